@@ -1,0 +1,22 @@
+package io.pgreflex.event;
+
+import java.util.List;
+
+/**
+ * Events that are handed on together: whole transactions, or one part of a large one.
+ *
+ * @param events in commit order; may be empty
+ * @param next every transaction before this position has now been handed on in full
+ * @param open whether the events are of one transaction that goes on in the next batch
+ */
+public record Batch(List<Event> events, Position next, boolean open) {
+  /** The index just past the transaction that the event at {@code index} belongs to. */
+  public static int endOfTransaction(List<Event> events, int index) {
+    Commit commit = events.get(index).commit();
+    int end = index + 1;
+    while (end < events.size() && events.get(end).commit().equals(commit)) {
+      end++;
+    }
+    return end;
+  }
+}

@@ -1,0 +1,25 @@
+package io.pgreflex.event;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+
+/**
+ * The source transaction that an event belongs to. Equal commits mean the same transaction.
+ *
+ * @param micros the commit time, since 1970
+ */
+public record Commit(String source, long era, long lsn, long micros) {
+  /**
+   * The made-up transaction that carries a snapshot taken at {@code position}. Log records are
+   * aligned, so one byte earlier lies after all that the snapshot saw and before all that it did
+   * not.
+   */
+  public static Commit ofSnapshot(String source, Position position) {
+    long now = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+    return new Commit(source, position.era(), position.lsn() - 1, now);
+  }
+
+  public Instant time() {
+    return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+  }
+}

@@ -1,0 +1,99 @@
+package io.pgreflex.event;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.api.Operation;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One change to a row of a table or of a query's result.
+ *
+ * @param ordinal the place in its transaction; see {@link #firstOrdinal}
+ * @param before the old row of an update or a delete, as far as it was sent; null for an update
+ *     that sent none. See {@link #oldRow}
+ * @param after the new row of an insert or an update
+ * @param identity for a query's result, a {@link Hash} of what identifies the row; otherwise 0
+ */
+public record Event(
+    Commit commit,
+    long ordinal,
+    Relation relation,
+    Operation operation,
+    @Nullable Tuple before,
+    @Nullable Tuple after,
+    long identity) {
+
+  private static final int ORDINAL_BITS = 40;
+  // The objects around a row's bytes: this record, a tuple and its arrays.
+  private static final int OVERHEAD = 128;
+
+  /**
+   * Where the ordinals of a feed start. The source is feed 0 and each query has a number of its
+   * own, so that adding or removing a query moves no other event.
+   */
+  public static long firstOrdinal(long feedNumber) {
+    return feedNumber << ORDINAL_BITS;
+  }
+
+  public Position position() {
+    return new Position(commit.era(), commit.lsn(), ordinal);
+  }
+
+  /** Unique, and the same each time that this event is delivered. */
+  public String id() {
+    long number = ordinal >>> ORDINAL_BITS;
+    return commit.source()
+        + ":"
+        + Long.toHexString(commit.era())
+        + ":"
+        + Position.format(commit.lsn())
+        + ":"
+        + (number == 0 ? "" : number + ".")
+        + (ordinal - firstOrdinal(number));
+  }
+
+  /** The old row. An update that sent none kept its key, so that much of it is known. */
+  public @Nullable Tuple oldRow() {
+    boolean keptKey = before == null && operation == Operation.UPDATE;
+    return keptKey ? requireNonNull(after).only(relation.key()) : before;
+  }
+
+  /** A hash of the row's key. The events of one key are kept in order. */
+  public long key() {
+    return keyOf(after != null ? after : before);
+  }
+
+  /** Differs from {@link #key} only for an update that changed the key. */
+  public long oldKey() {
+    return keyOf(before != null ? before : after);
+  }
+
+  /** A hash of the table, which is also the key of its TRUNCATE. */
+  public long tableKey() {
+    return 31L * relation.schema().hashCode() + ((long) relation.name().hashCode() << 32);
+  }
+
+  /** About how much memory this event holds. */
+  public long bytes() {
+    return OVERHEAD + bytes(before) + bytes(after);
+  }
+
+  private static long bytes(@Nullable Tuple row) {
+    return row == null ? 0 : row.bytes().length + (long) Integer.BYTES * row.size();
+  }
+
+  private long keyOf(@Nullable Tuple row) {
+    long hash = tableKey();
+    if (row == null || relation.isQuery()) {
+      return hash ^ identity;
+    }
+    List<Integer> key = relation.key();
+    // Without a key, a row is known only by all of its values.
+    int columns = key.isEmpty() ? row.size() : key.size();
+    for (int i = 0; i < columns; i++) {
+      hash = row.hash(hash, key.isEmpty() ? i : key.get(i));
+    }
+    return hash;
+  }
+}

@@ -1,0 +1,49 @@
+package io.pgreflex.event;
+
+import io.pgreflex.value.Column;
+import java.util.List;
+
+/**
+ * The shape of a table, or of a query's result, at the time of an event. The events of one shape
+ * share one instance, so work that depends on the shape can be cached by identity.
+ *
+ * @param feed the id of the source or the query that the rows come from
+ * @param schema empty for a query's result
+ * @param name the table's name, or the query's id
+ * @param key the indexes of the columns that identify a row; empty if there are none
+ * @param wholeOldRow whether an update or a delete carries all the old columns, or just the key
+ */
+public record Relation(
+    String feed,
+    String schema,
+    String name,
+    List<Column> columns,
+    List<Integer> key,
+    boolean wholeOldRow) {
+
+  /** The shape of the empty events that only move the clock of the queries. */
+  public static final Relation CLOCK = new Relation("", "", "", List.of(), List.of(), false);
+
+  public static Relation ofQuery(String id, List<Column> columns) {
+    return new Relation(id, "", id, columns, List.of(), true);
+  }
+
+  public boolean isQuery() {
+    return schema.isEmpty();
+  }
+
+  /** The index of the column with exactly this name, or -1. */
+  public int indexOf(String column) {
+    for (int i = 0; i < columns.size(); i++) {
+      if (columns.get(i).name().equals(column)) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  /** The name for people to read. It is not quoted, so it is not for SQL. */
+  public String label() {
+    return isQuery() ? name : schema + "." + name;
+  }
+}

@@ -1,0 +1,86 @@
+package io.pgreflex.fault;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * A failure in words for the operator. It is printed without a stack trace, and holds no secret.
+ */
+public final class Fault extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  /** What the host does about a fault. */
+  public enum Kind {
+    /** Something is down or busy. It is retried without limit. */
+    OUTAGE,
+    /**
+     * A server is set up wrongly: a password, a grant, a setting. It ends a host that is starting.
+     */
+    SETUP,
+    /** The config or the command line is wrong. The process exits with 2. */
+    CONFIG,
+    /** This data can never be accepted. The event is retried, then parked. */
+    DATA,
+    /** Changes were missed. The source stops until the operator asks for a resync. */
+    GAP,
+    /** A query's saved rows no longer match its tables. It is resynced unasked. */
+    STALE
+  }
+
+  private final Kind kind;
+  private final String problem;
+  private final String remedy;
+  private final String sqlState;
+
+  /**
+   * @param problem a sentence that names the object and the cause
+   * @param remedy a sentence that says what to do, or empty where waiting is all there is
+   */
+  public Fault(Kind kind, String problem, String remedy) {
+    this(kind, problem, remedy, "");
+  }
+
+  public Fault(Kind kind, String problem, String remedy, String sqlState) {
+    super(remedy.isEmpty() ? problem : problem + " " + remedy);
+    this.kind = kind;
+    this.problem = problem;
+    this.remedy = remedy;
+    this.sqlState = sqlState;
+  }
+
+  public static Fault outage(String problem) {
+    return new Fault(Kind.OUTAGE, problem, "");
+  }
+
+  /** For a wait that was interrupted, which is how the host stops its threads. */
+  public static Fault interrupted() {
+    Thread.currentThread().interrupt();
+    return outage("The host is stopping.");
+  }
+
+  /** The same fault, with the place where it happened in front. */
+  public Fault in(String place) {
+    return new Fault(kind, place + ": " + problem, remedy, sqlState);
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  public String problem() {
+    return problem;
+  }
+
+  public String remedy() {
+    return remedy;
+  }
+
+  /** PostgreSQL's error code, or empty if the fault did not come from a server. */
+  public String sqlState() {
+    return sqlState;
+  }
+
+  @Override
+  public String getMessage() {
+    return requireNonNull(super.getMessage());
+  }
+}

@@ -1,0 +1,55 @@
+package io.pgreflex.pipeline;
+
+import io.pgreflex.event.Batch;
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.ForeignKey;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import java.util.List;
+
+/**
+ * An open source. One thread calls {@link #read}; all else may be called from others meanwhile.
+ *
+ * <p>Reading again from the same bookmark gives the same events at the same positions.
+ */
+public interface Capture extends AutoCloseable {
+  /** Where reading starts. It is saved before anything is confirmed. */
+  Bookmark start();
+
+  /** The tables as they are now. */
+  List<Relation> tables();
+
+  /**
+   * Those of {@link #tables} whose earlier changes were not captured, such as newly listed ones.
+   */
+  List<Relation> newTables();
+
+  /** The constraints among {@link #tables}. */
+  List<ForeignKey> foreignKeys();
+
+  /** The tables' rows as of now, which is never before {@link #start}. */
+  Snapshot snapshot();
+
+  /**
+   * What has arrived, in commit order, up to a few hundred kilobytes. With nothing to return it
+   * waits about 100 ms and returns an empty batch, whose position may still have moved. It may go
+   * uncalled for any length of time without losing the connection.
+   */
+  Batch read();
+
+  /** Lets the server forget all before {@code position}. Nothing else may confirm a position. */
+  void confirm(Position position);
+
+  /**
+   * Called every few seconds to notice what the stream does not show, such as a dropped table.
+   *
+   * @return the memo to save from now on
+   */
+  String check();
+
+  /** Makes a transaction with one {@link Relation#CLOCK} event arrive, for a query that waits. */
+  void tick();
+
+  @Override
+  void close();
+}

@@ -1,0 +1,13 @@
+package io.pgreflex.pipeline;
+
+import java.util.UUID;
+
+/**
+ * Whose checkpoint a sink keeps.
+ *
+ * @param lineage names this reaction on this source for as long as it stays in the config
+ * @param epoch grows each time that a host takes over the source. A target that has seen a greater
+ *     one must refuse this sink
+ * @param scope the mark that only this sink moves, and so can lock
+ */
+public record Claim(String reaction, String source, UUID lineage, long epoch, String scope) {}

@@ -1,0 +1,53 @@
+package io.pgreflex.pipeline;
+
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import java.util.List;
+
+/**
+ * What to do with events. Order, batches, retries, backlog and dead letters are the pipeline's
+ * work.
+ */
+public interface Reaction {
+  /** Where a reaction's checkpoint is kept, and so what it can promise. */
+  enum Guarantee {
+    /** In the state store. Events may be repeated after a crash. */
+    AT_LEAST_ONCE,
+    /** In the target, which commits it together with the effects. */
+    EXACTLY_ONCE
+  }
+
+  /**
+   * Connects to the target. There is one sink for each source and each unit of concurrency, and
+   * they are all opened anew after an outage.
+   */
+  Sink open(Claim claim);
+
+  default Guarantee guarantee() {
+    return Guarantee.AT_LEAST_ONCE;
+  }
+
+  /**
+   * Refuses, with a fault of kind CONFIG, a table or query whose events could never be handled. It
+   * is called before delivery starts, and does no I/O.
+   */
+  default void check(Relation followed) {}
+
+  /** What would keep this reaction from working now, for {@code doctor}. It changes nothing. */
+  default List<Fault> diagnose() {
+    return List.of();
+  }
+
+  /**
+   * Whether the target is meant to equal what it follows. After a gap it then gets a TRUNCATE and
+   * all the rows of each table again.
+   */
+  default boolean mirrors() {
+    return false;
+  }
+
+  /** Whether it gets the existing rows of its queries when the config does not say. */
+  default boolean backfillsByDefault() {
+    return false;
+  }
+}

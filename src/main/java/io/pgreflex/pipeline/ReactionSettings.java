@@ -1,0 +1,21 @@
+package io.pgreflex.pipeline;
+
+import java.util.function.Function;
+
+/** The keys of one kind of reaction, as a record that the config is bound to. */
+public interface ReactionSettings {
+  /**
+   * Builds the reaction and compiles its templates. It makes no connection, so that a config can be
+   * validated anywhere.
+   *
+   * @throws BadSetting for a mistake in these settings
+   */
+  Reaction create(Context context);
+
+  /**
+   * What a reaction may need besides its own keys.
+   *
+   * @param beans finds the user's handler by its name; it works once the host is running
+   */
+  record Context(Subscription subscription, Function<String, Object> beans) {}
+}

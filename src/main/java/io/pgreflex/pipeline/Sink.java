@@ -1,0 +1,39 @@
+package io.pgreflex.pipeline;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Mark;
+import java.util.List;
+
+/**
+ * An open reaction. One thread at a time calls it, never an event loop, and an interrupt must end
+ * any wait.
+ *
+ * <p>Any exception but a {@link Rejection} is an outage: the sink is closed, and all since the last
+ * commit is written again to a new one, for as long as it takes.
+ */
+public interface Sink extends AutoCloseable {
+  /**
+   * Applies events in order. With a concurrency of 1 they are whole transactions, less the events
+   * that are parked; see {@link Batch#endOfTransaction}.
+   *
+   * @param more whether the last transaction is too large for memory and goes on in the next call,
+   *     which may bring no events
+   * @throws Rejection if an event itself fails. The sink must stay usable
+   */
+  void write(List<Event> events, boolean more) throws Rejection;
+
+  /**
+   * Makes all that was written durable. Once this returns, the source may forget those events. An
+   * exactly-once sink stores {@code mark}, in place of any of the same scope, atomically with them.
+   */
+  default void commit(Mark mark) {}
+
+  /** The marks that an exactly-once target held when it was opened, from all of its sinks. */
+  default List<Mark> marks() {
+    return List.of();
+  }
+
+  /** Drops what was not committed. It does not throw. */
+  @Override
+  void close();
+}

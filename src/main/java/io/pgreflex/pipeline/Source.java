@@ -1,0 +1,19 @@
+package io.pgreflex.pipeline;
+
+import io.pgreflex.event.Bookmark;
+import org.jspecify.annotations.Nullable;
+
+/** Where events come from. It holds no connection itself. */
+public interface Source {
+  /**
+   * Connects, and creates what is missing on a first start. Only one host calls this at a time.
+   * After any fault the pipeline closes the capture and opens another, so a capture never
+   * reconnects.
+   *
+   * @param saved where to go on, or null on the first start
+   * @param acceptGap whether the operator has asked to go on across a gap. If the events since
+   *     {@code saved} cannot all be read, the capture then starts in a greater era
+   * @throws Fault of kind GAP if changes were missed and {@code acceptGap} is false
+   */
+  Capture open(@Nullable Bookmark saved, boolean acceptGap);
+}

@@ -1,0 +1,45 @@
+package io.pgreflex.pipeline;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.fault.BadSetting;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys that every kind of reaction takes. Null means the default.
+ *
+ * @param backfill whether a new reaction receives the rows that already exist
+ * @param errorHandler the id of the reaction that is told of this one's dead letters
+ */
+public record Subscription(
+    String id,
+    List<String> queries,
+    List<String> sources,
+    @Nullable Integer concurrency,
+    @Nullable Integer retryAttempts,
+    @Nullable Boolean backfill,
+    @Nullable Integer backlogLimitMb,
+    @Nullable String errorHandler) {
+
+  private static final int MAX_CONCURRENCY = 256;
+  private static final int MAX_RETRIES = 100;
+
+  public Subscription {
+    BadSetting.requireBetween(concurrency, 1, MAX_CONCURRENCY, "concurrency");
+    BadSetting.requireBetween(retryAttempts, 0, MAX_RETRIES, "retryAttempts");
+    BadSetting.requireBetween(backlogLimitMb, 0, Integer.MAX_VALUE, "backlogLimitMb");
+  }
+
+  int sinks() {
+    return requireNonNullElse(concurrency, 1);
+  }
+
+  int retries() {
+    return requireNonNullElse(retryAttempts, 3);
+  }
+
+  long backlogLimitBytes() {
+    return requireNonNullElse(backlogLimitMb, 1024) * 1024L * 1024;
+  }
+}

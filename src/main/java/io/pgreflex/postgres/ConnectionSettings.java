@@ -1,0 +1,51 @@
+package io.pgreflex.postgres;
+
+import com.fasterxml.jackson.annotation.JsonAlias;
+import io.pgreflex.fault.BadSetting;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How every kind of source and reaction says where its database is. A key wins over the same part
+ * of {@code dsn}, and what is left out comes from libpq's variables.
+ *
+ * @param ssl true verifies the server's certificate and host name; false does not use TLS
+ */
+public record ConnectionSettings(
+    @Nullable String dsn,
+    @JsonAlias("hostname") @Nullable String host,
+    @Nullable Integer port,
+    @Nullable String database,
+    @Nullable String user,
+    @Nullable String password,
+    @Nullable String sslMode,
+    @Nullable Boolean ssl,
+    @Nullable Path sslRootCert) {
+
+  public ConnectionSettings {
+    BadSetting.requireBetween(port, 1, 65_535, "port");
+    if (ssl != null && sslMode != null) {
+      throw new BadSetting("Give either ssl or sslMode, not both.", "ssl");
+    }
+    if (sslMode != null) {
+      Endpoint.sslMode(sslMode, "sslMode");
+    }
+    if (dsn != null) {
+      Dsn.parse(dsn);
+    }
+  }
+
+  public static ConnectionSettings of(String dsn) {
+    return new ConnectionSettings(dsn, null, null, null, null, null, null, null, null);
+  }
+
+  public Endpoint endpoint() {
+    return Endpoint.of(this, System.getenv());
+  }
+
+  /** Without the password, so that it is safe in any message. */
+  @Override
+  public String toString() {
+    return endpoint().toString();
+  }
+}

@@ -1,0 +1,134 @@
+package io.pgreflex.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.pgreflex.event.Tuple;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Statements that are sent without waiting for each other's answers. The server starts on the first
+ * while the rest are still being written, and skips all that follow a failure.
+ *
+ * <p>Parameters travel as text and the server parses them, so no value is ever coerced here. A
+ * statement is prepared once in each flight: nothing outlives it that a pooler could lose or that a
+ * replaced procedure could outdate.
+ */
+public final class Flight {
+  private static final int SEND_AT = 32 * 1024;
+
+  private final Session session;
+  private final Map<String, byte[]> prepared = new HashMap<>();
+  private ByteBuf out = allocate();
+  private int lengthAt;
+  private int statements;
+  private int completed;
+
+  Flight(Session session) {
+    this.session = session;
+  }
+
+  /** Adds a statement. A {@code byte[]} is a bytea; any other parameter is sent as its text. */
+  public Flight add(String sql, @Nullable Object... parameters) {
+    return add(sql, false, parameters);
+  }
+
+  Flight add(String sql, boolean binaryResult, @Nullable Object[] parameters) {
+    bind(sql).writeShort(parameters.length);
+    for (Object parameter : parameters) {
+      out.writeShort(parameter instanceof byte[] ? 1 : 0);
+    }
+    out.writeShort(parameters.length);
+    for (Object parameter : parameters) {
+      if (parameter == null) {
+        out.writeInt(-1);
+      } else {
+        byte[] value = parameter instanceof byte[] raw ? raw : parameter.toString().getBytes(UTF_8);
+        out.writeInt(value.length).writeBytes(value);
+      }
+    }
+    return execute(binaryResult);
+  }
+
+  /** Adds a statement whose parameters are the columns of a row, which are copied as they are. */
+  public Flight addRow(String sql, Tuple parameters) {
+    bind(sql).writeShort(0).writeShort(parameters.size());
+    for (int i = 0; i < parameters.size(); i++) {
+      if (!parameters.isSent(i)) {
+        throw new IllegalArgumentException("parameter " + (i + 1) + " was not sent");
+      } else if (parameters.isNull(i)) {
+        out.writeInt(-1);
+      } else {
+        out.writeInt(parameters.length(i))
+            .writeBytes(parameters.bytes(), parameters.offset(i), parameters.length(i));
+      }
+    }
+    return execute(false);
+  }
+
+  /** How many statements have been added. */
+  public int size() {
+    return statements;
+  }
+
+  /** How many statements succeeded, which after a fault is the index of the one that failed. */
+  public int completed() {
+    return completed;
+  }
+
+  /** Waits for all the statements. It must be called once, whatever happened while adding them. */
+  public void run() {
+    run(row -> {});
+  }
+
+  public void run(Consumer<Tuple> rows) {
+    begin('S');
+    end();
+    session.wire().send(out);
+    session.awaitReady(rows, () -> completed++);
+  }
+
+  private ByteBuf bind(String sql) {
+    byte[] name = prepared.computeIfAbsent(sql, this::prepare);
+    return begin('B').writeByte(0).writeBytes(name);
+  }
+
+  private byte[] prepare(String sql) {
+    byte[] name = ("pgreflex" + prepared.size() + "\0").getBytes(UTF_8);
+    begin('C').writeByte('S').writeBytes(name);
+    end();
+    begin('P').writeBytes(name).writeBytes(sql.getBytes(UTF_8)).writeByte(0).writeShort(0);
+    end();
+    return name;
+  }
+
+  private Flight execute(boolean binaryResult) {
+    out.writeShort(1).writeShort(binaryResult ? 1 : 0);
+    end();
+    begin('E').writeByte(0).writeInt(0);
+    end();
+    statements++;
+    if (out.readableBytes() >= SEND_AT) {
+      session.wire().send(out);
+      out = allocate();
+    }
+    return this;
+  }
+
+  private ByteBuf begin(char type) {
+    lengthAt = out.writeByte(type).writerIndex();
+    return out.writeInt(0);
+  }
+
+  private void end() {
+    out.setInt(lengthAt, out.writerIndex() - lengthAt);
+  }
+
+  private static ByteBuf allocate() {
+    return Unpooled.buffer(1024);
+  }
+}

@@ -1,0 +1,181 @@
+package io.pgreflex.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.FixedRecvByteBufAllocator;
+import io.netty.channel.socket.nio.NioChannelOption;
+import io.pgreflex.fault.Fault;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import jdk.net.ExtendedSocketOptions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection as a blocking stream of protocol messages. The socket is read only while a thread
+ * waits in {@link #receive}, so a reader that is busy holds the server back and no memory.
+ *
+ * <p>One thread receives; any may send or close.
+ */
+public final class Wire implements AutoCloseable {
+  private static final int READ_SIZE = 256 * 1024;
+  private static final int USUAL_BUFFER = 8 * 1024;
+  private static final int HEADER = 1 + Integer.BYTES;
+  private static final byte[] TERMINATE = {'X', 0, 0, 0, 4};
+
+  private final Endpoint endpoint;
+  private final Channel channel;
+  private final Inbound inbound;
+  private ByteBuffer buffer = ByteBuffer.allocate(USUAL_BUFFER).limit(0);
+  private byte type;
+
+  private Wire(Endpoint endpoint, Channel channel, Inbound inbound) {
+    this.endpoint = endpoint;
+    this.channel = channel;
+    this.inbound = inbound;
+  }
+
+  static Wire connect(Endpoint endpoint, Map<String, String> startup) {
+    Inbound inbound = new Inbound();
+    CompletableFuture<Channel> connecting = Takeover.connect(endpoint.options(startup), inbound);
+    try {
+      Channel channel = connecting.get();
+      channel.config().setRecvByteBufAllocator(new FixedRecvByteBufAllocator(READ_SIZE));
+      // The system's default takes two hours to notice a peer that is gone.
+      channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
+      channel.config().setOption(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPIDLE), 10);
+      channel.config().setOption(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPINTERVAL), 2);
+      return new Wire(endpoint, channel, inbound);
+    } catch (ExecutionException e) {
+      throw Faults.ofConnecting(endpoint, requireNonNull(e.getCause()));
+    } catch (InterruptedException e) {
+      var unused = connecting.thenApply(late -> late.close().isDone());
+      throw Fault.interrupted();
+    }
+  }
+
+  public Endpoint endpoint() {
+    return endpoint;
+  }
+
+  /** Sends whole messages without waiting. A failure shows in the next {@link #receive}. */
+  public void send(ByteBuf messages) {
+    var unused = channel.writeAndFlush(messages);
+  }
+
+  /** The body of the next message, valid until the next call, or null if none came in time. */
+  public @Nullable ByteBuffer receive(long timeoutNanos) {
+    while (!hasMessage()) {
+      if (!fill(timeoutNanos)) {
+        return null;
+      }
+    }
+    int start = buffer.position();
+    int end = start + size();
+    type = buffer.get(start);
+    buffer.position(end);
+    return buffer.slice(start + HEADER, end - start - HEADER);
+  }
+
+  /** The type of the message that was received last. */
+  public char type() {
+    return (char) type;
+  }
+
+  /** Whether {@link #receive} would return without reading the socket. */
+  public boolean hasMessage() {
+    return buffer.remaining() >= HEADER && buffer.remaining() >= size();
+  }
+
+  /** Runs a short task on the event loop, until the connection closes. */
+  public void every(Duration period, Runnable task) {
+    long nanos = period.toNanos();
+    Future<?> timer =
+        channel.eventLoop().scheduleWithFixedDelay(task, nanos, nanos, TimeUnit.NANOSECONDS);
+    channel.closeFuture().addListener(closed -> timer.cancel(false));
+  }
+
+  @Override
+  public void close() {
+    send(Unpooled.wrappedBuffer(TERMINATE));
+    var unused = channel.close();
+  }
+
+  private int size() {
+    return 1 + buffer.getInt(buffer.position() + 1);
+  }
+
+  private boolean fill(long timeoutNanos) {
+    if (inbound.chunks.isEmpty()) {
+      channel.read();
+    }
+    byte[] chunk;
+    try {
+      chunk = inbound.chunks.poll(timeoutNanos, TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      throw Fault.interrupted();
+    }
+    if (chunk == null) {
+      return false;
+    }
+    if (chunk.length == 0) {
+      inbound.chunks.add(chunk);
+      throw Fault.outage("The connection to " + endpoint + " was lost.");
+    }
+    append(chunk);
+    return true;
+  }
+
+  private void append(byte[] chunk) {
+    if (!buffer.hasRemaining()) {
+      buffer = ByteBuffer.wrap(chunk);
+    } else if (buffer.capacity() - buffer.limit() >= chunk.length) {
+      int end = buffer.limit();
+      buffer.limit(end + chunk.length).put(end, chunk);
+    } else {
+      // Room for the whole of a large message, so that it is copied only once.
+      int message = buffer.remaining() >= HEADER && size() > chunk.length ? size() : 0;
+      int capacity = Math.max(buffer.remaining(), message) + (message > 0 ? READ_SIZE : 0);
+      buffer = ByteBuffer.allocate(capacity + chunk.length).put(buffer).put(chunk).flip();
+    }
+  }
+
+  /** Runs on the event loop. An empty chunk marks the end. */
+  private static final class Inbound extends ChannelInboundHandlerAdapter {
+    final BlockingQueue<byte[]> chunks = new LinkedBlockingQueue<>();
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+      ByteBuf bytes = (ByteBuf) message;
+      if (bytes.isReadable()) {
+        byte[] chunk = new byte[bytes.readableBytes()];
+        bytes.readBytes(chunk);
+        chunks.add(chunk);
+      }
+      bytes.release();
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+      chunks.add(new byte[0]);
+      context.fireChannelInactive();
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+      var unused = context.close();
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package io.pgreflex.value;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to read a value's text. A domain has the type of its base.
+ *
+ * @param name a built-in type that holds the value exactly in any database, in SQL's spelling, such
+ *     as {@code numeric(10,2)}. For an enum, a composite or an extension's type that is {@code
+ *     text}
+ * @param element the type of an array's elements
+ * @param fields the fields of a composite
+ */
+public record Type(String name, Kind kind, @Nullable Type element, List<Column> fields) {
+  public static final Type TEXT = of("text", Kind.TEXT);
+  public static final Type JSONB = of("jsonb", Kind.JSON);
+
+  /** The families of types that are read alike. Whatever has no other kind is text. */
+  public enum Kind {
+    BOOLEAN,
+    INTEGER,
+    FLOAT,
+    NUMERIC,
+    TEXT,
+    JSON,
+    BYTES,
+    UUID,
+    DATE,
+    TIME,
+    TIMETZ,
+    TIMESTAMP,
+    TIMESTAMPTZ,
+    INTERVAL,
+    ARRAY,
+    COMPOSITE
+  }
+
+  public static Type of(String name, Kind kind) {
+    return new Type(name, kind, null, List.of());
+  }
+
+  public static Type arrayOf(Type element) {
+    return new Type(element.name + "[]", Kind.ARRAY, element, List.of());
+  }
+
+  public static Type composite(List<Column> fields) {
+    return new Type("text", Kind.COMPOSITE, null, List.copyOf(fields));
+  }
+}

@@ -1,0 +1,5 @@
+/** PostgreSQL's types, and the way from their text to Java values and JSON. */
+@NullMarked
+package io.pgreflex.value;
+
+import org.jspecify.annotations.NullMarked;
