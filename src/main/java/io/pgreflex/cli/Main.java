@@ -1,0 +1,50 @@
+package io.pgreflex.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Fault;
+import io.quarkus.runtime.annotations.QuarkusMain;
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ScopeType;
+
+/** Runs one command. Quarkus is booted only by the commands that need it. */
+@QuarkusMain
+@Command(
+    name = "pgreflex",
+    description = "Runs your reactions to what changes in PostgreSQL.",
+    mixinStandardHelpOptions = true,
+    versionProvider = Version.class,
+    scope = ScopeType.INHERIT,
+    subcommands = {
+      ValidateCommand.class,
+    })
+public final class Main {
+  private Main() {}
+
+  public static void main(String... arguments) {
+    Warnings.toStandardError();
+    System.exit(commandLine().execute(arguments));
+  }
+
+  static CommandLine commandLine() {
+    return new CommandLine(new Main())
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setOut(new PrintWriter(System.out, true, UTF_8))
+        .setErr(new PrintWriter(System.err, true, UTF_8))
+        .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure, command));
+  }
+
+  private static int explain(Exception failure, CommandLine command) throws Exception {
+    if (!(failure instanceof Fault || failure instanceof BadSetting)) {
+      throw failure;
+    }
+    command.getErr().println(failure.getMessage());
+    boolean failed = failure instanceof Fault fault && fault.kind() != Fault.Kind.CONFIG;
+    return failed ? ExitCode.SOFTWARE : ExitCode.USAGE;
+  }
+}

@@ -1,0 +1,160 @@
+package io.pgreflex.host;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import io.pgreflex.config.Section;
+import io.pgreflex.config.Spelling;
+import io.pgreflex.host.Blueprint.Follower;
+import io.pgreflex.host.Blueprint.Origin;
+import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.pipeline.SourceSettings;
+import io.pgreflex.pipeline.Subscription;
+import io.pgreflex.postgres.ConnectionSettings;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a config into a {@link Blueprint}, and goes on after a mistake so as to find the rest. */
+final class Draft {
+  enum LogLevel {
+    TRACE,
+    DEBUG,
+    INFO,
+    WARN,
+    ERROR,
+    OFF
+  }
+
+  // All but the first are Drasi's, whose files should run as they are.
+  @JsonIgnoreProperties({
+    "adminToken",
+    "apiVersion",
+    "id",
+    "autoStart",
+    "persistConfig",
+    "persistIndex",
+    "stateStore",
+    "plugins",
+    "pluginRegistry",
+    "autoInstallPlugins",
+    "verifyPlugins",
+    "defaultPriorityQueueCapacity",
+    "defaultDispatchBufferCapacity"
+  })
+  record Top(
+      @Nullable String host,
+      @Nullable Integer port,
+      @Nullable LogLevel logLevel,
+      @Nullable ConnectionSettings state,
+      @Nullable String errorHandler) {}
+
+  record Kind(String kind) {}
+
+  /** The part of a {@link Subscription} that names others. */
+  record Links(List<String> queries, List<String> sources, @Nullable String errorHandler) {}
+
+  private final Section top;
+  private final Function<String, Object> beans;
+  private final Ids ids = new Ids();
+
+  Draft(Section top, Function<String, Object> beans) {
+    this.top = top;
+    this.beans = beans;
+  }
+
+  Blueprint blueprint() {
+    Top keys = requireNonNull(top.bind(Top.class), "all of its keys are optional");
+    List<Section> sources = ids.declare(top, "sources", "source");
+    ids.declare(top, "queries", "query");
+    List<Section> reactions = ids.declare(top, "reactions", "reaction");
+    if (sources.isEmpty()) {
+      top.lacks("There is nothing to watch. List a source.", "sources");
+    }
+    if (keys.port != null && (keys.port < 0 || keys.port > 65_535)) {
+      top.report("port must be from 1 to 65535, or 0 for any free one.", "port");
+    }
+    checkLinks(reactions, keys.errorHandler);
+    return new Blueprint(
+        requireNonNullElse(keys.host, "127.0.0.1"),
+        requireNonNullElse(keys.port, 8080),
+        requireNonNullElse(keys.logLevel, LogLevel.INFO).name(),
+        keys.state,
+        keys.errorHandler,
+        each(sources, this::origin),
+        each(reactions, this::follower));
+  }
+
+  private @Nullable Origin origin(Section section) {
+    SourceSettings settings = settings(section, Kinds.SOURCES, "source");
+    String id = ids.of(section);
+    if (settings == null || id == null) {
+      return null;
+    }
+    return section.attempt(
+        () -> new Origin(id, settings, settings.create(id), Kinds.connection(settings)));
+  }
+
+  private @Nullable Follower follower(Section section) {
+    Subscription subscription = section.bind(Subscription.class);
+    ReactionSettings settings = settings(section, Kinds.REACTIONS, "reaction");
+    if (subscription == null || settings == null) {
+      return null;
+    }
+    var context = new ReactionSettings.Context(subscription, beans);
+    return section.attempt(() -> new Follower(subscription, settings, settings.create(context)));
+  }
+
+  private static <T> @Nullable T settings(
+      Section section, Map<String, Class<? extends T>> kinds, String noun) {
+    Kind given = section.bind(Kind.class);
+    Class<? extends T> type = given == null ? null : kinds.get(given.kind);
+    if (type != null) {
+      return type.cast(section.bind(type.asSubclass(Record.class)));
+    }
+    if (given != null) {
+      String hint = Spelling.hint(given.kind, new TreeSet<>(kinds.keySet()));
+      section.report("There is no such kind of %s. %s".formatted(noun, hint), "kind");
+    }
+    section.acceptOtherKeys();
+    return null;
+  }
+
+  private void checkLinks(List<Section> reactions, @Nullable String errorHandler) {
+    Set<@Nullable String> errorHandlers = new HashSet<>();
+    errorHandlers.add(errorHandler);
+    ids.refer(top, "reaction", errorHandler, "errorHandler");
+    List<Section> idle = new ArrayList<>();
+    for (Section reaction : reactions) {
+      Links links = requireNonNull(reaction.bind(Links.class), "all of its keys are optional");
+      ids.referToAll(reaction, "query", links.queries, "queries");
+      ids.referToAll(reaction, "source", links.sources, "sources");
+      ids.refer(reaction, "reaction", links.errorHandler, "errorHandler");
+      if (links.errorHandler != null && links.errorHandler.equals(ids.of(reaction))) {
+        reaction.report("A reaction cannot be its own errorHandler.", "errorHandler");
+      }
+      errorHandlers.add(links.errorHandler);
+      if (links.queries.isEmpty() && links.sources.isEmpty()) {
+        idle.add(reaction);
+      }
+    }
+    idle.removeIf(reaction -> errorHandlers.contains(ids.of(reaction)));
+    idle.forEach(
+        reaction ->
+            reaction.lacks(
+                "This reaction follows nothing. Give it queries or sources, or name it as an errorHandler.",
+                "queries",
+                "sources"));
+  }
+
+  private static <T> List<T> each(List<Section> sections, Function<Section, @Nullable T> reader) {
+    return sections.stream().<T>map(reader).filter(Objects::nonNull).toList();
+  }
+}

@@ -1,0 +1,78 @@
+package io.pgreflex.host;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import io.pgreflex.config.Section;
+import io.pgreflex.config.Spelling;
+import io.pgreflex.fault.BadSetting;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The ids of a config's sources, queries and reactions, which share one name space. */
+final class Ids {
+  @JsonIgnoreProperties({
+    "autoStart",
+    "priorityQueueCapacity",
+    "dispatchBufferCapacity",
+    "dispatchMode"
+  })
+  record Id(String id) {
+    Id {
+      if (!id.matches("[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}")) {
+        throw new BadSetting(
+            "An id has up to 100 letters, digits, underscores, dots and dashes, and does not start with a dot or a dash.",
+            "id");
+      }
+    }
+  }
+
+  private final Map<String, String> nouns = new LinkedHashMap<>();
+  private final Map<Section, String> ids = new HashMap<>();
+
+  /** Notes the id of each entry under a key, and returns the entries. */
+  List<Section> declare(Section top, String key, String noun) {
+    List<Section> sections = top.sections(key);
+    for (Section section : sections) {
+      Id given = section.bind(Id.class);
+      if (given != null) {
+        ids.put(section, given.id);
+        String owner = nouns.putIfAbsent(given.id, noun);
+        if (owner != null) {
+          section.report("A %s already has the id %s.".formatted(owner, given.id), "id");
+        }
+      }
+    }
+    return sections;
+  }
+
+  /** Null if the entry's id is missing or wrong. */
+  @Nullable String of(Section section) {
+    return ids.get(section);
+  }
+
+  /** Checks that an id, if there is one, is that of a {@code noun}. */
+  void refer(Section from, String noun, @Nullable String id, String... path) {
+    if (id == null || noun.equals(nouns.get(id))) {
+      return;
+    }
+    List<String> known =
+        nouns.keySet().stream().filter(each -> noun.equals(nouns.get(each))).toList();
+    from.report(
+        nouns.containsKey(id)
+            ? "%s is a %s, not a %s.".formatted(id, nouns.get(id), noun)
+            : "No %s has this id. %s".formatted(noun, Spelling.hint(id, known)),
+        path);
+  }
+
+  void referToAll(Section from, String noun, List<String> listed, String key) {
+    for (int i = 0; i < listed.size(); i++) {
+      if (listed.indexOf(listed.get(i)) < i) {
+        from.report("This %s is listed twice.".formatted(noun), key, String.valueOf(i));
+      } else {
+        refer(from, noun, listed.get(i), key, String.valueOf(i));
+      }
+    }
+  }
+}
