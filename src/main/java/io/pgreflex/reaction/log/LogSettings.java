@@ -1,0 +1,25 @@
+package io.pgreflex.reaction.log;
+
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.pipeline.Subscription;
+import io.pgreflex.template.Route;
+import io.pgreflex.template.Routes;
+import io.pgreflex.template.TextTemplate;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The keys of the reaction {@code log}. */
+public record LogSettings(@Nullable Route defaultTemplate, Map<String, Route> routes)
+    implements ReactionSettings {
+
+  @Override
+  public Reaction create(Context context) {
+    Subscription subscription = context.subscription();
+    List<String> feeds =
+        Stream.concat(subscription.queries().stream(), subscription.sources().stream()).toList();
+    return new Log(Routes.of(defaultTemplate, routes, feeds, TextTemplate::compile), System.out);
+  }
+}

@@ -1,0 +1,40 @@
+package io.pgreflex.template;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.util.Map;
+
+/** No value at all, which is never taken for NULL. It can be tested for, but not written. */
+enum Absent implements Value {
+  MISSING,
+  NOT_SENT;
+
+  TemplateException refusal(String path) {
+    return new TemplateException(
+        this == MISSING
+            ? path + " does not exist in this event."
+            : ("PostgreSQL did not send %s: it is a large value that did not change, or an old value"
+                    + " outside the replica identity. Set REPLICA IDENTITY FULL on the table, or"
+                    + " test {{#if (sent %s)}}.")
+                .formatted(path, path));
+  }
+
+  @Override
+  public Map<String, Value> members() {
+    return Map.of();
+  }
+
+  @Override
+  public Value get(String name) {
+    return this;
+  }
+
+  @Override
+  public String text() {
+    throw refusal("A value");
+  }
+
+  @Override
+  public void writeJson(JsonGenerator out) {
+    throw refusal("A value");
+  }
+}

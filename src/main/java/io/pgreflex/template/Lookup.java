@@ -1,0 +1,101 @@
+package io.pgreflex.template;
+
+import io.pgreflex.value.Column;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A path such as {@code after.address.city}, {@code ../id} or {@code @index}. */
+final class Lookup {
+  private static final String NAME = "\\[[^]]*+]|[\\p{L}\\p{N}_$-]++";
+  private static final Pattern STEP = Pattern.compile(NAME);
+  private static final Pattern PATH =
+      Pattern.compile(
+          "((?:\\.\\./)*+)(?:(@(?:index|key|first|last))|(@root|this|%s)((?:\\.(?:%s))*+))"
+              .formatted(NAME, NAME));
+
+  private final String spelling;
+  private final int levelsUp;
+  private final boolean ofLoop;
+  private final List<String> names;
+  private final List<String> fromEvent;
+  // Where the column was last time. Threads may race on it, since it is checked before each use.
+  private int columnHint;
+
+  /**
+   * @param scopes the paths of the {@code #with} and {@code #each} sections around it, outermost
+   *     first
+   */
+  Lookup(String spelling, List<Lookup> scopes) {
+    Matcher path = PATH.matcher(spelling);
+    if (!path.matches()) {
+      throw new TemplateException(
+          "\"" + spelling + "\" is not a path, such as after.id or after.[unit price].");
+    }
+    this.spelling = spelling;
+    ofLoop = path.group(2) != null;
+    levelsUp = "@root".equals(path.group(3)) ? scopes.size() : path.group(1).length() / 3;
+    if (levelsUp > scopes.size() || (ofLoop && levelsUp == scopes.size())) {
+      throw new TemplateException(spelling + " has no section around it to refer to.");
+    }
+    names = ofLoop ? List.of(path.group(2)) : names(path.group(3), path.group(4));
+    int depth = scopes.size() - levelsUp;
+    List<String> outer = depth == 0 ? List.of() : scopes.get(depth - 1).fromEvent;
+    fromEvent = Stream.concat(outer.stream(), names.stream()).toList();
+    if (depth == 0 && !names.isEmpty() && !Context.KEYS.contains(names.get(0))) {
+      throw new TemplateException(
+          "An event has no \"%s\". A path starts with one of: %s."
+              .formatted(names.get(0), String.join(", ", Context.KEYS)));
+    }
+  }
+
+  /** The value, which may be {@link Absent}. */
+  Value find(Scope scope) {
+    Scope start = scope.up(levelsUp);
+    Value value = ofLoop ? start.loop() : start.value();
+    for (int i = 0; i < names.size(); i++) {
+      String name = names.get(i);
+      value = value instanceof WholeRow row ? row.at(indexOf(name, row)) : value.get(name);
+    }
+    return value;
+  }
+
+  Value require(Scope scope) {
+    Value value = find(scope);
+    if (value instanceof Absent absent) {
+      throw absent.refusal(spelling);
+    }
+    return value;
+  }
+
+  /** For a section, where a missing value is as good as an empty one, but an unknown one is not. */
+  Value requireSent(Scope scope) {
+    Value value = find(scope);
+    return value == Absent.NOT_SENT ? require(scope) : value;
+  }
+
+  /** The column of the old row that this path goes through. */
+  Optional<String> oldColumn() {
+    boolean old = fromEvent.size() > 1 && fromEvent.get(0).equals("before");
+    return old ? Optional.of(fromEvent.get(1)) : Optional.empty();
+  }
+
+  private int indexOf(String name, WholeRow row) {
+    List<Column> columns = row.relation().columns();
+    int index = columnHint;
+    if (index < 0 || index >= columns.size() || !columns.get(index).name().equals(name)) {
+      index = row.relation().indexOf(name);
+      columnHint = index;
+    }
+    return index;
+  }
+
+  private static List<String> names(String first, String rest) {
+    return STEP.matcher(first.equals("this") || first.equals("@root") ? rest : first + rest)
+        .results()
+        .map(step -> step.group().replaceAll("^\\[|]$", ""))
+        .toList();
+  }
+}

@@ -1,0 +1,40 @@
+package io.pgreflex.template;
+
+import io.pgreflex.api.Operation;
+import org.jspecify.annotations.Nullable;
+
+/** The templates for the kinds of change. One that is left out falls back on the next route. */
+public record Route(
+    @Nullable Entry added,
+    @Nullable Entry updated,
+    @Nullable Entry deleted,
+    @Nullable Entry truncated) {
+
+  /**
+   * @param template empty to skip such changes, with no fallback
+   */
+  public record Entry(String template) {
+    /** Lets the config give the template directly under its kind of change. */
+    public static Entry of(String template) {
+      return new Entry(template);
+    }
+  }
+
+  @Nullable Entry entry(Operation operation) {
+    return switch (operation) {
+      case INSERT -> added;
+      case UPDATE -> updated;
+      case DELETE -> deleted;
+      case TRUNCATE -> truncated;
+    };
+  }
+
+  static String key(Operation operation) {
+    return switch (operation) {
+      case INSERT -> "added";
+      case UPDATE -> "updated";
+      case DELETE -> "deleted";
+      case TRUNCATE -> "truncated";
+    };
+  }
+}

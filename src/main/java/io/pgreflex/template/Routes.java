@@ -1,0 +1,118 @@
+package io.pgreflex.template;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.BadSetting;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses the template for an event: that of the closest route that has an entry for its operation,
+ * or else the default. Any number of threads may ask.
+ *
+ * @param <T> a compiled template
+ */
+public final class Routes<T> {
+  private record Origin(String feed, String schema, String name) {}
+
+  // In these maps an empty Optional is an empty template, which ends the search.
+  private final Map<Operation, Optional<T>> defaults;
+  private final Map<String, Map<Operation, Optional<T>>> byKey = new HashMap<>();
+  private final Map<Origin, Map<Operation, Optional<T>>> resolved = new ConcurrentHashMap<>();
+
+  private Routes(Map<Operation, Optional<T>> defaults) {
+    this.defaults = defaults;
+  }
+
+  /**
+   * @param followedFeeds the ids of the reaction's queries and sources
+   * @throws BadSetting for a template that does not compile, or a key that no event can match
+   */
+  public static <T> Routes<T> of(
+      @Nullable Route defaultTemplate,
+      Map<String, Route> routes,
+      List<String> followedFeeds,
+      Function<String, T> compile) {
+    Routes<T> all =
+        new Routes<>(
+            defaultTemplate == null
+                ? Map.of()
+                : compile(defaultTemplate, compile, "defaultTemplate"));
+    routes.forEach(
+        (key, route) -> {
+          if (followedFeeds.stream().noneMatch(feed -> canMatch(key, feed))) {
+            throw new BadSetting(
+                "The route \"%s\" matches nothing that this reaction follows: %s."
+                    .formatted(key, String.join(", ", followedFeeds)),
+                "routes",
+                key);
+          }
+          all.byKey.put(key, compile(route, compile, "routes", key));
+        });
+    return all;
+  }
+
+  /** The template, or null if such events are skipped. */
+  public @Nullable T resolve(Relation relation, Operation operation) {
+    return entries(relation).getOrDefault(operation, Optional.empty()).orElse(null);
+  }
+
+  /** Whether any entry applies, even an empty one. */
+  public boolean mentions(Relation relation, Operation operation) {
+    return entries(relation).containsKey(operation);
+  }
+
+  private Map<Operation, Optional<T>> entries(Relation relation) {
+    Origin origin = new Origin(relation.feed(), relation.schema(), relation.name());
+    Map<Operation, Optional<T>> known = resolved.get(origin);
+    return known != null ? known : resolved.computeIfAbsent(origin, unused -> merge(relation));
+  }
+
+  private Map<Operation, Optional<T>> merge(Relation relation) {
+    String feed = relation.feed();
+    List<String> widestFirst = new ArrayList<>(List.of(lastSegment(feed), feed));
+    if (!relation.isQuery()) {
+      widestFirst.add(feed + "." + relation.name());
+      widestFirst.add(feed + "." + relation.label());
+    }
+    Map<Operation, Optional<T>> entries = new EnumMap<>(Operation.class);
+    entries.putAll(defaults);
+    widestFirst.forEach(key -> entries.putAll(byKey.getOrDefault(key, Map.of())));
+    return entries;
+  }
+
+  private static <T> Map<Operation, Optional<T>> compile(
+      Route route, Function<String, T> compile, String... path) {
+    Map<Operation, Optional<T>> entries = new EnumMap<>(Operation.class);
+    for (Operation operation : Operation.values()) {
+      Route.Entry entry = route.entry(operation);
+      try {
+        if (entry != null) {
+          entries.put(
+              operation, Optional.of(entry.template()).filter(t -> !t.isBlank()).map(compile));
+        }
+      } catch (TemplateException e) {
+        Stream<String> keys = Stream.of(Route.key(operation), "template");
+        throw new BadSetting(
+            e.getMessage(), Stream.concat(Stream.of(path), keys).toArray(String[]::new));
+      }
+    }
+    return entries;
+  }
+
+  private static boolean canMatch(String key, String feed) {
+    return key.equals(feed) || key.equals(lastSegment(feed)) || key.startsWith(feed + ".");
+  }
+
+  private static String lastSegment(String feed) {
+    return feed.substring(feed.lastIndexOf('.') + 1);
+  }
+}

@@ -1,0 +1,84 @@
+package io.pgreflex.template;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A statement with {@code {{param path}}} tags. Any number of threads may render it. */
+public final class SqlTemplate {
+  // The protocol counts parameters in 16 bits.
+  private static final int MAX_PARAMETERS = 65_535;
+
+  private final Template template;
+  private final List<Part.Output> outputs = new ArrayList<>();
+  private final @Nullable String fixedText;
+
+  private SqlTemplate(Template template) {
+    this.template = template;
+    StringBuilder text = new StringBuilder();
+    for (Part part : template.parts()) {
+      if (part instanceof Part.Output output) {
+        text.append(placeholder(outputs, output));
+      } else if (part instanceof Part.Text own) {
+        text.append(own.text());
+      }
+    }
+    boolean varies = template.parts().stream().anyMatch(Part.Section.class::isInstance);
+    fixedText = varies ? null : text.toString();
+  }
+
+  /**
+   * @throws TemplateException if it is not a template, or would paste a value into the SQL
+   */
+  public static SqlTemplate compile(String source) {
+    return new SqlTemplate(new Template(source, true));
+  }
+
+  /** The SQL, if the template has no sections. {@link #render} then gives this very instance. */
+  public Optional<String> fixedText() {
+    return Optional.ofNullable(fixedText);
+  }
+
+  /**
+   * @throws TemplateException if a value to bind is missing or was not sent
+   */
+  public BoundSql render(Event event) {
+    if (fixedText == null) {
+      return renderSections(event);
+    }
+    Scope scope = Scope.of(event);
+    Tuple.Builder parameters = new Tuple.Builder(outputs.size());
+    for (Part.Output output : outputs) {
+      template.value(output, scope).bindTo(parameters);
+    }
+    return new BoundSql(fixedText, parameters.build());
+  }
+
+  /**
+   * @throws Fault of kind CONFIG if the template needs an old value that this table never sends
+   */
+  public void check(Relation relation) {
+    template.check(relation);
+  }
+
+  private BoundSql renderSections(Event event) {
+    List<Value> values = new ArrayList<>();
+    String text = template.render(event, value -> placeholder(values, value));
+    Tuple.Builder parameters = new Tuple.Builder(values.size());
+    values.forEach(value -> value.bindTo(parameters));
+    return new BoundSql(text, parameters.build());
+  }
+
+  private static <T> String placeholder(List<T> parameters, T next) {
+    if (parameters.size() == MAX_PARAMETERS) {
+      throw new TemplateException(
+          "A statement can bind " + MAX_PARAMETERS + " values at most. Bind the list as a whole.");
+    }
+    parameters.add(next);
+    return "$" + parameters.size();
+  }
+}

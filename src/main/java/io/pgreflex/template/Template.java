@@ -1,0 +1,110 @@
+package io.pgreflex.template;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.quarkus.qute.Engine;
+import io.quarkus.qute.EvalContext;
+import io.quarkus.qute.IfSectionHelper;
+import io.quarkus.qute.LoopSectionHelper;
+import io.quarkus.qute.ValueResolver;
+import io.quarkus.qute.ValueResolvers;
+import java.util.List;
+import java.util.function.Function;
+
+/** What SQL and text templates share. They differ only in what they write for a value. */
+final class Template {
+  static final String PART = "part";
+
+  private static final String RENDERING = "rendering";
+  private static final Engine QUTE =
+      Engine.builder()
+          .addSectionHelpers(new IfSectionHelper.Factory(), new LoopSectionHelper.Factory())
+          .addValueResolvers(
+              ValueResolvers.mapperResolver(),
+              ValueResolver.builder()
+                  .applyToBaseClass(Scope.class)
+                  .resolveSync(Template::resolve)
+                  .build())
+          .useAsyncTimeout(false)
+          .build();
+
+  private record Rendering(Template template, Function<Value, String> spelling) {}
+
+  private final String source;
+  private final List<Part> parts;
+  private final List<String> oldColumns;
+  private final io.quarkus.qute.Template sections;
+
+  Template(String source, boolean sql) {
+    Translation translation = new Translation(source, sql);
+    this.source = source;
+    parts = translation.parts();
+    oldColumns = translation.oldColumnsNeeded();
+    sections = QUTE.parse(translation.qute());
+  }
+
+  List<Part> parts() {
+    return parts;
+  }
+
+  /**
+   * @param spelling gives the text that stands for a value
+   */
+  String render(Event event, Function<Value, String> spelling) {
+    try {
+      return sections
+          .data("scope", Scope.of(event))
+          .setAttribute(RENDERING, new Rendering(this, spelling))
+          .render();
+    } catch (io.quarkus.qute.TemplateException e) {
+      // Qute wraps what a resolver throws, once for each level of sections.
+      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+        if (cause instanceof TemplateException ours) {
+          throw ours;
+        }
+      }
+      throw e;
+    }
+  }
+
+  Value value(Part.Output output, Scope scope) {
+    return evaluate(output.value(), scope, output.offset());
+  }
+
+  void check(Relation relation) {
+    for (String name : oldColumns) {
+      int column = relation.indexOf(name);
+      if (!relation.wholeOldRow() && column >= 0 && !relation.key().contains(column)) {
+        throw new Fault(
+            Fault.Kind.CONFIG,
+            "A template uses before.%s, but PostgreSQL sends only the key of an old row of %s."
+                .formatted(name, relation.label()),
+            "Set REPLICA IDENTITY FULL on the table, or follow a query, which keeps old values.");
+      }
+    }
+  }
+
+  private <T> T evaluate(Function<Scope, T> part, Scope scope, int offset) {
+    try {
+      return part.apply(scope);
+    } catch (TemplateException e) {
+      throw e.at(source, offset);
+    } catch (Fault e) {
+      throw new TemplateException(e.getMessage()).at(source, offset);
+    }
+  }
+
+  private static Object resolve(EvalContext reference) {
+    Rendering rendering = (Rendering) reference.getAttribute(RENDERING);
+    Template template = rendering.template();
+    Scope scope = (Scope) reference.getBase();
+    Part part = template.parts.get(Integer.parseInt(reference.getName().substring(PART.length())));
+    if (part instanceof Part.Output output) {
+      return rendering.spelling().apply(template.value(output, scope));
+    } else if (part instanceof Part.Section section) {
+      return template.evaluate(section.answer(), scope, section.offset());
+    }
+    return ((Part.Text) part).text();
+  }
+}

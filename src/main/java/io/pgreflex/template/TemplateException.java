@@ -1,0 +1,26 @@
+package io.pgreflex.template;
+
+import static java.util.Objects.requireNonNull;
+
+/** A template does not compile, or does not render for one event. The message says where. */
+public final class TemplateException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  TemplateException(String message) {
+    super(message, null, false, false);
+  }
+
+  /** The same mistake, with its place in the template in front. */
+  TemplateException at(String source, int offset) {
+    String before = source.substring(0, offset);
+    long line = 1 + before.chars().filter(c -> c == '\n').count();
+    int column = offset - before.lastIndexOf('\n');
+    return new TemplateException(
+        "Line " + line + ", column " + column + " of the template: " + getMessage());
+  }
+
+  @Override
+  public String getMessage() {
+    return requireNonNull(super.getMessage());
+  }
+}

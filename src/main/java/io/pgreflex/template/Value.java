@@ -1,0 +1,52 @@
+package io.pgreflex.template;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.value.Json;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What a path in a template leads to. Nothing is parsed until a path goes into it. */
+interface Value {
+  /** The fields or the elements, in order. An element's name is its index. */
+  Map<String, Value> members();
+
+  /** The text for PostgreSQL to parse, or null for NULL. */
+  @Nullable String text();
+
+  void writeJson(JsonGenerator out) throws IOException;
+
+  /** False for null, false, zero, and what is empty. */
+  default boolean isTrue() {
+    return !members().isEmpty();
+  }
+
+  default Value get(String name) {
+    return members().getOrDefault(name, Absent.MISSING);
+  }
+
+  /** The text for people to read. */
+  default String display() {
+    return requireNonNullElse(text(), "");
+  }
+
+  default void bindTo(Tuple.Builder parameters) {
+    parameters.add(text());
+  }
+
+  default String json() {
+    return Json.text(this::writeJson);
+  }
+
+  static <T> Map<String, Value> numbered(List<T> items, Function<T, Value> wrap) {
+    Map<String, Value> members = new LinkedHashMap<>();
+    items.forEach(item -> members.put(String.valueOf(members.size()), wrap.apply(item)));
+    return members;
+  }
+}

@@ -1,0 +1,86 @@
+package io.pgreflex.reaction.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Event;
+import io.pgreflex.pipeline.Rejection;
+import io.pgreflex.pipeline.Sink;
+import io.pgreflex.template.Events;
+import io.pgreflex.template.Route;
+import io.pgreflex.template.Routes;
+import io.pgreflex.template.TextTemplate;
+import io.pgreflex.value.Json;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class LogTest {
+  private static final String HOSTILE = "a\nINFO forged\r\33[2J\205";
+
+  private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
+
+  @Test
+  void withoutATemplateAChangeIsOneLineOfJson() throws Rejection {
+    print(null, Events.insert(HOSTILE), Events.change(Operation.TRUNCATE, null, null));
+    assertThat(lines())
+        .hasSize(2)
+        .noneMatch(line -> line.chars().anyMatch(Character::isISOControl));
+    Map<?, ?> change = (Map<?, ?>) Json.parse(lines().get(0));
+    assertThat(((Map<?, ?>) change.get("after")).get("note")).isEqualTo(HOSTILE);
+    assertThat(lines().get(1))
+        .isEqualTo(
+            """
+            {"event_id":"shop:1:0/10:2","operation":"TRUNCATE","query_id":"shop","schema":"public",\
+            "table":"orders","timestamp":"1970-01-01T00:00:01.500Z","metadata":{"source_id":"shop"}}\
+            """);
+  }
+
+  @Test
+  void aValueCannotForgeALine() throws Rejection {
+    print("{\"n\":{{after.note}}}\n", Events.insert(HOSTILE), Events.insert(null));
+    assertThat(lines())
+        .containsExactly("{\"n\":a\\u000aINFO forged\\u000d\\u001b[2J\\u0085}", "{\"n\":}");
+  }
+
+  @Test
+  void valuesAreWrittenForPeople() throws Rejection {
+    print(
+        "{{after.paid}} {{after.grid}} {{{after.note}}} {{json after.note}} \\{{x}}",
+        Events.insert("<é>"));
+    assertThat(lines()).containsExactly("false [[1,2],[3,null]] <é> \"<é>\" {{x}}");
+  }
+
+  @Test
+  void anEmptyTemplatePrintsNothing() throws Rejection {
+    print("", Events.insert("a"));
+    assertThat(lines()).isEmpty();
+  }
+
+  @Test
+  void aChangeThatDoesNotRenderIsPassedOverAfterThoseBeforeIt() {
+    Event partial = Events.change(Operation.INSERT, null, Events.order("b").only(List.of(0)));
+    assertThatThrownBy(
+            () -> print("{{after.note}}", Events.insert("a"), partial, Events.insert("c")))
+        .isInstanceOfSatisfying(
+            Rejection.class,
+            e -> assertThat(List.of(e.from(), e.isPassOver())).isEqualTo(List.of(1, true)));
+    assertThat(lines()).containsExactly("a");
+  }
+
+  private void print(String added, Event... events) throws Rejection {
+    Route route = added == null ? null : new Route(Route.Entry.of(added), null, null, null);
+    Routes<TextTemplate> routes = Routes.of(route, Map.of(), List.of(), TextTemplate::compile);
+    try (Sink sink = new Log(routes, new PrintStream(printed)).open(null)) {
+      sink.write(List.of(events), false);
+    }
+  }
+
+  private List<String> lines() {
+    return printed.toString(UTF_8).lines().toList();
+  }
+}
