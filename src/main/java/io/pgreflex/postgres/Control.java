@@ -1,0 +1,73 @@
+package io.pgreflex.postgres;
+
+import io.pgreflex.fault.Fault;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * The ordinary connection beside a replication stream, which threads share. Each call is one
+ * transaction and sets nothing beyond it, so behind a pooler no setting leaks to an application.
+ */
+public final class Control implements Catalog, AutoCloseable {
+  // Our DDL gives up soon, since the application's own may be queueing behind it. The compiler
+  // takes far longer than the catalog queries whose cost the planner overrates.
+  private static final String PREAMBLE =
+      Session.pin(true)
+          + "; SET LOCAL search_path = pg_catalog, pg_temp; SET LOCAL lock_timeout = '3s';"
+          + " SET LOCAL jit = off";
+
+  private final Session session;
+  private final int version;
+
+  private Control(Session session) {
+    this.session = session;
+    this.version = (int) row("SELECT current_setting('server_version_num')::int / 10000").number(0);
+  }
+
+  public static Control open(ConnectionSettings settings) {
+    Session session = Session.openUnpinned(settings, "control");
+    try {
+      session.patience(Duration.ofMinutes(1));
+      return new Control(session);
+    } catch (Fault e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  /** The server's major version. */
+  public int version() {
+    return version;
+  }
+
+  public Endpoint endpoint() {
+    return session.wire().endpoint();
+  }
+
+  @Override
+  public List<Result> query(String sql) {
+    return inTransaction(() -> session.script(sql));
+  }
+
+  /** Has the server parse text that holds a user's expression, as one statement and no more. */
+  public void parse(String query) {
+    inTransaction(() -> session.query("EXPLAIN " + query));
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+
+  private synchronized List<Result> inTransaction(Supplier<List<Result>> work) {
+    List<Result> rows = new ArrayList<>();
+    session.transaction(
+        () -> {
+          session.script(PREAMBLE);
+          rows.addAll(work.get());
+        });
+    return rows;
+  }
+}

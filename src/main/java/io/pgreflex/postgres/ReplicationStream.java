@@ -1,0 +1,111 @@
+package io.pgreflex.postgres;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.pgreflex.fault.Fault;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+
+/**
+ * The frames of a started slot, and our status in return. One thread polls; any may confirm.
+ *
+ * <p>The status normally gives no flush position. The server then never picks this connection as a
+ * synchronous standby, and when it shuts down it waits only until we have received everything,
+ * rather than until every reaction has finished.
+ */
+public final class ReplicationStream {
+  /** Receives the frames' contents. */
+  public interface Listener extends Pgoutput.Listener {
+    /** Every transaction that commits before this position has been begun. */
+    void keepalive(long walEnd);
+  }
+
+  private static final Duration STATUS_EVERY = Duration.ofSeconds(1);
+  private static final Duration PING_AFTER = Duration.ofSeconds(5);
+  private static final Duration LOST_AFTER = Duration.ofSeconds(60);
+  private static final int STATUS_LENGTH = 38;
+  private static final long NO_POSITION = 0;
+
+  private final Wire wire;
+  private volatile long received;
+  private volatile long silentNanos;
+  private long sentAt;
+
+  ReplicationStream(Wire wire, long from) {
+    this.wire = wire;
+    this.received = from;
+    // From the event loop, so that the server hears from us while the reader is held up.
+    wire.every(STATUS_EVERY, () -> wire.send(status(Unpooled.buffer(), NO_POSITION)));
+  }
+
+  /** Whether {@link #poll} would return without reading the socket. */
+  public boolean hasFrame() {
+    return wire.hasMessage();
+  }
+
+  /** The server's clock, in microseconds since 1970, when it sent the last message. */
+  public long sentAt() {
+    return sentAt;
+  }
+
+  /** Passes on one frame, or returns false if none came in time. */
+  public boolean poll(long timeoutNanos, Listener listener) {
+    ByteBuffer body = wire.receive(timeoutNanos);
+    if (body == null) {
+      waited(timeoutNanos);
+      return false;
+    }
+    if (silentNanos != 0) {
+      silentNanos = 0;
+    }
+    switch (wire.type()) {
+      case 'd' -> copyData(body, listener);
+      case 'E' -> throw Faults.ofResponse(body);
+      case 'c', 'C' -> throw Fault.outage(wire.endpoint() + " is shutting down.");
+      default -> {}
+    }
+    return true;
+  }
+
+  /** Lets the slot move on to {@code lsn}. */
+  public void confirm(long lsn) {
+    wire.send(status(status(Unpooled.buffer(), lsn), NO_POSITION));
+  }
+
+  private void copyData(ByteBuffer body, Listener listener) {
+    if (body.get() == 'w') {
+      // XLogData. Its positions say little: those of interleaved transactions go back and forth.
+      sentAt = body.position(1 + 2 * Long.BYTES).getLong() + Pgoutput.EPOCH_MICROS;
+      Pgoutput.decode(body, listener);
+      return;
+    }
+    long walEnd = body.getLong();
+    received = walEnd;
+    listener.keepalive(walEnd);
+    boolean replyRequested = body.get(1 + 2 * Long.BYTES) != 0;
+    if (replyRequested) {
+      wire.send(status(Unpooled.buffer(), NO_POSITION));
+    }
+  }
+
+  private void waited(long nanos) {
+    long silent = silentNanos + nanos;
+    silentNanos = silent;
+    if (silent > LOST_AFTER.toNanos()) {
+      throw Fault.outage(
+          "%s has sent nothing for %d s.".formatted(wire.endpoint(), LOST_AFTER.toSeconds()));
+    }
+  }
+
+  /** Appends a standby status update. */
+  private ByteBuf status(ByteBuf out, long flushed) {
+    return out.writeByte('d')
+        .writeInt(STATUS_LENGTH)
+        .writeByte('r')
+        .writeLong(received)
+        .writeLong(flushed)
+        .writeLong(flushed)
+        .writeLong(System.currentTimeMillis() * 1000 - Pgoutput.EPOCH_MICROS)
+        .writeBoolean(silentNanos > PING_AFTER.toNanos());
+  }
+}

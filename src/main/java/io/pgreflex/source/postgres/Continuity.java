@@ -1,0 +1,93 @@
+package io.pgreflex.source.postgres;
+
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.Replication;
+import io.pgreflex.postgres.Slot;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+
+/** Tells whether the stream still goes on from a saved position. Each answer is why it does not. */
+record Continuity(Tracking tracking, Memo memo) {
+  /** The fault that stops a source until the operator accepts the gap. */
+  static Fault gap(String source, String cause) {
+    return new Fault(
+        Fault.Kind.GAP,
+        cause + " Changes may have been missed.",
+        "Run `pgreflex resync --source "
+            + source
+            + "` to read the tables again and go on from now.");
+  }
+
+  Optional<String> ofServer(Replication server, long lsn) {
+    Replication.Identity now = server.identity();
+    String where = "The server at " + tracking.control().endpoint();
+    if (!now.systemId().equals(memo.systemId())) {
+      return Optional.of(where + " is another cluster than before.");
+    }
+    if (!now.database().equals(memo.database())) {
+      return Optional.of("The source used to read the database " + memo.database() + ".");
+    }
+    long shared =
+        now.timeline() == memo.timeline()
+            ? now.flushed()
+            : server.forkFrom(memo.timeline()).orElse(0);
+    return shared >= lsn
+        ? Optional.empty()
+        : Optional.of(
+            where + " was restored or failed over, and lacks transactions that were delivered.");
+  }
+
+  /**
+   * @param furthest the furthest that the slot may have moved, which is asked after the slot is
+   *     read
+   */
+  Optional<String> ofSlot(LongSupplier furthest) {
+    String name = tracking.names().slot();
+    if (!name.equals(memo.slot())) {
+      return Optional.of(
+          "The source used to read the slot %s, which keeps WAL until `pgreflex slot drop %s`."
+              .formatted(memo.slot(), memo.slot()));
+    }
+    Slot slot = Slot.find(tracking.control(), name).orElse(null);
+    if (slot == null) {
+      return Optional.of("The replication slot " + name + " no longer exists.");
+    }
+    if (slot.invalidated() != null) {
+      return Optional.of(
+          "The server has invalidated the replication slot %s (%s)."
+              .formatted(name, slot.invalidated()));
+    }
+    long lsn = furthest.getAsLong();
+    // The transaction of a snapshot lies one byte before its slot's start.
+    if (slot.confirmed() > lsn + 1) {
+      return Optional.of(
+          "The replication slot %s is at %s, past the saved position %s: it was made anew, or read by someone else."
+              .formatted(name, Position.format(slot.confirmed()), Position.format(lsn)));
+    }
+    return Optional.empty();
+  }
+
+  /** The server looks a publication up as of each change, so making it again cures nothing. */
+  Optional<String> ofPublications() {
+    Map<String, String> now = Memo.signatures(tracking);
+    // A new scope rewrites our own publications, and may have done so before the memo was saved.
+    boolean rewritten =
+        !tracking.borrowed() && !memo.scope().equals(tracking.scope().fingerprint());
+    for (String name : tracking.publications()) {
+      String before = memo.publications().get(name);
+      if (before == null) {
+        return Optional.of(
+            "The source used to read the publications " + memo.publications().keySet() + ".");
+      }
+      if (!now.containsKey(name)) {
+        return Optional.of("The publication " + name + " no longer exists.");
+      }
+      if (!rewritten && !before.equals(now.get(name))) {
+        return Optional.of("The publication " + name + " was altered, or dropped and made again.");
+      }
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,75 @@
+package io.pgreflex.source.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Snapshot;
+import io.pgreflex.postgres.Replication;
+import io.pgreflex.postgres.Sql;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Reads tables on a sender that is in the transaction of a slot's snapshot. */
+final class PostgresSnapshot implements Snapshot {
+  // The view of pg_class is the snapshot's, while the function looks at the present.
+  private static final String REWRITTEN =
+      """
+      SELECT EXISTS (SELECT FROM pg_class WHERE (oid = (%d)::oid OR oid = ANY ('{%s}'))
+        AND relfilenode <> 0 AND relfilenode IS DISTINCT FROM pg_relation_filenode(oid))""";
+
+  private final Replication sender;
+  private final Position position;
+  private final Tracking tracking;
+  private final Map<Tracked, Relation> tables;
+
+  PostgresSnapshot(Replication sender, Position position, Tracking tracking, Shapes shapes) {
+    this.sender = sender;
+    this.position = position;
+    this.tracking = tracking;
+    this.tables = shapes.of(sender, tracking.tables(sender));
+  }
+
+  @Override
+  public Position position() {
+    return position;
+  }
+
+  @Override
+  public List<Relation> tables() {
+    return List.copyOf(tables.values());
+  }
+
+  @Override
+  public void read(Relation shape, Consumer<Tuple> rows) {
+    TableName name = new TableName(shape.schema(), shape.name());
+    Tracked table =
+        tables.keySet().stream().filter(t -> t.table().equals(name)).findFirst().orElseThrow();
+    // The stream has a partition's rows under its root, but an inheriting table's under its own.
+    String select =
+        "SELECT %s FROM %s%s%s"
+            .formatted(
+                shape.columns().stream().map(c -> Sql.identifier(c.name())).collect(joining(", ")),
+                table.partitioned() ? "" : "ONLY ",
+                name.sql(),
+                TableSettings.whereClause(table.filter()));
+    try {
+      sender.read(select, rows);
+    } catch (Fault refusal) {
+      throw Privileges.explain(refusal, () -> new Privileges(tracking).toRead(List.of(table)));
+    }
+    // A table that was rewritten after the snapshot was taken looks empty in it.
+    String partitions = table.partitions().stream().map(String::valueOf).collect(joining(","));
+    if (sender.row(REWRITTEN.formatted(table.oid(), partitions)).isTrue(0)) {
+      throw Fault.outage("The table " + name + " was rewritten while its rows were being read.");
+    }
+  }
+
+  @Override
+  public void close() {
+    sender.close();
+  }
+}

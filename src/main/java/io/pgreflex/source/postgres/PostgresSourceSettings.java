@@ -1,0 +1,93 @@
+package io.pgreflex.source.postgres;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.pgreflex.api.Operation;
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.SourceSettings;
+import io.pgreflex.postgres.ConnectionSettings;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of the source {@code postgres}.
+ *
+ * @param operations those to capture; empty for all
+ * @param publicationName one that exists already is used as it is, and never altered
+ */
+@JsonIgnoreProperties("bootstrapProvider")
+public record PostgresSourceSettings(
+    @JsonUnwrapped ConnectionSettings connection,
+    List<TableSettings> tables,
+    List<String> schemas,
+    @Nullable Boolean allTables,
+    List<Operation> operations,
+    @Nullable String slotName,
+    @Nullable String publicationName,
+    List<TableKey> tableKeys)
+    implements SourceSettings {
+
+  public PostgresSourceSettings {
+    boolean all = Boolean.TRUE.equals(allTables);
+    boolean some = !tables.isEmpty() || !schemas.isEmpty();
+    if (all && some) {
+      throw new BadSetting("allTables cannot be combined with tables or schemas.", "allTables");
+    }
+    if (!all && !some && publicationName == null) {
+      throw new BadSetting(
+          "Say what to track: tables, schemas, allTables: true, or an existing publicationName.");
+    }
+    if (schemas.contains(Scope.OWN_SCHEMA)) {
+      throw new BadSetting(
+          "The schema pgreflex is our own state, and cannot be tracked.", "schemas");
+    }
+    checkTables(tables, schemas);
+    if (slotName != null) {
+      Names.checkSlot(slotName);
+    }
+    if (publicationName != null) {
+      Names.checkPublication(publicationName);
+    }
+  }
+
+  /** Tracks all changes of the named tables. */
+  public static PostgresSourceSettings ofTables(ConnectionSettings connection, String... tables) {
+    List<TableSettings> named = Stream.of(tables).map(TableSettings::of).toList();
+    return new PostgresSourceSettings(
+        connection, named, List.of(), null, List.of(), null, null, List.of());
+  }
+
+  @Override
+  public Source create(String id) {
+    return new PostgresSource(this, id);
+  }
+
+  private static void checkTables(List<TableSettings> tables, List<String> schemas) {
+    Set<TableName> seen = new HashSet<>();
+    for (int i = 0; i < tables.size(); i++) {
+      TableSettings table = tables.get(i);
+      String index = String.valueOf(i);
+      if (!seen.add(table.table())) {
+        throw new BadSetting(table.table() + " is listed twice.", "tables", index);
+      }
+      if (!schemas.isEmpty() && !table.columns().isEmpty()) {
+        throw new BadSetting(
+            "columns cannot be combined with schemas. List every table, or use a second source.",
+            "tables",
+            index,
+            "columns");
+      }
+      if (table.where() != null && schemas.contains(table.table().schema())) {
+        throw new BadSetting(
+            "where would have no effect, since schemas tracks all of " + table.table() + ".",
+            "tables",
+            index,
+            "where");
+      }
+    }
+  }
+}

@@ -1,0 +1,84 @@
+package io.pgreflex.source.postgres;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.Control;
+import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The grants that a source's role lacks. */
+record Privileges(Tracking tracking) {
+  private static final String TABLES =
+      """
+      SELECT oid::regclass, relnamespace::regnamespace, pg_has_role(relowner, 'USAGE'),
+        has_schema_privilege(relnamespace, 'USAGE') AND has_any_column_privilege(oid, 'SELECT'),
+        row_security_active(oid)
+      FROM pg_class WHERE oid = ANY (%s) ORDER BY 1""";
+
+  /** To make the publications. */
+  List<Fault> toPublish(List<Tracked> tables) {
+    Control control = tracking.control();
+    List<Fault> faults = new ArrayList<>();
+    if (tracking.scope().isWide() && !Requirements.isSuperuser(control)) {
+      return List.of(
+          lacks(
+              "is not a superuser, which schemas and allTables need",
+              "List the tables, or name a publication that a superuser has made in publicationName."));
+    }
+    if (!control.row("SELECT has_database_privilege(current_database(), 'CREATE')").isTrue(0)) {
+      String database = Sql.identifier(control.endpoint().database());
+      faults.add(
+          lacks(
+              "may not create a publication",
+              "Run: GRANT CREATE ON DATABASE %s TO %s;".formatted(database, role())));
+    }
+    for (Result table : control.query(TABLES.formatted(Tracked.oids(tables)))) {
+      if (!table.isTrue(2)) {
+        faults.add(
+            lacks(
+                "does not own " + table.text(0) + ", so it may not publish it",
+                "Run: ALTER TABLE %s OWNER TO %s; or name a publication that the owner has made in publicationName."
+                    .formatted(table.text(0), role())));
+      }
+    }
+    return faults;
+  }
+
+  /** To read the rows that exist, which the stream does not need. */
+  List<Fault> toRead(List<Tracked> tables) {
+    List<Fault> faults = new ArrayList<>();
+    for (Result table : tracking.control().query(TABLES.formatted(Tracked.oids(tables)))) {
+      if (!table.isTrue(3)) {
+        faults.add(
+            lacks(
+                "may not read " + table.text(0),
+                "Run: GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT ON %s TO %s;"
+                    .formatted(table.text(1), role(), table.text(0), role())));
+      } else if (table.isTrue(4)) {
+        faults.add(
+            lacks(
+                "would see only some rows of " + table.text(0) + ", which has row security",
+                "Run: ALTER ROLE " + role() + " BYPASSRLS;"));
+      }
+    }
+    return faults;
+  }
+
+  /** Puts the missing grant in place of the server's refusal, where one is found. */
+  static Fault explain(Fault refusal, Supplier<List<Fault>> missing) {
+    return refusal.sqlState().equals("42501")
+        ? missing.get().stream().findFirst().orElse(refusal)
+        : refusal;
+  }
+
+  private String role() {
+    return Sql.identifier(tracking.control().endpoint().user());
+  }
+
+  private Fault lacks(String what, String remedy) {
+    String problem = "The role " + tracking.control().endpoint().user() + " " + what + ".";
+    return new Fault(Fault.Kind.SETUP, problem, remedy);
+  }
+}

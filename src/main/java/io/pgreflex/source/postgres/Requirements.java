@@ -1,0 +1,198 @@
+package io.pgreflex.source.postgres;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.Catalog;
+import io.pgreflex.postgres.Control;
+import io.pgreflex.postgres.Endpoint;
+import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.Sql;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What a source needs of its server and its tables. Both a start and {@code doctor} ask here. */
+record Requirements(Tracking tracking) {
+  private static final int OLDEST_VERSION = 14;
+  private static final String SERVER =
+      """
+      SELECT current_setting('wal_level'), current_setting('server_encoding'), pg_is_in_recovery()""";
+  private static final String COLUMNS =
+      """
+      SELECT attname FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+      JOIN pg_namespace n ON n.oid = relnamespace
+      WHERE nspname = %s AND relname = %s AND attnum > 0 AND NOT attisdropped ORDER BY attnum""";
+  private static final String LOOKALIKE =
+      """
+      SELECT nspname, relname, relkind IN ('r', 'p') AND relpersistence = 'p'
+      FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
+      WHERE lower(relname) = lower(%2$s) AND relkind IN ('r', 'p', 'v', 'm', 'f')
+      ORDER BY nspname = %1$s DESC, relname = %2$s DESC LIMIT 1""";
+
+  static boolean isSuperuser(Catalog catalog) {
+    return catalog.row("SELECT current_setting('is_superuser')::bool").isTrue(0);
+  }
+
+  /** Empty if there is no such table. */
+  static List<String> columnsOf(Catalog catalog, TableName table) {
+    return catalog.texts(COLUMNS.formatted(Sql.literal(table.schema()), Sql.literal(table.name())));
+  }
+
+  static void enforce(List<Fault> faults) {
+    if (!faults.isEmpty()) {
+      throw faults.get(0);
+    }
+  }
+
+  static List<Fault> ofServer(Control control) {
+    List<Fault> faults = new ArrayList<>();
+    Endpoint endpoint = control.endpoint();
+    Result server = control.row(SERVER);
+    if (control.version() < OLDEST_VERSION) {
+      faults.add(
+          setup(endpoint + " runs PostgreSQL " + control.version() + ".", "Use 14 or later."));
+    }
+    if (!server.text(0).equals("logical")) {
+      faults.add(
+          setup(
+              "The wal_level of %s is %s, not logical.".formatted(endpoint, server.text(0)),
+              "Run: ALTER SYSTEM SET wal_level = 'logical'; and restart PostgreSQL."));
+    }
+    if (server.text(1).equals("SQL_ASCII")) {
+      faults.add(
+          setup(
+              "The encoding of " + endpoint + " is SQL_ASCII, so its text may be any bytes.",
+              "Move the tables to a database with a real encoding, such as UTF8."));
+    }
+    if (server.isTrue(2)) {
+      // It may be about to be promoted.
+      faults.add(
+          new Fault(Fault.Kind.OUTAGE, endpoint + " is a standby.", "Connect to the primary."));
+    }
+    return faults;
+  }
+
+  /** What keeps the scope from being tracked as it is written. */
+  List<Fault> ofScope(List<Tracked> tables) {
+    List<Fault> faults = new ArrayList<>(tracking.borrowed() ? ofBorrowed() : ofOwn());
+    Map<TableName, Tracked> found = new HashMap<>();
+    tables.forEach(table -> found.put(table.table(), table));
+    for (TableSettings named : tracking.scope().named().values()) {
+      Tracked table = found.get(named.table());
+      if (table == null) {
+        faults.add(missing(named.table()));
+      } else if (hasColumns(faults, named.table(), named.columns()) && named.isNarrowed()) {
+        if (table.flaw() != null && table.flaw() != Tracked.Flaw.NO_IDENTITY) {
+          faults.add(table.explainFlaw());
+        }
+      }
+    }
+    tracking
+        .scope()
+        .keys()
+        .forEach(
+            (name, key) -> {
+              if (found.containsKey(name)) {
+                hasColumns(faults, name, key);
+              } else if (!tracking.scope().contains(name)) {
+                faults.add(
+                    config(
+                        "tableKeys names " + name + ", which is not tracked.",
+                        "Correct the name."));
+              }
+            });
+    return faults;
+  }
+
+  private List<Fault> ofOwn() {
+    Scope scope = tracking.scope();
+    Control control = tracking.control();
+    if (control.version() < Publications.FILTERS_SINCE
+        && (isNarrowed() || !scope.schemas().isEmpty())) {
+      return List.of(
+          config(
+              "schemas, columns and where need PostgreSQL 15, and %s runs %d."
+                  .formatted(control.endpoint(), control.version()),
+              "Use allTables or whole tables, and filter in a query."));
+    }
+    List<String> schemas = control.texts("SELECT nspname FROM pg_namespace");
+    return scope.schemas().stream()
+        .filter(schema -> !schemas.contains(schema))
+        .map(
+            s ->
+                config(
+                    "There is no schema " + s + " in " + control.endpoint() + ".",
+                    "Create it, or correct its name."))
+        .toList();
+  }
+
+  private List<Fault> ofBorrowed() {
+    String name = tracking.names().publication();
+    if (!Publication.all(tracking.control()).containsKey(name)) {
+      return List.of(
+          config(
+              "There is no publication " + name + " in " + tracking.control().endpoint() + ".",
+              "Create it, or say what to track in tables, schemas or allTables."));
+    }
+    return isNarrowed()
+        ? List.of(
+            config(
+                "columns and where cannot be applied, as the publication "
+                    + name
+                    + " is not ours to alter.",
+                "Put them in that publication, or remove publicationName."))
+        : List.of();
+  }
+
+  private boolean isNarrowed() {
+    return tracking.scope().named().values().stream().anyMatch(TableSettings::isNarrowed);
+  }
+
+  private boolean hasColumns(List<Fault> faults, TableName table, List<String> wanted) {
+    List<String> columns = wanted.isEmpty() ? wanted : columnsOf(tracking.control(), table);
+    String remedy = "Its columns are " + String.join(", ", columns) + ".";
+    wanted.stream()
+        .filter(column -> !columns.contains(column))
+        .forEach(column -> faults.add(config(table + " has no column " + column + ".", remedy)));
+    return columns.containsAll(wanted);
+  }
+
+  private Fault missing(TableName table) {
+    Control control = tracking.control();
+    String absent = "There is no table " + table + " in " + control.endpoint() + ".";
+    List<Result> similar =
+        control.query(LOOKALIKE.formatted(Sql.literal(table.schema()), Sql.literal(table.name())));
+    if (similar.isEmpty()) {
+      return config(absent, "Create it, or correct its name.");
+    }
+    TableName other = new TableName(similar.get(0).text(0), similar.get(0).text(1));
+    if (!other.equals(table)) {
+      return config(absent, "Did you mean " + other + "?");
+    }
+    if (!similar.get(0).isTrue(2)) {
+      return config(
+          table + " is a view, or a foreign or unlogged table, so it has no changes in the WAL.",
+          "Track ordinary tables.");
+    }
+    if (!tracking.borrowed()) {
+      return config(table + " is a partition of another tracked table.", "List only the parent.");
+    }
+    String alter = "ALTER PUBLICATION " + Sql.identifier(tracking.names().publication());
+    return setup(
+        "The publication "
+            + tracking.names().publication()
+            + " does not publish "
+            + table
+            + " under that name.",
+        "Run: %s ADD TABLE %s; and for a partitioned table: %s SET (publish_via_partition_root = true);"
+            .formatted(alter, table.sql(), alter));
+  }
+
+  private static Fault setup(String problem, String remedy) {
+    return new Fault(Fault.Kind.SETUP, problem, remedy);
+  }
+
+  private static Fault config(String problem, String remedy) {
+    return new Fault(Fault.Kind.CONFIG, problem, remedy);
+  }
+}

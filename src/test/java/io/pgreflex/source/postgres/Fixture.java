@@ -1,0 +1,170 @@
+package io.pgreflex.source.postgres;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Batch;
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.Snapshot;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.testkit.Captures;
+import io.pgreflex.testkit.Database;
+import io.pgreflex.testkit.Postgres;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A database with one source on it, which a test stops and starts as the pipeline would. */
+final class Fixture implements AutoCloseable {
+  final Database db;
+  ConnectionSettings connection;
+  List<TableSettings> tables = List.of();
+  List<String> schemas = List.of();
+  boolean allTables;
+  List<Operation> operations = List.of();
+  String slotName;
+  String publicationName;
+  List<TableKey> tableKeys = List.of();
+  Capture capture;
+  Bookmark saved;
+
+  Fixture(Database db) {
+    this.db = db;
+    connection = db.settings();
+  }
+
+  Fixture() {
+    this(Postgres.shared().newDatabase());
+  }
+
+  Fixture sql(String... scripts) {
+    db.sql(scripts);
+    return this;
+  }
+
+  Fixture track(String... names) {
+    tables = Stream.of(names).map(TableSettings::of).toList();
+    return this;
+  }
+
+  Fixture track(String name, List<String> columns, String where) {
+    tables = List.of(new TableSettings(name, columns, where));
+    return this;
+  }
+
+  /** Connects as a new role with these attributes, and returns its name. */
+  String connectAs(String attributes) {
+    String role = "role_" + db.name();
+    db.sql("CREATE ROLE " + role + " LOGIN PASSWORD 'secret' " + attributes);
+    connection = ConnectionSettings.of(db.dsn().replace("postgres@", role + ":secret@"));
+    return role;
+  }
+
+  PostgresSourceSettings settings() {
+    return new PostgresSourceSettings(
+        connection, tables, schemas, allTables, operations, slotName, publicationName, tableKeys);
+  }
+
+  String slot() {
+    return Names.of(settings(), Captures.SOURCE).slot();
+  }
+
+  Fixture start() {
+    return start(false);
+  }
+
+  Fixture start(boolean acceptGap) {
+    stop();
+    capture = settings().create(Captures.SOURCE).open(saved, acceptGap);
+    saved = capture.start();
+    return this;
+  }
+
+  Fixture stop() {
+    if (capture != null) {
+      capture.close();
+      capture = null;
+    }
+    db.awaitRows(
+        "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'walsender'");
+    return this;
+  }
+
+  void check() {
+    saved = new Bookmark(saved.position(), capture.check());
+  }
+
+  /** What has been committed and not yet read. Its position is saved and confirmed. */
+  List<Event> events() {
+    List<Batch> batches = Captures.batches(capture);
+    saved = new Bookmark(batches.get(batches.size() - 1).next(), saved.memo());
+    capture.confirm(saved.position());
+    return batches.stream()
+        .flatMap(batch -> batch.events().stream())
+        .filter(event -> !event.relation().equals(Relation.CLOCK))
+        .toList();
+  }
+
+  /** The same as text, such as "UPDATE t 1|? > 2|b". */
+  List<String> changes() {
+    return events().stream().map(Fixture::show).toList();
+  }
+
+  /** Each row of a snapshot, such as "t 1|a". */
+  List<String> existing() {
+    try (Snapshot snapshot = capture.snapshot()) {
+      return rows(snapshot);
+    }
+  }
+
+  List<String> newTables() {
+    return capture.newTables().stream().map(Relation::name).toList();
+  }
+
+  static List<String> rows(Snapshot snapshot) {
+    List<String> rows = new ArrayList<>();
+    for (Relation table : snapshot.tables()) {
+      snapshot.read(table, row -> rows.add(table.name() + " " + show(row)));
+    }
+    return rows;
+  }
+
+  static String show(Event event) {
+    String rows =
+        Stream.of(event.before(), event.after())
+            .filter(Objects::nonNull)
+            .map(Fixture::show)
+            .collect(joining(" > "));
+    return (event.operation() + " " + event.relation().name() + " " + rows).strip();
+  }
+
+  static String show(Tuple row) {
+    return IntStream.range(0, row.size())
+        .mapToObj(i -> row.isSent(i) ? requireNonNullElse(row.text(i), "NULL") : "?")
+        .collect(joining("|"));
+  }
+
+  static void assertFault(Runnable work, Fault.Kind kind, String... words) {
+    assertThatThrownBy(work::run)
+        .hasMessageContainingAll(words)
+        .isInstanceOfSatisfying(Fault.class, fault -> assertThat(fault.kind()).isEqualTo(kind));
+  }
+
+  @Override
+  public void close() {
+    if (capture != null) {
+      capture.close();
+    }
+    db.close();
+  }
+}

@@ -1,0 +1,55 @@
+package io.pgreflex.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.event.Batch;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.source.postgres.PostgresSourceSettings;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Opens and reads the source {@code postgres} without a pipeline. */
+public final class Captures {
+  /** The id of the source, and so the feed of its relations. */
+  public static final String SOURCE = "db";
+
+  private Captures() {}
+
+  /** A first start on the named tables. */
+  public static Capture open(Database database, String... tables) {
+    return PostgresSourceSettings.ofTables(database.settings(), tables)
+        .create(SOURCE)
+        .open(null, false);
+  }
+
+  /**
+   * The batches of all that has been committed and not yet read. The last ends with a clock event.
+   */
+  public static List<Batch> batches(Capture capture) {
+    capture.tick();
+    Instant limit = Instant.now().plusSeconds(120);
+    List<Batch> batches = new ArrayList<>();
+    Batch batch;
+    do {
+      assertThat(Instant.now()).as("the tick arrives").isBefore(limit);
+      batch = capture.read();
+      batches.add(batch);
+    } while (batch.events().stream().noneMatch(Captures::isClock));
+    return batches;
+  }
+
+  /** The changes that have been committed and not yet read. */
+  public static List<Event> drain(Capture capture) {
+    return batches(capture).stream()
+        .flatMap(b -> b.events().stream())
+        .filter(e -> !isClock(e))
+        .toList();
+  }
+
+  private static boolean isClock(Event event) {
+    return event.relation().equals(Relation.CLOCK);
+  }
+}
