@@ -1,0 +1,138 @@
+package io.pgreflex.reaction.handler;
+
+import io.pgreflex.api.Change;
+import io.pgreflex.api.ChangeHandler;
+import io.pgreflex.api.Handler;
+import io.pgreflex.event.Batch;
+import io.pgreflex.event.Event;
+import io.pgreflex.reaction.handler.Relay.Load;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The work of the handler's thread: it cuts each load into calls, until the relay is stopped. */
+final class Caller implements Runnable {
+  private final Handler handler;
+  private final Relay relay;
+  private final Views views = new Views();
+  private Load load = new Load(List.of(), false, new CompletableFuture<>());
+  private int next;
+
+  Caller(Handler handler, Relay relay) {
+    this.handler = handler;
+    this.relay = relay;
+  }
+
+  @Override
+  public void run() {
+    try {
+      Failure failure = null;
+      while (true) {
+        answerAndAwait(failure);
+        failure = null;
+        while (failure == null && next < load.events().size()) {
+          // An interrupt that one call left behind is not meant for the next.
+          Thread.interrupted();
+          failure = handler instanceof ChangeHandler each ? callWithChange(each) : callWithAll();
+        }
+      }
+    } catch (CancellationException stopped) {
+      // The pipeline has moved on, and waits for no answer.
+    } catch (RuntimeException | Error e) {
+      load.outcome().completeExceptionally(e);
+    }
+  }
+
+  private void answerAndAwait(@Nullable Failure failure) {
+    load.outcome().complete(failure);
+    load = relay.await();
+    next = 0;
+  }
+
+  private @Nullable Failure callWithChange(ChangeHandler each) {
+    Event event = load.events().get(next);
+    relay.enter(event, next, next + 1);
+    next++;
+    try {
+      each.handle(views.change(event));
+    } catch (Throwable e) {
+      return relay.leave().failed(e);
+    }
+    relay.leave();
+    return null;
+  }
+
+  private @Nullable Failure callWithAll() {
+    Changes changes = new Changes();
+    relay.enter(changes.first, next, changes.end);
+    try {
+      handler.handle(Views.transaction(changes.first.commit(), changes));
+    } catch (Throwable e) {
+      changes.close();
+      return relay.leave().failed(e);
+    }
+    changes.close();
+    changes.skipRest();
+    relay.leave();
+    return null;
+  }
+
+  /**
+   * The transaction at {@link #next}, across as many loads as it takes. A handler may pass it to
+   * another thread, hence the lock.
+   */
+  private final class Changes implements Iterator<Change> {
+    private final Event first = load.events().get(next);
+    private int end = Batch.endOfTransaction(load.events(), next);
+    private boolean closed;
+
+    @Override
+    public synchronized boolean hasNext() {
+      if (closed) {
+        throw new IllegalStateException(
+            "A transaction can be read only while its handler's call lasts.");
+      }
+      relay.requireRunning();
+      while (next == end && goesOn()) {
+        awaitPart();
+      }
+      return next < end;
+    }
+
+    @Override
+    public synchronized Change next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      return views.change(load.events().get(next++));
+    }
+
+    synchronized void close() {
+      closed = true;
+    }
+
+    /** What the handler chose not to read is not a transaction of its own. */
+    void skipRest() {
+      while (goesOn()) {
+        awaitPart();
+      }
+      next = end;
+    }
+
+    private boolean goesOn() {
+      return load.more() && end == load.events().size();
+    }
+
+    private void awaitPart() {
+      relay.leave();
+      answerAndAwait(null);
+      List<Event> part = load.events();
+      boolean ours = !part.isEmpty() && part.get(0).commit().equals(first.commit());
+      end = ours ? Batch.endOfTransaction(part, 0) : 0;
+      relay.enter(first, 0, 0);
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package io.pgreflex.reaction.handler;
+
+import io.pgreflex.api.Handler;
+import io.pgreflex.api.Outage;
+import io.pgreflex.event.Event;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Rejection;
+import io.pgreflex.pipeline.Sink;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+
+/** Keeps a thread for the handler, and tells the pipeline what a failure means. */
+final class HandlerSink implements Sink {
+  private static final Logger LOG = Logger.getLogger(HandlerSink.class);
+  // How long an interrupted call gets to end, so that it does not overlap its own retry.
+  private static final long GRACE_MS = 250;
+  // A chain of causes can be a loop.
+  private static final int MAX_CAUSES = 20;
+
+  private final String reaction;
+  private final Handler handler;
+  private final Duration timeout;
+  private final Strays strays;
+  private Relay relay = new Relay();
+  private Thread thread;
+
+  HandlerSink(String reaction, Handler handler, Duration timeout, Strays strays) {
+    this.reaction = reaction;
+    this.handler = handler;
+    this.timeout = timeout;
+    this.strays = strays;
+    thread = start(relay);
+  }
+
+  @Override
+  public void write(List<Event> events, boolean more) throws Rejection {
+    if (relay.isStopped()) {
+      relay = new Relay();
+      thread = start(relay);
+    }
+    Failure failure = relay.deliver(events, more, timeout, this::giveUp);
+    if (failure == null) {
+      return;
+    }
+    Throwable cause = failure.cause();
+    Optional<Throwable> outage =
+        Stream.iterate(cause, Objects::nonNull, Throwable::getCause)
+            .limit(MAX_CAUSES)
+            .filter(Outage.class::isInstance)
+            .findFirst();
+    if (outage.isPresent()) {
+      LOG.debugf(cause, "Reaction %s: the handler reports an outage", reaction);
+      throw Fault.outage("The handler reports an outage: " + outage.get().getMessage());
+    }
+    LOG.warnf(cause, "Reaction %s: the handler failed at event %s", reaction, failure.first().id());
+    throw Rejection.ofAll(failure.from(), failure.to(), cause.toString());
+  }
+
+  @Override
+  public void close() {
+    relay.stop();
+    thread.interrupt();
+    try {
+      thread.join(GRACE_MS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    strays.add(thread);
+  }
+
+  private Thread start(Relay through) {
+    strays.requireFew();
+    Thread started = new Thread(new Caller(handler, through), "pgreflex-handler-" + reaction);
+    started.setDaemon(true);
+    started.start();
+    return started;
+  }
+
+  /** The exception bears the handler's stack, so that the log shows where it hung. */
+  private Throwable giveUp() {
+    Throwable late =
+        new TimeoutException(
+            "The handler did not return within %d ms (timeoutMs).".formatted(timeout.toMillis()));
+    late.setStackTrace(thread.getStackTrace());
+    close();
+    return late;
+  }
+}

@@ -1,0 +1,76 @@
+package io.pgreflex.reaction.handler;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Claim;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.pipeline.Rejection;
+import io.pgreflex.pipeline.Sink;
+import io.pgreflex.pipeline.Subscription;
+import io.pgreflex.testkit.Unchecked;
+import io.pgreflex.value.Column;
+import io.pgreflex.value.Type;
+import io.pgreflex.value.Type.Kind;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Plays the pipeline's part towards one sink. */
+public final class Drive {
+  private static final Relation ITEMS =
+      new Relation(
+          "shop",
+          "public",
+          "items",
+          List.of(new Column("id", Type.of("integer", Kind.INTEGER))),
+          List.of(0),
+          false);
+
+  private Drive() {}
+
+  public static Reaction reaction(ReactionSettings settings, Function<String, Object> beans) {
+    Subscription subscription =
+        new Subscription("test", List.of(), List.of("shop"), null, null, null, null, null);
+    return settings.create(new ReactionSettings.Context(subscription, beans));
+  }
+
+  public static Sink open(Reaction reaction) {
+    return reaction.open(new Claim("test", "shop", UUID.randomUUID(), 1, "all"));
+  }
+
+  /** An insert of each id into public.items. Ids with the same tens share a transaction. */
+  public static List<Event> inserts(int... ids) {
+    return IntStream.of(ids)
+        .mapToObj(
+            id -> {
+              Commit commit = new Commit("shop", 0, id / 10, 0);
+              return new Event(
+                  commit, id % 10, ITEMS, Operation.INSERT, null, Tuple.of("" + id), 0);
+            })
+        .toList();
+  }
+
+  public static void assertRejected(
+      Sink sink, List<Event> events, int from, int to, String reason) {
+    assertThatThrownBy(() -> sink.write(events, false))
+        .hasMessageContaining(reason)
+        .isInstanceOfSatisfying(
+            Rejection.class, e -> assertThat(List.of(e.from(), e.to())).containsExactly(from, to));
+  }
+
+  public static void assertOutage(Unchecked.Work work, String problem) {
+    assertThatThrownBy(work::run)
+        .hasMessageContaining(problem)
+        .isInstanceOfSatisfying(
+            Fault.class, e -> assertThat(e.kind()).isEqualTo(Fault.Kind.OUTAGE));
+  }
+}
