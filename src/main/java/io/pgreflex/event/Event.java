@@ -59,7 +59,7 @@ public record Event(
     return keptKey ? requireNonNull(after).only(relation.key()) : before;
   }
 
-  /** A hash of the row's key. The events of one key are kept in order. */
+  /** A hash of the row's key, or for a TRUNCATE of the table. A key's events are kept in order. */
   public long key() {
     return keyOf(after != null ? after : before);
   }
@@ -67,11 +67,6 @@ public record Event(
   /** Differs from {@link #key} only for an update that changed the key. */
   public long oldKey() {
     return keyOf(before != null ? before : after);
-  }
-
-  /** A hash of the table, which is also the key of its TRUNCATE. */
-  public long tableKey() {
-    return 31L * relation.schema().hashCode() + ((long) relation.name().hashCode() << 32);
   }
 
   /** About how much memory this event holds. */
@@ -84,7 +79,7 @@ public record Event(
   }
 
   private long keyOf(@Nullable Tuple row) {
-    long hash = tableKey();
+    long hash = relation.tableKey();
     if (row == null || relation.isQuery()) {
       return hash ^ identity;
     }

@@ -14,6 +14,15 @@ public final class Hash {
     return of(OFFSET_BASIS, utf8, 0, utf8.length);
   }
 
+  /** Continues {@code seed} over a name, with no allocation. */
+  static long of(long seed, String name) {
+    long hash = seed ^ OFFSET_BASIS;
+    for (int i = 0; i < name.length(); i++) {
+      hash = (hash ^ name.charAt(i)) * PRIME;
+    }
+    return hash;
+  }
+
   /** Continues {@code seed} over the bytes in [from, to). */
   public static long of(long seed, byte[] bytes, int from, int to) {
     long hash = seed;

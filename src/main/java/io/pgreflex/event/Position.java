@@ -1,5 +1,6 @@
 package io.pgreflex.event;
 
+import java.util.HexFormat;
 import java.util.Locale;
 
 /**
@@ -11,6 +12,14 @@ import java.util.Locale;
  */
 public record Position(long era, long lsn, long ordinal) implements Comparable<Position> {
   public static final Position ORIGIN = new Position(0, 0, 0);
+  public static final Position END = new Position(Long.MAX_VALUE, 0, 0);
+
+  /** Reads what {@link #toString} wrote. */
+  public static Position of(String text) {
+    String[] parts = text.split("-", -1);
+    return new Position(
+        Long.parseLong(parts[0], 16), Long.parseLong(parts[1], 16), Long.parseLong(parts[2], 16));
+  }
 
   public Position next() {
     return new Position(era, lsn, ordinal + 1);
@@ -30,6 +39,13 @@ public record Position(long era, long lsn, long ordinal) implements Comparable<P
       return Long.compare(era, other.era);
     }
     return lsn != other.lsn ? Long.compare(lsn, other.lsn) : Long.compare(ordinal, other.ordinal);
+  }
+
+  /** The stored form, which sorts as positions do. */
+  @Override
+  public String toString() {
+    HexFormat hex = HexFormat.of();
+    return hex.toHexDigits(era) + "-" + hex.toHexDigits(lsn) + "-" + hex.toHexDigits(ordinal);
   }
 
   /** A log position as PostgreSQL writes it. */

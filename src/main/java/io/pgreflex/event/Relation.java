@@ -42,6 +42,11 @@ public record Relation(
     return -1;
   }
 
+  /** A hash of the name that is the same for every shape of the table. It is stored. */
+  public long tableKey() {
+    return Hash.of(Hash.of(0, schema), name);
+  }
+
   /** The name for people to read. It is not quoted, so it is not for SQL. */
   public String label() {
     return isQuery() ? name : schema + "." + name;

@@ -38,6 +38,9 @@ public interface Reaction {
     return List.of();
   }
 
+  /** Removes the checkpoints that the target keeps for a source, for {@code teardown}. */
+  default void forget(String source) {}
+
   /**
    * Whether the target is meant to equal what it follows. After a gap it then gets a TRUNCATE and
    * all the rows of each table again.

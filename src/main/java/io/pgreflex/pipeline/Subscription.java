@@ -31,15 +31,15 @@ public record Subscription(
     BadSetting.requireBetween(backlogLimitMb, 0, Integer.MAX_VALUE, "backlogLimitMb");
   }
 
-  int sinks() {
+  public int sinks() {
     return requireNonNullElse(concurrency, 1);
   }
 
-  int retries() {
+  public int retries() {
     return requireNonNullElse(retryAttempts, 3);
   }
 
-  long backlogLimitBytes() {
+  public long backlogLimitBytes() {
     return requireNonNullElse(backlogLimitMb, 1024) * 1024L * 1024;
   }
 }

@@ -29,8 +29,7 @@ public record Result(Tuple row) {
     return HexFormat.of().parseHex(text(column), "\\x".length(), row.length(column));
   }
 
-  /** The position in three columns from this one: era, lsn and ordinal. */
   public Position position(int column) {
-    return new Position(number(column), Position.parse(text(column + 1)), number(column + 2));
+    return Position.of(text(column));
   }
 }

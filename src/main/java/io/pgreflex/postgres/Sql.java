@@ -12,6 +12,18 @@ public final class Sql {
     return identifier(schema) + "." + identifier(name);
   }
 
+  /**
+   * Creates a schema unless it exists, and keeps others from creating things until the transaction
+   * ends. IF NOT EXISTS would need the privilege even when there is nothing to do, and fails in a
+   * race.
+   */
+  public static String ensureSchema(String name) {
+    String create =
+        "BEGIN IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = %s) THEN CREATE SCHEMA %s; END IF; END"
+            .formatted(literal(name), identifier(name));
+    return "SELECT pg_advisory_xact_lock(hashtext('pgreflex'), 0); DO " + literal(create);
+  }
+
   /** Needs {@code standard_conforming_strings}, which every session pins. */
   public static String literal(String text) {
     return "'" + text.replace("'", "''") + "'";

@@ -1,0 +1,19 @@
+package io.pgreflex.event;
+
+import java.util.List;
+
+/**
+ * Some of the events that are meant for one reaction, in order. It is never empty.
+ *
+ * @param open whether the last event's transaction has more events for this reaction
+ */
+public record Slice(List<Event> events, boolean open) {
+  public Position first() {
+    return events.get(0).position();
+  }
+
+  /** The checkpoint of a reaction that has handled this slice. */
+  public Position next() {
+    return events.get(events.size() - 1).position().next();
+  }
+}

@@ -1,0 +1,180 @@
+package io.pgreflex.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Slice;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.value.Column;
+import io.pgreflex.value.Type;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stored form of events, in the backlog and in dead letters. It carries their shapes along, so
+ * they stay readable whatever becomes of the tables. It takes any bytes.
+ */
+final class EventCodec {
+  private static final int VERSION = 1;
+  private static final int NEW_COMMIT = 1;
+  private static final int NEW_SHAPE = 2;
+  private static final int BEFORE = 4;
+  private static final int AFTER = 8;
+
+  // Equal shapes must be one instance, since others cache by identity.
+  private final Map<Relation, Relation> known = new ConcurrentHashMap<>();
+
+  static byte[] encode(Slice slice) {
+    ByteBuf out = Unpooled.buffer().writeByte(VERSION).writeBoolean(slice.open());
+    IdentityHashMap<Relation, Integer> shapes = new IdentityHashMap<>();
+    Commit commit = null;
+    for (Event event : slice.events()) {
+      boolean newCommit = !event.commit().equals(commit);
+      Integer shape = shapes.putIfAbsent(event.relation(), shapes.size());
+      out.writeByte(
+          (newCommit ? NEW_COMMIT : 0)
+              | (shape == null ? NEW_SHAPE : 0)
+              | (event.before() != null ? BEFORE : 0)
+              | (event.after() != null ? AFTER : 0));
+      commit = event.commit();
+      if (newCommit) {
+        write(out, commit.source());
+        out.writeLong(commit.era()).writeLong(commit.lsn()).writeLong(commit.micros());
+      }
+      if (shape == null) {
+        write(out, event.relation());
+      } else {
+        out.writeInt(shape);
+      }
+      out.writeByte(event.operation().name().charAt(0));
+      out.writeLong(event.ordinal()).writeLong(event.identity());
+      write(out, event.before());
+      write(out, event.after());
+    }
+    return ByteBufUtil.getBytes(out);
+  }
+
+  Slice decode(ByteBuffer in) {
+    if (in.get() != VERSION) {
+      throw new Fault(
+          Fault.Kind.SETUP, "Events were stored by a newer release.", "Run that release.");
+    }
+    boolean open = in.get() != 0;
+    List<Relation> shapes = new ArrayList<>();
+    List<Event> events = new ArrayList<>();
+    Commit commit = null;
+    while (in.hasRemaining()) {
+      int flags = in.get();
+      if ((flags & NEW_COMMIT) != 0) {
+        commit = new Commit(text(in), in.getLong(), in.getLong(), in.getLong());
+      }
+      if ((flags & NEW_SHAPE) != 0) {
+        shapes.add(known.computeIfAbsent(relation(in), shape -> shape));
+      }
+      Relation shape = shapes.get((flags & NEW_SHAPE) != 0 ? shapes.size() - 1 : in.getInt());
+      Operation operation = operation(in.get());
+      long ordinal = in.getLong();
+      long identity = in.getLong();
+      Tuple before = (flags & BEFORE) != 0 ? Tuple.read(in) : null;
+      Tuple after = (flags & AFTER) != 0 ? Tuple.read(in) : null;
+      events.add(
+          new Event(requireNonNull(commit), ordinal, shape, operation, before, after, identity));
+    }
+    return new Slice(events, open);
+  }
+
+  private static Operation operation(byte initial) {
+    return switch (initial) {
+      case 'I' -> Operation.INSERT;
+      case 'U' -> Operation.UPDATE;
+      case 'D' -> Operation.DELETE;
+      default -> Operation.TRUNCATE;
+    };
+  }
+
+  private static void write(ByteBuf out, @Nullable Tuple row) {
+    if (row != null) {
+      out.writeBytes(row.bytes());
+    }
+  }
+
+  private static void write(ByteBuf out, Relation relation) {
+    write(out, relation.feed());
+    write(out, relation.schema());
+    write(out, relation.name());
+    write(out, relation.columns());
+    out.writeShort(relation.key().size());
+    relation.key().forEach(out::writeShort);
+    out.writeBoolean(relation.wholeOldRow());
+  }
+
+  private static Relation relation(ByteBuffer in) {
+    return new Relation(
+        text(in),
+        text(in),
+        text(in),
+        columns(in),
+        list(in, () -> (int) in.getShort()),
+        in.get() != 0);
+  }
+
+  private static void write(ByteBuf out, List<Column> columns) {
+    out.writeShort(columns.size());
+    for (Column column : columns) {
+      write(out, column.name());
+      write(out, column.type());
+    }
+  }
+
+  private static List<Column> columns(ByteBuffer in) {
+    return list(in, () -> new Column(text(in), type(in)));
+  }
+
+  private static void write(ByteBuf out, Type type) {
+    write(out, type.name());
+    write(out, type.kind().name());
+    out.writeBoolean(type.element() != null);
+    if (type.element() != null) {
+      write(out, type.element());
+    }
+    write(out, type.fields());
+  }
+
+  private static Type type(ByteBuffer in) {
+    return new Type(
+        text(in), Type.Kind.valueOf(text(in)), in.get() != 0 ? type(in) : null, columns(in));
+  }
+
+  private static void write(ByteBuf out, String text) {
+    byte[] utf8 = text.getBytes(UTF_8);
+    out.writeInt(utf8.length).writeBytes(utf8);
+  }
+
+  private static String text(ByteBuffer in) {
+    byte[] utf8 = new byte[in.getInt()];
+    in.get(utf8);
+    return new String(utf8, UTF_8);
+  }
+
+  private static <T> List<T> list(ByteBuffer in, Supplier<T> item) {
+    List<T> items = new ArrayList<>();
+    for (int left = in.getShort(); left > 0; left--) {
+      items.add(item.get());
+    }
+    return List.copyOf(items);
+  }
+}

@@ -1,0 +1,125 @@
+package io.pgreflex.store;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.postgres.Result;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** All the dead letters of a source, as an operator or an error handler sees them. */
+public final class LetterBox {
+  /** A dead letter in full. */
+  public record Opened(
+      long id,
+      String owner,
+      Letter.State state,
+      boolean replay,
+      String reason,
+      Instant parkedAt,
+      Event event) {}
+
+  /**
+   * Which letters are meant. An empty list means any.
+   *
+   * @param owners ids of reactions or queries
+   */
+  public record Choice(List<Long> ids, List<String> owners) {}
+
+  private static final String CHOSEN =
+      " WHERE source = $1 AND ($2::bigint[] = '{}' OR id = ANY ($2))"
+          + " AND ($3::text[] = '{}' OR owner = ANY ($3))";
+
+  private final Link link;
+  private final String source;
+  private final EventCodec codec = new EventCodec();
+
+  LetterBox(Link link, String source) {
+    this.link = link;
+    this.source = source;
+  }
+
+  /** The oldest first. */
+  public List<Opened> list(Choice choice, int limit) {
+    return open(choice, " ORDER BY id LIMIT " + limit);
+  }
+
+  /** The oldest letter of these owners that no error handler has been told of. */
+  public Optional<Opened> firstUnreported(List<String> owners) {
+    return open(new Choice(List.of(), owners), " AND NOT reported ORDER BY id LIMIT 1").stream()
+        .findFirst();
+  }
+
+  public void markReported(long id) {
+    link.query("UPDATE pgreflex.dead_letters SET reported = true WHERE id = $1", id);
+  }
+
+  public Map<Letter.State, Long> count(Choice choice) {
+    String sql = "SELECT state, count(*) FROM pgreflex.dead_letters" + CHOSEN + " GROUP BY state";
+    return run(sql, choice).stream()
+        .collect(Collectors.toMap(row -> Letter.State.valueOf(row.text(0)), row -> row.number(1)));
+  }
+
+  /** Asks the host to try the letters again, and returns how many it will. */
+  public long replay(Choice choice, boolean force) {
+    return nudge(
+        "UPDATE pgreflex.dead_letters SET replay = true"
+            + CHOSEN
+            + " AND owner IN (SELECT id FROM pgreflex.reactions WHERE source = $1)"
+            + (force ? "" : " AND state <> 'OVERTAKEN'"),
+        choice);
+  }
+
+  /** How many of the letters the host has yet to try again. */
+  public long replaysPending(Choice choice) {
+    String sql = "SELECT count(*) FROM pgreflex.dead_letters" + CHOSEN + " AND replay";
+    return run(sql + " AND state <> 'WAITING'", choice).get(0).number(0);
+  }
+
+  /**
+   * Deletes letters, and returns how many. Those that only wait are kept unless they are named, and
+   * follow once their key is free.
+   */
+  public long discard(Choice choice) {
+    String spared = choice.ids().isEmpty() ? " AND state <> 'WAITING'" : "";
+    return nudge("DELETE FROM pgreflex.dead_letters" + CHOSEN + spared, choice);
+  }
+
+  private long nudge(String change, Choice choice) {
+    String sql =
+        """
+        RETURNING owner),
+          nudged AS (
+            UPDATE pgreflex.reactions SET nudges = nudges + 1
+            WHERE source = $1 AND id IN (SELECT owner FROM changed))
+        SELECT count(*) FROM changed
+        """;
+    return run("WITH changed AS (" + change + " " + sql, choice).get(0).number(0);
+  }
+
+  private List<Opened> open(Choice choice, String rest) {
+    String sql =
+        """
+        SELECT id, owner, state, replay, reason, (extract(epoch FROM parked_at) * 1000)::bigint, event
+        FROM pgreflex.dead_letters
+        """;
+    return run(sql + CHOSEN + rest, choice).stream()
+        .map(
+            row ->
+                new Opened(
+                    row.number(0),
+                    row.text(1),
+                    Letter.State.valueOf(row.text(2)),
+                    row.isTrue(3),
+                    DeadLetters.readable(row.text(4)),
+                    Instant.ofEpochMilli(row.number(5)),
+                    codec.decode(ByteBuffer.wrap(row.bytes(6))).events().get(0)))
+        .toList();
+  }
+
+  private List<Result> run(String sql, Choice choice) {
+    return link.query(sql, source, Link.array(choice.ids()), Link.array(choice.owners()));
+  }
+}

@@ -1,0 +1,85 @@
+package io.pgreflex.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.Sql;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+
+/** Brings schema {@code pgreflex} to this release's version. Step N is the resource N.sql. */
+final class Migrations {
+  private static final int LATEST = 1;
+
+  private Migrations() {}
+
+  static void apply(Link link) {
+    try {
+      if (version(link) != LATEST) {
+        link.transaction(() -> migrate(link));
+      }
+    } catch (Fault e) {
+      throw e.sqlState().equals("42501") ? denied(e) : e;
+    }
+  }
+
+  static int version(Link link) {
+    // A query, unlike to_regclass, sees what another host committed while we waited for the lock.
+    String exists =
+        "SELECT FROM pg_tables WHERE schemaname = 'pgreflex' AND tablename = 'migrations'";
+    return link.query(exists).isEmpty()
+        ? 0
+        : (int) link.query("SELECT max(version) FROM pgreflex.migrations").get(0).number(0);
+  }
+
+  /** Drops our tables, and the schema unless something else lives in it. */
+  static void drop(Link link) {
+    link.script(
+        """
+        DROP TABLE pgreflex.migrations, pgreflex.sources, pgreflex.queries, pgreflex.query_chunks,
+          pgreflex.reactions, pgreflex.marks, pgreflex.backfills, pgreflex.backlog,
+          pgreflex.dead_letters, pgreflex.turns, pgreflex.status;
+        DROP DOMAIN pgreflex.position;
+        DO $$ BEGIN
+          DROP SCHEMA pgreflex;
+        EXCEPTION WHEN dependent_objects_still_exist OR insufficient_privilege THEN NULL;
+        END $$
+        """);
+  }
+
+  private static void migrate(Link link) {
+    link.script(Sql.ensureSchema("pgreflex"));
+    int version = version(link);
+    if (version > LATEST) {
+      throw new Fault(
+          Fault.Kind.SETUP,
+          "Schema pgreflex has version %d, and this release knows only %d."
+              .formatted(version, LATEST),
+          "Run the newer release that wrote it.");
+    }
+    link.script("CREATE TABLE IF NOT EXISTS pgreflex.migrations (version int PRIMARY KEY)");
+    for (int step = version + 1; step <= LATEST; step++) {
+      link.script(script(step));
+      link.query("INSERT INTO pgreflex.migrations VALUES ($1)", step);
+    }
+  }
+
+  private static String script(int step) {
+    try (InputStream in = requireNonNull(Migrations.class.getResourceAsStream(step + ".sql"))) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Fault denied(Fault cause) {
+    return new Fault(
+        Fault.Kind.SETUP,
+        "The state cannot be kept in schema pgreflex: " + cause.problem(),
+        "Run CREATE SCHEMA pgreflex AUTHORIZATION <the role that pgreflex connects as>, or keep the"
+            + " state in another database with state.dsn.",
+        cause.sqlState());
+  }
+}

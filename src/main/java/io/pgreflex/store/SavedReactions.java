@@ -1,0 +1,115 @@
+package io.pgreflex.store;
+
+import io.pgreflex.event.Mark;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.postgres.Result;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/** The reactions that follow a source or its queries, and how far each has come. */
+public final class SavedReactions {
+  /**
+   * One reaction.
+   *
+   * @param feeds the source and the queries that it followed when it last ran
+   * @param afresh whether the operator has asked for it to start again as if it were new
+   * @param nudges changes whenever the operator has done something to its dead letters
+   */
+  public record Entry(
+      String id, UUID lineage, Set<String> feeds, boolean paused, boolean afresh, long nudges) {}
+
+  private static final String OF_REACTION = " WHERE source = $1 AND id = $2";
+
+  private final Link link;
+  private final String source;
+
+  SavedReactions(Link link, String source) {
+    this.link = link;
+    this.source = source;
+  }
+
+  public Map<String, Entry> all() {
+    Map<String, Entry> entries = new LinkedHashMap<>();
+    String sql =
+        "SELECT id, lineage, feeds, paused, afresh, nudges FROM pgreflex.reactions WHERE source = $1";
+    for (Result row : link.query(sql, source)) {
+      Set<String> feeds = row.text(2).isEmpty() ? Set.of() : Set.of(row.text(2).split(" "));
+      UUID lineage = UUID.fromString(row.text(1));
+      entries.put(
+          row.text(0),
+          new Entry(row.text(0), lineage, feeds, row.isTrue(3), row.isTrue(4), row.number(5)));
+    }
+    return entries;
+  }
+
+  /** Adds the reaction if it is new, and returns its lineage. */
+  public UUID follow(String id, Set<String> feeds) {
+    String sql =
+        """
+        INSERT INTO pgreflex.reactions (source, id, feeds) VALUES ($1, $2, $3)
+        ON CONFLICT (source, id) DO UPDATE SET feeds = excluded.feeds RETURNING lineage
+        """;
+    return UUID.fromString(link.query(sql, source, id, String.join(" ", feeds)).get(0).text(0));
+  }
+
+  /** Removes it with its checkpoint and its backlog. */
+  public void remove(String id) {
+    link.query("DELETE FROM pgreflex.reactions" + OF_REACTION, source, id);
+  }
+
+  /** Returns whether the reaction is known. */
+  public boolean setPaused(String id, boolean paused) {
+    return update(id, "paused = " + paused);
+  }
+
+  public boolean askAfresh(String id) {
+    return update(id, "afresh = true");
+  }
+
+  public List<Mark> marks(UUID lineage) {
+    return link
+        .query("SELECT scope, position FROM pgreflex.marks WHERE lineage = $1", lineage)
+        .stream()
+        .map(row -> new Mark(row.text(0), row.position(1)))
+        .toList();
+  }
+
+  public void saveMarks(UUID lineage, Collection<Mark> marks) {
+    link.each(
+        marks,
+        """
+        INSERT INTO pgreflex.marks VALUES ($1, $2, $3)
+        ON CONFLICT (lineage, scope) DO UPDATE SET position = excluded.position
+        """,
+        mark -> new Object[] {lineage, mark.scope(), mark.position()});
+  }
+
+  /** By table key, the position from which on a copy of that table's rows is recent enough. */
+  public Map<Long, Position> backfills(UUID lineage) {
+    return link
+        .query("SELECT table_key, since FROM pgreflex.backfills WHERE lineage = $1", lineage)
+        .stream()
+        .collect(Collectors.toMap(row -> row.number(0), row -> row.position(1)));
+  }
+
+  public void askBackfill(UUID lineage, List<Relation> tables, Position since) {
+    link.each(
+        tables,
+        """
+        INSERT INTO pgreflex.backfills VALUES ($1, $2, $3)
+        ON CONFLICT (lineage, table_key) DO UPDATE SET since = excluded.since
+        """,
+        table -> new Object[] {lineage, table.tableKey(), since});
+  }
+
+  private boolean update(String id, String change) {
+    String sql = "UPDATE pgreflex.reactions SET " + change + OF_REACTION + " RETURNING id";
+    return !link.query(sql, source, id).isEmpty();
+  }
+}

@@ -1,0 +1,69 @@
+package io.pgreflex.store;
+
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.postgres.Result;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Where a source goes on after a restart. */
+public final class SavedSource {
+  /**
+   * What a host finds when it takes over.
+   *
+   * @param epoch greater than that of every host before
+   * @param bookmark null before the first start
+   * @param resync whether the operator has asked for one
+   */
+  public record Tenure(UUID lineage, long epoch, @Nullable Bookmark bookmark, boolean resync) {}
+
+  private final Link link;
+  private final String id;
+
+  SavedSource(Link link, String id) {
+    this.link = link;
+    this.id = id;
+  }
+
+  public Tenure takeOver() {
+    // From the clock as well, so that the epoch grows even if the store is restored from a backup.
+    Result row =
+        link.query(
+                """
+                INSERT INTO pgreflex.sources AS s (id, epoch)
+                VALUES ($1, extract(epoch FROM now()) * 1000)
+                ON CONFLICT (id) DO UPDATE SET epoch = greatest(s.epoch + 1, excluded.epoch)
+                RETURNING lineage, epoch, position, memo, resync
+                """,
+                id)
+            .get(0);
+    Bookmark bookmark =
+        row.textOrNull(2) == null ? null : new Bookmark(row.position(2), row.text(3));
+    return new Tenure(UUID.fromString(row.text(0)), row.number(1), bookmark, row.isTrue(4));
+  }
+
+  public void save(Bookmark bookmark) {
+    link.query(
+        "UPDATE pgreflex.sources SET position = $2, memo = $3 WHERE id = $1",
+        id,
+        bookmark.position(),
+        bookmark.memo());
+  }
+
+  /** A number for {@link Event#firstOrdinal} that has never been used. */
+  public long nextFeedNumber() {
+    String sql =
+        """
+        UPDATE pgreflex.sources SET last_feed_number = last_feed_number + 1 WHERE id = $1
+        RETURNING last_feed_number
+        """;
+    return link.query(sql, id).get(0).number(0);
+  }
+
+  public void setResync(boolean asked) {
+    link.query("UPDATE pgreflex.sources SET resync = $2 WHERE id = $1", id, asked);
+  }
+
+  public boolean isResyncAsked() {
+    return !link.query("SELECT FROM pgreflex.sources WHERE id = $1 AND resync", id).isEmpty();
+  }
+}

@@ -1,0 +1,58 @@
+package io.pgreflex.store;
+
+import java.util.List;
+
+/** What the active host says of itself, for commands that run elsewhere. */
+public final class StatusBoard {
+  /**
+   * The state of one source, query or reaction.
+   *
+   * @param behindSince the commit time, in microseconds, of what it is working on; 0 if nothing
+   */
+  public record Line(
+      String kind, String id, String state, long behindSince, String detail, String lastError) {}
+
+  private final Link link;
+  private final String source;
+
+  StatusBoard(Link link, String source) {
+    this.link = link;
+    this.source = source;
+  }
+
+  public void post(List<Line> lines) {
+    link.transaction(
+        () -> {
+          link.query("DELETE FROM pgreflex.status WHERE source = $1", source);
+          link.each(
+              lines,
+              "INSERT INTO pgreflex.status VALUES ($1, $2, $3, $4, $5, $6, $7)",
+              line ->
+                  new Object[] {
+                    source,
+                    line.kind(),
+                    line.id(),
+                    line.state(),
+                    line.behindSince(),
+                    DeadLetters.storable(line.detail()),
+                    DeadLetters.storable(line.lastError())
+                  });
+        });
+  }
+
+  public List<Line> read() {
+    String sql =
+        "SELECT kind, id, state, behind_since, detail, last_error FROM pgreflex.status WHERE source = $1";
+    return link.query(sql, source).stream()
+        .map(
+            row ->
+                new Line(
+                    row.text(0),
+                    row.text(1),
+                    row.text(2),
+                    row.number(3),
+                    DeadLetters.readable(row.text(4)),
+                    DeadLetters.readable(row.text(5))))
+        .toList();
+  }
+}

@@ -1,0 +1,114 @@
+package io.pgreflex.store;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Session;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * The saved state of one source, on one connection that any thread may use.
+ *
+ * <p>A host writes only while that connection holds the {@link Lease}. So one that has lost its
+ * place, say by freezing, can no longer change anything.
+ */
+public final class Store implements AutoCloseable {
+  private final Link link;
+  private final String source;
+
+  private Store(Link link, String source) {
+    this.link = link;
+    this.source = source;
+  }
+
+  /** Connects, and creates or migrates the schema. */
+  public static Store open(ConnectionSettings settings, String source) {
+    Link link = new Link(Session.open(settings, "state"));
+    try {
+      Migrations.apply(link);
+      return new Store(link, source);
+    } catch (RuntimeException e) {
+      link.close();
+      throw e;
+    }
+  }
+
+  /** The same, but it creates nothing where no host has ever run. */
+  public static Optional<Store> find(ConnectionSettings settings, String source) {
+    try (Link link = new Link(Session.open(settings, "state"))) {
+      return Migrations.version(link) == 0 ? Optional.empty() : Optional.of(open(settings, source));
+    }
+  }
+
+  /** Removes all that is saved of a source, and with the last source the tables too. */
+  public static void erase(ConnectionSettings settings, String source) {
+    find(settings, source)
+        .ifPresent(
+            found -> {
+              try (Store store = found) {
+                store.erase();
+              }
+            });
+  }
+
+  public Lease lease() {
+    return new Lease(link, source);
+  }
+
+  public SavedSource source() {
+    return new SavedSource(link, source);
+  }
+
+  public SavedQueries queries() {
+    return new SavedQueries(link, source);
+  }
+
+  public SavedReactions reactions() {
+    return new SavedReactions(link, source);
+  }
+
+  public Backlog backlog(UUID lineage) {
+    return new Backlog(link, lineage);
+  }
+
+  public DeadLetters deadLetters(String owner) {
+    return new DeadLetters(link, source, owner);
+  }
+
+  public LetterBox letterBox() {
+    return new LetterBox(link, source);
+  }
+
+  public Turns turns() {
+    return new Turns(link, source);
+  }
+
+  public StatusBoard statusBoard() {
+    return new StatusBoard(link, source);
+  }
+
+  /** Commits all that the work does to this store, or none of it. Other threads wait. */
+  public void transaction(Runnable work) {
+    link.transaction(work);
+  }
+
+  @Override
+  public void close() {
+    link.close();
+  }
+
+  private void erase() {
+    transaction(
+        () -> {
+          if (!lease().tryAcquire()) {
+            throw new Fault(
+                Fault.Kind.SETUP, "A host is running source " + source + ".", "Stop it first.");
+          }
+          link.query("DELETE FROM pgreflex.sources WHERE id = $1", source);
+          link.query("DELETE FROM pgreflex.status WHERE source = $1", source);
+          if (link.query("SELECT FROM pgreflex.sources LIMIT 1").isEmpty()) {
+            Migrations.drop(link);
+          }
+        });
+  }
+}
