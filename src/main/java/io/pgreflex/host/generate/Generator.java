@@ -1,0 +1,132 @@
+package io.pgreflex.host.generate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.config.Document;
+import io.pgreflex.config.Section;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.source.postgres.PostgresSourceSettings;
+import io.quarkus.qute.Engine;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code pgreflex generate} does. */
+public final class Generator {
+  private record Entry(String kind, String id) {}
+
+  private final Map<String, PostgresSourceSettings> sources;
+
+  private Generator(Map<String, PostgresSourceSettings> sources) {
+    this.sources = sources;
+  }
+
+  /** Reads only the sources, since a reaction may name the very file that is yet to be written. */
+  public static Generator of(Path config, Map<String, String> environment) {
+    return new Generator(Document.read(config, environment, Generator::sources));
+  }
+
+  /**
+   * Writes TypeScript or Java, as the file's name says.
+   *
+   * @param source the id of the one source to cover, or null for all
+   * @return the keys of a reaction that would run the file
+   */
+  public String write(Path file, @Nullable String source, boolean overwrite) {
+    Language language =
+        switch (StringUtils.substringAfterLast(file.toString(), '.')) {
+          case "ts", "mts" -> new TypeScript(file);
+          case "java" -> new Java(file);
+          default ->
+              throw mistake(
+                  "Cannot tell what to write to " + file + ".", "End its name with .ts or .java.");
+        };
+    String text =
+        Engine.builder()
+            .addDefaults()
+            .build()
+            .parse(template(language.template()))
+            .render(language.data(tables(source)));
+    save(file, text, overwrite);
+    return language.reactionKeys();
+  }
+
+  static Fault mistake(String problem, String remedy) {
+    return new Fault(Fault.Kind.CONFIG, problem, remedy);
+  }
+
+  private static Map<String, PostgresSourceSettings> sources(Section top) {
+    Map<String, PostgresSourceSettings> sources = new LinkedHashMap<>();
+    for (Section section : top.sections("sources")) {
+      Entry entry = section.bind(Entry.class);
+      if (entry != null && entry.kind.equals("postgres")) {
+        sources.computeIfAbsent(entry.id, id -> section.bind(PostgresSourceSettings.class));
+      }
+      section.acceptOtherKeys();
+    }
+    top.acceptOtherKeys();
+    return sources;
+  }
+
+  private List<Table> tables(@Nullable String only) {
+    if (only != null && !sources.containsKey(only)) {
+      throw mistake(
+          "No source of kind postgres is called " + only + ".",
+          "Choose from " + sources.keySet() + ".");
+    }
+    List<Table> tables =
+        sources.entrySet().stream()
+            .filter(source -> only == null || only.equals(source.getKey()))
+            .flatMap(source -> Table.allOf(source.getKey(), source.getValue()).stream())
+            .toList();
+    if (tables.isEmpty()) {
+      throw mistake("The config tracks no table.", "List one under a source of kind postgres.");
+    }
+    Set<List<String>> seen = new HashSet<>();
+    for (Table table : tables) {
+      if (!seen.add(List.of(table.schema(), table.name()))) {
+        throw mistake(
+            "More than one source tracks " + table.relation().label() + ".",
+            "Choose one with --source.");
+      }
+    }
+    return tables;
+  }
+
+  private static String template(String name) {
+    try (InputStream text = requireNonNull(Generator.class.getResourceAsStream(name))) {
+      return new String(text.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void save(Path file, String text, boolean overwrite) {
+    try {
+      Files.createDirectories(requireNonNull(file.toAbsolutePath().getParent()));
+      if (overwrite) {
+        Files.writeString(file, text);
+      } else {
+        Files.writeString(file, text, StandardOpenOption.CREATE_NEW);
+      }
+    } catch (IOException e) {
+      if (e instanceof FileAlreadyExistsException && Files.exists(file)) {
+        throw mistake(file + " already exists.", "Name another file, or replace it with --force.");
+      }
+      throw new Fault(
+          Fault.Kind.SETUP, "Cannot write " + file + ".", "Name a file that you may write to.");
+    }
+  }
+}
