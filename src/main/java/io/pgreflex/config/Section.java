@@ -27,6 +27,8 @@ public final class Section {
   private final Set<String> missing = new LinkedHashSet<>();
   private final Set<String> ignored = new HashSet<>();
   private final List<Section> children = new ArrayList<>();
+  // About the mapping as a whole. They wait for finish(), as a misspelt key may be their cause.
+  private final List<String> complaints = new ArrayList<>();
   private boolean checksKeys = true;
 
   Section(Document document, MappingNode node) {
@@ -64,7 +66,12 @@ public final class Section {
       Node place = find(e.path());
       // A wrong value counts as left out, and a complaint about that would only mislead.
       if (!document.hasMistakeIn(place)) {
-        document.report(place, String.valueOf(e.getMessage()));
+        String message = String.valueOf(e.getMessage());
+        if (place.equals(node)) {
+          complaints.add(message);
+        } else {
+          document.report(place, message);
+        }
       }
       return null;
     }
@@ -128,12 +135,18 @@ public final class Section {
           if (ignored.contains(key)) {
             document.ignore(key);
           } else if (checksKeys) {
-            Spelling.closest(key, known).ifPresent(missing::remove);
+            Spelling.closest(key, known)
+                .ifPresent(
+                    meant -> {
+                      missing.remove(meant);
+                      complaints.clear();
+                    });
             document.report(
                 entry.getKeyNode(),
                 Entries.name(entry) + " is not known here. " + Spelling.hint(key, known));
           }
         });
+    complaints.forEach(this::report);
     missing.forEach(key -> report("The key " + key + " is required, with a value.", key));
   }
 

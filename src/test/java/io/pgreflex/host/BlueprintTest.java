@@ -1,0 +1,115 @@
+package io.pgreflex.host;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import io.pgreflex.fault.Fault;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BlueprintTest {
+  private static final String SHOP = "sources: [{kind: postgres, id: shop, tables: [orders]}]\n";
+
+  @TempDir Path folder;
+
+  @Test
+  void theHostListensOnlyOnLoopbackUnlessToldOtherwise() throws IOException {
+    Blueprint blueprint = load(SHOP);
+    assertThat(blueprint.host() + ":" + blueprint.port()).isEqualTo("127.0.0.1:8080");
+    assertThat(blueprint.state()).isNull();
+  }
+
+  @Test
+  void secretsStayOutOfABlueprintsText() throws IOException {
+    Blueprint blueprint =
+        load(
+            """
+            adminToken: ${SECRET}
+            state: {dsn: "postgres://keeper:${SECRET}@elsewhere/state"}
+            sources: [{kind: postgres, id: shop, password: "${SECRET}", tables: [orders]}]
+            """);
+    assertThat(blueprint.toString()).contains("keeper@elsewhere").doesNotContain("hunter2");
+  }
+
+  @Test
+  void anErrorHandlerNeedFollowNothing() throws IOException {
+    String reactions =
+        """
+        errorHandler: page.ops-1
+        reactions:
+          - {kind: log, id: page.ops-1}
+          - {kind: log, id: own}
+          - {kind: log, id: print, sources: [shop], errorHandler: own}
+        """;
+    assertThat(load(SHOP + reactions).reactions()).hasSize(3);
+  }
+
+  @Test
+  void everyWrongKindIdAndReferenceIsReportedAtItsLine() {
+    assertThat(
+            mistakes(
+                """
+                errorHandler: prnit
+                sources:
+                  - kind: postgres
+                    id: shop
+                    tabels: [orders]
+                  - {kind: postgress, id: other, tables: [a]}
+                reactions:
+                  - {kind: log, id: print, sources: [shp, other, other]}
+                  - {kind: log, id: shop, queries: [other]}
+                  - {kind: log, id: a/b, sources: [shop]}
+                  - {kind: log, id: idle}
+                  - {kind: log, id: typo, source: [shop]}
+                  - {kind: log, id: loop, sources: [shop], errorHandler: loop, concurrency: 0}
+                port: 70000
+                """))
+        .containsExactly(
+            "1: No reaction has this id. Did you mean print?",
+            "5: The key tabels is not known here. Did you mean tables?",
+            "6: There is no such kind of source. Did you mean postgres?",
+            "8: No source has this id. Did you mean shop?",
+            "8: This source is listed twice.",
+            "9: A source already has the id shop.",
+            "9: other is a source, not a query.",
+            "10: An id has up to 100 letters, digits, underscores, dots and dashes, and does not start with a dot or a dash.",
+            "11: This reaction follows nothing. Give it queries or sources, or name it as an errorHandler.",
+            "12: The key source is not known here. Did you mean sources?",
+            "13: A reaction cannot be its own errorHandler.",
+            "13: concurrency must be from 1 to 256, not 0.",
+            "14: port must be from 1 to 65535, or 0 for any free one.");
+  }
+
+  @Test
+  void aMissingVariableHidesNoOtherMistakeOfItsEntry() {
+    assertThat(
+            mistakes(
+                """
+                sources:
+                  - kind: postgres
+                    id: shop
+                    password: ${UNSET}
+                    tables:
+                      - orders
+                      - orders
+                """))
+        .satisfiesExactly(
+            first -> assertThat(first).startsWith("4: The variable UNSET is not set."),
+            second -> assertThat(second).startsWith("7: ").endsWith("is listed twice."));
+  }
+
+  private List<String> mistakes(String yaml) {
+    Fault fault = catchThrowableOfType(Fault.class, () -> load(yaml));
+    return fault.getMessage().replace(folder.resolve("pgreflex.yaml") + ":", "").lines().toList();
+  }
+
+  private Blueprint load(String yaml) throws IOException {
+    Path file = Files.writeString(folder.resolve("pgreflex.yaml"), yaml);
+    return Blueprint.load(file, Map.of("SECRET", "hunter2"), name -> name);
+  }
+}
