@@ -29,11 +29,6 @@ enum Absent implements Value {
   }
 
   @Override
-  public String text() {
-    throw refusal("A value");
-  }
-
-  @Override
   public void writeJson(JsonGenerator out) {
     throw refusal("A value");
   }

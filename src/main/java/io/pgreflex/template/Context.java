@@ -56,11 +56,6 @@ record Context(Event event) implements Value {
   }
 
   @Override
-  public String text() {
-    return json();
-  }
-
-  @Override
   public void writeJson(JsonGenerator out) throws IOException {
     out.writeStartObject();
     for (Map.Entry<String, Value> member : members().entrySet()) {

@@ -17,10 +17,12 @@ interface Value {
   /** The fields or the elements, in order. An element's name is its index. */
   Map<String, Value> members();
 
-  /** The text for PostgreSQL to parse, or null for NULL. */
-  @Nullable String text();
-
   void writeJson(JsonGenerator out) throws IOException;
+
+  /** The text for PostgreSQL to parse, or null for NULL. */
+  default @Nullable String text() {
+    return json();
+  }
 
   /** False for null, false, zero, and what is empty. */
   default boolean isTrue() {

@@ -36,11 +36,6 @@ record WholeRow(Relation relation, Tuple row) implements Value {
   }
 
   @Override
-  public String text() {
-    return json();
-  }
-
-  @Override
   public void writeJson(JsonGenerator out) throws IOException {
     RowJson.write(out, relation, row);
   }
