@@ -1,0 +1,74 @@
+package io.pgreflex.bench.driver;
+
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+
+/** Starts two servers, runs the scenarios, and prints the table. */
+@Command(
+    name = "src/bench/run",
+    description = "Measures pgreflex against its peers, on the same log.",
+    showDefaultValues = true)
+public final class Benchmark implements Callable<Integer> {
+  static final Path ROOT = Path.of(System.getProperty("bench.root"));
+
+  @Parameters(paramLabel = "SCENARIO", description = "Any of: ${COMPLETION-CANDIDATES}.")
+  private Set<Scenario> scenarios = EnumSet.allOf(Scenario.class);
+
+  @Option(names = "--rows", description = "The rows of a drain, in whole thousands.")
+  private long rows = 1_000_000;
+
+  @Option(names = "--runs", description = "How often to run each. The medians are printed.")
+  private int runs = 3;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  private boolean help;
+
+  public static void main(String... arguments) {
+    System.exit(new CommandLine(new Benchmark()).execute(arguments));
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    if (rows < 1000 || rows % 1000 != 0 || runs < 1) {
+      throw new ParameterException(
+          new CommandLine(this), "--rows must be a multiple of 1000, and --runs at least 1.");
+    }
+    Runtime.getRuntime().addShutdownHook(new Thread(Child::endAll));
+    Report report = new Report();
+    int failures = 0;
+    try (Server source = new Server();
+        Server target = new Server()) {
+      for (Scenario scenario : scenarios) {
+        try {
+          for (int run = 1; run <= runs; run++) {
+            System.err.printf("%s, run %d of %d%n", scenario, run, runs);
+            report.add(scenario.run(new Track(source, target, scenario, run), rows));
+          }
+        } catch (IllegalStateException e) {
+          System.err.println(scenario + " failed: " + e.getMessage());
+          failures++;
+        }
+      }
+      System.out.printf(
+          "%n%,d rows, median of %d; PostgreSQL %s, JDK %s, %d %s cores%n%n%s",
+          rows,
+          runs,
+          source.version(),
+          Runtime.version(),
+          Runtime.getRuntime().availableProcessors(),
+          System.getProperty("os.arch"),
+          report);
+    }
+    return failures == 0 ? 0 : 1;
+  }
+}

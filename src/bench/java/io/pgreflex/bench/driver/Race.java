@@ -1,0 +1,16 @@
+package io.pgreflex.bench.driver;
+
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+
+/** The outcomes of pgreflex and of its peer. */
+record Race(Outcome ours, String peer, Outcome theirs) {
+  List<Figure> rate(String name, Figure.Goal goal) {
+    return List.of(compare(name, "rows/s", Outcome::rate, goal));
+  }
+
+  Figure compare(String name, String unit, ToDoubleFunction<Outcome> measure, Figure.Goal goal) {
+    return new Figure(
+        name, unit, measure.applyAsDouble(ours), peer, measure.applyAsDouble(theirs), goal);
+  }
+}

@@ -1,0 +1,39 @@
+package io.pgreflex.bench.driver;
+
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import org.apache.commons.io.FileUtils;
+
+/**
+ * A fresh source and target database, and a folder for the contenders' logs.
+ *
+ * @param port where pgreflex listens
+ */
+record Stage(Database source, Database target, Path folder, int port) implements AutoCloseable {
+  static Stage open(Server source, Server target, String name) throws Exception {
+    Path folder = Benchmark.ROOT.resolve("src/bench/driver/target/runs").resolve(name);
+    FileUtils.deleteDirectory(folder.toFile());
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return new Stage(
+          source.newDatabase("source"),
+          target.newDatabase("target"),
+          Files.createDirectories(folder),
+          free.getLocalPort());
+    }
+  }
+
+  /** Leaves a contender nothing of the earlier writes to pay for. */
+  void settle() throws SQLException {
+    source.run("CHECKPOINT");
+    target.run("TRUNCATE orders", "CHECKPOINT");
+  }
+
+  @Override
+  public void close() throws Exception {
+    target.close();
+    source.close();
+  }
+}

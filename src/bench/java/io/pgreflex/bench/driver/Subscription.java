@@ -1,0 +1,47 @@
+package io.pgreflex.bench.driver;
+
+import java.sql.SQLException;
+import java.time.Instant;
+
+/** PostgreSQL's own logical replication, with its default settings. */
+final class Subscription implements Contender {
+  @Override
+  public String name() {
+    return "Subscription";
+  }
+
+  @Override
+  public void createSlot(Stage stage) throws SQLException {
+    stage
+        .source()
+        .run(
+            "CREATE PUBLICATION mirror FOR TABLE orders",
+            "SELECT pg_create_logical_replication_slot('mirror', 'pgoutput')");
+  }
+
+  @Override
+  public Running start(Stage stage, long rows) throws SQLException {
+    Instant started = Instant.now();
+    stage
+        .target()
+        .run(
+            "CREATE SUBSCRIPTION mirror CONNECTION '%s' PUBLICATION mirror WITH (%s)"
+                .formatted(stage.source().dsn(), "create_slot = false, copy_data = false"));
+    return new Running() {
+      @Override
+      public Instant started() {
+        return started;
+      }
+
+      @Override
+      public void close() throws SQLException {
+        stage.target().run("DROP SUBSCRIPTION mirror");
+      }
+    };
+  }
+
+  @Override
+  public Finish finish() {
+    return Finish::copy;
+  }
+}

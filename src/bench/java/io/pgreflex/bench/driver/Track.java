@@ -1,0 +1,86 @@
+package io.pgreflex.bench.driver;
+
+/** One run of a scenario: how its contenders are started around the writes. */
+record Track(Server source, Server target, Scenario scenario, int run) {
+  /**
+   * @param heap the bytes of live objects
+   * @param saved the bytes of the state's tables
+   */
+  record Loaded(Outcome outcome, long heap, long saved) {}
+
+  private interface Turn {
+    Outcome take(Contender contender) throws Exception;
+  }
+
+  /** Both slots are made, the log is written once, and each contender in turn catches up. */
+  Race drain(Load load, Contender ours, Contender peer) throws Exception {
+    try (Stage stage = stage()) {
+      ours.createSlot(stage);
+      peer.createSlot(stage);
+      Written written = load.writeTo(stage.source());
+      return inTurn(
+          ours,
+          peer,
+          contender -> {
+            stage.settle();
+            try (Running running = contender.start(stage, written.rows())) {
+              return contender.finish().await(running, stage, written);
+            }
+          });
+    }
+  }
+
+  /** Each contender in turn is already reading while the rows are written. */
+  Race live(Load load, Contender ours, Contender peer) throws Exception {
+    return inTurn(
+        ours,
+        peer,
+        contender -> {
+          try (Stage stage = stage()) {
+            contender.createSlot(stage);
+            stage.settle();
+            try (Running running = contender.start(stage, load.rows())) {
+              String streams = "SELECT 1 FROM pg_stat_replication WHERE state = 'streaming'";
+              running.await("streaming", () -> stage.source().has(streams));
+              return contender.finish().await(running, stage, load.writeTo(stage.source()));
+            }
+          }
+        });
+  }
+
+  /** pgreflex reads existing orders into a query, is stopped, and then catches up with a load. */
+  Loaded withState(long orders, Load load, Pgreflex pgreflex) throws Exception {
+    try (Stage stage = stage()) {
+      Load.inserts(orders, orders).writeTo(stage.source());
+      try (Child first = pgreflex.start(stage, 1)) {
+        Pgreflex.awaitReady(first, stage);
+        // Once a later change has come through, the query has all the rows.
+        Finish.tally(first, stage, Load.updates(1, 1).writeTo(stage.source()));
+      }
+      long saved =
+          stage
+              .source()
+              .number(
+                  "SELECT sum(pg_total_relation_size(oid)) FROM pg_class"
+                      + " WHERE relnamespace = 'pgreflex'::regnamespace AND relkind = 'r'");
+      Written written = load.writeTo(stage.source());
+      stage.settle();
+      try (Child second = pgreflex.start(stage, written.rows())) {
+        return new Loaded(Finish.tally(second, stage, written), second.liveHeapBytes(), saved);
+      }
+    }
+  }
+
+  /** They take turns in going first, since the second may find more in the page cache. */
+  private Race inTurn(Contender ours, Contender peer, Turn turn) throws Exception {
+    if (run % 2 == 1) {
+      return new Race(turn.take(ours), peer.name(), turn.take(peer));
+    }
+    Outcome theirs = turn.take(peer);
+    return new Race(turn.take(ours), peer.name(), theirs);
+  }
+
+  private Stage stage() throws Exception {
+    return Stage.open(source, target, scenario + "-" + run);
+  }
+}

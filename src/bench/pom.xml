@@ -1,0 +1,41 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <groupId>io.pgreflex</groupId>
+  <artifactId>bench</artifactId>
+  <version>0</version>
+  <packaging>pom</packaging>
+  <description>The benchmark. Its two programs are built apart, so that neither carries the other's libraries.</description>
+
+  <modules>
+    <!-- The product is part of this build, so that nothing has to be installed. -->
+    <module>../..</module>
+    <module>handlers</module>
+    <module>driver</module>
+  </modules>
+
+  <properties>
+    <maven.compiler.release>17</maven.compiler.release>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+  </properties>
+
+  <build>
+    <sourceDirectory>../java</sourceDirectory>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-compiler-plugin</artifactId>
+          <version>3.14.0</version>
+          <configuration>
+            <includes>
+              <include>io/pgreflex/bench/Tally.java</include>
+              <include>io/pgreflex/bench/${project.artifactId}/*.java</include>
+            </includes>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
+</project>
