@@ -14,18 +14,18 @@ CREATE TABLE orders (
   token uuid
 );
 
-CREATE PROCEDURE place(first bigint, last bigint) LANGUAGE sql AS $$
+CREATE PROCEDURE place(low bigint, high bigint) LANGUAGE sql AS $$
   INSERT INTO orders
   SELECT i, 1 + i * 7919 % 10000, 1.00, (ARRAY['new', 'paid', 'shipped'])[1 + i % 3],
          'Leave it with the neighbour at number ' || md5(i::text), clock_timestamp(), i % 2 = 0,
          gen_random_uuid()
-  FROM generate_series(first, last) i
+  FROM generate_series(low, high) i
 $$;
 
 CREATE PROCEDURE insert_orders(total bigint, per_commit bigint) LANGUAGE plpgsql AS $$
 BEGIN
-  FOR first IN 1..total BY per_commit LOOP
-    CALL place(first, least(first + per_commit - 1, total));
+  FOR low IN 1..total BY per_commit LOOP
+    CALL place(low, least(low + per_commit - 1, total));
     COMMIT;
   END LOOP;
 END $$;
@@ -35,10 +35,10 @@ CREATE PROCEDURE update_orders(total bigint, per_commit bigint) LANGUAGE plpgsql
 DECLARE
   stored bigint := (SELECT max(id) FROM orders);
 BEGIN
-  FOR first IN 1..total BY per_commit LOOP
+  FOR low IN 1..total BY per_commit LOOP
     UPDATE orders SET quantity = quantity + 1
     WHERE id = ANY (ARRAY(SELECT 1 + i * 15485863 % stored
-                          FROM generate_series(first, least(first + per_commit - 1, total)) i));
+                          FROM generate_series(low, least(low + per_commit - 1, total)) i));
     COMMIT;
   END LOOP;
 END $$;

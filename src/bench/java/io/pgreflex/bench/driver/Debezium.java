@@ -10,10 +10,6 @@ import java.util.Map;
  * @param consumer what {@link DebeziumMain} does with the changes
  */
 record Debezium(String consumer, Finish finish) implements Contender {
-  static Debezium into(String consumer, Finish finish) {
-    return new Debezium(consumer, finish);
-  }
-
   @Override
   public String name() {
     return "Debezium";

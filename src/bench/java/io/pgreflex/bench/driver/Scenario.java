@@ -25,8 +25,8 @@ enum Scenario {
 
   List<Figure> run(Track track, long rows) throws Exception {
     Load inserts = Load.inserts(rows, PER_COMMIT);
-    Contender counter = Debezium.into("count", Finish::tally);
-    Contender batches = Debezium.into("procedure", Finish::copy);
+    Contender counter = new Debezium("count", Finish::tally);
+    Contender batches = new Debezium("procedure", Finish::copy);
     return switch (this) {
       case QUERY ->
           track
@@ -50,7 +50,7 @@ enum Scenario {
               track.live(
                   Load.paced(Math.min(rows, LATENCY_ROWS)),
                   Pgreflex.withHandlers("latency"),
-                  Debezium.into("latency", Finish::tally)));
+                  new Debezium("latency", Finish::tally)));
       case SCRIPT ->
           track
               .drain(inserts, Pgreflex.stock("script", Finish::tally), counter)
