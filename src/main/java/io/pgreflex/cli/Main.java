@@ -21,6 +21,7 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     subcommands = {
       ValidateCommand.class,
+      GenerateCommand.class,
     })
 public final class Main {
   private Main() {}
