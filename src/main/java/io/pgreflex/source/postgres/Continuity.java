@@ -20,7 +20,18 @@ record Continuity(Tracking tracking, Memo memo) {
             + "` to read the tables again and go on from now.");
   }
 
-  Optional<String> ofServer(Replication server, long lsn) {
+  Optional<String> ofStream(Replication server, long lsn) {
+    return ofServer(server, lsn).or(() -> ofSlotAndPublications(() -> lsn));
+  }
+
+  /**
+   * @param furthest how far the slot may have moved, which is asked after the slot is read
+   */
+  Optional<String> ofSlotAndPublications(LongSupplier furthest) {
+    return ofSlot(furthest).or(this::ofPublications);
+  }
+
+  private Optional<String> ofServer(Replication server, long lsn) {
     Replication.Identity now = server.identity();
     String where = "The server at " + tracking.control().endpoint();
     if (!now.systemId().equals(memo.systemId())) {
@@ -39,11 +50,7 @@ record Continuity(Tracking tracking, Memo memo) {
             where + " was restored or failed over, and lacks transactions that were delivered.");
   }
 
-  /**
-   * @param furthest the furthest that the slot may have moved, which is asked after the slot is
-   *     read
-   */
-  Optional<String> ofSlot(LongSupplier furthest) {
+  private Optional<String> ofSlot(LongSupplier furthest) {
     String name = tracking.names().slot();
     if (!name.equals(memo.slot())) {
       return Optional.of(
@@ -70,7 +77,7 @@ record Continuity(Tracking tracking, Memo memo) {
   }
 
   /** The server looks a publication up as of each change, so making it again cures nothing. */
-  Optional<String> ofPublications() {
+  private Optional<String> ofPublications() {
     Map<String, String> now = Memo.signatures(tracking);
     // A new scope rewrites our own publications, and may have done so before the memo was saved.
     boolean rewritten =

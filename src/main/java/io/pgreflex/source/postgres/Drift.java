@@ -34,6 +34,10 @@ record Drift(TableName table, boolean gap, String cause) {
         .toList();
   }
 
+  static Optional<String> firstGap(List<Drift> drifts) {
+    return drifts.stream().filter(Drift::gap).map(Drift::cause).findFirst();
+  }
+
   private static Optional<Drift> of(
       Tracking tracking, boolean sameScope, Memo.Table before, @Nullable Tracked table) {
     Scope scope = tracking.scope();

@@ -1,5 +1,6 @@
 package io.pgreflex.source.postgres;
 
+import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Relation;
 import io.pgreflex.postgres.Control;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Looks at a source's database without creating or changing anything. Each call connects anew. */
 public final class Inspection {
@@ -36,6 +38,15 @@ public final class Inspection {
       Optional<Slot> slot = Slot.find(control, Names.of(settings, id).slot());
       return slot.stream().mapToLong(Slot::retainedBytes).findFirst();
     }
+  }
+
+  /**
+   * What would keep the source from working, or could harm the database.
+   *
+   * @param saved where the source would go on, if it has run before
+   */
+  public List<Finding> diagnose(@Nullable Bookmark saved) {
+    return Diagnosis.of(settings, id, saved);
   }
 
   private <T> T withShapes(BiFunction<Shapes, Map<Tracked, Relation>, T> use) {

@@ -3,12 +3,14 @@ package io.pgreflex.source.postgres;
 import io.pgreflex.postgres.Sql;
 
 /**
- * The routine that keeps each table in the publication that suits it. The host runs it at start and
- * at each check. Where the role may, an event trigger also runs it inside the application's own
- * DDL, so that a new table loses no update and a table that loses its key fails no write, even
- * while the host is down.
+ * The routine that keeps each table in the publication that suits it. The host runs it at start,
+ * and when a check finds a table changed. Where the role may, an event trigger also runs it inside
+ * the application's own DDL, so that a new table loses no update and a table that loses its key
+ * fails no write, even while the host is down.
+ *
+ * @param comment that of the publications that it was written for; it touches no others
  */
-record Keeper(Names names, ScopeQuery query) {
+record Keeper(Names names, ScopeQuery query, String comment) {
   private static final String ROUTINE =
       """
       FOR change IN
@@ -24,7 +26,8 @@ record Keeper(Names names, ScopeQuery query) {
                       CASE WHEN clauses IS NULL THEN 'DROP' ELSE 'ADD' END, oid::regclass, clauses)
         FROM wanted FULL JOIN present USING (oid, pubname)
         WHERE (wanted.oid IS NULL OR present.oid IS NULL)
-          AND pubname IN (SELECT pubname FROM pg_publication)
+          AND pubname IN (SELECT pubname FROM pg_publication p
+                          WHERE obj_description(p.oid, 'pg_publication') = %5$s)
         ORDER BY clauses NULLS FIRST
       LOOP
         %4$s
@@ -81,6 +84,7 @@ record Keeper(Names names, ScopeQuery query) {
         Sql.literal(names.publication()),
         Sql.literal(names.inserts()),
         query.sql("touched IS NULL OR c.oid = ANY (touched)"),
-        execute);
+        execute,
+        Sql.literal(comment));
   }
 }

@@ -85,6 +85,10 @@ record Memo(
     return Json.read(json, Memo.class);
   }
 
+  boolean madeSlot(String name) {
+    return madeSlot && slot.equals(name);
+  }
+
   String json() {
     return Json.write(this);
   }

@@ -19,7 +19,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Predicate;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -28,15 +27,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class PostgresCapture implements Capture {
   private static final Logger LOG = Logger.getLogger(PostgresCapture.class);
-
-  /**
-   * Where a capture begins.
-   *
-   * @param inSnapshot whether the sender is still in the snapshot of the slot that it has just made
-   * @param isNew whether a table's earlier changes were not captured
-   */
-  record Start(
-      Position position, boolean madeSlot, boolean inSnapshot, Predicate<TableName> isNew) {}
 
   private final Tracking tracking;
   private final Senders senders;
@@ -123,17 +113,23 @@ final class PostgresCapture implements Capture {
 
   @Override
   public String check() {
-    Publications.protectWrites(tracking);
     requireUnbroken();
     List<Tracked> now = tracking.tables();
     List<Drift> drifts = Drift.between(memo, tracking, now);
-    for (Drift drift : drifts) {
-      if (drift.gap()) {
-        throw Continuity.gap(source(), drift.cause());
-      }
+    Optional<String> gap = Drift.firstGap(drifts);
+    if (gap.isPresent()) {
+      new Publications(tracking).protectWrites();
+      throw Continuity.gap(source(), gap.get());
     }
+    // The next start mends these, and reports their tables as new.
     if (!drifts.isEmpty()) {
       throw new Fault(Fault.Kind.STALE, drifts.get(0).cause(), "");
+    }
+    for (Tracked table : now) {
+      if (!tracking.borrowed() && table.flaw() == null && table.member() == 0) {
+        throw new Fault(
+            Fault.Kind.STALE, "The new table " + table.table() + " is not yet published.", "");
+      }
     }
     memo = remember(now);
     return memo.json();
@@ -189,8 +185,7 @@ final class PostgresCapture implements Capture {
   }
 
   private void requireUnbroken() {
-    Continuity continuity = new Continuity(tracking, memo);
-    Optional<String> broken = continuity.ofSlot(confirmed::get).or(continuity::ofPublications);
+    Optional<String> broken = new Continuity(tracking, memo).ofSlotAndPublications(confirmed::get);
     if (broken.isPresent()) {
       throw Continuity.gap(source(), broken.get());
     }

@@ -3,6 +3,7 @@ package io.pgreflex.source.postgres;
 import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.api.Operation;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Control;
 import io.pgreflex.postgres.Sql;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jboss.logging.Logger;
 
 /**
  * The two publications that a source makes for itself.
@@ -25,16 +27,21 @@ final class Publications {
 
   static final int GENERATED_COLUMNS_SINCE = 18;
 
+  private static final String FEATURE_NOT_SUPPORTED = "0A000";
+  private static final Logger LOG = Logger.getLogger(Publications.class);
+
+  private final Tracking tracking;
   private final Control control;
   private final Scope scope;
   private final Names names;
   private final Keeper keeper;
 
   Publications(Tracking tracking) {
+    this.tracking = tracking;
     control = tracking.control();
     scope = tracking.scope();
     names = tracking.names();
-    keeper = new Keeper(names, tracking.query());
+    keeper = new Keeper(names, tracking.query(), comment());
   }
 
   /** Whether the source made it, as its comment says. */
@@ -43,12 +50,47 @@ final class Publications {
   }
 
   /**
-   * Takes a table that has lost its key out of the publication of updates, whatever else is wrong.
+   * Refuses a scope that cannot work, before any DDL, and then brings the publications up to date.
+   *
+   * @param repair whether to redefine them even if they were made for this scope
    */
-  static void protectWrites(Tracking tracking) {
-    Publications publications = new Publications(tracking);
-    if (!tracking.borrowed() && publications.areCurrent()) {
-      publications.reconcile();
+  void publish(boolean repair) {
+    List<Tracked> tables = tracking.tables();
+    Requirements.enforce(new Requirements(tracking).ofScope(tables));
+    if (tracking.borrowed()) {
+      return;
+    }
+    boolean redefine = repair || !areCurrent();
+    List<String> script = redefine ? definitions() : new ArrayList<>();
+    script.add(keeper.once());
+    if ((redefine && scope.isWide()) || Requirements.isSuperuser(control)) {
+      script.add(keeper.install());
+    }
+    try {
+      // In one transaction, so that no change falls between.
+      control.query(String.join(";\n", script));
+    } catch (Fault refusal) {
+      if (refusal.sqlState().equals(FEATURE_NOT_SUPPORTED)) {
+        throw new Fault(
+            Fault.Kind.CONFIG,
+            refusal.problem(),
+            "Use only columns, constants, and built-in immutable functions in where.");
+      }
+      throw Privileges.explain(refusal, () -> new Privileges(tracking).toPublish(tables));
+    }
+  }
+
+  /** Takes a table that has lost its key out of the publication of updates. */
+  void protectWrites() {
+    try {
+      control.query(keeper.once());
+    } catch (Fault refusal) {
+      // The gap that led here is the news, unless trying again may help.
+      if (refusal.kind() == Fault.Kind.OUTAGE) {
+        throw refusal;
+      }
+      LOG.warnf(
+          "The source %s cannot update its publications: %s", names.source(), refusal.problem());
     }
   }
 
@@ -60,8 +102,24 @@ final class Publications {
         .allMatch(found -> found != null && found.comment().equals(comment()));
   }
 
-  /** Creates or redefines them in one transaction, so that no change falls between. */
-  void install() {
+  /** Makes a single publication of the scope's present tables, which is then the user's to keep. */
+  void createPlain(String name) {
+    List<Tracked> tables = tracking.tables();
+    Requirements.enforce(new Requirements(tracking).ofScope(tables));
+    List<String> script = new ArrayList<>();
+    script.add(
+        "CREATE PUBLICATION " + Sql.identifier(name) + " WITH " + options(scope.operations()));
+    for (Tracked table : tables) {
+      if (table.flaw() != null) {
+        throw table.explainFlaw();
+      }
+      script.add(
+          alter(name) + "ADD TABLE ONLY " + table.table().sql() + scope.clauses(table.table()));
+    }
+    control.query(String.join(";\n", script));
+  }
+
+  private List<String> definitions() {
     Map<String, Publication> existing = Publication.all(control);
     Set<Operation> harmless = new TreeSet<>(scope.operations());
     harmless.removeAll(Set.of(Operation.UPDATE, Operation.DELETE));
@@ -71,16 +129,7 @@ final class Publications {
     for (String schema : new TreeSet<>(scope.schemas())) {
       script.add(alter(names.inserts()) + "ADD TABLES IN SCHEMA " + Sql.identifier(schema));
     }
-    script.add(keeper.once());
-    if (scope.isWide() || Requirements.isSuperuser(control)) {
-      script.add(keeper.install());
-    }
-    control.query(String.join(";\n", script));
-  }
-
-  /** Puts each table in the publication that suits it now. */
-  void reconcile() {
-    control.query(keeper.once());
+    return script;
   }
 
   /** Leaves an empty publication. It is altered in place where it can be, for the slot's sake. */

@@ -62,8 +62,12 @@ record Scope(
 
   /** Changes whenever other rows or values of the table are asked for. */
   String fingerprint(TableName table) {
+    return Long.toHexString(Hash.of(clauses(table) + operations + keys.get(table)));
+  }
+
+  /** What follows the table's name in a publication. */
+  String clauses(TableName table) {
     TableSettings settings = named.get(table);
-    String clauses = settings == null ? "" : settings.clauses();
-    return Long.toHexString(Hash.of(clauses + operations + keys.get(table)));
+    return settings == null ? "" : settings.clauses();
   }
 }

@@ -18,6 +18,8 @@ import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Postgres;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -26,6 +28,8 @@ import java.util.stream.Stream;
 
 /** A database with one source on it, which a test stops and starts as the pipeline would. */
 final class Fixture implements AutoCloseable {
+  static final String VERSIONS = "io.pgreflex.testkit.Postgres#versions";
+
   final Database db;
   ConnectionSettings connection;
   List<TableSettings> tables = List.of();
@@ -62,12 +66,11 @@ final class Fixture implements AutoCloseable {
     return this;
   }
 
-  /** Connects as a new role with these attributes, and returns its name. */
-  String connectAs(String attributes) {
+  /** Connects as a new role with these attributes. */
+  void connectAs(String attributes) {
     String role = "role_" + db.name();
     db.sql("CREATE ROLE " + role + " LOGIN PASSWORD 'secret' " + attributes);
     connection = ConnectionSettings.of(db.dsn().replace("postgres@", role + ":secret@"));
-    return role;
   }
 
   PostgresSourceSettings settings() {
@@ -98,6 +101,48 @@ final class Fixture implements AutoCloseable {
     db.awaitRows(
         "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'walsender'");
     return this;
+  }
+
+  /** A start is refused, and doctor says the same. Returns the message. */
+  String assertRefused(Fault.Kind kind, String... words) {
+    String message = assertFault(this::start, kind, words);
+    assertThat(errors()).contains(message);
+    return message;
+  }
+
+  List<String> errors() {
+    return findings(true);
+  }
+
+  List<String> warnings() {
+    return findings(false);
+  }
+
+  private List<String> findings(boolean fatal) {
+    return new Inspection(settings(), Captures.SOURCE)
+        .diagnose(saved).stream()
+            .filter(finding -> finding.fatal() == fatal)
+            .map(finding -> finding.problem() + " " + finding.remedy())
+            .toList();
+  }
+
+  /** The statement that a message advises. */
+  static String fixIn(String message) {
+    return message.substring(message.indexOf("Run: ") + "Run: ".length(), message.indexOf(';'));
+  }
+
+  /** A transaction that has run the script and is still open. */
+  Connection begin(String script) throws SQLException {
+    Connection open = db.connect();
+    open.setAutoCommit(false);
+    open.createStatement().execute(script);
+    return open;
+  }
+
+  /** A query on the source's row of pg_stat_replication. */
+  String sender(String columns) {
+    return "SELECT %s FROM pg_stat_replication JOIN pg_replication_slots ON pid = active_pid WHERE slot_name = '%s'"
+        .formatted(columns, slot());
   }
 
   void check() {
@@ -154,10 +199,12 @@ final class Fixture implements AutoCloseable {
         .collect(joining("|"));
   }
 
-  static void assertFault(Runnable work, Fault.Kind kind, String... words) {
-    assertThatThrownBy(work::run)
+  static String assertFault(Runnable work, Fault.Kind kind, String... words) {
+    return assertThatThrownBy(work::run)
         .hasMessageContainingAll(words)
-        .isInstanceOfSatisfying(Fault.class, fault -> assertThat(fault.kind()).isEqualTo(kind));
+        .isInstanceOfSatisfying(Fault.class, fault -> assertThat(fault.kind()).isEqualTo(kind))
+        .actual()
+        .getMessage();
   }
 
   @Override

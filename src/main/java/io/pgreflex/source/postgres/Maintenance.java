@@ -1,0 +1,147 @@
+package io.pgreflex.source.postgres;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.Control;
+import io.pgreflex.postgres.Replication;
+import io.pgreflex.postgres.Slot;
+import io.pgreflex.postgres.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An operator's work on the slots and publications of a source's database. */
+public final class Maintenance implements AutoCloseable {
+  /** One thing that can be removed. */
+  public record Removal(String what, Runnable action) {}
+
+  private final PostgresSourceSettings settings;
+  private final Names names;
+  private final Control control;
+
+  public Maintenance(PostgresSourceSettings settings, String id) {
+    this.settings = settings;
+    this.names = Names.of(settings, id);
+    this.control = Control.open(settings.connection());
+  }
+
+  /** Those of the whole cluster. */
+  public List<Slot> slots() {
+    return Slot.all(control);
+  }
+
+  public List<Publication> publications() {
+    return List.copyOf(Publication.all(control).values());
+  }
+
+  public boolean uses(Slot slot) {
+    return slot.name().equals(names.slot()) && PostgresSource.misfit(slot, control).isEmpty();
+  }
+
+  public boolean uses(Publication publication) {
+    return publication.name().equals(names.publication()) || Publications.isOwn(publication, names);
+  }
+
+  /**
+   * @param name null for the source's own, whose publications are then made first
+   * @return the slot's name
+   */
+  public String createSlot(@Nullable String name) {
+    String slot = requireNonNullElse(name, names.slot());
+    Names.checkSlot(slot);
+    Requirements.enforce(Requirements.ofServer(control));
+    if (slot.equals(names.slot())) {
+      new Publications(tracking()).publish(false);
+    }
+    Senders senders = new Senders(settings.connection(), control, names.source());
+    try (Replication sender = senders.open()) {
+      senders.createSlot(sender, slot, false);
+    }
+    return slot;
+  }
+
+  /**
+   * @param name null for the source's own; otherwise a plain one of the tables as they are now
+   * @return the names of what exists now
+   */
+  public List<String> createPublication(@Nullable String name) {
+    Tracking tracking = tracking();
+    if (name == null) {
+      new Publications(tracking).publish(false);
+      return tracking.publications();
+    }
+    Names.checkPublication(name);
+    new Publications(tracking).createPlain(name);
+    return List.of(name);
+  }
+
+  public Removal slotRemoval(String name) {
+    return removal(Slot.find(control, name).orElseThrow(() -> absent("slot", name)));
+  }
+
+  public Removal publicationRemoval(String name) {
+    if (!Publication.all(control).containsKey(name)) {
+      throw absent("publication", name);
+    }
+    return new Removal(
+        "the publication " + name, () -> control.query("DROP PUBLICATION " + Sql.identifier(name)));
+  }
+
+  /**
+   * All that the source has made here. A slot or publication that it merely used is left.
+   *
+   * @param saved tells whether it made a slot that the config names, or used to name
+   */
+  public List<Removal> footprint(@Nullable Bookmark saved) {
+    Memo memo = saved == null ? null : Memo.parse(saved.memo());
+    List<Removal> removals = new ArrayList<>();
+    for (Slot slot : slots()) {
+      boolean made =
+          memo != null
+              && memo.madeSlot(slot.name())
+              && PostgresSource.misfit(slot, control).isEmpty();
+      if (made || (uses(slot) && settings.slotName() == null)) {
+        removals.add(removal(slot));
+      }
+    }
+    String keeper = "SELECT FROM pg_proc WHERE proname = " + Sql.literal(names.keeper());
+    if (!control.query(keeper).isEmpty()) {
+      removals.add(
+          new Removal(
+              "the event trigger " + names.keeper(), () -> control.query(Keeper.uninstall(names))));
+    }
+    publications().stream()
+        .filter(publication -> Publications.isOwn(publication, names))
+        .forEach(publication -> removals.add(publicationRemoval(publication.name())));
+    return removals;
+  }
+
+  @Override
+  public void close() {
+    control.close();
+  }
+
+  private Removal removal(Slot slot) {
+    if (slot.isActive()) {
+      throw new Fault(
+          Fault.Kind.SETUP,
+          "The slot %s is in use by process %d.".formatted(slot.name(), slot.activePid()),
+          "Stop its consumer first.");
+    }
+    return new Removal(
+        "the slot " + slot.name() + ", with the changes that wait in it", () -> slot.drop(control));
+  }
+
+  private Tracking tracking() {
+    return Tracking.of(control, settings, names.source());
+  }
+
+  private Fault absent(String kind, String name) {
+    return new Fault(
+        Fault.Kind.CONFIG,
+        "There is no " + kind + " " + name + " in " + control.endpoint() + ".",
+        "See `pgreflex " + kind + " list`.");
+  }
+}

@@ -1,0 +1,91 @@
+package io.pgreflex.source.postgres;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.postgres.Endpoint;
+import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.Slot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** What does not stop a source, but may come to hurt the database or surprise its user. */
+record Risks(Tracking tracking) {
+  private static final long IDLE_SLOT_BYTES = 256L << 20;
+  private static final String SERVER =
+      """
+      SELECT current_setting('max_slot_wal_keep_size') = '-1',
+        current_setting('synchronous_standby_names') LIKE '%*%',
+        coalesce((SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()), false),
+        coalesce(inet_client_addr() <<= ANY ('{127.0.0.0/8, ::1}'::inet[]), true)""";
+  private static final String UNTRACKED_HEIRS =
+      """
+      SELECT inhrelid::regclass, inhparent::regclass FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid
+      WHERE inhparent = ANY (%1$s) AND inhrelid <> ALL (%1$s) AND NOT relispartition ORDER BY 1""";
+
+  List<Finding> all(List<Tracked> tables) {
+    List<Finding> risks = ofServer();
+    for (Slot slot : Slot.all(tracking.control())) {
+      if (!slot.isActive() && slot.retainedBytes() > IDLE_SLOT_BYTES) {
+        risks.add(
+            Finding.warning(
+                "Nobody reads the slot %s, which keeps %d MB of WAL."
+                    .formatted(slot.name(), slot.retainedBytes() >> 20),
+                "Start its consumer, or run `pgreflex slot drop " + slot.name() + "`."));
+      }
+    }
+    for (Tracked table : tables) {
+      if (table.flaw() != null) {
+        risks.add(Finding.warning(table.explainFlaw()));
+      }
+    }
+    for (Result heir : tracking.control().query(UNTRACKED_HEIRS.formatted(Tracked.oids(tables)))) {
+      risks.add(
+          Finding.warning(
+              heir.text(0) + " inherits from " + heir.text(1) + ", but its rows are not captured.",
+              "Add it to tables."));
+    }
+    Publication theirs = Publication.all(tracking.control()).get(tracking.names().publication());
+    if (tracking.borrowed() && theirs != null) {
+      for (Operation operation : tracking.scope().operations()) {
+        String name = operation.name().toLowerCase(Locale.ROOT);
+        if (!theirs.operations().contains(name)) {
+          risks.add(
+              Finding.warning(
+                  "The publication " + theirs.name() + " does not publish " + name + ".",
+                  "Add it to the publication's publish option, or leave it out of operations."));
+        }
+      }
+    }
+    return risks;
+  }
+
+  private List<Finding> ofServer() {
+    List<Finding> risks = new ArrayList<>();
+    Endpoint endpoint = tracking.control().endpoint();
+    Result server = tracking.control().row(SERVER);
+    if (server.isTrue(0)) {
+      risks.add(
+          Finding.warning(
+              "WAL retention is unlimited, so a host that stays down can fill the server's disk.",
+              "Choose a size that the disk can spare, and run: ALTER SYSTEM SET"
+                  + " max_slot_wal_keep_size = '20GB'; SELECT pg_reload_conf();"));
+    }
+    if (server.isTrue(1)) {
+      risks.add(
+          Finding.warning(
+              "synchronous_standby_names has a wildcard, which matches pgreflex too. No commit waits"
+                  + " for pgreflex, but its confirmation may now and then be counted as a standby's.",
+              "Name the standbys instead."));
+    }
+    String verify = "Set sslMode: verify-full, with sslRootCert for a private authority.";
+    if (server.isTrue(2) && !endpoint.verifiesServer()) {
+      risks.add(Finding.warning("The certificate of " + endpoint + " is not verified.", verify));
+    } else if (!server.isTrue(2) && !server.isTrue(3)) {
+      risks.add(
+          Finding.warning(
+              "The connection to " + endpoint + " is not encrypted.",
+              "Set ssl = on in the server. " + verify));
+    }
+    return risks;
+  }
+}
