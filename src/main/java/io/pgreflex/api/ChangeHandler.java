@@ -11,6 +11,9 @@ public interface ChangeHandler extends Handler {
    */
   void handle(Change change) throws Exception;
 
+  /**
+   * For tests. The host calls only {@link #handle(Change)}, so there is no use in overriding this.
+   */
   @Override
   default void handle(Transaction transaction) throws Exception {
     for (Change change : transaction) {

@@ -51,7 +51,8 @@
   }
 
   function describe(thrown) {
-    const reason = typeof thrown?.message === "string" ? String(thrown) : inspect(thrown);
+    const isError = thrown?.name && thrown.message;
+    const reason = isError ? `${thrown.name}: ${thrown.message}` : inspect(thrown);
     return { reason, trace: thrown?.stack ?? reason, outage: thrown?.outage === true };
   }
 

@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.pgreflex.api.ChangeHandler;
-import io.pgreflex.api.Column;
 import io.pgreflex.api.IfSent;
 import io.pgreflex.api.Row;
+import io.pgreflex.event.Tuple;
 import io.pgreflex.testing.TestTable;
+import io.pgreflex.value.Column;
+import io.pgreflex.value.Type;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -124,7 +126,7 @@ class RowTest {
 
   @Test
   void aRecordIsFilledByName() {
-    record Order(@Column("note") IfSent<String> text, int itemCount, long id) {}
+    record Order(@io.pgreflex.api.Column("note") IfSent<String> text, int itemCount, long id) {}
     assertThat(ORDERS.insert(1, 2, "a").row().as(Order.class))
         .isEqualTo(new Order(new IfSent<>(true, "a"), 2, 1));
     Order update = ORDERS.update(1, 2, "a").to(1, 3, NOT_SENT).row().as(Order.class);
@@ -152,6 +154,20 @@ class RowTest {
         .containsExactly(List.of(1), List.of(2));
     assertThatThrownBy(() -> row("int[]", "{{1},{2}}").as(Flat.class))
         .hasMessageContaining("not exactly");
+  }
+
+  @Test
+  void aCompositeFillsARecordOfItsOwn() {
+    record Place(String cityName, int people) {}
+    Type place =
+        Type.composite(
+            List.of(
+                new Column("city_name", Type.TEXT),
+                new Column("people", Type.of("bigint", Type.Kind.INTEGER))));
+    var reader = new Cell("t", new Column("home", place), 0).reader(Place.class);
+    assertThat(reader.apply(Tuple.of("(\"Le Mans\",7)"))).isEqualTo(new Place("Le Mans", 7));
+    assertThatThrownBy(() -> reader.apply(Tuple.of("(Oslo,)")))
+        .hasMessageContaining("t.home.people is NULL");
   }
 
   @Test

@@ -24,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -130,6 +131,21 @@ class ScriptSinkTest {
       assertRejected(sink, List.of(good, bad, good), 1, 2, "nesting");
     }
     assertThat(notes()).containsExactly("1");
+  }
+
+  @Test
+  void whatAScriptPrintsIsLoggedUpToItsLastBreath() throws Exception {
+    List<String> lines = new CopyOnWriteArrayList<>();
+    java.util.logging.Logger log = java.util.logging.Logger.getLogger("io.pgreflex.script");
+    log.setFilter(line -> !lines.add(line.getLevel().intValue() + " " + line.getMessage()));
+    String script =
+        "export function main() { console.log('süß {0}'); process.stderr.write('last'); throw 1; }";
+    try (Sink sink = open(Engine.NODE, script, null)) {
+      assertRejected(sink, inserts(1), 0, 1, "1");
+      Eventually.holds(() -> assertThat(lines).contains("800 test: süß {0}", "900 test: last"));
+    } finally {
+      log.setFilter(null);
+    }
   }
 
   @Test
