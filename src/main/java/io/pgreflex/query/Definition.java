@@ -1,0 +1,70 @@
+package io.pgreflex.query;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.pgreflex.event.ForeignKey;
+import io.pgreflex.event.Relation;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** All that a query is compiled from, so that its saved rows can be read without its sources. */
+record Definition(
+    int version,
+    String text,
+    List<String> sources,
+    List<Join> joins,
+    boolean enableBootstrap,
+    List<Relation> tables,
+    List<ForeignKey> keys) {
+
+  // It also stands for the layout of packed rows and for how their ids are hashed.
+  private static final int VERSION = 1;
+  private static final JsonMapper JSON =
+      JsonMapper.builder().disable(MapperFeature.AUTO_DETECT_IS_GETTERS).build();
+
+  static Definition of(QuerySettings settings, List<Relation> tables, List<ForeignKey> keys) {
+    List<String> sources = settings.sourceIds().stream().sorted().toList();
+    boolean bootstrap = requireNonNullElse(settings.enableBootstrap(), true);
+    return new Definition(
+            VERSION, settings.query(), sources, settings.joins(), bootstrap, tables, keys)
+        .only(table -> sources.contains(table.feed()));
+  }
+
+  /** Null if it is not of this version. */
+  static @Nullable Definition read(String json) {
+    try {
+      return JSON.readTree(json).path("version").asInt() == VERSION
+          ? JSON.readValue(json, Definition.class)
+          : null;
+    } catch (JsonProcessingException e) {
+      return null;
+    }
+  }
+
+  String write() {
+    return JSON.valueToTree(this).toString();
+  }
+
+  Definition only(Predicate<Relation> test) {
+    return new Definition(
+        version,
+        text,
+        sources,
+        joins,
+        enableBootstrap,
+        tables.stream().filter(test).toList(),
+        keys.stream().filter(key -> test.test(key.from()) && test.test(key.to())).toList());
+  }
+
+  boolean asksTheSameAs(Definition other) {
+    return text.equals(other.text) && sources.equals(other.sources) && joins.equals(other.joins);
+  }
+
+  static boolean isSameTable(Relation a, Relation b) {
+    return a.name().equals(b.name()) && a.schema().equals(b.schema()) && a.feed().equals(b.feed());
+  }
+}

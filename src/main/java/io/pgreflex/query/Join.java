@@ -1,0 +1,19 @@
+package io.pgreflex.query;
+
+import io.pgreflex.fault.BadSetting;
+import java.util.List;
+
+/** A relationship that the config declares: rows are related where these columns are equal. */
+public record Join(String id, List<Key> keys) {
+  /**
+   * @param label a table, named as in a query
+   * @param property its column
+   */
+  public record Key(String label, String property) {}
+
+  public Join {
+    if (keys.size() < 2) {
+      throw new BadSetting("A join needs two keys, each with a label and a property.", "keys");
+    }
+  }
+}

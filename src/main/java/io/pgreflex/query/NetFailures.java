@@ -1,0 +1,79 @@
+package io.pgreflex.query;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.query.plan.Plan;
+import io.pgreflex.query.state.Memory;
+import io.pgreflex.value.Column;
+import io.pgreflex.value.Type;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/** Gathers the rows that fail within a transaction, and tells those that still do at its end. */
+final class NetFailures implements Plan.Reporter {
+  private static final int ENTRY_BYTES = 160;
+
+  private final Relation carrier;
+  private final Memory memory;
+  private final Map<Failure, Integer> counts =
+      new TreeMap<>(
+          Comparator.comparingLong(Failure::id)
+              .thenComparing(Failure::reason)
+              .thenComparing(Failure::row));
+  private boolean muted;
+
+  private record Failure(long id, String reason, String row) {
+    long bytes() {
+      return ENTRY_BYTES + (long) reason.length() + row.length();
+    }
+  }
+
+  NetFailures(String query, Memory memory) {
+    carrier = Relation.ofQuery(query, List.of(new Column("row", Type.JSONB)));
+    this.memory = memory;
+  }
+
+  /** Runs something that evaluates rows again whose failures have been told. */
+  void mutedDuring(Runnable work) {
+    muted = true;
+    try {
+      work.run();
+    } finally {
+      muted = false;
+    }
+  }
+
+  @Override
+  public void report(long id, int sign, String reason, Supplier<String> row) {
+    if (!muted) {
+      Failure failure = new Failure(id, reason, row.get());
+      int size = counts.size();
+      counts.merge(failure, sign, (a, b) -> a + b == 0 ? null : a + b);
+      memory.add((counts.size() - size) * failure.bytes());
+    }
+  }
+
+  void drainTo(Output output, Commit commit) {
+    if (counts.isEmpty()) {
+      return;
+    }
+    counts.forEach(
+        (failure, count) -> {
+          if (count > 0) {
+            Event cause =
+                new Event(
+                    commit, 0, carrier, Operation.INSERT, null, Tuple.of(failure.row), failure.id);
+            output.failure(
+                failure.id, "The query cannot evaluate a row: " + failure.reason + ".", cause);
+          }
+          memory.add(-failure.bytes());
+        });
+    counts.clear();
+  }
+}

@@ -1,0 +1,23 @@
+package io.pgreflex.query;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Tuple;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the changes of a query's result. */
+public interface Output {
+  /**
+   * @param identity a hash of the matched rows' keys, or of the group; the same after a restart
+   */
+  void change(Operation operation, long identity, @Nullable Tuple before, @Nullable Tuple after);
+
+  /**
+   * A row has no value, and is absent from the result until it changes. It is told once, by the
+   * commit that makes it fail, and before that commit's changes.
+   *
+   * @param cause an INSERT with ordinal 0, on a relation of the query's id whose one column {@code
+   *     row} holds the variables of the offending row as JSON
+   */
+  void failure(long identity, String reason, Event cause);
+}

@@ -1,0 +1,285 @@
+package io.pgreflex.query;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.ForeignKey;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.query.cypher.QueryError;
+import io.pgreflex.query.expression.Cell;
+import io.pgreflex.query.expression.RowError;
+import io.pgreflex.query.expression.Types;
+import io.pgreflex.query.operator.Receiver;
+import io.pgreflex.query.operator.Row;
+import io.pgreflex.query.plan.Plan;
+import io.pgreflex.query.plan.Table;
+import io.pgreflex.query.state.Clock;
+import io.pgreflex.query.state.Journal;
+import io.pgreflex.query.state.Memory;
+import io.pgreflex.value.Column;
+import java.nio.ByteBuffer;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A continuous query, for use by one thread. Its output depends only on the transactions that it is
+ * given: one that was saved and loaded in between emits the same changes, in the same order.
+ *
+ * <p>After any {@link Fault} it is in the middle of a change, and must be dropped.
+ */
+public final class Query {
+  private static final int MAX_SHAPES = 4096;
+
+  private final String id;
+  private final Memory memory;
+  private final NetFailures failures;
+  private final NetChange changes;
+  private final Plan plan;
+  private final Definition definition;
+  private final Relation result;
+  private final boolean needsClock;
+  private final boolean rowByRow;
+  private final IdentityHashMap<Relation, Optional<Input>> inputs = new IdentityHashMap<>();
+  private boolean touched;
+
+  private Query(String id, Definition whole, @Nullable Integer memoryLimitMb) {
+    this.id = id;
+    memory = new Memory(id, memoryLimitMb);
+    failures = new NetFailures(id, memory);
+    changes = new NetChange(memory);
+    Schema schema = new Schema(whole);
+    try {
+      plan = new Plan(whole.text(), schema, memory, failures);
+    } catch (QueryError e) {
+      throw new Fault(Fault.Kind.CONFIG, "Query " + id + ", " + e.getMessage(), "");
+    }
+    definition = schema.used();
+    result = Relation.ofQuery(id, plan.columns());
+    needsClock = plan.needsClock();
+    rowByRow = plan.isRowByRow();
+  }
+
+  /**
+   * A query over empty tables. An aggregate without groups has its one row already.
+   *
+   * @throws Fault of kind CONFIG for a name that the query's sources do not have
+   */
+  public static Query compile(
+      QuerySettings settings, List<Relation> tables, List<ForeignKey> keys) {
+    Query query =
+        new Query(settings.id(), Definition.of(settings, tables, keys), settings.memoryLimitMb());
+    query.loaded();
+    return query;
+  }
+
+  /**
+   * An empty query, ready for {@link #load} and then {@link #loaded}.
+   *
+   * @throws Fault of kind STALE for a definition of another version, which is never current
+   */
+  public static Query restore(String id, String definition, @Nullable Integer memoryLimitMb) {
+    Definition saved = Definition.read(definition);
+    if (saved == null) {
+      throw Layout.stale("Query " + id + " was saved by another version of pgreflex.");
+    }
+    return new Query(id, saved, memoryLimitMb);
+  }
+
+  /** Whether a definition has the text, the joins and the sources of these settings. */
+  public static boolean isCurrent(String definition, QuerySettings settings) {
+    Definition saved = Definition.read(definition);
+    return saved != null && saved.asksTheSameAs(Definition.of(settings, List.of(), List.of()));
+  }
+
+  /** What {@link #restore} needs, as JSON. */
+  public String definition() {
+    return definition.write();
+  }
+
+  public Relation result() {
+    return result;
+  }
+
+  public List<Relation> tables() {
+    return plan.tables().stream().map(Table::relation).toList();
+  }
+
+  /**
+   * Takes an event of any table.
+   *
+   * @throws Fault of kind STALE if the kept rows no longer fit, or SETUP past the memory limit
+   */
+  public void accept(Event event) {
+    Input input = inputFor(event.relation());
+    if (input == null) {
+      return;
+    }
+    touched = true;
+    if (needsClock) {
+      plan.clock().advance(event.commit().micros());
+    }
+    // With a join, which rows an event touches in passing can depend on the order of a hash table.
+    if (rowByRow) {
+      changes.nextTurn();
+    }
+    if (!input.apply(event, plan.clock().micros())) {
+      String problem =
+          "an update of "
+              + event.relation().label()
+              + " left out a large value of a row that is not known";
+      if (definition.enableBootstrap()) {
+        throw Layout.stale("In query " + id + ", " + problem + ".");
+      }
+      Tuple row = requireNonNull(event.after());
+      failures.report(input.id(row), 1, problem, () -> input.describe(row));
+    }
+  }
+
+  /** Ends a transaction, and passes on its failures and then its net change, deletes first. */
+  public void commit(Commit commit, Output output) {
+    if (!touched) {
+      if (plan.nextDue() > commit.micros()) {
+        return;
+      }
+      plan.clock().advance(commit.micros());
+    }
+    touched = false;
+    plan.flush();
+    failures.drainTo(output, commit);
+    changes.drainTo(output);
+  }
+
+  /** The commit time, in microseconds since 1970, from which a timer is due. */
+  public OptionalLong nextWake() {
+    long due = plan.nextDue();
+    return due == Clock.NEVER ? OptionalLong.empty() : OptionalLong.of(due);
+  }
+
+  /**
+   * Passes on what turns the old query's result into this one's. An old row is given in this
+   * result's shape, with what it does not have as not sent. Failures are not told again.
+   *
+   * @param old null to have every row as an insert
+   */
+  public void differenceFrom(@Nullable Query old, Output output) {
+    if (old != null) {
+      UnaryOperator<Tuple> reshape = reshaping(old.result);
+      old.replay((row, sign) -> old.render(row, -1, changes, reshape));
+    }
+    replay((row, sign) -> render(row, 1, changes, UnaryOperator.identity()));
+    changes.drainTo(output);
+  }
+
+  /** Called between transactions. A query that was compiled numbers its chunks from 0. */
+  public Saved save() {
+    plan.clock().save();
+    Journal journal = plan.journal();
+    long first = journal.nextNumber();
+    List<byte[]> chunks = journal.save();
+    return new Saved(first, chunks, journal.keepFrom());
+  }
+
+  /**
+   * Takes the stored chunks in order.
+   *
+   * @throws Fault of kind STALE for one that is missing or cannot be read
+   */
+  public void load(long number, ByteBuffer chunk) {
+    if (!plan.journal().load(number, chunk)) {
+      throw Layout.stale(
+          "The saved rows of query " + id + " cannot be read at chunk " + number + ".");
+    }
+  }
+
+  /** Rebuilds everything else from the loaded rows. */
+  public void loaded() {
+    plan.clock().restore();
+    failures.mutedDuring(
+        () -> {
+          plan.tables().forEach(table -> table.rows().forEach(row -> table.send(row, 1)));
+          plan.flush();
+        });
+    plan.result().sendTo((row, sign) -> render(row, sign, changes, UnaryOperator.identity()));
+  }
+
+  /** How many rows of its tables the query keeps. */
+  public long rows() {
+    return plan.tables().stream().mapToLong(table -> table.rows().rows()).sum();
+  }
+
+  /** About how much heap the query holds. */
+  public long bytes() {
+    return memory.bytes();
+  }
+
+  /** The plan and the columns that are kept, as lines for people to read. */
+  public String explain() {
+    return plan.explain();
+  }
+
+  private @Nullable Input inputFor(Relation shape) {
+    Optional<Input> input = inputs.get(shape);
+    if (input == null) {
+      // A source makes new shapes whenever it connects.
+      if (inputs.size() == MAX_SHAPES) {
+        inputs.clear();
+      }
+      input =
+          plan.tables().stream()
+              .filter(table -> Definition.isSameTable(table.relation(), shape))
+              .findAny()
+              .map(table -> new Input(table, shape));
+      inputs.put(shape, input);
+    }
+    return input.orElse(null);
+  }
+
+  private void replay(Receiver receiver) {
+    failures.mutedDuring(() -> plan.result().replay(receiver));
+  }
+
+  private void render(Row row, int sign, NetChange into, UnaryOperator<Tuple> reshape) {
+    List<Column> columns = result.columns();
+    Tuple.Builder tuple = new Tuple.Builder(columns.size());
+    try {
+      for (int i = 0; i < columns.size(); i++) {
+        Cell.write(columns.get(i).type(), row.slots()[i], tuple);
+      }
+    } catch (RuntimeException e) {
+      plan.resultFailures().report(row, sign, RowError.of(e));
+      return;
+    }
+    into.accept(row.id(), reshape.apply(tuple.build()), sign);
+  }
+
+  private UnaryOperator<Tuple> reshaping(Relation old) {
+    int[] places = result.columns().stream().mapToInt(column -> placeIn(old, column)).toArray();
+    return row -> {
+      Tuple.Builder reshaped = new Tuple.Builder(places.length);
+      for (int place : places) {
+        if (place < 0) {
+          reshaped.addNotSent();
+        } else {
+          reshaped.add(row, place);
+        }
+      }
+      return reshaped.build();
+    };
+  }
+
+  // The text of another kind of type could not be read as this column.
+  private static int placeIn(Relation old, Column column) {
+    int place = old.indexOf(column.name());
+    return place >= 0
+            && Types.widened(old.columns().get(place).type()).equals(Types.widened(column.type()))
+        ? place
+        : -1;
+  }
+}

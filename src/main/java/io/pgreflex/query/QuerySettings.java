@@ -1,0 +1,56 @@
+package io.pgreflex.query;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.query.cypher.QueryError;
+import io.pgreflex.query.plan.Plan;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An entry of {@code queries} in the config.
+ *
+ * @param enableBootstrap false to leave out the rows that exist at the start
+ * @param memoryLimitMb null to share half of the heap with the other queries
+ */
+@JsonIgnoreProperties({
+  "autoStart",
+  "middleware",
+  "bootstrapBufferSize",
+  "priorityQueueCapacity",
+  "dispatchBufferCapacity",
+  "dispatchMode",
+  "outboxCapacity",
+  "storageBackend",
+  "recoveryPolicy"
+})
+public record QuerySettings(
+    String id,
+    String query,
+    @Nullable String queryLanguage,
+    List<SourceRef> sources,
+    List<Join> joins,
+    @Nullable Boolean enableBootstrap,
+    @Nullable Integer memoryLimitMb) {
+
+  public QuerySettings {
+    if (queryLanguage != null && !queryLanguage.matches("(?i)cypher|gql")) {
+      throw new BadSetting(
+          "queryLanguage must be Cypher or GQL, not " + queryLanguage + ".", "queryLanguage");
+    }
+    if (sources.isEmpty()) {
+      throw new BadSetting(
+          "A query needs a source, as in sources: [{ sourceId: shop }].", "sources");
+    }
+    BadSetting.requireBetween(memoryLimitMb, 1, Integer.MAX_VALUE, "memoryLimitMb");
+    try {
+      Plan.check(query);
+    } catch (QueryError e) {
+      throw new BadSetting("In the query, " + e.getMessage(), "query");
+    }
+  }
+
+  public List<String> sourceIds() {
+    return sources.stream().map(SourceRef::sourceId).distinct().toList();
+  }
+}

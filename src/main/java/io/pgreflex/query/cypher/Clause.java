@@ -1,0 +1,46 @@
+package io.pgreflex.query.cypher;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One step of a query. The last is always the projection of RETURN. */
+public sealed interface Clause {
+  /**
+   * @param properties what the maps in the nodes ask for, as equalities
+   */
+  record Match(
+      boolean optional,
+      List<Node> nodes,
+      List<Link> links,
+      List<Expr> properties,
+      @Nullable Expr where)
+      implements Clause {}
+
+  /** A node without a variable is given one that starts with a space. */
+  record Node(String variable, @Nullable String label, Place at) {}
+
+  /** A relationship between two variables. */
+  record Link(String type, String from, String to, boolean directed, Place at) {}
+
+  record Unwind(Expr list, String variable) implements Clause {}
+
+  /**
+   * WITH or RETURN.
+   *
+   * @param star whether every variable is passed on, before the items
+   */
+  record Projection(
+      boolean distinct,
+      boolean star,
+      List<Item> items,
+      List<SortKey> order,
+      @Nullable Expr skip,
+      @Nullable Expr limit,
+      @Nullable Expr where,
+      Place at)
+      implements Clause {}
+
+  record Item(String name, Expr value) {}
+
+  record SortKey(Expr value, boolean descending) {}
+}

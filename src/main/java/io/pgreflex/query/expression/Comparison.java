@@ -1,0 +1,78 @@
+package io.pgreflex.query.expression;
+
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** Cypher's = and &lt;, whose answer is null where it is not known. */
+public final class Comparison {
+  private Comparison() {}
+
+  public static @Nullable Boolean equal(@Nullable Object a, @Nullable Object b) {
+    if (a == null || b == null) {
+      return null;
+    } else if (a instanceof String text) {
+      return text.equals(b);
+    } else if (a instanceof List<?> x && b instanceof List<?> y) {
+      return x.size() == y.size() ? allEqual(x, y) : Boolean.FALSE;
+    } else if (a instanceof Map<?, ?> x && b instanceof Map<?, ?> y) {
+      return x.keySet().equals(y.keySet())
+          ? allEqual(x.values(), x.keySet().stream().map(y::get).toList())
+          : Boolean.FALSE;
+    }
+    return !isNaN(a) && Order.compare(a, b) == 0;
+  }
+
+  /**
+   * @param test what the sign of the difference must be
+   */
+  public static @Nullable Boolean ordered(
+      @Nullable Object a, @Nullable Object b, IntPredicate test) {
+    if (a instanceof Number && b instanceof Number) {
+      return !isNaN(a) && !isNaN(b) && test.test(Order.compare(a, b));
+    } else if (a instanceof List<?> x && b instanceof List<?> y) {
+      for (int i = 0; i < x.size() && i < y.size(); i++) {
+        if (!Objects.equals(equal(x.get(i), y.get(i)), true)) {
+          return ordered(x.get(i), y.get(i), test);
+        }
+      }
+      return test.test(x.size() - y.size());
+    } else if (a == null || b == null || a instanceof Map || !Order.isSameKind(a, b)) {
+      return null;
+    }
+    return test.test(Order.compare(a, b));
+  }
+
+  public static @Nullable Boolean in(@Nullable Object value, List<?> items) {
+    boolean unknown = false;
+    for (Object item : items) {
+      Boolean equal = equal(value, item);
+      if (equal != null && equal) {
+        return true;
+      }
+      unknown |= equal == null;
+    }
+    return unknown ? null : Boolean.FALSE;
+  }
+
+  private static @Nullable Boolean allEqual(Collection<?> a, Collection<?> b) {
+    boolean unknown = false;
+    Iterator<?> others = b.iterator();
+    for (Object item : a) {
+      Boolean equal = equal(item, others.next());
+      if (equal != null && !equal) {
+        return false;
+      }
+      unknown |= equal == null;
+    }
+    return unknown ? null : Boolean.TRUE;
+  }
+
+  private static boolean isNaN(Object value) {
+    return value instanceof Double number && number.isNaN();
+  }
+}

@@ -1,0 +1,138 @@
+package io.pgreflex.query.expression;
+
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetTime;
+import java.time.ZonedDateTime;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The two total orders of values. */
+public final class Order {
+  private static final List<Class<?>> RANKS =
+      List.of(
+          Map.class,
+          List.class,
+          ZonedDateTime.class,
+          LocalDateTime.class,
+          LocalDate.class,
+          OffsetTime.class,
+          LocalTime.class,
+          Span.class,
+          String.class,
+          Boolean.class,
+          Number.class);
+  private static final Comparator<Span> SPANS =
+      Comparator.comparing(Span::length)
+          .thenComparingLong(Span::months)
+          .thenComparingLong(Span::days);
+
+  private Order() {}
+
+  /** The order of ORDER BY, with null last. What it holds equal is one group. */
+  public static int compare(@Nullable Object a, @Nullable Object b) {
+    if (a instanceof Number x && b instanceof Number y) {
+      return compareNumbers(x, y);
+    } else if (a instanceof String x && b instanceof String y) {
+      return compareCodePoints(x, y);
+    } else if (a instanceof ZonedDateTime x && b instanceof ZonedDateTime y) {
+      return x.toInstant().compareTo(y.toInstant());
+    } else if (a instanceof Span x && b instanceof Span y) {
+      return SPANS.compare(x, y);
+    } else if (a instanceof List<?> x && b instanceof List<?> y) {
+      return Arrays.compare(x.toArray(), y.toArray(), Order::compare);
+    } else if (a instanceof Map<?, ?> x && b instanceof Map<?, ?> y) {
+      return compare(entries(x), entries(y));
+    } else if (a != null && b != null && a.getClass() == b.getClass()) {
+      return compareAlike(a, b);
+    }
+    return Integer.compare(rank(a), rank(b));
+  }
+
+  /**
+   * Tells apart all that is written differently, such as 1.0 and 1.00, and takes whatever a slot
+   * can hold. With it, the choice among equal values never depends on which came first.
+   */
+  public static int compareExactly(@Nullable Object a, @Nullable Object b) {
+    if (a instanceof Cell x && b instanceof Cell y) {
+      return x.compareText(y);
+    } else if (a instanceof byte[] x && b instanceof byte[] y) {
+      return Arrays.compare(x, y);
+    } else if (a instanceof Object[] x && b instanceof Object[] y) {
+      return Arrays.compare(x, y, Order::compareExactly);
+    } else if (isEncoded(a) || isEncoded(b)) {
+      return isEncoded(a) ? -1 : 1;
+    }
+    int order = compare(a, b);
+    boolean collection = a instanceof Map || a instanceof List;
+    if (order != 0 || a == null || b == null || (!collection && a.equals(b))) {
+      return order;
+    }
+    return spelling(a).compareTo(spelling(b));
+  }
+
+  static boolean isSameKind(Object a, Object b) {
+    return a.getClass() == b.getClass() || rank(a) == rank(b);
+  }
+
+  private static boolean isEncoded(@Nullable Object slot) {
+    return slot instanceof Cell || slot instanceof byte[];
+  }
+
+  private static String spelling(@Nullable Object value) {
+    if (value instanceof Collection<?> items) {
+      return items.stream().map(Order::spelling).toList().toString();
+    } else if (value instanceof Map<?, ?> members) {
+      return members.keySet() + spelling(members.values());
+    }
+    return Types.describe(value) + value;
+  }
+
+  private static int compareNumbers(Number a, Number b) {
+    if (a instanceof Long x && b instanceof Long y) {
+      return Long.compare(x, y);
+    } else if (a instanceof Double x && b instanceof Double y) {
+      // Adding zero turns -0.0 into 0.0.
+      return Double.compare(x + 0.0, y + 0.0);
+    } else if (!Arithmetic.isFinite(a)) {
+      return Double.compare(a.doubleValue(), 0);
+    } else if (!Arithmetic.isFinite(b)) {
+      return Double.compare(0, b.doubleValue());
+    }
+    return Arithmetic.decimal(a).compareTo(Arithmetic.decimal(b));
+  }
+
+  // The order of UTF-8's bytes, and so of PostgreSQL's collation "C".
+  private static int compareCodePoints(String a, String b) {
+    for (int i = 0; i < a.length() && i < b.length(); i++) {
+      if (a.charAt(i) != b.charAt(i)) {
+        return Integer.compare(a.codePointAt(i), b.codePointAt(i));
+      }
+    }
+    return Integer.compare(a.length(), b.length());
+  }
+
+  @SuppressWarnings("unchecked")
+  private static int compareAlike(Object a, Object b) {
+    return ((Comparable<Object>) a).compareTo(b);
+  }
+
+  private static List<?> entries(Map<?, ?> map) {
+    return new TreeMap<Object, @Nullable Object>(map)
+        .entrySet().stream().map(entry -> Arrays.asList(entry.getKey(), entry.getValue())).toList();
+  }
+
+  private static int rank(@Nullable Object value) {
+    int rank = 0;
+    while (rank < RANKS.size() && !RANKS.get(rank).isInstance(value)) {
+      rank++;
+    }
+    return rank;
+  }
+}

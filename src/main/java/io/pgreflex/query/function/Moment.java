@@ -1,0 +1,49 @@
+package io.pgreflex.query.function;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.query.expression.RowError;
+import io.pgreflex.value.Type;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.temporal.Temporal;
+import java.time.temporal.TemporalQueries;
+import org.jspecify.annotations.Nullable;
+
+/** A date or a time of any kind, as the parts that it has. */
+record Moment(@Nullable LocalDate date, @Nullable LocalTime time, @Nullable ZoneId zone) {
+  static final Moment NONE = new Moment(null, null, null);
+
+  static Moment of(Temporal value) {
+    return new Moment(
+        value.query(TemporalQueries.localDate()),
+        value.query(TemporalQueries.localTime()),
+        value.query(TemporalQueries.zone()));
+  }
+
+  /** As a value of this type. A missing time is midnight, and a missing zone is UTC. */
+  Temporal as(Type type) {
+    if (date == null && type.kind() != Type.Kind.TIME && type.kind() != Type.Kind.TIMETZ) {
+      throw new RowError("a " + type.name() + " needs a date");
+    }
+    ZonedDateTime whole = completedFrom(NONE);
+    return switch (type.kind()) {
+      case DATE -> whole.toLocalDate();
+      case TIME -> whole.toLocalTime();
+      case TIMETZ -> whole.toOffsetDateTime().toOffsetTime();
+      case TIMESTAMP -> whole.toLocalDateTime();
+      default -> whole;
+    };
+  }
+
+  /** With the date and the zone of the other, where this has none. */
+  ZonedDateTime completedFrom(Moment other) {
+    return ZonedDateTime.of(
+        requireNonNullElse(date, requireNonNullElse(other.date, LocalDate.EPOCH)),
+        requireNonNullElse(time, LocalTime.MIDNIGHT),
+        requireNonNullElse(zone, requireNonNullElse(other.zone, ZoneOffset.UTC)));
+  }
+}

@@ -1,0 +1,118 @@
+package io.pgreflex.query.function;
+
+import static io.pgreflex.query.expression.Types.BOOLEAN;
+
+import io.pgreflex.query.expression.Arithmetic;
+import io.pgreflex.query.expression.Comparison;
+import io.pgreflex.query.expression.RowError;
+import io.pgreflex.query.expression.Types;
+import io.pgreflex.value.Type;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiPredicate;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The operators that evaluate all of their operands. */
+final class Operators {
+  private Operators() {}
+
+  static void addTo(Library library) {
+    arithmetic(library, "+", Operators::sumType, Arithmetic::add);
+    arithmetic(library, "-", Operators::differenceType, Arithmetic::subtract);
+    arithmetic(library, "*", Operators::productType, Arithmetic::multiply);
+    arithmetic(library, "/", Operators::productType, Arithmetic::divide);
+    arithmetic(library, "%", Operators::productType, Arithmetic::remainder);
+    library.add("^", 2, Types.FLOAT, a -> StrictMath.pow(a.real(0), a.real(1)));
+    library.add("unary -", 1, 1, Operators::productType, a -> Arithmetic.negate(a.get(0)));
+    library.add("unary +", 1, 1, Operators::productType, a -> a.number(0));
+
+    library.add("=", 2, BOOLEAN, a -> Comparison.equal(a.get(0), a.get(1)));
+    library.add("<>", 2, BOOLEAN, a -> not(Comparison.equal(a.get(0), a.get(1))));
+    ordering(library, "<", sign -> sign < 0);
+    ordering(library, "<=", sign -> sign <= 0);
+    ordering(library, ">", sign -> sign > 0);
+    ordering(library, ">=", sign -> sign >= 0);
+
+    library.add("not", 1, BOOLEAN, a -> not(Types.truth(a.get(0))));
+    library.add(
+        "xor", 2, BOOLEAN, a -> !Objects.equals(Types.truth(a.get(0)), Types.truth(a.get(1))));
+    library.addLenient("is null", 1, 1, types -> BOOLEAN, a -> a.orNull(0) == null);
+    library.addLenient("is not null", 1, 1, types -> BOOLEAN, a -> a.orNull(0) != null);
+    library.addLenient(
+        "in",
+        2,
+        2,
+        types -> BOOLEAN,
+        a -> a.orNull(1) == null ? null : Comparison.in(a.orNull(0), a.list(1)));
+
+    search(library, "starts with", String::startsWith);
+    search(library, "ends with", String::endsWith);
+    search(library, "contains", String::contains);
+    library.add("regular expression", 1, Types.DYNAMIC, a -> Pattern.compile(a.text(0)));
+    library.add("=~", 2, BOOLEAN, a -> matches(a.get(0), (Pattern) a.get(1)));
+  }
+
+  private static void arithmetic(
+      Library library,
+      String name,
+      Function<List<Type>, Type> typing,
+      BinaryOperator<Object> body) {
+    library.add(name, 2, 2, typing, a -> body.apply(a.get(0), a.get(1)));
+  }
+
+  private static void ordering(Library library, String name, IntPredicate test) {
+    library.add(name, 2, BOOLEAN, a -> Comparison.ordered(a.get(0), a.get(1), test));
+  }
+
+  private static void search(Library library, String name, BiPredicate<String, String> test) {
+    library.add(
+        name,
+        2,
+        BOOLEAN,
+        a ->
+            (a.get(0) instanceof String text && a.get(1) instanceof String part)
+                ? test.test(text, part)
+                : null);
+  }
+
+  private static @Nullable Boolean matches(Object value, Pattern pattern) {
+    try {
+      return value instanceof String text ? pattern.matcher(text).matches() : null;
+    } catch (StackOverflowError e) {
+      throw new RowError("the text is too long for the repeated group in " + pattern);
+    }
+  }
+
+  private static @Nullable Boolean not(@Nullable Boolean truth) {
+    return truth == null ? null : !truth;
+  }
+
+  private static Type sumType(List<Type> types) {
+    if (types.stream().anyMatch(type -> type.element() != null)) {
+      return Types.common(
+          types.stream().map(t -> t.element() == null ? Types.listOf(t) : t).toList());
+    } else if (types.stream().noneMatch(Types::isDynamic)
+        && types.stream().anyMatch(Types::isString)) {
+      return Type.TEXT;
+    }
+    List<Type> others = types.stream().filter(type -> type.kind() != Type.Kind.INTERVAL).toList();
+    return Types.widened(Types.common(others.isEmpty() ? types : others));
+  }
+
+  private static Type differenceType(List<Type> types) {
+    Type right = types.get(1);
+    boolean betweenTimes =
+        !Types.isNumber(right) && !Types.isDynamic(right) && right.kind() != Type.Kind.INTERVAL;
+    return betweenTimes ? Types.INTERVAL : sumType(types);
+  }
+
+  private static Type productType(List<Type> types) {
+    return types.stream().anyMatch(type -> type.kind() == Type.Kind.INTERVAL)
+        ? Types.INTERVAL
+        : Types.widened(Types.common(types));
+  }
+}

@@ -1,0 +1,167 @@
+package io.pgreflex.query.function;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.query.expression.Arithmetic;
+import io.pgreflex.query.expression.RowError;
+import io.pgreflex.query.expression.Span;
+import io.pgreflex.query.expression.Types;
+import io.pgreflex.value.Type;
+import java.math.BigDecimal;
+import java.time.DayOfWeek;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.IsoFields;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+
+/** What makes, truncates and measures dates, times and durations. */
+final class TemporalFunctions {
+  static final Map<String, Type> KINDS =
+      Map.of(
+          "date", Types.DATE,
+          "localtime", Types.TIME,
+          "time", Types.TIMETZ,
+          "localdatetime", Types.TIMESTAMP,
+          "datetime", Types.TIMESTAMPTZ);
+
+  private TemporalFunctions() {}
+
+  static void addTo(Library library) {
+    KINDS.forEach(
+        (name, type) -> {
+          library.add(name, 1, type, a -> moment(a, type).as(type));
+          library.add(name + ".truncate", 2, 3, types -> type, a -> truncate(a).as(type));
+        });
+    library.add(
+        "datetime.fromepoch",
+        2,
+        Types.TIMESTAMPTZ,
+        a -> Instant.ofEpochSecond(a.integer(0), a.integer(1)).atZone(ZoneOffset.UTC));
+    library.add(
+        "datetime.fromepochmillis",
+        1,
+        Types.TIMESTAMPTZ,
+        a -> Instant.ofEpochMilli(a.integer(0)).atZone(ZoneOffset.UTC));
+    library.add("duration", 1, Types.INTERVAL, TemporalFunctions::duration);
+    measure(library, "between", TemporalFunctions::between);
+    measure(
+        library, "inmonths", (a, b) -> new Span(a.until(b, ChronoUnit.MONTHS), 0, Duration.ZERO));
+    measure(library, "indays", (a, b) -> new Span(0, a.until(b, ChronoUnit.DAYS), Duration.ZERO));
+    measure(library, "inseconds", (a, b) -> new Span(0, 0, Duration.between(a, b)));
+  }
+
+  private static Moment moment(Args args, Type type) {
+    if (args.get(0) instanceof String text) {
+      return Iso8601.moment(text, type);
+    }
+    return args.get(0) instanceof Map<?, ?> fields
+        ? new MomentFields(fields).build(type)
+        : Moment.of(args.temporal(0));
+  }
+
+  private static Moment truncate(Args args) {
+    Moment moment = Moment.of(args.temporal(1));
+    String unit = args.text(0).toLowerCase(Locale.ROOT);
+    LocalDate date = moment.date();
+    LocalTime time = requireNonNullElse(moment.time(), LocalTime.MIDNIGHT);
+    switch (unit) {
+      case "day" -> time = LocalTime.MIDNIGHT;
+      case "hour" -> time = time.truncatedTo(ChronoUnit.HOURS);
+      case "minute" -> time = time.truncatedTo(ChronoUnit.MINUTES);
+      case "second" -> time = time.truncatedTo(ChronoUnit.SECONDS);
+      case "millisecond" -> time = time.truncatedTo(ChronoUnit.MILLIS);
+      case "microsecond" -> time = time.truncatedTo(ChronoUnit.MICROS);
+      default -> {
+        date = startOf(unit, (LocalDate) moment.as(Types.DATE));
+        time = LocalTime.MIDNIGHT;
+      }
+    }
+    Moment truncated = new Moment(date, time, moment.zone());
+    return args.size() > 2 ? new MomentFields(args.map(2)).over(truncated) : truncated;
+  }
+
+  private static LocalDate startOf(String unit, LocalDate date) {
+    return switch (unit) {
+      case "millennium" -> startOfYears(1000, date);
+      case "century" -> startOfYears(100, date);
+      case "decade" -> startOfYears(10, date);
+      case "year" -> date.withDayOfYear(1);
+      case "weekyear" -> date.with(IsoFields.WEEK_OF_WEEK_BASED_YEAR, 1).with(DayOfWeek.MONDAY);
+      case "quarter" -> date.with(IsoFields.DAY_OF_QUARTER, 1);
+      case "month" -> date.withDayOfMonth(1);
+      case "week" -> date.with(DayOfWeek.MONDAY);
+      default -> throw new RowError("'" + unit + "' is not a unit to truncate to");
+    };
+  }
+
+  private static LocalDate startOfYears(int years, LocalDate date) {
+    return LocalDate.ofYearDay(Math.floorDiv(date.getYear(), years) * years, 1);
+  }
+
+  private static Span duration(Args args) {
+    if (args.get(0) instanceof Span span) {
+      return span;
+    }
+    Map<?, ?> fields =
+        new HashMap<>(args.get(0) instanceof String text ? Iso8601.duration(text) : args.map(0));
+    Span span =
+        Span.of(
+            take(fields, Map.of("years", "12", "quarters", "3", "months", "1")),
+            take(fields, Map.of("weeks", "7", "days", "1")),
+            take(fields, Map.of("hours", "3600", "minutes", "60", "seconds", "1"))
+                .add(
+                    take(
+                        fields,
+                        Map.of(
+                            "milliseconds",
+                            "1e-3",
+                            "microseconds",
+                            "1e-6",
+                            "nanoseconds",
+                            "1e-9"))));
+    if (!fields.isEmpty()) {
+      throw new RowError("a duration has no field " + fields.keySet().iterator().next());
+    }
+    return span;
+  }
+
+  /** Takes these units out of the fields, and adds up their amounts by their weights. */
+  private static BigDecimal take(Map<?, ?> fields, Map<String, String> weights) {
+    BigDecimal total = BigDecimal.ZERO;
+    for (String unit : new TreeSet<>(weights.keySet())) {
+      if (fields.containsKey(unit)) {
+        Number amount = Args.as(Number.class, "a number of " + unit, fields.remove(unit));
+        total = total.add(Arithmetic.decimal(amount).multiply(new BigDecimal(weights.get(unit))));
+      }
+    }
+    return total;
+  }
+
+  private static void measure(
+      Library library, String name, BiFunction<ZonedDateTime, ZonedDateTime, Span> measure) {
+    library.add(
+        "duration." + name,
+        2,
+        Types.INTERVAL,
+        args -> {
+          Moment from = Moment.of(args.temporal(0));
+          Moment to = Moment.of(args.temporal(1));
+          return measure.apply(from.completedFrom(to), to.completedFrom(from));
+        });
+  }
+
+  private static Span between(ZonedDateTime from, ZonedDateTime to) {
+    long months = from.until(to, ChronoUnit.MONTHS);
+    long days = from.plusMonths(months).until(to, ChronoUnit.DAYS);
+    return new Span(months, days, Duration.between(from.plusMonths(months).plusDays(days), to));
+  }
+}

@@ -1,0 +1,126 @@
+package io.pgreflex.query.operator;
+
+import io.pgreflex.query.expression.Expression;
+import io.pgreflex.query.expression.Fingerprint;
+import io.pgreflex.query.expression.RowError;
+import io.pgreflex.query.state.Memory;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What all joins share: both sides are indexed, and a change of one looks up the other. */
+abstract class HashJoin extends Operator {
+  // Of a row with a null in its key, which matches nothing and so is never indexed.
+  private static final long NO_KEY = 0;
+
+  final Pairing pairing;
+  private final Index lefts;
+  private final Index rights;
+
+  private interface Keyed {
+    void accept(Row row, long key, int sign);
+  }
+
+  HashJoin(Pairing pairing, Memory memory) {
+    this.pairing = pairing;
+    lefts = new Index(memory);
+    rights = new Index(memory);
+    pairing.left().input().sendTo(keyed(pairing.left(), this::acceptLeft));
+    pairing.right().input().sendTo(keyed(pairing.right(), this::acceptRight));
+  }
+
+  /** Passes on all that a left row contributes. */
+  abstract void leftChanged(Row left, long key, int sign, Receiver receiver);
+
+  /** A right row came or went that makes this pair with this left row. */
+  abstract void matchChanged(Row left, Row pair, long key, int sign);
+
+  @Override
+  public final void replay(Receiver receiver) {
+    Keyed each = (row, key, sign) -> leftChanged(row, key, sign, receiver);
+    pairing.left().input().replay(keyed(pairing.left(), each));
+  }
+
+  /** Passes on the pairs of a left row, and says whether it has any. */
+  final boolean pairs(Row left, long key, int sign, Receiver receiver) {
+    boolean[] found = {false};
+    rights.forEach(
+        key,
+        right -> {
+          Row pair = left.joinedTo(right);
+          if (holds(pair, sign, pairing.failures())) {
+            found[0] = true;
+            receiver.accept(pair, sign);
+          }
+        });
+    return found[0];
+  }
+
+  /** Whether a left row has any pair but this one. It reports no failure. */
+  final boolean hasPair(Row left, long key, @Nullable Row besides) {
+    return rights.anyMatch(
+        key,
+        right -> {
+          Row pair = left.joinedTo(right);
+          return (besides == null || pair.id() != besides.id()) && holds(pair, 1, (r, s, e) -> {});
+        });
+  }
+
+  private void acceptLeft(Row left, long key, int sign) {
+    index(lefts, left, key, sign);
+    leftChanged(left, key, sign, next());
+  }
+
+  private void acceptRight(Row right, long key, int sign) {
+    index(rights, right, key, sign);
+    lefts.forEach(
+        key,
+        left -> {
+          Row pair = left.joinedTo(right);
+          if (holds(pair, sign, pairing.failures())) {
+            matchChanged(left, pair, key, sign);
+          }
+        });
+  }
+
+  private boolean holds(Row pair, int sign, Failures failures) {
+    try {
+      return pairing.condition().holds(pair.slots());
+    } catch (RuntimeException e) {
+      failures.report(pair, sign, RowError.of(e));
+      return false;
+    }
+  }
+
+  private static void index(Index index, Row row, long key, int sign) {
+    if (key != NO_KEY && sign > 0) {
+      index.add(key, row);
+    } else if (key != NO_KEY) {
+      index.remove(key, row);
+    }
+  }
+
+  private static Receiver keyed(Pairing.Side side, Keyed then) {
+    return (row, sign) -> {
+      long key;
+      try {
+        key = keyOf(row, side.key());
+      } catch (RuntimeException e) {
+        side.failures().report(row, sign, RowError.of(e));
+        return;
+      }
+      then.accept(row, key, sign);
+    };
+  }
+
+  private static long keyOf(Row row, List<Expression> parts) {
+    long key = 0;
+    for (int i = 0; i < parts.size(); i++) {
+      Object part = parts.get(i).eval(row.slots());
+      if (part == null) {
+        return NO_KEY;
+      }
+      key = Fingerprint.mix(key, Fingerprint.of(part));
+    }
+    return key | 1;
+  }
+}

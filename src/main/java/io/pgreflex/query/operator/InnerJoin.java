@@ -1,0 +1,20 @@
+package io.pgreflex.query.operator;
+
+import io.pgreflex.query.state.Memory;
+
+/** Each pair of a left and a right row that match. */
+public final class InnerJoin extends HashJoin {
+  public InnerJoin(Pairing pairing, Memory memory) {
+    super(pairing, memory);
+  }
+
+  @Override
+  void leftChanged(Row left, long key, int sign, Receiver receiver) {
+    pairs(left, key, sign, receiver);
+  }
+
+  @Override
+  void matchChanged(Row left, Row pair, long key, int sign) {
+    next().accept(pair, sign);
+  }
+}

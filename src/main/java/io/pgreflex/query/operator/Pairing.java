@@ -1,0 +1,17 @@
+package io.pgreflex.query.operator;
+
+import io.pgreflex.query.expression.Expression;
+import java.util.List;
+
+/**
+ * How the rows of two inputs are paired.
+ *
+ * @param condition on the left slots followed by the right ones. It includes that the keys are
+ *     equal
+ * @param keysSuffice whether the condition says no more than that, and so cannot fail
+ */
+public record Pairing(
+    Side left, Side right, Expression condition, boolean keysSuffice, Failures failures) {
+  /** An input, with the values by which its rows are looked up. */
+  public record Side(Operator input, int width, List<Expression> key, Failures failures) {}
+}

@@ -1,0 +1,21 @@
+package io.pgreflex.query.operator;
+
+/** One row without slots, from which a query starts if it does not start from a table. */
+public final class Single extends Operator {
+  private static final Row ROW = new Row(1, new Object[0]);
+
+  private boolean sent;
+
+  @Override
+  public void flush() {
+    if (!sent) {
+      sent = true;
+      replay(next());
+    }
+  }
+
+  @Override
+  public void replay(Receiver receiver) {
+    receiver.accept(ROW, 1);
+  }
+}

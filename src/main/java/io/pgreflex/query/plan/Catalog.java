@@ -1,0 +1,23 @@
+package io.pgreflex.query.plan;
+
+import io.pgreflex.event.Relation;
+import io.pgreflex.query.cypher.Place;
+import io.pgreflex.value.Column;
+import java.util.List;
+
+/** Where a query's names are looked up. Each method refuses a name that it does not know. */
+public interface Catalog {
+  Relation table(String label, Place at);
+
+  Column column(Relation table, String name, Place at);
+
+  /** Every way that a relationship of this name can be followed; at least one. */
+  List<Route> routes(String type, Place at);
+
+  /** A declared join, or a foreign key: rows are related where these columns are equal. */
+  record Route(Relation from, List<String> fromColumns, Relation to, List<String> toColumns) {
+    Route reversed() {
+      return new Route(to, toColumns, from, fromColumns);
+    }
+  }
+}

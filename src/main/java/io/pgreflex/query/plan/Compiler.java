@@ -1,0 +1,163 @@
+package io.pgreflex.query.plan;
+
+import io.pgreflex.query.cypher.Expr;
+import io.pgreflex.query.expression.Cell;
+import io.pgreflex.query.expression.Expression;
+import io.pgreflex.query.expression.RowError;
+import io.pgreflex.query.expression.Types;
+import io.pgreflex.query.function.Builtin;
+import io.pgreflex.query.function.Components;
+import io.pgreflex.query.function.Histories;
+import io.pgreflex.query.function.Library;
+import io.pgreflex.value.Column;
+import io.pgreflex.value.Type;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Turns expressions into code for the rows of one scope, and finds their types. */
+final class Compiler {
+  private static final Set<String> COMPARISONS = Set.of("=", "<>", "<", "<=", ">", ">=");
+  // For these a row is its identity, so that its columns need not be kept.
+  private static final Set<String> ON_IDENTITY = Set.of("=", "<>", "is null", "is not null");
+
+  private final Catalog catalog;
+  private final Scope scope;
+
+  Compiler(Catalog catalog, Scope scope) {
+    this.catalog = catalog;
+    this.scope = scope;
+  }
+
+  /** A variable that stands for a table's row becomes the map of all its columns. */
+  Term value(Expr expr) {
+    Term term = carried(expr);
+    Table table = term.table();
+    if (table == null) {
+      return term;
+    }
+    Map<String, Expression> columns = new LinkedHashMap<>();
+    table.relation().columns().forEach(c -> columns.put(c.name(), column(term, table, c).value()));
+    return Term.computed(
+        Types.DYNAMIC,
+        slots -> {
+          Map<String, @Nullable Object> row = new LinkedHashMap<>();
+          columns.forEach((name, column) -> row.put(name, column.eval(slots)));
+          return term.stored().eval(slots) == null ? null : row;
+        });
+  }
+
+  /** A variable that stands for a table's row stays that. */
+  Term carried(Expr expr) {
+    Scope.Slot slot = scope.find(expr);
+    if (slot != null) {
+      return Term.of(slot);
+    }
+    return switch (expr.kind()) {
+      case LITERAL -> Term.computed(Types.of(expr.value()), new Expression.Constant(expr.value()));
+      case VARIABLE -> throw Refusals.unknownVariable(expr, scope);
+      case PROPERTY -> property(expr);
+      case CALL -> call(expr);
+      case LAMBDA, EXISTS -> throw Refusals.misplaced(expr);
+    };
+  }
+
+  Expression condition(Expr expr) {
+    Term term = value(expr);
+    if (term.type().kind() != Type.Kind.BOOLEAN && !Types.isDynamic(term.type())) {
+      throw expr.at()
+          .error("This must be a condition, but it is of type " + term.type().name() + ".");
+    }
+    return term.value();
+  }
+
+  /** Holds if all of them do. They are tried in order, so that one can guard the next. */
+  Expression conditions(List<Expr> conjuncts) {
+    Expression[] parts = conjuncts.stream().map(this::condition).toArray(Expression[]::new);
+    return slots -> {
+      for (Expression part : parts) {
+        if (!part.holds(slots)) {
+          return false;
+        }
+      }
+      return true;
+    };
+  }
+
+  /** For the body of a loop, whose variable is in one more slot. */
+  Compiler within(Expr lambda, Type type) {
+    return new Compiler(catalog, scope.with(lambda.name(), type, null));
+  }
+
+  int width() {
+    return scope.width();
+  }
+
+  private Term property(Expr expr) {
+    Term whole = carried(expr.arg(0));
+    Table table = whole.table();
+    String name = expr.name();
+    if (table != null) {
+      return column(whole, table, catalog.column(table.relation(), name, expr.at()));
+    }
+    Expression value = slots -> Components.get(whole.value().eval(slots), name);
+    return folded(expr, Components.typeOf(whole.type(), name), value, List.of(whole));
+  }
+
+  private static Term column(Term row, Table table, Column column) {
+    int place = table.use(column);
+    Type type = column.type();
+    Expression packed = row.stored();
+    return Term.read(
+        type,
+        slots -> packed.eval(slots) instanceof byte[] bytes ? Cell.of(type, bytes, place) : null);
+  }
+
+  private Term call(Expr expr) {
+    Refusals.checkCall(expr);
+    if (expr.isCall(Stateful.CHANGE_TIME)) {
+      return changeTime(expr);
+    }
+    Builtin builtin = Library.find(expr.name());
+    if (builtin == null) {
+      return new ControlFlow(this).compile(expr);
+    }
+    Refusals.checkArity(expr, builtin.minArgs(), builtin.maxArgs());
+    boolean byIdentity =
+        ON_IDENTITY.contains(expr.name())
+            && expr.args().stream().map(scope::find).allMatch(s -> s != null && s.table() != null);
+    List<Term> args = expr.args().stream().map(byIdentity ? this::carried : this::value).toList();
+    if (COMPARISONS.contains(expr.name())) {
+      Refusals.checkComparable(expr, args.get(0), args.get(1));
+    }
+    Type type = builtin.typing().apply(Term.types(args));
+    return folded(expr, type, builtin.bind(Term.values(args)), args);
+  }
+
+  private Term changeTime(Expr expr) {
+    Refusals.checkArity(expr, 1, 1);
+    Term row = carried(expr.arg(0));
+    Table table = row.table();
+    if (table == null) {
+      throw expr.at().error("drasi.changeDateTime takes a variable of a MATCH.");
+    }
+    Expression micros = column(row, table, Table.CHANGED).value();
+    return Term.computed(
+        Types.TIMESTAMPTZ,
+        slots -> micros.eval(slots) instanceof Long at ? Histories.time(at) : null);
+  }
+
+  // What is constant is computed now: once, and so that a mistake in it shows at the start.
+  private static Term folded(Expr expr, Type type, Expression code, List<Term> args) {
+    if (!args.stream().allMatch(Term::isConstant)) {
+      return Term.computed(type, code);
+    }
+    try {
+      return Term.computed(type, new Expression.Constant(code.eval(new Object[0])));
+    } catch (RuntimeException e) {
+      throw expr.at().error("This cannot be computed: " + RowError.of(e).reason() + ".");
+    }
+  }
+}

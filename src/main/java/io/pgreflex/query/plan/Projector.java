@@ -1,0 +1,128 @@
+package io.pgreflex.query.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import io.pgreflex.query.cypher.Clause;
+import io.pgreflex.query.cypher.Expr;
+import io.pgreflex.query.expression.Expression;
+import io.pgreflex.query.operator.Project;
+import io.pgreflex.query.operator.Top;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Plans one WITH or RETURN: aggregates, DISTINCT, the items, the ranking and then the WHERE. */
+final class Projector {
+  private static final int MAX_ITEMS = 1600;
+
+  private final Plan plan;
+  private final Clause.Projection clause;
+  private final boolean last;
+
+  Projector(Plan plan, Clause.Projection clause, boolean last) {
+    this.plan = plan;
+    this.clause = clause;
+    this.last = last;
+  }
+
+  Flow project(Flow input) {
+    Map<String, Expr> items = items(input.scope());
+    List<Expr> values = List.copyOf(items.values());
+    List<Expr> sortKeys = clause.order().stream().map(key -> sortKey(key.value(), items)).toList();
+    List<Expr> all = Stream.concat(values.stream(), sortKeys.stream()).toList();
+
+    Flow flow = input;
+    if (values.stream().anyMatch(value -> value.contains(Grouper::isAggregate))) {
+      List<Expr> keys =
+          values.stream().filter(value -> !value.contains(Grouper::isAggregate)).toList();
+      List<Expr> calls =
+          all.stream().flatMap(each -> each.find(Grouper::isAggregate).stream()).toList();
+      flow = new Grouper(plan).group(flow, keys, calls);
+    }
+    if (clause.distinct()) {
+      flow = new Grouper(plan).group(flow, values, List.of());
+    }
+    flow = rank(compute(new Stateful(plan).compute(flow, all, Set.of()), items, sortKeys));
+    return clause.where() == null ? flow : plan.filter(flow, clause.where().conjuncts());
+  }
+
+  private Map<String, Expr> items(Scope scope) {
+    Map<String, Expr> items = new LinkedHashMap<>();
+    if (clause.star()) {
+      scope.names().stream()
+          .filter(name -> !name.startsWith(" "))
+          .forEach(name -> items.put(name, Expr.variable(name, clause.at())));
+    }
+    for (Clause.Item item : clause.items()) {
+      if (items.put(item.name(), item.value()) != null) {
+        throw item.value()
+            .at()
+            .error("There are two items named " + item.name() + ". Rename one with AS.");
+      }
+    }
+    if (items.isEmpty() || items.size() > MAX_ITEMS) {
+      throw clause.at().error("There must be from 1 to " + MAX_ITEMS + " items.");
+    }
+    return items;
+  }
+
+  // In ORDER BY a name is that of an item, unless it is part of an item that is repeated there.
+  private static Expr sortKey(Expr key, Map<String, Expr> items) {
+    boolean repeated =
+        key.kind() != Expr.Kind.VARIABLE && items.values().stream().anyMatch(key::sameAs);
+    return repeated ? key : key.substitute(items);
+  }
+
+  private Flow compute(Flow flow, Map<String, Expr> items, List<Expr> sortKeys) {
+    Compiler compiler = plan.compiler(flow.scope());
+    Scope scope = Scope.EMPTY;
+    List<Expression> slots = new ArrayList<>();
+    for (Map.Entry<String, Expr> item : items.entrySet()) {
+      Term term = last ? compiler.value(item.getValue()) : compiler.carried(item.getValue());
+      slots.add(term.stored());
+      scope = scope.with(item.getKey(), term.type(), term.table());
+    }
+    sortKeys.forEach(key -> slots.add(compiler.value(key).value()));
+    return plan.add(
+        new Project(flow.operator(), slots, plan.failures(flow.scope())),
+        scope.sortedBy(clause.order().stream().map(Clause.SortKey::descending).toList()),
+        (last ? "Return " : "With ") + String.join(", ", items.keySet()),
+        flow);
+  }
+
+  private Flow rank(Flow flow) {
+    if (clause.skip() == null && clause.limit() == null) {
+      return flow;
+    }
+    long skip = count(clause.skip(), 0);
+    long limit = count(clause.limit(), Long.MAX_VALUE);
+    String order =
+        clause.order().stream()
+            .map(key -> key.value().at().text() + (key.descending() ? " DESC" : ""))
+            .collect(joining(", "));
+    return plan.add(
+        new Top(flow.operator(), flow.scope().order(), skip, limit, plan.memory()),
+        flow.scope(),
+        "Top"
+            + (clause.limit() == null ? "" : " " + limit)
+            + (skip == 0 ? "" : " after " + skip)
+            + (order.isEmpty() ? "" : " by " + order),
+        flow);
+  }
+
+  private long count(@Nullable Expr expr, long otherwise) {
+    if (expr == null) {
+      return otherwise;
+    } else if (expr.variables().isEmpty()
+        && plan.compiler(Scope.EMPTY).value(expr).value() instanceof Expression.Constant constant
+        && constant.value() instanceof Long count
+        && count >= 0) {
+      return count;
+    }
+    throw expr.at().error("SKIP and LIMIT take a constant integer that is not negative.");
+  }
+}

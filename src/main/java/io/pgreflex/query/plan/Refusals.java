@@ -1,0 +1,87 @@
+package io.pgreflex.query.plan;
+
+import io.pgreflex.query.cypher.Expr;
+import io.pgreflex.query.cypher.QueryError;
+import io.pgreflex.query.expression.Types;
+import io.pgreflex.query.function.Aggregates;
+import io.pgreflex.query.function.Library;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The mistakes that an expression can hold, in words. */
+final class Refusals {
+  private static final Set<String> RANDOM = Set.of("rand", "randomuuid");
+
+  private Refusals() {}
+
+  static QueryError unknownVariable(Expr expr, Scope scope) {
+    List<String> known = scope.names().stream().filter(name -> !name.startsWith(" ")).toList();
+    boolean grouped = scope.computed().stream().anyMatch(c -> Grouper.isAggregate(c.expr()));
+    String advice =
+        grouped
+            ? " Next to an aggregate, use only what is also returned as an item of its own."
+            : Spelling.advice(expr.name(), known);
+    return expr.at().error("There is no variable " + expr.name() + " here." + advice);
+  }
+
+  static QueryError unknownFunction(Expr expr) {
+    List<String> known =
+        Stream.of(
+                Library.names(),
+                Aggregates.NAMES,
+                Stateful.NAMES,
+                Set.of("coalesce", Stateful.CHANGE_TIME))
+            .flatMap(Set::stream)
+            .filter(name -> name.matches("[\\w.]+"))
+            .toList();
+    return expr.at()
+        .error("There is no function " + expr.name() + "()." + Spelling.advice(expr.name(), known));
+  }
+
+  static QueryError misplaced(Expr expr) {
+    return expr.at()
+        .error(
+            "This cannot use the variable of a loop, or variables from both inside and outside of an"
+                + " OPTIONAL MATCH or EXISTS. Move it to a WITH of its own.");
+  }
+
+  /** For a call that no operator has computed. */
+  static void checkCall(Expr expr) {
+    if (Grouper.isAggregate(expr)) {
+      throw expr.at()
+          .error("An aggregate belongs in the items of WITH or RETURN, and not within another.");
+    } else if (expr.isDistinct()) {
+      throw expr.at().error("Only an aggregate takes DISTINCT.");
+    } else if (Stateful.isStateful(expr)) {
+      throw misplaced(expr);
+    } else if (RANDOM.contains(expr.name())) {
+      throw expr.at().error("A random value would differ each time that the result is worked out.");
+    } else if (Stateful.readsClock(expr) || expr.isCall("timestamp")) {
+      throw expr.at()
+          .error(
+              "The result would not follow the clock. Wait for a time with drasi.trueLater(condition,"
+                  + " time), or use drasi.changeDateTime(row).");
+    }
+  }
+
+  static void checkArity(Expr call, int min, int max) {
+    if (call.args().size() < min || call.args().size() > max) {
+      String range = min == max ? "" + min : min + " or " + max;
+      throw call.at()
+          .error(call.name() + "() takes " + range + (max == 1 ? " argument." : " arguments."));
+    }
+  }
+
+  /** Cypher would let such a comparison be, and the query would silently match nothing. */
+  static void checkComparable(Expr call, Term a, Term b) {
+    boolean onColumn =
+        (a.readsSlot() || b.readsSlot()) && call.contains(e -> e.kind() == Expr.Kind.PROPERTY);
+    if (onColumn && !Types.areComparable(a.type(), b.type())) {
+      throw call.at()
+          .error(
+              "%s cannot be compared with %s in %s. Convert one side, as with toInteger(), toString(), date(), localdatetime() or datetime()."
+                  .formatted(a.type().name(), b.type().name(), call.at().text()));
+    }
+  }
+}

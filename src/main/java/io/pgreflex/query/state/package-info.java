@@ -1,0 +1,5 @@
+/** What a query keeps: packed rows, the count of their memory, and their saved form. */
+@NullMarked
+package io.pgreflex.query.state;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,114 @@
+package io.pgreflex.query;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.ForeignKey;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.query.expression.Types;
+import io.pgreflex.value.Column;
+import io.pgreflex.value.Type;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+
+/** Feeds a query with events written by hand, as the default replica identity sends them. */
+final class Shop {
+  static final String NOT_SENT = "?";
+  static final Type MONEY = Type.of("numeric(10,2)", Type.Kind.NUMERIC);
+  static final Relation ORDERS =
+      table(
+          "orders",
+          new Column("id", Types.INTEGER),
+          new Column("customer_id", Types.INTEGER),
+          new Column("total", MONEY),
+          new Column("status", Type.TEXT));
+  static final Relation CUSTOMERS =
+      table(
+          "customers",
+          new Column("id", Types.INTEGER),
+          new Column("name", Type.TEXT),
+          new Column("seen", Types.TIMESTAMPTZ));
+  private static final ForeignKey PLACED_BY =
+      new ForeignKey("PLACED_BY", ORDERS, List.of("customer_id"), CUSTOMERS, List.of("id"));
+
+  final Running running;
+  private Commit commit;
+
+  Shop(String text) {
+    this(Running.settings(text));
+  }
+
+  Shop(QuerySettings settings) {
+    this(Query.compile(settings, List.of(ORDERS, CUSTOMERS), List.of(PLACED_BY)));
+  }
+
+  Shop(Query query) {
+    running = new Running(query);
+    at("12:00");
+  }
+
+  static Relation table(String name, Column... columns) {
+    return new Relation("shop", "public", name, List.of(columns), List.of(0), false);
+  }
+
+  static long micros(String timeOfDay) {
+    return ChronoUnit.MICROS.between(
+        Instant.EPOCH, Instant.parse("2030-01-01T" + timeOfDay + ":00Z"));
+  }
+
+  /** A row from its values between bars, as {@link Recorder} writes one. */
+  static Tuple row(String values) {
+    String[] texts = values.split("\\|", -1);
+    Tuple.Builder row = new Tuple.Builder(texts.length);
+    for (String text : texts) {
+      if (text.equals(NOT_SENT)) {
+        row.addNotSent();
+      } else {
+        row.add(text.equals("NULL") ? null : text);
+      }
+    }
+    return row.build();
+  }
+
+  Query query() {
+    return running.query();
+  }
+
+  /** Sets the commit time of the transactions that follow. */
+  Shop at(String timeOfDay) {
+    commit = new Commit("shop", 0, 0, micros(timeOfDay));
+    return this;
+  }
+
+  Shop insert(Relation table, String values) {
+    return send(table, Operation.INSERT, null, row(values));
+  }
+
+  Shop update(Relation table, String values) {
+    return send(table, Operation.UPDATE, null, row(values));
+  }
+
+  Shop delete(Relation table, long id) {
+    return send(table, Operation.DELETE, row(id + "|?".repeat(table.columns().size() - 1)), null);
+  }
+
+  Shop send(Relation table, Operation operation, Tuple before, Tuple after) {
+    query().accept(new Event(commit, 0, table, operation, before, after, 0));
+    return this;
+  }
+
+  Shop restart() {
+    running.restart();
+    return this;
+  }
+
+  List<String> commit() {
+    return running.commit(commit).lines();
+  }
+
+  List<String> result() {
+    return running.result().lines();
+  }
+}
