@@ -96,6 +96,9 @@ final class Syntax {
       // What was left open is noticed only later, often at the end of the file.
       boolean open = cause.contains("quoted scalar") || cause.contains("simple key");
       var mark = open && e.getContextMark() != null ? e.getContextMark() : e.getProblemMark();
+      if (text.lines().skip(mark.getLine()).limit(1).anyMatch(line -> line.contains("\u00A0"))) {
+        advice = "The line holds a non-breaking space. Type a plain one in its place.";
+      }
       throw mistake(mark.getLine(), "This is not valid YAML. " + advice);
     } catch (ReaderException e) {
       long line = text.substring(0, text.indexOf(e.getCodePoint()) + 1).lines().count() - 1;

@@ -7,6 +7,7 @@ import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.query.QuerySettings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ public record Blueprint(
     @Nullable ConnectionSettings state,
     @Nullable String errorHandler,
     List<Origin> sources,
+    List<QuerySettings> queries,
     List<Follower> reactions) {
 
   /** A source, with the database that it reads. */

@@ -12,6 +12,8 @@ import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.query.QuerySettings;
+import io.pgreflex.query.SourceRef;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -58,6 +60,9 @@ final class Draft {
 
   record Kind(String kind) {}
 
+  /** The part of a query that names others, which is checked even if the rest is wrong. */
+  record Reads(List<SourceRef> sources) {}
+
   /** The part of a {@link Subscription} that names others. */
   record Links(List<String> queries, List<String> sources, @Nullable String errorHandler) {}
 
@@ -73,7 +78,7 @@ final class Draft {
   Blueprint blueprint() {
     Top keys = requireNonNull(top.bind(Top.class), "all of its keys are optional");
     List<Section> sources = ids.declare(top, "sources", "source");
-    ids.declare(top, "queries", "query");
+    List<Section> queries = ids.declare(top, "queries", "query");
     List<Section> reactions = ids.declare(top, "reactions", "reaction");
     if (sources.isEmpty()) {
       top.lacks("There is nothing to watch. List a source.", "sources");
@@ -89,6 +94,7 @@ final class Draft {
         keys.state,
         keys.errorHandler,
         each(sources, this::origin),
+        each(queries, this::query),
         each(reactions, this::follower));
   }
 
@@ -100,6 +106,16 @@ final class Draft {
     }
     return section.attempt(
         () -> new Origin(id, settings, settings.create(id), Kinds.connection(settings)));
+  }
+
+  private @Nullable QuerySettings query(Section section) {
+    List<SourceRef> reads =
+        requireNonNull(section.bind(Reads.class), "it has no required key").sources;
+    for (int i = 0; i < reads.size(); i++) {
+      ids.refer(
+          section, "source", reads.get(i).sourceId(), "sources", String.valueOf(i), "sourceId");
+    }
+    return section.bind(QuerySettings.class);
   }
 
   private @Nullable Follower follower(Section section) {

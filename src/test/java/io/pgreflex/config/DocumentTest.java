@@ -198,6 +198,7 @@ class DocumentTest {
 
   @Test
   void whatIsNotAConfigIsRefusedInWords() {
+    assertThat(mistakes("host: a\nsize:\u00A01\n").get(0)).contains("2: ", "non-breaking space");
     assertThat(mistakes("# nothing").get(0)).contains("must hold keys");
     assertThatThrownBy(() -> read(new byte[] {'a', ':', ' ', (byte) 0xE9}))
         .hasMessageContaining("UTF-8");

@@ -86,6 +86,22 @@ class BlueprintTest {
   }
 
   @Test
+  void aQuerysSyntaxAndSourcesAreBothChecked() {
+    String queries =
+        """
+        queries:
+          - id: big
+            query: MATCH (o:orders RETURN o.id
+            sources:
+              - sourceId: shpo
+        """;
+    assertThat(mistakes(SHOP + queries))
+        .satisfiesExactly(
+            first -> assertThat(first).startsWith("4: In the query, "),
+            second -> assertThat(second).isEqualTo("6: No source has this id. Did you mean shop?"));
+  }
+
+  @Test
   void aMissingVariableHidesNoOtherMistakeOfItsEntry() {
     assertThat(
             mistakes(
