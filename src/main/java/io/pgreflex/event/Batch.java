@@ -7,7 +7,8 @@ import java.util.List;
  *
  * @param events in commit order; may be empty
  * @param next every transaction before this position has now been handed on in full
- * @param open whether the events are of one transaction that goes on in the next batch
+ * @param open whether the next batch goes on from this one, so that {@code next} is not where it
+ *     ends
  */
 public record Batch(List<Event> events, Position next, boolean open) {
   /** The index just past the transaction that the event at {@code index} belongs to. */

@@ -19,6 +19,11 @@ public record Commit(String source, long era, long lsn, long micros) {
     return new Commit(source, position.era(), position.lsn() - 1, now);
   }
 
+  /** Not after any of its events. */
+  public Position first() {
+    return new Position(era, lsn, 0);
+  }
+
   public Instant time() {
     return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
   }

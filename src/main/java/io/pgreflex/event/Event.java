@@ -36,6 +36,11 @@ public record Event(
     return feedNumber << ORDINAL_BITS;
   }
 
+  /** The same for the rows of a table's copy, from the top, where no query's number reaches. */
+  public static long firstOrdinalOfCopy(int tableIndex) {
+    return firstOrdinal((Long.MAX_VALUE >>> ORDINAL_BITS) - tableIndex);
+  }
+
   public Position position() {
     return new Position(commit.era(), commit.lsn(), ordinal);
   }

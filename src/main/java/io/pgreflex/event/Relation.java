@@ -32,6 +32,14 @@ public record Relation(
     return schema.isEmpty();
   }
 
+  public boolean isClock() {
+    return name.isEmpty();
+  }
+
+  public boolean isSameTable(Relation other) {
+    return feed.equals(other.feed) && schema.equals(other.schema) && name.equals(other.name);
+  }
+
   /** The index of the column with exactly this name, or -1. */
   public int indexOf(String column) {
     for (int i = 0; i < columns.size(); i++) {

@@ -1,6 +1,7 @@
 package io.pgreflex.event;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Some of the events that are meant for one reaction, in order. It is never empty.
@@ -10,6 +11,18 @@ import java.util.List;
 public record Slice(List<Event> events, boolean open) {
   public Position first() {
     return events.get(0).position();
+  }
+
+  /** The events at or after a position, or null if there are none. */
+  public @Nullable Slice from(Position position) {
+    if (!first().isBefore(position)) {
+      return this;
+    }
+    if (!position.isBefore(next())) {
+      return null;
+    }
+    return new Slice(
+        events.stream().dropWhile(e -> e.position().isBefore(position)).toList(), open);
   }
 
   /** The checkpoint of a reaction that has handled this slice. */

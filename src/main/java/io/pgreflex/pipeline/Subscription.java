@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.BadSetting;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,11 @@ public record Subscription(
     BadSetting.requireBetween(concurrency, 1, MAX_CONCURRENCY, "concurrency");
     BadSetting.requireBetween(retryAttempts, 0, MAX_RETRIES, "retryAttempts");
     BadSetting.requireBetween(backlogLimitMb, 0, Integer.MAX_VALUE, "backlogLimitMb");
+  }
+
+  /** The ids of all that it follows. */
+  public List<String> feeds() {
+    return Stream.concat(queries.stream(), sources.stream()).toList();
   }
 
   public int sinks() {

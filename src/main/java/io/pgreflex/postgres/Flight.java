@@ -70,6 +70,22 @@ public final class Flight {
     return execute(false);
   }
 
+  /** Adds a COPY FROM STDIN with all of its input, which the server drops if it never starts. */
+  public Flight addCopy(String sql, CopyRows rows) {
+    add(sql);
+    begin('d').writeBytes(rows.bytes());
+    end();
+    begin('c');
+    end();
+    return this;
+  }
+
+  /** Has the server check a statement without running it. */
+  public Flight parse(String sql) {
+    prepared.computeIfAbsent(sql, this::prepare);
+    return this;
+  }
+
   /** How many statements have been added. */
   public int size() {
     return statements;

@@ -174,8 +174,6 @@ public final class Session implements AutoCloseable {
           completed.run();
         } else if (type == 'E') {
           refusal = Faults.ofResponse(body);
-        } else if (type == 'G') {
-          throw new Fault(Fault.Kind.SETUP, "COPY FROM STDIN has no input here.", "Use INSERT.");
         }
       }
     } catch (RuntimeException e) {

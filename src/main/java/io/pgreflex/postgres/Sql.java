@@ -2,6 +2,15 @@ package io.pgreflex.postgres;
 
 /** Quoting, for the few statements that cannot take parameters. */
 public final class Sql {
+  /** For the last of those who keep something in schema pgreflex. */
+  public static final String DROP_OUR_SCHEMA_IF_EMPTY =
+      """
+      DO $$ BEGIN
+        DROP SCHEMA IF EXISTS pgreflex;
+      EXCEPTION WHEN dependent_objects_still_exist OR insufficient_privilege THEN NULL;
+      END $$
+      """;
+
   private Sql() {}
 
   public static String identifier(String name) {

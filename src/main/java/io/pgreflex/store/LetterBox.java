@@ -4,9 +4,9 @@ import io.pgreflex.event.Event;
 import io.pgreflex.postgres.Result;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** All the dead letters of a source, as an operator or an error handler sees them. */
@@ -46,10 +46,12 @@ public final class LetterBox {
     return open(choice, " ORDER BY id LIMIT " + limit);
   }
 
-  /** The oldest letter of these owners that no error handler has been told of. */
-  public Optional<Opened> firstUnreported(List<String> owners) {
-    return open(new Choice(List.of(), owners), " AND NOT reported ORDER BY id LIMIT 1").stream()
-        .findFirst();
+  /** For each of these owners, the oldest letter that no error handler has been told of. */
+  public List<Opened> firstUnreported(Collection<String> owners) {
+    return open(
+        new Choice(List.of(), List.copyOf(owners)),
+        " AND id IN (SELECT min(id) FROM pgreflex.dead_letters"
+            + " WHERE source = $1 AND NOT reported GROUP BY owner) ORDER BY id");
   }
 
   public void markReported(long id) {

@@ -42,11 +42,8 @@ final class Migrations {
           pgreflex.reactions, pgreflex.marks, pgreflex.backfills, pgreflex.backlog,
           pgreflex.dead_letters, pgreflex.turns, pgreflex.status;
         DROP DOMAIN pgreflex.position;
-        DO $$ BEGIN
-          DROP SCHEMA pgreflex;
-        EXCEPTION WHEN dependent_objects_still_exist OR insufficient_privilege THEN NULL;
-        END $$
-        """);
+        """
+            + Sql.DROP_OUR_SCHEMA_IF_EMPTY);
   }
 
   private static void migrate(Link link) {

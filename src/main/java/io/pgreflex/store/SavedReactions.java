@@ -84,8 +84,8 @@ public final class SavedReactions {
     link.each(
         marks,
         """
-        INSERT INTO pgreflex.marks VALUES ($1, $2, $3)
-        ON CONFLICT (lineage, scope) DO UPDATE SET position = excluded.position
+        INSERT INTO pgreflex.marks AS m VALUES ($1, $2, $3)
+        ON CONFLICT (lineage, scope) DO UPDATE SET position = greatest(m.position, excluded.position)
         """,
         mark -> new Object[] {lineage, mark.scope(), mark.position()});
   }

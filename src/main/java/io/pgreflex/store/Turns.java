@@ -9,9 +9,8 @@ public final class Turns {
    * One source gave all its transactions up to a position.
    *
    * @param member the source's index
-   * @param fused whether they count as one transaction
    */
-  public record Turn(long number, int member, Position until, boolean fused) {}
+  public record Turn(long number, int member, Position until) {}
 
   private final Link link;
   private final String source;
@@ -23,30 +22,26 @@ public final class Turns {
 
   public List<Turn> all() {
     String sql =
-        "SELECT number, member, until, fused FROM pgreflex.turns WHERE source = $1 ORDER BY number";
+        "SELECT number, member, until FROM pgreflex.turns WHERE source = $1 ORDER BY number";
     return link.query(sql, source).stream()
-        .map(row -> new Turn(row.number(0), (int) row.number(1), row.position(2), row.isTrue(3)))
+        .map(row -> new Turn(row.number(0), (int) row.number(1), row.position(2)))
         .toList();
   }
 
   public void add(Turn turn) {
     link.query(
-        "INSERT INTO pgreflex.turns VALUES ($1, $2, $3, $4, $5)",
+        "INSERT INTO pgreflex.turns VALUES ($1, $2, $3, $4)",
         source,
         turn.number(),
         turn.member(),
-        turn.until(),
-        turn.fused());
+        turn.until());
   }
 
-  /** Drops the turns before this one, except each member's last, which says where it goes on. */
-  public void dropBefore(long number) {
+  public void dropBefore(long number, List<Long> except) {
     link.query(
-        """
-        DELETE FROM pgreflex.turns WHERE source = $1 AND number < $2 AND number NOT IN (
-          SELECT max(number) FROM pgreflex.turns WHERE source = $1 AND number < $2 GROUP BY member)
-        """,
+        "DELETE FROM pgreflex.turns WHERE source = $1 AND number < $2 AND number <> ALL ($3)",
         source,
-        number);
+        number,
+        Link.array(except));
   }
 }

@@ -92,7 +92,6 @@ CREATE TABLE pgreflex.turns (
   number bigint,
   member int NOT NULL,
   until pgreflex.position NOT NULL,
-  fused boolean NOT NULL,
   PRIMARY KEY (source, number)
 );
 

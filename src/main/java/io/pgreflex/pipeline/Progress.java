@@ -1,0 +1,38 @@
+package io.pgreflex.pipeline;
+
+import io.pgreflex.event.Relation;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+
+/** Shows how far a snapshot has come, every few seconds. */
+public final class Progress {
+  private static final long EVERY_NANOS = TimeUnit.SECONDS.toNanos(5);
+  private static final int ROWS_BETWEEN_LOOKS = 1024;
+
+  private final Vitals vitals;
+  private final Relation table;
+  private long rows;
+  private long shownAt = System.nanoTime();
+
+  public Progress(Vitals vitals, Relation table) {
+    this.vitals = vitals;
+    this.table = table;
+    vitals.set(Vitals.State.SNAPSHOT, "reading the rows of " + table.label() + " from the start.");
+  }
+
+  public void row() {
+    if (++rows % ROWS_BETWEEN_LOOKS == 0 && System.nanoTime() - shownAt > EVERY_NANOS) {
+      shownAt = System.nanoTime();
+      show(" so far.");
+    }
+  }
+
+  public void done() {
+    show(".");
+  }
+
+  private void show(String end) {
+    String text = String.format(Locale.ROOT, "read %,d rows of %s", rows, table.label());
+    vitals.set(Vitals.State.SNAPSHOT, text + end);
+  }
+}

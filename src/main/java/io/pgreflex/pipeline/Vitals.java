@@ -1,0 +1,134 @@
+package io.pgreflex.pipeline;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.store.StatusBoard;
+import java.util.Locale;
+import java.util.Optional;
+import org.jboss.logging.Logger;
+
+/** How a source, query or reaction is doing. It logs each change of trouble once. */
+public final class Vitals {
+  private static final Logger LOG = Logger.getLogger("io.pgreflex");
+
+  /** What it is doing, and whether the host counts as ready meanwhile. */
+  public enum State {
+    STARTING(false),
+    /** Another host is running the source. */
+    STANDBY(false),
+    /** Reading the rows that already exist. */
+    SNAPSHOT(true),
+    RUNNING(true),
+    PAUSED(true),
+    /** Its backlog is at the limit, so it holds the source back. */
+    FULL(false),
+    /** Retrying by itself. */
+    DOWN(false),
+    /** Waiting for the operator. */
+    STOPPED(false);
+
+    private final boolean ready;
+
+    State(boolean ready) {
+      this.ready = ready;
+    }
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  private final String kind;
+  private final String id;
+  private State state = State.STARTING;
+  private String detail = "";
+  private String lastError = "";
+  private String full = "";
+  private String note = "";
+  private volatile long behindSince;
+
+  public Vitals(String kind, String id) {
+    this.kind = kind;
+    this.id = id;
+  }
+
+  public synchronized void set(State next, String why) {
+    if (next == state && why.equals(detail)) {
+      return;
+    }
+    if (next == State.DOWN || next == State.STOPPED) {
+      lastError = why;
+      LOG.errorf("%s is %s. %s", this, next, why);
+    } else if (!why.isEmpty()) {
+      LOG.infof("%s: %s", this, why);
+    } else if (next != State.STARTING) {
+      LOG.infof("%s is %s.", this, next);
+    }
+    state = next;
+    detail = why;
+  }
+
+  public void set(State next) {
+    set(next, "");
+  }
+
+  /** Reports what is being retried. Only an exception that nobody expected has its stack logged. */
+  public synchronized void down(RuntimeException cause) {
+    String why = cause instanceof Fault ? requireNonNull(cause.getMessage()) : cause.toString();
+    if (!(cause instanceof Fault) && !why.equals(detail)) {
+      LOG.error(this + " failed unexpectedly.", cause);
+    }
+    set(State.DOWN, why);
+  }
+
+  /** Reports an error that does not stop it. */
+  public synchronized void error(String message) {
+    lastError = message;
+    LOG.errorf("%s: %s", this, message);
+  }
+
+  /** Says why it holds the source back, or with an empty text that it no longer does. */
+  public synchronized void full(String why) {
+    if (!why.isEmpty() && full.isEmpty()) {
+      LOG.warnf("%s: %s", this, why);
+    }
+    full = why;
+  }
+
+  /** Sets what to show when there is nothing else to say. It is not logged. */
+  public synchronized void note(String text) {
+    note = text;
+  }
+
+  /** Sets the commit time of what it is working on, or 0 when it has caught up. */
+  public void behindSince(long micros) {
+    behindSince = micros;
+  }
+
+  public synchronized State state() {
+    return state;
+  }
+
+  /** Why the host is not ready, if this is a reason. */
+  public synchronized Optional<String> unready() {
+    return state.ready && full.isEmpty() ? Optional.empty() : Optional.of(describe());
+  }
+
+  public String describe() {
+    StatusBoard.Line line = line();
+    return (this + " is " + line.state() + ". " + line.detail()).strip();
+  }
+
+  public synchronized StatusBoard.Line line() {
+    State shown = full.isEmpty() ? state : State.FULL;
+    String why = (full + " " + (detail.isEmpty() ? note : detail)).strip();
+    return new StatusBoard.Line(kind, id, shown.toString(), behindSince, why, lastError);
+  }
+
+  @Override
+  public String toString() {
+    return Character.toUpperCase(kind.charAt(0)) + kind.substring(1) + " " + id;
+  }
+}

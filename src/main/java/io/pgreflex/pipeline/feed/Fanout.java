@@ -1,0 +1,59 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.event.Batch;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Hands each of the source's events to the queries and to the reactions that follow it. */
+final class Fanout {
+  private final List<LiveQuery> queries;
+  private final List<Outlet> outlets = new ArrayList<>();
+  private final List<Outlet> ofSource;
+  private @Nullable Commit current;
+
+  /**
+   * @param followers by each feed's id
+   */
+  Fanout(String source, List<LiveQuery> queries, Map<String, List<Outlet>> followers) {
+    this.queries = queries;
+    this.ofSource = followers.getOrDefault(source, List.of());
+    followers.values().stream().flatMap(List::stream).distinct().forEach(outlets::add);
+    queries.forEach(query -> query.connect(followers.getOrDefault(query.id(), List.of())));
+  }
+
+  void accept(Batch batch) {
+    for (Event event : batch.events()) {
+      if (!event.commit().equals(current)) {
+        endTransaction();
+        current = event.commit();
+        for (LiveQuery query : queries) {
+          query.begin(event.commit());
+        }
+      }
+      for (LiveQuery query : queries) {
+        query.accept(event);
+      }
+      if (!event.relation().isClock()) {
+        for (Outlet outlet : ofSource) {
+          outlet.add(event);
+        }
+      }
+    }
+    if (!batch.open()) {
+      endTransaction();
+    }
+    outlets.forEach(Outlet::flush);
+  }
+
+  private void endTransaction() {
+    if (current != null) {
+      queries.forEach(LiveQuery::commit);
+      outlets.forEach(Outlet::endTransaction);
+      current = null;
+    }
+  }
+}

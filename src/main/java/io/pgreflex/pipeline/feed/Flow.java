@@ -1,0 +1,149 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.event.Batch;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.Crew;
+import io.pgreflex.pipeline.Restart;
+import io.pgreflex.pipeline.Tenancy;
+import io.pgreflex.pipeline.Vitals;
+import io.pgreflex.pipeline.lane.Lane;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A pipeline in motion: the source's thread, a lane for each reaction, and their housekeeping. */
+final class Flow implements AutoCloseable {
+  private static final Duration SAVE_EVERY = Duration.ofMillis(200);
+  private static final Duration OBEY_EVERY = Duration.ofMillis(500);
+  private static final Duration CHECK_EVERY = Duration.ofSeconds(3);
+  private static final Duration DRAIN = Duration.ofSeconds(5);
+  private static final long TICK_EVERY_MICROS = 100_000;
+
+  private final Roster roster;
+  private final Tenancy tenancy;
+  private final Capture capture;
+  private final List<LiveQuery> queries;
+  private final Position until;
+  private final Lanes lanes;
+  private final SafePosition safe;
+  private final Crew crew;
+  private volatile boolean draining;
+  // Why to stop once all is saved, if it is not simply that the host is stopping.
+  private volatile @Nullable RuntimeException cause;
+  private volatile boolean arrived;
+  private long tickedAt;
+
+  /**
+   * @param until it ends by itself after the transaction at this position
+   */
+  Flow(Roster roster, Tenancy tenancy, List<LiveQuery> queries, Position until) {
+    this.roster = roster;
+    this.tenancy = tenancy;
+    this.capture = tenancy.capture();
+    this.queries = queries;
+    this.until = until;
+    this.lanes = new Lanes(roster, tenancy);
+    this.safe = new SafePosition(tenancy, queries, lanes.all());
+    this.crew = new Crew(tenancy.source());
+  }
+
+  /** Returns whether it has come to {@code until}, rather than been drained. */
+  boolean perform() {
+    lanes.start(crew);
+    crew.start("reader", this::read);
+    crew.every(SAVE_EVERY, "saver", safe::advance);
+    crew.every(OBEY_EVERY, "orders", this::obey);
+    crew.every(CHECK_EVERY, "checker", this::check);
+    crew.await();
+    return arrived;
+  }
+
+  void drain() {
+    draining = true;
+    lanes.all().forEach(lane -> lane.inbox().closing());
+  }
+
+  @Override
+  public void close() {
+    crew.close();
+    // A thread that will not end must not write under the next run's feet.
+    if (crew.isAlive()) {
+      tenancy.store().close();
+    }
+  }
+
+  private void read() {
+    Fanout fanout = new Fanout(tenancy.source(), queries, lanes.outlets());
+    Batch last = new Batch(List.of(), capture.start().position(), false);
+    while (!draining && (last.open() || !until.isBefore(last.next()))) {
+      Batch batch;
+      try {
+        batch = capture.read();
+      } catch (Fault e) {
+        drain(e);
+        break;
+      }
+      showProgress(batch);
+      fanout.accept(batch);
+      safe.reach(batch);
+      tick(batch);
+      last = batch;
+    }
+    lanes.finish(DRAIN);
+    boolean saved = !last.open() && safe.settle(last.next());
+    lanes.all().forEach(Lane::saveCheckpoint);
+    if (cause != null) {
+      throw cause;
+    }
+    if (!saved && !draining) {
+      throw Fault.outage("A resync waits for a reaction whose backlog is full.");
+    }
+    arrived = !draining;
+    crew.finish();
+  }
+
+  private void showProgress(Batch batch) {
+    if (until.equals(Position.END) && roster.source().state() != Vitals.State.RUNNING) {
+      roster.started();
+      roster.source().set(Vitals.State.RUNNING);
+    }
+    List<Event> events = batch.events();
+    roster.source().behindSince(events.isEmpty() ? 0 : events.get(0).commit().micros());
+  }
+
+  /** Time reaches the queries only through the source, so that a replay sees the same times. */
+  private void tick(Batch batch) {
+    long now = System.currentTimeMillis() * 1000;
+    if (!batch.open()
+        && now - tickedAt > TICK_EVERY_MICROS
+        && queries.stream().anyMatch(query -> query.isWaking(now))) {
+      tickedAt = now;
+      capture.tick();
+    }
+  }
+
+  private void obey() {
+    if (lanes.obey() || tenancy.store().source().isResyncAsked()) {
+      drain(new Restart("a resync was asked for"));
+    }
+  }
+
+  private void check() {
+    try {
+      safe.memo(capture.check());
+    } catch (Fault e) {
+      drain(e);
+    }
+  }
+
+  /** What is saved on the way down is what makes the repair of a gap exact. */
+  private synchronized void drain(RuntimeException why) {
+    if (!draining) {
+      cause = why;
+      drain();
+    }
+  }
+}

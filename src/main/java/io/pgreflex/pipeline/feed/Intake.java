@@ -1,0 +1,123 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.event.Position;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.Subscriber;
+import io.pgreflex.pipeline.Tenancy;
+import io.pgreflex.pipeline.Vitals;
+import io.pgreflex.pipeline.lane.Member;
+import io.pgreflex.query.Query;
+import io.pgreflex.query.QuerySettings;
+import io.pgreflex.store.SavedQueries;
+import io.pgreflex.store.SavedReactions;
+import io.pgreflex.store.SavedSource;
+import io.pgreflex.store.Store;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Records what has changed since the last run: the config, the tables, a gap. It only notes the
+ * work that follows, in one transaction with the new bookmark, so none of it can be forgotten.
+ */
+final class Intake implements Runnable {
+  private static final Logger LOG = Logger.getLogger(Intake.class);
+
+  private final Roster roster;
+  private final Plan plan;
+  private final Store store;
+  private final Capture capture;
+  private final Position start;
+  private final Position saved;
+  private final boolean asked;
+
+  Intake(Roster roster, Tenancy tenancy, SavedSource.Tenure tenure) {
+    this.roster = roster;
+    this.plan = roster.plan();
+    this.store = tenancy.store();
+    this.capture = tenancy.capture();
+    this.start = capture.start().position();
+    this.saved = tenure.bookmark() == null ? start : tenure.bookmark().position();
+    this.asked = tenure.resync();
+  }
+
+  @Override
+  public void run() {
+    store.source().save(capture.start());
+    store.source().setResync(false);
+    store.queries().all().forEach(this::review);
+    store.reactions().all().values().forEach(this::removeIfGone);
+    Map<String, SavedReactions.Entry> known = store.reactions().all();
+    roster.members().forEach(member -> enrol(member, known.get(member.subscriber().id())));
+    if (asked) {
+      plan.queries().forEach(query -> roster.query(query.id()).set(Vitals.State.STARTING));
+    }
+  }
+
+  private boolean crossesGap() {
+    return saved.era() != start.era();
+  }
+
+  private void review(SavedQueries.Entry query) {
+    Optional<QuerySettings> settings =
+        plan.queries().stream().filter(each -> each.id().equals(query.id())).findFirst();
+    if (settings.isEmpty()) {
+      store.queries().remove(query.id());
+      store.deadLetters(query.id()).removeAll();
+    } else if (crossesGap()) {
+      store.queries().lowerCeiling(query.id(), saved);
+    } else if (asked || !Query.isCurrent(query.definition(), settings.get()) || lacksRows(query)) {
+      store.queries().lowerCeiling(query.id(), Position.END);
+    }
+  }
+
+  private boolean lacksRows(SavedQueries.Entry query) {
+    return !capture.newTables().isEmpty()
+        && Query.restore(query.id(), query.definition(), null).tables().stream()
+            .anyMatch(used -> capture.newTables().stream().anyMatch(used::isSameTable));
+  }
+
+  private void removeIfGone(SavedReactions.Entry reaction) {
+    String id = reaction.id();
+    if (reaction.afresh() || plan.subscribers().stream().noneMatch(s -> s.id().equals(id))) {
+      LOG.warnf(
+          "Reaction %s %s. Its checkpoint, %d backlogged events and %d dead letters are removed.",
+          id,
+          reaction.afresh() ? "starts afresh" : "no longer follows source " + plan.id(),
+          store.backlog(reaction.lineage()).extent().events(),
+          store.deadLetters(id).all().size());
+      store.reactions().remove(id);
+      store.deadLetters(id).removeAll();
+    }
+  }
+
+  /** A new query among its feeds is added later, together with that query's rows. */
+  private void enrol(Member member, SavedReactions.@Nullable Entry known) {
+    Subscriber subscriber = member.subscriber();
+    Set<String> feeds = new HashSet<>(known == null ? Set.of() : known.feeds());
+    feeds.retainAll(subscriber.feeds());
+    boolean followsTables = subscriber.feeds().contains(plan.id());
+    boolean isNew = followsTables && feeds.add(plan.id());
+    UUID lineage = store.reactions().follow(subscriber.id(), feeds);
+    // The source repeats these, and may have to: their transaction's start need not be among them.
+    store.backlog(lineage).dropFrom(start);
+    if (!followsTables) {
+      return;
+    }
+    boolean mirrors = subscriber.reaction().mirrors();
+    if (subscriber.backfillsTables()) {
+      boolean all = isNew || (mirrors && (asked || crossesGap()));
+      Position since = start.max(member.checkpoint(store, lineage).furthestCopy().next());
+      store.reactions().askBackfill(lineage, all ? capture.tables() : capture.newTables(), since);
+    }
+    if (crossesGap() && !isNew && !(mirrors && subscriber.backfillsTables())) {
+      LOG.warnf(
+          "Reaction %s goes on without the changes that source %s missed.",
+          subscriber.id(), plan.id());
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package io.pgreflex.pipeline.feed;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.pipeline.Crew;
+import io.pgreflex.pipeline.Subscriber;
+import io.pgreflex.pipeline.Tenancy;
+import io.pgreflex.pipeline.lane.Inbox;
+import io.pgreflex.pipeline.lane.Lane;
+import io.pgreflex.pipeline.lane.Member;
+import io.pgreflex.pipeline.lane.Reporter;
+import io.pgreflex.query.QuerySettings;
+import io.pgreflex.store.SavedReactions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** The lanes of all of a pipeline's reactions. */
+final class Lanes {
+  private static final Duration LOOK = Duration.ofMillis(10);
+
+  private final Roster roster;
+  private final Tenancy tenancy;
+  private final Map<String, SavedReactions.Entry> saved;
+  private final Map<String, Lane> lanes = new LinkedHashMap<>();
+
+  Lanes(Roster roster, Tenancy tenancy) {
+    this.roster = roster;
+    this.tenancy = tenancy;
+    this.saved = tenancy.store().reactions().all();
+    for (Member member : roster.members()) {
+      String id = member.subscriber().id();
+      lanes.put(id, new Lane(member, requireNonNull(saved.get(id)), tenancy));
+    }
+  }
+
+  Collection<Lane> all() {
+    return lanes.values();
+  }
+
+  void start(Crew crew) {
+    lanes.forEach(crew::start);
+    ownersByErrorHandler()
+        .forEach((handler, owners) -> crew.start("errors", new Reporter(handler, owners, tenancy)));
+  }
+
+  /** A way into each lane, under the id of each feed that it follows. */
+  Map<String, List<Outlet>> outlets() {
+    Map<String, List<Outlet>> byFeed = new HashMap<>();
+    lanes.forEach(
+        (id, lane) -> {
+          Inbox inbox = lane.inbox();
+          Outlet outlet = new Outlet((slice, bytes) -> inbox.add(slice, bytes, this::anyIsIdle));
+          for (String feed : requireNonNull(saved.get(id)).feeds()) {
+            byFeed.computeIfAbsent(feed, key -> new ArrayList<>()).add(outlet);
+          }
+        });
+    return byFeed;
+  }
+
+  /** Passes on what the operator has asked for. Returns whether that needs a new run. */
+  boolean obey() {
+    Collection<SavedReactions.Entry> entries = tenancy.store().reactions().all().values();
+    entries.forEach(entry -> requireNonNull(lanes.get(entry.id())).obey(entry));
+    all().forEach(Lane::trimBacklog);
+    return entries.stream().anyMatch(SavedReactions.Entry::afresh);
+  }
+
+  /** Gives the lanes some time to empty their inboxes, and then some to reach a commit. */
+  void finish(Duration patience) {
+    await(patience, lane -> !lane.isWorking());
+    all().forEach(Lane::end);
+    await(patience, Lane::hasEnded);
+  }
+
+  private void await(Duration patience, Predicate<Lane> done) {
+    long deadline = System.nanoTime() + patience.toNanos();
+    while (!all().stream().allMatch(done) && System.nanoTime() - deadline < 0) {
+      Backoff.sleep(LOOK);
+    }
+  }
+
+  private boolean anyIsIdle() {
+    return all().stream().anyMatch(lane -> lane.inbox().isIdle());
+  }
+
+  private Map<Subscriber, Map<String, Predicate<Event>>> ownersByErrorHandler() {
+    Map<Subscriber, Map<String, Predicate<Event>>> owners = new HashMap<>();
+    Plan plan = roster.plan();
+    for (Subscriber subscriber : plan.subscribers()) {
+      if (subscriber.errorHandler() != null) {
+        owners
+            .computeIfAbsent(subscriber.errorHandler(), key -> new HashMap<>())
+            .put(subscriber.id(), requireNonNull(lanes.get(subscriber.id()))::hasDone);
+      }
+    }
+    if (plan.errorHandler() != null) {
+      for (QuerySettings query : plan.queries()) {
+        owners
+            .computeIfAbsent(plan.errorHandler(), key -> new HashMap<>())
+            .put(query.id(), e -> true);
+      }
+    }
+    return owners;
+  }
+}

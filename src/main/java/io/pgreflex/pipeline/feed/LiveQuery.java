@@ -1,0 +1,158 @@
+package io.pgreflex.pipeline.feed;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Vitals;
+import io.pgreflex.query.Query;
+import io.pgreflex.query.QuerySettings;
+import io.pgreflex.store.SavedQueries;
+import io.pgreflex.store.Store;
+import java.util.List;
+import java.util.Locale;
+
+/** A query in a pipeline: which transactions it is to see, where its changes go, and its saving. */
+final class LiveQuery {
+  private final SavedQueries.Entry entry;
+  private final Query query;
+  private final Vitals vitals;
+  private final Store store;
+  private final RowErrors errors;
+  private final Position ceiling;
+  private Emitter emitter;
+  private Commit commit = new Commit("", 0, 0, 0);
+  private boolean listening;
+
+  private LiveQuery(SavedQueries.Entry entry, Query query, Roster roster, Store store) {
+    this.entry = entry;
+    this.query = query;
+    this.vitals = roster.query(entry.id());
+    this.store = store;
+    this.errors = new RowErrors(store.deadLetters(entry.id()), vitals);
+    this.ceiling = requireNonNullElse(entry.ceiling(), Position.END);
+    this.emitter = emitter(entry.feedNumber(), List.of());
+  }
+
+  static LiveQuery load(SavedQueries.Entry entry, QuerySettings now, Roster roster, Store store) {
+    try {
+      Query query = Query.restore(entry.id(), entry.definition(), now.memoryLimitMb());
+      store.queries().load(entry.id(), query::load);
+      query.loaded();
+      return new LiveQuery(entry, query, roster, store);
+    } catch (Fault e) {
+      throw QueryFault.blame(entry.id(), e);
+    }
+  }
+
+  /** A query that is yet to be seeded, which finds its rows' errors again. */
+  static LiveQuery fresh(String id, Query query, Position floor, Roster roster, Store store) {
+    store.deadLetters(id).removeAll();
+    long number = store.source().nextFeedNumber();
+    var entry = new SavedQueries.Entry(id, number, query.definition(), floor, null);
+    return new LiveQuery(entry, query, roster, store);
+  }
+
+  String id() {
+    return entry.id();
+  }
+
+  long feedNumber() {
+    return entry.feedNumber();
+  }
+
+  Query query() {
+    return query;
+  }
+
+  Relation result() {
+    return query.result();
+  }
+
+  Emitter emitter(long feedNumber, List<Outlet> outlets) {
+    return new Emitter(query.result(), feedNumber, outlets, errors);
+  }
+
+  void connect(List<Outlet> outlets) {
+    emitter = emitter(entry.feedNumber(), outlets);
+    vitals.set(Vitals.State.RUNNING);
+  }
+
+  void seed(Event row) {
+    try {
+      query.accept(row);
+    } catch (Fault e) {
+      throw QueryFault.blame(id(), e);
+    }
+  }
+
+  void endSeeding(Commit snapshot) {
+    try {
+      evaluate(snapshot);
+    } catch (Fault e) {
+      throw QueryFault.blame(id(), e);
+    }
+  }
+
+  void begin(Commit next) {
+    commit = next;
+    listening = !next.first().isBefore(entry.floor()) && next.first().isBefore(ceiling);
+  }
+
+  void accept(Event event) {
+    try {
+      if (listening) {
+        query.accept(event);
+      }
+    } catch (Fault e) {
+      throw halt(e);
+    }
+  }
+
+  void commit() {
+    try {
+      if (listening) {
+        evaluate(commit);
+      }
+    } catch (Fault e) {
+      throw halt(e);
+    }
+  }
+
+  /** Whether time has passed that it must be told of. */
+  boolean isWaking(long nowMicros) {
+    return entry.ceiling() == null && query.nextWake().orElse(Long.MAX_VALUE) <= nowMicros;
+  }
+
+  /** Captures what has changed since the last call, and returns the work of storing it. */
+  Runnable save() {
+    var saved = query.save();
+    vitals.note(String.format(Locale.ROOT, "%,d rows, %,d kB", query.rows(), query.bytes() >> 10));
+    return saved.chunks().isEmpty()
+        ? () -> {}
+        : () -> store.queries().append(id(), saved.firstNumber(), saved.chunks(), saved.keepFrom());
+  }
+
+  void replaceSaved() {
+    store.queries().replace(entry);
+    save().run();
+  }
+
+  private void evaluate(Commit transaction) {
+    emitter.begin(transaction);
+    query.commit(transaction, emitter);
+    errors.flush();
+  }
+
+  /** Its memory now holds part of a transaction, so the next run rebuilds it up to here. */
+  private RuntimeException halt(Fault fault) {
+    RuntimeException blamed = QueryFault.blame(id(), fault);
+    if (blamed instanceof QueryFault) {
+      store.queries().lowerCeiling(id(), commit.first());
+    }
+    return blamed;
+  }
+}

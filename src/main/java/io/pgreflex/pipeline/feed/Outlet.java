@@ -1,0 +1,62 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Slice;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Gathers one reaction's events into slices, so that threads exchange batches. */
+final class Outlet {
+  private static final long SLICE_BYTES = 256 * 1024;
+
+  /** Where the slices go. */
+  interface Destination {
+    void add(Slice slice, long bytes);
+  }
+
+  private final Destination destination;
+  private List<Event> events = new ArrayList<>();
+  private long bytes;
+  // How much of that is of transactions that have ended.
+  private int whole;
+  private long wholeBytes;
+
+  Outlet(Destination destination) {
+    this.destination = destination;
+  }
+
+  void add(Event event) {
+    if (bytes >= SLICE_BYTES) {
+      flush();
+    }
+    // Sent only now that another event follows, so a transaction's last slice is never empty.
+    if (bytes >= SLICE_BYTES) {
+      send(events.size(), bytes, true);
+    }
+    events.add(event);
+    bytes += event.bytes();
+  }
+
+  void endTransaction() {
+    whole = events.size();
+    wholeBytes = bytes;
+  }
+
+  /** Sends the transactions that have ended. */
+  void flush() {
+    if (whole > 0) {
+      send(whole, wholeBytes, false);
+    }
+  }
+
+  private void send(int count, long size, boolean open) {
+    List<Event> sent = events;
+    List<Event> kept = sent.subList(count, sent.size());
+    events = new ArrayList<>(kept);
+    kept.clear();
+    bytes -= size;
+    whole = 0;
+    wholeBytes = 0;
+    destination.add(new Slice(sent, open), size);
+  }
+}

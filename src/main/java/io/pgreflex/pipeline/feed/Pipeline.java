@@ -1,0 +1,164 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.pipeline.Crew;
+import io.pgreflex.pipeline.Restart;
+import io.pgreflex.pipeline.Vitals;
+import io.pgreflex.store.Lease;
+import io.pgreflex.store.Store;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one source, with its queries and reactions, until it is closed.
+ *
+ * <p>There is one way to recover: whatever goes wrong with the source or the store, the {@link Run}
+ * is thrown away and another starts from what was saved, exactly as after a crash.
+ */
+public final class Pipeline implements AutoCloseable {
+  private static final Logger LOG = Logger.getLogger(Pipeline.class);
+  private static final Duration LOOK = Duration.ofMillis(500);
+  private static final Duration RENEWAL = Duration.ofSeconds(1);
+  private static final Duration DRAIN = Duration.ofSeconds(20);
+
+  private final Roster roster;
+  private final Vitals vitals;
+  private final Consumer<Fault> fatal;
+  private final Thread thread;
+  private final Backoff backoff = new Backoff();
+  private volatile @Nullable Run run;
+  private volatile boolean stopping;
+
+  /**
+   * @param fatal told if the pipeline is set up wrongly and gives up without ever having run
+   */
+  public Pipeline(Plan plan, Consumer<Fault> fatal) {
+    this.roster = new Roster(plan);
+    this.vitals = roster.source();
+    this.fatal = fatal;
+    this.thread = Crew.thread(plan.id(), this::supervise);
+  }
+
+  public void start() {
+    thread.start();
+  }
+
+  /** Why this pipeline is not ready; empty if it is. */
+  public List<String> unready() {
+    if (vitals.state() != Vitals.State.RUNNING) {
+      return List.of(vitals.describe());
+    }
+    return roster.all().stream().flatMap(each -> each.unready().stream()).toList();
+  }
+
+  /** Begins to drain and to save, without waiting for it. */
+  public void stop() {
+    stopping = true;
+    Run current = run;
+    if (current == null || !current.drain()) {
+      thread.interrupt();
+    }
+  }
+
+  @Override
+  public void close() {
+    if (!stopping) {
+      stop();
+    }
+    if (!Crew.join(thread, DRAIN)) {
+      thread.interrupt();
+      var unused = Crew.join(thread, DRAIN);
+    }
+  }
+
+  private void supervise() {
+    while (!stopping) {
+      try (Store store = roster.plan().state().open()) {
+        awaitLease(store.lease());
+        try (Crew office = new Crew(roster.plan().id())) {
+          office.every(RENEWAL, "lease", store.lease()::renew);
+          office.every(LOOK, "status", new StatusPost(roster, store.statusBoard()));
+          serve(store);
+        }
+      } catch (RuntimeException e) {
+        if (stopping) {
+          return;
+        }
+        if (e instanceof Fault fault && isFatal(fault)) {
+          fatal.accept(fault.in(vitals.toString()));
+          return;
+        }
+        vitals.down(e);
+        Crew.awaitQuietly(() -> Thread.sleep(backoff.next().toMillis()));
+      }
+    }
+  }
+
+  private void awaitLease(Lease lease) {
+    while (!lease.tryAcquire()) {
+      vitals.set(Vitals.State.STANDBY, "another host is running it; this one stands by.");
+      lease.evictIfSilent();
+      Backoff.sleep(LOOK);
+    }
+  }
+
+  /** Keeps the lease through the source's faults, and returns or throws when the store is lost. */
+  private void serve(Store store) {
+    while (!stopping) {
+      try (Run next = new Run(roster, store)) {
+        run = next;
+        if (!stopping) {
+          next.perform();
+        }
+      } catch (Restart restart) {
+        LOG.infof("%s starts again: %s.", vitals, restart.getMessage());
+      } catch (QueryFault e) {
+        stopOrResync(e);
+      } catch (Fault fault) {
+        if (stopping || isFatal(fault)) {
+          throw fault;
+        }
+        waitOut(fault, store);
+      } finally {
+        run = null;
+      }
+    }
+  }
+
+  private void stopOrResync(QueryFault e) {
+    Vitals query = roster.query(e.query());
+    Fault.Kind kind = e.fault().kind();
+    if (kind == Fault.Kind.STALE) {
+      query.set(Vitals.State.STARTING, e.fault().problem() + " It is read again.");
+    } else if (kind == Fault.Kind.CONFIG && !roster.hasStarted()) {
+      throw e.fault();
+    } else {
+      query.set(Vitals.State.STOPPED, e.fault().getMessage());
+    }
+  }
+
+  private void waitOut(Fault fault, Store store) {
+    if (vitals.state() == Vitals.State.RUNNING) {
+      backoff.reset();
+    }
+    if (fault.kind() == Fault.Kind.GAP) {
+      vitals.set(Vitals.State.STOPPED, fault.getMessage());
+      while (!store.source().isResyncAsked()) {
+        Backoff.sleep(LOOK);
+      }
+    } else {
+      vitals.down(fault);
+    }
+    backoff.pause();
+    store.lease().renew();
+  }
+
+  private boolean isFatal(Fault fault) {
+    boolean wrong = fault.kind() == Fault.Kind.CONFIG || fault.kind() == Fault.Kind.SETUP;
+    return wrong && !roster.hasStarted();
+  }
+}

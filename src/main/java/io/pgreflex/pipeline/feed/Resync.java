@@ -1,0 +1,215 @@
+package io.pgreflex.pipeline.feed;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Snapshot;
+import io.pgreflex.pipeline.Subscriber;
+import io.pgreflex.pipeline.Tenancy;
+import io.pgreflex.pipeline.lane.Member;
+import io.pgreflex.query.Query;
+import io.pgreflex.query.QuerySettings;
+import io.pgreflex.store.Backlog;
+import io.pgreflex.store.SavedQueries;
+import io.pgreflex.store.SavedReactions;
+import io.pgreflex.store.Store;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the queries ready to run. One that is new, edited or out of date is read from a snapshot,
+ * and its followers are owed the difference from its saved result; a new follower is owed the whole
+ * result. What is owed goes into their backlogs in one transaction with the new state, so a crash
+ * leaves either all of it or none.
+ */
+final class Resync {
+  private static final Logger LOG = Logger.getLogger(Resync.class);
+
+  private final Roster roster;
+  private final Tenancy tenancy;
+  private final Store store;
+  private final Position start;
+  private final Map<String, SavedQueries.Entry> saved = new LinkedHashMap<>();
+  private final Map<String, SavedReactions.Entry> reactions;
+  private final Set<String> unsure = new HashSet<>();
+
+  Resync(Roster roster, Tenancy tenancy) {
+    this.roster = roster;
+    this.tenancy = tenancy;
+    this.store = tenancy.store();
+    this.start = tenancy.capture().start().position();
+    store.queries().all().forEach(query -> saved.put(query.id(), query));
+    this.reactions = store.reactions().all();
+  }
+
+  /** How far those that are owed something have come, if that is past the saved state. */
+  Optional<Position> whereFollowersAre() {
+    Position furthest = Position.ORIGIN;
+    for (Member member : roster.members()) {
+      Set<String> before = entry(member).feeds();
+      List<String> owing =
+          member.subscriber().feeds().stream()
+              .filter(feed -> !feed.equals(tenancy.source()) && !roster.isStopped(feed))
+              .filter(query -> isOutdated(query) || !before.contains(query))
+              .toList();
+      if (!before.isEmpty() && !owing.isEmpty()) {
+        Optional<Position> position = member.furthestStreamed(tenancy, entry(member).lineage());
+        furthest = furthest.max(position.orElseGet(this::now));
+        if (owing.stream().anyMatch(query -> passedLostChanges(query, position))) {
+          unsure.add(member.subscriber().id());
+        }
+      }
+    }
+    return furthest.isBefore(start) ? Optional.empty() : Optional.of(furthest);
+  }
+
+  /**
+   * The reactions that may have handled changes which were then lost, and so cannot be caught up
+   * with.
+   */
+  Set<String> unsure() {
+    return unsure;
+  }
+
+  /** The queries as they were saved. */
+  List<LiveQuery> savedQueries() {
+    return roster.plan().queries().stream()
+        .filter(settings -> saved.containsKey(settings.id()) && !roster.isStopped(settings.id()))
+        .map(this::load)
+        .toList();
+  }
+
+  List<LiveQuery> perform(Set<String> unsureReactions) {
+    List<QuerySettings> outdated = new ArrayList<>();
+    Map<String, LiveQuery> live = new LinkedHashMap<>();
+    for (QuerySettings settings : roster.plan().queries()) {
+      String id = settings.id();
+      if (roster.isStopped(id) || isOutdated(id)) {
+        store.queries().lowerCeiling(id, start);
+      }
+      if (roster.isStopped(id)) {
+        continue;
+      }
+      if (isOutdated(id)) {
+        outdated.add(settings);
+      } else {
+        live.put(id, load(settings));
+      }
+    }
+    Seeding seeding = new Seeding(roster, tenancy, outdated);
+    if (!roster.hasStarted()) {
+      checkReactions(
+          Stream.concat(live.values().stream().map(LiveQuery::result), seeding.results()));
+    }
+    List<LiveQuery> seeded = seeding.perform();
+    Map<String, Query> old = new HashMap<>();
+    outdated.stream()
+        .filter(settings -> saved.containsKey(settings.id()))
+        .forEach(settings -> old.put(settings.id(), load(settings).query()));
+    seeded.forEach(query -> live.put(query.id(), query));
+    store.transaction(
+        () -> {
+          seeded.forEach(LiveQuery::replaceSaved);
+          for (Member member : roster.members()) {
+            pay(member, live, old, unsureReactions.contains(member.subscriber().id()));
+          }
+        });
+    return live.values().stream().sorted(Comparator.comparing(LiveQuery::feedNumber)).toList();
+  }
+
+  private void pay(
+      Member member, Map<String, LiveQuery> live, Map<String, Query> old, boolean isUnsure) {
+    Subscriber subscriber = member.subscriber();
+    boolean mirrors = subscriber.reaction().mirrors();
+    Set<String> feeds = new HashSet<>(entry(member).feeds());
+    for (LiveQuery query : live.values()) {
+      if (!subscriber.feeds().contains(query.id())) {
+        continue;
+      }
+      Query before = old.get(query.id());
+      boolean isNew = feeds.add(query.id());
+      if (isNew ? subscriber.backfillsQueries() : before != null && isUnsure && mirrors) {
+        owe(member, query, null);
+      } else if (!isNew && before != null) {
+        owe(member, query, before);
+        if (isUnsure) {
+          LOG.warnf(
+              "Reaction %s may have been ahead of the saved result of query %s when changes were"
+                  + " lost, by a few seconds at most. For rows that changed in those seconds the"
+                  + " difference may be wrong, so compare its target with the source.",
+              subscriber.id(), query.id());
+        }
+      }
+    }
+    var unused = store.reactions().follow(subscriber.id(), feeds);
+  }
+
+  /** Placed just before the start, which is after all that the reaction has been given. */
+  private void owe(Member member, LiveQuery query, @Nullable Query before) {
+    Backlog backlog = store.backlog(entry(member).lineage());
+    Outlet outlet = new Outlet((slice, bytes) -> backlog.append(slice));
+    Emitter emitter = query.emitter(store.source().nextFeedNumber(), List.of(outlet));
+    emitter.begin(Commit.ofSnapshot(tenancy.source(), start));
+    if (before == null && member.subscriber().reaction().mirrors()) {
+      emitter.change(Operation.TRUNCATE, 0, null, null);
+    }
+    query.query().differenceFrom(before, emitter);
+    outlet.endTransaction();
+    outlet.flush();
+  }
+
+  private void checkReactions(Stream<Relation> results) {
+    List<Relation> shapes = Stream.concat(tenancy.capture().tables().stream(), results).toList();
+    for (Member member : roster.members()) {
+      try {
+        shapes.stream()
+            .filter(shape -> member.subscriber().feeds().contains(shape.feed()))
+            .forEach(member.subscriber().reaction()::check);
+      } catch (Fault e) {
+        throw e.in(member.vitals().toString());
+      }
+    }
+  }
+
+  private LiveQuery load(QuerySettings settings) {
+    return LiveQuery.load(requireNonNull(saved.get(settings.id())), settings, roster, store);
+  }
+
+  private boolean isOutdated(String query) {
+    SavedQueries.Entry entry = saved.get(query);
+    return entry == null || entry.ceiling() != null;
+  }
+
+  private boolean passedLostChanges(String query, Optional<Position> reached) {
+    SavedQueries.Entry entry = saved.get(query);
+    Position ceiling = entry == null ? null : entry.ceiling();
+    return ceiling != null
+        && ceiling.era() < start.era()
+        && reached.map(ceiling::isBefore).orElse(true);
+  }
+
+  /** No reaction can be further than the source. */
+  private Position now() {
+    try (Snapshot snapshot = tenancy.capture().snapshot()) {
+      return Commit.ofSnapshot(tenancy.source(), snapshot.position()).first();
+    }
+  }
+
+  private SavedReactions.Entry entry(Member member) {
+    return requireNonNull(reactions.get(member.subscriber().id()));
+  }
+}

@@ -1,0 +1,63 @@
+package io.pgreflex.pipeline.feed;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.pipeline.Vitals;
+import io.pgreflex.pipeline.lane.Member;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What the process knows of a pipeline's parts, across all of its runs. */
+final class Roster {
+  private final Plan plan;
+  private final Vitals source;
+  private final Map<String, Vitals> queries = new LinkedHashMap<>();
+  private final List<Member> members;
+  private volatile boolean started;
+
+  Roster(Plan plan) {
+    this.plan = plan;
+    source = new Vitals("source", plan.id());
+    plan.queries().forEach(query -> queries.put(query.id(), new Vitals("query", query.id())));
+    members = plan.subscribers().stream().map(Member::new).toList();
+  }
+
+  Plan plan() {
+    return plan;
+  }
+
+  Vitals source() {
+    return source;
+  }
+
+  Vitals query(String id) {
+    return requireNonNull(queries.get(id));
+  }
+
+  /** A stopped query is left out until the next start or resync, and the rest go on. */
+  boolean isStopped(String query) {
+    return query(query).state() == Vitals.State.STOPPED;
+  }
+
+  List<Member> members() {
+    return members;
+  }
+
+  List<Vitals> all() {
+    List<Vitals> all = new ArrayList<>(List.of(source));
+    all.addAll(queries.values());
+    members.forEach(member -> all.add(member.vitals()));
+    return all;
+  }
+
+  /** Whether the source has ever streamed. Until then a wrong set-up ends the process. */
+  boolean hasStarted() {
+    return started;
+  }
+
+  void started() {
+    started = true;
+  }
+}

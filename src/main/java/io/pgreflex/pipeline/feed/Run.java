@@ -1,0 +1,82 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.event.Position;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.Tenancy;
+import io.pgreflex.store.SavedSource;
+import io.pgreflex.store.Store;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One life of a pipeline, from what was saved until a fault or a stop. */
+final class Run implements AutoCloseable {
+  private final Roster roster;
+  private final Store store;
+  private final Source source;
+  private volatile @Nullable Flow flow;
+  private @Nullable Capture capture;
+
+  Run(Roster roster, Store store) {
+    this.roster = roster;
+    this.store = store;
+    this.source = roster.plan().source().apply(store);
+  }
+
+  void perform() {
+    Tenancy tenancy = open();
+    Resync resync = new Resync(roster, tenancy);
+    Optional<Position> ahead = resync.whereFollowersAre();
+    Set<String> unsure = resync.unsure();
+    if (ahead.isPresent()) {
+      // Some have handled changes that the saved queries lack. A difference from the saved result
+      // would repeat those, so the queries first catch up as they were.
+      if (!flow(tenancy, resync.savedQueries(), ahead.get())) {
+        return;
+      }
+      tenancy = open();
+      resync = new Resync(roster, tenancy);
+    }
+    List<LiveQuery> queries = resync.perform(unsure);
+    var unused = flow(tenancy, queries, Position.END);
+  }
+
+  /** Asks it to stop in good order. Returns false if there is nothing to drain. */
+  boolean drain() {
+    Flow current = flow;
+    if (current != null) {
+      current.drain();
+    }
+    return current != null;
+  }
+
+  @Override
+  public void close() {
+    if (capture != null) {
+      capture.close();
+      capture = null;
+    }
+  }
+
+  private Tenancy open() {
+    close();
+    SavedSource.Tenure tenure = store.source().takeOver();
+    Capture opened = source.open(tenure.bookmark(), tenure.resync());
+    capture = opened;
+    Tenancy tenancy =
+        new Tenancy(roster.plan().id(), tenure.lineage(), tenure.epoch(), store, opened);
+    store.transaction(new Intake(roster, tenancy, tenure));
+    return tenancy;
+  }
+
+  private boolean flow(Tenancy tenancy, List<LiveQuery> queries, Position until) {
+    try (Flow next = new Flow(roster, tenancy, queries, until)) {
+      flow = next;
+      return next.perform();
+    } finally {
+      flow = null;
+    }
+  }
+}

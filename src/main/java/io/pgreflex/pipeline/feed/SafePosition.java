@@ -1,0 +1,106 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.event.Batch;
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Position;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.Tenancy;
+import io.pgreflex.pipeline.Thrift;
+import io.pgreflex.pipeline.lane.Inbox;
+import io.pgreflex.pipeline.lane.Lane;
+import io.pgreflex.store.Store;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what is confirmed to the source; nothing else does.
+ *
+ * <p>About once a second the source's thread cuts a savepoint: a position between transactions,
+ * with what has changed in the queries. It is held until every reaction has committed or backlogged
+ * all before it, because the queries could not repeat those changes from a later state. Then it is
+ * stored, and only then confirmed. A restart goes on from there.
+ */
+final class SafePosition {
+  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+  private record Savepoint(Position position, List<Runnable> writes, long cutAt) {}
+
+  private final Store store;
+  private final Capture capture;
+  private final List<LiveQuery> queries;
+  private final Collection<Lane> lanes;
+  private final Thrift thrift = new Thrift();
+  private volatile String memo;
+  private volatile @Nullable Savepoint pending;
+  private Position cut;
+  private boolean changed;
+
+  SafePosition(Tenancy tenancy, List<LiveQuery> queries, Collection<Lane> lanes) {
+    this.store = tenancy.store();
+    this.capture = tenancy.capture();
+    this.queries = queries;
+    this.lanes = lanes;
+    this.cut = capture.start().position();
+    this.memo = capture.start().memo();
+  }
+
+  void memo(String latest) {
+    memo = latest;
+  }
+
+  /** Called by the source's thread once a batch has been handed out. */
+  void reach(Batch batch) {
+    changed |= !batch.events().isEmpty();
+    if (!batch.open() && pending == null && thrift.shouldSave(cut, batch.next(), changed)) {
+      cut(batch.next());
+    }
+  }
+
+  /** Stores and confirms the savepoint if it can. A reaction that takes too long overflows. */
+  synchronized void advance() {
+    Savepoint point = pending;
+    if (point != null) {
+      var unused = store(point, System.nanoTime() - point.cutAt() > PATIENCE_NANOS);
+    }
+  }
+
+  /** Saves all up to a position at once, for the source's thread when it stops. */
+  synchronized boolean settle(Position position) {
+    Savepoint earlier = pending;
+    return (earlier == null || store(earlier, true)) && store(cut(position), true);
+  }
+
+  private Savepoint cut(Position position) {
+    cut = position;
+    changed = false;
+    Savepoint point =
+        new Savepoint(position, queries.stream().map(LiveQuery::save).toList(), System.nanoTime());
+    pending = point;
+    return point;
+  }
+
+  private boolean store(Savepoint point, boolean overflow) {
+    if (overflow) {
+      holdingBack(point).forEach(Inbox::spill);
+    }
+    if (holdingBack(point).findAny().isPresent()) {
+      return false;
+    }
+    store.transaction(
+        () -> {
+          lanes.forEach(Lane::saveCheckpoint);
+          point.writes().forEach(Runnable::run);
+          store.source().save(new Bookmark(point.position(), memo));
+        });
+    capture.confirm(point.position());
+    pending = null;
+    return true;
+  }
+
+  private Stream<Inbox> holdingBack(Savepoint point) {
+    return lanes.stream().map(Lane::inbox).filter(inbox -> !inbox.isSafeBefore(point.position()));
+  }
+}

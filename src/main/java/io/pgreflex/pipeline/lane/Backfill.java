@@ -1,0 +1,128 @@
+package io.pgreflex.pipeline.lane;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.ForeignKey;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.Progress;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.Snapshot;
+import io.pgreflex.store.DeadLetters;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives a reaction the rows that a source's tables already have, straight from a snapshot of its
+ * own, while the other reactions go on. Each table commits as one, with a mark that makes the lane
+ * skip the streamed changes that the copy holds. A table that was interrupted is copied again.
+ */
+final class Backfill {
+  private static final int PAGE_BYTES = 1024 * 1024;
+
+  private final Seat seat;
+  private final Capture capture;
+  private final Map<Long, Position> asked;
+
+  Backfill(Seat seat, Capture capture, Map<Long, Position> asked) {
+    this.seat = seat;
+    this.capture = capture;
+    this.asked = asked;
+  }
+
+  boolean isDue() {
+    return capture.tables().stream().anyMatch(this::isDue);
+  }
+
+  void run(Delivery delivery) {
+    try (Snapshot snapshot = capture.snapshot()) {
+      Set<Long> visited = new HashSet<>();
+      snapshot.tables().forEach(table -> copyAfterParents(table, snapshot, delivery, visited));
+    }
+  }
+
+  private boolean isDue(Relation table) {
+    Position since = asked.getOrDefault(table.tableKey(), Position.ORIGIN);
+    return seat.checkpoint().copiedAt(table.tableKey()).isBefore(since);
+  }
+
+  /** The target may well have the same foreign keys. */
+  private void copyAfterParents(
+      Relation table, Snapshot snapshot, Delivery delivery, Set<Long> visited) {
+    if (!isDue(table) || !visited.add(table.tableKey())) {
+      return;
+    }
+    for (ForeignKey key : capture.foreignKeys()) {
+      if (key.from().tableKey() == table.tableKey()) {
+        snapshot.tables().stream()
+            .filter(parent -> parent.tableKey() == key.to().tableKey())
+            .forEach(parent -> copyAfterParents(parent, snapshot, delivery, visited));
+      }
+    }
+    new Copy(table, snapshot, delivery).run();
+  }
+
+  /** The copy of one table. */
+  private final class Copy {
+    private final Relation table;
+    private final Snapshot snapshot;
+    private final Delivery delivery;
+    private final Commit commit;
+    private List<Event> page = new ArrayList<>();
+    private long bytes;
+    private long ordinal;
+
+    Copy(Relation table, Snapshot snapshot, Delivery delivery) {
+      this.table = table;
+      this.snapshot = snapshot;
+      this.delivery = delivery;
+      this.commit = Commit.ofSnapshot(table.feed(), snapshot.position());
+      this.ordinal = Event.firstOrdinalOfCopy(snapshot.tables().indexOf(table));
+    }
+
+    void run() {
+      dropLetters();
+      if (seat.subscriber().reaction().mirrors()) {
+        add(Operation.TRUNCATE, null);
+      }
+      Progress progress = new Progress(seat.vitals(), table);
+      snapshot.read(
+          table,
+          row -> {
+            add(Operation.INSERT, row);
+            progress.row();
+          });
+      delivery.write(page, false, position -> {});
+      delivery.commit(Checkpoint.ofCopy(table, snapshot.position()));
+      progress.done();
+    }
+
+    /** The copy takes the place of all earlier events of the table, and of any earlier attempt. */
+    private void dropLetters() {
+      DeadLetters letters = seat.letters();
+      letters.remove(letters.all().stream().filter(l -> l.tableKey() == table.tableKey()).toList());
+      seat.parking().reset(letters.all());
+    }
+
+    private void add(Operation operation, @Nullable Tuple row) {
+      if (bytes >= PAGE_BYTES) {
+        seat.parking().requireRoom();
+        // Only a target that can roll back gains from seeing the pages as one transaction.
+        boolean whole = seat.subscriber().reaction().guarantee() == Reaction.Guarantee.EXACTLY_ONCE;
+        delivery.write(page, whole, position -> {});
+        page = new ArrayList<>();
+        bytes = 0;
+      }
+      Event event = new Event(commit, ordinal++, table, operation, null, row, 0);
+      page.add(event);
+      bytes += event.bytes();
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package io.pgreflex.pipeline.lane;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Mark;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What a reaction has done, as the furthest mark of each scope. Any thread may use it. */
+public final class Checkpoint {
+  /** The scope whose ordinal counts the replays of dead letters. */
+  static final String REPLAYS = "replays";
+
+  private static final String TABLE = "table ";
+
+  /** The keys that one of {@code of} concurrent sinks takes. */
+  record Share(int index, int of) {
+    static int indexOf(long key, int of) {
+      // The hash's low bits are weak, so they are mixed with the rest.
+      return (int) (((key * 0x9E3779B97F4A7C15L) >>> 33) % of);
+    }
+
+    String scope() {
+      return index + "/" + of;
+    }
+  }
+
+  private final Map<String, Position> marks = new HashMap<>();
+  // Marks of an earlier concurrency stay, so that changing it repeats and skips nothing.
+  private final Map<Share, Position> shares = new HashMap<>();
+  private final Map<Long, Position> tables = new HashMap<>();
+  private Position furthest = Position.ORIGIN;
+
+  public static Checkpoint of(List<Mark> marks) {
+    Checkpoint checkpoint = new Checkpoint();
+    marks.forEach(checkpoint::advance);
+    return checkpoint;
+  }
+
+  /** The mark of a table whose rows were copied under a snapshot at this position. */
+  static Mark ofCopy(Relation table, Position snapshot) {
+    return new Mark(TABLE + table.tableKey(), snapshot);
+  }
+
+  public synchronized void advance(Mark mark) {
+    String scope = mark.scope();
+    Position position = marks.merge(scope, mark.position(), Position::max);
+    int slash = scope.indexOf('/');
+    if (scope.startsWith(TABLE)) {
+      tables.put(Long.parseLong(scope.substring(TABLE.length())), position);
+    } else if (slash > 0) {
+      int of = Integer.parseInt(scope.substring(slash + 1));
+      shares.put(new Share(Integer.parseInt(scope.substring(0, slash)), of), position);
+    } else {
+      return;
+    }
+    furthest = furthest.max(position);
+  }
+
+  public synchronized List<Mark> marks() {
+    return marks.entrySet().stream().map(e -> new Mark(e.getKey(), e.getValue())).toList();
+  }
+
+  /** The latest snapshot that a table was copied from. */
+  public synchronized Position furthestCopy() {
+    return tables.values().stream().reduce(Position.ORIGIN, Position::max);
+  }
+
+  private synchronized Position furthest() {
+    return furthest;
+  }
+
+  /** No streamed event from here on has been handled. */
+  synchronized Position furthestStreamed() {
+    return shares.values().stream().reduce(Position.ORIGIN, Position::max);
+  }
+
+  synchronized Position get(String scope) {
+    return marks.getOrDefault(scope, Position.ORIGIN);
+  }
+
+  synchronized Position copiedAt(long tableKey) {
+    return tables.getOrDefault(tableKey, Position.ORIGIN);
+  }
+
+  synchronized boolean covers(Position position, long key, long tableKey) {
+    if (position.isBefore(copiedAt(tableKey))) {
+      return true;
+    }
+    for (Map.Entry<Share, Position> mark : shares.entrySet()) {
+      Share share = mark.getKey();
+      if (position.isBefore(mark.getValue()) && Share.indexOf(key, share.of()) == share.index()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  boolean covers(Event event) {
+    return covers(event.position(), event.key(), event.relation().tableKey());
+  }
+
+  /** Those of the events that are still to do. */
+  List<Event> pending(List<Event> events) {
+    return events.get(0).position().isBefore(furthest())
+        ? events.stream().filter(event -> !covers(event)).toList()
+        : events;
+  }
+
+  /** Whether this lacks something that the other has done. */
+  boolean isBehind(Checkpoint other) {
+    return other.marks().stream().anyMatch(mark -> get(mark.scope()).isBefore(mark.position()));
+  }
+}

@@ -1,0 +1,209 @@
+package io.pgreflex.pipeline.lane;
+
+import io.pgreflex.event.Batch;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Slice;
+import io.pgreflex.fault.Fault;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The events between the source's thread and one reaction's. The oldest are in the durable backlog,
+ * which is empty while the reaction keeps up, and the newest are in memory.
+ *
+ * <p>An event stays until it is committed, so that it can be delivered again. The exception is a
+ * transaction larger than this memory; see {@link #forgetTaken}.
+ */
+public final class Inbox {
+  private static final long CAPACITY = 6 * 1024 * 1024;
+  private static final long CHUNK = 1024 * 1024;
+  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+  private final Overflow overflow;
+  private final SliceQueue memory = new SliceQueue();
+  // All before the first has been committed, and all before the second has been taken.
+  private Position committed = Position.ORIGIN;
+  private Position taken = Position.ORIGIN;
+  // The start of what was dropped from memory before it was committed.
+  private @Nullable Position forgotten;
+  // What is left of the run of slices that is being taken step by step.
+  private @Nullable Slice rest;
+  private long heldOthersNanos;
+  private volatile boolean stalled;
+  private volatile boolean closing;
+
+  Inbox(Overflow overflow) {
+    this.overflow = overflow;
+  }
+
+  /**
+   * Adds events, and waits while memory is full. It overflows rather than wait for a reaction that
+   * is down, that takes very long, or that has kept others waiting.
+   */
+  public void add(Slice slice, long bytes, BooleanSupplier othersAreIdle) {
+    long waited = 0;
+    while (isFull() && !closing) {
+      boolean impatient = stalled || waited > PATIENCE_NANOS || heldOthersTooLong();
+      if (!impatient || !spill()) {
+        waited += awaitRoom(othersAreIdle.getAsBoolean());
+      }
+    }
+    synchronized (this) {
+      // After a restart the source repeats what the backlog may have already.
+      Slice fresh = slice.from(overflow.next());
+      if (fresh != null) {
+        memory.add(fresh, bytes);
+        notifyAll();
+      }
+    }
+  }
+
+  /** Whether all before this position is committed or in the backlog. */
+  public synchronized boolean isSafeBefore(Position position) {
+    Position oldest = forgotten != null ? forgotten : memory.first();
+    return oldest == null || !oldest.max(committed).isBefore(position);
+  }
+
+  public synchronized boolean isIdle() {
+    return memory.first() == null && !committed.isBefore(overflow.next());
+  }
+
+  /**
+   * Moves what is in memory to the backlog, as far as its limit allows. Returns whether any did.
+   */
+  public boolean spill() {
+    // One spill at a time, without keeping the reaction from taking events meanwhile.
+    synchronized (overflow) {
+      Position end;
+      synchronized (this) {
+        end = memory.next();
+      }
+      boolean moved = false;
+      for (Slice chunk = oldestChunk(end); chunk != null; chunk = oldestChunk(end)) {
+        if (!overflow.append(chunk)) {
+          break;
+        }
+        synchronized (this) {
+          memory.dropBefore(chunk.next());
+          notifyAll();
+        }
+        moved = true;
+      }
+      return moved;
+    }
+  }
+
+  /** From now on {@link #add} does not wait. */
+  public void closing() {
+    closing = true;
+  }
+
+  void stalled(boolean now) {
+    stalled = now;
+  }
+
+  /**
+   * The next events: whole transactions with about {@code limit} events, or a part of a transaction
+   * that does not fit in memory. Null if none came in time.
+   */
+  @Nullable Slice take(int limit, Duration wait) {
+    Slice run = rest != null ? rest : nextRun(wait);
+    if (run == null) {
+      return null;
+    }
+    List<Event> events = run.events();
+    int end = Batch.endOfTransaction(events, Math.min(limit, events.size()) - 1);
+    boolean all = end == events.size();
+    rest = all ? null : new Slice(events.subList(end, events.size()), run.open());
+    Slice step = all ? run : new Slice(events.subList(0, end), false);
+    synchronized (this) {
+      taken = step.next();
+    }
+    return step;
+  }
+
+  /** All that was taken is now durable at the target. */
+  synchronized void commitTaken() {
+    committed = taken;
+    forgotten = null;
+    memory.dropBefore(committed);
+    if (isIdle()) {
+      heldOthersNanos = 0;
+    }
+    notifyAll();
+  }
+
+  /** Makes room for the rest of a large transaction. Only the source can then repeat its start. */
+  synchronized void forgetTaken() {
+    Position first = memory.first();
+    if (forgotten == null && first != null && first.isBefore(taken)) {
+      forgotten = first;
+    }
+    memory.dropBefore(taken);
+    notifyAll();
+  }
+
+  /** Goes back to the last commit. Returns false if some events since then were forgotten. */
+  synchronized boolean rewind() {
+    taken = committed;
+    rest = null;
+    return forgotten == null;
+  }
+
+  synchronized Position committed() {
+    return committed;
+  }
+
+  private @Nullable Slice nextRun(Duration wait) {
+    Position from;
+    synchronized (this) {
+      long deadline = System.nanoTime() + wait.toNanos();
+      while (!taken.isBefore(overflow.next())) {
+        Slice run = memory.run(taken, CAPACITY / 2, isFull());
+        long left = deadline - System.nanoTime();
+        if (run != null || left <= 0) {
+          return run;
+        }
+        await(left);
+      }
+      from = taken;
+    }
+    return overflow.read(from);
+  }
+
+  private synchronized @Nullable Slice oldestChunk(Position end) {
+    Position first = memory.first();
+    return first != null && first.isBefore(end) ? memory.chunk(CHUNK) : null;
+  }
+
+  private synchronized boolean isFull() {
+    return memory.bytes() >= CAPACITY;
+  }
+
+  private synchronized boolean heldOthersTooLong() {
+    return heldOthersNanos > PATIENCE_NANOS;
+  }
+
+  private synchronized long awaitRoom(boolean othersAreIdle) {
+    long start = System.nanoTime();
+    if (isFull()) {
+      await(LOOK_NANOS);
+    }
+    long waited = System.nanoTime() - start;
+    heldOthersNanos += othersAreIdle ? waited : 0;
+    return waited;
+  }
+
+  private void await(long nanos) {
+    try {
+      TimeUnit.NANOSECONDS.timedWait(this, nanos);
+    } catch (InterruptedException e) {
+      throw Fault.interrupted();
+    }
+  }
+}

@@ -1,0 +1,234 @@
+package io.pgreflex.pipeline.lane;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Mark;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Slice;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.pipeline.Claim;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.Restart;
+import io.pgreflex.pipeline.Subscription;
+import io.pgreflex.pipeline.Tenancy;
+import io.pgreflex.pipeline.Vitals;
+import io.pgreflex.store.DeadLetters;
+import io.pgreflex.store.SavedReactions;
+import io.pgreflex.store.Store;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+
+/** Delivers one reaction's inbox, on a thread of its own, and waits out its outages. */
+public final class Lane implements Runnable {
+  private static final Duration LOOK = Duration.ofMillis(250);
+
+  private final Seat seat;
+  private final Store store;
+  private final UUID lineage;
+  private final Function<String, Claim> claim;
+  private final Overflow overflow;
+  private final Inbox inbox;
+  private final Replays replays;
+  private final Backfill backfill;
+  private final Stride stride;
+  private final Backoff backoff = new Backoff();
+  private final AtomicBoolean nudged = new AtomicBoolean();
+  private final CountDownLatch ended = new CountDownLatch(1);
+  private volatile boolean paused;
+  private volatile boolean ending;
+  private boolean midTransaction;
+  private long nudges;
+  private volatile List<Mark> savedMarks = List.of();
+
+  public Lane(Member member, SavedReactions.Entry saved, Tenancy tenancy) {
+    Subscription subscription = member.subscriber().subscription();
+    store = tenancy.store();
+    lineage = saved.lineage();
+    claim = scope -> tenancy.claim(saved.id(), lineage, scope);
+    overflow =
+        new Overflow(store.backlog(lineage), subscription.backlogLimitBytes(), member.vitals());
+    inbox = new Inbox(overflow);
+    DeadLetters letters = store.deadLetters(saved.id());
+    Flood flood = new Flood(letters, member.vitals(), inbox);
+    seat =
+        new Seat(member, member.checkpoint(store, lineage), letters, new Parking(letters), flood);
+    replays = new Replays(seat);
+    backfill = new Backfill(seat, tenancy.capture(), store.reactions().backfills(lineage));
+    stride = new Stride(subscription.sinks());
+    paused = saved.paused();
+    nudges = saved.nudges();
+  }
+
+  public Inbox inbox() {
+    return inbox;
+  }
+
+  /** Whether this event's delivery has been committed. */
+  public boolean hasDone(Event event) {
+    return seat.checkpoint().covers(event);
+  }
+
+  /** Takes note of what the operator has asked for. */
+  public void obey(SavedReactions.Entry saved) {
+    paused = saved.paused();
+    if (saved.nudges() != nudges) {
+      nudges = saved.nudges();
+      nudged.set(true);
+    }
+  }
+
+  public void saveCheckpoint() {
+    List<Mark> marks = seat.checkpoint().marks();
+    if (!marks.equals(savedMarks)) {
+      store.reactions().saveMarks(lineage, marks);
+      savedMarks = marks;
+    }
+  }
+
+  /** Lets go of the backlog that has been delivered. */
+  public void trimBacklog() {
+    Position committed = inbox.committed();
+    // Otherwise a restart would take that part's dead letters for uncommitted ones.
+    if (overflow.holdsAny()) {
+      saveCheckpoint();
+    }
+    overflow.dropBefore(committed, inbox.isIdle());
+  }
+
+  /** Whether it is worth waiting for this lane to empty its inbox. */
+  public boolean isWorking() {
+    return !inbox.isIdle() && !paused && seat.vitals().state() != Vitals.State.DOWN;
+  }
+
+  /** Asks the lane to end at its next commit. */
+  public void end() {
+    ending = true;
+  }
+
+  public boolean hasEnded() {
+    return ended.getCount() == 0 || seat.vitals().state() == Vitals.State.DOWN;
+  }
+
+  @Override
+  public void run() {
+    while (!ending) {
+      inbox.stalled(paused || seat.vitals().state() == Vitals.State.DOWN);
+      if (paused) {
+        seat.vitals().set(Vitals.State.PAUSED);
+        Backoff.sleep(LOOK);
+        continue;
+      }
+      try (Sinks sinks = Sinks.open(seat, claim)) {
+        prepare(sinks);
+        while (midTransaction || !(paused || ending)) {
+          step(sinks);
+        }
+      } catch (RuntimeException e) {
+        if (Thread.currentThread().isInterrupted()) {
+          throw e;
+        }
+        recover(e);
+      }
+    }
+    ended.countDown();
+  }
+
+  private void prepare(Sinks sinks) {
+    if (seat.subscriber().reaction().guarantee() == Reaction.Guarantee.EXACTLY_ONCE) {
+      if (Checkpoint.of(sinks.marks()).isBehind(seat.checkpoint())) {
+        throw new Fault(
+            Fault.Kind.GAP,
+            "Its target has lost changes that it had committed: it is another database, or was"
+                + " restored.",
+            "Point it back, or start it afresh with `pgreflex resync --reaction %s`."
+                .formatted(seat.subscriber().id()));
+      }
+      sinks.marks().forEach(seat.checkpoint()::advance);
+    }
+    replays.recover();
+    if (backfill.isDue()) {
+      inbox.stalled(true);
+      backfill.run(sinks.first());
+    }
+    nudged.set(true);
+  }
+
+  private void step(Sinks sinks) {
+    if (!midTransaction && (nudged.getAndSet(false) || seat.flood().needsReplay())) {
+      replays.run(sinks.first());
+    }
+    boolean fresh = seat.vitals().state() != Vitals.State.RUNNING;
+    Slice slice = inbox.take(stride.events(), fresh ? Duration.ZERO : LOOK);
+    if (slice != null) {
+      if (seat.vitals().state() != Vitals.State.DOWN) {
+        showRunning();
+      }
+      seat.vitals().behindSince(slice.events().get(0).commit().micros());
+      long start = System.nanoTime();
+      deliver(slice, sinks);
+      stride.took(slice.events().size(), System.nanoTime() - start);
+    } else if (seat.flood().isRaging()) {
+      Backoff.sleep(LOOK);
+    }
+    if (inbox.isIdle()) {
+      seat.vitals().behindSince(0);
+    }
+    if (fresh && !midTransaction) {
+      backoff.reset();
+    }
+    showRunning();
+  }
+
+  private void showRunning() {
+    if (!seat.flood().isRaging()) {
+      inbox.stalled(false);
+      seat.vitals().set(Vitals.State.RUNNING);
+    }
+  }
+
+  private void deliver(Slice slice, Sinks sinks) {
+    seat.parking().requireRoom();
+    List<Event> events = seat.checkpoint().pending(slice.events());
+    boolean more =
+        slice.open() && !sinks.areConcurrent() && !seat.member().splitsLargeTransaction();
+    if (sinks.areConcurrent()) {
+      sinks.deliverConcurrently(events);
+    } else if (midTransaction || !events.isEmpty()) {
+      midTransaction |= more;
+      sinks.deliver(events, more, slice.next());
+      midTransaction = more;
+    }
+    if (!midTransaction) {
+      inbox.commitTaken();
+    } else {
+      if (seat.member().keepsLargeTransaction()) {
+        inbox.spill();
+      }
+      inbox.forgetTaken();
+    }
+    if (!slice.open()) {
+      seat.member().largeTransactionEnded();
+    }
+  }
+
+  private void recover(RuntimeException cause) {
+    boolean refused = cause instanceof Delivery.Refused;
+    seat.vitals().down(refused ? Fault.outage(requireNonNull(cause.getMessage())) : cause);
+    inbox.stalled(true);
+    stride.reset();
+    if (midTransaction) {
+      midTransaction = false;
+      seat.member().largeTransactionFailed(refused);
+    }
+    if (!inbox.rewind()) {
+      throw new Restart("reaction " + seat.subscriber().id() + " needs a large transaction again");
+    }
+    backoff.pause();
+  }
+}

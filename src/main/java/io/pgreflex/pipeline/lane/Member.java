@@ -1,0 +1,86 @@
+package io.pgreflex.pipeline.lane;
+
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.Sink;
+import io.pgreflex.pipeline.Subscriber;
+import io.pgreflex.pipeline.Tenancy;
+import io.pgreflex.pipeline.Vitals;
+import io.pgreflex.store.Store;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A reaction's place in a pipeline. It outlives each run, and so each lane. */
+public final class Member {
+  private final Subscriber subscriber;
+  private final Vitals vitals;
+  private @Nullable UUID lineage;
+  private Checkpoint checkpoint = new Checkpoint();
+  // How often the large transaction at hand was begun and not finished, and was blamed for it.
+  private volatile int restarts;
+  private volatile int refusals;
+
+  public Member(Subscriber subscriber) {
+    this.subscriber = subscriber;
+    this.vitals = new Vitals("reaction", subscriber.id());
+  }
+
+  public Subscriber subscriber() {
+    return subscriber;
+  }
+
+  public Vitals vitals() {
+    return vitals;
+  }
+
+  /** All that is known to be done: what the store has, and what earlier runs did after that. */
+  public synchronized Checkpoint checkpoint(Store store, UUID current) {
+    if (!current.equals(lineage)) {
+      lineage = current;
+      checkpoint = new Checkpoint();
+    }
+    store.reactions().marks(current).forEach(checkpoint::advance);
+    return checkpoint;
+  }
+
+  /** Just past the last streamed event that it was given. Empty if its target cannot be asked. */
+  public Optional<Position> furthestStreamed(Tenancy tenancy, UUID current) {
+    Store store = tenancy.store();
+    Position known =
+        checkpoint(store, current).furthestStreamed().max(store.backlog(current).extent().next());
+    if (subscriber.reaction().guarantee() == Reaction.Guarantee.AT_LEAST_ONCE) {
+      return Optional.of(known);
+    }
+    String scope = new Checkpoint.Share(0, subscriber.subscription().sinks()).scope();
+    try (Sink sink = subscriber.reaction().open(tenancy.claim(subscriber.id(), current, scope))) {
+      return Optional.of(known.max(Checkpoint.of(sink.marks()).furthestStreamed()));
+    } catch (Fault e) {
+      vitals.down(e);
+      return Optional.empty();
+    }
+  }
+
+  synchronized void largeTransactionFailed(boolean refused) {
+    restarts++;
+    refusals += refused ? 1 : 0;
+  }
+
+  void largeTransactionEnded() {
+    restarts = 0;
+    refusals = 0;
+  }
+
+  /**
+   * Whether to keep the large transaction in the backlog, so that the source need not repeat it.
+   */
+  boolean keepsLargeTransaction() {
+    return restarts > 0;
+  }
+
+  /** Whether to give up delivering it whole, which is how its bad event is found. */
+  boolean splitsLargeTransaction() {
+    return refusals > subscriber.subscription().retries();
+  }
+}

@@ -1,0 +1,131 @@
+package io.pgreflex.pipeline.lane;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Mark;
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Claim;
+import io.pgreflex.pipeline.Crew;
+import io.pgreflex.pipeline.Sink;
+import io.pgreflex.pipeline.Subscriber;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * A reaction's open sinks, one for each unit of concurrency, and the sharing of keys among them.
+ */
+final class Sinks implements AutoCloseable {
+  private final List<Sink> sinks = new ArrayList<>();
+  private final List<Delivery> deliveries = new ArrayList<>();
+  private final ExecutorService workers;
+  private final int size;
+
+  private Sinks(int size, String name) {
+    this.size = size;
+    this.workers = Executors.newFixedThreadPool(size, work -> Crew.thread(name + " worker", work));
+  }
+
+  static Sinks open(Seat seat, Function<String, Claim> claim) {
+    Subscriber subscriber = seat.subscriber();
+    Sinks opened = new Sinks(subscriber.subscription().sinks(), subscriber.id());
+    try {
+      for (int i = 0; i < opened.size; i++) {
+        Sink sink = subscriber.reaction().open(claim.apply(opened.scope(i)));
+        opened.sinks.add(sink);
+        opened.deliveries.add(new Delivery(sink, seat));
+      }
+      return opened;
+    } catch (RuntimeException e) {
+      opened.close();
+      throw e;
+    }
+  }
+
+  List<Mark> marks() {
+    return sinks.get(size - 1).marks();
+  }
+
+  /** For work that must commit as one. */
+  Delivery first() {
+    return deliveries.get(0);
+  }
+
+  boolean areConcurrent() {
+    return size > 1;
+  }
+
+  /** Delivers with no concurrency, and commits at {@code next} unless there is more to come. */
+  void deliver(List<Event> events, boolean more, Position next) {
+    deliver(0, events, more, next);
+  }
+
+  /** Delivers and commits each key's events in order, and different keys at the same time. */
+  void deliverConcurrently(List<Event> events) {
+    Map<Integer, List<Event>> shares = new HashMap<>();
+    for (Event event : events) {
+      int share = Checkpoint.Share.indexOf(event.key(), size);
+      boolean spansShares =
+          event.operation() == Operation.TRUNCATE
+              || (event.before() != null
+                  && Checkpoint.Share.indexOf(event.oldKey(), size) != share);
+      if (spansShares) {
+        forkAndJoin(shares);
+        deliver(share, List.of(event), false, event.position().next());
+      } else {
+        shares.computeIfAbsent(share, index -> new ArrayList<>()).add(event);
+      }
+    }
+    forkAndJoin(shares);
+  }
+
+  /** No worker is left running, since it could commit behind the back of the next sinks. */
+  @Override
+  public void close() {
+    workers.shutdownNow();
+    Crew.awaitQuietly(() -> workers.awaitTermination(5, TimeUnit.SECONDS));
+    sinks.forEach(Sink::close);
+  }
+
+  private void forkAndJoin(Map<Integer, List<Event>> shares) {
+    List<Callable<Object>> work = new ArrayList<>();
+    shares.forEach(
+        (share, events) -> {
+          Position next = events.get(events.size() - 1).position().next();
+          work.add(Executors.callable(() -> deliver(share, events, false, next)));
+        });
+    shares.clear();
+    try {
+      for (Future<Object> done : workers.invokeAll(work)) {
+        done.get();
+      }
+    } catch (InterruptedException e) {
+      throw Fault.interrupted();
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException outage ? outage : new IllegalStateException(e);
+    }
+  }
+
+  private void deliver(int share, List<Event> events, boolean more, Position next) {
+    Delivery delivery = deliveries.get(share);
+    Consumer<Position> commit = position -> delivery.commit(new Mark(scope(share), position));
+    delivery.write(events, more, commit);
+    if (!more) {
+      commit.accept(next);
+    }
+  }
+
+  private String scope(int share) {
+    return new Checkpoint.Share(share, size).scope();
+  }
+}

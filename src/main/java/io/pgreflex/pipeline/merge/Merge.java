@@ -1,0 +1,70 @@
+package io.pgreflex.pipeline.merge;
+
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Position;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.Source;
+import io.pgreflex.store.Store;
+import io.pgreflex.store.Turns;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads several sources in turns. Their transactions have no order of their own, so each turn is
+ * written to the store before its events are handed on, and a replay follows the same turns.
+ */
+public final class Merge implements Source {
+  private final String id;
+  private final Map<String, Source> members;
+  private final Turns turns;
+
+  /**
+   * @param members by the ids that their tables are to have as feed, in a fixed order. Each must
+   *     have a slot of its own
+   */
+  public Merge(String id, Map<String, Source> members, Store store) {
+    this.id = id;
+    this.members = members;
+    this.turns = store.turns();
+  }
+
+  @Override
+  public Capture open(@Nullable Bookmark saved, boolean acceptGap) {
+    Journal journal = new Journal(turns);
+    long first = saved == null ? 0 : Journal.turnAt(saved.position());
+    List<Reader> readers = new ArrayList<>();
+    Semaphore arrivals = new Semaphore(0);
+    boolean continues = saved != null;
+    try {
+      for (Map.Entry<String, Source> member : members.entrySet()) {
+        int index = readers.size();
+        Bookmark own =
+            saved == null
+                ? null
+                : new Bookmark(
+                    journal.reached(index, first), saved.memo().lines().toList().get(index));
+        Capture capture = member.getValue().open(own, acceptGap);
+        readers.add(new Reader(member.getKey(), capture, arrivals));
+        continues &= own != null && own.position().era() == capture.start().position().era();
+      }
+      Position start =
+          saved != null && continues ? saved.position() : newEra(saved, journal, readers);
+      return new MergedCapture(id, start, journal, readers, arrivals);
+    } catch (RuntimeException e) {
+      readers.forEach(Reader::close);
+      throw e;
+    }
+  }
+
+  private static Position newEra(@Nullable Bookmark saved, Journal journal, List<Reader> readers) {
+    for (int i = 0; i < readers.size(); i++) {
+      journal.add(i, readers.get(i).capture().start().position());
+    }
+    long after = saved == null ? 0 : saved.position().era();
+    return Journal.startOf(journal.next(), Math.max(after + 1, Instant.now().getEpochSecond()));
+  }
+}

@@ -1,0 +1,187 @@
+package io.pgreflex.pipeline.merge;
+
+import static java.util.stream.Collectors.joining;
+
+import io.pgreflex.event.Batch;
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.ForeignKey;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.Snapshot;
+import io.pgreflex.store.Turns;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** An open {@link Merge}. Only the end of a turn is a position to go on from. */
+final class MergedCapture implements Capture {
+  private static final int MAX_EVENTS = 4096;
+
+  private final String id;
+  private final Bookmark start;
+  private final long era;
+  private final Journal journal;
+  private final List<Reader> readers;
+  private final Semaphore arrivals;
+  private long number;
+  // Within the current turn: how many transactions, and the latest under its old and new name.
+  private int transactions;
+  private @Nullable Commit original;
+  private Commit commit;
+
+  MergedCapture(
+      String id, Position start, Journal journal, List<Reader> readers, Semaphore arrivals) {
+    this.id = id;
+    this.era = start.era();
+    this.journal = journal;
+    this.readers = readers;
+    this.arrivals = arrivals;
+    this.start = new Bookmark(start, memo(capture -> capture.start().memo()));
+    this.number = Journal.turnAt(start);
+    this.commit = new Commit(id, era, 0, 0);
+  }
+
+  @Override
+  public Bookmark start() {
+    return start;
+  }
+
+  @Override
+  public List<Relation> tables() {
+    return all(Capture::tables);
+  }
+
+  @Override
+  public List<Relation> newTables() {
+    return all(Capture::newTables);
+  }
+
+  @Override
+  public List<ForeignKey> foreignKeys() {
+    List<ForeignKey> keys = new ArrayList<>();
+    for (Reader reader : readers) {
+      for (ForeignKey key : reader.capture().foreignKeys()) {
+        Relation from = reader.rename(key.from());
+        keys.add(
+            new ForeignKey(
+                key.name(), from, key.columns(), reader.rename(key.to()), key.referenced()));
+      }
+    }
+    return keys;
+  }
+
+  /** Books a turn for each member up to its own snapshot, so that together they have a position. */
+  @Override
+  public Snapshot snapshot() {
+    List<Snapshot> parts = new ArrayList<>();
+    for (Reader reader : readers) {
+      Snapshot part = reader.capture().snapshot();
+      var unused = journal.add(parts.size(), part.position());
+      parts.add(part);
+    }
+    return new MergedSnapshot(Journal.startOf(journal.next(), era), readers, parts);
+  }
+
+  @Override
+  public Batch read() {
+    arrivals.drainPermits();
+    Turns.Turn turn = journal.get(number);
+    if (turn == null) {
+      turn = bookTurn();
+    }
+    List<Event> events = turn == null ? List.of() : take(turn);
+    if (turn != null && readers.get(turn.member()).hasGivenAllBefore(turn.until())) {
+      number++;
+      transactions = 0;
+      original = null;
+    } else if (events.isEmpty()) {
+      awaitArrival();
+    }
+    return new Batch(events, Journal.startOf(number, era), transactions > 0);
+  }
+
+  @Override
+  public void confirm(Position position) {
+    long turn = Journal.turnAt(position);
+    for (int i = 0; i < readers.size(); i++) {
+      readers.get(i).capture().confirm(journal.reached(i, turn));
+    }
+    journal.dropBefore(turn, readers.size());
+  }
+
+  @Override
+  public String check() {
+    return memo(Capture::check);
+  }
+
+  @Override
+  public void tick() {
+    readers.get(0).capture().tick();
+  }
+
+  @Override
+  public void close() {
+    readers.forEach(Reader::close);
+  }
+
+  /**
+   * The member whose next transaction is the oldest, which keeps a catch-up close to real order.
+   */
+  private Turns.@Nullable Turn bookTurn() {
+    int chosen = -1;
+    long oldest = Long.MAX_VALUE;
+    for (int i = 0; i < readers.size(); i++) {
+      Event next = readers.get(i).peek();
+      Position idle = next == null ? readers.get(i).idleAdvance(journal.reached(i, number)) : null;
+      if (idle != null) {
+        return journal.add(i, idle);
+      }
+      if (next != null && next.commit().micros() < oldest) {
+        oldest = next.commit().micros();
+        chosen = i;
+      }
+    }
+    return chosen < 0 ? null : journal.add(chosen, readers.get(chosen).endOfTurn());
+  }
+
+  private List<Event> take(Turns.Turn turn) {
+    Reader reader = readers.get(turn.member());
+    List<Event> events = new ArrayList<>();
+    for (Event e; events.size() < MAX_EVENTS && (e = reader.poll(turn.until())) != null; ) {
+      // Only the turn that leads up to a snapshot can run out of numbers, and no query listens to
+      // it.
+      if (!e.commit().equals(original) && transactions < Journal.MAX_TRANSACTIONS) {
+        original = e.commit();
+        commit = new Commit(id, era, Journal.lsn(number, transactions++), original.micros());
+      }
+      Relation table = reader.renameQuickly(e.relation());
+      events.add(new Event(commit, e.ordinal(), table, e.operation(), e.before(), e.after(), 0));
+    }
+    return events;
+  }
+
+  private void awaitArrival() {
+    try {
+      var unused = arrivals.tryAcquire(100, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      throw Fault.interrupted();
+    }
+  }
+
+  private List<Relation> all(Function<Capture, List<Relation>> tables) {
+    return readers.stream()
+        .flatMap(reader -> tables.apply(reader.capture()).stream().map(reader::rename))
+        .toList();
+  }
+
+  private String memo(Function<Capture, String> memo) {
+    return readers.stream().map(Reader::capture).map(memo).collect(joining("\n"));
+  }
+}

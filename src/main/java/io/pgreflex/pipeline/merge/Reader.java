@@ -1,0 +1,122 @@
+package io.pgreflex.pipeline.merge;
+
+import io.pgreflex.event.Batch;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.Crew;
+import io.pgreflex.pipeline.Thrift;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one member ahead on a thread of its own, so that a merge can wait for all at once. */
+final class Reader implements AutoCloseable {
+  private static final int AHEAD = 4;
+
+  private final String feed;
+  private final Capture capture;
+  private final Semaphore arrivals;
+  private final Crew crew;
+  private final BlockingQueue<Batch> batches = new LinkedBlockingQueue<>(AHEAD);
+  private final Deque<Event> events = new ArrayDeque<>();
+  private final Map<Relation, Relation> renamed = new ConcurrentHashMap<>();
+  private final IdentityHashMap<Relation, Relation> recent = new IdentityHashMap<>();
+  private final Thrift thrift = new Thrift();
+  private Batch last;
+  private boolean started;
+
+  Reader(String feed, Capture capture, Semaphore arrivals) {
+    this.feed = feed;
+    this.capture = capture;
+    this.arrivals = arrivals;
+    this.crew = new Crew(feed);
+    this.last = new Batch(List.of(), capture.start().position(), false);
+  }
+
+  Capture capture() {
+    return capture;
+  }
+
+  /** The table under the id of the source that the user wrote. */
+  Relation rename(Relation table) {
+    if (table.isClock()) {
+      return table;
+    }
+    return renamed.computeIfAbsent(
+        table,
+        t -> new Relation(feed, t.schema(), t.name(), t.columns(), t.key(), t.wholeOldRow()));
+  }
+
+  /** The same, for the thread that reads. */
+  Relation renameQuickly(Relation table) {
+    return recent.computeIfAbsent(table, this::rename);
+  }
+
+  /** The next event, if it has arrived. */
+  @Nullable Event peek() {
+    if (!started) {
+      started = true;
+      crew.start("reader", this::readAhead);
+    }
+    while (events.isEmpty() && !batches.isEmpty()) {
+      last = batches.remove();
+      events.addAll(last.events());
+    }
+    if (events.isEmpty()) {
+      crew.rethrow();
+    }
+    return events.peek();
+  }
+
+  /** The next event, if it has arrived and its transaction is before this position. */
+  @Nullable Event poll(Position until) {
+    Event next = peek();
+    return next != null && next.commit().first().isBefore(until) ? events.remove() : null;
+  }
+
+  boolean hasGivenAllBefore(Position until) {
+    Event next = peek();
+    return !(next != null ? next.commit().first() : last.next()).isBefore(until);
+  }
+
+  /**
+   * Where a turn that begins now should end: with all that has arrived, which must be something.
+   */
+  Position endOfTurn() {
+    Commit commit = events.getLast().commit();
+    return last.open() ? new Position(commit.era(), commit.lsn() + 1, 0) : last.next();
+  }
+
+  /** How far it has come with no events, if that is worth a turn to release the server's WAL. */
+  @Nullable Position idleAdvance(Position from) {
+    return !last.open() && thrift.shouldSave(from, last.next(), false) ? last.next() : null;
+  }
+
+  @Override
+  public void close() {
+    crew.close();
+    capture.close();
+  }
+
+  private void readAhead() {
+    while (true) {
+      try {
+        batches.put(capture.read());
+        arrivals.release();
+      } catch (InterruptedException e) {
+        throw Fault.interrupted();
+      }
+    }
+  }
+}
