@@ -1,0 +1,166 @@
+package io.pgreflex.reaction;
+
+import io.pgreflex.event.Mark;
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Claim;
+import io.pgreflex.postgres.Endpoint;
+import io.pgreflex.postgres.Flight;
+import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The table in a target that holds the marks of the reactions that write to it. */
+final class Checkpoints {
+  private static final String OWNS = "owns ";
+
+  private final String schema;
+  private final String table;
+  private final String lock;
+  private final String record;
+
+  Checkpoints(String schema) {
+    this.schema = schema;
+    this.table = Sql.table(schema, "pgreflex_checkpoints");
+    this.lock =
+        "SELECT 'held' FROM "
+            + table
+            + " WHERE lineage = $1 AND scope = $2 AND epoch = $3 FOR UPDATE";
+    this.record =
+        "INSERT INTO "
+            + table
+            + " VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (lineage, scope)"
+            + " DO UPDATE SET position = excluded.position";
+  }
+
+  /** Shuts out earlier hosts and connections, and returns what they have committed. */
+  List<Mark> claim(Session session, Claim claim) {
+    if (!exists(session)) {
+      create(session);
+    }
+    String older = " WHERE lineage = $1 AND epoch <= $2";
+    Flight flight = session.flight();
+    // A frozen host, or a connection that only we know to be dead, would hold its row for ever.
+    flight.add(
+        "SELECT pg_terminate_backend(a.pid) FROM "
+            + table
+            + " c JOIN pg_stat_activity a ON a.backend_xid = c.xmax"
+            + older,
+        claim.lineage(),
+        claim.epoch());
+    // This waits for a commit that is under way, so the marks below include it.
+    flight.add("UPDATE " + table + " SET epoch = $2" + older, claim.lineage(), claim.epoch());
+    flight.add(
+        "INSERT INTO " + table + " VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
+        row(claim, new Mark(claim.scope(), Position.ORIGIN)));
+    flight.add(
+        "SELECT scope, position, epoch FROM " + table + " WHERE lineage = $1", claim.lineage());
+    List<Result> rows = new ArrayList<>();
+    flight.run(row -> rows.add(new Result(row)));
+    rows.removeIf(row -> row.row().size() < 3 || row.text(0).startsWith(OWNS));
+    if (rows.stream().anyMatch(row -> row.number(2) > claim.epoch())) {
+      throw superseded();
+    }
+    return rows.stream().map(row -> new Mark(row.text(0), row.position(1))).toList();
+  }
+
+  /** Adds a statement that returns a row, and locks it, unless another host has taken over. */
+  void lock(Flight flight, Claim claim) {
+    flight.add(lock, claim.lineage(), claim.scope(), claim.epoch());
+  }
+
+  void record(Flight flight, Claim claim, Mark mark) {
+    flight.add(record, row(claim, mark));
+  }
+
+  boolean owns(Session session, Claim claim, String kept) {
+    String sql = "SELECT FROM " + table + " WHERE scope = $1 AND source = $2 AND reaction = $3";
+    return !session.query(sql, OWNS + kept, claim.source(), claim.reaction()).isEmpty();
+  }
+
+  void adopt(Session session, Claim claim, String kept) {
+    session.query(record, row(claim, new Mark(OWNS + kept, Position.ORIGIN)));
+  }
+
+  static Fault superseded() {
+    return Fault.outage(
+        "Another host has taken over its checkpoint, or the checkpoint was deleted.");
+  }
+
+  Optional<Fault> diagnose(Session session) {
+    String allowed =
+        """
+        SELECT coalesce(
+          (SELECT has_schema_privilege(n.oid, 'USAGE') AND coalesce(
+              has_table_privilege(c.oid, 'INSERT') AND has_table_privilege(c.oid, 'UPDATE'),
+              has_schema_privilege(n.oid, 'CREATE'))
+           FROM pg_namespace n
+           LEFT JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = 'pgreflex_checkpoints'
+           WHERE n.nspname = $1),
+          has_database_privilege(current_database(), 'CREATE'))
+        """;
+    return session.query(allowed, schema).get(0).isTrue(0)
+        ? Optional.empty()
+        : Optional.of(denied(session));
+  }
+
+  /** Also removes the table, and then the schema, if nothing else is in them. */
+  void forget(Session session, String source, String reaction) {
+    if (!exists(session)) {
+      return;
+    }
+    session.transaction(
+        () -> {
+          session.script("LOCK " + table);
+          session.query(
+              "DELETE FROM " + table + " WHERE source = $1 AND reaction = $2", source, reaction);
+          if (session.query("SELECT FROM " + table + " LIMIT 1").isEmpty()) {
+            session.script("DROP TABLE " + table + "; " + Sql.DROP_OUR_SCHEMA_IF_EMPTY);
+          }
+        });
+  }
+
+  private boolean exists(Session session) {
+    String sql =
+        "SELECT FROM pg_tables WHERE schemaname = $1 AND tablename = 'pgreflex_checkpoints'";
+    return !session.query(sql, schema).isEmpty();
+  }
+
+  private void create(Session session) {
+    try {
+      session.script(
+          Sql.ensureSchema(schema)
+              + "; CREATE TABLE IF NOT EXISTS "
+              + table
+              + """
+               (lineage uuid, scope text, position text NOT NULL, epoch bigint NOT NULL,
+                source text NOT NULL, reaction text NOT NULL, PRIMARY KEY (lineage, scope))
+              """);
+    } catch (Fault e) {
+      throw e.sqlState().equals("42501") ? denied(session) : e;
+    }
+  }
+
+  private Fault denied(Session session) {
+    Endpoint endpoint = session.wire().endpoint();
+    return new Fault(
+        Fault.Kind.SETUP,
+        "%s may not keep the checkpoint table %s.".formatted(endpoint, table),
+        "Run CREATE SCHEMA %s AUTHORIZATION %s, or name a schema of that role in checkpointSchema."
+            .formatted(Sql.identifier(schema), Sql.identifier(endpoint.user())));
+  }
+
+  private static Object[] row(Claim claim, Mark mark) {
+    return new Object[] {
+      claim.lineage(),
+      mark.scope(),
+      mark.position(),
+      claim.epoch(),
+      claim.source(),
+      claim.reaction()
+    };
+  }
+}

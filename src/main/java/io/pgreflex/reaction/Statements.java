@@ -1,0 +1,40 @@
+package io.pgreflex.reaction;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.pipeline.Rejection;
+import io.pgreflex.postgres.Flight;
+import java.util.List;
+
+/** Turns events into the statements of one sink. */
+public interface Statements {
+  /** An event for which there is no statement to try. It is passed over. */
+  final class Unwritable extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    public Unwritable(String reason) {
+      super(reason, null, false, false);
+    }
+
+    public Rejection at(int index) {
+      return Rejection.passOver(index, requireNonNull(getMessage()));
+    }
+  }
+
+  /** Makes the target ready for these events, in its transaction but outside any savepoint. */
+  default void prepare(List<Event> events) {}
+
+  /** Adds what one event needs, which may be nothing. */
+  void add(Flight flight, Event event) throws Unwritable;
+
+  /**
+   * A quicker way to the same effect as adding each event, if there is one. Should it fail, the
+   * events are added one by one to find the cause.
+   *
+   * @return false if it has added nothing
+   */
+  default boolean addAll(Flight flight, List<Event> events) {
+    return false;
+  }
+}

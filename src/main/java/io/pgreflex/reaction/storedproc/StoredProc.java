@@ -1,0 +1,55 @@
+package io.pgreflex.reaction.storedproc;
+
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Claim;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.Sink;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.reaction.Target;
+import java.util.List;
+
+/** Calls the user's procedures. */
+record StoredProc(String id, Target target, Calls calls, boolean atLeastOnce) implements Reaction {
+  @Override
+  public Sink open(Claim claim) {
+    if (atLeastOnce) {
+      return target.open(id, session -> new Autocommit(session, target, resolved(session)));
+    }
+    return target.open(claim, this::resolved);
+  }
+
+  @Override
+  public Guarantee guarantee() {
+    return atLeastOnce ? Guarantee.AT_LEAST_ONCE : Guarantee.EXACTLY_ONCE;
+  }
+
+  @Override
+  public void check(Relation followed) {
+    calls.check(followed);
+  }
+
+  @Override
+  public List<Fault> diagnose() {
+    return target.diagnose(calls::unresolved);
+  }
+
+  @Override
+  public void forget(String source) {
+    target.forget(source, id);
+  }
+
+  @Override
+  public boolean backfillsByDefault() {
+    return true;
+  }
+
+  /** A missing procedure shows at the start, and not at the first delete some weeks later. */
+  private Calls resolved(Session session) {
+    List<Fault> faults = calls.unresolved(session);
+    if (!faults.isEmpty()) {
+      throw faults.get(0);
+    }
+    return calls;
+  }
+}

@@ -1,0 +1,80 @@
+package io.pgreflex.reaction.table;
+
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Claim;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.Sink;
+import io.pgreflex.reaction.Target;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps tables equal to what it follows. */
+final class Mirror implements Reaction {
+  private final String id;
+  private final Target target;
+  private final Naming naming;
+  private final Map<Naming.Name, Relation> kept = new ConcurrentHashMap<>();
+
+  Mirror(String id, Target target, Naming naming) {
+    this.id = id;
+    this.target = target;
+    this.naming = naming;
+  }
+
+  @Override
+  public Sink open(Claim claim) {
+    if (kept.isEmpty() && naming.from() != null) {
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          "from names " + naming.from() + ", which the source does not track.",
+          "Correct it, or add it to the source's tables.");
+    }
+    return target.open(
+        claim, session -> new Tables(this::nameOf, new Builder(session, target, claim)));
+  }
+
+  @Override
+  public void check(Relation followed) {
+    var unused = nameOf(followed);
+  }
+
+  @Override
+  public Guarantee guarantee() {
+    return Guarantee.EXACTLY_ONCE;
+  }
+
+  @Override
+  public List<Fault> diagnose() {
+    return target.diagnose(session -> List.of());
+  }
+
+  @Override
+  public void forget(String source) {
+    target.forget(source, id);
+  }
+
+  @Override
+  public boolean mirrors() {
+    return true;
+  }
+
+  @Override
+  public boolean backfillsByDefault() {
+    return true;
+  }
+
+  private Naming.@Nullable Name nameOf(Relation followed) {
+    Naming.Name name = naming.of(followed);
+    Relation other = name == null ? null : kept.putIfAbsent(name, followed);
+    if (other != null && !other.isSameTable(followed)) {
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          "Both %s and %s would be kept in %s.".formatted(other.label(), followed.label(), name),
+          "Choose one with from, or leave out table so that each has its own.");
+    }
+    return name;
+  }
+}

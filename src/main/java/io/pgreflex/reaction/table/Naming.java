@@ -1,0 +1,37 @@
+package io.pgreflex.reaction.table;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.event.Relation;
+import io.pgreflex.postgres.Sql;
+import org.jspecify.annotations.Nullable;
+
+/** Which table keeps the rows of what is followed. Names are exact, as in a source's tables. */
+record Naming(@Nullable String table, @Nullable String from, @Nullable String schema) {
+  record Name(String schema, String table) {
+    static Name of(String dotted) {
+      int dot = dotted.indexOf('.');
+      return new Name(dot < 0 ? "public" : dotted.substring(0, dot), dotted.substring(dot + 1));
+    }
+
+    String sql() {
+      return Sql.table(schema, table);
+    }
+
+    @Override
+    public String toString() {
+      return schema + "." + table;
+    }
+  }
+
+  /** Null if its rows are not kept. */
+  @Nullable Name of(Relation followed) {
+    Name own = new Name(followed.isQuery() ? "public" : followed.schema(), followed.name());
+    if (from != null && !followed.isQuery() && !Name.of(from).equals(own)) {
+      return null;
+    }
+    return table != null
+        ? Name.of(table)
+        : new Name(requireNonNullElse(schema, own.schema), own.table);
+  }
+}
