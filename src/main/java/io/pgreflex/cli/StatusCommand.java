@@ -1,0 +1,67 @@
+package io.pgreflex.cli;
+
+import io.pgreflex.host.Status;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+@Command(name = "status", description = "Shows how each source, query and reaction is doing.")
+final class StatusCommand implements Runnable {
+  /** A row with its figures written for people. The long texts follow the table. */
+  record Brief(
+      String kind,
+      String id,
+      String state,
+      @Nullable String lag,
+      @Nullable String retainedWal,
+      @Nullable String backlog,
+      @Nullable Long deadLetters) {}
+
+  @Spec private CommandSpec spec;
+  @Mixin private ConfigOption config;
+  @Mixin private Listing listing;
+
+  @Override
+  public void run() {
+    PrintWriter out = spec.commandLine().getOut();
+    List<Status.Row> rows = Status.of(config.load());
+    List<?> shown = listing.json() ? rows : rows.stream().map(StatusCommand::brief).toList();
+    listing.print(out, shown, "No host has run this config yet.");
+    if (listing.json()) {
+      return;
+    }
+    for (Status.Row row : rows) {
+      if (!row.detail().isEmpty()) {
+        out.printf("%n%s: %s%n", row.id(), plain(row.detail()));
+      }
+      if (!row.detail().contains(row.lastError())) {
+        out.printf("%n%s, last error: %s%n", row.id(), plain(row.lastError()));
+      }
+    }
+  }
+
+  private static Brief brief(Status.Row row) {
+    Long events = row.backlogEvents();
+    return new Brief(
+        row.kind(),
+        row.id(),
+        row.state(),
+        row.lagSeconds() == null ? null : String.format(Locale.ROOT, "%.1f s", row.lagSeconds()),
+        size(row.retainedWalBytes()),
+        events == null ? null : events == 0 ? "0" : events + " (" + size(row.backlogBytes()) + ")",
+        row.deadLetters());
+  }
+
+  private static @Nullable String size(@Nullable Long bytes) {
+    return bytes == null ? null : String.format(Locale.ROOT, "%.1f MB", bytes / 1024.0 / 1024);
+  }
+
+  private static String plain(String text) {
+    return text.replaceAll("\\p{Cc}+", " ");
+  }
+}

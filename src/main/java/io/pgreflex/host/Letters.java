@@ -1,0 +1,161 @@
+package io.pgreflex.host;
+
+import com.fasterxml.jackson.annotation.JsonRawValue;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.RowJson;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Subscriber;
+import io.pgreflex.pipeline.feed.Plan;
+import io.pgreflex.query.QuerySettings;
+import io.pgreflex.store.Letter;
+import io.pgreflex.store.LetterBox;
+import io.pgreflex.store.Store;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The operator's work with dead letters. */
+public final class Letters {
+  /** A dead letter in a list. */
+  public record Summary(
+      long id, String reaction, String state, String change, Instant parkedAt, String reason) {}
+
+  /** A dead letter with its rows, as JSON. */
+  public record Detail(
+      Summary letter,
+      String source,
+      String eventId,
+      Instant committedAt,
+      @JsonRawValue @Nullable String before,
+      @JsonRawValue @Nullable String after) {}
+
+  /** What came of a replay, in sentences, and whether all is as was asked. */
+  public record Outcome(List<String> report, boolean complete) {}
+
+  private final List<Plan> plans;
+  private final LetterBox.Choice choice;
+
+  /**
+   * @param ids the letters that are meant, or none for all
+   * @param owner the reaction or query whose letters are meant, or null for all
+   */
+  public Letters(
+      Blueprint blueprint, List<Long> ids, @Nullable String owner, @Nullable String source) {
+    List<Plan> all = Wiring.of(blueprint);
+    this.choice = new LetterBox.Choice(ids, owner == null ? List.of() : List.of(owner));
+    this.plans = all.stream().filter(plan -> source == null || plan.id().equals(source)).toList();
+    if (source != null && plans.isEmpty()) {
+      throw Operator.unknown("source", source, all.stream().map(Plan::id));
+    }
+    if (owner != null && owners(all).noneMatch(owner::equals)) {
+      throw Operator.unknown("reaction or query", owner, owners(all));
+    }
+    ids.forEach(this::requireOne);
+  }
+
+  public List<Summary> list(int limit) {
+    return opened(choice, limit).map(Letters::summary).limit(limit).toList();
+  }
+
+  public List<Detail> show() {
+    return opened(choice, choice.ids().size()).map(Letters::detail).toList();
+  }
+
+  public Outcome replay(boolean force) {
+    List<Outcome> outcomes = Operator.visit(plans, (plan, store) -> replay(store, force));
+    return new Outcome(
+        outcomes.stream().flatMap(each -> each.report().stream()).toList(),
+        outcomes.stream().allMatch(Outcome::complete));
+  }
+
+  /** Returns how many were discarded. */
+  public long discard() {
+    return Operator.visit(plans, (plan, store) -> store.letterBox().discard(choice)).stream()
+        .mapToLong(Long::longValue)
+        .sum();
+  }
+
+  private Outcome replay(Store store, boolean force) {
+    LetterBox box = store.letterBox();
+    long before = total(box.count(choice));
+    long asked = box.replay(choice, force);
+    List<String> report = new ArrayList<>();
+    if (asked < before) {
+      report.add(
+          ("Not replayed: %d. A letter whose key has moved on would undo later changes, and needs"
+                  + " --force. A query's own letter is cured by correcting the row.")
+              .formatted(before - asked));
+    }
+    if (asked > 0
+        && !(store.lease().isHeld() && Operator.await(() -> box.replaysPending(choice) == 0))) {
+      report.add("To be replayed as soon as the reaction runs: " + asked + ".");
+      return new Outcome(report, asked == before);
+    }
+    long left = total(box.count(choice));
+    if (asked > 0) {
+      report.add(
+          "Replayed: %d. Failed again, or waiting behind one that fails: %d."
+              .formatted(before - left, left - (before - asked)));
+    }
+    return new Outcome(report, left == 0);
+  }
+
+  /** Sources whose state is in different databases number their letters apart. */
+  private void requireOne(long id) {
+    long found = opened(new LetterBox.Choice(List.of(id), choice.owners()), 1).count();
+    if (found != 1) {
+      throw found == 0
+          ? new Fault(
+              Fault.Kind.CONFIG,
+              "There is no dead letter " + id + ".",
+              "See `pgreflex dead-letters list`.")
+          : new Fault(
+              Fault.Kind.CONFIG,
+              "Several sources have a dead letter " + id + ".",
+              "Choose one with --source.");
+    }
+  }
+
+  private Stream<LetterBox.Opened> opened(LetterBox.Choice which, int limit) {
+    return Operator.visit(plans, (plan, store) -> store.letterBox().list(which, limit)).stream()
+        .flatMap(List::stream);
+  }
+
+  private static long total(Map<Letter.State, Long> counts) {
+    return counts.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  private static Stream<String> owners(List<Plan> plans) {
+    return Stream.concat(
+        plans.stream().flatMap(plan -> plan.subscribers().stream()).map(Subscriber::id),
+        plans.stream().flatMap(plan -> plan.queries().stream()).map(QuerySettings::id));
+  }
+
+  private static Summary summary(LetterBox.Opened letter) {
+    Event event = letter.event();
+    return new Summary(
+        letter.id(),
+        letter.owner(),
+        letter.state().name().toLowerCase(Locale.ROOT).replace('_', ' '),
+        event.operation().name().toLowerCase(Locale.ROOT) + " " + event.relation().label(),
+        letter.parkedAt(),
+        letter.reason());
+  }
+
+  private static Detail detail(LetterBox.Opened letter) {
+    Event event = letter.event();
+    Tuple before = event.oldRow();
+    return new Detail(
+        summary(letter),
+        event.commit().source(),
+        event.id(),
+        event.commit().time(),
+        before == null ? null : RowJson.of(event.relation(), before),
+        event.after() == null ? null : RowJson.of(event.relation(), event.after()));
+  }
+}

@@ -1,0 +1,145 @@
+package io.pgreflex.host;
+
+import static java.util.stream.Collectors.joining;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.pipeline.Subscriber;
+import io.pgreflex.pipeline.feed.Plan;
+import io.pgreflex.store.SavedReactions;
+import io.pgreflex.store.Store;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What an operator asks of a host, through the state store, so from any machine. */
+public final class Operator {
+  private static final Duration LOOK = Duration.ofMillis(200);
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private final List<Plan> plans;
+
+  public Operator(Blueprint blueprint) {
+    this.plans = Wiring.of(blueprint);
+  }
+
+  /** Returns what happened, for each source that the reaction follows. */
+  public List<String> setPaused(String reaction, boolean paused) {
+    return ask(
+        following(reaction),
+        (plan, store) -> {
+          requireKnown(store.reactions().setPaused(reaction, paused), reaction);
+          return paused
+              ? "Reaction %s is paused on source %s. Its events go to its backlog."
+                  .formatted(reaction, plan.id())
+              : "Reaction %s is resumed on source %s.".formatted(reaction, plan.id());
+        });
+  }
+
+  /** Repairs a source, with the queries that join it to others; or all of them if it is null. */
+  public List<String> resync(@Nullable String source) {
+    List<Plan> chosen =
+        plans.stream().filter(plan -> source == null || plan.reads().contains(source)).toList();
+    if (chosen.isEmpty()) {
+      throw unknown(
+          "source", String.valueOf(source), plans.stream().flatMap(plan -> plan.reads().stream()));
+    }
+    return ask(
+        chosen,
+        (plan, store) -> {
+          store.source().setResync(true);
+          return outcome("Source " + plan.id(), store, () -> !store.source().isResyncAsked());
+        });
+  }
+
+  public List<String> startAfresh(String reaction) {
+    return ask(
+        following(reaction),
+        (plan, store) -> {
+          requireKnown(store.reactions().askAfresh(reaction), reaction);
+          return outcome(
+              "Reaction " + reaction,
+              store,
+              () ->
+                  store.reactions().all().values().stream()
+                      .noneMatch(SavedReactions.Entry::afresh));
+        });
+  }
+
+  /** Waits for a running host to do something. Returns false if it has not within a fair time. */
+  static boolean await(BooleanSupplier done) {
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    while (!done.getAsBoolean()) {
+      if (System.nanoTime() - deadline > 0) {
+        return false;
+      }
+      Backoff.sleep(LOOK);
+    }
+    return true;
+  }
+
+  /** Works with the store of each plan that a host has ever run. */
+  static <T> List<T> visit(List<Plan> plans, BiFunction<Plan, Store, T> work) {
+    List<T> results = new ArrayList<>();
+    for (Plan plan : plans) {
+      plan.state()
+          .find()
+          .ifPresent(
+              found -> {
+                try (Store store = found) {
+                  results.add(work.apply(plan, store));
+                }
+              });
+    }
+    return results;
+  }
+
+  static Fault unknown(String kind, String id, Stream<String> known) {
+    return new Fault(
+        Fault.Kind.CONFIG,
+        "The config has no " + kind + " " + id + ".",
+        "It has: " + known.distinct().collect(joining(", ")) + ".");
+  }
+
+  private static List<String> ask(List<Plan> plans, BiFunction<Plan, Store, String> request) {
+    List<String> report = visit(plans, request);
+    if (report.isEmpty()) {
+      throw new Fault(Fault.Kind.SETUP, "No host has run this config yet.", "Start one first.");
+    }
+    return report;
+  }
+
+  private static String outcome(String subject, Store store, BooleanSupplier begun) {
+    if (!store.lease().isHeld()) {
+      return subject + " is resynced when a host next starts.";
+    }
+    return await(begun)
+        ? subject + " is being resynced. `pgreflex status` shows the progress."
+        : subject + " is resynced as soon as its host can. `pgreflex status` shows why it waits.";
+  }
+
+  private List<Plan> following(String reaction) {
+    List<Plan> chosen =
+        plans.stream()
+            .filter(plan -> plan.subscribers().stream().anyMatch(s -> s.id().equals(reaction)))
+            .toList();
+    if (chosen.isEmpty()) {
+      throw unknown(
+          "reaction",
+          reaction,
+          plans.stream().flatMap(p -> p.subscribers().stream()).map(Subscriber::id));
+    }
+    return chosen;
+  }
+
+  private static void requireKnown(boolean known, String reaction) {
+    if (!known) {
+      throw new Fault(
+          Fault.Kind.SETUP, "Reaction " + reaction + " has never run.", "Start the host first.");
+    }
+  }
+}

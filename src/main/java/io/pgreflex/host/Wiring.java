@@ -1,0 +1,133 @@
+package io.pgreflex.host;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.Subscriber;
+import io.pgreflex.pipeline.Subscription;
+import io.pgreflex.pipeline.feed.Plan;
+import io.pgreflex.pipeline.merge.Merge;
+import io.pgreflex.query.QuerySettings;
+import io.pgreflex.source.postgres.Inspection;
+import io.pgreflex.source.postgres.PostgresSourceSettings;
+import io.pgreflex.store.Address;
+import io.pgreflex.store.Store;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Sorts a config's queries and reactions by the source that feeds them. */
+final class Wiring {
+  private final Blueprint blueprint;
+
+  private Wiring(Blueprint blueprint) {
+    this.blueprint = blueprint;
+  }
+
+  static List<Plan> of(Blueprint blueprint) {
+    Wiring wiring = new Wiring(blueprint);
+    return Stream.concat(
+            blueprint.sources().stream().map(wiring::plan),
+            blueprint.queries().stream().filter(q -> q.sourceIds().size() > 1).map(wiring::merge))
+        .toList();
+  }
+
+  /** How much WAL the plan's slots hold back, or null if that cannot be told now. */
+  static @Nullable Long retainedBytes(Blueprint blueprint, Plan plan) {
+    try {
+      return new Wiring(blueprint)
+          .readers(plan).stream()
+              .map(
+                  reader -> new Inspection((PostgresSourceSettings) reader.settings(), reader.id()))
+              .flatMap(inspection -> inspection.retainedBytes().stream().boxed())
+              .max(Long::compare)
+              .orElse(null);
+    } catch (Fault unreachable) {
+      return null;
+    }
+  }
+
+  /** The sources as a plan reads them, each with a slot of its own. */
+  List<Blueprint.Origin> readers(Plan plan) {
+    return plan.reads().stream()
+        .map(id -> id.equals(plan.id()) ? origin(id) : Merges.reader(origin(id), plan.id()))
+        .toList();
+  }
+
+  private Plan plan(Blueprint.Origin origin) {
+    List<String> id = List.of(origin.id());
+    List<QuerySettings> queries =
+        blueprint.queries().stream().filter(query -> query.sourceIds().equals(id)).toList();
+    return plan(origin.id(), id, store -> origin.source(), queries);
+  }
+
+  /** A query over several sources is a pipeline of its own. */
+  private Plan merge(QuerySettings query) {
+    List<String> sources = query.sourceIds().stream().sorted().toList();
+    String id = Merges.id(query.id(), sources);
+    Map<String, Source> members = new LinkedHashMap<>();
+    sources.forEach(source -> members.put(source, Merges.reader(origin(source), id).source()));
+    return plan(id, sources, store -> new Merge(id, members, store), List.of(query));
+  }
+
+  private Plan plan(
+      String id, List<String> reads, Function<Store, Source> source, List<QuerySettings> queries) {
+    Set<String> feeds = new HashSet<>(Set.of(id));
+    queries.forEach(query -> feeds.add(query.id()));
+    Address state =
+        new Address(requireNonNullElse(blueprint.state(), origin(reads.get(0)).connection()), id);
+    return new Plan(
+        id,
+        reads,
+        source,
+        state,
+        queries,
+        subscribers(feeds),
+        errorHandler(blueprint.errorHandler()));
+  }
+
+  private Blueprint.Origin origin(String id) {
+    return blueprint.sources().stream()
+        .filter(each -> each.id().equals(id))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private List<Subscriber> subscribers(Set<String> feeds) {
+    List<Subscriber> subscribers = new ArrayList<>();
+    for (Blueprint.Follower follower : blueprint.reactions()) {
+      Subscription subscription = follower.subscription();
+      Set<String> followed =
+          subscription.feeds().stream().filter(feeds::contains).collect(Collectors.toSet());
+      String own = subscription.errorHandler();
+      String handler = own != null ? own : blueprint.errorHandler();
+      if (!followed.isEmpty()) {
+        subscribers.add(
+            new Subscriber(
+                subscription,
+                follower.reaction(),
+                followed,
+                subscription.id().equals(handler) ? null : errorHandler(handler)));
+      }
+    }
+    return subscribers;
+  }
+
+  private @Nullable Subscriber errorHandler(@Nullable String id) {
+    return blueprint.reactions().stream()
+        .filter(follower -> follower.subscription().id().equals(id))
+        .map(
+            follower ->
+                new Subscriber(follower.subscription(), follower.reaction(), Set.of(), null))
+        .findFirst()
+        .orElse(null);
+  }
+}
