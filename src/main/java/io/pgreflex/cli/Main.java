@@ -21,6 +21,10 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     subcommands = {
       ValidateCommand.class,
+      StatusCommand.class,
+      ResyncCommand.class,
+      PauseCommand.class,
+      DeadLettersCommand.class,
       GenerateCommand.class,
     })
 public final class Main {
