@@ -30,6 +30,8 @@ public final class ReplicationStream {
   private volatile long received;
   private volatile long silentNanos;
   private long sentAt;
+  private long bytes;
+  private long longestLull;
 
   ReplicationStream(Wire wire, long from) {
     this.wire = wire;
@@ -48,6 +50,18 @@ public final class ReplicationStream {
     return sentAt;
   }
 
+  /** The most microseconds that the server let pass between two messages, since the last call. */
+  public long takeLongestLull() {
+    long lull = longestLull;
+    longestLull = 0;
+    return lull;
+  }
+
+  /** How much has been passed on so far. */
+  public long bytes() {
+    return bytes;
+  }
+
   /** Passes on one frame, or returns false if none came in time. */
   public boolean poll(long timeoutNanos, Listener listener) {
     ByteBuffer body = wire.receive(timeoutNanos);
@@ -58,6 +72,7 @@ public final class ReplicationStream {
     if (silentNanos != 0) {
       silentNanos = 0;
     }
+    bytes += body.remaining();
     switch (wire.type()) {
       case 'd' -> copyData(body, listener);
       case 'E' -> throw Faults.ofResponse(body);
@@ -75,7 +90,9 @@ public final class ReplicationStream {
   private void copyData(ByteBuffer body, Listener listener) {
     if (body.get() == 'w') {
       // XLogData. Its positions say little: those of interleaved transactions go back and forth.
-      sentAt = body.position(1 + 2 * Long.BYTES).getLong() + Pgoutput.EPOCH_MICROS;
+      long now = body.position(1 + 2 * Long.BYTES).getLong() + Pgoutput.EPOCH_MICROS;
+      longestLull = Math.max(longestLull, now - sentAt);
+      sentAt = now;
       Pgoutput.decode(body, listener);
       return;
     }

@@ -1,22 +1,44 @@
 package io.pgreflex.source.postgres;
 
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.pgreflex.event.Batch;
 import io.pgreflex.postgres.ReplicationStream;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
  * Decides when to read the socket, and when a batch is ready.
  *
- * <p>A reader that takes each message as it comes makes the server wake it for every row, which
- * costs both more than the rows do. So while the stream is behind, reads are spaced out and batches
- * filled. Once it has caught up, a transaction is handed on the moment that it is complete.
+ * <p>A stream that has caught up hands on each transaction the moment that it is complete. One that
+ * is behind is read in bursts. The server sends each message by itself, and a packet for each costs
+ * it as much as the decoding does; but once our receive window is full, its kernel merges them. So
+ * the best pause between bursts is the longest that does not also fill the server's send buffer.
  */
-record Pacer(ReplicationStream stream, Assembler assembler) {
-  private static final long IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-  private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
-  private static final long PAUSE_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
-  private static final long BEHIND_MICROS = TimeUnit.MILLISECONDS.toMicros(25);
+final class Pacer {
+  private static final long IDLE_NANOS = MILLISECONDS.toNanos(100);
+  private static final long LINGER_NANOS = MILLISECONDS.toNanos(2);
+  private static final long BEHIND_MICROS = 25_000;
+  private static final long SHORTEST_PAUSE_MICROS = 200;
+  private static final long LONGEST_PAUSE_MICROS = 30_000;
+  // A pause adds at most this part to the delay that there already is.
+  private static final int LAG_PER_PAUSE = 8;
+  // A shorter read has emptied the socket.
+  private static final long DRAINED_BYTES = 16 * 1024;
+
+  private final ReplicationStream stream;
+  private final Assembler assembler;
+  private long bytesAtLastRead;
+  private long pauseMicros = SHORTEST_PAUSE_MICROS;
+
+  Pacer(ReplicationStream stream, Assembler assembler) {
+    this.stream = stream;
+    this.assembler = assembler;
+  }
+
+  ReplicationStream stream() {
+    return stream;
+  }
 
   Batch read() {
     long deadline = System.nanoTime() + IDLE_NANOS;
@@ -29,15 +51,26 @@ record Pacer(ReplicationStream stream, Assembler assembler) {
 
   /** Waits for a frame, unless what has been gathered should go now. */
   private boolean await(long deadline) {
-    boolean behind = stream.sentAt() - assembler.commitMicros() > BEHIND_MICROS;
+    long lag = stream.sentAt() - assembler.commitMicros();
+    boolean behind = lag > BEHIND_MICROS;
     boolean gathered = assembler.hasWholeTransaction();
     long left = deadline - System.nanoTime();
     if (left <= 0 || (gathered && !behind)) {
       return false;
     }
-    if (behind) {
-      LockSupport.parkNanos(PAUSE_NANOS);
+    long lastRead = stream.bytes() - bytesAtLastRead;
+    bytesAtLastRead = stream.bytes();
+    if (behind && lastRead > 0 && lastRead < DRAINED_BYTES) {
+      pause(lag);
     }
     return stream.poll(gathered ? LINGER_NANOS : left, assembler);
+  }
+
+  private void pause(long lag) {
+    boolean heldUpServer = stream.takeLongestLull() > pauseMicros / 4;
+    long wanted = heldUpServer ? pauseMicros * 3 / 4 : pauseMicros * 2;
+    long longest = Math.min(LONGEST_PAUSE_MICROS, lag / LAG_PER_PAUSE);
+    pauseMicros = Math.max(SHORTEST_PAUSE_MICROS, Math.min(wanted, longest));
+    LockSupport.parkNanos(MICROSECONDS.toNanos(pauseMicros));
   }
 }

@@ -1,111 +1,101 @@
 package io.pgreflex.source.postgres;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.postgres.Sql;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The one query that says which tables are in a scope, and whether their updates can safely be
- * published. It runs from here and inside the {@link Keeper}, and it takes no table's lock.
+ * published. It runs from here and inside the {@link Keeper}. It takes no table's lock, and joins
+ * no step to another, as the planner would guess their sizes wrongly.
  */
 final class ScopeQuery {
   private static final String SQL =
       """
-      WITH RECURSIVE listed AS (
-        SELECT c.oid, n.nspname, c.relname, named.columns, named.filter, named.uses,
-               coalesce(named.clauses, '') AS clauses,
-               scope.everything OR n.nspname = ANY (scope.schemas) AS wide, scope.updates, scope.stored
-        FROM json_to_record(%s) AS scope (everything bool, schemas name[], updates bool, stored bool)
-        CROSS JOIN pg_class c
-        JOIN pg_namespace n ON n.oid = c.relnamespace
-        LEFT JOIN json_to_recordset(%s) AS named (
-          schema text, name text, columns name[], filter text, uses name[], clauses text)
-          ON named.schema = n.nspname AND named.name = c.relname
+      WITH RECURSIVE tree AS (
+        SELECT c.oid AS root, c.oid
+        FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
         WHERE c.relkind IN ('r', 'p') AND c.relpersistence = 'p' AND c.oid >= 16384
           AND n.nspname NOT IN ('pgreflex', 'information_schema')
-          AND (scope.everything OR n.nspname = ANY (scope.schemas) OR named.name IS NOT NULL)
-          AND (%s)
-      ), tree (root, oid) AS (
-        SELECT oid, oid FROM listed
+          AND (%1$s OR %2$s::jsonb -> n.nspname::text ? c.relname::text) AND (%3$s)
         UNION ALL
         SELECT tree.root, c.oid FROM tree
         JOIN pg_inherits i ON i.inhparent = tree.oid
         JOIN pg_class c ON c.oid = i.inhrelid AND c.relispartition
       ), part AS MATERIALIZED (
         -- Each topmost table and its leaves. Under FULL, the key is the primary key.
-        SELECT tree.root, c.oid, c.relkind, c.relreplident = 'f' AS whole,
+        SELECT root, n.nspname, top.relname, top.relkind = 'p' AS partitioned, %1$s AS wide, named.*,
+          c.oid, c.relreplident = 'f' AS whole,
           (SELECT array_agg(a.attname) FROM pg_index i
            JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = ANY (i.indkey[0:i.indnkeyatts - 1])
            WHERE i.indrelid = c.oid AND i.indisvalid AND i.indimmediate AND CASE c.relreplident
              WHEN 'i' THEN i.indisreplident WHEN 'n' THEN false ELSE i.indisprimary END) AS key
         FROM tree JOIN pg_class c ON c.oid = tree.oid
-        WHERE (tree.oid = tree.root OR c.relkind = 'r')
-          AND NOT EXISTS (SELECT FROM tree above WHERE above.oid = tree.root AND above.root <> tree.root)
+        JOIN pg_class top ON top.oid = root JOIN pg_namespace n ON n.oid = top.relnamespace,
+        jsonb_to_record(coalesce(%2$s::jsonb -> n.nspname::text -> top.relname::text, '{}'))
+          AS named (columns name[], filter text, uses name[], clauses text)
+        WHERE (c.oid = root OR c.relkind = 'r') AND root NOT IN (SELECT oid FROM tree WHERE oid <> root)
       ), judged AS (
-        SELECT part.*, CASE
-          WHEN NOT listed.updates THEN NULL
-          WHEN NOT part.whole AND part.key IS NULL THEN 'NO_IDENTITY'
-          WHEN listed.columns IS NOT NULL AND (part.whole OR NOT part.key <@ listed.columns) THEN 'COLUMNS'
-          WHEN NOT part.whole AND NOT listed.uses <@ part.key THEN 'FILTER'
+        SELECT *, CASE
+          WHEN NOT %4$s THEN NULL
+          WHEN NOT whole AND key IS NULL THEN 'NO_IDENTITY'
+          WHEN columns IS NOT NULL AND (whole OR NOT key <@ columns) THEN 'COLUMNS'
+          WHEN NOT whole AND NOT uses <@ key THEN 'FILTER'
           WHEN EXISTS (
             SELECT FROM pg_attribute a WHERE a.attrelid = part.oid AND NOT a.attisdropped AND CASE
-              WHEN part.whole THEN a.attgenerated = 'v'
-              ELSE a.attname = ANY (part.key) AND a.attgenerated <> '' AND NOT listed.stored END)
+              WHEN whole THEN a.attgenerated = 'v'
+              ELSE a.attname = ANY (key) AND a.attgenerated <> '' AND NOT %5$s END)
             THEN 'GENERATED'
-          WHEN NOT part.whole AND (top.key <@ part.key) IS NOT TRUE THEN 'PARTITION'
+          WHEN NOT whole AND (first_value(key) OVER (PARTITION BY root ORDER BY oid <> root) <@ key) IS NOT TRUE
+            THEN 'PARTITION'
           END AS flaw
-        FROM part JOIN listed ON listed.oid = part.root JOIN part top ON top.oid = part.root
-      ), summed AS (
-        SELECT root, bool_or(relkind = 'p') AS partitioned,
-          (array_agg(flaw ORDER BY oid) FILTER (WHERE flaw IS NOT NULL))[1] AS flaw,
-          min(oid) FILTER (WHERE flaw IS NOT NULL)::regclass::text AS flawed,
-          coalesce(array_agg(oid::int ORDER BY oid) FILTER (WHERE oid <> root), '{}') AS partitions
-        FROM judged GROUP BY root
+        FROM part
       )
-      SELECT * FROM listed JOIN summed ON summed.root = listed.oid""";
-
-  private record Wide(boolean everything, List<String> schemas, boolean updates, boolean stored) {}
+      SELECT root AS oid, nspname, relname, partitioned, wide, columns, filter,
+        coalesce(clauses, '') AS clauses,
+        (array_agg(flaw ORDER BY oid) FILTER (WHERE flaw IS NOT NULL))[1] AS flaw,
+        min(oid) FILTER (WHERE flaw IS NOT NULL)::regclass::text AS flawed,
+        coalesce(array_agg(oid::int ORDER BY oid) FILTER (WHERE oid <> root), '{}') AS partitions
+      FROM judged GROUP BY 1, 2, 3, 4, 5, 6, 7, 8""";
 
   private record Named(
-      String schema,
-      String name,
-      @Nullable List<String> columns,
-      @Nullable String filter,
-      List<String> uses,
-      String clauses) {}
+      @Nullable List<String> columns, @Nullable String filter, List<String> uses, String clauses) {}
 
   private final String wide;
   private final String named;
+  private final boolean needsIdentity;
+  private final boolean streamsGenerated;
 
   /**
    * @param filterColumns the columns that a table's {@code where} uses
    */
   ScopeQuery(Scope scope, int version, Function<TableSettings, List<String>> filterColumns) {
-    boolean everything = scope.all() || scope.isOpen();
-    boolean stored = version >= Publications.GENERATED_COLUMNS_SINCE;
-    wide = Json.write(new Wide(everything, scope.schemas(), scope.needsIdentity(), stored));
-    List<Named> tables = new ArrayList<>();
-    scope
-        .named()
-        .forEach(
-            (name, table) ->
-                tables.add(
-                    new Named(
-                        name.schema(),
-                        name.name(),
-                        table.columns().isEmpty() ? null : table.columns(),
-                        table.where(),
-                        filterColumns.apply(table),
-                        table.clauses())));
-    named = Json.write(tables);
+    String schemas = scope.schemas().stream().map(Sql::literal).collect(joining(", "));
+    wide =
+        scope.all() || scope.isOpen() ? "true" : "n.nspname = ANY (ARRAY[" + schemas + "]::name[])";
+    Map<String, Map<String, Named>> bySchema = new TreeMap<>();
+    for (TableSettings table : scope.named().values()) {
+      List<String> columns = table.columns().isEmpty() ? null : table.columns();
+      bySchema
+          .computeIfAbsent(table.table().schema(), schema -> new TreeMap<>())
+          .put(
+              table.table().name(),
+              new Named(columns, table.where(), filterColumns.apply(table), table.clauses()));
+    }
+    named = Sql.literal(Json.write(bySchema));
+    needsIdentity = scope.needsIdentity();
+    streamsGenerated = version >= Publications.GENERATED_COLUMNS_SINCE;
   }
 
   /**
    * @param condition narrows the tables to look at, which it knows as {@code c}
    */
   String sql(String condition) {
-    return SQL.formatted(Sql.literal(wide), Sql.literal(named), condition);
+    return SQL.formatted(wide, named, condition, needsIdentity, streamsGenerated);
   }
 }
