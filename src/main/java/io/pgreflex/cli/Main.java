@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.host.DevMode;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.io.PrintWriter;
 import picocli.CommandLine;
@@ -20,23 +21,35 @@ import picocli.CommandLine.ScopeType;
     versionProvider = Version.class,
     scope = ScopeType.INHERIT,
     subcommands = {
+      RunCommand.class,
       ValidateCommand.class,
       StatusCommand.class,
       ResyncCommand.class,
       PauseCommand.class,
+      PauseCommand.Resume.class,
       DeadLettersCommand.class,
       GenerateCommand.class,
+      InitCommand.class,
+      DevCommand.class,
     })
 public final class Main {
-  private Main() {}
+  Main() {}
 
   public static void main(String... arguments) {
     Warnings.toStandardError();
-    System.exit(commandLine().execute(arguments));
+    int code = commandLine().execute(arguments);
+    if (!DevMode.isActive()) {
+      System.exit(code);
+    }
   }
 
   static CommandLine commandLine() {
-    return new CommandLine(new Main())
+    CommandLine commands = new CommandLine(new Main());
+    commands
+        .getCommandSpec()
+        .usageMessage()
+        .footer("In a checkout, ./pgreflex demo shows it all on a PostgreSQL of its own.");
+    return commands
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setOut(new PrintWriter(System.out, true, UTF_8))

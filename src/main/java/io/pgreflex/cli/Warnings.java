@@ -1,22 +1,21 @@
 package io.pgreflex.cli;
 
+import io.quarkus.bootstrap.logging.InitialConfigurator;
 import java.util.logging.ConsoleHandler;
 import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.Logger;
-import java.util.stream.Stream;
 import org.jboss.logmanager.formatters.PatternFormatter;
 
-/** The log of a command that does not boot Quarkus: warnings only, as plain sentences. */
+/** The log until Quarkus boots, if it ever does: warnings only, as plain sentences. */
 final class Warnings {
   private Warnings() {}
 
   static void toStandardError() {
-    Logger root = Logger.getLogger("");
-    Stream.of(root.getHandlers()).forEach(root::removeHandler);
     Handler console = new ConsoleHandler();
     console.setFormatter(new PatternFormatter("%s%n"));
-    root.addHandler(console);
-    root.setLevel(Level.WARNING);
+    console.setLevel(Level.WARNING);
+    InitialConfigurator.DELAYED_HANDLER.setHandlers(new Handler[] {console});
+    Logger.getLogger("").setLevel(Level.WARNING);
   }
 }

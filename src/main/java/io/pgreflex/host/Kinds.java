@@ -6,6 +6,8 @@ import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.handler.HandlerSettings;
 import io.pgreflex.reaction.log.LogSettings;
 import io.pgreflex.reaction.script.ScriptSettings;
+import io.pgreflex.reaction.storedproc.StoredProcSettings;
+import io.pgreflex.reaction.table.TableSettings;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
 import java.util.Map;
 
@@ -18,7 +20,9 @@ final class Kinds {
       Map.ofEntries(
           Map.entry("handler", HandlerSettings.class),
           Map.entry("log", LogSettings.class),
-          Map.entry("script", ScriptSettings.class));
+          Map.entry("postgres-table", TableSettings.class),
+          Map.entry("script", ScriptSettings.class),
+          Map.entry("storedproc-postgres", StoredProcSettings.class));
 
   private Kinds() {}
 

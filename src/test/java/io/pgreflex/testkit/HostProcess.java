@@ -23,7 +23,7 @@ public final class HostProcess implements AutoCloseable {
 
   public static final String LAUNCHER = Path.of("pgreflex").toAbsolutePath().toString();
 
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 

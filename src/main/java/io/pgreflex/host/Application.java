@@ -1,0 +1,69 @@
+package io.pgreflex.host;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.fault.Fault;
+import io.quarkus.runtime.Quarkus;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One host in a process of its own, which ends when the host does. */
+public final class Application implements Service {
+  private final Blueprint blueprint;
+  private volatile @Nullable Host host;
+
+  private Application(Blueprint blueprint) {
+    this.blueprint = blueprint;
+  }
+
+  /**
+   * Runs until a signal, then drains.
+   *
+   * @throws Fault if the host could not start, or had to stop
+   */
+  public static void run(Path config) {
+    Blueprint blueprint = Blueprint.load(config, System.getenv(), Handlers::find);
+    Lifecycle.requireFreePort(blueprint);
+    Lifecycle.properties(blueprint).forEach(System::setProperty);
+    CompletableFuture<Boolean> drained = new CompletableFuture<>();
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> exitWithZeroIf(drained.join())));
+    try {
+      Lifecycle.boot(new Application(blueprint));
+      drained.complete(true);
+    } finally {
+      drained.complete(false);
+    }
+  }
+
+  /** A signal is the normal way to stop, yet the JVM would report 128 plus its number. */
+  private static void exitWithZeroIf(boolean drained) {
+    if (drained) {
+      Runtime.getRuntime().halt(0);
+    }
+  }
+
+  @Override
+  public void start() {
+    Handlers.requireAll(blueprint);
+    Host started = Host.start(blueprint);
+    host = started;
+    var unused = started.failure().thenRun(Quarkus::asyncExit);
+  }
+
+  @Override
+  public List<String> unready() {
+    Host started = host;
+    return started == null ? List.of("The host is starting.") : started.unready();
+  }
+
+  @Override
+  public Optional<Fault> stop() {
+    Host started = requireNonNull(host);
+    Optional<Fault> failure = Optional.ofNullable(started.failure().getNow(null));
+    started.close();
+    return failure;
+  }
+}

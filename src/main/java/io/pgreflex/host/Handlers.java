@@ -1,0 +1,69 @@
+package io.pgreflex.host;
+
+import io.pgreflex.reaction.handler.HandlerSettings;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.api.Handler;
+import io.pgreflex.config.Spelling;
+import io.pgreflex.fault.Fault;
+import io.quarkus.arc.Unremovable;
+import jakarta.enterprise.inject.Any;
+import jakarta.enterprise.inject.Instance;
+import jakarta.enterprise.inject.spi.Bean;
+import jakarta.enterprise.inject.spi.CDI;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.commons.lang3.StringUtils;
+
+/** The user's handlers. That they are injected here keeps Quarkus from removing them as unused. */
+@Singleton
+@Unremovable
+public final class Handlers {
+  private final Map<String, List<Instance.Handle<Handler>>> byName = new TreeMap<>();
+
+  public Handlers(@Any Instance<Handler> handlers) {
+    for (Instance.Handle<Handler> handle : handlers.handles()) {
+      byName.computeIfAbsent(name(handle.getBean()), name -> new ArrayList<>()).add(handle);
+    }
+  }
+
+  /** Refuses an unknown name before any slot is made, where the pipeline would only wait. */
+  static void requireAll(Blueprint blueprint) {
+    for (Blueprint.Follower follower : blueprint.reactions()) {
+      if (follower.settings() instanceof HandlerSettings settings) {
+        find(settings.handler());
+      }
+    }
+  }
+
+  static Object find(String name) {
+    return CDI.current().select(Handlers.class).get().named(name);
+  }
+
+  private Handler named(String name) {
+    List<Instance.Handle<Handler>> found = byName.getOrDefault(name, List.of());
+    if (found.size() > 1) {
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          "More than one handler is called " + name + ".",
+          "Tell them apart with @Named.");
+    }
+    if (found.isEmpty()) {
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          "No handler is called %s. %s".formatted(name, Spelling.hint(name, byName.keySet())),
+          "A handler is an @ApplicationScoped class that implements Handler, in a project made by"
+              + " pgreflex init, and runs in that project's jar.");
+    }
+    return found.get(0).get();
+  }
+
+  private static String name(Bean<?> bean) {
+    return requireNonNullElse(
+        bean.getName(), StringUtils.uncapitalize(bean.getBeanClass().getSimpleName()));
+  }
+}

@@ -1,0 +1,111 @@
+package io.pgreflex.host;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.reaction.script.ScriptSettings;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replaces the host whenever its config or a script is saved. A failure only waits for the next.
+ */
+final class Reloader implements Service {
+  private static final Logger LOG = Logger.getLogger(Reloader.class);
+  private static final Pattern SCRIPT = Pattern.compile(".*\\.[cm]?[jt]sx?");
+  private static final int MAX_DEPTH = 4;
+
+  private final Path config;
+  private final CountDownLatch stopping = new CountDownLatch(1);
+  private final CompletableFuture<Optional<Fault>> stopped = new CompletableFuture<>();
+  private final Set<Path> watched = new HashSet<>();
+  private Map<File, String> seen = Map.of();
+  private volatile @Nullable Host host;
+
+  Reloader(Path config) {
+    this.config = config;
+    watched.add(config);
+  }
+
+  @Override
+  public void start() {
+    new Thread(this::watch, "pgreflex-reloader").start();
+  }
+
+  @Override
+  public List<String> unready() {
+    Host running = host;
+    return running == null ? List.of("No host is running. The log says why.") : running.unready();
+  }
+
+  @Override
+  public Optional<Fault> stop() {
+    stopping.countDown();
+    return stopped.join();
+  }
+
+  private void watch() {
+    try {
+      do {
+        Map<File, String> files = Watched.versions(watched, SCRIPT, MAX_DEPTH);
+        if (!files.equals(seen)) {
+          seen = files;
+          reload();
+        }
+        Host running = host;
+        if (running != null && running.failure().isDone()) {
+          LOG.errorf("%s Save a file to try again.", running.failure().join().getMessage());
+          closeHost();
+        }
+      } while (!stopping.await(Watched.POLL_MS, TimeUnit.MILLISECONDS));
+      closeHost();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      stopped.complete(Optional.empty());
+    }
+  }
+
+  private void reload() {
+    try {
+      // Read first, so that a mistake leaves the old host running.
+      Blueprint blueprint = Blueprint.load(config, System.getenv(), Handlers::find);
+      Handlers.requireAll(blueprint);
+      watchScripts(blueprint);
+      closeHost();
+      host = Host.start(blueprint);
+      LOG.infof("Loaded %s.", config);
+    } catch (Fault e) {
+      LOG.error(e.getMessage());
+    }
+  }
+
+  /** A script's whole folder counts, for the sake of what it imports. */
+  private void watchScripts(Blueprint blueprint) {
+    for (Blueprint.Follower follower : blueprint.reactions()) {
+      if (follower.settings() instanceof ScriptSettings settings) {
+        watched.add(requireNonNull(settings.script().getParent()));
+      }
+    }
+    Watched.versions(watched, SCRIPT, MAX_DEPTH).forEach(seen::putIfAbsent);
+  }
+
+  private void closeHost() {
+    Host running = host;
+    host = null;
+    if (running != null) {
+      running.close();
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package io.pgreflex.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.testkit.Database;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.HostProcess;
+import io.pgreflex.testkit.Postgres;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A project from {@code init}, outside the checkout, as its README describes it. */
+class ProjectIT {
+  private static final String CONNECTIONS =
+      "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE 'pgreflex%'";
+  private static final String SLOTS =
+      "SELECT count(*) FROM pg_replication_slots WHERE database = current_database()";
+
+  @TempDir Path parent;
+  private Path project;
+  private Database database;
+
+  @BeforeEach
+  void init() {
+    project = parent.resolve("my handlers");
+    database = Postgres.shared().newDatabase().sql("CREATE TABLE orders (id serial PRIMARY KEY)");
+    var outcome = HostProcess.command("", "init", project.toString());
+    assertThat(outcome.exitCode()).as(outcome.output()).isZero();
+  }
+
+  @AfterEach
+  void drop() {
+    database.close();
+  }
+
+  @Test
+  void itBuildsPassesItsTestAndHandlesRealChanges() throws IOException {
+    // Without @Named, a handler goes by its class's name.
+    edit("src/main/java/app/Announcer.java", "@Named(\"announcer\")", "");
+    assertThat(HostProcess.command("", "init", project.toString()).output())
+        .contains("already exists");
+    assertThat(start("mvn", "-B", "package").outcome().output())
+        .contains("Tests run: 1, Failures: 0, Errors: 0", "BUILD SUCCESS");
+
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    try (HostProcess host = start(java, "-jar", "target/quarkus-app/quarkus-run.jar", "run")) {
+      host.awaitReady();
+      database.sql("INSERT INTO orders DEFAULT VALUES");
+      assertThat(host.awaitOutput("INSERT in orders: {\"id\":1}").terminate().exitCode()).isZero();
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void inDevModeASavedHandlerTakesEffectAndNothingIsLostOrLeaked() throws IOException {
+    try (HostProcess dev = start(HostProcess.LAUNCHER, "dev").awaitOutput("Loaded")) {
+      database.awaitRows(SLOTS + " AND active AND NOT temporary", "1");
+      writeUntil(dev, "INSERT in");
+      String connections = database.value(CONNECTIONS);
+
+      edit("src/main/java/app/Announcer.java", "\" in \"", "undefined");
+      dev.awaitOutput("cannot find symbol");
+      String word = "undefined";
+      for (int version = 1; version <= 3; version++) {
+        String next = "\" v" + version + " \"";
+        long saved = System.nanoTime();
+        edit("src/main/java/app/Announcer.java", word, next);
+        writeUntil(dev, "INSERT v" + version);
+        System.out.printf(
+            "The edit took effect in %d ms.%n", (System.nanoTime() - saved) / 1_000_000);
+        word = next;
+      }
+      edit(
+          "pgreflex.yaml", "reactions:", "reactions:\n  - {kind: log, id: printer, sources: [db]}");
+      writeUntil(dev, "printer");
+
+      List<String> rows = database.rows("SELECT format('orders: {\"id\":%s}', id) FROM orders");
+      Eventually.holds(() -> assertThat(dev.output()).contains(rows));
+      database.awaitRows(SLOTS, "1");
+      database.awaitRows(CONNECTIONS, connections);
+      dev.terminate();
+      database.awaitRows(CONNECTIONS, "0");
+    }
+  }
+
+  private void writeUntil(HostProcess dev, String text) {
+    Eventually.holds(
+        () -> {
+          database.sql("INSERT INTO orders DEFAULT VALUES");
+          assertThat(dev.output()).contains(text);
+        });
+  }
+
+  private HostProcess start(String... command) {
+    return HostProcess.start(project, Map.of("DATABASE_URL", database.dsn()), command);
+  }
+
+  private void edit(String name, String old, String replacement) throws IOException {
+    Path file = project.resolve(name);
+    Files.writeString(file, Files.readString(file).replace(old, replacement));
+  }
+}
