@@ -1,12 +1,11 @@
 package io.pgreflex.host;
 
-import io.pgreflex.reaction.handler.HandlerSettings;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.api.Handler;
 import io.pgreflex.config.Spelling;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.reaction.handler.HandlerSettings;
 import io.quarkus.arc.Unremovable;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Instance;

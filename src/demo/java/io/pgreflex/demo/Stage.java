@@ -1,0 +1,75 @@
+package io.pgreflex.demo;
+
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** A throwaway PostgreSQL with the example's two databases, and a host that runs its config. */
+final class Stage implements AutoCloseable {
+  static final Path HOME = Path.of(System.getProperty("pgreflex.home", "."));
+  static final Path EXAMPLE = HOME.resolve("examples/shop");
+
+  private final EmbeddedPostgres postgres;
+  private final Database shop;
+  private final Database reporting;
+  private final Process host;
+
+  Stage() throws IOException, SQLException {
+    postgres =
+        EmbeddedPostgres.builder()
+            .setRegisterShutdownHook(false)
+            .setServerConfig("wal_level", "logical")
+            .setServerConfig("synchronous_commit", "on")
+            .setLocaleConfig("locale", "C")
+            .setOutputRedirector(Redirect.DISCARD)
+            .setErrorRedirector(Redirect.DISCARD)
+            .setPGStartupWait(Duration.ofMinutes(1))
+            .start();
+    try {
+      shop = create("shop");
+      reporting = create("reporting");
+      String config = EXAMPLE.resolve("pgreflex.yaml").toString();
+      var run = new ProcessBuilder(HOME.resolve("pgreflex").toString(), "run", "--config", config);
+      // The user's own libpq settings, such as PGSSLMODE, are meant for other servers.
+      run.environment().keySet().removeIf(name -> name.matches("PG[A-Z]+"));
+      run.environment()
+          .putAll(Map.of("PORT", "0", "SHOP_DSN", shop.dsn(), "REPORTING_DSN", reporting.dsn()));
+      host = run.inheritIO().start();
+    } catch (IOException | SQLException e) {
+      postgres.close();
+      throw e;
+    }
+  }
+
+  Database shop() {
+    return shop;
+  }
+
+  Database reporting() {
+    return reporting;
+  }
+
+  boolean isRunning() {
+    return host.isAlive();
+  }
+
+  @Override
+  public void close() throws IOException {
+    host.destroy();
+    host.onExit().completeOnTimeout(host, 20, TimeUnit.SECONDS).join().destroyForcibly();
+    postgres.close();
+  }
+
+  private Database create(String name) throws IOException, SQLException {
+    new Database(postgres.getPort(), "postgres").sql("CREATE DATABASE " + name);
+    Database database = new Database(postgres.getPort(), name);
+    database.sql(Files.readString(EXAMPLE.resolve(name + ".sql")));
+    return database;
+  }
+}
