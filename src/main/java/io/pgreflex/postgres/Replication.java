@@ -33,6 +33,7 @@ public final class Replication implements Catalog, AutoCloseable {
       """
       DO $$ BEGIN SET client_connection_check_interval = '1s';
       EXCEPTION WHEN invalid_parameter_value THEN NULL; END $$""";
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
   private static final Duration REPORT_WAIT_EVERY = Duration.ofSeconds(3);
 
   private final Session session;
@@ -41,6 +42,7 @@ public final class Replication implements Catalog, AutoCloseable {
 
   private Replication(Session session) {
     this.session = session;
+    session.patience(PATIENCE);
     // This comes first, as it fails where a pooler has quietly made an ordinary connection.
     Result system = row("IDENTIFY_SYSTEM");
     identity =
@@ -48,8 +50,6 @@ public final class Replication implements Catalog, AutoCloseable {
             system.text(0), (int) system.number(1), Position.parse(system.text(2)), system.text(3));
     session.script(Session.pin(false) + ";" + SETTINGS + ";" + NOTICE_LOST_CLIENT);
     pid = row("SELECT pg_backend_pid()").number(0);
-    // TCP keepalives notice a dead server while a filter passes over a large table.
-    session.patience(Duration.ofDays(1));
   }
 
   public static Replication open(ConnectionSettings settings, String purpose) {
@@ -98,7 +98,7 @@ public final class Replication implements Catalog, AutoCloseable {
                 Sql.identifier(name),
                 temporary ? "TEMPORARY" : "",
                 failover ? "(SNAPSHOT 'use', FAILOVER true)" : "USE_SNAPSHOT"));
-    await('T', waiting);
+    await('T', REPORT_WAIT_EVERY, waiting);
     List<Result> rows = new ArrayList<>();
     session.awaitReady(row -> rows.add(new Result(row)), () -> {});
     return Position.parse(rows.get(0).text(1));
@@ -116,7 +116,10 @@ public final class Replication implements Catalog, AutoCloseable {
 
   /** Passes on a query's rows as they come. */
   public void read(String sql, Consumer<Tuple> rows) {
+    // A filter may take any time to pass over a large table. TCP keepalives notice a dead server.
+    session.patience(Duration.ofDays(1));
     session.script(sql, rows);
+    session.patience(PATIENCE);
   }
 
   /** Streams the transactions that commit at {@code from} or later. It ends all other use. */
@@ -125,7 +128,12 @@ public final class Replication implements Catalog, AutoCloseable {
     session.sendQuery(
         "START_REPLICATION SLOT %s LOGICAL %s (proto_version '1', messages 'true', publication_names %s)"
             .formatted(Sql.identifier(slot), Position.format(from), Sql.literal(names)));
-    await('W', () -> {});
+    await(
+        'W',
+        PATIENCE,
+        () -> {
+          throw Fault.outage(session.wire().endpoint() + " does not start the stream.");
+        });
     return new ReplicationStream(session.wire(), from);
   }
 
@@ -134,10 +142,10 @@ public final class Replication implements Catalog, AutoCloseable {
     session.close();
   }
 
-  private void await(char type, Runnable waiting) {
+  private void await(char type, Duration period, Runnable waiting) {
     Wire wire = session.wire();
     while (true) {
-      ByteBuffer body = wire.receive(REPORT_WAIT_EVERY.toNanos());
+      ByteBuffer body = wire.receive(period.toNanos());
       if (body == null) {
         waiting.run();
       } else if (wire.type() == type) {

@@ -11,7 +11,9 @@ import java.util.function.LongSupplier;
 /** Tells whether the stream still goes on from a saved position. Each answer is why it does not. */
 record Continuity(Tracking tracking, Memo memo) {
   /** The fault that stops a source until the operator accepts the gap. */
-  static Fault gap(String source, String cause) {
+  static Fault gap(String reader, String cause) {
+    // A query over several sources reads each again, as "source/query".
+    String source = reader.split("/", -1)[0];
     return new Fault(
         Fault.Kind.GAP,
         cause + " Changes may have been missed.",

@@ -12,7 +12,7 @@ import java.util.OptionalLong;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at a source's database without creating or changing anything. Each call connects anew. */
+/** Looks at a source's database without creating or changing anything. */
 public final class Inspection {
   private final PostgresSourceSettings settings;
   private final String id;
@@ -47,6 +47,16 @@ public final class Inspection {
    */
   public List<Finding> diagnose(@Nullable Bookmark saved) {
     return Diagnosis.of(settings, id, saved);
+  }
+
+  /** Whether the source reads this slot. It makes no connection. */
+  public boolean uses(Slot slot) {
+    return slot.name().equals(Names.of(settings, id).slot());
+  }
+
+  public boolean uses(Publication publication) {
+    Names names = Names.of(settings, id);
+    return publication.name().equals(names.publication()) || Publications.isOwn(publication, names);
   }
 
   private <T> T withShapes(BiFunction<Shapes, Map<Tracked, Relation>, T> use) {

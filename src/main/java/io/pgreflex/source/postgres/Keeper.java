@@ -28,7 +28,7 @@ record Keeper(Names names, ScopeQuery query, String comment) {
         WHERE (wanted.oid IS NULL OR present.oid IS NULL)
           AND pubname IN (SELECT pubname FROM pg_publication p
                           WHERE obj_description(p.oid, 'pg_publication') = %5$s)
-        ORDER BY clauses NULLS FIRST
+        ORDER BY clauses NULLS FIRST, oid
       LOOP
         %4$s
       END LOOP;""";
@@ -51,7 +51,6 @@ record Keeper(Names names, ScopeQuery query, String comment) {
       "EXCEPTION WHEN OTHERS THEN RAISE WARNING 'pgreflex could not update its publications: %', SQLERRM;";
   private static final String INSTALL =
       """
-      CREATE SCHEMA IF NOT EXISTS pgreflex;
       %3$s;
       CREATE FUNCTION pgreflex.%1$s() RETURNS event_trigger LANGUAGE plpgsql SECURITY DEFINER
         SET search_path = pg_catalog, pg_temp SET lock_timeout = '1s' SET jit = off
@@ -76,7 +75,8 @@ record Keeper(Names names, ScopeQuery query, String comment) {
   /** The statements that make the event trigger. */
   String install() {
     String body = TRIGGER.formatted(routine("BEGIN EXECUTE change; " + WARN + " END;"), WARN);
-    return INSTALL.formatted(names.keeper(), Sql.literal(BLOCK.formatted(body)), uninstall(names));
+    String ground = Sql.ensureSchema(Scope.OWN_SCHEMA) + ";" + uninstall(names);
+    return INSTALL.formatted(names.keeper(), Sql.literal(BLOCK.formatted(body)), ground);
   }
 
   private String routine(String execute) {

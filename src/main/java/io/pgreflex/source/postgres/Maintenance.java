@@ -17,6 +17,11 @@ public final class Maintenance implements AutoCloseable {
   /** One thing that can be removed. */
   public record Removal(String what, Runnable action) {}
 
+  private static final String DROP_SCHEMA_IF_EMPTY =
+      """
+      DO $$ BEGIN DROP SCHEMA pgreflex;
+      EXCEPTION WHEN dependent_objects_still_exist OR insufficient_privilege THEN NULL; END $$""";
+
   private final PostgresSourceSettings settings;
   private final Names names;
   private final Control control;
@@ -34,14 +39,6 @@ public final class Maintenance implements AutoCloseable {
 
   public List<Publication> publications() {
     return List.copyOf(Publication.all(control).values());
-  }
-
-  public boolean uses(Slot slot) {
-    return slot.name().equals(names.slot()) && PostgresSource.misfit(slot, control).isEmpty();
-  }
-
-  public boolean uses(Publication publication) {
-    return publication.name().equals(names.publication()) || Publications.isOwn(publication, names);
   }
 
   /**
@@ -98,11 +95,9 @@ public final class Maintenance implements AutoCloseable {
     Memo memo = saved == null ? null : Memo.parse(saved.memo());
     List<Removal> removals = new ArrayList<>();
     for (Slot slot : slots()) {
-      boolean made =
-          memo != null
-              && memo.madeSlot(slot.name())
-              && PostgresSource.misfit(slot, control).isEmpty();
-      if (made || (uses(slot) && settings.slotName() == null)) {
+      boolean byDefault = settings.slotName() == null && slot.name().equals(names.slot());
+      boolean made = byDefault || (memo != null && memo.madeSlot(slot.name()));
+      if (made && PostgresSource.misfit(slot, control).isEmpty()) {
         removals.add(removal(slot));
       }
     }
@@ -110,7 +105,8 @@ public final class Maintenance implements AutoCloseable {
     if (!control.query(keeper).isEmpty()) {
       removals.add(
           new Removal(
-              "the event trigger " + names.keeper(), () -> control.query(Keeper.uninstall(names))));
+              "the event trigger " + names.keeper(),
+              () -> control.query(Keeper.uninstall(names) + ";" + DROP_SCHEMA_IF_EMPTY)));
     }
     publications().stream()
         .filter(publication -> Publications.isOwn(publication, names))

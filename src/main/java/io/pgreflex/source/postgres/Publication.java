@@ -1,8 +1,10 @@
 package io.pgreflex.source.postgres;
 
+import io.pgreflex.api.Operation;
 import io.pgreflex.postgres.Control;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /**
@@ -18,13 +20,12 @@ public record Publication(
     boolean allTables,
     List<String> schemas,
     List<String> tables,
-    boolean viaRoot,
     String comment,
     String signature) {
 
   private static final String ALL =
       """
-      SELECT pubname AS name, operations, puballtables AS "allTables", pubviaroot AS "viaRoot",
+      SELECT pubname AS name, operations, puballtables AS "allTables",
         ARRAY(SELECT nspname FROM %1$s s JOIN pg_namespace n ON n.oid = pnnspid
               WHERE pnpubid = p.oid ORDER BY 1) AS schemas,
         ARRAY(SELECT prrelid::regclass::text FROM pg_publication_rel
@@ -46,5 +47,9 @@ public record Publication(
     Map<String, Publication> all = new LinkedHashMap<>();
     Json.rows(control, ALL.formatted(schemas), Publication.class).forEach(p -> all.put(p.name, p));
     return all;
+  }
+
+  boolean publishes(Operation operation) {
+    return operations.contains(operation.name().toLowerCase(Locale.ROOT));
   }
 }

@@ -6,7 +6,6 @@ import io.pgreflex.postgres.Result;
 import io.pgreflex.postgres.Slot;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 
 /** What does not stop a source, but may come to hurt the database or surprise its user. */
 record Risks(Tracking tracking) {
@@ -46,14 +45,30 @@ record Risks(Tracking tracking) {
     }
     Publication theirs = Publication.all(tracking.control()).get(tracking.names().publication());
     if (tracking.borrowed() && theirs != null) {
-      for (Operation operation : tracking.scope().operations()) {
-        String name = operation.name().toLowerCase(Locale.ROOT);
-        if (!theirs.operations().contains(name)) {
-          risks.add(
-              Finding.warning(
-                  "The publication " + theirs.name() + " does not publish " + name + ".",
-                  "Add it to the publication's publish option, or leave it out of operations."));
-        }
+      risks.addAll(ofBorrowed(theirs, tables));
+    }
+    return risks;
+  }
+
+  private List<Finding> ofBorrowed(Publication theirs, List<Tracked> tables) {
+    List<Finding> risks = new ArrayList<>();
+    for (Operation operation : tracking.scope().operations()) {
+      if (!theirs.publishes(operation)) {
+        risks.add(
+            Finding.warning(
+                "The publication " + theirs.name() + " does not publish " + operation + ".",
+                "Add it to the publication's publish option, or leave it out of operations."));
+      }
+    }
+    boolean needsIdentity =
+        theirs.publishes(Operation.UPDATE) || theirs.publishes(Operation.DELETE);
+    for (Tracked table : tables) {
+      if (needsIdentity && table.flaw() == Tracked.Flaw.NO_IDENTITY) {
+        risks.add(
+            Finding.warning(
+                "The publication %s makes updates or deletes of %s fail."
+                    .formatted(theirs.name(), table.flawed()),
+                table.explainFlaw().remedy()));
       }
     }
     return risks;

@@ -14,12 +14,14 @@ import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Unchecked;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -131,6 +133,32 @@ class PositionsTest {
     f.sql("INSERT INTO t SELECT generate_series(1, 500000)");
     f.db.awaitRows(f.sender("reply_time > '" + f.db.value("SELECT now() + '20 s'") + "'"), "t");
     assertThat(f.events()).hasSize(500_000);
+  }
+
+  @Test
+  @Tag("long")
+  void aServerThatFallsSilentIsAnOutage() {
+    f.start().events();
+    String signal =
+        "COPY (SELECT WHERE false) TO PROGRAM 'kill -%s " + f.db.value(f.sender("pid")) + "'";
+    f.sql(signal.formatted("STOP"));
+    try {
+      Fixture.assertFault(f::events, Fault.Kind.OUTAGE, "has sent nothing");
+    } finally {
+      f.sql(signal.formatted("CONT"));
+    }
+  }
+
+  @Test
+  void closingEndsAReadInAnotherThread() {
+    f.start().events();
+    CompletableFuture<Void> reader =
+        CompletableFuture.runAsync(() -> Stream.generate(f.capture::read).forEach(batch -> {}));
+    f.capture.close();
+    assertThat(reader)
+        .failsWithin(Duration.ofMinutes(1))
+        .withThrowableThat()
+        .withCauseInstanceOf(Fault.class);
   }
 
   @Test

@@ -229,6 +229,18 @@ class TrackingTest {
   }
 
   @Test
+  void doctorSaysWhatAnExistingPublicationBreaksOrLeavesOut() {
+    try (Fixture f = new Fixture()) {
+      f.publicationName = "theirs";
+      f.sql(
+          "CREATE TABLE keyless (id int); CREATE PUBLICATION theirs FOR ALL TABLES WITH (publish = 'insert, update')");
+      assertThat(String.join("\n", f.warnings()))
+          .contains("makes updates or deletes of public.keyless fail", "does not publish DELETE")
+          .doesNotContain("publish INSERT");
+    }
+  }
+
+  @Test
   void aNewScopeLosesNothingAndNamesTheTablesToReadAgain() {
     try (Fixture f = new Fixture()) {
       f.sql(

@@ -1,0 +1,21 @@
+package io.pgreflex.cli;
+
+import io.pgreflex.host.Replicated;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The options that choose one source's database, as a mixin. */
+final class DatabaseOptions {
+  @Mixin private ConfigOption config;
+
+  @Option(
+      names = "--source",
+      paramLabel = "ID",
+      description = "Whose database, if there are several sources.")
+  private @Nullable String source;
+
+  Replicated open() {
+    return new Replicated(config.load(), source);
+  }
+}

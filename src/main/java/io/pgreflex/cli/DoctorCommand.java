@@ -1,0 +1,42 @@
+package io.pgreflex.cli;
+
+import io.pgreflex.host.Doctor;
+import io.pgreflex.host.Doctor.Diagnosis;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "doctor",
+    description = "Checks the databases and targets, and prints the fix for each fault.")
+final class DoctorCommand implements Callable<Integer> {
+  @Spec private CommandSpec spec;
+  @Mixin private ConfigOption config;
+  @Mixin private Listing listing;
+
+  @Override
+  public Integer call() {
+    List<Diagnosis> diagnoses = Doctor.examine(config.load());
+    PrintWriter out = spec.commandLine().getOut();
+    if (listing.json()) {
+      listing.print(out, diagnoses, "");
+    } else {
+      diagnoses.forEach(diagnosis -> print(out, diagnosis));
+    }
+    boolean failed = diagnoses.stream().anyMatch(each -> each.level() == Doctor.Level.ERROR);
+    return failed ? ExitCode.SOFTWARE : ExitCode.OK;
+  }
+
+  private static void print(PrintWriter out, Diagnosis diagnosis) {
+    String problem = diagnosis.problem().isEmpty() ? "" : ": " + diagnosis.problem();
+    out.printf("%-8s %s%s%n", diagnosis.level(), diagnosis.subject(), problem);
+    if (!diagnosis.remedy().isEmpty()) {
+      out.printf("%-8s %s%n", "", diagnosis.remedy());
+    }
+  }
+}

@@ -1,0 +1,24 @@
+package io.pgreflex.cli;
+
+import io.pgreflex.host.Teardown;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "teardown",
+    description = "Removes the slots, publications, triggers and state that pgreflex has made.")
+final class TeardownCommand implements Callable<Integer> {
+  @Mixin private ConfigOption config;
+  @Mixin private Asking asking;
+
+  @Option(names = "--source", paramLabel = "ID", description = "Only those of this source.")
+  private @Nullable String source;
+
+  @Override
+  public Integer call() {
+    return asking.exitCode(Teardown.run(config.load(), source, asking));
+  }
+}

@@ -1,0 +1,59 @@
+package io.pgreflex.host;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.source.postgres.Maintenance;
+import io.pgreflex.source.postgres.Maintenance.Removal;
+import io.pgreflex.store.Address;
+import io.pgreflex.store.Store;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code pgreflex teardown} does. If it fails half-way, it can be run again. */
+public final class Teardown {
+  private Teardown() {}
+
+  /**
+   * @param source the id of the one source to remove, with the queries that join it to others; or
+   *     null for all
+   * @return whether the operator agreed
+   */
+  public static boolean run(Blueprint blueprint, @Nullable String source, Consent consent) {
+    List<Tap> taps = Tap.of(blueprint, source);
+    List<Address> states = taps.stream().map(Tap::state).distinct().toList();
+    states.forEach(Teardown::requireStopped);
+    List<Maintenance> open = new ArrayList<>();
+    try {
+      // The slots go first, since a target that is down must not keep them filling a disk.
+      List<Removal> removals = new ArrayList<>();
+      for (Tap tap : taps) {
+        Maintenance maintenance = tap.connect();
+        open.add(maintenance);
+        removals.addAll(maintenance.footprint(tap.bookmark()));
+      }
+      for (Address state : states) {
+        String what = "the checkpoints, query state, backlog and dead letters of " + state.source();
+        removals.add(new Removal(what, () -> erase(blueprint, state)));
+      }
+      return consent.remove(removals);
+    } finally {
+      open.forEach(Maintenance::close);
+    }
+  }
+
+  private static void requireStopped(Address state) {
+    try (Store store = state.find().orElse(null)) {
+      if (store != null && store.lease().isHeld()) {
+        throw new Fault(
+            Fault.Kind.SETUP,
+            "A host is running the source " + state.source() + ".",
+            "Stop it first.");
+      }
+    }
+  }
+
+  private static void erase(Blueprint blueprint, Address state) {
+    blueprint.reactions().forEach(follower -> follower.reaction().forget(state.source()));
+    Store.erase(state.connection(), state.source());
+  }
+}
