@@ -48,6 +48,13 @@ final class Database implements AutoCloseable {
     }
   }
 
+  /** Creates a publication and a slot, both of this name. */
+  void publishOrders(String slot) throws SQLException {
+    run(
+        "CREATE PUBLICATION " + slot + " FOR TABLE orders",
+        "SELECT pg_create_logical_replication_slot('" + slot + "', 'pgoutput')");
+  }
+
   /** The first value of the answer, or null if there is none. */
   String text(String query) throws SQLException {
     try (Statement statement = connection.createStatement();

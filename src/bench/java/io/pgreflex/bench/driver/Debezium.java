@@ -17,11 +17,7 @@ record Debezium(String consumer, Finish finish) implements Contender {
 
   @Override
   public void createSlot(Stage stage) throws SQLException {
-    stage
-        .source()
-        .run(
-            "CREATE PUBLICATION debezium FOR TABLE orders",
-            "SELECT pg_create_logical_replication_slot('debezium', 'pgoutput')");
+    stage.source().publishOrders("debezium");
   }
 
   @Override

@@ -12,11 +12,7 @@ final class Subscription implements Contender {
 
   @Override
   public void createSlot(Stage stage) throws SQLException {
-    stage
-        .source()
-        .run(
-            "CREATE PUBLICATION mirror FOR TABLE orders",
-            "SELECT pg_create_logical_replication_slot('mirror', 'pgoutput')");
+    stage.source().publishOrders("mirror");
   }
 
   @Override
