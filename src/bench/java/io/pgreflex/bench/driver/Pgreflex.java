@@ -78,9 +78,9 @@ record Pgreflex(String config, boolean handlers, int concurrency, Finish finish)
   private Path launcher(Stage stage) throws IOException {
     Path home = stage.folder().resolve("checkout");
     if (!Files.exists(home)) {
-      Path sources = Files.createDirectories(home.resolve("src/main"));
-      for (Path input : List.of(sources, Files.createFile(home.resolve("pom.xml")))) {
-        Files.setLastModifiedTime(input, FileTime.fromMillis(0));
+      for (String input : List.of("pom.xml", "src/main", "src/demo")) {
+        Path empty = Files.createDirectories(home.resolve(input));
+        Files.setLastModifiedTime(empty, FileTime.fromMillis(0));
       }
       Path project = handlers ? BENCH.resolve("handlers") : Benchmark.ROOT;
       Files.createSymbolicLink(home.resolve("target"), project.resolve("target"));
