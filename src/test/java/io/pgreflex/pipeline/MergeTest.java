@@ -1,0 +1,76 @@
+package io.pgreflex.pipeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.Rig;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+class MergeTest {
+  private static final String CONFIG =
+      """
+      sources:
+      - {kind: postgres, id: shop, dsn: '${SOURCE}', tables: [public.items]}
+      - {kind: postgres, id: stock, dsn: '${TARGET}', tables: [public.counts]}
+      queries:
+      - id: q
+        sources: [{sourceId: shop}, {sourceId: stock}]
+        joins: [{id: HAS, keys: [{label: items, property: id}, {label: counts, property: item}]}]
+        query: MATCH (i:items)-[:HAS]->(c:counts) RETURN i.id, i.n + c.n AS n
+      reactions:
+      """
+          + Rig.recorder("sync", "queries: [q]");
+
+  /**
+   * Each write adds one to a sum, so any change that is lost, doubled or reordered breaks a run.
+   */
+  @Test
+  void aJoinAcrossSourcesDeliversEachChangeOnceThoughItIsCutOffAgainAndAgain() {
+    try (Rig rig = Rig.withItems()) {
+      rig.source.sql("INSERT INTO items VALUES (1, 0), (2, 0)");
+      rig.target.sql(
+          "CREATE TABLE counts (item int PRIMARY KEY, n int); INSERT INTO counts VALUES (1, 1), (2, 1)");
+      rig.start(CONFIG);
+      String bump =
+          "DO $$ BEGIN FOR i IN 1..100 LOOP UPDATE %s SET n = n + 1; COMMIT; PERFORM pg_sleep(0.002); END LOOP; END $$";
+      for (int round = 0; round < 4; round++) {
+        CompletableFuture<?> other =
+            CompletableFuture.runAsync(() -> rig.target.sql(bump.formatted("counts")));
+        rig.source.sql(bump.formatted("items"));
+        rig.source.sql(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+                + " WHERE datname = current_database() AND application_name = 'pgreflex state'");
+        other.join();
+        Eventually.holds(
+            () -> assertThat(rig.target.value("SELECT max(n) FROM calls")).isEqualTo(sum(rig)));
+      }
+      rig.target.awaitRows(
+          "SELECT count(*), bool_and(n = place) FROM"
+              + " (SELECT n, row_number() OVER (PARTITION BY id ORDER BY seq) AS place FROM calls) numbered",
+          "1602|t");
+
+      rig.start(CONFIG.replace("RETURN", "WHERE i.id = 1 RETURN"));
+      rig.target.awaitRows("SELECT op, id FROM calls ORDER BY seq OFFSET 1602", "del|2");
+      rig.awaitConfirmed();
+    }
+  }
+
+  @Test
+  void removingSuchAQueryRemovesItsSlots() {
+    try (Rig rig = Rig.withItems()) {
+      rig.target.sql("CREATE TABLE counts (item int PRIMARY KEY, n int)");
+      String slots =
+          "SELECT count(*) FROM pg_replication_slots WHERE NOT temporary AND database IN ('%s', '%s')"
+              .formatted(rig.source.name(), rig.target.name());
+      rig.start(CONFIG).source.awaitRows(slots, "4");
+      rig.start(CONFIG.substring(0, CONFIG.indexOf("queries:"))).source.awaitRows(slots, "2");
+    }
+  }
+
+  private static String sum(Rig rig) {
+    return String.valueOf(
+        Integer.parseInt(rig.source.value("SELECT max(n) FROM items"))
+            + Integer.parseInt(rig.target.value("SELECT max(n) FROM counts")));
+  }
+}

@@ -1,0 +1,196 @@
+package io.pgreflex.reaction.storedproc;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.Letters;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.Proxy;
+import io.pgreflex.testkit.Rig;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class StoredProcTest {
+  private static final String OF_SOURCE =
+      Rig.SHOP + "reactions:\n" + Rig.recorder("sync", "sources: [shop], retryAttempts: 0");
+
+  @Test
+  void existingRowsArriveThenEachTransactionsNetChange() {
+    try (Rig rig = Rig.withItems()) {
+      rig.source.sql("INSERT INTO items VALUES (1, 10), (2, 1)");
+      rig.start(
+          Rig.SHOP
+              + "queries: [{id: big, sources: [{sourceId: shop}],"
+              + " query: 'MATCH (i:items) WHERE i.n > 5 RETURN i.id, i.n'}]\nreactions:\n"
+              + Rig.recorder("sync", "queries: [big]"));
+      rig.source.sql(
+          "UPDATE items SET n = 20 WHERE id = 2; UPDATE items SET n = 21 WHERE id = 2",
+          "UPDATE items SET note = 'not returned'",
+          "UPDATE items SET n = 11 WHERE id = 1",
+          "UPDATE items SET n = 0 WHERE id = 1",
+          "TRUNCATE items");
+      rig.awaitCalls("add|1|10", "add|2|21", "set|1|11", "del|1|NULL", "del|2|NULL");
+    }
+  }
+
+  @Test
+  void aFailingEventIsFoundWithinItsTransactionWhichStillCommitsAsOne() {
+    try (Rig rig = Rig.withItems().start(OF_SOURCE)) {
+      rig.target.sql("INSERT INTO refused VALUES (700), (701), (30000)");
+      rig.source.sql("INSERT INTO items SELECT i, i FROM generate_series(1, 60000) i");
+      rig.target.awaitRows(
+          "SELECT count(*), count(DISTINCT id), count(DISTINCT xid) FROM calls", "59997|59997|1");
+      assertThat(letters(rig)).hasSize(3).allMatch(letter -> letter.reason().contains("refusing"));
+    }
+  }
+
+  @Test
+  void retriesAreCountedAfterTheFirstTry() {
+    try (Rig rig = Rig.withItems()) {
+      rig.target.sql(
+          "CREATE SEQUENCE tries; CREATE PROCEDURE fail() LANGUAGE sql AS 'SELECT 1 / (0 * nextval(''tries''))'");
+      rig.start(calling("CALL fail()", "retryAttempts: 2"));
+      rig.source.sql("INSERT INTO items VALUES (1)");
+      Eventually.holds(() -> assertThat(letters(rig)).hasSize(1));
+      assertThat(rig.target.value("SELECT last_value FROM tries")).isEqualTo("3");
+    }
+  }
+
+  @Test
+  void aSlowCallIsItsEventsFaultButALockedTableIsAnOutage() throws SQLException {
+    try (Rig rig = Rig.withItems()) {
+      rig.start(
+          calling(
+              "INSERT INTO calls (op, id) SELECT 'add', {{param after.id}} FROM pg_sleep({{param after.n}})",
+              "retryAttempts: 0, commandTimeoutMs: 1000"));
+      rig.source.sql("INSERT INTO items VALUES (1, 60)");
+      Eventually.holds(() -> assertThat(letters(rig)).hasSize(1));
+      try (Connection holder = rig.target.connect()) {
+        holder.createStatement().execute("BEGIN; LOCK calls");
+        rig.source.sql("INSERT INTO items VALUES (2, 0)");
+        rig.awaitUnready("lock timeout");
+      }
+      rig.awaitCalls("add|2|NULL");
+      assertThat(letters(rig))
+          .singleElement()
+          .matches(l -> l.reason().contains("statement timeout"));
+    }
+  }
+
+  @Test
+  void aProcedureThatCommitsNeedsAtLeastOnceAndTheErrorSaysSo() {
+    try (Rig rig = Rig.withItems()) {
+      rig.target.sql(
+          """
+          CREATE PROCEDURE own(id int) LANGUAGE plpgsql AS $$ BEGIN
+            INSERT INTO calls (op, id) VALUES ('own', id); COMMIT;
+          END $$""");
+      rig.start(calling("CALL own({{param after.id}})", "atLeastOnce: false"));
+      rig.source.sql("INSERT INTO items VALUES (1), (2)");
+      rig.awaitUnready("runs COMMIT", "atLeastOnce: true");
+      rig.start(calling("CALL own({{param after.id}})", "atLeastOnce: true"));
+      rig.awaitCalls("own|1|NULL", "own|2|NULL");
+    }
+  }
+
+  @Test
+  void aDeferredConstraintParksOnlyTheEventThatBreaksIt() {
+    try (Rig rig = Rig.withItems()) {
+      rig.target.sql(
+          "CREATE TABLE tree (id int PRIMARY KEY, parent int REFERENCES tree INITIALLY DEFERRED)");
+      rig.start(
+          calling(
+              "INSERT INTO tree VALUES ({{param after.id}}, {{param after.n}})",
+              "retryAttempts: 0"));
+      rig.source.sql(
+          "INSERT INTO items VALUES (2, 1), (1, NULL)",
+          "INSERT INTO items VALUES (3, 1), (4, 99)",
+          "INSERT INTO items VALUES (6, 5), (5, 1)");
+      rig.target.awaitRows("SELECT id FROM tree ORDER BY 1", "1", "2", "3", "5", "6");
+      assertThat(letters(rig)).singleElement().matches(l -> l.reason().contains("foreign key"));
+    }
+  }
+
+  @Test
+  void aMissingProcedureShowsAtTheStartAndHealsByItself() {
+    try (Rig rig = Rig.withItems()) {
+      rig.target.sql("DROP PROCEDURE record");
+      rig.launch(OF_SOURCE).awaitUnready("CALL record(", "does not exist", "Create it");
+      rig.source.sql("INSERT INTO items VALUES (1, 1)");
+      rig.createProcedure().awaitCalls("add|1|1");
+      assertThat(letters(rig)).isEmpty();
+    }
+  }
+
+  @Test
+  void aTruncateWithNoTemplateIsKeptRatherThanIgnored() {
+    try (Rig rig = Rig.withItems().start(OF_SOURCE)) {
+      rig.source.sql("TRUNCATE items", "INSERT INTO items VALUES (1, 1)");
+      rig.awaitCalls("add|1|1");
+      assertThat(letters(rig)).singleElement().matches(l -> l.reason().contains("truncated"));
+    }
+  }
+
+  @Test
+  void anOldColumnThatTheTableNeverSendsIsRefusedAtTheStart() {
+    try (Rig rig = Rig.withItems()) {
+      rig.launch(OF_SOURCE.replace("before.id}}, NULL", "before.id}}, {{param before.n}}"));
+      assertThat(rig.host().failure().join()).hasMessageContainingAll("sync", "REPLICA IDENTITY");
+    }
+  }
+
+  @Test
+  void aCommitWhoseReplyIsLostIsNotRepeated() {
+    try (Rig rig = Rig.withItems();
+        Proxy proxy = new Proxy(Postgres.shared())) {
+      rig.start(OF_SOURCE.replace("${TARGET}", proxy.dsn(rig.target)));
+      proxy.loseNextCommitReply();
+      rig.source.sql("INSERT INTO items VALUES (1, 1)");
+      Eventually.holds(() -> assertThat(proxy.isWaitingForCommit()).isFalse());
+      rig.source.sql("INSERT INTO items VALUES (2, 2)");
+      rig.awaitCalls("add|1|1", "add|2|2");
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.pgreflex.testkit.Postgres#versions")
+  void everyTypeRoundTripsUnderUnusualDefaults(Postgres server) {
+    try (Rig rig = Rig.on(server)) {
+      TypeTable.create(rig.source, "DateStyle = 'SQL, DMY'", "TimeZone = 'Asia/Kathmandu'");
+      TypeTable.create(rig.target, "DateStyle = 'Postgres, MDY'", "TimeZone = 'America/St_Johns'");
+      List<String> columns = TypeTable.columns(rig.source);
+      TypeTable.insert(rig.source, 0);
+      rig.start(
+          """
+          sources: [{kind: postgres, id: db, dsn: '${SOURCE}', tables: [public.types]}]
+          queries: [{id: q, sources: [{sourceId: db}], query: 'MATCH (t:types) RETURN %s'}]
+          reactions:
+          - {kind: storedproc-postgres, id: calls, queries: [q], dsn: '${TARGET}',
+             defaultTemplate: {added: 'INSERT INTO types VALUES (%s)'}}
+          - {kind: postgres-table, id: copy, sources: [db], dsn: '${TARGET}', table: copy}
+          """
+              .formatted(
+                  columns.stream().map(c -> "t." + c).collect(joining(", ")),
+                  columns.stream().map(c -> "{{param after." + c + "}}").collect(joining(", "))));
+      TypeTable.insert(rig.source, 10);
+      List<String> expected = TypeTable.read(rig.source, "types");
+      Eventually.holds(() -> assertThat(TypeTable.read(rig.target, "types")).isEqualTo(expected));
+      Eventually.holds(() -> assertThat(TypeTable.read(rig.target, "copy")).isEqualTo(expected));
+    }
+  }
+
+  private static String calling(String added, String keys) {
+    return Rig.SHOP
+        + "reactions:\n- {kind: storedproc-postgres, id: sync, sources: [shop], dsn: '${TARGET}', "
+        + (keys + ", defaultTemplate: {added: \"" + added + "\"}}");
+  }
+
+  private static List<Letters.Summary> letters(Rig rig) {
+    return new Letters(rig.blueprint(), List.of(), null, null).list(100);
+  }
+}

@@ -1,0 +1,119 @@
+package io.pgreflex.reaction.table;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.Operator;
+import io.pgreflex.testkit.Rig;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class MirrorTest {
+  private final Rig rig = Rig.withItems();
+
+  @AfterEach
+  void close() {
+    rig.close();
+  }
+
+  @Test
+  void tablesStayEqualUnderRandomChanges() {
+    rig.source.sql(
+        "CREATE TABLE \"Odd one\" (\"a b\" int, c text, doc json); ALTER TABLE \"Odd one\" REPLICA IDENTITY FULL",
+        "ALTER TABLE items ALTER note SET STORAGE EXTERNAL",
+        "INSERT INTO items SELECT i, i, repeat(i::text, 3000) FROM generate_series(1, 20) i");
+    rig.start(
+        """
+        sources: [{kind: postgres, id: shop, dsn: '${SOURCE}', schemas: [public]}]
+        queries:
+        - {id: sums, sources: [{sourceId: shop}], query: 'MATCH (i:items) RETURN i.n % 3 AS rest, sum(i.id) AS ids'}
+        - {id: bag, sources: [{sourceId: shop}], query: 'MATCH (i:items) RETURN i.n % 2 AS odd'}
+        reactions:
+        - {kind: postgres-table, id: one, sources: [shop], queries: [sums, bag], dsn: '${TARGET}', schema: one}
+        - {kind: postgres-table, id: four, sources: [shop], dsn: '${TARGET}', schema: four, concurrency: 4}
+        """);
+    List<String> changes =
+        List.of(
+            "INSERT INTO items VALUES (%1$d, %2$d, E'a\\tb\\n\\\\') ON CONFLICT DO NOTHING",
+            "INSERT INTO items VALUES (%1$d, NULL, repeat('%2$d', 4000)) ON CONFLICT DO NOTHING",
+            "UPDATE items SET n = %2$d WHERE id %% 7 = %1$d %% 7",
+            "UPDATE items SET id = %2$d WHERE id = %1$d AND NOT EXISTS (SELECT FROM items WHERE id = %2$d)",
+            "DELETE FROM items WHERE id IN (%1$d, %2$d)",
+            "INSERT INTO \"Odd one\" VALUES (%1$d %% 3, NULL, '{}'), (%2$d %% 3, 'x', '[ 1 ]')",
+            "UPDATE \"Odd one\" SET c = 'y' WHERE ctid = (SELECT min(ctid) FROM \"Odd one\" WHERE \"a b\" = %1$d %% 3)",
+            "DELETE FROM \"Odd one\" WHERE ctid = (SELECT max(ctid) FROM \"Odd one\" WHERE \"a b\" = %2$d %% 3)");
+    Random random = new Random(7);
+    List<String> transactions = new ArrayList<>();
+    for (int i = 0; i < 200; i++) {
+      transactions.add(
+          Stream.generate(() -> changes.get(random.nextInt(changes.size())))
+              .limit(1 + random.nextInt(6))
+              .map(change -> String.format(change, random.nextInt(40), random.nextInt(40)))
+              .collect(joining("; ")));
+    }
+    transactions.add(60, "TRUNCATE items, \"Odd one\"");
+    transactions.add(120, "ALTER TABLE items ADD late date, ALTER id TYPE bigint");
+    transactions.add("UPDATE items SET late = '2024-02-03' WHERE id % 2 = 0");
+    rig.source.sql(transactions.toArray(String[]::new));
+
+    for (String schema : List.of("one", "four")) {
+      awaitEqual("SELECT id, n, md5(note), late FROM %s ORDER BY 1", "items", schema + ".items");
+      awaitEqual("SELECT t::text FROM %s t ORDER BY 1", "\"Odd one\"", schema + ".\"Odd one\"");
+    }
+    awaitEqual(
+        "SELECT rest, ids FROM %s ORDER BY 1",
+        "(SELECT n % 3 AS rest, sum(id) AS ids FROM items GROUP BY 1) s", "one.sums");
+    awaitEqual("SELECT odd FROM %s ORDER BY 1", "(SELECT n % 2 AS odd FROM items) b", "one.bag");
+  }
+
+  @Test
+  void aTableWithRowsOfItsOwnIsNeverEmptied() {
+    rig.source.sql("INSERT INTO items VALUES (1, 1, 'too long')");
+    rig.target.sql(
+        "CREATE TABLE kept (id int PRIMARY KEY, note varchar(3), mine int DEFAULT 7); INSERT INTO kept VALUES (9)");
+    rig.launch(mirror("dsn: '${TARGET}', table: kept, retryAttempts: 0"))
+        .awaitUnready("did not write");
+    assertThat(rig.target.rows("SELECT id FROM kept")).containsExactly("9");
+
+    rig.target.sql("DELETE FROM kept");
+    rig.awaitReady().source.sql("INSERT INTO items VALUES (2, 2, 'ok')");
+    rig.target.awaitRows("SELECT id, note, mine, n FROM kept", "2|ok|7|2");
+  }
+
+  @Test
+  void aTableIsNeverMirroredOntoItself() {
+    rig.launch(mirror("dsn: '${SOURCE}'")).awaitUnready("the very table");
+  }
+
+  @Test
+  void aDroppedMirrorIsReportedAndAResyncCopiesAgain() {
+    rig.source.sql("INSERT INTO items VALUES (1, 1)");
+    rig.start(mirror("dsn: '${TARGET}'")).target.awaitRows("SELECT id FROM items", "1");
+    rig.target.sql("DROP TABLE items");
+    rig.source.sql("INSERT INTO items VALUES (2, 2)");
+    rig.awaitUnready("was dropped", "resync --reaction copy");
+    new Operator(rig.blueprint()).startAfresh("copy");
+    rig.target.awaitRows("SELECT id FROM items ORDER BY 1", "1", "2");
+
+    rig.source.sql("ALTER TABLE items ADD filled int DEFAULT 5");
+    new Operator(rig.blueprint()).resync("shop");
+    rig.target.awaitRows("SELECT id, filled FROM items ORDER BY 1", "1|5", "2|5");
+  }
+
+  private static String mirror(String keys) {
+    return Rig.SHOP
+        + "reactions: [{kind: postgres-table, id: copy, sources: [shop], "
+        + keys
+        + "}]";
+  }
+
+  private void awaitEqual(String query, String inSource, String inTarget) {
+    List<String> expected = rig.source.rows(String.format(query, inSource));
+    assertThat(expected).isNotEmpty();
+    rig.target.awaitRows(String.format(query, inTarget), expected.toArray(String[]::new));
+  }
+}
