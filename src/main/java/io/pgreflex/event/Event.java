@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param before the old row of an update or a delete, as far as it was sent; null for an update
  *     that sent none. See {@link #oldRow}
  * @param after the new row of an insert or an update
- * @param identity for a query's result, a {@link Hash} of what identifies the row; otherwise 0
+ * @param identity for a query's result or a message, a {@link Hash} of its key; otherwise 0
  */
 public record Event(
     Commit commit,
@@ -85,7 +85,7 @@ public record Event(
 
   private long keyOf(@Nullable Tuple row) {
     long hash = relation.tableKey();
-    if (row == null || relation.isQuery()) {
+    if (row == null || !relation.isTable()) {
       return hash ^ identity;
     }
     List<Integer> key = relation.key();

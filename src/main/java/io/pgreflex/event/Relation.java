@@ -8,7 +8,7 @@ import java.util.List;
  * share one instance, so work that depends on the shape can be cached by identity.
  *
  * @param feed the id of the source or the query that the rows come from
- * @param schema empty for a query's result
+ * @param schema empty for a query's result, and for messages
  * @param name the table's name, or the query's id
  * @param key the indexes of the columns that identify a row; empty if there are none
  * @param wholeOldRow whether an update or a delete carries all the old columns, or just the key
@@ -28,8 +28,17 @@ public record Relation(
     return new Relation(id, "", id, columns, List.of(), true);
   }
 
+  public boolean isTable() {
+    return !schema.isEmpty();
+  }
+
   public boolean isQuery() {
-    return schema.isEmpty();
+    return !isTable() && wholeOldRow;
+  }
+
+  /** See {@link Messages}. */
+  public boolean isMessage() {
+    return !isTable() && !wholeOldRow && !isClock();
   }
 
   public boolean isClock() {
@@ -57,6 +66,6 @@ public record Relation(
 
   /** The name for people to read. It is not quoted, so it is not for SQL. */
   public String label() {
-    return isQuery() ? name : schema + "." + name;
+    return isTable() ? schema + "." + name : name;
   }
 }

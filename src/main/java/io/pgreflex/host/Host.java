@@ -4,6 +4,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.feed.Pipeline;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** A running config: one pipeline for each source. */
 public final class Host implements AutoCloseable {
@@ -30,6 +31,19 @@ public final class Host implements AutoCloseable {
   /** Completes if a source is set up so wrongly that it cannot start. */
   public CompletableFuture<Fault> failure() {
     return failure;
+  }
+
+  /**
+   * Completes, with what went wrong on the way, if every source is finite and has been delivered.
+   */
+  public CompletableFuture<List<String>> ended() {
+    CompletableFuture<List<String>> all = CompletableFuture.completedFuture(List.of());
+    for (Pipeline pipeline : pipelines) {
+      all =
+          all.thenCombine(
+              pipeline.ended(), (a, b) -> Stream.concat(a.stream(), b.stream()).toList());
+    }
+    return all;
   }
 
   /** Delivers what has been read, or moves it to the backlog, and saves the position. */

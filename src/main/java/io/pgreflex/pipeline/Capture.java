@@ -37,6 +37,13 @@ public interface Capture extends AutoCloseable {
    */
   Batch read();
 
+  /**
+   * Whether {@link #read} has returned all that there will ever be, as of a file or a single shot.
+   */
+  default boolean hasEnded() {
+    return false;
+  }
+
   /** Lets the server forget all before {@code position}. Nothing else may confirm a position. */
   void confirm(Position position);
 

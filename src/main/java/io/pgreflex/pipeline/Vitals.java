@@ -47,6 +47,7 @@ public final class Vitals {
   private String lastError = "";
   private String full = "";
   private String note = "";
+  private long errors;
   private volatile long behindSince;
 
   public Vitals(String kind, String id) {
@@ -86,6 +87,7 @@ public final class Vitals {
   /** Reports an error that does not stop it. */
   public synchronized void error(String message) {
     lastError = message;
+    errors++;
     LOG.errorf("%s: %s", this, message);
   }
 
@@ -114,6 +116,13 @@ public final class Vitals {
   /** Why the host is not ready, if this is a reason. */
   public synchronized Optional<String> unready() {
     return state.ready && full.isEmpty() ? Optional.empty() : Optional.of(describe());
+  }
+
+  /** What keeps its work from counting as a success: it is still down, or an event has failed. */
+  public synchronized Optional<String> trouble() {
+    return state == State.DOWN || state == State.STOPPED || errors > 0
+        ? Optional.of(this + ": " + lastError)
+        : Optional.empty();
   }
 
   public String describe() {

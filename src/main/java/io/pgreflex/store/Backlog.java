@@ -30,11 +30,12 @@ public final class Backlog {
   public long append(Slice slice) {
     byte[] data = EventCodec.encode(slice);
     link.query(
-        "INSERT INTO pgreflex.backlog VALUES ($1, $2, $3, $4, $5)",
+        "INSERT INTO pgreflex.backlog VALUES ($1, $2, $3, $4, $5, $6)",
         lineage,
         slice.first(),
         slice.next(),
         slice.events().size(),
+        slice.events().get(0).commit().micros(),
         data);
     return data.length;
   }
@@ -48,6 +49,13 @@ public final class Backlog {
         lineage,
         from);
     return codec.decode(found.get(0));
+  }
+
+  /** The commit time at which that chunk starts, or 0 if there is none. */
+  public long oldestCommitMicros(Position from) {
+    String sql =
+        "SELECT micros FROM pgreflex.backlog WHERE lineage = $1 AND next > $2 ORDER BY next LIMIT 1";
+    return link.query(sql, lineage, from).stream().mapToLong(row -> row.number(0)).sum();
   }
 
   /** Removes the chunks that lie wholly before this position, and returns their bytes. */

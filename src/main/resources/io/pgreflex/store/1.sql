@@ -61,6 +61,7 @@ CREATE TABLE pgreflex.backlog (
   first pgreflex.position NOT NULL,
   next pgreflex.position,
   events int NOT NULL,
+  micros bigint NOT NULL,
   data bytea NOT NULL,
   PRIMARY KEY (lineage, next)
 );

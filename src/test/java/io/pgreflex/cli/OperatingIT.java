@@ -26,7 +26,7 @@ class OperatingIT {
       assertThat(pgreflex.apply(0, "status")).contains("No host has run");
       try (HostProcess host = HostProcess.run(config).awaitReady()) {
         rig.target.sql("INSERT INTO refused VALUES (13)");
-        rig.source.sql("INSERT INTO items VALUES (1, 13, 'why me'), (2, 13), (3, 3)");
+        rig.source.sql("INSERT INTO items VALUES (1, 13, 'why me'), (2, 13, ''), (3, 3, '')");
         rig.awaitCalls("add|3|3");
 
         assertThat(pgreflex.apply(0, "dead-letters"))

@@ -50,7 +50,10 @@ final class Flow implements AutoCloseable {
     this.crew = new Crew(tenancy.source());
   }
 
-  /** Returns whether it has come to {@code until}, rather than been drained. */
+  /**
+   * Returns whether it has come to {@code until} or to the end of its source, rather than been
+   * drained.
+   */
   boolean perform() {
     lanes.start(crew);
     crew.start("reader", this::read);
@@ -78,7 +81,7 @@ final class Flow implements AutoCloseable {
   private void read() {
     Fanout fanout = new Fanout(tenancy.source(), queries, lanes.outlets());
     Batch last = new Batch(List.of(), capture.start().position(), false);
-    while (!draining && (last.open() || !until.isBefore(last.next()))) {
+    while (!draining && !hasArrived(last)) {
       Batch batch;
       try {
         batch = capture.read();
@@ -103,6 +106,10 @@ final class Flow implements AutoCloseable {
     }
     arrived = !draining;
     crew.finish();
+  }
+
+  private boolean hasArrived(Batch last) {
+    return !last.open() && (until.isBefore(last.next()) || (capture.hasEnded() && lanes.areDone()));
   }
 
   private void showProgress(Batch batch) {

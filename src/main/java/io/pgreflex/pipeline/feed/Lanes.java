@@ -70,6 +70,7 @@ final class Lanes {
     Collection<SavedReactions.Entry> entries = tenancy.store().reactions().all().values();
     entries.forEach(entry -> requireNonNull(lanes.get(entry.id())).obey(entry));
     all().forEach(Lane::trimBacklog);
+    all().forEach(Lane::showLag);
     return entries.stream().anyMatch(SavedReactions.Entry::afresh);
   }
 
@@ -78,6 +79,11 @@ final class Lanes {
     await(patience, lane -> !lane.isWorking());
     all().forEach(Lane::end);
     await(patience, Lane::hasEnded);
+  }
+
+  /** Whether each has delivered everything, or is broken. */
+  boolean areDone() {
+    return all().stream().allMatch(lane -> lane.inbox().isIdle() || lane.isBroken());
   }
 
   private void await(Duration patience, Predicate<Lane> done) {

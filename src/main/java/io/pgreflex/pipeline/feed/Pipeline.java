@@ -9,6 +9,7 @@ import io.pgreflex.store.Lease;
 import io.pgreflex.store.Store;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,7 @@ public final class Pipeline implements AutoCloseable {
   private final Consumer<Fault> fatal;
   private final Thread thread;
   private final Backoff backoff = new Backoff();
+  private final CompletableFuture<List<String>> ended = new CompletableFuture<>();
   private volatile @Nullable Run run;
   private volatile boolean stopping;
 
@@ -45,6 +47,11 @@ public final class Pipeline implements AutoCloseable {
 
   public void start() {
     thread.start();
+  }
+
+  /** Completes, with what went wrong on the way, once a finite source has been delivered. */
+  public CompletableFuture<List<String>> ended() {
+    return ended;
   }
 
   /** Why this pipeline is not ready; empty if it is. */
@@ -111,8 +118,9 @@ public final class Pipeline implements AutoCloseable {
     while (!stopping) {
       try (Run next = new Run(roster, store)) {
         run = next;
-        if (!stopping) {
-          next.perform();
+        if (!stopping && next.perform()) {
+          stopping = true;
+          ended.complete(roster.all().stream().flatMap(each -> each.trouble().stream()).toList());
         }
       } catch (Restart restart) {
         LOG.infof("%s starts again: %s.", vitals, restart.getMessage());

@@ -25,7 +25,8 @@ final class Run implements AutoCloseable {
     this.source = roster.plan().source().apply(store);
   }
 
-  void perform() {
+  /** Returns whether the source has ended, rather than been drained. */
+  boolean perform() {
     Tenancy tenancy = open();
     Resync resync = new Resync(roster, tenancy);
     Optional<Position> ahead = resync.whereFollowersAre();
@@ -34,13 +35,13 @@ final class Run implements AutoCloseable {
       // Some have handled changes that the saved queries lack. A difference from the saved result
       // would repeat those, so the queries first catch up as they were.
       if (!flow(tenancy, resync.savedQueries(), ahead.get())) {
-        return;
+        return false;
       }
       tenancy = open();
       resync = new Resync(roster, tenancy);
     }
     List<LiveQuery> queries = resync.perform(unsure);
-    var unused = flow(tenancy, queries, Position.END);
+    return flow(tenancy, queries, Position.END);
   }
 
   /** Asks it to stop in good order. Returns false if there is nothing to drain. */

@@ -98,6 +98,18 @@ public final class Inbox {
     }
   }
 
+  /** The commit time of the oldest event that is not done, or 0 if there is none. */
+  long oldestCommitMicros() {
+    Position from;
+    synchronized (this) {
+      if (!committed.isBefore(overflow.next())) {
+        return memory.oldestCommitMicros(committed);
+      }
+      from = committed;
+    }
+    return overflow.oldestCommitMicros(from);
+  }
+
   /** From now on {@link #add} does not wait. */
   public void closing() {
     closing = true;

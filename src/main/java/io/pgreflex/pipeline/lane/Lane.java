@@ -42,6 +42,7 @@ public final class Lane implements Runnable {
   private final CountDownLatch ended = new CountDownLatch(1);
   private volatile boolean paused;
   private volatile boolean ending;
+  private volatile boolean broken;
   private boolean midTransaction;
   private long nudges;
   private volatile List<Mark> savedMarks = List.of();
@@ -89,6 +90,15 @@ public final class Lane implements Runnable {
       store.reactions().saveMarks(lineage, marks);
       savedMarks = marks;
     }
+  }
+
+  public void showLag() {
+    seat.vitals().behindSince(inbox.oldestCommitMicros());
+  }
+
+  /** Whether it will get no further until somebody mends its set-up. */
+  public boolean isBroken() {
+    return broken && seat.vitals().state() == Vitals.State.DOWN;
   }
 
   /** Lets go of the backlog that has been delivered. */
@@ -169,16 +179,14 @@ public final class Lane implements Runnable {
       if (seat.vitals().state() != Vitals.State.DOWN) {
         showRunning();
       }
-      seat.vitals().behindSince(slice.events().get(0).commit().micros());
+
       long start = System.nanoTime();
       deliver(slice, sinks);
       stride.took(slice.events().size(), System.nanoTime() - start);
     } else if (seat.flood().isRaging()) {
       Backoff.sleep(LOOK);
     }
-    if (inbox.isIdle()) {
-      seat.vitals().behindSince(0);
-    }
+
     if (fresh && !midTransaction) {
       backoff.reset();
     }
@@ -219,6 +227,7 @@ public final class Lane implements Runnable {
 
   private void recover(RuntimeException cause) {
     boolean refused = cause instanceof Delivery.Refused;
+    broken = cause instanceof Fault fault && fault.kind() != Fault.Kind.OUTAGE;
     seat.vitals().down(refused ? Fault.outage(requireNonNull(cause.getMessage())) : cause);
     inbox.stalled(true);
     stride.reset();

@@ -50,6 +50,10 @@ final class Overflow {
     return bytes.get() > 0;
   }
 
+  long oldestCommitMicros(Position from) {
+    return backlog.oldestCommitMicros(from);
+  }
+
   Slice read(Position from) {
     return requireNonNull(backlog.read(from).from(from));
   }

@@ -79,7 +79,7 @@ final class Parking {
         continue;
       }
       admitted.add(event);
-      if (event.operation() == Operation.TRUNCATE) {
+      if (event.operation() == Operation.TRUNCATE && !event.relation().isMessage()) {
         // Waiting for them would stop the whole table, and the rows that they meant are gone.
         putWaiting(waiting);
         letters.overtakeTable(event);

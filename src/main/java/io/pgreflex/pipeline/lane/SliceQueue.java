@@ -31,6 +31,11 @@ final class SliceQueue {
     return entries.isEmpty() ? null : entries.getFirst().slice().first();
   }
 
+  long oldestCommitMicros(Position from) {
+    Slice oldest = entries.isEmpty() ? null : entries.getFirst().slice().from(from);
+    return oldest == null ? 0 : oldest.events().get(0).commit().micros();
+  }
+
   Position next() {
     return entries.isEmpty() ? Position.ORIGIN : entries.getLast().slice().next();
   }
