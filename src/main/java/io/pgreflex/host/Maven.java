@@ -64,13 +64,12 @@ record Maven(Path folder) {
     return List.of(program.toString(), "--global-settings", old.group(1) + "/conf/settings.xml");
   }
 
-  /** Maven does not pass a signal on to the JVM that it forked, which holds the slots. */
+  /** The forked JVM must drain. Maven goes first, as it would call that a failed build. */
   private static void stop(Process maven) {
     List<ProcessHandle> forked = maven.children().toList();
+    maven.destroyForcibly();
     forked.forEach(ProcessHandle::destroy);
     forked.forEach(child -> child.onExit().join());
-    maven.destroy();
-    maven.onExit().join();
   }
 
   private static Fault missing(IOException e) {

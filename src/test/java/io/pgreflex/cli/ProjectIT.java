@@ -86,7 +86,7 @@ class ProjectIT {
       Eventually.holds(() -> assertThat(dev.output()).contains(rows));
       database.awaitRows(SLOTS, "1");
       database.awaitRows(CONNECTIONS, connections);
-      dev.terminate();
+      assertThat(dev.terminate().output()).doesNotContain("[ERROR]");
       database.awaitRows(CONNECTIONS, "0");
     }
   }
