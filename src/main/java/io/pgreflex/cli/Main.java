@@ -23,6 +23,10 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       RunCommand.class,
       ValidateCommand.class,
+      TeardownCommand.class,
+      SlotCommand.class,
+      PublicationCommand.class,
+      DoctorCommand.class,
       StatusCommand.class,
       ResyncCommand.class,
       PauseCommand.class,
