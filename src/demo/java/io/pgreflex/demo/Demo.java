@@ -80,8 +80,7 @@ public final class Demo implements Callable<Integer> {
     if (agree) {
       List<String> rows = target(stage);
       System.out.printf("%nreporting.big_orders%n%s%n%n", String.join("\n", rows));
-      System.out.printf(
-          "The target equals the source: %d rows, from %d calls.%n", rows.size(), callsShown);
+      System.out.printf("The target equals the source. Calls made: %d.%n", callsShown);
     } else if (interrupted.getCount() > 0) {
       System.err.println("The target does not equal the source.");
     }

@@ -23,18 +23,18 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       RunCommand.class,
       ValidateCommand.class,
-      TeardownCommand.class,
-      SlotCommand.class,
-      PublicationCommand.class,
       DoctorCommand.class,
-      StatusCommand.class,
-      ResyncCommand.class,
-      PauseCommand.class,
-      PauseCommand.Resume.class,
-      DeadLettersCommand.class,
-      GenerateCommand.class,
       InitCommand.class,
       DevCommand.class,
+      GenerateCommand.class,
+      StatusCommand.class,
+      DeadLettersCommand.class,
+      PauseCommand.class,
+      PauseCommand.Resume.class,
+      ResyncCommand.class,
+      SlotCommand.class,
+      PublicationCommand.class,
+      TeardownCommand.class,
     })
 public final class Main {
   Main() {}

@@ -20,7 +20,7 @@ class DemoIT {
     assertThat(demo.output())
         .containsSubsequence(
             "add_order(1, 'Ada', 1250.00", "add_order(3,", "change_order(1,", "remove_order(3)")
-        .contains("The target equals the source: 1 rows, from 4 calls.");
+        .contains("The target equals the source. Calls made: 4.");
   }
 
   @Test
