@@ -20,7 +20,7 @@ public final class Application implements Service {
   }
 
   /**
-   * Runs until a signal, then drains.
+   * Runs until a signal, then drains; or until all sources have ended, if they are finite.
    *
    * @throws Fault if the host could not start, or had to stop
    */
@@ -50,7 +50,7 @@ public final class Application implements Service {
     Handlers.requireAll(blueprint);
     Host started = Host.start(blueprint);
     host = started;
-    var unused = started.failure().thenRun(Quarkus::asyncExit);
+    var unused = started.failure().runAfterEither(started.ended(), Quarkus::asyncExit);
   }
 
   @Override
@@ -62,8 +62,17 @@ public final class Application implements Service {
   @Override
   public Optional<Fault> stop() {
     Host started = requireNonNull(host);
-    Optional<Fault> failure = Optional.ofNullable(started.failure().getNow(null));
+    Optional<Fault> failure =
+        Optional.ofNullable(started.failure().getNow(null))
+            .or(() -> shortfall(started.ended().getNow(List.of())));
     started.close();
     return failure;
+  }
+
+  private static Optional<Fault> shortfall(List<String> troubles) {
+    String problem = "The run has ended, but not all went well.\n" + String.join("\n", troubles);
+    return troubles.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Fault(Fault.Kind.DATA, problem, ""));
   }
 }

@@ -8,6 +8,7 @@ import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.query.QuerySettings;
+import io.pgreflex.source.postgres.PostgresSourceSettings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -31,9 +32,14 @@ public record Blueprint(
     List<QuerySettings> queries,
     List<Follower> reactions) {
 
-  /** A source, with the database that it reads. */
+  /** A source, with the database that keeps its state unless the config names one for all. */
   public record Origin(
-      String id, SourceSettings settings, Source source, ConnectionSettings connection) {}
+      String id, SourceSettings settings, Source source, ConnectionSettings connection) {
+    /** Whether it gives the changes of tables, through a slot, rather than messages. */
+    boolean hasTables() {
+      return settings instanceof PostgresSourceSettings;
+    }
+  }
 
   /** A reaction, with what it follows. */
   public record Follower(Subscription subscription, ReactionSettings settings, Reaction reaction) {}

@@ -1,5 +1,6 @@
 package io.pgreflex.host;
 
+import io.pgreflex.event.Bookmark;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.source.postgres.Finding;
@@ -41,10 +42,12 @@ public final class Doctor {
 
   private static Stream<Finding> examine(Tap tap) {
     try {
-      return tap.inspection().diagnose(tap.bookmark()).stream();
+      Bookmark saved = tap.bookmark();
+      return tap.hasSlot() ? tap.inspection().diagnose(saved).stream() : Stream.of();
     } catch (Fault unreadable) {
       return Stream.concat(
-          Stream.of(Finding.error(unreadable)), tap.inspection().diagnose(null).stream());
+          Stream.of(Finding.error(unreadable)),
+          tap.hasSlot() ? tap.inspection().diagnose(null).stream() : Stream.of());
     }
   }
 

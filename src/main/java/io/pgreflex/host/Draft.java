@@ -87,33 +87,42 @@ final class Draft {
       top.report("port must be from 1 to 65535, or 0 for any free one.", "port");
     }
     checkLinks(reactions, keys.errorHandler);
+    List<Origin> origins = each(sources, this::origin);
     return new Blueprint(
         requireNonNullElse(keys.host, "127.0.0.1"),
         requireNonNullElse(keys.port, 8080),
         requireNonNullElse(keys.logLevel, LogLevel.INFO).name(),
         keys.state,
         keys.errorHandler,
-        each(sources, this::origin),
-        each(queries, this::query),
+        origins,
+        each(queries, query -> query(query, origins)),
         each(reactions, this::follower));
   }
 
   private @Nullable Origin origin(Section section) {
     SourceSettings settings = settings(section, Kinds.SOURCES, "source");
     String id = ids.of(section);
-    if (settings == null || id == null) {
+    // Every kind names its database with the same keys.
+    ConnectionSettings database = settings == null ? null : section.bind(ConnectionSettings.class);
+    if (settings == null || database == null || id == null) {
       return null;
     }
-    return section.attempt(
-        () -> new Origin(id, settings, settings.create(id), Kinds.connection(settings)));
+    return section.attempt(() -> new Origin(id, settings, settings.create(id), database));
   }
 
-  private @Nullable QuerySettings query(Section section) {
+  private @Nullable QuerySettings query(Section section, List<Origin> origins) {
     List<SourceRef> reads =
         requireNonNull(section.bind(Reads.class), "it has no required key").sources;
     for (int i = 0; i < reads.size(); i++) {
-      ids.refer(
-          section, "source", reads.get(i).sourceId(), "sources", String.valueOf(i), "sourceId");
+      String id = reads.get(i).sourceId();
+      String[] path = {"sources", String.valueOf(i), "sourceId"};
+      ids.refer(section, "source", id, path);
+      if (origins.stream().anyMatch(origin -> origin.id().equals(id) && !origin.hasTables())) {
+        section.report(
+            "A query reads tables, and the source %s gives messages. Let a reaction follow it."
+                .formatted(id),
+            path);
+      }
     }
     return section.bind(QuerySettings.class);
   }

@@ -2,7 +2,6 @@ package io.pgreflex.host;
 
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.SourceSettings;
-import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.handler.HandlerSettings;
 import io.pgreflex.reaction.log.LogSettings;
 import io.pgreflex.reaction.script.ScriptSettings;
@@ -25,9 +24,4 @@ final class Kinds {
           Map.entry("storedproc-postgres", StoredProcSettings.class));
 
   private Kinds() {}
-
-  /** The database that a source reads. */
-  static ConnectionSettings connection(SourceSettings settings) {
-    return ((PostgresSourceSettings) settings).connection();
-  }
 }

@@ -42,7 +42,12 @@ public final class Replicated {
    * @param source its id, which may be null if the config has only one
    */
   public Replicated(Blueprint blueprint, @Nullable String source) {
-    List<Tap> sources = Tap.of(blueprint, source).stream().filter(Tap::isOwn).toList();
+    List<Tap> sources =
+        Tap.of(blueprint, source).stream().filter(Tap::isOwn).filter(Tap::hasSlot).toList();
+    if (sources.isEmpty()) {
+      throw new Fault(
+          Fault.Kind.CONFIG, "Only a source of kind postgres has a slot and a publication.", "");
+    }
     if (sources.size() != 1) {
       throw new Fault(
           Fault.Kind.CONFIG,
@@ -52,7 +57,7 @@ public final class Replicated {
               + ".");
     }
     own = sources.get(0);
-    taps = Tap.of(blueprint, null);
+    taps = Tap.of(blueprint, null).stream().filter(Tap::hasSlot).toList();
   }
 
   public List<SlotRow> slots() {

@@ -12,8 +12,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One reader of a source of kind {@code postgres}, with a slot of its own. The source itself is
- * one, and each query that joins it to another source has one more.
+ * One reader of a source. The source itself is one, and each query that joins it to another source
+ * has one more. A reader of tables has a slot of its own, which can be inspected and maintained.
  *
  * @param source the id in the config
  * @param state that of the pipeline which it feeds
@@ -43,6 +43,10 @@ record Tap(String source, Blueprint.Origin reader, Address state) {
   /** Whether it is the source itself. */
   boolean isOwn() {
     return reader.id().equals(source);
+  }
+
+  boolean hasSlot() {
+    return reader.hasTables();
   }
 
   /** Null if it has never run, or if its position is kept among those of other sources. */

@@ -26,7 +26,7 @@ public final class Teardown {
     try {
       // The slots go first, since a target that is down must not keep them filling a disk.
       List<Removal> removals = new ArrayList<>();
-      for (Tap tap : taps) {
+      for (Tap tap : taps.stream().filter(Tap::hasSlot).toList()) {
         Maintenance maintenance = tap.connect();
         open.add(maintenance);
         removals.addAll(maintenance.footprint(tap.bookmark()));

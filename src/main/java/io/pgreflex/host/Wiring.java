@@ -45,6 +45,7 @@ final class Wiring {
     try {
       return new Wiring(blueprint)
           .readers(plan).stream()
+              .filter(Blueprint.Origin::hasTables)
               .map(
                   reader -> new Inspection((PostgresSourceSettings) reader.settings(), reader.id()))
               .flatMap(inspection -> inspection.retainedBytes().stream().boxed())
