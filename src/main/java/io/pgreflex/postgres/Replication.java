@@ -124,6 +124,8 @@ public final class Replication implements Catalog, AutoCloseable {
 
   /** Streams the transactions that commit at {@code from} or later. It ends all other use. */
   public ReplicationStream start(String slot, long from, List<String> publications) {
+    long clock = row("SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::int8").number(0);
+    long delay = ReplicationStream.now() - clock;
     String names = publications.stream().map(Sql::identifier).collect(joining(","));
     session.sendQuery(
         "START_REPLICATION SLOT %s LOGICAL %s (proto_version '1', messages 'true', publication_names %s)"
@@ -134,7 +136,7 @@ public final class Replication implements Catalog, AutoCloseable {
         () -> {
           throw Fault.outage(session.wire().endpoint() + " does not start the stream.");
         });
-    return new ReplicationStream(session.wire(), from);
+    return new ReplicationStream(session.wire(), from, delay);
   }
 
   @Override

@@ -5,6 +5,8 @@ import io.netty.buffer.Unpooled;
 import io.pgreflex.fault.Fault;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoField;
 
 /**
  * The frames of a started slot, and our status in return. One thread polls; any may confirm.
@@ -30,14 +32,24 @@ public final class ReplicationStream {
   private volatile long received;
   private volatile long silentNanos;
   private long sentAt;
-  private long bytes;
+  // The least that our clock has been ahead of a message: the transit, and the clocks' offset.
+  private long leastDelay;
   private long longestLull;
 
-  ReplicationStream(Wire wire, long from) {
+  /**
+   * @param delay how far our clock is ahead of the server's in a message that is read at once
+   */
+  ReplicationStream(Wire wire, long from, long delay) {
+    this.leastDelay = delay;
     this.wire = wire;
     this.received = from;
     // From the event loop, so that the server hears from us while the reader is held up.
     wire.every(STATUS_EVERY, () -> wire.send(status(Unpooled.buffer(), NO_POSITION)));
+  }
+
+  static long now() {
+    Instant now = Instant.now();
+    return now.getEpochSecond() * 1_000_000 + now.get(ChronoField.MICRO_OF_SECOND);
   }
 
   /** Whether {@link #poll} would return without reading the socket. */
@@ -57,9 +69,11 @@ public final class ReplicationStream {
     return lull;
   }
 
-  /** How much has been passed on so far. */
-  public long bytes() {
-    return bytes;
+  /** How many microseconds ago the last message could have been read. */
+  public long staleness() {
+    long delay = now() - sentAt;
+    leastDelay = Math.min(leastDelay, delay);
+    return delay - leastDelay;
   }
 
   /** Passes on one frame, or returns false if none came in time. */
@@ -72,7 +86,7 @@ public final class ReplicationStream {
     if (silentNanos != 0) {
       silentNanos = 0;
     }
-    bytes += body.remaining();
+
     switch (wire.type()) {
       case 'd' -> copyData(body, listener);
       case 'E' -> throw Faults.ofResponse(body);
@@ -90,9 +104,9 @@ public final class ReplicationStream {
   private void copyData(ByteBuffer body, Listener listener) {
     if (body.get() == 'w') {
       // XLogData. Its positions say little: those of interleaved transactions go back and forth.
-      long now = body.position(1 + 2 * Long.BYTES).getLong() + Pgoutput.EPOCH_MICROS;
-      longestLull = Math.max(longestLull, now - sentAt);
-      sentAt = now;
+      long sent = body.position(1 + 2 * Long.BYTES).getLong() + Pgoutput.EPOCH_MICROS;
+      longestLull = Math.max(longestLull, sent - sentAt);
+      sentAt = sent;
       Pgoutput.decode(body, listener);
       return;
     }
@@ -122,7 +136,7 @@ public final class ReplicationStream {
         .writeLong(received)
         .writeLong(flushed)
         .writeLong(flushed)
-        .writeLong(System.currentTimeMillis() * 1000 - Pgoutput.EPOCH_MICROS)
+        .writeLong(now() - Pgoutput.EPOCH_MICROS)
         .writeBoolean(silentNanos > PING_AFTER.toNanos());
   }
 }

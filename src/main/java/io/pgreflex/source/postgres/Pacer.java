@@ -23,12 +23,13 @@ final class Pacer {
   private static final long LONGEST_PAUSE_MICROS = 30_000;
   // A pause adds at most this part to the delay that there already is.
   private static final int LAG_PER_PAUSE = 8;
-  // A shorter read has emptied the socket.
-  private static final long DRAINED_BYTES = 16 * 1024;
+  // A message that is no staler has little behind it. The size of a read would not tell, since TLS
+  // hands over each message by itself.
+  private static final long DRAINED_MICROS = 2_000;
 
   private final ReplicationStream stream;
   private final Assembler assembler;
-  private long bytesAtLastRead;
+
   private long pauseMicros = SHORTEST_PAUSE_MICROS;
 
   Pacer(ReplicationStream stream, Assembler assembler) {
@@ -55,12 +56,13 @@ final class Pacer {
     boolean behind = lag > BEHIND_MICROS;
     boolean gathered = assembler.hasWholeTransaction();
     long left = deadline - System.nanoTime();
-    if (left <= 0 || (gathered && !behind)) {
+    if (left <= 0) {
       return false;
     }
-    long lastRead = stream.bytes() - bytesAtLastRead;
-    bytesAtLastRead = stream.bytes();
-    if (behind && lastRead > 0 && lastRead < DRAINED_BYTES) {
+    if (!behind) {
+      return stream.poll(gathered ? 0 : left, assembler);
+    }
+    if (stream.staleness() < DRAINED_MICROS) {
       pause(lag);
     }
     return stream.poll(gathered ? LINGER_NANOS : left, assembler);
