@@ -9,7 +9,8 @@ import java.util.List;
  * any wait.
  *
  * <p>Any exception but a {@link Rejection} is an outage: the sink is closed, and all since the last
- * commit is written again to a new one, for as long as it takes.
+ * commit is written again to a new one, for as long as it takes. An {@link Interruption} spares
+ * what is done.
  */
 public interface Sink extends AutoCloseable {
   /**

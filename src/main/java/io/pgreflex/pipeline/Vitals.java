@@ -76,7 +76,8 @@ public final class Vitals {
   }
 
   /** Reports what is being retried. Only an exception that nobody expected has its stack logged. */
-  public synchronized void down(RuntimeException cause) {
+  public synchronized void down(RuntimeException failure) {
+    RuntimeException cause = failure instanceof Interruption partial ? partial.outage() : failure;
     String why = cause instanceof Fault ? requireNonNull(cause.getMessage()) : cause.toString();
     if (!(cause instanceof Fault) && !why.equals(detail)) {
       LOG.error(this + " failed unexpectedly.", cause);

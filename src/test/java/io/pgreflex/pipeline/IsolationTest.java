@@ -3,6 +3,7 @@ package io.pgreflex.pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.api.ChangeHandler;
+import io.pgreflex.api.Outage;
 import io.pgreflex.host.Operator;
 import io.pgreflex.host.Status;
 import io.pgreflex.testkit.Eventually;
@@ -10,6 +11,7 @@ import io.pgreflex.testkit.Rig;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
@@ -107,6 +109,24 @@ class IsolationTest {
     rig.target.awaitRows(IN_ORDER, "80001|80001");
     assertThat(rig.target.value("SELECT count(DISTINCT xid) FROM calls WHERE id <= 80000"))
         .isEqualTo("1");
+  }
+
+  @Test
+  void anOutageInTheMiddleOfABatchRepeatsNothingThatWasDone() {
+    List<Integer> mailed = new CopyOnWriteArrayList<>();
+    AtomicInteger outages = new AtomicInteger();
+    ChangeHandler mailer =
+        change -> {
+          int id = change.row().getInt("id");
+          if (id == 3 && outages.incrementAndGet() < 3) {
+            throw new Outage("the mail server is down");
+          }
+          mailed.add(id);
+        };
+    rig.bean("mailer", mailer)
+        .start(Rig.SHOP + "reactions: [{kind: handler, id: m, sources: [shop], handler: mailer}]");
+    rig.source.sql("INSERT INTO items VALUES (1), (2), (3), (4)");
+    Eventually.holds(() -> assertThat(mailed).containsExactly(1, 2, 3, 4));
   }
 
   @Test

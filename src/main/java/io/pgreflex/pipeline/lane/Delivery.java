@@ -4,6 +4,7 @@ import io.pgreflex.event.Batch;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Mark;
 import io.pgreflex.event.Position;
+import io.pgreflex.pipeline.Interruption;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.store.Letter;
@@ -86,6 +87,10 @@ final class Delivery {
       sink.write(events, more);
     } catch (Rejection e) {
       rejection = e;
+    } catch (Interruption e) {
+      seat.parking()
+          .written(events.stream().filter(each -> each.position().isBefore(e.reached())).toList());
+      throw e;
     }
     List<Event> written = rejection == null ? events : events.subList(0, rejection.from());
     if (!written.isEmpty()) {

@@ -7,6 +7,7 @@ import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Claim;
 import io.pgreflex.pipeline.Crew;
+import io.pgreflex.pipeline.Interruption;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.pipeline.Subscriber;
 import java.util.ArrayList;
@@ -29,16 +30,18 @@ final class Sinks implements AutoCloseable {
   private final List<Sink> sinks = new ArrayList<>();
   private final List<Delivery> deliveries = new ArrayList<>();
   private final ExecutorService workers;
+  private final Checkpoint checkpoint;
   private final int size;
 
-  private Sinks(int size, String name) {
+  private Sinks(int size, String name, Checkpoint checkpoint) {
+    this.checkpoint = checkpoint;
     this.size = size;
     this.workers = Executors.newFixedThreadPool(size, work -> Crew.thread(name + " worker", work));
   }
 
   static Sinks open(Seat seat, Function<String, Claim> claim) {
     Subscriber subscriber = seat.subscriber();
-    Sinks opened = new Sinks(subscriber.subscription().sinks(), subscriber.id());
+    Sinks opened = new Sinks(subscriber.subscription().sinks(), subscriber.id(), seat.checkpoint());
     try {
       for (int i = 0; i < opened.size; i++) {
         Sink sink = subscriber.reaction().open(claim.apply(opened.scope(i)));
@@ -119,7 +122,12 @@ final class Sinks implements AutoCloseable {
   private void deliver(int share, List<Event> events, boolean more, Position next) {
     Delivery delivery = deliveries.get(share);
     Consumer<Position> commit = position -> delivery.commit(new Mark(scope(share), position));
-    delivery.write(events, more, commit);
+    try {
+      delivery.write(events, more, commit);
+    } catch (Interruption e) {
+      checkpoint.advance(new Mark(scope(share), e.reached()));
+      throw e;
+    }
     if (!more) {
       commit.accept(next);
     }

@@ -4,6 +4,7 @@ import io.pgreflex.api.Handler;
 import io.pgreflex.api.Outage;
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Interruption;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
 import java.time.Duration;
@@ -55,7 +56,9 @@ final class HandlerSink implements Sink {
             .findFirst();
     if (outage.isPresent()) {
       LOG.debugf(cause, "Reaction %s: the handler reports an outage", reaction);
-      throw Fault.outage("The handler reports an outage: " + outage.get().getMessage());
+      throw new Interruption(
+          failure.first(),
+          Fault.outage("The handler reports an outage: " + outage.get().getMessage()));
     }
     LOG.warnf(cause, "Reaction %s: the handler failed at event %s", reaction, failure.first().id());
     throw Rejection.ofAll(failure.from(), failure.to(), cause.toString());

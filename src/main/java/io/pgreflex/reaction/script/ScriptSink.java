@@ -3,6 +3,7 @@ package io.pgreflex.reaction.script;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Interruption;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.reaction.script.Child.Failure;
@@ -65,7 +66,9 @@ final class ScriptSink implements Sink {
     }
     child.close();
     if (failure.outage()) {
-      throw Fault.outage("The script reports an outage: " + failure.reason());
+      throw new Interruption(
+          events.get(Math.max(0, failure.index())),
+          Fault.outage("The script reports an outage: " + failure.reason()));
     }
     if (failure.index() < 0) {
       throw Fault.outage("Script " + launch + " failed between calls. " + failure.reason());

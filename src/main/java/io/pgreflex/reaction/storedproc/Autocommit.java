@@ -2,6 +2,7 @@ package io.pgreflex.reaction.storedproc;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Interruption;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.postgres.Flight;
@@ -34,7 +35,7 @@ final class Autocommit implements Sink {
         if (e.kind() == Fault.Kind.DATA) {
           throw Rejection.of(i, e.getMessage());
         }
-        throw e;
+        throw new Interruption(events.get(i), e);
       }
     }
   }

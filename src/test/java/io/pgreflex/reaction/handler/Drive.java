@@ -10,6 +10,7 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Claim;
+import io.pgreflex.pipeline.Interruption;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.Rejection;
@@ -70,6 +71,7 @@ public final class Drive {
   public static void assertOutage(Unchecked.Work work, String problem) {
     assertThatThrownBy(work::run)
         .hasMessageContaining(problem)
+        .extracting(e -> e instanceof Interruption partial ? partial.outage() : e)
         .isInstanceOfSatisfying(
             Fault.class, e -> assertThat(e.kind()).isEqualTo(Fault.Kind.OUTAGE));
   }
