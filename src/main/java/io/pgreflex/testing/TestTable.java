@@ -33,8 +33,8 @@ public final class TestTable {
   /** Stands for a large value that an update did not change, and so does not send. */
   public static final Object NOT_SENT = new Object();
 
-  private static final Commit COMMIT = Commit.ofSnapshot("test", new Position(0, 1, 0));
-  private static final AtomicLong ORDINALS = new AtomicLong();
+  static final Commit COMMIT = Commit.ofSnapshot("test", new Position(0, 1, 0));
+  static final AtomicLong ORDINALS = new AtomicLong();
 
   private final Relation relation;
 

@@ -65,6 +65,15 @@ public final class Json {
     }
   }
 
+  /** The same for text that need not be JSON, and gives null if it is not. */
+  public static @Nullable Object parseOrNull(String text) {
+    try {
+      return parse(text);
+    } catch (Fault notJson) {
+      return null;
+    }
+  }
+
   /** Writes UTF-8, with nothing between top-level values. */
   public static JsonGenerator generator(OutputStream out) throws IOException {
     return FACTORY.createGenerator(out);

@@ -3,6 +3,8 @@ package io.pgreflex.reaction.handler;
 import io.pgreflex.api.Change;
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.api.Handler;
+import io.pgreflex.api.MessageHandler;
+import io.pgreflex.api.Operation;
 import io.pgreflex.event.Batch;
 import io.pgreflex.event.Event;
 import io.pgreflex.reaction.handler.Relay.Load;
@@ -15,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The work of the handler's thread: it cuts each load into calls, until the relay is stopped. */
 final class Caller implements Runnable {
+  private interface Work {
+    void run() throws Exception;
+  }
+
   private final Handler handler;
   private final Relay relay;
   private final Views views = new Views();
@@ -36,7 +42,7 @@ final class Caller implements Runnable {
         while (failure == null && next < load.events().size()) {
           // An interrupt that one call left behind is not meant for the next.
           Thread.interrupted();
-          failure = handler instanceof ChangeHandler each ? callWithChange(each) : callWithAll();
+          failure = call();
         }
       }
     } catch (CancellationException stopped) {
@@ -52,12 +58,28 @@ final class Caller implements Runnable {
     next = 0;
   }
 
-  private @Nullable Failure callWithChange(ChangeHandler each) {
+  private @Nullable Failure call() {
     Event event = load.events().get(next);
+    boolean gap = event.relation().isMessage() && event.operation() == Operation.TRUNCATE;
+    if (handler instanceof MessageHandler each) {
+      return gap
+          ? callWithOne(event, () -> each.gap(event.relation().name()))
+          : callWithOne(event, () -> each.handle(Views.message(event)));
+    } else if (gap) {
+      // It would look like the TRUNCATE of a table.
+      next++;
+      return null;
+    } else if (handler instanceof ChangeHandler each) {
+      return callWithOne(event, () -> each.handle(views.change(event)));
+    }
+    return callWithAll();
+  }
+
+  private @Nullable Failure callWithOne(Event event, Work work) {
     relay.enter(event, next, next + 1);
     next++;
     try {
-      each.handle(views.change(event));
+      work.run();
     } catch (Throwable e) {
       return relay.leave().failed(e);
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.pgreflex.api.Handler;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Processor;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
 import java.time.Duration;
@@ -29,9 +30,19 @@ public record HandlerSettings(String handler, @Nullable Integer timeoutMs)
 
   @Override
   public Reaction create(Context context) {
-    Duration timeout = Duration.ofMillis(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS));
     Strays strays = new Strays(handler);
-    return claim -> new HandlerSink(claim.reaction(), find(context), timeout, strays);
+    return claim -> new HandlerSink(claim.reaction(), find(context), timeout(), strays);
+  }
+
+  /** For a step of a workflow. Each sink needs one of its own. */
+  public Processor processor(Context context) {
+    String id = context.subscription().id();
+    return new HandlerProcessor(
+        wrap -> new HandlerSink(id, wrap.apply(find(context)), timeout(), new Strays(handler)));
+  }
+
+  private Duration timeout() {
+    return Duration.ofMillis(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS));
   }
 
   private Handler find(Context context) {

@@ -1,6 +1,7 @@
 package io.pgreflex.reaction.handler;
 
 import io.pgreflex.api.Change;
+import io.pgreflex.api.Message;
 import io.pgreflex.api.Transaction;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
@@ -20,6 +21,10 @@ public final class Views {
       shapes.clear();
     }
     return new ChangeView(event, shapes.computeIfAbsent(event.relation(), Shape::new));
+  }
+
+  public static Message message(Event event) {
+    return new MessageView(event);
   }
 
   public static Transaction transaction(Commit commit, Iterator<Change> changes) {

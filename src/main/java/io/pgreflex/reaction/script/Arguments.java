@@ -21,8 +21,19 @@ final class Arguments {
       commit = event.commit();
       commitTime = commit.time().toString();
     }
-    Relation relation = event.relation();
     out.writeStartObject();
+    if (event.relation().isMessage()) {
+      writeMessage(out, event.relation(), event.after());
+    } else {
+      writeChange(out, event);
+    }
+    out.writeStringField("event_id", event.id());
+    out.writeStringField("commit_time", commitTime);
+    out.writeEndObject();
+  }
+
+  private static void writeChange(JsonGenerator out, Event event) throws IOException {
+    Relation relation = event.relation();
     out.writeStringField("transaction_type", event.operation().name().toLowerCase(Locale.ROOT));
     out.writeStringField("schema_name", relation.schema());
     out.writeStringField("table_name", relation.name());
@@ -30,22 +41,36 @@ final class Arguments {
     if (event.operation() == Operation.UPDATE) {
       writeRow(out, "old_row", relation, event.oldRow());
     }
-    out.writeStringField("event_id", event.id());
-    out.writeStringField("commit_time", commitTime);
-    out.writeEndObject();
+  }
+
+  /** The runner takes a gap to the script's function of that name, and not to {@code main}. */
+  private static void writeMessage(JsonGenerator out, Relation shape, @Nullable Tuple message)
+      throws IOException {
+    if (message == null) {
+      out.writeStringField("gap", shape.name());
+    } else {
+      writeColumns(out, shape, message);
+    }
   }
 
   /** A column that was not sent is left out, so it is undefined and never null. */
   private static void writeRow(
       JsonGenerator out, String name, Relation relation, @Nullable Tuple row) throws IOException {
     out.writeObjectFieldStart(name);
-    for (int i = 0; row != null && i < row.size(); i++) {
+    if (row != null) {
+      writeColumns(out, relation, row);
+    }
+    out.writeEndObject();
+  }
+
+  private static void writeColumns(JsonGenerator out, Relation relation, Tuple row)
+      throws IOException {
+    for (int i = 0; i < row.size(); i++) {
       if (row.isSent(i)) {
         Column column = relation.columns().get(i);
         out.writeFieldName(column.name());
         ScriptValues.write(out, column.type(), row.text(i));
       }
     }
-    out.writeEndObject();
   }
 }

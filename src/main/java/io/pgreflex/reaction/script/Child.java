@@ -27,6 +27,11 @@ import org.jspecify.annotations.Nullable;
  * wakes nobody, and still tells which call it was that hung or crashed.
  */
 final class Child implements AutoCloseable {
+  static final String END = "\n";
+
+  /** Ends a batch, and asks for what its last call returned. */
+  static final String END_WITH_RESULT = "?\n";
+
   private static final Logger LOG = Logger.getLogger(Child.class);
   // The first import of a package may download it.
   private static final Duration LOAD_TIMEOUT = Duration.ofMinutes(2);
@@ -44,6 +49,7 @@ final class Child implements AutoCloseable {
   private final Link link;
   private final FileChannel progress;
   private final ByteBuffer count = ByteBuffer.allocate(Double.BYTES).order(ByteOrder.nativeOrder());
+  private @Nullable Object result;
 
   private Child(Process process, Link link, FileChannel progress) {
     this.process = process;
@@ -79,6 +85,10 @@ final class Child implements AutoCloseable {
     return process.isAlive();
   }
 
+  @Nullable Object result() {
+    return result;
+  }
+
   /** Sends a batch, and waits until all of it is done or one call has failed. */
   @Nullable Failure run(ByteBuffer batch, Duration timeout) {
     long before = begun();
@@ -89,7 +99,9 @@ final class Child implements AutoCloseable {
         String line = link.poll(batch, POLL_MS);
         long now = begun();
         if (line != null) {
-          return failure(index(now, before), (Map<?, ?>) requireNonNull(Json.parse(line)));
+          Map<?, ?> answer = (Map<?, ?>) requireNonNull(Json.parse(line));
+          result = answer.get("result");
+          return failure(index(now, before), answer);
         } else if (now != seen) {
           seen = now;
           since = System.nanoTime();
@@ -175,7 +187,7 @@ final class Child implements AutoCloseable {
   }
 
   private static @Nullable Failure failure(int index, Map<?, ?> answer) {
-    if (answer.isEmpty()) {
+    if (!answer.containsKey("reason")) {
       return null;
     }
     return new Failure(

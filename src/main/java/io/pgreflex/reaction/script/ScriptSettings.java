@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Claim;
+import io.pgreflex.pipeline.Processor;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.Sink;
@@ -40,16 +41,11 @@ public record ScriptSettings(
 
   @Override
   public Reaction create(Context context) {
-    if (!Files.isRegularFile(script)) {
-      throw new BadSetting(
-          "There is no file " + script + ". `pgreflex generate` writes one to start from.",
-          "script");
-    }
-    Duration timeout = Duration.ofMillis(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS));
+    requireFile();
     return new Reaction() {
       @Override
       public Sink open(Claim claim) {
-        return new ScriptSink(Launch.of(claim.reaction(), ScriptSettings.this), timeout);
+        return sink(claim.reaction());
       }
 
       @Override
@@ -63,6 +59,25 @@ public record ScriptSettings(
         }
       }
     };
+  }
+
+  /** For a step of a workflow. Each sink needs one of its own. */
+  public Processor processor(Context context) {
+    requireFile();
+    return new ScriptProcessor(() -> sink(context.subscription().id()));
+  }
+
+  private void requireFile() {
+    if (!Files.isRegularFile(script)) {
+      throw new BadSetting(
+          "There is no file " + script + ". `pgreflex generate` writes one to start from.",
+          "script");
+    }
+  }
+
+  private ScriptSink sink(String reaction) {
+    Duration timeout = Duration.ofMillis(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS));
+    return new ScriptSink(Launch.of(reaction, this), timeout);
   }
 
   /** Without the values of {@code env}, which may be secrets. */

@@ -14,6 +14,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Sends each batch to a child process, and replaces the child after any failure. */
 final class ScriptSink implements Sink {
@@ -32,6 +33,16 @@ final class ScriptSink implements Sink {
 
   @Override
   public void write(List<Event> events, boolean more) throws Rejection {
+    send(events, Child.END);
+  }
+
+  /** What {@code main} returns for one event, as {@link Json#parse} gives it. */
+  @Nullable Object call(Event event) throws Rejection {
+    send(List.of(event), Child.END_WITH_RESULT);
+    return child.result();
+  }
+
+  private void send(List<Event> events, String end) throws Rejection {
     if (events.isEmpty()) {
       return;
     }
@@ -42,7 +53,7 @@ final class ScriptSink implements Sink {
         arguments.write(out, events.get(index));
         out.writeRaw('\n');
       }
-      out.writeRaw('\n');
+      out.writeRaw(end);
     } catch (IOException | Fault unwritable) {
       write(events.subList(0, index), false);
       throw Rejection.of(index, "The script cannot be given this row. " + unwritable.getMessage());

@@ -31,7 +31,8 @@
     if (typeof main !== "function") {
       throw new TypeError("it exports no function named main");
     }
-    return main;
+    const gap = script.gap ?? script.default?.gap;
+    return (event) => (event.gap === undefined ? main(event) : gap?.(event.gap));
   }
 
   async function* batchesOfLines(socket) {
@@ -73,17 +74,18 @@
 
   const main = await load().catch(failAndWait);
   answer({});
+  let result;
   for await (const lines of batchesOfLines(host)) {
     for (const line of lines) {
-      if (line === "") {
-        answer({});
-        continue;
-      }
-      begun[0]++;
-      writeSync(progress, begunBytes, 0, begunBytes.length, 0);
       try {
-        const result = main(parse(line));
-        if (result?.then) await result;
+        if (line === "" || line === "?") {
+          answer(line === "" ? {} : { result });
+          continue;
+        }
+        begun[0]++;
+        writeSync(progress, begunBytes, 0, begunBytes.length, 0);
+        result = main(parse(line));
+        if (result?.then) result = await result;
       } catch (thrown) {
         await failAndWait(thrown);
       }

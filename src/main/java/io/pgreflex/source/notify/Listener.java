@@ -1,0 +1,156 @@
+package io.pgreflex.source.notify;
+
+import static java.util.stream.Collectors.joining;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Crew;
+import io.pgreflex.postgres.Faults;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Sql;
+import io.pgreflex.postgres.Wire;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+
+/**
+ * A connection that only listens, with a thread that always reads it. A listener that stopped
+ * reading would fill the server's one queue, and then every NOTIFY of the application would fail.
+ *
+ * <p>A connection can be deaf without failing: half-open, or lent by a pooler. So a second one
+ * sends a probe, which has to arrive.
+ */
+final class Listener implements AutoCloseable {
+  private static final Logger LOG = Logger.getLogger(Listener.class);
+  private static final double QUEUE_USAGE_TO_REPORT = 0.25;
+
+  private final Session listening;
+  private final Session probing;
+  private final Mailbox mailbox;
+  private final Duration patience;
+  private final String probe = "pgreflex " + UUID.randomUUID();
+  private final Semaphore heard = new Semaphore(0);
+  private long heardAt = System.nanoTime();
+
+  Listener(Session listening, Session probing, long queueBytes, Duration patience) {
+    this.listening = listening;
+    this.probing = probing;
+    this.mailbox = new Mailbox(queueBytes);
+    this.patience = patience;
+  }
+
+  /**
+   * @param patience how long a silence lasts before it is probed, and how long the probe may take
+   */
+  static Listener open(NotifySettings settings, long queueBytes, Duration patience) {
+    Session listening = Session.openUnpinned(settings.connection(), "listen");
+    try {
+      Session probing = Session.openUnpinned(settings.connection(), "probe");
+      return new Listener(listening, probing, queueBytes, patience).listen(settings.channels());
+    } catch (Fault e) {
+      listening.close();
+      throw e;
+    }
+  }
+
+  /** Returns once every later notification will arrive. */
+  Listener listen(List<String> channels) {
+    try {
+      listening.patience(patience);
+      probing.patience(patience);
+      listening.script(
+          Stream.concat(Stream.of(probe), channels.stream())
+              .map(channel -> "LISTEN " + Sql.identifier(channel))
+              .collect(joining("; ", "SET idle_session_timeout = 0; ", "")));
+      Crew.thread("listener", this::drain).start();
+      probe();
+      return this;
+    } catch (Fault e) {
+      close();
+      throw e;
+    }
+  }
+
+  Mailbox mailbox() {
+    return mailbox;
+  }
+
+  /** Probes a connection that has long been silent, and fails the mailbox if it is deaf. */
+  void check() {
+    if (heard.drainPermits() > 0) {
+      heardAt = System.nanoTime();
+    } else if (System.nanoTime() - heardAt > patience.toNanos()) {
+      try {
+        probe();
+      } catch (Fault deaf) {
+        mailbox.fail(deaf);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    listening.close();
+    probing.close();
+  }
+
+  private void probe() {
+    // Without the wait for a disk or a standby, which is not what is being probed.
+    String sql =
+        "SELECT pg_notification_queue_usage(), pg_notify(%s, ''), set_config('synchronous_commit', 'off', true)";
+    double usage =
+        Double.parseDouble(probing.script(sql.formatted(Sql.literal(probe))).get(0).text(0));
+    if (usage > QUEUE_USAGE_TO_REPORT) {
+      LOG.warnf(
+          "The server's notification queue is %.0f%% full. Some other listener is not reading, or"
+              + " sits in a transaction; once the queue is full, every NOTIFY fails.",
+          100 * usage);
+    }
+    try {
+      if (!heard.tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS)) {
+        throw new Fault(
+            Fault.Kind.OUTAGE,
+            "A notification sent to test %s did not arrive.".formatted(listening.wire().endpoint()),
+            "LISTEN needs a direct connection, or a pooler in session mode.");
+      }
+    } catch (InterruptedException e) {
+      throw Fault.interrupted();
+    }
+    heardAt = System.nanoTime();
+  }
+
+  private void drain() {
+    Wire wire = listening.wire();
+    List<Notification> arrived = new ArrayList<>();
+    try {
+      while (true) {
+        ByteBuffer body = wire.receive(Long.MAX_VALUE);
+        if (body != null && wire.type() == 'A') {
+          arrived.add(Notification.read(body));
+        } else if (body != null && wire.type() == 'E') {
+          throw Fault.outage(Faults.ofResponse(body).problem());
+        }
+        if (!wire.hasMessage()) {
+          post(arrived);
+        }
+      }
+    } catch (Fault lost) {
+      post(arrived);
+      mailbox.fail(lost);
+    }
+  }
+
+  private void post(List<Notification> arrived) {
+    if (!arrived.isEmpty()) {
+      arrived.removeIf(notification -> notification.channel().equals(probe));
+      mailbox.put(arrived);
+      arrived.clear();
+      heard.release();
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** What the kinds of source share. */
+@NullMarked
+package io.pgreflex.source;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,102 @@
+package io.pgreflex.source.poll;
+
+import io.pgreflex.event.Batch;
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Hash;
+import io.pgreflex.event.Messages;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.postgres.Control;
+import io.pgreflex.postgres.Result;
+import io.pgreflex.source.MessageCapture;
+import io.pgreflex.value.Json;
+import io.pgreflex.value.Type;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Each poll finds the last row, waits at a {@link Fence}, and then pages up to that row. */
+final class PollCapture implements MessageCapture {
+  private static final Duration WAIT = Duration.ofMillis(100);
+
+  private final String id;
+  private final Control control;
+  private final Polled polled;
+  private final Bookmark start;
+  private final Duration interval;
+  private final Relation shape;
+  private final String headers;
+  private Position next;
+  // Just past the last row that the latest poll saw.
+  private Position horizon;
+  private Fence fence;
+  private long dueAt = System.nanoTime();
+
+  PollCapture(String id, Control control, Polled polled, Bookmark start, Duration interval) {
+    this.id = id;
+    this.control = control;
+    this.polled = polled;
+    this.start = start;
+    this.interval = interval;
+    shape = Messages.shape(id, Type.of("json", Type.Kind.JSON));
+    headers = Json.write(Map.of("postgres.table", polled.schema() + "." + polled.table()));
+    next = start.position();
+    horizon = next;
+    fence = new Fence(control);
+  }
+
+  @Override
+  public Bookmark start() {
+    return start;
+  }
+
+  @Override
+  public Batch read() {
+    if (next.isBefore(horizon) && fence.isClear(id)) {
+      List<Event> events = page();
+      next = events.isEmpty() ? horizon : events.get(events.size() - 1).position().next();
+      return new Batch(events, next, false);
+    }
+    if (next.equals(horizon) && System.nanoTime() - dueAt >= 0) {
+      poll();
+    }
+    // Also before a new fence looks, since a backend reads the clock just before its lock shows.
+    Backoff.sleep(WAIT);
+    return new Batch(List.of(), next, false);
+  }
+
+  @Override
+  public String check() {
+    return start.memo();
+  }
+
+  @Override
+  public void close() {
+    control.close();
+  }
+
+  private void poll() {
+    dueAt = System.nanoTime() + interval.toNanos();
+    for (Result last : control.query(polled.last(next))) {
+      horizon = new Position(next.era(), last.number(0), last.number(1)).next();
+      fence = new Fence(control);
+    }
+  }
+
+  /** An ordinal stands for a row's key, so the versions of one row are kept in order. */
+  private List<Event> page() {
+    List<Event> events = new ArrayList<>();
+    long now = System.currentTimeMillis() * 1000;
+    for (Result row : control.query(polled.page(next, horizon))) {
+      Commit commit = new Commit(id, next.era(), row.number(0), now);
+      Tuple message = new Tuple.Builder(2).add(row.row(), 2).add(headers).build();
+      events.add(Messages.of(commit, row.number(1), shape, message, Hash.of(row.text(1))));
+    }
+    return events;
+  }
+}
