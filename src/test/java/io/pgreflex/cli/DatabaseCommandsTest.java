@@ -19,7 +19,6 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -214,17 +213,6 @@ class DatabaseCommandsTest {
   private String run(int exitCode, String typed, String... arguments) {
     StringWriter output = new StringWriter();
     CommandLine line = Main.commandLine();
-    for (Object command :
-        List.of(
-            new DoctorCommand(),
-            new SlotCommand(),
-            new PublicationCommand(),
-            new TeardownCommand())) {
-      if (line.getSubcommands().values().stream()
-          .noneMatch(c -> command.getClass().isInstance(c.getCommand())))
-        line.addSubcommand(command);
-    }
-    line.setExecutionExceptionHandler(line.getExecutionExceptionHandler());
     line.setOut(new PrintWriter(output)).setErr(new PrintWriter(output));
     InputStream keyboard = System.in;
     System.setIn(new ByteArrayInputStream(typed.getBytes(UTF_8)));
