@@ -1,7 +1,9 @@
 package io.pgreflex.host;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Crew;
 import io.pgreflex.pipeline.feed.Pipeline;
+import io.pgreflex.pipeline.feed.Plan;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -9,11 +11,13 @@ import java.util.stream.Stream;
 /** A running config: one pipeline for each source. */
 public final class Host implements AutoCloseable {
   private final CompletableFuture<Fault> failure = new CompletableFuture<>();
+  private final Crew chores = new Crew("host");
   private final List<Pipeline> pipelines;
 
   private Host(Blueprint blueprint) {
-    pipelines =
-        Wiring.of(blueprint).stream().map(plan -> new Pipeline(plan, failure::complete)).toList();
+    List<Plan> plans = Wiring.of(blueprint);
+    chores.start("leftovers", new Leftovers(blueprint, plans));
+    pipelines = plans.stream().map(plan -> new Pipeline(plan, failure::complete)).toList();
   }
 
   /** Returns at once, and connects in the background. */
@@ -50,6 +54,7 @@ public final class Host implements AutoCloseable {
   @Override
   public void close() {
     pipelines.forEach(Pipeline::stop);
+    chores.close();
     pipelines.forEach(Pipeline::close);
   }
 }

@@ -2,6 +2,7 @@ package io.pgreflex.store;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.postgres.Result;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +58,11 @@ public final class SavedSource {
         RETURNING last_feed_number
         """;
     return link.query(sql, id).get(0).number(0);
+  }
+
+  /** The ids of all the sources that keep their state in this database. */
+  public List<String> neighbours() {
+    return link.query("SELECT id FROM pgreflex.sources").stream().map(row -> row.text(0)).toList();
   }
 
   public void setResync(boolean asked) {

@@ -97,7 +97,7 @@ public final class Store implements AutoCloseable {
     link.close();
   }
 
-  private void erase() {
+  public void erase() {
     transaction(
         () -> {
           if (!lease().tryAcquire()) {
