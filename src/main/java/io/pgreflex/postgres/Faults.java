@@ -42,13 +42,18 @@ public final class Faults {
 
   /** Reads the body of an ErrorResponse. Its detail is left out, as it may quote a row. */
   public static Fault ofResponse(ByteBuffer body) {
+    Map<Character, String> fields = fields(body);
+    return of(fields.getOrDefault('C', ""), fields.getOrDefault('M', ""));
+  }
+
+  static Map<Character, String> fields(ByteBuffer body) {
     Map<Character, String> fields = new HashMap<>();
     for (String field : UTF_8.decode(body).toString().split("\0", -1)) {
       if (!field.isEmpty()) {
         fields.put(field.charAt(0), field.substring(1));
       }
     }
-    return of(fields.getOrDefault('C', ""), fields.getOrDefault('M', ""));
+    return fields;
   }
 
   static Fault ofConnecting(Endpoint endpoint, Throwable failure) {

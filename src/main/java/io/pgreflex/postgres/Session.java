@@ -6,12 +6,14 @@ import static java.util.stream.Collectors.joining;
 import io.netty.buffer.Unpooled;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -133,6 +135,17 @@ public final class Session implements AutoCloseable {
       throw e;
     }
     script("COMMIT");
+  }
+
+  /**
+   * Runs a COPY FROM STDIN, which is cancelled if the writer throws.
+   *
+   * @param place words the server's account of where it failed, or returns "" to leave it out
+   * @return how many rows it has loaded
+   */
+  public long copyIn(String sql, Consumer<OutputStream> writer, UnaryOperator<String> place) {
+    sendQuery(sql);
+    return new CopyIn(wire, patience, place).run(writer);
   }
 
   public Flight flight() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
@@ -73,6 +74,11 @@ public final class Wire implements AutoCloseable {
   /** Sends whole messages without waiting. A failure shows in the next {@link #receive}. */
   public void send(ByteBuf messages) {
     var unused = channel.writeAndFlush(messages);
+  }
+
+  /** The same, for a sender that holds back until the socket has taken what it sent before. */
+  ChannelFuture sendWatched(ByteBuf messages) {
+    return channel.writeAndFlush(messages);
   }
 
   /** The body of the next message, valid until the next call, or null if none came in time. */

@@ -1,0 +1,82 @@
+package io.pgreflex.postgres.copy;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.pgreflex.fault.Fault;
+import java.io.IOException;
+import java.util.List;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.jboss.logging.Logger;
+
+/** Decides from an input's first line which column each field goes into. COPY would not look. */
+final class Header {
+  /** How much of an input is looked at. */
+  static final int LIMIT = 256 * 1024;
+
+  private static final Logger LOG = Logger.getLogger(Header.class);
+
+  private Header() {}
+
+  /** The table with its columns in the order of the input that begins with {@code start}. */
+  static Table arrange(Table table, byte[] start, CopyOptions options) {
+    List<String> fields = firstLine(new String(start, UTF_8), options);
+    if (fields.isEmpty()) {
+      return table;
+    }
+    if (table.columns().size() > 1) {
+      Input.checkFirstLine(fields, options.delimiter() != null);
+    }
+    boolean namesColumns = fields.stream().allMatch(field -> table.column(field) != null);
+    if (options.header() == null && namesColumns) {
+      throw Input.refusal(
+          "its first line names the table's columns.",
+          "Set header, or set it to false to load that line.");
+    }
+    if (options.hasHeader() && namesColumns) {
+      return table.only(fields, Fault.Kind.DATA);
+    }
+    if (options.hasHeader() && options.columns() == null) {
+      checkPositions(table, fields);
+    }
+    return table;
+  }
+
+  /** Other names are skipped, unless something speaks against going by position. */
+  private static void checkPositions(Table table, List<String> fields) {
+    String unknown =
+        fields.stream()
+            .filter(field -> table.column(field) == null)
+            .limit(5)
+            .collect(joining("\", \"", "\"", "\""));
+    boolean fits = fields.size() == table.columns().size();
+    for (int i = 0; fits && i < fields.size(); i++) {
+      Table.Field named = table.column(fields.get(i));
+      boolean looksLikeData = fields.get(i).matches("\\s*|-?\\d.*");
+      fits = named == null ? !looksLikeData : named.equals(table.columns().get(i));
+    }
+    if (!fits) {
+      throw Input.refusal(
+          "its header has %.200s, but the columns of %s are %s."
+              .formatted(unknown, table.name(), table.names()),
+          "Make the header the first line and correct its names, or list the table's columns in"
+              + " the input's order in columns. If there is no header, do not set header.");
+    }
+    LOG.warnf(
+        "The header has %s, which %s has not, so the fields are loaded by position into %s.",
+        unknown, table.name(), table.names());
+  }
+
+  private static List<String> firstLine(String text, CopyOptions options) {
+    CSVFormat.Builder format = CSVFormat.DEFAULT.builder().setDelimiter(options.delimiterChar());
+    format.setQuote(options.isCsv() ? Character.valueOf(options.quoteChar()) : null);
+    // The scanner refuses what is malformed, and knows the line.
+    format.setLenientEof(true).setTrailingData(true);
+    try (CSVParser parser = CSVParser.parse(text, format.get())) {
+      return parser.stream().findFirst().map(line -> line.toList()).orElse(List.of());
+    } catch (IOException e) {
+      throw Input.fault(e);
+    }
+  }
+}
