@@ -7,13 +7,18 @@ import io.pgreflex.reaction.log.LogSettings;
 import io.pgreflex.reaction.script.ScriptSettings;
 import io.pgreflex.reaction.storedproc.StoredProcSettings;
 import io.pgreflex.reaction.table.TableSettings;
+import io.pgreflex.source.notify.NotifySettings;
+import io.pgreflex.source.poll.PollSettings;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
 import java.util.Map;
 
 /** Each {@code kind} that a config may name, with the record that holds its keys. */
 final class Kinds {
   static final Map<String, Class<? extends SourceSettings>> SOURCES =
-      Map.of("postgres", PostgresSourceSettings.class);
+      Map.ofEntries(
+          Map.entry("postgres", PostgresSourceSettings.class),
+          Map.entry("postgres-notify", NotifySettings.class),
+          Map.entry("postgres-poll", PollSettings.class));
 
   static final Map<String, Class<? extends ReactionSettings>> REACTIONS =
       Map.ofEntries(

@@ -25,6 +25,8 @@ public final class Store implements AutoCloseable {
   public static Store open(ConnectionSettings settings, String source) {
     Link link = new Link(Session.open(settings, "state"));
     try {
+      // A role's own limits are meant for applications, and would end a large resync.
+      link.script("SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0");
       Migrations.apply(link);
       return new Store(link, source);
     } catch (RuntimeException e) {
@@ -85,6 +87,16 @@ public final class Store implements AutoCloseable {
 
   public StatusBoard statusBoard() {
     return new StatusBoard(link, source);
+  }
+
+  /** False once the connection, and with it the lease, is lost. */
+  public boolean isOpen() {
+    try {
+      link.ping();
+      return true;
+    } catch (Fault lost) {
+      return false;
+    }
   }
 
   /** Commits all that the work does to this store, or none of it. Other threads wait. */

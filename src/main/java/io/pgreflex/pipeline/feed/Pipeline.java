@@ -115,7 +115,7 @@ public final class Pipeline implements AutoCloseable {
 
   /** Keeps the lease through the source's faults, and returns or throws when the store is lost. */
   private void serve(Store store) {
-    while (!stopping) {
+    while (!stopping && store.isOpen()) {
       try (Run next = new Run(roster, store)) {
         run = next;
         if (!stopping && next.perform()) {
@@ -162,7 +162,6 @@ public final class Pipeline implements AutoCloseable {
       vitals.down(fault);
     }
     backoff.pause();
-    store.lease().renew();
   }
 
   private boolean isFatal(Fault fault) {

@@ -4,14 +4,20 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.host.Letters;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Session;
 import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.PgBouncer;
 import io.pgreflex.testkit.Postgres;
 import io.pgreflex.testkit.Proxy;
 import io.pgreflex.testkit.Rig;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -154,6 +160,23 @@ class StoredProcTest {
       Eventually.holds(() -> assertThat(proxy.isWaitingForCommit()).isFalse());
       rig.source.sql("INSERT INTO items VALUES (2, 2)");
       rig.awaitCalls("add|1|1", "add|2|2");
+    }
+  }
+
+  @Test
+  void aTargetMayBeBehindAPoolerWhoseOtherClientsNoticeNothing(@TempDir Path folder)
+      throws IOException {
+    try (Rig rig = Rig.withItems();
+        PgBouncer pooler = new PgBouncer(Postgres.shared(), "extra_float_digits", folder)) {
+      String pooled = pooler.dsn(rig.target);
+      rig.start(
+          OF_SOURCE.replace("${TARGET}", pooled).replace("retryAttempts: 0", "concurrency: 3"));
+      rig.source.sql(
+          "INSERT INTO items SELECT i, i FROM generate_series(1, 2000) i", "DELETE FROM items");
+      rig.target.awaitRows("SELECT count(*), count(DISTINCT (op, id)) FROM calls", "4000|4000");
+      try (Session other = Session.openUnpinned(ConnectionSettings.of(pooled), "test")) {
+        assertThat(other.script("SHOW statement_timeout").get(0).text(0)).isEqualTo("0");
+      }
     }
   }
 

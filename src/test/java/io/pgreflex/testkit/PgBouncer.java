@@ -1,0 +1,55 @@
+package io.pgreflex.testkit;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+
+/** PgBouncer in transaction mode, with one connection to each database of a test's server. */
+public final class PgBouncer implements AutoCloseable {
+  private final int port = Ports.free();
+  private final Process process;
+
+  /**
+   * @param ignored the start-up parameters that it is to ignore
+   */
+  public PgBouncer(Postgres server, String ignored, Path folder) throws IOException {
+    String program = Programs.require("pgbouncer").toString();
+    Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
+    String config =
+        """
+        [databases]
+        * = host=127.0.0.1 port=%d user=postgres
+        [pgbouncer]
+        listen_addr = 127.0.0.1
+        listen_port = %d
+        unix_socket_dir =
+        auth_type = any
+        pool_mode = transaction
+        default_pool_size = 1
+        ignore_startup_parameters = %s
+        %s
+        """
+            .formatted(
+                server.port(),
+                port,
+                ignored,
+                "root".equals(System.getProperty("user.name")) ? "user = nobody" : "");
+    process =
+        new ProcessBuilder(
+                program, "-q", Files.writeString(folder.resolve("ini"), config).toString())
+            .start();
+    Eventually.holds(() -> new Socket(InetAddress.getLoopbackAddress(), port).close());
+  }
+
+  public String dsn(Database database) {
+    return "postgres://postgres@127.0.0.1:" + port + "/" + database.name();
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+}
