@@ -63,8 +63,4 @@ record Definition(
   boolean asksTheSameAs(Definition other) {
     return text.equals(other.text) && sources.equals(other.sources) && joins.equals(other.joins);
   }
-
-  static boolean isSameTable(Relation a, Relation b) {
-    return a.name().equals(b.name()) && a.schema().equals(b.schema()) && a.feed().equals(b.feed());
-  }
 }

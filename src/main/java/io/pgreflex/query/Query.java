@@ -11,7 +11,6 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.query.cypher.QueryError;
 import io.pgreflex.query.expression.Cell;
 import io.pgreflex.query.expression.RowError;
-import io.pgreflex.query.expression.Types;
 import io.pgreflex.query.operator.Receiver;
 import io.pgreflex.query.operator.Row;
 import io.pgreflex.query.plan.Plan;
@@ -170,7 +169,7 @@ public final class Query {
    */
   public void differenceFrom(@Nullable Query old, Output output) {
     if (old != null) {
-      UnaryOperator<Tuple> reshape = reshaping(old.result);
+      UnaryOperator<Tuple> reshape = new Reshaping(old.result, result);
       old.replay((row, sign) -> old.render(row, -1, changes, reshape));
     }
     replay((row, sign) -> render(row, 1, changes, UnaryOperator.identity()));
@@ -233,7 +232,7 @@ public final class Query {
       }
       input =
           plan.tables().stream()
-              .filter(table -> Definition.isSameTable(table.relation(), shape))
+              .filter(table -> table.relation().isSameTable(shape))
               .findAny()
               .map(table -> new Input(table, shape));
       inputs.put(shape, input);
@@ -257,29 +256,5 @@ public final class Query {
       return;
     }
     into.accept(row.id(), reshape.apply(tuple.build()), sign);
-  }
-
-  private UnaryOperator<Tuple> reshaping(Relation old) {
-    int[] places = result.columns().stream().mapToInt(column -> placeIn(old, column)).toArray();
-    return row -> {
-      Tuple.Builder reshaped = new Tuple.Builder(places.length);
-      for (int place : places) {
-        if (place < 0) {
-          reshaped.addNotSent();
-        } else {
-          reshaped.add(row, place);
-        }
-      }
-      return reshaped.build();
-    };
-  }
-
-  // The text of another kind of type could not be read as this column.
-  private static int placeIn(Relation old, Column column) {
-    int place = old.indexOf(column.name());
-    return place >= 0
-            && Types.widened(old.columns().get(place).type()).equals(Types.widened(column.type()))
-        ? place
-        : -1;
   }
 }

@@ -27,8 +27,7 @@ final class Schema implements Catalog {
 
   /** With just the tables that have been named, which is enough to compile the query again. */
   Definition used() {
-    return definition.only(
-        table -> named.stream().anyMatch(each -> Definition.isSameTable(each, table)));
+    return definition.only(table -> named.stream().anyMatch(table::isSameTable));
   }
 
   @Override

@@ -42,7 +42,7 @@ final class Recorder implements Output {
     return Stream.concat(failures.stream(), changes.stream().map(Change::toString)).toList();
   }
 
-  private static String text(Tuple row) {
+  static String text(Tuple row) {
     return row == null
         ? null
         : IntStream.range(0, row.size())

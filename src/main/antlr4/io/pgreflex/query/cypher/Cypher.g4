@@ -22,7 +22,7 @@ sortKey : expression (ASC | DESC)? ;
 
 path : node (link node)* ;
 node : '(' variable? (':' name ('.' name)*)? map? ')' ;
-link : left='<'? '-' '[' variable? (':' name)? hops? ']' '-' right='>'? ;
+link : left='<'? '-' ('[' variable? (':' name)? hops? ']')? '-' right='>'? ;
 hops : '*' INTEGER? ('..' INTEGER?)? ;
 
 // From the tightest binding to the loosest.

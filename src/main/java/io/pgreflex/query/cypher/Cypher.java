@@ -49,14 +49,18 @@ public final class Cypher {
   private static void limitBrackets(List<Token> tokens) {
     int open = 0;
     for (Token token : tokens) {
+      // After a dot, a keyword is the name of a column.
+      boolean name =
+          token.getTokenIndex() > 0 && tokens.get(token.getTokenIndex() - 1).getText().equals(".");
       open +=
-          switch (token.getText()) {
-            case "(", "[", "{" -> 1;
-            case ")", "]", "}" -> -1;
+          switch (name ? "" : token.getText().toLowerCase(Locale.ROOT)) {
+            case "(", "[", "{", "case" -> 1;
+            case ")", "]", "}", "end" -> -1;
             default -> 0;
           };
       if (open > MAX_BRACKETS) {
-        throw placeOf(token).error("Brackets may be nested " + MAX_BRACKETS + " deep at most.");
+        throw placeOf(token)
+            .error("Brackets and CASE may be nested " + MAX_BRACKETS + " deep at most.");
       }
     }
   }

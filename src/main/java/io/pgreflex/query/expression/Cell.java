@@ -9,9 +9,12 @@ import io.pgreflex.value.Type;
 import io.pgreflex.value.Values;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
+import java.time.temporal.TemporalQueries;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -51,9 +54,19 @@ public final class Cell {
         : new Cell(type, row, Packed.offset(row, start), Packed.length(row, start));
   }
 
+  /** The value of a column of a packed row. */
+  public static @Nullable Object read(Type type, byte[] row, int column) {
+    int start = Packed.start(row, column);
+    return Packed.isNull(row, start)
+        ? null
+        : decode(type, row, Packed.offset(row, start), Packed.length(row, start));
+  }
+
   /** The value that a slot stands for. */
   public static @Nullable Object value(@Nullable Object slot) {
-    return slot instanceof Cell cell ? cell.decode() : slot;
+    return slot instanceof Cell cell
+        ? decode(cell.type, cell.bytes, cell.offset, cell.length)
+        : slot;
   }
 
   /** What a slot holds as the text of a column of this type. */
@@ -62,7 +75,9 @@ public final class Cell {
       return cell.toString();
     }
     Object value = value(slot);
-    if (value instanceof List && type.kind() != Type.Kind.ARRAY && !Types.isDynamic(type)) {
+    if (value instanceof Number) {
+      return Values.format(type, value);
+    } else if (value instanceof List && type.kind() != Type.Kind.ARRAY && !Types.isDynamic(type)) {
       throw RowError.expected("a value of type " + type.name(), value);
     }
     return value == null ? null : Values.format(type, toPostgres(value));
@@ -77,6 +92,9 @@ public final class Cell {
   }
 
   int compareText(Cell other) {
+    if (bytes == other.bytes && offset == other.offset) {
+      return 0;
+    }
     return Arrays.compare(
         bytes, offset, offset + length, other.bytes, other.offset, other.offset + other.length);
   }
@@ -90,20 +108,19 @@ public final class Cell {
     return type.equals(other);
   }
 
-  private @Nullable Object decode() {
-    return switch (type.kind()) {
-      case TEXT, UUID, BYTES -> toString();
-      case INTEGER, NUMERIC -> length <= LONG_DIGITS ? shortNumber() : parse();
-      default -> parse();
-    };
-  }
-
-  private @Nullable Object parse() {
-    return map(Values.parse(type, toString()), Cell::fromPostgres);
+  private static @Nullable Object decode(Type type, byte[] bytes, int offset, int length) {
+    boolean exact = type.kind() == Type.Kind.INTEGER || type.kind() == Type.Kind.NUMERIC;
+    Object number =
+        (exact && length <= LONG_DIGITS) ? shortNumber(type, bytes, offset, length) : null;
+    if (number != null) {
+      return number;
+    }
+    String text = new String(bytes, offset, length, UTF_8);
+    return Types.isString(type) ? text : map(Values.parse(type, text), Cell::fromPostgres);
   }
 
   // The usual number is read straight from its bytes.
-  private @Nullable Object shortNumber() {
+  private static @Nullable Object shortNumber(Type type, byte[] bytes, int offset, int length) {
     boolean negative = bytes[offset] == '-';
     int end = offset + length;
     long digits = 0;
@@ -114,7 +131,7 @@ public final class Cell {
       } else if (bytes[i] >= '0' && bytes[i] <= '9') {
         digits = 10 * digits + (bytes[i] - '0');
       } else {
-        return parse();
+        return null;
       }
     }
     long signed = negative ? -digits : digits;
@@ -139,11 +156,20 @@ public final class Cell {
     return map(
         whole,
         value -> {
-          if (value instanceof ZonedDateTime time) {
-            return time.toOffsetDateTime();
+          if (value instanceof Span span) {
+            return span.toInterval();
           }
-          return value instanceof Span span ? span.toInterval() : value;
+          Object local = value instanceof ZonedDateTime time ? time.toOffsetDateTime() : value;
+          return local instanceof Temporal time ? inMicroseconds(time) : local;
         });
+  }
+
+  // The last nanosecond of a day stands for 24:00, or for infinity.
+  private static Temporal inMicroseconds(Temporal time) {
+    LocalTime clock = time.query(TemporalQueries.localTime());
+    return clock == null || clock.equals(LocalTime.MAX)
+        ? time
+        : time.with(clock.truncatedTo(ChronoUnit.MICROS));
   }
 
   private static @Nullable Object map(@Nullable Object value, UnaryOperator<Object> scalar) {

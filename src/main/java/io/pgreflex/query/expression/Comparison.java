@@ -15,8 +15,8 @@ public final class Comparison {
   public static @Nullable Boolean equal(@Nullable Object a, @Nullable Object b) {
     if (a == null || b == null) {
       return null;
-    } else if (a instanceof String text) {
-      return text.equals(b);
+    } else if (a instanceof String || (a instanceof Long && b instanceof Long)) {
+      return a.equals(b);
     } else if (a instanceof List<?> x && b instanceof List<?> y) {
       return x.size() == y.size() ? allEqual(x, y) : Boolean.FALSE;
     } else if (a instanceof Map<?, ?> x && b instanceof Map<?, ?> y) {

@@ -1,7 +1,6 @@
 package io.pgreflex.query.expression;
 
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +12,8 @@ public interface Expression {
   @Nullable Object eval(@Nullable Object[] slots);
 
   default boolean holds(@Nullable Object[] slots) {
-    return Objects.equals(Types.truth(eval(slots)), true);
+    Boolean truth = Types.truth(eval(slots));
+    return truth != null && truth;
   }
 
   static @Nullable Object[] evalAll(List<Expression> expressions, @Nullable Object[] slots) {

@@ -8,7 +8,6 @@ import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.expression.Types;
 import io.pgreflex.value.Type;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.BiPredicate;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
@@ -38,8 +37,7 @@ final class Operators {
     ordering(library, ">=", sign -> sign >= 0);
 
     library.add("not", 1, BOOLEAN, a -> not(Types.truth(a.get(0))));
-    library.add(
-        "xor", 2, BOOLEAN, a -> !Objects.equals(Types.truth(a.get(0)), Types.truth(a.get(1))));
+
     library.addLenient("is null", 1, 1, types -> BOOLEAN, a -> a.orNull(0) == null);
     library.addLenient("is not null", 1, 1, types -> BOOLEAN, a -> a.orNull(0) != null);
     library.addLenient(

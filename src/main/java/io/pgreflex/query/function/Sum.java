@@ -17,20 +17,32 @@ import org.jspecify.annotations.Nullable;
  * and the order of adding does not matter.
  */
 final class Sum implements Accumulator {
+  // What stands for the scale of a number that is no decimal. The widest kind is the greatest.
+  private static final int INTEGER = -1;
+  private static final int FLOAT = Integer.MAX_VALUE;
+  private static final int LONG_DIGITS = 18;
+  private static final long MAX_UNITS = Long.MAX_VALUE / 2;
+
   private final boolean average;
   private final Memory memory;
-  private long count;
-  private long floats;
-  private BigDecimal total = BigDecimal.ZERO;
-  // The scale of each decimal. The result has the greatest, as in PostgreSQL.
-  private final Bag scales;
-  // NaN, infinities and durations, which are rare.
-  private @Nullable Bag others;
+  // A column's values mostly have one scale. Those are added in place, which makes no garbage.
+  private int usualScale = FLOAT;
+  private long usualCount;
+  private long units;
+  private @Nullable Rest rest;
+
+  /** All that does not fit in {@link #units}. */
+  private final class Rest {
+    long count;
+    BigDecimal total = BigDecimal.ZERO;
+    final Bag scales = new Bag(memory);
+    // NaN, infinities and durations.
+    final Bag others = new Bag(memory);
+  }
 
   Sum(boolean average, Memory memory) {
     this.average = average;
     this.memory = memory;
-    scales = new Bag(memory);
   }
 
   /** Accumulators must not fail, so their arguments pass here first. */
@@ -45,42 +57,72 @@ final class Sum implements Accumulator {
 
   @Override
   public void add(Object value, int sign) {
-    count += sign;
-    if (value instanceof Number number && Arithmetic.isFinite(number)) {
-      BigDecimal exact = Arithmetic.decimal(number);
-      total = sign > 0 ? total.add(exact) : total.subtract(exact);
-      if (number instanceof Double) {
-        floats += sign;
-      } else if (number instanceof BigDecimal) {
-        scales.add((long) Math.max(0, exact.scale()), sign);
-      }
+    if (!(value instanceof Number number) || !Arithmetic.isFinite(number)) {
+      rest().count += sign;
+      rest().others.add(value, sign);
+      return;
+    }
+    BigDecimal exact = Arithmetic.decimal(number);
+    int scale =
+        number instanceof Long
+            ? INTEGER
+            : number instanceof Double ? FLOAT : Math.max(0, exact.scale());
+    if (usualScale == FLOAT) {
+      usualScale = scale;
+    }
+    boolean usual = scale == usualScale && scale != FLOAT;
+    if (usual) {
+      usualCount += sign;
     } else {
-      others = others == null ? new Bag(memory) : others;
-      others.add(value, sign);
+      rest().count += sign;
+      rest().scales.add((long) scale, sign);
+    }
+    if (usual
+        && exact.scale() >= 0
+        && exact.precision() <= LONG_DIGITS
+        && Math.abs(units) < MAX_UNITS) {
+      units += sign * exact.scaleByPowerOfTen(exact.scale()).longValue();
+    } else {
+      rest().total = rest().total.add(sign > 0 ? exact : exact.negate());
     }
   }
 
   @Override
   public @Nullable Object result() {
+    long count = usualCount + (rest == null ? 0 : rest.count);
     if (count == 0) {
       return average ? null : (Object) 0L;
     }
-    Object sum = others == null || others.first() == null ? ofNumbers() : ofOthers(others);
+    Object sum = rest == null || rest.others.first() == null ? ofNumbers() : ofOthers(rest.others);
     return average ? Arithmetic.divide(sum, count) : sum;
   }
 
+  // The result has the greatest scale among its terms, as in PostgreSQL.
   private Object ofNumbers() {
-    if (floats > 0) {
-      return total.doubleValue();
-    } else if (scales.last() instanceof Long scale) {
-      return total.setScale(scale.intValue(), RoundingMode.UNNECESSARY);
+    BigDecimal total =
+        units == 0 ? BigDecimal.ZERO : BigDecimal.valueOf(units, Math.max(0, usualScale));
+    int scale = usualCount == 0 ? INTEGER : usualScale;
+    if (rest != null) {
+      total = total.add(rest.total);
+      scale = rest.scales.last() instanceof Long other ? Math.max(scale, other.intValue()) : scale;
     }
-    return average ? total.setScale(0, RoundingMode.UNNECESSARY) : (Object) total.longValueExact();
+    if (scale == FLOAT) {
+      return total.doubleValue();
+    }
+    total = total.setScale(Math.max(0, scale), RoundingMode.UNNECESSARY);
+    return (scale == INTEGER && !average) ? (Object) total.longValueExact() : total;
   }
 
   private static Object ofOthers(Bag values) {
     List<Object> terms = new ArrayList<>();
     values.forEach((value, times) -> terms.add(Arithmetic.multiply(value, times)));
     return terms.stream().reduce(Arithmetic::add).orElseThrow();
+  }
+
+  private Rest rest() {
+    if (rest == null) {
+      rest = new Rest();
+    }
+    return rest;
   }
 }

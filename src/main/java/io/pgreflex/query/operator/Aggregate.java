@@ -14,16 +14,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * One row for each group: its keys, then its aggregates. Without keys there is always exactly one
  * row. Without aggregates this is DISTINCT.
+ *
+ * <p>A group's row leaves when the group is first touched and enters again at the end of the
+ * transaction, so the row itself is never kept.
  */
 public final class Aggregate extends Operator {
-  private static final int GROUP_BYTES = 144;
-  private static final int ACCUMULATOR_BYTES = 72;
+  private static final int GROUP_BYTES = 72;
+  private static final int ACCUMULATOR_BYTES = 52;
 
   private final Grouping grouping;
   private final Failures failures;
   private final Memory memory;
   private final LongMap<Group> groups;
-  private final LongMap<Group> changed;
+  private final LongMap<Group> touched;
 
   /**
    * @param identity the values that make a group
@@ -38,38 +41,40 @@ public final class Aggregate extends Operator {
       List<Supplier<Accumulator>> accumulators,
       Failures resultFailures) {}
 
+  private static final class Group {
+    final long id;
+    // The keys of each member. Equal ones may be written differently, and the least is shown.
+    final Bag spellings;
+    final Accumulator[] accumulators;
+
+    Group(long id, List<Supplier<Accumulator>> suppliers, Memory memory) {
+      this.id = id;
+      spellings = new Bag(memory);
+      accumulators = new Accumulator[suppliers.size()];
+      Arrays.setAll(accumulators, i -> suppliers.get(i).get());
+    }
+  }
+
   public Aggregate(Operator input, Grouping grouping, Failures failures, Memory memory) {
     this.grouping = grouping;
     this.failures = failures;
     this.memory = memory;
     groups = new LongMap<>(memory);
-    changed = new LongMap<>(memory);
+    touched = new LongMap<>(memory);
     input.sendTo(this::accept);
     if (grouping.keys().isEmpty()) {
-      changedGroup(0).spellings.add(new Object[0], 1);
+      touch(0).spellings.add(new Object[0], 1);
     }
   }
 
   @Override
   public void flush() {
-    for (Group group : changed.drain()) {
-      group.send(-1);
-      group.compute();
-      group.send(1);
-      if (group.row == null) {
-        drop(group);
-      }
-    }
+    touched.drain().forEach(group -> send(group, 1, next()));
   }
 
   @Override
   public void replay(Receiver receiver) {
-    groups.forEach(
-        group -> {
-          if (group.row != null && group.error == null) {
-            receiver.accept(group.row, 1);
-          }
-        });
+    groups.forEach(group -> send(group, 1, receiver));
   }
 
   private void accept(Row row, int sign) {
@@ -77,8 +82,8 @@ public final class Aggregate extends Operator {
     @Nullable Object[] keys;
     @Nullable Object[] arguments;
     try {
-      for (Expression part : grouping.identity()) {
-        id = Fingerprint.mix(id, Fingerprint.of(part.eval(row.slots())));
+      for (int i = 0; i < grouping.identity().size(); i++) {
+        id = Fingerprint.mix(id, Fingerprint.of(grouping.identity().get(i).eval(row.slots())));
       }
       keys = Expression.evalAll(grouping.keys(), row.slots());
       arguments = Expression.evalAll(grouping.arguments(), row.slots());
@@ -86,7 +91,7 @@ public final class Aggregate extends Operator {
       failures.report(row, sign, RowError.of(e));
       return;
     }
-    Group group = changedGroup(id);
+    Group group = touch(id);
     group.spellings.add(keys, sign);
     for (int i = 0; i < arguments.length; i++) {
       Object argument = arguments[i];
@@ -94,74 +99,42 @@ public final class Aggregate extends Operator {
         group.accumulators[i].add(argument, sign);
       }
     }
-    if (sign < 0 && group.row == null && group.spellings.first() == null) {
-      changed.remove(id);
-      drop(group);
+    if (group.spellings.first() == null) {
+      touched.remove(id);
+      groups.remove(id);
+      memory.add(-groupBytes());
     }
   }
 
-  private Group changedGroup(long id) {
-    Group group = changed.get(id);
+  private Group touch(long id) {
+    Group group = groups.get(id);
     if (group == null) {
-      group = groups.get(id);
-      if (group == null) {
-        group = new Group(id);
-        groups.put(id, group);
-        memory.add(groupBytes());
-      }
-      changed.put(id, group);
+      group = new Group(id, grouping.accumulators(), memory);
+      groups.put(id, group);
+      memory.add(groupBytes());
+    }
+    if (touched.put(id, group) == null) {
+      send(group, -1, next());
     }
     return group;
   }
 
-  private void drop(Group group) {
-    groups.remove(group.id);
-    memory.add(-groupBytes());
+  private void send(Group group, int sign, Receiver receiver) {
+    if (group.spellings.first() instanceof Object[] keys) {
+      Row row = new Row(group.id, Arrays.copyOf(keys, keys.length + group.accumulators.length));
+      try {
+        for (int i = 0; i < group.accumulators.length; i++) {
+          row.slots()[keys.length + i] = group.accumulators[i].result();
+        }
+      } catch (RuntimeException e) {
+        grouping.resultFailures().report(row, sign, RowError.of(e));
+        return;
+      }
+      receiver.accept(row, sign);
+    }
   }
 
   private long groupBytes() {
     return GROUP_BYTES + (long) ACCUMULATOR_BYTES * grouping.accumulators().size();
-  }
-
-  private final class Group {
-    final long id;
-    // The keys of each member. Equal ones may be written differently, and the least is shown.
-    final Bag spellings = new Bag(memory);
-    final Accumulator[] accumulators = new Accumulator[grouping.accumulators().size()];
-    // As of the last flush.
-    @Nullable Row row;
-    @Nullable RowError error;
-
-    Group(long id) {
-      this.id = id;
-      Arrays.setAll(accumulators, i -> grouping.accumulators().get(i).get());
-    }
-
-    void compute() {
-      row = null;
-      error = null;
-      if (spellings.first() instanceof Object[] keys) {
-        @Nullable Object[] slots = Arrays.copyOf(keys, keys.length + accumulators.length);
-        row = new Row(id, slots);
-        try {
-          for (int i = 0; i < accumulators.length; i++) {
-            slots[keys.length + i] = accumulators[i].result();
-          }
-        } catch (RuntimeException e) {
-          error = RowError.of(e);
-        }
-      }
-    }
-
-    void send(int sign) {
-      if (row != null) {
-        memory.add(sign * row.footprint());
-        if (error == null) {
-          next().accept(row, sign);
-        } else {
-          grouping.resultFailures().report(row, sign, error);
-        }
-      }
-    }
   }
 }

@@ -22,8 +22,8 @@ abstract class HashJoin extends Operator {
 
   HashJoin(Pairing pairing, Memory memory) {
     this.pairing = pairing;
-    lefts = new Index(memory);
-    rights = new Index(memory);
+    lefts = new Index(pairing.left().input(), memory);
+    rights = new Index(pairing.right().input(), memory);
     pairing.left().input().sendTo(keyed(pairing.left(), this::acceptLeft));
     pairing.right().input().sendTo(keyed(pairing.right(), this::acceptRight));
   }
@@ -42,17 +42,16 @@ abstract class HashJoin extends Operator {
 
   /** Passes on the pairs of a left row, and says whether it has any. */
   final boolean pairs(Row left, long key, int sign, Receiver receiver) {
-    boolean[] found = {false};
-    rights.forEach(
+    return rights.forEach(
         key,
         right -> {
           Row pair = left.joinedTo(right);
-          if (holds(pair, sign, pairing.failures())) {
-            found[0] = true;
+          boolean matches = holds(pair, sign, pairing.failures());
+          if (matches) {
             receiver.accept(pair, sign);
           }
+          return matches;
         });
-    return found[0];
   }
 
   /** Whether a left row has any pair but this one. It reports no failure. */
@@ -76,9 +75,11 @@ abstract class HashJoin extends Operator {
         key,
         left -> {
           Row pair = left.joinedTo(right);
-          if (holds(pair, sign, pairing.failures())) {
+          boolean matches = holds(pair, sign, pairing.failures());
+          if (matches) {
             matchChanged(left, pair, key, sign);
           }
+          return matches;
         });
   }
 

@@ -1,90 +1,142 @@
 package io.pgreflex.query.operator;
 
-import io.pgreflex.query.expression.Footprint;
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.query.state.LongMap;
 import io.pgreflex.query.state.Memory;
-import java.util.function.Consumer;
+import java.util.Arrays;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The rows of one side of a join, by the hash of their join key. */
+/**
+ * The rows of one side of a join, by the hash of their join key.
+ *
+ * <p>An entry is a {@link Row} or, for rows straight from a scan, just the array that the table
+ * holds anyway. A key's bucket is one entry, a short array of them with gaps, or a map of them by
+ * id.
+ */
 final class Index {
-  private static final int LONE_BYTES = 24;
+  private static final int FEWEST = 4;
+  private static final int MOST = 32;
 
+  private final @Nullable Scan scan;
   private final Memory memory;
-  // A key has a Lone, or a LongMap from id to content.
-  private final LongMap<Object> byKey;
+  private final LongMap<Object> buckets;
 
-  private record Lone(long id, Object content) {}
-
-  Index(Memory memory) {
+  Index(Operator input, Memory memory) {
+    scan = input instanceof Scan direct ? direct : null;
     this.memory = memory;
-    byKey = new LongMap<>(memory);
+    buckets = new LongMap<>(memory);
   }
 
   void add(long key, Row row) {
-    Object content = content(row);
-    memory.add(Footprint.of(content));
-    Object bucket = byKey.get(key);
+    Object entry = scan == null ? row : requireNonNull(row.slots()[0]);
+    memory.add(scan == null ? row.footprint() : 0);
+    Object bucket = buckets.get(key);
     if (bucket == null) {
-      byKey.put(key, new Lone(row.id(), content));
-      memory.add(LONE_BYTES);
-    } else if (bucket instanceof Lone lone) {
-      LongMap<Object> rows = new LongMap<>(memory);
-      rows.put(lone.id, lone.content);
-      rows.put(row.id(), content);
-      byKey.put(key, rows);
-      memory.add(-LONE_BYTES);
-    } else {
-      rows(bucket).put(row.id(), content);
+      buckets.put(key, entry);
+    } else if (bucket instanceof LongMap) {
+      many(bucket).put(row.id(), entry);
+    } else if (!(bucket instanceof Object[] few && fillGap(few, entry))) {
+      buckets.put(key, grown(bucket, entry));
     }
   }
 
   void remove(long key, Row row) {
-    memory.add(-Footprint.of(content(row)));
-    Object bucket = byKey.get(key);
-    if (bucket instanceof Lone) {
-      byKey.remove(key);
-      memory.add(-LONE_BYTES);
-    } else if (bucket != null) {
-      LongMap<Object> rows = rows(bucket);
-      rows.remove(row.id());
-      if (rows.size() == 0) {
-        byKey.remove(key);
-        rows.release();
+    memory.add(scan == null ? -row.footprint() : 0);
+    Object bucket = buckets.get(key);
+    if (bucket instanceof LongMap) {
+      LongMap<Object> many = many(bucket);
+      many.remove(row.id());
+      if (many.size() == 0) {
+        many.release();
+        buckets.remove(key);
+      }
+    } else if (!(bucket instanceof Object[] few)) {
+      buckets.remove(key);
+    } else if (!anyLeftWithout(few, row)) {
+      memory.add(-bytes(few));
+      buckets.remove(key);
+    }
+  }
+
+  /** Tests the rows of a key until one passes. */
+  boolean anyMatch(long key, Predicate<Row> test) {
+    return visit(buckets.get(key), test, false);
+  }
+
+  /** Tests every row of a key, and says whether any passed. */
+  boolean forEach(long key, Predicate<Row> test) {
+    return visit(buckets.get(key), test, true);
+  }
+
+  private boolean visit(@Nullable Object bucket, Predicate<Row> test, boolean all) {
+    @Nullable Object[] entries;
+    if (bucket instanceof LongMap<?> many) {
+      entries = many.valuesWithGaps();
+    } else if (bucket instanceof Object[] few) {
+      entries = few;
+    } else {
+      return bucket != null && test.test(row(bucket));
+    }
+    boolean any = false;
+    for (int i = 0; i < entries.length && (all || !any); i++) {
+      Object entry = entries[i];
+      any |= entry != null && test.test(row(entry));
+    }
+    return any;
+  }
+
+  private static boolean fillGap(@Nullable Object[] few, Object entry) {
+    for (int i = 0; i < few.length; i++) {
+      if (few[i] == null) {
+        few[i] = entry;
+        return true;
       }
     }
+    return false;
   }
 
-  boolean anyMatch(long key, Predicate<Row> test) {
-    Object bucket = byKey.get(key);
-    if (bucket instanceof Lone lone) {
-      return test.test(row(lone.id, lone.content));
+  // A scan takes out the very array that it put in, so the others need not be read.
+  private boolean anyLeftWithout(@Nullable Object[] few, Row row) {
+    boolean anyLeft = false;
+    for (int i = 0; i < few.length; i++) {
+      if (scan != null
+          ? few[i] == row.slots()[0]
+          : (few[i] instanceof Row held && held.id() == row.id())) {
+        few[i] = null;
+      }
+      anyLeft |= few[i] != null;
     }
-    return bucket != null && rows(bucket).anyMatch((id, content) -> test.test(row(id, content)));
+    return anyLeft;
   }
 
-  void forEach(long key, Consumer<Row> action) {
-    anyMatch(
-        key,
-        row -> {
-          action.accept(row);
-          return false;
-        });
+  private Object grown(Object bucket, Object entry) {
+    Object[] full = bucket instanceof Object[] few ? few : new Object[] {bucket};
+    memory.add(full.length == 1 ? 0 : -bytes(full));
+    if (full.length < MOST) {
+      Object[] larger = Arrays.copyOf(full, Math.max(FEWEST, 2 * full.length));
+      larger[full.length] = entry;
+      memory.add(bytes(larger));
+      return larger;
+    }
+    LongMap<Object> many = new LongMap<>(memory);
+    Stream.concat(Stream.of(full), Stream.of(entry))
+        .forEach(each -> many.put(row(each).id(), each));
+    return many;
   }
 
-  // A row straight from a table is held as the array that the table has anyway.
-  private static Object content(Row row) {
-    return row.slots().length == 1 && row.slots()[0] instanceof byte[] packed
-        ? packed
-        : row.slots();
+  private Row row(Object entry) {
+    return scan == null ? (Row) entry : scan.rowOf((byte[]) entry);
   }
 
-  private static Row row(long id, Object content) {
-    return new Row(id, content instanceof Object[] slots ? slots : new Object[] {content});
+  private static long bytes(Object[] few) {
+    return 16 + 4L * few.length;
   }
 
   @SuppressWarnings("unchecked")
-  private static LongMap<Object> rows(Object bucket) {
+  private static LongMap<Object> many(Object bucket) {
     return (LongMap<Object>) bucket;
   }
 }

@@ -33,8 +33,12 @@ public final class Scan extends Operator {
     rows.forEach(packed -> pass(packed, 1, receiver));
   }
 
+  Row rowOf(byte[] packed) {
+    return new Row(Fingerprint.mix(Packed.id(packed), occurrence), new Object[] {packed});
+  }
+
   private boolean pass(byte[] packed, int sign, Receiver receiver) {
-    Row row = new Row(Fingerprint.mix(Packed.id(packed), occurrence), new Object[] {packed});
+    Row row = rowOf(packed);
     try {
       if (!condition.holds(row.slots())) {
         return false;

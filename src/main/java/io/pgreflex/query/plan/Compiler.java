@@ -1,7 +1,8 @@
 package io.pgreflex.query.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.query.cypher.Expr;
-import io.pgreflex.query.expression.Cell;
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.expression.Types;
@@ -39,7 +40,7 @@ final class Compiler {
       return term;
     }
     Map<String, Expression> columns = new LinkedHashMap<>();
-    table.relation().columns().forEach(c -> columns.put(c.name(), column(term, table, c).value()));
+    table.relation().columns().forEach(c -> columns.put(c.name(), column(expr, c).value()));
     return Term.computed(
         Types.DYNAMIC,
         slots -> {
@@ -100,19 +101,17 @@ final class Compiler {
     Table table = whole.table();
     String name = expr.name();
     if (table != null) {
-      return column(whole, table, catalog.column(table.relation(), name, expr.at()));
+      return column(expr.arg(0), catalog.column(table.relation(), name, expr.at()));
+    }
+    if (Types.isNumber(whole.type()) || Types.isString(whole.type())) {
+      throw expr.at().error("A value of type " + whole.type().name() + " has no ." + name + ".");
     }
     Expression value = slots -> Components.get(whole.value().eval(slots), name);
     return folded(expr, Components.typeOf(whole.type(), name), value, List.of(whole));
   }
 
-  private static Term column(Term row, Table table, Column column) {
-    int place = table.use(column);
-    Type type = column.type();
-    Expression packed = row.stored();
-    return Term.read(
-        type,
-        slots -> packed.eval(slots) instanceof byte[] bytes ? Cell.of(type, bytes, place) : null);
+  private Term column(Expr row, Column column) {
+    return Term.column(requireNonNull(scope.find(row)), column);
   }
 
   private Term call(Expr expr) {
@@ -130,7 +129,9 @@ final class Compiler {
             && expr.args().stream().map(scope::find).allMatch(s -> s != null && s.table() != null);
     List<Term> args = expr.args().stream().map(byIdentity ? this::carried : this::value).toList();
     if (COMPARISONS.contains(expr.name())) {
-      Refusals.checkComparable(expr, args.get(0), args.get(1));
+      Refusals.checkComparable(expr, args, args.get(1).type());
+    } else if (expr.isCall("in")) {
+      Refusals.checkComparable(expr, args, Types.elementOf(args.get(1).type()));
     }
     Type type = builtin.typing().apply(Term.types(args));
     return folded(expr, type, builtin.bind(Term.values(args)), args);
@@ -138,12 +139,10 @@ final class Compiler {
 
   private Term changeTime(Expr expr) {
     Refusals.checkArity(expr, 1, 1);
-    Term row = carried(expr.arg(0));
-    Table table = row.table();
-    if (table == null) {
+    if (carried(expr.arg(0)).table() == null) {
       throw expr.at().error("drasi.changeDateTime takes a variable of a MATCH.");
     }
-    Expression micros = column(row, table, Table.CHANGED).value();
+    Expression micros = column(expr.arg(0), Table.CHANGED).value();
     return Term.computed(
         Types.TIMESTAMPTZ,
         slots -> micros.eval(slots) instanceof Long at ? Histories.time(at) : null);

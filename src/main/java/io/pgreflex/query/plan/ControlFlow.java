@@ -21,8 +21,7 @@ final class ControlFlow {
 
   Term compile(Expr expr) {
     return switch (expr.name()) {
-      case "and" -> connective(expr, false);
-      case "or" -> connective(expr, true);
+      case "and", "or", "xor" -> connective(expr);
       case "case" -> choice(expr);
       case "coalesce" -> coalesce(expr);
       case "[|]" -> comprehension(expr);
@@ -35,21 +34,23 @@ final class ControlFlow {
     };
   }
 
-  /**
-   * @param decisive the value of one operand that settles the answer
-   */
-  private Term connective(Expr expr, boolean decisive) {
+  private Term connective(Expr expr) {
     Expression left = compiler.condition(expr.arg(0));
     Expression right = compiler.condition(expr.arg(1));
+    // The value of one operand that settles the answer. XOR has none.
+    Boolean decisive = expr.isCall("xor") ? null : expr.isCall("or");
     return Term.computed(
         Types.BOOLEAN,
         slots -> {
           Boolean first = Types.truth(left.eval(slots));
-          if (first != null && first == decisive) {
+          if (first != null && first.equals(decisive)) {
             return first;
           }
           Boolean second = Types.truth(right.eval(slots));
-          return (first != null || (second != null && second == decisive)) ? second : null;
+          if (second == null || second.equals(decisive)) {
+            return second;
+          }
+          return first == null ? null : (Object) (decisive == null ? first ^ second : second);
         });
   }
 
@@ -136,19 +137,28 @@ final class ControlFlow {
     Term initial = compiler.value(expr.arg(1));
     Expr overTotal = expr.arg(2);
     Expr overItem = overTotal.arg(0);
-    Compiler body =
-        compiler.within(overTotal, initial.type()).within(overItem, Types.elementOf(list.type()));
-    Term step = body.value(overItem.arg(0));
+    Type type = initial.type();
+    Type assumed;
+    Compiler body;
+    Term step;
+    // A step may widen the total, which the next step then sees.
+    do {
+      assumed = type;
+      body = compiler.within(overTotal, assumed).within(overItem, Types.elementOf(list.type()));
+      step = body.value(overItem.arg(0));
+      type = Types.common(assumed, step.type());
+    } while (!type.equals(assumed));
+    Expression next = step.value();
     int total = compiler.width();
     return loop(
-        Types.common(initial.type(), step.type()),
+        type,
         list,
         body,
         (items, slots) -> {
           slots[total] = initial.value().eval(slots);
           for (Object each : items) {
             slots[total + 1] = each;
-            slots[total] = step.value().eval(slots);
+            slots[total] = next.eval(slots);
           }
           return slots[total];
         });

@@ -5,6 +5,7 @@ import io.pgreflex.query.cypher.QueryError;
 import io.pgreflex.query.expression.Types;
 import io.pgreflex.query.function.Aggregates;
 import io.pgreflex.query.function.Library;
+import io.pgreflex.value.Type;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -74,14 +75,16 @@ final class Refusals {
   }
 
   /** Cypher would let such a comparison be, and the query would silently match nothing. */
-  static void checkComparable(Expr call, Term a, Term b) {
+  static void checkComparable(Expr call, List<Term> args, Type right) {
+    Type left = args.get(0).type();
     boolean onColumn =
-        (a.readsSlot() || b.readsSlot()) && call.contains(e -> e.kind() == Expr.Kind.PROPERTY);
-    if (onColumn && !Types.areComparable(a.type(), b.type())) {
+        args.stream().anyMatch(Term::readsSlot)
+            && call.contains(e -> e.kind() == Expr.Kind.PROPERTY);
+    if (onColumn && !Types.areComparable(left, right)) {
       throw call.at()
           .error(
               "%s cannot be compared with %s in %s. Convert one side, as with toInteger(), toString(), date(), localdatetime() or datetime()."
-                  .formatted(a.type().name(), b.type().name(), call.at().text()));
+                  .formatted(left.name(), right.name(), call.at().text()));
     }
   }
 }

@@ -1,8 +1,11 @@
 package io.pgreflex.query.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.query.expression.Cell;
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.state.Packed;
+import io.pgreflex.value.Column;
 import io.pgreflex.value.Type;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,14 +27,24 @@ record Term(
   static Term of(Scope.Slot slot) {
     int index = slot.index();
     if (slot.table() == null) {
-      return read(slot.type(), slots -> slots[index]);
+      return new Term(
+          slot.type(), slots -> Cell.value(slots[index]), slots -> slots[index], null, true);
     }
     Expression id = slots -> slots[index] instanceof byte[] row ? Packed.id(row) : null;
     return new Term(slot.type(), id, slots -> slots[index], slot.table(), true);
   }
 
-  static Term read(Type type, Expression stored) {
-    return new Term(type, slots -> Cell.value(stored.eval(slots)), stored, null, true);
+  /** A column of the packed row in a slot. */
+  static Term column(Scope.Slot row, Column column) {
+    int index = row.index();
+    int place = requireNonNull(row.table()).use(column);
+    Type type = column.type();
+    return new Term(
+        type,
+        slots -> slots[index] instanceof byte[] packed ? Cell.read(type, packed, place) : null,
+        slots -> slots[index] instanceof byte[] packed ? Cell.of(type, packed, place) : null,
+        null,
+        true);
   }
 
   boolean isConstant() {

@@ -21,11 +21,6 @@ public final class LongMap<V> {
   // Drawn anew for each table: filling one in the order of another would make it cluster.
   private long multiplier;
 
-  /** Sees entries until it returns true. */
-  public interface Search<V> {
-    boolean test(long key, V value);
-  }
-
   public LongMap(Memory memory) {
     this.memory = memory;
     memory.add(FIXED_BYTES);
@@ -74,15 +69,9 @@ public final class LongMap<V> {
     return old;
   }
 
-  /** The search must not change this map. */
-  public boolean anyMatch(Search<V> search) {
-    for (int slot = 0; slot < keys.length; slot++) {
-      V value = at(slot);
-      if (value != null && search.test(keys[slot], value)) {
-        return true;
-      }
-    }
-    return false;
+  /** The map's own array, which must only be read. */
+  public @Nullable Object[] valuesWithGaps() {
+    return values;
   }
 
   public void forEach(Consumer<V> action) {

@@ -41,17 +41,20 @@ public final class Memory {
     bytes += change;
     if (Math.abs(bytes - checked) >= STEP) {
       checked = bytes;
-      check();
+      long total = totalOfAll();
+      if (change > 0) {
+        check(total);
+      }
     }
   }
 
-  private void check() {
+  private void check(long total) {
     if (limitMb != null && bytes > limitMb * MB) {
       throw exceeded("its memoryLimitMb of " + limitMb, "Raise memoryLimitMb");
     }
     int percent = limitMb == null ? DEFAULT_PERCENT : MOST_PERCENT;
     long share = Runtime.getRuntime().maxMemory() / 100 * percent;
-    if (totalOfAll() > share) {
+    if (total > share) {
       System.gc();
       if (totalOfAll() > share) {
         throw exceeded(

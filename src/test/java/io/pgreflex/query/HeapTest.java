@@ -1,0 +1,66 @@
+package io.pgreflex.query;
+
+import static io.pgreflex.query.Shop.CUSTOMERS;
+import static io.pgreflex.query.Shop.ORDERS;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.event.Commit;
+import io.pgreflex.fault.Fault;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** The default memory limit, in a process of its own that has a small heap. */
+class HeapTest {
+  private static final List<String> QUERIES =
+      List.of(
+          "RETURN o.id, o.total, o.status",
+          "MATCH (o)-[:PLACED_BY]->(c) MATCH (p:orders {id: o.id}) RETURN count(*)",
+          "RETURN o.id, count(DISTINCT o.status), avg(toFloat(o.total)), collect(o.total)",
+          "RETURN o.id, o.status ORDER BY o.total LIMIT 1",
+          "WHERE drasi.trueFor(o.total > 0, duration('PT1H')) RETURN o.id",
+          "RETURN 1 / (o.id - o.id)");
+
+  @Test
+  void everyKindOfStateStopsItsQueryBeforeTheHeapIsFull() throws Exception {
+    String java = ProcessHandle.current().info().command().orElseThrow();
+    Process process =
+        new ProcessBuilder(
+                java,
+                "-Xmx32m",
+                "-XX:+UseSerialGC",
+                "-cp",
+                System.getProperty("java.class.path"),
+                HeapTest.class.getName())
+            .redirectErrorStream(true)
+            .start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).as(output).isZero();
+    assertThat(
+            output
+                .lines()
+                .filter(line -> line.contains("(50% of the heap) that all queries share")))
+        .as(output)
+        .hasSameSizeAs(QUERIES);
+  }
+
+  public static void main(String[] args) {
+    for (String query : QUERIES) {
+      try {
+        flood(new Shop("MATCH (o:orders) " + query));
+      } catch (Fault e) {
+        System.out.println(e.getMessage());
+      }
+    }
+  }
+
+  // In ever larger transactions.
+  private static void flood(Shop shop) {
+    for (int id = 1; id < 1 << 24; id++) {
+      shop.insert(CUSTOMERS, id + "|Ada|NULL").insert(ORDERS, id + "|" + id + "|" + id + ".50|new");
+      if (Integer.bitCount(id) == 1) {
+        shop.query().commit(new Commit("shop", 0, 0, 1), QueryBenchmark.DISCARD);
+      }
+    }
+  }
+}

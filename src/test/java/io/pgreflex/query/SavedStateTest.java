@@ -1,0 +1,162 @@
+package io.pgreflex.query;
+
+import static io.pgreflex.query.QueryTest.assertFault;
+import static io.pgreflex.query.Shop.CUSTOMERS;
+import static io.pgreflex.query.Shop.ORDERS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.fault.Fault;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class SavedStateTest {
+  private static final int MB = 1 << 20;
+  private static final String TOTALS =
+      "MATCH (o:orders) RETURN count(*), sum(o.total), max(size(o.status))";
+  private static final String PADDING = "x".repeat(200);
+
+  @Test
+  void nothingIsSavedUnlessSomethingThatIsKeptChanged() {
+    Shop shop = new Shop("MATCH (o:orders) WHERE o.total > 5 RETURN o.id");
+    shop.insert(ORDERS, "1|7|9|new").commit();
+    assertThat(shop.running.save().chunks()).hasSize(1);
+    shop.update(ORDERS, "1|8|9|paid")
+        .insert(ORDERS, "2|7|1|new")
+        .insert(CUSTOMERS, "7|Ada|NULL")
+        .commit();
+    assertThat(shop.running.save()).isEqualTo(new Saved(1, List.of(), 0));
+  }
+
+  @Test
+  void compactionGoesSliceBySliceKeepsTheStoredSizeBoundedAndSurvivesRestarts() {
+    Shop shop = filled(20_000);
+    assertThat(shop.running.save().chunks())
+        .hasSizeGreaterThan(3)
+        .allMatch(chunk -> chunk.length <= MB);
+    long live = shop.running.storedBytes();
+    Random random = new Random(1);
+    long keepFrom = 0;
+    for (int save = 1; save <= 150; save++) {
+      for (int i = 0; i < 500; i++) {
+        int id = random.nextInt(20_000);
+        if (i % 50 == 0) {
+          shop.delete(ORDERS, id);
+        } else {
+          shop.update(ORDERS, id + "|7|" + save + "|" + PADDING);
+        }
+      }
+      shop.commit();
+      Saved saved = shop.running.save();
+      assertThat(saved.chunks().stream().mapToLong(chunk -> chunk.length).sum())
+          .isLessThan(live / 3);
+      assertThat(shop.running.storedBytes()).isLessThan(4 * live);
+      if (saved.keepFrom() > keepFrom || save % 41 == 0) {
+        List<String> result = shop.result();
+        assertThat(shop.restart().result()).isEqualTo(result);
+      }
+      keepFrom = saved.keepFrom();
+    }
+    assertThat(keepFrom).isPositive();
+  }
+
+  @Test
+  void aHugeTransactionOverFewRowsNeedsLittleMemoryAndSavesLittle() {
+    Shop shop = new Shop(limited("MATCH (o:orders) RETURN o.id, o.status, count(*)", 3));
+    shop.insert(ORDERS, "-1|7|1|gone").insert(ORDERS, "-2|7|1|kept").commit();
+    shop.running.save();
+    shop.delete(ORDERS, -1);
+    for (int id = 0; id < 50_000; id++) {
+      shop.insert(ORDERS, id + "|7|1|" + PADDING).delete(ORDERS, id);
+    }
+    assertThat(shop.commit()).containsExactly("--1|gone|1");
+    assertThat(shop.restart().result()).containsExactly("+-2|kept|1");
+    assertThat(shop.running.storedBytes()).isLessThan(100);
+  }
+
+  @Test
+  void aRowLargerThanAChunkIsSavedWhole() {
+    Shop shop = filled(2);
+    shop.insert(ORDERS, "5|7|1|" + "y".repeat(3 * MB)).insert(ORDERS, "6|7|1|z").commit();
+    assertThat(shop.restart().result()).containsExactly("+4|4|" + 3 * MB);
+  }
+
+  @Test
+  void aChunkThatIsMissingCutShortOrOfAnotherVersionMakesTheQueryStale() {
+    Shop shop = filled(10);
+    byte[] chunk = shop.running.save().chunks().get(0);
+    Supplier<Query> fresh = () -> Query.restore("q", shop.query().definition(), null);
+    Query gapped = fresh.get();
+    gapped.load(4, ByteBuffer.wrap(chunk));
+    assertFault(() -> gapped.load(6, ByteBuffer.wrap(chunk)), Fault.Kind.STALE, "chunk 6");
+    assertFault(
+        () -> fresh.get().load(0, ByteBuffer.wrap(chunk, 0, 50)), Fault.Kind.STALE, "query q");
+    assertFault(
+        () -> fresh.get().load(0, ByteBuffer.wrap(new byte[] {99})), Fault.Kind.STALE, "query q");
+  }
+
+  // If this fails, saved state and checkpoints in the field no longer fit: raise the definition's
+  // version.
+  @Test
+  void theSavedFormAndTheIdentitiesNeverChange() {
+    Shop shop = new Shop("MATCH (o:orders)-[:PLACED_BY]->(c) RETURN c.name, o.total");
+    shop.insert(ORDERS, "1|7|2.50|new").insert(CUSTOMERS, "7|Ada|NULL").commit();
+    assertThat(
+            HexFormat.of().formatHex(shop.running.save().chunks().get(0))
+                + " "
+                + shop.running.result().changes.get(0).identity())
+        .isEqualTo(
+            "010811020ecd612b5619f90131013704322e3530040e5a2e3b6f08c351e6013703416461 9223190970655978386");
+  }
+
+  @Test
+  void pastItsMemoryLimitAQueryStopsWithTheRemedy() {
+    Shop shop = new Shop(limited(TOTALS, 1));
+    assertFault(
+        () -> IntStream.range(0, 10_000).forEach(id -> shop.insert(ORDERS, id + "|7|1|" + PADDING)),
+        Fault.Kind.SETUP,
+        "Query q holds 1 MB",
+        "Raise memoryLimitMb");
+  }
+
+  @Test
+  void theEstimateOfMemoryGoesBackDownWithTheRows() {
+    Shop shop =
+        new Shop(
+            """
+            MATCH (o:orders)-[:PLACED_BY]->(c) WHERE drasi.trueFor(o.total >= 0, duration('PT0S'))
+            RETURN o.id % 900 AS g, collect(DISTINCT o.status), max(o.total), count(DISTINCT o.id) ORDER BY g LIMIT 5
+            """);
+    long empty = shop.query().bytes();
+    for (int id = 0; id < 3000; id++) {
+      shop.insert(ORDERS, id + "|" + id / 3 + "|" + id + "|s" + id % 7)
+          .insert(CUSTOMERS, id + "|Ada|NULL");
+    }
+    shop.commit();
+    assertThat(shop.query().rows()).isEqualTo(6000);
+    long full = shop.query().bytes();
+    shop.send(CUSTOMERS, Operation.TRUNCATE, null, null)
+        .send(ORDERS, Operation.TRUNCATE, null, null)
+        .commit();
+    shop.running.save();
+    assertThat(shop.query().rows()).isZero();
+    assertThat(shop.query().bytes() - empty).isBetween(0L, (full - empty) / 4);
+  }
+
+  private static Shop filled(int rows) {
+    Shop shop = new Shop(TOTALS);
+    IntStream.range(0, rows).forEach(id -> shop.insert(ORDERS, id + "|7|1|" + PADDING));
+    shop.commit();
+    return shop;
+  }
+
+  private static QuerySettings limited(String text, int megabytes) {
+    return new QuerySettings(
+        "q", text, null, List.of(SourceRef.of("shop")), List.of(), null, megabytes);
+  }
+}
