@@ -9,8 +9,12 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.value.Column;
 import io.pgreflex.value.Type;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class QueryTest {
   private static final String LARGE =
@@ -113,6 +117,30 @@ class QueryTest {
             "The query cannot evaluate a row: a number is out of range. {\"o.status\":\"new\"}",
             "-new|" + Long.MAX_VALUE);
     assertThat(shop.delete(ORDERS, 1).commit()).containsExactly("+new|1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "WITH o"})
+  void aJoinKeyMayHaveAnyNumberOfRows(String between) {
+    Shop shop =
+        new Shop(
+            "MATCH (o:orders) %s MATCH (o)-[:PLACED_BY]->(c) RETURN count(*), sum(o.id)"
+                .formatted(between));
+    Set<Integer> present = new HashSet<>();
+    // Each id comes and later goes, so that the key's rows grow to 100 and back to none.
+    for (int step = 0; step < 200; step++) {
+      int id = step * (step < 100 ? 1 : 37) % 100;
+      if (present.add(id)) {
+        shop.insert(ORDERS, id + "|7|1|a");
+      } else {
+        present.remove(id);
+        shop.delete(ORDERS, id);
+      }
+      String joined = present.size() + "|" + present.stream().mapToInt(i -> i).sum();
+      List<String> expected = present.isEmpty() ? List.of() : List.of("0|0 > " + joined);
+      assertThat(shop.insert(CUSTOMERS, "7|Ada|NULL").commit()).isEqualTo(expected);
+      shop.delete(CUSTOMERS, 7).commit();
+    }
   }
 
   @Test

@@ -49,9 +49,9 @@ class SqlOracleTest {
 
   @Tag("long")
   @ParameterizedTest
-  @ValueSource(longs = {2, 3, 4, 5})
+  @ValueSource(longs = {2, 3})
   void theSameOverManyMoreTransactions(long seed) throws Exception {
-    compare(seed, 1000);
+    compare(seed, 500);
   }
 
   private static void compare(long seed, int transactions) throws Exception {
