@@ -1,0 +1,131 @@
+package io.pgreflex.source.outbox;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Hash;
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.Source;
+import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Slot;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One source's place in a stream of events, with what an operator can do to it. */
+public record Outbox(OutboxSettings settings, String id) implements Source {
+  private static final String SETTINGS =
+      """
+      SET search_path = pg_catalog, pg_temp; SET statement_timeout = 0; SET jit = off;
+      SET default_transaction_isolation = 'read committed'""";
+  private static final String SINCE =
+      """
+      SELECT position FROM pgstream.commits
+      WHERE stream_id = $1 AND committed_at >= $2::timestamptz ORDER BY position LIMIT 1""";
+
+  @Override
+  public Capture open(@Nullable Bookmark saved, boolean acceptGap) {
+    List<Session> sessions = new ArrayList<>();
+    try {
+      Session reading = connect();
+      sessions.add(reading);
+      Session chores = connect();
+      sessions.add(chores);
+      Schema.install(reading);
+      Seat seat = seat(chores);
+      Bookmark start = seat.take(saved, acceptGap, requireNonNullElse(settings.retention(), "7d"));
+      Sequencer sequencer = Sequencer.open(this, reading);
+      return new OutboxCapture(start, seat, sequencer, new Pages(this, reading, start.position()));
+    } catch (RuntimeException e) {
+      sessions.forEach(Session::close);
+      throw e;
+    }
+  }
+
+  /** The position after all that a host has seen of the stream so far. */
+  public Position head(Bookmark saved) {
+    try (Session session = connect()) {
+      String sql =
+          "SELECT coalesce(max(position) + 1, 0) FROM pgstream.commits WHERE stream_id = $1";
+      return new Position(
+          saved.position().era(), session.query(sql, settings.stream()).get(0).number(0), 0);
+    }
+  }
+
+  /**
+   * Passes on the retained events that committed in a span of time and are before a position, as
+   * they were first delivered.
+   */
+  public void history(Instant since, Instant until, Position end, Consumer<List<Event>> events) {
+    try (Session session = connect()) {
+      List<Result> first = session.query(SINCE, settings.stream(), since);
+      if (first.isEmpty()) {
+        return;
+      }
+      Pages pages = new Pages(this, session, new Position(end.era(), first.get(0).number(0), 0));
+      boolean more = true;
+      while (more) {
+        List<Event> page = pages.next().events();
+        List<Event> wanted =
+            page.stream()
+                .takeWhile(e -> e.position().isBefore(end) && e.commit().time().isBefore(until))
+                .toList();
+        events.accept(wanted);
+        more = wanted.size() == page.size() && pages.isBehind();
+      }
+    }
+  }
+
+  /** What {@link #remove} would remove, in words; empty if there is nothing. */
+  public Optional<String> footprint() {
+    try (Session session = connect()) {
+      if (!Schema.exists(session)) {
+        return Optional.empty();
+      }
+      return Optional.of(
+          "the slot and the place in stream %d of %s and, once no source is left, the schema pgstream with all subscriptions, triggers, events and whatever depends on them"
+              .formatted(settings.stream(), id));
+    }
+  }
+
+  public void remove() {
+    try (Session session = connect()) {
+      Slot.find(session::script, slot()).ifPresent(slot -> slot.drop(session::script));
+      if (Schema.exists(session)) {
+        seat(session).leave();
+        Schema.dropIfUnread(session);
+      }
+    }
+  }
+
+  /** Slots belong to the whole cluster, so the name depends on the database. */
+  String slot() {
+    String database = settings.connection().endpoint().database();
+    return "pgreflex_outbox_" + Long.toHexString(Hash.of(database + "\0" + id));
+  }
+
+  Seat seat(Session session) {
+    return new Seat(session, settings.stream(), id);
+  }
+
+  private Session connect() {
+    Session session = Session.open(settings.connection(), id);
+    try {
+      // The first look at what has piled up over days is one statement.
+      session.patience(Duration.ofHours(1));
+      session.script(SETTINGS);
+      return session;
+    } catch (Fault e) {
+      session.close();
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package io.pgreflex.source.outbox;
+
+import io.pgreflex.event.Batch;
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.source.MessageCapture;
+
+/** An open outbox. The reading thread and the checking thread have a connection each. */
+final class OutboxCapture implements MessageCapture {
+  private final Bookmark start;
+  private final Seat seat;
+  private final Sequencer sequencer;
+  private final Pages pages;
+  private volatile long confirmed;
+  private boolean started;
+
+  OutboxCapture(Bookmark start, Seat seat, Sequencer sequencer, Pages pages) {
+    this.start = start;
+    this.seat = seat;
+    this.sequencer = sequencer;
+    this.pages = pages;
+    this.confirmed = start.position().lsn();
+  }
+
+  @Override
+  public Bookmark start() {
+    return start;
+  }
+
+  @Override
+  public Batch read() {
+    if (started && !pages.isBehind()) {
+      sequencer.advance();
+    }
+    started = true;
+    return pages.next();
+  }
+
+  @Override
+  public void confirm(Position position) {
+    confirmed = position.lsn();
+  }
+
+  @Override
+  public String check() {
+    if (!seat.isHeldWith(start.memo())) {
+      throw Fault.outage("The source's row in pgstream.readers is gone.");
+    }
+    seat.release(confirmed);
+    return start.memo();
+  }
+
+  @Override
+  public void close() {
+    sequencer.close();
+    pages.close();
+    seat.session().close();
+  }
+}

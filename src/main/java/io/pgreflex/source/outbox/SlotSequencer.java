@@ -1,0 +1,128 @@
+package io.pgreflex.source.outbox;
+
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Restart;
+import io.pgreflex.pipeline.Thrift;
+import io.pgreflex.postgres.Flight;
+import io.pgreflex.postgres.Replication;
+import io.pgreflex.postgres.ReplicationStream;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Slot;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jboss.logging.Logger;
+
+/** Takes the order of commits from a slot, which is confirmed as soon as that order is saved. */
+final class SlotSequencer implements Sequencer {
+  private static final Logger LOG = Logger.getLogger(SlotSequencer.class);
+  private static final long IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long CHECK_EVERY_NANOS = TimeUnit.SECONDS.toNanos(3);
+  private static final long BEHIND_MICROS = 25_000;
+  private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+  private static final int AT_ONCE = 5000;
+
+  private final Seat seat;
+  private final Replication sender;
+  private final ReplicationStream stream;
+  private final String publication;
+  private final Arrivals arrivals;
+  private final Thrift thrift = new Thrift();
+  private long saved;
+  private long checkedAt = System.nanoTime();
+
+  private SlotSequencer(Outbox outbox, Session session, Replication sender) {
+    this.seat = outbox.seat(session);
+    this.sender = sender;
+    this.publication = Schema.publish(session);
+    this.saved = resume(outbox.slot());
+    this.arrivals = new Arrivals(seat.stream(), saved);
+    this.stream = sender.start(outbox.slot(), saved, List.of(Schema.PUBLICATION));
+  }
+
+  static SlotSequencer open(Outbox outbox, Session session) {
+    String level = session.script("SHOW wal_level").get(0).text(0);
+    if (!level.equals("logical")) {
+      throw new Fault(
+          Fault.Kind.SETUP,
+          "The server's wal_level is " + level + ".",
+          "Set it to logical and restart PostgreSQL, or leave out delivery.",
+          "55000");
+    }
+    Replication sender = Replication.open(outbox.settings().connection(), outbox.id());
+    try {
+      return new SlotSequencer(outbox, session, sender);
+    } catch (RuntimeException e) {
+      sender.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public void advance() {
+    long deadline = System.nanoTime() + IDLE_NANOS;
+    while (arrivals.size() < AT_ONCE && stream.poll(patience(deadline), arrivals)) {
+      if (System.nanoTime() - deadline > 0) {
+        break;
+      }
+    }
+    if (System.nanoTime() - checkedAt > CHECK_EVERY_NANOS) {
+      checkedAt = System.nanoTime();
+      if (!Schema.signature(seat.session()).equals(publication)) {
+        throw new Restart("the publication " + Schema.PUBLICATION + " was changed");
+      }
+    }
+    long read = arrivals.lsn();
+    if (arrivals.size() > 0 || thrift.shouldSave(at(saved), at(read), false)) {
+      Flight flight = seat.session().flight();
+      arrivals.drainInto(flight);
+      seat.saveSlotRead(flight, publication, read).run();
+      saved = read;
+      stream.confirm(read);
+    }
+  }
+
+  @Override
+  public void close() {
+    sender.close();
+  }
+
+  private long patience(long deadline) {
+    if (arrivals.size() == 0) {
+      return Math.max(0, deadline - System.nanoTime());
+    }
+    return stream.sentAt() - arrivals.micros() > BEHIND_MICROS ? LINGER_NANOS : 0;
+  }
+
+  /** Returns where the stream goes on, with all before that in the commits. */
+  private long resume(String name) {
+    Session session = seat.session();
+    Slot slot = Slot.find(session::script, name).orElse(null);
+    long read = seat.slotRead(publication);
+    if (slot != null && slot.invalidated() == null && read > 0 && slot.confirmed() <= read) {
+      return read;
+    }
+    if (slot != null || read > 0) {
+      LOG.warnf(
+          "Source %s cannot go on from its slot %s. It makes a new one, and takes what lies between from the table.",
+          seat.source(), name);
+    }
+    if (slot != null) {
+      slot.drop(session::script);
+    }
+    long start =
+        sender.createSlot(
+            name,
+            false,
+            false,
+            () -> LOG.infof("Source %s makes its slot once open transactions end.", seat.source()));
+    sender.endSnapshot();
+    TableSequencer.sweep(session, seat.stream());
+    seat.saveSlotRead(session.flight(), publication, start).run();
+    return start;
+  }
+
+  private static Position at(long lsn) {
+    return new Position(0, lsn, 0);
+  }
+}
