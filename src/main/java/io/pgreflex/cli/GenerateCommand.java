@@ -1,23 +1,39 @@
 package io.pgreflex.cli;
 
 import io.pgreflex.host.generate.Generator;
+import io.pgreflex.host.generate.Trigger;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 @Command(
     name = "generate",
-    description = "Writes a typed TypeScript script or Java handler for the tracked tables.")
+    description = "Writes a typed script or handler for the tracked tables, or prints a trigger.")
 final class GenerateCommand implements Runnable {
   @Parameters(
       paramLabel = "FILE",
+      arity = "0..1",
       description = "What to write, such as audit.ts or src/main/java/app/Audit.java.")
-  private Path file;
+  private @Nullable Path file;
+
+  @Option(
+      names = "--trigger",
+      paramLabel = "TABLE",
+      description = "Print a trigger that notifies this table's keys, in place of a FILE.")
+  private @Nullable String table;
+
+  @Option(
+      names = "--channel",
+      paramLabel = "NAME",
+      description = "The trigger's channel, if the source has several.")
+  private @Nullable String channel;
 
   @Option(names = "--source", paramLabel = "ID", description = "Only the tables of this source.")
   private @Nullable String source;
@@ -30,7 +46,14 @@ final class GenerateCommand implements Runnable {
 
   @Override
   public void run() {
-    String keys = Generator.of(config.file(), System.getenv()).write(file, source, force);
-    spec.commandLine().getOut().printf("Wrote %s. Run it with a reaction of %s%n", file, keys);
+    PrintWriter out = spec.commandLine().getOut();
+    if (table != null && file == null) {
+      out.printf("%s", Trigger.sql(config.file(), System.getenv(), table, source, channel));
+    } else if (file != null && table == null && channel == null) {
+      String keys = Generator.of(config.file(), System.getenv()).write(file, source, force);
+      out.printf("Wrote %s. Run it with a reaction of %s%n", file, keys);
+    } else {
+      throw new ParameterException(spec.commandLine(), "Give either a FILE, or --trigger TABLE.");
+    }
   }
 }

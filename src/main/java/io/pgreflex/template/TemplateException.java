@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 public final class TemplateException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  TemplateException(String message) {
+  public TemplateException(String message) {
     super(message, null, false, false);
   }
 

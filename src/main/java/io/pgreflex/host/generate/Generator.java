@@ -35,7 +35,9 @@ public final class Generator {
 
   /** Reads only the sources, since a reaction may name the very file that is yet to be written. */
   public static Generator of(Path config, Map<String, String> environment) {
-    return new Generator(Document.read(config, environment, Generator::sources));
+    return new Generator(
+        Document.read(
+            config, environment, top -> sources(top, "postgres", PostgresSourceSettings.class)));
   }
 
   /**
@@ -53,12 +55,7 @@ public final class Generator {
               throw mistake(
                   "Cannot tell what to write to " + file + ".", "End its name with .ts or .java.");
         };
-    String text =
-        Engine.builder()
-            .addDefaults()
-            .build()
-            .parse(template(language.template()))
-            .render(language.data(tables(source)));
+    String text = render(language.template(), language.data(tables(source)));
     save(file, text, overwrite);
     return language.reactionKeys();
   }
@@ -67,12 +64,12 @@ public final class Generator {
     return new Fault(Fault.Kind.CONFIG, problem, remedy);
   }
 
-  private static Map<String, PostgresSourceSettings> sources(Section top) {
-    Map<String, PostgresSourceSettings> sources = new LinkedHashMap<>();
+  static <T extends Record> Map<String, T> sources(Section top, String kind, Class<T> settings) {
+    Map<String, T> sources = new LinkedHashMap<>();
     for (Section section : top.sections("sources")) {
       Entry entry = section.bind(Entry.class);
-      if (entry != null && entry.kind.equals("postgres")) {
-        sources.computeIfAbsent(entry.id, id -> section.bind(PostgresSourceSettings.class));
+      if (entry != null && entry.kind.equals(kind)) {
+        sources.computeIfAbsent(entry.id, id -> section.bind(settings));
       }
       section.acceptOtherKeys();
     }
@@ -105,9 +102,13 @@ public final class Generator {
     return tables;
   }
 
-  private static String template(String name) {
-    try (InputStream text = requireNonNull(Generator.class.getResourceAsStream(name))) {
-      return new String(text.readAllBytes(), UTF_8);
+  static String render(String template, Map<String, Object> data) {
+    try (InputStream text = requireNonNull(Generator.class.getResourceAsStream(template))) {
+      return Engine.builder()
+          .addDefaults()
+          .build()
+          .parse(new String(text.readAllBytes(), UTF_8))
+          .render(data);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

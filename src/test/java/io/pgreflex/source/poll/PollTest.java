@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -74,6 +75,28 @@ class PollTest {
       IntStream.range(0, 4).forEach(i -> assertThat(read(capture)).isEmpty());
       statement.execute(late + "; COMMIT");
       await(capture, 1, 2);
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void aTransactionThatIsPreparedWhileItIsAwaitedIsNotMissed() throws SQLException {
+    try (Postgres server = Postgres.own("max_prepared_transactions=1")) {
+      Database own = server.newDatabase().sql(EVENTS);
+      try (Capture capture =
+              new PollSettings(own.settings(), "events", "id", "10ms")
+                  .create("p")
+                  .open(null, false);
+          Connection slow = own.connect();
+          Statement statement = slow.createStatement()) {
+        statement.execute("BEGIN; INSERT INTO events VALUES (1)");
+        own.sql("INSERT INTO events VALUES (2)");
+        IntStream.range(0, 3).forEach(i -> assertThat(read(capture)).isEmpty());
+        statement.execute("PREPARE TRANSACTION 'late'");
+        IntStream.range(0, 3).forEach(i -> assertThat(read(capture)).isEmpty());
+        statement.execute("COMMIT PREPARED 'late'");
+        await(capture, 1, 2);
+      }
     }
   }
 

@@ -1,0 +1,67 @@
+package io.pgreflex.reaction.valkey;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Claim;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.Rejection;
+import io.pgreflex.pipeline.Sink;
+import io.pgreflex.template.TemplateException;
+import io.pgreflex.template.TextTemplate;
+import io.vertx.redis.client.Command;
+import io.vertx.redis.client.Request;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Appends each event to a stream. */
+record Appender(Server server, String stream, @Nullable Integer maxLength, TextTemplate value)
+    implements Reaction {
+  @Override
+  public Sink open(Claim claim) {
+    Server.Link link = server.connect();
+    return new Sink() {
+      @Override
+      public void write(List<Event> events, boolean more) throws Rejection {
+        for (int i = 0; i < events.size(); i++) {
+          try {
+            link.add(entry(events.get(i)));
+          } catch (TemplateException e) {
+            link.flush();
+            throw Rejection.passOver(i, e.getMessage());
+          }
+        }
+        link.flush();
+      }
+
+      @Override
+      public void close() {
+        link.close();
+      }
+    };
+  }
+
+  @Override
+  public void check(Relation followed) {
+    value.check(followed);
+  }
+
+  @Override
+  public List<Fault> diagnose() {
+    return server.diagnose();
+  }
+
+  private Request entry(Event event) {
+    Request add = Request.cmd(Command.XADD).arg(stream);
+    if (maxLength != null) {
+      add.arg("MAXLEN").arg("~").arg(maxLength.intValue());
+    }
+    add.arg("*").arg("event_id").arg(event.id()).arg("from").arg(event.relation().label());
+    if (event.operation() == Operation.TRUNCATE) {
+      return add.arg("operation").arg(event.relation().isMessage() ? "GAP" : "TRUNCATE");
+    }
+    add.arg("operation").arg(event.operation().name());
+    return add.arg("value").arg(Rows.render(value, Rows.latest(event)));
+  }
+}

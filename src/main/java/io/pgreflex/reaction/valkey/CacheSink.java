@@ -1,0 +1,133 @@
+package io.pgreflex.reaction.valkey;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Messages;
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Rejection;
+import io.pgreflex.pipeline.Sink;
+import io.pgreflex.template.BoundSql;
+import io.pgreflex.template.TemplateException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Changes the entries in the order of the events. One whose value cannot be had is deleted. */
+final class CacheSink implements Sink {
+  // What the generated trigger sends when it cannot name the rows.
+  private static final String EVERYTHING = "TRUNCATE";
+  private static final int LOOKUPS_AT_ONCE = 256;
+
+  /** An entry that waits for its value from the database. */
+  private record Wanted(int index, String key, BoundSql query) {}
+
+  private final Server.Link link;
+  private final Entries entries;
+  private final Lookups.@Nullable Open lookups;
+  private final Predicate<Relation> follows;
+  private final Deque<Wanted> wanted = new ArrayDeque<>();
+
+  CacheSink(
+      Server.Link link, Entries entries, @Nullable Lookups lookups, Predicate<Relation> follows) {
+    this.link = link;
+    this.entries = entries;
+    this.lookups = lookups == null ? null : lookups.open();
+    this.follows = follows;
+  }
+
+  @Override
+  public void write(List<Event> events, boolean more) throws Rejection {
+    for (int i = 0; i < events.size(); i++) {
+      try {
+        if (follows.test(events.get(i).relation())) {
+          apply(i, events.get(i));
+        }
+      } catch (TemplateException e) {
+        finish();
+        throw Rejection.passOver(i, e.getMessage());
+      }
+    }
+    finish();
+  }
+
+  @Override
+  public void close() {
+    link.close();
+    if (lookups != null) {
+      lookups.close();
+    }
+  }
+
+  private void apply(int index, Event event) throws Rejection {
+    if (concernsEverything(event)) {
+      finish();
+      entries.clear(link);
+      if (lookups != null) {
+        link.flush();
+        lookups.refill((key, value) -> link.add(entries.put(key, value)));
+      }
+      return;
+    }
+    String key = entries.keyOf(event);
+    try {
+      Optional<String> former = entries.formerKeyOf(event, key);
+      if (former.isPresent()) {
+        put(former.get(), null);
+      }
+      BoundSql query = lookups == null || event.after() == null ? null : lookups.bind(event);
+      if (query == null) {
+        put(key, entries.valueOf(event));
+      } else {
+        wanted.add(new Wanted(index, key, query));
+      }
+      if (wanted.size() == LOOKUPS_AT_ONCE) {
+        lookUp();
+      }
+    } catch (TemplateException e) {
+      put(key, null);
+      throw e;
+    }
+  }
+
+  private void put(String key, @Nullable String value) throws Rejection {
+    lookUp();
+    link.add(entries.put(key, value));
+  }
+
+  private void finish() throws Rejection {
+    lookUp();
+    link.flush();
+  }
+
+  private void lookUp() throws Rejection {
+    if (lookups == null || wanted.isEmpty()) {
+      return;
+    }
+    try {
+      lookups.ask(
+          wanted.stream().map(Wanted::query).toList(),
+          value -> link.add(entries.put(wanted.removeFirst().key(), value)));
+    } catch (Fault e) {
+      Wanted failed = wanted.peekFirst();
+      wanted.clear();
+      if (e.kind() != Fault.Kind.DATA || failed == null) {
+        throw e;
+      }
+      link.add(entries.put(failed.key(), null));
+      link.flush();
+      throw Rejection.of(failed.index(), e.getMessage());
+    }
+  }
+
+  private static boolean concernsEverything(Event event) {
+    return event.operation() == Operation.TRUNCATE
+        || (event.relation().isMessage()
+            && EVERYTHING.equals(requireNonNull(event.after()).text(Messages.BODY)));
+  }
+}

@@ -1,0 +1,135 @@
+package io.pgreflex.reaction.valkey;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.pipeline.Subscription;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.reaction.Target;
+import io.pgreflex.template.SqlTemplate;
+import io.pgreflex.template.TemplateException;
+import io.pgreflex.template.TextTemplate;
+import java.time.Duration;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of the reaction {@code valkey}.
+ *
+ * @param prefix what all of its keys start with. It owns every key that does
+ * @param key a template for the rest of a key
+ * @param value a template for what to store. With neither this nor a query, the key is deleted
+ * @param query a SQL template whose one value is stored
+ * @param refill SQL that gives keys and values, to store whenever the cache has been cleared
+ * @param dsn the database of {@code query} and {@code refill}
+ * @param from the one table to follow, of a source that has several
+ * @param stream the stream to append to, in place of a key
+ */
+public record ValkeySettings(
+    String url,
+    @Nullable String prefix,
+    @Nullable String key,
+    @Nullable String value,
+    @Nullable String query,
+    @Nullable String refill,
+    @Nullable String dsn,
+    @Nullable Integer ttlSeconds,
+    @Nullable String from,
+    @Nullable String stream,
+    @Nullable Integer maxLength,
+    @Nullable Integer timeoutMs)
+    implements ReactionSettings {
+  private static final int DEFAULT_TIMEOUT_MS = 30_000;
+
+  public ValkeySettings {
+    BadSetting.requireBetween(ttlSeconds, 1, Integer.MAX_VALUE, "ttlSeconds");
+    BadSetting.requireBetween(maxLength, 1, Integer.MAX_VALUE, "maxLength");
+    BadSetting.requireBetween(timeoutMs, 1, Integer.MAX_VALUE, "timeoutMs");
+    if ((key == null) == (stream == null)) {
+      throw new BadSetting("Give either key, for a cache, or stream.");
+    }
+  }
+
+  @Override
+  public Reaction create(Context context) {
+    Server server =
+        new Server(url, Duration.ofMillis(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS)));
+    return stream != null ? appender(server, stream) : cache(server, context.subscription());
+  }
+
+  /** Without the addresses, which may hold passwords. */
+  @Override
+  public String toString() {
+    return "valkey " + requireNonNullElse(stream, String.valueOf(prefix));
+  }
+
+  private Reaction appender(Server server, String name) {
+    String clash = "a stream";
+    refuse(prefix, "prefix", clash);
+    refuse(query, "query", clash);
+    refuse(refill, "refill", clash);
+    refuse(dsn, "dsn", clash);
+    refuse(ttlSeconds, "ttlSeconds", clash);
+    refuse(from, "from", clash);
+    return new Appender(
+        server, name, maxLength, text(requireNonNullElse(value, "{{after}}"), "value"));
+  }
+
+  private Reaction cache(Server server, Subscription subscription) {
+    refuse(maxLength, "maxLength", "a key");
+    if (query != null) {
+      refuse(value, "value", "a query");
+    }
+    if (prefix == null || prefix.isEmpty()) {
+      throw new BadSetting(
+          "Give a prefix, such as \"orders:\". After a gap, every key that starts with it is deleted.",
+          "key");
+    }
+    if (subscription.sinks() > 1) {
+      throw new BadSetting(
+          "A cache needs concurrency 1, or an older value could overwrite a newer one.", "key");
+    }
+    Entries entries =
+        new Entries(
+            prefix,
+            text(requireNonNull(key), "key"),
+            value == null ? null : text(value, "value"),
+            ttlSeconds);
+    return new Cache(server, entries, lookups(subscription.id()), from);
+  }
+
+  private @Nullable Lookups lookups(String id) {
+    if (query == null && refill == null) {
+      refuse(dsn, "dsn", "no query and no refill");
+      return null;
+    }
+    if (dsn == null) {
+      throw new BadSetting(
+          "Give the dsn of the database to ask.", query != null ? "query" : "refill");
+    }
+    Target database = new Target(ConnectionSettings.of(dsn), timeoutMs, null);
+    return new Lookups(
+        id, database, query == null ? null : compile(query, SqlTemplate::compile, "query"), refill);
+  }
+
+  private static TextTemplate text(String source, String key) {
+    return compile(source, TextTemplate::compile, key);
+  }
+
+  private static <T> T compile(String source, Function<String, T> compiler, String key) {
+    try {
+      return compiler.apply(source);
+    } catch (TemplateException e) {
+      throw new BadSetting(e.getMessage(), key);
+    }
+  }
+
+  private static void refuse(@Nullable Object given, String key, String clash) {
+    if (given != null) {
+      throw new BadSetting(key + " has no use with " + clash + ".", key);
+    }
+  }
+}
