@@ -6,7 +6,6 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,17 +43,34 @@ final class Records {
 
   /** The record's {@code of(String)}, which lets it be written as one value. */
   static Optional<Function<String, Object>> shorthand(Class<?> type) {
-    try {
-      Method of = type.getMethod("of", String.class);
-      of.setAccessible(true);
-      return Optional.of(text -> call(() -> of.invoke(null, text)));
-    } catch (NoSuchMethodException e) {
-      return Optional.empty();
-    }
+    return factory(type, "of", String.class);
+  }
+
+  /** The type's {@code template(Object)}, which takes what {@link Trees} reads. */
+  static Optional<Function<Object, Object>> template(Class<?> type) {
+    return factory(type, "template", Object.class);
+  }
+
+  private static <T> Optional<Function<T, Object>> factory(
+      Class<?> type, String name, Class<T> from) {
+    return Stream.of(type.getMethods())
+        .filter(
+            method ->
+                method.getName().equals(name)
+                    && List.of(method.getParameterTypes()).equals(List.of(from)))
+        .findAny()
+        .map(
+            method -> {
+              method.setAccessible(true);
+              return given -> call(() -> method.invoke(null, given));
+            });
   }
 
   private static @Nullable Object value(RecordComponent component, Section section) {
     Field field = call(() -> component.getDeclaringRecord().getDeclaredField(component.getName()));
+    if (field.getType() == Folder.class) {
+      return section.folder();
+    }
     if (field.isAnnotationPresent(JsonUnwrapped.class)) {
       return bind(field.getType(), section);
     }

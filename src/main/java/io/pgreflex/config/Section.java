@@ -120,6 +120,10 @@ public final class Section {
     return new Values(document, key).read(find(List.of(key)), type, required);
   }
 
+  Folder folder() {
+    return new Folder(document.resolve("."));
+  }
+
   void ignore(String... keys) {
     ignored.addAll(List.of(keys));
   }
@@ -150,7 +154,8 @@ public final class Section {
     missing.forEach(key -> report("The key " + key + " is required, with a value.", key));
   }
 
-  private boolean has(String key) {
+  /** Whether the key is there, with a value. */
+  public boolean has(String key) {
     NodeTuple entry = entries.get(key);
     return entry != null && !Values.isAbsent(entry.getValueNode());
   }

@@ -42,6 +42,11 @@ record Values(Document document, String key) {
       section.finish();
       return value;
     }
+    Function<Object, Object> template = Records.template(wanted).orElse(null);
+    if (template != null) {
+      Object tree = new Trees(document).read(node);
+      return tree == null || document.hasMistakeIn(node) ? null : template.apply(tree);
+    }
     Function<String, Object> conversion =
         wanted.isRecord()
             ? Records.shorthand(wanted).orElse(null)

@@ -1,5 +1,7 @@
 package io.pgreflex.config;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -8,11 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Fills in variables. What a variable holds is never looked at again. */
 final class Variables {
-  // The groups are an escape, a name and a default. A ${ that is none of these matches alone.
+  // The groups are an escape, a path, a name and a default. Any other ${ matches alone.
   private static final Pattern REFERENCE =
       Pattern.compile(
           """
           ( \\$\\$\\{ )
+          | \\$\\{ ( (?:body|headers) (?: \\.[^{}]++ )? ) }
           | \\$\\{ (?: ( [A-Za-z_]\\w*+ ) (?: :- ( (?: [^{}]++ | \\{[^{}]*+} )*+ ) )? } )?
           """,
           Pattern.COMMENTS);
@@ -24,12 +27,30 @@ final class Variables {
   }
 
   String substitute(String text, Consumer<String> mistakes) {
-    return REFERENCE
-        .matcher(text)
-        .replaceAll(
-            match ->
-                Matcher.quoteReplacement(
-                    replacement(match.group(1) != null, match.group(2), match.group(3), mistakes)));
+    String[] parts = split(text, mistakes);
+    if (parts.length > 1) {
+      mistakes.accept(
+          "A message cannot choose this value. ${body} and ${headers} work in log, setBody, setHeader and filter, and in SQL as :#name.");
+    }
+    return parts[0];
+  }
+
+  /** Plain text at the even indexes, and between them the paths that refer to a message. */
+  String[] split(String text, Consumer<String> mistakes) {
+    List<String> parts = new ArrayList<>();
+    StringBuilder plain = new StringBuilder();
+    Matcher match = REFERENCE.matcher(text);
+    while (match.find()) {
+      match.appendReplacement(plain, "");
+      if (match.group(2) != null) {
+        parts.addAll(List.of(plain.toString(), match.group(2)));
+        plain.setLength(0);
+      } else {
+        plain.append(replacement(match.group(1) != null, match.group(3), match.group(4), mistakes));
+      }
+    }
+    parts.add(match.appendTail(plain).toString());
+    return parts.toArray(String[]::new);
   }
 
   private String replacement(

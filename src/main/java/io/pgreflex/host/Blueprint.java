@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,15 @@ public record Blueprint(
 
   /** A reaction, with what it follows. */
   public record Follower(Subscription subscription, ReactionSettings settings, Reaction reaction) {}
+
+  /** The settings of each reaction, and in a workflow's place those of the code that it calls. */
+  List<ReactionSettings> code() {
+    return reactions.stream()
+        .map(Follower::settings)
+        .flatMap(
+            each -> each instanceof WorkflowSettings workflow ? workflow.code() : Stream.of(each))
+        .toList();
+  }
 
   /**
    * @param beans finds the user's handler by its name, once the host is running

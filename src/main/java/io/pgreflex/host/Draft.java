@@ -22,6 +22,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a config into a {@link Blueprint}, and goes on after a mistake so as to find the rest. */
@@ -80,13 +81,16 @@ final class Draft {
     List<Section> sources = ids.declare(top, "sources", "source");
     List<Section> queries = ids.declare(top, "queries", "query");
     List<Section> reactions = ids.declare(top, "reactions", "reaction");
-    if (sources.isEmpty()) {
-      top.lacks("There is nothing to watch. List a source.", "sources");
+    List<Section> flows = Workflows.declare(top, ids);
+    if (sources.isEmpty() && flows.isEmpty()) {
+      top.lacks("There is nothing to watch. List a source or a workflow.", "sources", "workflows");
     }
     if (keys.port != null && (keys.port < 0 || keys.port > 65_535)) {
       top.report("port must be from 1 to 65535, or 0 for any free one.", "port");
     }
-    checkLinks(reactions, keys.errorHandler);
+    Workflows workflows = new Workflows(ids, keys.state, beans);
+    flows.forEach(workflows::read);
+    checkLinks(reactions, keys.errorHandler, workflows.errorHandlers);
     List<Origin> origins = each(sources, this::origin);
     return new Blueprint(
         requireNonNullElse(keys.host, "127.0.0.1"),
@@ -94,9 +98,10 @@ final class Draft {
         requireNonNullElse(keys.logLevel, LogLevel.INFO).name(),
         keys.state,
         keys.errorHandler,
-        origins,
+        Stream.concat(origins.stream(), workflows.sources.stream()).toList(),
         each(queries, query -> query(query, origins)),
-        each(reactions, this::follower));
+        Stream.concat(each(reactions, this::follower).stream(), workflows.reactions.stream())
+            .toList());
   }
 
   private @Nullable Origin origin(Section section) {
@@ -152,8 +157,9 @@ final class Draft {
     return null;
   }
 
-  private void checkLinks(List<Section> reactions, @Nullable String errorHandler) {
-    Set<@Nullable String> errorHandlers = new HashSet<>();
+  private void checkLinks(
+      List<Section> reactions, @Nullable String errorHandler, Set<@Nullable String> ofWorkflows) {
+    Set<@Nullable String> errorHandlers = new HashSet<>(ofWorkflows);
     errorHandlers.add(errorHandler);
     ids.refer(top, "reaction", errorHandler, "errorHandler");
     List<Section> idle = new ArrayList<>();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.pgreflex.api.Handler;
 import io.pgreflex.config.Spelling;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.reaction.handler.HandlerSettings;
 import io.quarkus.arc.Unremovable;
 import jakarta.enterprise.inject.Any;
@@ -32,8 +33,8 @@ public final class Handlers {
 
   /** Refuses an unknown name before any slot is made, where the pipeline would only wait. */
   static void requireAll(Blueprint blueprint) {
-    for (Blueprint.Follower follower : blueprint.reactions()) {
-      if (follower.settings() instanceof HandlerSettings settings) {
+    for (ReactionSettings code : blueprint.code()) {
+      if (code instanceof HandlerSettings settings) {
         find(settings.handler());
       }
     }

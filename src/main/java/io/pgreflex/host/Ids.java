@@ -34,17 +34,19 @@ final class Ids {
   /** Notes the id of each entry under a key, and returns the entries. */
   List<Section> declare(Section top, String key, String noun) {
     List<Section> sections = top.sections(key);
-    for (Section section : sections) {
-      Id given = section.bind(Id.class);
-      if (given != null) {
-        ids.put(section, given.id);
-        String owner = nouns.putIfAbsent(given.id, noun);
-        if (owner != null) {
-          section.report("A %s already has the id %s.".formatted(owner, given.id), "id");
-        }
+    sections.forEach(section -> declare(section, noun));
+    return sections;
+  }
+
+  void declare(Section section, String noun) {
+    Id given = section.bind(Id.class);
+    if (given != null) {
+      ids.put(section, given.id);
+      String owner = nouns.putIfAbsent(given.id, noun);
+      if (owner != null) {
+        section.report("A %s already has the id %s.".formatted(owner, given.id), "id");
       }
     }
-    return sections;
   }
 
   /** Null if the entry's id is missing or wrong. */

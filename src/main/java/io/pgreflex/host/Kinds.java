@@ -26,7 +26,8 @@ final class Kinds {
           Map.entry("log", LogSettings.class),
           Map.entry("postgres-table", TableSettings.class),
           Map.entry("script", ScriptSettings.class),
-          Map.entry("storedproc-postgres", StoredProcSettings.class));
+          Map.entry("storedproc-postgres", StoredProcSettings.class),
+          Map.entry("workflow", WorkflowSettings.class));
 
   private Kinds() {}
 }

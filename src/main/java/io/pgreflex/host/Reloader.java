@@ -3,6 +3,7 @@ package io.pgreflex.host;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.reaction.script.ScriptSettings;
 import java.io.File;
 import java.nio.file.Path;
@@ -93,8 +94,8 @@ final class Reloader implements Service {
 
   /** A script's whole folder counts, for the sake of what it imports. */
   private void watchScripts(Blueprint blueprint) {
-    for (Blueprint.Follower follower : blueprint.reactions()) {
-      if (follower.settings() instanceof ScriptSettings settings) {
+    for (ReactionSettings code : blueprint.code()) {
+      if (code instanceof ScriptSettings settings) {
         watched.add(requireNonNull(settings.script().getParent()));
       }
     }

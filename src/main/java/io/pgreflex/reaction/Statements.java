@@ -3,6 +3,7 @@ package io.pgreflex.reaction;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Event;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.postgres.Flight;
 import java.util.List;
@@ -36,5 +37,19 @@ public interface Statements {
    */
   default boolean addAll(Flight flight, List<Event> events) {
     return false;
+  }
+
+  /** Adds a remedy to a failure that is not the fault of an event. */
+  default Fault explain(Fault cause) {
+    if (!cause.sqlState().equals("2D000")) {
+      return cause;
+    }
+    return new Fault(
+        Fault.Kind.SETUP,
+        "The procedure runs COMMIT or ROLLBACK itself, so it cannot be applied exactly once: "
+            + cause.problem(),
+        "Take that out of the procedure, or set atLeastOnce: true on the reaction and make the"
+            + " procedure safe to repeat.",
+        cause.sqlState());
   }
 }

@@ -45,10 +45,20 @@ public final class Target {
    * @param statements called with the new session, outside any transaction
    */
   public Sink open(Claim claim, Function<Session, Statements> statements) {
+    return openAround(
+        claim, session -> new StatementSink(session, this, statements.apply(session)));
+  }
+
+  /**
+   * For a reaction that needs the server's answers, and so speaks to it by itself.
+   *
+   * @param writer its writes run inside a transaction, which they must leave open and usable
+   */
+  public Sink openAround(Claim claim, Function<Session, Sink> writer) {
     return open(
         claim.reaction(),
         session -> {
-          Statements prepared = statements.apply(session);
+          Sink prepared = writer.apply(session);
           return new TargetSink(session, this, claim, checkpoints.claim(session, claim), prepared);
         });
   }

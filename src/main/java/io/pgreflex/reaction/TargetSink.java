@@ -13,13 +13,9 @@ import io.pgreflex.postgres.Flight;
 import io.pgreflex.postgres.Session;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Writes events and their mark in one transaction of the target. Each write is a single flight
- * under a savepoint, so a failure names its event and undoes no earlier write.
- */
+/** Commits what another sink writes together with its mark, in one transaction of the target. */
 final class TargetSink implements Sink {
   /**
    * Tells a source in the same database that a reaction wrote this, so that it can warn of loops.
@@ -38,18 +34,18 @@ final class TargetSink implements Sink {
   private final Target target;
   private final Claim claim;
   private final List<Mark> marks;
-  private final Statements statements;
+  private final Sink writer;
   private final String limits;
   private final boolean watched;
   // The first and last position of the open transaction's first write; null between transactions.
   private @Nullable List<Position> opening;
 
-  TargetSink(Session session, Target target, Claim claim, List<Mark> marks, Statements statements) {
+  TargetSink(Session session, Target target, Claim claim, List<Mark> marks, Sink writer) {
     this.session = session;
     this.target = target;
     this.claim = claim;
     this.marks = marks;
-    this.statements = statements;
+    this.writer = writer;
     this.limits = target.limits(true);
     this.watched = !session.query(IS_WATCHED).isEmpty();
   }
@@ -65,13 +61,8 @@ final class TargetSink implements Sink {
       return;
     }
     begin(List.of(events.get(0).position(), events.get(events.size() - 1).position()));
-    statements.prepare(events);
-    Flight flight = session.flight().add("SAVEPOINT write");
-    if (!statements.addAll(flight, events)) {
-      writeEach(flight, events);
-    } else if (run(flight) != null) {
-      writeEach(session.flight().add("SAVEPOINT write"), events);
-    }
+    session.patience(target.patience(1));
+    writer.write(events, more);
   }
 
   @Override
@@ -93,6 +84,7 @@ final class TargetSink implements Sink {
 
   @Override
   public void close() {
+    writer.close();
     session.close();
   }
 
@@ -117,58 +109,5 @@ final class TargetSink implements Sink {
       throw Checkpoints.superseded();
     }
     opening = span;
-  }
-
-  private void writeEach(Flight flight, List<Event> events) throws Rejection {
-    // How many statements the flight has after each event.
-    int[] ends = new int[events.size()];
-    int added = 0;
-    Rejection rejection = null;
-    try {
-      for (; added < events.size(); added++) {
-        statements.add(flight, events.get(added));
-        ends[added] = flight.size();
-      }
-    } catch (Statements.Unwritable e) {
-      rejection = e.at(added);
-    }
-    Fault failure = run(flight);
-    if (failure != null) {
-      int culprit =
-          IntStream.range(0, added)
-              .filter(i -> ends[i] > flight.completed())
-              .findFirst()
-              .orElseThrow(() -> failure);
-      write(events.subList(0, culprit), true);
-      throw Rejection.of(culprit, failure.getMessage());
-    }
-    if (rejection != null) {
-      throw rejection;
-    }
-  }
-
-  /** Returns the fault if the data was refused, in which case the flight has been undone. */
-  private @Nullable Fault run(Flight flight) {
-    session.patience(target.patience(flight.size()));
-    try {
-      flight.add("RELEASE write").run();
-      return null;
-    } catch (Fault e) {
-      if (e.kind() != Fault.Kind.DATA) {
-        throw e.sqlState().equals("2D000") ? commitsItself(e) : e;
-      }
-      session.script("ROLLBACK TO write; RELEASE write");
-      return e;
-    }
-  }
-
-  private static Fault commitsItself(Fault cause) {
-    return new Fault(
-        Fault.Kind.SETUP,
-        "The procedure runs COMMIT or ROLLBACK itself, so it cannot be applied exactly once: "
-            + cause.problem(),
-        "Take that out of the procedure, or set atLeastOnce: true on the reaction and make the"
-            + " procedure safe to repeat.",
-        cause.sqlState());
   }
 }

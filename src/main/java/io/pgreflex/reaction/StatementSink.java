@@ -1,0 +1,77 @@
+package io.pgreflex.reaction;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Rejection;
+import io.pgreflex.pipeline.Sink;
+import io.pgreflex.postgres.Flight;
+import io.pgreflex.postgres.Session;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes within an open transaction. Each write is a single flight under a savepoint, so a failure
+ * names its event and undoes no earlier write.
+ */
+record StatementSink(Session session, Target target, Statements statements) implements Sink {
+  @Override
+  public void write(List<Event> events, boolean more) throws Rejection {
+    if (events.isEmpty()) {
+      return;
+    }
+    statements.prepare(events);
+    Flight flight = session.flight().add("SAVEPOINT write");
+    if (!statements.addAll(flight, events)) {
+      writeEach(flight, events);
+    } else if (run(flight) != null) {
+      writeEach(session.flight().add("SAVEPOINT write"), events);
+    }
+  }
+
+  @Override
+  public void close() {}
+
+  private void writeEach(Flight flight, List<Event> events) throws Rejection {
+    // How many statements the flight has after each event.
+    int[] ends = new int[events.size()];
+    int added = 0;
+    Rejection rejection = null;
+    try {
+      for (; added < events.size(); added++) {
+        statements.add(flight, events.get(added));
+        ends[added] = flight.size();
+      }
+    } catch (Statements.Unwritable e) {
+      rejection = e.at(added);
+    }
+    Fault failure = run(flight);
+    if (failure != null) {
+      int culprit =
+          IntStream.range(0, added)
+              .filter(i -> ends[i] > flight.completed())
+              .findFirst()
+              .orElseThrow(() -> failure);
+      write(events.subList(0, culprit), true);
+      throw Rejection.of(culprit, failure.getMessage());
+    }
+    if (rejection != null) {
+      throw rejection;
+    }
+  }
+
+  /** Returns the fault if the data was refused, in which case the flight has been undone. */
+  private @Nullable Fault run(Flight flight) {
+    session.patience(target.patience(flight.size()));
+    try {
+      flight.add("RELEASE write").run();
+      return null;
+    } catch (Fault e) {
+      if (e.kind() != Fault.Kind.DATA) {
+        throw statements.explain(e);
+      }
+      session.script("ROLLBACK TO write; RELEASE write");
+      return e;
+    }
+  }
+}

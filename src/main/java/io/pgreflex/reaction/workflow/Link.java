@@ -1,0 +1,148 @@
+package io.pgreflex.reaction.workflow;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.Flight;
+import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.template.BoundSql;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A sink's connection to one database. Statements are held until an answer is needed. */
+final class Link {
+  private static final int MAX_HELD = 1000;
+
+  /** The statements that make a message's work all or nothing. */
+  record Bracket(String begin, String commit, String rollback) {
+    static final Bracket TRANSACTION = new Bracket("BEGIN", "COMMIT", "ROLLBACK");
+    static final Bracket SAVEPOINT =
+        new Bracket("SAVEPOINT message", "RELEASE message", "ROLLBACK TO message; RELEASE message");
+  }
+
+  private final Session session;
+  private final List<BoundSql> held = new ArrayList<>();
+  private final Map<String, Table> tables = new HashMap<>();
+  private @Nullable Bracket bracket;
+  private boolean entered;
+  private boolean begun;
+
+  /**
+   * @param bracket null if the caller takes the statements with {@link #moveTo}
+   */
+  Link(Session session, @Nullable Bracket bracket) {
+    this.session = session;
+    this.bracket = bracket;
+  }
+
+  /** Adds the remedy for a statement that cannot run inside a transaction. */
+  static Fault explain(Fault failure) {
+    return List.of("25001", "2D000").contains(failure.sqlState())
+        ? new Fault(
+            Fault.Kind.SETUP,
+            failure.problem(),
+            "Add &transacted=false to the step.",
+            failure.sqlState())
+        : failure;
+  }
+
+  void send(String sql, @Nullable String... parameters) {
+    send(new BoundSql(sql, Tuple.of(parameters)));
+  }
+
+  void send(BoundSql statement) {
+    if (bracket != null && held.size() >= MAX_HELD) {
+      flush();
+    }
+    enter();
+    held.add(statement);
+  }
+
+  List<Result> ask(BoundSql query) {
+    send(query);
+    return flush();
+  }
+
+  /** For work that speaks to the server itself, after all that was sent. */
+  Session session() {
+    enter();
+    flush();
+    return session;
+  }
+
+  Table table(String name) {
+    return tables.computeIfAbsent(name, unknown -> Table.read(session(), name));
+  }
+
+  void forgetTables() {
+    tables.clear();
+  }
+
+  void untransacted(Runnable work) {
+    commit();
+    Bracket usual = bracket;
+    bracket = null;
+    try {
+      work.run();
+      flush();
+    } finally {
+      bracket = usual;
+    }
+  }
+
+  void moveTo(Flight flight) {
+    held.forEach(statement -> flight.addRow(statement.text(), statement.parameters()));
+    held.clear();
+  }
+
+  void commit() {
+    if (entered) {
+      send(requireNonNull(bracket).commit());
+      flush();
+      entered = false;
+      begun = false;
+    }
+  }
+
+  void rollback() {
+    held.clear();
+    if (begun) {
+      session.script(requireNonNull(bracket).rollback());
+    }
+    entered = false;
+    begun = false;
+  }
+
+  /** Waits for all that was sent, and returns the rows of the last statement. */
+  List<Result> flush() {
+    List<Result> rows = new ArrayList<>();
+    if (!held.isEmpty()) {
+      Flight flight = session.flight();
+      moveTo(flight);
+      begun = entered;
+      flight.run(
+          row -> {
+            if (flight.completed() == flight.size() - 1) {
+              rows.add(new Result(row));
+            }
+          });
+    }
+    return rows;
+  }
+
+  void close() {
+    session.close();
+  }
+
+  private void enter() {
+    if (bracket != null && !entered) {
+      entered = true;
+      send(bracket.begin());
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package io.pgreflex.reaction.workflow;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.RowJson;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.value.Column;
+import io.pgreflex.value.Json;
+import java.util.AbstractMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A changed row as a body. It reads like its JSON object, and keeps PostgreSQL's own text for the
+ * steps that write it. A column that was not sent is no member.
+ */
+final class RowBody extends AbstractMap<String, @Nullable Object> {
+  private final Relation relation;
+  private final Tuple row;
+
+  private RowBody(Relation relation, Tuple row) {
+    this.relation = relation;
+    this.row = row;
+  }
+
+  static @Nullable RowBody of(Relation relation, @Nullable Tuple row) {
+    return row == null ? null : new RowBody(relation, row);
+  }
+
+  @Nullable String text(String name) {
+    return row.text(relation.indexOf(name));
+  }
+
+  /** The whole row, as the server spells it. */
+  Map<String, @Nullable String> texts() {
+    requireWhole();
+    Map<String, @Nullable String> texts = new LinkedHashMap<>();
+    keySet().forEach(name -> texts.put(name, text(name)));
+    return texts;
+  }
+
+  /** A new row would get NULL for what was not sent. */
+  void requireWhole() {
+    for (int i = 0; i < row.size(); i++) {
+      if (!row.isSent(i)) {
+        throw new Refusal(
+            "The column %s was not sent with this change. Set REPLICA IDENTITY FULL on %s, or choose the columns with setBody."
+                .formatted(relation.columns().get(i).name(), relation.label()));
+      }
+    }
+  }
+
+  @Override
+  public boolean containsKey(@Nullable Object name) {
+    int column = relation.indexOf(String.valueOf(name));
+    return column >= 0 && row.isSent(column);
+  }
+
+  @Override
+  public @Nullable Object get(@Nullable Object name) {
+    if (!containsKey(name)) {
+      return null;
+    }
+    int index = relation.indexOf(String.valueOf(name));
+    Column column = relation.columns().get(index);
+    return Json.parse(Json.text(out -> Json.writeColumn(out, column.type(), row.text(index))));
+  }
+
+  @Override
+  public Set<String> keySet() {
+    Set<String> names = new LinkedHashSet<>();
+    for (int i = 0; i < row.size(); i++) {
+      if (row.isSent(i)) {
+        names.add(relation.columns().get(i).name());
+      }
+    }
+    return names;
+  }
+
+  @Override
+  public Set<Map.Entry<String, @Nullable Object>> entrySet() {
+    return requireNonNull(Bodies.members(RowJson.of(relation, row))).entrySet();
+  }
+}

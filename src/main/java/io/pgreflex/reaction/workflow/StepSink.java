@@ -1,0 +1,41 @@
+package io.pgreflex.reaction.workflow;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Interruption;
+import io.pgreflex.pipeline.Rejection;
+import io.pgreflex.pipeline.Sink;
+import java.util.List;
+
+/**
+ * Takes one message at a time through the steps. What a failed one did to a database is undone.
+ *
+ * @param commits whether each message is durable when its steps end, or only with the checkpoint
+ */
+record StepSink(Steps steps, Tools tools, boolean commits) implements Sink {
+  @Override
+  public void write(List<Event> events, boolean more) throws Rejection {
+    tools.links().forEach(Link::forgetTables);
+    for (int i = 0; i < events.size(); i++) {
+      try {
+        steps.run(events.get(i), tools);
+        tools.links().forEach(Link::commit);
+      } catch (Refusal e) {
+        tools.links().forEach(Link::rollback);
+        throw Rejection.passOver(i, e.getMessage());
+      } catch (Fault e) {
+        if (e.kind() != Fault.Kind.DATA) {
+          Fault outage = Link.explain(e);
+          throw commits && i > 0 ? new Interruption(events.get(i), outage) : outage;
+        }
+        tools.links().forEach(Link::rollback);
+        throw Rejection.of(i, e.getMessage());
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    tools.close();
+  }
+}

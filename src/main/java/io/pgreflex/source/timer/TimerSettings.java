@@ -1,0 +1,24 @@
+package io.pgreflex.source.timer;
+
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.SourceSettings;
+import java.time.Duration;
+
+/**
+ * @param delay from the host's start to the first tick
+ * @param repeatCount how many ticks each run of the host has, or 0 for no end
+ */
+public record TimerSettings(String name, Duration delay, Duration period, int repeatCount)
+    implements SourceSettings {
+  public TimerSettings {
+    if (period.isZero()) {
+      throw new BadSetting("period must be at least 1ms.");
+    }
+  }
+
+  @Override
+  public Source create(String id) {
+    return new Timer(id, this);
+  }
+}
