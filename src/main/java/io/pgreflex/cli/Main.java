@@ -34,6 +34,7 @@ import picocli.CommandLine.ScopeType;
       ResyncCommand.class,
       SlotCommand.class,
       PublicationCommand.class,
+      CopyCommand.class,
       TeardownCommand.class,
     })
 public final class Main {

@@ -32,7 +32,9 @@ public final class Progress {
   }
 
   private void show(String end) {
-    String text = String.format(Locale.ROOT, "read %,d rows of %s", rows, table.label());
+    String text =
+        String.format(
+            Locale.ROOT, "read %,d %s of %s", rows, rows == 1 ? "row" : "rows", table.label());
     vitals.set(Vitals.State.SNAPSHOT, text + end);
   }
 }

@@ -36,7 +36,11 @@ public final class Vitals {
 
     @Override
     public String toString() {
-      return name().toLowerCase(Locale.ROOT);
+      return switch (this) {
+        case STANDBY -> "standing by";
+        case SNAPSHOT -> "reading";
+        default -> name().toLowerCase(Locale.ROOT);
+      };
     }
   }
 
@@ -128,7 +132,7 @@ public final class Vitals {
 
   public String describe() {
     StatusBoard.Line line = line();
-    return (this + " is " + line.state() + ". " + line.detail()).strip();
+    return this + " is " + line.state() + (line.detail().isEmpty() ? "." : ": " + line.detail());
   }
 
   public synchronized StatusBoard.Line line() {

@@ -1,6 +1,7 @@
 package io.pgreflex.store;
 
 import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Position;
 import io.pgreflex.postgres.Result;
 import java.util.List;
 import java.util.UUID;
@@ -40,6 +41,11 @@ public final class SavedSource {
     Bookmark bookmark =
         row.textOrNull(2) == null ? null : new Bookmark(row.position(2), row.text(3));
     return new Tenure(UUID.fromString(row.text(0)), row.number(1), bookmark, row.isTrue(4));
+  }
+
+  /** Moves on under the same memo, which can be large. */
+  public void save(Position position) {
+    link.query("UPDATE pgreflex.sources SET position = $2 WHERE id = $1", id, position);
   }
 
   public void save(Bookmark bookmark) {

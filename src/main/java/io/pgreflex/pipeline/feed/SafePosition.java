@@ -35,6 +35,7 @@ final class SafePosition {
   private final Thrift thrift = new Thrift();
   private volatile String memo;
   private volatile @Nullable Savepoint pending;
+  private String savedMemo;
   private Position cut;
   private boolean changed;
 
@@ -45,6 +46,7 @@ final class SafePosition {
     this.lanes = lanes;
     this.cut = capture.start().position();
     this.memo = capture.start().memo();
+    this.savedMemo = memo;
   }
 
   void memo(String latest) {
@@ -89,12 +91,18 @@ final class SafePosition {
     if (holdingBack(point).findAny().isPresent()) {
       return false;
     }
+    String latest = memo;
     store.transaction(
         () -> {
           lanes.forEach(Lane::saveCheckpoint);
           point.writes().forEach(Runnable::run);
-          store.source().save(new Bookmark(point.position(), memo));
+          if (latest.equals(savedMemo)) {
+            store.source().save(point.position());
+          } else {
+            store.source().save(new Bookmark(point.position(), latest));
+          }
         });
+    savedMemo = latest;
     capture.confirm(point.position());
     pending = null;
     return true;

@@ -24,7 +24,7 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
       Senders senders = new Senders(settings.connection(), control, id);
       sender = senders.open();
       Starter starter = new Starter(tracking, senders, sender);
-      Start start = saved == null ? starter.first() : starter.resume(saved, acceptGap);
+      Start start = saved == null ? starter.first(acceptGap) : starter.resume(saved, acceptGap);
       return new PostgresCapture(tracking, senders, sender, start);
     } catch (RuntimeException e) {
       control.close();

@@ -15,12 +15,21 @@ import org.jboss.logging.Logger;
 record Starter(Tracking tracking, Senders senders, Replication sender) {
   private static final Logger LOG = Logger.getLogger(Starter.class);
 
-  Start first() {
+  Start first(boolean acceptGap) {
     // A slot cannot be decoded with a publication that is newer than its changes.
     boolean published = Memo.signatures(tracking).size() == tracking.publications().size();
-    new Publications(tracking).publish(false);
     Slot slot = slot().orElse(null);
-    if (slot == null || !published || slot.invalidated() != null) {
+    boolean readable = slot != null && published && slot.invalidated() == null;
+    if (slot != null && !readable && !acceptGap) {
+      throw Continuity.gap(
+          source(),
+          "The slot %s exists, but %s, so what it holds cannot be read."
+              .formatted(
+                  slot.name(),
+                  published ? "it was invalidated" : "no publication does (see publicationName)"));
+    }
+    new Publications(tracking).publish(false);
+    if (slot == null || !readable) {
       return afresh(0, false);
     }
     return new Start(new Position(era(0), slot.confirmed(), 0), false, false, table -> true);

@@ -6,15 +6,11 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.postgres.Control;
 import io.pgreflex.postgres.Endpoint;
 import io.pgreflex.postgres.Session;
-import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Ports;
+import io.pgreflex.testkit.PgBouncer;
 import io.pgreflex.testkit.Programs;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,46 +30,16 @@ class PoolerTest {
             new ProcessBuilder(program, "--version").start().getInputStream().readAllBytes(),
             UTF_8);
     assumeTrue(Integer.parseInt(version.split("\\.", -1)[1]) < PASSES_REPLICATION_SINCE);
-    try (Fixture f = new Fixture()) {
-      int port = Ports.free();
-      Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
-      String config =
-          """
-          [databases]
-          * = host=127.0.0.1 port=%d user=postgres
-          [pgbouncer]
-          listen_addr = 127.0.0.1
-          listen_port = %d
-          unix_socket_dir =
-          auth_type = any
-          pool_mode = transaction
-          default_pool_size = 1
-          ignore_startup_parameters = %s
-          %s
-          """
-              .formatted(
-                  f.db.server().port(),
-                  port,
-                  ignored,
-                  "root".equals(System.getProperty("user.name")) ? "user = nobody" : "");
-      Process pooler =
-          new ProcessBuilder(
-                  program, "-q", Files.writeString(folder.resolve("ini"), config).toString())
-              .start();
-      try {
-        f.sql("CREATE TABLE t (id int PRIMARY KEY)").track("t");
-        f.connection =
-            ConnectionSettings.of("postgres://postgres@127.0.0.1:" + port + "/" + f.db.name());
-        Eventually.holds(() -> Control.open(f.connection).close());
+    try (Fixture f = new Fixture();
+        PgBouncer pooler = new PgBouncer(f.db.server(), ignored, folder)) {
+      f.sql("CREATE TABLE t (id int PRIMARY KEY)").track("t");
+      f.connection = ConnectionSettings.of(pooler.dsn(f.db));
 
-        f.assertRefused(Fault.Kind.SETUP, "is a connection pooler", "own host and port");
-        try (Session application = Session.openUnpinned(f.connection, "test")) {
-          assertThat(application.script("SELECT count(*) FROM t"))
-              .as("our search path has not leaked")
-              .hasSize(1);
-        }
-      } finally {
-        pooler.destroyForcibly().waitFor();
+      f.assertRefused(Fault.Kind.SETUP, "is a connection pooler", "own host and port");
+      try (Session application = Session.openUnpinned(f.connection, "test")) {
+        assertThat(application.script("SELECT count(*) FROM t"))
+            .as("our search path has not leaked")
+            .hasSize(1);
       }
     }
   }

@@ -25,6 +25,18 @@ import org.junit.jupiter.params.provider.MethodSource;
 class TrackingTest {
   private static final String TABLE = "CREATE TABLE t (id int PRIMARY KEY, v text, secret text)";
 
+  @Test
+  void anExistingSlotThatCannotBeReadIsReplacedOnlyWhenAsked() {
+    try (Fixture f = new Fixture()) {
+      f.slotName = "theirs_" + f.db.name();
+      f.sql(TABLE, "SELECT pg_create_logical_replication_slot('" + f.slotName + "', 'pgoutput')");
+      f.track("t").sql("INSERT INTO t VALUES (1)");
+      Fixture.assertFault(f::start, Fault.Kind.GAP, f.slotName, "publicationName");
+      Fixture.assertFault(f::start, Fault.Kind.GAP, f.slotName, "pgreflex resync");
+      assertThat(f.start(true).existing()).hasSize(1);
+    }
+  }
+
   @ParameterizedTest
   @MethodSource(VERSIONS)
   void aLaterTableLosesNoUpdateAndAKeylessOneFailsNoWriteWhileTheHostIsDown(Postgres server) {
