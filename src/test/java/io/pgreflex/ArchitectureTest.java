@@ -31,7 +31,8 @@ class ArchitectureTest {
     "store, postgres " + MODEL,
     "pipeline, query store " + MODEL,
     "source, postgres pipeline " + MODEL,
-    "reaction, postgres template pipeline " + MODEL,
+    "format, " + MODEL,
+    "reaction, postgres template format pipeline " + MODEL,
     "host, config postgres template query store pipeline source reaction " + MODEL,
     "web, host " + MODEL,
     "cli, host " + MODEL

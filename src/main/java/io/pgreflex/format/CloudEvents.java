@@ -1,0 +1,47 @@
+package io.pgreflex.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Messages;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.value.Json;
+import io.pgreflex.value.Type;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.util.List;
+
+/** CloudEvents 1.0 in structured mode, with the format {@code json} as the data. */
+record CloudEvents(Envelope envelope) implements Format {
+  @Override
+  public List<Parcel> parcels(Event event) {
+    String id = event.id();
+    byte[] key = Keys.of(event);
+    byte[] body = Parcel.utf8(out -> write(out, id, key, event));
+    return List.of(new Parcel(id, key, body, Parcel.CLOUD_EVENT));
+  }
+
+  private void write(JsonGenerator out, String id, byte[] key, Event event) throws IOException {
+    out.writeStartObject();
+    out.writeStringField("specversion", "1.0");
+    out.writeStringField("id", id);
+    out.writeStringField(
+        "source", "/pgreflex/" + URLEncoder.encode(event.commit().source(), UTF_8));
+    out.writeStringField("type", "io.pgreflex." + Envelope.operation(event));
+    out.writeStringField("subject", event.relation().label());
+    out.writeStringField("time", event.commit().time().toString());
+    out.writeStringField("partitionkey", new String(key, UTF_8));
+    out.writeStringField("datacontenttype", Parcel.JSON);
+    Tuple row = event.after();
+    if (!envelope.isBare(event)) {
+      out.writeFieldName("data");
+      envelope.write(out, id, event);
+    } else if (row != null) {
+      out.writeFieldName("data");
+      Type type = event.relation().columns().get(Messages.BODY).type();
+      Json.writeColumn(out, type, row.text(Messages.BODY));
+    }
+    out.writeEndObject();
+  }
+}

@@ -1,0 +1,136 @@
+package io.pgreflex.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.value.Column;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Debezium's envelope, as its JSON converter writes it with schemas turned off. */
+final class Debezium implements Format {
+  private static final String UNAVAILABLE = "__debezium_unavailable_value";
+
+  private final DebeziumValues values;
+
+  Debezium(FormatSettings.Decimals decimals) {
+    values = new DebeziumValues(decimals);
+  }
+
+  @Override
+  public List<Parcel> parcels(Event event) {
+    if (event.relation().isMessage()) {
+      return Parcel.ofMessage(event);
+    }
+    String id = event.id();
+    Tuple after = event.after() == null ? null : Keys.newestRow(event);
+    return switch (event.operation()) {
+      case INSERT -> List.of(parcel(id, event, isSnapshot(event) ? "r" : "c", null, after));
+      case UPDATE -> update(id, event, after);
+      case DELETE -> delete(id, event);
+      case TRUNCATE -> List.of(parcel(id, event, "t", null, null));
+    };
+  }
+
+  /** A new key is a delete and a create, so that a compacted topic forgets the old one. */
+  private List<Parcel> update(String id, Event event, @Nullable Tuple after) {
+    Tuple before = event.before();
+    if (before == null || Arrays.equals(key(event, before), key(event, after))) {
+      return List.of(parcel(id, event, "u", before, after));
+    }
+    List<Parcel> parcels = new ArrayList<>(delete(id + ":old", event));
+    parcels.add(parcel(id, event, "c", null, after));
+    return parcels;
+  }
+
+  private List<Parcel> delete(String id, Event event) {
+    Parcel delete = parcel(id, event, "d", event.before(), null);
+    // The rows of a table without a key share one, which a tombstone would erase.
+    boolean keyless = event.relation().isTable() && event.relation().key().isEmpty();
+    return keyless
+        ? List.of(delete)
+        : List.of(delete, new Parcel(id + ":tombstone", delete.key(), null, Parcel.JSON));
+  }
+
+  private Parcel parcel(
+      String id, Event event, String op, @Nullable Tuple before, @Nullable Tuple after) {
+    byte[] body =
+        Parcel.utf8(
+            out -> {
+              out.writeStartObject();
+              out.writeFieldName("before");
+              writeRow(out, event.relation(), before, false);
+              out.writeFieldName("after");
+              writeRow(out, event.relation(), after, true);
+              writeSource(out, event);
+              out.writeNullField("transaction");
+              out.writeStringField("op", op);
+              writeTime(out, System.currentTimeMillis() * 1000);
+              out.writeEndObject();
+            });
+    return new Parcel(id, key(event, after != null ? after : before), body, Parcel.JSON);
+  }
+
+  private byte[] key(Event event, @Nullable Tuple row) {
+    return Keys.of(event, row, values);
+  }
+
+  private void writeRow(JsonGenerator out, Relation relation, @Nullable Tuple row, boolean isNew)
+      throws IOException {
+    if (row == null) {
+      out.writeNull();
+      return;
+    }
+    out.writeStartObject();
+    for (int i = 0; i < row.size(); i++) {
+      Column column = relation.columns().get(i);
+      if (row.isSent(i)) {
+        out.writeFieldName(column.name());
+        values.write(out, column.type(), row.text(i));
+      } else if (isNew) {
+        writeUnavailable(out, column);
+      }
+    }
+    out.writeEndObject();
+  }
+
+  /** Only where the placeholder fits the column's type. Any other column is left out. */
+  private static void writeUnavailable(JsonGenerator out, Column column) throws IOException {
+    switch (column.type().kind()) {
+      case TEXT, JSON -> out.writeStringField(column.name(), UNAVAILABLE);
+      case BYTES -> out.writeBinaryField(column.name(), UNAVAILABLE.getBytes(UTF_8));
+      default -> {}
+    }
+  }
+
+  private static void writeSource(JsonGenerator out, Event event) throws IOException {
+    out.writeObjectFieldStart("source");
+    out.writeStringField("connector", "postgresql");
+    out.writeStringField("name", event.commit().source());
+    writeTime(out, event.commit().micros());
+    out.writeStringField("snapshot", String.valueOf(isSnapshot(event)));
+    out.writeStringField("schema", event.relation().schema());
+    out.writeStringField("table", event.relation().name());
+    out.writeNumberField("lsn", event.commit().lsn());
+    out.writeEndObject();
+  }
+
+  private static void writeTime(JsonGenerator out, long micros) throws IOException {
+    out.writeNumberField("ts_ms", micros / 1000);
+    out.writeNumberField("ts_us", micros);
+    out.writeNumberField("ts_ns", micros * 1000);
+  }
+
+  /**
+   * See {@link Commit#ofSnapshot}: only that commit lies between the aligned records of the log.
+   */
+  private static boolean isSnapshot(Event event) {
+    return event.commit().lsn() % 2 != 0;
+  }
+}

@@ -1,0 +1,14 @@
+package io.pgreflex.format;
+
+import io.pgreflex.event.Event;
+import java.util.List;
+
+/** Turns events into bytes. Any number of threads may use one. */
+public interface Format {
+  /**
+   * What stands for an event, in order. That is nearly always one parcel.
+   *
+   * @throws Fault of kind DATA if a value cannot be written
+   */
+  List<Parcel> parcels(Event event);
+}

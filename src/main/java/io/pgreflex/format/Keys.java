@@ -1,0 +1,61 @@
+package io.pgreflex.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.value.Column;
+import io.pgreflex.value.Json;
+import io.pgreflex.value.Type;
+import java.io.IOException;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** What a broker partitions and compacts by. */
+final class Keys {
+  /** Writes one column's value. */
+  interface Spelling {
+    void write(JsonGenerator out, Type type, @Nullable String text) throws IOException;
+  }
+
+  private Keys() {}
+
+  static byte[] of(Event event) {
+    return of(event, newestRow(event), Json::writeColumn);
+  }
+
+  /** A table's key as a JSON object. Whatever has no key columns gets a JSON string. */
+  static byte[] of(Event event, @Nullable Tuple row, Spelling spelling) {
+    Relation relation = event.relation();
+    String given = Routing.of(event).get("key");
+    if (given != null) {
+      return given.getBytes(UTF_8);
+    }
+    if (row == null || relation.key().isEmpty() || !relation.isTable()) {
+      boolean identified = row != null && !relation.isTable();
+      String name = identified ? HexFormat.of().toHexDigits(event.identity()) : relation.label();
+      return Parcel.utf8(out -> out.writeString(name));
+    }
+    return Parcel.utf8(
+        out -> {
+          out.writeStartObject();
+          for (int index : relation.key()) {
+            if (row.isSent(index)) {
+              Column column = relation.columns().get(index);
+              out.writeFieldName(column.name());
+              spelling.write(out, column.type(), row.text(index));
+            }
+          }
+          out.writeEndObject();
+        });
+  }
+
+  /** A large key that did not change is sent only with the old row. */
+  static @Nullable Tuple newestRow(Event event) {
+    Tuple before = event.before();
+    Tuple after = event.after();
+    return after == null ? before : before == null ? after : after.completedFrom(before);
+  }
+}

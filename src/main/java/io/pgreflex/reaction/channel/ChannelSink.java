@@ -1,0 +1,75 @@
+package io.pgreflex.reaction.channel;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.pgreflex.api.Origin;
+import io.pgreflex.api.Outage;
+import io.pgreflex.event.Event;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.format.Format;
+import io.pgreflex.format.Parcel;
+import io.pgreflex.pipeline.Interruption;
+import io.pgreflex.pipeline.Rejection;
+import io.pgreflex.pipeline.Sink;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+
+/** Emits a window of messages, and waits for their acknowledgements before the next. */
+record ChannelSink(Channel channel, Format format, int window, int timeoutMs) implements Sink {
+  private record Sent(int index, CompletableFuture<Void> outcome) {}
+
+  @Override
+  public void write(List<Event> events, boolean more) throws Rejection {
+    List<Sent> waiting = new ArrayList<>();
+    for (int i = 0; i < events.size(); i++) {
+      List<Parcel> parcels;
+      try {
+        parcels = format.parcels(events.get(i));
+      } catch (Fault e) {
+        settle(waiting, events);
+        throw Rejection.passOver(i, e.getMessage());
+      }
+      for (Parcel parcel : parcels) {
+        if (parcel.body() != null) {
+          Origin origin = new Origin(parcel.id(), new String(parcel.key(), UTF_8));
+          waiting.add(new Sent(i, channel.send(new String(parcel.body(), UTF_8), origin)));
+        }
+        if (waiting.size() == window) {
+          settle(waiting, events);
+        }
+      }
+    }
+    settle(waiting, events);
+  }
+
+  @Override
+  public void close() {}
+
+  private void settle(List<Sent> waiting, List<Event> events) throws Rejection {
+    for (Sent sent : waiting) {
+      try {
+        sent.outcome.get(timeoutMs, TimeUnit.MILLISECONDS);
+      } catch (ExecutionException e) {
+        Outage outage = ExceptionUtils.throwableOfType(e, Outage.class);
+        if (outage == null) {
+          throw Rejection.of(sent.index, ExceptionUtils.getRootCauseMessage(e));
+        }
+        throw down(events.get(sent.index), "is down: " + outage.getMessage());
+      } catch (TimeoutException e) {
+        throw down(events.get(sent.index), "acknowledged nothing in " + timeoutMs + " ms.");
+      } catch (InterruptedException e) {
+        throw Fault.interrupted();
+      }
+    }
+    waiting.clear();
+  }
+
+  private Interruption down(Event event, String problem) {
+    return new Interruption(event, Fault.outage("The channel " + channel.name() + " " + problem));
+  }
+}

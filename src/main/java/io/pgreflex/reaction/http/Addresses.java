@@ -1,0 +1,120 @@
+package io.pgreflex.reaction.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Fault;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** Where requests may go. A path or a query may be a secret, so only an origin is ever shown. */
+final class Addresses {
+  private static final Pattern ABSOLUTE = Pattern.compile("[a-zA-Z][\\w+.-]*:.*", Pattern.DOTALL);
+  // A server may decode these, and then leave the path that was allowed.
+  private static final Pattern DOT_SEGMENT = Pattern.compile("[/\\\\]\\.\\.?([/\\\\;]|$)");
+  private static final int MAX_LENGTH = 8192;
+
+  private final URI base;
+  private final List<URI> allowed = new ArrayList<>();
+
+  Addresses(String baseUrl, List<String> allowedUrls) {
+    base = setting(baseUrl, "baseUrl");
+    allowed.add(base);
+    for (int i = 0; i < allowedUrls.size(); i++) {
+      allowed.add(setting(allowedUrls.get(i), "allowedUrls", String.valueOf(i)));
+    }
+  }
+
+  URI base() {
+    return base;
+  }
+
+  /**
+   * @param url absolute, or what follows the base's path
+   * @throws Fault of kind DATA if requests may not go there
+   */
+  URI resolve(String url) {
+    URI target = parse(ABSOLUTE.matcher(url).matches() ? url : belowBase(url));
+    if (allowed.stream().noneMatch(prefix -> isBelow(target, prefix))) {
+      throw new Fault(
+          Fault.Kind.DATA,
+          "Its URL, at %s, is below neither baseUrl nor any of allowedUrls."
+              .formatted(origin(target)),
+          "Add it to allowedUrls if it is meant.");
+    }
+    return target;
+  }
+
+  boolean isAtBase(URI target) {
+    return origin(target).equals(origin(base));
+  }
+
+  static String origin(URI url) {
+    return (url.getScheme() + "://" + url.getHost()).toLowerCase(Locale.ROOT) + ":" + port(url);
+  }
+
+  static int port(URI url) {
+    return url.getPort() >= 0 ? url.getPort() : isSecure(url) ? 443 : 80;
+  }
+
+  static boolean isSecure(URI url) {
+    return "https".equalsIgnoreCase(url.getScheme());
+  }
+
+  static String escape(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+  }
+
+  private String belowBase(String url) {
+    String path = base.getRawPath();
+    if (!url.isEmpty() && !url.startsWith("?")) {
+      path = path.replaceFirst("/$", "") + (url.startsWith("/") ? "" : "/");
+    }
+    String query =
+        base.getRawQuery() == null ? "" : (url.contains("?") ? "&" : "?") + base.getRawQuery();
+    return base.getScheme() + "://" + base.getRawAuthority() + path + url + query;
+  }
+
+  private static boolean isBelow(URI target, URI prefix) {
+    String folder = prefix.getRawPath().replaceFirst("/?$", "/");
+    return origin(target).equals(origin(prefix)) && (target.getRawPath() + "/").startsWith(folder);
+  }
+
+  private static URI setting(String url, String... path) {
+    try {
+      return parse(url);
+    } catch (Fault e) {
+      throw new BadSetting(e.getMessage(), path);
+    }
+  }
+
+  private static URI parse(String text) {
+    URI url;
+    try {
+      url = new URI(new URI(text).toASCIIString());
+    } catch (URISyntaxException e) {
+      throw refusal("is malformed: " + e.getReason());
+    }
+    if (!(isSecure(url) || "http".equalsIgnoreCase(url.getScheme()))
+        || url.getHost() == null
+        || port(url) > 0xFFFF) {
+      throw refusal("must start with http:// or https:// and a host");
+    } else if (url.getRawUserInfo() != null) {
+      throw refusal("must hold no user or password; use token or headers");
+    } else if (DOT_SEGMENT.matcher(url.getPath()).find()) {
+      throw refusal("must have no . or .. in its path");
+    } else if (text.length() > MAX_LENGTH) {
+      throw refusal("is longer than " + MAX_LENGTH + " characters");
+    }
+    return url;
+  }
+
+  private static Fault refusal(String reason) {
+    return new Fault(Fault.Kind.DATA, "The URL " + reason + ".", "");
+  }
+}

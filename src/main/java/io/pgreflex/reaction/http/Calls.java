@@ -1,0 +1,68 @@
+package io.pgreflex.reaction.http;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Relation;
+import io.pgreflex.template.Route;
+import io.pgreflex.template.Routes;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses the call for an event, by the same rules as the other reactions' templates. */
+final class Calls {
+  private final Addresses addresses;
+  private final Call plain;
+  // Routes chooses among texts, so each call is known to it by its place in this list.
+  private final List<Call> compiled = new ArrayList<>();
+  private final Routes<Call> routes;
+
+  Calls(HttpSettings settings, List<String> feeds, Addresses addresses) {
+    this.addresses = addresses;
+    plain = Call.of(new HttpSettings.Entry(null, null, null, Map.of()), addresses, List.of());
+    HttpSettings.Changes defaults = settings.defaultTemplate();
+    Map<String, Route> byKey = new LinkedHashMap<>();
+    settings.routes().forEach((key, each) -> byKey.put(key, route(each, List.of("routes", key))));
+    routes =
+        Routes.of(
+            defaults == null ? null : route(defaults, List.of("defaultTemplate")),
+            byKey,
+            feeds,
+            place -> compiled.get(Integer.parseInt(place)));
+  }
+
+  /** Null for a kind of change that has no entry where another kind has one. */
+  @Nullable Call resolve(Relation relation, Operation operation) {
+    Call call = routes.resolve(relation, operation);
+    return call != null || Stream.of(Operation.values()).anyMatch(o -> routes.mentions(relation, o))
+        ? call
+        : plain;
+  }
+
+  void check(Relation followed) {
+    Stream.of(Operation.values())
+        .map(operation -> resolve(followed, operation))
+        .filter(Objects::nonNull)
+        .forEach(call -> call.check(followed));
+  }
+
+  private Route route(HttpSettings.Changes changes, List<String> path) {
+    return new Route(
+        entry(changes.added(), path, "added"),
+        entry(changes.updated(), path, "updated"),
+        entry(changes.deleted(), path, "deleted"),
+        entry(changes.truncated(), path, "truncated"));
+  }
+
+  private Route.@Nullable Entry entry(
+      HttpSettings.@Nullable Entry entry, List<String> path, String key) {
+    if (entry == null) {
+      return null;
+    }
+    compiled.add(Call.of(entry, addresses, List.of(Call.below(path, key))));
+    return new Route.Entry(String.valueOf(compiled.size() - 1));
+  }
+}

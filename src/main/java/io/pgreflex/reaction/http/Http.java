@@ -1,0 +1,26 @@
+package io.pgreflex.reaction.http;
+
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Claim;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.Sink;
+import java.util.List;
+
+/** Sends events to a webhook. */
+record Http(Requests requests, Courier courier, int batchSize) implements Reaction {
+  @Override
+  public Sink open(Claim claim) {
+    return new HttpSink(requests, courier, batchSize);
+  }
+
+  @Override
+  public void check(Relation followed) {
+    requests.calls().check(followed);
+  }
+
+  @Override
+  public List<Fault> diagnose() {
+    return courier.diagnose(requests.addresses().base());
+  }
+}

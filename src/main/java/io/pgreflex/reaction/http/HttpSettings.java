@@ -1,0 +1,78 @@
+package io.pgreflex.reaction.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.format.FormatSettings;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.ReactionSettings;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of the reaction {@code http}.
+ *
+ * @param allowedUrls what a request may go to besides {@code baseUrl}, each with all below it
+ * @param signingSecret one Standard Webhooks secret, or several with spaces between
+ * @param batchSize the most events in one request
+ */
+public record HttpSettings(
+    String baseUrl,
+    List<String> allowedUrls,
+    @Nullable String token,
+    Map<String, String> headers,
+    @Nullable String signingSecret,
+    @Nullable Path sslRootCert,
+    @Nullable Integer timeoutMs,
+    @Nullable Integer batchSize,
+    @JsonUnwrapped FormatSettings formatting,
+    @Nullable Changes defaultTemplate,
+    Map<String, Changes> routes)
+    implements ReactionSettings {
+  private static final int DEFAULT_TIMEOUT_MS = 30_000;
+  private static final int MAX_BATCH = 10_000;
+
+  /** The request for each kind of change. */
+  public record Changes(
+      @Nullable Entry added,
+      @Nullable Entry updated,
+      @Nullable Entry deleted,
+      @Nullable Entry truncated) {}
+
+  /** The url, the body and the headers' values are templates. */
+  public record Entry(
+      @Nullable String url,
+      @Nullable Method method,
+      @Nullable String body,
+      Map<String, String> headers) {}
+
+  /** The methods of a request. */
+  public enum Method {
+    POST,
+    PUT,
+    PATCH,
+    DELETE,
+    GET
+  }
+
+  public HttpSettings {
+    BadSetting.requireBetween(timeoutMs, 1, Integer.MAX_VALUE, "timeoutMs");
+    BadSetting.requireBetween(batchSize, 1, MAX_BATCH, "batchSize");
+  }
+
+  @Override
+  public Reaction create(Context context) {
+    Addresses addresses = new Addresses(baseUrl, allowedUrls);
+    Calls calls = new Calls(this, context.subscription().feeds(), addresses);
+    return new Http(
+        new Requests(calls, formatting.create(), addresses, new Headers(token, headers)),
+        new Courier(
+            requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS),
+            sslRootCert,
+            new Signer(signingSecret)),
+        requireNonNullElse(batchSize, 1));
+  }
+}

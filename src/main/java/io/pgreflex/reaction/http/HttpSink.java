@@ -1,0 +1,108 @@
+package io.pgreflex.reaction.http;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Interruption;
+import io.pgreflex.pipeline.Rejection;
+import io.pgreflex.pipeline.Sink;
+import io.pgreflex.template.TemplateException;
+import io.vertx.core.http.HttpClient;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Sends one request at a time. A batch is what has already arrived; nothing waits to fill one. */
+final class HttpSink implements Sink {
+  private static final int MAX_BATCH_BYTES = 1 << 20;
+
+  private final Requests requests;
+  private final Courier courier;
+  private final int batchSize;
+  private final HttpClient client;
+
+  HttpSink(Requests requests, Courier courier, int batchSize) {
+    this.requests = requests;
+    this.courier = courier;
+    this.batchSize = batchSize;
+    this.client = courier.connect();
+  }
+
+  @Override
+  public void write(List<Event> events, boolean more) throws Rejection {
+    Pending pending = new Pending(events);
+    for (int i = 0; i < events.size(); i++) {
+      List<Request> next;
+      try {
+        next = requests.of(events.get(i));
+      } catch (TemplateException | Fault e) {
+        pending.send();
+        throw Rejection.passOver(i, requireNonNull(e.getMessage()));
+      }
+      for (Request request : next) {
+        pending.add(i, request);
+      }
+    }
+    pending.send();
+  }
+
+  @Override
+  public void close() {
+    var unused = client.close();
+  }
+
+  /** The requests that will go as one, which stand for the events in [from, to). */
+  private final class Pending {
+    private final List<Event> events;
+    private final List<Request> parts = new ArrayList<>();
+    private int from;
+    private int to;
+    private long bytes;
+
+    Pending(List<Event> events) {
+      this.events = events;
+    }
+
+    void add(int index, Request request) throws Rejection {
+      if (!parts.isEmpty() && !fits(request)) {
+        send();
+      }
+      if (parts.isEmpty()) {
+        from = index;
+        bytes = 0;
+      }
+      parts.add(request);
+      to = index + 1;
+      bytes += request.body().length() + 1;
+    }
+
+    void send() throws Rejection {
+      if (parts.isEmpty()) {
+        return;
+      }
+      Request.Head head = parts.get(0).head();
+      Request request = batchSize > 1 && head.canBatch() ? Request.batch(parts) : parts.get(0);
+      parts.clear();
+      Answer answer;
+      try {
+        answer = courier.send(client, request);
+      } catch (Fault outage) {
+        throw new Interruption(events.get(from), outage);
+      }
+      if (!answer.isSuccess()) {
+        Fault outage = answer.outage(head);
+        if (outage != null) {
+          throw new Interruption(events.get(from), outage);
+        }
+        throw Rejection.ofAll(from, to, answer.describe(head));
+      }
+    }
+
+    private boolean fits(Request request) {
+      return parts.size() < batchSize
+          && bytes + request.body().length() < MAX_BATCH_BYTES
+          && request.head().canBatch()
+          && request.head().equals(parts.get(0).head());
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package io.pgreflex.reaction.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.format.Format;
+import io.pgreflex.format.Parcel;
+import io.pgreflex.format.Routing;
+import io.pgreflex.reaction.Templates;
+import io.pgreflex.template.TextTemplate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the records of an event. */
+final class Records {
+  private static final String ID = "pgreflex-id";
+  private static final String CONTENT_TYPE = "content-type";
+
+  private final Format format;
+  private final @Nullable String fixedTopic;
+  private final @Nullable TextTemplate topic;
+  private final @Nullable TextTemplate key;
+
+  Records(Format format, @Nullable String topic, @Nullable String key) {
+    this.format = format;
+    this.fixedTopic = topic == null || topic.contains("{{") ? null : topic;
+    this.topic = topic == null ? null : Templates.text(topic, "topic");
+    this.key = key == null ? null : Templates.text(key, "key");
+    if (fixedTopic != null && !fixedTopic.matches("(?!\\.\\.?$)[\\w.-]{1,249}")) {
+      throw new BadSetting(
+          "topic must be 1 to 249 letters, digits, dots, dashes and underscores.", "topic");
+    }
+  }
+
+  void check(Relation followed) {
+    Stream.of(topic, key).filter(Objects::nonNull).forEach(template -> template.check(followed));
+  }
+
+  /** Whether the config names this topic, so that no event is to blame for it. */
+  boolean isFixed(String name) {
+    return name.equals(fixedTopic);
+  }
+
+  List<ProducerRecord<byte[], byte[]>> of(Event event) {
+    List<Parcel> parcels = format.parcels(event);
+    if (parcels.isEmpty()) {
+      return List.of();
+    }
+    Routing routing = Routing.of(event);
+    String name = topic(event, routing);
+    // A TRUNCATE has no row for a template to read.
+    boolean ownKey = event.operation() == Operation.TRUNCATE || routing.get("key") != null;
+    byte[] given = key == null || ownKey ? null : key.render(event, text -> text).getBytes(UTF_8);
+    List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>(parcels.size());
+    for (Parcel parcel : parcels) {
+      var record = new ProducerRecord<>(name, given != null ? given : parcel.key(), parcel.body());
+      routing.headers().forEach((header, value) -> set(record, header, value));
+      set(record, ID, parcel.id());
+      if (parcel.contentType().equals(Parcel.CLOUD_EVENT)) {
+        set(record, CONTENT_TYPE, Parcel.CLOUD_EVENT);
+      }
+      records.add(record);
+    }
+    return records;
+  }
+
+  private String topic(Event event, Routing routing) {
+    String named = routing.get("topic");
+    if (named != null) {
+      return named;
+    } else if (fixedTopic != null) {
+      return fixedTopic;
+    } else if (topic != null) {
+      return topic.render(event, text -> text);
+    }
+    Relation relation = event.relation();
+    return relation.isTable() ? relation.feed() + "." + relation.label() : relation.feed();
+  }
+
+  private static void set(ProducerRecord<?, ?> record, String header, String value) {
+    record.headers().remove(header).add(header, value.getBytes(UTF_8));
+  }
+}

@@ -1,0 +1,76 @@
+package io.pgreflex.reaction.channel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pgreflex.api.Origin;
+import io.pgreflex.api.Outage;
+import io.pgreflex.host.Letters;
+import io.pgreflex.testkit.Bodies;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.ReactionContract;
+import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.Samples;
+import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.subscription.Cancellable;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import org.eclipse.microprofile.reactive.messaging.Message;
+import org.junit.jupiter.api.Test;
+
+class ChannelTest extends ReactionContract {
+  private final String name = "c" + UUID.randomUUID();
+  private final List<Message<String>> messages = new CopyOnWriteArrayList<>();
+  private volatile Function<Message<String>, ?> answer = Message::ack;
+  private final Cancellable subscription =
+      Multi.createFrom()
+          .publisher(Channel.publisher(name))
+          .invoke(messages::add)
+          .map(message -> answer.apply(message))
+          .subscribe()
+          .with(unused -> {});
+
+  @Override
+  protected String keys() {
+    return "kind: channel, channel: " + name;
+  }
+
+  @Override
+  protected List<Integer> seen() {
+    return messages.stream().map(message -> Bodies.id(message.getPayload())).toList();
+  }
+
+  @Test
+  void anOutageOrSilenceIsWaitedOutAndANegativeAcknowledgementParks() {
+    answer =
+        message ->
+            switch (messages.size()) {
+              case 2 -> message.nack(new IllegalStateException(new Outage("closed")));
+              case 3 -> "silence";
+              case 4 -> message.nack(new IllegalArgumentException("no twos"));
+              default -> message.ack();
+            };
+    String reaction =
+        "reactions: [{id: it, sources: [shop], retryAttempts: 0, timeoutMs: 200, %s}]";
+    rig.start(Rig.SHOP + reaction.formatted(keys()))
+        .source
+        .sql("INSERT INTO items VALUES (1), (2), (3)");
+
+    Eventually.holds(() -> assertThat(seen()).containsExactly(1, 2, 2, 2, 3));
+    Letters letters = new Letters(rig.blueprint(), List.of(), null, null);
+    Eventually.holds(
+        () -> assertThat(letters.list(9)).singleElement().asString().contains("no twos"));
+    assertThat(messages.get(0).getMetadata(Origin.class).orElseThrow().key())
+        .isEqualTo("{\"id\":1}");
+  }
+
+  @Test
+  void aChannelWithoutASubscriberSaysWhatItNeeds() {
+    subscription.cancel();
+
+    assertThatThrownBy(() -> Samples.sink(keys()))
+        .hasMessageContaining(name + ".connector=pgreflex");
+  }
+}

@@ -1,0 +1,54 @@
+package io.pgreflex.reaction.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.Letters;
+import io.pgreflex.testkit.Bodies;
+import io.pgreflex.testkit.Broker;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.Rig;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class KafkaFaultsTest {
+  private static final String CONFIG =
+      Rig.SHOP
+          + """
+          reactions:
+          - {kind: kafka, id: it, sources: [shop], bootstrapServers: '%s', topic: %s, properties:
+             {max.block.ms: 1000, request.timeout.ms: 1000, delivery.timeout.ms: 1500}}
+          """;
+
+  @Test
+  void aBrokerThatHoldsLosesAnAnswerOrIsDownLosesNoEventAndParksNone() throws IOException {
+    try (Valve valve = new Valve();
+        Broker broker = new Broker(valve.port());
+        Rig rig = Rig.withItems()) {
+      valve.relayTo(broker.port());
+      String topic = broker.newTopic();
+      rig.start(CONFIG.formatted(broker.address(), topic))
+          .source
+          .sql("INSERT INTO items VALUES (1)");
+      rig.awaitConfirmed();
+
+      valve.hold();
+      rig.source.sql("INSERT INTO items VALUES (2)", "INSERT INTO items VALUES (3)");
+      rig.awaitUnready("Kafka at " + broker.address());
+      valve.releaseLosingAnAnswer();
+      rig.awaitReady();
+
+      broker.close();
+      rig.source.sql("INSERT INTO items VALUES (4)");
+      rig.awaitUnready("Kafka at ").stop();
+      broker.start();
+      rig.launch(CONFIG.formatted(broker.address(), topic));
+
+      Eventually.holds(
+          () ->
+              assertThat(broker.values(topic).stream().map(Bodies::id).distinct())
+                  .containsExactly(1, 2, 3, 4));
+      assertThat(new Letters(rig.blueprint(), List.of(), null, null).list(1)).isEmpty();
+    }
+  }
+}

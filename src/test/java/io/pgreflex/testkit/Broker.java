@@ -1,0 +1,164 @@
+package io.pgreflex.testkit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.UUID;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.stream.Stream;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.server.common.MetadataVersion;
+
+/** A real Kafka broker in this process. It creates no topic unasked. */
+public final class Broker implements AutoCloseable {
+  // Held, since the JDK forgets the level of a logger that nobody refers to.
+  private static final List<Logger> NOISY =
+      Stream.of("kafka", "org.apache.kafka", "state.change.logger").map(Logger::getLogger).toList();
+  private static Broker shared;
+
+  private final int port = Ports.free();
+  private final int controllerPort = Ports.free();
+  private final Path folder =
+      Unchecked.get(() -> Files.createTempDirectory(Path.of("target").toAbsolutePath(), "kafka"));
+  private final int advertisedPort;
+  private KafkaRaftServer server;
+
+  /** One for a test that stops it. */
+  public Broker() {
+    this(0);
+  }
+
+  /** One that sends its clients to a relay's port, unless that is 0. */
+  public Broker(int relayPort) {
+    NOISY.forEach(logger -> logger.setLevel(Level.OFF));
+    advertisedPort = relayPort == 0 ? port : relayPort;
+    Formatter formatter =
+        new Formatter()
+            .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
+            .setNodeId(1)
+            .setClusterId(Uuid.randomUuid().toString())
+            .setControllerListenerName("CONTROLLER")
+            .setReleaseVersion(MetadataVersion.latestProduction())
+            .setMetadataLogDirectory(folder.toString())
+            .addDirectory(folder.toString());
+    Unchecked.run(formatter::run);
+    start();
+  }
+
+  public static synchronized Broker shared() {
+    if (shared == null) {
+      shared = new Broker();
+    }
+    return shared;
+  }
+
+  /** For {@code bootstrapServers}. */
+  public String address() {
+    return "127.0.0.1:" + advertisedPort;
+  }
+
+  public int port() {
+    return port;
+  }
+
+  /** A topic of one partition, with a name that no other test has. */
+  public String newTopic() {
+    return createTopic("t" + UUID.randomUUID(), 1, Map.of());
+  }
+
+  public String createTopic(String name, int partitions, Map<String, String> settings) {
+    try (Admin admin = Admin.create(Map.of("bootstrap.servers", address()))) {
+      NewTopic topic = new NewTopic(name, partitions, (short) 1).configs(settings);
+      Unchecked.run(() -> admin.createTopics(List.of(topic)).all().get());
+    }
+    return name;
+  }
+
+  /** All that the topic holds now, in order within each partition. */
+  public List<ConsumerRecord<String, String>> records(String topic) {
+    Map<String, Object> config =
+        Map.of(
+            "bootstrap.servers",
+            address(),
+            "auto.offset.reset",
+            "earliest",
+            "fetch.max.wait.ms",
+            10);
+    List<ConsumerRecord<String, String>> records = new ArrayList<>();
+    try (var consumer =
+        new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
+      List<TopicPartition> partitions =
+          consumer.partitionsFor(topic).stream()
+              .map(each -> new TopicPartition(topic, each.partition()))
+              .toList();
+      consumer.assign(partitions);
+      long count = consumer.endOffsets(partitions).values().stream().mapToLong(n -> n).sum();
+      while (records.size() < count) {
+        consumer.poll(Duration.ofMillis(100)).forEach(records::add);
+      }
+    }
+    return records;
+  }
+
+  public List<String> values(String topic) {
+    return records(topic).stream().map(ConsumerRecord::value).toList();
+  }
+
+  public static String header(ConsumerRecord<?, ?> record, String name) {
+    return new String(record.headers().lastHeader(name).value(), UTF_8);
+  }
+
+  /** Starts it again, with its topics, after {@link #close}. */
+  public void start() {
+    Properties config = new Properties();
+    Unchecked.run(
+        () ->
+            config.load(
+                new StringReader(
+                    """
+                    process.roles=broker,controller
+                    node.id=1
+                    controller.quorum.voters=1@127.0.0.1:%2$d
+                    controller.listener.names=CONTROLLER
+                    listeners=PLAINTEXT://127.0.0.1:%1$d,CONTROLLER://127.0.0.1:%2$d
+                    advertised.listeners=PLAINTEXT://%3$s
+                    auto.create.topics.enable=false
+                    offsets.topic.replication.factor=1
+                    offsets.topic.num.partitions=1
+                    group.initial.rebalance.delay.ms=0
+                    log.cleaner.dedupe.buffer.size=2097152
+                    controlled.shutdown.enable=false
+                    broker.heartbeat.interval.ms=200
+                    """
+                        .formatted(port, controllerPort, address()))));
+    config.put("log.dirs", folder.toString());
+    server = new KafkaRaftServer(KafkaConfig.fromProps(config, false), Time.SYSTEM);
+    server.startup();
+  }
+
+  @Override
+  public void close() {
+    server.shutdown();
+    server.awaitShutdown();
+  }
+}
