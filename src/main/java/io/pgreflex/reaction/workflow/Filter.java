@@ -85,7 +85,7 @@ final class Filter implements Step {
       return !template.render(values).isEmpty();
     } catch (TemplateException | IllegalArgumentException e) {
       throw new Refusal(
-          "The filter puts values in order that have none, such as null and a number. Test for null first.");
+          "The filter compares a number with a word or a boolean, or puts null in order. Test for null first, or compare with quoted text.");
     }
   }
 

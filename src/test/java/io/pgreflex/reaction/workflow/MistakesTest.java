@@ -64,6 +64,16 @@ class MistakesTest {
   }
 
   @Test
+  void aQueryCannotReadMessages() {
+    String config =
+        """
+        sources: [{kind: postgres-notify, id: s, dsn: '${DSN}', channels: [c]}]
+        queries: [{id: q, sources: [{sourceId: s}], query: 'MATCH (n:t) RETURN n.id'}]
+        """;
+    assertThatThrownBy(() -> load(config)).hasMessageContainingAll("yaml:2: ", "s gives messages");
+  }
+
+  @Test
   void aMessageCannotBecomeSql() {
     String steps =
         "steps: [{setBody: {query: 'DROP ${body}'}}, {to: 'postgres:///execute?dsn=${DSN}'}]";
