@@ -61,7 +61,7 @@ public final class Faults {
     if (failure instanceof PgException refusal) {
       return of(refusal.getSqlState(), refusal.getErrorMessage()).in(place);
     }
-    String reason = String.valueOf(failure.getMessage());
+    String reason = String.valueOf(failure.getMessage()).replaceFirst("\\.$", "");
     // Vert.x drops the cause of a failed handshake.
     if (reason.contains("SSL handshake failed") && endpoint.verifiesServer()) {
       return new Fault(

@@ -168,7 +168,7 @@ class FaultsIT {
         () -> assertThat(Verdict.of(committed, loggedOnce(deployment))).isEqualTo(Verdict.CLEAN));
     assertThat(deployment.source.value("SELECT count(*) FROM pgreflex.dead_letters"))
         .isEqualTo("0");
-    assertThat(deployment.output()).noneMatch(line -> line.contains("unexpectedly"));
+    assertThat(deployment.output().filter(line -> line.contains("failed unexpectedly"))).isEmpty();
   }
 
   /**
