@@ -143,7 +143,13 @@ class ResyncTest {
   }
 
   @Test
-  void aTargetThatWentBackInTimeIsNoticedAndCanStartAfresh() {
+  void savedRowsThatCannotBeReadStopTheirQuery() {
+    startAndForgetBackfill(query("true") + SYNC).stop();
+    rig.source.sql("UPDATE pgreflex.query_chunks SET data = 'damaged'");
+    rig.launch(query("true") + SYNC).awaitUnready("Query q is stopped", "a new id");
+  }
+
+  @Test void aTargetThatWentBackInTimeIsNoticedAndCanStartAfresh() {
     startAndForgetBackfill(query("true") + SYNC).stop();
     rig.target.sql("DROP SCHEMA pgreflex CASCADE");
     rig.launch(query("true") + SYNC).awaitUnready("lost changes", "resync --reaction sync");

@@ -44,8 +44,16 @@ final class LiveQuery {
       query.loaded();
       return new LiveQuery(entry, query, roster, store);
     } catch (Fault e) {
-      throw QueryFault.blame(entry.id(), e);
+      throw QueryFault.blame(entry.id(), e.kind() == Fault.Kind.STALE ? unreadable(e) : e);
     }
+  }
+
+  /** Without the saved result, nobody can tell what the followers lack. */
+  private static Fault unreadable(Fault cause) {
+    return new Fault(
+        Fault.Kind.GAP,
+        cause.problem(),
+        "Run the release that saved it, or give the query a new id to start it afresh.");
   }
 
   /** A query that is yet to be seeded, which finds its rows' errors again. */
