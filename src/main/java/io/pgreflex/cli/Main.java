@@ -34,6 +34,7 @@ import picocli.CommandLine.ScopeType;
       ResyncCommand.class,
       SlotCommand.class,
       PublicationCommand.class,
+      ReplayCommand.class,
       CopyCommand.class,
       TeardownCommand.class,
     })

@@ -2,12 +2,17 @@ package io.pgreflex.host;
 
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.SourceSettings;
+import io.pgreflex.reaction.channel.ChannelSettings;
 import io.pgreflex.reaction.handler.HandlerSettings;
+import io.pgreflex.reaction.http.HttpSettings;
+import io.pgreflex.reaction.kafka.KafkaSettings;
 import io.pgreflex.reaction.log.LogSettings;
 import io.pgreflex.reaction.script.ScriptSettings;
 import io.pgreflex.reaction.storedproc.StoredProcSettings;
 import io.pgreflex.reaction.table.TableSettings;
+import io.pgreflex.reaction.valkey.ValkeySettings;
 import io.pgreflex.source.notify.NotifySettings;
+import io.pgreflex.source.outbox.OutboxSettings;
 import io.pgreflex.source.poll.PollSettings;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
 import java.util.Map;
@@ -18,15 +23,20 @@ final class Kinds {
       Map.ofEntries(
           Map.entry("postgres", PostgresSourceSettings.class),
           Map.entry("postgres-notify", NotifySettings.class),
+          Map.entry("postgres-outbox", OutboxSettings.class),
           Map.entry("postgres-poll", PollSettings.class));
 
   static final Map<String, Class<? extends ReactionSettings>> REACTIONS =
       Map.ofEntries(
+          Map.entry("channel", ChannelSettings.class),
           Map.entry("handler", HandlerSettings.class),
+          Map.entry("http", HttpSettings.class),
+          Map.entry("kafka", KafkaSettings.class),
           Map.entry("log", LogSettings.class),
           Map.entry("postgres-table", TableSettings.class),
           Map.entry("script", ScriptSettings.class),
           Map.entry("storedproc-postgres", StoredProcSettings.class),
+          Map.entry("valkey", ValkeySettings.class),
           Map.entry("workflow", WorkflowSettings.class));
 
   private Kinds() {}

@@ -14,6 +14,8 @@ import io.netty.channel.socket.nio.NioChannelOption;
 import io.pgreflex.fault.Fault;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -41,6 +43,7 @@ public final class Wire implements AutoCloseable {
   private final Inbound inbound;
   private ByteBuffer buffer = ByteBuffer.allocate(USUAL_BUFFER).limit(0);
   private byte type;
+  private volatile boolean closed;
 
   private Wire(Endpoint endpoint, Channel channel, Inbound inbound) {
     this.endpoint = endpoint;
@@ -83,6 +86,10 @@ public final class Wire implements AutoCloseable {
 
   /** The body of the next message, valid until the next call, or null if none came in time. */
   public @Nullable ByteBuffer receive(long timeoutNanos) {
+    // What is left would be the answer to an earlier question.
+    if (closed) {
+      throw lost();
+    }
     while (!hasMessage()) {
       if (!fill(timeoutNanos)) {
         return null;
@@ -110,13 +117,18 @@ public final class Wire implements AutoCloseable {
     long nanos = period.toNanos();
     Future<?> timer =
         channel.eventLoop().scheduleWithFixedDelay(task, nanos, nanos, TimeUnit.NANOSECONDS);
-    channel.closeFuture().addListener(closed -> timer.cancel(false));
+    channel.closeFuture().addListener(ended -> timer.cancel(false));
   }
 
   @Override
   public void close() {
+    closed = true;
     send(Unpooled.wrappedBuffer(TERMINATE));
     var unused = channel.close();
+  }
+
+  private Fault lost() {
+    return Fault.outage("The connection to " + endpoint + " was lost.");
   }
 
   private int size() {
@@ -138,7 +150,7 @@ public final class Wire implements AutoCloseable {
     }
     if (chunk.length == 0) {
       inbound.chunks.add(chunk);
-      throw Fault.outage("The connection to " + endpoint + " was lost.");
+      throw lost();
     }
     append(chunk);
     return true;
@@ -161,20 +173,29 @@ public final class Wire implements AutoCloseable {
   /** Runs on the event loop. An empty chunk marks the end. */
   private static final class Inbound extends ChannelInboundHandlerAdapter {
     final BlockingQueue<byte[]> chunks = new LinkedBlockingQueue<>();
+    // TLS hands over each record by itself, and the reader should be woken once for them all.
+    private final List<ByteBuf> parts = new ArrayList<>();
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
-      ByteBuf bytes = (ByteBuf) message;
-      if (bytes.isReadable()) {
-        byte[] chunk = new byte[bytes.readableBytes()];
-        bytes.readBytes(chunk);
-        chunks.add(chunk);
+      parts.add((ByteBuf) message);
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+      ByteBuffer chunk = ByteBuffer.allocate(parts.stream().mapToInt(ByteBuf::readableBytes).sum());
+      for (ByteBuf part : parts) {
+        part.readBytes(chunk.limit(chunk.position() + part.readableBytes())).release();
       }
-      bytes.release();
+      parts.clear();
+      if (chunk.capacity() > 0) {
+        chunks.add(chunk.array());
+      }
     }
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
+      channelReadComplete(context);
       chunks.add(new byte[0]);
       context.fireChannelInactive();
     }

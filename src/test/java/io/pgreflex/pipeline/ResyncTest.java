@@ -149,7 +149,8 @@ class ResyncTest {
     rig.launch(query("true") + SYNC).awaitUnready("Query q is stopped", "a new id");
   }
 
-  @Test void aTargetThatWentBackInTimeIsNoticedAndCanStartAfresh() {
+  @Test
+  void aTargetThatWentBackInTimeIsNoticedAndCanStartAfresh() {
     startAndForgetBackfill(query("true") + SYNC).stop();
     rig.target.sql("DROP SCHEMA pgreflex CASCADE");
     rig.launch(query("true") + SYNC).awaitUnready("lost changes", "resync --reaction sync");

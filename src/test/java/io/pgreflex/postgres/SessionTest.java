@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 /** Also pins the Vert.x internals that {@link Takeover} relies on. */
@@ -36,6 +37,18 @@ class SessionTest {
       }
       assertThatThrownBy(flight::run).hasMessageContaining("division by zero");
       assertThat(flight.completed()).isEqualTo(40_000);
+    }
+  }
+
+  @Test
+  void aSessionThatGaveUpOnAnAnswerNeverTakesItForTheNext() {
+    try (Session session = Session.open(Postgres.shared().admin().settings(), "test")) {
+      Consumer<Tuple> failing =
+          row -> {
+            throw Fault.outage("given up");
+          };
+      assertThatThrownBy(() -> session.script("VALUES (1), (2)", failing)).hasMessage("given up");
+      assertThatThrownBy(() -> session.script("SELECT 3")).hasMessageContaining("was lost");
     }
   }
 

@@ -74,7 +74,8 @@ final class Resync {
         }
       }
     }
-    return furthest.isBefore(start) ? Optional.empty() : Optional.of(furthest);
+    boolean ahead = !furthest.equals(Position.ORIGIN) && !furthest.isBefore(start);
+    return ahead ? Optional.of(furthest) : Optional.empty();
   }
 
   /**
