@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -108,18 +108,17 @@ final class CopyCommand implements Runnable {
     boolean shown = requireNonNullElse(progress, System.console() != null);
     PrintWriter terminal =
         shown ? spec.commandLine().getErr() : new PrintWriter(Writer.nullWriter());
-    long start = System.nanoTime();
-    OptionalLong rows;
+    Optional<FileLoad.Loaded> loaded;
     try (ProgressBar bar = new ProgressBar(terminal, file.toFile().length())) {
-      rows = load.run(file, id, bar);
+      loaded = load.run(file, id, bar);
     }
     PrintWriter out = spec.commandLine().getOut();
-    if (rows.isEmpty()) {
+    if (loaded.isEmpty()) {
       out.printf("A load with the id %s was made before, so nothing was loaded.%n", id);
     } else {
-      double seconds = (System.nanoTime() - start) / 1e9;
+      double seconds = loaded.get().time().toMillis() / 1e3;
       out.printf(
-          Locale.ROOT, "Loaded %d rows into %s in %.2f s.%n", rows.getAsLong(), table, seconds);
+          Locale.ROOT, "Loaded %d rows into %s in %.2f s.%n", loaded.get().rows(), table, seconds);
     }
   }
 }

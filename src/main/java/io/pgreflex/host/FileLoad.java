@@ -16,7 +16,7 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +28,11 @@ public final class FileLoad {
         CREATE TABLE pgreflex.loads (id text PRIMARY KEY, loaded_at timestamptz NOT NULL DEFAULT now());
       END IF; END $$
       """;
+
+  /**
+   * @param time from the start of the load to its commit
+   */
+  public record Loaded(long rows, Duration time) {}
 
   private final ConnectionSettings connection;
   private final String table;
@@ -47,9 +52,9 @@ public final class FileLoad {
    * @param file "-" for standard input
    * @param id if it is given, it is recorded with the rows and no second load has it
    * @param progress told how many bytes of the file have been read
-   * @return the number of rows, or nothing if a load with this id was made before
+   * @return nothing if a load with this id was made before
    */
-  public OptionalLong run(Path file, @Nullable String id, LongConsumer progress) {
+  public Optional<Loaded> run(Path file, @Nullable String id, LongConsumer progress) {
     boolean piped = file.toString().equals("-");
     String name = piped ? "Standard input" : file.toString();
     try (InputStream in =
@@ -63,11 +68,12 @@ public final class FileLoad {
       session.script("BEGIN; " + Session.pin(true));
       String claim = "INSERT INTO pgreflex.loads VALUES ($1) ON CONFLICT DO NOTHING RETURNING 1";
       if (id != null && session.query(claim, id).isEmpty()) {
-        return OptionalLong.empty();
+        return Optional.empty();
       }
+      long start = System.nanoTime();
       long rows = new Loader(session, table, options).stream(in, name);
       commit(session, id != null);
-      return OptionalLong.of(rows);
+      return Optional.of(new Loaded(rows, Duration.ofNanos(System.nanoTime() - start)));
     } catch (IOException e) {
       throw Input.fault(e).in(name);
     }

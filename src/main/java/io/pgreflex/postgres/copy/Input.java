@@ -94,10 +94,23 @@ public final class Input {
     return new Fault(Fault.Kind.DATA, problem, remedy);
   }
 
+  /** A spreadsheet saves an empty row so, and PostgreSQL a row of NULLs. */
+  public static Fault onlyDelimiters() {
+    return refusal(
+        "the line has nothing but delimiters.",
+        "Remove it, or set null to the empty text to load it as a row of NULLs.");
+  }
+
   /** Refuses a first line that shows the delimiter or the encoding to be wrong. */
   public static void checkFirstLine(List<String> fields, boolean delimiterIsGiven) {
     if (fields.stream().anyMatch(field -> field.contains("\0") || field.contains("\ufffd"))) {
       throw refusal("it is not text in the expected encoding.", NAME_THE_ENCODING);
+    }
+    boolean spaced = fields.size() > 1 && fields.stream().skip(1).allMatch(f -> f.startsWith(" "));
+    if (spaced && !delimiterIsGiven) {
+      throw refusal(
+          "its first line has a space after each delimiter, which would become part of the values.",
+          "Remove those spaces, or set delimiter to keep them.");
     }
     for (String other : List.of(";", "\t", "|")) {
       if (!delimiterIsGiven && fields.size() == 1 && fields.get(0).contains(other)) {

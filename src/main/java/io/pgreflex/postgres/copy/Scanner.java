@@ -27,6 +27,7 @@ final class Scanner {
   private final List<Table.Field> columns;
   private final boolean csv;
   private final boolean checksDates;
+  private final boolean needsValue;
   private final int delimiter;
   private final int quote;
   private final int escape;
@@ -37,6 +38,7 @@ final class Scanner {
   private boolean inHeader;
   private boolean inFirstRow = true;
   private boolean afterReturn;
+  private boolean hasValue;
   private int line = 1;
   private int rowLine = 1;
   private int field;
@@ -46,6 +48,7 @@ final class Scanner {
     columns = table.columns();
     csv = options.isCsv();
     checksDates = options.dateOrder() == null;
+    needsValue = csv && options.nullText() == null;
     delimiter = options.delimiterChar();
     quote = csv ? options.quoteChar() : -1;
     escape = csv ? options.escapeChar() : '\\';
@@ -86,7 +89,7 @@ final class Scanner {
       line = rowLine;
       throw refusal("a quote is never closed.", "Close it, or check that the file is complete.");
     }
-    refuseMarker();
+    checkLine();
   }
 
   /** The line of the input that the server knows by this number. */
@@ -106,7 +109,8 @@ final class Scanner {
 
   /** Returns whether the line break is sent. In a single column an empty line is a value. */
   private boolean endLine() {
-    refuseMarker();
+    checkLine();
+    hasValue = false;
     boolean empty = state == State.LINE_START;
     boolean skipped = inHeader || (empty && columns.size() > 1);
     if (skipped) {
@@ -121,7 +125,16 @@ final class Scanner {
     return !skipped;
   }
 
+  private void checkLine() {
+    refuseMarker();
+    if (needsValue && field > 0 && !hasValue) {
+      field = columns.size();
+      throw new Malformed(Input.onlyDelimiters());
+    }
+  }
+
   private void step(int c) {
+    hasValue |= c != delimiter;
     if (state == State.LINE_START || state == State.FIELD_START) {
       boolean isDate = field < columns.size() && columns.get(field).isDate();
       dateDigits = isDate && checksDates && !inHeader ? 0 : NO_DATE;

@@ -1,5 +1,7 @@
 package io.pgreflex.source.csv;
 
+import java.util.Objects;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -87,6 +89,10 @@ final class CsvFile implements AutoCloseable {
           "Quote values that hold the delimiter, and remove any title above the header and notes"
               + " below the rows.");
     }
+    boolean needsValue = row != null && row.size() > 1 && settings.nullText() == null;
+    if (needsValue && Stream.of(requireNonNull(row).values()).allMatch(Objects::isNull)) {
+      throw Input.onlyDelimiters().in(settings.path() + ", line " + line);
+    }
     return row;
   }
 
@@ -120,9 +126,10 @@ final class CsvFile implements AutoCloseable {
         settings.columns() != null
             ? Stream.of(settings.columns().split(",", -1))
             : header == null ? Stream.empty() : header.stream();
-    List<String> found = given.map(name -> requireNonNullElse(name, "").strip()).toList();
+    List<String> found = given.map(name -> requireNonNullElse(name, "")).toList();
     try {
-      Input.checkFirstLine(found, settings.delimiter() != null);
+      Input.checkFirstLine(found, settings.delimiter() != null || settings.columns() != null);
+      found = found.stream().map(String::strip).toList();
     } catch (Fault e) {
       throw e.in(settings.path().toString());
     }

@@ -105,6 +105,8 @@ class LoaderTest {
           header=true  @ name,key,born~1,2,                    @ its header has "key"
           header=true  @ id,ID~1,2                             @ the column id is named twice
           header=true  @ id;name;born~1;a;                     @ Set delimiter to ';'
+          format=csv   @ 1,a,~,,                               @ line 2: the line has nothing but delimiters
+          header=true  @ id, name~1, a                         @ a space after each delimiter
           columns=nope @ 1                                     @ has no column "nope"
           """)
   void whatCouldBeMisreadIsRefusedWithItsPlace(String options, String input, String message) {

@@ -26,7 +26,7 @@ class CsvTest {
 
   @Test
   void rowsArriveAsObjectsWithEmptyTextAndNullApart() {
-    List<Event> messages = read("\ufeffid, name\r\n\r\n1,\"\"\n2,\r\n3,\"a\nb\"\n\n", 2, false, 9);
+    List<Event> messages = read("\ufeffid ,name\r\n\r\n1,\"\"\n2,\r\n3,\"a\nb\"\n\n", 2, false, 9);
     assertThat(bodies(messages))
         .containsExactly(
             "[{'id':'1','name':''},{'id':'2','name':null}]", "[{'id':'3','name':'a\\nb'}]");
@@ -71,6 +71,8 @@ class CsvTest {
           """
           a,b~1,2~~3     @ line 4: it has 1 fields, but there are 2 names
           a,b~1,2~3,"4~5 @ line 3: a quote is never closed
+          a,b~1,2~,      @ line 3: the line has nothing but delimiters
+          a, b~1, 2      @ a space after each delimiter
           a;b~1;2        @ Set delimiter to ';'
           a,a~1,2        @ line 1: a name is empty or repeated
           """)

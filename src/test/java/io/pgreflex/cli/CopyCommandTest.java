@@ -1,0 +1,44 @@
+package io.pgreflex.cli;
+
+import io.pgreflex.testkit.Database;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.nio.file.Path;
+import io.pgreflex.testkit.Postgres;
+import java.io.PrintWriter;
+import io.pgreflex.testkit.Proxy;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.StringWriter;
+import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine;
+
+class CopyCommandTest {
+  @TempDir private Path folder;
+
+  @Test
+  void aLoadWithAnIdIsMadeOnceThoughItsCommitsReplyIsLost() throws IOException {
+    Path file = Files.writeString(folder.resolve("t.csv"), "name;id\na;1\nb;2\n");
+    try (Database database = Postgres.shared().newDatabase().sql("CREATE TABLE t (id int, name text)");
+        Proxy proxy = new Proxy(Postgres.shared())) {
+      String[] call = {file.toString(), "t", "--header", "--delimiter=;", "--progress", "--dsn", proxy.dsn(database), "--id"};
+      proxy.loseNextCommitReply();
+      assertThat(copy(call, "first")).contains("unknown whether the rows were committed");
+      assertThat(copy(call, "first")).contains("nothing was loaded");
+      assertThat(database.rows("TABLE t")).containsExactly("1|a", "2|b");
+      assertThat(copy(call, "second")).contains("100%", "Loaded 2 rows into t");
+    }
+  }
+
+  private static String copy(String[] call, String id) {
+    StringWriter text = new StringWriter();
+    PrintWriter out = new PrintWriter(text, true);
+    new CommandLine(new CopyCommand())
+        .setOut(out)
+        .setErr(out)
+        .execute(Stream.concat(Stream.of(call), Stream.of(id)).toArray(String[]::new));
+    return text.toString();
+  }
+}
