@@ -1,17 +1,17 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.testkit.Database;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
-import io.pgreflex.testkit.Postgres;
-import java.io.PrintWriter;
-import io.pgreflex.testkit.Proxy;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.testkit.Database;
+import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.Proxy;
+import java.io.IOException;
+import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
 
@@ -21,9 +21,19 @@ class CopyCommandTest {
   @Test
   void aLoadWithAnIdIsMadeOnceThoughItsCommitsReplyIsLost() throws IOException {
     Path file = Files.writeString(folder.resolve("t.csv"), "name;id\na;1\nb;2\n");
-    try (Database database = Postgres.shared().newDatabase().sql("CREATE TABLE t (id int, name text)");
+    try (Database database =
+            Postgres.shared().newDatabase().sql("CREATE TABLE t (id int, name text)");
         Proxy proxy = new Proxy(Postgres.shared())) {
-      String[] call = {file.toString(), "t", "--header", "--delimiter=;", "--progress", "--dsn", proxy.dsn(database), "--id"};
+      String[] call = {
+        file.toString(),
+        "t",
+        "--header",
+        "--delimiter=;",
+        "--progress",
+        "--dsn",
+        proxy.dsn(database),
+        "--id"
+      };
       proxy.loseNextCommitReply();
       assertThat(copy(call, "first")).contains("unknown whether the rows were committed");
       assertThat(copy(call, "first")).contains("nothing was loaded");

@@ -77,7 +77,7 @@ $$;
 -- Adds the transactions that the slot has sent, in their order.
 CREATE FUNCTION pgstream.admit(
   stream bigint, xids xid8[], starts timestamptz[], seqs bigint[], ends bigint[])
-RETURNS void LANGUAGE plpgsql AS $$
+RETURNS void LANGUAGE plpgsql SET enable_seqscan = off AS $$
 DECLARE
   base bigint;
 BEGIN
@@ -119,9 +119,8 @@ BEGIN
     since := pg_snapshot_xmax(last);
     late := ARRAY(SELECT pg_snapshot_xip(last));
     -- An idle stream writes nothing.
-    IF NOT EXISTS (
-      SELECT FROM pgstream.events
-      WHERE (xid >= since AND xid < pg_snapshot_xmax(seen) OR xid = ANY (late))) THEN
+    IF NOT EXISTS (SELECT FROM pgstream.events WHERE xid >= since AND xid < pg_snapshot_xmax(seen))
+      AND NOT EXISTS (SELECT FROM pgstream.events WHERE xid = ANY (late)) THEN
       RETURN;
     END IF;
   END IF;
@@ -129,9 +128,13 @@ BEGIN
   INSERT INTO pgstream.commits
   SELECT stream, base + row_number() OVER (ORDER BY last_seq), xid, created_at, first_seq, now()
   FROM (
-    SELECT xid, created_at, min(seq) AS first_seq, max(seq) AS last_seq FROM pgstream.events
-    WHERE stream_id = stream AND (xid = ANY (late) OR xid >= since AND xid < CASE WHEN limited
-      THEN pg_snapshot_xmax(pg_current_snapshot()) ELSE '9223372036854775807' END)
+    SELECT xid, created_at, min(seq) AS first_seq, max(seq) AS last_seq
+    FROM (
+      SELECT * FROM pgstream.events WHERE xid = ANY (late)
+      UNION ALL
+      SELECT * FROM pgstream.events WHERE xid >= since AND xid < CASE WHEN limited
+        THEN pg_snapshot_xmax(pg_current_snapshot()) ELSE '9223372036854775807' END) unseen
+    WHERE stream_id = stream
     GROUP BY xid, created_at) found
   ON CONFLICT (xid, created_at, stream_id) DO NOTHING;
   SELECT max(position) INTO added FROM pgstream.commits WHERE stream_id = stream;
@@ -140,7 +143,8 @@ BEGIN
 END $$;
 
 -- Removes some of what every reader has delivered and none retains, and returns how many commits.
-CREATE FUNCTION pgstream.expire(stream bigint, most int) RETURNS bigint LANGUAGE sql AS $$
+CREATE FUNCTION pgstream.expire(stream bigint, most int) RETURNS bigint LANGUAGE sql
+SET enable_seqscan = off AS $$
   WITH expired AS (
     DELETE FROM pgstream.commits WHERE stream_id = stream AND position = ANY (ARRAY(
       SELECT position FROM pgstream.commits WHERE stream_id = stream AND position < (
@@ -149,8 +153,11 @@ CREATE FUNCTION pgstream.expire(stream bigint, most int) RETURNS bigint LANGUAGE
       ORDER BY position LIMIT most))
     RETURNING xid, created_at),
   removed AS (
-    DELETE FROM pgstream.events e USING expired x
-    WHERE e.xid = ANY (ARRAY(SELECT xid FROM expired)) AND e.xid = x.xid
-      AND e.created_at = x.created_at AND e.stream_id = stream AND e.error IS NULL)
+    DELETE FROM pgstream.events WHERE ctid = ANY (ARRAY(
+      SELECT e.ctid FROM expired x, LATERAL (
+        -- The OFFSET keeps this one look-up for each commit, whatever the statistics say.
+        SELECT ctid FROM pgstream.events
+        WHERE xid = x.xid AND created_at = x.created_at AND stream_id = stream AND error IS NULL
+        OFFSET 0) e)))
   SELECT count(*) FROM expired
 $$;
