@@ -1,0 +1,112 @@
+package io.pgreflex.reaction.valkey;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.event.Messages;
+import io.pgreflex.host.Blueprint;
+import io.pgreflex.host.Host;
+import io.pgreflex.host.generate.Trigger;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.source.notify.NotifySettings;
+import io.pgreflex.testkit.Database;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.Unchecked;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Runs examples/cache. */
+class CacheExampleTest {
+  private static final Path EXAMPLE = Path.of("examples/cache").toAbsolutePath();
+  private static final Path CONFIG = EXAMPLE.resolve("pgreflex.yaml");
+
+  private final Valkey valkey = new Valkey();
+  private final Database database = Postgres.shared().newDatabase();
+  private final Map<String, String> environment =
+      Map.of("APP_DSN", database.dsn(), "VALKEY_URL", valkey.url());
+
+  @AfterEach
+  void close() {
+    database.close();
+    valkey.close();
+  }
+
+  @Test
+  void anOutsideWriteShowsInTheCacheEvenIfItsNotificationIsLost() throws IOException {
+    database.sql(Files.readString(EXAMPLE.resolve("app.sql")));
+    String trigger = Trigger.sql(CONFIG, environment, "t_msg", null, null);
+    assertThat(EXAMPLE.resolve("trigger.sql")).hasContent(trigger);
+    database.sql(trigger, "INSERT INTO t_msg VALUES (1, 1, 'old'), (2, 1, 'doomed')");
+    valkey.run("SET", "session:1", "theirs");
+
+    try (Host host = Host.start(Blueprint.load(CONFIG, environment, name -> name))) {
+      valkey.awaitEntries("session:1=theirs", entry(1, "old"), entry(2, "doomed"));
+      database.sql("UPDATE t_msg SET subject = 'new' WHERE msg_id = 1");
+      valkey.awaitEntries("session:1=theirs", entry(1, "new"), entry(2, "doomed"));
+
+      cutAndWrite(
+          "UPDATE t_msg SET subject = 'unheard' WHERE msg_id = 1; DELETE FROM t_msg WHERE msg_id = 2");
+      valkey.awaitEntries("session:1=theirs", entry(1, "unheard"));
+
+      database.sql("UPDATE t_msg SET msg_id = 3");
+      valkey.awaitEntries("session:1=theirs", entry(3, "unheard"));
+      database.sql("TRUNCATE t_msg");
+      valkey.awaitEntries("session:1=theirs");
+      assertThat(host.failure()).isNotDone();
+    }
+  }
+
+  @Test
+  void theTriggerFailsNoWriteWhateverTheNamesOrTheSizeOfAKey() {
+    database.sql("CREATE TABLE \"It's $$\" (\"a\"\"$$\" text PRIMARY KEY)");
+    database.sql(Trigger.sql(CONFIG, environment, "public.It's $$", null, null));
+    List<String> heard = new ArrayList<>();
+    try (Capture capture =
+        new NotifySettings(database.settings(), List.of("msg_new")).create("n").open(null, false)) {
+      database.sql(
+          "INSERT INTO \"It's $$\" VALUES ('x')",
+          "INSERT INTO \"It's $$\" VALUES (repeat('é', 4000))",
+          "ALTER TABLE \"It's $$\" RENAME \"a\"\"$$\" TO b",
+          "INSERT INTO \"It's $$\" VALUES ('y')");
+      Eventually.holds(
+          () -> {
+            capture.read().events().stream()
+                .filter(e -> e.after() != null)
+                .forEach(e -> heard.add(e.after().text(Messages.BODY)));
+            assertThat(heard).containsExactly("{\"a\\\"$$\" : \"x\"}", "TRUNCATE", "TRUNCATE");
+          });
+    }
+  }
+
+  /** No connection is let in from before the listener's is cut until the write has committed. */
+  private void cutAndWrite(String write) {
+    Database admin = database.server().admin();
+    String allow = "ALTER DATABASE " + database.name() + " ALLOW_CONNECTIONS ";
+    Unchecked.run(
+        () -> {
+          try (Connection writer = database.connect();
+              Statement statement = writer.createStatement()) {
+            admin.sql(allow + false);
+            statement.execute(
+                "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity"
+                    + " WHERE datname = current_database() AND application_name = 'pgreflex listen'");
+            statement.execute(write);
+          } finally {
+            admin.sql(allow + true);
+          }
+        });
+  }
+
+  private static String entry(int id, String subject) {
+    return "msg:%d={\"id\" : %1$d, \"subject\" : \"%s\", \"history\" : \"Support\"}"
+        .formatted(id, subject);
+  }
+}

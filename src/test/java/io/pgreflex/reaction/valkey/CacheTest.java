@@ -1,0 +1,115 @@
+package io.pgreflex.reaction.valkey;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pgreflex.host.Letters;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.Rig;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class CacheTest {
+  private final Valkey valkey = new Valkey();
+  private final Rig rig = Rig.withItems();
+
+  @AfterEach
+  void close() {
+    rig.close();
+    valkey.close();
+  }
+
+  @Test
+  void keysFollowATableThroughEveryKindOfChangeAndAnOutageAndNoOtherKeyIsTouched() {
+    valkey.run("MSET", "i*:stale", "x", "item:1", "theirs");
+    rig.source.sql("INSERT INTO items VALUES (1, 10), (2, 20)");
+    rig.start(config("prefix: 'i*:', key: '{{after.id}}', value: '{{after.n}}', ttlSeconds: 1000"));
+    valkey.awaitEntries("item:1=theirs", "i*:1=10", "i*:2=20");
+    assertThat(Integer.parseInt(valkey.run("TTL", "i*:1").get(0))).isPositive();
+
+    rig.source.sql("UPDATE items SET id = 3 WHERE id = 1; DELETE FROM items WHERE id = 2");
+    valkey.awaitEntries("item:1=theirs", "i*:3=10");
+    rig.source.sql(
+        "INSERT INTO items SELECT i, i FROM generate_series(10, 3000) i; TRUNCATE items; INSERT INTO items VALUES (4, 40)");
+    valkey.awaitEntries("item:1=theirs", "i*:4=40");
+
+    valkey.close();
+    rig.source.sql("UPDATE items SET n = 41");
+    valkey.start();
+    valkey.awaitEntries("i*:4=41");
+  }
+
+  @Test
+  void aRowThatWasNotSentInFullIsDeletedRatherThanCachedInPart() {
+    rig.source.sql("ALTER TABLE items ALTER note SET STORAGE EXTERNAL");
+    rig.start(config("prefix: 'i:', key: '{{after.id}}', value: '{{after}}'"));
+    rig.source.sql(
+        "INSERT INTO items VALUES (1, 1, repeat('x', 9000))",
+        "UPDATE items SET n = 2",
+        "INSERT INTO items VALUES (2, 2)");
+    valkey.awaitEntries("i:2={\"id\":2,\"n\":2,\"note\":null}");
+  }
+
+  @Test
+  void aLookupThatFailsLeavesNoStaleEntryAndHoldsUpNoOther() {
+    rig.source.sql("INSERT INTO items VALUES (1, 10), (2, 0), (3, 5), (4, 5)");
+    rig.start(
+        """
+        sources: [{kind: postgres-notify, id: shop, dsn: '${SOURCE}', channels: [c]}]
+        reactions:
+        - {kind: valkey, id: it, sources: [shop], url: '%s', retryAttempts: 0, dsn: '${SOURCE}', prefix: 'n:',
+           key: '{{after}}', query: 'SELECT 100 / n FROM items WHERE n = {{param after}}'}
+        """
+            .formatted(valkey.url()));
+    rig.source.sql("NOTIFY c, '10'");
+    valkey.awaitEntries("n:10=10");
+    valkey.run("MSET", "n:0", "fails", "n:5", "two rows", "n:7", "no row", "n:10", "old");
+    rig.source.sql("SELECT pg_notify('c', n) FROM unnest('{7,0,5,10}'::text[]) n");
+    valkey.awaitEntries("n:10=10");
+    assertThat(new Letters(rig.blueprint(), List.of(), null, null).list(10)).hasSize(2);
+  }
+
+  @Test
+  void aKeyThatADeletedRowCannotGiveIsRefusedAtTheStart() {
+    rig.launch(config("prefix: 'i:', key: '{{after.n}}'"));
+    Eventually.holds(
+        () ->
+            assertThat(rig.host().failure().getNow(null))
+                .hasMessageContaining("does not send of an old row"));
+  }
+
+  @Test
+  void aWrongPasswordIsReportedAndNotShown() {
+    Server server = new Server(valkey.url().replace("s3cret", "gu3ss"), Duration.ofSeconds(30));
+    assertThat(server.diagnose())
+        .singleElement()
+        .asString()
+        .contains("WRONGPASS")
+        .doesNotContain("gu3ss");
+    assertThatThrownBy(() -> new Server("redis://:gu3ss %@h", Duration.ZERO))
+        .hasMessageContaining("Percent-encode")
+        .hasMessageNotContaining("gu3ss");
+  }
+
+  @Test
+  void settingsThatCouldLeaveAnEntryStaleOrDeleteAnothersAreRefused() {
+    Map.of(
+            "key: k", "Give a prefix",
+            "key: k, prefix: ''", "Give a prefix",
+            "key: k, prefix: p, concurrency: 2", "concurrency 1",
+            "key: k, prefix: p, query: SELECT 1", "Give the dsn",
+            "stream: s, ttlSeconds: 1", "no use with a stream")
+        .forEach(
+            (keys, cause) ->
+                assertThatThrownBy(() -> rig.launch(config(keys))).hasMessageContaining(cause));
+  }
+
+  private String config(String keys) {
+    return Rig.SHOP
+        + "reactions: [{kind: valkey, id: it, sources: [shop], url: '%s', %s}]"
+            .formatted(valkey.url(), keys);
+  }
+}

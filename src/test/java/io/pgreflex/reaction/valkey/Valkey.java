@@ -1,0 +1,67 @@
+package io.pgreflex.reaction.valkey;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.Ports;
+import io.pgreflex.testkit.Programs;
+import io.pgreflex.testkit.Unchecked;
+import java.lang.ProcessBuilder.Redirect;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A server of a test's own, reached through a client that is not ours. */
+final class Valkey implements AutoCloseable {
+  private static final String PASSWORD = "s3cret:#1";
+
+  private final String server = Programs.require("redis-server").toString();
+  private final String client = Programs.require("redis-cli").toString();
+  private final String port = String.valueOf(Ports.free());
+  private Process process;
+
+  Valkey() {
+    start();
+  }
+
+  String url() {
+    return "redis://:s3cret%3A%231@127.0.0.1:" + port;
+  }
+
+  void start() {
+    var command =
+        new ProcessBuilder(
+            server, "--bind", "127.0.0.1", "--port", port, "--save", "", "--requirepass", PASSWORD);
+    process = Unchecked.get(command.redirectOutput(Redirect.DISCARD)::start);
+    await(List.of("PING"), "PONG");
+  }
+
+  /** The lines of the answer. Nil is an empty one. */
+  List<String> run(String... command) {
+    List<String> line = new ArrayList<>(List.of(client, "-h", "127.0.0.1", "-p", port, "--raw"));
+    line.addAll(List.of(command));
+    ProcessBuilder builder = new ProcessBuilder(line).redirectErrorStream(true);
+    builder.environment().put("REDISCLI_AUTH", PASSWORD);
+    return Unchecked.get(
+        () -> new String(builder.start().getInputStream().readAllBytes(), UTF_8).lines().toList());
+  }
+
+  void await(List<String> command, String... lines) {
+    Eventually.holds(() -> assertThat(run(command.toArray(String[]::new))).containsExactly(lines));
+  }
+
+  /** Waits until these are all the entries, each as "key=value". */
+  void awaitEntries(String... entries) {
+    String all =
+        "local r = {} for i, k in ipairs(redis.call('KEYS', '*')) do r[i] = k .. '=' .. redis.call('GET', k) end return r";
+    Eventually.holds(
+        () ->
+            assertThat(run("EVAL", all, "0").stream().filter(line -> !line.isEmpty()))
+                .containsExactlyInAnyOrder(entries));
+  }
+
+  @Override
+  public void close() {
+    Unchecked.run(() -> process.destroyForcibly().waitFor());
+  }
+}
