@@ -7,8 +7,8 @@ final class Notifications {
   private static final String SEND =
       """
       DO $$ BEGIN
-        FOR first IN 1 .. %d BY 100 LOOP
-          PERFORM pg_notify('alerts', i::text) FROM generate_series(first, first + 99) i;
+        FOR low IN 1 .. %d BY 100 LOOP
+          PERFORM pg_notify('alerts', i::text) FROM generate_series(low, low + 99) i;
           COMMIT;
         END LOOP;
       END $$""";
