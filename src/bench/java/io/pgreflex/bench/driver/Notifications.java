@@ -4,6 +4,8 @@ import java.util.List;
 
 /** Nothing keeps notifications for a drain, so they are counted while one session sends them. */
 final class Notifications {
+  // The source's queue holds this many, so none is dropped even if the sender is the faster.
+  private static final long MOST = 200_000;
   private static final String SEND =
       """
       DO $$ BEGIN
@@ -15,7 +17,8 @@ final class Notifications {
 
   private Notifications() {}
 
-  static List<Figure> run(Track track, long rows) throws Exception {
+  static List<Figure> run(Track track, long wanted) throws Exception {
+    long rows = Math.min(wanted, MOST);
     try (Stage stage = Stage.open(track.source(), track.target(), "notify-" + track.run());
         Child host = Pgreflex.withHandlers("notify").start(stage, rows)) {
       Pgreflex.awaitReady(host, stage);
