@@ -13,6 +13,8 @@
 
   <properties>
     <debezium.version>3.7.1.Final</debezium.version>
+    <!-- That of the client which Debezium brings. -->
+    <kafka.version>4.3.1</kafka.version>
   </properties>
 
   <dependencies>
@@ -25,6 +27,16 @@
       <groupId>io.debezium</groupId>
       <artifactId>debezium-embedded</artifactId>
       <version>${debezium.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-server</artifactId>
+      <version>${kafka.version}</version>
     </dependency>
     <dependency>
       <groupId>io.zonky.test</groupId>

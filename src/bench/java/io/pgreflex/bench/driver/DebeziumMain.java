@@ -17,6 +17,9 @@ import org.apache.kafka.connect.source.SourceRecord;
 
 /** Debezium at its best: tuned, in batches, and with no serialisation of its records. */
 public final class DebeziumMain {
+  /** Starts the name of the consumer that writes to the broker whose address follows. */
+  static final String KAFKA = "kafka:";
+
   private interface Rows {
     void accept(List<Struct> rows) throws SQLException;
   }
@@ -36,12 +39,16 @@ public final class DebeziumMain {
     if (mode.equals("latency")) {
       settings.setProperty("poll.interval.ms", "1");
     }
-    Rows consumer = consumer(mode, arguments[3]);
-    DebeziumEngine.create(Connect.class)
-        .using(settings)
-        .notifying((records, committer) -> deliver(records, consumer, committer))
-        .build()
-        .run();
+    if (mode.startsWith(KAFKA)) {
+      DebeziumProducer.run(settings, mode.substring(KAFKA.length()));
+    } else {
+      Rows consumer = consumer(mode, arguments[3]);
+      DebeziumEngine.create(Connect.class)
+          .using(settings)
+          .notifying((records, committer) -> deliver(records, consumer, committer))
+          .build()
+          .run();
+    }
     System.exit(1);
   }
 

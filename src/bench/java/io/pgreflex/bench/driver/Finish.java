@@ -11,10 +11,7 @@ interface Finish {
     running.await("the tally", () -> running.output().matches("(?s).*tally .* end.*"));
     String line = running.output();
     Function<String, Long> read = name -> Child.find("tally.* " + name + "=(\\d+)", line);
-    Written received = new Written(read.apply("rows"), read.apply("checksum"));
-    if (!received.equals(written)) {
-      throw new IllegalStateException("It received " + received + " for " + written + ".");
-    }
+    written.require(new Written(read.apply("rows"), read.apply("checksum")));
     return new Outcome(
         written.rows() * 1e9 / read.apply("nanos"),
         running.peakMegabytes(),

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -14,23 +15,30 @@ import java.util.Map;
  * The packaged product, started by its launcher with one of the files in configs/.
  *
  * @param handlers whether to run the package that has the benchmark's handlers in it
+ * @param extra the variables that only this config has
  */
-record Pgreflex(String config, boolean handlers, int concurrency, Finish finish)
+record Pgreflex(String config, boolean handlers, Map<String, Object> extra, Finish finish)
     implements Contender {
 
   private static final Path LAUNCHER = Benchmark.ROOT.resolve("pgreflex");
   private static final Path BENCH = Benchmark.ROOT.resolve("src/bench");
 
   static Pgreflex stock(String config, Finish finish) {
-    return new Pgreflex(config, false, 1, finish);
+    return new Pgreflex(config, false, Map.of("BENCH_CONCURRENCY", 1), finish);
   }
 
   static Pgreflex withHandlers(String config) {
-    return new Pgreflex(config, true, 1, Finish::tally);
+    return new Pgreflex(config, true, Map.of(), Finish::tally);
   }
 
   Pgreflex concurrency(int sinks) {
-    return new Pgreflex(config, handlers, sinks, finish);
+    return with("BENCH_CONCURRENCY", sinks);
+  }
+
+  Pgreflex with(String variable, Object value) {
+    Map<String, Object> more = new HashMap<>(extra);
+    more.put(variable, value);
+    return new Pgreflex(config, handlers, more, finish);
   }
 
   @Override
@@ -47,13 +55,13 @@ record Pgreflex(String config, boolean handlers, int concurrency, Finish finish)
 
   @Override
   public Child start(Stage stage, long rows) throws IOException {
-    Map<String, Object> variables =
+    Map<String, Object> variables = new HashMap<>(extra);
+    variables.putAll(
         Map.of(
             "BENCH_SOURCE", stage.source().dsn(),
             "BENCH_TARGET", stage.target().dsn(),
             "BENCH_PORT", stage.port(),
-            "BENCH_ROWS", rows,
-            "BENCH_CONCURRENCY", concurrency);
+            "BENCH_ROWS", rows));
     Path file = BENCH.resolve("configs/" + config + ".yaml");
     return new Child(stage, name(), variables, launcher(stage), "run", "--config", file);
   }

@@ -18,7 +18,9 @@ enum Scenario {
   SCRIPT,
   JOIN,
   STATE,
-  MIRROR;
+  MIRROR,
+  KAFKA,
+  WEBHOOK;
 
   private static final int PER_COMMIT = 100;
   private static final int LATENCY_ROWS = 30_000;
@@ -59,6 +61,8 @@ enum Scenario {
           track
               .drain(inserts, Pgreflex.withHandlers("join"), counter)
               .rate("Join and aggregate, against an empty drain", atLeast(1.5));
+      case KAFKA -> Deliveries.toKafka(track, inserts);
+      case WEBHOOK -> Deliveries.toWebhook(track, rows, PER_COMMIT);
       case STATE -> state(track, rows / 2);
       case MIRROR ->
           track

@@ -1,5 +1,6 @@
 package io.pgreflex.bench.driver;
 
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -16,12 +17,16 @@ record Stage(Database source, Database target, Path folder, int port) implements
   static Stage open(Server source, Server target, String name) throws Exception {
     Path folder = Benchmark.ROOT.resolve("src/bench/driver/target/runs").resolve(name);
     FileUtils.deleteDirectory(folder.toFile());
+    return new Stage(
+        source.newDatabase("source"),
+        target.newDatabase("target"),
+        Files.createDirectories(folder),
+        freePort());
+  }
+
+  static int freePort() throws IOException {
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return new Stage(
-          source.newDatabase("source"),
-          target.newDatabase("target"),
-          Files.createDirectories(folder),
-          free.getLocalPort());
+      return free.getLocalPort();
     }
   }
 

@@ -18,15 +18,15 @@ record Track(Server source, Server target, Scenario scenario, int run) {
       ours.createSlot(stage);
       peer.createSlot(stage);
       Written written = load.writeTo(stage.source());
-      return inTurn(
-          ours,
-          peer,
-          contender -> {
-            stage.settle();
-            try (Running running = contender.start(stage, written.rows())) {
-              return contender.finish().await(running, stage, written);
-            }
-          });
+      return inTurn(ours, peer, contender -> catchUp(contender, stage, written));
+    }
+  }
+
+  /** A drain that has no peer. */
+  Outcome alone(Load load, Contender ours) throws Exception {
+    try (Stage stage = stage()) {
+      ours.createSlot(stage);
+      return catchUp(ours, stage, load.writeTo(stage.source()));
     }
   }
 
@@ -78,6 +78,14 @@ record Track(Server source, Server target, Scenario scenario, int run) {
     }
     Outcome theirs = turn.take(peer);
     return new Race(turn.take(ours), peer.name(), theirs);
+  }
+
+  private static Outcome catchUp(Contender contender, Stage stage, Written written)
+      throws Exception {
+    stage.settle();
+    try (Running running = contender.start(stage, written.rows())) {
+      return contender.finish().await(running, stage, written);
+    }
   }
 
   private Stage stage() throws Exception {

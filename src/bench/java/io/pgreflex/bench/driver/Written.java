@@ -17,4 +17,10 @@ record Written(long rows, long checksum) {
   Written since(Written earlier) {
     return new Written(rows - earlier.rows, checksum - earlier.checksum);
   }
+
+  void require(Written received) {
+    if (!received.equals(this)) {
+      throw new IllegalStateException("It received " + received + " for " + this + ".");
+    }
+  }
 }
