@@ -27,9 +27,16 @@ public final class Host implements AutoCloseable {
     return host;
   }
 
-  /** The reasons why it is not capturing and delivering everything. */
+  /**
+   * The reasons why it is not capturing and delivering everything. Two hosts may each win some of
+   * the sources, and then neither is blamed for the other's.
+   */
   public List<String> unready() {
-    return pipelines.stream().flatMap(pipeline -> pipeline.unready().stream()).toList();
+    boolean standsBy = pipelines.stream().allMatch(Pipeline::isStandingBy);
+    return pipelines.stream()
+        .filter(pipeline -> standsBy || !pipeline.isStandingBy())
+        .flatMap(pipeline -> pipeline.unready().stream())
+        .toList();
   }
 
   /** Completes if a source is set up so wrongly that it cannot start. */

@@ -1,12 +1,15 @@
 package io.pgreflex.faults;
 
+import io.pgreflex.testkit.Broker;
 import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Postgres;
 import io.pgreflex.testkit.Proxy;
+import io.pgreflex.testkit.Webhook;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
@@ -26,9 +29,14 @@ final class Deployment implements AutoCloseable {
   final Database target = targetServer.newDatabase();
   final Proxy sourceProxy = new Proxy(sourceServer);
   final Proxy targetProxy = new Proxy(targetServer);
+  final Webhook webhook = new Webhook();
+  final Broker broker = Broker.shared();
+  final String topic = broker.newTopic();
   final String config =
       """
-      sources: [{kind: postgres, id: bank, dsn: '%1$s', tables: [public.accounts]}]
+      sources:
+      - {kind: postgres, id: bank, dsn: '%1$s', tables: [public.accounts]}
+      - {kind: postgres-outbox, id: events, dsn: '%1$s'}
       queries:
       - {id: rows, sources: [{sourceId: bank}], query: 'MATCH (a:accounts) RETURN a.id, a.version'}
       - {id: sums, sources: [{sourceId: bank}],
@@ -38,6 +46,10 @@ final class Deployment implements AutoCloseable {
       - {kind: storedproc-postgres, id: queried, queries: [rows], dsn: '%2$s', defaultTemplate: %4$s}
       - {kind: storedproc-postgres, id: threefold, queries: [rows], concurrency: 3, dsn: '%2$s',
          defaultTemplate: %5$s}
+      - {kind: storedproc-postgres, id: outbox, sources: [events], dsn: '%2$s',
+         defaultTemplate: {added: 'CALL record_event({{param after}})'}}
+      - {kind: http, id: webhook, sources: [bank], baseUrl: '%6$s', concurrency: 3, batchSize: 20}
+      - {kind: kafka, id: kafka, queries: [rows], bootstrapServers: '%7$s', topic: %8$s}
       - {kind: postgres-table, id: table, queries: [sums], dsn: '%2$s'}
       - {kind: log, id: log, sources: [bank], defaultTemplate: {
          added: 'seen {{event_id}} {{after.id}}|INSERT|{{after.version}} .',
@@ -49,7 +61,10 @@ final class Deployment implements AutoCloseable {
               targetProxy.dsn(target),
               CALLS.formatted("direct"),
               CALLS.formatted("queried"),
-              CALLS.formatted("threefold"));
+              CALLS.formatted("threefold"),
+              webhook.url(),
+              broker.address(),
+              topic);
 
   private final List<HostProcess> running = new ArrayList<>();
   private final List<HostProcess> all = new ArrayList<>();
@@ -60,7 +75,21 @@ final class Deployment implements AutoCloseable {
         CREATE TABLE calls (seq bigserial, reaction text, op text, id int, version bigint, event text, tx xid8);
         CREATE PROCEDURE record(text, text, int, bigint, text) LANGUAGE sql
           AS 'INSERT INTO calls VALUES (DEFAULT, $1, $2, $3, $4, $5, pg_current_xact_id())';
+        CREATE PROCEDURE record_event(e jsonb) LANGUAGE sql AS $$
+          INSERT INTO calls (reaction, op, id, version) VALUES ('outbox', e ->> 'tg_op',
+            coalesce(e #>> '{new,id}', e #>> '{old,id}')::int, (e #>> '{new,version}')::bigint) $$;
         """);
+  }
+
+  /** Once a host has installed the outbox. */
+  void subscribe() {
+    Eventually.holds(
+        () ->
+            source.sql(
+                """
+                INSERT INTO pgstream.subscriptions (key, stream_id, operation, schema_name, table_name)
+                SELECT 'all', 1, op, 'public', 'accounts' FROM unnest('{INSERT,UPDATE,DELETE}'::text[]) op
+                """));
   }
 
   /** Starts a host in place of each that has ended, and waits until one is ready. */
@@ -74,14 +103,24 @@ final class Deployment implements AutoCloseable {
             running.add(HostProcess.run(config, Map.of(), "-XX:TieredStopAtLevel=1"));
             all.add(running.get(running.size() - 1));
           }
+          // Each may have won one of the sources, and faults should meet them in turn.
+          Collections.rotate(running, 1);
           ready.set(running.stream().filter(Deployment::isReady).findFirst().orElseThrow());
         });
     return ready.get();
   }
 
-  /** Waits until a host other than this one, which may be frozen, is ready. */
+  /**
+   * Waits until a host other than this one, which may be frozen, has delivered the latest changes.
+   */
   void awaitSuccessorOf(HostProcess host) {
     running.stream().filter(other -> !other.equals(host)).forEach(HostProcess::awaitReady);
+    String latest = source.value("SELECT last_value FROM versions");
+    target.awaitRows(
+        "SELECT DISTINCT reaction FROM calls WHERE reaction IN ('direct', 'outbox') AND version > %s ORDER BY 1"
+            .formatted(latest),
+        "direct",
+        "outbox");
   }
 
   /** What all the hosts have printed. */
@@ -92,6 +131,7 @@ final class Deployment implements AutoCloseable {
   @Override
   public void close() {
     running.forEach(HostProcess::close);
+    webhook.close();
     sourceProxy.close();
     targetProxy.close();
     sourceServer.close();

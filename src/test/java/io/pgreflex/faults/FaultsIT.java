@@ -2,10 +2,8 @@ package io.pgreflex.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.event.Position;
 import io.pgreflex.host.Blueprint;
 import io.pgreflex.host.Operator;
-import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Postgres;
@@ -13,7 +11,6 @@ import io.pgreflex.testkit.Proxy;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -36,6 +33,7 @@ class FaultsIT {
     CUT_TARGET,
     LOSE_TARGET_COMMIT_REPLY,
     LOSE_STATE_COMMIT_REPLY,
+    RESTART_WEBHOOK,
     PAUSE_OR_RESUME
   }
 
@@ -52,7 +50,7 @@ class FaultsIT {
   @Test
   @Tag("long")
   void norDoHundreds() {
-    survive(Integer.getInteger("faults.count", 216));
+    survive(Integer.getInteger("faults.count", 208));
   }
 
   private void survive(int count) {
@@ -60,6 +58,7 @@ class FaultsIT {
       Map<Trouble, Integer> caused = new TreeMap<>();
       try (Ledger ledger = new Ledger(deployment.source)) {
         deployment.active();
+        deployment.subscribe();
         ledger.start(seed);
         List<Trouble> deck = new ArrayList<>();
         for (int i = 0; i < count; i++) {
@@ -75,7 +74,7 @@ class FaultsIT {
         deployment.active();
         setPaused(deployment, false);
       }
-      check(deployment);
+      Audit.check(deployment);
       System.out.printf(
           "Seed %d: %s changes survived %s%n",
           seed, deployment.source.value("SELECT count(*) FROM truth"), caused);
@@ -101,6 +100,10 @@ class FaultsIT {
       case CUT_TARGET -> deployment.targetProxy.cut();
       case LOSE_TARGET_COMMIT_REPLY -> loseCommitReply(deployment.targetProxy);
       case LOSE_STATE_COMMIT_REPLY -> loseCommitReply(deployment.sourceProxy);
+      case RESTART_WEBHOOK -> {
+        deployment.webhook.close();
+        deployment.webhook.start();
+      }
       case PAUSE_OR_RESUME -> setPaused(deployment, !paused);
     }
   }
@@ -134,54 +137,5 @@ class FaultsIT {
     Operator operator = new Operator(Blueprint.load(file, Map.of(), name -> name));
     Eventually.holds(() -> List.of("queried", "table").forEach(id -> operator.setPaused(id, now)));
     paused = now;
-  }
-
-  private static void check(Deployment deployment) {
-    Database target = deployment.target;
-    List<String> committed =
-        deployment.source.rows("SELECT id, op, version FROM truth ORDER BY seq");
-    assertThat(committed).hasSizeGreaterThan(1000);
-    for (String reaction : List.of("direct", "queried", "threefold")) {
-      String calls =
-          "SELECT id, op, version FROM calls WHERE reaction = '" + reaction + "' ORDER BY seq";
-      Eventually.holds(
-          () ->
-              assertThat(Verdict.of(committed, target.rows(calls)))
-                  .as(reaction)
-                  .isEqualTo(Verdict.CLEAN));
-    }
-    String inCommitOrderAndWhole =
-        """
-        SELECT count(*) FILTER (WHERE lsn < previous), count(*) FILTER (WHERE lsn = previous AND tx <> previous_tx)
-        FROM (SELECT lsn, tx, lag(lsn) OVER w AS previous, lag(tx) OVER w AS previous_tx
-              FROM calls, CAST(split_part(event, ':', 3) AS pg_lsn) AS lsn
-              WHERE reaction <> 'threefold' WINDOW w AS (PARTITION BY reaction ORDER BY seq)) pairs
-        """;
-    assertThat(target.value(inCommitOrderAndWhole)).isEqualTo("0|0");
-    target.awaitRows(
-        "SELECT bucket, total FROM sums ORDER BY 1",
-        deployment
-            .source
-            .rows("SELECT id % 7, sum(balance) FROM accounts GROUP BY 1 ORDER BY 1")
-            .toArray(String[]::new));
-    Eventually.holds(
-        () -> assertThat(Verdict.of(committed, loggedOnce(deployment))).isEqualTo(Verdict.CLEAN));
-    assertThat(deployment.source.value("SELECT count(*) FROM pgreflex.dead_letters"))
-        .isEqualTo("0");
-    assertThat(deployment.output().filter(line -> line.contains("failed unexpectedly"))).isEmpty();
-  }
-
-  /**
-   * The log is at least once, so it is deduplicated by event id, and ordered by it across hosts.
-   */
-  private static List<String> loggedOnce(Deployment deployment) {
-    return deployment
-        .output()
-        .filter(line -> line.contains("seen ") && line.endsWith(" ."))
-        .map(line -> List.of(line.substring(line.lastIndexOf("seen ")).split(" ", -1)))
-        .distinct()
-        .sorted(Comparator.comparing(words -> Position.parse(words.get(1).split(":", -1)[2])))
-        .map(words -> words.get(2))
-        .toList();
   }
 }

@@ -54,6 +54,10 @@ public final class Pipeline implements AutoCloseable {
     return ended;
   }
 
+  public boolean isStandingBy() {
+    return vitals.state() == Vitals.State.STANDBY;
+  }
+
   /** Why this pipeline is not ready; empty if it is. */
   public List<String> unready() {
     if (vitals.state() != Vitals.State.RUNNING) {
