@@ -29,6 +29,9 @@
     <postgres.oldest.version>14.25.0</postgres.oldest.version>
     <postgres.platform>linux-amd64</postgres.platform>
     <excludedGroups>long</excludedGroups>
+    <!-- The tests mostly wait for servers, and are too short to repay the optimising compiler. -->
+    <forkCount>2</forkCount>
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>
 
   <dependencyManagement>

@@ -100,7 +100,9 @@ final class Draft {
         keys.errorHandler,
         Stream.concat(origins.stream(), workflows.sources.stream()).toList(),
         each(queries, query -> query(query, origins)),
-        Stream.concat(each(reactions, this::follower).stream(), workflows.reactions.stream())
+        Stream.concat(
+                each(reactions, reaction -> follower(reaction, origins)).stream(),
+                workflows.reactions.stream())
             .toList());
   }
 
@@ -132,14 +134,25 @@ final class Draft {
     return section.bind(QuerySettings.class);
   }
 
-  private @Nullable Follower follower(Section section) {
+  private @Nullable Follower follower(Section section, List<Origin> origins) {
     Subscription subscription = section.bind(Subscription.class);
     ReactionSettings settings = settings(section, Kinds.REACTIONS, "reaction");
     if (subscription == null || settings == null) {
       return null;
     }
     var context = new ReactionSettings.Context(subscription, beans);
-    return section.attempt(() -> new Follower(subscription, settings, settings.create(context)));
+    Follower follower =
+        section.attempt(() -> new Follower(subscription, settings, settings.create(context)));
+    for (Origin origin : origins) {
+      boolean followsMessages = !origin.hasTables() && subscription.sources().contains(origin.id());
+      if (follower != null && follower.reaction().mirrors() && followsMessages) {
+        section.report(
+            "This kind keeps a copy of tables, and the source %s gives messages. Use storedproc-postgres."
+                .formatted(origin.id()),
+            "sources");
+      }
+    }
+    return follower;
   }
 
   private static <T> @Nullable T settings(

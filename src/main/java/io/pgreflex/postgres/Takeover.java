@@ -6,8 +6,6 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.file.FileSystemOptions;
 import io.vertx.core.impl.VertxInternal;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.impl.PgConnectionFactory;
@@ -25,15 +23,7 @@ import java.util.concurrent.TimeUnit;
  */
 final class Takeover {
   // The loop only moves bytes, so one serves every connection.
-  private static final Vertx VERTX =
-      Vertx.vertx(
-          new VertxOptions()
-              .setEventLoopPoolSize(1)
-              .setUseDaemonThread(true)
-              .setFileSystemOptions(
-                  new FileSystemOptions()
-                      .setClassPathResolvingEnabled(false)
-                      .setFileCachingEnabled(false)));
+  private static final Vertx VERTX = Loops.of(1);
   private static final Context CONTEXT = VERTX.getOrCreateContext();
   private static final long LOGIN_TIMEOUT_SECONDS = 15;
 

@@ -33,22 +33,26 @@ public final class Routes<T> {
   }
 
   /**
-   * @param followedFeeds the ids of the reaction's queries and sources
+   * @param queries the ids of those that the reaction follows, and likewise {@code sources}
    * @throws BadSetting for a template that does not compile, or a key that no event can match
    */
   public static <T> Routes<T> of(
       @Nullable Route defaultTemplate,
       Map<String, Route> routes,
-      List<String> followedFeeds,
+      List<String> queries,
+      List<String> sources,
       Function<String, T> compile) {
     Routes<T> all =
         new Routes<>(
             defaultTemplate == null
                 ? Map.of()
                 : compile(defaultTemplate, compile, "defaultTemplate"));
+    List<String> followedFeeds = Stream.concat(queries.stream(), sources.stream()).toList();
     routes.forEach(
         (key, route) -> {
-          if (followedFeeds.stream().noneMatch(feed -> canMatch(key, feed))) {
+          if (followedFeeds.stream()
+                  .noneMatch(feed -> key.equals(feed) || key.equals(lastSegment(feed)))
+              && sources.stream().noneMatch(source -> key.startsWith(source + "."))) {
             throw new BadSetting(
                 "The route \"%s\" matches nothing that this reaction follows: %s."
                     .formatted(key, String.join(", ", followedFeeds)),
@@ -106,10 +110,6 @@ public final class Routes<T> {
       }
     }
     return entries;
-  }
-
-  private static boolean canMatch(String key, String feed) {
-    return key.equals(feed) || key.equals(lastSegment(feed)) || key.startsWith(feed + ".");
   }
 
   private static String lastSegment(String feed) {

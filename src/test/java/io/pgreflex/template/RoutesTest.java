@@ -49,18 +49,27 @@ class RoutesTest {
 
   @Test
   void aMistakeIsReportedAtItsKey() {
+    assertThatThrownBy(() -> routes(Map.of("orders.typo", DEFAULTS)))
+        .hasMessageContaining("matches nothing");
     assertThatThrownBy(() -> routes(Map.of("small", DEFAULTS)))
         .isInstanceOfSatisfying(
             BadSetting.class, e -> assertThat(e.path()).containsExactly("routes", "small"));
     assertThatThrownBy(
-            () -> Routes.of(route(null, "{{x}}", null), Map.of(), List.of(), SqlTemplate::compile))
+            () ->
+                Routes.of(
+                    route(null, "{{x}}", null),
+                    Map.of(),
+                    List.of(),
+                    List.of(),
+                    SqlTemplate::compile))
         .isInstanceOfSatisfying(
             BadSetting.class,
             e -> assertThat(e.path()).containsExactly("defaultTemplate", "updated", "template"));
   }
 
   private static Routes<String> routes(Map<String, Route> routes) {
-    return Routes.of(DEFAULTS, routes, List.of("shop.big", "shop"), Function.identity());
+    return Routes.of(
+        DEFAULTS, routes, List.of("shop.big", "orders"), List.of("shop"), Function.identity());
   }
 
   private static Route route(String added, String updated, String deleted) {

@@ -2,6 +2,7 @@ package io.pgreflex.reaction.http;
 
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Relation;
+import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.template.Route;
 import io.pgreflex.template.Routes;
 import java.util.ArrayList;
@@ -20,7 +21,7 @@ final class Calls {
   private final List<Call> compiled = new ArrayList<>();
   private final Routes<Call> routes;
 
-  Calls(HttpSettings settings, List<String> feeds, Addresses addresses) {
+  Calls(HttpSettings settings, Subscription subscription, Addresses addresses) {
     this.addresses = addresses;
     plain = Call.of(new HttpSettings.Entry(null, null, null, Map.of()), addresses, List.of());
     HttpSettings.Changes defaults = settings.defaultTemplate();
@@ -30,7 +31,8 @@ final class Calls {
         Routes.of(
             defaults == null ? null : route(defaults, List.of("defaultTemplate")),
             byKey,
-            feeds,
+            subscription.queries(),
+            subscription.sources(),
             place -> compiled.get(Integer.parseInt(place)));
   }
 

@@ -4,10 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.postgres.Loops;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.file.FileSystemOptions;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientRequest;
@@ -34,12 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class Courier {
   /** Started by the first request, so that a host without webhooks has no such thread. */
   private static final class Loop {
-    static final Vertx VERTX =
-        Vertx.vertx(
-            new VertxOptions()
-                .setEventLoopPoolSize(2)
-                .setUseDaemonThread(true)
-                .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
+    static final Vertx VERTX = Loops.of(2);
   }
 
   // Shorter than most servers', so that a request seldom meets a connection as it is closed.

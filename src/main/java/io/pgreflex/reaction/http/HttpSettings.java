@@ -66,7 +66,7 @@ public record HttpSettings(
   @Override
   public Reaction create(Context context) {
     Addresses addresses = new Addresses(baseUrl, allowedUrls);
-    Calls calls = new Calls(this, context.subscription().feeds(), addresses);
+    Calls calls = new Calls(this, context.subscription(), addresses);
     return new Http(
         new Requests(calls, formatting.create(), addresses, new Headers(token, headers)),
         new Courier(

@@ -6,9 +6,7 @@ import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.template.Route;
 import io.pgreflex.template.Routes;
 import io.pgreflex.template.TextTemplate;
-import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of the reaction {@code log}. */
@@ -18,8 +16,14 @@ public record LogSettings(@Nullable Route defaultTemplate, Map<String, Route> ro
   @Override
   public Reaction create(Context context) {
     Subscription subscription = context.subscription();
-    List<String> feeds =
-        Stream.concat(subscription.queries().stream(), subscription.sources().stream()).toList();
-    return new Log(Routes.of(defaultTemplate, routes, feeds, TextTemplate::compile), System.out);
+
+    return new Log(
+        Routes.of(
+            defaultTemplate,
+            routes,
+            subscription.queries(),
+            subscription.sources(),
+            TextTemplate::compile),
+        System.out);
   }
 }

@@ -4,6 +4,7 @@ import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.postgres.Flight;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.reaction.Statements;
@@ -26,8 +27,10 @@ final class Calls implements Statements {
   private final Set<String> fixedTexts = new LinkedHashSet<>();
   private final Routes<SqlTemplate> routes;
 
-  Calls(@Nullable Route defaultTemplate, Map<String, Route> routes, List<String> feeds) {
-    this.routes = Routes.of(defaultTemplate, routes, feeds, this::compile);
+  Calls(@Nullable Route defaultTemplate, Map<String, Route> routes, Subscription subscription) {
+    this.routes =
+        Routes.of(
+            defaultTemplate, routes, subscription.queries(), subscription.sources(), this::compile);
   }
 
   @Override
@@ -82,6 +85,7 @@ final class Calls implements Statements {
   private void requireNoLostDeletes(Event event) throws Unwritable {
     Relation table = event.relation();
     if (event.operation() == Operation.TRUNCATE
+        && table.isTable()
         && !routes.mentions(table, Operation.TRUNCATE)
         && routes.resolve(table, Operation.DELETE) != null) {
       throw new Unwritable(

@@ -34,7 +34,7 @@ public record StoredProcSettings(
     return new StoredProc(
         subscription.id(),
         new Target(connection, commandTimeoutMs, checkpointSchema),
-        new Calls(defaultTemplate, routes, subscription.feeds()),
+        new Calls(defaultTemplate, routes, subscription),
         Boolean.TRUE.equals(atLeastOnce));
   }
 }

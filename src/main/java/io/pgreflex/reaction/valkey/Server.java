@@ -4,10 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.Loops;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.file.FileSystemOptions;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Redis;
 import io.vertx.redis.client.RedisConnection;
@@ -27,12 +26,7 @@ import java.util.concurrent.TimeoutException;
 final class Server {
   /** Starts with the first connection. */
   private static final class Loop {
-    static final Vertx VERTX =
-        Vertx.vertx(
-            new VertxOptions()
-                .setEventLoopPoolSize(1)
-                .setUseDaemonThread(true)
-                .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
+    static final Vertx VERTX = Loops.of(1);
   }
 
   private final String url;

@@ -74,7 +74,8 @@ class LogTest {
 
   private void print(String added, Event... events) throws Rejection {
     Route route = added == null ? null : new Route(Route.Entry.of(added), null, null, null);
-    Routes<TextTemplate> routes = Routes.of(route, Map.of(), List.of(), TextTemplate::compile);
+    Routes<TextTemplate> routes =
+        Routes.of(route, Map.of(), List.of(), List.of(), TextTemplate::compile);
     try (Sink sink = new Log(routes, new PrintStream(printed)).open(null)) {
       sink.write(List.of(events), false);
     }

@@ -2,6 +2,7 @@ package io.pgreflex.reaction.table;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgreflex.host.Operator;
 import io.pgreflex.testkit.Rig;
@@ -82,6 +83,15 @@ class MirrorTest {
     rig.target.sql("DELETE FROM kept");
     rig.awaitReady().source.sql("INSERT INTO items VALUES (2, 2, 'ok')");
     rig.target.awaitRows("SELECT id, note, mine, n FROM kept", "2|ok|7|2");
+  }
+
+  @Test
+  void messagesAreRefusedSinceAGapAmongThemWouldEmptyTheTable() {
+    String config =
+        mirror("dsn: '${TARGET}'")
+            .replace("kind: postgres,", "kind: postgres-notify,")
+            .replace("tables: [public.items]", "channels: [a]");
+    assertThatThrownBy(() -> rig.launch(config)).hasMessageContaining("gives messages");
   }
 
   @Test
