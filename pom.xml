@@ -370,7 +370,7 @@
               <include>src/**/*.java</include>
             </includes>
             <excludes>
-              <exclude>src/bench/target/**</exclude>
+              <exclude>src/bench/**/target/**</exclude>
             </excludes>
             <googleJavaFormat>
               <version>1.28.0</version>

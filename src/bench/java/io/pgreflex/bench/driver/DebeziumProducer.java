@@ -23,7 +23,7 @@ final class DebeziumProducer {
             "batch.size",
             131_072,
             "buffer.memory",
-            16_777_216);
+            8_388_608);
     try (var producer =
         new KafkaProducer<>(same, new ByteArraySerializer(), new ByteArraySerializer())) {
       DebeziumEngine.create(JsonByteArray.class)

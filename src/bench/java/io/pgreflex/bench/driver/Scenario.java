@@ -20,7 +20,12 @@ enum Scenario {
   STATE,
   MIRROR,
   KAFKA,
-  WEBHOOK;
+  WEBHOOK,
+  NOTIFY,
+  OUTBOX,
+  COPY,
+  COPY_ROWS,
+  COPY_LARGE;
 
   private static final int PER_COMMIT = 100;
   private static final int LATENCY_ROWS = 30_000;
@@ -63,6 +68,11 @@ enum Scenario {
               .rate("Join and aggregate, against an empty drain", atLeast(1.5));
       case KAFKA -> Deliveries.toKafka(track, inserts);
       case WEBHOOK -> Deliveries.toWebhook(track, rows, PER_COMMIT);
+      case NOTIFY -> Notifications.run(track, rows);
+      case OUTBOX -> Writes.outbox(track, rows);
+      case COPY -> Copies.file(track, rows);
+      case COPY_ROWS -> Copies.rows(track, rows);
+      case COPY_LARGE -> Copies.large(track, rows);
       case STATE -> state(track, rows / 2);
       case MIRROR ->
           track
