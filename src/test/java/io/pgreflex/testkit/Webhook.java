@@ -5,15 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.net.PemKeyCertOptions;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.http.HttpHeaders;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BiConsumer;
+import javax.net.ssl.SSLContext;
 
 /** An HTTP server on loopback that records all that it is sent, and answers as it is told to. */
 public final class Webhook implements AutoCloseable {
@@ -37,22 +44,39 @@ public final class Webhook implements AutoCloseable {
   private ExecutorService threads;
   private HttpServer server;
 
+  private final Certificate certificate;
+
   public Webhook() {
+    this(null);
+  }
+
+  private Webhook(Certificate certificate) {
+    this.certificate = certificate;
     start();
+  }
+
+  /** Its certificate is for the name localhost, and not for the address in {@link #url}. */
+  public static Webhook overTls() {
+    return new Webhook(Certificate.forLoopback());
+  }
+
+  public Path rootCertificate() {
+    return certificate.file();
   }
 
   /** Listens again after {@link #close}. */
   public void start() {
     var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
     threads = Executors.newCachedThreadPool();
-    server = Unchecked.get(() -> HttpServer.create(address, 0));
+    server =
+        Unchecked.get(() -> certificate == null ? HttpServer.create(address, 0) : secure(address));
     server.setExecutor(threads);
     server.createContext("/", exchange -> Unchecked.run(() -> handle(exchange)));
     server.start();
   }
 
   public String url() {
-    return "http://127.0.0.1:" + port;
+    return (certificate == null ? "http" : "https") + "://127.0.0.1:" + port;
   }
 
   public void behave(Behaviour next) {
@@ -77,6 +101,18 @@ public final class Webhook implements AutoCloseable {
   public void close() {
     server.stop(0);
     threads.shutdownNow();
+  }
+
+  private HttpServer secure(InetSocketAddress address) throws Exception {
+    var pem =
+        new PemKeyCertOptions()
+            .setKeyValue(Buffer.buffer(certificate.privateKey()))
+            .setCertValue(Buffer.buffer(Files.readString(certificate.file())));
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(pem.getKeyManagerFactory(null).getKeyManagers(), null, null);
+    HttpsServer secure = HttpsServer.create(address, 0);
+    secure.setHttpsConfigurator(new HttpsConfigurator(tls));
+    return secure;
   }
 
   private void handle(HttpExchange exchange) throws Exception {

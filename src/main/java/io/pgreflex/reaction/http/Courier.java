@@ -142,7 +142,7 @@ final class Courier {
             .formatted(
                 Addresses.origin(url),
                 requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName()));
-    return ExceptionUtils.hasCause(failure, SSLException.class)
+    return ExceptionUtils.indexOfType(failure, SSLException.class) >= 0
         ? new Fault(
             Fault.Kind.SETUP,
             problem,

@@ -31,12 +31,23 @@ final class Client {
   private static final Pattern SECRET = Pattern.compile("password|secret|jaas|keystore\\.key");
   private static final Map<String, String> DEFAULTS =
       Map.of(
-          "acks", "all",
-          "batch.size", "131072",
-          "buffer.memory", "16777216",
-          "max.block.ms", "10000",
-          "request.timeout.ms", "15000",
-          "delivery.timeout.ms", "45000");
+          "acks",
+          "all",
+          "batch.size",
+          "131072",
+          "buffer.memory",
+          "8388608",
+          // JMX and telemetry cost memory, and nothing here reads them.
+          "metric.reporters",
+          "",
+          "enable.metrics.push",
+          "false",
+          "max.block.ms",
+          "10000",
+          "request.timeout.ms",
+          "15000",
+          "delivery.timeout.ms",
+          "45000");
   private static final Map<String, String> RESERVED =
       Map.of(
           "bootstrap.servers", "Use the key bootstrapServers.",

@@ -160,6 +160,22 @@ class HttpSinkTest {
   }
 
   @Test
+  void tlsNeedsATrustedCertificateForTheSameName() throws Exception {
+    try (Webhook secure = Webhook.overTls()) {
+      String byAddress = "kind: http, baseUrl: '" + secure.url() + "'";
+      String byName = byAddress.replace("127.0.0.1", "localhost");
+      String trust = ", sslRootCert: '" + secure.rootCertificate() + "'";
+
+      for (String keys : List.of(byName, byAddress + trust)) {
+        assertThatThrownBy(() -> Samples.write(keys, item(1, "")))
+            .hasMessageContaining("sslRootCert");
+      }
+      Samples.write(byName + trust, item(1, ""));
+      assertThat(secure.received()).hasSize(1);
+    }
+  }
+
+  @Test
   void nothingIsSentBeforeTheTimeThatRetryAfterNames() throws Exception {
     Instant named = Instant.ofEpochSecond(Instant.now().getEpochSecond() + 2);
     hook.behave(
