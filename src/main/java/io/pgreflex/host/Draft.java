@@ -14,6 +14,7 @@ import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.query.SourceRef;
+import io.pgreflex.reaction.table.TableSettings;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -141,18 +142,17 @@ final class Draft {
       return null;
     }
     var context = new ReactionSettings.Context(subscription, beans);
-    Follower follower =
-        section.attempt(() -> new Follower(subscription, settings, settings.create(context)));
+
     for (Origin origin : origins) {
       boolean followsMessages = !origin.hasTables() && subscription.sources().contains(origin.id());
-      if (follower != null && follower.reaction().mirrors() && followsMessages) {
+      if (followsMessages && settings instanceof TableSettings) {
         section.report(
             "This kind keeps a copy of tables, and the source %s gives messages. Use storedproc-postgres."
                 .formatted(origin.id()),
             "sources");
       }
     }
-    return follower;
+    return section.attempt(() -> new Follower(subscription, settings, settings.create(context)));
   }
 
   private static <T> @Nullable T settings(

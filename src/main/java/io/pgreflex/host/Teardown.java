@@ -1,6 +1,7 @@
 package io.pgreflex.host;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.source.outbox.Outbox;
 import io.pgreflex.source.postgres.Maintenance;
 import io.pgreflex.source.postgres.Maintenance.Removal;
 import io.pgreflex.store.Address;
@@ -30,6 +31,11 @@ public final class Teardown {
         Maintenance maintenance = tap.connect();
         open.add(maintenance);
         removals.addAll(maintenance.footprint(tap.bookmark()));
+      }
+      for (Tap tap : taps) {
+        if (tap.reader().source() instanceof Outbox outbox) {
+          outbox.footprint().ifPresent(what -> removals.add(new Removal(what, outbox::remove)));
+        }
       }
       for (Address state : states) {
         String what = "the checkpoints, query state, backlog and dead letters of " + state.source();

@@ -13,6 +13,7 @@ final class Stride {
 
   private final int min;
   private int events;
+  private long quickest = Long.MAX_VALUE;
 
   Stride(int concurrency) {
     min = concurrency == 1 ? 1 : 8 * concurrency;
@@ -29,8 +30,11 @@ final class Stride {
   }
 
   void took(int delivered, long nanos) {
-    if (delivered >= events || nanos > AIM_NANOS) {
-      long fitting = delivered * AIM_NANOS / Math.max(nanos, 1);
+    // A distant target takes long however little it is given, and fewer events would not help.
+    quickest = Math.min(quickest, nanos);
+    long aim = Math.max(AIM_NANOS, MAX_GROWTH * quickest);
+    if (delivered >= events || nanos > aim) {
+      long fitting = delivered * aim / Math.max(nanos, 1);
       events = (int) Math.max(min, Math.min(fitting, Math.min(MAX, (long) events * MAX_GROWTH)));
     }
   }

@@ -41,9 +41,10 @@ public record PostgresSourceSettings(
       throw new BadSetting(
           "Say what to track: tables, schemas, allTables: true, or an existing publicationName.");
     }
-    if (schemas.contains(Scope.OWN_SCHEMA)) {
+    if (schemas.stream().anyMatch(Scope.OWN_SCHEMAS::contains)) {
       throw new BadSetting(
-          "The schema pgreflex is our own state, and cannot be tracked.", "schemas");
+          "The schemas pgreflex and pgstream hold our own state, and cannot be tracked.",
+          "schemas");
     }
     checkTables(tables, schemas);
     if (slotName != null) {

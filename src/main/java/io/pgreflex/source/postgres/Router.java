@@ -71,7 +71,7 @@ final class Router {
     TableName name = new TableName(table.namespace(), table.name());
     String source = tracking.names().source();
     if (!tracking.scope().contains(name) && !tracked.contains(table.oid())) {
-      if (!name.schema().equals(Scope.OWN_SCHEMA) && reported.add(name.sql())) {
+      if (!Scope.OWN_SCHEMAS.contains(name.schema()) && reported.add(name.sql())) {
         LOG.infof(
             "The source %s passes over %s, which is published but not tracked.", source, name);
       }

@@ -19,6 +19,9 @@ record Scope(
 
   static final String OWN_SCHEMA = "pgreflex";
 
+  /** Our state and our outbox, whose rows are never routed. */
+  static final Set<String> OWN_SCHEMAS = Set.of(OWN_SCHEMA, "pgstream");
+
   static Scope of(PostgresSourceSettings settings) {
     Map<TableName, TableSettings> named = new LinkedHashMap<>();
     settings.tables().forEach(table -> named.put(table.table(), table));
@@ -49,7 +52,7 @@ record Scope(
   }
 
   boolean contains(TableName table) {
-    return !table.schema().equals(OWN_SCHEMA)
+    return !OWN_SCHEMAS.contains(table.schema())
         && (all || isOpen() || schemas.contains(table.schema()) || named.containsKey(table));
   }
 

@@ -21,7 +21,7 @@ final class ScopeQuery {
         SELECT c.oid AS root, c.oid
         FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
         WHERE c.relkind IN ('r', 'p') AND c.relpersistence = 'p' AND c.oid >= 16384
-          AND n.nspname NOT IN ('pgreflex', 'information_schema')
+          AND n.nspname NOT IN ('pgreflex', 'pgstream',  'information_schema')
           AND (%1$s OR %2$s::jsonb -> n.nspname::text ? c.relname::text) AND (%3$s)
         UNION ALL
         SELECT tree.root, c.oid FROM tree

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableSettings(String name, List<String> columns, @Nullable String where) {
   public TableSettings {
-    if (TableName.parse(name, "name").schema().equals(Scope.OWN_SCHEMA)) {
+    if (Scope.OWN_SCHEMAS.contains(TableName.parse(name, "name").schema())) {
       throw new BadSetting(name + " is pgreflex's own state, which cannot be tracked.", "name");
     }
     if (Set.copyOf(columns).size() < columns.size()) {
