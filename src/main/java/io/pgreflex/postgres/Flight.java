@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 public final class Flight {
   private static final int SEND_AT = 32 * 1024;
 
+  private static final byte[] UNNAMED = name("");
+
   private final Session session;
   private final Map<String, byte[]> prepared = new HashMap<>();
   private ByteBuf out = allocate();
@@ -38,7 +40,7 @@ public final class Flight {
   }
 
   Flight add(String sql, boolean binaryResult, @Nullable Object[] parameters) {
-    bind(sql).writeShort(parameters.length);
+    bind(UNNAMED, sql).writeShort(parameters.length);
     for (Object parameter : parameters) {
       out.writeShort(parameter instanceof byte[] ? 1 : 0);
     }
@@ -51,12 +53,18 @@ public final class Flight {
         out.writeInt(value.length).writeBytes(value);
       }
     }
-    return execute(binaryResult);
+    endBind(binaryResult);
+    return execute(UNNAMED);
   }
 
   /** Adds a statement whose parameters are the columns of a row, which are copied as they are. */
   public Flight addRow(String sql, Tuple parameters) {
-    bind(sql).writeShort(0).writeShort(parameters.size());
+    bindRow(UNNAMED, sql, parameters);
+    return execute(UNNAMED);
+  }
+
+  void bindRow(byte[] portal, String sql, Tuple parameters) {
+    bind(portal, sql).writeShort(0).writeShort(parameters.size());
     for (int i = 0; i < parameters.size(); i++) {
       if (!parameters.isSent(i)) {
         throw new IllegalArgumentException("parameter " + (i + 1) + " was not sent");
@@ -67,7 +75,7 @@ public final class Flight {
             .writeBytes(parameters.bytes(), parameters.offset(i), parameters.length(i));
       }
     }
-    return execute(false);
+    endBind(false);
   }
 
   /** Adds a COPY FROM STDIN with all of its input, which the server drops if it never starts. */
@@ -108,24 +116,36 @@ public final class Flight {
     session.awaitReady(rows, () -> completed++);
   }
 
-  private ByteBuf bind(String sql) {
+  static byte[] name(String name) {
+    return (name + "\0").getBytes(UTF_8);
+  }
+
+  /** Drops a statement (S) or a portal (P), if there is one. */
+  void close(char kind, byte[] name) {
+    begin('C').writeByte(kind).writeBytes(name);
+    end();
+  }
+
+  private ByteBuf bind(byte[] portal, String sql) {
     byte[] name = prepared.computeIfAbsent(sql, this::prepare);
-    return begin('B').writeByte(0).writeBytes(name);
+    return begin('B').writeBytes(portal).writeBytes(name);
+  }
+
+  private void endBind(boolean binaryResult) {
+    out.writeShort(1).writeShort(binaryResult ? 1 : 0);
+    end();
   }
 
   private byte[] prepare(String sql) {
-    byte[] name = ("pgreflex" + prepared.size() + "\0").getBytes(UTF_8);
-    begin('C').writeByte('S').writeBytes(name);
-    end();
+    byte[] name = name("pgreflex" + prepared.size());
+    close('S', name);
     begin('P').writeBytes(name).writeBytes(sql.getBytes(UTF_8)).writeByte(0).writeShort(0);
     end();
     return name;
   }
 
-  private Flight execute(boolean binaryResult) {
-    out.writeShort(1).writeShort(binaryResult ? 1 : 0);
-    end();
-    begin('E').writeByte(0).writeInt(0);
+  Flight execute(byte[] portal) {
+    begin('E').writeBytes(portal).writeInt(0);
     end();
     statements++;
     if (out.readableBytes() >= SEND_AT) {

@@ -22,11 +22,18 @@ record StatementSink(Session session, Target target, Statements statements) impl
     }
     statements.prepare(events);
     Flight flight = session.flight().add("SAVEPOINT write");
-    if (!statements.addAll(flight, events)) {
-      writeEach(flight, events);
-    } else if (run(flight) != null) {
-      writeEach(session.flight().add("SAVEPOINT write"), events);
+    try {
+      if (!statements.addAll(flight, events)) {
+        writeEach(flight, events);
+        return;
+      }
+      if (run(flight) == null) {
+        return;
+      }
+    } catch (Statements.Unwritable e) {
+      var unused = run(flight.add("ROLLBACK TO write"));
     }
+    writeEach(session.flight().add("SAVEPOINT write"), events);
   }
 
   @Override

@@ -35,7 +35,7 @@ public interface Statements {
    *
    * @return false if it has added nothing
    */
-  default boolean addAll(Flight flight, List<Event> events) {
+  default boolean addAll(Flight flight, List<Event> events) throws Unwritable {
     return false;
   }
 

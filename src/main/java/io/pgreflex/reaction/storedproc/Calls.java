@@ -5,6 +5,7 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Subscription;
+import io.pgreflex.postgres.BoundAhead;
 import io.pgreflex.postgres.Flight;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.reaction.Statements;
@@ -24,8 +25,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The statement for each event. Any number of sinks may share it. */
 final class Calls implements Statements {
+  private static final int WORTH_BINDING_AHEAD = 256;
+
   private final Set<String> fixedTexts = new LinkedHashSet<>();
   private final Routes<SqlTemplate> routes;
+  private boolean onlyCalls = true;
 
   Calls(@Nullable Route defaultTemplate, Map<String, Route> routes, Subscription subscription) {
     this.routes =
@@ -39,6 +43,22 @@ final class Calls implements Statements {
     if (call != null) {
       flight.addRow(call.text(), call.parameters());
     }
+  }
+
+  @Override
+  public boolean addAll(Flight flight, List<Event> events) throws Unwritable {
+    if (events.size() < WORTH_BINDING_AHEAD || !onlyCalls) {
+      return false;
+    }
+    BoundAhead calls = new BoundAhead(flight);
+    for (Event event : events) {
+      BoundSql call = render(event);
+      if (call != null) {
+        calls.add(call.text(), call.parameters());
+      }
+    }
+    calls.execute();
+    return true;
   }
 
   /** Null if the event is to be skipped. */
@@ -77,6 +97,7 @@ final class Calls implements Statements {
 
   private SqlTemplate compile(String source) {
     SqlTemplate template = SqlTemplate.compile(source);
+    onlyCalls &= source.matches("(?is)\\s*CALL\\s.*");
     template.fixedText().ifPresent(fixedTexts::add);
     return template;
   }

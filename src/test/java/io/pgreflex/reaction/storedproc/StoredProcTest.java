@@ -56,6 +56,30 @@ class StoredProcTest {
   }
 
   @Test
+  void inALargeBatchABadValueOrTemplateIsStillFoundAndProceduresPlanAsUsual() {
+    try (Rig rig = Rig.withItems()) {
+      rig.source.sql("ALTER TABLE items ADD doc jsonb");
+      rig.target.sql(
+          """
+          CREATE PROCEDURE mode(id int, n int) LANGUAGE plpgsql AS $$ BEGIN
+            INSERT INTO calls VALUES (DEFAULT, current_setting('plan_cache_mode'), id, n);
+          EXCEPTION WHEN unique_violation THEN NULL; END $$""");
+      rig.start(
+          calling("CALL mode({{param after.id}}, {{param after.doc.n}})", "retryAttempts: 0"));
+      rig.source.sql(
+          """
+          INSERT INTO items (id, doc) SELECT i, CASE i WHEN 1000 THEN '{"n": "x"}' WHEN 2000 THEN '{}'
+            ELSE jsonb_build_object('n', i) END FROM generate_series(1, 3000) i""");
+      rig.target.awaitRows(
+          "SELECT op, count(*), count(DISTINCT id), bool_or(id IN (1000, 2000)) FROM calls GROUP BY op",
+          "auto|2998|2998|f");
+      assertThat(letters(rig))
+          .extracting(Letters.Summary::state)
+          .containsExactly("failed", "passed over");
+    }
+  }
+
+  @Test
   void retriesAreCountedAfterTheFirstTry() {
     try (Rig rig = Rig.withItems()) {
       rig.target.sql(
