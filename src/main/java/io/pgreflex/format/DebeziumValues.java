@@ -1,11 +1,9 @@
 package io.pgreflex.format;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgreflex.value.Interval;
 import io.pgreflex.value.Json;
-import io.pgreflex.value.Literals;
+import io.pgreflex.value.Nested;
 import io.pgreflex.value.Type;
 import io.pgreflex.value.Values;
 import java.io.IOException;
@@ -19,7 +17,6 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
-import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -46,21 +43,8 @@ record DebeziumValues(FormatSettings.Decimals decimals) implements Keys.Spelling
     switch (type.kind()) {
       case BOOLEAN, INTEGER, FLOAT -> Json.writeColumn(out, type, text);
       case TEXT, JSON, UUID, COMPOSITE -> out.writeString(text);
-      case ARRAY -> writeItem(out, requireNonNull(type.element()), Literals.elements(type, text));
+      case ARRAY -> Nested.array(out, type, text, this::write);
       default -> writeParsed(out, type, text);
-    }
-  }
-
-  private void writeItem(JsonGenerator out, Type element, @Nullable Object item)
-      throws IOException {
-    if (item instanceof List<?> dimension) {
-      out.writeStartArray();
-      for (Object inner : dimension) {
-        writeItem(out, element, inner);
-      }
-      out.writeEndArray();
-    } else {
-      write(out, element, (String) item);
     }
   }
 

@@ -1,7 +1,5 @@
 package io.pgreflex.value;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -137,8 +135,8 @@ public final class Json {
       // In valid JSON these can only be white space between tokens.
       case JSON -> out.writeRawValue(text.replace('\n', ' ').replace('\r', ' ').replace('\t', ' '));
       case TIMESTAMP, TIMESTAMPTZ -> out.writeString(Times.forJson(text));
-      case ARRAY -> writeItems(out, requireNonNull(type.element()), Literals.elements(type, text));
-      case COMPOSITE -> writeFields(out, type, text);
+      case ARRAY -> Nested.array(out, type, text, Json::writeColumn);
+      case COMPOSITE -> Nested.composite(out, type, text, Json::writeColumn);
       default -> out.writeString(text);
     }
   }
@@ -149,35 +147,6 @@ public final class Json {
     } else {
       out.writeNumber(text);
     }
-  }
-
-  private static void writeItems(JsonGenerator out, Type element, List<?> items)
-      throws IOException {
-    out.writeStartArray();
-    for (Object item : items) {
-      if (item instanceof List<?> inner) {
-        writeItems(out, element, inner);
-      } else {
-        writeColumn(out, element, (String) item);
-      }
-    }
-    out.writeEndArray();
-  }
-
-  private static void writeFields(JsonGenerator out, Type composite, String text)
-      throws IOException {
-    List<@Nullable String> texts = Literals.fields(composite, text);
-    if (texts == null) {
-      out.writeString(text);
-      return;
-    }
-    out.writeStartObject();
-    for (int i = 0; i < texts.size(); i++) {
-      Column field = composite.fields().get(i);
-      out.writeFieldName(field.name());
-      writeColumn(out, field.type(), texts.get(i));
-    }
-    out.writeEndObject();
   }
 
   private static @Nullable Object read(JsonParser in) throws IOException {

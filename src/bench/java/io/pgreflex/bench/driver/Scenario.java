@@ -3,6 +3,7 @@ package io.pgreflex.bench.driver;
 import static io.pgreflex.bench.driver.Figure.Goal.atLeast;
 import static io.pgreflex.bench.driver.Figure.Goal.atMost;
 
+import io.pgreflex.pipeline.Subscription;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +26,8 @@ enum Scenario {
   OUTBOX,
   COPY,
   COPY_ROWS,
-  COPY_LARGE;
+  COPY_LARGE,
+  INSERT;
 
   private static final int PER_COMMIT = 100;
   private static final int LATENCY_ROWS = 30_000;
@@ -73,6 +75,12 @@ enum Scenario {
       case COPY -> Copies.file(track, rows);
       case COPY_ROWS -> Copies.rows(track, rows);
       case COPY_LARGE -> Copies.large(track, rows);
+      case INSERT ->
+          List.of(
+              Figure.alone(
+                  "The step insert, exactly once",
+                  "rows/s",
+                  track.alone(inserts, Pgreflex.stock("insert", Finish::copy)).rate()));
       case STATE -> state(track, rows / 2);
       case MIRROR ->
           track

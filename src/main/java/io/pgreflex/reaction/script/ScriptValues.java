@@ -1,16 +1,12 @@
 package io.pgreflex.reaction.script;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.NumberOutput;
-import io.pgreflex.value.Column;
 import io.pgreflex.value.Json;
-import io.pgreflex.value.Literals;
+import io.pgreflex.value.Nested;
 import io.pgreflex.value.Type;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,8 +42,8 @@ public final class ScriptValues {
     switch (type.kind()) {
       case INTEGER, NUMERIC, FLOAT -> writeNumber(out, type, text);
       case JSON -> writeJson(out, type, text);
-      case ARRAY -> writeItem(out, requireNonNull(type.element()), Literals.elements(type, text));
-      case COMPOSITE -> writeFields(out, type, text);
+      case ARRAY -> Nested.array(out, type, text, ScriptValues::write);
+      case COMPOSITE -> Nested.composite(out, type, text, ScriptValues::write);
       default -> Json.writeColumn(out, type, text);
     }
   }
@@ -60,35 +56,6 @@ public final class ScriptValues {
     } else {
       out.writeNumber(text.replace("Infinity", INFINITY));
     }
-  }
-
-  private static void writeItem(JsonGenerator out, Type element, @Nullable Object item)
-      throws IOException {
-    if (item instanceof List<?> dimension) {
-      out.writeStartArray();
-      for (Object inner : dimension) {
-        writeItem(out, element, inner);
-      }
-      out.writeEndArray();
-    } else {
-      write(out, element, (String) item);
-    }
-  }
-
-  private static void writeFields(JsonGenerator out, Type composite, String text)
-      throws IOException {
-    List<@Nullable String> texts = Literals.fields(composite, text);
-    if (texts == null) {
-      out.writeString(text);
-      return;
-    }
-    out.writeStartObject();
-    Iterator<@Nullable String> each = texts.iterator();
-    for (Column field : composite.fields()) {
-      out.writeFieldName(field.name());
-      write(out, field.type(), each.next());
-    }
-    out.writeEndObject();
   }
 
   private static void writeJson(JsonGenerator out, Type type, String text) throws IOException {
