@@ -3,7 +3,6 @@ package io.pgreflex.bench.driver;
 import static io.pgreflex.bench.driver.Figure.Goal.atLeast;
 import static io.pgreflex.bench.driver.Figure.Goal.atMost;
 
-import io.pgreflex.pipeline.Subscription;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
