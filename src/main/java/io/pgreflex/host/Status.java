@@ -1,6 +1,7 @@
 package io.pgreflex.host;
 
 import io.pgreflex.pipeline.Subscriber;
+import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.pipeline.feed.Plan;
 import io.pgreflex.store.Backlog;
 import io.pgreflex.store.LetterBox;
@@ -78,7 +79,7 @@ public final class Status {
         kind,
         id,
         plan.id(),
-        active ? line.state() : "no host",
+        state(line),
         active && !kind.equals("query") ? Math.max(0, lagMillis) / 1000.0 : null,
         retained,
         backlog == null ? null : backlog.events(),
@@ -86,6 +87,18 @@ public final class Status {
         kind.equals("source") ? null : deadLetters(id),
         active ? line.detail() : "",
         line.lastError());
+  }
+
+  /** A query or a reaction runs only while its source does. */
+  private String state(StatusBoard.Line line) {
+    String running = Vitals.State.RUNNING.toString();
+    boolean sourceRuns =
+        lines.stream()
+            .anyMatch(each -> each.kind().equals("source") && each.state().equals(running));
+    if (!active) {
+      return "no host";
+    }
+    return line.state().equals(running) && !sourceRuns ? "waiting" : line.state();
   }
 
   private long deadLetters(String owner) {

@@ -1,6 +1,9 @@
 package io.pgreflex.pipeline;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.host.Operator;
+import io.pgreflex.host.Status;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Rig;
 import java.sql.Connection;
@@ -47,6 +50,11 @@ class ResyncTest {
         "CREATE TABLE fresh (LIKE items INCLUDING ALL); INSERT INTO fresh SELECT * FROM items WHERE id > 1;"
             + " DROP TABLE items; ALTER TABLE fresh RENAME TO items");
     rig.awaitUnready("stopped", "public.items", "pgreflex resync");
+    Eventually.holds(
+        () ->
+            assertThat(Status.of(rig.blueprint()))
+                .extracting(Status.Row::state)
+                .containsExactly("stopped", "waiting", "waiting"));
     new Operator(rig.blueprint()).resync(null);
     rig.awaitCalls("set|3|30", "del|1|NULL");
   }
