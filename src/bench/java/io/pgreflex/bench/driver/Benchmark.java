@@ -31,6 +31,7 @@ public final class Benchmark implements Callable<Integer> {
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this help.")
+  @SuppressWarnings("UnusedVariable") // Picocli reads it.
   private boolean help;
 
   public static void main(String... arguments) {

@@ -31,10 +31,10 @@ final class DebeziumProducer {
           .notifying(
               (records, committer) -> {
                 if (!records.isEmpty()) {
-                  records.forEach(
-                      each ->
-                          producer.send(
-                              new ProducerRecord<>("debezium", each.key(), each.value())));
+                  for (var each : records) {
+                    var unused =
+                        producer.send(new ProducerRecord<>("debezium", each.key(), each.value()));
+                  }
                   producer.flush();
                   committer.markProcessed(records.get(records.size() - 1));
                   committer.markBatchFinished();
