@@ -1,6 +1,7 @@
 package io.pgreflex.host;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.host.monitor.Monitor;
 import io.pgreflex.pipeline.Crew;
 import io.pgreflex.pipeline.feed.Pipeline;
 import io.pgreflex.pipeline.feed.Plan;
@@ -12,6 +13,7 @@ import java.util.stream.Stream;
 public final class Host implements AutoCloseable {
   private final CompletableFuture<Fault> failure = new CompletableFuture<>();
   private final Crew chores = new Crew("host");
+  private final Monitor monitor = new Monitor();
   private final List<Pipeline> pipelines;
 
   private Host(Blueprint blueprint) {
@@ -24,6 +26,7 @@ public final class Host implements AutoCloseable {
   public static Host start(Blueprint blueprint) {
     Host host = new Host(blueprint);
     host.pipelines.forEach(Pipeline::start);
+    host.monitor.watch(host.pipelines, Sites.of(blueprint));
     return host;
   }
 
@@ -37,6 +40,10 @@ public final class Host implements AutoCloseable {
         .filter(pipeline -> standsBy || !pipeline.isStandingBy())
         .flatMap(pipeline -> pipeline.unready().stream())
         .toList();
+  }
+
+  public Monitor monitor() {
+    return monitor;
   }
 
   /** Completes if a source is set up so wrongly that it cannot start. */
@@ -62,6 +69,7 @@ public final class Host implements AutoCloseable {
   public void close() {
     pipelines.forEach(Pipeline::stop);
     chores.close();
+    monitor.close();
     pipelines.forEach(Pipeline::close);
   }
 }

@@ -1,12 +1,13 @@
 package io.pgreflex.pipeline;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.watch.Meter;
 import io.pgreflex.store.StatusBoard;
+import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** How a source, query or reaction is doing. It logs each change of trouble once. */
 public final class Vitals {
@@ -44,11 +45,20 @@ public final class Vitals {
     }
   }
 
+  /** Something that went wrong. The remedy may be empty. */
+  public record Mishap(String problem, String remedy, Instant at) {
+    String text() {
+      return (problem + " " + remedy).strip();
+    }
+  }
+
   private final String kind;
   private final String id;
+  private final Meter meter = new Meter();
   private State state = State.STARTING;
+  private Instant since = Instant.now();
   private String detail = "";
-  private String lastError = "";
+  private @Nullable Mishap lastError;
   private String full = "";
   private String note = "";
   private long errors;
@@ -59,39 +69,65 @@ public final class Vitals {
     this.id = id;
   }
 
-  public synchronized void set(State next, String why) {
-    if (next == state && why.equals(detail)) {
-      return;
-    }
-    if (next == State.DOWN || next == State.STOPPED) {
-      lastError = why;
-      LOG.errorf("%s is %s. %s", this, next, why);
-    } else if (!why.isEmpty()) {
-      LOG.infof("%s: %s", this, why);
-    } else if (next != State.STARTING) {
-      LOG.infof("%s is %s.", this, next);
-    }
-    state = next;
-    detail = why;
+  public String kind() {
+    return kind;
+  }
+
+  public String id() {
+    return id;
+  }
+
+  public Meter meter() {
+    return meter;
+  }
+
+  public void set(State next, String why) {
+    set(next, why, "");
+  }
+
+  public void set(State next, Fault cause) {
+    set(next, cause.problem(), cause.remedy());
   }
 
   public void set(State next) {
     set(next, "");
   }
 
+  private synchronized void set(State next, String problem, String remedy) {
+    String why = remedy.isEmpty() ? problem : problem + " " + remedy;
+    if (next == state && why.equals(detail)) {
+      return;
+    }
+    if (next == State.DOWN || next == State.STOPPED) {
+      lastError = new Mishap(problem, remedy, Instant.now());
+      LOG.errorf("%s is %s. %s", this, next, why);
+    } else if (!why.isEmpty()) {
+      LOG.infof("%s: %s", this, why);
+    } else if (next != State.STARTING) {
+      LOG.infof("%s is %s.", this, next);
+    }
+    since = next == state ? since : Instant.now();
+    state = next;
+    detail = why;
+  }
+
   /** Reports what is being retried. Only an exception that nobody expected has its stack logged. */
   public synchronized void down(RuntimeException failure) {
     RuntimeException cause = failure instanceof Interruption partial ? partial.outage() : failure;
-    String why = cause instanceof Fault ? requireNonNull(cause.getMessage()) : cause.toString();
-    if (!(cause instanceof Fault) && !why.equals(detail)) {
+    meter.retried();
+    if (cause instanceof Fault fault) {
+      set(State.DOWN, fault);
+      return;
+    }
+    if (!cause.toString().equals(detail)) {
       LOG.error(this + " failed unexpectedly.", cause);
     }
-    set(State.DOWN, why);
+    set(State.DOWN, cause.toString());
   }
 
   /** Reports an error that does not stop it. */
   public synchronized void error(String message) {
-    lastError = message;
+    lastError = new Mishap(message, "", Instant.now());
     errors++;
     LOG.errorf("%s: %s", this, message);
   }
@@ -118,6 +154,19 @@ public final class Vitals {
     return state;
   }
 
+  /** When it entered its state. */
+  public synchronized Instant since() {
+    return since;
+  }
+
+  public synchronized Optional<Mishap> lastError() {
+    return Optional.ofNullable(lastError);
+  }
+
+  public synchronized long errors() {
+    return errors;
+  }
+
   /** Why the host is not ready, if this is a reason. */
   public synchronized Optional<String> unready() {
     return state.ready && full.isEmpty() ? Optional.empty() : Optional.of(describe());
@@ -126,7 +175,7 @@ public final class Vitals {
   /** What keeps its work from counting as a success: it is still down, or an event has failed. */
   public synchronized Optional<String> trouble() {
     return state == State.DOWN || state == State.STOPPED || errors > 0
-        ? Optional.of(this + ": " + lastError)
+        ? lastError().map(error -> this + ": " + error.text())
         : Optional.empty();
   }
 
@@ -138,7 +187,8 @@ public final class Vitals {
   public synchronized StatusBoard.Line line() {
     State shown = full.isEmpty() ? state : State.FULL;
     String why = (full + " " + (detail.isEmpty() ? note : detail)).strip();
-    return new StatusBoard.Line(kind, id, shown.toString(), behindSince, why, lastError);
+    return new StatusBoard.Line(
+        kind, id, shown.toString(), behindSince, why, lastError().map(Mishap::text).orElse(""));
   }
 
   @Override

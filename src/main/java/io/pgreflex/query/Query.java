@@ -24,6 +24,9 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -176,6 +179,24 @@ public final class Query {
     changes.drainTo(output);
   }
 
+  /**
+   * Passes on the wanted rows of the result, in any order, and returns how many it has in all. It
+   * is called between transactions.
+   */
+  public long scan(Predicate<UUID> wanted, BiConsumer<UUID, Tuple> rows) {
+    long[] total = {0};
+    replay(
+        (row, sign) -> {
+          total[0]++;
+          UUID identity = new UUID(0, row.id());
+          Tuple tuple = wanted.test(identity) ? tuple(row, sign) : null;
+          if (tuple != null) {
+            rows.accept(identity, tuple);
+          }
+        });
+    return total[0];
+  }
+
   /** Called between transactions. A query that was compiled numbers its chunks from 0. */
   public Saved save() {
     plan.clock().save();
@@ -245,6 +266,13 @@ public final class Query {
   }
 
   private void render(Row row, int sign, NetChange into, UnaryOperator<Tuple> reshape) {
+    Tuple tuple = tuple(row, sign);
+    if (tuple != null) {
+      into.accept(row.id(), reshape.apply(tuple), sign);
+    }
+  }
+
+  private @Nullable Tuple tuple(Row row, int sign) {
     List<Column> columns = result.columns();
     Tuple.Builder tuple = new Tuple.Builder(columns.size());
     try {
@@ -253,8 +281,8 @@ public final class Query {
       }
     } catch (RuntimeException e) {
       plan.resultFailures().report(row, sign, RowError.of(e));
-      return;
+      return null;
     }
-    into.accept(row.id(), reshape.apply(tuple.build()), sign);
+    return tuple.build();
   }
 }

@@ -10,7 +10,13 @@ public final class StatusBoard {
    * @param behindSince the commit time, in microseconds, of what it is working on; 0 if nothing
    */
   public record Line(
-      String kind, String id, String state, long behindSince, String detail, String lastError) {}
+      String kind, String id, String state, long behindSince, String detail, String lastError) {
+
+    /** The state to show, given its source's line: nothing runs while its source does not. */
+    public String stateUnder(Line source) {
+      return state.equals("running") && !source.state.equals("running") ? "waiting" : state;
+    }
+  }
 
   private final Link link;
   private final String source;

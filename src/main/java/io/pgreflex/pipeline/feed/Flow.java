@@ -11,7 +11,10 @@ import io.pgreflex.pipeline.Tenancy;
 import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.pipeline.lane.Lane;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline in motion: the source's thread, a lane for each reaction, and their housekeeping. */
@@ -72,6 +75,7 @@ final class Flow implements AutoCloseable {
   @Override
   public void close() {
     crew.close();
+    queries.forEach(query -> query.lookout().shut());
     // A thread that will not end must not write under the next run's feet.
     if (crew.isAlive()) {
       tenancy.store().close();
@@ -79,7 +83,7 @@ final class Flow implements AutoCloseable {
   }
 
   private void read() {
-    Fanout fanout = new Fanout(tenancy.source(), queries, lanes.outlets());
+    Fanout fanout = new Fanout(tenancy.source(), queries, followers());
     Batch last = new Batch(List.of(), capture.start().position(), false);
     while (!draining && !hasArrived(last)) {
       Batch batch;
@@ -93,6 +97,7 @@ final class Flow implements AutoCloseable {
       fanout.accept(batch);
       safe.reach(batch);
       tick(batch);
+      showResults(batch);
       last = batch;
     }
     lanes.finish(DRAIN);
@@ -106,6 +111,33 @@ final class Flow implements AutoCloseable {
     }
     arrived = !draining;
     crew.finish();
+  }
+
+  /** By each feed's id: the lanes, and then whoever only watches. */
+  private Map<String, List<Outlet>> followers() {
+    Map<String, List<Outlet>> followers = lanes.outlets();
+    Function<String, List<Outlet>> of =
+        feed -> followers.computeIfAbsent(feed, key -> new ArrayList<>());
+    of.apply(tenancy.source()).add(metered(roster.source(), (slice, bytes) -> {}));
+    for (LiveQuery query : queries) {
+      of.apply(query.id()).add(metered(roster.query(query.id()), query.lookout()::accept));
+    }
+    return followers;
+  }
+
+  private static Outlet metered(Vitals vitals, Outlet.Destination next) {
+    return new Outlet(
+        (slice, bytes) -> {
+          vitals.meter().count(slice.events());
+          vitals.meter().time(slice.events());
+          next.add(slice, bytes);
+        });
+  }
+
+  private void showResults(Batch batch) {
+    if (!batch.open()) {
+      queries.forEach(query -> query.lookout().serve(query.query(), !batch.events().isEmpty()));
+    }
   }
 
   private boolean hasArrived(Batch last) {

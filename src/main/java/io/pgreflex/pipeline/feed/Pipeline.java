@@ -5,10 +5,12 @@ import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.Crew;
 import io.pgreflex.pipeline.Restart;
 import io.pgreflex.pipeline.Vitals;
+import io.pgreflex.pipeline.watch.Lookout;
 import io.pgreflex.store.Lease;
 import io.pgreflex.store.Store;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
@@ -52,6 +54,20 @@ public final class Pipeline implements AutoCloseable {
   /** Completes, with what went wrong on the way, once a finite source has been delivered. */
   public CompletableFuture<List<String>> ended() {
     return ended;
+  }
+
+  public Plan plan() {
+    return roster.plan();
+  }
+
+  /** The source's first, then those of its queries and reactions. */
+  public List<Vitals> vitals() {
+    return roster.all();
+  }
+
+  /** Empty if the query is not one of this pipeline's. */
+  public Optional<Lookout> lookout(String query) {
+    return roster.lookout(query);
   }
 
   public boolean isStandingBy() {
@@ -149,7 +165,7 @@ public final class Pipeline implements AutoCloseable {
     } else if (kind == Fault.Kind.CONFIG && !roster.hasStarted()) {
       throw e.fault();
     } else {
-      query.set(Vitals.State.STOPPED, e.fault().getMessage());
+      query.set(Vitals.State.STOPPED, e.fault());
     }
   }
 
@@ -158,7 +174,7 @@ public final class Pipeline implements AutoCloseable {
       backoff.reset();
     }
     if (fault.kind() == Fault.Kind.GAP) {
-      vitals.set(Vitals.State.STOPPED, fault.getMessage());
+      vitals.set(Vitals.State.STOPPED, fault);
       while (!store.source().isResyncAsked()) {
         Backoff.sleep(LOOK);
       }

@@ -4,16 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.pipeline.lane.Member;
+import io.pgreflex.pipeline.watch.Lookout;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** What the process knows of a pipeline's parts, across all of its runs. */
 final class Roster {
   private final Plan plan;
   private final Vitals source;
   private final Map<String, Vitals> queries = new LinkedHashMap<>();
+  private final Map<String, Lookout> lookouts = new HashMap<>();
   private final List<Member> members;
   private volatile boolean started;
 
@@ -21,6 +25,7 @@ final class Roster {
     this.plan = plan;
     source = new Vitals("source", plan.id());
     plan.queries().forEach(query -> queries.put(query.id(), new Vitals("query", query.id())));
+    plan.queries().forEach(query -> lookouts.put(query.id(), new Lookout(query.id())));
     members = plan.subscribers().stream().map(Member::new).toList();
   }
 
@@ -34,6 +39,10 @@ final class Roster {
 
   Vitals query(String id) {
     return requireNonNull(queries.get(id));
+  }
+
+  Optional<Lookout> lookout(String query) {
+    return Optional.ofNullable(lookouts.get(query));
   }
 
   /** A stopped query is left out until the next start or resync, and the rest go on. */

@@ -88,16 +88,20 @@ final class Delivery {
     } catch (Rejection e) {
       rejection = e;
     } catch (Interruption e) {
-      seat.parking()
-          .written(events.stream().filter(each -> each.position().isBefore(e.reached())).toList());
+      written(events.stream().filter(each -> each.position().isBefore(e.reached())).toList());
       throw e;
     }
     List<Event> written = rejection == null ? events : events.subList(0, rejection.from());
     if (!written.isEmpty()) {
-      seat.parking().written(written);
+      written(written);
       seat.flood().succeeded();
     }
     return rejection;
+  }
+
+  private void written(List<Event> events) {
+    seat.parking().written(events);
+    seat.vitals().meter().count(events);
   }
 
   private void retry(List<Event> suspects, boolean more, Rejection first) {
@@ -108,6 +112,7 @@ final class Delivery {
             first,
             pointless ? 0 : seat.subscriber().subscription().retries(),
             () -> {
+              seat.vitals().meter().retried();
               Rejection again = attempt(List.copyOf(left), more);
               if (again != null) {
                 IntStream.range(0, again.from()).forEach(written -> left.removeFirst());

@@ -10,6 +10,7 @@ import io.pgreflex.pipeline.Crew;
 import io.pgreflex.pipeline.Interruption;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.pipeline.Subscriber;
+import io.pgreflex.pipeline.watch.Meter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -31,17 +32,20 @@ final class Sinks implements AutoCloseable {
   private final List<Delivery> deliveries = new ArrayList<>();
   private final ExecutorService workers;
   private final Checkpoint checkpoint;
+  private final Meter meter;
   private final int size;
 
-  private Sinks(int size, String name, Checkpoint checkpoint) {
-    this.checkpoint = checkpoint;
-    this.size = size;
+  private Sinks(Seat seat) {
+    String name = seat.subscriber().id();
+    this.checkpoint = seat.checkpoint();
+    this.meter = seat.vitals().meter();
+    this.size = seat.subscriber().subscription().sinks();
     this.workers = Executors.newFixedThreadPool(size, work -> Crew.thread(name + " worker", work));
   }
 
   static Sinks open(Seat seat, Function<String, Claim> claim) {
     Subscriber subscriber = seat.subscriber();
-    Sinks opened = new Sinks(subscriber.subscription().sinks(), subscriber.id(), seat.checkpoint());
+    Sinks opened = new Sinks(seat);
     try {
       for (int i = 0; i < opened.size; i++) {
         Sink sink = subscriber.reaction().open(claim.apply(opened.scope(i)));
@@ -131,6 +135,7 @@ final class Sinks implements AutoCloseable {
     if (!more) {
       commit.accept(next);
     }
+    meter.time(events);
   }
 
   private String scope(int share) {

@@ -1,0 +1,27 @@
+package io.pgreflex.host;
+
+import io.pgreflex.host.monitor.Site;
+import io.pgreflex.source.notify.NotifySettings;
+import io.pgreflex.source.outbox.OutboxSettings;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The databases whose slots and NOTIFY queues a config depends on. */
+final class Sites {
+  private Sites() {}
+
+  static List<Site> of(Blueprint blueprint) {
+    List<Site> sites = new ArrayList<>();
+    for (Tap tap : Tap.of(blueprint, null)) {
+      String pipeline = tap.state().source();
+      Blueprint.Origin reader = tap.reader();
+      if (tap.hasSlot()) {
+        sites.add(new Site(pipeline, reader.connection(), tap.inspection()::uses, false));
+      } else if (reader.settings() instanceof NotifySettings
+          || reader.settings() instanceof OutboxSettings) {
+        sites.add(new Site(pipeline, reader.connection(), slot -> false, true));
+      }
+    }
+    return sites;
+  }
+}

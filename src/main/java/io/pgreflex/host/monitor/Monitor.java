@@ -1,0 +1,141 @@
+package io.pgreflex.host.monitor;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Crew;
+import io.pgreflex.pipeline.Vitals;
+import io.pgreflex.pipeline.feed.Pipeline;
+import io.pgreflex.pipeline.watch.Lookout;
+import io.pgreflex.pipeline.watch.Page;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a host's pipelines are doing. Any thread may ask, and only {@link #result} ever waits. A
+ * kind is "source", "query" or "reaction".
+ */
+public final class Monitor implements AutoCloseable {
+  public static final int MAX_PAGE = 1000;
+
+  private record Key(String kind, String id) {}
+
+  private record Scene(
+      List<Pipeline> pipelines, Map<Key, Subject> subjects, List<Survey> surveys) {}
+
+  private volatile Scene scene = new Scene(List.of(), Map.of(), List.of());
+  private Crew crew = new Crew("monitor");
+
+  /** Shows these from now on. Whatever is not among them any more is forgotten. */
+  public synchronized void watch(List<Pipeline> pipelines, List<Site> sites) {
+    crew.close();
+    crew = new Crew("monitor");
+    List<Survey> surveys =
+        Stream.concat(
+                pipelines.stream().map(pipeline -> pipeline.plan().state().connection()),
+                sites.stream().map(Site::connection))
+            .distinct()
+            .map(database -> new Survey(database, pipelines, sites))
+            .toList();
+    scene = new Scene(List.copyOf(pipelines), subjects(pipelines), surveys);
+    surveys.forEach(survey -> crew.start("survey", survey));
+    crew.every(Span.MINUTES.step, "history", this::sample);
+  }
+
+  public List<Reading> readings() {
+    Scene now = scene;
+    Findings findings = Findings.of(now.surveys());
+    return now.subjects().values().stream().map(subject -> subject.read(findings)).toList();
+  }
+
+  public Optional<Reading> reading(String kind, String id) {
+    return find(kind, id).map(subject -> subject.read(Findings.of(scene.surveys())));
+  }
+
+  /** The oldest first. */
+  public List<Point> history(String kind, String id, Span span) {
+    return find(kind, id).map(subject -> subject.history(span).points()).orElse(List.of());
+  }
+
+  /** The last few, newest first. In a large event, long values are cut and become text. */
+  public List<Event> recent(String kind, String id) {
+    return find(kind, id).map(Subject::recent).orElse(List.of());
+  }
+
+  public Optional<Latencies> latencies(String kind, String id) {
+    return find(kind, id).map(Subject::latencies);
+  }
+
+  /**
+   * A page of a query's current result. It has fewer rows than the limit if they are very large.
+   *
+   * @param after the {@code next} of the page before, or null for the first
+   * @throws Fault of kind CONFIG for a wrong argument, or OUTAGE if the query cannot answer now
+   */
+  public ResultPage result(String query, @Nullable String after, int limit) {
+    if (limit < 1 || limit > MAX_PAGE) {
+      throw new Fault(Fault.Kind.CONFIG, "A page has from 1 to " + MAX_PAGE + " rows.", "");
+    }
+    Page page = lookout(query).page(after == null ? null : cursor(after), limit);
+    List<ResultPage.Row> rows = new ArrayList<>();
+    page.rows().forEach((id, values) -> rows.add(new ResultPage.Row(id.toString(), values)));
+    String next = page.more() ? page.rows().lastKey().toString() : null;
+    return new ResultPage(page.shape(), rows, page.total(), next);
+  }
+
+  /** The changes of a query from now on. The caller must close it. */
+  public Changes changes(String query) {
+    return new Changes(lookout(query).subscribe());
+  }
+
+  @Override
+  public synchronized void close() {
+    crew.close();
+  }
+
+  private Map<Key, Subject> subjects(List<Pipeline> pipelines) {
+    Map<Key, List<Part>> parts = new LinkedHashMap<>();
+    for (Pipeline pipeline : pipelines) {
+      for (Vitals vitals : pipeline.vitals()) {
+        parts
+            .computeIfAbsent(new Key(vitals.kind(), vitals.id()), key -> new ArrayList<>())
+            .add(new Part(pipeline, vitals));
+      }
+    }
+    Map<Key, Subject> subjects = new LinkedHashMap<>();
+    parts.forEach((key, own) -> subjects.put(key, new Subject(own, scene.subjects().get(key))));
+    return subjects;
+  }
+
+  private void sample() {
+    Findings findings = Findings.of(scene.surveys());
+    scene.subjects().values().forEach(subject -> subject.sample(findings));
+  }
+
+  private Optional<Subject> find(String kind, String id) {
+    return Optional.ofNullable(scene.subjects().get(new Key(kind, id)));
+  }
+
+  private Lookout lookout(String query) {
+    return scene.pipelines().stream()
+        .flatMap(pipeline -> pipeline.lookout(query).stream())
+        .findFirst()
+        .orElseThrow(() -> new Fault(Fault.Kind.CONFIG, "There is no query " + query + ".", ""));
+  }
+
+  private static UUID cursor(String text) {
+    try {
+      return UUID.fromString(text);
+    } catch (IllegalArgumentException e) {
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          "That is not the start of a page.",
+          "Pass the next of the page before.");
+    }
+  }
+}
