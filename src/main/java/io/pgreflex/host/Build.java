@@ -1,5 +1,7 @@
 package io.pgreflex.host;
 
+import io.pgreflex.fault.Fault;
+import io.quarkus.runtime.ImageMode;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.ResourceBundle;
@@ -20,6 +22,12 @@ public final class Build {
 
   /** The library that holds this class, with its pom inside. */
   static Path jar() {
+    if (ImageMode.current().isNativeImage()) {
+      throw new Fault(
+          Fault.Kind.SETUP,
+          "A native executable holds no library for a project to depend on.",
+          "Run init from the release archive or a checkout.");
+    }
     try {
       return Path.of(Build.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     } catch (URISyntaxException e) {

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /** A user's own Quarkus project, which holds their handlers and depends on pgreflex. */
 public final class Project {
-  private static final List<String> FILES =
+  private static final List<String> TEMPLATES =
       List.of(
           ".gitignore",
           "README.md",
@@ -27,11 +27,16 @@ public final class Project {
           "src/main/java/app/Announcer.java",
           "src/test/java/app/AnnouncerTest.java");
 
+  /** The very files that pgreflex itself is launched and shipped with. */
+  private static final List<String> COPIES =
+      List.of("pgreflex", "deploy/Dockerfile", "deploy/Dockerfile.native", "deploy/rehearse.sh");
+
   private Project() {}
 
   /** Writes a new project, and installs pgreflex in the local Maven repository for it. */
   public static void create(Path folder) {
-    for (String name : FILES) {
+    Path library = Build.jar();
+    for (String name : Stream.concat(TEMPLATES.stream(), COPIES.stream()).toList()) {
       if (Files.exists(folder.resolve(name))) {
         throw new Fault(
             Fault.Kind.CONFIG, folder.resolve(name) + " already exists.", "Name a new folder.");
@@ -43,19 +48,22 @@ public final class Project {
       new Maven(folder)
           .run(
               "org.apache.maven.plugins:maven-install-plugin:3.1.4:install-file",
-              "-Dfile=" + Build.jar());
+              "-Dfile=" + library);
       Engine engine = Engine.builder().addDefaults().build();
-      for (String name : FILES) {
+      for (String name : TEMPLATES) {
         String text =
             engine
-                .parse(template(name))
+                .parse(resource(Path.of(name).getFileName() + ".qute"))
                 .data("artifact", artifactId(folder))
                 .data("version", Build.version())
                 .data("quarkus", Build.quarkusVersion())
                 .render();
-        Files.createDirectories(requireNonNull(folder.resolve(name).getParent()));
-        Files.writeString(folder.resolve(name), text);
+        write(folder.resolve(name), text);
       }
+      for (String name : COPIES) {
+        write(folder.resolve(name), resource(name));
+      }
+      folder.resolve("pgreflex").toFile().setExecutable(true, false);
     } catch (IOException e) {
       throw new Fault(
           Fault.Kind.SETUP,
@@ -86,8 +94,13 @@ public final class Project {
     return name.matches("\\w[\\w.-]*") ? name : "handlers";
   }
 
-  private static String template(String name) throws IOException {
-    String resource = "/io/pgreflex/project/" + Path.of(name).getFileName() + ".qute";
+  private static void write(Path file, String text) throws IOException {
+    Files.createDirectories(requireNonNull(file.getParent()));
+    Files.writeString(file, text);
+  }
+
+  private static String resource(String name) throws IOException {
+    String resource = "/io/pgreflex/project/" + name;
     try (InputStream text = requireNonNull(Project.class.getResourceAsStream(resource))) {
       return new String(text.readAllBytes(), UTF_8);
     }

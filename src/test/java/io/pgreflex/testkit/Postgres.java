@@ -1,5 +1,7 @@
 package io.pgreflex.testkit;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -34,12 +36,12 @@ public final class Postgres implements AutoCloseable {
 
   /** The server that most tests share. They must neither restart nor reconfigure it. */
   public static Postgres shared() {
-    return shared(System.getProperty("postgres.version"));
+    return shared("postgres.version");
   }
 
-  /** The same, of the oldest version that is supported. */
+  /** Another such server, of the oldest version that is supported. */
   public static Postgres oldest() {
-    return shared(System.getProperty("postgres.oldest.version"));
+    return shared("postgres.oldest.version");
   }
 
   /** For {@code @MethodSource("io.pgreflex.testkit.Postgres#versions")}. */
@@ -52,11 +54,11 @@ public final class Postgres implements AutoCloseable {
     return new Postgres(System.getProperty("postgres.version"), settings);
   }
 
-  private static synchronized Postgres shared(String version) {
+  private static synchronized Postgres shared(String versionProperty) {
     return SHARED.computeIfAbsent(
-        version,
-        v -> {
-          Postgres postgres = new Postgres(v);
+        versionProperty,
+        name -> {
+          Postgres postgres = new Postgres(System.getProperty(name));
           Runtime.getRuntime().addShutdownHook(new Thread(postgres::discard));
           return postgres;
         });
@@ -116,6 +118,16 @@ public final class Postgres implements AutoCloseable {
 
   public void crash() {
     Unchecked.run(() -> server.stop(true));
+  }
+
+  /** Such as 16. */
+  public int major() {
+    return Integer.parseInt(admin().value("SHOW server_version_num")) / 10_000;
+  }
+
+  /** Skips the test on a server that is older than what it is about. */
+  public static void assumeAtLeast(int major) {
+    assumeTrue(shared().major() >= major, "needs PostgreSQL " + major);
   }
 
   public String host() {

@@ -161,7 +161,7 @@ class ChangesTest {
           "ALTER TABLE t REPLICA IDENTITY FULL; INSERT INTO t VALUES (1)");
       f.track("t").start().sql("DELETE FROM t");
 
-      String row = server.equals(Postgres.oldest()) ? "t 1" : "t 1|2";
+      String row = server.major() < 18 ? "t 1" : "t 1|2";
       assertThat(f.existing()).containsExactly(row);
       assertThat(f.changes()).containsExactly("DELETE " + row);
     }
