@@ -1,4 +1,5 @@
 # Keeps reporting.big_orders equal to the shop's orders over 500. ./pgreflex demo runs this file.
+#   psql "$SHOP_DSN" -f shop.sql; psql "$REPORTING_DSN" -f reporting.sql
 port: ${PORT:-8080}
 logLevel: warn
 
@@ -10,7 +11,7 @@ sources:
 
 queries:
   - id: big-orders
-    sources: [{ sourceId: shop }]
+    sources: [shop]
     query: |
       MATCH (o:orders)
       WHERE o.total > 500

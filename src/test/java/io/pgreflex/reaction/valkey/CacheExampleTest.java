@@ -3,51 +3,47 @@ package io.pgreflex.reaction.valkey;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.event.Messages;
-import io.pgreflex.host.Blueprint;
 import io.pgreflex.host.Host;
 import io.pgreflex.host.generate.Trigger;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.source.notify.NotifySettings;
 import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.Example;
 import io.pgreflex.testkit.Unchecked;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Runs examples/cache. */
 class CacheExampleTest {
-  private static final Path EXAMPLE = Path.of("examples/cache").toAbsolutePath();
-  private static final Path CONFIG = EXAMPLE.resolve("pgreflex.yaml");
-
   private final Valkey valkey = new Valkey();
-  private final Database database = Postgres.shared().newDatabase();
-  private final Map<String, String> environment =
-      Map.of("APP_DSN", database.dsn(), "VALKEY_URL", valkey.url());
+  private final Example example = new Example("cache");
+  private final Database database = example.database;
+
+  @BeforeEach
+  void connect() {
+    example.environment.put("VALKEY_URL", valkey.url());
+  }
 
   @AfterEach
   void close() {
-    database.close();
+    example.close();
     valkey.close();
   }
 
   @Test
-  void anOutsideWriteShowsInTheCacheEvenIfItsNotificationIsLost() throws IOException {
-    database.sql(Files.readString(EXAMPLE.resolve("app.sql")));
-    String trigger = Trigger.sql(CONFIG, environment, "t_msg", null, null);
-    assertThat(EXAMPLE.resolve("trigger.sql")).hasContent(trigger);
-    database.sql(trigger, "INSERT INTO t_msg VALUES (1, 1, 'old'), (2, 1, 'doomed')");
+  void anOutsideWriteShowsInTheCacheEvenIfItsNotificationIsLost() {
+    assertThat(example.folder.resolve("trigger.sql")).hasContent(trigger("t_msg"));
+    example.load("trigger.sql");
+    database.sql("INSERT INTO t_msg VALUES (1, 1, 'old'), (2, 1, 'doomed')");
     valkey.run("SET", "session:1", "theirs");
 
-    try (Host host = Host.start(Blueprint.load(CONFIG, environment, name -> name))) {
+    try (Host host = example.start()) {
       valkey.awaitEntries("session:1=theirs", entry(1, "old"), entry(2, "doomed"));
       database.sql("UPDATE t_msg SET subject = 'new' WHERE msg_id = 1");
       valkey.awaitEntries("session:1=theirs", entry(1, "new"), entry(2, "doomed"));
@@ -67,7 +63,7 @@ class CacheExampleTest {
   @Test
   void theTriggerFailsNoWriteWhateverTheNamesOrTheSizeOfAKey() {
     database.sql("CREATE TABLE \"It's $$\" (\"a\"\"$$\" text PRIMARY KEY)");
-    database.sql(Trigger.sql(CONFIG, environment, "public.It's $$", null, null));
+    database.sql(trigger("public.It's $$"));
     List<String> heard = new ArrayList<>();
     try (Capture capture =
         new NotifySettings(database.settings(), List.of("msg_new")).create("n").open(null, false)) {
@@ -84,6 +80,10 @@ class CacheExampleTest {
             assertThat(heard).containsExactly("{\"a\\\"$$\" : \"x\"}", "TRUNCATE", "TRUNCATE");
           });
     }
+  }
+
+  private String trigger(String table) {
+    return Trigger.sql(example.config(), example.environment, table, null, null);
   }
 
   /** No connection is let in from before the listener's is cut until the write has committed. */
