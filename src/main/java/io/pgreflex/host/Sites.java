@@ -2,7 +2,7 @@ package io.pgreflex.host;
 
 import io.pgreflex.host.monitor.Site;
 import io.pgreflex.source.notify.NotifySettings;
-import io.pgreflex.source.outbox.OutboxSettings;
+import io.pgreflex.source.outbox.Outbox;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,8 +17,11 @@ final class Sites {
       Blueprint.Origin reader = tap.reader();
       if (tap.hasSlot()) {
         sites.add(new Site(pipeline, reader.connection(), tap.inspection()::uses, false));
-      } else if (reader.settings() instanceof NotifySettings
-          || reader.settings() instanceof OutboxSettings) {
+      } else if (reader.source() instanceof Outbox outbox) {
+        sites.add(
+            new Site(
+                pipeline, reader.connection(), slot -> slot.name().equals(outbox.slot()), true));
+      } else if (reader.settings() instanceof NotifySettings) {
         sites.add(new Site(pipeline, reader.connection(), slot -> false, true));
       }
     }

@@ -11,7 +11,6 @@ import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Slot;
 import io.pgreflex.store.Ledger;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -55,11 +54,8 @@ final class Survey implements Runnable {
     while (true) {
       try (Session session = Session.open(database, "monitor")) {
         while (true) {
-          long start = System.nanoTime();
           session.patience(PATIENCE);
-          findings = read(session);
-          Duration rest = Duration.ofNanos(REST * (System.nanoTime() - start));
-          Backoff.sleep(Collections.min(List.of(PATIENCE, Collections.max(List.of(PAUSE, rest)))));
+          Backoff.restAfter(() -> findings = read(session), REST, PAUSE);
         }
       } catch (Fault reportedByThePipeline) {
         findings = new Findings();

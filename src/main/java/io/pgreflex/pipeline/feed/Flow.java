@@ -4,6 +4,7 @@ import io.pgreflex.event.Batch;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Crew;
 import io.pgreflex.pipeline.Restart;
@@ -22,6 +23,8 @@ final class Flow implements AutoCloseable {
   private static final Duration SAVE_EVERY = Duration.ofMillis(200);
   private static final Duration OBEY_EVERY = Duration.ofMillis(500);
   private static final Duration CHECK_EVERY = Duration.ofSeconds(3);
+  // With hundreds of tables, a check is real work for the server.
+  private static final int CHECK_REST = 200;
   private static final Duration DRAIN = Duration.ofSeconds(5);
   private static final long TICK_EVERY_MICROS = 100_000;
 
@@ -62,7 +65,7 @@ final class Flow implements AutoCloseable {
     crew.start("reader", this::read);
     crew.every(SAVE_EVERY, "saver", safe::advance);
     crew.every(OBEY_EVERY, "orders", this::obey);
-    crew.every(CHECK_EVERY, "checker", this::check);
+    crew.start("checker", this::keepChecking);
     crew.await();
     return arrived;
   }
@@ -167,6 +170,13 @@ final class Flow implements AutoCloseable {
   private void obey() {
     if (lanes.obey() || tenancy.store().source().isResyncAsked()) {
       drain(new Restart("a resync was asked for"));
+    }
+  }
+
+  private void keepChecking() {
+    Backoff.sleep(CHECK_EVERY);
+    while (!draining) {
+      Backoff.restAfter(this::check, CHECK_REST, CHECK_EVERY);
     }
   }
 

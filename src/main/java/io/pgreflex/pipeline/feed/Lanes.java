@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** The lanes of all of a pipeline's reactions. */
@@ -51,14 +52,24 @@ final class Lanes {
         .forEach((handler, owners) -> crew.start("errors", new Reporter(handler, owners, tenancy)));
   }
 
-  /** A way into each lane, under the id of each feed that it follows. */
+  /** The ways into the lanes, under the id of each feed that they follow. */
   Map<String, List<Outlet>> outlets() {
-    Map<String, List<Outlet>> byFeed = new HashMap<>();
+    // Lanes with the same feeds share their slices, so an event costs the same for fifty as for
+    // one.
+    Map<Set<String>, List<Inbox>> alike = new LinkedHashMap<>();
     lanes.forEach(
-        (id, lane) -> {
-          Inbox inbox = lane.inbox();
-          Outlet outlet = new Outlet((slice, bytes) -> inbox.add(slice, bytes, this::anyIsIdle));
-          for (String feed : requireNonNull(saved.get(id)).feeds()) {
+        (id, lane) ->
+            alike
+                .computeIfAbsent(requireNonNull(saved.get(id)).feeds(), key -> new ArrayList<>())
+                .add(lane.inbox()));
+    Map<String, List<Outlet>> byFeed = new HashMap<>();
+    alike.forEach(
+        (feeds, inboxes) -> {
+          Outlet outlet =
+              new Outlet(
+                  (slice, bytes) ->
+                      inboxes.forEach(inbox -> inbox.add(slice, bytes, this::anyIsIdle)));
+          for (String feed : feeds) {
             byFeed.computeIfAbsent(feed, key -> new ArrayList<>()).add(outlet);
           }
         });

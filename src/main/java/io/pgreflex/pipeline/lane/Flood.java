@@ -39,6 +39,11 @@ final class Flood {
     return raging;
   }
 
+  /** Whether {@link #needsReplay} can turn true with no further event. */
+  synchronized boolean isPending() {
+    return raging || healed;
+  }
+
   /** Takes note of the letters that there are, some of which an earlier flood may have left. */
   synchronized void found(List<Letter> parked) {
     raging = parked.stream().anyMatch(Flood::isProbe);

@@ -34,6 +34,7 @@ public final class Inbox {
   // What is left of the run of slices that is being taken step by step.
   private @Nullable Slice rest;
   private long heldOthersNanos;
+  private boolean woken;
   private volatile boolean stalled;
   private volatile boolean closing;
 
@@ -115,6 +116,12 @@ public final class Inbox {
     closing = true;
   }
 
+  /** Ends the wait of {@link #take}: the present one, or else the next. */
+  synchronized void wake() {
+    woken = true;
+    notifyAll();
+  }
+
   void stalled(boolean now) {
     stalled = now;
   }
@@ -178,7 +185,8 @@ public final class Inbox {
       while (!taken.isBefore(overflow.next())) {
         Slice run = memory.run(taken, CAPACITY / 2, isFull());
         long left = deadline - System.nanoTime();
-        if (run != null || left <= 0) {
+        if (run != null || left <= 0 || woken) {
+          woken = false;
           return run;
         }
         await(left);

@@ -28,6 +28,9 @@ import java.util.function.Function;
 public final class Lane implements Runnable {
   private static final Duration LOOK = Duration.ofMillis(250);
 
+  // Events and orders wake it, so it need not look by itself.
+  private static final Duration IDLE = Duration.ofSeconds(10);
+
   private final Seat seat;
   private final Store store;
   private final UUID lineage;
@@ -82,6 +85,9 @@ public final class Lane implements Runnable {
       nudges = saved.nudges();
       nudged.set(true);
     }
+    if (paused || nudged.get()) {
+      inbox.wake();
+    }
   }
 
   public void saveCheckpoint() {
@@ -119,6 +125,7 @@ public final class Lane implements Runnable {
   /** Asks the lane to end at its next commit. */
   public void end() {
     ending = true;
+    inbox.wake();
   }
 
   public boolean hasEnded() {
@@ -174,7 +181,8 @@ public final class Lane implements Runnable {
       replays.run(sinks.first());
     }
     boolean fresh = seat.vitals().state() != Vitals.State.RUNNING;
-    Slice slice = inbox.take(stride.events(), fresh ? Duration.ZERO : LOOK);
+    Duration wait = seat.flood().isPending() ? LOOK : IDLE;
+    Slice slice = inbox.take(stride.events(), fresh ? Duration.ZERO : wait);
     if (slice != null) {
       if (seat.vitals().state() != Vitals.State.DOWN) {
         showRunning();

@@ -107,7 +107,7 @@ public record Outbox(OutboxSettings settings, String id) implements Source {
   }
 
   /** Slots belong to the whole cluster, so the name depends on the database. */
-  String slot() {
+  public String slot() {
     String database = settings.connection().endpoint().database();
     return "pgreflex_outbox_" + Long.toHexString(Hash.of(database + "\0" + id));
   }
