@@ -1,7 +1,6 @@
 package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.Batch;
-import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
@@ -12,10 +11,8 @@ import io.pgreflex.pipeline.Tenancy;
 import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.pipeline.lane.Lane;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline in motion: the source's thread, a lane for each reaction, and their housekeeping. */
@@ -35,6 +32,7 @@ final class Flow implements AutoCloseable {
   private final Position until;
   private final Lanes lanes;
   private final SafePosition safe;
+  private final Display display;
   private final Crew crew;
   private volatile boolean draining;
   // Why to stop once all is saved, if it is not simply that the host is stopping.
@@ -53,6 +51,7 @@ final class Flow implements AutoCloseable {
     this.until = until;
     this.lanes = new Lanes(roster, tenancy);
     this.safe = new SafePosition(tenancy, queries, lanes.all());
+    this.display = new Display(roster, queries);
     this.crew = new Crew(tenancy.source());
   }
 
@@ -78,7 +77,7 @@ final class Flow implements AutoCloseable {
   @Override
   public void close() {
     crew.close();
-    queries.forEach(query -> query.lookout().shut());
+    display.close();
     // A thread that will not end must not write under the next run's feet.
     if (crew.isAlive()) {
       tenancy.store().close();
@@ -86,7 +85,9 @@ final class Flow implements AutoCloseable {
   }
 
   private void read() {
-    Fanout fanout = new Fanout(tenancy.source(), queries, followers());
+    Map<String, List<Outlet>> followers = lanes.outlets();
+    display.join(followers);
+    Fanout fanout = new Fanout(tenancy.source(), queries, followers);
     Batch last = new Batch(List.of(), capture.start().position(), false);
     while (!draining && !hasArrived(last)) {
       Batch batch;
@@ -96,16 +97,18 @@ final class Flow implements AutoCloseable {
         drain(e);
         break;
       }
-      showProgress(batch);
+      showRunning();
+      display.arrived(batch);
       fanout.accept(batch);
       safe.reach(batch);
       tick(batch);
-      showResults(batch);
+      display.handedOut(batch);
       last = batch;
     }
     lanes.finish(DRAIN);
     boolean saved = !last.open() && safe.settle(last.next());
     lanes.all().forEach(Lane::saveCheckpoint);
+    lanes.all().forEach(Lane::showLag);
     if (cause != null) {
       throw cause;
     }
@@ -116,44 +119,15 @@ final class Flow implements AutoCloseable {
     crew.finish();
   }
 
-  /** By each feed's id: the lanes, and then whoever only watches. */
-  private Map<String, List<Outlet>> followers() {
-    Map<String, List<Outlet>> followers = lanes.outlets();
-    Function<String, List<Outlet>> of =
-        feed -> followers.computeIfAbsent(feed, key -> new ArrayList<>());
-    of.apply(tenancy.source()).add(metered(roster.source(), (slice, bytes) -> {}));
-    for (LiveQuery query : queries) {
-      of.apply(query.id()).add(metered(roster.query(query.id()), query.lookout()::accept));
-    }
-    return followers;
-  }
-
-  private static Outlet metered(Vitals vitals, Outlet.Destination next) {
-    return new Outlet(
-        (slice, bytes) -> {
-          vitals.meter().count(slice.events());
-          vitals.meter().time(slice.events());
-          next.add(slice, bytes);
-        });
-  }
-
-  private void showResults(Batch batch) {
-    if (!batch.open()) {
-      queries.forEach(query -> query.lookout().serve(query.query(), !batch.events().isEmpty()));
-    }
-  }
-
   private boolean hasArrived(Batch last) {
     return !last.open() && (until.isBefore(last.next()) || (capture.hasEnded() && lanes.areDone()));
   }
 
-  private void showProgress(Batch batch) {
+  private void showRunning() {
     if (until.equals(Position.END) && roster.source().state() != Vitals.State.RUNNING) {
       roster.started();
       roster.source().set(Vitals.State.RUNNING);
     }
-    List<Event> events = batch.events();
-    roster.source().behindSince(events.isEmpty() ? 0 : events.get(0).commit().micros());
   }
 
   /** Time reaches the queries only through the source, so that a replay sees the same times. */

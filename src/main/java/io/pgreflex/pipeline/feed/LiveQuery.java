@@ -8,7 +8,6 @@ import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Vitals;
-import io.pgreflex.pipeline.watch.Lookout;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.SavedQueries;
@@ -21,7 +20,7 @@ final class LiveQuery {
   private final SavedQueries.Entry entry;
   private final Query query;
   private final Vitals vitals;
-  private final Lookout lookout;
+
   private final Store store;
   private final RowErrors errors;
   private final Position ceiling;
@@ -33,7 +32,7 @@ final class LiveQuery {
     this.entry = entry;
     this.query = query;
     this.vitals = roster.query(entry.id());
-    this.lookout = roster.lookout(entry.id()).orElseThrow();
+
     this.store = store;
     this.errors = new RowErrors(store.deadLetters(entry.id()), vitals);
     this.ceiling = requireNonNullElse(entry.ceiling(), Position.END);
@@ -87,13 +86,9 @@ final class LiveQuery {
     return new Emitter(query.result(), feedNumber, outlets, errors);
   }
 
-  Lookout lookout() {
-    return lookout;
-  }
-
   void connect(List<Outlet> outlets) {
     emitter = emitter(entry.feedNumber(), outlets);
-    lookout.open();
+
     vitals.set(Vitals.State.RUNNING);
   }
 
