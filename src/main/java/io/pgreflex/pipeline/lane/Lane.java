@@ -20,8 +20,6 @@ import io.pgreflex.store.Store;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 
 /** Delivers one reaction's inbox, on a thread of its own, and waits out its outages. */
@@ -41,13 +39,11 @@ public final class Lane implements Runnable {
   private final Backfill backfill;
   private final Stride stride;
   private final Backoff backoff = new Backoff();
-  private final AtomicBoolean nudged = new AtomicBoolean();
-  private final CountDownLatch ended = new CountDownLatch(1);
-  private volatile boolean paused;
-  private volatile boolean ending;
+  private final Orders orders;
+  private volatile boolean ended;
   private volatile boolean broken;
   private boolean midTransaction;
-  private long nudges;
+
   private volatile List<Mark> savedMarks = List.of();
 
   public Lane(Member member, SavedReactions.Entry saved, Tenancy tenancy) {
@@ -65,8 +61,7 @@ public final class Lane implements Runnable {
     replays = new Replays(seat);
     backfill = new Backfill(seat, tenancy.capture(), store.reactions().backfills(lineage));
     stride = new Stride(subscription.sinks());
-    paused = saved.paused();
-    nudges = saved.nudges();
+    orders = new Orders(saved, inbox);
   }
 
   public Inbox inbox() {
@@ -80,14 +75,7 @@ public final class Lane implements Runnable {
 
   /** Takes note of what the operator has asked for. */
   public void obey(SavedReactions.Entry saved) {
-    paused = saved.paused();
-    if (saved.nudges() != nudges) {
-      nudges = saved.nudges();
-      nudged.set(true);
-    }
-    if (paused || nudged.get()) {
-      inbox.wake();
-    }
+    orders.update(saved);
   }
 
   public void saveCheckpoint() {
@@ -119,22 +107,22 @@ public final class Lane implements Runnable {
 
   /** Whether it is worth waiting for this lane to empty its inbox. */
   public boolean isWorking() {
-    return !inbox.isIdle() && !paused && seat.vitals().state() != Vitals.State.DOWN;
+    return !inbox.isIdle() && !orders.isPaused() && seat.vitals().state() != Vitals.State.DOWN;
   }
 
   /** Asks the lane to end at its next commit. */
   public void end() {
-    ending = true;
-    inbox.wake();
+    orders.end();
   }
 
   public boolean hasEnded() {
-    return ended.getCount() == 0 || seat.vitals().state() == Vitals.State.DOWN;
+    return ended || seat.vitals().state() == Vitals.State.DOWN;
   }
 
   @Override
   public void run() {
-    while (!ending) {
+    while (!orders.isEnding()) {
+      boolean paused = orders.isPaused();
       inbox.stalled(paused || seat.vitals().state() == Vitals.State.DOWN);
       if (paused) {
         seat.vitals().set(Vitals.State.PAUSED);
@@ -143,7 +131,7 @@ public final class Lane implements Runnable {
       }
       try (Sinks sinks = Sinks.open(seat, claim)) {
         prepare(sinks);
-        while (midTransaction || !(paused || ending)) {
+        while (midTransaction || !(orders.isPaused() || orders.isEnding())) {
           step(sinks);
         }
       } catch (RuntimeException e) {
@@ -153,7 +141,7 @@ public final class Lane implements Runnable {
         recover(e);
       }
     }
-    ended.countDown();
+    ended = true;
   }
 
   private void prepare(Sinks sinks) {
@@ -173,11 +161,11 @@ public final class Lane implements Runnable {
       inbox.stalled(true);
       backfill.run(sinks.first());
     }
-    nudged.set(true);
+    orders.askReplay();
   }
 
   private void step(Sinks sinks) {
-    if (!midTransaction && (nudged.getAndSet(false) || seat.flood().needsReplay())) {
+    if (!midTransaction && (orders.takeReplay() || seat.flood().needsReplay())) {
       replays.run(sinks.first());
     }
     boolean fresh = seat.vitals().state() != Vitals.State.RUNNING;
