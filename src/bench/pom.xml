@@ -7,12 +7,13 @@
   <artifactId>bench</artifactId>
   <version>0</version>
   <packaging>pom</packaging>
-  <description>The benchmark. Its two programs are built apart, so that neither carries the other's libraries.</description>
+  <description>The benchmark. Its programs are built apart, so that none carries another's libraries.</description>
 
   <modules>
     <!-- The product is part of this build, so that nothing has to be installed. -->
     <module>../..</module>
     <module>handlers</module>
+    <module>messaging</module>
     <module>driver</module>
   </modules>
 

@@ -4,4 +4,4 @@ sources:
   - { kind: postgres-outbox, id: events, dsn: "${BENCH_SOURCE}" }
 
 reactions:
-  - { kind: log, id: print, sources: [events] }
+  - { kind: handler, id: count, sources: [events], handler: published }

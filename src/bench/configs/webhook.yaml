@@ -8,4 +8,4 @@ reactions:
     baseUrl: ${BENCH_URL}
     signingSecret: whsec_YSBzZWNyZXQgZm9yIHRoZSBiZW5jaG1hcmsgb25seQ==
     batchSize: ${BENCH_BATCH}
-    concurrency: ${BENCH_CONCURRENCY}
+    concurrency: ${BENCH_CONCURRENCY:-1}

@@ -42,3 +42,7 @@ BEGIN
     COMMIT;
   END LOOP;
 END $$;
+
+-- A workload notes here how many changes it made to its tables, and the sum of their first columns.
+CREATE UNLOGGED TABLE ledger (changes bigint, checksum numeric);
+CREATE SCHEMA work;

@@ -17,3 +17,5 @@ BEGIN
   ON CONFLICT (id) DO UPDATE SET
     customer_id = $2, quantity = $3, status = $4, note = $5, placed_at = $6, paid = $7, token = $8;
 END $$;
+
+CREATE SCHEMA work;

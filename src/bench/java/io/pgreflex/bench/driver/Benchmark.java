@@ -1,11 +1,13 @@
 package io.pgreflex.bench.driver;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
@@ -18,8 +20,7 @@ import picocli.CommandLine.Parameters;
 public final class Benchmark implements Callable<Integer> {
   static final Path ROOT = Path.of(System.getProperty("bench.root"));
 
-  @Parameters(paramLabel = "SCENARIO", description = "Any of: ${COMPLETION-CANDIDATES}.")
-  private Set<Scenario> scenarios = EnumSet.allOf(Scenario.class);
+  @Parameters(paramLabel = "SCENARIO", description = "Any of: ${COMPLETION-CANDIDATES}. All but soak by default.", showDefaultValue = Visibility.NEVER) private Set<Scenario> scenarios = EnumSet.complementOf(EnumSet.of(Scenario.SOAK));
 
   @Option(names = "--rows", description = "The rows of a drain, in whole thousands.")
   private long rows = 1_000_000;
@@ -53,9 +54,9 @@ public final class Benchmark implements Callable<Integer> {
         try {
           for (int run = 1; run <= runs; run++) {
             System.err.printf("%s, run %d of %d%n", scenario, run, runs);
-            report.add(scenario.run(new Track(source, target, scenario, run), rows));
+            report.add(scenario.run(new Track(source, target, target.port(), scenario, run), rows));
           }
-        } catch (IllegalStateException e) {
+        } catch (IllegalStateException | IOException e) {
           System.err.println(scenario + " failed: " + e.getMessage());
           failures++;
         }

@@ -1,5 +1,6 @@
 package io.pgreflex.bench.driver;
 
+import java.time.Duration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -27,10 +28,9 @@ final class Child implements Running {
   Child(Stage stage, String name, Map<String, Object> variables, Object... command)
       throws IOException {
     log = Files.createTempFile(stage.folder(), name + "-", ".log");
-    ProcessBuilder builder = new ProcessBuilder(Stream.of(command).map(Object::toString).toList());
-    builder.environment().put("JAVA_HOME", JDK.toString());
+    ProcessBuilder builder = builder(command); builder.environment().put("JAVA_HOME", JDK.toString());
     variables.forEach((key, value) -> builder.environment().put(key, value.toString()));
-    process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    process = builder.redirectOutput(log.toFile()).start();
     ALIVE.add(process);
   }
 
@@ -56,21 +56,45 @@ final class Child implements Running {
     }
   }
 
-  /** The kernel's high-water mark, which only Linux shows. */
   @Override
   public double peakMegabytes() throws IOException {
-    Path status = Path.of("/proc/" + process.pid() + "/status");
-    return Files.exists(status)
-        ? find("VmHWM:\\s+(\\d+) kB", Files.readString(status)) / 1024.0
-        : Double.NaN;
+    return memory("VmHWM");
+  }
+
+  double megabytes() throws IOException {
+    return memory("VmRSS");
+  }
+
+  Duration cpu() {
+    return process.info().totalCpuDuration().orElseThrow();
   }
 
   /** Collects the garbage, and adds up what is left. */
-  long liveHeapBytes() throws IOException {
-    String jcmd = JDK.resolve("bin/jcmd").toString();
-    Process histogram = new ProcessBuilder(jcmd, "" + process.pid(), "GC.class_histogram").start();
-    return find(
-        "Total\\s+\\d+\\s+(\\d+)", new String(histogram.getInputStream().readAllBytes(), UTF_8));
+  long liveHeapBytes() throws Exception {
+    String histogram = run(JDK.resolve("bin/jcmd"), process.pid(), "GC.class_histogram");
+    return find("Total\\s+\\d+\\s+(\\d+)", histogram);
+  }
+
+  /** Only Linux shows it. */
+  private double memory(String measure) throws IOException {
+    Path status = Path.of("/proc/" + process.pid() + "/status");
+    return Files.exists(status)
+        ? find(measure + ":\\s+(\\d+) kB", Files.readString(status)) / 1024.0
+        : Double.NaN;
+  }
+
+  /** Runs a tool to its end. */
+  static String run(Object... command) throws Exception {
+    Process tool = builder(command).start();
+    String output = new String(tool.getInputStream().readAllBytes(), UTF_8);
+    if (tool.waitFor() != 0) {
+      throw new IllegalStateException(command[0] + " failed.\n" + output);
+    }
+    return output;
+  }
+
+  private static ProcessBuilder builder(Object... command) {
+    return new ProcessBuilder(Stream.of(command).map(Object::toString).toList()).redirectErrorStream(true);
   }
 
   @Override

@@ -18,7 +18,7 @@ final class Copies {
 
   /** Each program reports its own time, which leaves its start out. */
   static List<Figure> file(Track track, long rows) throws Exception {
-    try (Stage stage = Stage.open(track.source(), track.target(), "copy-" + track.run())) {
+    try (Stage stage = track.stage()) {
       Path file = export(stage, rows);
       String copy = "\\copy loaded FROM '" + file + "' csv header";
       String psql = run(stage, Map.of(), "psql", "-X", dsn(stage), "-c", "\\timing", "-c", copy);
@@ -31,13 +31,13 @@ final class Copies {
 
   /** The trigger csv into the step copy, from the start of the process to its end. */
   static List<Figure> rows(Track track, long rows) throws Exception {
-    try (Stage stage = Stage.open(track.source(), track.target(), "copy-rows-" + track.run())) {
+    try (Stage stage = track.stage()) {
       Map<String, Object> variables =
           Map.of(
               "BENCH_FILE", export(stage, rows),
               "BENCH_SOURCE", dsn(stage),
               "BENCH_PORT", stage.port());
-      Path config = Benchmark.ROOT.resolve("src/bench/configs/copy-rows.yaml");
+      Path config = Pgreflex.config("copy-rows");
       long start = System.nanoTime();
       run(stage, variables, LAUNCHER, "run", "--config", config);
       double rate = rows * 1e9 / (System.nanoTime() - start);
@@ -48,7 +48,7 @@ final class Copies {
 
   /** A file of 2 GB for each million rows. */
   static List<Figure> large(Track track, long rows) throws Exception {
-    try (Stage stage = Stage.open(track.source(), track.target(), "copy-large-" + track.run())) {
+    try (Stage stage = track.stage()) {
       Path file = export(stage, rows);
       Path body = stage.folder().resolve("body.csv");
       run(stage, Map.of(), "psql", "-X", dsn(stage), "-c", "\\copy orders TO '" + body + "' csv");
@@ -68,7 +68,7 @@ final class Copies {
   }
 
   private static Path export(Stage stage, long rows) throws Exception {
-    Load.inserts(rows, rows).writeTo(stage.source());
+    Orders.inserts(rows, rows).writeTo(stage.source());
     stage.source().run("CREATE TABLE loaded (LIKE orders)");
     Path file = stage.folder().resolve("orders.csv");
     String copy = "\\copy orders TO '" + file + "' csv header";

@@ -49,9 +49,9 @@ final class Database implements AutoCloseable {
   }
 
   /** Creates a publication and a slot, both of this name. */
-  void publishOrders(String slot) throws SQLException {
+  void publish(String slot) throws SQLException {
     run(
-        "CREATE PUBLICATION " + slot + " FOR TABLE orders",
+        "CREATE PUBLICATION " + slot + " FOR TABLE orders, TABLES IN SCHEMA work",
         "SELECT pg_create_logical_replication_slot('" + slot + "', 'pgoutput')");
   }
 

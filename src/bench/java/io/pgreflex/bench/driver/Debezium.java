@@ -17,7 +17,7 @@ record Debezium(String consumer, Finish finish) implements Contender {
 
   @Override
   public void createSlot(Stage stage) throws SQLException {
-    stage.source().publishOrders("debezium");
+    stage.source().publish("debezium");
   }
 
   @Override

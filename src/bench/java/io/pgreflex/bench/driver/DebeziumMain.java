@@ -39,6 +39,9 @@ public final class DebeziumMain {
     if (mode.equals("latency")) {
       settings.setProperty("poll.interval.ms", "1");
     }
+    if (mode.equals("snapshot")) {
+      settings.setProperty("snapshot.mode", "initial");
+    }
     if (mode.startsWith(KAFKA)) {
       DebeziumProducer.run(settings, mode.substring(KAFKA.length()));
     } else {
@@ -62,7 +65,7 @@ public final class DebeziumMain {
     }
     try {
       consumer.accept(
-          records.stream().map(r -> ((Struct) r.value().value()).getStruct("after")).toList());
+          records.stream().map(r -> row((Struct) r.value().value())).toList());
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }
@@ -71,10 +74,19 @@ public final class DebeziumMain {
     committer.markBatchFinished();
   }
 
+  private static Struct row(Struct change) {
+    Struct after = change.getStruct("after");
+    return after != null ? after : change.getStruct("before");
+  }
+
+  private static long firstColumn(Struct row) {
+    return ((Number) row.get(row.schema().fields().get(0))).longValue();
+  }
+
   private static Rows consumer(String mode, String target) throws SQLException {
     Tally tally = new Tally();
     return switch (mode) {
-      case "count" -> rows -> rows.forEach(row -> tally.add(1, row.getInt64("id")));
+      case "count", "snapshot" -> rows -> rows.forEach(row -> tally.add(1, firstColumn(row)));
       case "latency" ->
           rows -> rows.forEach(row -> tally.addTimed(row.getInt64("id"), placed(row).toInstant()));
       case "procedure" -> batches(DriverManager.getConnection(target));

@@ -18,9 +18,15 @@ final class Deliveries {
                   .with("BENCH_BROKER", broker.address()),
               new Debezium(DebeziumMain.KAFKA + broker.address(), broker.topic("debezium")));
       return List.of(
-          race.compare("Drain to Kafka", "rows/s", Outcome::rate, atLeast(2)),
+          race.rate("Drain to Kafka", atLeast(2)),
           race.compare(
               "Peak RSS in the drain to Kafka", "MB", Outcome::peakMegabytes, atMost(0.6)));
+    }
+  }
+
+  static List<Figure> toValkey(Track track, Load load) throws Exception {
+    try (Valkey valkey = new Valkey()) {
+      return List.of(Figure.alone("A Valkey stream", "rows/s", track.alone(load, valkey.sender()).rate()));
     }
   }
 
@@ -28,8 +34,8 @@ final class Deliveries {
     try (Webhook single = new Webhook();
         Webhook batched = new Webhook()) {
       Outcome each =
-          track.alone(Load.inserts(rows / 10, perCommit), single.sender(1).concurrency(16));
-      Outcome batches = track.alone(Load.inserts(rows, perCommit), batched.sender(500));
+          track.alone(Orders.inserts(rows / 10, perCommit), single.sender(1).concurrency(16));
+      Outcome batches = track.alone(Orders.inserts(rows, perCommit), batched.sender(500));
       return List.of(
           Figure.alone("Signed webhook, concurrency 16", "rows/s", each.rate()),
           Figure.alone("Signed webhook, batches of 500", "rows/s", batches.rate()));

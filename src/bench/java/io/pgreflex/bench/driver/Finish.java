@@ -1,5 +1,8 @@
 package io.pgreflex.bench.driver;
 
+import java.time.Duration;
+import java.util.List;
+import java.time.LocalDateTime;
 import java.util.function.Function;
 
 /** Waits until a contender has delivered all that was written, checks it, and reads the clock. */
@@ -18,6 +21,19 @@ interface Finish {
         (read.apply("firstMillis") - running.started().toEpochMilli()) / 1e3,
         read.apply("p50") / 1e3,
         read.apply("p99") / 1e3);
+  }
+
+  /** It prints a line for each order, after the time. */
+  static Outcome log(Running running, Stage stage, Written written) throws Exception {
+    running.await("the last line", () -> running.output().contains("\"id\":" + written.rows() + ","));
+    List<LocalDateTime> times =
+        running.output().lines().filter(line -> line.contains("customer_id"))
+            .map(line -> LocalDateTime.parse(line.substring(0, 23).replace(' ', 'T'))).toList();
+    if (times.size() != written.rows()) {
+      throw new IllegalStateException("It printed " + times.size() + " lines for " + written + ".");
+    }
+    long nanos = Duration.between(times.get(0), times.get(times.size() - 1)).toNanos();
+    return Outcome.ofRate(written.rows() * 1e9 / nanos);
   }
 
   /** The target's orders become equal to the source's. */

@@ -1,47 +1,12 @@
 package io.pgreflex.bench.driver;
 
-import java.sql.SQLException;
-import java.util.concurrent.locks.LockSupport;
+/** What is written to the source, for the contenders to deliver. */
+interface Load {
+  /** Makes what must exist before the slots do. */
+  default void prepare(Stage stage) throws Exception {}
 
-/** Writes to the orders of the source. */
-record Load(long rows, Load.Writer writer) {
-  private static final long PACE_NANOS = 1_000_000;
+  Written writeTo(Database source) throws Exception;
 
-  interface Writer {
-    void write(Database source) throws SQLException;
-  }
-
-  static Load inserts(long rows, long perCommit) {
-    return inBulk("insert_orders", rows, perCommit);
-  }
-
-  static Load updates(long rows, long perCommit) {
-    return inBulk("update_orders", rows, perCommit);
-  }
-
-  /** One-row inserts, a thousand a second. */
-  static Load paced(long rows) {
-    return new Load(
-        rows,
-        source -> {
-          long start = System.nanoTime();
-          for (long id = 1; id <= rows; id++) {
-            LockSupport.parkNanos(start + id * PACE_NANOS - System.nanoTime());
-            source.run("CALL place(" + id + ", " + id + ")");
-          }
-          System.err.printf("  %.0f commits/s%n", rows * 1e9 / (System.nanoTime() - start));
-        });
-  }
-
-  Written writeTo(Database source) throws SQLException {
-    Written before = Written.soFar(source);
-    writer.write(source);
-    return Written.soFar(source).since(before);
-  }
-
-  /** Not waiting for the disk here changes nothing in the log. */
-  private static Load inBulk(String procedure, long rows, long perCommit) {
-    String call = "CALL " + procedure + "(" + rows + ", " + perCommit + ")";
-    return new Load(rows, source -> source.run("SET synchronous_commit = off", call, "RESET ALL"));
-  }
+  /** Puts the target as it was before any of the load arrived. */
+  default void reset(Database target) throws Exception {}
 }

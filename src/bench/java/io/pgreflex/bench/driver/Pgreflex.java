@@ -12,23 +12,48 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The packaged product, started by its launcher with one of the files in configs/.
+ * The packaged product, started by its launcher.
  *
- * @param handlers whether to run the package that has the benchmark's handlers in it
+ * @param project the folder whose package it runs
  * @param extra the variables that only this config has
+ * @param warmUp what its first start waits for, besides being ready
  */
-record Pgreflex(String config, boolean handlers, Map<String, Object> extra, Finish finish)
+record Pgreflex(Path config, Path project, Map<String, Object> extra, WarmUp warmUp, Finish finish)
     implements Contender {
 
   private static final Path LAUNCHER = Benchmark.ROOT.resolve("pgreflex");
   private static final Path BENCH = Benchmark.ROOT.resolve("src/bench");
 
+  interface WarmUp {
+    void await(Running host, Stage stage) throws Exception;
+  }
+
   static Pgreflex stock(String config, Finish finish) {
-    return new Pgreflex(config, false, Map.of("BENCH_CONCURRENCY", 1), finish);
+    return new Pgreflex(config(config), Benchmark.ROOT, Map.of(), (host, stage) -> {}, finish);
   }
 
   static Pgreflex withHandlers(String config) {
-    return new Pgreflex(config, true, Map.of(), Finish::tally);
+    return packaged("handlers", config);
+  }
+
+  static Pgreflex packaged(String project, String config) {
+    return new Pgreflex(config(config), BENCH.resolve(project), Map.of(), (host, stage) -> {}, Finish::tally);
+  }
+
+  static Path config(String name) {
+    return BENCH.resolve("configs/" + name + ".yaml");
+  }
+
+  Pgreflex reading(Path other) {
+    return new Pgreflex(other, project, extra, warmUp, finish);
+  }
+
+  Pgreflex warmedBy(WarmUp other) {
+    return new Pgreflex(config, project, extra, other, finish);
+  }
+
+  Pgreflex until(Finish other) {
+    return new Pgreflex(config, project, extra, warmUp, other);
   }
 
   Pgreflex concurrency(int sinks) {
@@ -38,7 +63,7 @@ record Pgreflex(String config, boolean handlers, Map<String, Object> extra, Fini
   Pgreflex with(String variable, Object value) {
     Map<String, Object> more = new HashMap<>(extra);
     more.put(variable, value);
-    return new Pgreflex(config, handlers, more, finish);
+    return new Pgreflex(config, project, more, warmUp, finish);
   }
 
   @Override
@@ -49,7 +74,7 @@ record Pgreflex(String config, boolean handlers, Map<String, Object> extra, Fini
   @Override
   public void createSlot(Stage stage) throws Exception {
     try (Child first = start(stage, Long.MAX_VALUE)) {
-      awaitReady(first, stage);
+      awaitReady(first, stage); warmUp.await(first, stage);
     }
   }
 
@@ -62,8 +87,8 @@ record Pgreflex(String config, boolean handlers, Map<String, Object> extra, Fini
             "BENCH_TARGET", stage.target().dsn(),
             "BENCH_PORT", stage.port(),
             "BENCH_ROWS", rows));
-    Path file = BENCH.resolve("configs/" + config + ".yaml");
-    return new Child(stage, name(), variables, launcher(stage), "run", "--config", file);
+    
+    return new Child(stage, name(), variables, launcher(stage), "run", "--config", config);
   }
 
   static void awaitReady(Child host, Stage stage) throws Exception {
@@ -84,13 +109,13 @@ record Pgreflex(String config, boolean handlers, Map<String, Object> extra, Fini
    * the package, thus runs either one with the product's own JVM options and never builds.
    */
   private Path launcher(Stage stage) throws IOException {
-    Path home = stage.folder().resolve("checkout");
+    Path home = stage.folder().resolve(project.getFileName());
     if (!Files.exists(home)) {
       for (String input : List.of("pom.xml", "src/main", "src/demo")) {
         Path empty = Files.createDirectories(home.resolve(input));
         Files.setLastModifiedTime(empty, FileTime.fromMillis(0));
       }
-      Path project = handlers ? BENCH.resolve("handlers") : Benchmark.ROOT;
+      
       Files.createSymbolicLink(home.resolve("target"), project.resolve("target"));
       Files.copy(LAUNCHER, home.resolve("pgreflex"), StandardCopyOption.COPY_ATTRIBUTES);
     }

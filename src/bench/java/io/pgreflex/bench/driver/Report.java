@@ -45,7 +45,7 @@ final class Report {
         first.goal().verdict(ratio));
   }
 
-  private static double median(List<Figure> runs, ToDoubleFunction<Figure> measure) {
+  static <T> double median(List<T> runs, ToDoubleFunction<T> measure) {
     double[] sorted = runs.stream().mapToDouble(measure).sorted().toArray();
     return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
   }

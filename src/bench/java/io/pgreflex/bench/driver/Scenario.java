@@ -1,12 +1,9 @@
 package io.pgreflex.bench.driver;
 
-import static io.pgreflex.bench.driver.Figure.Goal.atLeast;
-import static io.pgreflex.bench.driver.Figure.Goal.atMost;
-
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-
+import static io.pgreflex.bench.driver.Figure.Goal.atLeast;
+import static io.pgreflex.bench.driver.Figure.Goal.atMost;
 /** What is measured, against whom, and the goal for the ratio. */
 enum Scenario {
   QUERY,
@@ -19,79 +16,115 @@ enum Scenario {
   JOIN,
   STATE,
   MIRROR,
+  BACKFILL,
+  INSERT,
   KAFKA,
   WEBHOOK,
+  VALKEY,
+  CHANNEL,
+  LOG,
   NOTIFY,
+  POLL,
   OUTBOX,
   COPY,
   COPY_ROWS,
   COPY_LARGE,
-  INSERT;
+  PGBENCH,
+  CHURN,
+  WIDE,
+  JSONB,
+  TABLES,
+  REACTIONS,
+  TLS,
+  DISTANT,
+  IDLE,
+  SOAK;
 
   private static final int PER_COMMIT = 100;
   private static final int LATENCY_ROWS = 30_000;
 
   List<Figure> run(Track track, long rows) throws Exception {
-    Load inserts = Load.inserts(rows, PER_COMMIT);
+    Load inserts = Orders.inserts(rows, PER_COMMIT);
+    Load fewer = Orders.inserts(rows / 5, PER_COMMIT);
     Contender counter = new Debezium("count", Finish::tally);
     Contender batches = new Debezium("procedure", Finish::copy);
+    Pgreflex count = Pgreflex.withHandlers("count");
+    Pgreflex procedure = Pgreflex.stock("procedure", Finish::copy);
     return switch (this) {
       case QUERY ->
-          track
-              .drain(inserts, Pgreflex.stock("query", Finish::selection), counter)
-              .rate("Drain through a selective query", atLeast(4));
-      case HANDLER -> handler(track.drain(inserts, Pgreflex.withHandlers("count"), counter));
+          rate(
+              "Drain through a selective query",
+              track.drain(inserts, Pgreflex.stock("query", Finish::selection), counter),
+              4);
+      case HANDLER -> handler(track.drain(inserts, count, counter));
       case SMALL_TRANSACTIONS ->
-          track
-              .drain(Load.inserts(rows / 2, 1), Pgreflex.withHandlers("count"), counter)
-              .rate("Drain to a handler, one row a transaction", atLeast(2));
-      case PROCEDURE ->
-          track
-              .drain(inserts, Pgreflex.stock("procedure", Finish::copy), batches)
-              .rate("Upserting procedure", atLeast(1.6));
+          rate("One row a transaction", track.drain(Orders.inserts(rows / 2, 1), count, counter), 2);
+      case PROCEDURE -> rate("Upserting procedure", track.drain(inserts, procedure, batches), 1.6);
       case PROCEDURE_CONCURRENT ->
-          track
-              .drain(inserts, Pgreflex.stock("procedure", Finish::copy).concurrency(2), batches)
-              .rate("Upserting procedure, concurrency 2", atLeast(2));
+          rate("Procedure, concurrency 2", track.drain(inserts, procedure.concurrency(2), batches), 2);
       case LATENCY ->
           latency(
               track.live(
-                  Load.paced(Math.min(rows, LATENCY_ROWS)),
+                  Orders.paced(Math.min(rows, LATENCY_ROWS)),
                   Pgreflex.withHandlers("latency"),
                   new Debezium("latency", Finish::tally)));
       case SCRIPT ->
-          track
-              .drain(inserts, Pgreflex.stock("script", Finish::tally), counter)
-              .rate("Drain to a script on Node", atLeast(1));
+          rate("Script on Node", track.drain(inserts, Pgreflex.stock("script", Finish::tally), counter), 1);
       case JOIN ->
-          track
-              .drain(inserts, Pgreflex.withHandlers("join"), counter)
-              .rate("Join and aggregate, against an empty drain", atLeast(1.5));
+          rate(
+              "Join and aggregate, against an empty drain",
+              track.drain(inserts, Pgreflex.withHandlers("join"), counter),
+              1.5);
+      case STATE -> state(track, rows / 2);
+      case MIRROR ->
+          rate(
+              "Mirror a table",
+              track.drain(inserts, Pgreflex.stock("mirror", Finish::copy), new Subscription(Finish::copy)),
+              1);
+      case BACKFILL ->
+          rate(
+              "Existing rows to a handler",
+              track.existing(inserts, Pgreflex.withHandlers("backfill"), new Debezium("snapshot", Finish::tally)),
+              2);
+      case INSERT ->
+          alone("The step insert, exactly once", track.alone(inserts, Pgreflex.stock("insert", Finish::copy)));
       case KAFKA -> Deliveries.toKafka(track, inserts);
       case WEBHOOK -> Deliveries.toWebhook(track, rows, PER_COMMIT);
-      case NOTIFY -> Notifications.run(track, rows);
-      case OUTBOX -> Writes.outbox(track, rows);
+      case VALKEY -> Deliveries.toValkey(track, inserts);
+      case CHANNEL ->
+          alone("A Reactive Messaging channel", track.alone(inserts, Pgreflex.packaged("messaging", "channel")));
+      case LOG -> alone("The log", track.alone(fewer, Pgreflex.stock("log", Finish::log)));
+      case NOTIFY -> Messages.notifications(track, rows);
+      case POLL -> Messages.polling(track, inserts);
+      case OUTBOX -> Messages.outbox(track, rows / 5);
       case COPY -> Copies.file(track, rows);
       case COPY_ROWS -> Copies.rows(track, rows);
       case COPY_LARGE -> Copies.large(track, rows);
-      case INSERT ->
-          List.of(
-              Figure.alone(
-                  "The step insert, exactly once",
-                  "rows/s",
-                  track.alone(inserts, Pgreflex.stock("insert", Finish::copy)).rate()));
-      case STATE -> state(track, rows / 2);
-      case MIRROR ->
-          track
-              .drain(inserts, Pgreflex.stock("mirror", Finish::copy), new Subscription())
-              .rate("Mirror a table", atLeast(1));
+      case PGBENCH -> new Workload(Workload.PGBENCH, rows / 5).run(track, "pgbench");
+      case CHURN -> new Workload("churn", rows / 2).run(track, "Updates and deletes");
+      case WIDE -> new Workload("wide", rows / 10).run(track, "100 columns");
+      case JSONB -> new Workload("jsonb", rows / 500).run(track, "100 kB of jsonb");
+      case TABLES -> new Workload("tables", rows / 2).run(track, "500 tables");
+      case REACTIONS -> Conditions.manyReactions(track, inserts);
+      case TLS -> Conditions.overTls(track, inserts);
+      case DISTANT -> Conditions.distantTarget(track, Orders.inserts(rows / 2, PER_COMMIT));
+      case IDLE -> Endurance.idle(track);
+      case SOAK -> Endurance.soak(track);
     };
   }
 
+  private static List<Figure> rate(String name, Race race, double goal) {
+    return List.of(race.rate(name, atLeast(goal)));
+  }
+
+  private static List<Figure> alone(String name, Outcome outcome) {
+    return List.of(Figure.alone(name, "rows/s", outcome.rate()));
+  }
+
   private static List<Figure> handler(Race race) {
-    List<Figure> figures = new ArrayList<>(race.rate("Drain to a handler", atLeast(4)));
-    figures.add(race.compare("Peak RSS in that drain", "MB", Outcome::peakMegabytes, atMost(0.6)));
-    return figures;
+    return List.of(
+        race.rate("Drain to a handler", atLeast(4)),
+        race.compare("Peak RSS in that drain", "MB", Outcome::peakMegabytes, atMost(0.6)));
   }
 
   private static List<Figure> latency(Race race) {
@@ -101,7 +134,7 @@ enum Scenario {
   }
 
   private static List<Figure> state(Track track, long rows) throws Exception {
-    Load updates = Load.updates(rows, PER_COMMIT);
+    Load updates = Orders.updates(rows, PER_COMMIT);
     Track.Loaded small = track.withState(rows, updates, Pgreflex.withHandlers("join"));
     Track.Loaded large = track.withState(10 * rows, updates, Pgreflex.withHandlers("join"));
     Race race = new Race(large.outcome(), "a tenth of the state", small.outcome());

@@ -31,13 +31,32 @@ final class Server implements AutoCloseable {
             .start();
   }
 
+  /** One that offers TLS, which both contenders then prefer. It needs openssl. */
+  static Server withTls() throws Exception {
+    Server server = new Server();
+    try (Database admin = server.admin()) {
+      String data = admin.text("SHOW data_directory");
+      String make = "openssl req -x509 -nodes -subj /CN=localhost -keyout %1$s/server.key -out %1$s/server.crt";
+      // The server runs it, since it insists on owning the key.
+      admin.run(
+          "COPY (SELECT WHERE false) TO PROGRAM '" + make.formatted(data) + "'",
+          "ALTER SYSTEM SET ssl = on",
+          "SELECT pg_reload_conf()");
+    }
+    return server;
+  }
+
+  int port() {
+    return postgres.getPort();
+  }
+
   /** A database with the tables of source.sql or target.sql. */
-  Database newDatabase(String role) throws IOException, SQLException {
+  Database newDatabase(String role, int port) throws IOException, SQLException {
     String name = role + ++databases;
     try (Database admin = admin()) {
       admin.run("CREATE DATABASE " + name);
     }
-    Database database = new Database(postgres.getPort(), name, () -> drop(name));
+    Database database = new Database(port, name, () -> drop(name));
     database.run(IOUtils.resourceToString("/" + role + ".sql", UTF_8));
     return database;
   }

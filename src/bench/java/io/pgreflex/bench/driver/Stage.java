@@ -14,16 +14,6 @@ import org.apache.commons.io.FileUtils;
  * @param port where pgreflex listens
  */
 record Stage(Database source, Database target, Path folder, int port) implements AutoCloseable {
-  static Stage open(Server source, Server target, String name) throws Exception {
-    Path folder = Benchmark.ROOT.resolve("src/bench/driver/target/runs").resolve(name);
-    FileUtils.deleteDirectory(folder.toFile());
-    return new Stage(
-        source.newDatabase("source"),
-        target.newDatabase("target"),
-        Files.createDirectories(folder),
-        freePort());
-  }
-
   static int freePort() throws IOException {
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return free.getLocalPort();

@@ -4,7 +4,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 
 /** PostgreSQL's own logical replication, with its default settings. */
-final class Subscription implements Contender {
+record Subscription(Finish finish) implements Contender {
   @Override
   public String name() {
     return "Subscription";
@@ -12,7 +12,7 @@ final class Subscription implements Contender {
 
   @Override
   public void createSlot(Stage stage) throws SQLException {
-    stage.source().publishOrders("mirror");
+    stage.source().publish("mirror");
   }
 
   @Override
@@ -36,8 +36,5 @@ final class Subscription implements Contender {
     };
   }
 
-  @Override
-  public Finish finish() {
-    return Finish::copy;
-  }
+  
 }

@@ -1,7 +1,14 @@
 package io.pgreflex.bench.driver;
 
-/** One run of a scenario: how its contenders are started around the writes. */
-record Track(Server source, Server target, Scenario scenario, int run) {
+import org.apache.commons.io.FileUtils;
+import java.nio.file.Files;
+import java.nio.file.Path;
+/**
+ * One run of a scenario: how its contenders are started around the writes.
+ *
+ * @param targetPort where the target is reached
+ */
+record Track(Server source, Server target, int targetPort, Scenario scenario, int run) {
   /**
    * @param heap the bytes of live objects
    * @param saved the bytes of the state's tables
@@ -12,12 +19,35 @@ record Track(Server source, Server target, Scenario scenario, int run) {
     Outcome take(Contender contender) throws Exception;
   }
 
+  Track from(Server other) {
+    return new Track(other, target, targetPort, scenario, run);
+  }
+
+  Track through(Delay delay) {
+    return new Track(source, target, delay.port(), scenario, run);
+  }
+
   /** Both slots are made, the log is written once, and each contender in turn catches up. */
   Race drain(Load load, Contender ours, Contender peer) throws Exception {
     try (Stage stage = stage()) {
+      load.prepare(stage);
       ours.createSlot(stage);
       peer.createSlot(stage);
       Written written = load.writeTo(stage.source());
+      return inTurn(ours, peer, contender -> {
+        load.reset(stage.target());
+        return catchUp(contender, stage, written);
+      });
+    }
+  }
+
+  /** The rows are there before either contender first starts. */
+  Race existing(Load load, Contender ours, Contender peer) throws Exception {
+    try (Stage stage = stage()) {
+      Written written = load.writeTo(stage.source());
+      // The first to read the rows would otherwise pay for their hint bits.
+      stage.source().run("VACUUM orders");
+      peer.createSlot(stage);
       return inTurn(ours, peer, contender -> catchUp(contender, stage, written));
     }
   }
@@ -31,7 +61,7 @@ record Track(Server source, Server target, Scenario scenario, int run) {
   }
 
   /** Each contender in turn is already reading while the rows are written. */
-  Race live(Load load, Contender ours, Contender peer) throws Exception {
+  Race live(Orders load, Contender ours, Contender peer) throws Exception {
     return inTurn(
         ours,
         peer,
@@ -51,11 +81,11 @@ record Track(Server source, Server target, Scenario scenario, int run) {
   /** pgreflex reads existing orders into a query, is stopped, and then catches up with a load. */
   Loaded withState(long orders, Load load, Pgreflex pgreflex) throws Exception {
     try (Stage stage = stage()) {
-      Load.inserts(orders, orders).writeTo(stage.source());
+      Orders.inserts(orders, orders).writeTo(stage.source());
       try (Child first = pgreflex.start(stage, 1)) {
         Pgreflex.awaitReady(first, stage);
         // Once a later change has come through, the query has all the rows.
-        Finish.tally(first, stage, Load.updates(1, 1).writeTo(stage.source()));
+        Finish.tally(first, stage, Orders.updates(1, 1).writeTo(stage.source()));
       }
       long saved =
           stage
@@ -80,7 +110,7 @@ record Track(Server source, Server target, Scenario scenario, int run) {
     return new Race(turn.take(ours), peer.name(), theirs);
   }
 
-  private static Outcome catchUp(Contender contender, Stage stage, Written written)
+  static Outcome catchUp(Contender contender, Stage stage, Written written)
       throws Exception {
     stage.settle();
     try (Running running = contender.start(stage, written.rows())) {
@@ -88,7 +118,13 @@ record Track(Server source, Server target, Scenario scenario, int run) {
     }
   }
 
-  private Stage stage() throws Exception {
-    return Stage.open(source, target, scenario + "-" + run);
+  Stage stage() throws Exception {
+    Path folder = Benchmark.ROOT.resolve("src/bench/driver/target/runs/" + scenario + "-" + run);
+    FileUtils.deleteDirectory(folder.toFile());
+    return new Stage(
+        source.newDatabase("source", source.port()),
+        target.newDatabase("target", targetPort),
+        Files.createDirectories(folder),
+        Stage.freePort());
   }
 }

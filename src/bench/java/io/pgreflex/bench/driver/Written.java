@@ -14,6 +14,11 @@ record Written(long rows, long checksum) {
         source.number("SELECT sum(id * quantity) FROM orders"));
   }
 
+  /** The rows with the ids from 1 to this. */
+  static Written upTo(long rows) {
+    return new Written(rows, rows * (rows + 1) / 2);
+  }
+
   Written since(Written earlier) {
     return new Written(rows - earlier.rows, checksum - earlier.checksum);
   }
