@@ -41,6 +41,10 @@ public record Event(
     return firstOrdinal((Long.MAX_VALUE >>> ORDINAL_BITS) - tableIndex);
   }
 
+  public Event withAfter(Tuple row) {
+    return new Event(commit, ordinal, relation, operation, before, row, identity);
+  }
+
   public Position position() {
     return new Position(commit.era(), commit.lsn(), ordinal);
   }

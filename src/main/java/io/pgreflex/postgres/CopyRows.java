@@ -1,14 +1,17 @@
 package io.pgreflex.postgres;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.pgreflex.event.Tuple;
 import java.util.Arrays;
 
-/** Rows in COPY's text format. */
+/** Rows in COPY's text format. The server loads the first while the rest are being written. */
 public final class CopyRows {
-  private byte[] out = new byte[4096];
+  private final Flight flight;
+  private byte[] out = new byte[1024];
   private int size;
+
+  CopyRows(Flight flight) {
+    this.flight = flight;
+  }
 
   public void add(Tuple row, int column) {
     if (!row.isSent(column)) {
@@ -22,24 +25,38 @@ public final class CopyRows {
       escape('N');
     }
     byte[] in = row.bytes();
-    for (int i = row.offset(column), end = i + length; i < end; i++) {
-      switch (in[i]) {
-        case '\\' -> escape('\\');
-        case '\t' -> escape('t');
-        case '\n' -> escape('n');
-        case '\r' -> escape('r');
-        default -> out[size++] = in[i];
+    int plain = row.offset(column);
+    int end = plain + length;
+    for (int i = plain; i < end; i++) {
+      byte each = in[i];
+      if (each == '\\' || each == '\t' || each == '\n' || each == '\r') {
+        append(in, plain, i);
+        escape(each == '\t' ? 't' : each == '\n' ? 'n' : each == '\r' ? 'r' : '\\');
+        plain = i + 1;
       }
+    }
+    if (length > 0) {
+      append(in, plain, end);
     }
     out[size++] = '\t';
   }
 
   public void endRow() {
     out[size - 1] = '\n';
+    if (size >= Flight.SEND_AT) {
+      flight.copyData(out, size);
+      size = 0;
+    }
   }
 
-  ByteBuf bytes() {
-    return Unpooled.wrappedBuffer(out, 0, size);
+  public void end() {
+    flight.copyData(out, size);
+    flight.copyDone();
+  }
+
+  private void append(byte[] in, int from, int to) {
+    System.arraycopy(in, from, out, size, to - from);
+    size += to - from;
   }
 
   private void escape(char letter) {

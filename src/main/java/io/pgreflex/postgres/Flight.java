@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * replaced procedure could outdate.
  */
 public final class Flight {
-  private static final int SEND_AT = 32 * 1024;
+  static final int SEND_AT = 32 * 1024;
 
   private static final byte[] UNNAMED = name("");
 
@@ -78,14 +78,24 @@ public final class Flight {
     endBind(false);
   }
 
-  /** Adds a COPY FROM STDIN with all of its input, which the server drops if it never starts. */
-  public Flight addCopy(String sql, CopyRows rows) {
+  /**
+   * Adds a COPY FROM STDIN. Its rows must be ended before anything else is added. The server drops
+   * them if it never starts.
+   */
+  public CopyRows copy(String sql) {
     add(sql);
-    begin('d').writeBytes(rows.bytes());
+    return new CopyRows(this);
+  }
+
+  void copyData(byte[] rows, int length) {
+    begin('d').writeBytes(rows, 0, length);
     end();
+    sendIfLarge();
+  }
+
+  void copyDone() {
     begin('c');
     end();
-    return this;
   }
 
   /** Has the server check a statement without running it. */
@@ -148,11 +158,15 @@ public final class Flight {
     begin('E').writeBytes(portal).writeInt(0);
     end();
     statements++;
+    sendIfLarge();
+    return this;
+  }
+
+  private void sendIfLarge() {
     if (out.readableBytes() >= SEND_AT) {
       session.wire().send(out);
       out = allocate();
     }
-    return this;
   }
 
   private ByteBuf begin(char type) {

@@ -12,6 +12,8 @@ import io.pgreflex.postgres.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The table in a target that holds the marks of the reactions that write to it. */
 final class Checkpoints {
@@ -76,9 +78,14 @@ final class Checkpoints {
     flight.add(record, row(claim, mark));
   }
 
-  boolean owns(Session session, Claim claim, String kept) {
-    String sql = "SELECT FROM " + table + " WHERE scope = $1 AND source = $2 AND reaction = $3";
-    return !session.query(sql, OWNS + kept, claim.source(), claim.reaction()).isEmpty();
+  Set<String> owned(Session session, Claim claim) {
+    String sql =
+        "SELECT scope FROM "
+            + table
+            + " WHERE starts_with(scope, $1) AND source = $2 AND reaction = $3";
+    return session.query(sql, OWNS, claim.source(), claim.reaction()).stream()
+        .map(row -> row.text(0).substring(OWNS.length()))
+        .collect(Collectors.toSet());
   }
 
   void adopt(Session session, Claim claim, String kept) {

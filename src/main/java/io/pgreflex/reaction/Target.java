@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -85,9 +86,9 @@ public final class Target {
     }
   }
 
-  /** Whether this reaction has ever adopted the table. */
-  public boolean owns(Session session, Claim claim, String table) {
-    return checkpoints.owns(session, claim, table);
+  /** The tables that this reaction has ever adopted. */
+  public Set<String> owned(Session session, Claim claim) {
+    return checkpoints.owned(session, claim);
   }
 
   /** Notes that the table is this reaction's, which it stays even if the reaction starts afresh. */

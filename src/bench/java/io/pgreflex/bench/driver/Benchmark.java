@@ -20,7 +20,11 @@ import picocli.CommandLine.Parameters;
 public final class Benchmark implements Callable<Integer> {
   static final Path ROOT = Path.of(System.getProperty("bench.root"));
 
-  @Parameters(paramLabel = "SCENARIO", description = "Any of: ${COMPLETION-CANDIDATES}. All but soak by default.", showDefaultValue = Visibility.NEVER) private Set<Scenario> scenarios = EnumSet.complementOf(EnumSet.of(Scenario.SOAK));
+  @Parameters(
+      paramLabel = "SCENARIO",
+      description = "Any of: ${COMPLETION-CANDIDATES}. All but soak by default.",
+      showDefaultValue = Visibility.NEVER)
+  private Set<Scenario> scenarios = EnumSet.complementOf(EnumSet.of(Scenario.SOAK));
 
   @Option(names = "--rows", description = "The rows of a drain, in whole thousands.")
   private long rows = 1_000_000;

@@ -1,11 +1,11 @@
 package io.pgreflex.bench.driver;
 
-import java.time.Duration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Set;
@@ -28,7 +28,8 @@ final class Child implements Running {
   Child(Stage stage, String name, Map<String, Object> variables, Object... command)
       throws IOException {
     log = Files.createTempFile(stage.folder(), name + "-", ".log");
-    ProcessBuilder builder = builder(command); builder.environment().put("JAVA_HOME", JDK.toString());
+    ProcessBuilder builder = builder(command);
+    builder.environment().put("JAVA_HOME", JDK.toString());
     variables.forEach((key, value) -> builder.environment().put(key, value.toString()));
     process = builder.redirectOutput(log.toFile()).start();
     ALIVE.add(process);
@@ -47,6 +48,10 @@ final class Child implements Running {
   @Override
   public String output() throws IOException {
     return new String(Files.readAllBytes(log), UTF_8);
+  }
+
+  Instant lastOutput() throws IOException {
+    return Files.getLastModifiedTime(log).toInstant();
   }
 
   @Override
@@ -94,7 +99,8 @@ final class Child implements Running {
   }
 
   private static ProcessBuilder builder(Object... command) {
-    return new ProcessBuilder(Stream.of(command).map(Object::toString).toList()).redirectErrorStream(true);
+    return new ProcessBuilder(Stream.of(command).map(Object::toString).toList())
+        .redirectErrorStream(true);
   }
 
   @Override

@@ -1,12 +1,14 @@
 package io.pgreflex.bench.driver;
 
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.nio.file.Path;
 import static io.pgreflex.bench.driver.Figure.Goal.atLeast;
 import static java.util.stream.Collectors.joining;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /** The usual rows under unusual conditions. */
 final class Conditions {
   private static final int REACTIONS = 50;
@@ -57,7 +59,8 @@ final class Conditions {
         Files.readString(Pgreflex.config("count")).replaceAll("(?s)(reactions:\n).*", "$1")
             + IntStream.range(0, REACTIONS).mapToObj(reaction::formatted).collect(joining()));
     try {
-      Pgreflex many = Pgreflex.withHandlers("count").reading(config).with("BENCH_COPIES", REACTIONS);
+      Pgreflex many =
+          Pgreflex.withHandlers("count").reading(config).with("BENCH_COPIES", REACTIONS);
       Race race = track.drain(load, many, new Debezium("count", Finish::tally));
       return List.of(race.rate(REACTIONS + " handlers, against one consumer", atLeast(1)));
     } finally {

@@ -64,8 +64,7 @@ public final class DebeziumMain {
       return;
     }
     try {
-      consumer.accept(
-          records.stream().map(r -> row((Struct) r.value().value())).toList());
+      consumer.accept(records.stream().map(r -> row((Struct) r.value().value())).toList());
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }

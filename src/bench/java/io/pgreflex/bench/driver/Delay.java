@@ -1,19 +1,21 @@
 package io.pgreflex.bench.driver;
 
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
-import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.io.IOException;
-import java.net.InetAddress;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.locks.LockSupport;
-import java.net.ServerSocket;
-import java.net.Socket;
+
 /** A proxy that makes a server distant: it holds every packet back, and limits no bandwidth. */
 final class Delay implements AutoCloseable {
+  @SuppressWarnings("ArrayRecordComponent")
   private record Packet(long due, byte[] bytes) {}
 
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
@@ -61,7 +63,7 @@ final class Delay implements AutoCloseable {
     background(
         () -> {
           try (to) {
-            for (Packet packet; (packet = line.take()).bytes.length > 0; ) {
+            for (Packet packet = line.take(); packet.bytes.length > 0; packet = line.take()) {
               LockSupport.parkNanos(packet.due - System.nanoTime());
               to.getOutputStream().write(packet.bytes);
             }

@@ -26,7 +26,8 @@ final class Deliveries {
 
   static List<Figure> toValkey(Track track, Load load) throws Exception {
     try (Valkey valkey = new Valkey()) {
-      return List.of(Figure.alone("A Valkey stream", "rows/s", track.alone(load, valkey.sender()).rate()));
+      return List.of(
+          Figure.alone("A Valkey stream", "rows/s", track.alone(load, valkey.sender()).rate()));
     }
   }
 

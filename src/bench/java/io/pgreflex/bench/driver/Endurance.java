@@ -1,12 +1,14 @@
 package io.pgreflex.bench.driver;
 
-import java.util.ArrayList;
+import static io.pgreflex.bench.driver.Figure.Goal.atMost;
+
+import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.sql.SQLException;
 import java.util.function.ToDoubleFunction;
-import static io.pgreflex.bench.driver.Figure.Goal.atMost;
+
 /** What a host costs when it has nothing to do, and whether it stays the same under long load. */
 final class Endurance {
   private static final long ORDERS = 100_000;
@@ -35,8 +37,14 @@ final class Endurance {
       Duration cpu = host.cpu();
       Thread.sleep(IDLE.toMillis());
       return List.of(
-          Figure.alone("Idle: CPU", "% of a core", 100.0 * host.cpu().minus(cpu).toMillis() / IDLE.toMillis()),
-          Figure.alone("Idle: WAL of both servers", "B/min", (double) (walBytes(stage) - wal) / IDLE.toMinutes()),
+          Figure.alone(
+              "Idle: CPU",
+              "% of a core",
+              100.0 * host.cpu().minus(cpu).toMillis() / IDLE.toMillis()),
+          Figure.alone(
+              "Idle: WAL of both servers",
+              "B/min",
+              (double) (walBytes(stage) - wal) / IDLE.toMinutes()),
           Figure.alone("Idle: RSS", "MB", host.megabytes()));
     }
   }
@@ -56,7 +64,8 @@ final class Endurance {
       }
       Finish.copy(host, stage, new Written(ORDERS, 0));
       String items = stage.source().text("SELECT sum(quantity) FROM orders");
-      host.await("the sums", () -> items.equals(stage.target().text("SELECT sum(items) FROM bought")));
+      host.await(
+          "the sums", () -> items.equals(stage.target().text("SELECT sum(items) FROM bought")));
       return List.of(
           drift("Soak: RSS after 30 minutes", "MB", samples, Sample::megabytes, atMost(1.1)),
           drift("Soak: lag after 30 minutes", "ms", samples, Sample::lagMillis, atMost(2)));
@@ -66,7 +75,8 @@ final class Endurance {
   private static Child start(Stage stage, long orders) throws Exception {
     Orders.inserts(orders, orders).writeTo(stage.source());
     Child host = Pgreflex.withHandlers("soak").start(stage, Long.MAX_VALUE);
-    host.await("the backfill", () -> stage.target().number("SELECT count(*) FROM orders") == orders);
+    host.await(
+        "the backfill", () -> stage.target().number("SELECT count(*) FROM orders") == orders);
     return host;
   }
 

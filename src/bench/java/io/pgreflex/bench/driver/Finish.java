@@ -1,8 +1,6 @@
 package io.pgreflex.bench.driver;
 
 import java.time.Duration;
-import java.util.List;
-import java.time.LocalDateTime;
 import java.util.function.Function;
 
 /** Waits until a contender has delivered all that was written, checks it, and reads the clock. */
@@ -23,16 +21,12 @@ interface Finish {
         read.apply("p99") / 1e3);
   }
 
-  /** It prints a line for each order, after the time. */
+  /** It prints a line for each order. The lines have no time, so the start is included. */
   static Outcome log(Running running, Stage stage, Written written) throws Exception {
-    running.await("the last line", () -> running.output().contains("\"id\":" + written.rows() + ","));
-    List<LocalDateTime> times =
-        running.output().lines().filter(line -> line.contains("customer_id"))
-            .map(line -> LocalDateTime.parse(line.substring(0, 23).replace(' ', 'T'))).toList();
-    if (times.size() != written.rows()) {
-      throw new IllegalStateException("It printed " + times.size() + " lines for " + written + ".");
-    }
-    long nanos = Duration.between(times.get(0), times.get(times.size() - 1)).toNanos();
+    running.await(
+        "the last line", () -> running.output().contains("\"id\":" + written.rows() + ","));
+    written.require(Written.in(running.output()));
+    long nanos = Duration.between(running.started(), ((Child) running).lastOutput()).toNanos();
     return Outcome.ofRate(written.rows() * 1e9 / nanos);
   }
 

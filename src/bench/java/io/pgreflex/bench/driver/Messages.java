@@ -1,7 +1,9 @@
 package io.pgreflex.bench.driver;
 
-import java.util.List;
 import static io.pgreflex.bench.driver.Figure.Goal.atMost;
+
+import java.util.List;
+
 /** The sources of messages. */
 final class Messages {
   // The source's queue holds this many, so none is dropped even if the sender is the faster.
@@ -49,7 +51,8 @@ final class Messages {
 
   static List<Figure> polling(Track track, Load load) throws Exception {
     try (Stage stage = track.stage()) {
-      Outcome outcome = Track.catchUp(Pgreflex.withHandlers("poll"), stage, load.writeTo(stage.source()));
+      Outcome outcome =
+          Track.catchUp(Pgreflex.withHandlers("poll"), stage, load.writeTo(stage.source()));
       return List.of(Figure.alone("Polled rows to a handler", "rows/s", outcome.rate()));
     }
   }

@@ -43,6 +43,7 @@ record Orders(long rows, Orders.Writer writer) implements Load {
   /** Not waiting for the disk here changes nothing in the log. */
   private static Orders inBulk(String procedure, long rows, long perCommit) {
     String call = "CALL " + procedure + "(" + rows + ", " + perCommit + ")";
-    return new Orders(rows, source -> source.run("SET synchronous_commit = off", call, "RESET ALL"));
+    return new Orders(
+        rows, source -> source.run("SET synchronous_commit = off", call, "RESET ALL"));
   }
 }

@@ -37,7 +37,8 @@ record Pgreflex(Path config, Path project, Map<String, Object> extra, WarmUp war
   }
 
   static Pgreflex packaged(String project, String config) {
-    return new Pgreflex(config(config), BENCH.resolve(project), Map.of(), (host, stage) -> {}, Finish::tally);
+    return new Pgreflex(
+        config(config), BENCH.resolve(project), Map.of(), (host, stage) -> {}, Finish::tally);
   }
 
   static Path config(String name) {
@@ -74,7 +75,8 @@ record Pgreflex(Path config, Path project, Map<String, Object> extra, WarmUp war
   @Override
   public void createSlot(Stage stage) throws Exception {
     try (Child first = start(stage, Long.MAX_VALUE)) {
-      awaitReady(first, stage); warmUp.await(first, stage);
+      awaitReady(first, stage);
+      warmUp.await(first, stage);
     }
   }
 
@@ -87,7 +89,7 @@ record Pgreflex(Path config, Path project, Map<String, Object> extra, WarmUp war
             "BENCH_TARGET", stage.target().dsn(),
             "BENCH_PORT", stage.port(),
             "BENCH_ROWS", rows));
-    
+
     return new Child(stage, name(), variables, launcher(stage), "run", "--config", config);
   }
 
@@ -115,7 +117,7 @@ record Pgreflex(Path config, Path project, Map<String, Object> extra, WarmUp war
         Path empty = Files.createDirectories(home.resolve(input));
         Files.setLastModifiedTime(empty, FileTime.fromMillis(0));
       }
-      
+
       Files.createSymbolicLink(home.resolve("target"), project.resolve("target"));
       Files.copy(LAUNCHER, home.resolve("pgreflex"), StandardCopyOption.COPY_ATTRIBUTES);
     }

@@ -1,9 +1,13 @@
 package io.pgreflex.bench.driver;
 
-import java.util.List;
-import java.util.Locale;
 import static io.pgreflex.bench.driver.Figure.Goal.atLeast;
 import static io.pgreflex.bench.driver.Figure.Goal.atMost;
+
+import io.pgreflex.event.Messages;
+import io.pgreflex.pipeline.Subscription;
+import java.util.List;
+import java.util.Locale;
+
 /** What is measured, against whom, and the goal for the ratio. */
 enum Scenario {
   QUERY,
@@ -58,10 +62,14 @@ enum Scenario {
               4);
       case HANDLER -> handler(track.drain(inserts, count, counter));
       case SMALL_TRANSACTIONS ->
-          rate("One row a transaction", track.drain(Orders.inserts(rows / 2, 1), count, counter), 2);
+          rate(
+              "One row a transaction", track.drain(Orders.inserts(rows / 2, 1), count, counter), 2);
       case PROCEDURE -> rate("Upserting procedure", track.drain(inserts, procedure, batches), 1.6);
       case PROCEDURE_CONCURRENT ->
-          rate("Procedure, concurrency 2", track.drain(inserts, procedure.concurrency(2), batches), 2);
+          rate(
+              "Procedure, concurrency 2",
+              track.drain(inserts, procedure.concurrency(2), batches),
+              2);
       case LATENCY ->
           latency(
               track.live(
@@ -69,7 +77,10 @@ enum Scenario {
                   Pgreflex.withHandlers("latency"),
                   new Debezium("latency", Finish::tally)));
       case SCRIPT ->
-          rate("Script on Node", track.drain(inserts, Pgreflex.stock("script", Finish::tally), counter), 1);
+          rate(
+              "Script on Node",
+              track.drain(inserts, Pgreflex.stock("script", Finish::tally), counter),
+              1);
       case JOIN ->
           rate(
               "Join and aggregate, against an empty drain",
@@ -79,21 +90,30 @@ enum Scenario {
       case MIRROR ->
           rate(
               "Mirror a table",
-              track.drain(inserts, Pgreflex.stock("mirror", Finish::copy), new Subscription(Finish::copy)),
+              track.drain(
+                  inserts, Pgreflex.stock("mirror", Finish::copy), new Subscription(Finish::copy)),
               1);
       case BACKFILL ->
           rate(
               "Existing rows to a handler",
-              track.existing(inserts, Pgreflex.withHandlers("backfill"), new Debezium("snapshot", Finish::tally)),
+              track.existing(
+                  inserts,
+                  Pgreflex.withHandlers("backfill"),
+                  new Debezium("snapshot", Finish::tally)),
               2);
       case INSERT ->
-          alone("The step insert, exactly once", track.alone(inserts, Pgreflex.stock("insert", Finish::copy)));
+          alone(
+              "The step insert, exactly once",
+              track.alone(inserts, Pgreflex.stock("insert", Finish::copy)));
       case KAFKA -> Deliveries.toKafka(track, inserts);
       case WEBHOOK -> Deliveries.toWebhook(track, rows, PER_COMMIT);
       case VALKEY -> Deliveries.toValkey(track, inserts);
       case CHANNEL ->
-          alone("A Reactive Messaging channel", track.alone(inserts, Pgreflex.packaged("messaging", "channel")));
-      case LOG -> alone("The log", track.alone(fewer, Pgreflex.stock("log", Finish::log)));
+          alone(
+              "A Reactive Messaging channel",
+              track.alone(inserts, Pgreflex.packaged("messaging", "channel")));
+      case LOG ->
+          alone("The log, start included", track.alone(fewer, Pgreflex.stock("log", Finish::log)));
       case NOTIFY -> Messages.notifications(track, rows);
       case POLL -> Messages.polling(track, inserts);
       case OUTBOX -> Messages.outbox(track, rows / 5);

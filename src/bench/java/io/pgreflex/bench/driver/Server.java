@@ -36,7 +36,8 @@ final class Server implements AutoCloseable {
     Server server = new Server();
     try (Database admin = server.admin()) {
       String data = admin.text("SHOW data_directory");
-      String make = "openssl req -x509 -nodes -subj /CN=localhost -keyout %1$s/server.key -out %1$s/server.crt";
+      String make =
+          "openssl req -x509 -nodes -subj /CN=localhost -keyout %1$s/server.key -out %1$s/server.crt";
       // The server runs it, since it insists on owning the key.
       admin.run(
           "COPY (SELECT WHERE false) TO PROGRAM '" + make.formatted(data) + "'",

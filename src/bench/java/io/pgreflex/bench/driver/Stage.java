@@ -3,10 +3,8 @@ package io.pgreflex.bench.driver;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import org.apache.commons.io.FileUtils;
 
 /**
  * A fresh source and target database, and a folder for the contenders' logs.

@@ -35,6 +35,4 @@ record Subscription(Finish finish) implements Contender {
       }
     };
   }
-
-  
 }

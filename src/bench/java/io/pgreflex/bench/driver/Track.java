@@ -1,8 +1,9 @@
 package io.pgreflex.bench.driver;
 
-import org.apache.commons.io.FileUtils;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.commons.io.FileUtils;
+
 /**
  * One run of a scenario: how its contenders are started around the writes.
  *
@@ -34,10 +35,13 @@ record Track(Server source, Server target, int targetPort, Scenario scenario, in
       ours.createSlot(stage);
       peer.createSlot(stage);
       Written written = load.writeTo(stage.source());
-      return inTurn(ours, peer, contender -> {
-        load.reset(stage.target());
-        return catchUp(contender, stage, written);
-      });
+      return inTurn(
+          ours,
+          peer,
+          contender -> {
+            load.reset(stage.target());
+            return catchUp(contender, stage, written);
+          });
     }
   }
 
@@ -110,8 +114,7 @@ record Track(Server source, Server target, int targetPort, Scenario scenario, in
     return new Race(turn.take(ours), peer.name(), theirs);
   }
 
-  static Outcome catchUp(Contender contender, Stage stage, Written written)
-      throws Exception {
+  static Outcome catchUp(Contender contender, Stage stage, Written written) throws Exception {
     stage.settle();
     try (Running running = contender.start(stage, written.rows())) {
       return contender.finish().await(running, stage, written);

@@ -1,6 +1,7 @@
 package io.pgreflex.bench.driver;
 
 import java.io.IOException;
+
 /** A redis-server of its own. The ids of a stream's entries tell when they arrived. */
 final class Valkey implements AutoCloseable {
   private final int port = Stage.freePort();

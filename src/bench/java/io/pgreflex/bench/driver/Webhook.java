@@ -8,16 +8,15 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.LongSummaryStatistics;
-import java.util.regex.Pattern;
 
 /** The JDK's HTTP server in the driver's process, which adds up the orders that it is sent. */
 final class Webhook implements AutoCloseable {
-  private static final Pattern ORDER = Pattern.compile("\"after\":\\{\"id\":(\\d+)");
-
   private final HttpServer server =
       HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-  private final LongSummaryStatistics ids = new LongSummaryStatistics();
+
   private final LongSummaryStatistics nanos = new LongSummaryStatistics();
+
+  private Written received = new Written(0, 0);
 
   Webhook() throws IOException {
     server.createContext("/", this::receive);
@@ -38,14 +37,14 @@ final class Webhook implements AutoCloseable {
   private synchronized void receive(HttpExchange exchange) throws IOException {
     try (exchange) {
       String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
-      ORDER.matcher(body).results().forEach(order -> ids.accept(Long.parseLong(order.group(1))));
+      received = received.plus(Written.in(body));
       nanos.accept(System.nanoTime());
       exchange.sendResponseHeaders(204, -1);
     }
   }
 
   private synchronized Written received() {
-    return new Written(ids.getCount(), ids.getSum());
+    return received;
   }
 
   private Outcome await(Running running, Stage stage, Written written) throws Exception {

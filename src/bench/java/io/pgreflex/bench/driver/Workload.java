@@ -1,10 +1,13 @@
 package io.pgreflex.bench.driver;
 
-import org.apache.commons.io.IOUtils;
+import static io.pgreflex.bench.driver.Figure.Goal.atLeast;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.pgreflex.pipeline.Subscription;
 import java.util.List;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static io.pgreflex.bench.driver.Figure.Goal.atLeast;
+import org.apache.commons.io.IOUtils;
+
 /**
  * Writes to tables of other shapes, in the schema {@code work}. Each but pgbench's is a script in
  * resources/workloads, with a procedure {@code work} and perhaps one called {@code seed}.
@@ -23,10 +26,12 @@ record Workload(String name, long changes) implements Load {
   List<Figure> run(Track track, String title) throws Exception {
     Race read =
         track.drain(this, Pgreflex.withHandlers("work"), new Debezium("count", Finish::tally));
-    Pgreflex mirror = Pgreflex.stock("work-mirror", Workload::mirrored).warmedBy(Workload::caughtUp);
+    Pgreflex mirror =
+        Pgreflex.stock("work-mirror", Workload::mirrored).warmedBy(Workload::caughtUp);
     Race kept = track.drain(this, mirror, new Subscription(Workload::mirrored));
     return List.of(
-        read.rate(title + ", to a handler", atLeast(2)), kept.rate(title + ", mirrored", atLeast(1)));
+        read.rate(title + ", to a handler", atLeast(2)),
+        kept.rate(title + ", mirrored", atLeast(1)));
   }
 
   @Override
@@ -35,7 +40,8 @@ record Workload(String name, long changes) implements Load {
     stage.source().run("CREATE TABLE work.marks (id int PRIMARY KEY)");
     stage
         .target()
-        .run("CREATE TABLE work.marks (id int PRIMARY KEY, at timestamptz DEFAULT clock_timestamp())");
+        .run(
+            "CREATE TABLE work.marks (id int PRIMARY KEY, at timestamptz DEFAULT clock_timestamp())");
     for (Database database : List.of(stage.source(), stage.target())) {
       if (name.equals(PGBENCH)) {
         pgbench(database, "--initialize", "--init-steps=tp");
@@ -58,7 +64,8 @@ record Workload(String name, long changes) implements Load {
     } else {
       source.run("CALL work(" + changes + ")");
     }
-    source.run("RESET ALL", "INSERT INTO work.marks VALUES (2)", "INSERT INTO ledger VALUES (2, 3)");
+    source.run(
+        "RESET ALL", "INSERT INTO work.marks VALUES (2)", "INSERT INTO ledger VALUES (2, 3)");
     return new Written(
         source.number("SELECT sum(changes) FROM ledger"),
         source.number("SELECT sum(checksum) FROM ledger"));
@@ -94,12 +101,16 @@ record Workload(String name, long changes) implements Load {
     if (!stage.source().text(DIGEST).equals(target.text(DIGEST))) {
       throw new IllegalStateException("The target differs from the source.");
     }
-    long micros = target.number("SELECT 1e6 * extract(epoch FROM max(at) - min(at)) FROM work.marks");
+    long micros =
+        target.number("SELECT 1e6 * extract(epoch FROM max(at) - min(at)) FROM work.marks");
     return Outcome.ofRate(written.rows() * 1e6 / micros);
   }
 
   private static void pgbench(Database database, String... options) throws Exception {
     String dsn = database.dsn() + "?options=-csearch_path%3Dwork%20-csynchronous_commit%3Doff";
-    Child.run(Stream.of(new String[] {PGBENCH}, options, new String[] {dsn}).flatMap(Stream::of).toArray());
+    Child.run(
+        Stream.of(new String[] {PGBENCH}, options, new String[] {dsn})
+            .flatMap(Stream::of)
+            .toArray());
   }
 }

@@ -57,7 +57,9 @@ class Handlers {
         ids += change.row().getLong("id");
       }
       synchronized (seen) {
-        tally.add((seen[0] + rows) / copies - seen[0] / copies, (seen[1] + ids) / copies - seen[1] / copies);
+        tally.add(
+            (seen[0] + rows) / copies - seen[0] / copies,
+            (seen[1] + ids) / copies - seen[1] / copies);
         seen[0] += rows;
         seen[1] += ids;
       }

@@ -1,10 +1,11 @@
 package io.pgreflex.bench.handlers;
 
-import java.util.Map;
 import io.pgreflex.api.MessageHandler;
+import io.pgreflex.bench.Tally;
 import jakarta.inject.Named;
 import jakarta.inject.Singleton;
-import io.pgreflex.bench.Tally;
+import java.util.Map;
+
 /** The handlers of messages, which count them and add up the ids in them. */
 @Singleton
 class Readers {

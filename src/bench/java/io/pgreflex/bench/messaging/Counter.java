@@ -1,9 +1,9 @@
 package io.pgreflex.bench.messaging;
 
+import io.pgreflex.bench.Tally;
+import jakarta.inject.Singleton;
 import java.util.concurrent.CompletionStage;
 import java.util.regex.Pattern;
-import jakarta.inject.Singleton;
-import io.pgreflex.bench.Tally;
 import org.eclipse.microprofile.reactive.messaging.Incoming;
 import org.eclipse.microprofile.reactive.messaging.Message;
 
@@ -16,7 +16,10 @@ class Counter {
 
   @Incoming("orders")
   CompletionStage<Void> take(Message<String> event) {
-    tally.add(1, Long.parseLong(ORDER.matcher(event.getPayload()).results().findFirst().orElseThrow().group(1)));
+    tally.add(
+        1,
+        Long.parseLong(
+            ORDER.matcher(event.getPayload()).results().findFirst().orElseThrow().group(1)));
     return event.ack();
   }
 }

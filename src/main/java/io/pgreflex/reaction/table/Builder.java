@@ -5,17 +5,21 @@ import static java.util.stream.Collectors.joining;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Claim;
 import io.pgreflex.postgres.Result;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
+import io.pgreflex.postgres.TextArray;
 import io.pgreflex.reaction.Target;
 import io.pgreflex.value.Column;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.function.Function;
 
 /** Makes a table fit the rows that it is to keep: creates it, or adds the columns that it lacks. */
 final class Builder {
@@ -27,10 +31,17 @@ final class Builder {
 
   private static final String COLUMNS =
       """
-      SELECT attname, format_type(atttypid, -1), format_type(atttypid, atttypmod),
-        attgenerated <> '', col_description(attrelid, attnum) IS NOT DISTINCT FROM $2
-      FROM pg_attribute WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped
+      SELECT name, attname, format_type(atttypid, -1), format_type(atttypid, atttypmod),
+        attgenerated <> '', d.description IS NOT DISTINCT FROM $2
+      FROM unnest($1::text[]) name, LATERAL (
+        SELECT * FROM pg_attribute WHERE attrelid = to_regclass(name) AND attnum > 0 AND NOT attisdropped OFFSET 0) a
+      LEFT JOIN LATERAL (
+        SELECT description FROM pg_description
+        WHERE objoid = attrelid AND classoid = 'pg_class'::regclass AND objsubid = attnum OFFSET 0) d ON true
       """;
+
+  /** A column as the target has it. */
+  private record Actual(String bareType, String type, boolean isGenerated, boolean isOurs) {}
 
   private final Session session;
   private final Target target;
@@ -42,14 +53,44 @@ final class Builder {
     this.claim = claim;
   }
 
-  /** Runs in the sink's open transaction, for the first event of each shape. */
-  Layout fit(Naming.Name name, Event first) {
+  /**
+   * Runs in the sink's open transaction, for the first event of each shape. Tables that fit
+   * already, as all do after a restart, cost two queries between them.
+   */
+  List<Layout> fit(List<Event> firsts, Function<Relation, Naming.Name> naming) {
+    List<Naming.Name> names = firsts.stream().map(Event::relation).map(naming).toList();
+    Set<String> owned = target.owned(session, claim);
+    Map<String, Map<String, Actual>> tables = columns(names);
+    List<Layout> layouts = new ArrayList<>();
+    for (Event first : firsts) {
+      Relation rows = first.relation();
+      Naming.Name name = naming.apply(rows);
+      Map<String, Actual> columns = tables.get(name.sql());
+      if (columns == null
+          || !owned.contains(name.sql())
+          || !alterations(name, rows, columns).isEmpty()) {
+        columns = build(name, first);
+        tables.put(name.sql(), columns);
+      }
+      Map<String, String> types = new HashMap<>();
+      columns.forEach(
+          (column, actual) -> {
+            if (!actual.isGenerated) {
+              types.put(column, actual.bareType);
+            }
+          });
+      layouts.add(new Layout(name.sql(), rows, types));
+    }
+    return layouts;
+  }
+
+  private Map<String, Actual> build(Naming.Name name, Event first) {
     Relation rows = first.relation();
     // Concurrent sinks meet a new table at the same time.
     session.query("SELECT pg_advisory_xact_lock(hashtext($1), 1)", name.sql());
     boolean exists =
         !session.query("SELECT WHERE to_regclass($1) IS NOT NULL", name.sql()).isEmpty();
-    if (!target.owns(session, claim, name.sql())) {
+    if (!target.owned(session, claim).contains(name.sql())) {
       if (exists) {
         requireFree(name, rows);
       }
@@ -63,16 +104,8 @@ final class Builder {
     if (!exists) {
       create(name, rows);
     }
-    Map<String, Result> columns = columns(name);
-    if (rows.isQuery() && !columns.containsKey(ROW_ID)) {
-      session.script("ALTER TABLE %s ADD %s bigint NOT NULL UNIQUE".formatted(name.sql(), ROW_ID));
-    }
-    rows.columns().forEach(column -> fit(name, column, columns.get(column.name())));
-    Map<String, String> types = new HashMap<>();
-    columns(name).values().stream()
-        .filter(column -> !column.isTrue(3))
-        .forEach(column -> types.put(column.text(0), column.text(1)));
-    return new Layout(name.sql(), rows, types);
+    alterations(name, rows, columns(name)).forEach(session::script);
+    return columns(name);
   }
 
   /** The first thing that we do to a table is to empty it. */
@@ -102,7 +135,7 @@ final class Builder {
       session.script(Sql.ensureSchema(name.schema()));
     }
     session.script("CREATE TABLE " + name.sql() + " ()");
-    rows.columns().forEach(column -> fit(name, column, null));
+    rows.columns().forEach(column -> session.script(add(name, column)));
     if (rows.isQuery()) {
       session.script("ALTER TABLE %s ADD %s bigint PRIMARY KEY".formatted(name.sql(), ROW_ID));
     } else if (!rows.key().isEmpty()) {
@@ -114,22 +147,45 @@ final class Builder {
     }
   }
 
-  private void fit(Naming.Name name, Column wanted, @Nullable Result actual) {
-    String column = Sql.identifier(wanted.name());
-    String type = wanted.type().name();
-    if (actual == null) {
-      session.script(
-          "ALTER TABLE %1$s ADD %2$s %3$s; COMMENT ON COLUMN %1$s.%2$s IS %4$s"
-              .formatted(name.sql(), column, type, Sql.literal(OURS)));
-    } else if (actual.isTrue(4) && !actual.text(2).equals(type)) {
-      session.script(
-          "ALTER TABLE %1$s ALTER %2$s TYPE %3$s USING %2$s::text::%3$s"
-              .formatted(name.sql(), column, type));
+  private static List<String> alterations(
+      Naming.Name name, Relation rows, Map<String, Actual> columns) {
+    List<String> statements = new ArrayList<>();
+    if (rows.isQuery() && !columns.containsKey(ROW_ID)) {
+      statements.add("ALTER TABLE %s ADD %s bigint NOT NULL UNIQUE".formatted(name.sql(), ROW_ID));
     }
+    for (Column wanted : rows.columns()) {
+      Actual actual = columns.get(wanted.name());
+      String type = wanted.type().name();
+      if (actual == null) {
+        statements.add(add(name, wanted));
+      } else if (actual.isOurs && !actual.type.equals(type)) {
+        statements.add(
+            "ALTER TABLE %1$s ALTER %2$s TYPE %3$s USING %2$s::text::%3$s"
+                .formatted(name.sql(), Sql.identifier(wanted.name()), type));
+      }
+    }
+    return statements;
   }
 
-  private Map<String, Result> columns(Naming.Name name) {
-    return session.query(COLUMNS, name.sql(), OURS).stream()
-        .collect(Collectors.toMap(row -> row.text(0), row -> row));
+  private static String add(Naming.Name name, Column column) {
+    return "ALTER TABLE %1$s ADD %2$s %3$s; COMMENT ON COLUMN %1$s.%2$s IS %4$s"
+        .formatted(
+            name.sql(), Sql.identifier(column.name()), column.type().name(), Sql.literal(OURS));
+  }
+
+  private Map<String, Actual> columns(Naming.Name name) {
+    return columns(List.of(name)).getOrDefault(name.sql(), Map.of());
+  }
+
+  /** By each table's name in SQL, and then by the column's. */
+  private Map<String, Map<String, Actual>> columns(List<Naming.Name> names) {
+    byte[] array = TextArray.of(names.stream().map(name -> Tuple.of(name.sql())).toList(), 0);
+    Map<String, Map<String, Actual>> tables = new HashMap<>();
+    for (Result row : session.query(COLUMNS, array, OURS)) {
+      tables
+          .computeIfAbsent(row.text(0), table -> new HashMap<>())
+          .put(row.text(1), new Actual(row.text(2), row.text(3), row.isTrue(4), row.isTrue(5)));
+    }
+    return tables;
   }
 }

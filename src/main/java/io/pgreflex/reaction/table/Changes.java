@@ -6,20 +6,36 @@ import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.postgres.Flight;
+import io.pgreflex.reaction.Statements;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** The net effect of a run of events on one table, which three statements can apply. */
+/** The net effect of a run of events on one table, which a few statements can apply. */
 final class Changes {
+  /**
+   * @param last the key's last event, with what it did not send taken from those before
+   * @param isNew whether its first event was an insert
+   */
+  private record Net(Event last, boolean isNew) {
+    Net then(Net next) {
+      Tuple older = last.after();
+      Tuple newer = next.last.after();
+      return new Net(
+          older == null || newer == null
+              ? next.last
+              : next.last.withAfter(newer.completedFrom(older)),
+          isNew);
+    }
+  }
+
   private final Layout layout;
   private final boolean mayCopy;
   // Inserts from before anything else happened. They need no look-up by key.
   private final List<Event> inserts = new ArrayList<>();
-  // By key, the last event since then.
-  private final Map<Object, Event> latest = new LinkedHashMap<>();
+  private final Map<Object, Net> byKey = new LinkedHashMap<>();
 
   /**
    * @param mayCopy whether to count on the table not having the inserted rows already
@@ -33,50 +49,74 @@ final class Changes {
     return layout;
   }
 
-  void add(Flight flight, Event event) {
+  void add(Flight flight, Event event) throws Statements.Unwritable {
     Operation operation = event.operation();
-    if (operation == Operation.INSERT && latest.isEmpty()) {
+    if (operation == Operation.INSERT && !layout.isComplete(event)) {
+      throw new Statements.Unwritable(
+          "An update moved this row into the source's filter, and PostgreSQL did not send its large"
+              + " columns. Copy the table again with `pgreflex resync --reaction`.");
+    }
+    if (operation == Operation.INSERT && byKey.isEmpty()) {
       inserts.add(event);
-    } else if (isPlain(event)) {
-      Tuple row = requireNonNull(event.after() != null ? event.after() : event.before());
-      latest.put(layout.keyOf(event, row), event);
-    } else {
-      flush(flight);
-      switch (operation) {
-        case TRUNCATE -> layout.truncate(flight);
-        case DELETE -> layout.delete(flight, List.of(event));
-        default -> layout.update(flight, event);
-      }
+      return;
+    }
+    Object key = onlyKey(event);
+    if (key != null) {
+      byKey.merge(key, new Net(event, operation == Operation.INSERT), Net::then);
+      return;
+    }
+    flush(flight);
+    switch (operation) {
+      case TRUNCATE -> layout.truncate(flight);
+      case DELETE -> layout.delete(flight, List.of(event));
+      default -> layout.update(flight, List.of(event));
     }
   }
 
   void flush(Flight flight) {
-    send(inserts, mayCopy ? e -> layout.copy(flight, e) : e -> layout.upsert(flight, e));
-    send(
-        latest.values().stream().filter(e -> e.after() == null).toList(),
-        e -> layout.delete(flight, e));
-    send(
-        latest.values().stream().filter(e -> e.after() != null).toList(),
-        e -> layout.upsert(flight, e));
-    inserts.clear();
-    latest.clear();
+    flushInserts(flight);
+    List<Event> deletes = new ArrayList<>();
+    Map<List<Integer>, List<Event>> bySentColumns = new LinkedHashMap<>();
+    for (Net net : byKey.values()) {
+      if (net.last.after() == null) {
+        deletes.add(net.last);
+      } else if (net.isNew) {
+        inserts.add(net.last);
+      } else {
+        bySentColumns
+            .computeIfAbsent(layout.sent(net.last), sent -> new ArrayList<>())
+            .add(net.last);
+      }
+    }
+    byKey.clear();
+    // In this order, a row gives up a unique value before another takes it.
+    if (!deletes.isEmpty()) {
+      layout.delete(flight, deletes);
+    }
+    bySentColumns.values().forEach(updates -> layout.put(flight, updates));
+    flushInserts(flight);
   }
 
-  /** Whether it says all about one key, whatever came before. */
-  private boolean isPlain(Event event) {
+  private void flushInserts(Flight flight) {
+    if (inserts.isEmpty()) {
+      return;
+    }
+    if (mayCopy) {
+      layout.copy(flight, inserts);
+    } else {
+      layout.put(flight, inserts);
+    }
+    inserts.clear();
+  }
+
+  /** The one key that the event is about, or null if it has none, or changes it. */
+  private @Nullable Object onlyKey(Event event) {
     if (!layout.hasKey() || event.operation() == Operation.TRUNCATE) {
-      return false;
+      return null;
     }
     Tuple before = event.before();
     Tuple after = event.after();
-    return after == null
-        || (layout.isComplete(event)
-            && (before == null || layout.keyOf(event, before).equals(layout.keyOf(event, after))));
-  }
-
-  private static void send(List<Event> events, Consumer<List<Event>> statement) {
-    if (!events.isEmpty()) {
-      statement.accept(events);
-    }
+    Object key = layout.keyOf(event, requireNonNull(after != null ? after : before));
+    return before == null || after == null || key.equals(layout.keyOf(event, before)) ? key : null;
   }
 }

@@ -24,6 +24,9 @@ final class Layout {
   /** Stands for {@link Builder#ROW_ID} among the indexes of columns. */
   private static final int ROW_ID = -1;
 
+  private static final String NEW = "new";
+  private static final String OLD = "old";
+
   private final String table;
   private final Relation shape;
   // By name, the writable columns' types without their modifiers, since a cast to varchar(3) would
@@ -48,19 +51,27 @@ final class Layout {
     return table;
   }
 
+  Relation shape() {
+    return shape;
+  }
+
   boolean hasKey() {
     return !key.isEmpty();
   }
 
-  /** Whether every value of the event's new row was sent. */
-  boolean isComplete(Event event) {
+  /** The columns that the event's new row has a value or NULL for. */
+  List<Integer> sent(Event event) {
     Tuple row = requireNonNull(event.after());
     for (int i = 0; i < row.size(); i++) {
       if (!row.isSent(i)) {
-        return false;
+        return columns.stream().filter(column -> column == ROW_ID || row.isSent(column)).toList();
       }
     }
-    return true;
+    return columns;
+  }
+
+  boolean isComplete(Event event) {
+    return sent(event).size() == columns.size();
   }
 
   /** Equal for the same row of the table. */
@@ -74,7 +85,8 @@ final class Layout {
 
   /** The quickest way in, for rows that the table cannot have yet. */
   void copy(Flight flight, List<Event> inserts) {
-    CopyRows rows = new CopyRows();
+    CopyRows rows =
+        flight.copy("COPY %s (%s) FROM STDIN".formatted(table, list(columns, this::quoted)));
     for (Event event : inserts) {
       Tuple row = requireNonNull(event.after());
       for (int column : columns) {
@@ -86,47 +98,57 @@ final class Layout {
       }
       rows.endRow();
     }
-    flight.addCopy("COPY %s (%s) FROM STDIN".formatted(table, list(columns, this::quoted)), rows);
+    rows.end();
   }
 
-  void upsert(Flight flight, List<Event> events) {
+  /** Sets the rows, which have different keys and were all sent with the same columns. */
+  void put(Flight flight, List<Event> events) {
+    if (!isComplete(events.get(0))) {
+      update(flight, events);
+      return;
+    }
+    String sql = "WITH r AS (SELECT %s)".formatted(unnest(NEW, columns, 0));
+    String insert =
+        " INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM r"
+            .formatted(table, list(columns, this::quoted), list(columns, i -> value(NEW, i)));
     List<Integer> others = columns.stream().filter(i -> !key.contains(i)).toList();
-    String action =
-        others.isEmpty()
-            ? "NOTHING"
-            : "UPDATE SET " + list(others, i -> quoted(i) + " = excluded." + quoted(i));
-    flight.add(
-        "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s %s"
-            .formatted(
-                table,
-                list(columns, this::quoted),
-                list(columns, i -> value("n", i)),
-                unnest("n", columns, 0),
-                hasKey() ? "ON CONFLICT (" + list(key, this::quoted) + ") DO " + action : ""),
-        arrays(columns, events, Event::after).toArray());
+    if (hasKey() && !others.isEmpty()) {
+      // ON CONFLICT DO UPDATE is slower, as it locks each row before it updates it.
+      String keys = list(key, i -> "r." + alias(NEW, i));
+      sql +=
+          ", found AS (UPDATE %s t SET %s FROM r WHERE %s RETURNING %s)"
+              .formatted(table, set(others), matches(NEW), keys);
+      insert += " WHERE (" + keys + ") NOT IN (TABLE found)";
+    }
+    String conflict = hasKey() ? " ON CONFLICT (" + list(key, this::quoted) + ") DO NOTHING" : "";
+    flight.add(sql + insert + conflict, arrays(columns, events, Event::after).toArray());
   }
 
   void delete(Flight flight, List<Event> events) {
     flight.add(
-        "DELETE FROM %s t USING %s WHERE %s".formatted(table, unnest("o", match(), 0), matches()),
+        "DELETE FROM %s t USING (SELECT %s) r WHERE %s"
+            .formatted(table, unnest(OLD, match(), 0), matches(OLD)),
         arrays(match(), events, Event::oldRow).toArray());
   }
 
   /** Sets only what was sent, and can change the key. */
-  void update(Flight flight, Event event) {
-    Tuple after = requireNonNull(event.after());
-    List<Integer> sent = columns.stream().filter(i -> i == ROW_ID || after.isSent(i)).toList();
-    List<Object> parameters = arrays(sent, List.of(event), Event::after);
-    parameters.addAll(arrays(match(), List.of(event), Event::oldRow));
+  void update(Flight flight, List<Event> events) {
+    List<Integer> sent = sent(events.get(0));
+    List<Object> parameters = arrays(sent, events, Event::after);
+    parameters.addAll(arrays(match(), events, Event::oldRow));
     flight.add(
-        "UPDATE %s t SET %s FROM %s, %s WHERE %s"
+        "UPDATE %s t SET %s FROM (SELECT %s, %s) r WHERE %s"
             .formatted(
                 table,
-                list(sent, i -> quoted(i) + " = " + value("n", i)),
-                unnest("n", sent, 0),
-                unnest("o", match(), sent.size()),
-                matches()),
+                set(sent),
+                unnest(NEW, sent, 0),
+                unnest(OLD, match(), sent.size()),
+                matches(OLD)),
         parameters.toArray());
+  }
+
+  private String set(List<Integer> of) {
+    return list(of, i -> quoted(i) + " = " + value(NEW, i));
   }
 
   private List<Integer> match() {
@@ -134,10 +156,10 @@ final class Layout {
   }
 
   /** Without a key: one of the rows that are equal in every column, as text since json has no =. */
-  private String matches() {
+  private String matches(String side) {
     if (hasKey()) {
       return key.stream()
-          .map(i -> "t." + quoted(i) + " = " + value("o", i))
+          .map(i -> "t." + quoted(i) + " = " + value(side, i))
           .collect(joining(" AND "));
     }
     return "(t.tableoid, t.ctid) = (SELECT tableoid, ctid FROM %s e WHERE %s LIMIT 1)"
@@ -147,16 +169,21 @@ final class Layout {
                 .map(
                     i ->
                         "e.%s::text IS NOT DISTINCT FROM %s::text"
-                            .formatted(quoted(i), value("o", i)))
+                            .formatted(quoted(i), value(side, i)))
                 .collect(joining(" AND ")));
   }
 
-  private String unnest(String alias, List<Integer> of, int parametersBefore) {
-    String arrays =
-        IntStream.rangeClosed(1, of.size())
-            .mapToObj(n -> "$" + (parametersBefore + n) + "::text[]")
-            .collect(joining(", "));
-    return "unnest(%s) AS %s (%s)".formatted(arrays, alias, list(of, this::quoted));
+  /**
+   * The subqueries hide the arrays' lengths. A planner that knew them would join a large batch to
+   * the whole table, where looking each row up is quicker.
+   */
+  private static String unnest(String side, List<Integer> of, int parametersBefore) {
+    return IntStream.range(0, of.size())
+        .mapToObj(
+            n ->
+                "unnest((SELECT $%s::text[])) AS %s"
+                    .formatted(parametersBefore + n + 1, alias(side, of.get(n))))
+        .collect(joining(", "));
   }
 
   private List<Object> arrays(
@@ -172,8 +199,12 @@ final class Layout {
     return arrays;
   }
 
-  private String value(String alias, int column) {
-    return alias + "." + quoted(column) + "::" + types.get(name(column));
+  private String value(String side, int column) {
+    return "r." + alias(side, column) + "::" + types.get(name(column));
+  }
+
+  private static String alias(String side, int column) {
+    return side + (column - ROW_ID);
   }
 
   private String quoted(int column) {

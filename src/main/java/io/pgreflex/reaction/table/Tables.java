@@ -6,6 +6,7 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.postgres.Flight;
 import io.pgreflex.reaction.Statements;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,25 +28,36 @@ final class Tables implements Statements {
 
   @Override
   public void prepare(List<Event> events) {
+    IdentityHashMap<Relation, Event> unknown = new IdentityHashMap<>();
+    List<Event> firsts = new ArrayList<>();
     for (Event event : events) {
-      layouts.computeIfAbsent(
-          event.relation(),
-          shape -> Optional.ofNullable(naming.apply(shape)).map(name -> builder.fit(name, event)));
+      Relation shape = event.relation();
+      if (!layouts.containsKey(shape)
+          && unknown.putIfAbsent(shape, event) == null
+          && naming.apply(shape) != null) {
+        firsts.add(event);
+      }
     }
+    List<Layout> fitted =
+        firsts.isEmpty()
+            ? List.of()
+            : builder.fit(firsts, shape -> requireNonNull(naming.apply(shape)));
+    unknown.keySet().forEach(shape -> layouts.put(shape, Optional.empty()));
+    fitted.forEach(layout -> layouts.put(layout.shape(), Optional.of(layout)));
   }
 
   @Override
-  public void add(Flight flight, Event event) {
+  public void add(Flight flight, Event event) throws Unwritable {
     add(flight, List.of(event), false);
   }
 
   @Override
-  public boolean addAll(Flight flight, List<Event> events) {
+  public boolean addAll(Flight flight, List<Event> events) throws Unwritable {
     add(flight, events, true);
     return true;
   }
 
-  private void add(Flight flight, List<Event> events, boolean mayCopy) {
+  private void add(Flight flight, List<Event> events, boolean mayCopy) throws Unwritable {
     Map<String, Changes> byTable = new LinkedHashMap<>();
     for (Event event : events) {
       Layout layout = requireNonNull(layouts.get(event.relation())).orElse(null);

@@ -72,6 +72,41 @@ class MirrorTest {
   }
 
   @Test
+  void updatesThatLeaveALargeColumnOutShareAStatement() {
+    rig.source.sql(
+        "ALTER TABLE items ALTER note SET STORAGE EXTERNAL",
+        "INSERT INTO items SELECT i, 0, repeat(i::text, 3000) FROM generate_series(1, 50) i");
+    rig.start(mirror("dsn: '${TARGET}'")).target.awaitRows("SELECT count(*) FROM items", "50");
+    rig.target.sql(
+        """
+        CREATE SEQUENCE statements;
+        CREATE FUNCTION tick() RETURNS trigger LANGUAGE plpgsql AS $$
+          BEGIN PERFORM nextval('statements'); RETURN NULL; END $$;
+        CREATE TRIGGER tick AFTER UPDATE ON items EXECUTE FUNCTION tick()""");
+
+    rig.source.sql(
+        "UPDATE items SET note = repeat('x', 3000) WHERE id = 1; UPDATE items SET n = id;"
+            + " DELETE FROM items WHERE id = 2; INSERT INTO items VALUES (51, 0)");
+
+    awaitEqual("SELECT id, n, md5(note) FROM %s ORDER BY 1", "items", "items");
+    rig.target.awaitRows("SELECT last_value FROM statements", "2");
+  }
+
+  @Test
+  void aRowThatEntersAFilterWithoutItsLargeColumnIsParked() {
+    rig.source.sql(
+        "ALTER TABLE items ALTER note SET STORAGE EXTERNAL",
+        "INSERT INTO items VALUES (1, 0, repeat('x', 3000)), (10, 0, 'a')");
+    rig.start(mirror("dsn: '${TARGET}'").replace("public.items", "{name: items, where: id > 5}"));
+    rig.target.awaitRows("SELECT id FROM items", "10");
+
+    rig.source.sql("UPDATE items SET id = 6 WHERE id = 1", "INSERT INTO items VALUES (11, 0)");
+
+    rig.target.awaitRows("SELECT id FROM items ORDER BY 1", "10", "11");
+    rig.source.awaitRows("SELECT reason LIKE '%did not send%' FROM pgreflex.dead_letters", "t");
+  }
+
+  @Test
   void aTableWithRowsOfItsOwnIsNeverEmptied() {
     rig.source.sql("INSERT INTO items VALUES (1, 1, 'too long')");
     rig.target.sql(
