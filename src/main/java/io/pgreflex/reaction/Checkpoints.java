@@ -156,7 +156,7 @@ final class Checkpoints {
     return new Fault(
         Fault.Kind.SETUP,
         "%s may not keep the checkpoint table %s.".formatted(endpoint, table),
-        "Run CREATE SCHEMA %s AUTHORIZATION %s, or name a schema of that role in checkpointSchema."
+        "Run: CREATE SCHEMA IF NOT EXISTS %1$s; GRANT USAGE, CREATE ON SCHEMA %1$s TO %2$s; or name a schema of that role in checkpointSchema."
             .formatted(Sql.identifier(schema), Sql.identifier(endpoint.user())));
   }
 

@@ -3,8 +3,6 @@ package io.pgreflex.bench.driver;
 import static io.pgreflex.bench.driver.Figure.Goal.atLeast;
 import static io.pgreflex.bench.driver.Figure.Goal.atMost;
 
-import io.pgreflex.event.Messages;
-import io.pgreflex.pipeline.Subscription;
 import java.util.List;
 import java.util.Locale;
 

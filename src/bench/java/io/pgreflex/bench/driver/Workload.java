@@ -3,7 +3,6 @@ package io.pgreflex.bench.driver;
 import static io.pgreflex.bench.driver.Figure.Goal.atLeast;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.pgreflex.pipeline.Subscription;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;

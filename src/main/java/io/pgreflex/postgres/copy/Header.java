@@ -32,7 +32,7 @@ final class Header {
     if (options.header() == null && namesColumns) {
       throw Input.refusal(
           "its first line names the table's columns.",
-          "Set header, or set it to false to load that line.");
+          "Set header (--header), or set it to false (--no-header) to load that line.");
     }
     if (options.hasHeader() && namesColumns) {
       return table.only(fields, Fault.Kind.DATA);
