@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.api.Operation;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param before the old row of an update or a delete, as far as it was sent; null for an update
  *     that sent none. See {@link #oldRow}
  * @param after the new row of an insert or an update
- * @param identity for a query's result or a message, a {@link Hash} of its key; otherwise 0
+ * @param identity what a query's row is known by, or the key of a message; otherwise {@link
+ *     #NO_IDENTITY}
  */
 public record Event(
     Commit commit,
@@ -22,11 +24,33 @@ public record Event(
     Operation operation,
     @Nullable Tuple before,
     @Nullable Tuple after,
-    long identity) {
+    UUID identity) {
+  public static final UUID NO_IDENTITY = new UUID(0, 0);
 
   private static final int ORDINAL_BITS = 40;
   // The objects around a row's bytes: this record, a tuple and its arrays.
   private static final int OVERHEAD = 128;
+
+  /**
+   * @param key 0 for a table's row; see {@link Messages#of} for a message
+   */
+  public Event(
+      Commit commit,
+      long ordinal,
+      Relation relation,
+      Operation operation,
+      @Nullable Tuple before,
+      @Nullable Tuple after,
+      long key) {
+    this(
+        commit,
+        ordinal,
+        relation,
+        operation,
+        before,
+        after,
+        key == 0 ? NO_IDENTITY : new UUID(0, key));
+  }
 
   /**
    * Where the ordinals of a feed start. The source is feed 0 and each query has a number of its
@@ -68,7 +92,11 @@ public record Event(
     return keptKey ? requireNonNull(after).only(relation.key()) : before;
   }
 
-  /** A hash of the row's key, or for a TRUNCATE of the table. A key's events are kept in order. */
+  /**
+   * A hash of the row's key, or for a TRUNCATE of the table. A key's events are kept in order. Two
+   * rows that share a hash are only ordered together, and never taken for one. A row's is odd and a
+   * table's even, so no row can hold up a whole table.
+   */
   public long key() {
     return keyOf(after != null ? after : before);
   }
@@ -89,8 +117,10 @@ public record Event(
 
   private long keyOf(@Nullable Tuple row) {
     long hash = relation.tableKey();
-    if (row == null || !relation.isTable()) {
-      return hash ^ identity;
+    if (row == null) {
+      return hash;
+    } else if (!relation.isTable()) {
+      return (hash ^ identity.getLeastSignificantBits()) << 1 | 1;
     }
     List<Integer> key = relation.key();
     // Without a key, a row is known only by all of its values.
@@ -98,6 +128,6 @@ public record Event(
     for (int i = 0; i < columns; i++) {
       hash = row.hash(hash, key.isEmpty() ? i : key.get(i));
     }
-    return hash;
+    return hash << 1 | 1;
   }
 }

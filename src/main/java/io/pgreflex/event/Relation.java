@@ -61,7 +61,7 @@ public record Relation(
 
   /** A hash of the name that is the same for every shape of the table. It is stored. */
   public long tableKey() {
-    return Hash.of(Hash.of(0, schema), name);
+    return Hash.of(Hash.of(0, schema), name) << 1;
   }
 
   /** The name for people to read. It is not quoted, so it is not for SQL. */

@@ -9,7 +9,6 @@ import io.pgreflex.value.Column;
 import io.pgreflex.value.Json;
 import io.pgreflex.value.Type;
 import java.io.IOException;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -79,7 +78,7 @@ record Envelope(boolean typed) implements Format {
     shape.put("key", relation.key().stream().map(i -> relation.columns().get(i).name()).toList());
     shape.put("wholeOldRow", relation.wholeOldRow());
     if (!relation.isTable()) {
-      shape.put("identity", HexFormat.of().toHexDigits(event.identity()));
+      shape.put("identity", event.identity().toString());
     }
     return shape;
   }

@@ -10,7 +10,6 @@ import io.pgreflex.value.Column;
 import io.pgreflex.value.Json;
 import io.pgreflex.value.Type;
 import java.io.IOException;
-import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /** What a broker partitions and compacts by. */
@@ -35,7 +34,7 @@ final class Keys {
     }
     if (row == null || relation.key().isEmpty() || !relation.isTable()) {
       boolean identified = row != null && !relation.isTable();
-      String name = identified ? HexFormat.of().toHexDigits(event.identity()) : relation.label();
+      String name = identified ? event.identity().toString() : relation.label();
       return Parcel.utf8(out -> out.writeString(name));
     }
     return Parcel.utf8(

@@ -8,12 +8,18 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Relation;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** All that a query is compiled from, so that its saved rows can be read without its sources. */
+/**
+ * All that a query is compiled from, so that its saved rows can be read without its sources.
+ *
+ * @param secret goes into every id, so that whoever writes rows cannot choose two with the same one
+ */
 record Definition(
     int version,
+    UUID secret,
     String text,
     List<String> sources,
     List<Join> joins,
@@ -26,11 +32,12 @@ record Definition(
   private static final JsonMapper JSON =
       JsonMapper.builder().disable(MapperFeature.AUTO_DETECT_IS_GETTERS).build();
 
-  static Definition of(QuerySettings settings, List<Relation> tables, List<ForeignKey> keys) {
+  static Definition of(
+      QuerySettings settings, List<Relation> tables, List<ForeignKey> keys, UUID secret) {
     List<String> sources = settings.sourceIds().stream().sorted().toList();
     boolean bootstrap = requireNonNullElse(settings.enableBootstrap(), true);
     return new Definition(
-            VERSION, settings.query(), sources, settings.joins(), bootstrap, tables, keys)
+            VERSION, secret, settings.query(), sources, settings.joins(), bootstrap, tables, keys)
         .only(table -> sources.contains(table.feed()));
   }
 
@@ -52,6 +59,7 @@ record Definition(
   Definition only(Predicate<Relation> test) {
     return new Definition(
         version,
+        secret,
         text,
         sources,
         joins,

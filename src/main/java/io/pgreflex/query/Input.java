@@ -8,6 +8,7 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.query.expression.Fingerprint;
 import io.pgreflex.query.plan.Table;
+import io.pgreflex.query.state.Id;
 import io.pgreflex.query.state.Packed;
 import io.pgreflex.query.state.Store;
 import io.pgreflex.value.Json;
@@ -23,11 +24,11 @@ final class Input {
   private final Relation shape;
   private final Layout layout;
 
-  Input(Table table, Relation shape) {
+  Input(Table table, Relation shape, Fingerprint fingerprint) {
     this.table = table;
     this.shape = shape;
     rows = table.rows();
-    layout = new Layout(table, shape);
+    layout = new Layout(table, shape, fingerprint);
   }
 
   /** Returns false for a row that is not kept and was sent only in part, which is left out. */
@@ -48,14 +49,14 @@ final class Input {
       remove(layout.id(requireNonNull(before)));
       return true;
     }
-    long id = layout.id(after);
-    long oldId = before == null ? id : layout.id(before);
+    Id id = layout.id(after);
+    Id oldId = before == null ? id : layout.id(before);
     byte[] old = rows.get(oldId);
     if (old == null && !layout.isWhole(after)) {
       return false;
     }
     byte[] row = layout.pack(id, after, old, micros);
-    if (oldId != id) {
+    if (!oldId.equals(id)) {
       remove(oldId);
       old = rows.get(id);
     }
@@ -63,7 +64,7 @@ final class Input {
     return true;
   }
 
-  long id(Tuple row) {
+  Id id(Tuple row) {
     return layout.id(row);
   }
 
@@ -79,30 +80,30 @@ final class Input {
   // Equal rows are numbered from 0, and the one with the highest number is the first to go.
   private boolean applyWithoutKey(@Nullable Tuple before, @Nullable Tuple after, long micros) {
     if (before != null) {
-      long hash = layout.id(before);
-      remove(Fingerprint.mix(hash, copies(hash) - 1));
+      Id values = layout.id(before);
+      remove(values.variant(copies(values) - 1));
     }
     if (after != null && layout.isWhole(after)) {
-      long hash = layout.id(after);
-      replace(null, layout.pack(Fingerprint.mix(hash, copies(hash)), after, null, micros), false);
+      Id values = layout.id(after);
+      replace(null, layout.pack(values.variant(copies(values)), after, null, micros), false);
     }
     return after == null || layout.isWhole(after);
   }
 
-  private long copies(long hash) {
+  private long copies(Id values) {
     long count = 0;
     long step = 1;
-    for (; has(hash, count + step - 1); step *= 2) {
+    for (; has(values, count + step - 1); step *= 2) {
       count += step;
     }
     for (step /= 2; step > 0; step /= 2) {
-      count += has(hash, count + step - 1) ? step : 0;
+      count += has(values, count + step - 1) ? step : 0;
     }
     return count;
   }
 
-  private boolean has(long hash, long copy) {
-    return rows.get(Fingerprint.mix(hash, copy)) != null;
+  private boolean has(Id values, long copy) {
+    return rows.get(values.variant(copy)) != null;
   }
 
   // A row that no scan lets through is kept only if a later update could need its values.
@@ -119,7 +120,7 @@ final class Input {
     }
   }
 
-  private void remove(long id) {
+  private void remove(Id id) {
     byte[] old = rows.get(id);
     if (old != null) {
       table.send(old, -1);

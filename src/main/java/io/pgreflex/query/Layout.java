@@ -2,12 +2,12 @@ package io.pgreflex.query;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pgreflex.event.Hash;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.query.expression.Fingerprint;
 import io.pgreflex.query.plan.Table;
+import io.pgreflex.query.state.Id;
 import io.pgreflex.query.state.Packed;
 import io.pgreflex.value.Column;
 import java.util.List;
@@ -24,13 +24,14 @@ final class Layout {
   private final int[] places;
   private final int[] inlineBytes;
   private final int identifying;
-  private final long seed;
+  private final Fingerprint fingerprint;
+  private final Id ofTable;
   private final Packed.Builder builder = new Packed.Builder();
 
   /**
    * @throws Fault of kind STALE if the kept rows do not fit this shape
    */
-  Layout(Table table, Relation shape) {
+  Layout(Table table, Relation shape, Fingerprint fingerprint) {
     List<Column> kept = table.columns();
     if (!keyOf(shape).equals(keyOf(table.relation()))) {
       throw stale("The key of " + shape.label() + " has changed.");
@@ -38,27 +39,26 @@ final class Layout {
     places = kept.stream().mapToInt(column -> placeOf(column, shape)).toArray();
     inlineBytes = kept.stream().mapToInt(Layout::inlineBytes).toArray();
     identifying = shape.key().isEmpty() ? kept.size() : shape.key().size();
-    seed = Hash.of(shape.feed() + " " + shape.label());
+    this.fingerprint = fingerprint;
+    ofTable = fingerprint.start().add(shape.feed()).add(shape.schema()).add(shape.name()).id();
   }
 
   static Fault stale(String problem) {
     return new Fault(Fault.Kind.STALE, problem, "Its tables must be read again.");
   }
 
-  /** A hash of the row's key or, without a key, of all that is kept. */
-  long id(Tuple row) {
-    long hash = seed;
+  /** Made from the row's key or, without a key, from all that is kept. */
+  Id id(Tuple row) {
+    fingerprint.start();
     for (int i = 0; i < identifying; i++) {
       int place = places[i];
-      if (place != CHANGE_TIME) {
-        boolean none = row.isNull(place) || !row.isSent(place);
-        int from = row.offset(place);
-        hash =
-            Fingerprint.mix(
-                hash, none ? 0 : Hash.of(seed, row.bytes(), from, from + row.length(place)));
+      if (place == CHANGE_TIME || row.isNull(place) || !row.isSent(place)) {
+        fingerprint.add(null);
+      } else {
+        fingerprint.addBytes(row.bytes(), row.offset(place), row.length(place));
       }
     }
-    return hash;
+    return fingerprint.id().plus(ofTable);
   }
 
   /** Whether every kept column was sent. */
@@ -74,7 +74,7 @@ final class Layout {
   /**
    * @param old gives what was not sent; null only if the row is whole
    */
-  byte[] pack(long id, Tuple row, byte @Nullable [] old, long micros) {
+  byte[] pack(Id id, Tuple row, byte @Nullable [] old, long micros) {
     for (int i = 0; i < places.length; i++) {
       int place = places[i];
       if (place == CHANGE_TIME) {

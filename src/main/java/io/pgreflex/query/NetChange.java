@@ -2,34 +2,42 @@ package io.pgreflex.query;
 
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.query.state.LongMap;
+import io.pgreflex.query.state.Id;
+import io.pgreflex.query.state.IdMap;
 import io.pgreflex.query.state.Memory;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the rows that enter and leave a result, and passes on only what differs in the end. */
 final class NetChange {
-  private static final int ENTRY_BYTES = 48;
+  private static final int ENTRY_BYTES = 72;
   private static final int ARRAY_BYTES = 20;
-  private static final Comparator<Entry> ORDER =
-      (a, b) -> a.turn != b.turn ? Long.compare(a.turn, b.turn) : Long.compare(a.id, b.id);
 
   private final Memory memory;
-  private final LongMap<Entry> entries;
+  private final IdMap<Entry> entries;
   private long turn;
 
-  private static final class Entry {
-    final long id;
+  private static final class Entry implements Comparable<Entry> {
+    final Id id;
     final long turn;
     byte @Nullable [] before;
     byte @Nullable [] after;
 
-    Entry(long id, long turn) {
+    Entry(Id id, long turn) {
       this.id = id;
       this.turn = turn;
+    }
+
+    // By values before ids, so that the order is the same under every secret.
+    @Override
+    public int compareTo(Entry other) {
+      int order = Long.compare(turn, other.turn);
+      order = order != 0 ? order : Arrays.compareUnsigned(after, other.after);
+      order = order != 0 ? order : Arrays.compareUnsigned(before, other.before);
+      return order != 0 ? order : id.compareTo(other.id);
     }
 
     long bytes() {
@@ -41,15 +49,15 @@ final class NetChange {
 
   NetChange(Memory memory) {
     this.memory = memory;
-    entries = new LongMap<>(memory);
+    entries = new IdMap<>(memory, entry -> entry.id.low());
   }
 
-  /** Rows that are first touched from now on come after those so far. Otherwise ids decide. */
+  /** Rows that are first touched from now on come after those so far. */
   void nextTurn() {
     turn++;
   }
 
-  void accept(long id, Tuple row, int sign) {
+  void accept(Id id, Tuple row, int sign) {
     Entry entry = entries.get(id);
     long bytes = entry == null ? 0 : entry.bytes();
     if (entry == null) {
@@ -72,16 +80,16 @@ final class NetChange {
       return;
     }
     List<Entry> all = entries.drain();
-    all.sort(ORDER);
+    Collections.sort(all);
     for (Entry entry : all) {
       if (entry.after == null) {
-        output.change(Operation.DELETE, entry.id, tuple(entry.before), null);
+        output.change(Operation.DELETE, entry.id.uuid(), tuple(entry.before), null);
       }
     }
     for (Entry entry : all) {
       if (entry.after != null) {
         Operation operation = entry.before == null ? Operation.INSERT : Operation.UPDATE;
-        output.change(operation, entry.id, tuple(entry.before), tuple(entry.after));
+        output.change(operation, entry.id.uuid(), tuple(entry.before), tuple(entry.after));
       }
       memory.add(-entry.bytes());
     }

@@ -6,6 +6,7 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.query.plan.Plan;
+import io.pgreflex.query.state.Id;
 import io.pgreflex.query.state.Memory;
 import io.pgreflex.value.Column;
 import io.pgreflex.value.Type;
@@ -13,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.Supplier;
 
 /** Gathers the rows that fail within a transaction, and tells those that still do at its end. */
@@ -23,12 +25,12 @@ final class NetFailures implements Plan.Reporter {
   private final Memory memory;
   private final Map<Failure, Integer> counts =
       new TreeMap<>(
-          Comparator.comparingLong(Failure::id)
+          Comparator.comparing(Failure::row)
               .thenComparing(Failure::reason)
-              .thenComparing(Failure::row));
+              .thenComparing(Failure::id));
   private boolean muted;
 
-  private record Failure(long id, String reason, String row) {
+  private record Failure(Id id, String reason, String row) {
     long bytes() {
       return ENTRY_BYTES + (long) reason.length() + row.length();
     }
@@ -50,7 +52,7 @@ final class NetFailures implements Plan.Reporter {
   }
 
   @Override
-  public void report(long id, int sign, String reason, Supplier<String> row) {
+  public void report(Id id, int sign, String reason, Supplier<String> row) {
     if (!muted) {
       Failure failure = new Failure(id, reason, row.get());
       int size = counts.size();
@@ -66,11 +68,12 @@ final class NetFailures implements Plan.Reporter {
     counts.forEach(
         (failure, count) -> {
           if (count > 0) {
+            UUID identity = failure.id.uuid();
             Event cause =
                 new Event(
-                    commit, 0, carrier, Operation.INSERT, null, Tuple.of(failure.row), failure.id);
+                    commit, 0, carrier, Operation.INSERT, null, Tuple.of(failure.row), identity);
             output.failure(
-                failure.id, "The query cannot evaluate a row: " + failure.reason + ".", cause);
+                identity, "The query cannot evaluate a row: " + failure.reason + ".", cause);
           }
           memory.add(-failure.bytes());
         });

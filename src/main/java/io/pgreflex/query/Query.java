@@ -58,7 +58,7 @@ public final class Query {
     changes = new NetChange(memory);
     Schema schema = new Schema(whole);
     try {
-      plan = new Plan(whole.text(), schema, memory, failures);
+      plan = new Plan(whole.text(), schema, whole.secret(), memory, failures);
     } catch (QueryError e) {
       throw new Fault(Fault.Kind.CONFIG, "Query " + id + ", " + e.getMessage(), "");
     }
@@ -75,9 +75,27 @@ public final class Query {
    */
   public static Query compile(
       QuerySettings settings, List<Relation> tables, List<ForeignKey> keys) {
-    Query query =
-        new Query(settings.id(), Definition.of(settings, tables, keys), settings.memoryLimitMb());
+    return compile(settings, tables, keys, null);
+  }
+
+  /**
+   * The same, as the successor of a query: its rows keep their identities, and those of its first
+   * transaction, the snapshot, go on with their waits.
+   */
+  public static Query compile(
+      QuerySettings settings,
+      List<Relation> tables,
+      List<ForeignKey> keys,
+      @Nullable Query earlier) {
+    UUID secret = earlier == null ? UUID.randomUUID() : earlier.definition.secret();
+    Definition whole = Definition.of(settings, tables, keys, secret);
+    Query query = new Query(settings.id(), whole, settings.memoryLimitMb());
     query.loaded();
+    if (earlier != null && whole.enableBootstrap()) {
+      query.plan.resumeWaitsOf(earlier.plan);
+      // Even an empty snapshot must be flushed, to let go of the earlier plan.
+      query.touched = true;
+    }
     return query;
   }
 
@@ -97,7 +115,8 @@ public final class Query {
   /** Whether a definition has the text, the joins and the sources of these settings. */
   public static boolean isCurrent(String definition, QuerySettings settings) {
     Definition saved = Definition.read(definition);
-    return saved != null && saved.asksTheSameAs(Definition.of(settings, List.of(), List.of()));
+    return saved != null
+        && saved.asksTheSameAs(Definition.of(settings, List.of(), List.of(), saved.secret()));
   }
 
   /** What {@link #restore} needs, as JSON. */
@@ -188,7 +207,7 @@ public final class Query {
     replay(
         (row, sign) -> {
           total[0]++;
-          UUID identity = new UUID(0, row.id());
+          UUID identity = row.id().uuid();
           Tuple tuple = wanted.test(identity) ? tuple(row, sign) : null;
           if (tuple != null) {
             rows.accept(identity, tuple);
@@ -255,7 +274,7 @@ public final class Query {
           plan.tables().stream()
               .filter(table -> table.relation().isSameTable(shape))
               .findAny()
-              .map(table -> new Input(table, shape));
+              .map(table -> new Input(table, shape, plan.fingerprint()));
       inputs.put(shape, input);
     }
     return input.orElse(null);

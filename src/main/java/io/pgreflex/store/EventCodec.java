@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,7 @@ final class EventCodec {
   private static final int NEW_SHAPE = 2;
   private static final int BEFORE = 4;
   private static final int AFTER = 8;
+  private static final int IDENTITY = 16;
 
   // Equal shapes must be one instance, since others cache by identity.
   private final Map<Relation, Relation> known = new ConcurrentHashMap<>();
@@ -44,12 +46,15 @@ final class EventCodec {
     Commit commit = null;
     for (Event event : slice.events()) {
       boolean newCommit = !event.commit().equals(commit);
+      UUID identity = event.identity();
+      boolean identified = !identity.equals(Event.NO_IDENTITY);
       Integer shape = shapes.putIfAbsent(event.relation(), shapes.size());
       out.writeByte(
           (newCommit ? NEW_COMMIT : 0)
               | (shape == null ? NEW_SHAPE : 0)
               | (event.before() != null ? BEFORE : 0)
-              | (event.after() != null ? AFTER : 0));
+              | (event.after() != null ? AFTER : 0)
+              | (identified ? IDENTITY : 0));
       commit = event.commit();
       if (newCommit) {
         write(out, commit.source());
@@ -61,7 +66,11 @@ final class EventCodec {
         out.writeInt(shape);
       }
       out.writeByte(event.operation().name().charAt(0));
-      out.writeLong(event.ordinal()).writeLong(event.identity());
+      out.writeLong(event.ordinal());
+      if (identified) {
+        out.writeLong(identity.getMostSignificantBits())
+            .writeLong(identity.getLeastSignificantBits());
+      }
       write(out, event.before());
       write(out, event.after());
     }
@@ -88,7 +97,8 @@ final class EventCodec {
       Relation shape = shapes.get((flags & NEW_SHAPE) != 0 ? shapes.size() - 1 : in.getInt());
       Operation operation = operation(in.get());
       long ordinal = in.getLong();
-      long identity = in.getLong();
+      UUID identity =
+          (flags & IDENTITY) != 0 ? new UUID(in.getLong(), in.getLong()) : Event.NO_IDENTITY;
       Tuple before = (flags & BEFORE) != 0 ? Tuple.read(in) : null;
       Tuple after = (flags & AFTER) != 0 ? Tuple.read(in) : null;
       events.add(

@@ -58,7 +58,7 @@ class FormatsTest {
     Event row = new Event(snapshot, 0, query, Operation.INSERT, null, Tuple.of("1", "a"), 255);
 
     assertThat(summary(DEBEZIUM.parcels(row).get(0)))
-        .isEqualTo("\"00000000000000ff\" \"r\" null {\"id\":1,\"note\":\"a\"}");
+        .isEqualTo("\"00000000-0000-0000-0000-0000000000ff\" \"r\" null {\"id\":1,\"note\":\"a\"}");
     assertThat(body(new Envelope(false).parcels(row).get(0)).get("query").asText())
         .isEqualTo("spend");
   }

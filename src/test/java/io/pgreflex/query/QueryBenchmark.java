@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -36,10 +37,10 @@ final class QueryBenchmark {
   static final Output DISCARD =
       new Output() {
         @Override
-        public void change(Operation operation, long identity, Tuple before, Tuple after) {}
+        public void change(Operation operation, UUID identity, Tuple before, Tuple after) {}
 
         @Override
-        public void failure(long identity, String reason, Event cause) {}
+        public void failure(UUID identity, String reason, Event cause) {}
       };
 
   private QueryBenchmark(String text, int customers, int orders) {

@@ -148,7 +148,7 @@ class QueryTest {
     Shop old =
         new Shop("MATCH (o:orders)-[:PLACED_BY]->(c) WHERE o.id < 3 RETURN c.name, o.id, o.status");
     Shop edited =
-        new Shop(
+        old.successor(
             "MATCH (c:customers)<-[:PLACED_BY]-(o) WHERE o.id > 1 RETURN o.id, c.name, o.total");
     for (Shop shop : List.of(old, edited)) {
       shop.insert(CUSTOMERS, "7|Ada|NULL");

@@ -8,12 +8,13 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Tuple;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Keeps what a query emits, with each row as its values between bars. */
 final class Recorder implements Output {
-  record Change(Operation operation, long identity, String before, String after) {
+  record Change(Operation operation, UUID identity, String before, String after) {
     @Override
     public String toString() {
       return switch (operation) {
@@ -28,12 +29,12 @@ final class Recorder implements Output {
   final List<String> failures = new ArrayList<>();
 
   @Override
-  public void change(Operation operation, long identity, Tuple before, Tuple after) {
+  public void change(Operation operation, UUID identity, Tuple before, Tuple after) {
     changes.add(new Change(operation, identity, text(before), text(after)));
   }
 
   @Override
-  public void failure(long identity, String reason, Event cause) {
+  public void failure(UUID identity, String reason, Event cause) {
     failures.add(reason + " " + cause.after().text(0));
   }
 

@@ -104,14 +104,20 @@ class SavedStateTest {
   // version.
   @Test
   void theSavedFormAndTheIdentitiesNeverChange() {
-    Shop shop = new Shop("MATCH (o:orders)-[:PLACED_BY]->(c) RETURN c.name, o.total");
+    String definition =
+        new Shop("MATCH (o:orders)-[:PLACED_BY]->(c) RETURN c.name, o.total")
+            .query()
+            .definition()
+            .replaceFirst("[-0-9a-f]{36}", "01234567-89ab-cdef-0123-456789abcdef");
+    Shop shop = new Shop(Query.restore("q", definition, null));
+    shop.query().loaded();
     shop.insert(ORDERS, "1|7|2.50|new").insert(CUSTOMERS, "7|Ada|NULL").commit();
     assertThat(
             HexFormat.of().formatHex(shop.running.save().chunks().get(0))
                 + " "
                 + shop.running.result().changes.get(0).identity())
         .isEqualTo(
-            "010811020ecd612b5619f90131013704322e3530040e5a2e3b6f08c351e6013703416461 9223190970655978386");
+            "01081968e9f9a71ff690ebfabf6d71ba3c76910131013704322e35300416726253caae3454733cbe3d63b5471155013703416461 7d7518ef-3150-d49e-397e-dab2e4e0d350");
   }
 
   @Test

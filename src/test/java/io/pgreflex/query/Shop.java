@@ -99,6 +99,13 @@ final class Shop {
     return this;
   }
 
+  /** An edit of this query, over empty tables. */
+  Shop successor(String text) {
+    return new Shop(
+        Query.compile(
+            Running.settings(text), List.of(ORDERS, CUSTOMERS), List.of(PLACED_BY), query()));
+  }
+
   Shop restart() {
     running.restart();
     return this;

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -115,7 +116,7 @@ class SqlOracleTest {
     private final Statement sql;
     private final Running steady;
     private final Running restarted;
-    private final Map<Long, String> follower = new HashMap<>();
+    private final Map<UUID, String> follower = new HashMap<>();
 
     Subject(List<String> shape, Capture capture, Statement sql) {
       title = shape.get(0);
@@ -132,7 +133,9 @@ class SqlOracleTest {
               null,
               null);
       steady = new Running(Query.compile(settings, capture.tables(), capture.foreignKeys()));
-      restarted = new Running(Query.compile(settings, capture.tables(), capture.foreignKeys()));
+      restarted =
+          new Running(
+              Query.compile(settings, capture.tables(), capture.foreignKeys(), steady.query()));
       follower.putAll(rowsOf(steady));
     }
 
@@ -209,7 +212,7 @@ class SqlOracleTest {
       return running.commit(events.get(0).commit());
     }
 
-    private static Map<Long, String> rowsOf(Running running) {
+    private static Map<UUID, String> rowsOf(Running running) {
       return running.result().changes.stream()
           .collect(Collectors.toMap(Change::identity, Change::after));
     }

@@ -33,6 +33,20 @@ class TimeTest {
   }
 
   @Test
+  void aResyncKeepsTheWaitsOfRowsThatStillMeetTheCondition() {
+    Shop old = new Shop(UNPAID);
+    old.at("12:00").insert(ORDERS, "1|7|5|unpaid").insert(ORDERS, "2|7|5|unpaid").commit();
+    old.at("12:10").insert(ORDERS, "3|7|5|unpaid").commit();
+    Shop shop = old.restart().successor("\n" + UNPAID).at("12:20");
+    shop.insert(ORDERS, "1|7|5|unpaid").insert(ORDERS, "2|7|5|paid").insert(ORDERS, "3|7|5|unpaid");
+    assertThat(shop.insert(ORDERS, "4|7|5|unpaid").commit()).containsExactly("+1");
+    assertThat(shop.at("12:21").update(ORDERS, "2|7|5|unpaid").commit()).isEmpty();
+    assertThat(shop.restart().at("12:25").commit()).containsExactly("+3");
+    assertThat(shop.at("12:35").commit()).containsExactly("+4");
+    assertThat(shop.at("12:36").commit()).containsExactly("+2");
+  }
+
+  @Test
   void onlyACommittedBreakStartsTheWaitAgain() {
     Shop shop = new Shop(UNPAID + ", o.total");
     shop.at("12:00").insert(ORDERS, "1|7|5|unpaid").commit();
@@ -136,7 +150,8 @@ class TimeTest {
       })
   void restartsChangeNothingThatIsEmittedWhateverTheCommitTimes(String rest) {
     Shop steady = new Shop("MATCH (o:orders) " + rest);
-    Shop restarted = new Shop("MATCH (o:orders) " + rest);
+    Shop restarted = new Shop(Query.restore("q", steady.query().definition(), null));
+    restarted.query().loaded();
     Random random = new Random(1);
     int emitted = 0;
     for (int minute = 5; minute < 600; minute++) {

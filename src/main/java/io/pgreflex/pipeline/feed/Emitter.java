@@ -7,6 +7,7 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.query.Output;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Makes events of the changes to a query's result. */
@@ -34,7 +35,7 @@ final class Emitter implements Output {
 
   @Override
   public void change(
-      Operation operation, long identity, @Nullable Tuple before, @Nullable Tuple after) {
+      Operation operation, UUID identity, @Nullable Tuple before, @Nullable Tuple after) {
     Event event =
         new Event(commit, firstOrdinal + changes++, result, operation, before, after, identity);
     for (Outlet outlet : outlets) {
@@ -43,7 +44,7 @@ final class Emitter implements Output {
   }
 
   @Override
-  public void failure(long identity, String reason, Event cause) {
+  public void failure(UUID identity, String reason, Event cause) {
     errors.add(
         new Event(
             commit,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
@@ -111,16 +112,17 @@ final class Resync {
         live.put(id, load(settings));
       }
     }
-    Seeding seeding = new Seeding(roster, tenancy, outdated);
+    Map<String, Query> old = new HashMap<>();
+    outdated.stream()
+        .filter(settings -> saved.containsKey(settings.id()))
+        .forEach(settings -> old.put(settings.id(), load(settings).query()));
+    Seeding seeding = new Seeding(roster, tenancy, outdated, old);
     if (!roster.hasStarted()) {
       checkReactions(
           Stream.concat(live.values().stream().map(LiveQuery::result), seeding.results()));
     }
     List<LiveQuery> seeded = seeding.perform();
-    Map<String, Query> old = new HashMap<>();
-    outdated.stream()
-        .filter(settings -> saved.containsKey(settings.id()))
-        .forEach(settings -> old.put(settings.id(), load(settings).query()));
+
     seeded.forEach(query -> live.put(query.id(), query));
     store.transaction(
         () -> {
@@ -166,7 +168,7 @@ final class Resync {
     Emitter emitter = query.emitter(store.source().nextFeedNumber(), List.of(outlet));
     emitter.begin(Commit.ofSnapshot(tenancy.source(), start));
     if (before == null && member.subscriber().reaction().mirrors()) {
-      emitter.change(Operation.TRUNCATE, 0, null, null);
+      emitter.change(Operation.TRUNCATE, Event.NO_IDENTITY, null, null);
     }
     query.query().differenceFrom(before, emitter);
     outlet.endTransaction();

@@ -27,13 +27,14 @@ final class Seeding {
   private final Map<QuerySettings, Query> queries = new LinkedHashMap<>();
 
   /** Compiles the queries, so that a mistake shows before any row is read. */
-  Seeding(Roster roster, Tenancy tenancy, List<QuerySettings> settings) {
+  Seeding(Roster roster, Tenancy tenancy, List<QuerySettings> settings, Map<String, Query> old) {
     this.roster = roster;
     this.tenancy = tenancy;
     Capture capture = tenancy.capture();
     for (QuerySettings each : settings) {
       try {
-        queries.put(each, Query.compile(each, capture.tables(), capture.foreignKeys()));
+        queries.put(
+            each, Query.compile(each, capture.tables(), capture.foreignKeys(), old.get(each.id())));
       } catch (Fault e) {
         throw QueryFault.blame(each.id(), e);
       }

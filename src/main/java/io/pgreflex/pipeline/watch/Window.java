@@ -38,7 +38,7 @@ final class Window {
 
   void apply(Event change) {
     total += (change.after() == null ? 0 : 1) - (change.before() == null ? 0 : 1);
-    UUID id = new UUID(0, change.identity());
+    UUID id = change.identity();
     if (covers(id)) {
       put(id, change.after());
     }

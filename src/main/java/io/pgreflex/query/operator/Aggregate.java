@@ -4,7 +4,8 @@ import io.pgreflex.query.expression.Bag;
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.Fingerprint;
 import io.pgreflex.query.expression.RowError;
-import io.pgreflex.query.state.LongMap;
+import io.pgreflex.query.state.Id;
+import io.pgreflex.query.state.IdMap;
 import io.pgreflex.query.state.Memory;
 import java.util.Arrays;
 import java.util.List;
@@ -19,14 +20,16 @@ import org.jspecify.annotations.Nullable;
  * transaction, so the row itself is never kept.
  */
 public final class Aggregate extends Operator {
-  private static final int GROUP_BYTES = 72;
+  private static final int GROUP_BYTES = 96;
   private static final int ACCUMULATOR_BYTES = 52;
+  private static final Id ONLY_GROUP = new Id(2, 2);
 
   private final Grouping grouping;
+  private final Fingerprint fingerprint;
   private final Failures failures;
   private final Memory memory;
-  private final LongMap<Group> groups;
-  private final LongMap<Group> touched;
+  private final IdMap<Group> groups;
+  private final IdMap<Group> touched;
 
   /**
    * @param identity the values that make a group
@@ -42,12 +45,12 @@ public final class Aggregate extends Operator {
       Failures resultFailures) {}
 
   private static final class Group {
-    final long id;
+    final Id id;
     // The keys of each member. Equal ones may be written differently, and the least is shown.
     final Bag spellings;
     final Accumulator[] accumulators;
 
-    Group(long id, List<Supplier<Accumulator>> suppliers, Memory memory) {
+    Group(Id id, List<Supplier<Accumulator>> suppliers, Memory memory) {
       this.id = id;
       spellings = new Bag(memory);
       accumulators = new Accumulator[suppliers.size()];
@@ -55,15 +58,21 @@ public final class Aggregate extends Operator {
     }
   }
 
-  public Aggregate(Operator input, Grouping grouping, Failures failures, Memory memory) {
+  public Aggregate(
+      Operator input,
+      Grouping grouping,
+      Fingerprint fingerprint,
+      Failures failures,
+      Memory memory) {
     this.grouping = grouping;
+    this.fingerprint = fingerprint;
     this.failures = failures;
     this.memory = memory;
-    groups = new LongMap<>(memory);
-    touched = new LongMap<>(memory);
+    groups = new IdMap<>(memory, group -> group.id.low());
+    touched = new IdMap<>(memory, group -> group.id.low());
     input.sendTo(this::accept);
     if (grouping.keys().isEmpty()) {
-      touch(0).spellings.add(new Object[0], 1);
+      touch(ONLY_GROUP).spellings.add(new Object[0], 1);
     }
   }
 
@@ -78,13 +87,11 @@ public final class Aggregate extends Operator {
   }
 
   private void accept(Row row, int sign) {
-    long id = 0;
+    Id id;
     @Nullable Object[] keys;
     @Nullable Object[] arguments;
     try {
-      for (int i = 0; i < grouping.identity().size(); i++) {
-        id = Fingerprint.mix(id, Fingerprint.of(grouping.identity().get(i).eval(row.slots())));
-      }
+      id = grouping.keys().isEmpty() ? ONLY_GROUP : groupOf(row);
       keys = Expression.evalAll(grouping.keys(), row.slots());
       arguments = Expression.evalAll(grouping.arguments(), row.slots());
     } catch (RuntimeException e) {
@@ -106,7 +113,15 @@ public final class Aggregate extends Operator {
     }
   }
 
-  private Group touch(long id) {
+  private Id groupOf(Row row) {
+    fingerprint.start();
+    for (int i = 0; i < grouping.identity().size(); i++) {
+      fingerprint.add(grouping.identity().get(i).eval(row.slots()));
+    }
+    return fingerprint.id();
+  }
+
+  private Group touch(Id id) {
     Group group = groups.get(id);
     if (group == null) {
       group = new Group(id, grouping.accumulators(), memory);

@@ -1,5 +1,6 @@
 package io.pgreflex.query.operator;
 
+import io.pgreflex.query.state.Id;
 import io.pgreflex.query.state.Memory;
 
 /** Each left row, with one more slot that says whether any right row matches it. */
@@ -9,7 +10,7 @@ public final class ExistsJoin extends HashJoin {
   }
 
   @Override
-  void leftChanged(Row left, long key, int sign, Receiver receiver) {
+  void leftChanged(Row left, Id key, int sign, Receiver receiver) {
     // Stopping at the first match would make it a matter of chance which failures are reported.
     boolean exists =
         pairing.keysSuffice() ? hasPair(left, key, null) : pairs(left, key, sign, (pair, s) -> {});
@@ -17,7 +18,7 @@ public final class ExistsJoin extends HashJoin {
   }
 
   @Override
-  void matchChanged(Row left, Row pair, long key, int sign) {
+  void matchChanged(Row left, Row pair, Id key, int sign) {
     if (!hasPair(left, key, pair)) {
       next().accept(left.with(sign < 0), -1);
       next().accept(left.with(sign > 0), 1);

@@ -3,6 +3,7 @@ package io.pgreflex.query.operator;
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.Fingerprint;
 import io.pgreflex.query.expression.RowError;
+import io.pgreflex.query.state.Id;
 import io.pgreflex.query.state.Memory;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,14 +11,14 @@ import org.jspecify.annotations.Nullable;
 /** What all joins share: both sides are indexed, and a change of one looks up the other. */
 abstract class HashJoin extends Operator {
   // Of a row with a null in its key, which matches nothing and so is never indexed.
-  private static final long NO_KEY = 0;
+  private static final Id NO_KEY = new Id(0, 1);
 
   final Pairing pairing;
   private final Index lefts;
   private final Index rights;
 
   private interface Keyed {
-    void accept(Row row, long key, int sign);
+    void accept(Row row, Id key, int sign);
   }
 
   HashJoin(Pairing pairing, Memory memory) {
@@ -29,10 +30,10 @@ abstract class HashJoin extends Operator {
   }
 
   /** Passes on all that a left row contributes. */
-  abstract void leftChanged(Row left, long key, int sign, Receiver receiver);
+  abstract void leftChanged(Row left, Id key, int sign, Receiver receiver);
 
   /** A right row came or went that makes this pair with this left row. */
-  abstract void matchChanged(Row left, Row pair, long key, int sign);
+  abstract void matchChanged(Row left, Row pair, Id key, int sign);
 
   @Override
   public final void replay(Receiver receiver) {
@@ -41,7 +42,7 @@ abstract class HashJoin extends Operator {
   }
 
   /** Passes on the pairs of a left row, and says whether it has any. */
-  final boolean pairs(Row left, long key, int sign, Receiver receiver) {
+  final boolean pairs(Row left, Id key, int sign, Receiver receiver) {
     return rights.forEach(
         key,
         right -> {
@@ -55,21 +56,22 @@ abstract class HashJoin extends Operator {
   }
 
   /** Whether a left row has any pair but this one. It reports no failure. */
-  final boolean hasPair(Row left, long key, @Nullable Row besides) {
+  final boolean hasPair(Row left, Id key, @Nullable Row besides) {
     return rights.anyMatch(
         key,
         right -> {
           Row pair = left.joinedTo(right);
-          return (besides == null || pair.id() != besides.id()) && holds(pair, 1, (r, s, e) -> {});
+          return (besides == null || !pair.id().equals(besides.id()))
+              && holds(pair, 1, (r, s, e) -> {});
         });
   }
 
-  private void acceptLeft(Row left, long key, int sign) {
+  private void acceptLeft(Row left, Id key, int sign) {
     index(lefts, left, key, sign);
     leftChanged(left, key, sign, next());
   }
 
-  private void acceptRight(Row right, long key, int sign) {
+  private void acceptRight(Row right, Id key, int sign) {
     index(rights, right, key, sign);
     lefts.forEach(
         key,
@@ -92,17 +94,17 @@ abstract class HashJoin extends Operator {
     }
   }
 
-  private static void index(Index index, Row row, long key, int sign) {
-    if (key != NO_KEY && sign > 0) {
+  private static void index(Index index, Row row, Id key, int sign) {
+    if (!key.equals(NO_KEY) && sign > 0) {
       index.add(key, row);
-    } else if (key != NO_KEY) {
+    } else if (!key.equals(NO_KEY)) {
       index.remove(key, row);
     }
   }
 
-  private static Receiver keyed(Pairing.Side side, Keyed then) {
+  private Receiver keyed(Pairing.Side side, Keyed then) {
     return (row, sign) -> {
-      long key;
+      Id key;
       try {
         key = keyOf(row, side.key());
       } catch (RuntimeException e) {
@@ -113,15 +115,16 @@ abstract class HashJoin extends Operator {
     };
   }
 
-  private static long keyOf(Row row, List<Expression> parts) {
-    long key = 0;
+  // A hash is enough, since the condition compares the keys of each pair that it finds.
+  private Id keyOf(Row row, List<Expression> parts) {
+    Fingerprint key = pairing.fingerprint().start();
     for (int i = 0; i < parts.size(); i++) {
       Object part = parts.get(i).eval(row.slots());
       if (part == null) {
         return NO_KEY;
       }
-      key = Fingerprint.mix(key, Fingerprint.of(part));
+      key.add(part);
     }
-    return key | 1;
+    return new Id(key.hash(), 0);
   }
 }

@@ -2,7 +2,8 @@ package io.pgreflex.query.operator;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pgreflex.query.state.LongMap;
+import io.pgreflex.query.state.Id;
+import io.pgreflex.query.state.IdMap;
 import io.pgreflex.query.state.Memory;
 import java.util.Arrays;
 import java.util.function.Predicate;
@@ -10,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one side of a join, by the hash of their join key.
+ * The rows of one side of a join, by a hash of their join key, whose low half is 0.
  *
  * <p>An entry is a {@link Row} or, for rows straight from a scan, just the array that the table
  * holds anyway. A key's bucket is one entry, a short array of them with gaps, or a map of them by
@@ -22,32 +23,32 @@ final class Index {
 
   private final @Nullable Scan scan;
   private final Memory memory;
-  private final LongMap<Object> buckets;
+  private final IdMap<Object> buckets;
 
   Index(Operator input, Memory memory) {
     scan = input instanceof Scan direct ? direct : null;
     this.memory = memory;
-    buckets = new LongMap<>(memory);
+    buckets = new IdMap<>(memory, bucket -> 0);
   }
 
-  void add(long key, Row row) {
+  void add(Id key, Row row) {
     Object entry = scan == null ? row : requireNonNull(row.slots()[0]);
     memory.add(scan == null ? row.footprint() : 0);
     Object bucket = buckets.get(key);
     if (bucket == null) {
       buckets.put(key, entry);
-    } else if (bucket instanceof LongMap) {
+    } else if (bucket instanceof IdMap) {
       many(bucket).put(row.id(), entry);
     } else if (!(bucket instanceof Object[] few && fillGap(few, entry))) {
       buckets.put(key, grown(bucket, entry));
     }
   }
 
-  void remove(long key, Row row) {
+  void remove(Id key, Row row) {
     memory.add(scan == null ? -row.footprint() : 0);
     Object bucket = buckets.get(key);
-    if (bucket instanceof LongMap) {
-      LongMap<Object> many = many(bucket);
+    if (bucket instanceof IdMap) {
+      IdMap<Object> many = many(bucket);
       many.remove(row.id());
       if (many.size() == 0) {
         many.release();
@@ -62,18 +63,18 @@ final class Index {
   }
 
   /** Tests the rows of a key until one passes. */
-  boolean anyMatch(long key, Predicate<Row> test) {
+  boolean anyMatch(Id key, Predicate<Row> test) {
     return visit(buckets.get(key), test, false);
   }
 
   /** Tests every row of a key, and says whether any passed. */
-  boolean forEach(long key, Predicate<Row> test) {
+  boolean forEach(Id key, Predicate<Row> test) {
     return visit(buckets.get(key), test, true);
   }
 
   private boolean visit(@Nullable Object bucket, Predicate<Row> test, boolean all) {
     @Nullable Object[] entries;
-    if (bucket instanceof LongMap<?> many) {
+    if (bucket instanceof IdMap<?> many) {
       entries = many.valuesWithGaps();
     } else if (bucket instanceof Object[] few) {
       entries = few;
@@ -104,7 +105,7 @@ final class Index {
     for (int i = 0; i < few.length; i++) {
       if (scan != null
           ? few[i] == row.slots()[0]
-          : (few[i] instanceof Row held && held.id() == row.id())) {
+          : (few[i] instanceof Row held && held.id().equals(row.id()))) {
         few[i] = null;
       }
       anyLeft |= few[i] != null;
@@ -121,7 +122,7 @@ final class Index {
       memory.add(bytes(larger));
       return larger;
     }
-    LongMap<Object> many = new LongMap<>(memory);
+    IdMap<Object> many = new IdMap<>(memory, each -> row(each).id().low());
     Stream.concat(Stream.of(full), Stream.of(entry))
         .forEach(each -> many.put(row(each).id(), each));
     return many;
@@ -136,7 +137,7 @@ final class Index {
   }
 
   @SuppressWarnings("unchecked")
-  private static LongMap<Object> many(Object bucket) {
-    return (LongMap<Object>) bucket;
+  private static IdMap<Object> many(Object bucket) {
+    return (IdMap<Object>) bucket;
   }
 }

@@ -1,5 +1,6 @@
 package io.pgreflex.query.operator;
 
+import io.pgreflex.query.state.Id;
 import io.pgreflex.query.state.Memory;
 
 /** Each pair of a left and a right row that match. */
@@ -9,12 +10,12 @@ public final class InnerJoin extends HashJoin {
   }
 
   @Override
-  void leftChanged(Row left, long key, int sign, Receiver receiver) {
+  void leftChanged(Row left, Id key, int sign, Receiver receiver) {
     pairs(left, key, sign, receiver);
   }
 
   @Override
-  void matchChanged(Row left, Row pair, long key, int sign) {
+  void matchChanged(Row left, Row pair, Id key, int sign) {
     next().accept(pair, sign);
   }
 }

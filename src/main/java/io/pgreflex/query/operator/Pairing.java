@@ -1,6 +1,7 @@
 package io.pgreflex.query.operator;
 
 import io.pgreflex.query.expression.Expression;
+import io.pgreflex.query.expression.Fingerprint;
 import java.util.List;
 
 /**
@@ -11,7 +12,12 @@ import java.util.List;
  * @param keysSuffice whether the condition says no more than that, and so cannot fail
  */
 public record Pairing(
-    Side left, Side right, Expression condition, boolean keysSuffice, Failures failures) {
+    Side left,
+    Side right,
+    Expression condition,
+    boolean keysSuffice,
+    Fingerprint fingerprint,
+    Failures failures) {
   /** An input, with the values by which its rows are looked up. */
   public record Side(Operator input, int width, List<Expression> key, Failures failures) {}
 }

@@ -2,16 +2,17 @@ package io.pgreflex.query.operator;
 
 import io.pgreflex.query.expression.Footprint;
 import io.pgreflex.query.expression.Order;
+import io.pgreflex.query.state.Id;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A row between two operators. Its slots are never changed.
  *
- * @param id a hash of what identifies it: the keys of the matched rows, or the group
+ * @param id made from what identifies it: the keys of the matched rows, or the group
  */
 @SuppressWarnings("ArrayRecordComponent") // Rows are compared by id, and the array is the point.
-public record Row(long id, @Nullable Object[] slots) {
+public record Row(Id id, @Nullable Object[] slots) {
   /** The same row, with one more slot. */
   Row with(@Nullable Object value) {
     @Nullable Object[] longer = Arrays.copyOf(slots, slots.length + 1);
@@ -23,7 +24,7 @@ public record Row(long id, @Nullable Object[] slots) {
   Row joinedTo(Row right) {
     @Nullable Object[] both = Arrays.copyOf(slots, slots.length + right.slots.length);
     System.arraycopy(right.slots, 0, both, slots.length, right.slots.length);
-    return new Row(id + right.id, both);
+    return new Row(id.plus(right.id), both);
   }
 
   boolean hasSameSlots(@Nullable Row other) {
@@ -31,6 +32,6 @@ public record Row(long id, @Nullable Object[] slots) {
   }
 
   long footprint() {
-    return 24 + Footprint.of(slots);
+    return 56 + Footprint.of(slots);
   }
 }

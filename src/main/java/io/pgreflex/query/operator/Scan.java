@@ -1,7 +1,6 @@
 package io.pgreflex.query.operator;
 
 import io.pgreflex.query.expression.Expression;
-import io.pgreflex.query.expression.Fingerprint;
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.state.Packed;
 import io.pgreflex.query.state.Store;
@@ -34,7 +33,7 @@ public final class Scan extends Operator {
   }
 
   Row rowOf(byte[] packed) {
-    return new Row(Fingerprint.mix(Packed.id(packed), occurrence), new Object[] {packed});
+    return new Row(Packed.id(packed).variant(occurrence), new Object[] {packed});
   }
 
   private boolean pass(byte[] packed, int sign, Receiver receiver) {

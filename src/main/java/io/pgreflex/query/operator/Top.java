@@ -26,7 +26,7 @@ public final class Top extends Operator {
     this.skip = skip;
     this.limit = limit;
     this.memory = memory;
-    order = Comparator.comparing(Row::slots, bySlots).thenComparingLong(Row::id);
+    order = Comparator.comparing(Row::slots, bySlots).thenComparing(Row::id);
     ahead = new TreeSet<>(order);
     window = new TreeSet<>(order);
     behind = new TreeSet<>(order);

@@ -2,6 +2,7 @@ package io.pgreflex.query.operator;
 
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.Fingerprint;
+import io.pgreflex.query.state.Id;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,22 +14,23 @@ import java.util.Map;
  */
 public final class Unwind extends Stateless {
   private final Expression list;
+  private final Fingerprint fingerprint;
 
-  public Unwind(Operator input, Expression list, Failures failures) {
+  public Unwind(Operator input, Expression list, Fingerprint fingerprint, Failures failures) {
     super(input, failures);
     this.list = list;
+    this.fingerprint = fingerprint;
   }
 
   @Override
   List<Row> apply(Row row) {
     Object value = list.eval(row.slots());
     List<?> items = value instanceof List<?> all ? all : value == null ? List.of() : List.of(value);
-    Map<Long, Integer> seen = new HashMap<>();
+    Map<Id, Integer> seen = new HashMap<>();
     List<Row> rows = new ArrayList<>(items.size());
     for (Object item : items) {
-      long hash = Fingerprint.mix(row.id(), Fingerprint.of(item));
-      long id = Fingerprint.mix(hash, seen.merge(hash, 1, Integer::sum));
-      rows.add(new Row(id, row.with(item).slots()));
+      Id id = fingerprint.start().add(row.id()).add(item).id();
+      rows.add(new Row(id.variant(seen.merge(id, 1, Integer::sum)), row.with(item).slots()));
     }
     return rows;
   }

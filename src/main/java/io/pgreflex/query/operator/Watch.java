@@ -5,7 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.pgreflex.query.expression.Footprint;
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.state.Clock;
-import io.pgreflex.query.state.LongMap;
+import io.pgreflex.query.state.Id;
+import io.pgreflex.query.state.IdMap;
 import io.pgreflex.query.state.Memory;
 import io.pgreflex.query.state.Packed;
 import io.pgreflex.query.state.Store;
@@ -19,20 +20,22 @@ import org.jspecify.annotations.Nullable;
  * and is the one operator with state of its own to save.
  */
 public final class Watch extends Operator {
-  private static final int ENTRY_BYTES = 96;
+  private static final int ENTRY_BYTES = 120;
 
   private final History history;
   private final Store memos;
   private final Clock clock;
   private final Failures failures;
   private final Memory memory;
-  private final LongMap<Entry> entries;
-  private final LongMap<Entry> touched;
+  private final IdMap<Entry> entries;
+  private final IdMap<Entry> touched;
   private final TreeSet<Entry> timers =
-      new TreeSet<>(Comparator.<Entry>comparingLong(e -> e.due).thenComparingLong(e -> e.id));
+      new TreeSet<>(Comparator.<Entry>comparingLong(e -> e.due).thenComparing(e -> e.id));
+
+  private @Nullable Store inherited;
 
   private static final class Entry {
-    final long id;
+    final Id id;
     @Nullable Row current;
     // The rest is as of the last flush.
     @Nullable Row judged;
@@ -40,7 +43,7 @@ public final class Watch extends Operator {
     @Nullable RowError error;
     long due = Clock.NEVER;
 
-    Entry(long id) {
+    Entry(Id id) {
       this.id = id;
     }
   }
@@ -52,13 +55,18 @@ public final class Watch extends Operator {
     this.clock = clock;
     this.failures = failures;
     this.memory = memory;
-    entries = new LongMap<>(memory);
-    touched = new LongMap<>(memory);
+    entries = new IdMap<>(memory, entry -> entry.id.low());
+    touched = new IdMap<>(memory, entry -> entry.id.low());
     input.sendTo(this::accept);
   }
 
   public long nextDue() {
     return timers.isEmpty() ? Clock.NEVER : timers.first().due;
+  }
+
+  /** Until the end of this transaction, a new row takes up the memo that it has there. */
+  public void inheritFrom(Watch earlier) {
+    inherited = earlier.memos;
   }
 
   @Override
@@ -82,6 +90,7 @@ public final class Watch extends Operator {
         send(entry, 1);
       }
     }
+    inherited = null;
   }
 
   @Override
@@ -112,7 +121,7 @@ public final class Watch extends Operator {
   }
 
   private void judge(Entry entry, Row row, boolean changed) {
-    byte[] saved = memos.get(entry.id);
+    byte[] saved = (inherited != null ? inherited : memos).get(entry.id);
     List<@Nullable String> memo = saved == null ? List.of() : Packed.texts(saved);
     History.Verdict verdict;
     try {
@@ -129,7 +138,7 @@ public final class Watch extends Operator {
     }
     if (verdict.memo().isEmpty()) {
       memos.remove(entry.id);
-    } else if (!verdict.memo().equals(memo)) {
+    } else if (inherited != null || !verdict.memo().equals(memo)) {
       memos.put(Packed.of(entry.id, verdict.memo()));
     }
   }

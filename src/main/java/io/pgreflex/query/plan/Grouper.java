@@ -60,7 +60,12 @@ final class Grouper {
             ? "Distinct "
             : "Aggregate " + Plan.text(different, ", ") + (keys.isEmpty() ? "" : " by ");
     Aggregate operator =
-        new Aggregate(flow.operator(), grouping, plan.failures(flow.scope()), plan.memory());
+        new Aggregate(
+            flow.operator(),
+            grouping,
+            plan.fingerprint(),
+            plan.failures(flow.scope()),
+            plan.memory());
     return plan.add(operator, scope, title + Plan.text(keys, ", "), flow);
   }
 

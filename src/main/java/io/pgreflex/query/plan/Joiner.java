@@ -158,7 +158,12 @@ final class Joiner {
     }
     boolean keysSuffice = leftKey.size() == conditions.size();
     return new Pairing(
-        side(left, leftKey), side(right, rightKey), condition, keysSuffice, plan.failures(both));
+        side(left, leftKey),
+        side(right, rightKey),
+        condition,
+        keysSuffice,
+        plan.fingerprint(),
+        plan.failures(both));
   }
 
   private Pairing.Side side(Flow flow, List<Expression> key) {

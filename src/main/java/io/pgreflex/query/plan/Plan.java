@@ -9,6 +9,7 @@ import io.pgreflex.query.cypher.Cypher;
 import io.pgreflex.query.cypher.Expr;
 import io.pgreflex.query.cypher.Place;
 import io.pgreflex.query.expression.Expression;
+import io.pgreflex.query.expression.Fingerprint;
 import io.pgreflex.query.expression.Types;
 import io.pgreflex.query.operator.Failures;
 import io.pgreflex.query.operator.Filter;
@@ -19,15 +20,18 @@ import io.pgreflex.query.operator.Single;
 import io.pgreflex.query.operator.Unwind;
 import io.pgreflex.query.operator.Watch;
 import io.pgreflex.query.state.Clock;
+import io.pgreflex.query.state.Id;
 import io.pgreflex.query.state.Journal;
 import io.pgreflex.query.state.Memory;
 import io.pgreflex.value.Column;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +39,7 @@ import org.jspecify.annotations.Nullable;
 /** The operators of a query, wired from its tables to its result. */
 public final class Plan {
   private final Catalog catalog;
+  private final UUID secret;
   private final Memory memory;
   private final Journal journal;
   private final Clock clock;
@@ -43,6 +48,8 @@ public final class Plan {
   // Each comes after its inputs.
   private final List<Operator> operators = new ArrayList<>();
   private final List<Watch> watches = new ArrayList<>();
+  // The calls of trueFor, by the text of their condition.
+  private final Map<String, List<Watch>> waits = new HashMap<>();
   private final Flow result;
 
   /** Takes the rows for which an expression fails, as {@link Failures} does. */
@@ -50,14 +57,15 @@ public final class Plan {
     /**
      * @param row its variables, as JSON
      */
-    void report(long id, int sign, String reason, Supplier<String> row);
+    void report(Id id, int sign, String reason, Supplier<String> row);
   }
 
   /**
    * @throws QueryError for the first mistake
    */
-  public Plan(String text, Catalog catalog, Memory memory, Reporter reporter) {
+  public Plan(String text, Catalog catalog, UUID secret, Memory memory, Reporter reporter) {
     this.catalog = catalog;
+    this.secret = secret;
     this.memory = memory;
     this.reporter = reporter;
     journal = new Journal(memory);
@@ -67,7 +75,12 @@ public final class Plan {
 
   /** Finds the mistakes that show without the tables. */
   public static Plan check(String text) {
-    return new Plan(text, new AnyCatalog(), new Memory("", null), (id, sign, reason, row) -> {});
+    return new Plan(
+        text,
+        new AnyCatalog(),
+        new UUID(0, 0),
+        new Memory("", null),
+        (id, sign, reason, row) -> {});
   }
 
   public Journal journal() {
@@ -76,6 +89,22 @@ public final class Plan {
 
   public Clock clock() {
     return clock;
+  }
+
+  /** Each user needs its own. */
+  public Fingerprint fingerprint() {
+    return new Fingerprint(secret);
+  }
+
+  /** Has the rows of the next transaction go on waiting where they were in an earlier plan. */
+  public void resumeWaitsOf(Plan earlier) {
+    waits.forEach(
+        (condition, ours) -> {
+          List<Watch> theirs = earlier.waits.getOrDefault(condition, List.of());
+          for (int i = 0; i < ours.size() && i < theirs.size(); i++) {
+            ours.get(i).inheritFrom(theirs.get(i));
+          }
+        });
   }
 
   public List<Table> tables() {
@@ -165,6 +194,10 @@ public final class Plan {
     return new Flow(operator, scope, description + "\n" + below);
   }
 
+  void addWait(String condition, Watch watch) {
+    waits.computeIfAbsent(condition, text -> new ArrayList<>()).add(watch);
+  }
+
   Flow orSingle(@Nullable Flow flow) {
     return flow != null ? flow : add(new Single(), Scope.EMPTY, "One row");
   }
@@ -205,7 +238,7 @@ public final class Plan {
     Flow flow = new Stateful(this).compute(input, List.of(clause.list()), Set.of());
     Term list = compiler(flow.scope()).value(clause.list());
     return add(
-        new Unwind(flow.operator(), list.value(), failures(flow.scope())),
+        new Unwind(flow.operator(), list.value(), fingerprint(), failures(flow.scope())),
         flow.scope().with(clause.variable(), Types.elementOf(list.type()), null),
         "Unwind " + at.text() + " AS " + clause.variable(),
         flow);

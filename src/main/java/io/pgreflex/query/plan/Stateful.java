@@ -116,8 +116,8 @@ final class Stateful {
     Refusals.checkArity(call, 2, 2);
     Expression when = compiler.value(call.arg(1)).value();
     if (call.isCall(TRUE_FOR)) {
-      return watch(
-          flow, call, Histories.trueFor(compiler.condition(call.arg(0)), when), Types.BOOLEAN);
+      History history = Histories.trueFor(compiler.condition(call.arg(0)), when);
+      return watch(flow, call, history, Types.BOOLEAN);
     }
     Compiler withClock = plan.compiler(flow.scope().with(NOW, Types.TIMESTAMPTZ, null));
     Expr condition =
@@ -140,6 +140,9 @@ final class Stateful {
             plan.clock(),
             plan.failures(flow.scope()),
             plan.memory());
+    if (call.isCall(TRUE_FOR)) {
+      plan.addWait(call.arg(0).at().text(), watch);
+    }
     return plan.add(watch, flow.scope().with(call, type, null), "Watch " + at.text(), flow);
   }
 

@@ -46,7 +46,7 @@ final class Chunks {
           chunk.get(row);
           store.put(row);
         }
-        case REMOVE -> store.remove(chunk.getLong());
+        case REMOVE -> store.remove(new Id(chunk.getLong(), chunk.getLong()));
         default -> store.clear();
       }
     }
@@ -63,9 +63,9 @@ final class Chunks {
     open.put(row);
   }
 
-  void remove(int store, long id) {
-    begin(store, REMOVE, Long.BYTES);
-    open.putLong(id);
+  void remove(int store, Id id) {
+    begin(store, REMOVE, Id.BYTES);
+    open.putLong(id.high()).putLong(id.low());
   }
 
   void clear(int store) {

@@ -29,7 +29,7 @@ public final class Clock {
   public void save() {
     if (micros != saved) {
       saved = micros;
-      store.put(Packed.of(0, List.of(Long.toString(micros))));
+      store.put(Packed.of(Id.ZERO, List.of(Long.toString(micros))));
     }
   }
 

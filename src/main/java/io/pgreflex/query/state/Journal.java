@@ -119,7 +119,7 @@ public final class Journal {
     }
   }
 
-  void remove(int store, long id) {
+  void remove(int store, Id id) {
     if (accepts()) {
       unsaved.remove(store, id);
     }

@@ -11,26 +11,26 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row as one array: its 64-bit id, then each column as a length and PostgreSQL's text. A length
- * is one byte, which may stand for NULL or announce four more. Rows are saved in this form.
+ * A row as one array: its id, then each column as a length and PostgreSQL's text. A length is one
+ * byte, which may stand for NULL or announce four more. Rows are saved in this form.
  */
 public final class Packed {
   private static final int NULL = 255;
   private static final int LONG = 254;
-  private static final VarHandle ID =
+  private static final VarHandle HALF =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
   private static final VarHandle LENGTH =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
 
   private Packed() {}
 
-  public static long id(byte[] row) {
-    return (long) ID.get(row, 0);
+  public static Id id(byte[] row) {
+    return new Id((long) HALF.get(row, 0), (long) HALF.get(row, Long.BYTES));
   }
 
   /** Where a column starts, for the methods that take a {@code start}. */
   public static int start(byte[] row, int column) {
-    int start = Long.BYTES;
+    int start = Id.BYTES;
     for (int i = 0; i < column; i++) {
       start = next(row, start);
     }
@@ -50,7 +50,7 @@ public final class Packed {
     return first < LONG ? first : first == NULL ? 0 : (int) LENGTH.get(row, start + 1);
   }
 
-  public static byte[] of(long id, List<@Nullable String> texts) {
+  public static byte[] of(Id id, List<@Nullable String> texts) {
     Builder row = new Builder();
     texts.forEach(row::add);
     return row.build(id);
@@ -58,7 +58,7 @@ public final class Packed {
 
   public static List<@Nullable String> texts(byte[] row) {
     List<@Nullable String> texts = new ArrayList<>();
-    for (int at = Long.BYTES; at < row.length; at = next(row, at)) {
+    for (int at = Id.BYTES; at < row.length; at = next(row, at)) {
       texts.add(isNull(row, at) ? null : new String(row, offset(row, at), length(row, at), UTF_8));
     }
     return texts;
@@ -74,7 +74,7 @@ public final class Packed {
     private static final int KEPT_BYTES = 1 << 16;
 
     private byte[] buffer = new byte[USUAL_BYTES];
-    private int end = Long.BYTES;
+    private int end = Id.BYTES;
 
     public void add(@Nullable String text) {
       if (text == null) {
@@ -105,10 +105,11 @@ public final class Packed {
       end += length;
     }
 
-    public byte[] build(long id) {
-      ID.set(buffer, 0, id);
+    public byte[] build(Id id) {
+      HALF.set(buffer, 0, id.high());
+      HALF.set(buffer, Long.BYTES, id.low());
       byte[] row = Arrays.copyOf(buffer, end);
-      end = Long.BYTES;
+      end = Id.BYTES;
       if (buffer.length > KEPT_BYTES) {
         buffer = new byte[USUAL_BYTES];
       }

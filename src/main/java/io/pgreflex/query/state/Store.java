@@ -15,7 +15,7 @@ public final class Store {
 
   private final Journal journal;
   private final Memory memory;
-  private final List<LongMap<byte[]>> segments = new ArrayList<>();
+  private final List<IdMap<byte[]>> segments = new ArrayList<>();
   private int number;
   private long rows;
   private long bytes;
@@ -24,7 +24,7 @@ public final class Store {
     this.journal = journal;
     this.memory = memory;
     for (int i = 0; i < SEGMENTS; i++) {
-      segments.add(new LongMap<>(memory));
+      segments.add(new IdMap<>(memory, row -> Packed.id(row).low()));
     }
   }
 
@@ -32,18 +32,18 @@ public final class Store {
     return rows;
   }
 
-  public byte @Nullable [] get(long id) {
+  public byte @Nullable [] get(Id id) {
     return segmentOf(id).get(id);
   }
 
   public void put(byte[] row) {
-    long id = Packed.id(row);
+    Id id = Packed.id(row);
     count(segmentOf(id).put(id, row), -1);
     count(row, 1);
     journal.put(number, row);
   }
 
-  public void remove(long id) {
+  public void remove(Id id) {
     byte[] old = segmentOf(id).remove(id);
     if (old != null) {
       count(old, -1);
@@ -76,8 +76,8 @@ public final class Store {
     segments.get(segment).forEach(row -> journal.put(number, row));
   }
 
-  private LongMap<byte[]> segmentOf(long id) {
-    return segments.get((int) id & (SEGMENTS - 1));
+  private IdMap<byte[]> segmentOf(Id id) {
+    return segments.get((int) id.low() & (SEGMENTS - 1));
   }
 
   private void count(byte @Nullable [] row, int sign) {

@@ -137,7 +137,7 @@ final class Builder {
     session.script("CREATE TABLE " + name.sql() + " ()");
     rows.columns().forEach(column -> session.script(add(name, column)));
     if (rows.isQuery()) {
-      session.script("ALTER TABLE %s ADD %s bigint PRIMARY KEY".formatted(name.sql(), ROW_ID));
+      session.script("ALTER TABLE %s ADD %s uuid PRIMARY KEY".formatted(name.sql(), ROW_ID));
     } else if (!rows.key().isEmpty()) {
       String key =
           rows.key().stream()
@@ -151,7 +151,7 @@ final class Builder {
       Naming.Name name, Relation rows, Map<String, Actual> columns) {
     List<String> statements = new ArrayList<>();
     if (rows.isQuery() && !columns.containsKey(ROW_ID)) {
-      statements.add("ALTER TABLE %s ADD %s bigint NOT NULL UNIQUE".formatted(name.sql(), ROW_ID));
+      statements.add("ALTER TABLE %s ADD %s uuid NOT NULL UNIQUE".formatted(name.sql(), ROW_ID));
     }
     for (Column wanted : rows.columns()) {
       Actual actual = columns.get(wanted.name());

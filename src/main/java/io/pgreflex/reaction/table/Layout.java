@@ -76,7 +76,7 @@ final class Layout {
 
   /** Equal for the same row of the table. */
   Object keyOf(Event event, Tuple row) {
-    return shape.isQuery() ? (Object) event.identity() : row.only(key);
+    return shape.isQuery() ? event.identity() : row.only(key);
   }
 
   void truncate(Flight flight) {
@@ -91,7 +91,7 @@ final class Layout {
       Tuple row = requireNonNull(event.after());
       for (int column : columns) {
         if (column == ROW_ID) {
-          rows.add(Tuple.of(Long.toString(event.identity())), 0);
+          rows.add(Tuple.of(event.identity().toString()), 0);
         } else {
           rows.add(row, column);
         }

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -94,6 +95,7 @@ class TckTest {
           new Plan(
               scenario.query(),
               new AnyCatalog(),
+              new UUID(0, 0),
               new Memory("tck", null),
               (id, sign, reason, row) -> errors.add(reason));
       plan.flush();

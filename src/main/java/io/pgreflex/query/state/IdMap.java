@@ -5,24 +5,30 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** An open-addressed map from 64-bit hashes. Its order is random, and must never reach a user. */
-public final class LongMap<V> {
+/**
+ * An open-addressed map from ids. It holds the high half of each, and asks the value for the low
+ * half. Its order is random, and must never reach a user.
+ */
+public final class IdMap<V> {
   private static final int MIN_CAPACITY = 4;
   private static final int SLOT_BYTES = Long.BYTES + Integer.BYTES;
   private static final int FIXED_BYTES = 72;
   private static final int KEPT_CAPACITY = 32;
 
   private final Memory memory;
+  private final ToLongFunction<V> lowHalf;
   private long[] keys = {};
   private @Nullable Object[] values = {};
   private int size;
   // Drawn anew for each table: filling one in the order of another would make it cluster.
   private long multiplier;
 
-  public LongMap(Memory memory) {
+  public IdMap(Memory memory, ToLongFunction<V> lowHalf) {
     this.memory = memory;
+    this.lowHalf = lowHalf;
     memory.add(FIXED_BYTES);
     resize(MIN_CAPACITY);
   }
@@ -31,15 +37,15 @@ public final class LongMap<V> {
     return size;
   }
 
-  public @Nullable V get(long key) {
-    return at(slotOf(key));
+  public @Nullable V get(Id id) {
+    return at(slotOf(id));
   }
 
   /** Returns the value that was replaced. */
-  public @Nullable V put(long key, V value) {
-    int slot = slotOf(key);
+  public @Nullable V put(Id id, V value) {
+    int slot = slotOf(id);
     V old = at(slot);
-    keys[slot] = key;
+    keys[slot] = id.high();
     values[slot] = value;
     if (old == null && ++size > keys.length / 4 * 3) {
       resize(2 * keys.length);
@@ -47,15 +53,15 @@ public final class LongMap<V> {
     return old;
   }
 
-  public @Nullable V remove(long key) {
-    int hole = slotOf(key);
+  public @Nullable V remove(Id id) {
+    int hole = slotOf(id);
     V old = at(hole);
     if (old == null) {
       return null;
     }
     // Closes the hole with the later entries of its run, so that no tombstone is needed.
     int mask = keys.length - 1;
-    for (int next = (hole + 1) & mask; values[next] != null; next = (next + 1) & mask) {
+    for (int next = after(hole); values[next] != null; next = after(next)) {
       if (((next - home(keys[next])) & mask) >= ((next - hole) & mask)) {
         keys[hole] = keys[next];
         values[hole] = values[next];
@@ -112,12 +118,19 @@ public final class LongMap<V> {
     return (int) ((key * multiplier) >>> Long.numberOfLeadingZeros(keys.length - 1L));
   }
 
-  private int slotOf(long key) {
-    int slot = home(key);
-    while (values[slot] != null && keys[slot] != key) {
-      slot = (slot + 1) & (keys.length - 1);
+  private int slotOf(Id id) {
+    int slot = home(id.high());
+    for (V value = at(slot); value != null; value = at(slot)) {
+      if (keys[slot] == id.high() && lowHalf.applyAsLong(value) == id.low()) {
+        break;
+      }
+      slot = after(slot);
     }
     return slot;
+  }
+
+  private int after(int slot) {
+    return (slot + 1) & (keys.length - 1);
   }
 
   private void resize(int capacity) {
@@ -129,7 +142,10 @@ public final class LongMap<V> {
     multiplier = ThreadLocalRandom.current().nextLong() | 1;
     for (int i = 0; i < oldKeys.length; i++) {
       if (oldValues[i] != null) {
-        int slot = slotOf(oldKeys[i]);
+        int slot = home(oldKeys[i]);
+        while (values[slot] != null) {
+          slot = after(slot);
+        }
         keys[slot] = oldKeys[i];
         values[slot] = oldValues[i];
       }
