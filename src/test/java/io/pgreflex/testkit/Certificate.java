@@ -10,11 +10,11 @@ import java.util.Base64;
 import java.util.List;
 
 /** A self-signed certificate, made by the JDK's keytool, with its key in PEM. */
-record Certificate(Path file, String privateKey) {
+public record Certificate(Path file, String privateKey) {
   private static final String PASSWORD = "throwaway";
 
   /** For the name localhost and the address 127.0.0.2, and so not for 127.0.0.1. */
-  static Certificate forLoopback() {
+  public static Certificate forLoopback() {
     return Unchecked.get(
         () -> {
           Path directory = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "tls");

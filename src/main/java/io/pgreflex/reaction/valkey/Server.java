@@ -1,12 +1,13 @@
 package io.pgreflex.reaction.valkey;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Loops;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.net.PemTrustOptions;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Redis;
 import io.vertx.redis.client.RedisConnection;
@@ -15,14 +16,19 @@ import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 
-/** Where Valkey is. Whatever goes wrong with it is an outage, since it refuses no value. */
+/** Where Valkey is. Whatever goes wrong with it is waited out, since it refuses no value. */
 final class Server {
   /** Starts with the first connection. */
   private static final class Loop {
@@ -30,11 +36,17 @@ final class Server {
   }
 
   private final String url;
+  private final @Nullable Path rootCertificate;
   private final String host;
   private final Duration timeout;
 
-  Server(String url, Duration timeout) {
+  Server(String url, @Nullable Path rootCertificate, Duration timeout) {
+    if (rootCertificate != null && !url.startsWith("rediss:")) {
+      throw new BadSetting(
+          "sslRootCert has no use unless url starts with rediss://.", "sslRootCert");
+    }
     this.url = url;
+    this.rootCertificate = rootCertificate;
     this.host = host(url);
     this.timeout = timeout;
   }
@@ -42,6 +54,15 @@ final class Server {
   Link connect() {
     RedisOptions options = new RedisOptions().setConnectionString(url);
     options.getNetClientOptions().setHostnameVerificationAlgorithm("HTTPS");
+    if (rootCertificate != null) {
+      if (!Files.isReadable(rootCertificate)) {
+        throw new Fault(
+            Fault.Kind.SETUP, "Cannot read " + rootCertificate + ".", "Correct sslRootCert.");
+      }
+      options
+          .getNetClientOptions()
+          .setTrustOptions(new PemTrustOptions().addCertPath(rootCertificate.toString()));
+    }
     Redis client = Redis.createClient(Loop.VERTX, options);
     try {
       Link link = new Link(client, await(client.connect()));
@@ -69,14 +90,29 @@ final class Server {
           .toCompletableFuture()
           .get(timeout.toNanos(), TimeUnit.NANOSECONDS);
     } catch (ExecutionException e) {
-      throw Fault.outage(
-          "Valkey at %s: %s.".formatted(host, requireNonNull(e.getCause()).getMessage()));
+      throw explain(e);
     } catch (TimeoutException e) {
       throw Fault.outage(
           "Valkey at %s has not answered for %d ms.".formatted(host, timeout.toMillis()));
     } catch (InterruptedException e) {
       throw Fault.interrupted();
     }
+  }
+
+  private Fault explain(Exception failure) {
+    Throwable cause = ExceptionUtils.getRootCause(failure);
+    String reason = requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+    String problem = "Valkey at %s: %s.".formatted(host, reason.strip().replaceFirst("\\.$", ""));
+    if (ExceptionUtils.indexOfType(failure, SSLException.class) >= 0) {
+      return new Fault(
+          Fault.Kind.SETUP,
+          problem,
+          "Use a host name that its certificate has, and name a private certificate authority in sslRootCert.");
+    }
+    return reason.contains("NOAUTH") || reason.contains("WRONGPASS")
+        ? new Fault(
+            Fault.Kind.SETUP, problem, "Put the password in url, as redis://:password@host.")
+        : Fault.outage(problem);
   }
 
   private static String host(String url) {

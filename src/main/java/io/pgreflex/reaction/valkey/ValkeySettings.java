@@ -12,6 +12,7 @@ import io.pgreflex.reaction.Target;
 import io.pgreflex.template.SqlTemplate;
 import io.pgreflex.template.TemplateException;
 import io.pgreflex.template.TextTemplate;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The keys of the reaction {@code valkey}.
  *
+ * @param sslRootCert the authority to trust for rediss://, in place of the JVM's
  * @param prefix what all of its keys start with. It owns every key that does
  * @param key a template for the rest of a key
  * @param value a template for what to store. With neither this nor a query, the key is deleted
@@ -30,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ValkeySettings(
     String url,
+    @Nullable Path sslRootCert,
     @Nullable String prefix,
     @Nullable String key,
     @Nullable String value,
@@ -56,7 +59,8 @@ public record ValkeySettings(
   @Override
   public Reaction create(Context context) {
     Server server =
-        new Server(url, Duration.ofMillis(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS)));
+        new Server(
+            url, sslRootCert, Duration.ofMillis(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS)));
     return stream != null ? appender(server, stream) : cache(server, context.subscription());
   }
 

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgreflex.host.Letters;
+import io.pgreflex.testkit.Certificate;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.Samples;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -83,15 +85,43 @@ class CacheTest {
 
   @Test
   void aWrongPasswordIsReportedAndNotShown() {
-    Server server = new Server(valkey.url().replace("s3cret", "gu3ss"), Duration.ofSeconds(30));
+    Server server =
+        new Server(valkey.url().replace("s3cret", "gu3ss"), null, Duration.ofSeconds(30));
     assertThat(server.diagnose())
         .singleElement()
         .asString()
-        .contains("WRONGPASS")
+        .contains("WRONGPASS", "Put the password in url")
         .doesNotContain("gu3ss");
-    assertThatThrownBy(() -> new Server("redis://:gu3ss %@h", Duration.ZERO))
+    assertThatThrownBy(() -> new Server("redis://:gu3ss %@h", null, Duration.ZERO))
         .hasMessageContaining("Percent-encode")
         .hasMessageNotContaining("gu3ss");
+  }
+
+  @Test
+  void tlsNeedsATrustedCertificateForTheSameName() throws Exception {
+    Certificate certificate = Certificate.forLoopback();
+    String byAddress = valkey.enableTls(certificate);
+    String byName = byAddress.replace("127.0.0.1", "localhost");
+    Duration patience = Duration.ofSeconds(30);
+    for (Server server :
+        List.of(
+            new Server(byName, null, patience),
+            new Server(byAddress, certificate.file(), patience))) {
+      assertThat(server.diagnose()).singleElement().asString().contains("sslRootCert");
+    }
+    Samples.write(
+        "kind: valkey, url: '%s', sslRootCert: '%s', prefix: 'i:', key: '{{after.id}}', value: x"
+            .formatted(byName, certificate.file()),
+        Samples.item(1, ""));
+    valkey.awaitEntries("i:1=x");
+  }
+
+  @Test
+  void aCommandThatIsRefusedAmongOthersIsNeverTakenForDone() {
+    valkey.run("SET", "s", "not a stream");
+    String keys = "kind: valkey, url: '%s', stream: s".formatted(valkey.url());
+    assertThatThrownBy(() -> Samples.write(keys, Samples.item(1, ""), Samples.item(2, "")))
+        .hasMessageContaining("WRONGTYPE");
   }
 
   @Test

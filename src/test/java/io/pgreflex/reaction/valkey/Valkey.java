@@ -3,11 +3,15 @@ package io.pgreflex.reaction.valkey;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.testkit.Certificate;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Ports;
 import io.pgreflex.testkit.Programs;
 import io.pgreflex.testkit.Unchecked;
+import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -34,6 +38,27 @@ final class Valkey implements AutoCloseable {
             server, "--bind", "127.0.0.1", "--port", port, "--save", "", "--requirepass", PASSWORD);
     process = Unchecked.get(command.redirectOutput(Redirect.DISCARD)::start);
     await(List.of("PING"), "PONG");
+  }
+
+  /** Opens a second port, for TLS, and returns its URL. */
+  String enableTls(Certificate certificate) throws IOException {
+    Path key =
+        Files.writeString(certificate.file().resolveSibling("key.pem"), certificate.privateKey());
+    String secure = String.valueOf(Ports.free());
+    assertThat(
+            run(
+                "CONFIG",
+                "SET",
+                "tls-cert-file",
+                certificate.file().toString(),
+                "tls-key-file",
+                key.toString(),
+                "tls-auth-clients",
+                "no",
+                "tls-port",
+                secure))
+        .containsExactly("OK");
+    return url().replace("redis:", "rediss:").replace(":" + port, ":" + secure);
   }
 
   /** The lines of the answer. Nil is an empty one. */
