@@ -2,6 +2,8 @@ package io.pgreflex.query.function;
 
 import static io.pgreflex.query.expression.Types.BOOLEAN;
 
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
 import io.pgreflex.query.expression.Arithmetic;
 import io.pgreflex.query.expression.Comparison;
 import io.pgreflex.query.expression.RowError;
@@ -12,7 +14,6 @@ import java.util.function.BiPredicate;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The operators that evaluate all of their operands. */
@@ -50,8 +51,12 @@ final class Operators {
     search(library, "starts with", String::startsWith);
     search(library, "ends with", String::endsWith);
     search(library, "contains", String::contains);
-    library.add("regular expression", 1, Types.DYNAMIC, a -> Pattern.compile(a.text(0)));
-    library.add("=~", 2, BOOLEAN, a -> matches(a.get(0), (Pattern) a.get(1)));
+    library.add("regular expression", 1, Types.DYNAMIC, a -> pattern(a.text(0)));
+    library.add(
+        "=~",
+        2,
+        BOOLEAN,
+        a -> a.get(0) instanceof String text ? ((Pattern) a.get(1)).matches(text) : null);
   }
 
   private static void arithmetic(
@@ -77,11 +82,15 @@ final class Operators {
                 : null);
   }
 
-  private static @Nullable Boolean matches(Object value, Pattern pattern) {
+  // With the JDK's matcher one row could take for ever, or overflow the stack only until the code
+  // is
+  // compiled, and so fail when it enters but not when it leaves.
+  private static Pattern pattern(String text) {
     try {
-      return value instanceof String text ? pattern.matcher(text).matches() : null;
-    } catch (StackOverflowError e) {
-      throw new RowError("the text is too long for the repeated group in " + pattern);
+      return Pattern.compile(text);
+    } catch (PatternSyntaxException e) {
+      throw new RowError(
+          "the regular expression is not valid in RE2's syntax: " + e.getDescription());
     }
   }
 
