@@ -1,6 +1,9 @@
 package io.pgreflex.source.postgres;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.postgres.Catalog;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -67,11 +70,32 @@ record Drift(TableName table, boolean gap, String cause) {
     if (!new HashSet<>(now.partitions()).containsAll(before.partitions())) {
       return found(name, false, "lost a partition, whose rows went without events.");
     }
+    if (truncatedInPart(before, table)) {
+      return found(name, false, "had a partition truncated, whose rows went without events.");
+    }
     Set<Integer> attached = new HashSet<>(now.partitions());
     before.partitions().forEach(attached::remove);
     return attached.stream().anyMatch(oid -> broughtRows(tracking.control(), oid))
         ? found(name, false, "gained a partition, whose rows came without events.")
         : Optional.empty();
+  }
+
+  // TRUNCATE gives a leaf a new file. So do VACUUM FULL and CLUSTER, but they count its rows. If
+  // every leaf has a new one it was the root that was truncated, and that is an event.
+  private static boolean truncatedInPart(Memo.Table before, Tracked table) {
+    Map<Integer, Tracked.File> files = new HashMap<>();
+    for (int i = 0; i < table.files().size(); i++) {
+      files.put(table.partitions().get(i), table.files().get(i));
+    }
+    List<Tracked.File> replaced = new ArrayList<>();
+    for (int i = 0; i < before.files().size(); i++) {
+      Tracked.File file = requireNonNull(files.get(before.partitions().get(i)));
+      if (file.number() != before.files().get(i)) {
+        replaced.add(file);
+      }
+    }
+    return replaced.size() < before.files().size()
+        && replaced.stream().anyMatch(Tracked.File::uncounted);
   }
 
   private static boolean broughtRows(Catalog catalog, int partition) {

@@ -37,7 +37,8 @@ record Memo(
       int member,
       boolean updates,
       String scope,
-      List<Integer> partitions) {}
+      List<Integer> partitions,
+      List<Integer> files) {}
 
   static Memo of(
       Replication.Identity server, boolean madeSlot, Tracking tracking, List<Tracked> tables) {
@@ -61,7 +62,8 @@ record Memo(
         table.member(),
         scope.needsIdentity() && table.flaw() == null,
         scope.fingerprint(table.table()),
-        table.partitions());
+        table.partitions(),
+        table.files().stream().map(Tracked.File::number).toList());
   }
 
   /** Those of the source's publications that exist. */

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param flawed the table or partition that has the flaw, as SQL
  * @param member the OID of its entry in a publication, or 0. Removing and adding it changes that
  * @param partitions the OIDs of its leaves
+ * @param files those of the same leaves, in the same order
  * @param columns those that are published; null for all
  * @param filter the condition that published rows meet
  */
@@ -27,8 +28,14 @@ record Tracked(
     @Nullable String flawed,
     int member,
     List<Integer> partitions,
+    List<File> files,
     @Nullable List<String> columns,
     @Nullable String filter) {
+
+  /**
+   * @param uncounted whether no VACUUM, ANALYZE or rewrite has counted its rows yet
+   */
+  record File(int number, boolean uncounted) {}
 
   /** With any of these, publishing updates would fail the application's, or give unusable rows. */
   enum Flaw {

@@ -17,6 +17,8 @@ record Tracking(Control control, Scope scope, Names names, ScopeQuery query, boo
   private static final String TABLES =
       """
       SELECT s.oid::int, s.nspname AS schema, s.relname AS name, partitioned, flaw, flawed, partitions,
+             ARRAY(SELECT json_build_object('number', relfilenode::int, 'uncounted', reltuples < 0)
+                   FROM pg_class WHERE oid = ANY (partitions::oid[]) ORDER BY oid) AS files,
              coalesce((SELECT min(r.oid)::int FROM pg_publication_rel r
                        JOIN pg_publication p ON p.oid = r.prpubid
                        WHERE r.prrelid = s.oid AND p.pubname IN (%s)), 0) AS member, %s

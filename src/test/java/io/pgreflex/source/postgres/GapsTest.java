@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.event.Position;
 import io.pgreflex.testkit.Postgres;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -134,6 +135,25 @@ class GapsTest {
 
     f.sql("ALTER TABLE p DETACH PARTITION one");
     assertFault(f::check, STALE, "public.p lost a partition");
+    assertThat(f.start().newTables()).containsExactly("p");
+  }
+
+  @Test
+  void aTruncatedPartitionIsNoticedButNotARewrittenOneOrATruncatedRoot() {
+    f.sql(
+        "CREATE TABLE p (id int PRIMARY KEY) PARTITION BY LIST (id)",
+        "CREATE TABLE one PARTITION OF p FOR VALUES IN (1)",
+        "CREATE TABLE two PARTITION OF p FOR VALUES IN (2)");
+    f.track("p", "t").start();
+    for (String harmless : List.of("VACUUM FULL one", "TRUNCATE p", "CLUSTER two USING two_pkey")) {
+      f.sql(harmless).check();
+    }
+
+    f.sql(
+        "INSERT INTO p VALUES (1), (2)",
+        "ANALYZE p",
+        "BEGIN; TRUNCATE one; INSERT INTO one VALUES (1); COMMIT");
+    assertFault(f::check, STALE, "public.p had a partition truncated");
     assertThat(f.start().newTables()).containsExactly("p");
   }
 
