@@ -28,6 +28,8 @@ public final class Faults {
           // A statement that runs into its time-out is the event's own doing; waiting for a lock is
           // not, and has another code.
           new Rule("57014", Fault.Kind.DATA, ""),
+          // The code of any error that names none. PostGIS refuses a bad geometry with it.
+          new Rule("XX000", Fault.Kind.DATA, ""),
           outage("08"),
           outage("25"),
           outage("40"),
@@ -59,7 +61,9 @@ public final class Faults {
   static Fault ofConnecting(Endpoint endpoint, Throwable failure) {
     String place = "Cannot connect to " + endpoint;
     if (failure instanceof PgException refusal) {
-      return of(refusal.getSqlState(), refusal.getErrorMessage()).in(place);
+      Fault fault = of(refusal.getSqlState(), refusal.getErrorMessage()).in(place);
+      // No event is to blame here, and some poolers say XX000 of all their troubles.
+      return fault.kind() == Fault.Kind.DATA ? Fault.outage(fault.problem()) : fault;
     }
     String reason = String.valueOf(failure.getMessage()).replaceFirst("\\.$", "");
     // Vert.x drops the cause of a failed handshake.

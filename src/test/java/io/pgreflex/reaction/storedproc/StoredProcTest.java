@@ -56,6 +56,21 @@ class StoredProcTest {
   }
 
   @Test
+  void anExtensionsErrorWithoutACodeOfItsOwnIsItsEventsFault() {
+    try (Rig rig = Rig.withItems()) {
+      rig.target.sql(
+          """
+      CREATE PROCEDURE draw(id int) LANGUAGE plpgsql AS $$ BEGIN
+        IF id = 1 THEN RAISE 'invalid geometry' USING ERRCODE = 'XX000'; END IF;
+        INSERT INTO calls VALUES (DEFAULT, 'draw', id, 0); END $$""");
+      rig.start(calling("CALL draw({{param after.id}})", "retryAttempts: 0"));
+      rig.source.sql("INSERT INTO items VALUES (1, 1), (2, 2)");
+      rig.target.awaitRows("SELECT id FROM calls", "2");
+      assertThat(letters(rig)).hasSize(1);
+    }
+  }
+
+  @Test
   void inALargeBatchABadValueOrTemplateIsStillFoundAndProceduresPlanAsUsual() {
     try (Rig rig = Rig.withItems()) {
       rig.source.sql("ALTER TABLE items ADD doc jsonb");
