@@ -23,6 +23,9 @@ final class Header {
   static Table arrange(Table table, byte[] start, CopyOptions options) {
     List<String> fields = firstLine(new String(start, UTF_8), options);
     if (fields.isEmpty()) {
+      if (options.hasHeader()) {
+        throw Input.refusal("it is empty, without even a header.", "Check what wrote it.");
+      }
       return table;
     }
     if (table.columns().size() > 1) {

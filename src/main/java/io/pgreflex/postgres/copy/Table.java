@@ -9,6 +9,7 @@ import io.pgreflex.postgres.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,14 +27,28 @@ record Table(String name, List<Table.Field> columns) {
       ORDER BY a.attnum
       """;
 
-  record Field(String name, boolean isArray, boolean isDate) {}
+  /**
+   * @param category PostgreSQL's letter for its kind of type
+   */
+  record Field(String name, char category) {
+    boolean isArray() {
+      return category == 'A';
+    }
+
+    boolean isDate() {
+      return category == 'D';
+    }
+
+    /** Whether empty text is no value of its type: a number, a boolean, a time or an interval. */
+    boolean isNeverEmpty() {
+      return "NBDT".indexOf(category) >= 0;
+    }
+  }
 
   static Table find(Session session, String name) {
     List<Result> rows = session.query(COLUMNS, name);
     List<Field> columns =
-        rows.stream()
-            .map(row -> new Field(row.text(1), row.text(2).equals("A"), row.text(2).equals("D")))
-            .toList();
+        rows.stream().map(row -> new Field(row.text(1), row.text(2).charAt(0))).toList();
     if (columns.isEmpty()) {
       throw new Fault(Fault.Kind.SETUP, "The table " + name + " has no column to load.", "");
     }
@@ -76,8 +91,15 @@ record Table(String name, List<Table.Field> columns) {
   }
 
   String copySql(CopyOptions options) {
-    String list = columns.stream().map(c -> Sql.identifier(c.name())).collect(joining(", "));
-    return "COPY %s (%s) FROM STDIN (%s)".formatted(name, list, options.sql());
+    // Some programs quote every field, and so write "" for a missing number.
+    String numbers = list(columns.stream().filter(Field::isNeverEmpty));
+    String nulls = options.isCsv() && !numbers.isEmpty() ? ", FORCE_NULL (" + numbers + ")" : "";
+    return "COPY %s (%s) FROM STDIN (%s%s)"
+        .formatted(name, list(columns.stream()), options.sql(), nulls);
+  }
+
+  private static String list(Stream<Field> columns) {
+    return columns.map(column -> Sql.identifier(column.name())).collect(joining(", "));
   }
 
   private static String loose(String name) {

@@ -5,14 +5,26 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Claim;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.Sink;
+import io.pgreflex.postgres.Session;
 import io.pgreflex.reaction.Target;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps tables equal to what it follows. */
 final class Mirror implements Reaction {
+  // The statement that lets us create a missing table, if one is needed.
+  private static final String LACKING =
+      """
+      SELECT format(CASE WHEN n.oid IS NULL THEN 'CREATE SCHEMA %I AUTHORIZATION %I;'
+                         ELSE 'GRANT USAGE, CREATE ON SCHEMA %I TO %I;' END, wanted, current_user)
+      FROM (SELECT $1::text AS wanted) w LEFT JOIN pg_namespace n ON nspname = wanted
+      WHERE NOT EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid AND relname = $2)
+        AND NOT coalesce(has_schema_privilege(n.oid, 'CREATE'),
+                         has_database_privilege(current_database(), 'CREATE'))""";
+
   private final String id;
   private final Target target;
   private final Naming naming;
@@ -48,7 +60,8 @@ final class Mirror implements Reaction {
 
   @Override
   public List<Fault> diagnose() {
-    return target.diagnose(session -> List.of());
+    return target.diagnose(
+        session -> kept.keySet().stream().flatMap(name -> lacking(session, name)).toList());
   }
 
   @Override
@@ -64,6 +77,12 @@ final class Mirror implements Reaction {
   @Override
   public boolean backfillsByDefault() {
     return true;
+  }
+
+  private static Stream<Fault> lacking(Session session, Naming.Name name) {
+    String problem = "%s may not create %s.".formatted(session.wire().endpoint(), name);
+    return session.query(LACKING, name.schema(), name.table()).stream()
+        .map(fix -> new Fault(Fault.Kind.SETUP, problem, "Run: " + fix.text(0)));
   }
 
   private Naming.@Nullable Name nameOf(Relation followed) {

@@ -107,6 +107,7 @@ class LoaderTest {
           header=true  @ id;name;born~1;a;                     @ Set delimiter to ';'
           format=csv   @ 1,a,~,,                               @ line 2: the line has nothing but delimiters
           header=true  @ id, name~1, a                         @ a space after each delimiter
+          header=true  @ ~                                     @ it is empty, without even a header
           columns=nope @ 1                                     @ has no column "nope"
           """)
   void whatCouldBeMisreadIsRefusedWithItsPlace(String options, String input, String message) {
@@ -114,6 +115,12 @@ class LoaderTest {
         .isInstanceOf(Fault.class)
         .hasMessageContaining(message);
     assertThat(session.query("SELECT * FROM t")).isEmpty();
+  }
+
+  @Test
+  void quotedEmptyTextIsNullOnlyWhereItCanBeNoValue() {
+    loader("format=csv").text("\"\",\"\",\"\"\n\"1\",\"a\",\"\"");
+    assertThat(rows()).containsExactly("1|a|NULL", "NULL||NULL");
   }
 
   @Test
