@@ -34,6 +34,7 @@ class ArchitectureTest {
     "format, " + MODEL,
     "reaction, postgres template format pipeline " + MODEL,
     "host, config postgres template query store pipeline source reaction " + MODEL,
+    "web, host " + MODEL,
     "cli, host " + MODEL
   })
   void aPackageImportsOnlyThoseBelowIt(String name, String below) {
@@ -73,7 +74,7 @@ class ArchitectureTest {
   void theContainerStaysAtTheEdge() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("io.pgreflex.host..", "io.pgreflex.cli..")
+        .resideOutsideOfPackages("io.pgreflex.host..", "io.pgreflex.web..", "io.pgreflex.cli..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("jakarta.inject..", "jakarta.enterprise..", "io.quarkus.arc..")

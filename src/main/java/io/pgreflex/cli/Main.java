@@ -36,6 +36,7 @@ import picocli.CommandLine.ScopeType;
       PublicationCommand.class,
       ReplayCommand.class,
       CopyCommand.class,
+      ExportCommand.class,
       TeardownCommand.class,
     })
 public final class Main {
@@ -54,7 +55,9 @@ public final class Main {
     commands
         .getCommandSpec()
         .usageMessage()
-        .footer("In a checkout, ./pgreflex demo shows it all on a PostgreSQL of its own.");
+        .footer(
+            "In a checkout, ./pgreflex demo shows it all on a PostgreSQL of its own.",
+            "pgreflex train writes an AOT cache for faster starts.");
     return commands
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)

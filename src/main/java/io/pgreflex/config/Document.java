@@ -10,6 +10,7 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
@@ -23,15 +24,28 @@ public final class Document {
 
   private record Mistake(int line, int offset, String message) {}
 
-  private final Path file;
+  /**
+   * What a text may refer to.
+   *
+   * @param folder where relative paths start
+   * @param paths is given each key that names a file, and refuses it with a {@code BadSetting}
+   */
+  public record Surroundings(
+      Path folder, Map<String, String> environment, BiConsumer<String, Path> paths) {}
+
+  private final String name;
+  private final boolean hasLines;
+  private final Surroundings surroundings;
   private final Variables variables;
   private final Set<String> ignored = new LinkedHashSet<>();
   private final Set<Mistake> mistakes =
       new TreeSet<>(Comparator.comparingInt(Mistake::offset).thenComparing(Mistake::message));
 
-  private Document(Path file, Map<String, String> environment) {
-    this.file = file;
-    this.variables = new Variables(environment);
+  private Document(String name, boolean hasLines, Surroundings surroundings) {
+    this.name = name;
+    this.hasLines = hasLines;
+    this.surroundings = surroundings;
+    this.variables = new Variables(surroundings.environment);
   }
 
   /**
@@ -40,12 +54,26 @@ public final class Document {
    */
   public static <T> T read(
       Path file, Map<String, String> environment, Function<Section, @Nullable T> reader) {
-    MappingNode root = Syntax.parse(file);
-    Document document = new Document(file, environment);
-    Section top = new Section(document, root);
+    Path folder = file.toAbsolutePath().resolveSibling(".").normalize();
+    var surroundings = new Surroundings(folder, environment, (key, path) -> {});
+    return new Document(file.toString(), true, surroundings).read(Syntax.parse(file), reader);
+  }
+
+  /** The same for keys that come from no file. Its mistakes start with the name. */
+  public static <T> T read(
+      String name,
+      Map<String, Object> keys,
+      Surroundings surroundings,
+      Function<Section, @Nullable T> reader) {
+    return new Document(name, false, surroundings)
+        .read(Syntax.parse(name, Yamls.write(keys)), reader);
+  }
+
+  private <T> T read(MappingNode root, Function<Section, @Nullable T> reader) {
+    Section top = new Section(this, root);
     T result = reader.apply(top);
     top.finish();
-    document.conclude();
+    conclude();
     return requireNonNull(result);
   }
 
@@ -53,8 +81,14 @@ public final class Document {
     return variables;
   }
 
-  Path resolve(String path) {
-    return file.toAbsolutePath().resolveSibling(path).normalize();
+  Path folder() {
+    return surroundings.folder;
+  }
+
+  Path resolve(String key, String path) {
+    Path resolved = folder().resolve(path).normalize();
+    surroundings.paths.accept(key, resolved);
+    return resolved;
   }
 
   void report(Node node, String message) {
@@ -74,11 +108,12 @@ public final class Document {
 
   private void conclude() {
     if (!mistakes.isEmpty()) {
-      Stream<String> lines = mistakes.stream().map(m -> file + ":" + m.line + ": " + m.message);
+      Stream<String> lines =
+          mistakes.stream().map(m -> name + (hasLines ? ":" + m.line : "") + ": " + m.message);
       throw new Fault(Fault.Kind.CONFIG, lines.collect(joining("\n")), "");
     }
     if (!ignored.isEmpty()) {
-      LOG.warnf("%s: these keys have no effect: %s.", file, String.join(", ", ignored));
+      LOG.warnf("%s: these keys have no effect: %s.", name, String.join(", ", ignored));
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.pgreflex.config;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.lang.reflect.Constructor;
@@ -27,6 +28,10 @@ final class Records {
   private Records() {}
 
   static @Nullable Object bind(Class<?> type, Section section) {
+    Record preset = section.presetOf(type);
+    if (preset != null) {
+      return preset;
+    }
     JsonIgnoreProperties ignored = type.getAnnotation(JsonIgnoreProperties.class);
     if (ignored != null) {
       section.ignore(ignored.value());
@@ -70,6 +75,9 @@ final class Records {
     Field field = call(() -> component.getDeclaringRecord().getDeclaredField(component.getName()));
     if (field.getType() == Folder.class) {
       return section.folder();
+    }
+    if (field.isAnnotationPresent(JsonIgnore.class)) {
+      return null;
     }
     if (field.isAnnotationPresent(JsonUnwrapped.class)) {
       return bind(field.getType(), section);

@@ -49,7 +49,7 @@ final class Scalars {
 
   private static Path path(String text, Values place) {
     try {
-      return place.document().resolve(text);
+      return place.document().resolve(place.key(), text);
     } catch (InvalidPathException e) {
       throw new BadSetting(place.key() + " is not a path that this system allows.");
     }

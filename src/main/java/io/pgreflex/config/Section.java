@@ -30,6 +30,7 @@ public final class Section {
   // About the mapping as a whole. They wait for finish(), as a misspelt key may be their cause.
   private final List<String> complaints = new ArrayList<>();
   private boolean checksKeys = true;
+  private @Nullable Record preset;
 
   Section(Document document, MappingNode node) {
     this.document = document;
@@ -40,6 +41,16 @@ public final class Section {
   /** Builds a record from the keys that its components name. */
   public <T extends Record> @Nullable T bind(Class<T> type) {
     return type.cast(Records.bind(type, this));
+  }
+
+  /** From now on its type is bound to this value, and takes no keys. */
+  public void preset(Record value) {
+    preset = value;
+  }
+
+  /** All of it as it is written, with the variables not filled in. */
+  public Map<String, Object> text() {
+    return Yamls.plain(node, document);
   }
 
   /** The mappings listed under a key, for a caller that chooses their records one by one. */
@@ -120,8 +131,12 @@ public final class Section {
     return new Values(document, key).read(find(List.of(key)), type, required);
   }
 
-  Folder folder() {
-    return new Folder(document.resolve("."));
+  public Folder folder() {
+    return new Folder(document.folder());
+  }
+
+  @Nullable Record presetOf(Class<?> type) {
+    return type.isInstance(preset) ? preset : null;
   }
 
   void ignore(String... keys) {

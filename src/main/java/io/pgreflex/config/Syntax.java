@@ -45,23 +45,27 @@ final class Syntax {
           Map.entry("mapping values", "Check the indentation, and quote a value that holds ': '."),
           Map.entry("simple key", "A key needs a colon and a space after it."));
 
-  private final Path file;
+  private final String place;
   private int nodes;
 
-  private Syntax(Path file) {
-    this.file = file;
+  private Syntax(String place) {
+    this.place = place;
   }
 
   static MappingNode parse(Path file) {
-    Syntax syntax = new Syntax(file);
-    if (!(syntax.compose(syntax.read()) instanceof MappingNode root)) {
+    return parse(file.toString(), new Syntax(file.toString()).read(file));
+  }
+
+  static MappingNode parse(String place, String text) {
+    Syntax syntax = new Syntax(place);
+    if (!(syntax.compose(text) instanceof MappingNode root)) {
       throw syntax.mistake(0, "The file must hold keys, such as sources: and reactions:.");
     }
     syntax.measure(root, 0);
     return root;
   }
 
-  private String read() {
+  private String read(Path file) {
     try (InputStream input = Files.newInputStream(file)) {
       byte[] bytes = input.readNBytes(MAX_BYTES + 1);
       if (bytes.length > MAX_BYTES) {
@@ -128,10 +132,10 @@ final class Syntax {
   }
 
   private Fault mistake(long lineIndex, String message) {
-    return new Fault(Fault.Kind.CONFIG, file + ":" + (lineIndex + 1) + ": " + message, "");
+    return new Fault(Fault.Kind.CONFIG, place + ":" + (lineIndex + 1) + ": " + message, "");
   }
 
   private Fault unreadable(String why) {
-    return new Fault(Fault.Kind.CONFIG, file + " " + why, "");
+    return new Fault(Fault.Kind.CONFIG, place + " " + why, "");
   }
 }

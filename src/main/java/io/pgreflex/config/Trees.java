@@ -1,6 +1,5 @@
 package io.pgreflex.config;
 
-import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,15 +24,13 @@ record Trees(Document document) {
     }
     ScalarNode scalar = (ScalarNode) node;
     String text = scalar.getValue();
+    Object typed = Yamls.typed(scalar);
     if (!node.getTag().startsWith(Tag.PREFIX)) {
       document.report(node, "This value starts with !, so it needs quotes.");
     } else if (node.getTag().equals(Tag.NULL)) {
       return null;
-    } else if (scalar.isPlain() && text.matches("true|false")) {
-      return Boolean.valueOf(text);
-    } else if (scalar.isPlain() && text.matches("-?(0|[1-9]\\d*)(\\.\\d+)?")) {
-      // Only JSON's spellings, since to YAML 010 is 8 and no is false.
-      return new BigDecimal(text);
+    } else if (typed != null) {
+      return typed;
     }
     return document.variables().split(text, mistake -> document.report(node, mistake));
   }

@@ -54,9 +54,13 @@ public final class Application implements Service {
   }
 
   @Override
-  public List<String> unready() {
-    Host started = host;
-    return started == null ? List.of("The host is starting.") : started.unready();
+  public Optional<Host> host() {
+    return Optional.ofNullable(host);
+  }
+
+  @Override
+  public Optional<Blueprint> config() {
+    return Optional.of(blueprint);
   }
 
   @Override

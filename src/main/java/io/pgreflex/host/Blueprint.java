@@ -1,6 +1,7 @@
 package io.pgreflex.host;
 
 import io.pgreflex.config.Document;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.Source;
@@ -9,11 +10,15 @@ import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
+import io.pgreflex.store.Shelf;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,16 +27,21 @@ import org.jspecify.annotations.Nullable;
  * @param state where state is kept, or null for each source's own database
  * @param errorHandler the id of the reaction that is told of dead letters, unless a reaction names
  *     its own
+ * @param additions what is stored, besides what the file defines
  */
 public record Blueprint(
     String host,
     int port,
     String logLevel,
+    boolean logsJson,
     @Nullable ConnectionSettings state,
     @Nullable String errorHandler,
     List<Origin> sources,
     List<QuerySettings> queries,
-    List<Follower> reactions) {
+    List<Follower> reactions,
+    Basis basis,
+    List<Addition> additions) {
+  private static final Logger LOG = Logger.getLogger(Blueprint.class);
 
   /** A source, with the database that keeps its state unless the config names one for all. */
   public record Origin(
@@ -43,15 +53,15 @@ public record Blueprint(
   }
 
   /** A reaction, with what it follows. */
-  public record Follower(Subscription subscription, ReactionSettings settings, Reaction reaction) {}
+  public record Follower(Subscription subscription, ReactionSettings settings, Reaction reaction) {
+    /** Its settings, or in a workflow's place those of the code that it calls. */
+    Stream<ReactionSettings> code() {
+      return settings instanceof WorkflowSettings workflow ? workflow.code() : Stream.of(settings);
+    }
+  }
 
-  /** The settings of each reaction, and in a workflow's place those of the code that it calls. */
   List<ReactionSettings> code() {
-    return reactions.stream()
-        .map(Follower::settings)
-        .flatMap(
-            each -> each instanceof WorkflowSettings workflow ? workflow.code() : Stream.of(each))
-        .toList();
+    return reactions.stream().flatMap(Follower::code).toList();
   }
 
   /**
@@ -60,6 +70,72 @@ public record Blueprint(
    */
   public static Blueprint load(
       Path file, Map<String, String> environment, Function<String, Object> beans) {
-    return Document.read(file, environment, top -> new Draft(top, beans).blueprint());
+    return Document.read(
+        file, environment, top -> new Draft(new Ids(), beans).blueprint(top, environment));
+  }
+
+  /** With the definitions that were made through the API, or a warning if they cannot be read. */
+  public Blueprint withStored() {
+    try {
+      return requireStored();
+    } catch (Fault e) {
+      LOG.warnf("Any definitions made through the API are left out. %s", e.problem());
+      return this;
+    }
+  }
+
+  /** The same, but it fails if they cannot be read. */
+  public Blueprint requireStored() {
+    try (Shelf shelf = home().map(Shelf::new).orElse(null)) {
+      return shelf == null ? this : with(shelf.read());
+    }
+  }
+
+  /** The database that keeps the stored definitions. */
+  Optional<ConnectionSettings> home() {
+    return Stream.concat(Stream.of(state), fileOnly().sources.stream().map(Origin::connection))
+        .filter(Objects::nonNull)
+        .findFirst();
+  }
+
+  /** The file's definitions with these, in place of any stored ones that it had. */
+  Blueprint with(List<Shelf.Item> stored) {
+    return stored.isEmpty() && additions.isEmpty() ? this : new Additions(this, stored).blueprint();
+  }
+
+  Blueprint with(
+      List<Origin> sources,
+      List<QuerySettings> queries,
+      List<Follower> reactions,
+      List<Addition> additions) {
+    return new Blueprint(
+        host,
+        port,
+        logLevel,
+        logsJson,
+        state,
+        errorHandler,
+        sources,
+        queries,
+        reactions,
+        basis,
+        additions);
+  }
+
+  Blueprint fileOnly() {
+    return with(
+        sources.stream().filter(source -> stored(source.id).isEmpty()).toList(),
+        queries.stream().filter(query -> stored(query.id()).isEmpty()).toList(),
+        reactions.stream().filter(each -> stored(each.subscription.id()).isEmpty()).toList(),
+        List.of());
+  }
+
+  Optional<Addition> addition(String id) {
+    return additions.stream().filter(addition -> addition.id().equals(id)).findAny();
+  }
+
+  /** Empty if it is the file that defines this id. */
+  Optional<Addition> stored(String id) {
+    return addition(id).filter(addition -> !addition.overridden());
   }
 }

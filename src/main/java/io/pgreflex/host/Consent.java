@@ -2,9 +2,27 @@ package io.pgreflex.host;
 
 import io.pgreflex.source.postgres.Maintenance.Removal;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Asks the operator before anything is removed. */
 public abstract class Consent {
+  /** For a caller that has already asked. */
+  public static final Consent GIVEN = given(what -> {});
+
+  static Consent given(Consumer<String> listener) {
+    return new Consent() {
+      @Override
+      protected boolean isGiven(List<String> removals) {
+        return true;
+      }
+
+      @Override
+      protected void removed(String what) {
+        listener.accept(what);
+      }
+    };
+  }
+
   /**
    * @param removals each in words, such as "the publication orders"
    */

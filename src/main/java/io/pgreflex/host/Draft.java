@@ -8,6 +8,7 @@ import io.pgreflex.config.Section;
 import io.pgreflex.config.Spelling;
 import io.pgreflex.host.Blueprint.Follower;
 import io.pgreflex.host.Blueprint.Origin;
+import io.pgreflex.host.defined.Confinement;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.pipeline.Subscription;
@@ -37,9 +38,13 @@ final class Draft {
     OFF
   }
 
-  // All but the first are Drasi's, whose files should run as they are.
+  enum LogFormat {
+    TEXT,
+    JSON
+  }
+
+  // These are Drasi's, whose files should run as they are.
   @JsonIgnoreProperties({
-    "adminToken",
     "apiVersion",
     "id",
     "autoStart",
@@ -57,6 +62,9 @@ final class Draft {
       @Nullable String host,
       @Nullable Integer port,
       @Nullable LogLevel logLevel,
+      @Nullable LogFormat logFormat,
+      @Nullable String adminToken,
+      @Nullable String secretKey,
       @Nullable ConnectionSettings state,
       @Nullable String errorHandler) {}
 
@@ -68,35 +76,43 @@ final class Draft {
   /** The part of a {@link Subscription} that names others. */
   record Links(List<String> queries, List<String> sources, @Nullable String errorHandler) {}
 
-  private final Section top;
-  private final Function<String, Object> beans;
-  private final Ids ids = new Ids();
+  private static final int MIN_TOKEN = 16;
+  private static final int MIN_KEY = 32;
 
-  Draft(Section top, Function<String, Object> beans) {
-    this.top = top;
+  private final Ids ids;
+  private final Function<String, Object> beans;
+
+  Draft(Ids ids, Function<String, Object> beans) {
+    this.ids = ids;
     this.beans = beans;
   }
 
-  Blueprint blueprint() {
+  Blueprint blueprint(Section top, Map<String, String> environment) {
     Top keys = requireNonNull(top.bind(Top.class), "all of its keys are optional");
     List<Section> sources = ids.declare(top, "sources", "source");
     List<Section> queries = ids.declare(top, "queries", "query");
     List<Section> reactions = ids.declare(top, "reactions", "reaction");
     List<Section> flows = Workflows.declare(top, ids);
-    if (sources.isEmpty() && flows.isEmpty()) {
-      top.lacks("There is nothing to watch. List a source or a workflow.", "sources", "workflows");
+    if (sources.isEmpty() && flows.isEmpty() && !top.has("state")) {
+      top.lacks(
+          "There is nothing to watch. List a source or a workflow, or give state and add them in the console.",
+          "sources",
+          "workflows");
     }
     if (keys.port != null && (keys.port < 0 || keys.port > 65_535)) {
       top.report("port must be from 1 to 65535, or 0 for any free one.", "port");
     }
     Workflows workflows = new Workflows(ids, keys.state, beans);
     flows.forEach(workflows::read);
-    checkLinks(reactions, keys.errorHandler, workflows.errorHandlers);
+    ids.refer(top, "reaction", keys.errorHandler, "errorHandler");
+    workflows.errorHandlers.add(keys.errorHandler);
+    checkLinks(reactions, workflows.errorHandlers);
     List<Origin> origins = each(sources, this::origin);
     return new Blueprint(
-        requireNonNullElse(keys.host, "127.0.0.1"),
+        requireNonNullElse(keys.host, environment.getOrDefault("PGREFLEX_HOST", "127.0.0.1")),
         requireNonNullElse(keys.port, 8080),
         requireNonNullElse(keys.logLevel, LogLevel.INFO).name(),
+        keys.logFormat == LogFormat.JSON,
         keys.state,
         keys.errorHandler,
         Stream.concat(origins.stream(), workflows.sources.stream()).toList(),
@@ -104,10 +120,30 @@ final class Draft {
         Stream.concat(
                 each(reactions, reaction -> follower(reaction, origins)).stream(),
                 workflows.reactions.stream())
-            .toList());
+            .toList(),
+        new Basis(
+            top.text(),
+            new Confinement(top.folder().path(), environment),
+            beans,
+            secret(top, "adminToken", keys.adminToken, MIN_TOKEN),
+            secret(top, "secretKey", keys.secretKey, MIN_KEY)),
+        List.of());
   }
 
-  private @Nullable Origin origin(Section section) {
+  /** An empty one counts as left out, so that ${NAME:-} makes it optional. */
+  private static @Nullable String secret(
+      Section top, String key, @Nullable String given, int length) {
+    String value = requireNonNullElse(given, "").strip();
+    if (!value.isEmpty() && value.length() < length) {
+      top.report(
+          "%s must have at least %d characters. `openssl rand -hex 32` makes one."
+              .formatted(key, length),
+          key);
+    }
+    return value.isEmpty() ? null : value;
+  }
+
+  @Nullable Origin origin(Section section) {
     SourceSettings settings = settings(section, Kinds.SOURCES, "source");
     String id = ids.of(section);
     // Every kind names its database with the same keys.
@@ -118,7 +154,7 @@ final class Draft {
     return section.attempt(() -> new Origin(id, settings, settings.create(id), database));
   }
 
-  private @Nullable QuerySettings query(Section section, List<Origin> origins) {
+  @Nullable QuerySettings query(Section section, List<Origin> origins) {
     List<SourceRef> reads =
         requireNonNull(section.bind(Reads.class), "it has no required key").sources;
     for (int i = 0; i < reads.size(); i++) {
@@ -135,7 +171,7 @@ final class Draft {
     return section.bind(QuerySettings.class);
   }
 
-  private @Nullable Follower follower(Section section, List<Origin> origins) {
+  @Nullable Follower follower(Section section, List<Origin> origins) {
     Subscription subscription = section.bind(Subscription.class);
     ReactionSettings settings = settings(section, Kinds.REACTIONS, "reaction");
     if (subscription == null || settings == null) {
@@ -170,11 +206,11 @@ final class Draft {
     return null;
   }
 
-  private void checkLinks(
-      List<Section> reactions, @Nullable String errorHandler, Set<@Nullable String> ofWorkflows) {
-    Set<@Nullable String> errorHandlers = new HashSet<>(ofWorkflows);
-    errorHandlers.add(errorHandler);
-    ids.refer(top, "reaction", errorHandler, "errorHandler");
+  /**
+   * @param namedElsewhere the error handlers of all but these reactions
+   */
+  void checkLinks(List<Section> reactions, Set<@Nullable String> namedElsewhere) {
+    Set<@Nullable String> errorHandlers = new HashSet<>(namedElsewhere);
     List<Section> idle = new ArrayList<>();
     for (Section reaction : reactions) {
       Links links = requireNonNull(reaction.bind(Links.class), "all of its keys are optional");

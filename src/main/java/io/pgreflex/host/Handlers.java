@@ -40,6 +40,10 @@ public final class Handlers {
     }
   }
 
+  static List<String> names() {
+    return List.copyOf(CDI.current().select(Handlers.class).get().byName.keySet());
+  }
+
   static Object find(String name) {
     return CDI.current().select(Handlers.class).get().named(name);
   }

@@ -2,32 +2,63 @@ package io.pgreflex.host;
 
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.monitor.Monitor;
+import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.Crew;
 import io.pgreflex.pipeline.feed.Pipeline;
 import io.pgreflex.pipeline.feed.Plan;
+import io.pgreflex.store.Shelf;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jboss.logging.Logger;
 
-/** A running config: one pipeline for each source. */
+/** A running config: one pipeline for each source. It follows the definitions in the store. */
 public final class Host implements AutoCloseable {
+  private static final Logger LOG = Logger.getLogger(Host.class);
+  private static final Duration LOOK = Duration.ofSeconds(1);
+
+  /**
+   * @param version that of each stored definition in its plan
+   * @param stored whether its source came through the API
+   */
+  private record Running(Pipeline pipeline, List<Object> version, boolean stored) {}
+
   private final CompletableFuture<Fault> failure = new CompletableFuture<>();
+  private final CompletableFuture<List<String>> ended = new CompletableFuture<>();
   private final Crew chores = new Crew("host");
   private final Monitor monitor = new Monitor();
-  private final List<Pipeline> pipelines;
+  private final Sentry sentry;
+  private Crew sweepers = new Crew("host");
+  private volatile Blueprint blueprint;
+  private volatile Map<String, Running> running = Map.of();
+  private volatile boolean started;
+  private boolean closed;
 
   private Host(Blueprint blueprint) {
-    List<Plan> plans = Wiring.of(blueprint);
-    chores.start("leftovers", new Leftovers(blueprint, plans));
-    pipelines = plans.stream().map(plan -> new Pipeline(plan, failure::complete)).toList();
+    this.blueprint = blueprint;
+    this.sentry = new Sentry(blueprint);
   }
 
   /** Returns at once, and connects in the background. */
   public static Host start(Blueprint blueprint) {
     Host host = new Host(blueprint);
-    host.pipelines.forEach(Pipeline::start);
-    host.monitor.watch(host.pipelines, Sites.of(blueprint));
+    host.chores.start("definitions", host::follow);
     return host;
+  }
+
+  /** The file's definitions, with the stored ones as they were last read. */
+  public Blueprint blueprint() {
+    return blueprint;
+  }
+
+  public Monitor monitor() {
+    return monitor;
   }
 
   /**
@@ -35,18 +66,31 @@ public final class Host implements AutoCloseable {
    * the sources, and then neither is blamed for the other's.
    */
   public List<String> unready() {
+    if (!started) {
+      return List.of("The host is starting.");
+    }
+    List<Pipeline> pipelines = pipelines(running);
     boolean standsBy = pipelines.stream().allMatch(Pipeline::isStandingBy);
-    return pipelines.stream()
-        .filter(pipeline -> standsBy || !pipeline.isStandingBy())
-        .flatMap(pipeline -> pipeline.unready().stream())
+    return Stream.concat(
+            pipelines.stream()
+                .filter(pipeline -> standsBy || !pipeline.isStandingBy())
+                .flatMap(pipeline -> pipeline.unready().stream()),
+            blueprint.additions().stream()
+                .filter(each -> each.problem() != null)
+                .map(each -> "The stored %s is wrong.".formatted(each.shown())))
         .toList();
   }
 
-  public Monitor monitor() {
-    return monitor;
+  /**
+   * Whether each of the file's sources has reached its database. The stored ones do not count, as a
+   * host that is taken out of service for one could no longer be asked to correct it.
+   */
+  public boolean isConnected() {
+    return started
+        && running.values().stream().allMatch(each -> each.stored || each.pipeline.isConnected());
   }
 
-  /** Completes if a source is set up so wrongly that it cannot start. */
+  /** Completes if a source or a query of the file is set up so wrongly that it cannot start. */
   public CompletableFuture<Fault> failure() {
     return failure;
   }
@@ -55,21 +99,107 @@ public final class Host implements AutoCloseable {
    * Completes, with what went wrong on the way, if every source is finite and has been delivered.
    */
   public CompletableFuture<List<String>> ended() {
-    CompletableFuture<List<String>> all = CompletableFuture.completedFuture(List.of());
-    for (Pipeline pipeline : pipelines) {
-      all =
-          all.thenCombine(
-              pipeline.ended(), (a, b) -> Stream.concat(a.stream(), b.stream()).toList());
-    }
-    return all;
+    return ended;
   }
 
   /** Delivers what has been read, or moves it to the backlog, and saves the position. */
   @Override
   public void close() {
-    pipelines.forEach(Pipeline::stop);
     chores.close();
-    monitor.close();
+    synchronized (this) {
+      closed = true;
+      monitor.close();
+      sweepers.close();
+      stop(pipelines(running));
+    }
+    sentry.close();
+  }
+
+  /** Reads the stored definitions, and restarts the pipelines that a change has touched. */
+  synchronized void refresh() {
+    Optional<List<Shelf.Item>> news = closed ? Optional.empty() : sentry.news();
+    if (closed || (started && news.isEmpty()) || Thread.currentThread().isInterrupted()) {
+      return;
+    }
+    Blueprint next = news.map(blueprint::with).orElse(blueprint);
+    next.additions().forEach(Host::announce);
+    List<Plan> plans = Wiring.of(next);
+    Map<String, Running> after = new LinkedHashMap<>();
+    plans.forEach(plan -> after.put(plan.id(), keepOrMake(next, plan)));
+    Map<String, Running> before = running;
+    stop(missing(before, after));
+    blueprint = next;
+    running = after;
+    news.ifPresent(sentry::applied);
+    for (Pipeline pipeline : missing(after, before)) {
+      var unused = pipeline.ended().thenRun(this::endIfAllHave);
+      pipeline.start();
+    }
+    monitor.watch(pipelines(after), Sites.of(next));
+    started = true;
+    sweepers.close();
+    // What is wrong or unread has not left the config.
+    if (news.isPresent() && next.additions().stream().allMatch(each -> each.problem() == null)) {
+      sweepers = new Crew("host");
+      sweepers.start("leftovers", new Leftovers(next, plans));
+    }
+  }
+
+  private void follow() {
+    Backoff backoff = new Backoff();
+    while (true) {
+      try {
+        refresh();
+      } catch (RuntimeException e) {
+        LOG.error("The stored definitions could not be applied.", e);
+        backoff.pause();
+      }
+      Backoff.sleep(LOOK);
+    }
+  }
+
+  private Running keepOrMake(Blueprint next, Plan plan) {
+    List<Object> version = new ArrayList<>();
+    plan.ids().forEach(id -> next.stored(id).ifPresent(each -> version.add(each.version())));
+    Running current = running.get(plan.id());
+    if (current != null && current.version.equals(version)) {
+      return current;
+    }
+    boolean stored = next.stored(Merges.ownerOf(plan.id())).isPresent();
+    boolean strict = !started && !stored;
+    Predicate<String> mayBeFatal = id -> strict && next.stored(id).isEmpty();
+    return new Running(
+        new Pipeline(sentry.guard(plan), failure::complete, mayBeFatal), version, stored);
+  }
+
+  private void endIfAllHave() {
+    List<Pipeline> pipelines = pipelines(running);
+    if (pipelines.stream().allMatch(pipeline -> pipeline.ended().isDone())) {
+      ended.complete(pipelines.stream().flatMap(each -> each.ended().join().stream()).toList());
+    }
+  }
+
+  private static void announce(Addition addition) {
+    Fault problem = addition.problem();
+    if (problem != null) {
+      LOG.errorf("A stored definition is not in force: %s", problem.getMessage());
+    } else if (addition.overridden()) {
+      LOG.infof(
+          "The config file defines %s, so the stored %s is ignored. Delete it through the API.",
+          addition.id(), addition.shown());
+    }
+  }
+
+  private static List<Pipeline> missing(Map<String, Running> these, Map<String, Running> from) {
+    return pipelines(these).stream().filter(each -> !pipelines(from).contains(each)).toList();
+  }
+
+  private static List<Pipeline> pipelines(Map<String, Running> running) {
+    return running.values().stream().map(Running::pipeline).toList();
+  }
+
+  private static void stop(List<Pipeline> pipelines) {
+    pipelines.forEach(Pipeline::stop);
     pipelines.forEach(Pipeline::close);
   }
 }

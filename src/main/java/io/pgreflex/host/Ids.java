@@ -39,14 +39,24 @@ final class Ids {
   }
 
   void declare(Section section, String noun) {
+    String id = identify(section);
+    if (id != null && !claim(id, noun)) {
+      section.report("A %s already has the id %s.".formatted(nouns.get(id), id), "id");
+    }
+  }
+
+  /** Reads an entry's id, and returns null if that is missing or wrong. */
+  @Nullable String identify(Section section) {
     Id given = section.bind(Id.class);
     if (given != null) {
       ids.put(section, given.id);
-      String owner = nouns.putIfAbsent(given.id, noun);
-      if (owner != null) {
-        section.report("A %s already has the id %s.".formatted(owner, given.id), "id");
-      }
     }
+    return of(section);
+  }
+
+  /** Returns whether the id was free. */
+  boolean claim(String id, String noun) {
+    return nouns.putIfAbsent(id, noun) == null;
   }
 
   /** Null if the entry's id is missing or wrong. */

@@ -1,7 +1,10 @@
 package io.pgreflex.host;
 
+import io.pgreflex.host.defined.Category;
+import io.pgreflex.host.defined.Definition;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.SourceSettings;
+import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.channel.ChannelSettings;
 import io.pgreflex.reaction.handler.HandlerSettings;
 import io.pgreflex.reaction.http.HttpSettings;
@@ -16,6 +19,7 @@ import io.pgreflex.source.outbox.OutboxSettings;
 import io.pgreflex.source.poll.PollSettings;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Each {@code kind} that a config may name, with the record that holds its keys. */
 final class Kinds {
@@ -40,4 +44,14 @@ final class Kinds {
           Map.entry("workflow", WorkflowSettings.class));
 
   private Kinds() {}
+
+  /** Whether it has the keys of a connection. */
+  static boolean takesConnection(Definition definition) {
+    String kind = String.valueOf(definition.text("kind"));
+    Class<?> type = (definition.category() == Category.SOURCE ? SOURCES : REACTIONS).get(kind);
+    return type == null
+        ? definition.category() == Category.CONNECTION
+        : Stream.of(type.getRecordComponents())
+            .anyMatch(part -> part.getType() == ConnectionSettings.class);
+  }
 }

@@ -13,9 +13,11 @@ import io.pgreflex.store.LetterBox;
 import io.pgreflex.store.Store;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +25,13 @@ import org.jspecify.annotations.Nullable;
 public final class Letters {
   /** A dead letter in a list. */
   public record Summary(
-      long id, String reaction, String state, String change, Instant parkedAt, String reason) {}
+      long id,
+      String reaction,
+      String state,
+      String change,
+      Instant parkedAt,
+      String source,
+      String reason) {}
 
   /** A dead letter with its rows, as JSON. */
   public record Detail(
@@ -59,11 +67,34 @@ public final class Letters {
   }
 
   public List<Summary> list(int limit) {
-    return opened(choice, limit).map(Letters::summary).limit(limit).toList();
+    return page(0, limit);
+  }
+
+  /**
+   * The oldest letters with a greater id than {@code after}. Sources in different databases may use
+   * the same ids, and a page goes past the limit rather than end between two of those.
+   */
+  public List<Summary> page(long after, int limit) {
+    List<Summary> all =
+        opened(choice, after, limit, Letters::summary)
+            .sorted(Comparator.comparingLong(Summary::id))
+            .toList();
+    long last = all.size() > limit ? all.get(limit - 1).id() : Long.MAX_VALUE;
+    return all.stream().filter(letter -> letter.id() <= last).toList();
+  }
+
+  public long count() {
+    return Operator.visit(plans, (plan, store) -> total(store.letterBox().count(choice))).stream()
+        .mapToLong(Long::longValue)
+        .sum();
   }
 
   public List<Detail> show() {
-    return opened(choice, choice.ids().size()).map(Letters::detail).toList();
+    return opened(choice, 0, choice.ids().size(), Letters::detail).toList();
+  }
+
+  public List<Event> events() {
+    return opened(choice, 0, choice.ids().size(), (plan, letter) -> letter.event()).toList();
   }
 
   public Outcome replay(boolean force) {
@@ -107,7 +138,8 @@ public final class Letters {
 
   /** Sources whose state is in different databases number their letters apart. */
   private void requireOne(long id) {
-    long found = opened(new LetterBox.Choice(List.of(id), choice.owners()), 1).count();
+    long found =
+        opened(new LetterBox.Choice(List.of(id), choice.owners()), 0, 1, Letters::summary).count();
     if (found != 1) {
       throw found == 0
           ? new Fault(
@@ -121,9 +153,15 @@ public final class Letters {
     }
   }
 
-  private Stream<LetterBox.Opened> opened(LetterBox.Choice which, int limit) {
-    return Operator.visit(plans, (plan, store) -> store.letterBox().list(which, limit)).stream()
-        .flatMap(List::stream);
+  private <T> Stream<T> opened(
+      LetterBox.Choice which, long after, int limit, BiFunction<Plan, LetterBox.Opened, T> view) {
+    return Operator.visit(
+            plans,
+            (plan, store) ->
+                store.letterBox().list(which, after, limit).stream()
+                    .map(letter -> view.apply(plan, letter)))
+        .stream()
+        .flatMap(letters -> letters);
   }
 
   private static long total(Map<Letter.State, Long> counts) {
@@ -136,7 +174,7 @@ public final class Letters {
         plans.stream().flatMap(plan -> plan.queries().stream()).map(QuerySettings::id));
   }
 
-  private static Summary summary(LetterBox.Opened letter) {
+  private static Summary summary(Plan plan, LetterBox.Opened letter) {
     Event event = letter.event();
     return new Summary(
         letter.id(),
@@ -144,14 +182,15 @@ public final class Letters {
         letter.state().name().toLowerCase(Locale.ROOT).replace('_', ' '),
         event.operation().name().toLowerCase(Locale.ROOT) + " " + event.relation().label(),
         letter.parkedAt(),
+        plan.id(),
         letter.reason());
   }
 
-  private static Detail detail(LetterBox.Opened letter) {
+  private static Detail detail(Plan plan, LetterBox.Opened letter) {
     Event event = letter.event();
     Tuple before = event.oldRow();
     return new Detail(
-        summary(letter),
+        summary(plan, letter),
         event.commit().source(),
         event.id(),
         event.commit().time(),

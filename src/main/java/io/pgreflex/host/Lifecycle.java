@@ -5,31 +5,34 @@ import static java.util.Objects.requireNonNull;
 import io.pgreflex.fault.Fault;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
+import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.eclipse.microprofile.config.ConfigProvider;
-import org.eclipse.microprofile.health.HealthCheck;
-import org.eclipse.microprofile.health.HealthCheckResponse;
-import org.eclipse.microprofile.health.Readiness;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a {@link Service} inside Quarkus, and answers /q/health/ready for it. */
+/** Runs a {@link Service} inside Quarkus. */
 @Singleton
-@Readiness
-public final class Lifecycle implements QuarkusApplication, HealthCheck {
+public final class Lifecycle implements QuarkusApplication {
   private static final Logger LOG = Logger.getLogger(Lifecycle.class);
 
   private record Launch(Service service, CompletableFuture<Optional<Fault>> end) {}
 
   // The config chooses the port, so it is read before there is a container to inject it.
   private static volatile @Nullable Launch launch;
+
+  private final AdminToken token;
+
+  public Lifecycle(AdminToken token) {
+    this.token = token;
+  }
 
   static void requireFreePort(Blueprint blueprint) {
     try (ServerSocket probe = new ServerSocket()) {
@@ -51,7 +54,9 @@ public final class Lifecycle implements QuarkusApplication, HealthCheck {
         "quarkus.http.port",
         String.valueOf(blueprint.port()),
         "quarkus.log.level",
-        blueprint.logLevel());
+        blueprint.logLevel(),
+        "quarkus.log.console.json.enabled",
+        String.valueOf(blueprint.logsJson()));
   }
 
   static boolean hasBooted() {
@@ -74,29 +79,40 @@ public final class Lifecycle implements QuarkusApplication, HealthCheck {
   public int run(String... arguments) {
     Launch current = requireNonNull(launch);
     var config = ConfigProvider.getConfig();
-    LOG.infof(
-        "Starting. Readiness is at http://%s:%s/q/health/ready",
-        config.getValue("quarkus.http.host", String.class),
-        config.getValue("quarkus.http.port", String.class));
+    String address =
+        "http://%s:%s"
+            .formatted(
+                config.getValue("quarkus.http.host", String.class),
+                config.getValue("quarkus.http.port", String.class));
+    LOG.infof("Starting. Readiness is at %s/q/health/ready", address);
     try {
       current.service.start();
+      token.announce(address);
       Quarkus.waitForExit();
       current.end.complete(current.service.stop());
     } catch (Fault e) {
       current.end.complete(Optional.of(e));
+    } finally {
+      token.withdraw();
     }
     return 0;
   }
 
-  @Override
-  public HealthCheckResponse call() {
-    Launch current = launch;
-    List<String> reasons =
-        current == null ? List.of("No host was started.") : current.service.unready();
-    var response = HealthCheckResponse.named("pgreflex").status(reasons.isEmpty());
-    if (!reasons.isEmpty()) {
-      response.withData("reasons", String.join("\n", reasons));
-    }
-    return response.build();
+  @Produces
+  @Singleton
+  static Admin admin() {
+    Supplier<Optional<Host>> host =
+        () -> Optional.ofNullable(launch).flatMap(now -> now.service.host());
+    return new Admin(
+        () ->
+            host.get()
+                .map(Host::blueprint)
+                .or(Lifecycle::config)
+                .orElseThrow(() -> Fault.outage("No config is loaded. The log says why.")),
+        host);
+  }
+
+  static Optional<Blueprint> config() {
+    return Optional.ofNullable(launch).flatMap(now -> now.service.config());
   }
 }

@@ -14,6 +14,11 @@ final class Merges {
     return query + "@" + String.join("+", sources);
   }
 
+  /** The query of a merge, or a plain source itself. */
+  static String ownerOf(String id) {
+    return id.split("@", -1)[0];
+  }
+
   /** The sources that a merge reads; none if the id is a plain source's. */
   static List<String> sourcesOf(String id) {
     int at = id.indexOf('@');

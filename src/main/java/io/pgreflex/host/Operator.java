@@ -6,6 +6,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.Subscriber;
 import io.pgreflex.pipeline.feed.Plan;
+import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.Store;
 import java.time.Duration;
@@ -27,17 +28,48 @@ public final class Operator {
     this.plans = Wiring.of(blueprint);
   }
 
-  /** Returns what happened, for each source that the reaction follows. */
-  public List<String> setPaused(String reaction, boolean paused) {
+  /**
+   * @param id that of a source, a query or a reaction
+   * @return what happened, for each source that it touches
+   */
+  public List<String> setPaused(String id, boolean paused) {
+    List<Plan> chosen = plans.stream().filter(plan -> pausable(plan).anyMatch(id::equals)).toList();
+    if (chosen.isEmpty()) {
+      throw unknown("source, query or reaction", id, plans.stream().flatMap(Operator::pausable));
+    }
     return ask(
-        following(reaction),
+        chosen,
         (plan, store) -> {
-          requireKnown(store.reactions().setPaused(reaction, paused), reaction);
-          return paused
-              ? "Reaction %s is paused on source %s. Its events go to its backlog."
-                  .formatted(reaction, plan.id())
-              : "Reaction %s is resumed on source %s.".formatted(reaction, plan.id());
+          boolean isSource = plan.reads().contains(id);
+          store.pauses().set(isSource ? plan.id() : id, paused);
+          if (isSource) {
+            return "Source "
+                + plan.id()
+                + (paused
+                    ? " is paused. Its changes wait in its database, where a slot keeps the WAL."
+                    : " is resumed.");
+          }
+          boolean isQuery = plan.queries().stream().anyMatch(query -> query.id().equals(id));
+          String effect =
+              isQuery
+                  ? " Its reactions' events go to their backlogs."
+                  : " Its events go to its backlog.";
+          return "%s %s is %s on source %s.%s"
+              .formatted(
+                  isQuery ? "Query" : "Reaction",
+                  id,
+                  paused ? "paused" : "resumed",
+                  plan.id(),
+                  paused ? effect : "");
         });
+  }
+
+  private static Stream<String> pausable(Plan plan) {
+    return Stream.of(
+            plan.reads().stream(),
+            plan.queries().stream().map(QuerySettings::id),
+            plan.subscribers().stream().map(Subscriber::id))
+        .flatMap(ids -> ids);
   }
 
   /** Repairs a source, with the queries that join it to others; or all of them if it is null. */

@@ -20,7 +20,7 @@ public final class Plans {
         .toList();
   }
 
-  private static Query compile(QuerySettings query, Blueprint blueprint) {
+  static Query compile(QuerySettings query, Blueprint blueprint) {
     List<Relation> tables = new ArrayList<>();
     List<ForeignKey> keys = new ArrayList<>();
     for (Blueprint.Origin origin : blueprint.sources()) {

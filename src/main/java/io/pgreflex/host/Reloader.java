@@ -8,7 +8,6 @@ import io.pgreflex.reaction.script.ScriptSettings;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -33,6 +32,7 @@ final class Reloader implements Service {
   private final Set<Path> watched = new HashSet<>();
   private Map<File, String> seen = Map.of();
   private volatile @Nullable Host host;
+  private volatile @Nullable Blueprint loaded;
 
   Reloader(Path config) {
     this.config = config;
@@ -41,13 +41,19 @@ final class Reloader implements Service {
 
   @Override
   public void start() {
+    seen = Watched.versions(watched, SCRIPT, MAX_DEPTH);
+    reload();
     new Thread(this::watch, "pgreflex-reloader").start();
   }
 
   @Override
-  public List<String> unready() {
-    Host running = host;
-    return running == null ? List.of("No host is running. The log says why.") : running.unready();
+  public Optional<Host> host() {
+    return Optional.ofNullable(host);
+  }
+
+  @Override
+  public Optional<Blueprint> config() {
+    return Optional.ofNullable(loaded);
   }
 
   @Override
@@ -85,6 +91,7 @@ final class Reloader implements Service {
       Handlers.requireAll(blueprint);
       watchScripts(blueprint);
       closeHost();
+      loaded = blueprint;
       host = Host.start(blueprint);
       LOG.infof("Loaded %s.", config);
     } catch (Fault e) {

@@ -6,10 +6,10 @@ import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.source.outbox.Outbox;
 import io.pgreflex.store.Address;
-import io.pgreflex.store.Bookmarks;
 import io.pgreflex.store.Letter;
 import io.pgreflex.store.LetterBox;
 import io.pgreflex.store.SavedReactions;
+import io.pgreflex.store.SavedSource;
 import io.pgreflex.store.Store;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -107,7 +107,7 @@ public final class Replay {
   }
 
   private Bookmark saved() {
-    return Optional.ofNullable(Bookmarks.saved(state)).orElseThrow(this::neverRan);
+    return Optional.ofNullable(SavedSource.peek(state)).orElseThrow(this::neverRan);
   }
 
   private Fault neverRan() {

@@ -6,6 +6,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Slot;
 import io.pgreflex.source.postgres.Inspection;
 import io.pgreflex.source.postgres.Maintenance;
+import io.pgreflex.source.postgres.PostgresSourceSettings;
 import io.pgreflex.source.postgres.Publication;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,13 +36,23 @@ public final class Replicated {
   public record PublicationRow(
       String name, @Nullable String source, String operations, List<String> tables) {}
 
-  private final Tap own;
+  private final Blueprint.Origin own;
   private final List<Tap> taps;
 
   /**
    * @param source its id, which may be null if the config has only one
    */
   public Replicated(Blueprint blueprint, @Nullable String source) {
+    this(blueprint, choose(blueprint, source));
+  }
+
+  /** For a source of kind postgres that need not be in the blueprint. */
+  public Replicated(Blueprint blueprint, Blueprint.Origin source) {
+    own = source;
+    taps = Tap.of(blueprint, null).stream().filter(Tap::hasSlot).toList();
+  }
+
+  private static Blueprint.Origin choose(Blueprint blueprint, @Nullable String source) {
     List<Tap> sources =
         Tap.of(blueprint, source).stream().filter(Tap::isOwn).filter(Tap::hasSlot).toList();
     if (sources.isEmpty()) {
@@ -56,8 +67,7 @@ public final class Replicated {
               + sources.stream().map(Tap::source).collect(joining(", "))
               + ".");
     }
-    own = sources.get(0);
-    taps = Tap.of(blueprint, null).stream().filter(Tap::hasSlot).toList();
+    return sources.get(0).reader();
   }
 
   public List<SlotRow> slots() {
@@ -118,7 +128,8 @@ public final class Replicated {
   }
 
   private <T> T maintain(Function<Maintenance, T> work) {
-    try (Maintenance maintenance = own.connect()) {
+    try (Maintenance maintenance =
+        new Maintenance((PostgresSourceSettings) own.settings(), own.id())) {
       return work.apply(maintenance);
     }
   }

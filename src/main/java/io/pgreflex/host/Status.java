@@ -1,7 +1,7 @@
 package io.pgreflex.host;
 
+import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Subscriber;
-import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.pipeline.feed.Plan;
 import io.pgreflex.store.Backlog;
 import io.pgreflex.store.LetterBox;
@@ -49,10 +49,23 @@ public final class Status {
   public static List<Row> of(Blueprint blueprint) {
     return Operator.visit(
             Wiring.of(blueprint),
-            (plan, store) -> new Status(plan, store).rows(Wiring.retainedBytes(blueprint, plan)))
+            (plan, store) -> new Status(plan, store).rows(retainedBytes(blueprint, plan)))
         .stream()
         .flatMap(List::stream)
         .toList();
+  }
+
+  /** How much WAL the plan's slots hold back, or null if that cannot be told now. */
+  private static @Nullable Long retainedBytes(Blueprint blueprint, Plan plan) {
+    try {
+      return Tap.of(blueprint, null).stream()
+          .filter(tap -> tap.hasSlot() && tap.state().equals(plan.state()))
+          .flatMap(tap -> tap.inspection().retainedBytes().stream().boxed())
+          .max(Long::compare)
+          .orElse(null);
+    } catch (Fault unreachable) {
+      return null;
+    }
   }
 
   private List<Row> rows(@Nullable Long retained) {
@@ -91,14 +104,13 @@ public final class Status {
 
   /** A query or a reaction runs only while its source does. */
   private String state(StatusBoard.Line line) {
-    String running = Vitals.State.RUNNING.toString();
-    boolean sourceRuns =
-        lines.stream()
-            .anyMatch(each -> each.kind().equals("source") && each.state().equals(running));
-    if (!active) {
-      return "no host";
-    }
-    return line.state().equals(running) && !sourceRuns ? "waiting" : line.state();
+    return active
+        ? lines.stream()
+            .filter(each -> each.kind().equals("source"))
+            .findAny()
+            .map(line::stateUnder)
+            .orElse(line.state())
+        : "no host";
   }
 
   private long deadLetters(String owner) {

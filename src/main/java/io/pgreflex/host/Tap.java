@@ -6,7 +6,7 @@ import io.pgreflex.source.postgres.Inspection;
 import io.pgreflex.source.postgres.Maintenance;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
 import io.pgreflex.store.Address;
-import io.pgreflex.store.Bookmarks;
+import io.pgreflex.store.SavedSource;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +51,7 @@ record Tap(String source, Blueprint.Origin reader, Address state) {
 
   /** Null if it has never run, or if its position is kept among those of other sources. */
   @Nullable Bookmark bookmark() {
-    return isOwn() ? Bookmarks.saved(state) : null;
+    return isOwn() ? SavedSource.peek(state) : null;
   }
 
   Inspection inspection() {

@@ -1,5 +1,7 @@
 package io.pgreflex.host;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.source.outbox.Outbox;
 import io.pgreflex.source.postgres.Maintenance;
@@ -36,6 +38,13 @@ public final class Teardown {
         if (tap.reader().source() instanceof Outbox outbox) {
           outbox.footprint().ifPresent(what -> removals.add(new Removal(what, outbox::remove)));
         }
+      }
+      if (source == null && !blueprint.additions().isEmpty()) {
+        String ids = blueprint.additions().stream().map(Addition::id).collect(joining(", "));
+        removals.add(
+            new Removal(
+                "what was defined through the API: " + ids,
+                () -> Store.eraseDefinitions(blueprint.home().orElseThrow())));
       }
       for (Address state : states) {
         String what = "the checkpoints, query state, backlog and dead letters of " + state.source();

@@ -2,15 +2,12 @@ package io.pgreflex.host;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.Subscriber;
 import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.pipeline.feed.Plan;
 import io.pgreflex.pipeline.merge.Merge;
 import io.pgreflex.query.QuerySettings;
-import io.pgreflex.source.postgres.Inspection;
-import io.pgreflex.source.postgres.PostgresSourceSettings;
 import io.pgreflex.store.Address;
 import io.pgreflex.store.Store;
 import java.util.ArrayList;
@@ -37,29 +34,6 @@ final class Wiring {
     return Stream.concat(
             blueprint.sources().stream().map(wiring::plan),
             blueprint.queries().stream().filter(q -> q.sourceIds().size() > 1).map(wiring::merge))
-        .toList();
-  }
-
-  /** How much WAL the plan's slots hold back, or null if that cannot be told now. */
-  static @Nullable Long retainedBytes(Blueprint blueprint, Plan plan) {
-    try {
-      return new Wiring(blueprint)
-          .readers(plan).stream()
-              .filter(Blueprint.Origin::hasTables)
-              .map(
-                  reader -> new Inspection((PostgresSourceSettings) reader.settings(), reader.id()))
-              .flatMap(inspection -> inspection.retainedBytes().stream().boxed())
-              .max(Long::compare)
-              .orElse(null);
-    } catch (Fault unreachable) {
-      return null;
-    }
-  }
-
-  /** The sources as a plan reads them, each with a slot of its own. */
-  List<Blueprint.Origin> readers(Plan plan) {
-    return plan.reads().stream()
-        .map(id -> id.equals(plan.id()) ? origin(id) : Merges.reader(origin(id), plan.id()))
         .toList();
   }
 

@@ -1,8 +1,10 @@
 package io.pgreflex.postgres;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.pgreflex.fault.BadSetting;
 import java.nio.file.Path;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * of {@code dsn}, and what is left out comes from libpq's variables.
  *
  * @param ssl true verifies the server's certificate and host name; false does not use TLS
+ * @param confined true if libpq's variables do not count. It is no key
  */
 public record ConnectionSettings(
     @Nullable String dsn,
@@ -20,7 +23,8 @@ public record ConnectionSettings(
     @Nullable String password,
     @Nullable String sslMode,
     @Nullable Boolean ssl,
-    @Nullable Path sslRootCert) {
+    @Nullable Path sslRootCert,
+    @JsonIgnore @Nullable Boolean confined) {
 
   public ConnectionSettings {
     BadSetting.requireBetween(port, 1, 65_535, "port");
@@ -36,11 +40,25 @@ public record ConnectionSettings(
   }
 
   public static ConnectionSettings of(String dsn) {
-    return new ConnectionSettings(dsn, null, null, null, null, null, null, null, null);
+    return new ConnectionSettings(dsn, null, null, null, null, null, null, null, null, null);
+  }
+
+  /** For settings from the API, which may borrow neither the host's password nor its files. */
+  public ConnectionSettings confine() {
+    Map<String, String> parts = dsn == null ? Map.of() : Dsn.parse(dsn);
+    var alone =
+        new ConnectionSettings(dsn, host, port, database, user, password, sslMode, ssl, null, true);
+    if (!parts.getOrDefault("sslrootcert", "system").equals("system")
+        || alone.endpoint().host().startsWith("/")) {
+      throw new BadSetting(
+          "Only the config file may name a certificate's file or a socket's folder.",
+          dsn == null ? "host" : "dsn");
+    }
+    return alone;
   }
 
   public Endpoint endpoint() {
-    return Endpoint.of(this, System.getenv());
+    return Endpoint.of(this, Boolean.TRUE.equals(confined) ? Map.of() : System.getenv());
   }
 
   /** Without the password, so that it is safe in any message. */

@@ -41,9 +41,9 @@ public final class LetterBox {
     this.source = source;
   }
 
-  /** The oldest first. */
-  public List<Opened> list(Choice choice, int limit) {
-    return open(choice, " ORDER BY id LIMIT " + limit);
+  /** The oldest first, of those with a greater id than {@code after}. */
+  public List<Opened> list(Choice choice, long after, int limit) {
+    return open(choice, " AND id > " + after + " ORDER BY id LIMIT " + limit);
   }
 
   /** For each of these owners, the oldest letter that no error handler has been told of. */

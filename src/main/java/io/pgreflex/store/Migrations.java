@@ -40,7 +40,8 @@ final class Migrations {
         """
         DROP TABLE pgreflex.migrations, pgreflex.sources, pgreflex.queries, pgreflex.query_chunks,
           pgreflex.reactions, pgreflex.marks, pgreflex.backfills, pgreflex.backlog,
-          pgreflex.dead_letters, pgreflex.turns, pgreflex.status;
+          pgreflex.dead_letters, pgreflex.turns, pgreflex.status, pgreflex.pauses,
+          pgreflex.definitions;
         DROP DOMAIN pgreflex.position;
         """
             + Sql.DROP_OUR_SCHEMA_IF_EMPTY);

@@ -18,6 +18,7 @@ public final class SavedReactions {
    * One reaction.
    *
    * @param feeds the source and the queries that it followed when it last ran
+   * @param paused whether it is, or one of its queries
    * @param afresh whether the operator has asked for it to start again as if it were new
    * @param nudges changes whenever the operator has done something to its dead letters
    */
@@ -37,7 +38,14 @@ public final class SavedReactions {
   public Map<String, Entry> all() {
     Map<String, Entry> entries = new LinkedHashMap<>();
     String sql =
-        "SELECT id, lineage, feeds, paused, afresh, nudges FROM pgreflex.reactions WHERE source = $1";
+        """
+        SELECT id, lineage, feeds,
+          EXISTS (
+            SELECT FROM pgreflex.pauses p WHERE p.source = $1 AND p.id <> $1
+              AND (p.id = r.id OR p.id = ANY (string_to_array(r.feeds, ' ')))),
+          afresh, nudges
+        FROM pgreflex.reactions r WHERE source = $1
+        """;
     for (Result row : link.query(sql, source)) {
       Set<String> feeds = row.text(2).isEmpty() ? Set.of() : Set.of(row.text(2).split(" "));
       UUID lineage = UUID.fromString(row.text(1));
@@ -61,15 +69,13 @@ public final class SavedReactions {
   /** Removes it with its checkpoint and its backlog. */
   public void remove(String id) {
     link.query("DELETE FROM pgreflex.reactions" + OF_REACTION, source, id);
+    new Pauses(link, source).set(id, false);
   }
 
   /** Returns whether the reaction is known. */
-  public boolean setPaused(String id, boolean paused) {
-    return update(id, "paused = " + paused);
-  }
-
   public boolean askAfresh(String id) {
-    return update(id, "afresh = true");
+    String sql = "UPDATE pgreflex.reactions SET afresh = true" + OF_REACTION + " RETURNING id";
+    return !link.query(sql, source, id).isEmpty();
   }
 
   public List<Mark> marks(UUID lineage) {
@@ -106,10 +112,5 @@ public final class SavedReactions {
         ON CONFLICT (lineage, table_key) DO UPDATE SET since = excluded.since
         """,
         table -> new Object[] {lineage, table.tableKey(), since});
-  }
-
-  private boolean update(String id, String change) {
-    String sql = "UPDATE pgreflex.reactions SET " + change + OF_REACTION + " RETURNING id";
-    return !link.query(sql, source, id).isEmpty();
   }
 }

@@ -3,6 +3,7 @@ package io.pgreflex.store;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
 import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.Session;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,19 @@ public final class SavedSource {
   SavedSource(Link link, String id) {
     this.link = link;
     this.id = id;
+  }
+
+  /** Where the source would go on, or null if it has never run. It creates and changes nothing. */
+  public static @Nullable Bookmark peek(Address state) {
+    try (Link link = new Link(Session.openUnpinned(state.connection(), "state"))) {
+      if (Migrations.version(link) == 0) {
+        return null;
+      }
+      String sql =
+          "SELECT position, memo FROM pgreflex.sources WHERE id = $1 AND position IS NOT NULL";
+      List<Result> rows = link.query(sql, state.source());
+      return rows.isEmpty() ? null : new Bookmark(rows.get(0).position(0), rows.get(0).text(1));
+    }
   }
 
   public Tenure takeOver() {

@@ -3,6 +3,7 @@ package io.pgreflex.store;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -42,7 +43,7 @@ public final class Store implements AutoCloseable {
     }
   }
 
-  /** Removes all that is saved of a source, and with the last source the tables too. */
+  /** Removes all that is saved of a source, and the tables too once they hold nothing. */
   public static void erase(ConnectionSettings settings, String source) {
     find(settings, source)
         .ifPresent(
@@ -51,6 +52,14 @@ public final class Store implements AutoCloseable {
                 store.erase();
               }
             });
+  }
+
+  /** Removes all that was defined through the API, and the tables too if they hold nothing else. */
+  public static void eraseDefinitions(ConnectionSettings home) {
+    try (Shelf shelf = new Shelf(home)) {
+      shelf.edit(items -> List.of());
+    }
+    erase(home, "");
   }
 
   public Lease lease() {
@@ -79,6 +88,10 @@ public final class Store implements AutoCloseable {
 
   public LetterBox letterBox() {
     return new LetterBox(link, source);
+  }
+
+  public Pauses pauses() {
+    return new Pauses(link, source);
   }
 
   public Turns turns() {
@@ -118,7 +131,9 @@ public final class Store implements AutoCloseable {
           }
           link.query("DELETE FROM pgreflex.sources WHERE id = $1", source);
           link.query("DELETE FROM pgreflex.status WHERE source = $1", source);
-          if (link.query("SELECT FROM pgreflex.sources LIMIT 1").isEmpty()) {
+          link.query("DELETE FROM pgreflex.pauses WHERE source = $1", source);
+          if (link.query("SELECT FROM pgreflex.sources UNION SELECT FROM pgreflex.definitions")
+              .isEmpty()) {
             Migrations.drop(link);
           }
         });

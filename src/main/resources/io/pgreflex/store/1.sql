@@ -35,7 +35,6 @@ CREATE TABLE pgreflex.reactions (
   id text,
   lineage uuid NOT NULL UNIQUE DEFAULT gen_random_uuid(),
   feeds text NOT NULL DEFAULT '',
-  paused boolean NOT NULL DEFAULT false,
   afresh boolean NOT NULL DEFAULT false,
   -- Counts the operator's changes to the dead letters, so that the host looks again.
   nudges bigint NOT NULL DEFAULT 0,
@@ -86,6 +85,23 @@ CREATE TABLE pgreflex.dead_letters (
   UNIQUE (source, owner, position)
 );
 CREATE INDEX ON pgreflex.dead_letters (source, id) WHERE NOT reported;
+CREATE INDEX ON pgreflex.dead_letters (source, owner, id);
+
+-- The id is that of the source itself, or of one of its queries or reactions.
+CREATE TABLE pgreflex.pauses (
+  source text,
+  id text,
+  PRIMARY KEY (source, id)
+);
+
+-- What was defined through the API. Only sealed, which is encrypted, holds secrets.
+CREATE TABLE pgreflex.definitions (
+  id text PRIMARY KEY,
+  number bigint GENERATED ALWAYS AS IDENTITY,
+  category text NOT NULL,
+  shown text NOT NULL,
+  sealed text
+);
 
 -- The order in which a query over several sources saw their transactions.
 CREATE TABLE pgreflex.turns (

@@ -52,7 +52,8 @@ class OperatingIT {
         Eventually.holds(
             () ->
                 assertThat(host.readiness().body())
-                    .contains("Reaction sync is down", "does not exist"));
+                    .contains("Reaction sync is down")
+                    .doesNotContain("does not exist"));
         assertThat(host.readiness().statusCode()).isEqualTo(503);
         assertThat(host.terminate().exitCode()).isZero();
       }

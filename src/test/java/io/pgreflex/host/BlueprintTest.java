@@ -29,7 +29,7 @@ class BlueprintTest {
     Blueprint blueprint =
         load(
             """
-            adminToken: ${SECRET}
+            adminToken: ${SECRET}-and-some-more
             state: {dsn: "postgres://keeper:${SECRET}@elsewhere/state"}
             sources: [{kind: postgres, id: shop, password: "${SECRET}", tables: [orders]}]
             """);

@@ -86,13 +86,13 @@ class SessionTest {
   void keysWinOverTheDsnWhichWinsOverTheEnvironment() {
     var settings =
         new ConnectionSettings(
-            "postgresql://my_db/shop", null, null, null, "ann", null, null, null, null);
+            "postgresql://my_db/shop", null, null, null, "ann", null, null, null, null, null);
     assertThat(Endpoint.of(settings, Map.of("PGPORT", "6000", "PGHOST", "x", "PGUSER", "y")))
         .hasToString("ann@my_db:6000/shop");
   }
 
   private static ConnectionSettings secure(String dsn, Path root) {
-    return new ConnectionSettings(dsn, null, null, null, null, null, null, true, root);
+    return new ConnectionSettings(dsn, null, null, null, null, null, null, true, root, null);
   }
 
   private static void assertRefused(ConnectionSettings settings, String reason) {

@@ -7,6 +7,7 @@ import io.pgreflex.pipeline.watch.Lookout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * What the source's thread does for those who only watch: its state, the counts and the results.
@@ -39,6 +40,14 @@ final class Display implements AutoCloseable {
   void handedOut(Batch batch) {
     if (!batch.open()) {
       queries.forEach(query -> lookout(query).serve(query.query(), !batch.events().isEmpty()));
+    }
+  }
+
+  /** A paused query goes on by itself. It is its followers that wait. */
+  void pauses(Set<String> paused) {
+    for (LiveQuery query : queries) {
+      boolean held = paused.contains(query.id());
+      roster.query(query.id()).set(held ? Vitals.State.PAUSED : Vitals.State.RUNNING);
     }
   }
 

@@ -13,6 +13,7 @@ import io.pgreflex.pipeline.lane.Lane;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline in motion: the source's thread, a lane for each reaction, and their housekeeping. */
@@ -142,7 +143,11 @@ final class Flow implements AutoCloseable {
   }
 
   private void obey() {
-    if (lanes.obey() || tenancy.store().source().isResyncAsked()) {
+    Set<String> paused = tenancy.store().pauses().all();
+    display.pauses(paused);
+    if (paused.contains(tenancy.source())) {
+      drain();
+    } else if (lanes.obey() || tenancy.store().source().isResyncAsked()) {
       drain(new Restart("a resync was asked for"));
     }
   }

@@ -11,8 +11,10 @@ import io.pgreflex.store.Store;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,7 @@ public final class Pipeline implements AutoCloseable {
   private final Roster roster;
   private final Vitals vitals;
   private final Consumer<Fault> fatal;
+  private final Predicate<String> mayBeFatal;
   private final Thread thread;
   private final Backoff backoff = new Backoff();
   private final CompletableFuture<List<String>> ended = new CompletableFuture<>();
@@ -39,8 +42,10 @@ public final class Pipeline implements AutoCloseable {
 
   /**
    * @param fatal told if the pipeline is set up wrongly and gives up without ever having run
+   * @param mayBeFatal whether it gives up for the source or query with this id, rather than go on
    */
-  public Pipeline(Plan plan, Consumer<Fault> fatal) {
+  public Pipeline(Plan plan, Consumer<Fault> fatal, Predicate<String> mayBeFatal) {
+    this.mayBeFatal = mayBeFatal;
     this.roster = new Roster(plan);
     this.vitals = roster.source();
     this.fatal = fatal;
@@ -70,12 +75,22 @@ public final class Pipeline implements AutoCloseable {
     return roster.lookout(query);
   }
 
+  /** Whether the source has reached its database, whatever becomes of its events. */
+  public boolean isConnected() {
+    return isStandingBy()
+        || Set.of(Vitals.State.RUNNING, Vitals.State.SNAPSHOT, Vitals.State.PAUSED)
+            .contains(vitals.state());
+  }
+
   public boolean isStandingBy() {
     return vitals.state() == Vitals.State.STANDBY;
   }
 
   /** Why this pipeline is not ready; empty if it is. */
   public List<String> unready() {
+    if (vitals.state() == Vitals.State.PAUSED) {
+      return List.of();
+    }
     if (vitals.state() != Vitals.State.RUNNING) {
       return List.of(vitals.describe());
     }
@@ -136,6 +151,7 @@ public final class Pipeline implements AutoCloseable {
   /** Keeps the lease through the source's faults, and returns or throws when the store is lost. */
   private void serve(Store store) {
     while (!stopping && store.isOpen()) {
+      awaitResume(store);
       try (Run next = new Run(roster, store)) {
         run = next;
         if (!stopping && next.perform()) {
@@ -157,12 +173,22 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
+  private void awaitResume(Store store) {
+    while (store.pauses().all().contains(roster.plan().id())) {
+      vitals.set(Vitals.State.PAUSED, "it is paused, and reads nothing until it is resumed.");
+      Backoff.sleep(LOOK);
+    }
+    if (vitals.state() == Vitals.State.PAUSED) {
+      vitals.set(Vitals.State.STARTING);
+    }
+  }
+
   private void stopOrResync(QueryFault e) {
     Vitals query = roster.query(e.query());
     Fault.Kind kind = e.fault().kind();
     if (kind == Fault.Kind.STALE) {
       query.set(Vitals.State.STARTING, e.fault().problem() + " It is read again.");
-    } else if (kind == Fault.Kind.CONFIG && !roster.hasStarted()) {
+    } else if (kind == Fault.Kind.CONFIG && !roster.hasStarted() && mayBeFatal.test(e.query())) {
       throw e.fault();
     } else {
       query.set(Vitals.State.STOPPED, e.fault());
@@ -186,6 +212,6 @@ public final class Pipeline implements AutoCloseable {
 
   private boolean isFatal(Fault fault) {
     boolean wrong = fault.kind() == Fault.Kind.CONFIG || fault.kind() == Fault.Kind.SETUP;
-    return wrong && !roster.hasStarted();
+    return wrong && !roster.hasStarted() && mayBeFatal.test(roster.plan().id());
   }
 }

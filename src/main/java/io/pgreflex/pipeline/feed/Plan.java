@@ -6,7 +6,11 @@ import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.Address;
 import io.pgreflex.store.Store;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,4 +26,21 @@ public record Plan(
     Address state,
     List<QuerySettings> queries,
     List<Subscriber> subscribers,
-    @Nullable Subscriber errorHandler) {}
+    @Nullable Subscriber errorHandler) {
+
+  /** The ids of all that takes part in it, the error handlers too. */
+  public Set<String> ids() {
+    Set<String> ids = new TreeSet<>(reads);
+    queries.forEach(query -> ids.add(query.id()));
+    Stream.concat(
+            Stream.of(errorHandler),
+            subscribers.stream().flatMap(each -> Stream.of(each, each.errorHandler())))
+        .filter(Objects::nonNull)
+        .forEach(each -> ids.add(each.id()));
+    return ids;
+  }
+
+  public Plan withSource(Function<Store, Source> other) {
+    return new Plan(id, reads, other, state, queries, subscribers, errorHandler);
+  }
+}

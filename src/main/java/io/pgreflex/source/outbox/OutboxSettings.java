@@ -40,7 +40,7 @@ public record OutboxSettings(
     return new Outbox(this, id);
   }
 
-  long stream() {
+  public long stream() {
     return requireNonNullElse(streamId, 1L);
   }
 }

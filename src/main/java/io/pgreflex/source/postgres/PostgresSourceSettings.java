@@ -62,6 +62,11 @@ public record PostgresSourceSettings(
         connection, named, List.of(), null, List.of(), null, null, List.of());
   }
 
+  /** The slot that the source with this id reads. */
+  public String slot(String id) {
+    return Names.of(this, id).slot();
+  }
+
   @Override
   public Source create(String id) {
     return new PostgresSource(this, id);

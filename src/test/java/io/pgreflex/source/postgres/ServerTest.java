@@ -153,7 +153,7 @@ class ServerTest {
     Path root = server.enableTls();
     assertThat(f.warnings()).anyMatch(text -> text.contains("is not verified"));
     f.connection =
-        new ConnectionSettings(f.db.dsn(), null, null, null, null, null, null, true, root);
+        new ConnectionSettings(f.db.dsn(), null, null, null, null, null, null, true, root, null);
 
     assertThat(f.warnings()).noneMatch(text -> text.contains("is not verified"));
     assertThat(f.start().sql("INSERT INTO t SELECT generate_series(1, 5000)").events())

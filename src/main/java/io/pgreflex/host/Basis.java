@@ -1,0 +1,39 @@
+package io.pgreflex.host;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.host.defined.Confinement;
+import io.pgreflex.host.defined.Vault;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a config was read from, and what it takes to add definitions to it.
+ *
+ * @param text the file's keys as they are written, secrets and all
+ * @param beans finds the user's handler by its name
+ */
+record Basis(
+    Map<String, Object> text,
+    Confinement confinement,
+    Function<String, Object> beans,
+    @Nullable String adminToken,
+    @Nullable String secretKey) {
+
+  Vault vault() {
+    return new Vault(secretKey);
+  }
+
+  /** The entries under a key of the file. */
+  @SuppressWarnings("unchecked") // The file was found right.
+  List<Map<String, Object>> entries(String key) {
+    return (List<Map<String, Object>>) requireNonNullElse(text.get(key), List.of());
+  }
+
+  @Override
+  public String toString() {
+    return "a config";
+  }
+}

@@ -1,0 +1,78 @@
+package io.pgreflex.host;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.pipeline.feed.Plan;
+import io.pgreflex.store.Shelf;
+import io.pgreflex.store.Store;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Watches the stored definitions for a running host. */
+final class Sentry implements AutoCloseable {
+  private static final Duration LOOK = Duration.ofMillis(100);
+
+  private final @Nullable Shelf shelf;
+  // Those that the running pipelines were made from; null until the store has once been read.
+  private volatile @Nullable List<Shelf.Item> applied;
+
+  Sentry(Blueprint blueprint) {
+    shelf = blueprint.home().map(Shelf::new).orElse(null);
+  }
+
+  /** All the definitions, if they can be read and are not those that were last applied. */
+  Optional<List<Shelf.Item>> news() {
+    try {
+      return Optional.of(read()).filter(items -> !items.equals(applied));
+    } catch (Fault unreachable) {
+      return Optional.empty();
+    }
+  }
+
+  void applied(List<Shelf.Item> items) {
+    applied = items;
+  }
+
+  /**
+   * The same plan, but each run first makes sure that it is up to date. A run removes the state of
+   * whatever its plan lacks, so a standby that took over with an old one would lose events.
+   */
+  Plan guard(Plan plan) {
+    return plan.withSource(
+        store -> {
+          admit(plan, store);
+          return plan.source().apply(store);
+        });
+  }
+
+  @Override
+  public void close() {
+    if (shelf != null) {
+      shelf.close();
+    }
+  }
+
+  private void admit(Plan plan, Store store) {
+    try {
+      // The host soon applies them, and interrupts this thread if they touch its plan.
+      while (!read().equals(applied)) {
+        Backoff.sleep(LOOK);
+      }
+    } catch (Fault e) {
+      if (Thread.currentThread().isInterrupted() || (applied == null && !covers(plan, store))) {
+        throw new Fault(Fault.Kind.OUTAGE, e.problem(), e.remedy()).in("The stored definitions");
+      }
+    }
+  }
+
+  private static boolean covers(Plan plan, Store store) {
+    return plan.ids().containsAll(store.reactions().all().keySet())
+        && store.queries().all().stream().allMatch(query -> plan.ids().contains(query.id()));
+  }
+
+  private List<Shelf.Item> read() {
+    return shelf == null ? List.of() : shelf.read();
+  }
+}

@@ -1,0 +1,157 @@
+package io.pgreflex.host.defined;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.fault.Fault;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Tells which values among a definition's keys are secret. The name of a variable is not. */
+public final class Secrets {
+  static final String HIDDEN = "********";
+
+  private static final String VARIABLE = "\\$\\{\\w+}";
+  private static final Pattern KEY =
+      Pattern.compile("(?i).*(password|token|secret|secretKey|credentials|jaas\\.config|\\.key)");
+  private static final Pattern PLAIN_HEADER = Pattern.compile("(?i)content-type|accept|user-agent");
+  private static final Pattern REFERENCE =
+      Pattern.compile(
+          "(Bearer |Basic )?(" + VARIABLE + "|\\{\\{[\\w. ]+}}|\\$\\{(body|headers)[\\w.]*})");
+  private static final Set<String> ADDRESSES =
+      Set.of("dsn", "url", "baseUrl", "allowedUrls", "uri", "to", "trigger", "state");
+  private static final Pattern USER_INFO =
+      Pattern.compile("(?s)(://[^:/@]*:)(?!" + VARIABLE + "@).+(?=@)");
+  private static final Pattern PARAMETER =
+      Pattern.compile(
+          "(?i)([?&](?:[\\w.-]*(?:password|token|secret|key|sig|signature|auth)|code|dsn)=)(?!"
+              + VARIABLE
+              + "(?:&|$))[^&]+");
+  // Chat services put the secret of a webhook in its path.
+  private static final Pattern LONG_SEGMENT =
+      Pattern.compile("(?<=/)(?=[\\w-]*\\d)[\\w-]{20,}(?=[/?@]|$)");
+
+  /** The keys that say where secrets are sent, and how safely. */
+  private static final List<String> DESTINATION =
+      List.of(
+          "kind",
+          "connection",
+          "dsn",
+          "host",
+          "hostname",
+          "port",
+          "ssl",
+          "sslMode",
+          "url",
+          "baseUrl",
+          "allowedUrls",
+          "bootstrapServers",
+          "properties");
+
+  private Secrets() {}
+
+  public static Map<String, Object> hide(Map<String, Object> keys) {
+    return map(keys, List.of(), Secrets::shown);
+  }
+
+  /** Replaces each value that holds a secret with what is made of its path. */
+  public static Map<String, Object> replace(
+      Map<String, Object> keys, Function<List<String>, String> substitute) {
+    return map(
+        keys,
+        List.of(),
+        (path, value) -> shown(path, value).equals(value) ? value : substitute.apply(path));
+  }
+
+  /**
+   * Puts back the secrets that an edit has left as they were shown.
+   *
+   * @param old the keys before the edit; empty for a new definition
+   * @throws Fault if a secret would then be sent elsewhere than before
+   */
+  public static Definition keep(Definition edited, Map<String, Object> old) {
+    Map<List<String>, Object> secrets = new HashMap<>();
+    map(old, List.of(), (path, value) -> requireNonNullElse(secrets.put(path, value), value));
+    Map<String, Object> whole =
+        map(
+            edited.keys(),
+            List.of(),
+            (path, value) -> {
+              if (!value.toString().contains(HIDDEN) || !shown(path, value).equals(value)) {
+                return value;
+              }
+              Object secret = secrets.get(path);
+              if (secret == null || !shown(path, secret).equals(value)) {
+                throw refusal(edited, String.join(".", path) + " has a hidden part.");
+              }
+              return secret;
+            });
+    for (String key : whole.equals(edited.keys()) ? List.<String>of() : DESTINATION) {
+      if (!String.valueOf(whole.get(key)).equals(String.valueOf(old.get(key)))) {
+        throw refusal(edited, key + " has changed, so its secrets are not kept.");
+      }
+    }
+    return edited.with(whole);
+  }
+
+  private static Fault refusal(Definition definition, String problem) {
+    return new Fault(
+        Fault.Kind.CONFIG,
+        definition + ": " + problem,
+        "Give each secret in full, in place of " + HIDDEN + ".");
+  }
+
+  private static Object shown(List<String> path, Object value) {
+    String key = path.get(path.size() - 1);
+    String parent = path.size() > 1 ? path.get(path.size() - 2) : "";
+    String text = value.toString();
+    if (text.isEmpty() || REFERENCE.matcher(text).matches()) {
+      return value;
+    }
+    if (KEY.matcher(key).matches()
+        || parent.equals("env")
+        || (parent.equals("headers") && !PLAIN_HEADER.matcher(key).matches())
+        || (parent.equals("setHeader") && key.equals("value"))) {
+      return HIDDEN;
+    }
+    if (!(value instanceof String) || !(ADDRESSES.contains(key) || ADDRESSES.contains(parent))) {
+      return value;
+    }
+    text = USER_INFO.matcher(text).replaceAll("$1" + HIDDEN);
+    text = PARAMETER.matcher(text).replaceAll("$1" + HIDDEN);
+    return text.contains("http") ? LONG_SEGMENT.matcher(text).replaceAll(HIDDEN) : text;
+  }
+
+  /** A copy with each plain value replaced, and without the keys that are null. */
+  private static Map<String, Object> map(
+      Map<?, ?> keys, List<String> path, BiFunction<List<String>, Object, Object> leaf) {
+    Map<String, Object> copy = new LinkedHashMap<>();
+    keys.forEach((key, value) -> copy.put(key.toString(), below(value, path, key, leaf)));
+    return copy;
+  }
+
+  private static @Nullable Object below(
+      @Nullable Object value,
+      List<String> above,
+      Object step,
+      BiFunction<List<String>, Object, Object> leaf) {
+    List<String> path = Stream.concat(above.stream(), Stream.of(step.toString())).toList();
+    if (value instanceof Map<?, ?> keys) {
+      return map(keys, path, leaf);
+    }
+    if (value instanceof List<?> list) {
+      return IntStream.range(0, list.size())
+          .mapToObj(i -> below(list.get(i), path, i, leaf))
+          .toList();
+    }
+    return value == null ? null : leaf.apply(path, value);
+  }
+}

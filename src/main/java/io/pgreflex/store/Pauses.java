@@ -1,0 +1,30 @@
+package io.pgreflex.store;
+
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** What the operator has paused: a source itself, or some of its queries and reactions. */
+public final class Pauses {
+  private final Link link;
+  private final String source;
+
+  Pauses(Link link, String source) {
+    this.link = link;
+    this.source = source;
+  }
+
+  public Set<String> all() {
+    return link.query("SELECT id FROM pgreflex.pauses WHERE source = $1", source).stream()
+        .map(row -> row.text(0))
+        .collect(Collectors.toSet());
+  }
+
+  public void set(String id, boolean paused) {
+    link.query(
+        paused
+            ? "INSERT INTO pgreflex.pauses VALUES ($1, $2) ON CONFLICT DO NOTHING"
+            : "DELETE FROM pgreflex.pauses WHERE source = $1 AND id = $2",
+        source,
+        id);
+  }
+}

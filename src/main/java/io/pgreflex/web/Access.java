@@ -1,0 +1,153 @@
+package io.pgreflex.web;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.host.AdminToken;
+import io.quarkus.vertx.http.runtime.filters.Filters;
+import io.vertx.core.http.Cookie;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * Stands before every route under our paths, whoever has added it, and asks for the token. Other
+ * paths belong to the user's own project.
+ */
+@Singleton
+public final class Access {
+  public static final String CSRF_HEADER = "X-CSRF-Token";
+
+  static final String SIGN_IN = "/console/sign-in";
+
+  private static final int BEFORE_ALL = 10_000;
+  private static final int MAX_BODY_BYTES = 256 * 1024;
+  private static final Pattern OURS = Pattern.compile("(?is)/|/(api/v1|console|q|webjars)(/.*)?");
+  private static final Pattern OPEN =
+      Pattern.compile(
+          """
+          (GET|HEAD) \\s ( /q/health(/[a-z]+){0,2} | /q/metrics
+                         | /console/(sign-in|enter) | /console/assets/\\w[\\w.-]* )
+          | POST \\s /console/enter
+          """,
+          Pattern.COMMENTS);
+
+  private final AdminToken token;
+
+  public Access(AdminToken token) {
+    this.token = token;
+  }
+
+  /** What a page must send as {@link #CSRF_HEADER}; empty if the request has no cookie. */
+  public static String csrf(RoutingContext context) {
+    return context.get(CSRF_HEADER, "");
+  }
+
+  /** A browser sends a host's cookies to all of its ports, and each may have another token. */
+  static String cookieName(HttpServerRequest request) {
+    return "pgreflex-"
+        + (request.authority() == null ? 0 : Math.max(0, request.authority().port()));
+  }
+
+  void register(@Observes Filters filters) {
+    filters.register(this::guard, BEFORE_ALL);
+  }
+
+  private void guard(RoutingContext context) {
+    HttpServerRequest request = context.request();
+    // Jakarta REST ignores what follows a semicolon in a segment.
+    String path = context.normalizedPath().replaceAll(";[^/]*", "").replaceAll("/+", "/");
+    if (!OURS.matcher(path).matches()) {
+      context.next();
+      return;
+    }
+    context.response().putHeader("X-Content-Type-Options", "nosniff");
+    boolean open = OPEN.matcher(request.method() + " " + request.path()).matches();
+    if ((open || admits(context, path)) && fits(context)) {
+      context.next();
+    }
+  }
+
+  private boolean admits(RoutingContext context, String path) {
+    HttpServerRequest request = context.request();
+    context.response().putHeader("Cache-Control", "no-store");
+    Pass pass = new Pass(token.value());
+    String[] credentials =
+        requireNonNullElse(request.getHeader("Authorization"), "").split(" +", 2);
+    if (credentials[0].equalsIgnoreCase("Bearer")
+        && pass.isToken(credentials[credentials.length - 1])) {
+      return true;
+    }
+    Cookie cookie = request.getCookie(cookieName(request));
+    if (cookie == null || !pass.isCookie(cookie.getValue(), Instant.now())) {
+      challenge(context, path);
+      return false;
+    }
+    context.put(CSRF_HEADER, pass.csrf(cookie.getValue()));
+    if (only(request, HttpMethod.GET, HttpMethod.HEAD)
+        || pass.isCsrf(request.getHeader(CSRF_HEADER), cookie.getValue())) {
+      return true;
+    }
+    refuse(
+        context,
+        403,
+        "The header " + CSRF_HEADER + " is missing or wrong.",
+        "Load the page again.");
+    return false;
+  }
+
+  private static void challenge(RoutingContext context, String path) {
+    HttpServerRequest request = context.request();
+    boolean page = path.equals("/") || path.startsWith("/console");
+    if (page && only(request, HttpMethod.GET) && request.getHeader("HX-Request") == null) {
+      context.response().setStatusCode(303).putHeader("Location", SIGN_IN).end();
+      return;
+    }
+    if (page) {
+      context.response().putHeader("HX-Redirect", SIGN_IN);
+    }
+    context.response().putHeader("WWW-Authenticate", "Bearer");
+    refuse(
+        context,
+        401,
+        "The token is missing or wrong.",
+        "Send Authorization: Bearer with the config's adminToken. Without one, the host says at its start where its own is.");
+  }
+
+  private static boolean fits(RoutingContext context) {
+    HttpServerRequest request = context.request();
+    String length = request.getHeader("Content-Length");
+    boolean unknown =
+        request.getHeader("Transfer-Encoding") != null || request.getHeader("Content-Type") != null;
+    if (length == null
+        && unknown
+        && !only(request, HttpMethod.GET, HttpMethod.HEAD, HttpMethod.DELETE)) {
+      refuse(context, 411, "The body's length is not given.", "Send Content-Length.");
+      return false;
+    }
+    if (length != null && Long.parseLong(length) > MAX_BODY_BYTES) {
+      refuse(context, 413, "The body is larger than 256 KiB.", "Send less at a time.");
+      return false;
+    }
+    return true;
+  }
+
+  private static boolean only(HttpServerRequest request, HttpMethod... methods) {
+    return List.of(methods).contains(request.method());
+  }
+
+  private static void refuse(RoutingContext context, int status, String problem, String remedy) {
+    // Quarkus pauses a request until a route takes it, and its body would block the connection.
+    context.request().resume();
+    context
+        .response()
+        .setStatusCode(status)
+        .putHeader("Content-Type", "application/json")
+        .end(JsonObject.of("problem", problem, "remedy", remedy).encode());
+  }
+}
