@@ -30,9 +30,10 @@ class ArchitectureTest {
     "query, " + MODEL,
     "store, postgres " + MODEL,
     "pipeline, query store " + MODEL,
-    "source, postgres pipeline " + MODEL,
+    "kafka, fault",
+    "source, postgres format kafka pipeline " + MODEL,
     "format, " + MODEL,
-    "reaction, postgres template format pipeline " + MODEL,
+    "reaction, postgres template format kafka pipeline " + MODEL,
     "host, config postgres template query store pipeline source reaction " + MODEL,
     "web, host " + MODEL,
     "cli, host " + MODEL

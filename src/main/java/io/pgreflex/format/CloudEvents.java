@@ -13,7 +13,9 @@ import java.net.URLEncoder;
 import java.util.List;
 
 /** CloudEvents 1.0 in structured mode, with the format {@code json} as the data. */
-record CloudEvents(Envelope envelope) implements Format {
+record CloudEvents(Envelope envelope, Signer signer) implements Format {
+  static final String TYPE = "io.pgreflex.";
+
   @Override
   public List<Parcel> parcels(Event event) {
     String id = event.id();
@@ -28,11 +30,14 @@ record CloudEvents(Envelope envelope) implements Format {
     out.writeStringField("id", id);
     out.writeStringField(
         "source", "/pgreflex/" + URLEncoder.encode(event.commit().source(), UTF_8));
-    out.writeStringField("type", "io.pgreflex." + Envelope.operation(event));
+    out.writeStringField("type", TYPE + Envelope.operation(event));
     out.writeStringField("subject", event.relation().label());
     out.writeStringField("time", event.commit().time().toString());
     out.writeStringField("partitionkey", new String(key, UTF_8));
     out.writeStringField("datacontenttype", Parcel.JSON);
+    if (envelope.isTyped() && signer.hasSecret()) {
+      out.writeStringField(Signer.SEAL, signer.seal(event));
+    }
     Tuple row = event.after();
     if (!envelope.isBare(event)) {
       out.writeFieldName("data");

@@ -6,17 +6,40 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.RowJson;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.value.Column;
-import io.pgreflex.value.Json;
 import io.pgreflex.value.Type;
 import java.io.IOException;
-import java.util.LinkedHashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The format {@code json}. A column that was not sent is left out of its row. */
-record Envelope(boolean typed) implements Format {
+final class Envelope implements Format {
+  /**
+   * After the name of a row, it names the texts of those values that JSON does not keep exactly.
+   */
+  static final String TEXT = "Text";
+
+  private static final int MAX_SHAPES = 1000;
+
+  private final boolean typed;
+  private final IdentityHashMap<Relation, String> shapes = new IdentityHashMap<>();
+
+  Envelope(boolean typed) {
+    this.typed = typed;
+  }
+
+  /** Also a number that is no integer, as a broker on the way may pass it through a double. */
+  static boolean needsText(Type type) {
+    return switch (type.kind()) {
+      case FLOAT, NUMERIC, JSON, TIMESTAMP, TIMESTAMPTZ, ARRAY, COMPOSITE -> true;
+      default -> false;
+    };
+  }
+
+  boolean isTyped() {
+    return typed;
+  }
+
   @Override
   public List<Parcel> parcels(Event event) {
     if (isBare(event)) {
@@ -57,8 +80,13 @@ record Envelope(boolean typed) implements Format {
     writeRow(out, "before", relation, event.oldRow());
     writeRow(out, "after", relation, event.after());
     if (typed) {
+      writeTexts(out, "before", relation, event.oldRow());
+      writeTexts(out, "after", relation, event.after());
+      if (!relation.isTable()) {
+        out.writeStringField("identity", event.identity().toString());
+      }
       out.writeFieldName("shape");
-      Json.write(out, shape(event));
+      out.writeRawValue(shape(relation));
     }
     out.writeEndObject();
   }
@@ -71,35 +99,31 @@ record Envelope(boolean typed) implements Format {
     }
   }
 
-  private static Map<String, Object> shape(Event event) {
-    Relation relation = event.relation();
-    Map<String, Object> shape = new LinkedHashMap<>();
-    shape.put("columns", describe(relation.columns()));
-    shape.put("key", relation.key().stream().map(i -> relation.columns().get(i).name()).toList());
-    shape.put("wholeOldRow", relation.wholeOldRow());
-    if (!relation.isTable()) {
-      shape.put("identity", event.identity().toString());
+  private static void writeTexts(
+      JsonGenerator out, String name, Relation relation, @Nullable Tuple row) throws IOException {
+    if (row == null) {
+      return;
     }
-    return shape;
+    boolean any = false;
+    for (int i = 0; i < row.size(); i++) {
+      Column column = relation.columns().get(i);
+      if (needsText(column.type()) && row.isSent(i) && !row.isNull(i)) {
+        if (!any) {
+          out.writeObjectFieldStart(name + TEXT);
+        }
+        any = true;
+        out.writeStringField(column.name(), row.text(i));
+      }
+    }
+    if (any) {
+      out.writeEndObject();
+    }
   }
 
-  private static List<Map<String, Object>> describe(List<Column> columns) {
-    return columns.stream().map(column -> describe(column.name(), column.type())).toList();
-  }
-
-  private static Map<String, Object> describe(@Nullable String name, Type type) {
-    Map<String, Object> description = new LinkedHashMap<>();
-    if (name != null) {
-      description.put("name", name);
+  private synchronized String shape(Relation relation) {
+    if (shapes.size() > MAX_SHAPES) {
+      shapes.clear();
     }
-    description.put("type", type.name());
-    description.put("kind", type.kind().name().toLowerCase(Locale.ROOT));
-    if (type.element() != null) {
-      description.put("element", describe(null, type.element()));
-    }
-    if (!type.fields().isEmpty()) {
-      description.put("fields", describe(type.fields()));
-    }
-    return description;
+    return shapes.computeIfAbsent(relation, Shapes::write);
   }
 }

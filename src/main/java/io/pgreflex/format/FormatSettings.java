@@ -37,11 +37,20 @@ public record FormatSettings(
     }
   }
 
+  public boolean isTyped() {
+    return Boolean.TRUE.equals(typed);
+  }
+
   public Format create() {
-    Envelope envelope = new Envelope(Boolean.TRUE.equals(typed));
+    return create(new Signer(null));
+  }
+
+  /** One whose typed CloudEvents bear a seal. */
+  public Format create(Signer signer) {
+    Envelope envelope = new Envelope(isTyped());
     return switch (requireNonNullElse(format, Name.JSON)) {
       case JSON -> envelope;
-      case CLOUDEVENTS -> new CloudEvents(envelope);
+      case CLOUDEVENTS -> new CloudEvents(envelope, signer);
       case DEBEZIUM -> new Debezium(requireNonNullElse(decimals, Decimals.PRECISE));
     };
   }

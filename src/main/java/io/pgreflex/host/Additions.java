@@ -47,7 +47,7 @@ final class Additions {
     queries.forEach(query -> ids.claim(query.id(), "query"));
     reactions.forEach(reaction -> ids.claim(reaction.subscription().id(), "reaction"));
     sources.stream()
-        .filter(source -> source.connection() != null)
+        .filter(source -> source.database() != null)
         .forEach(source -> connections.put(source.id(), source.connection()));
     List<Shelf.Item> own = new ArrayList<>();
     for (Shelf.Item item : items) {

@@ -1,9 +1,12 @@
 package io.pgreflex.host;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.config.Document;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.pipeline.Subscription;
@@ -45,7 +48,17 @@ public record Blueprint(
 
   /** A source, with the database that keeps its state unless the config names one for all. */
   public record Origin(
-      String id, SourceSettings settings, Source source, ConnectionSettings connection) {
+      String id, SourceSettings settings, Source source, @Nullable ConnectionSettings database) {
+    /** Not for a shared source, which has no database of its own. */
+    public ConnectionSettings connection() {
+      return requireNonNull(database);
+    }
+
+    /** The source, if all hosts read it at once. */
+    @Nullable SharedSource shared() {
+      return source instanceof SharedSource shared ? shared : null;
+    }
+
     /** Whether it gives the changes of tables, through a slot, rather than messages. */
     boolean hasTables() {
       return settings instanceof PostgresSourceSettings;
@@ -93,7 +106,7 @@ public record Blueprint(
 
   /** The database that keeps the stored definitions. */
   Optional<ConnectionSettings> home() {
-    return Stream.concat(Stream.of(state), fileOnly().sources.stream().map(Origin::connection))
+    return Stream.concat(Stream.of(state), fileOnly().sources.stream().map(Origin::database))
         .filter(Objects::nonNull)
         .findFirst();
   }

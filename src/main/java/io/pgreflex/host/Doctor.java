@@ -3,6 +3,7 @@ package io.pgreflex.host;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.source.postgres.Finding;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,10 +30,13 @@ public final class Doctor {
     List<Diagnosis> all = new ArrayList<>();
     List<Tap> taps = Tap.of(blueprint, null);
     for (Blueprint.Origin origin : blueprint.sources()) {
+      SharedSource shared = origin.shared();
+      Stream<Finding> outside =
+          shared == null ? Stream.of() : shared.diagnose().stream().map(Finding::error);
       Stream<Finding> findings =
           taps.stream().filter(tap -> tap.source().equals(origin.id())).flatMap(Doctor::examine);
       // Readers share their server with each other, and often with the state.
-      report(all, "source " + origin.id(), findings.distinct().toList());
+      report(all, "source " + origin.id(), Stream.concat(outside, findings).distinct().toList());
     }
     for (Blueprint.Follower follower : blueprint.reactions()) {
       report(all, "reaction " + follower.subscription().id(), examine(follower.reaction()));

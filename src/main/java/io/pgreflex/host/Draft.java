@@ -10,12 +10,14 @@ import io.pgreflex.host.Blueprint.Follower;
 import io.pgreflex.host.Blueprint.Origin;
 import io.pgreflex.host.defined.Confinement;
 import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.pipeline.SharedSourceSettings;
 import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.query.SourceRef;
 import io.pgreflex.reaction.table.TableSettings;
+import io.pgreflex.source.cloudevents.CloudEventsSettings;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -108,6 +110,15 @@ final class Draft {
     workflows.errorHandlers.add(keys.errorHandler);
     checkLinks(reactions, workflows.errorHandlers);
     List<Origin> origins = each(sources, this::origin);
+    if (origins.stream()
+        .anyMatch(
+            origin ->
+                origin.settings() instanceof CloudEventsSettings door
+                    && door.hasToken(keys.adminToken))) {
+      top.report(
+          "adminToken is also the token of a source, whose senders would then be admins. Use two.",
+          "adminToken");
+    }
     return new Blueprint(
         requireNonNullElse(keys.host, environment.getOrDefault("PGREFLEX_HOST", "127.0.0.1")),
         requireNonNullElse(keys.port, 8080),
@@ -146,7 +157,10 @@ final class Draft {
   @Nullable Origin origin(Section section) {
     SourceSettings settings = settings(section, Kinds.SOURCES, "source");
     String id = ids.of(section);
-    // Every kind names its database with the same keys.
+    if (settings instanceof SharedSourceSettings && id != null) {
+      return section.attempt(() -> new Origin(id, settings, settings.create(id), null));
+    }
+    // Every other kind names its database with the same keys.
     ConnectionSettings database = settings == null ? null : section.bind(ConnectionSettings.class);
     if (settings == null || database == null || id == null) {
       return null;
@@ -161,7 +175,13 @@ final class Draft {
       String id = reads.get(i).sourceId();
       String[] path = {"sources", String.valueOf(i), "sourceId"};
       ids.refer(section, "source", id, path);
-      if (origins.stream().anyMatch(origin -> origin.id().equals(id) && !origin.hasTables())) {
+      if (origins.stream().anyMatch(origin -> origin.id().equals(id) && origin.shared() != null)) {
+        section.report(
+            "A query needs every change in commit order, and the source %s gives each host a part of them. Run the query where the tables are read, and send its results."
+                .formatted(id),
+            path);
+      } else if (origins.stream()
+          .anyMatch(origin -> origin.id().equals(id) && !origin.hasTables())) {
         section.report(
             "A query reads tables, and the source %s gives messages. Let a reaction follow it."
                 .formatted(id),
@@ -181,7 +201,12 @@ final class Draft {
 
     for (Origin origin : origins) {
       boolean followsMessages = !origin.hasTables() && subscription.sources().contains(origin.id());
-      if (followsMessages && settings instanceof TableSettings) {
+      if (followsMessages && settings instanceof TableSettings && origin.shared() != null) {
+        section.report(
+            "This kind needs every change once and in commit order, which the source %s cannot give. Run it where the tables are read."
+                .formatted(origin.id()),
+            "sources");
+      } else if (followsMessages && settings instanceof TableSettings) {
         section.report(
             "This kind keeps a copy of tables, and the source %s gives messages. Use storedproc-postgres."
                 .formatted(origin.id()),

@@ -4,6 +4,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.host.monitor.Monitor;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.Crew;
+import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.feed.Pipeline;
 import io.pgreflex.pipeline.feed.Plan;
 import io.pgreflex.store.Shelf;
@@ -55,6 +56,11 @@ public final class Host implements AutoCloseable {
   /** The file's definitions, with the stored ones as they were last read. */
   public Blueprint blueprint() {
     return blueprint;
+  }
+
+  /** The very instance that runs, which a newer blueprint need not hold. */
+  Optional<SharedSource> shared(String id) {
+    return Optional.ofNullable(running.get(id)).map(each -> each.pipeline.plan().shared());
   }
 
   public Monitor monitor() {

@@ -14,6 +14,8 @@ import io.pgreflex.reaction.script.ScriptSettings;
 import io.pgreflex.reaction.storedproc.StoredProcSettings;
 import io.pgreflex.reaction.table.TableSettings;
 import io.pgreflex.reaction.valkey.ValkeySettings;
+import io.pgreflex.source.cloudevents.CloudEventsSettings;
+import io.pgreflex.source.kafka.KafkaSourceSettings;
 import io.pgreflex.source.notify.NotifySettings;
 import io.pgreflex.source.outbox.OutboxSettings;
 import io.pgreflex.source.poll.PollSettings;
@@ -25,6 +27,8 @@ import java.util.stream.Stream;
 final class Kinds {
   static final Map<String, Class<? extends SourceSettings>> SOURCES =
       Map.ofEntries(
+          Map.entry("cloudevents", CloudEventsSettings.class),
+          Map.entry("kafka", KafkaSourceSettings.class),
           Map.entry("postgres", PostgresSourceSettings.class),
           Map.entry("postgres-notify", NotifySettings.class),
           Map.entry("postgres-outbox", OutboxSettings.class),

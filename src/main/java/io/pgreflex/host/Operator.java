@@ -81,7 +81,7 @@ public final class Operator {
           "source", String.valueOf(source), plans.stream().flatMap(plan -> plan.reads().stream()));
     }
     return ask(
-        chosen,
+        unshared(chosen),
         (plan, store) -> {
           store.source().setResync(true);
           return outcome("Source " + plan.id(), store, () -> !store.source().isResyncAsked());
@@ -90,7 +90,7 @@ public final class Operator {
 
   public List<String> startAfresh(String reaction) {
     return ask(
-        following(reaction),
+        unshared(following(reaction)),
         (plan, store) -> {
           requireKnown(store.reactions().askAfresh(reaction), reaction);
           return outcome(
@@ -138,11 +138,28 @@ public final class Operator {
   }
 
   private static List<String> ask(List<Plan> plans, BiFunction<Plan, Store, String> request) {
+    if (plans.stream().allMatch(plan -> plan.state().isNowhere())) {
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          "Workers are reached through a state database, and the config has none.",
+          "Give it state.");
+    }
     List<String> report = visit(plans, request);
     if (report.isEmpty()) {
       throw new Fault(Fault.Kind.SETUP, "No host has run this config yet.", "Start one first.");
     }
     return report;
+  }
+
+  private static List<Plan> unshared(List<Plan> plans) {
+    List<Plan> own = plans.stream().filter(plan -> plan.shared() == null).toList();
+    if (own.isEmpty()) {
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          "A source kafka or cloudevents has nothing to read again.",
+          "Resync where the tables are read.");
+    }
+    return own;
   }
 
   private static String outcome(String subject, Store store, BooleanSupplier begun) {

@@ -23,7 +23,8 @@ public final class Teardown {
    */
   public static boolean run(Blueprint blueprint, @Nullable String source, Consent consent) {
     List<Tap> taps = Tap.of(blueprint, source);
-    List<Address> states = taps.stream().map(Tap::state).distinct().toList();
+    List<Address> states =
+        taps.stream().map(Tap::state).filter(state -> !state.isNowhere()).distinct().toList();
     states.forEach(Teardown::requireStopped);
     List<Maintenance> open = new ArrayList<>();
     try {

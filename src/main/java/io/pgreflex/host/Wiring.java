@@ -1,7 +1,5 @@
 package io.pgreflex.host;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.Subscriber;
 import io.pgreflex.pipeline.Subscription;
@@ -57,12 +55,14 @@ final class Wiring {
       String id, List<String> reads, Function<Store, Source> source, List<QuerySettings> queries) {
     Set<String> feeds = new HashSet<>(Set.of(id));
     queries.forEach(query -> feeds.add(query.id()));
+    Blueprint.Origin first = origin(reads.get(0));
     Address state =
-        new Address(requireNonNullElse(blueprint.state(), origin(reads.get(0)).connection()), id);
+        new Address(blueprint.state() != null ? blueprint.state() : first.database(), id);
     return new Plan(
         id,
         reads,
         source,
+        first.shared(),
         state,
         queries,
         subscribers(feeds),

@@ -10,4 +10,15 @@ import java.util.UUID;
  *     one must refuse this sink
  * @param scope the mark that only this sink moves, and so can lock
  */
-public record Claim(String reaction, String source, UUID lineage, long epoch, String scope) {}
+public record Claim(String reaction, String source, UUID lineage, long epoch, String scope) {
+  private static final UUID NOBODY = new UUID(0, 0);
+
+  /** For a shared source, whose hosts all write at once and keep no checkpoint in a target. */
+  public static Claim unfenced(String reaction, String source, String scope) {
+    return new Claim(reaction, source, NOBODY, 0, scope);
+  }
+
+  public boolean isFenced() {
+    return !lineage.equals(NOBODY);
+  }
+}

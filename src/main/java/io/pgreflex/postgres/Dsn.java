@@ -39,9 +39,13 @@ final class Dsn {
     Matcher uri = URI.matcher(escaped);
     if (!uri.matches()) {
       String problem =
-          dsn.isBlank() ? "dsn is empty, so check any variable that it comes from."
-              : dsn.startsWith("jdbc:") ? "dsn must not start with jdbc:." : "dsn is not a connection URI.";
-      throw new BadSetting(problem + " Write it as postgres://user:password@host:5432/database.", "dsn");
+          dsn.isBlank()
+              ? "dsn is empty, so check any variable that it comes from."
+              : dsn.startsWith("jdbc:")
+                  ? "dsn must not start with jdbc:."
+                  : "dsn is not a connection URI.";
+      throw new BadSetting(
+          problem + " Write it as postgres://user:password@host:5432/database.", "dsn");
     }
     Map<String, String> parts = new HashMap<>();
     for (String name : List.of("user", "password", "host", "ipv6", "port", "dbname")) {

@@ -40,6 +40,9 @@ final class Checkpoints {
 
   /** Shuts out earlier hosts and connections, and returns what they have committed. */
   List<Mark> claim(Session session, Claim claim) {
+    if (!claim.isFenced()) {
+      return List.of();
+    }
     if (!exists(session)) {
       create(session);
     }
@@ -71,11 +74,17 @@ final class Checkpoints {
 
   /** Adds a statement that returns a row, and locks it, unless another host has taken over. */
   void lock(Flight flight, Claim claim) {
-    flight.add(lock, claim.lineage(), claim.scope(), claim.epoch());
+    if (claim.isFenced()) {
+      flight.add(lock, claim.lineage(), claim.scope(), claim.epoch());
+    } else {
+      flight.add("SELECT 'held'");
+    }
   }
 
   void record(Flight flight, Claim claim, Mark mark) {
-    flight.add(record, row(claim, mark));
+    if (claim.isFenced()) {
+      flight.add(record, row(claim, mark));
+    }
   }
 
   Set<String> owned(Session session, Claim claim) {

@@ -1,5 +1,7 @@
 package io.pgreflex.store;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Slice;
@@ -7,48 +9,66 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import org.apache.commons.text.StringEscapeUtils;
+import org.jspecify.annotations.Nullable;
 
 /** The dead letters of one reaction or query, as the host works with them. */
 public final class DeadLetters {
   private static final int MAX_REASON = 4000;
   private static final String OWNED = " WHERE source = $1 AND owner = $2";
 
-  private final Link link;
+  private final @Nullable Link link;
   private final String source;
   private final String owner;
   private final EventCodec codec = new EventCodec();
 
-  DeadLetters(Link link, String source, String owner) {
+  DeadLetters(@Nullable Link link, String source, String owner) {
     this.link = link;
     this.source = source;
     this.owner = owner;
   }
 
+  /** Those of a config without a state database: there are none, and none can be added. */
+  public static DeadLetters nowhere() {
+    return new DeadLetters(null, "", "");
+  }
+
+  public boolean isNowhere() {
+    return link == null;
+  }
+
+  /** Differs after any change to the letters, whichever host made it. */
+  public long version() {
+    String sql =
+        "SELECT coalesce(sum(hashtext(concat(id, ' ', xmin))), 0) FROM pgreflex.dead_letters";
+    return link().query(sql + OWNED, source, owner).get(0).number(0);
+  }
+
   /** Adds the events, or, for those that were being replayed, puts them back. */
   public void put(List<Event> events, Letter.State state, String reason) {
-    link.each(
-        events,
-        """
+    link()
+        .each(
+            events,
+            """
         INSERT INTO pgreflex.dead_letters AS d
           (source, owner, position, key, old_key, table_key, state, reason, event, reported)
         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-        ON CONFLICT (source, owner, position) DO UPDATE
+        ON CONFLICT (source, owner, position, key) DO UPDATE
         SET state = excluded.state, reason = excluded.reason, replay = false, ticket = NULL,
             reported = CASE d.state WHEN 'WAITING' THEN excluded.reported ELSE d.reported END
         """,
-        event ->
-            new Object[] {
-              source,
-              owner,
-              event.position(),
-              event.key(),
-              event.oldKey(),
-              event.relation().tableKey(),
-              state,
-              storable(reason),
-              EventCodec.encode(new Slice(List.of(event), false)),
-              state == Letter.State.WAITING
-            });
+            event ->
+                new Object[] {
+                  source,
+                  owner,
+                  event.position(),
+                  event.key(),
+                  event.oldKey(),
+                  event.relation().tableKey(),
+                  state,
+                  storable(reason),
+                  EventCodec.encode(new Slice(List.of(event), false)),
+                  state == Letter.State.WAITING
+                });
   }
 
   /** In commit order. */
@@ -59,7 +79,7 @@ public final class DeadLetters {
           length(event)
         FROM pgreflex.dead_letters
         """;
-    return link.query(sql + OWNED + " ORDER BY position", source, owner).stream()
+    return link().query(sql + OWNED + " ORDER BY position", source, owner).stream()
         .map(
             row ->
                 new Letter(
@@ -79,31 +99,33 @@ public final class DeadLetters {
   /** Marks letters as being replayed, and returns their events in commit order. */
   public List<Event> checkOut(List<Letter> letters, long ticket) {
     List<Event> events = new ArrayList<>();
-    link.blobs(
-        """
+    link()
+        .blobs(
+            """
         WITH taken AS (
           UPDATE pgreflex.dead_letters SET ticket = $2 WHERE id = ANY ($1) RETURNING position, event)
         SELECT event FROM taken ORDER BY position
         """,
-        event -> events.addAll(codec.decode(event).events()),
-        ids(letters),
-        ticket);
+            event -> events.addAll(codec.decode(event).events()),
+            ids(letters),
+            ticket);
     return events;
   }
 
   /** Removes those of a replay that were not put back. */
   public void removeReplayed(List<Letter> letters) {
-    link.query(
-        "DELETE FROM pgreflex.dead_letters WHERE id = ANY ($1) AND ticket IS NOT NULL",
-        ids(letters));
+    link()
+        .query(
+            "DELETE FROM pgreflex.dead_letters WHERE id = ANY ($1) AND ticket IS NOT NULL",
+            ids(letters));
   }
 
   public void remove(List<Letter> letters) {
-    link.query("DELETE FROM pgreflex.dead_letters WHERE id = ANY ($1)", ids(letters));
+    link().query("DELETE FROM pgreflex.dead_letters WHERE id = ANY ($1)", ids(letters));
   }
 
   public void removeAll() {
-    link.query("DELETE FROM pgreflex.dead_letters" + OWNED, source, owner);
+    link().query("DELETE FROM pgreflex.dead_letters" + OWNED, source, owner);
   }
 
   /** Forgets replays that were begun and not committed. */
@@ -113,45 +135,55 @@ public final class DeadLetters {
 
   /** Notes that a later event has passed these letters. */
   public void overtake(Collection<Position> positions) {
-    link.query(
-        "UPDATE pgreflex.dead_letters SET state = 'OVERTAKEN', replay = false"
-            + OWNED
-            + " AND position = ANY ($3::text[])",
-        source,
-        owner,
-        Link.array(positions));
+    link()
+        .query(
+            "UPDATE pgreflex.dead_letters SET state = 'OVERTAKEN', replay = false"
+                + OWNED
+                + " AND position = ANY ($3::text[])",
+            source,
+            owner,
+            Link.array(positions));
   }
 
   /** Notes that a TRUNCATE has passed all the earlier letters of its table. */
   public void overtakeTable(Event truncate) {
-    link.query(
-        "UPDATE pgreflex.dead_letters SET state = 'OVERTAKEN', replay = false"
-            + OWNED
-            + " AND table_key = $3 AND position < $4",
-        source,
-        owner,
-        truncate.relation().tableKey(),
-        truncate.position());
+    link()
+        .query(
+            "UPDATE pgreflex.dead_letters SET state = 'OVERTAKEN', replay = false"
+                + OWNED
+                + " AND table_key = $3 AND position < $4",
+            source,
+            owner,
+            truncate.relation().tableKey(),
+            truncate.position());
   }
 
   /** Notes that these letters are probably not their events' fault. */
   public void blameFlood(Collection<Position> positions) {
-    link.query(
-        "UPDATE pgreflex.dead_letters SET flooded = true"
-            + OWNED
-            + " AND position = ANY ($3::text[])",
-        source,
-        owner,
-        Link.array(positions));
+    link()
+        .query(
+            "UPDATE pgreflex.dead_letters SET flooded = true"
+                + OWNED
+                + " AND position = ANY ($3::text[])",
+            source,
+            owner,
+            Link.array(positions));
   }
 
   public void replayFlooded() {
     update("flooded = false, replay = state <> 'OVERTAKEN'", "flooded");
   }
 
+  private Link link() {
+    return requireNonNull(link);
+  }
+
   private void update(String change, String condition) {
-    link.query(
-        "UPDATE pgreflex.dead_letters SET " + change + OWNED + " AND " + condition, source, owner);
+    link()
+        .query(
+            "UPDATE pgreflex.dead_letters SET " + change + OWNED + " AND " + condition,
+            source,
+            owner);
   }
 
   private static String ids(List<Letter> letters) {

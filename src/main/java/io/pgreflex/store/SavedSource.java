@@ -29,6 +29,9 @@ public final class SavedSource {
 
   /** Where the source would go on, or null if it has never run. It creates and changes nothing. */
   public static @Nullable Bookmark peek(Address state) {
+    if (state.isNowhere()) {
+      return null;
+    }
     try (Link link = new Link(Session.openUnpinned(state.connection(), "state"))) {
       if (Migrations.version(link) == 0) {
         return null;

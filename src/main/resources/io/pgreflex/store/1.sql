@@ -82,7 +82,8 @@ CREATE TABLE pgreflex.dead_letters (
   flooded boolean NOT NULL DEFAULT false,
   replay boolean NOT NULL DEFAULT false,
   ticket bigint,
-  UNIQUE (source, owner, position)
+  -- A shared source may carry the events of several databases, whose positions can be equal.
+  UNIQUE (source, owner, position, key)
 );
 CREATE INDEX ON pgreflex.dead_letters (source, id) WHERE NOT reported;
 CREATE INDEX ON pgreflex.dead_letters (source, owner, id);

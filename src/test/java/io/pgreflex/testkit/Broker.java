@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
@@ -22,9 +23,14 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
@@ -87,10 +93,8 @@ public final class Broker implements AutoCloseable {
   }
 
   public String createTopic(String name, int partitions, Map<String, String> settings) {
-    try (Admin admin = Admin.create(Map.of("bootstrap.servers", address()))) {
-      NewTopic topic = new NewTopic(name, partitions, (short) 1).configs(settings);
-      Unchecked.run(() -> admin.createTopics(List.of(topic)).all().get());
-    }
+    NewTopic topic = new NewTopic(name, partitions, (short) 1).configs(settings);
+    admin(admin -> admin.createTopics(List.of(topic)).all());
     return name;
   }
 
@@ -120,6 +124,41 @@ public final class Broker implements AutoCloseable {
     return records;
   }
 
+  /** Writes a record as another program would. */
+  public void send(String topic, int partition, String value) {
+    Map<String, Object> config = Map.of("bootstrap.servers", address());
+    try (var producer =
+        new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
+      Unchecked.run(
+          () -> producer.send(new ProducerRecord<>(topic, partition, "key", value)).get());
+    }
+  }
+
+  /** The sum of the offsets that a group has committed. */
+  public long committed(String group) {
+    return admin(admin -> admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+        .values()
+        .stream()
+        .mapToLong(OffsetAndMetadata::offset)
+        .sum();
+  }
+
+  /** How many members of a group have partitions. */
+  public long members(String group) {
+    return admin(admin -> admin.describeConsumerGroups(List.of(group)).all())
+        .get(group)
+        .members()
+        .stream()
+        .filter(member -> !member.assignment().topicPartitions().isEmpty())
+        .count();
+  }
+
+  public <T> T admin(Function<Admin, KafkaFuture<T>> request) {
+    try (Admin admin = Admin.create(Map.of("bootstrap.servers", address()))) {
+      return Unchecked.get(() -> request.apply(admin).get());
+    }
+  }
+
   public List<String> values(String topic) {
     return records(topic).stream().map(ConsumerRecord::value).toList();
   }
@@ -146,6 +185,7 @@ public final class Broker implements AutoCloseable {
                     offsets.topic.replication.factor=1
                     offsets.topic.num.partitions=1
                     group.initial.rebalance.delay.ms=0
+                    group.min.session.timeout.ms=1000
                     log.cleaner.dedupe.buffer.size=2097152
                     controlled.shutdown.enable=false
                     broker.heartbeat.interval.ms=200

@@ -37,7 +37,8 @@ public final class Monitor implements AutoCloseable {
     crew = new Crew("monitor");
     List<Survey> surveys =
         Stream.concat(
-                pipelines.stream().map(pipeline -> pipeline.plan().state().connection()),
+                pipelines.stream()
+                    .flatMap(pipeline -> Stream.ofNullable(pipeline.plan().state().database())),
                 sites.stream().map(Site::connection))
             .distinct()
             .map(database -> new Survey(database, pipelines, sites))

@@ -39,8 +39,7 @@ final class Survey implements Runnable {
 
   Survey(ConnectionSettings database, List<Pipeline> pipelines, List<Site> allSites) {
     this.database = database;
-    stored =
-        pipelines.stream().filter(p -> p.plan().state().connection().equals(database)).toList();
+    stored = pipelines.stream().filter(p -> database.equals(p.plan().state().database())).toList();
     sites = allSites.stream().filter(site -> site.connection().equals(database)).toList();
   }
 

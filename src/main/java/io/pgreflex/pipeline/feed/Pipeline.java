@@ -4,6 +4,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.Crew;
 import io.pgreflex.pipeline.Restart;
+import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.pipeline.watch.Lookout;
 import io.pgreflex.store.Lease;
@@ -94,6 +95,10 @@ public final class Pipeline implements AutoCloseable {
     if (vitals.state() != Vitals.State.RUNNING) {
       return List.of(vitals.describe());
     }
+    SharedSource shared = roster.plan().shared();
+    if (shared != null && shared.isCalled()) {
+      return List.of();
+    }
     return roster.all().stream().flatMap(each -> each.unready().stream()).toList();
   }
 
@@ -101,7 +106,9 @@ public final class Pipeline implements AutoCloseable {
   public void stop() {
     stopping = true;
     Run current = run;
-    if (current == null || !current.drain()) {
+    boolean drains =
+        current != null ? current.drain() : roster.plan().shared() != null && isConnected();
+    if (!drains) {
       thread.interrupt();
     }
   }
@@ -119,12 +126,12 @@ public final class Pipeline implements AutoCloseable {
 
   private void supervise() {
     while (!stopping) {
-      try (Store store = roster.plan().state().open()) {
-        awaitLease(store.lease());
-        try (Crew office = new Crew(roster.plan().id())) {
-          office.every(RENEWAL, "lease", store.lease()::renew);
-          office.every(LOOK, "status", new StatusPost(roster, store.statusBoard()));
-          serve(store);
+      try {
+        SharedSource shared = roster.plan().shared();
+        if (shared != null) {
+          Worker.run(roster, shared, () -> stopping);
+        } else {
+          lead();
         }
       } catch (RuntimeException e) {
         if (stopping) {
@@ -136,6 +143,17 @@ public final class Pipeline implements AutoCloseable {
         }
         vitals.down(e);
         Crew.awaitQuietly(() -> Thread.sleep(backoff.next().toMillis()));
+      }
+    }
+  }
+
+  private void lead() {
+    try (Store store = roster.plan().state().open()) {
+      awaitLease(store.lease());
+      try (Crew office = new Crew(roster.plan().id())) {
+        office.every(RENEWAL, "lease", store.lease()::renew);
+        office.every(LOOK, "status", new StatusPost(roster, store.statusBoard()));
+        serve(store);
       }
     }
   }

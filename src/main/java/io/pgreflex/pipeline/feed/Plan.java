@@ -1,5 +1,6 @@
 package io.pgreflex.pipeline.feed;
 
+import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.Subscriber;
 import io.pgreflex.query.QuerySettings;
@@ -17,12 +18,14 @@ import org.jspecify.annotations.Nullable;
  * One source with all that follows it.
  *
  * @param reads the ids of the sources in the config that it reads: its own, or those of a merge
+ * @param shared the source, if all hosts read it at once
  * @param errorHandler who is told of the rows that a query cannot evaluate
  */
 public record Plan(
     String id,
     List<String> reads,
     Function<Store, Source> source,
+    @Nullable SharedSource shared,
     Address state,
     List<QuerySettings> queries,
     List<Subscriber> subscribers,
@@ -41,6 +44,6 @@ public record Plan(
   }
 
   public Plan withSource(Function<Store, Source> other) {
-    return new Plan(id, reads, other, state, queries, subscribers, errorHandler);
+    return new Plan(id, reads, other, shared, state, queries, subscribers, errorHandler);
   }
 }

@@ -59,6 +59,13 @@ public final class Checkpoint {
     furthest = furthest.max(position);
   }
 
+  synchronized void clear() {
+    marks.clear();
+    shares.clear();
+    tables.clear();
+    furthest = Position.ORIGIN;
+  }
+
   public synchronized List<Mark> marks() {
     return marks.entrySet().stream().map(e -> new Mark(e.getKey(), e.getValue())).toList();
   }

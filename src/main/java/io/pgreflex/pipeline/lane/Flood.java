@@ -22,17 +22,17 @@ final class Flood {
 
   private final DeadLetters letters;
   private final Vitals vitals;
-  private final Inbox inbox;
+  private final Runnable stall;
   private final Backoff backoff = new Backoff();
   private final List<Position> streak = new ArrayList<>();
   private volatile boolean raging;
   private boolean healed;
   private long probeAt = System.nanoTime();
 
-  Flood(DeadLetters letters, Vitals vitals, Inbox inbox) {
+  Flood(DeadLetters letters, Vitals vitals, Runnable stall) {
     this.letters = letters;
     this.vitals = vitals;
-    this.inbox = inbox;
+    this.stall = stall;
   }
 
   boolean isRaging() {
@@ -98,7 +98,7 @@ final class Flood {
 
   private void report(Rejection rejection) {
     raging = true;
-    inbox.stalled(true);
+    stall.run();
     if (vitals.state() != Vitals.State.DOWN) {
       vitals.set(
           Vitals.State.DOWN,

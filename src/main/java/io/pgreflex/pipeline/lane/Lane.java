@@ -55,7 +55,7 @@ public final class Lane implements Runnable {
         new Overflow(store.backlog(lineage), subscription.backlogLimitBytes(), member.vitals());
     inbox = new Inbox(overflow);
     DeadLetters letters = store.deadLetters(saved.id());
-    Flood flood = new Flood(letters, member.vitals(), inbox);
+    Flood flood = new Flood(letters, member.vitals(), () -> inbox.stalled(true));
     seat =
         new Seat(member, member.checkpoint(store, lineage), letters, new Parking(letters), flood);
     replays = new Replays(seat);

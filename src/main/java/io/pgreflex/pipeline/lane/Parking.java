@@ -52,6 +52,9 @@ final class Parking {
   }
 
   synchronized void park(List<Event> events, Letter.State state, String reason) {
+    if (letters.isNowhere()) {
+      throw new Unparked(events.get(0), reason);
+    }
     letters.put(events, state, reason);
     events.forEach(event -> remember(state, event));
   }

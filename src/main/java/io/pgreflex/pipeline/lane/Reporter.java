@@ -19,6 +19,7 @@ import io.pgreflex.pipeline.Subscriber;
 import io.pgreflex.pipeline.Tenancy;
 import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.store.LetterBox;
+import io.pgreflex.store.Store;
 import io.pgreflex.value.Column;
 import io.pgreflex.value.Type;
 import java.time.Duration;
@@ -52,7 +53,8 @@ public final class Reporter implements Runnable {
 
   private final Subscriber handler;
   private final Map<String, Predicate<Event>> owners;
-  private final Tenancy tenancy;
+  private final Store store;
+  private final Claim claim;
   private final Vitals vitals;
   private final Backoff backoff = new Backoff();
 
@@ -60,16 +62,32 @@ public final class Reporter implements Runnable {
    * @param owners whose letters to report, each with a test of whether its parking is committed
    */
   public Reporter(Subscriber handler, Map<String, Predicate<Event>> owners, Tenancy tenancy) {
+    this(
+        handler,
+        owners,
+        tenancy.store(),
+        tenancy.claim(
+            handler.id(),
+            UUID.nameUUIDFromBytes((tenancy.lineage() + handler.id()).getBytes(UTF_8)),
+            SCOPE));
+  }
+
+  /** For a reaction of a shared source, whose letters count as soon as they are parked. */
+  public Reporter(Subscriber handler, String owner, String source, Store store) {
+    this(handler, Map.of(owner, event -> true), store, Claim.unfenced(handler.id(), source, SCOPE));
+  }
+
+  private Reporter(
+      Subscriber handler, Map<String, Predicate<Event>> owners, Store store, Claim claim) {
     this.handler = handler;
     this.owners = owners;
-    this.tenancy = tenancy;
+    this.store = store;
+    this.claim = claim;
     this.vitals = new Vitals("error handler", handler.id());
   }
 
   @Override
   public void run() {
-    UUID lineage = UUID.nameUUIDFromBytes((tenancy.lineage() + handler.id()).getBytes(UTF_8));
-    Claim claim = tenancy.claim(handler.id(), lineage, SCOPE);
     while (true) {
       Backoff.sleep(LOOK);
       if (next().isEmpty()) {
@@ -89,7 +107,7 @@ public final class Reporter implements Runnable {
   }
 
   private Optional<LetterBox.Opened> next() {
-    return tenancy.store().letterBox().firstUnreported(owners.keySet()).stream()
+    return store.letterBox().firstUnreported(owners.keySet()).stream()
         .filter(letter -> requireNonNull(owners.get(letter.owner())).test(letter.event()))
         .findFirst();
   }
@@ -97,7 +115,7 @@ public final class Reporter implements Runnable {
   private void reportAll(Sink sink) {
     // Only the last report can have been committed without being noted in the store.
     Position last = Checkpoint.of(sink.marks()).get(SCOPE);
-    tenancy.store().letterBox().markReported(last.lsn());
+    store.letterBox().markReported(last.lsn());
     for (var letter = next(); letter.isPresent(); letter = next()) {
       Event report = report(letter.get());
       try {
@@ -111,7 +129,7 @@ public final class Reporter implements Runnable {
         }
       }
       sink.commit(new Mark(SCOPE, report.position()));
-      tenancy.store().letterBox().markReported(letter.get().id());
+      store.letterBox().markReported(letter.get().id());
     }
   }
 
@@ -132,7 +150,7 @@ public final class Reporter implements Runnable {
             row == null ? null : RowJson.of(table, row),
             oldRow == null ? null : RowJson.of(table, oldRow));
     long micros = letter.parkedAt().toEpochMilli() * 1000;
-    Commit commit = new Commit(tenancy.source(), 0, letter.id(), micros);
+    Commit commit = new Commit(claim.source(), 0, letter.id(), micros);
     return new Event(commit, 0, REPORT, Operation.INSERT, null, report, letter.id());
   }
 }

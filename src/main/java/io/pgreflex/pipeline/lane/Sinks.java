@@ -131,6 +131,9 @@ final class Sinks implements AutoCloseable {
     } catch (Interruption e) {
       checkpoint.advance(new Mark(scope(share), e.reached()));
       throw e;
+    } catch (Unparked e) {
+      commit.accept(e.event().position());
+      throw e;
     }
     if (!more) {
       commit.accept(next);

@@ -3,6 +3,7 @@ package io.pgreflex.reaction.http;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.format.Signer;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.postgres.Loops;
 import io.vertx.core.Future;

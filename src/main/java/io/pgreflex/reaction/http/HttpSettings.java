@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.format.FormatSettings;
+import io.pgreflex.format.Signer;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
 import java.nio.file.Path;
@@ -67,12 +68,10 @@ public record HttpSettings(
   public Reaction create(Context context) {
     Addresses addresses = new Addresses(baseUrl, allowedUrls);
     Calls calls = new Calls(this, context.subscription(), addresses);
+    Signer signer = new Signer(signingSecret);
     return new Http(
-        new Requests(calls, formatting.create(), addresses, new Headers(token, headers)),
-        new Courier(
-            requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS),
-            sslRootCert,
-            new Signer(signingSecret)),
+        new Requests(calls, formatting.create(signer), addresses, new Headers(token, headers)),
+        new Courier(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS), sslRootCert, signer),
         requireNonNullElse(batchSize, 1));
   }
 }

@@ -2,6 +2,7 @@ package io.pgreflex.reaction.kafka;
 
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.kafka.Client;
 import io.pgreflex.pipeline.Claim;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.Sink;
@@ -21,6 +22,6 @@ record Kafka(Client client, Records records) implements Reaction {
 
   @Override
   public List<Fault> diagnose() {
-    return client.diagnose();
+    return client.diagnose(List.of());
   }
 }

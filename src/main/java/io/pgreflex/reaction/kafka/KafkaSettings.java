@@ -23,7 +23,7 @@ public record KafkaSettings(
     implements ReactionSettings {
   @Override
   public Reaction create(Context context) {
-    Records records = new Records(formatting.create(), topic, key);
-    return new Kafka(new Client(bootstrapServers, properties), records);
+    Records records = new Records(formatting, topic, key);
+    return new Kafka(Producers.client(bootstrapServers, properties), records);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.kafka.Client;
 import io.pgreflex.pipeline.Interruption;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
@@ -16,7 +17,9 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
@@ -42,7 +45,7 @@ final class KafkaSink implements Sink {
   KafkaSink(Client client, String reaction, Records records) {
     this.client = client;
     this.records = records;
-    this.producer = client.connect(reaction);
+    this.producer = Producers.connect(client, reaction);
   }
 
   @Override
@@ -97,6 +100,13 @@ final class KafkaSink implements Sink {
       try {
         for (var record : records.of(events.get(index))) {
           String topic = record.topic();
+          if (records.needsBarrier(events.get(index))) {
+            sending.flush();
+            if (first.get() == null) {
+              first.set(sendBarrier(sending, index, record));
+            }
+            continue;
+          }
           var unused =
               sending.send(
                   record,
@@ -112,6 +122,21 @@ final class KafkaSink implements Sink {
     }
     sending.flush();
     return first.get();
+  }
+
+  private @Nullable Failure sendBarrier(
+      Producer<byte[], byte[]> sending, int index, ProducerRecord<byte[], byte[]> truncate) {
+    try {
+      new Barrier(client, sending).send(truncate);
+      return null;
+    } catch (ExecutionException e) {
+      return new Failure(
+          index, truncate.topic(), e.getCause() instanceof Exception cause ? cause : e);
+    } catch (KafkaException e) {
+      return new Failure(index, truncate.topic(), e);
+    } catch (InterruptedException e) {
+      return new Failure(index, truncate.topic(), Fault.interrupted());
+    }
   }
 
   private boolean isOwnFault(Exception failure, String topic) {

@@ -5,10 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
-import io.pgreflex.fault.BadSetting;
 import io.pgreflex.format.Format;
+import io.pgreflex.format.FormatSettings;
 import io.pgreflex.format.Parcel;
 import io.pgreflex.format.Routing;
+import io.pgreflex.kafka.Client;
 import io.pgreflex.reaction.Templates;
 import io.pgreflex.template.TextTemplate;
 import java.util.ArrayList;
@@ -20,22 +21,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the records of an event. */
 final class Records {
-  private static final String ID = "pgreflex-id";
   private static final String CONTENT_TYPE = "content-type";
 
   private final Format format;
+  private final boolean typed;
   private final @Nullable String fixedTopic;
   private final @Nullable TextTemplate topic;
   private final @Nullable TextTemplate key;
 
-  Records(Format format, @Nullable String topic, @Nullable String key) {
-    this.format = format;
+  Records(FormatSettings formatting, @Nullable String topic, @Nullable String key) {
+    this.format = formatting.create();
+    this.typed = formatting.isTyped();
     this.fixedTopic = topic == null || topic.contains("{{") ? null : topic;
     this.topic = topic == null ? null : Templates.text(topic, "topic");
     this.key = key == null ? null : Templates.text(key, "key");
-    if (fixedTopic != null && !fixedTopic.matches("(?!\\.\\.?$)[\\w.-]{1,249}")) {
-      throw new BadSetting(
-          "topic must be 1 to 249 letters, digits, dots, dashes and underscores.", "topic");
+    if (fixedTopic != null) {
+      Client.checkTopic(fixedTopic, "topic");
     }
   }
 
@@ -46,6 +47,11 @@ final class Records {
   /** Whether the config names this topic, so that no event is to blame for it. */
   boolean isFixed(String name) {
     return name.equals(fixedTopic);
+  }
+
+  /** Whether it is meant for workers, which must see it between what came before and after. */
+  boolean needsBarrier(Event event) {
+    return typed && event.operation() == Operation.TRUNCATE;
   }
 
   List<ProducerRecord<byte[], byte[]>> of(Event event) {
@@ -62,7 +68,7 @@ final class Records {
     for (Parcel parcel : parcels) {
       var record = new ProducerRecord<>(name, given != null ? given : parcel.key(), parcel.body());
       routing.headers().forEach((header, value) -> set(record, header, value));
-      set(record, ID, parcel.id());
+      set(record, Client.ID, parcel.id());
       if (parcel.contentType().equals(Parcel.CLOUD_EVENT)) {
         set(record, CONTENT_TYPE, Parcel.CLOUD_EVENT);
       }

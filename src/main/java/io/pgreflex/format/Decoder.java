@@ -1,0 +1,227 @@
+package io.pgreflex.format;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Messages;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.value.Column;
+import java.io.IOException;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns what the formats {@code json} and {@code cloudevents} wrote with {@code typed: true} back
+ * into the same events. Any number of threads may use one.
+ *
+ * <p>It throws a {@link Fault} of kind CONFIG for an event that was written without its types, and
+ * of kind DATA for anything else that it cannot read.
+ */
+public final class Decoder {
+  private static final int MAX_SHAPES = 1000;
+
+  // The size of the input is limited, and what is nested is skipped without recursion.
+  private static final JsonFactory JSON =
+      new JsonFactoryBuilder()
+          .streamReadConstraints(
+              StreamReadConstraints.builder()
+                  .maxNestingDepth(100_000)
+                  .maxNumberLength(Integer.MAX_VALUE)
+                  .maxStringLength(Integer.MAX_VALUE)
+                  .maxNameLength(Integer.MAX_VALUE)
+                  .build())
+          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+          .disable(JsonFactory.Feature.CHARSET_DETECTION)
+          .build();
+
+  /**
+   * @param seal what a CloudEvent bore to prove its sender; see {@link Signer#seal}
+   */
+  public record Decoded(Event event, @Nullable String seal) {}
+
+  private record Shape(String schema, String name, String json) {}
+
+  private final String feed;
+  private final Map<Shape, Relation> shapes = new ConcurrentHashMap<>();
+
+  /**
+   * @param feed the id of the source that receives the events
+   */
+  public Decoder(String feed) {
+    this.feed = feed;
+  }
+
+  public static Fault untyped() {
+    return new Fault(
+        Fault.Kind.CONFIG,
+        "It was written without its types.",
+        "Give the reaction that sends it typed: true.");
+  }
+
+  /** An envelope, or a CloudEvent in structured mode. */
+  public Decoded one(byte[] json) {
+    return read(json, false).get(0);
+  }
+
+  /** A JSON array of those. */
+  public List<Decoded> batch(byte[] json) {
+    return read(json, true);
+  }
+
+  private List<Decoded> read(byte[] json, boolean batch) {
+    List<Decoded> all = new ArrayList<>();
+    try (JsonParser in = JSON.createParser(json)) {
+      if (in.nextToken() == JsonToken.START_ARRAY && batch) {
+        while (in.nextToken() != JsonToken.END_ARRAY) {
+          all.add(unwrap(Members.read(in, json)));
+        }
+      } else {
+        all.add(unwrap(Members.read(in, json)));
+      }
+      if (in.nextToken() != null) {
+        throw foreign("more follows its end");
+      }
+      return all;
+    } catch (IOException e) {
+      throw foreign("it is not valid JSON");
+    } catch (NumberFormatException | DateTimeException | ArithmeticException e) {
+      throw foreign("its id, identity or timestamp is malformed");
+    } catch (IllegalArgumentException e) {
+      throw foreign(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private Decoded unwrap(Members outer) {
+    if (outer.get("specversion") == null) {
+      return new Decoded(event(outer), null);
+    }
+    String encoded = outer.get("data_base64");
+    Members data = outer.data();
+    if (encoded != null) {
+      return new Decoded(one(Base64.getDecoder().decode(encoded)).event, outer.get(Signer.SEAL));
+    } else if (data != null && data.get("shape") != null) {
+      return new Decoded(event(data), outer.get(Signer.SEAL));
+    }
+    boolean ours = outer.require("type").startsWith(CloudEvents.TYPE);
+    throw ours ? untyped() : foreign("it is a CloudEvent of another type");
+  }
+
+  private Event event(Members envelope) {
+    String name = envelope.require("operation");
+    Operation operation =
+        switch (name) {
+          case "insert", "message" -> Operation.INSERT;
+          case "update" -> Operation.UPDATE;
+          case "delete" -> Operation.DELETE;
+          case "truncate", "gap" -> Operation.TRUNCATE;
+          default -> throw foreign("its operation is unknown");
+        };
+    String source = envelope.require("source");
+    Position position = position(envelope.require("id"), source);
+    long micros =
+        ChronoUnit.MICROS.between(Instant.EPOCH, Instant.parse(envelope.require("timestamp")));
+    Relation relation = relation(envelope, source);
+    boolean update = operation == Operation.UPDATE;
+    Tuple before =
+        update || operation == Operation.DELETE ? row(envelope, "before", relation) : null;
+    Tuple after = update || operation == Operation.INSERT ? row(envelope, "after", relation) : null;
+    if (after != null && !relation.wholeOldRow() && after.only(relation.key()).equals(before)) {
+      // PostgreSQL sent no old row, and Event.oldRow made this one.
+      before = null;
+    }
+    Commit commit = new Commit(source, position.era(), position.lsn(), micros);
+    return relation.isTable()
+        ? new Event(commit, position.ordinal(), relation, operation, before, after, 0)
+        : new Event(
+            commit,
+            position.ordinal(),
+            relation,
+            operation,
+            before,
+            after,
+            UUID.fromString(envelope.require("identity")));
+  }
+
+  /** The inverse of {@link Event#id}. */
+  private static Position position(String id, String source) {
+    String[] parts =
+        id.startsWith(source + ":")
+            ? id.substring(source.length() + 1).split(":", -1)
+            : new String[0];
+    if (parts.length != 3 || parts[1].indexOf('/') < 0) {
+      throw new NumberFormatException();
+    }
+    int dot = parts[2].indexOf('.');
+    long feedNumber = dot < 0 ? 0 : Long.parseLong(parts[2].substring(0, dot));
+    return new Position(
+        Long.parseUnsignedLong(parts[0], 16),
+        Position.parse(parts[1]),
+        Event.firstOrdinal(feedNumber) + Long.parseLong(parts[2].substring(dot + 1)));
+  }
+
+  private Relation relation(Members envelope, String source) {
+    String json = envelope.get("shape");
+    if (json == null) {
+      throw untyped();
+    }
+    String table = envelope.get("table");
+    Shape shape =
+        table != null
+            ? new Shape(envelope.require("schema"), table, json)
+            : new Shape("", requireNonNullElse(envelope.get("query"), source), json);
+    if (shapes.size() > MAX_SHAPES) {
+      shapes.clear();
+    }
+    Relation relation =
+        shapes.computeIfAbsent(shape, s -> Shapes.read(feed, s.schema, s.name, s.json));
+    if (relation.isClock()
+        || (relation.isMessage() && relation.indexOf("headers") != Messages.HEADERS)) {
+      throw foreign("it is neither a change nor a message");
+    }
+    return relation;
+  }
+
+  private static Tuple row(Members envelope, String name, Relation relation) {
+    Map<String, @Nullable String> values = envelope.row(name);
+    if (values == null) {
+      throw foreign("it lacks " + name);
+    }
+    Map<String, @Nullable String> texts =
+        requireNonNullElse(envelope.row(name + Envelope.TEXT), Map.of());
+    Tuple.Builder row = new Tuple.Builder(relation.columns().size());
+    for (Column column : relation.columns()) {
+      String value = values.get(column.name());
+      String text = texts.get(column.name());
+      if (!values.containsKey(column.name())) {
+        row.addNotSent();
+      } else if (text == null && value != null && Envelope.needsText(column.type())) {
+        throw foreign("it lacks a value in " + name + Envelope.TEXT);
+      } else {
+        row.add(text != null ? text : value);
+      }
+    }
+    return row.build();
+  }
+
+  private static Fault foreign(String why) {
+    return new Fault(Fault.Kind.DATA, "It is not an event of pgreflex: " + why + ".", "");
+  }
+}

@@ -1,0 +1,36 @@
+package io.pgreflex.pipeline;
+
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.fault.Fault;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source that any number of hosts read at once, each getting a part of its events. Its position
+ * is kept outside, by a broker, and so it has no checkpoint, backlog, snapshot or queries.
+ */
+public interface SharedSource extends Source {
+  /**
+   * Hands events to the depot until that is stopping. It may tell the broker that an event is done
+   * only once its consignment says so. After a fault it is called again.
+   */
+  void serve(Depot depot);
+
+  /**
+   * Whether events come only while the host counts as ready. A reaction that is down must then not
+   * make it unready, as no event would come to show that the outage is over.
+   */
+  default boolean isCalled() {
+    return false;
+  }
+
+  /** What would keep it from working now, for {@code doctor}. It changes nothing. */
+  default List<Fault> diagnose() {
+    return List.of();
+  }
+
+  @Override
+  default Capture open(@Nullable Bookmark saved, boolean acceptGap) {
+    throw new Fault(Fault.Kind.CONFIG, "This source's events come in no commit order.", "");
+  }
+}

@@ -1,0 +1,178 @@
+package io.pgreflex.pipeline.lane;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.pipeline.Consignment;
+import io.pgreflex.store.DeadLetters;
+import io.pgreflex.store.Store;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Delivers a shared source's consignments to each reaction in turn, on one thread. It cuts them
+ * into runs of ascending positions, which is what a sink expects, and never reorders a consignment.
+ */
+public final class Dispatcher implements Runnable {
+  private static final long LOOK_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** The next events of one consignment. */
+  private record Part(Consignment of, List<Event> events) {}
+
+  private final BlockingQueue<Consignment> waiting = new LinkedBlockingQueue<>();
+  private final List<Consignment> taken = new ArrayList<>();
+  private final List<Desk> desks = new ArrayList<>();
+  private final @Nullable Store store;
+  private final String source;
+  private final BooleanSupplier leads;
+  private final Stride stride;
+  private final Backoff backoff = new Backoff();
+  private long lookAt = System.nanoTime();
+  private boolean closed;
+  private volatile boolean paused;
+
+  /**
+   * @param store null if nothing can be parked
+   * @param leads whether this is the one host that replays dead letters
+   */
+  public Dispatcher(
+      String source, List<Member> members, @Nullable Store store, BooleanSupplier leads) {
+    this.store = store;
+    this.source = source;
+    this.leads = leads;
+    for (Member member : members) {
+      DeadLetters letters =
+          store == null ? DeadLetters.nowhere() : store.deadLetters(member.subscriber().id());
+      desks.add(new Desk(member, source, letters));
+    }
+    stride =
+        new Stride(
+            desks.stream()
+                .mapToInt(desk -> desk.subscriber().subscription().sinks())
+                .max()
+                .orElse(1));
+  }
+
+  public synchronized void submit(Consignment consignment) {
+    if (closed) {
+      consignment.abandon(Fault.outage("The host is stopping."));
+    } else if (!consignment.end().isDone()) {
+      waiting.add(consignment);
+    }
+  }
+
+  /** Whether the operator has paused the source itself. */
+  public boolean isPaused() {
+    return paused;
+  }
+
+  /** Ends only by an interrupt, or when the store is lost. */
+  @Override
+  public void run() {
+    try {
+      look();
+      desks.forEach(Desk::idle);
+      while (true) {
+        taken.removeIf(Consignment::settle);
+        if (taken.isEmpty()) {
+          take();
+        } else {
+          deliver(nextRun());
+        }
+        look();
+      }
+    } catch (InterruptedException e) {
+      throw Fault.interrupted();
+    } finally {
+      desks.forEach(Desk::close);
+      abandonAll();
+    }
+  }
+
+  private void take() throws InterruptedException {
+    Consignment first = waiting.poll(LOOK_NANOS, TimeUnit.NANOSECONDS);
+    if (first == null) {
+      desks.forEach(Desk::idle);
+      return;
+    }
+    taken.add(first);
+    waiting.drainTo(taken);
+    // Those that wait at the same time came in no order, and in this one they make longer runs.
+    taken.sort(Comparator.comparing(each -> each.rest().get(0).position()));
+  }
+
+  private List<Part> nextRun() {
+    List<Part> run = new ArrayList<>();
+    int room = stride.events();
+    Position last = null;
+    for (Consignment consignment : taken) {
+      List<Event> rest = consignment.rest();
+      int count = 0;
+      while (count < Math.min(room, rest.size())
+          && (last == null || last.isBefore(rest.get(count).position()))) {
+        last = rest.get(count++).position();
+      }
+      if (count > 0) {
+        run.add(new Part(consignment, rest.subList(0, count)));
+      }
+      room -= count;
+    }
+    return run;
+  }
+
+  private void deliver(List<Part> run) {
+    desks.forEach(Desk::beginRun);
+    while (!run.isEmpty()) {
+      List<Event> events = run.stream().flatMap(part -> part.events.stream()).toList();
+      long start = System.nanoTime();
+      try {
+        desks.forEach(desk -> desk.deliver(events));
+        stride.took(events.size(), System.nanoTime() - start);
+        backoff.reset();
+        run.forEach(part -> part.of.advance(part.events.size()));
+        return;
+      } catch (Unparked e) {
+        run.stream()
+            .filter(part -> part.events.contains(e.event()))
+            .forEach(part -> part.of.suffer(e.fault(), backoff));
+      } catch (Fault outage) {
+        run.forEach(part -> part.of.suffer(outage, backoff));
+      }
+      look();
+      run.removeIf(part -> part.of.settle());
+    }
+  }
+
+  /** Now and then, does what the operator has asked for. */
+  private void look() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw Fault.interrupted();
+    }
+    if (store == null || System.nanoTime() - lookAt < 0) {
+      return;
+    }
+    Set<String> pauses = store.pauses().all();
+    paused = pauses.contains(source);
+    for (Desk desk : desks) {
+      desk.pause(paused || pauses.contains(desk.subscriber().id()));
+      if (leads.getAsBoolean()) {
+        desk.replay();
+      }
+    }
+    lookAt = System.nanoTime() + LOOK_NANOS;
+  }
+
+  private synchronized void abandonAll() {
+    closed = true;
+    waiting.drainTo(taken);
+    taken.forEach(consignment -> consignment.abandon(Fault.outage("The host is stopping.")));
+  }
+}

@@ -1,0 +1,68 @@
+package io.pgreflex.reaction.kafka;
+
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.kafka.Client;
+import io.smallrye.reactive.messaging.kafka.KafkaProducer;
+import io.smallrye.reactive.messaging.kafka.impl.ReactiveKafkaProducer;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** The settings of the Kafka producer. */
+final class Producers {
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          "acks", "all",
+          "batch.size", "131072",
+          "buffer.memory", "8388608",
+          "max.block.ms", "10000",
+          "request.timeout.ms", "15000",
+          "delivery.timeout.ms", "45000");
+  private static final Map<String, String> RESERVED =
+      Map.of(
+          "key.serializer", "Use the key format.",
+          "value.serializer", "Use the key format.",
+          "transactional.id", "Delivery is at least once; deduplicate by the event id.");
+
+  private Producers() {}
+
+  static Client client(String servers, Map<String, String> properties) {
+    String acks = properties.getOrDefault("acks", "all").strip();
+    if (acks.equals("0")) {
+      throw new BadSetting(
+          "acks must be all or 1: the checkpoint moves on the broker's acknowledgement.",
+          "properties",
+          "acks");
+    }
+    Map<String, String> defaults = new HashMap<>(DEFAULTS);
+    defaults.put("key.serializer", ByteArraySerializer.class.getName());
+    defaults.put("value.serializer", ByteArraySerializer.class.getName());
+    // The producer then refuses what contradicts idempotence, unless the user has turned that off.
+    String idempotent =
+        properties.getOrDefault("enable.idempotence", String.valueOf(!acks.equals("1")));
+    defaults.put("enable.idempotence", idempotent);
+    if (!Boolean.parseBoolean(idempotent)) {
+      // Without idempotence, only this keeps a retried request from being overtaken.
+      defaults.put("max.in.flight.requests.per.connection", "1");
+    }
+    return new Client(servers, properties, defaults, RESERVED, ProducerConfig::new);
+  }
+
+  static KafkaProducer<byte[], byte[]> connect(Client client, String reaction) {
+    try {
+      return new ReactiveKafkaProducer<>(
+          client.config(reaction),
+          reaction,
+          Client.WAIT_MS,
+          false,
+          null,
+          null,
+          null,
+          (producer, settings) -> {});
+    } catch (KafkaException e) {
+      throw client.fault(e);
+    }
+  }
+}

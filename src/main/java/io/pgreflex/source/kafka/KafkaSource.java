@@ -1,0 +1,63 @@
+package io.pgreflex.source.kafka;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.kafka.Client;
+import io.pgreflex.pipeline.Crew;
+import io.pgreflex.pipeline.Depot;
+import io.pgreflex.pipeline.SharedSource;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.KafkaException;
+import org.jboss.logging.Logger;
+
+/** One member of a consumer group. */
+record KafkaSource(String id, Client client, List<String> topics, boolean skipUnreadable)
+    implements SharedSource {
+  @Override
+  public void serve(Depot depot) {
+    Map<String, Object> config = client.config(id);
+    int pollInterval =
+        new ConsumerConfig(config).getInt(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG);
+    KafkaConsumer<byte[], byte[]> consumer = null;
+    try {
+      consumer = new KafkaConsumer<>(config);
+      new Reader(this, consumer, depot, Duration.ofMillis(pollInterval)).run();
+    } catch (OffsetOutOfRangeException e) {
+      throw new Fault(
+          Fault.Kind.GAP,
+          "Kafka no longer has the records at the group's offsets "
+              + e.offsetOutOfRangePartitions()
+              + ".",
+          "To go on without them, set auto.offset.reset: earliest under properties.");
+    } catch (KafkaException e) {
+      throw client.fault(e);
+    } finally {
+      if (consumer != null) {
+        close(consumer);
+      }
+    }
+  }
+
+  @Override
+  public List<Fault> diagnose() {
+    return client.diagnose(topics);
+  }
+
+  /** Leaving the group lets the others take over at once, and an interrupt would prevent that. */
+  private static void close(KafkaConsumer<byte[], byte[]> consumer) {
+    Crew.awaitQuietly(
+        () -> {
+          try {
+            consumer.close(CloseOptions.timeout(Duration.ofMillis(Client.WAIT_MS)));
+          } catch (KafkaException e) {
+            Logger.getLogger(KafkaSource.class)
+                .debug("The Kafka consumer did not close cleanly.", e);
+          }
+        });
+  }
+}

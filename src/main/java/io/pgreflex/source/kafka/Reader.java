@@ -1,0 +1,166 @@
+package io.pgreflex.source.kafka;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.kafka.Client;
+import io.pgreflex.pipeline.Depot;
+import io.pgreflex.pipeline.Vitals;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
+import org.apache.kafka.common.PartitionInfo;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The loop of a consumer, which has one load on its way at a time. Meanwhile it polls with all of
+ * its partitions paused, so it keeps them however long a reaction takes or is down.
+ */
+final class Reader implements ConsumerRebalanceListener {
+  private static final Duration LOOK = Duration.ofMillis(250);
+  private static final Duration WAIT = Duration.ofMillis(Client.WAIT_MS);
+
+  private final KafkaSource source;
+  private final Consumer<byte[], byte[]> consumer;
+  private final Depot depot;
+  private final Duration handover;
+  private final Gates gates;
+  private final Offsets offsets;
+  private final Unpacker unpacker;
+  private @Nullable Load load;
+  private Optional<Fault> outage = Optional.empty();
+  private long probeAt = System.nanoTime();
+
+  /**
+   * @param pollInterval how long the group waits for a member to hand over its partitions
+   */
+  Reader(
+      KafkaSource source, Consumer<byte[], byte[]> consumer, Depot depot, Duration pollInterval) {
+    this.source = source;
+    this.consumer = consumer;
+    this.depot = depot;
+    this.handover = pollInterval.multipliedBy(3).dividedBy(4);
+    this.gates = new Gates(consumer);
+    this.offsets = new Offsets(consumer);
+    this.unpacker = new Unpacker(source, depot, gates);
+  }
+
+  /** Closing the consumer afterwards revokes its partitions, which commits what is done. */
+  void run() {
+    consumer.subscribe(source.topics(), this);
+    while (!depot.isStopping()) {
+      if (load != null && load.endsWithin(LOOK)) {
+        rewind(load);
+      }
+      offsets.commitSoon(load == null ? Map.of() : load.unfinished());
+      ConsumerRecords<byte[], byte[]> records = poll();
+      if (!records.isEmpty()) {
+        submit(records);
+      } else if (System.nanoTime() - probeAt >= 0) {
+        outage = probe();
+        probeAt = System.nanoTime() + (outage.isEmpty() ? WAIT : LOOK).toNanos();
+      }
+      Vitals vitals = depot.vitals();
+      vitals.note(gates.describe());
+      outage.or(gates::trouble).ifPresentOrElse(vitals::down, depot::running);
+    }
+  }
+
+  @Override
+  public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+    if (load != null) {
+      consumer.pause(partitions);
+    }
+  }
+
+  /** The next owner starts only when this returns, so a key is never in two hosts at once. */
+  @Override
+  public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+    recall(partitions);
+    offsets.commitNow();
+  }
+
+  @Override
+  public void onPartitionsLost(Collection<TopicPartition> partitions) {
+    recall(partitions);
+  }
+
+  private ConsumerRecords<byte[], byte[]> poll() {
+    Set<TopicPartition> paused = load == null ? gates.closed() : consumer.assignment();
+    consumer.resume(consumer.paused().stream().filter(each -> !paused.contains(each)).toList());
+    consumer.pause(paused);
+    try {
+      return consumer.poll(load == null ? LOOK : Duration.ZERO);
+    } catch (NoOffsetForPartitionException isNew) {
+      consumer.seekToBeginning(isNew.partitions());
+      return ConsumerRecords.empty();
+    }
+  }
+
+  private void submit(ConsumerRecords<byte[], byte[]> records) {
+    outage = Optional.empty();
+    try {
+      load = unpacker.unpack(records);
+    } catch (RuntimeException e) {
+      // Or else closing would commit past records that nobody has seen.
+      records
+          .partitions()
+          .forEach(each -> consumer.seek(each, records.records(each).get(0).offset()));
+      throw e;
+    }
+    depot.submit(load.consignment());
+  }
+
+  private void recall(Collection<TopicPartition> leaving) {
+    Load current = load;
+    boolean ended = true;
+    if (current != null) {
+      current.consignment().withdraw();
+      try {
+        ended = current.endsWithin(handover);
+      } finally {
+        rewind(current);
+      }
+    }
+    gates.forget(leaving);
+    if (!ended) {
+      throw Fault.outage(
+          "A reaction outlasted max.poll.interval.ms in a rebalance, so it is interrupted.");
+    }
+  }
+
+  /** Makes what is not done of a load come again, and with it any gate that lay behind. */
+  private void rewind(Load ended) {
+    load = null;
+    Map<TopicPartition, Long> unfinished = ended.unfinished();
+    unfinished.keySet().retainAll(consumer.assignment());
+    unfinished.forEach(consumer::seek);
+    gates.forget(unfinished.keySet());
+  }
+
+  /** A poll is just as empty when no broker answers, or when a topic is missing. */
+  private Optional<Fault> probe() {
+    try {
+      List<TopicPartition> firsts = new ArrayList<>();
+      for (String topic : source.topics()) {
+        List<PartitionInfo> partitions = consumer.partitionsFor(topic, WAIT);
+        if (partitions.isEmpty()) {
+          return Optional.of(Client.missing(topic));
+        }
+        firsts.add(new TopicPartition(topic, 0));
+      }
+      var unused = consumer.beginningOffsets(firsts, WAIT);
+      return Optional.empty();
+    } catch (TimeoutException e) {
+      return Optional.of(source.client().unanswered());
+    }
+  }
+}

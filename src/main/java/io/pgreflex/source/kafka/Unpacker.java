@@ -1,0 +1,95 @@
+package io.pgreflex.source.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.format.Decoder;
+import io.pgreflex.kafka.Client;
+import io.pgreflex.pipeline.Consignment;
+import io.pgreflex.pipeline.Depot;
+import io.pgreflex.pipeline.Junk;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the records of a poll into events, up to the first of each partition that has to wait. */
+final class Unpacker {
+  private final KafkaSource source;
+  private final Depot depot;
+  private final Gates gates;
+  private final Decoder decoder;
+
+  Unpacker(KafkaSource source, Depot depot, Gates gates) {
+    this.source = source;
+    this.depot = depot;
+    this.gates = gates;
+    this.decoder = new Decoder(source.id());
+  }
+
+  Load unpack(ConsumerRecords<byte[], byte[]> records) {
+    List<Event> events = new ArrayList<>(records.count());
+    List<Load.Place> places = new ArrayList<>(records.count());
+    for (TopicPartition partition : records.partitions()) {
+      for (ConsumerRecord<byte[], byte[]> record : records.records(partition)) {
+        if (gates.holds(partition, record)) {
+          break;
+        }
+        Event event;
+        try {
+          event = event(record);
+        } catch (Fault unreadable) {
+          gates.block(partition, record.offset(), unreadable);
+          break;
+        }
+        if (event != null) {
+          events.add(event);
+          places.add(new Load.Place(partition, record.offset()));
+        }
+      }
+    }
+    return new Load(new Consignment(events, true), places);
+  }
+
+  /** Null for a tombstone, which only speaks to compaction, and for what is to be skipped. */
+  private @Nullable Event event(ConsumerRecord<byte[], byte[]> record) {
+    try {
+      return record.value() == null ? null : decoder.one(record.value()).event();
+    } catch (Fault fault) {
+      boolean ours = record.headers().lastHeader(Client.ID) != null;
+      return unreadable(record, ours ? Decoder.untyped() : fault);
+    }
+  }
+
+  private @Nullable Event unreadable(ConsumerRecord<byte[], byte[]> record, Fault why) {
+    Fault fault =
+        why.in(
+            "The record at offset %d of %s-%d"
+                .formatted(record.offset(), record.topic(), record.partition()));
+    if (source.skipUnreadable()) {
+      depot.vitals().error(fault.problem() + " It is skipped.");
+      return null;
+    }
+    if (fault.kind() == Fault.Kind.CONFIG) {
+      // Parking would quietly take in the whole topic, as letters that nobody can replay.
+      throw new Fault(
+          fault.kind(),
+          fault.problem(),
+          "Give the reaction that writes the topic typed: true, with the format json or cloudevents."
+              + " Then use a new topic, or drop the earlier records with skipUnreadable: true.");
+    }
+    if (!depot.canPark()) {
+      throw new Fault(
+          fault.kind(),
+          fault.problem(),
+          "Give the config a state database to park it in, or drop it with skipUnreadable: true.");
+    }
+    Commit commit =
+        new Commit(source.id(), record.partition(), record.offset(), record.timestamp() * 1000);
+    return Junk.of(commit, record.topic(), new String(record.value(), UTF_8), fault.problem());
+  }
+}
