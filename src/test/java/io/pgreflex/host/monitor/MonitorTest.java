@@ -3,12 +3,16 @@ package io.pgreflex.host.monitor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.event.Event;
+import io.pgreflex.host.Admin;
 import io.pgreflex.host.Host;
 import io.pgreflex.host.Operator;
+import io.pgreflex.host.defined.Category;
+import io.pgreflex.host.defined.Definition;
 import io.pgreflex.host.monitor.Reading.Health;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Rig;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -95,6 +99,19 @@ class MonitorTest {
     assertThat(stopped.health()).isEqualTo(Health.FAILING);
     assertThat(stopped.lastError().remedy()).contains("pgreflex resync");
     assertThat(stopped.lastError().problem()).contains("slot").doesNotContain("pgreflex resync");
+  }
+
+  @Test
+  void showsWhatIsAddedAndForgetsWhatIsRemoved() {
+    Admin admin = new Admin(rig.start(RECORDER).host());
+    Map<String, Object> keys = Map.of("kind", "log", "sources", List.of("shop"));
+    admin.create(List.of(new Definition(Category.REACTION, "extra", keys)));
+    assertThat(monitor().readings())
+        .extracting(Reading::id)
+        .containsExactlyInAnyOrder("shop", "rec", "extra");
+
+    admin.delete(Category.REACTION, "extra", false);
+    assertThat(monitor().readings()).extracting(Reading::id).containsExactly("shop", "rec");
   }
 
   @Test
