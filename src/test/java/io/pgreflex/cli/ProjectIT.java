@@ -50,8 +50,7 @@ class ProjectIT {
     assertThat(start("mvn", "-B", "package").outcome().output())
         .contains("Tests run: 1, Failures: 0, Errors: 0", "BUILD SUCCESS");
 
-    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    try (HostProcess host = start(java, "-jar", "target/quarkus-app/quarkus-run.jar", "run")) {
+    try (HostProcess host = start("./pgreflex", "run")) {
       host.awaitReady();
       database.sql("INSERT INTO orders DEFAULT VALUES");
       assertThat(host.awaitOutput("INSERT in orders: {\"id\":1}").terminate().exitCode()).isZero();

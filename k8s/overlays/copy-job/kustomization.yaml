@@ -1,0 +1,5 @@
+# Loads one file with COPY, and ends. It needs no reader.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - job.yaml

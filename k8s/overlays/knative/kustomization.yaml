@@ -1,0 +1,15 @@
+# The reader stays on and sends CloudEvents to a Broker. The workers scale to zero.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../../base
+  - worker.yaml
+  - broker.yaml
+configurations:
+  - references.yaml
+configMapGenerator:
+  - name: pgreflex-reader
+    behavior: replace
+    files: [pgreflex.yaml=reader.config.yaml]
+  - name: pgreflex-worker
+    files: [pgreflex.yaml=worker.config.yaml]

@@ -1,0 +1,28 @@
+package io.pgreflex.shipping;
+
+import java.nio.file.Files;
+import java.util.Map;
+import java.nio.file.Path;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.Build;
+import io.pgreflex.testkit.HostProcess;
+import io.pgreflex.testkit.Unchecked;
+
+/** The release archive that this build has made. */
+final class Archive {
+  private static final String NAME = "pgreflex-" + Build.version();
+
+  private Archive() {}
+
+  /** Returns the folder of the launcher, which has a space in its path. */
+  static Path unpackIn(Path folder) {
+    Path archive = Path.of("target", NAME + ".tar.gz").toAbsolutePath();
+    assertThat(archive).as("the archive, which -Dquick leaves out").exists();
+    Path place = Unchecked.get(() -> Files.createDirectory(folder.resolve("opt here")));
+    var tar = HostProcess.start(place, Map.of(), "tar", "xzf", archive.toString()).outcome();
+    assertThat(tar.exitCode()).as(tar.output()).isZero();
+    return place.resolve(NAME);
+  }
+}

@@ -1,0 +1,126 @@
+package io.pgreflex.shipping;
+
+import java.nio.file.Files;
+import java.util.Map;
+import java.nio.file.Path;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.testkit.Broker;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.HostProcess;
+import io.pgreflex.testkit.Ports;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.charset.Charset;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Whichever package was built: the native executable, or else the archive, unpacked elsewhere. The
+ * tests go where a native image would miss a class, a resource or a charset.
+ */
+class PackageIT {
+  private static final String NATIVE = "native.image.path";
+  private static final String PORT = String.valueOf(Ports.free());
+
+  @TempDir static Path folder;
+  private static Shop shop;
+  private static HostProcess host;
+
+  @BeforeAll
+  static void start() {
+    String executable = System.getProperty(NATIVE);
+    Path home = executable == null ? Archive.unpackIn(folder) : Path.of("").toAbsolutePath();
+    shop = new Shop(executable == null ? home.resolve("pgreflex") : Path.of(executable), home);
+    host = shop.start(Map.of("PORT", PORT), "run").awaitReady();
+  }
+
+  @AfterAll
+  static void stop() {
+    HostProcess.Outcome outcome = host.terminate();
+    shop.close();
+    assertThat(outcome.exitCode()).as(outcome.output()).isZero();
+  }
+
+  @Test
+  void changesReachTheProceduresThroughTheQuery() {
+    shop.trade();
+  }
+
+  @Test
+  void aCommandListsRecordsAsJson() {
+    assertThat(shop.command("status", "--json")).contains("\"big-orders\"", "\"report\"");
+  }
+
+  @Test
+  void itServesItsProbesMetricsApiAndConsole() throws Exception {
+    assertThat(get("/q/health/live")).contains("UP");
+  }
+
+  @Test
+  void aFileInAnotherEncodingIsLoaded() throws IOException {
+    shop.target.sql("CREATE TABLE words (word text)");
+    Path file = folder.resolve("words.csv");
+    Files.writeString(file, "слон\n", Charset.forName("KOI8-R"));
+    shop.command("copy", file.toString(), "words", "--encoding=KOI8-R", "--dsn=" + shop.target.dsn());
+    assertThat(shop.target.rows("TABLE words")).containsExactly("слон");
+  }
+
+  /** On the JVM, the tests of each library's own package cover this. */
+  @Test
+  @EnabledIfSystemProperty(named = NATIVE, matches = ".+")
+  void scramRetriesAndKafkaWork() throws IOException {
+    shop.source.sql("CREATE ROLE packaged LOGIN SUPERUSER PASSWORD 'sésame'");
+    Broker broker = Broker.shared();
+    String topic = broker.newTopic();
+    String yaml =
+        """
+        port: ${PORT}
+        x-login: &login { dsn: "${SHOP_DSN}", user: packaged, password: sésame }
+        x-kafka: &kafka { kind: kafka, bootstrapServers: "%s" }
+        state: *login
+        sources:
+          - { <<: *login, kind: postgres, id: again, tables: [orders] }
+          - { <<: *kafka, id: back, topics: [%2$s] }
+        reactions:
+          - { <<: *kafka, id: out, sources: [again], topic: %2$s, typed: true, backfill: true }
+          - kind: log
+            id: print
+            sources: [back]
+            defaultTemplate: { added: { template: "From Kafka: {{after.customer}}" } }
+          - <<: *login
+            kind: storedproc-postgres
+            id: failing
+            sources: [again]
+            backfill: true
+            retryAttempts: 1
+            defaultTemplate: { added: { template: "SELECT {{param after.id}}::int / 0" } }
+        """
+            .formatted(broker.address(), topic);
+    String config = Files.writeString(folder.resolve("libraries.yaml"), yaml).toString();
+    try (HostProcess second = shop.start(Map.of(), "run", "--config", config)) {
+      second.awaitOutput("From Kafka: Grace");
+      Eventually.holds(
+          () ->
+              assertThat(shop.command("dead-letters", "list", "--json", "--config", config))
+                  .contains("division by zero"));
+    }
+  }
+
+  private static String get(String path) throws Exception {
+    var request =
+        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + PORT + path))
+            .header("Authorization", "Bearer " + Shop.TOKEN);
+    var response =
+        HttpClient.newHttpClient().send(request.build(), HttpResponse.BodyHandlers.ofString());
+    assertThat(response.statusCode()).as(path + ": " + response.body()).isEqualTo(200);
+    return response.body();
+  }
+}
