@@ -1,15 +1,14 @@
 package io.pgreflex.nativeimage;
 
-import java.nio.file.Files;
-import java.util.List;
-import java.nio.file.Path;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.testkit.Unchecked;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -26,7 +25,8 @@ class InventoryIT {
       List<Class<?>> classes = Inventory.classes(jars, loader);
 
       // Asking for the members fails if one of them names a class that the package lacks.
-      assertThat(classes.stream().flatMap(type -> Stream.of(type.getDeclaredMethods()))).isNotEmpty();
+      assertThat(classes.stream().flatMap(type -> Stream.of(type.getDeclaredMethods())))
+          .isNotEmpty();
       assertThat(classes.stream().map(Class::getName))
           .contains(
               "io.pgreflex.cli.PauseCommand$Resume",

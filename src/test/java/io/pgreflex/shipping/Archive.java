@@ -1,14 +1,13 @@
 package io.pgreflex.shipping;
 
-import java.nio.file.Files;
-import java.util.Map;
-import java.nio.file.Path;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.host.Build;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
 
 /** The release archive that this build has made. */
 final class Archive {

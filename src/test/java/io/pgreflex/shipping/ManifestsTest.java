@@ -1,11 +1,5 @@
 package io.pgreflex.shipping;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -29,6 +23,12 @@ import io.pgreflex.host.Blueprint;
 import io.pgreflex.host.Build;
 import io.pgreflex.testkit.Unchecked;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -99,7 +99,9 @@ class ManifestsTest {
   @MethodSource("folders")
   void everyContainerIsConfinedAndRunsACommandOfThisVersion(Path folder) throws IOException {
     List<JsonNode> pods =
-        manifests(folder).stream().flatMap(each -> each.findParents("containers").stream()).toList();
+        manifests(folder).stream()
+            .flatMap(each -> each.findParents("containers").stream())
+            .toList();
     assertThat(pods).isNotEmpty();
     for (JsonNode pod : pods) {
       Container container = STRICT.treeToValue(pod.at("/containers/0"), Container.class);
@@ -123,7 +125,9 @@ class ManifestsTest {
     Class<? extends HasMetadata> model =
         MODELS.stream()
             .filter(each -> HasMetadata.getKind(each).equals(manifest.path("kind").asText()))
-            .filter(each -> HasMetadata.getApiVersion(each).equals(manifest.path("apiVersion").asText()))
+            .filter(
+                each ->
+                    HasMetadata.getApiVersion(each).equals(manifest.path("apiVersion").asText()))
             .findAny()
             .orElseThrow();
     assertThat(STRICT.treeToValue(manifest, model).getMetadata().getName()).startsWith("pgreflex");
@@ -136,7 +140,11 @@ class ManifestsTest {
   }
 
   private static List<Path> listed(Path folder, String key) {
-    return kustomization(folder).path(key).valueStream().map(name -> folder.resolve(name.asText())).toList();
+    return kustomization(folder)
+        .path(key)
+        .valueStream()
+        .map(name -> folder.resolve(name.asText()))
+        .toList();
   }
 
   private static JsonNode kustomization(Path folder) {
@@ -144,6 +152,7 @@ class ManifestsTest {
   }
 
   private static List<JsonNode> documents(Path file) {
-    return Unchecked.get(() -> STRICT.readerFor(JsonNode.class).<JsonNode>readValues(file.toFile()).readAll());
+    return Unchecked.get(
+        () -> STRICT.readerFor(JsonNode.class).<JsonNode>readValues(file.toFile()).readAll());
   }
 }

@@ -1,9 +1,5 @@
 package io.pgreflex.shipping;
 
-import java.nio.file.Files;
-import java.util.Map;
-import java.nio.file.Path;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.testkit.Broker;
@@ -16,6 +12,9 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -69,7 +68,8 @@ class PackageIT {
     shop.target.sql("CREATE TABLE words (word text)");
     Path file = folder.resolve("words.csv");
     Files.writeString(file, "слон\n", Charset.forName("KOI8-R"));
-    shop.command("copy", file.toString(), "words", "--encoding=KOI8-R", "--dsn=" + shop.target.dsn());
+    shop.command(
+        "copy", file.toString(), "words", "--encoding=KOI8-R", "--dsn=" + shop.target.dsn());
     assertThat(shop.target.rows("TABLE words")).containsExactly("слон");
   }
 

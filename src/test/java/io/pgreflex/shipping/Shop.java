@@ -1,17 +1,16 @@
 package io.pgreflex.shipping;
 
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Postgres;
 import io.pgreflex.testkit.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The main job, examples/shop, as one installed copy of pgreflex runs it. */
