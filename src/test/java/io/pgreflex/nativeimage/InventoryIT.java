@@ -33,7 +33,7 @@ class InventoryIT {
               "io.pgreflex.source.postgres.PostgresSourceSettings")
           .doesNotContain(Inventory.class.getName());
       assertThat(classes.stream().filter(Inventory::holdsLiveState).map(Class::getSimpleName))
-          .contains("Takeover", "Courier")
+          .contains("Takeover", "Loop")
           .doesNotContain("Lifecycle", "Lifecycle_Bean");
     }
   }
