@@ -142,6 +142,7 @@ class GeneratorTest {
 
   @Test
   void theJavaCompilesAndReadsEachColumnIntoItsOwnComponent() throws Exception {
+    Postgres.assumeAtLeast(15);
     Path file = folder.resolve("src/main/java/app/shop/OrdersRow.java");
     assertThat(generator.write(file, "shop", false)).endsWith("handler: ordersRow");
     Path classes = Files.createDirectory(folder.resolve("classes"));
@@ -183,6 +184,7 @@ class GeneratorTest {
 
   @Test
   void theTypeScriptRunsAndSeesEveryDigit() throws Exception {
+    Postgres.assumeAtLeast(15);
     Programs.require("bun");
     generator.write(folder.resolve("generated.ts"), "shop", false);
     Path wrapper =
@@ -225,6 +227,7 @@ class GeneratorTest {
 
   @Test
   void theTypeScriptsTypesFollowTheTableAndTheOperation() throws Exception {
+    Postgres.assumeAtLeast(15);
     Path deno = Programs.require("deno");
     generator.write(folder.resolve("typed.ts"), "shop", false);
     Path use =
@@ -261,6 +264,7 @@ class GeneratorTest {
 
   @Test
   void whatCouldNotCompileIsRefused() {
+    Postgres.assumeAtLeast(15);
     assertRefused("a.py", "shop", ".ts or .java");
     assertRefused("Change.java", "shop", "cannot be called Change");
     assertRefused("src/main/java/my-app/Audit.java", "shop", "not a Java package");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgreflex.host.Operator;
+import io.pgreflex.testkit.Postgres;
 import io.pgreflex.testkit.Rig;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +24,7 @@ class MirrorTest {
 
   @Test
   void tablesStayEqualUnderRandomChanges() {
+    Postgres.assumeAtLeast(15);
     rig.source.sql(
         "CREATE TABLE \"Odd one\" (\"a b\" int, c text, doc json); ALTER TABLE \"Odd one\" REPLICA IDENTITY FULL",
         "ALTER TABLE items ALTER note SET STORAGE EXTERNAL",
@@ -94,6 +96,7 @@ class MirrorTest {
 
   @Test
   void aRowThatEntersAFilterWithoutItsLargeColumnIsParked() {
+    Postgres.assumeAtLeast(15);
     rig.source.sql(
         "ALTER TABLE items ALTER note SET STORAGE EXTERNAL",
         "INSERT INTO items VALUES (1, 0, repeat('x', 3000)), (10, 0, 'a')");

@@ -112,6 +112,7 @@ class ChangesTest {
 
   @Test
   void awkwardNamesAreKeptExactly() {
+    Postgres.assumeAtLeast(15);
     try (Fixture f = new Fixture()) {
       String table = "\"My.Schema\".\"O'Brien's \"\"100%\"\", $1 \\ é\"";
       f.sql(

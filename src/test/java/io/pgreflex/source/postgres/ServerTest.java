@@ -80,6 +80,7 @@ class ServerTest {
 
   @Test
   void aSlotThatOutgrewItsLimitIsAGap() {
+    Postgres.assumeAtLeast(17);
     f.start().stop();
     assertThat(f.warnings()).anyMatch(text -> text.contains("max_slot_wal_keep_size"));
     reload("SET max_slot_wal_keep_size = 0");

@@ -71,6 +71,7 @@ class TrackingTest {
 
   @Test
   void schemasTakeInTheirLaterTablesAndNoOthers() {
+    Postgres.assumeAtLeast(15);
     try (Fixture f = new Fixture()) {
       f.sql("CREATE SCHEMA billing; CREATE TABLE other (id int PRIMARY KEY);" + TABLE);
       f.schemas = List.of("billing");
@@ -103,6 +104,7 @@ class TrackingTest {
 
   @Test
   void columnsAndWhereNarrowTheSnapshotAndTheStreamAlike() {
+    Postgres.assumeAtLeast(15);
     try (Fixture f = new Fixture()) {
       f.sql(TABLE, "INSERT INTO t VALUES (1, 'out', 's'), (101, 'in', 's')");
       f.track("t", List.of("v", "id"), "id > 100").start();
@@ -118,6 +120,7 @@ class TrackingTest {
 
   @Test
   void whatWouldFailTheApplicationOrCannotWorkIsRefusedBeforeAnyDdl() {
+    Postgres.assumeAtLeast(15);
     try (Fixture f = new Fixture()) {
       f.sql(
           TABLE,
@@ -154,6 +157,7 @@ class TrackingTest {
 
   @Test
   void withOnlyInsertsAnyColumnMayBeFilteredOn() {
+    Postgres.assumeAtLeast(15);
     try (Fixture f = new Fixture()) {
       f.operations = List.of(Operation.INSERT);
       f.sql(TABLE).track("t", List.of("v"), "secret IS NULL").start();
@@ -166,6 +170,7 @@ class TrackingTest {
 
   @Test
   void anIdentityThatComesToClashWithTheConfigFailsNoWrite() {
+    Postgres.assumeAtLeast(18);
     try (Fixture f = new Fixture()) {
       f.sql(
           TABLE,
@@ -230,6 +235,7 @@ class TrackingTest {
 
   @Test
   void aSnapshotKeepsToAnExistingPublicationsColumnsAndFilter() {
+    Postgres.assumeAtLeast(15);
     try (Fixture f = new Fixture()) {
       f.publicationName = "theirs";
       f.sql(
@@ -254,6 +260,7 @@ class TrackingTest {
 
   @Test
   void aNewScopeLosesNothingAndNamesTheTablesToReadAgain() {
+    Postgres.assumeAtLeast(15);
     try (Fixture f = new Fixture()) {
       f.sql(
           "CREATE TABLE a (id int PRIMARY KEY); CREATE TABLE b (LIKE a INCLUDING ALL); CREATE TABLE c (LIKE a INCLUDING ALL)");
