@@ -2,11 +2,14 @@ package io.pgreflex.reaction.workflow;
 
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.event.Event;
 import io.pgreflex.postgres.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,24 +32,46 @@ record RowWrite(Verb verb, String table, List<String> key) implements Producer.W
       if (row == null) {
         throw new Refusal("The body must be an object of columns, or a list of such objects.");
       }
-      write(row, target, link);
+      Event change = message.event();
+      // A change of the key must find the row under the old one.
+      RowBody before =
+          verb == Verb.UPDATE && row instanceof RowBody
+              ? RowBody.of(change.relation(), change.before())
+              : null;
+      write(row, before, target, link);
     }
     next.accept(message);
   }
 
-  private void write(Map<String, @Nullable Object> row, Table target, Link link) {
+  private void write(
+      Map<String, @Nullable Object> row, @Nullable RowBody before, Table target, Link link) {
     List<String> given = new ArrayList<>(row.keySet());
     List<String> where = verb == Verb.INSERT ? List.of() : keyOf(row, target);
     if (verb == Verb.INSERT && row instanceof RowBody change) {
       change.requireWhole();
     }
-    List<String> bound = verb == Verb.DELETE ? where : given;
-    String sql = target.statement(List.of(this, given), () -> statement(target, given, where));
-    @Nullable String[] values = new String[bound.size()];
-    for (int i = 0; i < values.length; i++) {
-      values[i] = target.text(row, bound.get(i));
-    }
-    link.send(sql, values);
+    Map<String, @Nullable Object> sought =
+        before != null && where.stream().allMatch(before::containsKey) ? before : row;
+    boolean moves =
+        sought == before
+            && where.stream()
+                .anyMatch(
+                    column ->
+                        !Objects.equals(target.text(sought, column), target.text(row, column)));
+    List<String> written =
+        switch (verb) {
+          case INSERT -> given;
+          case UPDATE ->
+              moves ? given : given.stream().filter(column -> !where.contains(column)).toList();
+          case DELETE -> List.of();
+        };
+    String sql =
+        target.statement(
+            List.of(this, given, moves), () -> statement(target, given, written, where));
+    List<@Nullable String> values = new ArrayList<>(written.size() + where.size());
+    written.forEach(column -> values.add(target.text(row, column)));
+    where.forEach(column -> values.add(target.text(sought, column)));
+    link.send(sql, values.toArray(String[]::new));
   }
 
   private List<String> keyOf(Map<String, @Nullable Object> row, Table target) {
@@ -64,10 +89,10 @@ record RowWrite(Verb verb, String table, List<String> key) implements Producer.W
     return columns;
   }
 
-  private String statement(Table target, List<String> given, List<String> where) {
+  private String statement(
+      Table target, List<String> given, List<String> written, List<String> where) {
     target.requireColumns(given);
-    List<String> changed = given.stream().filter(column -> !where.contains(column)).toList();
-    if (verb != Verb.DELETE && changed.isEmpty()) {
+    if (verb != Verb.DELETE && written.isEmpty()) {
       throw new Refusal("The body has no column to write.");
     }
     return switch (verb) {
@@ -75,23 +100,21 @@ record RowWrite(Verb verb, String table, List<String> key) implements Producer.W
           "INSERT INTO %s (%s) VALUES (%s)"
               .formatted(
                   target.name(),
-                  given.stream().map(Sql::identifier).collect(joining(", ")),
-                  given.stream().map(column -> parameter(column, given)).collect(joining(", ")));
+                  written.stream().map(Sql::identifier).collect(joining(", ")),
+                  IntStream.rangeClosed(1, written.size())
+                      .mapToObj(n -> "$" + n)
+                      .collect(joining(", ")));
       case UPDATE ->
           "UPDATE %s SET %s WHERE %s"
-              .formatted(target.name(), pairs(changed, given, ", "), pairs(where, given, " AND "));
-      case DELETE ->
-          "DELETE FROM %s WHERE %s".formatted(target.name(), pairs(where, where, " AND "));
+              .formatted(
+                  target.name(), pairs(written, 0, ", "), pairs(where, written.size(), " AND "));
+      case DELETE -> "DELETE FROM %s WHERE %s".formatted(target.name(), pairs(where, 0, " AND "));
     };
   }
 
-  private static String pairs(List<String> columns, List<String> bound, String separator) {
-    return columns.stream()
-        .map(column -> Sql.identifier(column) + " = " + parameter(column, bound))
+  private static String pairs(List<String> columns, int parametersBefore, String separator) {
+    return IntStream.range(0, columns.size())
+        .mapToObj(i -> Sql.identifier(columns.get(i)) + " = $" + (parametersBefore + i + 1))
         .collect(joining(separator));
-  }
-
-  private static String parameter(String column, List<String> bound) {
-    return "$" + (bound.indexOf(column) + 1);
   }
 }

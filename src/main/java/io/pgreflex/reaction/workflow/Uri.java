@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.postgres.ConnectionSettings;
+import io.quarkus.runtime.configuration.DurationConverter;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +33,7 @@ public final class Uri {
       Pattern.compile(
           "ssl\\w+|host|port|user|password|dbname|options|application_name|connect_timeout"
               + "|target_session_attrs|channel_binding|pool_\\w+");
-  private static final Pattern DURATION = Pattern.compile("(\\d{1,9})(ms|s|m|h|)");
+  private static final int MAX_DAYS = 365;
 
   private final String scheme;
   private final String path;
@@ -117,12 +119,17 @@ public final class Uri {
     if (text == null) {
       return otherwise;
     }
-    Matcher given = DURATION.matcher(text);
-    if (!given.matches()) {
-      throw new BadSetting(name + " must be a duration such as 500ms, 30s, 5m or 1h.");
+    Duration given;
+    try {
+      given = DurationConverter.parseDuration(text.matches("\\d+") ? text + "ms" : text);
+    } catch (IllegalArgumentException e) {
+      given = null;
     }
-    long unit = Map.of("s", 1000L, "m", 60_000L, "h", 3_600_000L).getOrDefault(given.group(2), 1L);
-    return Duration.ofMillis(Long.parseLong(given.group(1)) * unit);
+    if (given == null || given.isNegative() || given.toDays() > MAX_DAYS) {
+      throw new BadSetting(
+          name + " must be a duration such as 500ms, 30s or 1h30m, of up to a year.");
+    }
+    return given.truncatedTo(ChronoUnit.MILLIS);
   }
 
   /** Refuses a parameter that nobody has asked for. */

@@ -55,6 +55,7 @@ class MistakesTest {
           """
           timer://t                              | no database to keep
           timer://t?period=soon                  | must be a duration
+          timer://t?period=1m30s&delay=-1s       | delay must be a duration
           postgres://?dsn=${DSN}&chanel=a        | To listen
           kafka://topic                          | A trigger is
           """)

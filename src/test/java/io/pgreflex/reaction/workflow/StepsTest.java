@@ -56,6 +56,22 @@ class StepsTest {
   }
 
   @Test
+  void anUpdateFollowsAChangeOfTheKey() {
+    String table =
+        "CREATE TABLE items (id int PRIMARY KEY, n int); INSERT INTO items VALUES (1, 0), (2, 0)";
+    rig.source.sql(table);
+    rig.target.sql(table);
+    rig.start(
+        Rig.SHOP
+            + "reactions: [{kind: workflow, id: w, sources: [shop], steps: [{to: 'postgres://items/update?dsn=${TARGET}'}]}]");
+    rig.source.sql(
+        "UPDATE items SET n = 1",
+        "UPDATE items SET id = 3, n = 2 WHERE id = 1",
+        "UPDATE items SET n = n + 10");
+    rig.target.awaitRows("SELECT * FROM items ORDER BY id", "2|11", "3|12");
+  }
+
+  @Test
   void queriesGiveAListOneValueOrAMessageForEachRow() {
     rig.target.sql("CREATE TABLE out (v text)");
     assertThat(
