@@ -1,6 +1,7 @@
 package io.pgreflex.config;
 
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Spelling;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;

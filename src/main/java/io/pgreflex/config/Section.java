@@ -1,6 +1,7 @@
 package io.pgreflex.config;
 
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Spelling;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -3,8 +3,8 @@ package io.pgreflex.host;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.config.Section;
-import io.pgreflex.config.Spelling;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.Spelling;
 import io.pgreflex.host.Blueprint.Follower;
 import io.pgreflex.host.Blueprint.Origin;
 import io.pgreflex.host.defined.Category;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.pgreflex.config.Section;
-import io.pgreflex.config.Spelling;
+import io.pgreflex.fault.Spelling;
 import io.pgreflex.host.Blueprint.Follower;
 import io.pgreflex.host.Blueprint.Origin;
 import io.pgreflex.host.defined.Confinement;

@@ -3,8 +3,8 @@ package io.pgreflex.host;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.api.Handler;
-import io.pgreflex.config.Spelling;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.Spelling;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.reaction.handler.HandlerSettings;
 import io.quarkus.arc.Unremovable;

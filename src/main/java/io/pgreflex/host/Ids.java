@@ -2,8 +2,8 @@ package io.pgreflex.host;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.pgreflex.config.Section;
-import io.pgreflex.config.Spelling;
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Spelling;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

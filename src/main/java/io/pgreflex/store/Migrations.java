@@ -16,12 +16,8 @@ final class Migrations {
   private Migrations() {}
 
   static void apply(Link link) {
-    try {
-      if (version(link) != LATEST) {
-        link.transaction(() -> migrate(link));
-      }
-    } catch (Fault e) {
-      throw e.sqlState().equals("42501") ? denied(e) : e;
+    if (version(link) != LATEST) {
+      link.transaction(() -> migrate(link));
     }
   }
 
@@ -70,14 +66,5 @@ final class Migrations {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private static Fault denied(Fault cause) {
-    return new Fault(
-        Fault.Kind.SETUP,
-        "The state cannot be kept in schema pgreflex: " + cause.problem(),
-        "Run CREATE SCHEMA pgreflex AUTHORIZATION <the role that pgreflex connects as>, or keep the"
-            + " state in another database with state.dsn.",
-        cause.sqlState());
   }
 }

@@ -32,6 +32,9 @@ public final class Store implements AutoCloseable {
       return new Store(link, source);
     } catch (RuntimeException e) {
       link.close();
+      if (e instanceof Fault refusal && refusal.sqlState().equals("42501")) {
+        Rights.require(settings);
+      }
       throw e;
     }
   }

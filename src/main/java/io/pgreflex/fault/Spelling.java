@@ -1,4 +1,4 @@
-package io.pgreflex.config;
+package io.pgreflex.fault;
 
 import java.util.Collection;
 import java.util.Comparator;
@@ -19,14 +19,24 @@ public final class Spelling {
             known.isEmpty() ? "There are none." : "Choose from: " + String.join(", ", known) + ".");
   }
 
-  static Optional<String> closest(String word, Collection<String> known) {
+  public static Optional<String> closest(String word, Collection<String> known) {
     var distance = new LevenshteinDistance(Math.max(2, Math.min(word.length() / 3, 5)));
     Function<String, Integer> edits = each -> distance.apply(letters(word), letters(each));
-    return known.stream().filter(each -> edits.apply(each) >= 0).min(Comparator.comparing(edits));
+    return known.stream()
+        .filter(each -> edits.apply(each) >= 0)
+        .min(Comparator.comparing(edits))
+        .or(() -> containing(letters(word).replaceFirst("y$", "ies"), known));
+  }
+
+  /** Finds baseUrl for url, and queries for query. */
+  private static Optional<String> containing(String part, Collection<String> known) {
+    return known.stream()
+        .filter(each -> part.length() > 2 && letters(each).endsWith(part))
+        .min(Comparator.comparingInt(String::length));
   }
 
   /** What is left of a word without its letter case, dashes and underscores. */
-  static String letters(String word) {
+  public static String letters(String word) {
     return word.toLowerCase(Locale.ROOT).replace("_", "").replace("-", "");
   }
 }
