@@ -23,13 +23,21 @@ final class DoctorCommand implements Callable<Integer> {
   public Integer call() {
     List<Diagnosis> diagnoses = Doctor.examine(config.load());
     PrintWriter out = spec.commandLine().getOut();
+    long errors = count(diagnoses, Doctor.Level.ERROR);
     if (listing.json()) {
       listing.print(out, diagnoses, "");
     } else {
       diagnoses.forEach(diagnosis -> print(out, diagnosis));
+      out.printf("%nErrors: %d. Warnings: %d.%n", errors, count(diagnoses, Doctor.Level.WARNING));
+      if (diagnoses.stream().anyMatch(diagnosis -> diagnosis.remedy().contains(";"))) {
+        out.println("Run each statement as an administrator, in the database that it is about.");
+      }
     }
-    boolean failed = diagnoses.stream().anyMatch(each -> each.level() == Doctor.Level.ERROR);
-    return failed ? ExitCode.SOFTWARE : ExitCode.OK;
+    return errors > 0 ? ExitCode.SOFTWARE : ExitCode.OK;
+  }
+
+  private static long count(List<Diagnosis> diagnoses, Doctor.Level level) {
+    return diagnoses.stream().filter(diagnosis -> diagnosis.level() == level).count();
   }
 
   private static void print(PrintWriter out, Diagnosis diagnosis) {

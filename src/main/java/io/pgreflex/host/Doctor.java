@@ -1,13 +1,19 @@
 package io.pgreflex.host;
 
 import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.SharedSource;
+import io.pgreflex.query.QuerySettings;
 import io.pgreflex.source.postgres.Finding;
+import io.pgreflex.store.Rights;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.Set;
 
 /** What {@code pgreflex doctor} does. It changes nothing. */
 public final class Doctor {
@@ -23,47 +29,88 @@ public final class Doctor {
    */
   public record Diagnosis(String subject, Level level, String problem, String remedy) {}
 
-  private Doctor() {}
+  private final Blueprint blueprint;
+  private final List<Diagnosis> all = new ArrayList<>();
+  // What each source and query gives, by its id, where that could be read.
+  private final Map<String, List<Relation>> shapes = new HashMap<>();
 
-  /** At least one entry for each source and reaction. */
+  private Doctor(Blueprint blueprint) {
+    this.blueprint = blueprint;
+  }
+
+  /** At least one entry for each source, query and reaction. */
   public static List<Diagnosis> examine(Blueprint blueprint) {
-    List<Diagnosis> all = new ArrayList<>();
-    List<Tap> taps = Tap.of(blueprint, null);
-    for (Blueprint.Origin origin : blueprint.sources()) {
-      SharedSource shared = origin.shared();
-      Stream<Finding> outside =
-          shared == null ? Stream.of() : shared.diagnose().stream().map(Finding::error);
-      Stream<Finding> findings =
-          taps.stream().filter(tap -> tap.source().equals(origin.id())).flatMap(Doctor::examine);
-      // Readers share their server with each other, and often with the state.
-      report(all, "source " + origin.id(), Stream.concat(outside, findings).distinct().toList());
-    }
-    for (Blueprint.Follower follower : blueprint.reactions()) {
-      report(all, "reaction " + follower.subscription().id(), examine(follower.reaction()));
-    }
-    return all;
+    Doctor doctor = new Doctor(blueprint);
+    blueprint.sources().forEach(doctor::examine);
+    blueprint.queries().forEach(doctor::examine);
+    blueprint.reactions().forEach(doctor::examine);
+    return doctor.all;
   }
 
-  private static Stream<Finding> examine(Tap tap) {
-    try {
-      Bookmark saved = tap.bookmark();
-      return tap.hasSlot() ? tap.inspection().diagnose(saved).stream() : Stream.of();
-    } catch (Fault unreadable) {
-      return Stream.concat(
-          Stream.of(Finding.error(unreadable)),
-          tap.hasSlot() ? tap.inspection().diagnose(null).stream() : Stream.of());
+  private void examine(Blueprint.Origin origin) {
+    // Readers share their server with each other, and often with the state.
+    Set<Finding> findings = new LinkedHashSet<>();
+    SharedSource shared = origin.shared();
+    if (shared != null) {
+      shared.diagnose().forEach(fault -> findings.add(Finding.error(fault)));
     }
+    for (Tap tap : Tap.of(blueprint, null)) {
+      if (tap.source().equals(origin.id()) && !tap.state().isNowhere()) {
+        examine(tap, findings);
+      }
+    }
+    report("source " + origin.id(), findings);
   }
 
-  private static List<Finding> examine(Reaction reaction) {
+  private void examine(Tap tap, Set<Finding> findings) {
+    Bookmark saved = null;
     try {
-      return reaction.diagnose().stream().map(Finding::error).toList();
+      Rights.require(tap.state().connection());
+      saved = tap.bookmark();
     } catch (Fault fault) {
-      return List.of(Finding.error(fault));
+      findings.add(Finding.error(fault));
+    }
+    if (tap.hasSlot()) {
+      findings.addAll(tap.inspection().diagnose(saved));
+      if (tap.isOwn()) {
+        attempt(findings, () -> shapes.put(tap.source(), tap.inspection().tables()));
+      }
     }
   }
 
-  private static void report(List<Diagnosis> all, String subject, List<Finding> findings) {
+  private void examine(QuerySettings query) {
+    String subject = "query " + query.id();
+    if (shapes.keySet().containsAll(query.sourceIds())) {
+      Set<Finding> findings = new LinkedHashSet<>();
+      attempt(
+          findings,
+          () -> shapes.put(query.id(), List.of(Plans.compile(query, blueprint).result())));
+      report(subject, findings);
+    } else {
+      all.add(
+          new Diagnosis(subject, Level.WARNING, "It is checked once its tables are found.", ""));
+    }
+  }
+
+  private void examine(Blueprint.Follower follower) {
+    Set<Finding> findings = new LinkedHashSet<>();
+    Reaction reaction = follower.reaction();
+    for (String feed : follower.subscription().feeds()) {
+      attempt(findings, () -> shapes.getOrDefault(feed, List.of()).forEach(reaction::check));
+    }
+    attempt(findings, () -> reaction.diagnose().forEach(each -> findings.add(Finding.error(each))));
+    report("reaction " + follower.subscription().id(), findings);
+  }
+
+  private static void attempt(Set<Finding> findings, Runnable check) {
+    try {
+      check.run();
+    } catch (Fault fault) {
+      findings.add(Finding.error(fault));
+    }
+  }
+
+  private void report(String subject, Set<Finding> findings) {
     if (findings.stream().noneMatch(Finding::fatal)) {
       all.add(new Diagnosis(subject, Level.OK, "", ""));
     }

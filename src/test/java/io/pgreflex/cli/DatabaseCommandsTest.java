@@ -20,10 +20,14 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
 
 /** The commands doctor, slot, publication and teardown. */
@@ -61,6 +65,53 @@ class DatabaseCommandsTest {
     assertThat(json("doctor").get(0).path("level").asText()).isEqualTo("OK");
     assertThat(db.rows(OBJECTS)).isEmpty();
     assertThat(db.rows(SLOTS)).isEmpty();
+  }
+
+  @Test
+  void doctorFindsWhatAStartWouldRefuseInQueriesAndReactions() throws IOException {
+    db.sql("CREATE TABLE orders (id int PRIMARY KEY, total numeric)");
+    String config =
+        """
+        sources: [{ kind: postgres, id: shop, dsn: "%s", tables: [orders] }]
+        queries: [{ id: big, sources: [shop], query: "MATCH (o:orders) RETURN o.totl" }]
+        reactions:
+          - { kind: log, id: say, sources: [shop], defaultTemplate: { deleted: "{{before.total}}" } }
+        """
+            .formatted(db.dsn());
+    Files.writeString(config(), config);
+    assertThat(run(1, "", "doctor"))
+        .containsPattern("ERROR +query big: .*no column totl")
+        .containsPattern("ERROR +reaction say: .*before.total")
+        .contains("Errors: 2.");
+
+    Files.writeString(config(), config.replace("[orders]", "[order]"));
+    assertThat(run(1, "", "doctor"))
+        .containsOnlyOnce("Did you mean orders?")
+        .contains("WARNING  query big", "Errors: 1.");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void doctorsFixesLetAStrangerReadAndLeaveTheApplicationItsTables(boolean bySuperuser)
+      throws IOException {
+    String app = "app_" + db.name();
+    String reader = "reader_" + db.name();
+    db.sql(
+        "CREATE ROLE %s; ALTER TABLE t OWNER TO %1$s".formatted(app),
+        "CREATE ROLE %s LOGIN PASSWORD 'secret'".formatted(reader));
+    if (bySuperuser) {
+      configure("tables: [t]");
+      run(0, "", "publication", "create");
+    }
+    configure("tables: [t], password: secret, user: " + reader);
+
+    Matcher fix = Pattern.compile("Run: (.*;)").matcher(run(1, "", "doctor"));
+    fix.results().forEach(statement -> db.sql(statement.group(1)));
+    run(0, "", "doctor");
+    try (Host host = Host.start(Blueprint.load(config(), Map.of(), name -> name))) {
+      Eventually.holds(() -> assertThat(host.unready()).isEmpty());
+    }
+    db.sql("SET ROLE " + app, "INSERT INTO t VALUES (1)");
   }
 
   @Test

@@ -10,12 +10,19 @@ import java.util.function.Supplier;
 
 /** The grants that a source's role lacks. */
 record Privileges(Tracking tracking) {
+  private static final String OWNERS =
+      """
+      SELECT relowner::regrole, rolsuper, string_agg(c.oid::regclass::text, ', ' ORDER BY relname)
+      FROM pg_class c JOIN pg_roles r ON r.oid = relowner
+      WHERE c.oid = ANY (%s) AND NOT pg_has_role(relowner, 'USAGE') GROUP BY 1, 2 ORDER BY 3""";
   private static final String TABLES =
       """
-      SELECT oid::regclass, relnamespace::regnamespace, pg_has_role(relowner, 'USAGE'),
+      SELECT oid::regclass, relnamespace::regnamespace,
         has_schema_privilege(relnamespace, 'USAGE') AND has_any_column_privilege(oid, 'SELECT'),
         row_security_active(oid)
       FROM pg_class WHERE oid = ANY (%s) ORDER BY 1""";
+  private static final String DELEGATE =
+      "`pgreflex publication create` once, with a dsn that names %s.";
 
   /** To make the publications. */
   List<Fault> toPublish(List<Tracked> tables) {
@@ -25,7 +32,7 @@ record Privileges(Tracking tracking) {
       return List.of(
           lacks(
               "is not a superuser, which schemas and allTables need",
-              "List the tables, or name a publication that a superuser has made in publicationName."));
+              "List the tables, or run " + DELEGATE.formatted("a superuser")));
     }
     if (!control.row("SELECT has_database_privilege(current_database(), 'CREATE')").isTrue(0)) {
       String database = Sql.identifier(control.endpoint().database());
@@ -34,14 +41,16 @@ record Privileges(Tracking tracking) {
               "may not create a publication",
               "Run: GRANT CREATE ON DATABASE %s TO %s;".formatted(database, role())));
     }
-    for (Result table : control.query(TABLES.formatted(Tracked.oids(tables)))) {
-      if (!table.isTrue(2)) {
-        faults.add(
-            lacks(
-                "does not own " + table.text(0) + ", so it may not publish it",
-                "Run: ALTER TABLE %s OWNER TO %s; or name a publication that the owner has made in publicationName."
-                    .formatted(table.text(0), role())));
-      }
+    // A new owner would be no remedy: the old one, often the application, would lose its rights.
+    for (Result owner : control.query(OWNERS.formatted(Tracked.oids(tables)))) {
+      String delegate = DELEGATE.formatted(owner.text(0));
+      faults.add(
+          lacks(
+              "does not own " + owner.text(2) + ", which it must to publish",
+              owner.isTrue(1)
+                  ? "Run " + delegate
+                  : "Run: GRANT %s TO %s; or, to grant less, run %s"
+                      .formatted(owner.text(0), role(), delegate)));
     }
     return faults;
   }
@@ -50,13 +59,13 @@ record Privileges(Tracking tracking) {
   List<Fault> toRead(List<Tracked> tables) {
     List<Fault> faults = new ArrayList<>();
     for (Result table : tracking.control().query(TABLES.formatted(Tracked.oids(tables)))) {
-      if (!table.isTrue(3)) {
+      if (!table.isTrue(2)) {
         faults.add(
             lacks(
                 "may not read " + table.text(0),
                 "Run: GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT ON %s TO %s;"
                     .formatted(table.text(1), role(), table.text(0), role())));
-      } else if (table.isTrue(4)) {
+      } else if (table.isTrue(3)) {
         faults.add(
             lacks(
                 "would see only some rows of " + table.text(0) + ", which has row security",
@@ -78,7 +87,6 @@ record Privileges(Tracking tracking) {
   }
 
   private Fault lacks(String what, String remedy) {
-    String problem = "The role " + tracking.control().endpoint().user() + " " + what + ".";
-    return new Fault(Fault.Kind.SETUP, problem, remedy);
+    return new Fault(Fault.Kind.SETUP, tracking.control().endpoint() + " " + what + ".", remedy);
   }
 }

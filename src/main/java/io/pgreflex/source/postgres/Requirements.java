@@ -1,6 +1,7 @@
 package io.pgreflex.source.postgres;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.Spelling;
 import io.pgreflex.postgres.Catalog;
 import io.pgreflex.postgres.Control;
 import io.pgreflex.postgres.Endpoint;
@@ -28,6 +29,7 @@ record Requirements(Tracking tracking) {
       FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
       WHERE lower(relname) = lower(%2$s) AND relkind IN ('r', 'p', 'v', 'm', 'f')
       ORDER BY nspname = %1$s DESC, relname = %2$s DESC LIMIT 1""";
+  private static final String NEIGHBOURS = "SELECT tablename FROM pg_tables WHERE schemaname = %s";
 
   static boolean isSuperuser(Catalog catalog) {
     return catalog.row("SELECT current_setting('is_superuser')::bool").isTrue(0);
@@ -56,7 +58,8 @@ record Requirements(Tracking tracking) {
       faults.add(
           setup(
               "The wal_level of %s is %s, not logical.".formatted(endpoint, server.text(0)),
-              "Run: ALTER SYSTEM SET wal_level = 'logical'; and restart PostgreSQL."));
+              "Run: ALTER SYSTEM SET wal_level = 'logical'; and restart PostgreSQL. On a hosted"
+                  + " server, turn on logical replication in the provider's settings."));
     }
     if (server.text(1).equals("SQL_ASCII")) {
       faults.add(
@@ -122,7 +125,7 @@ record Requirements(Tracking tracking) {
             s ->
                 config(
                     "There is no schema " + s + " in " + control.endpoint() + ".",
-                    "Create it, or correct its name."))
+                    advice(s, schemas)))
         .toList();
   }
 
@@ -163,7 +166,9 @@ record Requirements(Tracking tracking) {
     List<Result> similar =
         control.query(LOOKALIKE.formatted(Sql.literal(table.schema()), Sql.literal(table.name())));
     if (similar.isEmpty()) {
-      return config(absent, "Create it, or correct its name.");
+      return config(
+          absent,
+          advice(table.name(), control.texts(NEIGHBOURS.formatted(Sql.literal(table.schema())))));
     }
     TableName other = new TableName(similar.get(0).text(0), similar.get(0).text(1));
     if (!other.equals(table)) {
@@ -186,6 +191,12 @@ record Requirements(Tracking tracking) {
             + " under that name.",
         "Run: %s ADD TABLE %s; and for a partitioned table: %s SET (publish_via_partition_root = true);"
             .formatted(alter, table.sql(), alter));
+  }
+
+  private static String advice(String name, List<String> known) {
+    return Spelling.closest(name, known)
+        .map(meant -> "Did you mean " + meant + "?")
+        .orElse("Create it, or correct its name.");
   }
 
   private static Fault setup(String problem, String remedy) {

@@ -187,7 +187,8 @@ class TrackingTest {
   void anOwnerNeedsNoSuperuserAndIsToldEachMissingGrant(Postgres server) {
     try (Fixture f = new Fixture(server.newDatabase())) {
       f.sql(TABLE, "INSERT INTO t VALUES (1)").track("t").connectAs("");
-      for (String grant : List.of("REPLICATION", "GRANT CREATE ON DATABASE", "OWNER TO")) {
+      f.sql("CREATE ROLE app_%s; ALTER TABLE t OWNER TO app_%1$s".formatted(f.db.name()));
+      for (String grant : List.of("REPLICATION", "GRANT CREATE ON DATABASE", "GRANT app_")) {
         f.sql(Fixture.fixIn(f.assertRefused(SETUP, grant)));
       }
       assertThat(f.start().existing()).hasSize(1);
