@@ -112,6 +112,10 @@ class DatabaseCommandsTest {
       Eventually.holds(() -> assertThat(host.unready()).isEmpty());
     }
     db.sql("SET ROLE " + app, "INSERT INTO t VALUES (1)");
+    if (bySuperuser) {
+      Eventually.holds(
+          () -> assertThat(run(1, "", "teardown", "--yes")).contains("As its owner, run: DROP"));
+    }
   }
 
   @Test

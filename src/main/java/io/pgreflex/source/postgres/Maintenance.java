@@ -82,8 +82,7 @@ public final class Maintenance implements AutoCloseable {
     if (!Publication.all(control).containsKey(name)) {
       throw absent("publication", name);
     }
-    return new Removal(
-        "the publication " + name, () -> control.query("DROP PUBLICATION " + Sql.identifier(name)));
+    return removal("the publication " + name, "DROP PUBLICATION " + Sql.identifier(name));
   }
 
   /**
@@ -103,10 +102,8 @@ public final class Maintenance implements AutoCloseable {
     }
     String keeper = "SELECT FROM pg_proc WHERE proname = " + Sql.literal(names.keeper());
     if (!control.query(keeper).isEmpty()) {
-      removals.add(
-          new Removal(
-              "the event trigger " + names.keeper(),
-              () -> control.query(Keeper.uninstall(names) + ";" + DROP_SCHEMA_IF_EMPTY)));
+      String drop = Keeper.uninstall(names);
+      removals.add(removal("the event trigger " + names.keeper(), drop, DROP_SCHEMA_IF_EMPTY));
     }
     publications().stream()
         .filter(publication -> Publications.isOwn(publication, names))
@@ -117,6 +114,22 @@ public final class Maintenance implements AutoCloseable {
   @Override
   public void close() {
     control.close();
+  }
+
+  /** Another role may have published for this one, and then only that role can undo it. */
+  private Removal removal(String what, String drop, String... afterwards) {
+    return new Removal(
+        what,
+        () -> {
+          try {
+            control.query(drop + ";" + String.join(";", afterwards));
+          } catch (Fault refusal) {
+            String problem = control.endpoint() + " may not remove " + what + ".";
+            String remedy = "As its owner, run: " + drop + "; and then repeat this command.";
+            throw Privileges.explain(
+                refusal, () -> List.of(new Fault(Fault.Kind.SETUP, problem, remedy)));
+          }
+        });
   }
 
   private Removal removal(Slot slot) {
