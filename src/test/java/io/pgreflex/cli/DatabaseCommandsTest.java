@@ -119,6 +119,27 @@ class DatabaseCommandsTest {
   }
 
   @Test
+  void doctorFindsATableThatCannotBeCreated() throws IOException {
+    String role = "writer_" + db.name();
+    db.sql(
+        "CREATE ROLE %s LOGIN PASSWORD 'secret'".formatted(role),
+        "CREATE SCHEMA pgreflex AUTHORIZATION " + role);
+    Files.writeString(
+        config(),
+        """
+        sources: [{ kind: postgres, id: shop, dsn: "%s", tables: [t] }]
+        reactions:
+          - { kind: postgres-table, id: copy, sources: [shop], schema: kept,
+              dsn: "%1$s", user: %s, password: secret }
+        """
+            .formatted(db.dsn(), role));
+    String fix = "CREATE SCHEMA kept AUTHORIZATION " + role;
+    assertThat(run(1, "", "doctor")).contains("may not create kept.t", fix);
+    db.sql(fix);
+    run(0, "", "doctor");
+  }
+
+  @Test
   void doctorSaysOnceThatItCannotConnect() throws IOException {
     configure("tables: [t], user: nobody, password: hush-hush");
     assertThat(run(1, "", "doctor"))
