@@ -16,8 +16,13 @@ final class ConfigOption {
     return file;
   }
 
-  /** For a command that does not run the host, and so has no handlers to find. */
+  /** The file, with what was defined through the API. */
   Blueprint load() {
+    return loadFile().withStored();
+  }
+
+  /** For a command that does not run the host, and so has no handlers to find. */
+  Blueprint loadFile() {
     return Blueprint.load(
         file,
         System.getenv(),

@@ -15,6 +15,6 @@ final class ExportCommand implements Runnable {
 
   @Override
   public void run() {
-    spec.commandLine().getOut().printf("%s", new Admin(config.load().requireStored()).export());
+    spec.commandLine().getOut().printf("%s", new Admin(config.loadFile().requireStored()).export());
   }
 }

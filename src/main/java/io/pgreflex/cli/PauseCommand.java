@@ -7,9 +7,9 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(name = "pause", description = "Holds a reaction's events in its backlog.")
+@Command(name = "pause", description = "Holds a source, a query or a reaction. Nothing is lost.")
 class PauseCommand implements Runnable {
-  @Command(name = "resume", description = "Lets a paused reaction catch up and go on.")
+  @Command(name = "resume", description = "Lets what was paused catch up and go on.")
   static final class Resume extends PauseCommand {
     @Override
     boolean pauses() {
@@ -20,8 +20,8 @@ class PauseCommand implements Runnable {
   @Spec private CommandSpec spec;
   @Mixin private ConfigOption config;
 
-  @Parameters(paramLabel = "REACTION", description = "The reaction's id.")
-  private String reaction = "";
+  @Parameters(paramLabel = "ID", description = "That of a source, a query or a reaction.")
+  private String id = "";
 
   boolean pauses() {
     return true;
@@ -30,7 +30,7 @@ class PauseCommand implements Runnable {
   @Override
   public void run() {
     new Operator(config.load())
-        .setPaused(reaction, pauses())
+        .setPaused(id, pauses())
         .forEach(spec.commandLine().getOut()::println);
   }
 }

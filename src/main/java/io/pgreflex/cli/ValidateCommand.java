@@ -22,7 +22,7 @@ final class ValidateCommand implements Runnable {
 
   @Override
   public void run() {
-    Blueprint blueprint = config.load();
+    Blueprint blueprint = config.loadFile();
     PrintWriter out = spec.commandLine().getOut();
     if (explain) {
       Plans.explain(blueprint).forEach(out::println);
