@@ -27,7 +27,7 @@ final class InitCommand implements Runnable {
         Name your table in its pgreflex.yaml. Then, in that folder:
 
           export DATABASE_URL=postgres://user:password@localhost:5432/database
-          pgreflex dev
+          ./pgreflex dev
         """,
             folder);
   }
