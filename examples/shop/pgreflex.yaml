@@ -1,7 +1,6 @@
-# Keeps reporting.big_orders equal to the shop's orders over 500. ./pgreflex demo runs this file.
+# Keeps reporting.big_orders equal to the shop's orders over 500.
 #   psql "$SHOP_DSN" -f shop.sql; psql "$REPORTING_DSN" -f reporting.sql
 port: ${PORT:-8080}
-logLevel: warn
 
 sources:
   - kind: postgres
