@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Spelling;
 import io.pgreflex.query.cypher.Place;
 import io.pgreflex.query.plan.Catalog;
-import io.pgreflex.query.plan.Spelling;
 import io.pgreflex.value.Column;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -42,11 +42,9 @@ final class Schema implements Catalog {
               .map(label.contains(".") ? Relation::label : Relation::name)
               .toList();
       throw at.error(
-          "There is no table %s among those of %s.%s"
+          "There is no table %s among those of %s. %s"
               .formatted(
-                  label,
-                  String.join(" and ", definition.sources()),
-                  Spelling.advice(label, known)));
+                  label, String.join(" and ", definition.sources()), Spelling.hint(label, known)));
     } else if (found.size() > 1) {
       throw at.error(
           "Several tables are called %s. Write %s."
@@ -61,7 +59,7 @@ final class Schema implements Catalog {
     int index = table.indexOf(name);
     if (index < 0) {
       List<String> known = table.columns().stream().map(Column::name).toList();
-      throw at.error(table.label() + " has no column " + name + "." + Spelling.advice(name, known));
+      throw at.error(table.label() + " has no column " + name + ". " + Spelling.hint(name, known));
     }
     return table.columns().get(index);
   }
@@ -91,7 +89,7 @@ final class Schema implements Catalog {
                   definition.keys().stream().map(ForeignKey::name))
               .toList();
       throw at.error(
-          "There is no join or foreign key called " + type + "." + Spelling.advice(type, known));
+          "There is no join or foreign key called " + type + ". " + Spelling.hint(type, known));
     }
     return routes;
   }

@@ -16,6 +16,11 @@ final class Lookup {
           "((?:\\.\\./)*+)(?:(@(?:index|key|first|last))|(@root|this|%s)((?:\\.(?:%s))*+))"
               .formatted(NAME, NAME));
 
+  /**
+   * @param row before or after
+   */
+  record Field(String row, String column) {}
+
   private final String spelling;
   private final int levelsUp;
   private final boolean ofLoop;
@@ -76,10 +81,10 @@ final class Lookup {
     return value == Absent.NOT_SENT ? require(scope) : value;
   }
 
-  /** The column of the old row that this path goes through. */
-  Optional<String> oldColumn() {
-    boolean old = fromEvent.size() > 1 && fromEvent.get(0).equals("before");
-    return old ? Optional.of(fromEvent.get(1)) : Optional.empty();
+  /** The column of the old or the new row that this path goes through. */
+  Optional<Field> field() {
+    boolean ofRow = fromEvent.size() > 1 && List.of("before", "after").contains(fromEvent.get(0));
+    return ofRow ? Optional.of(new Field(fromEvent.get(0), fromEvent.get(1))) : Optional.empty();
   }
 
   private int indexOf(String name, WholeRow row) {

@@ -3,15 +3,18 @@ package io.pgreflex.template;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Spelling;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,12 +24,16 @@ import org.jspecify.annotations.Nullable;
  * @param <T> a compiled template
  */
 public final class Routes<T> {
+  private static final Logger LOG = Logger.getLogger(Routes.class);
+
   private record Origin(String feed, String schema, String name) {}
 
   // In these maps an empty Optional is an empty template, which ends the search.
   private final Map<Operation, Optional<T>> defaults;
   private final Map<String, Map<Operation, Optional<T>>> byKey = new HashMap<>();
   private final Map<Origin, Map<Operation, Optional<T>>> resolved = new ConcurrentHashMap<>();
+
+  private final Set<String> used = ConcurrentHashMap.newKeySet();
 
   private Routes(Map<Operation, Optional<T>> defaults) {
     this.defaults = defaults;
@@ -54,8 +61,14 @@ public final class Routes<T> {
                   .noneMatch(feed -> key.equals(feed) || key.equals(lastSegment(feed)))
               && sources.stream().noneMatch(source -> key.startsWith(source + "."))) {
             throw new BadSetting(
-                "The route \"%s\" matches nothing that this reaction follows: %s."
-                    .formatted(key, String.join(", ", followedFeeds)),
+                "The route \"%s\" matches nothing that this reaction follows: %s.%s"
+                    .formatted(
+                        key,
+                        String.join(", ", followedFeeds),
+                        sources.isEmpty()
+                            ? ""
+                            : " For a table of a source, write %s.%s."
+                                .formatted(sources.get(0), key)),
                 "routes",
                 key);
           }
@@ -74,6 +87,27 @@ public final class Routes<T> {
     return entries(relation).containsKey(operation);
   }
 
+  /**
+   * Warns, once each, of the routes for a table that their source lacks. It is no mistake, as the
+   * table may yet be created. Call it after {@link #resolve} has been asked about every table.
+   */
+  public void warnOfUnusedRoutes() {
+    for (String key : byKey.keySet()) {
+      List<Origin> tables =
+          resolved.keySet().stream()
+              .filter(table -> !table.schema().isEmpty() && key.startsWith(table.feed() + "."))
+              .toList();
+      if (!tables.isEmpty() && used.add(key)) {
+        LOG.warnf(
+            "The route %s matches no table that source %s has now. %s",
+            key,
+            tables.get(0).feed(),
+            Spelling.hint(
+                key, tables.stream().map(table -> table.feed() + "." + table.name()).toList()));
+      }
+    }
+  }
+
   private Map<Operation, Optional<T>> entries(Relation relation) {
     Origin origin = new Origin(relation.feed(), relation.schema(), relation.name());
     Map<Operation, Optional<T>> known = resolved.get(origin);
@@ -88,6 +122,7 @@ public final class Routes<T> {
       widestFirst.add(feed + "." + relation.label());
     }
     Map<Operation, Optional<T>> entries = new EnumMap<>(Operation.class);
+    used.addAll(widestFirst);
     entries.putAll(defaults);
     widestFirst.forEach(key -> entries.putAll(byKey.getOrDefault(key, Map.of())));
     return entries;

@@ -3,6 +3,8 @@ package io.pgreflex.template;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.Spelling;
+import io.pgreflex.value.Column;
 import io.quarkus.qute.Engine;
 import io.quarkus.qute.EvalContext;
 import io.quarkus.qute.IfSectionHelper;
@@ -11,9 +13,11 @@ import io.quarkus.qute.ValueResolver;
 import io.quarkus.qute.ValueResolvers;
 import java.util.List;
 import java.util.function.Function;
+import org.jboss.logging.Logger;
 
 /** What SQL and text templates share. They differ only in what they write for a value. */
 final class Template {
+  private static final Logger LOG = Logger.getLogger(Template.class);
   static final String PART = "part";
 
   private static final String RENDERING = "rendering";
@@ -33,14 +37,14 @@ final class Template {
 
   private final String source;
   private final List<Part> parts;
-  private final List<String> oldColumns;
+  private final List<Lookup.Field> fields;
   private final io.quarkus.qute.Template sections;
 
   Template(String source, boolean sql) {
     Translation translation = new Translation(source, sql);
     this.source = source;
     parts = translation.parts();
-    oldColumns = translation.oldColumnsNeeded();
+    fields = translation.fieldsNeeded();
     sections = QUTE.parse(translation.qute());
   }
 
@@ -73,9 +77,23 @@ final class Template {
   }
 
   void check(Relation relation) {
-    for (String name : oldColumns) {
+    if (relation.isMessage()) {
+      return;
+    }
+    for (Lookup.Field field : fields) {
+      String name = field.column();
       int column = relation.indexOf(name);
-      if (!relation.wholeOldRow() && column >= 0 && !relation.key().contains(column)) {
+      // Only a warning: the column may yet be added, or this kind of change never happen.
+      if (column < 0) {
+        LOG.warnf(
+            "A template uses %s.%s, but %s has no such column. %s",
+            field.row(),
+            name,
+            relation.label(),
+            Spelling.hint(name, relation.columns().stream().map(Column::name).toList()));
+      } else if (field.row().equals("before")
+          && !relation.wholeOldRow()
+          && !relation.key().contains(column)) {
         throw new Fault(
             Fault.Kind.CONFIG,
             "A template uses before.%s, but PostgreSQL sends only the key of an old row of %s."

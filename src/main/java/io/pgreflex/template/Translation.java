@@ -35,8 +35,8 @@ final class Translation implements Tags.Listener {
   private final StringBuilder qute = new StringBuilder();
   private final List<Part> parts = new ArrayList<>();
   private final Deque<Open> open = new ArrayDeque<>();
-  private final Set<String> oldColumnsUsed = new LinkedHashSet<>();
-  private final Set<String> oldColumnsTested = new HashSet<>();
+  private final Set<Lookup.Field> fieldsUsed = new LinkedHashSet<>();
+  private final Set<Lookup.Field> fieldsTested = new HashSet<>();
 
   Translation(String source, boolean sql) {
     this.sql = sql;
@@ -56,9 +56,9 @@ final class Translation implements Tags.Listener {
     return List.copyOf(parts);
   }
 
-  /** The columns of the old row that the template uses without asking whether they are there. */
-  List<String> oldColumnsNeeded() {
-    return oldColumnsUsed.stream().filter(name -> !oldColumnsTested.contains(name)).toList();
+  /** The columns that the template uses without asking whether they are there. */
+  List<Lookup.Field> fieldsNeeded() {
+    return fieldsUsed.stream().filter(field -> !fieldsTested.contains(field)).toList();
   }
 
   @Override
@@ -96,7 +96,7 @@ final class Translation implements Tags.Listener {
 
   private void output(String expression, int offset) {
     String json = argumentOf("json", expression);
-    Lookup path = lookup(requireNonNullElse(json, expression), oldColumnsUsed);
+    Lookup path = lookup(requireNonNullElse(json, expression), fieldsUsed);
     Function<Scope, Value> value =
         json == null ? path::require : scope -> new Plain(path.require(scope).json());
     emit("{%s}", new Part.Output(offset, value));
@@ -110,7 +110,7 @@ final class Translation implements Tags.Listener {
     switch (helper) {
       case "#if", "#unless" -> emit("{#if %s}", condition(argument, helper.equals("#if"), offset));
       case "#each", "#with" -> {
-        Lookup path = lookup(argument, oldColumnsUsed);
+        Lookup path = lookup(argument, fieldsUsed);
         Function<Scope, Object> turns =
             helper.equals("#each")
                 ? outer -> outer.each(path.requireSent(outer))
@@ -150,15 +150,15 @@ final class Translation implements Tags.Listener {
 
   private Part condition(String expression, boolean expected, int offset) {
     String sent = argumentOf("sent", expression);
-    Lookup path = lookup(requireNonNullElse(sent, expression), oldColumnsTested);
+    Lookup path = lookup(requireNonNullElse(sent, expression), fieldsTested);
     Predicate<Value> test = sent == null ? Value::isTrue : value -> !(value instanceof Absent);
     return new Part.Section(offset, scope -> test.test(path.find(scope)) == expected);
   }
 
-  private Lookup lookup(String path, Set<String> oldColumns) {
+  private Lookup lookup(String path, Set<Lookup.Field> fields) {
     Lookup lookup =
         new Lookup(path, open.stream().map(Open::scope).filter(Objects::nonNull).toList());
-    lookup.oldColumn().ifPresent(oldColumns::add);
+    lookup.field().ifPresent(fields::add);
     return lookup;
   }
 

@@ -69,7 +69,7 @@ class LanguageTest {
           """
           MATCH (o:Order) RETURN o.id => Query q, line 1, column 7: There is no table Order among those of shop. Did you mean orders?
           MATCH (o:orders) RETURN o.totl => column 25: public.orders has no column totl. Did you mean total?
-          MATCH (o:orders)-[:OF]->(c) RETURN o.id => There is no join or foreign key called OF. Known: PLACED_BY.
+          MATCH (o:orders)-[:OF]->(c) RETURN o.id => There is no join or foreign key called OF. Choose from: PLACED_BY.
           MATCH (o:orders)-[:PLACED_BY]->(p:orders) RETURN o.id => PLACED_BY relates public.orders and public.customers
           MATCH (c:customers) WHERE c.seen > '2030-01-01' RETURN c.id => timestamp with time zone cannot be compared with text
           MATCH (o:orders) WHERE o.id IN ['1'] RETURN o.id => bigint cannot be compared with text
@@ -107,6 +107,13 @@ class LanguageTest {
   void anExpressionHasItsValue(String expression, String text) {
     Shop shop = new Shop("MATCH (o:orders) RETURN " + expression);
     assertThat(shop.insert(ORDERS, "1|NULL|2.50|né😀w").commit()).containsExactly("+" + text);
+  }
+
+  @Test
+  void noTextIsTooLongOrTooAwkwardForARegularExpression() {
+    Shop shop = new Shop("MATCH (o:orders) RETURN o.status =~ '(a|b)*', o.status =~ '(.*a){20}c'");
+    assertThat(shop.insert(ORDERS, "1|7|1|" + "ab".repeat(25_000)).commit())
+        .containsExactly("+t|f");
   }
 
   @Test

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.testkit.Logged;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -48,9 +49,27 @@ class RoutesTest {
   }
 
   @Test
+  void aMisspeltTableOrColumnIsWarnedOf() {
+    Routes<String> routes =
+        routes(
+            Map.of("shop.order", DEFAULTS, "shop.public.orders", DEFAULTS, "shop.big", DEFAULTS));
+    try (Logged log = new Logged()) {
+      Stream.of(QUERY, Events.ORDERS).forEach(relation -> routes.resolve(relation, INSERT));
+      routes.warnOfUnusedRoutes();
+      routes.warnOfUnusedRoutes();
+      TextTemplate.compile("{{after.id}} {{after.not}} {{#if after.x}}{{after.x}}{{/if}}")
+          .check(Events.ORDERS);
+      assertThat(log.text().lines())
+          .containsExactly(
+              "The route shop.order matches no table that source shop has now. Did you mean shop.orders?",
+              "A template uses after.not, but public.orders has no such column. Did you mean note?");
+    }
+  }
+
+  @Test
   void aMistakeIsReportedAtItsKey() {
     assertThatThrownBy(() -> routes(Map.of("orders.typo", DEFAULTS)))
-        .hasMessageContaining("matches nothing");
+        .hasMessageContainingAll("matches nothing", "write shop.orders.typo");
     assertThatThrownBy(() -> routes(Map.of("small", DEFAULTS)))
         .isInstanceOfSatisfying(
             BadSetting.class, e -> assertThat(e.path()).containsExactly("routes", "small"));

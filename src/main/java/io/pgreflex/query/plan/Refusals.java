@@ -1,5 +1,6 @@
 package io.pgreflex.query.plan;
 
+import io.pgreflex.fault.Spelling;
 import io.pgreflex.query.cypher.Expr;
 import io.pgreflex.query.cypher.QueryError;
 import io.pgreflex.query.expression.Types;
@@ -22,7 +23,7 @@ final class Refusals {
     String advice =
         grouped
             ? " Next to an aggregate, use only what is also returned as an item of its own."
-            : Spelling.advice(expr.name(), known);
+            : " " + Spelling.hint(expr.name(), known);
     return expr.at().error("There is no variable " + expr.name() + " here." + advice);
   }
 
@@ -37,7 +38,7 @@ final class Refusals {
             .filter(name -> name.matches("[\\w.]+"))
             .toList();
     return expr.at()
-        .error("There is no function " + expr.name() + "()." + Spelling.advice(expr.name(), known));
+        .error("There is no function " + expr.name() + "(). " + Spelling.hint(expr.name(), known));
   }
 
   static QueryError misplaced(Expr expr) {

@@ -45,6 +45,7 @@ final class Log implements Reaction {
 
   @Override
   public Sink open(Claim claim) {
+    routes.warnOfUnusedRoutes();
     return new Sink() {
       @Override
       public void write(List<Event> events, boolean more) throws Rejection {

@@ -75,6 +75,10 @@ final class Calls implements Statements {
     }
   }
 
+  void warnOfUnusedRoutes() {
+    routes.warnOfUnusedRoutes();
+  }
+
   void check(Relation followed) {
     Stream.of(Operation.values())
         .map(operation -> routes.resolve(followed, operation))

@@ -13,6 +13,7 @@ import java.util.List;
 record StoredProc(String id, Target target, Calls calls, boolean atLeastOnce) implements Reaction {
   @Override
   public Sink open(Claim claim) {
+    calls.warnOfUnusedRoutes();
     if (atLeastOnce) {
       return target.open(id, session -> new Autocommit(session, target, resolved(session)));
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
+import io.pgreflex.testkit.Logged;
 import io.pgreflex.testkit.Postgres;
 import java.util.List;
 import java.util.stream.Stream;

@@ -11,6 +11,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Snapshot;
 import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.Logged;
 import io.pgreflex.testkit.Unchecked;
 import java.sql.Connection;
 import java.sql.SQLException;

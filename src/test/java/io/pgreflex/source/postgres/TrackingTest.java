@@ -13,6 +13,7 @@ import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.testkit.Captures;
+import io.pgreflex.testkit.Logged;
 import io.pgreflex.testkit.Postgres;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,4 +1,4 @@
-package io.pgreflex.source.postgres;
+package io.pgreflex.testkit;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -6,17 +6,16 @@ import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.SimpleFormatter;
 
-/** What the source logs while this is open. */
-final class Logged extends Handler implements AutoCloseable {
-  private final java.util.logging.Logger logger =
-      java.util.logging.Logger.getLogger(Logged.class.getPackageName());
+/** What the host logs while this is open. */
+public final class Logged extends Handler implements AutoCloseable {
+  private final java.util.logging.Logger logger = java.util.logging.Logger.getLogger("io.pgreflex");
   private final List<String> lines = new CopyOnWriteArrayList<>();
 
-  Logged() {
+  public Logged() {
     logger.addHandler(this);
   }
 
-  String text() {
+  public String text() {
     return String.join("\n", lines);
   }
 
