@@ -40,9 +40,11 @@ public final class Broker implements AutoCloseable {
   // Held, since the JDK forgets the level of a logger that nobody refers to.
   private static final List<Logger> NOISY =
       Stream.of("kafka", "org.apache.kafka", "state.change.logger").map(Logger::getLogger).toList();
+  private static final String LOGIN = "org.apache.kafka.common.security.plain.PlainLoginModule";
   private static Broker shared;
 
   private final int port = Ports.free();
+  private final int loginPort = Ports.free();
   private final int controllerPort = Ports.free();
   private final Path folder =
       Unchecked.get(() -> Files.createTempDirectory(Path.of("target").toAbsolutePath(), "kafka"));
@@ -81,6 +83,14 @@ public final class Broker implements AutoCloseable {
   /** For {@code bootstrapServers}. */
   public String address() {
     return "127.0.0.1:" + advertisedPort;
+  }
+
+  /** The keys for a listener that asks for SASL. The password that it accepts is "right". */
+  public String login(String password) {
+    return """
+        bootstrapServers: '127.0.0.1:%d', properties: {security.protocol: SASL_PLAINTEXT, sasl.mechanism: PLAIN, \
+        sasl.jaas.config: '%s required username="app" password="%s";'}"""
+        .formatted(loginPort, LOGIN, password);
   }
 
   public int port() {
@@ -179,8 +189,11 @@ public final class Broker implements AutoCloseable {
                     node.id=1
                     controller.quorum.voters=1@127.0.0.1:%2$d
                     controller.listener.names=CONTROLLER
-                    listeners=PLAINTEXT://127.0.0.1:%1$d,CONTROLLER://127.0.0.1:%2$d
-                    advertised.listeners=PLAINTEXT://%3$s
+                    listeners=PLAINTEXT://127.0.0.1:%1$d,CONTROLLER://127.0.0.1:%2$d,SASL_PLAINTEXT://127.0.0.1:%4$d
+                    advertised.listeners=PLAINTEXT://%3$s,SASL_PLAINTEXT://127.0.0.1:%4$d
+                    sasl.enabled.mechanisms=PLAIN
+                    listener.name.sasl_plaintext.plain.sasl.jaas.config=%5$s required user_app="right";
+                    listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT
                     auto.create.topics.enable=false
                     offsets.topic.replication.factor=1
                     offsets.topic.num.partitions=1
@@ -190,7 +203,7 @@ public final class Broker implements AutoCloseable {
                     controlled.shutdown.enable=false
                     broker.heartbeat.interval.ms=200
                     """
-                        .formatted(port, controllerPort, address()))));
+                        .formatted(port, controllerPort, address(), loginPort, LOGIN))));
     config.put("log.dirs", folder.toString());
     server = new KafkaRaftServer(KafkaConfig.fromProps(config, false), Time.SYSTEM);
     server.startup();

@@ -34,6 +34,7 @@ final class Desk implements AutoCloseable {
   private final Set<Parked> parked = new HashSet<>();
   private @Nullable Sinks sinks;
   private boolean paused;
+  private boolean replayFails;
 
   // The versions of the dead letters that were last read, and that were last searched for replays.
   private OptionalLong known = OptionalLong.empty();
@@ -86,7 +87,7 @@ final class Desk implements AutoCloseable {
   /** Connects if it must, so that the reaction's state is known before an event comes. */
   void idle() {
     seat.vitals().behindSince(0);
-    if (!paused && tries(open -> readLetters())) {
+    if (!paused && !replayFails && tries(open -> readLetters())) {
       showRunning();
     }
   }
@@ -96,8 +97,8 @@ final class Desk implements AutoCloseable {
     if (paused) {
       return;
     }
-    var unused =
-        tries(
+    replayFails =
+        !tries(
             open -> {
               OptionalLong version = OptionalLong.of(seat.letters().version());
               if (seat.flood().needsReplay() || !version.equals(searched)) {

@@ -11,7 +11,6 @@ import java.util.Map;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.jboss.logging.Logger;
 
@@ -27,15 +26,8 @@ record KafkaSource(String id, Client client, List<String> topics, boolean skipUn
     try {
       consumer = new KafkaConsumer<>(config);
       new Reader(this, consumer, depot, Duration.ofMillis(pollInterval)).run();
-    } catch (OffsetOutOfRangeException e) {
-      throw new Fault(
-          Fault.Kind.GAP,
-          "Kafka no longer has the records at the group's offsets "
-              + e.offsetOutOfRangePartitions()
-              + ".",
-          "To go on without them, set auto.offset.reset: earliest under properties.");
     } catch (KafkaException e) {
-      throw client.fault(e);
+      throw e.getCause() instanceof Fault ours ? ours : client.fault(e);
     } finally {
       if (consumer != null) {
         close(consumer);

@@ -15,6 +15,7 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -101,8 +102,19 @@ final class Reader implements ConsumerRebalanceListener {
       return consumer.poll(load == null ? LOOK : Duration.ZERO);
     } catch (NoOffsetForPartitionException isNew) {
       consumer.seekToBeginning(isNew.partitions());
-      return ConsumerRecords.empty();
+    } catch (OffsetOutOfRangeException gone) {
+      gone.offsetOutOfRangePartitions()
+          .forEach((partition, offset) -> gates.block(partition, offset, gap(partition, offset)));
     }
+    return ConsumerRecords.empty();
+  }
+
+  private static Fault gap(TopicPartition partition, long offset) {
+    return new Fault(
+        Fault.Kind.GAP,
+        "Kafka no longer has the records from offset %d of %s, which the group has not read."
+            .formatted(offset, partition),
+        "To go on without them, set auto.offset.reset: earliest under properties.");
   }
 
   private void submit(ConsumerRecords<byte[], byte[]> records) {

@@ -1,5 +1,8 @@
 package io.pgreflex.source.kafka;
 
+import java.time.Duration;
+import java.nio.file.Path;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -30,9 +33,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -300,6 +305,46 @@ class KafkaSourceTest {
     partitions(1);
     send(item(1, "first"));
     workers.awaitNotes("first");
+  }
+
+  @Test
+  void bothEndsLogInAndAWrongPasswordEndsTheHostWithoutBeingShown() throws Exception {
+    partitions(1);
+    String open = "bootstrapServers: '" + broker.address() + "'";
+    Samples.write(writer().replace(open, broker.login("right")), item(1, "secret"));
+
+    Host refused = workers.start(worker("", HANDLER).replace(open, broker.login("wrong-one")));
+    Eventually.holds(() -> assertThat(refused.failure()).isDone());
+    assertThat(refused.failure().join().getMessage())
+        .contains("Authentication failed")
+        .doesNotContain("wrong-one");
+
+    workers.start(worker("", HANDLER).replace(open, broker.login("right")));
+    workers.awaitNotes("secret");
+  }
+
+  @Test
+  @Tag("long")
+  void aCallThatOutlastsARebalanceIsInterruptedAndRepeated() throws Exception {
+    partitions(2);
+    AtomicInteger calls = new AtomicInteger();
+    workers.behave(
+        change -> {
+          if (calls.incrementAndGet() == 1) {
+            new CountDownLatch(1).await();
+          }
+        });
+    send(item(1, "a"), item(1, "b"));
+    String config =
+        worker(
+            "properties: {max.poll.interval.ms: 4000, heartbeat.interval.ms: 200}",
+            HANDLER.replace("}", ", timeoutMs: 600000}"));
+    workers.start(config);
+    Eventually.holds(() -> assertThat(calls).hasValue(1));
+
+    workers.start(config);
+
+    workers.awaitNotes("a", "b");
   }
 
   @Test
