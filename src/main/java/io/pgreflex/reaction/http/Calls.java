@@ -44,6 +44,10 @@ final class Calls {
         : plain;
   }
 
+  void warnOfUnusedRoutes() {
+    routes.warnOfUnusedRoutes();
+  }
+
   void check(Relation followed) {
     Stream.of(Operation.values())
         .map(operation -> resolve(followed, operation))

@@ -11,6 +11,7 @@ import java.util.List;
 record Http(Requests requests, Courier courier, int batchSize) implements Reaction {
   @Override
   public Sink open(Claim claim) {
+    requests.calls().warnOfUnusedRoutes();
     return new HttpSink(requests, courier, batchSize);
   }
 
