@@ -88,11 +88,15 @@ final class Additions {
         case QUERY -> queries.add(read(whole, this::query));
         case REACTION -> reactions.add(Contained.of(read(whole, this::follower)));
       }
-    } catch (Fault e) {
-      problem = e;
+    } catch (RuntimeException e) {
+      problem =
+          e instanceof Fault fault
+              ? fault
+              : new Fault(
+                  Fault.Kind.CONFIG, shown + ": It cannot be read: " + e.getClass().getName(), "");
       connections.remove(item.id());
       if (shown.category() == Category.REACTION) {
-        reactions.add(StandIn.follower(shown, e));
+        reactions.add(StandIn.follower(shown, problem));
       }
     }
     ConnectionSettings connection =

@@ -1,13 +1,17 @@
 package io.pgreflex.host;
 
+import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.reaction.handler.HandlerSettings;
 import io.pgreflex.source.outbox.OutboxSettings;
 import io.pgreflex.source.postgres.Inspection;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,35 +19,62 @@ import org.jspecify.annotations.Nullable;
  * database that is down is no mistake, and is left for the pipeline to wait for.
  */
 final class Rehearsal {
-  private Rehearsal() {}
+  private final Blueprint blueprint;
+
+  private Rehearsal(Blueprint blueprint) {
+    this.blueprint = blueprint;
+  }
 
   static void of(Blueprint blueprint, List<String> ids) {
-    for (Blueprint.Origin source : blueprint.sources()) {
-      if (ids.contains(source.id())) {
-        blueprint.sources().forEach(other -> requireApart(source, other));
-        if (source.settings() instanceof PostgresSourceSettings settings) {
-          attempt("source " + source.id(), new Inspection(settings, source.id())::tables);
-        }
-      }
-    }
+    Rehearsal rehearsal = new Rehearsal(blueprint);
+    blueprint.sources().stream()
+        .filter(source -> ids.contains(source.id()))
+        .forEach(rehearsal::source);
+    blueprint.queries().stream()
+        .map(QuerySettings::id)
+        .filter(ids::contains)
+        .forEach(id -> attempt("query " + id, () -> rehearsal.shapes(id)));
+    blueprint.reactions().stream()
+        .filter(each -> ids.contains(each.subscription().id()))
+        .forEach(rehearsal::reaction);
+  }
+
+  private void source(Blueprint.Origin source) {
+    blueprint.sources().forEach(other -> requireApart(source, other));
+    attempt("source " + source.id(), () -> shapes(source.id()));
+  }
+
+  private void reaction(Blueprint.Follower follower) {
+    Subscription subscription = follower.subscription();
+    Function<String, Object> beans = blueprint.basis().beans();
+    attempt(
+        "reaction " + subscription.id(),
+        () -> {
+          for (ReactionSettings code : follower.code().toList()) {
+            if (code instanceof HandlerSettings settings) {
+              var unused = beans.apply(settings.handler());
+            }
+          }
+          // The follower's own is contained, and would keep its objection to itself.
+          Reaction reaction =
+              follower.settings().create(new ReactionSettings.Context(subscription, beans));
+          subscription.feeds().forEach(feed -> shapes(feed).forEach(reaction::check));
+        });
+  }
+
+  /** Of a query's result, or of a source's tables. */
+  private List<Relation> shapes(String id) {
     for (QuerySettings query : blueprint.queries()) {
-      if (ids.contains(query.id())) {
-        attempt("query " + query.id(), () -> Plans.compile(query, blueprint));
+      if (query.id().equals(id)) {
+        return List.of(Plans.compile(query, blueprint).result());
       }
     }
-    for (Blueprint.Follower follower : blueprint.reactions()) {
-      if (ids.contains(follower.subscription().id())) {
-        follower
-            .code()
-            .filter(HandlerSettings.class::isInstance)
-            .map(code -> ((HandlerSettings) code).handler())
-            .forEach(
-                name ->
-                    attempt(
-                        "reaction " + follower.subscription().id(),
-                        () -> blueprint.basis().beans().apply(name)));
+    for (Blueprint.Origin source : blueprint.sources()) {
+      if (source.id().equals(id) && source.settings() instanceof PostgresSourceSettings settings) {
+        return new Inspection(settings, id).tables();
       }
     }
+    return List.of();
   }
 
   /** Two readers of one slot or stream would take each other's events. */
@@ -67,9 +98,9 @@ final class Rehearsal {
         : null;
   }
 
-  private static void attempt(String place, Supplier<?> work) {
+  private static void attempt(String place, Runnable work) {
     try {
-      var unused = work.get();
+      work.run();
     } catch (Fault e) {
       if (e.kind() != Fault.Kind.OUTAGE) {
         throw new Fault(Fault.Kind.CONFIG, e.problem(), e.remedy()).in(place);

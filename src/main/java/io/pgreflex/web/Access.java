@@ -8,6 +8,7 @@ import io.vertx.core.http.Cookie;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -25,6 +26,7 @@ public final class Access {
 
   static final String SIGN_IN = "/console/sign-in";
 
+  private static final String PASSED = "pgreflex.passed";
   private static final int BEFORE_ALL = 10_000;
   private static final int MAX_BODY_BYTES = 256 * 1024;
   private static final Pattern OURS = Pattern.compile("(?is)/|/(api/v1|console|q|webjars)(/.*)?");
@@ -48,6 +50,10 @@ public final class Access {
     return context.get(CSRF_HEADER, "");
   }
 
+  static boolean hasPassed(RoutingContext context) {
+    return context.get(PASSED, false);
+  }
+
   /** A browser sends a host's cookies to all of its ports, and each may have another token. */
   static String cookieName(HttpServerRequest request) {
     return "pgreflex-"
@@ -56,6 +62,20 @@ public final class Access {
 
   void register(@Observes Filters filters) {
     filters.register(this::guard, BEFORE_ALL);
+  }
+
+  /** Quarkus would answer with a page. */
+  void register(@Observes Router router) {
+    router
+        .route("/api/v1/*")
+        .last()
+        .handler(
+            context ->
+                refuse(
+                    context,
+                    404,
+                    "The API has no such path.",
+                    "GET /api/v1/openapi describes every call."));
   }
 
   private void guard(RoutingContext context) {
@@ -69,6 +89,7 @@ public final class Access {
     context.response().putHeader("X-Content-Type-Options", "nosniff");
     boolean open = OPEN.matcher(request.method() + " " + request.path()).matches();
     if ((open || admits(context, path)) && fits(context)) {
+      context.put(PASSED, true);
       context.next();
     }
   }

@@ -68,7 +68,8 @@ public final class Secrets {
     return map(
         keys,
         List.of(),
-        (path, value) -> shown(path, value).equals(value) ? value : substitute.apply(path));
+        (path, value) ->
+            shown(path, value).toString().contains(HIDDEN) ? substitute.apply(path) : value);
   }
 
   /**

@@ -1,0 +1,91 @@
+package io.pgreflex.web.api;
+
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.host.Admin;
+import io.pgreflex.host.Letters;
+import jakarta.ws.rs.DefaultValue;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.QueryParam;
+import java.util.List;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jspecify.annotations.Nullable;
+
+/** Dead letters. Each call can be narrowed to one reaction or query, to one source, and to ids. */
+@Path(Api.ROOT + "/dead-letters")
+@Tag(name = "Dead letters")
+public final class DeadLetters {
+  private static final int MAX_PAGE = 1000;
+
+  /**
+   * @param next what to pass as {@code after}, or null at the end
+   */
+  record LetterPage(List<Letters.Summary> letters, long total, @Nullable Long next) {}
+
+  record Discarded(long discarded) {}
+
+  private final Admin admin;
+
+  public DeadLetters(Admin admin) {
+    this.admin = admin;
+  }
+
+  @GET
+  @Operation(summary = "List a page of them, the oldest first")
+  public LetterPage list(
+      @QueryParam("reaction") @Nullable String reaction,
+      @QueryParam("source") @Nullable String source,
+      @QueryParam("after") long after,
+      @QueryParam("limit") @DefaultValue("100") int limit) {
+    BadSetting.requireBetween(limit, 1, MAX_PAGE, "limit");
+    Letters letters = admin.letters(List.of(), reaction, source);
+    List<Letters.Summary> page = letters.page(after, limit);
+    return new LetterPage(
+        page, letters.count(), page.size() < limit ? null : page.get(page.size() - 1).id());
+  }
+
+  @GET
+  @Path("{id}")
+  @Operation(summary = "Show one, with its rows")
+  public Letters.Detail show(
+      @PathParam("id") long id, @QueryParam("source") @Nullable String source) {
+    if (admin.letters(List.of(), null, source).page(id - 1, 1).stream()
+        .noneMatch(letter -> letter.id() == id)) {
+      throw Api.refusal(
+          404, "There is no dead letter " + id + ".", "It may have been replayed or discarded.");
+    }
+    return admin.letters(List.of(id), null, source).show().get(0);
+  }
+
+  @POST
+  @Path("replay")
+  @Operation(summary = "Try them again, and wait up to 30 s for the outcome")
+  public Letters.Outcome replay(
+      @QueryParam("id") List<Long> ids,
+      @QueryParam("reaction") @Nullable String reaction,
+      @QueryParam("source") @Nullable String source,
+      @QueryParam("force") boolean force,
+      @QueryParam("confirm") boolean confirm) {
+    Api.requireConfirmed(
+        confirm || !force, "A forced replay can undo later changes of the same key.");
+    return admin.letters(ids, reaction, source).replay(force);
+  }
+
+  @POST
+  @Path("discard")
+  @Operation(summary = "Delete them. Those that only wait behind another are kept unless named")
+  public Discarded discard(
+      @QueryParam("id") List<Long> ids,
+      @QueryParam("reaction") @Nullable String reaction,
+      @QueryParam("source") @Nullable String source,
+      @QueryParam("confirm") boolean confirm) {
+    Letters letters = admin.letters(ids, reaction, source);
+    Api.requireConfirmed(
+        confirm,
+        "This deletes up to " + letters.count() + " dead letters, which are then never delivered.");
+    return new Discarded(letters.discard());
+  }
+}

@@ -1,0 +1,177 @@
+package io.pgreflex.host;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pgreflex.host.defined.Category;
+import io.pgreflex.host.defined.Definition;
+import io.pgreflex.host.defined.Entry;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.Rig;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.yaml.snakeyaml.Yaml;
+
+class StoredDefinitionsTest {
+  private static final String KEY = "secretKey: " + "k".repeat(32) + "\n";
+
+  private final Rig rig = Rig.withItems();
+
+  static Definition define(Category category, String yaml) {
+    return Definition.of(category, new Yaml().load(yaml));
+  }
+
+  @AfterEach
+  void stop() {
+    rig.close();
+  }
+
+  @Test
+  void aTriggerSurvivesARestartAndLeavesForTheFileWithoutLoss() throws IOException {
+    String empty = KEY + "state: {dsn: '${SOURCE}'}\n";
+    rig.start(empty);
+    admin()
+        .create(
+            List.of(
+                source("shop", "tables: [items], dsn: '%s'".formatted(rig.source.dsn())),
+                report(),
+                recorder("sync")));
+    rig.awaitReady().source.sql("INSERT INTO items VALUES (1, 1)");
+    rig.awaitCalls("add|1|1");
+
+    rig.stop().source.sql("INSERT INTO items VALUES (2, 2)");
+    rig.start(empty).awaitCalls("add|1|1", "add|2|2");
+
+    String exported = admin().export();
+    assertThat(exported)
+        .contains("${REPORT_PASSWORD}")
+        .doesNotContain("hunter2", "kkkk", "connection");
+    rig.stop().source.sql("INSERT INTO items VALUES (3, 3)");
+    rig.start(
+        exported
+            .replace("${PGREFLEX_SECRET_KEY}", "k".repeat(32))
+            .replace("${REPORT_PASSWORD}", ""));
+    rig.awaitCalls("add|1|1", "add|2|2", "add|3|3");
+    assertThat(admin().entry(Category.REACTION, "sync").editable()).isFalse();
+    assertThat(admin().delete(Category.REACTION, "sync", false).get(0)).contains("stored copy");
+  }
+
+  @Test
+  void aReactionWhoseSecretCannotBeReadKeepsItsEventsAndStopsNoOther() {
+    String file = Rig.SHOP + "reactions:\n" + Rig.recorder("own", "sources: [shop]");
+    rig.start(KEY + file);
+    admin().create(List.of(report(), recorder("sync")));
+    rig.awaitReady();
+    assertThat(rig.source.rows("SELECT * FROM pgreflex.definitions").toString())
+        .contains("report")
+        .doesNotContain("hunter2");
+
+    rig.launch(KEY.replace("kk", "jj") + file).awaitUnready("stored connection report is wrong");
+    rig.source.sql("INSERT INTO items VALUES (1, 1)");
+    rig.awaitCalls("add|1|1");
+    rig.awaitConfirmed();
+    assertThat(admin().entry(Category.CONNECTION, "report").problem())
+        .contains("another secretKey");
+
+    rig.start(KEY + file).awaitCalls("add|1|1", "add|1|1");
+  }
+
+  @Test
+  void aSourceThatCannotStartEndsNothingAndRestartsNoOther() {
+    rig.source.sql("CREATE TABLE notes (id int PRIMARY KEY)");
+    rig.start(Rig.SHOP);
+    String epoch = "SELECT epoch FROM pgreflex.sources WHERE id = 'shop'";
+    String before = rig.source.value(epoch);
+    admin().create(List.of(source("notes", "tables: [notes], connection: shop")));
+    rig.awaitReady();
+    assertThat(rig.source.value(epoch)).isEqualTo(before);
+
+    rig.stop().source.sql("DROP TABLE notes");
+    rig.launch(Rig.SHOP).awaitUnready("Source notes is", "notes");
+    Eventually.holds(
+        () ->
+            assertThat(admin().monitor().reading("source", "notes").orElseThrow().lastError())
+                .isNotNull());
+    Eventually.holds(() -> assertThat(rig.host().isConnected()).isTrue());
+    assertThat(rig.host().failure()).isNotDone();
+  }
+
+  @Test
+  void whatTheStandbyIsToldReachesTheActiveHostAndOutlivesIt() {
+    rig.start(KEY + Rig.SHOP);
+    try (Host standby = Host.start(rig.blueprint())) {
+      new Admin(standby).create(List.of(report(), recorder("sync")));
+      rig.source.awaitRows("SELECT id FROM pgreflex.reactions", "sync");
+      rig.source.sql("INSERT INTO items VALUES (1, 1)");
+      rig.awaitCalls("add|1|1");
+      assertThat(admin().entries()).extracting(Entry::id).contains("sync");
+
+      rig.stop().source.sql("INSERT INTO items VALUES (2, 2)");
+      rig.awaitCalls("add|1|1", "add|2|2");
+    }
+  }
+
+  @Test
+  void aChangeWithOneMistakeStoresNothing() {
+    rig.start(KEY + Rig.SHOP);
+    String slot =
+        rig.source.value(
+            "SELECT slot_name FROM pg_replication_slots WHERE database = current_database()");
+    Map<Definition, String> mistakes =
+        Map.of(
+            source("a", "connection: shop, tables: [missing]"), "missing",
+            source("a", "connection: shop, tables: [items], slotName: " + slot), "already reads",
+            define(
+                    Category.QUERY,
+                    "{id: a, sources: [{sourceId: shop}], query: 'MATCH (i:items) RETURN i.nope'}"),
+                "nope",
+            define(
+                    Category.REACTION,
+                    "{id: a, kind: log, sources: [shop], defaultTemplate: {deleted: '{{before.n}}'}}"),
+                "REPLICA IDENTITY",
+            define(Category.REACTION, "{id: a, kind: log}"), "follows nothing");
+    mistakes.forEach(
+        (wrong, cause) ->
+            assertThatThrownBy(() -> admin().create(List.of(report(), wrong)))
+                .hasMessageContaining(cause));
+    assertThat(rig.source.rows("SELECT id FROM pgreflex.definitions")).isEmpty();
+  }
+
+  @Test
+  void teardownRemovesWhatWasStored() {
+    rig.start(Rig.SHOP);
+    admin().create(List.of(source("again", "tables: [items], connection: shop")));
+    rig.awaitReady().stop();
+    Eventually.holds(() -> Teardown.run(rig.blueprint().requireStored(), null, Consent.GIVEN));
+    assertThat(
+            rig.source.rows(
+                "SELECT slot_name FROM pg_replication_slots WHERE database = current_database()"))
+        .isEmpty();
+    assertThat(rig.source.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'pgreflex'"))
+        .isEmpty();
+  }
+
+  private Admin admin() {
+    return new Admin(rig.host());
+  }
+
+  private static Definition source(String id, String keys) {
+    return define(Category.SOURCE, "{id: %s, kind: postgres, %s}".formatted(id, keys));
+  }
+
+  private Definition report() {
+    return define(
+        Category.CONNECTION,
+        "{id: report, dsn: '%s', password: hunter2}".formatted(rig.target.dsn()));
+  }
+
+  private static Definition recorder(String id) {
+    return define(
+        Category.REACTION,
+        "{id: %s, kind: storedproc-postgres, connection: report, sources: [shop], defaultTemplate: %s}"
+            .formatted(id, Rig.RECORD));
+  }
+}
