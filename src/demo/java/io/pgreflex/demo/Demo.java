@@ -19,6 +19,8 @@ import picocli.CommandLine.Option;
     description = "Shows a shop's orders arriving, through a query, in a procedure's table.")
 public final class Demo implements Callable<Integer> {
   private static final long POLL_MS = 50;
+  // So that the link never scrolls out of sight.
+  private static final int TRADES_BETWEEN_LINKS = 10;
   private static final Duration BETWEEN_TRADES = Duration.ofSeconds(1);
   private static final Duration PATIENCE = Duration.ofMinutes(1);
   private static final String ORDERS =
@@ -69,6 +71,9 @@ public final class Demo implements Callable<Integer> {
     if (catchUp(stage)) {
       Shop shop = new Shop(stage.shop());
       for (int second = 0; (seconds == null || second < seconds) && goesOn(stage); second++) {
+        if (second % TRADES_BETWEEN_LINKS == 0) {
+          System.out.printf("%nOpen the console: %s%n%n", stage.link());
+        }
         shop.trade().forEach(trade -> System.out.println("shop       " + trade));
         Instant next = Instant.now().plus(BETWEEN_TRADES);
         while (Instant.now().isBefore(next) && goesOn(stage)) {
@@ -92,15 +97,22 @@ public final class Demo implements Callable<Integer> {
         """
 
         A query picks the shop's orders over 500, and procedures in a second database keep the table
-        big_orders equal to its result. The config is %s.
+        big_orders equal to its result. The config is %1$s.
 
         Try your own changes from another terminal. Ctrl-C ends the demo and removes its databases.
 
-          psql %s -c "INSERT INTO orders (customer, total) VALUES ('You', 999)"
-          psql %s -c "TABLE big_orders"
+          psql %2$s -c "INSERT INTO orders (customer, total) VALUES ('You', 999)"
+          psql %3$s -c "TABLE big_orders"
+
+        An order for 0 cannot be invoiced, and shows in the console as a dead letter. Allow it, and replay it there.
+
+          psql %2$s -c "INSERT INTO orders (customer, total) VALUES ('You', 0)"
+          psql %3$s -c "ALTER TABLE invoices DROP CONSTRAINT positive"
+
+        Or make a trigger of your own in the console, on the table customers.
 
         """,
-        Stage.EXAMPLE.resolve("pgreflex.yaml"), stage.shop().dsn(), stage.reporting().dsn());
+        Stage.CONFIG, stage.shop().dsn(), stage.reporting().dsn());
   }
 
   /** Waits until the procedures' table holds what SQL says that it should. */

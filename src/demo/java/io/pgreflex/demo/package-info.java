@@ -1,4 +1,4 @@
-/** Runs examples/shop on an embedded PostgreSQL. The launcher starts it; it is not in the jar. */
+/** Runs a shop on an embedded PostgreSQL. The launcher starts it; it is not in the jar. */
 @NullMarked
 package io.pgreflex.demo;
 

@@ -5,6 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.testkit.HostProcess;
+import java.net.CookieManager;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +29,7 @@ class DemoIT {
   }
 
   @Test
-  void aSignalLeavesNoServerAndNoFiles() {
+  void itsLinkOpensTheConsoleAndASignalLeavesNoServerAndNoFiles() throws Exception {
     try (HostProcess demo =
         HostProcess.start(Path.of("."), Map.of(), HostProcess.LAUNCHER, "demo")) {
       Matcher dsn =
@@ -36,11 +41,23 @@ class DemoIT {
         data = Path.of(own.script("SHOW data_directory").get(0).text(0));
       }
       demo.awaitOutput("'You', 999.00");
+      assertThat(consoleOf(demo)).contains("big-orders", "invoicing");
       List<ProcessHandle> children =
           ProcessHandle.of(demo.pid()).orElseThrow().descendants().toList();
       demo.terminate();
       assertThat(data).doesNotExist();
       assertThat(children).isNotEmpty().noneMatch(ProcessHandle::isAlive);
     }
+  }
+
+  private static String consoleOf(HostProcess demo) throws Exception {
+    Matcher link = Pattern.compile("http://\\S+").matcher(demo.awaitOutput("http://").output());
+    assertThat(link.find()).isTrue();
+    return HttpClient.newBuilder()
+        .cookieHandler(new CookieManager())
+        .followRedirects(HttpClient.Redirect.NORMAL)
+        .build()
+        .send(HttpRequest.newBuilder(URI.create(link.group())).build(), BodyHandlers.ofString())
+        .body();
   }
 }

@@ -67,7 +67,7 @@ public record Reading(
       @Nullable Long headroomBytes,
       @Nullable Long secondsLeft) {
 
-    boolean isTight() {
+    public boolean isTight() {
       return limitBytes != null && headroomBytes != null && headroomBytes < limitBytes / 4;
     }
   }

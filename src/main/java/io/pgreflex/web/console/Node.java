@@ -1,0 +1,120 @@
+package io.pgreflex.web.console;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.host.defined.Category;
+import io.pgreflex.host.defined.Entry;
+import io.pgreflex.host.monitor.Reading;
+
+/** A source, query or reaction, with how it is doing. Its public methods are for templates. */
+record Node(Entry entry, Reading reading) {
+  private static final double BEHIND_SECONDS = 60;
+
+  public String id() {
+    return entry.id();
+  }
+
+  public String url() {
+    return "/console/" + entry.category().plural() + "/" + id();
+  }
+
+  public String lettersUrl() {
+    return "/console/dead-letters?owner=" + id();
+  }
+
+  public String kind() {
+    return entry.category().toString();
+  }
+
+  public String type() {
+    return is(Category.QUERY) ? "continuous query" : entry.kind();
+  }
+
+  public String state() {
+    return reading.state();
+  }
+
+  public Tone tone() {
+    return switch (reading.health()) {
+      case FAILING -> Tone.BAD;
+      case WARNING -> Tone.WARN;
+      case GOOD -> isBehind() ? Tone.WARN : Tone.GOOD;
+      case IDLE -> isPaused() ? Tone.WARN : Tone.IDLE;
+    };
+  }
+
+  /** Its rate, and the one other figure that matters most. */
+  public String pulse() {
+    String rate = Words.rate(rate());
+    if (lag() >= 1) {
+      return rate + " · " + Words.seconds(lag()) + " behind";
+    }
+    if (letters() > 0) {
+      return rate + " · " + Words.count(letters()) + " dead";
+    }
+    return rate;
+  }
+
+  public String letterCount() {
+    return Words.count(letters());
+  }
+
+  boolean is(Category category) {
+    return entry.category() == category;
+  }
+
+  boolean isPaused() {
+    return state().equals("paused");
+  }
+
+  boolean isBehind() {
+    return state().equals("running") && lag() >= BEHIND_SECONDS;
+  }
+
+  double rate() {
+    return reading.traffic().perSecond();
+  }
+
+  double lag() {
+    return requireNonNullElse(reading.lagSeconds(), 0.0);
+  }
+
+  long letters() {
+    return requireNonNullElse(reading.deadLetters(), 0L);
+  }
+
+  long backlog() {
+    return reading.backlog() == null ? 0 : reading.backlog().events();
+  }
+
+  Action pauseOrResume() {
+    return isPaused()
+        ? Action.button("Resume", url() + "/resume")
+        : Action.button("Pause", url() + "/pause");
+  }
+
+  Action resync() {
+    return Action.risky(
+        "Resync",
+        url() + "/resync",
+        is(Category.SOURCE)
+            ? "The tables of %s are read again, which loads its server. Followers of its queries receive the difference. Changes that were missed in a gap stay missed by the others."
+                .formatted(id())
+            : "Reaction %s starts as if it were new. Its backlog and its dead letters are deleted."
+                .formatted(id()));
+  }
+
+  Action delete() {
+    String loss =
+        switch (entry.category()) {
+          case SOURCE ->
+              "the slot and the publications that it made, and the changes that wait there";
+          case REACTION -> "its checkpoint, its backlog and its dead letters";
+          default -> "its result";
+        };
+    return Action.risky(
+        "Delete",
+        url() + "/delete",
+        "This deletes the %s %s, with %s.".formatted(kind(), id(), loss));
+  }
+}

@@ -1,0 +1,88 @@
+package io.pgreflex.web.console;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.defined.Category;
+import io.pgreflex.host.defined.Entry;
+import io.pgreflex.host.monitor.Reading;
+import io.pgreflex.host.monitor.Reading.Health;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class OverviewTest {
+  private static final Reading.Trouble REFUSED = new Reading.Trouble("Refused.", "Start it.", null);
+
+  @Test
+  void fiftyReactionsThatFailAlikeAreOneConcernAndEachHasARowOfItsOwn() {
+    List<Node> nodes = new ArrayList<>(List.of(node(Category.SOURCE, "shop", "running", null)));
+    for (int i = 0; i < 50; i++) {
+      nodes.add(node(Category.REACTION, "r" + i, "down", REFUSED, "shop"));
+    }
+    Board board = new Board(nodes);
+
+    assertThat(Triage.of(board))
+        .singleElement()
+        .returns("Reactions r0, r1, r2 and 47 more are down", Concern::title)
+        .returns("Refused.", Concern::cause)
+        .returns("Start it.", Concern::remedy);
+    assertThat(Graph.of(board).columns().get(2).nodes()).isEqualTo(nodes.subList(1, 51));
+  }
+
+  @Test
+  void aStoppedSourceComesFirstWithItsResyncAndWhatWaitsForItIsNotBlamed() {
+    var gap = new Reading.Trouble("The slot is gone.", "Run `pgreflex resync`.", null);
+    Board board =
+        new Board(
+            List.of(
+                node(Category.REACTION, "held", "paused", null),
+                node(Category.SOURCE, "shop", "stopped", gap),
+                node(Category.REACTION, "mail", "waiting", null, "shop")));
+
+    List<Concern> concerns = Triage.of(board);
+
+    assertThat(concerns)
+        .extracting(Concern::title)
+        .containsExactly("Source shop is stopped", "Reaction held is paused");
+    assertThat(concerns.get(0).effect()).isEqualTo("Nothing reaches mail.");
+    assertThat(concerns.get(0).actions().get(0).url()).isEqualTo("/console/sources/shop/resync");
+  }
+
+  @Test
+  void markupInAnErrorOrItsRemedyIsText() {
+    var trouble = new Reading.Trouble("<i>cause", "Run `<u>this` <s>now", null);
+    Board board = new Board(List.of(node(Category.SOURCE, "\"><q>", "down", trouble)));
+
+    String html = Templates.render("parts/concerns", Map.of("it", Triage.of(board)));
+
+    assertThat(html)
+        .contains("&lt;i&gt;cause", "<code>&lt;u&gt;this</code>")
+        .doesNotContain("<i>", "<u>", "<s>", "<q>");
+  }
+
+  private static Node node(
+      Category category, String id, String state, Reading.Trouble trouble, String... follows) {
+    Health health =
+        trouble != null ? Health.FAILING : state.equals("running") ? Health.GOOD : Health.IDLE;
+    String detail = trouble == null ? "" : trouble.problem() + " " + trouble.remedy();
+    var traffic = new Reading.Traffic(0, 0, 0, 0, null);
+    return new Node(
+        new Entry(category, id, "kind", List.of(follows), null, false, Map.of(), null),
+        new Reading(
+            category.toString(),
+            id,
+            state,
+            health,
+            detail,
+            trouble,
+            traffic,
+            null,
+            null,
+            null,
+            null,
+            null,
+            false,
+            null));
+  }
+}
