@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * of kind DATA for anything else that it cannot read.
  */
 public final class Decoder {
-  private static final int MAX_SHAPES = 1000;
+  private static final int MAX_SHAPE_CHARS = 4 << 20;
 
   // The size of the input is limited, and what is nested is skipped without recursion.
   private static final JsonFactory JSON =
@@ -60,6 +61,7 @@ public final class Decoder {
   private record Shape(String schema, String name, String json) {}
 
   private final String feed;
+  private final AtomicLong shapeChars = new AtomicLong();
   private final Map<Shape, Relation> shapes = new ConcurrentHashMap<>();
 
   /**
@@ -187,16 +189,21 @@ public final class Decoder {
         table != null
             ? new Shape(envelope.require("schema"), table, json)
             : new Shape("", requireNonNullElse(envelope.get("query"), source), json);
-    if (shapes.size() > MAX_SHAPES) {
+    if (shapeChars.get() > MAX_SHAPE_CHARS) {
+      shapeChars.set(0);
       shapes.clear();
     }
-    Relation relation =
-        shapes.computeIfAbsent(shape, s -> Shapes.read(feed, s.schema, s.name, s.json));
+    Relation relation = shapes.computeIfAbsent(shape, this::learn);
     if (relation.isClock()
         || (relation.isMessage() && relation.indexOf("headers") != Messages.HEADERS)) {
       throw foreign("it is neither a change nor a message");
     }
     return relation;
+  }
+
+  private Relation learn(Shape shape) {
+    shapeChars.addAndGet((long) shape.schema.length() + shape.name.length() + shape.json.length());
+    return Shapes.read(feed, shape.schema, shape.name, shape.json);
   }
 
   private static Tuple row(Members envelope, String name, Relation relation) {

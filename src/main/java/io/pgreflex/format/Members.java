@@ -9,8 +9,14 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The members of one envelope or CloudEvent, in whatever order they came. */
+/**
+ * The members of one envelope or CloudEvent, in whatever order they came. Anybody may have written
+ * them, so what is kept is limited.
+ */
 final class Members {
+  private static final int MAX_MEMBERS = 100;
+  private static final int MAX_SHAPE_BYTES = 1 << 20;
+
   private final Map<String, String> texts = new HashMap<>();
   private final Map<String, Map<String, @Nullable String>> rows = new HashMap<>();
   private @Nullable Members data;
@@ -59,6 +65,7 @@ final class Members {
       } else if (token != JsonToken.VALUE_NULL) {
         members.texts.put(name, in.getText());
       }
+      limit(members.texts.size() + members.rows.size(), MAX_MEMBERS);
     }
     return members;
   }
@@ -71,6 +78,7 @@ final class Members {
       // It is kept as text, by which a shape that was seen before is found again.
       int from = (int) in.currentTokenLocation().getByteOffset();
       int to = (int) in.skipChildren().currentLocation().getByteOffset();
+      limit(to - from, MAX_SHAPE_BYTES);
       texts.put(name, new String(json, from, to - from, UTF_8));
     } else {
       rows.put(name, readRow(in));
@@ -89,7 +97,14 @@ final class Members {
             default -> in.getText();
           });
       in.skipChildren();
+      limit(row.size(), Shapes.MAX_COLUMNS);
     }
     return row;
+  }
+
+  private static void limit(int size, int max) {
+    if (size > max) {
+      throw new IllegalArgumentException("it has too many members");
+    }
   }
 }

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The member {@code shape} of a typed event, both ways. */
 final class Shapes {
-  private static final int MAX_COLUMNS = 1664;
+  /** PostgreSQL's own limit. */
+  static final int MAX_COLUMNS = 1664;
 
   private Shapes() {}
 
