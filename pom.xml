@@ -578,7 +578,6 @@
       <properties>
         <quarkus.native.enabled>true</quarkus.native.enabled>
         <quarkus.native.add-all-charsets>true</quarkus.native.add-all-charsets>
-        <quarkus.kafka.snappy.enabled>true</quarkus.kafka.snappy.enabled>
         <assembly.skipAssembly>true</assembly.skipAssembly>
         <it.test>PackageIT</it.test>
       </properties>

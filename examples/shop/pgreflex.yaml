@@ -1,6 +1,7 @@
 # Keeps reporting.big_orders equal to the shop's orders over 500.
 #   psql "$SHOP_DSN" -f shop.sql; psql "$REPORTING_DSN" -f reporting.sql
 port: ${PORT:-8080}
+adminToken: ${ADMIN_TOKEN:-}
 
 sources:
   - kind: postgres

@@ -18,9 +18,15 @@ import org.graalvm.nativeimage.hosted.RuntimeReflection;
  * jar's native-image.properties turns it on, in a user's project too.
  */
 public final class Registration implements Feature {
-  /** Picocli finds the factories of these option types by name. */
-  private static final List<Class<?>> OPTION_TYPES =
-      List.of(Path.class, Paths.class, Duration.class, Instant.class, OffsetDateTime.class);
+  /** Picocli finds their factories by name, and a page's template their properties. */
+  private static final List<Class<?>> VALUES =
+      List.of(
+          Path.class,
+          Paths.class,
+          String.class,
+          Duration.class,
+          Instant.class,
+          OffsetDateTime.class);
 
   private List<Class<?>> own = List.of();
 
@@ -38,28 +44,25 @@ public final class Registration implements Feature {
     // Settings, commands, JSON and the values of templates are all read by reflection.
     own.forEach(Registration::everything);
     everything(access.findClassByName("picocli.CommandLine$AutoHelpMixin"));
-    OPTION_TYPES.forEach(Registration::factories);
+    VALUES.forEach(Registration::publicMethods);
     // Any record that a handler's code names may be given to Row.as.
     access.registerSubtypeReachabilityHandler((during, type) -> row(type), Record.class);
   }
 
   private static void everything(Class<?> type) {
-    RuntimeReflection.register(type);
+    publicMethods(type);
     RuntimeReflection.registerAllDeclaredFields(type);
     RuntimeReflection.registerAllDeclaredMethods(type);
-    RuntimeReflection.registerAllMethods(type);
     RuntimeReflection.register(type.getDeclaredFields());
     RuntimeReflection.register(type.getDeclaredMethods());
     RuntimeReflection.register(type.getDeclaredConstructors());
     row(type);
   }
 
-  private static void factories(Class<?> type) {
+  private static void publicMethods(Class<?> type) {
     RuntimeReflection.register(type);
-    RuntimeReflection.register(
-        Stream.of(type.getDeclaredMethods())
-            .filter(method -> type == Paths.class || method.getName().equals("parse"))
-            .toArray(Method[]::new));
+    RuntimeReflection.registerAllMethods(type);
+    RuntimeReflection.register(type.getMethods());
   }
 
   private static void row(Class<?> type) {

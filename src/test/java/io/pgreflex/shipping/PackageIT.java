@@ -60,7 +60,10 @@ class PackageIT {
 
   @Test
   void itServesItsProbesMetricsApiAndConsole() throws Exception {
-    assertThat(get("/q/health/live")).contains("UP");
+    assertThat(get("/q/health/group/connected")).contains("UP");
+    assertThat(get("/q/metrics")).contains("pgreflex_");
+    assertThat(get("/api/v1/queries")).contains("big-orders");
+    assertThat(get("/console")).contains("big-orders");
   }
 
   @Test
