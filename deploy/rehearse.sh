@@ -56,17 +56,26 @@ sql "CREATE TABLE orders (
      CREATE PROCEDURE note(text, numeric) LANGUAGE sql AS 'INSERT INTO calls VALUES (\$1, \$2)';
      INSERT INTO orders (customer, total) VALUES ('first', 1)"
 cat >pgreflex.yaml <<'YAML'
-port: 0
+host: 127.0.0.1
+port: ${PORT}
 adminToken: ${PGPASSWORD}
 sources:
   - { kind: postgres, id: shop, dsn: "postgres://${PGHOST}:${PGPORT}/postgres", tables: [public.orders] }
   - { kind: postgres-notify, id: alerts, channels: [alerts] }
+  - { kind: cloudevents, id: back, signingSecret: "${SECRET}" }
 queries:
   - id: spend
     sources: [{ sourceId: shop }]
     query: MATCH (o:orders) WHERE o.total > 0 RETURN o.customer, sum(o.total) AS spend
 reactions:
-  - { kind: log, id: print, sources: [shop, alerts] }
+  - { kind: log, id: print, sources: [shop, alerts, back] }
+  - kind: http
+    id: send
+    queries: [spend]
+    baseUrl: http://127.0.0.1:${PORT}/events/back
+    format: cloudevents
+    typed: true
+    signingSecret: ${SECRET}
   - { kind: postgres-table, id: mirror, queries: [spend] }
   - kind: storedproc-postgres
     id: report
@@ -78,10 +87,11 @@ reactions:
 YAML
 
 rm -f "$cache"
-"$launcher" train --config pgreflex.yaml >host.log 2>&1 &
+PORT=$((PGPORT + 1)) SECRET=whsec_$(openssl rand -base64 32) \
+  "$launcher" train --config pgreflex.yaml >host.log 2>&1 &
 host=$!
 rounds=0
-until [ "$(sql 'SELECT count(*) FROM calls')" -ge 200 ]; do
+until [ "$(sql 'SELECT count(*) FROM calls')" -ge 200 ] && grep -q '"query_id":"back"' host.log; do
   rounds=$((rounds + 1))
   { kill -0 $host 2>/dev/null && [ $rounds -lt 600 ]; } || fail "$(tail -n 20 host.log)
 The rehearsal has failed."
