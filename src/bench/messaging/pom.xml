@@ -14,6 +14,7 @@
   <properties>
     <quarkus.version>3.33.2</quarkus.version>
     <quarkus.analytics.disabled>true</quarkus.analytics.disabled>
+    <quarkus.package.jar.type>aot-jar</quarkus.package.jar.type>
   </properties>
 
   <dependencyManagement>

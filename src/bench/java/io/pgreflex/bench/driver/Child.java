@@ -29,7 +29,7 @@ final class Child implements Running {
       throws IOException {
     log = Files.createTempFile(stage.folder(), name + "-", ".log");
     ProcessBuilder builder = builder(command);
-    builder.environment().put("JAVA_HOME", JDK.toString());
+    
     variables.forEach((key, value) -> builder.environment().put(key, value.toString()));
     process = builder.redirectOutput(log.toFile()).start();
     ALIVE.add(process);
@@ -99,8 +99,9 @@ final class Child implements Running {
   }
 
   private static ProcessBuilder builder(Object... command) {
-    return new ProcessBuilder(Stream.of(command).map(Object::toString).toList())
-        .redirectErrorStream(true);
+    ProcessBuilder builder = new ProcessBuilder(Stream.of(command).map(Object::toString).toList());
+    builder.environment().put("JAVA_HOME", JDK.toString());
+    return builder.redirectErrorStream(true);
   }
 
   @Override

@@ -106,19 +106,13 @@ record Pgreflex(Path config, Path project, Map<String, Object> extra, WarmUp war
         });
   }
 
-  /**
-   * The launcher runs the package beside it. A copy, in a checkout with no sources to be newer than
-   * the package, thus runs either one with the product's own JVM options and never builds.
-   */
-  private Path launcher(Stage stage) throws IOException {
+  /** A copy of the launcher, laid out as in the release archive, so that it runs this package. */
+  Path launcher(Stage stage) throws IOException {
     Path home = stage.folder().resolve(project.getFileName());
     if (!Files.exists(home)) {
-      for (String input : List.of("pom.xml", "src/main", "src/demo")) {
-        Path empty = Files.createDirectories(home.resolve(input));
-        Files.setLastModifiedTime(empty, FileTime.fromMillis(0));
-      }
-
-      Files.createSymbolicLink(home.resolve("target"), project.resolve("target"));
+      Files.createDirectories(home);
+      Files.createSymbolicLink(home.resolve("app"), project.resolve("target/quarkus-app"));
+      Files.createSymbolicLink(home.resolve("deploy"), Benchmark.ROOT.resolve("deploy"));
       Files.copy(LAUNCHER, home.resolve("pgreflex"), StandardCopyOption.COPY_ATTRIBUTES);
     }
     return home.resolve("pgreflex");

@@ -39,6 +39,7 @@ enum Scenario {
   REACTIONS,
   TLS,
   DISTANT,
+  START,
   IDLE,
   SOAK;
 
@@ -126,7 +127,8 @@ enum Scenario {
       case REACTIONS -> Conditions.manyReactions(track, inserts);
       case TLS -> Conditions.overTls(track, inserts);
       case DISTANT -> Conditions.distantTarget(track, Orders.inserts(rows / 2, PER_COMMIT));
-      case IDLE -> Endurance.idle(track);
+      case START -> Starts.run(track);
+ case IDLE -> Endurance.idle(track);
       case SOAK -> Endurance.soak(track);
     };
   }
