@@ -121,9 +121,9 @@ enum Scenario {
       case COPY_LARGE -> Copies.large(track, rows);
       case PGBENCH -> new Workload(Workload.PGBENCH, rows / 5).run(track, "pgbench");
       case CHURN -> new Workload("churn", rows / 2).run(track, "Updates and deletes");
-      case WIDE -> new Workload("wide", rows / 10).run(track, "100 columns");
-      case JSONB -> new Workload("jsonb", rows / 500).run(track, "100 kB of jsonb");
-      case TABLES -> new Workload("tables", rows / 2).run(track, "500 tables");
+      case WIDE -> new Workload("wide", rows / 5).run(track, "100 columns");
+      case JSONB -> new Workload("jsonb", rows / 250).run(track, "100 kB of jsonb");
+      case TABLES -> new Workload("tables", rows).run(track, "500 tables");
       case REACTIONS -> Conditions.manyReactions(track, inserts);
       case TLS -> Conditions.overTls(track, inserts);
       case DISTANT -> Conditions.distantTarget(track, Orders.inserts(rows / 2, PER_COMMIT));
