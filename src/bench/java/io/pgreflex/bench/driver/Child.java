@@ -29,7 +29,7 @@ final class Child implements Running {
       throws IOException {
     log = Files.createTempFile(stage.folder(), name + "-", ".log");
     ProcessBuilder builder = builder(command);
-    
+
     variables.forEach((key, value) -> builder.environment().put(key, value.toString()));
     process = builder.redirectOutput(log.toFile()).start();
     ALIVE.add(process);

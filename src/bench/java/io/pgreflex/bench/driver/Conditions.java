@@ -12,6 +12,7 @@ import java.util.stream.IntStream;
 /** The usual rows under unusual conditions. */
 final class Conditions {
   private static final int REACTIONS = 50;
+  private static final Duration REFRESH = Duration.ofSeconds(2);
 
   private Conditions() {}
 
@@ -48,6 +49,25 @@ final class Conditions {
                   new Debezium("procedure", Finish::copy));
       return List.of(race.rate("Procedure 2 ms away", atLeast(1.6)));
     }
+  }
+
+  /** Fetches pages as an open console does, from the moment that the host listens. */
+  static List<Figure> watched(Track track, Load load) throws Exception {
+    Finish watching =
+        (running, stage, written) -> {
+          Pgreflex.awaitReady(running, stage);
+          do {
+            if (Pgreflex.status(stage, "/console/sources/shop") != 200) {
+              throw new IllegalStateException("The console did not answer.");
+            }
+            Thread.sleep(REFRESH.toMillis());
+          } while (!running.output().contains("tally "));
+          return Finish.tally(running, stage, written);
+        };
+    Pgreflex host = Pgreflex.withHandlers("count");
+    Race race =
+        new Race(track.alone(load, host.until(watching)), "closed", track.alone(load, host));
+    return List.of(race.rate("Drain with the console open", atLeast(0.95)));
   }
 
   /** The peer has one consumer, and so does a fiftieth of the deliveries. */

@@ -1,14 +1,13 @@
 package io.pgreflex.bench.driver;
 
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.FileTime;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -93,17 +92,24 @@ record Pgreflex(Path config, Path project, Map<String, Object> extra, WarmUp war
     return new Child(stage, name(), variables, launcher(stage), "run", "--config", config);
   }
 
-  static void awaitReady(Child host, Stage stage) throws Exception {
-    URI ready = URI.create("http://127.0.0.1:" + stage.port() + "/q/health/ready");
-    host.await(
-        "/q/health/ready",
-        () -> {
-          try {
-            return ((HttpURLConnection) ready.toURL().openConnection()).getResponseCode() == 200;
-          } catch (IOException notListening) {
-            return false;
-          }
-        });
+  static void awaitReady(Running host, Stage stage) throws Exception {
+    host.await("/q/health/ready", () -> status(stage, "/q/health/ready") == 200);
+  }
+
+  /** Fetches a page, and returns its status, or 0 if nothing listens. */
+  static int status(Stage stage, String path) throws IOException {
+    var request =
+        (HttpURLConnection)
+            URI.create("http://127.0.0.1:" + stage.port() + path).toURL().openConnection();
+    request.setInstanceFollowRedirects(false);
+    request.setRequestProperty("Authorization", "Bearer only-for-the-benchmark");
+    try {
+      return request.getResponseCode();
+    } catch (ConnectException notListening) {
+      return 0;
+    } finally {
+      request.disconnect();
+    }
   }
 
   /** A copy of the launcher, laid out as in the release archive, so that it runs this package. */

@@ -28,6 +28,8 @@ enum Scenario {
   NOTIFY,
   POLL,
   OUTBOX,
+  KAFKA_SOURCE,
+  CLOUDEVENTS,
   COPY,
   COPY_ROWS,
   COPY_LARGE,
@@ -39,6 +41,7 @@ enum Scenario {
   REACTIONS,
   TLS,
   DISTANT,
+  CONSOLE,
   START,
   IDLE,
   SOAK;
@@ -127,8 +130,11 @@ enum Scenario {
       case REACTIONS -> Conditions.manyReactions(track, inserts);
       case TLS -> Conditions.overTls(track, inserts);
       case DISTANT -> Conditions.distantTarget(track, Orders.inserts(rows / 2, PER_COMMIT));
+      case KAFKA_SOURCE -> Workers.kafka(track, inserts);
+      case CLOUDEVENTS -> Workers.cloudEvents(track, inserts);
+      case CONSOLE -> Conditions.watched(track, Orders.inserts(3 * rows, PER_COMMIT));
       case START -> Starts.run(track);
- case IDLE -> Endurance.idle(track);
+      case IDLE -> Endurance.idle(track);
       case SOAK -> Endurance.soak(track);
     };
   }

@@ -1,9 +1,11 @@
 package io.pgreflex.bench.driver;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.util.List;
 import static io.pgreflex.bench.driver.Figure.Goal.atMost;
+
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+
 /** The time from launching a host until it has handled an event that was waiting for it. */
 final class Starts {
   private static final int LAUNCHES = 5;
@@ -34,7 +36,13 @@ final class Starts {
       Child.run(host.launcher(stage), "train");
       List<Outcome> cached = launches();
       return List.of(
-          new Figure(NAME + ", AOT cache", "s", Report.median(cached, Outcome::startSeconds), "plain jar", seconds, atMost(0.5)),
+          new Figure(
+              NAME + ", AOT cache",
+              "s",
+              Report.median(cached, Outcome::startSeconds),
+              "plain jar",
+              seconds,
+              atMost(0.5)),
           Figure.alone("RSS then, AOT cache", "MB", Report.median(cached, Outcome::peakMegabytes)),
           Figure.alone("RSS then, plain jar", "MB", Report.median(plain, Outcome::peakMegabytes)));
     } finally {

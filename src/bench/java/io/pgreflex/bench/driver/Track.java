@@ -10,6 +10,8 @@ import org.apache.commons.io.FileUtils;
  * @param targetPort where the target is reached
  */
 record Track(Server source, Server target, int targetPort, Scenario scenario, int run) {
+  static final String STREAMS = "SELECT 1 FROM pg_stat_replication WHERE state = 'streaming'";
+
   /**
    * @param heap the bytes of live objects
    * @param saved the bytes of the state's tables
@@ -74,8 +76,8 @@ record Track(Server source, Server target, int targetPort, Scenario scenario, in
             contender.createSlot(stage);
             stage.settle();
             try (Running running = contender.start(stage, load.rows())) {
-              String streams = "SELECT 1 FROM pg_stat_replication WHERE state = 'streaming'";
-              running.await("streaming", () -> stage.source().has(streams));
+
+              running.await("streaming", () -> stage.source().has(STREAMS));
               return contender.finish().await(running, stage, load.writeTo(stage.source()));
             }
           }
