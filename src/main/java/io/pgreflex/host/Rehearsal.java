@@ -1,5 +1,7 @@
 package io.pgreflex.host;
 
+import io.pgreflex.source.cloudevents.CloudEventsSettings;
+
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Reaction;
@@ -40,7 +42,10 @@ final class Rehearsal {
   }
 
   private void source(Blueprint.Origin source) {
-    blueprint.sources().forEach(other -> requireApart(source, other));
+    if (source.settings() instanceof CloudEventsSettings door && door.hasToken(blueprint.basis().adminToken())) {
+throw new Fault(Fault.Kind.CONFIG, "source " + source.id() + ": Its token is the adminToken, so its senders would be admins.", "Give it one of its own.");
+}
+blueprint.sources().forEach(other -> requireApart(source, other));
     attempt("source " + source.id(), () -> shapes(source.id()));
   }
 

@@ -1,5 +1,7 @@
 package io.pgreflex.store;
 
+import io.pgreflex.postgres.ConnectionSettings;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -15,11 +17,11 @@ final class Migrations {
 
   private Migrations() {}
 
-  static void apply(Link link) {
-    if (version(link) != LATEST) {
-      link.transaction(() -> migrate(link));
-    }
-  }
+  static void apply(Link link, ConnectionSettings database) {
+try { if (version(link) != LATEST) { link.transaction(() -> migrate(link)); } }
+catch (Fault e) {
+if (e.sqlState().equals("42501")) { Rights.require(database); }
+throw e; } }
 
   static int version(Link link) {
     // A query, unlike to_regclass, sees what another host committed while we waited for the lock.

@@ -52,7 +52,7 @@ public final class Shelf implements AutoCloseable {
   /** Replaces the items with what is made of them, while every other editor waits. */
   public void edit(UnaryOperator<List<Item>> editor) {
     try (Link link = new Link(Session.openUnpinned(home, "definitions"))) {
-      Migrations.apply(link);
+      Migrations.apply(link, home);
       link.transaction(
           () -> {
             link.script("LOCK pgreflex.definitions IN EXCLUSIVE MODE");

@@ -140,14 +140,11 @@ public final class Access {
         "Send Authorization: Bearer with the config's adminToken. Without one, the host says at its start where its own is.");
   }
 
-  private static boolean fits(RoutingContext context) {
+  /** HTTP/2 need not give a length. Such a body meets only the limit of Quarkus, 10 MB. */
+private static boolean fits(RoutingContext context) {
     HttpServerRequest request = context.request();
     String length = request.getHeader("Content-Length");
-    boolean unknown =
-        request.getHeader("Transfer-Encoding") != null || request.getHeader("Content-Type") != null;
-    if (length == null
-        && unknown
-        && !only(request, HttpMethod.GET, HttpMethod.HEAD, HttpMethod.DELETE)) {
+    if (request.getHeader("Transfer-Encoding") != null) {
       refuse(context, 411, "The body's length is not given.", "Send Content-Length.");
       return false;
     }

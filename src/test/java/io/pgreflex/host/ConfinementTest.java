@@ -26,7 +26,9 @@ class ConfinementTest {
   private static final String FILE =
       """
       secretKey: hunter2-hunter2-hunter2-hunter2-hunter2
-      sources: [{kind: postgres, id: shop, dsn: 'postgres://ann:hunter2@db/shop', tables: [items]}]
+      sources:
+        - {kind: cloudevents, id: door, token: hunter2-hunter2-hunter2}
+        - {kind: postgres, id: shop, dsn: 'postgres://ann:hunter2@db/shop', tables: [items]}
       reactions: [{kind: script, id: own, sources: [shop], script: own.js, env: {KEY: hunter2}}]
       workflows:
         - id: flow

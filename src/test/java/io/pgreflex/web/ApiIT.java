@@ -220,7 +220,7 @@ class ApiIT {
         () -> assertThat(call(200, "GET /dead-letters", "").get("total").asInt()).isEqualTo(2));
     long first = call(200, "GET /dead-letters?limit=1", "").get("next").asLong();
     long second = call(200, "GET /dead-letters?after=" + first, "").at("/letters/0/id").asLong();
-    assertThat(call(200, "GET /dead-letters/" + second, "").at("/after/id").asInt()).isEqualTo(2);
+    assertThat(call(200, "GET /dead-letters/" + second, "").at("/event/after/id").asInt()).isEqualTo(2);
 
     call(428, "POST /dead-letters/discard?id=" + first, "");
     call(200, "POST /dead-letters/discard?confirm=true&id=" + first, "");

@@ -25,7 +25,9 @@ public final class DeadLetters {
    */
   record LetterPage(List<Letters.Summary> letters, long total, @Nullable Long next) {}
 
-  record Discarded(long discarded) {}
+  record Opened(Letters.Summary letter, ChangeView event) {}
+
+record Discarded(long discarded) {}
 
   private final Admin admin;
 
@@ -50,14 +52,11 @@ public final class DeadLetters {
   @GET
   @Path("{id}")
   @Operation(summary = "Show one, with its rows")
-  public Letters.Detail show(
+  public Opened show(
       @PathParam("id") long id, @QueryParam("source") @Nullable String source) {
-    if (admin.letters(List.of(), null, source).page(id - 1, 1).stream()
-        .noneMatch(letter -> letter.id() == id)) {
-      throw Api.refusal(
-          404, "There is no dead letter " + id + ".", "It may have been replayed or discarded.");
-    }
-    return admin.letters(List.of(id), null, source).show().get(0);
+    Letters.Summary letter = admin.letters(List.of(), null, source).page(id - 1, 1).stream().filter(each -> each.id() == id).findAny()
+.orElseThrow(() -> Api.refusal(404, "There is no dead letter " + id + ".", "It may have been replayed or discarded."));
+return new Opened(letter, ChangeView.of(admin.letters(List.of(id), null, source).events().get(0)));
   }
 
   @POST

@@ -1,5 +1,8 @@
 package io.pgreflex.web.api;
 
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.RowJson;
@@ -70,6 +73,7 @@ public final class Queries extends Running {
   @GET
   @Path("{id}/changes")
   @Produces(MediaType.SERVER_SENT_EVENTS)
+@APIResponse(responseCode = "200", description = "The data of each change", content = @Content(schema = @Schema(implementation = ChangeView.class)))
   @Operation(
       summary = "Follow its changes from now on, as the server-sent events open, change and cut")
   public Multi<OutboundSseEvent> changes(@PathParam("id") String id, @Context Sse sse) {
