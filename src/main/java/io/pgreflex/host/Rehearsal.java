@@ -1,7 +1,5 @@
 package io.pgreflex.host;
 
-import io.pgreflex.source.cloudevents.CloudEventsSettings;
-
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Reaction;
@@ -9,6 +7,7 @@ import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.reaction.handler.HandlerSettings;
+import io.pgreflex.source.cloudevents.CloudEventsSettings;
 import io.pgreflex.source.outbox.OutboxSettings;
 import io.pgreflex.source.postgres.Inspection;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
@@ -42,10 +41,16 @@ final class Rehearsal {
   }
 
   private void source(Blueprint.Origin source) {
-    if (source.settings() instanceof CloudEventsSettings door && door.hasToken(blueprint.basis().adminToken())) {
-throw new Fault(Fault.Kind.CONFIG, "source " + source.id() + ": Its token is the adminToken, so its senders would be admins.", "Give it one of its own.");
-}
-blueprint.sources().forEach(other -> requireApart(source, other));
+    if (source.settings() instanceof CloudEventsSettings door
+        && door.hasToken(blueprint.basis().adminToken())) {
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          "source "
+              + source.id()
+              + ": Its token is the adminToken, so its senders would be admins.",
+          "Give it one of its own.");
+    }
+    blueprint.sources().forEach(other -> requireApart(source, other));
     attempt("source " + source.id(), () -> shapes(source.id()));
   }
 

@@ -1,13 +1,12 @@
 package io.pgreflex.host;
 
-import java.util.ArrayList;
-
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.feed.Plan;
 import io.pgreflex.store.Shelf;
 import io.pgreflex.store.Store;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -45,8 +44,8 @@ final class Sentry implements AutoCloseable {
     return plan.withSource(
         store -> {
           admit(plan, store);
-requireSameHome(plan, store);
-return plan.source().apply(store);
+          requireSameHome(plan, store);
+          return plan.source().apply(store);
         });
   }
 
@@ -70,18 +69,25 @@ return plan.source().apply(store);
     }
   }
 
-  /** A new first source moves the place of the definitions, which must not pass for deleting them. */
-private void requireSameHome(Plan plan, Store store) {
-List<String> strays = new ArrayList<>(store.definedHere());
-strays.removeAll(plan.ids());
-if (!strays.isEmpty()) { read().forEach(item -> strays.remove(item.id())); }
-if (!strays.isEmpty()) {
-throw new Fault(Fault.Kind.SETUP,
-"Its database holds definitions made through the API (%s), but they are now looked for in another.".formatted(String.join(", ", strays)),
-"List this source first again. To change the order, first move them to the file with `pgreflex export` and delete them through the API.");
-} }
+  /**
+   * A new first source moves the place of the definitions, which must not pass for deleting them.
+   */
+  private void requireSameHome(Plan plan, Store store) {
+    List<String> strays = new ArrayList<>(store.definedHere());
+    strays.removeAll(plan.ids());
+    if (!strays.isEmpty()) {
+      read().forEach(item -> strays.remove(item.id()));
+    }
+    if (!strays.isEmpty()) {
+      throw new Fault(
+          Fault.Kind.SETUP,
+          "Its database holds definitions made through the API (%s), but they are now looked for in another."
+              .formatted(String.join(", ", strays)),
+          "List this source first again. To change the order, first move them to the file with `pgreflex export` and delete them through the API.");
+    }
+  }
 
-private static boolean covers(Plan plan, Store store) {
+  private static boolean covers(Plan plan, Store store) {
     return plan.ids().containsAll(store.reactions().all().keySet())
         && store.queries().all().stream().allMatch(query -> plan.ids().contains(query.id()));
   }

@@ -1,11 +1,10 @@
 package io.pgreflex.store;
 
-import io.pgreflex.postgres.ConnectionSettings;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Sql;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,10 +17,17 @@ final class Migrations {
   private Migrations() {}
 
   static void apply(Link link, ConnectionSettings database) {
-try { if (version(link) != LATEST) { link.transaction(() -> migrate(link)); } }
-catch (Fault e) {
-if (e.sqlState().equals("42501")) { Rights.require(database); }
-throw e; } }
+    try {
+      if (version(link) != LATEST) {
+        link.transaction(() -> migrate(link));
+      }
+    } catch (Fault e) {
+      if (e.sqlState().equals("42501")) {
+        Rights.require(database);
+      }
+      throw e;
+    }
+  }
 
   static int version(Link link) {
     // A query, unlike to_regclass, sees what another host committed while we waited for the lock.

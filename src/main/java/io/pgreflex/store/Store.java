@@ -25,12 +25,16 @@ public final class Store implements AutoCloseable {
   /** Connects, and creates or migrates the schema. */
   public static Store open(ConnectionSettings settings, String source) {
     Link link = new Link(Session.open(settings, "state"));
-try {
-// A role's own limits are meant for applications, and would end a large resync.
-link.script("SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0");
-Migrations.apply(link, settings);
-return new Store(link, source);
-} catch (RuntimeException e) { link.close(); throw e; } }
+    try {
+      // A role's own limits are meant for applications, and would end a large resync.
+      link.script("SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0");
+      Migrations.apply(link, settings);
+      return new Store(link, source);
+    } catch (RuntimeException e) {
+      link.close();
+      throw e;
+    }
+  }
 
   /** The same, but it creates nothing where no host has ever run. */
   public static Optional<Store> find(ConnectionSettings settings, String source) {
@@ -91,16 +95,17 @@ return new Store(link, source);
   }
 
   /** The ids of its reactions and queries that are also defined in this database. */
-public List<String> definedHere() {
-String sql = """
+  public List<String> definedHere() {
+    String sql =
+        """
         SELECT id FROM pgreflex.definitions WHERE id IN (
           SELECT id FROM pgreflex.reactions WHERE source = $1
           UNION SELECT id FROM pgreflex.queries WHERE source = $1)
         """;
-return link.query(sql, source).stream().map(row -> row.text(0)).toList();
-}
+    return link.query(sql, source).stream().map(row -> row.text(0)).toList();
+  }
 
-public Turns turns() {
+  public Turns turns() {
     return new Turns(link, source);
   }
 

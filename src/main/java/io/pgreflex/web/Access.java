@@ -141,7 +141,7 @@ public final class Access {
   }
 
   /** HTTP/2 need not give a length. Such a body meets only the limit of Quarkus, 10 MB. */
-private static boolean fits(RoutingContext context) {
+  private static boolean fits(RoutingContext context) {
     HttpServerRequest request = context.request();
     String length = request.getHeader("Content-Length");
     if (request.getHeader("Transfer-Encoding") != null) {

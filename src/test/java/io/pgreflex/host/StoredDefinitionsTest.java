@@ -141,18 +141,21 @@ class StoredDefinitionsTest {
   }
 
   @Test
-void aNewFirstSourceDoesNotPassForTheDeletionOfWhatIsStored() {
-rig.start(KEY + Rig.SHOP);
-admin().create(List.of(report(), recorder("sync")));
-rig.awaitReady();
+  void aNewFirstSourceDoesNotPassForTheDeletionOfWhatIsStored() {
+    rig.start(KEY + Rig.SHOP);
+    admin().create(List.of(report(), recorder("sync")));
+    rig.awaitReady();
 
-rig.launch(KEY + Rig.SHOP.replace("[{", "[{kind: postgres-notify, id: first, dsn: '${TARGET}', channels: [a]}, {"));
-Eventually.holds(() -> assertThat(rig.host().failure()).isDone());
-assertThat(rig.host().failure().join()).hasMessageContaining("(sync)");
-assertThat(rig.source.rows("SELECT id FROM pgreflex.reactions")).containsExactly("sync");
-}
+    rig.launch(
+        KEY
+            + Rig.SHOP.replace(
+                "[{", "[{kind: postgres-notify, id: first, dsn: '${TARGET}', channels: [a]}, {"));
+    Eventually.holds(() -> assertThat(rig.host().failure()).isDone());
+    assertThat(rig.host().failure().join()).hasMessageContaining("(sync)");
+    assertThat(rig.source.rows("SELECT id FROM pgreflex.reactions")).containsExactly("sync");
+  }
 
-@Test
+  @Test
   void teardownRemovesWhatWasStored() {
     rig.start(Rig.SHOP);
     admin().create(List.of(source("again", "tables: [items], connection: shop")));

@@ -65,7 +65,15 @@ class ApiIT {
     host =
         HostProcess.run(
             config,
-            Map.of("SOURCE", rig.source.dsn(), "TARGET", rig.target.dsn(), "PORT", "" + PORT));
+            Map.of(
+                "SOURCE",
+                rig.source.dsn(),
+                "TARGET",
+                rig.target.dsn(),
+                "PORT",
+                "" + PORT,
+                "PGDATABASE",
+                rig.source.name()));
     host.awaitReady().awaitOutput("its token is in");
     tokenFile = Path.of(find("its token is in (\\S+)", host.output()));
     token = Files.readString(tokenFile).strip();
@@ -193,6 +201,24 @@ class ApiIT {
   }
 
   @Test
+  void aConnectionIsTestedAndSurveyedBeforeItIsStored() {
+    String typed = "{'dsn':'%s'}".formatted(rig.source.dsn());
+    assertThat(call(200, "POST /survey", typed).findValuesAsText("name")).contains("public.items");
+    assertThat(
+            call(200, "POST /survey/columns?table=public.items", "{'connection':'shop'}")
+                .findValuesAsText("name"))
+        .containsExactly("id", "n", "note");
+  }
+
+  @Test
+  void theApiInheritsNoneOfLibpqsVariables() {
+    String server =
+        "{'host':'%s','port':%d,'user':'postgres'}"
+            .formatted(rig.source.server().host(), rig.source.server().port());
+    assertThat(call(200, "POST /survey", server).get("server").asText()).contains("/postgres,");
+  }
+
+  @Test
   void aQueryGivesItsChangesLiveAndItsResultInPages() throws Exception {
     var request =
         request("GET /api/v1/queries/big/changes", "", "Authorization", "Bearer " + token);
@@ -220,7 +246,8 @@ class ApiIT {
         () -> assertThat(call(200, "GET /dead-letters", "").get("total").asInt()).isEqualTo(2));
     long first = call(200, "GET /dead-letters?limit=1", "").get("next").asLong();
     long second = call(200, "GET /dead-letters?after=" + first, "").at("/letters/0/id").asLong();
-    assertThat(call(200, "GET /dead-letters/" + second, "").at("/event/after/id").asInt()).isEqualTo(2);
+    assertThat(call(200, "GET /dead-letters/" + second, "").at("/event/after/id").asInt())
+        .isEqualTo(2);
 
     call(428, "POST /dead-letters/discard?id=" + first, "");
     call(200, "POST /dead-letters/discard?confirm=true&id=" + first, "");

@@ -1,7 +1,5 @@
 package io.pgreflex.pipeline.feed;
 
-import io.pgreflex.host.defined.Entry;
-
 import io.pgreflex.event.Position;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Subscriber;
@@ -69,7 +67,7 @@ final class Intake implements Runnable {
         plan.queries().stream().filter(each -> each.id().equals(query.id())).findFirst();
     if (settings.isEmpty()) {
       store.queries().remove(query.id());
-store.pauses().set(query.id(), false);
+      store.pauses().set(query.id(), false);
       store.deadLetters(query.id()).removeAll();
     } else if (crossesGap()) {
       store.queries().lowerCeiling(query.id(), saved);

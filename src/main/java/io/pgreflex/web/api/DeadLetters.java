@@ -27,7 +27,7 @@ public final class DeadLetters {
 
   record Opened(Letters.Summary letter, ChangeView event) {}
 
-record Discarded(long discarded) {}
+  record Discarded(long discarded) {}
 
   private final Admin admin;
 
@@ -52,11 +52,19 @@ record Discarded(long discarded) {}
   @GET
   @Path("{id}")
   @Operation(summary = "Show one, with its rows")
-  public Opened show(
-      @PathParam("id") long id, @QueryParam("source") @Nullable String source) {
-    Letters.Summary letter = admin.letters(List.of(), null, source).page(id - 1, 1).stream().filter(each -> each.id() == id).findAny()
-.orElseThrow(() -> Api.refusal(404, "There is no dead letter " + id + ".", "It may have been replayed or discarded."));
-return new Opened(letter, ChangeView.of(admin.letters(List.of(id), null, source).events().get(0)));
+  public Opened show(@PathParam("id") long id, @QueryParam("source") @Nullable String source) {
+    Letters.Summary letter =
+        admin.letters(List.of(), null, source).page(id - 1, 1).stream()
+            .filter(each -> each.id() == id)
+            .findAny()
+            .orElseThrow(
+                () ->
+                    Api.refusal(
+                        404,
+                        "There is no dead letter " + id + ".",
+                        "It may have been replayed or discarded."));
+    return new Opened(
+        letter, ChangeView.of(admin.letters(List.of(id), null, source).events().get(0)));
   }
 
   @POST

@@ -1,8 +1,5 @@
 package io.pgreflex.web.api;
 
-import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
-import org.eclipse.microprofile.openapi.annotations.media.Content;
-
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.RowJson;
@@ -27,7 +24,9 @@ import java.util.List;
 import java.util.Map;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
 
@@ -73,7 +72,10 @@ public final class Queries extends Running {
   @GET
   @Path("{id}/changes")
   @Produces(MediaType.SERVER_SENT_EVENTS)
-@APIResponse(responseCode = "200", description = "The data of each change", content = @Content(schema = @Schema(implementation = ChangeView.class)))
+  @APIResponse(
+      responseCode = "200",
+      description = "The data of each change",
+      content = @Content(schema = @Schema(implementation = ChangeView.class)))
   @Operation(
       summary = "Follow its changes from now on, as the server-sent events open, change and cut")
   public Multi<OutboundSseEvent> changes(@PathParam("id") String id, @Context Sse sse) {
