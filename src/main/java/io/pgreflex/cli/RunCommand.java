@@ -14,7 +14,7 @@ final class RunCommand implements Runnable {
     try {
       Application.run(config.file());
     } catch (Fault e) {
-      if (e.kind() != Fault.Kind.SETUP) {
+      if (e.kind() != Fault.Kind.SETUP || !e.problem().startsWith("Source ")) {
         throw e;
       }
       // A start ends at its first fault, and a new database usually has several.
