@@ -7,21 +7,32 @@ import io.pgreflex.host.Admin;
 import io.pgreflex.host.defined.Category;
 import io.pgreflex.host.defined.Entry;
 import io.pgreflex.host.monitor.Reading;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Every node at one moment. It is read from memory, so a page may ask for it at each refresh. */
 record Board(List<Node> nodes) {
   static Board of(Admin admin) {
-    Map<String, Reading> readings = new HashMap<>();
+    Map<String, Reading> readings = new TreeMap<>();
     admin.monitor().readings().forEach(each -> readings.put(each.kind() + " " + each.id(), each));
-    return new Board(
-        admin.entries().stream()
-            .filter(entry -> entry.category() != Category.CONNECTION)
-            .map(entry -> node(entry, readings.get(entry.category() + " " + entry.id())))
-            .toList());
+    List<Node> nodes = new ArrayList<>();
+    for (Entry entry : admin.entries()) {
+      if (entry.category() != Category.CONNECTION) {
+        nodes.add(node(entry, readings.remove(entry.category() + " " + entry.id())));
+      }
+    }
+    // A query that joins sources has a reader that no entry defines. It shows only while in
+    // trouble.
+    readings.values().stream()
+        .filter(
+            each ->
+                each.kind().equals("source")
+                    && each.health().compareTo(Reading.Health.WARNING) >= 0)
+        .forEach(each -> nodes.add(new Node(reader(each.id()), each)));
+    return new Board(nodes);
   }
 
   List<Node> all(Category category) {
@@ -56,9 +67,12 @@ record Board(List<Node> nodes) {
     return nodes.stream().mapToLong(Node::letters).sum();
   }
 
-  // A workflow's source and reaction have the same id.
   private static boolean follows(Node follower, Node followed) {
-    return !followed.is(Category.REACTION) && follower.entry().follows().contains(followed.id());
+    return follower.entry().follows().contains(followed.id());
+  }
+
+  private static Entry reader(String id) {
+    return new Entry(Category.SOURCE, id, Node.READER, List.of(), null, false, Map.of(), null);
   }
 
   /** An entry has no reading until its pipeline is made, or if that cannot be. */

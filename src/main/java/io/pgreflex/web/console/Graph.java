@@ -43,9 +43,12 @@ record Graph(int rows, boolean dense, List<Column> columns, List<Edge> edges) {
       board.all(category).forEach(node -> nodes.set(requireNonNull(row.get(node.url())), node));
       columns.add(new Column(category.plural(), nodes));
     }
+    List<@Nullable Node> queries = columns.get(ORDER.indexOf(Category.QUERY)).nodes();
     List<Edge> edges = new ArrayList<>();
     for (Node to : board.nodes()) {
-      board.followedBy(to).forEach(from -> edges.add(new Edge(tone(to), path(from, to, row))));
+      board
+          .followedBy(to)
+          .forEach(from -> edges.add(new Edge(tone(to), path(from, to, row, queries))));
     }
     edges.sort(Comparator.comparing(Edge::tone));
     return new Graph(rows, rows > ROOMY_ROWS, columns, edges);
@@ -70,12 +73,25 @@ record Graph(int rows, boolean dense, List<Column> columns, List<Edge> edges) {
     return to.rate() > 0 ? Tone.BUSY : Tone.IDLE;
   }
 
-  /** It changes rows in the first gap, and so passes the queries in its follower's own row. */
-  private static String path(Node from, Node to, Map<String, Integer> row) {
+  /**
+   * An edge that skips the queries passes in its follower's row, or below a query that is there.
+   */
+  private static String path(
+      Node from, Node to, Map<String, Integer> row, List<@Nullable Node> queries) {
     int start = left(from) + WIDTH;
-    int middle = start + GAP / 2;
-    return "M%s %s.5C%s %2$s.5 %3$s %4$s.5 %5$s %4$s.5H%6$s"
-        .formatted(start, row.get(from.url()), middle, row.get(to.url()), start + GAP, left(to));
+    int last = requireNonNull(row.get(to.url()));
+    double y = requireNonNull(row.get(from.url())) + 0.5;
+    String path = "M" + start + " " + y;
+    if (left(to) > start + GAP) {
+      double lane = last + (queries.get(last) == null ? 0.5 : 1);
+      path += bend(start, y, lane) + "h" + WIDTH;
+      y = lane;
+    }
+    return path + bend(left(to) - GAP, y, last + 0.5);
+  }
+
+  private static String bend(int x, double from, double to) {
+    return "C%1$s %2$s %1$s %3$s %4$s %3$s".formatted(x + GAP / 2, from, to, x + GAP);
   }
 
   private static int left(Node node) {

@@ -1,13 +1,18 @@
 package io.pgreflex.web.console;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.host.defined.Category;
 import io.pgreflex.host.defined.Entry;
 import io.pgreflex.host.monitor.Reading;
+import java.net.URLEncoder;
 
 /** A source, query or reaction, with how it is doing. Its public methods are for templates. */
 record Node(Entry entry, Reading reading) {
+  /** The type of a source that feeds one query from several, and takes no orders itself. */
+  static final String READER = "join";
+
   private static final double BEHIND_SECONDS = 60;
 
   public String id() {
@@ -15,7 +20,8 @@ record Node(Entry entry, Reading reading) {
   }
 
   public String url() {
-    return "/console/" + entry.category().plural() + "/" + id();
+    // The id of a workflow's source has a slash.
+    return "/console/" + entry.category().plural() + "/" + URLEncoder.encode(id(), UTF_8);
   }
 
   public String lettersUrl() {
@@ -61,6 +67,10 @@ record Node(Entry entry, Reading reading) {
 
   boolean is(Category category) {
     return entry.category() == category;
+  }
+
+  boolean canResync() {
+    return !is(Category.QUERY) && !type().equals(READER);
   }
 
   boolean isPaused() {

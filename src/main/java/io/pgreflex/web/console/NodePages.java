@@ -119,13 +119,16 @@ public final class NodePages {
   /** That of a failure is in its concern. */
   private static String detail(Node node) {
     String detail = node.tone() == Tone.BAD ? "" : node.reading().detail();
-    boolean memory = node.is(Category.QUERY) && node.state().equals("running") && !detail.isEmpty();
+    boolean memory = node.is(Category.QUERY) && detail.matches("[\\d,]+ rows?, .*B");
     return memory ? "Its state holds " + detail + "." : detail;
   }
 
   private static List<Action> actions(Node node) {
-    List<Action> actions = new ArrayList<>(List.of(node.pauseOrResume()));
-    if (!node.is(Category.QUERY)) {
+    List<Action> actions = new ArrayList<>();
+    if (!node.type().equals(Node.READER)) {
+      actions.add(node.pauseOrResume());
+    }
+    if (node.canResync()) {
       actions.add(node.resync());
     }
     if (node.entry().editable()) {

@@ -32,7 +32,7 @@ record Parked(
       String question =
           "Its row has changed since. A replay undoes those later changes at the target.";
       actions.add(Action.risky("Replay anyway", replay + "&force=true", question));
-    } else if (!ofQuery) {
+    } else if (!ofQuery && !letter.state().equals("waiting")) {
       actions.add(Action.button("Replay", replay));
     }
     actions.add(

@@ -23,20 +23,32 @@ final class Triage {
 
   private final Board board;
   private final List<Node> nodes;
-  private final boolean overview;
+  private final @Nullable Node shown;
 
-  private Triage(Board board, List<Node> nodes, boolean overview) {
+  /**
+   * @param shown the node whose page this is for, or null for the overview
+   */
+  private Triage(Board board, List<Node> nodes, @Nullable Node shown) {
     this.board = board;
     this.nodes = nodes;
-    this.overview = overview;
+    this.shown = shown;
   }
 
   static List<Concern> of(Board board) {
-    return new Triage(board, board.nodes(), true).concerns();
+    return new Triage(board, board.nodes(), null).concerns();
   }
 
+  /** Those of a node, and of whatever keeps events from reaching it. */
   static List<Concern> of(Board board, Node node) {
-    return new Triage(board, List.of(node), false).concerns();
+    Stream<Node> blockers =
+        upstream(board, node).filter(each -> each.tone() == Tone.BAD || each.isPaused());
+    return new Triage(board, Stream.concat(blockers, Stream.of(node)).distinct().toList(), node)
+        .concerns();
+  }
+
+  private static Stream<Node> upstream(Board board, Node node) {
+    return board.followedBy(node).stream()
+        .flatMap(each -> Stream.concat(upstream(board, each), Stream.of(each)));
   }
 
   private List<Concern> concerns() {
@@ -71,19 +83,19 @@ final class Triage {
     Node first = group.get(0);
     Reading.Trouble trouble = trouble(first);
     Instant since = first.reading().since();
+    boolean one = group.size() == 1;
     boolean stopped = first.state().equals("stopped");
-    boolean resyncs =
-        stopped && !first.is(Category.QUERY) && first.reading().detail().contains("resync");
+    boolean resyncs = stopped && first.canResync() && first.reading().detail().contains("resync");
     return concern(
         group,
         Tone.BAD,
-        (group.size() == 1 ? "is " : "are ")
-            + first.state()
-            + (since == null ? "" : ", for " + Words.since(since)),
+        since == null
+            ? (one ? "is " : "are ") + first.state()
+            : (one ? "has been " : "have been ") + first.state() + " for " + Words.since(since),
         trouble.problem(),
         trouble.remedy().isEmpty() ? usualRemedy(first) : trouble.remedy(),
         first.is(Category.REACTION) ? waiting(group) : starved(group),
-        resyncs && group.size() == 1 ? first.resync() : DOCTOR);
+        resyncs && one ? first.resync() : DOCTOR);
   }
 
   private static Reading.Trouble trouble(Node node) {
@@ -168,7 +180,7 @@ final class Triage {
         "",
         "Resume when the reason for the pause has passed. A restart does not end it.",
         first.is(Category.REACTION) ? waiting(group) : starved(group),
-        group.size() == 1 && overview ? first.pauseOrResume() : null);
+        group.size() == 1 && !first.equals(shown) ? first.pauseOrResume() : null);
   }
 
   private Concern lag(List<Node> group) {
@@ -196,7 +208,7 @@ final class Triage {
     String subject =
         StringUtils.capitalize(kind) + " " + Words.some(group.stream().map(Node::id).toList());
     List<Action> actions = new ArrayList<>(Stream.ofNullable(action).toList());
-    if (overview) {
+    if (!first.equals(shown)) {
       actions.add(Action.link(group.size() == 1 ? "Open" : "Open " + first.id(), first.url()));
     }
     return new Concern(

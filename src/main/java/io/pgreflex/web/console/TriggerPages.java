@@ -8,6 +8,7 @@ import io.pgreflex.host.defined.Entry;
 import io.pgreflex.host.generate.Preview;
 import io.pgreflex.host.generate.Survey;
 import io.pgreflex.web.console.Screen.Page;
+import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -48,7 +49,8 @@ public final class TriggerPages {
 
   @POST
   @Path("columns")
-  public Response columns(@RestQuery String table, MultivaluedMap<String, String> fields) {
+  public Response columns(
+      @RestQuery @DefaultValue("") String table, MultivaluedMap<String, String> fields) {
     Map<String, Object> connection = new TriggerForm(fields).connection();
     return Screen.part(
         "new-columns",

@@ -48,6 +48,10 @@ class ConsoleIT {
           - id: pages
             sources: [{ sourceId: site }]
             query: MATCH (v:visits) RETURN v.id, v.page
+        workflows:
+          - id: ping
+            trigger: { uri: "postgres://?dsn=${DSN}&channel=ping" }
+            steps: [{ log: { message: ping } }]
         reactions:
           - { kind: log, id: audit, queries: [pages] }
           - kind: storedproc-postgres
@@ -213,6 +217,9 @@ class ConsoleIT {
     browser.awaitText(".findings", "source shop", "reaction invoicing");
     browser.open("/console/sources/shop?span=day");
     browser.awaitText("main", "Retained WAL", "Until the WAL limit", "The last day");
+    browser.open("/console");
+    browser.click(".node[title^='ping/']");
+    browser.awaitText("h1", "ping/");
     browser.open("/console/export");
     browser.awaitText("main", "Download");
     browser.open("/console/reactions/%3Cb%20class=injected%3E");

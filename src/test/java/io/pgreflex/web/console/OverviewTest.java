@@ -47,6 +47,21 @@ class OverviewTest {
         .containsExactly("Source shop is stopped", "Reaction held is paused");
     assertThat(concerns.get(0).effect()).isEqualTo("Nothing reaches mail.");
     assertThat(concerns.get(0).actions().get(0).url()).isEqualTo("/console/sources/shop/resync");
+    assertThat(Triage.of(board, board.named("reactions", "mail"))).containsExactly(concerns.get(0));
+  }
+
+  @Test
+  void anEdgeThatSkipsTheQueriesDoesNotRunBehindOne() {
+    Board board =
+        new Board(
+            List.of(
+                node(Category.SOURCE, "shop", "running", null),
+                node(Category.QUERY, "big", "running", null, "shop"),
+                node(Category.REACTION, "both", "running", null, "big", "shop")));
+
+    assertThat(Graph.of(board).edges())
+        .extracting(Graph.Edge::path)
+        .contains("M28 0.5C32 0.5 32 1.0 36 1.0h28C68 1.0 68 0.5 72 0.5");
   }
 
   @Test
