@@ -15,11 +15,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.InvalidRecordException;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
@@ -29,15 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends a whole batch without waiting, and returns when the broker has acknowledged all of it. */
 final class KafkaSink implements Sink {
-  /**
-   * @param topic null if no record could be made
-   */
-  private record Failure(int index, @Nullable String topic, Exception cause) {
-    Failure earlier(@Nullable Failure other) {
-      return other == null || index < other.index ? this : other;
-    }
-  }
-
   private final Client client;
   private final Records records;
   private final KafkaProducer<byte[], byte[]> producer;
@@ -54,17 +44,18 @@ final class KafkaSink implements Sink {
     if (failure == null) {
       return;
     }
-    if (failure.topic == null) {
-      throw Rejection.passOver(failure.index, requireNonNull(failure.cause.getMessage()));
+    String topic = failure.topic();
+    if (topic == null) {
+      throw Rejection.passOver(failure.index(), requireNonNull(failure.cause().getMessage()));
     }
-    if (isOwnFault(failure.cause, failure.topic)) {
+    if (isOwnFault(failure.cause(), topic)) {
       throw Rejection.of(
-          failure.index,
+          failure.index(),
           "Kafka refused it for topic %s: %s."
-              .formatted(Json.write(failure.topic), client.reason(failure.cause)));
+              .formatted(Json.write(topic), client.reason(failure.cause())));
     }
-    Fault outage = client.fault(failure.cause).in("Topic " + Json.write(failure.topic));
-    throw new Interruption(events.get(failure.index), outage);
+    Fault outage = client.fault(failure.cause()).in("Topic " + Json.write(topic));
+    throw new Interruption(events.get(failure.index()), outage);
   }
 
   @Override
@@ -95,48 +86,35 @@ final class KafkaSink implements Sink {
 
   private @Nullable Failure send(Producer<byte[], byte[]> sending, List<Event> events) {
     AtomicReference<@Nullable Failure> first = new AtomicReference<>();
+    Consumer<Failure> failures = failure -> first.updateAndGet(failure::earlier);
+    Barriers barriers = new Barriers(client, sending, failures);
     for (int i = 0; i < events.size() && first.get() == null; i++) {
       int index = i;
       try {
         for (var record : records.of(events.get(index))) {
           String topic = record.topic();
-          if (records.needsBarrier(events.get(index))) {
-            sending.flush();
-            if (first.get() == null) {
-              first.set(sendBarrier(sending, index, record));
+          if (records.areTyped()) {
+            barriers.before(index, events.get(index), topic);
+            if (first.get() != null) {
+              break;
             }
-            continue;
           }
           var unused =
               sending.send(
                   record,
                   (metadata, cause) -> {
                     if (cause != null) {
-                      first.updateAndGet(new Failure(index, topic, cause)::earlier);
+                      failures.accept(new Failure(index, topic, cause));
                     }
                   });
         }
       } catch (TemplateException | Fault e) {
-        first.updateAndGet(new Failure(index, null, e)::earlier);
+        failures.accept(new Failure(index, null, e));
       }
     }
+    barriers.finish();
     sending.flush();
     return first.get();
-  }
-
-  private @Nullable Failure sendBarrier(
-      Producer<byte[], byte[]> sending, int index, ProducerRecord<byte[], byte[]> truncate) {
-    try {
-      new Barrier(client, sending).send(truncate);
-      return null;
-    } catch (ExecutionException e) {
-      return new Failure(
-          index, truncate.topic(), e.getCause() instanceof Exception cause ? cause : e);
-    } catch (KafkaException e) {
-      return new Failure(index, truncate.topic(), e);
-    } catch (InterruptedException e) {
-      return new Failure(index, truncate.topic(), Fault.interrupted());
-    }
   }
 
   private boolean isOwnFault(Exception failure, String topic) {

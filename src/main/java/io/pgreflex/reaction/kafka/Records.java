@@ -49,9 +49,9 @@ final class Records {
     return name.equals(fixedTopic);
   }
 
-  /** Whether it is meant for workers, which must see it between what came before and after. */
-  boolean needsBarrier(Event event) {
-    return typed && event.operation() == Operation.TRUNCATE;
+  /** Whether workers can read them, who heed {@link Barriers}. */
+  boolean areTyped() {
+    return typed;
   }
 
   List<ProducerRecord<byte[], byte[]>> of(Event event) {

@@ -68,7 +68,7 @@ final class Gates {
   String describe() {
     return waiting.isEmpty()
         ? ""
-        : waiting.keySet() + " wait at a TRUNCATE for the other partitions.";
+        : waiting.keySet() + " wait for the other partitions, at a TRUNCATE or a changed key.";
   }
 
   void forget(Collection<TopicPartition> partitions) {
