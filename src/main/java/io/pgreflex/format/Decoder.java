@@ -60,9 +60,12 @@ public final class Decoder {
 
   private record Shape(String schema, String name, String json) {}
 
+  private record Time(String text, long micros) {}
+
   private final String feed;
   private final AtomicLong shapeChars = new AtomicLong();
   private final Map<Shape, Relation> shapes = new ConcurrentHashMap<>();
+  private volatile @Nullable Time lastTime;
 
   /**
    * @param feed the id of the source that receives the events
@@ -138,8 +141,7 @@ public final class Decoder {
         };
     String source = envelope.require("source");
     Position position = position(envelope.require("id"), source);
-    long micros =
-        ChronoUnit.MICROS.between(Instant.EPOCH, Instant.parse(envelope.require("timestamp")));
+    long micros = micros(envelope.require("timestamp"));
     Relation relation = relation(envelope, source);
     boolean update = operation == Operation.UPDATE;
     Tuple before =
@@ -160,6 +162,17 @@ public final class Decoder {
             before,
             after,
             UUID.fromString(envelope.require("identity")));
+  }
+
+  /** Parsing a time is slow, and the events of a transaction have the same. */
+  private long micros(String timestamp) {
+    Time time = lastTime;
+    if (time == null || !time.text.equals(timestamp)) {
+      time =
+          new Time(timestamp, ChronoUnit.MICROS.between(Instant.EPOCH, Instant.parse(timestamp)));
+      lastTime = time;
+    }
+    return time.micros;
   }
 
   /** The inverse of {@link Event#id}. */

@@ -12,6 +12,7 @@ import io.pgreflex.pipeline.Depot;
 import io.pgreflex.pipeline.Junk;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the records of a poll into events, up to the first of each partition that has to wait. */
 final class Unpacker {
+  // The reactions rest while a poll is decoded, so other cores are free to help with a large one.
+  private static final int WORTH_SHARING = 200;
+
   private final KafkaSource source;
   private final Depot depot;
   private final Gates gates;
@@ -35,13 +39,19 @@ final class Unpacker {
     List<Event> events = new ArrayList<>(records.count());
     List<Load.Place> places = new ArrayList<>(records.count());
     for (TopicPartition partition : records.partitions()) {
-      for (ConsumerRecord<byte[], byte[]> record : records.records(partition)) {
-        if (gates.holds(partition, record)) {
-          break;
-        }
+      List<ConsumerRecord<byte[], byte[]>> free =
+          records.records(partition).stream()
+              .takeWhile(record -> !gates.holds(partition, record))
+              .toList();
+      List<Optional<Event>> decoded =
+          (free.size() < WORTH_SHARING ? free.stream() : free.parallelStream())
+              .map(this::tryDecoding)
+              .toList();
+      for (int i = 0; i < free.size(); i++) {
+        ConsumerRecord<byte[], byte[]> record = free.get(i);
         Event event;
         try {
-          event = event(record);
+          event = decoded.get(i).isPresent() ? decoded.get(i).get() : event(record);
         } catch (Fault unreadable) {
           gates.block(partition, record.offset(), unreadable);
           break;
@@ -55,7 +65,16 @@ final class Unpacker {
     return new Load(new Consignment(events, true), places);
   }
 
-  /** Null for a tombstone, which only speaks to compaction, and for what is to be skipped. */
+  /** Any thread may call this. What it cannot read is left to {@link #event}, in its turn. */
+  private Optional<Event> tryDecoding(ConsumerRecord<byte[], byte[]> record) {
+    try {
+      return Optional.ofNullable(record.value()).map(json -> decoder.one(json).event());
+    } catch (Fault unreadable) {
+      return Optional.empty();
+    }
+  }
+
+  /** Null for a tombstone, which holds no event, and for what is to be skipped. */
   private @Nullable Event event(ConsumerRecord<byte[], byte[]> record) {
     try {
       return record.value() == null ? null : decoder.one(record.value()).event();
