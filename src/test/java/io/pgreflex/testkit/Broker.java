@@ -49,6 +49,7 @@ public final class Broker implements AutoCloseable {
   private final Path folder =
       Unchecked.get(() -> Files.createTempDirectory(Path.of("target").toAbsolutePath(), "kafka"));
   private final int advertisedPort;
+  private final Map<String, String> settings;
   private KafkaRaftServer server;
 
   /** One for a test that stops it. */
@@ -58,6 +59,12 @@ public final class Broker implements AutoCloseable {
 
   /** One that sends its clients to a relay's port, unless that is 0. */
   public Broker(int relayPort) {
+    this(relayPort, Map.of());
+  }
+
+  /** One with these of Kafka's settings in place of ours. */
+  public Broker(int relayPort, Map<String, String> settings) {
+    this.settings = settings;
     NOISY.forEach(logger -> logger.setLevel(Level.OFF));
     advertisedPort = relayPort == 0 ? port : relayPort;
     Formatter formatter =
@@ -204,6 +211,7 @@ public final class Broker implements AutoCloseable {
                     broker.heartbeat.interval.ms=200
                     """
                         .formatted(port, controllerPort, address(), loginPort, LOGIN))));
+    config.putAll(settings);
     config.put("log.dirs", folder.toString());
     server = new KafkaRaftServer(KafkaConfig.fromProps(config, false), Time.SYSTEM);
     server.startup();

@@ -14,7 +14,11 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.jboss.logging.Logger;
 
-/** One member of a consumer group. */
+/**
+ * One member of a consumer group. It uses Kafka's own consumer: SmallRye's stream polls ahead and
+ * decides itself when to pause, whereas {@link Gates} and a handover must stop single partitions at
+ * an exact offset. Without that stream, SmallRye would only add a thread.
+ */
 record KafkaSource(String id, Client client, List<String> topics, boolean skipUnreadable)
     implements SharedSource {
   @Override

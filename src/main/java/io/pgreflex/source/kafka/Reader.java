@@ -170,9 +170,24 @@ final class Reader implements ConsumerRebalanceListener {
         firsts.add(new TopicPartition(topic, 0));
       }
       var unused = consumer.beginningOffsets(firsts, WAIT);
-      return Optional.empty();
+      return probeGroup(firsts);
     } catch (TimeoutException e) {
       return Optional.of(source.client().unanswered());
+    }
+  }
+
+  /** Without a coordinator the consumer never gets a partition, and says nothing. */
+  private Optional<Fault> probeGroup(List<TopicPartition> partitions) {
+    try {
+      var unused = consumer.committed(Set.copyOf(partitions), WAIT);
+      return Optional.empty();
+    } catch (TimeoutException e) {
+      return Optional.of(
+          new Fault(
+              Fault.Kind.OUTAGE,
+              "Kafka answers, but no broker coordinates the consumer group.",
+              "Check the topic __consumer_offsets. With fewer than three brokers, Kafka can create it"
+                  + " only if offsets.topic.replication.factor is lowered."));
     }
   }
 }

@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -216,6 +217,26 @@ class KafkaSourceTest {
   }
 
   @Test
+  void aChangedKeyComesAfterItsOldKeysPastAndBeforeItsFuture() throws Exception {
+    partitions(4);
+    List<Event> events = new ArrayList<>();
+    IntStream.range(0, 20).forEach(id -> events.add(item(id, id + " a")));
+    IntStream.range(0, 20).forEach(id -> events.add(move(id, id + 100, id + " b")));
+    IntStream.range(0, 20).forEach(id -> events.add(move(id + 100, id + 200, id + " c")));
+    send(events.toArray(Event[]::new));
+    send(IntStream.range(0, 20).mapToObj(id -> item(id + 100, id + " d")).toArray(Event[]::new));
+    assertThat(broker.values(topic)).as("three barriers").filteredOn(Objects::isNull).hasSize(12);
+
+    workers.start(worker("properties: {fetch.max.wait.ms: 10}", HANDLER));
+
+    Eventually.holds(() -> assertThat(workers.notes()).hasSize(80));
+    workers.notes().stream()
+        .collect(Collectors.groupingBy(note -> note.substring(0, note.indexOf(' '))))
+        .values()
+        .forEach(ofRow -> assertThat(ofRow).isSorted());
+  }
+
+  @Test
   void aProcedureGetsEveryEventThoughPositionsGoBackwards() throws Exception {
     partitions(1);
     Event early = item(1, "10");
@@ -360,6 +381,17 @@ class KafkaSourceTest {
     }
   }
 
+  @Test
+  @Tag("long")
+  void aGroupWithoutACoordinatorShows() {
+    try (Broker own = new Broker(0, Map.of("offsets.topic.replication.factor", "3"));
+        workers) {
+      own.createTopic(topic, 1, Map.of());
+      Host host = workers.start(worker("", HANDLER).replace(broker.address(), own.address()));
+      Workers.awaitUnready(host, "no broker coordinates the consumer group");
+    }
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -406,6 +438,12 @@ class KafkaSourceTest {
   private Event item(int id, String note) {
     return new Event(
         commit(), 0, Samples.ITEMS, Operation.INSERT, null, Tuple.of("" + id, note), 0);
+  }
+
+  private Event move(int from, int to, String note) {
+    Tuple before = Tuple.of("" + from, null).only(Samples.ITEMS.key());
+    return new Event(
+        commit(), 0, Samples.ITEMS, Operation.UPDATE, before, Tuple.of("" + to, note), 0);
   }
 
   private void send(Event... events) throws Rejection {
