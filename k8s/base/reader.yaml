@@ -2,6 +2,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: pgreflex-reader
+  labels: { app.kubernetes.io/name: pgreflex-reader }
 spec:
   # A slot has one reader. The second pod stands by, and takes over when the first goes.
   replicas: 2
