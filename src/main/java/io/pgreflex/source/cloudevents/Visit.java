@@ -26,6 +26,8 @@ final class Visit {
   private @Nullable Consignment consignment;
   private long timer = -1;
   private long held;
+  private boolean decoding;
+  private boolean gone;
   private boolean over;
 
   Visit(Door door, HttpServerRequest request) {
@@ -36,7 +38,7 @@ final class Visit {
   void begin() {
     request.handler(chunk -> step(() -> append(chunk)));
     request.endHandler(end -> step(this::decode));
-    request.response().closeHandler(gone -> hangUp());
+    request.response().closeHandler(closed -> hangUp());
     step(this::admit);
     request.resume();
   }
@@ -65,6 +67,7 @@ final class Visit {
   private void decode() {
     loop.owner().cancelTimer(timer);
     Depot depot = door.depot();
+    decoding = true;
     loop.executeBlocking(() -> door.inspector().events(request.headers(), body.getBytes()), false)
         .onSuccess(events -> step(() -> submit(depot, events)))
         .onFailure(
@@ -76,6 +79,10 @@ final class Visit {
   }
 
   private void submit(Depot depot, List<Event> events) {
+    if (gone) {
+      finish();
+      return;
+    }
     consignment = new Consignment(events, false);
     var unused =
         consignment.end().thenAccept(failure -> loop.runOnContext(now -> conclude(failure)));
@@ -124,11 +131,12 @@ final class Visit {
             : response.putHeader("content-type", "text/plain; charset=utf-8").end(text + "\n");
   }
 
+  /** Its bytes count for as long as a decoder or a consignment holds them. */
   private void hangUp() {
+    gone = true;
     if (consignment != null) {
-      // Its bytes count until it has ended.
       consignment.withdraw();
-    } else if (!over) {
+    } else if (!decoding && !over) {
       finish();
     }
   }

@@ -121,7 +121,7 @@ final class Reader implements ConsumerRebalanceListener {
     outage = Optional.empty();
     try {
       load = unpacker.unpack(records);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       // Or else closing would commit past records that nobody has seen.
       records
           .partitions()
