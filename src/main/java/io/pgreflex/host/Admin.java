@@ -6,6 +6,7 @@ import io.pgreflex.host.defined.Definition;
 import io.pgreflex.host.defined.Entry;
 import io.pgreflex.host.monitor.Monitor;
 import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.store.Shelf;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -98,6 +99,12 @@ public final class Admin {
     return Export.of(blueprint());
   }
 
+  /** What the doctor would find wrong with a reaction, once it is created with these. */
+  public List<Doctor.Diagnosis> examine(String reaction, List<Definition> definitions) {
+    Blueprint now = blueprint();
+    return Doctor.examineReaction(new Editor(now).trial(items(now), definitions), reaction);
+  }
+
   /** Reads a source without storing it. */
   public Blueprint.Origin trial(Definition source) {
     return additions().trial(source);
@@ -154,6 +161,10 @@ public final class Admin {
 
   private Additions additions() {
     Blueprint now = blueprint();
-    return new Additions(now, now.additions().stream().map(Addition::item).toList());
+    return new Additions(now, items(now));
+  }
+
+  private static List<Shelf.Item> items(Blueprint blueprint) {
+    return blueprint.additions().stream().map(Addition::item).toList();
   }
 }

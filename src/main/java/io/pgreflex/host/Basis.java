@@ -12,10 +12,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a config was read from, and what it takes to add definitions to it.
  *
+ * @param id the name that the file gives itself
  * @param text the file's keys as they are written, secrets and all
  * @param beans finds the user's handler by its name
  */
 record Basis(
+    @Nullable String id,
     Map<String, Object> text,
     Confinement confinement,
     Function<String, Object> beans,

@@ -44,6 +44,9 @@ public record Blueprint(
     List<Follower> reactions,
     Basis basis,
     List<Addition> additions) {
+  /** The name of a config that has neither an id nor a source. */
+  static final String NAMELESS = "default";
+
   private static final Logger LOG = Logger.getLogger(Blueprint.class);
 
   /** A source, with the database that keeps its state unless the config names one for all. */
@@ -104,11 +107,20 @@ public record Blueprint(
     }
   }
 
-  /** The database that keeps the stored definitions. */
-  Optional<ConnectionSettings> home() {
+  /** Where the stored definitions are kept. */
+  Optional<Shelf.Home> home() {
     return Stream.concat(Stream.of(state), fileOnly().sources.stream().map(Origin::database))
         .filter(Objects::nonNull)
-        .findFirst();
+        .findFirst()
+        .map(database -> new Shelf.Home(database, names()));
+  }
+
+  /** What tells it from other configs in the same database, where no two sources share an id. */
+  List<String> names() {
+    List<String> names =
+        Stream.concat(Stream.ofNullable(basis.id()), fileOnly().sources.stream().map(Origin::id))
+            .toList();
+    return names.isEmpty() ? List.of(NAMELESS) : names;
   }
 
   /** The file's definitions with these, in place of any stored ones that it had. */

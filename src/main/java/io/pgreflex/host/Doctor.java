@@ -6,8 +6,10 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.query.QuerySettings;
+import io.pgreflex.reaction.table.TableSettings;
 import io.pgreflex.source.postgres.Finding;
 import io.pgreflex.store.Rights;
+import io.pgreflex.store.Shelf;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -44,7 +46,34 @@ public final class Doctor {
     blueprint.sources().forEach(doctor::examine);
     blueprint.queries().forEach(doctor::examine);
     blueprint.reactions().forEach(doctor::examine);
+    blueprint.home().ifPresent(doctor::examine);
     return doctor.all;
+  }
+
+  /** What is wrong with one reaction and its target. */
+  static List<Diagnosis> examineReaction(Blueprint blueprint, String id) {
+    Doctor doctor = new Doctor(blueprint);
+    for (Blueprint.Follower follower : blueprint.reactions()) {
+      if (follower.subscription().id().equals(id)) {
+        follower
+            .subscription()
+            .feeds()
+            .forEach(feed -> doctor.shapes.put(feed, Rehearsal.shapes(blueprint, feed)));
+        doctor.examine(follower);
+      }
+    }
+    return doctor.all.stream().filter(found -> found.level != Level.OK).toList();
+  }
+
+  private void examine(Shelf.Home home) {
+    try (Shelf shelf = new Shelf(home)) {
+      for (Fault doubt : new Strays(blueprint, shelf).doubts()) {
+        all.add(
+            new Diagnosis("stored definitions", Level.WARNING, doubt.problem(), doubt.remedy()));
+      }
+    } catch (Fault unreachable) {
+      // The sources that keep their state there have said so.
+    }
   }
 
   private void examine(Blueprint.Origin origin) {
@@ -99,7 +128,28 @@ public final class Doctor {
       attempt(findings, () -> shapes.getOrDefault(feed, List.of()).forEach(reaction::check));
     }
     attempt(findings, () -> reaction.diagnose().forEach(each -> findings.add(Finding.error(each))));
+    attempt(findings, () -> requireAnotherPlace(follower));
     report("reaction " + follower.subscription().id(), findings);
+  }
+
+  /** The reaction finds this out too, but only once it has a row to write. */
+  private void requireAnotherPlace(Blueprint.Follower follower) {
+    if (!(follower.settings() instanceof TableSettings copy)
+        || copy.table() != null
+        || copy.from() != null) {
+      return;
+    }
+    for (Blueprint.Origin origin : blueprint.sources()) {
+      if (follower.subscription().sources().contains(origin.id())
+          && String.valueOf(origin.database()).equals(copy.connection().toString())
+          && shapes.getOrDefault(origin.id(), List.of()).stream()
+              .anyMatch(table -> copy.schema() == null || copy.schema().equals(table.schema()))) {
+        throw new Fault(
+            Fault.Kind.CONFIG,
+            "Its copies would be the very tables that the source %s reads.".formatted(origin.id()),
+            "Name another database or schema.");
+      }
+    }
   }
 
   private static void attempt(Set<Finding> findings, Runnable check) {

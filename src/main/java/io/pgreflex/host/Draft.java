@@ -48,7 +48,6 @@ final class Draft {
   // These are Drasi's, whose files should run as they are.
   @JsonIgnoreProperties({
     "apiVersion",
-    "id",
     "autoStart",
     "persistConfig",
     "persistIndex",
@@ -61,6 +60,7 @@ final class Draft {
     "defaultDispatchBufferCapacity"
   })
   record Top(
+      @Nullable String id,
       @Nullable String host,
       @Nullable Integer port,
       @Nullable LogLevel logLevel,
@@ -133,6 +133,7 @@ final class Draft {
                 workflows.reactions.stream())
             .toList(),
         new Basis(
+            keys.id,
             top.text(),
             new Confinement(top.folder().path(), environment),
             beans,

@@ -26,22 +26,12 @@ final class Editor {
   }
 
   void create(List<Definition> definitions) {
-    List<String> ids = definitions.stream().map(Definition::id).toList();
-    edit(
-        ids,
-        items -> {
-          for (Definition definition : definitions) {
-            if (isInFile(definition.id()) || items.containsKey(definition.id())) {
-              throw refusal("The id " + definition.id() + " is taken.", "Choose another.");
-            }
-            items.put(definition.id(), vault.seal(Secrets.keep(definition, Map.of())));
-          }
-          if (items.size() > MAX_DEFINITIONS) {
-            throw refusal(
-                "The API keeps at most " + MAX_DEFINITIONS + " definitions.",
-                "Move some to the config file with `pgreflex export`, and delete them here.");
-          }
-        });
+    edit(ids(definitions), items -> add(definitions, items));
+  }
+
+  /** What {@link #create} would make of these items. It stores nothing. */
+  Blueprint trial(List<Shelf.Item> items, List<Definition> definitions) {
+    return file.with(edited(items, ids(definitions), all -> add(definitions, all)));
   }
 
   void change(Definition definition) {
@@ -60,18 +50,38 @@ final class Editor {
     edit(List.of(), items -> items.remove(stored(items, category, id).id()));
   }
 
+  private void add(List<Definition> definitions, Map<String, Shelf.Item> items) {
+    for (Definition definition : definitions) {
+      if (isInFile(definition.id()) || items.containsKey(definition.id())) {
+        throw refusal("The id " + definition.id() + " is taken.", "Choose another.");
+      }
+      items.put(definition.id(), vault.seal(Secrets.keep(definition, Map.of())));
+    }
+    if (items.size() > MAX_DEFINITIONS) {
+      throw refusal(
+          "The API keeps at most " + MAX_DEFINITIONS + " definitions.",
+          "Move some to the config file with `pgreflex export`, and delete them here.");
+    }
+  }
+
   private void edit(List<String> given, Consumer<Map<String, Shelf.Item>> change) {
     try (Shelf shelf = new Shelf(file.home().orElseThrow(Editor::homeless))) {
-      shelf.edit(
-          before -> {
-            Map<String, Shelf.Item> items = new LinkedHashMap<>();
-            before.forEach(item -> items.put(item.id(), item));
-            change.accept(items);
-            List<Shelf.Item> after = List.copyOf(items.values());
-            check(given, file.with(before), file.with(after));
-            return after;
-          });
+      shelf.edit(before -> edited(before, given, change));
     }
+  }
+
+  private List<Shelf.Item> edited(
+      List<Shelf.Item> before, List<String> given, Consumer<Map<String, Shelf.Item>> change) {
+    Map<String, Shelf.Item> items = new LinkedHashMap<>();
+    before.forEach(item -> items.put(item.id(), item));
+    change.accept(items);
+    List<Shelf.Item> after = List.copyOf(items.values());
+    check(given, file.with(before), file.with(after));
+    return after;
+  }
+
+  private static List<String> ids(List<Definition> definitions) {
+    return definitions.stream().map(Definition::id).toList();
   }
 
   private static void check(List<String> given, Blueprint before, Blueprint after) {

@@ -25,6 +25,10 @@ final class Export {
 
   private Export(Blueprint blueprint) {
     Map<String, Object> top = new LinkedHashMap<>(blueprint.basis().text());
+    if (!blueprint.additions().isEmpty() && blueprint.names().contains(Blueprint.NAMELESS)) {
+      // Or the stored copies, which are still to be deleted, would no longer be this config's.
+      top.putIfAbsent("id", Blueprint.NAMELESS);
+    }
     top.keySet().removeIf(key -> key.startsWith("x-"));
     Stream.of(Category.values()).forEach(category -> top.remove(category.plural()));
     config = Secrets.replace(top, path -> variable("PGREFLEX", path));

@@ -137,13 +137,17 @@ public final class Operator {
         "It has: " + known.distinct().collect(joining(", ")) + ".");
   }
 
-  private static List<String> ask(List<Plan> plans, BiFunction<Plan, Store, String> request) {
-    if (plans.stream().allMatch(plan -> plan.state().isNowhere())) {
+  static void requireReachable(List<Plan> plans) {
+    if (!plans.isEmpty() && plans.stream().allMatch(plan -> plan.state().isNowhere())) {
       throw new Fault(
           Fault.Kind.CONFIG,
           "Workers are reached through a state database, and the config has none.",
-          "Give it state.");
+          "Give it state. Without it, each worker still has its own console, /q/health and /q/metrics.");
     }
+  }
+
+  private static List<String> ask(List<Plan> plans, BiFunction<Plan, Store, String> request) {
+    requireReachable(plans);
     List<String> report = visit(plans, request);
     if (report.isEmpty()) {
       throw new Fault(Fault.Kind.SETUP, "No host has run this config yet.", "Start one first.");

@@ -34,7 +34,7 @@ final class Rehearsal {
     blueprint.queries().stream()
         .map(QuerySettings::id)
         .filter(ids::contains)
-        .forEach(id -> attempt("query " + id, () -> rehearsal.shapes(id)));
+        .forEach(id -> attempt("query " + id, () -> shapes(blueprint, id)));
     blueprint.reactions().stream()
         .filter(each -> ids.contains(each.subscription().id()))
         .forEach(rehearsal::reaction);
@@ -51,7 +51,7 @@ final class Rehearsal {
           "Give it one of its own.");
     }
     blueprint.sources().forEach(other -> requireApart(source, other));
-    attempt("source " + source.id(), () -> shapes(source.id()));
+    attempt("source " + source.id(), () -> shapes(blueprint, source.id()));
   }
 
   private void reaction(Blueprint.Follower follower) {
@@ -68,12 +68,12 @@ final class Rehearsal {
           // The follower's own is contained, and would keep its objection to itself.
           Reaction reaction =
               follower.settings().create(new ReactionSettings.Context(subscription, beans));
-          subscription.feeds().forEach(feed -> shapes(feed).forEach(reaction::check));
+          subscription.feeds().forEach(feed -> shapes(blueprint, feed).forEach(reaction::check));
         });
   }
 
   /** Of a query's result, or of a source's tables. */
-  private List<Relation> shapes(String id) {
+  static List<Relation> shapes(Blueprint blueprint, String id) {
     for (QuerySettings query : blueprint.queries()) {
       if (query.id().equals(id)) {
         return List.of(Plans.compile(query, blueprint).result());

@@ -6,27 +6,34 @@ import io.pgreflex.pipeline.feed.Plan;
 import io.pgreflex.store.Shelf;
 import io.pgreflex.store.Store;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Watches the stored definitions for a running host. */
 final class Sentry implements AutoCloseable {
+  private static final Logger LOG = Logger.getLogger(Sentry.class);
   private static final Duration LOOK = Duration.ofMillis(100);
 
   private final @Nullable Shelf shelf;
+  private final @Nullable Strays strays;
   // Those that the running pipelines were made from; null until the store has once been read.
   private volatile @Nullable List<Shelf.Item> applied;
 
   Sentry(Blueprint blueprint) {
     shelf = blueprint.home().map(Shelf::new).orElse(null);
+    strays = shelf == null ? null : new Strays(blueprint, shelf);
   }
 
   /** All the definitions, if they can be read and are not those that were last applied. */
   Optional<List<Shelf.Item>> news() {
     try {
-      return Optional.of(read()).filter(items -> !items.equals(applied));
+      List<Shelf.Item> items = read();
+      if (applied == null && strays != null) {
+        strays.doubts().forEach(doubt -> LOG.warn(doubt.getMessage()));
+      }
+      return items.equals(applied) ? Optional.empty() : Optional.of(items);
     } catch (Fault unreachable) {
       return Optional.empty();
     }
@@ -44,7 +51,9 @@ final class Sentry implements AutoCloseable {
     return plan.withSource(
         store -> {
           admit(plan, store);
-          requireSameHome(plan, store);
+          if (strays != null) {
+            strays.requireNone(plan, store);
+          }
           return plan.source().apply(store);
         });
   }
@@ -66,24 +75,6 @@ final class Sentry implements AutoCloseable {
       if (Thread.currentThread().isInterrupted() || (applied == null && !covers(plan, store))) {
         throw new Fault(Fault.Kind.OUTAGE, e.problem(), e.remedy()).in("The stored definitions");
       }
-    }
-  }
-
-  /**
-   * A new first source moves the place of the definitions, which must not pass for deleting them.
-   */
-  private void requireSameHome(Plan plan, Store store) {
-    List<String> strays = new ArrayList<>(store.definedHere());
-    strays.removeAll(plan.ids());
-    if (!strays.isEmpty()) {
-      read().forEach(item -> strays.remove(item.id()));
-    }
-    if (!strays.isEmpty()) {
-      throw new Fault(
-          Fault.Kind.SETUP,
-          "Its database holds definitions made through the API (%s), but they are now looked for in another."
-              .formatted(String.join(", ", strays)),
-          "List this source first again. To change the order, first move them to the file with `pgreflex export` and delete them through the API.");
     }
   }
 

@@ -47,9 +47,10 @@ public final class Status {
 
   /** Empty if no host has ever run. */
   public static List<Row> of(Blueprint blueprint) {
+    List<Plan> plans = Wiring.of(blueprint);
+    Operator.requireReachable(plans);
     return Operator.visit(
-            Wiring.of(blueprint),
-            (plan, store) -> new Status(plan, store).rows(retainedBytes(blueprint, plan)))
+            plans, (plan, store) -> new Status(plan, store).rows(retainedBytes(blueprint, plan)))
         .stream()
         .flatMap(List::stream)
         .toList();

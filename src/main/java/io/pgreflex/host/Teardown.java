@@ -3,10 +3,12 @@ package io.pgreflex.host;
 import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.host.defined.Category;
 import io.pgreflex.source.outbox.Outbox;
 import io.pgreflex.source.postgres.Maintenance;
 import io.pgreflex.source.postgres.Maintenance.Removal;
 import io.pgreflex.store.Address;
+import io.pgreflex.store.Shelf;
 import io.pgreflex.store.Store;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +28,9 @@ public final class Teardown {
     List<Address> states =
         taps.stream().map(Tap::state).filter(state -> !state.isNowhere()).distinct().toList();
     states.forEach(Teardown::requireStopped);
+    if (source != null) {
+      requireHomeStays(blueprint, source);
+    }
     List<Maintenance> open = new ArrayList<>();
     try {
       // The slots go first, since a target that is down must not keep them filling a disk.
@@ -54,6 +59,25 @@ public final class Teardown {
       return consent.remove(removals);
     } finally {
       open.forEach(Maintenance::close);
+    }
+  }
+
+  /** Once the source has left the file, nothing would lead to what is stored in its database. */
+  private static void requireHomeStays(Blueprint blueprint, String source) {
+    Blueprint file = blueprint.fileOnly();
+    var others = file.sources().stream().filter(each -> !each.id().equals(source)).toList();
+    var next = file.with(others, List.of(), List.of(), List.of()).home().map(Shelf.Home::database);
+    String ids =
+        blueprint.additions().stream()
+            .filter(each -> each.shown().category() != Category.CONNECTION && !each.overridden())
+            .map(Addition::id)
+            .collect(joining(", "));
+    if (!ids.isEmpty() && !next.equals(file.home().map(Shelf.Home::database))) {
+      throw new Fault(
+          Fault.Kind.SETUP,
+          "The database of the source %s holds what was defined through the API (%s)."
+              .formatted(source, ids),
+          "First move that to the file with `pgreflex export`, or delete it.");
     }
   }
 

@@ -17,7 +17,11 @@ public final class Progress {
   public Progress(Vitals vitals, Relation table) {
     this.vitals = vitals;
     this.table = table;
-    vitals.set(Vitals.State.SNAPSHOT, "reading the rows of " + table.label() + " from the start.");
+    // A retry stays down until it has got somewhere, or one fault would be news each time.
+    if (vitals.state() != Vitals.State.DOWN) {
+      vitals.set(
+          Vitals.State.SNAPSHOT, "reading the rows of " + table.label() + " from the start.");
+    }
   }
 
   public void row() {

@@ -80,7 +80,9 @@ final class Link implements AutoCloseable {
 
   /** An array parameter, of numbers or of names that need no quoting. */
   static String array(Collection<?> items) {
-    return items.stream().map(item -> "\"" + item + "\"").collect(joining(",", "{", "}"));
+    return items.stream()
+        .map(item -> "\"" + item.toString().replaceAll("[\"\\\\]", "\\\\$0") + "\"")
+        .collect(joining(",", "{", "}"));
   }
 
   private void flight(Consumer<Session> work) {

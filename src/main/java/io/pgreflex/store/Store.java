@@ -54,12 +54,15 @@ public final class Store implements AutoCloseable {
             });
   }
 
-  /** Removes all that was defined through the API, and the tables too if they hold nothing else. */
-  public static void eraseDefinitions(ConnectionSettings home) {
+  /**
+   * Removes what a config has defined through the API, and the tables too if they hold nothing
+   * else.
+   */
+  public static void eraseDefinitions(Shelf.Home home) {
     try (Shelf shelf = new Shelf(home)) {
       shelf.edit(items -> List.of());
     }
-    erase(home, "");
+    erase(home.database(), "");
   }
 
   public Lease lease() {
@@ -94,15 +97,15 @@ public final class Store implements AutoCloseable {
     return new Pauses(link, source);
   }
 
-  /** The ids of its reactions and queries that are also defined in this database. */
-  public List<String> definedHere() {
-    String sql =
+  /** The definitions in this database that are under these names, or that follow this source. */
+  public List<Shelf.Label> definedHere(List<String> configs) {
+    String condition =
         """
-        SELECT id FROM pgreflex.definitions WHERE id IN (
-          SELECT id FROM pgreflex.reactions WHERE source = $1
-          UNION SELECT id FROM pgreflex.queries WHERE source = $1)
+        config = ANY ($1::text[]) OR id IN (
+          SELECT id FROM pgreflex.reactions WHERE source = $2
+          UNION SELECT id FROM pgreflex.queries WHERE source = $2)
         """;
-    return link.query(sql, source).stream().map(row -> row.text(0)).toList();
+    return Shelf.labels(link, condition, Link.array(configs), source);
   }
 
   public Turns turns() {

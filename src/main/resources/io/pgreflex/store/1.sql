@@ -99,6 +99,8 @@ CREATE TABLE pgreflex.pauses (
 CREATE TABLE pgreflex.definitions (
   id text PRIMARY KEY,
   number bigint GENERATED ALWAYS AS IDENTITY,
+  -- A name of the config that it belongs to. Several may share this database.
+  config text NOT NULL,
   category text NOT NULL,
   shown text NOT NULL,
   sealed text

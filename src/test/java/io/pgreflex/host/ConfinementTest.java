@@ -108,7 +108,10 @@ class ConfinementTest {
         "baseUrl: 'https://b/?api_key=hunter2'",
         "signingSecret: hunter2",
         "routes: {a: {added: {headers: {X-Key: hunter2}}}}",
-        "properties: {sasl.jaas.config: hunter2}"
+        "properties: {sasl.jaas.config: hunter2}",
+        "url: 'redis://hunter2@cache:6379'",
+        "dsn: 'postgres://db/shop?pass%77ord=hunter2'",
+        "dsn: 'postgres://db/shop?password=a&hunter2&sslmode=require'",
       })
   void aSecretIsHiddenAndKeptOnlyForTheSameDestination(String keys) {
     Definition old = define(Category.REACTION, "{id: a, " + keys + "}");

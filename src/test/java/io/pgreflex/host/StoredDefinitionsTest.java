@@ -3,12 +3,16 @@ package io.pgreflex.host;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgreflex.fault.Fault;
 import io.pgreflex.host.defined.Category;
 import io.pgreflex.host.defined.Definition;
 import io.pgreflex.host.defined.Entry;
 import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.HostProcess;
+import io.pgreflex.testkit.Logged;
 import io.pgreflex.testkit.Rig;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -17,6 +21,7 @@ import org.yaml.snakeyaml.Yaml;
 
 class StoredDefinitionsTest {
   private static final String KEY = "secretKey: " + "k".repeat(32) + "\n";
+  private static final String STATE = "state: {dsn: '${SOURCE}'}\n";
 
   private final Rig rig = Rig.withItems();
 
@@ -31,7 +36,7 @@ class StoredDefinitionsTest {
 
   @Test
   void aTriggerSurvivesARestartAndLeavesForTheFileWithoutLoss() throws IOException {
-    String empty = KEY + "state: {dsn: '${SOURCE}'}\n";
+    String empty = KEY + STATE;
     rig.start(empty);
     admin()
         .create(
@@ -146,13 +151,84 @@ class StoredDefinitionsTest {
     admin().create(List.of(report(), recorder("sync")));
     rig.awaitReady();
 
-    rig.launch(
-        KEY
-            + Rig.SHOP.replace(
-                "[{", "[{kind: postgres-notify, id: first, dsn: '${TARGET}', channels: [a]}, {"));
-    Eventually.holds(() -> assertThat(rig.host().failure()).isDone());
-    assertThat(rig.host().failure().join()).hasMessageContaining("(sync)");
+    rig.launch(KEY + Rig.SHOP.replace("[{", "[" + notifier("first", "TARGET") + ", {"));
+    assertThat(refusal()).hasMessageContaining("(sync)");
     assertThat(rig.source.rows("SELECT id FROM pgreflex.reactions")).containsExactly("sync");
+  }
+
+  @Test
+  void aStoredSourceIsNotLeftBehindWithTheFirstSource() {
+    rig.start(Rig.SHOP);
+    admin().create(List.of(source("again", "tables: [items], connection: shop")));
+    rig.awaitReady().stop();
+    Eventually.holds(
+        () ->
+            assertThatThrownBy(
+                    () -> Teardown.run(rig.blueprint().requireStored(), "shop", Consent.GIVEN))
+                .hasMessageContaining("(again)"));
+
+    rig.launch(Rig.SHOP.replace("[{", "[" + notifier("first", "TARGET") + ", {"));
+    assertThat(refusal()).hasMessageContainingAll("(again)", "looked for in another");
+  }
+
+  @Test
+  void configsThatShareADatabaseKeepTheirDefinitionsApart() {
+    rig.start(STATE + Rig.SHOP);
+    Definition again = source("again", "tables: [items], connection: shop");
+    admin().create(List.of(again));
+    Blueprint first = rig.awaitReady().blueprint();
+
+    try (Logged log = new Logged()) {
+      rig.start(STATE + "sources: [" + notifier("other", "SOURCE") + "]");
+      assertThat(log.text()).contains("(again) do not run here", "`id: shop`");
+    }
+    assertThat(admin().entries()).extracting(Entry::id).containsExactly("other");
+    assertThat(admin().doctor()).anyMatch(found -> found.problem().contains("(again)"));
+    Definition clash = define(Category.REACTION, "{id: again, kind: log, sources: [other]}");
+    assertThatThrownBy(() -> admin().create(List.of(clash))).hasMessageContaining("config shop");
+    admin().create(List.of(new Definition(Category.REACTION, "own", clash.keys())));
+    assertThat(first.requireStored().additions()).extracting(Addition::id).containsExactly("again");
+  }
+
+  @Test
+  void aFileThatGainsItsFirstSourceIsAskedWhoseTheDefinitionsAre() {
+    rig.start(KEY + STATE);
+    admin().create(List.of(report()));
+
+    rig.launch(KEY + STATE + Rig.SHOP);
+    assertThat(refusal()).hasMessageContaining("`id: default`");
+    rig.start("id: default\n" + KEY + STATE + Rig.SHOP);
+    assertThat(admin().entries()).extracting(Entry::id).contains("report");
+  }
+
+  @Test
+  void aCopyThatKeepsFailingIsReportedOnce() {
+    try (Logged log = new Logged()) {
+      rig.launch(
+          Rig.SHOP
+              + "reactions: [{kind: postgres-table, id: copy, sources: [shop], dsn: '${SOURCE}'}]");
+      Eventually.holds(
+          () ->
+              assertThat(
+                      admin()
+                          .monitor()
+                          .reading("reaction", "copy")
+                          .orElseThrow()
+                          .traffic()
+                          .retries())
+                  .isGreaterThan(1));
+      assertThat(log.text()).containsOnlyOnce("copy is down");
+    }
+  }
+
+  @Test
+  void theStatusOfWorkersWithoutStateSaysWhyThereIsNone() {
+    Path file =
+        HostProcess.folderWith(
+                "sources: [{kind: kafka, id: in, bootstrapServers: 'localhost:9092', topics: [a]}]")
+            .resolve("pgreflex.yaml");
+    Blueprint workers = Blueprint.load(file, Map.of(), name -> name);
+    assertThatThrownBy(() -> Status.of(workers)).hasMessageContaining("Give it state");
   }
 
   @Test
@@ -167,6 +243,15 @@ class StoredDefinitionsTest {
         .isEmpty();
     assertThat(rig.source.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'pgreflex'"))
         .isEmpty();
+  }
+
+  private Fault refusal() {
+    Eventually.holds(() -> assertThat(rig.host().failure()).isDone());
+    return rig.host().failure().join();
+  }
+
+  private static String notifier(String id, String database) {
+    return "{kind: postgres-notify, id: %s, dsn: '${%s}', channels: [a]}".formatted(id, database);
   }
 
   private Admin admin() {

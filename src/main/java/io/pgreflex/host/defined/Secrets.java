@@ -28,13 +28,15 @@ public final class Secrets {
           "(Bearer |Basic )?(" + VARIABLE + "|\\{\\{[\\w. ]+}}|\\$\\{(body|headers)[\\w.]*})");
   private static final Set<String> ADDRESSES =
       Set.of("dsn", "url", "baseUrl", "allowedUrls", "uri", "to", "trigger", "state");
+  // For Valkey, a lone word before the @ is the password.
   private static final Pattern USER_INFO =
-      Pattern.compile("(?s)(://[^:/@]*:)(?!" + VARIABLE + "@).+(?=@)");
+      Pattern.compile(
+          "(?s)(://[^:/@]*:|(?:redis|valkey)s?://(?=[^:/@]*@))(?!" + VARIABLE + "@).+(?=@)");
   private static final Pattern PARAMETER =
       Pattern.compile(
-          "(?i)([?&](?:[\\w.-]*(?:password|token|secret|key|sig|signature|auth)|code|dsn)=)(?!"
+          "(?i)([?&](?:[\\w.-]*(?:password|token|secret|key|sig|signature|auth)|code|dsn|\\w*%[\\w%]*)=)(?!"
               + VARIABLE
-              + "(?:&|$))[^&]+");
+              + "(?:&|$))[^&]+(?:&[^&=]++(?!=))*+");
   // Chat services put the secret of a webhook in its path.
   private static final Pattern LONG_SEGMENT =
       Pattern.compile("(?<=/)(?=[\\w-]*\\d)[\\w-]{20,}(?=[/?@]|$)");

@@ -88,10 +88,11 @@ public final class TriggerPages {
 
   private Response.ResponseBuilder create(TriggerForm form) {
     Optional<String> feed = form.feed();
+    List<Definition> trigger;
     if (feed.isPresent()) {
       boolean query =
           Board.of(admin).all(Category.QUERY).stream().map(Node::id).anyMatch(feed.get()::equals);
-      admin.create(List.of(form.reaction(query ? Category.QUERY : Category.SOURCE, feed.get())));
+      trigger = List.of(form.reaction(query ? Category.QUERY : Category.SOURCE, feed.get()));
     } else {
       Definition source = form.source();
       Definition reaction = form.reaction(Category.SOURCE, source.id());
@@ -99,8 +100,13 @@ public final class TriggerPages {
       if (!preview.isSound()) {
         return review(form, preview).status(409);
       }
-      admin.create(List.of(source, reaction));
+      trigger = List.of(source, reaction);
     }
+    var target = new Preview(admin.examine(form.id(), trigger), "");
+    if (!target.isSound()) {
+      return review(form, target).status(409);
+    }
+    admin.create(trigger);
     return Screen.goTo(
         "/console/reactions/" + form.id(),
         "The trigger is created. Change a row, and it appears here.");

@@ -145,6 +145,18 @@ class ConsoleIT {
   }
 
   @Test
+  void aTriggerWhoseTargetIsWrongIsNotCreated() {
+    browser.open("/console/new");
+    browser.click("[name=tables][value='public.orders']");
+    browser.click("[name=kind][value=postgres-table]");
+    browser.type("[name=id]", "copy");
+    browser.press("Create trigger");
+    browser.awaitText("#review", "the very tables");
+    assertThat(database.rows("SELECT id FROM pgreflex.definitions WHERE id LIKE 'copy%'"))
+        .isEmpty();
+  }
+
+  @Test
   void deadLettersShowOnTheOverviewAndAreDiscardedOnlyWithConsentOrReplayed() {
     browser.open("/console");
     database.sql("INSERT INTO orders VALUES (1, '" + VALUE + "', 5), (2, '<no>', 5)");
