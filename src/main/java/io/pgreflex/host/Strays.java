@@ -14,12 +14,15 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jboss.logging.Logger;
 
 /**
  * Finds the stored definitions that an edit of the file has put out of its sight. That must not
  * pass for deleting them: a reaction would lose its backlog, and a source's slot would fill a disk.
  */
 final class Strays {
+  private static final Logger LOG = Logger.getLogger(Strays.class);
+
   private final Blueprint file;
   private final Shelf shelf;
 
@@ -45,6 +48,9 @@ final class Strays {
     }
     if (file.basis().id() == null && plan.shared() == null) {
       requireNoNamelessOnes(plan, store);
+    }
+    if (file.state() == null) {
+      warnIfKeeperLeft(store);
     }
   }
 
@@ -82,6 +88,20 @@ final class Strays {
           "If that is this config, put `id: %s` at its top. If not, give it any other id."
               .formatted(Blueprint.NAMELESS));
     }
+  }
+
+  /** Nothing leads to its database any more, so what is stored there cannot be looked up. */
+  private void warnIfKeeperLeft(Store store) {
+    file.sources().stream()
+        .filter(source -> source.database() != null)
+        .findFirst()
+        .flatMap(keeper -> store.source().replaceKeeper(keeper.id()))
+        .filter(last -> !file.names().contains(last) && !store.source().neighbours().contains(last))
+        .ifPresent(
+            last ->
+                LOG.warnf(
+                    "The first source, %s, has left the file. Any definitions made through the API were kept in its database, and have stopped, while their slots keep WAL. If there were some, list it first again and move them to the file with `pgreflex export`.",
+                    last));
   }
 
   private Fault refusal(List<Shelf.Label> strays) {

@@ -5,6 +5,7 @@ import io.pgreflex.event.Position;
 import io.pgreflex.postgres.Result;
 import io.pgreflex.postgres.Session;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -86,6 +87,18 @@ public final class SavedSource {
   /** The ids of all the sources that keep their state in this database. */
   public List<String> neighbours() {
     return link.query("SELECT id FROM pgreflex.sources").stream().map(row -> row.text(0)).toList();
+  }
+
+  /** Notes whose database keeps the config's definitions. Returns the last one, if that differs. */
+  public Optional<String> replaceKeeper(String keeper) {
+    String sql =
+        """
+        WITH was AS (SELECT keeper FROM pgreflex.sources WHERE id = $1)
+        INSERT INTO pgreflex.sources AS s (id, epoch, keeper) VALUES ($1, 0, $2)
+        ON CONFLICT (id) DO UPDATE SET keeper = $2 WHERE s.keeper IS DISTINCT FROM $2
+        RETURNING (SELECT keeper FROM was)
+        """;
+    return link.query(sql, id, keeper).stream().findAny().map(row -> row.textOrNull(0));
   }
 
   public void setResync(boolean asked) {

@@ -8,7 +8,9 @@ CREATE TABLE pgreflex.sources (
   position pgreflex.position,
   memo text,
   last_feed_number bigint NOT NULL DEFAULT 0,
-  resync boolean NOT NULL DEFAULT false
+  resync boolean NOT NULL DEFAULT false,
+  -- The source whose database kept the config's definitions when this one last ran.
+  keeper text
 );
 
 CREATE TABLE pgreflex.queries (

@@ -172,6 +172,15 @@ class StoredDefinitionsTest {
   }
 
   @Test
+  void removingTheFirstSourceWarnsOfWhatItsDatabaseMayHold() {
+    rig.start(Rig.SHOP.replace("[{", "[" + notifier("first", "TARGET") + ", {"));
+    try (Logged log = new Logged()) {
+      rig.start(Rig.SHOP).start(Rig.SHOP);
+      assertThat(log.text()).containsOnlyOnce("The first source, first, has left");
+    }
+  }
+
+  @Test
   void configsThatShareADatabaseKeepTheirDefinitionsApart() {
     rig.start(STATE + Rig.SHOP);
     Definition again = source("again", "tables: [items], connection: shop");

@@ -19,8 +19,8 @@ record Figure(String label, String value, String note, Tone tone) {
     Node slowest = Collections.max(board.nodes(), Comparator.comparingDouble(Node::lag));
     long backlog = board.nodes().stream().mapToLong(Node::backlog).sum();
     List<Figure> figures = new ArrayList<>();
-    figures.add(new Figure("Captured", rate(sources), "from all sources"));
-    figures.add(new Figure("Delivered", rate(board.all(Category.REACTION)), "by all reactions"));
+    figures.add(rate("Captured", sources, "from all sources"));
+    figures.add(rate("Delivered", board.all(Category.REACTION), "by all reactions"));
     figures.add(
         lag("Worst lag", slowest, slowest.lag() >= 1 ? "at " + slowest.id() : "keeping up"));
     figures.add(
@@ -38,7 +38,7 @@ record Figure(String label, String value, String note, Tone tone) {
     Reading.Traffic traffic = reading.traffic();
     List<Figure> figures = new ArrayList<>();
     String total = Words.count(traffic.events(), "event") + " since start";
-    figures.add(new Figure("Throughput", Words.rate(node.rate()), total));
+    figures.add(rate("Throughput", List.of(node), total));
     if (reading.lagSeconds() != null) {
       figures.add(lag("Lag", node, "oldest change not done"));
     }
@@ -49,7 +49,7 @@ record Figure(String label, String value, String note, Tone tone) {
       figures.add(
           new Figure("Backlog", Words.count(backlog.events()), size, warn(backlog.events() > 0)));
     }
-    if (!node.is(Category.QUERY)) {
+    if (!node.is(Category.QUERY) && !reading.standby()) {
       figures.add(new Figure("Retries", Words.count(traffic.retries()), "since start"));
     }
     if (reading.deadLetters() != null) {
@@ -62,8 +62,11 @@ record Figure(String label, String value, String note, Tone tone) {
     return figures;
   }
 
-  private static String rate(List<Node> nodes) {
-    return Words.rate(nodes.stream().mapToDouble(Node::rate).sum());
+  /** A standby's zero would read as a stall. */
+  private static Figure rate(String label, List<Node> nodes, String note) {
+    return !nodes.isEmpty() && nodes.stream().allMatch(node -> node.reading().standby())
+        ? new Figure(label, "–", "on the active host")
+        : new Figure(label, Words.rate(nodes.stream().mapToDouble(Node::rate).sum()), note);
   }
 
   private static Figure lag(String label, Node node, String note) {

@@ -51,7 +51,7 @@ record Node(Entry entry, Reading reading) {
 
   /** Its rate, and the one other figure that matters most. */
   public String pulse() {
-    String rate = Words.rate(rate());
+    String rate = reading.standby() ? "–" : Words.rate(rate());
     if (lag() >= 1) {
       return rate + " · " + Words.seconds(lag()) + " behind";
     }

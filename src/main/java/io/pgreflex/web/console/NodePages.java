@@ -140,8 +140,10 @@ public final class NodePages {
   private List<Chart> charts(Node node, Span span) {
     List<Point> points = admin.monitor().history(node.kind(), node.id(), span);
     List<Chart> charts = new ArrayList<>();
-    charts.add(Chart.of("Throughput", points, Point::perSecond, Words::rate));
-    charts.add(Chart.of("Latency", points, Point::latencySeconds, Words::seconds));
+    if (!node.reading().standby()) {
+      charts.add(Chart.of("Throughput", points, Point::perSecond, Words::rate));
+      charts.add(Chart.of("Latency", points, Point::latencySeconds, Words::seconds));
+    }
     if (!node.is(Category.QUERY)) {
       charts.add(Chart.of("Lag", points, Point::lagSeconds, Words::seconds));
     }

@@ -51,6 +51,14 @@ class OverviewTest {
   }
 
   @Test
+  void aStandbyShowsNoRateOfZero() {
+    Node node = node(Category.SOURCE, "shop", "running", null, true);
+
+    assertThat(node.pulse()).isEqualTo("–");
+    assertThat(Figure.of(new Board(List.of(node))).get(0).value()).isEqualTo("–");
+  }
+
+  @Test
   void anEdgeThatSkipsTheQueriesDoesNotRunBehindOne() {
     Board board =
         new Board(
@@ -78,6 +86,16 @@ class OverviewTest {
 
   private static Node node(
       Category category, String id, String state, Reading.Trouble trouble, String... follows) {
+    return node(category, id, state, trouble, false, follows);
+  }
+
+  private static Node node(
+      Category category,
+      String id,
+      String state,
+      Reading.Trouble trouble,
+      boolean standby,
+      String... follows) {
     Health health =
         trouble != null ? Health.FAILING : state.equals("running") ? Health.GOOD : Health.IDLE;
     String detail = trouble == null ? "" : trouble.problem() + " " + trouble.remedy();
@@ -97,7 +115,7 @@ class OverviewTest {
             null,
             null,
             null,
-            false,
+            standby,
             null));
   }
 }
