@@ -7,7 +7,7 @@ import java.util.concurrent.Callable;
 
 /** A contender at work. */
 interface Running extends AutoCloseable {
-  Duration PATIENCE = Duration.ofMinutes(10);
+  Duration PATIENCE = Duration.ofMinutes(4);
   // Seldom, to leave the cores to the contender. No figure depends on when a poll happens.
   Duration POLL = Duration.ofMillis(200);
 
