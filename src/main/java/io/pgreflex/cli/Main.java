@@ -7,6 +7,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.host.DevMode;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.io.PrintWriter;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -19,39 +20,49 @@ import picocli.CommandLine.ScopeType;
     description = "Runs your reactions to what changes in PostgreSQL.",
     mixinStandardHelpOptions = true,
     versionProvider = Version.class,
-    scope = ScopeType.INHERIT,
-    subcommands = {
-      RunCommand.class,
-      ValidateCommand.class,
-      DoctorCommand.class,
-      InitCommand.class,
-      DevCommand.class,
-      GenerateCommand.class,
-      StatusCommand.class,
-      DeadLettersCommand.class,
-      PauseCommand.class,
-      PauseCommand.Resume.class,
-      ResyncCommand.class,
-      SlotCommand.class,
-      PublicationCommand.class,
-      ReplayCommand.class,
-      CopyCommand.class,
-      ExportCommand.class,
-      TeardownCommand.class,
-    })
+    scope = ScopeType.INHERIT)
 public final class Main {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          RunCommand.class,
+          ValidateCommand.class,
+          DoctorCommand.class,
+          InitCommand.class,
+          DevCommand.class,
+          GenerateCommand.class,
+          StatusCommand.class,
+          DeadLettersCommand.class,
+          PauseCommand.class,
+          PauseCommand.Resume.class,
+          ResyncCommand.class,
+          SlotCommand.class,
+          PublicationCommand.class,
+          ReplayCommand.class,
+          CopyCommand.class,
+          ExportCommand.class,
+          TeardownCommand.class);
+
   Main() {}
 
   public static void main(String... arguments) {
     Warnings.toStandardError();
-    int code = commandLine().execute(arguments);
+    int code = commandLine(arguments).execute(arguments);
     if (!DevMode.isActive()) {
       System.exit(code);
     }
   }
 
-  static CommandLine commandLine() {
+  /** Describing a command to picocli is slow, so a call that names one gets only that. */
+  static CommandLine commandLine(String... arguments) {
     CommandLine commands = new CommandLine(new Main());
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(
+                type ->
+                    arguments.length > 0
+                        && type.getAnnotation(Command.class).name().equals(arguments[0]))
+            .toList();
+    (named.isEmpty() ? COMMANDS : named).forEach(commands::addSubcommand);
     commands
         .getCommandSpec()
         .usageMessage()
