@@ -75,6 +75,13 @@ public final class Faults {
           "Name the server's certificate authority in sslRootCert or PGSSLROOTCERT, and use a host"
               + " name that its certificate has.");
     }
+    // The SCRAM client refuses before the server can.
+    if (reason.contains("'password' must not be empty")) {
+      return new Fault(
+          Fault.Kind.SETUP,
+          place + ": the server asks for a password.",
+          "Give it in the dsn, in password, or in PGPASSWORD.");
+    }
     if (reason.contains("does not handle SSL")) {
       return new Fault(
           Fault.Kind.SETUP,
