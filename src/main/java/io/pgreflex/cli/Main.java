@@ -53,7 +53,7 @@ public final class Main {
   }
 
   /** Describing a command to picocli is slow, so a call that names one gets only that. */
-  static CommandLine commandLine(String... arguments) {
+  public static CommandLine commandLine(String... arguments) {
     CommandLine commands = new CommandLine(new Main());
     List<Class<?>> named =
         COMMANDS.stream()

@@ -288,7 +288,7 @@ class DatabaseCommandsTest {
 
   private String run(int exitCode, String typed, String... arguments) {
     StringWriter output = new StringWriter();
-    CommandLine line = Main.commandLine();
+    CommandLine line = Main.commandLine(arguments);
     line.setOut(new PrintWriter(output)).setErr(new PrintWriter(output));
     InputStream keyboard = System.in;
     System.setIn(new ByteArrayInputStream(typed.getBytes(UTF_8)));

@@ -79,6 +79,7 @@ class SessionTest {
       assertRefused(secure(dsn, null), "certificate is not accepted");
       assertRefused(secure(dsn.replace("localhost", "127.0.0.1"), root), "is not accepted");
       assertRefused(secure(dsn.replace("w/rd", "wrong"), root), "password authentication failed");
+      assertRefused(secure(dsn.replace(":p@ss:w/rd+%", ""), root), "asks for a password");
     }
   }
 

@@ -33,7 +33,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import picocli.CommandLine;
 
 /** Holds k8s/ to the models of Kubernetes and Knative, and its configs to our own rules. */
 class ManifestsTest {
@@ -110,7 +109,7 @@ class ManifestsTest {
       assertThat(container.getSecurityContext().getReadOnlyRootFilesystem()).isTrue();
       assertThat(pod.findPath("runAsNonRoot").asBoolean()).isTrue();
       assertThat(container.getResources().getLimits()).containsKey("memory");
-      new CommandLine(Main.class).parseArgs(container.getArgs().toArray(String[]::new));
+      Main.commandLine().parseArgs(container.getArgs().toArray(String[]::new));
     }
   }
 

@@ -6,10 +6,13 @@ import io.pgreflex.event.Batch;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.pipeline.Capture;
+import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
+import io.pgreflex.source.postgres.TableSettings;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Opens and reads the source {@code postgres} without a pipeline. */
 public final class Captures {
@@ -20,9 +23,7 @@ public final class Captures {
 
   /** A first start on the named tables. */
   public static Capture open(Database database, String... tables) {
-    return PostgresSourceSettings.ofTables(database.settings(), tables)
-        .create(SOURCE)
-        .open(null, false);
+    return ofTables(database.settings(), tables).create(SOURCE).open(null, false);
   }
 
   /**
@@ -51,5 +52,12 @@ public final class Captures {
 
   private static boolean isClock(Event event) {
     return event.relation().equals(Relation.CLOCK);
+  }
+
+  /** Tracks all changes of the named tables. */
+  public static PostgresSourceSettings ofTables(ConnectionSettings connection, String... tables) {
+    List<TableSettings> named = Stream.of(tables).map(TableSettings::of).toList();
+    return new PostgresSourceSettings(
+        connection, named, List.of(), null, List.of(), null, null, List.of());
   }
 }

@@ -10,7 +10,6 @@ import io.pgreflex.postgres.ConnectionSettings;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,13 +52,6 @@ public record PostgresSourceSettings(
     if (publicationName != null) {
       Names.checkPublication(publicationName);
     }
-  }
-
-  /** Tracks all changes of the named tables. */
-  public static PostgresSourceSettings ofTables(ConnectionSettings connection, String... tables) {
-    List<TableSettings> named = Stream.of(tables).map(TableSettings::of).toList();
-    return new PostgresSourceSettings(
-        connection, named, List.of(), null, List.of(), null, null, List.of());
   }
 
   /** The slot that the source with this id reads. */

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.host.generate.Survey.Attribute;
 import io.pgreflex.host.generate.Survey.Offered;
-import io.pgreflex.source.postgres.PostgresSourceSettings;
+import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Postgres;
 import org.junit.jupiter.api.Test;
@@ -38,8 +38,7 @@ class SurveyTest {
           .containsExactly(
               new Attribute("note", "text", false), new Attribute("id", "integer", true));
       String[] names = survey.tables().stream().map(Offered::name).toArray(String[]::new);
-      assertThat(Table.allOf("all", PostgresSourceSettings.ofTables(database.settings(), names)))
-          .hasSize(3);
+      assertThat(Table.allOf("all", Captures.ofTables(database.settings(), names))).hasSize(3);
     }
   }
 }

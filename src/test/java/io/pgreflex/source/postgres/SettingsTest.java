@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Slot;
+import io.pgreflex.testkit.Captures;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -23,7 +24,7 @@ class SettingsTest {
     assertRefused(() -> tracking(List.of(some), List.of(), true), "allTables");
     assertRefused(() -> tracking(List.of(), List.of("pgreflex"), false), "schemas");
     assertRefused(() -> tracking(List.of(), List.of(), false));
-    assertRefused(() -> PostgresSourceSettings.ofTables(SHOP, "t", "public.\"t\""), "tables", "1");
+    assertRefused(() -> Captures.ofTables(SHOP, "t", "public.\"t\""), "tables", "1");
     assertRefused(() -> TableSettings.of("pgreflex.sources"), "name");
     assertRefused(() -> TableSettings.of("a.b.c"), "name");
     assertRefused(() -> Names.checkSlot("My-Slot"), "slotName");
@@ -35,7 +36,7 @@ class SettingsTest {
     String tooLong = "x".repeat(70);
     List<String> slots =
         Stream.of("orders", "Orders", "a-b", "a_b", "a.b", tooLong + 1, tooLong + 2)
-            .map(id -> Names.of(PostgresSourceSettings.ofTables(SHOP, "t"), id).slot())
+            .map(id -> Names.of(Captures.ofTables(SHOP, "t"), id).slot())
             .toList();
     assertThat(slots)
         .startsWith("pgreflex_shop_orders")
