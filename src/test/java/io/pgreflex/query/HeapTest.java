@@ -5,9 +5,13 @@ import static io.pgreflex.query.Shop.ORDERS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
 /** The default memory limit, in a process of its own that has a small heap. */
@@ -20,6 +24,15 @@ class HeapTest {
           "RETURN o.id, o.status ORDER BY o.total LIMIT 1",
           "WHERE drasi.trueFor(o.total > 0, duration('PT1H')) RETURN o.id",
           "RETURN 1 / (o.id - o.id)");
+
+  private static final Output DISCARD =
+      new Output() {
+        @Override
+        public void change(Operation operation, UUID identity, Tuple before, Tuple after) {}
+
+        @Override
+        public void failure(UUID identity, String reason, Event cause) {}
+      };
 
   @Test
   void everyKindOfStateStopsItsQueryBeforeTheHeapIsFull() throws Exception {
@@ -59,7 +72,7 @@ class HeapTest {
     for (int id = 1; id < 1 << 24; id++) {
       shop.insert(CUSTOMERS, id + "|Ada|NULL").insert(ORDERS, id + "|" + id + "|" + id + ".50|new");
       if (Integer.bitCount(id) == 1) {
-        shop.query().commit(new Commit("shop", 0, 0, 1), QueryBenchmark.DISCARD);
+        shop.query().commit(new Commit("shop", 0, 0, 1), DISCARD);
       }
     }
   }

@@ -26,8 +26,11 @@ public final class Benchmark implements Callable<Integer> {
       showDefaultValue = Visibility.NEVER)
   private Set<Scenario> scenarios = EnumSet.complementOf(EnumSet.of(Scenario.SOAK));
 
-  @Option(names = "--rows", description = "The rows of a drain, in whole thousands.")
+  @Option(names = "--rows", description = "The rows of a drain, a multiple of 100,000.")
   private long rows = 1_000_000;
+
+  @Option(names = "--tenth", description = "Also run each with a tenth of the rows.")
+  private boolean tenth;
 
   @Option(names = "--runs", description = "How often to run each. The medians are printed.")
   private int runs = 3;
@@ -45,9 +48,9 @@ public final class Benchmark implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    if (rows < 1000 || rows % 1000 != 0 || runs < 1) {
+    if (rows < 1 || rows % 100_000 != 0 || runs < 1) {
       throw new ParameterException(
-          new CommandLine(this), "--rows must be a multiple of 1000, and --runs at least 1.");
+          new CommandLine(this), "--rows must be a multiple of 100000, and --runs at least 1.");
     }
     Runtime.getRuntime().addShutdownHook(new Thread(Child::endAll));
     Report report = new Report();
@@ -58,7 +61,11 @@ public final class Benchmark implements Callable<Integer> {
         try {
           for (int run = 1; run <= runs; run++) {
             System.err.printf("%s, run %d of %d%n", scenario, run, runs);
-            report.add(scenario.run(new Track(source, target, target.port(), scenario, run), rows));
+            Track track = new Track(source, target, target.port(), scenario, run);
+            if (tenth && scenario.hasSize()) {
+              report.add(scenario.run(track, rows / 10), true);
+            }
+            report.add(scenario.run(track, rows), false);
           }
         } catch (IllegalStateException | IOException e) {
           System.err.println(scenario + " failed: " + e.getMessage());

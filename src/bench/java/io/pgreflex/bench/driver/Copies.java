@@ -62,8 +62,8 @@ final class Copies {
       double seconds = seconds(load(stage, file, "-Xmx128m"));
       Files.delete(file);
       requireRows(stage, total);
-      String name = "COPY of %,.0f MB in a heap of 128 MB".formatted(megabytes);
-      return List.of(Figure.alone(name, "MB/s", megabytes / seconds));
+      return List.of(
+          Figure.alone("COPY of a huge file in a heap of 128 MB", "MB/s", megabytes / seconds));
     }
   }
 

@@ -14,7 +14,7 @@ record Figure(String name, String unit, double ours, String peer, double theirs,
 
     String verdict(double ratio) {
       boolean met = isFloor ? ratio >= bound : ratio <= bound;
-      return (isFloor ? ">= " : "<= ") + bound + (met ? ", met" : ", MISSED");
+      return (isFloor ? "at least " : "at most ") + bound + (met ? "" : ", **missed**");
     }
   }
 

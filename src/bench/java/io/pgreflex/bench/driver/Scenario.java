@@ -75,7 +75,7 @@ enum Scenario {
       case LATENCY ->
           latency(
               track.live(
-                  Orders.paced(Math.min(rows, LATENCY_ROWS)),
+                  Orders.paced(Math.min(rows / 30, LATENCY_ROWS)),
                   Pgreflex.withHandlers("latency"),
                   new Debezium("latency", Finish::tally)));
       case SCRIPT ->
@@ -139,6 +139,10 @@ enum Scenario {
     };
   }
 
+  boolean hasSize() {
+    return this != START && this != IDLE && this != SOAK && this != CONSOLE;
+  }
+
   private static List<Figure> rate(String name, Race race, double goal) {
     return List.of(race.rate(name, atLeast(goal)));
   }
@@ -165,12 +169,12 @@ enum Scenario {
     Track.Loaded large = track.withState(10 * rows, updates, Pgreflex.withHandlers("join"));
     Race race = new Race(large.outcome(), "a tenth of the state", small.outcome());
     double more = 9.0 * rows;
-    String restart = "Restart with %,d rows of state".formatted(10 * rows);
+
     return List.of(
         race.compare("Cost of a change to the join", "us", o -> 1e6 / o.rate(), atMost(1.5)),
         Figure.alone("Heap for each stored row", "B", (large.heap() - small.heap()) / more),
         Figure.alone("Saved for each stored row", "B", (large.saved() - small.saved()) / more),
-        Figure.alone(restart, "s", large.outcome().startSeconds()));
+        Figure.alone("Restart with that state", "s", large.outcome().startSeconds()));
   }
 
   /** As it is typed on the command line. */
