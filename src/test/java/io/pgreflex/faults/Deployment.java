@@ -11,7 +11,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 
@@ -100,7 +99,7 @@ final class Deployment implements AutoCloseable {
         () -> {
           running.removeIf(host -> ProcessHandle.of(host.pid()).isEmpty());
           while (running.size() < 2) {
-            running.add(HostProcess.run(config, Map.of(), "-XX:TieredStopAtLevel=1"));
+            running.add(HostProcess.run(config));
             all.add(running.get(running.size() - 1));
           }
           // Each may have won one of the sources, and faults should meet them in turn.

@@ -24,6 +24,8 @@ public final class HostProcess implements AutoCloseable {
   public static final String LAUNCHER = Path.of("pgreflex").toAbsolutePath().toString();
 
   private static final Duration PATIENCE = Duration.ofMinutes(2);
+  // These processes end before the optimising compiler has repaid its time.
+  private static final String SHORT_LIVED = "-XX:TieredStopAtLevel=1";
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -39,6 +41,9 @@ public final class HostProcess implements AutoCloseable {
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
     builder.environment().put("PORT", String.valueOf(port));
     builder.environment().putAll(environment);
+    for (String options : List.of("PGREFLEX_JAVA_OPTS", "MAVEN_OPTS")) {
+      builder.environment().merge(options, SHORT_LIVED, (given, ours) -> ours + " " + given);
+    }
     process = Unchecked.get(builder.redirectErrorStream(true).redirectOutput(log.toFile())::start);
   }
 
