@@ -3,6 +3,7 @@ package io.pgreflex.host;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Crew;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import jakarta.enterprise.inject.Produces;
@@ -85,8 +86,9 @@ public final class Lifecycle implements QuarkusApplication {
                 config.getValue("quarkus.http.host", String.class),
                 config.getValue("quarkus.http.port", String.class));
     LOG.infof("Starting. Readiness is at %s/q/health/ready", address);
-    try {
+    try (Crew crew = new Crew("heap")) {
       current.service.start();
+      crew.every(Sweeper.PERIOD, "sweeper", Sweeper::sweep);
       token.announce(address);
       Quarkus.waitForExit();
       current.end.complete(current.service.stop());

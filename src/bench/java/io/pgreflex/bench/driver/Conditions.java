@@ -3,6 +3,7 @@ package io.pgreflex.bench.driver;
 import static io.pgreflex.bench.driver.Figure.Goal.atLeast;
 import static java.util.stream.Collectors.joining;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import java.util.stream.IntStream;
 /** The usual rows under unusual conditions. */
 final class Conditions {
   private static final int REACTIONS = 50;
+  private static final String SOURCE = "/api/v1/sources/shop";
   private static final Duration REFRESH = Duration.ofSeconds(2);
 
   private Conditions() {}
@@ -51,23 +53,42 @@ final class Conditions {
     }
   }
 
-  /** Fetches pages as an open console does, from the moment that the host listens. */
+  /**
+   * The source is paused until the host is up, so that the page is open before the drain begins.
+   */
   static List<Figure> watched(Track track, Load load) throws Exception {
-    Finish watching =
+    Finish closed =
         (running, stage, written) -> {
           Pgreflex.awaitReady(running, stage);
-          do {
-            if (Pgreflex.status(stage, "/console/sources/shop") != 200) {
-              throw new IllegalStateException("The console did not answer.");
-            }
-            Thread.sleep(REFRESH.toMillis());
-          } while (!running.output().contains("tally "));
+          Thread.sleep(2 * REFRESH.toMillis());
+          call(stage, "POST", SOURCE + "/resume");
           return Finish.tally(running, stage, written);
         };
-    Pgreflex host = Pgreflex.withHandlers("count");
-    Race race =
-        new Race(track.alone(load, host.until(watching)), "closed", track.alone(load, host));
-    return List.of(race.rate("Drain with the console open", atLeast(0.95)));
+    Finish open =
+        (running, stage, written) -> {
+          Pgreflex.awaitReady(running, stage);
+          for (int refresh = 0; !running.output().contains("tally "); refresh++) {
+            call(stage, "GET", "/console/sources/shop");
+            if (refresh == 2) {
+              call(stage, "POST", SOURCE + "/resume");
+            }
+            Thread.sleep(REFRESH.toMillis());
+          }
+          return Finish.tally(running, stage, written);
+        };
+    Pgreflex host =
+        Pgreflex.withHandlers("count")
+            .warmedBy((first, stage) -> call(stage, "POST", SOURCE + "/pause"));
+    Race race = track.inTurn(host.until(open), host.until(closed), each -> track.alone(load, each));
+    Race named = new Race(race.ours(), "closed", race.theirs());
+    return List.of(named.rate("Drain with the console open", atLeast(0.95)));
+  }
+
+  private static void call(Stage stage, String method, String path) throws IOException {
+    int status = Pgreflex.status(stage, method, path);
+    if (status / 100 != 2) {
+      throw new IllegalStateException(method + " " + path + " answered " + status + ".");
+    }
   }
 
   /** The peer has one consumer, and so does a fiftieth of the deliveries. */

@@ -93,14 +93,15 @@ record Pgreflex(Path config, Path project, Map<String, Object> extra, WarmUp war
   }
 
   static void awaitReady(Running host, Stage stage) throws Exception {
-    host.await("/q/health/ready", () -> status(stage, "/q/health/ready") == 200);
+    host.await("/q/health/ready", () -> status(stage, "GET", "/q/health/ready") == 200);
   }
 
-  /** Fetches a page, and returns its status, or 0 if nothing listens. */
-  static int status(Stage stage, String path) throws IOException {
+  /** Makes a request with no body, and returns its status, or 0 if nothing listens. */
+  static int status(Stage stage, String method, String path) throws IOException {
     var request =
         (HttpURLConnection)
             URI.create("http://127.0.0.1:" + stage.port() + path).toURL().openConnection();
+    request.setRequestMethod(method);
     request.setInstanceFollowRedirects(false);
     request.setRequestProperty("Authorization", "Bearer only-for-the-benchmark");
     try {

@@ -18,7 +18,7 @@ record Track(Server source, Server target, int targetPort, Scenario scenario, in
    */
   record Loaded(Outcome outcome, long heap, long saved) {}
 
-  private interface Turn {
+  interface Turn {
     Outcome take(Contender contender) throws Exception;
   }
 
@@ -108,7 +108,7 @@ record Track(Server source, Server target, int targetPort, Scenario scenario, in
   }
 
   /** They take turns in going first, since the second may find more in the page cache. */
-  private Race inTurn(Contender ours, Contender peer, Turn turn) throws Exception {
+  Race inTurn(Contender ours, Contender peer, Turn turn) throws Exception {
     if (run % 2 == 1) {
       return new Race(turn.take(ours), peer.name(), turn.take(peer));
     }

@@ -89,16 +89,15 @@ record Polled(
 
   /** Gives the watermark, the ordinal and the JSON of the first rows in [from, until). */
   String page(Position from, Position until) {
+    // Without this bound, a planner that lacks statistics sorts all the rest for each page.
+    String end =
+        "least(%s, (SELECT %s FROM %s WHERE %s ORDER BY 1 OFFSET %s LIMIT 1))"
+            .formatted(
+                watermark.value(until.lsn()), watermark.sql(), sql(), isFrom(from), PAGE_ROWS);
     String rows =
         "SELECT * FROM %s WHERE %s AND %s <= %s AND NOT (%s) ORDER BY %3$s, %s LIMIT %d"
             .formatted(
-                sql(),
-                isFrom(from),
-                watermark.sql(),
-                watermark.value(until.lsn()),
-                isFrom(until),
-                ordinal(),
-                PAGE_ROWS);
+                sql(), isFrom(from), watermark.sql(), end, isFrom(until), ordinal(), PAGE_ROWS);
     return """
         SELECT number, ordinal, body
         FROM (SELECT *, sum(octet_length(body)) OVER (ORDER BY number, ordinal) AS bytes
