@@ -26,22 +26,32 @@ public final class Fault extends RuntimeException {
     STALE
   }
 
-  private final Kind kind;
+  private final FailureCode code;
   private final String problem;
   private final String remedy;
   private final String sqlState;
+
+  /** With the usual remedy of its code. */
+  public Fault(FailureCode code, String problem) {
+    this(code, problem, code.remedy());
+  }
 
   /**
    * @param problem a sentence that names the object and the cause
    * @param remedy a sentence that says what to do, or empty where waiting is all there is
    */
-  public Fault(Kind kind, String problem, String remedy) {
-    this(kind, problem, remedy, "");
+  public Fault(FailureCode code, String problem, String remedy) {
+    this(code, problem, remedy, "");
   }
 
-  public Fault(Kind kind, String problem, String remedy, String sqlState) {
+  /** With the general code of its kind. */
+  public Fault(Kind kind, String problem, String remedy) {
+    this(FailureCode.general(kind), problem, remedy);
+  }
+
+  public Fault(FailureCode code, String problem, String remedy, String sqlState) {
     super(remedy.isEmpty() ? problem : problem + " " + remedy);
-    this.kind = kind;
+    this.code = code;
     this.problem = problem;
     this.remedy = remedy;
     this.sqlState = sqlState;
@@ -59,11 +69,15 @@ public final class Fault extends RuntimeException {
 
   /** The same fault, with the place where it happened in front. */
   public Fault in(String place) {
-    return new Fault(kind, place + ": " + problem, remedy, sqlState);
+    return new Fault(code, place + ": " + problem, remedy, sqlState);
+  }
+
+  public FailureCode code() {
+    return code;
   }
 
   public Kind kind() {
-    return kind;
+    return code.kind();
   }
 
   public String problem() {

@@ -2,6 +2,7 @@ package io.pgreflex.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.vertx.pgclient.PgException;
 import java.nio.ByteBuffer;
@@ -9,37 +10,39 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The one table that takes PostgreSQL's errors to what the host does and what it advises. */
+/** Takes PostgreSQL's errors to our codes. */
 public final class Faults {
   /** Applies to the codes that start with {@code prefix}. The first match wins. */
-  private record Rule(String prefix, Fault.Kind kind, String remedy) {}
+  private record Rule(String prefix, FailureCode code) {}
 
   private static final List<Rule> RULES =
       List.of(
-          setup("28", "Check the user and the password, and the server's pg_hba.conf."),
-          setup("3D", "Check the database's name, or create it."),
-          setup("42501", "Grant the privilege to the role that pgreflex connects as."),
-          setup("42883", "Create it, or correct its name and arguments."),
-          setup("42P01", "Create it, or correct its name and schema."),
-          setup("42", ""),
-          setup("3F", "Create it, or correct its name."),
-          setup("0A", ""),
-          setup("2D", ""),
-          setup("55000", ""),
+          new Rule("28", FailureCode.LOGIN_REFUSED),
+          new Rule("3D", FailureCode.NO_DATABASE),
+          new Rule("42501", FailureCode.NO_PRIVILEGE),
+          new Rule("42883", FailureCode.NO_ROUTINE),
+          new Rule("42P01", FailureCode.NO_TABLE),
+          new Rule("42", FailureCode.BAD_SETUP),
+          new Rule("3F", FailureCode.NO_SCHEMA),
+          new Rule("0A", FailureCode.BAD_SETUP),
+          new Rule("2D", FailureCode.BAD_SETUP),
+          new Rule("55000", FailureCode.BAD_SETUP),
           // A statement that runs into its time-out is the event's own doing; waiting for a lock is
           // not, and has another code.
-          new Rule("57014", Fault.Kind.DATA, ""),
+          new Rule("57014", FailureCode.BAD_DATA),
           // The code of any error that names none. PostGIS refuses a bad geometry with it.
-          new Rule("XX000", Fault.Kind.DATA, ""),
-          outage("08"),
-          outage("25"),
-          outage("40"),
-          outage("53"),
-          outage("55"),
-          outage("57"),
-          outage("58"),
-          outage("XX"),
-          new Rule("", Fault.Kind.DATA, ""));
+          new Rule("XX000", FailureCode.BAD_DATA),
+          new Rule("55P03", FailureCode.LOCK_CONFLICT),
+          new Rule("40P01", FailureCode.LOCK_CONFLICT),
+          new Rule("08", FailureCode.UNAVAILABLE),
+          new Rule("25", FailureCode.UNAVAILABLE),
+          new Rule("40", FailureCode.UNAVAILABLE),
+          new Rule("53", FailureCode.UNAVAILABLE),
+          new Rule("55", FailureCode.UNAVAILABLE),
+          new Rule("57", FailureCode.UNAVAILABLE),
+          new Rule("58", FailureCode.UNAVAILABLE),
+          new Rule("XX", FailureCode.UNAVAILABLE),
+          new Rule("", FailureCode.BAD_DATA));
 
   private Faults() {}
 
@@ -88,24 +91,13 @@ public final class Faults {
           place + ": the server does not offer TLS.",
           "Set ssl = on in the server, or sslMode: disable here.");
     }
-    return new Fault(
-        Fault.Kind.OUTAGE,
-        place + ": " + reason + ".",
-        "Check the host and the port, and that the server is running.");
+    return new Fault(FailureCode.UNREACHABLE, place + ": " + reason + ".");
   }
 
   private static Fault of(String sqlState, String message) {
     Rule rule =
         RULES.stream().filter(r -> sqlState.startsWith(r.prefix())).findFirst().orElseThrow();
     return new Fault(
-        rule.kind(), message + " (SQLSTATE " + sqlState + ").", rule.remedy(), sqlState);
-  }
-
-  private static Rule setup(String prefix, String remedy) {
-    return new Rule(prefix, Fault.Kind.SETUP, remedy);
-  }
-
-  private static Rule outage(String prefix) {
-    return new Rule(prefix, Fault.Kind.OUTAGE, "");
+        rule.code(), message + " (SQLSTATE " + sqlState + ").", rule.code().remedy(), sqlState);
   }
 }

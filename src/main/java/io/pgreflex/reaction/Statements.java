@@ -3,6 +3,7 @@ package io.pgreflex.reaction;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Event;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.postgres.Flight;
@@ -45,7 +46,7 @@ public interface Statements {
       return cause;
     }
     return new Fault(
-        Fault.Kind.SETUP,
+        FailureCode.BAD_SETUP,
         "The procedure runs COMMIT or ROLLBACK itself, so it cannot be applied exactly once: "
             + cause.problem(),
         "Take that out of the procedure, or set atLeastOnce: true on the reaction and make the"

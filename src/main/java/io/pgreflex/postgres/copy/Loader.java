@@ -155,7 +155,7 @@ public final class Loader {
       throw e.fault.in(unit + scanner.place());
     } catch (Fault e) {
       String remedy = REMEDIES.getOrDefault(e.sqlState(), e.remedy());
-      throw new Fault(e.kind(), e.problem(), remedy, e.sqlState());
+      throw new Fault(e.code(), e.problem(), remedy, e.sqlState());
     }
   }
 

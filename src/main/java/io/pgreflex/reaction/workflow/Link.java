@@ -3,6 +3,7 @@ package io.pgreflex.reaction.workflow;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Flight;
 import io.pgreflex.postgres.Result;
@@ -44,7 +45,7 @@ final class Link {
   static Fault explain(Fault failure) {
     return List.of("25001", "2D000").contains(failure.sqlState())
         ? new Fault(
-            Fault.Kind.SETUP,
+            FailureCode.BAD_SETUP,
             failure.problem(),
             "Add &transacted=false to the step.",
             failure.sqlState())

@@ -1,6 +1,7 @@
 package io.pgreflex.source.outbox;
 
 import io.pgreflex.event.Position;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Restart;
 import io.pgreflex.pipeline.Thrift;
@@ -44,7 +45,7 @@ final class SlotSequencer implements Sequencer {
     String level = session.script("SHOW wal_level").get(0).text(0);
     if (!level.equals("logical")) {
       throw new Fault(
-          Fault.Kind.SETUP,
+          FailureCode.BAD_SETUP,
           "The server's wal_level is " + level + ".",
           "Set it to logical and restart PostgreSQL, or leave out delivery.",
           "55000");

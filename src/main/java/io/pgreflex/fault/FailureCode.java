@@ -1,0 +1,57 @@
+package io.pgreflex.fault;
+
+import io.pgreflex.fault.Fault.Kind;
+
+/**
+ * The one table of failures. A code has a kind, which decides its treatment, and the remedy that is
+ * given where the place of the failure knows no better one. Code tests these, never a message.
+ */
+public enum FailureCode {
+  UNAVAILABLE(Kind.OUTAGE, ""),
+  UNREACHABLE(Kind.OUTAGE, "Check the host and the port, and that the server is running."),
+  LOCK_CONFLICT(Kind.OUTAGE, "It yields to the session that holds the lock, and tries again."),
+
+  BAD_SETUP(Kind.SETUP, ""),
+  LOGIN_REFUSED(Kind.SETUP, "Check the user and the password, and the server's pg_hba.conf."),
+  NO_DATABASE(Kind.SETUP, "Check the database's name, or create it."),
+  NO_SCHEMA(Kind.SETUP, "Create it, or correct its name."),
+  NO_TABLE(Kind.SETUP, "Create it, or correct its name and schema."),
+  NO_ROUTINE(Kind.SETUP, "Create it, or correct its name and arguments."),
+  NO_PRIVILEGE(Kind.SETUP, "Grant the privilege to the role that pgreflex connects as."),
+
+  BAD_CONFIG(Kind.CONFIG, ""),
+
+  BAD_DATA(Kind.DATA, ""),
+
+  CHANGES_MISSED(Kind.GAP, ""),
+
+  OUT_OF_DATE(Kind.STALE, "");
+
+  private final Kind kind;
+  private final String remedy;
+
+  FailureCode(Kind kind, String remedy) {
+    this.kind = kind;
+    this.remedy = remedy;
+  }
+
+  /** For a failure that nothing needs to tell from the others of its kind. */
+  static FailureCode general(Kind kind) {
+    return switch (kind) {
+      case OUTAGE -> UNAVAILABLE;
+      case SETUP -> BAD_SETUP;
+      case CONFIG -> BAD_CONFIG;
+      case DATA -> BAD_DATA;
+      case GAP -> CHANGES_MISSED;
+      case STALE -> OUT_OF_DATE;
+    };
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  public String remedy() {
+    return remedy;
+  }
+}
