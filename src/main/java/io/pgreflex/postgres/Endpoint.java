@@ -16,7 +16,10 @@ import java.util.function.BiConsumer;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Connection settings with every part filled in. */
+/**
+ * Connection settings with every part filled in. Two are equal if they name the same server,
+ * database, role and settings, in whatever way they were written.
+ */
 public final class Endpoint {
   private static final int CONNECT_TIMEOUT_MS = 10_000;
   private static final Map<String, String> VARIABLES =
@@ -59,6 +62,11 @@ public final class Endpoint {
     if (settings.ssl() != null) {
       parts.put("sslmode", settings.ssl() ? "verify-full" : "disable");
     }
+    parts.putIfAbsent("host", "localhost");
+    parts.putIfAbsent("port", "5432");
+    parts.putIfAbsent("user", System.getProperty("user.name"));
+    parts.putIfAbsent("dbname", parts.get("user"));
+    parts.putIfAbsent("sslmode", "prefer");
     return new Endpoint(parts);
   }
 
@@ -73,6 +81,11 @@ public final class Endpoint {
 
   public String host() {
     return parts.getOrDefault("host", "localhost");
+  }
+
+  /** The hosts and their ports, such as {@code db1:5432,db2:5432}. */
+  public String server() {
+    return host() + ":" + port();
   }
 
   public String user() {
@@ -142,7 +155,17 @@ public final class Endpoint {
   }
 
   @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Endpoint that && parts.equals(that.parts);
+  }
+
+  @Override
+  public int hashCode() {
+    return parts.hashCode();
+  }
+
+  @Override
   public String toString() {
-    return user() + "@" + host() + ":" + port() + "/" + database();
+    return user() + "@" + server() + "/" + database();
   }
 }
