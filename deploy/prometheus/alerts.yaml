@@ -73,6 +73,13 @@ groups:
           summary: "The backlog of reaction {{ $labels.id }} is at {{ $value | humanizePercentage }} of its limit."
           description: At the limit its source waits, and all other reactions with it. Mend or resume it, or raise backlogLimitMb.
 
+      - alert: PgreflexMissedChanges
+        expr: max by (job, kind, id) (pgreflex_missed_changes) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "The reaction {{ $labels.id }} has missed changes."
+          description: "`pgreflex status` gives the cause. Correct its target, and run `pgreflex acknowledge`."
+
       - alert: PgreflexDeadLetters
         expr: max by (job, kind, id) (pgreflex_dead_letters) > 0
         for: 5m

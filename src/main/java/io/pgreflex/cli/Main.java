@@ -35,6 +35,7 @@ public final class Main {
           PauseCommand.class,
           PauseCommand.Resume.class,
           ResyncCommand.class,
+          AcknowledgeCommand.class,
           SlotCommand.class,
           PublicationCommand.class,
           ReplayCommand.class,

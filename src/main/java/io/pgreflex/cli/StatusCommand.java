@@ -1,6 +1,7 @@
 package io.pgreflex.cli;
 
 import io.pgreflex.host.Status;
+import io.pgreflex.store.MissedChanges;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
@@ -36,6 +37,12 @@ final class StatusCommand implements Runnable {
       return;
     }
     for (Status.Row row : rows) {
+      MissedChanges.Missed missed = row.missedChanges();
+      if (missed != null) {
+        out.printf(
+            "%n%s has missed changes since %s. %s Correct its target, and run `pgreflex acknowledge %1$s`.%n",
+            row.id(), missed.since(), plain(missed.cause()));
+      }
       if (!row.detail().isEmpty()) {
         out.printf("%n%s: %s%n", row.id(), plain(row.detail()));
       }
@@ -50,7 +57,7 @@ final class StatusCommand implements Runnable {
     return new Brief(
         row.kind(),
         row.id(),
-        row.state(),
+        row.missedChanges() == null ? row.state() : row.state() + ", missed changes",
         row.lagSeconds() == null ? null : String.format(Locale.ROOT, "%.1f s", row.lagSeconds()),
         size(row.retainedWalBytes()),
         events == null ? null : events == 0 ? "0" : events + " (" + size(row.backlogBytes()) + ")",

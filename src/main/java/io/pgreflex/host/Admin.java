@@ -151,6 +151,10 @@ public final class Admin {
     return new Operator(blueprint()).startAfresh(reaction);
   }
 
+  public List<String> acknowledge(String reaction) {
+    return new Operator(blueprint()).acknowledge(reaction);
+  }
+
   public Replicated replicated(@Nullable String source) {
     return new Replicated(blueprint(), source);
   }

@@ -102,6 +102,17 @@ public final class Operator {
         });
   }
 
+  /** Removes the mark that a reaction has missed changes. */
+  public List<String> acknowledge(String reaction) {
+    return ask(
+        following(reaction),
+        (plan, store) ->
+            (store.missedChanges().acknowledge(reaction)
+                    ? "Reaction %s no longer shows that it missed changes of source %s."
+                    : "Reaction %s has missed no changes of source %s.")
+                .formatted(reaction, plan.id()));
+  }
+
   /** Waits for a running host to do something. Returns false if it has not within a fair time. */
   static boolean await(BooleanSupplier done) {
     long deadline = System.nanoTime() + PATIENCE.toNanos();

@@ -5,6 +5,7 @@ import io.pgreflex.pipeline.Subscriber;
 import io.pgreflex.pipeline.feed.Plan;
 import io.pgreflex.store.Backlog;
 import io.pgreflex.store.LetterBox;
+import io.pgreflex.store.MissedChanges;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.StatusBoard;
 import io.pgreflex.store.Store;
@@ -30,6 +31,7 @@ public final class Status {
       @Nullable Long backlogEvents,
       @Nullable Long backlogBytes,
       @Nullable Long deadLetters,
+      MissedChanges.@Nullable Missed missedChanges,
       String detail,
       String lastError) {}
 
@@ -37,12 +39,14 @@ public final class Status {
   private final Store store;
   private final boolean active;
   private final List<StatusBoard.Line> lines;
+  private final Map<String, MissedChanges.Missed> missedChanges;
 
   private Status(Plan plan, Store store) {
     this.plan = plan;
     this.store = store;
     this.active = store.lease().isHeld();
     this.lines = store.statusBoard().read();
+    this.missedChanges = store.missedChanges().all();
   }
 
   /** Empty if no host has ever run. */
@@ -99,6 +103,7 @@ public final class Status {
         backlog == null ? null : backlog.events(),
         backlog == null ? null : backlog.bytes(),
         kind.equals("source") ? null : deadLetters(id),
+        reaction == null ? null : missedChanges.get(id),
         active ? line.detail() : "",
         line.lastError());
   }

@@ -8,6 +8,12 @@ public interface Depot {
   /** Whether there is a database for dead letters. */
   boolean canPark();
 
+  /**
+   * Marks all the source's reactions as having missed changes. Call it before the broker's position
+   * moves past the gap. Where there is no state database, it is only reported as an error.
+   */
+  void missedChanges(String cause);
+
   boolean isStopping();
 
   /** Says that the source is connected, and all is well with it. */

@@ -13,9 +13,13 @@ import java.util.Optional;
  * @param lines what the active host last posted; empty if no host is active
  * @param backlogs by reaction, for those that have one
  * @param deadLetters by reaction or query, for those that have any
+ * @param missedChanges by reaction, for those that have missed any
  */
 public record Ledger(
-    List<StatusBoard.Line> lines, Map<String, Size> backlogs, Map<String, Long> deadLetters) {
+    List<StatusBoard.Line> lines,
+    Map<String, Size> backlogs,
+    Map<String, Long> deadLetters,
+    Map<String, MissedChanges.Missed> missedChanges) {
   private static final String BACKLOGS =
       """
       SELECT id, sum(events), sum(length(data))
@@ -33,7 +37,10 @@ public record Ledger(
    * @param withLines false spares the queries, for the active host itself
    */
   public static Optional<Ledger> read(Session session, String source, boolean withLines) {
-    if (!session.query("SELECT to_regclass('pgreflex.status') IS NOT NULL").get(0).isTrue(0)) {
+    if (!session
+        .query("SELECT to_regclass('pgreflex.missed_changes') IS NOT NULL")
+        .get(0)
+        .isTrue(0)) {
       return Optional.empty();
     }
     Map<String, Size> backlogs = new HashMap<>();
@@ -42,8 +49,13 @@ public record Ledger(
     }
     Map<String, Long> letters = new HashMap<>();
     session.query(LETTERS, source).forEach(row -> letters.put(row.text(0), row.number(1)));
+    Link link = new Link(session);
     return Optional.of(
-        new Ledger(withLines ? lines(new Link(session), source) : List.of(), backlogs, letters));
+        new Ledger(
+            withLines ? lines(link, source) : List.of(),
+            backlogs,
+            letters,
+            new MissedChanges(link, source).all()));
   }
 
   private static List<StatusBoard.Line> lines(Link link, String source) {

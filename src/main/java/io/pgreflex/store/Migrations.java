@@ -12,7 +12,7 @@ import java.io.UncheckedIOException;
 
 /** Brings schema {@code pgreflex} to this release's version. Step N is the resource N.sql. */
 final class Migrations {
-  private static final int LATEST = 1;
+  private static final int LATEST = 2;
 
   private Migrations() {}
 
@@ -45,7 +45,7 @@ final class Migrations {
         DROP TABLE pgreflex.migrations, pgreflex.sources, pgreflex.queries, pgreflex.query_chunks,
           pgreflex.reactions, pgreflex.marks, pgreflex.backfills, pgreflex.backlog,
           pgreflex.dead_letters, pgreflex.turns, pgreflex.status, pgreflex.pauses,
-          pgreflex.definitions;
+          pgreflex.definitions, pgreflex.missed_changes;
         DROP DOMAIN pgreflex.position;
         """
             + Sql.DROP_OUR_SCHEMA_IF_EMPTY);

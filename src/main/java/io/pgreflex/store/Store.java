@@ -93,6 +93,10 @@ public final class Store implements AutoCloseable {
     return new LetterBox(link, source);
   }
 
+  public MissedChanges missedChanges() {
+    return new MissedChanges(link, source);
+  }
+
   public Pauses pauses() {
     return new Pauses(link, source);
   }

@@ -1,5 +1,6 @@
 package io.pgreflex.host.monitor;
 
+import io.pgreflex.store.MissedChanges;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * not apply, or that its database cannot tell now, is null.
  *
  * @param lagSeconds the age of the oldest change that it has not finished with
+ * @param missedChanges null unless it is a reaction that has missed some
  * @param notifyQueueUsage of the server's NOTIFY queue, from 0 to 1
  * @param standby whether another host runs it. The figures are then the store's, with no traffic
  * @param since when it entered this state
@@ -23,6 +25,7 @@ public record Reading(
     @Nullable Double lagSeconds,
     @Nullable Backlog backlog,
     @Nullable Long deadLetters,
+    MissedChanges.@Nullable Missed missedChanges,
     @Nullable Wal wal,
     @Nullable Double notifyQueueUsage,
     boolean standby,
@@ -33,7 +36,7 @@ public record Reading(
     GOOD,
     /** Not delivering, through no fault of its own: starting, waiting, paused or standing by. */
     IDLE,
-    /** Delivering, but with dead letters or little WAL to spare. */
+    /** Delivering, but with dead letters, missed changes or little WAL to spare. */
     WARNING,
     FAILING
   }

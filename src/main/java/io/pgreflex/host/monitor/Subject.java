@@ -6,6 +6,7 @@ import io.pgreflex.event.Event;
 import io.pgreflex.pipeline.watch.Meter;
 import io.pgreflex.pipeline.watch.Totals;
 import io.pgreflex.store.Ledger;
+import io.pgreflex.store.MissedChanges;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -47,7 +48,9 @@ final class Subject {
     List<Ledger> ledgers =
         parts.stream().flatMap(p -> Stream.ofNullable(findings.ledgers.get(p.source()))).toList();
     Long letters = isSource || ledgers.isEmpty() ? null : deadLetters(ledgers);
-    boolean warns = (letters != null && letters > 0) || (wal != null && wal.isTight());
+    MissedChanges.Missed missed = kind.equals("reaction") ? missedChanges(ledgers) : null;
+    boolean warns =
+        missed != null || (letters != null && letters > 0) || (wal != null && wal.isTight());
     return new Reading(
         kind,
         id,
@@ -62,6 +65,7 @@ final class Subject {
         kind.equals("query") ? null : lagSeconds(conditions),
         kind.equals("reaction") && !ledgers.isEmpty() ? backlog(ledgers) : null,
         letters,
+        missed,
         wal,
         isSource ? findings.queueUsage.get(id) : null,
         parts.stream().allMatch(part -> part.pipeline().isStandingBy()),
@@ -112,6 +116,13 @@ final class Subject {
 
   private long deadLetters(List<Ledger> ledgers) {
     return ledgers.stream().mapToLong(ledger -> ledger.deadLetters().getOrDefault(id, 0L)).sum();
+  }
+
+  private MissedChanges.@Nullable Missed missedChanges(List<Ledger> ledgers) {
+    return ledgers.stream()
+        .flatMap(ledger -> Stream.ofNullable(ledger.missedChanges().get(id)))
+        .reduce(MissedChanges.Missed::and)
+        .orElse(null);
   }
 
   private Reading.Backlog backlog(List<Ledger> ledgers) {

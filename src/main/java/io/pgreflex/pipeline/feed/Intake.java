@@ -8,6 +8,7 @@ import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.pipeline.lane.Member;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.QuerySettings;
+import io.pgreflex.store.MissedChanges;
 import io.pgreflex.store.SavedQueries;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.SavedSource;
@@ -109,16 +110,19 @@ final class Intake implements Runnable {
     if (!followsTables) {
       return;
     }
-    boolean mirrors = subscriber.reaction().mirrors();
+    MissedChanges missed = store.missedChanges();
+    boolean mirrors = subscriber.reaction().mirrors() && subscriber.backfillsTables();
+    boolean refills =
+        mirrors && (asked || crossesGap() || missed.feedsOf(subscriber.id()).contains(plan.id()));
     if (subscriber.backfillsTables()) {
-      boolean all = isNew || (mirrors && (asked || crossesGap()));
+      boolean all = isNew || refills;
       Position since = start.max(member.checkpoint(store, lineage).furthestCopy().next());
       store.reactions().askBackfill(lineage, all ? capture.tables() : capture.newTables(), since);
     }
-    if (crossesGap() && !isNew && !(mirrors && subscriber.backfillsTables())) {
-      LOG.warnf(
-          "Reaction %s goes on without the changes that source %s missed.",
-          subscriber.id(), plan.id());
+    if (refills) {
+      missed.refilled(subscriber.id(), plan.id());
+    } else if (crossesGap() && !isNew) {
+      missed.mark(subscriber.id(), plan.id(), "Source " + plan.id() + " went on across a gap.");
     }
   }
 }

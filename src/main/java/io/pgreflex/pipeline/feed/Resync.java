@@ -28,7 +28,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,8 +37,6 @@ import org.jspecify.annotations.Nullable;
  * leaves either all of it or none.
  */
 final class Resync {
-  private static final Logger LOG = Logger.getLogger(Resync.class);
-
   private final Roster roster;
   private final Tenancy tenancy;
   private final Store store;
@@ -65,7 +62,9 @@ final class Resync {
       List<String> owing =
           member.subscriber().feeds().stream()
               .filter(feed -> !feed.equals(tenancy.source()) && !roster.isStopped(feed))
-              .filter(query -> isOutdated(query) || !before.contains(query))
+              .filter(
+                  query ->
+                      isOutdated(query) || !before.contains(query) || needsRefill(member, query))
               .toList();
       if (!before.isEmpty() && !owing.isEmpty()) {
         Optional<Position> position = member.furthestStreamed(tenancy, entry(member).lineage());
@@ -145,20 +144,31 @@ final class Resync {
       }
       Query before = old.get(query.id());
       boolean isNew = feeds.add(query.id());
-      if (isNew ? subscriber.backfillsQueries() : before != null && isUnsure && mirrors) {
+      boolean refills = needsRefill(member, query.id()) || (before != null && isUnsure && mirrors);
+      if (isNew ? subscriber.backfillsQueries() : refills) {
         owe(member, query, null);
+        store.missedChanges().refilled(subscriber.id(), query.id());
       } else if (!isNew && before != null) {
         owe(member, query, before);
         if (isUnsure) {
-          LOG.warnf(
-              "Reaction %s may have been ahead of the saved result of query %s when changes were"
-                  + " lost, by a few seconds at most. For rows that changed in those seconds the"
-                  + " difference may be wrong, so compare its target with the source.",
-              subscriber.id(), query.id());
+          store
+              .missedChanges()
+              .mark(
+                  subscriber.id(),
+                  query.id(),
+                  "It may have been ahead of the saved result of query %s when changes were lost, so the difference that it got may be wrong for the rows of those seconds."
+                      .formatted(query.id()));
         }
       }
     }
     var unused = store.reactions().follow(subscriber.id(), feeds);
+  }
+
+  private boolean needsRefill(Member member, String query) {
+    Subscriber subscriber = member.subscriber();
+    return subscriber.reaction().mirrors()
+        && subscriber.backfillsQueries()
+        && store.missedChanges().feedsOf(subscriber.id()).contains(query);
   }
 
   /** Placed just before the start, which is after all that the reaction has been given. */

@@ -71,6 +71,15 @@ final class Worker implements Depot {
   }
 
   @Override
+  public void missedChanges(String cause) {
+    if (store != null) {
+      store.missedChanges().markAll(cause);
+    } else {
+      roster.members().forEach(member -> member.vitals().error("It has missed changes. " + cause));
+    }
+  }
+
+  @Override
   public boolean isStopping() {
     return stopping.getAsBoolean();
   }

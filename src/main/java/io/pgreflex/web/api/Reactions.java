@@ -26,4 +26,11 @@ public final class Reactions extends Running {
         confirm, "This removes the checkpoint, the backlog and the dead letters of " + id + ".");
     return new Api.Report(admin.startAfresh(id));
   }
+
+  @POST
+  @Path("{id}/acknowledge")
+  @Operation(summary = "Stop showing that it has missed changes")
+  public Api.Report acknowledge(@PathParam("id") String id) {
+    return new Api.Report(admin.acknowledge(require(id).id()));
+  }
 }

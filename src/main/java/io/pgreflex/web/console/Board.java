@@ -96,6 +96,7 @@ record Board(List<Node> nodes) {
             null,
             null,
             null,
+            null,
             false,
             null));
   }

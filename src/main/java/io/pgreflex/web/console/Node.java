@@ -114,6 +114,14 @@ record Node(Entry entry, Reading reading) {
                 .formatted(id()));
   }
 
+  Action acknowledge() {
+    return Action.risky(
+        "Acknowledge",
+        url() + "/acknowledge",
+        "Reaction %s no longer shows that it has missed changes. Its target stays as it is."
+            .formatted(id()));
+  }
+
   Action delete() {
     String loss =
         switch (entry.category()) {

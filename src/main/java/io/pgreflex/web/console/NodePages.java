@@ -70,6 +70,12 @@ public final class NodePages {
   }
 
   @POST
+  @Path(NODE + "/acknowledge")
+  public Response acknowledge(String plural, String id) {
+    return Screen.act(() -> String.join(" ", admin.acknowledge(find(plural, id).id())));
+  }
+
+  @POST
   @Path(NODE + "/delete")
   public Response delete(String plural, String id) {
     return Screen.attempt(

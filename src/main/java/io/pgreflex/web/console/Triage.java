@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.host.defined.Category;
 import io.pgreflex.host.monitor.Reading;
+import io.pgreflex.store.MissedChanges;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -56,6 +57,10 @@ final class Triage {
     alike(node -> node.tone() == Tone.BAD, node -> node.state() + trouble(node).problem())
         .forEach(group -> all.add(failure(group)));
     for (Node node : nodes) {
+      MissedChanges.Missed missed = node.reading().missedChanges();
+      if (missed != null) {
+        all.add(missedChanges(node, missed));
+      }
       Reading.Wal wal = node.reading().wal();
       if (wal != null
           && (wal.isTight() || (wal.limitBytes() == null && wal.retainedBytes() > MUCH_WAL))) {
@@ -132,6 +137,17 @@ final class Triage {
             .distinct()
             .toList();
     return followers.isEmpty() ? "" : "Nothing reaches " + Words.some(followers) + ".";
+  }
+
+  private Concern missedChanges(Node reaction, MissedChanges.Missed missed) {
+    return concern(
+        List.of(reaction),
+        Tone.WARN,
+        "has missed changes since " + Words.date(missed.since()),
+        missed.cause(),
+        "Compare its target with the source and correct it, then acknowledge.",
+        "",
+        reaction.acknowledge());
   }
 
   private Concern retention(Node source, Reading.Wal wal) {

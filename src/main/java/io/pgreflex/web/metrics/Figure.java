@@ -22,6 +22,10 @@ record Figure(String name, String help, Function<Reading, @Nullable Number> valu
               it -> it.traffic().errors()),
           new Figure("lag_seconds", "Age of the oldest unfinished change.", Reading::lagSeconds),
           new Figure("dead_letters", "Dead letters in the store.", Reading::deadLetters),
+          new Figure(
+              "missed_changes",
+              "1 if it has missed changes that are neither repaired nor acknowledged.",
+              Figure::missedChanges),
           backlog("events", "Events in the backlog.", Reading.Backlog::events),
           backlog("bytes", "Size of the backlog.", Reading.Backlog::bytes),
           backlog("limit_bytes", "Size at which the source waits.", Reading.Backlog::limitBytes),
@@ -42,6 +46,14 @@ record Figure(String name, String help, Function<Reading, @Nullable Number> valu
 
   boolean isCounter() {
     return name.endsWith("_total");
+  }
+
+  /** Like the backlog, this is known only of a reaction whose store answers. */
+  private static @Nullable Integer missedChanges(Reading reading) {
+    if (reading.backlog() == null) {
+      return null;
+    }
+    return reading.missedChanges() == null ? 0 : 1;
   }
 
   private static Figure backlog(String name, String help, Function<Reading.Backlog, Long> part) {

@@ -115,6 +115,7 @@ class OverviewTest {
             null,
             null,
             null,
+            null,
             standby,
             null));
   }

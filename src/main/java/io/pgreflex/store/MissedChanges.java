@@ -1,0 +1,120 @@
+package io.pgreflex.store;
+
+import io.pgreflex.postgres.Result;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jboss.logging.Logger;
+
+/**
+ * Which reactions of a source have missed changes. The mark stays until the reaction is refilled or
+ * the operator acknowledges it. A reaction that mirrors what it follows is refilled by the next
+ * run.
+ */
+public final class MissedChanges {
+  private static final Logger LOG = Logger.getLogger(MissedChanges.class);
+
+  /**
+   * The mark of one reaction.
+   *
+   * @param since when changes were first missed
+   * @param cause why they were missed, the last time
+   */
+  public record Missed(Instant since, String cause) {
+    /** One mark that stands for both. */
+    public Missed and(Missed other) {
+      return new Missed(
+          since.isBefore(other.since) ? since : other.since,
+          cause.contains(other.cause) ? cause : cause + " " + other.cause);
+    }
+  }
+
+  private static final String MARK =
+      """
+      INSERT INTO pgreflex.missed_changes (source, reaction, feed, cause)
+      SELECT source, id, unnest(%s), $2 FROM pgreflex.reactions WHERE source = $1 AND %s
+      ON CONFLICT (source, reaction, feed) DO UPDATE SET cause = excluded.cause
+      RETURNING reaction
+      """;
+  private static final String ITS_FEEDS =
+      "string_to_array(coalesce(nullif(feeds, ''), source), ' ')";
+
+  private final Link link;
+  private final String source;
+
+  MissedChanges(Link link, String source) {
+    this.link = link;
+    this.source = source;
+  }
+
+  /**
+   * Marks a reaction for all that it follows on this source.
+   *
+   * @param cause whole sentences
+   */
+  public void mark(String reaction, String cause) {
+    String sql = MARK.formatted(ITS_FEEDS, "id = $3");
+    log(link.query(sql, source, DeadLetters.storable(cause), reaction), cause);
+  }
+
+  /** Marks a reaction for one feed: the source itself, or a query. */
+  public void mark(String reaction, String feed, String cause) {
+    String sql = MARK.formatted("ARRAY[$4::text]", "id = $3");
+    log(link.query(sql, source, DeadLetters.storable(cause), reaction, feed), cause);
+  }
+
+  /** Marks every reaction of the source. */
+  public void markAll(String cause) {
+    log(link.query(MARK.formatted(ITS_FEEDS, "true"), source, DeadLetters.storable(cause)), cause);
+  }
+
+  /** The marks by reaction. */
+  public Map<String, Missed> all() {
+    String sql =
+        """
+        SELECT reaction, extract(epoch FROM since)::bigint, cause FROM pgreflex.missed_changes
+        WHERE source = $1 ORDER BY since, feed
+        """;
+    Map<String, Missed> marks = new HashMap<>();
+    for (Result row : link.query(sql, source)) {
+      Missed missed =
+          new Missed(Instant.ofEpochSecond(row.number(1)), DeadLetters.readable(row.text(2)));
+      marks.merge(row.text(0), missed, Missed::and);
+    }
+    return marks;
+  }
+
+  /** The feeds of which a reaction has missed changes. */
+  public Set<String> feedsOf(String reaction) {
+    String sql = "SELECT feed FROM pgreflex.missed_changes WHERE source = $1 AND reaction = $2";
+    return link.query(sql, source, reaction).stream()
+        .map(row -> row.text(0))
+        .collect(Collectors.toSet());
+  }
+
+  /** Call it in the transaction that makes the refill of this feed certain. */
+  public void refilled(String reaction, String feed) {
+    link.query(
+        "DELETE FROM pgreflex.missed_changes WHERE source = $1 AND reaction = $2 AND feed = $3",
+        source,
+        reaction,
+        feed);
+  }
+
+  /** Removes a reaction's mark, and returns whether it had one. */
+  public boolean acknowledge(String reaction) {
+    String sql =
+        "DELETE FROM pgreflex.missed_changes WHERE source = $1 AND reaction = $2 RETURNING feed";
+    return !link.query(sql, source, reaction).isEmpty();
+  }
+
+  private static void log(List<Result> marked, String cause) {
+    marked.stream()
+        .map(row -> row.text(0))
+        .distinct()
+        .forEach(reaction -> LOG.warnf("Reaction %s has missed changes. %s", reaction, cause));
+  }
+}

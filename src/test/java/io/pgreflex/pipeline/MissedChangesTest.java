@@ -1,0 +1,81 @@
+package io.pgreflex.pipeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.Operator;
+import io.pgreflex.host.Status;
+import io.pgreflex.host.monitor.Reading;
+import io.pgreflex.store.Store;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.Rig;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class MissedChangesTest {
+  private static final String CONFIG =
+      Rig.SHOP
+          + """
+          queries: [{id: q, sources: [{sourceId: shop}], query: 'MATCH (i:items) RETURN i.id, i.n'}]
+          reactions:
+          - {kind: postgres-table, id: copy, dsn: '${TARGET}', sources: [shop]}
+          - {kind: postgres-table, id: result, dsn: '${TARGET}', queries: [q]}
+          """
+          + Rig.recorder("raw", "sources: [shop]");
+
+  private final Rig rig = Rig.withItems();
+
+  @AfterEach
+  void close() {
+    rig.close();
+  }
+
+  @Test
+  void aReactionThatAResyncCannotRefillIsMarkedUntilThatIsAcknowledged() {
+    rig.start(CONFIG).stop();
+    rig.source.sql("INSERT INTO items VALUES (1, 1)");
+    Eventually.holds(
+        () ->
+            rig.source.sql(
+                "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE database = current_database()"));
+    new Operator(rig.blueprint()).resync("shop");
+
+    rig.start(CONFIG).start(CONFIG);
+
+    assertThat(marked()).containsExactly("raw");
+    Eventually.holds(() -> assertThat(raw().missedChanges()).isNotNull());
+    assertThat(raw().missedChanges().cause()).contains("gap");
+    assertThat(raw().health()).isEqualTo(Reading.Health.WARNING);
+
+    new Operator(rig.blueprint()).acknowledge("raw");
+
+    assertThat(marked()).isEmpty();
+  }
+
+  @Test
+  void markedKeptTablesAreRefilledAtTheNextStart() {
+    rig.start(CONFIG).source.sql("INSERT INTO items VALUES (1, 1)");
+    rig.target.awaitRows("SELECT id FROM items UNION ALL SELECT id FROM q", "1", "1");
+    rig.stop().target.sql("UPDATE items SET id = 9; DELETE FROM q");
+    try (Store store = Store.open(rig.source.settings(), "shop")) {
+      store.missedChanges().markAll("Its backlog was full.");
+    }
+    assertThat(marked()).containsExactly("copy", "result", "raw");
+
+    rig.start(CONFIG);
+
+    rig.target.awaitRows("SELECT id FROM items UNION ALL SELECT id FROM q", "1", "1");
+    assertThat(marked()).containsExactly("raw");
+  }
+
+  private Reading raw() {
+    return rig.host().monitor().reading("reaction", "raw").orElseThrow();
+  }
+
+  private List<String> marked() {
+    return Status.of(rig.blueprint()).stream()
+        .filter(row -> row.missedChanges() != null)
+        .map(Status.Row::id)
+        .toList();
+  }
+}
