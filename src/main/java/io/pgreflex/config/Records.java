@@ -51,6 +51,15 @@ final class Records {
     return factory(type, "of", String.class);
   }
 
+  /** The type's {@code EMPTY}, if empty text means something else than a key that is left out. */
+  static @Nullable Object empty(Class<?> type) {
+    return Stream.of(type.getFields())
+        .filter(field -> field.getName().equals("EMPTY"))
+        .findAny()
+        .map(field -> call(() -> field.get(null)))
+        .orElse(null);
+  }
+
   /** The type's {@code template(Object)}, which takes what {@link Trees} reads. */
   static Optional<Function<Object, Object>> template(Class<?> type) {
     return factory(type, "template", Object.class);

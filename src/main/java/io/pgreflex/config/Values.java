@@ -55,8 +55,11 @@ record Values(Document document, String key) {
       return wrong(node, key + " must hold keys and their values.");
     }
     String text = text(node);
-    if (text == null || (text.isEmpty() && !required && wanted != String.class)) {
+    if (text == null) {
       return null;
+    }
+    if (text.isEmpty() && !required && wanted != String.class) {
+      return Records.empty(wanted);
     }
     try {
       return conversion.apply(text);

@@ -71,7 +71,8 @@ final class Debezium implements Format {
               writeSource(out, event);
               out.writeNullField("transaction");
               out.writeStringField("op", op);
-              writeTime(out, System.currentTimeMillis() * 1000);
+              // Not the time of sending, as in Debezium: a retry must have the same body.
+              writeTime(out, event.commit().micros());
               out.writeEndObject();
             });
     return new Parcel(id, key(event, after != null ? after : before), body, Parcel.JSON);

@@ -35,8 +35,12 @@ public final class Routes<T> {
 
   private final Set<String> used = ConcurrentHashMap.newKeySet();
 
-  private Routes(Map<Operation, Optional<T>> defaults) {
+  // The queries and sources of which only what has a route is wanted.
+  private final List<String> routedOnly;
+
+  private Routes(Map<Operation, Optional<T>> defaults, List<String> routedOnly) {
     this.defaults = defaults;
+    this.routedOnly = routedOnly;
   }
 
   /**
@@ -49,12 +53,11 @@ public final class Routes<T> {
       List<String> queries,
       List<String> sources,
       Function<String, T> compile) {
-    Routes<T> all =
-        new Routes<>(
-            defaultTemplate == null
-                ? Map.of()
-                : compile(defaultTemplate, compile, "defaultTemplate"));
     List<String> followedFeeds = Stream.concat(queries.stream(), sources.stream()).toList();
+    Routes<T> all =
+        defaultTemplate == null
+            ? new Routes<>(Map.of(), routes.isEmpty() ? List.of() : followedFeeds)
+            : new Routes<>(compile(defaultTemplate, compile, "defaultTemplate"), List.of());
     routes.forEach(
         (key, route) -> {
           if (followedFeeds.stream()
@@ -72,7 +75,7 @@ public final class Routes<T> {
                 "routes",
                 key);
           }
-          all.byKey.put(key, compile(route, compile, "routes", key));
+          all.byKey.put(key, compile(route.orSkipAll(), compile, "routes", key));
         });
     return all;
   }
@@ -85,6 +88,15 @@ public final class Routes<T> {
   /** Whether any entry applies, even an empty one. */
   public boolean mentions(Relation relation, Operation operation) {
     return entries(relation).containsKey(operation);
+  }
+
+  /**
+   * Whether an event without an entry may be sent whole, by a reaction that needs no template. With
+   * routes and no default it may not, unless it is a report to an error handler, which no route can
+   * name.
+   */
+  public boolean allowsUnrouted(Relation relation) {
+    return !routedOnly.contains(relation.feed());
   }
 
   /**

@@ -1,9 +1,11 @@
 package io.pgreflex.reaction.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.reaction.HostAndPort;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLEncoder;
@@ -11,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Where requests may go. A path or a query may be a secret, so only an origin is ever shown. */
 final class Addresses {
@@ -55,11 +58,21 @@ final class Addresses {
   }
 
   static String origin(URI url) {
-    return (url.getScheme() + "://" + url.getHost()).toLowerCase(Locale.ROOT) + ":" + port(url);
+    return url.getScheme().toLowerCase(Locale.ROOT) + "://" + server(url);
   }
 
-  static int port(URI url) {
-    return url.getPort() >= 0 ? url.getPort() : isSecure(url) ? 443 : 80;
+  /** Of a URL that has been checked here. */
+  static HostAndPort server(URI url) {
+    return requireNonNull(serverOrNull(url));
+  }
+
+  private static @Nullable HostAndPort serverOrNull(URI url) {
+    int usual = isSecure(url) ? 443 : 80;
+    if (url.getHost() != null && url.getPort() != 0 && url.getPort() <= 0xFFFF) {
+      int port = url.getPort() < 0 ? usual : url.getPort();
+      return new HostAndPort(url.getHost().toLowerCase(Locale.ROOT), port);
+    }
+    return url.getAuthority() == null ? null : HostAndPort.parse(url.getAuthority(), usual);
   }
 
   static boolean isSecure(URI url) {
@@ -87,7 +100,7 @@ final class Addresses {
 
   private static URI setting(String url, String... path) {
     try {
-      return parse(url);
+      return parse(url.strip());
     } catch (Fault e) {
       throw new BadSetting(e.getMessage(), path);
     }
@@ -100,12 +113,13 @@ final class Addresses {
     } catch (URISyntaxException e) {
       throw refusal("is malformed: " + e.getReason());
     }
-    if (!(isSecure(url) || "http".equalsIgnoreCase(url.getScheme()))
-        || url.getHost() == null
-        || port(url) > 0xFFFF) {
-      throw refusal("must start with http:// or https:// and a host");
-    } else if (url.getRawUserInfo() != null) {
+    HostAndPort server = serverOrNull(url);
+    if (String.valueOf(url.getRawAuthority()).contains("@")) {
       throw refusal("must hold no user or password; use token or headers");
+    } else if (server == null || !(isSecure(url) || "http".equalsIgnoreCase(url.getScheme()))) {
+      throw refusal("must start with http:// or https:// and a host");
+    } else if (isSecure(url) && !server.canUseTls()) {
+      throw refusal("has a _ in its host, which no certificate can match; use another name for it");
     } else if (DOT_SEGMENT.matcher(url.getPath()).find()) {
       throw refusal("must have no . or .. in its path");
     } else if (text.length() > MAX_LENGTH) {

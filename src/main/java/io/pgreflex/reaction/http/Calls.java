@@ -23,7 +23,7 @@ final class Calls {
 
   Calls(HttpSettings settings, Subscription subscription, Addresses addresses) {
     this.addresses = addresses;
-    plain = Call.of(new HttpSettings.Entry(null, null, null, Map.of()), addresses, List.of());
+    plain = Call.of(new HttpSettings.Entry(null, null, null, Map.of(), null), addresses, List.of());
     HttpSettings.Changes defaults = settings.defaultTemplate();
     Map<String, Route> byKey = new LinkedHashMap<>();
     settings.routes().forEach((key, each) -> byKey.put(key, route(each, List.of("routes", key))));
@@ -36,10 +36,12 @@ final class Calls {
             place -> compiled.get(Integer.parseInt(place)));
   }
 
-  /** Null for a kind of change that has no entry where another kind has one. */
+  /** Null if such changes are not sent. */
   @Nullable Call resolve(Relation relation, Operation operation) {
     Call call = routes.resolve(relation, operation);
-    return call != null || Stream.of(Operation.values()).anyMatch(o -> routes.mentions(relation, o))
+    return call != null
+            || !routes.allowsUnrouted(relation)
+            || Stream.of(Operation.values()).anyMatch(o -> routes.mentions(relation, o))
         ? call
         : plain;
   }
@@ -67,6 +69,9 @@ final class Calls {
       HttpSettings.@Nullable Entry entry, List<String> path, String key) {
     if (entry == null) {
       return null;
+    }
+    if (entry.equals(HttpSettings.Entry.EMPTY)) {
+      return Route.Entry.EMPTY;
     }
     compiled.add(Call.of(entry, addresses, List.of(Call.below(path, key))));
     return new Route.Entry(String.valueOf(compiled.size() - 1));

@@ -6,11 +6,12 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.format.Signer;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.postgres.Loops;
+import io.pgreflex.reaction.HostAndPort;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
-import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.net.PemTrustOptions;
@@ -21,11 +22,12 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import javax.net.ssl.SSLException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
@@ -39,11 +41,13 @@ final class Courier {
 
   // Shorter than most servers', so that a request seldom meets a connection as it is closed.
   private static final int KEEP_ALIVE_SECONDS = 4;
+  private static final int MAX_HEADER_BYTES = 256 * 1024;
+  private static final Duration LONGEST_SLEEP = Duration.ofSeconds(5);
 
   private final int timeoutMs;
   private final @Nullable Path rootCertificate;
   private final Signer signer;
-  private volatile Instant notBefore = Instant.EPOCH;
+  private final AtomicLong notBefore = new AtomicLong(System.nanoTime());
 
   Courier(int timeoutMs, @Nullable Path rootCertificate, Signer signer) {
     this.timeoutMs = timeoutMs;
@@ -55,6 +59,8 @@ final class Courier {
     HttpClientOptions options =
         new HttpClientOptions()
             .setConnectTimeout(timeoutMs)
+            .setMaxInitialLineLength(MAX_HEADER_BYTES)
+            .setMaxHeaderSize(MAX_HEADER_BYTES)
             .setKeepAliveTimeout(KEEP_ALIVE_SECONDS);
     if (rootCertificate != null) {
       if (!Files.isReadable(rootCertificate)) {
@@ -63,28 +69,41 @@ final class Courier {
       }
       options.setTrustOptions(new PemTrustOptions().addCertPath(rootCertificate.toString()));
     }
-    return Loop.VERTX.createHttpClient(options);
+    return Loop.VERTX
+        .httpClientBuilder()
+        .with(options)
+        .withConnectHandler(ResponseFilter::install)
+        .build();
   }
 
   /**
-   * @throws Fault if no whole answer came in time
+   * @throws Fault if no answer came in time
    */
   Answer send(HttpClient client, Request request) {
-    Duration wait = Duration.between(Instant.now(), notBefore);
-    if (!wait.isNegative()) {
-      Backoff.sleep(wait.plusMillis(1));
-    }
     URI url = request.head().url();
+    awaitTurn(url);
+    CompletableFuture<HttpClientResponse> head = new CompletableFuture<>();
+    Future<Answer> answered =
+        client
+            .request(options(request))
+            .compose(
+                opened ->
+                    opened
+                        .send(request.body())
+                        .compose(
+                            response -> {
+                              head.complete(response);
+                              return AnswerReader.read(Loop.VERTX, response);
+                            }))
+            .onFailure(head::completeExceptionally);
     try {
-      Answer answer =
-          client
-              .request(options(request))
-              .compose(opened -> exchange(opened, request))
-              .toCompletionStage()
-              .toCompletableFuture()
-              .get(timeoutMs, TimeUnit.MILLISECONDS);
-      if (!answer.pause().isZero()) {
-        notBefore = Instant.now().plus(answer.pause());
+      // Only the status must come in time. The reader has a limit of its own for the body.
+      var unused = head.get(timeoutMs, TimeUnit.MILLISECONDS);
+      Answer answer = answered.toCompletionStage().toCompletableFuture().get();
+      Duration pause = answer.pause();
+      if (pause != null) {
+        notBefore.accumulateAndGet(
+            System.nanoTime() + pause.toNanos(), (old, next) -> next - old > 0 ? next : old);
       }
       return answer;
     } catch (ExecutionException e) {
@@ -99,23 +118,36 @@ final class Courier {
   /** Only connects, since any request could have an effect. */
   List<Fault> diagnose(URI url) {
     try (Socket probe = new Socket()) {
-      probe.connect(new InetSocketAddress(url.getHost(), Addresses.port(url)), timeoutMs);
+      HostAndPort server = Addresses.server(url);
+      probe.connect(new InetSocketAddress(server.host(), server.port()), timeoutMs);
       return List.of();
     } catch (IOException e) {
       return List.of(unreachable(url, e));
     }
   }
 
+  /** A long pause is waited out by the lane, which can be paused or stopped meanwhile. */
+  private void awaitTurn(URI url) {
+    Duration wait = Duration.ofNanos(notBefore.get() - System.nanoTime());
+    if (wait.compareTo(LONGEST_SLEEP) > 0) {
+      throw Fault.outage(
+          "%s has asked for a pause, with Retry-After.".formatted(Addresses.origin(url)));
+    } else if (!wait.isNegative()) {
+      Backoff.sleep(wait.plusMillis(1));
+    }
+  }
+
   private RequestOptions options(Request request) {
     URI url = request.head().url();
     String path = url.getRawPath().isEmpty() ? "/" : url.getRawPath();
+    HostAndPort server = Addresses.server(url);
     String id = Headers.escape(request.id());
     RequestOptions options =
         new RequestOptions()
             .setMethod(HttpMethod.valueOf(request.head().method().name()))
             .setSsl(Addresses.isSecure(url))
-            .setHost(url.getHost())
-            .setPort(Addresses.port(url))
+            .setHost(server.host())
+            .setPort(server.port())
             .setURI(url.getRawQuery() == null ? path : path + "?" + url.getRawQuery())
             .setFollowRedirects(false)
             .putHeader("user-agent", "pgreflex")
@@ -123,17 +155,6 @@ final class Courier {
     request.head().headers().forEach(options::putHeader);
     signer.headers(id, request.body().getBytes()).forEach(options::putHeader);
     return options;
-  }
-
-  /** The answer's body is dropped as it comes: it could be endless, or repeat a secret. */
-  private static Future<Answer> exchange(HttpClientRequest opened, Request request) {
-    return opened
-        .send(request.body())
-        .compose(
-            response ->
-                response
-                    .end()
-                    .map(Answer.of(response.statusCode(), response.getHeader("retry-after"))));
   }
 
   private static Fault unreachable(URI url, Exception failure) {

@@ -2,6 +2,7 @@ package io.pgreflex.reaction.http;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.format.FormatSettings;
@@ -43,12 +44,29 @@ public record HttpSettings(
       @Nullable Entry deleted,
       @Nullable Entry truncated) {}
 
-  /** The url, the body and the headers' values are templates. */
+  /**
+   * The url, the body and the headers' values are templates.
+   *
+   * @param skip true for the entry that is written as empty text
+   */
   public record Entry(
       @Nullable String url,
       @Nullable Method method,
       @Nullable String body,
-      Map<String, String> headers) {}
+      Map<String, String> headers,
+      @JsonIgnore @Nullable Boolean skip) {
+
+    /** What the config means by empty text: such changes are not sent. */
+    public static final Entry EMPTY = new Entry(null, null, null, Map.of(), true);
+
+    /** Only empty text may stand in place of the keys. */
+    public static Entry of(String text) {
+      if (!text.isBlank()) {
+        throw new BadSetting("Give url, method, headers or body here, or \"\" to send nothing.");
+      }
+      return EMPTY;
+    }
+  }
 
   /** The methods of a request. */
   public enum Method {
@@ -70,7 +88,12 @@ public record HttpSettings(
     Calls calls = new Calls(this, context.subscription(), addresses);
     Signer signer = new Signer(signingSecret);
     return new Http(
-        new Requests(calls, formatting.create(signer), addresses, new Headers(token, headers)),
+        new Requests(
+            calls,
+            formatting.create(signer),
+            addresses,
+            new Headers(token, headers),
+            new Redactor(this)),
         new Courier(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS), sslRootCert, signer),
         requireNonNullElse(batchSize, 1));
   }

@@ -89,13 +89,16 @@ final class HttpSink implements Sink {
       } catch (Fault outage) {
         throw new Interruption(events.get(from), outage);
       }
-      if (!answer.isSuccess()) {
-        Fault outage = answer.outage(head);
-        if (outage != null) {
-          throw new Interruption(events.get(from), outage);
-        }
-        throw Rejection.ofAll(from, to, answer.describe(head));
+      if (answer.isSuccess()) {
+        return;
       }
+      Fault failure = answer.failure(head);
+      if (failure.kind() != Fault.Kind.DATA) {
+        // Without the receiver's words, since the open readiness probe shows an outage.
+        throw new Interruption(events.get(from), failure);
+      }
+      String reason = requests.redactor().reason(answer.body(), head);
+      throw Rejection.ofAll(from, to, answer.describe(head, reason));
     }
 
     private boolean fits(Request request) {

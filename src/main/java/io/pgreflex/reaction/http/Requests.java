@@ -13,7 +13,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Makes the requests of an event. */
-record Requests(Calls calls, Format format, Addresses addresses, Headers headers) {
+record Requests(
+    Calls calls, Format format, Addresses addresses, Headers headers, Redactor redactor) {
   /**
    * @throws TemplateException if a template needs what the event lacks
    * @throws Fault of kind DATA if the event asks for a URL or a header that it may not have

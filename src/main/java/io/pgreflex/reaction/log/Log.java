@@ -73,6 +73,7 @@ final class Log implements Reaction {
   private void append(Event event, StringBuilder lines) {
     TextTemplate template =
         routes.mentions(event.relation(), event.operation())
+                || !routes.allowsUnrouted(event.relation())
             ? routes.resolve(event.relation(), event.operation())
             : WHOLE_EVENT;
     if (template != null) {

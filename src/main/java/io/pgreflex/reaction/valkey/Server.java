@@ -3,6 +3,7 @@ package io.pgreflex.reaction.valkey;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Loops;
 import io.vertx.core.Future;
@@ -14,8 +15,8 @@ import io.vertx.redis.client.RedisConnection;
 import io.vertx.redis.client.RedisOptions;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
-import java.net.URI;
-import java.net.URISyntaxException;
+import io.vertx.redis.client.impl.types.ErrorType;
+import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,6 +26,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLException;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -35,24 +37,27 @@ final class Server {
     static final Vertx VERTX = Loops.of(1);
   }
 
-  private final String url;
+  private final ValkeyUrl url;
   private final @Nullable Path rootCertificate;
-  private final String host;
   private final Duration timeout;
 
   Server(String url, @Nullable Path rootCertificate, Duration timeout) {
-    if (rootCertificate != null && !url.startsWith("rediss:")) {
+    this.url = new ValkeyUrl(url);
+    if (rootCertificate != null && !this.url.isSecure()) {
       throw new BadSetting(
           "sslRootCert has no use unless url starts with rediss://.", "sslRootCert");
     }
-    this.url = url;
     this.rootCertificate = rootCertificate;
-    this.host = host(url);
     this.timeout = timeout;
   }
 
   Link connect() {
-    RedisOptions options = new RedisOptions().setConnectionString(url);
+    RedisOptions options = new RedisOptions();
+    try {
+      options.setConnectionString(url.forClient());
+    } catch (UnknownHostException e) {
+      throw explain(e);
+    }
     options.getNetClientOptions().setHostnameVerificationAlgorithm("HTTPS");
     if (rootCertificate != null) {
       if (!Files.isReadable(rootCertificate)) {
@@ -93,7 +98,7 @@ final class Server {
       throw explain(e);
     } catch (TimeoutException e) {
       throw Fault.outage(
-          "Valkey at %s has not answered for %d ms.".formatted(host, timeout.toMillis()));
+          "Valkey at %s has not answered for %d ms.".formatted(url, timeout.toMillis()));
     } catch (InterruptedException e) {
       throw Fault.interrupted();
     }
@@ -102,32 +107,35 @@ final class Server {
   private Fault explain(Exception failure) {
     Throwable cause = ExceptionUtils.getRootCause(failure);
     String reason = requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
-    String problem = "Valkey at %s: %s.".formatted(host, reason.strip().replaceFirst("\\.$", ""));
+    String problem = "Valkey at %s: %s.".formatted(url, reason.strip().replaceFirst("\\.$", ""));
     if (ExceptionUtils.indexOfType(failure, SSLException.class) >= 0) {
       return new Fault(
           Fault.Kind.SETUP,
           problem,
           "Use a host name that its certificate has, and name a private certificate authority in sslRootCert.");
     }
-    return reason.contains("NOAUTH") || reason.contains("WRONGPASS")
-        ? new Fault(
-            Fault.Kind.SETUP, problem, "Put the password in url, as redis://:password@host.")
-        : Fault.outage(problem);
+    return cause instanceof ErrorType error
+        ? refusal(error, problem)
+        : new Fault(FailureCode.UNREACHABLE, problem);
   }
 
-  private static String host(String url) {
-    try {
-      URI uri = new URI(url).parseServerAuthority();
-      if (url.matches("rediss?://[^/?#]+(/\\d*)?")) {
-        return uri.getHost() + (uri.getPort() < 0 ? "" : ":" + uri.getPort());
-      }
-    } catch (URISyntaxException e) {
-      // Its message would show the password.
-    }
-    throw new BadSetting(
-        "url must be redis://[user:password@]host[:port][/database], or rediss:// for TLS."
-            + " Percent-encode a password's special characters.",
-        "url");
+  /** An error's first word is its code. The rest differs between servers and versions. */
+  private static Fault refusal(ErrorType error, String problem) {
+    return switch (StringUtils.substringBefore(error.toString(), ' ')) {
+      case "NOAUTH", "WRONGPASS" ->
+          new Fault(
+              FailureCode.LOGIN_REFUSED,
+              problem,
+              "Put the password in url, as redis://:password@host.");
+      case "NOPERM" ->
+          new Fault(
+              FailureCode.NO_PRIVILEGE, problem, "Allow it for the user in url, with ACL SETUSER.");
+      case "WRONGTYPE" ->
+          new Fault(FailureCode.BAD_SETUP, problem, "Choose a name that nothing else uses.");
+      case "MOVED", "ASK", "CROSSSLOT" ->
+          new Fault(FailureCode.BAD_SETUP, problem, "Use a server that is not in cluster mode.");
+      default -> Fault.outage(problem);
+    };
   }
 
   /** A connection for one thread, which sends commands in bulk. */

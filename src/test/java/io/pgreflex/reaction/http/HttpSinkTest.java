@@ -10,14 +10,18 @@ import io.cloudevents.CloudEvent;
 import io.cloudevents.jackson.JsonFormat;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.pipeline.Interruption;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.testkit.Bodies;
+import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Samples;
 import io.pgreflex.testkit.Webhook;
 import io.pgreflex.value.Json;
+import io.vertx.core.MultiMap;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -139,7 +143,9 @@ class HttpSinkTest {
     "400, false, false",
     "401, true, false",
     "404, true, false",
+    "409, true, true",
     "429, true, true",
+    "501, true, true",
     "500, false, false",
     "503, true, true"
   })
@@ -191,9 +197,9 @@ class HttpSinkTest {
           .isInstanceOf(Interruption.class);
       sink.write(List.of(item(1, "")), false);
     }
-    assertThat(Answer.of(429, " 7").pause()).hasSeconds(7);
-    assertThat(Answer.of(429, "999999999999").pause()).hasHours(1);
-    assertThat(Answer.of(429, "soon").pause()).isZero();
+    assertThat(pause("7")).hasSeconds(7);
+    assertThat(pause("9".repeat(30))).hasHours(1);
+    assertThat(pause("soon")).isNull();
   }
 
   @ParameterizedTest
@@ -205,6 +211,9 @@ class HttpSinkTest {
           signingSecret: s3cret                            | signingSecret must be whsec_
           allowedUrls: ['http://me:s3cret@127.0.0.1']      | no user or password
           allowedUrls: ['127.0.0.1/s3cret']                | must start with http://
+          allowedUrls: ['http://me:s3cret@my_app']         | no user or password
+          allowedUrls: ['https://my_app/s3cret']           | no certificate can match
+          defaultTemplate: {added: s3cret}                 | to send nothing
           headers: {Host: s3cret}                          | cannot be set
           decimals: string                                 | is for format: debezium
           defaultTemplate: {added: {body: '{{#if after}}'}} | of the template
@@ -214,6 +223,53 @@ class HttpSinkTest {
     assertThatThrownBy(() -> Samples.reaction(base + ", " + keys))
         .hasMessageContaining(message)
         .hasMessageNotContaining("s3cret");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"json", "cloudevents", "debezium", "json, typed: true", "debezium, batchSize: 2"})
+  void anEventHasTheSameBodyEachTimeThatItIsSent(String format) throws Exception {
+    Samples.write(base + ", format: " + format, item(1, AWKWARD));
+    long sent = System.currentTimeMillis();
+    Eventually.holds(() -> assertThat(System.currentTimeMillis()).isGreaterThan(sent));
+    Samples.write(base + ", format: " + format, item(1, AWKWARD));
+    assertThat(hook.received().stream().map(each -> each.header("idempotency-key") + each.body()))
+        .hasSize(2)
+        .containsOnly(hook.received().get(0).header("idempotency-key") + hook.bodies().get(0));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          routes: {shop.products: {added: {}}}                             | 0
+          routes: {shop.products: {added: {}}}, defaultTemplate: {}        | 1
+          routes: {shop.items: {}}                                         | 0
+          routes: {shop.items: {}}, defaultTemplate: {added: {}}           | 0
+          routes: {shop.items: {}, shop: {added: {}}}                      | 0
+          routes: {shop.items: {added: {}}, shop: {}}                      | 1
+          routes: {shop.items: {added: ""}}, defaultTemplate: {added: {}}  | 0
+          routes: {shop.items: {deleted: ""}}, defaultTemplate: {added: {}} | 1
+          defaultTemplate: {added: ""}                                     | 0
+          """)
+  void onlyWhatIsRoutedIsSent(String keys, int requests) throws Exception {
+    Samples.write(base + ", " + keys, item(1, ""));
+    assertThat(hook.received()).hasSize(requests);
+  }
+
+  @Test
+  void aReactionWithRoutesStillGetsTheReportsThatItIsErrorHandlerFor() throws Exception {
+    Relation reports = Relation.ofQuery("errors", Samples.ITEMS.columns());
+    Samples.write(
+        base + ", routes: {shop.products: {added: {}}}",
+        new Event(Samples.COMMIT, 0, reports, Operation.INSERT, null, Tuple.of("1", ""), 1));
+    assertThat(hook.received()).hasSize(1);
+  }
+
+  private static Duration pause(String retryAfter) {
+    return Answer.of(429, MultiMap.caseInsensitiveMultiMap().add("Retry-After", retryAfter), "")
+        .pause();
   }
 
   private static String secret(String letter) {

@@ -12,6 +12,7 @@ import io.pgreflex.template.Events;
 import io.pgreflex.template.Route;
 import io.pgreflex.template.Routes;
 import io.pgreflex.template.TextTemplate;
+import io.pgreflex.testkit.Samples;
 import io.pgreflex.value.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -70,6 +71,26 @@ class LogTest {
             Rejection.class,
             e -> assertThat(List.of(e.from(), e.isPassOver())).isEqualTo(List.of(1, true)));
     assertThat(lines()).containsExactly("a");
+  }
+
+  @Test
+  void withRoutesAndNoDefaultOnlyWhatIsRoutedIsPrinted() throws Rejection {
+    PrintStream out = System.out;
+    System.setOut(new PrintStream(printed));
+    try {
+      for (String keys :
+          List.of(
+              "routes: {shop.products: {added: no}}",
+              "routes: {shop.items: {deleted: no}}",
+              "routes: {shop.items: {}}, defaultTemplate: {added: no}",
+              "routes: {shop.items: {added: ''}}, defaultTemplate: {added: no}",
+              "routes: {shop.items: {added: routed}}")) {
+        Samples.write("kind: log, " + keys, Samples.item(1, ""));
+      }
+    } finally {
+      System.setOut(out);
+    }
+    assertThat(lines()).containsExactly("routed");
   }
 
   private void print(String added, Event... events) throws Rejection {

@@ -16,20 +16,20 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A server of a test's own, reached through a client that is not ours. */
-final class Valkey implements AutoCloseable {
-  private static final String PASSWORD = "s3cret:#1";
+public final class Valkey implements AutoCloseable {
+  private static final String PASSWORD = "s3cret:#+1";
 
   private final String server = Programs.require("redis-server").toString();
   private final String client = Programs.require("redis-cli").toString();
   private final String port = String.valueOf(Ports.free());
   private Process process;
 
-  Valkey() {
+  public Valkey() {
     start();
   }
 
-  String url() {
-    return "redis://:s3cret%3A%231@127.0.0.1:" + port;
+  public String url() {
+    return "redis://:s3cret%3A%23+1@127.0.0.1:" + port;
   }
 
   void start() {
@@ -62,7 +62,7 @@ final class Valkey implements AutoCloseable {
   }
 
   /** The lines of the answer. Nil is an empty one. */
-  List<String> run(String... command) {
+  public List<String> run(String... command) {
     List<String> line = new ArrayList<>(List.of(client, "-h", "127.0.0.1", "-p", port, "--raw"));
     line.addAll(List.of(command));
     ProcessBuilder builder = new ProcessBuilder(line).redirectErrorStream(true);
