@@ -27,7 +27,7 @@ public final class Replication implements Catalog, AutoCloseable {
         'statement_timeout', 'lock_timeout', 'transaction_timeout',
         'idle_session_timeout', 'idle_in_transaction_session_timeout');
       SET search_path = pg_catalog, pg_temp; SET row_security = off; SET jit = off;
-      SET wal_sender_timeout = '15s'""";
+      SET wal_sender_timeout = '15s'; SET client_min_messages = warning""";
   // Otherwise a sender that waits to make a slot outlives its client. Not every platform has it.
   private static final String NOTICE_LOST_CLIENT =
       """

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoField;
+import java.util.Optional;
 
 /**
  * The frames of a started slot, and our status in return. One thread polls; any may confirm.
@@ -90,15 +91,23 @@ public final class ReplicationStream {
     switch (wire.type()) {
       case 'd' -> copyData(body, listener);
       case 'E' -> throw Faults.ofResponse(body);
+      case 'N' -> heed(body);
       case 'c', 'C' -> throw Fault.outage(wire.endpoint() + " is shutting down.");
       default -> {}
     }
     return true;
   }
 
-  /** Lets the slot move on to {@code lsn}. */
-  public void confirm(long lsn) {
+  /** Lets the slot move on to {@code lsn}. See {@link SlotConfirmer} for when that is safe. */
+  void confirm(long lsn) {
     wire.send(status(status(Unpooled.buffer(), lsn), NO_POSITION));
+  }
+
+  private static void heed(ByteBuffer notice) {
+    Optional<Fault> failure = ServerNotices.failureOfStream(notice);
+    if (failure.isPresent()) {
+      throw failure.get();
+    }
   }
 
   private void copyData(ByteBuffer body, Listener listener) {
@@ -128,12 +137,14 @@ public final class ReplicationStream {
     }
   }
 
-  /** Appends a standby status update. */
+  /**
+   * Appends a standby status update. Beside a flush position, the written one releases commits too.
+   */
   private ByteBuf status(ByteBuf out, long flushed) {
     return out.writeByte('d')
         .writeInt(STATUS_LENGTH)
         .writeByte('r')
-        .writeLong(received)
+        .writeLong(flushed == NO_POSITION ? received : flushed)
         .writeLong(flushed)
         .writeLong(flushed)
         .writeLong(now() - Pgoutput.EPOCH_MICROS)

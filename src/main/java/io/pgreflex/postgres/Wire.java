@@ -41,6 +41,7 @@ public final class Wire implements AutoCloseable {
   private final Endpoint endpoint;
   private final Channel channel;
   private final Inbound inbound;
+  private final ServerNotices notices = new ServerNotices();
   private ByteBuffer buffer = ByteBuffer.allocate(USUAL_BUFFER).limit(0);
   private byte type;
   private volatile boolean closed;
@@ -99,7 +100,11 @@ public final class Wire implements AutoCloseable {
     int end = start + size();
     type = buffer.get(start);
     buffer.position(end);
-    return buffer.slice(start + HEADER, end - start - HEADER);
+    ByteBuffer body = buffer.slice(start + HEADER, end - start - HEADER);
+    if (type == 'N') {
+      notices.log(endpoint, body.duplicate());
+    }
+    return body;
   }
 
   /** The type of the message that was received last. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.testkit.Logged;
 import io.pgreflex.testkit.Postgres;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -17,6 +18,16 @@ import org.junit.jupiter.api.Test;
 
 /** Also pins the Vert.x internals that {@link Takeover} relies on. */
 class SessionTest {
+  @Test
+  void aWarningOfTheServerIsLoggedOnceAndANoticeIsNot() {
+    try (Logged logged = new Logged();
+        Session warned = Session.open(Postgres.shared().admin().settings(), "test")) {
+      warned.script(
+          "DO $$ BEGIN RAISE WARNING 'disk is low'; RAISE WARNING 'disk is low'; RAISE NOTICE 'chatter'; END $$");
+      assertThat(logged.text()).containsOnlyOnce("warns: disk is low").doesNotContain("chatter");
+    }
+  }
+
   @Test
   void theServerParsesParametersSoNoneIsCoerced() {
     try (Session session = Session.open(Postgres.shared().admin().settings(), "test")) {

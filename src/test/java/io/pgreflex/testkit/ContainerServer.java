@@ -2,10 +2,12 @@ package io.pgreflex.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import org.testcontainers.containers.Container;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.wait.strategy.Wait;
 import org.testcontainers.images.builder.Transferable;
+import org.testcontainers.utility.MountableFile;
 
 /** PostgreSQL in a container that outlives its restarts, and so keeps its port. */
 final class ContainerServer implements Server {
@@ -32,13 +34,33 @@ final class ContainerServer implements Server {
 
   @Override
   public void stop(boolean crash) throws Exception {
-    asPostgres("pg_ctl -w -m " + (crash ? "immediate" : "fast") + " -D " + DATA + " stop");
+    String stop = "pg_ctl -w -m " + (crash ? "immediate" : "fast") + " -D " + DATA + " stop";
+    asPostgres("test ! -e " + DATA + "/postmaster.pid || " + stop);
   }
 
   @Override
   public void write(String name, String content) throws Exception {
     container.copyFileToContainer(Transferable.of(content), "/tmp/upload");
     asPostgres("install -m 600 /tmp/upload " + DATA + "/" + name);
+  }
+
+  @Override
+  public void pack(Path archive) throws Exception {
+    asPostgres("tar -cf /tmp/packed.tar -C " + DATA + " .");
+    container.copyFileFromContainer("/tmp/packed.tar", archive.toString());
+  }
+
+  @Override
+  public void unpack(Path archive) throws Exception {
+    container.copyFileToContainer(MountableFile.forHostPath(archive, 0644), "/tmp/upload.tar");
+    asPostgres(
+        "rm -r %1$s && mkdir -m 700 %1$s && tar -xf /tmp/upload.tar -C %1$s".formatted(DATA));
+  }
+
+  @Override
+  public String addressForPeers() {
+    var networks = container.getContainerInfo().getNetworkSettings().getNetworks();
+    return "host=" + networks.values().iterator().next().getIpAddress() + " port=5432";
   }
 
   @Override

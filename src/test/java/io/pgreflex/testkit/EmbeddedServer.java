@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.apache.commons.io.FileUtils;
@@ -77,6 +78,22 @@ final class EmbeddedServer implements Server {
   }
 
   @Override
+  public void pack(Path archive) throws Exception {
+    tar("-cf", archive.toString(), ".");
+  }
+
+  @Override
+  public void unpack(Path archive) throws Exception {
+    FileUtils.cleanDirectory(data.toFile());
+    tar("-xf", archive.toString());
+  }
+
+  @Override
+  public String addressForPeers() {
+    return "host=localhost port=" + port;
+  }
+
+  @Override
   public void discard() throws Exception {
     stop(true);
     FileUtils.deleteDirectory(data.toFile());
@@ -90,5 +107,11 @@ final class EmbeddedServer implements Server {
   @Override
   public int port() {
     return port;
+  }
+
+  private void tar(String... arguments) throws Exception {
+    ProcessBuilder tar = new ProcessBuilder("tar").directory(data.toFile()).inheritIO();
+    tar.command().addAll(List.of(arguments));
+    assertThat(tar.start().waitFor()).isZero();
   }
 }

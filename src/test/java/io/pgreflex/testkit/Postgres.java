@@ -1,9 +1,12 @@
 package io.pgreflex.testkit;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -21,17 +24,25 @@ public final class Postgres implements AutoCloseable {
   private final Server server;
 
   private Postgres(String version, String... settings) {
-    boolean docker = DockerClientFactory.instance().isDockerAvailable();
-    server =
-        Unchecked.get(() -> docker ? new ContainerServer(version) : new EmbeddedServer(version));
+    server = newServer(version);
     start();
-    write("pg_hba.conf", "host all postgres all trust\nhost all all all scram-sha-256\n");
+    write(
+        "pg_hba.conf", "host all,replication postgres all trust\nhost all all all scram-sha-256\n");
     configure(
         Stream.concat(
                 Stream.of(
                     "wal_level = logical", "max_replication_slots = 50", "max_wal_senders = 50"),
                 Stream.of(settings))
             .toArray(String[]::new));
+  }
+
+  private Postgres(Server server) {
+    this.server = server;
+  }
+
+  private static Server newServer(String version) {
+    boolean docker = DockerClientFactory.instance().isDockerAvailable();
+    return Unchecked.get(() -> docker ? new ContainerServer(version) : new EmbeddedServer(version));
   }
 
   /** The server that most tests share. They must neither restart nor reconfigure it. */
@@ -120,6 +131,86 @@ public final class Postgres implements AutoCloseable {
     Unchecked.run(() -> server.stop(true));
   }
 
+  /** A copy of a cluster's files, slots included. */
+  public record Backup(Path archive) implements AutoCloseable {
+    @Override
+    public void close() {
+      Unchecked.run(() -> Files.delete(archive));
+    }
+  }
+
+  /** Copies the files of the server, which must have been stopped or have crashed. */
+  public Backup copyFiles() {
+    Path archive = Unchecked.get(() -> Files.createTempFile("pgreflex-test", ".tar"));
+    Unchecked.run(() -> server.pack(archive));
+    return new Backup(archive);
+  }
+
+  /** Copies the files between a stop and a start. */
+  public Backup backup() {
+    stop();
+    Backup backup = copyFiles();
+    start();
+    return backup;
+  }
+
+  /** Goes back to the backup, on the same timeline. */
+  public void restore(Backup backup) {
+    replaceFiles(backup);
+    start();
+  }
+
+  /** Starts the backup as a standby at this server's address, and promotes it. */
+  public void promote(Backup backup) {
+    replaceFiles(backup);
+    write("standby.signal", "");
+    start();
+    admin().sql("SELECT pg_promote()");
+  }
+
+  /** A streaming standby on the physical slot "standby". See {@link #syncSlotsTo}. */
+  public Postgres newStandby() {
+    admin().sql("SELECT pg_create_physical_replication_slot('standby', true)");
+    Postgres standby = new Postgres(newServer(System.getProperty("postgres.version")));
+    try (Backup base = backup()) {
+      standby.replaceFiles(base);
+    }
+    standby.write("standby.signal", "");
+    standby.start();
+    standby.admin().sql("SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots");
+    standby.reload(
+        "SET primary_conninfo = '" + server.addressForPeers() + " user=postgres dbname=postgres'",
+        "SET primary_slot_name = standby",
+        "SET hot_standby_feedback = on");
+    admin().awaitRows("SELECT active FROM pg_replication_slots WHERE slot_name = 'standby'", "t");
+    return standby;
+  }
+
+  /** Waits until the standby has lasting copies of the failover slots, which must be being read. */
+  public void syncSlotsTo(Postgres standby) {
+    String slots =
+        "SELECT slot_name FROM pg_replication_slots WHERE failover AND NOT temporary ORDER BY 1";
+    // A copy is temporary until its original has caught up with it, so the session must last.
+    try (Connection session = standby.admin().connect()) {
+      Eventually.holds(
+          () -> {
+            admin()
+                .sql(
+                    "SELECT pg_log_standby_snapshot(), pg_logical_emit_message(true, 'test', repeat('x', 5000))");
+            session.createStatement().execute("SELECT pg_sync_replication_slots()");
+            assertThat(standby.admin().rows(slots)).isEqualTo(admin().rows(slots));
+          });
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Applies what follows ALTER SYSTEM, with no restart. */
+  public void reload(String... changes) {
+    Stream.of(changes).forEach(change -> admin().sql("ALTER SYSTEM " + change));
+    admin().sql("SELECT pg_reload_conf()");
+  }
+
   /** Such as 16. */
   public int major() {
     return Integer.parseInt(admin().value("SHOW server_version_num")) / 10_000;
@@ -149,6 +240,11 @@ public final class Postgres implements AutoCloseable {
   @Override
   public String toString() {
     return "PostgreSQL " + admin().value("SHOW server_version");
+  }
+
+  private void replaceFiles(Backup backup) {
+    crash();
+    Unchecked.run(() -> server.unpack(backup.archive()));
   }
 
   private void discard() {

@@ -10,6 +10,7 @@ import io.pgreflex.postgres.Replication;
 import io.pgreflex.postgres.ReplicationStream;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Slot;
+import io.pgreflex.postgres.SlotConfirmer;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
@@ -26,6 +27,7 @@ final class SlotSequencer implements Sequencer {
   private final Seat seat;
   private final Replication sender;
   private final ReplicationStream stream;
+  private final SlotConfirmer confirmer;
   private final String publication;
   private final Arrivals arrivals;
   private final Thrift thrift = new Thrift();
@@ -39,6 +41,7 @@ final class SlotSequencer implements Sequencer {
     this.saved = resume(outbox.slot());
     this.arrivals = new Arrivals(seat.stream(), saved);
     this.stream = sender.start(outbox.slot(), saved, List.of(Schema.PUBLICATION));
+    this.confirmer = new SlotConfirmer(stream, session::script);
   }
 
   static SlotSequencer open(Outbox outbox, Session session) {
@@ -69,6 +72,7 @@ final class SlotSequencer implements Sequencer {
     }
     if (System.nanoTime() - checkedAt > CHECK_EVERY_NANOS) {
       checkedAt = System.nanoTime();
+      confirmer.retry();
       if (!Schema.signature(seat.session()).equals(publication)) {
         throw new Restart("the publication " + Schema.PUBLICATION + " was changed");
       }
@@ -79,7 +83,7 @@ final class SlotSequencer implements Sequencer {
       arrivals.drainInto(flight);
       seat.saveSlotRead(flight, publication, read).run();
       saved = read;
-      stream.confirm(read);
+      confirmer.confirm(read);
     }
   }
 

@@ -37,10 +37,6 @@ final class Pacer {
     this.assembler = assembler;
   }
 
-  ReplicationStream stream() {
-    return stream;
-  }
-
   Batch read() {
     long deadline = System.nanoTime() + IDLE_NANOS;
     boolean more = true;

@@ -10,7 +10,9 @@ import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Snapshot;
 import io.pgreflex.postgres.Replication;
 import io.pgreflex.postgres.ReplicationStream;
+import io.pgreflex.postgres.SlotConfirmer;
 import io.pgreflex.postgres.Sql;
+import io.pgreflex.postgres.StandbySlots;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +45,7 @@ final class PostgresCapture implements Capture {
   private boolean closed;
   private volatile Memo memo;
   private volatile @Nullable Pacer pacer;
+  private volatile @Nullable SlotConfirmer confirmer;
 
   PostgresCapture(Tracking tracking, Senders senders, Replication sender, Start start) {
     this.tracking = tracking;
@@ -105,15 +108,20 @@ final class PostgresCapture implements Capture {
 
   @Override
   public void confirm(Position position) {
-    Pacer reading = pacer;
-    if (reading != null && position.era() == start.position().era()) {
-      reading.stream().confirm(confirmed.accumulateAndGet(position.lsn(), Math::max));
+    SlotConfirmer streaming = confirmer;
+    if (streaming != null && position.era() == start.position().era()) {
+      try {
+        streaming.confirm(confirmed.accumulateAndGet(position.lsn(), Math::max));
+      } catch (Fault lost) {
+        // The position is saved. The next check tries again, and reports the failure.
+      }
     }
   }
 
   @Override
   public String check() {
     requireUnbroken();
+    Optional.ofNullable(confirmer).ifPresent(SlotConfirmer::retry);
     List<Tracked> now = tracking.tables();
     List<Drift> drifts = Drift.between(memo, tracking, now);
     Optional<String> gap = Drift.firstGap(drifts);
@@ -152,6 +160,9 @@ final class PostgresCapture implements Capture {
   }
 
   private Pacer startStreaming() {
+    // The server's own warning comes only with the next change, and until then all would look well.
+    Requirements.enforce(
+        new StandbySlots(tracking.control()).obstacle(tracking.names().slot()).stream().toList());
     Replication first = spare.getAndSet(null);
     if (first != null && start.inSnapshot()) {
       first.endSnapshot();
@@ -166,6 +177,7 @@ final class PostgresCapture implements Capture {
         new Pacer(
             stream,
             new Assembler(source(), tracking.scope().operations(), router, start.position()));
+    confirmer = new SlotConfirmer(stream, tracking.control());
     pacer = started;
     return started;
   }

@@ -4,6 +4,8 @@ import io.pgreflex.api.Operation;
 import io.pgreflex.postgres.Endpoint;
 import io.pgreflex.postgres.Result;
 import io.pgreflex.postgres.Slot;
+import io.pgreflex.postgres.Sql;
+import io.pgreflex.postgres.StandbySlots;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,8 +15,7 @@ record Risks(Tracking tracking) {
   private static final String SERVER =
       """
       SELECT current_setting('max_slot_wal_keep_size') = '-1',
-        current_setting('synchronous_standby_names') LIKE '%*%',
-        coalesce((SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()), false),
+         coalesce((SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()), false),
         coalesce(inet_client_addr() <<= ANY ('{127.0.0.0/8, ::1}'::inet[]), true)""";
   private static final String UNTRACKED_HEIRS =
       """
@@ -85,17 +86,20 @@ record Risks(Tracking tracking) {
               "Choose a size that the disk can spare, and run: ALTER SYSTEM SET"
                   + " max_slot_wal_keep_size = '20GB'; SELECT pg_reload_conf();"));
     }
-    if (server.isTrue(1)) {
+    StandbySlots standbys = new StandbySlots(tracking.control());
+    standbys.obstacle(tracking.names().slot()).map(Finding::error).ifPresent(risks::add);
+    List<String> unnamed = standbys.unnamed();
+    if (!unnamed.isEmpty()) {
       risks.add(
           Finding.warning(
-              "synchronous_standby_names has a wildcard, which matches pgreflex too. No commit waits"
-                  + " for pgreflex, but its confirmation may now and then be counted as a standby's.",
-              "Name the standbys instead."));
+              "synchronized_standby_slots is not set, so reactions can be given changes that a standby lacks. Promoting it is then a gap.",
+              "Name the slots of the standbys that may be promoted. For all, run: ALTER SYSTEM SET synchronized_standby_slots = %s; SELECT pg_reload_conf();"
+                  .formatted(Sql.literal(String.join(", ", unnamed)))));
     }
     String verify = "Set sslMode: verify-full, with sslRootCert for a private authority.";
-    if (server.isTrue(2) && !endpoint.verifiesServer()) {
+    if (server.isTrue(1) && !endpoint.verifiesServer()) {
       risks.add(Finding.warning("The certificate of " + endpoint + " is not verified.", verify));
-    } else if (!server.isTrue(2) && !server.isTrue(3)) {
+    } else if (!server.isTrue(1) && !server.isTrue(2)) {
       risks.add(
           Finding.warning(
               "The connection to " + endpoint + " is not encrypted.",

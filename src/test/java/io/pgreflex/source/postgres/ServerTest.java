@@ -20,6 +20,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What needs a server that can be reconfigured and restarted. Each test puts its settings back. */
 class ServerTest {
@@ -83,14 +85,14 @@ class ServerTest {
     Postgres.assumeAtLeast(17);
     f.start().stop();
     assertThat(f.warnings()).anyMatch(text -> text.contains("max_slot_wal_keep_size"));
-    reload("SET max_slot_wal_keep_size = 0");
+    server.reload("SET max_slot_wal_keep_size = 0");
     Eventually.holds(
         () -> {
           f.sql("CREATE TEMP TABLE filler ()", "SELECT pg_switch_wal()", "CHECKPOINT");
           assertThat(f.db.value("SELECT wal_status FROM pg_replication_slots")).isEqualTo("lost");
         });
     assertThat(f.warnings()).noneMatch(text -> text.contains("max_slot_wal_keep_size"));
-    reload("RESET max_slot_wal_keep_size");
+    server.reload("RESET max_slot_wal_keep_size");
 
     f.assertRefused(GAP, "invalidated", "wal_removed");
     assertThat(f.start(true).sql("INSERT INTO t VALUES (1)").changes()).hasSize(1);
@@ -100,14 +102,83 @@ class ServerTest {
   @Test
   void itIsNeverTheSynchronousStandby() {
     f.start().events();
-    reload("SET synchronous_standby_names = '*'");
+    server.reload("SET synchronous_standby_names = '*'");
     try {
       f.db.awaitRows(f.sender("sync_priority"), "0");
       f.db.awaitRows(f.sender("sync_state, flush_lsn"), "async|NULL");
-      assertThat(f.warnings()).anyMatch(text -> text.contains("has a wildcard"));
     } finally {
-      reload("RESET synchronous_standby_names");
+      server.reload("RESET synchronous_standby_names");
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"on", "remote_write"})
+  void confirmingReleasesNoCommitThatWaitsForAStandby(String level) throws Exception {
+    f.start().events();
+    Position beforeCommit = f.saved.position();
+    server.reload("SET synchronous_standby_names = '*'");
+    String waiting = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'SyncRep'";
+    CompletableFuture<Void> commit;
+    Position afterCommit;
+    try {
+      f.db.awaitRows(f.sender("sync_priority"), "0");
+      commit =
+          CompletableFuture.runAsync(
+              () -> {
+                // The server takes a moment to apply the setting.
+                while (f.db.value("SHOW synchronous_standby_names").equals("*")) {
+                  f.sql(
+                      "SET synchronous_commit = "
+                          + level
+                          + "; INSERT INTO t SELECT count(*) FROM t");
+                }
+              });
+      f.db.awaitRows(waiting, "1");
+      String visible = f.db.value("SELECT count(*) FROM t");
+      long flushed = Position.parse(f.db.value("SELECT pg_current_wal_flush_lsn()"));
+      afterCommit = new Position(beforeCommit.era(), flushed, 0);
+      Eventually.holds(
+          () -> assertThat(f.capture.read().next()).isGreaterThanOrEqualTo(afterCommit));
+
+      f.capture.confirm(afterCommit);
+      f.check();
+
+      String now = f.db.value("SELECT now()");
+      f.db.awaitRows(f.sender("reply_time > '" + now + "'"), "t");
+      assertThat(f.db.value("SELECT count(*) FROM t")).isEqualTo(visible);
+    } finally {
+      server.reload("RESET synchronous_standby_names");
+    }
+    commit.get();
+    f.check();
+    f.db.awaitRows(
+        "SELECT confirmed_flush_lsn FROM pg_replication_slots", Position.format(afterCommit.lsn()));
+  }
+
+  @Test
+  void waitingForAStandbyIsAnOutageThatNamesItsSlot() {
+    Postgres.assumeAtLeast(17);
+    f.start().events();
+    f.sql("SELECT pg_create_physical_replication_slot('replica', true)");
+    try {
+      assertThat(f.warnings())
+          .anyMatch(text -> text.contains("synchronized_standby_slots = 'replica'"));
+      server.reload("SET synchronized_standby_slots = replica");
+
+      Eventually.holds(
+          () -> {
+            f.sql("INSERT INTO t SELECT count(*) FROM t");
+            assertFault(f.capture::read, OUTAGE, "synchronized_standby_slots", "replica");
+          });
+
+      assertFault(f.start().capture::read, OUTAGE, "the slot replica is inactive");
+      assertThat(f.errors()).singleElement().asString().contains("the slot replica is inactive");
+    } finally {
+      server.reload("RESET synchronized_standby_slots");
+      f.sql("SELECT pg_drop_replication_slot('replica')");
+    }
+    f.db.awaitRows("SHOW synchronized_standby_slots", "");
+    assertThat(f.start().events()).hasSize(f.db.rows("TABLE t").size());
   }
 
   @Test
@@ -159,9 +230,5 @@ class ServerTest {
     assertThat(f.warnings()).noneMatch(text -> text.contains("is not verified"));
     assertThat(f.start().sql("INSERT INTO t SELECT generate_series(1, 5000)").events())
         .hasSize(5000);
-  }
-
-  private static void reload(String change) {
-    server.admin().sql("ALTER SYSTEM " + change, "SELECT pg_reload_conf()");
   }
 }

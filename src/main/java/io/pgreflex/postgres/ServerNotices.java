@@ -1,0 +1,43 @@
+package io.pgreflex.postgres;
+
+import io.pgreflex.fault.Fault;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jboss.logging.Logger;
+
+/**
+ * Reads the NoticeResponses of one connection. A notice is known by the server's function that
+ * raised it, since its text is in the server's language and its SQLSTATE is shared with others.
+ */
+final class ServerNotices {
+  private static final Logger LOG = Logger.getLogger(ServerNotices.class);
+  // A procedure may warn of every row.
+  private static final int MAX_WARNINGS = 20;
+
+  private final Set<String> logged = new HashSet<>();
+
+  /** Logs a warning once. A lesser notice is logged only at the level debug. */
+  void log(Endpoint server, ByteBuffer body) {
+    Map<Character, String> fields = Faults.fields(body);
+    String message = fields.getOrDefault('M', "").replaceAll("\\p{Cc}+", " ");
+    if ("WARNING".equals(fields.get('V')) && logged.size() < MAX_WARNINGS && logged.add(message)) {
+      LOG.warnf("%s warns: %.500s (SQLSTATE %s).", server, message, fields.get('C'));
+    } else {
+      LOG.debugf("%s says: %.500s", server, message);
+    }
+  }
+
+  /** The failure that a notice on a replication stream stands for, if any. */
+  static Optional<Fault> failureOfStream(ByteBuffer body) {
+    return switch (Faults.fields(body.duplicate()).getOrDefault('R', "")) {
+      // From 18 on, changes that are older than a publication are skipped. Before, it was an error.
+      case "LoadPublications" -> Optional.of(Faults.ofResponse(body));
+      case "StandbySlotsHaveCaughtup" ->
+          Optional.of(StandbySlots.holdingBack(Faults.ofResponse(body).problem()));
+      default -> Optional.empty();
+    };
+  }
+}
