@@ -1,6 +1,7 @@
 package io.pgreflex.event;
 
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * A constraint between two tables of a source, which a query can follow by its name.
@@ -8,4 +9,9 @@ import java.util.List;
  * @param columns those of {@code from}, in the order of {@code referenced}, which are of {@code to}
  */
 public record ForeignKey(
-    String name, Relation from, List<String> columns, Relation to, List<String> referenced) {}
+    String name, Relation from, List<String> columns, Relation to, List<String> referenced) {
+
+  public ForeignKey renamed(UnaryOperator<Relation> rename) {
+    return new ForeignKey(name, rename.apply(from), columns, rename.apply(to), referenced);
+  }
+}

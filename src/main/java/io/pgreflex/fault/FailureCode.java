@@ -18,6 +18,10 @@ public enum FailureCode {
   NO_TABLE(Kind.SETUP, "Create it, or correct its name and schema."),
   NO_ROUTINE(Kind.SETUP, "Create it, or correct its name and arguments."),
   NO_PRIVILEGE(Kind.SETUP, "Grant the privilege to the role that pgreflex connects as."),
+  /** A running host or another consumer holds what a command would change. */
+  IN_USE(Kind.SETUP, "Stop it first."),
+  /** A query would keep more than it may. Only that query stops. */
+  MEMORY_LIMIT(Kind.SETUP, ""),
 
   BAD_CONFIG(Kind.CONFIG, ""),
 

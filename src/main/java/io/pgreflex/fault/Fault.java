@@ -13,7 +13,8 @@ public final class Fault extends RuntimeException {
     /** Something is down or busy. It is retried without limit. */
     OUTAGE,
     /**
-     * A server is set up wrongly: a password, a grant, a setting. It ends a host that is starting.
+     * A server is set up wrongly: a password, a grant, a setting. It ends a host that is starting,
+     * if no other source can run.
      */
     SETUP,
     /** The config or the command line is wrong. The process exits with 2. */

@@ -86,7 +86,7 @@ final class Additions {
         case CONNECTION -> connection(whole);
         case SOURCE -> sources.add(trial(whole));
         case QUERY -> queries.add(read(whole, this::query));
-        case REACTION -> reactions.add(Contained.of(read(whole, this::follower)));
+        case REACTION -> reactions.add(read(whole, this::follower));
       }
     } catch (RuntimeException e) {
       problem =

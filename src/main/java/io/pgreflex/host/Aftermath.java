@@ -1,5 +1,6 @@
 package io.pgreflex.host;
 
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.defined.Category;
 import java.util.ArrayList;
@@ -45,7 +46,7 @@ final class Aftermath {
           try {
             return Teardown.run(before, id, consent);
           } catch (Fault e) {
-            if (e.kind() == Fault.Kind.SETUP && e.sqlState().isEmpty()) {
+            if (e.code() == FailureCode.IN_USE) {
               return false;
             }
             throw e;

@@ -68,9 +68,18 @@ public final class Application implements Service {
     Host started = requireNonNull(host);
     Optional<Fault> failure =
         Optional.ofNullable(started.failure().getNow(null))
+            .map(Application::withHint)
             .or(() -> shortfall(started.ended().getNow(List.of())));
     started.close();
     return failure;
+  }
+
+  /** A start ends at its first fault, and a new database usually has several. */
+  private static Fault withHint(Fault refusal) {
+    String more = "\n`pgreflex doctor` checks the rest of the setup.";
+    return refusal.kind() == Fault.Kind.SETUP
+        ? new Fault(refusal.code(), refusal.getMessage() + more, "")
+        : refusal;
   }
 
   private static Optional<Fault> shortfall(List<String> troubles) {

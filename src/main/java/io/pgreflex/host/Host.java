@@ -39,6 +39,8 @@ public final class Host implements AutoCloseable {
   private volatile Blueprint blueprint;
   private volatile Map<String, Running> running = Map.of();
   private volatile boolean started;
+  // Whether a change of the stored definitions has replaced a pipeline.
+  private volatile boolean edited;
   private boolean closed;
 
   private Host(Blueprint blueprint) {
@@ -81,9 +83,14 @@ public final class Host implements AutoCloseable {
             pipelines.stream()
                 .filter(pipeline -> standsBy || !pipeline.isStandingBy())
                 .flatMap(pipeline -> pipeline.unready().stream()),
-            blueprint.additions().stream()
-                .filter(each -> each.problem() != null)
-                .map(each -> "The stored %s is wrong.".formatted(each.shown())))
+            Stream.concat(
+                sentry
+                    .trouble()
+                    .map(e -> "The stored definitions cannot be read: " + e.getMessage())
+                    .stream(),
+                blueprint.additions().stream()
+                    .filter(each -> each.problem() != null)
+                    .map(each -> "The stored %s is wrong.".formatted(each.shown()))))
         .toList();
   }
 
@@ -93,10 +100,11 @@ public final class Host implements AutoCloseable {
    */
   public boolean isConnected() {
     return started
+        && (!running.isEmpty() || sentry.trouble().isEmpty())
         && running.values().stream().allMatch(each -> each.stored || each.pipeline.isConnected());
   }
 
-  /** Completes if a source or a query of the file is set up so wrongly that it cannot start. */
+  /** Completes if the set-up is so wrong that no source can start. */
   public CompletableFuture<Fault> failure() {
     return failure;
   }
@@ -133,6 +141,7 @@ public final class Host implements AutoCloseable {
     Map<String, Running> after = new LinkedHashMap<>();
     plans.forEach(plan -> after.put(plan.id(), keepOrMake(next, plan)));
     Map<String, Running> before = running;
+    edited |= !missing(before, after).isEmpty();
     stop(missing(before, after));
     blueprint = next;
     running = after;
@@ -156,6 +165,7 @@ public final class Host implements AutoCloseable {
     while (true) {
       try {
         refresh();
+        refusal().ifPresent(this::giveUp);
       } catch (RuntimeException e) {
         LOG.error("The stored definitions could not be applied.", e);
         backoff.pause();
@@ -172,10 +182,39 @@ public final class Host implements AutoCloseable {
       return current;
     }
     boolean stored = next.stored(Merges.ownerOf(plan.id())).isPresent();
-    boolean strict = !started && !stored;
-    Predicate<String> mayBeFatal = id -> strict && next.stored(id).isEmpty();
-    return new Running(
-        new Pipeline(sentry.guard(plan), failure::complete, mayBeFatal), version, stored);
+    Predicate<String> isInFile = id -> !stored && next.stored(id).isEmpty();
+    Runnable refused = () -> refusal().ifPresent(e -> chores.start("refusal", () -> giveUp(e)));
+    return new Running(new Pipeline(sentry.guard(plan), isInFile, refused), version, stored);
+  }
+
+  /**
+   * Why no source can run, if that is so and none has run yet. A stored source keeps the process
+   * alive, since only the API can correct it.
+   */
+  private Optional<Fault> refusal() {
+    List<Running> sources =
+        running.values().stream()
+            .filter(each -> Merges.sourcesOf(each.pipeline.plan().id()).isEmpty())
+            .toList();
+    if (edited) {
+      return Optional.empty();
+    }
+    if (sources.isEmpty()) {
+      return sentry.refusal();
+    }
+    return sources.stream().allMatch(each -> !each.stored && each.pipeline.refusal().isPresent())
+        ? sources.get(0).pipeline.refusal()
+        : Optional.empty();
+  }
+
+  private synchronized void giveUp(Fault refusal) {
+    if (!closed) {
+      closed = true;
+      sweepers.close();
+      stop(pipelines(running));
+      pipelines(running).forEach(Pipeline::discardFirstStart);
+      failure.complete(refusal);
+    }
   }
 
   private void endIfAllHave() {

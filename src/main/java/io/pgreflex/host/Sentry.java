@@ -18,10 +18,14 @@ final class Sentry implements AutoCloseable {
 
   private final @Nullable Shelf shelf;
   private final @Nullable Strays strays;
+  // A source logs the outages of its state database itself.
+  private final boolean hasNoSource;
   // Those that the running pipelines were made from; null until the store has once been read.
   private volatile @Nullable List<Shelf.Item> applied;
+  private volatile @Nullable Fault trouble;
 
   Sentry(Blueprint blueprint) {
+    hasNoSource = blueprint.sources().isEmpty();
     shelf = blueprint.home().map(Shelf::new).orElse(null);
     strays = shelf == null ? null : new Strays(blueprint, shelf);
   }
@@ -33,10 +37,27 @@ final class Sentry implements AutoCloseable {
       if (applied == null && strays != null) {
         strays.doubts().forEach(doubt -> LOG.warn(doubt.getMessage()));
       }
+      trouble = null;
       return items.equals(applied) ? Optional.empty() : Optional.of(items);
-    } catch (Fault unreachable) {
+    } catch (Fault unreadable) {
+      if (trouble == null && hasNoSource) {
+        LOG.errorf("The stored definitions cannot be read. %s", unreadable.getMessage());
+      }
+      trouble = unreadable;
       return Optional.empty();
     }
+  }
+
+  /** Why the definitions could not be read the last time. */
+  Optional<Fault> trouble() {
+    return Optional.ofNullable(trouble);
+  }
+
+  /** What is set up so wrongly that they have never been read. */
+  Optional<Fault> refusal() {
+    return trouble()
+        .filter(fault -> applied == null && fault.kind() == Fault.Kind.SETUP)
+        .map(fault -> fault.in("The state database"));
   }
 
   void applied(List<Shelf.Item> items) {

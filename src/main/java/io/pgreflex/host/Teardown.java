@@ -2,6 +2,7 @@ package io.pgreflex.host;
 
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.defined.Category;
 import io.pgreflex.source.outbox.Outbox;
@@ -84,10 +85,7 @@ public final class Teardown {
   private static void requireStopped(Address state) {
     try (Store store = state.find().orElse(null)) {
       if (store != null && store.lease().isHeld()) {
-        throw new Fault(
-            Fault.Kind.SETUP,
-            "A host is running the source " + state.source() + ".",
-            "Stop it first.");
+        throw new Fault(FailureCode.IN_USE, "A host is running the source " + state.source() + ".");
       }
     }
   }

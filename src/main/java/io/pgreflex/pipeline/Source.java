@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 /** Where events come from. It holds no connection itself. */
 public interface Source {
   /**
-   * Connects, and creates what is missing on a first start. Only one host calls this at a time.
-   * After any fault the pipeline closes the capture and opens another, so a capture never
-   * reconnects.
+   * Connects, and creates what is missing on a first start. A first start that is refused leaves
+   * nothing behind. Only one host calls this at a time. After any fault the pipeline closes the
+   * capture and opens another, so a capture never reconnects.
    *
    * @param saved where to go on, or null on the first start
    * @param acceptGap whether the operator has asked to go on across a gap. If the events since
@@ -16,4 +16,9 @@ public interface Source {
    * @throws Fault of kind GAP if changes were missed and {@code acceptGap} is false
    */
   Capture open(@Nullable Bookmark saved, boolean acceptGap);
+
+  /** The tables as they are now. It creates and changes nothing, and any thread may call it. */
+  default SourceTables describe() {
+    return SourceTables.NONE;
+  }
 }

@@ -11,6 +11,8 @@ public final class Sql {
       END $$
       """;
 
+  private static final String MADE_BY_US = "Made by pgreflex";
+
   private Sql() {}
 
   public static String identifier(String name) {
@@ -28,9 +30,21 @@ public final class Sql {
    */
   public static String ensureSchema(String name) {
     String create =
-        "BEGIN IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = %s) THEN CREATE SCHEMA %s; END IF; END"
-            .formatted(literal(name), identifier(name));
+        "BEGIN IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = %s) THEN CREATE SCHEMA %2$s; COMMENT ON SCHEMA %2$s IS %3$s; END IF; END"
+            .formatted(literal(name), identifier(name), literal(MADE_BY_US));
     return "SELECT pg_advisory_xact_lock(hashtext('pgreflex'), 0); DO " + literal(create);
+  }
+
+  /** Undoes {@link #ensureSchema}, unless the schema was there before or is not empty. */
+  public static String dropSchemaIfMadeByUs(String name) {
+    String drop =
+        """
+        BEGIN
+          IF obj_description(to_regnamespace(%s), 'pg_namespace') = %s THEN DROP SCHEMA %s; END IF;
+        EXCEPTION WHEN dependent_objects_still_exist OR insufficient_privilege THEN NULL;
+        END"""
+            .formatted(literal(identifier(name)), literal(MADE_BY_US), identifier(name));
+    return "DO " + literal(drop);
   }
 
   /** Needs {@code standard_conforming_strings}, which every session pins. */

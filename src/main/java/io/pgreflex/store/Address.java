@@ -3,6 +3,8 @@ package io.pgreflex.store;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Sql;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -27,5 +29,28 @@ public record Address(@Nullable ConnectionSettings database, String source) {
   /** Empty where no host has ever run. It creates nothing. */
   public Optional<Store> find() {
     return database == null ? Optional.empty() : Store.find(database, source);
+  }
+
+  /** Whether a host has got as far as saving a position or a reaction. It creates nothing. */
+  public boolean hasStarted() {
+    if (database == null) {
+      return false;
+    }
+    try (Link link = new Link(Session.openUnpinned(database, "state"))) {
+      String sql =
+          """
+          SELECT FROM pgreflex.sources WHERE id = $1 AND position IS NOT NULL
+          UNION ALL SELECT FROM pgreflex.reactions WHERE source = $1""";
+      return Migrations.version(link) > 0 && !link.query(sql, source).isEmpty();
+    }
+  }
+
+  /** Undoes a first start that saved no position. A schema that an administrator made stays. */
+  public void discardIfNeverStarted() {
+    try (Store store = find().orElse(null)) {
+      if (store != null && store.lease().tryAcquire() && SavedSource.peek(this) == null) {
+        store.erase(Sql.dropSchemaIfMadeByUs("pgreflex"));
+      }
+    }
   }
 }

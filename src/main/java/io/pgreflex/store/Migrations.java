@@ -38,7 +38,7 @@ final class Migrations {
         : (int) link.query("SELECT max(version) FROM pgreflex.migrations").get(0).number(0);
   }
 
-  /** Drops our tables, and the schema unless something else lives in it. */
+  /** Drops our tables. */
   static void drop(Link link) {
     link.script(
         """
@@ -47,8 +47,7 @@ final class Migrations {
           pgreflex.dead_letters, pgreflex.turns, pgreflex.status, pgreflex.pauses,
           pgreflex.definitions, pgreflex.missed_changes;
         DROP DOMAIN pgreflex.position;
-        """
-            + Sql.DROP_OUR_SCHEMA_IF_EMPTY);
+        """);
   }
 
   private static void migrate(Link link) {

@@ -1,8 +1,10 @@
 package io.pgreflex.store;
 
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Sql;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -141,11 +143,17 @@ public final class Store implements AutoCloseable {
   }
 
   public void erase() {
+    erase(Sql.DROP_OUR_SCHEMA_IF_EMPTY);
+  }
+
+  /**
+   * @param dropSchema the statement to run if the last table has gone
+   */
+  void erase(String dropSchema) {
     transaction(
         () -> {
           if (!lease().tryAcquire()) {
-            throw new Fault(
-                Fault.Kind.SETUP, "A host is running source " + source + ".", "Stop it first.");
+            throw new Fault(FailureCode.IN_USE, "A host is running source " + source + ".");
           }
           link.query("DELETE FROM pgreflex.sources WHERE id = $1", source);
           link.query("DELETE FROM pgreflex.status WHERE source = $1", source);
@@ -153,6 +161,7 @@ public final class Store implements AutoCloseable {
           if (link.query("SELECT FROM pgreflex.sources UNION SELECT FROM pgreflex.definitions")
               .isEmpty()) {
             Migrations.drop(link);
+            link.script(dropSchema);
           }
         });
   }

@@ -152,7 +152,7 @@ class StoredDefinitionsTest {
     rig.awaitReady();
 
     rig.launch(KEY + Rig.SHOP.replace("[{", "[" + notifier("first", "TARGET") + ", {"));
-    assertThat(refusal()).hasMessageContaining("(sync)");
+    rig.awaitUnready("Source shop is down", "(sync)");
     assertThat(rig.source.rows("SELECT id FROM pgreflex.reactions")).containsExactly("sync");
   }
 
@@ -168,7 +168,7 @@ class StoredDefinitionsTest {
                 .hasMessageContaining("(again)"));
 
     rig.launch(Rig.SHOP.replace("[{", "[" + notifier("first", "TARGET") + ", {"));
-    assertThat(refusal()).hasMessageContainingAll("(again)", "looked for in another");
+    rig.awaitUnready("Source shop is down", "(again)", "looked for in another");
   }
 
   @Test

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -29,27 +28,29 @@ public final class Pipeline implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(Pipeline.class);
   private static final Duration LOOK = Duration.ofMillis(500);
   private static final Duration RENEWAL = Duration.ofSeconds(1);
+  private static final Duration REFIT = Duration.ofSeconds(3);
   private static final Duration DRAIN = Duration.ofSeconds(20);
 
   private final Roster roster;
   private final Vitals vitals;
-  private final Consumer<Fault> fatal;
-  private final Predicate<String> mayBeFatal;
+  private final Runnable refused;
   private final Thread thread;
   private final Backoff backoff = new Backoff();
   private final CompletableFuture<List<String>> ended = new CompletableFuture<>();
   private volatile @Nullable Run run;
+  private volatile @Nullable Fault refusal;
   private volatile boolean stopping;
+  // Whether the store had nothing of the source when this pipeline first reached it.
+  private volatile @Nullable Boolean wasUnknown;
 
   /**
-   * @param fatal told if the pipeline is set up wrongly and gives up without ever having run
-   * @param mayBeFatal whether it gives up for the source or query with this id, rather than go on
+   * @param isInFile whether a misfit of the entry with this id refuses the source's first start
+   * @param refused told whenever there is a new {@link #refusal}
    */
-  public Pipeline(Plan plan, Consumer<Fault> fatal, Predicate<String> mayBeFatal) {
-    this.mayBeFatal = mayBeFatal;
-    this.roster = new Roster(plan);
+  public Pipeline(Plan plan, Predicate<String> isInFile, Runnable refused) {
+    this.roster = new Roster(plan, isInFile);
     this.vitals = roster.source();
-    this.fatal = fatal;
+    this.refused = refused;
     this.thread = Crew.thread(plan.id(), this::supervise);
   }
 
@@ -60,6 +61,22 @@ public final class Pipeline implements AutoCloseable {
   /** Completes, with what went wrong on the way, once a finite source has been delivered. */
   public CompletableFuture<List<String>> ended() {
     return ended;
+  }
+
+  /** What is set up so wrongly that the source has not started. It keeps trying all the same. */
+  public Optional<Fault> refusal() {
+    return roster.hasStarted() ? Optional.empty() : Optional.ofNullable(refusal);
+  }
+
+  /** Removes what a refused first start has put in the store. It must have been closed. */
+  public void discardFirstStart() {
+    if (Boolean.TRUE.equals(wasUnknown)) {
+      try {
+        roster.plan().state().discardIfNeverStarted();
+      } catch (Fault e) {
+        LOG.debugf("%s leaves its empty state: %s", vitals, e.problem());
+      }
+    }
   }
 
   public Plan plan() {
@@ -127,6 +144,9 @@ public final class Pipeline implements AutoCloseable {
   private void supervise() {
     while (!stopping) {
       try {
+        if (wasUnknown == null) {
+          wasUnknown = !roster.plan().state().hasStarted();
+        }
         SharedSource shared = roster.plan().shared();
         if (shared != null) {
           Worker.run(roster, shared, () -> stopping);
@@ -137,11 +157,7 @@ public final class Pipeline implements AutoCloseable {
         if (stopping) {
           return;
         }
-        if (e instanceof Fault fault && isFatal(fault)) {
-          fatal.accept(fault.in(vitals.toString()));
-          return;
-        }
-        vitals.down(e);
+        down(e);
         Crew.awaitQuietly(() -> Thread.sleep(backoff.next().toMillis()));
       }
     }
@@ -153,13 +169,22 @@ public final class Pipeline implements AutoCloseable {
       try (Crew office = new Crew(roster.plan().id())) {
         office.every(RENEWAL, "lease", store.lease()::renew);
         office.every(LOOK, "status", new StatusPost(roster, store.statusBoard()));
+        office.every(REFIT, "misfits", this::lookForMendedMisfits);
         serve(store);
       }
     }
   }
 
+  private void lookForMendedMisfits() {
+    Run current = run;
+    if (current != null) {
+      current.endIfMisfitIsMended();
+    }
+  }
+
   private void awaitLease(Lease lease) {
     while (!lease.tryAcquire()) {
+      refusal = null;
       vitals.set(Vitals.State.STANDBY, "another host is running it; this one stands by.");
       lease.evictIfSilent();
       Backoff.sleep(LOOK);
@@ -181,7 +206,7 @@ public final class Pipeline implements AutoCloseable {
       } catch (QueryFault e) {
         stopOrResync(e);
       } catch (Fault fault) {
-        if (stopping || isFatal(fault)) {
+        if (stopping) {
           throw fault;
         }
         waitOut(fault, store);
@@ -202,14 +227,12 @@ public final class Pipeline implements AutoCloseable {
   }
 
   private void stopOrResync(QueryFault e) {
-    Vitals query = roster.query(e.query());
-    Fault.Kind kind = e.fault().kind();
-    if (kind == Fault.Kind.STALE) {
-      query.set(Vitals.State.STARTING, e.fault().problem() + " It is read again.");
-    } else if (kind == Fault.Kind.CONFIG && !roster.hasStarted() && mayBeFatal.test(e.query())) {
-      throw e.fault();
+    if (e.fault().kind() == Fault.Kind.STALE) {
+      roster
+          .query(e.query())
+          .set(Vitals.State.STARTING, e.fault().problem() + " It is read again.");
     } else {
-      query.set(Vitals.State.STOPPED, e.fault());
+      roster.misfits().stopQuery(e.query(), e.fault());
     }
   }
 
@@ -218,18 +241,25 @@ public final class Pipeline implements AutoCloseable {
       backoff.reset();
     }
     if (fault.kind() == Fault.Kind.GAP) {
+      refusal = null;
       vitals.set(Vitals.State.STOPPED, fault);
       while (!store.source().isResyncAsked()) {
         Backoff.sleep(LOOK);
       }
     } else {
-      vitals.down(fault);
+      down(fault);
     }
     backoff.pause();
   }
 
-  private boolean isFatal(Fault fault) {
-    boolean wrong = fault.kind() == Fault.Kind.CONFIG || fault.kind() == Fault.Kind.SETUP;
-    return wrong && !roster.hasStarted() && mayBeFatal.test(roster.plan().id());
+  private void down(RuntimeException cause) {
+    vitals.down(cause);
+    if (cause instanceof Fault fault
+        && (fault.kind() == Fault.Kind.CONFIG || fault.kind() == Fault.Kind.SETUP)) {
+      refusal = fault.in(vitals.toString());
+      refused.run();
+    } else {
+      refusal = null;
+    }
   }
 }

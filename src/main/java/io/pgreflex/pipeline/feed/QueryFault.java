@@ -1,5 +1,6 @@
 package io.pgreflex.pipeline.feed;
 
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 
 /** One query cannot go on. That ends the run, and the next one resyncs it or leaves it out. */
@@ -17,7 +18,11 @@ final class QueryFault extends RuntimeException {
 
   /** Blames a query for its own faults, but not for those of the store or the source. */
   static RuntimeException blame(String query, Fault fault) {
-    boolean own = fault.kind() != Fault.Kind.OUTAGE && fault.sqlState().isEmpty();
+    boolean own =
+        switch (fault.kind()) {
+          case CONFIG, STALE, GAP -> true;
+          default -> fault.code() == FailureCode.MEMORY_LIMIT;
+        };
     return own ? new QueryFault(query, fault) : fault;
   }
 

@@ -7,7 +7,6 @@ import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
-import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Snapshot;
 import io.pgreflex.pipeline.Subscriber;
 import io.pgreflex.pipeline.Tenancy;
@@ -88,6 +87,7 @@ final class Resync {
 
   /** The queries as they were saved. */
   List<LiveQuery> savedQueries() {
+    roster.misfits().checkReactions(tenancy.capture().tables());
     return roster.plan().queries().stream()
         .filter(settings -> saved.containsKey(settings.id()) && !roster.isStopped(settings.id()))
         .map(this::load)
@@ -116,10 +116,11 @@ final class Resync {
         .filter(settings -> saved.containsKey(settings.id()))
         .forEach(settings -> old.put(settings.id(), load(settings).query()));
     Seeding seeding = new Seeding(roster, tenancy, outdated, old);
-    if (!roster.hasStarted()) {
-      checkReactions(
-          Stream.concat(live.values().stream().map(LiveQuery::result), seeding.results()));
-    }
+    Stream<Relation> results =
+        Stream.concat(live.values().stream().map(LiveQuery::result), seeding.results());
+    roster
+        .misfits()
+        .checkReactions(Stream.concat(tenancy.capture().tables().stream(), results).toList());
     List<LiveQuery> seeded = seeding.perform();
 
     seeded.forEach(query -> live.put(query.id(), query));
@@ -183,19 +184,6 @@ final class Resync {
     query.query().differenceFrom(before, emitter);
     outlet.endTransaction();
     outlet.flush();
-  }
-
-  private void checkReactions(Stream<Relation> results) {
-    List<Relation> shapes = Stream.concat(tenancy.capture().tables().stream(), results).toList();
-    for (Member member : roster.members()) {
-      try {
-        shapes.stream()
-            .filter(shape -> member.subscriber().feeds().contains(shape.feed()))
-            .forEach(member.subscriber().reaction()::check);
-      } catch (Fault e) {
-        throw e.in(member.vitals().toString());
-      }
-    }
   }
 
   private LiveQuery load(QuerySettings settings) {

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** What the process knows of a pipeline's parts, across all of its runs. */
 final class Roster {
@@ -19,14 +20,16 @@ final class Roster {
   private final Map<String, Vitals> queries = new LinkedHashMap<>();
   private final Map<String, Lookout> lookouts = new HashMap<>();
   private final List<Member> members;
+  private final Misfits misfits;
   private volatile boolean started;
 
-  Roster(Plan plan) {
+  Roster(Plan plan, Predicate<String> isInFile) {
     this.plan = plan;
     source = new Vitals("source", plan.id());
     plan.queries().forEach(query -> queries.put(query.id(), new Vitals("query", query.id())));
     plan.queries().forEach(query -> lookouts.put(query.id(), new Lookout(query.id())));
     members = plan.subscribers().stream().map(Member::new).toList();
+    misfits = new Misfits(this, isInFile);
   }
 
   Plan plan() {
@@ -45,9 +48,13 @@ final class Roster {
     return Optional.ofNullable(lookouts.get(query));
   }
 
-  /** A stopped query is left out until the next start or resync, and the rest go on. */
+  /** A stopped query is left out until it fits again or is resynced, and the rest go on. */
   boolean isStopped(String query) {
     return query(query).state() == Vitals.State.STOPPED;
+  }
+
+  Misfits misfits() {
+    return misfits;
   }
 
   List<Member> members() {
@@ -61,7 +68,7 @@ final class Roster {
     return all;
   }
 
-  /** Whether the source has ever streamed. Until then a wrong set-up ends the process. */
+  /** Whether the source has ever streamed. Until then a wrong set-up is a refusal. */
   boolean hasStarted() {
     return started;
   }

@@ -1,6 +1,7 @@
 package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.Tenancy;
@@ -44,6 +45,17 @@ final class Run implements AutoCloseable {
     return flow(tenancy, queries, Position.END);
   }
 
+  /** Ends the run if the next one would get a stopped query or reaction going. */
+  void endIfMisfitIsMended() {
+    try {
+      if (flow != null && roster.misfits().anyFitsAgain(source)) {
+        var unused = drain();
+      }
+    } catch (Fault e) {
+      // The run finds the source's own faults for itself.
+    }
+  }
+
   /** Asks it to stop in good order. Returns false if there is nothing to drain. */
   boolean drain() {
     Flow current = flow;
@@ -64,6 +76,9 @@ final class Run implements AutoCloseable {
   private Tenancy open() {
     close();
     SavedSource.Tenure tenure = store.source().takeOver();
+    if (tenure.bookmark() == null) {
+      roster.misfits().refuseAny(source);
+    }
     Capture opened = source.open(tenure.bookmark(), tenure.resync());
     capture = opened;
     Tenancy tenancy =

@@ -7,6 +7,7 @@ import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Progress;
@@ -77,13 +78,17 @@ final class Seeding {
               .toList();
       if (!users.isEmpty()) {
         Progress progress = new Progress(roster.source(), table);
-        snapshot.read(
-            table,
-            row -> {
-              Event event = new Event(commit, 0, table, Operation.INSERT, null, row, 0);
-              users.forEach(each -> each.seed(event));
-              progress.row();
-            });
+        try {
+          snapshot.read(
+              table,
+              row -> {
+                Event event = new Event(commit, 0, table, Operation.INSERT, null, row, 0);
+                users.forEach(each -> each.seed(event));
+                progress.row();
+              });
+        } catch (Fault e) {
+          throw e.code() == FailureCode.NO_PRIVILEGE ? new QueryFault(users.get(0).id(), e) : e;
+        }
         progress.done();
       }
     }

@@ -21,6 +21,7 @@ public final class Member {
   // How often the large transaction at hand was begun and not finished, and was blamed for it.
   private volatile int restarts;
   private volatile int refusals;
+  private volatile @Nullable Fault misfit;
 
   public Member(Subscriber subscriber) {
     this.subscriber = subscriber;
@@ -33,6 +34,23 @@ public final class Member {
 
   public Vitals vitals() {
     return vitals;
+  }
+
+  /** Notes why the reaction cannot handle what it follows, or with null that it can. */
+  public void setMisfit(@Nullable Fault cause) {
+    misfit = cause;
+  }
+
+  public boolean isMisfit() {
+    return misfit != null;
+  }
+
+  /** A misfit counts as an outage of the target, so its events wait. */
+  void requireFit() {
+    Fault cause = misfit;
+    if (cause != null) {
+      throw cause;
+    }
   }
 
   /** All that is known to be done: what the store has, and what earlier runs did after that. */

@@ -44,6 +44,7 @@ final class Sinks implements AutoCloseable {
   }
 
   static Sinks open(Seat seat, Function<String, Claim> claim) {
+    seat.member().requireFit();
     Subscriber subscriber = seat.subscriber();
     Sinks opened = new Sinks(seat);
     try {

@@ -2,15 +2,19 @@ package io.pgreflex.pipeline.merge;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.store.Store;
 import io.pgreflex.store.Turns;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +62,20 @@ public final class Merge implements Source {
       readers.forEach(Reader::close);
       throw e;
     }
+  }
+
+  @Override
+  public SourceTables describe() {
+    var all = new SourceTables(new ArrayList<>(), new ArrayList<>(), new HashMap<>());
+    members.forEach(
+        (feed, member) -> {
+          SourceTables own = member.describe();
+          UnaryOperator<Relation> rename = table -> Reader.under(feed, table);
+          own.tables().stream().map(rename).forEach(all.tables()::add);
+          own.foreignKeys().forEach(key -> all.foreignKeys().add(key.renamed(rename)));
+          own.unreadable().forEach((table, why) -> all.unreadable().put(rename.apply(table), why));
+        });
+    return all;
   }
 
   private static Position newEra(@Nullable Bookmark saved, Journal journal, List<Reader> readers) {

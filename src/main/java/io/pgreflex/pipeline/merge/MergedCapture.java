@@ -67,12 +67,7 @@ final class MergedCapture implements Capture {
   public List<ForeignKey> foreignKeys() {
     List<ForeignKey> keys = new ArrayList<>();
     for (Reader reader : readers) {
-      for (ForeignKey key : reader.capture().foreignKeys()) {
-        Relation from = reader.rename(key.from());
-        keys.add(
-            new ForeignKey(
-                key.name(), from, key.columns(), reader.rename(key.to()), key.referenced()));
-      }
+      reader.capture().foreignKeys().forEach(key -> keys.add(key.renamed(reader::rename)));
     }
     return keys;
   }

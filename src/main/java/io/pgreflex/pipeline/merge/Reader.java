@@ -53,9 +53,11 @@ final class Reader implements AutoCloseable {
     if (table.isClock()) {
       return table;
     }
-    return renamed.computeIfAbsent(
-        table,
-        t -> new Relation(feed, t.schema(), t.name(), t.columns(), t.key(), t.wholeOldRow()));
+    return renamed.computeIfAbsent(table, t -> under(feed, t));
+  }
+
+  static Relation under(String feed, Relation t) {
+    return new Relation(feed, t.schema(), t.name(), t.columns(), t.key(), t.wholeOldRow());
   }
 
   /** The same, for the thread that reads. */

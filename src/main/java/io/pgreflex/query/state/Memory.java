@@ -1,5 +1,6 @@
 package io.pgreflex.query.state;
 
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import java.util.Map;
 import java.util.WeakHashMap;
@@ -73,7 +74,7 @@ public final class Memory {
 
   private Fault exceeded(String limit, String remedy) {
     return new Fault(
-        Fault.Kind.SETUP,
+        FailureCode.MEMORY_LIMIT,
         "Query %s holds %d MB and needs more than %s.".formatted(query, bytes / MB, limit),
         remedy + ", or make the query keep less: fewer columns, or a WHERE on each table.");
   }

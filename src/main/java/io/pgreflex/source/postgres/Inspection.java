@@ -1,15 +1,19 @@
 package io.pgreflex.source.postgres;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.postgres.Control;
 import io.pgreflex.postgres.Slot;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at a source's database without creating or changing anything. */
@@ -24,12 +28,12 @@ public final class Inspection {
 
   /** The tables of the configured scope, in the shape that their events would have. */
   public List<Relation> tables() {
-    return withShapes((shapes, tables) -> List.copyOf(tables.values()));
+    return describe().tables();
   }
 
   /** The constraints among {@link #tables}. */
   public List<ForeignKey> foreignKeys() {
-    return withShapes(Shapes::foreignKeys);
+    return describe().foreignKeys();
   }
 
   /** How much WAL the server keeps for the source; empty if it has no slot. */
@@ -59,13 +63,19 @@ public final class Inspection {
     return publication.name().equals(names.publication()) || Publications.isOwn(publication, names);
   }
 
-  private <T> T withShapes(BiFunction<Shapes, Map<Tracked, Relation>, T> use) {
+  SourceTables describe() {
     try (Control control = Control.open(settings.connection())) {
+      Requirements.enforce(Requirements.ofVersion(control));
       Tracking tracking = Tracking.of(control, settings, id);
-      List<Tracked> tables = tracking.tables();
-      Requirements.enforce(new Requirements(tracking).ofScope(tables));
+      List<Tracked> tracked = tracking.tables();
+      Requirements.enforce(new Requirements(tracking).ofScope(tracked));
       Shapes shapes = new Shapes(tracking);
-      return use.apply(shapes, shapes.of(control, tables));
+      Map<Tracked, Relation> tables = shapes.of(control, tracked);
+      Map<Relation, Fault> unreadable = new HashMap<>();
+      new Privileges(tracking)
+          .unreadable(tracked)
+          .forEach((table, why) -> unreadable.put(requireNonNull(tables.get(table)), why));
+      return new SourceTables(List.copyOf(tables.values()), shapes.foreignKeys(tables), unreadable);
     }
   }
 }

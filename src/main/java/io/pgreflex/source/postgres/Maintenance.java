@@ -3,6 +3,7 @@ package io.pgreflex.source.postgres;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.event.Bookmark;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Control;
 import io.pgreflex.postgres.Replication;
@@ -135,7 +136,7 @@ public final class Maintenance implements AutoCloseable {
   private Removal removal(Slot slot) {
     if (slot.isActive()) {
       throw new Fault(
-          Fault.Kind.SETUP,
+          FailureCode.IN_USE,
           "The slot %s is in use by process %d.".formatted(slot.name(), slot.activePid()),
           "Stop its consumer first.");
     }

@@ -4,6 +4,7 @@ import io.pgreflex.event.Bookmark;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.postgres.Control;
 import io.pgreflex.postgres.Replication;
 import io.pgreflex.postgres.Slot;
@@ -33,6 +34,11 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
       }
       throw e;
     }
+  }
+
+  @Override
+  public SourceTables describe() {
+    return new Inspection(settings, id).describe();
   }
 
   /** Why a slot can never serve this source. */

@@ -1,11 +1,17 @@
 package io.pgreflex.source.postgres;
 
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Control;
 import io.pgreflex.postgres.Result;
 import io.pgreflex.postgres.Sql;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /** The grants that a source's role lacks. */
@@ -19,7 +25,7 @@ record Privileges(Tracking tracking) {
       """
       SELECT oid::regclass, relnamespace::regnamespace,
         has_schema_privilege(relnamespace, 'USAGE') AND has_any_column_privilege(oid, 'SELECT'),
-        row_security_active(oid)
+        row_security_active(oid), oid::int
       FROM pg_class WHERE oid = ANY (%s) ORDER BY 1""";
   private static final String DELEGATE =
       "`pgreflex publication create` once, with a dsn that names %s.";
@@ -57,18 +63,28 @@ record Privileges(Tracking tracking) {
 
   /** To read the rows that exist, which the stream does not need. */
   List<Fault> toRead(List<Tracked> tables) {
-    List<Fault> faults = new ArrayList<>();
-    for (Result table : tracking.control().query(TABLES.formatted(Tracked.oids(tables)))) {
-      if (!table.isTrue(2)) {
-        faults.add(
+    return List.copyOf(unreadable(tables).values());
+  }
+
+  /** The tables of which the role may not read every row, each with the reason. */
+  Map<Tracked, Fault> unreadable(List<Tracked> tables) {
+    Map<Long, Tracked> byOid = new HashMap<>();
+    tables.forEach(table -> byOid.put((long) table.oid(), table));
+    Map<Tracked, Fault> faults = new LinkedHashMap<>();
+    for (Result row : tracking.control().query(TABLES.formatted(Tracked.oids(tables)))) {
+      Tracked table = requireNonNull(byOid.get(row.number(4)));
+      if (!row.isTrue(2)) {
+        faults.put(
+            table,
             lacks(
-                "may not read " + table.text(0),
+                "may not read " + row.text(0),
                 "Run: GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT ON %s TO %s;"
-                    .formatted(table.text(1), role(), table.text(0), role())));
-      } else if (table.isTrue(3)) {
-        faults.add(
+                    .formatted(row.text(1), role(), row.text(0), role())));
+      } else if (row.isTrue(3)) {
+        faults.put(
+            table,
             lacks(
-                "would see only some rows of " + table.text(0) + ", which has row security",
+                "would see only some rows of " + row.text(0) + ", which has row security",
                 "Run: ALTER ROLE " + role() + " BYPASSRLS;"));
       }
     }
@@ -87,6 +103,7 @@ record Privileges(Tracking tracking) {
   }
 
   private Fault lacks(String what, String remedy) {
-    return new Fault(Fault.Kind.SETUP, tracking.control().endpoint() + " " + what + ".", remedy);
+    return new Fault(
+        FailureCode.NO_PRIVILEGE, tracking.control().endpoint() + " " + what + ".", remedy);
   }
 }

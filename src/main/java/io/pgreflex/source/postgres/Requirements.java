@@ -46,14 +46,17 @@ record Requirements(Tracking tracking) {
     }
   }
 
+  static List<Fault> ofVersion(Control control) {
+    String runs = control.endpoint() + " runs PostgreSQL " + control.version() + ".";
+    return control.version() < OLDEST_VERSION
+        ? List.of(setup(runs, "Use 14 or later."))
+        : List.of();
+  }
+
   static List<Fault> ofServer(Control control) {
-    List<Fault> faults = new ArrayList<>();
+    List<Fault> faults = new ArrayList<>(ofVersion(control));
     Endpoint endpoint = control.endpoint();
     Result server = control.row(SERVER);
-    if (control.version() < OLDEST_VERSION) {
-      faults.add(
-          setup(endpoint + " runs PostgreSQL " + control.version() + ".", "Use 14 or later."));
-    }
     if (!server.text(0).equals("logical")) {
       faults.add(
           setup(

@@ -1,0 +1,131 @@
+package io.pgreflex.pipeline.feed;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.SourceTables;
+import io.pgreflex.pipeline.Vitals;
+import io.pgreflex.pipeline.lane.Member;
+import io.pgreflex.query.Query;
+import io.pgreflex.query.QuerySettings;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+
+/**
+ * The queries and reactions that do not fit the source's tables. Each stops only itself: a
+ * reaction's events wait in its backlog, and a query is read again later. Each goes on once it fits
+ * again.
+ */
+final class Misfits {
+  private record Check(String reaction, Relation shape) {}
+
+  private final Roster roster;
+  private final Predicate<String> isInFile;
+  // Each shape is checked once, since a check may log warnings.
+  private final Map<Check, Optional<Fault>> checked = new ConcurrentHashMap<>();
+  private final Set<String> stoppedQueries = ConcurrentHashMap.newKeySet();
+  // Those that were started again and have not run yet. A second try would fail in the same way.
+  private final Set<String> retried = ConcurrentHashMap.newKeySet();
+
+  Misfits(Roster roster, Predicate<String> isInFile) {
+    this.roster = roster;
+    this.isInFile = isInFile;
+  }
+
+  /** Throws the first misfit of the config file, before a first start has created anything. */
+  void refuseAny(Source source) {
+    SourceTables now = source.describe();
+    List<Relation> shapes = new ArrayList<>(now.tables());
+    for (QuerySettings query : roster.plan().queries()) {
+      if (isInFile.test(query.id())) {
+        shapes.add(compile(query, now));
+      }
+    }
+    for (Member member : roster.members()) {
+      Optional<Fault> misfit = misfitOf(member, shapes);
+      if (misfit.isPresent() && isInFile.test(member.subscriber().id())) {
+        throw misfit.get().in(member.vitals().toString());
+      }
+    }
+  }
+
+  /** Keeps each reaction that cannot handle one of these shapes from opening its sinks. */
+  void checkReactions(List<Relation> shapes) {
+    roster.members().forEach(member -> member.setMisfit(misfitOf(member, shapes).orElse(null)));
+  }
+
+  void stopQuery(String id, Fault cause) {
+    roster.query(id).set(Vitals.State.STOPPED, cause);
+    if (cause.kind() == Fault.Kind.CONFIG || cause.code() == FailureCode.NO_PRIVILEGE) {
+      stoppedQueries.add(id);
+    }
+  }
+
+  /** Looks at the tables again, and returns whether a new run would get an entry going. */
+  boolean anyFitsAgain(Source source) {
+    stoppedQueries.removeIf(id -> !roster.isStopped(id));
+    retried.removeIf(id -> roster.query(id).state() == Vitals.State.RUNNING);
+    List<Member> waiting = roster.members().stream().filter(Member::isMisfit).toList();
+    if (stoppedQueries.isEmpty() && waiting.isEmpty()) {
+      return false;
+    }
+    SourceTables now = source.describe();
+    List<Relation> shapes = new ArrayList<>(now.tables());
+    Set<String> fitting = new HashSet<>();
+    for (QuerySettings query : roster.plan().queries()) {
+      try {
+        shapes.add(compile(query, now));
+        if (stoppedQueries.contains(query.id()) && retried.add(query.id())) {
+          fitting.add(query.id());
+        }
+      } catch (Fault stillWrong) {
+        retried.remove(query.id());
+      }
+    }
+    fitting.forEach(id -> roster.query(id).set(Vitals.State.STARTING, "it fits its tables again."));
+    return !fitting.isEmpty()
+        || waiting.stream().anyMatch(each -> misfitOf(each, shapes).isEmpty());
+  }
+
+  /** Returns the shape of the query's result, or throws why it could not be filled. */
+  private static Relation compile(QuerySettings settings, SourceTables source) {
+    Query query = Query.compile(settings, source.tables(), source.foreignKeys());
+    if (requireNonNullElse(settings.enableBootstrap(), true)) {
+      source
+          .unreadable()
+          .forEach(
+              (table, why) -> {
+                if (query.tables().stream().anyMatch(table::isSameTable)) {
+                  throw why;
+                }
+              });
+    }
+    return query.result();
+  }
+
+  private Optional<Fault> misfitOf(Member member, List<Relation> shapes) {
+    return shapes.stream()
+        .filter(shape -> member.subscriber().feeds().contains(shape.feed()))
+        .map(shape -> new Check(member.subscriber().id(), shape))
+        .flatMap(key -> checked.computeIfAbsent(key, k -> check(member, k.shape)).stream())
+        .findFirst();
+  }
+
+  private static Optional<Fault> check(Member member, Relation shape) {
+    try {
+      member.subscriber().reaction().check(shape);
+      return Optional.empty();
+    } catch (Fault misfit) {
+      return Optional.of(misfit);
+    }
+  }
+}

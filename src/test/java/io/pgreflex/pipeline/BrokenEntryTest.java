@@ -1,0 +1,85 @@
+package io.pgreflex.pipeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.Rig;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** A broken entry stops only itself, at a start too. */
+class BrokenEntryTest {
+  private static final String QUERY =
+      """
+      queries:
+      - {id: notes, sources: [{sourceId: shop}], query: 'MATCH (i:items) WHERE i.note IS NULL RETURN i.id AS id, -i.n AS n'}
+      """;
+  private static final String NEEDS_OLD_VALUES =
+      """
+      - {kind: storedproc-postgres, id: audit, sources: [shop], dsn: '${TARGET}', defaultTemplate: {
+          added: "CALL record('audit', {{param after.id}}, 0)", deleted: "CALL record('del', 0, {{param before.n}})"}}
+      """;
+  private static final String CALLS = "SELECT op, id, n FROM calls ORDER BY 1, 2, 3";
+
+  private final Rig rig = Rig.withItems();
+
+  @AfterEach
+  void close() {
+    rig.close();
+  }
+
+  @Test
+  void aQueryAndAReactionThatNoLongerFitStopAloneAndGoOnWhenTheyFitAgain() {
+    String config =
+        Rig.SHOP
+            + QUERY
+            + "reactions:\n"
+            + Rig.recorder("plain", "sources: [shop]")
+            + Rig.recorder("follower", "queries: [notes]")
+            + NEEDS_OLD_VALUES;
+    rig.source.sql("ALTER TABLE items REPLICA IDENTITY FULL");
+    rig.start(config).stop();
+    rig.source.sql(
+        "ALTER TABLE items DROP note, REPLICA IDENTITY DEFAULT", "INSERT INTO items VALUES (1, 1)");
+
+    rig.launch(config).awaitUnready("Query notes is stopped", "Reaction audit is down", "before.n");
+    rig.launch(config).awaitUnready("Query notes is stopped", "Reaction audit is down");
+    rig.source.sql("INSERT INTO items VALUES (2, 2)");
+    rig.target.awaitRows(CALLS, "add|1|1", "add|2|2");
+
+    rig.source.sql("ALTER TABLE items ADD note text, REPLICA IDENTITY FULL");
+    rig.awaitReady();
+    rig.target.awaitRows(
+        CALLS, "add|1|-1", "add|1|1", "add|2|-2", "add|2|2", "audit|1|0", "audit|2|0");
+  }
+
+  @Test
+  void aSourceThatIsSetUpWronglyEndsNoOtherAndStartsOnceItIsMended() {
+    String late = "{kind: postgres, id: late, dsn: '${SOURCE}', tables: [later]}, {";
+    rig.launch(
+        Rig.SHOP.replace("[{", "[" + late)
+            + "reactions:\n"
+            + Rig.recorder("sync", "sources: [shop, late]"));
+    rig.awaitUnready("Source late is down", "no table public.later");
+    Eventually.holds(() -> assertThat(rig.host().unready()).hasSize(1));
+    rig.source.sql("INSERT INTO items VALUES (1, 1)");
+    rig.awaitCalls("add|1|1");
+
+    rig.source.sql("CREATE TABLE later (id int PRIMARY KEY, n int)");
+    rig.awaitReady().source.sql("INSERT INTO later VALUES (2, 2)");
+    rig.awaitCalls("add|1|1", "add|2|2");
+  }
+
+  @Test
+  void aHostWithOnlyAStateDatabaseIsNotReadyWithAWrongPassword() {
+    String dsn = rig.source.dsn().replace("postgres@", "nobody:wrong@");
+    rig.launch("state: {dsn: '" + dsn + "'}");
+    Eventually.holds(() -> assertThat(rig.host().failure()).isDone());
+    Fault failure = rig.host().failure().join();
+    assertThat(failure.code()).isEqualTo(FailureCode.LOGIN_REFUSED);
+    assertThat(rig.host().unready()).singleElement().asString().contains("password");
+    assertThat(rig.host().isConnected()).isFalse();
+  }
+}
