@@ -10,8 +10,11 @@ public enum FailureCode {
   UNAVAILABLE(Kind.OUTAGE, ""),
   UNREACHABLE(Kind.OUTAGE, "Check the host and the port, and that the server is running."),
   LOCK_CONFLICT(Kind.OUTAGE, "It yields to the session that holds the lock, and tries again."),
+  POOL_EXHAUSTED(Kind.OUTAGE, "Speed up the reactions that hold them, or raise maxConnections."),
+  EVERY_EVENT_FAILS(Kind.OUTAGE, "They are replayed as soon as one succeeds."),
 
   BAD_SETUP(Kind.SETUP, ""),
+  THREAD_ENDED(Kind.SETUP, "Restart the host."),
   LOGIN_REFUSED(Kind.SETUP, "Check the user and the password, and the server's pg_hba.conf."),
   NO_DATABASE(Kind.SETUP, "Check the database's name, or create it."),
   NO_SCHEMA(Kind.SETUP, "Create it, or correct its name."),
@@ -22,10 +25,14 @@ public enum FailureCode {
   IN_USE(Kind.SETUP, "Stop it first."),
   /** A query would keep more than it may. Only that query stops. */
   MEMORY_LIMIT(Kind.SETUP, ""),
+  /** A value was refused under an SQLSTATE of the set-up. If it is an event's, that is parked. */
+  VALUE_REFUSED(Kind.SETUP, ""),
 
   BAD_CONFIG(Kind.CONFIG, ""),
 
   BAD_DATA(Kind.DATA, ""),
+  /** The problem is the reason of a new dead letter. */
+  EVENT_PARKED(Kind.DATA, ""),
 
   CHANGES_MISSED(Kind.GAP, ""),
 

@@ -74,6 +74,15 @@ public final class Host implements AutoCloseable {
    * the sources, and then neither is blamed for the other's.
    */
   public List<String> unready() {
+    return unready(true);
+  }
+
+  /** The same without the causes, which may quote a row. */
+  List<String> unreadyInBrief() {
+    return unready(false);
+  }
+
+  private List<String> unready(boolean withCauses) {
     if (!started) {
       return List.of("The host is starting.");
     }
@@ -82,11 +91,15 @@ public final class Host implements AutoCloseable {
     return Stream.concat(
             pipelines.stream()
                 .filter(pipeline -> standsBy || !pipeline.isStandingBy())
-                .flatMap(pipeline -> pipeline.unready().stream()),
+                .flatMap(pipeline -> pipeline.unready().stream())
+                .map(part -> withCauses ? part.describe() : part.summary()),
             Stream.concat(
                 sentry
                     .trouble()
-                    .map(e -> "The stored definitions cannot be read: " + e.getMessage())
+                    .map(
+                        e ->
+                            "The stored definitions cannot be read"
+                                + (withCauses ? ": " + e.getMessage() : "."))
                     .stream(),
                 blueprint.additions().stream()
                     .filter(each -> each.problem() != null)
@@ -102,6 +115,11 @@ public final class Host implements AutoCloseable {
     return started
         && (!running.isEmpty() || sentry.trouble().isEmpty())
         && running.values().stream().allMatch(each -> each.stored || each.pipeline.isConnected());
+  }
+
+  /** False once a thread has died that nothing starts again. */
+  public boolean isAlive() {
+    return !chores.hasFailed() && pipelines(running).stream().noneMatch(Pipeline::isDead);
   }
 
   /** Completes if the set-up is so wrong that no source can start. */
@@ -161,16 +179,20 @@ public final class Host implements AutoCloseable {
   }
 
   private void follow() {
-    Backoff backoff = new Backoff();
     while (true) {
-      try {
-        refresh();
-        refusal().ifPresent(this::giveUp);
-      } catch (RuntimeException e) {
-        LOG.error("The stored definitions could not be applied.", e);
-        backoff.pause();
-      }
+      Backoff.USUAL.until(this::tryRefresh);
       Backoff.sleep(LOOK);
+    }
+  }
+
+  private boolean tryRefresh() {
+    try {
+      refresh();
+      refusal().ifPresent(this::giveUp);
+      return true;
+    } catch (RuntimeException e) {
+      LOG.error("The stored definitions could not be applied.", e);
+      return false;
     }
   }
 

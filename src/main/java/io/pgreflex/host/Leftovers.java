@@ -28,17 +28,17 @@ final class Leftovers implements Runnable {
   /** Goes on until it is done: during a rolling update, the old host still runs those queries. */
   @Override
   public void run() {
-    Backoff backoff = new Backoff();
-    while (true) {
-      try {
-        Operator.visit(plans, this::mergesBeside).stream()
-            .flatMap(List::stream)
-            .forEach(this::remove);
-        return;
-      } catch (Fault notYet) {
-        backoff.pause();
-      }
-    }
+    Backoff.USUAL.until(
+        () -> {
+          try {
+            Operator.visit(plans, this::mergesBeside).stream()
+                .flatMap(List::stream)
+                .forEach(this::remove);
+            return true;
+          } catch (Fault notYet) {
+            return false;
+          }
+        });
   }
 
   /** A merge keeps its state beside that of its first source. */

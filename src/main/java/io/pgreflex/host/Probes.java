@@ -1,13 +1,12 @@
 package io.pgreflex.host;
 
-import static java.util.stream.Collectors.joining;
-
 import io.smallrye.health.api.HealthGroup;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.util.List;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
+import org.eclipse.microprofile.health.Liveness;
 import org.eclipse.microprofile.health.Readiness;
 
 /** The answers under /q/health, which anyone may ask for. */
@@ -24,13 +23,24 @@ public final class Probes {
   @Readiness
   HealthCheck ready() {
     return () -> {
-      List<String> reasons = admin.host().map(Host::unready).orElse(List.of("No host is running."));
+      List<String> reasons =
+          admin.host().map(Host::unreadyInBrief).orElse(List.of("No host is running."));
       var response = HealthCheckResponse.named("pgreflex").status(reasons.isEmpty());
       if (!reasons.isEmpty()) {
-        response.withData("reasons", reasons.stream().map(Probes::gist).collect(joining("\n")));
+        response.withData("reasons", String.join("\n", reasons));
       }
       return response.build();
     };
+  }
+
+  @Produces
+  @Singleton
+  @Liveness
+  HealthCheck alive() {
+    return () ->
+        HealthCheckResponse.named("pgreflex threads")
+            .status(admin.host().map(Host::isAlive).orElse(true))
+            .build();
   }
 
   @Produces
@@ -41,10 +51,5 @@ public final class Probes {
         HealthCheckResponse.named("connected")
             .status(admin.host().filter(Host::isConnected).isPresent())
             .build();
-  }
-
-  /** What is in which state. The cause, after the colon, may quote a row. */
-  private static String gist(String reason) {
-    return reason.replaceFirst("(?s): .*", ".");
   }
 }

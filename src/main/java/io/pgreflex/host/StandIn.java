@@ -7,6 +7,7 @@ import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.pipeline.Subscription;
+import io.vertx.core.Context;
 import java.util.List;
 
 /**
@@ -15,9 +16,7 @@ import java.util.List;
  */
 record StandIn(Fault problem) implements Reaction, ReactionSettings {
   static Blueprint.Follower follower(Definition shown, Fault problem) {
-    var subscription =
-        new Subscription(
-            shown.id(), shown.ids("queries"), shown.ids("sources"), null, null, null, null, null);
+    var subscription = Subscription.of(shown.id(), shown.ids("queries"), shown.ids("sources"));
     StandIn standIn = new StandIn(problem);
     return new Blueprint.Follower(subscription, standIn, standIn);
   }

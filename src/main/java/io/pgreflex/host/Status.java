@@ -80,6 +80,7 @@ public final class Status {
     for (Subscriber subscriber : plan.subscribers()) {
       rows.add(row("reaction", subscriber.id(), null, reactions.get(subscriber.id())));
     }
+    plan.errorHandlersApart().forEach(id -> rows.add(row("reaction", id, null, null)));
     return rows;
   }
 

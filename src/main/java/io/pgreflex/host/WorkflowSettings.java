@@ -10,6 +10,7 @@ import io.pgreflex.reaction.script.ScriptSettings;
 import io.pgreflex.reaction.workflow.StepSettings;
 import io.pgreflex.reaction.workflow.Steps;
 import io.pgreflex.reaction.workflow.Workflow;
+import io.vertx.core.Context;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -31,7 +32,12 @@ record WorkflowSettings(
   public Workflow create(Context context) {
     String id = context.subscription().id();
     Steps compiled = new Steps(id, steps, folder.path(), code -> processors(code, context));
-    return new Workflow(id, compiled, commandTimeoutMs, checkpointSchema);
+    return new Workflow(
+        id,
+        compiled,
+        commandTimeoutMs,
+        checkpointSchema,
+        context.subscription().ignoresOwnWrites());
   }
 
   /** The handlers and scripts that its steps call. */

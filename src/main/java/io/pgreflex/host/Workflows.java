@@ -34,7 +34,8 @@ final class Workflows {
       @Nullable Integer concurrency,
       @Nullable Integer retryAttempts,
       @Nullable Integer backlogLimitMb,
-      @Nullable String errorHandler) {
+      @Nullable String errorHandler,
+      @Nullable Boolean allowLoops) {
     Subscription subscription(String workflow, String source) {
       return new Subscription(
           workflow,
@@ -44,7 +45,9 @@ final class Workflows {
           retryAttempts,
           null,
           backlogLimitMb,
-          errorHandler);
+          errorHandler,
+          null,
+          allowLoops);
     }
   }
 

@@ -1,28 +1,48 @@
 package io.pgreflex.pipeline;
 
 import io.pgreflex.fault.Fault;
-import io.smallrye.faulttolerance.core.retry.BackOff;
-import io.smallrye.faulttolerance.core.retry.ExponentialBackOff;
-import io.smallrye.faulttolerance.core.retry.Jitter;
+import io.smallrye.faulttolerance.api.Guard;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
-/** The pauses between the tries of an outage: 100 ms, doubling up to 5 s, without end. */
+/** The pauses between the tries of an outage: 100 ms, doubling up to a limit, without end. */
 public final class Backoff {
+  /** At most 5 s apart. */
+  public static final Backoff USUAL = new Backoff(Duration.ofSeconds(5));
+
+  /** At most 1 s apart, for work that others are waiting to take back. */
+  public static final Backoff BRIEF = new Backoff(Duration.ofSeconds(1));
+
+  public static final Duration SHORTEST = Duration.ofMillis(100);
+
   private static final long LONGEST_REST_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  private BackOff pauses = fresh();
+  private final Duration longest;
 
-  public void pause() {
-    sleep(next());
+  // Built at the first failure, so that a start with none does not load the library.
+  private @Nullable Guard guard;
+
+  private Backoff(Duration longest) {
+    this.longest = longest;
   }
 
-  public synchronized Duration next() {
-    return Duration.ofMillis(pauses.getInMillis(null));
-  }
-
-  public synchronized void reset() {
-    pauses = fresh();
+  /** Calls the attempt until it returns true. What it throws ends the tries. */
+  public void until(BooleanSupplier attempt) {
+    if (attempt.getAsBoolean()) {
+      return;
+    }
+    AtomicBoolean paused = new AtomicBoolean();
+    try {
+      guard().call(() -> paused.getAndSet(true) && attempt.getAsBoolean(), Boolean.class);
+    } catch (RuntimeException e) {
+      throw e;
+    } catch (Exception interrupted) {
+      throw Fault.interrupted();
+    }
   }
 
   public static void sleep(Duration time) {
@@ -41,7 +61,28 @@ public final class Backoff {
     sleep(Duration.ofNanos(Math.max(atLeast.toNanos(), rest)));
   }
 
-  private static BackOff fresh() {
-    return new ExponentialBackOff(100, 2, Jitter.ZERO, 5_000);
+  /** Starts a policy whose pauses double from 100 ms up to the longest. */
+  public static Guard.Builder.RetryBuilder doubling(int retries, Duration longest) {
+    return Guard.create()
+        .withRetry()
+        .maxRetries(retries)
+        .delay(SHORTEST.toMillis(), ChronoUnit.MILLIS)
+        .jitter(0, ChronoUnit.MILLIS)
+        .maxDuration(0, ChronoUnit.MILLIS)
+        .withExponentialBackoff()
+        .maxDelay(longest.toMillis(), ChronoUnit.MILLIS)
+        .done();
+  }
+
+  private synchronized Guard guard() {
+    if (guard == null) {
+      guard =
+          doubling(-1, longest)
+              .whenResult(Boolean.FALSE::equals)
+              .whenException(thrown -> false)
+              .done()
+              .build();
+    }
+    return guard;
   }
 }

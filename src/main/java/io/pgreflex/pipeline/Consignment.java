@@ -5,15 +5,13 @@ import io.pgreflex.fault.Fault;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 
 /** Events that a {@link SharedSource} has handed in, and how far they have come. */
 public final class Consignment {
   private final List<Event> events;
   private final boolean patient;
   private final CompletableFuture<Optional<Fault>> end = new CompletableFuture<>();
-  private final CountDownLatch withdrawal = new CountDownLatch(1);
+  private volatile boolean withdrawn;
   private volatile int done;
 
   /**
@@ -40,7 +38,7 @@ public final class Consignment {
 
   /** Asks for it to end as soon as the calls that are under way have. */
   public void withdraw() {
-    withdrawal.countDown();
+    withdrawn = true;
   }
 
   public List<Event> rest() {
@@ -55,14 +53,9 @@ public final class Consignment {
     }
   }
 
-  /** Takes note of a failure, which either ends it or makes it wait. */
-  public void suffer(Fault fault, Backoff backoff) {
-    if (patient) {
-      Crew.awaitQuietly(
-          () -> {
-            var unused = withdrawal.await(backoff.next().toMillis(), TimeUnit.MILLISECONDS);
-          });
-    } else {
+  /** Takes note of a failure, which ends it unless it is to be waited out. */
+  public void suffer(Fault fault) {
+    if (!patient) {
       abandon(fault);
     }
   }
@@ -73,7 +66,7 @@ public final class Consignment {
 
   /** Asked between two calls of the reactions, so it is where a withdrawal takes effect. */
   public boolean settle() {
-    if (withdrawal.getCount() == 0) {
+    if (withdrawn) {
       abandon(Fault.outage("It was withdrawn."));
     }
     return end.isDone();

@@ -73,9 +73,23 @@ public final class Crew implements AutoCloseable {
     outcome.completeExceptionally(cause);
   }
 
+  /** Runs the action if a thread fails before the crew is closed. */
+  public void onFailure(Runnable action) {
+    var unused =
+        outcome.exceptionally(
+            cause -> {
+              action.run();
+              return false;
+            });
+  }
+
+  public boolean hasFailed() {
+    return outcome.isCompletedExceptionally();
+  }
+
   /** Throws the first failure, if there has been one. */
   public void rethrow() {
-    if (outcome.isCompletedExceptionally()) {
+    if (hasFailed()) {
       await();
     }
   }

@@ -29,6 +29,12 @@ public interface Sink extends AutoCloseable {
    */
   default void commit(Mark mark) {}
 
+  /**
+   * Undoes all since the last commit and frees the target's locks. The sink stays usable. One that
+   * is at least once does nothing.
+   */
+  default void rollback() {}
+
   /** The marks that an exactly-once target held when it was opened, from all of its sinks. */
   default List<Mark> marks() {
     return List.of();

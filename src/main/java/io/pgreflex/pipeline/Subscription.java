@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param backfill whether a new reaction receives the rows that already exist
  * @param errorHandler the id of the reaction that is told of this one's dead letters
+ * @param ignoreOwnWrites whether it is spared the changes that it makes to the tables that it
+ *     follows
+ * @param allowLoops whether it may trigger itself any number of times in a row
  */
 public record Subscription(
     String id,
@@ -21,7 +24,9 @@ public record Subscription(
     @Nullable Integer retryAttempts,
     @Nullable Boolean backfill,
     @Nullable Integer backlogLimitMb,
-    @Nullable String errorHandler) {
+    @Nullable String errorHandler,
+    @Nullable Boolean ignoreOwnWrites,
+    @Nullable Boolean allowLoops) {
 
   private static final int MAX_CONCURRENCY = 256;
   private static final int MAX_RETRIES = 100;
@@ -32,6 +37,11 @@ public record Subscription(
     BadSetting.requireBetween(backlogLimitMb, 0, Integer.MAX_VALUE, "backlogLimitMb");
   }
 
+  /** With the default for every other key. */
+  public static Subscription of(String id, List<String> queries, List<String> sources) {
+    return new Subscription(id, queries, sources, null, null, null, null, null, null, null);
+  }
+
   /** The ids of all that it follows. */
   public List<String> feeds() {
     return Stream.concat(queries.stream(), sources.stream()).toList();
@@ -39,6 +49,10 @@ public record Subscription(
 
   public int sinks() {
     return requireNonNullElse(concurrency, 1);
+  }
+
+  public boolean ignoresOwnWrites() {
+    return Boolean.TRUE.equals(ignoreOwnWrites);
   }
 
   public int retries() {

@@ -1,11 +1,14 @@
 package io.pgreflex.pipeline;
 
+import io.pgreflex.event.Event;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.watch.Meter;
 import io.pgreflex.store.StatusBoard;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +49,11 @@ public final class Vitals {
   }
 
   /** Something that went wrong. The remedy may be empty. */
-  public record Mishap(String problem, String remedy, Instant at) {
+  public record Mishap(FailureCode code, String problem, String remedy, Instant at) {
+    static Mishap of(Fault fault) {
+      return new Mishap(fault.code(), fault.problem(), fault.remedy(), Instant.now());
+    }
+
     String text() {
       return (problem + " " + remedy).strip();
     }
@@ -60,6 +67,7 @@ public final class Vitals {
   private String detail = "";
   private @Nullable Mishap lastError;
   private String full = "";
+  private String reporting = "";
   private String note = "";
   private long errors;
   private volatile long behindSince;
@@ -82,24 +90,23 @@ public final class Vitals {
   }
 
   public void set(State next, String why) {
-    set(next, why, "");
+    set(next, Fault.outage(why));
   }
 
-  public void set(State next, Fault cause) {
-    set(next, cause.problem(), cause.remedy());
+  public synchronized void set(State next) {
+    // Most calls change nothing, and come once for each batch.
+    if (next != state || !detail.isEmpty()) {
+      set(next, "");
+    }
   }
 
-  public void set(State next) {
-    set(next, "");
-  }
-
-  private synchronized void set(State next, String problem, String remedy) {
-    String why = remedy.isEmpty() ? problem : problem + " " + remedy;
+  public synchronized void set(State next, Fault cause) {
+    String why = cause.getMessage();
     if (next == state && why.equals(detail)) {
       return;
     }
     if (next == State.DOWN || next == State.STOPPED) {
-      lastError = new Mishap(problem, remedy, Instant.now());
+      lastError = Mishap.of(cause);
       LOG.errorf("%s is %s. %s", this, next, why);
     } else if (!why.isEmpty()) {
       LOG.infof("%s: %s", this, why);
@@ -112,22 +119,49 @@ public final class Vitals {
   }
 
   /** Reports what is being retried. Only an exception that nobody expected has its stack logged. */
-  public synchronized void down(RuntimeException failure) {
-    RuntimeException cause = failure instanceof Interruption partial ? partial.outage() : failure;
+  public synchronized void down(Throwable failure) {
     meter.retried();
-    if (cause instanceof Fault fault) {
-      set(State.DOWN, fault);
-      return;
+    set(State.DOWN, explain(failure, detail));
+  }
+
+  /** Says that it cannot report dead letters as an error handler, whatever else it does. */
+  public synchronized void reportsDown(Throwable failure) {
+    meter.retried();
+    Fault fault = explain(failure, reporting);
+    if (!fault.getMessage().equals(reporting)) {
+      reporting = fault.getMessage();
+      lastError = Mishap.of(fault);
+      LOG.errorf("%s is down as an error handler. %s", this, reporting);
     }
-    if (!cause.toString().equals(detail)) {
+  }
+
+  public synchronized void reportsUp() {
+    reporting = "";
+  }
+
+  private Fault explain(Throwable failure, String known) {
+    Throwable cause = failure instanceof Interruption partial ? partial.outage() : failure;
+    if (cause instanceof Fault fault) {
+      return fault;
+    }
+    if (!cause.toString().equals(known)) {
       LOG.error(this + " failed unexpectedly.", cause);
     }
-    set(State.DOWN, cause.toString());
+    return Fault.outage(cause.toString());
+  }
+
+  /** Reports a new dead letter. */
+  public synchronized void parked(Event event, String reason) {
+    lastError = Mishap.of(new Fault(FailureCode.EVENT_PARKED, reason));
+    errors++;
+    LOG.errorf(
+        "%s: event %s of %s is a dead letter: %s",
+        this, event.id(), event.relation().label(), reason);
   }
 
   /** Reports an error that does not stop it. */
   public synchronized void error(String message) {
-    lastError = new Mishap(message, "", Instant.now());
+    lastError = Mishap.of(new Fault(FailureCode.BAD_DATA, message));
     errors++;
     LOG.errorf("%s: %s", this, message);
   }
@@ -167,9 +201,9 @@ public final class Vitals {
     return errors;
   }
 
-  /** Why the host is not ready, if this is a reason. */
-  public synchronized Optional<String> unready() {
-    return state.ready && full.isEmpty() ? Optional.empty() : Optional.of(describe());
+  /** Whether the host may count as ready. */
+  public synchronized boolean isReady() {
+    return shown().ready;
   }
 
   /** What keeps its work from counting as a success: it is still down, or an event has failed. */
@@ -179,16 +213,29 @@ public final class Vitals {
         : Optional.empty();
   }
 
+  /** Its name and state. */
+  public synchronized String summary() {
+    return this + " is " + shown() + ".";
+  }
+
   public String describe() {
     StatusBoard.Line line = line();
     return this + " is " + line.state() + (line.detail().isEmpty() ? "." : ": " + line.detail());
   }
 
   public synchronized StatusBoard.Line line() {
-    State shown = full.isEmpty() ? state : State.FULL;
-    String why = (full + " " + (detail.isEmpty() ? note : detail)).strip();
+    String cause =
+        Stream.of(detail, reporting).filter(text -> !text.isEmpty()).findFirst().orElse(note);
+    String why = (full + " " + cause).strip();
     return new StatusBoard.Line(
-        kind, id, shown.toString(), behindSince, why, lastError().map(Mishap::text).orElse(""));
+        kind, id, shown().toString(), behindSince, why, lastError().map(Mishap::text).orElse(""));
+  }
+
+  private State shown() {
+    if (!full.isEmpty()) {
+      return State.FULL;
+    }
+    return state == State.RUNNING && !reporting.isEmpty() ? State.DOWN : state;
   }
 
   @Override

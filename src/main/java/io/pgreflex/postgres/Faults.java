@@ -49,7 +49,24 @@ public final class Faults {
   /** Reads the body of an ErrorResponse. Its detail is left out, as it may quote a row. */
   public static Fault ofResponse(ByteBuffer body) {
     Map<Character, String> fields = fields(body);
-    return of(fields.getOrDefault('C', ""), fields.getOrDefault('M', ""));
+    Fault fault = of(fields.getOrDefault('C', ""), fields.getOrDefault('M', ""));
+    return fault.kind() == Fault.Kind.SETUP && isAboutValue(fields)
+        ? new Fault(FailureCode.VALUE_REFUSED, fault.problem(), "", fault.sqlState())
+        : fault;
+  }
+
+  /**
+   * Whether the server got past the statement and refused a value: a policy's WITH CHECK, a RAISE,
+   * or the syntax of a value such as a tsquery. An error in a statement's own syntax has a
+   * position.
+   */
+  private static boolean isAboutValue(Map<Character, String> fields) {
+    String routine = fields.getOrDefault('R', "");
+    boolean inStatement =
+        fields.containsKey('P') || fields.containsKey('p') || routine.equals("exec_parse_message");
+    return routine.equals("ExecWithCheckOptions")
+        || routine.equals("exec_stmt_raise")
+        || (!inStatement && List.of("42601", "42602").contains(fields.get('C')));
   }
 
   static Map<Character, String> fields(ByteBuffer body) {

@@ -14,14 +14,15 @@ import org.jspecify.annotations.Nullable;
  * Writes within an open transaction. Each write is a single flight under a savepoint, so a failure
  * names its event and undoes no earlier write.
  */
-record StatementSink(Session session, Target target, Statements statements) implements Sink {
+record StatementSink(TargetConnection connection, Target target, Statements statements)
+    implements Sink {
   @Override
   public void write(List<Event> events, boolean more) throws Rejection {
     if (events.isEmpty()) {
       return;
     }
     statements.prepare(events);
-    Flight flight = session.flight().add("SAVEPOINT write");
+    Flight flight = connection.session().flight().add("SAVEPOINT write");
     try {
       if (!statements.addAll(flight, events)) {
         writeEach(flight, events);
@@ -33,7 +34,12 @@ record StatementSink(Session session, Target target, Statements statements) impl
     } catch (Statements.Unwritable e) {
       var unused = run(flight.add("ROLLBACK TO write"));
     }
-    writeEach(session.flight().add("SAVEPOINT write"), events);
+    writeEach(connection.session().flight().add("SAVEPOINT write"), events);
+  }
+
+  @Override
+  public void rollback() {
+    statements.forgetPrepared();
   }
 
   @Override
@@ -60,25 +66,27 @@ record StatementSink(Session session, Target target, Statements statements) impl
               .findFirst()
               .orElseThrow(() -> failure);
       write(events.subList(0, culprit), true);
-      throw Rejection.of(culprit, failure.getMessage());
+      throw Rejection.of(culprit, failure);
     }
     if (rejection != null) {
       throw rejection;
     }
   }
 
-  /** Returns the fault if the data was refused, in which case the flight has been undone. */
+  /** Returns the fault if an event may be its cause, in which case the flight has been undone. */
   private @Nullable Fault run(Flight flight) {
+    Session session = connection.session();
     session.patience(target.patience(flight.size()));
     try {
       flight.add("RELEASE write").run();
       return null;
     } catch (Fault e) {
-      if (e.kind() != Fault.Kind.DATA) {
-        throw statements.explain(e);
+      Fault failure = statements.explain(e);
+      if (!Rejection.mayExplain(failure)) {
+        throw failure;
       }
       session.script("ROLLBACK TO write; RELEASE write");
-      return e;
+      return failure;
     }
   }
 }

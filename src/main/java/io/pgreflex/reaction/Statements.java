@@ -27,6 +27,9 @@ public interface Statements {
   /** Makes the target ready for these events, in its transaction but outside any savepoint. */
   default void prepare(List<Event> events) {}
 
+  /** What {@link #prepare} did has been rolled back. */
+  default void forgetPrepared() {}
+
   /** Adds what one event needs, which may be nothing. */
   void add(Flight flight, Event event) throws Unwritable;
 

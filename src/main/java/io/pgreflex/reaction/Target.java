@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,31 +24,54 @@ import org.jspecify.annotations.Nullable;
 public final class Target {
   private static final int DEFAULT_TIMEOUT_MS = 30_000;
 
+  /** After this many lock conflicts in a row, {@link #limits} allows no longer waits. */
+  private static final int MOST_PATIENT = 3;
+
+  /**
+   * What a reaction's keys say of its target. Null means the default.
+   *
+   * @param commandTimeoutMs the limit for each statement
+   * @param signsWrites whether each transaction tells the sources which reaction wrote it
+   */
+  public record Options(
+      @Nullable Integer commandTimeoutMs,
+      @Nullable String checkpointSchema,
+      @Nullable Integer maxConnections,
+      boolean signsWrites) {
+    public Options {
+      BadSetting.requireBetween(commandTimeoutMs, 1, Integer.MAX_VALUE, "commandTimeoutMs");
+      BadSetting.requireBetween(maxConnections, 1, Integer.MAX_VALUE, "maxConnections");
+    }
+  }
+
   private final ConnectionSettings connection;
+  private final Options options;
   private final Checkpoints checkpoints;
   private final Duration timeout;
+  private final List<String> limits;
   // By claim, the writes whose commit a deferred constraint has refused.
   private final Map<Claim, List<Position>> refused = new ConcurrentHashMap<>();
 
-  /**
-   * @param commandTimeoutMs the limit for each statement
-   */
-  public Target(
-      ConnectionSettings connection,
-      @Nullable Integer commandTimeoutMs,
-      @Nullable String checkpointSchema) {
-    BadSetting.requireBetween(commandTimeoutMs, 1, Integer.MAX_VALUE, "commandTimeoutMs");
+  // By claim, how many transactions in a row have yielded in a lock conflict.
+  private final Map<Claim, Integer> yields = new ConcurrentHashMap<>();
+
+  public Target(ConnectionSettings connection, Options options) {
     this.connection = connection;
-    this.checkpoints = new Checkpoints(requireNonNullElse(checkpointSchema, "pgreflex"));
-    this.timeout = Duration.ofMillis(requireNonNullElse(commandTimeoutMs, DEFAULT_TIMEOUT_MS));
+    this.options = options;
+    this.checkpoints = new Checkpoints(requireNonNullElse(options.checkpointSchema, "pgreflex"));
+    this.timeout =
+        Duration.ofMillis(requireNonNullElse(options.commandTimeoutMs, DEFAULT_TIMEOUT_MS));
+    this.limits =
+        IntStream.rangeClosed(0, MOST_PATIENT)
+            .mapToObj(conflicts -> limits(timeout, conflicts, true))
+            .toList();
   }
 
   /**
-   * @param statements called with the new session, outside any transaction
+   * @param statements called outside any transaction
    */
-  public Sink open(Claim claim, Function<Session, Statements> statements) {
-    return openAround(
-        claim, session -> new StatementSink(session, this, statements.apply(session)));
+  public Sink open(Claim claim, Function<TargetConnection, Statements> statements) {
+    return openAround(claim, link -> new StatementSink(link, this, statements.apply(link)));
   }
 
   /**
@@ -55,23 +79,28 @@ public final class Target {
    *
    * @param writer its writes run inside a transaction, which they must leave open and usable
    */
-  public Sink openAround(Claim claim, Function<Session, Sink> writer) {
+  public Sink openAround(Claim claim, Function<TargetConnection, Sink> writer) {
     return open(
         claim.reaction(),
-        session -> {
-          Sink prepared = writer.apply(session);
-          return new TargetSink(session, this, claim, checkpoints.claim(session, claim), prepared);
+        link -> {
+          Sink prepared = writer.apply(link);
+          return new TargetSink(
+              link, this, claim, checkpoints.claim(link.session(), claim), prepared);
         });
   }
 
-  /** Connects, and closes the session again if it cannot be used. */
-  public <T> T open(String reaction, Function<Session, T> use) {
-    Session session = Session.openUnpinned(connection, reaction);
+  /** Connects, and leaves the pool again if the connection cannot be used. */
+  public <T> T open(String reaction, Function<TargetConnection, T> use) {
+    var link =
+        new TargetConnection(
+            this, new TargetPool.Borrower(connection, reaction), options.maxConnections);
     try {
-      session.patience(patience(1));
-      return use.apply(session);
+      var unused = link.session();
+      T opened = use.apply(link);
+      link.release();
+      return opened;
     } catch (RuntimeException e) {
-      session.close();
+      link.close();
       throw e;
     }
   }
@@ -103,20 +132,41 @@ public final class Target {
   }
 
   /**
-   * The statement that limits the others. A wait for a lock ends a little sooner than a statement,
-   * with another code, so that a locked table is an outage and not the event's fault.
+   * The statement that limits the others, until the transaction ends.
+   *
+   * <p>The server ends a deadlock by aborting whoever has waited for {@code deadlock_timeout}. So
+   * we give up after a twentieth of that, and after two fifths at most. That has a code of its own,
+   * so a locked table is an outage and not the event's fault.
+   *
+   * @param conflicts how often it has yielded already; each time doubles the wait
    */
-  public String limits(boolean local) {
+  String limits(int conflicts) {
+    return limits.get(Math.min(conflicts, MOST_PATIENT));
+  }
+
+  /** The same for a short transaction. */
+  public String limits() {
+    return limits(MOST_PATIENT);
+  }
+
+  String sessionLimits() {
+    return limits(timeout, MOST_PATIENT, false);
+  }
+
+  private static String limits(Duration timeout, int conflicts, boolean local) {
     return String.format(
         Locale.ROOT,
         """
-        %s, set_config('statement_timeout', '%d', %b), set_config('lock_timeout', '%d', %3$b),
-          set_config('idle_in_transaction_session_timeout', '0', %3$b)
+        %s, set_config('statement_timeout', '%d', %b),
+        set_config('lock_timeout', greatest(1, least(%d,
+          extract(epoch FROM current_setting('deadlock_timeout')::interval) * %d))::int::text, %3$b),
+        set_config('idle_in_transaction_session_timeout', '0', %3$b)
         """,
         Session.pin(local),
         timeout.toMillis(),
         local,
-        Math.max(1, timeout.toMillis() * 4 / 5));
+        timeout.toMillis() * 4 / 5,
+        50 << conflicts);
   }
 
   /** The server ends each statement in time, but sends its answers only some hundreds at once. */
@@ -126,6 +176,14 @@ public final class Target {
 
   Checkpoints checkpoints() {
     return checkpoints;
+  }
+
+  boolean signsWrites() {
+    return options.signsWrites;
+  }
+
+  Map<Claim, Integer> yields() {
+    return yields;
   }
 
   Map<Claim, List<Position>> refused() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Mark;
 import io.pgreflex.event.Position;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Claim;
 import io.pgreflex.pipeline.Rejection;
@@ -17,37 +18,32 @@ import org.jspecify.annotations.Nullable;
 
 /** Commits what another sink writes together with its mark, in one transaction of the target. */
 final class TargetSink implements Sink {
-  /**
-   * Tells a source in the same database that a reaction wrote this, so that it can warn of loops.
-   */
+  /** Tells a source in the same database which reaction wrote this transaction. */
   private static final String SIGN =
       "SELECT pg_logical_emit_message(true, 'pgreflex.reaction', $1::text)";
 
-  private static final String IS_WATCHED =
-      """
-      SELECT FROM pg_replication_slots, pg_proc
-      WHERE database = current_database() AND starts_with(slot_name, 'pgreflex')
-        AND proname = 'pg_logical_emit_message' AND has_function_privilege(pg_proc.oid, 'EXECUTE')
-      """;
+  // Only a transaction this small may wait longer for locks, as nobody has waited long for its own.
+  private static final int FEW_EVENTS = 100;
 
-  private final Session session;
+  private final TargetConnection connection;
   private final Target target;
   private final Claim claim;
   private final List<Mark> marks;
   private final Sink writer;
-  private final String limits;
-  private final boolean watched;
+
   // The first and last position of the open transaction's first write; null between transactions.
   private @Nullable List<Position> opening;
 
-  TargetSink(Session session, Target target, Claim claim, List<Mark> marks, Sink writer) {
-    this.session = session;
+  // It lasts through a rollback, so that a retry meets the same constraints.
+  private boolean constraintsImmediate;
+
+  TargetSink(
+      TargetConnection connection, Target target, Claim claim, List<Mark> marks, Sink writer) {
+    this.connection = connection;
     this.target = target;
     this.claim = claim;
     this.marks = marks;
     this.writer = writer;
-    this.limits = target.limits(true);
-    this.watched = !session.query(IS_WATCHED).isEmpty();
   }
 
   @Override
@@ -60,45 +56,74 @@ final class TargetSink implements Sink {
     if (events.isEmpty()) {
       return;
     }
-    begin(List.of(events.get(0).position(), events.get(events.size() - 1).position()));
-    session.patience(target.patience(1));
-    writer.write(events, more);
+    try {
+      begin(
+          List.of(events.get(0).position(), events.get(events.size() - 1).position()),
+          events.size());
+      connection.session().patience(target.patience(1));
+      writer.write(events, more);
+    } catch (Fault e) {
+      throw noted(e);
+    }
   }
 
   @Override
   public void commit(Mark mark) {
-    begin(List.of());
+    begin(List.of(), 0);
+    Session session = connection.session();
     Flight flight = session.flight();
     target.checkpoints().record(flight, claim, mark);
     try {
       session.patience(target.patience(2));
       flight.add("COMMIT").run();
-      opening = null;
     } catch (Fault e) {
-      if (e.kind() == Fault.Kind.DATA) {
+      if (Rejection.mayExplain(e)) {
         target.refused().put(claim, requireNonNull(opening));
       }
-      throw e.in("The commit failed");
+      throw noted(e).in("The commit failed");
+    }
+    opening = null;
+    constraintsImmediate = false;
+    target.yields().remove(claim);
+    connection.release();
+  }
+
+  @Override
+  public void rollback() {
+    if (opening != null) {
+      connection.session().script("ROLLBACK");
+      opening = null;
+      connection.release();
+      writer.rollback();
     }
   }
 
   @Override
   public void close() {
     writer.close();
-    session.close();
+    connection.close();
   }
 
-  private void begin(List<Position> span) {
+  private Fault noted(Fault failure) {
+    if (failure.code() == FailureCode.LOCK_CONFLICT) {
+      target.yields().merge(claim, 1, Integer::sum);
+    }
+    return failure;
+  }
+
+  private void begin(List<Position> span, int events) {
     if (opening != null) {
       return;
     }
-    Flight flight = session.flight().add("BEGIN").add(limits);
-    if (watched) {
+    int conflicts = events <= FEW_EVENTS ? target.yields().getOrDefault(claim, 0) : 0;
+    Flight flight = connection.session().flight().add("BEGIN").add(target.limits(conflicts));
+    if (target.signsWrites()) {
       flight.add(SIGN, claim.reaction());
     }
     // A deferred constraint names no event. After such a failure the pipeline tries ever fewer
     // transactions, and when the very same write comes again, its statements answer for themselves.
-    if (span.equals(target.refused().get(claim))) {
+    constraintsImmediate |= span.equals(target.refused().get(claim));
+    if (constraintsImmediate) {
       flight.add("SET CONSTRAINTS ALL IMMEDIATE");
     }
     int lock = flight.size();

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The dead letters of one reaction or query, as the host works with them. */
 public final class DeadLetters {
+  /** An event that is to be a dead letter. */
+  public record NewLetter(Event event, Letter.State state, String reason) {}
+
   private static final int MAX_REASON = 4000;
   private static final String OWNED = " WHERE source = $1 AND owner = $2";
 
@@ -43,11 +46,15 @@ public final class DeadLetters {
     return link().query(sql + OWNED, source, owner).get(0).number(0);
   }
 
-  /** Adds the events, or, for those that were being replayed, puts them back. */
   public void put(List<Event> events, Letter.State state, String reason) {
+    put(events.stream().map(event -> new NewLetter(event, state, reason)).toList());
+  }
+
+  /** Adds the events, or, for those that were being replayed, puts them back. */
+  public void put(List<NewLetter> letters) {
     link()
         .each(
-            events,
+            letters,
             """
         INSERT INTO pgreflex.dead_letters AS d
           (source, owner, position, key, old_key, table_key, state, reason, event, reported)
@@ -56,19 +63,21 @@ public final class DeadLetters {
         SET state = excluded.state, reason = excluded.reason, replay = false, ticket = NULL,
             reported = CASE d.state WHEN 'WAITING' THEN excluded.reported ELSE d.reported END
         """,
-            event ->
-                new Object[] {
-                  source,
-                  owner,
-                  event.position(),
-                  event.key(),
-                  event.oldKey(),
-                  event.relation().tableKey(),
-                  state,
-                  storable(reason),
-                  EventCodec.encode(new Slice(List.of(event), false)),
-                  state == Letter.State.WAITING
-                });
+            letter -> {
+              Event event = letter.event;
+              return new Object[] {
+                source,
+                owner,
+                event.position(),
+                event.key(),
+                event.oldKey(),
+                event.relation().tableKey(),
+                letter.state,
+                storable(letter.reason),
+                EventCodec.encode(new Slice(List.of(event), false)),
+                letter.state == Letter.State.WAITING
+              };
+            });
   }
 
   /** In commit order. */
@@ -126,6 +135,15 @@ public final class DeadLetters {
 
   public void removeAll() {
     link().query("DELETE FROM pgreflex.dead_letters" + OWNED, source, owner);
+  }
+
+  /** Withdraws the request to replay letters that must go on waiting. */
+  public void declineReplay(List<Letter> letters) {
+    if (!letters.isEmpty()) {
+      link()
+          .query(
+              "UPDATE pgreflex.dead_letters SET replay = false WHERE id = ANY ($1)", ids(letters));
+    }
   }
 
   /** Forgets replays that were begun and not committed. */

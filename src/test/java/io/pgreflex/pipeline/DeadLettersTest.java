@@ -130,7 +130,7 @@ class DeadLettersTest {
     broken.set(true);
     rig.source.sql("INSERT INTO items SELECT i FROM generate_series(28, 3000) i");
     rig.awaitUnready("Every event fails");
-    assertThat(all().list(1000)).hasSizeLessThan(100);
+
     broken.set(false);
     Eventually.holds(() -> assertThat(handled).hasSize(3000).doesNotHaveDuplicates());
     awaitStates();

@@ -135,7 +135,7 @@ class MessagesTest {
   }
 
   private static ReactionSettings.Context context(Object bean) {
-    var keys = new Subscription("test", List.of(), List.of("alerts"), null, null, null, null, null);
+    var keys = Subscription.of("test", List.of(), List.of("alerts"));
     return new ReactionSettings.Context(keys, name -> bean);
   }
 

@@ -49,7 +49,11 @@ final class Lanes {
   void start(Crew crew) {
     lanes.forEach(crew::start);
     ownersByErrorHandler()
-        .forEach((handler, owners) -> crew.start("errors", new Reporter(handler, owners, tenancy)));
+        .forEach(
+            (handler, owners) ->
+                crew.start(
+                    "errors",
+                    new Reporter(handler, roster.errorHandler(handler.id()), owners, tenancy)));
   }
 
   /** The ways into the lanes, under the id of each feed that they follow. */

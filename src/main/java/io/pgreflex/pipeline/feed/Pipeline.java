@@ -1,5 +1,6 @@
 package io.pgreflex.pipeline.feed;
 
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.Crew;
@@ -35,13 +36,14 @@ public final class Pipeline implements AutoCloseable {
   private final Vitals vitals;
   private final Runnable refused;
   private final Thread thread;
-  private final Backoff backoff = new Backoff();
+
   private final CompletableFuture<List<String>> ended = new CompletableFuture<>();
   private volatile @Nullable Run run;
   private volatile @Nullable Fault refusal;
   private volatile boolean stopping;
   // Whether the store had nothing of the source when this pipeline first reached it.
   private volatile @Nullable Boolean wasUnknown;
+  private volatile boolean dead;
 
   /**
    * @param isInFile whether a misfit of the entry with this id refuses the source's first start
@@ -52,6 +54,7 @@ public final class Pipeline implements AutoCloseable {
     this.vitals = roster.source();
     this.refused = refused;
     this.thread = Crew.thread(plan.id(), this::supervise);
+    thread.setUncaughtExceptionHandler((ended, cause) -> die(cause));
   }
 
   public void start() {
@@ -100,23 +103,28 @@ public final class Pipeline implements AutoCloseable {
             .contains(vitals.state());
   }
 
+  /** Whether its thread has ended unasked, which only a new process can cure. */
+  public boolean isDead() {
+    return dead;
+  }
+
   public boolean isStandingBy() {
     return vitals.state() == Vitals.State.STANDBY;
   }
 
-  /** Why this pipeline is not ready; empty if it is. */
-  public List<String> unready() {
+  /** Those of its parts that keep it from being ready. */
+  public List<Vitals> unready() {
     if (vitals.state() == Vitals.State.PAUSED) {
       return List.of();
     }
     if (vitals.state() != Vitals.State.RUNNING) {
-      return List.of(vitals.describe());
+      return List.of(vitals);
     }
     SharedSource shared = roster.plan().shared();
     if (shared != null && shared.isCalled()) {
       return List.of();
     }
-    return roster.all().stream().flatMap(each -> each.unready().stream()).toList();
+    return roster.all().stream().filter(each -> !each.isReady()).toList();
   }
 
   /** Begins to drain and to save, without waiting for it. */
@@ -143,23 +151,46 @@ public final class Pipeline implements AutoCloseable {
 
   private void supervise() {
     while (!stopping) {
-      try {
-        if (wasUnknown == null) {
-          wasUnknown = !roster.plan().state().hasStarted();
-        }
-        SharedSource shared = roster.plan().shared();
-        if (shared != null) {
-          Worker.run(roster, shared, () -> stopping);
-        } else {
-          lead();
-        }
-      } catch (RuntimeException e) {
-        if (stopping) {
-          return;
-        }
-        down(e);
-        Crew.awaitQuietly(() -> Thread.sleep(backoff.next().toMillis()));
+      Backoff.USUAL.until(() -> stopping || attend());
+    }
+  }
+
+  /** Returns false if the store or the broker failed before the source had run. */
+  private boolean attend() {
+    try {
+      if (wasUnknown == null) {
+        wasUnknown = !roster.plan().state().hasStarted();
       }
+      SharedSource shared = roster.plan().shared();
+      if (shared != null) {
+        Worker.run(roster, shared, () -> stopping);
+      } else {
+        lead();
+      }
+      return true;
+    } catch (RuntimeException e) {
+
+      return stopping || showDown(e);
+    }
+  }
+
+  /** Returns whether it had been running, so that the pauses start again from the shortest. */
+  private boolean showDown(RuntimeException cause) {
+    boolean ran = vitals.state() == Vitals.State.RUNNING;
+    down(cause);
+    if (ran) {
+      Backoff.sleep(Backoff.SHORTEST);
+    }
+    return ran;
+  }
+
+  private void die(Throwable cause) {
+    if (!stopping) {
+      dead = true;
+      LOG.error(vitals + " has lost its thread.", cause);
+      vitals.set(
+          Vitals.State.STOPPED,
+          new Fault(FailureCode.THREAD_ENDED, "Its thread has ended: " + cause + "."));
     }
   }
 
@@ -167,6 +198,8 @@ public final class Pipeline implements AutoCloseable {
     try (Store store = roster.plan().state().open()) {
       awaitLease(store.lease());
       try (Crew office = new Crew(roster.plan().id())) {
+        // Without its lease or its status a run must not go on.
+        office.onFailure(store::close);
         office.every(RENEWAL, "lease", store.lease()::renew);
         office.every(LOOK, "status", new StatusPost(roster, store.statusBoard()));
         office.every(REFIT, "misfits", this::lookForMendedMisfits);
@@ -194,26 +227,33 @@ public final class Pipeline implements AutoCloseable {
   /** Keeps the lease through the source's faults, and returns or throws when the store is lost. */
   private void serve(Store store) {
     while (!stopping && store.isOpen()) {
-      awaitResume(store);
-      try (Run next = new Run(roster, store)) {
-        run = next;
-        if (!stopping && next.perform()) {
-          stopping = true;
-          ended.complete(roster.all().stream().flatMap(each -> each.trouble().stream()).toList());
-        }
-      } catch (Restart restart) {
-        LOG.infof("%s starts again: %s.", vitals, restart.getMessage());
-      } catch (QueryFault e) {
-        stopOrResync(e);
-      } catch (Fault fault) {
-        if (stopping) {
-          throw fault;
-        }
-        waitOut(fault, store);
-      } finally {
-        run = null;
-      }
+      Backoff.USUAL.until(() -> stopping || !store.isOpen() || runOnce(store));
     }
+  }
+
+  /** Returns false if it failed before the source had run. */
+  private boolean runOnce(Store store) {
+    awaitResume(store);
+    try (Run next = new Run(roster, store)) {
+      run = next;
+      if (!stopping && next.perform()) {
+        stopping = true;
+        ended.complete(roster.all().stream().flatMap(each -> each.trouble().stream()).toList());
+      }
+    } catch (Restart restart) {
+      LOG.infof("%s starts again: %s.", vitals, restart.getMessage());
+    } catch (QueryFault e) {
+      stopOrResync(e);
+    } catch (Fault fault) {
+      if (stopping) {
+        throw fault;
+      }
+      run = null;
+      return waitOut(fault, store);
+    } finally {
+      run = null;
+    }
+    return true;
   }
 
   private void awaitResume(Store store) {
@@ -236,20 +276,16 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  private void waitOut(Fault fault, Store store) {
-    if (vitals.state() == Vitals.State.RUNNING) {
-      backoff.reset();
+  private boolean waitOut(Fault fault, Store store) {
+    if (fault.kind() != Fault.Kind.GAP) {
+      return showDown(fault);
     }
-    if (fault.kind() == Fault.Kind.GAP) {
-      refusal = null;
-      vitals.set(Vitals.State.STOPPED, fault);
-      while (!store.source().isResyncAsked()) {
-        Backoff.sleep(LOOK);
-      }
-    } else {
-      down(fault);
+    refusal = null;
+    vitals.set(Vitals.State.STOPPED, fault);
+    while (!store.source().isResyncAsked()) {
+      Backoff.sleep(LOOK);
     }
-    backoff.pause();
+    return false;
   }
 
   private void down(RuntimeException cause) {

@@ -35,12 +35,20 @@ public record Plan(
   public Set<String> ids() {
     Set<String> ids = new TreeSet<>(reads);
     queries.forEach(query -> ids.add(query.id()));
-    Stream.concat(
-            Stream.of(errorHandler),
-            subscribers.stream().flatMap(each -> Stream.of(each, each.errorHandler())))
-        .filter(Objects::nonNull)
-        .forEach(each -> ids.add(each.id()));
+    subscribers.forEach(each -> ids.add(each.id()));
+    ids.addAll(errorHandlersApart());
     return ids;
+  }
+
+  /** The ids of the error handlers that are not among its subscribers. */
+  public List<String> errorHandlersApart() {
+    return Stream.concat(
+            Stream.of(errorHandler), subscribers.stream().map(Subscriber::errorHandler))
+        .filter(Objects::nonNull)
+        .map(Subscriber::id)
+        .distinct()
+        .filter(id -> subscribers.stream().noneMatch(each -> each.id().equals(id)))
+        .toList();
   }
 
   public Plan withSource(Function<Store, Source> other) {

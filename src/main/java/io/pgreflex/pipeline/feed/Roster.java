@@ -21,6 +21,9 @@ final class Roster {
   private final Map<String, Lookout> lookouts = new HashMap<>();
   private final List<Member> members;
   private final Misfits misfits;
+
+  // The error handlers that follow nothing here.
+  private final Map<String, Vitals> errorHandlers = new LinkedHashMap<>();
   private volatile boolean started;
 
   Roster(Plan plan, Predicate<String> isInFile) {
@@ -30,6 +33,7 @@ final class Roster {
     plan.queries().forEach(query -> lookouts.put(query.id(), new Lookout(query.id())));
     members = plan.subscribers().stream().map(Member::new).toList();
     misfits = new Misfits(this, isInFile);
+    plan.errorHandlersApart().forEach(id -> errorHandlers.put(id, new Vitals("reaction", id)));
   }
 
   Plan plan() {
@@ -61,10 +65,15 @@ final class Roster {
     return members;
   }
 
+  Vitals errorHandler(String id) {
+    return all().stream().filter(each -> each.id().equals(id)).findAny().orElseThrow();
+  }
+
   List<Vitals> all() {
     List<Vitals> all = new ArrayList<>(List.of(source));
     all.addAll(queries.values());
     members.forEach(member -> all.add(member.vitals()));
+    all.addAll(errorHandlers.values());
     return all;
   }
 
@@ -75,5 +84,6 @@ final class Roster {
 
   void started() {
     started = true;
+    errorHandlers.values().forEach(handler -> handler.set(Vitals.State.RUNNING));
   }
 }

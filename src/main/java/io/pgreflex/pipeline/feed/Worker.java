@@ -119,7 +119,10 @@ final class Worker implements Depot {
     for (Subscriber owner : roster.plan().subscribers()) {
       Subscriber handler = owner.errorHandler();
       if (handler != null) {
-        crew.start("errors", new Reporter(handler, owner.id(), roster.plan().id(), state));
+        crew.start(
+            "errors",
+            new Reporter(
+                handler, roster.errorHandler(handler.id()), owner.id(), roster.plan().id(), state));
       }
     }
   }

@@ -9,7 +9,6 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Progress;
-import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.Snapshot;
 import io.pgreflex.store.DeadLetters;
 import java.util.ArrayList;
@@ -115,8 +114,7 @@ final class Backfill {
       if (bytes >= PAGE_BYTES) {
         seat.parking().requireRoom();
         // Only a target that can roll back gains from seeing the pages as one transaction.
-        boolean whole = seat.subscriber().reaction().guarantee() == Reaction.Guarantee.EXACTLY_ONCE;
-        delivery.write(page, whole, position -> {});
+        delivery.write(page, seat.isExactlyOnce(), position -> {});
         page = new ArrayList<>();
         bytes = 0;
       }

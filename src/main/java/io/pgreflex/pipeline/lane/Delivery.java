@@ -1,9 +1,9 @@
 package io.pgreflex.pipeline.lane;
 
-import io.pgreflex.event.Batch;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Mark;
 import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Interruption;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
@@ -11,6 +11,7 @@ import io.pgreflex.store.Letter;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -28,41 +29,42 @@ final class Delivery {
 
   private final Sink sink;
   private final Seat seat;
+
+  // Null if the sink's effects cannot be undone, so that it has no transaction to hold open.
+  private final @Nullable RedoLog redoLog;
   private boolean replaying;
 
   Delivery(Sink sink, Seat seat) {
     this.sink = sink;
     this.seat = seat;
+    this.redoLog = seat.isExactlyOnce() ? new RedoLog(sink) : null;
   }
 
   /**
    * Returns when each event is either written or a dead letter.
    *
-   * @param settled told when all before a position is, after a transaction that had a failure. A
-   *     commit there keeps the target's locks from being held through further retries
+   * @param commit commits all before a position, which is asked for before a pause between retries
    */
-  void write(List<Event> events, boolean more, Consumer<Position> settled) {
-    List<Event> rest = events;
-    while (true) {
-      rest = seat.parking().admit(rest);
-      Rejection rejection = attempt(rest, more);
-      if (rejection == null) {
-        return;
-      }
-      if (rejection.from() == rejection.to()) {
-        throw new Refused(rejection);
-      }
-      int end = Batch.endOfTransaction(rest, rejection.to() - 1);
-      boolean last = end == rest.size();
-      boolean goesOn = rejection.to() < end || (last && more);
-      retry(rest.subList(rejection.from(), rejection.to()), goesOn, rejection);
-      if (last) {
-        rest = rest.subList(rejection.to(), end);
-      } else {
-        write(rest.subList(rejection.to(), end), false, settled);
-        settled.accept(rest.get(end - 1).position().next());
-        rest = rest.subList(end, rest.size());
-      }
+  void write(List<Event> events, boolean more, Consumer<Position> commit) {
+    try {
+      Remainder rest = new Remainder(events, more);
+      do {
+        List<Event> part = seat.parking().admit(rest.take());
+        Rejection rejection = attempt(part, rest.continuesTransaction());
+        if (rejection != null) {
+          if (rejection.from() == rejection.to()) {
+            throw new Refused(rejection);
+          }
+          List<Event> suspects = List.copyOf(part.subList(rejection.from(), rejection.to()));
+          rest.putBack(part, rejection.to());
+          retry(suspects, rest.continuesTransaction(), rejection, commit);
+        }
+      } while (rest.hasNext());
+    } finally {
+      seat.parking().flush();
+    }
+    if (more && redoLog != null) {
+      redoLog.overflow();
     }
   }
 
@@ -76,76 +78,126 @@ final class Delivery {
     }
   }
 
+  /** Whether an exactly-once sink accepts the event. Its effect is undone. */
+  boolean wouldAccept(Event event) {
+    try {
+      sink.write(List.of(event), false);
+      return true;
+    } catch (Rejection e) {
+      return false;
+    } finally {
+      sink.rollback();
+    }
+  }
+
   void commit(Mark mark) {
+    seat.parking().flush();
     sink.commit(mark);
     seat.checkpoint().advance(mark);
+    if (redoLog != null) {
+      redoLog.committed();
+    }
   }
 
   private @Nullable Rejection attempt(List<Event> events, boolean more) {
-    Rejection rejection = null;
+    if (redoLog != null) {
+      redoLog.redo();
+    }
     try {
       sink.write(events, more);
-    } catch (Rejection e) {
-      rejection = e;
+      written(events);
+      return null;
     } catch (Interruption e) {
       written(events.stream().filter(each -> each.position().isBefore(e.reached())).toList());
       throw e;
+    } catch (Rejection e) {
+      written(events.subList(0, e.from()));
+      Fault doubt = e.doubt();
+      if (doubt != null && !replaying && !seat.blame().isOn(events.get(e.from()))) {
+        throw redoLog == null ? new Interruption(events.get(e.from()), doubt) : doubt;
+      }
+      return e;
     }
-    List<Event> written = rejection == null ? events : events.subList(0, rejection.from());
-    if (!written.isEmpty()) {
-      written(written);
-      seat.flood().succeeded();
-    }
-    return rejection;
   }
 
   private void written(List<Event> events) {
+    if (events.isEmpty()) {
+      return;
+    }
     seat.parking().written(events);
     seat.vitals().meter().count(events);
-  }
-
-  private void retry(List<Event> suspects, boolean more, Rejection first) {
-    Deque<Event> left = new ArrayDeque<>(suspects);
-    boolean pointless = replaying || first.isPassOver() || seat.flood().isRaging();
-    Rejection last =
-        Retries.after(
-            first,
-            pointless ? 0 : seat.subscriber().subscription().retries(),
-            () -> {
-              seat.vitals().meter().retried();
-              Rejection again = attempt(List.copyOf(left), more);
-              if (again != null) {
-                IntStream.range(0, again.from()).forEach(written -> left.removeFirst());
-                throw again;
-              }
-            });
-    if (last != null && left.size() == 1) {
-      park(left.getFirst(), last);
-    } else if (last != null) {
-      left.forEach(this::tryAlone);
+    seat.flood().succeeded();
+    if (redoLog != null) {
+      redoLog.add(events);
     }
   }
 
-  private void tryAlone(Event event) {
+  private void retry(
+      List<Event> suspects, boolean more, Rejection first, Consumer<Position> commit) {
+    Deque<Event> left = new ArrayDeque<>(suspects);
+    boolean due = seat.retries().areWanted() && !replaying && !first.isPassOver();
+    AtomicBoolean retried = new AtomicBoolean();
+    try {
+      if (!due || (redoLog != null && !redoLog.canRedo())) {
+        throw first;
+      }
+      seat.retries()
+          .after(
+              first,
+              () -> release(left.getFirst(), commit),
+              () -> {
+                retried.set(true);
+                tryAgain(left, more);
+              });
+    } catch (Rejection last) {
+      boolean owed = due && !retried.get();
+      if (left.size() == 1) {
+        park(left.getFirst(), last, owed);
+      } else {
+        left.forEach(event -> tryAlone(event, owed));
+      }
+    }
+  }
+
+  private void release(Event failing, Consumer<Position> commit) {
+    if (redoLog != null) {
+      redoLog.release(failing.commit(), commit);
+    }
+    seat.parking().flush();
+  }
+
+  private void tryAgain(Deque<Event> left, boolean more) throws Rejection {
+    seat.vitals().meter().retried();
+    Rejection again = attempt(List.copyOf(left), more);
+    if (again != null) {
+      IntStream.range(0, again.from()).forEach(written -> left.removeFirst());
+      throw again;
+    }
+  }
+
+  private void tryAlone(Event event, boolean owed) {
     Rejection rejection = attempt(seat.parking().admit(List.of(event)), false);
     if (rejection != null) {
-      park(event, rejection);
+      park(event, rejection, owed);
     }
   }
 
-  private void park(Event event, Rejection rejection) {
-    Letter.State state = rejection.isPassOver() ? Letter.State.PASSED_OVER : Letter.State.FAILED;
-    seat.parking().park(List.of(event), state, rejection.getMessage());
+  /**
+   * @param owed whether its retries were skipped, so that it is owed one later
+   */
+  private void park(Event event, Rejection rejection, boolean owed) {
+    seat.parking()
+        .park(
+            event,
+            rejection.isPassOver() ? Letter.State.PASSED_OVER : Letter.State.FAILED,
+            rejection.getMessage());
     if (!seat.flood().isRaging()) {
-      seat.vitals()
-          .error(
-              "event %s of %s is a dead letter: %s"
-                  .formatted(event.id(), event.relation().label(), rejection.getMessage()));
+      seat.vitals().parked(event, rejection.getMessage());
     }
     if (replaying) {
       seat.flood().probeFailed(rejection);
     } else {
-      seat.flood().failed(event, rejection);
+      seat.flood().failed(event, rejection, owed);
     }
   }
 }

@@ -41,8 +41,7 @@ final class Desk implements AutoCloseable {
   private OptionalLong searched = OptionalLong.empty();
 
   Desk(Member member, String source, DeadLetters letters) {
-    Flood flood = new Flood(letters, member.vitals(), () -> {});
-    this.seat = new Seat(member, new Checkpoint(), letters, new Parking(letters), flood);
+    this.seat = Seat.of(member, new Checkpoint(), letters);
     this.source = source;
     this.replays = new Replays(seat);
   }
@@ -128,12 +127,13 @@ final class Desk implements AutoCloseable {
       }
       if (Junk.is(event)) {
         // In this state it is handed to the reaction only if the operator insists.
-        seat.parking().park(List.of(event), Letter.State.OVERTAKEN, Junk.reason(event));
+        seat.parking().park(event, Letter.State.OVERTAKEN, Junk.reason(event));
         seat.vitals().error(Junk.reason(event) + " It is kept as a dead letter.");
       } else {
         admitted.add(event);
       }
     }
+    seat.parking().flush();
     return admitted;
   }
 
@@ -143,9 +143,8 @@ final class Desk implements AutoCloseable {
     }
     OptionalLong version = OptionalLong.of(seat.letters().version());
     if (!version.equals(known)) {
-      List<Letter> all = seat.letters().all();
+      List<Letter> all = seat.flood().readLetters();
       seat.parking().reset(all);
-      seat.flood().found(all);
       parked.clear();
       all.forEach(letter -> parked.add(new Parked(letter.position(), letter.key())));
       known = version;

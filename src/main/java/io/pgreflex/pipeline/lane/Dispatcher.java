@@ -34,7 +34,7 @@ public final class Dispatcher implements Runnable {
   private final String source;
   private final BooleanSupplier leads;
   private final Stride stride;
-  private final Backoff backoff = new Backoff();
+
   private long lookAt = System.nanoTime();
   private boolean closed;
   private volatile boolean paused;
@@ -130,25 +130,30 @@ public final class Dispatcher implements Runnable {
 
   private void deliver(List<Part> run) {
     desks.forEach(Desk::beginRun);
-    while (!run.isEmpty()) {
-      List<Event> events = run.stream().flatMap(part -> part.events.stream()).toList();
-      long start = System.nanoTime();
-      try {
-        desks.forEach(desk -> desk.deliver(events));
-        stride.took(events.size(), System.nanoTime() - start);
-        backoff.reset();
-        run.forEach(part -> part.of.advance(part.events.size()));
-        return;
-      } catch (Unparked e) {
-        run.stream()
-            .filter(part -> part.events.contains(e.event()))
-            .forEach(part -> part.of.suffer(e.fault(), backoff));
-      } catch (Fault outage) {
-        run.forEach(part -> part.of.suffer(outage, backoff));
-      }
-      look();
-      run.removeIf(part -> part.of.settle());
+    Backoff.BRIEF.until(() -> attempt(run));
+  }
+
+  /** Returns whether nothing of the run is left to try. */
+  private boolean attempt(List<Part> run) {
+    List<Event> events = run.stream().flatMap(part -> part.events.stream()).toList();
+    long start = System.nanoTime();
+    int parts = run.size();
+    try {
+      desks.forEach(desk -> desk.deliver(events));
+      stride.took(events.size(), System.nanoTime() - start);
+      run.forEach(part -> part.of.advance(part.events.size()));
+      return true;
+    } catch (Unparked e) {
+      run.stream()
+          .filter(part -> part.events.contains(e.event()))
+          .forEach(part -> part.of.suffer(e.fault()));
+    } catch (Fault outage) {
+      run.forEach(part -> part.of.suffer(outage));
     }
+    look();
+    run.removeIf(part -> part.of.settle());
+    // The others need not wait for the one that has left.
+    return run.isEmpty() || (run.size() < parts && attempt(run));
   }
 
   /** Now and then, does what the operator has asked for. */

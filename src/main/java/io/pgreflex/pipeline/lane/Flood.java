@@ -2,37 +2,47 @@ package io.pgreflex.pipeline.lane;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
-import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.store.DeadLetters;
 import io.pgreflex.store.Letter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /**
- * Tells a broken target from bad events. When everything fails, the target is the likelier cause.
- * So the reaction counts as down and slows to one probe every few seconds, and once anything
- * succeeds all that the flood parked is replayed.
+ * Tells a broken target from bad events. When everything fails, the target is the likelier cause,
+ * so the reaction counts as down. It still tries each new event, and its oldest dead letter now and
+ * then. Once anything succeeds, all that the flood parked is replayed.
+ *
+ * <p>A letter whose retries were skipped is replayed once in the same way.
  */
 final class Flood {
   private static final int FAILURES = 25;
+
   // These cost no retries, and a run of them is usual when one template is wrong.
   private static final int PASSED_OVER = 1000;
 
+  // A look reads all the dead letters, so it may take only a small part of the time.
+  private static final long REST_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final int REST_FACTOR = 10;
+
+  private final Parking parking;
   private final DeadLetters letters;
   private final Vitals vitals;
-  private final Runnable stall;
-  private final Backoff backoff = new Backoff();
   private final List<Position> streak = new ArrayList<>();
   private volatile boolean raging;
-  private boolean healed;
-  private long probeAt = System.nanoTime();
+  private volatile boolean replayOwed;
+  private volatile boolean anySucceeded;
+  private long restNanos = REST_NANOS;
+  private long lookAt = System.nanoTime();
 
-  Flood(DeadLetters letters, Vitals vitals, Runnable stall) {
+  Flood(Parking parking, DeadLetters letters, Vitals vitals) {
+    this.parking = parking;
     this.letters = letters;
     this.vitals = vitals;
-    this.stall = stall;
   }
 
   boolean isRaging() {
@@ -40,30 +50,37 @@ final class Flood {
   }
 
   /** Whether {@link #needsReplay} can turn true with no further event. */
-  synchronized boolean isPending() {
-    return raging || healed;
+  boolean isPending() {
+    return replayOwed;
   }
 
-  /** Takes note of the letters that there are, some of which an earlier flood may have left. */
-  synchronized void found(List<Letter> parked) {
-    raging = parked.stream().anyMatch(Flood::isProbe);
+  /** Reads all the letters, and takes note of those that an earlier flood has left. */
+  synchronized List<Letter> readLetters() {
+    long start = System.nanoTime();
+    List<Letter> parked = letters.all();
+    long suspects = parked.stream().filter(Flood::isProbe).count();
+    replayOwed = suspects > 0;
+    raging = raging ? replayOwed : suspects >= FAILURES && !anySucceeded;
+    restNanos = Math.max(REST_NANOS, REST_FACTOR * (System.nanoTime() - start));
+    return parked;
   }
 
   static boolean isProbe(Letter letter) {
     return letter.flooded() && letter.state() != Letter.State.OVERTAKEN;
   }
 
-  void failed(Event event, Rejection rejection) {
-    synchronized (this) {
-      streak.add(event.position());
-      if (!raging && streak.size() < (rejection.isPassOver() ? PASSED_OVER : FAILURES)) {
-        return;
-      }
-      letters.blameFlood(streak);
+  /**
+   * @param owed whether its retries were skipped
+   */
+  synchronized void failed(Event event, Rejection rejection, boolean owed) {
+    streak.add(event.position());
+    if (raging || streak.size() >= (rejection.isPassOver() ? PASSED_OVER : FAILURES)) {
+      oweReplay(streak);
       streak.clear();
       report(rejection);
+    } else if (owed) {
+      oweReplay(List.of(event.position()));
     }
-    backoff.pause();
   }
 
   /** A dead letter failed again. */
@@ -75,36 +92,41 @@ final class Flood {
 
   synchronized void succeeded() {
     streak.clear();
+    anySucceeded = true;
     if (raging) {
-      letters.replayFlooded();
       raging = false;
-      healed = true;
-      backoff.reset();
+      lookAt = System.nanoTime();
     }
   }
 
   /** Whether the dead letters need a look, to replay them all or to try one as a probe. */
   synchronized boolean needsReplay() {
-    if (healed) {
-      healed = false;
-      return true;
+    if (!replayOwed || System.nanoTime() - lookAt < 0) {
+      return false;
     }
-    if (raging && System.nanoTime() - probeAt > 0) {
-      probeAt = System.nanoTime() + backoff.next().toNanos();
-      return true;
+    lookAt = System.nanoTime() + restNanos;
+    if (!raging) {
+      letters.replayFlooded();
     }
-    return false;
+    return true;
+  }
+
+  private void oweReplay(List<Position> positions) {
+    parking.suspectTarget(positions);
+    if (!replayOwed) {
+      replayOwed = true;
+      lookAt = System.nanoTime() + restNanos;
+    }
   }
 
   private void report(Rejection rejection) {
     raging = true;
-    stall.run();
     if (vitals.state() != Vitals.State.DOWN) {
       vitals.set(
           Vitals.State.DOWN,
-          "Every event fails, most recently with: "
-              + rejection.getMessage()
-              + " They are replayed as soon as one succeeds.");
+          new Fault(
+              FailureCode.EVERY_EVENT_FAILS,
+              "Every event fails, most recently with: " + rejection.getMessage()));
     }
   }
 }

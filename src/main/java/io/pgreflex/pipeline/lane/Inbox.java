@@ -146,6 +146,16 @@ public final class Inbox {
     return step;
   }
 
+  /** Some of the events from a position on, without taking them. Null if there are none yet. */
+  @Nullable Slice peek(Position from) {
+    synchronized (this) {
+      if (!from.isBefore(overflow.next())) {
+        return memory.run(from, CHUNK, true);
+      }
+    }
+    return overflow.read(from);
+  }
+
   /** All that was taken is now durable at the target. */
   synchronized void commitTaken() {
     committed = taken;

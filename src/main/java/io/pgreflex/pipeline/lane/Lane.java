@@ -6,20 +6,20 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Mark;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Slice;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.Claim;
-import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.Restart;
 import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.pipeline.Tenancy;
 import io.pgreflex.pipeline.Vitals;
-import io.pgreflex.store.DeadLetters;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.Store;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /** Delivers one reaction's inbox, on a thread of its own, and waits out its outages. */
@@ -28,6 +28,9 @@ public final class Lane implements Runnable {
 
   // Events and orders wake it, so it need not look by itself.
   private static final Duration IDLE = Duration.ofSeconds(10);
+
+  // Yielding to the application is usual, and counts as an outage only when it goes on.
+  private static final long YIELD_NANOS = TimeUnit.SECONDS.toNanos(5);
 
   private final Seat seat;
   private final Store store;
@@ -38,11 +41,15 @@ public final class Lane implements Runnable {
   private final Replays replays;
   private final Backfill backfill;
   private final Stride stride;
-  private final Backoff backoff = new Backoff();
+
   private final Orders orders;
   private volatile boolean ended;
   private volatile boolean broken;
   private boolean midTransaction;
+
+  // When it last got somewhere, and whether that was since its sinks were opened.
+  private long progressedAt = System.nanoTime();
+  private boolean progressed;
 
   private volatile List<Mark> savedMarks = List.of();
 
@@ -54,10 +61,7 @@ public final class Lane implements Runnable {
     overflow =
         new Overflow(store.backlog(lineage), subscription.backlogLimitBytes(), member.vitals());
     inbox = new Inbox(overflow);
-    DeadLetters letters = store.deadLetters(saved.id());
-    Flood flood = new Flood(letters, member.vitals(), () -> inbox.stalled(true));
-    seat =
-        new Seat(member, member.checkpoint(store, lineage), letters, new Parking(letters), flood);
+    seat = Seat.of(member, member.checkpoint(store, lineage), store.deadLetters(saved.id()));
     replays = new Replays(seat);
     backfill = new Backfill(seat, tenancy.capture(), store.reactions().backfills(lineage));
     stride = new Stride(subscription.sinks());
@@ -122,30 +126,43 @@ public final class Lane implements Runnable {
   @Override
   public void run() {
     while (!orders.isEnding()) {
-      boolean paused = orders.isPaused();
-      inbox.stalled(paused || seat.vitals().state() == Vitals.State.DOWN);
-      if (paused) {
+      if (orders.isPaused()) {
+        inbox.stalled(true);
         seat.vitals().set(Vitals.State.PAUSED);
         Backoff.sleep(LOOK);
-        continue;
-      }
-      try (Sinks sinks = Sinks.open(seat, claim)) {
-        prepare(sinks);
-        while (midTransaction || !(orders.isPaused() || orders.isEnding())) {
-          step(sinks);
-        }
-      } catch (RuntimeException e) {
-        if (Thread.currentThread().isInterrupted()) {
-          throw e;
-        }
-        recover(e);
+      } else {
+        Backoff.USUAL.until(() -> isCalledOff() || work());
       }
     }
     ended = true;
   }
 
+  private boolean isCalledOff() {
+    return orders.isPaused() || orders.isEnding();
+  }
+
+  /**
+   * Delivers until it is called off or fails. Returns false if it failed without getting anywhere.
+   */
+  private boolean work() {
+    progressed = false;
+    try (Sinks sinks = Sinks.open(seat, claim)) {
+      prepare(sinks);
+      while (midTransaction || !isCalledOff()) {
+        step(sinks);
+      }
+      return true;
+    } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw e;
+      }
+      recover(e);
+      return progressed;
+    }
+  }
+
   private void prepare(Sinks sinks) {
-    if (seat.subscriber().reaction().guarantee() == Reaction.Guarantee.EXACTLY_ONCE) {
+    if (seat.isExactlyOnce()) {
       if (Checkpoint.of(sinks.marks()).isBehind(seat.checkpoint())) {
         throw new Fault(
             Fault.Kind.GAP,
@@ -161,6 +178,9 @@ public final class Lane implements Runnable {
       inbox.stalled(true);
       backfill.run(sinks.first());
     }
+    if (seat.isExactlyOnce()) {
+      seat.blame().search(inbox, sinks.first(), this::isCalledOff);
+    }
     orders.askReplay();
   }
 
@@ -173,25 +193,27 @@ public final class Lane implements Runnable {
     Slice slice = inbox.take(stride.events(), fresh ? Duration.ZERO : wait);
     if (slice != null) {
       if (seat.vitals().state() != Vitals.State.DOWN) {
-        showRunning();
+        showState();
       }
 
       long start = System.nanoTime();
+      progressedAt = progressed ? start : progressedAt;
       deliver(slice, sinks);
       stride.took(slice.events().size(), System.nanoTime() - start);
     } else if (seat.flood().isRaging()) {
       Backoff.sleep(LOOK);
     }
 
-    if (fresh && !midTransaction) {
-      backoff.reset();
+    if (!midTransaction) {
+      progressed = true;
+      progressedAt = System.nanoTime();
     }
-    showRunning();
+    showState();
   }
 
-  private void showRunning() {
+  private void showState() {
+    inbox.stalled(seat.flood().isRaging());
     if (!seat.flood().isRaging()) {
-      inbox.stalled(false);
       seat.vitals().set(Vitals.State.RUNNING);
     }
   }
@@ -221,10 +243,15 @@ public final class Lane implements Runnable {
     }
   }
 
-  private void recover(RuntimeException cause) {
+  private void recover(Throwable cause) {
     boolean refused = cause instanceof Delivery.Refused;
     broken = cause instanceof Fault fault && fault.kind() != Fault.Kind.OUTAGE;
-    seat.vitals().down(refused ? Fault.outage(requireNonNull(cause.getMessage())) : cause);
+    boolean yields = cause instanceof Fault fault && fault.code() == FailureCode.LOCK_CONFLICT;
+    if (yields && System.nanoTime() - progressedAt < YIELD_NANOS) {
+      seat.vitals().meter().retried();
+    } else {
+      seat.vitals().down(refused ? Fault.outage(requireNonNull(cause.getMessage())) : cause);
+    }
     inbox.stalled(true);
     stride.reset();
     if (midTransaction) {
@@ -234,6 +261,5 @@ public final class Lane implements Runnable {
     if (!inbox.rewind()) {
       throw new Restart("reaction " + seat.subscriber().id() + " needs a large transaction again");
     }
-    backoff.pause();
   }
 }

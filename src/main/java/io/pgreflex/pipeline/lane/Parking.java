@@ -19,6 +19,8 @@ final class Parking {
   /** Past this many, more letters would help nobody, and the reaction counts as down. */
   static final int MAX_LETTERS = 250_000;
 
+  private static final int MAX_UNSTORED = 1000;
+
   /** Events of a key wait if they come after {@code since}. */
   private record Hold(Position since, long tableKey) {}
 
@@ -27,6 +29,10 @@ final class Parking {
   // By key, the letters that were passed over and that no event has overtaken yet.
   private final Map<Long, TreeSet<Position>> passed = new HashMap<>();
   private volatile int count;
+
+  // What is yet to be stored. One commit for each letter would be the cost of a run of them.
+  private final List<DeadLetters.NewLetter> unstored = new ArrayList<>();
+  private final List<Position> suspected = new ArrayList<>();
 
   Parking(DeadLetters letters) {
     this.letters = letters;
@@ -51,12 +57,33 @@ final class Parking {
     }
   }
 
-  synchronized void park(List<Event> events, Letter.State state, String reason) {
+  /** The letter is durable after the next {@link #flush}. */
+  synchronized void park(Event event, Letter.State state, String reason) {
     if (letters.isNowhere()) {
-      throw new Unparked(events.get(0), reason);
+      throw new Unparked(event, reason);
     }
-    letters.put(events, state, reason);
-    events.forEach(event -> remember(state, event));
+    unstored.add(new DeadLetters.NewLetter(event, state, reason));
+    remember(state, event);
+    if (unstored.size() >= MAX_UNSTORED) {
+      flush();
+    }
+  }
+
+  /** Notes that these letters may be the target's fault. */
+  synchronized void suspectTarget(List<Position> positions) {
+    suspected.addAll(positions);
+  }
+
+  /** Must come before any checkpoint that covers the parked events. */
+  synchronized void flush() {
+    if (!unstored.isEmpty()) {
+      letters.put(unstored);
+      unstored.clear();
+    }
+    if (!suspected.isEmpty()) {
+      letters.blameFlood(suspected);
+      suspected.clear();
+    }
   }
 
   /** Parks the events that must wait behind a dead letter, and returns the others. */
@@ -73,23 +100,21 @@ final class Parking {
 
   private synchronized List<Event> admitEach(List<Event> events) {
     List<Event> admitted = new ArrayList<>(events.size());
-    List<Event> waiting = new ArrayList<>();
+
     for (Event event : events) {
       long table = event.relation().tableKey();
       if (isHeld(event.key(), event) || isHeld(event.oldKey(), event) || isHeld(table, event)) {
-        waiting.add(event);
-        remember(Letter.State.WAITING, event);
+        park(event, Letter.State.WAITING, "An earlier event of its key is a dead letter.");
         continue;
       }
       admitted.add(event);
       if (event.operation() == Operation.TRUNCATE && !event.relation().isMessage()) {
         // Waiting for them would stop the whole table, and the rows that they meant are gone.
-        putWaiting(waiting);
+        flush();
         letters.overtakeTable(event);
         holds.values().removeIf(h -> h.tableKey() == table && h.since().isBefore(event.position()));
       }
     }
-    putWaiting(waiting);
     return admitted;
   }
 
@@ -105,13 +130,9 @@ final class Parking {
       }
     }
     if (!overtaken.isEmpty()) {
+      flush();
       letters.overtake(overtaken);
     }
-  }
-
-  private void putWaiting(List<Event> waiting) {
-    letters.put(waiting, Letter.State.WAITING, "An earlier event of its key is a dead letter.");
-    waiting.clear();
   }
 
   private boolean isHeld(long key, Event event) {

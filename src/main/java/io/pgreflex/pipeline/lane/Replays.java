@@ -34,9 +34,13 @@ final class Replays {
   }
 
   void run(Delivery delivery) {
-    List<Letter> all = seat.letters().all();
-    seat.flood().found(all);
-    Letter probe = all.stream().filter(Flood::isProbe).findFirst().orElse(null);
+    List<Letter> all = seat.flood().readLetters();
+    Letter probe =
+        all.stream()
+            .filter(Flood::isProbe)
+            .findFirst()
+            .filter(oldest -> seat.flood().isRaging())
+            .orElse(null);
     List<Letter> due = new ArrayList<>();
     List<Letter> staying = new ArrayList<>();
     Set<Long> held = new HashSet<>();
@@ -51,6 +55,7 @@ final class Replays {
       }
     }
     seat.parking().reset(staying);
+    seat.letters().declineReplay(staying.stream().filter(Letter::replay).toList());
     for (int from = 0; from < due.size(); ) {
       int to = endOfGroup(due, from);
       deliver(due.subList(from, to), delivery);

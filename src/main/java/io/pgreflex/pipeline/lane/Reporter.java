@@ -56,14 +56,16 @@ public final class Reporter implements Runnable {
   private final Store store;
   private final Claim claim;
   private final Vitals vitals;
-  private final Backoff backoff = new Backoff();
+  private final Retries retries;
 
   /**
    * @param owners whose letters to report, each with a test of whether its parking is committed
    */
-  public Reporter(Subscriber handler, Map<String, Predicate<Event>> owners, Tenancy tenancy) {
+  public Reporter(
+      Subscriber handler, Vitals vitals, Map<String, Predicate<Event>> owners, Tenancy tenancy) {
     this(
         handler,
+        vitals,
         owners,
         tenancy.store(),
         tenancy.claim(
@@ -73,37 +75,51 @@ public final class Reporter implements Runnable {
   }
 
   /** For a reaction of a shared source, whose letters count as soon as they are parked. */
-  public Reporter(Subscriber handler, String owner, String source, Store store) {
-    this(handler, Map.of(owner, event -> true), store, Claim.unfenced(handler.id(), source, SCOPE));
+  public Reporter(Subscriber handler, Vitals vitals, String owner, String source, Store store) {
+    this(
+        handler,
+        vitals,
+        Map.of(owner, event -> true),
+        store,
+        Claim.unfenced(handler.id(), source, SCOPE));
   }
 
   private Reporter(
-      Subscriber handler, Map<String, Predicate<Event>> owners, Store store, Claim claim) {
+      Subscriber handler,
+      Vitals vitals,
+      Map<String, Predicate<Event>> owners,
+      Store store,
+      Claim claim) {
     this.handler = handler;
     this.owners = owners;
     this.store = store;
     this.claim = claim;
-    this.vitals = new Vitals("error handler", handler.id());
+    this.vitals = vitals;
+    this.retries = new Retries(handler.subscription().retries());
   }
 
   @Override
   public void run() {
     while (true) {
       Backoff.sleep(LOOK);
-      if (next().isEmpty()) {
-        continue;
-      }
+      Backoff.USUAL.until(this::tryToReport);
+    }
+  }
+
+  private boolean tryToReport() {
+    if (next().isPresent()) {
       try (Sink sink = handler.reaction().open(claim)) {
         reportAll(sink);
-        backoff.reset();
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
         if (Thread.currentThread().isInterrupted()) {
           throw e;
         }
-        vitals.down(e);
-        backoff.pause();
+        vitals.reportsDown(e);
+        return false;
       }
     }
+    vitals.reportsUp();
+    return true;
   }
 
   private Optional<LetterBox.Opened> next() {
@@ -119,17 +135,28 @@ public final class Reporter implements Runnable {
     for (var letter = next(); letter.isPresent(); letter = next()) {
       Event report = report(letter.get());
       try {
-        sink.write(List.of(report), false);
-      } catch (Rejection first) {
-        int retries = first.isPassOver() ? 0 : handler.subscription().retries();
-        Rejection failure = Retries.after(first, retries, () -> sink.write(List.of(report), false));
-        if (failure != null) {
-          vitals.error(
-              "it failed on dead letter " + letter.get().id() + ": " + failure.getMessage());
+        write(sink, List.of(report));
+        vitals.meter().count(List.of(report));
+      } catch (Rejection failure) {
+        if (failure.doubt() != null) {
+          throw failure.doubt();
         }
+        vitals.error("it failed on dead letter " + letter.get().id() + ": " + failure.getMessage());
       }
       sink.commit(new Mark(SCOPE, report.position()));
       store.letterBox().markReported(letter.get().id());
+      vitals.reportsUp();
+    }
+  }
+
+  private void write(Sink sink, List<Event> report) throws Rejection {
+    try {
+      sink.write(report, false);
+    } catch (Rejection first) {
+      if (first.isPassOver()) {
+        throw first;
+      }
+      retries.after(first, sink::rollback, () -> sink.write(report, false));
     }
   }
 

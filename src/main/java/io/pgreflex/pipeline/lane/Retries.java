@@ -1,61 +1,94 @@
 package io.pgreflex.pipeline.lane;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.Rejection;
 import io.smallrye.faulttolerance.api.Guard;
+import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.eclipse.microprofile.faulttolerance.exceptions.CircuitBreakerOpenException;
 import org.jspecify.annotations.Nullable;
 
-/** The retries of an event that has failed by its own fault: after 100 ms, doubling. */
+/**
+ * The retries of one reaction's failed events: after 100 ms, doubling. When those of several events
+ * in a row have been in vain, a circuit breaker skips them for a while, so that many bad events do
+ * not hold up the good ones.
+ */
 final class Retries {
   /** One more try. */
   interface Attempt {
     void run() throws Rejection;
   }
 
-  private static final Map<Integer, Guard> GUARDS = new ConcurrentHashMap<>();
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
+  private static final int IN_VAIN = 10;
+  private static final Duration SKIP_FOR = Duration.ofSeconds(10);
 
-  private Retries() {}
+  private record Guards(Guard breaker, Guard retry) {}
 
-  /** Returns the last failure, or null once an attempt succeeds. */
-  static @Nullable Rejection after(Rejection first, int retries, Attempt attempt) {
-    AtomicBoolean isFirst = new AtomicBoolean(true);
-    Callable<Boolean> tries =
+  private final int retries;
+  private @Nullable Guards guards;
+
+  Retries(int retries) {
+    this.retries = retries;
+  }
+
+  /**
+   * Returns once an attempt has succeeded.
+   *
+   * @param beforePause frees whatever must not be held while waiting
+   * @throws Rejection the last failure, which is the first itself if nothing was retried
+   */
+  void after(Rejection first, Runnable beforePause, Attempt attempt) throws Rejection {
+    AtomicInteger tries = new AtomicInteger();
+    Callable<Boolean> each =
         () -> {
-          if (isFirst.getAndSet(false)) {
-            throw first;
+          try {
+            if (tries.getAndIncrement() == 0) {
+              throw first;
+            }
+            attempt.run();
+            return true;
+          } catch (Rejection e) {
+            if (tries.get() <= retries) {
+              beforePause.run();
+            }
+            throw e;
           }
-          attempt.run();
-          return true;
         };
+    Guards policy = guards();
     try {
-      GUARDS.computeIfAbsent(retries, Retries::guard).call(tries, Boolean.class);
-      return null;
-    } catch (Rejection last) {
-      return last;
-    } catch (RuntimeException outage) {
-      throw outage;
+      policy.breaker.call(() -> policy.retry.call(each, Boolean.class), Boolean.class);
+    } catch (CircuitBreakerOpenException skipped) {
+      throw first;
+    } catch (Rejection | RuntimeException e) {
+      throw e;
     } catch (Exception interrupted) {
       throw Fault.interrupted();
     }
   }
 
-  private static Guard guard(int retries) {
-    return Guard.create()
-        .withRetry()
-        .maxRetries(retries)
-        .retryOn(Rejection.class)
-        .delay(100, ChronoUnit.MILLIS)
-        .jitter(0, ChronoUnit.MILLIS)
-        .maxDuration(0, ChronoUnit.MILLIS)
-        .withExponentialBackoff()
-        .maxDelay(30, ChronoUnit.SECONDS)
-        .done()
-        .done()
-        .build();
+  /** Whether the config asks for any. */
+  boolean areWanted() {
+    return retries > 0;
+  }
+
+  private synchronized Guards guards() {
+    if (guards == null) {
+      guards =
+          new Guards(
+              Guard.create()
+                  .withCircuitBreaker()
+                  .failOn(Rejection.class)
+                  .requestVolumeThreshold(IN_VAIN)
+                  .failureRatio(1)
+                  .delay(SKIP_FOR.toMillis(), ChronoUnit.MILLIS)
+                  .done()
+                  .build(),
+              Backoff.doubling(retries, LONGEST_PAUSE).retryOn(Rejection.class).done().build());
+    }
+    return guards;
   }
 }

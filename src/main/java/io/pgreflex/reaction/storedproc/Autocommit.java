@@ -5,43 +5,43 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Interruption;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
-import io.pgreflex.postgres.Flight;
-import io.pgreflex.postgres.Session;
 import io.pgreflex.reaction.Statements;
-import io.pgreflex.reaction.Target;
+import io.pgreflex.reaction.TargetConnection;
+import io.pgreflex.template.BoundSql;
 import java.util.List;
 
-/** Makes each call on its own and outside any transaction, which a procedure needs to COMMIT. */
-final class Autocommit implements Sink {
-  private final Session session;
-  private final Calls calls;
-
-  Autocommit(Session session, Target target, Calls calls) {
-    this.session = session;
-    this.calls = calls;
-    session.script(target.limits(false));
-  }
-
+/**
+ * Makes each call on its own and outside any transaction block, which a procedure needs to COMMIT.
+ */
+record Autocommit(TargetConnection connection, Calls calls) implements Sink {
   @Override
   public void write(List<Event> events, boolean more) throws Rejection {
     for (int i = 0; i < events.size(); i++) {
       try {
-        Flight flight = session.flight();
-        calls.add(flight, events.get(i));
-        flight.run();
+        call(events.get(i));
       } catch (Statements.Unwritable e) {
+        connection.release();
         throw e.at(i);
       } catch (Fault e) {
-        if (e.kind() == Fault.Kind.DATA) {
-          throw Rejection.of(i, e.getMessage());
+        if (!Rejection.mayExplain(e)) {
+          throw new Interruption(events.get(i), e);
         }
-        throw new Interruption(events.get(i), e);
+        connection.release();
+        throw Rejection.of(i, e);
       }
     }
+    connection.release();
   }
 
   @Override
   public void close() {
-    session.close();
+    connection.close();
+  }
+
+  private void call(Event event) throws Statements.Unwritable {
+    BoundSql call = calls.render(event);
+    if (call != null) {
+      connection.sessionWithLimits().flight().addRow(call.text(), call.parameters()).run();
+    }
   }
 }

@@ -62,7 +62,7 @@ final class Calls implements Statements {
   }
 
   /** Null if the event is to be skipped. */
-  private @Nullable BoundSql render(Event event) throws Unwritable {
+  @Nullable BoundSql render(Event event) throws Unwritable {
     SqlTemplate template = routes.resolve(event.relation(), event.operation());
     if (template == null) {
       requireNoLostDeletes(event);
@@ -87,11 +87,11 @@ final class Calls implements Statements {
   }
 
   /** Has the server look up each statement's procedure and argument types, and runs none. */
-  List<Fault> unresolved(Session session) {
+  List<Fault> unresolved(Session session, String limits) {
     List<Fault> faults = new ArrayList<>();
     for (String sql : fixedTexts) {
       try {
-        session.flight().parse(sql).run();
+        session.flight().add(limits).parse(sql).run();
       } catch (Fault e) {
         faults.add(e.in(sql.strip().replaceAll("\\s+", " ")));
       }

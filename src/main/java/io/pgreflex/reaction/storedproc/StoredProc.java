@@ -5,8 +5,8 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Claim;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.Sink;
-import io.pgreflex.postgres.Session;
 import io.pgreflex.reaction.Target;
+import io.pgreflex.reaction.TargetConnection;
 import java.util.List;
 
 /** Calls the user's procedures. */
@@ -15,7 +15,7 @@ record StoredProc(String id, Target target, Calls calls, boolean atLeastOnce) im
   public Sink open(Claim claim) {
     calls.warnOfUnusedRoutes();
     if (atLeastOnce) {
-      return target.open(id, session -> new Autocommit(session, target, resolved(session)));
+      return target.open(id, link -> new Autocommit(link, resolved(link)));
     }
     return target.open(claim, this::resolved);
   }
@@ -32,7 +32,7 @@ record StoredProc(String id, Target target, Calls calls, boolean atLeastOnce) im
 
   @Override
   public List<Fault> diagnose() {
-    return target.diagnose(calls::unresolved);
+    return target.diagnose(session -> calls.unresolved(session, target.limits()));
   }
 
   @Override
@@ -46,8 +46,8 @@ record StoredProc(String id, Target target, Calls calls, boolean atLeastOnce) im
   }
 
   /** A missing procedure shows at the start, and not at the first delete some weeks later. */
-  private Calls resolved(Session session) {
-    List<Fault> faults = calls.unresolved(session);
+  private Calls resolved(TargetConnection link) {
+    List<Fault> faults = calls.unresolved(link.session(), target.limits());
     if (!faults.isEmpty()) {
       throw faults.get(0);
     }

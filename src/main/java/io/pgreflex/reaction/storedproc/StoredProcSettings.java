@@ -8,6 +8,7 @@ import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.Target;
 import io.pgreflex.template.Route;
+import io.vertx.core.Context;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,7 @@ public record StoredProcSettings(
     @JsonUnwrapped ConnectionSettings connection,
     @Nullable Integer commandTimeoutMs,
     @Nullable String checkpointSchema,
+    @Nullable Integer maxConnections,
     @Nullable Boolean atLeastOnce,
     @Nullable Route defaultTemplate,
     Map<String, Route> routes)
@@ -33,7 +35,13 @@ public record StoredProcSettings(
     Subscription subscription = context.subscription();
     return new StoredProc(
         subscription.id(),
-        new Target(connection, commandTimeoutMs, checkpointSchema),
+        new Target(
+            connection,
+            new Target.Options(
+                commandTimeoutMs,
+                checkpointSchema,
+                maxConnections,
+                subscription.ignoresOwnWrites())),
         new Calls(defaultTemplate, routes, subscription),
         Boolean.TRUE.equals(atLeastOnce));
   }

@@ -45,7 +45,7 @@ final class Mirror implements Reaction {
           "Correct it, or add it to the source's tables.");
     }
     return target.open(
-        claim, session -> new Tables(this::nameOf, new Builder(session, target, claim)));
+        claim, link -> new Tables(this::nameOf, () -> new Builder(link.session(), target, claim)));
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.Target;
+import io.vertx.core.Context;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,7 @@ public record TableSettings(
     @JsonUnwrapped ConnectionSettings connection,
     @Nullable Integer commandTimeoutMs,
     @Nullable String checkpointSchema,
+    @Nullable Integer maxConnections,
     @Nullable String table,
     @Nullable String from,
     @Nullable String schema)
@@ -40,7 +42,13 @@ public record TableSettings(
     }
     return new Mirror(
         subscription.id(),
-        new Target(connection, commandTimeoutMs, checkpointSchema),
+        new Target(
+            connection,
+            new Target.Options(
+                commandTimeoutMs,
+                checkpointSchema,
+                maxConnections,
+                subscription.ignoresOwnWrites())),
         new Naming(table, from, schema));
   }
 }

@@ -13,15 +13,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The statements of one sink, for all the tables that it keeps. */
 final class Tables implements Statements {
   private final Function<Relation, Naming.@Nullable Name> naming;
-  private final Builder builder;
+  private final Supplier<Builder> builder;
   private final IdentityHashMap<Relation, Optional<Layout>> layouts = new IdentityHashMap<>();
 
-  Tables(Function<Relation, Naming.@Nullable Name> naming, Builder builder) {
+  Tables(Function<Relation, Naming.@Nullable Name> naming, Supplier<Builder> builder) {
     this.naming = naming;
     this.builder = builder;
   }
@@ -41,9 +42,14 @@ final class Tables implements Statements {
     List<Layout> fitted =
         firsts.isEmpty()
             ? List.of()
-            : builder.fit(firsts, shape -> requireNonNull(naming.apply(shape)));
+            : builder.get().fit(firsts, shape -> requireNonNull(naming.apply(shape)));
     unknown.keySet().forEach(shape -> layouts.put(shape, Optional.empty()));
     fitted.forEach(layout -> layouts.put(layout.shape(), Optional.of(layout)));
+  }
+
+  @Override
+  public void forgetPrepared() {
+    layouts.clear();
   }
 
   @Override

@@ -116,12 +116,12 @@ final class CacheSink implements Sink {
     } catch (Fault e) {
       Wanted failed = wanted.peekFirst();
       wanted.clear();
-      if (e.kind() != Fault.Kind.DATA || failed == null) {
+      if (!Rejection.mayExplain(e) || failed == null) {
         throw e;
       }
       link.add(entries.put(failed.key(), null));
       link.flush();
-      throw Rejection.of(failed.index(), e.getMessage());
+      throw Rejection.of(failed.index(), e);
     }
   }
 

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.postgres.Flight;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.reaction.Target;
+import io.pgreflex.reaction.TargetConnection;
 import io.pgreflex.template.BoundSql;
 import io.pgreflex.template.SqlTemplate;
 import java.util.HashMap;
@@ -27,21 +29,21 @@ record Lookups(
   Open open() {
     return database.open(
         reaction,
-        session -> {
-          Flight flight = session.flight();
+        connection -> {
+          Flight flight = connection.session().flight().add(connection.limits());
           Optional.ofNullable(query).flatMap(SqlTemplate::fixedText).ifPresent(flight::parse);
           Optional.ofNullable(refill).ifPresent(flight::parse);
           flight.run();
-          return new Open(session);
+          return new Open(connection);
         });
   }
 
   /** The statements on one connection. */
   final class Open implements AutoCloseable {
-    private final Session session;
+    private final TargetConnection connection;
 
-    private Open(Session session) {
-      this.session = session;
+    private Open(TargetConnection connection) {
+      this.connection = connection;
     }
 
     /** Null if values do not come from a query. */
@@ -55,7 +57,7 @@ record Lookups(
      * @param answers gets the value of each in turn, or null where there is no row
      */
     void ask(List<BoundSql> statements, Consumer<@Nullable String> answers) {
-      Flight flight = session.flight().add(database.limits(true));
+      Flight flight = connection.session().flight().add(connection.limits());
       statements.forEach(statement -> flight.addRow(statement.text(), statement.parameters()));
       // By the statement's place in the flight, where the limits come first.
       Map<Integer, Tuple> rows = new HashMap<>();
@@ -70,6 +72,9 @@ record Lookups(
             });
       } catch (Fault e) {
         failure = e;
+      }
+      if (failure == null || Rejection.mayExplain(failure)) {
+        connection.release();
       }
       for (int i = 1; i < flight.completed(); i++) {
         if (ambiguous.contains(i)) {
@@ -91,7 +96,7 @@ record Lookups(
       if (refill == null) {
         return;
       }
-      Flight flight = session.flight().add(Session.pin(true)).add(refill);
+      Flight flight = connection.session().flight().add(Session.pin(true)).add(refill);
       flight.run(
           row -> {
             if (flight.completed() == 0) {
@@ -105,11 +110,12 @@ record Lookups(
             }
             entries.accept(requireNonNull(row.text(0)), row.text(1));
           });
+      connection.release();
     }
 
     @Override
     public void close() {
-      session.close();
+      connection.close();
     }
   }
 }

@@ -12,6 +12,7 @@ import io.pgreflex.reaction.Target;
 import io.pgreflex.template.SqlTemplate;
 import io.pgreflex.template.TemplateException;
 import io.pgreflex.template.TextTemplate;
+import io.vertx.core.Context;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Function;
@@ -114,7 +115,8 @@ public record ValkeySettings(
       throw new BadSetting(
           "Give the dsn of the database to ask.", query != null ? "query" : "refill");
     }
-    Target database = new Target(ConnectionSettings.of(dsn), timeoutMs, null);
+    Target database =
+        new Target(ConnectionSettings.of(dsn), new Target.Options(timeoutMs, null, null, false));
     return new Lookups(
         id, database, query == null ? null : compile(query, SqlTemplate::compile, "query"), refill);
   }

@@ -8,6 +8,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Flight;
 import io.pgreflex.postgres.Result;
 import io.pgreflex.postgres.Session;
+import io.pgreflex.reaction.TargetConnection;
 import io.pgreflex.template.BoundSql;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,18 +27,19 @@ final class Link {
         new Bracket("SAVEPOINT message", "RELEASE message", "ROLLBACK TO message; RELEASE message");
   }
 
-  private final Session session;
+  private final TargetConnection connection;
   private final List<BoundSql> held = new ArrayList<>();
   private final Map<String, Table> tables = new HashMap<>();
-  private @Nullable Bracket bracket;
+  private final @Nullable Bracket bracket;
+  private boolean untransacted;
   private boolean entered;
   private boolean begun;
 
   /**
    * @param bracket null if the caller takes the statements with {@link #moveTo}
    */
-  Link(Session session, @Nullable Bracket bracket) {
-    this.session = session;
+  Link(TargetConnection connection, @Nullable Bracket bracket) {
+    this.connection = connection;
     this.bracket = bracket;
   }
 
@@ -57,10 +59,12 @@ final class Link {
   }
 
   void send(BoundSql statement) {
-    if (bracket != null && held.size() >= MAX_HELD) {
+    if (bracket != null && !untransacted && held.size() >= MAX_HELD) {
       flush();
     }
-    enter();
+    if (!untransacted) {
+      enter();
+    }
     held.add(statement);
   }
 
@@ -71,9 +75,12 @@ final class Link {
 
   /** For work that speaks to the server itself, after all that was sent. */
   Session session() {
+    if (untransacted) {
+      flush();
+    }
     enter();
     flush();
-    return session;
+    return connection.session();
   }
 
   Table table(String name) {
@@ -86,14 +93,14 @@ final class Link {
 
   void untransacted(Runnable work) {
     commit();
-    Bracket usual = bracket;
-    bracket = null;
+    untransacted = true;
     try {
       work.run();
       flush();
     } finally {
-      bracket = usual;
+      untransacted = false;
     }
+    commit();
   }
 
   void moveTo(Flight flight) {
@@ -105,45 +112,60 @@ final class Link {
     if (entered) {
       send(requireNonNull(bracket).commit());
       flush();
-      entered = false;
-      begun = false;
     }
+    leave();
   }
 
   void rollback() {
     held.clear();
     if (begun) {
-      session.script(requireNonNull(bracket).rollback());
+      connection.session().script(requireNonNull(bracket).rollback());
     }
-    entered = false;
-    begun = false;
+    leave();
   }
 
   /** Waits for all that was sent, and returns the rows of the last statement. */
   List<Result> flush() {
-    List<Result> rows = new ArrayList<>();
-    if (!held.isEmpty()) {
-      Flight flight = session.flight();
-      moveTo(flight);
-      begun = entered;
-      flight.run(
-          row -> {
-            if (flight.completed() == flight.size() - 1) {
-              rows.add(new Result(row));
-            }
-          });
+    if (held.isEmpty()) {
+      return List.of();
     }
+    Flight flight =
+        (untransacted && !entered ? connection.sessionWithLimits() : connection.session()).flight();
+    List<Result> rows = new ArrayList<>();
+    moveTo(flight);
+    begun = entered;
+    flight.run(
+        row -> {
+          if (flight.completed() == flight.size() - 1) {
+            rows.add(new Result(row));
+          }
+        });
     return rows;
   }
 
   void close() {
-    session.close();
+    connection.close();
   }
 
   private void enter() {
     if (bracket != null && !entered) {
       entered = true;
-      send(bracket.begin());
+      held.add(new BoundSql(bracket.begin(), Tuple.of()));
+      if (isOwnTransaction()) {
+        held.add(new BoundSql(connection.limits(), Tuple.of()));
+      }
     }
+  }
+
+  private void leave() {
+    entered = false;
+    begun = false;
+    if (isOwnTransaction()) {
+      connection.release();
+    }
+  }
+
+  private boolean isOwnTransaction() {
+    return Bracket.TRANSACTION.equals(bracket);
   }
 }

@@ -24,12 +24,12 @@ record StepSink(Steps steps, Tools tools, boolean commits) implements Sink {
         tools.links().forEach(Link::rollback);
         throw Rejection.passOver(i, e.getMessage());
       } catch (Fault e) {
-        if (e.kind() != Fault.Kind.DATA) {
-          Fault outage = Link.explain(e);
-          throw commits && i > 0 ? new Interruption(events.get(i), outage) : outage;
+        Fault failure = Link.explain(e);
+        if (!Rejection.mayExplain(failure)) {
+          throw commits && i > 0 ? new Interruption(events.get(i), failure) : failure;
         }
         tools.links().forEach(Link::rollback);
-        throw Rejection.of(i, e.getMessage());
+        throw Rejection.of(i, failure);
       }
     }
   }

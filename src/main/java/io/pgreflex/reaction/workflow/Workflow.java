@@ -31,12 +31,15 @@ public final class Workflow implements Reaction {
       String id,
       Steps steps,
       @Nullable Integer commandTimeoutMs,
-      @Nullable String checkpointSchema) {
+      @Nullable String checkpointSchema,
+      boolean signsWrites) {
     this.id = id;
     this.steps = steps;
     int timeout = requireNonNullElse(commandTimeoutMs, DEFAULT_TIMEOUT_MS);
     for (ConnectionSettings database : steps.databases()) {
-      targets.put(database, new Target(database, timeout, checkpointSchema));
+      targets.put(
+          database,
+          new Target(database, new Target.Options(timeout, checkpointSchema, null, signsWrites)));
     }
     boolean atomic = targets.size() == 1 && steps.producers().allMatch(Producer::transacted);
     this.sole = atomic ? targets.values().iterator().next() : null;
@@ -53,13 +56,13 @@ public final class Workflow implements Reaction {
       return new StepSink(steps, new Tools(this::connect), true);
     }
     if (steps.arePipelined()) {
-      return sole.open(claim, session -> new StepStatements(steps, new Link(session, null)));
+      return sole.open(claim, connection -> new StepStatements(steps, new Link(connection, null)));
     }
     return sole.openAround(
         claim,
-        session ->
+        connection ->
             new StepSink(
-                steps, new Tools(database -> new Link(session, Link.Bracket.SAVEPOINT)), false));
+                steps, new Tools(database -> new Link(connection, Link.Bracket.SAVEPOINT)), false));
   }
 
   @Override
@@ -90,11 +93,6 @@ public final class Workflow implements Reaction {
 
   private Link connect(ConnectionSettings database) {
     Target target = requireNonNull(targets.get(database));
-    return target.open(
-        id,
-        session -> {
-          session.script(target.limits(false));
-          return new Link(session, Link.Bracket.TRANSACTION);
-        });
+    return target.open(id, connection -> new Link(connection, Link.Bracket.TRANSACTION));
   }
 }

@@ -177,9 +177,7 @@ final class Triage {
         group,
         Tone.WARN,
         (group.size() == 1 ? "has " : "have ") + Words.count(count, "dead letter"),
-        last == null || first.tone() == Tone.BAD
-            ? ""
-            : last.problem().replaceFirst("^.*? is a dead letter: ", ""),
+        last == null || first.tone() == Tone.BAD ? "" : last.problem(),
         first.is(Category.QUERY)
             ? "Correct each row, and it returns to the result."
             : "Fix the cause and replay, or discard. Until then, later changes of the same rows wait.",

@@ -39,8 +39,7 @@ public final class Drive {
   private Drive() {}
 
   public static Reaction reaction(ReactionSettings settings, Function<String, Object> beans) {
-    Subscription subscription =
-        new Subscription("test", List.of(), List.of("shop"), null, null, null, null, null);
+    Subscription subscription = Subscription.of("test", List.of(), List.of("shop"));
     return settings.create(new ReactionSettings.Context(subscription, beans));
   }
 

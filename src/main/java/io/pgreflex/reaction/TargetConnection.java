@@ -1,0 +1,90 @@
+package io.pgreflex.reaction;
+
+import io.pgreflex.postgres.Session;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One sink's use of its target's pool. It holds a session from its first need until it is released.
+ */
+public final class TargetConnection implements AutoCloseable {
+  private final Target target;
+  private final TargetPool.Borrower borrower;
+  private final TargetPool pool;
+  private @Nullable Session session;
+  private boolean limited;
+  private boolean closed;
+
+  TargetConnection(Target target, TargetPool.Borrower borrower, @Nullable Integer maxConnections) {
+    this.target = target;
+    this.borrower = borrower;
+    this.pool = TargetPool.join(borrower, maxConnections);
+  }
+
+  public Session session() {
+    Session held = held();
+    if (held == null) {
+      held = pool.borrow(borrower);
+      held.patience(target.patience(1));
+      hold(held);
+    }
+    return held;
+  }
+
+  /** The statement that sets our limits until the transaction ends, for a short transaction. */
+  public String limits() {
+    return target.limits();
+  }
+
+  /**
+   * The session, for statements that allow nothing before them in their transaction, such as VACUUM
+   * or a procedure that commits. Our limits are set on the session itself until it is released.
+   */
+  public Session sessionWithLimits() {
+    Session held = session();
+    if (!limited) {
+      held.script(target.sessionLimits());
+      limited = true;
+    }
+    return held;
+  }
+
+  /** Lets others have the session, which must have no open transaction. */
+  public void release() {
+    if (limited) {
+      limited = false;
+      session().script("RESET ALL");
+    }
+    giveBack();
+  }
+
+  private synchronized void giveBack() {
+    if (session != null) {
+      pool.giveBack(borrower, session);
+      session = null;
+    }
+  }
+
+  /** Ends any open transaction. Another thread may call it. */
+  @Override
+  public synchronized void close() {
+    if (session != null) {
+      pool.discard(borrower, session);
+      session = null;
+    }
+    if (!closed) {
+      closed = true;
+      pool.leave(borrower);
+    }
+  }
+
+  private synchronized @Nullable Session held() {
+    return session;
+  }
+
+  private synchronized void hold(Session borrowed) {
+    session = borrowed;
+    if (closed) {
+      close();
+    }
+  }
+}
