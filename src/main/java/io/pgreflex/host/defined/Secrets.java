@@ -21,25 +21,23 @@ public final class Secrets {
 
   private static final String VARIABLE = "\\$\\{\\w+}";
   private static final Pattern KEY =
-      Pattern.compile("(?i).*(password|token|secret|secretKey|credentials|jaas\\.config|\\.key)");
+      Pattern.compile(
+          "(?i).*(password|passphrase|token|secret|(secret|api|access|private)_?Key|credentials|jaas\\.config|\\.key)");
   private static final Pattern PLAIN_HEADER = Pattern.compile("(?i)content-type|accept|user-agent");
   private static final Pattern REFERENCE =
       Pattern.compile(
           "(Bearer |Basic )?(" + VARIABLE + "|\\{\\{[\\w. ]+}}|\\$\\{(body|headers)[\\w.]*})");
   private static final Set<String> ADDRESSES =
-      Set.of("dsn", "url", "baseUrl", "allowedUrls", "uri", "to", "trigger", "state");
+      Set.of("dsn", "url", "uri", "to", "trigger", "state");
   // For Valkey, a lone word before the @ is the password.
   private static final Pattern USER_INFO =
       Pattern.compile(
-          "(?s)(://[^:/@]*:|(?:redis|valkey)s?://(?=[^:/@]*@))(?!" + VARIABLE + "@).+(?=@)");
+          "(?is)(://[^:/@]*:|(?:redis|valkey)s?://(?=[^:/@]*@))(?!" + VARIABLE + "@).+(?=@)");
   private static final Pattern PARAMETER =
       Pattern.compile(
-          "(?i)([?&](?:[\\w.-]*(?:password|token|secret|key|sig|signature|auth)|code|dsn|\\w*%[\\w%]*)=)(?!"
+          "(?i)([?&](?:[\\w.-]*(?:password|pass|passwd|pwd|token|secret|key|sig|signature|auth)|code|dsn|\\w*%[\\w%]*)=)(?!"
               + VARIABLE
               + "(?:&|$))[^&]+(?:&[^&=]++(?!=))*+");
-  // Chat services put the secret of a webhook in its path.
-  private static final Pattern LONG_SEGMENT =
-      Pattern.compile("(?<=/)(?=[\\w-]*\\d)[\\w-]{20,}(?=[/?@]|$)");
 
   /** The keys that say where secrets are sent, and how safely. */
   private static final List<String> DESTINATION =
@@ -125,12 +123,21 @@ public final class Secrets {
         || (parent.equals("setHeader") && key.equals("value"))) {
       return HIDDEN;
     }
+    if (key.equals("body") && value instanceof String) {
+      return UrlSecrets.hideInBody(text);
+    }
+    // The url of a route is relative, and that of Valkey has a scheme of its own.
+    if (key.equals("baseUrl")
+        || parent.equals("allowedUrls")
+        || UrlSecrets.isWebUrl(text)
+        || (key.equals("url") && !text.matches("(?s)[^?]*://.*"))) {
+      return UrlSecrets.hideInUrl(text);
+    }
     if (!(value instanceof String) || !(ADDRESSES.contains(key) || ADDRESSES.contains(parent))) {
       return value;
     }
     text = USER_INFO.matcher(text).replaceAll("$1" + HIDDEN);
-    text = PARAMETER.matcher(text).replaceAll("$1" + HIDDEN);
-    return text.contains("http") ? LONG_SEGMENT.matcher(text).replaceAll(HIDDEN) : text;
+    return PARAMETER.matcher(text).replaceAll("$1" + HIDDEN);
   }
 
   /** A copy with each plain value replaced, and without the keys that are null. */

@@ -51,11 +51,17 @@ public final class Vault {
 
   /** With its secrets hidden, which needs no key. */
   public static Definition shown(Shelf.Item item) {
+    // The release that stored it may have known fewer kinds of secret.
+    Definition stored = unencrypted(item);
+    return stored.with(Secrets.hide(stored.keys()));
+  }
+
+  private static Definition unencrypted(Shelf.Item item) {
     return new Definition(Category.valueOf(item.category()), item.id(), read(item.shown()));
   }
 
   public Definition open(Shelf.Item item) {
-    Definition shown = shown(item);
+    Definition shown = unencrypted(item);
     if (item.sealed() == null) {
       return shown;
     }
