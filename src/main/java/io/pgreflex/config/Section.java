@@ -44,6 +44,13 @@ public final class Section {
     return type.cast(Records.bind(type, this));
   }
 
+  /** The value of a key that is otherwise ignored, or null if it is left out or wrong. */
+  public <T> @Nullable T peek(String key, Class<T> type) {
+    return has(key)
+        ? type.cast(new Values(document, key).read(find(List.of(key)), type, false))
+        : null;
+  }
+
   /** From now on its type is bound to this value, and takes no keys. */
   public void preset(Record value) {
     preset = value;

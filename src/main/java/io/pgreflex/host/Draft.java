@@ -91,6 +91,7 @@ final class Draft {
 
   Blueprint blueprint(Section top, Map<String, String> environment) {
     Top keys = requireNonNull(top.bind(Top.class), "all of its keys are optional");
+    DrasiKeys.checkAutoStart(top);
     List<Section> sources = ids.declare(top, "sources", "source");
     List<Section> queries = ids.declare(top, "queries", "query");
     List<Section> reactions = ids.declare(top, "reactions", "reaction");
@@ -156,6 +157,7 @@ final class Draft {
   }
 
   @Nullable Origin origin(Section section) {
+    DrasiKeys.checkSource(section);
     SourceSettings settings = settings(section, Kinds.SOURCES, "source");
     String id = ids.of(section);
     if (settings instanceof SharedSourceSettings && id != null) {
@@ -170,6 +172,7 @@ final class Draft {
   }
 
   @Nullable QuerySettings query(Section section, List<Origin> origins) {
+    DrasiKeys.checkQuery(section);
     List<SourceRef> reads =
         requireNonNull(section.bind(Reads.class), "it has no required key").sources;
     for (int i = 0; i < reads.size(); i++) {

@@ -71,7 +71,7 @@ public final class FileLoad {
         return Optional.empty();
       }
       long start = System.nanoTime();
-      long rows = new Loader(session, table, options).stream(in, name);
+      long rows = new Loader(session, table, options).refusingOtherNames().stream(in, name);
       commit(session, id != null);
       return Optional.of(new Loaded(rows, Duration.ofNanos(System.nanoTime() - start)));
     } catch (IOException e) {

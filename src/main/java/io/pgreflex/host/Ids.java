@@ -47,6 +47,7 @@ final class Ids {
 
   /** Reads an entry's id, and returns null if that is missing or wrong. */
   @Nullable String identify(Section section) {
+    DrasiKeys.checkAutoStart(section);
     Id given = section.bind(Id.class);
     if (given != null) {
       ids.put(section, given.id);

@@ -42,13 +42,30 @@ class CopyCommandTest {
     }
   }
 
-  private static String copy(String[] call, String id) {
+  @Test
+  void aHeaderWithOtherNamesIsRefusedUntilColumnsSaysWhereEachGoes() throws IOException {
+    Path file =
+        Files.writeString(folder.resolve("t.csv"), "id,Surname,Given name\n1,Lovelace,Ada\n");
+    try (Database database =
+        Postgres.shared()
+            .newDatabase()
+            .sql("CREATE TABLE t (id int, first_name text, last_name text)")) {
+      String[] call = {file.toString(), "t", "--header", "--dsn", database.dsn()};
+      assertThat(copy(call, "--no-progress"))
+          .contains("\"Surname\"", "--columns 'id,first_name,last_name'");
+      assertThat(database.rows("TABLE t")).isEmpty();
+      assertThat(copy(call, "--columns=id,last_name,first_name")).contains("Loaded 1 rows");
+      assertThat(database.rows("TABLE t")).containsExactly("1|Ada|Lovelace");
+    }
+  }
+
+  private static String copy(String[] call, String last) {
     StringWriter text = new StringWriter();
     PrintWriter out = new PrintWriter(text, true);
     new CommandLine(new CopyCommand())
         .setOut(out)
         .setErr(out)
-        .execute(Stream.concat(Stream.of(call), Stream.of(id)).toArray(String[]::new));
+        .execute(Stream.concat(Stream.of(call), Stream.of(last)).toArray(String[]::new));
     return text.toString();
   }
 }

@@ -119,6 +119,56 @@ class BlueprintTest {
             second -> assertThat(second).startsWith("7: ").endsWith("is listed twice."));
   }
 
+  @Test
+  void drasiKeysThatWouldChangeAResultAreRefused() {
+    assertThat(
+            mistakes(
+                """
+                autoStart: false
+                sources:
+                  - {kind: postgres, id: a, tables: [t], autoStart: "${UNSET:-false}"}
+                  - {kind: postgres, id: b, tables: [t], bootstrapProvider: {kind: noop}}
+                  - {kind: postgres, id: c, tables: [t], bootstrapProvider: {kind: postgres, database: old}}
+                queries:
+                  - id: q
+                    query: MATCH (t:t) RETURN t.id
+                    autoStart: false
+                    middleware: [{kind: jq, name: shape}]
+                    sources:
+                      - {sourceId: a, pipeline: [shape]}
+                      - {sourceId: b, nodes: [t]}
+                      - {sourceId: c, relations: [R]}
+                reactions:
+                  - {kind: log, id: r, queries: [q], autoStart: false}
+                """))
+        .map(line -> line.replaceFirst("^(\\d+: \\w+).*", "$1"))
+        .containsExactly(
+            "1: autoStart",
+            "3: autoStart",
+            "4: bootstrapProvider",
+            "5: bootstrapProvider",
+            "9: autoStart",
+            "10: middleware",
+            "12: pipeline",
+            "13: nodes",
+            "14: relations",
+            "16: autoStart");
+  }
+
+  @Test
+  void drasiKeysThatSayWhatIsDoneAnywayAreAccepted() throws IOException {
+    String yaml =
+        """
+        sources:
+          - {kind: postgres, id: a, database: d, tables: [t], autoStart: true,
+             bootstrapProvider: {kind: postgres, database: d}}
+        queries:
+          - {id: q, query: "MATCH (t:t) RETURN t.id", autoStart: true, middleware: [],
+             sources: [{sourceId: a, nodes: [], relations: [], pipeline: []}]}
+        """;
+    assertThat(load(yaml).queries()).hasSize(1);
+  }
+
   private List<String> mistakes(String yaml) {
     Fault fault = catchThrowableOfType(Fault.class, () -> load(yaml));
     return fault.getMessage().replace(folder.resolve("pgreflex.yaml") + ":", "").lines().toList();

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.fault.Fault;
 import java.io.IOException;
+import java.util.Iterator;
 import java.util.List;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
@@ -19,8 +20,13 @@ final class Header {
 
   private Header() {}
 
-  /** The table with its columns in the order of the input that begins with {@code start}. */
-  static Table arrange(Table table, byte[] start, CopyOptions options) {
+  /**
+   * The table with its columns in the order of the input that begins with {@code start}.
+   *
+   * @param skipsOtherNames whether a header that does not name the columns may be loaded by
+   *     position
+   */
+  static Table arrange(Table table, byte[] start, CopyOptions options, boolean skipsOtherNames) {
     List<String> fields = firstLine(new String(start, UTF_8), options);
     if (fields.isEmpty()) {
       if (options.hasHeader()) {
@@ -41,18 +47,44 @@ final class Header {
       return table.only(fields, Fault.Kind.DATA);
     }
     if (options.hasHeader() && options.columns() == null) {
+      if (!skipsOtherNames && fields.size() <= table.columns().size()) {
+        throw askForColumns(table, fields);
+      }
       checkPositions(table, fields);
     }
     return table;
   }
 
+  /** The suggestion gives each unknown name the next column that no other name has taken. */
+  private static Fault askForColumns(Table table, List<String> fields) {
+    List<Table.Field> named = fields.stream().map(table::column).toList();
+    Iterator<Table.Field> rest =
+        table.columns().stream().filter(c -> !named.contains(c)).iterator();
+    String columns =
+        named.stream()
+            .map(column -> (column == null ? rest.next() : column).name())
+            .collect(joining(","));
+    return Input.refusal(
+        mismatch(table, fields),
+        "Say which column each field goes to, in the file's order. Check the order of"
+            + " --columns '%s' and set it. If there is no header, leave out --header."
+                .formatted(columns));
+  }
+
+  private static String mismatch(Table table, List<String> fields) {
+    return "its header has %.200s, but the columns of %s are %s."
+        .formatted(unknown(table, fields), table.name(), table.names());
+  }
+
+  private static String unknown(Table table, List<String> fields) {
+    return fields.stream()
+        .filter(field -> table.column(field) == null)
+        .limit(5)
+        .collect(joining("\", \"", "\"", "\""));
+  }
+
   /** Other names are skipped, unless something speaks against going by position. */
   private static void checkPositions(Table table, List<String> fields) {
-    String unknown =
-        fields.stream()
-            .filter(field -> table.column(field) == null)
-            .limit(5)
-            .collect(joining("\", \"", "\"", "\""));
     boolean fits = fields.size() == table.columns().size();
     for (int i = 0; fits && i < fields.size(); i++) {
       Table.Field named = table.column(fields.get(i));
@@ -61,14 +93,13 @@ final class Header {
     }
     if (!fits) {
       throw Input.refusal(
-          "its header has %.200s, but the columns of %s are %s."
-              .formatted(unknown, table.name(), table.names()),
+          mismatch(table, fields),
           "Make the header the first line and correct its names, or list the table's columns in"
               + " the input's order in columns. If there is no header, do not set header.");
     }
     LOG.warnf(
         "The header has %s, which %s has not, so the fields are loaded by position into %s.",
-        unknown, table.name(), table.names());
+        unknown(table, fields), table.name(), table.names());
   }
 
   private static List<String> firstLine(String text, CopyOptions options) {

@@ -39,6 +39,7 @@ public final class Loader {
   private final Session session;
   private final String table;
   private final CopyOptions options;
+  private boolean skipsOtherNames = true;
 
   /**
    * @param session with its settings pinned
@@ -48,6 +49,12 @@ public final class Loader {
     this.session = session;
     this.table = table;
     this.options = options;
+  }
+
+  /** For the command, whose user can give --columns. A workflow's step skips such a header. */
+  public Loader refusingOtherNames() {
+    skipsOtherNames = false;
+    return this;
   }
 
   /** The file may be packed with gzip. */
@@ -122,7 +129,7 @@ public final class Loader {
 
   private Table arrange(Table listed, byte[] start, String name) {
     try {
-      return Header.arrange(listed, start, options);
+      return Header.arrange(listed, start, options, skipsOtherNames);
     } catch (Fault e) {
       throw e.in(name);
     }
