@@ -1,60 +1,96 @@
 package io.pgreflex.postgres;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import io.pgreflex.value.Collation;
 import io.pgreflex.value.Column;
+import io.pgreflex.value.Origin;
 import io.pgreflex.value.Type;
 import io.pgreflex.value.Type.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Looks types up as they are met. One that is unknown, or has been dropped since, is text. */
 public final class Types {
   /** Objects from this OID on were made by users, and so may be altered. */
   private static final int FIRST_USER_OID = 16_384;
 
+  private static final Set<String> PLAIN_TEXT = Set.of("text", "varchar", "name");
   private static final String TYPE =
       """
       SELECT t.typtype, t.typname, format_type(t.oid, %d), t.typbasetype::int, t.typtypmod,
              (SELECT e.oid::int FROM pg_type e WHERE e.oid = t.typelem AND e.typarray = t.oid),
-             t.typrelid::int, t.typnamespace = 'pg_catalog'::regnamespace
+             t.typrelid::int, t.typnamespace = 'pg_catalog'::regnamespace, t.typcollation <> 0
       FROM pg_type t WHERE t.oid = (%d)::oid""";
   private static final String FIELDS =
       """
-      SELECT attname, atttypid::int, atttypmod FROM pg_attribute
+      SELECT attname, atttypid::int, atttypmod, attcollation::int FROM pg_attribute
       WHERE attrelid = (%s)::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum""";
 
-  private record Key(int oid, int modifier) {}
+  private static final String LABELS =
+      "SELECT enumlabel FROM pg_enum WHERE enumtypid = (%d)::oid ORDER BY enumsortorder";
+  // A range with an operator class of its own does not have the order of its subtype.
+  private static final String SUBTYPE =
+      """
+      SELECT rngsubtype::int, rngcollation::int FROM pg_range JOIN pg_opclass c ON c.oid = rngsubopc
+      WHERE (%d)::oid IN (rngtypid, rngmultitypid) AND opcdefault""";
+
+  /**
+   * @param nested whether the value is within another, where plain text needs its collation too
+   */
+  private record Key(int oid, int modifier, int collation, boolean nested) {}
 
   private final Map<Key, Type> builtIn = new ConcurrentHashMap<>();
+  private final Collations collations = new Collations();
 
-  public Type resolve(Catalog catalog, int oid, int modifier) {
-    Key key = new Key(oid, modifier);
+  /** The collation of each column of a table, for {@link #resolve}. */
+  public static Map<String, Integer> collationsOf(Catalog catalog, int table) {
+    return catalog.query(FIELDS.formatted(table)).stream()
+        .collect(toMap(field -> field.text(0), field -> (int) field.number(3)));
+  }
+
+  /**
+   * @param collation null for that of the database
+   */
+  public Type resolve(Catalog catalog, int oid, int modifier, @Nullable Integer collation) {
+    return resolve(
+        catalog, new Key(oid, modifier, requireNonNullElse(collation, Collations.DEFAULT), false));
+  }
+
+  private Type resolve(Catalog catalog, Key key) {
     Type type = builtIn.get(key);
     if (type == null) {
-      List<Result> found = catalog.query(TYPE.formatted(modifier, oid));
-      type = found.isEmpty() ? Type.TEXT : describe(catalog, found.get(0), modifier);
-      if (Integer.compareUnsigned(oid, FIRST_USER_OID) < 0) {
+      List<Result> found = catalog.query(TYPE.formatted(key.modifier, key.oid));
+      type = found.isEmpty() ? Type.TEXT : describe(catalog, found.get(0), key);
+      if (Integer.compareUnsigned(key.oid, FIRST_USER_OID) < 0) {
         builtIn.put(key, type);
       }
     }
     return type;
   }
 
-  private Type describe(Catalog catalog, Result type, int modifier) {
+  private Type describe(Catalog catalog, Result type, Key key) {
     if (type.text(0).equals("d")) {
-      return resolve(catalog, (int) type.number(3), (int) type.number(4));
+      return resolve(
+          catalog, new Key((int) type.number(3), (int) type.number(4), key.collation, key.nested));
     }
     if (type.text(0).equals("c")) {
       List<Column> fields = new ArrayList<>();
       for (Result field : catalog.query(FIELDS.formatted(type.text(6)))) {
-        Type fieldType = resolve(catalog, (int) field.number(1), (int) field.number(2));
-        fields.add(new Column(field.text(0), fieldType));
+        Key part =
+            new Key((int) field.number(1), (int) field.number(2), (int) field.number(3), true);
+        fields.add(new Column(field.text(0), resolve(catalog, part)));
       }
       return Type.composite(fields);
     }
     if (type.textOrNull(5) != null) {
-      Type element = resolve(catalog, (int) type.number(5), modifier);
+      Type element =
+          resolve(catalog, new Key((int) type.number(5), key.modifier, key.collation, true));
       // An array of a domain over an array quotes its elements, so it is no array of two
       // dimensions.
       return element.kind() == Kind.ARRAY
@@ -63,7 +99,28 @@ public final class Types {
     }
     // A regclass and its kin name objects that another database does not have.
     boolean portable = type.isTrue(7) && !type.text(1).startsWith("reg");
-    return portable ? Type.of(type.text(2), kind(type.text(1))) : Type.TEXT;
+    Type read = portable ? Type.of(type.text(2), kind(type.text(1))) : Type.TEXT;
+    Origin origin = origin(catalog, type, key, portable);
+    return origin == null ? read : read.from(origin);
+  }
+
+  private @Nullable Origin origin(Catalog catalog, Result type, Key key, boolean portable) {
+    String name = type.text(portable ? 2 : 1);
+    if (type.text(0).equals("e")) {
+      return Origin.ofEnum(name, catalog.texts(LABELS.formatted(key.oid)));
+    }
+    if (!type.text(0).equals("b")) {
+      for (Result range : catalog.query(SUBTYPE.formatted(key.oid))) {
+        Key bound = new Key((int) range.number(0), -1, (int) range.number(1), true);
+        Origin.Form form = type.text(0).equals("r") ? Origin.Form.RANGE : Origin.Form.MULTIRANGE;
+        return Origin.ofRange(form, name, resolve(catalog, bound));
+      }
+    }
+    Collation collation = type.isTrue(8) ? collations.resolve(catalog, key.collation) : Collation.C;
+    boolean plainText = !key.nested && PLAIN_TEXT.contains(type.text(1));
+    boolean nameTellsAll =
+        portable && collation.deterministic() && (plainText || collation.byCodePoint());
+    return nameTellsAll ? null : Origin.base(name, collation);
   }
 
   private static Kind kind(String name) {

@@ -1,5 +1,7 @@
 package io.pgreflex.query;
 
+import io.pgreflex.value.Column;
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -28,7 +30,10 @@ record Definition(
     List<ForeignKey> keys) {
 
   // It also stands for the layout of packed rows and for how their ids are hashed.
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
+  // Such a query compared every value as one of Cypher's. It must give the same result again, since
+  // that is what its followers hold.
+  private static final int WITHOUT_TYPE_RULES = 1;
   private static final JsonMapper JSON =
       JsonMapper.builder().disable(MapperFeature.AUTO_DETECT_IS_GETTERS).build();
 
@@ -41,10 +46,11 @@ record Definition(
         .only(table -> sources.contains(table.feed()));
   }
 
-  /** Null if it is not of this version. */
+  /** Null if it is of an unknown version. */
   static @Nullable Definition read(String json) {
     try {
-      return JSON.readTree(json).path("version").asInt() == VERSION
+      int version = JSON.readTree(json).path("version").asInt();
+      return version == VERSION || version == WITHOUT_TYPE_RULES
           ? JSON.readValue(json, Definition.class)
           : null;
     } catch (JsonProcessingException e) {
@@ -66,6 +72,26 @@ record Definition(
         enableBootstrap,
         tables.stream().filter(test).toList(),
         keys.stream().filter(key -> test.test(key.from()) && test.test(key.to())).toList());
+  }
+
+  boolean followsTypes() {
+    return version != WITHOUT_TYPE_RULES;
+  }
+
+  /** In this version, and with what these tables tell of the types of the same columns. */
+  Definition withTypesOf(List<Relation> present) {
+    List<Relation> retyped = tables.stream().map(table -> retyped(table, present)).toList();
+    return new Definition(VERSION, secret, text, sources, joins, enableBootstrap, retyped, keys);
+  }
+
+  private static Relation retyped(Relation table, List<Relation> present) {
+    List<Column> columns = new ArrayList<>(table.columns());
+    for (Relation now : present.stream().filter(table::isSameTable).toList()) {
+      columns.replaceAll(
+          old -> now.columns().stream().filter(old::isReadLike).findAny().orElse(old));
+    }
+    return new Relation(
+        table.feed(), table.schema(), table.name(), columns, table.key(), table.wholeOldRow());
   }
 
   boolean asksTheSameAs(Definition other) {

@@ -108,7 +108,7 @@ final class Layout {
       return CHANGE_TIME;
     }
     int place = shape.indexOf(column.name());
-    if (place < 0 || !shape.columns().get(place).equals(column)) {
+    if (place < 0 || !shape.columns().get(place).isReadLike(column)) {
       throw stale(
           "The column %s of %s %s."
               .formatted(column.name(), shape.label(), place < 0 ? "is gone" : "has another type"));

@@ -1,5 +1,6 @@
 package io.pgreflex.query;
 
+import io.pgreflex.query.plan.TypeRules;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Commit;
@@ -90,6 +91,9 @@ public final class Query {
     UUID secret = earlier == null ? UUID.randomUUID() : earlier.definition.secret();
     Definition whole = Definition.of(settings, tables, keys, secret);
     Query query = new Query(settings.id(), whole, settings.memoryLimitMb());
+    if (earlier != null && !whole.enableBootstrap() && query.differsOnlyInRulesFrom(earlier)) {
+      query.plan.journal().copyFrom(earlier.plan.journal());
+    }
     query.loaded();
     if (earlier != null && whole.enableBootstrap()) {
       query.plan.resumeWaitsOf(earlier.plan);
@@ -117,6 +121,29 @@ public final class Query {
     Definition saved = Definition.read(definition);
     return saved != null
         && saved.asksTheSameAs(Definition.of(settings, List.of(), List.of(), saved.secret()));
+  }
+
+  /** How the result stands to the one that the present types of its tables' columns would give. */
+  public enum Standing {
+    RIGHT,
+    /** Wrong only if a row holds a value such as NaN or infinity. */
+    RIGHT_FOR_ORDINARY_VALUES,
+    WRONG
+  }
+
+  public Standing standing(List<Relation> tables) {
+    TypeRules present;
+    try {
+      present = new Query(id, definition.withTypesOf(tables), null).plan.typeRules();
+    } catch (Fault refused) {
+      return Standing.WRONG;
+    }
+    if (plan.typeRules().agreesWith(present)) {
+      return Standing.RIGHT;
+    }
+    return plan.typeRules().agreesOnOrdinaryValues(present)
+        ? Standing.RIGHT_FOR_ORDINARY_VALUES
+        : Standing.WRONG;
   }
 
   /** What {@link #restore} needs, as JSON. */
@@ -274,10 +301,29 @@ public final class Query {
           plan.tables().stream()
               .filter(table -> table.relation().isSameTable(shape))
               .findAny()
-              .map(table -> new Input(table, shape, plan.fingerprint()));
+              .map(table -> newInput(table, shape));
       inputs.put(shape, input);
     }
     return input.orElse(null);
+  }
+
+  // Without a snapshot, the rows that were kept are all that there is to compare again.
+  private boolean differsOnlyInRulesFrom(Query earlier) {
+    return definition.asksTheSameAs(earlier.definition)
+        && !plan.typeRules().agreesWith(earlier.plan.typeRules())
+        && keptColumns().equals(earlier.keptColumns());
+  }
+
+  private List<List<Column>> keptColumns() {
+    return plan.tables().stream().map(table -> Column.portable(table.columns())).toList();
+  }
+
+  private Input newInput(Table table, Relation shape) {
+    Input input = new Input(table, shape, plan.fingerprint());
+    if (!shape.columns().equals(table.relation().columns()) && standing(List.of(shape)) == Standing.WRONG) {
+      throw Layout.stale("A column of " + shape.label() + " compares otherwise now.");
+    }
+    return input;
   }
 
   private void replay(Receiver receiver) {

@@ -65,6 +65,11 @@ final class Schema implements Catalog {
   }
 
   @Override
+  public boolean followsTypes() {
+    return definition.followsTypes();
+  }
+
+  @Override
   public List<Route> routes(String type, Place at) {
     List<Route> routes = new ArrayList<>();
     definition.joins().stream()

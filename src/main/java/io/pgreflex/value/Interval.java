@@ -37,6 +37,13 @@ public record Interval(int months, int days, long micros) {
             + seconds.movePointRight(FRACTION_DIGITS).longValueExact());
   }
 
+  /** In microseconds, with months of 30 days, which is how PostgreSQL compares intervals. */
+  BigDecimal length() {
+    return BigDecimal.valueOf(30L * months + days)
+        .multiply(BigDecimal.valueOf(24 * HOUR))
+        .add(BigDecimal.valueOf(micros));
+  }
+
   /** ISO 8601, as PostgreSQL writes it. */
   @Override
   public String toString() {

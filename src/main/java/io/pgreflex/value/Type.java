@@ -11,8 +11,10 @@ import org.jspecify.annotations.Nullable;
  *     text}
  * @param element the type of an array's elements
  * @param fields the fields of a composite
+ * @param origin what an {@link Ordering} needs besides. Events are stored and sent without it
  */
-public record Type(String name, Kind kind, @Nullable Type element, List<Column> fields) {
+public record Type(
+    String name, Kind kind, @Nullable Type element, List<Column> fields, @Nullable Origin origin) {
   public static final Type TEXT = of("text", Kind.TEXT);
   public static final Type JSONB = of("jsonb", Kind.JSON);
 
@@ -36,6 +38,10 @@ public record Type(String name, Kind kind, @Nullable Type element, List<Column> 
     COMPOSITE
   }
 
+  public Type(String name, Kind kind, @Nullable Type element, List<Column> fields) {
+    this(name, kind, element, fields, null);
+  }
+
   public static Type of(String name, Kind kind) {
     return new Type(name, kind, null, List.of());
   }
@@ -46,5 +52,23 @@ public record Type(String name, Kind kind, @Nullable Type element, List<Column> 
 
   public static Type composite(List<Column> fields) {
     return new Type("text", Kind.COMPOSITE, null, List.copyOf(fields));
+  }
+
+  public Type from(Origin origin) {
+    return new Type(name, kind, element, fields, origin);
+  }
+
+  /** Without any origin. Two types whose portable forms are equal are read and written alike. */
+  public Type portable() {
+    return new Type(
+        name, kind, element == null ? null : element.portable(), Column.portable(fields));
+  }
+
+  /** The name for people to read, such as {@code citext[]}. */
+  public String declaredName() {
+    if (element != null) {
+      return element.declaredName() + "[]";
+    }
+    return origin != null ? origin.name() : kind == Kind.COMPOSITE ? "record" : name;
   }
 }

@@ -89,10 +89,11 @@ final class Clauses {
     } else if (link.name() == null) {
       throw at.error("A relationship needs the name of a join or a foreign key: -[:NAME]->.");
     }
+    String variable = link.variable() == null ? null : name(link.variable());
     boolean directed = (link.left == null) != (link.right == null);
     return link.left == null
-        ? new Clause.Link(name(link.name()), left, right, directed, at)
-        : new Clause.Link(name(link.name()), right, left, directed, at);
+        ? new Clause.Link(variable, name(link.name()), left, right, directed, at)
+        : new Clause.Link(variable, name(link.name()), right, left, directed, at);
   }
 
   private static Clause projection(ProjectionContext rule, @Nullable WhereContext where) {

@@ -1,5 +1,6 @@
 package io.pgreflex.query.expression;
 
+import io.pgreflex.value.Keys;
 import io.pgreflex.value.Values;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -129,14 +130,10 @@ public final class Arithmetic {
 
   /** A float counts as the decimal that it is written as. */
   public static BigDecimal decimal(Number number) {
-    if (number instanceof BigDecimal decimal) {
-      return decimal;
-    } else if (!isFinite(number)) {
+    if (!isFinite(number)) {
       throw new RowError("expected a finite number but found " + number);
     }
-    return number instanceof Double real
-        ? new BigDecimal(Values.format(Types.FLOAT, real))
-        : BigDecimal.valueOf(number.longValue());
+    return Keys.decimal(number);
   }
 
   /** What toString() gives. */

@@ -75,7 +75,10 @@ public final class Cell {
       return cell.toString();
     }
     Object value = value(slot);
-    if (value instanceof Number) {
+    if (value instanceof Number number) {
+      if (type.kind() == Type.Kind.INTEGER && !Arithmetic.isFinite(number)) {
+        throw new RowError("an integer cannot be " + number);
+      }
       return Values.format(type, value);
     } else if (value instanceof List && type.kind() != Type.Kind.ARRAY && !Types.isDynamic(type)) {
       throw RowError.expected("a value of type " + type.name(), value);

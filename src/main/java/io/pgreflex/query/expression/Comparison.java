@@ -1,5 +1,6 @@
 package io.pgreflex.query.expression;
 
+import java.util.function.IntFunction;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
@@ -47,14 +48,29 @@ public final class Comparison {
     return test.test(Order.compare(a, b));
   }
 
+  /** For two keys of a type's ordering, within which nulls and NaN are values like any other. */
+  public static @Nullable Boolean equalKeys(@Nullable Object a, @Nullable Object b) {
+    return a == null || b == null ? null : Order.compare(a, b) == 0;
+  }
+
+  public static @Nullable Boolean orderedKeys(
+      @Nullable Object a, @Nullable Object b, IntPredicate test) {
+    return a == null || b == null || !Order.isSameKind(a, b) ? null : test.test(Order.compare(a, b));
+  }
+
   public static @Nullable Boolean in(@Nullable Object value, List<?> items) {
+    return any(items.size(), i -> equal(value, items.get(i)));
+  }
+
+  /** The OR of so many tests. */
+  public static @Nullable Boolean any(int count, IntFunction<@Nullable Boolean> test) {
     boolean unknown = false;
-    for (Object item : items) {
-      Boolean equal = equal(value, item);
-      if (equal != null && equal) {
+    for (int i = 0; i < count; i++) {
+      Boolean holds = test.apply(i);
+      if (holds != null && holds) {
         return true;
       }
-      unknown |= equal == null;
+      unknown |= holds == null;
     }
     return unknown ? null : Boolean.FALSE;
   }

@@ -25,6 +25,8 @@ public final class Footprint {
       return SMALL;
     } else if (value instanceof Cell) {
       return 2L * HEADER;
+    } else if (value instanceof Keyed keyed) {
+      return SMALL + of(keyed.key()) + of(keyed.value());
     } else if (value instanceof BigDecimal number) {
       return MEDIUM + number.precision() / 2L;
     } else if (value instanceof String text) {

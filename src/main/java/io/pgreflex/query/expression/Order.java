@@ -1,5 +1,6 @@
 package io.pgreflex.query.expression;
 
+import io.pgreflex.value.Keys;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -38,9 +39,11 @@ public final class Order {
   /** The order of ORDER BY, with null last. What it holds equal is one group. */
   public static int compare(@Nullable Object a, @Nullable Object b) {
     if (a instanceof Number x && b instanceof Number y) {
-      return compareNumbers(x, y);
+      return Keys.compareNumbers(x, y);
     } else if (a instanceof String x && b instanceof String y) {
-      return compareCodePoints(x, y);
+      return Keys.compareCodePoints(x, y);
+    } else if (a instanceof Keyed x && b instanceof Keyed y) {
+      return compare(x.key(), y.key());
     } else if (a instanceof ZonedDateTime x && b instanceof ZonedDateTime y) {
       return x.toInstant().compareTo(y.toInstant());
     } else if (a instanceof Span x && b instanceof Span y) {
@@ -66,6 +69,9 @@ public final class Order {
       return Arrays.compare(x, y);
     } else if (a instanceof Object[] x && b instanceof Object[] y) {
       return Arrays.compare(x, y, Order::compareExactly);
+    } else if (a instanceof Keyed x && b instanceof Keyed y) {
+      int order = compare(x, y);
+      return order != 0 ? order : compareExactly(x.value(), y.value());
     } else if (isEncoded(a) || isEncoded(b)) {
       return isEncoded(a) ? -1 : 1;
     }
@@ -92,30 +98,6 @@ public final class Order {
       return members.keySet() + spelling(members.values());
     }
     return Types.describe(value) + value;
-  }
-
-  private static int compareNumbers(Number a, Number b) {
-    if (a instanceof Long x && b instanceof Long y) {
-      return Long.compare(x, y);
-    } else if (a instanceof Double x && b instanceof Double y) {
-      // Adding zero turns -0.0 into 0.0.
-      return Double.compare(x + 0.0, y + 0.0);
-    } else if (!Arithmetic.isFinite(a)) {
-      return Double.compare(a.doubleValue(), 0);
-    } else if (!Arithmetic.isFinite(b)) {
-      return Double.compare(0, b.doubleValue());
-    }
-    return Arithmetic.decimal(a).compareTo(Arithmetic.decimal(b));
-  }
-
-  // The order of UTF-8's bytes, and so of PostgreSQL's collation "C".
-  private static int compareCodePoints(String a, String b) {
-    for (int i = 0; i < a.length() && i < b.length(); i++) {
-      if (a.charAt(i) != b.charAt(i)) {
-        return Integer.compare(a.codePointAt(i), b.codePointAt(i));
-      }
-    }
-    return Integer.compare(a.length(), b.length());
   }
 
   @SuppressWarnings("unchecked")

@@ -63,6 +63,13 @@ public record Span(long months, long days, Duration time) {
     return allDays.multiply(BigDecimal.valueOf(SECONDS_A_DAY)).add(seconds());
   }
 
+  /** The one way to write all spans of this length, with as many months and days as it holds. */
+  public Span justified() {
+    BigDecimal[] days = length().divideAndRemainder(BigDecimal.valueOf(SECONDS_A_DAY));
+    long whole = whole(days[0]);
+    return new Span(whole / 30, whole % 30, Duration.ofNanos(whole(days[1].movePointRight(NANO_DIGITS))));
+  }
+
   Interval toInterval() {
     long micros = whole(seconds().movePointRight(6));
     return new Interval(Math.toIntExact(months), Math.toIntExact(days), micros);

@@ -1,5 +1,6 @@
 package io.pgreflex.query.function;
 
+import io.pgreflex.query.expression.Keyed;
 import io.pgreflex.query.expression.Bag;
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.Order;
@@ -97,7 +98,7 @@ public final class Aggregates {
 
     @Override
     public @Nullable Object result() {
-      return greatest ? values.last() : values.first();
+      return Keyed.valueOf(greatest ? values.last() : values.first());
     }
   }
 
@@ -109,13 +110,13 @@ public final class Aggregates {
 
     @Override
     public Object result() {
-      List<Object> items = new ArrayList<>();
+      List<@Nullable Object> items = new ArrayList<>();
       Set<Object> seen = new TreeSet<>(Order::compare);
       entries.forEach(
           (entry, times) -> {
             Object value = valueOf(entry);
             long copies = distinct ? (seen.add(value) ? 1 : 0) : times;
-            items.addAll(Collections.nCopies(Math.toIntExact(copies), value));
+            items.addAll(Collections.nCopies(Math.toIntExact(copies), Keyed.valueOf(value)));
           });
       return items;
     }

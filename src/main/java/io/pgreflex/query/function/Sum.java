@@ -1,5 +1,9 @@
 package io.pgreflex.query.function;
 
+import io.pgreflex.query.expression.Keyed;
+import io.pgreflex.query.expression.Types;
+import io.pgreflex.query.expression.RowError;
+import static java.util.Objects.requireNonNull;
 import io.pgreflex.query.expression.Arithmetic;
 import io.pgreflex.query.expression.Bag;
 import io.pgreflex.query.expression.Expression;
@@ -49,14 +53,17 @@ final class Sum implements Accumulator {
   static Expression checked(Expression argument) {
     return slots -> {
       Object value = argument.eval(slots);
-      return value == null || value instanceof Span
-          ? value
-          : Args.as(Number.class, "a number", value);
+      Object term = Keyed.valueOf(value);
+      if (value != null && !(term instanceof Span || term instanceof Number)) {
+        throw RowError.expected("a number", term);
+      }
+      return value;
     };
   }
 
   @Override
-  public void add(Object value, int sign) {
+  public void add(Object argument, int sign) {
+    Object value = requireNonNull(Keyed.valueOf(argument));
     if (!(value instanceof Number number) || !Arithmetic.isFinite(number)) {
       rest().count += sign;
       rest().others.add(value, sign);
@@ -92,6 +99,11 @@ final class Sum implements Accumulator {
     long count = usualCount + (rest == null ? 0 : rest.count);
     if (count == 0) {
       return average ? null : (Object) 0L;
+    }
+    int least = rest == null ? 0 : Infinities.sign(rest.others.first());
+    int greatest = rest == null ? 0 : Infinities.sign(rest.others.last());
+    if (least != 0 || greatest != 0) {
+      return Infinities.of(Types.INTERVAL, least + greatest);
     }
     Object sum = rest == null || rest.others.first() == null ? ofNumbers() : ofOthers(rest.others);
     return average ? Arithmetic.divide(sum, count) : sum;

@@ -38,7 +38,7 @@ final class TemporalFunctions {
   static void addTo(Library library) {
     KINDS.forEach(
         (name, type) -> {
-          library.add(name, 1, type, a -> moment(a, type).as(type));
+          library.add(name, 1, type, a -> convert(a, type));
           library.add(name + ".truncate", 2, 3, types -> type, a -> truncate(a).as(type));
         });
     library.add(
@@ -57,6 +57,12 @@ final class TemporalFunctions {
         library, "inmonths", (a, b) -> new Span(a.until(b, ChronoUnit.MONTHS), 0, Duration.ZERO));
     measure(library, "indays", (a, b) -> new Span(0, a.until(b, ChronoUnit.DAYS), Duration.ZERO));
     measure(library, "inseconds", (a, b) -> new Span(0, 0, Duration.between(a, b)));
+  }
+
+  private static Object convert(Args args, Type type) {
+    return args.get(0) instanceof String text && (text.equals("infinity") || text.equals("-infinity"))
+        ? Infinities.of(type, text.startsWith("-") ? -1 : 1)
+        : moment(args, type).as(type);
   }
 
   private static Moment moment(Args args, Type type) {

@@ -22,6 +22,11 @@ final class AnyCatalog implements Catalog {
   }
 
   @Override
+  public boolean followsTypes() {
+    return false;
+  }
+
+  @Override
   public List<Route> routes(String type, Place at) {
     return List.of(new Route(TABLE, List.of(), TABLE, List.of()));
   }

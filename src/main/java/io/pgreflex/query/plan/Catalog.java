@@ -11,6 +11,9 @@ public interface Catalog {
 
   Column column(Relation table, String name, Place at);
 
+  /** Whether values compare as the types of their columns do, and not all as Cypher's values. */
+  boolean followsTypes();
+
   /** Every way that a relationship of this name can be followed; at least one. */
   List<Route> routes(String type, Place at);
 

@@ -1,5 +1,6 @@
 package io.pgreflex.query.plan;
 
+import io.pgreflex.query.function.Infinities;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.query.cypher.Expr;
@@ -24,11 +25,11 @@ final class Compiler {
   // For these a row is its identity, so that its columns need not be kept.
   private static final Set<String> ON_IDENTITY = Set.of("=", "<>", "is null", "is not null");
 
-  private final Catalog catalog;
+  private final Plan plan;
   private final Scope scope;
 
-  Compiler(Catalog catalog, Scope scope) {
-    this.catalog = catalog;
+  Compiler(Plan plan, Scope scope) {
+    this.plan = plan;
     this.scope = scope;
   }
 
@@ -39,15 +40,15 @@ final class Compiler {
     if (table == null) {
       return term;
     }
-    Map<String, Expression> columns = new LinkedHashMap<>();
-    table.relation().columns().forEach(c -> columns.put(c.name(), column(expr, c).value()));
+    Map<String, Term> columns = new LinkedHashMap<>();
+    table.relation().columns().forEach(c -> columns.put(c.name(), column(expr, c)));
     return Term.computed(
         Types.DYNAMIC,
         slots -> {
           Map<String, @Nullable Object> row = new LinkedHashMap<>();
-          columns.forEach((name, column) -> row.put(name, column.eval(slots)));
+          columns.forEach((name, column) -> row.put(name, column.value().eval(slots)));
           return term.stored().eval(slots) == null ? null : row;
-        });
+        }).from(Provenances.ofMembers(columns));
   }
 
   /** A variable that stands for a table's row stays that. */
@@ -57,8 +58,8 @@ final class Compiler {
       return Term.of(slot);
     }
     return switch (expr.kind()) {
-      case LITERAL -> Term.computed(Types.of(expr.value()), new Expression.Constant(expr.value()));
-      case VARIABLE -> throw Refusals.unknownVariable(expr, scope);
+      case LITERAL -> Term.constant(expr.value());
+      case VARIABLE -> throw Refusals.unknownVariable(expr, scope, plan.relationships());
       case PROPERTY -> property(expr);
       case CALL -> call(expr);
       case LAMBDA, EXISTS -> throw Refusals.misplaced(expr);
@@ -88,8 +89,8 @@ final class Compiler {
   }
 
   /** For the body of a loop, whose variable is in one more slot. */
-  Compiler within(Expr lambda, Type type) {
-    return new Compiler(catalog, scope.with(lambda.name(), type, null));
+  Compiler within(Expr lambda, Term like) {
+    return new Compiler(plan, scope.with(lambda.name(), like));
   }
 
   int width() {
@@ -101,17 +102,24 @@ final class Compiler {
     Table table = whole.table();
     String name = expr.name();
     if (table != null) {
-      return column(expr.arg(0), catalog.column(table.relation(), name, expr.at()));
+      return column(expr.arg(0), plan.catalog().column(table.relation(), name, expr.at()));
     }
     if (Types.isNumber(whole.type()) || Types.isString(whole.type())) {
       throw expr.at().error("A value of type " + whole.type().name() + " has no ." + name + ".");
     }
     Expression value = slots -> Components.get(whole.value().eval(slots), name);
-    return folded(expr, Components.typeOf(whole.type(), name), value, List.of(whole));
+    if (plan.typeRules().apply() && Infinities.canBeOf(whole.type()) && !whole.isConstant()) {
+      plan.typeRules().relyOnSpecialValues();
+      value = slots -> Infinities.component(whole.value().eval(slots), name);
+    }
+    return folded(expr, Components.typeOf(whole.type(), name), value, List.of(whole))
+        .from(Provenance.member(whole.provenance(), name));
   }
 
   private Term column(Expr row, Column column) {
-    return Term.column(requireNonNull(scope.find(row)), column);
+    Scope.Slot slot = requireNonNull(scope.find(row));
+    String name = requireNonNull(slot.table()).relation().name() + "." + column.name();
+    return Term.column(slot, column).from(plan.typeRules().ofColumn(name, column.type()));
   }
 
   private Term call(Expr expr) {
@@ -124,17 +132,27 @@ final class Compiler {
       return new ControlFlow(this).compile(expr);
     }
     Refusals.checkArity(expr, builtin.minArgs(), builtin.maxArgs());
+    if (expr.isCall("in") && expr.arg(1).isCall("[,]") && scope.find(expr.arg(1)) == null) {
+      Term value = value(expr.arg(0));
+      List<Term> items = expr.arg(1).args().stream().map(this::value).toList();
+      return apply(expr, List.of(value, apply(expr.arg(1), items, null)), items);
+    }
     boolean byIdentity =
         ON_IDENTITY.contains(expr.name())
             && expr.args().stream().map(scope::find).allMatch(s -> s != null && s.table() != null);
-    List<Term> args = expr.args().stream().map(byIdentity ? this::carried : this::value).toList();
+    return apply(expr, expr.args().stream().map(byIdentity ? this::carried : this::value).toList(), null);
+  }
+
+  private Term apply(Expr expr, List<Term> args, @Nullable List<Term> items) {
+    Builtin builtin = requireNonNull(Library.find(expr.name()));
     if (COMPARISONS.contains(expr.name())) {
-      Refusals.checkComparable(expr, args, args.get(1).type());
+      Refusals.checkComparable(expr, args, args.get(1).type(), plan.typeRules());
     } else if (expr.isCall("in")) {
-      Refusals.checkComparable(expr, args, Types.elementOf(args.get(1).type()));
+      Refusals.checkComparable(expr, args, Types.elementOf(args.get(1).type()), plan.typeRules());
     }
     Type type = builtin.typing().apply(Term.types(args));
-    return folded(expr, type, builtin.bind(Term.values(args)), args);
+    Expression code = new TypedCalls(plan.typeRules(), expr).bind(builtin, args, items);
+    return folded(expr, type, code, args).from(Provenances.ofCall(expr.name(), type, args));
   }
 
   private Term changeTime(Expr expr) {

@@ -70,7 +70,7 @@ final class ControlFlow {
             chosen++;
           }
           return results.get(chosen).value().eval(slots);
-        });
+        }).from(Provenances.ofChoice(results));
   }
 
   private Term coalesce(Expr expr) {
@@ -83,12 +83,12 @@ final class ControlFlow {
             value = choices.get(i).value().eval(slots);
           }
           return value;
-        });
+        }).from(Provenances.ofChoice(choices));
   }
 
   private Term comprehension(Expr expr) {
     Term list = compiler.value(expr.arg(0));
-    Compiler body = compiler.within(expr.arg(1), Types.elementOf(list.type()));
+    Compiler body = compiler.within(expr.arg(1), list.item());
     Expression test = body.condition(expr.arg(1).arg(0));
     Term result = body.value(expr.arg(2).arg(0));
     int item = compiler.width();
@@ -105,13 +105,13 @@ final class ControlFlow {
             }
           }
           return results;
-        });
+        }).from(Provenance.listOf(result.provenance()));
   }
 
   /** The answer is null if it depends on how the unknown tests turn out. */
   private Term quantifier(Expr expr, boolean hit, IntPredicate answer) {
     Term list = compiler.value(expr.arg(0));
-    Compiler body = compiler.within(expr.arg(1), Types.elementOf(list.type()));
+    Compiler body = compiler.within(expr.arg(1), list.item());
     Expression test = body.condition(expr.arg(1).arg(0));
     int item = compiler.width();
     return loop(
@@ -138,16 +138,21 @@ final class ControlFlow {
     Expr overTotal = expr.arg(2);
     Expr overItem = overTotal.arg(0);
     Type type = initial.type();
+    Provenance provenance = initial.provenance();
+    boolean firstTyped;
     Type assumed;
     Compiler body;
     Term step;
     // A step may widen the total, which the next step then sees.
     do {
       assumed = type;
-      body = compiler.within(overTotal, assumed).within(overItem, Types.elementOf(list.type()));
+      body = compiler.within(overTotal, Term.ofOnlySlot(assumed, provenance)).within(overItem, list.item());
       step = body.value(overItem.arg(0));
       type = Types.common(assumed, step.type());
-    } while (!type.equals(assumed));
+      Provenance found = Provenances.ofChoice(List.of(initial, step));
+      firstTyped = provenance == null && found != null;
+      provenance = found == null ? provenance : found;
+    } while (firstTyped || !type.equals(assumed));
     Expression next = step.value();
     int total = compiler.width();
     return loop(
@@ -161,7 +166,7 @@ final class ControlFlow {
             slots[total] = next.eval(slots);
           }
           return slots[total];
-        });
+        }).from(provenance);
   }
 
   private interface Loop {

@@ -1,5 +1,7 @@
 package io.pgreflex.query.plan;
 
+import io.pgreflex.query.expression.Expression;
+import org.jspecify.annotations.Nullable;
 import io.pgreflex.query.cypher.Expr;
 import io.pgreflex.query.expression.SortKeys;
 import io.pgreflex.query.expression.Types;
@@ -31,26 +33,31 @@ final class Grouper {
     Compiler compiler = plan.compiler(flow.scope());
 
     Scope scope = Scope.EMPTY;
+    List<Expression> identity = new ArrayList<>();
     List<Term> terms = new ArrayList<>();
     for (Expr key : keys) {
       Term term = compiler.carried(key);
       terms.add(term);
-      scope = scope.with(key, term.type(), term.table());
+      identity.add(new SingleKeys(plan.typeRules()).groupKey(term, key.at()));
+      scope = scope.with(key, term.type(), term.table(), term.provenance());
     }
     Failures resultFailures = plan.failures(scope);
     List<Expr> different = new ArrayList<>();
     List<Aggregates.Call> aggregates = new ArrayList<>();
     for (Expr call : calls) {
       if (scope.find(call) == null) {
-        Aggregates.Call aggregate = aggregate(call, compiler, flow.scope().order());
+        Refusals.checkArity(call, 1, 1);
+        Term argument =
+            call.isCall("count") ? compiler.carried(call.arg(0)) : compiler.value(call.arg(0));
+        Aggregates.Call aggregate = aggregate(call, argument, flow.scope());
         different.add(call);
         aggregates.add(aggregate);
-        scope = scope.with(call, aggregate.type(), null);
+        scope = scope.with(call, aggregate.type(), null, provenance(call, argument));
       }
     }
     Aggregate.Grouping grouping =
         new Aggregate.Grouping(
-            Term.values(terms),
+            identity,
             terms.stream().map(Term::stored).toList(),
             aggregates.stream().map(Aggregates.Call::argument).toList(),
             aggregates.stream().map(Aggregates.Call::accumulator).toList(),
@@ -69,10 +76,15 @@ final class Grouper {
     return plan.add(operator, scope, title + Plan.text(keys, ", "), flow);
   }
 
-  private Aggregates.Call aggregate(Expr call, Compiler compiler, SortKeys order) {
-    Refusals.checkArity(call, 1, 1);
-    Term argument =
-        call.isCall("count") ? compiler.carried(call.arg(0)) : compiler.value(call.arg(0));
+  private static @Nullable Provenance provenance(Expr call, Term argument) {
+    return switch (call.name()) {
+      case "min", "max" -> argument.provenance();
+      case "collect" -> Provenance.listOf(argument.provenance());
+      default -> null;
+    };
+  }
+
+  private Aggregates.Call aggregate(Expr call, Term argument, Scope scope) {
     Type type = argument.type();
     boolean addable =
         Types.isNumber(type) || Types.isDynamic(type) || type.kind() == Type.Kind.INTERVAL;
@@ -80,9 +92,14 @@ final class Grouper {
       throw call.at()
           .error(call.name() + "() takes numbers or durations, not " + type.name() + ".");
     }
+    // Whole rows differ by their keys, whatever the types of their other columns are.
+    Scope.Slot slot = scope.find(call.arg(0));
+    boolean ofRows = call.isCall("collect") && slot != null && slot.table() != null;
+    Expression value =
+        ofRows ? argument.value() : new SingleKeys(plan.typeRules()).argument(call.name(), call.isDistinct(), argument, call.at());
     Aggregates aggregates = new Aggregates(plan.memory());
     return call.isCall("collect")
-        ? aggregates.collect(call.isDistinct(), type, argument.value(), order)
-        : aggregates.call(call.name(), call.isDistinct(), type, argument.value());
+        ? aggregates.collect(call.isDistinct(), type, value, scope.order())
+        : aggregates.call(call.name(), call.isDistinct(), type, value);
   }
 }

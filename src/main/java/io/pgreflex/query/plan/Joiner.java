@@ -72,7 +72,7 @@ final class Joiner {
           left,
           right);
     }
-    Scope scope = left.scope().with(exists, Types.BOOLEAN, null);
+    Scope scope = left.scope().with(exists, Types.BOOLEAN, null, null);
     return plan.add(
         new ExistsJoin(pairing, plan.memory()), scope, title("Exists", pairing, ties), left, right);
   }
@@ -116,7 +116,7 @@ final class Joiner {
 
   private Flow scan(Shape.Node node, List<Expr> conditions) {
     Table table = node.table();
-    Scope scope = Scope.EMPTY.with(node.variable(), Types.DYNAMIC, table);
+    Scope scope = Scope.EMPTY.with(node.variable(), Types.DYNAMIC, table, null);
     Expression condition = plan.compiler(scope).conditions(conditions);
     Scan scan = new Scan(table.rows(), node.occurrence(), condition, plan.failures(scope));
     table.feed(scan);
@@ -152,8 +152,10 @@ final class Joiner {
       Term b = plan.compiler(right.scope()).carried(sides.get(1));
       // A row can equal a map, but its id is not the hash of one.
       if ((a.table() == null) == (b.table() == null)) {
-        leftKey.add(a.value());
-        rightKey.add(b.value());
+        PairKeys.Pair typed =
+            new PairKeys(plan.typeRules(), Operands.Use.EQUALITY, sides.get(0).at()).of(a, b);
+        leftKey.add(typed == null ? a.value() : typed.left());
+        rightKey.add(typed == null ? b.value() : typed.right());
       }
     }
     boolean keysSuffice = leftKey.size() == conditions.size();

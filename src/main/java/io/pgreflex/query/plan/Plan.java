@@ -1,5 +1,6 @@
 package io.pgreflex.query.plan;
 
+import java.util.HashSet;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -39,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 /** The operators of a query, wired from its tables to its result. */
 public final class Plan {
   private final Catalog catalog;
+  private final TypeRules typeRules;
   private final UUID secret;
   private final Memory memory;
   private final Journal journal;
@@ -50,6 +52,7 @@ public final class Plan {
   private final List<Watch> watches = new ArrayList<>();
   // The calls of trueFor, by the text of their condition.
   private final Map<String, List<Watch>> waits = new HashMap<>();
+  private final Set<String> relationships = new HashSet<>();
   private final Flow result;
 
   /** Takes the rows for which an expression fails, as {@link Failures} does. */
@@ -65,6 +68,7 @@ public final class Plan {
    */
   public Plan(String text, Catalog catalog, UUID secret, Memory memory, Reporter reporter) {
     this.catalog = catalog;
+    typeRules = new TypeRules(catalog.followsTypes());
     this.secret = secret;
     this.memory = memory;
     this.reporter = reporter;
@@ -81,6 +85,10 @@ public final class Plan {
         new UUID(0, 0),
         new Memory("", null),
         (id, sign, reason, row) -> {});
+  }
+
+  public TypeRules typeRules() {
+    return typeRules;
   }
 
   public Journal journal() {
@@ -167,12 +175,17 @@ public final class Plan {
     return catalog;
   }
 
+  /** The variables that patterns have given to relationships. */
+  Set<String> relationships() {
+    return relationships;
+  }
+
   Memory memory() {
     return memory;
   }
 
   Compiler compiler(Scope scope) {
-    return new Compiler(catalog, scope);
+    return new Compiler(this, scope);
   }
 
   Table table(Relation relation) {
@@ -239,7 +252,7 @@ public final class Plan {
     Term list = compiler(flow.scope()).value(clause.list());
     return add(
         new Unwind(flow.operator(), list.value(), fingerprint(), failures(flow.scope())),
-        flow.scope().with(clause.variable(), Types.elementOf(list.type()), null),
+        flow.scope().with(clause.variable(), list.item()),
         "Unwind " + at.text() + " AS " + clause.variable(),
         flow);
   }

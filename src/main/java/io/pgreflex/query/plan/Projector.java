@@ -84,9 +84,14 @@ final class Projector {
     for (Map.Entry<String, Expr> item : items.entrySet()) {
       Term term = last ? compiler.value(item.getValue()) : compiler.carried(item.getValue());
       slots.add(term.stored());
-      scope = scope.with(item.getKey(), term.type(), term.table());
+      scope = scope.with(item.getKey(), term);
     }
-    sortKeys.forEach(key -> slots.add(compiler.value(key).value()));
+    // A result has no order, so the last ORDER BY matters only to a ranking.
+    boolean matters = !last || clause.skip() != null || clause.limit() != null;
+    for (Expr key : sortKeys) {
+      Term term = compiler.value(key);
+      slots.add(matters ? new SingleKeys(plan.typeRules()).sortKey(term, key.at()) : term.value());
+    }
     return plan.add(
         new Project(flow.operator(), slots, plan.failures(flow.scope())),
         scope.sortedBy(clause.order().stream().map(Clause.SortKey::descending).toList()),

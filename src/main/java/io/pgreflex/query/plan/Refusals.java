@@ -17,7 +17,14 @@ final class Refusals {
 
   private Refusals() {}
 
-  static QueryError unknownVariable(Expr expr, Scope scope) {
+  static QueryError unknownVariable(Expr expr, Scope scope, Set<String> relationships) {
+    if (relationships.contains(expr.name())) {
+      return expr.at()
+          .error(
+              expr.name()
+                  + " is a relationship, which only joins two rows and has no value or properties."
+                  + " Use the node at its far end instead, as in count(c) for (o)-[r:NAME]->(c).");
+    }
     List<String> known = scope.names().stream().filter(name -> !name.startsWith(" ")).toList();
     boolean grouped = scope.computed().stream().anyMatch(c -> Grouper.isAggregate(c.expr()));
     String advice =
@@ -76,12 +83,13 @@ final class Refusals {
   }
 
   /** Cypher would let such a comparison be, and the query would silently match nothing. */
-  static void checkComparable(Expr call, List<Term> args, Type right) {
+  static void checkComparable(Expr call, List<Term> args, Type right, TypeRules rules) {
     Type left = args.get(0).type();
     boolean onColumn =
         args.stream().anyMatch(Term::readsSlot)
             && call.contains(e -> e.kind() == Expr.Kind.PROPERTY);
-    if (onColumn && !Types.areComparable(left, right)) {
+    boolean onRow = rules.apply() && !args.stream().allMatch(Term::isConstant);
+    if ((onColumn || onRow) && !Types.areComparable(left, right)) {
       throw call.at()
           .error(
               "%s cannot be compared with %s in %s. Convert one side, as with toInteger(), toString(), date(), localdatetime() or datetime()."

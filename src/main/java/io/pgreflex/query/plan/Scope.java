@@ -24,9 +24,9 @@ record Scope(int width, Map<String, Slot> variables, List<Computed> computed, So
   /**
    * @param table set if the slot holds a whole packed row of it
    */
-  record Slot(int index, Type type, @Nullable Table table) {
+  record Slot(int index, Type type, @Nullable Table table, @Nullable Provenance provenance) {
     Slot shifted(int by) {
-      return new Slot(index + by, type, table);
+      return new Slot(index + by, type, table, provenance);
     }
   }
 
@@ -52,22 +52,26 @@ record Scope(int width, Map<String, Slot> variables, List<Computed> computed, So
   }
 
   /** With one more slot, for a variable that hides any other of its name. */
-  Scope with(String name, Type type, @Nullable Table table) {
+  Scope with(String name, Term like) {
+    return with(name, like.type(), like.table(), like.provenance());
+  }
+
+  Scope with(String name, Type type, @Nullable Table table, @Nullable Provenance provenance) {
     Map<String, Slot> more = new TreeMap<>(variables);
-    more.put(name, new Slot(width, type, table));
+    more.put(name, new Slot(width, type, table, provenance));
     List<Computed> valid =
         computed.stream().filter(c -> !c.expr.variables().contains(name)).toList();
     return new Scope(width + 1, more, valid, order);
   }
 
   /** With one more slot, for the value of an expression. */
-  Scope with(Expr expr, Type type, @Nullable Table table) {
+  Scope with(Expr expr, Type type, @Nullable Table table, @Nullable Provenance provenance) {
     List<Computed> more = new ArrayList<>(computed);
     Map<String, Slot> named = new TreeMap<>(variables);
     if (expr.kind() == Expr.Kind.VARIABLE) {
-      named.put(expr.name(), new Slot(width, type, table));
+      named.put(expr.name(), new Slot(width, type, table, provenance));
     } else {
-      more.add(new Computed(expr, new Slot(width, type, table)));
+      more.add(new Computed(expr, new Slot(width, type, table, provenance)));
     }
     return new Scope(width + 1, named, more, order);
   }

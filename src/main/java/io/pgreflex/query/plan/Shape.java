@@ -1,5 +1,6 @@
 package io.pgreflex.query.plan;
 
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Relation;
@@ -41,6 +42,7 @@ final class Shape {
     }
     match.nodes().forEach(node -> label(node, outer));
     match.links().forEach(this::follow);
+    match.links().stream().flatMap(link -> Stream.ofNullable(link.variable())).forEach(plan.relationships()::add);
     Set<String> seen = new HashSet<>(outer.names());
     for (Clause.Node node : match.nodes()) {
       Relation relation = tables.get(node.variable());

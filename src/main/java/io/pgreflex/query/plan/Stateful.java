@@ -1,5 +1,6 @@
 package io.pgreflex.query.plan;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.query.cypher.Expr;
@@ -111,25 +112,25 @@ final class Stateful {
       History history =
           Histories.previous(
               value.type(), value.stored(), initial.stored(), call.isCall(PREVIOUS_DISTINCT));
-      return watch(flow, call, history, Types.common(value.type(), initial.type()));
+      return watch(flow, call, history, Types.common(value.type(), initial.type()), Provenances.ofChoice(List.of(value, initial)));
     }
     Refusals.checkArity(call, 2, 2);
     Expression when = compiler.value(call.arg(1)).value();
     if (call.isCall(TRUE_FOR)) {
       History history = Histories.trueFor(compiler.condition(call.arg(0)), when);
-      return watch(flow, call, history, Types.BOOLEAN);
+      return watch(flow, call, history, Types.BOOLEAN, null);
     }
-    Compiler withClock = plan.compiler(flow.scope().with(NOW, Types.TIMESTAMPTZ, null));
+    Compiler withClock = plan.compiler(flow.scope().with(NOW, Types.TIMESTAMPTZ, null, null));
     Expr condition =
         call.arg(0).replace(each -> isStateful(each) ? each : readsClock(each) ? now(each) : null);
     boolean readsClock = condition.variables().contains(NOW);
     History history =
         Histories.trueAt(
             withClock.condition(condition), readsClock, when, call.isCall(NOW_OR_LATER));
-    return watch(flow, call, history, Types.BOOLEAN);
+    return watch(flow, call, history, Types.BOOLEAN, null);
   }
 
-  private Flow watch(Flow flow, Expr call, History history, Type type) {
+  private Flow watch(Flow flow, Expr call, History history, Type type, @Nullable Provenance provenance) {
     Place at = call.at();
     Store memos = plan.journal().newStore("function " + at.line() + ":" + at.column());
     Watch watch =
@@ -143,7 +144,7 @@ final class Stateful {
     if (call.isCall(TRUE_FOR)) {
       plan.addWait(call.arg(0).at().text(), watch);
     }
-    return plan.add(watch, flow.scope().with(call, type, null), "Watch " + at.text(), flow);
+    return plan.add(watch, flow.scope().with(call, type, null, provenance), "Watch " + at.text(), flow);
   }
 
   private static Expr now(Expr call) {

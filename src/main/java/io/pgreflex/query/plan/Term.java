@@ -1,5 +1,6 @@
 package io.pgreflex.query.plan;
 
+import io.pgreflex.query.expression.Types;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.query.expression.Cell;
@@ -19,36 +20,59 @@ import org.jspecify.annotations.Nullable;
  * @param readsSlot whether it is a column or a variable, and nothing is computed
  */
 record Term(
-    Type type, Expression value, Expression stored, @Nullable Table table, boolean readsSlot) {
+    Type type, Expression value, Expression stored, @Nullable Table table, @Nullable Provenance provenance, boolean readsSlot) {
   static Term computed(Type type, Expression value) {
-    return new Term(type, value, value, null, false);
+    return new Term(type, value, value, null, null, false);
+  }
+
+  static Term constant(@Nullable Object value) {
+    return computed(Types.of(value), new Expression.Constant(value));
   }
 
   static Term of(Scope.Slot slot) {
     int index = slot.index();
     if (slot.table() == null) {
       return new Term(
-          slot.type(), slots -> Cell.value(slots[index]), slots -> slots[index], null, true);
+          slot.type(), slots -> Cell.value(slots[index]), slots -> slots[index], null, slot.provenance(), true);
     }
     Expression id = slots -> slots[index] instanceof byte[] row ? Packed.id(row) : null;
-    return new Term(slot.type(), id, slots -> slots[index], slot.table(), true);
+    return new Term(slot.type(), id, slots -> slots[index], slot.table(), null, true);
+  }
+
+  /** For a part of a list or a map, which is given as the one slot of a row. */
+  static Term ofOnlySlot(Type type, @Nullable Provenance provenance) {
+    return of(new Scope.Slot(0, type, null, provenance));
   }
 
   /** A column of the packed row in a slot. */
   static Term column(Scope.Slot row, Column column) {
     int index = row.index();
     int place = requireNonNull(row.table()).use(column);
-    Type type = column.type();
+    Type type = column.type().portable();
     return new Term(
         type,
         slots -> slots[index] instanceof byte[] packed ? Cell.read(type, packed, place) : null,
         slots -> slots[index] instanceof byte[] packed ? Cell.of(type, packed, place) : null,
         null,
+        null,
         true);
+  }
+
+  Term from(@Nullable Provenance origin) {
+    return new Term(type, value, stored, table, origin, readsSlot);
+  }
+
+  /** An item of this list; see {@link #ofOnlySlot}. */
+  Term item() {
+    return ofOnlySlot(Types.elementOf(type), Provenance.item(provenance));
   }
 
   boolean isConstant() {
     return value instanceof Expression.Constant;
+  }
+
+  @Nullable Object constant() {
+    return ((Expression.Constant) value).value();
   }
 
   static List<Expression> values(List<Term> terms) {

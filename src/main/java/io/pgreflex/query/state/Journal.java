@@ -1,5 +1,6 @@
 package io.pgreflex.query.state;
 
+import static java.util.Objects.requireNonNull;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -51,6 +52,11 @@ public final class Journal {
       stores.get(i).number(i);
     }
     return store;
+  }
+
+  /** Fills the stores from those of another plan of the same text. */
+  public void copyFrom(Journal other) {
+    byName.forEach((name, store) -> requireNonNull(other.byName.get(name)).forEach(store::put));
   }
 
   public long nextNumber() {

@@ -79,7 +79,7 @@ final class Router {
     }
     Relation shape = shapes.of(tracking.control(), table);
     Relation before = routes.getOrDefault(table.oid(), Optional.empty()).orElse(shape);
-    if (!before.columns().equals(shape.columns())) {
+    if (!Column.portable(before.columns()).equals(Column.portable(shape.columns()))) {
       LOG.warnf(
           "The columns of %s are now %s. Rows that an ALTER TABLE changed cause no events;"
               + " `pgreflex resync --source %s` reads them again.",

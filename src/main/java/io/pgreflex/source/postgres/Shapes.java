@@ -81,8 +81,11 @@ final class Shapes {
   /** The same instance as before, for as long as the shape stays equal. */
   Relation of(Catalog catalog, RelationMessage table) {
     List<Column> columns = new ArrayList<>();
+    Map<String, Integer> collations = Types.collationsOf(catalog, table.oid());
     for (Attribute column : table.columns()) {
-      Type type = types.resolve(catalog, column.typeOid(), column.typeModifier());
+      Type type =
+          types.resolve(
+              catalog, column.typeOid(), column.typeModifier(), collations.get(column.name()));
       columns.add(new Column(column.name(), type));
     }
     Relation shape =

@@ -1,0 +1,109 @@
+package io.pgreflex.query.plan;
+
+import io.pgreflex.value.Ordering;
+import io.pgreflex.value.Type;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The columns that a value comes from, where their types compare otherwise than Cypher's values do.
+ * It follows the value through variables, lists, maps and choices. A plain value has none.
+ */
+sealed interface Provenance {
+  /**
+   * A value of a column's type.
+   *
+   * @param column as the query spells it
+   * @param verbatim false if it may also be a literal, which can be spelled otherwise
+   */
+  record Typed(String column, Type type, Ordering ordering, boolean verbatim)
+      implements Provenance {
+    Typed(String column, Type type) {
+      this(column, type, Ordering.of(type), true);
+    }
+
+    Typed withLiterals() {
+      return new Typed(column, type, ordering, ordering.shortcut().promises(Ordering.Shortcut.ONE_TEXT));
+    }
+
+    @Override
+    public String toString() {
+      return column + " is of type " + type.declaredName();
+    }
+  }
+
+  record ListOf(Provenance item) implements Provenance {}
+
+  record MapOf(Map<String, Provenance> members) implements Provenance {}
+
+  /** Any of these, or a plain value. */
+  record Mixed(List<Provenance> choices) implements Provenance {}
+
+  static @Nullable Provenance of(String column, Type type) {
+    Typed typed = new Typed(column, type);
+    boolean plain =
+        switch (type.kind()) {
+          case BOOLEAN, INTEGER, NUMERIC, DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> true;
+          case FLOAT -> !type.name().equals("real");
+          case TEXT -> typed.ordering.family().equals("text") && typed.ordering.noEquality() == null;
+          default -> false;
+        };
+    return plain ? null : typed;
+  }
+
+  static @Nullable Provenance listOf(@Nullable Provenance item) {
+    return item == null ? null : new ListOf(item);
+  }
+
+  static @Nullable Provenance mixed(Stream<@Nullable Provenance> choices) {
+    List<Provenance> known = choices.flatMap(Stream::ofNullable).distinct().toList();
+    return known.isEmpty() ? null : new Mixed(known);
+  }
+
+  /** That of an item. What is within a JSON value is one of Cypher's own values. */
+  static @Nullable Provenance item(@Nullable Provenance list) {
+    if (list instanceof Typed typed) {
+      Type element = typed.type.element();
+      return element != null
+          ? of("an item of " + typed.column, element)
+          : typed.type.kind() == Type.Kind.JSON ? null : typed;
+    } else if (list instanceof ListOf items) {
+      return items.item;
+    } else if (list instanceof Mixed mixed) {
+      return mixed(mixed.choices.stream().map(Provenance::item));
+    }
+    return list;
+  }
+
+  /**
+   * @param name null if it is computed, and so could be any
+   */
+  static @Nullable Provenance member(@Nullable Provenance whole, @Nullable String name) {
+    if (whole instanceof Typed typed) {
+      Stream<@Nullable Provenance> fields =
+          typed.type.fields().stream()
+              .filter(field -> name == null || field.name().equals(name))
+              .map(field -> of(typed.column + "." + field.name(), field.type()));
+      return name == null ? mixed(fields) : fields.flatMap(Stream::ofNullable).findAny().orElse(null);
+    } else if (whole instanceof MapOf map) {
+      return name == null ? mixed(map.members.values().stream().map(each -> each)) : map.members.get(name);
+    } else if (whole instanceof Mixed mixed) {
+      return mixed(mixed.choices.stream().map(each -> member(each, name)));
+    }
+    return null;
+  }
+
+  /** Every type that may be in the value, at any depth. */
+  default Stream<Typed> leaves() {
+    if (this instanceof ListOf list) {
+      return list.item.leaves();
+    } else if (this instanceof MapOf map) {
+      return map.members.values().stream().flatMap(Provenance::leaves);
+    } else if (this instanceof Mixed mixed) {
+      return mixed.choices.stream().flatMap(Provenance::leaves);
+    }
+    return Stream.of((Typed) this);
+  }
+}

@@ -1,0 +1,114 @@
+package io.pgreflex.query.plan;
+
+import io.pgreflex.query.expression.Types;
+import io.pgreflex.query.plan.Provenance.ListOf;
+import io.pgreflex.query.plan.Provenance.MapOf;
+import io.pgreflex.query.plan.Provenance.Typed;
+import io.pgreflex.value.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the {@link Provenance} of a computed value from those of its parts. */
+final class Provenances {
+  private Provenances() {}
+
+  /** Only these functions pass an argument on. What any other computes is a plain value. */
+  static @Nullable Provenance ofCall(String function, Type result, List<Term> args) {
+    Provenance first = args.isEmpty() ? null : args.get(0).provenance();
+    return switch (function) {
+      case "[,]" -> Provenance.listOf(ofChoice(args));
+      case "{}" -> ofMap(args);
+      case "[]" ->
+          args.get(1).type().kind() == Type.Kind.INTEGER
+              ? Provenance.item(first)
+              : ofMember(first, args.get(1));
+      case "head", "last" -> Provenance.item(first);
+      case "[..]", "tail", "reverse", "+" -> Types.isString(result) ? null : ofList(function, result, args);
+      case "nullif" -> first;
+      case "properties" -> first instanceof Typed typed && Types.isDynamic(typed.type()) ? null : first;
+      default -> null;
+    };
+  }
+
+  /** For a value that is one of these. As in SQL, a literal takes the type of the others. */
+  static @Nullable Provenance ofChoice(List<Term> all) {
+    List<Term> choices = all.stream().filter(each -> !each.type().equals(Types.NOTHING)).toList();
+    List<Term> variable = choices.stream().filter(each -> !each.isConstant()).toList();
+    Provenance first = variable.isEmpty() ? null : variable.get(0).provenance();
+    if (first instanceof Typed typed
+        && variable.stream().allMatch(each -> isOfFamily(each, typed))
+        && choices.stream().filter(Term::isConstant).allMatch(each -> Operands.fits(typed, each))) {
+      boolean alike =
+          choices.stream()
+              .allMatch(
+                  each ->
+                      each.provenance() instanceof Typed other
+                          && other.verbatim()
+                          && other.type().equals(typed.type()));
+      return alike ? typed : typed.withLiterals();
+    } else if (choices.size() == 1) {
+      return first;
+    }
+    // Numbers, durations and times compare by their own type, wherever they come from.
+    Type common = Types.common(Term.types(choices));
+    return Types.isNumber(common) || Operands.isTypedByKind(common)
+        ? null
+        : Provenance.mixed(choices.stream().map(Term::provenance));
+  }
+
+  static @Nullable Provenance ofMembers(Map<String, Term> terms) {
+    Map<String, Provenance> members = new TreeMap<>();
+    terms.forEach(
+        (name, term) -> {
+          if (term.provenance() != null) {
+            members.put(name, term.provenance());
+          }
+        });
+    return members.isEmpty() ? null : new MapOf(members);
+  }
+
+  private static boolean isOfFamily(Term term, Typed typed) {
+    return term.provenance() instanceof Typed other
+        && other.ordering().family().equals(typed.ordering().family())
+        && (other.ordering().noOrder() == null) == (typed.ordering().noOrder() == null)
+        && (other.ordering().noEquality() == null) == (typed.ordering().noEquality() == null);
+  }
+
+  private static @Nullable Provenance ofMap(List<Term> namesAndValues) {
+    Map<String, Term> members = new TreeMap<>();
+    for (int i = 0; i < namesAndValues.size(); i += 2) {
+      members.put(String.valueOf(namesAndValues.get(i).constant()), namesAndValues.get(i + 1));
+    }
+    return ofMembers(members);
+  }
+
+  private static @Nullable Provenance ofMember(@Nullable Provenance whole, Term name) {
+    if (name.isConstant() && name.constant() instanceof String text) {
+      return Provenance.member(whole, text);
+    }
+    List<@Nullable Provenance> either = new ArrayList<>();
+    either.add(Provenance.member(whole, null));
+    either.add(Types.isString(name.type()) ? null : Provenance.item(whole));
+    return Provenance.mixed(either.stream());
+  }
+
+  private static @Nullable Provenance ofList(String function, Type result, List<Term> args) {
+    if (result.element() == null && !Types.isDynamic(result)) {
+      return null;
+    }
+    List<Term> items = new ArrayList<>();
+    for (Term part : function.equals("+") ? args : args.subList(0, 1)) {
+      if (part.isConstant() && part.constant() instanceof List<?> constants) {
+        constants.forEach(each -> items.add(Term.constant(each)));
+      } else {
+        boolean isList = part.type().element() != null || Types.isDynamic(part.type());
+        items.add(isList ? part.item() : part);
+      }
+    }
+    Provenance item = ofChoice(items);
+    return item == null ? null : new ListOf(item);
+  }
+}

@@ -1,0 +1,89 @@
+package io.pgreflex.value;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.value.Ordering.Shortcut;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Ranges go by their lower bound and then by their upper, and the empty one comes first. */
+final class RangeOrderings {
+  private static final String EMPTY = "empty";
+  private static final String BOUND = "(?:\"(?:[^\"\\\\]++|\\\\.|\"\")*+\"|[^\",\\])]*+)";
+  private static final Pattern RANGE =
+      Pattern.compile("[\\[(]" + BOUND + "," + BOUND + "[\\])]", Pattern.DOTALL);
+  // The server brings these to the form [a,b).
+  private static final Set<String> DISCRETE = Set.of("int4range", "int8range", "daterange");
+  // Bounds are quoted as the fields of a composite are.
+  private static final Type BOUNDS =
+      Type.composite(List.of(new Column("lower", Type.TEXT), new Column("upper", Type.TEXT)));
+
+  private RangeOrderings() {}
+
+  static Ordering ofRange(Origin range) {
+    Type subtype = requireNonNull(range.subtype());
+    Ordering bound = Ordering.of(subtype);
+    Ordering ordering =
+        Ordering.of(
+            range.name() + " of " + bound.family(),
+            bound.shortcut().promises(Shortcut.ONE_OUTPUT) ? Shortcut.ONE_OUTPUT : Shortcut.NONE,
+            text -> key(text, bound),
+            text -> literal(text, bound, DISCRETE.contains(range.name())));
+    return ordering.holding(subtype, bound);
+  }
+
+  static Ordering ofMultirange(Origin multirange) {
+    Ordering range = ofRange(multirange);
+    return new Ordering(
+        range.family(),
+        range.shortcut(),
+        text -> RANGE.matcher(text).results().map(MatchResult::group).map(range.key()).toList(),
+        ScalarKeys.NO_LITERALS,
+        range.noEquality(),
+        range.noOrder());
+  }
+
+  private static List<?> key(String text, Ordering bound) {
+    if (text.equals(EMPTY)) {
+      return List.of();
+    }
+    List<@Nullable String> bounds = bounds(text);
+    String lower = bounds.get(0);
+    String upper = bounds.get(1);
+    return List.of(
+        lower == null ? List.of(0L) : List.of(1L, bound.key().apply(lower), text.startsWith("(")),
+        upper == null ? List.of(2L) : List.of(1L, bound.key().apply(upper), text.endsWith("]")));
+  }
+
+  /** Takes only what the server would leave as it is. */
+  private static String literal(String text, Ordering bound, boolean discrete) {
+    if (text.equals(EMPTY)) {
+      return text;
+    }
+    ScalarKeys.require(RANGE.matcher(text).matches(), ScalarKeys.AS_PRINTED);
+    String lower = bounds(text).get(0);
+    String upper = bounds(text).get(1);
+    for (String each : bounds(text)) {
+      ScalarKeys.require(
+          each == null || bound.literal().apply(each).equals(each), ScalarKeys.AS_PRINTED);
+    }
+    boolean closedBelow = text.startsWith("[");
+    boolean closedAbove = text.endsWith("]");
+    boolean canonical = !discrete || ((lower == null || closedBelow) && !closedAbove);
+    int order =
+        lower == null || upper == null
+            ? -1
+            : Keys.compare(bound.key().apply(lower), bound.key().apply(upper));
+    boolean filled = order < 0 || (order == 0 && closedBelow && closedAbove);
+    ScalarKeys.require(canonical && filled, ScalarKeys.AS_PRINTED);
+    return text;
+  }
+
+  private static List<@Nullable String> bounds(String range) {
+    return requireNonNull(
+        Literals.fields(BOUNDS, "(" + range.substring(1, range.length() - 1) + ")"));
+  }
+}
