@@ -1,7 +1,5 @@
 package io.pgreflex.query;
 
-import io.pgreflex.value.Column;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -9,6 +7,8 @@ import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Relation;
+import io.pgreflex.value.Column;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Predicate;

@@ -1,6 +1,5 @@
 package io.pgreflex.query;
 
-import io.pgreflex.query.plan.TypeRules;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Commit;
@@ -16,6 +15,7 @@ import io.pgreflex.query.operator.Receiver;
 import io.pgreflex.query.operator.Row;
 import io.pgreflex.query.plan.Plan;
 import io.pgreflex.query.plan.Table;
+import io.pgreflex.query.plan.TypeRules;
 import io.pgreflex.query.state.Clock;
 import io.pgreflex.query.state.Journal;
 import io.pgreflex.query.state.Memory;
@@ -267,11 +267,12 @@ public final class Query {
   /** Rebuilds everything else from the loaded rows. */
   public void loaded() {
     plan.clock().restore();
-    failures.mutedDuring(
+    Runnable rebuild =
         () -> {
           plan.tables().forEach(table -> table.rows().forEach(row -> table.send(row, 1)));
           plan.flush();
-        });
+        };
+    failures.mutedDuring(() -> plan.typeRules().whileLoading(rebuild));
     plan.result().sendTo((row, sign) -> render(row, sign, changes, UnaryOperator.identity()));
   }
 
@@ -320,7 +321,8 @@ public final class Query {
 
   private Input newInput(Table table, Relation shape) {
     Input input = new Input(table, shape, plan.fingerprint());
-    if (!shape.columns().equals(table.relation().columns()) && standing(List.of(shape)) == Standing.WRONG) {
+    if (!shape.columns().equals(table.relation().columns())
+        && standing(List.of(shape)) == Standing.WRONG) {
       throw Layout.stale("A column of " + shape.label() + " compares otherwise now.");
     }
     return input;

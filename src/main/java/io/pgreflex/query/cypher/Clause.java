@@ -20,7 +20,8 @@ public sealed interface Clause {
   record Node(String variable, @Nullable String label, Place at) {}
 
   /** A relationship between two variables. */
-  record Link(@Nullable String variable, String type, String from, String to, boolean directed, Place at) {}
+  record Link(
+      @Nullable String variable, String type, String from, String to, boolean directed, Place at) {}
 
   record Unwind(Expr list, String variable) implements Clause {}
 

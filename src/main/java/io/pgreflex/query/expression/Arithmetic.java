@@ -1,7 +1,6 @@
 package io.pgreflex.query.expression;
 
 import io.pgreflex.value.Keys;
-import io.pgreflex.value.Values;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;

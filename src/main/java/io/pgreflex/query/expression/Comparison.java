@@ -1,11 +1,11 @@
 package io.pgreflex.query.expression;
 
-import java.util.function.IntFunction;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -50,12 +50,14 @@ public final class Comparison {
 
   /** For two keys of a type's ordering, within which nulls and NaN are values like any other. */
   public static @Nullable Boolean equalKeys(@Nullable Object a, @Nullable Object b) {
-    return a == null || b == null ? null : Order.compare(a, b) == 0;
+    return (a == null || b == null) ? null : Order.compare(a, b) == 0;
   }
 
   public static @Nullable Boolean orderedKeys(
       @Nullable Object a, @Nullable Object b, IntPredicate test) {
-    return a == null || b == null || !Order.isSameKind(a, b) ? null : test.test(Order.compare(a, b));
+    return (a == null || b == null || !Order.isSameKind(a, b))
+        ? null
+        : test.test(Order.compare(a, b));
   }
 
   public static @Nullable Boolean in(@Nullable Object value, List<?> items) {

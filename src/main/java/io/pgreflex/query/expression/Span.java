@@ -67,7 +67,8 @@ public record Span(long months, long days, Duration time) {
   public Span justified() {
     BigDecimal[] days = length().divideAndRemainder(BigDecimal.valueOf(SECONDS_A_DAY));
     long whole = whole(days[0]);
-    return new Span(whole / 30, whole % 30, Duration.ofNanos(whole(days[1].movePointRight(NANO_DIGITS))));
+    return new Span(
+        whole / 30, whole % 30, Duration.ofNanos(whole(days[1].movePointRight(NANO_DIGITS))));
   }
 
   Interval toInterval() {

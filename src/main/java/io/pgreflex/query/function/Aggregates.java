@@ -1,8 +1,8 @@
 package io.pgreflex.query.function;
 
-import io.pgreflex.query.expression.Keyed;
 import io.pgreflex.query.expression.Bag;
 import io.pgreflex.query.expression.Expression;
+import io.pgreflex.query.expression.Keyed;
 import io.pgreflex.query.expression.Order;
 import io.pgreflex.query.expression.SortKeys;
 import io.pgreflex.query.expression.Types;

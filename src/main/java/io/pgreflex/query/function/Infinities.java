@@ -24,8 +24,10 @@ public final class Infinities {
       Set.of("+", "-", "*", "/", "unary -", "tostring", "tostringornull");
   private static final Set<String> GROWING_PARTS =
       Set.of("year", "weekYear", "epochSeconds", "epochMillis");
-  private static final Span SPAN = (Span) Objects.requireNonNull(Cell.value(Cell.of(Types.INTERVAL, "infinity")));
-  private static final Span MINUS_SPAN = (Span) Objects.requireNonNull(Cell.value(Cell.of(Types.INTERVAL, "-infinity")));
+  private static final Span SPAN =
+      (Span) Objects.requireNonNull(Cell.value(Cell.of(Types.INTERVAL, "infinity")));
+  private static final Span MINUS_SPAN =
+      (Span) Objects.requireNonNull(Cell.value(Cell.of(Types.INTERVAL, "-infinity")));
 
   private Infinities() {}
 
@@ -99,7 +101,8 @@ public final class Infinities {
       case "*", "/" ->
           of(Types.INTERVAL, sign * Order.compare(args.number(a instanceof Span ? 1 : 0), 0L));
       default -> {
-        Type type = Objects.requireNonNull(TemporalFunctions.KINDS.get(function.replace(".truncate", "")));
+        Type type =
+            Objects.requireNonNull(TemporalFunctions.KINDS.get(function.replace(".truncate", "")));
         yield canBeOf(type) ? of(type, sign) : null;
       }
     };

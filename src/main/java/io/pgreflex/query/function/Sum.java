@@ -1,13 +1,14 @@
 package io.pgreflex.query.function;
 
-import io.pgreflex.query.expression.Keyed;
-import io.pgreflex.query.expression.Types;
-import io.pgreflex.query.expression.RowError;
 import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.query.expression.Arithmetic;
 import io.pgreflex.query.expression.Bag;
 import io.pgreflex.query.expression.Expression;
+import io.pgreflex.query.expression.Keyed;
+import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.expression.Span;
+import io.pgreflex.query.expression.Types;
 import io.pgreflex.query.operator.Accumulator;
 import io.pgreflex.query.state.Memory;
 import java.math.BigDecimal;

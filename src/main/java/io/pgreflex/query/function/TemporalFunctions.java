@@ -60,7 +60,8 @@ final class TemporalFunctions {
   }
 
   private static Object convert(Args args, Type type) {
-    return args.get(0) instanceof String text && (text.equals("infinity") || text.equals("-infinity"))
+    return args.get(0) instanceof String text
+            && (text.equals("infinity") || text.equals("-infinity"))
         ? Infinities.of(type, text.startsWith("-") ? -1 : 1)
         : moment(args, type).as(type);
   }

@@ -1,6 +1,5 @@
 package io.pgreflex.query.plan;
 
-import io.pgreflex.query.function.Infinities;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.query.cypher.Expr;
@@ -10,6 +9,7 @@ import io.pgreflex.query.expression.Types;
 import io.pgreflex.query.function.Builtin;
 import io.pgreflex.query.function.Components;
 import io.pgreflex.query.function.Histories;
+import io.pgreflex.query.function.Infinities;
 import io.pgreflex.query.function.Library;
 import io.pgreflex.value.Column;
 import io.pgreflex.value.Type;
@@ -43,12 +43,13 @@ final class Compiler {
     Map<String, Term> columns = new LinkedHashMap<>();
     table.relation().columns().forEach(c -> columns.put(c.name(), column(expr, c)));
     return Term.computed(
-        Types.DYNAMIC,
-        slots -> {
-          Map<String, @Nullable Object> row = new LinkedHashMap<>();
-          columns.forEach((name, column) -> row.put(name, column.value().eval(slots)));
-          return term.stored().eval(slots) == null ? null : row;
-        }).from(Provenances.ofMembers(columns));
+            Types.DYNAMIC,
+            slots -> {
+              Map<String, @Nullable Object> row = new LinkedHashMap<>();
+              columns.forEach((name, column) -> row.put(name, column.value().eval(slots)));
+              return term.stored().eval(slots) == null ? null : row;
+            })
+        .from(Provenances.ofMembers(columns));
   }
 
   /** A variable that stands for a table's row stays that. */
@@ -140,7 +141,8 @@ final class Compiler {
     boolean byIdentity =
         ON_IDENTITY.contains(expr.name())
             && expr.args().stream().map(scope::find).allMatch(s -> s != null && s.table() != null);
-    return apply(expr, expr.args().stream().map(byIdentity ? this::carried : this::value).toList(), null);
+    return apply(
+        expr, expr.args().stream().map(byIdentity ? this::carried : this::value).toList(), null);
   }
 
   private Term apply(Expr expr, List<Term> args, @Nullable List<Term> items) {

@@ -63,27 +63,29 @@ final class ControlFlow {
     }
     results.add(compiler.value(expr.arg(expr.args().size() - 1)));
     return Term.computed(
-        Types.common(Term.types(results)),
-        slots -> {
-          int chosen = 0;
-          while (chosen < tests.size() && !tests.get(chosen).holds(slots)) {
-            chosen++;
-          }
-          return results.get(chosen).value().eval(slots);
-        }).from(Provenances.ofChoice(results));
+            Types.common(Term.types(results)),
+            slots -> {
+              int chosen = 0;
+              while (chosen < tests.size() && !tests.get(chosen).holds(slots)) {
+                chosen++;
+              }
+              return results.get(chosen).value().eval(slots);
+            })
+        .from(Provenances.ofChoice(results));
   }
 
   private Term coalesce(Expr expr) {
     List<Term> choices = expr.args().stream().map(compiler::value).toList();
     return Term.computed(
-        Types.common(Term.types(choices)),
-        slots -> {
-          Object value = null;
-          for (int i = 0; value == null && i < choices.size(); i++) {
-            value = choices.get(i).value().eval(slots);
-          }
-          return value;
-        }).from(Provenances.ofChoice(choices));
+            Types.common(Term.types(choices)),
+            slots -> {
+              Object value = null;
+              for (int i = 0; value == null && i < choices.size(); i++) {
+                value = choices.get(i).value().eval(slots);
+              }
+              return value;
+            })
+        .from(Provenances.ofChoice(choices));
   }
 
   private Term comprehension(Expr expr) {
@@ -93,19 +95,20 @@ final class ControlFlow {
     Term result = body.value(expr.arg(2).arg(0));
     int item = compiler.width();
     return loop(
-        Types.listOf(result.type()),
-        list,
-        body,
-        (items, slots) -> {
-          List<@Nullable Object> results = new ArrayList<>();
-          for (Object each : items) {
-            slots[item] = each;
-            if (test.holds(slots)) {
-              results.add(result.value().eval(slots));
-            }
-          }
-          return results;
-        }).from(Provenance.listOf(result.provenance()));
+            Types.listOf(result.type()),
+            list,
+            body,
+            (items, slots) -> {
+              List<@Nullable Object> results = new ArrayList<>();
+              for (Object each : items) {
+                slots[item] = each;
+                if (test.holds(slots)) {
+                  results.add(result.value().eval(slots));
+                }
+              }
+              return results;
+            })
+        .from(Provenance.listOf(result.provenance()));
   }
 
   /** The answer is null if it depends on how the unknown tests turn out. */
@@ -146,7 +149,10 @@ final class ControlFlow {
     // A step may widen the total, which the next step then sees.
     do {
       assumed = type;
-      body = compiler.within(overTotal, Term.ofOnlySlot(assumed, provenance)).within(overItem, list.item());
+      body =
+          compiler
+              .within(overTotal, Term.ofOnlySlot(assumed, provenance))
+              .within(overItem, list.item());
       step = body.value(overItem.arg(0));
       type = Types.common(assumed, step.type());
       Provenance found = Provenances.ofChoice(List.of(initial, step));
@@ -156,17 +162,18 @@ final class ControlFlow {
     Expression next = step.value();
     int total = compiler.width();
     return loop(
-        type,
-        list,
-        body,
-        (items, slots) -> {
-          slots[total] = initial.value().eval(slots);
-          for (Object each : items) {
-            slots[total + 1] = each;
-            slots[total] = next.eval(slots);
-          }
-          return slots[total];
-        }).from(provenance);
+            type,
+            list,
+            body,
+            (items, slots) -> {
+              slots[total] = initial.value().eval(slots);
+              for (Object each : items) {
+                slots[total + 1] = each;
+                slots[total] = next.eval(slots);
+              }
+              return slots[total];
+            })
+        .from(provenance);
   }
 
   private interface Loop {

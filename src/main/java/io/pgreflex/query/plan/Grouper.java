@@ -1,9 +1,7 @@
 package io.pgreflex.query.plan;
 
-import io.pgreflex.query.expression.Expression;
-import org.jspecify.annotations.Nullable;
 import io.pgreflex.query.cypher.Expr;
-import io.pgreflex.query.expression.SortKeys;
+import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.Types;
 import io.pgreflex.query.function.Aggregates;
 import io.pgreflex.query.operator.Aggregate;
@@ -12,6 +10,7 @@ import io.pgreflex.value.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Plans aggregates and DISTINCT. */
 final class Grouper {
@@ -96,7 +95,10 @@ final class Grouper {
     Scope.Slot slot = scope.find(call.arg(0));
     boolean ofRows = call.isCall("collect") && slot != null && slot.table() != null;
     Expression value =
-        ofRows ? argument.value() : new SingleKeys(plan.typeRules()).argument(call.name(), call.isDistinct(), argument, call.at());
+        ofRows
+            ? argument.value()
+            : new SingleKeys(plan.typeRules())
+                .argument(call.name(), call.isDistinct(), argument, call.at());
     Aggregates aggregates = new Aggregates(plan.memory());
     return call.isCall("collect")
         ? aggregates.collect(call.isDistinct(), type, value, scope.order())

@@ -8,7 +8,6 @@ import static java.util.Objects.requireNonNull;
 import io.pgreflex.query.cypher.Place;
 import io.pgreflex.query.cypher.QueryError;
 import io.pgreflex.query.expression.Cell;
-import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.expression.Types;
 import io.pgreflex.query.plan.Provenance.ListOf;
@@ -17,7 +16,6 @@ import io.pgreflex.value.Column;
 import io.pgreflex.value.Type;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -80,19 +78,12 @@ final class Operands {
         switch (typed.type().kind()) {
           case ARRAY -> "Compare its items instead, or their texts: [x IN list | toString(x)].";
           case COMPOSITE -> "Compare its fields instead.";
-          case JSON -> "Compare its members instead, or convert it with properties(), toDecimal() or toString().";
-          default -> "To compare its text by code point instead, put toString() or toLower() around it.";
+          case JSON ->
+              "Compare its members instead, or convert it with properties(), toDecimal() or toString().";
+          default ->
+              "To compare its text by code point instead, put toString() or toLower() around it.";
         };
     return at.error(typed + ", " + reason + ". " + instead);
-  }
-
-  static Expression key(Typed typed, Expression stored) {
-    Type portable = typed.type().portable();
-    Function<String, Object> key = typed.ordering().key();
-    return slots -> {
-      String text = Cell.text(portable, stored.eval(slots));
-      return text == null ? null : key.apply(text);
-    };
   }
 
   /** A constant as the text of a value of this type. */
@@ -100,14 +91,18 @@ final class Operands {
     try {
       return typed.ordering().literal().apply(text(typed, constant));
     } catch (RuntimeException e) {
-      String reason = e instanceof NumberFormatException || e instanceof IndexOutOfBoundsException ? "it is not valid" : RowError.of(e).reason();
+      String reason =
+          e instanceof NumberFormatException || e instanceof IndexOutOfBoundsException
+              ? "it is not valid"
+              : RowError.of(e).reason();
       throw refusal(typed, "and " + constant.constant() + " cannot be read as that: " + reason, at);
     }
   }
 
   /** Whether a constant can stand among the values of this type as it is written. */
   static boolean fits(Typed typed, Term constant) {
-    if (!Types.areComparable(typed.type(), constant.type()) || constant.constant() instanceof Double) {
+    if (!Types.areComparable(typed.type(), constant.type())
+        || constant.constant() instanceof Double) {
       return false;
     }
     try {
@@ -118,8 +113,10 @@ final class Operands {
   }
 
   private static String text(Typed typed, Term constant) {
-    Set<String> fields = typed.type().fields().stream().map(Column::name).collect(Collectors.toSet());
-    if (!fields.isEmpty() && !(constant.constant() instanceof Map<?, ?> map && map.keySet().equals(fields))) {
+    Set<String> fields =
+        typed.type().fields().stream().map(Column::name).collect(Collectors.toSet());
+    if (!fields.isEmpty()
+        && !(constant.constant() instanceof Map<?, ?> map && map.keySet().equals(fields))) {
       throw new RowError("it does not have the same fields");
     }
     return requireNonNull(Cell.text(typed.type().portable(), constant.constant()));
@@ -128,9 +125,18 @@ final class Operands {
   private static boolean isNatural(Typed leaf, Use use) {
     boolean isText = Types.isString(leaf.type());
     return switch (use) {
-      case GROUPING -> leaf.ordering().shortcut().promises(ONE_VALUE) && (leaf.verbatim() || (!isText && (leaf.type().element() == null || isMadeOfNatural(leaf, Use.EQUALITY))));
-      case EQUALITY -> isText ? leaf.ordering().shortcut().promises(ONE_TEXT) : isMadeOfNatural(leaf, use);
-      case ORDER -> isText ? leaf.ordering().shortcut().promises(TEXT_IS_KEY) && leaf.ordering().noOrder() == null : isMadeOfNatural(leaf, use);
+      case GROUPING ->
+          leaf.ordering().shortcut().promises(ONE_VALUE)
+              && (leaf.verbatim()
+                  || (!isText
+                      && (leaf.type().element() == null || isMadeOfNatural(leaf, Use.EQUALITY))));
+      case EQUALITY ->
+          isText ? leaf.ordering().shortcut().promises(ONE_TEXT) : isMadeOfNatural(leaf, use);
+      case ORDER ->
+          isText
+              ? leaf.ordering().shortcut().promises(TEXT_IS_KEY)
+                  && leaf.ordering().noOrder() == null
+              : isMadeOfNatural(leaf, use);
     };
   }
 

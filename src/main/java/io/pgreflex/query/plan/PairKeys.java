@@ -87,19 +87,21 @@ final class PairKeys {
     if (family.equals("bpchar")) {
       // Against varchar the padding counts on neither side, and against text only in the text.
       boolean varying = plain.type().name().startsWith("character varying");
-      return new Pair(key(typed, a), varying ? Operands.key(typed, plain.value()) : plain.value());
+      return new Pair(key(typed, a), varying ? rules.key(typed, plain.value()) : plain.value());
     } else if (family.startsWith("citext") && Types.isString(type)) {
       // PostgreSQL compares a citext and a text as two texts.
       return null;
     } else if (Types.isDynamic(type)) {
-      return new Pair(key(typed, a), Operands.key(typed, plain.value()));
+      return new Pair(key(typed, a), rules.key(typed, plain.value()));
     } else if (type.element() != null && plain.type().element() != null) {
       Typed list = new Typed("the other side", Types.forColumn(plain.type()));
       if (list.ordering().family().equals(family)) {
         return ofTyped(typed, a, list, plain);
       }
     }
-    if (Types.isString(type) ? use == Use.EQUALITY && isTextual(typed) : Operands.isNatural(typed, use)) {
+    if (Types.isString(type)
+        ? use == Use.EQUALITY && isTextual(typed)
+        : Operands.isNatural(typed, use)) {
       return null;
     }
     throw Operands.refusal(typed, "but the other side is of type " + plain.type().name(), at);
@@ -143,8 +145,7 @@ final class PairKeys {
   }
 
   private Expression key(Typed typed, Term term) {
-    rules.relyOn(typed);
-    return Operands.key(typed, term.stored());
+    return rules.key(typed, term.stored());
   }
 
   /** Whether comparing the texts gives the answer. */
@@ -159,7 +160,8 @@ final class PairKeys {
   private static boolean isNumeric(Term term) {
     return term.provenance() instanceof Typed typed
         ? Types.isNumber(typed.type())
-        : term.provenance() == null && (Types.isNumber(term.type()) || Types.isDynamic(term.type()));
+        : term.provenance() == null
+            && (Types.isNumber(term.type()) || Types.isDynamic(term.type()));
   }
 
   private static boolean mayBeNaN(Term term) {

@@ -25,7 +25,8 @@ sealed interface Provenance {
     }
 
     Typed withLiterals() {
-      return new Typed(column, type, ordering, ordering.shortcut().promises(Ordering.Shortcut.ONE_TEXT));
+      return new Typed(
+          column, type, ordering, ordering.shortcut().promises(Ordering.Shortcut.ONE_TEXT));
     }
 
     @Override
@@ -47,7 +48,8 @@ sealed interface Provenance {
         switch (type.kind()) {
           case BOOLEAN, INTEGER, NUMERIC, DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> true;
           case FLOAT -> !type.name().equals("real");
-          case TEXT -> typed.ordering.family().equals("text") && typed.ordering.noEquality() == null;
+          case TEXT ->
+              typed.ordering.family().equals("text") && typed.ordering.noEquality() == null;
           default -> false;
         };
     return plain ? null : typed;
@@ -86,9 +88,13 @@ sealed interface Provenance {
           typed.type.fields().stream()
               .filter(field -> name == null || field.name().equals(name))
               .map(field -> of(typed.column + "." + field.name(), field.type()));
-      return name == null ? mixed(fields) : fields.flatMap(Stream::ofNullable).findAny().orElse(null);
+      return name == null
+          ? mixed(fields)
+          : fields.flatMap(Stream::ofNullable).findAny().orElse(null);
     } else if (whole instanceof MapOf map) {
-      return name == null ? mixed(map.members.values().stream().map(each -> each)) : map.members.get(name);
+      return name == null
+          ? mixed(map.members.values().stream().map(each -> each))
+          : map.members.get(name);
     } else if (whole instanceof Mixed mixed) {
       return mixed(mixed.choices.stream().map(each -> member(each, name)));
     }

@@ -26,9 +26,11 @@ final class Provenances {
               ? Provenance.item(first)
               : ofMember(first, args.get(1));
       case "head", "last" -> Provenance.item(first);
-      case "[..]", "tail", "reverse", "+" -> Types.isString(result) ? null : ofList(function, result, args);
+      case "[..]", "tail", "reverse", "+" ->
+          Types.isString(result) ? null : ofList(function, result, args);
       case "nullif" -> first;
-      case "properties" -> first instanceof Typed typed && Types.isDynamic(typed.type()) ? null : first;
+      case "properties" ->
+          first instanceof Typed typed && Types.isDynamic(typed.type()) ? null : first;
       default -> null;
     };
   }

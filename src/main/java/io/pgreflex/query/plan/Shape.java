@@ -1,6 +1,5 @@
 package io.pgreflex.query.plan;
 
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Relation;
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The pattern of a MATCH, as the tables that it brings in and the conditions between them. */
 final class Shape {
@@ -42,7 +42,9 @@ final class Shape {
     }
     match.nodes().forEach(node -> label(node, outer));
     match.links().forEach(this::follow);
-    match.links().stream().flatMap(link -> Stream.ofNullable(link.variable())).forEach(plan.relationships()::add);
+    match.links().stream()
+        .flatMap(link -> Stream.ofNullable(link.variable()))
+        .forEach(plan.relationships()::add);
     Set<String> seen = new HashSet<>(outer.names());
     for (Clause.Node node : match.nodes()) {
       Relation relation = tables.get(node.variable());

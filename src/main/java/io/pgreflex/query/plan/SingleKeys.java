@@ -1,6 +1,5 @@
 package io.pgreflex.query.plan;
 
-import java.util.Collections;
 import io.pgreflex.query.cypher.Place;
 import io.pgreflex.query.expression.Cell;
 import io.pgreflex.query.expression.Expression;
@@ -11,6 +10,7 @@ import io.pgreflex.query.plan.Operands.Use;
 import io.pgreflex.query.plan.Provenance.MapOf;
 import io.pgreflex.query.plan.Provenance.Typed;
 import io.pgreflex.value.Type;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -34,14 +34,12 @@ final class SingleKeys {
       return term.value();
     }
     Operands.require(typed, Use.GROUPING, at);
-    Expression key = Operands.key(typed, term.stored());
     Type.Kind kind = typed.type().kind();
     if (kind == Type.Kind.INTERVAL) {
       rules.relyOn(typed);
       return slots -> term.value().eval(slots) instanceof Span span ? span.justified() : null;
     } else if (!Operands.isNatural(typed, Use.GROUPING)) {
-      rules.relyOn(typed);
-      return key;
+      return rules.key(typed, term.stored());
     } else if (kind != Type.Kind.ARRAY && kind != Type.Kind.JSON) {
       return term.value();
     }
@@ -53,7 +51,9 @@ final class SingleKeys {
       boolean hidesSome =
           stored instanceof Cell cell
               && (value == null || (kind == Type.Kind.ARRAY && cell.toString().startsWith("[")));
-      return hidesSome ? Collections.singletonMap("", key.eval(slots)) : value;
+      return hidesSome
+          ? Collections.singletonMap("", typed.ordering().key().apply(String.valueOf(stored)))
+          : value;
     };
   }
 
@@ -68,8 +68,7 @@ final class SingleKeys {
         || (Types.isString(typed.type()) && Operands.isNatural(typed, Use.ORDER))) {
       return term.value();
     }
-    rules.relyOn(typed);
-    return Operands.key(typed, term.stored());
+    return rules.key(typed, term.stored());
   }
 
   /** The argument of an aggregate, as a {@link Keyed} if the function cannot go by the value. */
@@ -77,8 +76,10 @@ final class SingleKeys {
     boolean picks = function.equals("min") || function.equals("max");
     Typed typed = Operands.typeOf(term, at);
     // A list that is only passed on is never refused. Without its type's order it has Cypher's.
-    boolean sorts = function.equals("collect") && typed != null && typed.ordering().noOrder() == null;
-    Expression key = picks || sorts ? sortKey(term, at) : distinct ? groupKey(term, at) : term.value();
+    boolean sorts =
+        function.equals("collect") && typed != null && typed.ordering().noOrder() == null;
+    Expression key =
+        picks || sorts ? sortKey(term, at) : distinct ? groupKey(term, at) : term.value();
     if (key.equals(term.value())) {
       return key;
     }
@@ -91,13 +92,16 @@ final class SingleKeys {
 
   private Expression groupKeyOfMap(Term term, MapOf map, Place at) {
     Map<Object, Expression> keys = new LinkedHashMap<>();
-    map.members().forEach((name, member) -> keys.put(name, groupKey(Term.ofOnlySlot(Types.DYNAMIC, member), at)));
+    map.members()
+        .forEach(
+            (name, member) -> keys.put(name, groupKey(Term.ofOnlySlot(Types.DYNAMIC, member), at)));
     return slots -> {
       if (!(term.value().eval(slots) instanceof Map<?, ?> members)) {
         return null;
       }
       Map<Object, @Nullable Object> keyed = new LinkedHashMap<>(members);
-      keys.forEach((name, key) -> keyed.put(name, key.eval(new @Nullable Object[] {members.get(name)})));
+      keys.forEach(
+          (name, key) -> keyed.put(name, key.eval(new @Nullable Object[] {members.get(name)})));
       return keyed;
     };
   }

@@ -1,6 +1,5 @@
 package io.pgreflex.query.plan;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.query.cypher.Expr;
@@ -16,6 +15,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Plans the parts of expressions that depend on more than their row: EXISTS and the drasi.*
@@ -112,7 +112,12 @@ final class Stateful {
       History history =
           Histories.previous(
               value.type(), value.stored(), initial.stored(), call.isCall(PREVIOUS_DISTINCT));
-      return watch(flow, call, history, Types.common(value.type(), initial.type()), Provenances.ofChoice(List.of(value, initial)));
+      return watch(
+          flow,
+          call,
+          history,
+          Types.common(value.type(), initial.type()),
+          Provenances.ofChoice(List.of(value, initial)));
     }
     Refusals.checkArity(call, 2, 2);
     Expression when = compiler.value(call.arg(1)).value();
@@ -130,7 +135,8 @@ final class Stateful {
     return watch(flow, call, history, Types.BOOLEAN, null);
   }
 
-  private Flow watch(Flow flow, Expr call, History history, Type type, @Nullable Provenance provenance) {
+  private Flow watch(
+      Flow flow, Expr call, History history, Type type, @Nullable Provenance provenance) {
     Place at = call.at();
     Store memos = plan.journal().newStore("function " + at.line() + ":" + at.column());
     Watch watch =
@@ -144,7 +150,8 @@ final class Stateful {
     if (call.isCall(TRUE_FOR)) {
       plan.addWait(call.arg(0).at().text(), watch);
     }
-    return plan.add(watch, flow.scope().with(call, type, null, provenance), "Watch " + at.text(), flow);
+    return plan.add(
+        watch, flow.scope().with(call, type, null, provenance), "Watch " + at.text(), flow);
   }
 
   private static Expr now(Expr call) {

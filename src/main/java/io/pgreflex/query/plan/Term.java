@@ -1,10 +1,10 @@
 package io.pgreflex.query.plan;
 
-import io.pgreflex.query.expression.Types;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.query.expression.Cell;
 import io.pgreflex.query.expression.Expression;
+import io.pgreflex.query.expression.Types;
 import io.pgreflex.query.state.Packed;
 import io.pgreflex.value.Column;
 import io.pgreflex.value.Type;
@@ -20,7 +20,12 @@ import org.jspecify.annotations.Nullable;
  * @param readsSlot whether it is a column or a variable, and nothing is computed
  */
 record Term(
-    Type type, Expression value, Expression stored, @Nullable Table table, @Nullable Provenance provenance, boolean readsSlot) {
+    Type type,
+    Expression value,
+    Expression stored,
+    @Nullable Table table,
+    @Nullable Provenance provenance,
+    boolean readsSlot) {
   static Term computed(Type type, Expression value) {
     return new Term(type, value, value, null, null, false);
   }
@@ -33,7 +38,12 @@ record Term(
     int index = slot.index();
     if (slot.table() == null) {
       return new Term(
-          slot.type(), slots -> Cell.value(slots[index]), slots -> slots[index], null, slot.provenance(), true);
+          slot.type(),
+          slots -> Cell.value(slots[index]),
+          slots -> slots[index],
+          null,
+          slot.provenance(),
+          true);
     }
     Expression id = slots -> slots[index] instanceof byte[] row ? Packed.id(row) : null;
     return new Term(slot.type(), id, slots -> slots[index], slot.table(), null, true);

@@ -1,9 +1,14 @@
 package io.pgreflex.query.plan;
 
-import java.util.Set;
-import java.util.TreeSet;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.query.expression.Cell;
+import io.pgreflex.query.expression.Expression;
+import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.plan.Provenance.Typed;
 import io.pgreflex.value.Type;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +20,7 @@ public final class TypeRules {
   private final Set<String> types = new TreeSet<>();
   private boolean specialValues;
   private boolean readsColumn;
+  private boolean loading;
 
   TypeRules(boolean followed) {
     this.followed = followed;
@@ -29,6 +35,19 @@ public final class TypeRules {
     return agreesOnOrdinaryValues(other) && specialValues == other.specialValues;
   }
 
+  /**
+   * A saved row may hold a label that is newer than the plan, if no key was needed of it. While the
+   * rows come one after another it can be asked for one in passing, which must not stop the query.
+   */
+  public void whileLoading(Runnable work) {
+    loading = true;
+    try {
+      work.run();
+    } finally {
+      loading = false;
+    }
+  }
+
   /** A query that reads no column is plain openCypher. */
   boolean apply() {
     return followed && readsColumn;
@@ -37,6 +56,21 @@ public final class TypeRules {
   @Nullable Provenance ofColumn(String column, Type type) {
     readsColumn = true;
     return followed ? Provenance.of(column, type) : null;
+  }
+
+  /** Computes the key of a slot's value. */
+  Expression key(Typed typed, Expression stored) {
+    relyOn(typed);
+    Type portable = typed.type().portable();
+    Function<String, Object> key = typed.ordering().key();
+    return slots -> {
+      String text = Cell.text(portable, stored.eval(slots));
+      try {
+        return text == null ? null : key.apply(text);
+      } catch (Fault e) {
+        throw loading ? new RowError(e.problem()) : e;
+      }
+    };
   }
 
   void relyOn(Typed typed) {

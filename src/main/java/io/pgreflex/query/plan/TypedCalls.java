@@ -23,8 +23,22 @@ final class TypedCalls {
   // PostgreSQL gives these a char(n) as text, which is without its padding.
   private static final Set<String> ON_TEXT =
       Set.of(
-          "+", "tostring", "tostringornull", "toupper", "tolower", "ltrim", "replace", "split", "left", "right",
-          "substring", "reverse", "size", "isempty", "char_length", "character_length");
+          "+",
+          "tostring",
+          "tostringornull",
+          "toupper",
+          "tolower",
+          "ltrim",
+          "replace",
+          "split",
+          "left",
+          "right",
+          "substring",
+          "reverse",
+          "size",
+          "isempty",
+          "char_length",
+          "character_length");
   private static final Set<String> SEARCHES = Set.of("starts with", "ends with", "contains", "=~");
 
   private final TypeRules rules;
@@ -50,7 +64,8 @@ final class TypedCalls {
           case "<=" -> order(args, sign -> sign <= 0);
           case ">" -> order(args, sign -> sign > 0);
           case ">=" -> order(args, sign -> sign >= 0);
-          case "in" -> items == null ? inList(args.get(0), args.get(1)) : inItems(args.get(0), items);
+          case "in" ->
+              items == null ? inList(args.get(0), args.get(1)) : inItems(args.get(0), items);
           case "nullif" -> nullIf(args.get(0), args.get(1));
           default -> null;
         };
@@ -110,7 +125,8 @@ final class TypedCalls {
             && typed.type().kind() == Type.Kind.FLOAT
             && item.isConstant()
             && items.stream().filter(Term::isConstant).limit(2).count() > 1
-            && items.stream().noneMatch(each -> each.isConstant() && each.constant() instanceof Double);
+            && items.stream()
+                .noneMatch(each -> each.isConstant() && each.constant() instanceof Double);
     return asReal && item.constant() instanceof Number number
         ? Term.constant((double) number.floatValue())
         : item;
@@ -139,9 +155,10 @@ final class TypedCalls {
         ON_TEXT.contains(call.name()) && builtin.typing().apply(Term.types(args)).element() == null;
     List<Expression> values = new ArrayList<>();
     for (Term arg : args) {
-      if (onText && arg.provenance() instanceof Typed typed && typed.ordering().family().equals("bpchar")) {
-        rules.relyOn(typed);
-        values.add(Operands.key(typed, arg.stored()));
+      if (onText
+          && arg.provenance() instanceof Typed typed
+          && typed.ordering().family().equals("bpchar")) {
+        values.add(rules.key(typed, arg.stored()));
       } else {
         values.add(arg.value());
       }
@@ -157,8 +174,7 @@ final class TypedCalls {
         throw Operands.refusal(typed, "and =~ does not ignore case", call.at());
       } else if (family.startsWith("citext")) {
         Operands.require(typed, Use.EQUALITY, call.at());
-        rules.relyOn(typed);
-        return args.stream().map(arg -> Operands.key(typed, arg.value())).toList();
+        return args.stream().map(arg -> rules.key(typed, arg.value())).toList();
       } else if (family.equals("text") || family.equals("bpchar")) {
         Operands.require(typed, Use.EQUALITY, call.at());
       }

@@ -1,6 +1,7 @@
 package io.pgreflex.query.state;
 
 import static java.util.Objects.requireNonNull;
+
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.List;
