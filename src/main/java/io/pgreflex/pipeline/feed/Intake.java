@@ -72,14 +72,18 @@ final class Intake implements Runnable {
       store.deadLetters(query.id()).removeAll();
     } else if (crossesGap()) {
       store.queries().lowerCeiling(query.id(), saved);
-    } else if (asked || !Query.isCurrent(query.definition(), settings.get()) || lacksRows(query)) {
+    } else if (asked
+        || !Query.isCurrent(query.definition(), settings.get())
+        || isOutOfDate(query)) {
       store.queries().lowerCeiling(query.id(), Position.END);
     }
   }
 
-  private boolean lacksRows(SavedQueries.Entry query) {
-    return !capture.newTables().isEmpty()
-        && Query.restore(query.id(), query.definition(), null).tables().stream()
+  /** Whether its columns compare otherwise now, or it lacks the rows of a table. */
+  private boolean isOutOfDate(SavedQueries.Entry entry) {
+    Query query = Query.restore(entry.id(), entry.definition(), null);
+    return query.standing(capture.tables()) != Query.Standing.RIGHT
+        || query.tables().stream()
             .anyMatch(used -> capture.newTables().stream().anyMatch(used::isSameTable));
   }
 

@@ -68,6 +68,9 @@ final class Resync {
       if (!before.isEmpty() && !owing.isEmpty()) {
         Optional<Position> position = member.furthestStreamed(tenancy, entry(member).lineage());
         furthest = furthest.max(position.orElseGet(this::now));
+        if (owing.stream().anyMatch(this::shouldCatchUp)) {
+          furthest = now();
+        }
         if (owing.stream().anyMatch(query -> passedLostChanges(query, position))) {
           unsure.add(member.subscriber().id());
         }
@@ -193,6 +196,17 @@ final class Resync {
   private boolean isOutdated(String query) {
     SavedQueries.Entry entry = saved.get(query);
     return entry == null || entry.ceiling() != null;
+  }
+
+  /** One that is read again only for the sake of rare values first tells each waiting change. */
+  private boolean shouldCatchUp(String id) {
+    SavedQueries.Entry entry = saved.get(id);
+    return entry != null
+        && Position.END.equals(entry.ceiling())
+        && roster.plan().queries().stream()
+            .anyMatch(each -> each.id().equals(id) && Query.isCurrent(entry.definition(), each))
+        && Query.restore(id, entry.definition(), null).standing(tenancy.capture().tables())
+            == Query.Standing.RIGHT_FOR_ORDINARY_VALUES;
   }
 
   private boolean passedLostChanges(String query, Optional<Position> reached) {
