@@ -16,6 +16,7 @@ public enum FailureCode {
   BAD_SETUP(Kind.SETUP, ""),
   THREAD_ENDED(Kind.SETUP, "Restart the host."),
   LOGIN_REFUSED(Kind.SETUP, "Check the user and the password, and the server's pg_hba.conf."),
+  TLS_FAILED(Kind.SETUP, "Check sslmode and the certificates, here and in the server."),
   NO_DATABASE(Kind.SETUP, "Check the database's name, or create it."),
   NO_SCHEMA(Kind.SETUP, "Create it, or correct its name."),
   NO_TABLE(Kind.SETUP, "Create it, or correct its name and schema."),

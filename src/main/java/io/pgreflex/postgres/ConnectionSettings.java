@@ -3,7 +3,9 @@ package io.pgreflex.postgres;
 import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.pgreflex.fault.BadSetting;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * of {@code dsn}, and what is left out comes from libpq's variables.
  *
  * @param ssl true verifies the server's certificate and host name; false does not use TLS
- * @param confined true if libpq's variables do not count. It is no key
+ * @param confined true if libpq's variables and default files do not count. It is no key
  */
 public record ConnectionSettings(
     @Nullable String dsn,
@@ -31,12 +33,8 @@ public record ConnectionSettings(
     if (ssl != null && sslMode != null) {
       throw new BadSetting("Give either ssl or sslMode, not both.", "ssl");
     }
-    if (sslMode != null) {
-      Endpoint.sslMode(sslMode, "sslMode");
-    }
-    if (dsn != null) {
-      Dsn.parse(dsn);
-    }
+    ConnectionKeywords.requireConsistent(
+        keywords(dsn, host, port, sslMode, ssl, sslRootCert), dsn == null ? "host" : "dsn");
   }
 
   public static ConnectionSettings of(String dsn) {
@@ -45,20 +43,61 @@ public record ConnectionSettings(
 
   /** For settings from the API, which may borrow neither the host's password nor its files. */
   public ConnectionSettings confine() {
-    Map<String, String> parts = dsn == null ? Map.of() : Dsn.parse(dsn);
     var alone =
         new ConnectionSettings(dsn, host, port, database, user, password, sslMode, ssl, null, true);
-    if (!parts.getOrDefault("sslrootcert", "system").equals("system")
-        || alone.endpoint().host().startsWith("/")) {
-      throw new BadSetting(
-          "Only the config file may name a certificate's file or a socket's folder.",
-          dsn == null ? "host" : "dsn");
-    }
+    alone
+        .keywords()
+        .forEach(
+            (keyword, value) -> {
+              if (!value.isEmpty() && keyword.isLocal(value)) {
+                throw new BadSetting(
+                    "Only the config file may name a file, a service or a socket's folder, as %s does."
+                        .formatted(keyword),
+                    keyword == Keyword.HOST && host != null ? "host" : "dsn");
+              }
+            });
     return alone;
   }
 
   public Endpoint endpoint() {
-    return Endpoint.of(this, Boolean.TRUE.equals(confined) ? Map.of() : System.getenv());
+    return Endpoint.of(this, System.getenv());
+  }
+
+  /** What is given here, under libpq's keywords. */
+  Map<Keyword, String> keywords() {
+    Map<Keyword, String> parts = keywords(dsn, host, port, sslMode, ssl, sslRootCert);
+    override(parts, Keyword.DBNAME, database, "database");
+    override(parts, Keyword.USER, user, "user");
+    override(parts, Keyword.PASSWORD, password, "password");
+    return parts;
+  }
+
+  /** Those that must fit together. */
+  private static Map<Keyword, String> keywords(
+      @Nullable String dsn,
+      @Nullable String host,
+      @Nullable Integer port,
+      @Nullable String sslMode,
+      @Nullable Boolean ssl,
+      @Nullable Path root) {
+    Map<Keyword, String> parts = dsn == null ? new EnumMap<>(Keyword.class) : Dsn.parse(dsn);
+    override(parts, Keyword.HOST, host, "host");
+    override(parts, Keyword.PORT, port, "port");
+    override(parts, Keyword.SSLMODE, sslMode, "sslMode");
+    if (ssl != null) {
+      parts.put(Keyword.SSLMODE, ssl ? "verify-full" : "disable");
+    }
+    // The config's reader has taken the word for a file beside the config.
+    boolean system = root != null && root.endsWith("system") && !Files.exists(root);
+    override(parts, Keyword.SSLROOTCERT, system ? "system" : root, "sslRootCert");
+    return parts;
+  }
+
+  private static void override(
+      Map<Keyword, String> parts, Keyword keyword, @Nullable Object value, String key) {
+    if (value != null && !value.toString().isEmpty()) {
+      parts.put(keyword, keyword.check(value.toString(), key));
+    }
   }
 
   /** Without the password, so that it is safe in any message. */

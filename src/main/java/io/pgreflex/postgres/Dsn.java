@@ -4,62 +4,158 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.pgreflex.fault.BadSetting;
-import java.net.URI;
-import java.util.HashMap;
+import io.pgreflex.fault.Spelling;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a connection URI. Unlike a URI library, and like libpq, it takes a password with unescaped
- * punctuation and a host with an underscore. Its errors never quote the text.
+ * Reads a connection string in either of libpq's syntaxes. Unlike a URI library, it takes several
+ * hosts, a host with an underscore, and a password with unescaped punctuation. Its errors never
+ * quote a value.
  */
 final class Dsn {
+  private static final String HOST = "(?:\\[([^\\]]+)]|([^:@/?,\\[]*))(?::(\\d*))?";
+  private static final Pattern ONE_HOST = Pattern.compile(HOST);
+  // The user and the password are as short as the rest allows, so a parameter may hold an @.
   private static final Pattern URI =
       Pattern.compile(
           """
           postgres(?:ql)?://
-          (?: (?<user>[^:@/?]*) (?: :(?<password>.*?) )? @ )?
-          (?: \\[(?<ipv6>[^\\]]+)] | (?<host>[^:@/?]*) )
-          (?: :(?<port>\\d{1,5}) )?
+          (?: (?<user>[^:/?]*?) (?: :(?<password>.*?) )? @ )??
+          (?<hosts> HOST (?: ,HOST )* )
           (?: /(?<dbname>[^?@]*) )?
-          (?: \\?(?<query>.*) )?
-          """,
+          (?: \\?(?<query>[^=@]*(?:=.*)?) )?
+          """
+              .replace("HOST", HOST),
           Pattern.COMMENTS);
+  private static final Pattern PAIR =
+      Pattern.compile(
+          "(?s)\\s*([^\\s=]+)\\s*=\\s*+(?:'((?:[^'\\\\]++|\\\\.)*+)'|(?!')((?:[^\\s\\\\]++|\\\\.?)*+))");
   private static final Pattern LONE_PERCENT = Pattern.compile("%(?!\\p{XDigit}{2})");
+  private static final String FORMS =
+      " Write it as postgres://user:password@host:5432/database, or as host=... dbname=...";
+
+  private final Map<Keyword, String> parts = new EnumMap<>(Keyword.class);
+  private boolean asksForTls;
+  private boolean afterSecret;
 
   private Dsn() {}
 
-  /** The parts that are present, under libpq's keywords. */
-  static Map<String, String> parse(String dsn) {
-    // Only well-formed escapes are decoded, and a plus is not a space.
-    String escaped = LONE_PERCENT.matcher(dsn.strip()).replaceAll("%25").replace("+", "%2B");
-    Matcher uri = URI.matcher(escaped);
-    if (!uri.matches()) {
-      String problem =
-          dsn.isBlank()
-              ? "dsn is empty, so check any variable that it comes from."
-              : dsn.startsWith("jdbc:")
-                  ? "dsn must not start with jdbc:."
-                  : "dsn is not a connection URI.";
-      throw new BadSetting(
-          problem + " Write it as postgres://user:password@host:5432/database.", "dsn");
+  /** The parts that are present. An empty one stands for the default. */
+  static Map<Keyword, String> parse(String text) {
+    String dsn = text.strip();
+    Dsn reader = new Dsn();
+    Matcher uri = URI.matcher(dsn);
+    if (uri.matches()) {
+      reader.readUri(uri);
+    } else if (dsn.matches("(?s)[\\w-]+\\s*=.*")) {
+      reader.readPairs(dsn);
+    } else if (dsn.isEmpty()) {
+      throw bad("dsn is empty, so check any variable that it comes from." + FORMS);
+    } else if (dsn.startsWith("jdbc:")) {
+      throw bad("dsn must not start with jdbc:." + FORMS);
+    } else {
+      throw bad("dsn is not a connection URI." + FORMS);
     }
-    Map<String, String> parts = new HashMap<>();
-    for (String name : List.of("user", "password", "host", "ipv6", "port", "dbname")) {
-      String part = uri.group(name);
-      if (part != null && !part.isEmpty()) {
-        parts.put(name.equals("ipv6") ? "host" : name, QueryStringDecoder.decodeComponent(part));
+    return reader.finish();
+  }
+
+  private void readUri(Matcher uri) {
+    List<String> hosts = new ArrayList<>();
+    List<String> ports = new ArrayList<>();
+    for (String each : uri.group("hosts").split(",", -1)) {
+      Matcher host = ONE_HOST.matcher(each);
+      if (!host.matches()) {
+        throw bad("dsn has a comma within an address." + FORMS);
+      }
+      hosts.add(requireNonNullElse(host.group(1), host.group(2)));
+      ports.add(requireNonNullElse(host.group(3), ""));
+    }
+    putIfGiven(Keyword.USER, uri.group("user"));
+    putIfGiven(Keyword.PASSWORD, uri.group("password"));
+    putIfGiven(Keyword.HOST, String.join(",", hosts));
+    putIfGiven(Keyword.PORT, String.join("", ports).isEmpty() ? "" : String.join(",", ports));
+    putIfGiven(Keyword.DBNAME, uri.group("dbname"));
+    String query = requireNonNullElse(uri.group("query"), "");
+    // Before an @, what looks like a parameter may be the middle of a password.
+    afterSecret = query.contains("@");
+    for (String parameter : query.split("&", -1)) {
+      String[] pair = parameter.split("=", 2);
+      if (pair.length == 2) {
+        put(decode(pair[0]), decode(pair[1]));
+      } else if (!parameter.isEmpty()) {
+        throw bad("dsn has a parameter without =. Write an & within a value as %26.");
       }
     }
-    new QueryStringDecoder(requireNonNullElse(uri.group("query"), ""), false)
-        .parameters()
-        .forEach((name, values) -> parts.put(name.toLowerCase(Locale.ROOT), values.get(0)));
-    if (parts.containsKey("sslmode")) {
-      Endpoint.sslMode(parts.get("sslmode"), "dsn");
+  }
+
+  private void readPairs(String dsn) {
+    Matcher pair = PAIR.matcher(dsn);
+    for (int at = 0; at < dsn.length(); at = pair.end()) {
+      if (!pair.region(at, dsn.length()).lookingAt()) {
+        throw bad(
+            "dsn has a word without =, or a quote that is not closed. Put a value that has spaces"
+                + " in single quotes, and write a quote within it as \\'.");
+      }
+      String value = requireNonNullElse(pair.group(2), pair.group(3));
+      put(pair.group(1), value.replaceAll("(?s)\\\\(.?)", "$1"));
+    }
+  }
+
+  private void putIfGiven(Keyword keyword, @Nullable String escaped) {
+    if (escaped != null && !escaped.isEmpty()) {
+      parts.put(keyword, keyword.check(decode(escaped), "dsn"));
+    }
+  }
+
+  private void put(String name, String value) {
+    if (name.equalsIgnoreCase("ssl")) {
+      if (!value.equals("true")) {
+        throw bad("ssl in a dsn can only be true. Use sslmode.");
+      }
+      asksForTls = true;
+    } else if (name.equalsIgnoreCase("requiressl")) {
+      asksForTls |= !value.equals("0");
+    } else {
+      Keyword keyword = Keyword.named(name).orElseThrow(() -> unknown(name));
+      parts.put(keyword, keyword.check(value, "dsn"));
+      afterSecret = keyword.isSecret();
+    }
+  }
+
+  private Map<Keyword, String> finish() {
+    if (asksForTls
+        && !parts.computeIfAbsent(Keyword.SSLMODE, mode -> "require").matches("require|verify.*")) {
+      throw bad("dsn asks for TLS with ssl or requiressl, but its sslmode does not. Keep one.");
     }
     return parts;
+  }
+
+  private BadSetting unknown(String name) {
+    Optional<String> meant = Spelling.closest(name, Keyword.supported());
+    if (!name.matches("[\\w.-]+") || (afterSecret && meant.isEmpty())) {
+      return bad(
+          "dsn has a parameter that libpq does not know. It is not shown, as it may be part of a"
+              + " password. If so, escape or quote the password.");
+    }
+    return bad(
+        "dsn has the parameter %s, which libpq does not know. %s"
+            .formatted(name, meant.map(it -> "Did you mean " + it + "?").orElse("Remove it.")));
+  }
+
+  /** Only well-formed escapes are decoded, and a plus is not a space. */
+  private static String decode(String text) {
+    return QueryStringDecoder.decodeComponent(
+        LONE_PERCENT.matcher(text).replaceAll("%25").replace("+", "%2B"));
+  }
+
+  private static BadSetting bad(String problem) {
+    return new BadSetting(problem, "dsn");
   }
 }

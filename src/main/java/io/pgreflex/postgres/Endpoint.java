@@ -1,162 +1,145 @@
 package io.pgreflex.postgres;
 
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.fault.Fault;
-import io.vertx.core.net.PemTrustOptions;
-import io.vertx.core.net.TrustOptions;
-import io.vertx.pgclient.PgConnectOptions;
-import io.vertx.pgclient.SslMode;
+import static java.util.stream.Collectors.joining;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
-import javax.net.ssl.TrustManagerFactory;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Connection settings with every part filled in. Two are equal if they name the same server,
+ * Connection settings with every part filled in. Two are equal if they name the same servers,
  * database, role and settings, in whatever way they were written.
+ *
+ * <p>The endpoint of an open connection also knows which of the servers it has reached, and names
+ * that one in messages.
  */
 public final class Endpoint {
-  private static final int CONNECT_TIMEOUT_MS = 10_000;
-  private static final Map<String, String> VARIABLES =
-      Map.of(
-          "host", "PGHOST",
-          "port", "PGPORT",
-          "dbname", "PGDATABASE",
-          "user", "PGUSER",
-          "password", "PGPASSWORD",
-          "sslmode", "PGSSLMODE",
-          "sslrootcert", "PGSSLROOTCERT",
-          "options", "PGOPTIONS");
+  /**
+   * One entry of the list of hosts.
+   *
+   * @param name a host name, an address, or the folder of a Unix socket
+   * @param address where to connect in place of looking up the name, or empty
+   */
+  record Server(String name, String address, int port) {
+    boolean isSocket() {
+      return address.isEmpty() && name.startsWith("/");
+    }
 
-  // Under libpq's keywords.
-  private final Map<String, String> parts;
+    @Override
+    public String toString() {
+      return (name.contains(":") ? "[" + name + "]" : name) + ":" + port;
+    }
+  }
 
-  private Endpoint(Map<String, String> parts) {
+  private final Map<Keyword, String> parts;
+  // Where libpq's default files are. Settings from the API have none.
+  private final @Nullable Path home;
+  private final @Nullable Server reached;
+
+  private Endpoint(Map<Keyword, String> parts, @Nullable Path home, @Nullable Server reached) {
     this.parts = parts;
+    this.home = home;
+    this.reached = reached;
   }
 
   static Endpoint of(ConnectionSettings settings, Map<String, String> environment) {
-    Map<String, String> parts = new HashMap<>();
-    BiConsumer<String, @Nullable Object> override =
-        (keyword, value) -> {
-          if (value != null && !value.toString().isEmpty()) {
-            parts.put(keyword, value.toString());
-          }
-        };
-    VARIABLES.forEach((keyword, variable) -> override.accept(keyword, environment.get(variable)));
-    if (settings.dsn() != null) {
-      parts.putAll(Dsn.parse(settings.dsn()));
-    }
-    override.accept("host", settings.host());
-    override.accept("port", settings.port());
-    override.accept("dbname", settings.database());
-    override.accept("user", settings.user());
-    override.accept("password", settings.password());
-    override.accept("sslmode", settings.sslMode());
-    override.accept("sslrootcert", settings.sslRootCert());
-    if (settings.ssl() != null) {
-      parts.put("sslmode", settings.ssl() ? "verify-full" : "disable");
-    }
-    parts.putIfAbsent("host", "localhost");
-    parts.putIfAbsent("port", "5432");
-    parts.putIfAbsent("user", System.getProperty("user.name"));
-    parts.putIfAbsent("dbname", parts.get("user"));
-    parts.putIfAbsent("sslmode", "prefer");
-    return new Endpoint(parts);
+    boolean confined = Boolean.TRUE.equals(settings.confined());
+    Path home = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")));
+    return new Endpoint(
+        ConnectionKeywords.complete(settings.keywords(), confined ? Map.of() : environment, home),
+        confined ? null : home,
+        null);
   }
 
-  static SslMode sslMode(String mode, String key) {
-    try {
-      return SslMode.of(mode.replace('_', '-'));
-    } catch (IllegalArgumentException e) {
-      throw new BadSetting(
-          "The SSL mode must be disable, allow, prefer, require, verify-ca or verify-full.", key);
-    }
-  }
-
+  /** The host that was reached, or else the first. */
   public String host() {
-    return parts.getOrDefault("host", "localhost");
+    return current().name;
   }
 
-  /** The hosts and their ports, such as {@code db1:5432,db2:5432}. */
+  /** All the hosts and their ports, such as {@code db1:5432,db2:5432}. */
   public String server() {
-    return host() + ":" + port();
+    return servers().stream().map(Server::toString).collect(joining(","));
   }
 
   public String user() {
-    return parts.getOrDefault("user", System.getProperty("user.name"));
+    return text(Keyword.USER);
   }
 
   public String database() {
-    return parts.getOrDefault("dbname", user());
+    return text(Keyword.DBNAME);
   }
 
-  /** Whether the server's certificate is checked. As in libpq, naming a root asks for that. */
+  /** Whether the server's certificate is checked. As in libpq, having a root asks for that. */
   public boolean verifiesServer() {
-    return switch (sslMode()) {
-      case VERIFY_CA, VERIFY_FULL -> true;
-      case REQUIRE -> parts.containsKey("sslrootcert");
-      default -> false;
-    };
+    return text(Keyword.SSLMODE).startsWith("verify")
+        || (is(Keyword.SSLMODE, "require") && rootCertificate().isPresent());
   }
 
-  PgConnectOptions options(Map<String, String> startup) {
-    Map<String, String> properties = new HashMap<>(startup);
-    properties.put("client_encoding", "UTF8");
-    if (parts.containsKey("options")) {
-      properties.put("options", parts.get("options"));
-    }
-    PgConnectOptions options =
-        new PgConnectOptions()
-            .setHost(host())
-            .setPort(Integer.parseInt(port()))
-            .setDatabase(database())
-            .setUser(user())
-            .setPassword(parts.getOrDefault("password", ""))
-            .setProperties(properties)
-            .setConnectTimeout(CONNECT_TIMEOUT_MS)
-            .setSslMode(sslMode())
-            .setHostnameVerificationAlgorithm(sslMode() == SslMode.VERIFY_FULL ? "HTTPS" : "");
-    return verifiesServer() ? options.setTrustOptions(roots()) : options.setTrustAll(true);
+  Optional<Path> rootCertificate() {
+    return file(Keyword.SSLROOTCERT, ".postgresql/root.crt");
   }
 
-  private String port() {
-    return parts.getOrDefault("port", "5432");
+  List<Server> servers() {
+    List<String> names = ConnectionKeywords.list(parts, Keyword.HOST);
+    List<String> addresses = ConnectionKeywords.list(parts, Keyword.HOSTADDR);
+    List<String> ports = ConnectionKeywords.list(parts, Keyword.PORT);
+    return IntStream.range(0, Math.max(names.size(), addresses.size()))
+        .mapToObj(
+            i -> {
+              String address = item(addresses, i, "");
+              String name = item(names, i, address.isEmpty() ? "localhost" : address);
+              String port = item(ports, ports.size() == 1 ? 0 : i, "5432");
+              return new Server(name, address, Integer.parseInt(port));
+            })
+        .toList();
   }
 
-  private SslMode sslMode() {
-    return sslMode(parts.getOrDefault("sslmode", "prefer"), "sslMode");
+  Server current() {
+    return reached == null ? servers().get(0) : reached;
   }
 
-  private TrustOptions roots() {
-    Path usual = Path.of(System.getProperty("user.home"), ".postgresql", "root.crt");
-    String file = parts.getOrDefault("sslrootcert", Files.exists(usual) ? "" + usual : "system");
-    if (!file.equals("system")) {
-      if (!Files.isReadable(Path.of(file))) {
-        throw new Fault(
-            Fault.Kind.SETUP,
-            "The root certificate " + file + " cannot be read.",
-            "Correct sslRootCert or PGSSLROOTCERT.");
-      }
-      return new PemTrustOptions().addCertPath(file);
-    }
-    try {
-      var system = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      system.init((KeyStore) null);
-      return TrustOptions.wrap(system);
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException("the JVM has no trust store", e);
-    }
+  Endpoint at(Server server) {
+    return new Endpoint(parts, home, server);
+  }
+
+  Optional<String> get(Keyword keyword) {
+    return Optional.ofNullable(parts.get(keyword));
+  }
+
+  /** Empty if it is not set. */
+  String text(Keyword keyword) {
+    return parts.getOrDefault(keyword, "");
+  }
+
+  boolean is(Keyword keyword, String value) {
+    return text(keyword).equalsIgnoreCase(value);
+  }
+
+  int number(Keyword keyword, int otherwise) {
+    return get(keyword).map(Integer::valueOf).orElse(otherwise);
+  }
+
+  /** The file that the keyword names, or else the usual one below the home folder if it exists. */
+  Optional<Path> file(Keyword keyword, String usual) {
+    return get(keyword)
+        .map(Path::of)
+        .or(() -> Optional.ofNullable(home).map(it -> it.resolve(usual)).filter(Files::exists));
+  }
+
+  private static String item(List<String> list, int index, String otherwise) {
+    return index < list.size() && !list.get(index).isBlank() ? list.get(index).strip() : otherwise;
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Endpoint that && parts.equals(that.parts);
+    return other instanceof Endpoint that
+        && parts.equals(that.parts)
+        && Objects.equals(home, that.home);
   }
 
   @Override
@@ -166,6 +149,6 @@ public final class Endpoint {
 
   @Override
   public String toString() {
-    return user() + "@" + server() + "/" + database();
+    return user() + "@" + (reached == null ? server() : reached) + "/" + database();
   }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.vertx.pgclient.PgException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -79,39 +78,7 @@ public final class Faults {
     return fields;
   }
 
-  static Fault ofConnecting(Endpoint endpoint, Throwable failure) {
-    String place = "Cannot connect to " + endpoint;
-    if (failure instanceof PgException refusal) {
-      Fault fault = of(refusal.getSqlState(), refusal.getErrorMessage()).in(place);
-      // No event is to blame here, and some poolers say XX000 of all their troubles.
-      return fault.kind() == Fault.Kind.DATA ? Fault.outage(fault.problem()) : fault;
-    }
-    String reason = String.valueOf(failure.getMessage()).replaceFirst("\\.$", "");
-    // Vert.x drops the cause of a failed handshake.
-    if (reason.contains("SSL handshake failed") && endpoint.verifiesServer()) {
-      return new Fault(
-          Fault.Kind.SETUP,
-          place + ": the TLS handshake failed, as it does when the certificate is not accepted.",
-          "Name the server's certificate authority in sslRootCert or PGSSLROOTCERT, and use a host"
-              + " name that its certificate has.");
-    }
-    // The SCRAM client refuses before the server can.
-    if (reason.contains("'password' must not be empty")) {
-      return new Fault(
-          Fault.Kind.SETUP,
-          place + ": the server asks for a password.",
-          "Give it in the dsn, in password, or in PGPASSWORD.");
-    }
-    if (reason.contains("does not handle SSL")) {
-      return new Fault(
-          Fault.Kind.SETUP,
-          place + ": the server does not offer TLS.",
-          "Set ssl = on in the server, or sslMode: disable here.");
-    }
-    return new Fault(FailureCode.UNREACHABLE, place + ": " + reason + ".");
-  }
-
-  private static Fault of(String sqlState, String message) {
+  static Fault of(String sqlState, String message) {
     Rule rule =
         RULES.stream().filter(r -> sqlState.startsWith(r.prefix())).findFirst().orElseThrow();
     return new Fault(

@@ -37,7 +37,7 @@ public final class Session implements AutoCloseable {
   private final Wire wire;
   private Duration patience = Duration.ofMinutes(5);
 
-  private Session(Wire wire) {
+  Session(Wire wire) {
     this.wire = wire;
   }
 
@@ -52,13 +52,14 @@ public final class Session implements AutoCloseable {
 
   /** For a caller that may be behind a pooler, and so runs {@link #pin} in each transaction. */
   public static Session openUnpinned(ConnectionSettings settings, String purpose) {
-    return connect(settings, Map.of("application_name", "pgreflex " + purpose));
+    return Connector.connect(settings.endpoint(), purpose, Map.of());
   }
 
-  /** A session that also takes replication commands, but no parameters: only {@link #script}. */
+  /**
+   * An unpinned session that also takes replication commands, but no parameters: only {@link #script}.
+   */
   public static Session openForReplication(ConnectionSettings settings, String purpose) {
-    var startup = Map.of("application_name", "pgreflex " + purpose, "replication", "database");
-    return connect(settings, startup).pinned();
+    return Connector.connect(settings.endpoint(), purpose, Map.of("replication", "database"));
   }
 
   /**
@@ -73,10 +74,6 @@ public final class Session implements AutoCloseable {
             .map(s -> "set_config('%s', '%s', %s), ".formatted(s.getKey(), s.getValue(), local))
             .collect(joining("", "SELECT ", ""))
         + "set_config('synchronous_commit', %s, %s)".formatted(durable, local);
-  }
-
-  private static Session connect(ConnectionSettings settings, Map<String, String> startup) {
-    return new Session(Wire.connect(settings.endpoint(), startup));
   }
 
   private Session pinned() {

@@ -40,35 +40,26 @@ public final class Wire implements AutoCloseable {
 
   private final Endpoint endpoint;
   private final Channel channel;
-  private final Inbound inbound;
+  private final int processId;
+  private final Inbound inbound = new Inbound();
   private final ServerNotices notices = new ServerNotices();
   private ByteBuffer buffer = ByteBuffer.allocate(USUAL_BUFFER).limit(0);
   private byte type;
   private volatile boolean closed;
 
-  private Wire(Endpoint endpoint, Channel channel, Inbound inbound) {
+  /** Takes over a channel that has logged in. It must be called on the channel's event loop. */
+  Wire(Endpoint endpoint, Channel channel, int processId) {
     this.endpoint = endpoint;
     this.channel = channel;
-    this.inbound = inbound;
+    this.processId = processId;
+    channel.config().setAutoRead(false);
+    channel.config().setRecvByteBufAllocator(new FixedRecvByteBufAllocator(READ_SIZE));
+    channel.pipeline().addLast(inbound);
   }
 
-  static Wire connect(Endpoint endpoint, Map<String, String> startup) {
-    Inbound inbound = new Inbound();
-    CompletableFuture<Channel> connecting = Takeover.connect(endpoint.options(startup), inbound);
-    try {
-      Channel channel = connecting.get();
-      channel.config().setRecvByteBufAllocator(new FixedRecvByteBufAllocator(READ_SIZE));
-      // The system's default takes two hours to notice a peer that is gone.
-      channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
-      channel.config().setOption(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPIDLE), 10);
-      channel.config().setOption(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPINTERVAL), 2);
-      return new Wire(endpoint, channel, inbound);
-    } catch (ExecutionException e) {
-      throw Faults.ofConnecting(endpoint, requireNonNull(e.getCause()));
-    } catch (InterruptedException e) {
-      var unused = connecting.thenApply(late -> late.close().isDone());
-      throw Fault.interrupted();
-    }
+  /** The server process that was announced at the login. A pooler makes one up. */
+  int processId() {
+    return processId;
   }
 
   public Endpoint endpoint() {

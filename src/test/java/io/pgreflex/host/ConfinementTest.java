@@ -68,7 +68,7 @@ class ConfinementTest {
       kind: kafka, bootstrapServers: 'a:1', properties: {sasl.jaas.config: 'a.B required;'} | PlainLoginModule
       kind: valkey, url: 'redis://a', dsn: 'postgres://a/b'                       | key dsn
       kind: postgres-table, connection: shop, host: elsewhere                     | host is not known
-      kind: postgres-table, dsn: 'postgres://a/b?sslrootcert=own.js'              | certificate's file
+      kind: postgres-table, dsn: 'postgres://a/b?sslrootcert=own.js'              | as sslrootcert does
       """)
   void itCannotReachIntoTheMachine(String keys, String refusal) {
     assertThat(add(keys).problem())

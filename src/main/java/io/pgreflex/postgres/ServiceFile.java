@@ -1,0 +1,61 @@
+package io.pgreflex.postgres;
+
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Spelling;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads libpq's connection service files. */
+final class ServiceFile {
+  private ServiceFile() {}
+
+  /** The service's keywords, from the user's file or else the system's. */
+  static Map<Keyword, String> find(String service, Map<String, String> environment, Path home) {
+    List<Path> files = new ArrayList<>();
+    String own = environment.get("PGSERVICEFILE");
+    files.add(own == null ? home.resolve(".pg_service.conf") : Path.of(own));
+    String system = environment.get("PGSYSCONFDIR");
+    if (system != null) {
+      files.add(Path.of(system, "pg_service.conf"));
+    }
+    for (Path file : files) {
+      List<String> lines =
+          Files.exists(file)
+              ? ConnectionFiles.text(file, "service file").lines().map(String::strip).toList()
+              : List.of();
+      int header = lines.indexOf("[" + service + "]");
+      if (header >= 0) {
+        return section(file, lines, header + 1);
+      }
+    }
+    throw new BadSetting(
+        "It is not defined in %s. Correct its name, or PGSERVICEFILE.".formatted(files),
+        "The service " + service);
+  }
+
+  private static Map<Keyword, String> section(Path file, List<String> lines, int first) {
+    Map<Keyword, String> parts = new EnumMap<>(Keyword.class);
+    for (int i = first; i < lines.size() && !lines.get(i).startsWith("["); i++) {
+      String line = lines.get(i);
+      if (line.isEmpty() || line.startsWith("#")) {
+        continue;
+      }
+      String place = file + ":" + (i + 1);
+      String[] pair = line.split("=", 2);
+      Keyword keyword = Keyword.named(pair[0]).orElse(Keyword.SERVICE);
+      if (pair.length < 2 || keyword == Keyword.SERVICE) {
+        String hint =
+            Spelling.closest(pair[0], Keyword.supported())
+                .map(meant -> " Did you mean " + meant + "=...?")
+                .orElse("");
+        throw new BadSetting("This is not keyword=value with a keyword of libpq." + hint, place);
+      }
+      parts.putIfAbsent(keyword, keyword.check(pair[1], place));
+    }
+    return parts;
+  }
+}
