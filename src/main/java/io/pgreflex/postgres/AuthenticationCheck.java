@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * password is sent in a way that the settings forbid.
  */
 final class AuthenticationCheck
-    extends CombinedChannelDuplexHandler<AuthenticationCheck.Requests, AuthenticationCheck.Answers> {
+    extends CombinedChannelDuplexHandler<
+        AuthenticationCheck.Requests, AuthenticationCheck.Answers> {
   // The codes of the protocol's Authentication messages.
   private static final int OK = 0;
   private static final int CLEARTEXT_PASSWORD = 3;

@@ -65,7 +65,8 @@ final class ConnectionKeywords {
     } else if (names > 0 && addresses > 0 && names != addresses) {
       problem = "host and hostaddr must be lists of the same length.";
     } else if ("system".equals(parts.get(SSLROOTCERT)) && !mode.equals("verify-full")) {
-      problem = "sslrootcert=system needs sslmode=verify-full, as anyone can get such a certificate.";
+      problem =
+          "sslrootcert=system needs sslmode=verify-full, as anyone can get such a certificate.";
     } else if ("direct".equals(parts.get(SSLNEGOTIATION)) && optionalTls) {
       problem = "sslnegotiation=direct needs sslmode=require, verify-ca or verify-full.";
     } else if (needsTls(parts) && mode.equals("disable")) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * of {@code dsn}, and what is left out comes from libpq's variables.
  *
  * @param ssl true verifies the server's certificate and host name; false does not use TLS
- * @param confined true if libpq's variables and default files do not count. It is no key
+ * @param confined true if libpq's variables and the host's credentials do not count. It is no key
  */
 public record ConnectionSettings(
     @Nullable String dsn,

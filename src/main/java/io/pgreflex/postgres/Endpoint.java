@@ -6,7 +6,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -37,13 +36,15 @@ public final class Endpoint {
   }
 
   private final Map<Keyword, String> parts;
-  // Where libpq's default files are. Settings from the API have none.
-  private final @Nullable Path home;
+  private final Path home;
+  private final boolean confined;
   private final @Nullable Server reached;
 
-  private Endpoint(Map<Keyword, String> parts, @Nullable Path home, @Nullable Server reached) {
+  private Endpoint(
+      Map<Keyword, String> parts, Path home, boolean confined, @Nullable Server reached) {
     this.parts = parts;
     this.home = home;
+    this.confined = confined;
     this.reached = reached;
   }
 
@@ -52,7 +53,8 @@ public final class Endpoint {
     Path home = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")));
     return new Endpoint(
         ConnectionKeywords.complete(settings.keywords(), confined ? Map.of() : environment, home),
-        confined ? null : home,
+        home,
+        confined,
         null);
   }
 
@@ -104,7 +106,7 @@ public final class Endpoint {
   }
 
   Endpoint at(Server server) {
-    return new Endpoint(parts, home, server);
+    return new Endpoint(parts, home, confined, server);
   }
 
   Optional<String> get(Keyword keyword) {
@@ -126,9 +128,11 @@ public final class Endpoint {
 
   /** The file that the keyword names, or else the usual one below the home folder if it exists. */
   Optional<Path> file(Keyword keyword, String usual) {
+    // Settings from the API may share whom the host trusts, but not its credentials.
+    boolean shared = !confined || keyword == Keyword.SSLROOTCERT || keyword == Keyword.SSLCRL;
     return get(keyword)
         .map(Path::of)
-        .or(() -> Optional.ofNullable(home).map(it -> it.resolve(usual)).filter(Files::exists));
+        .or(() -> Optional.of(home.resolve(usual)).filter(file -> shared && Files.exists(file)));
   }
 
   private static String item(List<String> list, int index, String otherwise) {
@@ -137,9 +141,7 @@ public final class Endpoint {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Endpoint that
-        && parts.equals(that.parts)
-        && Objects.equals(home, that.home);
+    return other instanceof Endpoint that && parts.equals(that.parts) && confined == that.confined;
   }
 
   @Override

@@ -55,7 +55,8 @@ public enum Keyword {
   SSLSNI("PGSSLSNI", List.of("0", "1")),
   // No server since PostgreSQL 14 compresses, whatever the client asks for.
   SSLCOMPRESSION("", List.of("0", "1")),
-  SSL_MIN_PROTOCOL_VERSION("PGSSLMINPROTOCOLVERSION", "(?i)(TLSv1(\\.[123])?)?", "TLSv1.2 or TLSv1.3"),
+  SSL_MIN_PROTOCOL_VERSION(
+      "PGSSLMINPROTOCOLVERSION", "(?i)(TLSv1(\\.[123])?)?", "TLSv1.2 or TLSv1.3"),
   SSL_MAX_PROTOCOL_VERSION("PGSSLMAXPROTOCOLVERSION", "(?i)(TLSv1\\.[23])?", "TLSv1.2 or TLSv1.3"),
 
   MIN_PROTOCOL_VERSION("PGMINPROTOCOLVERSION", "3\\.0", "3.0, the version that pgreflex speaks"),

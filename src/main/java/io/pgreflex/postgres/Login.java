@@ -20,8 +20,10 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 /** Logs in at one address, with or without TLS as {@code sslmode} says, within the time-out. */
 final class Login {
   private static final int USUAL_TIMEOUT_SECONDS = 15;
+
   /** No line of pg_hba.conf allows the connection. A wrong password has another code. */
   private static final String NOT_ALLOWED = "28000";
+
   /** PgBouncer's code for every refusal. */
   private static final String PROTOCOL_VIOLATION = "08P01";
 
@@ -68,7 +70,9 @@ final class Login {
       return attempt(tls);
     } catch (Fault second) {
       // That a server which requires TLS refuses plain text says nothing about the cause.
-      throw !tls && second.sqlState().matches(NOT_ALLOWED + "|" + PROTOCOL_VIOLATION) ? first : second;
+      throw !tls && second.sqlState().matches(NOT_ALLOWED + "|" + PROTOCOL_VIOLATION)
+          ? first
+          : second;
     }
   }
 

@@ -36,7 +36,8 @@ final class PasswordFile {
               }
               return isPrivate(file)
                   ? "No line of %s is for this connection. %s".formatted(file, usual)
-                  : "%s is not used, as others have access to it. Run: chmod 600 %1$s".formatted(file);
+                  : "%s is not used, as others have access to it. Run: chmod 600 %1$s"
+                      .formatted(file);
             })
         .orElse(usual);
   }

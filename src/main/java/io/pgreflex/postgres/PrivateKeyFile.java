@@ -30,8 +30,8 @@ import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * Reads a private key as OpenSSL writes it: PEM or DER; PKCS #8, PKCS #1 or SEC 1; encrypted or not.
- * The JDK reads only PKCS #8, and not with the cipher that {@code openssl req} uses.
+ * Reads a private key as OpenSSL writes it: PEM or DER; PKCS #8, PKCS #1 or SEC 1; encrypted or
+ * not. The JDK reads only PKCS #8, and not with the cipher that {@code openssl req} uses.
  */
 final class PrivateKeyFile {
   /** A block cipher, under its name in a PEM header and its object identifier in hex. */
@@ -95,7 +95,8 @@ final class PrivateKeyFile {
     byte[] bytes = isPem ? Base64.getMimeDecoder().decode(pem.group("body")) : file;
     if (isPem && pem.group("cipher") != null) {
       encrypted = true;
-      return decryptPem(scheme(pem.group("cipher")), HexFormat.of().parseHex(pem.group("iv")), bytes);
+      return decryptPem(
+          scheme(pem.group("cipher")), HexFormat.of().parseHex(pem.group("iv")), bytes);
     }
     Der key = Der.parse(bytes);
     encrypted = key.item(0).tag == Der.SEQUENCE;

@@ -56,7 +56,8 @@ public final class Session implements AutoCloseable {
   }
 
   /**
-   * An unpinned session that also takes replication commands, but no parameters: only {@link #script}.
+   * An unpinned session that also takes replication commands, but no parameters: only {@link
+   * #script}.
    */
   public static Session openForReplication(ConnectionSettings settings, String purpose) {
     return Connector.connect(settings.endpoint(), purpose, Map.of("replication", "database"));

@@ -82,9 +82,18 @@ final class Sockets {
   private static Channel keptAlive(Endpoint endpoint, Channel channel) {
     if (endpoint.number(Keyword.KEEPALIVES, 1) != 0) {
       channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
-      set(channel, ExtendedSocketOptions.TCP_KEEPIDLE, endpoint.number(Keyword.KEEPALIVES_IDLE, 10));
-      set(channel, ExtendedSocketOptions.TCP_KEEPINTERVAL, endpoint.number(Keyword.KEEPALIVES_INTERVAL, 2));
-      set(channel, ExtendedSocketOptions.TCP_KEEPCOUNT, endpoint.number(Keyword.KEEPALIVES_COUNT, 0));
+      set(
+          channel,
+          ExtendedSocketOptions.TCP_KEEPIDLE,
+          endpoint.number(Keyword.KEEPALIVES_IDLE, 10));
+      set(
+          channel,
+          ExtendedSocketOptions.TCP_KEEPINTERVAL,
+          endpoint.number(Keyword.KEEPALIVES_INTERVAL, 2));
+      set(
+          channel,
+          ExtendedSocketOptions.TCP_KEEPCOUNT,
+          endpoint.number(Keyword.KEEPALIVES_COUNT, 0));
     }
     return channel;
   }

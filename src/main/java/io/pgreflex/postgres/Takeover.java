@@ -77,7 +77,15 @@ final class Takeover {
     channel.pipeline().addLast("handler", handler);
     var client =
         new PgSocketConnection(
-            handler.getConnection(), null, new PgConnectOptions(), false, 0, sql -> false, 1, false, CONTEXT);
+            handler.getConnection(),
+            null,
+            new PgConnectOptions(),
+            false,
+            0,
+            sql -> false,
+            1,
+            false,
+            CONTEXT);
     client.init();
     return client;
   }

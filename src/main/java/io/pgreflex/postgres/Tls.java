@@ -3,8 +3,6 @@ package io.pgreflex.postgres;
 import static java.util.Objects.requireNonNullElse;
 
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import io.netty.util.NetUtil;
@@ -12,8 +10,6 @@ import io.netty.util.concurrent.Future;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import java.io.IOException;
-import java.nio.channels.ClosedChannelException;
-import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.security.cert.CertificateException;
 import java.util.List;
@@ -55,7 +51,8 @@ final class Tls {
   }
 
   private static SSLEngine engine(Endpoint endpoint) {
-    SSLEngine engine = context(endpoint).createSSLEngine(endpoint.host(), endpoint.current().port());
+    SSLEngine engine =
+        context(endpoint).createSSLEngine(endpoint.host(), endpoint.current().port());
     engine.setUseClientMode(true);
     SSLParameters parameters = engine.getSSLParameters();
     parameters.setServerNames(serverNames(endpoint));
@@ -75,7 +72,8 @@ final class Tls {
   /** Neon and other proxies choose the server by this name. */
   private static List<SNIServerName> serverNames(Endpoint endpoint) {
     String host = endpoint.host().replaceFirst("\\.$", "");
-    boolean isName = host.matches("[a-zA-Z0-9]+([.-]+[a-zA-Z0-9]+)*") && !NetUtil.isValidIpV4Address(host);
+    boolean isName =
+        host.matches("[a-zA-Z0-9]+([.-]+[a-zA-Z0-9]+)*") && !NetUtil.isValidIpV4Address(host);
     return isName && !endpoint.is(Keyword.SSLSNI, "0") ? List.of(new SNIHostName(host)) : List.of();
   }
 

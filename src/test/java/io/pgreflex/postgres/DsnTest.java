@@ -106,7 +106,8 @@ class DsnTest {
     Files.writeString(
         home.resolve(".pg_service.conf"),
         "[other]\nhost=x\n\n[shop]\n# ours\nhost=db\nport=1\nuser=ann\n[typo]\nssl_mode=require\n");
-    var variables = Map.of("HOME", "" + home, "PGHOST", "y", "PGDATABASE", "d", "PGSERVICE", "shop");
+    var variables =
+        Map.of("HOME", "" + home, "PGHOST", "y", "PGDATABASE", "d", "PGSERVICE", "shop");
     assertThat(Endpoint.of(ConnectionSettings.of("port=2"), variables)).hasToString("ann@db:2/d");
     assertThatThrownBy(() -> Endpoint.of(ConnectionSettings.of("service=typo"), variables))
         .hasMessageContainingAll(".pg_service.conf:10", "Did you mean sslmode");

@@ -32,7 +32,8 @@ class LoginTest {
 
   @BeforeAll
   static void start() throws IOException {
-    String request = "req -x509 -nodes -days 2 -subj /CN=%s -keyout %s.key -out %2$s.crt -newkey %s";
+    String request =
+        "req -x509 -nodes -days 2 -subj /CN=%s -keyout %s.key -out %2$s.crt -newkey %s";
     String signed = " -CA ca.crt -CAkey ca.key -addext basicConstraints=CA:FALSE";
     String ec = "ec -pkeyopt ec_paramgen_curve:P-256";
     openssl(request.formatted("ca", "ca", ec));
@@ -129,7 +130,8 @@ class LoginTest {
 
   @Test
   void channelBindingAndRequireAuthRefuseWeakerMethods() {
-    assertThat(ask(SCRAM + "channel_binding=require require_auth=scram-sha-256", TLS)).isEqualTo("t");
+    assertThat(ask(SCRAM + "channel_binding=require require_auth=scram-sha-256", TLS))
+        .isEqualTo("t");
     assertThat(ask("user=md5 password=secret require_auth=!password,!none", TLS)).isEqualTo("t");
     assertRefused("user=postgres channel_binding=require", "none without channel binding");
     assertRefused("user=md5 password=secret channel_binding=require", "md5 without channel");
@@ -179,7 +181,8 @@ class LoginTest {
   void aClientCertificateThatIsMissingOrUnusedIsReported() {
     assertRefused("user=postgres sslcert=@missing.crt", "missing.crt cannot be read");
     assertRefused(SCRAM + "sslcertmode=require", "took no client certificate");
-    assertRefused("user=cert sslcert=@ec.crt sslkey=@ec.key sslcertmode=disable", "requires a valid");
+    assertRefused(
+        "user=cert sslcert=@ec.crt sslkey=@ec.key sslcertmode=disable", "requires a valid");
   }
 
   @Test
@@ -221,7 +224,8 @@ class LoginTest {
 
   @Test
   void optionsAndTheApplicationNameReachTheServer() {
-    String given = "user=postgres options='-c work_mem=7MB' application_name=mine keepalives_idle=30";
+    String given =
+        "user=postgres options='-c work_mem=7MB' application_name=mine keepalives_idle=30";
     String both = "SELECT current_setting('work_mem') || current_setting('application_name')";
     assertThat(ask(given, both)).isEqualTo("7MBmine");
   }
@@ -255,7 +259,10 @@ class LoginTest {
     Unchecked.run(
         () -> {
           Process process =
-              new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();
+              new ProcessBuilder(command)
+                  .directory(folder.toFile())
+                  .redirectErrorStream(true)
+                  .start();
           byte[] output = process.getInputStream().readAllBytes();
           assertThat(process.waitFor()).as(new String(output, UTF_8)).isZero();
         });

@@ -40,10 +40,12 @@ class SeveralHostsTest {
   @Test
   void targetSessionAttrsChoosesTheServerAndThePrimaryIsTheDefault() {
     for (String wanted : List.of("primary", "read-write")) {
-      assertThat(reach("target_session_attrs=" + wanted, down, standby, primary)).isEqualTo(primary);
+      assertThat(reach("target_session_attrs=" + wanted, down, standby, primary))
+          .isEqualTo(primary);
     }
     for (String wanted : List.of("standby", "read-only", "prefer-standby")) {
-      assertThat(reach("target_session_attrs=" + wanted, down, primary, standby)).isEqualTo(standby);
+      assertThat(reach("target_session_attrs=" + wanted, down, primary, standby))
+          .isEqualTo(standby);
     }
     assertThat(reach("target_session_attrs=any", down, standby, primary)).isEqualTo(standby);
     assertThat(reach("target_session_attrs=prefer-standby", down, primary)).isEqualTo(primary);
@@ -100,7 +102,8 @@ class SeveralHostsTest {
   private static String reach(String parameters, String... hosts) {
     String dsn = "postgres://postgres@" + String.join(",", hosts) + "/postgres?" + parameters;
     try (Session session = Session.open(ConnectionSettings.of(dsn), "test")) {
-      String reached = session.query("SELECT pg_is_in_recovery()").get(0).isTrue(0) ? standby : primary;
+      String reached =
+          session.query("SELECT pg_is_in_recovery()").get(0).isTrue(0) ? standby : primary;
       assertThat(session.wire().endpoint()).hasToString("postgres@" + reached + "/postgres");
       return reached;
     }

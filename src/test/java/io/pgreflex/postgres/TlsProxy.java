@@ -15,7 +15,9 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
 
-/** Ends TLS under a certificate of its own, and passes the bytes on over a second TLS connection. */
+/**
+ * Ends TLS under a certificate of its own, and passes the bytes on over a second TLS connection.
+ */
 final class TlsProxy implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 5, InetAddress.getLoopbackAddress());
   private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -25,7 +27,8 @@ final class TlsProxy implements AutoCloseable {
     KeyManagerFactory own = KeyManagerFactory.getInstance("SunX509");
     own.init(KeyStore.getInstance(keys.toFile(), password.toCharArray()), password.toCharArray());
     SSLContext context = SSLContext.getInstance("TLS");
-    context.init(own.getKeyManagers(), InsecureTrustManagerFactory.INSTANCE.getTrustManagers(), null);
+    context.init(
+        own.getKeyManagers(), InsecureTrustManagerFactory.INSTANCE.getTrustManagers(), null);
     var unused =
         threads.submit(
             () -> {

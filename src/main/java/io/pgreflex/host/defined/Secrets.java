@@ -3,6 +3,7 @@ package io.pgreflex.host.defined;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.Fault;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,12 +34,20 @@ public final class Secrets {
   // For Valkey, a lone word before the @ is the password.
   private static final Pattern USER_INFO =
       Pattern.compile(
-          "(?is)(://[^:/@]*:|(?:redis|valkey)s?://(?=[^:/@]*@))(?!" + VARIABLE + "@).+(?=@)");
+          "(?is)(postgres(?:ql)?://[^:/?]*:|://[^:/@]*:|(?:redis|valkey)s?://(?=[^:/@]*@))(?!"
+              + VARIABLE
+              + "@).+(?=@)");
   private static final Pattern PARAMETER =
       Pattern.compile(
           "(?i)([?&](?:[\\w.-]*(?:password|pass|passwd|pwd|token|secret|key|sig|signature|auth)|code|dsn|\\w*%[\\w%]*)=)(?!"
               + VARIABLE
               + "(?:&|$))[^&]+(?:&[^&=]++(?!=))*+");
+  // A pair of libpq's keyword=value syntax, and the words after it that lack their quotes.
+  private static final Pattern KEYWORD =
+      Pattern.compile(
+          "(?is)((?:^|[\\s'=])\\w*(?:password|secret|_key)\\s*=\\s*+)(?!'?"
+              + VARIABLE
+              + "'?(?:\\s|$))(?:'(?:[^'\\\\]++|\\\\.)*+'|(?:[^\\s\\\\]++|\\\\.?)++)(?:\\s*+[^\\s=]++(?!\\s*=))*+");
 
   /** The keys that say where secrets are sent, and how safely. */
   private static final List<String> DESTINATION =
@@ -136,8 +146,25 @@ public final class Secrets {
     if (!(value instanceof String) || !(ADDRESSES.contains(key) || ADDRESSES.contains(parent))) {
       return value;
     }
-    text = USER_INFO.matcher(text).replaceAll("$1" + HIDDEN);
-    return PARAMETER.matcher(text).replaceAll("$1" + HIDDEN);
+    return hideInAddress(text);
+  }
+
+  /**
+   * Every pattern sees the whole text, since an @ or a ? in a password can mislead each of them.
+   */
+  private static String hideInAddress(String text) {
+    BitSet secret = new BitSet();
+    for (Pattern pattern : List.of(USER_INFO, PARAMETER, KEYWORD)) {
+      Matcher found = pattern.matcher(text);
+      for (int from = 0; found.find(from); from = found.end(1)) {
+        secret.set(found.end(1), found.end());
+      }
+    }
+    StringBuilder shown = new StringBuilder();
+    for (int i = 0; i < text.length(); i = secret.get(i) ? secret.nextClearBit(i) : i + 1) {
+      shown.append(secret.get(i) ? HIDDEN : text.substring(i, i + 1));
+    }
+    return shown.toString();
   }
 
   /** A copy with each plain value replaced, and without the keys that are null. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Keyword;
 import io.quarkus.runtime.configuration.DurationConverter;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -29,10 +30,6 @@ public final class Uri {
   private static final Pattern SHAPE = Pattern.compile("(?s)([a-z]+)://(.*?)(?:\\?(\\w+=.*))?");
   private static final Pattern NEXT = Pattern.compile("&(?=(?:" + NAMES + ")=)");
   private static final Pattern OTHER = Pattern.compile("[&?](\\w+)=");
-  private static final Pattern OF_LIBPQ =
-      Pattern.compile(
-          "ssl\\w+|host|port|user|password|dbname|options|application_name|connect_timeout"
-              + "|target_session_attrs|channel_binding|pool_\\w+");
   private static final int MAX_DAYS = 365;
 
   private final String scheme;
@@ -151,7 +148,7 @@ public final class Uri {
         OTHER.matcher(value).region(dsn ? value.lastIndexOf('@') + 1 : 0, value.length());
     while (other.find()) {
       boolean joined = value.charAt(other.start()) == '&';
-      if (dsn && OF_LIBPQ.matcher(other.group(1)).matches()) {
+      if (dsn && belongsToDsn(other.group(1))) {
         if (joined && value.indexOf('?', other.regionStart()) < 0) {
           value = value.substring(0, other.start()) + "?" + value.substring(other.start() + 1);
         }
@@ -165,6 +162,11 @@ public final class Uri {
     if (parameters.put(name, dsn ? value : decode(value)) != null) {
       throw new BadSetting("The parameter " + name + " is given twice.");
     }
+  }
+
+  /** Any name that starts with ssl does, so that the dsn's reader gives its spelling. */
+  private static boolean belongsToDsn(String name) {
+    return name.startsWith("ssl") || Keyword.named(name).isPresent();
   }
 
   /** Only well-formed escapes are decoded, and a plus is not a space. */
