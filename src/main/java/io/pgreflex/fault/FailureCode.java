@@ -30,6 +30,8 @@ public enum FailureCode {
   VALUE_REFUSED(Kind.SETUP, ""),
 
   BAD_CONFIG(Kind.CONFIG, ""),
+  /** A reaction keeps triggering itself. It stops until it is resumed. */
+  LOOP(Kind.CONFIG, ""),
 
   BAD_DATA(Kind.DATA, ""),
   /** The problem is the reason of a new dead letter. */

@@ -9,6 +9,7 @@ import io.pgreflex.fault.Spelling;
 import io.pgreflex.host.Blueprint.Follower;
 import io.pgreflex.host.Blueprint.Origin;
 import io.pgreflex.host.defined.Confinement;
+import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.SharedSourceSettings;
 import io.pgreflex.pipeline.SourceSettings;
@@ -217,7 +218,22 @@ final class Draft {
             "sources");
       }
     }
-    return section.attempt(() -> new Follower(subscription, settings, settings.create(context)));
+    Follower follower =
+        section.attempt(() -> new Follower(subscription, settings, settings.create(context)));
+    if (follower != null && subscription.ignoresOwnWrites() && !knowsOwnWrites(follower, origins)) {
+      section.report(
+          "ignoreOwnWrites needs a reaction that commits with its checkpoint, and follows the tables of a source of kind postgres. Make this one skip the changes that it has made itself, such as by a column that it sets.",
+          "ignoreOwnWrites");
+    }
+    return follower;
+  }
+
+  private static boolean knowsOwnWrites(Follower follower, List<Origin> origins) {
+    return follower.reaction().guarantee() == Reaction.Guarantee.EXACTLY_ONCE
+        && origins.stream()
+            .anyMatch(
+                origin ->
+                    origin.hasTables() && follower.subscription().sources().contains(origin.id()));
   }
 
   private static <T> @Nullable T settings(

@@ -114,26 +114,45 @@ public final class Letters {
   private Outcome replay(Store store, boolean force) {
     LetterBox box = store.letterBox();
     long before = total(box.count(choice));
-    long asked = box.replay(choice, force);
+    List<Long> asked = box.replay(choice, force);
     List<String> report = new ArrayList<>();
-    if (asked < before) {
+    boolean all = asked.size() >= before;
+    if (!all) {
       report.add(
           ("Not replayed: %d. A letter whose key has moved on would undo later changes, and needs"
                   + " --force. A query's own letter is cured by correcting the row.")
-              .formatted(before - asked));
+              .formatted(before - asked.size()));
     }
-    if (asked > 0
-        && !(store.lease().isHeld() && Operator.await(() -> box.replaysPending(choice) == 0))) {
-      report.add("To be replayed as soon as the reaction runs: " + asked + ".");
-      return new Outcome(report, asked == before);
+    if (asked.isEmpty()) {
+      return new Outcome(report, all);
     }
-    long left = total(box.count(choice));
-    if (asked > 0) {
+    // By their ids, since other letters may come and go meanwhile.
+    var replayed = new LetterBox.Choice(asked, List.of());
+    long pending = store.lease().isHeld() ? awaitReplay(box, replayed) : asked.size();
+    long left = total(box.count(replayed));
+    long failed = Math.max(0, left - pending);
+    if (pending < asked.size()) {
       report.add(
           "Replayed: %d. Failed again, or waiting behind one that fails: %d."
-              .formatted(before - left, left - (before - asked)));
+              .formatted(asked.size() - left, failed));
     }
-    return new Outcome(report, left == 0);
+    if (pending > 0) {
+      report.add("To be replayed as soon as the reaction runs: " + pending + ".");
+    }
+    return new Outcome(report, all && failed == 0);
+  }
+
+  /** Waits for as long as the host gets on with them, and returns how many it has yet to try. */
+  private static long awaitReplay(LetterBox box, LetterBox.Choice letters) {
+    long pending = box.replaysPending(letters);
+    while (pending > 0) {
+      long before = pending;
+      if (!Operator.await(() -> box.replaysPending(letters) < before)) {
+        break;
+      }
+      pending = box.replaysPending(letters);
+    }
+    return pending;
   }
 
   /** Sources whose state is in different databases number their letters apart. */

@@ -55,6 +55,10 @@ public record Subscription(
     return Boolean.TRUE.equals(ignoreOwnWrites);
   }
 
+  public boolean allowsLoops() {
+    return Boolean.TRUE.equals(allowLoops);
+  }
+
   public int retries() {
     return requireNonNullElse(retryAttempts, 3);
   }

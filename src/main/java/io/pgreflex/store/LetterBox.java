@@ -64,8 +64,8 @@ public final class LetterBox {
         .collect(Collectors.toMap(row -> Letter.State.valueOf(row.text(0)), row -> row.number(1)));
   }
 
-  /** Asks the host to try the letters again, and returns how many it will. */
-  public long replay(Choice choice, boolean force) {
+  /** Asks the host to try the letters again, and returns the ids of those that it will. */
+  public List<Long> replay(Choice choice, boolean force) {
     return nudge(
         "UPDATE pgreflex.dead_letters SET replay = true"
             + CHOSEN
@@ -77,7 +77,7 @@ public final class LetterBox {
   /** How many of the letters the host has yet to try again. */
   public long replaysPending(Choice choice) {
     String sql = "SELECT count(*) FROM pgreflex.dead_letters" + CHOSEN + " AND replay";
-    return run(sql + " AND state <> 'WAITING'", choice).get(0).number(0);
+    return run(sql, choice).get(0).number(0);
   }
 
   /**
@@ -86,19 +86,21 @@ public final class LetterBox {
    */
   public long discard(Choice choice) {
     String spared = choice.ids().isEmpty() ? " AND state <> 'WAITING'" : "";
-    return nudge("DELETE FROM pgreflex.dead_letters" + CHOSEN + spared, choice);
+    return nudge("DELETE FROM pgreflex.dead_letters" + CHOSEN + spared, choice).size();
   }
 
-  private long nudge(String change, Choice choice) {
+  private List<Long> nudge(String change, Choice choice) {
     String sql =
         """
-        RETURNING owner),
+        RETURNING id, owner),
           nudged AS (
             UPDATE pgreflex.reactions SET nudges = nudges + 1
             WHERE source = $1 AND id IN (SELECT owner FROM changed))
-        SELECT count(*) FROM changed
+        SELECT id FROM changed
         """;
-    return run("WITH changed AS (" + change + " " + sql, choice).get(0).number(0);
+    return run("WITH changed AS (" + change + " " + sql, choice).stream()
+        .map(row -> row.number(0))
+        .toList();
   }
 
   private List<Opened> open(Choice choice, String rest) {

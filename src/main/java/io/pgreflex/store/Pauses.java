@@ -5,6 +5,12 @@ import java.util.stream.Collectors;
 
 /** What the operator has paused: a source itself, or some of its queries and reactions. */
 public final class Pauses {
+  private static final String RESUME =
+      """
+      WITH resumed AS (DELETE FROM pgreflex.pauses WHERE source = $1 AND id = $2)
+      UPDATE pgreflex.reactions SET nudges = nudges + 1 WHERE source = $1 AND id = $2
+      """;
+
   private final Link link;
   private final String source;
 
@@ -19,11 +25,10 @@ public final class Pauses {
         .collect(Collectors.toSet());
   }
 
+  /** Resuming a reaction also wakes it, in case it has stopped itself. */
   public void set(String id, boolean paused) {
     link.query(
-        paused
-            ? "INSERT INTO pgreflex.pauses VALUES ($1, $2) ON CONFLICT DO NOTHING"
-            : "DELETE FROM pgreflex.pauses WHERE source = $1 AND id = $2",
+        paused ? "INSERT INTO pgreflex.pauses VALUES ($1, $2) ON CONFLICT DO NOTHING" : RESUME,
         source,
         id);
   }

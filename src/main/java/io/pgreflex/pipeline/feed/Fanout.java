@@ -14,6 +14,7 @@ final class Fanout {
   private final List<Outlet> outlets = new ArrayList<>();
   private final List<Outlet> ofSource;
   private @Nullable Commit current;
+  private List<Outlet> ofTransaction = List.of();
 
   /**
    * @param followers by each feed's id
@@ -30,6 +31,7 @@ final class Fanout {
       if (!event.commit().equals(current)) {
         endTransaction();
         current = event.commit();
+        ofTransaction = followersOf(batch.writers().get(current));
         for (LiveQuery query : queries) {
           query.begin(event.commit());
         }
@@ -38,7 +40,7 @@ final class Fanout {
         query.accept(event);
       }
       if (!event.relation().isClock()) {
-        for (Outlet outlet : ofSource) {
+        for (Outlet outlet : ofTransaction) {
           outlet.add(event);
         }
       }
@@ -47,6 +49,12 @@ final class Fanout {
       endTransaction();
     }
     outlets.forEach(Outlet::flush);
+  }
+
+  private List<Outlet> followersOf(@Nullable String writer) {
+    return writer == null
+        ? ofSource
+        : ofSource.stream().filter(outlet -> outlet.takesWritesOf(writer)).toList();
   }
 
   private void endTransaction() {

@@ -22,10 +22,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The lanes of all of a pipeline's reactions. */
 final class Lanes {
   private static final Duration LOOK = Duration.ofMillis(10);
+
+  /** Which events a lane gets. */
+  private record Interest(Set<String> feeds, @Nullable String sparedWriter) {}
 
   private final Roster roster;
   private final Tenancy tenancy;
@@ -60,20 +64,19 @@ final class Lanes {
   Map<String, List<Outlet>> outlets() {
     // Lanes with the same feeds share their slices, so an event costs the same for fifty as for
     // one.
-    Map<Set<String>, List<Inbox>> alike = new LinkedHashMap<>();
+    Map<Interest, List<Inbox>> alike = new LinkedHashMap<>();
     lanes.forEach(
         (id, lane) ->
-            alike
-                .computeIfAbsent(requireNonNull(saved.get(id)).feeds(), key -> new ArrayList<>())
-                .add(lane.inbox()));
+            alike.computeIfAbsent(interestOf(id), key -> new ArrayList<>()).add(lane.inbox()));
     Map<String, List<Outlet>> byFeed = new HashMap<>();
     alike.forEach(
-        (feeds, inboxes) -> {
+        (interest, inboxes) -> {
           Outlet outlet =
               new Outlet(
                   (slice, bytes) ->
-                      inboxes.forEach(inbox -> inbox.add(slice, bytes, this::anyIsIdle)));
-          for (String feed : feeds) {
+                      inboxes.forEach(inbox -> inbox.add(slice, bytes, this::anyIsIdle)),
+                  interest.sparedWriter);
+          for (String feed : interest.feeds) {
             byFeed.computeIfAbsent(feed, key -> new ArrayList<>()).add(outlet);
           }
         });
@@ -106,6 +109,13 @@ final class Lanes {
     while (!all().stream().allMatch(done) && System.nanoTime() - deadline < 0) {
       Backoff.sleep(LOOK);
     }
+  }
+
+  private Interest interestOf(String id) {
+    boolean spared =
+        roster.plan().subscribers().stream()
+            .anyMatch(each -> each.id().equals(id) && each.subscription().ignoresOwnWrites());
+    return new Interest(requireNonNull(saved.get(id)).feeds(), spared ? id : null);
   }
 
   private boolean anyIsIdle() {

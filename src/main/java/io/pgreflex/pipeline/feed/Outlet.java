@@ -4,6 +4,7 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Slice;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers one reaction's events into slices, so that threads exchange batches. */
 final class Outlet {
@@ -15,6 +16,7 @@ final class Outlet {
   }
 
   private final Destination destination;
+  private final @Nullable String sparedWriter;
   private List<Event> events = new ArrayList<>();
   private long bytes;
   // How much of that is of transactions that have ended.
@@ -22,7 +24,19 @@ final class Outlet {
   private long wholeBytes;
 
   Outlet(Destination destination) {
+    this(destination, null);
+  }
+
+  /**
+   * @param sparedWriter the reaction whose own writes to tables are left out
+   */
+  Outlet(Destination destination, @Nullable String sparedWriter) {
     this.destination = destination;
+    this.sparedWriter = sparedWriter;
+  }
+
+  boolean takesWritesOf(String reaction) {
+    return !reaction.equals(sparedWriter);
   }
 
   void add(Event event) {

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps a thread for the handler, and tells the pipeline what a failure means. */
 final class HandlerSink implements Sink {
@@ -29,6 +30,7 @@ final class HandlerSink implements Sink {
   private final Strays strays;
   private Relay relay = new Relay();
   private Thread thread;
+  private @Nullable List<StackTraceElement> lastStack;
 
   HandlerSink(String reaction, Handler handler, Duration timeout, Strays strays) {
     this.reaction = reaction;
@@ -60,7 +62,7 @@ final class HandlerSink implements Sink {
           failure.first(),
           Fault.outage("The handler reports an outage: " + outage.get().getMessage()));
     }
-    LOG.warnf(cause, "Reaction %s: the handler failed at event %s", reaction, failure.first().id());
+    logOnce(failure);
     throw Rejection.ofAll(failure.from(), failure.to(), cause.toString());
   }
 
@@ -74,6 +76,19 @@ final class HandlerSink implements Sink {
       Thread.currentThread().interrupt();
     }
     strays.add(thread);
+  }
+
+  /** Thousands of events may fail in one way, and their dead letters have the message. */
+  private void logOnce(Failure failure) {
+    List<StackTraceElement> stack = List.of(failure.cause().getStackTrace());
+    Logger.Level level = stack.equals(lastStack) ? Logger.Level.DEBUG : Logger.Level.WARN;
+    lastStack = stack;
+    LOG.logf(
+        level,
+        failure.cause(),
+        "Reaction %s: the handler failed at event %s",
+        reaction,
+        failure.first().id());
   }
 
   private Thread start(Relay through) {

@@ -13,7 +13,9 @@ import io.pgreflex.postgres.Pgoutput.RelationMessage;
 import io.pgreflex.postgres.ReplicationStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +42,7 @@ final class Assembler implements ReplicationStream.Listener {
   private boolean inTransaction;
   private boolean inParts;
   private long ordinal;
-  private @Nullable String writer;
+  private final Map<Commit, String> writers = new HashMap<>();
 
   Assembler(String source, Set<Operation> operations, Router router, Position start) {
     this.source = source;
@@ -81,7 +83,9 @@ final class Assembler implements ReplicationStream.Listener {
     rest.clear();
     whole = 0;
     wholeBytes = 0;
-    return new Batch(taken, new Position(era, next, 0), inParts);
+    Map<Commit, String> signed = Map.copyOf(writers);
+    writers.keySet().removeIf(each -> !inTransaction || !each.equals(commit));
+    return new Batch(taken, new Position(era, next, 0), inParts, signed);
   }
 
   @Override
@@ -96,7 +100,6 @@ final class Assembler implements ReplicationStream.Listener {
     commit = new Commit(source, era, finalLsn, unixMicros);
     inTransaction = true;
     ordinal = 0;
-    writer = null;
   }
 
   @Override
@@ -137,11 +140,8 @@ final class Assembler implements ReplicationStream.Listener {
   public void message(String prefix, ByteBuffer content) {
     if (prefix.equals(TICK_PREFIX) && source.contentEquals(UTF_8.decode(content))) {
       add(new Event(commit, ordinal++, Relation.CLOCK, Operation.INSERT, null, Tuple.of(), 0));
-    } else if (prefix.equals(REACTION_PREFIX)) {
-      String reaction = UTF_8.decode(content).toString();
-      writer = reaction;
-      // The mark may follow the writes.
-      events.subList(whole, events.size()).forEach(e -> router.writtenBy(reaction, e.relation()));
+    } else if (prefix.equals(REACTION_PREFIX) && ordinal == 0) {
+      writers.put(commit, UTF_8.decode(content).toString());
     }
   }
 
@@ -155,9 +155,6 @@ final class Assembler implements ReplicationStream.Listener {
     Tuple before = old == null || table.wholeOldRow() ? old : old.only(table.key());
     Tuple after = fresh == null || before == null ? fresh : fresh.completedFrom(before);
     add(new Event(commit, place, table, operation, before, after, 0));
-    if (writer != null) {
-      router.writtenBy(writer, table);
-    }
   }
 
   private void add(Event event) {

@@ -57,16 +57,6 @@ final class Router {
     return last;
   }
 
-  /** Notes that one of our own reactions wrote to a tracked table. */
-  void writtenBy(String reaction, Relation table) {
-    if (reported.add(reaction + "\0" + table.label())) {
-      LOG.warnf(
-          "The reaction %s writes to %s, which the source %s tracks. If it also follows that table,"
-              + " each event causes another, without end.",
-          reaction, table.label(), table.feed());
-    }
-  }
-
   private Optional<Relation> resolve(RelationMessage table) {
     TableName name = new TableName(table.namespace(), table.name());
     String source = tracking.names().source();

@@ -168,27 +168,4 @@ class ChangesTest {
       assertThat(f.changes()).containsExactly("DELETE " + row);
     }
   }
-
-  @Test
-  void aReactionThatWritesToATrackedTableIsReportedOnce() {
-    try (Fixture f = new Fixture();
-        Logged log = new Logged()) {
-      f.sql("CREATE TABLE t (id serial PRIMARY KEY); CREATE TABLE other (id int)")
-          .track("t")
-          .start();
-      String mark = "SELECT pg_logical_emit_message(true, 'pgreflex.reaction', '%s');";
-      String insert = "INSERT INTO t DEFAULT VALUES;";
-      f.sql(
-          mark.formatted("harmless") + "INSERT INTO other VALUES (1)",
-          insert,
-          mark.formatted("loop") + insert + insert,
-          insert + mark.formatted("late"));
-
-      assertThat(f.events()).hasSize(4);
-      assertThat(log.text())
-          .containsOnlyOnce("loop writes to public.t")
-          .contains("late writes")
-          .doesNotContain("harmless");
-    }
-  }
 }

@@ -1,0 +1,94 @@
+package io.pgreflex.reaction;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.Rig;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** What the application that shares a target with the reactions may notice of them. */
+class GuestTest {
+  @Test
+  void threeHundredReactionsLeaveTheApplicationItsConnectionsAndShareNoSettings() {
+    try (Rig rig = Rig.on(Postgres.shared())) {
+      rig.source.sql("CREATE TABLE items (id int PRIMARY KEY)");
+      rig.target.sql(
+          """
+          CREATE TABLE calls (reaction text, id int, others bigint, leaked bool);
+          CREATE PROCEDURE note(reaction text, id int) LANGUAGE sql AS $$
+            INSERT INTO calls SELECT reaction, id, count(*), current_setting('app.who', true) NOT IN ('', reaction)
+            FROM pg_stat_activity WHERE application_name LIKE 'pgreflex r%';
+            SELECT set_config('app.who', reaction, false) $$""");
+      String reaction =
+          "- {kind: storedproc-postgres, id: r%1$d, sources: [shop], dsn: '${TARGET}', defaultTemplate: {added: \"CALL note('r%1$d', {{param after.id}})\"}}\n";
+      rig.start(
+          Rig.SHOP
+              + "reactions:\n"
+              + IntStream.range(0, 300).mapToObj(reaction::formatted).collect(joining()));
+
+      rig.source.sql("INSERT INTO items VALUES (1)", "INSERT INTO items VALUES (2)");
+
+      rig.target.awaitRows(
+          "SELECT count(*), count(DISTINCT (reaction, id)), max(others) <= current_setting('max_connections')::int / 5, count(*) FILTER (WHERE leaked) FROM calls",
+          "600|600|t|0");
+    }
+  }
+
+  @Test
+  void inADeadlockTheReactionYields() throws Exception {
+    try (Rig rig = Rig.withItems();
+        Connection application = rig.target.connect();
+        Statement statement = application.createStatement()) {
+      rig.target.sql(
+          """
+          CREATE TABLE stock (id int PRIMARY KEY, n int); INSERT INTO stock VALUES (1, 0), (2, 0);
+          CREATE PROCEDURE take(item int) LANGUAGE plpgsql AS $$ BEGIN
+            UPDATE stock SET n = n + 1 WHERE id = item;
+            -- Stays between its two rows until the application waits for the first.
+            FOR i IN 1..1000 LOOP
+              EXIT WHEN item = 1 OR EXISTS (SELECT FROM refused) OR EXISTS (
+                SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid)));
+              PERFORM pg_sleep(0.01);
+            END LOOP; END $$""");
+      rig.start(
+          Rig.SHOP
+              + "reactions: [{kind: storedproc-postgres, id: sync, sources: [shop], dsn: '${TARGET}', defaultTemplate: {added: 'CALL take({{param after.id}})'}}]");
+      statement.execute("BEGIN; UPDATE stock SET n = n + 10 WHERE id = 1");
+      rig.source.sql("INSERT INTO items VALUES (2), (1)");
+      rig.target.awaitRows(
+          "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'",
+          "1");
+
+      statement.execute(
+          "UPDATE stock SET n = n + 10 WHERE id = 2; INSERT INTO refused VALUES (0); COMMIT");
+
+      rig.target.awaitRows("SELECT n FROM stock", "11", "11");
+      rig.awaitReady();
+    }
+  }
+
+  @Test
+  void otherReadersOfTheWalSeeNoMessage() {
+    try (Rig rig = Rig.withItems()) {
+      rig.source.sql(
+          "CREATE PUBLICATION other",
+          "SELECT pg_create_logical_replication_slot('other_' || current_database(), 'pgoutput')");
+      rig.start(
+          Rig.SHOP
+              + "reactions: [{kind: postgres-table, id: copy, sources: [shop], dsn: '${SOURCE}', table: copy}]");
+      rig.source.sql("INSERT INTO items VALUES (1)").awaitRows("SELECT id FROM copy", "1");
+
+      assertThat(
+              rig.source.rows(
+                  """
+          SELECT FROM pg_logical_slot_peek_binary_changes('other_' || current_database(), NULL, NULL,
+            'proto_version', '1', 'publication_names', 'other', 'messages', 'true')
+          WHERE get_byte(data, 0) = ascii('M')"""))
+          .isEmpty();
+    }
+  }
+}
