@@ -21,4 +21,10 @@ public interface Source {
   default SourceTables describe() {
     return SourceTables.NONE;
   }
+
+  /**
+   * Keeps what the source has put in its database from failing the application's writes. It is
+   * called every few seconds while no capture is being read, as during a pause or at a gap.
+   */
+  default void protectWrites() {}
 }

@@ -11,12 +11,13 @@ import java.util.function.Supplier;
  * transaction and sets nothing beyond it, so behind a pooler no setting leaks to an application.
  */
 public final class Control implements Catalog, AutoCloseable {
-  // Our DDL gives up soon, since the application's own may be queueing behind it. The compiler
-  // takes far longer than the catalog queries whose cost the planner overrates.
+  // A read must fail rather than hide rows. The compiler takes far longer than the catalog queries
+  // whose cost the planner overrates.
   private static final String PREAMBLE =
       Session.pin(true)
-          + "; SET LOCAL search_path = pg_catalog, pg_temp; SET LOCAL lock_timeout = '3s';"
-          + " SET LOCAL jit = off";
+          + "; SET LOCAL search_path = pg_catalog, pg_temp; SET LOCAL row_security = off;"
+          + " SET LOCAL jit = off; "
+          + LockYield.SHORT_WAITS;
 
   private final Session session;
   private final int version;
@@ -48,12 +49,17 @@ public final class Control implements Catalog, AutoCloseable {
 
   @Override
   public List<Result> query(String sql) {
-    return inTransaction(() -> session.script(sql));
+    return LockYield.retrying(() -> inTransaction(() -> session.script(sql)));
+  }
+
+  /** Runs statements and rolls them back, to learn whether the server allows them. */
+  public List<Result> rehearse(String sql) {
+    return query("SAVEPOINT rehearsal; " + sql + "; ROLLBACK TO rehearsal");
   }
 
   /** Has the server parse text that holds a user's expression, as one statement and no more. */
   public void parse(String query) {
-    inTransaction(() -> session.query("EXPLAIN " + query));
+    var unused = LockYield.retrying(() -> inTransaction(() -> session.query("EXPLAIN " + query)));
   }
 
   @Override

@@ -78,6 +78,11 @@ public final class Merge implements Source {
     return all;
   }
 
+  @Override
+  public void protectWrites() {
+    members.values().forEach(Source::protectWrites);
+  }
+
   private static Position newEra(@Nullable Bookmark saved, Journal journal, List<Reader> readers) {
     for (int i = 0; i < readers.size(); i++) {
       journal.add(i, readers.get(i).capture().start().position());

@@ -22,10 +22,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One source's place in a stream of events, with what an operator can do to it. */
 public record Outbox(OutboxSettings settings, String id) implements Source {
+  // A read must fail rather than pass over events that row security hides.
   private static final String SETTINGS =
       """
       SET search_path = pg_catalog, pg_temp; SET statement_timeout = 0; SET jit = off;
-      SET default_transaction_isolation = 'read committed'""";
+      SET default_transaction_isolation = 'read committed'; SET row_security = off""";
   private static final String SINCE =
       """
       SELECT position FROM pgstream.commits
@@ -39,6 +40,9 @@ public record Outbox(OutboxSettings settings, String id) implements Source {
       sessions.add(reading);
       Session chores = connect();
       sessions.add(chores);
+      if (saved == null && settings.delivery() == OutboxSettings.Delivery.REPLICATION) {
+        SlotSequencer.requirePossible(this, reading);
+      }
       Schema.install(reading);
       Seat seat = seat(chores);
       Bookmark start = seat.take(saved, acceptGap, requireNonNullElse(settings.retention(), "7d"));

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.LockYield;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
 import java.io.IOException;
@@ -38,6 +39,7 @@ final class Schema {
         () -> {
           session.script(LOCK);
           if (exists(session)) {
+            addShortLocks(session);
             return;
           }
           if (has(session, "subscriptions") || has(session, "events")) {
@@ -47,7 +49,7 @@ final class Schema {
                 "Copy its subscriptions aside, drop it, start again and insert them anew.");
           }
           session.script(Sql.ensureSchema("pgstream"));
-          session.script(script("tables.sql") + script("triggers.sql"));
+          session.script(script("tables.sql") + script("triggers.sql") + script("locks.sql"));
         });
   }
 
@@ -57,7 +59,8 @@ final class Schema {
    * @return its {@link #signature}
    */
   static String publish(Session session) {
-    session.transaction(
+    LockYield.transaction(
+        session,
         () -> {
           session.script(LOCK);
           if (signature(session).isEmpty()) {
@@ -82,14 +85,25 @@ final class Schema {
   }
 
   static void dropIfUnread(Session session) {
-    session.transaction(
+    LockYield.transaction(
+        session,
         () -> {
-          // The application's writes would queue behind a DROP that waits.
-          session.script(LOCK + "; SET LOCAL lock_timeout = '3s'");
+          session.script(LOCK);
           if (session.script("SELECT FROM pgstream.readers").isEmpty()) {
             session.script(DROP);
           }
         });
+  }
+
+  /** For a schema that an earlier release installed. Only its owner may. */
+  private static void addShortLocks(Session session) {
+    String lacking =
+        """
+        SELECT FROM pg_class WHERE oid = 'pgstream.subscriptions'::regclass
+          AND pg_has_role(relowner, 'USAGE') AND to_regproc('pgstream.acquire') IS NULL""";
+    if (!session.script(lacking).isEmpty()) {
+      session.script(LockYield.SHORT_WAITS + ";" + script("locks.sql"));
+    }
   }
 
   private static boolean has(Session session, String table) {

@@ -44,7 +44,28 @@ final class SlotSequencer implements Sequencer {
     this.confirmer = new SlotConfirmer(stream, session::script);
   }
 
+  /** Refuses what {@link #open} would, before anything is installed. */
+  static void requirePossible(Outbox outbox, Session session) {
+    connect(outbox, session).close();
+    if (!Schema.exists(session)) {
+      session.transaction(
+          () ->
+              session.script(
+                  "SAVEPOINT rehearsal; CREATE PUBLICATION \"pgstream rehearsal\"; ROLLBACK TO rehearsal"));
+    }
+  }
+
   static SlotSequencer open(Outbox outbox, Session session) {
+    Replication sender = connect(outbox, session);
+    try {
+      return new SlotSequencer(outbox, session, sender);
+    } catch (RuntimeException e) {
+      sender.close();
+      throw e;
+    }
+  }
+
+  private static Replication connect(Outbox outbox, Session session) {
     String level = session.script("SHOW wal_level").get(0).text(0);
     if (!level.equals("logical")) {
       throw new Fault(
@@ -53,13 +74,7 @@ final class SlotSequencer implements Sequencer {
           "Set it to logical and restart PostgreSQL, or leave out delivery.",
           "55000");
     }
-    Replication sender = Replication.open(outbox.settings().connection(), outbox.id());
-    try {
-      return new SlotSequencer(outbox, session, sender);
-    } catch (RuntimeException e) {
-      sender.close();
-      throw e;
-    }
+    return Replication.open(outbox.settings().connection(), outbox.id());
   }
 
   @Override

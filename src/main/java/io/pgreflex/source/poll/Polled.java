@@ -3,6 +3,7 @@ package io.pgreflex.source.poll;
 import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.event.Position;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Catalog;
 import io.pgreflex.postgres.Result;
@@ -26,7 +27,8 @@ record Polled(
 
   private static final String TABLE =
       """
-      SELECT c.oid, nspname, relname, pg_is_in_recovery()
+      SELECT c.oid, nspname, relname, pg_is_in_recovery(), row_security_active(c.oid),
+        quote_ident(current_user)
       FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
       WHERE relkind IN ('r', 'p')
         AND (nspname || '.' || relname = %1$s OR (nspname = 'public' AND relname = %1$s))""";
@@ -55,6 +57,13 @@ record Polled(
                         "Create it, or correct its name, in which letter case counts."));
     if (table.isTrue(3)) {
       throw unfit("A standby does not show which rows are yet to commit.", "Poll the primary.");
+    }
+    if (table.isTrue(4)) {
+      throw new Fault(
+          FailureCode.NO_PRIVILEGE,
+          "Table %s has row security, so a poll would pass over the rows that it hides."
+              .formatted(name),
+          "Run: ALTER ROLE " + table.text(5) + " BYPASSRLS;");
     }
     Watermark watermark = watermark(catalog, table.text(0), name, column);
     List<Result> key = catalog.query(KEY.formatted(table.text(0)));

@@ -1,6 +1,7 @@
 package io.pgreflex.source.postgres;
 
 import io.pgreflex.event.Bookmark;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Control;
@@ -48,21 +49,34 @@ final class Diagnosis {
     Optional<Slot> slot = Slot.find(control, tracking.names().slot());
     slot.flatMap(found -> PostgresSource.misfit(found, control)).ifPresent(this::error);
     tryToReplicate(tracking, tables, slot.filter(Slot::isActive).isPresent(), saved);
-    if (Slot.all(control).size() >= control.row("SHOW max_replication_slots").number(0)) {
+    if (!senders.hasFreeSlot()) {
       // With a slot of its own it still needs a second one for each resync.
       Fault full = senders.noFreeSlot();
       findings.add(slot.isPresent() ? Finding.warning(full) : Finding.error(full));
     }
-    errors(new Requirements(tracking).ofScope(tables));
+    List<Fault> ofScope = new Requirements(tracking).ofScope(tables);
+    errors(ofScope);
     Privileges privileges = new Privileges(tracking);
-    if (!tracking.borrowed() && !new Publications(tracking).areCurrent()) {
-      errors(privileges.toPublish(tables));
+    if (!tracking.borrowed() && ofScope.isEmpty()) {
+      tryToPublish(tracking, tables);
     }
     privileges.toRead(tables).forEach(fault -> findings.add(Finding.warning(fault)));
     for (Finding risk : new Risks(tracking).all(tables)) {
       if (findings.stream().noneMatch(known -> known.problem().equals(risk.problem()))) {
         findings.add(risk);
       }
+    }
+  }
+
+  private void tryToPublish(Tracking tracking, List<Tracked> tables) {
+    try {
+      new Risks(tracking).ofWrites(new Publications(tracking).rehearse()).ifPresent(findings::add);
+    } catch (Fault refusal) {
+      List<Fault> grants =
+          refusal.code() == FailureCode.NO_PRIVILEGE
+              ? new Privileges(tracking).toPublish(tables)
+              : List.of();
+      errors(grants.isEmpty() ? List.of(Publications.explain(refusal, List::of)) : grants);
     }
   }
 

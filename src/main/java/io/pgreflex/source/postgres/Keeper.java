@@ -1,16 +1,33 @@
 package io.pgreflex.source.postgres;
 
+import io.pgreflex.postgres.Catalog;
 import io.pgreflex.postgres.Sql;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The routine that keeps each table in the publication that suits it. The host runs it at start,
- * and when a check finds a table changed. Where the role may, an event trigger also runs it inside
- * the application's own DDL, so that a new table loses no update and a table that loses its key
- * fails no write, even while the host is down.
+ * and when a check finds a table changed. Whoever publishes also installs it, in a schema of its
+ * own:
+ *
+ * <ul>
+ *   <li>As a function with the publisher's rights, for a host whose role may only read. Any role
+ *       may call it, since it only does what the config says.
+ *   <li>As an event trigger, if the server lets the publisher make one. That runs inside the
+ *       application's own DDL, so a new table loses no update and a table that loses its key fails
+ *       no write, even while the host is down.
+ * </ul>
  *
  * @param comment that of the publications that it was written for; it touches no others
  */
 record Keeper(Names names, ScopeQuery query, String comment) {
+  /** Who takes a table out of the publication of updates when it loses its replica identity. */
+  enum Protection {
+    EVENT_TRIGGER,
+    RUNNING_HOST,
+    NOBODY
+  }
+
   private static final String ROUTINE =
       """
       FOR change IN
@@ -49,34 +66,135 @@ record Keeper(Names names, ScopeQuery query, String comment) {
       %s""";
   private static final String WARN =
       "EXCEPTION WHEN OTHERS THEN RAISE WARNING 'pgreflex could not update its publications: %', SQLERRM;";
+  private static final String FUNCTION =
+      """
+      DROP FUNCTION IF EXISTS %1$s CASCADE;
+      CREATE FUNCTION %1$s RETURNS %2$s LANGUAGE plpgsql SECURITY DEFINER
+        SET search_path = pg_catalog, pg_temp SET lock_timeout = '500ms' SET jit = off
+        SET standard_conforming_strings = on SET TimeZone = 'UTC' SET DateStyle = 'ISO, YMD'
+        AS %3$s;""";
+
+  // Only the server knows what a role may do: hosted ones allow much to one that is no superuser.
   private static final String INSTALL =
       """
-      %3$s;
-      CREATE FUNCTION pgreflex.%1$s() RETURNS event_trigger LANGUAGE plpgsql SECURITY DEFINER
-        SET search_path = pg_catalog, pg_temp SET lock_timeout = '1s' SET jit = off
-        SET standard_conforming_strings = on SET TimeZone = 'UTC' SET DateStyle = 'ISO, YMD'
-        AS %2$s;
-      CREATE EVENT TRIGGER %1$s ON ddl_command_end
-        WHEN TAG IN ('CREATE TABLE', 'CREATE TABLE AS', 'SELECT INTO', 'ALTER TABLE', 'DROP INDEX',
-                     'CREATE SCHEMA', 'ALTER SCHEMA', 'DROP TYPE', 'DROP DOMAIN', 'DROP EXTENSION')
-        EXECUTE FUNCTION pgreflex.%1$s();
-      ALTER EVENT TRIGGER %1$s ENABLE ALWAYS""";
+      BEGIN
+        IF NOT EXISTS (SELECT FROM pg_publication WHERE pubname = %2$s AND pg_has_role(pubowner, 'USAGE'))
+        THEN RETURN; END IF;
+        BEGIN
+          IF to_regnamespace('%1$s') IS NULL THEN CREATE SCHEMA %1$s; END IF;
+          GRANT USAGE ON SCHEMA %1$s TO PUBLIC;
+          %3$s
+          GRANT EXECUTE ON FUNCTION %1$s.run() TO PUBLIC;
+        EXCEPTION WHEN insufficient_privilege THEN RETURN; END;
+        BEGIN
+          IF EXISTS (%5$s) THEN %6$s; END IF;
+          %4$s
+          CREATE EVENT TRIGGER %1$s ON ddl_command_end
+            WHEN TAG IN ('CREATE TABLE', 'CREATE TABLE AS', 'SELECT INTO', 'ALTER TABLE', 'DROP INDEX',
+              'CREATE SCHEMA', 'ALTER SCHEMA', 'DROP SCHEMA', 'ALTER TYPE', 'DROP TYPE', 'DROP DOMAIN',
+              'DROP COLLATION', 'DROP OWNED', 'DROP EXTENSION')
+            EXECUTE FUNCTION %1$s.after_ddl();
+          BEGIN
+            ALTER EVENT TRIGGER %1$s ENABLE ALWAYS;
+          EXCEPTION WHEN insufficient_privilege THEN NULL; END;
+        EXCEPTION WHEN insufficient_privilege THEN NULL; END;
+      END""";
 
-  /** The statement that drops the function, and the trigger with it. */
-  static String uninstall(Names names) {
-    return "DROP FUNCTION IF EXISTS pgreflex." + names.keeper() + "() CASCADE";
+  // A function counts if it was written for the publications as they are, and may alter them.
+  private static final String INSTALLED =
+      """
+      WITH publication AS (
+        SELECT pubowner, obj_description(oid, 'pg_publication') AS comment
+        FROM pg_publication WHERE pubname = %2$s
+      ), installed AS (
+        SELECT f.oid, f.proname, n.nspname FROM publication, pg_proc f
+        JOIN pg_namespace n ON n.oid = f.pronamespace
+        WHERE n.nspname IN ('%1$s', 'pgreflex') AND f.prosecdef AND strpos(f.prosrc, comment) > 0
+          AND pg_has_role(f.proowner, pubowner, 'USAGE'))
+      """;
+
+  private static final String CALLABLE =
+      "EXISTS (SELECT FROM installed WHERE nspname <> 'pgreflex' AND proname = 'run')";
+
+  private static final String PROTECTION =
+      """
+      SELECT CASE
+        WHEN EXISTS (SELECT FROM pg_event_trigger JOIN installed ON installed.oid = evtfoid
+                     WHERE evtenabled IN ('A', 'O')) THEN 'EVENT_TRIGGER'
+        WHEN %s OR EXISTS (SELECT FROM publication WHERE pg_has_role(pubowner, 'USAGE'))
+          THEN 'RUNNING_HOST'
+        ELSE 'NOBODY' END"""
+          .formatted(CALLABLE);
+
+  // Before it had a schema of its own, the event trigger's function was in the schema pgreflex.
+  private static final String FORMER =
+      "SELECT FROM pg_proc WHERE proname = '%s' AND pronamespace = to_regnamespace('pgreflex')";
+  private static final String DROP_FORMER = "DROP FUNCTION pgreflex.%s() CASCADE";
+
+  /** The statements that remove what is installed, the event trigger with it. */
+  static List<String> uninstall(Catalog catalog, Names names) {
+    List<String> drops = new ArrayList<>();
+    if (!catalog.query(FORMER.formatted(names.keeper())).isEmpty()) {
+      drops.add(DROP_FORMER.formatted(names.keeper()));
+    }
+    if (catalog
+        .row("SELECT to_regnamespace('%s') IS NOT NULL".formatted(names.keeper()))
+        .isTrue(0)) {
+      drops.add("DROP SCHEMA " + names.keeper() + " CASCADE");
+    }
+    return drops;
   }
 
-  /** The statement that runs the routine now. */
+  /** The statement that runs the routine now, and fails if any table cannot be moved. */
   String once() {
     return "DO " + Sql.literal(BLOCK.formatted(routine("EXECUTE change;")));
   }
 
-  /** The statements that make the event trigger. */
+  /** The same, but a table that cannot be moved holds up no other. */
+  String onceAsFarAsPossible() {
+    return "DO " + Sql.literal(BLOCK.formatted(lenientRoutine()));
+  }
+
+  /** The statement that calls the installed function. */
+  String call() {
+    return "SELECT " + names.keeper() + ".run()";
+  }
+
+  /** The query for the name of the {@link Protection} that is in force. */
+  String protection() {
+    return installed() + PROTECTION;
+  }
+
+  /** The query for whether {@link #call} would work. */
+  String isCallable() {
+    return installed() + "SELECT " + CALLABLE;
+  }
+
+  /** The statement that installs as much as the server allows. */
   String install() {
-    String body = TRIGGER.formatted(routine("BEGIN EXECUTE change; " + WARN + " END;"), WARN);
-    String ground = Sql.ensureSchema(Scope.OWN_SCHEMA) + ";" + uninstall(names);
-    return INSTALL.formatted(names.keeper(), Sql.literal(BLOCK.formatted(body)), ground);
+    String schema = names.keeper();
+    String trigger = TRIGGER.formatted(lenientRoutine(), WARN);
+    return "DO "
+        + Sql.literal(
+            INSTALL.formatted(
+                schema,
+                Sql.literal(names.publication()),
+                function(schema + ".run()", "void", lenientRoutine()),
+                function(schema + ".after_ddl()", "event_trigger", trigger),
+                FORMER.formatted(schema),
+                DROP_FORMER.formatted(schema)));
+  }
+
+  private String installed() {
+    return INSTALLED.formatted(names.keeper(), Sql.literal(names.publication()));
+  }
+
+  private static String function(String name, String returns, String body) {
+    return FUNCTION.formatted(name, returns, Sql.literal(BLOCK.formatted(body)));
+  }
+
+  private String lenientRoutine() {
+    return routine("BEGIN EXECUTE change; " + WARN + " END;");
   }
 
   private String routine(String execute) {

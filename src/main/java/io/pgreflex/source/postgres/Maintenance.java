@@ -18,11 +18,6 @@ public final class Maintenance implements AutoCloseable {
   /** One thing that can be removed. */
   public record Removal(String what, Runnable action) {}
 
-  private static final String DROP_SCHEMA_IF_EMPTY =
-      """
-      DO $$ BEGIN DROP SCHEMA pgreflex;
-      EXCEPTION WHEN dependent_objects_still_exist OR insufficient_privilege THEN NULL; END $$""";
-
   private final PostgresSourceSettings settings;
   private final Names names;
   private final Control control;
@@ -101,10 +96,9 @@ public final class Maintenance implements AutoCloseable {
         removals.add(removal(slot));
       }
     }
-    String keeper = "SELECT FROM pg_proc WHERE proname = " + Sql.literal(names.keeper());
-    if (!control.query(keeper).isEmpty()) {
-      String drop = Keeper.uninstall(names);
-      removals.add(removal("the event trigger " + names.keeper(), drop, DROP_SCHEMA_IF_EMPTY));
+    for (String drop : Keeper.uninstall(control, names)) {
+      String what = "the event trigger " + names.keeper() + ", if any, and its functions";
+      removals.add(removal(what, drop, Sql.DROP_OUR_SCHEMA_IF_EMPTY));
     }
     publications().stream()
         .filter(publication -> Publications.isOwn(publication, names))

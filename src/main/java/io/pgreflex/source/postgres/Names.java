@@ -14,7 +14,7 @@ import java.util.Locale;
  *
  * @param publication publishes every operation, for the tables that have a replica identity
  * @param inserts publishes only inserts and truncates, which need none
- * @param keeper the event trigger and its function
+ * @param keeper the event trigger, and the schema of the {@link Keeper}
  */
 record Names(String source, String slot, String publication, String inserts, String keeper) {
   private static final int MAX_BYTES = 63;

@@ -5,9 +5,12 @@ import static java.util.stream.Collectors.joining;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Snapshot;
+import io.pgreflex.postgres.LockYield;
 import io.pgreflex.postgres.Replication;
+import io.pgreflex.postgres.Result;
 import io.pgreflex.postgres.Sql;
 import java.util.List;
 import java.util.Map;
@@ -21,16 +24,21 @@ final class PostgresSnapshot implements Snapshot {
       SELECT EXISTS (SELECT FROM pg_class WHERE (oid = (%d)::oid OR oid = ANY ('{%s}'))
         AND relfilenode <> 0 AND relfilenode IS DISTINCT FROM pg_relation_filenode(oid))""";
 
+  // Rolling back to a savepoint frees the locks that were taken since, and keeps the snapshot.
+  private static final String UNLOCK = "ROLLBACK TO one_table; RELEASE one_table";
+
   private final Replication sender;
   private final Position position;
   private final Tracking tracking;
   private final Map<Tracked, Relation> tables;
+  private final BlockingWatch watch;
 
   PostgresSnapshot(Replication sender, Position position, Tracking tracking, Shapes shapes) {
     this.sender = sender;
     this.position = position;
     this.tracking = tracking;
     this.tables = shapes.of(sender, tracking.tables(sender));
+    this.watch = new BlockingWatch(tracking.control(), sender);
   }
 
   @Override
@@ -57,19 +65,40 @@ final class PostgresSnapshot implements Snapshot {
                 name.sql(),
                 TableSettings.whereClause(table.filter()));
     try {
+      var unused = LockYield.retrying(() -> lock(select));
       sender.read(select, rows);
+      // A table that was rewritten after the snapshot was taken looks empty in it.
+      String partitions = table.partitions().stream().map(String::valueOf).collect(joining(","));
+      if (sender.row(REWRITTEN.formatted(table.oid(), partitions)).isTrue(0)) {
+        throw Fault.outage("The table " + name + " was rewritten while its rows were being read.");
+      }
+      sender.query(UNLOCK);
     } catch (Fault refusal) {
+      if (watch.hasYielded()) {
+        throw new Fault(
+            FailureCode.LOCK_CONFLICT,
+            "Another session needs the table " + name + ", which was being read.");
+      }
       throw Privileges.explain(refusal, () -> new Privileges(tracking).toRead(List.of(table)));
     }
-    // A table that was rewritten after the snapshot was taken looks empty in it.
-    String partitions = table.partitions().stream().map(String::valueOf).collect(joining(","));
-    if (sender.row(REWRITTEN.formatted(table.oid(), partitions)).isTrue(0)) {
-      throw Fault.outage("The table " + name + " was rewritten while its rows were being read.");
+  }
+
+  /** Takes the locks that the statement needs, which also works with grants on single columns. */
+  private List<Result> lock(String select) {
+    try {
+      return sender.query(
+          "SAVEPOINT one_table; " + LockYield.SHORT_WAITS + ";" + select + " LIMIT 0");
+    } catch (Fault e) {
+      if (e.code() == FailureCode.LOCK_CONFLICT) {
+        sender.query(UNLOCK);
+      }
+      throw e;
     }
   }
 
   @Override
   public void close() {
+    watch.close();
     sender.close();
   }
 }

@@ -25,7 +25,7 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
       Senders senders = new Senders(settings.connection(), control, id);
       sender = senders.open();
       Starter starter = new Starter(tracking, senders, sender);
-      Start start = saved == null ? starter.first(acceptGap) : starter.resume(saved, acceptGap);
+      Start start = saved == null ? first(starter, acceptGap) : starter.resume(saved, acceptGap);
       return new PostgresCapture(tracking, senders, sender, start);
     } catch (RuntimeException e) {
       control.close();
@@ -39,6 +39,32 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
   @Override
   public SourceTables describe() {
     return new Inspection(settings, id).describe();
+  }
+
+  @Override
+  public void protectWrites() {
+    try (Control control = Control.open(settings.connection())) {
+      new Publications(Tracking.of(control, settings, id)).protectWrites();
+    }
+  }
+
+  /** The publications must be older than the slot, so a refused slot leaves them to be undone. */
+  private static Start first(Starter starter, boolean acceptGap) {
+    Tracking tracking = starter.tracking();
+    Publications publications = new Publications(tracking);
+    boolean existed = publications.exist();
+    if (Slot.find(tracking.control(), tracking.names().slot()).isEmpty()
+        && !starter.senders().hasFreeSlot()) {
+      throw starter.senders().noFreeSlot();
+    }
+    try {
+      return starter.first(acceptGap);
+    } catch (Fault refusal) {
+      if (refusal.kind() != Fault.Kind.OUTAGE && !existed && publications.exist()) {
+        publications.drop();
+      }
+      throw refusal;
+    }
   }
 
   /** Why a slot can never serve this source. */

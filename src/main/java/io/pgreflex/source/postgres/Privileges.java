@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Supplier;
 
 /** The grants that a source's role lacks. */
@@ -30,22 +31,22 @@ record Privileges(Tracking tracking) {
   private static final String DELEGATE =
       "`pgreflex publication create` once, with a dsn that names %s.";
 
-  /** To make the publications. */
+  /** Why the server may have refused to make the publications. */
   List<Fault> toPublish(List<Tracked> tables) {
     Control control = tracking.control();
     List<Fault> faults = new ArrayList<>();
-    if (tracking.scope().isWide() && !Requirements.isSuperuser(control)) {
-      return List.of(
-          lacks(
-              "is not a superuser, which schemas and allTables need",
-              "List the tables, or run " + DELEGATE.formatted("a superuser")));
-    }
     if (!control.row("SELECT has_database_privilege(current_database(), 'CREATE')").isTrue(0)) {
       String database = Sql.identifier(control.endpoint().database());
       faults.add(
           lacks(
               "may not create a publication",
               "Run: GRANT CREATE ON DATABASE %s TO %s;".formatted(database, role())));
+    }
+    if (tracking.scope().isWide() && !mayPublishWidely()) {
+      return List.of(
+          lacks(
+              "may not publish schemas or allTables, which most servers leave to superusers",
+              "List the tables, or run " + DELEGATE.formatted("such a role")));
     }
     // A new owner would be no remedy: the old one, often the application, would lose its rights.
     for (Result owner : control.query(OWNERS.formatted(Tracked.oids(tables)))) {
@@ -93,9 +94,22 @@ record Privileges(Tracking tracking) {
 
   /** Puts the missing grant in place of the server's refusal, where one is found. */
   static Fault explain(Fault refusal, Supplier<List<Fault>> missing) {
-    return refusal.sqlState().equals("42501")
+    return refusal.code() == FailureCode.NO_PRIVILEGE
         ? missing.get().stream().findFirst().orElse(refusal)
         : refusal;
+  }
+
+  private boolean mayPublishWidely() {
+    Scope scope = tracking.scope();
+    String tables =
+        scope.all() ? "ALL TABLES" : "TABLES IN SCHEMA " + Sql.identifier(scope.schemas().get(0));
+    String name = Sql.identifier("pgreflex " + UUID.randomUUID());
+    try {
+      tracking.control().rehearse("CREATE PUBLICATION " + name + " FOR " + tables);
+      return true;
+    } catch (Fault refusal) {
+      return refusal.code() != FailureCode.NO_PRIVILEGE;
+    }
   }
 
   private String role() {

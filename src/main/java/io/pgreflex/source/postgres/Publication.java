@@ -1,11 +1,14 @@
 package io.pgreflex.source.postgres;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.pgreflex.api.Operation;
 import io.pgreflex.postgres.Control;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * A publication as the catalog has it.
@@ -18,6 +21,7 @@ public record Publication(
     String name,
     String operations,
     boolean allTables,
+    @JsonProperty(access = JsonProperty.Access.WRITE_ONLY) boolean viaRoot,
     List<String> schemas,
     List<String> tables,
     String comment,
@@ -25,7 +29,7 @@ public record Publication(
 
   private static final String ALL =
       """
-      SELECT pubname AS name, operations, puballtables AS "allTables",
+      SELECT pubname AS name, operations, puballtables AS "allTables", pubviaroot AS "viaRoot",
         ARRAY(SELECT nspname FROM %1$s s JOIN pg_namespace n ON n.oid = pnnspid
               WHERE pnpubid = p.oid ORDER BY 1) AS schemas,
         ARRAY(SELECT prrelid::regclass::text FROM pg_publication_rel
@@ -51,5 +55,12 @@ public record Publication(
 
   boolean publishes(Operation operation) {
     return operations.contains(operation.name().toLowerCase(Locale.ROOT));
+  }
+
+  /** Whether it publishes exactly these operations and schemas, and partitions under their root. */
+  boolean isDefinedAs(Set<Operation> wanted, List<String> wantedSchemas) {
+    return Stream.of(Operation.values()).allMatch(each -> publishes(each) == wanted.contains(each))
+        && Set.copyOf(schemas).equals(Set.copyOf(wantedSchemas))
+        && viaRoot;
   }
 }

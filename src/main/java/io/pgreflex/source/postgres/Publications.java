@@ -1,8 +1,10 @@
 package io.pgreflex.source.postgres;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.api.Operation;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Control;
 import io.pgreflex.postgres.Sql;
@@ -11,8 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jboss.logging.Logger;
 
 /**
  * The two publications that a source makes for itself.
@@ -28,7 +30,6 @@ final class Publications {
   static final int GENERATED_COLUMNS_SINCE = 18;
 
   private static final String FEATURE_NOT_SUPPORTED = "0A000";
-  private static final Logger LOG = Logger.getLogger(Publications.class);
 
   private final Tracking tracking;
   private final Control control;
@@ -60,38 +61,60 @@ final class Publications {
     if (tracking.borrowed()) {
       return;
     }
-    boolean redefine = repair || !areCurrent();
-    List<String> script = redefine ? definitions() : new ArrayList<>();
-    script.add(keeper.once());
-    if ((redefine && scope.isWide()) || Requirements.isSuperuser(control)) {
-      script.add(keeper.install());
+    // A role that may only read goes on with what was published for it, unless that is damaged.
+    boolean redefine = repair && (!areIntact() || mayAlter());
+    if (control.row(keeper.isCallable()).isTrue(0)) {
+      control.query(keeper.call());
     }
     try {
       // In one transaction, so that no change falls between.
-      control.query(String.join(";\n", script));
+      new AutovacuumLocks(control).runDespite(tables, script(redefine));
     } catch (Fault refusal) {
-      if (refusal.sqlState().equals(FEATURE_NOT_SUPPORTED)) {
-        throw new Fault(
-            Fault.Kind.CONFIG,
-            refusal.problem(),
-            "Use only columns, constants, and built-in immutable functions in where.");
-      }
-      throw Privileges.explain(refusal, () -> new Privileges(tracking).toPublish(tables));
+      throw explain(refusal, () -> new Privileges(tracking).toPublish(tables));
     }
   }
 
-  /** Takes a table that has lost its key out of the publication of updates. */
-  void protectWrites() {
-    try {
-      control.query(keeper.once());
-    } catch (Fault refusal) {
-      // The gap that led here is the news, unless trying again may help.
-      if (refusal.kind() == Fault.Kind.OUTAGE) {
-        throw refusal;
-      }
-      LOG.warnf(
-          "The source %s cannot update its publications: %s", names.source(), refusal.problem());
+  /** Tries what {@link #publish} would do and undoes it. Returns what would protect the writes. */
+  Keeper.Protection rehearse() {
+    Keeper.Protection now = protection();
+    if (areCurrent() && (now == Keeper.Protection.EVENT_TRIGGER || !mayAlter())) {
+      return now;
     }
+    return Keeper.Protection.valueOf(
+        control.rehearse(script(false) + ";" + keeper.protection()).get(0).text(0));
+  }
+
+  /** Puts the likely cause in the place of the server's refusal to publish. */
+  static Fault explain(Fault refusal, Supplier<List<Fault>> missingGrants) {
+    return refusal.sqlState().equals(FEATURE_NOT_SUPPORTED)
+        ? new Fault(
+            Fault.Kind.CONFIG,
+            refusal.problem(),
+            "Use only columns, constants, and built-in immutable functions in where.")
+        : Privileges.explain(refusal, missingGrants);
+  }
+
+  /** Takes a table out of the publication of updates if its identity no longer allows that. */
+  void protectWrites() {
+    if (control.row(keeper.isCallable()).isTrue(0)) {
+      control.query(keeper.call());
+    } else if (!tracking.borrowed()) {
+      control.query(keeper.onceAsFarAsPossible());
+    }
+  }
+
+  /** Whether the source has made either of them. */
+  boolean exist() {
+    return Publication.all(control).values().stream().anyMatch(each -> isOwn(each, names));
+  }
+
+  /** Removes them and the {@link Keeper}. */
+  void drop() {
+    List<String> script = new ArrayList<>(Keeper.uninstall(control, names));
+    Publication.all(control).values().stream()
+        .filter(each -> isOwn(each, names))
+        .forEach(each -> script.add("DROP PUBLICATION " + Sql.identifier(each.name())));
+    control.query(String.join(";\n", script));
   }
 
   /** Whether both exist and were made for the scope as it is now. */
@@ -119,36 +142,77 @@ final class Publications {
     control.query(String.join(";\n", script));
   }
 
-  private List<String> definitions() {
+  private Keeper.Protection protection() {
+    return Keeper.Protection.valueOf(control.row(keeper.protection()).text(0));
+  }
+
+  private boolean mayAlter() {
+    try {
+      control.rehearse(alter(names.publication()) + "SET (publish_via_partition_root = true)");
+      return true;
+    } catch (Fault refusal) {
+      if (refusal.code() != FailureCode.NO_PRIVILEGE) {
+        throw refusal;
+      }
+      return false;
+    }
+  }
+
+  /** Whether they are current, and nobody has changed what they publish. */
+  private boolean areIntact() {
     Map<String, Publication> existing = Publication.all(control);
+    return areCurrent()
+        && requireNonNull(existing.get(names.publication()))
+            .isDefinedAs(scope.operations(), List.of())
+        && requireNonNull(existing.get(names.inserts())).isDefinedAs(harmless(), scope.schemas());
+  }
+
+  private String script(boolean repair) {
+    List<String> script = repair || !areCurrent() ? definitions() : new ArrayList<>();
+    script.add(keeper.once());
+    script.add(keeper.install());
+    return String.join(";\n", script);
+  }
+
+  /** The operations that need no replica identity. */
+  private Set<Operation> harmless() {
     Set<Operation> harmless = new TreeSet<>(scope.operations());
     harmless.removeAll(Set.of(Operation.UPDATE, Operation.DELETE));
+    return harmless;
+  }
+
+  private List<String> definitions() {
+    Map<String, Publication> existing = Publication.all(control);
     List<String> script = new ArrayList<>();
-    define(script, names.publication(), existing, scope.operations(), false);
-    define(script, names.inserts(), existing, harmless, scope.all());
-    for (String schema : new TreeSet<>(scope.schemas())) {
-      script.add(alter(names.inserts()) + "ADD TABLES IN SCHEMA " + Sql.identifier(schema));
-    }
+    define(script, names.publication(), existing, scope.operations(), false, List.of());
+    define(script, names.inserts(), existing, harmless(), scope.all(), scope.schemas());
     return script;
   }
 
-  /** Leaves an empty publication. It is altered in place where it can be, for the slot's sake. */
+  /**
+   * Leaves a publication without single tables. It is altered in place where it can be. A schema is
+   * only ever added by CREATE, since Neon allows that and refuses ALTER.
+   */
   private void define(
       List<String> script,
       String name,
       Map<String, Publication> existing,
       Set<Operation> operations,
-      boolean allTables) {
+      boolean allTables,
+      List<String> schemas) {
     String quoted = Sql.identifier(name);
     Publication old = existing.get(name);
-    if (old == null || old.allTables() != allTables) {
+    if (old == null || old.allTables() != allTables || !old.schemas().containsAll(schemas)) {
+      String list = new TreeSet<>(schemas).stream().map(Sql::identifier).collect(joining(", "));
+      String scoped = schemas.isEmpty() ? "" : " FOR TABLES IN SCHEMA " + list;
       script.add("DROP PUBLICATION IF EXISTS " + quoted);
-      script.add("CREATE PUBLICATION " + quoted + (allTables ? " FOR ALL TABLES" : ""));
+      script.add("CREATE PUBLICATION " + quoted + (allTables ? " FOR ALL TABLES" : scoped));
     } else {
       old.tables().forEach(table -> script.add(alter(name) + "DROP TABLE ONLY " + table));
-      for (String schema : old.schemas()) {
-        script.add(alter(name) + "DROP TABLES IN SCHEMA " + Sql.identifier(schema));
-      }
+      old.schemas().stream()
+          .filter(schema -> !schemas.contains(schema))
+          .forEach(
+              gone -> script.add(alter(name) + "DROP TABLES IN SCHEMA " + Sql.identifier(gone)));
     }
     script.add(alter(name) + "SET " + options(operations));
     script.add("COMMENT ON PUBLICATION " + quoted + " IS " + Sql.literal(comment()));

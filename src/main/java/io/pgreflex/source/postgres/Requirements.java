@@ -22,7 +22,8 @@ record Requirements(Tracking tracking) {
       """
       SELECT attname FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
       JOIN pg_namespace n ON n.oid = relnamespace
-      WHERE nspname = %s AND relname = %s AND attnum > 0 AND NOT attisdropped ORDER BY attnum""";
+      WHERE nspname = %s AND relname = %s AND attnum > 0 AND NOT attisdropped AND %s
+      ORDER BY attnum""";
   private static final String LOOKALIKE =
       """
       SELECT nspname, relname, relkind IN ('r', 'p') AND relpersistence = 'p'
@@ -31,13 +32,25 @@ record Requirements(Tracking tracking) {
       ORDER BY nspname = %1$s DESC, relname = %2$s DESC LIMIT 1""";
   private static final String NEIGHBOURS = "SELECT tablename FROM pg_tables WHERE schemaname = %s";
 
-  static boolean isSuperuser(Catalog catalog) {
-    return catalog.row("SELECT current_setting('is_superuser')::bool").isTrue(0);
-  }
-
   /** Empty if there is no such table. */
   static List<String> columnsOf(Catalog catalog, TableName table) {
-    return catalog.texts(COLUMNS.formatted(Sql.literal(table.schema()), Sql.literal(table.name())));
+    return catalog.texts(
+        COLUMNS.formatted(Sql.literal(table.schema()), Sql.literal(table.name()), "true"));
+  }
+
+  /** Stored generated columns are streamed from version 18 on, and virtual ones never. */
+  static List<String> unstreamedColumnsOf(Control control, TableName table) {
+    boolean stored = control.version() >= Publications.GENERATED_COLUMNS_SINCE;
+    String generated = stored ? "attgenerated = 'v'" : "attgenerated <> ''";
+    return control.texts(
+        COLUMNS.formatted(Sql.literal(table.schema()), Sql.literal(table.name()), generated));
+  }
+
+  static Fault notStreamed(TableName table, String column) {
+    return config(
+        "The column %s of %s is generated, and PostgreSQL streams no such column unless it is stored and the version is 18 or later."
+            .formatted(column, table),
+        "Use the columns that it is computed from.");
   }
 
   static void enforce(List<Fault> faults) {
@@ -88,7 +101,7 @@ record Requirements(Tracking tracking) {
       if (table == null) {
         faults.add(missing(named.table()));
       } else if (hasColumns(faults, named.table(), named.columns()) && named.isNarrowed()) {
-        if (table.flaw() != null && table.flaw() != Tracked.Flaw.NO_IDENTITY) {
+        if (table.flaw() != null && !table.lacksIdentity()) {
           faults.add(table.explainFlaw());
         }
       }
@@ -160,6 +173,11 @@ record Requirements(Tracking tracking) {
     wanted.stream()
         .filter(column -> !columns.contains(column))
         .forEach(column -> faults.add(config(table + " has no column " + column + ".", remedy)));
+    List<String> generated =
+        wanted.isEmpty() ? wanted : unstreamedColumnsOf(tracking.control(), table);
+    wanted.stream()
+        .filter(generated::contains)
+        .forEach(column -> faults.add(notStreamed(table, column)));
     return columns.containsAll(wanted);
   }
 

@@ -8,10 +8,15 @@ import io.pgreflex.postgres.Sql;
 import io.pgreflex.postgres.StandbySlots;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** What does not stop a source, but may come to hurt the database or surprise its user. */
 record Risks(Tracking tracking) {
   private static final long IDLE_SLOT_BYTES = 256L << 20;
+  private static final String WRITES_FAIL =
+      "If a published table loses its key, or gets a replica identity that its column list or row"
+          + " filter does not allow, its updates and deletes fail ";
+
   private static final String SERVER =
       """
       SELECT current_setting('max_slot_wal_keep_size') = '-1',
@@ -51,6 +56,27 @@ record Risks(Tracking tracking) {
     return risks;
   }
 
+  /**
+   * What is left of the risk that a change of a table's identity fails the application's writes.
+   */
+  Optional<Finding> ofWrites(Keeper.Protection protection) {
+    if (protection == Keeper.Protection.EVENT_TRIGGER || !tracking.scope().needsIdentity()) {
+      return Optional.empty();
+    }
+    String trigger =
+        "a role that may create event triggers: a superuser, or a hosted server's administrator.";
+    String create = "Run `pgreflex publication create` once, with a dsn that names ";
+    return Optional.of(
+        protection == Keeper.Protection.RUNNING_HOST
+            ? Finding.warning(
+                WRITES_FAIL
+                    + "until a running host notices, within a few seconds, or a host starts.",
+                create + trigger)
+            : Finding.warning(
+                WRITES_FAIL + "until the owner of the publications takes it out of them.",
+                create + "their owner or, better, " + trigger));
+  }
+
   private List<Finding> ofBorrowed(Publication theirs, List<Tracked> tables) {
     List<Finding> risks = new ArrayList<>();
     for (Operation operation : tracking.scope().operations()) {
@@ -63,8 +89,17 @@ record Risks(Tracking tracking) {
     }
     boolean needsIdentity =
         theirs.publishes(Operation.UPDATE) || theirs.publishes(Operation.DELETE);
+    if (needsIdentity) {
+      risks.add(
+          Finding.warning(
+              WRITES_FAIL
+                  + "until it is taken out of "
+                  + theirs.name()
+                  + ", which is not ours to alter.",
+              "Keep that in mind in migrations, or remove publicationName and let pgreflex publish."));
+    }
     for (Tracked table : tables) {
-      if (needsIdentity && table.flaw() == Tracked.Flaw.NO_IDENTITY) {
+      if (needsIdentity && table.lacksIdentity()) {
         risks.add(
             Finding.warning(
                 "The publication %s makes updates or deletes of %s fail."

@@ -43,7 +43,9 @@ final class ScopeQuery {
       ), judged AS (
         SELECT *, CASE
           WHEN NOT %4$s THEN NULL
-          WHEN NOT whole AND key IS NULL THEN 'NO_IDENTITY'
+          WHEN NOT whole AND key IS NULL THEN coalesce((
+            SELECT CASE WHEN indimmediate THEN 'KEY_NOT_USED' ELSE 'DEFERRABLE_KEY' END
+            FROM pg_index WHERE indrelid = part.oid AND indisprimary AND indisvalid), 'NO_IDENTITY')
           WHEN columns IS NOT NULL AND (whole OR NOT key <@ columns) THEN 'COLUMNS'
           WHEN NOT whole AND NOT uses <@ key THEN 'FILTER'
           WHEN EXISTS (

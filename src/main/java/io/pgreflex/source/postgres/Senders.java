@@ -5,6 +5,7 @@ import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Control;
 import io.pgreflex.postgres.Endpoint;
 import io.pgreflex.postgres.Replication;
+import io.pgreflex.postgres.Slot;
 import io.pgreflex.postgres.Sql;
 import java.util.HashSet;
 import java.util.Optional;
@@ -41,6 +42,10 @@ record Senders(ConnectionSettings connection, Control control, String source) {
     }
   }
 
+  boolean hasFreeSlot() {
+    return Slot.all(control).size() < control.row("SHOW max_replication_slots").number(0);
+  }
+
   Fault noFreeSlot() {
     return new Fault(
         Fault.Kind.SETUP,
@@ -69,7 +74,7 @@ record Senders(ConnectionSettings connection, Control control, String source) {
           new Fault(
               Fault.Kind.SETUP,
               "The role " + endpoint.user() + " may not replicate.",
-              "Run: ALTER ROLE " + Sql.identifier(endpoint.user()) + " REPLICATION;");
+              "Run: " + grantOfReplication().formatted(Sql.identifier(endpoint.user())));
       // A pooler either refuses the parameter, or ignores it and so makes an ordinary connection.
       case "08P01", "42601" ->
           poolerByName(endpoint)
@@ -80,6 +85,13 @@ record Senders(ConnectionSettings connection, Control control, String source) {
                           + " ignore_startup_parameters does not help."));
       default -> refusal;
     };
+  }
+
+  /** Amazon RDS lets nobody alter that attribute, and has a role in its place. */
+  private String grantOfReplication() {
+    return control.query("SELECT FROM pg_roles WHERE rolname = 'rds_replication'").isEmpty()
+        ? "ALTER ROLE %s REPLICATION;"
+        : "GRANT rds_replication TO %s;";
   }
 
   private static Fault pooler(Endpoint endpoint, String remedy) {

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param flaw why its updates and deletes cannot be published; null if they can
  * @param flawed the table or partition that has the flaw, as SQL
  * @param member the OID of its entry in a publication, or 0. Removing and adding it changes that
+ * @param mayBeFull whether REPLICA IDENTITY FULL suits it. That fails updates under a column list,
+ *     or with a generated column that a publication leaves out
  * @param partitions the OIDs of its leaves
  * @param files those of the same leaves, in the same order
  * @param columns those that are published; null for all
@@ -27,6 +29,7 @@ record Tracked(
     @Nullable Flaw flaw,
     @Nullable String flawed,
     int member,
+    boolean mayBeFull,
     List<Integer> partitions,
     List<File> files,
     @Nullable List<String> columns,
@@ -40,6 +43,8 @@ record Tracked(
   /** With any of these, publishing updates would fail the application's, or give unusable rows. */
   enum Flaw {
     NO_IDENTITY,
+    DEFERRABLE_KEY,
+    KEY_NOT_USED,
     COLUMNS,
     FILTER,
     GENERATED,
@@ -55,13 +60,28 @@ record Tracked(
     return new TableName(schema, name);
   }
 
+  boolean lacksIdentity() {
+    return flaw == Flaw.NO_IDENTITY || flaw == Flaw.DEFERRABLE_KEY || flaw == Flaw.KEY_NOT_USED;
+  }
+
   /** What is wrong and how to put it right. There must be a flaw. */
   Fault explainFlaw() {
-    String full = "ALTER TABLE " + flawed + " REPLICA IDENTITY FULL;";
+    String identity = "ALTER TABLE " + flawed + " REPLICA IDENTITY ";
+    String orFull = mayBeFull ? ", or run: " + identity + "FULL;" : ".";
     String insertsOnly = " or set operations: [insert].";
     return switch (requireNonNull(flaw)) {
-      case NO_IDENTITY ->
-          fault(flawed + " has no replica identity", "Add a primary key, or run: " + full);
+      case NO_IDENTITY -> fault(flawed + " has no replica identity", "Add a primary key" + orFull);
+      case DEFERRABLE_KEY ->
+          fault(
+              "the primary key of "
+                  + flawed
+                  + " is deferrable, so it cannot be its replica identity",
+              "Replace the key with one that is not deferrable" + orFull);
+      case KEY_NOT_USED ->
+          fault(
+              flawed
+                  + " has no replica identity, as it is set to NOTHING or to an index that is gone",
+              "To use the primary key, run: " + identity + "DEFAULT;");
       case COLUMNS ->
           fault(
               "its columns leave out part of the replica identity of " + flawed,
@@ -70,17 +90,17 @@ record Tracked(
       case FILTER ->
           fault(
               "its where uses a column outside the replica identity of " + flawed,
-              "Filter in a query, run: " + full + insertsOnly);
+              "Filter in a query" + (mayBeFull ? orFull : ",") + insertsOnly);
       case GENERATED ->
           fault(
               "the replica identity of "
                   + flawed
                   + " holds a generated column that is not streamed",
-              "Choose an index of ordinary columns: ALTER TABLE %s REPLICA IDENTITY USING INDEX ...;"
-                  .formatted(flawed));
+              "Choose an index of ordinary columns: " + identity + "USING INDEX ...;");
       case PARTITION ->
           fault(
-              "the replica identity of " + flawed + " lacks part of its parent's", "Run: " + full);
+              "the replica identity of " + flawed + " lacks part of its parent's",
+              "Give it the parent's key" + orFull);
     };
   }
 

@@ -21,7 +21,13 @@ record Tracking(Control control, Scope scope, Names names, ScopeQuery query, boo
                    FROM pg_class WHERE oid = ANY (partitions::oid[]) ORDER BY oid) AS files,
              coalesce((SELECT min(r.oid)::int FROM pg_publication_rel r
                        JOIN pg_publication p ON p.oid = r.prpubid
-                       WHERE r.prrelid = s.oid AND p.pubname IN (%s)), 0) AS member, %s
+                       WHERE r.prrelid = s.oid AND p.pubname IN (%s)), 0) AS member,
+        NOT EXISTS (SELECT FROM pg_publication_rel r WHERE r.prrelid = ANY (s.oid || partitions::oid[])
+                    AND to_jsonb(r) ->> 'prattrs' IS NOT NULL)
+        AND s.columns IS NULL AND NOT EXISTS (
+          SELECT FROM pg_attribute WHERE attrelid = s.oid AND NOT attisdropped AND (attgenerated = 'v'
+            OR attgenerated = 's' AND EXISTS (SELECT FROM pg_publication p
+              WHERE (pubupdate OR pubdelete) AND to_jsonb(p) ->> 'pubgencols' = 'n'))) AS "mayBeFull", %s
       FROM (%s) s %s ORDER BY 2, 3""";
   // Through JSON, since version 14 has neither column lists nor filters.
   private static final String BORROWED_COLUMNS =

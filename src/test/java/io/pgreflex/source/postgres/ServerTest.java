@@ -78,6 +78,17 @@ class ServerTest {
     f.stop().sql("SELECT pg_create_logical_replication_slot('second', 'pgoutput')");
     f.slotName = "third";
     f.assertRefused(SETUP, "Every replication slot", "max_replication_slots = 12");
+
+    f.sql("DROP PUBLICATION pgreflex_db, pgreflex_db_inserts");
+    f.assertRefused(SETUP, "Every replication slot");
+    assertThat(f.db.rows("SELECT pubname FROM pg_publication")).isEmpty();
+  }
+
+  @Test
+  void amazonRdsIsGivenItsOwnGrant() {
+    f.sql("CREATE ROLE rds_replication").connectAs("IN ROLE postgres");
+    f.assertRefused(SETUP, "GRANT rds_replication TO");
+    f.sql("DROP ROLE rds_replication");
   }
 
   @Test

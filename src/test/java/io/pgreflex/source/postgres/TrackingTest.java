@@ -46,7 +46,7 @@ class TrackingTest {
       String role = "app_" + f.db.name();
       f.sql("CREATE ROLE " + role + "; GRANT ALL ON SCHEMA public TO " + role).start().stop();
       f.sql(
-          "CREATE TABLE pgreflex.state (id int PRIMARY KEY); INSERT INTO pgreflex.state VALUES (1)",
+          "CREATE SCHEMA pgreflex; CREATE TABLE pgreflex.state (id int PRIMARY KEY); INSERT INTO pgreflex.state VALUES (1)",
           "SET ROLE " + role,
           "CREATE TABLE keyed (id int PRIMARY KEY); INSERT INTO keyed VALUES (1); UPDATE keyed SET id = 2",
           "CREATE TABLE keyless AS SELECT 1 AS id; UPDATE keyless SET id = 2; DELETE FROM keyless",
@@ -202,7 +202,7 @@ class TrackingTest {
       assertFault(f::check, GAP, "no replica identity");
       f.sql("DELETE FROM t").stop().track().allTables = true;
       f.saved = null;
-      f.assertRefused(SETUP, "is not a superuser");
+      f.assertRefused(SETUP, "may not publish schemas or allTables");
     }
   }
 
