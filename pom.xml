@@ -161,6 +161,12 @@
       <artifactId>kafka-clients</artifactId>
     </dependency>
     <dependency>
+      <!-- The Kafka client needs it for OAUTHBEARER, but does not declare it. -->
+      <groupId>org.bitbucket.b_c</groupId>
+      <artifactId>jose4j</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
     </dependency>

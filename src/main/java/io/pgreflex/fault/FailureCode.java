@@ -21,6 +21,8 @@ public enum FailureCode {
   NO_SCHEMA(Kind.SETUP, "Create it, or correct its name."),
   NO_TABLE(Kind.SETUP, "Create it, or correct its name and schema."),
   NO_ROUTINE(Kind.SETUP, "Create it, or correct its name and arguments."),
+  NO_TOPIC(Kind.SETUP, "Create it, or correct its name."),
+  TOPIC_FORBIDDEN(Kind.SETUP, "Add an ACL for the principal that pgreflex logs in as."),
   NO_PRIVILEGE(Kind.SETUP, "Grant the privilege to the role that pgreflex connects as."),
   /** A running host or another consumer holds what a command would change. */
   IN_USE(Kind.SETUP, "Stop it first."),

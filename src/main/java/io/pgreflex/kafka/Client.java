@@ -3,6 +3,7 @@ package io.pgreflex.kafka;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +18,6 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.security.JaasContext;
 
@@ -71,6 +71,7 @@ public final class Client {
     } catch (KafkaException e) {
       throw new BadSetting(reason(e) + ".", "properties");
     }
+    OAuthUrls.allow(properties);
   }
 
   public static void checkTopic(String name, String key) {
@@ -81,10 +82,7 @@ public final class Client {
   }
 
   public static Fault missing(String topic) {
-    return new Fault(
-        Fault.Kind.SETUP,
-        "The topic " + topic + " does not exist.",
-        "Create it, or correct its name.");
+    return new Fault(FailureCode.NO_TOPIC, "The topic " + topic + " does not exist.");
   }
 
   /**
@@ -118,13 +116,7 @@ public final class Client {
   }
 
   public Fault fault(Throwable failure) {
-    String problem = "Kafka at %s: %s.".formatted(servers, reason(failure));
-    return failure instanceof RetriableException || failure.getCause() instanceof RetriableException
-        ? Fault.outage(problem)
-        : new Fault(
-            Fault.Kind.SETUP,
-            problem,
-            "Check bootstrapServers, properties and the topic's rights.");
+    return KafkaFailures.fault(failure, "Kafka at %s: %s.".formatted(servers, reason(failure)));
   }
 
   public String reason(Throwable failure) {

@@ -18,6 +18,7 @@ import java.util.function.Function;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
+import javax.security.auth.callback.Callback;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.clients.admin.Admin;
@@ -31,6 +32,9 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.security.oauthbearer.OAuthBearerValidatorCallback;
+import org.apache.kafka.common.security.oauthbearer.internals.unsecured.OAuthBearerUnsecuredJws;
+import org.apache.kafka.common.security.oauthbearer.internals.unsecured.OAuthBearerUnsecuredValidatorCallbackHandler;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Time;
@@ -43,6 +47,8 @@ public final class Broker implements AutoCloseable {
   private static final List<Logger> NOISY =
       Stream.of("kafka", "org.apache.kafka", "state.change.logger").map(Logger::getLogger).toList();
   private static final String LOGIN = "org.apache.kafka.common.security.plain.PlainLoginModule";
+  private static final String OAUTH =
+      "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule";
   private static Broker shared;
 
   private final int port = Ports.free();
@@ -53,6 +59,17 @@ public final class Broker implements AutoCloseable {
   private final int advertisedPort;
   private final Map<String, String> settings;
   private KafkaRaftServer server;
+
+  /** Kafka's client wants a token to have a signature, and its unsecured validator wants none. */
+  public static final class UnsignedTokens extends OAuthBearerUnsecuredValidatorCallbackHandler {
+    @Override
+    public void handle(Callback[] callbacks) {
+      if (callbacks[0] instanceof OAuthBearerValidatorCallback login) {
+        String unsigned = login.tokenValue().replaceFirst("[^.]*$", "");
+        login.token(new OAuthBearerUnsecuredJws(unsigned, "sub", "scope"));
+      }
+    }
+  }
 
   /** One for a test that stops it. */
   public Broker() {
@@ -100,6 +117,15 @@ public final class Broker implements AutoCloseable {
         bootstrapServers: '127.0.0.1:%d', properties: {security.protocol: SASL_PLAINTEXT, sasl.mechanism: PLAIN, \
         sasl.jaas.config: '%s required username="app" password="%s";'}"""
         .formatted(loginPort, LOGIN, password);
+  }
+
+  /** The same for OAUTHBEARER. The listener accepts any token that has a subject. */
+  public String loginWithTokenFrom(String url) {
+    return """
+        bootstrapServers: '127.0.0.1:%d', properties: {security.protocol: SASL_PLAINTEXT, sasl.mechanism: OAUTHBEARER, \
+        sasl.login.callback.handler.class: org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginCallbackHandler, \
+        sasl.oauthbearer.token.endpoint.url: '%s', sasl.jaas.config: '%s required clientId="app" clientSecret="right";'}"""
+        .formatted(loginPort, url, OAUTH);
   }
 
   public int port() {
@@ -206,7 +232,9 @@ public final class Broker implements AutoCloseable {
                     controller.listener.names=CONTROLLER
                     listeners=PLAINTEXT://127.0.0.1:%1$d,CONTROLLER://127.0.0.1:%2$d,SASL_PLAINTEXT://127.0.0.1:%4$d
                     advertised.listeners=PLAINTEXT://%3$s,SASL_PLAINTEXT://127.0.0.1:%4$d
-                    sasl.enabled.mechanisms=PLAIN
+                    sasl.enabled.mechanisms=PLAIN,OAUTHBEARER
+                    listener.name.sasl_plaintext.oauthbearer.sasl.server.callback.handler.class=%7$s
+                    listener.name.sasl_plaintext.oauthbearer.sasl.jaas.config=%6$s required unsecuredLoginStringClaim_sub="broker";
                     listener.name.sasl_plaintext.plain.sasl.jaas.config=%5$s required user_app="right";
                     listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT
                     auto.create.topics.enable=false
@@ -218,7 +246,14 @@ public final class Broker implements AutoCloseable {
                     controlled.shutdown.enable=false
                     broker.heartbeat.interval.ms=200
                     """
-                        .formatted(port, controllerPort, address(), loginPort, LOGIN))));
+                        .formatted(
+                            port,
+                            controllerPort,
+                            address(),
+                            loginPort,
+                            LOGIN,
+                            OAUTH,
+                            UnsignedTokens.class.getName()))));
     config.putAll(settings);
     config.put("log.dirs", folder.toString());
     server = new KafkaRaftServer(KafkaConfig.fromProps(config, false), Time.SYSTEM);

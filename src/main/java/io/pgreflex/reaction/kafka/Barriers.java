@@ -35,12 +35,18 @@ final class Barriers {
 
   private final Client client;
   private final Producer<byte[], byte[]> producer;
+  private final Runnable awaitAnswers;
   private final Consumer<Failure> failures;
   private final Map<String, Stretch> open = new HashMap<>();
 
-  Barriers(Client client, Producer<byte[], byte[]> producer, Consumer<Failure> failures) {
+  Barriers(
+      Client client,
+      Producer<byte[], byte[]> producer,
+      Runnable awaitAnswers,
+      Consumer<Failure> failures) {
     this.client = client;
     this.producer = producer;
+    this.awaitAnswers = awaitAnswers;
     this.failures = failures;
   }
 
@@ -69,13 +75,13 @@ final class Barriers {
     try {
       List<PartitionInfo> partitions = producer.partitionsFor(topic);
       if (partitions.size() > 1) {
-        producer.flush();
+        awaitAnswers.run();
         send(topic, ends(partitions));
       }
       return true;
     } catch (ExecutionException e) {
       failure = e.getCause() instanceof Exception cause ? cause : e;
-    } catch (KafkaException e) {
+    } catch (KafkaException | IllegalStateException e) {
       failure = e;
     } catch (InterruptedException e) {
       failure = Fault.interrupted();

@@ -8,54 +8,75 @@ import io.pgreflex.kafka.Client;
 import io.pgreflex.pipeline.Interruption;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
-import io.pgreflex.template.TemplateException;
+import io.pgreflex.reaction.kafka.Transmission.Outcome;
 import io.pgreflex.value.Json;
 import io.smallrye.reactive.messaging.kafka.KafkaProducer;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.common.InvalidRecordException;
-import org.apache.kafka.common.errors.InvalidTopicException;
-import org.apache.kafka.common.errors.RecordTooLargeException;
-import org.apache.kafka.common.errors.TopicAuthorizationException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jboss.logging.Logger;
-import org.jspecify.annotations.Nullable;
 
-/** Sends a whole batch without waiting, and returns when the broker has acknowledged all of it. */
+/**
+ * Sends a whole batch without waiting, and returns when the broker has acknowledged all of it.
+ * After a refusal it sends one record at a time, which shows whose fault that was.
+ */
 final class KafkaSink implements Sink {
+  // Bad events tend to come together, and each refusal within a batch costs a new producer.
+  private static final int SINGLY_AFTER_REFUSAL = 200;
+  private static final int ENDLESS_SPLITS = 20;
+  private static final long WATCH_MS = 200;
+
   private final Client client;
+  private final String reaction;
   private final Records records;
-  private final KafkaProducer<byte[], byte[]> producer;
+  private final Set<String> written = new HashSet<>();
+  private KafkaProducer<byte[], byte[]> producer;
+  private int batchBytes;
+  private int singly;
 
   KafkaSink(Client client, String reaction, Records records) {
     this.client = client;
+    this.reaction = reaction;
     this.records = records;
-    this.producer = Producers.connect(client, reaction);
+    this.batchBytes = Producers.batchBytes(client);
+    this.producer = Producers.connect(client, reaction, batchBytes);
   }
 
   @Override
   public void write(List<Event> events, boolean more) throws Rejection {
-    Failure failure = await(sending -> send(sending, events));
-    if (failure == null) {
-      return;
+    int from = 0;
+    while (true) {
+      int batchBytesBefore = batchBytes;
+      Outcome outcome = transmit(events.subList(from, events.size()));
+      Failure failure = outcome.failure();
+      if (failure == null) {
+        singly = Math.max(0, singly - events.size());
+        return;
+      }
+      from += failure.index();
+      String topic = failure.topic();
+      if (topic == null) {
+        throw Rejection.passOver(from, requireNonNull(failure.cause().getMessage()));
+      }
+      Fault fault = client.fault(failure.cause()).in("Topic " + Json.write(topic));
+      if (outcome.aborted() && fault.kind() != Fault.Kind.OUTAGE) {
+        close();
+        producer = Producers.connect(client, reaction, batchBytes);
+        singly = batchBytes < batchBytesBefore ? 0 : events.size();
+      } else if (isOwnFault(fault, topic)) {
+        singly = SINGLY_AFTER_REFUSAL;
+        throw Rejection.of(from, fault.getMessage());
+      } else {
+        throw new Interruption(events.get(from), fault);
+      }
     }
-    String topic = failure.topic();
-    if (topic == null) {
-      throw Rejection.passOver(failure.index(), requireNonNull(failure.cause().getMessage()));
-    }
-    if (isOwnFault(failure.cause(), topic)) {
-      throw Rejection.of(
-          failure.index(),
-          "Kafka refused it for topic %s: %s."
-              .formatted(Json.write(topic), client.reason(failure.cause())));
-    }
-    Fault outage = client.fault(failure.cause()).in("Topic " + Json.write(topic));
-    throw new Interruption(events.get(failure.index()), outage);
   }
 
   @Override
@@ -74,9 +95,11 @@ final class KafkaSink implements Sink {
   }
 
   /** One hop to SmallRye's sending thread for the batch, where its send would take one a record. */
-  private @Nullable Failure await(Function<Producer<byte[], byte[]>, @Nullable Failure> work) {
+  private Outcome transmit(List<Event> events) {
+    Function<Producer<byte[], byte[]>, Outcome> work =
+        sending -> new Transmission(client, sending, records, written).send(events, singly);
     try {
-      return producer.runOnSendingThread(work).subscribeAsCompletionStage().get();
+      return await(producer.runOnSendingThread(work).subscribeAsCompletionStage());
     } catch (ExecutionException e) {
       throw client.fault(e);
     } catch (InterruptedException e) {
@@ -84,46 +107,31 @@ final class KafkaSink implements Sink {
     }
   }
 
-  private @Nullable Failure send(Producer<byte[], byte[]> sending, List<Event> events) {
-    AtomicReference<@Nullable Failure> first = new AtomicReference<>();
-    Consumer<Failure> failures = failure -> first.updateAndGet(failure::earlier);
-    Barriers barriers = new Barriers(client, sending, failures);
-    for (int i = 0; i < events.size() && first.get() == null; i++) {
-      int index = i;
+  /**
+   * The producer splits a batch that is too large into parts of batch.size, and does so without end
+   * if the topic takes less than that. This stops it, so that smaller batches can be tried.
+   */
+  private Outcome await(Future<Outcome> outcome) throws ExecutionException, InterruptedException {
+    double splits = Double.NaN;
+    while (true) {
       try {
-        for (var record : records.of(events.get(index))) {
-          String topic = record.topic();
-          if (records.areTyped()) {
-            barriers.before(index, events.get(index), topic);
-            if (first.get() != null) {
-              break;
-            }
-          }
-          var unused =
-              sending.send(
-                  record,
-                  (metadata, cause) -> {
-                    if (cause != null) {
-                      failures.accept(new Failure(index, topic, cause));
-                    }
-                  });
+        return outcome.get(WATCH_MS, TimeUnit.MILLISECONDS);
+      } catch (TimeoutException slow) {
+        double now = Producers.splits(producer.unwrap());
+        splits = Double.isNaN(splits) ? now : splits;
+        if (now - splits > ENDLESS_SPLITS) {
+          batchBytes /= 4;
+          producer.unwrap().close(Duration.ZERO);
+          return outcome.get();
         }
-      } catch (TemplateException | Fault e) {
-        failures.accept(new Failure(index, null, e));
       }
     }
-    barriers.finish();
-    sending.flush();
-    return first.get();
   }
 
-  private boolean isOwnFault(Exception failure, String topic) {
-    boolean badTopic =
-        failure instanceof InvalidTopicException
-            || failure instanceof TopicAuthorizationException
-            || failure.getCause() instanceof UnknownTopicOrPartitionException;
-    return badTopic
-        ? !records.isFixed(topic)
-        : failure instanceof RecordTooLargeException || failure instanceof InvalidRecordException;
+  private boolean isOwnFault(Fault fault, String topic) {
+    return switch (fault.code()) {
+      case NO_TOPIC, TOPIC_FORBIDDEN -> !records.isFixed(topic);
+      default -> fault.kind() == Fault.Kind.DATA;
+    };
   }
 }

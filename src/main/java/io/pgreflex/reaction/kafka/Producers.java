@@ -6,6 +6,7 @@ import io.smallrye.reactive.messaging.kafka.KafkaProducer;
 import io.smallrye.reactive.messaging.kafka.impl.ReactiveKafkaProducer;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -18,6 +19,8 @@ final class Producers {
           "batch.size", "131072",
           "buffer.memory", "8388608",
           "max.block.ms", "10000",
+          // A request in flight behind one that is refused would overtake it, idempotent or not.
+          "max.in.flight.requests.per.connection", "1",
           "request.timeout.ms", "15000",
           "delivery.timeout.ms", "45000");
   private static final Map<String, String> RESERVED =
@@ -43,26 +46,30 @@ final class Producers {
     String idempotent =
         properties.getOrDefault("enable.idempotence", String.valueOf(!acks.equals("1")));
     defaults.put("enable.idempotence", idempotent);
-    if (!Boolean.parseBoolean(idempotent)) {
-      // Without idempotence, only this keeps a retried request from being overtaken.
-      defaults.put("max.in.flight.requests.per.connection", "1");
-    }
     return new Client(servers, properties, defaults, RESERVED, ProducerConfig::new);
   }
 
-  static KafkaProducer<byte[], byte[]> connect(Client client, String reaction) {
+  static KafkaProducer<byte[], byte[]> connect(Client client, String reaction, int batchBytes) {
+    Map<String, Object> config = client.config(reaction);
+    config.put(ProducerConfig.BATCH_SIZE_CONFIG, batchBytes);
     try {
       return new ReactiveKafkaProducer<>(
-          client.config(reaction),
-          reaction,
-          Client.WAIT_MS,
-          false,
-          null,
-          null,
-          null,
-          (producer, settings) -> {});
+          config, reaction, Client.WAIT_MS, false, null, null, null, (producer, settings) -> {});
     } catch (KafkaException e) {
       throw client.fault(e);
     }
+  }
+
+  static int batchBytes(Client client) {
+    return Integer.parseInt(
+        String.valueOf(client.config("").get(ProducerConfig.BATCH_SIZE_CONFIG)).strip());
+  }
+
+  /** How often the producer has split a batch that the broker found too large. */
+  static double splits(Producer<?, ?> producer) {
+    return producer.metrics().values().stream()
+        .filter(metric -> metric.metricName().name().equals("batch-split-total"))
+        .mapToDouble(metric -> (Double) metric.metricValue())
+        .sum();
   }
 }
