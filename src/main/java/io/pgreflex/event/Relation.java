@@ -12,6 +12,8 @@ import java.util.List;
  * @param name the table's name, or the query's id
  * @param key the indexes of the columns that identify a row; empty if there are none
  * @param wholeOldRow whether an update or a delete carries all the old columns, or just the key
+ * @param declaredKey the primary key in the order of its declaration, or else a unique index. Only
+ *     the format {@code debezium} uses it. Unlike {@code key}, an old row may lack it
  */
 public record Relation(
     String feed,
@@ -19,10 +21,25 @@ public record Relation(
     String name,
     List<Column> columns,
     List<Integer> key,
-    boolean wholeOldRow) {
+    boolean wholeOldRow,
+    List<Integer> declaredKey) {
 
   /** The shape of the empty events that only move the clock of the queries. */
   public static final Relation CLOCK = new Relation("", "", "", List.of(), List.of(), false);
+
+  public Relation(
+      String feed,
+      String schema,
+      String name,
+      List<Column> columns,
+      List<Integer> key,
+      boolean wholeOldRow) {
+    this(feed, schema, name, columns, key, wholeOldRow, key);
+  }
+
+  public Relation withDeclaredKey(List<Integer> declared) {
+    return new Relation(feed, schema, name, columns, key, wholeOldRow, declared);
+  }
 
   public static Relation ofQuery(String id, List<Column> columns) {
     return new Relation(id, "", id, columns, List.of(), true);

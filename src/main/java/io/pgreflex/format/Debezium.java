@@ -1,8 +1,10 @@
 package io.pgreflex.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
@@ -38,10 +40,17 @@ final class Debezium implements Format {
     };
   }
 
+  @Override
+  public boolean lacksKey(Event event) {
+    return event.operation() == Operation.DELETE && !hasKey(event, requireNonNull(event.before()));
+  }
+
   /** A new key is a delete and a create, so that a compacted topic forgets the old one. */
   private List<Parcel> update(String id, Event event, @Nullable Tuple after) {
     Tuple before = event.before();
-    if (before == null || Arrays.equals(key(event, before), key(event, after))) {
+    if (before == null
+        || !hasKey(event, before)
+        || Arrays.equals(key(event, before), key(event, after))) {
       return List.of(parcel(id, event, "u", before, after));
     }
     List<Parcel> parcels = new ArrayList<>(delete(id + ":old", event));
@@ -52,8 +61,8 @@ final class Debezium implements Format {
   private List<Parcel> delete(String id, Event event) {
     Parcel delete = parcel(id, event, "d", event.before(), null);
     // The rows of a table without a key share one, which a tombstone would erase.
-    boolean keyless = event.relation().isTable() && event.relation().key().isEmpty();
-    return keyless
+    boolean keyless = event.relation().isTable() && event.relation().declaredKey().isEmpty();
+    return keyless || lacksKey(event)
         ? List.of(delete)
         : List.of(delete, new Parcel(id + ":tombstone", delete.key(), null, Parcel.JSON));
   }
@@ -79,7 +88,11 @@ final class Debezium implements Format {
   }
 
   private byte[] key(Event event, @Nullable Tuple row) {
-    return Keys.of(event, row, values);
+    return Keys.of(event, row, event.relation().declaredKey(), values);
+  }
+
+  private static boolean hasKey(Event event, Tuple row) {
+    return event.relation().declaredKey().stream().allMatch(row::isSent);
   }
 
   private void writeRow(JsonGenerator out, Relation relation, @Nullable Tuple row, boolean isNew)

@@ -8,6 +8,7 @@ import io.pgreflex.value.Type;
 import io.pgreflex.value.Values;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -15,24 +16,29 @@ import java.time.OffsetDateTime;
 import java.time.OffsetTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
+import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Values as Debezium's PostgreSQL connector writes them by default. */
 record DebeziumValues(FormatSettings.Decimals decimals) implements Keys.Spelling {
-  private static final long INFINITY = 9_223_372_036_825_200_000L;
-  private static final long MINUS_INFINITY = -9_223_372_036_832_400_000L;
+  private static final long INFINITY_MILLIS = 9_223_372_036_825_200_000L;
+  private static final long MINUS_INFINITY_MILLIS = -9_223_372_036_832_400_000L;
+  private static final int MAX_DIGITS = 6;
   private static final long DAY_MICROS = 86_400_000_000L;
   private static final long MONTH_MICROS = DAY_MICROS * 1461 / 48;
-  private static final DateTimeFormatter ZONED =
-      new DateTimeFormatterBuilder()
-          .appendPattern("uuuu-MM-dd'T'HH:mm:ss")
-          .appendFraction(ChronoField.NANO_OF_SECOND, 6, 6, true)
-          .appendOffsetId()
-          .toFormatter(Locale.ROOT);
+  // By the number of fractional digits.
+  private static final List<DateTimeFormatter> ZONED =
+      IntStream.rangeClosed(0, MAX_DIGITS)
+          .mapToObj(digits -> digits == 0 ? "" : "." + "S".repeat(digits))
+          .map(
+              fraction ->
+                  DateTimeFormatter.ofPattern(
+                      "uuuu-MM-dd'T'HH:mm:ss" + fraction + "XXXXX", Locale.ROOT))
+          .toList();
 
   @Override
   public void write(JsonGenerator out, Type type, @Nullable String text) throws IOException {
@@ -41,10 +47,29 @@ record DebeziumValues(FormatSettings.Decimals decimals) implements Keys.Spelling
       return;
     }
     switch (type.kind()) {
-      case BOOLEAN, INTEGER, FLOAT -> Json.writeColumn(out, type, text);
-      case TEXT, JSON, UUID, COMPOSITE -> out.writeString(text);
+      case BOOLEAN, INTEGER -> Json.writeColumn(out, type, text);
+      case FLOAT -> writeFloat(out, type, text);
+      case TEXT -> writeText(out, type, text);
+      case JSON, UUID, COMPOSITE -> out.writeString(text);
       case ARRAY -> Nested.array(out, type, text, this::write);
       default -> writeParsed(out, type, text);
+    }
+  }
+
+  /** In Java's spelling, since the bytes of a key decide its partition. */
+  private static void writeFloat(JsonGenerator out, Type type, String text) throws IOException {
+    if (type.name().equals("real")) {
+      out.writeNumber(Float.parseFloat(text));
+    } else {
+      out.writeNumber(Double.parseDouble(text));
+    }
+  }
+
+  private void writeText(JsonGenerator out, Type type, String text) throws IOException {
+    if (type.name().equals("money")) {
+      writeDecimal(out, DebeziumTexts.money(text), true);
+    } else {
+      DebeziumTexts.write(out, type, text);
     }
   }
 
@@ -52,11 +77,11 @@ record DebeziumValues(FormatSettings.Decimals decimals) implements Keys.Spelling
     Object value = Values.parse(type, text);
     boolean infinite = text.endsWith("infinity");
     if (value instanceof BigDecimal number) {
-      writeDecimal(out, type, number, text);
+      writeNumeric(out, type, number);
     } else if (value instanceof byte[] bytes) {
       out.writeBinary(bytes);
     } else if (value instanceof LocalDateTime && infinite) {
-      out.writeNumber(text.startsWith("-") ? MINUS_INFINITY : INFINITY);
+      writeInfinity(out, type, text.startsWith("-"));
     } else if (infinite) {
       out.writeString(text);
     } else if (value instanceof LocalDateTime time) {
@@ -68,7 +93,7 @@ record DebeziumValues(FormatSettings.Decimals decimals) implements Keys.Spelling
       // Rounding up makes 24:00, which is LocalTime.MAX, a whole day.
       writeMicros(out, type, (time.toNanoOfDay() + 1) / 1000);
     } else if (value instanceof OffsetDateTime time) {
-      out.writeString(ZONED.format(time));
+      out.writeString(ZONED.get(digits(type)).format(time));
     } else if (value instanceof OffsetTime time) {
       out.writeString(
           DateTimeFormatter.ISO_OFFSET_TIME.format(time.withOffsetSameInstant(ZoneOffset.UTC)));
@@ -79,29 +104,58 @@ record DebeziumValues(FormatSettings.Decimals decimals) implements Keys.Spelling
     }
   }
 
-  private void writeDecimal(JsonGenerator out, Type type, BigDecimal number, String text)
+  private void writeNumeric(JsonGenerator out, Type type, BigDecimal number) throws IOException {
+    String name = type.name();
+    int comma = name.indexOf(',');
+    if (comma < 0) {
+      writeDecimal(out, number, false);
+    } else {
+      // A negative scale does not show in the text.
+      int scale = Integer.parseInt(name, comma + 1, name.length() - 1, 10);
+      writeDecimal(out, number.setScale(scale, RoundingMode.HALF_UP), true);
+    }
+  }
+
+  private void writeDecimal(JsonGenerator out, BigDecimal number, boolean fixedScale)
       throws IOException {
     switch (decimals) {
-      case STRING -> out.writeString(text);
+      case STRING -> out.writeString(number.toPlainString());
       case DOUBLE -> out.writeNumber(number.doubleValue());
       case PRECISE -> {
-        byte[] unscaled = number.unscaledValue().toByteArray();
-        if (type.name().contains("(")) {
-          out.writeBinary(unscaled);
+        if (fixedScale) {
+          out.writeBinary(number.unscaledValue().toByteArray());
         } else {
+          BigDecimal trimmed = number.stripTrailingZeros();
+          trimmed = trimmed.setScale(Math.max(0, trimmed.scale()));
           out.writeStartObject();
-          out.writeNumberField("scale", number.scale());
-          out.writeBinaryField("value", unscaled);
+          out.writeNumberField("scale", trimmed.scale());
+          out.writeBinaryField("value", trimmed.unscaledValue().toByteArray());
           out.writeEndObject();
         }
       }
     }
   }
 
-  /** A column of up to three fractional digits counts in milliseconds. */
+  private static void writeInfinity(JsonGenerator out, Type type, boolean negative)
+      throws IOException {
+    if (countsMillis(type)) {
+      out.writeNumber(negative ? MINUS_INFINITY_MILLIS : INFINITY_MILLIS);
+    } else {
+      out.writeNumber(negative ? Long.MIN_VALUE : Long.MAX_VALUE);
+    }
+  }
+
   private static void writeMicros(JsonGenerator out, Type type, long micros) throws IOException {
+    out.writeNumber(countsMillis(type) ? Math.floorDiv(micros, 1000) : micros);
+  }
+
+  private static boolean countsMillis(Type type) {
+    return digits(type) <= 3;
+  }
+
+  /** The fractional digits that a time's type declares. */
+  private static int digits(Type type) {
     int open = type.name().indexOf('(');
-    boolean coarse = open >= 0 && type.name().charAt(open + 1) <= '3';
-    out.writeNumber(coarse ? Math.floorDiv(micros, 1000) : micros);
+    return open < 0 ? MAX_DIGITS : type.name().charAt(open + 1) - '0';
   }
 }

@@ -11,4 +11,9 @@ public interface Format {
    * @throws Fault of kind DATA if a value cannot be written
    */
   List<Parcel> parcels(Event event);
+
+  /** Whether PostgreSQL did not send all the columns that this format makes the event's key of. */
+  default boolean lacksKey(Event event) {
+    return false;
+  }
 }

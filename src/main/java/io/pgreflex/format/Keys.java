@@ -10,6 +10,7 @@ import io.pgreflex.value.Column;
 import io.pgreflex.value.Json;
 import io.pgreflex.value.Type;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a broker partitions and compacts by. */
@@ -22,17 +23,17 @@ final class Keys {
   private Keys() {}
 
   static byte[] of(Event event) {
-    return of(event, newestRow(event), Json::writeColumn);
+    return of(event, newestRow(event), event.relation().key(), Json::writeColumn);
   }
 
   /** A table's key as a JSON object. Whatever has no key columns gets a JSON string. */
-  static byte[] of(Event event, @Nullable Tuple row, Spelling spelling) {
+  static byte[] of(Event event, @Nullable Tuple row, List<Integer> key, Spelling spelling) {
     Relation relation = event.relation();
     String given = Routing.of(event).get("key");
     if (given != null) {
       return given.getBytes(UTF_8);
     }
-    if (row == null || relation.key().isEmpty() || !relation.isTable()) {
+    if (row == null || key.isEmpty() || !relation.isTable()) {
       boolean identified = row != null && !relation.isTable();
       String name = identified ? event.identity().toString() : relation.label();
       return Parcel.utf8(out -> out.writeString(name));
@@ -40,7 +41,7 @@ final class Keys {
     return Parcel.utf8(
         out -> {
           out.writeStartObject();
-          for (int index : relation.key()) {
+          for (int index : key) {
             if (row.isSent(index)) {
               Column column = relation.columns().get(index);
               out.writeFieldName(column.name());

@@ -37,6 +37,10 @@ final class EventCodec {
   private static final int AFTER = 8;
   private static final int IDENTITY = 16;
 
+  // The flags of a shape.
+  private static final int WHOLE_OLD_ROW = 1;
+  private static final int DECLARED_KEY = 2;
+
   // Equal shapes must be one instance, since others cache by identity.
   private final Map<Relation, Relation> known = new ConcurrentHashMap<>();
 
@@ -127,19 +131,32 @@ final class EventCodec {
     write(out, relation.schema());
     write(out, relation.name());
     write(out, relation.columns());
-    out.writeShort(relation.key().size());
-    relation.key().forEach(out::writeShort);
-    out.writeBoolean(relation.wholeOldRow());
+    writeKey(out, relation.key());
+    boolean declared = !relation.declaredKey().equals(relation.key());
+    out.writeByte((relation.wholeOldRow() ? WHOLE_OLD_ROW : 0) | (declared ? DECLARED_KEY : 0));
+    if (declared) {
+      writeKey(out, relation.declaredKey());
+    }
+  }
+
+  private static void writeKey(ByteBuf out, List<Integer> key) {
+    out.writeShort(key.size());
+    key.forEach(out::writeShort);
+  }
+
+  private static List<Integer> key(ByteBuffer in) {
+    return list(in, () -> (int) in.getShort());
   }
 
   private static Relation relation(ByteBuffer in) {
-    return new Relation(
-        text(in),
-        text(in),
-        text(in),
-        columns(in),
-        list(in, () -> (int) in.getShort()),
-        in.get() != 0);
+    String feed = text(in);
+    String schema = text(in);
+    String name = text(in);
+    List<Column> columns = columns(in);
+    List<Integer> key = key(in);
+    int flags = in.get();
+    List<Integer> declared = (flags & DECLARED_KEY) != 0 ? key(in) : key;
+    return new Relation(feed, schema, name, columns, key, (flags & WHOLE_OLD_ROW) != 0, declared);
   }
 
   private static void write(ByteBuf out, List<Column> columns) {

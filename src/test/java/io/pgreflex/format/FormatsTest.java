@@ -89,8 +89,13 @@ class FormatsTest {
           time          | TIME        | 24:00:00                      | 86400000000
           timestamp     | TIMESTAMP   | 2018-06-20 15:13:16.945104    | 1529507596945104
           timestamp(3)  | TIMESTAMP   | 2018-06-20 15:13:16.945       | 1529507596945
-          timestamp     | TIMESTAMP   | infinity                      | 9223372036825200000
+          timestamp     | TIMESTAMP   | infinity                      | 9223372036854775807
           timestamptz   | TIMESTAMPTZ | 2018-06-20 15:13:16.5+02      | "2018-06-20T13:13:16.500000Z"
+          timestamptz(3) | TIMESTAMPTZ | 2018-06-20 15:13:16.5+02     | "2018-06-20T13:13:16.500Z"
+          numeric       | NUMERIC     | 1.500                         | {"scale":1,"value":"Dw=="}
+          real          | FLOAT       | 1e+10                         | 1.0E10
+          money         | TEXT        | $12.34                        | "BNI="
+          bit(10)       | TEXT        | 1000000011                    | "AwI="
           timetz        | TIMETZ      | 15:13:16+02                   | "13:13:16Z"
           interval      | INTERVAL    | P1DT1S                        | 86401000000
           bytea         | BYTES       | \\x0102                       | "AQI="

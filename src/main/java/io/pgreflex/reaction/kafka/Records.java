@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.format.Format;
 import io.pgreflex.format.FormatSettings;
 import io.pgreflex.format.Parcel;
@@ -59,6 +61,14 @@ final class Records {
     if (parcels.isEmpty()) {
       return List.of();
     }
+    if (key == null && format.lacksKey(event)) {
+      // Any other key would miss the row's partition, or erase another row of a compacted topic.
+      throw new Fault(
+          FailureCode.BAD_DATA,
+          "A delete of %s lacks the columns of its record's key, as they are not in the replica identity."
+              .formatted(event.relation().label()),
+          "Give the table REPLICA IDENTITY DEFAULT or FULL, or give the reaction a key.");
+    }
     Routing routing = Routing.of(event);
     String name = topic(event, routing);
     // A TRUNCATE has no row for a template to read.
@@ -87,7 +97,18 @@ final class Records {
       return topic.render(event, text -> text);
     }
     Relation relation = event.relation();
-    return relation.isTable() ? relation.feed() + "." + relation.label() : relation.feed();
+    return relation.isTable() ? legal(relation.feed() + "." + relation.label()) : relation.feed();
+  }
+
+  /** As in Debezium, each UTF-16 unit that Kafka allows in no name becomes an underscore. */
+  private static String legal(String topic) {
+    char[] name = topic.toCharArray();
+    for (int i = 0; i < name.length; i++) {
+      char c = name[i];
+      boolean allowed = c < 128 && (Character.isLetterOrDigit(c) || c == '.' || c == '-');
+      name[i] = allowed ? c : '_';
+    }
+    return new String(name);
   }
 
   private static void set(ProducerRecord<?, ?> record, String header, String value) {

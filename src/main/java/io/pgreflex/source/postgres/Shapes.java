@@ -88,7 +88,7 @@ final class Shapes {
               catalog, column.typeOid(), column.typeModifier(), collations.get(column.name()));
       columns.add(new Column(column.name(), type));
     }
-    Relation shape =
+    Relation plain =
         new Relation(
             tracking.names().source(),
             table.namespace(),
@@ -96,6 +96,7 @@ final class Shapes {
             List.copyOf(columns),
             key(catalog, table),
             table.identityFull() && catalog.row(LEAVES_ARE_FULL.formatted(table.oid())).isTrue(0));
+    Relation shape = DeclaredKey.addTo(plain, catalog, table.oid(), givenKey(table));
     return latest.merge(table.oid(), shape, (old, fresh) -> old.equals(fresh) ? old : fresh);
   }
 
@@ -120,12 +121,17 @@ final class Shapes {
     List<String> key =
         table.columns().stream().filter(Attribute::key).map(Attribute::name).toList();
     if (table.identityFull()) {
-      List<String> given =
-          tracking.scope().keys().get(new TableName(table.namespace(), table.name()));
-      key = given != null ? given : catalog.texts(PRIMARY_KEY.formatted(table.oid()));
+      List<String> given = givenKey(table);
+      key = !given.isEmpty() ? given : catalog.texts(PRIMARY_KEY.formatted(table.oid()));
     }
     // The catalog may be newer than the message, and part of a key identifies nothing.
     return all.containsAll(key) ? key.stream().map(all::indexOf).sorted().toList() : List.of();
+  }
+
+  /** Its entry in {@code tableKeys}, which counts only under REPLICA IDENTITY FULL. */
+  private List<String> givenKey(RelationMessage table) {
+    TableName name = new TableName(table.namespace(), table.name());
+    return table.identityFull() ? tracking.scope().keys().getOrDefault(name, List.of()) : List.of();
   }
 
   private static RelationMessage message(Tracked table, List<Result> rows) {
