@@ -1,5 +1,6 @@
 package io.pgreflex.event;
 
+import java.time.Instant;
 import java.util.HexFormat;
 import java.util.Locale;
 
@@ -19,6 +20,13 @@ public record Position(long era, long lsn, long ordinal) implements Comparable<P
     String[] parts = text.split("-", -1);
     return new Position(
         Long.parseLong(parts[0], 16), Long.parseLong(parts[1], 16), Long.parseLong(parts[2], 16));
+  }
+
+  /**
+   * An era after this one. It follows the clock, so as to pass any that a restored store forgot.
+   */
+  public long nextEra() {
+    return Math.max(era + 1, Instant.now().getEpochSecond());
   }
 
   public Position next() {

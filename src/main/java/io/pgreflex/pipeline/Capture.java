@@ -44,6 +44,15 @@ public interface Capture extends AutoCloseable {
     return false;
   }
 
+  /** What to save beside the position of the batch just read. Only the reading thread asks. */
+  default String lastCommit() {
+    return "";
+  }
+
+  default SourceHistory history() {
+    return SourceHistory.UNBROKEN;
+  }
+
   /** Lets the server forget all before {@code position}. Nothing else may confirm a position. */
   void confirm(Position position);
 

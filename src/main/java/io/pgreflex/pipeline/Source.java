@@ -11,8 +11,9 @@ public interface Source {
    * capture and opens another, so a capture never reconnects.
    *
    * @param saved where to go on, or null on the first start
-   * @param acceptGap whether the operator has asked to go on across a gap. If the events since
-   *     {@code saved} cannot all be read, the capture then starts in a greater era
+   * @param acceptGap whether the operator has asked to go on across a gap. If {@code saved} names
+   *     one, or the events since {@code saved} cannot all be read, the capture then starts in a
+   *     greater era
    * @throws Fault of kind GAP if changes were missed and {@code acceptGap} is false
    */
   Capture open(@Nullable Bookmark saved, boolean acceptGap);

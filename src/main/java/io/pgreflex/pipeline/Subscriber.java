@@ -26,6 +26,11 @@ public record Subscriber(
     return requireNonNullElse(subscription.backfill(), reaction.backfillsByDefault());
   }
 
+  /** Whether giving it all the rows again makes up for changes that it has missed. */
+  public boolean isRefillable() {
+    return reaction.mirrors() && backfillsTables();
+  }
+
   /** Whether it receives the rows that a table has when it starts to follow it. */
   public boolean backfillsTables() {
     return requireNonNullElse(subscription.backfill(), reaction.mirrors());

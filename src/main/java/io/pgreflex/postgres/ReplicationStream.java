@@ -28,11 +28,16 @@ public final class ReplicationStream {
   private static final Duration LOST_AFTER = Duration.ofSeconds(60);
   private static final int STATUS_LENGTH = 38;
   private static final long NO_POSITION = 0;
+  // In a Commit message: its type, its flags, its position, its end, and its time.
+  private static final int COMMIT_LSN_AT = 2;
+  private static final int COMMIT_TIME_AT = COMMIT_LSN_AT + 2 * Long.BYTES;
 
   private final Wire wire;
   private volatile long received;
   private volatile long silentNanos;
   private long sentAt;
+  private long committedLsn;
+  private long committedMicros;
   // The least that our clock has been ahead of a message: the transit, and the clocks' offset.
   private long leastDelay;
   private long longestLull;
@@ -61,6 +66,15 @@ public final class ReplicationStream {
   /** The server's clock, in microseconds since 1970, when it sent the last message. */
   public long sentAt() {
     return sentAt;
+  }
+
+  /** The position of the last transaction that has ended, or 0. */
+  public long committedLsn() {
+    return committedLsn;
+  }
+
+  public long committedMicros() {
+    return committedMicros;
   }
 
   /** The most microseconds that the server let pass between two messages, since the last call. */
@@ -116,6 +130,10 @@ public final class ReplicationStream {
       long sent = body.position(1 + 2 * Long.BYTES).getLong() + Pgoutput.EPOCH_MICROS;
       longestLull = Math.max(longestLull, sent - sentAt);
       sentAt = sent;
+      if (body.get(body.position()) == 'C') {
+        committedLsn = body.getLong(body.position() + COMMIT_LSN_AT);
+        committedMicros = body.getLong(body.position() + COMMIT_TIME_AT) + Pgoutput.EPOCH_MICROS;
+      }
       Pgoutput.decode(body, listener);
       return;
     }

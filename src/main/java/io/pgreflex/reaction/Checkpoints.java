@@ -30,7 +30,9 @@ final class Checkpoints {
     this.lock =
         "SELECT 'held' FROM "
             + table
-            + " WHERE lineage = $1 AND scope = $2 AND epoch = $3 FOR UPDATE";
+            + " WHERE lineage = $1 AND scope = $2 AND epoch = $3 AND EXISTS (SELECT FROM "
+            + table
+            + " WHERE lineage = $1 AND scope = $4 AND position COLLATE \"C\" >= $5) FOR UPDATE";
     this.record =
         "INSERT INTO "
             + table
@@ -69,13 +71,17 @@ final class Checkpoints {
     if (rows.stream().anyMatch(row -> row.number(2) > claim.epoch())) {
       throw superseded();
     }
-    return rows.stream().map(row -> new Mark(row.text(0), row.position(1))).toList();
+    return rows.stream().map(row -> Mark.of(row.text(0), row.text(1))).toList();
   }
 
-  /** Adds a statement that returns a row, and locks it, unless another host has taken over. */
-  void lock(Flight flight, Claim claim) {
+  /**
+   * Adds a statement that returns a row, and locks it, unless another host has taken over or the
+   * last commit is gone. A pooled connection may be to a server that was restored meanwhile.
+   */
+  void lock(Flight flight, Claim claim, Mark last) {
     if (claim.isFenced()) {
-      flight.add(lock, claim.lineage(), claim.scope(), claim.epoch());
+      flight.add(
+          lock, claim.lineage(), claim.scope(), claim.epoch(), last.scope(), last.position());
     } else {
       flight.add("SELECT 'held'");
     }
@@ -103,7 +109,7 @@ final class Checkpoints {
 
   static Fault superseded() {
     return Fault.outage(
-        "Another host has taken over its checkpoint, or the checkpoint was deleted.");
+        "Another host has taken over its checkpoint, or the checkpoint was deleted or restored.");
   }
 
   Optional<Fault> diagnose(Session session) {
@@ -171,12 +177,7 @@ final class Checkpoints {
 
   private static Object[] row(Claim claim, Mark mark) {
     return new Object[] {
-      claim.lineage(),
-      mark.scope(),
-      mark.position(),
-      claim.epoch(),
-      claim.source(),
-      claim.reaction()
+      claim.lineage(), mark.scope(), mark.stored(), claim.epoch(), claim.source(), claim.reaction()
     };
   }
 }

@@ -30,6 +30,7 @@ final class TargetSink implements Sink {
   private final Claim claim;
   private final List<Mark> marks;
   private final Sink writer;
+  private Mark committed;
 
   // The first and last position of the open transaction's first write; null between transactions.
   private @Nullable List<Position> opening;
@@ -44,6 +45,11 @@ final class TargetSink implements Sink {
     this.claim = claim;
     this.marks = marks;
     this.writer = writer;
+    this.committed =
+        marks.stream()
+            .filter(mark -> mark.scope().equals(claim.scope()))
+            .findAny()
+            .orElse(new Mark(claim.scope(), Position.ORIGIN));
   }
 
   @Override
@@ -82,6 +88,7 @@ final class TargetSink implements Sink {
       }
       throw noted(e).in("The commit failed");
     }
+    committed = mark;
     opening = null;
     constraintsImmediate = false;
     target.yields().remove(claim);
@@ -127,7 +134,7 @@ final class TargetSink implements Sink {
       flight.add("SET CONSTRAINTS ALL IMMEDIATE");
     }
     int lock = flight.size();
-    target.checkpoints().lock(flight, claim);
+    target.checkpoints().lock(flight, claim, committed);
     AtomicBoolean held = new AtomicBoolean();
     flight.run(row -> held.set(flight.completed() == lock));
     if (!held.get()) {

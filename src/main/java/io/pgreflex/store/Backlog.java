@@ -1,5 +1,6 @@
 package io.pgreflex.store;
 
+import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Slice;
 import io.pgreflex.postgres.Result;
@@ -69,9 +70,23 @@ public final class Backlog {
     return link.query(sql, lineage, position).get(0).number(0);
   }
 
+  /** Removes the events from a position on, which must lie between two transactions. */
   public void dropFrom(Position position) {
     link.query(
         "DELETE FROM pgreflex.backlog WHERE lineage = $1 AND first >= $2", lineage, position);
+    List<ByteBuffer> spanning = new ArrayList<>();
+    link.blobs(
+        "DELETE FROM pgreflex.backlog WHERE lineage = $1 AND next > $2 RETURNING data",
+        spanning::add,
+        lineage,
+        position);
+    for (ByteBuffer chunk : spanning) {
+      List<Event> events = codec.decode(chunk).events();
+      var unused =
+          append(
+              new Slice(
+                  events.stream().takeWhile(e -> e.position().isBefore(position)).toList(), false));
+    }
   }
 
   public Extent extent() {

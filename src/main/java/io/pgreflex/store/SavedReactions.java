@@ -82,7 +82,7 @@ public final class SavedReactions {
     return link
         .query("SELECT scope, position FROM pgreflex.marks WHERE lineage = $1", lineage)
         .stream()
-        .map(row -> new Mark(row.text(0), row.position(1)))
+        .map(row -> Mark.of(row.text(0), row.text(1)))
         .toList();
   }
 
@@ -93,7 +93,7 @@ public final class SavedReactions {
         INSERT INTO pgreflex.marks AS m VALUES ($1, $2, $3)
         ON CONFLICT (lineage, scope) DO UPDATE SET position = greatest(m.position, excluded.position)
         """,
-        mark -> new Object[] {lineage, mark.scope(), mark.position()});
+        mark -> new Object[] {lineage, mark.scope(), mark.stored()});
   }
 
   /** By table key, the position from which on a copy of that table's rows is recent enough. */

@@ -17,8 +17,15 @@ public final class SavedSource {
    * @param epoch greater than that of every host before
    * @param bookmark null before the first start
    * @param resync whether the operator has asked for one
+   * @param cutShort whether the last run may have delivered more than it saved
    */
-  public record Tenure(UUID lineage, long epoch, @Nullable Bookmark bookmark, boolean resync) {}
+  public record Tenure(
+      UUID lineage,
+      long epoch,
+      @Nullable Bookmark bookmark,
+      boolean resync,
+      boolean cutShort,
+      long previousEpoch) {}
 
   private final Link link;
   private final String id;
@@ -37,10 +44,14 @@ public final class SavedSource {
       if (Migrations.version(link) == 0) {
         return null;
       }
+      // Through JSON, since the schema may not have been migrated yet.
       String sql =
-          "SELECT position, memo FROM pgreflex.sources WHERE id = $1 AND position IS NOT NULL";
+          """
+          SELECT position, memo, coalesce(to_jsonb(s) ->> 'last_commit', ''), to_jsonb(s) ->> 'gap'
+          FROM pgreflex.sources s WHERE id = $1
+          """;
       List<Result> rows = link.query(sql, state.source());
-      return rows.isEmpty() ? null : new Bookmark(rows.get(0).position(0), rows.get(0).text(1));
+      return rows.isEmpty() ? null : bookmark(rows.get(0));
     }
   }
 
@@ -52,26 +63,53 @@ public final class SavedSource {
                 INSERT INTO pgreflex.sources AS s (id, epoch)
                 VALUES ($1, extract(epoch FROM now()) * 1000)
                 ON CONFLICT (id) DO UPDATE SET epoch = greatest(s.epoch + 1, excluded.epoch)
-                RETURNING lineage, epoch, position, memo, resync
+                RETURNING position, memo, last_commit, gap, lineage, epoch, resync, delivering,
+                  coalesce((SELECT epoch FROM pgreflex.sources WHERE id = $1), 0)
                 """,
                 id)
             .get(0);
-    Bookmark bookmark =
-        row.textOrNull(2) == null ? null : new Bookmark(row.position(2), row.text(3));
-    return new Tenure(UUID.fromString(row.text(0)), row.number(1), bookmark, row.isTrue(4));
+    return new Tenure(
+        UUID.fromString(row.text(4)),
+        row.number(5),
+        bookmark(row),
+        row.isTrue(6),
+        row.isTrue(7),
+        row.number(8));
   }
 
   /** Moves on under the same memo, which can be large. */
-  public void save(Position position) {
-    link.query("UPDATE pgreflex.sources SET position = $2 WHERE id = $1", id, position);
+  public void save(Position position, String lastCommit) {
+    link.query(
+        "UPDATE pgreflex.sources SET position = $2, last_commit = $3 WHERE id = $1",
+        id,
+        position,
+        lastCommit);
   }
 
-  public void save(Bookmark bookmark) {
+  public void saveMemo(String memo) {
+    link.query("UPDATE pgreflex.sources SET memo = $2 WHERE id = $1", id, memo);
+  }
+
+  /** Saves where a capture starts, which is past any gap. */
+  public void save(Bookmark start) {
     link.query(
-        "UPDATE pgreflex.sources SET position = $2, memo = $3 WHERE id = $1",
+        "UPDATE pgreflex.sources SET position = $2, memo = $3, last_commit = $4, gap = NULL WHERE id = $1",
         id,
-        bookmark.position(),
-        bookmark.memo());
+        start.position(),
+        start.memo(),
+        start.lastCommit());
+  }
+
+  /** Keeps the source from going on until a resync, which then starts a new era. */
+  public void setGap(String cause) {
+    link.query(
+        "UPDATE pgreflex.sources SET gap = coalesce(gap, $2) WHERE id = $1",
+        id,
+        DeadLetters.storable(cause));
+  }
+
+  public void setDelivering(boolean delivering) {
+    link.query("UPDATE pgreflex.sources SET delivering = $2 WHERE id = $1", id, delivering);
   }
 
   /** A number for {@link Event#firstOrdinal} that has never been used. */
@@ -107,5 +145,13 @@ public final class SavedSource {
 
   public boolean isResyncAsked() {
     return !link.query("SELECT FROM pgreflex.sources WHERE id = $1 AND resync", id).isEmpty();
+  }
+
+  private static @Nullable Bookmark bookmark(Result row) {
+    if (row.textOrNull(0) == null) {
+      return null;
+    }
+    String gap = row.textOrNull(3) == null ? null : DeadLetters.readable(row.text(3));
+    return new Bookmark(row.position(0), row.text(1), row.text(2), gap);
   }
 }

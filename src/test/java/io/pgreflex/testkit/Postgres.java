@@ -5,8 +5,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -190,19 +188,15 @@ public final class Postgres implements AutoCloseable {
   public void syncSlotsTo(Postgres standby) {
     String slots =
         "SELECT slot_name FROM pg_replication_slots WHERE failover AND NOT temporary ORDER BY 1";
-    // A copy is temporary until its original has caught up with it, so the session must last.
-    try (Connection session = standby.admin().connect()) {
-      Eventually.holds(
-          () -> {
-            admin()
-                .sql(
-                    "SELECT pg_log_standby_snapshot(), pg_logical_emit_message(true, 'test', repeat('x', 5000))");
-            session.createStatement().execute("SELECT pg_sync_replication_slots()");
-            assertThat(standby.admin().rows(slots)).isEqualTo(admin().rows(slots));
-          });
-    } catch (SQLException e) {
-      throw new IllegalStateException(e);
-    }
+    standby.reload("SET sync_replication_slots = on");
+    // A copy is temporary until its original has been read past the moment of copying.
+    Eventually.holds(
+        () -> {
+          admin()
+              .sql(
+                  "SELECT pg_log_standby_snapshot(), pg_logical_emit_message(true, 'test', repeat('x', 5000))");
+          assertThat(standby.admin().rows(slots)).isEqualTo(admin().rows(slots));
+        });
   }
 
   /** Applies what follows ALTER SYSTEM, with no restart. */

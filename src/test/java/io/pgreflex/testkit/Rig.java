@@ -45,7 +45,11 @@ public final class Rig implements AutoCloseable {
    * the table calls, and refuses an n that is in the table refused.
    */
   public static Rig withItems() {
-    Rig rig = on(Postgres.shared());
+    return withItems(Postgres.shared(), Postgres.shared());
+  }
+
+  public static Rig withItems(Postgres ofSource, Postgres ofTarget) {
+    Rig rig = new Rig(ofSource.newDatabase(), ofTarget.newDatabase());
     rig.source.sql("CREATE TABLE items (id int PRIMARY KEY, n int, note text)");
     rig.target.sql("CREATE TABLE calls (seq serial, op text, id int, n int, xid xid8)");
     rig.target.sql("CREATE TABLE refused (n int)");

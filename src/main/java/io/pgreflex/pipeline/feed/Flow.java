@@ -61,6 +61,7 @@ final class Flow implements AutoCloseable {
    * drained.
    */
   boolean perform() {
+    tenancy.store().source().setDelivering(true);
     lanes.start(crew);
     crew.start("reader", this::read);
     crew.every(SAVE_EVERY, "saver", safe::advance);
@@ -110,6 +111,7 @@ final class Flow implements AutoCloseable {
     boolean saved = !last.open() && safe.settle(last.next());
     lanes.all().forEach(Lane::saveCheckpoint);
     lanes.all().forEach(Lane::showLag);
+    tenancy.store().source().setDelivering(!saved);
     if (cause != null) {
       throw cause;
     }

@@ -21,6 +21,7 @@ final class Roster {
   private final Map<String, Lookout> lookouts = new HashMap<>();
   private final List<Member> members;
   private final Misfits misfits;
+  private final UnsavedProgress unsaved = new UnsavedProgress(this);
 
   // The error handlers that follow nothing here.
   private final Map<String, Vitals> errorHandlers = new LinkedHashMap<>();
@@ -59,6 +60,10 @@ final class Roster {
 
   Misfits misfits() {
     return misfits;
+  }
+
+  UnsavedProgress unsaved() {
+    return unsaved;
   }
 
   List<Member> members() {

@@ -7,6 +7,7 @@ import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.Tenancy;
 import io.pgreflex.store.SavedSource;
 import io.pgreflex.store.Store;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -76,6 +77,7 @@ final class Run implements AutoCloseable {
   private Tenancy open() {
     close();
     SavedSource.Tenure tenure = store.source().takeOver();
+    roster.unsaved().tookOver(tenure);
     if (tenure.bookmark() == null) {
       roster.misfits().refuseAny(source);
     }
@@ -83,13 +85,27 @@ final class Run implements AutoCloseable {
     capture = opened;
     Tenancy tenancy =
         new Tenancy(roster.plan().id(), tenure.lineage(), tenure.epoch(), store, opened);
-    store.transaction(new Intake(roster, tenancy, tenure));
+    Intake intake = new Intake(roster, tenancy, tenure);
+    store.transaction(
+        () -> {
+          roster.unsaved().markIfUnknown(tenure, opened, store);
+          intake.run();
+        });
+    if (tenure.resync()) {
+      roster.members().forEach(member -> member.setGapAccepted(true));
+    }
     return tenancy;
   }
 
   private boolean flow(Tenancy tenancy, List<LiveQuery> queries, Position until) {
+    Set<String> flowing = new HashSet<>(Set.of(tenancy.source()));
+    queries.forEach(query -> flowing.add(query.id()));
+    roster
+        .members()
+        .forEach(each -> each.setRepeatable(flowing.containsAll(each.subscriber().feeds())));
     try (Flow next = new Flow(roster, tenancy, queries, until)) {
       flow = next;
+      roster.unsaved().delivers(tenancy.epoch());
       return next.perform();
     } finally {
       flow = null;

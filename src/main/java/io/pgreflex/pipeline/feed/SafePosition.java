@@ -1,7 +1,6 @@
 package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.Batch;
-import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Tenancy;
@@ -26,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class SafePosition {
   private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-  private record Savepoint(Position position, List<Runnable> writes, long cutAt) {}
+  private record Savepoint(
+      Position position, String lastCommit, List<Runnable> writes, long cutAt) {}
 
   private final Store store;
   private final Capture capture;
@@ -37,6 +37,7 @@ final class SafePosition {
   private volatile @Nullable Savepoint pending;
   private String savedMemo;
   private Position cut;
+  private String lastCommit;
   private boolean changed;
 
   SafePosition(Tenancy tenancy, List<LiveQuery> queries, Collection<Lane> lanes) {
@@ -45,6 +46,7 @@ final class SafePosition {
     this.queries = queries;
     this.lanes = lanes;
     this.cut = capture.start().position();
+    this.lastCommit = capture.start().lastCommit();
     this.memo = capture.start().memo();
     this.savedMemo = memo;
   }
@@ -56,6 +58,7 @@ final class SafePosition {
   /** Called by the source's thread once a batch has been handed out. */
   void reach(Batch batch) {
     changed |= !batch.events().isEmpty();
+    lastCommit = capture.lastCommit();
     if (!batch.open() && pending == null && thrift.shouldSave(cut, batch.next(), changed)) {
       cut(batch.next());
     }
@@ -79,7 +82,11 @@ final class SafePosition {
     cut = position;
     changed = false;
     Savepoint point =
-        new Savepoint(position, queries.stream().map(LiveQuery::save).toList(), System.nanoTime());
+        new Savepoint(
+            position,
+            lastCommit,
+            queries.stream().map(LiveQuery::save).toList(),
+            System.nanoTime());
     pending = point;
     return point;
   }
@@ -91,15 +98,15 @@ final class SafePosition {
     if (holdingBack(point).findAny().isPresent()) {
       return false;
     }
+    lanes.forEach(lane -> lane.checkBefore(point.position()));
     String latest = memo;
     store.transaction(
         () -> {
           lanes.forEach(Lane::saveCheckpoint);
           point.writes().forEach(Runnable::run);
-          if (latest.equals(savedMemo)) {
-            store.source().save(point.position());
-          } else {
-            store.source().save(new Bookmark(point.position(), latest));
+          store.source().save(point.position(), point.lastCommit());
+          if (!latest.equals(savedMemo)) {
+            store.source().saveMemo(latest);
           }
         });
     savedMemo = latest;

@@ -27,7 +27,7 @@ public final class Checkpoint {
     }
   }
 
-  private final Map<String, Position> marks = new HashMap<>();
+  private final Map<String, Mark> marks = new HashMap<>();
   // Marks of an earlier concurrency stay, so that changing it repeats and skips nothing.
   private final Map<Share, Position> shares = new HashMap<>();
   private final Map<Long, Position> tables = new HashMap<>();
@@ -41,12 +41,24 @@ public final class Checkpoint {
 
   /** The mark of a table whose rows were copied under a snapshot at this position. */
   static Mark ofCopy(Relation table, Position snapshot) {
-    return new Mark(TABLE + table.tableKey(), snapshot);
+    return new Mark(TABLE + table.tableKey(), snapshot, System.currentTimeMillis() * 1000);
+  }
+
+  static boolean isOfCopy(Mark mark) {
+    return mark.scope().startsWith(TABLE);
+  }
+
+  static boolean isOfStream(Mark mark) {
+    return !isOfCopy(mark) && mark.scope().indexOf('/') > 0;
   }
 
   public synchronized void advance(Mark mark) {
     String scope = mark.scope();
-    Position position = marks.merge(scope, mark.position(), Position::max);
+    Position position =
+        marks
+            .merge(
+                scope, mark, (old, next) -> old.position().isBefore(next.position()) ? next : old)
+            .position();
     int slash = scope.indexOf('/');
     if (scope.startsWith(TABLE)) {
       tables.put(Long.parseLong(scope.substring(TABLE.length())), position);
@@ -67,7 +79,7 @@ public final class Checkpoint {
   }
 
   public synchronized List<Mark> marks() {
-    return marks.entrySet().stream().map(e -> new Mark(e.getKey(), e.getValue())).toList();
+    return List.copyOf(marks.values());
   }
 
   /** The latest snapshot that a table was copied from. */
@@ -85,7 +97,8 @@ public final class Checkpoint {
   }
 
   synchronized Position get(String scope) {
-    return marks.getOrDefault(scope, Position.ORIGIN);
+    Mark mark = marks.get(scope);
+    return mark == null ? Position.ORIGIN : mark.position();
   }
 
   synchronized Position copiedAt(long tableKey) {
@@ -116,8 +129,8 @@ public final class Checkpoint {
         : events;
   }
 
-  /** Whether this lacks something that the other has done. */
-  boolean isBehind(Checkpoint other) {
-    return other.marks().stream().anyMatch(mark -> get(mark.scope()).isBefore(mark.position()));
+  /** Those of the marks that say more than this does. */
+  List<Mark> beyond(List<Mark> others) {
+    return others.stream().filter(mark -> get(mark.scope()).isBefore(mark.position())).toList();
   }
 }

@@ -38,6 +38,7 @@ public final class Lane implements Runnable {
   private final Function<String, Claim> claim;
   private final Overflow overflow;
   private final Inbox inbox;
+  private final PositionCheck positions;
   private final Replays replays;
   private final Backfill backfill;
   private final Stride stride;
@@ -62,6 +63,7 @@ public final class Lane implements Runnable {
         new Overflow(store.backlog(lineage), subscription.backlogLimitBytes(), member.vitals());
     inbox = new Inbox(overflow);
     seat = Seat.of(member, member.checkpoint(store, lineage), store.deadLetters(saved.id()));
+    positions = new PositionCheck(seat, tenancy, lineage);
     replays = new Replays(seat);
     backfill = new Backfill(seat, tenancy.capture(), store.reactions().backfills(lineage));
     stride = new Stride(subscription.sinks());
@@ -88,6 +90,11 @@ public final class Lane implements Runnable {
       store.reactions().saveMarks(lineage, marks);
       savedMarks = marks;
     }
+  }
+
+  /** Called before a position is saved. It ends the run if the reaction is ahead of the source. */
+  public void checkBefore(Position position) {
+    positions.passed(position, inbox);
   }
 
   public void showLag() {
@@ -153,7 +160,7 @@ public final class Lane implements Runnable {
       }
       return true;
     } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
-      if (Thread.currentThread().isInterrupted()) {
+      if (e instanceof Restart || Thread.currentThread().isInterrupted()) {
         throw e;
       }
       recover(e);
@@ -163,20 +170,13 @@ public final class Lane implements Runnable {
 
   private void prepare(Sinks sinks) {
     if (seat.isExactlyOnce()) {
-      if (Checkpoint.of(sinks.marks()).isBehind(seat.checkpoint())) {
-        throw new Fault(
-            Fault.Kind.GAP,
-            "Its target has lost changes that it had committed: it is another database, or was"
-                + " restored.",
-            "Point it back, or start it afresh with `pgreflex resync --reaction %s`."
-                .formatted(seat.subscriber().id()));
-      }
-      sinks.marks().forEach(seat.checkpoint()::advance);
+      positions.meetTarget(sinks.marks(), sinks.first()::commit);
     }
     replays.recover();
     if (backfill.isDue()) {
       inbox.stalled(true);
       backfill.run(sinks.first());
+      saveCheckpoint();
     }
     if (seat.isExactlyOnce()) {
       seat.blame().search(inbox, sinks.first(), this::isCalledOff);
@@ -187,6 +187,7 @@ public final class Lane implements Runnable {
   private void step(Sinks sinks) {
     if (!midTransaction && (orders.takeReplay() || seat.flood().needsReplay())) {
       replays.run(sinks.first());
+      saveCheckpoint();
     }
     boolean fresh = seat.vitals().state() != Vitals.State.RUNNING;
     Duration wait = seat.flood().isPending() ? LOOK : IDLE;
@@ -219,6 +220,7 @@ public final class Lane implements Runnable {
   }
 
   private void deliver(Slice slice, Sinks sinks) {
+    positions.inspect(slice);
     seat.parking().requireRoom();
     List<Event> events = seat.checkpoint().pending(slice.events());
     boolean more =

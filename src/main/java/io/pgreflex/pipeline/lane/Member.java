@@ -22,6 +22,8 @@ public final class Member {
   private volatile int restarts;
   private volatile int refusals;
   private volatile @Nullable Fault misfit;
+  private volatile boolean gapAccepted;
+  private volatile boolean repeatable = true;
 
   public Member(Subscriber subscriber) {
     this.subscriber = subscriber;
@@ -53,9 +55,31 @@ public final class Member {
     }
   }
 
-  /** All that is known to be done: what the store has, and what earlier runs did after that. */
+  /** Notes that a resync was asked for, which holds until its positions have been compared. */
+  public void setGapAccepted(boolean accepted) {
+    gapAccepted = accepted;
+  }
+
+  boolean isGapAccepted() {
+    return gapAccepted;
+  }
+
+  /** Notes whether this run gives it the same events from the saved position on as the last. */
+  public void setRepeatable(boolean now) {
+    repeatable = now;
+  }
+
+  boolean isRepeatable() {
+    return repeatable;
+  }
+
+  /**
+   * All that is known to be done: what the store has, and what earlier runs did after that. Of the
+   * latter, an exactly-once target is the only judge.
+   */
   public synchronized Checkpoint checkpoint(Store store, UUID current) {
-    if (!current.equals(lineage)) {
+    if (!current.equals(lineage)
+        || subscriber.reaction().guarantee() == Reaction.Guarantee.EXACTLY_ONCE) {
       lineage = current;
       checkpoint = new Checkpoint();
     }

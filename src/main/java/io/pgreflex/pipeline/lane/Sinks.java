@@ -1,6 +1,7 @@
 package io.pgreflex.pipeline.lane;
 
 import io.pgreflex.api.Operation;
+import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Mark;
 import io.pgreflex.event.Position;
@@ -126,11 +127,11 @@ final class Sinks implements AutoCloseable {
 
   private void deliver(int share, List<Event> events, boolean more, Position next) {
     Delivery delivery = deliveries.get(share);
-    Consumer<Position> commit = position -> delivery.commit(new Mark(scope(share), position));
+    Consumer<Position> commit = position -> delivery.commit(mark(share, position, events));
     try {
       delivery.write(events, more, commit);
     } catch (Interruption e) {
-      checkpoint.advance(new Mark(scope(share), e.reached()));
+      checkpoint.advance(mark(share, e.reached(), events));
       throw e;
     } catch (Unparked e) {
       commit.accept(e.event().position());
@@ -140,6 +141,17 @@ final class Sinks implements AutoCloseable {
       commit.accept(next);
     }
     meter.time(events);
+  }
+
+  /** The position is nearly always in the last of the events' transactions. */
+  private Mark mark(int share, Position position, List<Event> events) {
+    for (int i = events.size() - 1; i >= 0; i--) {
+      Commit commit = events.get(i).commit();
+      if (commit.lsn() == position.lsn()) {
+        return new Mark(scope(share), position, commit.micros());
+      }
+    }
+    return new Mark(scope(share), position);
   }
 
   private String scope(int share) {

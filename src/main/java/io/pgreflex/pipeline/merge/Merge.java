@@ -8,7 +8,6 @@ import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.store.Store;
 import io.pgreflex.store.Turns;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * written to the store before its events are handed on, and a replay follows the same turns.
  */
 public final class Merge implements Source {
+  private static final String LOST_TURNS =
+      "Source %s was restored or failed over, and lacks transactions that were read.";
+
   private final String id;
   private final Map<String, Source> members;
   private final Turns turns;
@@ -50,8 +52,15 @@ public final class Merge implements Source {
             saved == null
                 ? null
                 : new Bookmark(
-                    journal.reached(index, first), saved.memo().lines().toList().get(index));
+                        journal.reached(index, first), saved.memo().lines().toList().get(index))
+                    .withGap(saved.gap());
         Capture capture = member.getValue().open(own, acceptGap);
+        // Turns are booked ahead of the saved position, and must be replayed as they were.
+        if (own != null && capture.history().lacks(journal.reached(index, journal.next()))) {
+          capture.close();
+          capture =
+              member.getValue().open(own.withGap(LOST_TURNS.formatted(member.getKey())), acceptGap);
+        }
         readers.add(new Reader(member.getKey(), capture, arrivals));
         continues &= own != null && own.position().era() == capture.start().position().era();
       }
@@ -87,7 +96,7 @@ public final class Merge implements Source {
     for (int i = 0; i < readers.size(); i++) {
       journal.add(i, readers.get(i).capture().start().position());
     }
-    long after = saved == null ? 0 : saved.position().era();
-    return Journal.startOf(journal.next(), Math.max(after + 1, Instant.now().getEpochSecond()));
+    return Journal.startOf(
+        journal.next(), (saved == null ? Position.ORIGIN : saved.position()).nextEra());
   }
 }

@@ -12,6 +12,7 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Snapshot;
+import io.pgreflex.pipeline.SourceHistory;
 import io.pgreflex.store.Turns;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +31,7 @@ final class MergedCapture implements Capture {
   private final Journal journal;
   private final List<Reader> readers;
   private final Semaphore arrivals;
+  private final SourceHistory history;
   private long number;
   // Within the current turn: how many transactions, and the latest under its old and new name.
   private int transactions;
@@ -43,6 +45,10 @@ final class MergedCapture implements Capture {
     this.journal = journal;
     this.readers = readers;
     this.arrivals = arrivals;
+    this.history =
+        new MergedHistory(
+            Journal.startOf(journal.next(), era),
+            readers.stream().map(reader -> reader.capture().history()).toList());
     this.start = new Bookmark(start, memo(capture -> capture.start().memo()));
     this.number = Journal.turnAt(start);
     this.commit = new Commit(id, era, 0, 0);
@@ -100,6 +106,11 @@ final class MergedCapture implements Capture {
       awaitArrival();
     }
     return new Batch(events, Journal.startOf(number, era), transactions > 0);
+  }
+
+  @Override
+  public SourceHistory history() {
+    return history;
   }
 
   @Override

@@ -4,10 +4,11 @@ import io.pgreflex.event.Batch;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.SourceHistory;
 import io.pgreflex.source.MessageCapture;
 
 /** An open outbox. The reading thread and the checking thread have a connection each. */
-final class OutboxCapture implements MessageCapture {
+final class OutboxCapture implements MessageCapture, SourceHistory {
   private final Bookmark start;
   private final Seat seat;
   private final Sequencer sequencer;
@@ -43,7 +44,19 @@ final class OutboxCapture implements MessageCapture {
   }
 
   @Override
-  public String check() {
+  public SourceHistory history() {
+    return this;
+  }
+
+  /** It shares the connection of {@link #check}. */
+  @Override
+  public synchronized boolean lacks(Position position) {
+    long era = start.position().era();
+    return position.era() > era || (position.era() == era && seat.lacks(position.lsn()));
+  }
+
+  @Override
+  public synchronized String check() {
     if (!seat.isHeldWith(start.memo())) {
       throw Fault.outage("The source's row in pgstream.readers is gone.");
     }

@@ -1,5 +1,7 @@
 package io.pgreflex.source.outbox;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
@@ -18,7 +20,13 @@ record Seat(Session session, long stream, String source) {
       INSERT INTO pgstream.readers (stream_id, source, retention, confirmed)
       SELECT $1, $2, $3, coalesce(max(confirmed), 1) FROM pgstream.readers WHERE stream_id = $1
       ON CONFLICT (stream_id, source) DO UPDATE SET retention = excluded.retention
-      RETURNING token, confirmed, (SELECT position + 1 FROM pgstream.streams WHERE id = $1)""";
+      RETURNING token, confirmed""";
+  // Commits expire in their order, and only once they are confirmed.
+  private static final String LACKS =
+      """
+      SELECT NOT EXISTS (SELECT FROM pgstream.commits WHERE stream_id = $1 AND position = $3)
+        AND ($3 >= confirmed OR EXISTS (SELECT FROM pgstream.commits WHERE stream_id = $1 AND position < $3))
+      FROM pgstream.readers""";
   private static final int EXPIRE_AT_ONCE = 5000;
   private static final long EXPIRE_FOR_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -30,22 +38,37 @@ record Seat(Session session, long stream, String source) {
     if (saved == null) {
       return new Bookmark(new Position(0, row.number(1), 0), token);
     }
-    boolean rewound = saved.position().lsn() > row.number(2);
-    if (saved.memo().equals(token) && !rewound) {
+    long confirmed = row.number(1);
+    long next = saved.position().lsn();
+    // Before what was confirmed, the state has gone back. Past a commit that is gone, the outbox
+    // has.
+    boolean whole =
+        saved.memo().equals(token) && (next == confirmed || (next > confirmed && !lacks(next - 1)));
+    if (whole && saved.gap() == null) {
       return saved;
     }
     if (!acceptGap) {
       // Until the operator has looked, a new token keeps the gap from being forgotten.
-      if (saved.memo().equals(token)) {
+      if (!whole && saved.memo().equals(token)) {
         session.query("UPDATE pgstream.readers SET token = DEFAULT" + OURS, stream, source);
       }
       throw new Fault(
           Fault.Kind.GAP,
-          "The outbox no longer has the place of source %s in stream %d: it was dropped or restored, or streamId has changed. Events may have been missed."
-              .formatted(source, stream),
+          requireNonNullElse(
+                  saved.gap(),
+                  "The outbox no longer has the place of source %s in stream %d: it was dropped, it or the state was restored, or streamId has changed."
+                      .formatted(source, stream))
+              + " Events may have been missed.",
           "Check pgstream.subscriptions, then run `pgreflex resync --source " + source + "`.");
     }
-    return new Bookmark(new Position(saved.position().era() + 1, row.number(1), 0), token);
+    return new Bookmark(
+        new Position(saved.position().nextEra(), whole ? next : confirmed, 0), token);
+  }
+
+  /** Whether the commit that had this position is gone, other than by expiring. */
+  boolean lacks(long position) {
+    return session.query(LACKS + OURS, stream, source, position).stream()
+        .anyMatch(row -> row.isTrue(0));
   }
 
   /** Notes that all before a position is delivered, and removes what is old enough. */

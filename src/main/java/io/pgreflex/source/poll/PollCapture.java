@@ -10,6 +10,7 @@ import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.pipeline.SourceHistory;
 import io.pgreflex.postgres.Control;
 import io.pgreflex.postgres.Result;
 import io.pgreflex.source.MessageCapture;
@@ -27,6 +28,7 @@ final class PollCapture implements MessageCapture {
   private final String id;
   private final Control control;
   private final Polled polled;
+  private final PollHistory history;
   private final Bookmark start;
   private final Duration interval;
   private final Relation shape;
@@ -37,11 +39,12 @@ final class PollCapture implements MessageCapture {
   private Fence fence;
   private long dueAt = System.nanoTime();
 
-  PollCapture(String id, Control control, Polled polled, Bookmark start, Duration interval) {
+  PollCapture(String id, Control control, PollHistory history, Position from, Duration interval) {
     this.id = id;
     this.control = control;
-    this.polled = polled;
-    this.start = start;
+    this.polled = history.polled();
+    this.history = history;
+    this.start = new Bookmark(from, polled.toString(), PollHistory.identity(control, polled), null);
     this.interval = interval;
     shape = Messages.shape(id, Type.of("json", Type.Kind.JSON));
     headers = Json.write(Map.of("postgres.table", polled.schema() + "." + polled.table()));
@@ -71,6 +74,16 @@ final class PollCapture implements MessageCapture {
   }
 
   @Override
+  public String lastCommit() {
+    return start.lastCommit();
+  }
+
+  @Override
+  public SourceHistory history() {
+    return history;
+  }
+
+  @Override
   public String check() {
     return start.memo();
   }
@@ -82,7 +95,11 @@ final class PollCapture implements MessageCapture {
 
   private void poll() {
     dueAt = System.nanoTime() + interval.toNanos();
-    for (Result last : control.query(polled.last(next))) {
+    List<Result> newest = control.query(polled.last(next));
+    if (newest.isEmpty()) {
+      new PollHistory(control, polled, next.era(), start.lastCommit()).require(next);
+    }
+    for (Result last : newest) {
       horizon = new Position(next.era(), last.number(0), last.number(1)).next();
       fence = new Fence(control);
     }

@@ -43,8 +43,10 @@ public record PollSettings(
       Control control = Control.open(connection);
       try {
         Polled polled = Polled.find(control, table, pollSince);
-        return new PollCapture(
-            id, control, polled, start(polled, saved, acceptGap), interval(pollInterval));
+        Position start = start(control, polled, saved, acceptGap);
+        var history =
+            new PollHistory(control, polled, start.era(), saved == null ? "" : saved.lastCommit());
+        return new PollCapture(id, control, history, start, interval(pollInterval));
       } catch (Fault e) {
         control.close();
         throw e;
@@ -52,19 +54,28 @@ public record PollSettings(
     };
   }
 
-  private static Bookmark start(Polled polled, @Nullable Bookmark saved, boolean acceptGap) {
-    String memo = polled.toString();
+  private static Position start(
+      Control control, Polled polled, @Nullable Bookmark saved, boolean acceptGap) {
     if (saved == null) {
-      return new Bookmark(Position.ORIGIN, memo);
-    } else if (saved.memo().equals(memo)) {
-      return saved;
-    } else if (acceptGap) {
-      return new Bookmark(new Position(saved.position().era() + 1, 0, 0), memo);
+      return Position.ORIGIN;
     }
-    throw new Fault(
-        Fault.Kind.GAP,
-        "Its watermark is for %s, and says nothing of %s.".formatted(saved.memo(), memo),
-        "Run `pgreflex resync` to read the table from its start.");
+    try {
+      if (saved.gap() != null) {
+        throw PollHistory.gap(saved.gap());
+      }
+      if (!saved.memo().equals(polled.toString())) {
+        throw PollHistory.gap(
+            "Its watermark is for %s, and says nothing of %s.".formatted(saved.memo(), polled));
+      }
+      new PollHistory(control, polled, saved.position().era(), saved.lastCommit())
+          .require(saved.position());
+      return saved.position();
+    } catch (Fault e) {
+      if (e.kind() != Fault.Kind.GAP || !acceptGap) {
+        throw e;
+      }
+      return new Position(saved.position().nextEra(), 0, 0);
+    }
   }
 
   private static Duration interval(@Nullable String text) {

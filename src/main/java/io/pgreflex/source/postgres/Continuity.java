@@ -1,5 +1,6 @@
 package io.pgreflex.source.postgres;
 
+import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Replication;
@@ -22,8 +23,36 @@ record Continuity(Tracking tracking, Memo memo) {
             + "` to read the tables again and go on from now.");
   }
 
-  Optional<String> ofStream(Replication server, long lsn) {
-    return ofServer(server, lsn).or(() -> ofSlotAndPublications(() -> lsn));
+  static String wentBack(Tracking tracking) {
+    return "The server at %s was restored or failed over, and lacks transactions that were delivered."
+        .formatted(tracking.control().endpoint());
+  }
+
+  Optional<String> ofStream(Replication server, Bookmark saved) {
+    long lsn = saved.position().lsn();
+    return Optional.ofNullable(saved.gap())
+        .or(() -> ofServer(server, lsn))
+        .or(() -> ofSlotAndPublications(() -> lsn));
+  }
+
+  /**
+   * Whether the stream broke only because the server gave up the slot, with no sign of a restore.
+   */
+  boolean lostOnlyItsSlot(Replication server, Bookmark saved) {
+    return saved.gap() == null
+        && server.identity().timeline() == memo.timeline()
+        && ofServer(server, saved.position().lsn()).or(this::ofPublications).isEmpty()
+        && Slot.find(tracking.control(), memo.slot())
+            .filter(slot -> slot.invalidated() == null)
+            .isEmpty();
+  }
+
+  /** How far the server's log can be the one that the source has read. */
+  long sharedLog(Replication server) {
+    Replication.Identity now = server.identity();
+    return now.timeline() == memo.timeline()
+        ? now.flushed()
+        : server.forkFrom(memo.timeline()).orElse(0);
   }
 
   /**
@@ -42,14 +71,7 @@ record Continuity(Tracking tracking, Memo memo) {
     if (!now.database().equals(memo.database())) {
       return Optional.of("The source used to read the database " + memo.database() + ".");
     }
-    long shared =
-        now.timeline() == memo.timeline()
-            ? now.flushed()
-            : server.forkFrom(memo.timeline()).orElse(0);
-    return shared >= lsn
-        ? Optional.empty()
-        : Optional.of(
-            where + " was restored or failed over, and lacks transactions that were delivered.");
+    return sharedLog(server) >= lsn ? Optional.empty() : Optional.of(wentBack(tracking));
   }
 
   private Optional<String> ofSlot(LongSupplier furthest) {
@@ -72,7 +94,7 @@ record Continuity(Tracking tracking, Memo memo) {
     // The transaction of a snapshot lies one byte before its slot's start.
     if (slot.confirmed() > lsn + 1) {
       return Optional.of(
-          "The replication slot %s is at %s, past the saved position %s: it was made anew, or read by someone else."
+          "The replication slot %s is at %s, past the saved position %s: it was made anew or read by someone else, or the state was restored."
               .formatted(name, Position.format(slot.confirmed()), Position.format(lsn)));
     }
     return Optional.empty();

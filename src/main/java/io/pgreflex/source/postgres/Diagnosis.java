@@ -82,14 +82,18 @@ final class Diagnosis {
 
   private void tryToReplicate(
       Tracking tracking, List<Tracked> tables, boolean running, @Nullable Bookmark saved) {
-    try (Replication sender = senders.open()) {
+    try {
       // A running host moves the slot on from the bookmark, and looks for gaps itself.
-      if (saved != null && !running) {
-        Memo memo = Memo.parse(saved.memo());
-        new Continuity(tracking, memo)
-            .ofStream(sender, saved.position().lsn())
-            .or(() -> Drift.firstGap(Drift.between(memo, tracking, tables)))
-            .ifPresent(cause -> error(Continuity.gap(tracking.names().source(), cause)));
+      Bookmark idle =
+          saved == null || running ? null : new StreamRecheck(tracking, senders).verify(saved);
+      try (Replication sender = senders.open()) {
+        if (idle != null) {
+          Memo memo = Memo.parse(idle.memo());
+          new Continuity(tracking, memo)
+              .ofStream(sender, idle)
+              .or(() -> Drift.firstGap(Drift.between(memo, tracking, tables)))
+              .ifPresent(cause -> error(Continuity.gap(tracking.names().source(), cause)));
+        }
       }
     } catch (Fault refusal) {
       findings.add(running ? Finding.warning(refusal) : Finding.error(refusal));

@@ -5,6 +5,7 @@ import io.pgreflex.postgres.Replication;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a source knew of its server when its position was saved.
@@ -12,6 +13,7 @@ import java.util.TreeMap;
  * @param madeSlot whether the source created the slot, rather than finding it
  * @param publications each one's {@link Publication#signature}, by name
  * @param scope the {@link Scope#fingerprint}
+ * @param life null in what release 0.1.0 saved
  */
 record Memo(
     int version,
@@ -22,7 +24,8 @@ record Memo(
     boolean madeSlot,
     Map<String, String> publications,
     String scope,
-    List<Table> tables) {
+    List<Table> tables,
+    @Nullable ServerLife life) {
 
   private static final int VERSION = 1;
 
@@ -41,7 +44,7 @@ record Memo(
       List<Integer> files) {}
 
   static Memo of(
-      Replication.Identity server, boolean madeSlot, Tracking tracking, List<Tracked> tables) {
+      Replication.Identity server, Start start, Tracking tracking, List<Tracked> tables) {
     Scope scope = tracking.scope();
     return new Memo(
         VERSION,
@@ -49,10 +52,11 @@ record Memo(
         server.timeline(),
         server.database(),
         tracking.names().slot(),
-        madeSlot,
+        start.madeSlot(),
         signatures(tracking),
         scope.fingerprint(),
-        tables.stream().map(table -> entry(scope, table)).toList());
+        tables.stream().map(table -> entry(scope, table)).toList(),
+        ServerLife.of(tracking.control(), server.timeline(), start.history().life()));
   }
 
   static Table entry(Scope scope, Tracked table) {

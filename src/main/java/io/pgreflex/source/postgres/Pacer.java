@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.pgreflex.event.Batch;
 import io.pgreflex.postgres.ReplicationStream;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -35,6 +36,13 @@ final class Pacer {
   Pacer(ReplicationStream stream, Assembler assembler) {
     this.stream = stream;
     this.assembler = assembler;
+  }
+
+  /** The note of the last transaction that has ended, if one has. */
+  Optional<String> lastCommit() {
+    return stream.committedLsn() == 0
+        ? Optional.empty()
+        : Optional.of(StreamRecheck.note(stream.committedLsn(), stream.committedMicros()));
   }
 
   Batch read() {

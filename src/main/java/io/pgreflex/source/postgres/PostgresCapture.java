@@ -8,6 +8,7 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Snapshot;
+import io.pgreflex.pipeline.SourceHistory;
 import io.pgreflex.postgres.Replication;
 import io.pgreflex.postgres.ReplicationStream;
 import io.pgreflex.postgres.SlotConfirmer;
@@ -59,7 +60,7 @@ final class PostgresCapture implements Capture {
     List<Tracked> tracked = tracking.tables();
     tables = shapes.of(tracking.control(), tracked);
     memo = remember(tracked);
-    bookmark = new Bookmark(start.position(), memo.json());
+    bookmark = new Bookmark(start.position(), memo.json(), start.lastCommit(), null);
   }
 
   @Override
@@ -104,6 +105,17 @@ final class PostgresCapture implements Capture {
     } catch (Fault fault) {
       throw explain(fault);
     }
+  }
+
+  @Override
+  public String lastCommit() {
+    Pacer reading = pacer;
+    return reading == null ? start.lastCommit() : reading.lastCommit().orElse(start.lastCommit());
+  }
+
+  @Override
+  public SourceHistory history() {
+    return start.history();
   }
 
   @Override
@@ -222,7 +234,7 @@ final class PostgresCapture implements Capture {
         LOG.warnf("Source %s: %s", source(), table.explainFlaw().getMessage());
       }
     }
-    return Memo.of(server, start.madeSlot(), tracking, tracked);
+    return Memo.of(server, start, tracking, tracked);
   }
 
   private String source() {

@@ -23,9 +23,11 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
       Tracking tracking = Tracking.of(control, settings, id);
       Slot.find(control, tracking.names().slot()).ifPresent(slot -> requireFree(slot, control));
       Senders senders = new Senders(settings.connection(), control, id);
+      Bookmark verified = saved == null ? null : new StreamRecheck(tracking, senders).verify(saved);
       sender = senders.open();
       Starter starter = new Starter(tracking, senders, sender);
-      Start start = saved == null ? first(starter, acceptGap) : starter.resume(saved, acceptGap);
+      Start start =
+          verified == null ? first(starter, acceptGap) : starter.resume(verified, acceptGap);
       return new PostgresCapture(tracking, senders, sender, start);
     } catch (RuntimeException e) {
       control.close();

@@ -171,6 +171,10 @@ class DeliveryTest {
     assertThat(db.rows(kept)).containsExactly("0", "2");
 
     stop();
+    assertThatThrownBy(this::reopen).hasMessageContaining("the state was restored");
+    saved =
+        new Bookmark(
+            events.get(1).commit().first(), db.value("SELECT token FROM pgstream.readers"));
     outbox = new Outbox(new OutboxSettings(db.settings(), 1L, "1h", Delivery.TABLE), "events");
     reopen().capture.confirm(new Position(0, Long.MAX_VALUE, 0));
     unused = capture.check();

@@ -136,7 +136,8 @@ class PollTest {
 
     assertThatThrownBy(() -> open("id", saved)).hasMessageContaining("pgreflex resync");
     try (Capture afresh = settings("id").create("p").open(saved, true)) {
-      assertThat(afresh.start().position()).isEqualTo(new Position(1, 0, 0));
+      Position start = afresh.start().position();
+      assertThat(start).isGreaterThan(saved.position()).isEqualTo(new Position(start.era(), 0, 0));
     }
   }
 

@@ -146,13 +146,15 @@ final class Fixture implements AutoCloseable {
   }
 
   void check() {
-    saved = new Bookmark(saved.position(), capture.check());
+    saved = new Bookmark(saved.position(), capture.check(), saved.lastCommit(), null);
   }
 
   /** What has been committed and not yet read. Its position is saved and confirmed. */
   List<Event> events() {
     List<Batch> batches = Captures.batches(capture);
-    saved = new Bookmark(batches.get(batches.size() - 1).next(), saved.memo());
+    saved =
+        new Bookmark(
+            batches.get(batches.size() - 1).next(), saved.memo(), capture.lastCommit(), null);
     capture.confirm(saved.position());
     return batches.stream()
         .flatMap(batch -> batch.events().stream())

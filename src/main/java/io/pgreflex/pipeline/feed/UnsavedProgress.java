@@ -1,0 +1,53 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.Subscriber;
+import io.pgreflex.pipeline.Vitals;
+import io.pgreflex.store.SavedSource;
+import io.pgreflex.store.Store;
+
+/**
+ * Decides whether it is known how far the reactions that are at least once have come. Their only
+ * checkpoint is in the store, which lags by a second and can go back with the source. The process
+ * that delivered last remembers the rest. Any other cannot tell whether they were given
+ * transactions that were then lost, and so marks them.
+ */
+final class UnsavedProgress {
+  private static final String UNKNOWN =
+      "It may have been given changes that source %s or its state then lost, as its checkpoint is kept only in that state.";
+
+  private final Roster roster;
+  // The latest epoch, for as long as this process is the last to have delivered; or else 0.
+  private long epoch;
+
+  UnsavedProgress(Roster roster) {
+    this.roster = roster;
+  }
+
+  void tookOver(SavedSource.Tenure tenure) {
+    boolean superseded =
+        tenure.previousEpoch() > epoch || roster.source().state() == Vitals.State.STANDBY;
+    epoch = epoch == 0 || superseded ? 0 : tenure.epoch();
+  }
+
+  void delivers(long inEpoch) {
+    epoch = inEpoch;
+  }
+
+  void markIfUnknown(SavedSource.Tenure tenure, Capture capture, Store store) {
+    Bookmark saved = tenure.bookmark();
+    if (saved == null || epoch != 0) {
+      return;
+    }
+    boolean crossesGap = saved.position().era() != capture.start().position().era();
+    if (capture.history().mayHaveGoneBack() || (crossesGap && tenure.cutShort())) {
+      for (Subscriber subscriber : roster.plan().subscribers()) {
+        if (subscriber.reaction().guarantee() == Reaction.Guarantee.AT_LEAST_ONCE) {
+          store.missedChanges().mark(subscriber.id(), UNKNOWN.formatted(roster.plan().id()));
+        }
+      }
+    }
+  }
+}
