@@ -6,6 +6,7 @@ import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import java.util.List;
+import java.util.OptionalLong;
 
 /**
  * An open source. One thread calls {@link #read}; all else may be called from others meanwhile.
@@ -51,6 +52,14 @@ public interface Capture extends AutoCloseable {
 
   default SourceHistory history() {
     return SourceHistory.UNBROKEN;
+  }
+
+  /**
+   * The time now by the clock of its commits, if that is known to within a message's transit. It
+   * does no I/O.
+   */
+  default OptionalLong serverMicros() {
+    return OptionalLong.empty();
   }
 
   /** Lets the server forget all before {@code position}. Nothing else may confirm a position. */

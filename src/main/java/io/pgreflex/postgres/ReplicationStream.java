@@ -39,7 +39,7 @@ public final class ReplicationStream {
   private long committedLsn;
   private long committedMicros;
   // The least that our clock has been ahead of a message: the transit, and the clocks' offset.
-  private long leastDelay;
+  private volatile long leastDelay;
   private long longestLull;
 
   /**
@@ -82,6 +82,11 @@ public final class ReplicationStream {
     long lull = longestLull;
     longestLull = 0;
     return lull;
+  }
+
+  /** The server's time in a message that would arrive now. Any thread may ask. */
+  public long serverMicros() {
+    return now() - leastDelay;
   }
 
   /** How many microseconds ago the last message could have been read. */
@@ -139,6 +144,7 @@ public final class ReplicationStream {
     }
     long walEnd = body.getLong();
     received = walEnd;
+    leastDelay = Math.min(leastDelay, now() - body.getLong(1 + Long.BYTES) - Pgoutput.EPOCH_MICROS);
     listener.keepalive(walEnd);
     boolean replyRequested = body.get(1 + 2 * Long.BYTES) != 0;
     if (replyRequested) {

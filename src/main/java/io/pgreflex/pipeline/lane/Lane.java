@@ -44,6 +44,7 @@ public final class Lane implements Runnable {
   private final Stride stride;
 
   private final Orders orders;
+  private final LoopDetector loops;
   private volatile boolean ended;
   private volatile boolean broken;
   private boolean midTransaction;
@@ -67,6 +68,7 @@ public final class Lane implements Runnable {
     replays = new Replays(seat);
     backfill = new Backfill(seat, tenancy.capture(), store.reactions().backfills(lineage));
     stride = new Stride(subscription.sinks());
+    loops = new LoopDetector(member.subscriber(), tenancy.capture());
     orders = new Orders(saved, inbox);
   }
 
@@ -103,7 +105,7 @@ public final class Lane implements Runnable {
 
   /** Whether it will get no further until somebody mends its set-up. */
   public boolean isBroken() {
-    return broken && seat.vitals().state() == Vitals.State.DOWN;
+    return broken && isFailing();
   }
 
   /** Lets go of the backlog that has been delivered. */
@@ -118,7 +120,7 @@ public final class Lane implements Runnable {
 
   /** Whether it is worth waiting for this lane to empty its inbox. */
   public boolean isWorking() {
-    return !inbox.isIdle() && !orders.isPaused() && seat.vitals().state() != Vitals.State.DOWN;
+    return !inbox.isIdle() && !orders.isPaused() && !isFailing();
   }
 
   /** Asks the lane to end at its next commit. */
@@ -127,7 +129,7 @@ public final class Lane implements Runnable {
   }
 
   public boolean hasEnded() {
-    return ended || seat.vitals().state() == Vitals.State.DOWN;
+    return ended || isFailing();
   }
 
   @Override
@@ -137,11 +139,28 @@ public final class Lane implements Runnable {
         inbox.stalled(true);
         seat.vitals().set(Vitals.State.PAUSED);
         Backoff.sleep(LOOK);
+      } else if (isStopped()) {
+        awaitResume();
       } else {
         Backoff.USUAL.until(() -> isCalledOff() || work());
       }
     }
     ended = true;
+  }
+
+  private boolean isStopped() {
+    return seat.vitals().state() == Vitals.State.STOPPED;
+  }
+
+  private void awaitResume() {
+    Backoff.sleep(LOOK);
+    if (orders.takeReplay()) {
+      seat.vitals().set(Vitals.State.STARTING);
+    }
+  }
+
+  private boolean isFailing() {
+    return isStopped() || seat.vitals().state() == Vitals.State.DOWN;
   }
 
   private boolean isCalledOff() {
@@ -164,7 +183,7 @@ public final class Lane implements Runnable {
         throw e;
       }
       recover(e);
-      return progressed;
+      return progressed || isStopped();
     }
   }
 
@@ -199,8 +218,12 @@ public final class Lane implements Runnable {
 
       long start = System.nanoTime();
       progressedAt = progressed ? start : progressedAt;
+      loops.arrived(slice.events());
       deliver(slice, sinks);
       stride.took(slice.events().size(), System.nanoTime() - start);
+      if (!midTransaction) {
+        loops.delivered(slice.events());
+      }
     } else if (seat.flood().isRaging()) {
       Backoff.sleep(LOOK);
     }
@@ -249,7 +272,9 @@ public final class Lane implements Runnable {
     boolean refused = cause instanceof Delivery.Refused;
     broken = cause instanceof Fault fault && fault.kind() != Fault.Kind.OUTAGE;
     boolean yields = cause instanceof Fault fault && fault.code() == FailureCode.LOCK_CONFLICT;
-    if (yields && System.nanoTime() - progressedAt < YIELD_NANOS) {
+    if (cause instanceof Fault fault && fault.code() == FailureCode.LOOP) {
+      seat.vitals().set(Vitals.State.STOPPED, fault);
+    } else if (yields && System.nanoTime() - progressedAt < YIELD_NANOS) {
       seat.vitals().meter().retried();
     } else {
       seat.vitals().down(refused ? Fault.outage(requireNonNull(cause.getMessage())) : cause);

@@ -38,6 +38,10 @@ final class Pacer {
     this.assembler = assembler;
   }
 
+  long serverMicros() {
+    return stream.serverMicros();
+  }
+
   /** The note of the last transaction that has ended, if one has. */
   Optional<String> lastCommit() {
     return stream.committedLsn() == 0

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -116,6 +117,12 @@ final class PostgresCapture implements Capture {
   @Override
   public SourceHistory history() {
     return start.history();
+  }
+
+  @Override
+  public OptionalLong serverMicros() {
+    Pacer reading = pacer;
+    return reading == null ? OptionalLong.empty() : OptionalLong.of(reading.serverMicros());
   }
 
   @Override

@@ -1,0 +1,80 @@
+package io.pgreflex.pipeline.lane;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.Subscriber;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.OptionalLong;
+
+/** Stops a reaction that keeps triggering itself. Only its lane's thread uses it. */
+final class LoopDetector {
+  private final Subscriber subscriber;
+  private final Capture capture;
+  private List<CausalChain> chains = newChains();
+
+  // When the delivery at hand began, by the source's clock; empty between deliveries.
+  private OptionalLong begun = OptionalLong.empty();
+
+  LoopDetector(Subscriber subscriber, Capture capture) {
+    this.subscriber = subscriber;
+    this.capture = capture;
+  }
+
+  /** Called before events are delivered. It throws if they prove a loop. */
+  void arrived(List<Event> events) {
+    if (subscriber.subscription().allowsLoops()) {
+      return;
+    }
+    begun = begun.isPresent() ? begun : capture.serverMicros();
+    for (CausalChain chain : chains) {
+      chain.arrived(events);
+      if (chain.isLoop()) {
+        chains = newChains();
+        begun = OptionalLong.empty();
+        throw loop(events.get(events.size() - 1), chain.steps());
+      }
+    }
+  }
+
+  /** Called after their commit. It waits a moment if a loop is suspected. */
+  void delivered(List<Event> events) {
+    OptionalLong now = capture.serverMicros();
+    if (begun.isPresent() && now.isPresent()) {
+      long hold = 0;
+      for (CausalChain chain : chains) {
+        hold =
+            Math.max(
+                hold,
+                chain.delivered(events.get(events.size() - 1), begun.getAsLong(), now.getAsLong()));
+      }
+      if (hold > 0) {
+        Backoff.sleep(Duration.of(hold, ChronoUnit.MICROS).plusMillis(1));
+      }
+    }
+    begun = OptionalLong.empty();
+  }
+
+  private Fault loop(Event event, int steps) {
+    boolean canIgnore =
+        subscriber.reaction().guarantee() == Reaction.Guarantee.EXACTLY_ONCE
+            && event.relation().isTable();
+    return new Fault(
+        FailureCode.LOOP,
+        "It keeps triggering itself: %d times in a row, handling a change of %s has caused another."
+            .formatted(steps, event.relation().label()),
+        "%s, or set allowLoops: true if that is meant. Its events are kept; `pgreflex resume %s` goes on."
+            .formatted(
+                canIgnore ? "Set ignoreOwnWrites: true" : "Make it skip its own changes",
+                subscriber.id()));
+  }
+
+  private static List<CausalChain> newChains() {
+    return List.of(new CausalChain(false), new CausalChain(true));
+  }
+}
