@@ -1,5 +1,10 @@
 package io.pgreflex.postgres;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+
 /** Quoting, for the few statements that cannot take parameters. */
 public final class Sql {
   /** For the last of those who keep something in schema pgreflex. */
@@ -11,12 +16,20 @@ public final class Sql {
       END $$
       """;
 
+  private static final int MAX_NAME_BYTES = 63;
   private static final String MADE_BY_US = "Made by pgreflex";
 
   private Sql() {}
 
   public static String identifier(String name) {
     return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  /** As PostgreSQL cuts an identifier: to 63 bytes, and between two characters. */
+  public static String truncated(String name) {
+    CharBuffer characters = CharBuffer.wrap(name);
+    UTF_8.newEncoder().encode(characters, ByteBuffer.allocate(MAX_NAME_BYTES), true);
+    return name.substring(0, characters.position());
   }
 
   public static String table(String schema, String name) {

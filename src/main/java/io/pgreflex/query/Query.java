@@ -10,6 +10,7 @@ import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.query.cypher.QueryError;
 import io.pgreflex.query.expression.Cell;
+import io.pgreflex.query.expression.Footprint;
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.operator.Receiver;
 import io.pgreflex.query.operator.Row;
@@ -17,6 +18,7 @@ import io.pgreflex.query.plan.Plan;
 import io.pgreflex.query.plan.Table;
 import io.pgreflex.query.plan.TypeRules;
 import io.pgreflex.query.state.Clock;
+import io.pgreflex.query.state.Headroom;
 import io.pgreflex.query.state.Journal;
 import io.pgreflex.query.state.Memory;
 import io.pgreflex.value.Column;
@@ -321,7 +323,9 @@ public final class Query {
 
   private Input newInput(Table table, Relation shape) {
     Input input = new Input(table, shape, plan.fingerprint());
-    if (!shape.columns().equals(table.relation().columns())
+    // A query without a snapshot is given the older shapes again after each start.
+    if (definition.enableBootstrap()
+        && !shape.columns().equals(table.relation().columns())
         && standing(List.of(shape)) == Standing.WRONG) {
       throw Layout.stale("A column of " + shape.label() + " compares otherwise now.");
     }
@@ -341,6 +345,7 @@ public final class Query {
 
   private @Nullable Tuple tuple(Row row, int sign) {
     List<Column> columns = result.columns();
+    Headroom.require(Footprint.toDeliver(row.slots()));
     Tuple.Builder tuple = new Tuple.Builder(columns.size());
     try {
       for (int i = 0; i < columns.size(); i++) {

@@ -48,6 +48,10 @@ record Cell(Type type, Tuple row, int column) implements Value {
   @Override
   public boolean isTrue() {
     String text = text();
+    if (text != null && type.name().startsWith("character(")) {
+      // An empty char(n) is all padding.
+      return !text.chars().allMatch(c -> c == ' ');
+    }
     return text != null && new Plain(Values.parse(type, text)).isTrue();
   }
 

@@ -3,6 +3,7 @@ package io.pgreflex.query;
 import static io.pgreflex.query.Shop.CUSTOMERS;
 import static io.pgreflex.query.Shop.ORDERS;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.api.Operation;
@@ -12,6 +13,7 @@ import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** The default memory limit, in a process of its own that has a small heap. */
@@ -25,6 +27,20 @@ class HeapTest {
           "WHERE drasi.trueFor(o.total > 0, duration('PT1H')) RETURN o.id",
           "RETURN 1 / (o.id - o.id)");
 
+  // Each is given one row with a text of 1 MB, and computes far more from it.
+  private static final List<String> LARGE_VALUES =
+      List.of(
+          "RETURN size(replace(o.status, 'x', '" + "y".repeat(100) + "'))",
+          "RETURN size(split(o.status, ''))",
+          "RETURN size([i IN range(1, 100) | toUpper(o.status)])",
+          "RETURN size(reduce(s = o.status, i IN range(1, 6) | s + s))",
+          "RETURN reduce(l = [o.id], i IN range(1, 40) | [l, l])",
+          "UNWIND range(o.id, 900000) AS i RETURN count(*)",
+          "UNWIND range(o.id, 100) AS i RETURN collect(o.status)",
+          "WHERE o.status =~ toString(o.id) + '((a{1000}){1000}){1000}' RETURN o.id",
+          IntStream.range(0, 100)
+              .mapToObj(i -> "o.status AS c" + i)
+              .collect(joining(", ", "RETURN ", "")));
   private static final Output DISCARD =
       new Output() {
         @Override
@@ -35,7 +51,7 @@ class HeapTest {
       };
 
   @Test
-  void everyKindOfStateStopsItsQueryBeforeTheHeapIsFull() throws Exception {
+  void everyKindOfStateAndEveryLargeValueStopsItsQueryBeforeTheHeapIsFull() throws Exception {
     String java = ProcessHandle.current().info().command().orElseThrow();
     Process process =
         new ProcessBuilder(
@@ -55,9 +71,21 @@ class HeapTest {
                 .filter(line -> line.contains("(50% of the heap) that all queries share")))
         .as(output)
         .hasSameSizeAs(QUERIES);
+    assertThat(output.lines().filter(line -> line.contains("has no room for that")))
+        .as(output)
+        .hasSameSizeAs(LARGE_VALUES);
   }
 
   public static void main(String[] args) {
+    for (String query : LARGE_VALUES) {
+      try {
+        new Shop("MATCH (o:orders) " + query)
+            .insert(ORDERS, "1|1|1|" + "x".repeat(1 << 20))
+            .commit();
+      } catch (Fault e) {
+        System.out.println(e.getMessage());
+      }
+    }
     for (String query : QUERIES) {
       try {
         flood(new Shop("MATCH (o:orders) " + query));

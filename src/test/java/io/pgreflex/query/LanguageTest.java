@@ -35,6 +35,7 @@ class LanguageTest {
           MATCH (a:t)-->(b:t) RETURN a.id => column 12: A relationship needs the name
           MATCH (o) RETURN o.id => column 7: This node needs the name of a table
           MATCH (order:orders) RETURN ordr.id => column 29: There is no variable ordr here. Did you mean order?
+          MATCH (o:orders)-[r:R]->(c) RETURN count(r) => column 42: r is a relationship, which only joins two rows
           MATCH (o:orders) RETURN toUper(o.id) => There is no function touper(). Did you mean toupper?
           MATCH (o:orders) RETURN left(o.id) => left() takes 2 arguments
           MATCH (o:orders) WHERE count(*) > 1 RETURN o.id => column 24: An aggregate belongs

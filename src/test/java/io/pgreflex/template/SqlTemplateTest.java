@@ -11,6 +11,8 @@ import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.testkit.Postgres;
+import io.pgreflex.value.Column;
+import io.pgreflex.value.Type;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -91,6 +93,15 @@ class SqlTemplateTest {
   void sectionsShapeTheStatement(String source, String text, String values) {
     Tuple parameters = values == null ? Tuple.of() : Tuple.of(values.split(" ", -1));
     assertThat(render(source, ADDED)).isEqualTo(new BoundSql(text, parameters));
+  }
+
+  @Test
+  void aCharOfOnlyPaddingIsEmpty() {
+    Column code = new Column("code", Type.of("character(2)", Type.Kind.TEXT));
+    Relation codes = new Relation("shop", "public", "codes", List.of(code), List.of(), false);
+    Event blank = new Event(ADDED.commit(), 0, codes, Operation.INSERT, null, Tuple.of("  "), 0);
+
+    assertThat(render("{{#if after.code}}a{{else}}b{{/if}}", blank).text()).isEqualTo("b");
   }
 
   @ParameterizedTest

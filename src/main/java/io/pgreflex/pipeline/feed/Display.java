@@ -39,7 +39,7 @@ final class Display implements AutoCloseable {
 
   void handedOut(Batch batch) {
     if (!batch.open()) {
-      queries.forEach(query -> lookout(query).serve(query.query(), !batch.events().isEmpty()));
+      queries.forEach(query -> query.show(lookout(query), !batch.events().isEmpty()));
     }
   }
 

@@ -8,12 +8,15 @@ import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Vitals;
+import io.pgreflex.pipeline.watch.Lookout;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.QuerySettings;
+import io.pgreflex.query.Saved;
 import io.pgreflex.store.SavedQueries;
 import io.pgreflex.store.Store;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** A query in a pipeline: which transactions it is to see, where its changes go, and its saving. */
 final class LiveQuery {
@@ -140,11 +143,34 @@ final class LiveQuery {
 
   /** Captures what has changed since the last call, and returns the work of storing it. */
   Runnable save() {
-    var saved = query.save();
+    Saved saved;
+    try {
+      saved = query.save();
+    } catch (Fault e) {
+      throw QueryFault.blame(id(), e);
+    }
     vitals.note(String.format(Locale.ROOT, "%,d rows, %,d kB", query.rows(), query.bytes() >> 10));
     return saved.chunks().isEmpty()
         ? () -> {}
         : () -> store.queries().append(id(), saved.firstNumber(), saved.chunks(), saved.keepFrom());
+  }
+
+  /** See {@link Query#differenceFrom}. */
+  void differenceFrom(@Nullable Query old, Emitter output) {
+    try {
+      query.differenceFrom(old, output);
+    } catch (Fault e) {
+      throw QueryFault.blame(id(), e);
+    }
+  }
+
+  /** Answers those who have asked to see the result. */
+  void show(Lookout lookout, boolean busy) {
+    try {
+      lookout.serve(query, busy);
+    } catch (Fault e) {
+      throw QueryFault.blame(id(), e);
+    }
   }
 
   void replaceSaved() {

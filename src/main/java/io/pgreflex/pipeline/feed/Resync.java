@@ -184,7 +184,7 @@ final class Resync {
     if (before == null && member.subscriber().reaction().mirrors()) {
       emitter.change(Operation.TRUNCATE, Event.NO_IDENTITY, null, null);
     }
-    query.query().differenceFrom(before, emitter);
+    query.differenceFrom(before, emitter);
     outlet.endTransaction();
     outlet.flush();
   }

@@ -1,5 +1,6 @@
 package io.pgreflex.query.expression;
 
+import io.pgreflex.query.state.Headroom;
 import io.pgreflex.value.Keys;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 public final class Arithmetic {
   private static final int MAX_ITEMS = 1_000_000;
   private static final int MAX_CHARACTERS = 1 << 27;
+  private static final int ITEM_BYTES = 32;
+  // More than PostgreSQL's numeric holds.
+  private static final int MAX_DIGITS = 300_000;
   private static final int QUOTIENT_DIGITS = 16;
   private static final int MAX_QUOTIENT_SCALE = 1000;
   private static final int GROUP = 4;
@@ -75,7 +79,7 @@ public final class Arithmetic {
     } else if (a instanceof Number x && b instanceof Number y) {
       return isFloat(x, y)
           ? (Object) (x.doubleValue() * y.doubleValue())
-          : decimal(x).multiply(decimal(y));
+          : product(decimal(x), decimal(y));
     } else if (a instanceof Span span && b instanceof Number factor) {
       return span.scaled(decimal(factor)::multiply);
     } else if (a instanceof Number && b instanceof Span) {
@@ -147,12 +151,22 @@ public final class Arithmetic {
     if (items > MAX_ITEMS) {
       throw new RowError("a computed list may have at most " + MAX_ITEMS + " items");
     }
+    Headroom.require(ITEM_BYTES * items);
   }
 
   public static void limitCharacters(long characters) {
     if (characters > MAX_CHARACTERS) {
       throw new RowError("a computed text may have at most " + MAX_CHARACTERS + " characters");
     }
+    Headroom.require(4 * characters);
+  }
+
+  private static BigDecimal product(BigDecimal a, BigDecimal b) {
+    long digits = (long) a.precision() + b.precision() + Math.abs((long) a.scale() + b.scale());
+    if (digits > MAX_DIGITS) {
+      throw new RowError("a number is out of range");
+    }
+    return a.multiply(b);
   }
 
   // To the digit as PostgreSQL divides, which estimates the size in groups of four digits.

@@ -3,6 +3,7 @@ package io.pgreflex.query.expression;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgreflex.event.Tuple;
+import io.pgreflex.query.state.Headroom;
 import io.pgreflex.query.state.Packed;
 import io.pgreflex.value.Interval;
 import io.pgreflex.value.Type;
@@ -72,6 +73,7 @@ public final class Cell {
   /** What a slot holds as the text of a column of this type. */
   public static @Nullable String text(Type type, @Nullable Object slot) {
     if (slot instanceof Cell cell && cell.isOf(type)) {
+      Headroom.require(3L * cell.length);
       return cell.toString();
     }
     Object value = value(slot);
@@ -83,6 +85,7 @@ public final class Cell {
     } else if (value instanceof List && type.kind() != Type.Kind.ARRAY && !Types.isDynamic(type)) {
       throw RowError.expected("a value of type " + type.name(), value);
     }
+    Headroom.require(6 * Footprint.of(value));
     return value == null ? null : Values.format(type, toPostgres(value));
   }
 
@@ -92,6 +95,10 @@ public final class Cell {
     } else {
       row.add(text(type, slot));
     }
+  }
+
+  int length() {
+    return length;
   }
 
   int compareText(Cell other) {
@@ -118,7 +125,9 @@ public final class Cell {
     if (number != null) {
       return number;
     }
+    Headroom.require(3L * length);
     String text = new String(bytes, offset, length, UTF_8);
+    Headroom.require(Footprint.toParse(type, text));
     return Types.isString(type) ? text : map(Values.parse(type, text), Cell::fromPostgres);
   }
 

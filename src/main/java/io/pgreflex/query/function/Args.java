@@ -3,6 +3,7 @@ package io.pgreflex.query.function;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.query.expression.RowError;
+import io.pgreflex.query.state.Headroom;
 import java.time.temporal.Temporal;
 import java.util.Arrays;
 import java.util.List;
@@ -41,7 +42,10 @@ public final class Args {
   }
 
   String text(int index) {
-    return as(String.class, "a text", values[index]);
+    String text = as(String.class, "a text", values[index]);
+    // A function may make a copy or two of it.
+    Headroom.require(4L * text.length());
+    return text;
   }
 
   long integer(int index) {
@@ -66,7 +70,9 @@ public final class Args {
   }
 
   List<?> list(int index) {
-    return as(List.class, "a list", values[index]);
+    List<?> list = as(List.class, "a list", values[index]);
+    Headroom.require(8L * list.size());
+    return list;
   }
 
   Map<?, ?> map(int index) {

@@ -82,8 +82,8 @@ final class ListFunctions {
   }
 
   private static Object reverse(Args args) {
-    if (args.get(0) instanceof String text) {
-      return new StringBuilder(text).reverse().toString();
+    if (args.get(0) instanceof String) {
+      return new StringBuilder(args.text(0)).reverse().toString();
     }
     List<@Nullable Object> items = new ArrayList<>(args.list(0));
     Collections.reverse(items);

@@ -8,6 +8,7 @@ import io.pgreflex.query.expression.Arithmetic;
 import io.pgreflex.query.expression.Comparison;
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.expression.Types;
+import io.pgreflex.query.state.Headroom;
 import io.pgreflex.value.Type;
 import java.util.List;
 import java.util.function.BiPredicate;
@@ -86,6 +87,7 @@ final class Operators {
   // is
   // compiled, and so fail when it enters but not when it leaves.
   private static Pattern pattern(String text) {
+    Headroom.require(RegexSize.bytes(text));
     try {
       return Pattern.compile(text);
     } catch (PatternSyntaxException e) {

@@ -2,6 +2,7 @@ package io.pgreflex.query.function;
 
 import io.pgreflex.query.expression.Arithmetic;
 import io.pgreflex.query.expression.Types;
+import io.pgreflex.query.state.Headroom;
 import io.pgreflex.value.Type;
 import java.util.List;
 import java.util.Locale;
@@ -9,6 +10,8 @@ import java.util.regex.Pattern;
 
 /** The functions on text. Lengths and places count characters, from 0. */
 final class TextFunctions {
+  private static final int PART_BYTES = 64;
+
   private TextFunctions() {}
 
   static void addTo(Library library) {
@@ -48,13 +51,22 @@ final class TextFunctions {
   }
 
   private static String replace(String text, String part, String replacement) {
-    long removed = (long) text.length() - text.replace(part, "").length();
-    long times = part.isEmpty() ? text.length() + 1L : removed / part.length();
-    Arithmetic.limitCharacters(text.length() - removed + times * replacement.length());
+    long times = part.isEmpty() ? text.length() + 1L : occurrences(text, part);
+    Arithmetic.limitCharacters(text.length() + times * (replacement.length() - part.length()));
     return text.replace(part, replacement);
   }
 
+  private static long occurrences(String text, String part) {
+    long count = 0;
+    for (int at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + part.length())) {
+      count++;
+    }
+    return count;
+  }
+
   private static List<String> split(String text, String separator) {
+    long parts = separator.isEmpty() ? text.length() : occurrences(text, separator) + 1;
+    Headroom.require(PART_BYTES * parts);
     return separator.isEmpty()
         ? text.codePoints().mapToObj(Character::toString).toList()
         : List.of(text.split(Pattern.quote(separator), -1));

@@ -2,6 +2,7 @@ package io.pgreflex.query.operator;
 
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.Fingerprint;
+import io.pgreflex.query.state.Headroom;
 import io.pgreflex.query.state.Id;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,6 +14,8 @@ import java.util.Map;
  * taking one out of a list changes one row.
  */
 public final class Unwind extends Stateless {
+  private static final int ITEM_BYTES = 192;
+
   private final Expression list;
   private final Fingerprint fingerprint;
 
@@ -26,6 +29,7 @@ public final class Unwind extends Stateless {
   List<Row> apply(Row row) {
     Object value = list.eval(row.slots());
     List<?> items = value instanceof List<?> all ? all : value == null ? List.of() : List.of(value);
+    Headroom.require(items.size() * (ITEM_BYTES + 4L * row.slots().length));
     Map<Id, Integer> seen = new HashMap<>();
     List<Row> rows = new ArrayList<>(items.size());
     for (Object item : items) {

@@ -2,6 +2,8 @@ package io.pgreflex.query.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.query.cypher.Expr;
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.RowError;
@@ -176,6 +178,10 @@ final class Compiler {
     try {
       return Term.computed(type, new Expression.Constant(code.eval(new Object[0])));
     } catch (RuntimeException e) {
+      if (e instanceof Fault fault && fault.code() == FailureCode.MEMORY_LIMIT) {
+        // The query is not wrong, and will stop by itself if the heap stays too small.
+        return Term.computed(type, code);
+      }
       throw expr.at().error("This cannot be computed: " + RowError.of(e).reason() + ".");
     }
   }

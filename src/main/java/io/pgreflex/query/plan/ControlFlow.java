@@ -2,8 +2,10 @@ package io.pgreflex.query.plan;
 
 import io.pgreflex.query.cypher.Expr;
 import io.pgreflex.query.expression.Expression;
+import io.pgreflex.query.expression.Footprint;
 import io.pgreflex.query.expression.Types;
 import io.pgreflex.query.function.Args;
+import io.pgreflex.query.state.Headroom;
 import io.pgreflex.value.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -100,10 +102,14 @@ final class ControlFlow {
             body,
             (items, slots) -> {
               List<@Nullable Object> results = new ArrayList<>();
+              long bytes = 0;
               for (Object each : items) {
                 slots[item] = each;
                 if (test.holds(slots)) {
-                  results.add(result.value().eval(slots));
+                  Object value = result.value().eval(slots);
+                  bytes += Footprint.of(value);
+                  Headroom.require(bytes);
+                  results.add(value);
                 }
               }
               return results;
@@ -170,6 +176,7 @@ final class ControlFlow {
               for (Object each : items) {
                 slots[total + 1] = each;
                 slots[total] = next.eval(slots);
+                Headroom.require(Footprint.of(slots[total]));
               }
               return slots[total];
             })

@@ -1,7 +1,9 @@
 package io.pgreflex.query.plan;
 
 import io.pgreflex.query.cypher.Expr;
+import io.pgreflex.query.expression.Footprint;
 import io.pgreflex.query.expression.SortKeys;
+import io.pgreflex.query.state.Headroom;
 import io.pgreflex.value.Json;
 import io.pgreflex.value.Type;
 import java.util.ArrayList;
@@ -92,6 +94,7 @@ record Scope(int width, Map<String, Slot> variables, List<Computed> computed, So
 
   /** A row for people to read, as JSON. Nothing is parsed, since that may be what failed. */
   String describe(@Nullable Object[] slots) {
+    Headroom.require(Footprint.toDeliver(slots));
     Map<String, Slot> shown = new TreeMap<>(variables);
     computed.forEach(c -> shown.put(c.expr.at().text(), c.slot));
     Map<String, @Nullable Object> named = new LinkedHashMap<>();

@@ -3,8 +3,10 @@ package io.pgreflex.query.plan;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.query.expression.Cell;
 import io.pgreflex.query.expression.Expression;
+import io.pgreflex.query.expression.Footprint;
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.plan.Provenance.Typed;
+import io.pgreflex.query.state.Headroom;
 import io.pgreflex.value.Type;
 import java.util.Set;
 import java.util.TreeSet;
@@ -65,8 +67,12 @@ public final class TypeRules {
     Function<String, Object> key = typed.ordering().key();
     return slots -> {
       String text = Cell.text(portable, stored.eval(slots));
+      if (text == null) {
+        return null;
+      }
+      Headroom.require(4L * text.length() + Footprint.toParse(portable, text));
       try {
-        return text == null ? null : key.apply(text);
+        return key.apply(text);
       } catch (Fault e) {
         throw loading ? new RowError(e.problem()) : e;
       }

@@ -154,7 +154,7 @@ final class Builder {
       statements.add("ALTER TABLE %s ADD %s uuid NOT NULL UNIQUE".formatted(name.sql(), ROW_ID));
     }
     for (Column wanted : rows.columns()) {
-      Actual actual = columns.get(wanted.name());
+      Actual actual = columns.get(ColumnNames.in(columns.keySet(), wanted.name()));
       String type = wanted.type().name();
       if (actual == null) {
         statements.add(add(name, wanted));

@@ -212,7 +212,9 @@ final class Layout {
   }
 
   private String name(int column) {
-    return column == ROW_ID ? Builder.ROW_ID : shape.columns().get(column).name();
+    return column == ROW_ID
+        ? Builder.ROW_ID
+        : ColumnNames.in(types.keySet(), shape.columns().get(column).name());
   }
 
   private static String list(List<Integer> columns, Function<Integer, String> each) {

@@ -50,7 +50,9 @@ final class Mirror implements Reaction {
 
   @Override
   public void check(Relation followed) {
-    var unused = nameOf(followed);
+    if (nameOf(followed) != null && followed.isQuery()) {
+      ColumnNames.check(followed);
+    }
   }
 
   @Override
@@ -87,12 +89,18 @@ final class Mirror implements Reaction {
 
   private Naming.@Nullable Name nameOf(Relation followed) {
     Naming.Name name = naming.of(followed);
-    Relation other = name == null ? null : kept.putIfAbsent(name, followed);
+    if (name == null) {
+      return null;
+    }
+    Relation other = kept.putIfAbsent(name.truncated(), followed);
     if (other != null && !other.isSameTable(followed)) {
       throw new Fault(
           Fault.Kind.CONFIG,
-          "Both %s and %s would be kept in %s.".formatted(other.label(), followed.label(), name),
-          "Choose one with from, or leave out table so that each has its own.");
+          "Both %s and %s would be kept in %s."
+              .formatted(other.label(), followed.label(), name.truncated()),
+          naming.table() == null
+              ? "Keep them with two reactions, and give each a table or a schema of its own."
+              : "Choose one with from, or leave out table so that each has its own.");
     }
     return name;
   }

@@ -18,6 +18,11 @@ record Naming(@Nullable String table, @Nullable String from, @Nullable String sc
       return Sql.table(schema, table);
     }
 
+    /** Equal for two names that PostgreSQL takes for the same table. */
+    Name truncated() {
+      return new Name(Sql.truncated(schema), Sql.truncated(table));
+    }
+
     @Override
     public String toString() {
       return schema + "." + table;

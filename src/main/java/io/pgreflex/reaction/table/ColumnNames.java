@@ -1,0 +1,55 @@
+package io.pgreflex.reaction.table;
+
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.Sql;
+import io.pgreflex.value.Column;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** The names that the columns of what is followed have in a kept table. */
+final class ColumnNames {
+  private static final int MAX_COLUMNS = 1600;
+  private static final Set<String> SYSTEM =
+      Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
+
+  private ColumnNames() {}
+
+  /** A long name is cut as PostgreSQL cuts it, unless the table's encoding holds it whole. */
+  static String in(Set<String> existing, String name) {
+    return existing.contains(name) ? name : Sql.truncated(name);
+  }
+
+  /** Refuses a query's result that no table can hold. */
+  static void check(Relation result) {
+    if (result.columns().size() >= MAX_COLUMNS) {
+      throw new Fault(
+          FailureCode.BAD_CONFIG,
+          "Query %s has more columns than a table can hold beside %s."
+              .formatted(result.name(), Builder.ROW_ID),
+          "Return at most " + (MAX_COLUMNS - 1) + ".");
+    }
+    Map<String, String> taken = new HashMap<>();
+    for (Column column : result.columns()) {
+      String name = column.name();
+      String other = taken.put(Sql.truncated(name), name);
+      if (other != null) {
+        throw refusal(
+            result, name, "is the same as " + other + " once PostgreSQL has cut both to 63 bytes");
+      } else if (name.equals(Builder.ROW_ID)) {
+        throw refusal(result, name, "has the name under which the table keeps each row's identity");
+      } else if (SYSTEM.contains(name)) {
+        throw refusal(result, name, "has the name of one of PostgreSQL's system columns");
+      }
+    }
+  }
+
+  private static Fault refusal(Relation result, String column, String why) {
+    return new Fault(
+        FailureCode.BAD_CONFIG,
+        "The column %s of query %s %s.".formatted(column, result.name(), why),
+        "Give it another name with AS.");
+  }
+}
