@@ -148,6 +148,21 @@ public final class Query {
         : Standing.WRONG;
   }
 
+  /** A saved definition with the labels that the enums it orders have gained; null if none have. */
+  public static @Nullable String withNewLabels(String id, String saved, List<Relation> tables) {
+    Definition old = Definition.read(saved);
+    if (old == null || old.withTypesOf(tables).equals(old)) {
+      return null;
+    }
+    try {
+      Query now = new Query(id, old.withTypesOf(tables), null);
+      boolean gained = now.plan.typeRules().addsLabelsTo(new Query(id, old, null).plan.typeRules());
+      return gained ? now.definition() : null;
+    } catch (Fault refused) {
+      return null;
+    }
+  }
+
   /** What {@link #restore} needs, as JSON. */
   public String definition() {
     return definition.write();

@@ -59,6 +59,16 @@ public final class SavedQueries {
         entry.floor());
   }
 
+  /** Keeps its chunks, which the new definition must fit. */
+  public void redefine(String id, String definition, @Nullable Position ceiling) {
+    link.query(
+        "UPDATE pgreflex.queries SET definition = $3, ceiling = $4 WHERE source = $1 AND id = $2",
+        source,
+        id,
+        definition,
+        ceiling);
+  }
+
   public void remove(String id) {
     link.query("DELETE FROM pgreflex.queries WHERE source = $1 AND id = $2", source, id);
   }

@@ -32,4 +32,9 @@ public record Origin(
   public static Origin ofRange(Form form, String name, Type subtype) {
     return new Origin(form, name, List.of(), subtype, Collation.C);
   }
+
+  Origin withLabelsOf(Origin older) {
+    List<String> earlier = labels.stream().filter(older.labels::contains).toList();
+    return new Origin(form, name, earlier, subtype, collation);
+  }
 }

@@ -1,5 +1,6 @@
 package io.pgreflex.value;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +63,21 @@ public record Type(
   public Type portable() {
     return new Type(
         name, kind, element == null ? null : element.portable(), Column.portable(fields));
+  }
+
+  /** Without the labels, at any depth, that the same enum lacks in the older type. */
+  public Type withLabelsOf(Type older) {
+    List<Column> parts = new ArrayList<>(fields);
+    for (int i = 0; i < parts.size() && i < older.fields.size(); i++) {
+      Type part = parts.get(i).type().withLabelsOf(older.fields.get(i).type());
+      parts.set(i, new Column(parts.get(i).name(), part));
+    }
+    return new Type(
+        name,
+        kind,
+        (element == null || older.element == null) ? element : element.withLabelsOf(older.element),
+        parts,
+        (origin == null || older.origin == null) ? origin : origin.withLabelsOf(older.origin));
   }
 
   /** The name for people to read, such as {@code citext[]}. */

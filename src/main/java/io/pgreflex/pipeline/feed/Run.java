@@ -85,6 +85,7 @@ final class Run implements AutoCloseable {
     capture = opened;
     Tenancy tenancy =
         new Tenancy(roster.plan().id(), tenure.lineage(), tenure.epoch(), store, opened);
+    EnumLabels.update(store.queries(), opened);
     Intake intake = new Intake(roster, tenancy, tenure);
     store.transaction(
         () -> {

@@ -8,9 +8,11 @@ import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.plan.Provenance.Typed;
 import io.pgreflex.query.state.Headroom;
 import io.pgreflex.value.Type;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TypeRules {
   private final boolean followed;
-  private final Set<String> types = new TreeSet<>();
+  private final List<Typed> types = new ArrayList<>();
   private boolean specialValues;
   private boolean readsColumn;
   private boolean loading;
@@ -30,7 +32,14 @@ public final class TypeRules {
 
   /** Whether the two agree on every row that holds no NaN and no infinity. */
   public boolean agreesOnOrdinaryValues(TypeRules other) {
-    return types.equals(other.types);
+    return pairwise(other, Type::equals);
+  }
+
+  /** Whether the two differ, but only in that enums have further labels here. */
+  public boolean addsLabelsTo(TypeRules older) {
+    return specialValues == older.specialValues
+        && !agreesWith(older)
+        && pairwise(older, (now, old) -> now.withLabelsOf(old).equals(old));
   }
 
   public boolean agreesWith(TypeRules other) {
@@ -80,10 +89,19 @@ public final class TypeRules {
   }
 
   void relyOn(Typed typed) {
-    types.add(typed + " " + typed.ordering().family());
+    types.add(typed);
   }
 
   void relyOnSpecialValues() {
     specialValues = true;
+  }
+
+  private boolean pairwise(TypeRules other, BiPredicate<Type, Type> test) {
+    return types.size() == other.types.size()
+        && IntStream.range(0, types.size())
+            .allMatch(
+                i ->
+                    types.get(i).column().equals(other.types.get(i).column())
+                        && test.test(types.get(i).type(), other.types.get(i).type()));
   }
 }
