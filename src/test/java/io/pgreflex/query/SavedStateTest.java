@@ -22,6 +22,23 @@ class SavedStateTest {
   private static final String PADDING = "x".repeat(200);
 
   @Test
+  void aQueryWithoutASnapshotKeepsItsRowsWhenItsComparisonsChange() {
+    String text = "MATCH (o:orders) RETURN o.id, o.total > 1 AS dear";
+    QuerySettings settings =
+        new QuerySettings("q", text, null, List.of(new SourceRef("shop")), List.of(), false, null);
+    String first =
+        new Shop(settings).query().definition().replace("\"version\":2", "\"version\":1");
+    Shop old = new Shop(Query.restore("q", first, null)).restart();
+    old.insert(ORDERS, "1|7|2.50|new").insert(ORDERS, "2|7|NaN|new").commit();
+
+    Recorder difference = new Recorder();
+    Query.compile(settings, List.of(ORDERS), List.of(), old.query())
+        .differenceFrom(old.query(), difference);
+
+    assertThat(difference.lines()).containsExactly("2|f > 2|t");
+  }
+
+  @Test
   void nothingIsSavedUnlessSomethingThatIsKeptChanged() {
     Shop shop = new Shop("MATCH (o:orders) WHERE o.total > 5 RETURN o.id");
     shop.insert(ORDERS, "1|7|9|new").commit();
