@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * while the rest are still being written, and skips all that follow a failure.
  *
  * <p>Parameters travel as text and the server parses them, so no value is ever coerced here. A
- * statement is prepared once in each flight: nothing outlives it that a pooler could lose or that a
- * replaced procedure could outdate.
+ * statement is prepared once in each flight, so a replaced procedure cannot outdate it. Behind a
+ * pooler only the unnamed statement is used, as a named one would stay in an application's session.
  */
 public final class Flight {
   static final int SEND_AT = 32 * 1024;
@@ -29,6 +29,7 @@ public final class Flight {
   private int lengthAt;
   private int statements;
   private int completed;
+  private boolean ownsTransaction;
 
   Flight(Session session) {
     this.session = session;
@@ -100,7 +101,7 @@ public final class Flight {
 
   /** Has the server check a statement without running it. */
   public Flight parse(String sql) {
-    prepared.computeIfAbsent(sql, this::prepare);
+    var unused = prepare(sql);
     return this;
   }
 
@@ -122,8 +123,8 @@ public final class Flight {
   public void run(Consumer<Tuple> rows) {
     begin('S');
     end();
-    session.wire().send(out);
-    session.awaitReady(rows, () -> completed++);
+    send();
+    session.finish(ownsTransaction, () -> session.awaitReady(rows, () -> completed++));
   }
 
   static byte[] name(String name) {
@@ -137,7 +138,7 @@ public final class Flight {
   }
 
   private ByteBuf bind(byte[] portal, String sql) {
-    byte[] name = prepared.computeIfAbsent(sql, this::prepare);
+    byte[] name = prepare(sql);
     return begin('B').writeBytes(portal).writeBytes(name);
   }
 
@@ -147,8 +148,18 @@ public final class Flight {
   }
 
   private byte[] prepare(String sql) {
-    byte[] name = name("pgreflex" + prepared.size());
-    close('S', name);
+    byte[] name = prepared.get(sql);
+    if (name != null) {
+      return name;
+    }
+    if (session.isPooled()) {
+      prepared.clear();
+      name = UNNAMED;
+    } else {
+      name = name("pgreflex" + prepared.size());
+      close('S', name);
+    }
+    prepared.put(sql, name);
     begin('P').writeBytes(name).writeBytes(sql.getBytes(UTF_8)).writeByte(0).writeShort(0);
     end();
     return name;
@@ -164,9 +175,14 @@ public final class Flight {
 
   private void sendIfLarge() {
     if (out.readableBytes() >= SEND_AT) {
-      session.wire().send(out);
+      send();
       out = allocate();
     }
+  }
+
+  private void send() {
+    ownsTransaction |= session.beginForSettings();
+    session.wire().send(out);
   }
 
   private ByteBuf begin(char type) {

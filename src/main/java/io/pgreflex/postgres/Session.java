@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,23 +37,27 @@ public final class Session implements AutoCloseable {
 
   private final Wire wire;
   private Duration patience = Duration.ofMinutes(5);
+  private boolean pooled;
+  // What each transaction starts with, behind a pooler.
+  private String preamble = "";
+  private boolean inTransaction;
 
   Session(Wire wire) {
     this.wire = wire;
   }
 
   /**
-   * Connects, and pins the settings for good.
+   * Connects, and pins the settings as {@link #set} does.
    *
    * @param purpose shows in {@code pg_stat_activity}, after "pgreflex"
    */
   public static Session open(ConnectionSettings settings, String purpose) {
-    return openUnpinned(settings, purpose).pinned();
+    return openUnpinned(settings, purpose).orClose(Session::pinSettings);
   }
 
-  /** For a caller that may be behind a pooler, and so runs {@link #pin} in each transaction. */
+  /** For a caller that needs no pinned settings, or runs {@link #pin} in each transaction. */
   public static Session openUnpinned(ConnectionSettings settings, String purpose) {
-    return Connector.connect(settings.endpoint(), purpose, Map.of());
+    return unpinned(settings.endpoint(), purpose);
   }
 
   /**
@@ -77,13 +82,66 @@ public final class Session implements AutoCloseable {
         + "set_config('synchronous_commit', %s, %s)".formatted(durable, local);
   }
 
-  private Session pinned() {
+  /** Another unpinned session with the same settings. It works even if this one is closed. */
+  public Session openAnother(String purpose) {
+    return unpinned(wire.endpoint(), purpose);
+  }
+
+  private static Session unpinned(Endpoint endpoint, String purpose) {
+    return Connector.connect(endpoint, purpose, Map.of()).orClose(Session::lookForPooler);
+  }
+
+  private void lookForPooler() {
+    pooled = serverProcess() != wire.processId();
+  }
+
+  private void pinSettings() {
+    List<String> settings = new ArrayList<>();
+    PINNED.forEach((name, value) -> settings.add(name + " = " + Sql.literal(value)));
+    settings.add("default_transaction_isolation = 'read committed'");
+    if (script("SHOW synchronous_commit").get(0).text(0).equals("off")) {
+      settings.add("synchronous_commit = on");
+    }
+    set(settings.toArray(String[]::new));
+  }
+
+  private Session orClose(Consumer<Session> step) {
     try {
-      script(pin(false));
+      step.accept(this);
       return this;
     } catch (Fault e) {
       close();
       throw e;
+    }
+  }
+
+  /**
+   * Whether a pooler or another proxy is in between. The next transaction may then run in another
+   * server process, and an application's in this one, so nothing may outlive a transaction.
+   */
+  public boolean isPooled() {
+    return pooled;
+  }
+
+  /** The server process that runs our statements just now. */
+  public long serverProcess() {
+    return script("SELECT pg_catalog.pg_backend_pid()").get(0).number(0);
+  }
+
+  /**
+   * Changes settings for all later transactions of this session. Behind a pooler each of those sets
+   * them for itself.
+   *
+   * @param settings each as it follows SET, such as {@code jit = off}
+   */
+  public void set(String... settings) {
+    if (pooled) {
+      // A default would come too late for the transaction that has begun.
+      Stream.of(settings)
+          .forEach(
+              each -> preamble += "SET LOCAL " + each.replaceFirst("^default_tr", "tr") + "; ");
+    } else {
+      script(Stream.of(settings).collect(joining("; SET ", "SET ", "")));
     }
   }
 
@@ -115,24 +173,17 @@ public final class Session implements AutoCloseable {
 
   /** Passes on the rows as they come, so a result of any size needs no memory. */
   public void script(String sql, Consumer<Tuple> rows) {
-    sendQuery(sql);
-    awaitReady(rows, () -> {});
+    if (sql.startsWith("BEGIN")) {
+      exchange(preamble + sql, rows);
+    } else {
+      finish(beginForSettings(), () -> exchange(sql, rows));
+    }
   }
 
   /** Commits the work, or rolls it back if it throws. */
   public void transaction(Runnable work) {
     script("BEGIN");
-    try {
-      work.run();
-    } catch (RuntimeException e) {
-      try {
-        script("ROLLBACK");
-      } catch (Fault lost) {
-        e.addSuppressed(lost);
-      }
-      throw e;
-    }
-    script("COMMIT");
+    finish(true, work);
   }
 
   /**
@@ -167,6 +218,41 @@ public final class Session implements AutoCloseable {
     wire.close();
   }
 
+  /** Begins a transaction if the next statement would otherwise run without the settings. */
+  boolean beginForSettings() {
+    boolean needed = !preamble.isEmpty() && !inTransaction;
+    if (needed) {
+      script("BEGIN");
+    }
+    return needed;
+  }
+
+  /** Runs the work, and then ends the transaction if one was begun for it. */
+  void finish(boolean begun, Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException e) {
+      try {
+        end(begun, "ROLLBACK");
+      } catch (Fault lost) {
+        e.addSuppressed(lost);
+      }
+      throw e;
+    }
+    end(begun, "COMMIT");
+  }
+
+  private void end(boolean begun, String how) {
+    if (begun) {
+      exchange(how, row -> {});
+    }
+  }
+
+  private void exchange(String sql, Consumer<Tuple> rows) {
+    sendQuery(sql);
+    awaitReady(rows, () -> {});
+  }
+
   void awaitReady(Consumer<Tuple> rows, Runnable completed) {
     Fault refusal = null;
     try {
@@ -178,9 +264,10 @@ public final class Session implements AutoCloseable {
         }
         char type = wire.type();
         if (type == 'Z') {
+          inTransaction = body.get() != 'I';
           break;
         } else if (type == 'D') {
-          rows.accept(dataRow(body));
+          rows.accept(Result.read(body));
         } else if (type == 'C' || type == 'I') {
           completed.run();
         } else if (type == 'E') {
@@ -195,20 +282,5 @@ public final class Session implements AutoCloseable {
     if (refusal != null) {
       throw refusal;
     }
-  }
-
-  private static Tuple dataRow(ByteBuffer body) {
-    int columns = body.getShort();
-    Tuple.Builder row = new Tuple.Builder(columns);
-    for (int i = 0; i < columns; i++) {
-      int length = body.getInt();
-      if (length < 0) {
-        row.add(null);
-      } else {
-        row.add(body.array(), body.arrayOffset() + body.position(), length);
-        body.position(body.position() + length);
-      }
-    }
-    return row.build();
   }
 }

@@ -1,11 +1,14 @@
 package io.pgreflex.testkit;
 
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Session;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 
 /** PgBouncer in transaction mode, with one connection to each database of a test's server. */
 public final class PgBouncer implements AutoCloseable {
@@ -16,6 +19,14 @@ public final class PgBouncer implements AutoCloseable {
    * @param ignored the start-up parameters that it is to ignore
    */
   public PgBouncer(Postgres server, String ignored, Path folder) throws IOException {
+    this(server, ignored, folder, "");
+  }
+
+  /**
+   * @param settings lines that override the usual ones, such as {@code pool_mode = session}
+   */
+  public PgBouncer(Postgres server, String ignored, Path folder, String settings)
+      throws IOException {
     String program = Programs.require("pgbouncer").toString();
     Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
     String config =
@@ -31,11 +42,13 @@ public final class PgBouncer implements AutoCloseable {
         default_pool_size = 1
         ignore_startup_parameters = %s
         %s
+        %s
         """
             .formatted(
                 server.port(),
                 port,
                 ignored,
+                settings,
                 "root".equals(System.getProperty("user.name")) ? "user = nobody" : "");
     process =
         new ProcessBuilder(
@@ -46,6 +59,22 @@ public final class PgBouncer implements AutoCloseable {
 
   public String dsn(Database database) {
     return "postgres://postgres@127.0.0.1:" + port + "/" + database.name();
+  }
+
+  /**
+   * What a client of the pool can notice of earlier ones: settings, statements, locks, channels.
+   */
+  public List<String> leftovers(Database database) {
+    String sql =
+        """
+        SELECT name FROM pg_settings WHERE source = 'session' AND setting <> reset_val
+          AND name <> 'application_name' AND name <> 'client_encoding'
+        UNION ALL SELECT name FROM pg_prepared_statements
+        UNION ALL SELECT 'advisory lock' FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()
+        UNION ALL SELECT pg_listening_channels()""";
+    try (Session other = Session.openUnpinned(ConnectionSettings.of(dsn(database)), "test")) {
+      return other.script(sql).stream().map(row -> row.text(0)).toList();
+    }
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.pgreflex.source.notify;
 
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Crew;
 import io.pgreflex.postgres.Faults;
@@ -28,6 +29,7 @@ import org.jboss.logging.Logger;
 final class Listener implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(Listener.class);
   private static final double QUEUE_USAGE_TO_REPORT = 0.25;
+  private static final int POOLER_CHECKS = 10;
 
   private final Session listening;
   private final Session probing;
@@ -63,6 +65,7 @@ final class Listener implements AutoCloseable {
     try {
       listening.patience(patience);
       probing.patience(patience);
+      refuseSharedSession();
       listening.script(
           Stream.concat(Stream.of(probe), channels.stream())
               .map(channel -> "LISTEN " + Sql.identifier(channel))
@@ -97,6 +100,25 @@ final class Listener implements AutoCloseable {
   public void close() {
     listening.close();
     probing.close();
+  }
+
+  /**
+   * Behind a pooler in transaction mode, a LISTEN would stay in a session that applications use.
+   * Such a pooler shows by moving us to another process, or by giving ours to the other connection.
+   */
+  private void refuseSharedSession() {
+    if (!listening.isPooled()) {
+      return;
+    }
+    long own = listening.serverProcess();
+    for (int i = 0; i < POOLER_CHECKS; i++) {
+      if (listening.serverProcess() != own || probing.serverProcess() == own) {
+        throw new Fault(
+            FailureCode.BAD_SETUP,
+            listening.wire().endpoint() + " is a pooler in transaction mode, which cannot LISTEN.",
+            "Give this source PostgreSQL's own host and port, or a pooler in session mode.");
+      }
+    }
   }
 
   private void probe() {

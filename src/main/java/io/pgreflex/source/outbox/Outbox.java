@@ -23,10 +23,6 @@ import org.jspecify.annotations.Nullable;
 /** One source's place in a stream of events, with what an operator can do to it. */
 public record Outbox(OutboxSettings settings, String id) implements Source {
   // A read must fail rather than pass over events that row security hides.
-  private static final String SETTINGS =
-      """
-      SET search_path = pg_catalog, pg_temp; SET statement_timeout = 0; SET jit = off;
-      SET default_transaction_isolation = 'read committed'; SET row_security = off""";
   private static final String SINCE =
       """
       SELECT position FROM pgstream.commits
@@ -125,7 +121,11 @@ public record Outbox(OutboxSettings settings, String id) implements Source {
     try {
       // The first look at what has piled up over days is one statement.
       session.patience(Duration.ofHours(1));
-      session.script(SETTINGS);
+      session.set(
+          "search_path = pg_catalog, pg_temp",
+          "statement_timeout = 0",
+          "jit = off",
+          "row_security = off");
       return session;
     } catch (Fault e) {
       session.close();

@@ -54,7 +54,7 @@ final class Pages {
     this.shape = Messages.shape(outbox.id(), Type.JSONB);
     this.next = start;
     // The tables grow and shrink faster than their statistics follow.
-    session.script("SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_sort = off");
+    session.set("enable_seqscan = off", "enable_bitmapscan = off", "enable_sort = off");
   }
 
   /** Whether more is known to be there than {@link #next} has returned. */
