@@ -7,6 +7,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import io.pgreflex.api.Outage;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.PemKeyCertOptions;
 import java.net.InetAddress;
@@ -20,6 +21,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
 
 /** An HTTP server on loopback that records all that it is sent, and answers as it is told to. */
@@ -77,6 +79,19 @@ public final class Webhook implements AutoCloseable {
 
   public String url() {
     return (certificate == null ? "http" : "https") + "://127.0.0.1:" + port;
+  }
+
+  /** Answers 204 once the target has taken a request, and 503 for an {@link Outage}. */
+  public void passTo(Consumer<Received> target) {
+    behave(
+        (request, header) -> {
+          try {
+            target.accept(request);
+            return 204;
+          } catch (Outage e) {
+            return 503;
+          }
+        });
   }
 
   public void behave(Behaviour next) {

@@ -13,6 +13,8 @@ import io.pgreflex.pipeline.Sink;
 import io.pgreflex.template.Routes;
 import io.pgreflex.template.TemplateException;
 import io.pgreflex.template.TextTemplate;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.HexFormat;
 import java.util.List;
@@ -27,8 +29,13 @@ final class Log implements Reaction {
 
   private final Routes<TextTemplate> routes;
   private final PrintStream out;
+  private final OutputStream unbuffered;
 
-  Log(Routes<TextTemplate> routes, PrintStream out) {
+  /**
+   * @param unbuffered the file below {@code out}
+   */
+  Log(Routes<TextTemplate> routes, PrintStream out, OutputStream unbuffered) {
+    this.unbuffered = unbuffered;
     this.routes = routes;
     this.out = out;
   }
@@ -84,10 +91,24 @@ final class Log implements Reaction {
 
   /** One write, so that the lines of concurrent sinks do not mix. */
   private void flush(StringBuilder lines) {
-    out.writeBytes(lines.toString().getBytes(UTF_8));
+    byte[] bytes = lines.toString().getBytes(UTF_8);
+    // A PrintStream never forgets a failure, so after one it cannot tell how a write went.
     if (out.checkError()) {
-      throw Fault.outage("Standard output is closed or full.");
+      try {
+        unbuffered.write(bytes);
+      } catch (IOException e) {
+        throw unwritable();
+      }
+    } else {
+      out.writeBytes(bytes);
+      if (out.checkError()) {
+        throw unwritable();
+      }
     }
+  }
+
+  private static Fault unwritable() {
+    return Fault.outage("Standard output is closed or full.");
   }
 
   /** Escapes as JSON does, so that JSON stays valid and keeps its meaning. */

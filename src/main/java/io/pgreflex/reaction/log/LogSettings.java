@@ -6,12 +6,17 @@ import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.template.Route;
 import io.pgreflex.template.Routes;
 import io.pgreflex.template.TextTemplate;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.OutputStream;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of the reaction {@code log}. */
 public record LogSettings(@Nullable Route defaultTemplate, Map<String, Route> routes)
     implements ReactionSettings {
+
+  private static final OutputStream UNBUFFERED = new FileOutputStream(FileDescriptor.out);
 
   @Override
   public Reaction create(Context context) {
@@ -24,6 +29,7 @@ public record LogSettings(@Nullable Route defaultTemplate, Map<String, Route> ro
             subscription.queries(),
             subscription.sources(),
             TextTemplate::compile),
-        System.out);
+        System.out,
+        UNBUFFERED);
   }
 }

@@ -107,21 +107,23 @@ final class Server {
   private Fault explain(Exception failure) {
     Throwable cause = ExceptionUtils.getRootCause(failure);
     String reason = requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
-    String problem = "Valkey at %s: %s.".formatted(url, reason.strip().replaceFirst("\\.$", ""));
+    // For a batch the client gives a line for each command that failed, with its place in front.
+    reason = reason.lines().findFirst().orElse("").replaceFirst("^ERR \\[\\d+] ", "").strip();
+    String problem = "Valkey at %s: %s.".formatted(url, reason.replaceFirst("\\.$", ""));
     if (ExceptionUtils.indexOfType(failure, SSLException.class) >= 0) {
       return new Fault(
           Fault.Kind.SETUP,
           problem,
           "Use a host name that its certificate has, and name a private certificate authority in sslRootCert.");
     }
-    return cause instanceof ErrorType error
-        ? refusal(error, problem)
+    return cause instanceof ErrorType
+        ? refusal(StringUtils.substringBefore(reason, ' '), problem)
         : new Fault(FailureCode.UNREACHABLE, problem);
   }
 
   /** An error's first word is its code. The rest differs between servers and versions. */
-  private static Fault refusal(ErrorType error, String problem) {
-    return switch (StringUtils.substringBefore(error.toString(), ' ')) {
+  private static Fault refusal(String code, String problem) {
+    return switch (code) {
       case "NOAUTH", "WRONGPASS" ->
           new Fault(
               FailureCode.LOGIN_REFUSED,

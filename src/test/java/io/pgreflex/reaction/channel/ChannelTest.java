@@ -8,7 +8,6 @@ import io.pgreflex.api.Outage;
 import io.pgreflex.host.Letters;
 import io.pgreflex.testkit.Bodies;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.ReactionContract;
 import io.pgreflex.testkit.Rig;
 import io.pgreflex.testkit.Samples;
 import io.smallrye.mutiny.Multi;
@@ -18,9 +17,11 @@ import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import org.eclipse.microprofile.reactive.messaging.Message;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class ChannelTest extends ReactionContract {
+class ChannelTest {
+  private final Rig rig = Rig.withItems();
   private final String name = "c" + UUID.randomUUID();
   private final List<Message<String>> messages = new CopyOnWriteArrayList<>();
   private volatile Function<Message<String>, ?> answer = Message::ack;
@@ -32,14 +33,17 @@ class ChannelTest extends ReactionContract {
           .subscribe()
           .with(unused -> {});
 
-  @Override
-  protected String keys() {
+  private String keys() {
     return "kind: channel, channel: " + name;
   }
 
-  @Override
-  protected List<Integer> seen() {
+  private List<Integer> seen() {
     return messages.stream().map(message -> Bodies.id(message.getPayload())).toList();
+  }
+
+  @AfterEach
+  void closeRig() {
+    rig.close();
   }
 
   @Test

@@ -6,7 +6,6 @@ import io.pgreflex.host.Letters;
 import io.pgreflex.testkit.Bodies;
 import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.ReactionContract;
 import io.pgreflex.testkit.Rig;
 import io.pgreflex.testkit.Webhook;
 import java.util.HashMap;
@@ -20,21 +19,21 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class HttpDeliveryTest extends ReactionContract {
+class HttpDeliveryTest {
+  private final Rig rig = Rig.withItems();
   private final Webhook hook = new Webhook();
 
-  @Override
-  protected String keys() {
+  private String keys() {
     return "kind: http, baseUrl: '" + hook.url() + "'";
   }
 
-  @Override
-  protected List<Integer> seen() {
+  private List<Integer> seen() {
     return hook.bodies().stream().map(Bodies::id).toList();
   }
 
   @AfterEach
-  void closeHook() {
+  void close() {
+    rig.close();
     hook.close();
   }
 

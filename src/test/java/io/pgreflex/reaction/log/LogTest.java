@@ -15,9 +15,12 @@ import io.pgreflex.template.TextTemplate;
 import io.pgreflex.testkit.Samples;
 import io.pgreflex.value.Json;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class LogTest {
@@ -93,11 +96,37 @@ class LogTest {
     assertThat(lines()).containsExactly("routed");
   }
 
+  @Test
+  void itGoesOnOnceAFullOutputHasRoomAgain() throws Rejection {
+    AtomicBoolean full = new AtomicBoolean(true);
+    OutputStream file =
+        new OutputStream() {
+          @Override
+          public void write(int next) throws IOException {
+            if (full.get()) {
+              throw new IOException("No space left on device");
+            }
+            printed.write(next);
+          }
+        };
+    Routes<TextTemplate> none =
+        Routes.of(null, Map.of(), List.of(), List.of(), TextTemplate::compile);
+    try (Sink sink = new Log(none, new PrintStream(file), file).open(null)) {
+      for (int i = 0; i < 2; i++) {
+        assertThatThrownBy(() -> sink.write(List.of(Events.insert("a")), false))
+            .hasMessageContaining("full");
+      }
+      full.set(false);
+      sink.write(List.of(Events.insert("a")), false);
+    }
+    assertThat(lines()).hasSize(1);
+  }
+
   private void print(String added, Event... events) throws Rejection {
     Route route = added == null ? null : new Route(Route.Entry.of(added), null, null, null);
     Routes<TextTemplate> routes =
         Routes.of(route, Map.of(), List.of(), List.of(), TextTemplate::compile);
-    try (Sink sink = new Log(routes, new PrintStream(printed)).open(null)) {
+    try (Sink sink = new Log(routes, new PrintStream(printed), printed).open(null)) {
       sink.write(List.of(events), false);
     }
   }

@@ -1,5 +1,6 @@
 package io.pgreflex.reaction.storedproc;
 
+import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.testkit.ReactionContract;
 import io.pgreflex.testkit.Rig;
 import java.util.List;
@@ -7,13 +8,17 @@ import java.util.List;
 class StoredProcContractTest extends ReactionContract {
   @Override
   protected String keys() {
-    return "kind: storedproc-postgres, dsn: '${TARGET}', defaultTemplate: " + Rig.RECORD;
+    return "kind: storedproc-postgres, dsn: '%s', defaultTemplate: %s"
+        .formatted(faults.relayTo(rig.target), Rig.RECORD);
   }
 
   @Override
-  protected List<Integer> seen() {
-    return rig.target.rows("SELECT id FROM calls ORDER BY seq").stream()
-        .map(Integer::valueOf)
-        .toList();
+  protected List<Arrival> arrivals() {
+    return rowsOf("calls");
+  }
+
+  @Override
+  protected Reaction.Guarantee guarantee() {
+    return Reaction.Guarantee.EXACTLY_ONCE;
   }
 }

@@ -1,5 +1,6 @@
 package io.pgreflex.reaction.table;
 
+import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.testkit.ReactionContract;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -12,13 +13,16 @@ class MirrorContractTest extends ReactionContract {
 
   @Override
   protected String keys() {
-    return "kind: postgres-table, dsn: '${TARGET}'";
+    return "kind: postgres-table, dsn: '%s'".formatted(faults.relayTo(rig.target));
   }
 
   @Override
-  protected List<Integer> seen() {
-    return rig.target.rows("SELECT id FROM items ORDER BY seq").stream()
-        .map(Integer::valueOf)
-        .toList();
+  protected List<Arrival> arrivals() {
+    return rowsOf("items");
+  }
+
+  @Override
+  protected Reaction.Guarantee guarantee() {
+    return Reaction.Guarantee.EXACTLY_ONCE;
   }
 }

@@ -121,7 +121,7 @@ class CacheTest {
     valkey.run("SET", "s", "not a stream");
     String keys = "kind: valkey, url: '%s', stream: s".formatted(valkey.url());
     assertThatThrownBy(() -> Samples.write(keys, Samples.item(1, ""), Samples.item(2, "")))
-        .hasMessageContaining("WRONGTYPE");
+        .hasMessageContainingAll("WRONGTYPE", "Choose a name that nothing else uses");
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.ReactionContract;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -34,15 +35,18 @@ class StreamContractTest extends ReactionContract {
 
   @Override
   protected String keys() {
+    int relay =
+        faults.relayTo("127.0.0.1", valkey.port(), (request, answer) -> request.contains("xadd"));
     return "kind: valkey, url: '%s', stream: items, maxLength: 1000, value: 'item {{after.id}}'"
-        .formatted(valkey.url());
+        .formatted(valkey.url().replace(":" + valkey.port(), ":" + relay));
   }
 
   @Override
-  protected List<Integer> seen() {
-    return valkey.run("XRANGE", "items", "-", "+").stream()
-        .filter(line -> line.startsWith("item "))
-        .map(line -> Integer.valueOf(line.substring("item ".length())))
+  protected List<Arrival> arrivals() {
+    return Pattern.compile("event_id (\\S+) .*? item (\\d+)")
+        .matcher(String.join(" ", valkey.run("XRANGE", "items", "-", "+")))
+        .results()
+        .map(entry -> new Arrival(Integer.parseInt(entry.group(2)), entry.group(1)))
         .toList();
   }
 }

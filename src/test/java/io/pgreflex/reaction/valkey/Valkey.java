@@ -32,6 +32,10 @@ public final class Valkey implements AutoCloseable {
     return "redis://:s3cret%3A%23+1@127.0.0.1:" + port;
   }
 
+  int port() {
+    return Integer.parseInt(port);
+  }
+
   void start() {
     var command =
         new ProcessBuilder(

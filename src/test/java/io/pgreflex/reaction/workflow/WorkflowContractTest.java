@@ -1,5 +1,6 @@
 package io.pgreflex.reaction.workflow;
 
+import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.testkit.ReactionContract;
 import java.util.List;
 
@@ -7,13 +8,17 @@ class WorkflowContractTest extends ReactionContract {
   @Override
   protected String keys() {
     return """
-    kind: workflow, steps: [{setBody: {id: '${body.id}'}}, {to: 'postgres://calls/insert?dsn=${TARGET}'}]""";
+    kind: workflow, steps: [{setBody: {id: '${body.id}'}}, {to: 'postgres://calls/insert?dsn=%s'}]"""
+        .formatted(faults.relayTo(rig.target));
   }
 
   @Override
-  protected List<Integer> seen() {
-    return rig.target.rows("SELECT id FROM calls ORDER BY seq").stream()
-        .map(Integer::valueOf)
-        .toList();
+  protected List<Arrival> arrivals() {
+    return rowsOf("calls");
+  }
+
+  @Override
+  protected Reaction.Guarantee guarantee() {
+    return Reaction.Guarantee.EXACTLY_ONCE;
   }
 }

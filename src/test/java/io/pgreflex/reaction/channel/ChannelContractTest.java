@@ -1,0 +1,33 @@
+package io.pgreflex.reaction.channel;
+
+import io.pgreflex.api.Origin;
+import io.pgreflex.api.Outage;
+import io.pgreflex.testkit.Bodies;
+import io.pgreflex.testkit.ReactionContract;
+import io.smallrye.mutiny.Multi;
+import java.util.UUID;
+import java.util.concurrent.CompletionStage;
+import org.eclipse.microprofile.reactive.messaging.Message;
+
+class ChannelContractTest extends ReactionContract {
+  @Override
+  protected String keys() {
+    String name = "c" + UUID.randomUUID();
+    Multi.createFrom()
+        .publisher(Channel.publisher(name))
+        .map(this::answer)
+        .subscribe()
+        .with(unused -> {});
+    return "kind: channel, channel: " + name;
+  }
+
+  private CompletionStage<Void> answer(Message<String> message) {
+    try {
+      receive(
+          Bodies.id(message.getPayload()), message.getMetadata(Origin.class).orElseThrow().id());
+      return message.ack();
+    } catch (Outage e) {
+      return message.nack(e);
+    }
+  }
+}
