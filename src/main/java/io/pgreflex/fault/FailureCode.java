@@ -40,6 +40,8 @@ public enum FailureCode {
   EVENT_PARKED(Kind.DATA, ""),
 
   CHANGES_MISSED(Kind.GAP, ""),
+  /** Only reading the stream shows this gap, so it is noted in the store for the resync. */
+  STREAM_UNREADABLE(Kind.GAP, ""),
 
   OUT_OF_DATE(Kind.STALE, "");
 

@@ -68,6 +68,26 @@ class MissedChangesTest {
     assertThat(marked()).containsExactly("raw");
   }
 
+  /** PostgreSQL 18 skips such changes with a warning, where earlier versions fail. */
+  @Test
+  void changesThatAreOlderThanThePublicationAreAGapThatAResyncRepairs() {
+    String slot = "old_" + rig.source.name();
+    rig.source.sql(
+        "SELECT pg_create_logical_replication_slot('" + slot + "', 'pgoutput')",
+        "INSERT INTO items VALUES (1, 1)",
+        "CREATE PUBLICATION theirs FOR TABLE items");
+    rig.launch(
+        CONFIG.replace("tables: [public.items]", "publicationName: theirs, slotName: " + slot));
+
+    rig.awaitUnready("Source shop is stopped", "cannot be decoded", "theirs");
+    new Operator(rig.blueprint()).resync("shop");
+
+    rig.awaitReady().source.sql("INSERT INTO items VALUES (2, 2)");
+    rig.awaitCalls("add|2|2");
+    rig.target.awaitRows("SELECT id FROM items ORDER BY 1", "1", "2");
+    assertThat(marked()).containsExactly("raw");
+  }
+
   private Reading raw() {
     return rig.host().monitor().reading("reaction", "raw").orElseThrow();
   }

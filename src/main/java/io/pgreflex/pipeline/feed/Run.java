@@ -1,6 +1,7 @@
 package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.Position;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Source;
@@ -108,6 +109,11 @@ final class Run implements AutoCloseable {
       flow = next;
       roster.unsaved().delivers(tenancy.epoch());
       return next.perform();
+    } catch (Fault e) {
+      if (e.code() == FailureCode.STREAM_UNREADABLE) {
+        store.source().setGap(e.problem());
+      }
+      throw e;
     } finally {
       flow = null;
     }

@@ -13,14 +13,13 @@ import java.util.function.LongSupplier;
 record Continuity(Tracking tracking, Memo memo) {
   /** The fault that stops a source until the operator accepts the gap. */
   static Fault gap(String reader, String cause) {
+    return new Fault(Fault.Kind.GAP, cause + " Changes may have been missed.", remedy(reader));
+  }
+
+  static String remedy(String reader) {
     // A query over several sources reads each again, as "source/query".
-    String source = reader.split("/", -1)[0];
-    return new Fault(
-        Fault.Kind.GAP,
-        cause + " Changes may have been missed.",
-        "Run `pgreflex resync --source "
-            + source
-            + "` to read the tables again and go on from now.");
+    return "Run `pgreflex resync --source %s` to read the tables again and go on from now."
+        .formatted(reader.split("/", -1)[0]);
   }
 
   static String wentBack(Tracking tracking) {

@@ -5,6 +5,7 @@ import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Snapshot;
@@ -228,11 +229,11 @@ final class PostgresCapture implements Capture {
       return fault;
     }
     requireUnbroken();
-    String slot = tracking.names().slot();
-    return Continuity.gap(
-        source(),
-        "The slot %s holds changes that cannot be decoded, so drop it with `pgreflex slot drop %s`: %s"
-            .formatted(slot, slot, fault.problem()));
+    return new Fault(
+        FailureCode.STREAM_UNREADABLE,
+        "The slot %s holds changes that cannot be decoded: %s"
+            .formatted(tracking.names().slot(), fault.problem()),
+        Continuity.remedy(source()));
   }
 
   private Memo remember(List<Tracked> tracked) {
