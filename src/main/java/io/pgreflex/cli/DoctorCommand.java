@@ -29,8 +29,8 @@ final class DoctorCommand implements Callable<Integer> {
     } else {
       diagnoses.forEach(diagnosis -> print(out, diagnosis));
       out.printf("%nErrors: %d. Warnings: %d.%n", errors, count(diagnoses, Doctor.Level.WARNING));
-      if (diagnoses.stream().anyMatch(diagnosis -> diagnosis.remedy().contains(";"))) {
-        out.println("Run each statement as an administrator, in the database that it is about.");
+      if (diagnoses.stream().anyMatch(diagnosis -> !diagnosis.remedy().isEmpty())) {
+        out.println("Run any SQL above as an administrator, in the database that it is about.");
       }
     }
     return errors > 0 ? ExitCode.SOFTWARE : ExitCode.OK;

@@ -46,7 +46,7 @@ final class StatusCommand implements Runnable {
       if (!row.detail().isEmpty()) {
         out.printf("%n%s: %s%n", row.id(), plain(row.detail()));
       }
-      if (!row.detail().contains(row.lastError())) {
+      if (!row.lastError().isEmpty() && !row.lastError().equals(row.detail())) {
         out.printf("%n%s, last error: %s%n", row.id(), plain(row.lastError()));
       }
     }

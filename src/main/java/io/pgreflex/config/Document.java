@@ -28,10 +28,14 @@ public final class Document {
    * What a text may refer to.
    *
    * @param folder where relative paths start
+   * @param ifUnset the remedy to add when a variable is not set, or empty
    * @param paths is given each key that names a file, and refuses it with a {@code BadSetting}
    */
   public record Surroundings(
-      Path folder, Map<String, String> environment, BiConsumer<String, Path> paths) {}
+      Path folder,
+      Map<String, String> environment,
+      String ifUnset,
+      BiConsumer<String, Path> paths) {}
 
   private final String name;
   private final boolean hasLines;
@@ -55,7 +59,7 @@ public final class Document {
   public static <T> T read(
       Path file, Map<String, String> environment, Function<Section, @Nullable T> reader) {
     Path folder = file.toAbsolutePath().resolveSibling(".").normalize();
-    var surroundings = new Surroundings(folder, environment, (key, path) -> {});
+    var surroundings = new Surroundings(folder, environment, "", (key, path) -> {});
     return new Document(file.toString(), true, surroundings).read(Syntax.parse(file), reader);
   }
 
@@ -110,7 +114,10 @@ public final class Document {
     if (!mistakes.isEmpty()) {
       Stream<String> lines =
           mistakes.stream().map(m -> name + (hasLines ? ":" + m.line : "") + ": " + m.message);
-      throw new Fault(Fault.Kind.CONFIG, lines.collect(joining("\n")), "");
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          lines.collect(joining("\n")),
+          variables.hasMetUnset() ? surroundings.ifUnset : "");
     }
     if (!ignored.isEmpty()) {
       LOG.warnf("%s: these keys have no effect: %s.", name, String.join(", ", ignored));

@@ -21,9 +21,14 @@ final class Variables {
           Pattern.COMMENTS);
 
   private final Map<String, String> environment;
+  private boolean metUnset;
 
   Variables(Map<String, String> environment) {
     this.environment = environment;
+  }
+
+  boolean hasMetUnset() {
+    return metUnset;
   }
 
   String substitute(String text, Consumer<String> mistakes) {
@@ -67,6 +72,7 @@ final class Variables {
       return substitute(fallback, mistakes);
     }
     if (value == null) {
+      metUnset = true;
       mistakes.accept(
           "The variable %s is not set. Set it, or write ${%s:-default}.".formatted(name, name));
       return "";

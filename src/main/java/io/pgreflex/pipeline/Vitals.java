@@ -66,6 +66,8 @@ public final class Vitals {
   private Instant since = Instant.now();
   private String detail = "";
   private @Nullable Mishap lastError;
+  private @Nullable Mishap stateCause;
+  private @Nullable Mishap reportingCause;
   private String full = "";
   private String reporting = "";
   private String note = "";
@@ -105,8 +107,10 @@ public final class Vitals {
     if (next == state && why.equals(detail)) {
       return;
     }
+    stateCause = null;
     if (next == State.DOWN || next == State.STOPPED) {
-      lastError = Mishap.of(cause);
+      stateCause = Mishap.of(cause);
+      lastError = stateCause;
       LOG.errorf("%s is %s. %s", this, next, why);
     } else if (!why.isEmpty()) {
       LOG.infof("%s: %s", this, why);
@@ -130,7 +134,8 @@ public final class Vitals {
     Fault fault = explain(failure, reporting);
     if (!fault.getMessage().equals(reporting)) {
       reporting = fault.getMessage();
-      lastError = Mishap.of(fault);
+      reportingCause = Mishap.of(fault);
+      lastError = reportingCause;
       LOG.errorf("%s is down as an error handler. %s", this, reporting);
     }
   }
@@ -195,6 +200,11 @@ public final class Vitals {
 
   public synchronized Optional<Mishap> lastError() {
     return Optional.ofNullable(lastError);
+  }
+
+  /** Whether an error is why it is down or stopped now. */
+  public synchronized boolean isCause(Mishap error) {
+    return error.equals(stateCause) || (!reporting.isEmpty() && error.equals(reportingCause));
   }
 
   public synchronized long errors() {

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class Confinement {
   static final String PREFIX = "PGREFLEX_SHARED_";
 
+  private static final String ONLY_SHARED =
+      "The API may use only the variables whose names start with %s, and none in a query."
+          .formatted(PREFIX);
   private static final String SCRIPTS = "scripts";
   private static final int MAX_DEPTH = 4;
   private static final Pattern SCRIPT = Pattern.compile("[^.].*(?<!\\.d)\\.[cm]?[jt]s");
@@ -63,18 +66,14 @@ public final class Confinement {
       return Document.read(
           definition.toString(),
           definition.entry(),
-          new Document.Surroundings(folder, isQuery ? Map.of() : shared, this::checkPath),
+          new Document.Surroundings(
+              folder, isQuery ? Map.of() : shared, ONLY_SHARED, this::checkPath),
           reader);
     } catch (BadSetting e) {
       throw new Fault(
           Fault.Kind.CONFIG,
           definition + ": " + e.getMessage(),
           "Define it in the config file instead.");
-    } catch (Fault e) {
-      String allowed =
-          "The API may use only the variables whose names start with %s, and none in a query."
-              .formatted(PREFIX);
-      throw e.problem().contains("The variable ") ? new Fault(e.kind(), e.problem(), allowed) : e;
     }
   }
 

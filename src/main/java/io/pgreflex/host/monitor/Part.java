@@ -47,7 +47,14 @@ record Part(Pipeline pipeline, Vitals vitals) {
     Reading.Trouble trouble =
         vitals
             .lastError()
-            .map(error -> new Reading.Trouble(error.problem(), error.remedy(), error.at()))
+            .map(
+                error ->
+                    new Reading.Trouble(
+                        error.problem(),
+                        error.remedy(),
+                        error.at(),
+                        error.code(),
+                        vitals.isCause(error)))
             .orElse(null);
     String state = line.stateUnder(pipeline.vitals().get(0).line());
     return new Condition(state, line.detail(), trouble, line.behindSince(), vitals.since());
@@ -61,7 +68,10 @@ record Part(Pipeline pipeline, Vitals vitals) {
       return new Condition(Vitals.State.STANDBY.toString(), "", null, 0, null);
     }
     Reading.Trouble trouble =
-        line.lastError().isEmpty() ? null : new Reading.Trouble(line.lastError(), "", null);
+        line.lastError().isEmpty()
+            ? null
+            : new Reading.Trouble(
+                line.lastError(), "", null, null, line.lastError().equals(line.detail()));
     return new Condition(line.stateUnder(source), line.detail(), trouble, line.behindSince(), null);
   }
 

@@ -1,5 +1,6 @@
 package io.pgreflex.host.monitor;
 
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.store.MissedChanges;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -43,8 +44,15 @@ public record Reading(
 
   /**
    * @param remedy empty where waiting is all there is, or where the problem's text holds it
+   * @param code null if another host has reported it
+   * @param current whether it is the cause of the present state
    */
-  public record Trouble(String problem, String remedy, @Nullable Instant at) {}
+  public record Trouble(
+      String problem,
+      String remedy,
+      @Nullable Instant at,
+      @Nullable FailureCode code,
+      boolean current) {}
 
   /**
    * Counts since the pipeline started, with the rate and the mean latency of the last seconds.

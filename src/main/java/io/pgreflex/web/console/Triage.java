@@ -1,7 +1,7 @@
 package io.pgreflex.web.console;
 
-import static java.util.Objects.requireNonNull;
-
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.host.defined.Category;
 import io.pgreflex.host.monitor.Reading;
 import io.pgreflex.store.MissedChanges;
@@ -90,7 +90,8 @@ final class Triage {
     Instant since = first.reading().since();
     boolean one = group.size() == 1;
     boolean stopped = first.state().equals("stopped");
-    boolean resyncs = stopped && first.canResync() && first.reading().detail().contains("resync");
+    FailureCode code = trouble.code();
+    boolean resyncs = stopped && first.canResync() && code != null && code.kind() == Fault.Kind.GAP;
     return concern(
         group,
         Tone.BAD,
@@ -105,9 +106,9 @@ final class Triage {
 
   private static Reading.Trouble trouble(Node node) {
     Reading.Trouble last = node.reading().lastError();
-    String detail = node.reading().detail();
-    boolean current = last != null && (detail.isEmpty() || detail.contains(last.problem()));
-    return current ? requireNonNull(last) : new Reading.Trouble(detail, "", null);
+    return last != null && last.current()
+        ? last
+        : new Reading.Trouble(node.reading().detail(), "", null, null, true);
   }
 
   private static String usualRemedy(Node node) {

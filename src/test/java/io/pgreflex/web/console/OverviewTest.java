@@ -2,6 +2,7 @@ package io.pgreflex.web.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.host.defined.Category;
 import io.pgreflex.host.defined.Entry;
 import io.pgreflex.host.monitor.Reading;
@@ -12,7 +13,8 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class OverviewTest {
-  private static final Reading.Trouble REFUSED = new Reading.Trouble("Refused.", "Start it.", null);
+  private static final Reading.Trouble REFUSED =
+      new Reading.Trouble("Refused.", "Start it.", null, FailureCode.UNREACHABLE, true);
 
   @Test
   void fiftyReactionsThatFailAlikeAreOneConcernAndEachHasARowOfItsOwn() {
@@ -31,8 +33,20 @@ class OverviewTest {
   }
 
   @Test
+  void aResyncIsNotOfferedJustBecauseAFailureHasThatWord() {
+    var denied =
+        new Reading.Trouble("No access to resync_log.", "", null, FailureCode.NO_PRIVILEGE, true);
+    Board board = new Board(List.of(node(Category.SOURCE, "shop", "stopped", denied)));
+    assertThat(Triage.of(board).get(0).actions().toString())
+        .contains("/doctor")
+        .doesNotContain("/resync");
+  }
+
+  @Test
   void aStoppedSourceComesFirstWithItsResyncAndWhatWaitsForItIsNotBlamed() {
-    var gap = new Reading.Trouble("The slot is gone.", "Run `pgreflex resync`.", null);
+    var gap =
+        new Reading.Trouble(
+            "The slot is gone.", "Read it again.", null, FailureCode.CHANGES_MISSED, true);
     Board board =
         new Board(
             List.of(
@@ -74,7 +88,9 @@ class OverviewTest {
 
   @Test
   void markupInAnErrorOrItsRemedyIsText() {
-    var trouble = new Reading.Trouble("<i>cause", "Run `<u>this` <s>now", null);
+    var trouble =
+        new Reading.Trouble(
+            "<i>cause", "Run `<u>this` <s>now", null, FailureCode.UNAVAILABLE, true);
     Board board = new Board(List.of(node(Category.SOURCE, "\"><q>", "down", trouble)));
 
     String html = Templates.render("parts/concerns", Map.of("it", Triage.of(board)));
