@@ -83,6 +83,16 @@ class ArchitectureTest {
   }
 
   @Test
+  void faultToleranceIsUsedThroughItsPublicApi() {
+    noClasses()
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage("io.smallrye.faulttolerance..")
+                .and(resideOutsideOfPackages("io.smallrye.faulttolerance.api..")))
+        .check(SOURCE);
+  }
+
+  @Test
   void oneFileUsesTheInternalsOfVertx() {
     noClasses()
         .that()

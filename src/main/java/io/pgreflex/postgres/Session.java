@@ -10,6 +10,7 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -88,7 +89,10 @@ public final class Session implements AutoCloseable {
   }
 
   private static Session unpinned(Endpoint endpoint, String purpose) {
-    return Connector.connect(endpoint, purpose, Map.of()).orClose(Session::lookForPooler);
+    // A pooler keeps these two for each client, so they hold even outside a transaction.
+    Map<String, String> startup = new HashMap<>(PINNED);
+    startup.keySet().retainAll(List.of("DateStyle", "TimeZone"));
+    return Connector.connect(endpoint, purpose, startup).orClose(Session::lookForPooler);
   }
 
   private void lookForPooler() {

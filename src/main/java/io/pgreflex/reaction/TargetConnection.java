@@ -37,11 +37,12 @@ public final class TargetConnection implements AutoCloseable {
 
   /**
    * The session, for statements that allow nothing before them in their transaction, such as VACUUM
-   * or a procedure that commits. Our limits are set on the session itself until it is released.
+   * or a procedure that commits. Our limits are set on the session itself until it is released, but
+   * not behind a pooler, where they would reach the application.
    */
   public Session sessionWithLimits() {
     Session held = session();
-    if (!limited) {
+    if (!limited && !held.isPooled()) {
       held.script(target.sessionLimits());
       limited = true;
     }

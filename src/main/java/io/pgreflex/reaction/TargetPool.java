@@ -35,8 +35,7 @@ final class TargetPool {
       """;
 
   // What one reaction's procedures have set must not reach another's.
-  private static final String RESET =
-      "RESET ALL; RESET ROLE; DISCARD TEMP; SET application_name = ";
+  private static final String RESET = "RESET ALL; RESET ROLE; DISCARD TEMP; ";
 
   /** One sink, which is known by its identity. */
   static final class Borrower {
@@ -99,7 +98,11 @@ final class TargetPool {
         int allowed = (int) session.script(SHARE).get(0).number(0);
         update(() -> share = share == 0 ? allowed : Math.min(share, allowed));
       } else if (!requireNonNull(used).getKey().reaction.equals(borrower.reaction)) {
-        session.script(RESET + Sql.literal("pgreflex " + borrower.reaction));
+        // Behind a pooler the server process is not ours to reset.
+        session.script(
+            (session.isPooled() ? "" : RESET)
+                + "SET application_name = "
+                + Sql.literal("pgreflex " + borrower.reaction));
       }
       return session;
     } catch (RuntimeException e) {

@@ -11,11 +11,12 @@ import io.pgreflex.format.Parcel;
 import io.pgreflex.pipeline.Interruption;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
+import io.pgreflex.pipeline.Timeouts;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
@@ -53,7 +54,7 @@ record ChannelSink(Channel channel, Format format, int window, int timeoutMs) im
   private void settle(List<Sent> waiting, List<Event> events) throws Rejection {
     for (Sent sent : waiting) {
       try {
-        sent.outcome.get(timeoutMs, TimeUnit.MILLISECONDS);
+        Timeouts.await(sent.outcome, Duration.ofMillis(timeoutMs));
       } catch (ExecutionException e) {
         Outage outage = ExceptionUtils.throwableOfType(e, Outage.class);
         if (outage == null) {
@@ -62,8 +63,6 @@ record ChannelSink(Channel channel, Format format, int window, int timeoutMs) im
         throw down(events.get(sent.index), "is down: " + outage.getMessage());
       } catch (TimeoutException e) {
         throw down(events.get(sent.index), "acknowledged nothing in " + timeoutMs + " ms.");
-      } catch (InterruptedException e) {
-        throw Fault.interrupted();
       }
     }
     waiting.clear();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.format.Signer;
 import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.pipeline.Timeouts;
 import io.pgreflex.postgres.Loops;
 import io.pgreflex.reaction.HostAndPort;
 import io.vertx.core.Future;
@@ -25,7 +26,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import javax.net.ssl.SSLException;
@@ -98,7 +98,7 @@ final class Courier {
             .onFailure(head::completeExceptionally);
     try {
       // Only the status must come in time. The reader has a limit of its own for the body.
-      var unused = head.get(timeoutMs, TimeUnit.MILLISECONDS);
+      var unused = Timeouts.await(head, Duration.ofMillis(timeoutMs));
       Answer answer = answered.toCompletionStage().toCompletableFuture().get();
       Duration pause = answer.pause();
       if (pause != null) {

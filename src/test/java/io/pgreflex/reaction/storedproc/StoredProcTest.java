@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StoredProcTest {
   private static final String OF_SOURCE =
@@ -202,14 +203,14 @@ class StoredProcTest {
     }
   }
 
-  @Test
-  void aTargetMayBeBehindAPoolerWhoseOtherClientsNoticeNothing(@TempDir Path folder)
+  @ParameterizedTest
+  @ValueSource(strings = {"concurrency: 3", "atLeastOnce: true"})
+  void aTargetMayBeBehindAPoolerWhoseOtherClientsNoticeNothing(String keys, @TempDir Path folder)
       throws IOException {
     try (Rig rig = Rig.withItems();
         PgBouncer pooler = new PgBouncer(Postgres.shared(), "extra_float_digits", folder)) {
       String pooled = pooler.dsn(rig.target);
-      rig.start(
-          OF_SOURCE.replace("${TARGET}", pooled).replace("retryAttempts: 0", "concurrency: 3"));
+      rig.start(OF_SOURCE.replace("${TARGET}", pooled).replace("retryAttempts: 0", keys));
       rig.source.sql(
           "INSERT INTO items SELECT i, i FROM generate_series(1, 2000) i", "DELETE FROM items");
       rig.target.awaitRows("SELECT count(*), count(DISTINCT (op, id)) FROM calls", "4000|4000");
