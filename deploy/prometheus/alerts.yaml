@@ -73,6 +73,14 @@ groups:
           summary: "The backlog of reaction {{ $labels.id }} is at {{ $value | humanizePercentage }} of its limit."
           description: At the limit its source waits, and all other reactions with it. Mend or resume it, or raise backlogLimitMb.
 
+      - alert: PgreflexOrphaned
+        expr: max by (job, kind, id) (pgreflex_state{state="orphaned"})
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: "The {{ $labels.kind }} {{ $labels.id }} has left the config, and its state is kept."
+          description: Its backlog fills, or its slot keeps WAL. Put it back, or run `pgreflex forget`.
+
       - alert: PgreflexMissedChanges
         expr: max by (job, kind, id) (pgreflex_missed_changes) > 0
         labels: { severity: warning }

@@ -41,6 +41,7 @@ public final class Main {
           ReplayCommand.class,
           CopyCommand.class,
           ExportCommand.class,
+          ForgetCommand.class,
           TeardownCommand.class);
 
   Main() {}

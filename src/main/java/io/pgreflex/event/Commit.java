@@ -7,8 +7,13 @@ import java.time.temporal.ChronoUnit;
  * The source transaction that an event belongs to. Equal commits mean the same transaction.
  *
  * @param micros the commit time, since 1970
+ * @param firstSource the id that the source had before any rename, which its events' ids keep
  */
-public record Commit(String source, long era, long lsn, long micros) {
+public record Commit(String source, long era, long lsn, long micros, String firstSource) {
+  public Commit(String source, long era, long lsn, long micros) {
+    this(source, era, lsn, micros, source);
+  }
+
   /**
    * The made-up transaction that carries a snapshot taken at {@code position}. Log records are
    * aligned, so one byte earlier lies after all that the snapshot saw and before all that it did
@@ -26,5 +31,9 @@ public record Commit(String source, long era, long lsn, long micros) {
 
   public Instant time() {
     return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+  }
+
+  public Commit renamed(String id) {
+    return new Commit(id, era, lsn, micros, firstSource);
   }
 }

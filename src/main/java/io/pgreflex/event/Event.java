@@ -76,7 +76,7 @@ public record Event(
   /** Unique, and the same each time that this event is delivered. */
   public String id() {
     long number = ordinal >>> ORDINAL_BITS;
-    return commit.source()
+    return commit.firstSource()
         + ":"
         + Long.toHexString(commit.era())
         + ":"

@@ -41,6 +41,10 @@ public record Relation(
     return new Relation(feed, schema, name, columns, key, wholeOldRow, declared);
   }
 
+  public Relation renamed(String otherFeed, String otherName) {
+    return new Relation(otherFeed, schema, otherName, columns, key, wholeOldRow, declaredKey);
+  }
+
   public static Relation ofQuery(String id, List<Column> columns) {
     return new Relation(id, "", id, columns, List.of(), true);
   }

@@ -43,6 +43,7 @@ final class Additions {
     sources = new ArrayList<>(file.sources());
     queries = new ArrayList<>(file.queries());
     reactions = new ArrayList<>(file.reactions());
+    ids.renames().putAll(file.renames());
     sources.forEach(source -> ids.claim(source.id(), "source"));
     queries.forEach(query -> ids.claim(query.id(), "query"));
     reactions.forEach(reaction -> ids.claim(reaction.subscription().id(), "reaction"));
@@ -113,6 +114,7 @@ final class Additions {
             definition,
             section -> {
               ids.identify(section);
+              ids.readRename(section);
               if (Kinds.takesConnection(definition) && !connect(section, definition.id())) {
                 section.acceptOtherKeys();
                 return null;

@@ -91,7 +91,9 @@ public final class Admin {
     Blueprint before = blueprint();
     new Editor(before).delete(category, id);
     host().ifPresent(Host::refresh);
-    return Aftermath.of(before, category, id, dropSlot);
+    List<String> report = Aftermath.of(before, category, id, dropSlot);
+    host().ifPresent(Host::lookForOrphans);
+    return report;
   }
 
   /** The file and the stored definitions as one config, with variables in place of secrets. */
@@ -130,6 +132,23 @@ public final class Admin {
 
   public List<Status.Row> status() {
     return Status.of(blueprint());
+  }
+
+  /** The entries that have left the config, and whose saved state is kept. */
+  public List<Orphan> orphans() {
+    return OrphanSearch.of(blueprint());
+  }
+
+  /**
+   * Removes an orphan, and returns whether the operator agreed.
+   *
+   * @param dsn a way into its database, if the config no longer names that server
+   */
+  public boolean forget(String id, @Nullable String dsn, Consent consent) {
+    ConnectionSettings given = dsn == null ? null : ConnectionSettings.of(dsn);
+    boolean agreed = new Forget(blueprint().requireStored(), id, given).run(consent);
+    host().ifPresent(Host::lookForOrphans);
+    return agreed;
   }
 
   public List<Doctor.Diagnosis> doctor() {

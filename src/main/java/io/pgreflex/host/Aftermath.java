@@ -21,11 +21,19 @@ final class Aftermath {
     }
     List<String> report = new ArrayList<>(List.of("The %s %s is deleted.".formatted(category, id)));
     if (category != Category.SOURCE) {
+      try {
+        Consent asked = Consent.given(what -> report.add("Removed " + what + "."));
+        new Forget(before.requireStored(), id, null).afterDeletion(asked);
+      } catch (Fault e) {
+        report.add("Its saved state is left until `pgreflex forget " + id + "`. " + e.getMessage());
+      }
       return report;
     }
     String left =
         "Any slot that it has is still there, and keeps WAL until the disk is full. Create the source"
-            + " again to go on from there, or drop the slot.";
+            + " again to go on from there, or run `pgreflex forget "
+            + id
+            + "`.";
     if (!dropSlot) {
       report.add(left);
       return report;

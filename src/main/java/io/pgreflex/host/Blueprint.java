@@ -10,16 +10,20 @@ import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.pipeline.Subscription;
+import io.pgreflex.pipeline.feed.PlanIds;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
 import io.pgreflex.store.Shelf;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param errorHandler the id of the reaction that is told of dead letters, unless a reaction names
  *     its own
  * @param additions what is stored, besides what the file defines
+ * @param renames by each id that has {@code renamedFrom}, its value
  */
 public record Blueprint(
     String host,
@@ -43,7 +48,8 @@ public record Blueprint(
     List<QuerySettings> queries,
     List<Follower> reactions,
     Basis basis,
-    List<Addition> additions) {
+    List<Addition> additions,
+    Map<String, String> renames) {
   /** The name of a config that has neither an id nor a source. */
   static final String NAMELESS = "default";
 
@@ -55,6 +61,13 @@ public record Blueprint(
     /** Not for a shared source, which has no database of its own. */
     public ConnectionSettings connection() {
       return requireNonNull(database);
+    }
+
+    /** The same source, as it is read under the id that it had before a rename. */
+    Origin as(String firstId) {
+      return firstId.equals(id) || shared() != null
+          ? this
+          : new Origin(firstId, settings, settings.create(firstId), database);
     }
 
     /** The source, if all hosts read it at once. */
@@ -107,6 +120,23 @@ public record Blueprint(
     }
   }
 
+  /**
+   * Those of its sources, queries, reactions and workflows, and of any stored one that is wrong.
+   */
+  Set<String> ids() {
+    return Stream.of(
+            sources.stream().map(source -> PlanIds.ownerOf(source.id)),
+            queries.stream().map(QuerySettings::id),
+            reactions.stream().map(reaction -> reaction.subscription.id()),
+            additions.stream().map(Addition::id))
+        .flatMap(ids -> ids)
+        .collect(Collectors.toSet());
+  }
+
+  private String formerId(String id) {
+    return renames.getOrDefault(id, id);
+  }
+
   /** Where the stored definitions are kept. */
   Optional<Shelf.Home> home() {
     return Stream.concat(Stream.of(state), fileOnly().sources.stream().map(Origin::database))
@@ -119,6 +149,8 @@ public record Blueprint(
   List<String> names() {
     List<String> names =
         Stream.concat(Stream.ofNullable(basis.id()), fileOnly().sources.stream().map(Origin::id))
+            .flatMap(id -> Stream.of(id, PlanIds.renamed(id, this::formerId)))
+            .distinct()
             .toList();
     return names.isEmpty() ? List.of(NAMELESS) : names;
   }
@@ -133,6 +165,16 @@ public record Blueprint(
       List<QuerySettings> queries,
       List<Follower> reactions,
       List<Addition> additions) {
+    Map<String, String> stillRenamed = new HashMap<>(renames);
+    this.additions.stream()
+        .filter(old -> !old.overridden())
+        .forEach(old -> stillRenamed.remove(old.id()));
+    for (Addition addition : additions) {
+      String old = addition.shown().text("renamedFrom");
+      if (old != null && !addition.overridden() && addition.problem() == null) {
+        stillRenamed.put(addition.id(), old);
+      }
+    }
     return new Blueprint(
         host,
         port,
@@ -144,7 +186,8 @@ public record Blueprint(
         queries,
         reactions,
         basis,
-        additions);
+        additions,
+        stillRenamed);
   }
 
   Blueprint fileOnly() {

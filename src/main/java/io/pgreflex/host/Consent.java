@@ -9,7 +9,21 @@ public abstract class Consent {
   /** For a caller that has already asked. */
   public static final Consent GIVEN = given(what -> {});
 
-  static Consent given(Consumer<String> listener) {
+  /** For a caller that must first show what would go, and so agrees to nothing. */
+  public static Consent withheld(Consumer<List<String>> listener) {
+    return new Consent() {
+      @Override
+      protected boolean isGiven(List<String> removals) {
+        listener.accept(removals);
+        return false;
+      }
+
+      @Override
+      protected void removed(String what) {}
+    };
+  }
+
+  public static Consent given(Consumer<String> listener) {
     return new Consent() {
       @Override
       protected boolean isGiven(List<String> removals) {

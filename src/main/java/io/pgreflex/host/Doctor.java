@@ -8,6 +8,7 @@ import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.reaction.table.TableSettings;
 import io.pgreflex.source.postgres.Finding;
+import io.pgreflex.source.postgres.Inspection;
 import io.pgreflex.store.Rights;
 import io.pgreflex.store.Shelf;
 import java.util.ArrayList;
@@ -47,6 +48,7 @@ public final class Doctor {
     blueprint.queries().forEach(doctor::examine);
     blueprint.reactions().forEach(doctor::examine);
     blueprint.home().ifPresent(doctor::examine);
+    doctor.all.addAll(StartPreview.diagnose(blueprint));
     return doctor.all;
   }
 
@@ -100,10 +102,18 @@ public final class Doctor {
       findings.add(Finding.error(fault));
     }
     if (tap.hasSlot()) {
-      findings.addAll(tap.inspection().diagnose(saved));
+      findings.addAll(inspection(tap).diagnose(saved));
       if (tap.isOwn()) {
-        attempt(findings, () -> shapes.put(tap.source(), tap.inspection().tables()));
+        attempt(findings, () -> shapes.put(tap.source(), tap.unrenamedInspection().tables()));
       }
+    }
+  }
+
+  private static Inspection inspection(Tap tap) {
+    try {
+      return tap.inspection();
+    } catch (Fault stateIsUnreachable) {
+      return tap.unrenamedInspection();
     }
   }
 

@@ -19,11 +19,14 @@ import io.pgreflex.query.QuerySettings;
 import io.pgreflex.query.SourceRef;
 import io.pgreflex.reaction.table.TableSettings;
 import io.pgreflex.source.cloudevents.CloudEventsSettings;
+import io.pgreflex.source.kafka.KafkaSourceSettings;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -97,6 +100,7 @@ final class Draft {
     List<Section> queries = ids.declare(top, "queries", "query");
     List<Section> reactions = ids.declare(top, "reactions", "reaction");
     List<Section> flows = Workflows.declare(top, ids);
+    Stream.of(sources, queries, reactions, flows).flatMap(List::stream).forEach(ids::readRename);
     if (sources.isEmpty() && flows.isEmpty() && !top.has("state")) {
       top.lacks(
           "There is nothing to watch. List a source or a workflow, or give state and add them in the console.",
@@ -112,6 +116,9 @@ final class Draft {
     workflows.errorHandlers.add(keys.errorHandler);
     checkLinks(reactions, workflows.errorHandlers);
     List<Origin> origins = each(sources, this::origin);
+    if (keys.state == null) {
+      queries.forEach(this::requireSameFirstSource);
+    }
     if (origins.stream()
         .anyMatch(
             origin ->
@@ -141,7 +148,8 @@ final class Draft {
             beans,
             secret(top, "adminToken", keys.adminToken, MIN_TOKEN),
             secret(top, "secretKey", keys.secretKey, MIN_KEY)),
-        List.of());
+        List.of(),
+        ids.renames());
   }
 
   /** An empty one counts as left out, so that ${NAME:-} makes it optional. */
@@ -161,6 +169,13 @@ final class Draft {
     DrasiKeys.checkSource(section);
     SourceSettings settings = settings(section, Kinds.SOURCES, "source");
     String id = ids.of(section);
+    String old = ids.renames().get(id);
+    if (settings instanceof KafkaSourceSettings kafka && old != null && kafka.groupId() == null) {
+      section.report(
+          "Its position is kept by its consumer group, which is named after its id. Give it groupId: pgreflex-%s."
+              .formatted(old),
+          "renamedFrom");
+    }
     if (settings instanceof SharedSourceSettings && id != null) {
       return section.attempt(() -> new Origin(id, settings, settings.create(id), null));
     }
@@ -194,6 +209,20 @@ final class Draft {
       }
     }
     return section.bind(QuerySettings.class);
+  }
+
+  /** A query over several sources keeps its state in the database of the first, by their ids. */
+  private void requireSameFirstSource(Section query) {
+    List<String> sources =
+        requireNonNull(query.bind(Reads.class)).sources.stream().map(SourceRef::sourceId).toList();
+    Optional<String> before =
+        sources.stream().min(Comparator.comparing(id -> ids.renames().getOrDefault(id, id)));
+    if (!before.equals(sources.stream().sorted().findFirst())) {
+      query.report(
+          "Its state is in the database of the source whose id sorts first, and the rename would change that. Choose ids that keep %s first."
+              .formatted(before.orElseThrow()),
+          "sources");
+    }
   }
 
   @Nullable Follower follower(Section section, List<Origin> origins) {

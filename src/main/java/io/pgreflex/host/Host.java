@@ -7,6 +7,7 @@ import io.pgreflex.pipeline.Crew;
 import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.feed.Pipeline;
 import io.pgreflex.pipeline.feed.Plan;
+import io.pgreflex.pipeline.feed.PlanIds;
 import io.pgreflex.store.Shelf;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,8 +35,8 @@ public final class Host implements AutoCloseable {
   private final CompletableFuture<List<String>> ended = new CompletableFuture<>();
   private final Crew chores = new Crew("host");
   private final Monitor monitor = new Monitor();
+  private final OrphanWatch orphans = new OrphanWatch(this::blueprint, monitor);
   private final Sentry sentry;
-  private Crew sweepers = new Crew("host");
   private volatile Blueprint blueprint;
   private volatile Map<String, Running> running = Map.of();
   private volatile boolean started;
@@ -52,6 +53,7 @@ public final class Host implements AutoCloseable {
   public static Host start(Blueprint blueprint) {
     Host host = new Host(blueprint);
     host.chores.start("definitions", host::follow);
+    host.chores.start("orphans", host.orphans);
     return host;
   }
 
@@ -141,10 +143,13 @@ public final class Host implements AutoCloseable {
     synchronized (this) {
       closed = true;
       monitor.close();
-      sweepers.close();
       stop(pipelines(running));
     }
     sentry.close();
+  }
+
+  void lookForOrphans() {
+    orphans.lookAgain();
   }
 
   /** Reads the stored definitions, and restarts the pipelines that a change has touched. */
@@ -156,6 +161,11 @@ public final class Host implements AutoCloseable {
     Blueprint next = news.map(blueprint::with).orElse(blueprint);
     next.additions().forEach(Host::announce);
     List<Plan> plans = Wiring.of(next);
+    Optional<Fault> conflict = started ? Optional.empty() : StartPreview.refusal(next, plans);
+    if (conflict.isPresent()) {
+      giveUp(conflict.get());
+      return;
+    }
     Map<String, Running> after = new LinkedHashMap<>();
     plans.forEach(plan -> after.put(plan.id(), keepOrMake(next, plan)));
     Map<String, Running> before = running;
@@ -170,12 +180,7 @@ public final class Host implements AutoCloseable {
     }
     monitor.watch(pipelines(after), Sites.of(next));
     started = true;
-    sweepers.close();
-    // What is wrong or unread has not left the config.
-    if (news.isPresent() && next.additions().stream().allMatch(each -> each.problem() == null)) {
-      sweepers = new Crew("host");
-      sweepers.start("leftovers", new Leftovers(next, plans));
-    }
+    lookForOrphans();
   }
 
   private void follow() {
@@ -203,7 +208,7 @@ public final class Host implements AutoCloseable {
     if (current != null && current.version.equals(version)) {
       return current;
     }
-    boolean stored = next.stored(Merges.ownerOf(plan.id())).isPresent();
+    boolean stored = next.stored(PlanIds.ownerOf(plan.id())).isPresent();
     Predicate<String> isInFile = id -> !stored && next.stored(id).isEmpty();
     Runnable refused = () -> refusal().ifPresent(e -> chores.start("refusal", () -> giveUp(e)));
     return new Running(new Pipeline(sentry.guard(plan), isInFile, refused), version, stored);
@@ -216,7 +221,7 @@ public final class Host implements AutoCloseable {
   private Optional<Fault> refusal() {
     List<Running> sources =
         running.values().stream()
-            .filter(each -> Merges.sourcesOf(each.pipeline.plan().id()).isEmpty())
+            .filter(each -> PlanIds.sourcesOf(each.pipeline.plan().id()).isEmpty())
             .toList();
     if (edited) {
       return Optional.empty();
@@ -232,7 +237,6 @@ public final class Host implements AutoCloseable {
   private synchronized void giveUp(Fault refusal) {
     if (!closed) {
       closed = true;
-      sweepers.close();
       stop(pipelines(running));
       pipelines(running).forEach(Pipeline::discardFirstStart);
       failure.complete(refusal);

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The ids of a config's sources, queries and reactions, which share one name space. */
 final class Ids {
+  private static final String PATTERN = "[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}";
+
   @JsonIgnoreProperties({
     "autoStart",
     "priorityQueueCapacity",
@@ -20,7 +22,7 @@ final class Ids {
   })
   record Id(String id) {
     Id {
-      if (!id.matches("[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}")) {
+      if (!id.matches(PATTERN)) {
         throw new BadSetting(
             "An id has up to 100 letters, digits, underscores, dots and dashes, and does not start with a dot or a dash.",
             "id");
@@ -28,6 +30,10 @@ final class Ids {
     }
   }
 
+  /** The id that an entry's saved state may still be under. */
+  record Rename(@Nullable String renamedFrom) {}
+
+  private final Map<String, String> renames = new LinkedHashMap<>();
   private final Map<String, String> nouns = new LinkedHashMap<>();
   private final Map<Section, String> ids = new HashMap<>();
 
@@ -53,6 +59,35 @@ final class Ids {
       ids.put(section, given.id);
     }
     return of(section);
+  }
+
+  /** Reads an entry's {@code renamedFrom}, once all ids are known. */
+  void readRename(Section section) {
+    Rename given = section.bind(Rename.class);
+    String old = given == null ? null : given.renamedFrom;
+    String id = of(section);
+    if (old == null) {
+      return;
+    }
+    if (id == null) {
+      section.lacks("An entry with renamedFrom needs an id.", "id");
+    } else if (!old.matches(PATTERN)) {
+      section.report("renamedFrom must be the id that this entry had before.", "renamedFrom");
+    } else if (nouns.containsKey(old)) {
+      section.report(
+          "A %s still has the id %s, so it is not clear whose its saved state is."
+              .formatted(nouns.get(old), old),
+          "renamedFrom");
+    } else if (renames.containsValue(old) && !old.equals(renames.get(id))) {
+      section.report("Another entry is renamed from %s too.".formatted(old), "renamedFrom");
+    } else {
+      renames.put(id, old);
+    }
+  }
+
+  /** By each id that has {@code renamedFrom}, its value. */
+  Map<String, String> renames() {
+    return renames;
   }
 
   /** Returns whether the id was free. */

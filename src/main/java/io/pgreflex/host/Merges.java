@@ -1,7 +1,7 @@
 package io.pgreflex.host;
 
+import io.pgreflex.pipeline.feed.FirstIds;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
-import java.util.List;
 
 /**
  * The names behind a query over several sources. A slot has one reader, so such a query reads each
@@ -10,23 +10,10 @@ import java.util.List;
 final class Merges {
   private Merges() {}
 
-  static String id(String query, List<String> sources) {
-    return query + "@" + String.join("+", sources);
-  }
-
-  /** The query of a merge, or a plain source itself. */
-  static String ownerOf(String id) {
-    return id.split("@", -1)[0];
-  }
-
-  /** The sources that a merge reads; none if the id is a plain source's. */
-  static List<String> sourcesOf(String id) {
-    int at = id.indexOf('@');
-    return at < 0 ? List.of() : List.of(id.substring(at + 1).split("\\+", -1));
-  }
-
-  static Blueprint.Origin reader(Blueprint.Origin origin, String merge) {
-    String id = origin.id() + "/" + merge;
+  /**
+   * @param id see {@link FirstIds#reader}
+   */
+  static Blueprint.Origin reader(Blueprint.Origin origin, String id) {
     var own = (PostgresSourceSettings) origin.settings();
     boolean borrowsScope =
         own.tables().isEmpty() && own.schemas().isEmpty() && own.allTables() == null;

@@ -45,7 +45,7 @@ public final class Replay {
             .toList();
     List<String> report = new ArrayList<>();
     for (Tap tap : Tap.of(blueprint, null)) {
-      if (tap.reader().source() instanceof Outbox outbox && followed.contains(outbox.id())) {
+      if (followed.contains(tap.source()) && tap.reader().source() instanceof Outbox outbox) {
         report.add(new Replay(outbox, tap.state(), reaction).run(since, until));
       }
     }

@@ -3,6 +3,7 @@ package io.pgreflex.host;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.feed.Plan;
+import io.pgreflex.pipeline.feed.Reconciler;
 import io.pgreflex.store.Shelf;
 import io.pgreflex.store.Store;
 import java.time.Duration;
@@ -65,13 +66,14 @@ final class Sentry implements AutoCloseable {
   }
 
   /**
-   * The same plan, but each run first makes sure that it is up to date. A run removes the state of
-   * whatever its plan lacks, so a standby that took over with an old one would lose events.
+   * The same plan, but each run first makes sure that it is up to date. A run orphans whatever its
+   * plan lacks, which a standby that took over with an old one must not do.
    */
   Plan guard(Plan plan) {
     return plan.withSource(
         store -> {
           admit(plan, store);
+          Reconciler.admit(plan, store);
           if (strays != null) {
             strays.requireNone(plan, store);
           }

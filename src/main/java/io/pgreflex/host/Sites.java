@@ -14,13 +14,17 @@ final class Sites {
     List<Site> sites = new ArrayList<>();
     for (Tap tap : Tap.of(blueprint, null)) {
       String pipeline = tap.state().source();
-      Blueprint.Origin reader = tap.reader();
+      Blueprint.Origin reader = tap.origin();
       if (tap.hasSlot()) {
-        sites.add(new Site(pipeline, reader.connection(), tap.inspection()::uses, false));
-      } else if (reader.source() instanceof Outbox outbox) {
+        sites.add(
+            new Site(pipeline, reader.connection(), slot -> tap.inspection().uses(slot), false));
+      } else if (reader.source() instanceof Outbox) {
         sites.add(
             new Site(
-                pipeline, reader.connection(), slot -> slot.name().equals(outbox.slot()), true));
+                pipeline,
+                reader.connection(),
+                slot -> slot.name().equals(((Outbox) tap.reader().source()).slot()),
+                true));
       } else if (reader.settings() instanceof NotifySettings) {
         sites.add(new Site(pipeline, reader.connection(), slot -> false, true));
       }

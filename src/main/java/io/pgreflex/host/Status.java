@@ -53,11 +53,28 @@ public final class Status {
   public static List<Row> of(Blueprint blueprint) {
     List<Plan> plans = Wiring.of(blueprint);
     Operator.requireReachable(plans);
-    return Operator.visit(
+    List<Row> rows = new ArrayList<>();
+    Operator.visit(
             plans, (plan, store) -> new Status(plan, store).rows(retainedBytes(blueprint, plan)))
-        .stream()
-        .flatMap(List::stream)
-        .toList();
+        .forEach(rows::addAll);
+    OrphanSearch.of(blueprint).forEach(orphan -> rows.add(row(orphan)));
+    return rows;
+  }
+
+  private static Row row(Orphan orphan) {
+    return new Row(
+        orphan.kind(),
+        orphan.id(),
+        orphan.source(),
+        Orphan.STATE,
+        null,
+        orphan.retainedWalBytes(),
+        orphan.backlogEvents(),
+        orphan.backlogBytes(),
+        orphan.deadLetters(),
+        orphan.missedChanges(),
+        orphan.detail() + " " + orphan.remedy(),
+        "");
   }
 
   /** How much WAL the plan's slots hold back, or null if that cannot be told now. */

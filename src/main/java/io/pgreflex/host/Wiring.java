@@ -3,8 +3,11 @@ package io.pgreflex.host;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.Subscriber;
 import io.pgreflex.pipeline.Subscription;
+import io.pgreflex.pipeline.feed.FirstIds;
 import io.pgreflex.pipeline.feed.Plan;
+import io.pgreflex.pipeline.feed.PlanIds;
 import io.pgreflex.pipeline.merge.Merge;
+import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.Address;
 import io.pgreflex.store.Store;
@@ -22,9 +25,11 @@ import org.jspecify.annotations.Nullable;
 /** Sorts a config's queries and reactions by the source that feeds them. */
 final class Wiring {
   private final Blueprint blueprint;
+  private final Declarations declarations;
 
   private Wiring(Blueprint blueprint) {
     this.blueprint = blueprint;
+    this.declarations = new Declarations(blueprint);
   }
 
   static List<Plan> of(Blueprint blueprint) {
@@ -35,20 +40,35 @@ final class Wiring {
         .toList();
   }
 
+  static Stream<ConnectionSettings> stateDatabases(List<Plan> plans) {
+    return plans.stream().flatMap(plan -> Stream.ofNullable(plan.state().database())).distinct();
+  }
+
   private Plan plan(Blueprint.Origin origin) {
     List<String> id = List.of(origin.id());
     List<QuerySettings> queries =
         blueprint.queries().stream().filter(query -> query.sourceIds().equals(id)).toList();
-    return plan(origin.id(), id, store -> origin.source(), queries);
+    return plan(
+        origin.id(), id, store -> origin.as(firstIds(origin.id(), store).plan()).source(), queries);
   }
 
   /** A query over several sources is a pipeline of its own. */
   private Plan merge(QuerySettings query) {
     List<String> sources = query.sourceIds().stream().sorted().toList();
-    String id = Merges.id(query.id(), sources);
+    String id = PlanIds.ofMerge(query.id(), sources);
+    return plan(id, sources, store -> merge(firstIds(id, store), store), List.of(query));
+  }
+
+  private Merge merge(FirstIds ids, Store store) {
     Map<String, Source> members = new LinkedHashMap<>();
-    sources.forEach(source -> members.put(source, Merges.reader(origin(source), id).source()));
-    return plan(id, sources, store -> new Merge(id, members, store), List.of(query));
+    ids.sources()
+        .forEach(
+            (id, first) -> members.put(first, Merges.reader(origin(id), ids.reader(id)).source()));
+    return new Merge(ids.plan(), members, store);
+  }
+
+  private static FirstIds firstIds(String plan, Store store) {
+    return FirstIds.of(plan, store.identities().entries());
   }
 
   private Plan plan(
@@ -66,7 +86,8 @@ final class Wiring {
         state,
         queries,
         subscribers(feeds),
-        errorHandler(blueprint.errorHandler()));
+        errorHandler(blueprint.errorHandler()),
+        declarations.of(id, reads.stream().map(this::origin).toList()));
   }
 
   private Blueprint.Origin origin(String id) {

@@ -59,6 +59,12 @@ public record ConnectionSettings(
     return alone;
   }
 
+  /** The same server and role. */
+  public ConnectionSettings withDatabase(String other) {
+    return new ConnectionSettings(
+        dsn, host, port, other, user, password, sslMode, ssl, sslRootCert, confined);
+  }
+
   public Endpoint endpoint() {
     return Endpoint.of(this, System.getenv());
   }

@@ -2,6 +2,7 @@ package io.pgreflex.query;
 
 import io.pgreflex.fault.BadSetting;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** A relationship that the config declares: rows are related where these columns are equal. */
 public record Join(String id, List<Key> keys) {
@@ -15,5 +16,10 @@ public record Join(String id, List<Key> keys) {
     if (keys.size() < 2) {
       throw new BadSetting("A join needs two keys, each with a label and a property.", "keys");
     }
+  }
+
+  Join withLabels(UnaryOperator<String> relabel) {
+    return new Join(
+        id, keys.stream().map(key -> new Key(relabel.apply(key.label), key.property)).toList());
   }
 }

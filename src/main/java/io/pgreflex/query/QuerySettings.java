@@ -5,6 +5,10 @@ import io.pgreflex.fault.BadSetting;
 import io.pgreflex.query.cypher.QueryError;
 import io.pgreflex.query.plan.Plan;
 import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +36,9 @@ public record QuerySettings(
     List<Join> joins,
     @Nullable Boolean enableBootstrap,
     @Nullable Integer memoryLimitMb) {
+  // The first part of source.schema.table, alone or between backticks.
+  private static final Pattern SOURCE_IN_LABEL =
+      Pattern.compile("(?<=^|`)[\\w.-]+(?=\\.[^.`]+\\.[^.`]+(?:`|$))");
 
   public QuerySettings {
     if (queryLanguage != null && !queryLanguage.matches("(?i)cypher|gql")) {
@@ -52,5 +59,23 @@ public record QuerySettings(
 
   public List<String> sourceIds() {
     return sources.stream().map(SourceRef::sourceId).distinct().toList();
+  }
+
+  /** The same query over sources that go by other ids, in its labels too. */
+  public QuerySettings withSourceIds(Map<String, String> others) {
+    UnaryOperator<String> other = source -> others.getOrDefault(source, source);
+    UnaryOperator<String> relabel =
+        text ->
+            SOURCE_IN_LABEL
+                .matcher(text)
+                .replaceAll(found -> Matcher.quoteReplacement(other.apply(found.group())));
+    return new QuerySettings(
+        id,
+        relabel.apply(query),
+        queryLanguage,
+        sourceIds().stream().map(other).map(SourceRef::of).toList(),
+        joins.stream().map(join -> join.withLabels(relabel)).toList(),
+        enableBootstrap,
+        memoryLimitMb);
   }
 }

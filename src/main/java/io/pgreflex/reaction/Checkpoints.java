@@ -63,6 +63,17 @@ final class Checkpoints {
     flight.add(
         "INSERT INTO " + table + " VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
         row(claim, new Mark(claim.scope(), Position.ORIGIN)));
+    // After a rename, the tables that it kept under its former names are still its own.
+    flight.add(
+        """
+        UPDATE %1$s SET source = $2, reaction = $3
+        WHERE (source, reaction) <> ($2, $3) AND (lineage = $1 OR starts_with(scope, $4)
+          AND (source, reaction) IN (SELECT source, reaction FROM %1$s WHERE lineage = $1))"""
+            .formatted(table),
+        claim.lineage(),
+        claim.source(),
+        claim.reaction(),
+        OWNS);
     flight.add(
         "SELECT scope, position, epoch FROM " + table + " WHERE lineage = $1", claim.lineage());
     List<Result> rows = new ArrayList<>();

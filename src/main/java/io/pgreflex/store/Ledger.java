@@ -37,10 +37,9 @@ public record Ledger(
    * @param withLines false spares the queries, for the active host itself
    */
   public static Optional<Ledger> read(Session session, String source, boolean withLines) {
-    if (!session
-        .query("SELECT to_regclass('pgreflex.missed_changes') IS NOT NULL")
-        .get(0)
-        .isTrue(0)) {
+    Link link = new Link(session);
+    int version = Migrations.version(link);
+    if (version == 0) {
       return Optional.empty();
     }
     Map<String, Size> backlogs = new HashMap<>();
@@ -49,13 +48,12 @@ public record Ledger(
     }
     Map<String, Long> letters = new HashMap<>();
     session.query(LETTERS, source).forEach(row -> letters.put(row.text(0), row.number(1)));
-    Link link = new Link(session);
     return Optional.of(
         new Ledger(
             withLines ? lines(link, source) : List.of(),
             backlogs,
             letters,
-            new MissedChanges(link, source).all()));
+            version == 1 ? Map.of() : new MissedChanges(link, source).all()));
   }
 
   private static List<StatusBoard.Line> lines(Link link, String source) {

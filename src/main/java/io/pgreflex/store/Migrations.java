@@ -45,7 +45,8 @@ final class Migrations {
         DROP TABLE pgreflex.migrations, pgreflex.sources, pgreflex.queries, pgreflex.query_chunks,
           pgreflex.reactions, pgreflex.marks, pgreflex.backfills, pgreflex.backlog,
           pgreflex.dead_letters, pgreflex.turns, pgreflex.status, pgreflex.pauses,
-          pgreflex.definitions, pgreflex.missed_changes;
+          pgreflex.definitions, pgreflex.missed_changes, pgreflex.query_names,
+          pgreflex.siblings;
         DROP DOMAIN pgreflex.position;
         """);
   }

@@ -71,6 +71,19 @@ public final class Store implements AutoCloseable {
     return new Lease(link, source);
   }
 
+  /** That of another source, to look at. */
+  public Lease lease(String other) {
+    return new Lease(link, other);
+  }
+
+  public SavedIdentities identities() {
+    return new SavedIdentities(link, source);
+  }
+
+  public Renames renames() {
+    return new Renames(link, source);
+  }
+
   public SavedSource source() {
     return new SavedSource(link, source);
   }

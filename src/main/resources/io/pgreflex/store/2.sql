@@ -16,3 +16,50 @@ ALTER TABLE pgreflex.sources
   ADD gap text,
   -- Whether a run may have delivered more than it saved, as it does until it has ended in order.
   ADD delivering boolean NOT NULL DEFAULT false;
+
+ALTER TABLE pgreflex.sources
+  -- Null unless it was renamed. Its slot, publications and event ids keep the first id.
+  ADD first_id text,
+  -- For a query over several sources that was renamed: their ids, in the order of first_id.
+  ADD members text,
+  -- The id at the top of the config that last ran it, and what it read then, one item a line.
+  ADD config text,
+  ADD databases text,
+  ADD tracked text,
+  -- When a standby that would read those databases last found the active host stopped.
+  ADD wanted_at timestamptz;
+
+-- An orphaned entry has left the config. A forgotten one waits for the active host to remove it.
+ALTER TABLE pgreflex.queries
+  ADD orphaned boolean NOT NULL DEFAULT false,
+  ADD forgotten boolean NOT NULL DEFAULT false;
+
+ALTER TABLE pgreflex.reactions
+  ADD orphaned boolean NOT NULL DEFAULT false,
+  ADD forgotten boolean NOT NULL DEFAULT false,
+  -- The room for its backlog while it is orphaned, and whether that ran out.
+  ADD backlog_limit bigint NOT NULL DEFAULT 1073741824,
+  ADD overflowed boolean NOT NULL DEFAULT false,
+  ADD ignores_own_writes boolean NOT NULL DEFAULT false,
+  -- What it followed once and follows no longer.
+  ADD former_feeds text NOT NULL DEFAULT '',
+  -- Where and what it writes, with no secret.
+  ADD target text;
+
+-- The names that outlast a query's rename: that of a reaction's kept table, and with an empty
+-- reaction that of its stored events.
+CREATE TABLE pgreflex.query_names (
+  source text REFERENCES pgreflex.sources ON DELETE CASCADE,
+  query text,
+  reaction text,
+  name text NOT NULL,
+  PRIMARY KEY (source, query, reaction)
+);
+
+-- The other sources of a source's config, which may keep their state in other databases.
+CREATE TABLE pgreflex.siblings (
+  source text REFERENCES pgreflex.sources ON DELETE CASCADE,
+  id text,
+  state text NOT NULL,
+  PRIMARY KEY (source, id)
+);

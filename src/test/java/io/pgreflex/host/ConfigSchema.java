@@ -40,6 +40,7 @@ final class ConfigSchema {
           Subscription.class, Glossary.at("configuration.md#keys-of-every-reaction"),
           ConnectionSettings.class, Glossary.at("configuration.md#connections"),
           Ids.Id.class, Glossary.at("configuration.md#shared-keys"),
+          Ids.Rename.class, Glossary.at("configuration.md#shared-keys"),
           FormatSettings.class, Glossary.at("formats.md"),
           QuerySettings.class, Glossary.at("queries.md"));
 
@@ -57,14 +58,24 @@ final class ConfigSchema {
     ObjectNode root = node().put("$schema", "http://json-schema.org/draft-07/schema#");
     root.put("title", "pgreflex.yaml");
     // A single workflow may have its keys at the top level, where none of them is required.
-    root.setAll(mapping(flows, Draft.Top.class, Workflows.Keys.class, WorkflowSettings.class));
+    root.setAll(
+        mapping(
+            flows,
+            Draft.Top.class,
+            Ids.Rename.class,
+            Workflows.Keys.class,
+            WorkflowSettings.class));
     root.remove("required");
     Map<String, ObjectNode> lists = new TreeMap<>();
-    lists.put("sources", kinds("Source", Kinds.SOURCES, Ids.Id.class));
-    lists.put("queries", mapping(top, QuerySettings.class));
-    lists.put("reactions", kinds("Reaction", Kinds.REACTIONS, Ids.Id.class, Subscription.class));
+    lists.put("sources", kinds("Source", Kinds.SOURCES, Ids.Id.class, Ids.Rename.class));
+    lists.put("queries", mapping(top, QuerySettings.class, Ids.Rename.class));
     lists.put(
-        "workflows", mapping(flows, Ids.Id.class, Workflows.Keys.class, WorkflowSettings.class));
+        "reactions",
+        kinds("Reaction", Kinds.REACTIONS, Ids.Id.class, Ids.Rename.class, Subscription.class));
+    lists.put(
+        "workflows",
+        mapping(
+            flows, Ids.Id.class, Ids.Rename.class, Workflows.Keys.class, WorkflowSettings.class));
     lists.forEach((key, entry) -> add(root, key, types("array", "null").set("items", entry), top));
     return root.set("definitions", definitions);
   }

@@ -2,6 +2,9 @@ package io.pgreflex.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.host.Admin;
+import io.pgreflex.host.Consent;
+import io.pgreflex.host.Orphan;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Rig;
 import java.util.concurrent.CompletableFuture;
@@ -57,14 +60,21 @@ class MergeTest {
   }
 
   @Test
-  void removingSuchAQueryRemovesItsSlots() {
+  void suchAQueryKeepsItsSlotsUntilItIsForgotten() {
     try (Rig rig = Rig.withItems()) {
       rig.target.sql("CREATE TABLE counts (item int PRIMARY KEY, n int)");
       String slots =
           "SELECT count(*) FROM pg_replication_slots WHERE NOT temporary AND database IN ('%s', '%s')"
               .formatted(rig.source.name(), rig.target.name());
       rig.start(CONFIG).source.awaitRows(slots, "4");
-      rig.start(CONFIG.substring(0, CONFIG.indexOf("queries:"))).source.awaitRows(slots, "2");
+      Admin admin = new Admin(rig.start(CONFIG.substring(0, CONFIG.indexOf("queries:"))).host());
+      assertThat(admin.orphans()).extracting(Orphan::id).containsExactly("q", "sync");
+      assertThat(admin.orphans().get(0).retainedWalBytes()).isPositive();
+      assertThat(rig.source.value(slots)).isEqualTo("4");
+
+      assertThat(admin.forget("q", null, Consent.GIVEN)).isTrue();
+      assertThat(rig.source.value(slots)).isEqualTo("2");
+      assertThat(admin.orphans()).isEmpty();
     }
   }
 

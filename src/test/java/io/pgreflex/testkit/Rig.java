@@ -86,11 +86,15 @@ public final class Rig implements AutoCloseable {
   /** The same without waiting. */
   public Rig launch(String yaml) {
     stop();
-    Path file = HostProcess.folderWith(yaml).resolve("pgreflex.yaml");
-    blueprint =
-        Blueprint.load(file, Map.of("SOURCE", source.dsn(), "TARGET", target.dsn()), beans::get);
+    blueprint = load(yaml);
     host = Host.start(blueprint);
     return this;
+  }
+
+  /** Reads a config without starting it. */
+  public Blueprint load(String yaml) {
+    Path file = HostProcess.folderWith(yaml).resolve("pgreflex.yaml");
+    return Blueprint.load(file, Map.of("SOURCE", source.dsn(), "TARGET", target.dsn()), beans::get);
   }
 
   public Rig awaitReady() {

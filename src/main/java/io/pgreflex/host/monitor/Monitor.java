@@ -29,6 +29,7 @@ public final class Monitor implements AutoCloseable {
       List<Pipeline> pipelines, Map<Key, Subject> subjects, List<Survey> surveys) {}
 
   private volatile Scene scene = new Scene(List.of(), Map.of(), List.of());
+  private volatile List<Reading> orphans = List.of();
   private Crew crew = new Crew("monitor");
 
   /** Shows these from now on. Whatever is not among them any more is forgotten. */
@@ -51,7 +52,13 @@ public final class Monitor implements AutoCloseable {
   public List<Reading> readings() {
     Scene now = scene;
     Findings findings = Findings.of(now.surveys());
-    return now.subjects().values().stream().map(subject -> subject.read(findings)).toList();
+    Stream<Reading> own = now.subjects().values().stream().map(subject -> subject.read(findings));
+    return Stream.concat(own, orphans.stream()).toList();
+  }
+
+  /** Adds the entries that have left the config to {@link #readings}, in place of the last. */
+  public void showOrphans(List<Reading> latest) {
+    orphans = List.copyOf(latest);
   }
 
   public Optional<Reading> reading(String kind, String id) {

@@ -58,7 +58,7 @@ final class Display implements AutoCloseable {
   }
 
   private Lookout lookout(LiveQuery query) {
-    return roster.lookout(query.id()).orElseThrow();
+    return roster.lookout(query.id()).orElseGet(() -> new Lookout(query.id()));
   }
 
   private static void follow(

@@ -32,6 +32,7 @@ final class Flow implements AutoCloseable {
   private final List<LiveQuery> queries;
   private final Position until;
   private final Lanes lanes;
+  private final OrphanedEntries orphans;
   private final SafePosition safe;
   private final Display display;
   private final Crew crew;
@@ -51,7 +52,8 @@ final class Flow implements AutoCloseable {
     this.queries = queries;
     this.until = until;
     this.lanes = new Lanes(roster, tenancy);
-    this.safe = new SafePosition(tenancy, queries, lanes.all());
+    this.orphans = new OrphanedEntries(roster.plan(), tenancy.store());
+    this.safe = new SafePosition(tenancy, queries, lanes.all(), orphans);
     this.display = new Display(roster, queries);
     this.crew = new Crew(tenancy.source());
   }
@@ -88,6 +90,7 @@ final class Flow implements AutoCloseable {
 
   private void read() {
     Map<String, List<Outlet>> followers = lanes.outlets();
+    orphans.join(followers);
     display.join(followers);
     Fanout fanout = new Fanout(tenancy.source(), queries, followers);
     Batch last = new Batch(List.of(), capture.start().position(), false);
@@ -151,6 +154,8 @@ final class Flow implements AutoCloseable {
       drain();
     } else if (lanes.obey() || tenancy.store().source().isResyncAsked()) {
       drain(new Restart("a resync was asked for"));
+    } else if (!tenancy.store().identities().forgotten().isEmpty()) {
+      drain(new Restart("an entry is to be forgotten"));
     }
   }
 

@@ -35,6 +35,7 @@ final class Intake implements Runnable {
   private final Position start;
   private final Position saved;
   private final boolean asked;
+  private final Reconciler reconciler;
 
   Intake(Roster roster, Tenancy tenancy, SavedSource.Tenure tenure) {
     this.roster = roster;
@@ -44,14 +45,18 @@ final class Intake implements Runnable {
     this.start = capture.start().position();
     this.saved = tenure.bookmark() == null ? start : tenure.bookmark().position();
     this.asked = tenure.resync();
+    this.reconciler = new Reconciler(plan, store);
+    roster.learnNames(reconciler);
   }
 
   @Override
   public void run() {
     store.source().save(capture.start());
     store.source().setResync(false);
+    reconciler.record();
     store.queries().all().forEach(this::review);
-    store.reactions().all().values().forEach(this::removeIfGone);
+    store.reactions().all().values().forEach(this::removeIfAfresh);
+    new OrphanedEntries(plan, store).prepare(capture, plan.id(), crossesGap());
     Map<String, SavedReactions.Entry> known = store.reactions().all();
     roster.members().forEach(member -> enrol(member, known.get(member.subscriber().id())));
     if (asked) {
@@ -65,16 +70,11 @@ final class Intake implements Runnable {
 
   private void review(SavedQueries.Entry query) {
     Optional<QuerySettings> settings =
-        plan.queries().stream().filter(each -> each.id().equals(query.id())).findFirst();
-    if (settings.isEmpty()) {
-      store.queries().remove(query.id());
-      store.pauses().set(query.id(), false);
-      store.deadLetters(query.id()).removeAll();
-    } else if (crossesGap()) {
+        roster.queries().stream().filter(each -> each.id().equals(query.id())).findFirst();
+    if (crossesGap()) {
       store.queries().lowerCeiling(query.id(), saved);
-    } else if (asked
-        || !Query.isCurrent(query.definition(), settings.get())
-        || isOutOfDate(query)) {
+    } else if (settings.isPresent()
+        && (asked || !Query.isCurrent(query.definition(), settings.get()) || isOutOfDate(query))) {
       store.queries().lowerCeiling(query.id(), Position.END);
     }
   }
@@ -87,28 +87,30 @@ final class Intake implements Runnable {
             .anyMatch(used -> capture.newTables().stream().anyMatch(used::isSameTable));
   }
 
-  private void removeIfGone(SavedReactions.Entry reaction) {
+  private void removeIfAfresh(SavedReactions.Entry reaction) {
     String id = reaction.id();
-    if (reaction.afresh() || plan.subscribers().stream().noneMatch(s -> s.id().equals(id))) {
+    if (reaction.afresh() || reconciler.isRetargeted(id)) {
       LOG.warnf(
-          "Reaction %s %s. Its checkpoint, %d backlogged events and %d dead letters are removed.",
+          "Reaction %s %s. That takes the place of its checkpoint, %d backlogged events and %d dead letters.",
           id,
-          reaction.afresh() ? "starts afresh" : "no longer follows source " + plan.id(),
+          reaction.afresh() ? "starts afresh" : "has another target, which is filled",
           store.backlog(reaction.lineage()).extent().events(),
           store.deadLetters(id).all().size());
+      boolean staysPaused = !reaction.afresh() && store.pauses().all().contains(id);
       store.reactions().remove(id);
       store.deadLetters(id).removeAll();
+      store.pauses().set(id, staysPaused);
     }
   }
 
   /** A new query among its feeds is added later, together with that query's rows. */
   private void enrol(Member member, SavedReactions.@Nullable Entry known) {
     Subscriber subscriber = member.subscriber();
-    Set<String> feeds = new HashSet<>(known == null ? Set.of() : known.feeds());
-    feeds.retainAll(subscriber.feeds());
+    Set<String> feeds = known == null ? new HashSet<>() : reconciler.continuedFeeds(subscriber);
     boolean followsTables = subscriber.feeds().contains(plan.id());
     boolean isNew = followsTables && feeds.add(plan.id());
     UUID lineage = store.reactions().follow(subscriber.id(), feeds);
+    reconciler.record(subscriber);
     // The source repeats these, and may have to: their transaction's start need not be among them.
     store.backlog(lineage).dropFrom(start);
     if (!followsTables) {

@@ -22,14 +22,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** The lanes of all of a pipeline's reactions. */
 final class Lanes {
   private static final Duration LOOK = Duration.ofMillis(10);
 
   /** Which events a lane gets. */
-  private record Interest(Set<String> feeds, @Nullable String sparedWriter) {}
+  private record Interest(Set<String> feeds, Set<String> sparedWriters) {}
 
   private final Roster roster;
   private final Tenancy tenancy;
@@ -75,7 +74,7 @@ final class Lanes {
               new Outlet(
                   (slice, bytes) ->
                       inboxes.forEach(inbox -> inbox.add(slice, bytes, this::anyIsIdle)),
-                  interest.sparedWriter);
+                  interest.sparedWriters);
           for (String feed : interest.feeds) {
             byFeed.computeIfAbsent(feed, key -> new ArrayList<>()).add(outlet);
           }
@@ -86,7 +85,9 @@ final class Lanes {
   /** Passes on what the operator has asked for. Returns whether that needs a new run. */
   boolean obey() {
     Collection<SavedReactions.Entry> entries = tenancy.store().reactions().all().values();
-    entries.forEach(entry -> requireNonNull(lanes.get(entry.id())).obey(entry));
+    entries.stream()
+        .filter(entry -> lanes.containsKey(entry.id()))
+        .forEach(entry -> requireNonNull(lanes.get(entry.id())).obey(entry));
     all().forEach(Lane::trimBacklog);
     all().forEach(Lane::showLag);
     return entries.stream().anyMatch(SavedReactions.Entry::afresh);
@@ -115,7 +116,8 @@ final class Lanes {
     boolean spared =
         roster.plan().subscribers().stream()
             .anyMatch(each -> each.id().equals(id) && each.subscription().ignoresOwnWrites());
-    return new Interest(requireNonNull(saved.get(id)).feeds(), spared ? id : null);
+    Set<String> ids = Set.copyOf(List.of(id, roster.plan().declaration().formerId(id)));
+    return new Interest(requireNonNull(saved.get(id)).feeds(), spared ? ids : Set.of());
   }
 
   private boolean anyIsIdle() {

@@ -10,8 +10,8 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.pipeline.watch.Lookout;
 import io.pgreflex.query.Query;
-import io.pgreflex.query.QuerySettings;
 import io.pgreflex.query.Saved;
+import io.pgreflex.store.Renames;
 import io.pgreflex.store.SavedQueries;
 import io.pgreflex.store.Store;
 import java.util.List;
@@ -27,6 +27,8 @@ final class LiveQuery {
   private final Store store;
   private final RowErrors errors;
   private final Position ceiling;
+  // Its result, under the name that it had before any rename.
+  private final Relation eventShape;
   private Emitter emitter;
   private Commit commit = new Commit("", 0, 0, 0);
   private boolean listening;
@@ -39,12 +41,15 @@ final class LiveQuery {
     this.store = store;
     this.errors = new RowErrors(store.deadLetters(entry.id()), vitals);
     this.ceiling = requireNonNullElse(entry.ceiling(), Position.END);
+    String name = store.renames().queryNames(Renames.EVENTS).get(entry.id());
+    this.eventShape = name == null ? query.result() : query.result().renamed(name, name);
     this.emitter = emitter(entry.feedNumber(), List.of());
   }
 
-  static LiveQuery load(SavedQueries.Entry entry, QuerySettings now, Roster roster, Store store) {
+  static LiveQuery load(
+      SavedQueries.Entry entry, @Nullable Integer memoryLimitMb, Roster roster, Store store) {
     try {
-      Query query = Query.restore(entry.id(), entry.definition(), now.memoryLimitMb());
+      Query query = Query.restore(entry.id(), entry.definition(), memoryLimitMb);
       store.queries().load(entry.id(), query::load);
       query.loaded();
       return new LiveQuery(entry, query, roster, store);
@@ -86,7 +91,7 @@ final class LiveQuery {
   }
 
   Emitter emitter(long feedNumber, List<Outlet> outlets) {
-    return new Emitter(query.result(), feedNumber, outlets, errors);
+    return new Emitter(eventShape, feedNumber, outlets, errors);
   }
 
   void connect(List<Outlet> outlets) {

@@ -45,7 +45,7 @@ final class Misfits {
   void refuseAny(Source source) {
     SourceTables now = source.describe();
     List<Relation> shapes = new ArrayList<>(now.tables());
-    for (QuerySettings query : roster.plan().queries()) {
+    for (QuerySettings query : roster.queries()) {
       if (isInFile.test(query.id())) {
         shapes.add(compile(query, now));
       }
@@ -81,7 +81,7 @@ final class Misfits {
     SourceTables now = source.describe();
     List<Relation> shapes = new ArrayList<>(now.tables());
     Set<String> fitting = new HashSet<>();
-    for (QuerySettings query : roster.plan().queries()) {
+    for (QuerySettings query : roster.queries()) {
       try {
         shapes.add(compile(query, now));
         if (stoppedQueries.contains(query.id()) && retried.add(query.id())) {
@@ -114,6 +114,7 @@ final class Misfits {
 
   private Optional<Fault> misfitOf(Member member, List<Relation> shapes) {
     return shapes.stream()
+        .map(member.names()::of)
         .filter(shape -> member.subscriber().feeds().contains(shape.feed()))
         .map(shape -> new Check(member.subscriber().id(), shape))
         .flatMap(key -> checked.computeIfAbsent(key, k -> check(member, k.shape)).stream())

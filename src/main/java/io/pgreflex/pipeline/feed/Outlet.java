@@ -4,7 +4,7 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Slice;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
 
 /** Gathers one reaction's events into slices, so that threads exchange batches. */
 final class Outlet {
@@ -16,7 +16,7 @@ final class Outlet {
   }
 
   private final Destination destination;
-  private final @Nullable String sparedWriter;
+  private final Set<String> sparedWriters;
   private List<Event> events = new ArrayList<>();
   private long bytes;
   // How much of that is of transactions that have ended.
@@ -24,19 +24,20 @@ final class Outlet {
   private long wholeBytes;
 
   Outlet(Destination destination) {
-    this(destination, null);
+    this(destination, Set.of());
   }
 
   /**
-   * @param sparedWriter the reaction whose own writes to tables are left out
+   * @param sparedWriters the ids, present and former, of a reaction whose own writes to tables are
+   *     left out
    */
-  Outlet(Destination destination, @Nullable String sparedWriter) {
+  Outlet(Destination destination, Set<String> sparedWriters) {
     this.destination = destination;
-    this.sparedWriter = sparedWriter;
+    this.sparedWriters = sparedWriters;
   }
 
   boolean takesWritesOf(String reaction) {
-    return !reaction.equals(sparedWriter);
+    return !sparedWriters.contains(reaction);
   }
 
   void add(Event event) {

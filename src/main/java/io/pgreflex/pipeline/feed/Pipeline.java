@@ -8,7 +8,6 @@ import io.pgreflex.pipeline.Restart;
 import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.pipeline.watch.Lookout;
-import io.pgreflex.store.Lease;
 import io.pgreflex.store.Store;
 import java.time.Duration;
 import java.util.List;
@@ -196,7 +195,8 @@ public final class Pipeline implements AutoCloseable {
 
   private void lead() {
     try (Store store = roster.plan().state().open()) {
-      awaitLease(store.lease());
+      SourceLease lease = new SourceLease(roster.plan(), store);
+      awaitLease(lease);
       try (Crew office = new Crew(roster.plan().id())) {
         // Without its lease or its status a run must not go on.
         office.onFailure(store::close);
@@ -215,11 +215,10 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  private void awaitLease(Lease lease) {
+  private void awaitLease(SourceLease lease) {
     while (!lease.tryAcquire()) {
       refusal = null;
       vitals.set(Vitals.State.STANDBY, "another host is running it; this one stands by.");
-      lease.evictIfSilent();
       Backoff.sleep(LOOK);
     }
   }
@@ -282,7 +281,12 @@ public final class Pipeline implements AutoCloseable {
     }
     refusal = null;
     vitals.set(Vitals.State.STOPPED, fault);
+    SourceLease lease = new SourceLease(roster.plan(), store);
     while (!store.source().isResyncAsked()) {
+      if (lease.shouldGiveWay()) {
+        store.close();
+        break;
+      }
       Backoff.sleep(LOOK);
     }
     return false;

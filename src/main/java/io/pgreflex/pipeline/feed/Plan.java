@@ -29,7 +29,8 @@ public record Plan(
     Address state,
     List<QuerySettings> queries,
     List<Subscriber> subscribers,
-    @Nullable Subscriber errorHandler) {
+    @Nullable Subscriber errorHandler,
+    Declaration declaration) {
 
   /** The ids of all that takes part in it, the error handlers too. */
   public Set<String> ids() {
@@ -38,6 +39,13 @@ public record Plan(
     subscribers.forEach(each -> ids.add(each.id()));
     ids.addAll(errorHandlersApart());
     return ids;
+  }
+
+  /** The ids of its queries and of the reactions that follow something. */
+  public List<String> entryIds() {
+    return Stream.concat(
+            queries.stream().map(QuerySettings::id), subscribers.stream().map(Subscriber::id))
+        .toList();
   }
 
   /** The ids of the error handlers that are not among its subscribers. */
@@ -52,6 +60,7 @@ public record Plan(
   }
 
   public Plan withSource(Function<Store, Source> other) {
-    return new Plan(id, reads, other, shared, state, queries, subscribers, errorHandler);
+    return new Plan(
+        id, reads, other, shared, state, queries, subscribers, errorHandler, declaration);
   }
 }

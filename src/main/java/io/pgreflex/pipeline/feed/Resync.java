@@ -14,6 +14,7 @@ import io.pgreflex.pipeline.lane.Member;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.Backlog;
+import io.pgreflex.store.SavedEntries.ReactionRow;
 import io.pgreflex.store.SavedQueries;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.Store;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +44,7 @@ final class Resync {
   private final Position start;
   private final Map<String, SavedQueries.Entry> saved = new LinkedHashMap<>();
   private final Map<String, SavedReactions.Entry> reactions;
+  private final OrphanedEntries orphans;
   private final Set<String> unsure = new HashSet<>();
 
   Resync(Roster roster, Tenancy tenancy) {
@@ -51,6 +54,7 @@ final class Resync {
     this.start = tenancy.capture().start().position();
     store.queries().all().forEach(query -> saved.put(query.id(), query));
     this.reactions = store.reactions().all();
+    this.orphans = new OrphanedEntries(roster.plan(), store);
   }
 
   /** How far those that are owed something have come, if that is past the saved state. */
@@ -65,7 +69,8 @@ final class Resync {
                   query ->
                       isOutdated(query) || !before.contains(query) || needsRefill(member, query))
               .toList();
-      if (!before.isEmpty() && !owing.isEmpty()) {
+      boolean losesAQuery = orphans.leavingQueries().stream().anyMatch(before::contains);
+      if (losesAQuery || (!before.isEmpty() && !owing.isEmpty())) {
         Optional<Position> position = member.furthestStreamed(tenancy, entry(member).lineage());
         furthest = furthest.max(position.orElseGet(this::now));
         if (owing.stream().anyMatch(this::shouldCatchUp)) {
@@ -75,6 +80,10 @@ final class Resync {
           unsure.add(member.subscriber().id());
         }
       }
+    }
+    // The target of an orphan cannot be asked.
+    if (orphans.followAny(query -> saved.containsKey(query) && isAboutToStop(query))) {
+      furthest = now();
     }
     boolean ahead = !furthest.equals(Position.ORIGIN) && !furthest.isBefore(start);
     return ahead ? Optional.of(furthest) : Optional.empty();
@@ -91,16 +100,25 @@ final class Resync {
   /** The queries as they were saved. */
   List<LiveQuery> savedQueries() {
     roster.misfits().checkReactions(tenancy.capture().tables());
-    return roster.plan().queries().stream()
-        .filter(settings -> saved.containsKey(settings.id()) && !roster.isStopped(settings.id()))
-        .map(this::load)
+    Stream<LiveQuery> leaving =
+        orphans.leavingQueries().stream()
+            .filter(id -> !roster.isStopped(id))
+            .map(id -> LiveQuery.load(requireNonNull(saved.get(id)), null, roster, store));
+    Stream<LiveQuery> staying =
+        roster.queries().stream()
+            .filter(
+                settings -> saved.containsKey(settings.id()) && !roster.isStopped(settings.id()))
+            .map(this::load);
+    return Stream.concat(staying, leaving)
+        .sorted(Comparator.comparing(LiveQuery::feedNumber))
         .toList();
   }
 
   List<LiveQuery> perform(Set<String> unsureReactions) {
+    store.transaction(() -> orphans.freezeQueries(start));
     List<QuerySettings> outdated = new ArrayList<>();
     Map<String, LiveQuery> live = new LinkedHashMap<>();
-    for (QuerySettings settings : roster.plan().queries()) {
+    for (QuerySettings settings : roster.queries()) {
       String id = settings.id();
       if (roster.isStopped(id) || isOutdated(id)) {
         store.queries().lowerCeiling(id, start);
@@ -133,6 +151,7 @@ final class Resync {
           for (Member member : roster.members()) {
             pay(member, live, old, unsureReactions.contains(member.subscriber().id()));
           }
+          orphans.reactions().forEach(orphan -> pay(orphan, seeded, old));
         });
     return live.values().stream().sorted(Comparator.comparing(LiveQuery::feedNumber)).toList();
   }
@@ -168,6 +187,21 @@ final class Resync {
     var unused = store.reactions().follow(subscriber.id(), feeds);
   }
 
+  private void pay(ReactionRow orphan, List<LiveQuery> seeded, Map<String, Query> old) {
+    for (LiveQuery query : seeded) {
+      if (orphan.feeds().contains(query.id()) && old.containsKey(query.id())) {
+        owe(orphan.lineage(), false, query, old.get(query.id()));
+      }
+    }
+  }
+
+  /** Whether this is the last run of the query's saved state. */
+  private boolean isAboutToStop(String query) {
+    return !roster.isStopped(query)
+        && (orphans.leavingQueries().contains(query)
+            || (roster.plan().entryIds().contains(query) && isOutdated(query)));
+  }
+
   private boolean needsRefill(Member member, String query) {
     Subscriber subscriber = member.subscriber();
     return subscriber.reaction().mirrors()
@@ -175,13 +209,18 @@ final class Resync {
         && store.missedChanges().feedsOf(subscriber.id()).contains(query);
   }
 
-  /** Placed just before the start, which is after all that the reaction has been given. */
   private void owe(Member member, LiveQuery query, @Nullable Query before) {
-    Backlog backlog = store.backlog(entry(member).lineage());
+    boolean truncates = before == null && member.subscriber().reaction().mirrors();
+    owe(entry(member).lineage(), truncates, query, before);
+  }
+
+  /** Placed just before the start, which is after all that the reaction has been given. */
+  private void owe(UUID lineage, boolean truncates, LiveQuery query, @Nullable Query before) {
+    Backlog backlog = store.backlog(lineage);
     Outlet outlet = new Outlet((slice, bytes) -> backlog.append(slice));
     Emitter emitter = query.emitter(store.source().nextFeedNumber(), List.of(outlet));
     emitter.begin(Commit.ofSnapshot(tenancy.source(), start));
-    if (before == null && member.subscriber().reaction().mirrors()) {
+    if (truncates) {
       emitter.change(Operation.TRUNCATE, Event.NO_IDENTITY, null, null);
     }
     query.differenceFrom(before, emitter);
@@ -190,7 +229,8 @@ final class Resync {
   }
 
   private LiveQuery load(QuerySettings settings) {
-    return LiveQuery.load(requireNonNull(saved.get(settings.id())), settings, roster, store);
+    return LiveQuery.load(
+        requireNonNull(saved.get(settings.id())), settings.memoryLimitMb(), roster, store);
   }
 
   private boolean isOutdated(String query) {
@@ -203,7 +243,7 @@ final class Resync {
     SavedQueries.Entry entry = saved.get(id);
     return entry != null
         && Position.END.equals(entry.ceiling())
-        && roster.plan().queries().stream()
+        && roster.queries().stream()
             .anyMatch(each -> each.id().equals(id) && Query.isCurrent(entry.definition(), each))
         && Query.restore(id, entry.definition(), null).standing(tenancy.capture().tables())
             == Query.Standing.RIGHT_FOR_ORDINARY_VALUES;

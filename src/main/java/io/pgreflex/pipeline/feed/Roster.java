@@ -1,16 +1,16 @@
 package io.pgreflex.pipeline.feed;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.pipeline.lane.Member;
 import io.pgreflex.pipeline.watch.Lookout;
+import io.pgreflex.query.QuerySettings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
 /** What the process knows of a pipeline's parts, across all of its runs. */
@@ -25,10 +25,14 @@ final class Roster {
 
   // The error handlers that follow nothing here.
   private final Map<String, Vitals> errorHandlers = new LinkedHashMap<>();
+  // The queries that have left the config, which run only until they have caught up.
+  private final Map<String, Vitals> leaving = new ConcurrentHashMap<>();
+  private volatile List<QuerySettings> storedQueries;
   private volatile boolean started;
 
   Roster(Plan plan, Predicate<String> isInFile) {
     this.plan = plan;
+    storedQueries = plan.queries();
     source = new Vitals("source", plan.id());
     plan.queries().forEach(query -> queries.put(query.id(), new Vitals("query", query.id())));
     plan.queries().forEach(query -> lookouts.put(query.id(), new Lookout(query.id())));
@@ -46,7 +50,19 @@ final class Roster {
   }
 
   Vitals query(String id) {
-    return requireNonNull(queries.get(id));
+    Vitals own = queries.get(id);
+    return own != null ? own : leaving.computeIfAbsent(id, gone -> new Vitals("query", gone));
+  }
+
+  /** The plan's queries, over their sources' {@link FirstIds}. */
+  List<QuerySettings> queries() {
+    return storedQueries;
+  }
+
+  /** Learns what the entries were called before any rename. */
+  void learnNames(Reconciler saved) {
+    storedQueries = plan.queries().stream().map(saved.firstIds()::inStoredTerms).toList();
+    members.forEach(member -> member.setNames(saved.namesFor(member.subscriber())));
   }
 
   Optional<Lookout> lookout(String query) {

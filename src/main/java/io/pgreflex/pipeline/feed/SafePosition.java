@@ -32,6 +32,7 @@ final class SafePosition {
   private final Capture capture;
   private final List<LiveQuery> queries;
   private final Collection<Lane> lanes;
+  private final OrphanedEntries orphans;
   private final Thrift thrift = new Thrift();
   private volatile String memo;
   private volatile @Nullable Savepoint pending;
@@ -40,7 +41,9 @@ final class SafePosition {
   private String lastCommit;
   private boolean changed;
 
-  SafePosition(Tenancy tenancy, List<LiveQuery> queries, Collection<Lane> lanes) {
+  SafePosition(
+      Tenancy tenancy, List<LiveQuery> queries, Collection<Lane> lanes, OrphanedEntries orphans) {
+    this.orphans = orphans;
     this.store = tenancy.store();
     this.capture = tenancy.capture();
     this.queries = queries;
@@ -99,6 +102,7 @@ final class SafePosition {
       return false;
     }
     lanes.forEach(lane -> lane.checkBefore(point.position()));
+    orphans.flush();
     String latest = memo;
     store.transaction(
         () -> {

@@ -104,7 +104,9 @@ final class Worker implements Depot {
           "The state database holds the position of another source with this id.",
           "Give this source another id.");
     }
+    Reconciler reconciler = new Reconciler(roster.plan(), state);
     roster.plan().subscribers().forEach(each -> state.reactions().follow(each.id(), each.feeds()));
+    reconciler.recordShared();
   }
 
   private void lead(Store state, Crew crew) {

@@ -2,6 +2,7 @@ package io.pgreflex.pipeline.lane;
 
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.CurrentNames;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.pipeline.Subscriber;
@@ -22,6 +23,7 @@ public final class Member {
   private volatile int restarts;
   private volatile int refusals;
   private volatile @Nullable Fault misfit;
+  private volatile CurrentNames names = CurrentNames.UNCHANGED;
   private volatile boolean gapAccepted;
   private volatile boolean repeatable = true;
 
@@ -36,6 +38,14 @@ public final class Member {
 
   public Vitals vitals() {
     return vitals;
+  }
+
+  public CurrentNames names() {
+    return names;
+  }
+
+  public void setNames(CurrentNames latest) {
+    names = latest;
   }
 
   /** Notes why the reaction cannot handle what it follows, or with null that it can. */

@@ -50,7 +50,8 @@ final class Sinks implements AutoCloseable {
     Sinks opened = new Sinks(seat);
     try {
       for (int i = 0; i < opened.size; i++) {
-        Sink sink = subscriber.reaction().open(claim.apply(opened.scope(i)));
+        Sink sink =
+            seat.member().names().around(subscriber.reaction().open(claim.apply(opened.scope(i))));
         opened.sinks.add(sink);
         opened.deliveries.add(new Delivery(sink, seat));
       }

@@ -54,6 +54,12 @@ public record PostgresSourceSettings(
     }
   }
 
+  /** For work on the slot and the publications of a source whose keys are no longer known. */
+  public static PostgresSourceSettings ofAllTables(ConnectionSettings connection) {
+    return new PostgresSourceSettings(
+        connection, List.of(), List.of(), true, List.of(), null, null, List.of());
+  }
+
   /** The slot that the source with this id reads. */
   public String slot(String id) {
     return Names.of(this, id).slot();

@@ -1,0 +1,31 @@
+package io.pgreflex.cli;
+
+import io.pgreflex.host.Admin;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "forget",
+    description = "Removes the saved state, and any slot, of an entry that has left the config.")
+final class ForgetCommand implements Callable<Integer> {
+  @Mixin private ConfigOption config;
+  @Mixin private Asking asking;
+
+  @Parameters(paramLabel = "ID", description = "An orphaned source, query, reaction or workflow.")
+  private String id = "";
+
+  @Option(
+      names = "--dsn",
+      paramLabel = "DSN",
+      description = "Its database, if the config no longer names that server.")
+  private @Nullable String dsn;
+
+  @Override
+  public Integer call() {
+    return asking.exitCode(new Admin(config.loadFile().requireStored()).forget(id, dsn, asking));
+  }
+}

@@ -1,0 +1,61 @@
+package io.pgreflex.host;
+
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.reaction.storedproc.StoredProcSettings;
+import io.pgreflex.reaction.table.TableSettings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a way into a database that has left the config. No password is saved, so it borrows the
+ * settings of a connection to the same server.
+ */
+final class KnownServers {
+  private final @Nullable ConnectionSettings given;
+  private final List<ConnectionSettings> connections = new ArrayList<>();
+
+  /**
+   * @param given a connection that the operator has named, which is preferred
+   */
+  KnownServers(Blueprint blueprint, @Nullable ConnectionSettings given) {
+    this.given = given;
+    blueprint.sources().stream()
+        .flatMap(source -> Stream.ofNullable(source.database()))
+        .forEach(connections::add);
+    Stream.ofNullable(blueprint.state()).forEach(connections::add);
+    for (Blueprint.Follower reaction : blueprint.reactions()) {
+      if (reaction.settings() instanceof TableSettings table) {
+        connections.add(table.connection());
+      } else if (reaction.settings() instanceof StoredProcSettings procedure) {
+        connections.add(procedure.connection());
+      }
+    }
+  }
+
+  /**
+   * @param address as {@link Declarations#address} gave it
+   */
+  Optional<ConnectionSettings> reach(String address) {
+    List<ConnectionSettings> all =
+        Stream.concat(Stream.ofNullable(given), connections.stream()).toList();
+    return all.stream()
+        .filter(known -> Declarations.address(known).equals(address))
+        .findFirst()
+        .or(() -> all.stream().flatMap(known -> beside(known, address).stream()).findFirst())
+        // The server may have moved since.
+        .or(
+            () ->
+                Optional.ofNullable(given)
+                    .filter(moved -> address.endsWith("/" + moved.endpoint().database())));
+  }
+
+  private static Optional<ConnectionSettings> beside(ConnectionSettings known, String address) {
+    String server = known.endpoint().server() + "/";
+    return address.startsWith(server)
+        ? Optional.of(known.withDatabase(address.substring(server.length())))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,227 @@
+package io.pgreflex.host;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.feed.Plan;
+import io.pgreflex.pipeline.feed.PlanIds;
+import io.pgreflex.pipeline.feed.SourceChanges;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.store.Address;
+import io.pgreflex.store.Ledger;
+import io.pgreflex.store.SavedEntries;
+import io.pgreflex.store.SavedEntries.QueryRow;
+import io.pgreflex.store.SavedEntries.ReactionRow;
+import io.pgreflex.store.SavedEntries.SourceRow;
+import io.pgreflex.store.Shelf;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the saved state that no entry of a config claims. It changes nothing. */
+final class OrphanSearch {
+  /**
+   * An orphan, with what it takes to remove it.
+   *
+   * @param state nowhere if its database cannot be reached
+   * @param source null unless it is a pipeline of its own
+   * @param reactions whose targets may hold a checkpoint of it
+   * @param isInUse whether a host with another config is running it
+   */
+  record Found(
+      Orphan orphan,
+      Address state,
+      @Nullable OrphanedSource source,
+      List<ReactionRow> reactions,
+      boolean isInUse) {}
+
+  private final Blueprint blueprint;
+  private final KnownServers servers;
+  private final List<Plan> plans;
+  private final Set<String> ids;
+  private final List<Found> found = new ArrayList<>();
+  private final List<Fault> faults = new ArrayList<>();
+  private final Set<String> seen = new HashSet<>();
+  // By id, the address of the state of each source that a saved one remembers as its sibling.
+  private final Map<String, String> siblings = new LinkedHashMap<>();
+
+  OrphanSearch(Blueprint blueprint, KnownServers servers) {
+    this.blueprint = blueprint;
+    this.servers = servers;
+    this.plans = Wiring.of(blueprint);
+    this.ids = blueprint.ids();
+    Stream.concat(Stream.ofNullable(blueprint.state()), Wiring.stateDatabases(plans))
+        .distinct()
+        .forEach(this::search);
+    Map.copyOf(siblings).forEach(this::searchElsewhere);
+  }
+
+  static List<Orphan> of(Blueprint blueprint) {
+    return new OrphanSearch(blueprint, new KnownServers(blueprint, null))
+        .found.stream().map(Found::orphan).toList();
+  }
+
+  List<Found> found() {
+    return found;
+  }
+
+  /** Why some of the config's own databases could not be searched. */
+  List<Fault> faults() {
+    return faults;
+  }
+
+  private void search(ConnectionSettings database) {
+    try {
+      SavedEntries saved = SavedEntries.read(database);
+      for (SourceRow row : saved.sources()) {
+        Optional<Plan> owner =
+            plans.stream()
+                .filter(plan -> new SourceChanges(plan, saved).row().equals(Optional.of(row)))
+                .findAny();
+        if (!seen.add(row.id())) {
+          continue;
+        }
+        Address state = new Address(database, row.id());
+        if (owner.isPresent()) {
+          addEntries(state, row, saved, owner.get());
+          saved.siblings().stream()
+              .filter(sibling -> sibling.source().equals(row.id()))
+              .forEach(sibling -> siblings.put(sibling.id(), sibling.state()));
+        } else if (wasInThisConfig(row, saved)) {
+          addSource(state, row, saved);
+        }
+      }
+    } catch (Fault unreachable) {
+      faults.add(unreachable);
+    }
+  }
+
+  private void searchElsewhere(String id, String address) {
+    if (seen.contains(id)
+        || plans.stream()
+            .anyMatch(
+                plan -> plan.id().equals(PlanIds.renamed(id, plan.declaration()::currentId)))) {
+      return;
+    }
+    String why = "The config has no connection to that server.";
+    try {
+      ConnectionSettings database = servers.reach(address).orElse(null);
+      if (database != null) {
+        SavedEntries saved = SavedEntries.read(database);
+        saved.source(id).ifPresent(row -> addSource(new Address(database, id), row, saved));
+        return;
+      }
+    } catch (Fault unreachable) {
+      why = unreachable.problem();
+    }
+    String detail =
+        "It has left the config. Its state is in %s, where any slot of it keeps WAL and anything defined through the API has stopped. %s"
+            .formatted(address, why);
+    found.add(new Found(pipeline(id, null, detail), new Address(null, id), null, List.of(), false));
+  }
+
+  private boolean wasInThisConfig(SourceRow row, SavedEntries saved) {
+    return plans.isEmpty()
+        ? row.config() == null || row.config().equals(blueprint.basis().id())
+        : plans.stream().anyMatch(plan -> new SourceChanges(plan, saved).wasInThisConfig(row));
+  }
+
+  private void addSource(Address state, SourceRow row, SavedEntries saved) {
+    // A stored definition that is wrong has not left the config.
+    if (row.isRunning() || isWrong(PlanIds.ownerOf(row.id()))) {
+      return;
+    }
+    List<String> stopped =
+        saved.definitions().stream()
+            .filter(
+                label -> label.config().equals(row.id()) && !blueprint.names().contains(row.id()))
+            .map(Shelf.Label::id)
+            .toList();
+    var source = new OrphanedSource(row, state.connection(), stopped, servers, blueprint);
+    String detail =
+        "It is not in this config, and no host runs it."
+            + source.describeSlots()
+            + (stopped.isEmpty()
+                ? ""
+                : " What was defined through the API beside it (%s) has stopped, and runs here once this config has `id: %s` at its top."
+                    .formatted(String.join(", ", stopped), row.id()));
+    Orphan orphan = pipeline(row.id(), source.retainedBytes(), detail);
+    found.add(new Found(orphan, state, source, saved.reactionsOf(row.id()), false));
+    addEntries(state, row, saved, null);
+  }
+
+  private void addEntries(Address state, SourceRow row, SavedEntries saved, @Nullable Plan plan) {
+    List<QueryRow> queries = saved.queriesOf(row.id());
+    List<ReactionRow> reactions = saved.reactionsOf(row.id());
+    List<String> unclaimed =
+        Stream.concat(queries.stream().map(QueryRow::id), reactions.stream().map(ReactionRow::id))
+            .collect(Collectors.toCollection(ArrayList::new));
+    for (String id : plan == null ? ids : plan.entryIds()) {
+      if (!unclaimed.remove(id)) {
+        unclaimed.remove(blueprint.renames().get(id));
+      }
+    }
+    // A merge stands for its query, and a workflow's source for its steps.
+    unclaimed.removeIf(id -> isWrong(id) || (plan == null && id.equals(PlanIds.ownerOf(row.id()))));
+    Ledger sizes = unclaimed.isEmpty() ? null : sizes(state);
+    for (QueryRow query : queries) {
+      if (sizes != null && unclaimed.contains(query.id())) {
+        Orphan orphan = entry(query.id(), row, sizes, null);
+        found.add(
+            new Found(orphan, state, null, List.of(), row.isRunning() && !query.isOrphaned()));
+      }
+    }
+    for (ReactionRow reaction : reactions) {
+      if (sizes != null && unclaimed.contains(reaction.id())) {
+        boolean inUse = row.isRunning() && !reaction.isOrphaned();
+        Orphan orphan = entry(reaction.id(), row, sizes, reaction);
+        found.add(new Found(orphan, state, null, List.of(reaction), inUse));
+      }
+    }
+  }
+
+  private Orphan entry(String id, SourceRow source, Ledger sizes, @Nullable ReactionRow reaction) {
+    String left =
+        ids.contains(id)
+            ? "It no longer follows " + source.id() + "."
+            : "It is not in this config.";
+    long letters = sizes.deadLetters().getOrDefault(id, 0L);
+    if (reaction == null) {
+      String detail = left + " Its saved result is kept.";
+      return new Orphan("query", id, source.id(), null, null, null, null, letters, null, detail);
+    }
+    Ledger.Size backlog = sizes.backlogs().getOrDefault(id, new Ledger.Size(0, 0));
+    return new Orphan(
+        "reaction",
+        id,
+        source.id(),
+        null,
+        backlog.events(),
+        backlog.bytes(),
+        reaction.backlogLimit(),
+        letters,
+        sizes.missedChanges().get(id),
+        left + " Its checkpoint, backlog and dead letters are kept.");
+  }
+
+  private boolean isWrong(String id) {
+    return blueprint.stored(id).filter(stored -> stored.problem() != null).isPresent();
+  }
+
+  private static Orphan pipeline(String id, @Nullable Long wal, String detail) {
+    return new Orphan(
+        PlanIds.kindOf(id), PlanIds.ownerOf(id), id, wal, null, null, null, null, null, detail);
+  }
+
+  private static @Nullable Ledger sizes(Address state) {
+    try (Session session = Session.openUnpinned(state.connection(), "state")) {
+      return Ledger.read(session, state.source(), false).orElse(null);
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package io.pgreflex.host;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.host.monitor.Monitor;
+import io.pgreflex.host.monitor.Reading;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jboss.logging.Logger;
+
+/** Keeps the orphans in a host's monitor up to date, for the API and the metrics. */
+final class OrphanWatch implements Runnable {
+  private static final Logger LOG = Logger.getLogger(OrphanWatch.class);
+  private static final Duration WITH_ORPHANS = Duration.ofSeconds(5);
+  private static final Duration WITHOUT = Duration.ofMinutes(1);
+
+  private final Supplier<Blueprint> blueprint;
+  private final Monitor monitor;
+  private final Semaphore wakeUps = new Semaphore(0);
+  private final Set<String> logged = new HashSet<>();
+
+  OrphanWatch(Supplier<Blueprint> blueprint, Monitor monitor) {
+    this.blueprint = blueprint;
+    this.monitor = monitor;
+  }
+
+  /** Nothing is looked up before the first call. */
+  void lookAgain() {
+    wakeUps.release();
+  }
+
+  @Override
+  public void run() {
+    try {
+      wakeUps.acquire();
+      while (true) {
+        wakeUps.drainPermits();
+        var unused = wakeUps.tryAcquire(look().toMillis(), TimeUnit.MILLISECONDS);
+      }
+    } catch (InterruptedException e) {
+      throw Fault.interrupted();
+    }
+  }
+
+  /** Returns how long to wait for the next look. */
+  private Duration look() {
+    Blueprint config = blueprint.get();
+    OrphanSearch search = new OrphanSearch(config, new KnownServers(config, null));
+    Set<String> taken = new HashSet<>(config.ids());
+    List<Reading> readings = new ArrayList<>();
+    for (OrphanSearch.Found found : search.found()) {
+      Orphan orphan = found.orphan();
+      // An id can be orphaned on one source, and in use or orphaned on another.
+      String id = taken.add(orphan.id()) ? orphan.id() : orphan.id() + " on " + orphan.source();
+      readings.add(reading(orphan, id));
+      // A pipeline logs its own entries.
+      if ((found.source() != null || found.state().isNowhere()) && logged.add(orphan.source())) {
+        LOG.warnf("The %s %s: %s %s", orphan.kind(), id, orphan.detail(), orphan.remedy());
+      }
+    }
+    monitor.showOrphans(readings);
+    return readings.isEmpty() && search.faults().isEmpty() ? WITHOUT : WITH_ORPHANS;
+  }
+
+  private static Reading reading(Orphan orphan, String id) {
+    Long events = orphan.backlogEvents();
+    Long wal = orphan.retainedWalBytes();
+    return new Reading(
+        orphan.kind(),
+        id,
+        Orphan.STATE,
+        Reading.Health.WARNING,
+        orphan.detail() + " " + orphan.remedy(),
+        null,
+        new Reading.Traffic(0, 0, 0, 0, null),
+        null,
+        events == null
+            ? null
+            : new Reading.Backlog(
+                events,
+                requireNonNullElse(orphan.backlogBytes(), 0L),
+                requireNonNullElse(orphan.backlogLimitBytes(), 0L)),
+        orphan.deadLetters(),
+        orphan.missedChanges(),
+        wal == null ? null : new Reading.Wal(wal, null, null, null),
+        null,
+        false,
+        null);
+  }
+}

@@ -1,0 +1,151 @@
+package io.pgreflex.host;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.host.Doctor.Diagnosis;
+import io.pgreflex.host.Doctor.Level;
+import io.pgreflex.pipeline.Crew;
+import io.pgreflex.pipeline.feed.Plan;
+import io.pgreflex.pipeline.feed.StateChange;
+import io.pgreflex.pipeline.feed.StateChange.Action;
+import io.pgreflex.pipeline.feed.StateChanges;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Slot;
+import io.pgreflex.store.SavedEntries;
+import io.pgreflex.store.Shelf;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+
+/** What a start would do to the saved state of a whole config. It changes nothing. */
+final class StartPreview {
+  private static final Logger LOG = Logger.getLogger(StartPreview.class);
+  // A database that is slower than this must not hold up the other sources.
+  private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+  private StartPreview() {}
+
+  /** Why the file must not start, asked before any of its sources has changed anything. */
+  static Optional<Fault> refusal(Blueprint blueprint, List<Plan> plans) {
+    List<StateChange> changes = new CopyOnWriteArrayList<>();
+    List<Thread> readers =
+        Wiring.stateDatabases(plans)
+            .map(
+                database ->
+                    Crew.thread(
+                        "preview",
+                        () -> {
+                          changes.addAll(in(database, plans));
+                          slotsLeftBehind(blueprint, database)
+                              .forEach(d -> LOG.warn(d.problem() + " " + d.remedy()));
+                        }))
+            .toList();
+    readers.forEach(Thread::start);
+    readers.forEach(reader -> Crew.join(reader, PATIENCE));
+    return changes.stream()
+        .filter(change -> change.action() == Action.REFUSE)
+        .filter(change -> blueprint.stored(change.id()).isEmpty())
+        .findFirst()
+        .map(StateChange::fault);
+  }
+
+  /** The changes, and the entries that are orphaned already or would be. */
+  static List<Diagnosis> diagnose(Blueprint blueprint) {
+    List<Plan> plans = Wiring.of(blueprint);
+    List<Diagnosis> all = new ArrayList<>();
+    List<StateChange> changes =
+        Wiring.stateDatabases(plans).flatMap(database -> in(database, plans).stream()).toList();
+    for (StateChange change : changes) {
+      if (change.action() != Action.ORPHAN) {
+        all.add(diagnosis(change));
+      }
+    }
+    Wiring.stateDatabases(plans)
+        .forEach(database -> all.addAll(slotsLeftBehind(blueprint, database)));
+    for (Orphan orphan : OrphanSearch.of(blueprint)) {
+      boolean isNew =
+          changes.stream().anyMatch(c -> c.action() == Action.ORPHAN && c.id().equals(orphan.id()));
+      String state = isNew ? "A start would orphan it. " : "It is orphaned. ";
+      String subject = orphan.kind() + " " + orphan.id();
+      all.add(new Diagnosis(subject, Level.WARNING, state + orphan.detail(), orphan.remedy()));
+    }
+    return all.stream().distinct().toList();
+  }
+
+  /**
+   * Before a first start with no {@code state}: the idle slots in the server's other databases.
+   * They are all that shows of an earlier config whose every source was replaced.
+   */
+  private static List<Diagnosis> slotsLeftBehind(Blueprint blueprint, ConnectionSettings database) {
+    if (blueprint.state() != null
+        || !blueprint.home().map(Shelf.Home::database).equals(Optional.of(database))) {
+      return List.of();
+    }
+    Set<String> read = new HashSet<>();
+    blueprint.sources().stream()
+        .flatMap(source -> Stream.ofNullable(source.database()))
+        .forEach(own -> read.add(own.endpoint().database()));
+    try (Session session = Session.openUnpinned(database, "state")) {
+      List<Slot> idle =
+          Slot.all(session::script).stream()
+              .filter(slot -> slot.name().startsWith("pgreflex_") && !slot.isActive())
+              .filter(slot -> !read.contains(slot.database()))
+              .toList();
+      return idle.isEmpty() || !SavedEntries.read(database).sources().isEmpty()
+          ? List.of()
+          : idle.stream().map(StartPreview::leftBehind).toList();
+    } catch (Fault unreachable) {
+      return List.of();
+    }
+  }
+
+  private static Diagnosis leftBehind(Slot slot) {
+    return new Diagnosis(
+        "saved state",
+        Level.WARNING,
+        "This config starts anew, while no host reads the slot %s of the database %s. It keeps WAL, and anything defined through the API there has stopped."
+            .formatted(slot.name(), slot.database()),
+        "If that source was in this config, name its database as `state`, or run `pgreflex teardown` with the earlier config.");
+  }
+
+  private static Diagnosis diagnosis(StateChange change) {
+    String outlook =
+        switch (change.action()) {
+          case REFUSE -> "A start would be refused.";
+          case RENAME -> "A start would rename it.";
+          case ORPHAN -> "A start would orphan it.";
+          case ADOPT -> "A start would adopt it.";
+          case FILL_AGAIN -> "A start would fill it again.";
+          case FILL_IF_BEHIND -> "A start would fill it again, unless its checkpoint is there.";
+          case STOP_IF_BEHIND -> "A start would stop it, unless its checkpoint is there.";
+          case READ_AGAIN -> "A start would read it again.";
+          case MISS_CHANGES -> "A start would mark it as having missed changes.";
+        };
+    Level level =
+        switch (change.action()) {
+          case REFUSE -> Level.ERROR;
+          case ORPHAN, FILL_AGAIN, FILL_IF_BEHIND, STOP_IF_BEHIND, MISS_CHANGES -> Level.WARNING;
+          case RENAME, ADOPT, READ_AGAIN -> Level.OK;
+        };
+    return new Diagnosis(change.subject(), level, outlook + " " + change.effect(), change.remedy());
+  }
+
+  private static List<StateChange> in(ConnectionSettings database, List<Plan> plans) {
+    try {
+      SavedEntries saved = SavedEntries.read(database);
+      return plans.stream()
+          .filter(plan -> database.equals(plan.state().database()))
+          .flatMap(plan -> StateChanges.of(plan, saved).stream())
+          .toList();
+    } catch (Fault unreachable) {
+      // The sources that keep their state there report it, and compare once they reach it.
+      return List.of();
+    }
+  }
+}

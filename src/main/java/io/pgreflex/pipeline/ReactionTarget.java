@@ -1,0 +1,39 @@
+package io.pgreflex.pipeline;
+
+import io.pgreflex.event.Hash;
+import java.util.List;
+
+/**
+ * What a reaction writes to, in a form that can be stored.
+ *
+ * @param server the address of a database or other server, with no secret. One server can have
+ *     several
+ * @param subject a hash of the tables, procedures, keys or paths there
+ */
+public record ReactionTarget(String server, String subject) {
+  /** Of a reaction that writes to nothing lasting, or whose target was not recorded. */
+  public static final ReactionTarget UNKNOWN = new ReactionTarget("", "");
+
+  public static ReactionTarget of(String server, List<?> subject) {
+    return new ReactionTarget(server, Long.toHexString(Hash.of(subject.toString())));
+  }
+
+  /** Reads what {@link #toString} wrote. */
+  public static ReactionTarget parse(String text) {
+    String[] parts = text.split(" ", 2);
+    return parts.length == 2 ? new ReactionTarget(parts[1], parts[0]) : UNKNOWN;
+  }
+
+  public boolean isSameAs(ReactionTarget other) {
+    return !equals(UNKNOWN) && equals(other);
+  }
+
+  public boolean differsFrom(ReactionTarget other) {
+    return !equals(UNKNOWN) && !other.equals(UNKNOWN) && !equals(other);
+  }
+
+  @Override
+  public String toString() {
+    return equals(UNKNOWN) ? "" : subject + " " + server;
+  }
+}

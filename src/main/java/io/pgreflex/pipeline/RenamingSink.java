@@ -1,0 +1,33 @@
+package io.pgreflex.pipeline;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Mark;
+import java.util.List;
+
+/** Passes events on under their {@link CurrentNames}. */
+record RenamingSink(Sink sink, CurrentNames names) implements Sink {
+  @Override
+  public void write(List<Event> events, boolean more) throws Rejection {
+    sink.write(names.of(events), more);
+  }
+
+  @Override
+  public void commit(Mark mark) {
+    sink.commit(mark);
+  }
+
+  @Override
+  public void rollback() {
+    sink.rollback();
+  }
+
+  @Override
+  public List<Mark> marks() {
+    return sink.marks();
+  }
+
+  @Override
+  public void close() {
+    sink.close();
+  }
+}

@@ -1,0 +1,129 @@
+package io.pgreflex.store;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Moves saved state to a new id. The caller holds the lease, and runs it in a transaction. */
+public final class Renames {
+  /** In place of a reaction's id, for the name that a query's stored events carry. */
+  public static final String EVENTS = "";
+
+  private static final List<String> TABLES_BY_SOURCE =
+      List.of(
+          "queries",
+          "query_chunks",
+          "query_names",
+          "reactions",
+          "dead_letters",
+          "pauses",
+          "turns",
+          "siblings");
+
+  private final Link link;
+  private final String source;
+
+  Renames(Link link, String source) {
+    this.link = link;
+    this.source = source;
+  }
+
+  /**
+   * Gives this source all the state of another id.
+   *
+   * @param members see {@link SavedEntries.SourceRow}
+   */
+  public void source(String old, List<String> members) {
+    // A start that got nowhere may have left an empty row.
+    link.query("DELETE FROM pgreflex.sources WHERE id = $1", source);
+    link.query("DELETE FROM pgreflex.pauses WHERE source = $1", source);
+    link.query("DELETE FROM pgreflex.status WHERE source = $1", old);
+    // In one statement, at whose end the foreign keys hold again.
+    String others =
+        TABLES_BY_SOURCE.stream()
+            .map("%1$s AS (UPDATE pgreflex.%1$s SET source = $1 WHERE source = $2)"::formatted)
+            .collect(joining(", ", "WITH ", " "));
+    link.query(
+        others
+            + "UPDATE pgreflex.sources SET id = $1, first_id = coalesce(first_id, id), members = $3"
+            + " WHERE id = $2",
+        source,
+        old,
+        String.join(" ", members));
+    link.query("UPDATE pgreflex.definitions SET config = $1 WHERE config = $2", source, old);
+    link.query("UPDATE pgreflex.sources SET keeper = $1 WHERE keeper = $2", source, old);
+    feed(old, source);
+  }
+
+  public void query(String old, String id) {
+    link.query(
+        """
+        WITH chunks AS (UPDATE pgreflex.query_chunks SET query = $3 WHERE source = $1 AND query = $2)
+        UPDATE pgreflex.queries SET id = $3 WHERE source = $1 AND id = $2""",
+        source,
+        old,
+        id);
+    link.query(
+        """
+        INSERT INTO pgreflex.query_names
+        SELECT $1, $2, '', $2 UNION ALL SELECT source, $2, id, $2 FROM pgreflex.reactions
+        WHERE source = $1 AND $2 = ANY (string_to_array(feeds || ' ' || former_feeds, ' '))
+        ON CONFLICT DO NOTHING""",
+        source,
+        old);
+    link.query("DELETE FROM pgreflex.query_names WHERE source = $1 AND query = $2", source, id);
+    replace("query_names", "query", old, id);
+    replace("dead_letters", "owner", old, id);
+    feed(old, id);
+  }
+
+  public void reaction(String old, String id) {
+    replace("reactions", "id", old, id);
+    replace("query_names", "reaction", old, id);
+    replace("dead_letters", "owner", old, id);
+    replace("pauses", "id", old, id);
+  }
+
+  /** Keeps the events of a new query apart from those of a renamed one that had its id. */
+  public void avoidNameClash(String query) {
+    link.query(
+        """
+        INSERT INTO pgreflex.query_names SELECT $1, $2, '', $2 || '#' || gen_random_uuid()
+        FROM pgreflex.query_names WHERE source = $1 AND reaction = '' AND name = $2
+        ON CONFLICT DO NOTHING""",
+        source,
+        query);
+  }
+
+  /**
+   * By query, the name that it goes by for a reaction, where that is not its id.
+   *
+   * @param reaction an id, or {@link #EVENTS}
+   */
+  public Map<String, String> queryNames(String reaction) {
+    Map<String, String> names = new HashMap<>();
+    String sql = "SELECT query, name FROM pgreflex.query_names WHERE source = $1 AND reaction = $2";
+    link.query(sql, source, reaction).forEach(row -> names.put(row.text(0), row.text(1)));
+    return names;
+  }
+
+  private void feed(String old, String id) {
+    String lists =
+        Stream.of("feeds", "former_feeds")
+            .map(
+                "%1$s = array_to_string(array_replace(string_to_array(%1$s, ' '), $2, $3), ' ')"
+                    ::formatted)
+            .collect(joining(", "));
+    link.query("UPDATE pgreflex.reactions SET " + lists + " WHERE source = $1", source, old, id);
+    replace("missed_changes", "feed", old, id);
+    replace("pauses", "id", old, id);
+  }
+
+  private void replace(String table, String column, String old, String id) {
+    String sql = "UPDATE pgreflex.%1$s SET %2$s = $3 WHERE source = $1 AND %2$s = $2";
+    link.query(sql.formatted(table, column), source, old, id);
+  }
+}

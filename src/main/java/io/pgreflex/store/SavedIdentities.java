@@ -1,0 +1,157 @@
+package io.pgreflex.store;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Records what a source's entries are, which have left the config, and which are to go. */
+public final class SavedIdentities {
+  private static final String OF_ID = " WHERE source = $1 AND id = $2";
+  private static final List<String> TABLES = List.of("pgreflex.reactions", "pgreflex.queries");
+
+  private final Link link;
+  private final String source;
+
+  SavedIdentities(Link link, String source) {
+    this.link = link;
+    this.source = source;
+  }
+
+  /** Those of the whole database. */
+  public SavedEntries entries() {
+    return SavedEntries.read(link);
+  }
+
+  public void rememberSource(
+      @Nullable String config, List<String> databases, List<String> tracked) {
+    link.query(
+        "UPDATE pgreflex.sources SET config = $2, databases = $3, tracked = $4 WHERE id = $1",
+        source,
+        config,
+        lines(databases),
+        lines(tracked));
+  }
+
+  /**
+   * @param states by the id of each other source of the config, the database that keeps its state
+   */
+  public void rememberSiblings(Map<String, String> states) {
+    link.each(
+        states.entrySet(),
+        """
+        INSERT INTO pgreflex.siblings VALUES ($1, $2, $3)
+        ON CONFLICT (source, id) DO UPDATE SET state = excluded.state""",
+        sibling ->
+            new Object[] {source, sibling.getKey(), DeadLetters.storable(sibling.getValue())});
+  }
+
+  public void forgetSibling(String id) {
+    link.query("DELETE FROM pgreflex.siblings" + OF_ID, source, id);
+  }
+
+  /**
+   * Notes that the reaction is in the config.
+   *
+   * @param target empty to keep the one that is known
+   */
+  public void rememberReaction(
+      String id,
+      String target,
+      long backlogLimit,
+      boolean ignoresOwnWrites,
+      Set<String> formerFeeds) {
+    link.query(
+        """
+        UPDATE pgreflex.reactions SET orphaned = false, overflowed = false, backlog_limit = $4,
+          target = coalesce(nullif($3, ''), target), former_feeds = $5, ignores_own_writes = $6
+        """
+            + OF_ID,
+        source,
+        id,
+        DeadLetters.storable(target),
+        backlogLimit,
+        String.join(" ", formerFeeds),
+        ignoresOwnWrites);
+  }
+
+  /**
+   * @param id that of a reaction or a query
+   */
+  public void setOrphaned(String id, boolean orphaned) {
+    for (String table : TABLES) {
+      link.query("UPDATE " + table + " SET orphaned = $3" + OF_ID, source, id, orphaned);
+    }
+  }
+
+  /**
+   * For a standby: asks for the lease, if its holder is stopped and these are the saved databases.
+   */
+  public void wantLease(List<String> databases) {
+    link.query(
+        """
+        UPDATE pgreflex.sources SET wanted_at = now() WHERE id = $1 AND databases = $2 AND EXISTS (
+          SELECT FROM pgreflex.status WHERE source = $1 AND kind = 'source' AND state = 'stopped')""",
+        source,
+        lines(databases));
+  }
+
+  /** Whether a standby wants the lease, for the saved databases, which are not these. */
+  public boolean isLeaseWanted(List<String> databases) {
+    String sql =
+        """
+        SELECT FROM pgreflex.sources
+        WHERE id = $1 AND databases <> $2 AND abs(extract(epoch FROM now() - wanted_at)) < 5""";
+    return !link.query(sql, source, lines(databases)).isEmpty();
+  }
+
+  /** Notes that the backlog of an orphaned reaction takes no more. */
+  public void setOverflowed(String id) {
+    link.query("UPDATE pgreflex.reactions SET overflowed = true" + OF_ID, source, id);
+  }
+
+  /** Asks for a reaction or a query to be removed by whoever holds the lease. */
+  public void askToForget(String id) {
+    for (String table : TABLES) {
+      link.query("UPDATE " + table + " SET forgotten = true" + OF_ID, source, id);
+    }
+  }
+
+  /** The ids that {@link #removeForgotten} has yet to remove. */
+  public List<String> forgotten() {
+    String sql =
+        TABLES.stream()
+            .map(table -> "SELECT id FROM " + table + " WHERE source = $1 AND forgotten")
+            .collect(joining(" UNION "));
+    return link.query(sql, source).stream().map(row -> row.text(0)).toList();
+  }
+
+  public void removeForgotten() {
+    forgotten().forEach(id -> link.transaction(() -> remove(id)));
+  }
+
+  private void remove(String id) {
+    for (String table : List.of("pgreflex.reactions", "pgreflex.queries", "pgreflex.pauses")) {
+      link.query("DELETE FROM " + table + OF_ID, source, id);
+    }
+    link.query("DELETE FROM pgreflex.dead_letters WHERE source = $1 AND owner = $2", source, id);
+    link.query(
+        "DELETE FROM pgreflex.query_names WHERE source = $1 AND $2 IN (query, reaction)",
+        source,
+        id);
+    link.query(
+        """
+        UPDATE pgreflex.reactions SET
+          feeds = array_to_string(array_remove(string_to_array(feeds, ' '), $2), ' '),
+          former_feeds = array_to_string(array_remove(string_to_array(former_feeds, ' '), $2), ' ')
+        WHERE source = $1""",
+        source,
+        id);
+  }
+
+  private static String lines(List<String> items) {
+    return items.stream().map(DeadLetters::storable).collect(joining("\n"));
+  }
+}
