@@ -22,6 +22,10 @@ final class TargetSink implements Sink {
   private static final String SIGN =
       "SELECT pg_logical_emit_message(true, 'pgreflex.reaction', $1::text)";
 
+  // Frees the locks of a host that is frozen or cut off.
+  private static final String LIMIT_IDLING =
+      "SET LOCAL idle_in_transaction_session_timeout = '10s'";
+
   // Only a transaction this small may wait longer for locks, as nobody has waited long for its own.
   private static final int FEW_EVENTS = 100;
 
@@ -65,7 +69,8 @@ final class TargetSink implements Sink {
     try {
       begin(
           List.of(events.get(0).position(), events.get(events.size() - 1).position()),
-          events.size());
+          events.size(),
+          more);
       connection.session().patience(target.patience(1));
       writer.write(events, more);
     } catch (Fault e) {
@@ -75,7 +80,7 @@ final class TargetSink implements Sink {
 
   @Override
   public void commit(Mark mark) {
-    begin(List.of(), 0);
+    begin(List.of(), 0, false);
     Session session = connection.session();
     Flight flight = session.flight();
     target.checkpoints().record(flight, claim, mark);
@@ -118,12 +123,16 @@ final class TargetSink implements Sink {
     return failure;
   }
 
-  private void begin(List<Position> span, int events) {
+  private void begin(List<Position> span, int events, boolean more) {
     if (opening != null) {
       return;
     }
     int conflicts = events <= FEW_EVENTS ? target.yields().getOrDefault(claim, 0) : 0;
     Flight flight = connection.session().flight().add("BEGIN").add(target.limits(conflicts));
+    // A large transaction waits for its source, and a workflow for its handlers.
+    if (!more && writer instanceof StatementSink) {
+      flight.add(LIMIT_IDLING);
+    }
     if (target.signsWrites()) {
       flight.add(SIGN, claim.reaction());
     }

@@ -5,13 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.testkit.Postgres;
 import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TargetFaults;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What the application that shares a target with the reactions may notice of them. */
 class GuestTest {
+  private static final String SLEEPERS =
+      "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'";
+
   @Test
   void threeHundredReactionsLeaveTheApplicationItsConnectionsAndShareNoSettings() {
     try (Rig rig = Rig.on(Postgres.shared())) {
@@ -59,15 +64,34 @@ class GuestTest {
               + "reactions: [{kind: storedproc-postgres, id: sync, sources: [shop], dsn: '${TARGET}', defaultTemplate: {added: 'CALL take({{param after.id}})'}}]");
       statement.execute("BEGIN; UPDATE stock SET n = n + 10 WHERE id = 1");
       rig.source.sql("INSERT INTO items VALUES (2), (1)");
-      rig.target.awaitRows(
-          "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'",
-          "1");
+      rig.target.awaitRows(SLEEPERS, "1");
 
       statement.execute(
           "UPDATE stock SET n = n + 10 WHERE id = 2; INSERT INTO refused VALUES (0); COMMIT");
 
       rig.target.awaitRows("SELECT n FROM stock", "11", "11");
       rig.awaitReady();
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void aReactionThatIsCutOffLosesItsLocks() {
+    try (Rig rig = Rig.withItems();
+        TargetFaults network = new TargetFaults()) {
+      rig.start(
+          Rig.SHOP
+              + "reactions: [{kind: storedproc-postgres, id: sync, sources: [shop], dsn: '"
+              + network.relayTo(rig.target)
+              + "', defaultTemplate: {added: 'INSERT INTO calls (id) SELECT {{param after.id}} FROM pg_sleep(2)'}}]");
+      rig.source.sql("INSERT INTO items VALUES (1)");
+      rig.target.awaitRows(SLEEPERS, "1");
+
+      network.set(TargetFaults.Mode.HOLD);
+      rig.target.sql("SET lock_timeout = '30s'; LOCK calls");
+      network.set(TargetFaults.Mode.HEALTHY);
+
+      rig.target.awaitRows("SELECT id FROM calls", "1");
     }
   }
 
