@@ -15,8 +15,7 @@ public record IfSent<T>(boolean isSent, @Nullable T value) {
   @Override
   public @Nullable T value() {
     if (!isSent) {
-      throw new IllegalStateException(
-          "The column was not sent. Ask isSent first, or give its table REPLICA IDENTITY FULL.");
+      throw new IllegalStateException("The column was not sent. Ask isSent first.");
     }
     return value;
   }

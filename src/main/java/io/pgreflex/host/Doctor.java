@@ -135,7 +135,9 @@ public final class Doctor {
     Set<Finding> findings = new LinkedHashSet<>();
     Reaction reaction = follower.reaction();
     for (String feed : follower.subscription().feeds()) {
-      attempt(findings, () -> shapes.getOrDefault(feed, List.of()).forEach(reaction::check));
+      attempt(
+          findings,
+          () -> Plans.check(reaction, feed, shapes.getOrDefault(feed, List.of()), blueprint));
     }
     attempt(findings, () -> reaction.diagnose().forEach(each -> findings.add(Finding.error(each))));
     attempt(findings, () -> requireAnotherPlace(follower));

@@ -1,12 +1,13 @@
 package io.pgreflex.host;
 
-import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.QuerySettings;
-import io.pgreflex.source.postgres.Inspection;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 
 /** Compiles a config's queries against the tables as they are now, and changes nothing. */
@@ -21,16 +22,26 @@ public final class Plans {
   }
 
   static Query compile(QuerySettings query, Blueprint blueprint) {
-    List<Relation> tables = new ArrayList<>();
-    List<ForeignKey> keys = new ArrayList<>();
-    for (Blueprint.Origin origin : blueprint.sources()) {
-      if (query.sourceIds().contains(origin.id())
-          && origin.settings() instanceof PostgresSourceSettings settings) {
-        Inspection inspection = new Inspection(settings, origin.id());
-        tables.addAll(inspection.tables());
-        keys.addAll(inspection.foreignKeys());
+    return tablesOf(query.sourceIds(), blueprint).compile(query);
+  }
+
+  /** Throws why a reaction cannot handle the shapes of a feed. */
+  static void check(Reaction reaction, String feed, List<Relation> shapes, Blueprint blueprint) {
+    for (Relation shape : shapes) {
+      try {
+        reaction.check(shape);
+      } catch (Fault misfit) {
+        throw tablesOf(List.of(feed), blueprint).withSafeAdvice(misfit, shape);
       }
     }
-    return Query.compile(query, tables, keys);
+  }
+
+  /** The tables of those among the ids that are sources of the kind postgres. */
+  private static SourceTables tablesOf(Collection<String> ids, Blueprint blueprint) {
+    return blueprint.sources().stream()
+        .filter(
+            each -> ids.contains(each.id()) && each.settings() instanceof PostgresSourceSettings)
+        .map(origin -> origin.source().describe())
+        .reduce(SourceTables.NONE, SourceTables::plus);
   }
 }

@@ -65,10 +65,12 @@ final class Rehearsal {
               var unused = beans.apply(settings.handler());
             }
           }
-          // The follower's own is contained, and would keep its objection to itself.
+          // A check may remember what it has seen, so it is not made on the one that runs.
           Reaction reaction =
               follower.settings().create(new ReactionSettings.Context(subscription, beans));
-          subscription.feeds().forEach(feed -> shapes(blueprint, feed).forEach(reaction::check));
+          subscription
+              .feeds()
+              .forEach(feed -> Plans.check(reaction, feed, shapes(blueprint, feed), blueprint));
         });
   }
 

@@ -5,6 +5,7 @@ import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
+import io.pgreflex.event.Unconverted;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -60,6 +61,11 @@ public interface Capture extends AutoCloseable {
    */
   default OptionalLong serverMicros() {
     return OptionalLong.empty();
+  }
+
+  /** Whether its events may hold an {@link Unconverted} mark. */
+  default boolean convertsText() {
+    return false;
   }
 
   /** Lets the server forget all before {@code position}. Nothing else may confirm a position. */

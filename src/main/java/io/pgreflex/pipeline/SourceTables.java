@@ -2,17 +2,109 @@ package io.pgreflex.pipeline;
 
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.query.Query;
+import io.pgreflex.query.QuerySettings;
+import io.pgreflex.value.Column;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A source's tables at one moment, in the shape that their events would have.
- *
- * @param unreadable the tables whose existing rows cannot be read, each with the reason
+ * A source's tables at one moment, with what explains why a query or a reaction does not fit them.
  */
-public record SourceTables(
-    List<Relation> tables, List<ForeignKey> foreignKeys, Map<Relation, Fault> unreadable) {
+public record SourceTables(List<Table> tables, List<ForeignKey> foreignKeys) {
+  public static final SourceTables NONE = new SourceTables(List.of(), List.of());
 
-  public static final SourceTables NONE = new SourceTables(List.of(), List.of(), Map.of());
+  /**
+   * @param shape that which its events would have
+   * @param unreadable why its existing rows cannot be read; null if they can
+   * @param uncaptured the columns that it has and its events lack, each with the reason
+   * @param mayBeFull whether REPLICA IDENTITY FULL would leave its updates working
+   */
+  public record Table(
+      Relation shape,
+      @Nullable Fault unreadable,
+      Map<Column, Fault> uncaptured,
+      boolean mayBeFull) {}
+
+  public List<Relation> shapes() {
+    return tables.stream().map(Table::shape).toList();
+  }
+
+  public SourceTables plus(SourceTables other) {
+    return new SourceTables(
+        Stream.concat(tables.stream(), other.tables.stream()).toList(),
+        Stream.concat(foreignKeys.stream(), other.foreignKeys.stream()).toList());
+  }
+
+  public SourceTables renamed(UnaryOperator<Relation> rename) {
+    return new SourceTables(
+        tables.stream()
+            .map(t -> new Table(rename.apply(t.shape), t.unreadable, t.uncaptured, t.mayBeFull))
+            .toList(),
+        foreignKeys.stream().map(key -> key.renamed(rename)).toList());
+  }
+
+  /** A query over these tables, while they are empty. */
+  public Query compile(QuerySettings settings) {
+    try {
+      return Query.compile(settings, shapes(), foreignKeys);
+    } catch (Fault e) {
+      throw uncapturedColumnOf(settings).map(why -> why.in("Query " + settings.id())).orElse(e);
+    }
+  }
+
+  /** Throws why the query's tables cannot be read. */
+  public void requireReadable(Query query) {
+    for (Table table : tables) {
+      if (table.unreadable != null && query.tables().stream().anyMatch(table.shape::isSameTable)) {
+        throw table.unreadable;
+      }
+    }
+  }
+
+  /** The same misfit, without the advice that would do harm to this table. */
+  public Fault withSafeAdvice(Fault misfit, Relation shape) {
+    boolean harmful =
+        misfit.code() == FailureCode.OLD_VALUES_NOT_SENT
+            && tables.stream()
+                .anyMatch(table -> table.shape.isSameTable(shape) && !table.mayBeFull);
+    String remedy =
+        "Follow a query, which keeps old values. Leave the table's replica identity as it is: not all"
+            + " of its columns are published.";
+    return harmful ? new Fault(misfit.code(), misfit.problem(), remedy) : misfit;
+  }
+
+  /** Compiles the query as if every column were captured, and sees which it then uses. */
+  private Optional<Fault> uncapturedColumnOf(QuerySettings settings) {
+    List<Relation> used;
+    try {
+      used =
+          Query.compile(settings, tables.stream().map(SourceTables::whole).toList(), foreignKeys)
+              .tables();
+    } catch (Fault otherMistake) {
+      return Optional.empty();
+    }
+    return tables.stream()
+        .flatMap(
+            table ->
+                used.stream()
+                    .filter(table.shape::isSameTable)
+                    .flatMap(kept -> kept.columns().stream())
+                    .flatMap(column -> Stream.ofNullable(table.uncaptured.get(column))))
+        .findFirst();
+  }
+
+  private static Relation whole(Table table) {
+    Relation t = table.shape;
+    List<Column> columns = new ArrayList<>(t.columns());
+    columns.addAll(table.uncaptured.keySet());
+    return new Relation(t.feed(), t.schema(), t.name(), columns, t.key(), t.wholeOldRow());
+  }
 }

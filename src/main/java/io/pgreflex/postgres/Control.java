@@ -21,10 +21,12 @@ public final class Control implements Catalog, AutoCloseable {
 
   private final Session session;
   private final int version;
+  private final Transcoder transcoder;
 
   private Control(Session session) {
     this.session = session;
     this.version = (int) row("SELECT current_setting('server_version_num')::int / 10000").number(0);
+    this.transcoder = Transcoder.of(this);
   }
 
   public static Control open(ConnectionSettings settings) {
@@ -41,6 +43,11 @@ public final class Control implements Catalog, AutoCloseable {
   /** The server's major version. */
   public int version() {
     return version;
+  }
+
+  /** For text that is read, on any connection to this database, as it is stored. */
+  public Transcoder transcoder() {
+    return transcoder;
   }
 
   public Endpoint endpoint() {

@@ -36,6 +36,11 @@ public final class Pgoutput {
 
     /** A transactional message of {@code pg_logical_emit_message}. */
     void message(String prefix, ByteBuffer content);
+
+    /** Reads a name. Like the tuples' values, it is in the database's encoding. */
+    default String name(ByteBuffer stored) {
+      return UTF_8.decode(stored).toString();
+    }
   }
 
   /** A table as it was when the changes that follow were made. */
@@ -52,7 +57,7 @@ public final class Pgoutput {
     switch (type) {
       case 'B' -> listener.begin(in.getLong(), in.getLong() + EPOCH_MICROS);
       case 'C' -> listener.commit(in.getLong(in.position() + 1 + Long.BYTES));
-      case 'R' -> listener.relation(relation(in));
+      case 'R' -> listener.relation(relation(in, listener));
       case 'I' -> listener.insert(in.getInt(), tuple(in));
       case 'U' ->
           listener.update(in.getInt(), in.get(in.position()) == 'N' ? null : tuple(in), tuple(in));
@@ -69,14 +74,15 @@ public final class Pgoutput {
     return Tuple.read(skip(in, 1));
   }
 
-  private static RelationMessage relation(ByteBuffer in) {
+  private static RelationMessage relation(ByteBuffer in, Listener listener) {
     int oid = in.getInt();
-    String namespace = string(in);
-    String name = string(in);
+    String namespace = string(in, listener);
+    String name = string(in, listener);
     boolean identityFull = in.get() == 'f';
     List<Attribute> columns = new ArrayList<>();
     for (int left = in.getShort(); left > 0; left--) {
-      columns.add(new Attribute((in.get() & 1) != 0, string(in), in.getInt(), in.getInt()));
+      columns.add(
+          new Attribute((in.get() & 1) != 0, string(in, listener), in.getInt(), in.getInt()));
     }
     return new RelationMessage(oid, namespace, name, identityFull, columns);
   }
@@ -92,16 +98,16 @@ public final class Pgoutput {
   private static void message(ByteBuffer in, Listener listener) {
     boolean transactional = (in.get() & 1) != 0;
     if (transactional) {
-      listener.message(string(skip(in, Long.BYTES)), skip(in, Integer.BYTES));
+      listener.message(string(skip(in, Long.BYTES), listener), skip(in, Integer.BYTES));
     }
   }
 
-  private static String string(ByteBuffer in) {
+  private static String string(ByteBuffer in, Listener listener) {
     int length = 0;
     while (in.get(in.position() + length) != 0) {
       length++;
     }
-    String text = UTF_8.decode(in.slice(in.position(), length)).toString();
+    String text = listener.name(in.slice(in.position(), length));
     skip(in, length + 1);
     return text;
   }

@@ -8,6 +8,7 @@ import io.pgreflex.fault.Fault;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
@@ -122,14 +123,23 @@ public final class Replication implements Catalog, AutoCloseable {
     session.patience(PATIENCE);
   }
 
-  /** Streams the transactions that commit at {@code from} or later. It ends all other use. */
+  /**
+   * Streams the transactions that commit at {@code from} or later, with their text as it is stored:
+   * see {@link Transcoder}. It ends all other use.
+   */
   public ReplicationStream start(String slot, long from, List<String> publications) {
     long clock = row("SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::int8").number(0);
     long delay = ReplicationStream.now() - clock;
     String names = publications.stream().map(Sql::identifier).collect(joining(","));
-    session.sendQuery(
+    String command =
         "START_REPLICATION SLOT %s LOGICAL %s (proto_version '1', messages 'true', publication_names %s)"
-            .formatted(Sql.identifier(slot), Position.format(from), Sql.literal(names)));
+            .formatted(Sql.identifier(slot), Position.format(from), Sql.literal(names));
+    String encoded =
+        row(Transcoder.of(this).asStored(false)
+                + "SELECT encode(convert_to(%s, current_setting('server_encoding')), 'hex')"
+                    .formatted(Sql.literal(command)))
+            .text(0);
+    session.sendQuery(HexFormat.of().parseHex(encoded));
     await(
         'W',
         PATIENCE,

@@ -212,7 +212,11 @@ public final class Session implements AutoCloseable {
 
   /** Sends a simple query, and leaves the answer to the caller. */
   public void sendQuery(String sql) {
-    byte[] text = sql.getBytes(UTF_8);
+    sendQuery(sql.getBytes(UTF_8));
+  }
+
+  /** The same, in the session's client_encoding. */
+  void sendQuery(byte[] text) {
     int length = Integer.BYTES + text.length + 1;
     wire.send(Unpooled.buffer().writeByte('Q').writeInt(length).writeBytes(text).writeByte(0));
   }

@@ -1,6 +1,7 @@
 package io.pgreflex.template;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgreflex.fault.Advice;
 import java.util.Map;
 
 /** No value at all, which is never taken for NULL. It can be tested for, but not written. */
@@ -13,9 +14,8 @@ enum Absent implements Value {
         this == MISSING
             ? path + " does not exist in this event."
             : ("PostgreSQL did not send %s: it is a large value that did not change, or an old value"
-                    + " outside the replica identity. Set REPLICA IDENTITY FULL on the table, or"
-                    + " test {{#if (sent %s)}}.")
-                .formatted(path, path));
+                    + " outside the replica identity. Test {{#if (sent %s)}}, or %s")
+                .formatted(path, path, Advice.SET_FULL));
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.pgreflex.template;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.Spelling;
 import io.pgreflex.value.Column;
@@ -86,7 +87,7 @@ final class Template {
       // Only a warning: the column may yet be added, or this kind of change never happen.
       if (column < 0) {
         LOG.warnf(
-            "A template uses %s.%s, but %s has no such column. %s",
+            "A template uses %s.%s, but the events of %s have no such column. %s",
             field.row(),
             name,
             relation.label(),
@@ -95,10 +96,9 @@ final class Template {
           && !relation.wholeOldRow()
           && !relation.key().contains(column)) {
         throw new Fault(
-            Fault.Kind.CONFIG,
+            FailureCode.OLD_VALUES_NOT_SENT,
             "A template uses before.%s, but PostgreSQL sends only the key of an old row of %s."
-                .formatted(name, relation.label()),
-            "Set REPLICA IDENTITY FULL on the table, or follow a query, which keeps old values.");
+                .formatted(name, relation.label()));
       }
     }
   }

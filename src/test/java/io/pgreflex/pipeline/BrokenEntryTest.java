@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.host.Operator;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Rig;
 import org.junit.jupiter.api.AfterEach;
@@ -70,6 +71,27 @@ class BrokenEntryTest {
     rig.source.sql("CREATE TABLE later (id int PRIMARY KEY, n int)");
     rig.awaitReady().source.sql("INSERT INTO later VALUES (2, 2)");
     rig.awaitCalls("add|1|1", "add|2|2");
+  }
+
+  @Test
+  void aQueryThatMayNotReadItsTableStopsAloneAndAPausedSourceStillGuardsTheWrites() {
+    String role = "role_" + rig.source.name();
+    rig.source.sql(
+        """
+        CREATE ROLE %1$s LOGIN REPLICATION PASSWORD 'p'; GRANT CREATE ON DATABASE %2$s TO %1$s;
+        ALTER TABLE items OWNER TO %1$s, ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY"""
+            .formatted(role, rig.source.name()));
+    String shop =
+        Rig.SHOP.replace("${SOURCE}", rig.source.dsn().replace("postgres@", role + ":p@"));
+    String reactions = "reactions:\n" + Rig.recorder("plain", "sources: [shop]");
+    rig.start(shop + reactions).launch(shop + QUERY + reactions);
+    rig.awaitUnready("Query notes is stopped", "BYPASSRLS");
+    rig.source.sql("INSERT INTO items VALUES (1, 1)");
+    rig.awaitCalls("add|1|1");
+
+    new Operator(rig.blueprint()).setPaused("shop", true);
+    rig.launch(shop + reactions).source.sql("ALTER TABLE items DROP CONSTRAINT items_pkey");
+    Eventually.holds(() -> rig.source.sql("DELETE FROM items"));
   }
 
   @Test

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * The queries and reactions that do not fit the source's tables. Each stops only itself: a
@@ -36,15 +37,22 @@ final class Misfits {
   // Those that were started again and have not run yet. A second try would fail in the same way.
   private final Set<String> retried = ConcurrentHashMap.newKeySet();
 
+  private volatile Supplier<SourceTables> tables = () -> SourceTables.NONE;
+
   Misfits(Roster roster, Predicate<String> isInFile) {
     this.roster = roster;
     this.isInFile = isInFile;
   }
 
+  /** Names the source whose tables are looked at from now on. */
+  void use(Source source) {
+    tables = source::describe;
+  }
+
   /** Throws the first misfit of the config file, before a first start has created anything. */
-  void refuseAny(Source source) {
-    SourceTables now = source.describe();
-    List<Relation> shapes = new ArrayList<>(now.tables());
+  void refuseAny() {
+    SourceTables now = tables.get();
+    List<Relation> shapes = new ArrayList<>(now.shapes());
     for (QuerySettings query : roster.queries()) {
       if (isInFile.test(query.id())) {
         shapes.add(compile(query, now));
@@ -64,22 +72,24 @@ final class Misfits {
   }
 
   void stopQuery(String id, Fault cause) {
-    roster.query(id).set(Vitals.State.STOPPED, cause);
-    if (cause.kind() == Fault.Kind.CONFIG || cause.code() == FailureCode.NO_PRIVILEGE) {
+    boolean isMisfit =
+        cause.kind() == Fault.Kind.CONFIG || cause.code() == FailureCode.NO_PRIVILEGE;
+    roster.query(id).set(Vitals.State.STOPPED, isMisfit ? explain(id, cause) : cause);
+    if (isMisfit) {
       stoppedQueries.add(id);
     }
   }
 
   /** Looks at the tables again, and returns whether a new run would get an entry going. */
-  boolean anyFitsAgain(Source source) {
+  boolean anyFitsAgain() {
     stoppedQueries.removeIf(id -> !roster.isStopped(id));
     retried.removeIf(id -> roster.query(id).state() == Vitals.State.RUNNING);
     List<Member> waiting = roster.members().stream().filter(Member::isMisfit).toList();
     if (stoppedQueries.isEmpty() && waiting.isEmpty()) {
       return false;
     }
-    SourceTables now = source.describe();
-    List<Relation> shapes = new ArrayList<>(now.tables());
+    SourceTables now = tables.get();
+    List<Relation> shapes = new ArrayList<>(now.shapes());
     Set<String> fitting = new HashSet<>();
     for (QuerySettings query : roster.queries()) {
       try {
@@ -98,16 +108,9 @@ final class Misfits {
 
   /** Returns the shape of the query's result, or throws why it could not be filled. */
   private static Relation compile(QuerySettings settings, SourceTables source) {
-    Query query = Query.compile(settings, source.tables(), source.foreignKeys());
+    Query query = source.compile(settings);
     if (requireNonNullElse(settings.enableBootstrap(), true)) {
-      source
-          .unreadable()
-          .forEach(
-              (table, why) -> {
-                if (query.tables().stream().anyMatch(table::isSameTable)) {
-                  throw why;
-                }
-              });
+      source.requireReadable(query);
     }
     return query.result();
   }
@@ -121,12 +124,36 @@ final class Misfits {
         .findFirst();
   }
 
-  private static Optional<Fault> check(Member member, Relation shape) {
+  private Optional<Fault> check(Member member, Relation shape) {
     try {
       member.subscriber().reaction().check(shape);
       return Optional.empty();
     } catch (Fault misfit) {
-      return Optional.of(misfit);
+      return Optional.of(
+          tablesIfKnown().map(now -> now.withSafeAdvice(misfit, shape)).orElse(misfit));
+    }
+  }
+
+  /** The catalog may know a better reason than the shapes that a run has. */
+  private Fault explain(String query, Fault cause) {
+    try {
+      tablesIfKnown()
+          .ifPresent(
+              now ->
+                  roster.queries().stream()
+                      .filter(settings -> settings.id().equals(query))
+                      .forEach(now::compile));
+      return cause;
+    } catch (Fault better) {
+      return better;
+    }
+  }
+
+  private Optional<SourceTables> tablesIfKnown() {
+    try {
+      return Optional.of(tables.get());
+    } catch (Fault unreachable) {
+      return Optional.empty();
     }
   }
 }

@@ -6,6 +6,7 @@ import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.Crew;
 import io.pgreflex.pipeline.Restart;
 import io.pgreflex.pipeline.SharedSource;
+import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.pipeline.watch.Lookout;
 import io.pgreflex.store.Store;
@@ -28,7 +29,7 @@ public final class Pipeline implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(Pipeline.class);
   private static final Duration LOOK = Duration.ofMillis(500);
   private static final Duration RENEWAL = Duration.ofSeconds(1);
-  private static final Duration REFIT = Duration.ofSeconds(3);
+  private static final Duration TABLES_EVERY = Duration.ofSeconds(3);
   private static final Duration DRAIN = Duration.ofSeconds(20);
 
   private final Roster roster;
@@ -37,6 +38,7 @@ public final class Pipeline implements AutoCloseable {
   private final Thread thread;
 
   private final CompletableFuture<List<String>> ended = new CompletableFuture<>();
+  private volatile @Nullable Source source;
   private volatile @Nullable Run run;
   private volatile @Nullable Fault refusal;
   private volatile boolean stopping;
@@ -202,17 +204,33 @@ public final class Pipeline implements AutoCloseable {
         office.onFailure(store::close);
         office.every(RENEWAL, "lease", store.lease()::renew);
         office.every(LOOK, "status", new StatusPost(roster, store.statusBoard()));
-        office.every(REFIT, "misfits", this::lookForMendedMisfits);
+        office.every(TABLES_EVERY, "tables", this::lookAtTables);
         serve(store);
       }
     }
   }
 
-  private void lookForMendedMisfits() {
+  /** A stream guards the application's writes by itself, and only a stream has misfits to retry. */
+  private void lookAtTables() {
     Run current = run;
-    if (current != null) {
-      current.endIfMisfitIsMended();
+    Source known = source;
+    try {
+      if (current != null && current.isStreaming()) {
+        if (roster.misfits().anyFitsAgain()) {
+          var unused = current.drain();
+        }
+      } else if (known != null) {
+        known.protectWrites();
+      }
+    } catch (Fault e) {
+      // A run finds and shows the source's faults.
     }
+  }
+
+  private Source makeSource(Store store) {
+    Source made = roster.plan().source().apply(store);
+    source = made;
+    return made;
   }
 
   private void awaitLease(SourceLease lease) {
@@ -233,7 +251,7 @@ public final class Pipeline implements AutoCloseable {
   /** Returns false if it failed before the source had run. */
   private boolean runOnce(Store store) {
     awaitResume(store);
-    try (Run next = new Run(roster, store)) {
+    try (Run next = new Run(roster, store, makeSource(store))) {
       run = next;
       if (!stopping && next.perform()) {
         stopping = true;
@@ -258,6 +276,9 @@ public final class Pipeline implements AutoCloseable {
   private void awaitResume(Store store) {
     while (store.pauses().all().contains(roster.plan().id())) {
       vitals.set(Vitals.State.PAUSED, "it is paused, and reads nothing until it is resumed.");
+      if (source == null) {
+        var unused = makeSource(store);
+      }
       Backoff.sleep(LOOK);
     }
     if (vitals.state() == Vitals.State.PAUSED) {

@@ -22,10 +22,11 @@ final class Run implements AutoCloseable {
   private volatile @Nullable Flow flow;
   private @Nullable Capture capture;
 
-  Run(Roster roster, Store store) {
+  Run(Roster roster, Store store, Source source) {
     this.roster = roster;
     this.store = store;
-    this.source = roster.plan().source().apply(store);
+    this.source = source;
+    roster.misfits().use(source);
   }
 
   /** Returns whether the source has ended, rather than been drained. */
@@ -47,15 +48,8 @@ final class Run implements AutoCloseable {
     return flow(tenancy, queries, Position.END);
   }
 
-  /** Ends the run if the next one would get a stopped query or reaction going. */
-  void endIfMisfitIsMended() {
-    try {
-      if (flow != null && roster.misfits().anyFitsAgain(source)) {
-        var unused = drain();
-      }
-    } catch (Fault e) {
-      // The run finds the source's own faults for itself.
-    }
+  boolean isStreaming() {
+    return flow != null;
   }
 
   /** Asks it to stop in good order. Returns false if there is nothing to drain. */
@@ -80,7 +74,7 @@ final class Run implements AutoCloseable {
     SavedSource.Tenure tenure = store.source().takeOver();
     roster.unsaved().tookOver(tenure);
     if (tenure.bookmark() == null) {
-      roster.misfits().refuseAny(source);
+      roster.misfits().refuseAny();
     }
     Capture opened = source.open(tenure.bookmark(), tenure.resync());
     capture = opened;

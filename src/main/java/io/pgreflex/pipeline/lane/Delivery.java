@@ -3,6 +3,7 @@ package io.pgreflex.pipeline.lane;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Mark;
 import io.pgreflex.event.Position;
+import io.pgreflex.event.Unconverted;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Interruption;
 import io.pgreflex.pipeline.Rejection;
@@ -11,6 +12,7 @@ import io.pgreflex.store.Letter;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -99,7 +101,24 @@ final class Delivery {
     }
   }
 
+  /** An event whose text could not be converted is never shown to the sink. */
   private @Nullable Rejection attempt(List<Event> events, boolean more) {
+    for (int i = 0; seat.convertsText() && i < events.size(); i++) {
+      Optional<String> reason = Unconverted.in(events.get(i));
+      if (reason.isPresent()) {
+        Rejection earlier =
+            i == 0
+                ? null
+                : writeToSink(
+                    events.subList(0, i),
+                    events.get(i - 1).commit().equals(events.get(i).commit()));
+        return earlier != null ? earlier : Rejection.passOver(i, reason.get());
+      }
+    }
+    return writeToSink(events, more);
+  }
+
+  private @Nullable Rejection writeToSink(List<Event> events, boolean more) {
     if (redoLog != null) {
       redoLog.redo();
     }

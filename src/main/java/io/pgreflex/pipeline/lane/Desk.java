@@ -41,7 +41,7 @@ final class Desk implements AutoCloseable {
   private OptionalLong searched = OptionalLong.empty();
 
   Desk(Member member, String source, DeadLetters letters) {
-    this.seat = Seat.of(member, new Checkpoint(), letters);
+    this.seat = Seat.of(member, new Checkpoint(), letters, false);
     this.source = source;
     this.replays = new Replays(seat);
   }

@@ -63,7 +63,12 @@ public final class Lane implements Runnable {
     overflow =
         new Overflow(store.backlog(lineage), subscription.backlogLimitBytes(), member.vitals());
     inbox = new Inbox(overflow);
-    seat = Seat.of(member, member.checkpoint(store, lineage), store.deadLetters(saved.id()));
+    seat =
+        Seat.of(
+            member,
+            member.checkpoint(store, lineage),
+            store.deadLetters(saved.id()),
+            tenancy.capture().convertsText());
     positions = new PositionCheck(seat, tenancy, lineage);
     replays = new Replays(seat);
     backfill = new Backfill(seat, tenancy.capture(), store.reactions().backfills(lineage));

@@ -1,11 +1,16 @@
 package io.pgreflex.pipeline.lane;
 
+import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.Subscriber;
 import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.store.DeadLetters;
 
-/** What the parts of one lane share. */
+/**
+ * What the parts of one lane share.
+ *
+ * @param convertsText see {@link Capture#convertsText}
+ */
 record Seat(
     Member member,
     Checkpoint checkpoint,
@@ -13,8 +18,9 @@ record Seat(
     Parking parking,
     Flood flood,
     Retries retries,
-    Blame blame) {
-  static Seat of(Member member, Checkpoint checkpoint, DeadLetters letters) {
+    Blame blame,
+    boolean convertsText) {
+  static Seat of(Member member, Checkpoint checkpoint, DeadLetters letters, boolean convertsText) {
     Parking parking = new Parking(letters);
     return new Seat(
         member,
@@ -23,7 +29,8 @@ record Seat(
         parking,
         new Flood(parking, letters, member.vitals()),
         new Retries(member.subscriber().subscription().retries()),
-        new Blame());
+        new Blame(),
+        convertsText);
   }
 
   Subscriber subscriber() {

@@ -2,18 +2,15 @@ package io.pgreflex.pipeline.merge;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
-import io.pgreflex.event.Relation;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.store.Store;
 import io.pgreflex.store.Turns;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,16 +72,9 @@ public final class Merge implements Source {
 
   @Override
   public SourceTables describe() {
-    var all = new SourceTables(new ArrayList<>(), new ArrayList<>(), new HashMap<>());
-    members.forEach(
-        (feed, member) -> {
-          SourceTables own = member.describe();
-          UnaryOperator<Relation> rename = table -> Reader.under(feed, table);
-          own.tables().stream().map(rename).forEach(all.tables()::add);
-          own.foreignKeys().forEach(key -> all.foreignKeys().add(key.renamed(rename)));
-          own.unreadable().forEach((table, why) -> all.unreadable().put(rename.apply(table), why));
-        });
-    return all;
+    return members.entrySet().stream()
+        .map(each -> each.getValue().describe().renamed(t -> Reader.under(each.getKey(), t)))
+        .reduce(SourceTables.NONE, SourceTables::plus);
   }
 
   @Override

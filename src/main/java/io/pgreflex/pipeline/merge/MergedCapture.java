@@ -91,6 +91,11 @@ final class MergedCapture implements Capture {
   }
 
   @Override
+  public boolean convertsText() {
+    return readers.stream().anyMatch(reader -> reader.capture().convertsText());
+  }
+
+  @Override
   public Batch read() {
     arrivals.drainPermits();
     Turns.Turn turn = journal.get(number);

@@ -3,6 +3,7 @@ package io.pgreflex.reaction.handler;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Advice;
 import io.pgreflex.value.Column;
 import java.lang.reflect.Type;
 import java.util.List;
@@ -39,9 +40,8 @@ record Cell(String owner, Column column, int index) {
       throw new IllegalStateException(
           ("Column %s was not sent, which is not the same as NULL: PostgreSQL sends only the key"
                   + " of an old row, and leaves out a large value that an update did not change."
-                  + " Ask isSent first, use IfSent in a record, or give the table"
-                  + " REPLICA IDENTITY FULL.")
-              .formatted(label()));
+                  + " Ask isSent first, use IfSent in a record, or %s")
+              .formatted(label(), Advice.SET_FULL));
     }
     return row.isNull(index);
   }

@@ -34,7 +34,8 @@ final class Shape {
     Cell cell = byName.get(column);
     if (cell == null) {
       throw new IllegalArgumentException(
-          "%s has no column %s. Its columns are %s.".formatted(relation.label(), column, names));
+          "The events of %s have no column %s. Their columns are %s."
+              .formatted(relation.label(), column, names));
     }
     return cell;
   }

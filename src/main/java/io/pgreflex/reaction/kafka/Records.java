@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Advice;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.format.Format;
@@ -67,7 +68,7 @@ final class Records {
           FailureCode.BAD_DATA,
           "A delete of %s lacks the columns of its record's key, as they are not in the replica identity."
               .formatted(event.relation().label()),
-          "Give the table REPLICA IDENTITY DEFAULT or FULL, or give the reaction a key.");
+          "Give the reaction a key, or " + Advice.SET_FULL);
     }
     Routing routing = Routing.of(event);
     String name = topic(event, routing);

@@ -5,6 +5,8 @@ import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Advice;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.template.TemplateException;
 import io.pgreflex.template.TextTemplate;
@@ -91,11 +93,11 @@ record Entries(
         && hasKey(followed, whole)
         && !hasKey(followed, whole.only(followed.key()))) {
       throw new Fault(
-          Fault.Kind.CONFIG,
+          FailureCode.OLD_VALUES_NOT_SENT,
           "key uses a column that PostgreSQL does not send of an old row of "
               + followed.label()
               + ".",
-          "Use its primary key, set REPLICA IDENTITY FULL on it, or follow a query.");
+          "Use its primary key, follow a query, or " + Advice.SET_FULL);
     }
   }
 

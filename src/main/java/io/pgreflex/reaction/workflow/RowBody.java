@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.RowJson;
 import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Advice;
 import io.pgreflex.value.Column;
 import io.pgreflex.value.Json;
 import java.util.AbstractMap;
@@ -48,8 +49,8 @@ final class RowBody extends AbstractMap<String, @Nullable Object> {
     for (int i = 0; i < row.size(); i++) {
       if (!row.isSent(i)) {
         throw new Refusal(
-            "The column %s was not sent with this change. Set REPLICA IDENTITY FULL on %s, or choose the columns with setBody."
-                .formatted(relation.columns().get(i).name(), relation.label()));
+            "The column %s of %s was not sent with this change. Choose the columns with setBody, or %s"
+                .formatted(relation.columns().get(i).name(), relation.label(), Advice.SET_FULL));
       }
     }
   }

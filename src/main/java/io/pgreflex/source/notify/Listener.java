@@ -6,8 +6,10 @@ import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Crew;
 import io.pgreflex.postgres.Faults;
+import io.pgreflex.postgres.Result;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
+import io.pgreflex.postgres.Transcoder;
 import io.pgreflex.postgres.Wire;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -37,6 +39,7 @@ final class Listener implements AutoCloseable {
   private final Duration patience;
   private final String probe = "pgreflex " + UUID.randomUUID();
   private final Semaphore heard = new Semaphore(0);
+  private boolean convertsText;
   private long heardAt = System.nanoTime();
 
   Listener(Session listening, Session probing, long queueBytes, Duration patience) {
@@ -66,17 +69,25 @@ final class Listener implements AutoCloseable {
       listening.patience(patience);
       probing.patience(patience);
       refuseSharedSession();
+      Transcoder transcoder = Transcoder.of(this::ask);
+      convertsText = transcoder.isNeeded();
       listening.script(
           Stream.concat(Stream.of(probe), channels.stream())
               .map(channel -> "LISTEN " + Sql.identifier(channel))
-              .collect(joining("; ", "SET idle_session_timeout = 0; ", "")));
-      Crew.thread("listener", this::drain).start();
+              .collect(
+                  joining(
+                      "; ", transcoder.asStored(false) + "SET idle_session_timeout = 0; ", "")));
+      Crew.thread("listener", () -> drain(transcoder)).start();
       probe();
       return this;
     } catch (Fault e) {
       close();
       throw e;
     }
+  }
+
+  boolean convertsText() {
+    return convertsText;
   }
 
   Mailbox mailbox() {
@@ -125,8 +136,7 @@ final class Listener implements AutoCloseable {
     // Without the wait for a disk or a standby, which is not what is being probed.
     String sql =
         "SELECT pg_notification_queue_usage(), pg_notify(%s, ''), set_config('synchronous_commit', 'off', true)";
-    double usage =
-        Double.parseDouble(probing.script(sql.formatted(Sql.literal(probe))).get(0).text(0));
+    double usage = Double.parseDouble(ask(sql.formatted(Sql.literal(probe))).get(0).text(0));
     if (usage > QUEUE_USAGE_TO_REPORT) {
       LOG.warnf(
           "The server's notification queue is %.0f%% full. Some other listener is not reading, or"
@@ -146,14 +156,19 @@ final class Listener implements AutoCloseable {
     heardAt = System.nanoTime();
   }
 
-  private void drain() {
+  /** Both the probe and the thread that reads use this connection. */
+  private synchronized List<Result> ask(String sql) {
+    return probing.script(sql);
+  }
+
+  private void drain(Transcoder transcoder) {
     Wire wire = listening.wire();
     List<Notification> arrived = new ArrayList<>();
     try {
       while (true) {
         ByteBuffer body = wire.receive(Long.MAX_VALUE);
         if (body != null && wire.type() == 'A') {
-          arrived.add(Notification.read(body));
+          arrived.add(Notification.read(body, transcoder));
         } else if (body != null && wire.type() == 'E') {
           throw Fault.outage(Faults.ofResponse(body).problem());
         }

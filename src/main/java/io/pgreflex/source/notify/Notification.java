@@ -1,8 +1,7 @@
 package io.pgreflex.source.notify;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.pgreflex.event.Tuple;
+import io.pgreflex.postgres.Transcoder;
 import io.pgreflex.value.Json;
 import java.nio.ByteBuffer;
 
@@ -16,8 +15,9 @@ record Notification(int pid, String channel, String payload, long micros) {
   // The record and its strings.
   private static final int OVERHEAD = 128;
 
-  static Notification read(ByteBuffer body) {
-    return new Notification(body.getInt(), text(body), text(body), now());
+  static Notification read(ByteBuffer body, Transcoder transcoder) {
+    return new Notification(
+        body.getInt(), transcoder.text(string(body)), transcoder.text(string(body)), now());
   }
 
   static long now() {
@@ -45,13 +45,13 @@ record Notification(int pid, String channel, String payload, long micros) {
     return Tuple.of(payload, headers);
   }
 
-  private static String text(ByteBuffer in) {
+  private static ByteBuffer string(ByteBuffer in) {
     int start = in.position();
     int end = start;
     while (in.get(end) != 0) {
       end++;
     }
     in.position(end + 1);
-    return new String(in.array(), in.arrayOffset() + start, end - start, UTF_8);
+    return in.slice(start, end - start);
   }
 }

@@ -57,6 +57,11 @@ final class NotifyCapture implements MessageCapture {
   }
 
   @Override
+  public boolean convertsText() {
+    return listener.convertsText();
+  }
+
+  @Override
   public Batch read() {
     List<Event> events = new ArrayList<>();
     if (lsn == start.lsn()) {

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One source's place in a stream of events, with what an operator can do to it. */
 public record Outbox(OutboxSettings settings, String id) implements Source {
-  // A read must fail rather than pass over events that row security hides.
+
   private static final String SINCE =
       """
       SELECT position FROM pgstream.commits
@@ -121,6 +121,7 @@ public record Outbox(OutboxSettings settings, String id) implements Source {
     try {
       // The first look at what has piled up over days is one statement.
       session.patience(Duration.ofHours(1));
+      // A read must fail rather than pass over events that row security hides.
       session.set(
           "search_path = pg_catalog, pg_temp",
           "statement_timeout = 0",

@@ -30,6 +30,11 @@ final class OutboxCapture implements MessageCapture, SourceHistory {
   }
 
   @Override
+  public boolean convertsText() {
+    return pages.convertsText();
+  }
+
+  @Override
   public Batch read() {
     if (started && !pages.isBehind()) {
       sequencer.advance();

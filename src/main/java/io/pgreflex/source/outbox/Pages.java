@@ -9,6 +9,7 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.postgres.Result;
 import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Transcoder;
 import io.pgreflex.value.Type;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +43,7 @@ final class Pages {
 
   private final Outbox outbox;
   private final Session session;
+  private final Transcoder transcoder;
   private final Relation shape;
   private Position next;
   private int limit = MAX_ROWS;
@@ -53,6 +55,8 @@ final class Pages {
     this.session = session;
     this.shape = Messages.shape(outbox.id(), Type.JSONB);
     this.next = start;
+    this.transcoder = Transcoder.of(session::script);
+    transcoder.takeAsStored(session);
     // The tables grow and shrink faster than their statistics follow.
     session.set("enable_seqscan = off", "enable_bitmapscan = off", "enable_sort = off");
   }
@@ -60,6 +64,10 @@ final class Pages {
   /** Whether more is known to be there than {@link #next} has returned. */
   boolean isBehind() {
     return behind;
+  }
+
+  boolean convertsText() {
+    return transcoder.isNeeded();
   }
 
   Batch next() {
@@ -118,7 +126,8 @@ final class Pages {
     List<Event> events = new ArrayList<>(rows.size());
     List<String> failures = new ArrayList<>();
     Commit commit = null;
-    for (Result row : rows) {
+    for (Result stored : rows) {
+      Result row = new Result(transcoder.convert(stored.row()));
       if (commit == null || commit.lsn() != row.number(POSITION)) {
         commit = new Commit(outbox.id(), next.era(), row.number(POSITION), row.number(MICROS));
       }

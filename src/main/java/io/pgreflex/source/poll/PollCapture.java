@@ -13,6 +13,7 @@ import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.SourceHistory;
 import io.pgreflex.postgres.Control;
 import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.Transcoder;
 import io.pgreflex.source.MessageCapture;
 import io.pgreflex.value.Json;
 import io.pgreflex.value.Type;
@@ -56,6 +57,11 @@ final class PollCapture implements MessageCapture {
   @Override
   public Bookmark start() {
     return start;
+  }
+
+  @Override
+  public boolean convertsText() {
+    return control.transcoder().isNeeded();
   }
 
   @Override
@@ -109,9 +115,11 @@ final class PollCapture implements MessageCapture {
   private List<Event> page() {
     List<Event> events = new ArrayList<>();
     long now = System.currentTimeMillis() * 1000;
-    for (Result row : control.query(polled.page(next, horizon))) {
+    Transcoder transcoder = control.transcoder();
+    for (Result row : control.query(transcoder.asStored(true) + polled.page(next, horizon))) {
       Commit commit = new Commit(id, next.era(), row.number(0), now);
-      Tuple message = new Tuple.Builder(2).add(row.row(), 2).add(headers).build();
+      Tuple message =
+          new Tuple.Builder(2).add(transcoder.convert(row.row()), 2).add(headers).build();
       events.add(Messages.of(commit, row.number(1), shape, message, Hash.of(row.text(1))));
     }
     return events;

@@ -29,6 +29,7 @@ final class Assembler implements ReplicationStream.Listener {
   private final String source;
   private final Set<Operation> operations;
   private final Router router;
+  private final boolean convertsText;
   private final long era;
 
   // The first `whole` events are of transactions that have ended.
@@ -48,6 +49,7 @@ final class Assembler implements ReplicationStream.Listener {
     this.source = source;
     this.operations = operations;
     this.router = router;
+    convertsText = router.transcoder().isNeeded();
     era = start.era();
     next = start.lsn();
     commit = new Commit(source, era, next, 0);
@@ -145,6 +147,11 @@ final class Assembler implements ReplicationStream.Listener {
     }
   }
 
+  @Override
+  public String name(ByteBuffer stored) {
+    return router.transcoder().text(stored);
+  }
+
   private void change(int oid, Operation operation, @Nullable Tuple old, @Nullable Tuple fresh) {
     // Counted before anything is passed over, so that no config moves an event's id.
     long place = ordinal++;
@@ -152,9 +159,16 @@ final class Assembler implements ReplicationStream.Listener {
     if (table == null || !operations.contains(operation)) {
       return;
     }
-    Tuple before = old == null || table.wholeOldRow() ? old : old.only(table.key());
-    Tuple after = fresh == null || before == null ? fresh : fresh.completedFrom(before);
+    Tuple before = converted(old == null || table.wholeOldRow() ? old : old.only(table.key()));
+    Tuple after = converted(fresh);
+    if (after != null && before != null) {
+      after = after.completedFrom(before);
+    }
     add(new Event(commit, place, table, operation, before, after, 0));
+  }
+
+  private @Nullable Tuple converted(@Nullable Tuple stored) {
+    return stored == null || !convertsText ? stored : router.transcoder().convert(stored);
   }
 
   private void add(Event event) {

@@ -1,7 +1,5 @@
 package io.pgreflex.source.postgres;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Relation;
@@ -9,7 +7,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.postgres.Control;
 import io.pgreflex.postgres.Slot;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,7 +26,7 @@ public final class Inspection {
 
   /** The tables of the configured scope, in the shape that their events would have. */
   public List<Relation> tables() {
-    return describe().tables();
+    return describe().shapes();
   }
 
   /** The constraints among {@link #tables}. */
@@ -71,11 +69,18 @@ public final class Inspection {
       Requirements.enforce(new Requirements(tracking).ofScope(tracked));
       Shapes shapes = new Shapes(tracking);
       Map<Tracked, Relation> tables = shapes.of(control, tracked);
-      Map<Relation, Fault> unreadable = new HashMap<>();
-      new Privileges(tracking)
-          .unreadable(tracked)
-          .forEach((table, why) -> unreadable.put(requireNonNull(tables.get(table)), why));
-      return new SourceTables(List.copyOf(tables.values()), shapes.foreignKeys(tables), unreadable);
+      Map<Tracked, Fault> unreadable = new Privileges(tracking).unreadable(tracked);
+      UncapturedColumns uncaptured = new UncapturedColumns(control, tracked);
+      List<SourceTables.Table> described = new ArrayList<>();
+      tables.forEach(
+          (table, shape) ->
+              described.add(
+                  new SourceTables.Table(
+                      shape,
+                      unreadable.get(table),
+                      uncaptured.of(table, shape),
+                      table.mayBeFull())));
+      return new SourceTables(described, shapes.foreignKeys(tables));
     }
   }
 }

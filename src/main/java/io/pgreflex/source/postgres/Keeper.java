@@ -147,17 +147,17 @@ record Keeper(Names names, ScopeQuery query, String comment) {
 
   /** The statement that runs the routine now, and fails if any table cannot be moved. */
   String once() {
-    return "DO " + Sql.literal(BLOCK.formatted(routine("EXECUTE change;")));
+    return inTurn() + "DO " + Sql.literal(BLOCK.formatted(routine("EXECUTE change;")));
   }
 
   /** The same, but a table that cannot be moved holds up no other. */
   String onceAsFarAsPossible() {
-    return "DO " + Sql.literal(BLOCK.formatted(lenientRoutine()));
+    return inTurn() + "DO " + Sql.literal(BLOCK.formatted(lenientRoutine()));
   }
 
   /** The statement that calls the installed function. */
   String call() {
-    return "SELECT " + names.keeper() + ".run()";
+    return inTurn() + "SELECT " + names.keeper() + ".run()";
   }
 
   /** The query for the name of the {@link Protection} that is in force. */
@@ -183,6 +183,12 @@ record Keeper(Names names, ScopeQuery query, String comment) {
                 function(schema + ".after_ddl()", "event_trigger", trigger),
                 FORMER.formatted(schema),
                 DROP_FORMER.formatted(schema)));
+  }
+
+  /** Two of our sessions would otherwise both add the same table, and one would fail. */
+  private String inTurn() {
+    return "DO $$ BEGIN PERFORM pg_advisory_xact_lock(hashtext('%s'), 0); END $$;"
+        .formatted(names.keeper());
   }
 
   private String installed() {

@@ -100,6 +100,11 @@ final class PostgresCapture implements Capture {
   }
 
   @Override
+  public boolean convertsText() {
+    return tracking.control().transcoder().isNeeded();
+  }
+
+  @Override
   public Batch read() {
     try {
       Pacer reading = pacer;

@@ -12,6 +12,7 @@ import io.pgreflex.postgres.LockYield;
 import io.pgreflex.postgres.Replication;
 import io.pgreflex.postgres.Result;
 import io.pgreflex.postgres.Sql;
+import io.pgreflex.postgres.Transcoder;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -66,7 +67,8 @@ final class PostgresSnapshot implements Snapshot {
                 TableSettings.whereClause(table.filter()));
     try {
       var unused = LockYield.retrying(() -> lock(select));
-      sender.read(select, rows);
+      Transcoder transcoder = tracking.control().transcoder();
+      sender.read(transcoder.asStored(true) + select, row -> rows.accept(transcoder.convert(row)));
       // A table that was rewritten after the snapshot was taken looks empty in it.
       String partitions = table.partitions().stream().map(String::valueOf).collect(joining(","));
       if (sender.row(REWRITTEN.formatted(table.oid(), partitions)).isTrue(0)) {

@@ -38,12 +38,16 @@ record Requirements(Tracking tracking) {
         COLUMNS.formatted(Sql.literal(table.schema()), Sql.literal(table.name()), "true"));
   }
 
-  /** Stored generated columns are streamed from version 18 on, and virtual ones never. */
-  static List<String> unstreamedColumnsOf(Control control, TableName table) {
-    boolean stored = control.version() >= Publications.GENERATED_COLUMNS_SINCE;
-    String generated = stored ? "attgenerated = 'v'" : "attgenerated <> ''";
+  /** The condition on pg_attribute for a generated column that the server does not stream. */
+  static String isUnstreamed(Control control) {
+    boolean streamsStored = control.version() >= Publications.GENERATED_COLUMNS_SINCE;
+    return streamsStored ? "attgenerated = 'v'" : "attgenerated <> ''";
+  }
+
+  private static List<String> unstreamedColumnsOf(Control control, TableName table) {
     return control.texts(
-        COLUMNS.formatted(Sql.literal(table.schema()), Sql.literal(table.name()), generated));
+        COLUMNS.formatted(
+            Sql.literal(table.schema()), Sql.literal(table.name()), isUnstreamed(control)));
   }
 
   static Fault notStreamed(TableName table, String column) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Relation;
 import io.pgreflex.postgres.Pgoutput.RelationMessage;
+import io.pgreflex.postgres.Transcoder;
 import io.pgreflex.value.Column;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -37,6 +38,10 @@ final class Router {
     this.shapes = shapes;
     tables.forEach((table, shape) -> routes.put(table.oid(), Optional.of(shape)));
     tracked = Set.copyOf(routes.keySet());
+  }
+
+  Transcoder transcoder() {
+    return tracking.control().transcoder();
   }
 
   void announce(RelationMessage table) {

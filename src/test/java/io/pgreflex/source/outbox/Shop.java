@@ -14,10 +14,14 @@ final class Shop {
 
   private Shop() {}
 
-  static Database open(Database database) {
+  static void install(Database database) {
     try (Session session = Session.open(database.settings(), "test")) {
       Schema.install(session);
     }
+  }
+
+  static Database open(Database database) {
+    install(database);
     return database.sql(
         """
         CREATE TABLE orders (

@@ -6,9 +6,13 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Postgres;
+import java.sql.Connection;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -43,6 +47,41 @@ class SubscriptionsTest {
   @AfterEach
   void drop() {
     db.close();
+  }
+
+  @Test
+  void aSubscriptionThatWaitsForItsTableHoldsUpNoWriter() throws Exception {
+    db = Shop.open(Postgres.shared().newDatabase());
+    // As an earlier release left it.
+    Shop.install(db.sql("DROP FUNCTION pgstream.acquire, pgstream.lock_briefly CASCADE"));
+    try (Connection open = db.connect()) {
+      open.createStatement().execute("BEGIN; INSERT INTO orders VALUES (1)");
+      var subscribed = CompletableFuture.runAsync(() -> db.sql(Shop.subscription("k", "INSERT")));
+      db.awaitRows(
+          "SELECT count(*) FROM pg_locks WHERE relation = 'orders'::regclass AND NOT granted", "1");
+      db.sql("SET lock_timeout = '10s'; INSERT INTO orders VALUES (2)");
+      open.createStatement().execute("COMMIT");
+      subscribed.get();
+    }
+    assertThat(
+            db.sql("INSERT INTO orders VALUES (3)")
+                .rows("SELECT payload #>> '{new,id}' FROM pgstream.events"))
+        .containsExactly("3");
+  }
+
+  @Test
+  void eventsThatRowSecurityHidesAreNotPassedOver() {
+    db = Shop.open(Postgres.shared().newDatabase());
+    String role = Shop.newRole(db);
+    db.sql(
+        "GRANT USAGE ON SCHEMA pgstream TO %1$s; GRANT ALL ON ALL TABLES IN SCHEMA pgstream TO %1$s"
+            .formatted(role),
+        "ALTER TABLE pgstream.events ENABLE ROW LEVEL SECURITY");
+    var connection = ConnectionSettings.of(db.dsn().replace("postgres@", role + ":secret@"));
+    var settings = new OutboxSettings(connection, null, null, OutboxSettings.Delivery.TABLE);
+    try (Capture capture = settings.create("o").open(null, false)) {
+      assertThatThrownBy(capture::read).hasMessageContaining("row-level security");
+    }
   }
 
   @ParameterizedTest

@@ -11,6 +11,7 @@ import io.pgreflex.event.Position;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.Source;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
@@ -156,6 +157,27 @@ class PollTest {
     assertThatThrownBy(() -> open("at", null))
         .isInstanceOf(Fault.class)
         .hasMessageContaining(cause);
+  }
+
+  @Test
+  void rowSecurityIsRefusedRatherThanRowsPassedOver() {
+    String role = database.name();
+    database.sql(
+        EVENTS,
+        "CREATE ROLE %1$s LOGIN PASSWORD 'p'; GRANT SELECT ON events TO %1$s".formatted(role),
+        "CREATE POLICY last ON events USING (id = 3)");
+    var reader = ConnectionSettings.of(database.dsn().replace("postgres@", role + ":p@"));
+    Source source = new PollSettings(reader, "events", "id", "10ms").create("p");
+    try (Capture capture = source.open(null, false)) {
+      database.sql(
+          "ALTER TABLE events ENABLE ROW LEVEL SECURITY; INSERT INTO events VALUES (1), (2), (3)");
+      assertThatThrownBy(capture::read).hasMessageContaining("row-level security");
+    }
+    assertThatThrownBy(() -> source.open(null, false)).hasMessageContaining(role + " BYPASSRLS");
+    database.sql("ALTER ROLE " + role + " BYPASSRLS");
+    try (Capture capture = source.open(null, false)) {
+      await(capture, 1, 2, 3);
+    }
   }
 
   @Test
