@@ -4,10 +4,13 @@ import static io.pgreflex.query.Shop.CUSTOMERS;
 import static io.pgreflex.query.Shop.ORDERS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.event.Relation;
 import io.pgreflex.query.expression.Fingerprint;
 import io.pgreflex.query.state.Id;
 import io.pgreflex.query.state.IdMap;
 import io.pgreflex.query.state.Memory;
+import io.pgreflex.value.Column;
+import io.pgreflex.value.Type;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
@@ -27,6 +30,31 @@ class IdentityTest {
     UUID identity = identityIn(shop);
     assertThat(identityIn(new Shop(PAIRS))).isNotEqualTo(identity);
     assertThat(identityIn(shop.successor(PAIRS + ", o.total"))).isEqualTo(identity);
+  }
+
+  @Test
+  void groupsThatWereRightWithoutTheRulesOfTypesKeepTheirIdentities() {
+    Relation codes =
+        Shop.table(
+            "codes",
+            new Column("code", Type.of("character(4)", Type.Kind.TEXT)),
+            new Column("ip", Type.of("inet", Type.Kind.TEXT)),
+            new Column("tags", Type.arrayOf(Type.TEXT)),
+            new Column("doc", Type.JSONB));
+    QuerySettings settings =
+        Running.settings(
+            "MATCH (c:codes) RETURN DISTINCT c.code, coalesce(c.code, 'n/a'), c.ip, c.tags, c.doc");
+    Query now = Query.compile(settings, List.of(codes), List.of());
+    Query old =
+        Query.restore("q", now.definition().replace("\"version\":2", "\"version\":1"), null);
+    old.loaded();
+    for (Query query : List.of(old, now)) {
+      new Shop(query).insert(codes, "ab  |::1|{a,NULL}|{\"a\": 1.0}").commit();
+    }
+
+    assertThat(new Running(now).result().changes)
+        .hasSize(1)
+        .isEqualTo(new Running(old).result().changes);
   }
 
   @Test

@@ -14,6 +14,7 @@ import io.pgreflex.query.plan.Provenance.ListOf;
 import io.pgreflex.query.plan.Provenance.Typed;
 import io.pgreflex.value.Column;
 import io.pgreflex.value.Type;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -42,7 +43,7 @@ final class Operands {
         && list.item() instanceof Typed item
         && Types.listOf(item.type()).element() != null) {
       Typed array = new Typed("a list of " + item.column(), Type.arrayOf(item.type()));
-      return item.verbatim() ? array : array.withLiterals();
+      return item.verbatim() ? array : array.withLiterals(List.of());
     }
     return provenance instanceof Typed typed
         ? typed

@@ -17,16 +17,17 @@ sealed interface Provenance {
    *
    * @param column as the query spells it
    * @param verbatim false if it may also be a literal, which can be spelled otherwise
+   * @param literals if there are any, it is one of these or else verbatim
    */
-  record Typed(String column, Type type, Ordering ordering, boolean verbatim)
+  record Typed(String column, Type type, Ordering ordering, boolean verbatim, List<Object> literals)
       implements Provenance {
     Typed(String column, Type type) {
-      this(column, type, Ordering.of(type), true);
+      this(column, type, Ordering.of(type), true, List.of());
     }
 
-    Typed withLiterals() {
+    Typed withLiterals(List<Object> known) {
       return new Typed(
-          column, type, ordering, ordering.shortcut().promises(Ordering.Shortcut.ONE_TEXT));
+          column, type, ordering, ordering.shortcut().promises(Ordering.Shortcut.ONE_TEXT), known);
     }
 
     @Override

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link Provenance} of a computed value from those of its parts. */
@@ -44,13 +45,18 @@ final class Provenances {
         && variable.stream().allMatch(each -> isOfFamily(each, typed))
         && choices.stream().filter(Term::isConstant).allMatch(each -> Operands.fits(typed, each))) {
       boolean alike =
-          choices.stream()
+          variable.stream()
               .allMatch(
                   each ->
                       each.provenance() instanceof Typed other
                           && other.verbatim()
                           && other.type().equals(typed.type()));
-      return alike ? typed : typed.withLiterals();
+      List<Object> literals =
+          choices.stream()
+              .filter(Term::isConstant)
+              .flatMap(each -> Stream.ofNullable(each.constant()))
+              .toList();
+      return alike && literals.isEmpty() ? typed : typed.withLiterals(alike ? literals : List.of());
     } else if (choices.size() == 1) {
       return first;
     }

@@ -9,10 +9,13 @@ import io.pgreflex.query.expression.Types;
 import io.pgreflex.query.plan.Operands.Use;
 import io.pgreflex.query.plan.Provenance.MapOf;
 import io.pgreflex.query.plan.Provenance.Typed;
+import io.pgreflex.value.Keys;
+import io.pgreflex.value.Ordering;
 import io.pgreflex.value.Type;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What the values of one term are grouped and sorted by: the value itself, where that is right. */
@@ -38,6 +41,8 @@ final class SingleKeys {
     if (kind == Type.Kind.INTERVAL) {
       rules.relyOn(typed);
       return slots -> term.value().eval(slots) instanceof Span span ? span.justified() : null;
+    } else if (onlyLiteralsDiffer(typed)) {
+      return literalOrValue(typed, term);
     } else if (!Operands.isNatural(typed, Use.GROUPING)) {
       return rules.key(typed, term.stored());
     } else if (kind != Type.Kind.ARRAY && kind != Type.Kind.JSON) {
@@ -87,6 +92,28 @@ final class SingleKeys {
     return slots -> {
       Object each = key.eval(slots);
       return each == null ? null : new Keyed(each, value.eval(slots));
+    };
+  }
+
+  private static boolean onlyLiteralsDiffer(Typed typed) {
+    boolean writtenAlike =
+        Types.isString(typed.type())
+            && typed.ordering().shortcut().promises(Ordering.Shortcut.ONE_OUTPUT);
+    return !typed.verbatim()
+        && !typed.literals().isEmpty()
+        && (writtenAlike || Types.isNumber(typed.type()));
+  }
+
+  /** A literal stands for the values that equal it, and any other value for itself. */
+  private Expression literalOrValue(Typed typed, Term term) {
+    Map<@Nullable Object, Object> byKey = new TreeMap<>(Keys::compare);
+    typed
+        .literals()
+        .forEach(each -> byKey.putIfAbsent(typed.ordering().key().apply(each.toString()), each));
+    Expression key = rules.key(typed, term.stored());
+    return slots -> {
+      Object literal = byKey.get(key.eval(slots));
+      return literal != null ? literal : term.value().eval(slots);
     };
   }
 
