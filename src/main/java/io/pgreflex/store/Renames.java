@@ -21,6 +21,8 @@ public final class Renames {
           "dead_letters",
           "pauses",
           "turns",
+          "shared_positions",
+          "clock_readings",
           "siblings");
 
   private final Link link;

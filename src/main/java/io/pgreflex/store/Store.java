@@ -127,6 +127,14 @@ public final class Store implements AutoCloseable {
     return Shelf.labels(link, condition, Link.array(configs), source);
   }
 
+  public SharedPositions sharedPositions() {
+    return new SharedPositions(link, source);
+  }
+
+  public ClockReadings clockReadings() {
+    return new ClockReadings(link, source);
+  }
+
   public Turns turns() {
     return new Turns(link, source);
   }

@@ -63,3 +63,21 @@ CREATE TABLE pgreflex.siblings (
   state text NOT NULL,
   PRIMARY KEY (source, id)
 );
+
+-- Our own copy of the positions that a broker keeps for a shared source, such as a group's offsets.
+CREATE TABLE pgreflex.shared_positions (
+  source text REFERENCES pgreflex.sources ON DELETE CASCADE,
+  part text,
+  position text NOT NULL,
+  PRIMARY KEY (source, part)
+);
+
+-- The ticks and the times that a source's queries were given, which a replay must give them again.
+CREATE TABLE pgreflex.clock_readings (
+  source text REFERENCES pgreflex.sources ON DELETE CASCADE,
+  position pgreflex.position,
+  micros bigint NOT NULL,
+  limit_micros bigint NOT NULL,
+  tick boolean NOT NULL,
+  PRIMARY KEY (source, position)
+);

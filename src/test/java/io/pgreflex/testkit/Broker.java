@@ -2,6 +2,7 @@ package io.pgreflex.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.File;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.StringReader;
@@ -21,6 +22,8 @@ import java.util.stream.Stream;
 import javax.security.auth.callback.Callback;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.function.IORunnable;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -216,6 +219,24 @@ public final class Broker implements AutoCloseable {
 
   public static String header(ConsumerRecord<?, ?> record, String name) {
     return new String(record.headers().lastHeader(name).value(), UTF_8);
+  }
+
+  /** Copies its files between a stop and a start, and returns the work of going back to them. */
+  public Runnable backup() {
+    File copy = new File(folder + "-backup");
+    whileStopped(() -> FileUtils.copyDirectory(folder.toFile(), copy));
+    return () ->
+        whileStopped(
+            () -> {
+              FileUtils.cleanDirectory(folder.toFile());
+              FileUtils.copyDirectory(copy, folder.toFile());
+            });
+  }
+
+  private void whileStopped(IORunnable work) {
+    close();
+    Unchecked.run(work::run);
+    start();
   }
 
   /** Starts it again, with its topics, after {@link #close}. */

@@ -1,5 +1,7 @@
 package io.pgreflex.pipeline.feed;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.Consignment;
@@ -14,6 +16,7 @@ import io.pgreflex.store.Address;
 import io.pgreflex.store.Lease;
 import io.pgreflex.store.Store;
 import java.time.Duration;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -77,6 +80,16 @@ final class Worker implements Depot {
     } else {
       roster.members().forEach(member -> member.vitals().error("It has missed changes. " + cause));
     }
+  }
+
+  @Override
+  public Map<String, String> savedPositions() {
+    return requireNonNull(store).sharedPositions().all();
+  }
+
+  @Override
+  public void savePositions(Map<String, String> positions, boolean replace) {
+    requireNonNull(store).sharedPositions().save(positions, replace);
   }
 
   @Override

@@ -19,17 +19,24 @@ import org.jboss.logging.Logger;
  * decides itself when to pause, whereas {@link Gates} and a handover must stop single partitions at
  * an exact offset. Without that stream, SmallRye would only add a thread.
  */
-record KafkaSource(String id, Client client, List<String> topics, boolean skipUnreadable)
+record KafkaSource(
+    String id,
+    Client client,
+    List<String> topics,
+    boolean skipUnreadable,
+    OffsetReset reset,
+    ReadPositions positions)
     implements SharedSource {
   @Override
   public void serve(Depot depot) {
     Map<String, Object> config = client.config(id);
     int pollInterval =
         new ConsumerConfig(config).getInt(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG);
+    config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
     KafkaConsumer<byte[], byte[]> consumer = null;
-    try {
+    try (TopicIds ids = new TopicIds(this)) {
       consumer = new KafkaConsumer<>(config);
-      new Reader(this, consumer, depot, Duration.ofMillis(pollInterval)).run();
+      new Reader(this, consumer, ids, depot, Duration.ofMillis(pollInterval)).run();
     } catch (KafkaException e) {
       throw e.getCause() instanceof Fault ours ? ours : client.fault(e);
     } finally {

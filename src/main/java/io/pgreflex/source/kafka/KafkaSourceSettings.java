@@ -34,8 +34,6 @@ public record KafkaSourceSettings(
           "enable.auto.commit", "false",
           "allow.auto.create.topics", "false",
           "isolation.level", "read_committed",
-          // Any other value would hide that retention has deleted unread records.
-          "auto.offset.reset", "none",
           "max.poll.records", "5000",
           "fetch.max.bytes", "8388608",
           "key.deserializer", ByteArrayDeserializer.class.getName(),
@@ -66,12 +64,16 @@ public record KafkaSourceSettings(
   @Override
   public SharedSource create(String id) {
     Map<String, String> defaults = new HashMap<>(DEFAULTS);
-    defaults.put("group.id", requireNonNullElse(groupId, "pgreflex-" + id));
+    String group = requireNonNullElse(groupId, "pgreflex-" + id);
+    defaults.put("group.id", group);
     if (!"consumer".equalsIgnoreCase(properties.get("group.protocol"))) {
       defaults.putAll(CLASSIC);
     }
     Client client =
         new Client(bootstrapServers, properties, defaults, RESERVED, ConsumerConfig::new);
-    return new KafkaSource(id, client, topics, Boolean.TRUE.equals(skipUnreadable));
+    OffsetReset reset =
+        new OffsetReset(properties.getOrDefault("auto.offset.reset", "none").strip());
+    return new KafkaSource(
+        id, client, topics, Boolean.TRUE.equals(skipUnreadable), reset, new ReadPositions(group));
   }
 }

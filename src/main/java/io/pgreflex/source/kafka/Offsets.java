@@ -1,10 +1,14 @@
 package io.pgreflex.source.kafka;
 
 import io.pgreflex.kafka.Client;
+import io.pgreflex.pipeline.Depot;
+import io.pgreflex.source.kafka.ReadPositions.ReadPosition;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.InvalidOffsetException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
@@ -13,31 +17,88 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.jboss.logging.Logger;
 
 /**
- * Commits how far each partition is done. A commit that fails only makes events come again, so it
- * is tried anew with the next.
+ * Commits how far each partition is done, and then keeps our own record of it. A commit that fails
+ * only makes events come again, so it is tried anew with the next.
  */
 final class Offsets {
   private static final Logger LOG = Logger.getLogger(Offsets.class);
+  private static final long SAVE_EVERY_NANOS = Duration.ofSeconds(1).toNanos();
+
+  /** A partition that is being read, from its start or its last loss on. */
+  private static final class Reading {
+    final String topicId;
+    Optional<Integer> leaderEpoch;
+
+    Reading(String topicId, Optional<Integer> leaderEpoch) {
+      this.topicId = topicId;
+      this.leaderEpoch = leaderEpoch;
+    }
+  }
 
   private final Consumer<byte[], byte[]> consumer;
+  private final ReadPositions positions;
+  private final Depot depot;
+  private final Map<TopicPartition, Reading> readings = new HashMap<>();
   private final Map<TopicPartition, OffsetAndMetadata> sent = new HashMap<>();
+  private final Map<TopicPartition, ReadPosition> unsaved = new HashMap<>();
+  private long savedAt = System.nanoTime();
 
-  Offsets(Consumer<byte[], byte[]> consumer) {
+  Offsets(Consumer<byte[], byte[]> consumer, ReadPositions positions, Depot depot) {
     this.consumer = consumer;
+    this.positions = positions;
+    this.depot = depot;
+  }
+
+  /** Only a partition that has been started is committed. */
+  void start(TopicPartition partition, ReadPosition from, Optional<Integer> leaderEpoch) {
+    readings.put(partition, new Reading(from.topicId(), leaderEpoch));
+    sent.remove(partition);
+    unsaved.put(partition, from);
+    // The record must go back before the group does, or that would look like the broker's doing.
+    savedAt = System.nanoTime() - SAVE_EVERY_NANOS;
+  }
+
+  void forget(TopicPartition partition) {
+    readings.remove(partition);
+    unsaved.remove(partition);
+  }
+
+  Map<TopicPartition, String> topicIds() {
+    Map<TopicPartition, String> ids = new HashMap<>();
+    readings.forEach((partition, reading) -> ids.put(partition, reading.topicId));
+    return ids;
+  }
+
+  void polled(ConsumerRecords<?, ?> records) {
+    records
+        .nextOffsets()
+        .forEach(
+            (partition, next) -> {
+              Reading reading = readings.get(partition);
+              if (reading != null) {
+                reading.leaderEpoch = next.leaderEpoch();
+              }
+            });
   }
 
   /**
    * @param unfinished where the partitions stand that have been read further than they are done
    */
   void commitSoon(Map<TopicPartition, Long> unfinished) {
+    if (System.nanoTime() - savedAt >= SAVE_EVERY_NANOS) {
+      save();
+    }
     Map<TopicPartition, OffsetAndMetadata> offsets = reached(unfinished);
     offsets.entrySet().removeAll(sent.entrySet());
     if (!offsets.isEmpty()) {
       sent.putAll(offsets);
+      Map<TopicPartition, Reading> then = Map.copyOf(readings);
       consumer.commitAsync(
           offsets,
           (committed, failure) -> {
-            if (failure != null) {
+            if (failure == null) {
+              acknowledged(offsets, then);
+            } else {
               LOG.debug("Kafka refused a commit.", failure);
               sent.clear();
             }
@@ -47,27 +108,51 @@ final class Offsets {
 
   /** All that has been read must be done. */
   void commitNow() {
+    save();
+    Map<TopicPartition, OffsetAndMetadata> offsets = reached(Map.of());
     try {
-      consumer.commitSync(reached(Map.of()), Duration.ofMillis(Client.WAIT_MS));
+      consumer.commitSync(offsets, Duration.ofMillis(Client.WAIT_MS));
+      acknowledged(offsets, readings);
     } catch (KafkaException e) {
       LOG.debug("Kafka refused a commit.", e);
     }
+    save();
+  }
+
+  private void save() {
+    savedAt = System.nanoTime();
+    positions.save(depot, unsaved, true);
+    unsaved.clear();
+  }
+
+  /** An answer counts only for a partition that has not been started anew since its commit. */
+  private void acknowledged(
+      Map<TopicPartition, OffsetAndMetadata> offsets, Map<TopicPartition, Reading> then) {
+    offsets.forEach(
+        (partition, offset) -> {
+          Reading reading = readings.get(partition);
+          if (reading != null && reading.equals(then.get(partition))) {
+            unsaved.put(partition, new ReadPosition(reading.topicId, offset.offset()));
+          }
+        });
   }
 
   /** The consumer's own position also passes what gave no event, which a gate may wait for. */
   private Map<TopicPartition, OffsetAndMetadata> reached(Map<TopicPartition, Long> unfinished) {
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-    for (TopicPartition partition : consumer.assignment()) {
-      try {
-        Long first = unfinished.get(partition);
-        offsets.put(
-            partition,
-            new OffsetAndMetadata(
-                first != null ? first : consumer.position(partition, Duration.ZERO)));
-      } catch (TimeoutException | InvalidOffsetException notYetKnown) {
-        sent.remove(partition);
-      }
-    }
+    readings.forEach(
+        (partition, reading) -> {
+          try {
+            Long first = unfinished.get(partition);
+            long offset = first != null ? first : consumer.position(partition, Duration.ZERO);
+            offsets.put(
+                partition,
+                new OffsetAndMetadata(
+                    offset, reading.leaderEpoch, Resumption.stamp(reading.topicId)));
+          } catch (TimeoutException | InvalidOffsetException notYetKnown) {
+            sent.remove(partition);
+          }
+        });
     return offsets;
   }
 }

@@ -7,6 +7,7 @@ import io.pgreflex.pipeline.Vitals;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,7 +15,6 @@ import java.util.Set;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Reader implements ConsumerRebalanceListener {
   private static final Duration LOOK = Duration.ofMillis(250);
-  private static final Duration WAIT = Duration.ofMillis(Client.WAIT_MS);
+  static final Duration WAIT = Duration.ofMillis(Client.WAIT_MS);
 
   private final KafkaSource source;
   private final Consumer<byte[], byte[]> consumer;
@@ -35,22 +35,29 @@ final class Reader implements ConsumerRebalanceListener {
   private final Duration handover;
   private final Gates gates;
   private final Offsets offsets;
+  private final GroupContinuity continuity;
   private final Unpacker unpacker;
   private @Nullable Load load;
   private Optional<Fault> outage = Optional.empty();
   private long probeAt = System.nanoTime();
+  private long checkAt = System.nanoTime() + WAIT.toNanos();
 
   /**
    * @param pollInterval how long the group waits for a member to hand over its partitions
    */
   Reader(
-      KafkaSource source, Consumer<byte[], byte[]> consumer, Depot depot, Duration pollInterval) {
+      KafkaSource source,
+      Consumer<byte[], byte[]> consumer,
+      TopicIds topics,
+      Depot depot,
+      Duration pollInterval) {
     this.source = source;
     this.consumer = consumer;
     this.depot = depot;
     this.handover = pollInterval.multipliedBy(3).dividedBy(4);
     this.gates = new Gates(consumer);
-    this.offsets = new Offsets(consumer);
+    this.offsets = new Offsets(consumer, source.positions(), depot);
+    this.continuity = new GroupContinuity(source, consumer, topics, offsets, depot);
     this.unpacker = new Unpacker(source, depot, gates);
   }
 
@@ -61,6 +68,9 @@ final class Reader implements ConsumerRebalanceListener {
       if (load != null && load.endsWithin(LOOK)) {
         rewind(load);
       }
+      if (load == null && outage.isEmpty() && System.nanoTime() - checkAt >= 0) {
+        checkTopics();
+      }
       offsets.commitSoon(load == null ? Map.of() : load.unfinished());
       ConsumerRecords<byte[], byte[]> records = poll();
       if (!records.isEmpty()) {
@@ -70,13 +80,21 @@ final class Reader implements ConsumerRebalanceListener {
         probeAt = System.nanoTime() + (outage.isEmpty() ? WAIT : LOOK).toNanos();
       }
       Vitals vitals = depot.vitals();
-      vitals.note(gates.describe());
-      outage.or(gates::trouble).ifPresentOrElse(vitals::down, depot::running);
+      vitals.note((continuity.notice() + " " + gates.describe()).strip());
+      outage
+          .or(continuity::trouble)
+          .or(gates::trouble)
+          .ifPresentOrElse(vitals::down, depot::running);
     }
   }
 
   @Override
   public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+    try {
+      continuity.resume(partitions);
+    } catch (TimeoutException e) {
+      throw source.client().unanswered();
+    }
     if (load != null) {
       consumer.pause(partitions);
     }
@@ -85,36 +103,46 @@ final class Reader implements ConsumerRebalanceListener {
   /** The next owner starts only when this returns, so a key is never in two hosts at once. */
   @Override
   public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-    recall(partitions);
-    offsets.commitNow();
+    try {
+      recall(partitions);
+      offsets.commitNow();
+    } finally {
+      continuity.forget(partitions);
+    }
   }
 
   @Override
   public void onPartitionsLost(Collection<TopicPartition> partitions) {
+    continuity.forget(partitions);
     recall(partitions);
   }
 
   private ConsumerRecords<byte[], byte[]> poll() {
-    Set<TopicPartition> paused = load == null ? gates.closed() : consumer.assignment();
+    Set<TopicPartition> paused =
+        new HashSet<>(load == null ? gates.closed() : consumer.assignment());
+    paused.addAll(continuity.stopped());
     consumer.resume(consumer.paused().stream().filter(each -> !paused.contains(each)).toList());
     consumer.pause(paused);
     try {
-      return consumer.poll(load == null ? LOOK : Duration.ZERO);
-    } catch (NoOffsetForPartitionException isNew) {
-      consumer.seekToBeginning(isNew.partitions());
+      ConsumerRecords<byte[], byte[]> records = consumer.poll(load == null ? LOOK : Duration.ZERO);
+      offsets.polled(records);
+      return records;
     } catch (OffsetOutOfRangeException gone) {
-      gone.offsetOutOfRangePartitions()
-          .forEach((partition, offset) -> gates.block(partition, offset, gap(partition, offset)));
+      continuity.outOfRange(gone);
+      return ConsumerRecords.empty();
     }
-    return ConsumerRecords.empty();
   }
 
-  private static Fault gap(TopicPartition partition, long offset) {
-    return new Fault(
-        Fault.Kind.GAP,
-        "Kafka no longer has the records from offset %d of %s, which the group has not read."
-            .formatted(offset, partition),
-        "To go on without them, set auto.offset.reset: earliest under properties.");
+  private void checkTopics() {
+    checkAt = System.nanoTime() + WAIT.toNanos();
+    try {
+      continuity.checkTopics();
+    } catch (Fault fault) {
+      // The probe reports a broker that is down, and the group keeps its partitions meanwhile.
+      if (fault.kind() != Fault.Kind.OUTAGE) {
+        throw fault;
+      }
+    }
   }
 
   private void submit(ConsumerRecords<byte[], byte[]> records) {

@@ -1,0 +1,51 @@
+package io.pgreflex.source.kafka;
+
+import static io.pgreflex.source.kafka.Reader.WAIT;
+import static java.util.stream.Collectors.toMap;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The user's {@code auto.offset.reset}. The consumer itself always has {@code none}, as it would
+ * apply any other value in silence.
+ */
+record OffsetReset(String value) {
+  private static final String BY_DURATION = "by_duration:";
+
+  /** Whether to go on after records were lost. */
+  boolean goesOn() {
+    return !value.equals("none");
+  }
+
+  boolean takesOldest() {
+    return !goesOn() || value.equals("earliest");
+  }
+
+  /** Where a partition starts that has no offset, or none that is usable. */
+  Map<TopicPartition, Long> offsets(
+      Consumer<?, ?> consumer, Collection<TopicPartition> partitions) {
+    if (takesOldest()) {
+      return consumer.beginningOffsets(partitions, WAIT);
+    }
+    Map<TopicPartition, Long> offsets = new HashMap<>(consumer.endOffsets(partitions, WAIT));
+    if (value.startsWith(BY_DURATION)) {
+      long since =
+          Instant.now().minus(Duration.parse(value.substring(BY_DURATION.length()))).toEpochMilli();
+      consumer
+          .offsetsForTimes(partitions.stream().collect(toMap(each -> each, each -> since)), WAIT)
+          .forEach(
+              (partition, found) -> {
+                if (found != null) {
+                  offsets.put(partition, found.offset());
+                }
+              });
+    }
+    return offsets;
+  }
+}

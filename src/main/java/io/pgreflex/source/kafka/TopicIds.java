@@ -1,0 +1,47 @@
+package io.pgreflex.source.kafka;
+
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.kafka.Client;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.TopicDescription;
+
+/** Asks the broker for the ids of a source's topics, which a consumer does not tell. */
+final class TopicIds implements AutoCloseable {
+  private final KafkaSource source;
+  private final Admin admin;
+
+  TopicIds(KafkaSource source) {
+    this.source = source;
+    this.admin = source.client().admin();
+  }
+
+  /** Those that exist, by name. */
+  Map<String, TopicDescription> describe() {
+    var options = new DescribeTopicsOptions().timeoutMs(Client.WAIT_MS);
+    Map<String, TopicDescription> topics = new HashMap<>();
+    for (var answer : admin.describeTopics(source.topics(), options).topicNameValues().entrySet()) {
+      try {
+        topics.put(answer.getKey(), answer.getValue().get());
+      } catch (ExecutionException e) {
+        Fault fault = source.client().fault(e);
+        if (fault.code() != FailureCode.NO_TOPIC) {
+          throw fault.kind() == Fault.Kind.OUTAGE ? source.client().unanswered() : fault;
+        }
+      } catch (InterruptedException e) {
+        throw Fault.interrupted();
+      }
+    }
+    return topics;
+  }
+
+  @Override
+  public void close() {
+    admin.close(Duration.ZERO);
+  }
+}

@@ -1,0 +1,59 @@
+package io.pgreflex.store;
+
+import io.pgreflex.event.Position;
+import java.util.List;
+
+/** The times that a source's queries were given, as far as its log does not tell them. */
+public final class ClockReadings {
+  /**
+   * The time of one transaction.
+   *
+   * @param limit the latest commit time that is believed, from here to the next reading
+   * @param tick whether the transaction is a made-up one, which only moves the clock
+   */
+  public record Reading(Position position, long micros, long limit, boolean tick) {}
+
+  // The last one before the saved position still holds for what follows it.
+  private static final String DROP_PASSED =
+      """
+      DELETE FROM pgreflex.clock_readings WHERE source = $1 AND position < (
+        SELECT max(position) FROM pgreflex.clock_readings
+        WHERE source = $1 AND position < (SELECT position FROM pgreflex.sources WHERE id = $1))
+      """;
+
+  private final Link link;
+  private final String source;
+
+  ClockReadings(Link link, String source) {
+    this.link = link;
+    this.source = source;
+  }
+
+  /** In the order of their positions. */
+  public List<Reading> all() {
+    String sql =
+        """
+        SELECT position, micros, limit_micros, tick FROM pgreflex.clock_readings
+        WHERE source = $1 ORDER BY position
+        """;
+    return link.query(sql, source).stream()
+        .map(row -> new Reading(row.position(0), row.number(1), row.number(2), row.isTrue(3)))
+        .toList();
+  }
+
+  /** Also drops those that no replay can need any more. */
+  public void add(List<Reading> readings) {
+    link.query(
+        """
+        WITH dropped AS (%s)
+        INSERT INTO pgreflex.clock_readings
+        SELECT $1, * FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::boolean[])
+        """
+            .formatted(DROP_PASSED),
+        source,
+        Link.array(readings.stream().map(Reading::position).toList()),
+        Link.array(readings.stream().map(Reading::micros).toList()),
+        Link.array(readings.stream().map(Reading::limit).toList()),
+        Link.array(readings.stream().map(Reading::tick).toList()));
+  }
+}
