@@ -144,6 +144,7 @@ public final class Host implements AutoCloseable {
       closed = true;
       monitor.close();
       stop(pipelines(running));
+      pipelines(running).forEach(Pipeline::discardFirstStart);
     }
     sentry.close();
   }
@@ -194,6 +195,7 @@ public final class Host implements AutoCloseable {
     try {
       refresh();
       refusal().ifPresent(this::giveUp);
+      endIfAllHave();
       return true;
     } catch (RuntimeException e) {
       LOG.error("The stored definitions could not be applied.", e);
@@ -243,10 +245,23 @@ public final class Host implements AutoCloseable {
     }
   }
 
+  /** A source that was refused does not keep the process alive once all others have ended. */
   private void endIfAllHave() {
-    List<Pipeline> pipelines = pipelines(running);
-    if (pipelines.stream().allMatch(pipeline -> pipeline.ended().isDone())) {
-      ended.complete(pipelines.stream().flatMap(each -> each.ended().join().stream()).toList());
+    List<String> troubles = new ArrayList<>();
+    boolean anyEnded = false;
+    for (Running each : running.values()) {
+      Optional<Fault> refusal = each.pipeline.refusal().filter(any -> !each.stored);
+      if (each.pipeline.ended().isDone()) {
+        anyEnded = true;
+        troubles.addAll(each.pipeline.ended().join());
+      } else if (refusal.isPresent()) {
+        troubles.add(refusal.get().getMessage());
+      } else {
+        return;
+      }
+    }
+    if (anyEnded) {
+      ended.complete(troubles);
     }
   }
 

@@ -95,6 +95,19 @@ class BrokenEntryTest {
   }
 
   @Test
+  void aRunEndsWhenItsOtherSourcesHaveAndKeepsNothingOfTheOneThatWasRefused() {
+    rig.launch(
+        Rig.SHOP.replace("public.items", "missing")
+            + "state: {dsn: '${SOURCE}'}\n"
+            + "workflows: [{id: once, trigger: 'timer://t?repeatCount=1', steps: [{log: tick}]}]");
+    Eventually.holds(() -> assertThat(rig.host().ended()).isDone());
+    assertThat(rig.host().ended().join()).singleElement().asString().contains("no table");
+    assertThat(rig.stop().source.rows("SELECT id FROM pgreflex.sources"))
+        .hasSize(1)
+        .doesNotContain("shop");
+  }
+
+  @Test
   void aHostWithOnlyAStateDatabaseIsNotReadyWithAWrongPassword() {
     String dsn = rig.source.dsn().replace("postgres@", "nobody:wrong@");
     rig.launch("state: {dsn: '" + dsn + "'}");

@@ -62,7 +62,7 @@ class RoutesTest {
       assertThat(log.text().lines())
           .containsExactly(
               "The route shop.order matches no table that source shop has now. Did you mean shop.orders?",
-              "A template uses after.not, but public.orders has no such column. Did you mean note?");
+              "A template uses after.not, but the events of public.orders have no such column. Did you mean note?");
     }
   }
 

@@ -74,7 +74,8 @@ public final class Pipeline implements AutoCloseable {
 
   /** Removes what a refused first start has put in the store. It must have been closed. */
   public void discardFirstStart() {
-    if (Boolean.TRUE.equals(wasUnknown)) {
+    if (refusal().isPresent() && Boolean.TRUE.equals(wasUnknown)) {
+      wasUnknown = false;
       try {
         roster.plan().state().discardIfNeverStarted();
       } catch (Fault e) {

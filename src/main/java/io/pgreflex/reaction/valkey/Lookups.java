@@ -25,12 +25,15 @@ import org.jspecify.annotations.Nullable;
 /** The statements that read a cache's values from a database, as they are now. */
 record Lookups(
     String reaction, Target database, @Nullable SqlTemplate query, @Nullable String refill) {
+  // A row that row security hides would pass for a deleted one, so the statement must fail instead.
+  private static final String ALL_ROWS = ", set_config('row_security', 'off', true)";
+
   /** Has the server check both statements, so that a mistake shows at the start. */
   Open open() {
     return database.open(
         reaction,
         connection -> {
-          Flight flight = connection.session().flight().add(connection.limits());
+          Flight flight = connection.session().flight().add(connection.limits() + ALL_ROWS);
           Optional.ofNullable(query).flatMap(SqlTemplate::fixedText).ifPresent(flight::parse);
           Optional.ofNullable(refill).ifPresent(flight::parse);
           flight.run();
@@ -57,7 +60,7 @@ record Lookups(
      * @param answers gets the value of each in turn, or null where there is no row
      */
     void ask(List<BoundSql> statements, Consumer<@Nullable String> answers) {
-      Flight flight = connection.session().flight().add(connection.limits());
+      Flight flight = connection.session().flight().add(connection.limits() + ALL_ROWS);
       statements.forEach(statement -> flight.addRow(statement.text(), statement.parameters()));
       // By the statement's place in the flight, where the limits come first.
       Map<Integer, Tuple> rows = new HashMap<>();
@@ -96,7 +99,7 @@ record Lookups(
       if (refill == null) {
         return;
       }
-      Flight flight = connection.session().flight().add(Session.pin(true)).add(refill);
+      Flight flight = connection.session().flight().add(Session.pin(true) + ALL_ROWS).add(refill);
       flight.run(
           row -> {
             if (flight.completed() == 0) {

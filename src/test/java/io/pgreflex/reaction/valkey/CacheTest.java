@@ -56,6 +56,19 @@ class CacheTest {
   }
 
   @Test
+  void aLookupFromWhichRowSecurityHidesRowsIsDown() {
+    String role = "role_" + rig.source.name();
+    rig.source.sql(
+        "CREATE ROLE %1$s LOGIN PASSWORD 'p'; GRANT SELECT ON items TO %1$s".formatted(role),
+        "ALTER TABLE items ENABLE ROW LEVEL SECURITY");
+    String dsn = rig.source.dsn().replace("postgres@", role + ":p@");
+    rig.launch(
+        config(
+            "prefix: 'i:', key: '{{after.id}}', query: 'SELECT n FROM items', dsn: '" + dsn + "'"));
+    rig.awaitUnready("is down", "row-level security");
+  }
+
+  @Test
   void aLookupThatFailsLeavesNoStaleEntryAndHoldsUpNoOther() {
     rig.source.sql("INSERT INTO items VALUES (1, 10), (2, 0), (3, 5), (4, 5)");
     rig.start(
