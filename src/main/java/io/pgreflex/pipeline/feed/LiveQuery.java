@@ -154,7 +154,9 @@ final class LiveQuery {
     } catch (Fault e) {
       throw QueryFault.blame(id(), e);
     }
-    vitals.note(String.format(Locale.ROOT, "%,d rows, %,d kB", query.rows(), query.bytes() >> 10));
+    vitals.note(
+        String.format(
+            Locale.ROOT, "Its state holds %,d rows, %,d kB.", query.rows(), query.bytes() >> 10));
     return saved.chunks().isEmpty()
         ? () -> {}
         : () -> store.queries().append(id(), saved.firstNumber(), saved.chunks(), saved.keepFrom());

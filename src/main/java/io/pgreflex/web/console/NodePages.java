@@ -124,9 +124,7 @@ public final class NodePages {
 
   /** That of a failure is in its concern. */
   private static String detail(Node node) {
-    String detail = node.tone() == Tone.BAD ? "" : node.reading().detail();
-    boolean memory = node.is(Category.QUERY) && detail.matches("[\\d,]+ rows?, .*B");
-    return memory ? "Its state holds " + detail + "." : detail;
+    return node.tone() == Tone.BAD ? "" : node.reading().detail();
   }
 
   private static List<Action> actions(Node node) {
