@@ -46,7 +46,7 @@ final class Migrations {
           pgreflex.reactions, pgreflex.marks, pgreflex.backfills, pgreflex.backlog,
           pgreflex.dead_letters, pgreflex.turns, pgreflex.status, pgreflex.pauses,
           pgreflex.definitions, pgreflex.missed_changes, pgreflex.query_names,
-          pgreflex.siblings, pgreflex.shared_positions, pgreflex.clock_readings;
+          pgreflex.siblings, pgreflex.sign_outs, pgreflex.shared_positions, pgreflex.clock_readings;
         DROP DOMAIN pgreflex.position;
         """);
   }

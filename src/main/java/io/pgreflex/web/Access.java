@@ -3,7 +3,9 @@ package io.pgreflex.web;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.host.AdminToken;
+import io.pgreflex.host.ConsoleSessions;
 import io.quarkus.vertx.http.runtime.filters.Filters;
+import io.vertx.core.Future;
 import io.vertx.core.http.Cookie;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -15,6 +17,7 @@ import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stands before every route under our paths, whoever has added it, and asks for the token. Other
@@ -40,9 +43,11 @@ public final class Access {
           Pattern.COMMENTS);
 
   private final AdminToken token;
+  private final ConsoleSessions sessions;
 
-  public Access(AdminToken token) {
+  public Access(AdminToken token, ConsoleSessions sessions) {
     this.token = token;
+    this.sessions = sessions;
   }
 
   /** What a page must send as {@link #CSRF_HEADER}; empty if the request has no cookie. */
@@ -58,6 +63,14 @@ public final class Access {
   static String cookieName(HttpServerRequest request) {
     return "pgreflex-"
         + (request.authority() == null ? 0 : Math.max(0, request.authority().port()));
+  }
+
+  /** The request's cookie if it is signed and has not expired. It may have been signed out. */
+  static @Nullable String goodCookie(HttpServerRequest request, Pass pass) {
+    Cookie cookie = request.getCookie(cookieName(request));
+    return cookie != null && pass.isCookie(cookie.getValue(), Instant.now())
+        ? cookie.getValue()
+        : null;
   }
 
   void register(@Observes Filters filters) {
@@ -87,14 +100,14 @@ public final class Access {
       return;
     }
     context.response().putHeader("X-Content-Type-Options", "nosniff");
-    boolean open = OPEN.matcher(request.method() + " " + request.path()).matches();
-    if ((open || admits(context, path)) && fits(context)) {
-      context.put(PASSED, true);
-      context.next();
+    if (OPEN.matcher(request.method() + " " + request.path()).matches()) {
+      letIn(context);
+    } else {
+      authenticate(context, path);
     }
   }
 
-  private boolean admits(RoutingContext context, String path) {
+  private void authenticate(RoutingContext context, String path) {
     HttpServerRequest request = context.request();
     context.response().putHeader("Cache-Control", "no-store");
     Pass pass = new Pass(token.value());
@@ -102,24 +115,48 @@ public final class Access {
         requireNonNullElse(request.getHeader("Authorization"), "").split(" +", 2);
     if (credentials[0].equalsIgnoreCase("Bearer")
         && pass.isToken(credentials[credentials.length - 1])) {
-      return true;
+      letIn(context);
+      return;
     }
-    Cookie cookie = request.getCookie(cookieName(request));
-    if (cookie == null || !pass.isCookie(cookie.getValue(), Instant.now())) {
+    String cookie = goodCookie(request, pass);
+    if (cookie == null) {
       challenge(context, path);
-      return false;
+      return;
     }
-    context.put(CSRF_HEADER, pass.csrf(cookie.getValue()));
+    Future.fromCompletionStage(
+            sessions.isOpen(Pass.session(cookie), Pass.expiry(cookie)),
+            context.vertx().getOrCreateContext())
+        .onFailure(context::fail)
+        .onSuccess(
+            open -> {
+              if (open) {
+                checkCsrf(context, pass, cookie);
+              } else {
+                challenge(context, path);
+              }
+            });
+  }
+
+  private static void checkCsrf(RoutingContext context, Pass pass, String cookie) {
+    HttpServerRequest request = context.request();
+    context.put(CSRF_HEADER, pass.csrf(cookie));
     if (only(request, HttpMethod.GET, HttpMethod.HEAD)
-        || pass.isCsrf(request.getHeader(CSRF_HEADER), cookie.getValue())) {
-      return true;
+        || pass.isCsrf(request.getHeader(CSRF_HEADER), cookie)) {
+      letIn(context);
+    } else {
+      refuse(
+          context,
+          403,
+          "The header " + CSRF_HEADER + " is missing or wrong.",
+          "Load the page again.");
     }
-    refuse(
-        context,
-        403,
-        "The header " + CSRF_HEADER + " is missing or wrong.",
-        "Load the page again.");
-    return false;
+  }
+
+  private static void letIn(RoutingContext context) {
+    if (fits(context)) {
+      context.put(PASSED, true);
+      context.next();
+    }
   }
 
   private static void challenge(RoutingContext context, String path) {

@@ -1,6 +1,7 @@
 package io.pgreflex.web;
 
 import io.pgreflex.host.AdminToken;
+import io.pgreflex.host.ConsoleSessions;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.FormParam;
 import jakarta.ws.rs.GET;
@@ -17,9 +18,11 @@ import org.jspecify.annotations.Nullable;
 @Path("/console")
 public final class Entrance {
   private final AdminToken token;
+  private final ConsoleSessions sessions;
 
-  public Entrance(AdminToken token) {
+  public Entrance(AdminToken token, ConsoleSessions sessions) {
     this.token = token;
+    this.sessions = sessions;
   }
 
   /** For the link that a terminal shows. The redirect takes the token out of the address bar. */
@@ -40,15 +43,25 @@ public final class Entrance {
     if (given == null || !pass.isToken(given.strip())) {
       return redirect.header("Location", Access.SIGN_IN + "?failed=true").build();
     }
-    NewCookie cookie = cookie(request, pass.newCookie(Instant.now()), Pass.LIFE);
+    String value = pass.newCookie(Instant.now());
+    sessions.begin(Pass.session(value), Pass.expiry(value));
+    NewCookie cookie = cookie(request, value, Pass.LIFE);
     return redirect.header("Location", "/console").cookie(cookie).build();
   }
 
   @POST
   @Path("leave")
   public Response leave(HttpServerRequest request) {
+    endSession(request);
     NewCookie none = cookie(request, "", Duration.ZERO);
     return Response.noContent().header("HX-Redirect", Access.SIGN_IN).cookie(none).build();
+  }
+
+  private void endSession(HttpServerRequest request) {
+    String cookie = Access.goodCookie(request, new Pass(token.value()));
+    if (cookie != null) {
+      var unused = sessions.end(Pass.session(cookie), Pass.expiry(cookie)).join();
+    }
   }
 
   private static NewCookie cookie(HttpServerRequest request, String value, Duration life) {

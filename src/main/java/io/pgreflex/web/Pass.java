@@ -13,8 +13,8 @@ import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks the token, and the sign-in cookies that are signed with it. Nothing is remembered, so a
- * cookie is good on every host that has the same token, and on none once that has changed.
+ * Checks the token, and the sign-in cookies that are signed with it. A cookie is good on every host
+ * that has the same token until it is signed out, and on none once the token has changed.
  */
 record Pass(String token) {
   static final Duration LIFE = Duration.ofHours(12);
@@ -35,6 +35,16 @@ record Pass(String token) {
     return parts.length == 3
         && same(parts[2], sign("cookie " + parts[0] + "." + parts[1]))
         && Long.parseLong(parts[0]) > now.getEpochSecond();
+  }
+
+  /** Of a cookie that is good. It is no secret, since it lacks the signature. */
+  static String session(String cookie) {
+    return cookie.split("\\.", -1)[1];
+  }
+
+  /** Of a cookie that is good. */
+  static Instant expiry(String cookie) {
+    return Instant.ofEpochSecond(Long.parseLong(cookie.split("\\.", -1)[0]));
   }
 
   /** What a page must send back along with this cookie, which another site cannot know. */

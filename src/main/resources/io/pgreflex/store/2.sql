@@ -81,3 +81,9 @@ CREATE TABLE pgreflex.clock_readings (
   tick boolean NOT NULL,
   PRIMARY KEY (source, position)
 );
+
+-- A session of the console that was signed out, until its cookie has expired.
+CREATE TABLE pgreflex.sign_outs (
+  session text PRIMARY KEY,
+  expires timestamptz NOT NULL
+);
