@@ -146,7 +146,7 @@ public final class Admin {
    */
   public boolean forget(String id, @Nullable String dsn, Consent consent) {
     ConnectionSettings given = dsn == null ? null : ConnectionSettings.of(dsn);
-    boolean agreed = new Forget(blueprint().requireStored(), id, given).run(consent);
+    boolean agreed = new Forget(blueprint().requireStored(), given).run(id, consent);
     host().ifPresent(Host::lookForOrphans);
     return agreed;
   }

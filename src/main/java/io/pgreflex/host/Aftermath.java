@@ -1,4 +1,7 @@
 package io.pgreflex.host;
+import io.pgreflex.pipeline.feed.PlanIds;
+import io.pgreflex.pipeline.feed.Plan;
+import org.jboss.logging.Logger;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
@@ -10,6 +13,8 @@ import java.util.function.Consumer;
 
 /** Clears up after a stored definition has been deleted, and says what is left. */
 final class Aftermath {
+  private static final Logger LOG = Logger.getLogger(Aftermath.class);
+
   private Aftermath() {}
 
   /**
@@ -22,8 +27,7 @@ final class Aftermath {
     List<String> report = new ArrayList<>(List.of("The %s %s is deleted.".formatted(category, id)));
     if (category != Category.SOURCE) {
       try {
-        Consent asked = Consent.given(what -> report.add("Removed " + what + "."));
-        new Forget(before.requireStored(), id, null).afterDeletion(asked);
+        forget(before, id, Consent.given(what -> report.add("Removed " + what + ".")));
       } catch (Fault e) {
         report.add("Its saved state is left until `pgreflex forget " + id + "`. " + e.getMessage());
       }
@@ -35,24 +39,48 @@ final class Aftermath {
             + id
             + "`.";
     if (!dropSlot) {
+      remember(before, id);
       report.add(left);
       return report;
     }
     try {
-      tearDown(before, id, what -> report.add("Removed " + what + "."));
+      Consent consent = Consent.given(what -> report.add("Removed " + what + "."));
+      onceFree(() -> Teardown.run(before, id, consent));
     } catch (Fault e) {
       report.addAll(List.of("Not all of it could be removed. " + e.getMessage(), left));
     }
     return report;
   }
 
+  private static void forget(Blueprint before, String id, Consent consent) {
+    List<Plan> ownPipeline =
+        Wiring.of(before).stream().filter(plan -> PlanIds.ownerOf(plan.id()).equals(id)).toList();
+    Operator.visit(ownPipeline, (plan, store) -> Operator.await(() -> !store.lease().isHeld()));
+    Forget forget = new Forget(before.requireStored(), null);
+    onceFree(() -> forget.afterDeletion(id, consent));
+  }
+
+  /** Sources that have run since before it was created do not know where its state is. */
+  private static void remember(Blueprint before, String id) {
+    try {
+      Operator.visit(
+          Wiring.of(before),
+          (plan, store) -> {
+            store.identities().rememberSiblings(plan.declaration().siblings());
+            return plan;
+          });
+    } catch (Fault down) {
+      LOG.warnf("The source %s may not show as orphaned. %s", id, down.problem());
+    }
+  }
+
   /** Another host needs a moment to notice and let go, and the server one more to free the slot. */
-  private static void tearDown(Blueprint before, String id, Consumer<String> removed) {
-    Consent consent = Consent.given(removed);
+  private static void onceFree(Runnable removal) {
     BooleanSupplier done =
         () -> {
           try {
-            return Teardown.run(before, id, consent);
+            removal.run();
+            return true;
           } catch (Fault e) {
             if (e.code() == FailureCode.IN_USE) {
               return false;
@@ -61,7 +89,7 @@ final class Aftermath {
           }
         };
     if (!Operator.await(done)) {
-      Teardown.run(before, id, consent);
+      removal.run();
     }
   }
 }

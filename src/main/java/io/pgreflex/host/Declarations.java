@@ -1,4 +1,5 @@
 package io.pgreflex.host;
+import io.pgreflex.reaction.workflow.StepSettings;
 
 import io.pgreflex.event.Hash;
 import io.pgreflex.host.Blueprint.Origin;
@@ -163,7 +164,9 @@ final class Declarations {
     } else if (reaction instanceof HandlerSettings handler) {
       return target("handler", handler.handler());
     } else if (reaction instanceof ScriptSettings script) {
-      return target("script", script.script());
+      return target("script", script.script().getFileName());
+    } else if (reaction instanceof WorkflowSettings workflow) {
+      return target("workflow", workflow.steps().stream().map(Declarations::destination).toList());
     }
     return reaction instanceof ChannelSettings channel
         ? target("channel", channel.channel())
@@ -172,6 +175,13 @@ final class Declarations {
 
   private static ReactionTarget target(String server, @Nullable Object... subject) {
     return ReactionTarget.of(server, Arrays.asList(subject));
+  }
+
+  private static String destination(StepSettings step) {
+    if (step.to() != null) {
+      return withoutSecrets(step.to().uri());
+    }
+    return step.process() == null ? "" : step.process().ref() + " " + step.process().script();
   }
 
   private static List<String> paths(HttpSettings http) {

@@ -1,4 +1,5 @@
 package io.pgreflex.host;
+import io.pgreflex.pipeline.feed.PlanIds;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
@@ -26,23 +27,21 @@ final class Forget {
 
   private final Blueprint blueprint;
   private final KnownServers servers;
-  private final String id;
 
   /**
    * @param given a way into a database that the config no longer names
    */
-  Forget(Blueprint blueprint, String id, @Nullable ConnectionSettings given) {
+  Forget(Blueprint blueprint, @Nullable ConnectionSettings given) {
     this.blueprint = blueprint;
     this.servers = new KnownServers(blueprint, given);
-    this.id = id;
   }
 
   /** Returns whether the operator agreed. */
-  boolean run(Consent consent) {
+  boolean run(String id, Consent consent) {
     OrphanSearch search = new OrphanSearch(blueprint, servers);
-    List<Found> found = named(search);
+    List<Found> found = named(id, search);
     if (found.isEmpty()) {
-      throw search.faults().stream().findFirst().orElseGet(() -> notAnOrphan(search));
+      throw search.faults().stream().findFirst().orElseGet(() -> notAnOrphan(id, search));
     }
     if (found.stream().anyMatch(Found::isInUse)) {
       throw new Fault(
@@ -54,8 +53,31 @@ final class Forget {
   }
 
   /** For a definition that was just deleted, which other hosts may not have noticed yet. */
-  void afterDeletion(Consent consent) {
-    var unused = remove(named(new OrphanSearch(blueprint, servers)), consent);
+  void afterDeletion(String id, Consent consent) {
+    var unused = remove(named(id, new OrphanSearch(blueprint, servers)), consent);
+  }
+
+  /**
+   * What {@code teardown} must remove as well, since nothing would lead to it afterwards.
+   *
+   * @param source the one source that is torn down, or null for all
+   */
+  List<Removal> besides(@Nullable String source, List<Maintenance> open) {
+    OrphanSearch search = new OrphanSearch(blueprint, servers);
+    List<Removal> removals = new ArrayList<>();
+    for (Found each : search.found()) {
+      String plan = each.state().source();
+      List<String> reads = PlanIds.sourcesOf(plan);
+      if (each.isPipeline()) {
+        boolean ours = search.isSibling(plan) || reads.stream().anyMatch(blueprint.ids()::contains);
+        if (source == null ? ours : reads.contains(source)) {
+          removals.addAll(removals(each, open));
+        }
+      } else if (source == null ? blueprint.ids().contains(PlanIds.ownerOf(plan)) : source.equals(plan)) {
+        removals.addAll(checkpoints(each));
+      }
+    }
+    return removals;
   }
 
   /** Stands for what has to be left in a database that cannot be reached. */
@@ -66,33 +88,35 @@ final class Forget {
         () -> {});
   }
 
-  private List<Found> named(OrphanSearch search) {
+  private static List<Found> named(String id, OrphanSearch search) {
     return search.found().stream().filter(each -> each.orphan().id().equals(id)).toList();
   }
 
   private boolean remove(List<Found> found, Consent consent) {
     List<Maintenance> open = new ArrayList<>();
     try {
-      List<Removal> removals = new ArrayList<>();
-      for (Found each : found) {
-        OrphanedSource source = each.source();
-        if (source != null) {
-          removals.addAll(source.removals(open));
-        }
-        List<Removal> checkpoints =
-            each.reactions().stream().flatMap(reaction -> checkpoint(reaction).stream()).toList();
-        // The state goes first: without its checkpoint a reaction could not return.
-        removals.add(state(each));
-        removals.addAll(checkpoints);
-      }
-      return consent.remove(removals);
+      return consent.remove(found.stream().flatMap(each -> removals(each, open).stream()).toList());
     } finally {
       open.forEach(Maintenance::close);
     }
   }
 
+  private List<Removal> removals(Found found, List<Maintenance> open) {
+    OrphanedSource source = found.source();
+    List<Removal> removals = new ArrayList<>(source == null ? List.of() : source.removals(open));
+    // The state goes first: without its checkpoint a reaction could not return.
+    removals.add(state(found));
+    removals.addAll(checkpoints(found));
+    return removals;
+  }
+
+  private List<Removal> checkpoints(Found found) {
+    return found.reactions().stream().flatMap(reaction -> checkpoint(reaction).stream()).toList();
+  }
+
   private Removal state(Found found) {
     Orphan orphan = found.orphan();
+    String id = orphan.id();
     Address state = found.state();
     if (state.isNowhere()) {
       String what = unreachable("its own database", "the state and any slot of " + id).what();
@@ -113,11 +137,11 @@ final class Forget {
                 .formatted(id, orphan.deadLetters())
             : "the checkpoint of the reaction %s on %s, with %d events in its backlog and %d dead letters"
                 .formatted(id, orphan.source(), orphan.backlogEvents(), orphan.deadLetters());
-    return new Removal(what, () -> removeEntry(state));
+    return new Removal(what, () -> removeEntry(state, id));
   }
 
   /** Only the holder of the lease writes, and a running host is that. */
-  private void removeEntry(Address state) {
+  private void removeEntry(Address state, String id) {
     boolean shared =
         Wiring.of(blueprint).stream()
             .anyMatch(plan -> plan.id().equals(state.source()) && plan.shared() != null);
@@ -155,7 +179,8 @@ final class Forget {
     }
   }
 
-  private void forgetSibling(String source) {
+  /** Lets the other sources stop looking for this one. */
+  void forgetSibling(String source) {
     List<Plan> plans = Wiring.of(blueprint);
     Operator.visit(
         plans,
@@ -165,7 +190,7 @@ final class Forget {
         });
   }
 
-  private Fault notAnOrphan(OrphanSearch search) {
+  private Fault notAnOrphan(String id, OrphanSearch search) {
     if (blueprint.ids().contains(id)) {
       return new Fault(
           FailureCode.BAD_CONFIG, id + " is in the config.", "Take it out of the config first.");

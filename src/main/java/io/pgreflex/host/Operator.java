@@ -1,4 +1,6 @@
 package io.pgreflex.host;
+import io.pgreflex.pipeline.feed.FirstIds;
+import java.util.Optional;
 
 import static java.util.stream.Collectors.joining;
 
@@ -76,6 +78,12 @@ public final class Operator {
   public List<String> resync(@Nullable String source) {
     List<Plan> chosen =
         plans.stream().filter(plan -> source == null || plan.reads().contains(source)).toList();
+    if (chosen.isEmpty()) {
+      // A renamed source's own messages call it by its first id.
+      chosen =
+          visit(plans, (plan, store) -> Optional.of(plan).filter(own -> wasCalled(source, plan, store)))
+              .stream().flatMap(Optional::stream).toList();
+    }
     if (chosen.isEmpty()) {
       throw unknown(
           "source", String.valueOf(source), plans.stream().flatMap(plan -> plan.reads().stream()));
@@ -164,6 +172,10 @@ public final class Operator {
       throw new Fault(Fault.Kind.SETUP, "No host has run this config yet.", "Start one first.");
     }
     return report;
+  }
+
+  private static boolean wasCalled(@Nullable String source, Plan plan, Store store) {
+    return FirstIds.of(plan.id(), store.identities().entries()).sources().containsValue(source);
   }
 
   private static List<Plan> unshared(List<Plan> plans) {

@@ -39,7 +39,12 @@ final class OrphanSearch {
       Address state,
       @Nullable OrphanedSource source,
       List<ReactionRow> reactions,
-      boolean isInUse) {}
+      boolean isInUse) {
+    /** Whether it is a source, a workflow or a query over several sources. */
+    boolean isPipeline() {
+      return source != null || state.isNowhere();
+    }
+  }
 
   private final Blueprint blueprint;
   private final KnownServers servers;
@@ -69,6 +74,11 @@ final class OrphanSearch {
 
   List<Found> found() {
     return found;
+  }
+
+  /** Whether this source is known to have run beside one of the config's. */
+  boolean isSibling(String source) {
+    return siblings.containsKey(source);
   }
 
   /** Why some of the config's own databases could not be searched. */

@@ -61,7 +61,7 @@ final class OrphanWatch implements Runnable {
       String id = taken.add(orphan.id()) ? orphan.id() : orphan.id() + " on " + orphan.source();
       readings.add(reading(orphan, id));
       // A pipeline logs its own entries.
-      if ((found.source() != null || found.state().isNowhere()) && logged.add(orphan.source())) {
+      if (found.isPipeline() && logged.add(orphan.source())) {
         LOG.warnf("The %s %s: %s %s", orphan.kind(), id, orphan.detail(), orphan.remedy());
       }
     }

@@ -1,4 +1,6 @@
 package io.pgreflex.host;
+import io.pgreflex.pipeline.feed.StateChanges;
+import io.pgreflex.pipeline.feed.StateChange;
 
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
@@ -102,8 +104,8 @@ final class Sentry implements AutoCloseable {
   }
 
   private static boolean covers(Plan plan, Store store) {
-    return plan.ids().containsAll(store.reactions().all().keySet())
-        && store.queries().all().stream().allMatch(query -> plan.ids().contains(query.id()));
+    return StateChanges.of(plan, store.identities().entries()).stream()
+        .noneMatch(change -> change.action() == StateChange.Action.ORPHAN);
   }
 
   private List<Shelf.Item> read() {

@@ -46,6 +46,7 @@ public final class Teardown {
           outbox.footprint().ifPresent(what -> removals.add(new Removal(what, outbox::remove)));
         }
       }
+      removals.addAll(new Forget(blueprint, null).besides(source, open));
       if (source == null && !blueprint.additions().isEmpty()) {
         String ids = blueprint.additions().stream().map(Addition::id).collect(joining(", "));
         removals.add(
@@ -93,5 +94,10 @@ public final class Teardown {
   private static void erase(Blueprint blueprint, Address state) {
     blueprint.reactions().forEach(follower -> follower.reaction().forget(state.source()));
     Store.erase(state.connection(), state.source());
+    try {
+      new Forget(blueprint, null).forgetSibling(state.source());
+    } catch (Fault anotherSourceIsDown) {
+      // That one finds out for itself that nothing is left.
+    }
   }
 }

@@ -42,7 +42,7 @@ public final class SavedIdentities {
     link.each(
         states.entrySet(),
         """
-        INSERT INTO pgreflex.siblings VALUES ($1, $2, $3)
+        INSERT INTO pgreflex.siblings SELECT id, $2, $3 FROM pgreflex.sources WHERE id = $1
         ON CONFLICT (source, id) DO UPDATE SET state = excluded.state""",
         sibling ->
             new Object[] {source, sibling.getKey(), DeadLetters.storable(sibling.getValue())});

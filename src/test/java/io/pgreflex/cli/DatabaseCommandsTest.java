@@ -30,7 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
 
-/** The commands doctor, slot, publication and teardown. */
+/** The commands doctor, slot, publication, forget and teardown. */
 class DatabaseCommandsTest {
   private static final String SLOTS =
       "SELECT slot_name FROM pg_replication_slots WHERE database = current_database()";
@@ -271,6 +271,22 @@ class DatabaseCommandsTest {
         reactions: [{ kind: log, id: say, sources: [shop] }]
         """
             .formatted(db.dsn(), keys));
+  }
+
+  @Test
+  void forgetSaysWhatIsLostAndAsks() throws IOException {
+    configure("tables: [t]");
+    try (Host host = Host.start(Blueprint.load(config(), Map.of(), name -> name))) {
+      Eventually.holds(() -> assertThat(host.unready()).isEmpty());
+    }
+    assertThat(run(2, "", "forget", "say")).contains("say is in the config");
+
+    Files.writeString(config(), Files.readString(config()).replace("say", "tell"));
+    assertThat(run(0, "", "status")).containsPattern("reaction +say +orphaned");
+    assertThat(run(1, "n\n", "forget", "say"))
+        .contains("the checkpoint of the reaction say on shop", "Nothing was removed");
+    assertThat(run(0, "y\n", "forget", "say")).contains("Removed the checkpoint");
+    assertThat(run(0, "", "status")).doesNotContain("orphaned");
   }
 
   private Path config() {

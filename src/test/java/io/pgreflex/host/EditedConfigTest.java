@@ -1,4 +1,5 @@
 package io.pgreflex.host;
+import io.pgreflex.testkit.Webhook;
 
 import static io.pgreflex.testkit.Rig.SHOP;
 import static io.pgreflex.testkit.Rig.recorder;
@@ -160,15 +161,41 @@ class EditedConfigTest {
         .hasSize(1);
   }
 
+  @Test
+  void aProcedureOnAnotherDatabaseStopsAndGoesOnOnceItIsPointedBack() {
+    String config = SHOP + "reactions:\n" + recorder("rec", "sources: [shop]");
+    rig.start(config).source.sql("INSERT INTO items VALUES (1, 1)");
+    rig.awaitConfirmed();
+    try (Rig other = Rig.withItems()) {
+      String moved = config.replace("${TARGET}", other.target.dsn());
+      assertThat(new Admin(rig.load(moved)).doctor())
+          .anyMatch(found -> found.problem().startsWith("A start would stop it"));
+      rig.launch(moved).awaitUnready("Reaction rec", "another database");
+      rig.source.sql("INSERT INTO items VALUES (2, 2)");
+      rig.start(config).awaitCalls("add|1|1", "add|2|2");
+      assertThat(other.target.rows("SELECT FROM calls")).isEmpty();
+    }
+  }
+
+  @Test
+  void configsWithIdsOfTheirOwnCannotShareASourceIdAndNoSecretIsSaved() {
+    String hook;
+    try (Webhook receiver = new Webhook()) {
+      hook = "reactions: [{kind: http, id: hook, sources: [shop], baseUrl: '%s/hunter2'}]".formatted(receiver.url());
+    }
+    rig.start("id: production\n" + SHOP.replace("tables", "password: hunter2, tables") + hook);
+    rig.launch("id: staging\n" + SHOP + hook);
+    assertThat(refusal()).contains("belongs to the config production");
+    assertThat(rig.source.value("SELECT s, r FROM pgreflex.sources s, pgreflex.reactions r")).doesNotContain("hunter2");
+  }
+
   private String refusal() {
     Eventually.holds(() -> assertThat(rig.host().failure()).isDone());
     return rig.host().failure().join().getMessage();
   }
 
   private Host second(String yaml) {
-    Map<String, String> variables = Map.of("SOURCE", rig.source.dsn(), "TARGET", rig.target.dsn());
-    return Host.start(
-        Blueprint.load(HostProcess.folderWith(yaml).resolve("pgreflex.yaml"), variables, id -> id));
+    return Host.start(rig.load(yaml));
   }
 
   private static void awaitStandby(Host host) {

@@ -1,4 +1,5 @@
 package io.pgreflex.host;
+import static org.assertj.core.api.Assertions.tuple;
 
 import static io.pgreflex.testkit.Rig.SHOP;
 import static io.pgreflex.testkit.Rig.recorder;
@@ -149,6 +150,34 @@ class OrphansTest {
     Admin elsewhere = new Admin(rig.load(SHOP.replace("SOURCE", "TARGET")));
     Eventually.holds(
         () -> assertThat(findings(elsewhere)).contains("of the database " + rig.source.name()));
+  }
+
+  @Test
+  void aReactionOfASharedSourceKeepsItsPlaceThroughARenameAndMissesChangesAsAnOrphan() {
+    String config =
+        """
+        state: {dsn: '${TARGET}'}
+        sources: [{kind: cloudevents, id: door, token: 0123456789abcdefgh}]
+        reactions:
+        - {kind: log, id: first, sources: [door]}
+        """;
+    rig.start(config + "- {kind: log, id: second, sources: [door]}");
+    rig.start(config.replace("door", "gate").replace("id: gate", "id: gate, renamedFrom: door"));
+    assertThat(admin().orphans()).extracting(Orphan::id, Orphan::source).containsExactly(tuple("second", "gate"));
+    assertThat(missed()).containsExactly("second");
+    assertThat(admin().forget("second", null, Consent.GIVEN)).isTrue();
+    assertThat(rig.target.rows("SELECT source, id FROM pgreflex.reactions")).containsExactly("gate|first");
+  }
+
+  @Test
+  void teardownRemovesTheOrphansToo() {
+    rig.target.sql("CREATE TABLE counts (id int PRIMARY KEY)");
+    String stock = ", {kind: postgres, id: stock, dsn: '${TARGET}', tables: [counts]}]\n";
+    rig.start(SHOP.replace("]\n", stock) + "reactions:\n" + recorder("rec", "sources: [shop]"));
+    rig.start(SHOP).stop();
+    Eventually.holds(() -> assertThat(Teardown.run(rig.blueprint(), null, Consent.GIVEN)).isTrue());
+    assertThat(rig.target.value(SLOTS)).isEqualTo("0");
+    assertThat(rig.target.rows("SELECT FROM pgreflex.pgreflex_checkpoints")).isEmpty();
   }
 
   private Admin admin() {

@@ -63,7 +63,7 @@ class RenamedFromTest {
       assertThat(hook.received()).allMatch(r -> r.header("Idempotency-Key").equals(eventId));
 
       rig.start(renamed(config)).start(renamed(config).replaceAll("renamedFrom: \\w+,", ""));
-      admin().resync(null);
+      admin().resync("shop");
       rig.source.sql("INSERT INTO items VALUES (3, 3)");
       rig.target.awaitRows(calls, "add|1|1", "set|1|7", "add|2|2", "add|3|3");
       rig.target.awaitRows("SELECT count(*) FROM big", "3");
@@ -115,6 +115,20 @@ class RenamedFromTest {
     rig.target.awaitRows("SELECT id FROM done ORDER BY id", "1", "2");
     assertThat(rig.source.rows(SLOTS)).isEqualTo(slots);
     assertThat(admin().orphans()).isEmpty();
+  }
+
+  @Test
+  void aHostWithTheNewIdStandsByForTheOldOneWhichCannotComeBackUnasked() {
+    String config = SHOP.replace("shop", "shop#, <shop>").replace(">,", ">") + "reactions:\n" + recorder("rec", "sources: [shop#]");
+    rig.start(before(config));
+    try (Host next = Host.start(rig.load(renamed(config)))) {
+      Eventually.holds(() -> assertThat(next.unready().toString()).contains("standing by"));
+      rig.stop().source.sql("INSERT INTO items VALUES (1, 1)");
+      rig.awaitCalls("add|1|1");
+      rig.launch(before(config));
+      Eventually.holds(() -> assertThat(rig.host().failure()).isDone());
+      assertThat(rig.host().failure().join()).hasMessageContaining("`renamedFrom: shop2`");
+    }
   }
 
   @Test

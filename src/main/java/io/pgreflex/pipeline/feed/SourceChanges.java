@@ -1,4 +1,5 @@
 package io.pgreflex.pipeline.feed;
+import io.pgreflex.pipeline.ReactionTarget;
 
 import io.pgreflex.store.SavedEntries;
 import io.pgreflex.store.SavedEntries.SourceRow;
@@ -88,6 +89,7 @@ public final class SourceChanges {
         .filter(row -> !row.tracked().isEmpty() && row.tracked().equals(declared.tracked()))
         .filter(row -> row.databases().equals(declared.databases()))
         .filter(row -> PlanIds.kindOf(row.id()).equals(kind))
+        .filter(row -> !kind.equals("workflow") || hasTheSameSteps(row))
         .findFirst()
         .map(
             row ->
@@ -95,8 +97,13 @@ public final class SourceChanges {
                     kind,
                     owner,
                     PlanIds.ownerOf(row.id()),
-                    kind.equals("workflow") ? "trigger" : "input",
+                    kind.equals("workflow") ? "trigger and steps" : "input",
                     isSibling(row.id()) || declared.config() != null ? "" : OTHER_CONFIG));
+  }
+
+  private boolean hasTheSameSteps(SourceRow workflow) {
+    return saved.reactionsOf(workflow.id()).stream()
+        .anyMatch(steps -> ReactionTarget.parse(steps.target()).isSameAs(declared.target(owner)));
   }
 
   private Stream<SourceRow> vanished() {

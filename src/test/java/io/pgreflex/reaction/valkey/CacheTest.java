@@ -45,6 +45,15 @@ class CacheTest {
   }
 
   @Test
+  void aCacheWhoseTemplatesChangeIsFilledAgain() {
+    rig.source.sql("INSERT INTO items VALUES (1, 10)");
+    rig.start(config("prefix: 'i:', key: '{{after.id}}', value: '{{after.n}}'"));
+    valkey.awaitEntries("i:1=10");
+    rig.start(config("prefix: 'i:', key: 'k{{after.id}}', value: 'n={{after.n}}'"));
+    valkey.awaitEntries("i:k1=n=10");
+  }
+
+  @Test
   void aRowThatWasNotSentInFullIsDeletedRatherThanCachedInPart() {
     rig.source.sql("ALTER TABLE items ALTER note SET STORAGE EXTERNAL");
     rig.start(config("prefix: 'i:', key: '{{after.id}}', value: '{{after}}'"));

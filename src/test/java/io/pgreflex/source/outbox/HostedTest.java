@@ -1,4 +1,6 @@
 package io.pgreflex.source.outbox;
+import io.pgreflex.host.Consent;
+import io.pgreflex.host.Admin;
 
 import static io.pgreflex.source.outbox.Shop.subscription;
 import static java.util.stream.Collectors.joining;
@@ -129,6 +131,23 @@ class HostedTest {
                     .contains("order-created", region)
                     .doesNotContain("topic"));
       }
+    }
+  }
+
+  @Test
+  void aRenamedOutboxKeepsItsPlaceAndAForgottenOneLosesItsSlot() {
+    try (Rig rig = shop()) {
+      String config = "state: {dsn: '${TARGET}'}\n" + config("${SOURCE}", "replication", "0s", "a");
+      rig.start(config).stop().source.sql("UPDATE orders SET total = 1 WHERE id = 1");
+      rig.start(config.replace("events", "orders").replace("streamId", "renamedFrom: events, streamId"));
+      rig.awaitCalls("a|1|1");
+      String slots = "SELECT FROM pg_replication_slots WHERE database = current_database()";
+      assertThat(rig.source.rows(slots)).hasSize(1);
+
+      Admin admin = new Admin(rig.start("state: {dsn: '${TARGET}'}").host());
+      Eventually.holds(() -> assertThat(admin.forget("orders", null, Consent.GIVEN)).isTrue());
+      assertThat(rig.source.rows(slots)).isEmpty();
+      assertThat(admin.orphans()).isEmpty();
     }
   }
 
