@@ -1,15 +1,14 @@
 package io.pgreflex.host;
-import io.pgreflex.pipeline.feed.PlanIds;
-import io.pgreflex.pipeline.feed.Plan;
-import org.jboss.logging.Logger;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.defined.Category;
+import io.pgreflex.pipeline.feed.Plan;
+import io.pgreflex.pipeline.feed.PlanIds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
+import org.jboss.logging.Logger;
 
 /** Clears up after a stored definition has been deleted, and says what is left. */
 final class Aftermath {

@@ -1,5 +1,4 @@
 package io.pgreflex.host;
-import io.pgreflex.reaction.workflow.StepSettings;
 
 import io.pgreflex.event.Hash;
 import io.pgreflex.host.Blueprint.Origin;
@@ -17,6 +16,7 @@ import io.pgreflex.reaction.script.ScriptSettings;
 import io.pgreflex.reaction.storedproc.StoredProcSettings;
 import io.pgreflex.reaction.table.TableSettings;
 import io.pgreflex.reaction.valkey.ValkeySettings;
+import io.pgreflex.reaction.workflow.StepSettings;
 import io.pgreflex.source.csv.CsvSettings;
 import io.pgreflex.source.kafka.KafkaSourceSettings;
 import io.pgreflex.source.notify.NotifySettings;

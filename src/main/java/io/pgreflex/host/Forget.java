@@ -1,11 +1,11 @@
 package io.pgreflex.host;
-import io.pgreflex.pipeline.feed.PlanIds;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.OrphanSearch.Found;
 import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.pipeline.feed.Plan;
+import io.pgreflex.pipeline.feed.PlanIds;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.OrphanedCheckpoint;
 import io.pgreflex.source.postgres.Maintenance;
@@ -73,7 +73,9 @@ final class Forget {
         if (source == null ? ours : reads.contains(source)) {
           removals.addAll(removals(each, open));
         }
-      } else if (source == null ? blueprint.ids().contains(PlanIds.ownerOf(plan)) : source.equals(plan)) {
+      } else if (source == null
+          ? blueprint.ids().contains(PlanIds.ownerOf(plan))
+          : source.equals(plan)) {
         removals.addAll(checkpoints(each));
       }
     }

@@ -60,7 +60,9 @@ public final class Letters {
     if (source != null && plans.isEmpty()) {
       throw Operator.unknown("source", source, all.stream().map(Plan::id));
     }
-    if (owner != null && owners(all).noneMatch(owner::equals) && OrphanSearch.of(blueprint).stream().map(Orphan::id).noneMatch(owner::equals)) {
+    if (owner != null
+        && owners(all).noneMatch(owner::equals)
+        && OrphanSearch.of(blueprint).stream().map(Orphan::id).noneMatch(owner::equals)) {
       throw Operator.unknown("reaction or query", owner, owners(all));
     }
     ids.forEach(this::requireOne);

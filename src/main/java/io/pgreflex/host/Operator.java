@@ -1,12 +1,11 @@
 package io.pgreflex.host;
-import io.pgreflex.pipeline.feed.FirstIds;
-import java.util.Optional;
 
 import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.Subscriber;
+import io.pgreflex.pipeline.feed.FirstIds;
 import io.pgreflex.pipeline.feed.Plan;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.SavedReactions;
@@ -14,6 +13,7 @@ import io.pgreflex.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -81,8 +81,12 @@ public final class Operator {
     if (chosen.isEmpty()) {
       // A renamed source's own messages call it by its first id.
       chosen =
-          visit(plans, (plan, store) -> Optional.of(plan).filter(own -> wasCalled(source, plan, store)))
-              .stream().flatMap(Optional::stream).toList();
+          visit(
+                  plans,
+                  (plan, store) -> Optional.of(plan).filter(own -> wasCalled(source, plan, store)))
+              .stream()
+              .flatMap(Optional::stream)
+              .toList();
     }
     if (chosen.isEmpty()) {
       throw unknown(

@@ -1,11 +1,11 @@
 package io.pgreflex.host;
-import io.pgreflex.pipeline.feed.StateChanges;
-import io.pgreflex.pipeline.feed.StateChange;
 
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.feed.Plan;
 import io.pgreflex.pipeline.feed.Reconciler;
+import io.pgreflex.pipeline.feed.StateChange;
+import io.pgreflex.pipeline.feed.StateChanges;
 import io.pgreflex.store.Shelf;
 import io.pgreflex.store.Store;
 import java.time.Duration;

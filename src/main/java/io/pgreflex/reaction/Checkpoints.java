@@ -114,7 +114,13 @@ final class Checkpoints {
         .collect(Collectors.toSet());
   }
 
+  /** A table has one owner, so an earlier one that returns cannot take its rows for its own. */
   void adopt(Session session, Claim claim, String kept) {
+    // The role need not have the right to delete.
+    session.query(
+        "UPDATE " + table + " SET scope = $2 || gen_random_uuid() WHERE scope = $1",
+        OWNS + kept,
+        OWNS + "nothing ");
     session.query(record, row(claim, new Mark(OWNS + kept, Position.ORIGIN)));
   }
 

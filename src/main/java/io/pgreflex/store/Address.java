@@ -48,7 +48,10 @@ public record Address(@Nullable ConnectionSettings database, String source) {
   /** Undoes a first start that saved no position. A schema that an administrator made stays. */
   public void discardIfNeverStarted() {
     try (Store store = find().orElse(null)) {
-      if (store != null && store.lease().tryAcquire() && SavedSource.peek(this) == null) {
+      if (store != null
+          && store.lease().tryAcquire()
+          && SavedSource.peek(this) == null
+          && !store.renames().hasRenamedSource()) {
         store.erase(Sql.dropSchemaIfMadeByUs("pgreflex"));
       }
     }

@@ -60,6 +60,17 @@ public final class Renames {
     feed(old, source);
   }
 
+  /** Waits for another host that is moving this source's state to a new id. */
+  public void awaitOthers() {
+    link.query("SELECT FROM pgreflex.sources WHERE id = $1 FOR SHARE", source);
+  }
+
+  /** Whether the source's state came from another id. */
+  public boolean hasRenamedSource() {
+    String sql = "SELECT first_id IS NOT NULL FROM pgreflex.sources WHERE id = $1";
+    return link.query(sql, source).stream().anyMatch(row -> row.isTrue(0));
+  }
+
   public void query(String old, String id) {
     link.query(
         """

@@ -1,5 +1,4 @@
 package io.pgreflex.host;
-import io.pgreflex.testkit.Webhook;
 
 import static io.pgreflex.testkit.Rig.SHOP;
 import static io.pgreflex.testkit.Rig.recorder;
@@ -7,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Postgres;
 import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.Webhook;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -181,12 +180,15 @@ class EditedConfigTest {
   void configsWithIdsOfTheirOwnCannotShareASourceIdAndNoSecretIsSaved() {
     String hook;
     try (Webhook receiver = new Webhook()) {
-      hook = "reactions: [{kind: http, id: hook, sources: [shop], baseUrl: '%s/hunter2'}]".formatted(receiver.url());
+      hook =
+          "reactions: [{kind: http, id: hook, sources: [shop], baseUrl: '%s/hunter2'}]"
+              .formatted(receiver.url());
     }
     rig.start("id: production\n" + SHOP.replace("tables", "password: hunter2, tables") + hook);
     rig.launch("id: staging\n" + SHOP + hook);
     assertThat(refusal()).contains("belongs to the config production");
-    assertThat(rig.source.value("SELECT s, r FROM pgreflex.sources s, pgreflex.reactions r")).doesNotContain("hunter2");
+    assertThat(rig.source.value("SELECT s, r FROM pgreflex.sources s, pgreflex.reactions r"))
+        .doesNotContain("hunter2");
   }
 
   private String refusal() {

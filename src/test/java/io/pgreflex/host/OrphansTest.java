@@ -1,10 +1,10 @@
 package io.pgreflex.host;
-import static org.assertj.core.api.Assertions.tuple;
 
 import static io.pgreflex.testkit.Rig.SHOP;
 import static io.pgreflex.testkit.Rig.recorder;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.pgreflex.host.defined.Category;
 import io.pgreflex.host.defined.Definition;
@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class OrphansTest {
@@ -91,6 +92,7 @@ class OrphansTest {
   }
 
   @Test
+  @Tag("long")
   void anOrphanGetsTheDifferenceOfAnEditedQueryAndOneThatFollowsAgainHasMissedChanges() {
     String reaction = "reactions:\n" + recorder("rec", "queries: [big]");
     String edited = QUERY.replace("> 0", "> 1");
@@ -163,13 +165,36 @@ class OrphansTest {
         """;
     rig.start(config + "- {kind: log, id: second, sources: [door]}");
     rig.start(config.replace("door", "gate").replace("id: gate", "id: gate, renamedFrom: door"));
-    assertThat(admin().orphans()).extracting(Orphan::id, Orphan::source).containsExactly(tuple("second", "gate"));
+    assertThat(admin().orphans())
+        .extracting(Orphan::id, Orphan::source)
+        .containsExactly(tuple("second", "gate"));
     assertThat(missed()).containsExactly("second");
     assertThat(admin().forget("second", null, Consent.GIVEN)).isTrue();
-    assertThat(rig.target.rows("SELECT source, id FROM pgreflex.reactions")).containsExactly("gate|first");
+    assertThat(rig.target.rows("SELECT source, id FROM pgreflex.reactions"))
+        .containsExactly("gate|first");
   }
 
   @Test
+  @Tag("long")
+  void aKeptTableThatReturnsLeavesAloneWhatAnotherHasSinceWrittenThere() {
+    String config =
+        SHOP
+            + QUERY
+            + "reactions: [{kind: postgres-table, id: %s, dsn: '${TARGET}', table: kept, %s}]";
+    rig.source.sql("INSERT INTO items VALUES (1, 1), (0, 0)");
+    rig.start(config.formatted("first", "queries: [big]")).awaitConfirmed();
+    rig.start(SHOP + QUERY).target.sql("DROP TABLE kept");
+    rig.start(config.formatted("second", "sources: [shop]")).awaitConfirmed();
+
+    rig.launch(config.formatted("first", "queries: [big]"))
+        .source
+        .sql("DELETE FROM items WHERE id = 1");
+    rig.awaitUnready("has rows that this reaction did not write");
+    assertThat(rig.target.value("SELECT count(*) FROM kept")).isEqualTo("2");
+  }
+
+  @Test
+  @Tag("long")
   void teardownRemovesTheOrphansToo() {
     rig.target.sql("CREATE TABLE counts (id int PRIMARY KEY)");
     String stock = ", {kind: postgres, id: stock, dsn: '${TARGET}', tables: [counts]}]\n";

@@ -10,6 +10,7 @@ import io.pgreflex.testkit.Rig;
 import io.pgreflex.testkit.Webhook;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class RenamedFromTest {
@@ -79,6 +80,7 @@ class RenamedFromTest {
   }
 
   @Test
+  @Tag("long")
   void aQueryOverSeveralSourcesAndAWorkflowKeepTheirPlaces() {
     rig.target.sql(
         "CREATE TABLE counts (item int PRIMARY KEY, n int); INSERT INTO counts VALUES (1, 10)");
@@ -119,7 +121,10 @@ class RenamedFromTest {
 
   @Test
   void aHostWithTheNewIdStandsByForTheOldOneWhichCannotComeBackUnasked() {
-    String config = SHOP.replace("shop", "shop#, <shop>").replace(">,", ">") + "reactions:\n" + recorder("rec", "sources: [shop#]");
+    String config =
+        SHOP.replace("shop", "shop#, <shop>").replace(">,", ">")
+            + "reactions:\n"
+            + recorder("rec", "sources: [shop#]");
     rig.start(before(config));
     try (Host next = Host.start(rig.load(renamed(config)))) {
       Eventually.holds(() -> assertThat(next.unready().toString()).contains("standing by"));

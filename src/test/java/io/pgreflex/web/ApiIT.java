@@ -193,12 +193,18 @@ class ApiIT {
     call(200, "DELETE /reactions/tell?confirm=true", "");
     call(200, "DELETE /sources/notes?confirm=true&slot=keep", "");
     Eventually.holds(
-        () -> assertThat(call(200, "GET /status", "").findValuesAsText("state")).contains("orphaned"));
+        () ->
+            assertThat(call(200, "GET /status", "").findValuesAsText("state"))
+                .contains("orphaned"));
     assertThat(call(200, "GET /orphans", "").findValuesAsText("id")).containsExactly("notes");
     assertThat(call(428, "DELETE /orphans/notes", "").toString()).contains("the slot pgreflex_");
     call(400, "DELETE /orphans/shop?confirm=true", "");
-    assertThat(call(200, "DELETE /orphans/notes?confirm=true", "").toString()).contains("Removed the slot");
-    call(201, "POST /sources", "{'id':'notes','kind':'postgres','connection':'shop','tables':['notes']}");
+    assertThat(call(200, "DELETE /orphans/notes?confirm=true", "").toString())
+        .contains("Removed the slot");
+    call(
+        201,
+        "POST /sources",
+        "{'id':'notes','kind':'postgres','connection':'shop','tables':['notes']}");
     host.awaitReady();
     call(428, "DELETE /sources/notes?confirm=true", "");
     call(200, "DELETE /sources/notes?confirm=true&slot=drop", "");

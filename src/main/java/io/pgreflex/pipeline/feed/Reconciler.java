@@ -37,6 +37,7 @@ public final class Reconciler {
 
   /** Before the source is opened: refuses the start, or moves the state of what was renamed. */
   public static void admit(Plan plan, Store store) {
+    store.renames().awaitOthers();
     store.identities().removeForgotten();
     Reconciler reconciler = new Reconciler(plan, store);
     for (StateChange refusal : reconciler.changes(Action.REFUSE)) {
@@ -44,8 +45,12 @@ public final class Reconciler {
     }
     List<StateChange> renames = reconciler.changes(Action.RENAME);
     if (!renames.isEmpty()) {
-      renames.forEach(reconciler::requireStopped);
-      store.transaction(() -> renames.forEach(reconciler::rename));
+      store.transaction(
+          () -> {
+            renames.forEach(reconciler::rename);
+            // A host that takes the former lease after this waits for the row, and finds it gone.
+            renames.forEach(reconciler::requireStopped);
+          });
       renames.forEach(Reconciler::log);
       if (plan.shared() == null && store.pauses().all().contains(plan.id())) {
         throw new Restart("it was paused under its former id");

@@ -1,6 +1,6 @@
 package io.pgreflex.pipeline.feed;
-import io.pgreflex.pipeline.ReactionTarget;
 
+import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.store.SavedEntries;
 import io.pgreflex.store.SavedEntries.SourceRow;
 import java.util.List;

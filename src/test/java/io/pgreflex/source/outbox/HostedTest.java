@@ -1,11 +1,11 @@
 package io.pgreflex.source.outbox;
-import io.pgreflex.host.Consent;
-import io.pgreflex.host.Admin;
 
 import static io.pgreflex.source.outbox.Shop.subscription;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.host.Admin;
+import io.pgreflex.host.Consent;
 import io.pgreflex.host.Replay;
 import io.pgreflex.testkit.Broker;
 import io.pgreflex.testkit.Database;
@@ -139,7 +139,8 @@ class HostedTest {
     try (Rig rig = shop()) {
       String config = "state: {dsn: '${TARGET}'}\n" + config("${SOURCE}", "replication", "0s", "a");
       rig.start(config).stop().source.sql("UPDATE orders SET total = 1 WHERE id = 1");
-      rig.start(config.replace("events", "orders").replace("streamId", "renamedFrom: events, streamId"));
+      rig.start(
+          config.replace("events", "orders").replace("streamId", "renamedFrom: events, streamId"));
       rig.awaitCalls("a|1|1");
       String slots = "SELECT FROM pg_replication_slots WHERE database = current_database()";
       assertThat(rig.source.rows(slots)).hasSize(1);
