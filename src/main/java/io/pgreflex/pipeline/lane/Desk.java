@@ -30,6 +30,7 @@ final class Desk implements AutoCloseable {
 
   private final Seat seat;
   private final String source;
+  private final LossCheck losses;
   private final Replays replays;
   private final Set<Parked> parked = new HashSet<>();
   private @Nullable Sinks sinks;
@@ -40,9 +41,10 @@ final class Desk implements AutoCloseable {
   private OptionalLong known = OptionalLong.empty();
   private OptionalLong searched = OptionalLong.empty();
 
-  Desk(Member member, String source, DeadLetters letters) {
+  Desk(Member member, String source, DeadLetters letters, Consumer<String> markMissed) {
     this.seat = Seat.of(member, new Checkpoint(), letters, false);
     this.source = source;
+    this.losses = new LossCheck(seat, false, markMissed);
     this.replays = new Replays(seat);
   }
 
@@ -86,7 +88,7 @@ final class Desk implements AutoCloseable {
   /** Connects if it must, so that the reaction's state is known before an event comes. */
   void idle() {
     seat.vitals().behindSince(0);
-    if (!paused && !replayFails && tries(open -> readLetters())) {
+    if (!paused && !replayFails && tries(open -> lookAround())) {
       showRunning();
     }
   }
@@ -137,6 +139,11 @@ final class Desk implements AutoCloseable {
     return admitted;
   }
 
+  private void lookAround() {
+    readLetters();
+    losses.check(true);
+  }
+
   private void readLetters() {
     if (seat.letters().isNowhere()) {
       return;
@@ -163,7 +170,7 @@ final class Desk implements AutoCloseable {
   private void attempt(Consumer<Sinks> work) {
     try {
       if (sinks == null) {
-        sinks = Sinks.open(seat, scope -> Claim.unfenced(subscriber().id(), source, scope));
+        sinks = Sinks.open(seat, scope -> Claim.unfenced(subscriber().id(), source, scope), losses);
       }
       work.accept(sinks);
     } catch (Unparked e) {

@@ -51,7 +51,7 @@ public final class Dispatcher implements Runnable {
     for (Member member : members) {
       DeadLetters letters =
           store == null ? DeadLetters.nowhere() : store.deadLetters(member.subscriber().id());
-      desks.add(new Desk(member, source, letters));
+      desks.add(new Desk(member, source, letters, cause -> markMissed(member, cause)));
     }
     stride =
         new Stride(
@@ -179,5 +179,13 @@ public final class Dispatcher implements Runnable {
     closed = true;
     waiting.drainTo(taken);
     taken.forEach(consignment -> consignment.abandon(Fault.outage("The host is stopping.")));
+  }
+
+  private void markMissed(Member member, String cause) {
+    if (store != null) {
+      store.missedChanges().mark(member.subscriber().id(), cause);
+    } else {
+      member.vitals().error("It has missed changes. " + cause);
+    }
   }
 }

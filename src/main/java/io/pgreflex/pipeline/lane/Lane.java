@@ -39,6 +39,7 @@ public final class Lane implements Runnable {
   private final Overflow overflow;
   private final Inbox inbox;
   private final PositionCheck positions;
+  private final LossCheck losses;
   private final Replays replays;
   private final Backfill backfill;
   private final Stride stride;
@@ -70,6 +71,12 @@ public final class Lane implements Runnable {
             store.deadLetters(saved.id()),
             tenancy.capture().convertsText());
     positions = new PositionCheck(seat, tenancy, lineage);
+    boolean followsRows = !tenancy.capture().tables().isEmpty();
+    losses =
+        new LossCheck(
+            seat,
+            followsRows && member.subscriber().isRefillable(),
+            cause -> store.missedChanges().mark(saved.id(), cause));
     replays = new Replays(seat);
     backfill = new Backfill(seat, tenancy.capture(), store.reactions().backfills(lineage));
     stride = new Stride(subscription.sinks());
@@ -177,7 +184,7 @@ public final class Lane implements Runnable {
    */
   private boolean work() {
     progressed = false;
-    try (Sinks sinks = Sinks.open(seat, claim)) {
+    try (Sinks sinks = Sinks.open(seat, claim, losses)) {
       prepare(sinks);
       while (midTransaction || !isCalledOff()) {
         step(sinks);
@@ -214,7 +221,7 @@ public final class Lane implements Runnable {
       saveCheckpoint();
     }
     boolean fresh = seat.vitals().state() != Vitals.State.RUNNING;
-    Duration wait = seat.flood().isPending() ? LOOK : IDLE;
+    Duration wait = seat.flood().isPending() ? LOOK : losses.limit(IDLE);
     Slice slice = inbox.take(stride.events(), fresh ? Duration.ZERO : wait);
     if (slice != null) {
       if (seat.vitals().state() != Vitals.State.DOWN) {
@@ -234,6 +241,7 @@ public final class Lane implements Runnable {
     }
 
     if (!midTransaction) {
+      losses.check(inbox.isIdle());
       progressed = true;
       progressedAt = System.nanoTime();
     }

@@ -23,6 +23,7 @@ public final class Member {
   private volatile int restarts;
   private volatile int refusals;
   private volatile @Nullable Fault misfit;
+  private volatile boolean refilling;
   private volatile CurrentNames names = CurrentNames.UNCHANGED;
   private volatile boolean gapAccepted;
   private volatile boolean repeatable = true;
@@ -112,6 +113,15 @@ public final class Member {
       vitals.down(e);
       return Optional.empty();
     }
+  }
+
+  /** Whether it is still catching up after its target lost writes. */
+  boolean isRefilling() {
+    return refilling;
+  }
+
+  void setRefilling(boolean now) {
+    refilling = now;
   }
 
   synchronized void largeTransactionFailed(boolean refused) {

@@ -44,14 +44,16 @@ final class Sinks implements AutoCloseable {
     this.workers = Executors.newFixedThreadPool(size, work -> Crew.thread(name + " worker", work));
   }
 
-  static Sinks open(Seat seat, Function<String, Claim> claim) {
+  static Sinks open(Seat seat, Function<String, Claim> claim, LossCheck losses) {
     seat.member().requireFit();
     Subscriber subscriber = seat.subscriber();
     Sinks opened = new Sinks(seat);
     try {
       for (int i = 0; i < opened.size; i++) {
         Sink sink =
-            seat.member().names().around(subscriber.reaction().open(claim.apply(opened.scope(i))));
+            seat.member()
+                .names()
+                .around(losses.around(subscriber.reaction().open(claim.apply(opened.scope(i)))));
         opened.sinks.add(sink);
         opened.deliveries.add(new Delivery(sink, seat));
       }

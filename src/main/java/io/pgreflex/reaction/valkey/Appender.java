@@ -20,26 +20,7 @@ record Appender(Server server, String stream, @Nullable Integer maxLength, TextT
     implements Reaction {
   @Override
   public Sink open(Claim claim) {
-    Server.Link link = server.connect();
-    return new Sink() {
-      @Override
-      public void write(List<Event> events, boolean more) throws Rejection {
-        for (int i = 0; i < events.size(); i++) {
-          try {
-            link.add(entry(events.get(i)));
-          } catch (TemplateException e) {
-            link.flush();
-            throw Rejection.passOver(i, e.getMessage());
-          }
-        }
-        link.flush();
-      }
-
-      @Override
-      public void close() {
-        link.close();
-      }
-    };
+    return server.open(link -> new StreamSink(link, claim));
   }
 
   @Override
@@ -63,5 +44,30 @@ record Appender(Server server, String stream, @Nullable Integer maxLength, TextT
     }
     add.arg("operation").arg(event.operation().name());
     return add.arg("value").arg(Rows.render(value, Rows.latest(event)));
+  }
+
+  private final class StreamSink extends ValkeySink {
+    StreamSink(Server.Link link, Claim claim) {
+      super(link, claim, stream + ":");
+    }
+
+    @Override
+    public void write(List<Event> events, boolean more) throws Rejection {
+      for (int i = 0; i < events.size(); i++) {
+        try {
+          link.add(entry(events.get(i)));
+        } catch (TemplateException e) {
+          link.flush();
+          throw Rejection.passOver(i, e.getMessage());
+        }
+      }
+      link.flush();
+    }
+
+    /** The lost entries cannot be had again. */
+    @Override
+    public boolean repair() {
+      return false;
+    }
   }
 }

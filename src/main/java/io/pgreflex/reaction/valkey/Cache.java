@@ -34,13 +34,7 @@ final class Cache implements Reaction {
           "from names " + from + ", which is not a table that the source tracks.",
           "Write it as schema.table, or leave it out.");
     }
-    Server.Link link = server.connect();
-    try {
-      return new CacheSink(link, entries, lookups, this::follows);
-    } catch (Fault e) {
-      link.close();
-      throw e;
-    }
+    return server.open(link -> new CacheSink(link, claim, entries, lookups, this::follows));
   }
 
   /** One table or query only, since a TRUNCATE of either would clear the keys of both. */

@@ -7,8 +7,8 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Messages;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Claim;
 import io.pgreflex.pipeline.Rejection;
-import io.pgreflex.pipeline.Sink;
 import io.pgreflex.template.BoundSql;
 import io.pgreflex.template.TemplateException;
 import java.util.ArrayDeque;
@@ -19,7 +19,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Changes the entries in the order of the events. One whose value cannot be had is deleted. */
-final class CacheSink implements Sink {
+final class CacheSink extends ValkeySink {
   // What the generated trigger sends when it cannot name the rows.
   private static final String EVERYTHING = "TRUNCATE";
   private static final int LOOKUPS_AT_ONCE = 256;
@@ -27,15 +27,18 @@ final class CacheSink implements Sink {
   /** An entry that waits for its value from the database. */
   private record Wanted(int index, String key, BoundSql query) {}
 
-  private final Server.Link link;
   private final Entries entries;
   private final Lookups.@Nullable Open lookups;
   private final Predicate<Relation> follows;
   private final Deque<Wanted> wanted = new ArrayDeque<>();
 
   CacheSink(
-      Server.Link link, Entries entries, @Nullable Lookups lookups, Predicate<Relation> follows) {
-    this.link = link;
+      Server.Link link,
+      Claim claim,
+      Entries entries,
+      @Nullable Lookups lookups,
+      Predicate<Relation> follows) {
+    super(link, claim, entries.prefix());
     this.entries = entries;
     this.lookups = lookups == null ? null : lookups.open();
     this.follows = follows;
@@ -43,6 +46,8 @@ final class CacheSink implements Sink {
 
   @Override
   public void write(List<Event> events, boolean more) throws Rejection {
+    // A long copy has no commit, and a full server evicts the keys that were used least recently.
+    link.add(readCount());
     for (int i = 0; i < events.size(); i++) {
       try {
         if (follows.test(events.get(i).relation())) {
@@ -57,8 +62,15 @@ final class CacheSink implements Sink {
   }
 
   @Override
+  public boolean repair() {
+    clear();
+    link.flush();
+    return true;
+  }
+
+  @Override
   public void close() {
-    link.close();
+    super.close();
     if (lookups != null) {
       lookups.close();
     }
@@ -67,11 +79,7 @@ final class CacheSink implements Sink {
   private void apply(int index, Event event) throws Rejection {
     if (concernsEverything(event)) {
       finish();
-      entries.clear(link);
-      if (lookups != null) {
-        link.flush();
-        lookups.refill((key, value) -> link.add(entries.put(key, value)));
-      }
+      clear();
       return;
     }
     String key = entries.keyOf(event);
@@ -92,6 +100,14 @@ final class CacheSink implements Sink {
     } catch (TemplateException e) {
       put(key, null);
       throw e;
+    }
+  }
+
+  private void clear() {
+    entries.clear(link);
+    if (lookups != null) {
+      link.flush();
+      lookups.refill((key, value) -> link.add(entries.put(key, value)));
     }
   }
 

@@ -77,7 +77,11 @@ record Entries(
                   .arg(pattern)
                   .arg("COUNT")
                   .arg(SCAN_COUNT));
-      page.get(1).forEach(found -> link.add(Request.cmd(Command.UNLINK).arg(found.toBuffer())));
+      for (Response found : page.get(1)) {
+        if (!ValkeySink.isCount(found.toString(), prefix)) {
+          link.add(Request.cmd(Command.UNLINK).arg(found.toBuffer()));
+        }
+      }
       cursor = page.get(0).toString();
     } while (!cursor.equals("0"));
   }

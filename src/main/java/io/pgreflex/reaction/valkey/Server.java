@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Sink;
 import io.pgreflex.postgres.Loops;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import javax.net.ssl.SSLException;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -51,7 +53,7 @@ final class Server {
     this.timeout = timeout;
   }
 
-  Link connect() {
+  private Link connect() {
     RedisOptions options = new RedisOptions();
     try {
       options.setConnectionString(url.forClient());
@@ -75,6 +77,17 @@ final class Server {
       return link;
     } catch (Fault e) {
       client.close();
+      throw e;
+    }
+  }
+
+  /** Connects, and closes the connection again if the sink cannot be made. */
+  Sink open(Function<Link, Sink> sink) {
+    Link link = connect();
+    try {
+      return sink.apply(link);
+    } catch (Fault e) {
+      link.close();
       throw e;
     }
   }

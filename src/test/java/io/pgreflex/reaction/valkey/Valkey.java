@@ -22,6 +22,9 @@ public final class Valkey implements AutoCloseable {
   private final String server = Programs.require("redis-server").toString();
   private final String client = Programs.require("redis-cli").toString();
   private final String port = String.valueOf(Ports.free());
+  // Holds the snapshot that SAVE makes, which the next start loads.
+  private final Path folder =
+      Unchecked.get(() -> Files.createTempDirectory(Path.of("target"), "valkey"));
   private Process process;
 
   public Valkey() {
@@ -39,9 +42,25 @@ public final class Valkey implements AutoCloseable {
   void start() {
     var command =
         new ProcessBuilder(
-            server, "--bind", "127.0.0.1", "--port", port, "--save", "", "--requirepass", PASSWORD);
+            server,
+            "--bind",
+            "127.0.0.1",
+            "--port",
+            port,
+            "--save",
+            "",
+            "--dir",
+            folder.toString(),
+            "--requirepass",
+            PASSWORD);
     process = Unchecked.get(command.redirectOutput(Redirect.DISCARD)::start);
     await(List.of("PING"), "PONG");
+  }
+
+  /** Makes it a replica. */
+  void follow(Valkey primary) {
+    run("CONFIG", "SET", "masterauth", PASSWORD);
+    run("REPLICAOF", "127.0.0.1", primary.port);
   }
 
   /** Opens a second port, for TLS, and returns its URL. */
@@ -79,13 +98,15 @@ public final class Valkey implements AutoCloseable {
     Eventually.holds(() -> assertThat(run(command.toArray(String[]::new))).containsExactly(lines));
   }
 
-  /** Waits until these are all the entries, each as "key=value". */
+  /** Waits until these are all the entries but the counts of commits, each as "key=value". */
   void awaitEntries(String... entries) {
     String all =
         "local r = {} for i, k in ipairs(redis.call('KEYS', '*')) do r[i] = k .. '=' .. redis.call('GET', k) end return r";
     Eventually.holds(
         () ->
-            assertThat(run("EVAL", all, "0").stream().filter(line -> !line.isEmpty()))
+            assertThat(
+                    run("EVAL", all, "0").stream()
+                        .filter(line -> !line.isEmpty() && !line.contains("pgreflex:commits:")))
                 .containsExactlyInAnyOrder(entries));
   }
 
