@@ -2,95 +2,174 @@ package io.pgreflex.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.pgreflex.event.Position;
+import io.pgreflex.host.Blueprint;
+import io.pgreflex.host.Operator;
+import io.pgreflex.host.Status;
 import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Unchecked;
-import java.util.Comparator;
-import java.util.HashSet;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
-/** Compares what each reaction was given with what the source committed. */
+/**
+ * Lets everything catch up, and compares what each reaction was given with what the source has
+ * committed. A reaction may differ only after a lossy fault, and only if it is marked as having
+ * missed changes. A follower of a query may instead have been given the right difference. A kept
+ * table may never differ.
+ */
 final class Audit {
-  private Audit() {}
+  private static final Duration PATIENCE = Duration.ofMinutes(3);
+  private static final Set<String> QUERY_FOLLOWERS = Set.of("queried", "threefold", "kafka");
+  private static final String ORDER_AND_SPLITS =
+      """
+      SELECT count(*) FILTER (WHERE lsn < previous), count(*) FILTER (WHERE lsn = previous AND tx <> previous_tx)
+      FROM (SELECT lsn, tx, lag(lsn) OVER w AS previous, lag(tx) OVER w AS previous_tx
+            FROM calls, CAST(split_part(event, ':', 3) AS pg_lsn) AS lsn
+            WHERE reaction = '%s' WINDOW w AS (ORDER BY seq)) pairs
+      """;
 
-  static void check(Deployment deployment) {
-    Database target = deployment.target;
-    List<String> committed =
-        deployment.source.rows("SELECT id, op, version FROM truth ORDER BY seq");
-    assertThat(committed).hasSizeGreaterThan(1000);
-    for (String reaction : List.of("direct", "queried", "threefold", "outbox")) {
-      String calls =
-          "SELECT id, op, version FROM calls WHERE reaction = '" + reaction + "' ORDER BY seq";
-      Eventually.holds(
-          () ->
-              assertThat(Verdict.of(committed, target.rows(calls)))
-                  .as(reaction)
-                  .isEqualTo(Verdict.CLEAN));
+  private final Deployment deployment;
+  private final Deliveries deliveries;
+  private final Database source;
+  private final Database target;
+  private Map<String, String> lastRows = Map.of();
+  private long changes;
+  private int gaps;
+
+  Audit(Deployment deployment, Deliveries deliveries) {
+    this.deployment = deployment;
+    this.deliveries = deliveries;
+    this.source = deployment.source.database();
+    this.target = deployment.target.database();
+  }
+
+  /** Checks all since the last audit, and then forgets it. The writers must have stopped. */
+  void check(List<Trouble> caused) {
+    boolean lossy = !Collections.disjoint(caused, Trouble.LOSSY);
+    Blueprint blueprint = deployment.blueprint();
+    // A source that crosses a gap gives its followers only what comes after, so this keeps writing.
+    long since = deployment.ledger.latestVersion();
+    awaitVersionAfter(
+        since,
+        blueprint,
+        () -> {
+          if (lossy) {
+            resyncWhereAsked(blueprint);
+          }
+          deployment.ledger.writeSentinel();
+        });
+    // Each may share its batch with changes that another sink has yet to deliver, except the last.
+    for (int i = 0; i < 2; i++) {
+      awaitVersionAfter(deployment.ledger.writeSentinel() - 1, blueprint, () -> {});
     }
-    String inCommitOrderAndWhole =
-        """
-        SELECT count(*) FILTER (WHERE lsn < previous), count(*) FILTER (WHERE lsn = previous AND tx <> previous_tx)
-        FROM (SELECT lsn, tx, lag(lsn) OVER w AS previous, lag(tx) OVER w AS previous_tx
-              FROM calls, CAST(split_part(event, ':', 3) AS pg_lsn) AS lsn
-              WHERE reaction IN ('direct', 'queried') WINDOW w AS (PARTITION BY reaction ORDER BY seq)) pairs
-        """;
-    assertThat(target.value(inCommitOrderAndWhole)).isEqualTo("0|0");
+    checkKeptTables();
+
+    Set<String> marked = marked(blueprint);
+    if (!lossy) {
+      // After a promotion, only a host that has lived through it knows how far these came.
+      assertThat(marked)
+          .isSubsetOf(
+              caused.contains(Trouble.PROMOTE_SOURCE) ? Deliveries.AT_LEAST_ONCE : List.of());
+    }
+    List<String> committed = source.rows("SELECT id, op, version FROM truth ORDER BY seq");
+    Map<String, String> rows =
+        source.rows("SELECT id, version FROM accounts").stream()
+            .map(row -> row.split("\\|", -1))
+            .collect(Collectors.toMap(row -> row[0], row -> row[1]));
+    deliveries
+        .read()
+        .forEach(
+            (reaction, given) -> {
+              String id = reaction.equals("queried") ? deployment.config.queriedId() : reaction;
+              if (!lossy || !marked.contains(id)) {
+                Verdict verdict =
+                    lossy && QUERY_FOLLOWERS.contains(reaction)
+                        ? Verdict.ofRows(lastRows, given, rows)
+                        : Verdict.of(committed, given);
+                assertThat(verdict).as("%s, after %s", reaction, caused).isEqualTo(Verdict.CLEAN);
+              }
+            });
+    assertThat(
+            target.rows(
+                "SELECT version FROM calls WHERE reaction = 'direct' GROUP BY 1 HAVING count(version) > 1"))
+        .isEmpty();
+    if (!lossy) {
+      List.of("direct", "queried")
+          .forEach(
+              each -> assertThat(target.value(ORDER_AND_SPLITS.formatted(each))).isEqualTo("0|0"));
+    }
+    assertThat(deployment.state.database().rows("SELECT reason FROM pgreflex.dead_letters"))
+        .isEmpty();
+    assertThat(deliveries.surprises()).isEmpty();
+
+    lastRows = rows;
+    changes += committed.size();
+    gaps += lossy && !marked.isEmpty() ? 1 : 0;
+    Eventually.holds(() -> marked.forEach(new Operator(blueprint)::acknowledge));
+    source.sql("TRUNCATE truth");
+    deliveries.clear();
+  }
+
+  /** How many changes have been checked. */
+  long changes() {
+    return changes;
+  }
+
+  /** How many lossy faults left reactions marked. */
+  int gaps() {
+    return gaps;
+  }
+
+  private void awaitVersionAfter(long version, Blueprint blueprint, Runnable meanwhile) {
+    Eventually.holds(
+        PATIENCE,
+        () -> {
+          deployment.hosts.requireAlive();
+          meanwhile.run();
+          Map<String, List<String>> behind = deliveries.read();
+          behind
+              .values()
+              .removeIf(given -> given.stream().anyMatch(change -> versionOf(change) > version));
+          assertThat(behind.keySet()).as(() -> Status.of(blueprint).toString()).isEmpty();
+        });
+  }
+
+  private static long versionOf(String change) {
+    return change.endsWith("NULL")
+        ? 0
+        : Long.parseLong(change.substring(change.lastIndexOf('|') + 1));
+  }
+
+  /** As an operator would, who does what the status says. */
+  private static void resyncWhereAsked(Blueprint blueprint) {
+    Status.of(blueprint).stream()
+        .filter(row -> row.detail().contains("pgreflex resync"))
+        .map(Status.Row::source)
+        .distinct()
+        .forEach(new Operator(blueprint)::resync);
+  }
+
+  private void checkKeptTables() {
+    EditableConfig config = deployment.config;
+    String sums = "SELECT id %% %d, sum(balance) FROM accounts GROUP BY 1 ORDER BY 1";
     target.awaitRows(
         "SELECT bucket, total FROM sums ORDER BY 1",
-        deployment
-            .source
-            .rows("SELECT id % 7, sum(balance) FROM accounts GROUP BY 1 ORDER BY 1")
-            .toArray(String[]::new));
-    Eventually.holds(
-        () -> assertThat(Verdict.of(committed, loggedOnce(deployment))).isEqualTo(Verdict.CLEAN));
-    List<Supplier<List<String>>> others =
-        List.of(deployment.webhook::bodies, () -> deployment.broker.values(deployment.topic));
-    for (Supplier<List<String>> bodies : others) {
-      Eventually.holds(
-          () ->
-              assertThat(Verdict.of(committed, firstArrivals(bodies.get())))
-                  .isEqualTo(Verdict.CLEAN));
-    }
-    assertThat(deployment.source.value("SELECT count(*) FROM pgreflex.dead_letters"))
-        .isEqualTo("0");
-    assertThat(deployment.output().filter(line -> line.contains("failed unexpectedly"))).isEmpty();
+        source.rows(sums.formatted(config.buckets())).toArray(String[]::new));
+    target.awaitRows(
+        "TABLE " + config.copyTable() + " ORDER BY 1",
+        source.rows("TABLE accounts ORDER BY 1").toArray(String[]::new));
   }
 
-  /**
-   * The log is at least once, so it is deduplicated by event id, and ordered by it across hosts.
-   */
-  private static List<String> loggedOnce(Deployment deployment) {
-    return deployment
-        .output()
-        .filter(line -> line.contains("seen ") && line.endsWith(" ."))
-        .map(line -> List.of(line.substring(line.lastIndexOf("seen ")).split(" ", -1)))
-        .distinct()
-        .sorted(Comparator.comparing(words -> Position.parse(words.get(1).split(":", -1)[2])))
-        .map(words -> words.get(2))
-        .toList();
-  }
-
-  /** The changes in JSON bodies, with any repeat of an event id left out. */
-  private static List<String> firstArrivals(List<String> bodies) {
-    ObjectMapper json = new ObjectMapper();
-    Set<String> ids = new HashSet<>();
-    return bodies.stream()
-        .map(body -> Unchecked.get(() -> json.readTree(body)))
-        .flatMap(body -> body.isArray() ? body.valueStream() : Stream.of(body))
-        .filter(event -> ids.add(event.get("id").asText()))
-        .map(
-            event ->
-                String.join(
-                    "|",
-                    event.get(event.has("after") ? "after" : "before").get("id").asText(),
-                    event.get("operation").asText().toUpperCase(Locale.ROOT),
-                    event.path("after").path("version").asText("NULL")))
-        .toList();
+  private static Set<String> marked(Blueprint blueprint) {
+    Set<String> marked =
+        Status.of(blueprint).stream()
+            .filter(row -> row.missedChanges() != null)
+            .map(Status.Row::id)
+            .collect(Collectors.toSet());
+    assertThat(marked).doesNotContain("table", "copy");
+    return marked;
   }
 }

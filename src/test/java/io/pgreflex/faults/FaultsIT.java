@@ -2,140 +2,134 @@ package io.pgreflex.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Blueprint;
-import io.pgreflex.host.Operator;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.HostProcess;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Proxy;
-import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Breaks everything, in a seeded order, under concurrent writers, and then checks every change. */
+/**
+ * Breaks everything, in seeded bursts, under concurrent writers, and checks every change. Lossy
+ * faults have rounds of their own, since a reported gap would excuse any other loss.
+ */
 class FaultsIT {
-  private enum Trouble {
-    KILL_HOST,
-    STOP_HOST,
-    FREEZE_HOST,
-    RESTART_SOURCE,
-    CRASH_SOURCE,
-    RESTART_TARGET,
-    CRASH_TARGET,
-    CUT_SOURCE,
-    CUT_TARGET,
-    LOSE_TARGET_COMMIT_REPLY,
-    LOSE_STATE_COMMIT_REPLY,
-    RESTART_WEBHOOK,
-    PAUSE_OR_RESUME
-  }
+  private static final int BURST = 4;
 
   private final long seed = Long.getLong("faults.seed", 1);
   private final Random random = new Random(seed);
-  private boolean paused;
-  private int freezes;
+  private final Deployment deployment = new Deployment();
+  private final Deliveries deliveries = new Deliveries(deployment);
+  private final Saboteur saboteur = new Saboteur(deployment, random);
+  private final Audit audit = new Audit(deployment, deliveries);
+  private final Map<Trouble, Integer> caused = new TreeMap<>();
+
+  @AfterEach
+  void close() {
+    deliveries.close();
+    deployment.close();
+  }
 
   @Test
-  void oneOfEachFaultLosesDoublesAndReordersNothing() {
-    survive(Trouble.values().length);
+  void oneOfEachFaultLosesNothingOrReportsTheGap() {
+    start();
+    // The edits share the last burst, since each costs a start of both hosts.
+    List<Trouble> lossless = shuffled(Trouble.LOSSLESS);
+    lossless.sort(Comparator.comparing(Trouble.EDITS::contains));
+    round(lossless);
+    shuffled(Trouble.LOSSY).forEach(lossy -> round(List.of(lossy)));
+    report();
   }
 
   @Test
   @Tag("long")
-  void norDoHundreds() {
-    survive(Integer.getInteger("faults.count", 208));
-  }
-
-  private void survive(int count) {
-    try (Deployment deployment = new Deployment()) {
-      Map<Trouble, Integer> caused = new TreeMap<>();
-      try (Ledger ledger = new Ledger(deployment.source)) {
-        deployment.active();
-        deployment.subscribe();
-        ledger.start(seed);
-        List<Trouble> deck = new ArrayList<>();
-        for (int i = 0; i < count; i++) {
-          if (deck.isEmpty()) {
-            deck.addAll(List.of(Trouble.values()));
-            Collections.shuffle(deck, random);
-          }
-          HostProcess active = deployment.active();
-          letSomeThrough(deployment);
-          caused.merge(deck.get(0), 1, Integer::sum);
-          cause(deck.remove(0), deployment, active);
-        }
-        deployment.active();
-        setPaused(deployment, false);
-      }
-      Audit.check(deployment);
-      System.out.printf(
-          "Seed %d: %s changes survived %s%n",
-          seed, deployment.source.value("SELECT count(*) FROM truth"), caused);
+  void andSoDoAThousand() {
+    start();
+    int count = Integer.getInteger("faults.count", 1000);
+    for (int i = 0; total() < count; i++) {
+      List<Trouble> lossless = shuffled(Trouble.LOSSLESS);
+      lossless.addAll(shuffled(Trouble.LOSSLESS));
+      round(lossless);
+      List<Trouble> burst = new ArrayList<>(List.of(Trouble.LOSSY.get(i % Trouble.LOSSY.size())));
+      lossless.stream().distinct().limit(BURST - 1).forEach(burst::add);
+      round(burst);
     }
+    report();
   }
 
-  private void letSomeThrough(Deployment deployment) {
-    String delivered = "SELECT coalesce(max(seq), 0) FROM calls";
-    long goal = Long.parseLong(deployment.target.value(delivered)) + random.nextInt(1000);
-    deployment.target.awaitRows("SELECT (" + delivered + ") >= " + goal, "t");
+  private void start() {
+    deployment.subscribe();
+    // The first start has nothing to deliver to a follower of tables until its slot exists.
+    deployment
+        .state
+        .database()
+        .awaitRows("SELECT state FROM pgreflex.status WHERE kind = 'source'", "running", "running");
   }
 
-  private void cause(Trouble trouble, Deployment deployment, HostProcess active) {
-    switch (trouble) {
-      case KILL_HOST -> active.kill();
-      case STOP_HOST -> assertThat(active.terminate().exitCode()).isZero();
-      case FREEZE_HOST -> freeze(deployment, active);
-      case RESTART_SOURCE -> restart(deployment.sourceServer, Postgres::stop);
-      case CRASH_SOURCE -> restart(deployment.sourceServer, Postgres::crash);
-      case RESTART_TARGET -> restart(deployment.targetServer, Postgres::stop);
-      case CRASH_TARGET -> restart(deployment.targetServer, Postgres::crash);
-      case CUT_SOURCE -> deployment.sourceProxy.cut();
-      case CUT_TARGET -> deployment.targetProxy.cut();
-      case LOSE_TARGET_COMMIT_REPLY -> loseCommitReply(deployment.targetProxy);
-      case LOSE_STATE_COMMIT_REPLY -> loseCommitReply(deployment.sourceProxy);
-      case RESTART_WEBHOOK -> {
-        deployment.webhook.close();
-        deployment.webhook.start();
-      }
-      case PAUSE_OR_RESUME -> setPaused(deployment, !paused);
+  private void round(List<Trouble> faults) {
+    long began = System.nanoTime();
+    faults.stream().filter(Trouble.LOSSY::contains).forEach(saboteur::prepare);
+    deployment.ledger.start(random.nextLong());
+    awaitSaved();
+    for (int from = 0; from < faults.size(); from += BURST) {
+      letSomeThrough();
+      saboteur.cause(faults.subList(from, Math.min(from + BURST, faults.size())));
     }
+    deployment.ledger.stop();
+    saboteur.relent();
+    audit.check(faults);
+    faults.forEach(fault -> caused.merge(fault, 1, Integer::sum));
+    System.out.printf(
+        "%d faults; the last took %d s: %s%n",
+        total(), Duration.ofNanos(System.nanoTime() - began).toSeconds(), faults);
   }
 
-  /** Every other time until the standby has taken over, and otherwise just for a moment. */
-  private void freeze(Deployment deployment, HostProcess active) {
-    active.pause();
-    if (freezes++ % 2 == 0) {
-      deployment.awaitSuccessorOf(active);
-    } else {
-      String written = "SELECT max(seq) FROM truth";
-      deployment.source.awaitRows(
-          "SELECT (" + written + ") > 300 + " + deployment.source.value(written), "t");
-    }
-    active.resume();
+  /** So that a backup is older than the saved state. */
+  private void awaitSaved() {
+    String now = deployment.source.database().value("SELECT pg_current_wal_lsn()");
+    deployment
+        .source
+        .database()
+        .awaitRows(
+            "SELECT confirmed_flush_lsn > '%s' FROM pg_replication_slots WHERE slot_name LIKE '%%bank'"
+                .formatted(now),
+            "t");
   }
 
-  private static void restart(Postgres server, Consumer<Postgres> stop) {
-    stop.accept(server);
-    server.start();
+  /** Until any reaction is at work again, while others may still be down or catching up. */
+  private void letSomeThrough() {
+    String delivered = "SELECT count(*) FROM calls";
+    long goal =
+        Long.parseLong(deployment.target.database().value(delivered)) + 1 + random.nextInt(300);
+    Eventually.holds(
+        Duration.ofMinutes(3),
+        () -> {
+          deployment.hosts.requireAlive();
+          assertThat(Long.parseLong(deployment.target.database().value(delivered)))
+              .isGreaterThanOrEqualTo(goal);
+        });
   }
 
-  private static void loseCommitReply(Proxy proxy) {
-    proxy.loseNextCommitReply();
-    Eventually.holds(() -> assertThat(proxy.isWaitingForCommit()).isFalse());
+  private List<Trouble> shuffled(List<Trouble> faults) {
+    List<Trouble> deck = new ArrayList<>(faults);
+    Collections.shuffle(deck, random);
+    return deck;
   }
 
-  /** A pause sends a reaction's events through its backlog. */
-  private void setPaused(Deployment deployment, boolean now) {
-    Path file = HostProcess.folderWith(deployment.config).resolve("pgreflex.yaml");
-    Operator operator = new Operator(Blueprint.load(file, Map.of(), name -> name));
-    Eventually.holds(() -> List.of("queried", "table").forEach(id -> operator.setPaused(id, now)));
-    paused = now;
+  private int total() {
+    return caused.values().stream().mapToInt(Integer::intValue).sum();
+  }
+
+  private void report() {
+    assertThat(audit.changes()).isGreaterThan(1000);
+    System.out.printf(
+        "Seed %d: %d changes survived %d faults, with %d gaps reported: %s%n",
+        seed, audit.changes(), total(), audit.gaps(), caused);
   }
 }

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -21,13 +22,14 @@ final class Ledger implements AutoCloseable {
 
   private final Database source;
   private final List<Thread> writers = new ArrayList<>();
-  private volatile boolean writing = true;
+  // Not a sequence, which a restore would set back.
+  private final AtomicLong versions = new AtomicLong();
+  private volatile boolean writing;
 
   Ledger(Database source) {
     this.source = source;
     source.sql(
         """
-        CREATE SEQUENCE versions;
         CREATE TABLE accounts (id int PRIMARY KEY, version bigint NOT NULL, balance numeric NOT NULL);
         CREATE TABLE truth (seq bigserial, op text, id int, version bigint, tx xid8);
         CREATE FUNCTION witness() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
@@ -40,6 +42,7 @@ final class Ledger implements AutoCloseable {
   }
 
   void start(long seed) {
+    writing = true;
     for (int i = 0; i < WRITERS; i++) {
       Random random = new Random(seed + i);
       Thread writer = new Thread(() -> write(random));
@@ -48,10 +51,28 @@ final class Ledger implements AutoCloseable {
     }
   }
 
-  @Override
-  public void close() {
+  void stop() {
     writing = false;
     writers.forEach(writer -> Unchecked.run(writer::join));
+    writers.clear();
+  }
+
+  long latestVersion() {
+    return versions.get();
+  }
+
+  /** Makes one change that no writer makes, and returns its version. */
+  long writeSentinel() {
+    long version = versions.incrementAndGet();
+    source.sql(
+        "INSERT INTO accounts VALUES (%d, %d, 0) ON CONFLICT (id) DO UPDATE SET version = excluded.version"
+            .formatted(ACCOUNTS, version));
+    return version;
+  }
+
+  @Override
+  public void close() {
+    stop();
   }
 
   private void write(Random random) {
@@ -68,17 +89,17 @@ final class Ledger implements AutoCloseable {
   }
 
   /** It pauses between its changes, so that transactions overlap and commit out of order. */
-  private static String transaction(Random random) {
+  private String transaction(Random random) {
     StringBuilder sql = new StringBuilder("BEGIN;");
     for (int id : random.ints(1 + random.nextInt(5), 0, ACCOUNTS).sorted().distinct().toArray()) {
       sql.append(
           random.nextInt(10) == 0
               ? "DELETE FROM accounts WHERE id = %d;".formatted(id)
               : """
-                INSERT INTO accounts VALUES (%d, nextval('versions'), %d.25) ON CONFLICT (id)
+                INSERT INTO accounts VALUES (%d, %d, %d.25) ON CONFLICT (id)
                 DO UPDATE SET version = excluded.version, balance = accounts.balance + excluded.balance;
                 """
-                  .formatted(id, random.nextInt(100)));
+                  .formatted(id, versions.incrementAndGet(), random.nextInt(100)));
       sql.append("SELECT pg_sleep(0.00").append(random.nextInt(10)).append(");");
     }
     return sql.append(random.nextInt(20) == 0 ? "ROLLBACK" : "COMMIT").toString();

@@ -3,7 +3,9 @@ package io.pgreflex.faults;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * How a reaction's deliveries differ from what the source committed.
@@ -28,6 +30,29 @@ record Verdict(int lost, int doubled, int reordered) {
                     key ->
                         isShuffled(expected.getOrDefault(key.getKey(), List.of()), key.getValue()))
                 .count());
+  }
+
+  /**
+   * For a follower of a query, which after a gap gets only the difference. Each change must fit the
+   * rows that it has by then, and they must end up as the source's.
+   *
+   * @param before each row's version by id, when the deliveries began
+   */
+  static Verdict ofRows(
+      Map<String, String> before, List<String> delivered, Map<String, String> after) {
+    Map<String, String> rows = new HashMap<>(before);
+    int misfits = 0;
+    for (String change : delivered) {
+      String[] parts = change.split("\\|", -1);
+      String old = parts[1].equals("DELETE") ? rows.remove(parts[0]) : rows.put(parts[0], parts[2]);
+      misfits += (old == null) != parts[1].equals("INSERT") || parts[2].equals(old) ? 1 : 0;
+    }
+    long wrong =
+        Stream.concat(rows.keySet().stream(), after.keySet().stream())
+            .distinct()
+            .filter(id -> !Objects.equals(rows.get(id), after.get(id)))
+            .count();
+    return new Verdict((int) wrong, misfits, 0);
   }
 
   /** Whether neither is the other with some changes left out. */

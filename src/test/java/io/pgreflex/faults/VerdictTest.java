@@ -3,6 +3,7 @@ package io.pgreflex.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class VerdictTest {
@@ -15,6 +16,22 @@ class VerdictTest {
     assertThat(of("1|INSERT|1", "2|INSERT|2", "1|UPDATE|3", "1|UPDATE|3"))
         .isEqualTo(new Verdict(0, 1, 0));
     assertThat(of("1|UPDATE|3", "2|INSERT|2", "1|INSERT|1")).isEqualTo(new Verdict(0, 0, 1));
+  }
+
+  @Test
+  void aDifferenceMustFitTheRowsAndEndAtTheSources() {
+    Map<String, String> before = Map.of("1", "1", "2", "2");
+    Map<String, String> after = Map.of("1", "5");
+    assertThat(Verdict.ofRows(before, List.of("2|DELETE|NULL", "1|UPDATE|5"), after))
+        .isEqualTo(Verdict.CLEAN);
+    assertThat(Verdict.ofRows(before, List.of("1|UPDATE|5"), after))
+        .isEqualTo(new Verdict(1, 0, 0));
+    assertThat(
+            Verdict.ofRows(
+                before,
+                List.of("2|DELETE|NULL", "2|DELETE|NULL", "1|UPDATE|5", "1|UPDATE|5"),
+                after))
+        .isEqualTo(new Verdict(0, 2, 0));
   }
 
   private static Verdict of(String... delivered) {

@@ -83,8 +83,7 @@ class RestoreTest {
     awaitEqual();
 
     server.stop();
-    backup = server.copyFiles();
-    server.promote(backup);
+    server.promote();
     insert(11, 20);
 
     awaitEqual();

@@ -14,8 +14,10 @@ final class ContainerServer implements Server {
   private static final String DATA = "/tmp/data";
 
   private final GenericContainer<?> container;
+  private final int connections;
 
-  ContainerServer(String version) throws Exception {
+  ContainerServer(String version, int connections) throws Exception {
+ this.connections = connections;
     container = new GenericContainer<>("postgres:" + version.substring(0, version.indexOf('.')));
     container
         .withCreateContainerCmdModifier(command -> command.getHostConfig().withInit(true))
@@ -29,7 +31,7 @@ final class ContainerServer implements Server {
 
   @Override
   public void start() throws Exception {
-    asPostgres("pg_ctl -w -l /tmp/log -o '-F -h * -N 300' -D " + DATA + " start");
+    asPostgres("pg_ctl -w -l /tmp/log -o '-F -h * -N " + connections + "' -D " + DATA + " start");
   }
 
   @Override

@@ -31,11 +31,13 @@ final class EmbeddedServer implements Server {
   }
 
   private final String version;
+  private final int connections;
   private final Path data;
   private final int port = Ports.free();
   private EmbeddedPostgres running;
 
-  EmbeddedServer(String version) throws IOException {
+  EmbeddedServer(String version, int connections) throws IOException {
+ this.connections = connections;
     this.version = version;
     this.data = Files.createTempDirectory("pgreflex-test");
   }
@@ -50,7 +52,7 @@ final class EmbeddedServer implements Server {
             .setRegisterShutdownHook(false)
             .setPort(port)
             .setLocaleConfig("locale", "C")
-            .setServerConfig("synchronous_commit", "on")
+            .setServerConfig("synchronous_commit", "on").setServerConfig("max_connections", String.valueOf(connections))
             .setOutputRedirector(ProcessBuilder.Redirect.DISCARD)
             .setErrorRedirector(ProcessBuilder.Redirect.DISCARD)
             .setPGStartupWait(Duration.ofMinutes(2))

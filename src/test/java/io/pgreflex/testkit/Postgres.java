@@ -17,12 +17,13 @@ import org.testcontainers.DockerClientFactory;
  */
 public final class Postgres implements AutoCloseable {
   private static final Map<String, Postgres> SHARED = new HashMap<>();
+  private static final int MANY_CONNECTIONS = 300;
   private static final AtomicInteger DATABASES = new AtomicInteger();
 
   private final Server server;
 
-  private Postgres(String version, String... settings) {
-    server = newServer(version);
+  private Postgres(String version, int connections, String... settings) {
+    server = newServer(version, connections);
     start();
     write(
         "pg_hba.conf", "host all,replication postgres all trust\nhost all all all scram-sha-256\n");
@@ -38,9 +39,9 @@ public final class Postgres implements AutoCloseable {
     this.server = server;
   }
 
-  private static Server newServer(String version) {
+  private static Server newServer(String version, int connections) {
     boolean docker = DockerClientFactory.instance().isDockerAvailable();
-    return Unchecked.get(() -> docker ? new ContainerServer(version) : new EmbeddedServer(version));
+    return Unchecked.get(() -> docker ? new ContainerServer(version, connections) : new EmbeddedServer(version, connections));
   }
 
   /** The server that most tests share. They must neither restart nor reconfigure it. */
@@ -60,14 +61,19 @@ public final class Postgres implements AutoCloseable {
 
   /** A server of the test's own, with settings such as {@code "max_wal_senders = 1"}. */
   public static Postgres own(String... settings) {
-    return new Postgres(System.getProperty("postgres.version"), settings);
+    return new Postgres(System.getProperty("postgres.version"), MANY_CONNECTIONS, settings);
+  }
+
+  /** A server of the test's own, with PostgreSQL's default limits. */
+  public static Postgres withDefaultLimits() {
+    return new Postgres(System.getProperty("postgres.version"), 100, "max_replication_slots = 10", "max_wal_senders = 10");
   }
 
   private static synchronized Postgres shared(String versionProperty) {
     return SHARED.computeIfAbsent(
         versionProperty,
         name -> {
-          Postgres postgres = new Postgres(System.getProperty(name));
+          Postgres postgres = new Postgres(System.getProperty(name), MANY_CONNECTIONS);
           Runtime.getRuntime().addShutdownHook(new Thread(postgres::discard));
           return postgres;
         });
@@ -161,6 +167,11 @@ public final class Postgres implements AutoCloseable {
   /** Starts the backup as a standby at this server's address, and promotes it. */
   public void promote(Backup backup) {
     replaceFiles(backup);
+    promote();
+  }
+
+  /** Starts the stopped server as a standby, and promotes it: a new timeline that lacks nothing. */
+  public void promote() {
     write("standby.signal", "");
     start();
     admin().sql("SELECT pg_promote()");
@@ -169,7 +180,7 @@ public final class Postgres implements AutoCloseable {
   /** A streaming standby on the physical slot "standby". See {@link #syncSlotsTo}. */
   public Postgres newStandby() {
     admin().sql("SELECT pg_create_physical_replication_slot('standby', true)");
-    Postgres standby = new Postgres(newServer(System.getProperty("postgres.version")));
+    Postgres standby = new Postgres(newServer(System.getProperty("postgres.version"), MANY_CONNECTIONS));
     try (Backup base = backup()) {
       standby.replaceFiles(base);
     }
