@@ -1,7 +1,7 @@
 package io.pgreflex.cli;
 
+import io.pgreflex.fault.MissedMark;
 import io.pgreflex.host.Status;
-import io.pgreflex.store.MissedChanges;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
@@ -37,7 +37,7 @@ final class StatusCommand implements Runnable {
       return;
     }
     for (Status.Row row : rows) {
-      MissedChanges.Missed missed = row.missedChanges();
+      MissedMark missed = row.missedChanges();
       if (missed != null) {
         out.printf(
             "%n%s has missed changes since %s. %s Correct its target, and run `pgreflex acknowledge %1$s`.%n",

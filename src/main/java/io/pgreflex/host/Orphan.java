@@ -1,6 +1,6 @@
 package io.pgreflex.host;
 
-import io.pgreflex.store.MissedChanges;
+import io.pgreflex.fault.MissedMark;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +19,7 @@ public record Orphan(
     @Nullable Long backlogBytes,
     @Nullable Long backlogLimitBytes,
     @Nullable Long deadLetters,
-    MissedChanges.@Nullable Missed missedChanges,
+    @Nullable MissedMark missedChanges,
     String detail) {
   public static final String STATE = "orphaned";
 

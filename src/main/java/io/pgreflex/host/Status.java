@@ -1,11 +1,11 @@
 package io.pgreflex.host;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.MissedMark;
 import io.pgreflex.pipeline.Subscriber;
 import io.pgreflex.pipeline.feed.Plan;
 import io.pgreflex.store.Backlog;
 import io.pgreflex.store.LetterBox;
-import io.pgreflex.store.MissedChanges;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.StatusBoard;
 import io.pgreflex.store.Store;
@@ -31,7 +31,7 @@ public final class Status {
       @Nullable Long backlogEvents,
       @Nullable Long backlogBytes,
       @Nullable Long deadLetters,
-      MissedChanges.@Nullable Missed missedChanges,
+      @Nullable MissedMark missedChanges,
       String detail,
       String lastError) {}
 
@@ -39,7 +39,7 @@ public final class Status {
   private final Store store;
   private final boolean active;
   private final List<StatusBoard.Line> lines;
-  private final Map<String, MissedChanges.Missed> missedChanges;
+  private final Map<String, MissedMark> missedChanges;
 
   private Status(Plan plan, Store store) {
     this.plan = plan;

@@ -23,7 +23,10 @@ final class ServerNotices {
   void log(Endpoint server, ByteBuffer body) {
     Map<Character, String> fields = Faults.fields(body);
     String message = fields.getOrDefault('M', "").replaceAll("\\p{Cc}+", " ");
-    if ("WARNING".equals(fields.get('V')) && logged.size() < MAX_WARNINGS && logged.add(message)) {
+    // Class 57P says that the server is going down, which the loss of the connection reports.
+    boolean warns =
+        "WARNING".equals(fields.get('V')) && !fields.getOrDefault('C', "").startsWith("57P");
+    if (warns && logged.size() < MAX_WARNINGS && logged.add(message)) {
       LOG.warnf("%s warns: %.500s (SQLSTATE %s).", server, message, fields.get('C'));
     } else {
       LOG.debugf("%s says: %.500s", server, message);

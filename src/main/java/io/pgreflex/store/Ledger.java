@@ -1,5 +1,6 @@
 package io.pgreflex.store;
 
+import io.pgreflex.fault.MissedMark;
 import io.pgreflex.postgres.Result;
 import io.pgreflex.postgres.Session;
 import java.util.HashMap;
@@ -19,7 +20,7 @@ public record Ledger(
     List<StatusBoard.Line> lines,
     Map<String, Size> backlogs,
     Map<String, Long> deadLetters,
-    Map<String, MissedChanges.Missed> missedChanges) {
+    Map<String, MissedMark> missedChanges) {
   private static final String BACKLOGS =
       """
       SELECT id, sum(events), sum(length(data))

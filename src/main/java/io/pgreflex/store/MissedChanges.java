@@ -1,5 +1,6 @@
 package io.pgreflex.store;
 
+import io.pgreflex.fault.MissedMark;
 import io.pgreflex.postgres.Result;
 import java.time.Instant;
 import java.util.HashMap;
@@ -16,21 +17,6 @@ import org.jboss.logging.Logger;
  */
 public final class MissedChanges {
   private static final Logger LOG = Logger.getLogger(MissedChanges.class);
-
-  /**
-   * The mark of one reaction.
-   *
-   * @param since when changes were first missed
-   * @param cause why they were missed, the last time
-   */
-  public record Missed(Instant since, String cause) {
-    /** One mark that stands for both. */
-    public Missed and(Missed other) {
-      return new Missed(
-          since.isBefore(other.since) ? since : other.since,
-          cause.contains(other.cause) ? cause : cause + " " + other.cause);
-    }
-  }
 
   private static final String MARK =
       """
@@ -72,17 +58,17 @@ public final class MissedChanges {
   }
 
   /** The marks by reaction. */
-  public Map<String, Missed> all() {
+  public Map<String, MissedMark> all() {
     String sql =
         """
         SELECT reaction, extract(epoch FROM since)::bigint, cause FROM pgreflex.missed_changes
         WHERE source = $1 ORDER BY since, feed
         """;
-    Map<String, Missed> marks = new HashMap<>();
+    Map<String, MissedMark> marks = new HashMap<>();
     for (Result row : link.query(sql, source)) {
-      Missed missed =
-          new Missed(Instant.ofEpochSecond(row.number(1)), DeadLetters.readable(row.text(2)));
-      marks.merge(row.text(0), missed, Missed::and);
+      MissedMark missed =
+          new MissedMark(Instant.ofEpochSecond(row.number(1)), DeadLetters.readable(row.text(2)));
+      marks.merge(row.text(0), missed, MissedMark::and);
     }
     return marks;
   }

@@ -88,6 +88,26 @@ class MissedChangesTest {
     assertThat(marked()).containsExactly("raw");
   }
 
+  @Test
+  void aTargetThatIsBehindMarksItsReactionUntilItIsWholeAndStartingAfreshDoesNotHideThat() {
+    String config = Rig.SHOP + "reactions:\n" + Rig.recorder("raw", "sources: [shop]");
+    rig.start(config).source.sql("INSERT INTO items VALUES (1, 1)");
+    rig.awaitCalls("add|1|1");
+    rig.stop().target.sql("ALTER SCHEMA pgreflex RENAME TO whole");
+    rig.launch(config).awaitUnready("lost changes").stop();
+    assertThat(marked()).containsExactly("raw");
+
+    rig.target.sql("DROP SCHEMA pgreflex CASCADE; ALTER SCHEMA whole RENAME TO pgreflex");
+    rig.start(config).stop();
+    assertThat(marked()).isEmpty();
+
+    rig.target.sql("DROP SCHEMA pgreflex CASCADE");
+    rig.launch(config).awaitUnready("lost changes");
+    new Operator(rig.blueprint()).startAfresh("raw");
+    rig.awaitReady();
+    assertThat(marked()).containsExactly("raw");
+  }
+
   private Reading raw() {
     return rig.host().monitor().reading("reaction", "raw").orElseThrow();
   }

@@ -150,6 +150,29 @@ class RestoreTest {
     resyncAfter(WENT_BACK);
   }
 
+  /** Like a dump, a copy of the database has its publications and its state, and no slot. */
+  @Test
+  @Tag("long")
+  void aSourceThatIsRestoredWithoutItsSlotLeavesNoFollowerWrongInSilence() {
+    String config = CONFIG + LOG + Rig.recorder("follower", "queries: [q]");
+    sourceGoesBack().start(config);
+    insert(1, 10);
+    awaitEqual();
+    rig.stop();
+    try (Database dump = server.newDatabase("TEMPLATE " + rig.source.name())) {
+      rig.start(config);
+      insert(11, 20);
+      awaitEqual();
+      rig.stop().source.close();
+      server.createDatabase(rig.source.name(), "TEMPLATE " + dump.name());
+    }
+
+    rig.launch(config);
+
+    resyncAfter("stopped", "no longer exists");
+    assertThat(marked()).containsExactly("calls", "log", "follower");
+  }
+
   @Test
   void aReactionThatIsAtLeastOnceIsMarkedIfNobodyKnowsHowFarItCame() {
     String config = Rig.SHOP + "reactions: [{kind: log, id: log, sources: [shop]}]";

@@ -17,7 +17,7 @@ final class ContainerServer implements Server {
   private final int connections;
 
   ContainerServer(String version, int connections) throws Exception {
- this.connections = connections;
+    this.connections = connections;
     container = new GenericContainer<>("postgres:" + version.substring(0, version.indexOf('.')));
     container
         .withCreateContainerCmdModifier(command -> command.getHostConfig().withInit(true))

@@ -37,7 +37,7 @@ final class EmbeddedServer implements Server {
   private EmbeddedPostgres running;
 
   EmbeddedServer(String version, int connections) throws IOException {
- this.connections = connections;
+    this.connections = connections;
     this.version = version;
     this.data = Files.createTempDirectory("pgreflex-test");
   }
@@ -52,7 +52,8 @@ final class EmbeddedServer implements Server {
             .setRegisterShutdownHook(false)
             .setPort(port)
             .setLocaleConfig("locale", "C")
-            .setServerConfig("synchronous_commit", "on").setServerConfig("max_connections", String.valueOf(connections))
+            .setServerConfig("synchronous_commit", "on")
+            .setServerConfig("max_connections", String.valueOf(connections))
             .setOutputRedirector(ProcessBuilder.Redirect.DISCARD)
             .setErrorRedirector(ProcessBuilder.Redirect.DISCARD)
             .setPGStartupWait(Duration.ofMinutes(2))

@@ -41,7 +41,11 @@ public final class Postgres implements AutoCloseable {
 
   private static Server newServer(String version, int connections) {
     boolean docker = DockerClientFactory.instance().isDockerAvailable();
-    return Unchecked.get(() -> docker ? new ContainerServer(version, connections) : new EmbeddedServer(version, connections));
+    return Unchecked.get(
+        () ->
+            docker
+                ? new ContainerServer(version, connections)
+                : new EmbeddedServer(version, connections));
   }
 
   /** The server that most tests share. They must neither restart nor reconfigure it. */
@@ -66,7 +70,11 @@ public final class Postgres implements AutoCloseable {
 
   /** A server of the test's own, with PostgreSQL's default limits. */
   public static Postgres withDefaultLimits() {
-    return new Postgres(System.getProperty("postgres.version"), 100, "max_replication_slots = 10", "max_wal_senders = 10");
+    return new Postgres(
+        System.getProperty("postgres.version"),
+        100,
+        "max_replication_slots = 10",
+        "max_wal_senders = 10");
   }
 
   private static synchronized Postgres shared(String versionProperty) {
@@ -180,7 +188,8 @@ public final class Postgres implements AutoCloseable {
   /** A streaming standby on the physical slot "standby". See {@link #syncSlotsTo}. */
   public Postgres newStandby() {
     admin().sql("SELECT pg_create_physical_replication_slot('standby', true)");
-    Postgres standby = new Postgres(newServer(System.getProperty("postgres.version"), MANY_CONNECTIONS));
+    Postgres standby =
+        new Postgres(newServer(System.getProperty("postgres.version"), MANY_CONNECTIONS));
     try (Backup base = backup()) {
       standby.replaceFiles(base);
     }

@@ -1,7 +1,7 @@
 package io.pgreflex.host.monitor;
 
 import io.pgreflex.fault.FailureCode;
-import io.pgreflex.store.MissedChanges;
+import io.pgreflex.fault.MissedMark;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +26,7 @@ public record Reading(
     @Nullable Double lagSeconds,
     @Nullable Backlog backlog,
     @Nullable Long deadLetters,
-    MissedChanges.@Nullable Missed missedChanges,
+    @Nullable MissedMark missedChanges,
     @Nullable Wal wal,
     @Nullable Double notifyQueueUsage,
     boolean standby,

@@ -3,10 +3,10 @@ package io.pgreflex.host.monitor;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Event;
+import io.pgreflex.fault.MissedMark;
 import io.pgreflex.pipeline.watch.Meter;
 import io.pgreflex.pipeline.watch.Totals;
 import io.pgreflex.store.Ledger;
-import io.pgreflex.store.MissedChanges;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -48,7 +48,7 @@ final class Subject {
     List<Ledger> ledgers =
         parts.stream().flatMap(p -> Stream.ofNullable(findings.ledgers.get(p.source()))).toList();
     Long letters = isSource || ledgers.isEmpty() ? null : deadLetters(ledgers);
-    MissedChanges.Missed missed = kind.equals("reaction") ? missedChanges(ledgers) : null;
+    MissedMark missed = kind.equals("reaction") ? missedChanges(ledgers) : null;
     boolean warns =
         missed != null || (letters != null && letters > 0) || (wal != null && wal.isTight());
     return new Reading(
@@ -118,10 +118,10 @@ final class Subject {
     return ledgers.stream().mapToLong(ledger -> ledger.deadLetters().getOrDefault(id, 0L)).sum();
   }
 
-  private MissedChanges.@Nullable Missed missedChanges(List<Ledger> ledgers) {
+  private @Nullable MissedMark missedChanges(List<Ledger> ledgers) {
     return ledgers.stream()
         .flatMap(ledger -> Stream.ofNullable(ledger.missedChanges().get(id)))
-        .reduce(MissedChanges.Missed::and)
+        .reduce(MissedMark::and)
         .orElse(null);
   }
 

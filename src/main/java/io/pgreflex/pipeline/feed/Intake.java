@@ -1,6 +1,7 @@
 package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.Position;
+import io.pgreflex.fault.MissedMark;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Subscriber;
 import io.pgreflex.pipeline.Tenancy;
@@ -55,10 +56,18 @@ final class Intake implements Runnable {
     store.source().setResync(false);
     reconciler.record();
     store.queries().all().forEach(this::review);
+    Map<String, MissedMark> marked = store.missedChanges().all();
     store.reactions().all().values().forEach(this::removeIfAfresh);
     new OrphanedEntries(plan, store).prepare(capture, plan.id(), crossesGap());
     Map<String, SavedReactions.Entry> known = store.reactions().all();
     roster.members().forEach(member -> enrol(member, known.get(member.subscriber().id())));
+    for (Subscriber subscriber : plan.subscribers()) {
+      // Starting afresh repairs nothing for a reaction that is given no existing rows.
+      MissedMark mark = marked.get(subscriber.id());
+      if (mark != null && !known.containsKey(subscriber.id()) && !getsExistingRows(subscriber)) {
+        store.missedChanges().mark(subscriber.id(), mark.cause());
+      }
+    }
     if (asked) {
       plan.queries().forEach(query -> roster.query(query.id()).set(Vitals.State.STARTING));
     }
@@ -66,6 +75,12 @@ final class Intake implements Runnable {
 
   private boolean crossesGap() {
     return saved.era() != start.era();
+  }
+
+  private boolean getsExistingRows(Subscriber subscriber) {
+    return subscriber.feeds().contains(plan.id())
+        ? subscriber.backfillsTables() && !capture.tables().isEmpty()
+        : subscriber.backfillsQueries();
   }
 
   private void review(SavedQueries.Entry query) {
@@ -117,7 +132,7 @@ final class Intake implements Runnable {
       return;
     }
     MissedChanges missed = store.missedChanges();
-    boolean mirrors = subscriber.reaction().mirrors() && subscriber.backfillsTables();
+    boolean mirrors = subscriber.isRefillable();
     boolean refills =
         mirrors && (asked || crossesGap() || missed.feedsOf(subscriber.id()).contains(plan.id()));
     if (subscriber.backfillsTables()) {

@@ -28,6 +28,9 @@ final class PositionCheck {
   private static final String TARGET_BEHIND =
       "Its target has lost changes that it had committed: it is another database, or was restored.";
 
+  // In place of a feed, for a mark that goes again if the target turns out to be whole.
+  private static final String WHILE_BEHIND = "(target)";
+
   private final Seat seat;
   private final Store store;
   private final String source;
@@ -36,6 +39,7 @@ final class PositionCheck {
   private final Position start;
   private final boolean gapAccepted;
   private boolean hasMetTarget;
+  private boolean markedBehind;
   // The last transaction that was handled, while the source has yet to repeat it.
   private volatile @Nullable Mark awaited;
 
@@ -75,6 +79,10 @@ final class PositionCheck {
     }
     marks.forEach(seat.checkpoint()::advance);
     seat.member().setGapAccepted(false);
+    if (!hasMetTarget || markedBehind) {
+      store.missedChanges().refilled(seat.subscriber().id(), WHILE_BEHIND);
+    }
+    markedBehind = false;
     hasMetTarget = true;
   }
 
@@ -150,6 +158,10 @@ final class PositionCheck {
           "the target of reaction " + seat.subscriber().id() + " lacks its last changes");
     }
     if (!seat.subscriber().isRefillable() && !seat.member().isGapAccepted()) {
+      if (!markedBehind) {
+        store.missedChanges().mark(seat.subscriber().id(), WHILE_BEHIND, TARGET_BEHIND);
+        markedBehind = true;
+      }
       throw new Fault(
           Fault.Kind.GAP,
           TARGET_BEHIND,

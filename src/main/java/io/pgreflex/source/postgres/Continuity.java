@@ -38,12 +38,16 @@ record Continuity(Tracking tracking, Memo memo) {
    * Whether the stream broke only because the server gave up the slot, with no sign of a restore.
    */
   boolean lostOnlyItsSlot(Replication server, Bookmark saved) {
-    return saved.gap() == null
-        && server.identity().timeline() == memo.timeline()
-        && ofServer(server, saved.position().lsn()).or(this::ofPublications).isEmpty()
-        && Slot.find(tracking.control(), memo.slot())
-            .filter(slot -> slot.invalidated() == null)
-            .isEmpty();
+    int timeline = server.identity().timeline();
+    // Most backups leave slots out, so one that is missing after a restart may mean a restore.
+    boolean givenUp =
+        Slot.find(tracking.control(), memo.slot())
+            .map(slot -> slot.invalidated() != null && timeline == memo.timeline())
+            .orElseGet(
+                () -> ServerLife.of(tracking.control(), timeline, null).isSameAs(memo.life()));
+    return givenUp
+        && saved.gap() == null
+        && ofServer(server, saved.position().lsn()).or(this::ofPublications).isEmpty();
   }
 
   /** How far the server's log can be the one that the source has read. */

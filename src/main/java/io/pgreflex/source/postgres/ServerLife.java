@@ -6,28 +6,37 @@ import io.pgreflex.postgres.StandbySlots;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A time in which the server neither restarted nor was promoted, and so lost no commit. Times are
- * microseconds on the server's clock.
+ * A time in which the server neither restarted nor was promoted, nor was the database replaced, so
+ * that no commit was lost. Times are microseconds on the server's clock.
  *
+ * @param database its oid
  * @param seenAt when the source first met this life. An older commit may be of an earlier one
  * @param waitsForStandbys whether the source is sent only what the standbys have
  */
-record ServerLife(long startedAt, int timeline, long seenAt, boolean waitsForStandbys) {
-  private static final String TIMES =
+record ServerLife(
+    long startedAt, int timeline, long database, long seenAt, boolean waitsForStandbys) {
+  private static final String NOW =
       """
-      SELECT (extract(epoch FROM pg_postmaster_start_time()) * 1e6)::int8,
-             (extract(epoch FROM clock_timestamp()) * 1e6)::int8""";
+      SELECT (extract(epoch FROM pg_postmaster_start_time()) * 1e6)::int8, oid,
+             (extract(epoch FROM clock_timestamp()) * 1e6)::int8
+      FROM pg_database WHERE datname = current_database()""";
 
   /**
    * @param last what the source knew before
    */
   static ServerLife of(Catalog server, int timeline, @Nullable ServerLife last) {
-    Result times = server.row(TIMES);
-    long startedAt = times.number(0);
-    long seenAt =
-        last != null && last.startedAt == startedAt && last.timeline == timeline
-            ? last.seenAt
-            : times.number(1);
-    return new ServerLife(startedAt, timeline, seenAt, new StandbySlots(server).areNamed());
+    Result row = server.row(NOW);
+    boolean waits = new StandbySlots(server).areNamed();
+    ServerLife now = new ServerLife(row.number(0), timeline, row.number(1), row.number(2), waits);
+    return last != null && now.isSameAs(last)
+        ? new ServerLife(now.startedAt, timeline, now.database, last.seenAt, waits)
+        : now;
+  }
+
+  boolean isSameAs(@Nullable ServerLife other) {
+    return other != null
+        && startedAt == other.startedAt
+        && timeline == other.timeline
+        && database == other.database;
   }
 }

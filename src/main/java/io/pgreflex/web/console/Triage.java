@@ -2,9 +2,9 @@ package io.pgreflex.web.console;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.MissedMark;
 import io.pgreflex.host.defined.Category;
 import io.pgreflex.host.monitor.Reading;
-import io.pgreflex.store.MissedChanges;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -57,7 +57,7 @@ final class Triage {
     alike(node -> node.tone() == Tone.BAD, node -> node.state() + trouble(node).problem())
         .forEach(group -> all.add(failure(group)));
     for (Node node : nodes) {
-      MissedChanges.Missed missed = node.reading().missedChanges();
+      MissedMark missed = node.reading().missedChanges();
       if (missed != null) {
         all.add(missedChanges(node, missed));
       }
@@ -140,7 +140,7 @@ final class Triage {
     return followers.isEmpty() ? "" : "Nothing reaches " + Words.some(followers) + ".";
   }
 
-  private Concern missedChanges(Node reaction, MissedChanges.Missed missed) {
+  private Concern missedChanges(Node reaction, MissedMark missed) {
     return concern(
         List.of(reaction),
         Tone.WARN,
