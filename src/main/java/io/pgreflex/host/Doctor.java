@@ -7,6 +7,7 @@ import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.reaction.table.TableSettings;
+import io.pgreflex.source.poll.PollSettings;
 import io.pgreflex.source.postgres.Finding;
 import io.pgreflex.source.postgres.Inspection;
 import io.pgreflex.store.Rights;
@@ -100,6 +101,9 @@ public final class Doctor {
       saved = tap.bookmark();
     } catch (Fault fault) {
       findings.add(Finding.error(fault));
+    }
+    if (tap.origin().settings() instanceof PollSettings poll) {
+      attempt(findings, poll::requirePollable);
     }
     if (tap.hasSlot()) {
       findings.addAll(inspection(tap).diagnose(saved));

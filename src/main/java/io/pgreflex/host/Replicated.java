@@ -83,9 +83,20 @@ public final class Replicated {
     return maintain(work -> work.createSlot(name));
   }
 
-  /** See {@link Maintenance#createPublication}. */
+  /**
+   * See {@link Maintenance#createPublication}. The source's own include those through which a query
+   * over several sources reads it.
+   */
   public List<String> createPublication(@Nullable String name) {
-    return maintain(work -> work.createPublication(name));
+    List<String> names = new ArrayList<>(maintain(work -> work.createPublication(name)));
+    for (Tap tap : taps) {
+      if (name == null && !tap.isOwn() && tap.source().equals(own.id())) {
+        try (Maintenance work = tap.connect()) {
+          names.addAll(work.createPublication(null));
+        }
+      }
+    }
+    return names.stream().distinct().toList();
   }
 
   public boolean dropSlot(String name, Consent consent) {

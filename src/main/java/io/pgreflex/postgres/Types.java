@@ -8,7 +8,9 @@ import io.pgreflex.value.Column;
 import io.pgreflex.value.Origin;
 import io.pgreflex.value.Type;
 import io.pgreflex.value.Type.Kind;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,7 +35,9 @@ public final class Types {
       WHERE attrelid = (%s)::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum""";
 
   private static final String LABELS =
-      "SELECT enumlabel FROM pg_enum WHERE enumtypid = (%d)::oid ORDER BY enumsortorder";
+      """
+      SELECT encode(convert_to(enumlabel, current_setting('server_encoding')), 'hex')
+      FROM pg_enum WHERE enumtypid = (%d)::oid ORDER BY enumsortorder""";
   // A range with an operator class of its own does not have the order of its subtype.
   private static final String SUBTYPE =
       """
@@ -107,7 +111,7 @@ public final class Types {
   private @Nullable Origin origin(Catalog catalog, Result type, Key key, boolean portable) {
     String name = type.text(portable ? 2 : 1);
     if (type.text(0).equals("e")) {
-      return Origin.ofEnum(name, catalog.texts(LABELS.formatted(key.oid)));
+      return Origin.ofEnum(name, labels(catalog, key.oid));
     }
     if (!type.text(0).equals("b")) {
       for (Result range : catalog.query(SUBTYPE.formatted(key.oid))) {
@@ -121,6 +125,14 @@ public final class Types {
     boolean nameTellsAll =
         portable && collation.deterministic() && (plainText || collation.byCodePoint());
     return nameTellsAll ? null : Origin.base(name, collation);
+  }
+
+  /** They are converted as values are, so one that the server would refuse still matches. */
+  private static List<String> labels(Catalog catalog, int oid) {
+    Transcoder transcoder = Transcoder.of(catalog);
+    return catalog.texts(LABELS.formatted(oid)).stream()
+        .map(hex -> transcoder.text(ByteBuffer.wrap(HexFormat.of().parseHex(hex))))
+        .toList();
   }
 
   private static Kind kind(String name) {

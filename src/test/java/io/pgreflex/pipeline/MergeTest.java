@@ -3,10 +3,13 @@ package io.pgreflex.pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.host.Admin;
+import io.pgreflex.host.Blueprint;
 import io.pgreflex.host.Consent;
 import io.pgreflex.host.Orphan;
+import io.pgreflex.host.Replicated;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.Workers;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -75,6 +78,20 @@ class MergeTest {
       assertThat(admin.forget("q", null, Consent.GIVEN)).isTrue();
       assertThat(rig.source.value(slots)).isEqualTo("2");
       assertThat(admin.orphans()).isEmpty();
+    }
+  }
+
+  @Test
+  void publishingForASourceIncludesSuchAQuerysPublications() {
+    try (Rig rig = Rig.withItems()) {
+      Blueprint blueprint =
+          Workers.load(
+              CONFIG.replace("${SOURCE}", rig.source.dsn()).replace("${TARGET}", rig.target.dsn()),
+              "");
+      assertThat(new Replicated(blueprint, "shop").createPublication(null))
+          .hasSize(4)
+          .containsExactlyInAnyOrderElementsOf(
+              rig.source.rows("SELECT pubname FROM pg_publication"));
     }
   }
 

@@ -48,7 +48,10 @@ class EncodingsTest {
     try (Rig rig = new Rig(source, Postgres.shared().newDatabase())) {
       source.sql(
           "CREATE TABLE items (id int PRIMARY KEY, note text)",
-          "CREATE TABLE \"%1$s\" (\"%1$s\" text PRIMARY KEY)".formatted(word),
+          "CREATE TYPE mood AS ENUM ()",
+          "DO $$ BEGIN EXECUTE format('ALTER TYPE mood ADD VALUE %%L', convert_from('\\x%s', '%s')); END $$"
+              .formatted(odd, encoding),
+          "CREATE TABLE \"%1$s\" (\"%1$s\" text PRIMARY KEY, mood mood)".formatted(word),
           rows.formatted(1, odd, word, encoding));
       rig.target.sql(
           "CREATE TABLE kept (feed text, id int, note text)",

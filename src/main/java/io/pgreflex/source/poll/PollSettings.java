@@ -37,6 +37,13 @@ public record PollSettings(
     }
   }
 
+  /** Throws what would keep the table from being polled, for {@code doctor}. */
+  public void requirePollable() {
+    try (Control control = Control.open(connection)) {
+      var unused = Polled.find(control, table, pollSince);
+    }
+  }
+
   @Override
   public Source create(String id) {
     return (saved, acceptGap) -> {

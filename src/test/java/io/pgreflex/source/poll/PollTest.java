@@ -174,6 +174,8 @@ class PollTest {
       assertThatThrownBy(capture::read).hasMessageContaining("row-level security");
     }
     assertThatThrownBy(() -> source.open(null, false)).hasMessageContaining(role + " BYPASSRLS");
+    assertThatThrownBy(new PollSettings(reader, "events", "id", null)::requirePollable)
+        .hasMessageContaining("row security");
     database.sql("ALTER ROLE " + role + " BYPASSRLS");
     try (Capture capture = source.open(null, false)) {
       await(capture, 1, 2, 3);
