@@ -2,11 +2,14 @@ package io.pgreflex.postgres;
 
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.impl.ContextInternal;
 import io.vertx.core.impl.VertxInternal;
+import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.core.net.impl.NetSocketImpl;
 import io.vertx.core.net.impl.VertxHandler;
 import io.vertx.pgclient.PgConnectOptions;
@@ -21,12 +24,18 @@ import java.util.Map;
  *
  * <p>This is the only file that uses Vert.x's {@code impl} classes.
  */
-final class Takeover {
+public final class Takeover {
   // The loop only moves bytes, so one serves every connection.
   private static final ContextInternal CONTEXT =
       ((VertxInternal) Loops.of(1)).createEventLoopContext();
 
   private Takeover() {}
+
+  /** Puts a handler between the decoder of an HTTP connection and Vert.x. */
+  public static void intercept(HttpConnection connection, ChannelHandler handler) {
+    ChannelHandlerContext vertx = ((ConnectionBase) connection).channelHandlerContext();
+    vertx.pipeline().addBefore(vertx.name(), "pgreflex", handler);
+  }
 
   static EventLoop eventLoop() {
     return CONTEXT.nettyEventLoop();

@@ -7,8 +7,8 @@ import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.ReferenceCountUtil;
+import io.pgreflex.postgres.Takeover;
 import io.vertx.core.http.HttpConnection;
-import io.vertx.core.net.impl.ConnectionBase;
 
 /**
  * Stands between Netty's decoder and Vert.x, which takes any 1xx but 100 and 103 for the final
@@ -23,8 +23,7 @@ final class ResponseFilter extends ChannelInboundHandlerAdapter {
   private ResponseFilter() {}
 
   static void install(HttpConnection connection) {
-    ChannelHandlerContext vertx = ((ConnectionBase) connection).channelHandlerContext();
-    vertx.pipeline().addBefore(vertx.name(), "pgreflex", new ResponseFilter());
+    Takeover.intercept(connection, new ResponseFilter());
   }
 
   @Override

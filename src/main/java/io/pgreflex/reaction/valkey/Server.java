@@ -16,7 +16,7 @@ import io.vertx.redis.client.RedisConnection;
 import io.vertx.redis.client.RedisOptions;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
-import io.vertx.redis.client.impl.types.ErrorType;
+import java.io.IOException;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -129,9 +129,9 @@ final class Server {
           problem,
           "Use a host name that its certificate has, and name a private certificate authority in sslRootCert.");
     }
-    return cause instanceof ErrorType
-        ? refusal(StringUtils.substringBefore(reason, ' '), problem)
-        : new Fault(FailureCode.UNREACHABLE, problem);
+    return cause instanceof IOException
+        ? new Fault(FailureCode.UNREACHABLE, problem)
+        : refusal(StringUtils.substringBefore(reason, ' '), problem);
   }
 
   /** An error's first word is its code. The rest differs between servers and versions. */
