@@ -36,12 +36,7 @@ final class Connector {
   static Session connect(Endpoint endpoint, String purpose, Map<String, String> parameters) {
     Map<String, String> startup = new HashMap<>(parameters);
     startup.put("client_encoding", "UTF8");
-    startup.put(
-        "application_name",
-        endpoint
-            .get(Keyword.APPLICATION_NAME)
-            .or(() -> endpoint.get(Keyword.FALLBACK_APPLICATION_NAME))
-            .orElse("pgreflex " + purpose));
+    startup.put("application_name", endpoint.applicationName(purpose));
     endpoint.get(Keyword.OPTIONS).ifPresent(options -> startup.put("options", options));
     return new Connector(endpoint, startup).connect();
   }

@@ -76,6 +76,13 @@ public final class Endpoint {
     return text(Keyword.DBNAME);
   }
 
+  /** What a connection for this purpose is called in {@code pg_stat_activity}. */
+  public String applicationName(String purpose) {
+    return get(Keyword.APPLICATION_NAME)
+        .or(() -> get(Keyword.FALLBACK_APPLICATION_NAME))
+        .orElse("pgreflex " + purpose);
+  }
+
   /** Whether the server's certificate is checked. As in libpq, having a root asks for that. */
   public boolean verifiesServer() {
     return text(Keyword.SSLMODE).startsWith("verify")

@@ -102,7 +102,7 @@ final class TargetPool {
         session.script(
             (session.isPooled() ? "" : RESET)
                 + "SET application_name = "
-                + Sql.literal("pgreflex " + borrower.reaction));
+                + Sql.literal(borrower.endpoint.applicationName(borrower.reaction)));
       }
       return session;
     } catch (RuntimeException e) {

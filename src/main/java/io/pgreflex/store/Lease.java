@@ -2,32 +2,63 @@ package io.pgreflex.store;
 
 import io.pgreflex.event.Hash;
 import java.time.Duration;
+import java.util.UUID;
 
-/** The right to run a source: an advisory lock, which the server frees when its holder dies. */
+/**
+ * The right to run a source. On a direct connection it is an advisory lock, which the server frees
+ * when its holder dies. Behind a pooler such a lock would outlive its holder, so there it is a
+ * {@link LeaseRow}. Each kind of holder keeps out the other.
+ */
 public final class Lease {
   /** A holder must {@link #renew} well within this time, or a standby takes it for frozen. */
   public static final Duration TERM = Duration.ofSeconds(10);
 
   // Advisory locks with two keys cannot collide with the more common ones that have a single key.
   private static final int CLASS = 0x70677278;
+  /** Of the lock that marks the open transaction of a row's holder, so that it can be ended. */
+  static final int TRANSACTION_CLASS = CLASS + 1;
+
   private static final String HOLDER =
       """
       FROM pg_locks l JOIN pg_stat_activity a USING (pid)
       WHERE l.locktype = 'advisory' AND l.granted AND l.objsubid = 2
         AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database())
-        AND l.classid = $1 AND l.objid = $2
-      """;
+        AND l.classid IN (%d, %d) AND l.objid = $1
+      """
+          .formatted(CLASS, TRANSACTION_CLASS);
+  // A time in the future means that the server's clock was set back.
+  private static final String IS_FRESH =
+      "abs(extract(epoch FROM clock_timestamp() - renewed)) < " + TERM.toSeconds();
+  // A row that is locked is in use, however old it looks.
+  private static final String EXPIRE =
+      """
+      DELETE FROM pgreflex.leases WHERE source IN (
+        SELECT source FROM pgreflex.leases WHERE source = $1 AND NOT %s FOR UPDATE SKIP LOCKED)"""
+          .formatted(IS_FRESH);
 
   private final Link link;
+  private final String source;
   private final int key;
 
   Lease(Link link, String source) {
     this.link = link;
+    this.source = source;
     this.key = Long.hashCode(Hash.of(source)) & Integer.MAX_VALUE;
   }
 
   public boolean tryAcquire() {
-    return link.query("SELECT pg_try_advisory_lock($1, $2)", CLASS, key).get(0).isTrue(0);
+    if (link.isPooled()) {
+      link.transaction(this::tryToInsertRow);
+      return link.isFenced();
+    }
+    if (!lock("pg_try_advisory_lock")) {
+      return false;
+    }
+    boolean free = hasNoRow();
+    if (!free) {
+      var unused = lock("pg_advisory_unlock");
+    }
+    return free;
   }
 
   public void renew() {
@@ -35,7 +66,13 @@ public final class Lease {
   }
 
   public boolean isHeld() {
-    return !link.query("SELECT " + HOLDER, CLASS, key).isEmpty();
+    String row = "UNION ALL SELECT FROM pgreflex.leases WHERE source = $2 AND " + IS_FRESH;
+    return !link.query("SELECT " + HOLDER + row, key, source).isEmpty();
+  }
+
+  /** The same for a schema of version 1, which has no rows for leases. */
+  boolean isLocked() {
+    return !link.query("SELECT " + HOLDER, key).isEmpty();
   }
 
   /** Ends the holder's session if the server has been waiting for it for a whole term. */
@@ -43,9 +80,26 @@ public final class Lease {
     link.query(
         "SELECT pg_terminate_backend(pid) "
             + HOLDER
-            + "AND a.wait_event_type = 'Client' AND a.state_change < now() - $3::interval",
-        CLASS,
+            + "AND a.wait_event_type = 'Client' AND a.state_change < now() - $2::interval",
         key,
         TERM);
+  }
+
+  private void tryToInsertRow() {
+    if (!link.isFenced() && lock("pg_try_advisory_xact_lock") && hasNoRow()) {
+      UUID holder = UUID.randomUUID();
+      link.query("INSERT INTO pgreflex.leases (source, holder) VALUES ($1, $2)", source, holder);
+      link.fenceBy(new LeaseRow(holder, key));
+    }
+  }
+
+  /** The caller has the advisory lock, so nobody can be inserting one. */
+  private boolean hasNoRow() {
+    link.query(EXPIRE, source);
+    return link.query("SELECT FROM pgreflex.leases WHERE source = $1", source).isEmpty();
+  }
+
+  private boolean lock(String function) {
+    return link.query("SELECT " + function + "($1, $2)", CLASS, key).get(0).isTrue(0);
   }
 }

@@ -7,8 +7,10 @@ import io.pgreflex.postgres.Result;
 import io.pgreflex.postgres.Session;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -19,6 +21,9 @@ final class Link implements AutoCloseable {
   private final Session session;
   // Held for a whole transaction, whereas the monitor is held for one statement.
   private final ReentrantLock turn = new ReentrantLock(true);
+  // Behind a pooler, once the lease is ours: what every transaction checks.
+  private final AtomicReference<@Nullable LeaseRow> leaseRow = new AtomicReference<>();
+  private boolean inTransaction;
 
   Link(Session session) {
     this.session = session;
@@ -52,30 +57,47 @@ final class Link implements AutoCloseable {
 
   void transaction(Runnable work) {
     turn.lock();
-    boolean begun = false;
     try {
-      script("BEGIN");
-      begun = true;
-      work.run();
-      script("COMMIT");
-      begun = false;
-    } finally {
-      // Closing rolls back, and no thread can then build on a write that did not happen.
-      if (begun) {
-        close();
+      if (inTransaction) {
+        work.run();
+      } else {
+        commitOrClose(work);
       }
+    } finally {
       turn.unlock();
     }
   }
 
+  boolean isPooled() {
+    return session.isPooled();
+  }
+
+  boolean isFenced() {
+    return leaseRow.get() != null;
+  }
+
+  /** From now on nothing commits unless the row is still ours. Null ends that. */
+  void fenceBy(@Nullable LeaseRow row) {
+    leaseRow.set(row);
+  }
+
   /** Shows the server that we are alive, even while another thread is in a transaction. */
   synchronized void ping() {
-    session.script(";");
+    LeaseRow row = leaseRow.get();
+    if (row == null) {
+      session.script(";");
+    } else {
+      row.renew(session);
+    }
   }
 
   @Override
   public void close() {
     session.close();
+    LeaseRow row = leaseRow.getAndSet(null);
+    if (row != null) {
+      row.release(session);
+    }
   }
 
   /** An array parameter, of numbers or of names that need no quoting. */
@@ -83,6 +105,34 @@ final class Link implements AutoCloseable {
     return items.stream()
         .map(item -> "\"" + item.toString().replaceAll("[\"\\\\]", "\\\\$0") + "\"")
         .collect(joining(",", "{", "}"));
+  }
+
+  private void commitOrClose(Runnable work) {
+    inTransaction = true;
+    boolean committed = false;
+    try {
+      script("BEGIN");
+      if (isFenced()) {
+        ping();
+      }
+      work.run();
+      commit();
+      committed = true;
+    } finally {
+      inTransaction = false;
+      // Closing rolls back, and no thread can then build on a write that did not happen.
+      if (!committed) {
+        close();
+      }
+    }
+  }
+
+  private synchronized void commit() {
+    LeaseRow row = leaseRow.get();
+    if (row != null) {
+      row.countCommit(session);
+    }
+    session.script("COMMIT");
   }
 
   private void flight(Consumer<Session> work) {
@@ -97,6 +147,11 @@ final class Link implements AutoCloseable {
   private <T> T use(Function<Session, T> work) {
     turn.lock();
     try {
+      if (isFenced() && !inTransaction) {
+        List<T> result = new ArrayList<>();
+        commitOrClose(() -> result.add(use(work)));
+        return result.get(0);
+      }
       synchronized (this) {
         return work.apply(session);
       }

@@ -40,9 +40,10 @@ final class Migrations {
 
   /** Drops our tables. */
   static void drop(Link link) {
+    link.fenceBy(null);
     link.script(
         """
-        DROP TABLE pgreflex.migrations, pgreflex.sources, pgreflex.queries, pgreflex.query_chunks,
+        DROP TABLE pgreflex.leases, pgreflex.migrations, pgreflex.sources, pgreflex.queries, pgreflex.query_chunks,
           pgreflex.reactions, pgreflex.marks, pgreflex.backfills, pgreflex.backlog,
           pgreflex.dead_letters, pgreflex.turns, pgreflex.status, pgreflex.pauses,
           pgreflex.definitions, pgreflex.missed_changes, pgreflex.query_names,

@@ -106,7 +106,7 @@ public record SavedEntries(
             ? List.of()
             : link.query("SELECT source, id, state FROM pgreflex.siblings ORDER BY id");
     return new SavedEntries(
-        link.query(SOURCES).stream().map(row -> source(row, link)).toList(),
+        link.query(SOURCES).stream().map(row -> source(row, link, version)).toList(),
         link.query(QUERIES).stream().map(SavedEntries::query).toList(),
         link.query(REACTIONS).stream().map(SavedEntries::reaction).toList(),
         siblings.stream()
@@ -127,7 +127,8 @@ public record SavedEntries(
     return reactions.stream().filter(reaction -> reaction.source.equals(source)).toList();
   }
 
-  private static SourceRow source(Result row, Link link) {
+  private static SourceRow source(Result row, Link link, int version) {
+    Lease lease = new Lease(link, row.text(0));
     return new SourceRow(
         row.text(0),
         row.text(1),
@@ -136,7 +137,7 @@ public record SavedEntries(
         split(row.textOrNull(4), "\n").map(DeadLetters::readable).toList(),
         split(row.textOrNull(5), "\n").map(DeadLetters::readable).toList(),
         row.textOrNull(6) == null ? null : new Bookmark(row.position(6), row.text(7)),
-        new Lease(link, row.text(0)).isHeld());
+        version == 1 ? lease.isLocked() : lease.isHeld());
   }
 
   private static QueryRow query(Result row) {

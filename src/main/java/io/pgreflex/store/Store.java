@@ -26,10 +26,11 @@ public final class Store implements AutoCloseable {
 
   /** Connects, and creates or migrates the schema. */
   public static Store open(ConnectionSettings settings, String source) {
-    Link link = new Link(Session.open(settings, "state"));
+    Session session = Session.open(settings, "state");
+    Link link = new Link(session);
     try {
       // A role's own limits are meant for applications, and would end a large resync.
-      link.script("SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0");
+      session.set("statement_timeout = 0", "idle_in_transaction_session_timeout = 0");
       Migrations.apply(link, settings);
       return new Store(link, source);
     } catch (RuntimeException e) {
@@ -40,7 +41,7 @@ public final class Store implements AutoCloseable {
 
   /** The same, but it creates nothing where no host has ever run. */
   public static Optional<Store> find(ConnectionSettings settings, String source) {
-    try (Link link = new Link(Session.open(settings, "state"))) {
+    try (Link link = new Link(Session.openUnpinned(settings, "state"))) {
       return Migrations.version(link) == 0 ? Optional.empty() : Optional.of(open(settings, source));
     }
   }

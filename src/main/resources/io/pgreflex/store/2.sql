@@ -87,3 +87,11 @@ CREATE TABLE pgreflex.sign_outs (
   session text PRIMARY KEY,
   expires timestamptz NOT NULL
 );
+
+-- The lease of a host behind a pooler, where an advisory lock would outlive the host.
+CREATE TABLE pgreflex.leases (
+  source text PRIMARY KEY,
+  holder uuid NOT NULL,
+  renewed timestamptz NOT NULL DEFAULT clock_timestamp(),
+  commits bigint NOT NULL DEFAULT 0
+);

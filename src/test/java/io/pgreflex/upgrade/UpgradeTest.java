@@ -6,6 +6,7 @@ import io.pgreflex.host.Blueprint;
 import io.pgreflex.host.Host;
 import io.pgreflex.host.Letters;
 import io.pgreflex.host.Operator;
+import io.pgreflex.store.SavedEntries;
 import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
@@ -38,6 +39,9 @@ class UpgradeTest {
           "UPDATE customers SET name = 'Bea' WHERE id = 2",
           "DELETE FROM orders WHERE id = 5");
 
+      assertThat(SavedEntries.read(shop.settings()).source("shop"))
+          .as("as doctor reads it, before the schema is migrated")
+          .isPresent();
       Blueprint config = config(released);
       try (Host host = Host.start(config)) {
         report.awaitRows(
