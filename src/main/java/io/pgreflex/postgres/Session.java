@@ -10,7 +10,6 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -89,10 +88,10 @@ public final class Session implements AutoCloseable {
   }
 
   private static Session unpinned(Endpoint endpoint, String purpose) {
-    // A pooler keeps these two for each client, so they hold even outside a transaction.
-    Map<String, String> startup = new HashMap<>(PINNED);
-    startup.keySet().retainAll(List.of("DateStyle", "TimeZone"));
-    return Connector.connect(endpoint, purpose, startup).orClose(Session::lookForPooler);
+    // A pooler keeps the zone for each client, so it holds even outside a transaction. DateStyle
+    // would leak: the JDBC driver sets only ISO, and so would inherit our order of the fields.
+    return Connector.connect(endpoint, purpose, Map.of("TimeZone", "UTC"))
+        .orClose(Session::lookForPooler);
   }
 
   private void lookForPooler() {

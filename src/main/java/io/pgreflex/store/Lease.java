@@ -15,6 +15,7 @@ public final class Lease {
 
   // Advisory locks with two keys cannot collide with the more common ones that have a single key.
   private static final int CLASS = 0x70677278;
+
   /** Of the lock that marks the open transaction of a row's holder, so that it can be ended. */
   static final int TRANSACTION_CLASS = CLASS + 1;
 

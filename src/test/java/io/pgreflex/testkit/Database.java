@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 
 /** One database of a test, reached as the superuser through a driver that is not ours. */
 public record Database(Postgres server, String name) implements AutoCloseable {
@@ -45,9 +46,13 @@ public record Database(Postgres server, String name) implements AutoCloseable {
 
   /** Each row as its values with | between them, and NULL for a null. */
   public List<String> rows(String query) {
+    return rows(this::connect, query);
+  }
+
+  static List<String> rows(Callable<Connection> connect, String query) {
     return Unchecked.get(
         () -> {
-          try (Connection connection = connect();
+          try (Connection connection = connect.call();
               Statement statement = connection.createStatement();
               ResultSet result = statement.executeQuery(query)) {
             List<String> rows = new ArrayList<>();

@@ -1,13 +1,12 @@
 package io.pgreflex.testkit;
 
-import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.postgres.Session;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.DriverManager;
 import java.util.List;
 
 /** PgBouncer in transaction mode, with one connection to each database of a test's server. */
@@ -67,14 +66,14 @@ public final class PgBouncer implements AutoCloseable {
   public List<String> leftovers(Database database) {
     String sql =
         """
-        SELECT name FROM pg_settings WHERE source = 'session' AND setting <> reset_val
-          AND name <> 'application_name' AND name <> 'client_encoding'
+        SELECT concat_ws(' ', name, setting, 'for', reset_val) FROM pg_settings WHERE source = 'session' AND setting <> reset_val
+          AND name NOT IN ('application_name', 'client_encoding', 'TimeZone')
         UNION ALL SELECT name FROM pg_prepared_statements
         UNION ALL SELECT 'advisory lock' FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()
         UNION ALL SELECT pg_listening_channels()""";
-    try (Session other = Session.openUnpinned(ConnectionSettings.of(dsn(database)), "test")) {
-      return other.script(sql).stream().map(row -> row.text(0)).toList();
-    }
+    String url =
+        "jdbc:postgresql://127.0.0.1:%d/%s?preferQueryMode=simple".formatted(port, database.name());
+    return Database.rows(() -> DriverManager.getConnection(url, "postgres", ""), sql);
   }
 
   @Override
