@@ -10,6 +10,7 @@ import io.pgreflex.value.Column;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -81,30 +82,35 @@ public record SourceTables(List<Table> tables, List<ForeignKey> foreignKeys) {
     return harmful ? new Fault(misfit.code(), misfit.problem(), remedy) : misfit;
   }
 
-  /** Compiles the query as if every column were captured, and sees which it then uses. */
+  /** Finds the column without which the query fails, if it would compile with all of them. */
   private Optional<Fault> uncapturedColumnOf(QuerySettings settings) {
-    List<Relation> used;
-    try {
-      used =
-          Query.compile(settings, tables.stream().map(SourceTables::whole).toList(), foreignKeys)
-              .tables();
-    } catch (Fault otherMistake) {
+    if (!compilesWithAllBut(null, settings)) {
       return Optional.empty();
     }
     return tables.stream()
-        .flatMap(
-            table ->
-                used.stream()
-                    .filter(table.shape::isSameTable)
-                    .flatMap(kept -> kept.columns().stream())
-                    .flatMap(column -> Stream.ofNullable(table.uncaptured.get(column))))
+        .flatMap(table -> table.uncaptured.values().stream())
+        .filter(why -> !compilesWithAllBut(why, settings))
         .findFirst();
   }
 
-  private static Relation whole(Table table) {
-    Relation t = table.shape;
-    List<Column> columns = new ArrayList<>(t.columns());
-    columns.addAll(table.uncaptured.keySet());
-    return new Relation(t.feed(), t.schema(), t.name(), columns, t.key(), t.wholeOldRow());
+  /**
+   * @param leftOut the reason of the one uncaptured column that is not added to its table
+   */
+  private boolean compilesWithAllBut(@Nullable Fault leftOut, QuerySettings settings) {
+    List<Relation> shapes = new ArrayList<>();
+    for (Table table : tables) {
+      Relation t = table.shape;
+      List<Column> columns = new ArrayList<>(t.columns());
+      table.uncaptured.keySet().stream()
+          .filter(column -> !Objects.equals(table.uncaptured.get(column), leftOut))
+          .forEach(columns::add);
+      shapes.add(new Relation(t.feed(), t.schema(), t.name(), columns, t.key(), t.wholeOldRow()));
+    }
+    try {
+      var unused = Query.compile(settings, shapes, foreignKeys);
+      return true;
+    } catch (Fault e) {
+      return false;
+    }
   }
 }

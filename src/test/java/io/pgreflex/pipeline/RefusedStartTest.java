@@ -46,8 +46,11 @@ class RefusedStartTest {
   void aQueryIsToldWhyAColumnOfItsTableIsNotThere() {
     String query =
         "queries: [{id: q, sources: [{sourceId: shop}], query: 'MATCH (i:items) RETURN i.%s'}]";
-    assertThat(refused(NARROW + query.formatted("note")))
-        .hasMessageContaining("not among those that are published");
+    rig.source.sql("ALTER TABLE items ADD other text");
+    for (String column : List.of("note", "other")) {
+      assertThat(refused(NARROW + query.formatted(column)))
+          .hasMessageContaining(column + " of public.items is not among those that are published");
+    }
     assertThat(refused(NARROW + query.formatted("nope")))
         .hasMessageContaining("has no column nope");
 

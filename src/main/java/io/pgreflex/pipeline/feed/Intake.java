@@ -1,6 +1,7 @@
 package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.MissedMark;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Subscriber;
@@ -96,7 +97,13 @@ final class Intake implements Runnable {
 
   /** Whether its columns compare otherwise now, or it lacks the rows of a table. */
   private boolean isOutOfDate(SavedQueries.Entry entry) {
-    Query query = Query.restore(entry.id(), entry.definition(), null);
+    Query query;
+    try {
+      query = Query.restore(entry.id(), entry.definition(), null);
+    } catch (Fault itsOwn) {
+      // Loading it fails in the same way, and stops only this query.
+      return true;
+    }
     return query.standing(capture.tables()) != Query.Standing.RIGHT
         || query.tables().stream()
             .anyMatch(used -> capture.newTables().stream().anyMatch(used::isSameTable));

@@ -7,6 +7,7 @@ import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Snapshot;
 import io.pgreflex.pipeline.Subscriber;
 import io.pgreflex.pipeline.Tenancy;
@@ -245,8 +246,16 @@ final class Resync {
         && Position.END.equals(entry.ceiling())
         && roster.queries().stream()
             .anyMatch(each -> each.id().equals(id) && Query.isCurrent(entry.definition(), each))
-        && Query.restore(id, entry.definition(), null).standing(tenancy.capture().tables())
-            == Query.Standing.RIGHT_FOR_ORDINARY_VALUES;
+        && standing(entry) == Query.Standing.RIGHT_FOR_ORDINARY_VALUES;
+  }
+
+  private Query.Standing standing(SavedQueries.Entry entry) {
+    try {
+      return Query.restore(entry.id(), entry.definition(), null)
+          .standing(tenancy.capture().tables());
+    } catch (Fault e) {
+      throw QueryFault.blame(entry.id(), e);
+    }
   }
 
   private boolean passedLostChanges(String query, Optional<Position> reached) {
