@@ -11,6 +11,7 @@ import io.pgreflex.testkit.Rig;
 import io.pgreflex.testkit.Webhook;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** No edit of a config, and no second config, costs a reaction its changes. */
@@ -139,6 +140,20 @@ class EditedConfigTest {
   }
 
   @Test
+  @Tag("long")
+  void anotherFromOrSchemaIsFilledToo() {
+    String config =
+        SHOP.replace("public.items", "items, samples")
+            + "reactions: [{kind: postgres-table, id: copy, sources: [shop], dsn: '${TARGET}', %s}]";
+    rig.source.sql(
+        HUNDRED, "CREATE TABLE samples (id int PRIMARY KEY); INSERT INTO samples VALUES (1)");
+    rig.start(config.formatted("from: items, table: one")).target.awaitRows(rowsOf("one"), "100");
+    rig.start(config.formatted("from: samples, table: one")).target.awaitRows(rowsOf("one"), "1");
+    rig.start(config.formatted("schema: a")).target.awaitRows(rowsOf("items"), "100");
+    rig.start(config.formatted("schema: b")).target.awaitRows(rowsOf("items"), "100", "100");
+  }
+
+  @Test
   void aNewIdWithTheTargetOfOneThatHasJustLeftIsRefusedAndNothingChanges() {
     String config = SHOP + QUERY + "reactions:\n" + recorder("rec", "queries: [big]");
     rig.source.sql("INSERT INTO items VALUES (1, 1)");
@@ -212,7 +227,7 @@ class EditedConfigTest {
 
   /** Counts the rows of a table, and gives none while it does not exist. */
   private static String rowsOf(String table) {
-    return "SELECT (xpath('//n/text()', query_to_xml('SELECT count(*) AS n FROM ' || tablename, false, true, '')))[1]::text"
+    return "SELECT (xpath('//n/text()', query_to_xml('SELECT count(*) AS n FROM ' || schemaname || '.' || tablename, false, true, '')))[1]::text"
         + " FROM pg_tables WHERE tablename = '%s'".formatted(table);
   }
 }

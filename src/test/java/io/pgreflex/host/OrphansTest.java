@@ -205,6 +205,30 @@ class OrphansTest {
     assertThat(rig.target.rows("SELECT FROM pgreflex.pgreflex_checkpoints")).isEmpty();
   }
 
+  @Test
+  @Tag("long")
+  void aReactionThatMovesIsOrphanedOnItsFirstSourceAndADeletedMergeTakesItsSlots() {
+    rig.source.sql("CREATE TABLE samples (id int PRIMARY KEY, n int)");
+    String lab = ", {kind: postgres, id: lab, dsn: '${SOURCE}', tables: [samples]}]\n";
+    String config = SHOP.replace("]\n", lab) + "reactions:\n" + recorder("rec", "sources: [%s]");
+    rig.start(config.formatted("shop")).start(config.formatted("lab"));
+    rig.source.sql("INSERT INTO items VALUES (1, 1)");
+    assertThat(admin().orphans())
+        .extracting(Orphan::id, Orphan::source)
+        .containsExactly(tuple("rec", "shop"));
+    rig.start(config.formatted("shop")).awaitCalls("add|1|1");
+    assertThat(admin().forget("rec", null, Consent.GIVEN)).isTrue();
+    assertThat(rig.source.rows("SELECT source FROM pgreflex.reactions")).containsExactly("shop");
+
+    Map<String, Object> both =
+        Map.of("sources", List.of("shop", "lab"), "query", "MATCH (i:items) RETURN i.id AS id");
+    admin().create(List.of(new Definition(Category.QUERY, "both", both)));
+    assertThat(rig.awaitReady().source.value(SLOTS)).isEqualTo("4");
+    admin().delete(Category.QUERY, "both", false);
+    assertThat(rig.source.value(SLOTS)).isEqualTo("2");
+    assertThat(admin().orphans()).isEmpty();
+  }
+
   private Admin admin() {
     return new Admin(rig.host());
   }

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 
 /** Makes a table fit the rows that it is to keep: creates it, or adds the columns that it lacks. */
@@ -46,8 +47,17 @@ final class Builder {
   private final Session session;
   private final Target target;
   private final Claim claim;
+  private final BiPredicate<Set<String>, Relation> needsAllRows;
 
-  Builder(Session session, Target target, Claim claim) {
+  /**
+   * @param needsAllRows whether, given the tables kept so far, a further one must be filled first
+   */
+  Builder(
+      Session session,
+      Target target,
+      Claim claim,
+      BiPredicate<Set<String>, Relation> needsAllRows) {
+    this.needsAllRows = needsAllRows;
     this.session = session;
     this.target = target;
     this.claim = claim;
@@ -90,22 +100,31 @@ final class Builder {
     session.query("SELECT pg_advisory_xact_lock(hashtext($1), 1)", name.sql());
     boolean exists =
         !session.query("SELECT WHERE to_regclass($1) IS NOT NULL", name.sql()).isEmpty();
-    if (!target.owned(session, claim).contains(name.sql())) {
+    Set<String> owned = target.owned(session, claim);
+    boolean isFill = first.operation() == Operation.TRUNCATE;
+    if (!owned.contains(name.sql())) {
       if (exists) {
         requireFree(name, rows);
       }
+      if (!isFill && needsAllRows.test(owned, rows)) {
+        throw unfilled(name + " is not the table that it has kept so far");
+      }
       target.adopt(session, claim, name.sql());
-    } else if (!exists && first.operation() != Operation.TRUNCATE) {
-      throw new Fault(
-          Fault.Kind.GAP,
-          name + " was dropped, and changes alone cannot bring its rows back.",
-          "Fill it again with `pgreflex resync --reaction " + claim.reaction() + "`.");
+    } else if (!exists && !isFill) {
+      throw unfilled(name + " was dropped");
     }
     if (!exists) {
       create(name, rows);
     }
     alterations(name, rows, columns(name)).forEach(session::script);
     return columns(name);
+  }
+
+  private Fault unfilled(String cause) {
+    return new Fault(
+        Fault.Kind.GAP,
+        cause + ", and changes alone cannot bring its rows back.",
+        "Fill it again with `pgreflex resync --reaction " + claim.reaction() + "`.");
   }
 
   /** The first thing that we do to a table is to empty it. */

@@ -9,7 +9,9 @@ import io.pgreflex.postgres.Session;
 import io.pgreflex.reaction.Target;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,9 +30,11 @@ final class Mirror implements Reaction {
   private final String id;
   private final Target target;
   private final Naming naming;
+  private final boolean backfills;
   private final Map<Naming.Name, Relation> kept = new ConcurrentHashMap<>();
 
-  Mirror(String id, Target target, Naming naming) {
+  Mirror(String id, Target target, Naming naming, boolean backfills) {
+    this.backfills = backfills;
     this.id = id;
     this.target = target;
     this.naming = naming;
@@ -44,8 +48,13 @@ final class Mirror implements Reaction {
           "from names " + naming.from() + ", which the source does not track.",
           "Correct it, or add it to the source's tables.");
     }
+    BiPredicate<Set<String>, Relation> needsAllRows =
+        (owned, followed) -> backfills && naming.replacesOneOf(owned, followed);
     return target.open(
-        claim, link -> new Tables(this::nameOf, () -> new Builder(link.session(), target, claim)));
+        claim,
+        link ->
+            new Tables(
+                this::nameOf, () -> new Builder(link.session(), target, claim, needsAllRows)));
   }
 
   @Override

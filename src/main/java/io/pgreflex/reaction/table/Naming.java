@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.event.Relation;
 import io.pgreflex.postgres.Sql;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Which table keeps the rows of what is followed. Names are exact, as in a source's tables. */
@@ -38,5 +39,20 @@ record Naming(@Nullable String table, @Nullable String from, @Nullable String sc
     return table != null
         ? Name.of(table)
         : new Name(requireNonNullElse(schema, own.schema), own.table);
+  }
+
+  /**
+   * Whether this table must take the place of one of those kept so far. Otherwise it may be one
+   * that the source has only just gained.
+   *
+   * @param kept their names in SQL
+   */
+  boolean replacesOneOf(Set<String> kept, Relation followed) {
+    if (followed.isQuery() || table != null) {
+      return !kept.isEmpty();
+    }
+    return schema != null
+        && !kept.isEmpty()
+        && kept.stream().noneMatch(name -> name.startsWith(Sql.identifier(schema) + "."));
   }
 }

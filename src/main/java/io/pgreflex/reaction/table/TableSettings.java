@@ -49,6 +49,7 @@ public record TableSettings(
                 checkpointSchema,
                 maxConnections,
                 subscription.ignoresOwnWrites())),
-        new Naming(table, from, schema));
+        new Naming(table, from, schema),
+        !Boolean.FALSE.equals(subscription.backfill()));
   }
 }

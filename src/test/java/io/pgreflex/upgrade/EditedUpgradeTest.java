@@ -1,0 +1,61 @@
+package io.pgreflex.upgrade;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.Admin;
+import io.pgreflex.host.Blueprint;
+import io.pgreflex.host.Host;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.HostProcess;
+import io.pgreflex.testkit.Postgres;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The first start on what release 0.1.0 stored has an edited config. */
+class EditedUpgradeTest {
+  private static final String CALLS =
+      "SELECT string_agg(id::text, ' ' ORDER BY seq) FROM calls WHERE reaction = '%s'";
+
+  @Test
+  @Tag("long")
+  void doctorChangesNothingAndNoEditLosesAChangeInSilence() {
+    try (ReleasedState released = new ReleasedState(Postgres.shared())) {
+      String original = ReleasedState.file("pgreflex.yaml");
+      Blueprint edited =
+          load(
+              released,
+              original
+                  .replace("id: torn", "id: whole\n    renamedFrom: torn")
+                  .replaceFirst("  - kind: \\S+\n    id: paused\n(    .*\n)+", "")
+                  .replace("schema: mirror", "schema: other"));
+      assertThat(new Admin(edited.requireStored()).doctor())
+          .filteredOn(found -> found.problem().startsWith("A start would"))
+          .extracting(found -> found.subject() + ": " + found.problem().split("\\.", -1)[0])
+          .containsExactly(
+              "reaction whole: A start would rename it",
+              "reaction paused: A start would orphan it");
+      assertThat(released.shop.rows("SELECT version FROM pgreflex.migrations"))
+          .containsExactly("1");
+
+      released.shop.sql("INSERT INTO orders VALUES (6, 1, 60, 'paid')");
+      try (Host host = Host.start(edited)) {
+        released.report.awaitRows(CALLS.formatted("torn"), "2 3 4 5 6");
+        Eventually.holds(
+            () -> assertThat(host.unready().toString()).contains("other.orders is not the table"));
+      }
+      try (Host host = Host.start(load(released, original.replace("id: torn", "id: whole")))) {
+        Eventually.holds(() -> assertThat(host.unready()).isEmpty());
+        new Admin(host).setPaused("paused", false);
+        released.report.awaitRows(CALLS.formatted("paused"), "2 3 4 5 6");
+      }
+    }
+  }
+
+  private static Blueprint load(ReleasedState released, String yaml) {
+    var variables =
+        Map.of("SHOP", released.shop.dsn(), "PGREFLEX_SHARED_REPORT", released.report.dsn());
+    return Blueprint.load(
+        HostProcess.folderWith(yaml).resolve("pgreflex.yaml"), variables, name -> name);
+  }
+}
