@@ -20,8 +20,16 @@ public record Commit(String source, long era, long lsn, long micros, String firs
    * not.
    */
   public static Commit ofSnapshot(String source, Position position) {
-    long now = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
-    return new Commit(source, position.era(), position.lsn() - 1, now);
+    return new Commit(source, position.era(), position.lsn() - 1, now());
+  }
+
+  /** This host's clock, in the unit of {@link #micros}. */
+  public static long now() {
+    return ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+  }
+
+  public Commit at(long otherMicros) {
+    return otherMicros == micros ? this : new Commit(source, era, lsn, otherMicros, firstSource);
   }
 
   /** Not after any of its events. */

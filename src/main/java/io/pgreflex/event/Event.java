@@ -65,6 +65,15 @@ public record Event(
     return firstOrdinal((Long.MAX_VALUE >>> ORDINAL_BITS) - tableIndex);
   }
 
+  /** The one event of a transaction that only moves the clock of the queries. */
+  public static Event tick(Commit commit) {
+    return new Event(commit, 0, Relation.CLOCK, Operation.INSERT, null, Tuple.of(), 0);
+  }
+
+  public Event withCommit(Commit other) {
+    return new Event(other, ordinal, relation, operation, before, after, identity);
+  }
+
   public Event withAfter(Tuple row) {
     return new Event(commit, ordinal, relation, operation, before, row, identity);
   }

@@ -2,6 +2,8 @@ package io.pgreflex.pipeline;
 
 import io.pgreflex.event.Batch;
 import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
@@ -78,7 +80,15 @@ public interface Capture extends AutoCloseable {
    */
   String check();
 
-  /** Makes a transaction with one {@link Relation#CLOCK} event arrive, for a query that waits. */
+  /** Asks for the time by the clock that its commit times come from. */
+  default long now() {
+    return Commit.now();
+  }
+
+  /**
+   * Makes an {@link Event#tick} arrive, after all that has been committed, for a query that waits.
+   * Reading again need not give it again, so whoever depends on it must store it.
+   */
   void tick();
 
   @Override

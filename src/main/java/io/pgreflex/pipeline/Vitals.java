@@ -186,7 +186,7 @@ public final class Vitals {
 
   /** Sets the commit time of what it is working on, or 0 when it has caught up. */
   public void behindSince(long micros) {
-    behindSince = micros;
+    behindSince = micros == 0 ? 0 : meter.onHostClock(micros);
   }
 
   public synchronized State state() {

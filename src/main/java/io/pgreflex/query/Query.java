@@ -221,6 +221,16 @@ public final class Query {
     changes.drainTo(output);
   }
 
+  /** Whether its result depends on the times of transactions. */
+  public boolean needsClock() {
+    return needsClock;
+  }
+
+  /** The latest time that has mattered to it, in microseconds since 1970. */
+  public long clock() {
+    return plan.clock().micros();
+  }
+
   /** The commit time, in microseconds since 1970, from which a timer is due. */
   public OptionalLong nextWake() {
     long due = plan.nextDue();

@@ -30,23 +30,28 @@ final class EmbeddedServer implements Server {
     }
   }
 
-  private final String version;
   private final int connections;
   private final Path data;
   private final int port = Ports.free();
+  private PgBinaryResolver binaries;
   private EmbeddedPostgres running;
 
   EmbeddedServer(String version, int connections) throws IOException {
     this.connections = connections;
-    this.version = version;
+    this.binaries = new Binaries(version);
     this.data = Files.createTempDirectory("pgreflex-test");
+  }
+
+  /** Counts from the next start. */
+  void useBinaries(PgBinaryResolver others) {
+    binaries = others;
   }
 
   @Override
   public void start() throws IOException {
     running =
         EmbeddedPostgres.builder()
-            .setPgBinaryResolver(new Binaries(version))
+            .setPgBinaryResolver(binaries)
             .setDataDirectory(data)
             .setCleanDataDirectory(false)
             .setRegisterShutdownHook(false)

@@ -23,7 +23,11 @@ public final class Postgres implements AutoCloseable {
   private final Server server;
 
   private Postgres(String version, int connections, String... settings) {
-    server = newServer(version, connections);
+    this(newServer(version, connections), settings);
+  }
+
+  private Postgres(Server server, String[] settings) {
+    this.server = server;
     start();
     write(
         "pg_hba.conf", "host all,replication postgres all trust\nhost all all all scram-sha-256\n");
@@ -75,6 +79,17 @@ public final class Postgres implements AutoCloseable {
         100,
         "max_replication_slots = 10",
         "max_wal_senders = 10");
+  }
+
+  /** One with a clock of its own. It is never in a container. */
+  public static Postgres own(FakeClock clock) {
+    EmbeddedServer server =
+        Unchecked.get(() -> new EmbeddedServer(System.getProperty("postgres.version"), MANY_CONNECTIONS));
+    Postgres postgres = new Postgres(server, new String[0]);
+    String bin = postgres.admin().value("SELECT setting FROM pg_config WHERE name = 'BINDIR'");
+    server.useBinaries(clock.wrap(Path.of(bin)));
+    postgres.configure();
+    return postgres;
   }
 
   private static synchronized Postgres shared(String versionProperty) {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Hands each of the source's events to the queries and to the reactions that follow it. */
 final class Fanout {
   private final List<LiveQuery> queries;
+  private final QueryTime time;
   private final List<Outlet> outlets = new ArrayList<>();
   private final List<Outlet> ofSource;
   private @Nullable Commit current;
@@ -19,8 +20,10 @@ final class Fanout {
   /**
    * @param followers by each feed's id
    */
-  Fanout(String source, List<LiveQuery> queries, Map<String, List<Outlet>> followers) {
+  Fanout(
+      String source, List<LiveQuery> queries, QueryTime time, Map<String, List<Outlet>> followers) {
     this.queries = queries;
+    this.time = time;
     this.ofSource = followers.getOrDefault(source, List.of());
     followers.values().stream().flatMap(List::stream).distinct().forEach(outlets::add);
     queries.forEach(query -> query.connect(followers.getOrDefault(query.id(), List.of())));
@@ -32,8 +35,9 @@ final class Fanout {
         endTransaction();
         current = event.commit();
         ofTransaction = followersOf(batch.writers().get(current));
+        long micros = time.of(current);
         for (LiveQuery query : queries) {
-          query.begin(event.commit());
+          query.begin(event.commit(), micros);
         }
       }
       for (LiveQuery query : queries) {

@@ -1,6 +1,7 @@
 package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.Batch;
+import io.pgreflex.event.Commit;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
@@ -24,7 +25,6 @@ final class Flow implements AutoCloseable {
   // With hundreds of tables, a check is real work for the server.
   private static final int CHECK_REST = 200;
   private static final Duration DRAIN = Duration.ofSeconds(5);
-  private static final long TICK_EVERY_MICROS = 100_000;
 
   private final Roster roster;
   private final Tenancy tenancy;
@@ -40,7 +40,6 @@ final class Flow implements AutoCloseable {
   // Why to stop once all is saved, if it is not simply that the host is stopping.
   private volatile @Nullable RuntimeException cause;
   private volatile boolean arrived;
-  private long tickedAt;
 
   /**
    * @param until it ends by itself after the transaction at this position
@@ -92,11 +91,13 @@ final class Flow implements AutoCloseable {
     Map<String, List<Outlet>> followers = lanes.outlets();
     orphans.join(followers);
     display.join(followers);
-    Fanout fanout = new Fanout(tenancy.source(), queries, followers);
+    QueryTime time = new QueryTime(roster, tenancy, queries);
+    Fanout fanout = new Fanout(tenancy.source(), queries, time, followers);
     Batch last = new Batch(List.of(), capture.start().position(), false);
     while (!draining && !hasArrived(last)) {
       Batch batch;
       try {
+        time.wake(last);
         batch = capture.read();
       } catch (Fault e) {
         drain(e);
@@ -104,9 +105,8 @@ final class Flow implements AutoCloseable {
       }
       showRunning();
       display.arrived(batch);
-      fanout.accept(batch);
+      fanout.accept(time.admit(batch));
       safe.reach(batch);
-      tick(batch);
       display.handedOut(batch);
       last = batch;
     }
@@ -136,17 +136,6 @@ final class Flow implements AutoCloseable {
     }
   }
 
-  /** Time reaches the queries only through the source, so that a replay sees the same times. */
-  private void tick(Batch batch) {
-    long now = System.currentTimeMillis() * 1000;
-    if (!batch.open()
-        && now - tickedAt > TICK_EVERY_MICROS
-        && queries.stream().anyMatch(query -> query.isWaking(now))) {
-      tickedAt = now;
-      capture.tick();
-    }
-  }
-
   private void obey() {
     Set<String> paused = tenancy.store().pauses().all();
     display.pauses(paused);
@@ -169,9 +158,18 @@ final class Flow implements AutoCloseable {
   private void check() {
     try {
       safe.memo(capture.check());
+      measureClocks();
     } catch (Fault e) {
       drain(e);
     }
+  }
+
+  /** Lag compares commit times with this host's clock. What the round trip explains is no skew. */
+  private void measureClocks() {
+    long before = Commit.now();
+    long source = capture.now();
+    long ahead = source < before ? source - before : Math.max(0, source - Commit.now());
+    roster.all().forEach(each -> each.meter().setSourceAhead(ahead));
   }
 
   /** What is saved on the way down is what makes the repair of a gap exact. */

@@ -6,6 +6,7 @@ import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.pipeline.watch.Lookout;
@@ -31,6 +32,8 @@ final class LiveQuery {
   private final Relation eventShape;
   private Emitter emitter;
   private Commit commit = new Commit("", 0, 0, 0);
+  // The same, at the time that the query is to see.
+  private Commit timed = commit;
   private boolean listening;
 
   private LiveQuery(SavedQueries.Entry entry, Query query, Roster roster, Store store) {
@@ -110,21 +113,22 @@ final class LiveQuery {
 
   void endSeeding(Commit snapshot) {
     try {
-      evaluate(snapshot);
+      evaluate(snapshot, snapshot);
     } catch (Fault e) {
       throw QueryFault.blame(id(), e);
     }
   }
 
-  void begin(Commit next) {
+  void begin(Commit next, long micros) {
     commit = next;
+    timed = next.at(micros);
     listening = !next.first().isBefore(entry.floor()) && next.first().isBefore(ceiling);
   }
 
   void accept(Event event) {
     try {
       if (listening) {
-        query.accept(event);
+        query.accept(timed.micros() == commit.micros() ? event : event.withCommit(timed));
       }
     } catch (Fault e) {
       throw halt(e);
@@ -134,7 +138,7 @@ final class LiveQuery {
   void commit() {
     try {
       if (listening) {
-        evaluate(commit);
+        evaluate(commit, timed);
       }
     } catch (Fault e) {
       throw halt(e);
@@ -144,6 +148,17 @@ final class LiveQuery {
   /** Whether time has passed that it must be told of. */
   boolean isWaking(long nowMicros) {
     return entry.ceiling() == null && query.nextWake().orElse(Long.MAX_VALUE) <= nowMicros;
+  }
+
+  boolean isAheadOf(long micros) {
+    return entry.ceiling() == null && query.clock() > micros;
+  }
+
+  /** A query's clock cannot go back, so the next run reads it again, as of this position. */
+  QueryFault restartClock(Position position) {
+    store.queries().lowerCeiling(id(), position);
+    return new QueryFault(
+        id(), new Fault(FailureCode.OUT_OF_DATE, "Its clock is ahead of the database's."));
   }
 
   /** Captures what has changed since the last call, and returns the work of storing it. */
@@ -185,9 +200,9 @@ final class LiveQuery {
     save().run();
   }
 
-  private void evaluate(Commit transaction) {
+  private void evaluate(Commit transaction, Commit atItsTime) {
     emitter.begin(transaction);
-    query.commit(transaction, emitter);
+    query.commit(atItsTime, emitter);
     errors.flush();
   }
 

@@ -21,6 +21,7 @@ final class Roster {
   private final Map<String, Lookout> lookouts = new HashMap<>();
   private final List<Member> members;
   private final Misfits misfits;
+  private final SourceClock clock;
   private final UnsavedProgress unsaved = new UnsavedProgress(this);
 
   // The error handlers that follow nothing here.
@@ -28,12 +29,15 @@ final class Roster {
   // The queries that have left the config, which run only until they have caught up.
   private final Map<String, Vitals> leaving = new ConcurrentHashMap<>();
   private volatile List<QuerySettings> storedQueries;
+  private volatile String firstId;
   private volatile boolean started;
 
   Roster(Plan plan, Predicate<String> isInFile) {
     this.plan = plan;
     storedQueries = plan.queries();
+    firstId = plan.id();
     source = new Vitals("source", plan.id());
+    clock = new SourceClock(source);
     plan.queries().forEach(query -> queries.put(query.id(), new Vitals("query", query.id())));
     plan.queries().forEach(query -> lookouts.put(query.id(), new Lookout(query.id())));
     members = plan.subscribers().stream().map(Member::new).toList();
@@ -49,6 +53,15 @@ final class Roster {
     return source;
   }
 
+  SourceClock clock() {
+    return clock;
+  }
+
+  /** The source's id in its events; see {@link FirstIds}. */
+  String firstId() {
+    return firstId;
+  }
+
   Vitals query(String id) {
     Vitals own = queries.get(id);
     return own != null ? own : leaving.computeIfAbsent(id, gone -> new Vitals("query", gone));
@@ -61,6 +74,7 @@ final class Roster {
 
   /** Learns what the entries were called before any rename. */
   void learnNames(Reconciler saved) {
+    firstId = saved.firstIds().plan();
     storedQueries = plan.queries().stream().map(saved.firstIds()::inStoredTerms).toList();
     members.forEach(member -> member.setNames(saved.namesFor(member.subscriber())));
   }

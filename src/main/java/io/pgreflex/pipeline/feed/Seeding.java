@@ -70,7 +70,8 @@ final class Seeding {
   }
 
   private void read(Snapshot snapshot, List<LiveQuery> reading) {
-    Commit commit = Commit.ofSnapshot(tenancy.source(), snapshot.position());
+    Commit commit =
+        Commit.ofSnapshot(tenancy.source(), snapshot.position()).at(roster.clock().now(tenancy));
     for (Relation table : snapshot.tables()) {
       List<LiveQuery> users =
           reading.stream()

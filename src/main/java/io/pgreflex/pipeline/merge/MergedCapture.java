@@ -9,6 +9,7 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Snapshot;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** An open {@link Merge}. Only the end of a turn is a position to go on from. */
 final class MergedCapture implements Capture {
   private static final int MAX_EVENTS = 4096;
+  private static final int MAX_SECONDS_APART = 10;
 
   private final String id;
   private final Bookmark start;
@@ -133,7 +135,22 @@ final class MergedCapture implements Capture {
   }
 
   @Override
+  public long now() {
+    return readers.get(0).capture().now();
+  }
+
+  /** A tick is the last of its turn, so a replay without it numbers the others alike. */
+  @Override
   public void tick() {
+    var clocks = readers.stream().mapToLong(reader -> reader.capture().now()).summaryStatistics();
+    long seconds = TimeUnit.MICROSECONDS.toSeconds(clocks.getMax() - clocks.getMin());
+    if (seconds > MAX_SECONDS_APART) {
+      throw new Fault(
+          FailureCode.UNAVAILABLE,
+          "The clocks of its databases are %d s apart, so its timers cannot be right."
+              .formatted(seconds),
+          "Correct the one that is wrong.");
+    }
     readers.get(0).capture().tick();
   }
 

@@ -1,8 +1,7 @@
 package io.pgreflex.pipeline.watch;
 
+import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collections;
@@ -19,6 +18,17 @@ public final class Meter {
   private long events;
   private long retries;
   private double seconds;
+  private volatile long sourceAhead;
+
+  /** Sets by how many microseconds the clock of commit times is ahead of this host's. */
+  public void setSourceAhead(long micros) {
+    sourceAhead = micros;
+  }
+
+  /** A commit time by this host's clock. */
+  public long onHostClock(long micros) {
+    return micros - sourceAhead;
+  }
 
   public synchronized void count(List<Event> batch) {
     events += batch.size();
@@ -32,7 +42,7 @@ public final class Meter {
 
   /** Notes how long ago these were committed. A few of them stand for their neighbours. */
   public synchronized void time(List<Event> batch) {
-    long now = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+    long now = Commit.now() + sourceAhead;
     int step = (batch.size() + SAMPLES - 1) / SAMPLES;
     for (int from = 0; from < batch.size(); from += step) {
       int weight = Math.min(step, batch.size() - from);

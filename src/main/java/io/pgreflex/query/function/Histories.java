@@ -50,7 +50,7 @@ public final class Histories {
         // No transaction has told the time yet, so the wait starts with the first.
         return new Verdict(false, List.of(), 1);
       }
-      long since = memo.isEmpty() ? now : Long.parseLong(memo.get(0));
+      long since = memo.isEmpty() ? now : notAfter(now, memo);
       long due = micros(Args.as(Span.class, "a duration", span).addTo(time(since)));
       return new Verdict(due <= now, List.of(Long.toString(since)), due <= now ? Clock.NEVER : due);
     };
@@ -68,7 +68,7 @@ public final class Histories {
     return (slots, memo, now, changed) -> {
       Object given = time.eval(slots);
       long due = given == null ? Clock.NEVER : micros(given);
-      long last = changed || memo.isEmpty() ? now : Long.parseLong(memo.get(0));
+      long last = changed || memo.isEmpty() ? now : notAfter(now, memo);
       long at = last < due && due <= now ? now : last;
       @Nullable Object[] withClock = Arrays.copyOf(slots, slots.length + 1);
       withClock[slots.length] = time(at);
@@ -101,6 +101,11 @@ public final class Histories {
       String earlier = next.get(1);
       return new Verdict(earlier == null ? null : Cell.of(type, earlier), next, Clock.NEVER);
     };
+  }
+
+  /** A memo lies in the future only when it comes from a query whose clock was ahead. */
+  private static long notAfter(long now, List<@Nullable String> memo) {
+    return Math.min(now, Long.parseLong(memo.get(0)));
   }
 
   /** An integer is milliseconds since 1970, and a time without a zone is in UTC. */

@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the stream's messages into events, and gathers them into batches of whole transactions. */
 final class Assembler implements ReplicationStream.Listener {
-  static final String TICK_PREFIX = "pgreflex.tick";
+  // Release 0.1.0 wrote its ticks as messages, which may still be in unread WAL.
+  private static final String TICK_PREFIX = "pgreflex.tick";
   private static final String REACTION_PREFIX = "pgreflex.reaction";
   private static final long BATCH_BYTES = 512 * 1024;
   private static final long PART_BYTES = 256 * 1024;
@@ -141,7 +142,7 @@ final class Assembler implements ReplicationStream.Listener {
   @Override
   public void message(String prefix, ByteBuffer content) {
     if (prefix.equals(TICK_PREFIX) && source.contentEquals(UTF_8.decode(content))) {
-      add(new Event(commit, ordinal++, Relation.CLOCK, Operation.INSERT, null, Tuple.of(), 0));
+      add(Event.tick(commit));
     } else if (prefix.equals(REACTION_PREFIX) && ordinal == 0) {
       writers.put(commit, UTF_8.decode(content).toString());
     }

@@ -13,7 +13,6 @@ import io.pgreflex.pipeline.SourceHistory;
 import io.pgreflex.postgres.Replication;
 import io.pgreflex.postgres.ReplicationStream;
 import io.pgreflex.postgres.SlotConfirmer;
-import io.pgreflex.postgres.Sql;
 import io.pgreflex.postgres.StandbySlots;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,6 +37,7 @@ final class PostgresCapture implements Capture {
   private final Start start;
   private final Replication.Identity server;
   private final Shapes shapes;
+  private final WalTicks ticks;
   private final Map<Tracked, Relation> tables;
   private final Bookmark bookmark;
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
@@ -59,6 +59,7 @@ final class PostgresCapture implements Capture {
     opened.add(sender);
     confirmed = new AtomicLong(start.position().lsn());
     shapes = new Shapes(tracking);
+    ticks = new WalTicks(source(), tracking.control(), start.position());
     List<Tracked> tracked = tracking.tables();
     tables = shapes.of(tracking.control(), tracked);
     memo = remember(tracked);
@@ -108,7 +109,7 @@ final class PostgresCapture implements Capture {
   public Batch read() {
     try {
       Pacer reading = pacer;
-      return (reading != null ? reading : startStreaming()).read();
+      return ticks.addTo((reading != null ? reading : startStreaming()).read());
     } catch (Fault fault) {
       throw explain(fault);
     }
@@ -169,12 +170,13 @@ final class PostgresCapture implements Capture {
   }
 
   @Override
+  public long now() {
+    return ticks.now();
+  }
+
+  @Override
   public void tick() {
-    tracking
-        .control()
-        .query(
-            "SELECT pg_logical_emit_message(true, %s, %s::text)"
-                .formatted(Sql.literal(Assembler.TICK_PREFIX), Sql.literal(source())));
+    ticks.request();
   }
 
   @Override

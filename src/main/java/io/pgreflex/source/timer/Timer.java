@@ -52,9 +52,14 @@ final class Timer implements Source {
     return new Ticks(BEFORE_ALL, 0);
   }
 
+  /** A wall clock that steps back would hold the timer up. */
+  private static long monotonicMillis() {
+    return System.nanoTime() / 1_000_000;
+  }
+
   private final class Ticks implements MessageCapture {
     private final Position start;
-    private long dueMillis = System.currentTimeMillis() + settings.delay().toMillis();
+    private long dueMillis = monotonicMillis() + settings.delay().toMillis();
     private volatile long count;
 
     Ticks(Position start, long count) {
@@ -69,7 +74,7 @@ final class Timer implements Source {
 
     @Override
     public Batch read() {
-      long wait = hasEnded() ? Long.MAX_VALUE : dueMillis - System.currentTimeMillis();
+      long wait = hasEnded() ? Long.MAX_VALUE : dueMillis - monotonicMillis();
       Backoff.sleep(Duration.ofMillis(Math.max(0, Math.min(wait, LOOK_MILLIS))));
       List<Event> events = wait > LOOK_MILLIS ? List.of() : List.of(fire());
       return new Batch(events, new Position(0, first + count, 0), false);
@@ -93,7 +98,7 @@ final class Timer implements Source {
       long done = count;
       Commit commit = new Commit(id, 0, first + done, now * 1000);
       count = done + 1;
-      dueMillis = Math.max(now, dueMillis + settings.period().toMillis());
+      dueMillis = Math.max(monotonicMillis(), dueMillis + settings.period().toMillis());
       var headers =
           Map.of(
               "timer.name",
