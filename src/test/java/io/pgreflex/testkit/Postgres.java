@@ -84,7 +84,8 @@ public final class Postgres implements AutoCloseable {
   /** One with a clock of its own. It is never in a container. */
   public static Postgres own(FakeClock clock) {
     EmbeddedServer server =
-        Unchecked.get(() -> new EmbeddedServer(System.getProperty("postgres.version"), MANY_CONNECTIONS));
+        Unchecked.get(
+            () -> new EmbeddedServer(System.getProperty("postgres.version"), MANY_CONNECTIONS));
     Postgres postgres = new Postgres(server, new String[0]);
     String bin = postgres.admin().value("SELECT setting FROM pg_config WHERE name = 'BINDIR'");
     server.useBinaries(clock.wrap(Path.of(bin)));

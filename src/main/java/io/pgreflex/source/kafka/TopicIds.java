@@ -7,6 +7,8 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -27,7 +29,10 @@ final class TopicIds implements AutoCloseable {
     Map<String, TopicDescription> topics = new HashMap<>();
     for (var answer : admin.describeTopics(source.topics(), options).topicNameValues().entrySet()) {
       try {
-        topics.put(answer.getKey(), answer.getValue().get());
+        // The client first asks for the brokers, and ignores the option's time-out in that.
+        topics.put(answer.getKey(), answer.getValue().get(Client.WAIT_MS, TimeUnit.MILLISECONDS));
+      } catch (TimeoutException e) {
+        throw source.client().unanswered();
       } catch (ExecutionException e) {
         Fault fault = source.client().fault(e);
         if (fault.code() != FailureCode.NO_TOPIC) {
