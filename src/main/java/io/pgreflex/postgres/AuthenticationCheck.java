@@ -48,6 +48,13 @@ final class AuthenticationCheck
     init(new Requests(), new Answers());
   }
 
+  static Fault unproved() {
+    return new Fault(
+        FailureCode.LOGIN_REFUSED,
+        "the server did not prove that it knows the password.",
+        "Check the host and the port.");
+  }
+
   private void check(ByteBuf message, @Nullable SSLSession tls) {
     char type = (char) message.getByte(0);
     if (type == 'Z' && !accepted) {
@@ -89,8 +96,7 @@ final class AuthenticationCheck
 
   private void accept(@Nullable SSLSession tls) {
     if (method.equals(SCRAM) && !serverProved) {
-      throw refusal(
-          "the server did not prove that it knows the password.", "Check the host and the port.");
+      throw unproved();
     }
     requireAllowed(bound && method.equals(SCRAM));
     if (endpoint.is(Keyword.SSLCERTMODE, "require")
@@ -119,14 +125,13 @@ final class AuthenticationCheck
     }
   }
 
-  private Fault unsupported() {
+  private static Fault unsupported() {
     return refusal(
         "the server asks for GSSAPI, SSPI or OAuth, which pgreflex does not support.",
         "Allow scram-sha-256 or cert for this role in the server's pg_hba.conf.");
   }
 
-  private Fault refusal(String problem, String remedy) {
-    refused = true;
+  private static Fault refusal(String problem, String remedy) {
     return new Fault(FailureCode.LOGIN_REFUSED, problem, remedy);
   }
 
@@ -144,6 +149,7 @@ final class AuthenticationCheck
         try {
           check(message, tls == null ? null : tls.engine().getSession());
         } catch (RuntimeException e) {
+          refused = true;
           message.release();
           throw e;
         }

@@ -42,10 +42,15 @@ final class Connector {
   }
 
   private Session connect() {
-    // libpq's default is any. But slots, state and targets are all written to, and every
-    // connection of a source must reach the same server.
+    // libpq's default is any, but slots, state and targets are all written to.
     String usual = endpoint.servers().size() > 1 ? "primary" : "any";
-    String wanted = endpoint.get(Keyword.TARGET_SESSION_ATTRS).orElse(usual);
+    // A source's stream must come from the server that its other connection has checked.
+    boolean replicates = startup.containsKey("replication");
+    String wanted =
+        endpoint
+            .get(Keyword.TARGET_SESSION_ATTRS)
+            .filter(given -> !(replicates && given.equals("any")))
+            .orElse(usual);
     Optional<Session> found =
         wanted.equals("prefer-standby") ? find("standby").or(() -> find("any")) : find(wanted);
     return found.orElseThrow(this::allFailed);

@@ -3,6 +3,7 @@ package io.pgreflex.postgres;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.ongres.scram.common.exception.ScramException;
 import io.netty.channel.Channel;
 import io.netty.util.concurrent.Future;
 import io.pgreflex.fault.FailureCode;
@@ -126,6 +127,8 @@ final class Login {
         return fault;
       } else if (cause instanceof SSLException handshake) {
         return Tls.explain(handshake);
+      } else if (cause instanceof ScramException) {
+        return AuthenticationCheck.unproved();
       } else if (cause instanceof PgException refusal) {
         Fault fault = Faults.of(refusal.getSqlState(), refusal.getErrorMessage());
         // No event is to blame here, and some poolers say XX000 of all their troubles.

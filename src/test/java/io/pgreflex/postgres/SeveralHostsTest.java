@@ -56,6 +56,15 @@ class SeveralHostsTest {
   }
 
   @Test
+  void replicationGoesToThePrimaryEvenIfAnyServerWouldDo() {
+    String dsn =
+        "postgres://postgres@%s,%s/postgres?target_session_attrs=any".formatted(standby, primary);
+    try (Replication sender = Replication.open(ConnectionSettings.of(dsn), "test")) {
+      assertThat(sender.row("SELECT pg_is_in_recovery()").isTrue(0)).isFalse();
+    }
+  }
+
+  @Test
   void withoutAFittingServerItIsAnOutageThatNamesEach() {
     assertThatThrownBy(() -> reach("", down, standby))
         .isInstanceOfSatisfying(Fault.class, f -> assertThat(f.kind()).isEqualTo(Fault.Kind.OUTAGE))
