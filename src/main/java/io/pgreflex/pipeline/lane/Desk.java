@@ -77,7 +77,7 @@ final class Desk implements AutoCloseable {
         open -> {
           List<Event> events = admit(pending);
           if (open.areConcurrent()) {
-            open.deliverConcurrently(events);
+            open.deliverConcurrently(events, KeySpellings.NONE);
           } else if (!events.isEmpty()) {
             open.deliver(events, false, events.get(events.size() - 1).position().next());
           }

@@ -46,6 +46,7 @@ public final class Lane implements Runnable {
 
   private final Orders orders;
   private final LoopDetector loops;
+  private final KeySpellings spellings;
   private volatile boolean ended;
   private volatile boolean broken;
   private boolean midTransaction;
@@ -80,6 +81,8 @@ public final class Lane implements Runnable {
     replays = new Replays(seat);
     backfill = new Backfill(seat, tenancy.capture(), store.reactions().backfills(lineage));
     stride = new Stride(subscription.sinks());
+    spellings =
+        subscription.sinks() > 1 ? KeySpellings.of(tenancy.capture().tables()) : KeySpellings.NONE;
     loops = new LoopDetector(member.subscriber(), tenancy.capture());
     orders = new Orders(saved, inbox);
   }
@@ -262,7 +265,7 @@ public final class Lane implements Runnable {
     boolean more =
         slice.open() && !sinks.areConcurrent() && !seat.member().splitsLargeTransaction();
     if (sinks.areConcurrent()) {
-      sinks.deliverConcurrently(events);
+      sinks.deliverConcurrently(events, spellings);
     } else if (midTransaction || !events.isEmpty()) {
       midTransaction |= more;
       sinks.deliver(events, more, slice.next());

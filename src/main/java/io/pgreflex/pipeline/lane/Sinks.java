@@ -83,12 +83,13 @@ final class Sinks implements AutoCloseable {
   }
 
   /** Delivers and commits each key's events in order, and different keys at the same time. */
-  void deliverConcurrently(List<Event> events) {
+  void deliverConcurrently(List<Event> events, KeySpellings spellings) {
     Map<Integer, List<Event>> shares = new HashMap<>();
     for (Event event : events) {
       int share = Checkpoint.Share.indexOf(event.key(), size);
       boolean spansShares =
           event.operation() == Operation.TRUNCATE
+              || spellings.freesKey(event)
               || (event.before() != null
                   && Checkpoint.Share.indexOf(event.oldKey(), size) != share);
       if (spansShares) {

@@ -15,6 +15,21 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class MirrorTest {
+  @Test
+  void aKeyThatIsDeletedAndInsertedInAnotherSpellingKeepsItsOrderUnderConcurrency() {
+    try (Rig rig = Rig.on(Postgres.shared())) {
+      rig.source.sql(
+          "CREATE TABLE items (id numeric PRIMARY KEY, n int); INSERT INTO items SELECT generate_series(1, 200), 0");
+      rig.start(
+          Rig.SHOP
+              + "reactions: [{kind: postgres-table, id: copy, sources: [shop], dsn: '${TARGET}', concurrency: 4}]");
+      rig.source.sql(
+          "DELETE FROM items; INSERT INTO items SELECT i + 0.0, 1 FROM generate_series(200, 1, -1) i",
+          "INSERT INTO items VALUES (0, 0)");
+      rig.target.awaitRows("SELECT count(*), sum(n) FROM items", "201|200");
+    }
+  }
+
   private final Rig rig = Rig.withItems();
 
   @AfterEach

@@ -1,0 +1,41 @@
+package io.pgreflex.pipeline.lane;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.value.Ordering;
+import io.pgreflex.value.Type;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * The tables in which equal keys can be written differently, as 1.0 and 1.00 or a citext can. Their
+ * hashes differ, so an event that frees such a key must be done before any later one begins.
+ */
+record KeySpellings(Set<Long> tableKeys) {
+  /** For a source whose events carry no table's whole types. */
+  static final KeySpellings NONE = new KeySpellings(Set.of());
+
+  static KeySpellings of(List<Relation> tables) {
+    return new KeySpellings(
+        tables.stream()
+            .filter(
+                table ->
+                    table.key().stream()
+                        .map(i -> table.columns().get(i).type())
+                        .anyMatch(KeySpellings::varies))
+            .map(Relation::tableKey)
+            .collect(Collectors.toSet()));
+  }
+
+  boolean freesKey(Event event) {
+    return event.before() != null
+        && tableKeys.contains(event.relation().tableKey())
+        && (event.after() == null || event.key() != event.oldKey());
+  }
+
+  private static boolean varies(Type type) {
+    boolean fixedScale = type.name().startsWith("numeric(");
+    return !fixedScale && !Ordering.of(type).shortcut().promises(Ordering.Shortcut.ONE_OUTPUT);
+  }
+}
