@@ -68,12 +68,11 @@ class PooledSessionTest {
   }
 
   @Test
-  void anOutboxAndAPollDeliverThroughAPooler() throws IOException {
+  void anOutboxAndAPollDeliverAndKeepTheirStateThroughAPooler() throws IOException {
     try (Rig rig = Rig.withItems();
         PgBouncer pooler = new PgBouncer(Postgres.shared(), "replication", folder)) {
       rig.start(
           """
-          state: {dsn: '${TARGET}'}
           sources:
           - {kind: postgres-outbox, id: events, dsn: 'POOLER'}
           - {kind: postgres-poll, id: rows, dsn: 'POOLER', table: public.items, pollSince: id, pollInterval: 50ms}

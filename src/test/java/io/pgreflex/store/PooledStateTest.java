@@ -67,6 +67,40 @@ class PooledStateTest {
     assertThat(pooler.leftovers(db)).isEmpty();
   }
 
+  @Test
+  void theStateMayShareItsPoolWithATargetThatRefusesARow(@TempDir Path folder) throws IOException {
+    // The dead letter is saved while the target's transaction is open, which takes two connections.
+    try (Rig rig = Rig.withItems();
+        var shared = new PgBouncer(db.server(), "", folder, "default_pool_size = 2")) {
+      rig.target.sql("INSERT INTO refused VALUES (13)");
+      String config =
+          "state: {dsn: '${TARGET}'}\n"
+              + Rig.SHOP
+              + "reactions:\n"
+              + Rig.recorder("all", "sources: [shop], retryAttempts: 0");
+      rig.start(config.replace("${TARGET}", shared.dsn(rig.target)));
+      rig.source.sql("INSERT INTO items VALUES (1, 13)", "INSERT INTO items VALUES (2, 20)");
+      rig.awaitCalls("add|2|20");
+      rig.target.awaitRows("SELECT owner FROM pgreflex.dead_letters", "all");
+      assertThat(shared.leftovers(rig.target)).isEmpty();
+      rig.stop();
+    }
+  }
+
+  @Test
+  void aPoolerInSessionModeServesToo(@TempDir Path folder) throws IOException {
+    try (var sessions =
+            new PgBouncer(db.server(), "", folder, "pool_mode = session\ndefault_pool_size = 2");
+        Store standby = open(false)) {
+      try (Store store = Store.open(ConnectionSettings.of(sessions.dsn(db)), "shop")) {
+        assertThat(store.lease().tryAcquire()).isTrue();
+        var unused = store.source().takeOver();
+        assertThat(standby.lease().tryAcquire()).isFalse();
+      }
+      Eventually.holds(() -> assertThat(standby.lease().tryAcquire()).isTrue());
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"pooled pooled", "pooled direct", "direct pooled"})
   void oneHolderKeepsOutTheOtherUntilItCloses(String ways) {
