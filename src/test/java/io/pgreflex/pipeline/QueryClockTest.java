@@ -69,11 +69,27 @@ class QueryClockTest {
   @Test
   void aReplaySeesTheSameTicksSoEachTimerFiresOnce() {
     try (Rig rig = Rig.withItems().start(CONFIG)) {
-      replayTimers(rig, CONFIG);
+      replayTimers(rig, CONFIG, () -> {});
     }
   }
 
   @Test
+  @Tag("long")
+  void soDoesOneAfterTheServerHasCrashed() {
+    try (Postgres server = Postgres.own();
+        Rig rig = Rig.withItems(server, server).start(CONFIG)) {
+      replayTimers(
+          rig,
+          CONFIG,
+          () -> {
+            server.crash();
+            server.start();
+          });
+    }
+  }
+
+  @Test
+  @Tag("long")
   void soDoesThatOfAQueryOverTwoSources() {
     String config =
         """
@@ -84,7 +100,7 @@ class QueryClockTest {
             + QUERY.formatted("{sourceId: shop}, {sourceId: other}");
     try (Rig rig = Rig.withItems()) {
       rig.source.sql("CREATE TABLE others (id int PRIMARY KEY)");
-      replayTimers(rig.start(config), config);
+      replayTimers(rig.start(config), config, () -> {});
     }
   }
 
@@ -168,7 +184,7 @@ class QueryClockTest {
   }
 
   /** No savepoint can be stored, so the next host reads all again while its follower is ahead. */
-  private static void replayTimers(Rig rig, String config) {
+  private static void replayTimers(Rig rig, String config, Runnable meanwhile) {
     rig.source.sql(
         """
         CREATE FUNCTION keep() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'no savepoint'; END $$;
@@ -178,6 +194,7 @@ class QueryClockTest {
     rig.source.sql("DELETE FROM items", "INSERT INTO items VALUES (2, 1)");
     rig.awaitCalls("add|1|1", "del|1|NULL", "add|2|1");
     rig.stop();
+    meanwhile.run();
 
     rig.source.sql(
         "DROP FUNCTION keep CASCADE", "DELETE FROM items", "INSERT INTO items VALUES (3, 1)");

@@ -84,6 +84,7 @@ class ForgetfulBrokerTest {
   }
 
   @Test
+  @Tag("long")
   void offsetsThatSomeoneMovedAreFollowedAndReported() {
     readAndStop("a");
     send("skipped", "b");
