@@ -40,6 +40,11 @@ public interface Sink extends AutoCloseable {
     return List.of();
   }
 
+  /** Whether an exactly-once target has a checkpoint of this reaction under another lineage. */
+  default boolean hasOtherLineage() {
+    return false;
+  }
+
   /** Drops what was not committed. It does not throw. */
   @Override
   void close();

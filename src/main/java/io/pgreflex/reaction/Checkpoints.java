@@ -104,6 +104,16 @@ final class Checkpoints {
     }
   }
 
+  boolean hasOtherLineage(Session session, Claim claim) {
+    String sql =
+        "SELECT FROM "
+            + table
+            + " WHERE source = $1 AND reaction = $2 AND lineage <> $3 AND position <> $4";
+    return !session
+        .query(sql, claim.source(), claim.reaction(), claim.lineage(), Position.ORIGIN)
+        .isEmpty();
+  }
+
   Set<String> owned(Session session, Claim claim) {
     String sql =
         "SELECT scope FROM "

@@ -62,6 +62,13 @@ final class TargetSink implements Sink {
   }
 
   @Override
+  public boolean hasOtherLineage() {
+    boolean found = target.checkpoints().hasOtherLineage(connection.session(), claim);
+    connection.release();
+    return found;
+  }
+
+  @Override
   public void write(List<Event> events, boolean more) throws Rejection {
     if (events.isEmpty()) {
       return;

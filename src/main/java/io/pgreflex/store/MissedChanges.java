@@ -23,6 +23,7 @@ public final class MissedChanges {
       INSERT INTO pgreflex.missed_changes (source, reaction, feed, cause)
       SELECT source, id, unnest(%s), $2 FROM pgreflex.reactions WHERE source = $1 AND %s
       ON CONFLICT (source, reaction, feed) DO UPDATE SET cause = excluded.cause
+      WHERE missed_changes.cause <> excluded.cause
       RETURNING reaction
       """;
   private static final String ITS_FEEDS =

@@ -53,8 +53,11 @@ class FaultsIT {
     start();
     int count = Integer.getInteger("faults.count", 1000);
     for (int i = 0; total() < count; i++) {
-      List<Trouble> lossless = shuffled(Trouble.LOSSLESS);
-      lossless.addAll(shuffled(Trouble.LOSSLESS));
+      List<Trouble> lossless = new ArrayList<>(Trouble.LOSSLESS);
+      // The edits come half as often, since each costs a start of both hosts.
+      lossless.removeAll(Trouble.EDITS);
+      lossless.addAll(Trouble.LOSSLESS);
+      Collections.shuffle(lossless, random);
       round(lossless);
       List<Trouble> burst = new ArrayList<>(List.of(Trouble.LOSSY.get(i % Trouble.LOSSY.size())));
       lossless.stream().distinct().limit(BURST - 1).forEach(burst::add);

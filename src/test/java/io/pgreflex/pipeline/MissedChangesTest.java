@@ -108,6 +108,18 @@ class MissedChangesTest {
     assertThat(marked()).containsExactly("raw");
   }
 
+  @Test
+  void aStateThatWasLostAltogetherIsNoticedAtTheTarget() {
+    rig.start(CONFIG).source.sql("INSERT INTO items VALUES (1, 1)");
+    rig.awaitCalls("add|1|1");
+    rig.stop().source.sql("DELETE FROM pgreflex.sources; UPDATE items SET id = 2");
+
+    rig.start(CONFIG);
+
+    rig.target.awaitRows("SELECT id FROM items UNION ALL SELECT id FROM q", "2", "2");
+    assertThat(marked()).containsExactly("raw");
+  }
+
   private Reading raw() {
     return rig.host().monitor().reading("reaction", "raw").orElseThrow();
   }

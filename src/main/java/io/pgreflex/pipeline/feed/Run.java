@@ -75,6 +75,7 @@ final class Run implements AutoCloseable {
     roster.unsaved().tookOver(tenure);
     if (tenure.bookmark() == null) {
       roster.misfits().refuseAny();
+      roster.members().forEach(member -> member.setStateIsNew(true));
     }
     Capture opened = source.open(tenure.bookmark(), tenure.resync());
     capture = opened;

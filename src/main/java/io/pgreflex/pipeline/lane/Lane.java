@@ -204,7 +204,7 @@ public final class Lane implements Runnable {
 
   private void prepare(Sinks sinks) {
     if (seat.isExactlyOnce()) {
-      positions.meetTarget(sinks.marks(), sinks.first()::commit);
+      positions.meetTarget(sinks);
     }
     replays.recover();
     if (backfill.isDue()) {

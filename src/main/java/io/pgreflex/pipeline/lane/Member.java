@@ -26,6 +26,7 @@ public final class Member {
   private volatile boolean refilling;
   private volatile CurrentNames names = CurrentNames.UNCHANGED;
   private volatile boolean gapAccepted;
+  private volatile boolean stateIsNew;
   private volatile boolean repeatable = true;
 
   public Member(Subscriber subscriber) {
@@ -73,6 +74,17 @@ public final class Member {
 
   boolean isGapAccepted() {
     return gapAccepted;
+  }
+
+  /**
+   * Notes that the store had nothing of its source, which holds until its target has been asked.
+   */
+  public void setStateIsNew(boolean isNew) {
+    stateIsNew = isNew;
+  }
+
+  boolean isStateNew() {
+    return stateIsNew;
   }
 
   /** Notes whether this run gives it the same events from the saved position on as the last. */

@@ -62,12 +62,16 @@ final class PositionCheck {
     }
   }
 
-  /**
-   * Takes on the marks of an exactly-once target that has just been opened.
-   *
-   * @param commit commits a mark to that target
-   */
-  void meetTarget(List<Mark> marks, Consumer<Mark> commit) {
+  /** Takes on the marks of an exactly-once target that has just been opened. */
+  void meetTarget(Sinks sinks) {
+    if (seat.member().isStateNew()
+        && !seat.subscriber().isRefillable()
+        && sinks.hasOtherLineage()) {
+      missed(
+          "Its target has a checkpoint that the state knows nothing of, so the state was lost, or restored to before its first start.");
+    }
+    seat.member().setStateIsNew(false);
+    List<Mark> marks = sinks.marks();
     Checkpoint target = Checkpoint.of(marks);
     if (!hasMetTarget) {
       // Later on, the marks are this run's own.
@@ -75,7 +79,7 @@ final class PositionCheck {
     }
     List<Mark> lost = target.beyond(seat.checkpoint().marks());
     if (!lost.isEmpty()) {
-      goOnWithout(lost, commit);
+      goOnWithout(lost, sinks.first()::commit);
     }
     marks.forEach(seat.checkpoint()::advance);
     seat.member().setGapAccepted(false);

@@ -68,6 +68,10 @@ final class Sinks implements AutoCloseable {
     return sinks.get(size - 1).marks();
   }
 
+  boolean hasOtherLineage() {
+    return sinks.get(0).hasOtherLineage();
+  }
+
   /** For work that must commit as one. */
   Delivery first() {
     return deliveries.get(0);
