@@ -117,7 +117,7 @@ final class Draft {
     checkLinks(reactions, workflows.errorHandlers);
     List<Origin> origins = each(sources, this::origin);
     if (keys.state == null) {
-      queries.forEach(this::requireSameFirstSource);
+      queries.forEach(query -> RenameLimits.checkQuery(query, ids.renames()));
     }
     if (origins.stream()
         .anyMatch(
@@ -169,13 +169,7 @@ final class Draft {
     DrasiKeys.checkSource(section);
     SourceSettings settings = settings(section, Kinds.SOURCES, "source");
     String id = ids.of(section);
-    String old = ids.renames().get(id);
-    if (settings instanceof KafkaSourceSettings kafka && old != null && kafka.groupId() == null) {
-      section.report(
-          "Its position is kept by its consumer group, which is named after its id. Give it groupId: pgreflex-%s."
-              .formatted(old),
-          "renamedFrom");
-    }
+    RenameLimits.checkSource(section, settings, ids.renames().get(id));
     if (settings instanceof SharedSourceSettings && id != null) {
       return section.attempt(() -> new Origin(id, settings, settings.create(id), null));
     }
@@ -209,20 +203,6 @@ final class Draft {
       }
     }
     return section.bind(QuerySettings.class);
-  }
-
-  /** A query over several sources keeps its state in the database of the first, by their ids. */
-  private void requireSameFirstSource(Section query) {
-    List<String> sources =
-        requireNonNull(query.bind(Reads.class)).sources.stream().map(SourceRef::sourceId).toList();
-    Optional<String> before =
-        sources.stream().min(Comparator.comparing(id -> ids.renames().getOrDefault(id, id)));
-    if (!before.equals(sources.stream().sorted().findFirst())) {
-      query.report(
-          "Its state is in the database of the source whose id sorts first, and the rename would change that. Choose ids that keep %s first."
-              .formatted(before.orElseThrow()),
-          "sources");
-    }
   }
 
   @Nullable Follower follower(Section section, List<Origin> origins) {
