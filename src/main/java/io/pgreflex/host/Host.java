@@ -180,8 +180,10 @@ public final class Host implements AutoCloseable {
       pipeline.start();
     }
     monitor.watch(pipelines(after), Sites.of(next));
+    if (!started) {
+      lookForOrphans();
+    }
     started = true;
-    lookForOrphans();
   }
 
   private void follow() {

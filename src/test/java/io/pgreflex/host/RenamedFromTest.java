@@ -145,7 +145,8 @@ class RenamedFromTest {
         .hasMessageContaining("still has the id b");
     assertThatThrownBy(() -> rig.load(two.formatted(", renamedFrom: c", ", renamedFrom: c")))
         .hasMessageContaining("Another entry is renamed from c");
-    String worker = "sources: [{kind: kafka, id: b, renamedFrom: a, bootstrapServers: 'localhost:1', topics: [t]}]";
+    String worker =
+        "sources: [{kind: kafka, id: b, renamedFrom: a, bootstrapServers: 'localhost:1', topics: [t]}]";
     assertThatThrownBy(() -> rig.load(worker)).hasMessageContaining("groupId: pgreflex-a");
 
     rig.start(two.formatted("", ""));

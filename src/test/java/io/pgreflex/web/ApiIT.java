@@ -199,6 +199,8 @@ class ApiIT {
     assertThat(send("GET /q/metrics", "", "Accept", "*/*").body())
         .containsPattern("pgreflex_state\\{.*notes.*orphaned")
         .containsPattern("pgreflex_wal_retained_bytes\\{.*notes");
+    assertThat(send("GET /console", "", "Authorization", "Bearer " + token).body())
+        .contains("Source notes is orphaned");
     assertThat(call(200, "GET /orphans", "").findValuesAsText("id")).containsExactly("notes");
     assertThat(call(428, "DELETE /orphans/notes", "").toString()).contains("the slot pgreflex_");
     call(400, "DELETE /orphans/shop?confirm=true", "");

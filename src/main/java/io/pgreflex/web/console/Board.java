@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.Admin;
+import io.pgreflex.host.Orphan;
 import io.pgreflex.host.defined.Category;
 import io.pgreflex.host.defined.Entry;
 import io.pgreflex.host.monitor.Reading;
@@ -14,10 +15,21 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Every node at one moment. It is read from memory, so a page may ask for it at each refresh. */
-record Board(List<Node> nodes) {
+record Board(List<Node> nodes, List<Reading> orphans) {
+  Board(List<Node> nodes) {
+    this(nodes, List.of());
+  }
+
   static Board of(Admin admin) {
     Map<String, Reading> readings = new TreeMap<>();
-    admin.monitor().readings().forEach(each -> readings.put(each.kind() + " " + each.id(), each));
+    List<Reading> orphans = new ArrayList<>();
+    for (Reading each : admin.monitor().readings()) {
+      if (each.state().equals(Orphan.STATE)) {
+        orphans.add(each);
+      } else {
+        readings.put(each.kind() + " " + each.id(), each);
+      }
+    }
     List<Node> nodes = new ArrayList<>();
     for (Entry entry : admin.entries()) {
       if (entry.category() != Category.CONNECTION) {
@@ -32,7 +44,7 @@ record Board(List<Node> nodes) {
                 each.kind().equals("source")
                     && each.health().compareTo(Reading.Health.WARNING) >= 0)
         .forEach(each -> nodes.add(new Node(reader(each.id()), each)));
-    return new Board(nodes);
+    return new Board(nodes, orphans);
   }
 
   List<Node> all(Category category) {

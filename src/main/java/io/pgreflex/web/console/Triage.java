@@ -36,7 +36,15 @@ final class Triage {
   }
 
   static List<Concern> of(Board board) {
-    return new Triage(board, board.nodes(), null).concerns();
+    return Stream.concat(
+            new Triage(board, board.nodes(), null).concerns().stream(),
+            board.orphans().stream().map(Triage::orphan))
+        .toList();
+  }
+
+  private static Concern orphan(Reading entry) {
+    String title = StringUtils.capitalize(entry.kind()) + " " + entry.id() + " is orphaned";
+    return new Concern(title, Tone.WARN, title, "", entry.detail(), "", List.of());
   }
 
   /** Those of a node, and of whatever keeps events from reaching it. */
