@@ -39,7 +39,7 @@ final class Schema {
         () -> {
           session.script(LOCK);
           if (exists(session)) {
-            addShortLocks(session);
+            upgrade(session);
             return;
           }
           if (has(session, "subscriptions") || has(session, "events")) {
@@ -49,7 +49,7 @@ final class Schema {
                 "Copy its subscriptions aside, drop it, start again and insert them anew.");
           }
           session.script(Sql.ensureSchema("pgstream"));
-          session.script(script("tables.sql") + script("triggers.sql") + script("locks.sql"));
+          session.script(script("tables.sql") + script("triggers.sql") + sinceFirstRelease());
         });
   }
 
@@ -96,14 +96,18 @@ final class Schema {
   }
 
   /** For a schema that an earlier release installed. Only its owner may. */
-  private static void addShortLocks(Session session) {
+  private static void upgrade(Session session) {
     String lacking =
         """
         SELECT FROM pg_class WHERE oid = 'pgstream.subscriptions'::regclass
           AND pg_has_role(relowner, 'USAGE') AND to_regproc('pgstream.acquire') IS NULL""";
     if (!session.script(lacking).isEmpty()) {
-      session.script(LockYield.SHORT_WAITS + ";" + script("locks.sql"));
+      session.script(LockYield.SHORT_WAITS + ";" + sinceFirstRelease());
     }
+  }
+
+  private static String sinceFirstRelease() {
+    return script("locks.sql") + script("expire.sql");
   }
 
   private static boolean has(Session session, String table) {

@@ -141,23 +141,3 @@ BEGIN
   UPDATE pgstream.streams SET position = greatest(position, added), swept = seen, system_id = system
   WHERE id = stream;
 END $$;
-
--- Removes some of what every reader has delivered and none retains, and returns how many commits.
-CREATE FUNCTION pgstream.expire(stream bigint, most int) RETURNS bigint LANGUAGE sql
-SET enable_seqscan = off AS $$
-  WITH expired AS (
-    DELETE FROM pgstream.commits WHERE stream_id = stream AND position = ANY (ARRAY(
-      SELECT position FROM pgstream.commits WHERE stream_id = stream AND position < (
-        SELECT min(least(confirmed, (extract(epoch FROM now() - retention) * 1e6)::bigint))
-        FROM pgstream.readers WHERE stream_id = stream)
-      ORDER BY position LIMIT most))
-    RETURNING xid, created_at),
-  removed AS (
-    DELETE FROM pgstream.events WHERE ctid = ANY (ARRAY(
-      SELECT e.ctid FROM expired x, LATERAL (
-        -- The OFFSET keeps this one look-up for each commit, whatever the statistics say.
-        SELECT ctid FROM pgstream.events
-        WHERE xid = x.xid AND created_at = x.created_at AND stream_id = stream AND error IS NULL
-        OFFSET 0) e)))
-  SELECT count(*) FROM expired
-$$;

@@ -26,6 +26,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -149,6 +150,26 @@ class HostedTest {
       Eventually.holds(() -> assertThat(admin.forget("orders", null, Consent.GIVEN)).isTrue());
       assertThat(rig.source.rows(slots)).isEmpty();
       assertThat(admin.orphans()).isEmpty();
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void eventsExpireOnTimeAfterOneThatCameWhenTheClockWasAYearAhead() {
+    try (Rig rig = shop().start(config("${SOURCE}", "auto", "1h", "a"))) {
+      rig.source.sql(
+          "UPDATE pgstream.streams SET position = extract(epoch FROM now() + '1 year') * 1e6");
+      for (int id = 1; id <= 3; id++) {
+        rig.source.sql("UPDATE orders SET total = 1 WHERE id = " + id);
+      }
+      rig.awaitCalls("a|1|1", "a|2|1", "a|3|1");
+      rig.source.sql(
+          """
+          UPDATE pgstream.commits c SET committed_at = now() + (ARRAY['1 year', '-2 hours', '0'])[place]::interval
+          FROM (SELECT position, rank() OVER (ORDER BY position) AS place FROM pgstream.commits) ranked
+          WHERE c.position = ranked.position""");
+      rig.source.awaitRows(
+          "SELECT count(*), bool_and(committed_at <= now()) FROM pgstream.commits", "1|t");
     }
   }
 
