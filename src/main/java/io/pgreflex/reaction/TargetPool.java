@@ -34,6 +34,9 @@ final class TargetPool {
         (SELECT nullif(datconnlimit, -1) / 2 FROM pg_catalog.pg_database WHERE datname = current_database())))
       """;
 
+  // A pooler does not tell its own limit. PgBouncer's is 20 unless it is set.
+  private static final int POOLER_SHARE = 5;
+
   // What one reaction's procedures have set must not reach another's.
   private static final String RESET = "RESET ALL; RESET ROLE; DISCARD TEMP; ";
 
@@ -95,7 +98,11 @@ final class TargetPool {
     try {
       if (session == null) {
         session = Session.openUnpinned(borrower.settings, borrower.reaction);
-        int allowed = (int) session.script(SHARE).get(0).number(0);
+        int allowed =
+            (int)
+                Math.min(
+                    session.script(SHARE).get(0).number(0),
+                    session.isPooled() ? POOLER_SHARE : Integer.MAX_VALUE);
         update(() -> share = share == 0 ? allowed : Math.min(share, allowed));
       } else if (!requireNonNull(used).getKey().reaction.equals(borrower.reaction)) {
         // Behind a pooler the server process is not ours to reset.

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.host.Host;
 import io.pgreflex.host.Operator;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Rig;
@@ -12,6 +13,53 @@ import org.junit.jupiter.api.Test;
 
 /** A broken entry stops only itself, at a start too. */
 class BrokenEntryTest {
+  @Test
+  void aQueryThatCannotBeReadAgainStopsAloneRatherThanRestartItsSourceForEver() {
+    try (Rig own = Rig.withItems()) {
+      String config =
+          Rig.SHOP
+              + "queries: [{id: q, sources: [shop], enableBootstrap: false, query: 'MATCH (i:items) RETURN i.id, i.n'}]\nreactions:\n"
+              + Rig.recorder("sync", "sources: [shop]");
+      own.start(config)
+          .stop()
+          .source
+          .sql(
+              "INSERT INTO items VALUES (1, 1)",
+              "ALTER TABLE items ALTER n TYPE bigint",
+              "INSERT INTO items VALUES (2, 2)");
+      own.launch(config).awaitCalls("add|1|1", "add|2|2");
+      own.awaitUnready("Query q is stopped", "enableBootstrap");
+
+      own.awaitConfirmed();
+      new Operator(own.blueprint()).resync(null);
+      own.awaitReady();
+    }
+  }
+
+  @Test
+  void aStandbyWaitsForADatabaseThatRefusesConnections() {
+    try (Rig own = Rig.withItems()) {
+      own.start(Rig.SHOP);
+      try (Host standby = Host.start(own.blueprint())) {
+        Eventually.holds(() -> assertThat(standby.unready().toString()).contains("standing by"));
+        String allow = "ALTER DATABASE " + own.source.name() + " ALLOW_CONNECTIONS ";
+        own.source
+            .server()
+            .admin()
+            .sql(
+                allow + false,
+                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '"
+                    + own.source.name()
+                    + "'");
+        Eventually.holds(() -> assertThat(standby.unready().toString()).contains("55000"));
+        own.stop().source.server().admin().sql(allow + true);
+
+        Eventually.holds(() -> assertThat(standby.unready()).isEmpty());
+        assertThat(standby.failure()).isNotDone();
+      }
+    }
+  }
+
   private static final String QUERY =
       """
       queries:

@@ -11,7 +11,11 @@ import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.pipeline.lane.Member;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.QuerySettings;
+import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +33,11 @@ import java.util.function.Supplier;
 final class Misfits {
   private record Check(String reaction, Relation shape) {}
 
+  private static final int MAX_RESTARTS = 5;
+  private static final Duration RESTARTS_WITHIN = Duration.ofMinutes(1);
+
   private final Roster roster;
+  private final Map<String, Deque<Long>> restarts = new HashMap<>();
   private final Predicate<String> isInFile;
   // Each shape is checked once, since a check may log warnings.
   private final Map<Check, Optional<Fault>> checked = new ConcurrentHashMap<>();
@@ -69,6 +77,22 @@ final class Misfits {
   /** Keeps each reaction that cannot handle one of these shapes from opening its sinks. */
   void checkReactions(List<Relation> shapes) {
     roster.members().forEach(member -> member.setMisfit(misfitOf(member, shapes).orElse(null)));
+  }
+
+  /**
+   * Notes that a query is out of date, and returns whether starting it again has not helped. One
+   * that takes no snapshot meets the same changes again each time.
+   */
+  boolean restartsInVain(String id) {
+    boolean noSnapshot =
+        roster.queries().stream()
+            .anyMatch(
+                query -> query.id().equals(id) && Boolean.FALSE.equals(query.enableBootstrap()));
+    long now = System.nanoTime();
+    Deque<Long> recent = restarts.computeIfAbsent(id, query -> new ArrayDeque<>());
+    recent.removeIf(at -> now - at > RESTARTS_WITHIN.toNanos());
+    recent.add(now);
+    return noSnapshot && recent.size() > MAX_RESTARTS;
   }
 
   void stopQuery(String id, Fault cause) {

@@ -44,6 +44,7 @@ public final class Pipeline implements AutoCloseable {
   private volatile boolean stopping;
   // Whether the store had nothing of the source when this pipeline first reached it.
   private volatile @Nullable Boolean wasUnknown;
+  private volatile boolean stoodBy;
   private volatile boolean dead;
 
   /**
@@ -69,7 +70,10 @@ public final class Pipeline implements AutoCloseable {
 
   /** What is set up so wrongly that the source has not started. It keeps trying all the same. */
   public Optional<Fault> refusal() {
-    return roster.hasStarted() ? Optional.empty() : Optional.ofNullable(refusal);
+    // A host that has stood by was set up rightly, so it waits for its server as the active one
+    // does.
+    return Optional.ofNullable(refusal)
+        .filter(fault -> !roster.hasStarted() && (!stoodBy || fault.kind() == Fault.Kind.CONFIG));
   }
 
   /** Removes what a refused first start has put in the store. It must have been closed. */
@@ -236,6 +240,7 @@ public final class Pipeline implements AutoCloseable {
 
   private void awaitLease(SourceLease lease) {
     while (!lease.tryAcquire()) {
+      stoodBy = true;
       refusal = null;
       vitals.set(Vitals.State.STANDBY, "another host is running it; this one stands by.");
       Backoff.sleep(LOOK);
@@ -288,7 +293,16 @@ public final class Pipeline implements AutoCloseable {
   }
 
   private void stopOrResync(QueryFault e) {
-    if (e.fault().kind() == Fault.Kind.STALE) {
+    if (e.fault().kind() == Fault.Kind.STALE && roster.misfits().restartsInVain(e.query())) {
+      roster
+          .misfits()
+          .stopQuery(
+              e.query(),
+              new Fault(
+                  FailureCode.CHANGES_MISSED,
+                  e.fault().problem() + " Without enableBootstrap it cannot be read again.",
+                  "Run `pgreflex resync` to let it go on from now."));
+    } else if (e.fault().kind() == Fault.Kind.STALE) {
       roster
           .query(e.query())
           .set(Vitals.State.STARTING, e.fault().problem() + " It is read again.");

@@ -6,6 +6,7 @@ import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Claim;
 import io.pgreflex.postgres.Result;
@@ -41,6 +42,17 @@ final class Builder {
         WHERE objoid = attrelid AND classoid = 'pg_class'::regclass AND objsubid = attnum OFFSET 0) d ON true
       """;
 
+  // The tables for which no policy shows the role every row, or a restrictive one may hide some.
+  private static final String HIDING =
+      """
+      SELECT name FROM unnest($1::text[]) name
+      WHERE row_security_active(to_regclass(name)) AND NOT (
+        SELECT coalesce(bool_or(polpermissive AND polcmd = '*' AND pg_get_expr(polqual, polrelid) = 'true')
+          AND NOT bool_or(NOT polpermissive AND coalesce(pg_get_expr(polqual, polrelid) <> 'true', false)), false)
+        FROM pg_policy WHERE polrelid = to_regclass(name)
+          AND EXISTS (SELECT FROM unnest(polroles) r WHERE r = 0 OR pg_has_role(r, 'USAGE')))
+      """;
+
   /** A column as the target has it. */
   private record Actual(String bareType, String type, boolean isGenerated, boolean isOurs) {}
 
@@ -65,10 +77,11 @@ final class Builder {
 
   /**
    * Runs in the sink's open transaction, for the first event of each shape. Tables that fit
-   * already, as all do after a restart, cost two queries between them.
+   * already, as all do after a restart, cost three queries between them.
    */
   List<Layout> fit(List<Event> firsts, Function<Relation, Naming.Name> naming) {
     List<Naming.Name> names = firsts.stream().map(Event::relation).map(naming).toList();
+    requireVisibleRows(names);
     Set<String> owned = target.owned(session, claim);
     Map<String, Map<String, Actual>> tables = columns(names);
     List<Layout> layouts = new ArrayList<>();
@@ -125,6 +138,22 @@ final class Builder {
         Fault.Kind.GAP,
         cause + ", and changes alone cannot bring its rows back.",
         "Fill it again with `pgreflex resync --reaction " + claim.reaction() + "`.");
+  }
+
+  /** An update or a delete would pass over a hidden row with no error. */
+  private void requireVisibleRows(List<Naming.Name> names) {
+    for (Result table : session.query(HIDING, array(names))) {
+      throw new Fault(
+          FailureCode.BAD_SETUP,
+          "Row security may hide rows of %s, which would then not be updated or deleted."
+              .formatted(table.text(0)),
+          "Run: CREATE POLICY pgreflex ON %s TO %s USING (true); or give that role BYPASSRLS."
+              .formatted(table.text(0), Sql.identifier(session.wire().endpoint().user())));
+    }
+  }
+
+  private static byte[] array(List<Naming.Name> names) {
+    return TextArray.of(names.stream().map(name -> Tuple.of(name.sql())).toList(), 0);
   }
 
   /** The first thing that we do to a table is to empty it. */
@@ -198,9 +227,9 @@ final class Builder {
 
   /** By each table's name in SQL, and then by the column's. */
   private Map<String, Map<String, Actual>> columns(List<Naming.Name> names) {
-    byte[] array = TextArray.of(names.stream().map(name -> Tuple.of(name.sql())).toList(), 0);
+
     Map<String, Map<String, Actual>> tables = new HashMap<>();
-    for (Result row : session.query(COLUMNS, array, OURS)) {
+    for (Result row : session.query(COLUMNS, array(names), OURS)) {
       tables
           .computeIfAbsent(row.text(0), table -> new HashMap<>())
           .put(row.text(1), new Actual(row.text(2), row.text(3), row.isTrue(4), row.isTrue(5)));

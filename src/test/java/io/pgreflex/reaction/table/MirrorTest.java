@@ -16,6 +16,32 @@ import org.junit.jupiter.api.Test;
 
 class MirrorTest {
   @Test
+  void aTableWhoseRowSecurityHidesRowsIsRefusedUntilAPolicyShowsThemAll() {
+    try (Rig rig = Rig.withItems()) {
+      String role = "app_" + rig.target.name();
+      rig.target.sql(
+          """
+         CREATE ROLE %1$s LOGIN PASSWORD 'secret'; CREATE SCHEMA pgreflex AUTHORIZATION %1$s;
+         CREATE TABLE items (id int PRIMARY KEY, n int, note text); GRANT ALL ON items TO %1$s;
+         ALTER TABLE items ENABLE ROW LEVEL SECURITY; CREATE POLICY small ON items USING (n < 10) WITH CHECK (true)"""
+              .formatted(role));
+      rig.source.sql("INSERT INTO items VALUES (1, 1), (2, 20)");
+      rig.launch(
+          Rig.SHOP
+              + "reactions: [{kind: postgres-table, id: copy, sources: [shop], dsn: '${TARGET}', password: secret, user: "
+              + role
+              + "}]");
+      rig.awaitUnready("Row security may hide rows", "CREATE POLICY");
+
+      rig.target
+          .sql("CREATE POLICY pgreflex ON items TO " + role + " USING (true)")
+          .awaitRows("SELECT count(*) FROM items", "2");
+      rig.source.sql("DELETE FROM items WHERE id = 2");
+      rig.target.awaitRows("SELECT id FROM items", "1");
+    }
+  }
+
+  @Test
   void aKeyThatIsDeletedAndInsertedInAnotherSpellingKeepsItsOrderUnderConcurrency() {
     try (Rig rig = Rig.on(Postgres.shared())) {
       rig.source.sql(
