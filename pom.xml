@@ -100,6 +100,10 @@
       <artifactId>scram-client</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.smallrye</groupId>
       <artifactId>smallrye-fault-tolerance-standalone</artifactId>
     </dependency>
