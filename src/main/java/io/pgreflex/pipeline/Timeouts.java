@@ -40,7 +40,7 @@ public final class Timeouts {
   }
 
   private static Guard guard(Duration limit) {
-    return Guard.create()
+    return Policies.create()
         .withTimeout()
         .duration(limit.toMillis(), ChronoUnit.MILLIS)
         .done()

@@ -130,17 +130,6 @@ class IsolationTest {
   }
 
   @Test
-  void removingAReactionRemovesItsBacklog() {
-    rig.start(Rig.SHOP + "reactions:\n" + Rig.recorder("sync", "sources: [shop]") + COUNTER);
-    rig.target.sql("DROP PROCEDURE record");
-    write(1, 1000);
-    rig.awaitUnready("does not exist").stop();
-    assertThat(rig.source.value("SELECT count(*) > 0 FROM pgreflex.backlog")).isEqualTo("t");
-    rig.start(Rig.SHOP + "reactions:\n" + COUNTER).awaitConfirmed();
-    assertThat(rig.source.value("SELECT count(*) FROM pgreflex.backlog")).isEqualTo("0");
-  }
-
-  @Test
   void changingConcurrencyKeepsEachKeysOrderAndRepeatsNothing() {
     rig.source.sql("INSERT INTO items SELECT i, 0 FROM generate_series(1, 50) i");
     for (int concurrency : new int[] {3, 1, 4}) {

@@ -2,6 +2,7 @@ package io.pgreflex.pipeline.lane;
 
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.pipeline.Policies;
 import io.pgreflex.pipeline.Rejection;
 import io.smallrye.faulttolerance.api.Guard;
 import java.time.Duration;
@@ -79,7 +80,7 @@ final class Retries {
     if (guards == null) {
       guards =
           new Guards(
-              Guard.create()
+              Policies.create()
                   .withCircuitBreaker()
                   .failOn(Rejection.class)
                   .requestVolumeThreshold(IN_VAIN)

@@ -6,6 +6,7 @@ import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Sink;
+import io.pgreflex.pipeline.Timeouts;
 import io.pgreflex.postgres.Loops;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -24,7 +25,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import javax.net.ssl.SSLException;
@@ -103,17 +103,12 @@ final class Server {
 
   private <T> T await(Future<T> answer) {
     try {
-      return answer
-          .toCompletionStage()
-          .toCompletableFuture()
-          .get(timeout.toNanos(), TimeUnit.NANOSECONDS);
+      return Timeouts.await(answer.toCompletionStage().toCompletableFuture(), timeout);
     } catch (ExecutionException e) {
       throw explain(e);
     } catch (TimeoutException e) {
       throw Fault.outage(
           "Valkey at %s has not answered for %d ms.".formatted(url, timeout.toMillis()));
-    } catch (InterruptedException e) {
-      throw Fault.interrupted();
     }
   }
 
