@@ -52,6 +52,7 @@ public record SavedEntries(
    * A reaction on one source.
    *
    * @param target empty if it was not recorded
+   * @param bypassedTargets its earlier targets, if events have gone to another one since
    */
   public record ReactionRow(
       String source,
@@ -63,7 +64,7 @@ public record SavedEntries(
       long backlogLimit,
       boolean isOrphaned,
       boolean hasOverflowed,
-      boolean ignoresOwnWrites) {}
+      boolean ignoresOwnWrites, List<String> bypassedTargets) {}
 
   /**
    * Another source that was in the same config as {@code source}.
@@ -87,7 +88,8 @@ public record SavedEntries(
       """
       SELECT source, id, lineage, feeds, j ->> 'former_feeds', coalesce(j ->> 'target', ''),
         coalesce(j ->> 'backlog_limit', '1073741824'), (j -> 'orphaned')::boolean,
-        (j -> 'overflowed')::boolean, (j -> 'ignores_own_writes')::boolean
+        (j -> 'overflowed')::boolean, (j -> 'ignores_own_writes')::boolean,
+        (SELECT string_agg(t, chr(10)) FROM jsonb_array_elements_text(j -> 'bypassed_targets') t)
       FROM pgreflex.reactions r, to_jsonb(r) j WHERE NOT j @> '{"forgotten": true}' ORDER BY id""";
 
   public static SavedEntries read(ConnectionSettings database) {
@@ -155,7 +157,7 @@ public record SavedEntries(
         row.number(6),
         row.isTrue(7),
         row.isTrue(8),
-        row.isTrue(9));
+        row.isTrue(9), split(row.textOrNull(10), "\n").map(DeadLetters::readable).toList());
   }
 
   private static Stream<String> split(@Nullable String text, String separator) {

@@ -66,7 +66,10 @@ public final class SavedIdentities {
     link.query(
         """
         UPDATE pgreflex.reactions SET orphaned = false, overflowed = false, backlog_limit = $4,
-          target = coalesce(nullif($3, ''), target), former_feeds = $5, ignores_own_writes = $6
+          target = coalesce(nullif($3, ''), target), former_feeds = $5, ignores_own_writes = $6,
+          left_targets = array_remove(
+            CASE WHEN $3 NOT IN ('', target) THEN left_targets || target ELSE left_targets END, $3),
+          bypassed_targets = array_remove(bypassed_targets, $3)
         """
             + OF_ID,
         source,
@@ -75,6 +78,16 @@ public final class SavedIdentities {
         backlogLimit,
         String.join(" ", formerFeeds),
         ignoresOwnWrites);
+  }
+
+  /** Notes that the reaction has delivered events which its earlier targets will never get. */
+  public void bypassEarlierTargets(String id) {
+    link.query(
+        "UPDATE pgreflex.reactions SET bypassed_targets = bypassed_targets || left_targets, left_targets = '{}'"
+            + OF_ID
+            + " AND left_targets <> '{}'",
+        source,
+        id);
   }
 
   /**

@@ -44,7 +44,10 @@ ALTER TABLE pgreflex.reactions
   -- What it followed once and follows no longer.
   ADD former_feeds text NOT NULL DEFAULT '',
   -- Where and what it writes, with no secret.
-  ADD target text;
+  ADD target text,
+  -- Its earlier targets: those that it has left, and those of them that events have since bypassed.
+  ADD left_targets text[] NOT NULL DEFAULT '{}',
+  ADD bypassed_targets text[] NOT NULL DEFAULT '{}';
 
 -- The names that outlast a query's rename: that of a reaction's kept table, and with an empty
 -- reaction that of its stored events.

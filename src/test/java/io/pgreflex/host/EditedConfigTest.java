@@ -83,6 +83,29 @@ class EditedConfigTest {
   }
 
   @Test
+  void aWebhookThatReturnsHasMissedChangesOnlyIfTheyWentElsewhere() {
+    String config = SHOP + "reactions: [{kind: http, id: hook, sources: [shop], baseUrl: '%s'}]";
+    try (Webhook production = new Webhook();
+        Webhook staging = new Webhook()) {
+      rig.start(config.formatted(production.url()));
+      staging.behave((request, header) -> 503);
+      rig.start(config.formatted(staging.url())).source.sql("INSERT INTO items VALUES (1, 1)");
+      rig.awaitUnready("503").start(config.formatted(production.url()));
+      production.await(1);
+      assertThat(Status.of(rig.blueprint())).allMatch(row -> row.missedChanges() == null);
+
+      staging.behave((request, header) -> 204);
+      rig.start(config.formatted(staging.url()));
+      new Operator(rig.blueprint()).acknowledge("hook");
+      rig.source.sql("INSERT INTO items VALUES (2, 2)");
+      rig.awaitConfirmed();
+      rig.start(config.formatted(production.url()));
+      assertThat(Status.of(rig.blueprint()))
+          .anyMatch(row -> String.valueOf(row.missedChanges()).contains("sent its events elsewhere"));
+    }
+  }
+
+  @Test
   void stagingOnOtherTablesIsRefusedBeforeItChangesThePublications() {
     String production = SHOP + "reactions:\n" + recorder("rec", "sources: [shop]");
     rig.source.sql("CREATE TABLE samples (id int PRIMARY KEY)");

@@ -127,7 +127,11 @@ public final class StateChanges {
     }
     movesATarget |= moved;
     boolean holdsRows = backfills && reaction.feeds().stream().anyMatch(this::isQuery);
-    if (reaction.reaction().mirrors() || (moved && holdsRows && !isExactlyOnce(reaction))) {
+    if (saved.bypassedTargets().contains(now.toString())) {
+      String effect =
+          "It is back at an earlier target. In between, an edit or a second config with this source id sent its events elsewhere.";
+      add(Action.MISS_CHANGES, "reaction", id, effect);
+    } else if (reaction.reaction().mirrors() || (moved && holdsRows && !isExactlyOnce(reaction))) {
       String effect = "Its target has changed, and may lack what went to the earlier one.";
       add(Action.MISS_CHANGES, "reaction", id, effect);
     } else if (moved && isExactlyOnce(reaction)) {

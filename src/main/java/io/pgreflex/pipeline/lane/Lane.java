@@ -50,6 +50,7 @@ public final class Lane implements Runnable {
   private volatile boolean ended;
   private volatile boolean broken;
   private boolean midTransaction;
+  private boolean hasDelivered;
 
   // When it last got somewhere, and whether that was since its sinks were opened.
   private long progressedAt = System.nanoTime();
@@ -272,6 +273,10 @@ public final class Lane implements Runnable {
       midTransaction = more;
     }
     if (!midTransaction) {
+      if (!hasDelivered) {
+        store.identities().bypassEarlierTargets(seat.subscriber().id());
+        hasDelivered = true;
+      }
       inbox.commitTaken();
     } else {
       if (seat.member().keepsLargeTransaction()) {
