@@ -49,6 +49,11 @@ public interface Reaction {
     return false;
   }
 
+  /** Whether the effects of several source transactions may be committed together. */
+  default boolean sharesCommits() {
+    return true;
+  }
+
   /** Whether it gets the existing rows of its queries when the config does not say. */
   default boolean backfillsByDefault() {
     return false;

@@ -64,7 +64,8 @@ public record SavedEntries(
       long backlogLimit,
       boolean isOrphaned,
       boolean hasOverflowed,
-      boolean ignoresOwnWrites, List<String> bypassedTargets) {}
+      boolean ignoresOwnWrites,
+      List<String> bypassedTargets) {}
 
   /**
    * Another source that was in the same config as {@code source}.
@@ -157,7 +158,8 @@ public record SavedEntries(
         row.number(6),
         row.isTrue(7),
         row.isTrue(8),
-        row.isTrue(9), split(row.textOrNull(10), "\n").map(DeadLetters::readable).toList());
+        row.isTrue(9),
+        split(row.textOrNull(10), "\n").map(DeadLetters::readable).toList());
   }
 
   private static Stream<String> split(@Nullable String text, String separator) {

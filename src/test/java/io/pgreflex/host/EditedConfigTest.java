@@ -101,7 +101,8 @@ class EditedConfigTest {
       rig.awaitConfirmed();
       rig.start(config.formatted(production.url()));
       assertThat(Status.of(rig.blueprint()))
-          .anyMatch(row -> String.valueOf(row.missedChanges()).contains("sent its events elsewhere"));
+          .anyMatch(
+              row -> String.valueOf(row.missedChanges()).contains("sent its events elsewhere"));
     }
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.pgreflex.host.Doctor;
 import io.pgreflex.host.Operator;
 import io.pgreflex.host.Status;
+import io.pgreflex.reaction.valkey.Valkey;
 import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Postgres;
 import io.pgreflex.testkit.Rig;
@@ -103,6 +104,28 @@ class RestoreTest {
 
     resyncAfter(WENT_BACK);
     assertThat(marked()).containsExactly("calls");
+  }
+
+  @Test
+  void aCacheThatIsAheadOfARestoredSourceAndStateIsFilledAgain() {
+    try (Valkey valkey = new Valkey()) {
+      String config =
+          Rig.SHOP
+              + "reactions: [{kind: valkey, id: cache, sources: [shop], url: '%s', prefix: 'i:', key: '{{after.id}}', value: '{{after.n}}'}]"
+                  .formatted(valkey.url());
+      sourceGoesBack().start(config);
+      insert(1, 1);
+      valkey.awaitEntries("i:1=1");
+      rig.stop();
+      backup = server.backup();
+      rig.start(config).source.sql("UPDATE items SET n = 5; INSERT INTO items VALUES (2, 2)");
+      valkey.awaitEntries("i:1=5", "i:2=2");
+      rig.stop();
+      server.restore(backup);
+      rig.start(config);
+      valkey.awaitEntries("i:1=1");
+      rig.stop();
+    }
   }
 
   @Test

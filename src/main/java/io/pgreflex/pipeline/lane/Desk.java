@@ -5,6 +5,7 @@ import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Claim;
 import io.pgreflex.pipeline.Junk;
+import io.pgreflex.pipeline.SourceHistory;
 import io.pgreflex.pipeline.Subscriber;
 import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.store.DeadLetters;
@@ -44,7 +45,7 @@ final class Desk implements AutoCloseable {
   Desk(Member member, String source, DeadLetters letters, Consumer<String> markMissed) {
     this.seat = Seat.of(member, new Checkpoint(), letters, false);
     this.source = source;
-    this.losses = new LossCheck(seat, false, markMissed);
+    this.losses = new LossCheck(seat, SourceHistory.UNBROKEN, false, markMissed);
     this.replays = new Replays(seat);
   }
 

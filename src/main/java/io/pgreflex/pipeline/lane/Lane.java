@@ -77,6 +77,7 @@ public final class Lane implements Runnable {
     losses =
         new LossCheck(
             seat,
+            tenancy.capture().history(),
             followsRows && member.subscriber().isRefillable(),
             cause -> store.missedChanges().mark(saved.id(), cause));
     replays = new Replays(seat);

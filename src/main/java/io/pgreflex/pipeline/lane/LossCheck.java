@@ -7,6 +7,7 @@ import io.pgreflex.pipeline.CountingSink;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Restart;
 import io.pgreflex.pipeline.Sink;
+import io.pgreflex.pipeline.SourceHistory;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds out that the target of a {@link CountingSink} has lost writes: its count of commits is then
  * lower than the one in the checkpoint. They are compared on connecting, at each commit, and every
- * few seconds in between.
+ * few seconds in between. A higher count is usual after a crash. But if the source's server has
+ * restarted too, both may have been restored, so a cache is filled again.
  */
 final class LossCheck {
   private static final Logger LOG = Logger.getLogger(LossCheck.class);
@@ -28,6 +30,9 @@ final class LossCheck {
       "Its target has lost writes that it had acknowledged: it was flushed, evicted them, restarted"
           + " from an older snapshot or failed over.";
 
+  private static final String AHEAD =
+      "It holds changes that the state knows nothing of, and the source may have been restored to before them.";
+
   private final Seat seat;
   private final boolean refills;
   private final Consumer<String> markMissed;
@@ -36,12 +41,16 @@ final class LossCheck {
   private volatile @Nullable CountingSink watched;
   private volatile long comparedAt;
   private volatile boolean refillIsDue;
+  private boolean sourceMayLackMore;
 
   /**
    * @param refills whether the next run gives the reaction all its rows if it is marked
    * @param markMissed marks the reaction as having missed changes, for the given cause
    */
-  LossCheck(Seat seat, boolean refills, Consumer<String> markMissed) {
+  LossCheck(Seat seat, SourceHistory history, boolean refills, Consumer<String> markMissed) {
+    sourceMayLackMore =
+        seat.checkpoint().marks().stream().mapToLong(Mark::micros).max().stream()
+            .anyMatch(history::mayHaveLost);
     this.seat = seat;
     this.refills = refills;
     this.markMissed = markMissed;
@@ -54,6 +63,10 @@ final class LossCheck {
       return opened;
     }
     try {
+      if (sourceMayLackMore && sink.commitCount() > known.get() && sink.repair()) {
+        handleRepaired(AHEAD);
+      }
+      sourceMayLackMore = false;
       compare(sink);
       if (known.get() == 0 && !seat.checkpoint().marks().isEmpty()) {
         // What it has written so far was not counted.
@@ -115,14 +128,22 @@ final class LossCheck {
 
   /** The count is put right last, so that a failure on the way leaves the evidence. */
   private void handleLoss(CountingSink sink, long lostCommits) {
-    if (sink.repair() && !refills) {
-      LOG.warnf("Reaction %s has cleared its target. %s", seat.subscriber().id(), CAUSE);
+    if (sink.repair()) {
+      handleRepaired(CAUSE);
     } else {
       markMissed.accept(CAUSE);
-      // A cache that is too small for the rows could evict the count during each refill.
-      refillIsDue = refills && !seat.member().isRefilling();
     }
     var unused = sink.addToCommitCount(lostCommits);
+  }
+
+  private void handleRepaired(String cause) {
+    if (refills) {
+      markMissed.accept(cause);
+      // A cache that is too small for the rows could evict the count during each refill.
+      refillIsDue = !seat.member().isRefilling();
+    } else {
+      LOG.warnf("Reaction %s has cleared its target. %s", seat.subscriber().id(), cause);
+    }
   }
 
   private void remember(long count) {

@@ -57,7 +57,7 @@ final class Replays {
     seat.parking().reset(staying);
     seat.letters().declineReplay(staying.stream().filter(Letter::replay).toList());
     for (int from = 0; from < due.size(); ) {
-      int to = endOfGroup(due, from);
+      int to = seat.subscriber().reaction().sharesCommits() ? endOfGroup(due, from) : from + 1;
       deliver(due.subList(from, to), delivery);
       from = to;
     }

@@ -1,6 +1,7 @@
 package io.pgreflex.pipeline.lane;
 
 import io.pgreflex.api.Operation;
+import io.pgreflex.event.Batch;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Mark;
@@ -35,12 +36,14 @@ final class Sinks implements AutoCloseable {
   private final Checkpoint checkpoint;
   private final Meter meter;
   private final int size;
+  private final boolean sharesCommits;
 
   private Sinks(Seat seat) {
     String name = seat.subscriber().id();
     this.checkpoint = seat.checkpoint();
     this.meter = seat.vitals().meter();
     this.size = seat.subscriber().subscription().sinks();
+    this.sharesCommits = seat.subscriber().reaction().sharesCommits();
     this.workers = Executors.newFixedThreadPool(size, work -> Crew.thread(name + " worker", work));
   }
 
@@ -134,6 +137,19 @@ final class Sinks implements AutoCloseable {
   }
 
   private void deliver(int share, List<Event> events, boolean more, Position next) {
+    int from = 0;
+    while (!sharesCommits && from < events.size()) {
+      int to = Batch.endOfTransaction(events, from);
+      if (to == events.size()) {
+        break;
+      }
+      deliverAsOne(share, events.subList(from, to), false, events.get(to - 1).position().next());
+      from = to;
+    }
+    deliverAsOne(share, from == 0 ? events : events.subList(from, events.size()), more, next);
+  }
+
+  private void deliverAsOne(int share, List<Event> events, boolean more, Position next) {
     Delivery delivery = deliveries.get(share);
     Consumer<Position> commit = position -> delivery.commit(mark(share, position, events));
     try {

@@ -80,8 +80,11 @@ public final class Steps {
 
   /** Whether all that they do is to keep tables. */
   boolean tellNobody() {
-    return only(Call.class).findAny().isEmpty()
-        && producers().noneMatch(step -> step.work() instanceof Notify);
+    return only(Call.class).findAny().isEmpty() && !notifies();
+  }
+
+  boolean notifies() {
+    return producers().anyMatch(step -> step.work() instanceof Notify);
   }
 
   /**

@@ -86,6 +86,12 @@ public final class Workflow implements Reaction {
     }
   }
 
+  /** PostgreSQL sends the equal notifications of one transaction as one. */
+  @Override
+  public boolean sharesCommits() {
+    return !steps.notifies();
+  }
+
   @Override
   public boolean backfillsByDefault() {
     return !targets.isEmpty() && steps.tellNobody();

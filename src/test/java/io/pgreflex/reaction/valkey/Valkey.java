@@ -99,7 +99,7 @@ public final class Valkey implements AutoCloseable {
   }
 
   /** Waits until these are all the entries but the counts of commits, each as "key=value". */
-  void awaitEntries(String... entries) {
+  public void awaitEntries(String... entries) {
     String all =
         "local r = {} for i, k in ipairs(redis.call('KEYS', '*')) do r[i] = k .. '=' .. redis.call('GET', k) end return r";
     Eventually.holds(

@@ -11,6 +11,8 @@ import io.pgreflex.testkit.Rig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -19,6 +21,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.postgresql.PGConnection;
 
 class StepsTest {
   private static final String ONCE =
@@ -220,6 +223,25 @@ class StepsTest {
     rig.source.sql("SELECT pg_notify('jobs', i::text) FROM generate_series(1, 200) i");
     rig.target.awaitRows("SELECT count(*), count(DISTINCT n) FROM t", "200|200");
     assertThat(failed).isTrue();
+  }
+
+  @Test
+  void equalNotificationsOfSeparateTransactionsAllArrive() throws SQLException {
+    rig.source.sql("CREATE TABLE t (id int PRIMARY KEY)");
+    try (Connection listener = rig.target.connect()) {
+      listener.createStatement().execute("LISTEN changed");
+      rig.start(
+          """
+          sources: [{kind: postgres, id: shop, dsn: '${SOURCE}', tables: [t]}]
+          reactions:
+          - {kind: workflow, id: w, sources: [shop], steps: [{setBody: ping}, {to: 'postgres://changed/notify?dsn=${TARGET}'}]}
+          """);
+      rig.source.sql(
+          "DO $$ BEGIN FOR i IN 1..200 LOOP INSERT INTO t VALUES (i); COMMIT; END LOOP; END $$");
+      rig.awaitConfirmed();
+      listener.createStatement().execute("SELECT");
+      assertThat(listener.unwrap(PGConnection.class).getNotifications()).hasSize(200);
+    }
   }
 
   @Test
