@@ -12,6 +12,7 @@ import io.pgreflex.reaction.channel.ChannelSettings;
 import io.pgreflex.reaction.handler.HandlerSettings;
 import io.pgreflex.reaction.http.HttpSettings;
 import io.pgreflex.reaction.kafka.KafkaSettings;
+import io.pgreflex.reaction.log.LogSettings;
 import io.pgreflex.reaction.script.ScriptSettings;
 import io.pgreflex.reaction.storedproc.StoredProcSettings;
 import io.pgreflex.reaction.table.TableSettings;
@@ -161,6 +162,8 @@ final class Declarations {
       return target(hash(withoutSecrets(http.baseUrl())), paths(http));
     } else if (reaction instanceof KafkaSettings kafka) {
       return target(hash(kafka.bootstrapServers()), kafka.topic());
+    } else if (reaction instanceof LogSettings) {
+      return ReactionTarget.NOWHERE;
     } else if (reaction instanceof HandlerSettings handler) {
       return target("handler", handler.handler());
     } else if (reaction instanceof ScriptSettings script) {

@@ -11,7 +11,10 @@ import java.util.List;
  * @param subject a hash of the tables, procedures, keys or paths there
  */
 public record ReactionTarget(String server, String subject) {
-  /** Of a reaction that writes to nothing lasting, or whose target was not recorded. */
+  /** Of a reaction that writes to nothing lasting. */
+  public static final ReactionTarget NOWHERE = new ReactionTarget("nowhere", "0");
+
+  /** Of a reaction whose target was not recorded. */
   public static final ReactionTarget UNKNOWN = new ReactionTarget("", "");
 
   public static ReactionTarget of(String server, List<?> subject) {
@@ -25,7 +28,7 @@ public record ReactionTarget(String server, String subject) {
   }
 
   public boolean isSameAs(ReactionTarget other) {
-    return !equals(UNKNOWN) && equals(other);
+    return !equals(UNKNOWN) && !equals(NOWHERE) && equals(other);
   }
 
   public boolean differsFrom(ReactionTarget other) {

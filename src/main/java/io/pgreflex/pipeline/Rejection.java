@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Rejection extends Exception {
   private static final long serialVersionUID = 1L;
+
+  // Outages that a single row can cause too: a missing file, and a limit on memory or temporary
+  // files.
+  private static final Set<String> OF_ONE_ROW = Set.of("58P01", "58P02", "53200", "53400");
 
   private final int from;
   private final int to;
@@ -42,6 +47,7 @@ public final class Rejection extends Exception {
   /** Whether the event at hand may have caused this failure of its statement. */
   public static boolean mayExplain(Fault failure) {
     return failure.kind() == Fault.Kind.DATA
+        || OF_ONE_ROW.contains(failure.sqlState())
         || (failure.kind() == Fault.Kind.SETUP && !failure.sqlState().isEmpty());
   }
 

@@ -19,6 +19,7 @@ import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.CollectionCertStoreParameters;
 import java.security.cert.PKIXBuilderParameters;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -29,8 +30,8 @@ import java.util.stream.Stream;
 import javax.net.ssl.CertPathTrustManagerParameters;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
-import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
 
 /** Loads the certificates that a connection trusts, and the one that it presents. */
 final class Certificates {
@@ -39,7 +40,7 @@ final class Certificates {
   private Certificates() {}
 
   /** The JVM's roots stand in for the system's, and for a root certificate that nobody names. */
-  static TrustManager[] trusted(Endpoint endpoint) throws GeneralSecurityException, IOException {
+  static X509TrustManager trusted(Endpoint endpoint) throws GeneralSecurityException, IOException {
     TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
     Optional<Path> file = endpoint.rootCertificate();
     if (file.isEmpty() || endpoint.text(Keyword.SSLROOTCERT).equals("system")) {
@@ -47,11 +48,17 @@ final class Certificates {
         throw new CertificateException("sslcrl and sslcrldir need a file in sslrootcert");
       }
       factory.init((KeyStore) null);
-      return factory.getTrustManagers();
+      return (X509TrustManager) factory.getTrustManagers()[0];
     }
     KeyStore roots = emptyStore();
     for (Certificate root : read(file.get(), "root certificate")) {
-      roots.setCertificateEntry("root" + roots.size(), root);
+      // The JDK does not look at a root's dates, not even if it is the server's own certificate.
+      if (isCurrent((X509Certificate) root)) {
+        roots.setCertificateEntry("root" + roots.size(), root);
+      }
+    }
+    if (roots.size() == 0) {
+      throw new CertificateException(file.get() + " has expired, or is not yet valid");
     }
     var checks = new PKIXBuilderParameters(roots, null);
     List<CRL> revocations = revocations(endpoint);
@@ -59,7 +66,7 @@ final class Certificates {
     checks.addCertStore(
         CertStore.getInstance("Collection", new CollectionCertStoreParameters(revocations)));
     factory.init(new CertPathTrustManagerParameters(checks));
-    return factory.getTrustManagers();
+    return (X509TrustManager) factory.getTrustManagers()[0];
   }
 
   static KeyManager[] ofClient(Endpoint endpoint) throws GeneralSecurityException, IOException {
@@ -84,6 +91,15 @@ final class Certificates {
     KeyManagerFactory factory = KeyManagerFactory.getInstance("SunX509");
     factory.init(store, NO_PASSWORD);
     return factory.getKeyManagers();
+  }
+
+  private static boolean isCurrent(X509Certificate certificate) {
+    try {
+      certificate.checkValidity();
+      return true;
+    } catch (CertificateException e) {
+      return false;
+    }
   }
 
   private static List<CRL> revocations(Endpoint endpoint)

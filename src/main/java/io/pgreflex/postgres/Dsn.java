@@ -34,6 +34,10 @@ final class Dsn {
           """
               .replace("HOST", HOST),
           Pattern.COMMENTS);
+  // libpq would take this @ for a part of the database's name, and URI for the end of a password.
+  private static final Pattern AMBIGUOUS =
+      Pattern.compile(
+          "postgres(?:ql)?://(?:[^/@]*@[^/@?]*|[^:/@?]*(?::\\d+)?)/[^/?]*@[^/?]*(?:\\?.*)?");
   private static final Pattern PAIR =
       Pattern.compile(
           "(?s)\\s*([^\\s=]+)\\s*=\\s*+(?:'((?:[^'\\\\]++|\\\\.)*+)'|(?!')((?:[^\\s\\\\]++|\\\\.?)*+))");
@@ -52,7 +56,9 @@ final class Dsn {
     String dsn = text.strip();
     Dsn reader = new Dsn();
     Matcher uri = URI.matcher(dsn);
-    if (uri.matches()) {
+    if (AMBIGUOUS.matcher(dsn).matches()) {
+      throw bad("dsn can be read in two ways. Write an @ within a name or a password as %40.");
+    } else if (uri.matches()) {
       reader.readUri(uri);
     } else if (dsn.matches("(?s)[\\w-]+\\s*=.*")) {
       reader.readPairs(dsn);

@@ -49,7 +49,9 @@ public final class Faults {
   public static Fault ofResponse(ByteBuffer body) {
     Map<Character, String> fields = fields(body);
     Fault fault = of(fields.getOrDefault('C', ""), fields.getOrDefault('M', ""));
-    return fault.kind() == Fault.Kind.SETUP && isAboutValue(fields)
+    // A procedure raises 40001 for a row that it finds out of date, which waiting does not cure.
+    boolean suspect = fault.kind() == Fault.Kind.SETUP || fault.sqlState().equals("40001");
+    return suspect && isAboutValue(fields)
         ? new Fault(FailureCode.VALUE_REFUSED, fault.problem(), "", fault.sqlState())
         : fault;
   }

@@ -3,6 +3,8 @@ package io.pgreflex.postgres;
 import static java.util.Objects.requireNonNullElse;
 
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import io.netty.util.NetUtil;
@@ -19,6 +21,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
+import javax.net.ssl.TrustManager;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Encrypts a connection, as libpq's {@code ssl} keywords say. */
@@ -29,7 +32,7 @@ final class Tls {
   static Future<Channel> start(Endpoint endpoint, Channel channel) {
     SslHandler handler = new SslHandler(engine(endpoint));
     handler.setHandshakeTimeoutMillis(0);
-    channel.pipeline().addLast(handler);
+    channel.pipeline().addLast(handler, new HandshakeErrors());
     return handler.handshakeFuture();
   }
 
@@ -50,6 +53,16 @@ final class Tls {
         "the TLS handshake failed: " + reason);
   }
 
+  /** The handshake's future reports its failure, so Netty need not log that nobody took it. */
+  private static final class HandshakeErrors extends ChannelInboundHandlerAdapter {
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+      if (context.pipeline().last() != this) {
+        context.fireExceptionCaught(cause);
+      }
+    }
+  }
+
   private static SSLEngine engine(Endpoint endpoint) {
     SSLEngine engine =
         context(endpoint).createSSLEngine(endpoint.host(), endpoint.current().port());
@@ -57,9 +70,7 @@ final class Tls {
     SSLParameters parameters = engine.getSSLParameters();
     parameters.setServerNames(serverNames(endpoint));
     parameters.setApplicationProtocols(new String[] {"postgresql"});
-    if (endpoint.is(Keyword.SSLMODE, "verify-full")) {
-      parameters.setEndpointIdentificationAlgorithm("HTTPS");
-    }
+
     if (endpoint.is(Keyword.SSL_MIN_PROTOCOL_VERSION, "TLSv1.3")) {
       parameters.setProtocols(new String[] {"TLSv1.3"});
     } else if (endpoint.is(Keyword.SSL_MAX_PROTOCOL_VERSION, "TLSv1.2")) {
@@ -83,7 +94,7 @@ final class Tls {
       context.init(
           Certificates.ofClient(endpoint),
           endpoint.verifiesServer()
-              ? Certificates.trusted(endpoint)
+              ? new TrustManager[] {new ServerVerifier(Certificates.trusted(endpoint), endpoint)}
               : InsecureTrustManagerFactory.INSTANCE.getTrustManagers(),
           null);
       return context;

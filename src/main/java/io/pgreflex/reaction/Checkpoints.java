@@ -12,21 +12,20 @@ import io.pgreflex.postgres.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** The table in a target that holds the marks of the reactions that write to it. */
 final class Checkpoints {
-  private static final String OWNS = "owns ";
 
   private final String schema;
   private final String table;
+  private final OwnedTables owned;
   private final String lock;
   private final String record;
 
   Checkpoints(String schema) {
     this.schema = schema;
     this.table = Sql.table(schema, "pgreflex_checkpoints");
+    this.owned = new OwnedTables(table);
     this.lock =
         "SELECT 'held' FROM "
             + table
@@ -73,12 +72,13 @@ final class Checkpoints {
         claim.lineage(),
         claim.source(),
         claim.reaction(),
-        OWNS);
+        OwnedTables.SCOPE);
+    owned.reconcile(flight, claim);
     flight.add(
         "SELECT scope, position, epoch FROM " + table + " WHERE lineage = $1", claim.lineage());
     List<Result> rows = new ArrayList<>();
     flight.run(row -> rows.add(new Result(row)));
-    rows.removeIf(row -> row.row().size() < 3 || row.text(0).startsWith(OWNS));
+    rows.removeIf(row -> row.row().size() < 3 || row.text(0).startsWith(OwnedTables.SCOPE));
     if (rows.stream().anyMatch(row -> row.number(2) > claim.epoch())) {
       throw superseded();
     }
@@ -114,29 +114,13 @@ final class Checkpoints {
         .isEmpty();
   }
 
-  Set<String> owned(Session session, Claim claim) {
-    String sql =
-        "SELECT scope FROM "
-            + table
-            + " WHERE starts_with(scope, $1) AND source = $2 AND reaction = $3";
-    return session.query(sql, OWNS, claim.source(), claim.reaction()).stream()
-        .map(row -> row.text(0).substring(OWNS.length()))
-        .collect(Collectors.toSet());
-  }
-
-  /** A table has one owner, so an earlier one that returns cannot take its rows for its own. */
-  void adopt(Session session, Claim claim, String kept) {
-    // The role need not have the right to delete.
-    session.query(
-        "UPDATE " + table + " SET scope = $2 || gen_random_uuid() WHERE scope = $1",
-        OWNS + kept,
-        OWNS + "nothing ");
-    session.query(record, row(claim, new Mark(OWNS + kept, Position.ORIGIN)));
+  OwnedTables owned() {
+    return owned;
   }
 
   static Fault superseded() {
     return Fault.outage(
-        "Another host has taken over its checkpoint, or the checkpoint was deleted or restored.");
+        "Another host has taken over its checkpoint, or the checkpoint or a kept table was deleted or restored.");
   }
 
   Optional<Fault> diagnose(Session session) {

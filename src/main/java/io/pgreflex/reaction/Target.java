@@ -117,12 +117,12 @@ public final class Target {
 
   /** The tables that this reaction has ever adopted. */
   public Set<String> owned(Session session, Claim claim) {
-    return checkpoints.owned(session, claim);
+    return checkpoints.owned().of(session, claim);
   }
 
   /** Notes that the table is this reaction's, which it stays even if the reaction starts afresh. */
   public void adopt(Session session, Claim claim, String table) {
-    checkpoints.adopt(session, claim, table);
+    checkpoints.owned().adopt(session, claim, table);
   }
 
   public void forget(String source, String reaction) {

@@ -13,6 +13,7 @@ import io.pgreflex.pipeline.Sink;
 import io.pgreflex.postgres.Flight;
 import io.pgreflex.postgres.Session;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,7 @@ final class TargetSink implements Sink {
 
   // Only a transaction this small may wait longer for locks, as nobody has waited long for its own.
   private static final int FEW_EVENTS = 100;
+  private static final long CHECK_TABLES_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final TargetConnection connection;
   private final Target target;
@@ -35,6 +37,7 @@ final class TargetSink implements Sink {
   private final List<Mark> marks;
   private final Sink writer;
   private Mark committed;
+  private long tablesCheckedAt = System.nanoTime();
 
   // The first and last position of the open transaction's first write; null between transactions.
   private @Nullable List<Position> opening;
@@ -153,9 +156,17 @@ final class TargetSink implements Sink {
     target.checkpoints().lock(flight, claim, committed);
     AtomicBoolean held = new AtomicBoolean();
     flight.run(row -> held.set(flight.completed() == lock));
-    if (!held.get()) {
+    if (!held.get() || hasLostATable()) {
       throw Checkpoints.superseded();
     }
     opening = span;
+  }
+
+  private boolean hasLostATable() {
+    if (!claim.isFenced() || System.nanoTime() - tablesCheckedAt < CHECK_TABLES_NANOS) {
+      return false;
+    }
+    tablesCheckedAt = System.nanoTime();
+    return target.checkpoints().owned().anyReplaced(connection.session(), claim);
   }
 }

@@ -53,6 +53,7 @@ public record SavedEntries(
    *
    * @param target empty if it was not recorded
    * @param bypassedTargets its earlier targets, if events have gone to another one since
+   * @param untracked what its source stopped capturing while it followed it
    */
   public record ReactionRow(
       String source,
@@ -65,7 +66,8 @@ public record SavedEntries(
       boolean isOrphaned,
       boolean hasOverflowed,
       boolean ignoresOwnWrites,
-      List<String> bypassedTargets) {}
+      List<String> bypassedTargets,
+      List<String> untracked) {}
 
   /**
    * Another source that was in the same config as {@code source}.
@@ -90,7 +92,8 @@ public record SavedEntries(
       SELECT source, id, lineage, feeds, j ->> 'former_feeds', coalesce(j ->> 'target', ''),
         coalesce(j ->> 'backlog_limit', '1073741824'), (j -> 'orphaned')::boolean,
         (j -> 'overflowed')::boolean, (j -> 'ignores_own_writes')::boolean,
-        (SELECT string_agg(t, chr(10)) FROM jsonb_array_elements_text(j -> 'bypassed_targets') t)
+        (SELECT string_agg(t, chr(10)) FROM jsonb_array_elements_text(j -> 'bypassed_targets') t),
+        j ->> 'untracked'
       FROM pgreflex.reactions r, to_jsonb(r) j WHERE NOT j @> '{"forgotten": true}' ORDER BY id""";
 
   public static SavedEntries read(ConnectionSettings database) {
@@ -137,8 +140,8 @@ public record SavedEntries(
         row.text(1),
         split(row.textOrNull(2), " ").toList(),
         row.textOrNull(3),
-        split(row.textOrNull(4), "\n").map(DeadLetters::readable).toList(),
-        split(row.textOrNull(5), "\n").map(DeadLetters::readable).toList(),
+        lines(row.textOrNull(4)),
+        lines(row.textOrNull(5)),
         row.textOrNull(6) == null ? null : new Bookmark(row.position(6), row.text(7)),
         version == 1 ? lease.isLocked() : lease.isHeld());
   }
@@ -159,7 +162,12 @@ public record SavedEntries(
         row.isTrue(7),
         row.isTrue(8),
         row.isTrue(9),
-        split(row.textOrNull(10), "\n").map(DeadLetters::readable).toList());
+        lines(row.textOrNull(10)),
+        lines(row.textOrNull(11)));
+  }
+
+  private static List<String> lines(@Nullable String text) {
+    return split(text, "\n").map(DeadLetters::readable).toList();
   }
 
   private static Stream<String> split(@Nullable String text, String separator) {

@@ -62,11 +62,13 @@ public final class SavedIdentities {
       String target,
       long backlogLimit,
       boolean ignoresOwnWrites,
-      Set<String> formerFeeds) {
+      Set<String> formerFeeds,
+      List<String> untracked) {
     link.query(
         """
         UPDATE pgreflex.reactions SET orphaned = false, overflowed = false, backlog_limit = $4,
           target = coalesce(nullif($3, ''), target), former_feeds = $5, ignores_own_writes = $6,
+          untracked = $7,
           left_targets = array_remove(
             CASE WHEN $3 NOT IN ('', target) THEN left_targets || target ELSE left_targets END, $3),
           bypassed_targets = array_remove(bypassed_targets, $3)
@@ -77,7 +79,8 @@ public final class SavedIdentities {
         DeadLetters.storable(target),
         backlogLimit,
         String.join(" ", formerFeeds),
-        ignoresOwnWrites);
+        ignoresOwnWrites,
+        lines(untracked));
   }
 
   /** Notes that the reaction has delivered events which its earlier targets will never get. */

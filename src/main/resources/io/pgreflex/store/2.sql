@@ -43,6 +43,8 @@ ALTER TABLE pgreflex.reactions
   ADD ignores_own_writes boolean NOT NULL DEFAULT false,
   -- What it followed once and follows no longer.
   ADD former_feeds text NOT NULL DEFAULT '',
+  -- What its source stopped capturing while it followed it, one item a line.
+  ADD untracked text,
   -- Where and what it writes, with no secret.
   ADD target text,
   -- Its earlier targets: those that it has left, and those of them that events have since bypassed.

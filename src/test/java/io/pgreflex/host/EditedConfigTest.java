@@ -178,6 +178,29 @@ class EditedConfigTest {
   }
 
   @Test
+  void aLogThatBecomesAKeptTableIsFilled() {
+    rig.source.sql(HUNDRED);
+    rig.start(SHOP + "reactions: [{kind: log, id: x, sources: [shop]}]");
+    rig.start(
+        SHOP + "reactions: [{kind: postgres-table, id: x, sources: [shop], dsn: '${TARGET}'}]");
+    rig.target.awaitRows(rowsOf("items"), "100");
+  }
+
+  @Test
+  void aTableThatLeavesItsSourceAndReturnsMarksThoseWhoFollowedIt() {
+    String narrow = SHOP + "reactions:\n- {kind: log, id: old, sources: [shop]}\n";
+    String later = "- {kind: log, id: new, sources: [shop]}";
+    String wide = narrow.replace("public.items", "items, samples");
+    rig.source.sql("CREATE TABLE samples (id int PRIMARY KEY)");
+    rig.start(wide).start(narrow + later).start(wide + later);
+    assertThat(Status.of(rig.blueprint()))
+        .filteredOn(row -> row.missedChanges() != null)
+        .singleElement()
+        .satisfies(
+            row -> assertThat(row.id() + row.missedChanges()).contains("old", "public.samples"));
+  }
+
+  @Test
   void aNewIdWithTheTargetOfOneThatHasJustLeftIsRefusedAndNothingChanges() {
     String config = SHOP + QUERY + "reactions:\n" + recorder("rec", "queries: [big]");
     rig.source.sql("INSERT INTO items VALUES (1, 1)");

@@ -82,6 +82,20 @@ class BadEventsTest {
   }
 
   @Test
+  void aRowThatFailsUnderTheCodeOfAnOutageIsParkedOnceAnotherPasses() {
+    rig.target.sql(
+        """
+        CREATE PROCEDURE picky(id int) LANGUAGE plpgsql AS $$ BEGIN
+          IF id = 1 THEN PERFORM pg_read_file('missing'); END IF;
+          IF id = 2 THEN RAISE serialization_failure; END IF;
+          INSERT INTO calls VALUES (DEFAULT, 'add', id, 0); END $$""");
+    rig.start(calling("CALL picky({{param after.id}})", "retryAttempts: 0"));
+    rig.source.sql("INSERT INTO items VALUES (1)", "INSERT INTO items VALUES (2), (3)");
+    rig.awaitCalls("add|3|0");
+    assertThat(letters().count()).isEqualTo(2);
+  }
+
+  @Test
   void aRetryWaitsOutsideAnyTransactionAndStillCommitsItsOwnAsOne() {
     rig.target.sql("INSERT INTO refused VALUES (13)");
     rig.start(

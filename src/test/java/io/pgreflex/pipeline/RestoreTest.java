@@ -7,6 +7,7 @@ import io.pgreflex.host.Operator;
 import io.pgreflex.host.Status;
 import io.pgreflex.reaction.valkey.Valkey;
 import io.pgreflex.testkit.Database;
+import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Postgres;
 import io.pgreflex.testkit.Rig;
 import java.util.List;
@@ -126,6 +127,29 @@ class RestoreTest {
       valkey.awaitEntries("i:1=1");
       rig.stop();
     }
+  }
+
+  @Test
+  void keptTablesThatAreRestoredWithoutTheirCheckpointAreFilledAgain() {
+    String restore =
+        """
+        CREATE TABLE dump (LIKE %1$s INCLUDING ALL); INSERT INTO dump SELECT * FROM %1$s WHERE id < 5;
+        DROP TABLE %1$s; ALTER TABLE dump RENAME TO %1$s""";
+    rig = Rig.withItems().start(CONFIG);
+    insert(1, 10);
+    awaitEqual();
+    rig.stop().target.sql(restore.formatted("items"));
+    rig.start(CONFIG);
+    awaitEqual();
+
+    rig.target.sql(restore.formatted("q"));
+    Eventually.holds(
+        () -> {
+          rig.source.sql("UPDATE items SET n = n + 1 WHERE id = 1");
+          assertThat(rig.target.value("SELECT count(*) FROM q")).isEqualTo("10");
+        });
+    awaitEqual();
+    Eventually.holds(() -> assertThat(marked()).isEmpty());
   }
 
   @Test

@@ -46,6 +46,7 @@ class DsnTest {
       textBlock =
           """
           postgres://u:hunter2@a/d?ssl_mode=verify-full      | ssl_mode, which libpq does not know. Did you mean sslmode?
+          postgres://u:hunter2@a/my@db                       | read in two ways
           postgres://u:hunter2@a/d?schema=public             | the parameter schema
           password=hunter2 sslmod=require                    | Did you mean sslmode?
           password=my hunter2=x                              | may be part of a password

@@ -118,6 +118,42 @@ class LoginTest {
     assertRefused(full + "sslcrldir=@", "revoked");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "x, DNS:my_db, my_db, true",
+    "x, DNS:*.shop.test, DB.shop.test, true",
+    "x, IP:127.0.0.1, 127.0.0.1, true",
+    "127.0.0.1, DNS:other.test, 127.0.0.1, true",
+    "db.test, DNS:other.test, db.test, false",
+    "x, DNS:*.shop.test, a.b.shop.test, false",
+    "x, DNS:*.*.shop.test, a.b.shop.test, false",
+    "x, DNS:d*.shop.test, db.shop.test, false"
+  })
+  void aHostIsMatchedAsLibpqDoes(String commonName, String alternative, String host, boolean fits)
+      throws Exception {
+    openssl(
+        "req -x509 -key ec.key -subj /CN=%s -addext subjectAltName=%s -out named.crt"
+            .formatted(commonName, alternative));
+    openssl("pkcs12 -export -in named.crt -inkey ec.key -out named.p12 -passout pass:proxy");
+    try (var proxy = new TlsProxy(server, folder.resolve("named.p12"), "proxy")) {
+      String through =
+          SCRAM
+              + "hostaddr=127.0.0.1 channel_binding=disable sslmode=verify-full sslrootcert=@named.crt host=%s port=%d"
+                  .formatted(host, proxy.port());
+      if (fits) {
+        assertThat(ask(through, TLS)).isEqualTo("t");
+      } else {
+        assertRefused(through, "it is not for the host");
+      }
+    }
+  }
+
+  @Test
+  void aRootThatHasExpiredIsNotTrusted() throws IOException {
+    openssl("x509 -in ca.crt -key ca.key -days -1 -out expired.crt");
+    assertRefused(SCRAM + "sslmode=verify-ca sslrootcert=@expired.crt", "has expired");
+  }
+
   @Test
   void theVersionAndTheNegotiationOfTlsCanBeChosen() {
     String version = TLS.replace("SELECT ssl", "SELECT version");

@@ -50,7 +50,7 @@ public record Declaration(
   }
 
   /** An item is narrowed by what follows its name, and a name that ends in * covers others. */
-  private boolean tracks(String item) {
+  boolean tracks(String item) {
     return tracked.stream()
         .anyMatch(
             mine ->

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
 /** Carries out the {@link StateChanges} that concern ids and targets. */
@@ -147,7 +148,20 @@ public final class Reconciler {
             plan.declaration().target(reaction.id()).toString(),
             reaction.subscription().backlogLimitBytes(),
             reaction.subscription().ignoresOwnWrites(),
-            formerFeeds);
+            formerFeeds,
+            untracked(reaction));
+  }
+
+  /** What the source has captured for the reaction at some time, and captures no longer. */
+  private List<String> untracked(Subscriber reaction) {
+    Stream<String> captured =
+        saved(reaction.id()).filter(row -> row.feeds().contains(plan.id())).stream()
+            .flatMap(
+                row ->
+                    Stream.concat(
+                        row.untracked().stream(),
+                        saved.source(plan.id()).orElseThrow().tracked().stream()));
+    return plan.declaration().noLongerTracked(captured.distinct().toList());
   }
 
   /** For a shared source, which has no backlog to keep an orphan's events in. */

@@ -32,13 +32,22 @@ final class Seeding {
     this.roster = roster;
     this.tenancy = tenancy;
     Capture capture = tenancy.capture();
+    RuntimeException first = null;
     for (QuerySettings each : settings) {
       try {
         queries.put(
             each, Query.compile(each, capture.tables(), capture.foreignKeys(), old.get(each.id())));
       } catch (Fault e) {
-        throw QueryFault.blame(each.id(), e);
+        if (first == null) {
+          first = QueryFault.blame(each.id(), e);
+        } else if (e.kind() == Fault.Kind.CONFIG) {
+          // Otherwise each would cost a run of its own.
+          roster.misfits().stopQuery(each.id(), e);
+        }
       }
+    }
+    if (first != null) {
+      throw first;
     }
   }
 

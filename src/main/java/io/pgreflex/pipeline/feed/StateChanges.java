@@ -110,9 +110,19 @@ public final class StateChanges {
                   : " Its backlog ran over, so it has missed changes.";
       add(Action.ADOPT, "reaction", id, ADOPTED + loss);
     }
+    List<String> returned = saved.untracked().stream().filter(declared::tracks).toList();
+    if (!returned.isEmpty() && !reaction.isRefillable() && plan.shared() == null) {
+      String effect = "For a time its source did not capture " + String.join(", ", returned) + ".";
+      add(Action.MISS_CHANGES, "reaction", id, effect);
+    }
+    reviewTarget(reaction, saved);
+  }
+
+  private void reviewTarget(Subscriber reaction, ReactionRow saved) {
+    String id = reaction.id();
     ReactionTarget before = ReactionTarget.parse(saved.target());
     ReactionTarget now = declared.target(id);
-    if (!now.differsFrom(before)) {
+    if (!now.differsFrom(before) || now.equals(ReactionTarget.NOWHERE)) {
       return;
     }
     boolean backfills = reaction.backfillsQueries();

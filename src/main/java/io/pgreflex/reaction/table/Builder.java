@@ -122,12 +122,14 @@ final class Builder {
       if (!isFill && needsAllRows.test(owned, rows)) {
         throw unfilled(name + " is not the table that it has kept so far");
       }
-      target.adopt(session, claim, name.sql());
     } else if (!exists && !isFill) {
       throw unfilled(name + " was dropped");
     }
     if (!exists) {
       create(name, rows);
+    }
+    if (!exists || !owned.contains(name.sql())) {
+      target.adopt(session, claim, name.sql());
     }
     alterations(name, rows, columns(name)).forEach(session::script);
     return columns(name);

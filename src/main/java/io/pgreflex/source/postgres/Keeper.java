@@ -51,11 +51,15 @@ record Keeper(Names names, ScopeQuery query, String comment) {
       END LOOP;""";
   private static final String BLOCK = "DECLARE change text; touched oid[]; BEGIN\n%s\nEND";
 
-  // Most DDL is on one ordinary table, and then no other needs looking at. Whatever goes wrong,
+  // A drop matters only if it cascades to a part of a table. Most other DDL is on one ordinary
+  // table, and then no other needs looking at. Whatever goes wrong,
   // the application's statement goes through, and one table's failure holds up no other's.
   private static final String TRIGGER =
       """
-      IF TG_TAG IN ('CREATE TABLE', 'CREATE TABLE AS', 'SELECT INTO', 'ALTER TABLE') THEN
+      IF TG_EVENT = 'sql_drop' THEN
+        IF NOT EXISTS (SELECT FROM pg_event_trigger_dropped_objects() WHERE normal AND NOT is_temporary
+          AND object_type IN ('table column', 'table constraint', 'index')) THEN RETURN; END IF;
+      ELSIF TG_TAG IN ('CREATE TABLE', 'CREATE TABLE AS', 'SELECT INTO', 'ALTER TABLE') THEN
         SELECT CASE WHEN bool_or(c.relkind = 'p' OR c.relispartition OR c.relhassubclass) IS NOT TRUE
                     THEN coalesce(array_agg(c.oid) FILTER (WHERE c.relpersistence = 'p'), '{}') END
         INTO touched FROM pg_event_trigger_ddl_commands() d
@@ -91,11 +95,11 @@ record Keeper(Names names, ScopeQuery query, String comment) {
           %4$s
           CREATE EVENT TRIGGER %1$s ON ddl_command_end
             WHEN TAG IN ('CREATE TABLE', 'CREATE TABLE AS', 'SELECT INTO', 'ALTER TABLE', 'DROP INDEX',
-              'CREATE SCHEMA', 'ALTER SCHEMA', 'DROP SCHEMA', 'ALTER TYPE', 'DROP TYPE', 'DROP DOMAIN',
-              'DROP COLLATION', 'DROP OWNED', 'DROP EXTENSION')
+              'CREATE SCHEMA', 'ALTER SCHEMA', 'ALTER TYPE')
             EXECUTE FUNCTION %1$s.after_ddl();
+          CREATE EVENT TRIGGER %7$s ON sql_drop EXECUTE FUNCTION %1$s.after_ddl();
           BEGIN
-            ALTER EVENT TRIGGER %1$s ENABLE ALWAYS;
+            ALTER EVENT TRIGGER %1$s ENABLE ALWAYS; ALTER EVENT TRIGGER %7$s ENABLE ALWAYS;
           EXCEPTION WHEN insufficient_privilege THEN NULL; END;
         EXCEPTION WHEN insufficient_privilege THEN NULL; END;
       END""";
@@ -182,7 +186,8 @@ record Keeper(Names names, ScopeQuery query, String comment) {
                 function(schema + ".run()", "void", lenientRoutine()),
                 function(schema + ".after_ddl()", "event_trigger", trigger),
                 FORMER.formatted(schema),
-                DROP_FORMER.formatted(schema)));
+                DROP_FORMER.formatted(schema),
+                names.dropTrigger()));
   }
 
   /** Two of our sessions would otherwise both add the same table, and one would fail. */

@@ -15,8 +15,15 @@ import java.util.Locale;
  * @param publication publishes every operation, for the tables that have a replica identity
  * @param inserts publishes only inserts and truncates, which need none
  * @param keeper the event trigger, and the schema of the {@link Keeper}
+ * @param dropTrigger its second event trigger
  */
-record Names(String source, String slot, String publication, String inserts, String keeper) {
+record Names(
+    String source,
+    String slot,
+    String publication,
+    String inserts,
+    String keeper,
+    String dropTrigger) {
   private static final int MAX_BYTES = 63;
   private static final String PREFIX = "pgreflex_";
 
@@ -28,7 +35,8 @@ record Names(String source, String slot, String publication, String inserts, Str
         requireNonNullElse(settings.slotName(), generate(database + "_", id, "")),
         requireNonNullElse(settings.publicationName(), generate("", id, "")),
         generate("", id, "_inserts"),
-        generate("", id, "_keeper"));
+        generate("", id, "_keeper"),
+        generate("", id, "_on_drop"));
   }
 
   static void checkSlot(String name) {

@@ -71,6 +71,21 @@ class ApplicationWritesTest {
   }
 
   @Test
+  void aKeyThatGoesInACascadeFailsNoWrite() {
+    try (Fixture f = new Fixture()) {
+      f.sql(
+          "CREATE TABLE pair (a int); CREATE DOMAIN code AS int",
+          "CREATE TABLE t (id pair PRIMARY KEY, v int); INSERT INTO t VALUES (ROW(1), 1)",
+          "CREATE TABLE u (id code PRIMARY KEY, v int); INSERT INTO u VALUES (1, 1)");
+      f.track("t", "u").start().stop();
+      f.sql(
+          "DROP TABLE pair CASCADE; UPDATE t SET v = 2",
+          "DROP DOMAIN code CASCADE; UPDATE u SET v = 2");
+      assertThat(f.db.rows("TABLE t UNION ALL TABLE u")).containsExactly("2", "2");
+    }
+  }
+
+  @Test
   void theAdviceForATableWithoutAnIdentityIsTrueAndSafe() {
     try (Fixture f = new Fixture()) {
       f.sql(
