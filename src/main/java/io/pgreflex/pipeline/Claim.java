@@ -18,6 +18,11 @@ public record Claim(String reaction, String source, UUID lineage, long epoch, St
     return new Claim(reaction, source, NOBODY, 0, scope);
   }
 
+  /** What marks a reaction's transactions. Another config may use the reaction's id too. */
+  public static String signature(String source, String reaction) {
+    return source + " " + reaction;
+  }
+
   public boolean isFenced() {
     return !lineage.equals(NOBODY);
   }

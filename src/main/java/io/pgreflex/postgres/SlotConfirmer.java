@@ -13,11 +13,11 @@ import java.util.List;
  * all that a running transaction has written anyway.
  */
 public final class SlotConfirmer {
-  // A test of the names that errs towards a match. Ours start with pgreflex.
+  // Any name may be ours, since a dsn can set application_name.
   private static final String MAY_BE_WAITING =
       """
       SELECT transactionid FROM pg_locks WHERE locktype = 'transactionid' AND granted
-        AND current_setting('synchronous_standby_names') ~* '[*]|pgreflex'""";
+        AND current_setting('synchronous_standby_names') <> ''""";
 
   private final ReplicationStream stream;
   private final Catalog server;

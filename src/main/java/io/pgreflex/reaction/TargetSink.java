@@ -144,7 +144,7 @@ final class TargetSink implements Sink {
       flight.add(LIMIT_IDLING);
     }
     if (target.signsWrites()) {
-      flight.add(SIGN, claim.reaction());
+      flight.add(SIGN, Claim.signature(claim.source(), claim.reaction()));
     }
     // A deferred constraint names no event. After such a failure the pipeline tries ever fewer
     // transactions, and when the very same write comes again, its statements answer for themselves.

@@ -110,6 +110,21 @@ class LoopsTest {
         .hasMessageContaining("commits with its checkpoint");
   }
 
+  @Test
+  void theWritesOfAnotherConfigsReactionWithTheSameIdAreNotItsOwn() {
+    rig.start(
+        Rig.SHOP + "reactions:\n" + Rig.recorder("it", "sources: [shop], ignoreOwnWrites: true"));
+    try (Rig other = Rig.withItems()) {
+      String insert = "added: 'INSERT INTO items VALUES ({{param after.id}}, 0)'";
+      other.start(
+          procedure(insert, "ignoreOwnWrites: true,")
+              .replace("shop", "billing")
+              .replace("dsn: '${SOURCE}', ignore", "dsn: '" + rig.source.dsn() + "', ignore"));
+      other.source.sql("INSERT INTO items VALUES (7, 7)");
+      rig.awaitCalls("add|7|0");
+    }
+  }
+
   private static String procedure(String template, String keys) {
     return Rig.SHOP
         + "reactions:\n- {kind: storedproc-postgres, id: it, sources: [shop], dsn: '${SOURCE}', %s defaultTemplate: {%s}}\n"

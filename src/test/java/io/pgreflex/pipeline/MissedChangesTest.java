@@ -53,6 +53,19 @@ class MissedChangesTest {
   }
 
   @Test
+  void soIsOneThatGoesOnAcrossAGapInOneTable() {
+    rig.start(CONFIG).stop();
+    new Operator(rig.blueprint()).resync("shop");
+    rig.start(CONFIG).stop();
+    assertThat(marked()).isEmpty();
+
+    rig.source.sql("DROP TABLE items; CREATE TABLE items (id int PRIMARY KEY, n int)");
+    new Operator(rig.blueprint()).resync("shop");
+    rig.start(CONFIG);
+    assertThat(marked()).containsExactly("raw");
+  }
+
+  @Test
   void markedKeptTablesAreRefilledAtTheNextStart() {
     rig.start(CONFIG).source.sql("INSERT INTO items VALUES (1, 1)");
     rig.target.awaitRows("SELECT id FROM items UNION ALL SELECT id FROM q", "1", "1");

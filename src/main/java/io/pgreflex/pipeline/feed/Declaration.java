@@ -1,9 +1,12 @@
 package io.pgreflex.pipeline.feed;
 
+import io.pgreflex.pipeline.Claim;
 import io.pgreflex.pipeline.ReactionTarget;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +41,16 @@ public record Declaration(
 
   String formerId(String id) {
     return renamedFrom.getOrDefault(id, id);
+  }
+
+  /** Those of a reaction on any of the config's plans, under present and former ids. */
+  Set<String> signatures(String plan, String reaction) {
+    return Stream.concat(Stream.of(plan), siblings.keySet().stream())
+        .flatMap(source -> Stream.of(source, PlanIds.renamed(source, this::formerId)))
+        .flatMap(
+            source ->
+                Stream.of(reaction, formerId(reaction)).map(id -> Claim.signature(source, id)))
+        .collect(Collectors.toSet());
   }
 
   ReactionTarget target(String reaction) {

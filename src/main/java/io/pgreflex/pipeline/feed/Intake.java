@@ -1,6 +1,7 @@
 package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.MissedMark;
 import io.pgreflex.pipeline.Capture;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -151,6 +153,13 @@ final class Intake implements Runnable {
       missed.refilled(subscriber.id(), plan.id());
     } else if (crossesGap() && !isNew) {
       missed.mark(subscriber.id(), plan.id(), "Source " + plan.id() + " went on across a gap.");
+    } else if (asked && !isNew && !capture.newTables().isEmpty()) {
+      String tables =
+          capture.newTables().stream().map(Relation::label).collect(Collectors.joining(", "));
+      missed.mark(
+          subscriber.id(),
+          plan.id(),
+          "Source %s went on across a gap in %s.".formatted(plan.id(), tables));
     }
   }
 }

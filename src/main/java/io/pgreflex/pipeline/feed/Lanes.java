@@ -116,8 +116,8 @@ final class Lanes {
     boolean spared =
         roster.plan().subscribers().stream()
             .anyMatch(each -> each.id().equals(id) && each.subscription().ignoresOwnWrites());
-    Set<String> ids = Set.copyOf(List.of(id, roster.plan().declaration().formerId(id)));
-    return new Interest(requireNonNull(saved.get(id)).feeds(), spared ? ids : Set.of());
+    Set<String> own = roster.plan().declaration().signatures(roster.plan().id(), id);
+    return new Interest(requireNonNull(saved.get(id)).feeds(), spared ? own : Set.of());
   }
 
   private boolean anyIsIdle() {

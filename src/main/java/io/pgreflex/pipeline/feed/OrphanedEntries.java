@@ -20,12 +20,14 @@ import java.util.function.Predicate;
  * stands still, so on its return the difference from its saved result is just what they lack.
  */
 final class OrphanedEntries {
+  private final Plan plan;
   private final Store store;
   private final List<ReactionRow> reactions;
   private final List<String> leavingQueries;
   private final List<OrphanBacklog> backlogs = new ArrayList<>();
 
   OrphanedEntries(Plan plan, Store store) {
+    this.plan = plan;
     this.store = store;
     SavedEntries saved = store.identities().entries();
     this.reactions =
@@ -86,8 +88,8 @@ final class OrphanedEntries {
     for (ReactionRow reaction : reactions) {
       OrphanBacklog backlog = new OrphanBacklog(reaction, store);
       backlogs.add(backlog);
-      Outlet outlet =
-          new Outlet(backlog, reaction.ignoresOwnWrites() ? Set.of(reaction.id()) : Set.of());
+      Set<String> own = plan.declaration().signatures(plan.id(), reaction.id());
+      Outlet outlet = new Outlet(backlog, reaction.ignoresOwnWrites() ? own : Set.of());
       reaction
           .feeds()
           .forEach(feed -> followers.computeIfAbsent(feed, id -> new ArrayList<>()).add(outlet));

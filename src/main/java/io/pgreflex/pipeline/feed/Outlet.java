@@ -28,16 +28,15 @@ final class Outlet {
   }
 
   /**
-   * @param sparedWriters the ids, present and former, of a reaction whose own writes to tables are
-   *     left out
+   * @param sparedWriters the signatures of a reaction whose own writes to tables are left out
    */
   Outlet(Destination destination, Set<String> sparedWriters) {
     this.destination = destination;
     this.sparedWriters = sparedWriters;
   }
 
-  boolean takesWritesOf(String reaction) {
-    return !sparedWriters.contains(reaction);
+  boolean takesWritesOf(String signature) {
+    return !sparedWriters.contains(signature);
   }
 
   void add(Event event) {

@@ -17,6 +17,7 @@ class SecretsInDsnsTest {
           password = 'hun ter\\' x=2'user=u                | password = *user=u
           host='a'PASSWORD=hun\\ ter=2 sslpassword=hunter2 | host='a'PASSWORD=* sslpassword=*
           password=hun ter2 user=u                         | password=* user=u
+          ${NOPE:-password=hunter2 user=u}                 | ${NOPE:-password=* user=u}
           password='hun ter2                               | password=*
           host=a password='${PGREFLEX_SHARED_A}' user=u    | host=a password='${PGREFLEX_SHARED_A}' user=u
           postgres://u:hunter2@a:1,b:2/d?sslmode=require   | postgres://u:*@a:1,b:2/d?sslmode=require

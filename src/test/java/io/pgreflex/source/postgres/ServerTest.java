@@ -21,7 +21,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What needs a server that can be reconfigured and restarted. Each test puts its settings back. */
 class ServerTest {
@@ -123,11 +123,12 @@ class ServerTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"on", "remote_write"})
-  void confirmingReleasesNoCommitThatWaitsForAStandby(String level) throws Exception {
+  @CsvSource({"on, *", "remote_write, node2"})
+  void confirmingReleasesNoCommitThatWaitsForAStandby(String level, String names) throws Exception {
+    f.connection = ConnectionSettings.of(f.db.dsn() + "?application_name=node2");
     f.start().events();
     Position beforeCommit = f.saved.position();
-    server.reload("SET synchronous_standby_names = '*'");
+    server.reload("SET synchronous_standby_names = '" + names + "'");
     String waiting = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'SyncRep'";
     CompletableFuture<Void> commit;
     Position afterCommit;
@@ -137,7 +138,7 @@ class ServerTest {
           CompletableFuture.runAsync(
               () -> {
                 // The server takes a moment to apply the setting.
-                while (f.db.value("SHOW synchronous_standby_names").equals("*")) {
+                while (f.db.value("SHOW synchronous_standby_names").equals(names)) {
                   f.sql(
                       "SET synchronous_commit = "
                           + level
