@@ -30,12 +30,13 @@ public record Outbox(OutboxSettings settings, String id) implements Source {
 
   @Override
   public Capture open(@Nullable Bookmark saved, boolean acceptGap) {
-    List<Session> sessions = new ArrayList<>();
+    // A stream that is left open would keep its slot, and hold up the server's shutdown.
+    List<Runnable> closers = new ArrayList<>();
     try {
       Session reading = connect();
-      sessions.add(reading);
+      closers.add(reading::close);
       Session chores = connect();
-      sessions.add(chores);
+      closers.add(chores::close);
       if (saved == null && settings.delivery() == OutboxSettings.Delivery.REPLICATION) {
         SlotSequencer.requirePossible(this, reading);
       }
@@ -43,9 +44,10 @@ public record Outbox(OutboxSettings settings, String id) implements Source {
       Seat seat = seat(chores);
       Bookmark start = seat.take(saved, acceptGap, requireNonNullElse(settings.retention(), "7d"));
       Sequencer sequencer = Sequencer.open(this, reading);
+      closers.add(sequencer::close);
       return new OutboxCapture(start, seat, sequencer, new Pages(this, reading, start.position()));
     } catch (RuntimeException e) {
-      sessions.forEach(Session::close);
+      closers.forEach(Runnable::run);
       throw e;
     }
   }
