@@ -86,7 +86,7 @@ final class Declarations {
   }
 
   /** That of a workflow's source is where it keeps its state, which need not be what it reads. */
-  private static @Nullable ConnectionSettings ownDatabase(Origin source) {
+  static @Nullable ConnectionSettings ownDatabase(Origin source) {
     if (source.settings() instanceof TimerSettings || source.settings() instanceof CsvSettings) {
       return null;
     }

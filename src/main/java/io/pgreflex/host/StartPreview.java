@@ -59,6 +59,9 @@ final class StartPreview {
   static List<Diagnosis> diagnose(Blueprint blueprint) {
     List<Plan> plans = Wiring.of(blueprint);
     List<Diagnosis> all = new ArrayList<>();
+    for (Fault excess : ConnectionBudget.excesses(blueprint, plans)) {
+      all.add(new Diagnosis("connections", Level.ERROR, excess.problem(), excess.remedy()));
+    }
     List<StateChange> changes =
         Wiring.stateDatabases(plans).flatMap(database -> in(database, plans).stream()).toList();
     for (StateChange change : changes) {

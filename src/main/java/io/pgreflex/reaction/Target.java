@@ -52,8 +52,7 @@ public final class Target {
   // By claim, the writes whose commit a deferred constraint has refused.
   private final Map<Claim, List<Position>> refused = new ConcurrentHashMap<>();
 
-  // By claim, how many transactions in a row have yielded in a lock conflict.
-  private final Map<Claim, Integer> yields = new ConcurrentHashMap<>();
+  private final Map<Claim, LockWaits> lockWaits = new ConcurrentHashMap<>();
 
   public Target(ConnectionSettings connection, Options options) {
     this.connection = connection;
@@ -182,8 +181,8 @@ public final class Target {
     return options.signsWrites;
   }
 
-  Map<Claim, Integer> yields() {
-    return yields;
+  LockWaits lockWaits(Claim claim) {
+    return lockWaits.computeIfAbsent(claim, key -> new LockWaits());
   }
 
   Map<Claim, List<Position>> refused() {

@@ -36,6 +36,7 @@ final class TargetSink implements Sink {
   private final Claim claim;
   private final List<Mark> marks;
   private final Sink writer;
+  private final LockWaits lockWaits;
   private Mark committed;
   private long tablesCheckedAt = System.nanoTime();
 
@@ -52,6 +53,7 @@ final class TargetSink implements Sink {
     this.claim = claim;
     this.marks = marks;
     this.writer = writer;
+    this.lockWaits = target.lockWaits(claim);
     this.committed =
         marks.stream()
             .filter(mark -> mark.scope().equals(claim.scope()))
@@ -106,7 +108,7 @@ final class TargetSink implements Sink {
     committed = mark;
     opening = null;
     constraintsImmediate = false;
-    target.yields().remove(claim);
+    lockWaits.committed();
     connection.release();
   }
 
@@ -128,7 +130,7 @@ final class TargetSink implements Sink {
 
   private Fault noted(Fault failure) {
     if (failure.code() == FailureCode.LOCK_CONFLICT) {
-      target.yields().merge(claim, 1, Integer::sum);
+      lockWaits.yielded();
     }
     return failure;
   }
@@ -137,8 +139,9 @@ final class TargetSink implements Sink {
     if (opening != null) {
       return;
     }
-    int conflicts = events <= FEW_EVENTS ? target.yields().getOrDefault(claim, 0) : 0;
+    int conflicts = events <= FEW_EVENTS ? lockWaits.conflicts() : 0;
     Flight flight = connection.session().flight().add("BEGIN").add(target.limits(conflicts));
+    lockWaits.begin().ifPresent(millis -> flight.add(LockWaits.NEVER_WAIT_IF_SLOW, millis));
     // A large transaction waits for its source, and a workflow for its handlers.
     if (!more && writer instanceof StatementSink) {
       flight.add(LIMIT_IDLING);

@@ -8,6 +8,7 @@ import io.pgreflex.testkit.Rig;
 import io.pgreflex.testkit.TargetFaults;
 import java.sql.Connection;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -40,6 +41,39 @@ class GuestTest {
       rig.target.awaitRows(
           "SELECT count(*), count(DISTINCT (reaction, id)), max(others) <= current_setting('max_connections')::int / 5, count(*) FILTER (WHERE leaked) FROM calls",
           "600|600|t|0");
+    }
+  }
+
+  @Test
+  void sourcesThatWouldTakeMostConnectionsAreRefused() {
+    try (Rig rig = Rig.withItems()) {
+      int limit = Integer.parseInt(rig.source.value("SHOW max_connections"));
+      String workflow =
+          "- {id: w%1$d, trigger: 'postgres://?dsn=${SOURCE}&channel=c%1$d', steps: [{log: hello}]}\n";
+      String config =
+          "workflows:\n"
+              + IntStream.range(0, limit / 4).mapToObj(workflow::formatted).collect(joining());
+      assertThat(rig.launch(config).host().failure())
+          .succeedsWithin(Duration.ofMinutes(1))
+          .asString()
+          .contains("leave the application too few");
+      assertThat(rig.source.value("SELECT to_regnamespace('pgreflex') IS NULL")).isEqualTo("t");
+    }
+  }
+
+  @Test
+  void aSlowProcedureDoesNotWaitForLocks() {
+    try (Rig rig = Rig.withItems()) {
+      rig.start(
+          Rig.SHOP
+              + """
+              reactions:
+              - {kind: storedproc-postgres, id: sync, sources: [shop], dsn: '${TARGET}', defaultTemplate: {
+                  added: "INSERT INTO calls (op, id) SELECT current_setting('lock_timeout'), {{param after.id}} FROM pg_sleep(0.6)"}}""");
+      rig.source.sql("INSERT INTO items VALUES (1)");
+      rig.awaitCalls("50ms|1|NULL");
+      rig.source.sql("INSERT INTO items VALUES (2)");
+      rig.awaitCalls("50ms|1|NULL", "1ms|2|NULL");
     }
   }
 

@@ -153,33 +153,30 @@ final class TypedCalls {
   private List<Expression> unpadded(Builtin builtin, List<Term> args) {
     boolean onText =
         ON_TEXT.contains(call.name()) && builtin.typing().apply(Term.types(args)).element() == null;
-    List<Expression> values = new ArrayList<>();
-    for (Term arg : args) {
-      if (onText
-          && arg.provenance() instanceof Typed typed
-          && typed.ordering().family().equals("bpchar")) {
-        values.add(rules.key(typed, arg.stored()));
-      } else {
-        values.add(arg.value());
-      }
-    }
-    return values;
+    return args.stream().map(arg -> onText ? asText(arg) : arg.value()).toList();
   }
 
-  /** As LIKE does, a search in a citext ignores case. */
+  private Expression asText(Term arg) {
+    return arg.provenance() instanceof Typed typed && typed.ordering().family().equals("bpchar")
+        ? rules.key(typed, arg.stored())
+        : arg.value();
+  }
+
+  /** As LIKE does, a search in a citext ignores case, and a char(n) pattern has no padding. */
   private List<Expression> searched(List<Term> args) {
+    List<Expression> values = List.of(args.get(0).value(), asText(args.get(1)));
     if (args.get(0).provenance() instanceof Typed typed && Types.isString(typed.type())) {
       String family = typed.ordering().family();
       if (family.startsWith("citext") && call.isCall("=~")) {
         throw Operands.refusal(typed, "and =~ does not ignore case", call.at());
       } else if (family.startsWith("citext")) {
         Operands.require(typed, Use.EQUALITY, call.at());
-        return args.stream().map(arg -> rules.key(typed, arg.value())).toList();
+        return values.stream().map(value -> rules.key(typed, value)).toList();
       } else if (family.equals("text") || family.equals("bpchar")) {
         Operands.require(typed, Use.EQUALITY, call.at());
       }
     }
-    return Term.values(args);
+    return values;
   }
 
   private @Nullable Pair pair(Term a, Term b, Use use) {

@@ -1,0 +1,56 @@
+package io.pgreflex.reaction;
+
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * What one sink's last transactions say about how long its next may wait for a lock.
+ *
+ * <p>A session checks for a deadlock once, after waiting for {@code deadlock_timeout}, and aborts
+ * itself if there is one. So a transaction that is old enough for somebody to have waited that long
+ * for it must not be found waiting at all.
+ */
+final class LockWaits {
+  static final String NEVER_WAIT_IF_SLOW =
+      "SELECT set_config('lock_timeout', '1', true) WHERE $1::int8 * interval '2 ms' > current_setting('deadlock_timeout')::interval";
+
+  // Below this, no server is asked.
+  private static final long QUICK_MILLIS = 100;
+  // After so many conflicts in a row it waits now and then, or it might never get its turn.
+  private static final int WAIT_EVERY = 16;
+
+  private int conflicts;
+  private long begunAt;
+  private long lastCommitMillis;
+  private long lastFailureMillis;
+
+  /** How many transactions in a row have yielded. */
+  synchronized int conflicts() {
+    return conflicts;
+  }
+
+  /**
+   * Returns how many milliseconds the transaction may be expected to take, unless that is little.
+   */
+  synchronized OptionalLong begin() {
+    begunAt = System.nanoTime();
+    long expected = Math.max(lastCommitMillis, lastFailureMillis);
+    boolean waits = expected < QUICK_MILLIS || conflicts % WAIT_EVERY == WAIT_EVERY - 1;
+    return waits ? OptionalLong.empty() : OptionalLong.of(expected);
+  }
+
+  synchronized void committed() {
+    conflicts = 0;
+    lastCommitMillis = age();
+    lastFailureMillis = 0;
+  }
+
+  synchronized void yielded() {
+    conflicts++;
+    lastFailureMillis = age();
+  }
+
+  private long age() {
+    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - begunAt);
+  }
+}
