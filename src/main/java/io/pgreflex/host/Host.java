@@ -144,7 +144,7 @@ public final class Host implements AutoCloseable {
       closed = true;
       monitor.close();
       stop(pipelines(running));
-      pipelines(running).forEach(Pipeline::discardFirstStart);
+      pipelines(running).forEach(pipeline -> pipeline.refusal().discardFirstStart());
     }
     sentry.close();
   }
@@ -237,8 +237,9 @@ public final class Host implements AutoCloseable {
     if (sources.isEmpty()) {
       return sentry.refusal();
     }
-    return sources.stream().allMatch(each -> !each.stored && each.pipeline.refusal().isPresent())
-        ? sources.get(0).pipeline.refusal()
+    return sources.stream()
+            .allMatch(each -> !each.stored && each.pipeline.refusal().cause().isPresent())
+        ? sources.get(0).pipeline.refusal().cause()
         : Optional.empty();
   }
 
@@ -246,7 +247,7 @@ public final class Host implements AutoCloseable {
     if (!closed) {
       closed = true;
       stop(pipelines(running));
-      pipelines(running).forEach(Pipeline::discardFirstStart);
+      pipelines(running).forEach(pipeline -> pipeline.refusal().discardFirstStart());
       failure.complete(refusal);
     }
   }
@@ -256,7 +257,7 @@ public final class Host implements AutoCloseable {
     List<String> troubles = new ArrayList<>();
     boolean anyEnded = false;
     for (Running each : running.values()) {
-      Optional<Fault> refusal = each.pipeline.refusal().filter(any -> !each.stored);
+      Optional<Fault> refusal = each.pipeline.refusal().cause().filter(any -> !each.stored);
       if (each.pipeline.ended().isDone()) {
         anyEnded = true;
         troubles.addAll(each.pipeline.ended().join());

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.toMap;
 
 import io.pgreflex.value.Collation;
 import io.pgreflex.value.Column;
-import io.pgreflex.value.Origin;
 import io.pgreflex.value.Type;
 import io.pgreflex.value.Type.Kind;
+import io.pgreflex.value.TypeOrigin;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -104,27 +104,28 @@ public final class Types {
     // A regclass and its kin name objects that another database does not have.
     boolean portable = type.isTrue(7) && !type.text(1).startsWith("reg");
     Type read = portable ? Type.of(type.text(2), kind(type.text(1))) : Type.TEXT;
-    Origin origin = origin(catalog, type, key, portable);
+    TypeOrigin origin = origin(catalog, type, key, portable);
     return origin == null ? read : read.from(origin);
   }
 
-  private @Nullable Origin origin(Catalog catalog, Result type, Key key, boolean portable) {
+  private @Nullable TypeOrigin origin(Catalog catalog, Result type, Key key, boolean portable) {
     String name = type.text(portable ? 2 : 1);
     if (type.text(0).equals("e")) {
-      return Origin.ofEnum(name, labels(catalog, key.oid));
+      return TypeOrigin.ofEnum(name, labels(catalog, key.oid));
     }
     if (!type.text(0).equals("b")) {
       for (Result range : catalog.query(SUBTYPE.formatted(key.oid))) {
         Key bound = new Key((int) range.number(0), -1, (int) range.number(1), true);
-        Origin.Form form = type.text(0).equals("r") ? Origin.Form.RANGE : Origin.Form.MULTIRANGE;
-        return Origin.ofRange(form, name, resolve(catalog, bound));
+        TypeOrigin.Form form =
+            type.text(0).equals("r") ? TypeOrigin.Form.RANGE : TypeOrigin.Form.MULTIRANGE;
+        return TypeOrigin.ofRange(form, name, resolve(catalog, bound));
       }
     }
     Collation collation = type.isTrue(8) ? collations.resolve(catalog, key.collation) : Collation.C;
     boolean plainText = !key.nested && PLAIN_TEXT.contains(type.text(1));
     boolean nameTellsAll =
         portable && collation.deterministic() && (plainText || collation.byCodePoint());
-    return nameTellsAll ? null : Origin.base(name, collation);
+    return nameTellsAll ? null : TypeOrigin.base(name, collation);
   }
 
   /** They are converted as values are, so one that the server would refuse still matches. */

@@ -42,7 +42,7 @@ public record Ordering(
   }
 
   public static Ordering of(Type type) {
-    Origin origin = type.origin();
+    TypeOrigin origin = type.origin();
     if (origin != null) {
       return switch (origin.form()) {
         case BASE -> ScalarOrderings.named(type, origin.name(), origin.collation());

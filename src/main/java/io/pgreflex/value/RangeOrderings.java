@@ -23,7 +23,7 @@ final class RangeOrderings {
 
   private RangeOrderings() {}
 
-  static Ordering ofRange(Origin range) {
+  static Ordering ofRange(TypeOrigin range) {
     Type subtype = requireNonNull(range.subtype());
     Ordering bound = Ordering.of(subtype);
     Ordering ordering =
@@ -35,7 +35,7 @@ final class RangeOrderings {
     return ordering.holding(subtype, bound);
   }
 
-  static Ordering ofMultirange(Origin multirange) {
+  static Ordering ofMultirange(TypeOrigin multirange) {
     Ordering range = ofRange(multirange);
     return new Ordering(
         range.family(),
@@ -76,7 +76,7 @@ final class RangeOrderings {
     int order =
         lower == null || upper == null
             ? -1
-            : Keys.compare(bound.key().apply(lower), bound.key().apply(upper));
+            : KeyOrder.compare(bound.key().apply(lower), bound.key().apply(upper));
     boolean filled = order < 0 || (order == 0 && closedBelow && closedAbove);
     ScalarKeys.require(canonical && filled, ScalarKeys.AS_PRINTED);
     return text;

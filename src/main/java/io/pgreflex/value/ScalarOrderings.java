@@ -68,7 +68,7 @@ final class ScalarOrderings {
   }
 
   /** A key is the label's place, which ADD VALUE can move, so it must not be stored. */
-  static Ordering ofEnum(Origin origin) {
+  static Ordering ofEnum(TypeOrigin origin) {
     Map<String, Long> places = new HashMap<>();
     origin.labels().forEach(label -> places.put(label, (long) places.size()));
     Function<String, Object> key =

@@ -15,7 +15,11 @@ import org.jspecify.annotations.Nullable;
  * @param origin what an {@link Ordering} needs besides. Events are stored and sent without it
  */
 public record Type(
-    String name, Kind kind, @Nullable Type element, List<Column> fields, @Nullable Origin origin) {
+    String name,
+    Kind kind,
+    @Nullable Type element,
+    List<Column> fields,
+    @Nullable TypeOrigin origin) {
   public static final Type TEXT = of("text", Kind.TEXT);
   public static final Type JSONB = of("jsonb", Kind.JSON);
 
@@ -55,7 +59,7 @@ public record Type(
     return new Type("text", Kind.COMPOSITE, null, List.copyOf(fields));
   }
 
-  public Type from(Origin origin) {
+  public Type from(TypeOrigin origin) {
     return new Type(name, kind, element, fields, origin);
   }
 

@@ -153,7 +153,7 @@ class RestoreTest {
   }
 
   @Test
-  void orPastAStateThatIsKeptElsewhere() {
+  void aCopyOfTheFilesIsNoticedByAStateThatIsKeptElsewhere() {
     String config = "state: {dsn: '${TARGET}'}\n" + CONFIG;
     restoreFilesAndOutgrow(sourceGoesBack(), config, false);
 

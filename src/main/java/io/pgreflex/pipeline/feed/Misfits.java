@@ -79,11 +79,27 @@ final class Misfits {
     roster.members().forEach(member -> member.setMisfit(misfitOf(member, shapes).orElse(null)));
   }
 
+  /** Prepares the next run for a query that could not go on in this one. */
+  void stopOrReadAgain(String id, Fault cause) {
+    if (cause.kind() != Fault.Kind.STALE) {
+      stopQuery(id, cause);
+    } else if (restartsInVain(id)) {
+      stopQuery(
+          id,
+          new Fault(
+              FailureCode.CHANGES_MISSED,
+              cause.problem() + " Without enableBootstrap it cannot be read again.",
+              "Run `pgreflex resync` to let it go on from now."));
+    } else {
+      roster.query(id).set(Vitals.State.STARTING, cause.problem() + " It is read again.");
+    }
+  }
+
   /**
    * Notes that a query is out of date, and returns whether starting it again has not helped. One
    * that takes no snapshot meets the same changes again each time.
    */
-  boolean restartsInVain(String id) {
+  private boolean restartsInVain(String id) {
     boolean noSnapshot =
         roster.queries().stream()
             .anyMatch(

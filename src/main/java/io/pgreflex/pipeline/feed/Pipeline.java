@@ -34,17 +34,15 @@ public final class Pipeline implements AutoCloseable {
 
   private final Roster roster;
   private final Vitals vitals;
-  private final Runnable refused;
+  private final StartRefusal refusal;
   private final Thread thread;
 
   private final CompletableFuture<List<String>> ended = new CompletableFuture<>();
   private volatile @Nullable Source source;
   private volatile @Nullable Run run;
-  private volatile @Nullable Fault refusal;
+
   private volatile boolean stopping;
-  // Whether the store had nothing of the source when this pipeline first reached it.
-  private volatile @Nullable Boolean wasUnknown;
-  private volatile boolean stoodBy;
+
   private volatile boolean dead;
 
   /**
@@ -54,7 +52,7 @@ public final class Pipeline implements AutoCloseable {
   public Pipeline(Plan plan, Predicate<String> isInFile, Runnable refused) {
     this.roster = new Roster(plan, isInFile);
     this.vitals = roster.source();
-    this.refused = refused;
+    this.refusal = new StartRefusal(roster, refused);
     this.thread = Crew.thread(plan.id(), this::supervise);
     thread.setUncaughtExceptionHandler((ended, cause) -> die(cause));
   }
@@ -68,24 +66,8 @@ public final class Pipeline implements AutoCloseable {
     return ended;
   }
 
-  /** What is set up so wrongly that the source has not started. It keeps trying all the same. */
-  public Optional<Fault> refusal() {
-    // A host that has stood by was set up rightly, so it waits for its server as the active one
-    // does.
-    return Optional.ofNullable(refusal)
-        .filter(fault -> !roster.hasStarted() && (!stoodBy || fault.kind() == Fault.Kind.CONFIG));
-  }
-
-  /** Removes what a refused first start has put in the store. It must have been closed. */
-  public void discardFirstStart() {
-    if (refusal().isPresent() && Boolean.TRUE.equals(wasUnknown)) {
-      wasUnknown = false;
-      try {
-        roster.plan().state().discardIfNeverStarted();
-      } catch (Fault e) {
-        LOG.debugf("%s leaves its empty state: %s", vitals, e.problem());
-      }
-    }
+  public StartRefusal refusal() {
+    return refusal;
   }
 
   public Plan plan() {
@@ -164,9 +146,7 @@ public final class Pipeline implements AutoCloseable {
   /** Returns false if the store or the broker failed before the source had run. */
   private boolean attend() {
     try {
-      if (wasUnknown == null) {
-        wasUnknown = !roster.plan().state().hasStarted();
-      }
+      refusal.beforeStart();
       SharedSource shared = roster.plan().shared();
       if (shared != null) {
         Worker.run(roster, shared, () -> stopping);
@@ -183,7 +163,8 @@ public final class Pipeline implements AutoCloseable {
   /** Returns whether it had been running, so that the pauses start again from the shortest. */
   private boolean showDown(RuntimeException cause) {
     boolean ran = vitals.state() == Vitals.State.RUNNING;
-    down(cause);
+    vitals.down(cause);
+    refusal.failed(cause);
     if (ran) {
       Backoff.sleep(Backoff.SHORTEST);
     }
@@ -240,8 +221,7 @@ public final class Pipeline implements AutoCloseable {
 
   private void awaitLease(SourceLease lease) {
     while (!lease.tryAcquire()) {
-      stoodBy = true;
-      refusal = null;
+      refusal.standsBy();
       vitals.set(Vitals.State.STANDBY, "another host is running it; this one stands by.");
       Backoff.sleep(LOOK);
     }
@@ -266,7 +246,7 @@ public final class Pipeline implements AutoCloseable {
     } catch (Restart restart) {
       LOG.infof("%s starts again: %s.", vitals, restart.getMessage());
     } catch (QueryFault e) {
-      stopOrResync(e);
+      roster.misfits().stopOrReadAgain(e.query(), e.fault());
     } catch (Fault fault) {
       if (stopping) {
         throw fault;
@@ -292,30 +272,11 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  private void stopOrResync(QueryFault e) {
-    if (e.fault().kind() == Fault.Kind.STALE && roster.misfits().restartsInVain(e.query())) {
-      roster
-          .misfits()
-          .stopQuery(
-              e.query(),
-              new Fault(
-                  FailureCode.CHANGES_MISSED,
-                  e.fault().problem() + " Without enableBootstrap it cannot be read again.",
-                  "Run `pgreflex resync` to let it go on from now."));
-    } else if (e.fault().kind() == Fault.Kind.STALE) {
-      roster
-          .query(e.query())
-          .set(Vitals.State.STARTING, e.fault().problem() + " It is read again.");
-    } else {
-      roster.misfits().stopQuery(e.query(), e.fault());
-    }
-  }
-
   private boolean waitOut(Fault fault, Store store) {
     if (fault.kind() != Fault.Kind.GAP) {
       return showDown(fault);
     }
-    refusal = null;
+    refusal.clear();
     vitals.set(Vitals.State.STOPPED, fault);
     SourceLease lease = new SourceLease(roster.plan(), store);
     while (!store.source().isResyncAsked()) {
@@ -326,16 +287,5 @@ public final class Pipeline implements AutoCloseable {
       Backoff.sleep(LOOK);
     }
     return false;
-  }
-
-  private void down(RuntimeException cause) {
-    vitals.down(cause);
-    if (cause instanceof Fault fault
-        && (fault.kind() == Fault.Kind.CONFIG || fault.kind() == Fault.Kind.SETUP)) {
-      refusal = fault.in(vitals.toString());
-      refused.run();
-    } else {
-      refusal = null;
-    }
   }
 }

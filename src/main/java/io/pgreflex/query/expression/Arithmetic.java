@@ -1,7 +1,7 @@
 package io.pgreflex.query.expression;
 
 import io.pgreflex.query.state.Headroom;
-import io.pgreflex.value.Keys;
+import io.pgreflex.value.KeyOrder;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -136,7 +136,7 @@ public final class Arithmetic {
     if (!isFinite(number)) {
       throw new RowError("expected a finite number but found " + number);
     }
-    return Keys.decimal(number);
+    return KeyOrder.decimal(number);
   }
 
   /** What toString() gives. */

@@ -1,6 +1,6 @@
 package io.pgreflex.query.expression;
 
-import io.pgreflex.value.Keys;
+import io.pgreflex.value.KeyOrder;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -39,9 +39,9 @@ public final class Order {
   /** The order of ORDER BY, with null last. What it holds equal is one group. */
   public static int compare(@Nullable Object a, @Nullable Object b) {
     if (a instanceof Number x && b instanceof Number y) {
-      return Keys.compareNumbers(x, y);
+      return KeyOrder.compareNumbers(x, y);
     } else if (a instanceof String x && b instanceof String y) {
-      return Keys.compareCodePoints(x, y);
+      return KeyOrder.compareCodePoints(x, y);
     } else if (a instanceof Keyed x && b instanceof Keyed y) {
       return compare(x.key(), y.key());
     } else if (a instanceof ZonedDateTime x && b instanceof ZonedDateTime y) {

@@ -9,7 +9,7 @@ import io.pgreflex.query.expression.Types;
 import io.pgreflex.query.plan.Operands.Use;
 import io.pgreflex.query.plan.Provenance.MapOf;
 import io.pgreflex.query.plan.Provenance.Typed;
-import io.pgreflex.value.Keys;
+import io.pgreflex.value.KeyOrder;
 import io.pgreflex.value.Ordering;
 import io.pgreflex.value.Type;
 import java.util.Collections;
@@ -106,7 +106,7 @@ final class SingleKeys {
 
   /** A literal stands for the values that equal it, and any other value for itself. */
   private Expression literalOrValue(Typed typed, Term term) {
-    Map<@Nullable Object, Object> byKey = new TreeMap<>(Keys::compare);
+    Map<@Nullable Object, Object> byKey = new TreeMap<>(KeyOrder::compare);
     typed
         .literals()
         .forEach(each -> byKey.putIfAbsent(typed.ordering().key().apply(each.toString()), each));

@@ -6,8 +6,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The order of the keys that an {@link Ordering} makes, and so of numbers and of plain text. */
-public final class Keys {
-  private Keys() {}
+public final class KeyOrder {
+  private KeyOrder() {}
 
   /** Takes two keys of one family. Null comes last, and a list goes item by item. */
   @SuppressWarnings("unchecked")
@@ -19,7 +19,7 @@ public final class Keys {
     } else if (a instanceof String x && b instanceof String y) {
       return compareCodePoints(x, y);
     } else if (a instanceof List<?> x && b instanceof List<?> y) {
-      return Arrays.compare(x.toArray(), y.toArray(), Keys::compare);
+      return Arrays.compare(x.toArray(), y.toArray(), KeyOrder::compare);
     }
     return ((Comparable<Object>) a).compareTo(b);
   }

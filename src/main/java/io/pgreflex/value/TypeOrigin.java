@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param labels those of an enum, in order
  * @param subtype that of a range or a multirange
  */
-public record Origin(
+public record TypeOrigin(
     Form form, String name, List<String> labels, @Nullable Type subtype, Collation collation) {
 
   /** How a type was defined. */
@@ -21,20 +21,20 @@ public record Origin(
     MULTIRANGE
   }
 
-  public static Origin base(String name, Collation collation) {
-    return new Origin(Form.BASE, name, List.of(), null, collation);
+  public static TypeOrigin base(String name, Collation collation) {
+    return new TypeOrigin(Form.BASE, name, List.of(), null, collation);
   }
 
-  public static Origin ofEnum(String name, List<String> labels) {
-    return new Origin(Form.ENUM, name, labels, null, Collation.C);
+  public static TypeOrigin ofEnum(String name, List<String> labels) {
+    return new TypeOrigin(Form.ENUM, name, labels, null, Collation.C);
   }
 
-  public static Origin ofRange(Form form, String name, Type subtype) {
-    return new Origin(form, name, List.of(), subtype, Collation.C);
+  public static TypeOrigin ofRange(Form form, String name, Type subtype) {
+    return new TypeOrigin(form, name, List.of(), subtype, Collation.C);
   }
 
-  Origin withLabelsOf(Origin older) {
+  TypeOrigin withLabelsOf(TypeOrigin older) {
     List<String> earlier = labels.stream().filter(older.labels::contains).toList();
-    return new Origin(form, name, earlier, subtype, collation);
+    return new TypeOrigin(form, name, earlier, subtype, collation);
   }
 }

@@ -1,0 +1,71 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.fault.Fault;
+import java.util.Optional;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** What is set up so wrongly that a source has not started. It keeps trying all the same. */
+public final class StartRefusal {
+  private static final Logger LOG = Logger.getLogger(StartRefusal.class);
+
+  private final Roster roster;
+  private final Runnable listener;
+  private volatile @Nullable Fault cause;
+  // Whether the store had nothing of the source when the pipeline first reached it.
+  private volatile @Nullable Boolean wasUnknown;
+  private volatile boolean stoodBy;
+
+  StartRefusal(Roster roster, Runnable listener) {
+    this.roster = roster;
+    this.listener = listener;
+  }
+
+  /**
+   * A host that has stood by was set up rightly, so it waits for its server as the active one does.
+   */
+  public Optional<Fault> cause() {
+    return Optional.ofNullable(cause)
+        .filter(fault -> !roster.hasStarted() && (!stoodBy || fault.kind() == Fault.Kind.CONFIG));
+  }
+
+  /**
+   * Removes what a refused first start has put in the store. The pipeline must have been closed.
+   */
+  public void discardFirstStart() {
+    if (cause().isPresent() && Boolean.TRUE.equals(wasUnknown)) {
+      wasUnknown = false;
+      try {
+        roster.plan().state().discardIfNeverStarted();
+      } catch (Fault e) {
+        LOG.debugf("%s leaves its empty state: %s", roster.source(), e.problem());
+      }
+    }
+  }
+
+  /** Called before anything is written to the store. */
+  void beforeStart() {
+    if (wasUnknown == null) {
+      wasUnknown = !roster.plan().state().hasStarted();
+    }
+  }
+
+  void failed(RuntimeException failure) {
+    if (failure instanceof Fault fault
+        && (fault.kind() == Fault.Kind.CONFIG || fault.kind() == Fault.Kind.SETUP)) {
+      cause = fault.in(roster.source().toString());
+      listener.run();
+    } else {
+      clear();
+    }
+  }
+
+  void standsBy() {
+    stoodBy = true;
+    clear();
+  }
+
+  void clear() {
+    cause = null;
+  }
+}
