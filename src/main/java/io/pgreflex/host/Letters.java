@@ -108,9 +108,26 @@ public final class Letters {
 
   /** Returns how many were discarded. */
   public long discard() {
-    return Operator.visit(plans, (plan, store) -> store.letterBox().discard(choice)).stream()
-        .mapToLong(Long::longValue)
-        .sum();
+    return Operator.visit(plans, this::discard).stream().mapToLong(Long::longValue).sum();
+  }
+
+  /**
+   * Any other reaction has just been told to do without, but a mirror now differs from its source.
+   */
+  private long discard(Plan plan, Store store) {
+    List<String> owners = new ArrayList<>();
+    store.transaction(
+        () -> {
+          owners.addAll(store.letterBox().discard(choice));
+          plan.subscribers().stream()
+              .filter(reaction -> reaction.reaction().mirrors() && owners.contains(reaction.id()))
+              .forEach(
+                  mirror ->
+                      store
+                          .missedChanges()
+                          .mark(mirror.id(), "A dead letter was discarded, so a row may differ."));
+        });
+    return owners.size();
   }
 
   private Outcome replay(Store store, boolean force) {

@@ -42,6 +42,7 @@ final class StartPreview {
                         "preview",
                         () -> {
                           changes.addAll(in(database, plans));
+                          changes.addAll(statesLeftBehind(blueprint, database));
                           slotsLeftBehind(blueprint, database)
                               .forEach(d -> LOG.warn(d.problem() + " " + d.remedy()));
                         }))
@@ -63,7 +64,13 @@ final class StartPreview {
       all.add(new Diagnosis("connections", Level.ERROR, excess.problem(), excess.remedy()));
     }
     List<StateChange> changes =
-        Wiring.stateDatabases(plans).flatMap(database -> in(database, plans).stream()).toList();
+        Wiring.stateDatabases(plans)
+            .flatMap(
+                database ->
+                    Stream.concat(
+                        in(database, plans).stream(),
+                        statesLeftBehind(blueprint, database).stream()))
+            .toList();
     for (StateChange change : changes) {
       if (change.action() != Action.ORPHAN) {
         all.add(diagnosis(change));
@@ -106,6 +113,33 @@ final class StartPreview {
     } catch (Fault unreachable) {
       return List.of();
     }
+  }
+
+  /** The sources that the database in {@code state} knows nothing of, while their own one does. */
+  private static List<StateChange> statesLeftBehind(Blueprint blueprint, ConnectionSettings state) {
+    List<StateChange> refusals = new ArrayList<>();
+    try {
+      SavedEntries saved = blueprint.state() == null ? null : SavedEntries.read(state);
+      for (Blueprint.Origin source : blueprint.sources()) {
+        ConnectionSettings own = source.database();
+        String former = blueprint.renames().getOrDefault(source.id(), source.id());
+        if (saved != null
+            && own != null
+            && saved.source(source.id()).or(() -> saved.source(former)).isEmpty()
+            && SavedEntries.read(own).source(former).isPresent()) {
+          refusals.add(
+              StateChange.refusal(
+                  "source",
+                  source.id(),
+                  "Its saved state is in %s, and not in the database that state names."
+                      .formatted(Declarations.address(own)),
+                  "Copy it there with `pg_dump --schema pgreflex`, or leave out state. To start anew, first run `pgreflex teardown` without state."));
+        }
+      }
+    } catch (Fault unreachable) {
+      // The sources report that themselves.
+    }
+    return refusals;
   }
 
   private static Diagnosis leftBehind(Slot slot) {

@@ -9,13 +9,16 @@ import java.util.UUID;
  * @param epoch grows each time that a host takes over the source. A target that has seen a greater
  *     one must refuse this sink
  * @param scope the mark that only this sink moves, and so can lock
+ * @param origin the databases that the source reads, which tell two deployments with the same ids
+ *     apart
  */
-public record Claim(String reaction, String source, UUID lineage, long epoch, String scope) {
+public record Claim(
+    String reaction, String source, UUID lineage, long epoch, String scope, String origin) {
   private static final UUID NOBODY = new UUID(0, 0);
 
   /** For a shared source, whose hosts all write at once and keep no checkpoint in a target. */
   public static Claim unfenced(String reaction, String source, String scope) {
-    return new Claim(reaction, source, NOBODY, 0, scope);
+    return new Claim(reaction, source, NOBODY, 0, scope, "");
   }
 
   /** What marks a reaction's transactions. Another config may use the reaction's id too. */

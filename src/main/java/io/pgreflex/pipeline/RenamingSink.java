@@ -27,6 +27,16 @@ record RenamingSink(Sink sink, CurrentNames names) implements Sink {
   }
 
   @Override
+  public void verify() {
+    sink.verify();
+  }
+
+  @Override
+  public boolean hasOtherLineage() {
+    return sink.hasOtherLineage();
+  }
+
+  @Override
   public void close() {
     sink.close();
   }

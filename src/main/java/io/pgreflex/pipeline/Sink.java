@@ -35,6 +35,9 @@ public interface Sink extends AutoCloseable {
    */
   default void rollback() {}
 
+  /** Called between transactions while no event comes. It throws if the target has lost commits. */
+  default void verify() {}
+
   /** The marks that an exactly-once target held when it was opened, from all of its sinks. */
   default List<Mark> marks() {
     return List.of();

@@ -19,19 +19,19 @@ final class Checkpoints {
   private final String schema;
   private final String table;
   private final OwnedTables owned;
-  private final String lock;
+  private final String held;
   private final String record;
 
   Checkpoints(String schema) {
     this.schema = schema;
     this.table = Sql.table(schema, "pgreflex_checkpoints");
     this.owned = new OwnedTables(table);
-    this.lock =
+    this.held =
         "SELECT 'held' FROM "
             + table
             + " WHERE lineage = $1 AND scope = $2 AND epoch = $3 AND EXISTS (SELECT FROM "
             + table
-            + " WHERE lineage = $1 AND scope = $4 AND position COLLATE \"C\" >= $5) FOR UPDATE";
+            + " WHERE lineage = $1 AND scope = $4 AND position COLLATE \"C\" >= $5)";
     this.record =
         "INSERT INTO "
             + table
@@ -91,11 +91,21 @@ final class Checkpoints {
    */
   void lock(Flight flight, Claim claim, Mark last) {
     if (claim.isFenced()) {
-      flight.add(
-          lock, claim.lineage(), claim.scope(), claim.epoch(), last.scope(), last.position());
+      flight.add(held + " FOR UPDATE", heldValues(claim, last));
     } else {
       flight.add("SELECT 'held'");
     }
+  }
+
+  /** The same question, with no lock and so with no write. */
+  boolean isHeld(Session session, Claim claim, Mark last) {
+    return !claim.isFenced() || !session.query(held, heldValues(claim, last)).isEmpty();
+  }
+
+  private static Object[] heldValues(Claim claim, Mark last) {
+    return new Object[] {
+      claim.lineage(), claim.scope(), claim.epoch(), last.scope(), last.position()
+    };
   }
 
   void record(Flight flight, Claim claim, Mark mark) {

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -114,14 +113,8 @@ public final class Target {
     }
   }
 
-  /** The tables that this reaction has ever adopted. */
-  public Set<String> owned(Session session, Claim claim) {
-    return checkpoints.owned().of(session, claim);
-  }
-
-  /** Notes that the table is this reaction's, which it stays even if the reaction starts afresh. */
-  public void adopt(Session session, Claim claim, String table) {
-    checkpoints.owned().adopt(session, claim, table);
+  public OwnedTables ownedTables() {
+    return checkpoints.owned();
   }
 
   public void forget(String source, String reaction) {

@@ -74,6 +74,14 @@ final class TargetSink implements Sink {
   }
 
   @Override
+  public void verify() {
+    if (!target.checkpoints().isHeld(connection.session(), claim, committed) || hasLostATable()) {
+      throw Checkpoints.superseded();
+    }
+    connection.release();
+  }
+
+  @Override
   public void write(List<Event> events, boolean more) throws Rejection {
     if (events.isEmpty()) {
       return;

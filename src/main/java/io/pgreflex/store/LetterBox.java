@@ -67,11 +67,14 @@ public final class LetterBox {
   /** Asks the host to try the letters again, and returns the ids of those that it will. */
   public List<Long> replay(Choice choice, boolean force) {
     return nudge(
-        "UPDATE pgreflex.dead_letters SET replay = true"
-            + CHOSEN
-            + " AND owner IN (SELECT id FROM pgreflex.reactions WHERE source = $1)"
-            + (force ? "" : " AND state <> 'OVERTAKEN'"),
-        choice);
+            "UPDATE pgreflex.dead_letters SET replay = true"
+                + CHOSEN
+                + " AND owner IN (SELECT id FROM pgreflex.reactions WHERE source = $1)"
+                + (force ? "" : " AND state <> 'OVERTAKEN'"),
+            choice)
+        .stream()
+        .map(row -> row.number(0))
+        .toList();
   }
 
   /** How many of the letters the host has yet to try again. */
@@ -81,26 +84,26 @@ public final class LetterBox {
   }
 
   /**
-   * Deletes letters, and returns how many. Those that only wait are kept unless they are named, and
-   * follow once their key is free.
+   * Deletes letters, and returns the owner of each. Those that only wait are kept unless they are
+   * named, and follow once their key is free.
    */
-  public long discard(Choice choice) {
+  public List<String> discard(Choice choice) {
     String spared = choice.ids().isEmpty() ? " AND state <> 'WAITING'" : "";
-    return nudge("DELETE FROM pgreflex.dead_letters" + CHOSEN + spared, choice).size();
+    return nudge("DELETE FROM pgreflex.dead_letters" + CHOSEN + spared, choice).stream()
+        .map(row -> row.text(1))
+        .toList();
   }
 
-  private List<Long> nudge(String change, Choice choice) {
+  private List<Result> nudge(String change, Choice choice) {
     String sql =
         """
         RETURNING id, owner),
           nudged AS (
             UPDATE pgreflex.reactions SET nudges = nudges + 1
             WHERE source = $1 AND id IN (SELECT owner FROM changed))
-        SELECT id FROM changed
+        SELECT id, owner FROM changed
         """;
-    return run("WITH changed AS (" + change + " " + sql, choice).stream()
-        .map(row -> row.number(0))
-        .toList();
+    return run("WITH changed AS (" + change + " " + sql, choice);
   }
 
   private List<Opened> open(Choice choice, String rest) {

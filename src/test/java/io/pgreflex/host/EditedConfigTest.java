@@ -201,6 +201,35 @@ class EditedConfigTest {
   }
 
   @Test
+  void aSourceThatGetsAnotherIdAndATableOrAStateElsewhereIsRefused() {
+    String config = SHOP + "reactions:\n" + recorder("rec", "sources: [shop]");
+    rig.source.sql("CREATE TABLE samples (id int PRIMARY KEY)");
+    rig.start(config)
+        .launch(config.replace("shop", "store").replace("public.items", "items, samples"));
+    assertThat(refusal()).contains("renamedFrom: shop");
+    rig.launch("state: {dsn: '${TARGET}'}\n" + config);
+    assertThat(refusal()).contains("Its saved state is in", rig.source.name());
+  }
+
+  @Test
+  void aKeptTableHasOneKeeperEvenIfItIsEmptyOrTheIdsAreTheSame() {
+    String config =
+        SHOP
+            + "reactions: [{kind: postgres-table, id: copy, sources: [shop], dsn: '"
+            + rig.target.dsn()
+            + "'}]";
+    rig.start(config).target.awaitRows(rowsOf("items"), "0");
+    try (Rig staging = Rig.withItems()) {
+      staging.source.sql("INSERT INTO items VALUES (0, 0)");
+      staging.launch(config).awaitUnready("is kept by another reaction");
+      rig.source.sql(HUNDRED);
+      rig.target.awaitRows(rowsOf("items"), "100");
+      staging.launch(config).awaitUnready("has rows that this reaction did not write");
+    }
+    rig.target.awaitRows(rowsOf("items"), "100");
+  }
+
+  @Test
   void aNewIdWithTheTargetOfOneThatHasJustLeftIsRefusedAndNothingChanges() {
     String config = SHOP + QUERY + "reactions:\n" + recorder("rec", "queries: [big]");
     rig.source.sql("INSERT INTO items VALUES (1, 1)");

@@ -2,6 +2,7 @@ package io.pgreflex.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.host.Letters;
 import io.pgreflex.host.Operator;
 import io.pgreflex.host.Status;
 import io.pgreflex.host.monitor.Reading;
@@ -63,6 +64,17 @@ class MissedChangesTest {
     new Operator(rig.blueprint()).resync("shop");
     rig.start(CONFIG);
     assertThat(marked()).containsExactly("raw");
+  }
+
+  @Test
+  void aKeptTableWhoseDeadLetterIsDiscardedIsMarked() {
+    rig.target.sql(
+        "CREATE TABLE items (id int PRIMARY KEY, n int CHECK (n > 0)); INSERT INTO refused VALUES (0)");
+    rig.start(CONFIG).source.sql("INSERT INTO items VALUES (1, 0)");
+    Letters letters = new Letters(rig.blueprint(), List.of(), null, null);
+    Eventually.holds(() -> assertThat(letters.count()).isEqualTo(2));
+    assertThat(letters.discard()).isEqualTo(2);
+    assertThat(marked()).containsExactly("copy");
   }
 
   @Test

@@ -50,12 +50,14 @@ class DsnTest {
           postgres://u:hunter2@a/d?schema=public             | the parameter schema
           password=hunter2 sslmod=require                    | Did you mean sslmode?
           password=my hunter2=x                              | may be part of a password
+          user= password=hunter2                             | within another value
+          user=a;Password=hunter2                            | within another value
           password=my hunter2                                | single quotes
           password='hunter2                                  | not closed
           postgres://a/d?password=my&hunter2=x               | may be part of a password
           postgres://a/d?password=my&hunter2                 | %26
           postgres://u:p@ss?hunter2=x@a/d                    | may be part of a password
-          sslmode= password=hunter2                          | sslmode must be one of
+          sslmode=x password=hunter2                         | sslmode must be one of
           postgres://a/d?sslmode=                            | sslmode must be one of
           postgres://a/d?ssl=false                           | Use sslmode
           postgres://a/d?ssl=true&sslmode=disable            | Keep one

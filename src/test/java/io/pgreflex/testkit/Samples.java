@@ -53,7 +53,7 @@ public final class Samples {
   }
 
   public static Sink sink(String keys) {
-    return reaction(keys).open(new Claim("it", "shop", UUID.randomUUID(), 1, "all"));
+    return reaction(keys).open(new Claim("it", "shop", UUID.randomUUID(), 1, "all", ""));
   }
 
   /** Writes events to a new sink, and closes it. */

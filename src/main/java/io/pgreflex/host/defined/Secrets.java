@@ -45,7 +45,7 @@ public final class Secrets {
   // A pair of libpq's keyword=value syntax, and the words after it that lack their quotes.
   private static final Pattern KEYWORD =
       Pattern.compile(
-          "(?is)((?:^|[\\s'=]|:-)\\w*(?:password|secret|_key)\\s*=\\s*+)(?!'?"
+          "(?is)((?:^|[\\s'=;]|:-)\\w*(?:password|secret|_key)\\s*=\\s*+)(?!'?"
               + VARIABLE
               + "'?(?:\\s|$))(?:'(?:[^'\\\\]++|\\\\.)*+'|(?:[^\\s\\\\]++|\\\\.?)++)(?:\\s*+[^\\s=]++(?!\\s*=))*+");
 

@@ -77,7 +77,8 @@ final class Resync {
         if (owing.stream().anyMatch(this::shouldCatchUp)) {
           furthest = now();
         }
-        if (owing.stream().anyMatch(query -> passedLostChanges(query, position))) {
+        Position known = member.furthestKnown(store, entry(member).lineage());
+        if (owing.stream().anyMatch(query -> passedLostChanges(query, known, position))) {
           unsure.add(member.subscriber().id());
         }
       }
@@ -258,12 +259,13 @@ final class Resync {
     }
   }
 
-  private boolean passedLostChanges(String query, Optional<Position> reached) {
+  /** More than the store knows of may also be the difference of an edit that it has forgotten. */
+  private boolean passedLostChanges(String query, Position known, Optional<Position> reached) {
     SavedQueries.Entry entry = saved.get(query);
     Position ceiling = entry == null ? null : entry.ceiling();
     return ceiling != null
         && ceiling.era() < start.era()
-        && reached.map(ceiling::isBefore).orElse(true);
+        && reached.map(at -> ceiling.isBefore(at) || known.isBefore(at)).orElse(true);
   }
 
   /** No reaction can be further than the source. */

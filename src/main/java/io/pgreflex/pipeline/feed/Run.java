@@ -1,5 +1,6 @@
 package io.pgreflex.pipeline.feed;
 
+import io.pgreflex.event.Hash;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
@@ -79,8 +80,9 @@ final class Run implements AutoCloseable {
     }
     Capture opened = source.open(tenure.bookmark(), tenure.resync());
     capture = opened;
+    String origin = Long.toHexString(Hash.of(roster.plan().declaration().databases().toString()));
     Tenancy tenancy =
-        new Tenancy(roster.plan().id(), tenure.lineage(), tenure.epoch(), store, opened);
+        new Tenancy(roster.plan().id(), tenure.lineage(), tenure.epoch(), origin, store, opened);
     EnumLabels.update(store.queries(), opened);
     Intake intake = new Intake(roster, tenancy, tenure);
     store.transaction(

@@ -2,6 +2,8 @@ package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.store.SavedEntries;
+import io.pgreflex.store.SavedEntries.QueryRow;
+import io.pgreflex.store.SavedEntries.ReactionRow;
 import io.pgreflex.store.SavedEntries.SourceRow;
 import java.util.List;
 import java.util.Objects;
@@ -86,7 +88,7 @@ public final class SourceChanges {
 
   private Optional<StateChange> looksRenamed() {
     return vanished()
-        .filter(row -> !row.tracked().isEmpty() && row.tracked().equals(declared.tracked()))
+        .filter(row -> hasTheSameInput(row) || losesAnEntryToThisPlan(row))
         .filter(row -> row.databases().equals(declared.databases()))
         .filter(row -> PlanIds.kindOf(row.id()).equals(kind))
         .filter(row -> !kind.equals("workflow") || hasTheSameSteps(row))
@@ -97,8 +99,24 @@ public final class SourceChanges {
                     kind,
                     owner,
                     PlanIds.ownerOf(row.id()),
-                    kind.equals("workflow") ? "trigger and steps" : "input",
+                    kind.equals("workflow")
+                        ? "trigger and steps"
+                        : hasTheSameInput(row) ? "input" : "database and followers",
                     isSibling(row.id()) || declared.config() != null ? "" : OTHER_CONFIG));
+  }
+
+  private boolean hasTheSameInput(SourceRow row) {
+    return !row.tracked().isEmpty() && row.tracked().equals(declared.tracked());
+  }
+
+  private boolean losesAnEntryToThisPlan(SourceRow row) {
+    return !row.databases().isEmpty()
+        && declared.noLongerTracked(row.tracked()).size() < row.tracked().size()
+        && Stream.concat(
+                saved.queriesOf(row.id()).stream().map(QueryRow::id),
+                saved.reactionsOf(row.id()).stream().map(ReactionRow::id))
+            .map(declared::currentId)
+            .anyMatch(plan.entryIds()::contains);
   }
 
   private boolean hasTheSameSteps(SourceRow workflow) {

@@ -40,7 +40,7 @@ public record StateChange(
     return new StateChange(Action.RENAME, kind, id, old, effect, "");
   }
 
-  static StateChange refusal(String kind, String id, String problem, String remedy) {
+  public static StateChange refusal(String kind, String id, String problem, String remedy) {
     return new StateChange(Action.REFUSE, kind, id, id, problem, remedy);
   }
 

@@ -19,6 +19,10 @@ final class CausalChain {
   private static final long SLOW_MICROS = 20_000_000;
   private static final int MULTIPLYING = 12;
 
+  // One that keeps doubling cannot be given that long: it is held early, and stopped at this size.
+  private static final int DOUBLINGS = 2;
+  private static final int HELD_SIZE = 100;
+  private static final int EXPLODED_SIZE = 5000;
   private static final int SILENT_HOLDS = 5;
   private static final long SHORTEST_HOLD_MICROS = 20_000;
   private static final int MOST_TOLERANCE = 64;
@@ -40,6 +44,7 @@ final class CausalChain {
   private long size;
   private long lastSize;
   private int growths;
+  private int doublings;
   private int holds;
 
   // Grows with each false alarm, so that a busy application is held ever more rarely.
@@ -76,7 +81,9 @@ final class CausalChain {
 
   /** Whether the events that have just arrived prove the loop. */
   boolean isLoop() {
-    return continued && !ended && holds >= SILENT_HOLDS;
+    boolean explodes =
+        holds > 0 && doublings >= DOUBLINGS && size >= Math.max(EXPLODED_SIZE, 2 * lastSize);
+    return continued && !ended && (holds >= SILENT_HOLDS || explodes);
   }
 
   int steps() {
@@ -94,10 +101,13 @@ final class CausalChain {
       begunAt = from;
       steps = 0;
       growths = 0;
+      doublings = 0;
       holds = 0;
     } else if (continued) {
       steps++;
       growths = 2 * size >= 3 * lastSize ? growths + 1 : 0;
+      // The size counts all rows, so it says nothing of one.
+      doublings = !oneKey && size >= 2 * lastSize ? doublings + 1 : 0;
     } else {
       return 0;
     }
@@ -116,6 +126,7 @@ final class CausalChain {
   private boolean isSuspect(long now) {
     return steps >= LONG * tolerance
         || (steps >= SLOW && now - begunAt >= SLOW_MICROS * tolerance)
-        || growths >= MULTIPLYING * tolerance;
+        || growths >= MULTIPLYING * tolerance
+        || (doublings >= DOUBLINGS && size >= (long) HELD_SIZE * tolerance);
   }
 }

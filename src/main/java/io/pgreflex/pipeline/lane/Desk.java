@@ -46,7 +46,7 @@ final class Desk implements AutoCloseable {
     this.seat = Seat.of(member, new Checkpoint(), letters, false);
     this.source = source;
     this.losses = new LossCheck(seat, SourceHistory.UNBROKEN, false, markMissed);
-    this.replays = new Replays(seat);
+    this.replays = new Replays(seat, Runnable::run);
   }
 
   Subscriber subscriber() {

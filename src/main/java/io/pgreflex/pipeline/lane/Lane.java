@@ -26,7 +26,7 @@ import java.util.function.Function;
 public final class Lane implements Runnable {
   private static final Duration LOOK = Duration.ofMillis(250);
 
-  // Events and orders wake it, so it need not look by itself.
+  // Events and orders wake it, so it only looks whether its target is still whole.
   private static final Duration IDLE = Duration.ofSeconds(10);
 
   // Yielding to the application is usual, and counts as an outage only when it goes on.
@@ -80,7 +80,7 @@ public final class Lane implements Runnable {
             tenancy.capture().history(),
             followsRows && member.subscriber().isRefillable(),
             cause -> store.missedChanges().mark(saved.id(), cause));
-    replays = new Replays(seat);
+    replays = new Replays(seat, this::withCheckpoint);
     backfill = new Backfill(seat, tenancy.capture(), store.reactions().backfills(lineage));
     stride = new Stride(subscription.sinks());
     spellings =
@@ -109,6 +109,14 @@ public final class Lane implements Runnable {
       store.reactions().saveMarks(lineage, marks);
       savedMarks = marks;
     }
+  }
+
+  private void withCheckpoint(Runnable change) {
+    store.transaction(
+        () -> {
+          change.run();
+          store.reactions().saveMarks(lineage, seat.checkpoint().marks());
+        });
   }
 
   /** Called before a position is saved. It ends the run if the reaction is ahead of the source. */
@@ -243,8 +251,9 @@ public final class Lane implements Runnable {
       }
     } else if (seat.flood().isRaging()) {
       Backoff.sleep(LOOK);
+    } else if (!midTransaction && !fresh) {
+      sinks.verify();
     }
-
     if (!midTransaction) {
       losses.check(inbox.isIdle());
       progressed = true;

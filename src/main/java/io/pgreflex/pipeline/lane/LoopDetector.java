@@ -68,7 +68,7 @@ final class LoopDetector {
         FailureCode.LOOP,
         "It keeps triggering itself: %d times in a row, handling a change of %s has caused another."
             .formatted(steps, event.relation().label()),
-        "%s, or set allowLoops: true if that is meant. Its events are kept; `pgreflex resume %s` goes on."
+        "%s, or set allowLoops: true if that is meant, or if a client waits for each call before it writes again. Its events are kept; `pgreflex resume %s` goes on."
             .formatted(
                 canIgnore ? "Set ignoreOwnWrites: true" : "Make it skip its own changes",
                 subscriber.id()));

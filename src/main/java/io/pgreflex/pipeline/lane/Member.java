@@ -110,11 +110,16 @@ public final class Member {
     return checkpoint;
   }
 
-  /** Just past the last streamed event that it was given. Empty if its target cannot be asked. */
+  /** Just past the last streamed event that the store knows it to have been given. */
+  public Position furthestKnown(Store store, UUID current) {
+    return checkpoint(store, current)
+        .furthestStreamed()
+        .max(store.backlog(current).extent().next());
+  }
+
+  /** The same, with what its target knows. Empty if that cannot be asked. */
   public Optional<Position> furthestStreamed(Tenancy tenancy, UUID current) {
-    Store store = tenancy.store();
-    Position known =
-        checkpoint(store, current).furthestStreamed().max(store.backlog(current).extent().next());
+    Position known = furthestKnown(tenancy.store(), current);
     if (subscriber.reaction().guarantee() == Reaction.Guarantee.AT_LEAST_ONCE) {
       return Optional.of(known);
     }

@@ -9,6 +9,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Restart;
 import io.pgreflex.pipeline.SourceHistory;
 import io.pgreflex.pipeline.Tenancy;
+import io.pgreflex.store.Letter;
 import io.pgreflex.store.Store;
 import java.util.Comparator;
 import java.util.List;
@@ -76,6 +77,7 @@ final class PositionCheck {
     if (!hasMetTarget) {
       // Later on, the marks are this run's own.
       checkSource(seat.checkpoint().beyond(marks));
+      checkReplays(target.get(Checkpoint.REPLAYS).ordinal());
     }
     List<Mark> lost = target.beyond(seat.checkpoint().marks());
     if (!lost.isEmpty()) {
@@ -150,6 +152,18 @@ final class PositionCheck {
               .filter(Checkpoint::isOfStream)
               .max(Comparator.comparing(Mark::position))
               .orElse(null);
+    }
+  }
+
+  /** The store lags by one replay at most, and then has the letters with its ticket. */
+  private void checkReplays(long committed) {
+    long saved = seat.checkpoint().get(Checkpoint.REPLAYS).ordinal();
+    List<Letter> letters = committed > saved ? seat.letters().all() : List.of();
+    if (!letters.isEmpty()
+        && letters.stream().noneMatch(letter -> letter.ticket() == committed - 1)) {
+      missed(
+          "The state was restored to before a replay, so its dead letters may have been delivered already. They now need `replay --force`.");
+      seat.letters().overtake(letters.stream().map(Letter::position).toList());
     }
   }
 

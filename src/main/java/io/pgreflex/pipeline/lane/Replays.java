@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * Delivers the dead letters that the operator replays, and those that waited behind them.
@@ -21,15 +22,23 @@ final class Replays {
   private static final int GROUP_BYTES = 4 * 1024 * 1024;
 
   private final Seat seat;
+  private final Consumer<Runnable> removal;
 
-  Replays(Seat seat) {
+  /**
+   * @param removal removes replayed letters, and with them saves the mark of their replay
+   */
+  Replays(Seat seat, Consumer<Runnable> removal) {
     this.seat = seat;
+    this.removal = removal;
   }
 
   /** Brings the letters in line with the checkpoint, after a start or an outage. */
   void recover() {
     DeadLetters letters = seat.letters();
-    letters.remove(letters.all().stream().filter(this::isObsolete).toList());
+    List<Letter> obsolete = letters.all().stream().filter(this::isObsolete).toList();
+    if (!obsolete.isEmpty()) {
+      removal.accept(() -> letters.remove(obsolete));
+    }
     letters.voidTickets();
   }
 
@@ -74,7 +83,7 @@ final class Replays {
     long ticket = ticket();
     delivery.replay(seat.letters().checkOut(group, ticket));
     delivery.commit(new Mark(Checkpoint.REPLAYS, new Position(0, 0, ticket + 1)));
-    seat.letters().removeReplayed(group);
+    removal.accept(() -> seat.letters().removeReplayed(group));
   }
 
   private long ticket() {

@@ -75,6 +75,10 @@ final class Sinks implements AutoCloseable {
     return sinks.get(0).hasOtherLineage();
   }
 
+  void verify() {
+    sinks.forEach(Sink::verify);
+  }
+
   /** For work that must commit as one. */
   Delivery first() {
     return deliveries.get(0);

@@ -79,7 +79,8 @@ final class Grouper {
     return switch (call.name()) {
       case "min", "max" -> argument.provenance();
       case "collect" -> Provenance.listOf(argument.provenance());
-      default -> null;
+      default ->
+          Provenances.givesReal(call.name(), List.of(argument)) ? argument.provenance() : null;
     };
   }
 

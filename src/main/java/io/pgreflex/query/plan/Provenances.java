@@ -8,17 +8,23 @@ import io.pgreflex.value.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link Provenance} of a computed value from those of its parts. */
 final class Provenances {
+  private static final Set<String> KEEP_REAL = Set.of("+", "-", "*", "/", "unary -", "abs", "sum");
+
   private Provenances() {}
 
   /** Only these functions pass an argument on. What any other computes is a plain value. */
   static @Nullable Provenance ofCall(String function, Type result, List<Term> args) {
     Provenance first = args.isEmpty() ? null : args.get(0).provenance();
+    if (givesReal(function, args)) {
+      return first;
+    }
     return switch (function) {
       case "[,]" -> Provenance.listOf(ofChoice(args));
       case "{}" -> ofMap(args);
@@ -30,10 +36,16 @@ final class Provenances {
       case "[..]", "tail", "reverse", "+" ->
           Types.isString(result) ? null : ofList(function, result, args);
       case "nullif" -> first;
+
       case "properties" ->
           first instanceof Typed typed && Types.isDynamic(typed.type()) ? null : first;
       default -> null;
     };
+  }
+
+  /** As in SQL. Any other computation with a real is in double precision. */
+  static boolean givesReal(String function, List<Term> args) {
+    return KEEP_REAL.contains(function) && args.stream().allMatch(Term::isReal);
   }
 
   /** For a value that is one of these. As in SQL, a literal takes the type of the others. */

@@ -78,6 +78,9 @@ final class SingleKeys {
 
   /** The argument of an aggregate, as a {@link Keyed} if the function cannot go by the value. */
   Expression argument(String function, boolean distinct, Term term, Place at) {
+    if (!distinct && function.equals("avg")) {
+      return rules.widened(term);
+    }
     boolean picks = function.equals("min") || function.equals("max");
     Typed typed = Operands.typeOf(term, at);
     // A list that is only passed on is never refused. Without its type's order it has Cypher's.

@@ -77,6 +77,10 @@ record Term(
     return ofOnlySlot(Types.elementOf(type), Provenance.item(provenance));
   }
 
+  boolean isReal() {
+    return provenance instanceof Provenance.Typed typed && typed.type().kind() == Type.Kind.FLOAT;
+  }
+
   boolean isConstant() {
     return value instanceof Expression.Constant;
   }

@@ -88,6 +88,13 @@ public final class TypeRules {
     };
   }
 
+  /** A real as the double precision that it equals, and any other value as it is. */
+  Expression widened(Term term) {
+    return term.isReal() && term.provenance() instanceof Typed typed
+        ? key(typed, term.stored())
+        : term.value();
+  }
+
   void relyOn(Typed typed) {
     types.add(typed);
   }

@@ -39,6 +39,8 @@ final class TypedCalls {
           "isempty",
           "char_length",
           "character_length");
+  // PostgreSQL computes these from the exact value of a real, and not from its shortest text.
+  private static final Set<String> ON_DOUBLES = Set.of("+", "-", "*", "/", "%", "^", "tofloat");
   private static final Set<String> SEARCHES = Set.of("starts with", "ends with", "contains", "=~");
 
   private final TypeRules rules;
@@ -73,9 +75,9 @@ final class TypedCalls {
       return typed;
     } else if (Infinities.concern(call.name(), Term.types(args))) {
       rules.relyOnSpecialValues();
-      return Infinities.around(call.name(), builtin).bind(unpadded(builtin, args));
+      return Infinities.around(call.name(), builtin).bind(converted(builtin, args));
     }
-    return builtin.bind(SEARCHES.contains(call.name()) ? searched(args) : unpadded(builtin, args));
+    return builtin.bind(SEARCHES.contains(call.name()) ? searched(args) : converted(builtin, args));
   }
 
   private @Nullable Expression equality(Term a, Term b, boolean wanted) {
@@ -150,10 +152,20 @@ final class TypedCalls {
     };
   }
 
-  private List<Expression> unpadded(Builtin builtin, List<Term> args) {
+  private List<Expression> converted(Builtin builtin, List<Term> args) {
+    boolean widens =
+        ON_DOUBLES.contains(call.name())
+            && !Provenances.givesReal(call.name(), args)
+            && args.stream().allMatch(arg -> Types.isNumber(arg.type()));
     boolean onText =
         ON_TEXT.contains(call.name()) && builtin.typing().apply(Term.types(args)).element() == null;
-    return args.stream().map(arg -> onText ? asText(arg) : arg.value()).toList();
+    return args.stream()
+        .map(
+            arg ->
+                onText && !Types.isNumber(arg.type())
+                    ? asText(arg)
+                    : widens ? rules.widened(arg) : arg.value())
+        .toList();
   }
 
   private Expression asText(Term arg) {

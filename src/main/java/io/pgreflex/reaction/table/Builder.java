@@ -77,12 +77,13 @@ final class Builder {
 
   /**
    * Runs in the sink's open transaction, for the first event of each shape. Tables that fit
-   * already, as all do after a restart, cost three queries between them.
+   * already, as all do after a restart, cost four queries between them.
    */
   List<Layout> fit(List<Event> firsts, Function<Relation, Naming.Name> naming) {
     List<Naming.Name> names = firsts.stream().map(Event::relation).map(naming).toList();
     requireVisibleRows(names);
-    Set<String> owned = target.owned(session, claim);
+    target.ownedTables().renew(session, claim, array(names));
+    Set<String> owned = target.ownedTables().of(session, claim);
     Map<String, Map<String, Actual>> tables = columns(names);
     List<Layout> layouts = new ArrayList<>();
     for (Event first : firsts) {
@@ -113,11 +114,12 @@ final class Builder {
     session.query("SELECT pg_advisory_xact_lock(hashtext($1), 1)", name.sql());
     boolean exists =
         !session.query("SELECT WHERE to_regclass($1) IS NOT NULL", name.sql()).isEmpty();
-    Set<String> owned = target.owned(session, claim);
+    Set<String> owned = target.ownedTables().of(session, claim);
     boolean isFill = first.operation() == Operation.TRUNCATE;
     if (!owned.contains(name.sql())) {
       if (exists) {
         requireFree(name, rows);
+        target.ownedTables().requireNoOtherOwner(session, claim, name.sql());
       }
       if (!isFill && needsAllRows.test(owned, rows)) {
         throw unfilled(name + " is not the table that it has kept so far");
@@ -129,7 +131,7 @@ final class Builder {
       create(name, rows);
     }
     if (!exists || !owned.contains(name.sql())) {
-      target.adopt(session, claim, name.sql());
+      target.ownedTables().adopt(session, claim, name.sql());
     }
     alterations(name, rows, columns(name)).forEach(session::script);
     return columns(name);

@@ -44,7 +44,7 @@ public final class Drive {
   }
 
   public static Sink open(Reaction reaction) {
-    return reaction.open(new Claim("test", "shop", UUID.randomUUID(), 1, "all"));
+    return reaction.open(new Claim("test", "shop", UUID.randomUUID(), 1, "all", ""));
   }
 
   /** An insert of each id into public.items. Ids with the same tens share a transaction. */
