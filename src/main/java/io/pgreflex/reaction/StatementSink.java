@@ -24,7 +24,7 @@ record StatementSink(TargetConnection connection, Target target, Statements stat
     statements.prepare(events);
     Flight flight = connection.session().flight().add("SAVEPOINT write");
     try {
-      if (!statements.addAll(flight, events)) {
+      if (events.size() == 1 || !statements.addAll(flight, events)) {
         writeEach(flight, events);
         return;
       }
