@@ -88,7 +88,10 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat(
             resideInAnyPackage("io.smallrye.faulttolerance..")
-                .and(resideOutsideOfPackages("io.smallrye.faulttolerance.api..")))
+                .and(
+                    resideOutsideOfPackages(
+                        "io.smallrye.faulttolerance.api..",
+                        "io.smallrye.faulttolerance.standalone")))
         .check(SOURCE);
   }
 

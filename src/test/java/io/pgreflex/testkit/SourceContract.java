@@ -21,10 +21,10 @@ public abstract class SourceContract {
   private static final String TARGET =
       """
       INSERT INTO refused VALUES (6);
-      CREATE TABLE outage AS SELECT 3 AS id;
+      CREATE TABLE outage (id) AS VALUES (3), (8);
       CREATE FUNCTION misbehave() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
         PERFORM pg_sleep(0.1) WHERE new.id = 4;
-        IF new.id = (SELECT id FROM outage) THEN RAISE disk_full USING MESSAGE = 'down at ' || new.id; END IF;
+        IF new.id IN (TABLE outage) THEN RAISE disk_full USING MESSAGE = 'down at ' || new.id; END IF;
         RETURN new;
       END $$;
       CREATE TRIGGER misbehave BEFORE INSERT ON calls FOR EACH ROW EXECUTE FUNCTION misbehave()""";
@@ -92,7 +92,7 @@ public abstract class SourceContract {
     emit(5);
     awaitListening();
     emit(6, 8);
-    rig.target.sql("UPDATE outage SET id = 8");
+    rig.target.sql("DELETE FROM outage WHERE id = 3");
     awaitOutageAt(8);
 
     if (outlivesRestart()) {
