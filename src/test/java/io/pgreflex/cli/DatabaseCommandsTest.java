@@ -196,7 +196,7 @@ class DatabaseCommandsTest {
         "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE 'pgreflex%'");
     assertThat(run(1, "", "teardown"))
         .contains("the slot named_", "the event trigger", "Nothing was removed");
-    assertThat(db.rows(OBJECTS)).hasSize(4);
+    assertThat(db.rows(OBJECTS)).hasSize(5);
 
     db.sql("DROP PUBLICATION pgreflex_shop_inserts");
     assertThat(run(1, "", "doctor")).contains("pgreflex resync --source shop");

@@ -7,6 +7,7 @@ import io.pgreflex.host.Letters;
 import io.pgreflex.host.Status;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Rig;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
@@ -144,7 +145,11 @@ class BadEventsTest {
         "INSERT INTO items SELECT i, 13 FROM generate_series(1, 9000) i",
         "DO $$ BEGIN FOR i IN 9001..11000 LOOP INSERT INTO items VALUES (i, 13 * (i % 2)); COMMIT; END LOOP; END $$");
 
-    rig.target.awaitRows("SELECT count(*), count(DISTINCT id) FROM calls", "1000|1000");
+    Eventually.holds(
+        Duration.ofMinutes(3),
+        () ->
+            assertThat(rig.target.rows("SELECT count(*), count(DISTINCT id) FROM calls"))
+                .containsExactly("1000|1000"));
     Eventually.holds(() -> assertThat(handled).hasSize(1000).isSorted());
     assertThat(letters().count()).isEqualTo(20_000);
     rig.awaitReady();

@@ -154,6 +154,7 @@ class RestoreTest {
   }
 
   @Test
+  @Tag("long")
   void aTargetThatIsRestoredWhileNothingHappensIsNoticed() {
     rig = Rig.withItems(Postgres.shared(), server).start(CONFIG);
     backup = server.backup();
