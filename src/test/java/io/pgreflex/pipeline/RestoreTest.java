@@ -218,7 +218,8 @@ class RestoreTest {
   }
 
   @Test
-  void aCopyOfTheFilesIsNoticedByAStateThatIsKeptElsewhere() {
+ @Tag("long")
+ void aCopyOfTheFilesIsNoticedByAStateThatIsKeptElsewhere() {
     String config = "state: {dsn: '${TARGET}'}\n" + CONFIG;
     restoreFilesAndOutgrow(sourceGoesBack(), config, false);
 
