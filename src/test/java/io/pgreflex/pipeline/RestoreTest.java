@@ -218,8 +218,8 @@ class RestoreTest {
   }
 
   @Test
- @Tag("long")
- void aCopyOfTheFilesIsNoticedByAStateThatIsKeptElsewhere() {
+  @Tag("long")
+  void aCopyOfTheFilesIsNoticedByAStateThatIsKeptElsewhere() {
     String config = "state: {dsn: '${TARGET}'}\n" + CONFIG;
     restoreFilesAndOutgrow(sourceGoesBack(), config, false);
 
