@@ -3,7 +3,6 @@ package io.pgreflex.format;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgreflex.value.Type;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.BitSet;
@@ -24,11 +23,6 @@ final class DebeziumTexts {
     } else {
       out.writeString(text);
     }
-  }
-
-  /** Every session has lc_monetary C, which writes {@code -$1,234.50}. */
-  static BigDecimal money(String text) {
-    return new BigDecimal(text.replace("$", "").replace(",", ""));
   }
 
   /** Little-endian, without the zeros at the high end. */

@@ -67,7 +67,7 @@ record DebeziumValues(FormatSettings.Decimals decimals) implements Keys.Spelling
 
   private void writeText(JsonGenerator out, Type type, String text) throws IOException {
     if (type.name().equals("money")) {
-      writeDecimal(out, DebeziumTexts.money(text), true);
+      writeDecimal(out, Values.money(text), true);
     } else {
       DebeziumTexts.write(out, type, text);
     }

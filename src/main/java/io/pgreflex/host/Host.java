@@ -162,11 +162,7 @@ public final class Host implements AutoCloseable {
     Blueprint next = news.map(blueprint::with).orElse(blueprint);
     next.additions().forEach(Host::announce);
     List<Plan> plans = Wiring.of(next);
-    Optional<Fault> conflict =
-        started
-            ? Optional.empty()
-            : StartPreview.refusal(next, plans)
-                .or(() -> ConnectionBudget.excesses(next, plans).stream().findFirst());
+    Optional<Fault> conflict = started ? Optional.empty() : StartPreview.refusal(next, plans);
     if (conflict.isPresent()) {
       giveUp(conflict.get());
       return;

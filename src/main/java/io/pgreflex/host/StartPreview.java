@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
@@ -41,19 +42,22 @@ final class StartPreview {
                     Crew.thread(
                         "preview",
                         () -> {
-                          changes.addAll(in(database, plans));
-                          changes.addAll(statesLeftBehind(blueprint, database));
+                          changes.addAll(changesIn(database, blueprint, plans));
                           slotsLeftBehind(blueprint, database)
                               .forEach(d -> LOG.warn(d.problem() + " " + d.remedy()));
                         }))
-            .toList();
+            .collect(Collectors.toCollection(ArrayList::new));
+    List<Fault> excesses = new CopyOnWriteArrayList<>();
+    readers.add(
+        Crew.thread("preview", () -> excesses.addAll(ConnectionBudget.excesses(blueprint, plans))));
     readers.forEach(Thread::start);
     readers.forEach(reader -> Crew.join(reader, PATIENCE));
     return changes.stream()
         .filter(change -> change.action() == Action.REFUSE)
         .filter(change -> blueprint.stored(change.id()).isEmpty())
         .findFirst()
-        .map(StateChange::fault);
+        .map(StateChange::fault)
+        .or(() -> excesses.stream().findFirst());
   }
 
   /** The changes, and the entries that are orphaned already or would be. */
@@ -65,11 +69,7 @@ final class StartPreview {
     }
     List<StateChange> changes =
         Wiring.stateDatabases(plans)
-            .flatMap(
-                database ->
-                    Stream.concat(
-                        in(database, plans).stream(),
-                        statesLeftBehind(blueprint, database).stream()))
+            .flatMap(database -> changesIn(database, blueprint, plans).stream())
             .toList();
     for (StateChange change : changes) {
       if (change.action() != Action.ORPHAN) {
@@ -116,14 +116,13 @@ final class StartPreview {
   }
 
   /** The sources that the database in {@code state} knows nothing of, while their own one does. */
-  private static List<StateChange> statesLeftBehind(Blueprint blueprint, ConnectionSettings state) {
+  private static List<StateChange> statesLeftBehind(Blueprint blueprint, SavedEntries saved) {
     List<StateChange> refusals = new ArrayList<>();
     try {
-      SavedEntries saved = blueprint.state() == null ? null : SavedEntries.read(state);
       for (Blueprint.Origin source : blueprint.sources()) {
         ConnectionSettings own = source.database();
         String former = blueprint.renames().getOrDefault(source.id(), source.id());
-        if (saved != null
+        if (blueprint.state() != null
             && own != null
             && saved.source(source.id()).or(() -> saved.source(former)).isEmpty()
             && SavedEntries.read(own).source(former).isPresent()) {
@@ -173,13 +172,15 @@ final class StartPreview {
     return new Diagnosis(change.subject(), level, outlook + " " + change.effect(), change.remedy());
   }
 
-  private static List<StateChange> in(ConnectionSettings database, List<Plan> plans) {
+  private static List<StateChange> changesIn(
+      ConnectionSettings database, Blueprint blueprint, List<Plan> plans) {
     try {
       SavedEntries saved = SavedEntries.read(database);
-      return plans.stream()
-          .filter(plan -> database.equals(plan.state().database()))
-          .flatMap(plan -> StateChanges.of(plan, saved).stream())
-          .toList();
+      Stream<StateChange> ofPlans =
+          plans.stream()
+              .filter(plan -> database.equals(plan.state().database()))
+              .flatMap(plan -> StateChanges.of(plan, saved).stream());
+      return Stream.concat(ofPlans, statesLeftBehind(blueprint, saved).stream()).toList();
     } catch (Fault unreachable) {
       // The sources that keep their state there report it, and compare once they reach it.
       return List.of();

@@ -54,6 +54,7 @@ public record SavedEntries(
    * @param target empty if it was not recorded
    * @param bypassedTargets its earlier targets, if events have gone to another one since
    * @param untracked what its source stopped capturing while it followed it
+   * @param isUnfilled whether it keeps rows, and ran without being given the existing ones
    */
   public record ReactionRow(
       String source,
@@ -67,7 +68,8 @@ public record SavedEntries(
       boolean hasOverflowed,
       boolean ignoresOwnWrites,
       List<String> bypassedTargets,
-      List<String> untracked) {}
+      List<String> untracked,
+      boolean isUnfilled) {}
 
   /**
    * Another source that was in the same config as {@code source}.
@@ -93,7 +95,7 @@ public record SavedEntries(
         coalesce(j ->> 'backlog_limit', '1073741824'), (j -> 'orphaned')::boolean,
         (j -> 'overflowed')::boolean, (j -> 'ignores_own_writes')::boolean,
         (SELECT string_agg(t, chr(10)) FROM jsonb_array_elements_text(j -> 'bypassed_targets') t),
-        j ->> 'untracked'
+        j ->> 'untracked', (j -> 'unfilled')::boolean
       FROM pgreflex.reactions r, to_jsonb(r) j WHERE NOT j @> '{"forgotten": true}' ORDER BY id""";
 
   public static SavedEntries read(ConnectionSettings database) {
@@ -163,7 +165,8 @@ public record SavedEntries(
         row.isTrue(8),
         row.isTrue(9),
         lines(row.textOrNull(10)),
-        lines(row.textOrNull(11)));
+        lines(row.textOrNull(11)),
+        row.isTrue(12));
   }
 
   private static List<String> lines(@Nullable String text) {

@@ -83,6 +83,10 @@ public final class SavedIdentities {
         lines(untracked));
   }
 
+  public void setUnfilled(String id) {
+    link.query("UPDATE pgreflex.reactions SET unfilled = true" + OF_ID, source, id);
+  }
+
   /** Notes that the reaction has delivered events which its earlier targets will never get. */
   public void bypassEarlierTargets(String id) {
     link.query(

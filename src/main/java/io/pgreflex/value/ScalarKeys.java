@@ -72,7 +72,7 @@ final class ScalarKeys {
   /** Every session has the lc_monetary "C". */
   static BigDecimal money(String text) {
     require(MONEY.matcher(text).matches(), "write an amount such as 12.50");
-    return new BigDecimal(text.replace("$", "").replace(",", "")).setScale(2, RoundingMode.HALF_UP);
+    return Values.money(text).setScale(2, RoundingMode.HALF_UP);
   }
 
   static BigDecimal unsigned(String text) {

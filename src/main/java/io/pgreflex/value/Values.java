@@ -32,6 +32,11 @@ public final class Values {
 
   private Values() {}
 
+  /** Every session has lc_monetary C, which writes {@code -$1,234.50}. */
+  public static BigDecimal money(String text) {
+    return new BigDecimal(text.replace("$", "").replace(",", ""));
+  }
+
   /**
    * @return null only for JSON's null
    * @throws Fault of kind DATA if the text is not of this type

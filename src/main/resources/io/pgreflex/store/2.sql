@@ -41,6 +41,8 @@ ALTER TABLE pgreflex.reactions
   ADD backlog_limit bigint NOT NULL DEFAULT 1073741824,
   ADD overflowed boolean NOT NULL DEFAULT false,
   ADD ignores_own_writes boolean NOT NULL DEFAULT false,
+  -- Whether it keeps rows, and ran without being given the existing ones.
+  ADD unfilled boolean NOT NULL DEFAULT false,
   -- What it followed once and follows no longer.
   ADD former_feeds text NOT NULL DEFAULT '',
   -- What its source stopped capturing while it followed it, one item a line.

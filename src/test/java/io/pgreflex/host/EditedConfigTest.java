@@ -92,7 +92,7 @@ class EditedConfigTest {
       rig.start(config.formatted(staging.url())).source.sql("INSERT INTO items VALUES (1, 1)");
       rig.awaitUnready("503").start(config.formatted(production.url()));
       production.await(1);
-      assertThat(Status.of(rig.blueprint())).allMatch(row -> row.missedChanges() == null);
+      assertThat(rig.marked()).isEmpty();
 
       staging.behave((request, header) -> 204);
       rig.start(config.formatted(staging.url()));
@@ -184,6 +184,17 @@ class EditedConfigTest {
     rig.start(
         SHOP + "reactions: [{kind: postgres-table, id: x, sources: [shop], dsn: '${TARGET}'}]");
     rig.target.awaitRows(rowsOf("items"), "100");
+  }
+
+  @Test
+  void aKeptTableIsFilledOnceItsBackfillIsTurnedOn() {
+    String config =
+        SHOP
+            + "reactions: [{kind: postgres-table, id: x, sources: [shop], dsn: '${TARGET}', backfill: %s}]";
+    rig.source.sql(HUNDRED);
+    rig.start(config.formatted(false)).source.sql("INSERT INTO items VALUES (101, 1)");
+    rig.target.awaitRows(rowsOf("items"), "1");
+    rig.start(config.formatted(true)).target.awaitRows(rowsOf("items"), "101");
   }
 
   @Test

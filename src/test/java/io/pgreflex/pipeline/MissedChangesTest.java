@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.host.Letters;
 import io.pgreflex.host.Operator;
-import io.pgreflex.host.Status;
 import io.pgreflex.host.monitor.Reading;
 import io.pgreflex.store.Store;
 import io.pgreflex.testkit.Eventually;
@@ -43,14 +42,14 @@ class MissedChangesTest {
 
     rig.start(CONFIG).start(CONFIG);
 
-    assertThat(marked()).containsExactly("raw");
+    assertThat(rig.marked()).containsExactly("raw");
     Eventually.holds(() -> assertThat(raw().missedChanges()).isNotNull());
     assertThat(raw().missedChanges().cause()).contains("gap");
     assertThat(raw().health()).isEqualTo(Reading.Health.WARNING);
 
     new Operator(rig.blueprint()).acknowledge("raw");
 
-    assertThat(marked()).isEmpty();
+    assertThat(rig.marked()).isEmpty();
   }
 
   @Test
@@ -58,12 +57,12 @@ class MissedChangesTest {
     rig.start(CONFIG).stop();
     new Operator(rig.blueprint()).resync("shop");
     rig.start(CONFIG).stop();
-    assertThat(marked()).isEmpty();
+    assertThat(rig.marked()).isEmpty();
 
     rig.source.sql("DROP TABLE items; CREATE TABLE items (id int PRIMARY KEY, n int)");
     new Operator(rig.blueprint()).resync("shop");
     rig.start(CONFIG);
-    assertThat(marked()).containsExactly("raw");
+    assertThat(rig.marked()).containsExactly("raw");
   }
 
   @Test
@@ -74,7 +73,7 @@ class MissedChangesTest {
     Letters letters = new Letters(rig.blueprint(), List.of(), null, null);
     Eventually.holds(() -> assertThat(letters.count()).isEqualTo(2));
     assertThat(letters.discard()).isEqualTo(2);
-    assertThat(marked()).containsExactly("copy");
+    assertThat(rig.marked()).containsExactly("copy");
   }
 
   @Test
@@ -85,12 +84,12 @@ class MissedChangesTest {
     try (Store store = Store.open(rig.source.settings(), "shop")) {
       store.missedChanges().markAll("Its backlog was full.");
     }
-    assertThat(marked()).containsExactly("copy", "result", "raw");
+    assertThat(rig.marked()).containsExactly("copy", "result", "raw");
 
     rig.start(CONFIG);
 
     rig.target.awaitRows("SELECT id FROM items UNION ALL SELECT id FROM q", "1", "1");
-    assertThat(marked()).containsExactly("raw");
+    assertThat(rig.marked()).containsExactly("raw");
   }
 
   /** PostgreSQL 18 skips such changes with a warning, where earlier versions fail. */
@@ -110,7 +109,7 @@ class MissedChangesTest {
     rig.awaitReady().source.sql("INSERT INTO items VALUES (2, 2)");
     rig.awaitCalls("add|2|2");
     rig.target.awaitRows("SELECT id FROM items ORDER BY 1", "1", "2");
-    assertThat(marked()).containsExactly("raw");
+    assertThat(rig.marked()).containsExactly("raw");
   }
 
   @Test
@@ -120,17 +119,17 @@ class MissedChangesTest {
     rig.awaitCalls("add|1|1");
     rig.stop().target.sql("ALTER SCHEMA pgreflex RENAME TO whole");
     rig.launch(config).awaitUnready("lost changes").stop();
-    assertThat(marked()).containsExactly("raw");
+    assertThat(rig.marked()).containsExactly("raw");
 
     rig.target.sql("DROP SCHEMA pgreflex CASCADE; ALTER SCHEMA whole RENAME TO pgreflex");
     rig.start(config).stop();
-    assertThat(marked()).isEmpty();
+    assertThat(rig.marked()).isEmpty();
 
     rig.target.sql("DROP SCHEMA pgreflex CASCADE");
     rig.launch(config).awaitUnready("lost changes");
     new Operator(rig.blueprint()).startAfresh("raw");
     rig.awaitReady();
-    assertThat(marked()).containsExactly("raw");
+    assertThat(rig.marked()).containsExactly("raw");
   }
 
   @Test
@@ -142,17 +141,10 @@ class MissedChangesTest {
     rig.start(CONFIG);
 
     rig.target.awaitRows("SELECT id FROM items UNION ALL SELECT id FROM q", "2", "2");
-    assertThat(marked()).containsExactly("raw");
+    assertThat(rig.marked()).containsExactly("raw");
   }
 
   private Reading raw() {
     return rig.host().monitor().reading("reaction", "raw").orElseThrow();
-  }
-
-  private List<String> marked() {
-    return Status.of(rig.blueprint()).stream()
-        .filter(row -> row.missedChanges() != null)
-        .map(Status.Row::id)
-        .toList();
   }
 }

@@ -127,7 +127,7 @@ public abstract class ReactionContract {
           .allSatisfy(each -> assertThat(each.eventId()).isEqualTo(witnessed.get(each.item())));
     }
     assertThat(new Letters(rig.blueprint(), List.of(), null, null).list(1)).isEmpty();
-    assertThat(Status.of(rig.blueprint())).allMatch(row -> row.missedChanges() == null);
+    assertThat(rig.marked()).isEmpty();
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.host.Blueprint;
 import io.pgreflex.host.Host;
+import io.pgreflex.host.Status;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -120,6 +121,14 @@ public final class Rig implements AutoCloseable {
         "SELECT bool_and(confirmed_flush_lsn >= '%s') FROM pg_replication_slots WHERE database = current_database()"
             .formatted(markWal()),
         "t");
+  }
+
+  /** The reactions that are marked as having missed changes. */
+  public List<String> marked() {
+    return Status.of(blueprint).stream()
+        .filter(row -> row.missedChanges() != null)
+        .map(Status.Row::id)
+        .toList();
   }
 
   public Host host() {

@@ -113,11 +113,11 @@ final class Intake implements Runnable {
 
   private void removeIfAfresh(SavedReactions.Entry reaction) {
     String id = reaction.id();
-    if (reaction.afresh() || reconciler.isRetargeted(id)) {
+    if (reaction.afresh() || reconciler.isFilledAgain(id)) {
       LOG.warnf(
           "Reaction %s %s. That takes the place of its checkpoint, %d backlogged events and %d dead letters.",
           id,
-          reaction.afresh() ? "starts afresh" : "has another target, which is filled",
+          reaction.afresh() ? "starts afresh" : "is filled again",
           store.backlog(reaction.lineage()).extent().events(),
           store.deadLetters(id).all().size());
       boolean staysPaused = !reaction.afresh() && store.pauses().all().contains(id);

@@ -73,8 +73,7 @@ public final class Reconciler {
     return FirstIds.of(plan.id(), saved);
   }
 
-  /** Whether the reaction's target is another one than before, and is to be filled. */
-  boolean isRetargeted(String reaction) {
+  boolean isFilledAgain(String reaction) {
     return changes(Action.FILL_AGAIN).stream().anyMatch(change -> change.id().equals(reaction));
   }
 
@@ -150,6 +149,9 @@ public final class Reconciler {
             reaction.subscription().ignoresOwnWrites(),
             formerFeeds,
             untracked(reaction));
+    if (reaction.reaction().mirrors() && !reaction.isRefillable()) {
+      store.identities().setUnfilled(reaction.id());
+    }
   }
 
   /** What the source has captured for the reaction at some time, and captures no longer. */

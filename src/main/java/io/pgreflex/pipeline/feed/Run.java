@@ -89,6 +89,9 @@ final class Run implements AutoCloseable {
         () -> {
           roster.unsaved().markIfUnknown(tenure, opened, store);
           intake.run();
+          if (tenure.bookmark() == null) {
+            roster.unsaved().markIfStateIsLost(opened, store);
+          }
         });
     if (tenure.resync()) {
       roster.members().forEach(member -> member.setGapAccepted(true));

@@ -115,7 +115,11 @@ public final class StateChanges {
       String effect = "For a time its source did not capture " + String.join(", ", returned) + ".";
       add(Action.MISS_CHANGES, "reaction", id, effect);
     }
-    reviewTarget(reaction, saved);
+    if (saved.isUnfilled() && reaction.isRefillable()) {
+      add(Action.FILL_AGAIN, "reaction", id, "It has run without backfill.");
+    } else {
+      reviewTarget(reaction, saved);
+    }
   }
 
   private void reviewTarget(Subscriber reaction, ReactionRow saved) {

@@ -7,6 +7,7 @@ import io.pgreflex.pipeline.Subscriber;
 import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.store.SavedSource;
 import io.pgreflex.store.Store;
+import java.util.stream.Stream;
 
 /**
  * Decides whether it is known how far the reactions that are at least once have come. Their only
@@ -17,6 +18,9 @@ import io.pgreflex.store.Store;
 final class UnsavedProgress {
   private static final String UNKNOWN =
       "It may have been given changes that source %s or its state then lost, as its checkpoint is kept only in that state.";
+
+  private static final String STATE_LOST =
+      "The slot of source %s has been read before, but no state of that is saved here. Any backlog and dead letters of then are not delivered.";
 
   private final Roster roster;
   // The latest epoch, for as long as this process is the last to have delivered; or else 0.
@@ -43,11 +47,24 @@ final class UnsavedProgress {
     }
     boolean crossesGap = saved.position().era() != capture.start().position().era();
     if (capture.history().mayHaveGoneBack() || (crossesGap && tenure.cutShort())) {
-      for (Subscriber subscriber : roster.plan().subscribers()) {
-        if (subscriber.reaction().guarantee() == Reaction.Guarantee.AT_LEAST_ONCE) {
-          store.missedChanges().mark(subscriber.id(), UNKNOWN.formatted(roster.plan().id()));
-        }
-      }
+      mark(store, atLeastOnce(), UNKNOWN);
     }
+  }
+
+  /** For a start with no saved state, once its reactions are recorded. */
+  void markIfStateIsLost(Capture capture, Store store) {
+    if (capture.history().mayHaveGoneBack()) {
+      mark(store, atLeastOnce().filter(subscriber -> !subscriber.isRefillable()), STATE_LOST);
+    }
+  }
+
+  private Stream<Subscriber> atLeastOnce() {
+    return roster.plan().subscribers().stream()
+        .filter(each -> each.reaction().guarantee() == Reaction.Guarantee.AT_LEAST_ONCE);
+  }
+
+  private void mark(Store store, Stream<Subscriber> reactions, String cause) {
+    reactions.forEach(
+        each -> store.missedChanges().mark(each.id(), cause.formatted(roster.plan().id())));
   }
 }

@@ -31,6 +31,7 @@ final class CacheSink extends ValkeySink {
   private final Lookups.@Nullable Open lookups;
   private final Predicate<Relation> follows;
   private final Deque<Wanted> wanted = new ArrayDeque<>();
+  private final KeyHolders holders = new KeyHolders();
 
   CacheSink(
       Server.Link link,
@@ -83,11 +84,15 @@ final class CacheSink extends ValkeySink {
       return;
     }
     String key = entries.keyOf(event);
+    if (event.after() == null && holders.isTakenOver(key, event)) {
+      return;
+    }
     try {
       Optional<String> former = entries.formerKeyOf(event, key);
-      if (former.isPresent()) {
+      if (former.isPresent() && !holders.isTakenOver(former.get(), event)) {
         put(former.get(), null);
       }
+      holders.take(key, event);
       BoundSql query = lookups == null || event.after() == null ? null : lookups.bind(event);
       if (query == null) {
         put(key, entries.valueOf(event));
@@ -104,6 +109,7 @@ final class CacheSink extends ValkeySink {
   }
 
   private void clear() {
+    holders.clear();
     entries.clear(link);
     if (lookups != null) {
       link.flush();

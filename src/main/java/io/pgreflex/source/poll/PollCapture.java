@@ -34,6 +34,8 @@ final class PollCapture implements MessageCapture {
   private final Duration interval;
   private final Relation shape;
   private final String headers;
+  // The history as of the horizon.
+  private PollHistory latest;
   private Position next;
   // Just past the last row that the latest poll saw.
   private Position horizon;
@@ -45,7 +47,8 @@ final class PollCapture implements MessageCapture {
     this.control = control;
     this.polled = history.polled();
     this.history = history;
-    this.start = new Bookmark(from, polled.toString(), PollHistory.identity(control, polled), null);
+    this.latest = history.at(from);
+    this.start = new Bookmark(from, polled.toString(), latest.note(), null);
     this.interval = interval;
     shape = Messages.shape(id, Type.of("json", Type.Kind.JSON));
     headers = Json.write(Map.of("postgres.table", polled.schema() + "." + polled.table()));
@@ -81,7 +84,7 @@ final class PollCapture implements MessageCapture {
 
   @Override
   public String lastCommit() {
-    return start.lastCommit();
+    return latest.note();
   }
 
   @Override
@@ -102,11 +105,10 @@ final class PollCapture implements MessageCapture {
   private void poll() {
     dueAt = System.nanoTime() + interval.toNanos();
     List<Result> newest = control.query(polled.last(next));
-    if (newest.isEmpty()) {
-      new PollHistory(control, polled, next.era(), start.lastCommit()).require(next);
-    }
+    latest.require(next);
     for (Result last : newest) {
       horizon = new Position(next.era(), last.number(0), last.number(1)).next();
+      latest = latest.at(horizon);
       fence = new Fence(control);
     }
   }

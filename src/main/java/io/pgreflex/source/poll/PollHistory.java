@@ -8,27 +8,19 @@ import io.pgreflex.postgres.Result;
 import io.pgreflex.postgres.Sql;
 
 /**
- * Tells whether an integer watermark has gone back, so that new rows would come behind it. That no
- * row is left at the watermark proves nothing, as rows may be deleted. So the column's sequence
- * must be behind it too; or, where no sequence can be asked, the table must have older rows and the
- * server or the table must be another than before. A time never goes back with a restore.
+ * Tells whether an integer watermark has gone back, so that new rows would come behind it. A time
+ * never goes back with a restore.
  *
- * @param lastIdentity the {@link #identity} when the position was saved, or empty
+ * @param note the {@link PollNote} of the position, or empty
  */
-record PollHistory(Catalog catalog, Polled polled, long era, String lastIdentity)
-    implements SourceHistory {
-  private static final String IDENTITY =
-      "SELECT extract(epoch FROM pg_postmaster_start_time()) || ' ' || %s::regclass::oid";
+record PollHistory(Catalog catalog, Polled polled, long era, String note) implements SourceHistory {
   private static final String WATERMARK =
       """
       SELECT (SELECT max(%1$s) FROM %2$s), readable, CASE WHEN readable THEN pg_sequence_last_value(id) END
       FROM CAST(pg_get_serial_sequence(%3$s, %4$s) AS regclass) id,
-           has_sequence_privilege(id, 'SELECT, USAGE') readable""";
-
-  /** It changes with any restore, and with much else. */
-  static String identity(Catalog catalog, Polled polled) {
-    return catalog.row(IDENTITY.formatted(Sql.literal(table(polled)))).text(0);
-  }
+        has_sequence_privilege(id, 'SELECT, USAGE') readable""";
+  // After a promotion or a recovery, the server keeps saying where that ended.
+  private static final String RECOVERED_SHORT = "SELECT pg_last_wal_replay_lsn() - '0/0' < %d";
 
   static Fault gap(String cause) {
     return new Fault(
@@ -41,28 +33,41 @@ record PollHistory(Catalog catalog, Polled polled, long era, String lastIdentity
   }
 
   void require(Position position) {
-    if (lacks(position)) {
+    if (lacks(position) || PollNote.parse(note).filter(this::hasGrownBack).isPresent()) {
       throw gap(
           "%s.%s has gone back to below %d, as after a restore, so new rows would be skipped."
               .formatted(polled.table(), polled.watermark().column(), position.lsn()));
     }
   }
 
-  private static String table(Polled polled) {
-    return Sql.table(polled.schema(), polled.table());
+  /** The history with the note of a later position. */
+  PollHistory at(Position position) {
+    return canGoBack(position.lsn())
+        ? new PollHistory(
+            catalog, polled, era, PollNote.take(catalog, polled, position.lsn()).toString())
+        : new PollHistory(catalog, polled, era, "");
   }
 
+  private boolean canGoBack(long watermark) {
+    return watermark != 0 && Watermark.INTEGERS.contains(polled.watermark().type());
+  }
+
+  /**
+   * That no row is left at the watermark proves nothing, as rows may be deleted. So the column's
+   * sequence must be behind it too; or, where no sequence can be asked, the table must have older
+   * rows and the server or the table must be another than before.
+   */
   private boolean hasFallenBelow(long number) {
-    Watermark watermark = polled.watermark();
-    if (number == 0 || !Watermark.INTEGERS.contains(watermark.type())) {
+    if (!canGoBack(number)) {
       return false;
     }
+    Watermark watermark = polled.watermark();
     Result now =
         catalog.row(
             WATERMARK.formatted(
                 watermark.sql(),
-                table(polled),
-                Sql.literal(table(polled)),
+                polled.sql(),
+                Sql.literal(polled.sql()),
                 Sql.literal(watermark.column())));
     boolean hasRows = now.textOrNull(0) != null;
     if (hasRows && now.number(0) >= number) {
@@ -71,6 +76,23 @@ record PollHistory(Catalog catalog, Polled polled, long era, String lastIdentity
     if (now.isTrue(1)) {
       return now.textOrNull(2) == null || now.number(2) < number;
     }
-    return hasRows && !lastIdentity.isEmpty() && !lastIdentity.equals(identity(catalog, polled));
+    return hasRows && PollNote.parse(note).filter(this::isOfAnotherServerOrTable).isPresent();
+  }
+
+  private boolean isOfAnotherServerOrTable(PollNote then) {
+    PollNote now = PollNote.take(catalog, polled, then.watermark());
+    return !now.serverStart().equals(then.serverStart()) || !now.table().equals(then.table());
+  }
+
+  /**
+   * Whether new rows have already passed the watermark. Another row there may just be an update, so
+   * the table must also have been made anew, or the server have lost some of its log.
+   */
+  private boolean hasGrownBack(PollNote then) {
+    PollNote now = PollNote.take(catalog, polled, then.watermark());
+    return !now.digest().equals(then.digest())
+        && (!now.table().equals(then.table())
+            || (!now.serverStart().equals(then.serverStart())
+                && catalog.row(RECOVERED_SHORT.formatted(then.wal())).isTrue(0)));
   }
 }

@@ -124,7 +124,7 @@ record Polled(
         .formatted(schema, table, kind, watermark.column(), key);
   }
 
-  private String sql() {
+  String sql() {
     return Sql.table(schema, table);
   }
 

@@ -39,6 +39,10 @@ record Names(
         generate("", id, "_on_drop"));
   }
 
+  boolean hasDefaultSlot() {
+    return slot.startsWith(PREFIX);
+  }
+
   static void checkSlot(String name) {
     if (!Slot.isValidName(name)) {
       throw new BadSetting(

@@ -4,6 +4,7 @@ import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
 import io.pgreflex.postgres.Replication;
 import io.pgreflex.postgres.Slot;
+import io.pgreflex.postgres.Sql;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -33,7 +34,17 @@ record Starter(Tracking tracking, Senders senders, Replication sender) {
       return afresh(Position.ORIGIN, false, false);
     }
     Position position = new Position(Position.ORIGIN.nextEra(), slot.confirmed(), 0);
-    return new Start(position, false, false, table -> true, NO_COMMIT, newHistory(position, false));
+    return new Start(
+        position, false, false, table -> true, NO_COMMIT, newHistory(position, wasReadByUs(slot)));
+  }
+
+  /**
+   * A slot of another name may have come from another tool, which says nothing of our reactions.
+   */
+  private boolean wasReadByUs(Slot slot) {
+    String read = "SELECT FROM pg_stat_replication_slots WHERE total_txns > 0 AND slot_name = ";
+    return tracking.names().hasDefaultSlot()
+        && !tracking.control().query(read + Sql.literal(slot.name())).isEmpty();
   }
 
   Start resume(Bookmark saved, boolean acceptGap) {

@@ -45,6 +45,24 @@ class CacheTest {
   }
 
   @Test
+  void aRowKeepsTheKeyThatItTakesFromAnotherInOneTransaction() {
+    rig.source.sql(
+        "ALTER TABLE items REPLICA IDENTITY FULL",
+        "INSERT INTO items VALUES (1, 10), (2, 20), (3, 30)");
+    rig.start(config("prefix: 'n:', key: '{{after.n}}', value: '{{after.id}}'"));
+    valkey.awaitEntries("n:10=1", "n:20=2", "n:30=3");
+
+    rig.source.sql(
+        """
+    UPDATE items SET n = 30 - n WHERE id < 3;
+    INSERT INTO items VALUES (4, 30), (5, 50), (6, 60);
+    DELETE FROM items WHERE id IN (3, 5);
+    UPDATE items SET n = 61 WHERE id = 6""");
+
+    valkey.awaitEntries("n:20=1", "n:10=2", "n:30=4", "n:61=6");
+  }
+
+  @Test
   void aCacheWhoseTemplatesChangeIsFilledAgain() {
     rig.source.sql("INSERT INTO items VALUES (1, 10)");
     rig.start(config("prefix: 'i:', key: '{{after.id}}', value: '{{after.n}}'"));

@@ -2,7 +2,6 @@ package io.pgreflex.reaction.valkey;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Status;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Rig;
 import java.util.List;
@@ -112,11 +111,6 @@ class LostWritesTest {
   }
 
   private void awaitMissed(String... reactions) {
-    Eventually.holds(
-        () ->
-            assertThat(Status.of(rig.blueprint()))
-                .filteredOn(row -> row.missedChanges() != null)
-                .map(Status.Row::id)
-                .containsExactly(reactions));
+    Eventually.holds(() -> assertThat(rig.marked()).containsExactly(reactions));
   }
 }

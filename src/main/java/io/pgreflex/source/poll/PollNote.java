@@ -1,0 +1,41 @@
+package io.pgreflex.source.poll;
+
+import io.pgreflex.postgres.Catalog;
+import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.Sql;
+import java.util.Optional;
+
+/**
+ * What the server was like when the row at a watermark was read. It is saved with the position.
+ *
+ * @param serverStart and {@code table}, its oid: one of them changes with any restore
+ * @param wal how far the server had written its log
+ * @param digest of the rows at {@code watermark}
+ */
+record PollNote(String serverStart, String table, long wal, long watermark, String digest) {
+  private static final String NOW =
+      """
+      SELECT extract(epoch FROM pg_postmaster_start_time()), %s::regclass::oid, pg_current_wal_flush_lsn() - '0/0',
+        (SELECT coalesce(sum(hashtextextended(to_jsonb(r.*)::text COLLATE "C", 0)), 0) FROM %s r WHERE r.%s = %s)""";
+
+  static PollNote take(Catalog catalog, Polled polled, long watermark) {
+    Watermark column = polled.watermark();
+    Result now =
+        catalog.row(
+            NOW.formatted(
+                Sql.literal(polled.sql()), polled.sql(), column.sql(), column.value(watermark)));
+    return new PollNote(now.text(0), now.text(1), now.number(2), watermark, now.text(3));
+  }
+
+  /** Reads what {@link #toString} wrote. It is empty for a position that has no note. */
+  static Optional<PollNote> parse(String text) {
+    return Optional.of(text.split(" ", -1))
+        .filter(words -> words.length == 5)
+        .map(w -> new PollNote(w[0], w[1], Long.parseLong(w[2]), Long.parseLong(w[3]), w[4]));
+  }
+
+  @Override
+  public String toString() {
+    return "%s %s %d %d %s".formatted(serverStart, table, wal, watermark, digest);
+  }
+}

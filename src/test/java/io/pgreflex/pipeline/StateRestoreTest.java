@@ -1,0 +1,113 @@
+package io.pgreflex.pipeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.Letters;
+import io.pgreflex.host.Operator;
+import io.pgreflex.testkit.Database;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.Rig;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The state goes back in time. */
+class StateRestoreTest extends RestoreFixture {
+  @Test
+  void lettersThatARestoredStateBringsBackAreNotReplayedASecondTime() {
+    String config =
+        Rig.SHOP + "reactions:\n" + Rig.recorder("calls", "sources: [shop], retryAttempts: 0");
+    rig = Rig.withItems().start(config);
+    rig.target.sql("INSERT INTO refused VALUES (1)");
+    insert(1, 2);
+    rig.awaitConfirmed();
+    rig.source.sql("CREATE TABLE letters AS TABLE pgreflex.dead_letters");
+    rig.target.sql("DELETE FROM refused");
+    Letters letters = new Letters(rig.blueprint(), List.of(), null, null);
+    assertThat(letters.replay(false).toString()).contains("Replayed: 1");
+    rig.stop()
+        .source
+        .sql(
+            "INSERT INTO pgreflex.dead_letters OVERRIDING SYSTEM VALUE TABLE letters",
+            "DELETE FROM pgreflex.marks WHERE scope = 'replays'");
+
+    rig.start(config);
+    assertThat(rig.marked()).containsExactly("calls");
+    assertThat(letters.list(9)).extracting(Letters.Summary::state).containsExactly("overtaken");
+  }
+
+  @Test
+  void aStateThatGoesBackToBeforeAQuerysEditLeavesNoFollowerWrongInSilence() {
+    rig = Rig.withItems();
+    try (Database state = server.newDatabase()) {
+      String config =
+          "state: {dsn: '"
+              + state.dsn()
+              + "'}\n"
+              + CONFIG
+              + Rig.recorder("follower", "queries: [q]");
+      String narrow = config.replace("RETURN", "WHERE i.id < 6 RETURN");
+      insert(1, 8);
+      rig.start(narrow).target.awaitRows("SELECT count(*) FROM q", "5");
+      rig.stop();
+      backup = server.backup();
+      rig.start(config).target.awaitRows("SELECT count(*) FROM q", "8");
+      rig.awaitConfirmed();
+      rig.stop();
+      server.restore(backup);
+
+      rig.launch(narrow).awaitUnready("the state was restored");
+      new Operator(rig.blueprint()).resync("shop");
+      rig.awaitReady().target.awaitRows("SELECT count(*) FROM q", "5");
+      assertThat(rig.marked()).contains("follower");
+      rig.stop();
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void theStateAndTheTargetGoBackTogether() {
+    restoreTarget("state: {dsn: '${TARGET}'}\n" + CONFIG);
+
+    resyncAfter("stopped", "the state was restored");
+    assertThat(rig.marked()).containsExactly("calls");
+  }
+
+  @Test
+  @Tag("long")
+  void theStateAloneGoesBack() {
+    rig = Rig.withItems();
+    try (Database state = server.newDatabase()) {
+      rig.start(
+          "state: {dsn: '"
+              + state.dsn()
+              + "'}\n"
+              + CONFIG
+              + Rig.recorder("follower", "queries: [q]"));
+      backup = server.backup();
+      insert(1, 10);
+      rig.awaitConfirmed();
+      rig.source.sql("DELETE FROM items WHERE id = 1");
+
+      server.restore(backup);
+
+      resyncAfter("stopped", "the state was restored");
+      assertThat(rig.marked()).containsExactly("calls", "follower");
+      rig.stop();
+    }
+  }
+
+  @Test
+  void aStateThatIsTakenOutOfTheConfigLeavesNoReactionWithoutItsBacklogInSilence() {
+    rig = Rig.withItems().start("state: {dsn: '${TARGET}'}\n" + CONFIG + LOG);
+    insert(1, 10);
+    awaitEqual();
+    rig.awaitConfirmed();
+    rig.stop();
+
+    rig.start(CONFIG + LOG);
+
+    awaitEqual();
+    Eventually.holds(() -> assertThat(rig.marked()).containsExactly("calls", "log"));
+  }
+}
