@@ -1,5 +1,6 @@
 package io.pgreflex.host;
 
+import io.pgreflex.store.SavedReactions;
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.RowJson;
@@ -147,7 +148,7 @@ public final class Letters {
     }
     // By their ids, since other letters may come and go meanwhile.
     var replayed = new LetterBox.Choice(asked, List.of());
-    long pending = store.lease().isHeld() ? awaitReplay(box, replayed) : asked.size();
+    long pending = willBeTried(asked, store) ? awaitReplay(box, replayed) : asked.size();
     long left = total(box.count(replayed));
     long failed = Math.max(0, left - pending);
     if (pending < asked.size()) {
@@ -161,7 +162,13 @@ public final class Letters {
     return new Outcome(report, all && failed == 0);
   }
 
-  /** Waits for as long as the host gets on with them, and returns how many it has yet to try. */
+  /** Whether a host runs, and any of the letters is of a reaction that is not paused. */
+private static boolean willBeTried(List<Long> letters, Store store) {
+List<String> active = store.reactions().all().values().stream().filter(reaction -> !reaction.paused()).map(SavedReactions.Entry::id).toList();
+return store.lease().isHeld() && !active.isEmpty() && total(store.letterBox().count(new LetterBox.Choice(letters, active))) > 0;
+}
+
+/** Waits for as long as the host gets on with them, and returns how many it has yet to try. */
   private static long awaitReplay(LetterBox box, LetterBox.Choice letters) {
     long pending = box.replaysPending(letters);
     while (pending > 0) {
