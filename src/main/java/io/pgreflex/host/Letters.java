@@ -1,6 +1,5 @@
 package io.pgreflex.host;
 
-import io.pgreflex.store.SavedReactions;
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.RowJson;
@@ -11,6 +10,7 @@ import io.pgreflex.pipeline.feed.Plan;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.Letter;
 import io.pgreflex.store.LetterBox;
+import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.Store;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -163,12 +163,18 @@ public final class Letters {
   }
 
   /** Whether a host runs, and any of the letters is of a reaction that is not paused. */
-private static boolean willBeTried(List<Long> letters, Store store) {
-List<String> active = store.reactions().all().values().stream().filter(reaction -> !reaction.paused()).map(SavedReactions.Entry::id).toList();
-return store.lease().isHeld() && !active.isEmpty() && total(store.letterBox().count(new LetterBox.Choice(letters, active))) > 0;
-}
+  private static boolean willBeTried(List<Long> letters, Store store) {
+    List<String> active =
+        store.reactions().all().values().stream()
+            .filter(reaction -> !reaction.paused())
+            .map(SavedReactions.Entry::id)
+            .toList();
+    return store.lease().isHeld()
+        && !active.isEmpty()
+        && total(store.letterBox().count(new LetterBox.Choice(letters, active))) > 0;
+  }
 
-/** Waits for as long as the host gets on with them, and returns how many it has yet to try. */
+  /** Waits for as long as the host gets on with them, and returns how many it has yet to try. */
   private static long awaitReplay(LetterBox box, LetterBox.Choice letters) {
     long pending = box.replaysPending(letters);
     while (pending > 0) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.defined.Category;
+import io.pgreflex.pipeline.feed.Plan;
 import io.pgreflex.source.outbox.Outbox;
 import io.pgreflex.source.postgres.Maintenance;
 import io.pgreflex.source.postgres.Maintenance.Removal;
@@ -92,7 +93,13 @@ public final class Teardown {
   }
 
   private static void erase(Blueprint blueprint, Address state) {
-    blueprint.reactions().forEach(follower -> follower.reaction().forget(state.source()));
+    for (Plan plan : Wiring.of(blueprint)) {
+      if (plan.id().equals(state.source())) {
+        blueprint
+            .reactions()
+            .forEach(each -> each.reaction().forget(plan.id(), plan.declaration().origin()));
+      }
+    }
     Store.erase(state.connection(), state.source());
     try {
       new Forget(blueprint, null).forgetSibling(state.source());

@@ -38,8 +38,12 @@ public interface Reaction {
     return List.of();
   }
 
-  /** Removes the checkpoints that the target keeps for a source, for {@code teardown}. */
-  default void forget(String source) {}
+  /**
+   * Removes the checkpoints that the target keeps for a source, for {@code teardown}.
+   *
+   * @param origin see {@link Claim#origin}
+   */
+  default void forget(String source, String origin) {}
 
   /**
    * Whether the target is meant to equal what it follows. After a gap it then gets a TRUNCATE and

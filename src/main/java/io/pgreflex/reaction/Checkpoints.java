@@ -12,9 +12,15 @@ import io.pgreflex.postgres.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
-/** The table in a target that holds the marks of the reactions that write to it. */
+/**
+ * The table in a target that holds the marks of the reactions that write to it. Two configs may use
+ * the same ids, so each lineage also has a row with its {@link Claim#origin}.
+ */
 final class Checkpoints {
+  static final String IS_MARK =
+      "scope <> 'origin' AND NOT starts_with(scope, '" + OwnedTables.SCOPE + "')";
 
   private final String schema;
   private final String table;
@@ -22,10 +28,10 @@ final class Checkpoints {
   private final String held;
   private final String record;
 
-  Checkpoints(String schema) {
+  Checkpoints(String schema, Supplier<List<String>> keptTables) {
     this.schema = schema;
     this.table = Sql.table(schema, "pgreflex_checkpoints");
-    this.owned = new OwnedTables(table);
+    this.owned = new OwnedTables(table, keptTables);
     this.held =
         "SELECT 'held' FROM "
             + table
@@ -37,6 +43,25 @@ final class Checkpoints {
             + table
             + " VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (lineage, scope)"
             + " DO UPDATE SET position = excluded.position";
+  }
+
+  /** The condition that a row is of the reaction $2 of the source $1, and not of another origin. */
+  static String isOfReaction(String table, String origin) {
+    return "source = $1 AND reaction = $2 AND " + isOfOrigin(table, origin);
+  }
+
+  /** The condition that a row is of the lineage $1, or of an earlier one of the same reaction. */
+  static String isOfSameReaction(String table) {
+    String ownRows = " FROM " + table + " WHERE lineage = $1";
+    return "(source, reaction) IN (SELECT source, reaction"
+        + ownRows
+        + ") AND "
+        + isOfOrigin(table, "(SELECT position" + ownRows + " AND scope = 'origin')");
+  }
+
+  private static String isOfOrigin(String table, String origin) {
+    return "lineage NOT IN (SELECT lineage FROM %s WHERE scope = 'origin' AND position <> %s)"
+        .formatted(table, origin);
   }
 
   /** Shuts out earlier hosts and connections, and returns what they have committed. */
@@ -59,26 +84,34 @@ final class Checkpoints {
         claim.epoch());
     // This waits for a commit that is under way, so the marks below include it.
     flight.add("UPDATE " + table + " SET epoch = $2" + older, claim.lineage(), claim.epoch());
+    String insert =
+        "INSERT INTO " + table + " VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING";
+    flight.add(insert, row(claim, new Mark(claim.scope(), Position.ORIGIN)));
     flight.add(
-        "INSERT INTO " + table + " VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
-        row(claim, new Mark(claim.scope(), Position.ORIGIN)));
-    // After a rename, the tables that it kept under its former names are still its own.
+        insert,
+        claim.lineage(),
+        "origin",
+        claim.origin(),
+        claim.epoch(),
+        claim.source(),
+        claim.reaction());
+    // After a rename or a move of the source, what it kept before is still its own.
     flight.add(
-        """
-        UPDATE %1$s SET source = $2, reaction = $3
-        WHERE (source, reaction) <> ($2, $3) AND (lineage = $1 OR starts_with(scope, $4)
-          AND (source, reaction) IN (SELECT source, reaction FROM %1$s WHERE lineage = $1))"""
-            .formatted(table),
+"""
+UPDATE %s SET source = $2, reaction = $3, position = CASE scope WHEN 'origin' THEN $4 ELSE position END
+WHERE %s AND ((source, reaction) <> ($2, $3) OR scope = 'origin' AND position <> $4)"""
+            .formatted(table, isOfSameReaction(table)),
         claim.lineage(),
         claim.source(),
         claim.reaction(),
-        OwnedTables.SCOPE);
+        claim.origin());
     owned.reconcile(flight, claim);
     flight.add(
-        "SELECT scope, position, epoch FROM " + table + " WHERE lineage = $1", claim.lineage());
+        "SELECT scope, position, epoch FROM " + table + " WHERE lineage = $1 AND " + IS_MARK,
+        claim.lineage());
     List<Result> rows = new ArrayList<>();
     flight.run(row -> rows.add(new Result(row)));
-    rows.removeIf(row -> row.row().size() < 3 || row.text(0).startsWith(OwnedTables.SCOPE));
+    rows.removeIf(row -> row.row().size() < 3);
     if (rows.stream().anyMatch(row -> row.number(2) > claim.epoch())) {
       throw superseded();
     }
@@ -118,7 +151,8 @@ final class Checkpoints {
     String sql =
         "SELECT FROM "
             + table
-            + " WHERE source = $1 AND reaction = $2 AND lineage <> $3 AND position <> $4";
+            + " WHERE source = $1 AND reaction = $2 AND lineage <> $3 AND position <> $4 AND "
+            + IS_MARK;
     return !session
         .query(sql, claim.source(), claim.reaction(), claim.lineage(), Position.ORIGIN)
         .isEmpty();
@@ -151,7 +185,7 @@ final class Checkpoints {
   }
 
   /** Also removes the table, and then the schema, if nothing else is in them. */
-  void forget(Session session, String source, String reaction) {
+  void forget(Session session, String source, String reaction, String origin) {
     if (!exists(session)) {
       return;
     }
@@ -159,7 +193,10 @@ final class Checkpoints {
         () -> {
           session.script("LOCK " + table);
           session.query(
-              "DELETE FROM " + table + " WHERE source = $1 AND reaction = $2", source, reaction);
+              "DELETE FROM " + table + " WHERE " + isOfReaction(table, "$3"),
+              source,
+              reaction,
+              origin);
           if (session.query("SELECT FROM " + table + " LIMIT 1").isEmpty()) {
             session.script("DROP TABLE " + table + "; " + Sql.DROP_OUR_SCHEMA_IF_EMPTY);
           }

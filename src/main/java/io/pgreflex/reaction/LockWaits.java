@@ -19,7 +19,13 @@ final class LockWaits {
   // After so many conflicts in a row it waits now and then, or it might never get its turn.
   private static final int WAIT_EVERY = 16;
 
+  // A procedure may be slow for only some events, so one slow call counts for this long.
+  private static final long REMEMBER_NANOS = TimeUnit.MINUTES.toNanos(10);
+
   private int conflicts;
+  private boolean isSmall;
+  private long slowestMillis;
+  private long slowestAt;
   private long begunAt;
   private long lastCommitMillis;
   private long lastFailureMillis;
@@ -31,26 +37,35 @@ final class LockWaits {
 
   /**
    * Returns how many milliseconds the transaction may be expected to take, unless that is little.
+   *
+   * @param small whether it has so few events that its time says something of single calls
    */
-  synchronized OptionalLong begin() {
+  synchronized OptionalLong begin(boolean small) {
     begunAt = System.nanoTime();
-    long expected = Math.max(lastCommitMillis, lastFailureMillis);
+    isSmall = small;
+    slowestMillis = begunAt - slowestAt < REMEMBER_NANOS ? slowestMillis : 0;
+    long expected = Math.max(slowestMillis, Math.max(lastCommitMillis, lastFailureMillis));
     boolean waits = expected < QUICK_MILLIS || conflicts % WAIT_EVERY == WAIT_EVERY - 1;
     return waits ? OptionalLong.empty() : OptionalLong.of(expected);
   }
 
   synchronized void committed() {
     conflicts = 0;
-    lastCommitMillis = age();
+    lastCommitMillis = measure();
     lastFailureMillis = 0;
   }
 
   synchronized void yielded() {
     conflicts++;
-    lastFailureMillis = age();
+    lastFailureMillis = measure();
   }
 
-  private long age() {
-    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - begunAt);
+  private long measure() {
+    long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - begunAt);
+    if (isSmall && 2 * millis > slowestMillis) {
+      slowestMillis = Math.max(slowestMillis, millis);
+      slowestAt = begunAt;
+    }
+    return millis;
   }
 }

@@ -14,10 +14,6 @@ public record OrphanedCheckpoint(ConnectionSettings database, UUID lineage) {
       SELECT nspname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
       WHERE relname = 'pgreflex_checkpoints' AND has_schema_privilege(n.oid, 'USAGE')
         AND has_table_privilege(c.oid, 'DELETE')""";
-  private static final String DELETE =
-      """
-      DELETE FROM %1$s WHERE lineage = $1 OR (starts_with(scope, 'owns ')
-        AND (source, reaction) IN (SELECT source, reaction FROM %1$s WHERE lineage = $1))""";
 
   public boolean exists() {
     try (Session session = Session.openUnpinned(database, "forget")) {
@@ -30,7 +26,12 @@ public record OrphanedCheckpoint(ConnectionSettings database, UUID lineage) {
   /** The tables that it kept stay, but are no longer its own. */
   public void remove() {
     try (Session session = Session.openUnpinned(database, "forget")) {
-      tables(session).forEach(table -> session.query(DELETE.formatted(table), lineage));
+      tables(session)
+          .forEach(
+              table ->
+                  session.query(
+                      "DELETE FROM " + table + " WHERE " + Checkpoints.isOfSameReaction(table),
+                      lineage));
     }
   }
 

@@ -1,38 +1,42 @@
 package io.pgreflex.reaction;
 
 import io.pgreflex.event.Position;
+import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Claim;
 import io.pgreflex.postgres.Flight;
 import io.pgreflex.postgres.Result;
 import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.TextArray;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * Which tables of a target each reaction keeps, as rows among its {@link Checkpoints}. In place of
- * a position such a row has three words: the oids of the checkpoint table and of the kept one, and
- * the {@link Claim#origin}. If only the second oid has changed, the table was restored without its
- * checkpoint. A row that the first release wrote has no such words yet.
+ * a position such a row has two oids: that of the checkpoint table, and that of the kept table or
+ * 0. If only the second has changed, the table was dropped, or restored without its checkpoint. A
+ * row that the first release wrote has no oids yet.
  */
 public final class OwnedTables {
   static final String SCOPE = "owns ";
 
-  // $1 to $4 are the claim's source, reaction, lineage and origin.
+  // $1 to $4 are the claim's source, reaction, lineage and origin, and $5 the tables that it keeps.
   private static final String WITH_TABLES =
       """
       WITH owners AS MATERIALIZED (
-        SELECT *, tableoid AS checkpoints, substr(scope, %2$d) AS name, parse_ident(substr(scope, %2$d)) AS path,
-          regexp_match(position, '^(\\d+) (\\d+) (\\w*)$') AS noted
+        SELECT *, tableoid AS checkpoints, substr(scope, %2$d) AS name, parse_ident(substr(scope, %2$d))::name[] AS path,
+          regexp_match(position, '^(\\d+) (\\d+)$')::oid[] AS noted, %5$s AS mine
         FROM %1$s WHERE starts_with(scope, '%3$s"') AND %4$s
       ), tables AS (
-        SELECT owners.*, nullif(concat_ws(' ', checkpoints, c.oid, $4::text), position) AS news, c.oid IS NOT NULL AS present,
-          coalesce(noted[1]::oid = checkpoints AND noted[2]::oid <> c.oid, false) AS replaced,
-          source = $1 AND reaction = $2 AND (lineage = $3 OR coalesce(noted[3], $4) = $4) AS mine
-        FROM owners LEFT JOIN pg_namespace n ON nspname = path[1]::name
-        LEFT JOIN pg_class c ON relnamespace = n.oid AND relname = path[2]::name)
+        SELECT owners.*, nullif(checkpoints || ' ' || coalesce(c.oid, 0), position) AS news, c.oid IS NOT NULL AS present,
+          coalesce(noted[1] = checkpoints AND noted[2] <> coalesce(c.oid, 0), false) AS replaced,
+          lineage = $3 AND path IN (SELECT parse_ident(unnest($5::text[]))::name[]) AS kept
+        FROM owners LEFT JOIN pg_namespace n ON nspname = path[1]
+          LEFT JOIN pg_class c ON relnamespace = n.oid AND relname = path[2])
       """;
   // Only the rows of a reaction's latest lineage get each new epoch.
   private static final String RIVAL =
@@ -40,29 +44,37 @@ public final class OwnedTables {
       SELECT reaction, source FROM tables t
       WHERE present AND NOT replaced AND NOT mine
         AND epoch = (SELECT max(epoch) FROM %s c WHERE (c.source, c.reaction) = (t.source, t.reaction) AND lineage <> $3)""";
+  // The role need not have the right to delete, so a row is given up by renaming it.
+  private static final String GIVEN_UP = "'" + SCOPE + "nothing ' || gen_random_uuid()";
   private static final String RECONCILE =
       """
       , noting AS (
-        UPDATE %1$s c SET position = news FROM tables t
-        WHERE (c.lineage, c.scope) = (t.lineage, t.scope) AND mine AND present AND news IS NOT NULL)
-      UPDATE %1$s SET position = $5
-      WHERE lineage = $3 AND NOT starts_with(scope, '%2$s') AND EXISTS (SELECT FROM tables WHERE mine AND replaced)""";
+        UPDATE %1$s c SET position = news, scope = CASE WHEN replaced AND NOT kept THEN %3$s ELSE c.scope END
+        FROM tables t WHERE (c.lineage, c.scope) = (t.lineage, t.scope) AND mine AND news IS NOT NULL)
+      UPDATE %1$s SET position = $6
+      WHERE lineage = $3 AND %2$s AND EXISTS (SELECT FROM tables WHERE kept AND news IS NOT NULL AND (replaced OR NOT present))""";
   private static final String ADOPT =
-      "INSERT INTO %s VALUES ($3, $5, concat_ws(' ', $6::regclass::oid, $7::regclass::oid, $4::text), $8, $1, $2)";
+      "INSERT INTO %s VALUES ($1, $2, $3::regclass::oid || ' ' || $4::regclass::oid, $5, $6, $7)";
 
   private final String table;
+  private final Supplier<List<String>> kept;
   private final String withOwn;
   private final String withNamed;
 
-  OwnedTables(String table) {
+  /**
+   * @param kept the names in SQL of the tables that the reaction keeps now
+   */
+  OwnedTables(String table, Supplier<List<String>> kept) {
     this.table = table;
+    this.kept = kept;
     this.withOwn = with("source = $1 AND reaction = $2");
-    this.withNamed = with("scope = $5");
+    this.withNamed = with("scope = $6");
   }
 
-  /** The tables that this reaction has ever adopted. */
+  /** The tables that this reaction has adopted, but for any whose name another table has taken. */
   public Set<String> of(Session session, Claim claim) {
-    return session.query(withOwn + "SELECT name FROM tables WHERE mine", values(claim)).stream()
+    String sql = withOwn + "SELECT name FROM tables WHERE mine AND NOT (replaced AND present)";
+    return session.query(sql, values(claim)).stream()
         .map(row -> row.text(0))
         .collect(Collectors.toSet());
   }
@@ -72,54 +84,73 @@ public final class OwnedTables {
     session.query(
         withOwn
             + """
-            UPDATE %s c SET lineage = $3, epoch = $6 FROM tables t
-            WHERE (c.lineage, c.scope) = (t.lineage, t.scope) AND mine AND t.lineage <> $3 AND name = ANY ($5::text[])"""
+            UPDATE %s c SET lineage = $3, epoch = $7 FROM tables t
+            WHERE (c.lineage, c.scope) = (t.lineage, t.scope) AND mine AND NOT replaced AND t.lineage <> $3 AND name = ANY ($6::text[])"""
                 .formatted(table),
         values(claim, names, claim.epoch()));
   }
 
   /** Even an empty table has only one keeper. */
-  public void requireNoOtherOwner(Session session, Claim claim, String kept) {
+  public void requireNoOtherOwner(Session session, Claim claim, String name) {
     for (Result rival :
-        session.query(withNamed + RIVAL.formatted(table), values(claim, SCOPE + kept))) {
+        session.query(withNamed + RIVAL.formatted(table), values(claim, SCOPE + name))) {
       throw new Fault(
           FailureCode.BAD_SETUP,
           "%s is kept by another reaction: %s of the source %s, in this or another config."
-              .formatted(kept, rival.text(0), rival.text(1)),
+              .formatted(name, rival.text(0), rival.text(1)),
           "Name another table or schema. If that reaction is gone, run `pgreflex forget` for it, or drop the table.");
     }
   }
 
-  /** A table has one owner, so an earlier one that returns cannot take its rows for its own. */
-  public void adopt(Session session, Claim claim, String kept) {
-    // The role need not have the right to delete.
+  /**
+   * A table has one owner. The last one loses its marks, so that if it still runs, it can commit
+   * nothing more before it has looked at its tables again.
+   */
+  public void adopt(Session session, Claim claim, String name) {
     session.query(
-        "UPDATE " + table + " SET scope = $2 || gen_random_uuid() WHERE scope = $1",
-        SCOPE + kept,
-        SCOPE + "nothing ");
-    session.query(ADOPT.formatted(table), values(claim, SCOPE + kept, table, kept, claim.epoch()));
+        "UPDATE %1$s SET position = $3 WHERE %2$s AND lineage <> $2 AND lineage IN (SELECT lineage FROM %1$s WHERE scope = $1)"
+            .formatted(table, Checkpoints.IS_MARK),
+        SCOPE + name,
+        claim.lineage(),
+        Position.ORIGIN);
+    session.query(
+        "UPDATE %s SET scope = %s WHERE scope = $1".formatted(table, GIVEN_UP), SCOPE + name);
+    session.query(
+        ADOPT.formatted(table),
+        claim.lineage(),
+        SCOPE + name,
+        table,
+        name,
+        claim.epoch(),
+        claim.source(),
+        claim.reaction());
   }
 
-  boolean anyReplaced(Session session, Claim claim) {
-    return !session
-        .query(withOwn + "SELECT FROM tables WHERE mine AND replaced", values(claim))
-        .isEmpty();
+  /** Whether {@link #reconcile} has anything new to note of a table that is kept. */
+  boolean anyChanged(Session session, Claim claim) {
+    String sql = withOwn + "SELECT FROM tables WHERE kept AND news IS NOT NULL";
+    return !kept.get().isEmpty() && !session.query(sql, values(claim)).isEmpty();
   }
 
   /**
-   * Takes back the reaction's marks if a table was replaced, so that its target counts as behind.
+   * Notes the tables' oids. If one that is kept was dropped or replaced, it takes back the
+   * reaction's marks, so that its target counts as behind.
    */
   void reconcile(Flight flight, Claim claim) {
-    flight.add(withOwn + RECONCILE.formatted(table, SCOPE), values(claim, Position.ORIGIN));
+    flight.add(
+        withOwn + RECONCILE.formatted(table, Checkpoints.IS_MARK, GIVEN_UP),
+        values(claim, Position.ORIGIN));
   }
 
   private String with(String condition) {
-    return WITH_TABLES.formatted(table, SCOPE.length() + 1, SCOPE, condition);
+    String mine = "(lineage = $3 OR " + Checkpoints.isOfReaction(table, "$4") + ")";
+    return WITH_TABLES.formatted(table, SCOPE.length() + 1, SCOPE, condition, mine);
   }
 
-  private static Object[] values(Claim claim, Object... more) {
+  private Object[] values(Claim claim, Object... more) {
+    byte[] names = TextArray.of(kept.get().stream().map(Tuple::of).toList(), 0);
     return Stream.concat(
-            Stream.of(claim.source(), claim.reaction(), claim.lineage(), claim.origin()),
+            Stream.of(claim.source(), claim.reaction(), claim.lineage(), claim.origin(), names),
             Stream.of(more))
         .toArray();
   }

@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,9 +55,17 @@ public final class Target {
   private final Map<Claim, LockWaits> lockWaits = new ConcurrentHashMap<>();
 
   public Target(ConnectionSettings connection, Options options) {
+    this(connection, options, List::of);
+  }
+
+  /**
+   * @param keptTables the names in SQL of the tables that the reaction keeps there
+   */
+  public Target(ConnectionSettings connection, Options options, Supplier<List<String>> keptTables) {
     this.connection = connection;
     this.options = options;
-    this.checkpoints = new Checkpoints(requireNonNullElse(options.checkpointSchema, "pgreflex"));
+    this.checkpoints =
+        new Checkpoints(requireNonNullElse(options.checkpointSchema, "pgreflex"), keptTables);
     this.timeout =
         Duration.ofMillis(requireNonNullElse(options.commandTimeoutMs, DEFAULT_TIMEOUT_MS));
     this.limits =
@@ -117,9 +126,9 @@ public final class Target {
     return checkpoints.owned();
   }
 
-  public void forget(String source, String reaction) {
+  public void forget(String source, String reaction, String origin) {
     try (Session session = Session.openUnpinned(connection, "teardown")) {
-      checkpoints.forget(session, source, reaction);
+      checkpoints.forget(session, source, reaction, origin);
     }
   }
 

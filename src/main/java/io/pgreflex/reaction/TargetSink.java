@@ -75,7 +75,7 @@ final class TargetSink implements Sink {
 
   @Override
   public void verify() {
-    if (!target.checkpoints().isHeld(connection.session(), claim, committed) || hasLostATable()) {
+    if (!target.checkpoints().isHeld(connection.session(), claim, committed) || hasAnotherTable()) {
       throw Checkpoints.superseded();
     }
     connection.release();
@@ -149,7 +149,9 @@ final class TargetSink implements Sink {
     }
     int conflicts = events <= FEW_EVENTS ? lockWaits.conflicts() : 0;
     Flight flight = connection.session().flight().add("BEGIN").add(target.limits(conflicts));
-    lockWaits.begin().ifPresent(millis -> flight.add(LockWaits.NEVER_WAIT_IF_SLOW, millis));
+    lockWaits
+        .begin(events <= FEW_EVENTS && !more)
+        .ifPresent(millis -> flight.add(LockWaits.NEVER_WAIT_IF_SLOW, millis));
     // A large transaction waits for its source, and a workflow for its handlers.
     if (!more && writer instanceof StatementSink) {
       flight.add(LIMIT_IDLING);
@@ -167,17 +169,17 @@ final class TargetSink implements Sink {
     target.checkpoints().lock(flight, claim, committed);
     AtomicBoolean held = new AtomicBoolean();
     flight.run(row -> held.set(flight.completed() == lock));
-    if (!held.get() || hasLostATable()) {
+    if (!held.get() || hasAnotherTable()) {
       throw Checkpoints.superseded();
     }
     opening = span;
   }
 
-  private boolean hasLostATable() {
+  private boolean hasAnotherTable() {
     if (!claim.isFenced() || System.nanoTime() - tablesCheckedAt < CHECK_TABLES_NANOS) {
       return false;
     }
     tablesCheckedAt = System.nanoTime();
-    return target.checkpoints().owned().anyReplaced(connection.session(), claim);
+    return target.ownedTables().anyChanged(connection.session(), claim);
   }
 }

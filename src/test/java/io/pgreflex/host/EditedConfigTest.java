@@ -235,9 +235,32 @@ class EditedConfigTest {
       staging.launch(config).awaitUnready("is kept by another reaction");
       rig.source.sql(HUNDRED);
       rig.target.awaitRows(rowsOf("items"), "100");
-      staging.launch(config).awaitUnready("has rows that this reaction did not write");
+      staging.launch(config).awaitUnready("is kept by another reaction");
+      assertThat(Teardown.run(staging.stop().blueprint(), null, Consent.given(what -> {})))
+          .isTrue();
+      rig.source.sql("INSERT INTO items VALUES (101, 1)");
+      rig.target.awaitRows(rowsOf("items"), "101");
+
+      rig.stop().target.sql("DROP TABLE items");
+      staging.start(config);
+      rig.target.awaitRows(rowsOf("items"), "1");
+      rig.launch(config).awaitUnready("is kept by another reaction");
     }
-    rig.target.awaitRows(rowsOf("items"), "100");
+  }
+
+  @Test
+  void aTableThatIsNoLongerKeptIsLeftAloneAndSoIsAnotherOfItsName() {
+    String config =
+        SHOP
+            + "reactions: [{kind: postgres-table, id: copy, sources: [shop], dsn: '${TARGET}', table: %s}]";
+    rig.source.sql(HUNDRED);
+    rig.start(config.formatted("a")).target.awaitRows(rowsOf("a"), "100");
+    rig.start(config.formatted("b")).target.awaitRows(rowsOf("b"), "100");
+    rig.target.sql("DROP TABLE a; CREATE TABLE a (id int PRIMARY KEY); INSERT INTO a VALUES (7)");
+
+    rig.launch(config.formatted("a")).awaitUnready("has rows that this reaction did not write");
+
+    assertThat(rig.target.rows("TABLE a")).containsExactly("7");
   }
 
   @Test

@@ -24,13 +24,44 @@ class TargetRestoreTest extends RestoreFixture {
     awaitEqual();
 
     rig.target.sql(restore.formatted("q"));
+    awaitWhileWriting(() -> assertThat(rig.target.value("SELECT count(*) FROM q")).isEqualTo("10"));
+    awaitEqual();
+    Eventually.holds(() -> assertThat(rig.marked()).isEmpty());
+  }
+
+  @Test
+  void aKeptTableIsFilledOnlyOnceItsRestoreIsCompleteAlsoAfterOneOfTheWholeTarget() {
+    rig = Rig.withItems().start(CONFIG);
+    insert(1, 10);
+    awaitEqual();
+    rig.target.sql(
+        """
+    CREATE TABLE pgreflex.dump (LIKE pgreflex.pgreflex_checkpoints INCLUDING ALL);
+    LOCK pgreflex.pgreflex_checkpoints; INSERT INTO pgreflex.dump TABLE pgreflex.pgreflex_checkpoints;
+    DROP TABLE pgreflex.pgreflex_checkpoints; ALTER TABLE pgreflex.dump RENAME TO pgreflex_checkpoints""");
+    awaitWhileWriting(
+        () ->
+            assertThat(
+                    rig.target.value(
+                        "SELECT count(*) FROM pgreflex.pgreflex_checkpoints WHERE starts_with(position, tableoid || ' ')"))
+                .isEqualTo("2"));
+
+    rig.target.sql(
+        "CREATE TABLE dump (LIKE items); DROP TABLE items; ALTER TABLE dump RENAME TO items");
+    awaitWhileWriting(
+        () -> assertThat(rig.host().unready().toString()).contains("no unique index"));
+    rig.target.sql(
+        "INSERT INTO items VALUES (1, 1), (99, 99); ALTER TABLE items ADD PRIMARY KEY (id)");
+
+    awaitEqual();
+  }
+
+  private void awaitWhileWriting(Runnable check) {
     Eventually.holds(
         () -> {
           rig.source.sql("UPDATE items SET n = n + 1 WHERE id = 1");
-          assertThat(rig.target.value("SELECT count(*) FROM q")).isEqualTo("10");
+          check.run();
         });
-    awaitEqual();
-    Eventually.holds(() -> assertThat(rig.marked()).isEmpty());
   }
 
   @Test
@@ -70,7 +101,7 @@ class TargetRestoreTest extends RestoreFixture {
 
       // Under its open connection, as with a pooler in front of a server that has failed over.
       rig.target.sql(
-          "DELETE FROM calls WHERE id = 2; UPDATE pgreflex.pgreflex_checkpoints SET position = copy.position FROM copy");
+          "DELETE FROM calls WHERE id = 2; UPDATE pgreflex.pgreflex_checkpoints c SET position = copy.position FROM copy WHERE copy.scope = c.scope");
       insert(3, 3);
       rig.awaitUnready("down");
       rig.source.sql(

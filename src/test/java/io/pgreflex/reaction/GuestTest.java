@@ -62,18 +62,20 @@ class GuestTest {
   }
 
   @Test
-  void aSlowProcedureDoesNotWaitForLocks() {
+  void aProcedureThatIsSometimesSlowDoesNotWaitForLocks() {
     try (Rig rig = Rig.withItems()) {
       rig.start(
           Rig.SHOP
               + """
               reactions:
               - {kind: storedproc-postgres, id: sync, sources: [shop], dsn: '${TARGET}', defaultTemplate: {
-                  added: "INSERT INTO calls (op, id) SELECT current_setting('lock_timeout'), {{param after.id}} FROM pg_sleep(0.6)"}}""");
+                  added: "INSERT INTO calls (op, id) SELECT current_setting('lock_timeout'), {{param after.id}} FROM pg_sleep(CASE {{param after.id}}::int WHEN 1 THEN 0.6 ELSE 0 END)"}}""");
       rig.source.sql("INSERT INTO items VALUES (1)");
       rig.awaitCalls("50ms|1|NULL");
       rig.source.sql("INSERT INTO items VALUES (2)");
       rig.awaitCalls("50ms|1|NULL", "1ms|2|NULL");
+      rig.source.sql("INSERT INTO items VALUES (3)");
+      rig.awaitCalls("50ms|1|NULL", "1ms|2|NULL", "1ms|3|NULL");
     }
   }
 

@@ -1,5 +1,6 @@
 package io.pgreflex.pipeline.feed;
 
+import io.pgreflex.event.Hash;
 import io.pgreflex.pipeline.Claim;
 import io.pgreflex.pipeline.ReactionTarget;
 import java.util.List;
@@ -37,6 +38,11 @@ public record Declaration(
         .map(Map.Entry::getKey)
         .findAny()
         .orElse(saved);
+  }
+
+  /** See {@link Claim#origin}. */
+  public String origin() {
+    return Long.toHexString(Hash.of(databases.toString()));
   }
 
   String formerId(String id) {

@@ -76,6 +76,10 @@ final class Intake implements Runnable {
     }
   }
 
+  boolean narrowsSource() {
+    return reconciler.narrowsSource();
+  }
+
   private boolean crossesGap() {
     return saved.era() != start.era();
   }

@@ -73,6 +73,14 @@ public final class Reconciler {
     return FirstIds.of(plan.id(), saved);
   }
 
+  /** Whether the source now leaves out some of what it delivered before. */
+  boolean narrowsSource() {
+    return saved
+        .source(plan.id())
+        .filter(row -> !plan.declaration().noLongerTracked(row.tracked()).isEmpty())
+        .isPresent();
+  }
+
   boolean isFilledAgain(String reaction) {
     return changes(Action.FILL_AGAIN).stream().anyMatch(change -> change.id().equals(reaction));
   }

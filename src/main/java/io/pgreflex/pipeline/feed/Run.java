@@ -1,6 +1,5 @@
 package io.pgreflex.pipeline.feed;
 
-import io.pgreflex.event.Hash;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
@@ -18,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** One life of a pipeline, from what was saved until a fault or a stop. */
 final class Run implements AutoCloseable {
   private final Roster roster;
+  private boolean narrowed;
   private final Store store;
   private final Source source;
   private volatile @Nullable Flow flow;
@@ -80,11 +80,12 @@ final class Run implements AutoCloseable {
     }
     Capture opened = source.open(tenure.bookmark(), tenure.resync());
     capture = opened;
-    String origin = Long.toHexString(Hash.of(roster.plan().declaration().databases().toString()));
+    String origin = roster.plan().declaration().origin();
     Tenancy tenancy =
         new Tenancy(roster.plan().id(), tenure.lineage(), tenure.epoch(), origin, store, opened);
     EnumLabels.update(store.queries(), opened);
     Intake intake = new Intake(roster, tenancy, tenure);
+    narrowed = intake.narrowsSource();
     store.transaction(
         () -> {
           roster.unsaved().markIfUnknown(tenure, opened, store);
@@ -104,7 +105,9 @@ final class Run implements AutoCloseable {
     queries.forEach(query -> flowing.add(query.id()));
     roster
         .members()
-        .forEach(each -> each.setRepeatable(flowing.containsAll(each.subscriber().feeds())));
+        .forEach(
+            each ->
+                each.setRepeatable(!narrowed && flowing.containsAll(each.subscriber().feeds())));
     try (Flow next = new Flow(roster, tenancy, queries, until)) {
       flow = next;
       roster.unsaved().delivers(tenancy.epoch());

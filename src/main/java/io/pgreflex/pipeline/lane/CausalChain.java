@@ -1,6 +1,8 @@
 package io.pgreflex.pipeline.lane;
 
 import io.pgreflex.event.Event;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 
 /**
@@ -13,40 +15,41 @@ import java.util.List;
  */
 final class CausalChain {
   private static final int LONG = 1000;
-
   // A slow loop is suspected after fewer steps, and one that multiplies after fewer still.
   private static final int SLOW = 100;
   private static final long SLOW_MICROS = 20_000_000;
   private static final int MULTIPLYING = 12;
-
   // One that keeps doubling cannot be given that long: it is held early, and stopped at this size.
   private static final int DOUBLINGS = 2;
   private static final int HELD_SIZE = 100;
   private static final int EXPLODED_SIZE = 5000;
   private static final int SILENT_HOLDS = 5;
   private static final long SHORTEST_HOLD_MICROS = 20_000;
+  private static final long LONGEST_PAUSE_MICROS = 5_000_000;
   private static final int MOST_TOLERANCE = 64;
+
+  private record Hold(long from, long until) {}
 
   private final boolean oneKey;
   private long key;
-
-  // The delivery of the chain's last change, and the end of the hold after it.
+  // The delivery of the chain's last change.
   private long start;
   private long end;
-  private long heldUntil;
-
+  // A reaction that lags learns only later what was committed during a hold.
+  private final Deque<Hold> unjudged = new ArrayDeque<>();
+  private int silentHolds;
+  // The longest time between two commits before any hold. An application may be as quiet as that.
+  private long longestPause;
+  private long lastCommit;
   // Whether the delivery at hand has the next change, or has shown that there is none.
   private boolean continued;
   private boolean ended = true;
-
   private int steps;
   private long begunAt;
   private long size;
   private long lastSize;
   private int growths;
   private int doublings;
-  private int holds;
-
   // Grows with each false alarm, so that a busy application is held ever more rarely.
   private int tolerance = 1;
 
@@ -60,30 +63,16 @@ final class CausalChain {
   /** Takes note of events that are about to be delivered. */
   void arrived(List<Event> events) {
     size += events.size();
-    if (ended || events.get(events.size() - 1).commit().micros() < start) {
-      return;
-    }
-    for (Event event : events) {
-      long at = event.commit().micros();
-      if (at < start) {
-        continue;
-      }
-      boolean member = at <= heldUntil && (!oneKey || event.key() == key);
-      if (member && at > end) {
-        tolerance = Math.min(MOST_TOLERANCE, 2 * tolerance);
-        ended = true;
-        return;
-      }
-      continued |= member;
-      ended |= at > heldUntil && !continued;
+    for (int i = 0; i < events.size() && !ended; i++) {
+      arrived(events.get(i));
     }
   }
 
   /** Whether the events that have just arrived prove the loop. */
   boolean isLoop() {
     boolean explodes =
-        holds > 0 && doublings >= DOUBLINGS && size >= Math.max(EXPLODED_SIZE, 2 * lastSize);
-    return continued && !ended && (holds >= SILENT_HOLDS || explodes);
+        silentHolds > 0 && doublings >= DOUBLINGS && size >= Math.max(EXPLODED_SIZE, 2 * lastSize);
+    return continued && !ended && (silentHolds >= SILENT_HOLDS || explodes);
   }
 
   int steps() {
@@ -97,12 +86,7 @@ final class CausalChain {
    */
   long delivered(Event last, long from, long to) {
     if (ended) {
-      key = oneKey ? last.key() : 0;
-      begunAt = from;
-      steps = 0;
-      growths = 0;
-      doublings = 0;
-      holds = 0;
+      restart(last, from);
     } else if (continued) {
       steps++;
       growths = 2 * size >= 3 * lastSize ? growths + 1 : 0;
@@ -111,16 +95,62 @@ final class CausalChain {
     } else {
       return 0;
     }
-    long hold = holds > 0 || isSuspect(to) ? SHORTEST_HOLD_MICROS + 2 * (to - from) : 0;
-    holds += hold > 0 ? 1 : 0;
+    long hold = 0;
+    if (hasHeld() || isSuspect(to)) {
+      hold =
+          SHORTEST_HOLD_MICROS
+              + 2 * Math.max(to - from, Math.min(longestPause, LONGEST_PAUSE_MICROS));
+      unjudged.add(new Hold(to, to + hold));
+    }
     start = from;
     end = to;
-    heldUntil = to + hold;
     lastSize = size;
     size = 0;
     continued = false;
     ended = false;
     return hold;
+  }
+
+  private void arrived(Event event) {
+    long at = event.commit().micros();
+    if (!hasHeld()) {
+      longestPause = Math.max(longestPause, at - lastCommit);
+      lastCommit = at;
+    }
+    while (!unjudged.isEmpty() && at > unjudged.getFirst().until()) {
+      unjudged.removeFirst();
+      silentHolds++;
+    }
+    if (!unjudged.isEmpty() && at > unjudged.getFirst().from()) {
+      if (isMember(event)) {
+        tolerance = Math.min(MOST_TOLERANCE, 2 * tolerance);
+        ended = true;
+      }
+    } else if (at > end) {
+      ended = !continued;
+    } else if (at >= start) {
+      continued = continued || isMember(event);
+    }
+  }
+
+  private void restart(Event last, long from) {
+    key = oneKey ? last.key() : 0;
+    begunAt = from;
+    lastCommit = last.commit().micros();
+    longestPause = 0;
+    steps = 0;
+    growths = 0;
+    doublings = 0;
+    silentHolds = 0;
+    unjudged.clear();
+  }
+
+  private boolean isMember(Event event) {
+    return !oneKey || event.key() == key;
+  }
+
+  private boolean hasHeld() {
+    return silentHolds > 0 || !unjudged.isEmpty();
   }
 
   private boolean isSuspect(long now) {

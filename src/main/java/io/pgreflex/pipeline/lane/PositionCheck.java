@@ -69,7 +69,7 @@ final class PositionCheck {
         && !seat.subscriber().isRefillable()
         && sinks.hasOtherLineage()) {
       missed(
-          "Its target has a checkpoint that the state knows nothing of, so the state was lost, or restored to before its first start.");
+          "Its target has a checkpoint that the state knows nothing of, so the state was lost, or restored to before its first start, unless another config with the same ids writes there too.");
     }
     seat.member().setStateIsNew(false);
     List<Mark> marks = sinks.marks();

@@ -36,8 +36,8 @@ record StoredProc(String id, Target target, Calls calls, boolean atLeastOnce) im
   }
 
   @Override
-  public void forget(String source) {
-    target.forget(source, id);
+  public void forget(String source, String origin) {
+    target.forget(source, id, origin);
   }
 
   @Override

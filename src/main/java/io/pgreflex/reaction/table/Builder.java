@@ -53,6 +53,11 @@ final class Builder {
           AND EXISTS (SELECT FROM unnest(polroles) r WHERE r = 0 OR pg_has_role(r, 'USAGE')))
       """;
 
+  private static final String KEYLESS =
+"""
+SELECT name FROM unnest($1::text[]) name
+WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND indisunique)""";
+
   /** A column as the target has it. */
   private record Actual(String bareType, String type, boolean isGenerated, boolean isOurs) {}
 
@@ -105,7 +110,20 @@ final class Builder {
           });
       layouts.add(new Layout(name.sql(), rows, types));
     }
+    requireKeys(layouts);
     return layouts;
+  }
+
+  /** A restore makes the key last, and would add its rows to any that were written before. */
+  private void requireKeys(List<Layout> layouts) {
+    List<Tuple> keyed =
+        layouts.stream().filter(Layout::hasKey).map(layout -> Tuple.of(layout.table())).toList();
+    for (Result table : session.query(KEYLESS, TextArray.of(keyed, 0))) {
+      throw new Fault(
+          FailureCode.BAD_SETUP,
+          table.text(0) + " has no unique index on its key.",
+          "Add one. If the table is being restored, the reaction goes on when that is done.");
+    }
   }
 
   private Map<String, Actual> build(Naming.Name name, Event first) {
@@ -118,8 +136,8 @@ final class Builder {
     boolean isFill = first.operation() == Operation.TRUNCATE;
     if (!owned.contains(name.sql())) {
       if (exists) {
-        requireFree(name, rows);
         target.ownedTables().requireNoOtherOwner(session, claim, name.sql());
+        requireFree(name, rows);
       }
       if (!isFill && needsAllRows.test(owned, rows)) {
         throw unfilled(name + " is not the table that it has kept so far");

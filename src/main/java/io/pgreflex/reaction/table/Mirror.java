@@ -5,6 +5,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Claim;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.Sink;
+import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.reaction.Target;
 import java.util.List;
@@ -33,10 +34,16 @@ final class Mirror implements Reaction {
   private final boolean backfills;
   private final Map<Naming.Name, Relation> kept = new ConcurrentHashMap<>();
 
-  Mirror(String id, Target target, Naming naming, boolean backfills) {
+  Mirror(
+      String id,
+      ConnectionSettings database,
+      Target.Options options,
+      Naming naming,
+      boolean backfills) {
     this.backfills = backfills;
     this.id = id;
-    this.target = target;
+    this.target =
+        new Target(database, options, () -> kept.keySet().stream().map(Naming.Name::sql).toList());
     this.naming = naming;
   }
 
@@ -76,8 +83,8 @@ final class Mirror implements Reaction {
   }
 
   @Override
-  public void forget(String source) {
-    target.forget(source, id);
+  public void forget(String source, String origin) {
+    target.forget(source, id, origin);
   }
 
   @Override

@@ -42,13 +42,9 @@ public record TableSettings(
     }
     return new Mirror(
         subscription.id(),
-        new Target(
-            connection,
-            new Target.Options(
-                commandTimeoutMs,
-                checkpointSchema,
-                maxConnections,
-                subscription.ignoresOwnWrites())),
+        connection,
+        new Target.Options(
+            commandTimeoutMs, checkpointSchema, maxConnections, subscription.ignoresOwnWrites()),
         new Naming(table, from, schema),
         !Boolean.FALSE.equals(subscription.backfill()));
   }

@@ -80,9 +80,9 @@ public final class Workflow implements Reaction {
   }
 
   @Override
-  public void forget(String source) {
+  public void forget(String source, String origin) {
     if (sole != null) {
-      sole.forget(source, id);
+      sole.forget(source, id, origin);
     }
   }
 

@@ -179,13 +179,12 @@ class MirrorTest {
   }
 
   @Test
-  void aDroppedMirrorIsReportedAndAResyncCopiesAgain() {
+  void aDroppedMirrorIsFilledAgainAndAResyncCopiesAgain() {
     rig.source.sql("INSERT INTO items VALUES (1, 1)");
     rig.start(mirror("dsn: '${TARGET}'")).target.awaitRows("SELECT id FROM items", "1");
     rig.target.sql("DROP TABLE items");
     rig.source.sql("INSERT INTO items VALUES (2, 2)");
-    rig.awaitUnready("was dropped", "resync --reaction copy");
-    new Operator(rig.blueprint()).startAfresh("copy");
+
     rig.target.awaitRows("SELECT id FROM items ORDER BY 1", "1", "2");
 
     rig.source.sql("ALTER TABLE items ADD filled int DEFAULT 5");
