@@ -2,10 +2,10 @@ package io.pgreflex;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Example;
 import io.pgreflex.testkit.HostProcess;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,11 +17,11 @@ class ExamplesIT {
   @Test
   void proceduresAreCalledOverTlsByARoleThatIsNoSuperuser() throws IOException {
     Path example = Path.of("examples/shop").toAbsolutePath();
-    try (Postgres server = Postgres.own()) {
+    try (TestPostgres server = TestPostgres.own()) {
       Path root = server.enableTls();
       server.admin().sql("CREATE ROLE app LOGIN REPLICATION PASSWORD 's3cret: #1'");
-      Database shop = server.createDatabase("shop", "OWNER app");
-      Database reporting = server.createDatabase("reporting", "OWNER app");
+      TestDatabase shop = server.createDatabase("shop", "OWNER app");
+      TestDatabase reporting = server.createDatabase("reporting", "OWNER app");
       shop.sql("SET ROLE app", Files.readString(example.resolve("shop.sql")));
       reporting.sql("SET ROLE app", Files.readString(example.resolve("reporting.sql")));
       Map<String, String> environment =
@@ -49,7 +49,7 @@ class ExamplesIT {
   @Test
   void aLoadExitsWithAStatusThatTellsWhetherItWentWell() {
     try (Example example = new Example("csv-load")) {
-      Database database = example.database;
+      TestDatabase database = example.database;
       database.sql("ALTER TABLE invoices ADD CONSTRAINT large CHECK (amount > 100)");
       HostProcess.Outcome refused = run(example);
       assertThat(refused.exitCode()).isEqualTo(1);

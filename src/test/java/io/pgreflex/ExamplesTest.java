@@ -2,10 +2,10 @@ package io.pgreflex;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Host;
+import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Example;
-import io.pgreflex.testkit.Webhook;
+import io.pgreflex.testkit.TestWebhook;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
@@ -43,7 +43,7 @@ class ExamplesTest {
   void onlyNewOrdersAreSentSignedAndALargeOneIsAnnounced() throws Exception {
     String secret = "whsec_" + Base64.getEncoder().encodeToString(new byte[32]);
     try (Example example = new Example("webhook");
-        Webhook hook = new Webhook()) {
+        TestWebhook hook = new TestWebhook()) {
       example.environment.putAll(Map.of("WEBHOOK_URL", hook.url(), "WEBHOOK_SECRET", secret));
       try (Host host = example.start()) {
         // All three have one key, so they keep their order.
@@ -52,10 +52,10 @@ class ExamplesTest {
             "DELETE FROM orders",
             "INSERT INTO orders OVERRIDING SYSTEM VALUE VALUES (1, '\"Jo\"', 1000)");
 
-        Map<String, List<Webhook.Received>> byUri =
-            hook.await(3).stream().collect(Collectors.groupingBy(Webhook.Received::uri));
+        Map<String, List<TestWebhook.Received>> byUri =
+            hook.await(3).stream().collect(Collectors.groupingBy(TestWebhook.Received::uri));
         assertThat(byUri.get("/orders")).hasSize(2);
-        for (Webhook.Received order : byUri.get("/orders")) {
+        for (TestWebhook.Received order : byUri.get("/orders")) {
           new com.standardwebhooks.Webhook(secret).verify(order.body(), order.headers());
           assertThat(order.body()).contains("\"insert\"");
         }

@@ -2,7 +2,7 @@ package io.pgreflex;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.testkit.Page;
+import io.pgreflex.testkit.ManualPage;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +17,7 @@ class ManualTest {
   @Test
   void everyLinkLeadsToAFileAndAHeadingThatExist() {
     List<String> broken = new ArrayList<>();
-    for (Page page : Page.all()) {
+    for (ManualPage page : ManualPage.all()) {
       links(page)
           .filter(link -> !link.isAbsolute() && !holds(page, link))
           .forEach(link -> broken.add(page + ": " + link));
@@ -27,20 +27,21 @@ class ManualTest {
 
   @Test
   void theReadmeLinksToEveryPage() {
-    assertThat(links(Page.of(Path.of("README.md"))).map(URI::getPath))
-        .containsAll(Page.files("docs", ".md").map(Path::toString).toList());
+    assertThat(links(ManualPage.of(Path.of("README.md"))).map(URI::getPath))
+        .containsAll(ManualPage.files("docs", ".md").map(Path::toString).toList());
   }
 
-  private static boolean holds(Page page, URI link) {
+  private static boolean holds(ManualPage page, URI link) {
     Path file = link.getPath().isEmpty() ? page.file() : page.file().resolveSibling(link.getPath());
     return Files.exists(file)
-        && (link.getFragment() == null || Page.of(file).anchors().containsKey(link.getFragment()));
+        && (link.getFragment() == null
+            || ManualPage.of(file).anchors().containsKey(link.getFragment()));
   }
 
-  private static Stream<URI> links(Page page) {
+  private static Stream<URI> links(ManualPage page) {
     return Stream.concat(
-            Page.find(page.root(), Link.class).map(Link::getDestination),
-            Page.find(page.root(), Image.class).map(Image::getDestination))
+            ManualPage.find(page.root(), Link.class).map(Link::getDestination),
+            ManualPage.find(page.root(), Image.class).map(Image::getDestination))
         .map(URI::create);
   }
 }

@@ -2,12 +2,12 @@ package io.pgreflex;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Blueprint;
-import io.pgreflex.host.Host;
-import io.pgreflex.testkit.Database;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Webhook;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
+import io.pgreflex.testkit.TestWebhook;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,8 +20,8 @@ class MigrationTest {
   @Test
   void aCopyOfAnotherConsumersSlotGoesOnWhereThatConsumerStopped(@TempDir Path folder)
       throws IOException {
-    try (Database shop = Postgres.shared().newDatabase();
-        Webhook hook = new Webhook()) {
+    try (TestDatabase shop = TestPostgres.shared().newDatabase();
+        TestWebhook hook = new TestWebhook()) {
       String name = "debezium_" + shop.name();
       shop.sql(
           "CREATE TABLE orders (id int PRIMARY KEY); CREATE TABLE other (id int PRIMARY KEY)",
@@ -44,7 +44,7 @@ class MigrationTest {
               .formatted(shop.dsn(), name, hook.url());
       Path file = Files.writeString(folder.resolve("pgreflex.yaml"), config);
 
-      try (Host host = Host.start(Blueprint.load(file, Map.of(), handler -> handler))) {
+      try (Host host = Host.start(HostConfig.load(file, Map.of(), handler -> handler))) {
         Eventually.holds(() -> assertThat(host.unready()).isEmpty());
         shop.sql("INSERT INTO orders VALUES (4)");
         assertThat(hook.await(3))

@@ -2,11 +2,11 @@ package io.pgreflex;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.testkit.Broker;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Ports;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestBroker;
+import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.Unchecked;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -71,18 +71,18 @@ class ScaleOutIT {
 
   @Test
   void ofThreeKafkaWorkersOneIsKilledAndNothingIsLostOrReordered() {
-    Broker broker = Broker.shared();
+    TestBroker broker = TestBroker.shared();
     String topic = broker.createTopic("t" + UUID.randomUUID(), 6, Map.of());
     String servers = "bootstrapServers: '" + broker.address() + "'";
     String source =
         "sources: [{kind: kafka, id: in, %s, topics: [%s], groupId: %2$s}]\n"
             .formatted(servers, topic);
-    try (Rig rig = Rig.withItems();
+    try (TestHost rig = TestHost.withItems();
         HostProcess victim = worker(source + state(rig), Ports.free());
         HostProcess second = worker(source + state(rig), Ports.free());
         HostProcess third = worker(source + state(rig), Ports.free())) {
       rig.start(
-          Rig.SHOP
+          TestHost.SHOP
               + "reactions: [{kind: kafka, id: out, sources: [shop], %s, topic: %s, typed: true}]"
                   .formatted(servers, topic));
       Stream.of(victim, second, third).forEach(HostProcess::awaitReady);
@@ -113,9 +113,9 @@ class ScaleOutIT {
     String secret = "signingSecret: whsec_" + "a".repeat(40);
     String source = "sources: [{kind: cloudevents, id: in, " + secret + "}]\n";
     int port = Ports.free();
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.start(
-          Rig.SHOP
+          TestHost.SHOP
               + "reactions: [{kind: http, id: out, sources: [shop], baseUrl: 'http://127.0.0.1:%d/events/in', format: cloudevents, typed: true, %s}]"
                   .formatted(port, secret));
       for (int n = 1; n <= 3; n++) {
@@ -140,11 +140,11 @@ class ScaleOutIT {
         "run");
   }
 
-  private static String state(Rig rig) {
+  private static String state(TestHost rig) {
     return "state: {dsn: '" + rig.source.dsn() + "'}\n";
   }
 
-  private static void updates(Rig rig, int count) {
+  private static void updates(TestHost rig, int count) {
     rig.source.sql(Collections.nCopies(count, "UPDATE items SET n = n + 1").toArray(String[]::new));
   }
 

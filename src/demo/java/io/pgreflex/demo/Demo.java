@@ -56,7 +56,7 @@ public final class Demo implements Callable<Integer> {
                   cleanedUp.join();
                 }));
     System.out.println("Starting PostgreSQL and pgreflex ...");
-    try (Stage stage = new Stage()) {
+    try (DemoSetup stage = new DemoSetup()) {
       return perform(stage) ? 0 : 1;
     } catch (IOException | SQLException e) {
       System.err.println("The demo's PostgreSQL has failed: " + e.getMessage());
@@ -66,10 +66,10 @@ public final class Demo implements Callable<Integer> {
     }
   }
 
-  private boolean perform(Stage stage) throws SQLException, InterruptedException {
+  private boolean perform(DemoSetup stage) throws SQLException, InterruptedException {
     welcome(stage);
     if (catchUp(stage)) {
-      Shop shop = new Shop(stage.shop());
+      DemoTraffic shop = new DemoTraffic(stage.shop());
       for (int second = 0; (seconds == null || second < seconds) && goesOn(stage); second++) {
         if (second % TRADES_BETWEEN_LINKS == 0) {
           System.out.printf("%nOpen the console: %s%n%n", stage.link());
@@ -92,7 +92,7 @@ public final class Demo implements Callable<Integer> {
     return agree;
   }
 
-  private static void welcome(Stage stage) {
+  private static void welcome(DemoSetup stage) {
     System.out.printf(
         """
 
@@ -112,11 +112,11 @@ public final class Demo implements Callable<Integer> {
         Or make a trigger of your own in the console, on the table customers.
 
         """,
-        Stage.CONFIG, stage.shop().dsn(), stage.reporting().dsn());
+        DemoSetup.CONFIG, stage.shop().dsn(), stage.reporting().dsn());
   }
 
   /** Waits until the procedures' table holds what SQL says that it should. */
-  private boolean catchUp(Stage stage) throws SQLException, InterruptedException {
+  private boolean catchUp(DemoSetup stage) throws SQLException, InterruptedException {
     Instant limit = Instant.now().plus(PATIENCE);
     while (Instant.now().isBefore(limit) && goesOn(stage)) {
       boolean agree =
@@ -129,11 +129,11 @@ public final class Demo implements Callable<Integer> {
     return false;
   }
 
-  private static List<String> target(Stage stage) throws SQLException {
+  private static List<String> target(DemoSetup stage) throws SQLException {
     return stage.reporting().sql(ORDERS.formatted("big_orders"));
   }
 
-  private void showCalls(Stage stage) throws SQLException {
+  private void showCalls(DemoSetup stage) throws SQLException {
     for (String call :
         stage.reporting().sql("SELECT call FROM calls ORDER BY number OFFSET " + callsShown)) {
       System.out.println("reporting    -> CALL " + call);
@@ -142,7 +142,7 @@ public final class Demo implements Callable<Integer> {
   }
 
   /** Pauses a moment, and says whether there is still a host and an audience. */
-  private boolean goesOn(Stage stage) throws InterruptedException {
+  private boolean goesOn(DemoSetup stage) throws InterruptedException {
     return !interrupted.await(POLL_MS, TimeUnit.MILLISECONDS) && stage.isRunning();
   }
 }

@@ -1,6 +1,6 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.Operator;
+import io.pgreflex.host.admin.EntryControl;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -17,6 +17,6 @@ final class AcknowledgeCommand implements Runnable {
 
   @Override
   public void run() {
-    new Operator(config.load()).acknowledge(id).forEach(spec.commandLine().getOut()::println);
+    new EntryControl(config.load()).acknowledge(id).forEach(spec.commandLine().getOut()::println);
   }
 }

@@ -1,6 +1,6 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.Blueprint;
+import io.pgreflex.host.config.HostConfig;
 import java.nio.file.Path;
 import picocli.CommandLine.Option;
 
@@ -17,13 +17,13 @@ final class ConfigOption {
   }
 
   /** The file, with what was defined through the API. */
-  Blueprint load() {
+  HostConfig load() {
     return loadFile().withStored();
   }
 
   /** For a command that does not run the host, and so has no handlers to find. */
-  Blueprint loadFile() {
-    return Blueprint.load(
+  HostConfig loadFile() {
+    return HostConfig.load(
         file,
         System.getenv(),
         name -> {

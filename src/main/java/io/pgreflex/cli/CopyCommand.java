@@ -2,7 +2,7 @@ package io.pgreflex.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.pgreflex.host.FileLoad;
+import io.pgreflex.host.admin.FileLoad;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.Replicated;
+import io.pgreflex.host.admin.ReplicationAdmin;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -15,7 +15,7 @@ final class DatabaseOptions {
       description = "Whose database, if there are several sources.")
   private @Nullable String source;
 
-  Replicated open() {
-    return new Replicated(config.load(), source);
+  ReplicationAdmin open() {
+    return new ReplicationAdmin(config.load(), source);
   }
 }

@@ -2,7 +2,7 @@ package io.pgreflex.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.pgreflex.host.Letters;
+import io.pgreflex.host.admin.DeadLetterAdmin;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ final class DeadLettersCommand implements Callable<Integer> {
 
   @Spec private CommandSpec spec;
   @Mixin private ConfigOption config;
-  @Mixin private Listing listing;
+  @Mixin private JsonOption json;
 
   @Parameters(
       index = "0",
@@ -59,13 +59,13 @@ final class DeadLettersCommand implements Callable<Integer> {
   public Integer call() {
     checkChoice();
     PrintWriter out = spec.commandLine().getOut();
-    Letters letters = new Letters(config.load(), ids, reaction, source);
+    DeadLetterAdmin letters = new DeadLetterAdmin(config.load(), ids, reaction, source);
     switch (action) {
       case LIST -> list(letters, out);
       case SHOW -> show(letters.show(), out);
       case DISCARD -> out.println("Discarded: " + letters.discard() + ".");
       case REPLAY -> {
-        Letters.Outcome outcome = letters.replay(force);
+        DeadLetterAdmin.Outcome outcome = letters.replay(force);
         out.println(
             outcome.report().isEmpty() ? "There is none." : String.join("\n", outcome.report()));
         return outcome.complete() ? ExitCode.OK : ExitCode.SOFTWARE;
@@ -74,21 +74,21 @@ final class DeadLettersCommand implements Callable<Integer> {
     return ExitCode.OK;
   }
 
-  private void list(Letters letters, PrintWriter out) {
-    List<Letters.Summary> found = letters.list(limit);
-    listing.print(out, found, "There are no dead letters.");
-    if (found.size() == limit && !listing.json()) {
+  private void list(DeadLetterAdmin letters, PrintWriter out) {
+    List<DeadLetterAdmin.Summary> found = letters.list(limit);
+    json.print(out, found, "There are no dead letters.");
+    if (found.size() == limit && !json.json()) {
       out.println("These are the oldest " + limit + ". See more with --limit.");
     }
   }
 
-  private void show(List<Letters.Detail> letters, PrintWriter out) {
-    if (listing.json()) {
-      listing.print(out, letters, "");
+  private void show(List<DeadLetterAdmin.Detail> letters, PrintWriter out) {
+    if (json.json()) {
+      json.print(out, letters, "");
       return;
     }
-    for (Letters.Detail each : letters) {
-      listing.print(out, List.of(each.letter()), "");
+    for (DeadLetterAdmin.Detail each : letters) {
+      json.print(out, List.of(each.letter()), "");
       out.printf("%nevent   %s, committed at %s%n", each.eventId(), each.committedAt());
       out.printf("before  %s%n", requireNonNullElse(each.before(), "-"));
       out.printf("after   %s%n%n", requireNonNullElse(each.after(), "-"));

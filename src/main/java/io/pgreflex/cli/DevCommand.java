@@ -1,6 +1,6 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.DevMode;
+import io.pgreflex.quarkus.DevMode;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -1,7 +1,7 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.Doctor;
-import io.pgreflex.host.Doctor.Diagnosis;
+import io.pgreflex.host.admin.Doctor;
+import io.pgreflex.host.admin.Doctor.Diagnosis;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -17,15 +17,15 @@ import picocli.CommandLine.Spec;
 final class DoctorCommand implements Callable<Integer> {
   @Spec private CommandSpec spec;
   @Mixin private ConfigOption config;
-  @Mixin private Listing listing;
+  @Mixin private JsonOption json;
 
   @Override
   public Integer call() {
     List<Diagnosis> diagnoses = Doctor.examine(config.load());
     PrintWriter out = spec.commandLine().getOut();
     long errors = count(diagnoses, Doctor.Level.ERROR);
-    if (listing.json()) {
-      listing.print(out, diagnoses, "");
+    if (json.json()) {
+      json.print(out, diagnoses, "");
     } else {
       diagnoses.forEach(diagnosis -> print(out, diagnosis));
       out.printf("%nErrors: %d. Warnings: %d.%n", errors, count(diagnoses, Doctor.Level.WARNING));

@@ -1,6 +1,6 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.Admin;
+import io.pgreflex.host.admin.Admin;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;

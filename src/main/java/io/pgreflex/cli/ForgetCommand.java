@@ -1,6 +1,6 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.Admin;
+import io.pgreflex.host.admin.Admin;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -13,7 +13,7 @@ import picocli.CommandLine.Parameters;
     description = "Removes the saved state, and any slot, of an entry that has left the config.")
 final class ForgetCommand implements Callable<Integer> {
   @Mixin private ConfigOption config;
-  @Mixin private Asking asking;
+  @Mixin private ConfirmOption confirm;
 
   @Parameters(paramLabel = "ID", description = "An orphaned source, query, reaction or workflow.")
   private String id = "";
@@ -26,6 +26,6 @@ final class ForgetCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    return asking.exitCode(new Admin(config.loadFile().requireStored()).forget(id, dsn, asking));
+    return confirm.exitCode(new Admin(config.loadFile().requireStored()).forget(id, dsn, confirm));
   }
 }

@@ -1,7 +1,7 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.generate.Generator;
-import io.pgreflex.host.generate.Trigger;
+import io.pgreflex.host.generate.CodeGenerator;
+import io.pgreflex.host.generate.NotifyTriggerSql;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -48,9 +48,10 @@ final class GenerateCommand implements Runnable {
   public void run() {
     PrintWriter out = spec.commandLine().getOut();
     if (table != null && file == null) {
-      out.printf("%s", Trigger.sql(config.file(), System.getenv(), table, source, channel));
+      out.printf(
+          "%s", NotifyTriggerSql.sql(config.file(), System.getenv(), table, source, channel));
     } else if (file != null && table == null && channel == null) {
-      String keys = Generator.of(config.file(), System.getenv()).write(file, source, force);
+      String keys = CodeGenerator.of(config.file(), System.getenv()).write(file, source, force);
       out.printf("Wrote %s. Run it with a reaction of %s%n", file, keys);
     } else {
       throw new ParameterException(spec.commandLine(), "Give either a FILE, or --trigger TABLE.");

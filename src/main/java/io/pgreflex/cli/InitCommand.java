@@ -1,6 +1,6 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.Project;
+import io.pgreflex.quarkus.UserProject;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -18,7 +18,7 @@ final class InitCommand implements Runnable {
 
   @Override
   public void run() {
-    Project.create(folder);
+    UserProject.create(folder);
     spec.commandLine()
         .getOut()
         .printf(

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.DevMode;
+import io.pgreflex.quarkus.DevMode;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.io.PrintWriter;
 import java.util.List;
@@ -19,7 +19,7 @@ import picocli.CommandLine.ScopeType;
     name = "pgreflex",
     description = "Runs your reactions to what changes in PostgreSQL.",
     mixinStandardHelpOptions = true,
-    versionProvider = Version.class,
+    versionProvider = VersionProvider.class,
     scope = ScopeType.INHERIT)
 public final class Main {
   private static final List<Class<?>> COMMANDS =
@@ -47,7 +47,7 @@ public final class Main {
   Main() {}
 
   public static void main(String... arguments) {
-    Warnings.toStandardError();
+    EarlyLog.toStandardError();
     int code = commandLine(arguments).execute(arguments);
     if (!DevMode.isActive()) {
       System.exit(code);

@@ -1,6 +1,6 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.Operator;
+import io.pgreflex.host.admin.EntryControl;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -29,7 +29,7 @@ class PauseCommand implements Runnable {
 
   @Override
   public void run() {
-    new Operator(config.load())
+    new EntryControl(config.load())
         .setPaused(id, pauses())
         .forEach(spec.commandLine().getOut()::println);
   }

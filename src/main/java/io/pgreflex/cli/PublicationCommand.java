@@ -13,8 +13,8 @@ final class PublicationCommand {
   @Spec private CommandSpec spec;
 
   @Command(description = "Lists the database's publications.")
-  void list(@Mixin DatabaseOptions database, @Mixin Listing listing) {
-    listing.print(
+  void list(@Mixin DatabaseOptions database, @Mixin JsonOption json) {
+    json.print(
         spec.commandLine().getOut(), database.open().publications(), "There are no publications.");
   }
 
@@ -36,8 +36,8 @@ final class PublicationCommand {
   @Command(description = "Drops a publication.")
   int drop(
       @Mixin DatabaseOptions database,
-      @Mixin Asking asking,
+      @Mixin ConfirmOption confirm,
       @Parameters(paramLabel = "NAME") String name) {
-    return asking.exitCode(database.open().dropPublication(name, asking));
+    return confirm.exitCode(database.open().dropPublication(name, confirm));
   }
 }

@@ -2,7 +2,7 @@ package io.pgreflex.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.pgreflex.host.Replay;
+import io.pgreflex.host.admin.OutboxReplay;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
@@ -41,7 +41,7 @@ final class ReplayCommand implements Runnable {
 
   @Override
   public void run() {
-    Replay.run(config.load(), reaction, since, requireNonNullElse(until, Instant.MAX))
+    OutboxReplay.run(config.load(), reaction, since, requireNonNullElse(until, Instant.MAX))
         .forEach(spec.commandLine().getOut()::println);
   }
 

@@ -1,6 +1,6 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.Operator;
+import io.pgreflex.host.admin.EntryControl;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -32,9 +32,8 @@ final class ResyncCommand implements Runnable {
     if (source != null && reaction != null) {
       throw new ParameterException(spec.commandLine(), "Give --source or --reaction, not both.");
     }
-    Operator operator = new Operator(config.load());
-    List<String> report =
-        reaction != null ? operator.startAfresh(reaction) : operator.resync(source);
+    EntryControl control = new EntryControl(config.load());
+    List<String> report = reaction != null ? control.startAfresh(reaction) : control.resync(source);
     report.forEach(spec.commandLine().getOut()::println);
   }
 }

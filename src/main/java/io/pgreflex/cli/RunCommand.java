@@ -1,6 +1,6 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.Application;
+import io.pgreflex.quarkus.ConfigRunner;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -10,6 +10,6 @@ final class RunCommand implements Runnable {
 
   @Override
   public void run() {
-    Application.run(config.file());
+    ConfigRunner.run(config.file());
   }
 }

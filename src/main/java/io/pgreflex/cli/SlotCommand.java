@@ -12,8 +12,8 @@ final class SlotCommand {
   @Spec private CommandSpec spec;
 
   @Command(description = "Lists the cluster's slots, with the WAL that each retains.")
-  void list(@Mixin DatabaseOptions database, @Mixin Listing listing) {
-    listing.print(spec.commandLine().getOut(), database.open().slots(), "There are no slots.");
+  void list(@Mixin DatabaseOptions database, @Mixin JsonOption json) {
+    json.print(spec.commandLine().getOut(), database.open().slots(), "There are no slots.");
   }
 
   @Command(description = "Creates a slot, which retains WAL until it is read or dropped.")
@@ -29,8 +29,8 @@ final class SlotCommand {
   @Command(description = "Drops a slot that nobody is reading.")
   int drop(
       @Mixin DatabaseOptions database,
-      @Mixin Asking asking,
+      @Mixin ConfirmOption confirm,
       @Parameters(paramLabel = "NAME") String name) {
-    return asking.exitCode(database.open().dropSlot(name, asking));
+    return confirm.exitCode(database.open().dropSlot(name, confirm));
   }
 }

@@ -1,7 +1,7 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.fault.MissedMark;
-import io.pgreflex.host.Status;
+import io.pgreflex.fault.MissedChangesMark;
+import io.pgreflex.host.admin.HostStatus;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
@@ -25,19 +25,19 @@ final class StatusCommand implements Runnable {
 
   @Spec private CommandSpec spec;
   @Mixin private ConfigOption config;
-  @Mixin private Listing listing;
+  @Mixin private JsonOption json;
 
   @Override
   public void run() {
     PrintWriter out = spec.commandLine().getOut();
-    List<Status.Row> rows = Status.of(config.load());
-    List<?> shown = listing.json() ? rows : rows.stream().map(StatusCommand::brief).toList();
-    listing.print(out, shown, "No host has run this config yet.");
-    if (listing.json()) {
+    List<HostStatus.Row> rows = HostStatus.of(config.load());
+    List<?> shown = json.json() ? rows : rows.stream().map(StatusCommand::brief).toList();
+    json.print(out, shown, "No host has run this config yet.");
+    if (json.json()) {
       return;
     }
-    for (Status.Row row : rows) {
-      MissedMark missed = row.missedChanges();
+    for (HostStatus.Row row : rows) {
+      MissedChangesMark missed = row.missedChanges();
       if (missed != null) {
         out.printf(
             "%n%s has missed changes since %s. %s Correct its target, and run `pgreflex acknowledge %1$s`.%n",
@@ -52,7 +52,7 @@ final class StatusCommand implements Runnable {
     }
   }
 
-  private static Brief brief(Status.Row row) {
+  private static Brief brief(HostStatus.Row row) {
     Long events = row.backlogEvents();
     return new Brief(
         row.kind(),

@@ -1,6 +1,6 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.Teardown;
+import io.pgreflex.host.admin.Teardown;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -12,13 +12,13 @@ import picocli.CommandLine.Option;
     description = "Removes the slots, publications, triggers and state that pgreflex has made.")
 final class TeardownCommand implements Callable<Integer> {
   @Mixin private ConfigOption config;
-  @Mixin private Asking asking;
+  @Mixin private ConfirmOption confirm;
 
   @Option(names = "--source", paramLabel = "ID", description = "Only those of this source.")
   private @Nullable String source;
 
   @Override
   public Integer call() {
-    return asking.exitCode(Teardown.run(config.load(), source, asking));
+    return confirm.exitCode(Teardown.run(config.load(), source, confirm));
   }
 }

@@ -1,7 +1,7 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.Blueprint;
-import io.pgreflex.host.Plans;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.QueryPlans;
 import java.io.PrintWriter;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,10 +22,10 @@ final class ValidateCommand implements Runnable {
 
   @Override
   public void run() {
-    Blueprint blueprint = config.loadFile();
+    HostConfig hostConfig = config.loadFile();
     PrintWriter out = spec.commandLine().getOut();
     if (explain) {
-      Plans.explain(blueprint).forEach(out::println);
+      QueryPlans.explain(hostConfig).forEach(out::println);
     }
     out.println(config.file() + " is valid.");
   }

@@ -32,7 +32,7 @@ public record Event(
   private static final int OVERHEAD = 128;
 
   /**
-   * @param key 0 for a table's row; see {@link Messages#of} for a message
+   * @param key 0 for a table's row; see {@link MessageEvents#of} for a message
    */
   public Event(
       Commit commit,

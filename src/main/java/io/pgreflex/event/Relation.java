@@ -1,6 +1,6 @@
 package io.pgreflex.event;
 
-import io.pgreflex.value.Column;
+import io.pgreflex.value.ColumnDefinition;
 import java.util.List;
 
 /**
@@ -19,7 +19,7 @@ public record Relation(
     String feed,
     String schema,
     String name,
-    List<Column> columns,
+    List<ColumnDefinition> columns,
     List<Integer> key,
     boolean wholeOldRow,
     List<Integer> declaredKey) {
@@ -31,7 +31,7 @@ public record Relation(
       String feed,
       String schema,
       String name,
-      List<Column> columns,
+      List<ColumnDefinition> columns,
       List<Integer> key,
       boolean wholeOldRow) {
     this(feed, schema, name, columns, key, wholeOldRow, key);
@@ -45,7 +45,7 @@ public record Relation(
     return new Relation(otherFeed, schema, otherName, columns, key, wholeOldRow, declaredKey);
   }
 
-  public static Relation ofQuery(String id, List<Column> columns) {
+  public static Relation ofQuery(String id, List<ColumnDefinition> columns) {
     return new Relation(id, "", id, columns, List.of(), true);
   }
 
@@ -57,7 +57,7 @@ public record Relation(
     return !isTable() && wholeOldRow;
   }
 
-  /** See {@link Messages}. */
+  /** See {@link MessageEvents}. */
   public boolean isMessage() {
     return !isTable() && !wholeOldRow && !isClock();
   }

@@ -1,8 +1,8 @@
 package io.pgreflex.event;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.pgreflex.value.Column;
-import io.pgreflex.value.Json;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ExactJson;
 import java.io.IOException;
 
 /**
@@ -12,16 +12,16 @@ public final class RowJson {
   private RowJson() {}
 
   public static String of(Relation relation, Tuple row) {
-    return Json.text(out -> write(out, relation, row));
+    return ExactJson.text(out -> write(out, relation, row));
   }
 
   public static void write(JsonGenerator out, Relation relation, Tuple row) throws IOException {
     out.writeStartObject();
     for (int i = 0; i < row.size(); i++) {
       if (row.isSent(i)) {
-        Column column = relation.columns().get(i);
+        ColumnDefinition column = relation.columns().get(i);
         out.writeFieldName(column.name());
-        Json.writeColumn(out, column.type(), row.text(i));
+        ExactJson.writeColumn(out, column.type(), row.text(i));
       }
     }
     out.writeEndObject();

@@ -32,7 +32,8 @@ public enum FailureCode {
   VALUE_REFUSED(Kind.SETUP, ""),
 
   BAD_CONFIG(Kind.CONFIG, ""),
-  OLD_VALUES_NOT_SENT(Kind.CONFIG, "Follow a query, which keeps old values. Or " + Advice.SET_FULL),
+  OLD_VALUES_NOT_SENT(
+      Kind.CONFIG, "Follow a query, which keeps old values. Or " + SharedAdvice.SET_FULL),
   /** A reaction keeps triggering itself. It stops until it is resumed. */
   LOOP(Kind.CONFIG, ""),
 

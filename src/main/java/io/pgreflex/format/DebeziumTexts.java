@@ -1,7 +1,7 @@
 package io.pgreflex.format;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.pgreflex.value.Type;
+import io.pgreflex.value.ColumnType;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -13,7 +13,7 @@ final class DebeziumTexts {
 
   private DebeziumTexts() {}
 
-  static void write(JsonGenerator out, Type type, String text) throws IOException {
+  static void write(JsonGenerator out, ColumnType type, String text) throws IOException {
     if (type.name().equals("bit(1)") || type.name().equals("bit varying(1)")) {
       out.writeBoolean(text.equals("1"));
     } else if (type.name().startsWith("bit")) {

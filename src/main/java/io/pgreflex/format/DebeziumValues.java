@@ -1,11 +1,11 @@
 package io.pgreflex.format;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ExactJson;
 import io.pgreflex.value.Interval;
-import io.pgreflex.value.Json;
-import io.pgreflex.value.Nested;
-import io.pgreflex.value.Type;
-import io.pgreflex.value.Values;
+import io.pgreflex.value.NestedJson;
+import io.pgreflex.value.ValueText;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Values as Debezium's PostgreSQL connector writes them by default. */
-record DebeziumValues(FormatSettings.Decimals decimals) implements Keys.Spelling {
+record DebeziumValues(FormatSettings.Decimals decimals) implements PartitionKeys.Spelling {
   private static final long INFINITY_MILLIS = 9_223_372_036_825_200_000L;
   private static final long MINUS_INFINITY_MILLIS = -9_223_372_036_832_400_000L;
   private static final int MAX_DIGITS = 6;
@@ -41,23 +41,24 @@ record DebeziumValues(FormatSettings.Decimals decimals) implements Keys.Spelling
           .toList();
 
   @Override
-  public void write(JsonGenerator out, Type type, @Nullable String text) throws IOException {
+  public void write(JsonGenerator out, ColumnType type, @Nullable String text) throws IOException {
     if (text == null) {
       out.writeNull();
       return;
     }
     switch (type.kind()) {
-      case BOOLEAN, INTEGER -> Json.writeColumn(out, type, text);
+      case BOOLEAN, INTEGER -> ExactJson.writeColumn(out, type, text);
       case FLOAT -> writeFloat(out, type, text);
       case TEXT -> writeText(out, type, text);
       case JSON, UUID, COMPOSITE -> out.writeString(text);
-      case ARRAY -> Nested.array(out, type, text, this::write);
+      case ARRAY -> NestedJson.array(out, type, text, this::write);
       default -> writeParsed(out, type, text);
     }
   }
 
   /** In Java's spelling, since the bytes of a key decide its partition. */
-  private static void writeFloat(JsonGenerator out, Type type, String text) throws IOException {
+  private static void writeFloat(JsonGenerator out, ColumnType type, String text)
+      throws IOException {
     if (type.name().equals("real")) {
       out.writeNumber(Float.parseFloat(text));
     } else {
@@ -65,16 +66,16 @@ record DebeziumValues(FormatSettings.Decimals decimals) implements Keys.Spelling
     }
   }
 
-  private void writeText(JsonGenerator out, Type type, String text) throws IOException {
+  private void writeText(JsonGenerator out, ColumnType type, String text) throws IOException {
     if (type.name().equals("money")) {
-      writeDecimal(out, Values.money(text), true);
+      writeDecimal(out, ValueText.money(text), true);
     } else {
       DebeziumTexts.write(out, type, text);
     }
   }
 
-  private void writeParsed(JsonGenerator out, Type type, String text) throws IOException {
-    Object value = Values.parse(type, text);
+  private void writeParsed(JsonGenerator out, ColumnType type, String text) throws IOException {
+    Object value = ValueText.parse(type, text);
     boolean infinite = text.endsWith("infinity");
     if (value instanceof BigDecimal number) {
       writeNumeric(out, type, number);
@@ -104,7 +105,8 @@ record DebeziumValues(FormatSettings.Decimals decimals) implements Keys.Spelling
     }
   }
 
-  private void writeNumeric(JsonGenerator out, Type type, BigDecimal number) throws IOException {
+  private void writeNumeric(JsonGenerator out, ColumnType type, BigDecimal number)
+      throws IOException {
     String name = type.name();
     int comma = name.indexOf(',');
     if (comma < 0) {
@@ -136,7 +138,7 @@ record DebeziumValues(FormatSettings.Decimals decimals) implements Keys.Spelling
     }
   }
 
-  private static void writeInfinity(JsonGenerator out, Type type, boolean negative)
+  private static void writeInfinity(JsonGenerator out, ColumnType type, boolean negative)
       throws IOException {
     if (countsMillis(type)) {
       out.writeNumber(negative ? MINUS_INFINITY_MILLIS : INFINITY_MILLIS);
@@ -145,16 +147,17 @@ record DebeziumValues(FormatSettings.Decimals decimals) implements Keys.Spelling
     }
   }
 
-  private static void writeMicros(JsonGenerator out, Type type, long micros) throws IOException {
+  private static void writeMicros(JsonGenerator out, ColumnType type, long micros)
+      throws IOException {
     out.writeNumber(countsMillis(type) ? Math.floorDiv(micros, 1000) : micros);
   }
 
-  private static boolean countsMillis(Type type) {
+  private static boolean countsMillis(ColumnType type) {
     return digits(type) <= 3;
   }
 
   /** The fractional digits that a time's type declares. */
-  private static int digits(Type type) {
+  private static int digits(ColumnType type) {
     int open = type.name().indexOf('(');
     return open < 0 ? MAX_DIGITS : type.name().charAt(open + 1) - '0';
   }

@@ -41,17 +41,17 @@ public record FormatSettings(
     return Boolean.TRUE.equals(typed);
   }
 
-  public Format create() {
-    return create(new Signer(null));
+  public EventFormat create() {
+    return create(new WebhookSigner(null));
   }
 
   /** One whose typed CloudEvents bear a seal. */
-  public Format create(Signer signer) {
-    Envelope envelope = new Envelope(isTyped());
+  public EventFormat create(WebhookSigner signer) {
+    JsonFormat envelope = new JsonFormat(isTyped());
     return switch (requireNonNullElse(format, Name.JSON)) {
       case JSON -> envelope;
-      case CLOUDEVENTS -> new CloudEvents(envelope, signer);
-      case DEBEZIUM -> new Debezium(requireNonNullElse(decimals, Decimals.PRECISE));
+      case CLOUDEVENTS -> new CloudEventsFormat(envelope, signer);
+      case DEBEZIUM -> new DebeziumFormat(requireNonNullElse(decimals, Decimals.PRECISE));
     };
   }
 }

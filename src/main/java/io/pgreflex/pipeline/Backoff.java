@@ -63,7 +63,7 @@ public final class Backoff {
 
   /** Starts a policy whose pauses double from 100 ms up to the longest. */
   public static Guard.Builder.RetryBuilder doubling(int retries, Duration longest) {
-    return Policies.create()
+    return FaultToleranceGuards.create()
         .withRetry()
         .maxRetries(retries)
         .delay(SHORTEST.toMillis(), ChronoUnit.MILLIS)

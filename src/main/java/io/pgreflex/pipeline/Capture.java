@@ -1,13 +1,13 @@
 package io.pgreflex.pipeline;
 
-import io.pgreflex.event.Batch;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
+import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
-import io.pgreflex.event.Unconverted;
+import io.pgreflex.event.UnconvertedCharacter;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -32,14 +32,14 @@ public interface Capture extends AutoCloseable {
   List<ForeignKey> foreignKeys();
 
   /** The tables' rows as of now, which is never before {@link #start}. */
-  Snapshot snapshot();
+  SourceSnapshot snapshot();
 
   /**
    * What has arrived, in commit order, up to a few hundred kilobytes. With nothing to return it
    * waits about 100 ms and returns an empty batch, whose position may still have moved. It may go
    * uncalled for any length of time without losing the connection.
    */
-  Batch read();
+  EventBatch read();
 
   /**
    * Whether {@link #read} has returned all that there will ever be, as of a file or a single shot.
@@ -65,7 +65,7 @@ public interface Capture extends AutoCloseable {
     return OptionalLong.empty();
   }
 
-  /** Whether its events may hold an {@link Unconverted} mark. */
+  /** Whether its events may hold an {@link UnconvertedCharacter} mark. */
   default boolean convertsText() {
     return false;
   }

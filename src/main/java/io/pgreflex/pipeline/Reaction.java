@@ -21,7 +21,7 @@ public interface Reaction {
    * Connects to the target. There is one sink for each source and each unit of concurrency, and
    * they are all opened anew after an outage.
    */
-  Sink open(Claim claim);
+  Sink open(CheckpointOwner owner);
 
   default Guarantee guarantee() {
     return Guarantee.AT_LEAST_ONCE;
@@ -41,7 +41,7 @@ public interface Reaction {
   /**
    * Removes the checkpoints that the target keeps for a source, for {@code teardown}.
    *
-   * @param origin see {@link Claim#origin}
+   * @param origin see {@link CheckpointOwner#origin}
    */
   default void forget(String source, String origin) {}
 

@@ -17,5 +17,5 @@ public interface ReactionSettings {
    *
    * @param beans finds the user's handler by its name; it works once the host is running
    */
-  record Context(Subscription subscription, Function<String, Object> beans) {}
+  record Context(ReactionOptions options, Function<String, Object> beans) {}
 }

@@ -1,7 +1,7 @@
 package io.pgreflex.pipeline;
 
+import io.pgreflex.event.CheckpointMark;
 import io.pgreflex.event.Event;
-import io.pgreflex.event.Mark;
 import java.util.List;
 
 /** Passes events on under their {@link CurrentNames}. */
@@ -12,7 +12,7 @@ record RenamingSink(Sink sink, CurrentNames names) implements Sink {
   }
 
   @Override
-  public void commit(Mark mark) {
+  public void commit(CheckpointMark mark) {
     sink.commit(mark);
   }
 
@@ -22,7 +22,7 @@ record RenamingSink(Sink sink, CurrentNames names) implements Sink {
   }
 
   @Override
-  public List<Mark> marks() {
+  public List<CheckpointMark> marks() {
     return sink.marks();
   }
 

@@ -14,7 +14,7 @@ public interface SharedSource extends Source {
    * Hands events to the depot until that is stopping. It may tell the broker that an event is done
    * only once its consignment says so. After a fault it is called again.
    */
-  void serve(Depot depot);
+  void serve(BatchReceiver receiver);
 
   /**
    * Whether events come only while the host counts as ready. A reaction that is down must then not

@@ -1,7 +1,7 @@
 package io.pgreflex.pipeline;
 
+import io.pgreflex.event.CheckpointMark;
 import io.pgreflex.event.Event;
-import io.pgreflex.event.Mark;
 import java.util.List;
 
 /**
@@ -9,7 +9,7 @@ import java.util.List;
  * any wait.
  *
  * <p>Any exception but a {@link Rejection} is an outage: the sink is closed, and all since the last
- * commit is written again to a new one, for as long as it takes. An {@link Interruption} spares
+ * commit is written again to a new one, for as long as it takes. An {@link PartialWrite} spares
  * what is done.
  */
 public interface Sink extends AutoCloseable {
@@ -27,7 +27,7 @@ public interface Sink extends AutoCloseable {
    * Makes all that was written durable. Once this returns, the source may forget those events. An
    * exactly-once sink stores {@code mark}, in place of any of the same scope, atomically with them.
    */
-  default void commit(Mark mark) {}
+  default void commit(CheckpointMark mark) {}
 
   /**
    * Undoes all since the last commit and frees the target's locks. The sink stays usable. One that
@@ -39,7 +39,7 @@ public interface Sink extends AutoCloseable {
   default void verify() {}
 
   /** The marks that an exactly-once target held when it was opened, from all of its sinks. */
-  default List<Mark> marks() {
+  default List<CheckpointMark> marks() {
     return List.of();
   }
 

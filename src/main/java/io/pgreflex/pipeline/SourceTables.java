@@ -6,7 +6,7 @@ import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.QuerySettings;
-import io.pgreflex.value.Column;
+import io.pgreflex.value.ColumnDefinition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +31,7 @@ public record SourceTables(List<Table> tables, List<ForeignKey> foreignKeys) {
   public record Table(
       Relation shape,
       @Nullable Fault unreadable,
-      Map<Column, Fault> uncaptured,
+      Map<ColumnDefinition, Fault> uncaptured,
       boolean mayBeFull) {}
 
   public List<Relation> shapes() {
@@ -100,7 +100,7 @@ public record SourceTables(List<Table> tables, List<ForeignKey> foreignKeys) {
     List<Relation> shapes = new ArrayList<>();
     for (Table table : tables) {
       Relation t = table.shape;
-      List<Column> columns = new ArrayList<>(t.columns());
+      List<ColumnDefinition> columns = new ArrayList<>(t.columns());
       table.uncaptured.keySet().stream()
           .filter(column -> !Objects.equals(table.uncaptured.get(column), leftOut))
           .forEach(columns::add);

@@ -40,7 +40,7 @@ public final class Timeouts {
   }
 
   private static Guard guard(Duration limit) {
-    return Policies.create()
+    return FaultToleranceGuards.create()
         .withTimeout()
         .duration(limit.toMillis(), ChronoUnit.MILLIS)
         .done()

@@ -79,7 +79,7 @@ final class AuthenticationCheck
       throw unsupported();
     }
     begin(SCRAM, tls != null && mechanisms.contains("SCRAM-SHA-256-PLUS"));
-    if (tls != null && endpoint.is(Keyword.CHANNEL_BINDING, "disable")) {
+    if (tls != null && endpoint.is(LibpqKeyword.CHANNEL_BINDING, "disable")) {
       // The client binds to any valid session. This only keeps the session from being resumed.
       tls.invalidate();
     }
@@ -99,7 +99,7 @@ final class AuthenticationCheck
       throw unproved();
     }
     requireAllowed(bound && method.equals(SCRAM));
-    if (endpoint.is(Keyword.SSLCERTMODE, "require")
+    if (endpoint.is(LibpqKeyword.SSLCERTMODE, "require")
         && (tls == null || tls.getLocalCertificates() == null)) {
       throw refusal(
           "the server took no client certificate, and sslcertmode is require.",
@@ -109,7 +109,7 @@ final class AuthenticationCheck
   }
 
   private void requireAllowed(boolean binds) {
-    String rule = endpoint.text(Keyword.REQUIRE_AUTH);
+    String rule = endpoint.text(LibpqKeyword.REQUIRE_AUTH);
     boolean listed = List.of(rule.replace("!", "").split(",", -1)).contains(method);
     String remedy = "Change the method in the server's pg_hba.conf, or change the dsn.";
     if (!rule.isEmpty() && listed == rule.startsWith("!")) {
@@ -117,7 +117,7 @@ final class AuthenticationCheck
           "the server's authentication is %s, and require_auth is %s.".formatted(method, rule),
           remedy);
     }
-    if (!binds && endpoint.is(Keyword.CHANNEL_BINDING, "require")) {
+    if (!binds && endpoint.is(LibpqKeyword.CHANNEL_BINDING, "require")) {
       throw refusal(
           "the server's authentication is %s without channel binding, and channel_binding is require."
               .formatted(method),

@@ -43,8 +43,11 @@ final class Certificates {
   static X509TrustManager trusted(Endpoint endpoint) throws GeneralSecurityException, IOException {
     TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
     Optional<Path> file = endpoint.rootCertificate();
-    if (file.isEmpty() || endpoint.text(Keyword.SSLROOTCERT).equals("system")) {
-      if (endpoint.get(Keyword.SSLCRL).or(() -> endpoint.get(Keyword.SSLCRLDIR)).isPresent()) {
+    if (file.isEmpty() || endpoint.text(LibpqKeyword.SSLROOTCERT).equals("system")) {
+      if (endpoint
+          .get(LibpqKeyword.SSLCRL)
+          .or(() -> endpoint.get(LibpqKeyword.SSLCRLDIR))
+          .isPresent()) {
         throw new CertificateException("sslcrl and sslcrldir need a file in sslrootcert");
       }
       factory.init((KeyStore) null);
@@ -70,14 +73,14 @@ final class Certificates {
   }
 
   static KeyManager[] ofClient(Endpoint endpoint) throws GeneralSecurityException, IOException {
-    Optional<Path> file = endpoint.file(Keyword.SSLCERT, ".postgresql/postgresql.crt");
-    if (file.isEmpty() || endpoint.is(Keyword.SSLCERTMODE, "disable")) {
+    Optional<Path> file = endpoint.file(LibpqKeyword.SSLCERT, ".postgresql/postgresql.crt");
+    if (file.isEmpty() || endpoint.is(LibpqKeyword.SSLCERTMODE, "disable")) {
       return new KeyManager[0];
     }
     Certificate[] chain = read(file.get(), "client certificate");
     Path keyFile =
         endpoint
-            .file(Keyword.SSLKEY, ".postgresql/postgresql.key")
+            .file(LibpqKeyword.SSLKEY, ".postgresql/postgresql.key")
             .orElseThrow(
                 () ->
                     new Fault(
@@ -85,7 +88,8 @@ final class Certificates {
                         "the client certificate " + file.get() + " has no key.",
                         "Name its file in sslkey or PGSSLKEY."));
     PrivateKey key =
-        PrivateKeyFile.read(keyFile, endpoint.text(Keyword.SSLPASSWORD), chain[0].getPublicKey());
+        PrivateKeyFile.read(
+            keyFile, endpoint.text(LibpqKeyword.SSLPASSWORD), chain[0].getPublicKey());
     KeyStore store = emptyStore();
     store.setKeyEntry("client", key, NO_PASSWORD, chain);
     KeyManagerFactory factory = KeyManagerFactory.getInstance("SunX509");
@@ -105,8 +109,8 @@ final class Certificates {
   private static List<CRL> revocations(Endpoint endpoint)
       throws GeneralSecurityException, IOException {
     List<Path> files = new ArrayList<>();
-    endpoint.file(Keyword.SSLCRL, ".postgresql/root.crl").ifPresent(files::add);
-    Optional<Path> folder = endpoint.get(Keyword.SSLCRLDIR).map(Path::of);
+    endpoint.file(LibpqKeyword.SSLCRL, ".postgresql/root.crl").ifPresent(files::add);
+    Optional<Path> folder = endpoint.get(LibpqKeyword.SSLCRLDIR).map(Path::of);
     if (folder.isPresent()) {
       // The names that "openssl rehash" gives.
       try (Stream<Path> all = Files.list(folder.get())) {

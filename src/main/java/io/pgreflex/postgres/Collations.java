@@ -30,7 +30,7 @@ final class Collations {
 
   private final Map<Integer, Collation> known = new ConcurrentHashMap<>();
 
-  Collation resolve(Catalog catalog, int oid) {
+  Collation resolve(CatalogConnection catalog, int oid) {
     Collation collation = known.get(oid);
     if (collation == null) {
       collation = describe(catalog, oid);
@@ -39,10 +39,10 @@ final class Collations {
     return collation;
   }
 
-  private static Collation describe(Catalog catalog, int oid) {
-    Result database = catalog.row(OF_DATABASE);
-    List<Result> named = catalog.query(NAMED.formatted(oid));
-    Result own = named.isEmpty() ? database : named.get(0);
+  private static Collation describe(CatalogConnection catalog, int oid) {
+    ResultRow database = catalog.row(OF_DATABASE);
+    List<ResultRow> named = catalog.query(NAMED.formatted(oid));
+    ResultRow own = named.isEmpty() ? database : named.get(0);
     boolean byCodePoint =
         !own.text(0).equals(ICU)
             && own.text(1).matches("(?i)C|POSIX|C\\.UTF-?8|PG_UNICODE_FAST")

@@ -1,18 +1,18 @@
 package io.pgreflex.postgres;
 
-import static io.pgreflex.postgres.Keyword.CHANNEL_BINDING;
-import static io.pgreflex.postgres.Keyword.DBNAME;
-import static io.pgreflex.postgres.Keyword.HOST;
-import static io.pgreflex.postgres.Keyword.HOSTADDR;
-import static io.pgreflex.postgres.Keyword.PORT;
-import static io.pgreflex.postgres.Keyword.SERVICE;
-import static io.pgreflex.postgres.Keyword.SSLCERTMODE;
-import static io.pgreflex.postgres.Keyword.SSLMODE;
-import static io.pgreflex.postgres.Keyword.SSLNEGOTIATION;
-import static io.pgreflex.postgres.Keyword.SSLROOTCERT;
-import static io.pgreflex.postgres.Keyword.SSL_MAX_PROTOCOL_VERSION;
-import static io.pgreflex.postgres.Keyword.SSL_MIN_PROTOCOL_VERSION;
-import static io.pgreflex.postgres.Keyword.USER;
+import static io.pgreflex.postgres.LibpqKeyword.CHANNEL_BINDING;
+import static io.pgreflex.postgres.LibpqKeyword.DBNAME;
+import static io.pgreflex.postgres.LibpqKeyword.HOST;
+import static io.pgreflex.postgres.LibpqKeyword.HOSTADDR;
+import static io.pgreflex.postgres.LibpqKeyword.PORT;
+import static io.pgreflex.postgres.LibpqKeyword.SERVICE;
+import static io.pgreflex.postgres.LibpqKeyword.SSLCERTMODE;
+import static io.pgreflex.postgres.LibpqKeyword.SSLMODE;
+import static io.pgreflex.postgres.LibpqKeyword.SSLNEGOTIATION;
+import static io.pgreflex.postgres.LibpqKeyword.SSLROOTCERT;
+import static io.pgreflex.postgres.LibpqKeyword.SSL_MAX_PROTOCOL_VERSION;
+import static io.pgreflex.postgres.LibpqKeyword.SSL_MIN_PROTOCOL_VERSION;
+import static io.pgreflex.postgres.LibpqKeyword.USER;
 
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.FailureCode;
@@ -27,16 +27,16 @@ final class ConnectionKeywords {
   private ConnectionKeywords() {}
 
   /** As in libpq, what is left out comes from the service, else a variable, else the default. */
-  static Map<Keyword, String> complete(
-      Map<Keyword, String> given, Map<String, String> environment, Path home) {
-    Map<Keyword, String> parts = new EnumMap<>(Keyword.class);
+  static Map<LibpqKeyword, String> complete(
+      Map<LibpqKeyword, String> given, Map<String, String> environment, Path home) {
+    Map<LibpqKeyword, String> parts = new EnumMap<>(LibpqKeyword.class);
     parts.putAll(given);
     try {
       String service = parts.getOrDefault(SERVICE, environment.getOrDefault("PGSERVICE", ""));
       if (!service.isEmpty()) {
         ServiceFile.find(service, environment, home).forEach(parts::putIfAbsent);
       }
-      for (Keyword keyword : Keyword.values()) {
+      for (LibpqKeyword keyword : LibpqKeyword.values()) {
         String value = environment.getOrDefault(keyword.variable(), "");
         if (!value.isEmpty()) {
           parts.computeIfAbsent(keyword, absent -> keyword.check(value, keyword.variable()));
@@ -52,7 +52,7 @@ final class ConnectionKeywords {
   }
 
   /** It judges only the keywords that are present, so it can run before they are completed. */
-  static void requireConsistent(Map<Keyword, String> parts, String key) {
+  static void requireConsistent(Map<LibpqKeyword, String> parts, String key) {
     int names = list(parts, HOST).size();
     int addresses = list(parts, HOSTADDR).size();
     int hosts = Math.max(names, addresses);
@@ -80,12 +80,13 @@ final class ConnectionKeywords {
     }
   }
 
-  static List<String> list(Map<Keyword, String> parts, Keyword keyword) {
+  static List<String> list(Map<LibpqKeyword, String> parts, LibpqKeyword keyword) {
     String text = parts.getOrDefault(keyword, "");
     return text.isEmpty() ? List.of() : List.of(text.split(",", -1));
   }
 
-  private static void addDefaults(Map<Keyword, String> parts, Map<String, String> environment) {
+  private static void addDefaults(
+      Map<LibpqKeyword, String> parts, Map<String, String> environment) {
     if (!parts.containsKey(HOSTADDR)) {
       parts.putIfAbsent(HOST, "localhost");
     }
@@ -102,7 +103,7 @@ final class ConnectionKeywords {
     }
   }
 
-  private static boolean needsTls(Map<Keyword, String> parts) {
+  private static boolean needsTls(Map<LibpqKeyword, String> parts) {
     return "require".equals(parts.get(CHANNEL_BINDING)) || "require".equals(parts.get(SSLCERTMODE));
   }
 }

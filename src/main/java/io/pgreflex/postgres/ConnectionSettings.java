@@ -53,7 +53,7 @@ public record ConnectionSettings(
                 throw new BadSetting(
                     "Only the config file may name a file, a service or a socket's folder, as %s does."
                         .formatted(keyword),
-                    keyword == Keyword.HOST && host != null ? "host" : "dsn");
+                    keyword == LibpqKeyword.HOST && host != null ? "host" : "dsn");
               }
             });
     return alone;
@@ -70,37 +70,38 @@ public record ConnectionSettings(
   }
 
   /** What is given here, under libpq's keywords. */
-  Map<Keyword, String> keywords() {
-    Map<Keyword, String> parts = keywords(dsn, host, port, sslMode, ssl, sslRootCert);
-    override(parts, Keyword.DBNAME, database, "database");
-    override(parts, Keyword.USER, user, "user");
-    override(parts, Keyword.PASSWORD, password, "password");
+  Map<LibpqKeyword, String> keywords() {
+    Map<LibpqKeyword, String> parts = keywords(dsn, host, port, sslMode, ssl, sslRootCert);
+    override(parts, LibpqKeyword.DBNAME, database, "database");
+    override(parts, LibpqKeyword.USER, user, "user");
+    override(parts, LibpqKeyword.PASSWORD, password, "password");
     return parts;
   }
 
   /** Those that must fit together. */
-  private static Map<Keyword, String> keywords(
+  private static Map<LibpqKeyword, String> keywords(
       @Nullable String dsn,
       @Nullable String host,
       @Nullable Integer port,
       @Nullable String sslMode,
       @Nullable Boolean ssl,
       @Nullable Path root) {
-    Map<Keyword, String> parts = dsn == null ? new EnumMap<>(Keyword.class) : Dsn.parse(dsn);
-    override(parts, Keyword.HOST, host, "host");
-    override(parts, Keyword.PORT, port, "port");
-    override(parts, Keyword.SSLMODE, sslMode, "sslMode");
+    Map<LibpqKeyword, String> parts =
+        dsn == null ? new EnumMap<>(LibpqKeyword.class) : Dsn.parse(dsn);
+    override(parts, LibpqKeyword.HOST, host, "host");
+    override(parts, LibpqKeyword.PORT, port, "port");
+    override(parts, LibpqKeyword.SSLMODE, sslMode, "sslMode");
     if (ssl != null) {
-      parts.put(Keyword.SSLMODE, ssl ? "verify-full" : "disable");
+      parts.put(LibpqKeyword.SSLMODE, ssl ? "verify-full" : "disable");
     }
     // The config's reader has taken the word for a file beside the config.
     boolean system = root != null && root.endsWith("system") && !Files.exists(root);
-    override(parts, Keyword.SSLROOTCERT, system ? "system" : root, "sslRootCert");
+    override(parts, LibpqKeyword.SSLROOTCERT, system ? "system" : root, "sslRootCert");
     return parts;
   }
 
   private static void override(
-      Map<Keyword, String> parts, Keyword keyword, @Nullable Object value, String key) {
+      Map<LibpqKeyword, String> parts, LibpqKeyword keyword, @Nullable Object value, String key) {
     if (value != null && !value.toString().isEmpty()) {
       parts.put(keyword, keyword.check(value.toString(), key));
     }

@@ -21,7 +21,7 @@ final class CopyIn extends OutputStream {
   private static final int FRAMES_IN_FLIGHT = 4;
   private static final int HEADER = 1 + Integer.BYTES;
 
-  private final Wire wire;
+  private final ProtocolConnection wire;
   private final Duration patience;
   private final UnaryOperator<String> place;
   private final Queue<Future<?>> inFlight = new ArrayDeque<>();
@@ -30,7 +30,7 @@ final class CopyIn extends OutputStream {
   private @Nullable Fault refusal;
   private long rows;
 
-  CopyIn(Wire wire, Duration patience, UnaryOperator<String> place) {
+  CopyIn(ProtocolConnection wire, Duration patience, UnaryOperator<String> place) {
     this.wire = wire;
     this.patience = patience;
     this.place = place;
@@ -112,8 +112,8 @@ final class CopyIn extends OutputStream {
       String tag = UTF_8.decode(body).toString();
       rows = tag.startsWith("COPY") ? Long.parseLong(tag.replaceAll("\\D", "")) : rows;
     } else if (body != null && wire.type() == 'E') {
-      String where = place.apply(Faults.fields(body.duplicate()).getOrDefault('W', ""));
-      Fault fault = Faults.ofResponse(body);
+      String where = place.apply(PostgresFailures.fields(body.duplicate()).getOrDefault('W', ""));
+      Fault fault = PostgresFailures.ofResponse(body);
       refusal = where.isEmpty() ? fault : fault.in(where);
     }
     return body != null;

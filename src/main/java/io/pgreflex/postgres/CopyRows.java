@@ -5,12 +5,12 @@ import java.util.Arrays;
 
 /** Rows in COPY's text format. The server loads the first while the rest are being written. */
 public final class CopyRows {
-  private final Flight flight;
+  private final StatementBatch batch;
   private byte[] out = new byte[1024];
   private int size;
 
-  CopyRows(Flight flight) {
-    this.flight = flight;
+  CopyRows(StatementBatch batch) {
+    this.batch = batch;
   }
 
   public void add(Tuple row, int column) {
@@ -43,15 +43,15 @@ public final class CopyRows {
 
   public void endRow() {
     out[size - 1] = '\n';
-    if (size >= Flight.SEND_AT) {
-      flight.copyData(out, size);
+    if (size >= StatementBatch.SEND_AT) {
+      batch.copyData(out, size);
       size = 0;
     }
   }
 
   public void end() {
-    flight.copyData(out, size);
-    flight.copyDone();
+    batch.copyData(out, size);
+    batch.copyDone();
   }
 
   private void append(byte[] in, int from, int to) {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.pgreflex.fault.BadSetting;
-import io.pgreflex.fault.Spelling;
+import io.pgreflex.fault.SpellingHints;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -45,14 +45,14 @@ final class Dsn {
   private static final String FORMS =
       " Write it as postgres://user:password@host:5432/database, or as host=... dbname=...";
 
-  private final Map<Keyword, String> parts = new EnumMap<>(Keyword.class);
+  private final Map<LibpqKeyword, String> parts = new EnumMap<>(LibpqKeyword.class);
   private boolean asksForTls;
   private boolean afterSecret;
 
   private Dsn() {}
 
   /** The parts that are present. An empty one stands for the default. */
-  static Map<Keyword, String> parse(String text) {
+  static Map<LibpqKeyword, String> parse(String text) {
     String dsn = text.strip();
     Dsn reader = new Dsn();
     Matcher uri = URI.matcher(dsn);
@@ -83,11 +83,11 @@ final class Dsn {
       hosts.add(requireNonNullElse(host.group(1), host.group(2)));
       ports.add(requireNonNullElse(host.group(3), ""));
     }
-    putIfGiven(Keyword.USER, uri.group("user"));
-    putIfGiven(Keyword.PASSWORD, uri.group("password"));
-    putIfGiven(Keyword.HOST, String.join(",", hosts));
-    putIfGiven(Keyword.PORT, String.join("", ports).isEmpty() ? "" : String.join(",", ports));
-    putIfGiven(Keyword.DBNAME, uri.group("dbname"));
+    putIfGiven(LibpqKeyword.USER, uri.group("user"));
+    putIfGiven(LibpqKeyword.PASSWORD, uri.group("password"));
+    putIfGiven(LibpqKeyword.HOST, String.join(",", hosts));
+    putIfGiven(LibpqKeyword.PORT, String.join("", ports).isEmpty() ? "" : String.join(",", ports));
+    putIfGiven(LibpqKeyword.DBNAME, uri.group("dbname"));
     String query = requireNonNullElse(uri.group("query"), "");
     // Before an @, what looks like a parameter may be the middle of a password.
     afterSecret = query.contains("@");
@@ -119,7 +119,7 @@ final class Dsn {
     }
   }
 
-  private void putIfGiven(Keyword keyword, @Nullable String escaped) {
+  private void putIfGiven(LibpqKeyword keyword, @Nullable String escaped) {
     if (escaped != null && !escaped.isEmpty()) {
       parts.put(keyword, keyword.check(decode(escaped), "dsn"));
     }
@@ -134,22 +134,24 @@ final class Dsn {
     } else if (name.equalsIgnoreCase("requiressl")) {
       asksForTls |= !value.equals("0");
     } else {
-      Keyword keyword = Keyword.named(name).orElseThrow(() -> unknown(name));
+      LibpqKeyword keyword = LibpqKeyword.named(name).orElseThrow(() -> unknown(name));
       parts.put(keyword, keyword.check(value, "dsn"));
       afterSecret = keyword.isSecret();
     }
   }
 
-  private Map<Keyword, String> finish() {
+  private Map<LibpqKeyword, String> finish() {
     if (asksForTls
-        && !parts.computeIfAbsent(Keyword.SSLMODE, mode -> "require").matches("require|verify.*")) {
+        && !parts
+            .computeIfAbsent(LibpqKeyword.SSLMODE, mode -> "require")
+            .matches("require|verify.*")) {
       throw bad("dsn asks for TLS with ssl or requiressl, but its sslmode does not. Keep one.");
     }
     return parts;
   }
 
   private BadSetting unknown(String name) {
-    Optional<String> meant = Spelling.closest(name, Keyword.supported());
+    Optional<String> meant = SpellingHints.closest(name, LibpqKeyword.supported());
     if (!name.matches("[\\w.-]+") || (afterSecret && meant.isEmpty())) {
       return bad(
           "dsn has a parameter that libpq does not know. It is not shown, as it may be part of a"

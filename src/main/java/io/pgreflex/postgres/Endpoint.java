@@ -35,13 +35,13 @@ public final class Endpoint {
     }
   }
 
-  private final Map<Keyword, String> parts;
+  private final Map<LibpqKeyword, String> parts;
   private final Path home;
   private final boolean confined;
   private final @Nullable Server reached;
 
   private Endpoint(
-      Map<Keyword, String> parts, Path home, boolean confined, @Nullable Server reached) {
+      Map<LibpqKeyword, String> parts, Path home, boolean confined, @Nullable Server reached) {
     this.parts = parts;
     this.home = home;
     this.confined = confined;
@@ -69,34 +69,34 @@ public final class Endpoint {
   }
 
   public String user() {
-    return text(Keyword.USER);
+    return text(LibpqKeyword.USER);
   }
 
   public String database() {
-    return text(Keyword.DBNAME);
+    return text(LibpqKeyword.DBNAME);
   }
 
   /** What a connection for this purpose is called in {@code pg_stat_activity}. */
   public String applicationName(String purpose) {
-    return get(Keyword.APPLICATION_NAME)
-        .or(() -> get(Keyword.FALLBACK_APPLICATION_NAME))
+    return get(LibpqKeyword.APPLICATION_NAME)
+        .or(() -> get(LibpqKeyword.FALLBACK_APPLICATION_NAME))
         .orElse("pgreflex " + purpose);
   }
 
   /** Whether the server's certificate is checked. As in libpq, having a root asks for that. */
   public boolean verifiesServer() {
-    return text(Keyword.SSLMODE).startsWith("verify")
-        || (is(Keyword.SSLMODE, "require") && rootCertificate().isPresent());
+    return text(LibpqKeyword.SSLMODE).startsWith("verify")
+        || (is(LibpqKeyword.SSLMODE, "require") && rootCertificate().isPresent());
   }
 
   Optional<Path> rootCertificate() {
-    return file(Keyword.SSLROOTCERT, ".postgresql/root.crt");
+    return file(LibpqKeyword.SSLROOTCERT, ".postgresql/root.crt");
   }
 
   List<Server> servers() {
-    List<String> names = ConnectionKeywords.list(parts, Keyword.HOST);
-    List<String> addresses = ConnectionKeywords.list(parts, Keyword.HOSTADDR);
-    List<String> ports = ConnectionKeywords.list(parts, Keyword.PORT);
+    List<String> names = ConnectionKeywords.list(parts, LibpqKeyword.HOST);
+    List<String> addresses = ConnectionKeywords.list(parts, LibpqKeyword.HOSTADDR);
+    List<String> ports = ConnectionKeywords.list(parts, LibpqKeyword.PORT);
     return IntStream.range(0, Math.max(names.size(), addresses.size()))
         .mapToObj(
             i -> {
@@ -116,27 +116,28 @@ public final class Endpoint {
     return new Endpoint(parts, home, confined, server);
   }
 
-  Optional<String> get(Keyword keyword) {
+  Optional<String> get(LibpqKeyword keyword) {
     return Optional.ofNullable(parts.get(keyword));
   }
 
   /** Empty if it is not set. */
-  String text(Keyword keyword) {
+  String text(LibpqKeyword keyword) {
     return parts.getOrDefault(keyword, "");
   }
 
-  boolean is(Keyword keyword, String value) {
+  boolean is(LibpqKeyword keyword, String value) {
     return text(keyword).equalsIgnoreCase(value);
   }
 
-  int number(Keyword keyword, int otherwise) {
+  int number(LibpqKeyword keyword, int otherwise) {
     return get(keyword).map(Integer::valueOf).orElse(otherwise);
   }
 
   /** The file that the keyword names, or else the usual one below the home folder if it exists. */
-  Optional<Path> file(Keyword keyword, String usual) {
+  Optional<Path> file(LibpqKeyword keyword, String usual) {
     // Settings from the API may share whom the host trusts, but not its credentials.
-    boolean shared = !confined || keyword == Keyword.SSLROOTCERT || keyword == Keyword.SSLCRL;
+    boolean shared =
+        !confined || keyword == LibpqKeyword.SSLROOTCERT || keyword == LibpqKeyword.SSLCRL;
     return get(keyword)
         .map(Path::of)
         .or(() -> Optional.of(home.resolve(usual)).filter(file -> shared && Files.exists(file)));

@@ -39,17 +39,18 @@ final class Login {
     this.endpoint = endpoint;
     this.address = address;
     this.startup = startup;
-    int seconds = endpoint.number(Keyword.CONNECT_TIMEOUT, USUAL_TIMEOUT_SECONDS);
+    int seconds = endpoint.number(LibpqKeyword.CONNECT_TIMEOUT, USUAL_TIMEOUT_SECONDS);
     this.timeout = Duration.ofSeconds(seconds > 0 ? seconds : Integer.MAX_VALUE);
   }
 
-  static Wire to(Endpoint endpoint, SocketAddress address, Map<String, String> startup) {
+  static ProtocolConnection to(
+      Endpoint endpoint, SocketAddress address, Map<String, String> startup) {
     return new Login(endpoint, address, startup).run();
   }
 
-  private Wire run() {
+  private ProtocolConnection run() {
     // As in libpq, sslmode does not apply to a Unix socket.
-    String mode = endpoint.current().isSocket() ? "disable" : endpoint.text(Keyword.SSLMODE);
+    String mode = endpoint.current().isSocket() ? "disable" : endpoint.text(LibpqKeyword.SSLMODE);
     try {
       return attempt(!mode.matches("disable|allow"));
     } catch (Fault first) {
@@ -66,7 +67,7 @@ final class Login {
     }
   }
 
-  private Wire attemptAfter(Fault first, boolean tls) {
+  private ProtocolConnection attemptAfter(Fault first, boolean tls) {
     try {
       return attempt(tls);
     } catch (Fault second) {
@@ -77,19 +78,19 @@ final class Login {
     }
   }
 
-  private Wire attempt(boolean tls) {
+  private ProtocolConnection attempt(boolean tls) {
     String password =
-        endpoint.get(Keyword.PASSWORD).or(() -> PasswordFile.find(endpoint)).orElse("");
-    Channel channel = Sockets.create(endpoint);
+        endpoint.get(LibpqKeyword.PASSWORD).or(() -> PasswordFile.find(endpoint)).orElse("");
+    Channel channel = SocketChannels.create(endpoint);
     try {
-      await(Takeover.eventLoop().register(channel));
+      await(VertxLogin.eventLoop().register(channel));
       await(channel.connect(address));
-      Sockets.requirePeer(endpoint, channel);
+      SocketChannels.requirePeer(endpoint, channel);
       if (tls) {
         encrypt(channel);
       }
       var check = new AuthenticationCheck(endpoint, !password.isEmpty());
-      return await(Takeover.logIn(channel, check, endpoint, password, startup));
+      return await(VertxLogin.logIn(channel, check, endpoint, password, startup));
     } catch (RuntimeException e) {
       channel.eventLoop().execute(() -> channel.close().isDone());
       throw e;
@@ -97,10 +98,10 @@ final class Login {
   }
 
   private void encrypt(Channel channel) {
-    if (endpoint.is(Keyword.SSLNEGOTIATION, "direct") || await(TlsRequest.send(channel))) {
+    if (endpoint.is(LibpqKeyword.SSLNEGOTIATION, "direct") || await(TlsRequest.send(channel))) {
       triedTls = true;
       await(Tls.start(endpoint, channel));
-    } else if (!endpoint.text(Keyword.SSLMODE).matches("allow|prefer")) {
+    } else if (!endpoint.text(LibpqKeyword.SSLMODE).matches("allow|prefer")) {
       throw new Fault(
           FailureCode.TLS_FAILED,
           "the server does not offer TLS.",
@@ -130,7 +131,7 @@ final class Login {
       } else if (cause instanceof ScramException) {
         return AuthenticationCheck.unproved();
       } else if (cause instanceof PgException refusal) {
-        Fault fault = Faults.of(refusal.getSqlState(), refusal.getErrorMessage());
+        Fault fault = PostgresFailures.of(refusal.getSqlState(), refusal.getErrorMessage());
         // No event is to blame here, and some poolers say XX000 of all their troubles.
         return fault.kind() == Fault.Kind.DATA ? Fault.outage(fault.problem()) : fault;
       }

@@ -43,7 +43,7 @@ final class PasswordFile {
   }
 
   private static Optional<Path> file(Endpoint endpoint) {
-    return endpoint.file(Keyword.PASSFILE, ".pgpass");
+    return endpoint.file(LibpqKeyword.PASSFILE, ".pgpass");
   }
 
   private static boolean isFor(Endpoint endpoint, Matcher line) {

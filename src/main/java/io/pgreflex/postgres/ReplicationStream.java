@@ -32,7 +32,7 @@ public final class ReplicationStream {
   private static final int COMMIT_LSN_AT = 2;
   private static final int COMMIT_TIME_AT = COMMIT_LSN_AT + 2 * Long.BYTES;
 
-  private final Wire wire;
+  private final ProtocolConnection wire;
   private volatile long received;
   private volatile long silentNanos;
   private long sentAt;
@@ -45,7 +45,7 @@ public final class ReplicationStream {
   /**
    * @param delay how far our clock is ahead of the server's in a message that is read at once
    */
-  ReplicationStream(Wire wire, long from, long delay) {
+  ReplicationStream(ProtocolConnection wire, long from, long delay) {
     this.leastDelay = delay;
     this.wire = wire;
     this.received = from;
@@ -109,7 +109,7 @@ public final class ReplicationStream {
 
     switch (wire.type()) {
       case 'd' -> copyData(body, listener);
-      case 'E' -> throw Faults.ofResponse(body);
+      case 'E' -> throw PostgresFailures.ofResponse(body);
       case 'N' -> heed(body);
       case 'c', 'C' -> throw Fault.outage(wire.endpoint() + " is shutting down.");
       default -> {}

@@ -21,7 +21,7 @@ final class ServerNotices {
 
   /** Logs a warning once. A lesser notice is logged only at the level debug. */
   void log(Endpoint server, ByteBuffer body) {
-    Map<Character, String> fields = Faults.fields(body);
+    Map<Character, String> fields = PostgresFailures.fields(body);
     String message = fields.getOrDefault('M', "").replaceAll("\\p{Cc}+", " ");
     // Class 57P says that the server is going down, which the loss of the connection reports.
     boolean warns =
@@ -35,11 +35,11 @@ final class ServerNotices {
 
   /** The failure that a notice on a replication stream stands for, if any. */
   static Optional<Fault> failureOfStream(ByteBuffer body) {
-    return switch (Faults.fields(body.duplicate()).getOrDefault('R', "")) {
+    return switch (PostgresFailures.fields(body.duplicate()).getOrDefault('R', "")) {
       // From 18 on, changes that are older than a publication are skipped. Before, it was an error.
-      case "LoadPublications" -> Optional.of(Faults.ofResponse(body));
+      case "LoadPublications" -> Optional.of(PostgresFailures.ofResponse(body));
       case "StandbySlotsHaveCaughtup" ->
-          Optional.of(StandbySlots.holdingBack(Faults.ofResponse(body).problem()));
+          Optional.of(StandbySlots.holdingBack(PostgresFailures.ofResponse(body).problem()));
       default -> Optional.empty();
     };
   }

@@ -22,7 +22,7 @@ record ServerVerifier(X509TrustManager chains, Endpoint endpoint) implements X50
       throws CertificateException {
     chains.checkServerTrusted(chain, authType);
     String host = endpoint.host().replaceFirst("\\.$", "");
-    if (endpoint.is(Keyword.SSLMODE, "verify-full") && !isFor(chain[0], host)) {
+    if (endpoint.is(LibpqKeyword.SSLMODE, "verify-full") && !isFor(chain[0], host)) {
       throw new CertificateException("it is not for the host " + host);
     }
   }

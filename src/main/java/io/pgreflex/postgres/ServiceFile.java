@@ -1,7 +1,7 @@
 package io.pgreflex.postgres;
 
 import io.pgreflex.fault.BadSetting;
-import io.pgreflex.fault.Spelling;
+import io.pgreflex.fault.SpellingHints;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,7 +14,8 @@ final class ServiceFile {
   private ServiceFile() {}
 
   /** The service's keywords, from the user's file or else the system's. */
-  static Map<Keyword, String> find(String service, Map<String, String> environment, Path home) {
+  static Map<LibpqKeyword, String> find(
+      String service, Map<String, String> environment, Path home) {
     List<Path> files = new ArrayList<>();
     String own = environment.get("PGSERVICEFILE");
     files.add(own == null ? home.resolve(".pg_service.conf") : Path.of(own));
@@ -37,8 +38,8 @@ final class ServiceFile {
         "The service " + service);
   }
 
-  private static Map<Keyword, String> section(Path file, List<String> lines, int first) {
-    Map<Keyword, String> parts = new EnumMap<>(Keyword.class);
+  private static Map<LibpqKeyword, String> section(Path file, List<String> lines, int first) {
+    Map<LibpqKeyword, String> parts = new EnumMap<>(LibpqKeyword.class);
     for (int i = first; i < lines.size() && !lines.get(i).startsWith("["); i++) {
       String line = lines.get(i);
       if (line.isEmpty() || line.startsWith("#")) {
@@ -46,10 +47,10 @@ final class ServiceFile {
       }
       String place = file + ":" + (i + 1);
       String[] pair = line.split("=", 2);
-      Keyword keyword = Keyword.named(pair[0]).orElse(Keyword.SERVICE);
-      if (pair.length < 2 || keyword == Keyword.SERVICE) {
+      LibpqKeyword keyword = LibpqKeyword.named(pair[0]).orElse(LibpqKeyword.SERVICE);
+      if (pair.length < 2 || keyword == LibpqKeyword.SERVICE) {
         String hint =
-            Spelling.closest(pair[0], Keyword.supported())
+            SpellingHints.closest(pair[0], LibpqKeyword.supported())
                 .map(meant -> " Did you mean " + meant + "=...?")
                 .orElse("");
         throw new BadSetting("This is not keyword=value with a keyword of libpq." + hint, place);

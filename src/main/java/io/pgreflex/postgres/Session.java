@@ -35,15 +35,15 @@ public final class Session implements AutoCloseable {
           "array_nulls", "on",
           "xmloption", "content");
 
-  private final Wire wire;
+  private final ProtocolConnection connection;
   private Duration patience = Duration.ofMinutes(5);
   private boolean pooled;
   // What each transaction starts with, behind a pooler.
   private String preamble = "";
   private boolean inTransaction;
 
-  Session(Wire wire) {
-    this.wire = wire;
+  Session(ProtocolConnection wire) {
+    this.connection = wire;
   }
 
   /**
@@ -65,7 +65,7 @@ public final class Session implements AutoCloseable {
    * #script}.
    */
   public static Session openForReplication(ConnectionSettings settings, String purpose) {
-    return Connector.connect(settings.endpoint(), purpose, Map.of("replication", "database"));
+    return HostSelector.connect(settings.endpoint(), purpose, Map.of("replication", "database"));
   }
 
   /**
@@ -84,18 +84,18 @@ public final class Session implements AutoCloseable {
 
   /** Another unpinned session with the same settings. It works even if this one is closed. */
   public Session openAnother(String purpose) {
-    return unpinned(wire.endpoint(), purpose);
+    return unpinned(connection.endpoint(), purpose);
   }
 
   private static Session unpinned(Endpoint endpoint, String purpose) {
     // A pooler keeps the zone for each client, so it holds even outside a transaction. DateStyle
     // would leak: the JDBC driver sets only ISO, and so would inherit our order of the fields.
-    return Connector.connect(endpoint, purpose, Map.of("TimeZone", "UTC"))
+    return HostSelector.connect(endpoint, purpose, Map.of("TimeZone", "UTC"))
         .orClose(Session::lookForPooler);
   }
 
   private void lookForPooler() {
-    pooled = serverProcess() != wire.processId();
+    pooled = serverProcess() != connection.processId();
   }
 
   private void pinSettings() {
@@ -153,24 +153,24 @@ public final class Session implements AutoCloseable {
     patience = limit;
   }
 
-  /** Runs one statement; see {@link Flight#add} for the parameters. */
-  public List<Result> query(String sql, @Nullable Object... parameters) {
-    List<Result> rows = new ArrayList<>();
-    flight().add(sql, parameters).run(row -> rows.add(new Result(row)));
+  /** Runs one statement; see {@link StatementBatch#add} for the parameters. */
+  public List<ResultRow> query(String sql, @Nullable Object... parameters) {
+    List<ResultRow> rows = new ArrayList<>();
+    batch().add(sql, parameters).run(row -> rows.add(new ResultRow(row)));
     return rows;
   }
 
   /** Runs a statement that returns one bytea column, without the cost of hex. */
   public void blobs(String sql, Consumer<ByteBuffer> blobs, @Nullable Object... parameters) {
-    flight()
+    batch()
         .add(sql, true, parameters)
         .run(row -> blobs.accept(ByteBuffer.wrap(row.bytes(), row.offset(0), row.length(0))));
   }
 
   /** Runs any number of statements that have no parameters. */
-  public List<Result> script(String sql) {
-    List<Result> rows = new ArrayList<>();
-    script(sql, row -> rows.add(new Result(row)));
+  public List<ResultRow> script(String sql) {
+    List<ResultRow> rows = new ArrayList<>();
+    script(sql, row -> rows.add(new ResultRow(row)));
     return rows;
   }
 
@@ -197,16 +197,16 @@ public final class Session implements AutoCloseable {
    */
   public long copyIn(String sql, Consumer<OutputStream> writer, UnaryOperator<String> place) {
     sendQuery(sql);
-    return new CopyIn(wire, patience, place).run(writer);
+    return new CopyIn(connection, patience, place).run(writer);
   }
 
-  public Flight flight() {
-    return new Flight(this);
+  public StatementBatch batch() {
+    return new StatementBatch(this);
   }
 
   /** For the sub-protocols, such as replication. */
-  public Wire wire() {
-    return wire;
+  public ProtocolConnection connection() {
+    return connection;
   }
 
   /** Sends a simple query, and leaves the answer to the caller. */
@@ -217,12 +217,13 @@ public final class Session implements AutoCloseable {
   /** The same, in the session's client_encoding. */
   void sendQuery(byte[] text) {
     int length = Integer.BYTES + text.length + 1;
-    wire.send(Unpooled.buffer().writeByte('Q').writeInt(length).writeBytes(text).writeByte(0));
+    connection.send(
+        Unpooled.buffer().writeByte('Q').writeInt(length).writeBytes(text).writeByte(0));
   }
 
   @Override
   public void close() {
-    wire.close();
+    connection.close();
   }
 
   /** Begins a transaction if the next statement would otherwise run without the settings. */
@@ -264,21 +265,22 @@ public final class Session implements AutoCloseable {
     Fault refusal = null;
     try {
       while (true) {
-        ByteBuffer body = wire.receive(patience.toNanos());
+        ByteBuffer body = connection.receive(patience.toNanos());
         if (body == null) {
           throw Fault.outage(
-              "%s has not answered for %d s.".formatted(wire.endpoint(), patience.toSeconds()));
+              "%s has not answered for %d s."
+                  .formatted(connection.endpoint(), patience.toSeconds()));
         }
-        char type = wire.type();
+        char type = connection.type();
         if (type == 'Z') {
           inTransaction = body.get() != 'I';
           break;
         } else if (type == 'D') {
-          rows.accept(Result.read(body));
+          rows.accept(ResultRow.read(body));
         } else if (type == 'C' || type == 'I') {
           completed.run();
         } else if (type == 'E') {
-          refusal = Faults.ofResponse(body);
+          refusal = PostgresFailures.ofResponse(body);
         }
       }
     } catch (RuntimeException e) {

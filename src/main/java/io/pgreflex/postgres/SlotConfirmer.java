@@ -20,14 +20,14 @@ public final class SlotConfirmer {
         AND current_setting('synchronous_standby_names') <> ''""";
 
   private final ReplicationStream stream;
-  private final Catalog server;
+  private final CatalogConnection server;
   private long wanted;
   private long confirmed;
   // The position that is confirmed once these transactions have ended.
   private long candidate;
   private List<String> awaited = List.of();
 
-  public SlotConfirmer(ReplicationStream stream, Catalog server) {
+  public SlotConfirmer(ReplicationStream stream, CatalogConnection server) {
     this.stream = stream;
     this.server = server;
   }

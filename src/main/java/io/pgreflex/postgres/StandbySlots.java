@@ -8,7 +8,7 @@ import java.util.Optional;
  * The setting {@code synchronized_standby_slots}, of PostgreSQL 17 and later. The server sends a
  * failover slot's reader only what the standbys on those physical slots already have.
  */
-public record StandbySlots(Catalog server) {
+public record StandbySlots(CatalogConnection server) {
   private static final String NAMED =
       """
       SELECT lower(btrim(name, ' "')) AS name

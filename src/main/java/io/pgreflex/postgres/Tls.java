@@ -71,9 +71,9 @@ final class Tls {
     parameters.setServerNames(serverNames(endpoint));
     parameters.setApplicationProtocols(new String[] {"postgresql"});
 
-    if (endpoint.is(Keyword.SSL_MIN_PROTOCOL_VERSION, "TLSv1.3")) {
+    if (endpoint.is(LibpqKeyword.SSL_MIN_PROTOCOL_VERSION, "TLSv1.3")) {
       parameters.setProtocols(new String[] {"TLSv1.3"});
-    } else if (endpoint.is(Keyword.SSL_MAX_PROTOCOL_VERSION, "TLSv1.2")) {
+    } else if (endpoint.is(LibpqKeyword.SSL_MAX_PROTOCOL_VERSION, "TLSv1.2")) {
       parameters.setProtocols(new String[] {"TLSv1.2"});
     }
     engine.setSSLParameters(parameters);
@@ -85,7 +85,9 @@ final class Tls {
     String host = endpoint.host().replaceFirst("\\.$", "");
     boolean isName =
         host.matches("[a-zA-Z0-9]+([.-]+[a-zA-Z0-9]+)*") && !NetUtil.isValidIpV4Address(host);
-    return isName && !endpoint.is(Keyword.SSLSNI, "0") ? List.of(new SNIHostName(host)) : List.of();
+    return isName && !endpoint.is(LibpqKeyword.SSLSNI, "0")
+        ? List.of(new SNIHostName(host))
+        : List.of();
   }
 
   private static SSLContext context(Endpoint endpoint) {

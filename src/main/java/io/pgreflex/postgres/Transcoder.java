@@ -3,7 +3,7 @@ package io.pgreflex.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgreflex.event.Tuple;
-import io.pgreflex.event.Unconverted;
+import io.pgreflex.event.UnconvertedCharacter;
 import io.pgreflex.fault.Fault;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -18,7 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * character that it cannot convert, so readers take the bytes as they are stored.
  *
  * <p>The server is asked once for each character, as Java's tables differ from PostgreSQL's. One
- * that it refuses becomes an {@link Unconverted} mark.
+ * that it refuses becomes an {@link UnconvertedCharacter} mark.
  */
 public final class Transcoder {
   /** A character without an equivalent, or bytes that are no character. */
@@ -26,11 +26,11 @@ public final class Transcoder {
 
   private static final Map<String, Map<Integer, byte[]>> KNOWN = new ConcurrentHashMap<>();
 
-  private final Catalog catalog;
+  private final CatalogConnection catalog;
   private final String encoding;
   private final Map<Integer, byte[]> known;
 
-  private Transcoder(Catalog catalog, String encoding) {
+  private Transcoder(CatalogConnection catalog, String encoding) {
     this.catalog = catalog;
     this.encoding = encoding;
     this.known = KNOWN.computeIfAbsent(encoding, any -> new ConcurrentHashMap<>());
@@ -39,7 +39,7 @@ public final class Transcoder {
   /**
    * @param catalog is asked in the middle of a conversion, so it must not be busy with the text
    */
-  public static Transcoder of(Catalog catalog) {
+  public static Transcoder of(CatalogConnection catalog) {
     return new Transcoder(catalog, catalog.row("SHOW server_encoding").text(0));
   }
 
@@ -148,7 +148,8 @@ public final class Transcoder {
       // Windows and the web read their code pages' unused bytes below 0xA0 as those code points.
       int first = character[0] & 0xff;
       boolean isControl = encoding.startsWith("WIN") && first < 0xa0;
-      return (isControl ? Character.toString(first) : Unconverted.mark(character)).getBytes(UTF_8);
+      return (isControl ? Character.toString(first) : UnconvertedCharacter.mark(character))
+          .getBytes(UTF_8);
     }
   }
 }

@@ -2,9 +2,9 @@ package io.pgreflex.query;
 
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.query.state.Id;
 import io.pgreflex.query.state.IdMap;
-import io.pgreflex.query.state.Memory;
+import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.query.state.RowId;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collections;
@@ -16,17 +16,17 @@ final class NetChange {
   private static final int ENTRY_BYTES = 72;
   private static final int ARRAY_BYTES = 20;
 
-  private final Memory memory;
+  private final QueryMemory memory;
   private final IdMap<Entry> entries;
   private long turn;
 
   private static final class Entry implements Comparable<Entry> {
-    final Id id;
+    final RowId id;
     final long turn;
     byte @Nullable [] before;
     byte @Nullable [] after;
 
-    Entry(Id id, long turn) {
+    Entry(RowId id, long turn) {
       this.id = id;
       this.turn = turn;
     }
@@ -47,7 +47,7 @@ final class NetChange {
     }
   }
 
-  NetChange(Memory memory) {
+  NetChange(QueryMemory memory) {
     this.memory = memory;
     entries = new IdMap<>(memory, entry -> entry.id.low());
   }
@@ -57,7 +57,7 @@ final class NetChange {
     turn++;
   }
 
-  void accept(Id id, Tuple row, int sign) {
+  void accept(RowId id, Tuple row, int sign) {
     Entry entry = entries.get(id);
     long bytes = entry == null ? 0 : entry.bytes();
     if (entry == null) {
@@ -75,7 +75,7 @@ final class NetChange {
   }
 
   /** Deletes come first, so that a target with a unique key has room for what follows. */
-  void drainTo(Output output) {
+  void drainTo(ResultListener output) {
     if (entries.size() == 0) {
       return;
     }

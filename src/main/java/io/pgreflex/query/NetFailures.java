@@ -5,11 +5,11 @@ import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.query.plan.Plan;
-import io.pgreflex.query.state.Id;
-import io.pgreflex.query.state.Memory;
-import io.pgreflex.value.Column;
-import io.pgreflex.value.Type;
+import io.pgreflex.query.plan.QueryPlan;
+import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.query.state.RowId;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -18,11 +18,11 @@ import java.util.UUID;
 import java.util.function.Supplier;
 
 /** Gathers the rows that fail within a transaction, and tells those that still do at its end. */
-final class NetFailures implements Plan.Reporter {
+final class NetFailures implements QueryPlan.Reporter {
   private static final int ENTRY_BYTES = 160;
 
   private final Relation carrier;
-  private final Memory memory;
+  private final QueryMemory memory;
   private final Map<Failure, Integer> counts =
       new TreeMap<>(
           Comparator.comparing(Failure::row)
@@ -30,14 +30,14 @@ final class NetFailures implements Plan.Reporter {
               .thenComparing(Failure::id));
   private boolean muted;
 
-  private record Failure(Id id, String reason, String row) {
+  private record Failure(RowId id, String reason, String row) {
     long bytes() {
       return ENTRY_BYTES + (long) reason.length() + row.length();
     }
   }
 
-  NetFailures(String query, Memory memory) {
-    carrier = Relation.ofQuery(query, List.of(new Column("row", Type.JSONB)));
+  NetFailures(String query, QueryMemory memory) {
+    carrier = Relation.ofQuery(query, List.of(new ColumnDefinition("row", ColumnType.JSONB)));
     this.memory = memory;
   }
 
@@ -52,7 +52,7 @@ final class NetFailures implements Plan.Reporter {
   }
 
   @Override
-  public void report(Id id, int sign, String reason, Supplier<String> row) {
+  public void report(RowId id, int sign, String reason, Supplier<String> row) {
     if (!muted) {
       Failure failure = new Failure(id, reason, row.get());
       int size = counts.size();
@@ -61,7 +61,7 @@ final class NetFailures implements Plan.Reporter {
     }
   }
 
-  void drainTo(Output output, Commit commit) {
+  void drainTo(ResultListener output, Commit commit) {
     if (counts.isEmpty()) {
       return;
     }

@@ -9,19 +9,19 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.query.cypher.QueryError;
-import io.pgreflex.query.expression.Cell;
-import io.pgreflex.query.expression.Footprint;
+import io.pgreflex.query.expression.HeapSize;
 import io.pgreflex.query.expression.RowError;
-import io.pgreflex.query.operator.Receiver;
-import io.pgreflex.query.operator.Row;
-import io.pgreflex.query.plan.Plan;
-import io.pgreflex.query.plan.Table;
+import io.pgreflex.query.expression.TextValue;
+import io.pgreflex.query.operator.OperatorRow;
+import io.pgreflex.query.operator.RowReceiver;
+import io.pgreflex.query.plan.QueryPlan;
+import io.pgreflex.query.plan.QueryTable;
 import io.pgreflex.query.plan.TypeRules;
-import io.pgreflex.query.state.Clock;
-import io.pgreflex.query.state.Headroom;
-import io.pgreflex.query.state.Journal;
-import io.pgreflex.query.state.Memory;
-import io.pgreflex.value.Column;
+import io.pgreflex.query.state.QueryClock;
+import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.query.state.StateJournal;
+import io.pgreflex.query.state.TransientMemory;
+import io.pgreflex.value.ColumnDefinition;
 import java.nio.ByteBuffer;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -43,25 +43,25 @@ public final class Query {
   private static final int MAX_SHAPES = 4096;
 
   private final String id;
-  private final Memory memory;
+  private final QueryMemory memory;
   private final NetFailures failures;
   private final NetChange changes;
-  private final Plan plan;
-  private final Definition definition;
+  private final QueryPlan plan;
+  private final QueryDefinition definition;
   private final Relation result;
   private final boolean needsClock;
   private final boolean rowByRow;
-  private final IdentityHashMap<Relation, Optional<Input>> inputs = new IdentityHashMap<>();
+  private final IdentityHashMap<Relation, Optional<TableInput>> inputs = new IdentityHashMap<>();
   private boolean touched;
 
-  private Query(String id, Definition whole, @Nullable Integer memoryLimitMb) {
+  private Query(String id, QueryDefinition whole, @Nullable Integer memoryLimitMb) {
     this.id = id;
-    memory = new Memory(id, memoryLimitMb);
+    memory = new QueryMemory(id, memoryLimitMb);
     failures = new NetFailures(id, memory);
     changes = new NetChange(memory);
-    Schema schema = new Schema(whole);
+    QuerySchema schema = new QuerySchema(whole);
     try {
-      plan = new Plan(whole.text(), schema, whole.secret(), memory, failures);
+      plan = new QueryPlan(whole.text(), schema, whole.secret(), memory, failures);
     } catch (QueryError e) {
       throw new Fault(Fault.Kind.CONFIG, "Query " + id + ", " + e.getMessage(), "");
     }
@@ -91,7 +91,7 @@ public final class Query {
       List<ForeignKey> keys,
       @Nullable Query earlier) {
     UUID secret = earlier == null ? UUID.randomUUID() : earlier.definition.secret();
-    Definition whole = Definition.of(settings, tables, keys, secret);
+    QueryDefinition whole = QueryDefinition.of(settings, tables, keys, secret);
     Query query = new Query(settings.id(), whole, settings.memoryLimitMb());
     if (earlier != null && !whole.enableBootstrap() && query.differsOnlyInRulesFrom(earlier)) {
       query.plan.journal().copyFrom(earlier.plan.journal());
@@ -111,18 +111,18 @@ public final class Query {
    * @throws Fault of kind STALE for a definition of another version, which is never current
    */
   public static Query restore(String id, String definition, @Nullable Integer memoryLimitMb) {
-    Definition saved = Definition.read(definition);
+    QueryDefinition saved = QueryDefinition.read(definition);
     if (saved == null) {
-      throw Layout.stale("Query " + id + " was saved by another version of pgreflex.");
+      throw ColumnLayout.stale("Query " + id + " was saved by another version of pgreflex.");
     }
     return new Query(id, saved, memoryLimitMb);
   }
 
   /** Whether a definition has the text, the joins and the sources of these settings. */
   public static boolean isCurrent(String definition, QuerySettings settings) {
-    Definition saved = Definition.read(definition);
+    QueryDefinition saved = QueryDefinition.read(definition);
     return saved != null
-        && saved.asksTheSameAs(Definition.of(settings, List.of(), List.of(), saved.secret()));
+        && saved.asksTheSameAs(QueryDefinition.of(settings, List.of(), List.of(), saved.secret()));
   }
 
   /** How the result stands to the one that the present types of its tables' columns would give. */
@@ -150,7 +150,7 @@ public final class Query {
 
   /** A saved definition with the labels that the enums it orders have gained; null if none have. */
   public static @Nullable String withNewLabels(String id, String saved, List<Relation> tables) {
-    Definition old = Definition.read(saved);
+    QueryDefinition old = QueryDefinition.read(saved);
     if (old == null || old.withTypesOf(tables).equals(old)) {
       return null;
     }
@@ -173,7 +173,7 @@ public final class Query {
   }
 
   public List<Relation> tables() {
-    return plan.tables().stream().map(Table::relation).toList();
+    return plan.tables().stream().map(QueryTable::relation).toList();
   }
 
   /**
@@ -182,7 +182,7 @@ public final class Query {
    * @throws Fault of kind STALE if the kept rows no longer fit, or SETUP past the memory limit
    */
   public void accept(Event event) {
-    Input input = inputFor(event.relation());
+    TableInput input = inputFor(event.relation());
     if (input == null) {
       return;
     }
@@ -200,7 +200,7 @@ public final class Query {
               + event.relation().label()
               + " left out a large value of a row that is not known";
       if (definition.enableBootstrap()) {
-        throw Layout.stale("In query " + id + ", " + problem + ".");
+        throw ColumnLayout.stale("In query " + id + ", " + problem + ".");
       }
       Tuple row = requireNonNull(event.after());
       failures.report(input.id(row), 1, problem, () -> input.describe(row));
@@ -208,7 +208,7 @@ public final class Query {
   }
 
   /** Ends a transaction, and passes on its failures and then its net change, deletes first. */
-  public void commit(Commit commit, Output output) {
+  public void commit(Commit commit, ResultListener output) {
     if (!touched) {
       if (plan.nextDue() > commit.micros()) {
         return;
@@ -234,7 +234,7 @@ public final class Query {
   /** The commit time, in microseconds since 1970, from which a timer is due. */
   public OptionalLong nextWake() {
     long due = plan.nextDue();
-    return due == Clock.NEVER ? OptionalLong.empty() : OptionalLong.of(due);
+    return due == QueryClock.NEVER ? OptionalLong.empty() : OptionalLong.of(due);
   }
 
   /**
@@ -243,9 +243,9 @@ public final class Query {
    *
    * @param old null to have every row as an insert
    */
-  public void differenceFrom(@Nullable Query old, Output output) {
+  public void differenceFrom(@Nullable Query old, ResultListener output) {
     if (old != null) {
-      UnaryOperator<Tuple> reshape = new Reshaping(old.result, result);
+      UnaryOperator<Tuple> reshape = new RowReshaper(old.result, result);
       old.replay((row, sign) -> old.render(row, -1, changes, reshape));
     }
     replay((row, sign) -> render(row, 1, changes, UnaryOperator.identity()));
@@ -271,12 +271,12 @@ public final class Query {
   }
 
   /** Called between transactions. A query that was compiled numbers its chunks from 0. */
-  public Saved save() {
+  public StateDelta save() {
     plan.clock().save();
-    Journal journal = plan.journal();
+    StateJournal journal = plan.journal();
     long first = journal.nextNumber();
     List<byte[]> chunks = journal.save();
-    return new Saved(first, chunks, journal.keepFrom());
+    return new StateDelta(first, chunks, journal.keepFrom());
   }
 
   /**
@@ -286,7 +286,7 @@ public final class Query {
    */
   public void load(long number, ByteBuffer chunk) {
     if (!plan.journal().load(number, chunk)) {
-      throw Layout.stale(
+      throw ColumnLayout.stale(
           "The saved rows of query " + id + " cannot be read at chunk " + number + ".");
     }
   }
@@ -318,8 +318,8 @@ public final class Query {
     return plan.explain();
   }
 
-  private @Nullable Input inputFor(Relation shape) {
-    Optional<Input> input = inputs.get(shape);
+  private @Nullable TableInput inputFor(Relation shape) {
+    Optional<TableInput> input = inputs.get(shape);
     if (input == null) {
       // A source makes new shapes whenever it connects.
       if (inputs.size() == MAX_SHAPES) {
@@ -342,39 +342,39 @@ public final class Query {
         && keptColumns().equals(earlier.keptColumns());
   }
 
-  private List<List<Column>> keptColumns() {
-    return plan.tables().stream().map(table -> Column.portable(table.columns())).toList();
+  private List<List<ColumnDefinition>> keptColumns() {
+    return plan.tables().stream().map(table -> ColumnDefinition.portable(table.columns())).toList();
   }
 
-  private Input newInput(Table table, Relation shape) {
-    Input input = new Input(table, shape, plan.fingerprint());
+  private TableInput newInput(QueryTable table, Relation shape) {
+    TableInput input = new TableInput(table, shape, plan.fingerprint());
     // A query without a snapshot is given the older shapes again after each start.
     if (definition.enableBootstrap()
         && !shape.columns().equals(table.relation().columns())
         && standing(List.of(shape)) == Standing.WRONG) {
-      throw Layout.stale("A column of " + shape.label() + " compares otherwise now.");
+      throw ColumnLayout.stale("A column of " + shape.label() + " compares otherwise now.");
     }
     return input;
   }
 
-  private void replay(Receiver receiver) {
+  private void replay(RowReceiver receiver) {
     failures.mutedDuring(() -> plan.result().replay(receiver));
   }
 
-  private void render(Row row, int sign, NetChange into, UnaryOperator<Tuple> reshape) {
+  private void render(OperatorRow row, int sign, NetChange into, UnaryOperator<Tuple> reshape) {
     Tuple tuple = tuple(row, sign);
     if (tuple != null) {
       into.accept(row.id(), reshape.apply(tuple), sign);
     }
   }
 
-  private @Nullable Tuple tuple(Row row, int sign) {
-    List<Column> columns = result.columns();
-    Headroom.require(Footprint.toDeliver(row.slots()));
+  private @Nullable Tuple tuple(OperatorRow row, int sign) {
+    List<ColumnDefinition> columns = result.columns();
+    TransientMemory.require(HeapSize.toDeliver(row.slots()));
     Tuple.Builder tuple = new Tuple.Builder(columns.size());
     try {
       for (int i = 0; i < columns.size(); i++) {
-        Cell.write(columns.get(i).type(), row.slots()[i], tuple);
+        TextValue.write(columns.get(i).type(), row.slots()[i], tuple);
       }
     } catch (RuntimeException e) {
       plan.resultFailures().report(row, sign, RowError.of(e));

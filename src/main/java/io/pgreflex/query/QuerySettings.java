@@ -3,7 +3,7 @@ package io.pgreflex.query;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.query.cypher.QueryError;
-import io.pgreflex.query.plan.Plan;
+import io.pgreflex.query.plan.QueryPlan;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -33,7 +33,7 @@ public record QuerySettings(
     String query,
     @Nullable String queryLanguage,
     List<SourceRef> sources,
-    List<Join> joins,
+    List<DeclaredJoin> joins,
     @Nullable Boolean enableBootstrap,
     @Nullable Integer memoryLimitMb) {
   // The first part of source.schema.table, alone or between backticks.
@@ -51,7 +51,7 @@ public record QuerySettings(
     }
     BadSetting.requireBetween(memoryLimitMb, 1, Integer.MAX_VALUE, "memoryLimitMb");
     try {
-      Plan.check(query);
+      QueryPlan.check(query);
     } catch (QueryError e) {
       throw new BadSetting("In the query, " + e.getMessage(), "query");
     }

@@ -1,7 +1,7 @@
 package io.pgreflex.reaction;
 
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
 import java.util.List;
@@ -30,13 +30,13 @@ public record OrphanedCheckpoint(ConnectionSettings database, UUID lineage) {
           .forEach(
               table ->
                   session.query(
-                      "DELETE FROM " + table + " WHERE " + Checkpoints.isOfSameReaction(table),
+                      "DELETE FROM " + table + " WHERE " + CheckpointTable.isOfSameReaction(table),
                       lineage));
     }
   }
 
   private static List<String> tables(Session session) {
-    List<Result> schemas = session.query(SCHEMAS);
+    List<ResultRow> schemas = session.query(SCHEMAS);
     return schemas.stream().map(row -> Sql.table(row.text(0), "pgreflex_checkpoints")).toList();
   }
 }

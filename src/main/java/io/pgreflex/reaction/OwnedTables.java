@@ -4,10 +4,10 @@ import io.pgreflex.event.Position;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.Claim;
-import io.pgreflex.postgres.Flight;
-import io.pgreflex.postgres.Result;
+import io.pgreflex.pipeline.CheckpointOwner;
+import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.StatementBatch;
 import io.pgreflex.postgres.TextArray;
 import java.util.List;
 import java.util.Set;
@@ -16,10 +16,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Which tables of a target each reaction keeps, as rows among its {@link Checkpoints}. In place of
- * a position such a row has two oids: that of the checkpoint table, and that of the kept table or
- * 0. If only the second has changed, the table was dropped, or restored without its checkpoint. A
- * row that the first release wrote has no oids yet.
+ * Which tables of a target each reaction keeps, as rows among its {@link CheckpointTable}. In place
+ * of a position such a row has two oids: that of the checkpoint table, and that of the kept table
+ * or 0. If only the second has changed, the table was dropped, or restored without its checkpoint.
+ * A row that the first release wrote has no oids yet.
  */
 public final class OwnedTables {
   static final String SCOPE = "owns ";
@@ -72,28 +72,28 @@ public final class OwnedTables {
   }
 
   /** The tables that this reaction has adopted, but for any whose name another table has taken. */
-  public Set<String> of(Session session, Claim claim) {
+  public Set<String> of(Session session, CheckpointOwner owner) {
     String sql = withOwn + "SELECT name FROM tables WHERE mine AND NOT (replaced AND present)";
-    return session.query(sql, values(claim)).stream()
+    return session.query(sql, values(owner)).stream()
         .map(row -> row.text(0))
         .collect(Collectors.toSet());
   }
 
   /** Notes that a reaction which has started afresh still keeps these of its tables. */
-  public void renew(Session session, Claim claim, byte[] names) {
+  public void renew(Session session, CheckpointOwner owner, byte[] names) {
     session.query(
         withOwn
             + """
             UPDATE %s c SET lineage = $3, epoch = $7 FROM tables t
             WHERE (c.lineage, c.scope) = (t.lineage, t.scope) AND mine AND NOT replaced AND t.lineage <> $3 AND name = ANY ($6::text[])"""
                 .formatted(table),
-        values(claim, names, claim.epoch()));
+        values(owner, names, owner.epoch()));
   }
 
   /** Even an empty table has only one keeper. */
-  public void requireNoOtherOwner(Session session, Claim claim, String name) {
-    for (Result rival :
-        session.query(withNamed + RIVAL.formatted(table), values(claim, SCOPE + name))) {
+  public void requireNoOtherOwner(Session session, CheckpointOwner owner, String name) {
+    for (ResultRow rival :
+        session.query(withNamed + RIVAL.formatted(table), values(owner, SCOPE + name))) {
       throw new Fault(
           FailureCode.BAD_SETUP,
           "%s is kept by another reaction: %s of the source %s, in this or another config."
@@ -106,51 +106,51 @@ public final class OwnedTables {
    * A table has one owner. The last one loses its marks, so that if it still runs, it can commit
    * nothing more before it has looked at its tables again.
    */
-  public void adopt(Session session, Claim claim, String name) {
+  public void adopt(Session session, CheckpointOwner owner, String name) {
     session.query(
         "UPDATE %1$s SET position = $3 WHERE %2$s AND lineage <> $2 AND lineage IN (SELECT lineage FROM %1$s WHERE scope = $1)"
-            .formatted(table, Checkpoints.IS_MARK),
+            .formatted(table, CheckpointTable.IS_MARK),
         SCOPE + name,
-        claim.lineage(),
+        owner.lineage(),
         Position.ORIGIN);
     session.query(
         "UPDATE %s SET scope = %s WHERE scope = $1".formatted(table, GIVEN_UP), SCOPE + name);
     session.query(
         ADOPT.formatted(table),
-        claim.lineage(),
+        owner.lineage(),
         SCOPE + name,
         table,
         name,
-        claim.epoch(),
-        claim.source(),
-        claim.reaction());
+        owner.epoch(),
+        owner.source(),
+        owner.reaction());
   }
 
   /** Whether {@link #reconcile} has anything new to note of a table that is kept. */
-  boolean anyChanged(Session session, Claim claim) {
+  boolean anyChanged(Session session, CheckpointOwner owner) {
     String sql = withOwn + "SELECT FROM tables WHERE kept AND news IS NOT NULL";
-    return !kept.get().isEmpty() && !session.query(sql, values(claim)).isEmpty();
+    return !kept.get().isEmpty() && !session.query(sql, values(owner)).isEmpty();
   }
 
   /**
    * Notes the tables' oids. If one that is kept was dropped or replaced, it takes back the
    * reaction's marks, so that its target counts as behind.
    */
-  void reconcile(Flight flight, Claim claim) {
-    flight.add(
-        withOwn + RECONCILE.formatted(table, Checkpoints.IS_MARK, GIVEN_UP),
-        values(claim, Position.ORIGIN));
+  void reconcile(StatementBatch batch, CheckpointOwner owner) {
+    batch.add(
+        withOwn + RECONCILE.formatted(table, CheckpointTable.IS_MARK, GIVEN_UP),
+        values(owner, Position.ORIGIN));
   }
 
   private String with(String condition) {
-    String mine = "(lineage = $3 OR " + Checkpoints.isOfReaction(table, "$4") + ")";
+    String mine = "(lineage = $3 OR " + CheckpointTable.isOfReaction(table, "$4") + ")";
     return WITH_TABLES.formatted(table, SCOPE.length() + 1, SCOPE, condition, mine);
   }
 
-  private Object[] values(Claim claim, Object... more) {
+  private Object[] values(CheckpointOwner owner, Object... more) {
     byte[] names = TextArray.of(kept.get().stream().map(Tuple::of).toList(), 0);
     return Stream.concat(
-            Stream.of(claim.source(), claim.reaction(), claim.lineage(), claim.origin(), names),
+            Stream.of(owner.source(), owner.reaction(), owner.lineage(), owner.origin(), names),
             Stream.of(more))
         .toArray();
   }

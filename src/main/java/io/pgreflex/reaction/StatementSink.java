@@ -4,8 +4,8 @@ import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
-import io.pgreflex.postgres.Flight;
 import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.StatementBatch;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Writes within an open transaction. Each write is a single flight under a savepoint, so a failure
  * names its event and undoes no earlier write.
  */
-record StatementSink(TargetConnection connection, Target target, Statements statements)
+record StatementSink(TargetConnection connection, TargetDatabase target, EventStatements statements)
     implements Sink {
   @Override
   public void write(List<Event> events, boolean more) throws Rejection {
@@ -22,19 +22,19 @@ record StatementSink(TargetConnection connection, Target target, Statements stat
       return;
     }
     statements.prepare(events);
-    Flight flight = connection.session().flight().add("SAVEPOINT write");
+    StatementBatch batch = connection.session().batch().add("SAVEPOINT write");
     try {
-      if (events.size() == 1 || !statements.addAll(flight, events)) {
-        writeEach(flight, events);
+      if (events.size() == 1 || !statements.addAll(batch, events)) {
+        writeEach(batch, events);
         return;
       }
-      if (run(flight) == null) {
+      if (run(batch) == null) {
         return;
       }
-    } catch (Statements.Unwritable e) {
-      var unused = run(flight.add("ROLLBACK TO write"));
+    } catch (EventStatements.Unwritable e) {
+      var unused = run(batch.add("ROLLBACK TO write"));
     }
-    writeEach(connection.session().flight().add("SAVEPOINT write"), events);
+    writeEach(connection.session().batch().add("SAVEPOINT write"), events);
   }
 
   @Override
@@ -45,24 +45,24 @@ record StatementSink(TargetConnection connection, Target target, Statements stat
   @Override
   public void close() {}
 
-  private void writeEach(Flight flight, List<Event> events) throws Rejection {
+  private void writeEach(StatementBatch batch, List<Event> events) throws Rejection {
     // How many statements the flight has after each event.
     int[] ends = new int[events.size()];
     int added = 0;
     Rejection rejection = null;
     try {
       for (; added < events.size(); added++) {
-        statements.add(flight, events.get(added));
-        ends[added] = flight.size();
+        statements.add(batch, events.get(added));
+        ends[added] = batch.size();
       }
-    } catch (Statements.Unwritable e) {
+    } catch (EventStatements.Unwritable e) {
       rejection = e.at(added);
     }
-    Fault failure = run(flight);
+    Fault failure = run(batch);
     if (failure != null) {
       int culprit =
           IntStream.range(0, added)
-              .filter(i -> ends[i] > flight.completed())
+              .filter(i -> ends[i] > batch.completed())
               .findFirst()
               .orElseThrow(() -> failure);
       write(events.subList(0, culprit), true);
@@ -74,11 +74,11 @@ record StatementSink(TargetConnection connection, Target target, Statements stat
   }
 
   /** Returns the fault if an event may be its cause, in which case the flight has been undone. */
-  private @Nullable Fault run(Flight flight) {
+  private @Nullable Fault run(StatementBatch batch) {
     Session session = connection.session();
-    session.patience(target.patience(flight.size()));
+    session.patience(target.patience(batch.size()));
     try {
-      flight.add("RELEASE write").run();
+      batch.add("RELEASE write").run();
       return null;
     } catch (Fault e) {
       Fault failure = statements.explain(e);

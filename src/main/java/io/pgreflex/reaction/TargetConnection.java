@@ -7,14 +7,15 @@ import org.jspecify.annotations.Nullable;
  * One sink's use of its target's pool. It holds a session from its first need until it is released.
  */
 public final class TargetConnection implements AutoCloseable {
-  private final Target target;
+  private final TargetDatabase target;
   private final TargetPool.Borrower borrower;
   private final TargetPool pool;
   private @Nullable Session session;
   private boolean limited;
   private boolean closed;
 
-  TargetConnection(Target target, TargetPool.Borrower borrower, @Nullable Integer maxConnections) {
+  TargetConnection(
+      TargetDatabase target, TargetPool.Borrower borrower, @Nullable Integer maxConnections) {
     this.target = target;
     this.borrower = borrower;
     this.pool = TargetPool.join(borrower, maxConnections);

@@ -2,16 +2,16 @@ package io.pgreflex.reaction;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.event.CheckpointMark;
 import io.pgreflex.event.Event;
-import io.pgreflex.event.Mark;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.Claim;
+import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
-import io.pgreflex.postgres.Flight;
 import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.StatementBatch;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -32,12 +32,12 @@ final class TargetSink implements Sink {
   private static final long CHECK_TABLES_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final TargetConnection connection;
-  private final Target target;
-  private final Claim claim;
-  private final List<Mark> marks;
+  private final TargetDatabase target;
+  private final CheckpointOwner owner;
+  private final List<CheckpointMark> marks;
   private final Sink writer;
   private final LockWaits lockWaits;
-  private Mark committed;
+  private CheckpointMark committed;
   private long tablesCheckedAt = System.nanoTime();
 
   // The first and last position of the open transaction's first write; null between transactions.
@@ -47,36 +47,40 @@ final class TargetSink implements Sink {
   private boolean constraintsImmediate;
 
   TargetSink(
-      TargetConnection connection, Target target, Claim claim, List<Mark> marks, Sink writer) {
+      TargetConnection connection,
+      TargetDatabase target,
+      CheckpointOwner owner,
+      List<CheckpointMark> marks,
+      Sink writer) {
     this.connection = connection;
     this.target = target;
-    this.claim = claim;
+    this.owner = owner;
     this.marks = marks;
     this.writer = writer;
-    this.lockWaits = target.lockWaits(claim);
+    this.lockWaits = target.lockWaits(owner);
     this.committed =
         marks.stream()
-            .filter(mark -> mark.scope().equals(claim.scope()))
+            .filter(mark -> mark.scope().equals(owner.scope()))
             .findAny()
-            .orElse(new Mark(claim.scope(), Position.ORIGIN));
+            .orElse(new CheckpointMark(owner.scope(), Position.ORIGIN));
   }
 
   @Override
-  public List<Mark> marks() {
+  public List<CheckpointMark> marks() {
     return marks;
   }
 
   @Override
   public boolean hasOtherLineage() {
-    boolean found = target.checkpoints().hasOtherLineage(connection.session(), claim);
+    boolean found = target.checkpoints().hasOtherLineage(connection.session(), owner);
     connection.release();
     return found;
   }
 
   @Override
   public void verify() {
-    if (!target.checkpoints().isHeld(connection.session(), claim, committed) || hasAnotherTable()) {
-      throw Checkpoints.superseded();
+    if (!target.checkpoints().isHeld(connection.session(), owner, committed) || hasAnotherTable()) {
+      throw CheckpointTable.superseded();
     }
     connection.release();
   }
@@ -99,17 +103,17 @@ final class TargetSink implements Sink {
   }
 
   @Override
-  public void commit(Mark mark) {
+  public void commit(CheckpointMark mark) {
     begin(List.of(), 0, false);
     Session session = connection.session();
-    Flight flight = session.flight();
-    target.checkpoints().record(flight, claim, mark);
+    StatementBatch batch = session.batch();
+    target.checkpoints().record(batch, owner, mark);
     try {
       session.patience(target.patience(2));
-      flight.add("COMMIT").run();
+      batch.add("COMMIT").run();
     } catch (Fault e) {
       if (Rejection.mayExplain(e)) {
-        target.refused().put(claim, requireNonNull(opening));
+        target.refused().put(owner, requireNonNull(opening));
       }
       throw noted(e).in("The commit failed");
     }
@@ -148,38 +152,38 @@ final class TargetSink implements Sink {
       return;
     }
     int conflicts = events <= FEW_EVENTS ? lockWaits.conflicts() : 0;
-    Flight flight = connection.session().flight().add("BEGIN").add(target.limits(conflicts));
+    StatementBatch batch = connection.session().batch().add("BEGIN").add(target.limits(conflicts));
     lockWaits
         .begin(events <= FEW_EVENTS && !more)
-        .ifPresent(millis -> flight.add(LockWaits.NEVER_WAIT_IF_SLOW, millis));
+        .ifPresent(millis -> batch.add(LockWaits.NEVER_WAIT_IF_SLOW, millis));
     // A large transaction waits for its source, and a workflow for its handlers.
     if (!more && writer instanceof StatementSink) {
-      flight.add(LIMIT_IDLING);
+      batch.add(LIMIT_IDLING);
     }
     if (target.signsWrites()) {
-      flight.add(SIGN, Claim.signature(claim.source(), claim.reaction()));
+      batch.add(SIGN, CheckpointOwner.signature(owner.source(), owner.reaction()));
     }
     // A deferred constraint names no event. After such a failure the pipeline tries ever fewer
     // transactions, and when the very same write comes again, its statements answer for themselves.
-    constraintsImmediate |= span.equals(target.refused().get(claim));
+    constraintsImmediate |= span.equals(target.refused().get(owner));
     if (constraintsImmediate) {
-      flight.add("SET CONSTRAINTS ALL IMMEDIATE");
+      batch.add("SET CONSTRAINTS ALL IMMEDIATE");
     }
-    int lock = flight.size();
-    target.checkpoints().lock(flight, claim, committed);
+    int lock = batch.size();
+    target.checkpoints().lock(batch, owner, committed);
     AtomicBoolean held = new AtomicBoolean();
-    flight.run(row -> held.set(flight.completed() == lock));
+    batch.run(row -> held.set(batch.completed() == lock));
     if (!held.get() || hasAnotherTable()) {
-      throw Checkpoints.superseded();
+      throw CheckpointTable.superseded();
     }
     opening = span;
   }
 
   private boolean hasAnotherTable() {
-    if (!claim.isFenced() || System.nanoTime() - tablesCheckedAt < CHECK_TABLES_NANOS) {
+    if (!owner.isFenced() || System.nanoTime() - tablesCheckedAt < CHECK_TABLES_NANOS) {
       return false;
     }
     tablesCheckedAt = System.nanoTime();
-    return target.ownedTables().anyChanged(connection.session(), claim);
+    return target.ownedTables().anyChanged(connection.session(), owner);
   }
 }

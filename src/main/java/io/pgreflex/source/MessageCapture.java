@@ -5,7 +5,7 @@ import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
-import io.pgreflex.pipeline.Snapshot;
+import io.pgreflex.pipeline.SourceSnapshot;
 import java.util.List;
 
 /** A capture that has only messages: no tables to copy or to query, and nothing to confirm. */
@@ -26,7 +26,7 @@ public interface MessageCapture extends Capture {
   }
 
   @Override
-  default Snapshot snapshot() {
+  default SourceSnapshot snapshot() {
     throw new Fault(
         Fault.Kind.CONFIG,
         "It has messages and no tables, so a query cannot read it.",

@@ -1,9 +1,9 @@
 package io.pgreflex.store;
 
 import io.pgreflex.event.Event;
+import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
-import io.pgreflex.event.Slice;
-import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.ResultRow;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,19 +18,19 @@ public final class Backlog {
    */
   public record Extent(long events, long bytes, Position next) {}
 
-  private final Link link;
+  private final StoreConnection connection;
   private final UUID lineage;
   private final EventCodec codec = new EventCodec();
 
-  Backlog(Link link, UUID lineage) {
-    this.link = link;
+  Backlog(StoreConnection connection, UUID lineage) {
+    this.connection = connection;
     this.lineage = lineage;
   }
 
   /** Adds events that follow all that it holds, and returns the bytes that they take. */
-  public long append(Slice slice) {
+  public long append(EventSlice slice) {
     byte[] data = EventCodec.encode(slice);
-    link.query(
+    connection.query(
         "INSERT INTO pgreflex.backlog VALUES ($1, $2, $3, $4, $5, $6)",
         lineage,
         slice.first(),
@@ -42,9 +42,9 @@ public final class Backlog {
   }
 
   /** The chunk with the first event at or after this position. There must be one. */
-  public Slice read(Position from) {
+  public EventSlice read(Position from) {
     List<ByteBuffer> found = new ArrayList<>();
-    link.blobs(
+    connection.blobs(
         "SELECT data FROM pgreflex.backlog WHERE lineage = $1 AND next > $2 ORDER BY next LIMIT 1",
         found::add,
         lineage,
@@ -56,7 +56,7 @@ public final class Backlog {
   public long oldestCommitMicros(Position from) {
     String sql =
         "SELECT micros FROM pgreflex.backlog WHERE lineage = $1 AND next > $2 ORDER BY next LIMIT 1";
-    return link.query(sql, lineage, from).stream().mapToLong(row -> row.number(0)).sum();
+    return connection.query(sql, lineage, from).stream().mapToLong(row -> row.number(0)).sum();
   }
 
   /** Removes the chunks that lie wholly before this position, and returns their bytes. */
@@ -67,15 +67,15 @@ public final class Backlog {
           DELETE FROM pgreflex.backlog WHERE lineage = $1 AND next <= $2 RETURNING length(data))
         SELECT coalesce(sum(length), 0) FROM gone
         """;
-    return link.query(sql, lineage, position).get(0).number(0);
+    return connection.query(sql, lineage, position).get(0).number(0);
   }
 
   /** Removes the events from a position on, which must lie between two transactions. */
   public void dropFrom(Position position) {
-    link.query(
+    connection.query(
         "DELETE FROM pgreflex.backlog WHERE lineage = $1 AND first >= $2", lineage, position);
     List<ByteBuffer> spanning = new ArrayList<>();
-    link.blobs(
+    connection.blobs(
         "DELETE FROM pgreflex.backlog WHERE lineage = $1 AND next > $2 RETURNING data",
         spanning::add,
         lineage,
@@ -84,7 +84,7 @@ public final class Backlog {
       List<Event> events = codec.decode(chunk).events();
       var unused =
           append(
-              new Slice(
+              new EventSlice(
                   events.stream().takeWhile(e -> e.position().isBefore(position)).toList(), false));
     }
   }
@@ -95,7 +95,7 @@ public final class Backlog {
         SELECT coalesce(sum(events), 0), coalesce(sum(length(data)), 0), coalesce(max(next), $2)
         FROM pgreflex.backlog WHERE lineage = $1
         """;
-    Result row = link.query(sql, lineage, Position.ORIGIN).get(0);
+    ResultRow row = connection.query(sql, lineage, Position.ORIGIN).get(0);
     return new Extent(row.number(0), row.number(1), row.position(2));
   }
 }

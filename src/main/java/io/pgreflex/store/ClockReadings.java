@@ -21,11 +21,11 @@ public final class ClockReadings {
         WHERE source = $1 AND position < (SELECT position FROM pgreflex.sources WHERE id = $1))
       """;
 
-  private final Link link;
+  private final StoreConnection connection;
   private final String source;
 
-  ClockReadings(Link link, String source) {
-    this.link = link;
+  ClockReadings(StoreConnection connection, String source) {
+    this.connection = connection;
     this.source = source;
   }
 
@@ -36,14 +36,14 @@ public final class ClockReadings {
         SELECT position, micros, limit_micros, tick FROM pgreflex.clock_readings
         WHERE source = $1 ORDER BY position
         """;
-    return link.query(sql, source).stream()
+    return connection.query(sql, source).stream()
         .map(row -> new Reading(row.position(0), row.number(1), row.number(2), row.isTrue(3)))
         .toList();
   }
 
   /** Also drops those that no replay can need any more. */
   public void add(List<Reading> readings) {
-    link.query(
+    connection.query(
         """
         WITH dropped AS (%s)
         INSERT INTO pgreflex.clock_readings
@@ -51,9 +51,9 @@ public final class ClockReadings {
         """
             .formatted(DROP_PASSED),
         source,
-        Link.array(readings.stream().map(Reading::position).toList()),
-        Link.array(readings.stream().map(Reading::micros).toList()),
-        Link.array(readings.stream().map(Reading::limit).toList()),
-        Link.array(readings.stream().map(Reading::tick).toList()));
+        StoreConnection.array(readings.stream().map(Reading::position).toList()),
+        StoreConnection.array(readings.stream().map(Reading::micros).toList()),
+        StoreConnection.array(readings.stream().map(Reading::limit).toList()),
+        StoreConnection.array(readings.stream().map(Reading::tick).toList()));
   }
 }

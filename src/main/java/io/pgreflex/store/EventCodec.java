@@ -9,12 +9,12 @@ import io.netty.buffer.Unpooled;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
+import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Relation;
-import io.pgreflex.event.Slice;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.value.Column;
-import io.pgreflex.value.Type;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -44,7 +44,7 @@ final class EventCodec {
   // Equal shapes must be one instance, since others cache by identity.
   private final Map<Relation, Relation> known = new ConcurrentHashMap<>();
 
-  static byte[] encode(Slice slice) {
+  static byte[] encode(EventSlice slice) {
     ByteBuf out = Unpooled.buffer().writeByte(VERSION).writeBoolean(slice.open());
     IdentityHashMap<Relation, Integer> shapes = new IdentityHashMap<>();
     Commit commit = null;
@@ -81,7 +81,7 @@ final class EventCodec {
     return ByteBufUtil.getBytes(out);
   }
 
-  Slice decode(ByteBuffer in) {
+  EventSlice decode(ByteBuffer in) {
     if (in.get() != VERSION) {
       throw new Fault(
           Fault.Kind.SETUP, "Events were stored by a newer release.", "Run that release.");
@@ -108,7 +108,7 @@ final class EventCodec {
       events.add(
           new Event(requireNonNull(commit), ordinal, shape, operation, before, after, identity));
     }
-    return new Slice(events, open);
+    return new EventSlice(events, open);
   }
 
   private static Operation operation(byte initial) {
@@ -152,26 +152,26 @@ final class EventCodec {
     String feed = text(in);
     String schema = text(in);
     String name = text(in);
-    List<Column> columns = columns(in);
+    List<ColumnDefinition> columns = columns(in);
     List<Integer> key = key(in);
     int flags = in.get();
     List<Integer> declared = (flags & DECLARED_KEY) != 0 ? key(in) : key;
     return new Relation(feed, schema, name, columns, key, (flags & WHOLE_OLD_ROW) != 0, declared);
   }
 
-  private static void write(ByteBuf out, List<Column> columns) {
+  private static void write(ByteBuf out, List<ColumnDefinition> columns) {
     out.writeShort(columns.size());
-    for (Column column : columns) {
+    for (ColumnDefinition column : columns) {
       write(out, column.name());
       write(out, column.type());
     }
   }
 
-  private static List<Column> columns(ByteBuffer in) {
-    return list(in, () -> new Column(text(in), type(in)));
+  private static List<ColumnDefinition> columns(ByteBuffer in) {
+    return list(in, () -> new ColumnDefinition(text(in), type(in)));
   }
 
-  private static void write(ByteBuf out, Type type) {
+  private static void write(ByteBuf out, ColumnType type) {
     write(out, type.name());
     write(out, type.kind().name());
     out.writeBoolean(type.element() != null);
@@ -181,9 +181,9 @@ final class EventCodec {
     write(out, type.fields());
   }
 
-  private static Type type(ByteBuffer in) {
-    return new Type(
-        text(in), Type.Kind.valueOf(text(in)), in.get() != 0 ? type(in) : null, columns(in));
+  private static ColumnType type(ByteBuffer in) {
+    return new ColumnType(
+        text(in), ColumnType.Kind.valueOf(text(in)), in.get() != 0 ? type(in) : null, columns(in));
   }
 
   private static void write(ByteBuf out, String text) {

@@ -37,20 +37,20 @@ public final class Lease {
         SELECT source FROM pgreflex.leases WHERE source = $1 AND NOT %s FOR UPDATE SKIP LOCKED)"""
           .formatted(IS_FRESH);
 
-  private final Link link;
+  private final StoreConnection connection;
   private final String source;
   private final int key;
 
-  Lease(Link link, String source) {
-    this.link = link;
+  Lease(StoreConnection connection, String source) {
+    this.connection = connection;
     this.source = source;
     this.key = Long.hashCode(Hash.of(source)) & Integer.MAX_VALUE;
   }
 
   public boolean tryAcquire() {
-    if (link.isPooled()) {
-      link.transaction(this::tryToInsertRow);
-      return link.isFenced();
+    if (connection.isPooled()) {
+      connection.transaction(this::tryToInsertRow);
+      return connection.isFenced();
     }
     if (!lock("pg_try_advisory_lock")) {
       return false;
@@ -63,22 +63,22 @@ public final class Lease {
   }
 
   public void renew() {
-    link.ping();
+    connection.ping();
   }
 
   public boolean isHeld() {
     String row = "UNION ALL SELECT FROM pgreflex.leases WHERE source = $2 AND " + IS_FRESH;
-    return !link.query("SELECT " + HOLDER + row, key, source).isEmpty();
+    return !connection.query("SELECT " + HOLDER + row, key, source).isEmpty();
   }
 
   /** The same for a schema of version 1, which has no rows for leases. */
   boolean isLocked() {
-    return !link.query("SELECT " + HOLDER, key).isEmpty();
+    return !connection.query("SELECT " + HOLDER, key).isEmpty();
   }
 
   /** Ends the holder's session if the server has been waiting for it for a whole term. */
   public void evictIfSilent() {
-    link.query(
+    connection.query(
         "SELECT pg_terminate_backend(pid) "
             + HOLDER
             + "AND a.wait_event_type = 'Client' AND a.state_change < now() - $2::interval",
@@ -87,20 +87,21 @@ public final class Lease {
   }
 
   private void tryToInsertRow() {
-    if (!link.isFenced() && lock("pg_try_advisory_xact_lock") && hasNoRow()) {
+    if (!connection.isFenced() && lock("pg_try_advisory_xact_lock") && hasNoRow()) {
       UUID holder = UUID.randomUUID();
-      link.query("INSERT INTO pgreflex.leases (source, holder) VALUES ($1, $2)", source, holder);
-      link.fenceBy(new LeaseRow(holder, key));
+      connection.query(
+          "INSERT INTO pgreflex.leases (source, holder) VALUES ($1, $2)", source, holder);
+      connection.fenceBy(new LeaseRow(holder, key));
     }
   }
 
   /** The caller has the advisory lock, so nobody can be inserting one. */
   private boolean hasNoRow() {
-    link.query(EXPIRE, source);
-    return link.query("SELECT FROM pgreflex.leases WHERE source = $1", source).isEmpty();
+    connection.query(EXPIRE, source);
+    return connection.query("SELECT FROM pgreflex.leases WHERE source = $1", source).isEmpty();
   }
 
   private boolean lock(String function) {
-    return link.query("SELECT " + function + "($1, $2)", CLASS, key).get(0).isTrue(0);
+    return connection.query("SELECT " + function + "($1, $2)", CLASS, key).get(0).isTrue(0);
   }
 }

@@ -54,7 +54,7 @@ final class LeaseRow {
       session.close();
       throw Fault.outage(
           "The lease in %s is lost: another host has taken over, or the database has gone back in time."
-              .formatted(session.wire().endpoint()));
+              .formatted(session.connection().endpoint()));
     }
     commits = count;
   }

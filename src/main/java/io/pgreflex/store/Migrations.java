@@ -16,32 +16,32 @@ final class Migrations {
 
   private Migrations() {}
 
-  static void apply(Link link, ConnectionSettings database) {
+  static void apply(StoreConnection connection, ConnectionSettings database) {
     try {
-      if (version(link) != LATEST) {
-        link.transaction(() -> migrate(link));
+      if (version(connection) != LATEST) {
+        connection.transaction(() -> migrate(connection));
       }
     } catch (Fault e) {
       if (e.sqlState().equals("42501")) {
-        Rights.require(database);
+        StorePrivileges.require(database);
       }
       throw e;
     }
   }
 
-  static int version(Link link) {
+  static int version(StoreConnection connection) {
     // A query, unlike to_regclass, sees what another host committed while we waited for the lock.
     String exists =
         "SELECT FROM pg_tables WHERE schemaname = 'pgreflex' AND tablename = 'migrations'";
-    return link.query(exists).isEmpty()
+    return connection.query(exists).isEmpty()
         ? 0
-        : (int) link.query("SELECT max(version) FROM pgreflex.migrations").get(0).number(0);
+        : (int) connection.query("SELECT max(version) FROM pgreflex.migrations").get(0).number(0);
   }
 
   /** Drops our tables. */
-  static void drop(Link link) {
-    link.fenceBy(null);
-    link.script(
+  static void drop(StoreConnection connection) {
+    connection.fenceBy(null);
+    connection.script(
         """
         DROP TABLE pgreflex.leases, pgreflex.migrations, pgreflex.sources, pgreflex.queries, pgreflex.query_chunks,
           pgreflex.reactions, pgreflex.marks, pgreflex.backfills, pgreflex.backlog,
@@ -52,9 +52,9 @@ final class Migrations {
         """);
   }
 
-  private static void migrate(Link link) {
-    link.script(Sql.ensureSchema("pgreflex"));
-    int version = version(link);
+  private static void migrate(StoreConnection connection) {
+    connection.script(Sql.ensureSchema("pgreflex"));
+    int version = version(connection);
     if (version > LATEST) {
       throw new Fault(
           Fault.Kind.SETUP,
@@ -62,10 +62,10 @@ final class Migrations {
               .formatted(version, LATEST),
           "Run the newer release that wrote it.");
     }
-    link.script("CREATE TABLE IF NOT EXISTS pgreflex.migrations (version int PRIMARY KEY)");
+    connection.script("CREATE TABLE IF NOT EXISTS pgreflex.migrations (version int PRIMARY KEY)");
     for (int step = version + 1; step <= LATEST; step++) {
-      link.script(script(step));
-      link.query("INSERT INTO pgreflex.migrations VALUES ($1)", step);
+      connection.script(script(step));
+      connection.query("INSERT INTO pgreflex.migrations VALUES ($1)", step);
     }
   }
 

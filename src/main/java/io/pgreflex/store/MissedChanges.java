@@ -1,7 +1,7 @@
 package io.pgreflex.store;
 
-import io.pgreflex.fault.MissedMark;
-import io.pgreflex.postgres.Result;
+import io.pgreflex.fault.MissedChangesMark;
+import io.pgreflex.postgres.ResultRow;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -29,11 +29,11 @@ public final class MissedChanges {
   private static final String ITS_FEEDS =
       "string_to_array(coalesce(nullif(feeds, ''), source), ' ')";
 
-  private final Link link;
+  private final StoreConnection connection;
   private final String source;
 
-  MissedChanges(Link link, String source) {
-    this.link = link;
+  MissedChanges(StoreConnection connection, String source) {
+    this.connection = connection;
     this.source = source;
   }
 
@@ -44,32 +44,36 @@ public final class MissedChanges {
    */
   public void mark(String reaction, String cause) {
     String sql = MARK.formatted(ITS_FEEDS, "id = $3");
-    log(link.query(sql, source, DeadLetters.storable(cause), reaction), cause);
+    log(connection.query(sql, source, EntryDeadLetters.storable(cause), reaction), cause);
   }
 
   /** Marks a reaction for one feed: the source itself, or a query. */
   public void mark(String reaction, String feed, String cause) {
     String sql = MARK.formatted("ARRAY[$4::text]", "id = $3");
-    log(link.query(sql, source, DeadLetters.storable(cause), reaction, feed), cause);
+    log(connection.query(sql, source, EntryDeadLetters.storable(cause), reaction, feed), cause);
   }
 
   /** Marks every reaction of the source. */
   public void markAll(String cause) {
-    log(link.query(MARK.formatted(ITS_FEEDS, "true"), source, DeadLetters.storable(cause)), cause);
+    log(
+        connection.query(
+            MARK.formatted(ITS_FEEDS, "true"), source, EntryDeadLetters.storable(cause)),
+        cause);
   }
 
   /** The marks by reaction. */
-  public Map<String, MissedMark> all() {
+  public Map<String, MissedChangesMark> all() {
     String sql =
         """
         SELECT reaction, extract(epoch FROM since)::bigint, cause FROM pgreflex.missed_changes
         WHERE source = $1 ORDER BY since, feed
         """;
-    Map<String, MissedMark> marks = new HashMap<>();
-    for (Result row : link.query(sql, source)) {
-      MissedMark missed =
-          new MissedMark(Instant.ofEpochSecond(row.number(1)), DeadLetters.readable(row.text(2)));
-      marks.merge(row.text(0), missed, MissedMark::and);
+    Map<String, MissedChangesMark> marks = new HashMap<>();
+    for (ResultRow row : connection.query(sql, source)) {
+      MissedChangesMark missed =
+          new MissedChangesMark(
+              Instant.ofEpochSecond(row.number(1)), EntryDeadLetters.readable(row.text(2)));
+      marks.merge(row.text(0), missed, MissedChangesMark::and);
     }
     return marks;
   }
@@ -77,14 +81,14 @@ public final class MissedChanges {
   /** The feeds of which a reaction has missed changes. */
   public Set<String> feedsOf(String reaction) {
     String sql = "SELECT feed FROM pgreflex.missed_changes WHERE source = $1 AND reaction = $2";
-    return link.query(sql, source, reaction).stream()
+    return connection.query(sql, source, reaction).stream()
         .map(row -> row.text(0))
         .collect(Collectors.toSet());
   }
 
   /** Call it in the transaction that makes the refill of this feed certain. */
   public void refilled(String reaction, String feed) {
-    link.query(
+    connection.query(
         "DELETE FROM pgreflex.missed_changes WHERE source = $1 AND reaction = $2 AND feed = $3",
         source,
         reaction,
@@ -95,10 +99,10 @@ public final class MissedChanges {
   public boolean acknowledge(String reaction) {
     String sql =
         "DELETE FROM pgreflex.missed_changes WHERE source = $1 AND reaction = $2 RETURNING feed";
-    return !link.query(sql, source, reaction).isEmpty();
+    return !connection.query(sql, source, reaction).isEmpty();
   }
 
-  private static void log(List<Result> marked, String cause) {
+  private static void log(List<ResultRow> marked, String cause) {
     marked.stream()
         .map(row -> row.text(0))
         .distinct()

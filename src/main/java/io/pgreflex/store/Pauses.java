@@ -11,23 +11,23 @@ public final class Pauses {
       UPDATE pgreflex.reactions SET nudges = nudges + 1 WHERE source = $1 AND id = $2
       """;
 
-  private final Link link;
+  private final StoreConnection connection;
   private final String source;
 
-  Pauses(Link link, String source) {
-    this.link = link;
+  Pauses(StoreConnection connection, String source) {
+    this.connection = connection;
     this.source = source;
   }
 
   public Set<String> all() {
-    return link.query("SELECT id FROM pgreflex.pauses WHERE source = $1", source).stream()
+    return connection.query("SELECT id FROM pgreflex.pauses WHERE source = $1", source).stream()
         .map(row -> row.text(0))
         .collect(Collectors.toSet());
   }
 
   /** Resuming a reaction also wakes it, in case it has stopped itself. */
   public void set(String id, boolean paused) {
-    link.query(
+    connection.query(
         paused ? "INSERT INTO pgreflex.pauses VALUES ($1, $2) ON CONFLICT DO NOTHING" : RESUME,
         source,
         id);

@@ -25,11 +25,11 @@ public final class Renames {
           "clock_readings",
           "siblings");
 
-  private final Link link;
+  private final StoreConnection connection;
   private final String source;
 
-  Renames(Link link, String source) {
-    this.link = link;
+  Renames(StoreConnection connection, String source) {
+    this.connection = connection;
     this.source = source;
   }
 
@@ -40,46 +40,46 @@ public final class Renames {
    */
   public void source(String old, List<String> members) {
     // A start that got nowhere may have left an empty row.
-    link.query("DELETE FROM pgreflex.sources WHERE id = $1", source);
-    link.query("DELETE FROM pgreflex.pauses WHERE source = $1", source);
-    link.query("DELETE FROM pgreflex.status WHERE source = $1", old);
+    connection.query("DELETE FROM pgreflex.sources WHERE id = $1", source);
+    connection.query("DELETE FROM pgreflex.pauses WHERE source = $1", source);
+    connection.query("DELETE FROM pgreflex.status WHERE source = $1", old);
     // In one statement, at whose end the foreign keys hold again.
     String others =
         TABLES_BY_SOURCE.stream()
             .map("%1$s AS (UPDATE pgreflex.%1$s SET source = $1 WHERE source = $2)"::formatted)
             .collect(joining(", ", "WITH ", " "));
-    link.query(
+    connection.query(
         others
             + "UPDATE pgreflex.sources SET id = $1, first_id = coalesce(first_id, id), members = $3"
             + " WHERE id = $2",
         source,
         old,
         String.join(" ", members));
-    link.query("UPDATE pgreflex.definitions SET config = $1 WHERE config = $2", source, old);
-    link.query("UPDATE pgreflex.sources SET keeper = $1 WHERE keeper = $2", source, old);
+    connection.query("UPDATE pgreflex.definitions SET config = $1 WHERE config = $2", source, old);
+    connection.query("UPDATE pgreflex.sources SET keeper = $1 WHERE keeper = $2", source, old);
     feed(old, source);
   }
 
   /** Waits for another host that is moving this source's state to a new id. */
   public void awaitOthers() {
-    link.query("SELECT FROM pgreflex.sources WHERE id = $1 FOR SHARE", source);
+    connection.query("SELECT FROM pgreflex.sources WHERE id = $1 FOR SHARE", source);
   }
 
   /** Whether the source's state came from another id. */
   public boolean hasRenamedSource() {
     String sql = "SELECT first_id IS NOT NULL FROM pgreflex.sources WHERE id = $1";
-    return link.query(sql, source).stream().anyMatch(row -> row.isTrue(0));
+    return connection.query(sql, source).stream().anyMatch(row -> row.isTrue(0));
   }
 
   public void query(String old, String id) {
-    link.query(
+    connection.query(
         """
         WITH chunks AS (UPDATE pgreflex.query_chunks SET query = $3 WHERE source = $1 AND query = $2)
         UPDATE pgreflex.queries SET id = $3 WHERE source = $1 AND id = $2""",
         source,
         old,
         id);
-    link.query(
+    connection.query(
         """
         INSERT INTO pgreflex.query_names
         SELECT $1, $2, '', $2 UNION ALL SELECT source, $2, id, $2 FROM pgreflex.reactions
@@ -87,7 +87,8 @@ public final class Renames {
         ON CONFLICT DO NOTHING""",
         source,
         old);
-    link.query("DELETE FROM pgreflex.query_names WHERE source = $1 AND query = $2", source, id);
+    connection.query(
+        "DELETE FROM pgreflex.query_names WHERE source = $1 AND query = $2", source, id);
     replace("query_names", "query", old, id);
     replace("dead_letters", "owner", old, id);
     feed(old, id);
@@ -102,7 +103,7 @@ public final class Renames {
 
   /** Keeps the events of a new query apart from those of a renamed one that had its id. */
   public void avoidNameClash(String query) {
-    link.query(
+    connection.query(
         """
         INSERT INTO pgreflex.query_names SELECT $1, $2, '', $2 || '#' || gen_random_uuid()
         FROM pgreflex.query_names WHERE source = $1 AND reaction = '' AND name = $2
@@ -119,7 +120,7 @@ public final class Renames {
   public Map<String, String> queryNames(String reaction) {
     Map<String, String> names = new HashMap<>();
     String sql = "SELECT query, name FROM pgreflex.query_names WHERE source = $1 AND reaction = $2";
-    link.query(sql, source, reaction).forEach(row -> names.put(row.text(0), row.text(1)));
+    connection.query(sql, source, reaction).forEach(row -> names.put(row.text(0), row.text(1)));
     return names;
   }
 
@@ -130,13 +131,14 @@ public final class Renames {
                 "%1$s = array_to_string(array_replace(string_to_array(%1$s, ' '), $2, $3), ' ')"
                     ::formatted)
             .collect(joining(", "));
-    link.query("UPDATE pgreflex.reactions SET " + lists + " WHERE source = $1", source, old, id);
+    connection.query(
+        "UPDATE pgreflex.reactions SET " + lists + " WHERE source = $1", source, old, id);
     replace("missed_changes", "feed", old, id);
     replace("pauses", "id", old, id);
   }
 
   private void replace(String table, String column, String old, String id) {
     String sql = "UPDATE pgreflex.%1$s SET %2$s = $3 WHERE source = $1 AND %2$s = $2";
-    link.query(sql.formatted(table, column), source, old, id);
+    connection.query(sql.formatted(table, column), source, old, id);
   }
 }

@@ -2,7 +2,7 @@ package io.pgreflex.store;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +21,7 @@ public record SavedEntries(
     List<QueryRow> queries,
     List<ReactionRow> reactions,
     List<Sibling> siblings,
-    List<Shelf.Label> definitions) {
+    List<DefinitionStore.Label> definitions) {
   public static final SavedEntries NONE =
       new SavedEntries(List.of(), List.of(), List.of(), List.of(), List.of());
 
@@ -99,28 +99,31 @@ public record SavedEntries(
       FROM pgreflex.reactions r, to_jsonb(r) j WHERE NOT j @> '{"forgotten": true}' ORDER BY id""";
 
   public static SavedEntries read(ConnectionSettings database) {
-    try (Link link = new Link(Session.openUnpinned(database, "state"))) {
-      return read(link);
+    try (StoreConnection connection =
+        new StoreConnection(Session.openUnpinned(database, "state"))) {
+      return read(connection);
     }
   }
 
-  static SavedEntries read(Link link) {
-    int version = Migrations.version(link);
+  static SavedEntries read(StoreConnection connection) {
+    int version = Migrations.version(connection);
     if (version == 0) {
       return NONE;
     }
-    List<Result> siblings =
+    List<ResultRow> siblings =
         version == 1
             ? List.of()
-            : link.query("SELECT source, id, state FROM pgreflex.siblings ORDER BY id");
+            : connection.query("SELECT source, id, state FROM pgreflex.siblings ORDER BY id");
     return new SavedEntries(
-        link.query(SOURCES).stream().map(row -> source(row, link, version)).toList(),
-        link.query(QUERIES).stream().map(SavedEntries::query).toList(),
-        link.query(REACTIONS).stream().map(SavedEntries::reaction).toList(),
+        connection.query(SOURCES).stream().map(row -> source(row, connection, version)).toList(),
+        connection.query(QUERIES).stream().map(SavedEntries::query).toList(),
+        connection.query(REACTIONS).stream().map(SavedEntries::reaction).toList(),
         siblings.stream()
-            .map(row -> new Sibling(row.text(0), row.text(1), DeadLetters.readable(row.text(2))))
+            .map(
+                row ->
+                    new Sibling(row.text(0), row.text(1), EntryDeadLetters.readable(row.text(2))))
             .toList(),
-        Shelf.labels(link, "true"));
+        DefinitionStore.labels(connection, "true"));
   }
 
   public Optional<SourceRow> source(String id) {
@@ -135,8 +138,8 @@ public record SavedEntries(
     return reactions.stream().filter(reaction -> reaction.source.equals(source)).toList();
   }
 
-  private static SourceRow source(Result row, Link link, int version) {
-    Lease lease = new Lease(link, row.text(0));
+  private static SourceRow source(ResultRow row, StoreConnection connection, int version) {
+    Lease lease = new Lease(connection, row.text(0));
     return new SourceRow(
         row.text(0),
         row.text(1),
@@ -148,18 +151,18 @@ public record SavedEntries(
         version == 1 ? lease.isLocked() : lease.isHeld());
   }
 
-  private static QueryRow query(Result row) {
+  private static QueryRow query(ResultRow row) {
     return new QueryRow(row.text(0), row.text(1), row.text(2), row.isTrue(3), row.isTrue(4));
   }
 
-  private static ReactionRow reaction(Result row) {
+  private static ReactionRow reaction(ResultRow row) {
     return new ReactionRow(
         row.text(0),
         row.text(1),
         UUID.fromString(row.text(2)),
         split(row.text(3), " ").collect(Collectors.toSet()),
         split(row.textOrNull(4), " ").collect(Collectors.toSet()),
-        DeadLetters.readable(row.text(5)),
+        EntryDeadLetters.readable(row.text(5)),
         row.number(6),
         row.isTrue(7),
         row.isTrue(8),
@@ -170,7 +173,7 @@ public record SavedEntries(
   }
 
   private static List<String> lines(@Nullable String text) {
-    return split(text, "\n").map(DeadLetters::readable).toList();
+    return split(text, "\n").map(EntryDeadLetters::readable).toList();
   }
 
   private static Stream<String> split(@Nullable String text, String separator) {

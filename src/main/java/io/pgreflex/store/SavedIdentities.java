@@ -12,22 +12,22 @@ public final class SavedIdentities {
   private static final String OF_ID = " WHERE source = $1 AND id = $2";
   private static final List<String> TABLES = List.of("pgreflex.reactions", "pgreflex.queries");
 
-  private final Link link;
+  private final StoreConnection connection;
   private final String source;
 
-  SavedIdentities(Link link, String source) {
-    this.link = link;
+  SavedIdentities(StoreConnection connection, String source) {
+    this.connection = connection;
     this.source = source;
   }
 
   /** Those of the whole database. */
   public SavedEntries entries() {
-    return SavedEntries.read(link);
+    return SavedEntries.read(connection);
   }
 
   public void rememberSource(
       @Nullable String config, List<String> databases, List<String> tracked) {
-    link.query(
+    connection.query(
         "UPDATE pgreflex.sources SET config = $2, databases = $3, tracked = $4 WHERE id = $1",
         source,
         config,
@@ -39,17 +39,17 @@ public final class SavedIdentities {
    * @param states by the id of each other source of the config, the database that keeps its state
    */
   public void rememberSiblings(Map<String, String> states) {
-    link.each(
+    connection.each(
         states.entrySet(),
         """
         INSERT INTO pgreflex.siblings SELECT id, $2, $3 FROM pgreflex.sources WHERE id = $1
         ON CONFLICT (source, id) DO UPDATE SET state = excluded.state""",
         sibling ->
-            new Object[] {source, sibling.getKey(), DeadLetters.storable(sibling.getValue())});
+            new Object[] {source, sibling.getKey(), EntryDeadLetters.storable(sibling.getValue())});
   }
 
   public void forgetSibling(String id) {
-    link.query("DELETE FROM pgreflex.siblings" + OF_ID, source, id);
+    connection.query("DELETE FROM pgreflex.siblings" + OF_ID, source, id);
   }
 
   /**
@@ -64,7 +64,7 @@ public final class SavedIdentities {
       boolean ignoresOwnWrites,
       Set<String> formerFeeds,
       List<String> untracked) {
-    link.query(
+    connection.query(
         """
         UPDATE pgreflex.reactions SET orphaned = false, overflowed = false, backlog_limit = $4,
           target = coalesce(nullif($3, ''), target), former_feeds = $5, ignores_own_writes = $6,
@@ -76,7 +76,7 @@ public final class SavedIdentities {
             + OF_ID,
         source,
         id,
-        DeadLetters.storable(target),
+        EntryDeadLetters.storable(target),
         backlogLimit,
         String.join(" ", formerFeeds),
         ignoresOwnWrites,
@@ -84,12 +84,12 @@ public final class SavedIdentities {
   }
 
   public void setUnfilled(String id) {
-    link.query("UPDATE pgreflex.reactions SET unfilled = true" + OF_ID, source, id);
+    connection.query("UPDATE pgreflex.reactions SET unfilled = true" + OF_ID, source, id);
   }
 
   /** Notes that the reaction has delivered events which its earlier targets will never get. */
   public void bypassEarlierTargets(String id) {
-    link.query(
+    connection.query(
         "UPDATE pgreflex.reactions SET bypassed_targets = bypassed_targets || left_targets, left_targets = '{}'"
             + OF_ID
             + " AND left_targets <> '{}'",
@@ -102,7 +102,7 @@ public final class SavedIdentities {
    */
   public void setOrphaned(String id, boolean orphaned) {
     for (String table : TABLES) {
-      link.query("UPDATE " + table + " SET orphaned = $3" + OF_ID, source, id, orphaned);
+      connection.query("UPDATE " + table + " SET orphaned = $3" + OF_ID, source, id, orphaned);
     }
   }
 
@@ -110,7 +110,7 @@ public final class SavedIdentities {
    * For a standby: asks for the lease, if its holder is stopped and these are the saved databases.
    */
   public void wantLease(List<String> databases) {
-    link.query(
+    connection.query(
         """
         UPDATE pgreflex.sources SET wanted_at = now() WHERE id = $1 AND databases = $2 AND EXISTS (
           SELECT FROM pgreflex.status WHERE source = $1 AND kind = 'source' AND state = 'stopped')""",
@@ -124,18 +124,18 @@ public final class SavedIdentities {
         """
         SELECT FROM pgreflex.sources
         WHERE id = $1 AND databases <> $2 AND abs(extract(epoch FROM now() - wanted_at)) < 5""";
-    return !link.query(sql, source, lines(databases)).isEmpty();
+    return !connection.query(sql, source, lines(databases)).isEmpty();
   }
 
   /** Notes that the backlog of an orphaned reaction takes no more. */
   public void setOverflowed(String id) {
-    link.query("UPDATE pgreflex.reactions SET overflowed = true" + OF_ID, source, id);
+    connection.query("UPDATE pgreflex.reactions SET overflowed = true" + OF_ID, source, id);
   }
 
   /** Asks for a reaction or a query to be removed by whoever holds the lease. */
   public void askToForget(String id) {
     for (String table : TABLES) {
-      link.query("UPDATE " + table + " SET forgotten = true" + OF_ID, source, id);
+      connection.query("UPDATE " + table + " SET forgotten = true" + OF_ID, source, id);
     }
   }
 
@@ -145,23 +145,24 @@ public final class SavedIdentities {
         TABLES.stream()
             .map(table -> "SELECT id FROM " + table + " WHERE source = $1 AND forgotten")
             .collect(joining(" UNION "));
-    return link.query(sql, source).stream().map(row -> row.text(0)).toList();
+    return connection.query(sql, source).stream().map(row -> row.text(0)).toList();
   }
 
   public void removeForgotten() {
-    forgotten().forEach(id -> link.transaction(() -> remove(id)));
+    forgotten().forEach(id -> connection.transaction(() -> remove(id)));
   }
 
   private void remove(String id) {
     for (String table : List.of("pgreflex.reactions", "pgreflex.queries", "pgreflex.pauses")) {
-      link.query("DELETE FROM " + table + OF_ID, source, id);
+      connection.query("DELETE FROM " + table + OF_ID, source, id);
     }
-    link.query("DELETE FROM pgreflex.dead_letters WHERE source = $1 AND owner = $2", source, id);
-    link.query(
+    connection.query(
+        "DELETE FROM pgreflex.dead_letters WHERE source = $1 AND owner = $2", source, id);
+    connection.query(
         "DELETE FROM pgreflex.query_names WHERE source = $1 AND $2 IN (query, reaction)",
         source,
         id);
-    link.query(
+    connection.query(
         """
         UPDATE pgreflex.reactions SET
           feeds = array_to_string(array_remove(string_to_array(feeds, ' '), $2), ' '),
@@ -172,6 +173,6 @@ public final class SavedIdentities {
   }
 
   private static String lines(List<String> items) {
-    return items.stream().map(DeadLetters::storable).collect(joining("\n"));
+    return items.stream().map(EntryDeadLetters::storable).collect(joining("\n"));
   }
 }

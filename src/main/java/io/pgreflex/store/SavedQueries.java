@@ -21,11 +21,11 @@ public final class SavedQueries {
     void load(long number, ByteBuffer chunk);
   }
 
-  private final Link link;
+  private final StoreConnection connection;
   private final String source;
 
-  SavedQueries(Link link, String source) {
-    this.link = link;
+  SavedQueries(StoreConnection connection, String source) {
+    this.connection = connection;
     this.source = source;
   }
 
@@ -35,7 +35,7 @@ public final class SavedQueries {
         SELECT id, feed_number, definition, floor, ceiling FROM pgreflex.queries
         WHERE source = $1 ORDER BY feed_number
         """;
-    return link.query(sql, source).stream()
+    return connection.query(sql, source).stream()
         .map(
             row ->
                 new Entry(
@@ -50,7 +50,7 @@ public final class SavedQueries {
   /** Starts a query anew, with no chunks. */
   public void replace(Entry entry) {
     remove(entry.id());
-    link.query(
+    connection.query(
         "INSERT INTO pgreflex.queries VALUES ($1, $2, $3, $4, $5)",
         source,
         entry.id(),
@@ -61,7 +61,7 @@ public final class SavedQueries {
 
   /** Keeps its chunks, which the new definition must fit. */
   public void redefine(String id, String definition, @Nullable Position ceiling) {
-    link.query(
+    connection.query(
         "UPDATE pgreflex.queries SET definition = $3, ceiling = $4 WHERE source = $1 AND id = $2",
         source,
         id,
@@ -70,12 +70,12 @@ public final class SavedQueries {
   }
 
   public void remove(String id) {
-    link.query("DELETE FROM pgreflex.queries WHERE source = $1 AND id = $2", source, id);
+    connection.query("DELETE FROM pgreflex.queries WHERE source = $1 AND id = $2", source, id);
   }
 
   /** Notes that the query needs a new snapshot, and must see nothing from this position on. */
   public void lowerCeiling(String id, Position ceiling) {
-    link.query(
+    connection.query(
         "UPDATE pgreflex.queries SET ceiling = least(ceiling, $3) WHERE source = $1 AND id = $2",
         source,
         id,
@@ -85,10 +85,10 @@ public final class SavedQueries {
   public void append(String id, long firstNumber, List<byte[]> chunks, long keepFrom) {
     long number = firstNumber;
     for (byte[] chunk : chunks) {
-      link.query(
+      connection.query(
           "INSERT INTO pgreflex.query_chunks VALUES ($1, $2, $3, $4)", source, id, number++, chunk);
     }
-    link.query(
+    connection.query(
         "DELETE FROM pgreflex.query_chunks WHERE source = $1 AND query = $2 AND number < $3",
         source,
         id,
@@ -102,7 +102,7 @@ public final class SavedQueries {
     long last = -1;
     do {
       page.clear();
-      link.blobs(
+      connection.blobs(
           "SELECT int8send(number) || data" + ofQuery + " AND number > $3 ORDER BY number LIMIT 8",
           page::add,
           source,

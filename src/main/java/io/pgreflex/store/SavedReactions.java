@@ -1,9 +1,9 @@
 package io.pgreflex.store;
 
-import io.pgreflex.event.Mark;
+import io.pgreflex.event.CheckpointMark;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
-import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.ResultRow;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,11 +27,11 @@ public final class SavedReactions {
 
   private static final String OF_REACTION = " WHERE source = $1 AND id = $2";
 
-  private final Link link;
+  private final StoreConnection connection;
   private final String source;
 
-  SavedReactions(Link link, String source) {
-    this.link = link;
+  SavedReactions(StoreConnection connection, String source) {
+    this.connection = connection;
     this.source = source;
   }
 
@@ -46,7 +46,7 @@ public final class SavedReactions {
           afresh, nudges
         FROM pgreflex.reactions r WHERE source = $1
         """;
-    for (Result row : link.query(sql, source)) {
+    for (ResultRow row : connection.query(sql, source)) {
       Set<String> feeds = row.text(2).isEmpty() ? Set.of() : Set.of(row.text(2).split(" "));
       UUID lineage = UUID.fromString(row.text(1));
       entries.put(
@@ -63,31 +63,32 @@ public final class SavedReactions {
         INSERT INTO pgreflex.reactions (source, id, feeds) VALUES ($1, $2, $3)
         ON CONFLICT (source, id) DO UPDATE SET feeds = excluded.feeds RETURNING lineage
         """;
-    return UUID.fromString(link.query(sql, source, id, String.join(" ", feeds)).get(0).text(0));
+    return UUID.fromString(
+        connection.query(sql, source, id, String.join(" ", feeds)).get(0).text(0));
   }
 
   /** Removes it with its checkpoint and its backlog. */
   public void remove(String id) {
-    link.query("DELETE FROM pgreflex.reactions" + OF_REACTION, source, id);
-    new Pauses(link, source).set(id, false);
+    connection.query("DELETE FROM pgreflex.reactions" + OF_REACTION, source, id);
+    new Pauses(connection, source).set(id, false);
   }
 
   /** Returns whether the reaction is known. */
   public boolean askAfresh(String id) {
     String sql = "UPDATE pgreflex.reactions SET afresh = true" + OF_REACTION + " RETURNING id";
-    return !link.query(sql, source, id).isEmpty();
+    return !connection.query(sql, source, id).isEmpty();
   }
 
-  public List<Mark> marks(UUID lineage) {
-    return link
+  public List<CheckpointMark> marks(UUID lineage) {
+    return connection
         .query("SELECT scope, position FROM pgreflex.marks WHERE lineage = $1", lineage)
         .stream()
-        .map(row -> Mark.of(row.text(0), row.text(1)))
+        .map(row -> CheckpointMark.of(row.text(0), row.text(1)))
         .toList();
   }
 
-  public void saveMarks(UUID lineage, Collection<Mark> marks) {
-    link.each(
+  public void saveMarks(UUID lineage, Collection<CheckpointMark> marks) {
+    connection.each(
         marks,
         """
         INSERT INTO pgreflex.marks AS m VALUES ($1, $2, $3)
@@ -98,14 +99,14 @@ public final class SavedReactions {
 
   /** By table key, the position from which on a copy of that table's rows is recent enough. */
   public Map<Long, Position> backfills(UUID lineage) {
-    return link
+    return connection
         .query("SELECT table_key, since FROM pgreflex.backfills WHERE lineage = $1", lineage)
         .stream()
         .collect(Collectors.toMap(row -> row.number(0), row -> row.position(1)));
   }
 
   public void askBackfill(UUID lineage, List<Relation> tables, Position since) {
-    link.each(
+    connection.each(
         tables,
         """
         INSERT INTO pgreflex.backfills VALUES ($1, $2, $3)

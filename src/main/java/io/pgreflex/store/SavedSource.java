@@ -2,7 +2,7 @@ package io.pgreflex.store;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
-import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
 import java.util.List;
 import java.util.Optional;
@@ -19,7 +19,7 @@ public final class SavedSource {
    * @param resync whether the operator has asked for one
    * @param cutShort whether the last run may have delivered more than it saved
    */
-  public record Tenure(
+  public record LeaseTerm(
       UUID lineage,
       long epoch,
       @Nullable Bookmark bookmark,
@@ -27,21 +27,22 @@ public final class SavedSource {
       boolean cutShort,
       long previousEpoch) {}
 
-  private final Link link;
+  private final StoreConnection connection;
   private final String id;
 
-  SavedSource(Link link, String id) {
-    this.link = link;
+  SavedSource(StoreConnection connection, String id) {
+    this.connection = connection;
     this.id = id;
   }
 
   /** Where the source would go on, or null if it has never run. It creates and changes nothing. */
-  public static @Nullable Bookmark peek(Address state) {
+  public static @Nullable Bookmark peek(StoreAddress state) {
     if (state.isNowhere()) {
       return null;
     }
-    try (Link link = new Link(Session.openUnpinned(state.connection(), "state"))) {
-      if (Migrations.version(link) == 0) {
+    try (StoreConnection connection =
+        new StoreConnection(Session.openUnpinned(state.connection(), "state"))) {
+      if (Migrations.version(connection) == 0) {
         return null;
       }
       // Through JSON, since the schema may not have been migrated yet.
@@ -50,15 +51,16 @@ public final class SavedSource {
           SELECT position, memo, coalesce(to_jsonb(s) ->> 'last_commit', ''), to_jsonb(s) ->> 'gap'
           FROM pgreflex.sources s WHERE id = $1
           """;
-      List<Result> rows = link.query(sql, state.source());
+      List<ResultRow> rows = connection.query(sql, state.source());
       return rows.isEmpty() ? null : bookmark(rows.get(0));
     }
   }
 
-  public Tenure takeOver() {
+  public LeaseTerm takeOver() {
     // From the clock as well, so that the epoch grows even if the store is restored from a backup.
-    Result row =
-        link.query(
+    ResultRow row =
+        connection
+            .query(
                 """
                 INSERT INTO pgreflex.sources AS s (id, epoch)
                 VALUES ($1, extract(epoch FROM now()) * 1000)
@@ -68,7 +70,7 @@ public final class SavedSource {
                 """,
                 id)
             .get(0);
-    return new Tenure(
+    return new LeaseTerm(
         UUID.fromString(row.text(4)),
         row.number(5),
         bookmark(row),
@@ -79,7 +81,7 @@ public final class SavedSource {
 
   /** Moves on under the same memo, which can be large. */
   public void save(Position position, String lastCommit) {
-    link.query(
+    connection.query(
         "UPDATE pgreflex.sources SET position = $2, last_commit = $3 WHERE id = $1",
         id,
         position,
@@ -87,12 +89,12 @@ public final class SavedSource {
   }
 
   public void saveMemo(String memo) {
-    link.query("UPDATE pgreflex.sources SET memo = $2 WHERE id = $1", id, memo);
+    connection.query("UPDATE pgreflex.sources SET memo = $2 WHERE id = $1", id, memo);
   }
 
   /** Saves where a capture starts, which is past any gap. */
   public void save(Bookmark start) {
-    link.query(
+    connection.query(
         "UPDATE pgreflex.sources SET position = $2, memo = $3, last_commit = $4, gap = NULL WHERE id = $1",
         id,
         start.position(),
@@ -102,14 +104,14 @@ public final class SavedSource {
 
   /** Keeps the source from going on until a resync, which then starts a new era. */
   public void setGap(String cause) {
-    link.query(
+    connection.query(
         "UPDATE pgreflex.sources SET gap = coalesce(gap, $2) WHERE id = $1",
         id,
-        DeadLetters.storable(cause));
+        EntryDeadLetters.storable(cause));
   }
 
   public void setDelivering(boolean delivering) {
-    link.query("UPDATE pgreflex.sources SET delivering = $2 WHERE id = $1", id, delivering);
+    connection.query("UPDATE pgreflex.sources SET delivering = $2 WHERE id = $1", id, delivering);
   }
 
   /** A number for {@link Event#firstOrdinal} that has never been used. */
@@ -119,12 +121,14 @@ public final class SavedSource {
         UPDATE pgreflex.sources SET last_feed_number = last_feed_number + 1 WHERE id = $1
         RETURNING last_feed_number
         """;
-    return link.query(sql, id).get(0).number(0);
+    return connection.query(sql, id).get(0).number(0);
   }
 
   /** The ids of all the sources that keep their state in this database. */
   public List<String> neighbours() {
-    return link.query("SELECT id FROM pgreflex.sources").stream().map(row -> row.text(0)).toList();
+    return connection.query("SELECT id FROM pgreflex.sources").stream()
+        .map(row -> row.text(0))
+        .toList();
   }
 
   /** Notes whose database keeps the config's definitions. Returns the last one, if that differs. */
@@ -136,22 +140,22 @@ public final class SavedSource {
         ON CONFLICT (id) DO UPDATE SET keeper = $2 WHERE s.keeper IS DISTINCT FROM $2
         RETURNING (SELECT keeper FROM was)
         """;
-    return link.query(sql, id, keeper).stream().findAny().map(row -> row.textOrNull(0));
+    return connection.query(sql, id, keeper).stream().findAny().map(row -> row.textOrNull(0));
   }
 
   public void setResync(boolean asked) {
-    link.query("UPDATE pgreflex.sources SET resync = $2 WHERE id = $1", id, asked);
+    connection.query("UPDATE pgreflex.sources SET resync = $2 WHERE id = $1", id, asked);
   }
 
   public boolean isResyncAsked() {
-    return !link.query("SELECT FROM pgreflex.sources WHERE id = $1 AND resync", id).isEmpty();
+    return !connection.query("SELECT FROM pgreflex.sources WHERE id = $1 AND resync", id).isEmpty();
   }
 
-  private static @Nullable Bookmark bookmark(Result row) {
+  private static @Nullable Bookmark bookmark(ResultRow row) {
     if (row.textOrNull(0) == null) {
       return null;
     }
-    String gap = row.textOrNull(3) == null ? null : DeadLetters.readable(row.text(3));
+    String gap = row.textOrNull(3) == null ? null : EntryDeadLetters.readable(row.text(3));
     return new Bookmark(row.position(0), row.text(1), row.text(2), gap);
   }
 }

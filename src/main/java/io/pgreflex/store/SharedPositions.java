@@ -12,17 +12,18 @@ public final class SharedPositions {
   private static final String INSERT =
       "INSERT INTO pgreflex.shared_positions VALUES ($1, $2, $3) ON CONFLICT (source, part) DO ";
 
-  private final Link link;
+  private final StoreConnection connection;
   private final String source;
 
-  SharedPositions(Link link, String source) {
-    this.link = link;
+  SharedPositions(StoreConnection connection, String source) {
+    this.connection = connection;
     this.source = source;
   }
 
   public Map<String, String> all() {
     String sql = "SELECT part, position FROM pgreflex.shared_positions WHERE source = $1";
-    return link.query(sql, source).stream().collect(toMap(row -> row.text(0), row -> row.text(1)));
+    return connection.query(sql, source).stream()
+        .collect(toMap(row -> row.text(0), row -> row.text(1)));
   }
 
   /**
@@ -33,7 +34,7 @@ public final class SharedPositions {
   public void save(Map<String, String> positions, boolean replace) {
     String sql = INSERT + (replace ? "UPDATE SET position = excluded.position" : "NOTHING");
     // In one order, so that two hosts cannot deadlock.
-    link.each(
+    connection.each(
         positions.entrySet().stream().sorted(Map.Entry.comparingByKey()).toList(),
         sql,
         each -> new Object[] {source, each.getKey(), each.getValue()});

@@ -19,7 +19,7 @@ public final class SignOuts implements AutoCloseable {
       "SELECT FROM pg_tables WHERE schemaname = 'pgreflex' AND tablename = 'sign_outs'";
 
   private final ConnectionSettings database;
-  private @Nullable Link link;
+  private @Nullable StoreConnection connection;
 
   public SignOuts(ConnectionSettings database) {
     this.database = database;
@@ -31,9 +31,9 @@ public final class SignOuts implements AutoCloseable {
 
   /** Adds these, and returns all that are stored. With none to add, it creates nothing. */
   public Map<String, Instant> merge(Map<String, Instant> added) {
-    boolean reused = link != null;
+    boolean reused = connection != null;
     try {
-      Link open = connect();
+      StoreConnection open = connect();
       if (!added.isEmpty()) {
         add(open, added);
       }
@@ -50,22 +50,22 @@ public final class SignOuts implements AutoCloseable {
 
   @Override
   public void close() {
-    if (link != null) {
-      link.close();
-      link = null;
+    if (connection != null) {
+      connection.close();
+      connection = null;
     }
   }
 
-  private Link connect() {
-    if (link == null) {
+  private StoreConnection connect() {
+    if (connection == null) {
       Session session = Session.openUnpinned(database, "sign-outs");
-      link = new Link(session);
+      connection = new StoreConnection(session);
       session.patience(PATIENCE);
     }
-    return link;
+    return connection;
   }
 
-  private void add(Link open, Map<String, Instant> added) {
+  private void add(StoreConnection open, Map<String, Instant> added) {
     Migrations.apply(open, database);
     // Long after their end, since the hosts' clocks may differ from the server's.
     open.query("DELETE FROM pgreflex.sign_outs WHERE expires < now() - interval '7 days'");
@@ -75,7 +75,7 @@ public final class SignOuts implements AutoCloseable {
         each -> new Object[] {each.getKey(), each.getValue().getEpochSecond()});
   }
 
-  private static Map<String, Instant> read(Link open) {
+  private static Map<String, Instant> read(StoreConnection open) {
     Map<String, Instant> all = new HashMap<>();
     if (!open.query(EXISTS).isEmpty()) {
       open.query("SELECT session, extract(epoch FROM expires)::bigint FROM pgreflex.sign_outs")

@@ -3,7 +3,7 @@ package io.pgreflex.template;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.BadSetting;
-import io.pgreflex.fault.Spelling;
+import io.pgreflex.fault.SpellingHints;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -114,7 +114,7 @@ public final class Routes<T> {
             "The route %s matches no table that source %s has now. %s",
             key,
             tables.get(0).feed(),
-            Spelling.hint(
+            SpellingHints.hint(
                 key, tables.stream().map(table -> table.feed() + "." + table.name()).toList()));
       }
     }

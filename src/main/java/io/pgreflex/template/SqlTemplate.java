@@ -14,20 +14,20 @@ public final class SqlTemplate {
   private static final int MAX_PARAMETERS = 65_535;
 
   private final Template template;
-  private final List<Part.Output> outputs = new ArrayList<>();
+  private final List<TemplatePart.Output> outputs = new ArrayList<>();
   private final @Nullable String fixedText;
 
   private SqlTemplate(Template template) {
     this.template = template;
     StringBuilder text = new StringBuilder();
-    for (Part part : template.parts()) {
-      if (part instanceof Part.Output output) {
+    for (TemplatePart part : template.parts()) {
+      if (part instanceof TemplatePart.Output output) {
         text.append(placeholder(outputs, output));
-      } else if (part instanceof Part.Text own) {
+      } else if (part instanceof TemplatePart.Text own) {
         text.append(own.text());
       }
     }
-    boolean varies = template.parts().stream().anyMatch(Part.Section.class::isInstance);
+    boolean varies = template.parts().stream().anyMatch(TemplatePart.Section.class::isInstance);
     fixedText = varies ? null : text.toString();
   }
 
@@ -50,9 +50,9 @@ public final class SqlTemplate {
     if (fixedText == null) {
       return renderSections(event);
     }
-    Scope scope = Scope.of(event);
+    TemplateScope scope = TemplateScope.of(event);
     Tuple.Builder parameters = new Tuple.Builder(outputs.size());
-    for (Part.Output output : outputs) {
+    for (TemplatePart.Output output : outputs) {
       template.value(output, scope).bindTo(parameters);
     }
     return new BoundSql(fixedText, parameters.build());
@@ -66,7 +66,7 @@ public final class SqlTemplate {
   }
 
   private BoundSql renderSections(Event event) {
-    List<Value> values = new ArrayList<>();
+    List<TemplateValue> values = new ArrayList<>();
     String text = template.render(event, value -> placeholder(values, value));
     Tuple.Builder parameters = new Tuple.Builder(values.size());
     values.forEach(value -> value.bindTo(parameters));

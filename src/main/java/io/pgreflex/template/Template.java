@@ -4,8 +4,8 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.fault.Spelling;
-import io.pgreflex.value.Column;
+import io.pgreflex.fault.SpellingHints;
+import io.pgreflex.value.ColumnDefinition;
 import io.quarkus.qute.Engine;
 import io.quarkus.qute.EvalContext;
 import io.quarkus.qute.IfSectionHelper;
@@ -28,38 +28,38 @@ final class Template {
           .addValueResolvers(
               ValueResolvers.mapperResolver(),
               ValueResolver.builder()
-                  .applyToBaseClass(Scope.class)
+                  .applyToBaseClass(TemplateScope.class)
                   .resolveSync(Template::resolve)
                   .build())
           .useAsyncTimeout(false)
           .build();
 
-  private record Rendering(Template template, Function<Value, String> spelling) {}
+  private record Rendering(Template template, Function<TemplateValue, String> spelling) {}
 
   private final String source;
-  private final List<Part> parts;
-  private final List<Lookup.Field> fields;
+  private final List<TemplatePart> parts;
+  private final List<PathLookup.Field> fields;
   private final io.quarkus.qute.Template sections;
 
   Template(String source, boolean sql) {
-    Translation translation = new Translation(source, sql);
+    QuteTranslator translation = new QuteTranslator(source, sql);
     this.source = source;
     parts = translation.parts();
     fields = translation.fieldsNeeded();
     sections = QUTE.parse(translation.qute());
   }
 
-  List<Part> parts() {
+  List<TemplatePart> parts() {
     return parts;
   }
 
   /**
    * @param spelling gives the text that stands for a value
    */
-  String render(Event event, Function<Value, String> spelling) {
+  String render(Event event, Function<TemplateValue, String> spelling) {
     try {
       return sections
-          .data("scope", Scope.of(event))
+          .data("scope", TemplateScope.of(event))
           .setAttribute(RENDERING, new Rendering(this, spelling))
           .render();
     } catch (io.quarkus.qute.TemplateException e) {
@@ -73,7 +73,7 @@ final class Template {
     }
   }
 
-  Value value(Part.Output output, Scope scope) {
+  TemplateValue value(TemplatePart.Output output, TemplateScope scope) {
     return evaluate(output.value(), scope, output.offset());
   }
 
@@ -81,7 +81,7 @@ final class Template {
     if (relation.isMessage()) {
       return;
     }
-    for (Lookup.Field field : fields) {
+    for (PathLookup.Field field : fields) {
       String name = field.column();
       int column = relation.indexOf(name);
       // Only a warning: the column may yet be added, or this kind of change never happen.
@@ -91,7 +91,8 @@ final class Template {
             field.row(),
             name,
             relation.label(),
-            Spelling.hint(name, relation.columns().stream().map(Column::name).toList()));
+            SpellingHints.hint(
+                name, relation.columns().stream().map(ColumnDefinition::name).toList()));
       } else if (field.row().equals("before")
           && !relation.wholeOldRow()
           && !relation.key().contains(column)) {
@@ -103,7 +104,7 @@ final class Template {
     }
   }
 
-  private <T> T evaluate(Function<Scope, T> part, Scope scope, int offset) {
+  private <T> T evaluate(Function<TemplateScope, T> part, TemplateScope scope, int offset) {
     try {
       return part.apply(scope);
     } catch (TemplateException e) {
@@ -116,13 +117,14 @@ final class Template {
   private static Object resolve(EvalContext reference) {
     Rendering rendering = (Rendering) reference.getAttribute(RENDERING);
     Template template = rendering.template();
-    Scope scope = (Scope) reference.getBase();
-    Part part = template.parts.get(Integer.parseInt(reference.getName().substring(PART.length())));
-    if (part instanceof Part.Output output) {
+    TemplateScope scope = (TemplateScope) reference.getBase();
+    TemplatePart part =
+        template.parts.get(Integer.parseInt(reference.getName().substring(PART.length())));
+    if (part instanceof TemplatePart.Output output) {
       return rendering.spelling().apply(template.value(output, scope));
-    } else if (part instanceof Part.Section section) {
+    } else if (part instanceof TemplatePart.Section section) {
       return template.evaluate(section.answer(), scope, section.offset());
     }
-    return ((Part.Text) part).text();
+    return ((TemplatePart.Text) part).text();
   }
 }

@@ -1,12 +1,12 @@
 package io.pgreflex.testing;
 
 import io.pgreflex.api.Message;
-import io.pgreflex.event.Messages;
+import io.pgreflex.event.MessageEvents;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.reaction.handler.Views;
-import io.pgreflex.value.Json;
-import io.pgreflex.value.Type;
+import io.pgreflex.reaction.handler.EventViews;
+import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ExactJson;
 import java.util.Map;
 
 /**
@@ -17,13 +17,14 @@ import java.util.Map;
  * }</pre>
  */
 public final class TestMessage {
-  private static final Relation SHAPE = Messages.shape(TestTable.COMMIT.source(), Type.TEXT);
+  private static final Relation SHAPE =
+      MessageEvents.shape(TestTable.COMMIT.source(), ColumnType.TEXT);
 
   private TestMessage() {}
 
   public static Message of(String body, Map<String, ?> headers) {
     long ordinal = TestTable.ORDINALS.getAndIncrement();
-    Tuple row = Tuple.of(body, Json.write(headers));
-    return Views.message(Messages.of(TestTable.COMMIT, ordinal, SHAPE, row, ordinal));
+    Tuple row = Tuple.of(body, ExactJson.write(headers));
+    return EventViews.message(MessageEvents.of(TestTable.COMMIT, ordinal, SHAPE, row, ordinal));
   }
 }

@@ -9,9 +9,9 @@ import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.reaction.handler.Views;
-import io.pgreflex.value.Column;
-import io.pgreflex.value.Values;
+import io.pgreflex.reaction.handler.EventViews;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ValueText;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -53,7 +53,8 @@ public final class TestTable {
 
   /** A transaction of these changes, which like a real one can be iterated once. */
   public static Transaction transaction(Change first, Change... rest) {
-    return Views.transaction(COMMIT, Stream.concat(Stream.of(first), Stream.of(rest)).iterator());
+    return EventViews.transaction(
+        COMMIT, Stream.concat(Stream.of(first), Stream.of(rest)).iterator());
   }
 
   /**
@@ -63,7 +64,7 @@ public final class TestTable {
    *     text}
    */
   public TestTable column(String name, String type) {
-    Column added = new Column(name, TypeNames.parse(type));
+    ColumnDefinition added = new ColumnDefinition(name, TypeNames.parse(type));
     return with(plus(relation.columns(), added), relation.key(), relation.wholeOldRow());
   }
 
@@ -101,14 +102,14 @@ public final class TestTable {
     Change to(@Nullable Object... row);
   }
 
-  private TestTable with(List<Column> columns, List<Integer> key, boolean wholeOldRow) {
+  private TestTable with(List<ColumnDefinition> columns, List<Integer> key, boolean wholeOldRow) {
     return new TestTable(
         new Relation(
             relation.feed(), relation.schema(), relation.name(), columns, key, wholeOldRow));
   }
 
   private Change change(Operation operation, @Nullable Tuple before, @Nullable Tuple after) {
-    return new Views()
+    return new EventViews()
         .change(
             new Event(COMMIT, ORDINALS.getAndIncrement(), relation, operation, before, after, 0));
   }
@@ -118,7 +119,7 @@ public final class TestTable {
   }
 
   private Tuple tuple(@Nullable Object[] values) {
-    List<Column> columns = relation.columns();
+    List<ColumnDefinition> columns = relation.columns();
     if (values.length != columns.size()) {
       throw new IllegalArgumentException(
           "%s has %d columns, but %d values were given."
@@ -136,12 +137,12 @@ public final class TestTable {
     return row.build();
   }
 
-  private static String text(Column column, Object value) {
-    String text = value instanceof String given ? given : Values.format(column.type(), value);
+  private static String text(ColumnDefinition column, Object value) {
+    String text = value instanceof String given ? given : ValueText.format(column.type(), value);
     try {
-      Object parsed = Values.parse(column.type(), text);
+      Object parsed = ValueText.parse(column.type(), text);
       // Any text but "t" would parse as false.
-      if (!(parsed instanceof Boolean) || Values.format(column.type(), parsed).equals(text)) {
+      if (!(parsed instanceof Boolean) || ValueText.format(column.type(), parsed).equals(text)) {
         return text;
       }
     } catch (Fault e) {
@@ -151,7 +152,7 @@ public final class TestTable {
   }
 
   private static IllegalArgumentException misfit(
-      Column column, String text, @Nullable Fault cause) {
+      ColumnDefinition column, String text, @Nullable Fault cause) {
     return new IllegalArgumentException(
         "%s is not how PostgreSQL writes a %s, as column %s needs. Pass a Java value instead."
             .formatted(text, column.type().name(), column.name()),

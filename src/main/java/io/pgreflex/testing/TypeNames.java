@@ -1,19 +1,19 @@
 package io.pgreflex.testing;
 
-import io.pgreflex.value.Type;
-import io.pgreflex.value.Type.Kind;
+import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ColumnType.Kind;
 import java.util.Locale;
 
 /** Reads a type's name with no catalog to ask. As in the host, any other type is text. */
 final class TypeNames {
   private TypeNames() {}
 
-  static Type parse(String sql) {
+  static ColumnType parse(String sql) {
     String name = sql.strip().toLowerCase(Locale.ROOT);
     if (name.endsWith("[]")) {
-      return Type.arrayOf(parse(name.replace("[]", "")));
+      return ColumnType.arrayOf(parse(name.replace("[]", "")));
     }
-    return Type.of(name, kind(name.replaceAll(" ?\\(.*\\)", "")));
+    return ColumnType.of(name, kind(name.replaceAll(" ?\\(.*\\)", "")));
   }
 
   private static Kind kind(String name) {

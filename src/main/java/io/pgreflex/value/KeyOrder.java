@@ -55,7 +55,7 @@ public final class KeyOrder {
       return decimal;
     }
     return number instanceof Double real
-        ? new BigDecimal(Numbers.format(real))
+        ? new BigDecimal(NumberText.format(real))
         : BigDecimal.valueOf(number.longValue());
   }
 }

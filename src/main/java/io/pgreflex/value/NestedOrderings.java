@@ -20,11 +20,11 @@ final class NestedOrderings {
 
   private NestedOrderings() {}
 
-  static Ordering ofArray(Type array) {
-    Type element = requireNonNull(array.element());
+  static Ordering ofArray(ColumnType array) {
+    ColumnType element = requireNonNull(array.element());
     Ordering inner = Ordering.of(element);
     UnaryOperator<String> literal =
-        text -> Literals.array(array, literals(Literals.elements(array, text), inner));
+        text -> NestedLiterals.array(array, literals(NestedLiterals.elements(array, text), inner));
     return Ordering.of(
             inner.family() + "[]",
             weakest(List.of(inner)),
@@ -33,14 +33,15 @@ final class NestedOrderings {
         .holding(element, inner);
   }
 
-  static Ordering ofComposite(Type composite) {
+  static Ordering ofComposite(ColumnType composite) {
     List<Ordering> fields = composite.fields().stream().map(f -> Ordering.of(f.type())).toList();
     Ordering ordering =
         Ordering.of(
             fields.stream().map(Ordering::family).toList().toString(),
             weakest(fields),
             text -> eachField(composite, fields, text, Ordering::key),
-            text -> Literals.composite(eachField(composite, fields, text, Ordering::literal)));
+            text ->
+                NestedLiterals.composite(eachField(composite, fields, text, Ordering::literal)));
     for (int i = 0; i < fields.size(); i++) {
       ordering = ordering.holding(composite.fields().get(i).type(), fields.get(i));
     }
@@ -48,8 +49,8 @@ final class NestedOrderings {
   }
 
   /** By the elements, whatever their dimensions; then by the dimensions, and then by the bounds. */
-  private static Object arrayKey(Type array, Ordering element, String text) {
-    List<?> items = Literals.elements(array, text);
+  private static Object arrayKey(ColumnType array, Ordering element, String text) {
+    List<?> items = NestedLiterals.elements(array, text);
     List<Long> lengths = new ArrayList<>();
     for (Object level = items;
         level instanceof List<?> list && !list.isEmpty();
@@ -92,11 +93,11 @@ final class NestedOrderings {
   }
 
   private static <T> List<@Nullable T> eachField(
-      Type composite,
+      ColumnType composite,
       List<Ordering> fields,
       String text,
       Function<Ordering, Function<String, T>> part) {
-    List<@Nullable String> texts = Literals.fields(composite, text);
+    List<@Nullable String> texts = NestedLiterals.fields(composite, text);
     if (texts == null) {
       throw new Fault(FailureCode.OUT_OF_DATE, "A composite type has other fields now.");
     }

@@ -41,7 +41,7 @@ public record Ordering(
     }
   }
 
-  public static Ordering of(Type type) {
+  public static Ordering of(ColumnType type) {
     TypeOrigin origin = type.origin();
     if (origin != null) {
       return switch (origin.form()) {
@@ -75,7 +75,7 @@ public record Ordering(
   }
 
   /** For a type that holds values of another, and so lacks what that lacks. */
-  Ordering holding(Type part, Ordering inner) {
+  Ordering holding(ColumnType part, Ordering inner) {
     String holds = "which holds " + part.declaredName() + ", ";
     if (inner.noEquality != null) {
       return withoutEquality(holds + inner.noEquality);

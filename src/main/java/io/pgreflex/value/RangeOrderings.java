@@ -18,13 +18,16 @@ final class RangeOrderings {
   // The server brings these to the form [a,b).
   private static final Set<String> DISCRETE = Set.of("int4range", "int8range", "daterange");
   // Bounds are quoted as the fields of a composite are.
-  private static final Type BOUNDS =
-      Type.composite(List.of(new Column("lower", Type.TEXT), new Column("upper", Type.TEXT)));
+  private static final ColumnType BOUNDS =
+      ColumnType.composite(
+          List.of(
+              new ColumnDefinition("lower", ColumnType.TEXT),
+              new ColumnDefinition("upper", ColumnType.TEXT)));
 
   private RangeOrderings() {}
 
   static Ordering ofRange(TypeOrigin range) {
-    Type subtype = requireNonNull(range.subtype());
+    ColumnType subtype = requireNonNull(range.subtype());
     Ordering bound = Ordering.of(subtype);
     Ordering ordering =
         Ordering.of(
@@ -84,6 +87,6 @@ final class RangeOrderings {
 
   private static List<@Nullable String> bounds(String range) {
     return requireNonNull(
-        Literals.fields(BOUNDS, "(" + range.substring(1, range.length() - 1) + ")"));
+        NestedLiterals.fields(BOUNDS, "(" + range.substring(1, range.length() - 1) + ")"));
   }
 }

@@ -72,7 +72,7 @@ final class ScalarKeys {
   /** Every session has the lc_monetary "C". */
   static BigDecimal money(String text) {
     require(MONEY.matcher(text).matches(), "write an amount such as 12.50");
-    return Values.money(text).setScale(2, RoundingMode.HALF_UP);
+    return ValueText.money(text).setScale(2, RoundingMode.HALF_UP);
   }
 
   static BigDecimal unsigned(String text) {
@@ -81,7 +81,7 @@ final class ScalarKeys {
 
   /** By the time in UTC, which does not wrap at midnight, and then from east to west. */
   static List<Long> timeWithZone(String text) {
-    OffsetTime time = Times.timeWithOffset(text);
+    OffsetTime time = TimeText.timeWithOffset(text);
     LocalTime clock = time.toLocalTime();
     long west = -time.getOffset().getTotalSeconds();
     long nanos = clock.toNanoOfDay() + (clock.equals(LocalTime.MAX) ? 1 : 0);
@@ -113,7 +113,7 @@ final class ScalarKeys {
 
   /** For equality only. Unlike SQL's NULL, JSON's null is a value that equals itself. */
   static Object jsonb(String text) {
-    return tagged(Json.parse(text));
+    return tagged(ExactJson.parse(text));
   }
 
   static String uuid(String literal) {
@@ -125,7 +125,7 @@ final class ScalarKeys {
   static String bytea(String literal) {
     boolean hex = literal.startsWith("\\x");
     require(hex || !literal.contains("\\"), AS_PRINTED);
-    return Values.formatScalar(
+    return ValueText.formatScalar(
         hex ? HexFormat.of().parseHex(literal.substring(2)) : literal.getBytes(UTF_8));
   }
 

@@ -22,7 +22,7 @@ final class ScalarOrderings {
 
   private ScalarOrderings() {}
 
-  static Ordering named(Type type, String spelled, Collation collation) {
+  static Ordering named(ColumnType type, String spelled, Collation collation) {
     String name = spelled.replaceFirst("\\(.*\\)", "");
     return switch (name.startsWith("interval ") ? "interval" : name) {
       case "text", "character varying", "name" -> collated(ownKey("text", text -> text), collation);
@@ -40,7 +40,8 @@ final class ScalarOrderings {
       case "boolean", "date", "time without time zone", "timestamp without time zone" ->
           parsed(name, ONE_OUTPUT, type);
       case "timestamp with time zone" ->
-          Ordering.of(name, ONE_OUTPUT, text -> Times.instant(text).toInstant(), asWritten(type));
+          Ordering.of(
+              name, ONE_OUTPUT, text -> TimeText.instant(text).toInstant(), asWritten(type));
       case "time with time zone" ->
           Ordering.of(name, ONE_OUTPUT, ScalarKeys::timeWithZone, asWritten(type));
       case "interval" -> keyed("interval", NONE, text -> Interval.parse(text).length());
@@ -123,18 +124,18 @@ final class ScalarOrderings {
         });
   }
 
-  private static Ordering parsed(String family, Shortcut shortcut, Type type) {
-    Function<String, Object> key = text -> requireNonNull(Values.parse(type, text));
+  private static Ordering parsed(String family, Shortcut shortcut, ColumnType type) {
+    Function<String, Object> key = text -> requireNonNull(ValueText.parse(type, text));
     return family.equals("number") || family.equals("float")
         ? keyed(family, shortcut, key)
         : Ordering.of(family, shortcut, key, asWritten(type));
   }
 
   /** The server reads dates in many forms. We read the one that it writes. */
-  private static UnaryOperator<String> asWritten(Type type) {
+  private static UnaryOperator<String> asWritten(ColumnType type) {
     return text -> {
       ScalarKeys.require(
-          Values.format(type, Values.parse(type, text)).equals(text), ScalarKeys.AS_PRINTED);
+          ValueText.format(type, ValueText.parse(type, text)).equals(text), ScalarKeys.AS_PRINTED);
       return text;
     };
   }

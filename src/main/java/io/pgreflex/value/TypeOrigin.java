@@ -11,7 +11,11 @@ import org.jspecify.annotations.Nullable;
  * @param subtype that of a range or a multirange
  */
 public record TypeOrigin(
-    Form form, String name, List<String> labels, @Nullable Type subtype, Collation collation) {
+    Form form,
+    String name,
+    List<String> labels,
+    @Nullable ColumnType subtype,
+    Collation collation) {
 
   /** How a type was defined. */
   public enum Form {
@@ -29,7 +33,7 @@ public record TypeOrigin(
     return new TypeOrigin(Form.ENUM, name, labels, null, Collation.C);
   }
 
-  public static TypeOrigin ofRange(Form form, String name, Type subtype) {
+  public static TypeOrigin ofRange(Form form, String name, ColumnType subtype) {
     return new TypeOrigin(form, name, List.of(), subtype, Collation.C);
   }
 

@@ -2,9 +2,9 @@ package io.pgreflex.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.testkit.Database;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Proxy;
+import io.pgreflex.testkit.TcpProxy;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -21,9 +21,9 @@ class CopyCommandTest {
   @Test
   void aLoadWithAnIdIsMadeOnceThoughItsCommitsReplyIsLost() throws IOException {
     Path file = Files.writeString(folder.resolve("t.csv"), "name;id\na;1\nb;2\n");
-    try (Database database =
-            Postgres.shared().newDatabase().sql("CREATE TABLE t (id int, name text)");
-        Proxy proxy = new Proxy(Postgres.shared())) {
+    try (TestDatabase database =
+            TestPostgres.shared().newDatabase().sql("CREATE TABLE t (id int, name text)");
+        TcpProxy proxy = new TcpProxy(TestPostgres.shared())) {
       String[] call = {
         file.toString(),
         "t",
@@ -46,8 +46,8 @@ class CopyCommandTest {
   void aHeaderWithOtherNamesIsRefusedUntilColumnsSaysWhereEachGoes() throws IOException {
     Path file =
         Files.writeString(folder.resolve("t.csv"), "id,Surname,Given name\n1,Lovelace,Ada\n");
-    try (Database database =
-        Postgres.shared()
+    try (TestDatabase database =
+        TestPostgres.shared()
             .newDatabase()
             .sql("CREATE TABLE t (id int, first_name text, last_name text)")) {
       String[] call = {file.toString(), "t", "--header", "--dsn", database.dsn()};

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.pgreflex.host.Blueprint;
-import io.pgreflex.host.Host;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.run.Host;
 import io.pgreflex.pipeline.Capture;
-import io.pgreflex.store.Store;
-import io.pgreflex.testkit.Database;
+import io.pgreflex.store.StateStore;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -39,8 +39,8 @@ class DatabaseCommandsTest {
       SELECT pubname FROM pg_publication UNION ALL SELECT evtname FROM pg_event_trigger
       UNION ALL SELECT nspname FROM pg_namespace WHERE nspname = 'pgreflex' ORDER BY 1""";
 
-  private final Database db =
-      Postgres.shared().newDatabase().sql("CREATE TABLE t (id int PRIMARY KEY)");
+  private final TestDatabase db =
+      TestPostgres.shared().newDatabase().sql("CREATE TABLE t (id int PRIMARY KEY)");
   private final String ownSlot = "pgreflex_" + db.name() + "_shop";
   @TempDir private Path folder;
 
@@ -108,7 +108,7 @@ class DatabaseCommandsTest {
     Matcher fix = Pattern.compile("Run: (.*;)").matcher(run(1, "", "doctor"));
     fix.results().forEach(statement -> db.sql(statement.group(1)));
     run(0, "", "doctor");
-    try (Host host = Host.start(Blueprint.load(config(), Map.of(), name -> name))) {
+    try (Host host = Host.start(HostConfig.load(config(), Map.of(), name -> name))) {
       Eventually.holds(() -> assertThat(host.unready()).isEmpty());
     }
     db.sql("SET ROLE " + app, "INSERT INTO t VALUES (1)");
@@ -188,7 +188,7 @@ class DatabaseCommandsTest {
   @Test
   void teardownAsksAndWaitsForTheHostAndThenLeavesNothing() throws IOException {
     configure("allTables: true, slotName: named_" + db.name());
-    try (Store host = start()) {
+    try (StateStore host = start()) {
       assertThat(host.lease().tryAcquire()).isTrue();
       assertThat(run(1, "", "teardown", "--yes")).contains("A host is running the source shop");
     }
@@ -237,7 +237,7 @@ class DatabaseCommandsTest {
         """
             .formatted(db.dsn()));
     db.sql("INSERT INTO t VALUES (1); INSERT INTO u VALUES (1)");
-    try (Host host = Host.start(Blueprint.load(config(), Map.of(), name -> name))) {
+    try (Host host = Host.start(HostConfig.load(config(), Map.of(), name -> name))) {
       db.awaitRows("SELECT id FROM copy", "1");
       Eventually.holds(() -> assertThat(host.unready()).isEmpty());
       run(0, "", "doctor");
@@ -253,11 +253,11 @@ class DatabaseCommandsTest {
   }
 
   /** Does what a host does at its first start. */
-  private Store start() {
-    Store store = Store.open(db.settings(), "shop");
+  private StateStore start() {
+    StateStore store = StateStore.open(db.settings(), "shop");
     store.source().takeOver();
-    Blueprint blueprint = Blueprint.load(config(), Map.of(), name -> name);
-    try (Capture capture = blueprint.sources().get(0).source().open(null, false)) {
+    HostConfig hostConfig = HostConfig.load(config(), Map.of(), name -> name);
+    try (Capture capture = hostConfig.sources().get(0).source().open(null, false)) {
       store.source().save(capture.start());
     }
     return store;
@@ -276,7 +276,7 @@ class DatabaseCommandsTest {
   @Test
   void forgetSaysWhatIsLostAndAsks() throws IOException {
     configure("tables: [t]");
-    try (Host host = Host.start(Blueprint.load(config(), Map.of(), name -> name))) {
+    try (Host host = Host.start(HostConfig.load(config(), Map.of(), name -> name))) {
       Eventually.holds(() -> assertThat(host.unready()).isEmpty());
     }
     assertThat(run(2, "", "forget", "say")).contains("say is in the config");

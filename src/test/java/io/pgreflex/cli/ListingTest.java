@@ -36,7 +36,8 @@ class ListingTest {
 
   private static String print(List<Slot> rows, String... options) {
     StringWriter text = new StringWriter();
-    CommandLine.populateCommand(new Listing(), options).print(new PrintWriter(text), rows, "None.");
+    CommandLine.populateCommand(new JsonOption(), options)
+        .print(new PrintWriter(text), rows, "None.");
     return text.toString();
   }
 }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;
 
@@ -12,9 +12,11 @@ import org.junit.jupiter.api.Test;
 class OperatingIT {
   @Test
   void statusDeadLettersPauseAndResyncWorkFromTheCommandLine() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       String config =
-          (Rig.SHOP + "reactions:\n" + Rig.recorder("sync", "sources: [shop], retryAttempts: 0"))
+          (TestHost.SHOP
+                  + "reactions:\n"
+                  + TestHost.recorder("sync", "sources: [shop], retryAttempts: 0"))
               .replace("${SOURCE}", rig.source.dsn())
               .replace("${TARGET}", rig.target.dsn());
       BiFunction<Integer, String, String> pgreflex =

@@ -2,10 +2,10 @@ package io.pgreflex.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,12 +26,13 @@ class ProjectIT {
 
   @TempDir Path parent;
   private Path project;
-  private Database database;
+  private TestDatabase database;
 
   @BeforeEach
   void init() {
     project = parent.resolve("my handlers");
-    database = Postgres.shared().newDatabase().sql("CREATE TABLE orders (id serial PRIMARY KEY)");
+    database =
+        TestPostgres.shared().newDatabase().sql("CREATE TABLE orders (id serial PRIMARY KEY)");
     var outcome = HostProcess.command("", "init", project.toString());
     assertThat(outcome.exitCode()).as(outcome.output()).isZero();
   }

@@ -2,12 +2,12 @@ package io.pgreflex.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Ports;
-import io.pgreflex.testkit.Postgres;
 import io.pgreflex.testkit.Programs;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -29,7 +29,7 @@ class RunIT {
 
   @Test
   void aSignalEndsTheHostWithZeroAndTheNextOneGoesOnFromThere() {
-    try (Database shop = Postgres.shared().newDatabase().sql(ORDERS)) {
+    try (TestDatabase shop = TestPostgres.shared().newDatabase().sql(ORDERS)) {
       String config = config(shop.dsn(), "kind: log");
       try (HostProcess host = HostProcess.run(config).awaitReady()) {
         shop.sql("INSERT INTO orders VALUES (1, 'before the signal')");
@@ -59,7 +59,7 @@ class RunIT {
 
   @Test
   void aHandlerThatDoesNotExistEndsTheHostWithTwo() {
-    try (Database shop = Postgres.shared().newDatabase().sql(ORDERS)) {
+    try (TestDatabase shop = TestPostgres.shared().newDatabase().sql(ORDERS)) {
       var outcome = HostProcess.run(config(shop.dsn(), "kind: handler, handler: mail")).outcome();
       assertThat(outcome.exitCode()).isEqualTo(2);
       assertThat(outcome.output()).contains("No handler is called mail").doesNotContain("\tat ");
@@ -80,7 +80,7 @@ class RunIT {
   @Test
   void devFollowsTheConfigAndItsScriptsAndOutlivesAMistake() throws IOException {
     Programs.require("node");
-    try (Database shop = Postgres.shared().newDatabase().sql(ORDERS)) {
+    try (TestDatabase shop = TestPostgres.shared().newDatabase().sql(ORDERS)) {
       String config = "port: ${PORT}\n" + config(shop.dsn(), "kind: script, script: say.mjs");
       String script = "export function main(t) { console.log('%s ' + t.row.id) }";
       Path folder = HostProcess.folderWith(config);

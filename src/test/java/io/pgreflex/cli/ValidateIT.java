@@ -2,9 +2,9 @@ package io.pgreflex.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.HostProcess;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ class ValidateIT {
 
   @Test
   void explainChecksQueriesAgainstTheTablesAndCreatesNothing() {
-    try (Database shop = Postgres.shared().newDatabase()) {
+    try (TestDatabase shop = TestPostgres.shared().newDatabase()) {
       shop.sql("CREATE TABLE orders (id int PRIMARY KEY, total numeric, note text)");
       String config =
           """

@@ -24,11 +24,11 @@ class FaultsIT {
 
   private final long seed = Long.getLong("faults.seed", 1);
   private final Random random = new Random(seed);
-  private final Deployment deployment = new Deployment();
-  private final Deliveries deliveries = new Deliveries(deployment);
-  private final Saboteur saboteur = new Saboteur(deployment, random);
-  private final Audit audit = new Audit(deployment, deliveries);
-  private final Map<Trouble, Integer> caused = new TreeMap<>();
+  private final FaultDeployment deployment = new FaultDeployment();
+  private final DeliveredChanges deliveries = new DeliveredChanges(deployment);
+  private final FaultInjector saboteur = new FaultInjector(deployment, random);
+  private final DeliveryAudit audit = new DeliveryAudit(deployment, deliveries);
+  private final Map<InjectedFault, Integer> caused = new TreeMap<>();
 
   @AfterEach
   void close() {
@@ -40,10 +40,10 @@ class FaultsIT {
   void oneOfEachFaultLosesNothingOrReportsTheGap() {
     start();
     // The edits share the last burst, since each costs a start of both hosts.
-    List<Trouble> lossless = shuffled(Trouble.LOSSLESS);
-    lossless.sort(Comparator.comparing(Trouble.EDITS::contains));
+    List<InjectedFault> lossless = shuffled(InjectedFault.LOSSLESS);
+    lossless.sort(Comparator.comparing(InjectedFault.EDITS::contains));
     round(lossless);
-    shuffled(Trouble.LOSSY).forEach(lossy -> round(List.of(lossy)));
+    shuffled(InjectedFault.LOSSY).forEach(lossy -> round(List.of(lossy)));
     report();
   }
 
@@ -53,13 +53,14 @@ class FaultsIT {
     start();
     int count = Integer.getInteger("faults.count", 1000);
     for (int i = 0; total() < count; i++) {
-      List<Trouble> lossless = new ArrayList<>(Trouble.LOSSLESS);
+      List<InjectedFault> lossless = new ArrayList<>(InjectedFault.LOSSLESS);
       // The edits come half as often, since each costs a start of both hosts.
-      lossless.removeAll(Trouble.EDITS);
-      lossless.addAll(Trouble.LOSSLESS);
+      lossless.removeAll(InjectedFault.EDITS);
+      lossless.addAll(InjectedFault.LOSSLESS);
       Collections.shuffle(lossless, random);
       round(lossless);
-      List<Trouble> burst = new ArrayList<>(List.of(Trouble.LOSSY.get(i % Trouble.LOSSY.size())));
+      List<InjectedFault> burst =
+          new ArrayList<>(List.of(InjectedFault.LOSSY.get(i % InjectedFault.LOSSY.size())));
       lossless.stream().distinct().limit(BURST - 1).forEach(burst::add);
       round(burst);
     }
@@ -75,9 +76,9 @@ class FaultsIT {
         .awaitRows("SELECT state FROM pgreflex.status WHERE kind = 'source'", "running", "running");
   }
 
-  private void round(List<Trouble> faults) {
+  private void round(List<InjectedFault> faults) {
     long began = System.nanoTime();
-    faults.stream().filter(Trouble.LOSSY::contains).forEach(saboteur::prepare);
+    faults.stream().filter(InjectedFault.LOSSY::contains).forEach(saboteur::prepare);
     deployment.ledger.start(random.nextLong());
     awaitSaved();
     for (int from = 0; from < faults.size(); from += BURST) {
@@ -119,8 +120,8 @@ class FaultsIT {
         });
   }
 
-  private List<Trouble> shuffled(List<Trouble> faults) {
-    List<Trouble> deck = new ArrayList<>(faults);
+  private List<InjectedFault> shuffled(List<InjectedFault> faults) {
+    List<InjectedFault> deck = new ArrayList<>(faults);
     Collections.shuffle(deck, random);
     return deck;
   }

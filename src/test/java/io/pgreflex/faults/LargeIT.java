@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -15,16 +15,16 @@ import org.junit.jupiter.api.Test;
 /** Sizes that do not fit in the heap. The normal run takes a small share of them. */
 class LargeIT {
   private static final String CONFIG =
-      Rig.SHOP
+      TestHost.SHOP
           + """
           queries: [{id: few, sources: [{sourceId: shop}], query: 'MATCH (i:items) WHERE i.n = 7 RETURN i.id, i.n'}]
           reactions:
           - {kind: storedproc-postgres, id: all, sources: [shop], backfill: true, dsn: '${TARGET}', defaultTemplate:
              {added: 'CALL keep({{param after.id}}, {{param after.note}})'}}
           """
-          + Rig.recorder("some", "queries: [few]");
+          + TestHost.recorder("some", "queries: [few]");
 
-  private final Rig rig = Rig.withItems();
+  private final TestHost rig = TestHost.withItems();
 
   @BeforeEach
   void createTarget() {

@@ -3,14 +3,14 @@ package io.pgreflex.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.testkit.HostProcess;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** A result row that the heap cannot hold stops its query, and never the process. */
 class LargeResultIT {
   private static final String CONFIG =
-      Rig.SHOP
+      TestHost.SHOP
           + """
           queries:
           - {id: notes, sources: [shop], query: 'MATCH (i:items) RETURN collect(i.note) AS notes'}
@@ -21,7 +21,7 @@ class LargeResultIT {
 
   @Test
   void aCollectThatOutgrowsTheHeapStopsOnlyItsQueryAtEveryStart() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       Map<String, String> variables =
           Map.of("SOURCE", rig.source.dsn(), "TARGET", rig.target.dsn());
       try (HostProcess host = HostProcess.run(CONFIG, variables, "-Xmx128m").awaitReady()) {
@@ -38,7 +38,7 @@ class LargeResultIT {
     }
   }
 
-  private static void addMegabyte(Rig rig, int number) {
+  private static void addMegabyte(TestHost rig, int number) {
     rig.source.sql(
         "INSERT INTO items SELECT i, 0, repeat(md5(i::text), 320) FROM generate_series(%d, %d) i"
             .formatted(100 * number, 100 * number + 99));

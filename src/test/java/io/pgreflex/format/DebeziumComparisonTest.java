@@ -3,11 +3,11 @@ package io.pgreflex.format;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.pgreflex.testkit.Bodies;
-import io.pgreflex.testkit.Broker;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.SentBodies;
+import io.pgreflex.testkit.TestBroker;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,8 +42,8 @@ class DebeziumComparisonTest {
 
   @Test
   void topicsKeysAndValuesAreDebeziums() throws Exception {
-    try (Broker broker = new Broker(0, Map.of("auto.create.topics.enable", "true"));
-        Rig rig = Rig.on(Postgres.shared())) {
+    try (TestBroker broker = new TestBroker(0, Map.of("auto.create.topics.enable", "true"));
+        TestHost rig = TestHost.on(TestPostgres.shared())) {
       rig.source.sql(Files.readString(DebeziumConnect.RESOURCES.resolve("debezium-tables.sql")));
       try (var unused = new DebeziumConnect(rig.source, broker)) {
         String streaming =
@@ -63,12 +63,12 @@ class DebeziumComparisonTest {
     }
   }
 
-  private static List<String> topics(Broker broker) {
+  private static List<String> topics(TestBroker broker) {
     return broker.admin(admin -> admin.listTopics().names()).stream().sorted().toList();
   }
 
   /** A file, so that a failure shows only the lines that differ. */
-  private static Path comparable(Broker broker, String prefix) throws IOException {
+  private static Path comparable(TestBroker broker, String prefix) throws IOException {
     List<String> lines =
         lines(broker, prefix).stream().filter(KNOWN.asMatchPredicate().negate()).toList();
     assertThat(lines).hasSizeGreaterThan(400);
@@ -76,7 +76,7 @@ class DebeziumComparisonTest {
   }
 
   /** A line for each key, as its very bytes decide the partition, and for each value. */
-  private static List<String> lines(Broker broker, String prefix) {
+  private static List<String> lines(TestBroker broker, String prefix) {
     List<String> lines = new ArrayList<>();
     for (String topic : topics(broker)) {
       if (!topic.startsWith(prefix + ".public.")) {
@@ -84,7 +84,7 @@ class DebeziumComparisonTest {
       }
       String table = topic.substring((prefix + ".public.").length());
       for (var record : broker.records(topic)) {
-        JsonNode value = record.value() == null ? null : Bodies.json(record.value());
+        JsonNode value = record.value() == null ? null : SentBodies.json(record.value());
         String place = table + " " + (value == null ? "tombstone" : value.get("op").asText());
         lines.add(place + " key " + record.key());
         for (String row : value == null ? List.<String>of() : List.of("before", "after")) {

@@ -2,10 +2,10 @@ package io.pgreflex.format;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.testkit.Broker;
-import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Ports;
 import io.pgreflex.testkit.Programs;
+import io.pgreflex.testkit.TestBroker;
+import io.pgreflex.testkit.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +44,7 @@ final class DebeziumConnect implements AutoCloseable {
   private final Process process;
 
   /** Its log is target/debezium/connect.log. */
-  DebeziumConnect(Database source, Broker broker) throws IOException, InterruptedException {
+  DebeziumConnect(TestDatabase source, TestBroker broker) throws IOException, InterruptedException {
     fetch();
     Path offsets = Files.createTempDirectory(FOLDER, "run").resolve("offsets");
     String worker = WORKER.formatted(broker.address(), Ports.free(), offsets);

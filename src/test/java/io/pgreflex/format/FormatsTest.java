@@ -12,28 +12,28 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.testkit.Bodies;
 import io.pgreflex.testkit.Samples;
-import io.pgreflex.value.Json;
-import io.pgreflex.value.Type;
+import io.pgreflex.testkit.SentBodies;
+import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ExactJson;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class FormatsTest {
-  private static final Format DEBEZIUM = new Debezium(FormatSettings.Decimals.PRECISE);
+  private static final EventFormat DEBEZIUM = new DebeziumFormat(FormatSettings.Decimals.PRECISE);
 
   @Test
   void whatWasNotSentIsNeverNull() {
     Event update = new Event(COMMIT, 3, ITEMS, Operation.UPDATE, null, keyOnly("1"), 0);
 
-    assertThat(body(new Envelope(false).parcels(update).get(0)).toString())
+    assertThat(body(new JsonFormat(false).encode(update).get(0)).toString())
         .isEqualTo(
             """
             {"id":"shop:1:0/1000:3","operation":"update","source":"shop","schema":"public",\
             "table":"items","timestamp":"2023-11-14T22:13:20Z","before":{"id":1},"after":{"id":1}}""");
-    assertThat(body(DEBEZIUM.parcels(update).get(0)).at("/after/note").asText())
+    assertThat(body(DEBEZIUM.encode(update).get(0)).at("/after/note").asText())
         .isEqualTo("__debezium_unavailable_value");
   }
 
@@ -42,13 +42,13 @@ class FormatsTest {
     Event update =
         new Event(COMMIT, 3, ITEMS, Operation.UPDATE, keyOnly("1"), Tuple.of("2", null), 0);
 
-    List<Parcel> parcels = DEBEZIUM.parcels(update);
+    List<EncodedEvent> parcels = DEBEZIUM.encode(update);
     assertThat(parcels.stream().map(FormatsTest::summary))
         .containsExactly(
             "{\"id\":1} \"d\" {\"id\":1} null",
             "{\"id\":1}",
             "{\"id\":2} \"c\" null {\"id\":2,\"note\":null}");
-    assertThat(parcels.stream().map(Parcel::id)).doesNotHaveDuplicates();
+    assertThat(parcels.stream().map(EncodedEvent::id)).doesNotHaveDuplicates();
   }
 
   @Test
@@ -57,23 +57,23 @@ class FormatsTest {
     Relation query = Relation.ofQuery("spend", ITEMS.columns());
     Event row = new Event(snapshot, 0, query, Operation.INSERT, null, Tuple.of("1", "a"), 255);
 
-    assertThat(summary(DEBEZIUM.parcels(row).get(0)))
+    assertThat(summary(DEBEZIUM.encode(row).get(0)))
         .isEqualTo("\"00000000-0000-0000-0000-0000000000ff\" \"r\" null {\"id\":1,\"note\":\"a\"}");
-    assertThat(body(new Envelope(false).parcels(row).get(0)).get("query").asText())
+    assertThat(body(new JsonFormat(false).encode(row).get(0)).get("query").asText())
         .isEqualTo("spend");
   }
 
   @Test
   void aTypedEventDescribesItselfAndAMessageThenKeepsItsHeaders() {
-    Envelope typed = new Envelope(true);
+    JsonFormat typed = new JsonFormat(true);
 
-    assertThat(body(typed.parcels(Samples.item(1, "")).get(0)).get("shape").toString())
+    assertThat(body(typed.encode(Samples.item(1, "")).get(0)).get("shape").toString())
         .isEqualTo(
             """
             {"columns":[{"name":"id","type":"integer","kind":"integer"},\
             {"name":"note","type":"text","kind":"text"}],"key":["id"],"wholeOldRow":false}""");
     assertThat(
-            body(typed.parcels(Samples.message("[1]", "{\"a\":2}")).get(0)).get("after").toString())
+            body(typed.encode(Samples.message("[1]", "{\"a\":2}")).get(0)).get("after").toString())
         .isEqualTo("{\"body\":[1],\"headers\":{\"a\":2}}");
   }
 
@@ -101,26 +101,28 @@ class FormatsTest {
           bytea         | BYTES       | \\x0102                       | "AQI="
           jsonb         | JSON        | [1]                           | "[1]"
           """)
-  void debeziumSpellsValuesInItsOwnWay(String name, Type.Kind kind, String text, String json) {
+  void debeziumSpellsValuesInItsOwnWay(
+      String name, ColumnType.Kind kind, String text, String json) {
     var values = new DebeziumValues(FormatSettings.Decimals.PRECISE);
 
-    assertThat(Json.text(out -> values.write(out, Type.of(name, kind), text))).isEqualTo(json);
+    assertThat(ExactJson.text(out -> values.write(out, ColumnType.of(name, kind), text)))
+        .isEqualTo(json);
   }
 
   private static Tuple keyOnly(String id) {
     return new Tuple.Builder(2).add(id).addNotSent().build();
   }
 
-  private static JsonNode body(Parcel parcel) {
-    return Bodies.json(new String(parcel.body(), UTF_8));
+  private static JsonNode body(EncodedEvent encoded) {
+    return SentBodies.json(new String(encoded.body(), UTF_8));
   }
 
-  private static String summary(Parcel parcel) {
-    String key = new String(parcel.key(), UTF_8);
-    if (parcel.body() == null) {
+  private static String summary(EncodedEvent encoded) {
+    String key = new String(encoded.key(), UTF_8);
+    if (encoded.body() == null) {
       return key;
     }
-    JsonNode body = body(parcel);
+    JsonNode body = body(encoded);
     return key + " " + body.get("op") + " " + body.get("before") + " " + body.get("after");
   }
 }

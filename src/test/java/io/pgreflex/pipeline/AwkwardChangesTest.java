@@ -2,9 +2,9 @@ package io.pgreflex.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Letters;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.host.admin.DeadLetterAdmin;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -12,10 +12,10 @@ import org.junit.jupiter.api.Test;
 class AwkwardChangesTest {
   @Test
   void aValueThatNoJsonbCanHoldIsStillParked() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.source.sql("ALTER TABLE items ADD doc json");
       rig.start(
-          Rig.SHOP
+          TestHost.SHOP
               + """
               reactions:
               - kind: storedproc-postgres
@@ -29,18 +29,18 @@ class AwkwardChangesTest {
       rig.source.sql(
           "INSERT INTO items (id, doc) VALUES (1, '[\"\\u0000\"]'), (2, '[\"\\ud800\"]'), (3, '[]')");
       rig.awaitCalls("[]|3|0");
-      assertThat(new Letters(rig.blueprint(), List.of(), null, null).list(10)).hasSize(2);
+      assertThat(new DeadLetterAdmin(rig.config(), List.of(), null, null).list(10)).hasSize(2);
     }
   }
 
   @Test
   @Tag("long")
   void aPreparedTransactionArrivesAtItsCommitEvenAcrossARestart() {
-    try (Postgres server = Postgres.own("max_prepared_transactions=2");
-        Rig rig = Rig.on(server)) {
+    try (TestPostgres server = TestPostgres.own("max_prepared_transactions=2");
+        TestHost rig = TestHost.on(server)) {
       rig.source.sql("CREATE TABLE items (id int PRIMARY KEY)");
       String config =
-          Rig.SHOP
+          TestHost.SHOP
               + "reactions: [{kind: postgres-table, id: copy, sources: [shop], dsn: '${TARGET}', backfill: true}]";
       rig.start(config);
       rig.source.sql("INSERT INTO items VALUES (0)");

@@ -3,10 +3,10 @@ package io.pgreflex.pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.api.ChangeHandler;
-import io.pgreflex.host.Letters;
-import io.pgreflex.host.Status;
+import io.pgreflex.host.admin.DeadLetterAdmin;
+import io.pgreflex.host.admin.HostStatus;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whose fault a failure is, and what many of them cost the events behind them. */
 class BadEventsTest {
-  private final Rig rig = Rig.withItems();
+  private final TestHost rig = TestHost.withItems();
 
   @AfterEach
   void close() {
@@ -50,7 +50,7 @@ class BadEventsTest {
     Eventually.holds(
         () ->
             assertThat(letters().list(9))
-                .extracting(Letters.Summary::reason)
+                .extracting(DeadLetterAdmin.Summary::reason)
                 .satisfiesExactly(
                     reason -> assertThat(reason).contains("tsquery"),
                     reason -> assertThat(reason).contains("row-level security"),
@@ -77,7 +77,7 @@ class BadEventsTest {
     rig.source.sql("INSERT INTO items VALUES (3, 3, 'calls'), (4, 4, 'calls')");
     rig.awaitCalls("add|3|NULL", "add|4|NULL");
     assertThat(letters().list(9))
-        .extracting(Letters.Summary::state)
+        .extracting(DeadLetterAdmin.Summary::state)
         .containsExactly("failed", "failed", "waiting");
     rig.awaitReady();
   }
@@ -100,7 +100,9 @@ class BadEventsTest {
   void aRetryWaitsOutsideAnyTransactionAndStillCommitsItsOwnAsOne() {
     rig.target.sql("INSERT INTO refused VALUES (13)");
     rig.start(
-        Rig.SHOP + "reactions:\n" + Rig.recorder("sync", "sources: [shop], retryAttempts: 100"));
+        TestHost.SHOP
+            + "reactions:\n"
+            + TestHost.recorder("sync", "sources: [shop], retryAttempts: 100"));
     rig.source.sql(
         "INSERT INTO items VALUES (1, 1)", "INSERT INTO items VALUES (2, 2), (3, 13), (4, 4)");
     Eventually.holds(
@@ -136,9 +138,9 @@ class BadEventsTest {
     rig.target.sql("INSERT INTO refused VALUES (13)");
     rig.bean("picky", handler)
         .start(
-            Rig.SHOP
+            TestHost.SHOP
                 + "reactions:\n"
-                + Rig.recorder("sync", "sources: [shop]")
+                + TestHost.recorder("sync", "sources: [shop]")
                 + "- {kind: handler, id: h, sources: [shop], handler: picky}");
 
     rig.source.sql(
@@ -173,7 +175,9 @@ class BadEventsTest {
   void aReplayCountsTheLettersThatWaitedToo() {
     rig.target.sql("INSERT INTO refused VALUES (13), (14)");
     rig.start(
-        Rig.SHOP + "reactions:\n" + Rig.recorder("sync", "sources: [shop], retryAttempts: 0"));
+        TestHost.SHOP
+            + "reactions:\n"
+            + TestHost.recorder("sync", "sources: [shop], retryAttempts: 0"));
     rig.source.sql(
         "INSERT INTO items VALUES (1, 13), (2, 14)",
         "UPDATE items SET n = 0 WHERE id = 2",
@@ -183,13 +187,13 @@ class BadEventsTest {
     rig.target.sql("DELETE FROM refused WHERE n = 13");
     assertThat(letters().replay(false))
         .isEqualTo(
-            new Letters.Outcome(
+            new DeadLetterAdmin.Outcome(
                 List.of("Replayed: 5001. Failed again, or waiting behind one that fails: 2."),
                 false));
     rig.target.sql("DELETE FROM refused");
     assertThat(letters().replay(false))
         .isEqualTo(
-            new Letters.Outcome(
+            new DeadLetterAdmin.Outcome(
                 List.of("Replayed: 2. Failed again, or waiting behind one that fails: 0."), true));
   }
 
@@ -197,9 +201,9 @@ class BadEventsTest {
   void anErrorHandlersOutageShowsInItsStatus() {
     rig.target.sql("INSERT INTO refused VALUES (13)");
     rig.start(
-        Rig.SHOP
+        TestHost.SHOP
             + "reactions:\n"
-            + Rig.recorder("sync", "sources: [shop], retryAttempts: 0, errorHandler: pager")
+            + TestHost.recorder("sync", "sources: [shop], retryAttempts: 0, errorHandler: pager")
             + "- {kind: storedproc-postgres, id: pager, dsn: '${TARGET}', defaultTemplate: {added: 'INSERT INTO pages VALUES ({{param after.error}})'}}");
     rig.source.sql("INSERT INTO items VALUES (1, 13)");
 
@@ -208,7 +212,7 @@ class BadEventsTest {
         .isEqualTo("down");
     Eventually.holds(
         () ->
-            assertThat(Status.of(rig.blueprint()))
+            assertThat(HostStatus.of(rig.config()))
                 .anyMatch(row -> row.id().equals("pager") && row.state().equals("down")));
 
     rig.target.sql("CREATE TABLE pages (error text)").awaitRows("SELECT count(*) FROM pages", "1");
@@ -218,7 +222,7 @@ class BadEventsTest {
   @Test
   void aPipelineThreadThatDiesFailsLiveness() {
     rig.start(
-        Rig.SHOP.replace("shop", "doomed")
+        TestHost.SHOP.replace("shop", "doomed")
             + "reactions: [{kind: log, id: log, sources: [doomed]}]");
     assertThat(rig.host().isAlive()).isTrue();
 
@@ -231,7 +235,7 @@ class BadEventsTest {
   }
 
   private static String calling(String added, String keys) {
-    return Rig.SHOP
+    return TestHost.SHOP
         + "reactions:\n- {kind: storedproc-postgres, id: sync, sources: [shop], dsn: '${TARGET}', "
         + keys
         + ", defaultTemplate: {added: \""
@@ -239,7 +243,7 @@ class BadEventsTest {
         + "\"}}";
   }
 
-  private Letters letters() {
-    return new Letters(rig.blueprint(), List.of(), null, null);
+  private DeadLetterAdmin letters() {
+    return new DeadLetterAdmin(rig.config(), List.of(), null, null);
   }
 }

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.Host;
-import io.pgreflex.host.Operator;
+import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -15,11 +15,11 @@ import org.junit.jupiter.api.Test;
 class BrokenEntryTest {
   @Test
   void aQueryThatCannotBeReadAgainStopsAloneRatherThanRestartItsSourceForEver() {
-    try (Rig own = Rig.withItems()) {
+    try (TestHost own = TestHost.withItems()) {
       String config =
-          Rig.SHOP
+          TestHost.SHOP
               + "queries: [{id: q, sources: [shop], enableBootstrap: false, query: 'MATCH (i:items) RETURN i.id, i.n'}]\nreactions:\n"
-              + Rig.recorder("sync", "sources: [shop]");
+              + TestHost.recorder("sync", "sources: [shop]");
       own.start(config)
           .stop()
           .source
@@ -31,16 +31,16 @@ class BrokenEntryTest {
       own.awaitUnready("Query q is stopped", "enableBootstrap");
 
       own.awaitConfirmed();
-      new Operator(own.blueprint()).resync(null);
+      new EntryControl(own.config()).resync(null);
       own.awaitReady();
     }
   }
 
   @Test
   void aStandbyWaitsForADatabaseThatRefusesConnections() {
-    try (Rig own = Rig.withItems()) {
-      own.start(Rig.SHOP);
-      try (Host standby = Host.start(own.blueprint())) {
+    try (TestHost own = TestHost.withItems()) {
+      own.start(TestHost.SHOP);
+      try (Host standby = Host.start(own.config())) {
         Eventually.holds(() -> assertThat(standby.unready().toString()).contains("standing by"));
         String allow = "ALTER DATABASE " + own.source.name() + " ALLOW_CONNECTIONS ";
         own.source
@@ -72,7 +72,7 @@ class BrokenEntryTest {
       """;
   private static final String CALLS = "SELECT op, id, n FROM calls ORDER BY 1, 2, 3";
 
-  private final Rig rig = Rig.withItems();
+  private final TestHost rig = TestHost.withItems();
 
   @AfterEach
   void close() {
@@ -82,11 +82,11 @@ class BrokenEntryTest {
   @Test
   void aQueryAndAReactionThatNoLongerFitStopAloneAndGoOnWhenTheyFitAgain() {
     String config =
-        Rig.SHOP
+        TestHost.SHOP
             + QUERY
             + "reactions:\n"
-            + Rig.recorder("plain", "sources: [shop]")
-            + Rig.recorder("follower", "queries: [notes]")
+            + TestHost.recorder("plain", "sources: [shop]")
+            + TestHost.recorder("follower", "queries: [notes]")
             + NEEDS_OLD_VALUES;
     rig.source.sql("ALTER TABLE items REPLICA IDENTITY FULL");
     rig.start(config).stop();
@@ -108,9 +108,9 @@ class BrokenEntryTest {
   void aSourceThatIsSetUpWronglyEndsNoOtherAndStartsOnceItIsMended() {
     String late = "{kind: postgres, id: late, dsn: '${SOURCE}', tables: [later]}, {";
     rig.launch(
-        Rig.SHOP.replace("[{", "[" + late)
+        TestHost.SHOP.replace("[{", "[" + late)
             + "reactions:\n"
-            + Rig.recorder("sync", "sources: [shop, late]"));
+            + TestHost.recorder("sync", "sources: [shop, late]"));
     rig.awaitUnready("Source late is down", "no table public.later");
     Eventually.holds(() -> assertThat(rig.host().unready()).hasSize(1));
     rig.source.sql("INSERT INTO items VALUES (1, 1)");
@@ -130,14 +130,14 @@ class BrokenEntryTest {
         ALTER TABLE items OWNER TO %1$s, ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY"""
             .formatted(role, rig.source.name()));
     String shop =
-        Rig.SHOP.replace("${SOURCE}", rig.source.dsn().replace("postgres@", role + ":p@"));
-    String reactions = "reactions:\n" + Rig.recorder("plain", "sources: [shop]");
+        TestHost.SHOP.replace("${SOURCE}", rig.source.dsn().replace("postgres@", role + ":p@"));
+    String reactions = "reactions:\n" + TestHost.recorder("plain", "sources: [shop]");
     rig.start(shop + reactions).launch(shop + QUERY + reactions);
     rig.awaitUnready("Query notes is stopped", "BYPASSRLS");
     rig.source.sql("INSERT INTO items VALUES (1, 1)");
     rig.awaitCalls("add|1|1");
 
-    new Operator(rig.blueprint()).setPaused("shop", true);
+    new EntryControl(rig.config()).setPaused("shop", true);
     rig.launch(shop + reactions).source.sql("ALTER TABLE items DROP CONSTRAINT items_pkey");
     Eventually.holds(() -> rig.source.sql("DELETE FROM items"));
   }
@@ -145,7 +145,7 @@ class BrokenEntryTest {
   @Test
   void aRunEndsWhenItsOtherSourcesHaveAndKeepsNothingOfTheOneThatWasRefused() {
     rig.launch(
-        Rig.SHOP.replace("public.items", "missing")
+        TestHost.SHOP.replace("public.items", "missing")
             + "state: {dsn: '${SOURCE}'}\n"
             + "workflows: [{id: once, trigger: 'timer://t?repeatCount=1', steps: [{log: tick}]}]");
     Eventually.holds(() -> assertThat(rig.host().ended()).isDone());

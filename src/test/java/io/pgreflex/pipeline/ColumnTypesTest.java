@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import java.io.InputStream;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -46,7 +46,7 @@ class ColumnTypesTest {
 
   @Test
   void queriesSavedByTheLastReleaseGiveTheirFollowersJustTheDifference() throws Exception {
-    try (Rig rig = Rig.withItems();
+    try (TestHost rig = TestHost.withItems();
         InputStream in = getClass().getResourceAsStream("typed-queries.sql")) {
       rig.source.sql(FILMS);
       rig.start(SAVED).target.awaitRows("SELECT count(*) FROM calls", "8");
@@ -78,7 +78,7 @@ class ColumnTypesTest {
 
   @Test
   void anEnumsNewLabelTakesItsPlaceInARunningQuery() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.source.sql(FILMS);
       String query =
           "sources: [shop], query: \"MATCH (f:films) WHERE f.rating < 'R' RETURN f.id, f.rating\"";
@@ -104,7 +104,7 @@ class ColumnTypesTest {
 
   @Test
   void aLabelThatTheEnumLacksIsRefusedAtTheStart() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.source.sql(FILMS);
       rig.launch(SAVED.replace("'PG-13'", "'PG13'"));
 

@@ -3,11 +3,11 @@ package io.pgreflex.pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.api.ChangeHandler;
-import io.pgreflex.host.Letters;
+import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Proxy;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TcpProxy;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -17,9 +17,11 @@ import org.junit.jupiter.api.Test;
 
 class DeadLettersTest {
   private static final String CONFIG =
-      Rig.SHOP + "reactions:\n" + Rig.recorder("sync", "sources: [shop], retryAttempts: 0");
+      TestHost.SHOP
+          + "reactions:\n"
+          + TestHost.recorder("sync", "sources: [shop], retryAttempts: 0");
 
-  private final Rig rig = Rig.withItems();
+  private final TestHost rig = TestHost.withItems();
 
   @AfterEach
   void close() {
@@ -52,7 +54,7 @@ class DeadLettersTest {
   @Test
   void aReplayWhoseCommitReplyIsLostIsNotRepeated() {
     parkKeyOne();
-    try (Proxy proxy = new Proxy(Postgres.shared())) {
+    try (TcpProxy proxy = new TcpProxy(TestPostgres.shared())) {
       rig.start(CONFIG.replace("${TARGET}", proxy.dsn(rig.target)));
       rig.target.sql("DELETE FROM refused");
       proxy.loseNextCommitReply();
@@ -116,7 +118,7 @@ class DeadLettersTest {
         };
     rig.bean("flaky", handler)
         .start(
-            Rig.SHOP
+            TestHost.SHOP
                 + "reactions: [{kind: handler, id: h, sources: [shop], handler: flaky, retryAttempts: 0}]");
     rig.source.sql("INSERT INTO items SELECT i FROM generate_series(1, 27) i");
     rig.awaitUnready("Every event fails");
@@ -148,7 +150,7 @@ class DeadLettersTest {
     rig.start(
         "errorHandler: top\n"
             + CONFIG
-            + Rig.recorder("other", "sources: [shop], retryAttempts: 0, errorHandler: own")
+            + TestHost.recorder("other", "sources: [shop], retryAttempts: 0, errorHandler: own")
             + teller.formatted("top")
             + teller.formatted("own"));
     rig.source.sql("INSERT INTO items VALUES (1, 13), (2, 13), (3, 13)");
@@ -161,10 +163,10 @@ class DeadLettersTest {
   @Test
   void aRowThatAQueryCannotEvaluateIsALetterAndReturnsWhenItCan() {
     rig.start(
-        Rig.SHOP
+        TestHost.SHOP
             + "queries: [{id: q, sources: [{sourceId: shop}], query: 'MATCH (i:items) RETURN i.id, 10 / i.n AS n'}]\n"
             + "reactions:\n"
-            + Rig.recorder("sync", "queries: [q]"));
+            + TestHost.recorder("sync", "queries: [q]"));
     rig.source.sql(
         "INSERT INTO items VALUES (1, 0), (2, 2)", "UPDATE items SET n = 1 WHERE id = 1");
     rig.awaitCalls("add|2|5", "add|1|10");
@@ -185,14 +187,16 @@ class DeadLettersTest {
   private void awaitStates(String... states) {
     Eventually.holds(
         () ->
-            assertThat(all().list(100)).extracting(Letters.Summary::state).containsExactly(states));
+            assertThat(all().list(100))
+                .extracting(DeadLetterAdmin.Summary::state)
+                .containsExactly(states));
   }
 
-  private Letters all() {
-    return new Letters(rig.blueprint(), List.of(), null, null);
+  private DeadLetterAdmin all() {
+    return new DeadLetterAdmin(rig.config(), List.of(), null, null);
   }
 
-  private Letters first() {
-    return new Letters(rig.blueprint(), List.of(all().list(1).get(0).id()), null, null);
+  private DeadLetterAdmin first() {
+    return new DeadLetterAdmin(rig.config(), List.of(all().list(1).get(0).id()), null, null);
   }
 }

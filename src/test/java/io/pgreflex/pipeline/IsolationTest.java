@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.api.Outage;
-import io.pgreflex.host.Operator;
-import io.pgreflex.host.Status;
+import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.host.admin.HostStatus;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,8 +26,8 @@ class IsolationTest {
       "- {kind: handler, id: other, sources: [shop], handler: count}\n";
 
   private final AtomicInteger counted = new AtomicInteger();
-  private final Rig rig =
-      Rig.withItems().bean("count", (ChangeHandler) change -> counted.incrementAndGet());
+  private final TestHost rig =
+      TestHost.withItems().bean("count", (ChangeHandler) change -> counted.incrementAndGet());
 
   @AfterEach
   void close() {
@@ -36,7 +36,8 @@ class IsolationTest {
 
   @Test
   void aReactionThatIsDownHoldsBackNeitherTheOthersNorTheSlotAndCatchesUpInOrder() {
-    String config = Rig.SHOP + "reactions:\n" + Rig.recorder("sync", "sources: [shop]") + COUNTER;
+    String config =
+        TestHost.SHOP + "reactions:\n" + TestHost.recorder("sync", "sources: [shop]") + COUNTER;
     rig.start(config).target.sql("DROP PROCEDURE record");
     write(1, ROWS);
     Eventually.holds(() -> assertThat(counted).hasValue(ROWS));
@@ -63,7 +64,7 @@ class IsolationTest {
         };
     rig.bean("slow", slow)
         .start(
-            Rig.SHOP
+            TestHost.SHOP
                 + "reactions:\n- {kind: handler, id: slow, sources: [shop], handler: slow, timeoutMs: 600000}\n"
                 + COUNTER);
     write(1, ROWS);
@@ -76,15 +77,17 @@ class IsolationTest {
   @Test
   void atItsLimitABacklogHoldsTheSourceBackAndSaysSo() {
     rig.start(
-        Rig.SHOP + "reactions:\n" + Rig.recorder("sync", "sources: [shop], backlogLimitMb: 1"));
-    Operator operator = new Operator(rig.blueprint());
-    operator.setPaused("sync", true);
+        TestHost.SHOP
+            + "reactions:\n"
+            + TestHost.recorder("sync", "sources: [shop], backlogLimitMb: 1"));
+    EntryControl control = new EntryControl(rig.config());
+    control.setPaused("sync", true);
     Eventually.holds(() -> assertThat(status("sync").state()).isEqualTo("paused"));
     assertThat(rig.host().unready()).isEmpty();
     write(1, ROWS);
     rig.awaitUnready("limit of 1 MB", "Nothing is dropped");
     assertThat(rig.target.value("SELECT count(*) FROM calls")).isEqualTo("0");
-    operator.setPaused("sync", false);
+    control.setPaused("sync", false);
     rig.target.awaitRows(IN_ORDER, "60000|60000");
     rig.awaitReady();
   }
@@ -99,7 +102,8 @@ class IsolationTest {
         END $$;
         CREATE TRIGGER guard BEFORE INSERT ON calls FOR EACH ROW WHEN (new.id = 50000) EXECUTE FUNCTION guard()
         """);
-    rig.start(Rig.SHOP + "reactions:\n" + Rig.recorder("sync", "sources: [shop]") + COUNTER);
+    rig.start(
+        TestHost.SHOP + "reactions:\n" + TestHost.recorder("sync", "sources: [shop]") + COUNTER);
     rig.source.sql(
         "INSERT INTO items SELECT i, i, repeat('x', 100) FROM generate_series(1, 80000) i",
         "INSERT INTO items VALUES (80001)");
@@ -124,7 +128,9 @@ class IsolationTest {
           mailed.add(id);
         };
     rig.bean("mailer", mailer)
-        .start(Rig.SHOP + "reactions: [{kind: handler, id: m, sources: [shop], handler: mailer}]");
+        .start(
+            TestHost.SHOP
+                + "reactions: [{kind: handler, id: m, sources: [shop], handler: mailer}]");
     rig.source.sql("INSERT INTO items VALUES (1), (2), (3), (4)");
     Eventually.holds(() -> assertThat(mailed).containsExactly(1, 2, 3, 4));
   }
@@ -134,9 +140,9 @@ class IsolationTest {
     rig.source.sql("INSERT INTO items SELECT i, 0 FROM generate_series(1, 50) i");
     for (int concurrency : new int[] {3, 1, 4}) {
       rig.start(
-          Rig.SHOP
+          TestHost.SHOP
               + "reactions:\n"
-              + Rig.recorder("sync", "sources: [shop], concurrency: " + concurrency));
+              + TestHost.recorder("sync", "sources: [shop], concurrency: " + concurrency));
       for (int round = 0; round < 5; round++) {
         rig.source.sql("UPDATE items SET n = n + 1", "UPDATE items SET id = id + 100, n = n + 1");
       }
@@ -157,8 +163,8 @@ class IsolationTest {
             .formatted(from, to));
   }
 
-  private Status.Row status(String id) {
-    return Status.of(rig.blueprint()).stream()
+  private HostStatus.Row status(String id) {
+    return HostStatus.of(rig.config()).stream()
         .filter(row -> row.id().equals(id))
         .findFirst()
         .orElseThrow();

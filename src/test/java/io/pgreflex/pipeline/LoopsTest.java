@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgreflex.api.ChangeHandler;
-import io.pgreflex.host.Operator;
+import io.pgreflex.host.admin.EntryControl;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -19,7 +19,7 @@ class LoopsTest {
   private static final String BUMP =
       "updated: 'UPDATE items SET n = n + 1 WHERE id = {{param after.id}}";
 
-  private final Rig rig = Rig.withItems();
+  private final TestHost rig = TestHost.withItems();
 
   @AfterEach
   void close() {
@@ -39,7 +39,7 @@ class LoopsTest {
               .contains("Reaction it is stopped", "keeps triggering itself", "ignoreOwnWrites");
         });
     rig.source.sql("DELETE FROM fuel");
-    new Operator(rig.blueprint()).setPaused("it", false);
+    new EntryControl(rig.config()).setPaused("it", false);
     rig.awaitReady();
   }
 
@@ -72,7 +72,8 @@ class LoopsTest {
                       "INSERT INTO items VALUES (%d)".formatted(change.row().getInt("id") + 1));
       rig.bean("again", handler)
           .start(
-              Rig.SHOP + "reactions: [{kind: handler, id: it, sources: [shop], handler: again}]");
+              TestHost.SHOP
+                  + "reactions: [{kind: handler, id: it, sources: [shop], handler: again}]");
       rig.source.sql("INSERT INTO items VALUES (1)");
       rig.awaitUnready("keeps triggering itself", "public.items");
     }
@@ -85,9 +86,9 @@ class LoopsTest {
     rig.source.sql("INSERT INTO items VALUES (1, 0)");
     rig.bean("watch", handler)
         .start(
-            Rig.SHOP
+            TestHost.SHOP
                 + "reactions:\n- {kind: handler, id: h, sources: [shop], handler: watch}\n"
-                + Rig.recorder("sync", "sources: [shop]"));
+                + TestHost.recorder("sync", "sources: [shop]"));
 
     try (Connection connection = rig.source.connect();
         Statement statement = connection.createStatement()) {
@@ -104,7 +105,8 @@ class LoopsTest {
   void ignoreOwnWritesSparesOnlyThatReactionAndOnlyItsOwn() {
     rig.source.sql("INSERT INTO items VALUES (1, 0)");
     String config =
-        procedure(BUMP + "'", "ignoreOwnWrites: true,") + Rig.recorder("other", "sources: [shop]");
+        procedure(BUMP + "'", "ignoreOwnWrites: true,")
+            + TestHost.recorder("other", "sources: [shop]");
     rig.start(config).source.sql("UPDATE items SET n = 10");
     rig.awaitCalls("set|1|10", "set|1|11");
 
@@ -122,8 +124,10 @@ class LoopsTest {
   @Test
   void theWritesOfAnotherConfigsReactionWithTheSameIdAreNotItsOwn() {
     rig.start(
-        Rig.SHOP + "reactions:\n" + Rig.recorder("it", "sources: [shop], ignoreOwnWrites: true"));
-    try (Rig other = Rig.withItems()) {
+        TestHost.SHOP
+            + "reactions:\n"
+            + TestHost.recorder("it", "sources: [shop], ignoreOwnWrites: true"));
+    try (TestHost other = TestHost.withItems()) {
       String insert = "added: 'INSERT INTO items VALUES ({{param after.id}}, 0)'";
       other.start(
           procedure(insert, "ignoreOwnWrites: true,")
@@ -135,7 +139,7 @@ class LoopsTest {
   }
 
   private static String procedure(String template, String keys) {
-    return Rig.SHOP
+    return TestHost.SHOP
         + "reactions:\n- {kind: storedproc-postgres, id: it, sources: [shop], dsn: '${SOURCE}', %s defaultTemplate: {%s}}\n"
             .formatted(keys, template);
   }

@@ -2,14 +2,14 @@ package io.pgreflex.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Admin;
-import io.pgreflex.host.Blueprint;
-import io.pgreflex.host.Consent;
-import io.pgreflex.host.Orphan;
-import io.pgreflex.host.Replicated;
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.Confirmation;
+import io.pgreflex.host.admin.ReplicationAdmin;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
-import io.pgreflex.testkit.Workers;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestWorkers;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -26,14 +26,14 @@ class MergeTest {
         query: MATCH (i:items)-[:HAS]->(c:counts) RETURN i.id, i.n + c.n AS n
       reactions:
       """
-          + Rig.recorder("sync", "queries: [q]");
+          + TestHost.recorder("sync", "queries: [q]");
 
   /**
    * Each write adds one to a sum, so any change that is lost, doubled or reordered breaks a run.
    */
   @Test
   void aJoinAcrossSourcesDeliversEachChangeOnceThoughItIsCutOffAgainAndAgain() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.source.sql("INSERT INTO items VALUES (1, 0), (2, 0)");
       rig.target.sql(
           "CREATE TABLE counts (item int PRIMARY KEY, n int); INSERT INTO counts VALUES (1, 1), (2, 1)");
@@ -64,7 +64,7 @@ class MergeTest {
 
   @Test
   void suchAQueryKeepsItsSlotsUntilItIsForgotten() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.target.sql("CREATE TABLE counts (item int PRIMARY KEY, n int)");
       String slots =
           "SELECT count(*) FROM pg_replication_slots WHERE NOT temporary AND database IN ('%s', '%s')"
@@ -75,7 +75,7 @@ class MergeTest {
       assertThat(admin.orphans().get(0).retainedWalBytes()).isPositive();
       assertThat(rig.source.value(slots)).isEqualTo("4");
 
-      assertThat(admin.forget("q", null, Consent.GIVEN)).isTrue();
+      assertThat(admin.forget("q", null, Confirmation.GIVEN)).isTrue();
       assertThat(rig.source.value(slots)).isEqualTo("2");
       assertThat(admin.orphans()).isEmpty();
     }
@@ -83,19 +83,19 @@ class MergeTest {
 
   @Test
   void publishingForASourceIncludesSuchAQuerysPublications() {
-    try (Rig rig = Rig.withItems()) {
-      Blueprint blueprint =
-          Workers.load(
+    try (TestHost rig = TestHost.withItems()) {
+      HostConfig config =
+          TestWorkers.load(
               CONFIG.replace("${SOURCE}", rig.source.dsn()).replace("${TARGET}", rig.target.dsn()),
               "");
-      assertThat(new Replicated(blueprint, "shop").createPublication(null))
+      assertThat(new ReplicationAdmin(config, "shop").createPublication(null))
           .hasSize(4)
           .containsExactlyInAnyOrderElementsOf(
               rig.source.rows("SELECT pubname FROM pg_publication"));
     }
   }
 
-  private static String sum(Rig rig) {
+  private static String sum(TestHost rig) {
     return String.valueOf(
         Integer.parseInt(rig.source.value("SELECT max(n) FROM items"))
             + Integer.parseInt(rig.target.value("SELECT max(n) FROM counts")));

@@ -2,28 +2,28 @@ package io.pgreflex.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Letters;
-import io.pgreflex.host.Operator;
-import io.pgreflex.host.monitor.Reading;
-import io.pgreflex.store.Store;
+import io.pgreflex.host.admin.DeadLetterAdmin;
+import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.host.monitor.EntryMetrics;
+import io.pgreflex.store.StateStore;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class MissedChangesTest {
   private static final String CONFIG =
-      Rig.SHOP
+      TestHost.SHOP
           + """
           queries: [{id: q, sources: [{sourceId: shop}], query: 'MATCH (i:items) RETURN i.id, i.n'}]
           reactions:
           - {kind: postgres-table, id: copy, dsn: '${TARGET}', sources: [shop]}
           - {kind: postgres-table, id: result, dsn: '${TARGET}', queries: [q]}
           """
-          + Rig.recorder("raw", "sources: [shop]");
+          + TestHost.recorder("raw", "sources: [shop]");
 
-  private final Rig rig = Rig.withItems();
+  private final TestHost rig = TestHost.withItems();
 
   @AfterEach
   void close() {
@@ -38,16 +38,16 @@ class MissedChangesTest {
         () ->
             rig.source.sql(
                 "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE database = current_database()"));
-    new Operator(rig.blueprint()).resync("shop");
+    new EntryControl(rig.config()).resync("shop");
 
     rig.start(CONFIG).start(CONFIG);
 
     assertThat(rig.marked()).containsExactly("raw");
     Eventually.holds(() -> assertThat(raw().missedChanges()).isNotNull());
     assertThat(raw().missedChanges().cause()).contains("gap");
-    assertThat(raw().health()).isEqualTo(Reading.Health.WARNING);
+    assertThat(raw().health()).isEqualTo(EntryMetrics.Health.WARNING);
 
-    new Operator(rig.blueprint()).acknowledge("raw");
+    new EntryControl(rig.config()).acknowledge("raw");
 
     assertThat(rig.marked()).isEmpty();
   }
@@ -55,12 +55,12 @@ class MissedChangesTest {
   @Test
   void soIsOneThatGoesOnAcrossAGapInOneTable() {
     rig.start(CONFIG).stop();
-    new Operator(rig.blueprint()).resync("shop");
+    new EntryControl(rig.config()).resync("shop");
     rig.start(CONFIG).stop();
     assertThat(rig.marked()).isEmpty();
 
     rig.source.sql("DROP TABLE items; CREATE TABLE items (id int PRIMARY KEY, n int)");
-    new Operator(rig.blueprint()).resync("shop");
+    new EntryControl(rig.config()).resync("shop");
     rig.start(CONFIG);
     assertThat(rig.marked()).containsExactly("raw");
   }
@@ -70,7 +70,7 @@ class MissedChangesTest {
     rig.target.sql(
         "CREATE TABLE items (id int PRIMARY KEY, n int CHECK (n > 0)); INSERT INTO refused VALUES (0)");
     rig.start(CONFIG).source.sql("INSERT INTO items VALUES (1, 0)");
-    Letters letters = new Letters(rig.blueprint(), List.of(), null, null);
+    DeadLetterAdmin letters = new DeadLetterAdmin(rig.config(), List.of(), null, null);
     Eventually.holds(() -> assertThat(letters.count()).isEqualTo(2));
     assertThat(letters.discard()).isEqualTo(2);
     assertThat(rig.marked()).containsExactly("copy");
@@ -81,7 +81,7 @@ class MissedChangesTest {
     rig.start(CONFIG).source.sql("INSERT INTO items VALUES (1, 1)");
     rig.target.awaitRows("SELECT id FROM items UNION ALL SELECT id FROM q", "1", "1");
     rig.stop().target.sql("UPDATE items SET id = 9; DELETE FROM q");
-    try (Store store = Store.open(rig.source.settings(), "shop")) {
+    try (StateStore store = StateStore.open(rig.source.settings(), "shop")) {
       store.missedChanges().markAll("Its backlog was full.");
     }
     assertThat(rig.marked()).containsExactly("copy", "result", "raw");
@@ -104,7 +104,7 @@ class MissedChangesTest {
         CONFIG.replace("tables: [public.items]", "publicationName: theirs, slotName: " + slot));
 
     rig.awaitUnready("Source shop is stopped", "cannot be decoded", "theirs");
-    new Operator(rig.blueprint()).resync("shop");
+    new EntryControl(rig.config()).resync("shop");
 
     rig.awaitReady().source.sql("INSERT INTO items VALUES (2, 2)");
     rig.awaitCalls("add|2|2");
@@ -114,7 +114,7 @@ class MissedChangesTest {
 
   @Test
   void aTargetThatIsBehindMarksItsReactionUntilItIsWholeAndStartingAfreshDoesNotHideThat() {
-    String config = Rig.SHOP + "reactions:\n" + Rig.recorder("raw", "sources: [shop]");
+    String config = TestHost.SHOP + "reactions:\n" + TestHost.recorder("raw", "sources: [shop]");
     rig.start(config).source.sql("INSERT INTO items VALUES (1, 1)");
     rig.awaitCalls("add|1|1");
     rig.stop().target.sql("ALTER SCHEMA pgreflex RENAME TO whole");
@@ -127,7 +127,7 @@ class MissedChangesTest {
 
     rig.target.sql("DROP SCHEMA pgreflex CASCADE");
     rig.launch(config).awaitUnready("lost changes");
-    new Operator(rig.blueprint()).startAfresh("raw");
+    new EntryControl(rig.config()).startAfresh("raw");
     rig.awaitReady();
     assertThat(rig.marked()).containsExactly("raw");
   }
@@ -144,7 +144,7 @@ class MissedChangesTest {
     assertThat(rig.marked()).containsExactly("raw");
   }
 
-  private Reading raw() {
+  private EntryMetrics raw() {
     return rig.host().monitor().reading("reaction", "raw").orElseThrow();
   }
 }

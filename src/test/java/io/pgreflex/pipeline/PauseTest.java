@@ -2,15 +2,15 @@ package io.pgreflex.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Operator;
-import io.pgreflex.host.monitor.Reading;
+import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.host.monitor.EntryMetrics;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class PauseTest {
-  private final Rig rig = Rig.withItems();
+  private final TestHost rig = TestHost.withItems();
 
   @AfterEach
   void close() {
@@ -19,7 +19,7 @@ class PauseTest {
 
   @Test
   void aPausedSourceReadsNothingEvenAfterARestartAndThenMissesNothing() {
-    String config = Rig.SHOP + "reactions:\n" + Rig.recorder("rec", "sources: [shop]");
+    String config = TestHost.SHOP + "reactions:\n" + TestHost.recorder("rec", "sources: [shop]");
     rig.start(config).source.sql("INSERT INTO items VALUES (1, 1)");
     rig.awaitCalls("add|1|1");
 
@@ -36,10 +36,10 @@ class PauseTest {
   @Test
   void aPausedQueryStaysCurrentWhileItsFollowersWait() {
     rig.start(
-        Rig.SHOP
+        TestHost.SHOP
             + "queries: [{id: all, sources: [{sourceId: shop}],"
             + " query: 'MATCH (i:items) RETURN i.id AS id, i.n AS n'}]\nreactions:\n"
-            + Rig.recorder("rec", "queries: [all]"));
+            + TestHost.recorder("rec", "queries: [all]"));
     setPaused("query", "all", true);
     awaitState("reaction", "rec", "paused");
 
@@ -52,7 +52,7 @@ class PauseTest {
   }
 
   private void setPaused(String kind, String id, boolean paused) {
-    new Operator(rig.blueprint()).setPaused(id, paused);
+    new EntryControl(rig.config()).setPaused(id, paused);
     awaitState(kind, id, paused ? "paused" : "running");
   }
 
@@ -60,7 +60,7 @@ class PauseTest {
     Eventually.holds(() -> assertThat(read(kind, id).state()).isEqualTo(state));
   }
 
-  private Reading read(String kind, String id) {
+  private EntryMetrics read(String kind, String id) {
     return rig.host().monitor().reading(kind, id).orElseThrow();
   }
 }

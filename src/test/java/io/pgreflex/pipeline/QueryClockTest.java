@@ -2,12 +2,12 @@ package io.pgreflex.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Status;
-import io.pgreflex.testkit.Database;
+import io.pgreflex.host.admin.HostStatus;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.FakeClock;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -29,13 +29,13 @@ class QueryClockTest {
           RETURN i.id AS id, i.n AS n
       reactions:
       """
-          + Rig.recorder("it", "queries: [due]");
-  private static final String CONFIG = Rig.SHOP + QUERY.formatted("{sourceId: shop}");
+          + TestHost.recorder("it", "queries: [due]");
+  private static final String CONFIG = TestHost.SHOP + QUERY.formatted("{sourceId: shop}");
 
   @ParameterizedTest
-  @MethodSource("io.pgreflex.testkit.Postgres#versions")
-  void aTimerFiresWithoutALogicalMessage(Postgres server) {
-    try (Rig rig = Rig.withItems(server, server)) {
+  @MethodSource("io.pgreflex.testkit.TestPostgres#versions")
+  void aTimerFiresWithoutALogicalMessage(TestPostgres server) {
+    try (TestHost rig = TestHost.withItems(server, server)) {
       rig.source.sql(
           "CREATE PUBLICATION other",
           "SELECT pg_create_logical_replication_slot('other_reader', 'pgoutput')");
@@ -52,7 +52,7 @@ class QueryClockTest {
 
   @Test
   void oneCommitWithAWrongTimeNeitherFiresNorFreezesTimers() {
-    try (Rig rig = Rig.withItems().start(CONFIG)) {
+    try (TestHost rig = TestHost.withItems().start(CONFIG)) {
       rig.source.sql("INSERT INTO items VALUES (1, 2)");
       commitAt(rig.source, "1 year", "INSERT INTO items VALUES (2, 1)");
       rig.awaitCalls("add|2|1");
@@ -68,7 +68,7 @@ class QueryClockTest {
 
   @Test
   void aReplaySeesTheSameTicksSoEachTimerFiresOnce() {
-    try (Rig rig = Rig.withItems().start(CONFIG)) {
+    try (TestHost rig = TestHost.withItems().start(CONFIG)) {
       replayTimers(rig, CONFIG, () -> {});
     }
   }
@@ -76,8 +76,8 @@ class QueryClockTest {
   @Test
   @Tag("long")
   void soDoesOneAfterTheServerHasCrashed() {
-    try (Postgres server = Postgres.own();
-        Rig rig = Rig.withItems(server, server).start(CONFIG)) {
+    try (TestPostgres server = TestPostgres.own();
+        TestHost rig = TestHost.withItems(server, server).start(CONFIG)) {
       replayTimers(
           rig,
           CONFIG,
@@ -98,7 +98,7 @@ class QueryClockTest {
         - {kind: postgres, id: other, dsn: '${SOURCE}', tables: [public.others]}
         """
             + QUERY.formatted("{sourceId: shop}, {sourceId: other}");
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.source.sql("CREATE TABLE others (id int PRIMARY KEY)");
       replayTimers(rig.start(config), config, () -> {});
     }
@@ -106,7 +106,7 @@ class QueryClockTest {
 
   @Test
   void aTickThatAnEarlierReleaseLeftInTheWalIsHeeded() {
-    try (Rig rig = Rig.withItems().start(CONFIG).stop()) {
+    try (TestHost rig = TestHost.withItems().start(CONFIG).stop()) {
       rig.source.sql(
           "INSERT INTO items VALUES (1, 1)",
           "SELECT pg_sleep(1.1)",
@@ -119,8 +119,8 @@ class QueryClockTest {
   @ParameterizedTest
   @ValueSource(ints = {1, -1})
   void aHostThatIsAnHourOffFiresATimerOnTime(int hours) {
-    try (Postgres server = Postgres.own(new FakeClock(Duration.ofHours(hours)));
-        Rig rig = Rig.withItems(server, server)) {
+    try (TestPostgres server = TestPostgres.own(new FakeClock(Duration.ofHours(hours)));
+        TestHost rig = TestHost.withItems(server, server)) {
       rig.source.sql("INSERT INTO items VALUES (1, 1)");
       rig.start(CONFIG).awaitCalls("add|1|1");
       rig.target.sql("ALTER TABLE calls ADD at timestamptz DEFAULT clock_timestamp()");
@@ -136,14 +136,14 @@ class QueryClockTest {
   @Test
   @Tag("long")
   void lagLeavesOutTheDifferenceBetweenTheClocks() {
-    try (Postgres server = Postgres.own(new FakeClock(Duration.ofHours(-1)));
-        Rig rig = Rig.withItems(server, server)) {
-      rig.start(Rig.SHOP + "reactions:\n" + Rig.recorder("it", "sources: [shop]"));
+    try (TestPostgres server = TestPostgres.own(new FakeClock(Duration.ofHours(-1)));
+        TestHost rig = TestHost.withItems(server, server)) {
+      rig.start(TestHost.SHOP + "reactions:\n" + TestHost.recorder("it", "sources: [shop]"));
       rig.target.sql("DROP PROCEDURE record");
       rig.source.sql("INSERT INTO items VALUES (1, 1)");
       Eventually.holds(
           () ->
-              assertThat(Status.of(rig.blueprint()))
+              assertThat(HostStatus.of(rig.config()))
                   .anySatisfy(row -> assertThat(row.lagSeconds()).isBetween(1.0, 300.0)));
     }
   }
@@ -152,8 +152,8 @@ class QueryClockTest {
   @Tag("long")
   void timersKeepTimeWhileTheDatabasesClockJumps() {
     FakeClock clock = new FakeClock(Duration.ZERO);
-    try (Postgres server = Postgres.own(clock);
-        Rig rig = Rig.withItems(server, server).start(CONFIG)) {
+    try (TestPostgres server = TestPostgres.own(clock);
+        TestHost rig = TestHost.withItems(server, server).start(CONFIG)) {
       rig.source.sql("INSERT INTO items VALUES (1, 2), (2, 1)");
       rig.awaitCalls("add|2|1");
       clock.set(Duration.ofDays(365));
@@ -171,8 +171,8 @@ class QueryClockTest {
   @Tag("long")
   void aQueryWhoseClockIsAheadOfACorrectedOneIsReadAgain() {
     FakeClock clock = new FakeClock(Duration.ofDays(365));
-    try (Postgres server = Postgres.own(clock);
-        Rig rig = Rig.withItems(server, server).start(CONFIG)) {
+    try (TestPostgres server = TestPostgres.own(clock);
+        TestHost rig = TestHost.withItems(server, server).start(CONFIG)) {
       rig.source.sql("INSERT INTO items VALUES (1, 2), (2, 1)");
       rig.awaitCalls("add|2|1");
       rig.source.sql("DELETE FROM items WHERE id = 2");
@@ -184,7 +184,7 @@ class QueryClockTest {
   }
 
   /** No savepoint can be stored, so the next host reads all again while its follower is ahead. */
-  private static void replayTimers(Rig rig, String config, Runnable meanwhile) {
+  private static void replayTimers(TestHost rig, String config, Runnable meanwhile) {
     rig.source.sql(
         """
         CREATE FUNCTION keep() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'no savepoint'; END $$;
@@ -204,7 +204,7 @@ class QueryClockTest {
   /**
    * A replication origin lets one transaction choose the commit time that readers of the WAL see.
    */
-  private static void commitAt(Database database, String fromNow, String change) {
+  private static void commitAt(TestDatabase database, String fromNow, String change) {
     String origin = "'" + database.name() + "'";
     database.sql(
         "SELECT pg_replication_origin_create(%1$s), pg_replication_origin_session_setup(%1$s)"

@@ -3,10 +3,10 @@ package io.pgreflex.pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.Doctor;
+import io.pgreflex.host.admin.Doctor;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -22,7 +22,7 @@ class RefusedStartTest {
   private static final String NARROW =
       "sources: [{kind: postgres, id: shop, dsn: '${SOURCE}', tables: [{name: items, columns: [id, n]}]}]\n";
 
-  private final Rig rig = Rig.withItems();
+  private final TestHost rig = TestHost.withItems();
 
   @AfterEach
   void close() {
@@ -37,7 +37,7 @@ class RefusedStartTest {
                 + "reactions: [{kind: log, id: l, sources: [shop], defaultTemplate: {updated: '{{before.n}}'}}]");
     assertThat(refusal.kind()).isEqualTo(Fault.Kind.CONFIG);
     assertThat(refusal).hasMessageContaining("before.n").hasMessageNotContaining("FULL");
-    assertThat(Doctor.examine(rig.blueprint()))
+    assertThat(Doctor.examine(rig.config()))
         .anyMatch(
             found -> found.problem().contains("before.n") && !found.remedy().contains("FULL"));
   }
@@ -54,10 +54,10 @@ class RefusedStartTest {
     assertThat(refused(NARROW + query.formatted("nope")))
         .hasMessageContaining("has no column nope");
 
-    try (Rig old = Rig.on(Postgres.oldest())) {
+    try (TestHost old = TestHost.on(TestPostgres.oldest())) {
       old.source.sql(
           "CREATE TABLE items (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (2 * id) STORED)");
-      assertThat(failureOf(old.launch(Rig.SHOP + query.formatted("twice"))))
+      assertThat(failureOf(old.launch(TestHost.SHOP + query.formatted("twice"))))
           .hasMessageContaining("twice of public.items is generated");
     }
   }
@@ -85,7 +85,7 @@ class RefusedStartTest {
     return refusal;
   }
 
-  private static Fault failureOf(Rig rig) {
+  private static Fault failureOf(TestHost rig) {
     Eventually.holds(() -> assertThat(rig.host().failure()).isDone());
     return rig.host().failure().join();
   }

@@ -1,8 +1,8 @@
 package io.pgreflex.pipeline;
 
-import io.pgreflex.host.Operator;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -16,18 +16,19 @@ abstract class RestoreFixture {
       - {kind: postgres-table, id: copy, dsn: '${TARGET}', sources: [shop]}
       - {kind: postgres-table, id: result, dsn: '${TARGET}', queries: [q]}
       """;
-  static final String CONFIG = Rig.SHOP + KEPT_TABLES + Rig.recorder("calls", "sources: [shop]");
+  static final String CONFIG =
+      TestHost.SHOP + KEPT_TABLES + TestHost.recorder("calls", "sources: [shop]");
   static final String LOG = "- {kind: log, id: log, queries: [q]}\n";
   static final String WENT_BACK = "restored or failed over";
 
   // A server that the tests may restore. What is to stay as it is goes on the shared one.
-  static Postgres server;
-  Rig rig;
-  Postgres.Backup backup;
+  static TestPostgres server;
+  TestHost rig;
+  TestPostgres.Backup backup;
 
   @BeforeAll
   static void startServer() {
-    server = Postgres.own();
+    server = TestPostgres.own();
   }
 
   @AfterAll
@@ -43,12 +44,12 @@ abstract class RestoreFixture {
     }
   }
 
-  Rig sourceGoesBack() {
-    rig = Rig.withItems(server, Postgres.shared());
+  TestHost sourceGoesBack() {
+    rig = TestHost.withItems(server, TestPostgres.shared());
     return rig;
   }
 
-  void restoreFilesAndOutgrow(Rig rig, String config, boolean withNewRows) {
+  void restoreFilesAndOutgrow(TestHost rig, String config, boolean withNewRows) {
     rig.start(config);
     insert(1, 10);
     awaitEqual();
@@ -67,7 +68,7 @@ abstract class RestoreFixture {
   }
 
   void restoreTarget(String config) {
-    rig = Rig.withItems(Postgres.shared(), server).start(config);
+    rig = TestHost.withItems(TestPostgres.shared(), server).start(config);
     insert(1, 10);
     awaitEqual();
     backup = server.backup();
@@ -82,12 +83,11 @@ abstract class RestoreFixture {
   /** Afterwards the kept tables are right, and new changes reach everyone. */
   void resyncAfter(String... reasons) {
     rig.awaitUnready(reasons);
-    new Operator(rig.blueprint()).resync("shop");
+    new EntryControl(rig.config()).resync("shop");
     rig.awaitReady();
     insert(9000, 9000);
     awaitEqual();
-    if (rig.blueprint().reactions().stream()
-        .anyMatch(each -> each.subscription().id().equals("calls"))) {
+    if (rig.config().reactions().stream().anyMatch(each -> each.options().id().equals("calls"))) {
       rig.target.awaitRows("SELECT DISTINCT id FROM calls WHERE id = 9000", "9000");
     }
   }

@@ -2,10 +2,10 @@ package io.pgreflex.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Operator;
-import io.pgreflex.host.Status;
+import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.host.admin.HostStatus;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.junit.jupiter.api.AfterEach;
@@ -13,11 +13,11 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class ResyncTest {
-  private static final String SYNC = "reactions:\n" + Rig.recorder("sync", "queries: [q]");
+  private static final String SYNC = "reactions:\n" + TestHost.recorder("sync", "queries: [q]");
   private static final String DROP_SLOT =
       "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE database = current_database()";
 
-  private final Rig rig = Rig.withItems();
+  private final TestHost rig = TestHost.withItems();
 
   @BeforeEach
   void fill() {
@@ -37,7 +37,7 @@ class ResyncTest {
     Eventually.holds(() -> rig.source.sql(DROP_SLOT));
     rig.launch(query("true") + SYNC).awaitUnready("stopped", "slot", "pgreflex resync");
 
-    new Operator(rig.blueprint()).resync("shop");
+    new EntryControl(rig.config()).resync("shop");
     rig.awaitReady().source.sql("UPDATE items SET n = 40 WHERE id = 4");
     awaitCallsInAnyOrder("add|4|4", "del|1|NULL", "set|2|20", "set|4|40");
   }
@@ -52,10 +52,10 @@ class ResyncTest {
     rig.awaitUnready("stopped", "public.items", "pgreflex resync");
     Eventually.holds(
         () ->
-            assertThat(Status.of(rig.blueprint()))
-                .extracting(Status.Row::state)
+            assertThat(HostStatus.of(rig.config()))
+                .extracting(HostStatus.Row::state)
                 .containsExactly("stopped", "waiting", "waiting"));
-    new Operator(rig.blueprint()).resync(null);
+    new EntryControl(rig.config()).resync(null);
     rig.awaitCalls("set|3|30", "del|1|NULL");
   }
 
@@ -98,8 +98,9 @@ class ResyncTest {
     rig.start(
         query("i.n > 1")
             + SYNC
-            + Rig.recorder("late", "queries: [q]").replace("'add'", "'late'")
-            + Rig.recorder("quiet", "queries: [q], backfill: false").replace("'add'", "'quiet'"));
+            + TestHost.recorder("late", "queries: [q]").replace("'add'", "'late'")
+            + TestHost.recorder("quiet", "queries: [q], backfill: false")
+                .replace("'add'", "'quiet'"));
     rig.source.sql("INSERT INTO items VALUES (4, 4)");
     awaitCallsInAnyOrder("add|4|4", "late|2|2", "late|3|3", "late|4|4", "quiet|4|4");
   }
@@ -108,13 +109,13 @@ class ResyncTest {
   void aTableThatIsAddedIsBackfilledOnceAndOnlyWhereThatIsAsked() {
     String reactions =
         "reactions:\n"
-            + Rig.recorder("sync", "sources: [shop], backfill: true")
-            + Rig.recorder("quiet", "sources: [shop]").replace("'add'", "'quiet'");
-    startAndForgetBackfill(Rig.SHOP + reactions).stop();
+            + TestHost.recorder("sync", "sources: [shop], backfill: true")
+            + TestHost.recorder("quiet", "sources: [shop]").replace("'add'", "'quiet'");
+    startAndForgetBackfill(TestHost.SHOP + reactions).stop();
     rig.source.sql(
         "CREATE TABLE more (id int PRIMARY KEY, n int); INSERT INTO more VALUES (7, 7)",
         "INSERT INTO items VALUES (4, 4)");
-    String both = Rig.SHOP.replace("public.items", "public.items, public.more") + reactions;
+    String both = TestHost.SHOP.replace("public.items", "public.items, public.more") + reactions;
     rig.start(both);
     awaitCallsInAnyOrder("add|4|4", "add|7|7", "quiet|4|4");
     rig.start(both).source.sql("INSERT INTO more VALUES (8, 8)");
@@ -126,7 +127,7 @@ class ResyncTest {
     startAndForgetBackfill(
         query("true")
             + SYNC
-            + Rig.recorder("raw", "sources: [shop]")
+            + TestHost.recorder("raw", "sources: [shop]")
                 .replace("{{param after.n}}", "0")
                 .replace("'add'", "'raw'"));
     rig.source.sql(
@@ -162,7 +163,7 @@ class ResyncTest {
     startAndForgetBackfill(query("true") + SYNC).stop();
     rig.target.sql("DROP SCHEMA pgreflex CASCADE");
     rig.launch(query("true") + SYNC).awaitUnready("lost changes", "resync --reaction sync");
-    new Operator(rig.blueprint()).startAfresh("sync");
+    new EntryControl(rig.config()).startAfresh("sync");
     awaitCallsInAnyOrder("add|1|1", "add|2|2", "add|3|3");
   }
 
@@ -178,12 +179,12 @@ class ResyncTest {
   }
 
   private static String query(String condition) {
-    return Rig.SHOP
+    return TestHost.SHOP
         + "queries: [{id: q, sources: [{sourceId: shop}], query: 'MATCH (i:items) WHERE %s RETURN i.id, i.n'}]\n"
             .formatted(condition);
   }
 
-  private Rig startAndForgetBackfill(String config) {
+  private TestHost startAndForgetBackfill(String config) {
     rig.start(config).target.awaitRows("SELECT count(*) > 0 FROM calls", "t");
     rig.target.sql("DELETE FROM calls");
     return rig;

@@ -2,12 +2,12 @@ package io.pgreflex.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Doctor;
-import io.pgreflex.host.Operator;
-import io.pgreflex.reaction.valkey.Valkey;
-import io.pgreflex.testkit.Database;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.host.admin.Doctor;
+import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.reaction.valkey.TestValkey;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,13 +17,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SourceRestoreTest extends RestoreFixture {
   @Test
   void promotingAStandbyThatLagsIsAGapEvenWithSynchronizedSlots() {
-    Postgres.assumeAtLeast(17);
+    TestPostgres.assumeAtLeast(17);
     sourceGoesBack();
-    try (Postgres standby = server.newStandby()) {
+    try (TestPostgres standby = server.newStandby()) {
       rig.start(CONFIG + LOG);
       server.syncSlotsTo(standby);
       insert(1, 10);
-      new Database(standby, rig.source.name()).awaitRows("SELECT count(*) FROM items", "10");
+      new TestDatabase(standby, rig.source.name()).awaitRows("SELECT count(*) FROM items", "10");
       standby.stop();
       backup = standby.copyFiles();
     }
@@ -68,9 +68,9 @@ class SourceRestoreTest extends RestoreFixture {
 
   @Test
   void aCacheThatIsAheadOfARestoredSourceAndStateIsFilledAgain() {
-    try (Valkey valkey = new Valkey()) {
+    try (TestValkey valkey = new TestValkey()) {
       String config =
-          Rig.SHOP
+          TestHost.SHOP
               + "reactions: [{kind: valkey, id: cache, sources: [shop], url: '%s', prefix: 'i:', key: '{{after.id}}', value: '{{after.n}}'}]"
                   .formatted(valkey.url());
       sourceGoesBack().start(config);
@@ -94,7 +94,7 @@ class SourceRestoreTest extends RestoreFixture {
     String config = "state: {dsn: '${TARGET}'}\n" + CONFIG;
     restoreFilesAndOutgrow(sourceGoesBack(), config, false);
 
-    assertThat(Doctor.examine(rig.blueprint()).toString()).contains(WENT_BACK);
+    assertThat(Doctor.examine(rig.config()).toString()).contains(WENT_BACK);
     rig.launch(config);
 
     resyncAfter(WENT_BACK);
@@ -106,7 +106,7 @@ class SourceRestoreTest extends RestoreFixture {
   void aResyncThatIsAskedForBeforeTheGapIsFoundRepairsIt() {
     restoreFilesAndOutgrow(sourceGoesBack(), CONFIG, true);
 
-    new Operator(rig.blueprint()).resync(null);
+    new EntryControl(rig.config()).resync(null);
     rig.launch(CONFIG);
 
     awaitEqual();
@@ -138,12 +138,12 @@ class SourceRestoreTest extends RestoreFixture {
   @Test
   @Tag("long")
   void aSourceThatIsRestoredWithoutItsSlotLeavesNoFollowerWrongInSilence() {
-    String config = CONFIG + LOG + Rig.recorder("follower", "queries: [q]");
+    String config = CONFIG + LOG + TestHost.recorder("follower", "queries: [q]");
     sourceGoesBack().start(config);
     insert(1, 10);
     awaitEqual();
     rig.stop();
-    try (Database dump = server.newDatabase("TEMPLATE " + rig.source.name())) {
+    try (TestDatabase dump = server.newDatabase("TEMPLATE " + rig.source.name())) {
       rig.start(config);
       insert(11, 20);
       awaitEqual();
@@ -159,7 +159,7 @@ class SourceRestoreTest extends RestoreFixture {
 
   @Test
   void aReactionThatIsAtLeastOnceIsMarkedIfNobodyKnowsHowFarItCame() {
-    String config = Rig.SHOP + "reactions: [{kind: log, id: log, sources: [shop]}]";
+    String config = TestHost.SHOP + "reactions: [{kind: log, id: log, sources: [shop]}]";
     sourceGoesBack().start(config).stop();
     backup = server.backup();
     rig.start(config);
@@ -176,7 +176,7 @@ class SourceRestoreTest extends RestoreFixture {
   @Test
   @Tag("long")
   void andTheHostThatDeliveredToItNoticesARestore() {
-    sourceGoesBack().start(Rig.SHOP + "reactions: [{kind: log, id: log, sources: [shop]}]");
+    sourceGoesBack().start(TestHost.SHOP + "reactions: [{kind: log, id: log, sources: [shop]}]");
     backup = server.backup();
     insert(1, 1000);
     rig.awaitConfirmed();
@@ -190,7 +190,7 @@ class SourceRestoreTest extends RestoreFixture {
   @Test
   @Tag("long")
   void whenAllThreeGoBackTogetherNothingIsAmiss() {
-    rig = Rig.withItems(server, server).start(CONFIG);
+    rig = TestHost.withItems(server, server).start(CONFIG);
     insert(1, 10);
     backup = server.backup();
     insert(11, 1000);
@@ -233,7 +233,7 @@ class SourceRestoreTest extends RestoreFixture {
     server.restore(backup);
     rig.source.sql(write);
     rig.launch(config).awaitUnready("Source outbox is stopped", "Source poll is stopped");
-    new Operator(rig.blueprint()).resync(null);
+    new EntryControl(rig.config()).resync(null);
 
     rig.awaitReady()
         .target

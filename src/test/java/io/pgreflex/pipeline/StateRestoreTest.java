@@ -2,11 +2,11 @@ package io.pgreflex.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Letters;
-import io.pgreflex.host.Operator;
-import io.pgreflex.testkit.Database;
+import io.pgreflex.host.admin.DeadLetterAdmin;
+import io.pgreflex.host.admin.EntryControl;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestHost;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -16,14 +16,16 @@ class StateRestoreTest extends RestoreFixture {
   @Test
   void lettersThatARestoredStateBringsBackAreNotReplayedASecondTime() {
     String config =
-        Rig.SHOP + "reactions:\n" + Rig.recorder("calls", "sources: [shop], retryAttempts: 0");
-    rig = Rig.withItems().start(config);
+        TestHost.SHOP
+            + "reactions:\n"
+            + TestHost.recorder("calls", "sources: [shop], retryAttempts: 0");
+    rig = TestHost.withItems().start(config);
     rig.target.sql("INSERT INTO refused VALUES (1)");
     insert(1, 2);
     rig.awaitConfirmed();
     rig.source.sql("CREATE TABLE letters AS TABLE pgreflex.dead_letters");
     rig.target.sql("DELETE FROM refused");
-    Letters letters = new Letters(rig.blueprint(), List.of(), null, null);
+    DeadLetterAdmin letters = new DeadLetterAdmin(rig.config(), List.of(), null, null);
     assertThat(letters.replay(false).toString()).contains("Replayed: 1");
     rig.stop()
         .source
@@ -33,19 +35,21 @@ class StateRestoreTest extends RestoreFixture {
 
     rig.start(config);
     assertThat(rig.marked()).containsExactly("calls");
-    assertThat(letters.list(9)).extracting(Letters.Summary::state).containsExactly("overtaken");
+    assertThat(letters.list(9))
+        .extracting(DeadLetterAdmin.Summary::state)
+        .containsExactly("overtaken");
   }
 
   @Test
   void aStateThatGoesBackToBeforeAQuerysEditLeavesNoFollowerWrongInSilence() {
-    rig = Rig.withItems();
-    try (Database state = server.newDatabase()) {
+    rig = TestHost.withItems();
+    try (TestDatabase state = server.newDatabase()) {
       String config =
           "state: {dsn: '"
               + state.dsn()
               + "'}\n"
               + CONFIG
-              + Rig.recorder("follower", "queries: [q]");
+              + TestHost.recorder("follower", "queries: [q]");
       String narrow = config.replace("RETURN", "WHERE i.id < 6 RETURN");
       insert(1, 8);
       rig.start(narrow).target.awaitRows("SELECT count(*) FROM q", "5");
@@ -57,7 +61,7 @@ class StateRestoreTest extends RestoreFixture {
       server.restore(backup);
 
       rig.launch(narrow).awaitUnready("the state was restored");
-      new Operator(rig.blueprint()).resync("shop");
+      new EntryControl(rig.config()).resync("shop");
       rig.awaitReady().target.awaitRows("SELECT count(*) FROM q", "5");
       assertThat(rig.marked()).contains("follower");
       rig.stop();
@@ -76,14 +80,14 @@ class StateRestoreTest extends RestoreFixture {
   @Test
   @Tag("long")
   void theStateAloneGoesBack() {
-    rig = Rig.withItems();
-    try (Database state = server.newDatabase()) {
+    rig = TestHost.withItems();
+    try (TestDatabase state = server.newDatabase()) {
       rig.start(
           "state: {dsn: '"
               + state.dsn()
               + "'}\n"
               + CONFIG
-              + Rig.recorder("follower", "queries: [q]"));
+              + TestHost.recorder("follower", "queries: [q]"));
       backup = server.backup();
       insert(1, 10);
       rig.awaitConfirmed();
@@ -99,7 +103,7 @@ class StateRestoreTest extends RestoreFixture {
 
   @Test
   void aStateThatIsTakenOutOfTheConfigLeavesNoReactionWithoutItsBacklogInSilence() {
-    rig = Rig.withItems().start("state: {dsn: '${TARGET}'}\n" + CONFIG + LOG);
+    rig = TestHost.withItems().start("state: {dsn: '${TARGET}'}\n" + CONFIG + LOG);
     insert(1, 10);
     awaitEqual();
     rig.awaitConfirmed();

@@ -3,8 +3,8 @@ package io.pgreflex.pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -16,7 +16,7 @@ class TargetRestoreTest extends RestoreFixture {
         """
         CREATE TABLE dump (LIKE %1$s INCLUDING ALL); INSERT INTO dump SELECT * FROM %1$s WHERE id < 5;
         DROP TABLE %1$s; ALTER TABLE dump RENAME TO %1$s""";
-    rig = Rig.withItems().start(CONFIG);
+    rig = TestHost.withItems().start(CONFIG);
     insert(1, 10);
     awaitEqual();
     rig.stop().target.sql(restore.formatted("items"));
@@ -31,7 +31,7 @@ class TargetRestoreTest extends RestoreFixture {
 
   @Test
   void aKeptTableIsFilledOnlyOnceItsRestoreIsCompleteAlsoAfterOneOfTheWholeTarget() {
-    rig = Rig.withItems().start(CONFIG);
+    rig = TestHost.withItems().start(CONFIG);
     insert(1, 10);
     awaitEqual();
     rig.target.sql(
@@ -67,7 +67,7 @@ class TargetRestoreTest extends RestoreFixture {
   @Test
   @Tag("long")
   void aTargetThatIsRestoredWhileNothingHappensIsNoticed() {
-    rig = Rig.withItems(Postgres.shared(), server).start(CONFIG);
+    rig = TestHost.withItems(TestPostgres.shared(), server).start(CONFIG);
     backup = server.backup();
     insert(1, 10);
     awaitEqual();
@@ -89,7 +89,8 @@ class TargetRestoreTest extends RestoreFixture {
   @Test
   void aTargetThatLosesWhatTheSourceStillHasGetsItAgain() throws Exception {
     rig =
-        Rig.withItems().start(Rig.SHOP + "reactions:\n" + Rig.recorder("calls", "sources: [shop]"));
+        TestHost.withItems()
+            .start(TestHost.SHOP + "reactions:\n" + TestHost.recorder("calls", "sources: [shop]"));
     insert(1, 1);
     rig.awaitCalls("add|1|1");
     rig.awaitConfirmed();

@@ -36,7 +36,7 @@ class DsnTest {
   void readsBothSyntaxes(String dsn, String shown, String password) {
     Endpoint endpoint = Endpoint.of(ConnectionSettings.of(dsn), Map.of());
     assertThat(endpoint).hasToString(shown);
-    assertThat(endpoint.get(Keyword.PASSWORD).orElse(null)).isEqualTo(password);
+    assertThat(endpoint.get(LibpqKeyword.PASSWORD).orElse(null)).isEqualTo(password);
   }
 
   @ParameterizedTest

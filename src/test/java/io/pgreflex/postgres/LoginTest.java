@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pgreflex.fault.Fault;
-import io.pgreflex.testkit.Postgres;
 import io.pgreflex.testkit.Programs;
+import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.Unchecked;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,7 +28,7 @@ class LoginTest {
   private static final String SCRAM = "user=scram password=secret ";
 
   @TempDir static Path folder;
-  private static Postgres server;
+  private static TestPostgres server;
 
   @BeforeAll
   static void start() throws IOException {
@@ -42,7 +42,7 @@ class LoginTest {
     openssl(request.formatted("cert", "ec", ec) + signed);
     openssl(request.formatted("cert", "rsa", "rsa:2048") + signed);
     openssl(request.formatted("cert", "ed", "ed25519") + signed);
-    server = Postgres.own();
+    server = TestPostgres.own();
     for (String file : List.of("server.crt", "server.key", "ca.crt")) {
       server.write(file, Files.readString(folder.resolve(file)));
     }
@@ -82,7 +82,7 @@ class LoginTest {
     "require_auth=scram-sha-256, authentication is none"
   })
   void whatAsksForMoreNeverGetsPlainText(String parameter, String reason) {
-    var settings = ConnectionSettings.of(Postgres.shared().admin().dsn() + "?" + parameter);
+    var settings = ConnectionSettings.of(TestPostgres.shared().admin().dsn() + "?" + parameter);
     assertThatThrownBy(() -> Session.open(settings, "test")).hasMessageContaining(reason);
   }
 
@@ -160,7 +160,7 @@ class LoginTest {
     assertThat(ask(SCRAM + "ssl_max_protocol_version=TLSv1.2", version)).isEqualTo("TLSv1.2");
     assertThat(ask(SCRAM + "ssl_min_protocol_version=TLSv1.3 sslsni=0", version))
         .isEqualTo("TLSv1.3");
-    Postgres.assumeAtLeast(17);
+    TestPostgres.assumeAtLeast(17);
     assertThat(ask(SCRAM + "sslmode=require sslnegotiation=direct", TLS)).isEqualTo("t");
   }
 
@@ -229,9 +229,9 @@ class LoginTest {
     passwords(home.resolve(".pgpass"), "*:*:*:scram:secret", "rw-------");
     Map<String, String> variables = Map.of("HOME", home.toString());
     for (String user : List.of("user=cert", "user=scram")) {
-      Connector.connect(Endpoint.of(settings(user), variables), "test", Map.of()).close();
+      HostSelector.connect(Endpoint.of(settings(user), variables), "test", Map.of()).close();
       Endpoint confined = Endpoint.of(settings(user).confine(), variables);
-      assertThatThrownBy(() -> Connector.connect(confined, "test", Map.of()))
+      assertThatThrownBy(() -> HostSelector.connect(confined, "test", Map.of()))
           .hasMessageMatching(".*(valid client certificate|asks for a password).*");
     }
   }

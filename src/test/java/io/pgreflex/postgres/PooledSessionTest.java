@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.source.notify.NotifySettings;
-import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.PgBouncer;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,7 +23,7 @@ class PooledSessionTest {
 
   @Test
   void everyStatementHasTheSettingsAndTheNextClientHasNone() throws IOException {
-    try (Database db = Postgres.shared().newDatabase();
+    try (TestDatabase db = TestPostgres.shared().newDatabase();
         PgBouncer pooler = new PgBouncer(db.server(), "", folder)) {
       for (String setting :
           List.of(
@@ -38,7 +38,7 @@ class PooledSessionTest {
       String pinned = "P1D a\\ on read committed";
       try (Session session = Session.open(ConnectionSettings.of(pooler.dsn(db)), "test")) {
         assertThat(session.script(sql).get(0).text(0)).isEqualTo(pinned);
-        assertThatThrownBy(() -> session.flight().add(sql).add("SELECT 1 / $1::int", 0).run())
+        assertThatThrownBy(() -> session.batch().add(sql).add("SELECT 1 / $1::int", 0).run())
             .hasMessageContaining("division by zero");
         assertThat(session.query(sql).get(0).text(0)).isEqualTo(pinned);
         session.transaction(() -> assertThat(session.query(sql).get(0).text(0)).isEqualTo(pinned));
@@ -50,7 +50,7 @@ class PooledSessionTest {
   @ParameterizedTest
   @ValueSource(strings = {"", "default_pool_size = 4\nserver_round_robin = 1"})
   void listenIsRefusedBeforeItLeavesAnything(String settings) throws IOException {
-    try (Database db = Postgres.shared().newDatabase();
+    try (TestDatabase db = TestPostgres.shared().newDatabase();
         PgBouncer pooler = new PgBouncer(db.server(), "", folder, settings)) {
       assertThatThrownBy(() -> listen(pooler, db)).hasMessageContaining("in transaction mode");
       assertThat(pooler.leftovers(db)).isEmpty();
@@ -59,7 +59,7 @@ class PooledSessionTest {
 
   @Test
   void listenWorksInSessionMode() throws IOException {
-    try (Database db = Postgres.shared().newDatabase();
+    try (TestDatabase db = TestPostgres.shared().newDatabase();
         PgBouncer pooler =
             new PgBouncer(db.server(), "", folder, "pool_mode = session\ndefault_pool_size = 2");
         Capture capture = listen(pooler, db)) {
@@ -69,8 +69,8 @@ class PooledSessionTest {
 
   @Test
   void anOutboxAndAPollDeliverAndKeepTheirStateThroughAPooler() throws IOException {
-    try (Rig rig = Rig.withItems();
-        PgBouncer pooler = new PgBouncer(Postgres.shared(), "replication", folder)) {
+    try (TestHost rig = TestHost.withItems();
+        PgBouncer pooler = new PgBouncer(TestPostgres.shared(), "replication", folder)) {
       rig.start(
           """
           sources:
@@ -92,7 +92,7 @@ class PooledSessionTest {
     }
   }
 
-  private static Capture listen(PgBouncer pooler, Database db) {
+  private static Capture listen(PgBouncer pooler, TestDatabase db) {
     return new NotifySettings(ConnectionSettings.of(pooler.dsn(db)), List.of("a"))
         .create("n")
         .open(null, false);

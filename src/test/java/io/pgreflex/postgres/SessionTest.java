@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.testkit.Logged;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.TestPostgres;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,12 +16,12 @@ import java.util.Random;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
-/** Also pins the Vert.x internals that {@link Takeover} relies on. */
+/** Also pins the Vert.x internals that {@link VertxLogin} relies on. */
 class SessionTest {
   @Test
   void aWarningOfTheServerIsLoggedOnceAndANoticeIsNot() {
     try (Logged logged = new Logged();
-        Session warned = Session.open(Postgres.shared().admin().settings(), "test")) {
+        Session warned = Session.open(TestPostgres.shared().admin().settings(), "test")) {
       warned.script(
           "DO $$ BEGIN RAISE WARNING 'disk is low'; RAISE WARNING 'disk is low'; RAISE NOTICE 'chatter'; END $$");
       assertThat(logged.text()).containsOnlyOnce("warns: disk is low").doesNotContain("chatter");
@@ -30,7 +30,7 @@ class SessionTest {
 
   @Test
   void theServerParsesParametersSoNoneIsCoerced() {
-    try (Session session = Session.open(Postgres.shared().admin().settings(), "test")) {
+    try (Session session = Session.open(TestPostgres.shared().admin().settings(), "test")) {
       assertThat(session.query("SELECT jsonb_typeof($1)", "{\"a\": 1}").get(0).text(0))
           .isEqualTo("object");
       assertThatThrownBy(() -> session.query("SELECT $1::int", 5_000_000_000L))
@@ -41,19 +41,19 @@ class SessionTest {
 
   @Test
   void aFlightNamesTheStatementThatFailed() {
-    try (Session session = Session.open(Postgres.shared().admin().settings(), "test")) {
-      Flight flight = session.flight();
+    try (Session session = Session.open(TestPostgres.shared().admin().settings(), "test")) {
+      StatementBatch batch = session.batch();
       for (int i = 0; i < 50_000; i++) {
-        flight.addRow("SELECT 1 / $1::int", Tuple.of(String.valueOf(i - 40_000)));
+        batch.addRow("SELECT 1 / $1::int", Tuple.of(String.valueOf(i - 40_000)));
       }
-      assertThatThrownBy(flight::run).hasMessageContaining("division by zero");
-      assertThat(flight.completed()).isEqualTo(40_000);
+      assertThatThrownBy(batch::run).hasMessageContaining("division by zero");
+      assertThat(batch.completed()).isEqualTo(40_000);
     }
   }
 
   @Test
   void aSessionThatGaveUpOnAnAnswerNeverTakesItForTheNext() {
-    try (Session session = Session.open(Postgres.shared().admin().settings(), "test")) {
+    try (Session session = Session.open(TestPostgres.shared().admin().settings(), "test")) {
       Consumer<Tuple> failing =
           row -> {
             throw Fault.outage("given up");
@@ -67,7 +67,7 @@ class SessionTest {
   void aValueLargerThanAnyBufferArrivesWhole() {
     byte[] blob = new byte[5_000_000];
     new Random(1).nextBytes(blob);
-    try (Session session = Session.open(Postgres.shared().admin().settings(), "test")) {
+    try (Session session = Session.open(TestPostgres.shared().admin().settings(), "test")) {
       List<ByteBuffer> blobs = new ArrayList<>();
       session.blobs("SELECT $1::bytea FROM generate_series(1, 2)", blobs::add, blob);
       assertThat(blobs).containsExactly(ByteBuffer.wrap(blob), ByteBuffer.wrap(blob));
@@ -76,7 +76,7 @@ class SessionTest {
 
   @Test
   void sslVerifiesTheCertificateAndTheNameAndScramThePassword() {
-    try (Postgres server = Postgres.own()) {
+    try (TestPostgres server = TestPostgres.own()) {
       server.admin().sql("CREATE ROLE app LOGIN PASSWORD 'p@ss:w/rd+%'");
       String dsn = "postgres://app:p@ss:w/rd+%@localhost:" + server.port() + "/postgres";
       assertRefused(secure(dsn, null), "does not offer TLS");

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgreflex.fault.Fault;
 import io.pgreflex.testkit.Ports;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -17,18 +17,18 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 class SeveralHostsTest {
-  private static Postgres standbyServer;
+  private static TestPostgres standbyServer;
   private static String standby;
   private static String primary;
   private static String down;
 
   @BeforeAll
   static void startAStandby() {
-    standbyServer = Postgres.own();
+    standbyServer = TestPostgres.own();
     standbyServer.write("standby.signal", "");
     standbyServer.configure();
     standby = standbyServer.host() + ":" + standbyServer.port();
-    primary = Postgres.shared().host() + ":" + Postgres.shared().port();
+    primary = TestPostgres.shared().host() + ":" + TestPostgres.shared().port();
     down = "127.0.0.1:" + Ports.free();
   }
 
@@ -59,7 +59,8 @@ class SeveralHostsTest {
   void replicationGoesToThePrimaryEvenIfAnyServerWouldDo() {
     String dsn =
         "postgres://postgres@%s,%s/postgres?target_session_attrs=any".formatted(standby, primary);
-    try (Replication sender = Replication.open(ConnectionSettings.of(dsn), "test")) {
+    try (ReplicationConnection sender =
+        ReplicationConnection.open(ConnectionSettings.of(dsn), "test")) {
       assertThat(sender.row("SELECT pg_is_in_recovery()").isTrue(0)).isFalse();
     }
   }
@@ -96,10 +97,10 @@ class SeveralHostsTest {
 
   @Test
   void aSourceItsStateAndATargetAllFindThePrimary() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       String hosts = "postgres://postgres@%s,%s/".formatted(down, primary);
       rig.start(
-          (Rig.SHOP + "reactions:\n" + Rig.recorder("all", "sources: [shop]"))
+          (TestHost.SHOP + "reactions:\n" + TestHost.recorder("all", "sources: [shop]"))
               .replace("${SOURCE}", hosts + rig.source.name())
               .replace("${TARGET}", hosts + rig.target.name()));
       rig.source.sql("INSERT INTO items VALUES (1, 10)");
@@ -113,7 +114,7 @@ class SeveralHostsTest {
     try (Session session = Session.open(ConnectionSettings.of(dsn), "test")) {
       String reached =
           session.query("SELECT pg_is_in_recovery()").get(0).isTrue(0) ? standby : primary;
-      assertThat(session.wire().endpoint()).hasToString("postgres@" + reached + "/postgres");
+      assertThat(session.connection().endpoint()).hasToString("postgres@" + reached + "/postgres");
       return reached;
     }
   }

@@ -1,7 +1,7 @@
 package io.pgreflex.postgres;
 
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.TestPostgres;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -22,7 +22,7 @@ final class TlsProxy implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 5, InetAddress.getLoopbackAddress());
   private final ExecutorService threads = Executors.newCachedThreadPool();
 
-  TlsProxy(Postgres server, Path keys, String password)
+  TlsProxy(TestPostgres server, Path keys, String password)
       throws IOException, GeneralSecurityException {
     KeyManagerFactory own = KeyManagerFactory.getInstance("SunX509");
     own.init(KeyStore.getInstance(keys.toFile(), password.toCharArray()), password.toCharArray());
@@ -42,7 +42,7 @@ final class TlsProxy implements AutoCloseable {
     return listener.getLocalPort();
   }
 
-  private void relay(Socket client, Postgres server, SSLSocketFactory tls) throws IOException {
+  private void relay(Socket client, TestPostgres server, SSLSocketFactory tls) throws IOException {
     Socket upstream = new Socket(server.host(), server.port());
     // The SSLRequest and its answer.
     upstream.getOutputStream().write(client.getInputStream().readNBytes(8));

@@ -1,7 +1,7 @@
 package io.pgreflex.query;
 
-import static io.pgreflex.query.Shop.CUSTOMERS;
-import static io.pgreflex.query.Shop.ORDERS;
+import static io.pgreflex.query.ShopEvents.CUSTOMERS;
+import static io.pgreflex.query.ShopEvents.ORDERS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -41,8 +41,8 @@ class HeapTest {
           IntStream.range(0, 100)
               .mapToObj(i -> "o.status AS c" + i)
               .collect(joining(", ", "RETURN ", "")));
-  private static final Output DISCARD =
-      new Output() {
+  private static final ResultListener DISCARD =
+      new ResultListener() {
         @Override
         public void change(Operation operation, UUID identity, Tuple before, Tuple after) {}
 
@@ -79,7 +79,7 @@ class HeapTest {
   public static void main(String[] args) {
     for (String query : LARGE_VALUES) {
       try {
-        new Shop("MATCH (o:orders) " + query)
+        new ShopEvents("MATCH (o:orders) " + query)
             .insert(ORDERS, "1|1|1|" + "x".repeat(1 << 20))
             .commit();
       } catch (Fault e) {
@@ -88,7 +88,7 @@ class HeapTest {
     }
     for (String query : QUERIES) {
       try {
-        flood(new Shop("MATCH (o:orders) " + query));
+        flood(new ShopEvents("MATCH (o:orders) " + query));
       } catch (Fault e) {
         System.out.println(e.getMessage());
       }
@@ -96,7 +96,7 @@ class HeapTest {
   }
 
   // In ever larger transactions.
-  private static void flood(Shop shop) {
+  private static void flood(ShopEvents shop) {
     for (int id = 1; id < 1 << 24; id++) {
       shop.insert(CUSTOMERS, id + "|Ada|NULL").insert(ORDERS, id + "|" + id + "|" + id + ".50|new");
       if (Integer.bitCount(id) == 1) {

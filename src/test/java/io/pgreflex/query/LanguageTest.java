@@ -1,16 +1,16 @@
 package io.pgreflex.query;
 
 import static io.pgreflex.query.QueryTest.assertFault;
-import static io.pgreflex.query.Shop.ORDERS;
+import static io.pgreflex.query.ShopEvents.ORDERS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.query.expression.Types;
-import io.pgreflex.value.Column;
-import io.pgreflex.value.Type;
+import io.pgreflex.query.expression.ExpressionTypes;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -79,8 +79,8 @@ class LanguageTest {
           MATCH (o:orders) RETURN o.status.length => text has no .length
           """)
   void aMistakeAboutTheTablesIsRefusedAtTheStart(String text, String message) {
-    QuerySettings settings = Running.settings(text);
-    assertFault(() -> new Shop(settings), Fault.Kind.CONFIG, message);
+    QuerySettings settings = RestartableQuery.settings(text);
+    assertFault(() -> new ShopEvents(settings), Fault.Kind.CONFIG, message);
   }
 
   @ParameterizedTest
@@ -106,13 +106,14 @@ class LanguageTest {
           datetime('2030-06-01T12:00:00.1234567[Europe/Oslo]') => 2030-06-01 10:00:00.123456+00
           """)
   void anExpressionHasItsValue(String expression, String text) {
-    Shop shop = new Shop("MATCH (o:orders) RETURN " + expression);
+    ShopEvents shop = new ShopEvents("MATCH (o:orders) RETURN " + expression);
     assertThat(shop.insert(ORDERS, "1|NULL|2.50|né😀w").commit()).containsExactly("+" + text);
   }
 
   @Test
   void noTextIsTooLongOrTooAwkwardForARegularExpression() {
-    Shop shop = new Shop("MATCH (o:orders) RETURN o.status =~ '(a|b)*', o.status =~ '(.*a){20}c'");
+    ShopEvents shop =
+        new ShopEvents("MATCH (o:orders) RETURN o.status =~ '(a|b)*', o.status =~ '(.*a){20}c'");
     assertThat(shop.insert(ORDERS, "1|7|1|" + "ab".repeat(25_000)).commit())
         .containsExactly("+t|f");
   }
@@ -120,24 +121,25 @@ class LanguageTest {
   @Test
   void aTableOrAColumnMayBeCalledAnything() {
     Relation table =
-        Shop.table(
+        ShopEvents.table(
             "match",
-            new Column("from", Types.INTEGER),
-            new Column("null", Type.TEXT),
-            new Column("a `b`", Type.TEXT));
+            new ColumnDefinition("from", ExpressionTypes.INTEGER),
+            new ColumnDefinition("null", ColumnType.TEXT),
+            new ColumnDefinition("a `b`", ColumnType.TEXT));
     QuerySettings settings =
-        Running.settings(
+        RestartableQuery.settings(
             "match (end:match) // all\nreturn end.from, end.null AS order, end.`a ``b```;");
-    Shop shop = new Shop(Query.compile(settings, List.of(table), List.of()));
+    ShopEvents shop = new ShopEvents(Query.compile(settings, List.of(table), List.of()));
     assertThat(shop.insert(table, "1|x|y").commit()).containsExactly("+1|x|y");
     assertThat(shop.query().result().columns())
-        .extracting(Column::name)
+        .extracting(ColumnDefinition::name)
         .containsExactly("from", "order", "a `b`");
   }
 
   @Test
   void equalValuesThatAreWrittenDifferentlyAreOneGroupWhoseTextDoesNotDependOnHistory() {
-    Shop shop = new Shop("MATCH (o:orders) RETURN o.total, count(*), sum(DISTINCT o.total)");
+    ShopEvents shop =
+        new ShopEvents("MATCH (o:orders) RETURN o.total, count(*), sum(DISTINCT o.total)");
     assertThat(shop.insert(ORDERS, "1|7|1.00|a").insert(ORDERS, "2|7|1.0|a").commit())
         .containsExactly("+1.0|2|1.0");
     assertThat(shop.delete(ORDERS, 2).commit()).containsExactly("1.0|2|1.0 > 1.00|1|1.00");
@@ -145,8 +147,9 @@ class LanguageTest {
 
   @Test
   void aSumForgetsAHugeFloatOrANaNThatLeaves() {
-    Shop shop =
-        new Shop("MATCH (o:orders) RETURN sum(toFloat(o.total)), avg(duration({days: o.id}))");
+    ShopEvents shop =
+        new ShopEvents(
+            "MATCH (o:orders) RETURN sum(toFloat(o.total)), avg(duration({days: o.id}))");
     shop.insert(ORDERS, "1|7|0.1|a")
         .insert(ORDERS, "2|7|1" + "0".repeat(30) + "|a")
         .insert(ORDERS, "6|7|NaN|a")
@@ -156,7 +159,7 @@ class LanguageTest {
   }
 
   private static void assertRefused(String text, String message) {
-    assertThatThrownBy(() -> Running.settings(text))
+    assertThatThrownBy(() -> RestartableQuery.settings(text))
         .isInstanceOfSatisfying(
             BadSetting.class, bad -> assertThat(bad.path()).containsExactly("query"))
         .hasMessageContaining(message);

@@ -1,14 +1,14 @@
 package io.pgreflex.query;
 
-import static io.pgreflex.query.Shop.CUSTOMERS;
-import static io.pgreflex.query.Shop.ORDERS;
+import static io.pgreflex.query.ShopEvents.CUSTOMERS;
+import static io.pgreflex.query.ShopEvents.ORDERS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.value.Column;
-import io.pgreflex.value.Type;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -23,7 +23,7 @@ class QueryTest {
 
   @Test
   void aRowEntersChangesAndLeavesTheResult() {
-    Shop shop = new Shop(LARGE);
+    ShopEvents shop = new ShopEvents(LARGE);
     assertThat(shop.insert(ORDERS, "1|7|100.00|new").commit()).isEmpty();
     assertThat(shop.update(ORDERS, "1|7|600.50|new").commit()).containsExactly("+1|600.50|new");
     assertThat(shop.restart().update(ORDERS, "1|8|600.50|new").commit()).isEmpty();
@@ -34,7 +34,7 @@ class QueryTest {
 
   @Test
   void onlyTheNetChangeIsEmittedWithDeletesFirstAndThenInTheOrderOfTheWrites() {
-    Shop shop = new Shop(LARGE);
+    ShopEvents shop = new ShopEvents(LARGE);
     shop.insert(ORDERS, "1|7|600|a").insert(ORDERS, "2|7|600|a").commit();
     shop.update(ORDERS, "1|7|1|a").update(ORDERS, "1|7|600|a");
     shop.insert(ORDERS, "9|7|600|a")
@@ -47,7 +47,7 @@ class QueryTest {
 
   @Test
   void aRowThatFailsTheFilterIsKeptOnlyIfAnUpdateCouldLeaveOutOneOfItsValues() {
-    Shop shop = new Shop(LARGE);
+    ShopEvents shop = new ShopEvents(LARGE);
     shop.insert(ORDERS, "1|7|1|new").insert(ORDERS, "2|7|1|" + LONG_TEXT).commit();
     assertThat(shop.query().rows()).isEqualTo(1);
     assertThat(shop.restart().update(ORDERS, "2|7|900|?").commit())
@@ -56,8 +56,8 @@ class QueryTest {
 
   @Test
   void anUnknownRowWithAValueThatWasNotSentIsAFailureWithoutBootstrapAndStaleWithIt() {
-    Shop shop =
-        new Shop(
+    ShopEvents shop =
+        new ShopEvents(
             new QuerySettings(
                 "q", LARGE, null, List.of(SourceRef.of("shop")), List.of(), false, null));
     assertThat(shop.update(ORDERS, "2|7|900|?").commit())
@@ -65,40 +65,50 @@ class QueryTest {
         .asString()
         .contains("left out a large value", "{\"orders\":{\"id\":\"2\"}}");
     assertThat(shop.update(ORDERS, "2|7|900|sent").commit()).containsExactly("+2|900|sent");
-    assertFault(() -> new Shop(LARGE).update(ORDERS, "2|7|900|?"), Fault.Kind.STALE, "not known");
+    assertFault(
+        () -> new ShopEvents(LARGE).update(ORDERS, "2|7|900|?"), Fault.Kind.STALE, "not known");
   }
 
   @Test
   void columnsAreFoundByNameInEachShapeOfATable() {
-    Shop shop = new Shop(LARGE);
+    ShopEvents shop = new ShopEvents(LARGE);
     shop.insert(ORDERS, "1|7|600|new").commit();
-    List<Column> was = ORDERS.columns();
+    List<ColumnDefinition> was = ORDERS.columns();
     Relation moved =
-        Shop.table("orders", was.get(0), was.get(3), new Column("added", Type.TEXT), was.get(2));
+        ShopEvents.table(
+            "orders",
+            was.get(0),
+            was.get(3),
+            new ColumnDefinition("added", ColumnType.TEXT),
+            was.get(2));
     assertThat(shop.update(moved, "1|paid|x|700").commit())
         .containsExactly("1|600|new > 1|700|paid");
   }
 
   @Test
   void aUsedColumnThatIsGoneOrRetypedOrAnotherKeyMakesTheQueryStale() {
-    List<Column> was = ORDERS.columns();
-    Relation gone = Shop.table("orders", was.get(0), was.get(2));
+    List<ColumnDefinition> was = ORDERS.columns();
+    Relation gone = ShopEvents.table("orders", was.get(0), was.get(2));
     Relation retyped =
-        Shop.table("orders", was.get(0), was.get(2), new Column("status", Type.JSONB));
+        ShopEvents.table(
+            "orders", was.get(0), was.get(2), new ColumnDefinition("status", ColumnType.JSONB));
     Relation rekeyed = new Relation("shop", "public", "orders", was, List.of(0, 1), false);
     assertFault(
-        () -> new Shop(LARGE).insert(gone, "1|1"),
+        () -> new ShopEvents(LARGE).insert(gone, "1|1"),
         Fault.Kind.STALE,
         "status of public.orders is gone");
     assertFault(
-        () -> new Shop(LARGE).insert(retyped, "1|1|1"), Fault.Kind.STALE, "has another type");
+        () -> new ShopEvents(LARGE).insert(retyped, "1|1|1"), Fault.Kind.STALE, "has another type");
     assertFault(
-        () -> new Shop(LARGE).insert(rekeyed, "1|1|1|a"), Fault.Kind.STALE, "key of public.orders");
+        () -> new ShopEvents(LARGE).insert(rekeyed, "1|1|1|a"),
+        Fault.Kind.STALE,
+        "key of public.orders");
   }
 
   @Test
   void anErrorInOneRowIsToldOnceAndHarmsNeitherTheOthersNorTheState() {
-    Shop shop = new Shop("MATCH (o:orders) RETURN o.status, sum(100 / o.customer_id) AS share");
+    ShopEvents shop =
+        new ShopEvents("MATCH (o:orders) RETURN o.status, sum(100 / o.customer_id) AS share");
     assertThat(shop.insert(ORDERS, "1|0|1|new").insert(ORDERS, "2|4|1|new").commit())
         .containsExactly(
             "The query cannot evaluate a row: division by zero. {\"o\":{\"id\":\"1\",\"status\":\"new\",\"customer_id\":\"0\"}}",
@@ -110,7 +120,7 @@ class QueryTest {
 
   @Test
   void aGroupWhoseSumOverflowsIsAbsentUntilItFitsAgain() {
-    Shop shop = new Shop("MATCH (o:orders) RETURN o.status, sum(o.customer_id) AS n");
+    ShopEvents shop = new ShopEvents("MATCH (o:orders) RETURN o.status, sum(o.customer_id) AS n");
     shop.insert(ORDERS, "1|" + Long.MAX_VALUE + "|1|new").commit();
     assertThat(shop.insert(ORDERS, "2|1|1|new").commit())
         .containsExactly(
@@ -122,8 +132,8 @@ class QueryTest {
   @ParameterizedTest
   @ValueSource(strings = {"", "WITH o"})
   void aJoinKeyMayHaveAnyNumberOfRows(String between) {
-    Shop shop =
-        new Shop(
+    ShopEvents shop =
+        new ShopEvents(
             "MATCH (o:orders) %s MATCH (o)-[:PLACED_BY]->(c) RETURN count(*), sum(o.id)"
                 .formatted(between));
     Set<Integer> present = new HashSet<>();
@@ -145,19 +155,20 @@ class QueryTest {
 
   @Test
   void anEditedQueryDiffersFromTheOldOneByIdentityAndByColumnName() {
-    Shop old =
-        new Shop("MATCH (o:orders)-[:PLACED_BY]->(c) WHERE o.id < 3 RETURN c.name, o.id, o.status");
-    Shop edited =
+    ShopEvents old =
+        new ShopEvents(
+            "MATCH (o:orders)-[:PLACED_BY]->(c) WHERE o.id < 3 RETURN c.name, o.id, o.status");
+    ShopEvents edited =
         old.successor(
             "MATCH (c:customers)<-[:PLACED_BY]-(o) WHERE o.id > 1 RETURN o.id, c.name, o.total");
-    for (Shop shop : List.of(old, edited)) {
+    for (ShopEvents shop : List.of(old, edited)) {
       shop.insert(CUSTOMERS, "7|Ada|NULL");
       shop.insert(ORDERS, "1|7|10|a")
           .insert(ORDERS, "2|7|20|a")
           .insert(ORDERS, "3|7|30|a")
           .commit();
     }
-    Recorder difference = new Recorder();
+    ResultRecorder difference = new ResultRecorder();
     edited.query().differenceFrom(old.restart().query(), difference);
     assertThat(difference.lines())
         .startsWith("-1|Ada|?")
@@ -168,11 +179,12 @@ class QueryTest {
   void aDeclaredJoinReachesAcrossSources() {
     Relation remote =
         new Relation("crm", "public", "customers", CUSTOMERS.columns(), List.of(0), false);
-    Join join =
-        new Join(
+    DeclaredJoin join =
+        new DeclaredJoin(
             "BY",
             List.of(
-                new Join.Key("orders", "customer_id"), new Join.Key("crm.public.customers", "id")));
+                new DeclaredJoin.Key("orders", "customer_id"),
+                new DeclaredJoin.Key("crm.public.customers", "id")));
     String text = "MATCH (o:orders)<-[:BY]-(c) RETURN o.id, c.name";
     QuerySettings settings =
         new QuerySettings(
@@ -183,20 +195,22 @@ class QueryTest {
             List.of(join),
             null,
             null);
-    Shop shop = new Shop(Query.compile(settings, List.of(ORDERS, CUSTOMERS, remote), List.of()));
+    ShopEvents shop =
+        new ShopEvents(Query.compile(settings, List.of(ORDERS, CUSTOMERS, remote), List.of()));
     assertThat(shop.insert(ORDERS, "1|7|1|a").insert(CUSTOMERS, "7|Local|NULL").commit()).isEmpty();
     assertThat(shop.restart().insert(remote, "7|Remote|NULL").commit())
         .containsExactly("+1|Remote");
     assertThat(shop.query().tables()).containsExactly(ORDERS, remote);
     assertThat(Query.isCurrent(shop.query().definition(), settings)).isTrue();
-    assertThat(Query.isCurrent(shop.query().definition(), Running.settings(text, join))).isFalse();
+    assertThat(Query.isCurrent(shop.query().definition(), RestartableQuery.settings(text, join)))
+        .isFalse();
     assertThat(Query.isCurrent("{\"version\":0}", settings)).isFalse();
   }
 
   @Test
   void aColumnKeepsItsTypeAndAComputedValueGetsOne() {
     Query query =
-        new Shop(
+        new ShopEvents(
                 """
                 MATCH (o:orders)-[:PLACED_BY]->(c)
                 RETURN o.total, o.total * 2 AS twice, o.id / 2 AS half, o.id > 1 AS late, c,
@@ -221,8 +235,8 @@ class QueryTest {
 
   @Test
   void explainShowsThePlanAndTheColumnsThatAreKept() {
-    Shop shop =
-        new Shop(
+    ShopEvents shop =
+        new ShopEvents(
             """
             MATCH (o:orders), (c:customers) WHERE c.id = o.customer_id AND o.status <> 'void'
             RETURN c.name, sum(o.total) AS spend ORDER BY spend DESC LIMIT 10

@@ -1,8 +1,8 @@
 package io.pgreflex.query;
 
 import static io.pgreflex.query.QueryTest.assertFault;
-import static io.pgreflex.query.Shop.CUSTOMERS;
-import static io.pgreflex.query.Shop.ORDERS;
+import static io.pgreflex.query.ShopEvents.CUSTOMERS;
+import static io.pgreflex.query.ShopEvents.ORDERS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.api.Operation;
@@ -27,11 +27,11 @@ class SavedStateTest {
     QuerySettings settings =
         new QuerySettings("q", text, null, List.of(new SourceRef("shop")), List.of(), false, null);
     String first =
-        new Shop(settings).query().definition().replace("\"version\":2", "\"version\":1");
-    Shop old = new Shop(Query.restore("q", first, null)).restart();
+        new ShopEvents(settings).query().definition().replace("\"version\":2", "\"version\":1");
+    ShopEvents old = new ShopEvents(Query.restore("q", first, null)).restart();
     old.insert(ORDERS, "1|7|2.50|new").insert(ORDERS, "2|7|NaN|new").commit();
 
-    Recorder difference = new Recorder();
+    ResultRecorder difference = new ResultRecorder();
     Query.compile(settings, List.of(ORDERS), List.of(), old.query())
         .differenceFrom(old.query(), difference);
 
@@ -40,19 +40,19 @@ class SavedStateTest {
 
   @Test
   void nothingIsSavedUnlessSomethingThatIsKeptChanged() {
-    Shop shop = new Shop("MATCH (o:orders) WHERE o.total > 5 RETURN o.id");
+    ShopEvents shop = new ShopEvents("MATCH (o:orders) WHERE o.total > 5 RETURN o.id");
     shop.insert(ORDERS, "1|7|9|new").commit();
     assertThat(shop.running.save().chunks()).hasSize(1);
     shop.update(ORDERS, "1|8|9|paid")
         .insert(ORDERS, "2|7|1|new")
         .insert(CUSTOMERS, "7|Ada|NULL")
         .commit();
-    assertThat(shop.running.save()).isEqualTo(new Saved(1, List.of(), 0));
+    assertThat(shop.running.save()).isEqualTo(new StateDelta(1, List.of(), 0));
   }
 
   @Test
   void compactionGoesSliceBySliceKeepsTheStoredSizeBoundedAndSurvivesRestarts() {
-    Shop shop = filled(20_000);
+    ShopEvents shop = filled(20_000);
     assertThat(shop.running.save().chunks())
         .hasSizeGreaterThan(3)
         .allMatch(chunk -> chunk.length <= MB);
@@ -69,7 +69,7 @@ class SavedStateTest {
         }
       }
       shop.commit();
-      Saved saved = shop.running.save();
+      StateDelta saved = shop.running.save();
       assertThat(saved.chunks().stream().mapToLong(chunk -> chunk.length).sum())
           .isLessThan(live / 3);
       assertThat(shop.running.storedBytes()).isLessThan(4 * live);
@@ -84,7 +84,8 @@ class SavedStateTest {
 
   @Test
   void aHugeTransactionOverFewRowsNeedsLittleMemoryAndSavesLittle() {
-    Shop shop = new Shop(limited("MATCH (o:orders) RETURN o.id, o.status, count(*)", 3));
+    ShopEvents shop =
+        new ShopEvents(limited("MATCH (o:orders) RETURN o.id, o.status, count(*)", 3));
     shop.insert(ORDERS, "-1|7|1|gone").insert(ORDERS, "-2|7|1|kept").commit();
     shop.running.save();
     shop.delete(ORDERS, -1);
@@ -98,14 +99,14 @@ class SavedStateTest {
 
   @Test
   void aRowLargerThanAChunkIsSavedWhole() {
-    Shop shop = filled(2);
+    ShopEvents shop = filled(2);
     shop.insert(ORDERS, "5|7|1|" + "y".repeat(3 * MB)).insert(ORDERS, "6|7|1|z").commit();
     assertThat(shop.restart().result()).containsExactly("+4|4|" + 3 * MB);
   }
 
   @Test
   void aChunkThatIsMissingCutShortOrOfAnotherVersionMakesTheQueryStale() {
-    Shop shop = filled(10);
+    ShopEvents shop = filled(10);
     byte[] chunk = shop.running.save().chunks().get(0);
     Supplier<Query> fresh = () -> Query.restore("q", shop.query().definition(), null);
     Query gapped = fresh.get();
@@ -122,11 +123,11 @@ class SavedStateTest {
   @Test
   void theSavedFormAndTheIdentitiesNeverChange() {
     String definition =
-        new Shop("MATCH (o:orders)-[:PLACED_BY]->(c) RETURN c.name, o.total")
+        new ShopEvents("MATCH (o:orders)-[:PLACED_BY]->(c) RETURN c.name, o.total")
             .query()
             .definition()
             .replaceFirst("[-0-9a-f]{36}", "01234567-89ab-cdef-0123-456789abcdef");
-    Shop shop = new Shop(Query.restore("q", definition, null));
+    ShopEvents shop = new ShopEvents(Query.restore("q", definition, null));
     shop.query().loaded();
     shop.insert(ORDERS, "1|7|2.50|new").insert(CUSTOMERS, "7|Ada|NULL").commit();
     assertThat(
@@ -139,7 +140,7 @@ class SavedStateTest {
 
   @Test
   void pastItsMemoryLimitAQueryStopsWithTheRemedy() {
-    Shop shop = new Shop(limited(TOTALS, 1));
+    ShopEvents shop = new ShopEvents(limited(TOTALS, 1));
     assertFault(
         () -> IntStream.range(0, 10_000).forEach(id -> shop.insert(ORDERS, id + "|7|1|" + PADDING)),
         Fault.Kind.SETUP,
@@ -149,8 +150,8 @@ class SavedStateTest {
 
   @Test
   void theEstimateOfMemoryGoesBackDownWithTheRows() {
-    Shop shop =
-        new Shop(
+    ShopEvents shop =
+        new ShopEvents(
             """
             MATCH (o:orders)-[:PLACED_BY]->(c) WHERE drasi.trueFor(o.total >= 0, duration('PT0S'))
             RETURN o.id % 900 AS g, collect(DISTINCT o.status), max(o.total), count(DISTINCT o.id) ORDER BY g LIMIT 5
@@ -171,8 +172,8 @@ class SavedStateTest {
     assertThat(shop.query().bytes() - empty).isBetween(0L, (full - empty) / 4);
   }
 
-  private static Shop filled(int rows) {
-    Shop shop = new Shop(TOTALS);
+  private static ShopEvents filled(int rows) {
+    ShopEvents shop = new ShopEvents(TOTALS);
     IntStream.range(0, rows).forEach(id -> shop.insert(ORDERS, id + "|7|1|" + PADDING));
     shop.commit();
     return shop;

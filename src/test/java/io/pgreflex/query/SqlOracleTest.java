@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.pipeline.Capture;
-import io.pgreflex.query.Recorder.Change;
+import io.pgreflex.query.ResultRecorder.Change;
 import io.pgreflex.testkit.Captures;
-import io.pgreflex.testkit.Database;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.Unchecked;
 import java.io.InputStream;
 import java.sql.Connection;
@@ -38,10 +38,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each query in shapes.txt against PostgreSQL's answer to the same question. */
 class SqlOracleTest {
-  private static final Join PLACED_BY =
-      new Join(
+  private static final DeclaredJoin PLACED_BY =
+      new DeclaredJoin(
           "PLACED_BY",
-          List.of(new Join.Key("orders", "customer_id"), new Join.Key("customers", "id")));
+          List.of(
+              new DeclaredJoin.Key("orders", "customer_id"),
+              new DeclaredJoin.Key("customers", "id")));
 
   @Test
   void everyShapeAgreesWithSqlAfterEveryTransactionAndAcrossRestarts() throws Exception {
@@ -58,8 +60,8 @@ class SqlOracleTest {
   private static void compare(long seed, int transactions) throws Exception {
     RandomWrites writes = new RandomWrites(seed);
     Random restarts = new Random(seed);
-    try (Database db =
-            Postgres.shared()
+    try (TestDatabase db =
+            TestPostgres.shared()
                 .newDatabase("TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C'")
                 .sql(RandomWrites.SCHEMA);
         Capture capture = Captures.open(db, "customers", "orders", "items", "visits");
@@ -114,8 +116,8 @@ class SqlOracleTest {
     private final int identifying;
     private final String question;
     private final Statement sql;
-    private final Running steady;
-    private final Running restarted;
+    private final RestartableQuery steady;
+    private final RestartableQuery restarted;
     private final Map<UUID, String> follower = new HashMap<>();
 
     Subject(List<String> shape, Capture capture, Statement sql) {
@@ -132,17 +134,18 @@ class SqlOracleTest {
               List.of(PLACED_BY),
               null,
               null);
-      steady = new Running(Query.compile(settings, capture.tables(), capture.foreignKeys()));
+      steady =
+          new RestartableQuery(Query.compile(settings, capture.tables(), capture.foreignKeys()));
       restarted =
-          new Running(
+          new RestartableQuery(
               Query.compile(settings, capture.tables(), capture.foreignKeys(), steady.query()));
       follower.putAll(rowsOf(steady));
     }
 
     void check(List<Event> events, String context) throws SQLException {
       String where = title + ", " + context;
-      Recorder output = run(steady, events);
-      Recorder again = run(restarted, events);
+      ResultRecorder output = run(steady, events);
+      ResultRecorder again = run(restarted, events);
       assertThat(again.changes).as(where).isEqualTo(output.changes);
       assertThat(again.failures).as(where).isEqualTo(output.failures);
       assertThat(output.failures.isEmpty() || title.contains("fail"))
@@ -201,18 +204,18 @@ class SqlOracleTest {
         while (result.next()) {
           String[] values = new String[result.getMetaData().getColumnCount()];
           Arrays.setAll(values, i -> Unchecked.get(() -> result.getString(i + 1)));
-          rows.add(Recorder.text(Tuple.of(values)));
+          rows.add(ResultRecorder.text(Tuple.of(values)));
         }
         return rows;
       }
     }
 
-    private static Recorder run(Running running, List<Event> events) {
+    private static ResultRecorder run(RestartableQuery running, List<Event> events) {
       events.forEach(running.query()::accept);
       return running.commit(events.get(0).commit());
     }
 
-    private static Map<UUID, String> rowsOf(Running running) {
+    private static Map<UUID, String> rowsOf(RestartableQuery running) {
       return running.result().changes.stream()
           .collect(Collectors.toMap(Change::identity, Change::after));
     }

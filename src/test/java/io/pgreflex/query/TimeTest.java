@@ -1,8 +1,8 @@
 package io.pgreflex.query;
 
-import static io.pgreflex.query.Shop.CUSTOMERS;
-import static io.pgreflex.query.Shop.ORDERS;
-import static io.pgreflex.query.Shop.micros;
+import static io.pgreflex.query.ShopEvents.CUSTOMERS;
+import static io.pgreflex.query.ShopEvents.ORDERS;
+import static io.pgreflex.query.ShopEvents.micros;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.LocalTime;
@@ -18,7 +18,7 @@ class TimeTest {
 
   @Test
   void anOrderUnpaidForFifteenMinutesFiresOnceWithNoFurtherWriteAndAcrossRestarts() {
-    Shop shop = new Shop(UNPAID);
+    ShopEvents shop = new ShopEvents(UNPAID);
     assertThat(
             shop.at("12:00").insert(ORDERS, "1|7|5|unpaid").insert(ORDERS, "2|7|5|paid").commit())
         .isEmpty();
@@ -34,10 +34,10 @@ class TimeTest {
 
   @Test
   void aResyncKeepsTheWaitsOfRowsThatStillMeetTheCondition() {
-    Shop old = new Shop(UNPAID);
+    ShopEvents old = new ShopEvents(UNPAID);
     old.at("12:00").insert(ORDERS, "1|7|5|unpaid").insert(ORDERS, "2|7|5|unpaid").commit();
     old.at("12:10").insert(ORDERS, "3|7|5|unpaid").commit();
-    Shop shop = old.restart().successor("\n" + UNPAID).at("12:20");
+    ShopEvents shop = old.restart().successor("\n" + UNPAID).at("12:20");
     shop.insert(ORDERS, "1|7|5|unpaid").insert(ORDERS, "2|7|5|paid").insert(ORDERS, "3|7|5|unpaid");
     assertThat(shop.insert(ORDERS, "4|7|5|unpaid").commit()).containsExactly("+1");
     assertThat(shop.at("12:21").update(ORDERS, "2|7|5|unpaid").commit()).isEmpty();
@@ -48,7 +48,7 @@ class TimeTest {
 
   @Test
   void onlyACommittedBreakStartsTheWaitAgain() {
-    Shop shop = new Shop(UNPAID + ", o.total");
+    ShopEvents shop = new ShopEvents(UNPAID + ", o.total");
     shop.at("12:00").insert(ORDERS, "1|7|5|unpaid").commit();
     shop.at("12:05").update(ORDERS, "1|7|5|paid").update(ORDERS, "1|7|6|unpaid").commit();
     assertThat(shop.query().nextWake()).hasValue(micros("12:15"));
@@ -60,7 +60,7 @@ class TimeTest {
 
   @Test
   void theClockNeverStepsBackNotEvenAcrossARestart() {
-    Shop shop = new Shop("MATCH (o:orders) RETURN o.id, drasi.changeDateTime(o) AS at");
+    ShopEvents shop = new ShopEvents("MATCH (o:orders) RETURN o.id, drasi.changeDateTime(o) AS at");
     shop.at("12:30").insert(ORDERS, "1|7|5|new").commit();
     assertThat(shop.restart().at("12:10").insert(ORDERS, "2|7|5|new").commit())
         .containsExactly("+2|2030-01-01 12:30:00+00");
@@ -71,8 +71,8 @@ class TimeTest {
   @ParameterizedTest
   @ValueSource(strings = {"trueLater", "trueUntil"})
   void aConditionIsLookedAtWhenItsTimeHasCome(String function) {
-    Shop shop =
-        new Shop(
+    ShopEvents shop =
+        new ShopEvents(
             "MATCH (c:customers) WHERE drasi.%s(c.name <> 'Bo', c.seen) RETURN c.id"
                 .formatted(function));
     shop.insert(CUSTOMERS, "1|Ada|2030-01-01 13:00:00+00")
@@ -88,8 +88,8 @@ class TimeTest {
 
   @Test
   void aConditionOnTheClockHoldsNowOrWhenItIsLookedAtAgain() {
-    Shop shop =
-        new Shop(
+    ShopEvents shop =
+        new ShopEvents(
             """
             MATCH (c:customers)
             WHERE drasi.trueNowOrLater(c.seen <= datetime.realtime() - duration('PT10M'), c.seen + duration('PT10M'))
@@ -106,8 +106,8 @@ class TimeTest {
 
   @Test
   void aWaitOnAnAggregateOfNoRowsStartsWithTheFirstTransaction() {
-    Shop shop =
-        new Shop(
+    ShopEvents shop =
+        new ShopEvents(
             "MATCH (o:orders) WITH count(*) AS n WHERE drasi.trueFor(n = 0, duration('PT5M')) RETURN n");
     assertThat(shop.restart().result()).isEmpty();
     assertThat(shop.at("12:00").commit()).isEmpty();
@@ -116,8 +116,8 @@ class TimeTest {
 
   @Test
   void aPreviousValueIsSeenThoughTheRowDidNotMatchThen() {
-    Shop shop =
-        new Shop(
+    ShopEvents shop =
+        new ShopEvents(
             "MATCH (o:orders) WHERE o.status = 'paid' AND drasi.previousDistinctValue(o.status) = 'late' RETURN o.id, o.total");
     shop.insert(ORDERS, "1|7|5|late").insert(ORDERS, "2|7|5|new").commit();
     assertThat(shop.restart().update(ORDERS, "1|7|5|paid").update(ORDERS, "2|7|5|paid").commit())
@@ -127,8 +127,8 @@ class TimeTest {
 
   @Test
   void aPreviousValueIsThatBeforeTheLastTransactionThatChangedTheRow() {
-    Shop shop =
-        new Shop(
+    ShopEvents shop =
+        new ShopEvents(
             "MATCH (o:orders) RETURN o.status, o.total, drasi.previousValue(o.total, 0) AS was");
     assertThat(shop.insert(ORDERS, "1|7|5.00|new").commit()).containsExactly("+new|5.00|0");
     shop.update(ORDERS, "1|7|6.00|new").update(ORDERS, "1|7|NULL|new");
@@ -149,8 +149,8 @@ class TimeTest {
         "WHERE NOT EXISTS { (p:orders {id: o.customer_id}) WHERE drasi.trueFor(p.total < 3, duration('PT2M')) } RETURN collect(o.id)"
       })
   void restartsChangeNothingThatIsEmittedWhateverTheCommitTimes(String rest) {
-    Shop steady = new Shop("MATCH (o:orders) " + rest);
-    Shop restarted = new Shop(Query.restore("q", steady.query().definition(), null));
+    ShopEvents steady = new ShopEvents("MATCH (o:orders) " + rest);
+    ShopEvents restarted = new ShopEvents(Query.restore("q", steady.query().definition(), null));
     restarted.query().loaded();
     Random random = new Random(1);
     int emitted = 0;
@@ -159,7 +159,7 @@ class TimeTest {
       int id = random.nextInt(8);
       String row = id + "|" + random.nextInt(4) + "|" + random.nextInt(6) + "|new";
       int action = random.nextInt(6);
-      for (Shop shop : List.of(steady.at(time), restarted.at(time))) {
+      for (ShopEvents shop : List.of(steady.at(time), restarted.at(time))) {
         if (action == 0) {
           shop.delete(ORDERS, id);
         } else if (action < 4) {

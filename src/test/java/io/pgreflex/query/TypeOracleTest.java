@@ -9,8 +9,8 @@ import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.testkit.Captures;
-import io.pgreflex.testkit.Database;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.Unchecked;
 import java.io.InputStream;
 import java.sql.Connection;
@@ -81,8 +81,8 @@ class TypeOracleTest {
     List<Sample> samples =
         IntStream.range(0, types.size()).mapToObj(i -> new Sample("t" + i, types.get(i))).toList();
     SoftAssertions softly = new SoftAssertions();
-    try (Database db =
-            Postgres.shared()
+    try (TestDatabase db =
+            TestPostgres.shared()
                 .newDatabase("TEMPLATE template0 ENCODING 'UTF8' " + locale)
                 .sql(SCHEMA, "ALTER TYPE rating ADD VALUE 'PG' BEFORE 'PG-13'")
                 .sql(samples.stream().map(Sample::create).collect(joining()));
@@ -215,19 +215,19 @@ class TypeOracleTest {
   private static final class Subject {
     private final String title;
     private final String question;
-    private final Running running;
+    private final RestartableQuery running;
     private final Map<UUID, String> follower = new HashMap<>();
 
     Subject(String title, String question, Query query) {
       this.title = title;
       this.question = question;
-      running = new Running(query);
+      running = new RestartableQuery(query);
       follow(running.result());
     }
 
     void check(List<Event> events, Statement sql, Random random, SoftAssertions softly) {
       events.forEach(running.query()::accept);
-      Recorder output = running.commit(events.get(0).commit());
+      ResultRecorder output = running.commit(events.get(0).commit());
       follow(output);
       assertThat(output.failures).as(title).isEmpty();
       List<String> rows = follower.values().stream().sorted().toList();
@@ -240,7 +240,7 @@ class TypeOracleTest {
       }
     }
 
-    private void follow(Recorder output) {
+    private void follow(ResultRecorder output) {
       output.changes.forEach(
           change -> follower.compute(change.identity(), (id, old) -> change.after()));
     }
@@ -251,7 +251,7 @@ class TypeOracleTest {
         while (result.next()) {
           String[] values = new String[result.getMetaData().getColumnCount()];
           Arrays.setAll(values, i -> Unchecked.get(() -> result.getString(i + 1)));
-          rows.add(Recorder.text(Tuple.of(values)));
+          rows.add(ResultRecorder.text(Tuple.of(values)));
         }
         return rows.stream().sorted().toList();
       } catch (SQLException e) {

@@ -3,9 +3,9 @@ package io.pgreflex.reaction;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Rig;
 import io.pgreflex.testkit.TargetFaults;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.time.Duration;
@@ -20,7 +20,7 @@ class GuestTest {
 
   @Test
   void threeHundredReactionsLeaveTheApplicationItsConnectionsAndShareNoSettings() {
-    try (Rig rig = Rig.on(Postgres.shared())) {
+    try (TestHost rig = TestHost.on(TestPostgres.shared())) {
       rig.source.sql("CREATE TABLE items (id int PRIMARY KEY)");
       rig.target.sql(
           """
@@ -32,7 +32,7 @@ class GuestTest {
       String reaction =
           "- {kind: storedproc-postgres, id: r%1$d, sources: [shop], dsn: '${TARGET}', defaultTemplate: {added: \"CALL note('r%1$d', {{param after.id}})\"}}\n";
       rig.start(
-          Rig.SHOP
+          TestHost.SHOP
               + "reactions:\n"
               + IntStream.range(0, 300).mapToObj(reaction::formatted).collect(joining()));
 
@@ -46,7 +46,7 @@ class GuestTest {
 
   @Test
   void sourcesThatWouldTakeMostConnectionsAreRefused() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       int limit = Integer.parseInt(rig.source.value("SHOW max_connections"));
       String workflow =
           "- {id: w%1$d, trigger: 'postgres://?dsn=${SOURCE}&channel=c%1$d', steps: [{log: hello}]}\n";
@@ -63,9 +63,9 @@ class GuestTest {
 
   @Test
   void aProcedureThatIsSometimesSlowDoesNotWaitForLocks() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.start(
-          Rig.SHOP
+          TestHost.SHOP
               + """
               reactions:
               - {kind: storedproc-postgres, id: sync, sources: [shop], dsn: '${TARGET}', defaultTemplate: {
@@ -81,7 +81,7 @@ class GuestTest {
 
   @Test
   void inADeadlockTheReactionYields() throws Exception {
-    try (Rig rig = Rig.withItems();
+    try (TestHost rig = TestHost.withItems();
         Connection application = rig.target.connect();
         Statement statement = application.createStatement()) {
       rig.target.sql(
@@ -96,7 +96,7 @@ class GuestTest {
               PERFORM pg_sleep(0.01);
             END LOOP; END $$""");
       rig.start(
-          Rig.SHOP
+          TestHost.SHOP
               + "reactions: [{kind: storedproc-postgres, id: sync, sources: [shop], dsn: '${TARGET}', defaultTemplate: {added: 'CALL take({{param after.id}})'}}]");
       statement.execute("BEGIN; UPDATE stock SET n = n + 10 WHERE id = 1");
       rig.source.sql("INSERT INTO items VALUES (2), (1)");
@@ -113,10 +113,10 @@ class GuestTest {
   @Test
   @Tag("long")
   void aReactionThatIsCutOffLosesItsLocks() {
-    try (Rig rig = Rig.withItems();
+    try (TestHost rig = TestHost.withItems();
         TargetFaults network = new TargetFaults()) {
       rig.start(
-          Rig.SHOP
+          TestHost.SHOP
               + "reactions: [{kind: storedproc-postgres, id: sync, sources: [shop], dsn: '"
               + network.relayTo(rig.target)
               + "', defaultTemplate: {added: 'INSERT INTO calls (id) SELECT {{param after.id}} FROM pg_sleep(2)'}}]");
@@ -133,12 +133,12 @@ class GuestTest {
 
   @Test
   void otherReadersOfTheWalSeeNoMessage() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.source.sql(
           "CREATE PUBLICATION other",
           "SELECT pg_create_logical_replication_slot('other_' || current_database(), 'pgoutput')");
       rig.start(
-          Rig.SHOP
+          TestHost.SHOP
               + "reactions: [{kind: postgres-table, id: copy, sources: [shop], dsn: '${SOURCE}', table: copy}]");
       rig.source.sql("INSERT INTO items VALUES (1)").awaitRows("SELECT id FROM copy", "1");
 

@@ -3,9 +3,9 @@ package io.pgreflex.reaction;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.reaction.valkey.Valkey;
+import io.pgreflex.reaction.valkey.TestValkey;
 import io.pgreflex.testkit.Samples;
-import io.pgreflex.testkit.Webhook;
+import io.pgreflex.testkit.TestWebhook;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -36,8 +36,8 @@ class HostNamesTest {
                 "-cp",
                 System.getProperty("java.class.path"),
                 getClass().getName()));
-    try (Webhook hook = new Webhook();
-        Valkey valkey = new Valkey()) {
+    try (TestWebhook hook = new TestWebhook();
+        TestValkey valkey = new TestValkey()) {
       for (String name : List.of("my_app", "app.1", "b\\u00fccher.test")) {
         command.add("kind: http, baseUrl: \"%s\"".formatted(hook.url().replace("127.0.0.1", name)));
         command.add(

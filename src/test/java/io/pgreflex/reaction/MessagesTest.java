@@ -10,22 +10,22 @@ import io.pgreflex.api.MessageHandler;
 import io.pgreflex.api.Transformer;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
-import io.pgreflex.event.Messages;
+import io.pgreflex.event.MessageEvents;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.pipeline.Processor;
-import io.pgreflex.pipeline.Processor.Body;
+import io.pgreflex.pipeline.EventProcessor;
+import io.pgreflex.pipeline.EventProcessor.Body;
+import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
-import io.pgreflex.pipeline.Subscription;
-import io.pgreflex.reaction.handler.Drive;
 import io.pgreflex.reaction.handler.HandlerSettings;
+import io.pgreflex.reaction.handler.SinkDriver;
 import io.pgreflex.reaction.script.ScriptSettings;
 import io.pgreflex.template.TextTemplate;
 import io.pgreflex.testing.TestMessage;
 import io.pgreflex.testkit.Programs;
-import io.pgreflex.value.Type;
+import io.pgreflex.value.ColumnType;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,8 +37,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** How templates, handlers and scripts show a message and a gap. */
 class MessagesTest {
   private static final Commit COMMIT = new Commit("alerts", 0, 1, 0);
-  private static final Relation SHAPE = Messages.shape("alerts", Type.TEXT);
-  private static final Event GAP = Messages.gap(new Commit("alerts", 0, 0, 0), 0, SHAPE);
+  private static final Relation SHAPE = MessageEvents.shape("alerts", ColumnType.TEXT);
+  private static final Event GAP = MessageEvents.gap(new Commit("alerts", 0, 0, 0), 0, SHAPE);
   private static final String JSON = "{\"id\": 9007199254740993}";
 
   @Test
@@ -68,9 +68,11 @@ class MessagesTest {
             seen.add(channel);
           }
         };
-    try (Sink sink = Drive.open(Drive.reaction(new HandlerSettings("h", null), name -> handler))) {
-      sink.write(List.of(GAP, message(JSON), Drive.inserts(25).get(0)), false);
-      Drive.assertRejected(sink, List.of(message("plain")), 0, 1, "does not hold a JSON object");
+    try (Sink sink =
+        SinkDriver.open(SinkDriver.reaction(new HandlerSettings("h", null), name -> handler))) {
+      sink.write(List.of(GAP, message(JSON), SinkDriver.inserts(25).get(0)), false);
+      SinkDriver.assertRejected(
+          sink, List.of(message("plain")), 0, 1, "does not hold a JSON object");
     }
     assertThat(seen)
         .containsExactly(
@@ -85,7 +87,7 @@ class MessagesTest {
   void aHandlerOfChangesGetsAMessageAsARowAndNoGap() throws Rejection {
     List<String> seen = new ArrayList<>();
     ChangeHandler handler = change -> seen.add(change.row().getString("body"));
-    try (Processor step = new HandlerSettings("h", null).processor(context(handler))) {
+    try (EventProcessor step = new HandlerSettings("h", null).processor(context(handler))) {
       assertThat(step.process(GAP)).isEmpty();
       assertThat(step.process(message("hello"))).isEmpty();
     }
@@ -95,7 +97,7 @@ class MessagesTest {
   @Test
   void aTransformerMayReplaceTheBody() throws Rejection {
     Transformer handler = message -> message.fields().get("to");
-    try (Processor step = new HandlerSettings("h", null).processor(context(handler))) {
+    try (EventProcessor step = new HandlerSettings("h", null).processor(context(handler))) {
       assertReplaces(step);
     }
   }
@@ -111,9 +113,10 @@ class MessagesTest {
               body === "big" ? 1n : headers["a.b"] === 1 && JSON.parse(body).to;
             export const gap = (channel) => "missed " + channel;
             """);
-    try (Processor step = new ScriptSettings(script, null, null, Map.of()).processor(context(""))) {
+    try (EventProcessor step =
+        new ScriptSettings(script, null, null, Map.of()).processor(context(""))) {
       assertReplaces(step);
-      assertThat(step.process(GAP)).contains(new Body(Type.TEXT, "missed alerts"));
+      assertThat(step.process(GAP)).contains(new Body(ColumnType.TEXT, "missed alerts"));
       assertThatThrownBy(() -> step.process(message("big"))).isInstanceOf(Rejection.class);
     }
   }
@@ -126,21 +129,22 @@ class MessagesTest {
     assertThat(message.id()).isNotEqualTo(TestMessage.of("hello", Map.of()).id());
   }
 
-  private static void assertReplaces(Processor step) throws Rejection {
-    assertThat(step.process(message("{\"to\": \"text\"}"))).contains(new Body(Type.TEXT, "text"));
+  private static void assertReplaces(EventProcessor step) throws Rejection {
+    assertThat(step.process(message("{\"to\": \"text\"}")))
+        .contains(new Body(ColumnType.TEXT, "text"));
     assertThat(step.process(message("{}"))).isEmpty();
     assertThatThrownBy(() -> step.process(message("plain"))).isInstanceOf(Rejection.class);
     assertThat(step.process(message("{\"to\": [{\"reason\": 1}]}")))
-        .contains(new Body(Type.JSONB, "[{\"reason\":1}]"));
+        .contains(new Body(ColumnType.JSONB, "[{\"reason\":1}]"));
   }
 
   private static ReactionSettings.Context context(Object bean) {
-    var keys = Subscription.of("test", List.of(), List.of("alerts"));
+    var keys = ReactionOptions.of("test", List.of(), List.of("alerts"));
     return new ReactionSettings.Context(keys, name -> bean);
   }
 
   private static Event message(String body) {
-    return Messages.of(COMMIT, 0, SHAPE, Tuple.of(body, "{\"a.b\": 1}"), 1);
+    return MessageEvents.of(COMMIT, 0, SHAPE, Tuple.of(body, "{\"a.b\": 1}"), 1);
   }
 
   private static String render(String template, Event event) {

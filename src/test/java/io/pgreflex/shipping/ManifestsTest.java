@@ -19,8 +19,8 @@ import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.pgreflex.cli.Main;
-import io.pgreflex.host.Blueprint;
-import io.pgreflex.host.Build;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.quarkus.BuildInfo;
 import io.pgreflex.testkit.Unchecked;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -87,8 +87,8 @@ class ManifestsTest {
     used.add(folder.resolve("kustomization.yaml"));
     for (JsonNode generator : kustomization(folder).path("configMapGenerator")) {
       Path config = folder.resolve(generator.at("/files/0").asText().replace("pgreflex.yaml=", ""));
-      Blueprint blueprint = Blueprint.load(config, ENVIRONMENT, handler -> handler);
-      assertThat(blueprint.port()).isEqualTo(8080);
+      HostConfig hostConfig = HostConfig.load(config, ENVIRONMENT, handler -> handler);
+      assertThat(hostConfig.port()).isEqualTo(8080);
       used.add(config);
     }
     assertThat(folder).isDirectoryNotContaining(file -> !used.contains(file));
@@ -105,7 +105,7 @@ class ManifestsTest {
     for (JsonNode pod : pods) {
       Container container = STRICT.treeToValue(pod.at("/containers/0"), Container.class);
       assertThat(container.getImage())
-          .isEqualTo("pgreflex:" + Build.version().replace("-SNAPSHOT", ""));
+          .isEqualTo("pgreflex:" + BuildInfo.version().replace("-SNAPSHOT", ""));
       assertThat(container.getSecurityContext().getReadOnlyRootFilesystem()).isTrue();
       assertThat(pod.findPath("runAsNonRoot").asBoolean()).isTrue();
       assertThat(container.getResources().getLimits()).containsKey("memory");

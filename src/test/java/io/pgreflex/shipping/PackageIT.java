@@ -2,10 +2,10 @@ package io.pgreflex.shipping;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.testkit.Broker;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Ports;
+import io.pgreflex.testkit.TestBroker;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -30,14 +30,16 @@ class PackageIT {
   private static final String PORT = String.valueOf(Ports.free());
 
   @TempDir static Path folder;
-  private static Shop shop;
+  private static InstalledShop shop;
   private static HostProcess host;
 
   @BeforeAll
   static void start() {
     String executable = System.getProperty(NATIVE);
-    Path home = executable == null ? Archive.unpackIn(folder) : Path.of("").toAbsolutePath();
-    shop = new Shop(executable == null ? home.resolve("pgreflex") : Path.of(executable), home);
+    Path home = executable == null ? ReleaseArchive.unpackIn(folder) : Path.of("").toAbsolutePath();
+    shop =
+        new InstalledShop(
+            executable == null ? home.resolve("pgreflex") : Path.of(executable), home);
     host = shop.start(Map.of("PORT", PORT), "run").awaitReady();
   }
 
@@ -81,7 +83,7 @@ class PackageIT {
   @EnabledIfSystemProperty(named = NATIVE, matches = ".+")
   void scramRetriesAndKafkaWork() throws IOException {
     shop.source.sql("CREATE ROLE packaged LOGIN SUPERUSER PASSWORD 'sésame'");
-    Broker broker = Broker.shared();
+    TestBroker broker = TestBroker.shared();
     String topic = broker.newTopic();
     String yaml =
         """
@@ -120,7 +122,7 @@ class PackageIT {
   private static String get(String path) throws Exception {
     var request =
         HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + PORT + path))
-            .header("Authorization", "Bearer " + Shop.TOKEN);
+            .header("Authorization", "Bearer " + InstalledShop.TOKEN);
     var response =
         HttpClient.newHttpClient().send(request.build(), HttpResponse.BodyHandlers.ofString());
     assertThat(response.statusCode()).as(path + ": " + response.body()).isEqualTo(200);

@@ -34,7 +34,7 @@ class ReleaseIT {
 
   @BeforeAll
   static void unpack() {
-    home = Archive.unpackIn(folder);
+    home = ReleaseArchive.unpackIn(folder);
     cache = home.resolve("app/pgreflex.aot");
   }
 
@@ -85,7 +85,7 @@ class ReleaseIT {
     assumeTrue(Runtime.version().feature() >= 25, "needs JDK 25");
     Outcome training = launch(Map.of(), "train");
     assertThat(training.exitCode()).as(training.output()).isZero();
-    try (Shop shop = new Shop(home.resolve("pgreflex"), home)) {
+    try (InstalledShop shop = new InstalledShop(home.resolve("pgreflex"), home)) {
       assertThat(shop.runOnce(LOG_CLASSES))
           .contains(FROM_THE_CACHE, "io.pgreflex.postgres.ReplicationStream source: shared");
     }
@@ -115,7 +115,7 @@ class ReleaseIT {
     Outcome git = HostProcess.start(folder, Map.of(), "git", "clone", url, "clone").outcome();
     assertThat(git.exitCode()).as(git.output()).isZero();
     Path clone = folder.resolve("clone");
-    try (Shop shop = new Shop(clone.resolve("pgreflex"), clone)) {
+    try (InstalledShop shop = new InstalledShop(clone.resolve("pgreflex"), clone)) {
       assertThat(shop.runOnce(Map.of())).contains("Building pgreflex");
     }
   }

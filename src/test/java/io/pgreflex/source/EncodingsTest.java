@@ -2,11 +2,11 @@ package io.pgreflex.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Letters;
-import io.pgreflex.testkit.Database;
+import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -38,14 +38,15 @@ class EncodingsTest {
   @CsvSource({"WIN1252, é€, 81, 129", "EUC_JP, ｱ日丂, f5a1,"})
   void itsRowArrivesExactlyOrIsADeadLetterAndTheRestFlows(
       String encoding, String word, String odd, Integer standsFor) {
-    Database source =
-        Postgres.shared().newDatabase("ENCODING " + encoding + " LOCALE 'C' TEMPLATE template0");
+    TestDatabase source =
+        TestPostgres.shared()
+            .newDatabase("ENCODING " + encoding + " LOCALE 'C' TEMPLATE template0");
     String rows =
         """
         INSERT INTO items VALUES (%1$d, '%3$s'),
           (%1$d + 1, 'a' || convert_from('\\x%2$s', '%4$s')), (%1$d + 2, '%3$s');
         """;
-    try (Rig rig = new Rig(source, Postgres.shared().newDatabase())) {
+    try (TestHost rig = new TestHost(source, TestPostgres.shared().newDatabase())) {
       source.sql(
           "CREATE TABLE items (id int PRIMARY KEY, note text)",
           "CREATE TYPE mood AS ENUM ()",
@@ -83,7 +84,7 @@ class EncodingsTest {
       }
       assertThat(rig.target.value("SELECT count(*) FROM items WHERE id <= 3"))
           .isEqualTo("" + later.length);
-      Letters letters = new Letters(rig.blueprint(), List.of(), null, null);
+      DeadLetterAdmin letters = new DeadLetterAdmin(rig.config(), List.of(), null, null);
       Eventually.holds(
           () ->
               assertThat(letters.list(20))

@@ -1,10 +1,10 @@
 package io.pgreflex.source;
 
-import io.pgreflex.source.cloudevents.Door;
-import io.pgreflex.testkit.Broker;
+import io.pgreflex.source.cloudevents.CloudEventsSource;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Samples;
 import io.pgreflex.testkit.SourceContract;
+import io.pgreflex.testkit.TestBroker;
 import io.pgreflex.testkit.Unchecked;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpConnection;
@@ -110,15 +110,15 @@ class SourceContractTest {
   }
 
   abstract static class OfTopic extends SourceContract {
-    private final Broker broker;
+    private final TestBroker broker;
     private final String topic;
 
-    OfTopic(Broker broker) {
+    OfTopic(TestBroker broker) {
       this.broker = broker;
       this.topic = broker.newTopic();
     }
 
-    Broker broker() {
+    TestBroker broker() {
       return broker;
     }
 
@@ -147,7 +147,7 @@ class SourceContractTest {
   @Nested
   class Kafka extends OfTopic {
     Kafka() {
-      super(Broker.shared());
+      super(TestBroker.shared());
     }
   }
 
@@ -155,7 +155,7 @@ class SourceContractTest {
   @Tag("long")
   class KafkaWhoseBrokerRestarts extends OfTopic {
     KafkaWhoseBrokerRestarts() {
-      super(new Broker());
+      super(new TestBroker());
     }
 
     @Override
@@ -188,7 +188,8 @@ class SourceContractTest {
               .createHttpServer()
               .connectionHandler(connections::add)
               .requestHandler(
-                  request -> ((Door) rig.blueprint().sources().get(0).source()).receive(request))
+                  request ->
+                      ((CloudEventsSource) rig.config().sources().get(0).source()).receive(request))
               .listen(0, "127.0.0.1")
               .toCompletionStage()
               .toCompletableFuture()

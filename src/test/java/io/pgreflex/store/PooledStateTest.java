@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.PgBouncer;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
@@ -25,13 +25,13 @@ class PooledStateTest {
   private static final String LET_A_TERM_PASS =
       "UPDATE pgreflex.leases SET renewed = renewed - interval '1 minute'";
 
-  private Database db;
+  private TestDatabase db;
   private PgBouncer pooler;
 
   @BeforeEach
   void start(@TempDir Path folder) throws IOException {
-    pooler = new PgBouncer(Postgres.shared(), "", folder);
-    db = Postgres.shared().newDatabase();
+    pooler = new PgBouncer(TestPostgres.shared(), "", folder);
+    db = TestPostgres.shared().newDatabase();
   }
 
   @AfterEach
@@ -44,13 +44,13 @@ class PooledStateTest {
 
   @Test
   void aHostKeepsItsStateThroughThePoolerAndLeavesNothingInIt() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       String config =
           "state: {dsn: '%s'}\n".formatted(pooler.dsn(db))
-              + Rig.SHOP
+              + TestHost.SHOP
               + "queries: [{id: q, sources: [shop], query: 'MATCH (i:items) RETURN 0 AS id, sum(i.n) AS n'}]\n"
               + "reactions:\n"
-              + Rig.recorder("all", "queries: [q]");
+              + TestHost.recorder("all", "queries: [q]");
       String last = "SELECT n FROM calls ORDER BY seq DESC LIMIT 1";
       rig.source.sql("INSERT INTO items VALUES (1, 10)");
       rig.start(config).source.sql("INSERT INTO items VALUES (2, 5)");
@@ -62,7 +62,7 @@ class PooledStateTest {
       rig.start(config).target.awaitRows(last, "16");
       assertThat(rig.target.rows("SELECT FROM calls WHERE n = 15")).hasSize(1);
     }
-    Store.erase(ConnectionSettings.of(pooler.dsn(db)), "shop");
+    StateStore.erase(ConnectionSettings.of(pooler.dsn(db)), "shop");
     assertThat(db.value("SELECT to_regnamespace('pgreflex')")).isEqualTo("NULL");
     assertThat(pooler.leftovers(db)).isEmpty();
   }
@@ -70,14 +70,14 @@ class PooledStateTest {
   @Test
   void theStateMayShareItsPoolWithATargetThatRefusesARow(@TempDir Path folder) throws IOException {
     // The dead letter is saved while the target's transaction is open, which takes two connections.
-    try (Rig rig = Rig.withItems();
+    try (TestHost rig = TestHost.withItems();
         var shared = new PgBouncer(db.server(), "", folder, "default_pool_size = 2")) {
       rig.target.sql("INSERT INTO refused VALUES (13)");
       String config =
           "state: {dsn: '${TARGET}'}\n"
-              + Rig.SHOP
+              + TestHost.SHOP
               + "reactions:\n"
-              + Rig.recorder("all", "sources: [shop], retryAttempts: 0");
+              + TestHost.recorder("all", "sources: [shop], retryAttempts: 0");
       rig.start(config.replace("${TARGET}", shared.dsn(rig.target)));
       rig.source.sql("INSERT INTO items VALUES (1, 13)", "INSERT INTO items VALUES (2, 20)");
       rig.awaitCalls("add|2|20");
@@ -91,8 +91,8 @@ class PooledStateTest {
   void aPoolerInSessionModeServesToo(@TempDir Path folder) throws IOException {
     try (var sessions =
             new PgBouncer(db.server(), "", folder, "pool_mode = session\ndefault_pool_size = 2");
-        Store standby = open(false)) {
-      try (Store store = Store.open(ConnectionSettings.of(sessions.dsn(db)), "shop")) {
+        StateStore standby = open(false)) {
+      try (StateStore store = StateStore.open(ConnectionSettings.of(sessions.dsn(db)), "shop")) {
         assertThat(store.lease().tryAcquire()).isTrue();
         var unused = store.source().takeOver();
         assertThat(standby.lease().tryAcquire()).isFalse();
@@ -104,8 +104,8 @@ class PooledStateTest {
   @ParameterizedTest
   @ValueSource(strings = {"pooled pooled", "pooled direct", "direct pooled"})
   void oneHolderKeepsOutTheOtherUntilItCloses(String ways) {
-    try (Store second = open(ways.endsWith("pooled"))) {
-      try (Store first = open(ways.startsWith("pooled"))) {
+    try (StateStore second = open(ways.endsWith("pooled"))) {
+      try (StateStore first = open(ways.startsWith("pooled"))) {
         assertThat(first.lease().tryAcquire()).isTrue();
         assertThat(second.lease().tryAcquire()).isFalse();
         assertThat(second.lease().isHeld()).isTrue();
@@ -118,8 +118,8 @@ class PooledStateTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aSilentHolderIsReplacedAndCanWriteNoMore(boolean standbyIsPooled) {
-    try (Store frozen = open(true);
-        Store standby = open(standbyIsPooled)) {
+    try (StateStore frozen = open(true);
+        StateStore standby = open(standbyIsPooled)) {
       assertThat(frozen.lease().tryAcquire()).isTrue();
       db.sql(LET_A_TERM_PASS);
       assertThat(standby.lease().isHeld()).isFalse();
@@ -133,8 +133,8 @@ class PooledStateTest {
 
   @Test
   void aHolderKeepsTheLeaseThroughALongTransaction() {
-    try (Store busy = open(true);
-        Store standby = open(false)) {
+    try (StateStore busy = open(true);
+        StateStore standby = open(false)) {
       assertThat(busy.lease().tryAcquire()).isTrue();
       db.sql(LET_A_TERM_PASS);
       busy.transaction(
@@ -148,7 +148,7 @@ class PooledStateTest {
 
   @Test
   void aHolderNoticesCommitsThatTheDatabaseHasLost() {
-    try (Store store = open(true)) {
+    try (StateStore store = open(true)) {
       assertThat(store.lease().tryAcquire()).isTrue();
       db.sql("CREATE TABLE backup AS TABLE pgreflex.leases");
       var unused = store.source().takeOver();
@@ -160,8 +160,8 @@ class PooledStateTest {
   @Test
   @Tag("long")
   void aHolderThatFreezesInATransactionIsEvicted() {
-    try (Store frozen = open(true);
-        Store standby = open(false)) {
+    try (StateStore frozen = open(true);
+        StateStore standby = open(false)) {
       assertThat(frozen.lease().tryAcquire()).isTrue();
       Runnable takeOver =
           () ->
@@ -174,7 +174,7 @@ class PooledStateTest {
     }
   }
 
-  private Store open(boolean pooled) {
-    return Store.open(pooled ? ConnectionSettings.of(pooler.dsn(db)) : db.settings(), "shop");
+  private StateStore open(boolean pooled) {
+    return StateStore.open(pooled ? ConnectionSettings.of(pooler.dsn(db)) : db.settings(), "shop");
   }
 }

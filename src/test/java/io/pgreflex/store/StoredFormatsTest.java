@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
+import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Relation;
-import io.pgreflex.event.Slice;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.testkit.Database;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.value.Column;
-import io.pgreflex.value.Type;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.List;
@@ -26,9 +26,11 @@ class StoredFormatsTest {
           "public",
           "items",
           List.of(
-              new Column("id", Type.of("integer", Type.Kind.INTEGER)),
-              new Column(
-                  "pairs", Type.arrayOf(Type.composite(List.of(new Column("é", Type.JSONB)))))),
+              new ColumnDefinition("id", ColumnType.of("integer", ColumnType.Kind.INTEGER)),
+              new ColumnDefinition(
+                  "pairs",
+                  ColumnType.arrayOf(
+                      ColumnType.composite(List.of(new ColumnDefinition("é", ColumnType.JSONB)))))),
           List.of(0),
           false);
   private static final Event UPDATE =
@@ -51,7 +53,7 @@ class StoredFormatsTest {
   @Test
   void eventsOfVersionOneAreRead() {
     ByteBuffer stored = ByteBuffer.wrap(Base64.getMimeDecoder().decode(VERSION_1));
-    assertThat(new EventCodec().decode(stored)).isEqualTo(new Slice(List.of(UPDATE), true));
+    assertThat(new EventCodec().decode(stored)).isEqualTo(new EventSlice(List.of(UPDATE), true));
   }
 
   @Test
@@ -64,10 +66,10 @@ class StoredFormatsTest {
 
   @Test
   void aSchemaOfANewerReleaseIsRefused() {
-    try (Database database = Postgres.shared().newDatabase()) {
-      Store.open(database.settings(), "shop").close();
+    try (TestDatabase database = TestPostgres.shared().newDatabase()) {
+      StateStore.open(database.settings(), "shop").close();
       database.sql("INSERT INTO pgreflex.migrations VALUES (1000)");
-      assertThatThrownBy(() -> Store.open(database.settings(), "shop"))
+      assertThatThrownBy(() -> StateStore.open(database.settings(), "shop"))
           .hasMessageContaining("newer release");
     }
   }

@@ -37,7 +37,7 @@ class RoutesTest {
                 "shop.public.orders", route("schema", null, null),
                 "shop.orders", route("table", "table", null),
                 "shop", route("source", "source", "source")));
-    assertThat(Stream.of(INSERT, UPDATE, DELETE).map(op -> routes.resolve(Events.ORDERS, op)))
+    assertThat(Stream.of(INSERT, UPDATE, DELETE).map(op -> routes.resolve(OrderEvents.ORDERS, op)))
         .containsExactly("schema", "table", "source");
   }
 
@@ -54,11 +54,11 @@ class RoutesTest {
         routes(
             Map.of("shop.order", DEFAULTS, "shop.public.orders", DEFAULTS, "shop.big", DEFAULTS));
     try (Logged log = new Logged()) {
-      Stream.of(QUERY, Events.ORDERS).forEach(relation -> routes.resolve(relation, INSERT));
+      Stream.of(QUERY, OrderEvents.ORDERS).forEach(relation -> routes.resolve(relation, INSERT));
       routes.warnOfUnusedRoutes();
       routes.warnOfUnusedRoutes();
       TextTemplate.compile("{{after.id}} {{after.not}} {{#if after.x}}{{after.x}}{{/if}}")
-          .check(Events.ORDERS);
+          .check(OrderEvents.ORDERS);
       assertThat(log.text().lines())
           .containsExactly(
               "The route shop.order matches no table that source shop has now. Did you mean shop.orders?",

@@ -10,9 +10,9 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Session;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.value.Column;
-import io.pgreflex.value.Type;
+import io.pgreflex.testkit.TestPostgres;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -21,9 +21,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SqlTemplateTest {
-  private static final Event ADDED = Events.insert("'); DROP TABLE t; {{param after.id}} {#if}");
+  private static final Event ADDED =
+      OrderEvents.insert("'); DROP TABLE t; {{param after.id}} {#if}");
   private static final Event KEY_ONLY =
-      Events.change(Operation.UPDATE, null, Events.order("x").only(List.of(0, 5)));
+      OrderEvents.change(Operation.UPDATE, null, OrderEvents.order("x").only(List.of(0, 5)));
 
   @Test
   void valuesAreBoundAndNeverPasted() {
@@ -32,7 +33,8 @@ class SqlTemplateTest {
     BoundSql bound = template.render(ADDED);
     assertThat(bound.text()).isEqualTo("CALL p($1, $2)").isSameAs(template.fixedText().get());
     assertThat(bound.parameters()).isEqualTo(Tuple.of("7", ADDED.after().text(1)));
-    assertThat(template.render(Events.insert(null)).parameters()).isEqualTo(Tuple.of("7", null));
+    assertThat(template.render(OrderEvents.insert(null)).parameters())
+        .isEqualTo(Tuple.of("7", null));
   }
 
   @ParameterizedTest
@@ -97,7 +99,8 @@ class SqlTemplateTest {
 
   @Test
   void aCharOfOnlyPaddingIsEmpty() {
-    Column code = new Column("code", Type.of("character(2)", Type.Kind.TEXT));
+    ColumnDefinition code =
+        new ColumnDefinition("code", ColumnType.of("character(2)", ColumnType.Kind.TEXT));
     Relation codes = new Relation("shop", "public", "codes", List.of(code), List.of(), false);
     Event blank = new Event(ADDED.commit(), 0, codes, Operation.INSERT, null, Tuple.of("  "), 0);
 
@@ -122,10 +125,10 @@ class SqlTemplateTest {
     String source = "SELECT " + literal + ", {{#if after}}{{param after.id}}{{/if}}::int + 1";
     BoundSql bound = render(source, ADDED);
     assertThat(bound.text()).isEqualTo("SELECT " + literal + ", $1::int + 1");
-    try (Session session = Session.open(Postgres.shared().admin().settings(), "test")) {
+    try (Session session = Session.open(TestPostgres.shared().admin().settings(), "test")) {
       List<String> last = new ArrayList<>();
       session
-          .flight()
+          .batch()
           .addRow(bound.text(), bound.parameters())
           .run(row -> last.add(row.text(row.size() - 1)));
       assertThat(last).containsExactly("8");
@@ -179,7 +182,7 @@ class SqlTemplateTest {
   @Test
   void aLoopCannotBindMoreThanTheProtocolCounts() {
     Tuple row = Tuple.of("7", null, "[" + "0,".repeat(65_535) + "0]", null, null, null);
-    Event event = Events.change(Operation.INSERT, null, row);
+    Event event = OrderEvents.change(Operation.INSERT, null, row);
     assertThatThrownBy(() -> render("{{#each after.doc}}{{param this}}{{/each}}", event))
         .hasMessageContaining("65535 values at most");
   }
@@ -189,13 +192,13 @@ class SqlTemplateTest {
     for (String source :
         List.of("{{param before.note}}", "{{#with before}}{{param note}}{{/with}}")) {
       SqlTemplate template = SqlTemplate.compile(source);
-      assertThatThrownBy(() -> template.check(Events.ORDERS))
+      assertThatThrownBy(() -> template.check(OrderEvents.ORDERS))
           .isInstanceOf(Fault.class)
           .hasMessageContainingAll("before.note", "public.orders", "REPLICA IDENTITY FULL");
-      template.check(Relation.ofQuery("q", Events.ORDERS.columns()));
+      template.check(Relation.ofQuery("q", OrderEvents.ORDERS.columns()));
     }
     String careful = "{{param before.id}}{{#if (sent before.note)}}{{param before.note}}{{/if}}";
-    assertThatCode(() -> SqlTemplate.compile(careful).check(Events.ORDERS))
+    assertThatCode(() -> SqlTemplate.compile(careful).check(OrderEvents.ORDERS))
         .doesNotThrowAnyException();
     assertThat(render(careful, KEY_ONLY)).isEqualTo(new BoundSql("$1", Tuple.of("7")));
   }

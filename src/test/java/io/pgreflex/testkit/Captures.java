@@ -2,13 +2,13 @@ package io.pgreflex.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.event.Batch;
 import io.pgreflex.event.Event;
+import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.Relation;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
-import io.pgreflex.source.postgres.TableSettings;
+import io.pgreflex.source.postgres.SourceTableSettings;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,18 +22,18 @@ public final class Captures {
   private Captures() {}
 
   /** A first start on the named tables. */
-  public static Capture open(Database database, String... tables) {
+  public static Capture open(TestDatabase database, String... tables) {
     return ofTables(database.settings(), tables).create(SOURCE).open(null, false);
   }
 
   /**
    * The batches of all that has been committed and not yet read. The last ends with a clock event.
    */
-  public static List<Batch> batches(Capture capture) {
+  public static List<EventBatch> batches(Capture capture) {
     capture.tick();
     Instant limit = Instant.now().plusSeconds(120);
-    List<Batch> batches = new ArrayList<>();
-    Batch batch;
+    List<EventBatch> batches = new ArrayList<>();
+    EventBatch batch;
     do {
       assertThat(Instant.now()).as("the tick arrives").isBefore(limit);
       batch = capture.read();
@@ -56,7 +56,7 @@ public final class Captures {
 
   /** Tracks all changes of the named tables. */
   public static PostgresSourceSettings ofTables(ConnectionSettings connection, String... tables) {
-    List<TableSettings> named = Stream.of(tables).map(TableSettings::of).toList();
+    List<SourceTableSettings> named = Stream.of(tables).map(SourceTableSettings::of).toList();
     return new PostgresSourceSettings(
         connection, named, List.of(), null, List.of(), null, null, List.of());
   }

@@ -10,7 +10,7 @@ import org.testcontainers.images.builder.Transferable;
 import org.testcontainers.utility.MountableFile;
 
 /** PostgreSQL in a container that outlives its restarts, and so keeps its port. */
-final class ContainerServer implements Server {
+final class ContainerServer implements ServerProcess {
   private static final String DATA = "/tmp/data";
 
   private final GenericContainer<?> container;

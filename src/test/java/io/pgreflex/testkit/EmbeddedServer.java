@@ -17,7 +17,7 @@ import java.util.zip.ZipFile;
 import org.apache.commons.io.FileUtils;
 
 /** PostgreSQL from the binaries that the build copies to target/postgres. */
-final class EmbeddedServer implements Server {
+final class EmbeddedServer implements ServerProcess {
   /** A record, since the library unpacks once for each resolver that is equal. */
   private record Binaries(String version) implements PgBinaryResolver {
     @Override

@@ -2,9 +2,9 @@ package io.pgreflex.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Blueprint;
-import io.pgreflex.host.Doctor;
-import io.pgreflex.host.Host;
+import io.pgreflex.host.admin.Doctor;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.run.Host;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -14,7 +14,7 @@ import java.util.function.Function;
 /** A folder of examples/, set up as its README says: for a role that is no superuser. */
 public final class Example implements AutoCloseable {
   public final Path folder;
-  public final Database database = Postgres.shared().newDatabase();
+  public final TestDatabase database = TestPostgres.shared().newDatabase();
   public final Map<String, String> environment = new HashMap<>();
 
   private final String role = "owner_" + database.name();
@@ -39,9 +39,9 @@ public final class Example implements AutoCloseable {
 
   /** Starts a host in this process, once doctor has found no error, and waits until it is ready. */
   public Host start(Function<String, Object> handlers) {
-    Blueprint blueprint = Blueprint.load(config(), environment, handlers);
-    assertThat(Doctor.examine(blueprint)).noneMatch(each -> each.level() == Doctor.Level.ERROR);
-    Host host = Host.start(blueprint);
+    HostConfig config = HostConfig.load(config(), environment, handlers);
+    assertThat(Doctor.examine(config)).noneMatch(each -> each.level() == Doctor.Level.ERROR);
+    Host host = Host.start(config);
     Eventually.holds(() -> assertThat(host.unready()).isEmpty());
     return host;
   }

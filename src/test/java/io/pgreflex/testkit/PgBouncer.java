@@ -17,14 +17,14 @@ public final class PgBouncer implements AutoCloseable {
   /**
    * @param ignored the start-up parameters that it is to ignore
    */
-  public PgBouncer(Postgres server, String ignored, Path folder) throws IOException {
+  public PgBouncer(TestPostgres server, String ignored, Path folder) throws IOException {
     this(server, ignored, folder, "");
   }
 
   /**
    * @param settings lines that override the usual ones, such as {@code pool_mode = session}
    */
-  public PgBouncer(Postgres server, String ignored, Path folder, String settings)
+  public PgBouncer(TestPostgres server, String ignored, Path folder, String settings)
       throws IOException {
     String program = Programs.require("pgbouncer").toString();
     Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
@@ -56,14 +56,14 @@ public final class PgBouncer implements AutoCloseable {
     Eventually.holds(() -> new Socket(InetAddress.getLoopbackAddress(), port).close());
   }
 
-  public String dsn(Database database) {
+  public String dsn(TestDatabase database) {
     return "postgres://postgres@127.0.0.1:" + port + "/" + database.name();
   }
 
   /**
    * What a client of the pool can notice of earlier ones: settings, statements, locks, channels.
    */
-  public List<String> leftovers(Database database) {
+  public List<String> leftovers(TestDatabase database) {
     String sql =
         """
         SELECT concat_ws(' ', name, setting, 'for', reset_val) FROM pg_settings WHERE source = 'session' AND setting <> reset_val
@@ -73,7 +73,7 @@ public final class PgBouncer implements AutoCloseable {
         UNION ALL SELECT pg_listening_channels()""";
     String url =
         "jdbc:postgresql://127.0.0.1:%d/%s?preferQueryMode=simple".formatted(port, database.name());
-    return Database.rows(() -> DriverManager.getConnection(url, "postgres", ""), sql);
+    return TestDatabase.rows(() -> DriverManager.getConnection(url, "postgres", ""), sql);
   }
 
   @Override

@@ -3,10 +3,9 @@ package io.pgreflex.testkit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.api.ChangeHandler;
-import io.pgreflex.api.Outage;
-import io.pgreflex.host.Letters;
-import io.pgreflex.host.Operator;
-import io.pgreflex.host.Status;
+import io.pgreflex.host.admin.DeadLetterAdmin;
+import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.host.admin.HostStatus;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.testkit.TargetFaults.Mode;
 import java.util.ArrayList;
@@ -20,10 +19,10 @@ import org.junit.jupiter.api.Test;
 
 /**
  * What every reaction must do. A subclass gives a reaction that follows source "shop" of a {@link
- * Rig}, and says what its target has seen.
+ * TestHost}, and says what its target has seen.
  */
 public abstract class ReactionContract {
-  protected final Rig rig = Rig.withItems();
+  protected final TestHost rig = TestHost.withItems();
 
   /** The target must be reached through these. */
   protected final TargetFaults faults = new TargetFaults();
@@ -78,7 +77,7 @@ public abstract class ReactionContract {
     rig.bean(
         "witness", (ChangeHandler) change -> witnessed.put(change.row().getInt("id"), change.id()));
     rig.start(
-        Rig.SHOP
+        TestHost.SHOP
             + """
             reactions:
             - {id: it, sources: [shop], retryAttempts: 0, %s}
@@ -119,41 +118,41 @@ public abstract class ReactionContract {
 
     rig.stop();
     assertThat(seen()).endsWith(inserted.get(inserted.size() - 1));
-    assertThat(rig.blueprint().reactions().get(0).reaction().guarantee()).isEqualTo(guarantee());
+    assertThat(rig.config().reactions().get(0).reaction().guarantee()).isEqualTo(guarantee());
     if (guarantee() == Reaction.Guarantee.EXACTLY_ONCE) {
       assertThat(seen()).isEqualTo(inserted);
     } else {
       assertThat(arrivals())
           .allSatisfy(each -> assertThat(each.eventId()).isEqualTo(witnessed.get(each.item())));
     }
-    assertThat(new Letters(rig.blueprint(), List.of(), null, null).list(1)).isEmpty();
+    assertThat(new DeadLetterAdmin(rig.config(), List.of(), null, null).list(1)).isEmpty();
     assertThat(rig.marked()).isEmpty();
   }
 
   @Test
   void deliversInCommitOrderAcrossAPauseAndACleanRestartAndRepeatsNothing() {
-    String config = Rig.SHOP + "reactions: [{id: it, sources: [shop], " + keys() + "}]";
+    String config = TestHost.SHOP + "reactions: [{id: it, sources: [shop], " + keys() + "}]";
     rig.start(config)
         .source
         .sql("INSERT INTO items VALUES (3, 3), (1, 1)", "INSERT INTO items VALUES (2, 2)");
     Eventually.holds(() -> assertThat(seen()).containsExactly(3, 1, 2));
 
-    Operator operator = new Operator(rig.blueprint());
-    operator.setPaused("it", true);
+    EntryControl control = new EntryControl(rig.config());
+    control.setPaused("it", true);
     rig.start(config)
         .source
         .sql("INSERT INTO items SELECT i, i, E'\"é\\n' FROM generate_series(500, 4, -1) i");
     Eventually.holds(
         () ->
-            assertThat(Status.of(rig.blueprint()))
+            assertThat(HostStatus.of(rig.config()))
                 .anyMatch(row -> row.id().equals("it") && row.lagSeconds() > 0));
     rig.start(config);
-    operator.setPaused("it", false);
+    control.setPaused("it", false);
 
     List<Integer> expected = new ArrayList<>(List.of(3, 1, 2));
     IntStream.iterate(500, id -> id >= 4, id -> id - 1).forEach(expected::add);
     Eventually.holds(() -> assertThat(seen()).isEqualTo(expected));
-    assertThat(new Letters(rig.blueprint(), List.of(), null, null).list(1)).isEmpty();
+    assertThat(new DeadLetterAdmin(rig.config(), List.of(), null, null).list(1)).isEmpty();
   }
 
   private List<Integer> seen() {

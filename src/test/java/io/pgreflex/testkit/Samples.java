@@ -3,16 +3,16 @@ package io.pgreflex.testkit;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
-import io.pgreflex.event.Messages;
+import io.pgreflex.event.MessageEvents;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.host.Blueprint;
-import io.pgreflex.pipeline.Claim;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
-import io.pgreflex.value.Column;
-import io.pgreflex.value.Type;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -27,11 +27,11 @@ public final class Samples {
           "public",
           "items",
           List.of(
-              new Column("id", Type.of("integer", Type.Kind.INTEGER)),
-              new Column("note", Type.TEXT)),
+              new ColumnDefinition("id", ColumnType.of("integer", ColumnType.Kind.INTEGER)),
+              new ColumnDefinition("note", ColumnType.TEXT)),
           List.of(0),
           false);
-  private static final Relation MESSAGES = Messages.shape("shop", Type.JSONB);
+  private static final Relation MESSAGES = MessageEvents.shape("shop", ColumnType.JSONB);
 
   private Samples() {}
 
@@ -41,19 +41,19 @@ public final class Samples {
   }
 
   public static Event message(String body, String headers) {
-    return Messages.of(COMMIT, 0, MESSAGES, Tuple.of(body, headers), 7);
+    return MessageEvents.of(COMMIT, 0, MESSAGES, Tuple.of(body, headers), 7);
   }
 
   /** The reaction of a config that has these keys in flow style. */
   public static Reaction reaction(String keys) {
-    String yaml = Rig.SHOP + "reactions: [{id: it, sources: [shop], " + keys + "}]";
+    String yaml = TestHost.SHOP + "reactions: [{id: it, sources: [shop], " + keys + "}]";
     Path file = HostProcess.folderWith(yaml).resolve("pgreflex.yaml");
     Map<String, String> environment = Map.of("SOURCE", "postgres://unused@127.0.0.1/unused");
-    return Blueprint.load(file, environment, name -> name).reactions().get(0).reaction();
+    return HostConfig.load(file, environment, name -> name).reactions().get(0).reaction();
   }
 
   public static Sink sink(String keys) {
-    return reaction(keys).open(new Claim("it", "shop", UUID.randomUUID(), 1, "all", ""));
+    return reaction(keys).open(new CheckpointOwner("it", "shop", UUID.randomUUID(), 1, "all", ""));
   }
 
   /** Writes events to a new sink, and closes it. */

@@ -2,8 +2,8 @@ package io.pgreflex.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Letters;
-import io.pgreflex.host.Status;
+import io.pgreflex.host.admin.DeadLetterAdmin;
+import io.pgreflex.host.admin.HostStatus;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -37,7 +37,7 @@ public abstract class SourceContract {
     GAP_REPORTED
   }
 
-  protected final Rig rig = Rig.withItems();
+  protected final TestHost rig = TestHost.withItems();
 
   /** A config that calls {@code record('add', N, N)} for the event N, and does not retry it. */
   protected abstract String config();
@@ -106,7 +106,7 @@ public abstract class SourceContract {
     rig.target.awaitRows("SELECT max(id) FROM calls", "" + EVENTS);
 
     assertDelivered(rig.target.rows("SELECT id FROM calls ORDER BY seq"));
-    assertThat(new Letters(rig.blueprint(), List.of(), null, null).list(EVENTS))
+    assertThat(new DeadLetterAdmin(rig.config(), List.of(), null, null).list(EVENTS))
         .singleElement()
         .satisfies(letter -> assertThat(letter.reason()).contains("refusing " + BAD));
   }
@@ -140,7 +140,7 @@ public abstract class SourceContract {
   private void awaitOutageAt(int id) {
     Eventually.holds(
         () ->
-            assertThat(Status.of(rig.blueprint()))
+            assertThat(HostStatus.of(rig.config()))
                 .anyMatch(row -> String.valueOf(row.lastError()).contains("down at " + id)));
   }
 }

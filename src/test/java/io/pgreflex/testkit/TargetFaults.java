@@ -78,7 +78,7 @@ public final class TargetFaults implements AutoCloseable {
     return listener.getLocalPort();
   }
 
-  public String relayTo(Database database) {
+  public String relayTo(TestDatabase database) {
     int port =
         relayTo(
             database.server().host(),

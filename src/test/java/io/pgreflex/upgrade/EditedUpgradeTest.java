@@ -2,12 +2,12 @@ package io.pgreflex.upgrade;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Admin;
-import io.pgreflex.host.Blueprint;
-import io.pgreflex.host.Host;
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.TestPostgres;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -20,9 +20,9 @@ class EditedUpgradeTest {
   @Test
   @Tag("long")
   void doctorChangesNothingAndNoEditLosesAChangeInSilence() {
-    try (ReleasedState released = new ReleasedState(Postgres.shared())) {
+    try (ReleasedState released = new ReleasedState(TestPostgres.shared())) {
       String original = ReleasedState.file("pgreflex.yaml");
-      Blueprint edited =
+      HostConfig edited =
           load(
               released,
               original
@@ -52,10 +52,10 @@ class EditedUpgradeTest {
     }
   }
 
-  private static Blueprint load(ReleasedState released, String yaml) {
+  private static HostConfig load(ReleasedState released, String yaml) {
     var variables =
         Map.of("SHOP", released.shop.dsn(), "PGREFLEX_SHARED_REPORT", released.report.dsn());
-    return Blueprint.load(
+    return HostConfig.load(
         HostProcess.folderWith(yaml).resolve("pgreflex.yaml"), variables, name -> name);
   }
 }

@@ -2,8 +2,8 @@ package io.pgreflex.upgrade;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.pgreflex.testkit.Database;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.Unchecked;
 import java.io.InputStream;
 
@@ -61,10 +61,10 @@ final class ReleasedState implements AutoCloseable {
       SELECT pg_current_wal_lsn() - '0/0' > ('x' || substr(position, 18, 16))::bit(64)::bigint
       FROM pgreflex.sources WHERE id = 'shop'""";
 
-  final Database shop;
-  final Database report;
+  final TestDatabase shop;
+  final TestDatabase report;
 
-  ReleasedState(Postgres server) {
+  ReleasedState(TestPostgres server) {
     server.admin().sql("CREATE USER " + ROLE + " SUPERUSER PASSWORD 'sealed-password'");
     report = server.createDatabase("upgrade_report", "").sql(file("report.sql"));
     shop = server.createDatabase("upgrade_shop", "").sql(file("shop.sql"));

@@ -2,15 +2,15 @@ package io.pgreflex.upgrade;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Blueprint;
-import io.pgreflex.host.Host;
-import io.pgreflex.host.Letters;
-import io.pgreflex.host.Operator;
+import io.pgreflex.host.admin.DeadLetterAdmin;
+import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.run.Host;
 import io.pgreflex.store.SavedEntries;
-import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -29,9 +29,9 @@ class UpgradeTest {
 
   @Test
   void nothingIsLostRepeatedOrReadAgain() {
-    try (ReleasedState released = new ReleasedState(Postgres.shared())) {
-      Database shop = released.shop;
-      Database report = released.report;
+    try (ReleasedState released = new ReleasedState(TestPostgres.shared())) {
+      TestDatabase shop = released.shop;
+      TestDatabase report = released.report;
       List<String> floors = shop.rows(FLOORS);
       // These wait in the slot. They change rows, partners and groups that the queries have saved.
       shop.sql(
@@ -42,7 +42,7 @@ class UpgradeTest {
       assertThat(SavedEntries.read(shop.settings()).source("shop"))
           .as("as doctor reads it, before the schema is migrated")
           .isPresent();
-      Blueprint config = config(released);
+      HostConfig config = config(released);
       try (Host host = Host.start(config)) {
         report.awaitRows(
             CALLS,
@@ -54,8 +54,8 @@ class UpgradeTest {
             "torn|2:20 3:13 4:40 5:50 6:60");
 
         report.sql("DELETE FROM refused");
-        new Operator(config).setPaused("paused", false);
-        new Letters(config, List.of(), null, null).replay(false);
+        new EntryControl(config).setPaused("paused", false);
+        new DeadLetterAdmin(config, List.of(), null, null).replay(false);
         shop.awaitRows("SELECT owner FROM pgreflex.dead_letters");
         Eventually.holds(() -> assertThat(host.unready()).isEmpty());
       }
@@ -85,11 +85,11 @@ class UpgradeTest {
     }
   }
 
-  private static Blueprint config(ReleasedState released) {
+  private static HostConfig config(ReleasedState released) {
     Path file =
         HostProcess.folderWith(ReleasedState.file("pgreflex.yaml")).resolve("pgreflex.yaml");
     var variables =
         Map.of("SHOP", released.shop.dsn(), "PGREFLEX_SHARED_REPORT", released.report.dsn());
-    return Blueprint.load(file, variables, name -> name);
+    return HostConfig.load(file, variables, name -> name);
   }
 }

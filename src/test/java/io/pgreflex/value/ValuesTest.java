@@ -8,11 +8,11 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.RowJson;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
-import io.pgreflex.testkit.Database;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.value.Type.Kind;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
+import io.pgreflex.value.ColumnType.Kind;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalTime;
@@ -29,18 +29,21 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The server is the oracle: for a value's text, for its parts, and with to_jsonb for its JSON. */
 class ValuesTest {
-  private static final Type INT = Type.of("integer", Kind.INTEGER);
-  private static final Type PAIR =
-      Type.composite(List.of(new Column("a", Type.TEXT), new Column("b", Type.arrayOf(Type.TEXT))));
+  private static final ColumnType INT = ColumnType.of("integer", Kind.INTEGER);
+  private static final ColumnType PAIR =
+      ColumnType.composite(
+          List.of(
+              new ColumnDefinition("a", ColumnType.TEXT),
+              new ColumnDefinition("b", ColumnType.arrayOf(ColumnType.TEXT))));
   private static final List<String> PIECES =
       List.of("\"", "\\", ",", ";", "{", "}", "(", ")", " ", "\n", "NULL", "null", "é😀", "'", "a");
 
-  private static Database database;
+  private static TestDatabase database;
   private static Session session;
 
   @BeforeAll
   static void connect() {
-    database = Postgres.shared().newDatabase("ENCODING 'UTF8' TEMPLATE template0");
+    database = TestPostgres.shared().newDatabase("ENCODING 'UTF8' TEMPLATE template0");
     database.sql("CREATE TYPE pair AS (a text, b text[])");
     session = Session.open(database.settings(), "test");
   }
@@ -73,10 +76,11 @@ class ValuesTest {
           interval    | INTERVAL    | 0 ~ -14 mons 3 days -4:05:06.7 ~ -0.5 s ~ 50 s ~ 1 day ~ 900 h
           """)
   void aValueComesBackAsTheServerWroteIt(String name, Kind kind, String inputs) {
-    Type type = Type.of(name, kind);
+    ColumnType type = ColumnType.of(name, kind);
     for (String input : inputs.split(" ~ ", -1)) {
       assertAgrees(type, "$1::" + name, input);
-      assertAgrees(Type.arrayOf(type), "ARRAY[[$1::%s, NULL], [$1, $1]]".formatted(name), input);
+      assertAgrees(
+          ColumnType.arrayOf(type), "ARRAY[[$1::%s, NULL], [$1, $1]]".formatted(name), input);
     }
   }
 
@@ -89,7 +93,7 @@ class ValuesTest {
     assertThat(parse(Kind.INTERVAL, "P-1Y-2M3DT-1M-0.5S"))
         .isEqualTo(new Interval(-14, 3, -60_500_000));
     assertThat(parse(Kind.INTERVAL, "-infinity")).hasToString("-infinity");
-    assertThat(Values.parse(Type.arrayOf(INT), "[0:1][-1:-1]={{1},{2}}"))
+    assertThat(ValueText.parse(ColumnType.arrayOf(INT), "[0:1][-1:-1]={{1},{2}}"))
         .isEqualTo(List.of(List.of(1L), List.of(2L)));
     assertThatThrownBy(() -> parse(Kind.DATE, "soon")).isInstanceOf(Fault.class);
   }
@@ -101,7 +105,7 @@ class ValuesTest {
       String a = randomText(random);
       String b = randomText(random);
       String sql = "ARRAY[($1, ARRAY[$2, $1])::pair, NULL, ($2, NULL)::pair, ($1, '{}')::pair]";
-      Object value = assertAgrees(Type.arrayOf(PAIR), sql, a, b);
+      Object value = assertAgrees(ColumnType.arrayOf(PAIR), sql, a, b);
       Map<?, ?> first = (Map<?, ?>) ((List<?>) value).get(0);
       assertThat(first.get("a")).isEqualTo(a);
       assertThat(first.get("b")).isEqualTo(Arrays.asList(b, a));
@@ -110,21 +114,21 @@ class ValuesTest {
 
   @Test
   void aCompositeOfAnotherShapeStaysText() {
-    assertThat(Values.parse(PAIR, "(x,{},3)")).isEqualTo("(x,{},3)");
+    assertThat(ValueText.parse(PAIR, "(x,{},3)")).isEqualTo("(x,{},3)");
   }
 
   @Test
   void jsonNumbersAreExact() {
     String json = "{\"a\":[9007199254740993,0.10,123456789012345678901234567890,null,true]}";
-    assertThat(Json.write(Json.parse(json))).isEqualTo(json);
-    assertThat(Json.parse("[1, 0.10]")).isEqualTo(List.of(1L, new BigDecimal("0.10")));
-    assertThat(Json.write(Json.parse("1e999999999"))).isEqualTo("1E+999999999");
+    assertThat(ExactJson.write(ExactJson.parse(json))).isEqualTo(json);
+    assertThat(ExactJson.parse("[1, 0.10]")).isEqualTo(List.of(1L, new BigDecimal("0.10")));
+    assertThat(ExactJson.write(ExactJson.parse("1e999999999"))).isEqualTo("1E+999999999");
   }
 
   @Test
   void whatIsNotJsonOrIsTooDeepIsRefused() {
     for (String text : List.of("", "[1", "1 2", "[".repeat(2000) + "]".repeat(2000))) {
-      assertThatThrownBy(() -> Json.parse(text)).isInstanceOf(Fault.class);
+      assertThatThrownBy(() -> ExactJson.parse(text)).isInstanceOf(Fault.class);
     }
   }
 
@@ -132,26 +136,32 @@ class ValuesTest {
   void aRowForwardsJsonUnparsedAndLeavesOutWhatWasNotSent() {
     Relation relation =
         Relation.ofQuery(
-            "q", List.of(new Column("j", Type.JSONB), new Column("n", INT), new Column("u", INT)));
+            "q",
+            List.of(
+                new ColumnDefinition("j", ColumnType.JSONB),
+                new ColumnDefinition("n", INT),
+                new ColumnDefinition("u", INT)));
     Tuple row = new Tuple.Builder(3).add("[1e2,\n\"\\u0000\"]").add(null).addNotSent().build();
     assertThat(RowJson.of(relation, row)).isEqualTo("{\"j\":[1e2, \"\\u0000\"],\"n\":null}");
   }
 
-  private static Object assertAgrees(Type type, String expression, Object... parameters) {
+  private static Object assertAgrees(ColumnType type, String expression, Object... parameters) {
     String sql = "SELECT v, to_jsonb(v) FROM (SELECT " + expression + " AS v) t";
-    Result server = session.query(sql, parameters).get(0);
+    ResultRow server = session.query(sql, parameters).get(0);
     String text = server.text(0);
-    Object value = Values.parse(type, text);
-    assertThat(Values.format(type, value)).isEqualTo(text);
+    Object value = ValueText.parse(type, text);
+    assertThat(ValueText.format(type, value)).isEqualTo(text);
     for (String json :
-        List.of(Json.write(value), Json.text(out -> Json.writeColumn(out, type, text)))) {
+        List.of(
+            ExactJson.write(value),
+            ExactJson.text(out -> ExactJson.writeColumn(out, type, text)))) {
       assertThat(session.query("SELECT $1::jsonb", json).get(0).text(0)).isEqualTo(server.text(1));
     }
     return value;
   }
 
   private static Object parse(Kind kind, String text) {
-    return Values.parse(Type.of(kind.name(), kind), text);
+    return ValueText.parse(ColumnType.of(kind.name(), kind), text);
   }
 
   private static String randomText(Random random) {

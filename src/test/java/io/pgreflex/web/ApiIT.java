@@ -9,9 +9,9 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Ports;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestWebhook;
 import io.pgreflex.testkit.Unchecked;
-import io.pgreflex.testkit.Webhook;
 import jakarta.ws.rs.HttpMethod;
 import java.io.IOException;
 import java.lang.annotation.Annotation;
@@ -46,22 +46,22 @@ class ApiIT {
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private static final int PORT = Ports.free();
 
-  private static Rig rig;
+  private static TestHost rig;
   private static HostProcess host;
   private static Path tokenFile;
   private static String token;
 
   @BeforeAll
   static void start() throws IOException {
-    rig = Rig.withItems();
+    rig = TestHost.withItems();
     String config =
-        Rig.SHOP
+        TestHost.SHOP
             + """
             secretKey: 0123456789abcdef0123456789abcdef
             queries: [{id: big, sources: [{sourceId: shop}], query: 'MATCH (i:items) WHERE i.n > 100 RETURN i.id AS id, i.n AS n'}]
             reactions:
             """
-            + Rig.recorder("sync", "sources: [shop], retryAttempts: 0");
+            + TestHost.recorder("sync", "sources: [shop], retryAttempts: 0");
     host =
         HostProcess.run(
             config,
@@ -81,7 +81,7 @@ class ApiIT {
 
   @AfterAll
   static void stop() {
-    try (Rig unused = rig) {
+    try (TestHost unused = rig) {
       assertThat(host.terminate().output()).doesNotContain(token, "\tat ");
       assertThat(tokenFile).doesNotExist();
     }
@@ -153,21 +153,21 @@ class ApiIT {
         .containsIgnoringCase("SameSite=Lax")
         .doesNotContain(token);
     String cookie = find("([^;]+)", given);
-    String csrf = new Pass(token).csrf(find("=(.*)", cookie));
+    String csrf = new SessionCookies(token).csrf(find("=(.*)", cookie));
 
     assertThat(send("GET /api/v1/status", "", "Cookie", cookie).statusCode()).isEqualTo(200);
     String resume = "POST /api/v1/reactions/sync/resume";
     assertThat(send(resume, "", "Cookie", cookie).statusCode()).isEqualTo(403);
-    assertThat(send(resume, "", "Cookie", cookie, Access.CSRF_HEADER, token).statusCode())
+    assertThat(send(resume, "", "Cookie", cookie, TokenGuard.CSRF_HEADER, token).statusCode())
         .isEqualTo(403);
-    assertThat(send(resume, "", "Cookie", cookie, Access.CSRF_HEADER, csrf).statusCode())
+    assertThat(send(resume, "", "Cookie", cookie, TokenGuard.CSRF_HEADER, csrf).statusCode())
         .isEqualTo(200);
   }
 
   @Test
   void aTriggerIsCreatedChangedAndDeletedWithItsSlot() {
     rig.source.sql("CREATE TABLE notes (id int PRIMARY KEY)");
-    try (Webhook hook = new Webhook()) {
+    try (TestWebhook hook = new TestWebhook()) {
       String reaction =
           "{'id':'tell','kind':'http','sources':['notes'],'baseUrl':'%s','token':'%s'}";
       JsonNode made =

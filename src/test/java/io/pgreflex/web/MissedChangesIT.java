@@ -2,11 +2,11 @@ package io.pgreflex.web;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.store.Store;
+import io.pgreflex.store.StateStore;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Ports;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.Unchecked;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -25,9 +25,9 @@ class MissedChangesIT {
 
   @Test
   void theMarkShowsEverywhereUntilItIsAcknowledged() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       String config =
-          Rig.SHOP.replace("${SOURCE}", rig.source.dsn())
+          TestHost.SHOP.replace("${SOURCE}", rig.source.dsn())
               + "reactions: [{kind: log, id: log, sources: [shop]}]\nadminToken: "
               + TOKEN;
       try (HostProcess host = HostProcess.run(config, Map.of("PORT", "" + port))) {
@@ -50,8 +50,8 @@ class MissedChangesIT {
     }
   }
 
-  private static void mark(Rig rig) {
-    try (Store store = Store.open(rig.source.settings(), "shop")) {
+  private static void mark(TestHost rig) {
+    try (StateStore store = StateStore.open(rig.source.settings(), "shop")) {
       store.missedChanges().markAll(CAUSE);
     }
   }

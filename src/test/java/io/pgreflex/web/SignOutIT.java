@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Ports;
-import io.pgreflex.testkit.Rig;
 import io.pgreflex.testkit.TargetFaults;
 import io.pgreflex.testkit.TargetFaults.Mode;
+import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.Unchecked;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -22,7 +22,7 @@ class SignOutIT {
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-  private final Rig rig = Rig.withItems();
+  private final TestHost rig = TestHost.withItems();
   private final TargetFaults store = new TargetFaults();
   private final String dsn = store.relayTo(rig.source);
 
@@ -66,7 +66,7 @@ class SignOutIT {
 
   private HostProcess start(int port) {
     Map<String, String> variables = Map.of("SOURCE", dsn, "PORT", "" + port);
-    return HostProcess.run(Rig.SHOP + "adminToken: " + TOKEN, variables)
+    return HostProcess.run(TestHost.SHOP + "adminToken: " + TOKEN, variables)
         .awaitOutput("The console is at");
   }
 
@@ -78,7 +78,7 @@ class SignOutIT {
   private static void signOut(int port, String cookie) {
     var request =
         request(port, "/console/leave", cookie)
-            .header(Access.CSRF_HEADER, new Pass(TOKEN).csrf(cookie))
+            .header(TokenGuard.CSRF_HEADER, new SessionCookies(TOKEN).csrf(cookie))
             .POST(HttpRequest.BodyPublishers.noBody());
     assertThat(send(request).statusCode()).isEqualTo(204);
   }

@@ -2,8 +2,8 @@ package io.pgreflex.host.generate;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pgreflex.host.generate.Table.Field;
-import io.pgreflex.value.Type;
+import io.pgreflex.host.generate.DescribedTable.Field;
+import io.pgreflex.value.ColumnType;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -72,7 +72,7 @@ final class JavaTypes {
     return type.equals("byte[]") ? "byte " + nullable + "[]" : nullable + type;
   }
 
-  private String of(Type type) {
+  private String of(ColumnType type) {
     return switch (type.kind()) {
       case BOOLEAN -> "Boolean";
       case INTEGER -> type.name().matches("smallint|integer") ? "Integer" : "Long";
@@ -92,7 +92,7 @@ final class JavaTypes {
   }
 
   // Inside a List, another List would mean a further dimension, and not a domain over an array.
-  private String item(Type element) {
-    return element.kind() == Type.Kind.ARRAY ? "Object" : of(element);
+  private String item(ColumnType element) {
+    return element.kind() == ColumnType.Kind.ARRAY ? "Object" : of(element);
   }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ResultPage(Relation shape, List<Row> rows, long total, @Nullable String next) {
   /**
-   * @param id the identity of this row's {@link Changes}
+   * @param id the identity of this row's {@link ResultSubscription}
    */
   public record Row(String id, Tuple values) {}
 }

@@ -8,13 +8,13 @@ import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.Vitals;
-import io.pgreflex.pipeline.watch.Lookout;
+import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.watch.ResultView;
 import io.pgreflex.query.Query;
-import io.pgreflex.query.Saved;
+import io.pgreflex.query.StateDelta;
 import io.pgreflex.store.Renames;
 import io.pgreflex.store.SavedQueries;
-import io.pgreflex.store.Store;
+import io.pgreflex.store.StateStore;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -23,26 +23,27 @@ import org.jspecify.annotations.Nullable;
 final class LiveQuery {
   private final SavedQueries.Entry entry;
   private final Query query;
-  private final Vitals vitals;
+  private final EntryStatus status;
 
-  private final Store store;
+  private final StateStore store;
   private final RowErrors errors;
   private final Position ceiling;
   // Its result, under the name that it had before any rename.
   private final Relation eventShape;
-  private Emitter emitter;
+  private ResultEmitter emitter;
   private Commit commit = new Commit("", 0, 0, 0);
   // The same, at the time that the query is to see.
   private Commit timed = commit;
   private boolean listening;
 
-  private LiveQuery(SavedQueries.Entry entry, Query query, Roster roster, Store store) {
+  private LiveQuery(
+      SavedQueries.Entry entry, Query query, PipelineEntries entries, StateStore store) {
     this.entry = entry;
     this.query = query;
-    this.vitals = roster.query(entry.id());
+    this.status = entries.query(entry.id());
 
     this.store = store;
-    this.errors = new RowErrors(store.deadLetters(entry.id()), vitals);
+    this.errors = new RowErrors(store.deadLetters(entry.id()), status);
     this.ceiling = requireNonNullElse(entry.ceiling(), Position.END);
     String name = store.renames().queryNames(Renames.EVENTS).get(entry.id());
     this.eventShape = name == null ? query.result() : query.result().renamed(name, name);
@@ -50,12 +51,15 @@ final class LiveQuery {
   }
 
   static LiveQuery load(
-      SavedQueries.Entry entry, @Nullable Integer memoryLimitMb, Roster roster, Store store) {
+      SavedQueries.Entry entry,
+      @Nullable Integer memoryLimitMb,
+      PipelineEntries entries,
+      StateStore store) {
     try {
       Query query = Query.restore(entry.id(), entry.definition(), memoryLimitMb);
       store.queries().load(entry.id(), query::load);
       query.loaded();
-      return new LiveQuery(entry, query, roster, store);
+      return new LiveQuery(entry, query, entries, store);
     } catch (Fault e) {
       throw QueryFault.blame(entry.id(), e.kind() == Fault.Kind.STALE ? unreadable(e) : e);
     }
@@ -70,11 +74,12 @@ final class LiveQuery {
   }
 
   /** A query that is yet to be seeded, which finds its rows' errors again. */
-  static LiveQuery fresh(String id, Query query, Position floor, Roster roster, Store store) {
+  static LiveQuery fresh(
+      String id, Query query, Position floor, PipelineEntries entries, StateStore store) {
     store.deadLetters(id).removeAll();
     long number = store.source().nextFeedNumber();
     var entry = new SavedQueries.Entry(id, number, query.definition(), floor, null);
-    return new LiveQuery(entry, query, roster, store);
+    return new LiveQuery(entry, query, entries, store);
   }
 
   String id() {
@@ -93,14 +98,14 @@ final class LiveQuery {
     return query.result();
   }
 
-  Emitter emitter(long feedNumber, List<Outlet> outlets) {
-    return new Emitter(eventShape, feedNumber, outlets, errors);
+  ResultEmitter emitter(long feedNumber, List<SliceBuffer> outlets) {
+    return new ResultEmitter(eventShape, feedNumber, outlets, errors);
   }
 
-  void connect(List<Outlet> outlets) {
+  void connect(List<SliceBuffer> outlets) {
     emitter = emitter(entry.feedNumber(), outlets);
 
-    vitals.set(Vitals.State.RUNNING);
+    status.set(EntryStatus.State.RUNNING);
   }
 
   void seed(Event row) {
@@ -163,13 +168,13 @@ final class LiveQuery {
 
   /** Captures what has changed since the last call, and returns the work of storing it. */
   Runnable save() {
-    Saved saved;
+    StateDelta saved;
     try {
       saved = query.save();
     } catch (Fault e) {
       throw QueryFault.blame(id(), e);
     }
-    vitals.note(
+    status.note(
         String.format(
             Locale.ROOT, "Its state holds %,d rows, %,d kB.", query.rows(), query.bytes() >> 10));
     return saved.chunks().isEmpty()
@@ -178,7 +183,7 @@ final class LiveQuery {
   }
 
   /** See {@link Query#differenceFrom}. */
-  void differenceFrom(@Nullable Query old, Emitter output) {
+  void differenceFrom(@Nullable Query old, ResultEmitter output) {
     try {
       query.differenceFrom(old, output);
     } catch (Fault e) {
@@ -187,9 +192,9 @@ final class LiveQuery {
   }
 
   /** Answers those who have asked to see the result. */
-  void show(Lookout lookout, boolean busy) {
+  void show(ResultView view, boolean busy) {
     try {
-      lookout.serve(query, busy);
+      view.serve(query, busy);
     } catch (Fault e) {
       throw QueryFault.blame(id(), e);
     }

@@ -1,11 +1,11 @@
 package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.Event;
+import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
-import io.pgreflex.event.Slice;
 import io.pgreflex.store.Backlog;
 import io.pgreflex.store.SavedEntries.ReactionRow;
-import io.pgreflex.store.Store;
+import io.pgreflex.store.StateStore;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
  * Takes the events of a reaction that has left the config, in place of a lane. They are written in
  * large chunks, and at the limit they are dropped, so it never holds the source back.
  */
-final class OrphanBacklog implements Outlet.Destination {
+final class OrphanBacklog implements SliceBuffer.Destination {
   private static final long CHUNK_BYTES = 1024 * 1024;
 
   private final ReactionRow reaction;
-  private final Store store;
+  private final StateStore store;
   private final Backlog backlog;
   private final List<Event> unwritten = new ArrayList<>();
   private long unwrittenBytes;
@@ -28,7 +28,7 @@ final class OrphanBacklog implements Outlet.Destination {
   private @Nullable Position openSince;
   private boolean overflowed;
 
-  OrphanBacklog(ReactionRow reaction, Store store) {
+  OrphanBacklog(ReactionRow reaction, StateStore store) {
     this.reaction = reaction;
     this.store = store;
     this.backlog = store.backlog(reaction.lineage());
@@ -38,9 +38,9 @@ final class OrphanBacklog implements Outlet.Destination {
   }
 
   @Override
-  public synchronized void add(Slice slice, long bytes) {
+  public synchronized void add(EventSlice slice, long bytes) {
     // After a restart the source repeats what the backlog may have already.
-    Slice fresh = overflowed ? null : slice.from(next);
+    EventSlice fresh = overflowed ? null : slice.from(next);
     if (fresh == null) {
       return;
     }
@@ -60,13 +60,13 @@ final class OrphanBacklog implements Outlet.Destination {
   /** Stores all that was added. It must not be called inside another transaction of the store. */
   synchronized void flush() {
     if (!unwritten.isEmpty()) {
-      write(new Slice(List.copyOf(unwritten), false));
+      write(new EventSlice(List.copyOf(unwritten), false));
       unwritten.clear();
       unwrittenBytes = 0;
     }
   }
 
-  private void write(Slice chunk) {
+  private void write(EventSlice chunk) {
     if (overflowed) {
       return;
     }

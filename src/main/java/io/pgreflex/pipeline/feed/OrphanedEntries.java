@@ -2,11 +2,11 @@ package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.Position;
 import io.pgreflex.pipeline.Capture;
-import io.pgreflex.pipeline.lane.Checkpoint;
+import io.pgreflex.pipeline.lane.ReactionCheckpoint;
 import io.pgreflex.store.SavedEntries;
 import io.pgreflex.store.SavedEntries.QueryRow;
 import io.pgreflex.store.SavedEntries.ReactionRow;
-import io.pgreflex.store.Store;
+import io.pgreflex.store.StateStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,13 +20,13 @@ import java.util.function.Predicate;
  * stands still, so on its return the difference from its saved result is just what they lack.
  */
 final class OrphanedEntries {
-  private final Plan plan;
-  private final Store store;
+  private final PipelinePlan plan;
+  private final StateStore store;
   private final List<ReactionRow> reactions;
   private final List<String> leavingQueries;
   private final List<OrphanBacklog> backlogs = new ArrayList<>();
 
-  OrphanedEntries(Plan plan, Store store) {
+  OrphanedEntries(PipelinePlan plan, StateStore store) {
     this.plan = plan;
     this.store = store;
     SavedEntries saved = store.identities().entries();
@@ -56,7 +56,9 @@ final class OrphanedEntries {
     return leavingQueries;
   }
 
-  /** Does for the backlogs what {@link Intake} does for the reactions that are in the config. */
+  /**
+   * Does for the backlogs what {@link StartRecorder} does for the reactions that are in the config.
+   */
   void prepare(Capture capture, String source, boolean crossesGap) {
     Position start = capture.start().position();
     for (ReactionRow reaction : reactions) {
@@ -67,7 +69,8 @@ final class OrphanedEntries {
       }
       // Only a reaction that backfills its tables has ever been asked to.
       if (!store.reactions().backfills(reaction.lineage()).isEmpty()) {
-        Position copied = Checkpoint.of(store.reactions().marks(reaction.lineage())).furthestCopy();
+        Position copied =
+            ReactionCheckpoint.of(store.reactions().marks(reaction.lineage())).furthestCopy();
         store
             .reactions()
             .askBackfill(reaction.lineage(), capture.newTables(), start.max(copied.next()));
@@ -84,15 +87,15 @@ final class OrphanedEntries {
   }
 
   /** Adds the ways into the backlogs, under the id of each feed. */
-  void join(Map<String, List<Outlet>> followers) {
+  void join(Map<String, List<SliceBuffer>> followers) {
     for (ReactionRow reaction : reactions) {
       OrphanBacklog backlog = new OrphanBacklog(reaction, store);
       backlogs.add(backlog);
-      Set<String> own = plan.declaration().signatures(plan.id(), reaction.id());
-      Outlet outlet = new Outlet(backlog, reaction.ignoresOwnWrites() ? own : Set.of());
+      Set<String> own = plan.identity().signatures(plan.id(), reaction.id());
+      SliceBuffer buffer = new SliceBuffer(backlog, reaction.ignoresOwnWrites() ? own : Set.of());
       reaction
           .feeds()
-          .forEach(feed -> followers.computeIfAbsent(feed, id -> new ArrayList<>()).add(outlet));
+          .forEach(feed -> followers.computeIfAbsent(feed, id -> new ArrayList<>()).add(buffer));
     }
   }
 

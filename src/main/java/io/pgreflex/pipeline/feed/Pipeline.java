@@ -3,13 +3,13 @@ package io.pgreflex.pipeline.feed;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
-import io.pgreflex.pipeline.Crew;
-import io.pgreflex.pipeline.Restart;
+import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.RestartRequest;
 import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.Source;
-import io.pgreflex.pipeline.Vitals;
-import io.pgreflex.pipeline.watch.Lookout;
-import io.pgreflex.store.Store;
+import io.pgreflex.pipeline.SupervisedThreads;
+import io.pgreflex.pipeline.watch.ResultView;
+import io.pgreflex.store.StateStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs one source, with its queries and reactions, until it is closed.
  *
- * <p>There is one way to recover: whatever goes wrong with the source or the store, the {@link Run}
- * is thrown away and another starts from what was saved, exactly as after a crash.
+ * <p>There is one way to recover: whatever goes wrong with the source or the store, the {@link
+ * PipelineRun} is thrown away and another starts from what was saved, exactly as after a crash.
  */
 public final class Pipeline implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(Pipeline.class);
@@ -32,14 +32,14 @@ public final class Pipeline implements AutoCloseable {
   private static final Duration TABLES_EVERY = Duration.ofSeconds(3);
   private static final Duration DRAIN = Duration.ofSeconds(20);
 
-  private final Roster roster;
-  private final Vitals vitals;
+  private final PipelineEntries entries;
+  private final EntryStatus status;
   private final StartRefusal refusal;
   private final Thread thread;
 
   private final CompletableFuture<List<String>> ended = new CompletableFuture<>();
   private volatile @Nullable Source source;
-  private volatile @Nullable Run run;
+  private volatile @Nullable PipelineRun run;
 
   private volatile boolean stopping;
 
@@ -49,11 +49,11 @@ public final class Pipeline implements AutoCloseable {
    * @param isInFile whether a misfit of the entry with this id refuses the source's first start
    * @param refused told whenever there is a new {@link #refusal}
    */
-  public Pipeline(Plan plan, Predicate<String> isInFile, Runnable refused) {
-    this.roster = new Roster(plan, isInFile);
-    this.vitals = roster.source();
-    this.refusal = new StartRefusal(roster, refused);
-    this.thread = Crew.thread(plan.id(), this::supervise);
+  public Pipeline(PipelinePlan plan, Predicate<String> isInFile, Runnable refused) {
+    this.entries = new PipelineEntries(plan, isInFile);
+    this.status = entries.source();
+    this.refusal = new StartRefusal(entries, refused);
+    this.thread = SupervisedThreads.thread(plan.id(), this::supervise);
     thread.setUncaughtExceptionHandler((ended, cause) -> die(cause));
   }
 
@@ -70,25 +70,25 @@ public final class Pipeline implements AutoCloseable {
     return refusal;
   }
 
-  public Plan plan() {
-    return roster.plan();
+  public PipelinePlan plan() {
+    return entries.plan();
   }
 
   /** The source's first, then those of its queries and reactions. */
-  public List<Vitals> vitals() {
-    return roster.all();
+  public List<EntryStatus> status() {
+    return entries.all();
   }
 
   /** Empty if the query is not one of this pipeline's. */
-  public Optional<Lookout> lookout(String query) {
-    return roster.lookout(query);
+  public Optional<ResultView> resultView(String query) {
+    return entries.resultView(query);
   }
 
   /** Whether the source has reached its database, whatever becomes of its events. */
   public boolean isConnected() {
     return isStandingBy()
-        || Set.of(Vitals.State.RUNNING, Vitals.State.SNAPSHOT, Vitals.State.PAUSED)
-            .contains(vitals.state());
+        || Set.of(EntryStatus.State.RUNNING, EntryStatus.State.SNAPSHOT, EntryStatus.State.PAUSED)
+            .contains(status.state());
   }
 
   /** Whether its thread has ended unasked, which only a new process can cure. */
@@ -97,30 +97,30 @@ public final class Pipeline implements AutoCloseable {
   }
 
   public boolean isStandingBy() {
-    return vitals.state() == Vitals.State.STANDBY;
+    return status.state() == EntryStatus.State.STANDBY;
   }
 
   /** Those of its parts that keep it from being ready. */
-  public List<Vitals> unready() {
-    if (vitals.state() == Vitals.State.PAUSED) {
+  public List<EntryStatus> unready() {
+    if (status.state() == EntryStatus.State.PAUSED) {
       return List.of();
     }
-    if (vitals.state() != Vitals.State.RUNNING) {
-      return List.of(vitals);
+    if (status.state() != EntryStatus.State.RUNNING) {
+      return List.of(status);
     }
-    SharedSource shared = roster.plan().shared();
+    SharedSource shared = entries.plan().shared();
     if (shared != null && shared.isCalled()) {
       return List.of();
     }
-    return roster.all().stream().filter(each -> !each.isReady()).toList();
+    return entries.all().stream().filter(each -> !each.isReady()).toList();
   }
 
   /** Begins to drain and to save, without waiting for it. */
   public void stop() {
     stopping = true;
-    Run current = run;
+    PipelineRun current = run;
     boolean drains =
-        current != null ? current.drain() : roster.plan().shared() != null && isConnected();
+        current != null ? current.drain() : entries.plan().shared() != null && isConnected();
     if (!drains) {
       thread.interrupt();
     }
@@ -131,9 +131,9 @@ public final class Pipeline implements AutoCloseable {
     if (!stopping) {
       stop();
     }
-    if (!Crew.join(thread, DRAIN)) {
+    if (!SupervisedThreads.join(thread, DRAIN)) {
       thread.interrupt();
-      var unused = Crew.join(thread, DRAIN);
+      var unused = SupervisedThreads.join(thread, DRAIN);
     }
   }
 
@@ -147,9 +147,9 @@ public final class Pipeline implements AutoCloseable {
   private boolean attend() {
     try {
       refusal.beforeStart();
-      SharedSource shared = roster.plan().shared();
+      SharedSource shared = entries.plan().shared();
       if (shared != null) {
-        Worker.run(roster, shared, () -> stopping);
+        SharedSourceRun.run(entries, shared, () -> stopping);
       } else {
         lead();
       }
@@ -162,8 +162,8 @@ public final class Pipeline implements AutoCloseable {
 
   /** Returns whether it had been running, so that the pauses start again from the shortest. */
   private boolean showDown(RuntimeException cause) {
-    boolean ran = vitals.state() == Vitals.State.RUNNING;
-    vitals.down(cause);
+    boolean ran = status.state() == EntryStatus.State.RUNNING;
+    status.down(cause);
     refusal.failed(cause);
     if (ran) {
       Backoff.sleep(Backoff.SHORTEST);
@@ -174,22 +174,22 @@ public final class Pipeline implements AutoCloseable {
   private void die(Throwable cause) {
     if (!stopping) {
       dead = true;
-      LOG.error(vitals + " has lost its thread.", cause);
-      vitals.set(
-          Vitals.State.STOPPED,
+      LOG.error(status + " has lost its thread.", cause);
+      status.set(
+          EntryStatus.State.STOPPED,
           new Fault(FailureCode.THREAD_ENDED, "Its thread has ended: " + cause + "."));
     }
   }
 
   private void lead() {
-    try (Store store = roster.plan().state().open()) {
-      SourceLease lease = new SourceLease(roster.plan(), store);
+    try (StateStore store = entries.plan().state().open()) {
+      SourceLease lease = new SourceLease(entries.plan(), store);
       awaitLease(lease);
-      try (Crew office = new Crew(roster.plan().id())) {
+      try (SupervisedThreads office = new SupervisedThreads(entries.plan().id())) {
         // Without its lease or its status a run must not go on.
         office.onFailure(store::close);
         office.every(RENEWAL, "lease", store.lease()::renew);
-        office.every(LOOK, "status", new StatusPost(roster, store.statusBoard()));
+        office.every(LOOK, "status", new StatusPublisher(entries, store.savedStatus()));
         office.every(TABLES_EVERY, "tables", this::lookAtTables);
         serve(store);
       }
@@ -198,11 +198,11 @@ public final class Pipeline implements AutoCloseable {
 
   /** A stream guards the application's writes by itself, and only a stream has misfits to retry. */
   private void lookAtTables() {
-    Run current = run;
+    PipelineRun current = run;
     Source known = source;
     try {
       if (current != null && current.isStreaming()) {
-        if (roster.misfits().anyFitsAgain()) {
+        if (entries.fitCheck().anyFitsAgain()) {
           var unused = current.drain();
         }
       } else if (known != null) {
@@ -213,8 +213,8 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  private Source makeSource(Store store) {
-    Source made = roster.plan().source().apply(store);
+  private Source makeSource(StateStore store) {
+    Source made = entries.plan().source().apply(store);
     source = made;
     return made;
   }
@@ -222,31 +222,31 @@ public final class Pipeline implements AutoCloseable {
   private void awaitLease(SourceLease lease) {
     while (!lease.tryAcquire()) {
       refusal.standsBy();
-      vitals.set(Vitals.State.STANDBY, "another host is running it; this one stands by.");
+      status.set(EntryStatus.State.STANDBY, "another host is running it; this one stands by.");
       Backoff.sleep(LOOK);
     }
   }
 
   /** Keeps the lease through the source's faults, and returns or throws when the store is lost. */
-  private void serve(Store store) {
+  private void serve(StateStore store) {
     while (!stopping && store.isOpen()) {
       Backoff.USUAL.until(() -> stopping || !store.isOpen() || runOnce(store));
     }
   }
 
   /** Returns false if it failed before the source had run. */
-  private boolean runOnce(Store store) {
+  private boolean runOnce(StateStore store) {
     awaitResume(store);
-    try (Run next = new Run(roster, store, makeSource(store))) {
+    try (PipelineRun next = new PipelineRun(entries, store, makeSource(store))) {
       run = next;
       if (!stopping && next.perform()) {
         stopping = true;
-        ended.complete(roster.all().stream().flatMap(each -> each.trouble().stream()).toList());
+        ended.complete(entries.all().stream().flatMap(each -> each.trouble().stream()).toList());
       }
-    } catch (Restart restart) {
-      LOG.infof("%s starts again: %s.", vitals, restart.getMessage());
+    } catch (RestartRequest restart) {
+      LOG.infof("%s starts again: %s.", status, restart.getMessage());
     } catch (QueryFault e) {
-      roster.misfits().stopOrReadAgain(e.query(), e.fault());
+      entries.fitCheck().stopOrReadAgain(e.query(), e.fault());
     } catch (Fault fault) {
       if (stopping) {
         throw fault;
@@ -259,26 +259,26 @@ public final class Pipeline implements AutoCloseable {
     return true;
   }
 
-  private void awaitResume(Store store) {
-    while (store.pauses().all().contains(roster.plan().id())) {
-      vitals.set(Vitals.State.PAUSED, "it is paused, and reads nothing until it is resumed.");
+  private void awaitResume(StateStore store) {
+    while (store.pauses().all().contains(entries.plan().id())) {
+      status.set(EntryStatus.State.PAUSED, "it is paused, and reads nothing until it is resumed.");
       if (source == null) {
         var unused = makeSource(store);
       }
       Backoff.sleep(LOOK);
     }
-    if (vitals.state() == Vitals.State.PAUSED) {
-      vitals.set(Vitals.State.STARTING);
+    if (status.state() == EntryStatus.State.PAUSED) {
+      status.set(EntryStatus.State.STARTING);
     }
   }
 
-  private boolean waitOut(Fault fault, Store store) {
+  private boolean waitOut(Fault fault, StateStore store) {
     if (fault.kind() != Fault.Kind.GAP) {
       return showDown(fault);
     }
     refusal.clear();
-    vitals.set(Vitals.State.STOPPED, fault);
-    SourceLease lease = new SourceLease(roster.plan(), store);
+    status.set(EntryStatus.State.STOPPED, fault);
+    SourceLease lease = new SourceLease(entries.plan(), store);
     while (!store.source().isResyncAsked()) {
       if (lease.shouldGiveWay()) {
         store.close();

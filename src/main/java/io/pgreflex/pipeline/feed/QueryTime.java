@@ -2,11 +2,11 @@ package io.pgreflex.pipeline.feed;
 
 import static io.pgreflex.pipeline.feed.SourceClock.TOLERANCE;
 
-import io.pgreflex.event.Batch;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
+import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.Position;
-import io.pgreflex.pipeline.Tenancy;
+import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.store.ClockReadings.Reading;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,7 +27,7 @@ final class QueryTime {
   private static final long TICK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long CAUGHT_UP_AFTER_IDLE_READS = 10;
 
-  private final Tenancy tenancy;
+  private final RunContext context;
   private final String source;
   private final SourceClock clock;
   private final List<LiveQuery> queries;
@@ -41,19 +41,19 @@ final class QueryTime {
   private long tickedAt = System.nanoTime();
   private boolean passedAllReplay;
 
-  QueryTime(Roster roster, Tenancy tenancy, List<LiveQuery> queries) {
-    this.tenancy = tenancy;
-    this.source = roster.firstId();
-    this.clock = roster.clock();
+  QueryTime(PipelineEntries entries, RunContext context, List<LiveQuery> queries) {
+    this.context = context;
+    this.source = entries.firstId();
+    this.clock = entries.clock();
     this.queries = queries.stream().filter(each -> each.query().needsClock()).toList();
-    this.reached = tenancy.capture().start().position();
+    this.reached = context.capture().start().position();
     if (!this.queries.isEmpty()) {
-      tenancy.store().clockReadings().all().forEach(each -> readings.put(each.position(), each));
+      context.store().clockReadings().all().forEach(each -> readings.put(each.position(), each));
     }
   }
 
   /** The batch with all the ticks that belong in it. Its times are then stored. */
-  Batch admit(Batch batch) {
+  EventBatch admit(EventBatch batch) {
     if (queries.isEmpty()) {
       return batch;
     }
@@ -63,7 +63,7 @@ final class QueryTime {
     }
     judgeAll(batch.events());
     if (!unsaved.isEmpty()) {
-      tenancy.store().clockReadings().add(unsaved);
+      context.store().clockReadings().add(unsaved);
       unsaved.clear();
     }
     return withTicks(batch);
@@ -76,11 +76,11 @@ final class QueryTime {
   }
 
   /** Called between batches, once the queries have seen the last. */
-  void wake(Batch last) {
+  void wake(EventBatch last) {
     if (queries.isEmpty() || last.open()) {
       return;
     }
-    long now = clock.now(tenancy);
+    long now = clock.now(context);
     boolean wanted = false;
     for (LiveQuery query : queries) {
       boolean ahead = query.isAheadOf(now + 2 * TOLERANCE);
@@ -91,7 +91,7 @@ final class QueryTime {
     }
     if (wanted && System.nanoTime() - tickedAt > TICK_EVERY_NANOS) {
       tickedAt = System.nanoTime();
-      tenancy.capture().tick();
+      context.capture().tick();
     }
   }
 
@@ -100,14 +100,14 @@ final class QueryTime {
     if (idleReads >= CAUGHT_UP_AFTER_IDLE_READS) {
       lag = 0;
     }
-    long now = clock.now(tenancy);
+    long now = clock.now(context);
     boolean asked = false;
-    for (int i = 0; i < events.size(); i = Batch.endOfTransaction(events, i)) {
+    for (int i = 0; i < events.size(); i = EventBatch.endOfTransaction(events, i)) {
       Commit commit = events.get(i).commit();
       boolean tick = events.get(i).relation().isClock();
       if (!asked && commit.micros() > now + TOLERANCE) {
         asked = true;
-        now = clock.read(tenancy);
+        now = clock.read(context);
       }
       judge(commit, tick, now);
     }
@@ -136,7 +136,7 @@ final class QueryTime {
   }
 
   /** A tick that has just arrived gives way to its reading, which is all that a replay has. */
-  private Batch withTicks(Batch batch) {
+  private EventBatch withTicks(EventBatch batch) {
     List<Event> events = batch.events();
     Position end = batch.next();
     if (!events.isEmpty()) {
@@ -155,7 +155,7 @@ final class QueryTime {
     List<Event> all = new ArrayList<>(ticks);
     events.stream().filter(event -> !event.relation().isClock()).forEach(all::add);
     all.sort(Comparator.comparing(event -> event.commit().first()));
-    return new Batch(all, batch.next(), batch.open(), batch.writers());
+    return new EventBatch(all, batch.next(), batch.open(), batch.writers());
   }
 
   private Event tick(Reading reading) {

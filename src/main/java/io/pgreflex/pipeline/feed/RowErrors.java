@@ -1,9 +1,9 @@
 package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.Event;
-import io.pgreflex.pipeline.Vitals;
-import io.pgreflex.store.DeadLetters;
-import io.pgreflex.store.Letter;
+import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.store.DeadLetter;
+import io.pgreflex.store.EntryDeadLetters;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,21 +14,21 @@ final class RowErrors {
   // A mistake in the query fails every row alike, and the rows themselves are safe in their tables.
   private static final int MAX_PER_RUN = 10_000;
 
-  private final DeadLetters letters;
-  private final Vitals vitals;
+  private final EntryDeadLetters letters;
+  private final EntryStatus status;
   private final Map<String, List<Event>> byReason = new LinkedHashMap<>();
   private long count;
 
-  RowErrors(DeadLetters letters, Vitals vitals) {
+  RowErrors(EntryDeadLetters letters, EntryStatus status) {
     this.letters = letters;
-    this.vitals = vitals;
+    this.status = status;
   }
 
   void add(Event row, String reason) {
     if (++count <= MAX_PER_RUN) {
       byReason.computeIfAbsent(reason, key -> new ArrayList<>()).add(row);
     } else if (count % MAX_PER_RUN == 1) {
-      vitals.error(count + " rows have failed, too many to keep more. The last: " + reason);
+      status.error(count + " rows have failed, too many to keep more. The last: " + reason);
     }
   }
 
@@ -38,8 +38,8 @@ final class RowErrors {
     }
     byReason.forEach(
         (reason, rows) -> {
-          letters.put(rows, Letter.State.PASSED_OVER, reason);
-          vitals.error(
+          letters.put(rows, DeadLetter.State.PASSED_OVER, reason);
+          status.error(
               "%d of its rows are left out of the result and kept as dead letters: %s"
                   .formatted(rows.size(), reason));
         });

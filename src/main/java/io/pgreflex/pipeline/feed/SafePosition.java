@@ -1,13 +1,13 @@
 package io.pgreflex.pipeline.feed;
 
-import io.pgreflex.event.Batch;
+import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.Position;
 import io.pgreflex.pipeline.Capture;
-import io.pgreflex.pipeline.Tenancy;
-import io.pgreflex.pipeline.Thrift;
-import io.pgreflex.pipeline.lane.Inbox;
-import io.pgreflex.pipeline.lane.Lane;
-import io.pgreflex.store.Store;
+import io.pgreflex.pipeline.RunContext;
+import io.pgreflex.pipeline.SaveThrottle;
+import io.pgreflex.pipeline.lane.EventQueue;
+import io.pgreflex.pipeline.lane.OrderedLane;
+import io.pgreflex.store.StateStore;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -28,12 +28,12 @@ final class SafePosition {
   private record Savepoint(
       Position position, String lastCommit, List<Runnable> writes, long cutAt) {}
 
-  private final Store store;
+  private final StateStore store;
   private final Capture capture;
   private final List<LiveQuery> queries;
-  private final Collection<Lane> lanes;
+  private final Collection<OrderedLane> lanes;
   private final OrphanedEntries orphans;
-  private final Thrift thrift = new Thrift();
+  private final SaveThrottle throttle = new SaveThrottle();
   private volatile String memo;
   private volatile @Nullable Savepoint pending;
   private String savedMemo;
@@ -42,10 +42,13 @@ final class SafePosition {
   private boolean changed;
 
   SafePosition(
-      Tenancy tenancy, List<LiveQuery> queries, Collection<Lane> lanes, OrphanedEntries orphans) {
+      RunContext context,
+      List<LiveQuery> queries,
+      Collection<OrderedLane> lanes,
+      OrphanedEntries orphans) {
     this.orphans = orphans;
-    this.store = tenancy.store();
-    this.capture = tenancy.capture();
+    this.store = context.store();
+    this.capture = context.capture();
     this.queries = queries;
     this.lanes = lanes;
     this.cut = capture.start().position();
@@ -59,10 +62,10 @@ final class SafePosition {
   }
 
   /** Called by the source's thread once a batch has been handed out. */
-  void reach(Batch batch) {
+  void reach(EventBatch batch) {
     changed |= !batch.events().isEmpty();
     lastCommit = capture.lastCommit();
-    if (!batch.open() && pending == null && thrift.shouldSave(cut, batch.next(), changed)) {
+    if (!batch.open() && pending == null && throttle.shouldSave(cut, batch.next(), changed)) {
       cut(batch.next());
     }
   }
@@ -96,7 +99,7 @@ final class SafePosition {
 
   private boolean store(Savepoint point, boolean overflow) {
     if (overflow) {
-      holdingBack(point).forEach(Inbox::spill);
+      holdingBack(point).forEach(EventQueue::spill);
     }
     if (holdingBack(point).findAny().isPresent()) {
       return false;
@@ -106,7 +109,7 @@ final class SafePosition {
     String latest = memo;
     store.transaction(
         () -> {
-          lanes.forEach(Lane::saveCheckpoint);
+          lanes.forEach(OrderedLane::saveCheckpoint);
           point.writes().forEach(Runnable::run);
           store.source().save(point.position(), point.lastCommit());
           if (!latest.equals(savedMemo)) {
@@ -119,7 +122,9 @@ final class SafePosition {
     return true;
   }
 
-  private Stream<Inbox> holdingBack(Savepoint point) {
-    return lanes.stream().map(Lane::inbox).filter(inbox -> !inbox.isSafeBefore(point.position()));
+  private Stream<EventQueue> holdingBack(Savepoint point) {
+    return lanes.stream()
+        .map(OrderedLane::queue)
+        .filter(queue -> !queue.isSafeBefore(point.position()));
   }
 }

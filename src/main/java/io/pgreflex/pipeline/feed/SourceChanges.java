@@ -15,15 +15,15 @@ public final class SourceChanges {
   private static final String OTHER_CONFIG =
       " If that one belongs to another config, give this config an `id` of its own at its top.";
 
-  private final Plan plan;
-  private final Declaration declared;
+  private final PipelinePlan plan;
+  private final PlanIdentity declared;
   private final SavedEntries saved;
   private final String kind;
   private final String owner;
 
-  public SourceChanges(Plan plan, SavedEntries saved) {
+  public SourceChanges(PipelinePlan plan, SavedEntries saved) {
     this.plan = plan;
-    this.declared = plan.declaration();
+    this.declared = plan.identity();
     this.saved = saved;
     this.kind = PlanIds.kindOf(plan.id());
     this.owner = PlanIds.ownerOf(plan.id());

@@ -2,8 +2,8 @@ package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.Commit;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.Tenancy;
-import io.pgreflex.pipeline.Vitals;
+import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.store.ClockReadings;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -23,30 +23,30 @@ final class SourceClock {
   private static final long READ_EVERY_NANOS = TimeUnit.SECONDS.toNanos(3);
   private static final long SLOW_ANSWER_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-  private final Vitals vitals;
+  private final EntryStatus status;
   private boolean started;
   private long anchor;
   private long anchorNanos;
   private long aheadOfHost;
   private boolean believed = true;
 
-  SourceClock(Vitals vitals) {
-    this.vitals = vitals;
+  SourceClock(EntryStatus status) {
+    this.status = status;
   }
 
   /** Asks the source every few seconds. */
-  long now(Tenancy tenancy) {
+  long now(RunContext context) {
     return started && System.nanoTime() - anchorNanos < READ_EVERY_NANOS
         ? counted()
-        : read(tenancy);
+        : read(context);
   }
 
   /** Asks the source. */
-  long read(Tenancy tenancy) {
+  long read(RunContext context) {
     long asked = System.nanoTime();
     long source;
     try {
-      source = tenancy.capture().now();
+      source = context.capture().now();
     } catch (Fault e) {
       if (!started) {
         throw e;
@@ -59,7 +59,7 @@ final class SourceClock {
     if (answered - asked > SLOW_ANSWER_NANOS && started) {
       return counted();
     }
-    long now = started ? next(source, host) : first(source, host, tenancy.store().clockReadings());
+    long now = started ? next(source, host) : first(source, host, context.store().clockReadings());
     anchor = now;
     anchorNanos = answered;
     if (now == source || !started) {
@@ -97,7 +97,7 @@ final class SourceClock {
 
   private void report(long error) {
     if (believed && error != 0) {
-      vitals.error(
+      status.error(
           "The database's clock has jumped %s by %s, and this host's has not. Until it is corrected, the queries count time themselves. If it is right, correct this host's clock."
               .formatted(
                   error > 0 ? "ahead" : "back",

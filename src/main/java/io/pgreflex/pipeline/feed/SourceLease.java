@@ -2,7 +2,7 @@ package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.store.Lease;
 import io.pgreflex.store.SavedEntries.SourceRow;
-import io.pgreflex.store.Store;
+import io.pgreflex.store.StateStore;
 import java.util.Optional;
 
 /**
@@ -11,11 +11,11 @@ import java.util.Optional;
  * config names those.
  */
 final class SourceLease {
-  private final Plan plan;
-  private final Store store;
+  private final PipelinePlan plan;
+  private final StateStore store;
   private final Optional<Lease> former;
 
-  SourceLease(Plan plan, Store store) {
+  SourceLease(PipelinePlan plan, StateStore store) {
     this.plan = plan;
     this.store = store;
     this.former =
@@ -31,13 +31,13 @@ final class SourceLease {
     if (former.filter(Lease::isHeld).isEmpty() && !shouldGiveWay() && store.lease().tryAcquire()) {
       return true;
     }
-    store.identities().wantLease(plan.declaration().databases());
+    store.identities().wantLease(plan.identity().databases());
     former.ifPresent(Lease::evictIfSilent);
     store.lease().evictIfSilent();
     return false;
   }
 
   boolean shouldGiveWay() {
-    return store.identities().isLeaseWanted(plan.declaration().databases());
+    return store.identities().isLeaseWanted(plan.identity().databases());
   }
 }

@@ -9,15 +9,15 @@ import org.jspecify.annotations.Nullable;
 public final class StartRefusal {
   private static final Logger LOG = Logger.getLogger(StartRefusal.class);
 
-  private final Roster roster;
+  private final PipelineEntries entries;
   private final Runnable listener;
   private volatile @Nullable Fault cause;
   // Whether the store had nothing of the source when the pipeline first reached it.
   private volatile @Nullable Boolean wasUnknown;
   private volatile boolean stoodBy;
 
-  StartRefusal(Roster roster, Runnable listener) {
-    this.roster = roster;
+  StartRefusal(PipelineEntries entries, Runnable listener) {
+    this.entries = entries;
     this.listener = listener;
   }
 
@@ -26,7 +26,7 @@ public final class StartRefusal {
    */
   public Optional<Fault> cause() {
     return Optional.ofNullable(cause)
-        .filter(fault -> !roster.hasStarted() && (!stoodBy || fault.kind() == Fault.Kind.CONFIG));
+        .filter(fault -> !entries.hasStarted() && (!stoodBy || fault.kind() == Fault.Kind.CONFIG));
   }
 
   /**
@@ -36,9 +36,9 @@ public final class StartRefusal {
     if (cause().isPresent() && Boolean.TRUE.equals(wasUnknown)) {
       wasUnknown = false;
       try {
-        roster.plan().state().discardIfNeverStarted();
+        entries.plan().state().discardIfNeverStarted();
       } catch (Fault e) {
-        LOG.debugf("%s leaves its empty state: %s", roster.source(), e.problem());
+        LOG.debugf("%s leaves its empty state: %s", entries.source(), e.problem());
       }
     }
   }
@@ -46,14 +46,14 @@ public final class StartRefusal {
   /** Called before anything is written to the store. */
   void beforeStart() {
     if (wasUnknown == null) {
-      wasUnknown = !roster.plan().state().hasStarted();
+      wasUnknown = !entries.plan().state().hasStarted();
     }
   }
 
   void failed(RuntimeException failure) {
     if (failure instanceof Fault fault
         && (fault.kind() == Fault.Kind.CONFIG || fault.kind() == Fault.Kind.SETUP)) {
-      cause = fault.in(roster.source().toString());
+      cause = fault.in(entries.source().toString());
       listener.run();
     } else {
       clear();

@@ -1,8 +1,8 @@
 package io.pgreflex.pipeline.feed;
 
+import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionTarget;
-import io.pgreflex.pipeline.Subscriber;
 import io.pgreflex.pipeline.feed.StateChange.Action;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.QuerySettings;
@@ -28,20 +28,20 @@ public final class StateChanges {
   private static final String NEW_ADDRESS = "The address of its database has changed.";
   private static final String ADOPTED = "It was orphaned, and goes on with its saved state.";
 
-  private final Plan plan;
-  private final Declaration declared;
+  private final PipelinePlan plan;
+  private final PlanIdentity declared;
   private final List<StateChange> changes = new ArrayList<>();
   // The saved entries that nothing in the plan has claimed so far.
   private final Map<String, QueryRow> queries = new LinkedHashMap<>();
   private final Map<String, ReactionRow> reactions = new LinkedHashMap<>();
   private boolean movesATarget;
 
-  private StateChanges(Plan plan) {
+  private StateChanges(PipelinePlan plan) {
     this.plan = plan;
-    this.declared = plan.declaration();
+    this.declared = plan.identity();
   }
 
-  public static List<StateChange> of(Plan plan, SavedEntries saved) {
+  public static List<StateChange> of(PipelinePlan plan, SavedEntries saved) {
     StateChanges found = new StateChanges(plan);
     SourceChanges source = new SourceChanges(plan, saved);
     source.find().ifPresent(found.changes::add);
@@ -59,8 +59,8 @@ public final class StateChanges {
           .ifPresentOrElse(
               row -> review(firstIds.inStoredTerms(query), row), () -> newQueries.add(query));
     }
-    List<Subscriber> newReactions = new ArrayList<>();
-    for (Subscriber reaction : plan.subscribers()) {
+    List<PlannedReaction> newReactions = new ArrayList<>();
+    for (PlannedReaction reaction : plan.reactions()) {
       claim(reactions, "reaction", reaction.id())
           .ifPresentOrElse(row -> review(reaction, row), () -> newReactions.add(reaction));
     }
@@ -99,7 +99,7 @@ public final class StateChanges {
     }
   }
 
-  private void review(Subscriber reaction, ReactionRow saved) {
+  private void review(PlannedReaction reaction, ReactionRow saved) {
     String id = reaction.id();
     if (saved.isOrphaned()) {
       String loss =
@@ -122,7 +122,7 @@ public final class StateChanges {
     }
   }
 
-  private void reviewTarget(Subscriber reaction, ReactionRow saved) {
+  private void reviewTarget(PlannedReaction reaction, ReactionRow saved) {
     String id = reaction.id();
     ReactionTarget before = ReactionTarget.parse(saved.target());
     ReactionTarget now = declared.target(id);
@@ -162,7 +162,7 @@ public final class StateChanges {
         .ifPresent(changes::add);
   }
 
-  private void refuseIfRenamed(Subscriber reaction) {
+  private void refuseIfRenamed(PlannedReaction reaction) {
     reactions.values().stream()
         .filter(old -> !old.isOrphaned() && !declared.ids().contains(old.id()))
         .filter(old -> declared.target(reaction.id()).isSameAs(ReactionTarget.parse(old.target())))
@@ -219,7 +219,7 @@ public final class StateChanges {
         .filter(orphan -> plan.shared() == null && !declared.ids().contains(orphan.id()));
   }
 
-  private boolean sharesAFeed(Subscriber reaction, ReactionRow old) {
+  private boolean sharesAFeed(PlannedReaction reaction, ReactionRow old) {
     return old.feeds().stream().map(declared::currentId).anyMatch(reaction.feeds()::contains);
   }
 
@@ -227,7 +227,7 @@ public final class StateChanges {
     return !feed.equals(plan.id());
   }
 
-  private static boolean isExactlyOnce(Subscriber reaction) {
+  private static boolean isExactlyOnce(PlannedReaction reaction) {
     return reaction.reaction().guarantee() == Reaction.Guarantee.EXACTLY_ONCE;
   }
 

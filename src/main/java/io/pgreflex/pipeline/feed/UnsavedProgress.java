@@ -2,11 +2,11 @@ package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.Reaction;
-import io.pgreflex.pipeline.Subscriber;
-import io.pgreflex.pipeline.Vitals;
 import io.pgreflex.store.SavedSource;
-import io.pgreflex.store.Store;
+import io.pgreflex.store.StateStore;
 import java.util.stream.Stream;
 
 /**
@@ -22,17 +22,17 @@ final class UnsavedProgress {
   private static final String STATE_LOST =
       "The slot of source %s has been read before, but no state of that is saved here. Any backlog and dead letters of then are not delivered.";
 
-  private final Roster roster;
+  private final PipelineEntries entries;
   // The latest epoch, for as long as this process is the last to have delivered; or else 0.
   private long epoch;
 
-  UnsavedProgress(Roster roster) {
-    this.roster = roster;
+  UnsavedProgress(PipelineEntries entries) {
+    this.entries = entries;
   }
 
-  void tookOver(SavedSource.Tenure tenure) {
+  void tookOver(SavedSource.LeaseTerm tenure) {
     boolean superseded =
-        tenure.previousEpoch() > epoch || roster.source().state() == Vitals.State.STANDBY;
+        tenure.previousEpoch() > epoch || entries.source().state() == EntryStatus.State.STANDBY;
     epoch = epoch == 0 || superseded ? 0 : tenure.epoch();
   }
 
@@ -40,7 +40,7 @@ final class UnsavedProgress {
     epoch = inEpoch;
   }
 
-  void markIfUnknown(SavedSource.Tenure tenure, Capture capture, Store store) {
+  void markIfUnknown(SavedSource.LeaseTerm tenure, Capture capture, StateStore store) {
     Bookmark saved = tenure.bookmark();
     if (saved == null || epoch != 0) {
       return;
@@ -52,19 +52,19 @@ final class UnsavedProgress {
   }
 
   /** For a start with no saved state, once its reactions are recorded. */
-  void markIfStateIsLost(Capture capture, Store store) {
+  void markIfStateIsLost(Capture capture, StateStore store) {
     if (capture.history().mayHaveGoneBack()) {
-      mark(store, atLeastOnce().filter(subscriber -> !subscriber.isRefillable()), STATE_LOST);
+      mark(store, atLeastOnce().filter(planned -> !planned.isRefillable()), STATE_LOST);
     }
   }
 
-  private Stream<Subscriber> atLeastOnce() {
-    return roster.plan().subscribers().stream()
+  private Stream<PlannedReaction> atLeastOnce() {
+    return entries.plan().reactions().stream()
         .filter(each -> each.reaction().guarantee() == Reaction.Guarantee.AT_LEAST_ONCE);
   }
 
-  private void mark(Store store, Stream<Subscriber> reactions, String cause) {
+  private void mark(StateStore store, Stream<PlannedReaction> reactions, String cause) {
     reactions.forEach(
-        each -> store.missedChanges().mark(each.id(), cause.formatted(roster.plan().id())));
+        each -> store.missedChanges().mark(each.id(), cause.formatted(entries.plan().id())));
   }
 }

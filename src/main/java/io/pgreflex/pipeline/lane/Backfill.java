@@ -8,9 +8,9 @@ import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.pipeline.Capture;
-import io.pgreflex.pipeline.Progress;
-import io.pgreflex.pipeline.Snapshot;
-import io.pgreflex.store.DeadLetters;
+import io.pgreflex.pipeline.SnapshotProgress;
+import io.pgreflex.pipeline.SourceSnapshot;
+import io.pgreflex.store.EntryDeadLetters;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -26,12 +26,12 @@ import org.jspecify.annotations.Nullable;
 final class Backfill {
   private static final int PAGE_BYTES = 1024 * 1024;
 
-  private final Seat seat;
+  private final LaneContext context;
   private final Capture capture;
   private final Map<Long, Position> asked;
 
-  Backfill(Seat seat, Capture capture, Map<Long, Position> asked) {
-    this.seat = seat;
+  Backfill(LaneContext context, Capture capture, Map<Long, Position> asked) {
+    this.context = context;
     this.capture = capture;
     this.asked = asked;
   }
@@ -40,21 +40,21 @@ final class Backfill {
     return capture.tables().stream().anyMatch(this::isDue);
   }
 
-  void run(Delivery delivery) {
-    try (Snapshot snapshot = capture.snapshot()) {
+  void run(SinkWriter writer) {
+    try (SourceSnapshot snapshot = capture.snapshot()) {
       Set<Long> visited = new HashSet<>();
-      snapshot.tables().forEach(table -> copyAfterParents(table, snapshot, delivery, visited));
+      snapshot.tables().forEach(table -> copyAfterParents(table, snapshot, writer, visited));
     }
   }
 
   private boolean isDue(Relation table) {
     Position since = asked.getOrDefault(table.tableKey(), Position.ORIGIN);
-    return seat.checkpoint().copiedAt(table.tableKey()).isBefore(since);
+    return context.checkpoint().copiedAt(table.tableKey()).isBefore(since);
   }
 
   /** The target may well have the same foreign keys. */
   private void copyAfterParents(
-      Relation table, Snapshot snapshot, Delivery delivery, Set<Long> visited) {
+      Relation table, SourceSnapshot snapshot, SinkWriter writer, Set<Long> visited) {
     if (!isDue(table) || !visited.add(table.tableKey())) {
       return;
     }
@@ -62,59 +62,59 @@ final class Backfill {
       if (key.from().tableKey() == table.tableKey()) {
         snapshot.tables().stream()
             .filter(parent -> parent.tableKey() == key.to().tableKey())
-            .forEach(parent -> copyAfterParents(parent, snapshot, delivery, visited));
+            .forEach(parent -> copyAfterParents(parent, snapshot, writer, visited));
       }
     }
-    new Copy(table, snapshot, delivery).run();
+    new Copy(table, snapshot, writer).run();
   }
 
   /** The copy of one table. */
   private final class Copy {
     private final Relation table;
-    private final Snapshot snapshot;
-    private final Delivery delivery;
+    private final SourceSnapshot snapshot;
+    private final SinkWriter writer;
     private final Commit commit;
     private List<Event> page = new ArrayList<>();
     private long bytes;
     private long ordinal;
 
-    Copy(Relation table, Snapshot snapshot, Delivery delivery) {
+    Copy(Relation table, SourceSnapshot snapshot, SinkWriter writer) {
       this.table = table;
       this.snapshot = snapshot;
-      this.delivery = delivery;
+      this.writer = writer;
       this.commit = Commit.ofSnapshot(table.feed(), snapshot.position());
       this.ordinal = Event.firstOrdinalOfCopy(snapshot.tables().indexOf(table));
     }
 
     void run() {
       dropLetters();
-      if (seat.subscriber().reaction().mirrors()) {
+      if (context.planned().reaction().mirrors()) {
         add(Operation.TRUNCATE, null);
       }
-      Progress progress = new Progress(seat.vitals(), table);
+      SnapshotProgress progress = new SnapshotProgress(context.status(), table);
       snapshot.read(
           table,
           row -> {
             add(Operation.INSERT, row);
             progress.row();
           });
-      delivery.write(page, false, position -> {});
-      delivery.commit(Checkpoint.ofCopy(table, snapshot.position()));
+      writer.write(page, false, position -> {});
+      writer.commit(ReactionCheckpoint.ofCopy(table, snapshot.position()));
       progress.done();
     }
 
     /** The copy takes the place of all earlier events of the table, and of any earlier attempt. */
     private void dropLetters() {
-      DeadLetters letters = seat.letters();
+      EntryDeadLetters letters = context.letters();
       letters.remove(letters.all().stream().filter(l -> l.tableKey() == table.tableKey()).toList());
-      seat.parking().reset(letters.all());
+      context.parkedKeys().reset(letters.all());
     }
 
     private void add(Operation operation, @Nullable Tuple row) {
       if (bytes >= PAGE_BYTES) {
-        seat.parking().requireRoom();
+        context.parkedKeys().requireRoom();
         // Only a target that can roll back gains from seeing the pages as one transaction.
-        delivery.write(page, seat.isExactlyOnce(), position -> {});
+        writer.write(page, context.isExactlyOnce(), position -> {});
         page = new ArrayList<>();
         bytes = 0;
       }

@@ -2,8 +2,8 @@ package io.pgreflex.pipeline.lane;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
+import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.Ordering;
-import io.pgreflex.value.Type;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -34,7 +34,7 @@ record KeySpellings(Set<Long> tableKeys) {
         && (event.after() == null || event.key() != event.oldKey());
   }
 
-  private static boolean varies(Type type) {
+  private static boolean varies(ColumnType type) {
     boolean fixedScale = type.name().startsWith("numeric(");
     return !fixedScale && !Ordering.of(type).shortcut().promises(Ordering.Shortcut.ONE_OUTPUT);
   }

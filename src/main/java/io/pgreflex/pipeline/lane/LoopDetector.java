@@ -5,8 +5,8 @@ import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.Reaction;
-import io.pgreflex.pipeline.Subscriber;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -14,25 +14,25 @@ import java.util.OptionalLong;
 
 /** Stops a reaction that keeps triggering itself. Only its lane's thread uses it. */
 final class LoopDetector {
-  private final Subscriber subscriber;
+  private final PlannedReaction planned;
   private final Capture capture;
-  private List<CausalChain> chains = newChains();
+  private List<ChangeChain> chains = newChains();
 
   // When the delivery at hand began, by the source's clock; empty between deliveries.
   private OptionalLong begun = OptionalLong.empty();
 
-  LoopDetector(Subscriber subscriber, Capture capture) {
-    this.subscriber = subscriber;
+  LoopDetector(PlannedReaction planned, Capture capture) {
+    this.planned = planned;
     this.capture = capture;
   }
 
   /** Called before events are delivered. It throws if they prove a loop. */
   void arrived(List<Event> events) {
-    if (subscriber.subscription().allowsLoops()) {
+    if (planned.options().allowsLoops()) {
       return;
     }
     begun = begun.isPresent() ? begun : capture.serverMicros();
-    for (CausalChain chain : chains) {
+    for (ChangeChain chain : chains) {
       chain.arrived(events);
       if (chain.isLoop()) {
         chains = newChains();
@@ -47,7 +47,7 @@ final class LoopDetector {
     OptionalLong now = capture.serverMicros();
     if (begun.isPresent() && now.isPresent()) {
       long hold = 0;
-      for (CausalChain chain : chains) {
+      for (ChangeChain chain : chains) {
         hold =
             Math.max(
                 hold,
@@ -62,7 +62,7 @@ final class LoopDetector {
 
   private Fault loop(Event event, int steps) {
     boolean canIgnore =
-        subscriber.reaction().guarantee() == Reaction.Guarantee.EXACTLY_ONCE
+        planned.reaction().guarantee() == Reaction.Guarantee.EXACTLY_ONCE
             && event.relation().isTable();
     return new Fault(
         FailureCode.LOOP,
@@ -71,10 +71,10 @@ final class LoopDetector {
         "%s, or set allowLoops: true if that is meant, or if a client waits for each call before it writes again. Its events are kept; `pgreflex resume %s` goes on."
             .formatted(
                 canIgnore ? "Set ignoreOwnWrites: true" : "Make it skip its own changes",
-                subscriber.id()));
+                planned.id()));
   }
 
-  private static List<CausalChain> newChains() {
-    return List.of(new CausalChain(false), new CausalChain(true));
+  private static List<ChangeChain> newChains() {
+    return List.of(new ChangeChain(false), new ChangeChain(true));
   }
 }

@@ -1,16 +1,16 @@
 package io.pgreflex.pipeline.lane;
 
+import io.pgreflex.event.CheckpointMark;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
-import io.pgreflex.event.Mark;
+import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
-import io.pgreflex.event.Slice;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.Restart;
+import io.pgreflex.pipeline.RestartRequest;
+import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.SourceHistory;
-import io.pgreflex.pipeline.Tenancy;
-import io.pgreflex.store.Letter;
-import io.pgreflex.store.Store;
+import io.pgreflex.store.DeadLetter;
+import io.pgreflex.store.StateStore;
 import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
@@ -32,8 +32,8 @@ final class PositionCheck {
   // In place of a feed, for a mark that goes again if the target turns out to be whole.
   private static final String WHILE_BEHIND = "(target)";
 
-  private final Seat seat;
-  private final Store store;
+  private final LaneContext context;
+  private final StateStore store;
   private final String source;
   private final UUID lineage;
   private final SourceHistory history;
@@ -42,59 +42,59 @@ final class PositionCheck {
   private boolean hasMetTarget;
   private boolean markedBehind;
   // The last transaction that was handled, while the source has yet to repeat it.
-  private volatile @Nullable Mark awaited;
+  private volatile @Nullable CheckpointMark awaited;
 
-  PositionCheck(Seat seat, Tenancy tenancy, UUID lineage) {
-    this.seat = seat;
-    this.store = tenancy.store();
-    this.source = tenancy.source();
+  PositionCheck(LaneContext context, RunContext runContext, UUID lineage) {
+    this.context = context;
+    this.store = runContext.store();
+    this.source = runContext.source();
     this.lineage = lineage;
-    this.history = tenancy.capture().history();
-    this.start = tenancy.capture().start().position();
-    this.gapAccepted = seat.member().isGapAccepted();
-    List<Mark> known = seat.checkpoint().marks();
-    if (seat.isExactlyOnce()) {
+    this.history = runContext.capture().history();
+    this.start = runContext.capture().start().position();
+    this.gapAccepted = context.reaction().isGapAccepted();
+    List<CheckpointMark> known = context.checkpoint().marks();
+    if (context.isExactlyOnce()) {
       // The source repeats all from the start on, so a target need not have that.
-      seat.checkpoint().clear();
-      known.stream().map(this::upToStart).forEach(seat.checkpoint()::advance);
+      context.checkpoint().clear();
+      known.stream().map(this::upToStart).forEach(context.checkpoint()::advance);
     } else {
       checkSource(known.stream().filter(mark -> start.isBefore(mark.position())).toList());
-      seat.member().setGapAccepted(false);
+      context.reaction().setGapAccepted(false);
     }
   }
 
   /** Takes on the marks of an exactly-once target that has just been opened. */
-  void meetTarget(Sinks sinks) {
-    if (seat.member().isStateNew()
-        && !seat.subscriber().isRefillable()
+  void meetTarget(OpenSinks sinks) {
+    if (context.reaction().isStateNew()
+        && !context.planned().isRefillable()
         && sinks.hasOtherLineage()) {
       missed(
           "Its target has a checkpoint that the state knows nothing of, so the state was lost, or restored to before its first start, unless another config with the same ids writes there too.");
     }
-    seat.member().setStateIsNew(false);
-    List<Mark> marks = sinks.marks();
-    Checkpoint target = Checkpoint.of(marks);
+    context.reaction().setStateIsNew(false);
+    List<CheckpointMark> marks = sinks.marks();
+    ReactionCheckpoint target = ReactionCheckpoint.of(marks);
     if (!hasMetTarget) {
       // Later on, the marks are this run's own.
-      checkSource(seat.checkpoint().beyond(marks));
-      checkReplays(target.get(Checkpoint.REPLAYS).ordinal());
+      checkSource(context.checkpoint().beyond(marks));
+      checkReplays(target.get(ReactionCheckpoint.REPLAYS).ordinal());
     }
-    List<Mark> lost = target.beyond(seat.checkpoint().marks());
+    List<CheckpointMark> lost = target.beyond(context.checkpoint().marks());
     if (!lost.isEmpty()) {
       goOnWithout(lost, sinks.first()::commit);
     }
-    marks.forEach(seat.checkpoint()::advance);
-    seat.member().setGapAccepted(false);
+    marks.forEach(context.checkpoint()::advance);
+    context.reaction().setGapAccepted(false);
     if (!hasMetTarget || markedBehind) {
-      store.missedChanges().refilled(seat.subscriber().id(), WHILE_BEHIND);
+      store.missedChanges().refilled(context.planned().id(), WHILE_BEHIND);
     }
     markedBehind = false;
     hasMetTarget = true;
   }
 
   /** Looks at events before any of them is skipped as done. */
-  void inspect(Slice slice) {
-    Mark mark = awaited;
+  void inspect(EventSlice slice) {
+    CheckpointMark mark = awaited;
     if (mark == null) {
       return;
     }
@@ -112,33 +112,33 @@ final class PositionCheck {
   }
 
   /** The transaction that is awaited, which must have been inspected once the source is past it. */
-  void passed(Position position, Inbox inbox) {
-    Mark mark = awaited;
-    if (mark != null && mark.position().isBefore(position) && inbox.isIdle() && awaited != null) {
+  void passed(Position position, EventQueue queue) {
+    CheckpointMark mark = awaited;
+    if (mark != null && mark.position().isBefore(position) && queue.isIdle() && awaited != null) {
       throw aheadOfSource(mark);
     }
   }
 
-  private Mark upToStart(Mark mark) {
-    boolean repeated = Checkpoint.isOfStream(mark) && start.isBefore(mark.position());
-    return repeated ? new Mark(mark.scope(), start) : mark;
+  private CheckpointMark upToStart(CheckpointMark mark) {
+    boolean repeated = ReactionCheckpoint.isOfStream(mark) && start.isBefore(mark.position());
+    return repeated ? new CheckpointMark(mark.scope(), start) : mark;
   }
 
   /** Checks the marks that the saved position does not vouch for. */
-  private void checkSource(List<Mark> unsaved) {
-    for (Mark mark : unsaved) {
+  private void checkSource(List<CheckpointMark> unsaved) {
+    for (CheckpointMark mark : unsaved) {
       if (history.lacks(mark.position())) {
         throw aheadOfSource(mark);
       }
     }
-    List<Mark> doubtful =
+    List<CheckpointMark> doubtful =
         unsaved.stream()
             .filter(mark -> mark.position().era() == start.era() && mark.micros() != 0)
             .filter(mark -> history.mayHaveLost(mark.micros()))
             .toList();
-    List<Mark> copies = doubtful.stream().filter(Checkpoint::isOfCopy).toList();
-    Checkpoint saved =
-        Checkpoint.of(copies.isEmpty() ? List.of() : store.reactions().marks(lineage));
+    List<CheckpointMark> copies = doubtful.stream().filter(ReactionCheckpoint::isOfCopy).toList();
+    ReactionCheckpoint saved =
+        ReactionCheckpoint.of(copies.isEmpty() ? List.of() : store.reactions().marks(lineage));
     if (!saved.beyond(copies).isEmpty()) {
       // A copy leaves nothing in the stream to know it by.
       missed(
@@ -146,45 +146,45 @@ final class PositionCheck {
       store.reactions().saveMarks(lineage, copies);
       refillIfMirror();
     }
-    if (seat.member().isRepeatable()) {
+    if (context.reaction().isRepeatable()) {
       awaited =
           doubtful.stream()
-              .filter(Checkpoint::isOfStream)
-              .max(Comparator.comparing(Mark::position))
+              .filter(ReactionCheckpoint::isOfStream)
+              .max(Comparator.comparing(CheckpointMark::position))
               .orElse(null);
     }
   }
 
   /** The store lags by one replay at most, and then has the letters with its ticket. */
   private void checkReplays(long committed) {
-    long saved = seat.checkpoint().get(Checkpoint.REPLAYS).ordinal();
-    List<Letter> letters = committed > saved ? seat.letters().all() : List.of();
+    long saved = context.checkpoint().get(ReactionCheckpoint.REPLAYS).ordinal();
+    List<DeadLetter> letters = committed > saved ? context.letters().all() : List.of();
     if (!letters.isEmpty()
         && letters.stream().noneMatch(letter -> letter.ticket() == committed - 1)) {
       missed(
           "The state was restored to before a replay, so its dead letters may have been delivered already. They now need `replay --force`.");
-      seat.letters().overtake(letters.stream().map(Letter::position).toList());
+      context.letters().overtake(letters.stream().map(DeadLetter::position).toList());
     }
   }
 
-  private void goOnWithout(List<Mark> lost, Consumer<Mark> commit) {
+  private void goOnWithout(List<CheckpointMark> lost, Consumer<CheckpointMark> commit) {
     // A new run goes back to the saved position, which may be far enough.
     if (hasMetTarget
-        && lost.stream().noneMatch(mark -> mark.scope().equals(Checkpoint.REPLAYS))
-        && !seat.member().isGapAccepted()) {
-      throw new Restart(
-          "the target of reaction " + seat.subscriber().id() + " lacks its last changes");
+        && lost.stream().noneMatch(mark -> mark.scope().equals(ReactionCheckpoint.REPLAYS))
+        && !context.reaction().isGapAccepted()) {
+      throw new RestartRequest(
+          "the target of reaction " + context.planned().id() + " lacks its last changes");
     }
-    if (!seat.subscriber().isRefillable() && !seat.member().isGapAccepted()) {
+    if (!context.planned().isRefillable() && !context.reaction().isGapAccepted()) {
       if (!markedBehind) {
-        store.missedChanges().mark(seat.subscriber().id(), WHILE_BEHIND, TARGET_BEHIND);
+        store.missedChanges().mark(context.planned().id(), WHILE_BEHIND, TARGET_BEHIND);
         markedBehind = true;
       }
       throw new Fault(
           Fault.Kind.GAP,
           TARGET_BEHIND,
           "Point it back, let it go on without them with `pgreflex resync`, or start it afresh with `pgreflex resync --reaction %s`."
-              .formatted(seat.subscriber().id()));
+              .formatted(context.planned().id()));
     }
     missed(TARGET_BEHIND);
     lost.forEach(commit);
@@ -192,20 +192,20 @@ final class PositionCheck {
   }
 
   private void missed(String cause) {
-    store.missedChanges().mark(seat.subscriber().id(), cause);
+    store.missedChanges().mark(context.planned().id(), cause);
   }
 
   private void refillIfMirror() {
-    if (seat.subscriber().isRefillable()) {
-      throw new Restart("reaction " + seat.subscriber().id() + " is to be refilled");
+    if (context.planned().isRefillable()) {
+      throw new RestartRequest("reaction " + context.planned().id() + " is to be refilled");
     }
   }
 
   /** The next run finds the gap in the store, and stops. */
-  private Restart aheadOfSource(Mark mark) {
+  private RestartRequest aheadOfSource(CheckpointMark mark) {
     String cause =
         "Source %s or its state was restored or failed over, and lacks transactions that reaction %s was given."
-            .formatted(source, seat.subscriber().id());
+            .formatted(source, context.planned().id());
     store.transaction(
         () -> {
           store.source().setGap(cause);
@@ -215,6 +215,6 @@ final class PositionCheck {
             store.source().setResync(true);
           }
         });
-    return new Restart("it has gone back in time");
+    return new RestartRequest("it has gone back in time");
   }
 }

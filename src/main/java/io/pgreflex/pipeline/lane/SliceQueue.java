@@ -3,8 +3,8 @@ package io.pgreflex.pipeline.lane;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Event;
+import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
-import io.pgreflex.event.Slice;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Slices in order, with the memory that they hold. It is not thread-safe. */
 final class SliceQueue {
-  private record Entry(Slice slice, long bytes) {}
+  private record Entry(EventSlice slice, long bytes) {}
 
   private final Deque<Entry> entries = new ArrayDeque<>();
   private long bytes;
 
-  void add(Slice slice, long size) {
+  void add(EventSlice slice, long size) {
     entries.add(new Entry(slice, size));
     bytes += size;
   }
@@ -32,7 +32,7 @@ final class SliceQueue {
   }
 
   long oldestCommitMicros(Position from) {
-    Slice oldest = entries.isEmpty() ? null : entries.getFirst().slice().from(from);
+    EventSlice oldest = entries.isEmpty() ? null : entries.getFirst().slice().from(from);
     return oldest == null ? 0 : oldest.events().get(0).commit().micros();
   }
 
@@ -48,7 +48,7 @@ final class SliceQueue {
   }
 
   /** The oldest events, about {@code size} bytes of them, ending with a transaction if it can. */
-  Slice chunk(long size) {
+  EventSlice chunk(long size) {
     return requireNonNull(run(Position.ORIGIN, size, true));
   }
 
@@ -57,12 +57,12 @@ final class SliceQueue {
    *
    * @param orPart whether to return a part of a transaction when no whole one is there
    */
-  @Nullable Slice run(Position from, long size, boolean orPart) {
+  @Nullable EventSlice run(Position from, long size, boolean orPart) {
     List<Event> events = new ArrayList<>();
     int whole = 0;
     long total = 0;
     for (Entry entry : entries) {
-      Slice slice = entry.slice().from(from);
+      EventSlice slice = entry.slice().from(from);
       if (slice != null) {
         events.addAll(slice.events());
         whole = slice.open() ? whole : events.size();
@@ -73,8 +73,8 @@ final class SliceQueue {
       }
     }
     if (whole > 0) {
-      return new Slice(events.subList(0, whole), false);
+      return new EventSlice(events.subList(0, whole), false);
     }
-    return orPart && !events.isEmpty() ? new Slice(events, true) : null;
+    return orPart && !events.isEmpty() ? new EventSlice(events, true) : null;
   }
 }

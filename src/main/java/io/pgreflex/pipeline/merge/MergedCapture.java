@@ -2,19 +2,19 @@ package io.pgreflex.pipeline.merge;
 
 import static java.util.stream.Collectors.joining;
 
-import io.pgreflex.event.Batch;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
+import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
-import io.pgreflex.pipeline.Snapshot;
 import io.pgreflex.pipeline.SourceHistory;
-import io.pgreflex.store.Turns;
+import io.pgreflex.pipeline.SourceSnapshot;
+import io.pgreflex.store.SavedTurns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -22,7 +22,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** An open {@link Merge}. Only the end of a turn is a position to go on from. */
+/** An open {@link MergedSource}. Only the end of a turn is a position to go on from. */
 final class MergedCapture implements Capture {
   private static final int MAX_EVENTS = 4096;
   private static final int MAX_SECONDS_APART = 10;
@@ -30,8 +30,8 @@ final class MergedCapture implements Capture {
   private final String id;
   private final Bookmark start;
   private final long era;
-  private final Journal journal;
-  private final List<Reader> readers;
+  private final TurnLog journal;
+  private final List<ReadAhead> readers;
   private final Semaphore arrivals;
   private final SourceHistory history;
   private long number;
@@ -41,7 +41,7 @@ final class MergedCapture implements Capture {
   private Commit commit;
 
   MergedCapture(
-      String id, Position start, Journal journal, List<Reader> readers, Semaphore arrivals) {
+      String id, Position start, TurnLog journal, List<ReadAhead> readers, Semaphore arrivals) {
     this.id = id;
     this.era = start.era();
     this.journal = journal;
@@ -49,10 +49,10 @@ final class MergedCapture implements Capture {
     this.arrivals = arrivals;
     this.history =
         new MergedHistory(
-            Journal.startOf(journal.next(), era),
+            TurnLog.startOf(journal.next(), era),
             readers.stream().map(reader -> reader.capture().history()).toList());
     this.start = new Bookmark(start, memo(capture -> capture.start().memo()));
-    this.number = Journal.turnAt(start);
+    this.number = TurnLog.turnAt(start);
     this.commit = new Commit(id, era, 0, 0);
   }
 
@@ -74,7 +74,7 @@ final class MergedCapture implements Capture {
   @Override
   public List<ForeignKey> foreignKeys() {
     List<ForeignKey> keys = new ArrayList<>();
-    for (Reader reader : readers) {
+    for (ReadAhead reader : readers) {
       reader.capture().foreignKeys().forEach(key -> keys.add(key.renamed(reader::rename)));
     }
     return keys;
@@ -82,14 +82,14 @@ final class MergedCapture implements Capture {
 
   /** Books a turn for each member up to its own snapshot, so that together they have a position. */
   @Override
-  public Snapshot snapshot() {
-    List<Snapshot> parts = new ArrayList<>();
-    for (Reader reader : readers) {
-      Snapshot part = reader.capture().snapshot();
+  public SourceSnapshot snapshot() {
+    List<SourceSnapshot> parts = new ArrayList<>();
+    for (ReadAhead reader : readers) {
+      SourceSnapshot part = reader.capture().snapshot();
       var unused = journal.add(parts.size(), part.position());
       parts.add(part);
     }
-    return new MergedSnapshot(Journal.startOf(journal.next(), era), readers, parts);
+    return new MergedSnapshot(TurnLog.startOf(journal.next(), era), readers, parts);
   }
 
   @Override
@@ -98,9 +98,9 @@ final class MergedCapture implements Capture {
   }
 
   @Override
-  public Batch read() {
+  public EventBatch read() {
     arrivals.drainPermits();
-    Turns.Turn turn = journal.get(number);
+    SavedTurns.Turn turn = journal.get(number);
     if (turn == null) {
       turn = bookTurn();
     }
@@ -112,7 +112,7 @@ final class MergedCapture implements Capture {
     } else if (events.isEmpty()) {
       awaitArrival();
     }
-    return new Batch(events, Journal.startOf(number, era), transactions > 0);
+    return new EventBatch(events, TurnLog.startOf(number, era), transactions > 0);
   }
 
   @Override
@@ -122,7 +122,7 @@ final class MergedCapture implements Capture {
 
   @Override
   public void confirm(Position position) {
-    long turn = Journal.turnAt(position);
+    long turn = TurnLog.turnAt(position);
     for (int i = 0; i < readers.size(); i++) {
       readers.get(i).capture().confirm(journal.reached(i, turn));
     }
@@ -156,13 +156,13 @@ final class MergedCapture implements Capture {
 
   @Override
   public void close() {
-    readers.forEach(Reader::close);
+    readers.forEach(ReadAhead::close);
   }
 
   /**
    * The member whose next transaction is the oldest, which keeps a catch-up close to real order.
    */
-  private Turns.@Nullable Turn bookTurn() {
+  private SavedTurns.@Nullable Turn bookTurn() {
     int chosen = -1;
     long oldest = Long.MAX_VALUE;
     for (int i = 0; i < readers.size(); i++) {
@@ -179,15 +179,15 @@ final class MergedCapture implements Capture {
     return chosen < 0 ? null : journal.add(chosen, readers.get(chosen).endOfTurn());
   }
 
-  private List<Event> take(Turns.Turn turn) {
-    Reader reader = readers.get(turn.member());
+  private List<Event> take(SavedTurns.Turn turn) {
+    ReadAhead reader = readers.get(turn.member());
     List<Event> events = new ArrayList<>();
     for (Event e; events.size() < MAX_EVENTS && (e = reader.poll(turn.until())) != null; ) {
       // Only the turn that leads up to a snapshot can run out of numbers, and no query listens to
       // it.
-      if (!e.commit().equals(original) && transactions < Journal.MAX_TRANSACTIONS) {
+      if (!e.commit().equals(original) && transactions < TurnLog.MAX_TRANSACTIONS) {
         original = e.commit();
-        commit = new Commit(id, era, Journal.lsn(number, transactions++), original.micros());
+        commit = new Commit(id, era, TurnLog.lsn(number, transactions++), original.micros());
       }
       Relation table = reader.renameQuickly(e.relation());
       events.add(new Event(commit, e.ordinal(), table, e.operation(), e.before(), e.after(), 0));
@@ -210,6 +210,6 @@ final class MergedCapture implements Capture {
   }
 
   private String memo(Function<Capture, String> memo) {
-    return readers.stream().map(Reader::capture).map(memo).collect(joining("\n"));
+    return readers.stream().map(ReadAhead::capture).map(memo).collect(joining("\n"));
   }
 }

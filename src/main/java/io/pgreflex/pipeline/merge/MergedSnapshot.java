@@ -3,14 +3,14 @@ package io.pgreflex.pipeline.merge;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.pipeline.Snapshot;
+import io.pgreflex.pipeline.SourceSnapshot;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** The snapshots of a merge's members, in the order of their readers. */
-record MergedSnapshot(Position position, List<Reader> readers, List<Snapshot> parts)
-    implements Snapshot {
+record MergedSnapshot(Position position, List<ReadAhead> readers, List<SourceSnapshot> parts)
+    implements SourceSnapshot {
 
   @Override
   public List<Relation> tables() {
@@ -33,6 +33,6 @@ record MergedSnapshot(Position position, List<Reader> readers, List<Snapshot> pa
 
   @Override
   public void close() {
-    parts.forEach(Snapshot::close);
+    parts.forEach(SourceSnapshot::close);
   }
 }

@@ -47,10 +47,10 @@ public record CopyOptions(
   }
 
   public CopyOptions {
-    delimiter = Input.character(delimiter, "delimiter");
-    quote = Input.character(quote, "quote");
-    escape = Input.character(escape, "escape");
-    var unused = Input.charset(encoding);
+    delimiter = TextInput.character(delimiter, "delimiter");
+    quote = TextInput.character(quote, "quote");
+    escape = TextInput.character(escape, "escape");
+    var unused = TextInput.charset(encoding);
     if (format != null && format != Format.CSV && (quote != null || escape != null)) {
       throw new BadSetting("quote and escape are only for the format csv.", "format");
     }

@@ -17,11 +17,16 @@ public sealed interface Clause {
       implements Clause {}
 
   /** A node without a variable is given one that starts with a space. */
-  record Node(String variable, @Nullable String label, Place at) {}
+  record Node(String variable, @Nullable String label, TextRange at) {}
 
   /** A relationship between two variables. */
   record Link(
-      @Nullable String variable, String type, String from, String to, boolean directed, Place at) {}
+      @Nullable String variable,
+      String type,
+      String from,
+      String to,
+      boolean directed,
+      TextRange at) {}
 
   record Unwind(Expr list, String variable) implements Clause {}
 
@@ -38,7 +43,7 @@ public sealed interface Clause {
       @Nullable Expr skip,
       @Nullable Expr limit,
       @Nullable Expr where,
-      Place at)
+      TextRange at)
       implements Clause {}
 
   record Item(String name, Expr value) {}

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A node of an expression's tree. Operators, lists, maps and CASE are calls with names such as
  * {@code +}, so that whoever walks a tree meets few kinds.
  */
-public record Expr(Kind kind, String name, @Nullable Object value, List<Expr> args, Place at) {
+public record Expr(Kind kind, String name, @Nullable Object value, List<Expr> args, TextRange at) {
   /** The forms of a node. */
   public enum Kind {
     LITERAL,
@@ -30,15 +30,15 @@ public record Expr(Kind kind, String name, @Nullable Object value, List<Expr> ar
     EXISTS
   }
 
-  public static Expr literal(@Nullable Object value, Place at) {
+  public static Expr literal(@Nullable Object value, TextRange at) {
     return new Expr(Kind.LITERAL, "", value, List.of(), at);
   }
 
-  public static Expr variable(String name, Place at) {
+  public static Expr variable(String name, TextRange at) {
     return new Expr(Kind.VARIABLE, name, null, List.of(), at.saying(name));
   }
 
-  public static Expr call(String name, Place at, Expr... args) {
+  public static Expr call(String name, TextRange at, Expr... args) {
     return new Expr(Kind.CALL, name, false, List.of(args), at);
   }
 
@@ -46,7 +46,7 @@ public record Expr(Kind kind, String name, @Nullable Object value, List<Expr> ar
     return new Expr(Kind.LAMBDA, variable, null, List.of(body), body.at);
   }
 
-  public Expr property(String property, Place place) {
+  public Expr property(String property, TextRange place) {
     return new Expr(Kind.PROPERTY, property, null, List.of(this), place);
   }
 

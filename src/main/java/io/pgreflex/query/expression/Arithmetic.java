@@ -1,6 +1,6 @@
 package io.pgreflex.query.expression;
 
-import io.pgreflex.query.state.Headroom;
+import io.pgreflex.query.state.TransientMemory;
 import io.pgreflex.value.KeyOrder;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -42,11 +42,11 @@ public final class Arithmetic {
       items.addAll(b instanceof List<?> y ? y : List.of(b));
       limitItems(items.size());
       return items;
-    } else if (a instanceof Span x && b instanceof Span y) {
+    } else if (a instanceof CypherDuration x && b instanceof CypherDuration y) {
       return x.plus(y);
-    } else if (a instanceof Temporal time && b instanceof Span span) {
+    } else if (a instanceof Temporal time && b instanceof CypherDuration span) {
       return span.addTo(time);
-    } else if (a instanceof Span span && b instanceof Temporal time) {
+    } else if (a instanceof CypherDuration span && b instanceof Temporal time) {
       return span.addTo(time);
     } else if (a instanceof String || b instanceof String) {
       String left = text(a);
@@ -62,13 +62,14 @@ public final class Arithmetic {
       return Math.subtractExact(x, y);
     } else if (a instanceof Number x && b instanceof Number y) {
       return add(x, negate(y instanceof Long ? decimal(y) : y));
-    } else if ((a instanceof Temporal || a instanceof Span) && b instanceof Span span) {
+    } else if ((a instanceof Temporal || a instanceof CypherDuration)
+        && b instanceof CypherDuration span) {
       return add(a, span.negated());
     } else if (a instanceof LocalDate x && b instanceof LocalDate y) {
-      return new Span(0, ChronoUnit.DAYS.between(y, x), Duration.ZERO);
-    } else if (a instanceof Temporal x && b instanceof Temporal y && Order.isSameKind(x, y)) {
+      return new CypherDuration(0, ChronoUnit.DAYS.between(y, x), Duration.ZERO);
+    } else if (a instanceof Temporal x && b instanceof Temporal y && ValueOrder.isSameKind(x, y)) {
       Duration time = Duration.between(y, x);
-      return new Span(0, time.toDays(), time.minusDays(time.toDays()));
+      return new CypherDuration(0, time.toDays(), time.minusDays(time.toDays()));
     }
     throw refusal("-", a, b);
   }
@@ -80,9 +81,9 @@ public final class Arithmetic {
       return isFloat(x, y)
           ? (Object) (x.doubleValue() * y.doubleValue())
           : product(decimal(x), decimal(y));
-    } else if (a instanceof Span span && b instanceof Number factor) {
+    } else if (a instanceof CypherDuration span && b instanceof Number factor) {
       return span.scaled(decimal(factor)::multiply);
-    } else if (a instanceof Number && b instanceof Span) {
+    } else if (a instanceof Number && b instanceof CypherDuration) {
       return multiply(b, a);
     }
     throw refusal("*", a, b);
@@ -95,7 +96,7 @@ public final class Arithmetic {
       return isFloat(x, y)
           ? (Object) (x.doubleValue() / y.doubleValue())
           : quotient(decimal(x), divisor(y));
-    } else if (a instanceof Span span && b instanceof Number y) {
+    } else if (a instanceof CypherDuration span && b instanceof Number y) {
       return span.scaled(part -> part.divide(divisor(y), MathContext.DECIMAL128));
     }
     throw refusal("/", a, b);
@@ -121,7 +122,7 @@ public final class Arithmetic {
       return -number;
     } else if (value instanceof BigDecimal number) {
       return number.negate();
-    } else if (value instanceof Span span) {
+    } else if (value instanceof CypherDuration span) {
       return span.negated();
     }
     throw RowError.expected("a number", value);
@@ -151,14 +152,14 @@ public final class Arithmetic {
     if (items > MAX_ITEMS) {
       throw new RowError("a computed list may have at most " + MAX_ITEMS + " items");
     }
-    Headroom.require(ITEM_BYTES * items);
+    TransientMemory.require(ITEM_BYTES * items);
   }
 
   public static void limitCharacters(long characters) {
     if (characters > MAX_CHARACTERS) {
       throw new RowError("a computed text may have at most " + MAX_CHARACTERS + " characters");
     }
-    Headroom.require(4 * characters);
+    TransientMemory.require(4 * characters);
   }
 
   private static BigDecimal product(BigDecimal a, BigDecimal b) {
@@ -198,6 +199,11 @@ public final class Arithmetic {
 
   private static RowError refusal(String operator, Object a, Object b) {
     return new RowError(
-        "cannot compute " + Types.describe(a) + " " + operator + " " + Types.describe(b));
+        "cannot compute "
+            + ExpressionTypes.describe(a)
+            + " "
+            + operator
+            + " "
+            + ExpressionTypes.describe(b));
   }
 }

@@ -25,7 +25,7 @@ public final class Comparison {
           ? allEqual(x.values(), x.keySet().stream().map(y::get).toList())
           : Boolean.FALSE;
     }
-    return !isNaN(a) && Order.compare(a, b) == 0;
+    return !isNaN(a) && ValueOrder.compare(a, b) == 0;
   }
 
   /**
@@ -34,7 +34,7 @@ public final class Comparison {
   public static @Nullable Boolean ordered(
       @Nullable Object a, @Nullable Object b, IntPredicate test) {
     if (a instanceof Number && b instanceof Number) {
-      return !isNaN(a) && !isNaN(b) && test.test(Order.compare(a, b));
+      return !isNaN(a) && !isNaN(b) && test.test(ValueOrder.compare(a, b));
     } else if (a instanceof List<?> x && b instanceof List<?> y) {
       for (int i = 0; i < x.size() && i < y.size(); i++) {
         if (!Objects.equals(equal(x.get(i), y.get(i)), true)) {
@@ -42,22 +42,22 @@ public final class Comparison {
         }
       }
       return test.test(x.size() - y.size());
-    } else if (a == null || b == null || a instanceof Map || !Order.isSameKind(a, b)) {
+    } else if (a == null || b == null || a instanceof Map || !ValueOrder.isSameKind(a, b)) {
       return null;
     }
-    return test.test(Order.compare(a, b));
+    return test.test(ValueOrder.compare(a, b));
   }
 
   /** For two keys of a type's ordering, within which nulls and NaN are values like any other. */
   public static @Nullable Boolean equalKeys(@Nullable Object a, @Nullable Object b) {
-    return (a == null || b == null) ? null : Order.compare(a, b) == 0;
+    return (a == null || b == null) ? null : ValueOrder.compare(a, b) == 0;
   }
 
   public static @Nullable Boolean orderedKeys(
       @Nullable Object a, @Nullable Object b, IntPredicate test) {
-    return (a == null || b == null || !Order.isSameKind(a, b))
+    return (a == null || b == null || !ValueOrder.isSameKind(a, b))
         ? null
-        : test.test(Order.compare(a, b));
+        : test.test(ValueOrder.compare(a, b));
   }
 
   public static @Nullable Boolean in(@Nullable Object value, List<?> items) {

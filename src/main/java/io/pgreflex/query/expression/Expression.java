@@ -12,7 +12,7 @@ public interface Expression {
   @Nullable Object eval(@Nullable Object[] slots);
 
   default boolean holds(@Nullable Object[] slots) {
-    Boolean truth = Types.truth(eval(slots));
+    Boolean truth = ExpressionTypes.truth(eval(slots));
     return truth != null && truth;
   }
 

@@ -18,7 +18,7 @@ public final class RowError extends RuntimeException {
   }
 
   public static RowError expected(String what, @Nullable Object found) {
-    return new RowError("expected " + what + " but found " + Types.describe(found));
+    return new RowError("expected " + what + " but found " + ExpressionTypes.describe(found));
   }
 
   /** Rethrows whatever is not the fault of a value. */

@@ -23,7 +23,7 @@ public record SortKeys(int first, List<Boolean> descending) implements Comparato
   @Override
   public int compare(Object[] a, Object[] b) {
     for (int i = 0; i < descending.size(); i++) {
-      int order = Order.compare(a[first + i], b[first + i]);
+      int order = ValueOrder.compare(a[first + i], b[first + i]);
       if (order != 0) {
         return descending.get(i) ? -Integer.signum(order) : order;
       }

@@ -1,7 +1,7 @@
 package io.pgreflex.query.function;
 
 import io.pgreflex.query.expression.RowError;
-import io.pgreflex.value.Type;
+import io.pgreflex.value.ColumnType;
 import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.util.HashMap;
@@ -31,8 +31,8 @@ final class Iso8601 {
 
   private Iso8601() {}
 
-  static Moment moment(String text, Type type) {
-    boolean timeOnly = type.kind() == Type.Kind.TIME || type.kind() == Type.Kind.TIMETZ;
+  static TemporalValue moment(String text, ColumnType type) {
+    boolean timeOnly = type.kind() == ColumnType.Kind.TIME || type.kind() == ColumnType.Kind.TIMETZ;
     Matcher parts = (timeOnly ? TIME_ONLY : DATE_AND_TIME).matcher(text);
     if (!parts.matches()) {
       throw new RowError("'" + text + "' is not a " + type.name() + " in ISO 8601");
@@ -51,10 +51,11 @@ final class Iso8601 {
     if (offset != null || zone != null) {
       fields.put("timezone", offset == null ? zone : offset);
     }
-    Moment moment = new MomentFields(fields).over(Moment.NONE);
+    TemporalValue moment = new TemporalFields(fields).over(TemporalValue.NONE);
     return zone == null
         ? moment
-        : Moment.of(moment.completedFrom(Moment.NONE).withZoneSameInstant(ZoneId.of(zone)));
+        : TemporalValue.of(
+            moment.completedFrom(TemporalValue.NONE).withZoneSameInstant(ZoneId.of(zone)));
   }
 
   static Map<String, Object> duration(String text) {

@@ -2,9 +2,9 @@ package io.pgreflex.query.function;
 
 import io.pgreflex.query.expression.Arithmetic;
 import io.pgreflex.query.expression.Comparison;
+import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.expression.RowError;
-import io.pgreflex.query.expression.Types;
-import io.pgreflex.value.Type;
+import io.pgreflex.value.ColumnType;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -19,32 +19,40 @@ import org.jspecify.annotations.Nullable;
 final class ListFunctions {
   private ListFunctions() {}
 
-  static void addTo(Library library) {
-    Function<List<Type>, Type> same = types -> types.get(0);
-    Function<List<Type>, Type> element = types -> Types.elementOf(types.get(0));
+  static void addTo(FunctionLibrary library) {
+    Function<List<ColumnType>, ColumnType> same = types -> types.get(0);
+    Function<List<ColumnType>, ColumnType> element =
+        types -> ExpressionTypes.elementOf(types.get(0));
     library.addLenient(
-        "[,]", 0, Library.MANY, types -> Types.listOf(Types.common(types)), Args::all);
-    library.addLenient("{}", 0, Library.MANY, types -> Types.DYNAMIC, ListFunctions::map);
+        "[,]",
+        0,
+        FunctionLibrary.MANY,
+        types -> ExpressionTypes.listOf(ExpressionTypes.common(types)),
+        CallArguments::all);
+    library.addLenient(
+        "{}", 0, FunctionLibrary.MANY, types -> ExpressionTypes.DYNAMIC, ListFunctions::map);
     library.add("[]", 2, 2, element, ListFunctions::element);
     library.add("[..]", 3, 3, same, a -> slice(a.list(0), a.integer(1), a.integer(2)));
     library.add("head", 1, 1, element, a -> item(a.list(0), 0));
     library.add("last", 1, 1, element, a -> item(a.list(0), -1));
     library.add("tail", 1, 1, same, a -> slice(a.list(0), 1, Long.MAX_VALUE));
-    library.add("reverse", 1, 1, types -> Types.widened(types.get(0)), ListFunctions::reverse);
-    library.add("size", 1, Types.INTEGER, ListFunctions::size);
+    library.add(
+        "reverse", 1, 1, types -> ExpressionTypes.widened(types.get(0)), ListFunctions::reverse);
+    library.add("size", 1, ExpressionTypes.INTEGER, ListFunctions::size);
     library.add(
         "isempty",
         1,
-        Types.BOOLEAN,
+        ExpressionTypes.BOOLEAN,
         a -> a.get(0) instanceof Map<?, ?> map ? map.isEmpty() : size(a) == 0);
     library.add(
         "range",
         2,
         3,
-        types -> Type.arrayOf(Types.INTEGER),
+        types -> ColumnType.arrayOf(ExpressionTypes.INTEGER),
         a -> range(a.integer(0), a.integer(1), a.size() > 2 ? a.integer(2) : 1));
-    library.add("keys", 1, Type.arrayOf(Type.TEXT), a -> List.copyOf(a.map(0).keySet()));
-    library.add("properties", 1, Types.DYNAMIC, a -> a.map(0));
+    library.add(
+        "keys", 1, ColumnType.arrayOf(ColumnType.TEXT), a -> List.copyOf(a.map(0).keySet()));
+    library.add("properties", 1, ExpressionTypes.DYNAMIC, a -> a.map(0));
     library.addLenient(
         "nullif",
         2,
@@ -53,7 +61,7 @@ final class ListFunctions {
         a -> Objects.equals(Comparison.equal(a.orNull(0), a.orNull(1)), true) ? null : a.orNull(0));
   }
 
-  private static Object map(Args args) {
+  private static Object map(CallArguments args) {
     Map<String, @Nullable Object> members = new LinkedHashMap<>();
     for (int i = 0; i < args.size(); i += 2) {
       members.put(args.text(i), args.orNull(i + 1));
@@ -61,7 +69,7 @@ final class ListFunctions {
     return members;
   }
 
-  private static @Nullable Object element(Args args) {
+  private static @Nullable Object element(CallArguments args) {
     return args.get(0) instanceof Map<?, ?> map
         ? map.get(args.text(1))
         : item(args.list(0), args.integer(1));
@@ -81,7 +89,7 @@ final class ListFunctions {
     return (int) (index < 0 ? Math.max(0, list.size() + index) : Math.min(list.size(), index));
   }
 
-  private static Object reverse(Args args) {
+  private static Object reverse(CallArguments args) {
     if (args.get(0) instanceof String) {
       return new StringBuilder(args.text(0)).reverse().toString();
     }
@@ -90,7 +98,7 @@ final class ListFunctions {
     return items;
   }
 
-  private static long size(Args args) {
+  private static long size(CallArguments args) {
     return args.get(0) instanceof String text ? TextFunctions.length(text) : args.list(0).size();
   }
 

@@ -1,10 +1,10 @@
 package io.pgreflex.query.function;
 
 import io.pgreflex.query.expression.Arithmetic;
-import io.pgreflex.query.expression.Order;
+import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.expression.RowError;
-import io.pgreflex.query.expression.Types;
-import io.pgreflex.value.Type;
+import io.pgreflex.query.expression.ValueOrder;
+import io.pgreflex.value.ColumnType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
@@ -17,11 +17,11 @@ final class NumberFunctions {
 
   private NumberFunctions() {}
 
-  static void addTo(Library library) {
-    Function<List<Type>, Type> same = types -> Types.widened(types.get(0));
+  static void addTo(FunctionLibrary library) {
+    Function<List<ColumnType>, ColumnType> same = types -> ExpressionTypes.widened(types.get(0));
     library.add(
         "abs", 1, 1, same, a -> sign(a.number(0)) < 0 ? Arithmetic.negate(a.get(0)) : a.get(0));
-    library.add("sign", 1, Types.INTEGER, a -> sign(a.number(0)));
+    library.add("sign", 1, ExpressionTypes.INTEGER, a -> sign(a.number(0)));
     library.add("ceil", 1, 1, same, a -> round(a.number(0), 0, RoundingMode.CEILING));
     library.add("floor", 1, 1, same, a -> round(a.number(0), 0, RoundingMode.FLOOR));
     library.add(
@@ -30,10 +30,14 @@ final class NumberFunctions {
         2,
         same,
         a -> round(a.number(0), a.size() > 1 ? a.integer(1) : 0, RoundingMode.HALF_UP));
-    library.add("isnan", 1, Types.BOOLEAN, a -> a.number(0) instanceof Double real && real.isNaN());
-    library.add("pi", 0, Types.FLOAT, a -> Math.PI);
-    library.add("e", 0, Types.FLOAT, a -> Math.E);
-    library.add("atan2", 2, Types.FLOAT, a -> StrictMath.atan2(a.real(0), a.real(1)));
+    library.add(
+        "isnan",
+        1,
+        ExpressionTypes.BOOLEAN,
+        a -> a.number(0) instanceof Double real && real.isNaN());
+    library.add("pi", 0, ExpressionTypes.FLOAT, a -> Math.PI);
+    library.add("e", 0, ExpressionTypes.FLOAT, a -> Math.E);
+    library.add("atan2", 2, ExpressionTypes.FLOAT, a -> StrictMath.atan2(a.real(0), a.real(1)));
     real(library, "sqrt", StrictMath::sqrt);
     real(library, "exp", StrictMath::exp);
     real(library, "log", StrictMath::log);
@@ -49,12 +53,12 @@ final class NumberFunctions {
     real(library, "radians", StrictMath::toRadians);
   }
 
-  private static void real(Library library, String name, DoubleUnaryOperator function) {
-    library.add(name, 1, Types.FLOAT, a -> function.applyAsDouble(a.real(0)));
+  private static void real(FunctionLibrary library, String name, DoubleUnaryOperator function) {
+    library.add(name, 1, ExpressionTypes.FLOAT, a -> function.applyAsDouble(a.real(0)));
   }
 
   private static long sign(Number number) {
-    return Integer.signum(Order.compare(number, 0L));
+    return Integer.signum(ValueOrder.compare(number, 0L));
   }
 
   private static Object round(Number number, long places, RoundingMode mode) {

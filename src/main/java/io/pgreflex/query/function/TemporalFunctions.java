@@ -3,10 +3,10 @@ package io.pgreflex.query.function;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.query.expression.Arithmetic;
+import io.pgreflex.query.expression.CypherDuration;
+import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.expression.RowError;
-import io.pgreflex.query.expression.Span;
-import io.pgreflex.query.expression.Types;
-import io.pgreflex.value.Type;
+import io.pgreflex.value.ColumnType;
 import java.math.BigDecimal;
 import java.time.DayOfWeek;
 import java.time.Duration;
@@ -25,17 +25,17 @@ import java.util.function.BiFunction;
 
 /** What makes, truncates and measures dates, times and durations. */
 final class TemporalFunctions {
-  static final Map<String, Type> KINDS =
+  static final Map<String, ColumnType> KINDS =
       Map.of(
-          "date", Types.DATE,
-          "localtime", Types.TIME,
-          "time", Types.TIMETZ,
-          "localdatetime", Types.TIMESTAMP,
-          "datetime", Types.TIMESTAMPTZ);
+          "date", ExpressionTypes.DATE,
+          "localtime", ExpressionTypes.TIME,
+          "time", ExpressionTypes.TIMETZ,
+          "localdatetime", ExpressionTypes.TIMESTAMP,
+          "datetime", ExpressionTypes.TIMESTAMPTZ);
 
   private TemporalFunctions() {}
 
-  static void addTo(Library library) {
+  static void addTo(FunctionLibrary library) {
     KINDS.forEach(
         (name, type) -> {
           library.add(name, 1, type, a -> convert(a, type));
@@ -44,39 +44,44 @@ final class TemporalFunctions {
     library.add(
         "datetime.fromepoch",
         2,
-        Types.TIMESTAMPTZ,
+        ExpressionTypes.TIMESTAMPTZ,
         a -> Instant.ofEpochSecond(a.integer(0), a.integer(1)).atZone(ZoneOffset.UTC));
     library.add(
         "datetime.fromepochmillis",
         1,
-        Types.TIMESTAMPTZ,
+        ExpressionTypes.TIMESTAMPTZ,
         a -> Instant.ofEpochMilli(a.integer(0)).atZone(ZoneOffset.UTC));
-    library.add("duration", 1, Types.INTERVAL, TemporalFunctions::duration);
+    library.add("duration", 1, ExpressionTypes.INTERVAL, TemporalFunctions::duration);
     measure(library, "between", TemporalFunctions::between);
     measure(
-        library, "inmonths", (a, b) -> new Span(a.until(b, ChronoUnit.MONTHS), 0, Duration.ZERO));
-    measure(library, "indays", (a, b) -> new Span(0, a.until(b, ChronoUnit.DAYS), Duration.ZERO));
-    measure(library, "inseconds", (a, b) -> new Span(0, 0, Duration.between(a, b)));
+        library,
+        "inmonths",
+        (a, b) -> new CypherDuration(a.until(b, ChronoUnit.MONTHS), 0, Duration.ZERO));
+    measure(
+        library,
+        "indays",
+        (a, b) -> new CypherDuration(0, a.until(b, ChronoUnit.DAYS), Duration.ZERO));
+    measure(library, "inseconds", (a, b) -> new CypherDuration(0, 0, Duration.between(a, b)));
   }
 
-  private static Object convert(Args args, Type type) {
+  private static Object convert(CallArguments args, ColumnType type) {
     return args.get(0) instanceof String text
             && (text.equals("infinity") || text.equals("-infinity"))
         ? Infinities.of(type, text.startsWith("-") ? -1 : 1)
         : moment(args, type).as(type);
   }
 
-  private static Moment moment(Args args, Type type) {
+  private static TemporalValue moment(CallArguments args, ColumnType type) {
     if (args.get(0) instanceof String text) {
       return Iso8601.moment(text, type);
     }
     return args.get(0) instanceof Map<?, ?> fields
-        ? new MomentFields(fields).build(type)
-        : Moment.of(args.temporal(0));
+        ? new TemporalFields(fields).build(type)
+        : TemporalValue.of(args.temporal(0));
   }
 
-  private static Moment truncate(Args args) {
-    Moment moment = Moment.of(args.temporal(1));
+  private static TemporalValue truncate(CallArguments args) {
+    TemporalValue moment = TemporalValue.of(args.temporal(1));
     String unit = args.text(0).toLowerCase(Locale.ROOT);
     LocalDate date = moment.date();
     LocalTime time = requireNonNullElse(moment.time(), LocalTime.MIDNIGHT);
@@ -88,12 +93,12 @@ final class TemporalFunctions {
       case "millisecond" -> time = time.truncatedTo(ChronoUnit.MILLIS);
       case "microsecond" -> time = time.truncatedTo(ChronoUnit.MICROS);
       default -> {
-        date = startOf(unit, (LocalDate) moment.as(Types.DATE));
+        date = startOf(unit, (LocalDate) moment.as(ExpressionTypes.DATE));
         time = LocalTime.MIDNIGHT;
       }
     }
-    Moment truncated = new Moment(date, time, moment.zone());
-    return args.size() > 2 ? new MomentFields(args.map(2)).over(truncated) : truncated;
+    TemporalValue truncated = new TemporalValue(date, time, moment.zone());
+    return args.size() > 2 ? new TemporalFields(args.map(2)).over(truncated) : truncated;
   }
 
   private static LocalDate startOf(String unit, LocalDate date) {
@@ -114,14 +119,14 @@ final class TemporalFunctions {
     return LocalDate.ofYearDay(Math.floorDiv(date.getYear(), years) * years, 1);
   }
 
-  private static Span duration(Args args) {
-    if (args.get(0) instanceof Span span) {
+  private static CypherDuration duration(CallArguments args) {
+    if (args.get(0) instanceof CypherDuration span) {
       return span;
     }
     Map<?, ?> fields =
         new HashMap<>(args.get(0) instanceof String text ? Iso8601.duration(text) : args.map(0));
-    Span span =
-        Span.of(
+    CypherDuration span =
+        CypherDuration.of(
             take(fields, Map.of("years", "12", "quarters", "3", "months", "1")),
             take(fields, Map.of("weeks", "7", "days", "1")),
             take(fields, Map.of("hours", "3600", "minutes", "60", "seconds", "1"))
@@ -146,7 +151,7 @@ final class TemporalFunctions {
     BigDecimal total = BigDecimal.ZERO;
     for (String unit : new TreeSet<>(weights.keySet())) {
       if (fields.containsKey(unit)) {
-        Number amount = Args.as(Number.class, "a number of " + unit, fields.remove(unit));
+        Number amount = CallArguments.as(Number.class, "a number of " + unit, fields.remove(unit));
         total = total.add(Arithmetic.decimal(amount).multiply(new BigDecimal(weights.get(unit))));
       }
     }
@@ -154,21 +159,24 @@ final class TemporalFunctions {
   }
 
   private static void measure(
-      Library library, String name, BiFunction<ZonedDateTime, ZonedDateTime, Span> measure) {
+      FunctionLibrary library,
+      String name,
+      BiFunction<ZonedDateTime, ZonedDateTime, CypherDuration> measure) {
     library.add(
         "duration." + name,
         2,
-        Types.INTERVAL,
+        ExpressionTypes.INTERVAL,
         args -> {
-          Moment from = Moment.of(args.temporal(0));
-          Moment to = Moment.of(args.temporal(1));
+          TemporalValue from = TemporalValue.of(args.temporal(0));
+          TemporalValue to = TemporalValue.of(args.temporal(1));
           return measure.apply(from.completedFrom(to), to.completedFrom(from));
         });
   }
 
-  private static Span between(ZonedDateTime from, ZonedDateTime to) {
+  private static CypherDuration between(ZonedDateTime from, ZonedDateTime to) {
     long months = from.until(to, ChronoUnit.MONTHS);
     long days = from.plusMonths(months).until(to, ChronoUnit.DAYS);
-    return new Span(months, days, Duration.between(from.plusMonths(months).plusDays(days), to));
+    return new CypherDuration(
+        months, days, Duration.between(from.plusMonths(months).plusDays(days), to));
   }
 }

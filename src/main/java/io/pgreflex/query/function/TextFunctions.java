@@ -1,9 +1,9 @@
 package io.pgreflex.query.function;
 
 import io.pgreflex.query.expression.Arithmetic;
-import io.pgreflex.query.expression.Types;
-import io.pgreflex.query.state.Headroom;
-import io.pgreflex.value.Type;
+import io.pgreflex.query.expression.ExpressionTypes;
+import io.pgreflex.query.state.TransientMemory;
+import io.pgreflex.value.ColumnType;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -14,28 +14,28 @@ final class TextFunctions {
 
   private TextFunctions() {}
 
-  static void addTo(Library library) {
-    library.add("toupper", 1, Type.TEXT, a -> a.text(0).toUpperCase(Locale.ROOT));
-    library.add("tolower", 1, Type.TEXT, a -> a.text(0).toLowerCase(Locale.ROOT));
-    library.add("trim", 1, Type.TEXT, a -> a.text(0).strip());
-    library.add("ltrim", 1, Type.TEXT, a -> a.text(0).stripLeading());
-    library.add("rtrim", 1, Type.TEXT, a -> a.text(0).stripTrailing());
-    library.add("replace", 3, Type.TEXT, a -> replace(a.text(0), a.text(1), a.text(2)));
-    library.add("split", 2, Type.arrayOf(Type.TEXT), a -> split(a.text(0), a.text(1)));
-    library.add("left", 2, Type.TEXT, a -> substring(a.text(0), 0, a.count(1)));
+  static void addTo(FunctionLibrary library) {
+    library.add("toupper", 1, ColumnType.TEXT, a -> a.text(0).toUpperCase(Locale.ROOT));
+    library.add("tolower", 1, ColumnType.TEXT, a -> a.text(0).toLowerCase(Locale.ROOT));
+    library.add("trim", 1, ColumnType.TEXT, a -> a.text(0).strip());
+    library.add("ltrim", 1, ColumnType.TEXT, a -> a.text(0).stripLeading());
+    library.add("rtrim", 1, ColumnType.TEXT, a -> a.text(0).stripTrailing());
+    library.add("replace", 3, ColumnType.TEXT, a -> replace(a.text(0), a.text(1), a.text(2)));
+    library.add("split", 2, ColumnType.arrayOf(ColumnType.TEXT), a -> split(a.text(0), a.text(1)));
+    library.add("left", 2, ColumnType.TEXT, a -> substring(a.text(0), 0, a.count(1)));
     library.add(
         "right",
         2,
-        Type.TEXT,
+        ColumnType.TEXT,
         a -> substring(a.text(0), Math.max(0, length(a.text(0)) - a.count(1)), Long.MAX_VALUE));
     library.add(
         "substring",
         2,
         3,
-        types -> Type.TEXT,
+        types -> ColumnType.TEXT,
         a -> substring(a.text(0), a.count(1), a.size() > 2 ? a.count(2) : Long.MAX_VALUE));
-    library.add("char_length", 1, Types.INTEGER, a -> length(a.text(0)));
-    library.add("character_length", 1, Types.INTEGER, a -> length(a.text(0)));
+    library.add("char_length", 1, ExpressionTypes.INTEGER, a -> length(a.text(0)));
+    library.add("character_length", 1, ExpressionTypes.INTEGER, a -> length(a.text(0)));
   }
 
   static long length(String text) {
@@ -66,7 +66,7 @@ final class TextFunctions {
 
   private static List<String> split(String text, String separator) {
     long parts = separator.isEmpty() ? text.length() : occurrences(text, separator) + 1;
-    Headroom.require(PART_BYTES * parts);
+    TransientMemory.require(PART_BYTES * parts);
     return separator.isEmpty()
         ? text.codePoints().mapToObj(Character::toString).toList()
         : List.of(text.split(Pattern.quote(separator), -1));

@@ -1,52 +1,52 @@
 package io.pgreflex.query.operator;
 
 import io.pgreflex.query.expression.Expression;
-import io.pgreflex.query.expression.Fingerprint;
 import io.pgreflex.query.expression.RowError;
-import io.pgreflex.query.state.Id;
-import io.pgreflex.query.state.Memory;
+import io.pgreflex.query.expression.RowIdHasher;
+import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.query.state.RowId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What all joins share: both sides are indexed, and a change of one looks up the other. */
 abstract class HashJoin extends Operator {
   // Of a row with a null in its key, which matches nothing and so is never indexed.
-  private static final Id NO_KEY = new Id(0, 1);
+  private static final RowId NO_KEY = new RowId(0, 1);
 
-  final Pairing pairing;
-  private final Index lefts;
-  private final Index rights;
+  final JoinCondition pairing;
+  private final JoinIndex lefts;
+  private final JoinIndex rights;
 
   private interface Keyed {
-    void accept(Row row, Id key, int sign);
+    void accept(OperatorRow row, RowId key, int sign);
   }
 
-  HashJoin(Pairing pairing, Memory memory) {
+  HashJoin(JoinCondition pairing, QueryMemory memory) {
     this.pairing = pairing;
-    lefts = new Index(pairing.left().input(), memory);
-    rights = new Index(pairing.right().input(), memory);
+    lefts = new JoinIndex(pairing.left().input(), memory);
+    rights = new JoinIndex(pairing.right().input(), memory);
     pairing.left().input().sendTo(keyed(pairing.left(), this::acceptLeft));
     pairing.right().input().sendTo(keyed(pairing.right(), this::acceptRight));
   }
 
   /** Passes on all that a left row contributes. */
-  abstract void leftChanged(Row left, Id key, int sign, Receiver receiver);
+  abstract void leftChanged(OperatorRow left, RowId key, int sign, RowReceiver receiver);
 
   /** A right row came or went that makes this pair with this left row. */
-  abstract void matchChanged(Row left, Row pair, Id key, int sign);
+  abstract void matchChanged(OperatorRow left, OperatorRow pair, RowId key, int sign);
 
   @Override
-  public final void replay(Receiver receiver) {
+  public final void replay(RowReceiver receiver) {
     Keyed each = (row, key, sign) -> leftChanged(row, key, sign, receiver);
     pairing.left().input().replay(keyed(pairing.left(), each));
   }
 
   /** Passes on the pairs of a left row, and says whether it has any. */
-  final boolean pairs(Row left, Id key, int sign, Receiver receiver) {
+  final boolean pairs(OperatorRow left, RowId key, int sign, RowReceiver receiver) {
     return rights.forEach(
         key,
         right -> {
-          Row pair = left.joinedTo(right);
+          OperatorRow pair = left.joinedTo(right);
           boolean matches = holds(pair, sign, pairing.failures());
           if (matches) {
             receiver.accept(pair, sign);
@@ -56,27 +56,27 @@ abstract class HashJoin extends Operator {
   }
 
   /** Whether a left row has any pair but this one. It reports no failure. */
-  final boolean hasPair(Row left, Id key, @Nullable Row besides) {
+  final boolean hasPair(OperatorRow left, RowId key, @Nullable OperatorRow besides) {
     return rights.anyMatch(
         key,
         right -> {
-          Row pair = left.joinedTo(right);
+          OperatorRow pair = left.joinedTo(right);
           return (besides == null || !pair.id().equals(besides.id()))
               && holds(pair, 1, (r, s, e) -> {});
         });
   }
 
-  private void acceptLeft(Row left, Id key, int sign) {
+  private void acceptLeft(OperatorRow left, RowId key, int sign) {
     index(lefts, left, key, sign);
     leftChanged(left, key, sign, next());
   }
 
-  private void acceptRight(Row right, Id key, int sign) {
+  private void acceptRight(OperatorRow right, RowId key, int sign) {
     index(rights, right, key, sign);
     lefts.forEach(
         key,
         left -> {
-          Row pair = left.joinedTo(right);
+          OperatorRow pair = left.joinedTo(right);
           boolean matches = holds(pair, sign, pairing.failures());
           if (matches) {
             matchChanged(left, pair, key, sign);
@@ -85,7 +85,7 @@ abstract class HashJoin extends Operator {
         });
   }
 
-  private boolean holds(Row pair, int sign, Failures failures) {
+  private boolean holds(OperatorRow pair, int sign, RowFailures failures) {
     try {
       return pairing.condition().holds(pair.slots());
     } catch (RuntimeException e) {
@@ -94,7 +94,7 @@ abstract class HashJoin extends Operator {
     }
   }
 
-  private static void index(Index index, Row row, Id key, int sign) {
+  private static void index(JoinIndex index, OperatorRow row, RowId key, int sign) {
     if (!key.equals(NO_KEY) && sign > 0) {
       index.add(key, row);
     } else if (!key.equals(NO_KEY)) {
@@ -102,9 +102,9 @@ abstract class HashJoin extends Operator {
     }
   }
 
-  private Receiver keyed(Pairing.Side side, Keyed then) {
+  private RowReceiver keyed(JoinCondition.Side side, Keyed then) {
     return (row, sign) -> {
-      Id key;
+      RowId key;
       try {
         key = keyOf(row, side.key());
       } catch (RuntimeException e) {
@@ -116,8 +116,8 @@ abstract class HashJoin extends Operator {
   }
 
   // A hash is enough, since the condition compares the keys of each pair that it finds.
-  private Id keyOf(Row row, List<Expression> parts) {
-    Fingerprint key = pairing.fingerprint().start();
+  private RowId keyOf(OperatorRow row, List<Expression> parts) {
+    RowIdHasher key = pairing.fingerprint().start();
     for (int i = 0; i < parts.size(); i++) {
       Object part = parts.get(i).eval(row.slots());
       if (part == null) {
@@ -125,6 +125,6 @@ abstract class HashJoin extends Operator {
       }
       key.add(part);
     }
-    return new Id(key.hash(), 0);
+    return new RowId(key.hash(), 0);
   }
 }

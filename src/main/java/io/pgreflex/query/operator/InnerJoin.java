@@ -1,21 +1,21 @@
 package io.pgreflex.query.operator;
 
-import io.pgreflex.query.state.Id;
-import io.pgreflex.query.state.Memory;
+import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.query.state.RowId;
 
 /** Each pair of a left and a right row that match. */
 public final class InnerJoin extends HashJoin {
-  public InnerJoin(Pairing pairing, Memory memory) {
+  public InnerJoin(JoinCondition pairing, QueryMemory memory) {
     super(pairing, memory);
   }
 
   @Override
-  void leftChanged(Row left, Id key, int sign, Receiver receiver) {
+  void leftChanged(OperatorRow left, RowId key, int sign, RowReceiver receiver) {
     pairs(left, key, sign, receiver);
   }
 
   @Override
-  void matchChanged(Row left, Row pair, Id key, int sign) {
+  void matchChanged(OperatorRow left, OperatorRow pair, RowId key, int sign) {
     next().accept(pair, sign);
   }
 }

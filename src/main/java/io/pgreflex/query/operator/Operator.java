@@ -12,9 +12,9 @@ package io.pgreflex.query.operator;
  * </ul>
  */
 public abstract class Operator {
-  private Receiver next = (row, sign) -> {};
+  private RowReceiver next = (row, sign) -> {};
 
-  public final void sendTo(Receiver receiver) {
+  public final void sendTo(RowReceiver receiver) {
     next = receiver;
   }
 
@@ -22,9 +22,9 @@ public abstract class Operator {
   public void flush() {}
 
   /** Passes on each current row, in any order. It is called between transactions. */
-  public abstract void replay(Receiver receiver);
+  public abstract void replay(RowReceiver receiver);
 
-  final Receiver next() {
+  final RowReceiver next() {
     return next;
   }
 }

@@ -1,24 +1,24 @@
 package io.pgreflex.query.plan;
 
 import io.pgreflex.event.Relation;
-import io.pgreflex.query.cypher.Place;
-import io.pgreflex.query.expression.Types;
-import io.pgreflex.value.Column;
+import io.pgreflex.query.cypher.TextRange;
+import io.pgreflex.query.expression.ExpressionTypes;
+import io.pgreflex.value.ColumnDefinition;
 import java.util.List;
 
 /** Knows every name, so that all else about a query can be checked without a database. */
-final class AnyCatalog implements Catalog {
+final class AnyCatalog implements QueryCatalog {
   private static final Relation TABLE =
       new Relation("", "any", "table", List.of(), List.of(), false);
 
   @Override
-  public Relation table(String label, Place at) {
+  public Relation table(String label, TextRange at) {
     return TABLE;
   }
 
   @Override
-  public Column column(Relation table, String name, Place at) {
-    return new Column(name, Types.DYNAMIC);
+  public ColumnDefinition column(Relation table, String name, TextRange at) {
+    return new ColumnDefinition(name, ExpressionTypes.DYNAMIC);
   }
 
   @Override
@@ -27,7 +27,7 @@ final class AnyCatalog implements Catalog {
   }
 
   @Override
-  public List<Route> routes(String type, Place at) {
+  public List<Route> routes(String type, TextRange at) {
     return List.of(new Route(TABLE, List.of(), TABLE, List.of()));
   }
 }

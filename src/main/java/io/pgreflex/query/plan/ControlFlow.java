@@ -2,11 +2,11 @@ package io.pgreflex.query.plan;
 
 import io.pgreflex.query.cypher.Expr;
 import io.pgreflex.query.expression.Expression;
-import io.pgreflex.query.expression.Footprint;
-import io.pgreflex.query.expression.Types;
-import io.pgreflex.query.function.Args;
-import io.pgreflex.query.state.Headroom;
-import io.pgreflex.value.Type;
+import io.pgreflex.query.expression.ExpressionTypes;
+import io.pgreflex.query.expression.HeapSize;
+import io.pgreflex.query.function.CallArguments;
+import io.pgreflex.query.state.TransientMemory;
+import io.pgreflex.value.ColumnType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Compiles the forms that decide which of their parts to evaluate, and how often. */
 final class ControlFlow {
-  private final Compiler compiler;
+  private final ExpressionCompiler compiler;
 
-  ControlFlow(Compiler compiler) {
+  ControlFlow(ExpressionCompiler compiler) {
     this.compiler = compiler;
   }
 
@@ -32,7 +32,7 @@ final class ControlFlow {
       case "any in" -> quantifier(expr, true, hits -> hits > 0);
       case "none in" -> quantifier(expr, true, hits -> hits == 0);
       case "single in" -> quantifier(expr, true, hits -> hits == 1);
-      default -> throw Refusals.unknownFunction(expr);
+      default -> throw ExpressionErrors.unknownFunction(expr);
     };
   }
 
@@ -42,13 +42,13 @@ final class ControlFlow {
     // The value of one operand that settles the answer. XOR has none.
     Boolean decisive = expr.isCall("xor") ? null : expr.isCall("or");
     return Term.computed(
-        Types.BOOLEAN,
+        ExpressionTypes.BOOLEAN,
         slots -> {
-          Boolean first = Types.truth(left.eval(slots));
+          Boolean first = ExpressionTypes.truth(left.eval(slots));
           if (first != null && first.equals(decisive)) {
             return first;
           }
-          Boolean second = Types.truth(right.eval(slots));
+          Boolean second = ExpressionTypes.truth(right.eval(slots));
           if (second == null || second.equals(decisive)) {
             return second;
           }
@@ -65,7 +65,7 @@ final class ControlFlow {
     }
     results.add(compiler.value(expr.arg(expr.args().size() - 1)));
     return Term.computed(
-            Types.common(Term.types(results)),
+            ExpressionTypes.common(Term.types(results)),
             slots -> {
               int chosen = 0;
               while (chosen < tests.size() && !tests.get(chosen).holds(slots)) {
@@ -73,13 +73,13 @@ final class ControlFlow {
               }
               return results.get(chosen).value().eval(slots);
             })
-        .from(Provenances.ofChoice(results));
+        .from(LineageRules.ofChoice(results));
   }
 
   private Term coalesce(Expr expr) {
     List<Term> choices = expr.args().stream().map(compiler::value).toList();
     return Term.computed(
-            Types.common(Term.types(choices)),
+            ExpressionTypes.common(Term.types(choices)),
             slots -> {
               Object value = null;
               for (int i = 0; value == null && i < choices.size(); i++) {
@@ -87,17 +87,17 @@ final class ControlFlow {
               }
               return value;
             })
-        .from(Provenances.ofChoice(choices));
+        .from(LineageRules.ofChoice(choices));
   }
 
   private Term comprehension(Expr expr) {
     Term list = compiler.value(expr.arg(0));
-    Compiler body = compiler.within(expr.arg(1), list.item());
+    ExpressionCompiler body = compiler.within(expr.arg(1), list.item());
     Expression test = body.condition(expr.arg(1).arg(0));
     Term result = body.value(expr.arg(2).arg(0));
     int item = compiler.width();
     return loop(
-            Types.listOf(result.type()),
+            ExpressionTypes.listOf(result.type()),
             list,
             body,
             (items, slots) -> {
@@ -107,24 +107,24 @@ final class ControlFlow {
                 slots[item] = each;
                 if (test.holds(slots)) {
                   Object value = result.value().eval(slots);
-                  bytes += Footprint.of(value);
-                  Headroom.require(bytes);
+                  bytes += HeapSize.of(value);
+                  TransientMemory.require(bytes);
                   results.add(value);
                 }
               }
               return results;
             })
-        .from(Provenance.listOf(result.provenance()));
+        .from(ColumnLineage.listOf(result.provenance()));
   }
 
   /** The answer is null if it depends on how the unknown tests turn out. */
   private Term quantifier(Expr expr, boolean hit, IntPredicate answer) {
     Term list = compiler.value(expr.arg(0));
-    Compiler body = compiler.within(expr.arg(1), list.item());
+    ExpressionCompiler body = compiler.within(expr.arg(1), list.item());
     Expression test = body.condition(expr.arg(1).arg(0));
     int item = compiler.width();
     return loop(
-        Types.BOOLEAN,
+        ExpressionTypes.BOOLEAN,
         list,
         body,
         (items, slots) -> {
@@ -132,7 +132,7 @@ final class ControlFlow {
           int unknown = 0;
           for (Object each : items) {
             slots[item] = each;
-            Boolean truth = Types.truth(test.eval(slots));
+            Boolean truth = ExpressionTypes.truth(test.eval(slots));
             unknown += truth == null ? 1 : 0;
             hits += truth != null && truth == hit ? 1 : 0;
           }
@@ -146,11 +146,11 @@ final class ControlFlow {
     Term initial = compiler.value(expr.arg(1));
     Expr overTotal = expr.arg(2);
     Expr overItem = overTotal.arg(0);
-    Type type = initial.type();
-    Provenance provenance = initial.provenance();
+    ColumnType type = initial.type();
+    ColumnLineage provenance = initial.provenance();
     boolean firstTyped;
-    Type assumed;
-    Compiler body;
+    ColumnType assumed;
+    ExpressionCompiler body;
     Term step;
     // A step may widen the total, which the next step then sees.
     do {
@@ -160,8 +160,8 @@ final class ControlFlow {
               .within(overTotal, Term.ofOnlySlot(assumed, provenance))
               .within(overItem, list.item());
       step = body.value(overItem.arg(0));
-      type = Types.common(assumed, step.type());
-      Provenance found = Provenances.ofChoice(List.of(initial, step));
+      type = ExpressionTypes.common(assumed, step.type());
+      ColumnLineage found = LineageRules.ofChoice(List.of(initial, step));
       firstTyped = provenance == null && found != null;
       provenance = found == null ? provenance : found;
     } while (firstTyped || !type.equals(assumed));
@@ -176,7 +176,7 @@ final class ControlFlow {
               for (Object each : items) {
                 slots[total + 1] = each;
                 slots[total] = next.eval(slots);
-                Headroom.require(Footprint.of(slots[total]));
+                TransientMemory.require(HeapSize.of(slots[total]));
               }
               return slots[total];
             })
@@ -188,7 +188,7 @@ final class ControlFlow {
     @Nullable Object run(List<?> items, @Nullable Object[] slots);
   }
 
-  private static Term loop(Type type, Term list, Compiler body, Loop loop) {
+  private static Term loop(ColumnType type, Term list, ExpressionCompiler body, Loop loop) {
     int width = body.width();
     return Term.computed(
         type,
@@ -196,7 +196,8 @@ final class ControlFlow {
           Object items = list.value().eval(slots);
           return items == null
               ? null
-              : loop.run(Args.as(List.class, "a list", items), Arrays.copyOf(slots, width));
+              : loop.run(
+                  CallArguments.as(List.class, "a list", items), Arrays.copyOf(slots, width));
         });
   }
 }

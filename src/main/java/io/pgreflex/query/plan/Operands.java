@@ -5,15 +5,15 @@ import static io.pgreflex.value.Ordering.Shortcut.ONE_VALUE;
 import static io.pgreflex.value.Ordering.Shortcut.TEXT_IS_KEY;
 import static java.util.Objects.requireNonNull;
 
-import io.pgreflex.query.cypher.Place;
 import io.pgreflex.query.cypher.QueryError;
-import io.pgreflex.query.expression.Cell;
+import io.pgreflex.query.cypher.TextRange;
+import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.expression.RowError;
-import io.pgreflex.query.expression.Types;
-import io.pgreflex.query.plan.Provenance.ListOf;
-import io.pgreflex.query.plan.Provenance.Typed;
-import io.pgreflex.value.Column;
-import io.pgreflex.value.Type;
+import io.pgreflex.query.expression.TextValue;
+import io.pgreflex.query.plan.ColumnLineage.ListOf;
+import io.pgreflex.query.plan.ColumnLineage.Typed;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,17 +32,17 @@ final class Operands {
 
   private Operands() {}
 
-  static boolean isTypedByKind(Type type) {
-    return type.kind() == Type.Kind.INTERVAL || type.kind() == Type.Kind.TIMETZ;
+  static boolean isTypedByKind(ColumnType type) {
+    return type.kind() == ColumnType.Kind.INTERVAL || type.kind() == ColumnType.Kind.TIMETZ;
   }
 
   /** The one type that a term compares as, or null. A list of one type is an array. */
-  static @Nullable Typed typeOf(Term term, Place at) {
-    Provenance provenance = term.provenance();
+  static @Nullable Typed typeOf(Term term, TextRange at) {
+    ColumnLineage provenance = term.provenance();
     if (provenance instanceof ListOf list
         && list.item() instanceof Typed item
-        && Types.listOf(item.type()).element() != null) {
-      Typed array = new Typed("a list of " + item.column(), Type.arrayOf(item.type()));
+        && ExpressionTypes.listOf(item.type()).element() != null) {
+      Typed array = new Typed("a list of " + item.column(), ColumnType.arrayOf(item.type()));
       return item.verbatim() ? array : array.withLiterals(List.of());
     }
     return provenance instanceof Typed typed
@@ -51,12 +51,12 @@ final class Operands {
   }
 
   /** Whether Cypher's own rules give the right answer for every type in the value. */
-  static boolean isNatural(@Nullable Provenance provenance, Use use) {
+  static boolean isNatural(@Nullable ColumnLineage provenance, Use use) {
     return provenance == null || provenance.leaves().allMatch(leaf -> isNatural(leaf, use));
   }
 
   /** For a map, or a value of several types, which has no key. */
-  static void requireNatural(@Nullable Provenance provenance, Use use, Place at) {
+  static void requireNatural(@Nullable ColumnLineage provenance, Use use, TextRange at) {
     if (provenance != null) {
       for (Typed leaf : provenance.leaves().toList()) {
         require(leaf, use, at);
@@ -67,14 +67,14 @@ final class Operands {
     }
   }
 
-  static void require(Typed typed, Use use, Place at) {
+  static void require(Typed typed, Use use, TextRange at) {
     String reason = use == Use.ORDER ? typed.ordering().noOrder() : typed.ordering().noEquality();
     if (reason != null) {
       throw refusal(typed, reason, at);
     }
   }
 
-  static QueryError refusal(Typed typed, String reason, Place at) {
+  static QueryError refusal(Typed typed, String reason, TextRange at) {
     String instead =
         switch (typed.type().kind()) {
           case ARRAY -> "Compare its items instead, or their texts: [x IN list | toString(x)].";
@@ -88,7 +88,7 @@ final class Operands {
   }
 
   /** A constant as the text of a value of this type. */
-  static String literal(Typed typed, Term constant, Place at) {
+  static String literal(Typed typed, Term constant, TextRange at) {
     try {
       return typed.ordering().literal().apply(text(typed, constant));
     } catch (RuntimeException e) {
@@ -102,12 +102,12 @@ final class Operands {
 
   /** Whether a constant can stand among the values of this type as it is written. */
   static boolean fits(Typed typed, Term constant) {
-    if (!Types.areComparable(typed.type(), constant.type())
+    if (!ExpressionTypes.areComparable(typed.type(), constant.type())
         || constant.constant() instanceof Double) {
       return false;
     }
     try {
-      return literal(typed, constant, new Place(0, 0, "")).equals(text(typed, constant));
+      return literal(typed, constant, new TextRange(0, 0, "")).equals(text(typed, constant));
     } catch (QueryError unfit) {
       return false;
     }
@@ -115,16 +115,16 @@ final class Operands {
 
   private static String text(Typed typed, Term constant) {
     Set<String> fields =
-        typed.type().fields().stream().map(Column::name).collect(Collectors.toSet());
+        typed.type().fields().stream().map(ColumnDefinition::name).collect(Collectors.toSet());
     if (!fields.isEmpty()
         && !(constant.constant() instanceof Map<?, ?> map && map.keySet().equals(fields))) {
       throw new RowError("it does not have the same fields");
     }
-    return requireNonNull(Cell.text(typed.type().portable(), constant.constant()));
+    return requireNonNull(TextValue.text(typed.type().portable(), constant.constant()));
   }
 
   private static boolean isNatural(Typed leaf, Use use) {
-    boolean isText = Types.isString(leaf.type());
+    boolean isText = ExpressionTypes.isString(leaf.type());
     return switch (use) {
       case GROUPING ->
           leaf.ordering().shortcut().promises(ONE_VALUE)
@@ -143,8 +143,8 @@ final class Operands {
 
   private static boolean isMadeOfNatural(Typed leaf, Use use) {
     return switch (leaf.type().kind()) {
-      case ARRAY -> isNatural(Provenance.item(leaf), use);
-      case COMPOSITE -> isNatural(Provenance.member(leaf, null), use);
+      case ARRAY -> isNatural(ColumnLineage.item(leaf), use);
+      case COMPOSITE -> isNatural(ColumnLineage.member(leaf, null), use);
       case JSON -> use == Use.EQUALITY && leaf.ordering().noEquality() == null;
       default -> false;
     };

@@ -2,12 +2,12 @@ package io.pgreflex.query.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pgreflex.query.expression.Cell;
 import io.pgreflex.query.expression.Expression;
-import io.pgreflex.query.expression.Types;
-import io.pgreflex.query.state.Packed;
-import io.pgreflex.value.Column;
-import io.pgreflex.value.Type;
+import io.pgreflex.query.expression.ExpressionTypes;
+import io.pgreflex.query.expression.TextValue;
+import io.pgreflex.query.state.PackedRow;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,65 +20,66 @@ import org.jspecify.annotations.Nullable;
  * @param readsSlot whether it is a column or a variable, and nothing is computed
  */
 record Term(
-    Type type,
+    ColumnType type,
     Expression value,
     Expression stored,
-    @Nullable Table table,
-    @Nullable Provenance provenance,
+    @Nullable QueryTable table,
+    @Nullable ColumnLineage provenance,
     boolean readsSlot) {
-  static Term computed(Type type, Expression value) {
+  static Term computed(ColumnType type, Expression value) {
     return new Term(type, value, value, null, null, false);
   }
 
   static Term constant(@Nullable Object value) {
-    return computed(Types.of(value), new Expression.Constant(value));
+    return computed(ExpressionTypes.of(value), new Expression.Constant(value));
   }
 
-  static Term of(Scope.Slot slot) {
+  static Term of(VariableScope.Slot slot) {
     int index = slot.index();
     if (slot.table() == null) {
       return new Term(
           slot.type(),
-          slots -> Cell.value(slots[index]),
+          slots -> TextValue.value(slots[index]),
           slots -> slots[index],
           null,
           slot.provenance(),
           true);
     }
-    Expression id = slots -> slots[index] instanceof byte[] row ? Packed.id(row) : null;
+    Expression id = slots -> slots[index] instanceof byte[] row ? PackedRow.id(row) : null;
     return new Term(slot.type(), id, slots -> slots[index], slot.table(), null, true);
   }
 
   /** For a part of a list or a map, which is given as the one slot of a row. */
-  static Term ofOnlySlot(Type type, @Nullable Provenance provenance) {
-    return of(new Scope.Slot(0, type, null, provenance));
+  static Term ofOnlySlot(ColumnType type, @Nullable ColumnLineage provenance) {
+    return of(new VariableScope.Slot(0, type, null, provenance));
   }
 
   /** A column of the packed row in a slot. */
-  static Term column(Scope.Slot row, Column column) {
+  static Term column(VariableScope.Slot row, ColumnDefinition column) {
     int index = row.index();
     int place = requireNonNull(row.table()).use(column);
-    Type type = column.type().portable();
+    ColumnType type = column.type().portable();
     return new Term(
         type,
-        slots -> slots[index] instanceof byte[] packed ? Cell.read(type, packed, place) : null,
-        slots -> slots[index] instanceof byte[] packed ? Cell.of(type, packed, place) : null,
+        slots -> slots[index] instanceof byte[] packed ? TextValue.read(type, packed, place) : null,
+        slots -> slots[index] instanceof byte[] packed ? TextValue.of(type, packed, place) : null,
         null,
         null,
         true);
   }
 
-  Term from(@Nullable Provenance origin) {
+  Term from(@Nullable ColumnLineage origin) {
     return new Term(type, value, stored, table, origin, readsSlot);
   }
 
   /** An item of this list; see {@link #ofOnlySlot}. */
   Term item() {
-    return ofOnlySlot(Types.elementOf(type), Provenance.item(provenance));
+    return ofOnlySlot(ExpressionTypes.elementOf(type), ColumnLineage.item(provenance));
   }
 
   boolean isReal() {
-    return provenance instanceof Provenance.Typed typed && typed.type().kind() == Type.Kind.FLOAT;
+    return provenance instanceof ColumnLineage.Typed typed
+        && typed.type().kind() == ColumnType.Kind.FLOAT;
   }
 
   boolean isConstant() {
@@ -93,7 +94,7 @@ record Term(
     return terms.stream().map(Term::value).toList();
   }
 
-  static List<Type> types(List<Term> terms) {
+  static List<ColumnType> types(List<Term> terms) {
     return terms.stream().map(Term::type).toList();
   }
 }

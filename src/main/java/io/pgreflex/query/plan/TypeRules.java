@@ -1,13 +1,13 @@
 package io.pgreflex.query.plan;
 
 import io.pgreflex.fault.Fault;
-import io.pgreflex.query.expression.Cell;
 import io.pgreflex.query.expression.Expression;
-import io.pgreflex.query.expression.Footprint;
+import io.pgreflex.query.expression.HeapSize;
 import io.pgreflex.query.expression.RowError;
-import io.pgreflex.query.plan.Provenance.Typed;
-import io.pgreflex.query.state.Headroom;
-import io.pgreflex.value.Type;
+import io.pgreflex.query.expression.TextValue;
+import io.pgreflex.query.plan.ColumnLineage.Typed;
+import io.pgreflex.query.state.TransientMemory;
+import io.pgreflex.value.ColumnType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiPredicate;
@@ -32,7 +32,7 @@ public final class TypeRules {
 
   /** Whether the two agree on every row that holds no NaN and no infinity. */
   public boolean agreesOnOrdinaryValues(TypeRules other) {
-    return pairwise(other, Type::equals);
+    return pairwise(other, ColumnType::equals);
   }
 
   /** Whether the two differ, but only in that enums have further labels here. */
@@ -64,22 +64,22 @@ public final class TypeRules {
     return followed && readsColumn;
   }
 
-  @Nullable Provenance ofColumn(String column, Type type) {
+  @Nullable ColumnLineage ofColumn(String column, ColumnType type) {
     readsColumn = true;
-    return followed ? Provenance.of(column, type) : null;
+    return followed ? ColumnLineage.of(column, type) : null;
   }
 
   /** Computes the key of a slot's value. */
   Expression key(Typed typed, Expression stored) {
     relyOn(typed);
-    Type portable = typed.type().portable();
+    ColumnType portable = typed.type().portable();
     Function<String, Object> key = typed.ordering().key();
     return slots -> {
-      String text = Cell.text(portable, stored.eval(slots));
+      String text = TextValue.text(portable, stored.eval(slots));
       if (text == null) {
         return null;
       }
-      Headroom.require(4L * text.length() + Footprint.toParse(portable, text));
+      TransientMemory.require(4L * text.length() + HeapSize.toParse(portable, text));
       try {
         return key.apply(text);
       } catch (Fault e) {
@@ -103,7 +103,7 @@ public final class TypeRules {
     specialValues = true;
   }
 
-  private boolean pairwise(TypeRules other, BiPredicate<Type, Type> test) {
+  private boolean pairwise(TypeRules other, BiPredicate<ColumnType, ColumnType> test) {
     return types.size() == other.types.size()
         && IntStream.range(0, types.size())
             .allMatch(

@@ -3,14 +3,14 @@ package io.pgreflex.query.plan;
 import io.pgreflex.query.cypher.Expr;
 import io.pgreflex.query.expression.Comparison;
 import io.pgreflex.query.expression.Expression;
-import io.pgreflex.query.expression.Types;
-import io.pgreflex.query.function.Args;
-import io.pgreflex.query.function.Builtin;
+import io.pgreflex.query.expression.ExpressionTypes;
+import io.pgreflex.query.function.BuiltinFunction;
+import io.pgreflex.query.function.CallArguments;
 import io.pgreflex.query.function.Infinities;
+import io.pgreflex.query.plan.ColumnLineage.Typed;
+import io.pgreflex.query.plan.ComparisonKeys.Pair;
 import io.pgreflex.query.plan.Operands.Use;
-import io.pgreflex.query.plan.PairKeys.Pair;
-import io.pgreflex.query.plan.Provenance.Typed;
-import io.pgreflex.value.Type;
+import io.pgreflex.value.ColumnType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -54,7 +54,7 @@ final class TypedCalls {
   /**
    * @param items for IN, those of a list that is written out; else null
    */
-  Expression bind(Builtin builtin, List<Term> args, @Nullable List<Term> items) {
+  Expression bind(BuiltinFunction builtin, List<Term> args, @Nullable List<Term> items) {
     if (!rules.apply() || args.stream().allMatch(Term::isConstant)) {
       return builtin.bind(Term.values(args));
     }
@@ -115,7 +115,7 @@ final class TypedCalls {
             i -> {
               Expression test = tests.get(i);
               return test != null
-                  ? Types.truth(test.eval(slots))
+                  ? ExpressionTypes.truth(test.eval(slots))
                   : Comparison.equal(value.value().eval(slots), items.get(i).value().eval(slots));
             });
   }
@@ -124,7 +124,7 @@ final class TypedCalls {
   private static Term among(Term value, Term item, List<Term> items) {
     boolean asReal =
         value.provenance() instanceof Typed typed
-            && typed.type().kind() == Type.Kind.FLOAT
+            && typed.type().kind() == ColumnType.Kind.FLOAT
             && item.isConstant()
             && items.stream().filter(Term::isConstant).limit(2).count() > 1
             && items.stream()
@@ -144,7 +144,7 @@ final class TypedCalls {
       if (all == null) {
         return null;
       }
-      List<?> items = Args.as(List.class, "a list", all);
+      List<?> items = CallArguments.as(List.class, "a list", all);
       Object key = keys.left().eval(slots);
       return Comparison.any(
           items.size(),
@@ -152,17 +152,17 @@ final class TypedCalls {
     };
   }
 
-  private List<Expression> converted(Builtin builtin, List<Term> args) {
+  private List<Expression> converted(BuiltinFunction builtin, List<Term> args) {
     boolean widens =
         ON_DOUBLES.contains(call.name())
-            && !Provenances.givesReal(call.name(), args)
-            && args.stream().allMatch(arg -> Types.isNumber(arg.type()));
+            && !LineageRules.givesReal(call.name(), args)
+            && args.stream().allMatch(arg -> ExpressionTypes.isNumber(arg.type()));
     boolean onText =
         ON_TEXT.contains(call.name()) && builtin.typing().apply(Term.types(args)).element() == null;
     return args.stream()
         .map(
             arg ->
-                onText && !Types.isNumber(arg.type())
+                onText && !ExpressionTypes.isNumber(arg.type())
                     ? asText(arg)
                     : widens ? rules.widened(arg) : arg.value())
         .toList();
@@ -177,7 +177,7 @@ final class TypedCalls {
   /** As LIKE does, a search in a citext ignores case, and a char(n) pattern has no padding. */
   private List<Expression> searched(List<Term> args) {
     List<Expression> values = List.of(args.get(0).value(), asText(args.get(1)));
-    if (args.get(0).provenance() instanceof Typed typed && Types.isString(typed.type())) {
+    if (args.get(0).provenance() instanceof Typed typed && ExpressionTypes.isString(typed.type())) {
       String family = typed.ordering().family();
       if (family.startsWith("citext") && call.isCall("=~")) {
         throw Operands.refusal(typed, "and =~ does not ignore case", call.at());
@@ -192,6 +192,6 @@ final class TypedCalls {
   }
 
   private @Nullable Pair pair(Term a, Term b, Use use) {
-    return new PairKeys(rules, use, call.at()).of(a, b);
+    return new ComparisonKeys(rules, use, call.at()).of(a, b);
   }
 }

@@ -18,7 +18,7 @@ public final class IdMap<V> {
   private static final int FIXED_BYTES = 72;
   private static final int KEPT_CAPACITY = 32;
 
-  private final Memory memory;
+  private final QueryMemory memory;
   private final ToLongFunction<V> lowHalf;
   private long[] keys = {};
   private @Nullable Object[] values = {};
@@ -26,7 +26,7 @@ public final class IdMap<V> {
   // Drawn anew for each table: filling one in the order of another would make it cluster.
   private long multiplier;
 
-  public IdMap(Memory memory, ToLongFunction<V> lowHalf) {
+  public IdMap(QueryMemory memory, ToLongFunction<V> lowHalf) {
     this.memory = memory;
     this.lowHalf = lowHalf;
     memory.add(FIXED_BYTES);
@@ -37,12 +37,12 @@ public final class IdMap<V> {
     return size;
   }
 
-  public @Nullable V get(Id id) {
+  public @Nullable V get(RowId id) {
     return at(slotOf(id));
   }
 
   /** Returns the value that was replaced. */
-  public @Nullable V put(Id id, V value) {
+  public @Nullable V put(RowId id, V value) {
     int slot = slotOf(id);
     V old = at(slot);
     keys[slot] = id.high();
@@ -53,7 +53,7 @@ public final class IdMap<V> {
     return old;
   }
 
-  public @Nullable V remove(Id id) {
+  public @Nullable V remove(RowId id) {
     int hole = slotOf(id);
     V old = at(hole);
     if (old == null) {
@@ -118,7 +118,7 @@ public final class IdMap<V> {
     return (int) ((key * multiplier) >>> Long.numberOfLeadingZeros(keys.length - 1L));
   }
 
-  private int slotOf(Id id) {
+  private int slotOf(RowId id) {
     int slot = home(id.high());
     for (V value = at(slot); value != null; value = at(slot)) {
       if (keys[slot] == id.high() && lowHalf.applyAsLong(value) == id.low()) {

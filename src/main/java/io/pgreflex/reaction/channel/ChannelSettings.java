@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgreflex.fault.BadSetting;
-import io.pgreflex.format.Format;
+import io.pgreflex.format.EventFormat;
 import io.pgreflex.format.FormatSettings;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
@@ -33,9 +33,9 @@ public record ChannelSettings(
 
   @Override
   public Reaction create(Context context) {
-    Format format = formatting.create();
+    EventFormat format = formatting.create();
     int window = requireNonNullElse(maxInFlight, 1);
     int timeout = requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS);
-    return claim -> new ChannelSink(Channel.named(channel), format, window, timeout);
+    return owner -> new ChannelSink(ChannelRegistry.named(channel), format, window, timeout);
   }
 }

@@ -6,9 +6,9 @@ import io.pgreflex.api.Origin;
 import io.pgreflex.api.Outage;
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.format.Format;
-import io.pgreflex.format.Parcel;
-import io.pgreflex.pipeline.Interruption;
+import io.pgreflex.format.EncodedEvent;
+import io.pgreflex.format.EventFormat;
+import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.pipeline.Timeouts;
@@ -21,24 +21,25 @@ import java.util.concurrent.TimeoutException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Emits a window of messages, and waits for their acknowledgements before the next. */
-record ChannelSink(Channel channel, Format format, int window, int timeoutMs) implements Sink {
+record ChannelSink(ChannelRegistry channel, EventFormat format, int window, int timeoutMs)
+    implements Sink {
   private record Sent(int index, CompletableFuture<Void> outcome) {}
 
   @Override
   public void write(List<Event> events, boolean more) throws Rejection {
     List<Sent> waiting = new ArrayList<>();
     for (int i = 0; i < events.size(); i++) {
-      List<Parcel> parcels;
+      List<EncodedEvent> parcels;
       try {
-        parcels = format.parcels(events.get(i));
+        parcels = format.encode(events.get(i));
       } catch (Fault e) {
         settle(waiting, events);
         throw Rejection.passOver(i, e.getMessage());
       }
-      for (Parcel parcel : parcels) {
-        if (parcel.body() != null) {
-          Origin origin = new Origin(parcel.id(), new String(parcel.key(), UTF_8));
-          waiting.add(new Sent(i, channel.send(new String(parcel.body(), UTF_8), origin)));
+      for (EncodedEvent encoded : parcels) {
+        if (encoded.body() != null) {
+          Origin origin = new Origin(encoded.id(), new String(encoded.key(), UTF_8));
+          waiting.add(new Sent(i, channel.send(new String(encoded.body(), UTF_8), origin)));
         }
         if (waiting.size() == window) {
           settle(waiting, events);
@@ -68,7 +69,7 @@ record ChannelSink(Channel channel, Format format, int window, int timeoutMs) im
     waiting.clear();
   }
 
-  private Interruption down(Event event, String problem) {
-    return new Interruption(event, Fault.outage("The channel " + channel.name() + " " + problem));
+  private PartialWrite down(Event event, String problem) {
+    return new PartialWrite(event, Fault.outage("The channel " + channel.name() + " " + problem));
   }
 }

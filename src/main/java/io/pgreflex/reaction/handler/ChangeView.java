@@ -14,9 +14,9 @@ import java.util.Set;
 /** An event as a {@link Change}. Nothing is decoded until it is asked for. */
 final class ChangeView implements Change {
   private final Event event;
-  private final Shape shape;
+  private final RowShape shape;
 
-  ChangeView(Event event, Shape shape) {
+  ChangeView(Event event, RowShape shape) {
     this.event = event;
     this.shape = shape;
   }

@@ -1,7 +1,7 @@
 package io.pgreflex.reaction.handler;
 
-import io.pgreflex.reaction.handler.Decoder.Misfit;
-import io.pgreflex.value.Type.Kind;
+import io.pgreflex.reaction.handler.ValueDecoder.Misfit;
+import io.pgreflex.value.ColumnType.Kind;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -19,7 +19,7 @@ final class ExactNumbers {
   private ExactNumbers() {}
 
   /** Null unless both the kind and the target are numbers. */
-  static @Nullable Decoder decoder(Kind kind, Class<?> target) {
+  static @Nullable ValueDecoder decoder(Kind kind, Class<?> target) {
     if (!KINDS.contains(kind)) {
       return null;
     } else if (target == Long.class || target == long.class) {

@@ -5,7 +5,7 @@ import io.pgreflex.api.Message;
 import io.pgreflex.api.MessageHandler;
 import io.pgreflex.api.Transformer;
 import io.pgreflex.event.Event;
-import io.pgreflex.pipeline.Processor;
+import io.pgreflex.pipeline.EventProcessor;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
 import java.util.List;
@@ -17,7 +17,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Calls a handler as a reaction would, and keeps what a {@link Transformer} returns. */
-final class HandlerProcessor implements Processor {
+final class HandlerProcessor implements EventProcessor {
   private final Function<UnaryOperator<Handler>, Sink> opener;
   // By id, since a call that was given up may still return while a later one runs.
   private final Map<String, Body> results = new ConcurrentHashMap<>();

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.pgreflex.api.Handler;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.Processor;
+import io.pgreflex.pipeline.EventProcessor;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
 import java.time.Duration;
@@ -30,15 +30,17 @@ public record HandlerSettings(String handler, @Nullable Integer timeoutMs)
 
   @Override
   public Reaction create(Context context) {
-    Strays strays = new Strays(handler);
-    return claim -> new HandlerSink(claim.reaction(), find(context), timeout(), strays);
+    AbandonedThreads abandoned = new AbandonedThreads(handler);
+    return owner -> new HandlerSink(owner.reaction(), find(context), timeout(), abandoned);
   }
 
   /** For a step of a workflow. Each sink needs one of its own. */
-  public Processor processor(Context context) {
-    String id = context.subscription().id();
+  public EventProcessor processor(Context context) {
+    String id = context.options().id();
     return new HandlerProcessor(
-        wrap -> new HandlerSink(id, wrap.apply(find(context)), timeout(), new Strays(handler)));
+        wrap ->
+            new HandlerSink(
+                id, wrap.apply(find(context)), timeout(), new AbandonedThreads(handler)));
   }
 
   private Duration timeout() {

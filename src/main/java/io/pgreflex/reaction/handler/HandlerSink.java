@@ -4,7 +4,7 @@ import io.pgreflex.api.Handler;
 import io.pgreflex.api.Outage;
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.Interruption;
+import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
 import java.time.Duration;
@@ -27,26 +27,26 @@ final class HandlerSink implements Sink {
   private final String reaction;
   private final Handler handler;
   private final Duration timeout;
-  private final Strays strays;
-  private Relay relay = new Relay();
+  private final AbandonedThreads abandoned;
+  private BatchHandoff handoff = new BatchHandoff();
   private Thread thread;
   private @Nullable List<StackTraceElement> lastStack;
 
-  HandlerSink(String reaction, Handler handler, Duration timeout, Strays strays) {
+  HandlerSink(String reaction, Handler handler, Duration timeout, AbandonedThreads abandoned) {
     this.reaction = reaction;
     this.handler = handler;
     this.timeout = timeout;
-    this.strays = strays;
-    thread = start(relay);
+    this.abandoned = abandoned;
+    thread = start(handoff);
   }
 
   @Override
   public void write(List<Event> events, boolean more) throws Rejection {
-    if (relay.isStopped()) {
-      relay = new Relay();
-      thread = start(relay);
+    if (handoff.isStopped()) {
+      handoff = new BatchHandoff();
+      thread = start(handoff);
     }
-    Failure failure = relay.deliver(events, more, timeout, this::giveUp);
+    CallFailure failure = handoff.deliver(events, more, timeout, this::giveUp);
     if (failure == null) {
       return;
     }
@@ -58,7 +58,7 @@ final class HandlerSink implements Sink {
             .findFirst();
     if (outage.isPresent()) {
       LOG.debugf(cause, "Reaction %s: the handler reports an outage", reaction);
-      throw new Interruption(
+      throw new PartialWrite(
           failure.first(),
           Fault.outage("The handler reports an outage: " + outage.get().getMessage()));
     }
@@ -68,18 +68,18 @@ final class HandlerSink implements Sink {
 
   @Override
   public void close() {
-    relay.stop();
+    handoff.stop();
     thread.interrupt();
     try {
       thread.join(GRACE_MS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    strays.add(thread);
+    abandoned.add(thread);
   }
 
   /** Thousands of events may fail in one way, and their dead letters have the message. */
-  private void logOnce(Failure failure) {
+  private void logOnce(CallFailure failure) {
     List<StackTraceElement> stack = List.of(failure.cause().getStackTrace());
     Logger.Level level = stack.equals(lastStack) ? Logger.Level.DEBUG : Logger.Level.WARN;
     lastStack = stack;
@@ -91,9 +91,10 @@ final class HandlerSink implements Sink {
         failure.first().id());
   }
 
-  private Thread start(Relay through) {
-    strays.requireFew();
-    Thread started = new Thread(new Caller(handler, through), "pgreflex-handler-" + reaction);
+  private Thread start(BatchHandoff through) {
+    abandoned.requireFew();
+    Thread started =
+        new Thread(new HandlerCaller(handler, through), "pgreflex-handler-" + reaction);
     started.setDaemon(true);
     started.start();
     return started;

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.api.Message;
 import io.pgreflex.event.Event;
-import io.pgreflex.event.Messages;
+import io.pgreflex.event.MessageEvents;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.RowJson;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.value.Json;
+import io.pgreflex.value.ExactJson;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +33,7 @@ record MessageView(Event event) implements Message {
       return "";
     }
     return event.relation().isMessage()
-        ? requireNonNullElse(row.text(Messages.BODY), "")
+        ? requireNonNullElse(row.text(MessageEvents.BODY), "")
         : RowJson.of(event.relation(), row);
   }
 
@@ -47,7 +47,7 @@ record MessageView(Event event) implements Message {
     Relation relation = event.relation();
     if (relation.isMessage()) {
       return members(
-          requireNonNullElse(requireNonNull(event.after()).text(Messages.HEADERS), "{}"));
+          requireNonNullElse(requireNonNull(event.after()).text(MessageEvents.HEADERS), "{}"));
     }
     return Map.of(
         "operation",
@@ -65,7 +65,7 @@ record MessageView(Event event) implements Message {
 
   @SuppressWarnings("unchecked") // The names in a JSON object are strings.
   private Map<String, @Nullable Object> members(String json) {
-    if (Json.parseOrNull(json) instanceof Map<?, ?> members) {
+    if (ExactJson.parseOrNull(json) instanceof Map<?, ?> members) {
       return (Map<String, @Nullable Object>) members;
     }
     throw new IllegalStateException(

@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A tuple as a {@link Row}. A column is decoded each time that it is asked for. */
 final class RowView implements Row {
-  private final Shape shape;
+  private final RowShape shape;
   private final Tuple tuple;
 
-  RowView(Shape shape, Tuple tuple) {
+  RowView(RowShape shape, Tuple tuple) {
     this.shape = shape;
     this.tuple = tuple;
   }

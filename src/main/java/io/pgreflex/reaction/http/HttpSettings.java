@@ -6,7 +6,7 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.format.FormatSettings;
-import io.pgreflex.format.Signer;
+import io.pgreflex.format.WebhookSigner;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
 import java.nio.file.Path;
@@ -84,17 +84,17 @@ public record HttpSettings(
 
   @Override
   public Reaction create(Context context) {
-    Addresses addresses = new Addresses(baseUrl, allowedUrls);
-    Calls calls = new Calls(this, context.subscription(), addresses);
-    Signer signer = new Signer(signingSecret);
-    return new Http(
-        new Requests(
+    WebhookUrls addresses = new WebhookUrls(baseUrl, allowedUrls);
+    RequestRoutes calls = new RequestRoutes(this, context.options(), addresses);
+    WebhookSigner signer = new WebhookSigner(signingSecret);
+    return new HttpReaction(
+        new RequestFactory(
             calls,
             formatting.create(signer),
             addresses,
-            new Headers(token, headers),
-            new Redactor(this)),
-        new Courier(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS), sslRootCert, signer),
+            new HeaderTemplates(token, headers),
+            new ReasonRedactor(this)),
+        new WebhookClient(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS), sslRootCert, signer),
         requireNonNullElse(batchSize, 1));
   }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.Interruption;
+import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.template.TemplateException;
@@ -16,30 +16,30 @@ import java.util.List;
 final class HttpSink implements Sink {
   private static final int MAX_BATCH_BYTES = 1 << 20;
 
-  private final Requests requests;
-  private final Courier courier;
+  private final RequestFactory requests;
+  private final WebhookClient webhookClient;
   private final int batchSize;
   private final HttpClient client;
 
-  HttpSink(Requests requests, Courier courier, int batchSize) {
+  HttpSink(RequestFactory requests, WebhookClient webhookClient, int batchSize) {
     this.requests = requests;
-    this.courier = courier;
+    this.webhookClient = webhookClient;
     this.batchSize = batchSize;
-    this.client = courier.connect();
+    this.client = webhookClient.connect();
   }
 
   @Override
   public void write(List<Event> events, boolean more) throws Rejection {
     Pending pending = new Pending(events);
     for (int i = 0; i < events.size(); i++) {
-      List<Request> next;
+      List<WebhookRequest> next;
       try {
         next = requests.of(events.get(i));
       } catch (TemplateException | Fault e) {
         pending.send();
         throw Rejection.passOver(i, requireNonNull(e.getMessage()));
       }
-      for (Request request : next) {
+      for (WebhookRequest request : next) {
         pending.add(i, request);
       }
     }
@@ -54,7 +54,7 @@ final class HttpSink implements Sink {
   /** The requests that will go as one, which stand for the events in [from, to). */
   private final class Pending {
     private final List<Event> events;
-    private final List<Request> parts = new ArrayList<>();
+    private final List<WebhookRequest> parts = new ArrayList<>();
     private int from;
     private int to;
     private long bytes;
@@ -63,7 +63,7 @@ final class HttpSink implements Sink {
       this.events = events;
     }
 
-    void add(int index, Request request) throws Rejection {
+    void add(int index, WebhookRequest request) throws Rejection {
       if (!parts.isEmpty() && !fits(request)) {
         send();
       }
@@ -80,14 +80,15 @@ final class HttpSink implements Sink {
       if (parts.isEmpty()) {
         return;
       }
-      Request.Head head = parts.get(0).head();
-      Request request = batchSize > 1 && head.canBatch() ? Request.batch(parts) : parts.get(0);
+      WebhookRequest.Head head = parts.get(0).head();
+      WebhookRequest request =
+          batchSize > 1 && head.canBatch() ? WebhookRequest.batch(parts) : parts.get(0);
       parts.clear();
-      Answer answer;
+      WebhookResponse answer;
       try {
-        answer = courier.send(client, request);
+        answer = webhookClient.send(client, request);
       } catch (Fault outage) {
-        throw new Interruption(events.get(from), outage);
+        throw new PartialWrite(events.get(from), outage);
       }
       if (answer.isSuccess()) {
         return;
@@ -95,13 +96,13 @@ final class HttpSink implements Sink {
       Fault failure = answer.failure(head);
       if (failure.kind() != Fault.Kind.DATA) {
         // Without the receiver's words, since the open readiness probe shows an outage.
-        throw new Interruption(events.get(from), failure);
+        throw new PartialWrite(events.get(from), failure);
       }
       String reason = requests.redactor().reason(answer.body(), head);
       throw Rejection.ofAll(from, to, answer.describe(head, reason));
     }
 
-    private boolean fits(Request request) {
+    private boolean fits(WebhookRequest request) {
       return parts.size() < batchSize
           && bytes + request.body().length() < MAX_BATCH_BYTES
           && request.head().canBatch()

@@ -7,7 +7,7 @@ import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.ReferenceCountUtil;
-import io.pgreflex.postgres.Takeover;
+import io.pgreflex.postgres.VertxLogin;
 import io.vertx.core.http.HttpConnection;
 
 /**
@@ -23,7 +23,7 @@ final class ResponseFilter extends ChannelInboundHandlerAdapter {
   private ResponseFilter() {}
 
   static void install(HttpConnection connection) {
-    Takeover.intercept(connection, new ResponseFilter());
+    VertxLogin.intercept(connection, new ResponseFilter());
   }
 
   @Override

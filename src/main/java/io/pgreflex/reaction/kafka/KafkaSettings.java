@@ -23,7 +23,7 @@ public record KafkaSettings(
     implements ReactionSettings {
   @Override
   public Reaction create(Context context) {
-    Records records = new Records(formatting, topic, key);
-    return new Kafka(Producers.client(bootstrapServers, properties), records);
+    RecordFactory records = new RecordFactory(formatting, topic, key);
+    return new KafkaReaction(ProducerSettings.client(bootstrapServers, properties), records);
   }
 }

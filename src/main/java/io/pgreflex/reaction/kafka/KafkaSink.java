@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.kafka.Client;
-import io.pgreflex.pipeline.Interruption;
+import io.pgreflex.kafka.KafkaClientSettings;
+import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
-import io.pgreflex.reaction.kafka.Transmission.Outcome;
-import io.pgreflex.value.Json;
+import io.pgreflex.reaction.kafka.BatchSend.Outcome;
+import io.pgreflex.value.ExactJson;
 import io.smallrye.reactive.messaging.kafka.KafkaProducer;
 import java.time.Duration;
 import java.util.HashSet;
@@ -33,20 +33,20 @@ final class KafkaSink implements Sink {
   private static final int ENDLESS_SPLITS = 20;
   private static final long WATCH_MS = 200;
 
-  private final Client client;
+  private final KafkaClientSettings client;
   private final String reaction;
-  private final Records records;
+  private final RecordFactory records;
   private final Set<String> written = new HashSet<>();
   private KafkaProducer<byte[], byte[]> producer;
   private int batchBytes;
   private int singly;
 
-  KafkaSink(Client client, String reaction, Records records) {
+  KafkaSink(KafkaClientSettings client, String reaction, RecordFactory records) {
     this.client = client;
     this.reaction = reaction;
     this.records = records;
-    this.batchBytes = Producers.batchBytes(client);
-    this.producer = Producers.connect(client, reaction, batchBytes);
+    this.batchBytes = ProducerSettings.batchBytes(client);
+    this.producer = ProducerSettings.connect(client, reaction, batchBytes);
   }
 
   @Override
@@ -55,7 +55,7 @@ final class KafkaSink implements Sink {
     while (true) {
       int batchBytesBefore = batchBytes;
       Outcome outcome = transmit(events.subList(from, events.size()));
-      Failure failure = outcome.failure();
+      SendFailure failure = outcome.failure();
       if (failure == null) {
         singly = Math.max(0, singly - events.size());
         return;
@@ -65,16 +65,16 @@ final class KafkaSink implements Sink {
       if (topic == null) {
         throw Rejection.passOver(from, requireNonNull(failure.cause().getMessage()));
       }
-      Fault fault = client.fault(failure.cause()).in("Topic " + Json.write(topic));
+      Fault fault = client.fault(failure.cause()).in("Topic " + ExactJson.write(topic));
       if (outcome.aborted() && fault.kind() != Fault.Kind.OUTAGE) {
         close();
-        producer = Producers.connect(client, reaction, batchBytes);
+        producer = ProducerSettings.connect(client, reaction, batchBytes);
         singly = batchBytes < batchBytesBefore ? 0 : events.size();
       } else if (isOwnFault(fault, topic)) {
         singly = SINGLY_AFTER_REFUSAL;
         throw Rejection.of(from, fault.getMessage());
       } else {
-        throw new Interruption(events.get(from), fault);
+        throw new PartialWrite(events.get(from), fault);
       }
     }
   }
@@ -97,7 +97,7 @@ final class KafkaSink implements Sink {
   /** One hop to SmallRye's sending thread for the batch, where its send would take one a record. */
   private Outcome transmit(List<Event> events) {
     Function<Producer<byte[], byte[]>, Outcome> work =
-        sending -> new Transmission(client, sending, records, written).send(events, singly);
+        sending -> new BatchSend(client, sending, records, written).send(events, singly);
     try {
       return await(producer.runOnSendingThread(work).subscribeAsCompletionStage());
     } catch (ExecutionException e) {
@@ -117,7 +117,7 @@ final class KafkaSink implements Sink {
       try {
         return outcome.get(WATCH_MS, TimeUnit.MILLISECONDS);
       } catch (TimeoutException slow) {
-        double now = Producers.splits(producer.unwrap());
+        double now = ProducerSettings.splits(producer.unwrap());
         splits = Double.isNaN(splits) ? now : splits;
         if (now - splits > ENDLESS_SPLITS) {
           batchBytes /= 4;

@@ -1,8 +1,8 @@
 package io.pgreflex.reaction.log;
 
 import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.ReactionSettings;
-import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.template.Route;
 import io.pgreflex.template.Routes;
 import io.pgreflex.template.TextTemplate;
@@ -20,15 +20,11 @@ public record LogSettings(@Nullable Route defaultTemplate, Map<String, Route> ro
 
   @Override
   public Reaction create(Context context) {
-    Subscription subscription = context.subscription();
+    ReactionOptions options = context.options();
 
-    return new Log(
+    return new LogReaction(
         Routes.of(
-            defaultTemplate,
-            routes,
-            subscription.queries(),
-            subscription.sources(),
-            TextTemplate::compile),
+            defaultTemplate, routes, options.queries(), options.sources(), TextTemplate::compile),
         System.out,
         UNBUFFERED);
   }

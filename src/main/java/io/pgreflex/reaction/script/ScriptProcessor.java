@@ -1,14 +1,14 @@
 package io.pgreflex.reaction.script;
 
 import io.pgreflex.event.Event;
-import io.pgreflex.pipeline.Processor;
+import io.pgreflex.pipeline.EventProcessor;
 import io.pgreflex.pipeline.Rejection;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Calls a script as a reaction would, and keeps what its {@code main} returns. */
-final class ScriptProcessor implements Processor {
+final class ScriptProcessor implements EventProcessor {
   private final Supplier<ScriptSink> opener;
   private @Nullable ScriptSink sink;
 

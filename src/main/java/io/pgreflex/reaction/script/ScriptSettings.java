@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.Claim;
-import io.pgreflex.pipeline.Processor;
+import io.pgreflex.pipeline.CheckpointOwner;
+import io.pgreflex.pipeline.EventProcessor;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.Sink;
@@ -24,7 +24,10 @@ import org.jspecify.annotations.Nullable;
  * @param env variables for the script, which inherits only a few of the host's
  */
 public record ScriptSettings(
-    Path script, @Nullable Integer timeoutMs, @Nullable Engine runtime, Map<String, String> env)
+    Path script,
+    @Nullable Integer timeoutMs,
+    @Nullable ScriptRuntime runtime,
+    Map<String, String> env)
     implements ReactionSettings {
   private static final int DEFAULT_TIMEOUT_MS = 30_000;
 
@@ -44,15 +47,15 @@ public record ScriptSettings(
     requireFile();
     return new Reaction() {
       @Override
-      public Sink open(Claim claim) {
-        return sink(claim.reaction());
+      public Sink open(CheckpointOwner owner) {
+        return sink(owner.reaction());
       }
 
       @Override
       public List<Fault> diagnose() {
         // Loading the script would run its code, which may change things.
         try {
-          Launch.of(context.subscription().id(), ScriptSettings.this);
+          ScriptCommand.of(context.options().id(), ScriptSettings.this);
           return List.of();
         } catch (Fault missing) {
           return List.of(missing);
@@ -62,9 +65,9 @@ public record ScriptSettings(
   }
 
   /** For a step of a workflow. Each sink needs one of its own. */
-  public Processor processor(Context context) {
+  public EventProcessor processor(Context context) {
     requireFile();
-    return new ScriptProcessor(() -> sink(context.subscription().id()));
+    return new ScriptProcessor(() -> sink(context.options().id()));
   }
 
   private void requireFile() {
@@ -77,7 +80,7 @@ public record ScriptSettings(
 
   private ScriptSink sink(String reaction) {
     Duration timeout = Duration.ofMillis(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS));
-    return new ScriptSink(Launch.of(reaction, this), timeout);
+    return new ScriptSink(ScriptCommand.of(reaction, this), timeout);
   }
 
   /** Without the values of {@code env}, which may be secrets. */

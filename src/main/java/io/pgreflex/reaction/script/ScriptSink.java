@@ -3,11 +3,11 @@ package io.pgreflex.reaction.script;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.Interruption;
+import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
-import io.pgreflex.reaction.script.Child.Failure;
-import io.pgreflex.value.Json;
+import io.pgreflex.reaction.script.ScriptProcess.Failure;
+import io.pgreflex.value.ExactJson;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -20,25 +20,25 @@ import org.jspecify.annotations.Nullable;
 final class ScriptSink implements Sink {
   private static final Logger LOG = Logger.getLogger(ScriptSink.class);
 
-  private final Launch launch;
+  private final ScriptCommand launch;
   private final Duration timeout;
-  private final Arguments arguments = new Arguments();
-  private Child child;
+  private final ScriptArguments arguments = new ScriptArguments();
+  private ScriptProcess child;
 
-  ScriptSink(Launch launch, Duration timeout) {
+  ScriptSink(ScriptCommand launch, Duration timeout) {
     this.launch = launch;
     this.timeout = timeout;
-    child = Child.start(launch);
+    child = ScriptProcess.start(launch);
   }
 
   @Override
   public void write(List<Event> events, boolean more) throws Rejection {
-    send(events, Child.END);
+    send(events, ScriptProcess.END);
   }
 
-  /** What {@code main} returns for one event, as {@link Json#parse} gives it. */
+  /** What {@code main} returns for one event, as {@link ExactJson#parse} gives it. */
   @Nullable Object call(Event event) throws Rejection {
-    send(List.of(event), Child.END_WITH_RESULT);
+    send(List.of(event), ScriptProcess.END_WITH_RESULT);
     return child.result();
   }
 
@@ -48,7 +48,7 @@ final class ScriptSink implements Sink {
     }
     ByteArrayOutputStream lines = new ByteArrayOutputStream();
     int index = 0;
-    try (JsonGenerator out = Json.generator(lines)) {
+    try (JsonGenerator out = ExactJson.generator(lines)) {
       for (; index < events.size(); index++) {
         arguments.write(out, events.get(index));
         out.writeRaw('\n');
@@ -69,7 +69,7 @@ final class ScriptSink implements Sink {
   private void run(List<Event> events, ByteBuffer lines) throws Rejection {
     if (!child.isAlive()) {
       child.close();
-      child = Child.start(launch);
+      child = ScriptProcess.start(launch);
     }
     Failure failure = child.run(lines, timeout);
     if (failure == null) {
@@ -77,7 +77,7 @@ final class ScriptSink implements Sink {
     }
     child.close();
     if (failure.outage()) {
-      throw new Interruption(
+      throw new PartialWrite(
           events.get(Math.max(0, failure.index())),
           Fault.outage("The script reports an outage: " + failure.reason()));
     }

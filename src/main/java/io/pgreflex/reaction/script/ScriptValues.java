@@ -2,9 +2,9 @@ package io.pgreflex.reaction.script;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.NumberOutput;
-import io.pgreflex.value.Json;
-import io.pgreflex.value.Nested;
-import io.pgreflex.value.Type;
+import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ExactJson;
+import io.pgreflex.value.NestedJson;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
@@ -30,11 +30,11 @@ public final class ScriptValues {
   private ScriptValues() {}
 
   /** Whether a column of this type is a {@code number}, whatever its value. */
-  public static boolean isNumber(Type type) {
-    return type.kind() == Type.Kind.FLOAT || SMALL_INTEGERS.contains(type.name());
+  public static boolean isNumber(ColumnType type) {
+    return type.kind() == ColumnType.Kind.FLOAT || SMALL_INTEGERS.contains(type.name());
   }
 
-  static void write(JsonGenerator out, Type type, @Nullable String text) throws IOException {
+  static void write(JsonGenerator out, ColumnType type, @Nullable String text) throws IOException {
     if (text == null) {
       out.writeNull();
       return;
@@ -42,13 +42,14 @@ public final class ScriptValues {
     switch (type.kind()) {
       case INTEGER, NUMERIC, FLOAT -> writeNumber(out, type, text);
       case JSON -> writeJson(out, type, text);
-      case ARRAY -> Nested.array(out, type, text, ScriptValues::write);
-      case COMPOSITE -> Nested.composite(out, type, text, ScriptValues::write);
-      default -> Json.writeColumn(out, type, text);
+      case ARRAY -> NestedJson.array(out, type, text, ScriptValues::write);
+      case COMPOSITE -> NestedJson.composite(out, type, text, ScriptValues::write);
+      default -> ExactJson.writeColumn(out, type, text);
     }
   }
 
-  private static void writeNumber(JsonGenerator out, Type type, String text) throws IOException {
+  private static void writeNumber(JsonGenerator out, ColumnType type, String text)
+      throws IOException {
     if (!isNumber(type)) {
       out.writeString(text);
     } else if (text.equals("NaN")) {
@@ -58,11 +59,12 @@ public final class ScriptValues {
     }
   }
 
-  private static void writeJson(JsonGenerator out, Type type, String text) throws IOException {
+  private static void writeJson(JsonGenerator out, ColumnType type, String text)
+      throws IOException {
     if (LONG_NUMBER.matcher(text).find()) {
-      Json.write(out, withDigitsKept(Json.parse(text)));
+      ExactJson.write(out, withDigitsKept(ExactJson.parse(text)));
     } else {
-      Json.writeColumn(out, type, text);
+      ExactJson.writeColumn(out, type, text);
     }
   }
 
@@ -74,7 +76,7 @@ public final class ScriptValues {
     } else if (json instanceof List<?> items) {
       return items.stream().map(ScriptValues::withDigitsKept).toList();
     } else if (json instanceof Number number && !survivesAsDouble(number)) {
-      return Json.write(number);
+      return ExactJson.write(number);
     }
     return json;
   }

@@ -3,10 +3,10 @@ package io.pgreflex.reaction.storedproc;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.ReactionSettings;
-import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.reaction.Target;
+import io.pgreflex.reaction.TargetDatabase;
 import io.pgreflex.template.Route;
 import io.vertx.core.Context;
 import java.util.Map;
@@ -32,17 +32,14 @@ public record StoredProcSettings(
     if (defaultTemplate == null && routes.isEmpty()) {
       throw new BadSetting("There is nothing to call. Give a defaultTemplate, or routes.");
     }
-    Subscription subscription = context.subscription();
-    return new StoredProc(
-        subscription.id(),
-        new Target(
+    ReactionOptions options = context.options();
+    return new StoredProcReaction(
+        options.id(),
+        new TargetDatabase(
             connection,
-            new Target.Options(
-                commandTimeoutMs,
-                checkpointSchema,
-                maxConnections,
-                subscription.ignoresOwnWrites())),
-        new Calls(defaultTemplate, routes, subscription),
+            new TargetDatabase.Options(
+                commandTimeoutMs, checkpointSchema, maxConnections, options.ignoresOwnWrites())),
+        new ProcedureCalls(defaultTemplate, routes, options),
         Boolean.TRUE.equals(atLeastOnce));
   }
 }

@@ -4,7 +4,7 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Sql;
-import io.pgreflex.value.Column;
+import io.pgreflex.value.ColumnDefinition;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -28,17 +28,17 @@ final class ColumnNames {
       throw new Fault(
           FailureCode.BAD_CONFIG,
           "Query %s has more columns than a table can hold beside %s."
-              .formatted(result.name(), Builder.ROW_ID),
+              .formatted(result.name(), TableCreator.ROW_ID),
           "Return at most " + (MAX_COLUMNS - 1) + ".");
     }
     Map<String, String> taken = new HashMap<>();
-    for (Column column : result.columns()) {
+    for (ColumnDefinition column : result.columns()) {
       String name = column.name();
       String other = taken.put(Sql.truncated(name), name);
       if (other != null) {
         throw refusal(
             result, name, "is the same as " + other + " once PostgreSQL has cut both to 63 bytes");
-      } else if (name.equals(Builder.ROW_ID)) {
+      } else if (name.equals(TableCreator.ROW_ID)) {
         throw refusal(result, name, "has the name under which the table keeps each row's identity");
       } else if (SYSTEM.contains(name)) {
         throw refusal(result, name, "has the name of one of PostgreSQL's system columns");

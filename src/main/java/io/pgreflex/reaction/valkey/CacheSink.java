@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
-import io.pgreflex.event.Messages;
+import io.pgreflex.event.MessageEvents;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.Claim;
+import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.template.BoundSql;
 import io.pgreflex.template.TemplateException;
@@ -27,19 +27,19 @@ final class CacheSink extends ValkeySink {
   /** An entry that waits for its value from the database. */
   private record Wanted(int index, String key, BoundSql query) {}
 
-  private final Entries entries;
-  private final Lookups.@Nullable Open lookups;
+  private final CacheEntries entries;
+  private final CacheLookups.@Nullable Open lookups;
   private final Predicate<Relation> follows;
   private final Deque<Wanted> wanted = new ArrayDeque<>();
   private final KeyHolders holders = new KeyHolders();
 
   CacheSink(
-      Server.Link link,
-      Claim claim,
-      Entries entries,
-      @Nullable Lookups lookups,
+      ValkeyServer.Connection link,
+      CheckpointOwner owner,
+      CacheEntries entries,
+      @Nullable CacheLookups lookups,
       Predicate<Relation> follows) {
-    super(link, claim, entries.prefix());
+    super(link, owner, entries.prefix());
     this.entries = entries;
     this.lookups = lookups == null ? null : lookups.open();
     this.follows = follows;
@@ -150,6 +150,6 @@ final class CacheSink extends ValkeySink {
   private static boolean concernsEverything(Event event) {
     return event.operation() == Operation.TRUNCATE
         || (event.relation().isMessage()
-            && EVERYTHING.equals(requireNonNull(event.after()).text(Messages.BODY)));
+            && EVERYTHING.equals(requireNonNull(event.after()).text(MessageEvents.BODY)));
   }
 }

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.ReactionSettings;
-import io.pgreflex.pipeline.Subscription;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.reaction.Target;
+import io.pgreflex.reaction.TargetDatabase;
 import io.pgreflex.template.SqlTemplate;
 import io.pgreflex.template.TemplateException;
 import io.pgreflex.template.TextTemplate;
@@ -59,10 +59,10 @@ public record ValkeySettings(
 
   @Override
   public Reaction create(Context context) {
-    Server server =
-        new Server(
+    ValkeyServer server =
+        new ValkeyServer(
             url, sslRootCert, Duration.ofMillis(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS)));
-    return stream != null ? appender(server, stream) : cache(server, context.subscription());
+    return stream != null ? appender(server, stream) : cache(server, context.options());
   }
 
   /** Without the addresses, which may hold passwords. */
@@ -71,7 +71,7 @@ public record ValkeySettings(
     return "valkey " + requireNonNullElse(stream, String.valueOf(prefix));
   }
 
-  private Reaction appender(Server server, String name) {
+  private Reaction appender(ValkeyServer server, String name) {
     String clash = "a stream";
     refuse(prefix, "prefix", clash);
     refuse(query, "query", clash);
@@ -79,11 +79,11 @@ public record ValkeySettings(
     refuse(dsn, "dsn", clash);
     refuse(ttlSeconds, "ttlSeconds", clash);
     refuse(from, "from", clash);
-    return new Appender(
+    return new StreamReaction(
         server, name, maxLength, text(requireNonNullElse(value, "{{after}}"), "value"));
   }
 
-  private Reaction cache(Server server, Subscription subscription) {
+  private Reaction cache(ValkeyServer server, ReactionOptions options) {
     refuse(maxLength, "maxLength", "a key");
     if (query != null) {
       refuse(value, "value", "a query");
@@ -93,20 +93,20 @@ public record ValkeySettings(
           "Give a prefix, such as \"orders:\". After a gap, every key that starts with it is deleted.",
           "key");
     }
-    if (subscription.sinks() > 1) {
+    if (options.sinks() > 1) {
       throw new BadSetting(
           "A cache needs concurrency 1, or an older value could overwrite a newer one.", "key");
     }
-    Entries entries =
-        new Entries(
+    CacheEntries entries =
+        new CacheEntries(
             prefix,
             text(requireNonNull(key), "key"),
             value == null ? null : text(value, "value"),
             ttlSeconds);
-    return new Cache(server, entries, lookups(subscription.id()), from);
+    return new CacheReaction(server, entries, lookups(options.id()), from);
   }
 
-  private @Nullable Lookups lookups(String id) {
+  private @Nullable CacheLookups lookups(String id) {
     if (query == null && refill == null) {
       refuse(dsn, "dsn", "no query and no refill");
       return null;
@@ -115,9 +115,10 @@ public record ValkeySettings(
       throw new BadSetting(
           "Give the dsn of the database to ask.", query != null ? "query" : "refill");
     }
-    Target database =
-        new Target(ConnectionSettings.of(dsn), new Target.Options(timeoutMs, null, null, false));
-    return new Lookups(
+    TargetDatabase database =
+        new TargetDatabase(
+            ConnectionSettings.of(dsn), new TargetDatabase.Options(timeoutMs, null, null, false));
+    return new CacheLookups(
         id, database, query == null ? null : compile(query, SqlTemplate::compile, "query"), refill);
   }
 

@@ -2,7 +2,7 @@ package io.pgreflex.reaction.valkey;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.Claim;
+import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.CountingSink;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
@@ -12,16 +12,16 @@ import io.vertx.redis.client.Response;
 abstract class ValkeySink implements CountingSink {
   private static final String COUNT = "pgreflex:commits:";
 
-  final Server.Link link;
+  final ValkeyServer.Connection link;
   private final String countKey;
 
   /**
    * @param ownPrefix where the count goes if the user may touch no other keys
    */
-  ValkeySink(Server.Link link, Claim claim, String ownPrefix) {
+  ValkeySink(ValkeyServer.Connection link, CheckpointOwner owner, String ownPrefix) {
     this.link = link;
     String key =
-        COUNT + (claim.isFenced() ? claim.lineage() : claim.source() + ":" + claim.reaction());
+        COUNT + (owner.isFenced() ? owner.lineage() : owner.source() + ":" + owner.reaction());
     countKey = isAllowed(link, key) ? key : ownPrefix + key;
   }
 
@@ -50,7 +50,7 @@ abstract class ValkeySink implements CountingSink {
     return Request.cmd(Command.GET).arg(countKey);
   }
 
-  private static boolean isAllowed(Server.Link link, String key) {
+  private static boolean isAllowed(ValkeyServer.Connection link, String key) {
     try {
       var unused = link.ask(Request.cmd(Command.GET).arg(key));
       return true;

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.RowJson;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.fault.Advice;
-import io.pgreflex.value.Column;
-import io.pgreflex.value.Json;
+import io.pgreflex.fault.SharedAdvice;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ExactJson;
 import java.util.AbstractMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -48,9 +48,10 @@ final class RowBody extends AbstractMap<String, @Nullable Object> {
   void requireWhole() {
     for (int i = 0; i < row.size(); i++) {
       if (!row.isSent(i)) {
-        throw new Refusal(
+        throw new UnfitMessage(
             "The column %s of %s was not sent with this change. Choose the columns with setBody, or %s"
-                .formatted(relation.columns().get(i).name(), relation.label(), Advice.SET_FULL));
+                .formatted(
+                    relation.columns().get(i).name(), relation.label(), SharedAdvice.SET_FULL));
       }
     }
   }
@@ -67,8 +68,9 @@ final class RowBody extends AbstractMap<String, @Nullable Object> {
       return null;
     }
     int index = relation.indexOf(String.valueOf(name));
-    Column column = relation.columns().get(index);
-    return Json.parse(Json.text(out -> Json.writeColumn(out, column.type(), row.text(index))));
+    ColumnDefinition column = relation.columns().get(index);
+    return ExactJson.parse(
+        ExactJson.text(out -> ExactJson.writeColumn(out, column.type(), row.text(index))));
   }
 
   @Override
@@ -84,6 +86,6 @@ final class RowBody extends AbstractMap<String, @Nullable Object> {
 
   @Override
   public Set<Map.Entry<String, @Nullable Object>> entrySet() {
-    return requireNonNull(Bodies.members(RowJson.of(relation, row))).entrySet();
+    return requireNonNull(BodyValues.members(RowJson.of(relation, row))).entrySet();
   }
 }

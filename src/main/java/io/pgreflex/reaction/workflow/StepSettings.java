@@ -13,9 +13,9 @@ public record StepSettings(
     @Nullable To to,
     @Nullable Log log,
     @Nullable Code process,
-    @Nullable Expression setBody,
+    @Nullable MessageExpression setBody,
     @Nullable Header setHeader,
-    @Nullable Expression filter) {
+    @Nullable MessageExpression filter) {
 
   public StepSettings {
     if (Stream.of(to, log, process, setBody, setHeader, filter).filter(Objects::nonNull).count()
@@ -40,9 +40,9 @@ public record StepSettings(
     }
   }
 
-  public record Log(Expression message, Logger.@Nullable Level level) {
+  public record Log(MessageExpression message, Logger.@Nullable Level level) {
     public static Log template(Object message) {
-      return new Log(Expression.template(message), null);
+      return new Log(MessageExpression.template(message), null);
     }
   }
 
@@ -61,5 +61,5 @@ public record StepSettings(
     }
   }
 
-  public record Header(String name, Expression value) {}
+  public record Header(String name, MessageExpression value) {}
 }

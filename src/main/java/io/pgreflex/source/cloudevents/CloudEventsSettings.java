@@ -3,7 +3,7 @@ package io.pgreflex.source.cloudevents;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.BadSetting;
-import io.pgreflex.format.Signer;
+import io.pgreflex.format.WebhookSigner;
 import io.pgreflex.pipeline.SharedSourceSettings;
 import org.jspecify.annotations.Nullable;
 
@@ -37,9 +37,9 @@ public record CloudEventsSettings(
   }
 
   @Override
-  public Door create(String id) {
-    return new Door(
-        new Inspector(id, token, new Signer(signingSecret)),
+  public CloudEventsSource create(String id) {
+    return new CloudEventsSource(
+        new RequestReader(id, token, new WebhookSigner(signingSecret)),
         requireNonNullElse(maxBodyMb, DEFAULT_MAX_BODY_MB) << 20);
   }
 }

@@ -1,20 +1,20 @@
 package io.pgreflex.source.csv;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.pgreflex.event.Batch;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
+import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.Hash;
-import io.pgreflex.event.Messages;
+import io.pgreflex.event.MessageEvents;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.source.MessageCapture;
-import io.pgreflex.value.Json;
-import io.pgreflex.value.Type;
+import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ExactJson;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -32,39 +32,40 @@ final class CsvCapture implements MessageCapture {
 
   private final String id;
   private final Path path;
-  private final Load load;
+  private final CsvPass load;
   private final Relation shape;
   private final CsvFile file;
   private volatile long next;
 
-  CsvCapture(String id, CsvSettings settings, Load load) {
+  CsvCapture(String id, CsvSettings settings, CsvPass load) {
     this.id = id;
     this.path = settings.path();
     this.load = load;
-    this.shape = Messages.shape(id, Type.JSONB);
+    this.shape = MessageEvents.shape(id, ColumnType.JSONB);
     this.file = CsvFile.open(settings);
     this.next = load.from().lsn() < load.end() ? load.first() : load.end();
   }
 
   @Override
-  public Batch read() {
+  public EventBatch read() {
     if (hasEnded()) {
       Backoff.sleep(IDLE);
-      return new Batch(List.of(), new Position(0, next, 0), false);
+      return new EventBatch(List.of(), new Position(0, next, 0), false);
     }
     while (next < load.from().lsn()) {
       var unused = row();
     }
     Commit commit = new Commit(id, 0, next, load.micros());
-    Event message = Messages.of(commit, 0, shape, message(), Hash.of(Long.toString(commit.lsn())));
-    return new Batch(List.of(message), new Position(0, next, 0), false);
+    Event message =
+        MessageEvents.of(commit, 0, shape, message(), Hash.of(Long.toString(commit.lsn())));
+    return new EventBatch(List.of(message), new Position(0, next, 0), false);
   }
 
   private Tuple message() {
     long first = next;
     Map<String, Object> headers = new LinkedHashMap<>(Map.of("csv.path", path.toString()));
     ByteArrayOutputStream body = new ByteArrayOutputStream();
-    try (JsonGenerator out = Json.generator(body)) {
+    try (JsonGenerator out = ExactJson.generator(body)) {
       out.writeStartArray();
       do {
         write(row(), out);
@@ -78,7 +79,7 @@ final class CsvCapture implements MessageCapture {
     headers.put("csv.last", hasEnded());
     return new Tuple.Builder(2)
         .add(body.toByteArray(), 0, body.size())
-        .add(Json.write(headers))
+        .add(ExactJson.write(headers))
         .build();
   }
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.Fault;
-import io.pgreflex.postgres.copy.Input;
+import io.pgreflex.postgres.copy.TextInput;
 import java.io.FilterReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -51,14 +51,14 @@ final class CsvFile implements AutoCloseable {
         throw e;
       }
     } catch (IOException e) {
-      throw Input.fault(e).in(settings.path().toString());
+      throw TextInput.fault(e).in(settings.path().toString());
     }
   }
 
   private CsvFile(CsvSettings settings, InputStream raw) throws IOException {
     this.settings = settings;
     this.raw = raw;
-    InputStream text = Input.text(new CheckedInputStream(raw, checksum), settings.encoding());
+    InputStream text = TextInput.text(new CheckedInputStream(raw, checksum), settings.encoding());
     CSVFormat format =
         CSVFormat.DEFAULT
             .builder()
@@ -90,7 +90,7 @@ final class CsvFile implements AutoCloseable {
     }
     boolean needsValue = row != null && row.size() > 1 && settings.nullText() == null;
     if (needsValue && Stream.of(requireNonNull(row).values()).allMatch(Objects::isNull)) {
-      throw Input.onlyDelimiters().in(settings.path() + ", line " + line);
+      throw TextInput.onlyDelimiters().in(settings.path() + ", line " + line);
     }
     return row;
   }
@@ -115,7 +115,7 @@ final class CsvFile implements AutoCloseable {
     try {
       raw.close();
     } catch (IOException e) {
-      throw Input.fault(e).in(settings.path().toString());
+      throw TextInput.fault(e).in(settings.path().toString());
     }
   }
 
@@ -127,7 +127,7 @@ final class CsvFile implements AutoCloseable {
             : header == null ? Stream.empty() : header.stream();
     List<String> found = given.map(name -> requireNonNullElse(name, "")).toList();
     try {
-      Input.checkFirstLine(found, settings.delimiter() != null || settings.columns() != null);
+      TextInput.checkFirstLine(found, settings.delimiter() != null || settings.columns() != null);
       found = found.stream().map(String::strip).toList();
     } catch (Fault e) {
       throw e.in(settings.path().toString());
@@ -156,7 +156,7 @@ final class CsvFile implements AutoCloseable {
             "a quote is never closed, or text follows it.",
             "Double the quotes inside a value, or set delimiter or quote to what the file uses.");
       }
-      throw Input.fault(requireNonNull(e.getCause())).in(settings.path().toString());
+      throw TextInput.fault(requireNonNull(e.getCause())).in(settings.path().toString());
     }
   }
 
@@ -165,7 +165,7 @@ final class CsvFile implements AutoCloseable {
   }
 
   private Fault refusal(String problem, String remedy) {
-    return Input.refusal(problem, remedy).in(settings.path() + ", line " + line);
+    return TextInput.refusal(problem, remedy).in(settings.path() + ", line " + line);
   }
 
   /** Stops a quote that is never closed from pulling the rest of the file into memory. */

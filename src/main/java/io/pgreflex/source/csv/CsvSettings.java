@@ -6,7 +6,7 @@ import com.fasterxml.jackson.annotation.JsonAlias;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSettings;
-import io.pgreflex.postgres.copy.Input;
+import io.pgreflex.postgres.copy.TextInput;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -34,9 +34,9 @@ public record CsvSettings(
 
   public CsvSettings {
     BadSetting.requireBetween(batch, 1, 1_000_000, "batch");
-    delimiter = Input.character(delimiter, "delimiter");
-    quote = Input.character(quote, "quote");
-    var unused = Input.charset(encoding);
+    delimiter = TextInput.character(delimiter, "delimiter");
+    quote = TextInput.character(quote, "quote");
+    var unused = TextInput.charset(encoding);
     if (batch != null && Boolean.FALSE.equals(stream)) {
       throw new BadSetting("batch needs stream to be true.", "batch");
     }
@@ -50,7 +50,7 @@ public record CsvSettings(
 
   @Override
   public Source create(String id) {
-    return (saved, acceptGap) -> new CsvCapture(id, this, Load.resume(this, saved, acceptGap));
+    return (saved, acceptGap) -> new CsvCapture(id, this, CsvPass.resume(this, saved, acceptGap));
   }
 
   int rowsPerMessage() {

@@ -1,13 +1,13 @@
 package io.pgreflex.source.kafka;
 
-import static io.pgreflex.source.kafka.Reader.WAIT;
+import static io.pgreflex.source.kafka.ConsumerLoop.WAIT;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.Depot;
+import io.pgreflex.pipeline.BatchReceiver;
 import io.pgreflex.source.kafka.ReadPositions.ReadPosition;
-import io.pgreflex.source.kafka.Resumption.Verdict;
+import io.pgreflex.source.kafka.ResumePoint.Verdict;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -38,8 +38,8 @@ final class GroupContinuity {
   private final KafkaSource source;
   private final Consumer<byte[], byte[]> consumer;
   private final TopicIds topics;
-  private final Offsets offsets;
-  private final Depot depot;
+  private final OffsetCommitter offsets;
+  private final BatchReceiver receiver;
   private final Map<TopicPartition, Fault> stopped = new LinkedHashMap<>();
   private String notice = "";
 
@@ -47,13 +47,13 @@ final class GroupContinuity {
       KafkaSource source,
       Consumer<byte[], byte[]> consumer,
       TopicIds topics,
-      Offsets offsets,
-      Depot depot) {
+      OffsetCommitter offsets,
+      BatchReceiver receiver) {
     this.source = source;
     this.consumer = consumer;
     this.topics = topics;
     this.offsets = offsets;
-    this.depot = depot;
+    this.receiver = receiver;
   }
 
   /** Places newly assigned partitions. */
@@ -64,7 +64,7 @@ final class GroupContinuity {
     Map<String, TopicDescription> described = topics.describe();
     described.values().forEach(this::recordStart);
     // Ours are read first, since they follow the broker's.
-    Map<TopicPartition, ReadPosition> ours = source.positions().load(depot);
+    Map<TopicPartition, ReadPosition> ours = source.positions().load(receiver);
     Map<TopicPartition, OffsetAndMetadata> committed =
         consumer.committed(Set.copyOf(partitions), WAIT);
     for (TopicPartition partition : partitions) {
@@ -74,7 +74,7 @@ final class GroupContinuity {
       }
       String id = topic.topicId().toString();
       OffsetAndMetadata theirs = committed.get(partition);
-      Resumption next = Resumption.of(partition, id, ours.get(partition), theirs);
+      ResumePoint next = ResumePoint.of(partition, id, ours.get(partition), theirs);
       boolean same = theirs != null && next.verdict() == Verdict.WHOLE;
       // With the leader's epoch, the consumer notices a log that was cut and has grown again.
       apply(partition, id, next, same ? requireNonNull(theirs).leaderEpoch() : Optional.empty());
@@ -96,7 +96,7 @@ final class GroupContinuity {
                 apply(
                     partition,
                     id,
-                    Resumption.madeAnew(partition, Verdict.LOST, 0),
+                    ResumePoint.madeAnew(partition, Verdict.LOST, 0),
                     Optional.empty());
               }
             });
@@ -136,7 +136,7 @@ final class GroupContinuity {
 
   /** When a group first meets a topic, all its partitions count, whichever host gets them. */
   private void recordStart(TopicDescription topic) {
-    if (source.positions().load(depot).keySet().stream()
+    if (source.positions().load(receiver).keySet().stream()
         .anyMatch(each -> each.topic().equals(topic.name()))) {
       return;
     }
@@ -146,7 +146,7 @@ final class GroupContinuity {
             .toList();
     Map<TopicPartition, OffsetAndMetadata> committed = consumer.committed(Set.copyOf(all), WAIT);
     // Without state, what is gone from the beginning may be what this group had yet to read.
-    boolean fromZero = !depot.canPark() && source.reset().takesOldest();
+    boolean fromZero = !receiver.canPark() && source.reset().takesOldest();
     Map<TopicPartition, ReadPosition> starts = new HashMap<>();
     source
         .reset()
@@ -156,26 +156,26 @@ final class GroupContinuity {
                 starts.put(
                     partition,
                     new ReadPosition(topic.topicId().toString(), fromZero ? 0 : offset)));
-    source.positions().save(depot, starts, false);
+    source.positions().save(receiver, starts, false);
   }
 
-  private Resumption loss(
+  private ResumePoint loss(
       TopicPartition partition, long offset, OffsetOutOfRangeException failure) {
     List<TopicPartition> one = List.of(partition);
     long next = requireNonNull(source.reset().offsets(consumer, one).get(partition));
     if (offset < requireNonNull(consumer.beginningOffsets(one, WAIT).get(partition))) {
       String why =
           "Kafka no longer has the records from offset %d of %s, which the group has not read.";
-      return new Resumption(
+      return new ResumePoint(
           Verdict.LOST,
           next,
-          why.formatted(offset, partition) + (offset == 0 && !depot.canPark() ? NO_STATE : ""));
+          why.formatted(offset, partition) + (offset == 0 && !receiver.canPark() ? NO_STATE : ""));
     }
     OffsetAndMetadata fork =
         failure instanceof LogTruncationException cut
             ? cut.divergentOffsets().get(partition)
             : null;
-    return new Resumption(
+    return new ResumePoint(
         Verdict.LOST,
         fork == null ? next : fork.offset(),
         "Kafka has cut %s back to before offset %d, where the group was, so records may be lost and others come again."
@@ -183,13 +183,15 @@ final class GroupContinuity {
   }
 
   private void apply(
-      TopicPartition partition, String topicId, Resumption next, Optional<Integer> epoch) {
+      TopicPartition partition, String topicId, ResumePoint next, Optional<Integer> epoch) {
     if (next.verdict() != Verdict.WHOLE) {
-      depot.missedChanges(next.why());
+      receiver.missedChanges(next.why());
     } else if (!next.why().isEmpty()) {
       notice =
           next.why()
-              + (depot.canPark() || next.offset() > 0 ? "" : NO_STATE + " Records may come again.");
+              + (receiver.canPark() || next.offset() > 0
+                  ? ""
+                  : NO_STATE + " Records may come again.");
       LOG.warnf("Source %s: %s", source.id(), notice);
     }
     consumer.seek(partition, new OffsetAndMetadata(next.offset(), epoch, ""));

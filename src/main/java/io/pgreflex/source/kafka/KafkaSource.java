@@ -1,10 +1,10 @@
 package io.pgreflex.source.kafka;
 
 import io.pgreflex.fault.Fault;
-import io.pgreflex.kafka.Client;
-import io.pgreflex.pipeline.Crew;
-import io.pgreflex.pipeline.Depot;
+import io.pgreflex.kafka.KafkaClientSettings;
+import io.pgreflex.pipeline.BatchReceiver;
 import io.pgreflex.pipeline.SharedSource;
+import io.pgreflex.pipeline.SupervisedThreads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -16,19 +16,19 @@ import org.jboss.logging.Logger;
 
 /**
  * One member of a consumer group. It uses Kafka's own consumer: SmallRye's stream polls ahead and
- * decides itself when to pause, whereas {@link Gates} and a handover must stop single partitions at
- * an exact offset. Without that stream, SmallRye would only add a thread.
+ * decides itself when to pause, whereas {@link WaitingPartitions} and a handover must stop single
+ * partitions at an exact offset. Without that stream, SmallRye would only add a thread.
  */
 record KafkaSource(
     String id,
-    Client client,
+    KafkaClientSettings client,
     List<String> topics,
     boolean skipUnreadable,
     OffsetReset reset,
     ReadPositions positions)
     implements SharedSource {
   @Override
-  public void serve(Depot depot) {
+  public void serve(BatchReceiver receiver) {
     Map<String, Object> config = client.config(id);
     int pollInterval =
         new ConsumerConfig(config).getInt(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG);
@@ -36,7 +36,7 @@ record KafkaSource(
     KafkaConsumer<byte[], byte[]> consumer = null;
     try (TopicIds ids = new TopicIds(this)) {
       consumer = new KafkaConsumer<>(config);
-      new Reader(this, consumer, ids, depot, Duration.ofMillis(pollInterval)).run();
+      new ConsumerLoop(this, consumer, ids, receiver, Duration.ofMillis(pollInterval)).run();
     } catch (KafkaException e) {
       throw e.getCause() instanceof Fault ours ? ours : client.fault(e);
     } finally {
@@ -53,10 +53,10 @@ record KafkaSource(
 
   /** Leaving the group lets the others take over at once, and an interrupt would prevent that. */
   private static void close(KafkaConsumer<byte[], byte[]> consumer) {
-    Crew.awaitQuietly(
+    SupervisedThreads.awaitQuietly(
         () -> {
           try {
-            consumer.close(CloseOptions.timeout(Duration.ofMillis(Client.WAIT_MS)));
+            consumer.close(CloseOptions.timeout(Duration.ofMillis(KafkaClientSettings.WAIT_MS)));
           } catch (KafkaException e) {
             Logger.getLogger(KafkaSource.class)
                 .debug("The Kafka consumer did not close cleanly.", e);

@@ -3,7 +3,7 @@ package io.pgreflex.source.kafka;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.BadSetting;
-import io.pgreflex.kafka.Client;
+import io.pgreflex.kafka.KafkaClientSettings;
 import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.SharedSourceSettings;
 import java.util.HashMap;
@@ -55,7 +55,7 @@ public record KafkaSourceSettings(
     if (topics.isEmpty()) {
       throw new BadSetting("topics must list at least one topic.", "topics");
     }
-    topics.forEach(topic -> Client.checkTopic(topic, "topics"));
+    topics.forEach(topic -> KafkaClientSettings.checkTopic(topic, "topics"));
     if (groupId != null && groupId.isBlank()) {
       throw new BadSetting("groupId must not be empty.", "groupId");
     }
@@ -69,8 +69,9 @@ public record KafkaSourceSettings(
     if (!"consumer".equalsIgnoreCase(properties.get("group.protocol"))) {
       defaults.putAll(CLASSIC);
     }
-    Client client =
-        new Client(bootstrapServers, properties, defaults, RESERVED, ConsumerConfig::new);
+    KafkaClientSettings client =
+        new KafkaClientSettings(
+            bootstrapServers, properties, defaults, RESERVED, ConsumerConfig::new);
     OffsetReset reset =
         new OffsetReset(properties.getOrDefault("auto.offset.reset", "none").strip());
     return new KafkaSource(

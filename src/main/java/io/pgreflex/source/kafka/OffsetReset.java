@@ -1,6 +1,6 @@
 package io.pgreflex.source.kafka;
 
-import static io.pgreflex.source.kafka.Reader.WAIT;
+import static io.pgreflex.source.kafka.ConsumerLoop.WAIT;
 import static java.util.stream.Collectors.toMap;
 
 import java.time.Duration;

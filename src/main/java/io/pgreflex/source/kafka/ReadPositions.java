@@ -1,6 +1,6 @@
 package io.pgreflex.source.kafka;
 
-import io.pgreflex.pipeline.Depot;
+import io.pgreflex.pipeline.BatchReceiver;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,9 +23,9 @@ final class ReadPositions {
     this.group = group;
   }
 
-  Map<TopicPartition, ReadPosition> load(Depot depot) {
+  Map<TopicPartition, ReadPosition> load(BatchReceiver receiver) {
     Map<TopicPartition, ReadPosition> positions = new HashMap<>();
-    (depot.canPark() ? depot.savedPositions() : remembered)
+    (receiver.canPark() ? receiver.savedPositions() : remembered)
         .forEach(
             (part, position) -> {
               String[] names = part.split(" ", 3);
@@ -42,15 +42,15 @@ final class ReadPositions {
   /**
    * @param replace whether they replace any that are there
    */
-  void save(Depot depot, Map<TopicPartition, ReadPosition> positions, boolean replace) {
+  void save(BatchReceiver receiver, Map<TopicPartition, ReadPosition> positions, boolean replace) {
     Map<String, String> texts = new HashMap<>();
     positions.forEach(
         (partition, position) ->
             texts.put(
                 partition.topic() + " " + partition.partition() + " " + group,
                 position.topicId() + " " + position.offset()));
-    if (depot.canPark()) {
-      depot.savePositions(texts, replace);
+    if (receiver.canPark()) {
+      receiver.savePositions(texts, replace);
     } else {
       texts.forEach(replace ? remembered::put : remembered::putIfAbsent);
     }

@@ -2,7 +2,7 @@ package io.pgreflex.source.kafka;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.kafka.Client;
+import io.pgreflex.kafka.KafkaClientSettings;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,12 +25,14 @@ final class TopicIds implements AutoCloseable {
 
   /** Those that exist, by name. */
   Map<String, TopicDescription> describe() {
-    var options = new DescribeTopicsOptions().timeoutMs(Client.WAIT_MS);
+    var options = new DescribeTopicsOptions().timeoutMs(KafkaClientSettings.WAIT_MS);
     Map<String, TopicDescription> topics = new HashMap<>();
     for (var answer : admin.describeTopics(source.topics(), options).topicNameValues().entrySet()) {
       try {
         // The client first asks for the brokers, and ignores the option's time-out in that.
-        topics.put(answer.getKey(), answer.getValue().get(Client.WAIT_MS, TimeUnit.MILLISECONDS));
+        topics.put(
+            answer.getKey(),
+            answer.getValue().get(KafkaClientSettings.WAIT_MS, TimeUnit.MILLISECONDS));
       } catch (TimeoutException e) {
         throw source.client().unanswered();
       } catch (ExecutionException e) {

@@ -2,7 +2,7 @@ package io.pgreflex.source.notify;
 
 import io.pgreflex.event.Tuple;
 import io.pgreflex.postgres.Transcoder;
-import io.pgreflex.value.Json;
+import io.pgreflex.value.ExactJson;
 import java.nio.ByteBuffer;
 
 /**
@@ -32,7 +32,7 @@ record Notification(int pid, String channel, String payload, long micros) {
   /** As a message's body and headers. */
   Tuple row() {
     String headers =
-        Json.text(
+        ExactJson.text(
             out -> {
               out.writeStartObject();
               out.writeStringField("HelixPgChannel", channel);

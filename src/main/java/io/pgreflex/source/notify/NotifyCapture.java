@@ -2,17 +2,17 @@ package io.pgreflex.source.notify;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pgreflex.event.Batch;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
+import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.Hash;
-import io.pgreflex.event.Messages;
+import io.pgreflex.event.MessageEvents;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.source.MessageCapture;
-import io.pgreflex.value.Column;
-import io.pgreflex.value.Type;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -33,15 +33,16 @@ final class NotifyCapture implements MessageCapture {
   private static final int CLOCK_SHIFT = 20;
 
   private final String id;
-  private final Listener listener;
+  private final NotifyListener listener;
   private final Map<String, Relation> shapes = new LinkedHashMap<>();
   private final Position start;
   private long lsn;
 
-  NotifyCapture(String id, List<String> channels, @Nullable Bookmark saved, Listener listener) {
+  NotifyCapture(
+      String id, List<String> channels, @Nullable Bookmark saved, NotifyListener listener) {
     this.id = id;
     this.listener = listener;
-    List<Column> columns = Messages.shape(id, Type.TEXT).columns();
+    List<ColumnDefinition> columns = MessageEvents.shape(id, ColumnType.TEXT).columns();
     // Named for its channel, so that a route can choose it.
     channels.forEach(
         name -> shapes.put(name, new Relation(id, "", name, columns, List.of(), false)));
@@ -62,12 +63,12 @@ final class NotifyCapture implements MessageCapture {
   }
 
   @Override
-  public Batch read() {
+  public EventBatch read() {
     List<Event> events = new ArrayList<>();
     if (lsn == start.lsn()) {
       addGaps(events);
     } else {
-      Mailbox.Taken taken = listener.mailbox().take(WAIT);
+      NotificationBuffer.Taken taken = listener.mailbox().take(WAIT);
       taken.notifications().forEach(each -> events.add(message(each)));
       if (taken.dropped() > 0) {
         LOG.warnf(
@@ -76,7 +77,7 @@ final class NotifyCapture implements MessageCapture {
         addGaps(events);
       }
     }
-    return new Batch(events, new Position(start.era(), lsn, 0), false);
+    return new EventBatch(events, new Position(start.era(), lsn, 0), false);
   }
 
   @Override
@@ -94,12 +95,13 @@ final class NotifyCapture implements MessageCapture {
   private Event message(Notification notification) {
     Commit commit = new Commit(id, start.era(), lsn++, notification.micros());
     Relation shape = requireNonNull(shapes.get(notification.channel()));
-    return Messages.of(commit, 0, shape, notification.row(), Hash.of(Long.toString(lsn)));
+    return MessageEvents.of(commit, 0, shape, notification.row(), Hash.of(Long.toString(lsn)));
   }
 
   private void addGaps(List<Event> events) {
     for (Relation shape : shapes.values()) {
-      events.add(Messages.gap(new Commit(id, start.era(), lsn++, Notification.now()), 0, shape));
+      events.add(
+          MessageEvents.gap(new Commit(id, start.era(), lsn++, Notification.now()), 0, shape));
     }
   }
 }

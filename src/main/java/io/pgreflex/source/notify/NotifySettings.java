@@ -41,6 +41,6 @@ public record NotifySettings(@JsonUnwrapped ConnectionSettings connection, List<
   @Override
   public Source create(String id) {
     return (saved, acceptGap) ->
-        new NotifyCapture(id, channels, saved, Listener.open(this, QUEUE_BYTES, PATIENCE));
+        new NotifyCapture(id, channels, saved, NotifyListener.open(this, QUEUE_BYTES, PATIENCE));
   }
 }

@@ -1,7 +1,7 @@
 package io.pgreflex.source.outbox;
 
-import io.pgreflex.event.Batch;
 import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.SourceHistory;
@@ -10,15 +10,16 @@ import io.pgreflex.source.MessageCapture;
 /** An open outbox. The reading thread and the checking thread have a connection each. */
 final class OutboxCapture implements MessageCapture, SourceHistory {
   private final Bookmark start;
-  private final Seat seat;
+  private final ReaderRegistration registration;
   private final Sequencer sequencer;
-  private final Pages pages;
+  private final OutboxPages pages;
   private volatile long confirmed;
   private boolean started;
 
-  OutboxCapture(Bookmark start, Seat seat, Sequencer sequencer, Pages pages) {
+  OutboxCapture(
+      Bookmark start, ReaderRegistration registration, Sequencer sequencer, OutboxPages pages) {
     this.start = start;
-    this.seat = seat;
+    this.registration = registration;
     this.sequencer = sequencer;
     this.pages = pages;
     this.confirmed = start.position().lsn();
@@ -35,7 +36,7 @@ final class OutboxCapture implements MessageCapture, SourceHistory {
   }
 
   @Override
-  public Batch read() {
+  public EventBatch read() {
     if (started && !pages.isBehind()) {
       sequencer.advance();
     }
@@ -57,15 +58,15 @@ final class OutboxCapture implements MessageCapture, SourceHistory {
   @Override
   public synchronized boolean lacks(Position position) {
     long era = start.position().era();
-    return position.era() > era || (position.era() == era && seat.lacks(position.lsn()));
+    return position.era() > era || (position.era() == era && registration.lacks(position.lsn()));
   }
 
   @Override
   public synchronized String check() {
-    if (!seat.isHeldWith(start.memo())) {
+    if (!registration.isHeldWith(start.memo())) {
       throw Fault.outage("The source's row in pgstream.readers is gone.");
     }
-    seat.release(confirmed);
+    registration.release(confirmed);
     return start.memo();
   }
 
@@ -73,6 +74,6 @@ final class OutboxCapture implements MessageCapture, SourceHistory {
   public void close() {
     sequencer.close();
     pages.close();
-    seat.session().close();
+    registration.session().close();
   }
 }

@@ -37,7 +37,7 @@ public record OutboxSettings(
 
   @Override
   public Source create(String id) {
-    return new Outbox(this, id);
+    return new OutboxSource(this, id);
   }
 
   public long stream() {

@@ -20,7 +20,7 @@ interface Sequencer extends AutoCloseable {
   @Override
   void close();
 
-  static Sequencer open(Outbox outbox, Session session) {
+  static Sequencer open(OutboxSource outbox, Session session) {
     Delivery delivery = requireNonNullElse(outbox.settings().delivery(), Delivery.AUTO);
     if (delivery != Delivery.TABLE) {
       try {

@@ -3,14 +3,14 @@ package io.pgreflex.source.outbox;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.Restart;
-import io.pgreflex.pipeline.Thrift;
-import io.pgreflex.postgres.Flight;
-import io.pgreflex.postgres.Replication;
+import io.pgreflex.pipeline.RestartRequest;
+import io.pgreflex.pipeline.SaveThrottle;
+import io.pgreflex.postgres.ReplicationConnection;
+import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.ReplicationStream;
 import io.pgreflex.postgres.Session;
-import io.pgreflex.postgres.Slot;
 import io.pgreflex.postgres.SlotConfirmer;
+import io.pgreflex.postgres.StatementBatch;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
@@ -24,30 +24,30 @@ final class SlotSequencer implements Sequencer {
   private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
   private static final int AT_ONCE = 5000;
 
-  private final Seat seat;
-  private final Replication sender;
+  private final ReaderRegistration registration;
+  private final ReplicationConnection sender;
   private final ReplicationStream stream;
   private final SlotConfirmer confirmer;
   private final String publication;
-  private final Arrivals arrivals;
-  private final Thrift thrift = new Thrift();
+  private final ArrivedTransactions arrivals;
+  private final SaveThrottle throttle = new SaveThrottle();
   private long saved;
   private long checkedAt = System.nanoTime();
 
-  private SlotSequencer(Outbox outbox, Session session, Replication sender) {
-    this.seat = outbox.seat(session);
+  private SlotSequencer(OutboxSource outbox, Session session, ReplicationConnection sender) {
+    this.registration = outbox.seat(session);
     this.sender = sender;
-    this.publication = Schema.publish(session);
+    this.publication = OutboxSchema.publish(session);
     this.saved = resume(outbox.slot());
-    this.arrivals = new Arrivals(seat.stream(), saved);
-    this.stream = sender.start(outbox.slot(), saved, List.of(Schema.PUBLICATION));
+    this.arrivals = new ArrivedTransactions(registration.stream(), saved);
+    this.stream = sender.start(outbox.slot(), saved, List.of(OutboxSchema.PUBLICATION));
     this.confirmer = new SlotConfirmer(stream, session::script);
   }
 
   /** Refuses what {@link #open} would, before anything is installed. */
-  static void requirePossible(Outbox outbox, Session session) {
+  static void requirePossible(OutboxSource outbox, Session session) {
     connect(outbox, session).close();
-    if (!Schema.exists(session)) {
+    if (!OutboxSchema.exists(session)) {
       session.transaction(
           () ->
               session.script(
@@ -55,8 +55,8 @@ final class SlotSequencer implements Sequencer {
     }
   }
 
-  static SlotSequencer open(Outbox outbox, Session session) {
-    Replication sender = connect(outbox, session);
+  static SlotSequencer open(OutboxSource outbox, Session session) {
+    ReplicationConnection sender = connect(outbox, session);
     try {
       return new SlotSequencer(outbox, session, sender);
     } catch (RuntimeException e) {
@@ -65,7 +65,7 @@ final class SlotSequencer implements Sequencer {
     }
   }
 
-  private static Replication connect(Outbox outbox, Session session) {
+  private static ReplicationConnection connect(OutboxSource outbox, Session session) {
     String level = session.script("SHOW wal_level").get(0).text(0);
     if (!level.equals("logical")) {
       throw new Fault(
@@ -74,7 +74,7 @@ final class SlotSequencer implements Sequencer {
           "Set it to logical and restart PostgreSQL, or leave out delivery.",
           "55000");
     }
-    return Replication.open(outbox.settings().connection(), outbox.id());
+    return ReplicationConnection.open(outbox.settings().connection(), outbox.id());
   }
 
   @Override
@@ -88,15 +88,15 @@ final class SlotSequencer implements Sequencer {
     if (System.nanoTime() - checkedAt > CHECK_EVERY_NANOS) {
       checkedAt = System.nanoTime();
       confirmer.retry();
-      if (!Schema.signature(seat.session()).equals(publication)) {
-        throw new Restart("the publication " + Schema.PUBLICATION + " was changed");
+      if (!OutboxSchema.signature(registration.session()).equals(publication)) {
+        throw new RestartRequest("the publication " + OutboxSchema.PUBLICATION + " was changed");
       }
     }
     long read = arrivals.lsn();
-    if (arrivals.size() > 0 || thrift.shouldSave(at(saved), at(read), false)) {
-      Flight flight = seat.session().flight();
-      arrivals.drainInto(flight);
-      seat.saveSlotRead(flight, publication, read).run();
+    if (arrivals.size() > 0 || throttle.shouldSave(at(saved), at(read), false)) {
+      StatementBatch batch = registration.session().batch();
+      arrivals.drainInto(batch);
+      registration.saveSlotRead(batch, publication, read).run();
       saved = read;
       confirmer.confirm(read);
     }
@@ -116,16 +116,16 @@ final class SlotSequencer implements Sequencer {
 
   /** Returns where the stream goes on, with all before that in the commits. */
   private long resume(String name) {
-    Session session = seat.session();
-    Slot slot = Slot.find(session::script, name).orElse(null);
-    long read = seat.slotRead(publication);
+    Session session = registration.session();
+    ReplicationSlot slot = ReplicationSlot.find(session::script, name).orElse(null);
+    long read = registration.slotRead(publication);
     if (slot != null && slot.invalidated() == null && read > 0 && slot.confirmed() <= read) {
       return read;
     }
     if (slot != null || read > 0) {
       LOG.warnf(
           "Source %s cannot go on from its slot %s. It makes a new one, and takes what lies between from the table.",
-          seat.source(), name);
+          registration.source(), name);
     }
     if (slot != null) {
       slot.drop(session::script);
@@ -135,10 +135,12 @@ final class SlotSequencer implements Sequencer {
             name,
             false,
             false,
-            () -> LOG.infof("Source %s makes its slot once open transactions end.", seat.source()));
+            () ->
+                LOG.infof(
+                    "Source %s makes its slot once open transactions end.", registration.source()));
     sender.endSnapshot();
-    TableSequencer.sweep(session, seat.stream());
-    seat.saveSlotRead(session.flight(), publication, start).run();
+    TableSequencer.sweep(session, registration.stream());
+    registration.saveSlotRead(session.batch(), publication, start).run();
     return start;
   }
 

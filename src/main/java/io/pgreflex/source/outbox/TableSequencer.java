@@ -2,8 +2,8 @@ package io.pgreflex.source.outbox;
 
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.Session;
-import io.pgreflex.postgres.Slot;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
@@ -17,11 +17,12 @@ final class TableSequencer implements Sequencer {
   private final long stream;
   private long sweptAt = System.nanoTime() - EVERY_NANOS;
 
-  TableSequencer(Outbox outbox, Session session) {
+  TableSequencer(OutboxSource outbox, Session session) {
     this.session = session;
     this.stream = outbox.settings().stream();
     try {
-      Slot.find(session::script, outbox.slot()).ifPresent(slot -> slot.drop(session::script));
+      ReplicationSlot.find(session::script, outbox.slot())
+          .ifPresent(slot -> slot.drop(session::script));
     } catch (Fault e) {
       LOG.warnf(
           "The slot %s is no longer read and will fill the disk unless it is dropped: %s",

@@ -1,34 +1,36 @@
 package io.pgreflex.source.poll;
 
-import io.pgreflex.event.Batch;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
+import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.Hash;
-import io.pgreflex.event.Messages;
+import io.pgreflex.event.MessageEvents;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.SourceHistory;
-import io.pgreflex.postgres.Control;
-import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.ControlConnection;
+import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Transcoder;
 import io.pgreflex.source.MessageCapture;
-import io.pgreflex.value.Json;
-import io.pgreflex.value.Type;
+import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ExactJson;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Each poll finds the last row, waits at a {@link Fence}, and then pages up to that row. */
+/**
+ * Each poll finds the last row, waits at a {@link OpenTransactions}, and then pages up to that row.
+ */
 final class PollCapture implements MessageCapture {
   private static final Duration WAIT = Duration.ofMillis(100);
 
   private final String id;
-  private final Control control;
-  private final Polled polled;
+  private final ControlConnection control;
+  private final PolledTable polled;
   private final PollHistory history;
   private final Bookmark start;
   private final Duration interval;
@@ -39,10 +41,11 @@ final class PollCapture implements MessageCapture {
   private Position next;
   // Just past the last row that the latest poll saw.
   private Position horizon;
-  private Fence fence;
+  private OpenTransactions fence;
   private long dueAt = System.nanoTime();
 
-  PollCapture(String id, Control control, PollHistory history, Position from, Duration interval) {
+  PollCapture(
+      String id, ControlConnection control, PollHistory history, Position from, Duration interval) {
     this.id = id;
     this.control = control;
     this.polled = history.polled();
@@ -50,11 +53,11 @@ final class PollCapture implements MessageCapture {
     this.latest = history.at(from);
     this.start = new Bookmark(from, polled.toString(), latest.note(), null);
     this.interval = interval;
-    shape = Messages.shape(id, Type.of("json", Type.Kind.JSON));
-    headers = Json.write(Map.of("postgres.table", polled.schema() + "." + polled.table()));
+    shape = MessageEvents.shape(id, ColumnType.of("json", ColumnType.Kind.JSON));
+    headers = ExactJson.write(Map.of("postgres.table", polled.schema() + "." + polled.table()));
     next = start.position();
     horizon = next;
-    fence = new Fence(control);
+    fence = new OpenTransactions(control);
   }
 
   @Override
@@ -68,18 +71,18 @@ final class PollCapture implements MessageCapture {
   }
 
   @Override
-  public Batch read() {
+  public EventBatch read() {
     if (next.isBefore(horizon) && fence.isClear(id)) {
       List<Event> events = page();
       next = events.isEmpty() ? horizon : events.get(events.size() - 1).position().next();
-      return new Batch(events, next, false);
+      return new EventBatch(events, next, false);
     }
     if (next.equals(horizon) && System.nanoTime() - dueAt >= 0) {
       poll();
     }
     // Also before a new fence looks, since a backend reads the clock just before its lock shows.
     Backoff.sleep(WAIT);
-    return new Batch(List.of(), next, false);
+    return new EventBatch(List.of(), next, false);
   }
 
   @Override
@@ -104,12 +107,12 @@ final class PollCapture implements MessageCapture {
 
   private void poll() {
     dueAt = System.nanoTime() + interval.toNanos();
-    List<Result> newest = control.query(polled.last(next));
+    List<ResultRow> newest = control.query(polled.last(next));
     latest.require(next);
-    for (Result last : newest) {
+    for (ResultRow last : newest) {
       horizon = new Position(next.era(), last.number(0), last.number(1)).next();
       latest = latest.at(horizon);
-      fence = new Fence(control);
+      fence = new OpenTransactions(control);
     }
   }
 
@@ -118,11 +121,11 @@ final class PollCapture implements MessageCapture {
     List<Event> events = new ArrayList<>();
     long now = System.currentTimeMillis() * 1000;
     Transcoder transcoder = control.transcoder();
-    for (Result row : control.query(transcoder.asStored(true) + polled.page(next, horizon))) {
+    for (ResultRow row : control.query(transcoder.asStored(true) + polled.page(next, horizon))) {
       Commit commit = new Commit(id, next.era(), row.number(0), now);
       Tuple message =
           new Tuple.Builder(2).add(transcoder.convert(row.row()), 2).add(headers).build();
-      events.add(Messages.of(commit, row.number(1), shape, message, Hash.of(row.text(1))));
+      events.add(MessageEvents.of(commit, row.number(1), shape, message, Hash.of(row.text(1))));
     }
     return events;
   }

@@ -3,8 +3,8 @@ package io.pgreflex.source.poll;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.SourceHistory;
-import io.pgreflex.postgres.Catalog;
-import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.CatalogConnection;
+import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Sql;
 
 /**
@@ -13,7 +13,8 @@ import io.pgreflex.postgres.Sql;
  *
  * @param note the {@link PollNote} of the position, or empty
  */
-record PollHistory(Catalog catalog, Polled polled, long era, String note) implements SourceHistory {
+record PollHistory(CatalogConnection catalog, PolledTable polled, long era, String note)
+    implements SourceHistory {
   private static final String WATERMARK =
       """
       SELECT (SELECT max(%1$s) FROM %2$s), readable, CASE WHEN readable THEN pg_sequence_last_value(id) END
@@ -62,7 +63,7 @@ record PollHistory(Catalog catalog, Polled polled, long era, String note) implem
       return false;
     }
     Watermark watermark = polled.watermark();
-    Result now =
+    ResultRow now =
         catalog.row(
             WATERMARK.formatted(
                 watermark.sql(),

@@ -1,7 +1,7 @@
 package io.pgreflex.source.poll;
 
-import io.pgreflex.postgres.Catalog;
-import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.CatalogConnection;
+import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Sql;
 import java.util.Optional;
 
@@ -18,9 +18,9 @@ record PollNote(String serverStart, String table, long wal, long watermark, Stri
       SELECT extract(epoch FROM pg_postmaster_start_time()), %s::regclass::oid, pg_current_wal_flush_lsn() - '0/0',
         (SELECT coalesce(sum(hashtextextended(to_jsonb(r.*)::text COLLATE "C", 0)), 0) FROM %s r WHERE r.%s = %s)""";
 
-  static PollNote take(Catalog catalog, Polled polled, long watermark) {
+  static PollNote take(CatalogConnection catalog, PolledTable polled, long watermark) {
     Watermark column = polled.watermark();
-    Result now =
+    ResultRow now =
         catalog.row(
             NOW.formatted(
                 Sql.literal(polled.sql()), polled.sql(), column.sql(), column.value(watermark)));

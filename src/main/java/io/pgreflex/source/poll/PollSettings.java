@@ -10,7 +10,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.postgres.Control;
+import io.pgreflex.postgres.ControlConnection;
 import io.quarkus.runtime.configuration.DurationConverter;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -39,17 +39,17 @@ public record PollSettings(
 
   /** Throws what would keep the table from being polled, for {@code doctor}. */
   public void requirePollable() {
-    try (Control control = Control.open(connection)) {
-      var unused = Polled.find(control, table, pollSince);
+    try (ControlConnection control = ControlConnection.open(connection)) {
+      var unused = PolledTable.find(control, table, pollSince);
     }
   }
 
   @Override
   public Source create(String id) {
     return (saved, acceptGap) -> {
-      Control control = Control.open(connection);
+      ControlConnection control = ControlConnection.open(connection);
       try {
-        Polled polled = Polled.find(control, table, pollSince);
+        PolledTable polled = PolledTable.find(control, table, pollSince);
         Position start = start(control, polled, saved, acceptGap);
         var history =
             new PollHistory(control, polled, start.era(), saved == null ? "" : saved.lastCommit());
@@ -62,7 +62,7 @@ public record PollSettings(
   }
 
   private static Position start(
-      Control control, Polled polled, @Nullable Bookmark saved, boolean acceptGap) {
+      ControlConnection control, PolledTable polled, @Nullable Bookmark saved, boolean acceptGap) {
     if (saved == null) {
       return Position.ORIGIN;
     }

@@ -2,7 +2,7 @@ package io.pgreflex.source.postgres;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.postgres.Control;
+import io.pgreflex.postgres.ControlConnection;
 import java.util.List;
 
 /**
@@ -10,7 +10,7 @@ import java.util.List;
  * {@code deadlock_timeout}, and our DDL yields sooner. So we wait for such a table by itself, while
  * we hold no other lock. That wait blocks no reads or writes.
  */
-record AutovacuumLocks(Control control) {
+record AutovacuumLocks(ControlConnection control) {
   // Autovacuum has no user.
   private static final String VACUUMED =
       """
@@ -25,14 +25,14 @@ record AutovacuumLocks(Control control) {
       LOCK TABLE ONLY %s IN SHARE UPDATE EXCLUSIVE MODE""";
 
   /** Runs a script that locks some of these tables. */
-  void runDespite(List<Tracked> tables, String script) {
+  void runDespite(List<TrackedTable> tables, String script) {
     try {
       control.query(script);
     } catch (Fault e) {
       if (e.code() != FailureCode.LOCK_CONFLICT) {
         throw e;
       }
-      List<String> vacuumed = control.texts(VACUUMED.formatted(Tracked.oids(tables)));
+      List<String> vacuumed = control.texts(VACUUMED.formatted(TrackedTable.oids(tables)));
       if (vacuumed.isEmpty()) {
         throw e;
       }

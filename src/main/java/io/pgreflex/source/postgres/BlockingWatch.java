@@ -1,9 +1,9 @@
 package io.pgreflex.source.postgres;
 
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.Crew;
-import io.pgreflex.postgres.Control;
-import io.pgreflex.postgres.Replication;
+import io.pgreflex.pipeline.SupervisedThreads;
+import io.pgreflex.postgres.ControlConnection;
+import io.pgreflex.postgres.ReplicationConnection;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
@@ -24,8 +24,8 @@ final class BlockingWatch implements AutoCloseable {
   private final CountDownLatch closed = new CountDownLatch(1);
   private volatile boolean yielded;
 
-  BlockingWatch(Control control, Replication reader) {
-    Crew.thread("blocking watch", () -> watch(control, reader)).start();
+  BlockingWatch(ControlConnection control, ReplicationConnection reader) {
+    SupervisedThreads.thread("blocking watch", () -> watch(control, reader)).start();
   }
 
   boolean hasYielded() {
@@ -37,7 +37,7 @@ final class BlockingWatch implements AutoCloseable {
     closed.countDown();
   }
 
-  private void watch(Control control, Replication reader) {
+  private void watch(ControlConnection control, ReplicationConnection reader) {
     try {
       while (!closed.await(LOOK_MILLIS, TimeUnit.MILLISECONDS) && !yielded) {
         if (!control.query(BLOCKED.formatted(reader.pid())).isEmpty()) {

@@ -1,7 +1,7 @@
 package io.pgreflex.source.postgres;
 
 import io.pgreflex.event.Relation;
-import io.pgreflex.postgres.Catalog;
+import io.pgreflex.postgres.CatalogConnection;
 import java.util.List;
 
 /** Finds a table's {@link Relation#declaredKey}, by the rules that Debezium has for its keys. */
@@ -22,7 +22,7 @@ final class DeclaredKey {
   /**
    * @param given the table's entry in {@code tableKeys}, which wins; empty if it has none
    */
-  static Relation addTo(Relation table, Catalog catalog, int oid, List<String> given) {
+  static Relation addTo(Relation table, CatalogConnection catalog, int oid, List<String> given) {
     List<String> names = given.isEmpty() ? catalog.texts(COLUMNS.formatted(oid)) : given;
     List<Integer> key = names.stream().map(table::indexOf).distinct().toList();
     return key.isEmpty() || key.contains(-1) ? table : table.withDeclaredKey(key);

@@ -1,16 +1,16 @@
 package io.pgreflex.source.postgres;
 
-import io.pgreflex.event.Batch;
 import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
-import io.pgreflex.pipeline.Snapshot;
 import io.pgreflex.pipeline.SourceHistory;
-import io.pgreflex.postgres.Replication;
+import io.pgreflex.pipeline.SourceSnapshot;
+import io.pgreflex.postgres.ReplicationConnection;
 import io.pgreflex.postgres.ReplicationStream;
 import io.pgreflex.postgres.SlotConfirmer;
 import io.pgreflex.postgres.StandbySlots;
@@ -32,38 +32,39 @@ import org.jspecify.annotations.Nullable;
 final class PostgresCapture implements Capture {
   private static final Logger LOG = Logger.getLogger(PostgresCapture.class);
 
-  private final Tracking tracking;
-  private final Senders senders;
-  private final Start start;
-  private final Replication.Identity server;
-  private final Shapes shapes;
+  private final ResolvedScope resolved;
+  private final WalSenders senders;
+  private final StartPoint start;
+  private final ReplicationConnection.Identity server;
+  private final RelationFactory shapes;
   private final WalTicks ticks;
-  private final Map<Tracked, Relation> tables;
+  private final Map<TrackedTable, Relation> tables;
   private final Bookmark bookmark;
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
   private final AtomicLong confirmed;
   // The sender that the source opened, until a snapshot or the stream takes it.
-  private final AtomicReference<@Nullable Replication> spare;
-  private final List<Replication> opened = new ArrayList<>();
+  private final AtomicReference<@Nullable ReplicationConnection> spare;
+  private final List<ReplicationConnection> opened = new ArrayList<>();
   private boolean closed;
-  private volatile Memo memo;
-  private volatile @Nullable Pacer pacer;
+  private volatile ServerFingerprint fingerprint;
+  private volatile @Nullable StreamPoller poller;
   private volatile @Nullable SlotConfirmer confirmer;
 
-  PostgresCapture(Tracking tracking, Senders senders, Replication sender, Start start) {
-    this.tracking = tracking;
+  PostgresCapture(
+      ResolvedScope tracking, WalSenders senders, ReplicationConnection sender, StartPoint start) {
+    this.resolved = tracking;
     this.senders = senders;
     this.start = start;
     server = sender.identity();
     spare = new AtomicReference<>(sender);
     opened.add(sender);
     confirmed = new AtomicLong(start.position().lsn());
-    shapes = new Shapes(tracking);
+    shapes = new RelationFactory(tracking);
     ticks = new WalTicks(source(), tracking.control(), start.position());
-    List<Tracked> tracked = tracking.tables();
+    List<TrackedTable> tracked = tracking.tables();
     tables = shapes.of(tracking.control(), tracked);
-    memo = remember(tracked);
-    bookmark = new Bookmark(start.position(), memo.json(), start.lastCommit(), null);
+    fingerprint = remember(tracked);
+    bookmark = new Bookmark(start.position(), fingerprint.json(), start.lastCommit(), null);
   }
 
   @Override
@@ -89,26 +90,26 @@ final class PostgresCapture implements Capture {
   }
 
   @Override
-  public Snapshot snapshot() {
-    Replication first = spare.getAndSet(null);
+  public SourceSnapshot snapshot() {
+    ReplicationConnection first = spare.getAndSet(null);
     if (first != null && start.inSnapshot()) {
-      return new PostgresSnapshot(first, start.position(), tracking, shapes);
+      return new PostgresSnapshot(first, start.position(), resolved, shapes);
     }
-    Replication sender = first != null ? first : openSender();
+    ReplicationConnection sender = first != null ? first : openSender();
     long lsn = senders.createSlot(sender, "pgreflex_snapshot_" + sender.pid(), true);
     return new PostgresSnapshot(
-        sender, new Position(start.position().era(), lsn, 0), tracking, shapes);
+        sender, new Position(start.position().era(), lsn, 0), resolved, shapes);
   }
 
   @Override
   public boolean convertsText() {
-    return tracking.control().transcoder().isNeeded();
+    return resolved.control().transcoder().isNeeded();
   }
 
   @Override
-  public Batch read() {
+  public EventBatch read() {
     try {
-      Pacer reading = pacer;
+      StreamPoller reading = poller;
       return ticks.addTo((reading != null ? reading : startStreaming()).read());
     } catch (Fault fault) {
       throw explain(fault);
@@ -117,7 +118,7 @@ final class PostgresCapture implements Capture {
 
   @Override
   public String lastCommit() {
-    Pacer reading = pacer;
+    StreamPoller reading = poller;
     return reading == null ? start.lastCommit() : reading.lastCommit().orElse(start.lastCommit());
   }
 
@@ -128,7 +129,7 @@ final class PostgresCapture implements Capture {
 
   @Override
   public OptionalLong serverMicros() {
-    Pacer reading = pacer;
+    StreamPoller reading = poller;
     return reading == null ? OptionalLong.empty() : OptionalLong.of(reading.serverMicros());
   }
 
@@ -148,25 +149,25 @@ final class PostgresCapture implements Capture {
   public String check() {
     requireUnbroken();
     Optional.ofNullable(confirmer).ifPresent(SlotConfirmer::retry);
-    List<Tracked> now = tracking.tables();
-    List<Drift> drifts = Drift.between(memo, tracking, now);
-    Optional<String> gap = Drift.firstGap(drifts);
+    List<TrackedTable> now = resolved.tables();
+    List<TableDrift> drifts = TableDrift.between(fingerprint, resolved, now);
+    Optional<String> gap = TableDrift.firstGap(drifts);
     if (gap.isPresent()) {
-      new Publications(tracking).protectWrites();
-      throw Continuity.gap(source(), gap.get());
+      new OwnPublications(resolved).protectWrites();
+      throw ContinuityCheck.gap(source(), gap.get());
     }
     // The next start mends these, and reports their tables as new.
     if (!drifts.isEmpty()) {
       throw new Fault(Fault.Kind.STALE, drifts.get(0).cause(), "");
     }
-    for (Tracked table : now) {
-      if (!tracking.borrowed() && table.flaw() == null && table.member() == 0) {
+    for (TrackedTable table : now) {
+      if (!resolved.borrowed() && table.flaw() == null && table.member() == 0) {
         throw new Fault(
             Fault.Kind.STALE, "The new table " + table.table() + " is not yet published.", "");
       }
     }
-    memo = remember(now);
-    return memo.json();
+    fingerprint = remember(now);
+    return fingerprint.json();
   }
 
   @Override
@@ -182,35 +183,36 @@ final class PostgresCapture implements Capture {
   @Override
   public synchronized void close() {
     closed = true;
-    opened.forEach(Replication::close);
-    tracking.control().close();
+    opened.forEach(ReplicationConnection::close);
+    resolved.control().close();
   }
 
-  private Pacer startStreaming() {
+  private StreamPoller startStreaming() {
     // The server's own warning comes only with the next change, and until then all would look well.
-    Requirements.enforce(
-        new StandbySlots(tracking.control()).obstacle(tracking.names().slot()).stream().toList());
-    Replication first = spare.getAndSet(null);
+    SourceRequirements.enforce(
+        new StandbySlots(resolved.control()).obstacle(resolved.names().slot()).stream().toList());
+    ReplicationConnection first = spare.getAndSet(null);
     if (first != null && start.inSnapshot()) {
       first.endSnapshot();
     }
-    Replication sender = first != null ? first : openSender();
+    ReplicationConnection sender = first != null ? first : openSender();
     ReplicationStream stream =
-        sender.start(tracking.names().slot(), start.position().lsn(), tracking.publications());
+        sender.start(resolved.names().slot(), start.position().lsn(), resolved.publications());
     // The server would skip to the slot's position in silence, had that moved since we looked.
     requireUnbroken();
-    Router router = new Router(tracking, shapes, tables);
-    Pacer started =
-        new Pacer(
+    RelationCache relations = new RelationCache(resolved, shapes, tables);
+    StreamPoller started =
+        new StreamPoller(
             stream,
-            new Assembler(source(), tracking.scope().operations(), router, start.position()));
-    confirmer = new SlotConfirmer(stream, tracking.control());
-    pacer = started;
+            new EventAssembler(
+                source(), resolved.scope().operations(), relations, start.position()));
+    confirmer = new SlotConfirmer(stream, resolved.control());
+    poller = started;
     return started;
   }
 
-  private Replication openSender() {
-    Replication sender = senders.open();
+  private ReplicationConnection openSender() {
+    ReplicationConnection sender = senders.open();
     synchronized (this) {
       opened.add(sender);
       if (closed
@@ -224,9 +226,10 @@ final class PostgresCapture implements Capture {
   }
 
   private void requireUnbroken() {
-    Optional<String> broken = new Continuity(tracking, memo).ofSlotAndPublications(confirmed::get);
+    Optional<String> broken =
+        new ContinuityCheck(resolved, fingerprint).ofSlotAndPublications(confirmed::get);
     if (broken.isPresent()) {
-      throw Continuity.gap(source(), broken.get());
+      throw ContinuityCheck.gap(source(), broken.get());
     }
   }
 
@@ -239,20 +242,20 @@ final class PostgresCapture implements Capture {
     return new Fault(
         FailureCode.STREAM_UNREADABLE,
         "The slot %s holds changes that cannot be decoded: %s"
-            .formatted(tracking.names().slot(), fault.problem()),
-        Continuity.remedy(source()));
+            .formatted(resolved.names().slot(), fault.problem()),
+        ContinuityCheck.remedy(source()));
   }
 
-  private Memo remember(List<Tracked> tracked) {
-    for (Tracked table : tracked) {
+  private ServerFingerprint remember(List<TrackedTable> tracked) {
+    for (TrackedTable table : tracked) {
       if (table.flaw() != null && warned.add(table.table().sql())) {
         LOG.warnf("Source %s: %s", source(), table.explainFlaw().getMessage());
       }
     }
-    return Memo.of(server, start, tracking, tracked);
+    return ServerFingerprint.of(server, start, resolved, tracked);
   }
 
   private String source() {
-    return tracking.names().source();
+    return resolved.names().source();
   }
 }

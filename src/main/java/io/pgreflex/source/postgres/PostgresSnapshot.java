@@ -7,10 +7,10 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.Snapshot;
+import io.pgreflex.pipeline.SourceSnapshot;
 import io.pgreflex.postgres.LockYield;
-import io.pgreflex.postgres.Replication;
-import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.ReplicationConnection;
+import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Sql;
 import io.pgreflex.postgres.Transcoder;
 import java.util.List;
@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** Reads tables on a sender that is in the transaction of a slot's snapshot. */
-final class PostgresSnapshot implements Snapshot {
+final class PostgresSnapshot implements SourceSnapshot {
   // The view of pg_class is the snapshot's, while the function looks at the present.
   private static final String REWRITTEN =
       """
@@ -28,16 +28,20 @@ final class PostgresSnapshot implements Snapshot {
   // Rolling back to a savepoint frees the locks that were taken since, and keeps the snapshot.
   private static final String UNLOCK = "ROLLBACK TO one_table; RELEASE one_table";
 
-  private final Replication sender;
+  private final ReplicationConnection sender;
   private final Position position;
-  private final Tracking tracking;
-  private final Map<Tracked, Relation> tables;
+  private final ResolvedScope resolved;
+  private final Map<TrackedTable, Relation> tables;
   private final BlockingWatch watch;
 
-  PostgresSnapshot(Replication sender, Position position, Tracking tracking, Shapes shapes) {
+  PostgresSnapshot(
+      ReplicationConnection sender,
+      Position position,
+      ResolvedScope tracking,
+      RelationFactory shapes) {
     this.sender = sender;
     this.position = position;
-    this.tracking = tracking;
+    this.resolved = tracking;
     this.tables = shapes.of(sender, tracking.tables(sender));
     this.watch = new BlockingWatch(tracking.control(), sender);
   }
@@ -55,7 +59,7 @@ final class PostgresSnapshot implements Snapshot {
   @Override
   public void read(Relation shape, Consumer<Tuple> rows) {
     TableName name = new TableName(shape.schema(), shape.name());
-    Tracked table =
+    TrackedTable table =
         tables.keySet().stream().filter(t -> t.table().equals(name)).findFirst().orElseThrow();
     // The stream has a partition's rows under its root, but an inheriting table's under its own.
     String select =
@@ -64,10 +68,10 @@ final class PostgresSnapshot implements Snapshot {
                 shape.columns().stream().map(c -> Sql.identifier(c.name())).collect(joining(", ")),
                 table.partitioned() ? "" : "ONLY ",
                 name.sql(),
-                TableSettings.whereClause(table.filter()));
+                SourceTableSettings.whereClause(table.filter()));
     try {
       var unused = LockYield.retrying(() -> lock(select));
-      Transcoder transcoder = tracking.control().transcoder();
+      Transcoder transcoder = resolved.control().transcoder();
       sender.read(transcoder.asStored(true) + select, row -> rows.accept(transcoder.convert(row)));
       // A table that was rewritten after the snapshot was taken looks empty in it.
       String partitions = table.partitions().stream().map(String::valueOf).collect(joining(","));
@@ -81,12 +85,13 @@ final class PostgresSnapshot implements Snapshot {
             FailureCode.LOCK_CONFLICT,
             "Another session needs the table " + name + ", which was being read.");
       }
-      throw Privileges.explain(refusal, () -> new Privileges(tracking).toRead(List.of(table)));
+      throw SourcePrivileges.explain(
+          refusal, () -> new SourcePrivileges(resolved).toRead(List.of(table)));
     }
   }
 
   /** Takes the locks that the statement needs, which also works with grants on single columns. */
-  private List<Result> lock(String select) {
+  private List<ResultRow> lock(String select) {
     try {
       return sender.query(
           "SAVEPOINT one_table; " + LockYield.SHORT_WAITS + ";" + select + " LIMIT 0");

@@ -5,9 +5,9 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceTables;
-import io.pgreflex.postgres.Control;
-import io.pgreflex.postgres.Replication;
-import io.pgreflex.postgres.Slot;
+import io.pgreflex.postgres.ControlConnection;
+import io.pgreflex.postgres.ReplicationConnection;
+import io.pgreflex.postgres.ReplicationSlot;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -16,17 +16,18 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
 
   @Override
   public Capture open(@Nullable Bookmark saved, boolean acceptGap) {
-    Control control = Control.open(settings.connection());
-    Replication sender = null;
+    ControlConnection control = ControlConnection.open(settings.connection());
+    ReplicationConnection sender = null;
     try {
-      Requirements.enforce(Requirements.ofServer(control));
-      Tracking tracking = Tracking.of(control, settings, id);
-      Slot.find(control, tracking.names().slot()).ifPresent(slot -> requireFree(slot, control));
-      Senders senders = new Senders(settings.connection(), control, id);
+      SourceRequirements.enforce(SourceRequirements.ofServer(control));
+      ResolvedScope tracking = ResolvedScope.of(control, settings, id);
+      ReplicationSlot.find(control, tracking.names().slot())
+          .ifPresent(slot -> requireFree(slot, control));
+      WalSenders senders = new WalSenders(settings.connection(), control, id);
       Bookmark verified = saved == null ? null : new StreamRecheck(tracking, senders).verify(saved);
       sender = senders.open();
-      Starter starter = new Starter(tracking, senders, sender);
-      Start start =
+      CaptureStarter starter = new CaptureStarter(tracking, senders, sender);
+      StartPoint start =
           verified == null ? first(starter, acceptGap) : starter.resume(verified, acceptGap);
       return new PostgresCapture(tracking, senders, sender, start);
     } catch (RuntimeException e) {
@@ -40,22 +41,22 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
 
   @Override
   public SourceTables describe() {
-    return new Inspection(settings, id).describe();
+    return new SourceInspection(settings, id).describe();
   }
 
   @Override
   public void protectWrites() {
-    try (Control control = Control.open(settings.connection())) {
-      new Publications(Tracking.of(control, settings, id)).protectWrites();
+    try (ControlConnection control = ControlConnection.open(settings.connection())) {
+      new OwnPublications(ResolvedScope.of(control, settings, id)).protectWrites();
     }
   }
 
   /** The publications must be older than the slot, so a refused slot leaves them to be undone. */
-  private static Start first(Starter starter, boolean acceptGap) {
-    Tracking tracking = starter.tracking();
-    Publications publications = new Publications(tracking);
+  private static StartPoint first(CaptureStarter starter, boolean acceptGap) {
+    ResolvedScope tracking = starter.resolved();
+    OwnPublications publications = new OwnPublications(tracking);
     boolean existed = publications.exist();
-    if (Slot.find(tracking.control(), tracking.names().slot()).isEmpty()
+    if (ReplicationSlot.find(tracking.control(), tracking.names().slot()).isEmpty()
         && !starter.senders().hasFreeSlot()) {
       throw starter.senders().noFreeSlot();
     }
@@ -70,7 +71,7 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
   }
 
   /** Why a slot can never serve this source. */
-  static Optional<Fault> misfit(Slot slot, Control control) {
+  static Optional<Fault> misfit(ReplicationSlot slot, ControlConnection control) {
     return slot.plugin().equals("pgoutput") && slot.database().equals(control.endpoint().database())
         ? Optional.empty()
         : Optional.of(
@@ -81,8 +82,8 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
                 "Choose another slotName."));
   }
 
-  private static void requireFree(Slot slot, Control control) {
-    Requirements.enforce(misfit(slot, control).stream().toList());
+  private static void requireFree(ReplicationSlot slot, ControlConnection control) {
+    SourceRequirements.enforce(misfit(slot, control).stream().toList());
     if (slot.isActive()) {
       throw Fault.outage(
           "The slot %s is in use by process %d.".formatted(slot.name(), slot.activePid()));

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 @JsonIgnoreProperties("bootstrapProvider")
 public record PostgresSourceSettings(
     @JsonUnwrapped ConnectionSettings connection,
-    List<TableSettings> tables,
+    List<SourceTableSettings> tables,
     List<String> schemas,
     @Nullable Boolean allTables,
     List<Operation> operations,
@@ -40,17 +40,17 @@ public record PostgresSourceSettings(
       throw new BadSetting(
           "Say what to track: tables, schemas, allTables: true, or an existing publicationName.");
     }
-    if (schemas.stream().anyMatch(Scope.OWN_SCHEMAS::contains)) {
+    if (schemas.stream().anyMatch(CaptureScope.OWN_SCHEMAS::contains)) {
       throw new BadSetting(
           "The schemas pgreflex and pgstream hold our own state, and cannot be tracked.",
           "schemas");
     }
     checkTables(tables, schemas);
     if (slotName != null) {
-      Names.checkSlot(slotName);
+      ServerObjectNames.checkSlot(slotName);
     }
     if (publicationName != null) {
-      Names.checkPublication(publicationName);
+      ServerObjectNames.checkPublication(publicationName);
     }
   }
 
@@ -62,7 +62,7 @@ public record PostgresSourceSettings(
 
   /** The slot that the source with this id reads. */
   public String slot(String id) {
-    return Names.of(this, id).slot();
+    return ServerObjectNames.of(this, id).slot();
   }
 
   @Override
@@ -70,10 +70,10 @@ public record PostgresSourceSettings(
     return new PostgresSource(this, id);
   }
 
-  private static void checkTables(List<TableSettings> tables, List<String> schemas) {
+  private static void checkTables(List<SourceTableSettings> tables, List<String> schemas) {
     Set<TableName> seen = new HashSet<>();
     for (int i = 0; i < tables.size(); i++) {
-      TableSettings table = tables.get(i);
+      SourceTableSettings table = tables.get(i);
       String index = String.valueOf(i);
       if (!seen.add(table.table())) {
         throw new BadSetting(table.table() + " is listed twice.", "tables", index);

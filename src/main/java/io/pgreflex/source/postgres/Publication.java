@@ -2,7 +2,7 @@ package io.pgreflex.source.postgres;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.pgreflex.api.Operation;
-import io.pgreflex.postgres.Control;
+import io.pgreflex.postgres.ControlConnection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -45,11 +45,14 @@ public record Publication(
       "(SELECT 0::oid AS oid, 0::oid AS pnpubid, 0::oid AS pnnspid)";
 
   /** Those of the database, by name. */
-  static Map<String, Publication> all(Control control) {
+  static Map<String, Publication> all(ControlConnection control) {
     String schemas =
-        control.version() >= Publications.FILTERS_SINCE ? "pg_publication_namespace" : NO_SCHEMAS;
+        control.version() >= OwnPublications.FILTERS_SINCE
+            ? "pg_publication_namespace"
+            : NO_SCHEMAS;
     Map<String, Publication> all = new LinkedHashMap<>();
-    Json.rows(control, ALL.formatted(schemas), Publication.class).forEach(p -> all.put(p.name, p));
+    RecordJson.rows(control, ALL.formatted(schemas), Publication.class)
+        .forEach(p -> all.put(p.name, p));
     return all;
   }
 

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The one query that says which tables are in a scope, and whether their updates can safely be
- * published. It runs from here and inside the {@link Keeper}. It takes no table's lock, and joins
- * no step to another, as the planner would guess their sizes wrongly.
+ * published. It runs from here and inside the {@link PublicationSync}. It takes no table's lock,
+ * and joins no step to another, as the planner would guess their sizes wrongly.
  */
 final class ScopeQuery {
   private static final String SQL =
@@ -76,12 +76,13 @@ final class ScopeQuery {
   /**
    * @param filterColumns the columns that a table's {@code where} uses
    */
-  ScopeQuery(Scope scope, int version, Function<TableSettings, List<String>> filterColumns) {
+  ScopeQuery(
+      CaptureScope scope, int version, Function<SourceTableSettings, List<String>> filterColumns) {
     String schemas = scope.schemas().stream().map(Sql::literal).collect(joining(", "));
     wide =
         scope.all() || scope.isOpen() ? "true" : "n.nspname = ANY (ARRAY[" + schemas + "]::name[])";
     Map<String, Map<String, Named>> bySchema = new TreeMap<>();
-    for (TableSettings table : scope.named().values()) {
+    for (SourceTableSettings table : scope.named().values()) {
       List<String> columns = table.columns().isEmpty() ? null : table.columns();
       bySchema
           .computeIfAbsent(table.table().schema(), schema -> new TreeMap<>())
@@ -89,9 +90,9 @@ final class ScopeQuery {
               table.table().name(),
               new Named(columns, table.where(), filterColumns.apply(table), table.clauses()));
     }
-    named = Sql.literal(Json.write(bySchema));
+    named = Sql.literal(RecordJson.write(bySchema));
     needsIdentity = scope.needsIdentity();
-    streamsGenerated = version >= Publications.GENERATED_COLUMNS_SINCE;
+    streamsGenerated = version >= OwnPublications.GENERATED_COLUMNS_SINCE;
   }
 
   /**

@@ -1,7 +1,7 @@
 package io.pgreflex.source.postgres;
 
 import io.pgreflex.fault.Fault;
-import io.pgreflex.postgres.Control;
+import io.pgreflex.postgres.ControlConnection;
 import java.util.List;
 
 /** What can be said of a database before any of its tables is chosen. */
@@ -9,11 +9,11 @@ public final class ServerCheck {
   private ServerCheck() {}
 
   /** What would keep every source from working here. */
-  public static List<Fault> faults(Control control) {
-    return Requirements.ofServer(control);
+  public static List<Fault> faults(ControlConnection control) {
+    return SourceRequirements.ofServer(control);
   }
 
   public static boolean mayTrack(String schema) {
-    return !Scope.OWN_SCHEMAS.contains(schema);
+    return !CaptureScope.OWN_SCHEMAS.contains(schema);
   }
 }

@@ -4,9 +4,9 @@ import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.postgres.Pgoutput;
-import io.pgreflex.postgres.Replication;
+import io.pgreflex.postgres.ReplicationConnection;
+import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.ReplicationStream;
-import io.pgreflex.postgres.Slot;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * restarted, and its slot is behind. So the stream is read again from the slot up to the saved
  * position, and must end with the transaction that it ended with before.
  */
-record StreamRecheck(Tracking tracking, Senders senders) {
+record StreamRecheck(ResolvedScope resolved, WalSenders senders) {
   private static final Duration LOOK = Duration.ofMillis(20);
   private static final int MAX_LOOKS = 250;
 
@@ -28,40 +28,41 @@ record StreamRecheck(Tracking tracking, Senders senders) {
 
   /** Returns the bookmark, with a gap if there is one. The slot must be free. */
   Bookmark verify(Bookmark saved) {
-    Memo memo = Memo.parse(saved.memo());
-    ServerLife last = memo.life();
+    ServerFingerprint fingerprint = ServerFingerprint.parse(saved.memo());
+    ServerUptime last = fingerprint.life();
     long position = saved.position().lsn();
-    Slot slot = Slot.find(tracking.control(), memo.slot()).orElse(null);
+    ReplicationSlot slot =
+        ReplicationSlot.find(resolved.control(), fingerprint.slot()).orElse(null);
     if (last == null || slot == null || slot.confirmed() >= position) {
       return saved;
     }
-    long startedAt = ServerLife.of(tracking.control(), last.timeline(), last).startedAt();
+    long startedAt = ServerUptime.of(resolved.control(), last.timeline(), last).startedAt();
     if (startedAt == last.startedAt()) {
       return saved;
     }
-    Replication sender = senders.open();
+    ReplicationConnection sender = senders.open();
     try (sender) {
-      if (new Continuity(tracking, memo).ofStream(sender, saved).isPresent()) {
+      if (new ContinuityCheck(resolved, fingerprint).ofStream(sender, saved).isPresent()) {
         return saved;
       }
       LastCommit found = new LastCommit(position);
       ReplicationStream stream =
-          sender.start(slot.name(), slot.confirmed(), tracking.publications());
+          sender.start(slot.name(), slot.confirmed(), resolved.publications());
       while (!found.arrived) {
         stream.poll(Duration.ofSeconds(1).toNanos(), found);
       }
       return found.agreesWith(saved.lastCommit(), slot.confirmed(), startedAt)
           ? saved
-          : saved.withGap(Continuity.wentBack(tracking));
+          : saved.withGap(ContinuityCheck.wentBack(resolved));
     } finally {
       awaitEnd(sender);
     }
   }
 
   /** Until its process has ended, it holds the slot and counts against max_wal_senders. */
-  private void awaitEnd(Replication sender) {
+  private void awaitEnd(ReplicationConnection sender) {
     String alive = "SELECT FROM pg_stat_activity WHERE pid = " + sender.pid();
-    for (int i = 0; i < MAX_LOOKS && !tracking.control().query(alive).isEmpty(); i++) {
+    for (int i = 0; i < MAX_LOOKS && !resolved.control().query(alive).isEmpty(); i++) {
       Backoff.sleep(LOOK);
     }
   }

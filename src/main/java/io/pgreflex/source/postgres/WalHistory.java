@@ -8,7 +8,8 @@ import io.pgreflex.pipeline.SourceHistory;
  *
  * @param end how much of the log that earlier runs read the server can still have
  */
-record WalHistory(Position end, ServerLife life, boolean mayHaveGoneBack) implements SourceHistory {
+record WalHistory(Position end, ServerUptime life, boolean mayHaveGoneBack)
+    implements SourceHistory {
   @Override
   public boolean lacks(Position position) {
     return end.isBefore(position);

@@ -1,11 +1,11 @@
 package io.pgreflex.source.postgres;
 
-import io.pgreflex.event.Batch;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
+import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.Position;
-import io.pgreflex.postgres.Catalog;
-import io.pgreflex.postgres.Result;
+import io.pgreflex.postgres.CatalogConnection;
+import io.pgreflex.postgres.ResultRow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -23,11 +23,11 @@ final class WalTicks {
   private record Pending(long lsn, long micros) {}
 
   private final String source;
-  private final Catalog server;
+  private final CatalogConnection server;
   private final AtomicReference<@Nullable Pending> pending = new AtomicReference<>();
   private long reached;
 
-  WalTicks(String source, Catalog server, Position start) {
+  WalTicks(String source, CatalogConnection server, Position start) {
     this.source = source;
     this.server = server;
     this.reached = start.lsn();
@@ -40,13 +40,13 @@ final class WalTicks {
   /** Any thread may ask. One tick is on its way at a time. */
   void request() {
     // Having an id is what makes the transaction write a commit record.
-    Result row =
+    ResultRow row =
         server.row("SELECT " + NOW + ", pg_current_wal_insert_lsn(), pg_current_xact_id()");
     pending.compareAndSet(null, new Pending(Position.parse(row.text(1)), row.number(0)));
   }
 
   /** Takes each batch in turn, and ends with the tick the first that has passed it. */
-  Batch addTo(Batch batch) {
+  EventBatch addTo(EventBatch batch) {
     Position next = batch.next();
     long lsn = next.lsn() - BEFORE_RECORD;
     boolean hasRoom = lsn >= reached && !batch.open();
@@ -58,6 +58,6 @@ final class WalTicks {
     pending.set(null);
     List<Event> events = new ArrayList<>(batch.events());
     events.add(Event.tick(new Commit(source, next.era(), lsn, tick.micros())));
-    return new Batch(events, next, false, batch.writers());
+    return new EventBatch(events, next, false, batch.writers());
   }
 }

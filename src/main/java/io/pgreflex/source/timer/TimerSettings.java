@@ -19,6 +19,6 @@ public record TimerSettings(String name, Duration delay, Duration period, int re
 
   @Override
   public Source create(String id) {
-    return new Timer(id, this);
+    return new TimerSource(id, this);
   }
 }

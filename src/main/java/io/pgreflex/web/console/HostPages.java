@@ -2,9 +2,9 @@ package io.pgreflex.web.console;
 
 import static java.util.stream.Collectors.joining;
 
-import io.pgreflex.host.Admin;
-import io.pgreflex.host.defined.Category;
-import io.pgreflex.web.console.Screen.Page;
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.definition.DefinitionCategory;
+import io.pgreflex.web.console.PageResponses.Page;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
@@ -16,66 +16,66 @@ import java.util.stream.Stream;
 @Path("/console")
 public final class HostPages {
   private final Admin admin;
-  private final Screen screen;
+  private final PageResponses pages;
 
-  HostPages(Admin admin, Screen screen) {
+  HostPages(Admin admin, PageResponses pages) {
     this.admin = admin;
-    this.screen = screen;
+    this.pages = pages;
   }
 
   @GET
   public Response overview() {
-    return screen.page(
-        new Page("overview", "Overview", "overview", Screen.LIVE),
-        board -> {
-          List<Concern> concerns = Triage.of(board);
+    return pages.page(
+        new Page("overview", "Overview", "overview", PageResponses.LIVE),
+        overview -> {
+          List<OperatorAlert> concerns = OperatorAlerts.of(overview);
           return Map.of(
-              "verdict", verdict(board, concerns),
-              "census", census(board),
+              "verdict", verdict(overview, concerns),
+              "census", census(overview),
               "concerns", concerns,
-              "figures", board.nodes().isEmpty() ? List.of() : Figure.of(board),
-              "graph", Graph.of(board));
+              "figures", overview.nodes().isEmpty() ? List.of() : HeadlineFigure.of(overview),
+              "graph", OverviewGraph.of(overview));
         });
   }
 
   @GET
   @Path("doctor")
   public Response doctor() {
-    return screen.page(new Page("doctor", "Doctor", "doctor", 0), board -> Map.of());
+    return pages.page(new Page("doctor", "Doctor", "doctor", 0), overview -> Map.of());
   }
 
   @GET
   @Path("doctor/findings")
   public Response findings() {
-    return Screen.part("diagnosis", () -> Map.of("findings", Remark.of(admin.doctor())));
+    return PageResponses.part("diagnosis", () -> Map.of("findings", DoctorLine.of(admin.doctor())));
   }
 
   @GET
   @Path("export")
   public Response export() {
-    return screen.page(
-        new Page("export", "Export", "", 0), board -> Map.of("yaml", admin.export()));
+    return pages.page(
+        new Page("export", "Export", "", 0), overview -> Map.of("yaml", admin.export()));
   }
 
-  private static String verdict(Board board, List<Concern> concerns) {
+  private static String verdict(EntryOverview overview, List<OperatorAlert> concerns) {
     if (!concerns.isEmpty()) {
-      return Words.count(concerns.size(), "thing")
+      return FigureText.count(concerns.size(), "thing")
           + (concerns.size() == 1 ? " needs" : " need")
           + " attention";
     }
-    if (board.nodes().isEmpty()) {
+    if (overview.nodes().isEmpty()) {
       return "Welcome";
     }
-    boolean running = board.nodes().stream().allMatch(node -> node.state().equals("running"));
+    boolean running = overview.nodes().stream().allMatch(node -> node.state().equals("running"));
     return running ? "Everything is running" : "Nothing needs attention";
   }
 
-  private static String census(Board board) {
+  private static String census(EntryOverview overview) {
     String counts =
-        Stream.of(Category.SOURCE, Category.QUERY, Category.REACTION)
-            .map(category -> Words.count(board.all(category).size(), category.toString()))
+        Stream.of(DefinitionCategory.SOURCE, DefinitionCategory.QUERY, DefinitionCategory.REACTION)
+            .map(category -> FigureText.count(overview.all(category).size(), category.toString()))
             .collect(joining(", "));
-    boolean standby = board.nodes().stream().anyMatch(node -> node.reading().standby());
+    boolean standby = overview.nodes().stream().anyMatch(node -> node.reading().standby());
     return counts
         + (standby ? ". This host stands by, so rates and events are on the active one." : "");
   }

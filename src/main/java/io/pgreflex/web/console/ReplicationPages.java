@@ -2,9 +2,9 @@ package io.pgreflex.web.console;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.pgreflex.host.Admin;
-import io.pgreflex.host.defined.Category;
-import io.pgreflex.web.console.Screen.Page;
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.definition.DefinitionCategory;
+import io.pgreflex.web.console.PageResponses.Page;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -19,30 +19,30 @@ import org.jspecify.annotations.Nullable;
 @Path("/console/replication")
 public final class ReplicationPages {
   private final Admin admin;
-  private final Screen screen;
+  private final PageResponses pages;
 
-  ReplicationPages(Admin admin, Screen screen) {
+  ReplicationPages(Admin admin, PageResponses pages) {
     this.admin = admin;
-    this.screen = screen;
+    this.pages = pages;
   }
 
   @GET
   public Response show(@RestQuery @Nullable String source) {
-    return screen.page(
-        new Page("replication", "Slots and publications", "replication", Screen.SLOW),
-        board -> {
+    return pages.page(
+        new Page("replication", "Slots and publications", "replication", PageResponses.SLOW),
+        overview -> {
           List<String> sources =
-              board.all(Category.SOURCE).stream()
+              overview.all(DefinitionCategory.SOURCE).stream()
                   .filter(node -> node.type().equals("postgres"))
-                  .map(Node::id)
+                  .map(EntryView::id)
                   .toList();
           if (sources.isEmpty()) {
             return Map.of("source", "");
           }
           String chosen = requireNonNullElse(source, sources.get(0));
-          Stock stock =
-              Stock.of(
-                  admin.replicated(chosen), "/console/replication/drop?source=" + chosen + "&");
+          ReplicationObjects stock =
+              ReplicationObjects.of(
+                  admin.replication(chosen), "/console/replication/drop?source=" + chosen + "&");
           return Map.of("source", chosen, "sources", sources, "stock", stock);
         });
   }
@@ -50,17 +50,18 @@ public final class ReplicationPages {
   @POST
   @Path("slot")
   public Response createSlot(@RestQuery String source, @RestForm String name) {
-    return Screen.act(
+    return PageResponses.act(
         () ->
             "The slot %s keeps WAL from now on."
-                .formatted(admin.replicated(source).createSlot(name)));
+                .formatted(admin.replication(source).createSlot(name)));
   }
 
   @POST
   @Path("publication")
   public Response createPublication(@RestQuery String source, @RestForm String name) {
-    return Screen.act(
-        () -> "Created " + Words.some(admin.replicated(source).createPublication(name)) + ".");
+    return PageResponses.act(
+        () ->
+            "Created " + FigureText.some(admin.replication(source).createPublication(name)) + ".");
   }
 
   @POST
@@ -69,6 +70,7 @@ public final class ReplicationPages {
       @RestQuery String source,
       @RestQuery @Nullable String slot,
       @RestQuery @Nullable String publication) {
-    return Screen.act(() -> Stock.drop(admin.replicated(source), slot, publication));
+    return PageResponses.act(
+        () -> ReplicationObjects.drop(admin.replication(source), slot, publication));
   }
 }

@@ -1,9 +1,9 @@
 package io.pgreflex.web.console;
 
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.monitor.Monitor;
+import io.pgreflex.host.monitor.HostMonitor;
 import io.pgreflex.host.monitor.ResultPage;
-import io.pgreflex.value.Column;
+import io.pgreflex.value.ColumnDefinition;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -14,31 +14,31 @@ import org.jspecify.annotations.Nullable;
  * @param excuse what to say if there are no rows
  */
 record ResultTable(
-    String extent, List<String> columns, List<Row> rows, String excuse, List<Action> pager) {
-  record Row(String id, List<Diff.Cell> values) {}
+    String extent, List<String> columns, List<Row> rows, String excuse, List<PageAction> pager) {
+  record Row(String id, List<RowDiff.Cell> values) {}
 
   private static final int ROWS = 20;
   private static final int MAX_VALUE = 300;
 
-  static ResultTable of(Monitor monitor, Node query, @Nullable String after) {
+  static ResultTable of(HostMonitor monitor, EntryView query, @Nullable String after) {
     try {
       ResultPage page = monitor.result(query.id(), after, ROWS);
       boolean whole = page.rows().size() == page.total();
       return new ResultTable(
-          (whole ? "" : page.rows().size() + " of ") + Words.count(page.total(), "row"),
-          page.shape().columns().stream().map(Column::name).toList(),
+          (whole ? "" : page.rows().size() + " of ") + FigureText.count(page.total(), "row"),
+          page.shape().columns().stream().map(ColumnDefinition::name).toList(),
           page.rows().stream().map(ResultTable::row).toList(),
           after == null
               ? "No row matches now. One appears here as soon as it does."
               : "There are no further rows.",
-          Action.pager(query.url(), after == null, page.next()));
+          PageAction.pager(query.url(), after == null, page.next()));
     } catch (Fault fault) {
       return new ResultTable(
           "",
           List.of(),
           List.of(),
           fault.getMessage(),
-          Action.pager(query.url(), after == null, null));
+          PageAction.pager(query.url(), after == null, null));
     }
   }
 
@@ -46,7 +46,7 @@ record ResultTable(
     return new Row(
         row.id(),
         IntStream.range(0, row.values().size())
-            .mapToObj(i -> Diff.Cell.of(row.values(), i, MAX_VALUE))
+            .mapToObj(i -> RowDiff.Cell.of(row.values(), i, MAX_VALUE))
             .toList());
   }
 }

@@ -1,8 +1,8 @@
 package io.pgreflex.web.console;
 
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.defined.Category;
-import io.pgreflex.host.defined.Definition;
+import io.pgreflex.host.definition.Definition;
+import io.pgreflex.host.definition.DefinitionCategory;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +65,7 @@ record TriggerForm(Map<String, List<String>> fields) {
     return source(keys);
   }
 
-  Definition reaction(Category category, String followed) {
+  Definition reaction(DefinitionCategory category, String followed) {
     if (text("id").isEmpty()) {
       throw mistake("The trigger has no name.", "Give it one, such as new-orders.");
     }
@@ -87,13 +87,13 @@ record TriggerForm(Map<String, List<String>> fields) {
     if (!templates.isEmpty()) {
       keys.put("defaultTemplate", templates);
     }
-    return new Definition(Category.REACTION, id(), keys);
+    return new Definition(DefinitionCategory.REACTION, id(), keys);
   }
 
   private Definition source(Map<String, Object> keys) {
     Map<String, Object> all = new LinkedHashMap<>(Map.of("kind", "postgres"));
     all.putAll(keys);
-    return new Definition(Category.SOURCE, id() + "-source", all);
+    return new Definition(DefinitionCategory.SOURCE, id() + "-source", all);
   }
 
   private Map<String, Object> connection(String prefix) {

@@ -1,13 +1,13 @@
 package io.pgreflex.web.console;
 
-import io.pgreflex.host.Admin;
-import io.pgreflex.host.Replicated;
-import io.pgreflex.host.defined.Category;
-import io.pgreflex.host.defined.Definition;
-import io.pgreflex.host.defined.Entry;
-import io.pgreflex.host.generate.Preview;
-import io.pgreflex.host.generate.Survey;
-import io.pgreflex.web.console.Screen.Page;
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.ReplicationAdmin;
+import io.pgreflex.host.definition.Definition;
+import io.pgreflex.host.definition.DefinitionCategory;
+import io.pgreflex.host.definition.DefinitionView;
+import io.pgreflex.host.generate.DatabaseSurvey;
+import io.pgreflex.host.generate.SourcePreview;
+import io.pgreflex.web.console.PageResponses.Page;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
@@ -25,17 +25,17 @@ import org.jspecify.annotations.Nullable;
 @Path("/console/new")
 public final class TriggerPages {
   private final Admin admin;
-  private final Screen screen;
+  private final PageResponses pages;
 
-  TriggerPages(Admin admin, Screen screen) {
+  TriggerPages(Admin admin, PageResponses pages) {
     this.admin = admin;
-    this.screen = screen;
+    this.pages = pages;
   }
 
   @GET
   public Response form() {
-    return screen.page(
-        new Page("new", "New trigger", "", 0), board -> Map.of("connections", connections()));
+    return pages.page(
+        new Page("new", "New trigger", "", 0), overview -> Map.of("connections", connections()));
   }
 
   @POST
@@ -43,8 +43,8 @@ public final class TriggerPages {
   public Response connect(@RestQuery boolean test, MultivaluedMap<String, String> fields) {
     var form = new TriggerForm(fields);
     return test || form.reusesConnection()
-        ? Screen.part("new-steps", () -> steps(form))
-        : Screen.part("new-waiting", Map::of);
+        ? PageResponses.part("new-steps", () -> steps(form))
+        : PageResponses.part("new-waiting", Map::of);
   }
 
   @POST
@@ -52,10 +52,14 @@ public final class TriggerPages {
   public Response columns(
       @RestQuery @DefaultValue("") String table, MultivaluedMap<String, String> fields) {
     Map<String, Object> connection = new TriggerForm(fields).connection();
-    return Screen.part(
+    return PageResponses.part(
         "new-columns",
         () ->
-            Map.of("table", table, "columns", Survey.columns(admin.connection(connection), table)));
+            Map.of(
+                "table",
+                table,
+                "columns",
+                DatabaseSurvey.columns(admin.connection(connection), table)));
   }
 
   @POST
@@ -65,11 +69,11 @@ public final class TriggerPages {
       @RestQuery @Nullable String publication,
       MultivaluedMap<String, String> fields) {
     var form = new TriggerForm(fields);
-    return Screen.attempt(
+    return PageResponses.attempt(
             () -> {
-              Stock.drop(replicated(form), slot, publication);
-              String stock = Templates.render("new-stock", Map.of("stock", stock(form)));
-              return Screen.html(200, stock).header("HX-Retarget", "#stock");
+              ReplicationObjects.drop(replicated(form), slot, publication);
+              String stock = PageTemplates.render("new-stock", Map.of("stock", stock(form)));
+              return PageResponses.html(200, stock).header("HX-Retarget", "#stock");
             })
         .build();
   }
@@ -78,12 +82,13 @@ public final class TriggerPages {
   @Path("review")
   public Response review(MultivaluedMap<String, String> fields) {
     var form = new TriggerForm(fields);
-    return Screen.attempt(() -> review(form, Preview.of(admin.trial(form.source())))).build();
+    return PageResponses.attempt(() -> review(form, SourcePreview.of(admin.trial(form.source()))))
+        .build();
   }
 
   @POST
   public Response create(MultivaluedMap<String, String> fields) {
-    return Screen.attempt(() -> create(new TriggerForm(fields))).build();
+    return PageResponses.attempt(() -> create(new TriggerForm(fields))).build();
   }
 
   private Response.ResponseBuilder create(TriggerForm form) {
@@ -91,68 +96,77 @@ public final class TriggerPages {
     List<Definition> trigger;
     if (feed.isPresent()) {
       boolean query =
-          Board.of(admin).all(Category.QUERY).stream().map(Node::id).anyMatch(feed.get()::equals);
-      trigger = List.of(form.reaction(query ? Category.QUERY : Category.SOURCE, feed.get()));
+          EntryOverview.of(admin).all(DefinitionCategory.QUERY).stream()
+              .map(EntryView::id)
+              .anyMatch(feed.get()::equals);
+      trigger =
+          List.of(
+              form.reaction(
+                  query ? DefinitionCategory.QUERY : DefinitionCategory.SOURCE, feed.get()));
     } else {
       Definition source = form.source();
-      Definition reaction = form.reaction(Category.SOURCE, source.id());
-      Preview preview = Preview.of(admin.trial(source));
+      Definition reaction = form.reaction(DefinitionCategory.SOURCE, source.id());
+      SourcePreview preview = SourcePreview.of(admin.trial(source));
       if (!preview.isSound()) {
         return review(form, preview).status(409);
       }
       trigger = List.of(source, reaction);
     }
-    var target = new Preview(admin.examine(form.id(), trigger), "");
+    var target = new SourcePreview(admin.examine(form.id(), trigger), "");
     if (!target.isSound()) {
       return review(form, target).status(409);
     }
     admin.create(trigger);
-    return Screen.goTo(
+    return PageResponses.goTo(
         "/console/reactions/" + form.id(),
         "The trigger is created. Change a row, and it appears here.");
   }
 
-  private static Response.ResponseBuilder review(TriggerForm form, Preview preview) {
+  private static Response.ResponseBuilder review(TriggerForm form, SourcePreview preview) {
     var data =
         Map.of(
             "findings",
-            Remark.of(preview.findings()),
+            DoctorLine.of(preview.findings()),
             "script",
             preview.script(),
             "name",
             form.id());
-    return Screen.html(200, Templates.render("new-review", data));
+    return PageResponses.html(200, PageTemplates.render("new-review", data));
   }
 
   private Map<String, ?> steps(TriggerForm form) {
-    Survey survey = Survey.of(admin.connection(form.connection()));
-    Board board = Board.of(admin);
+    DatabaseSurvey survey = DatabaseSurvey.of(admin.connection(form.connection()));
+    EntryOverview overview = EntryOverview.of(admin);
     return Map.of(
         "survey", survey,
-        "faults", Remark.of(survey.faults()),
-        "feeds", board.nodes().stream().filter(node -> !node.is(Category.REACTION)).toList(),
+        "faults", DoctorLine.of(survey.faults()),
+        "feeds",
+            overview.nodes().stream()
+                .filter(node -> !node.is(DefinitionCategory.REACTION))
+                .toList(),
         "operations", TriggerForm.OPERATIONS,
         "scripts", admin.scripts(),
         "handlers", admin.handlers(),
         "connections", connections(),
-        "reactions", board.all(Category.REACTION),
+        "reactions", overview.all(DefinitionCategory.REACTION),
         "stock", stock(form));
   }
 
-  private Stock stock(TriggerForm form) {
-    return Stock.of(replicated(form), "/console/new/drop?");
+  private ReplicationObjects stock(TriggerForm form) {
+    return ReplicationObjects.of(replicated(form), "/console/new/drop?");
   }
 
-  private Replicated replicated(TriggerForm form) {
-    return new Replicated(admin.blueprint(), admin.trial(form.anySource()));
+  private ReplicationAdmin replicated(TriggerForm form) {
+    return new ReplicationAdmin(admin.config(), admin.trial(form.anySource()));
   }
 
   private List<Map<String, String>> connections() {
     List<Map<String, String>> known = new ArrayList<>();
-    for (Entry entry : admin.entries()) {
-      if (entry.category() == Category.CONNECTION) {
+    for (DefinitionView entry : admin.entries()) {
+      if (entry.category() == DefinitionCategory.CONNECTION) {
         known.add(Map.of("id", entry.id(), "note", "A saved connection"));
-      } else if (entry.category() == Category.SOURCE && entry.kind().startsWith("postgres")) {
+      } else if (entry.category() == DefinitionCategory.SOURCE
+          && entry.kind().startsWith("postgres")) {
         known.add(Map.of("id", entry.id(), "note", "This source's database"));
       }
     }

@@ -3,14 +3,14 @@ package io.pgreflex.host.monitor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.event.Event;
-import io.pgreflex.host.Admin;
-import io.pgreflex.host.Host;
-import io.pgreflex.host.Operator;
-import io.pgreflex.host.defined.Category;
-import io.pgreflex.host.defined.Definition;
-import io.pgreflex.host.monitor.Reading.Health;
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.host.definition.Definition;
+import io.pgreflex.host.definition.DefinitionCategory;
+import io.pgreflex.host.monitor.EntryMetrics.Health;
+import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -19,9 +19,11 @@ import org.junit.jupiter.api.Test;
 
 class MonitorTest {
   private static final String RECORDER =
-      Rig.SHOP + "reactions:\n" + Rig.recorder("rec", "sources: [shop], retryAttempts: 1");
+      TestHost.SHOP
+          + "reactions:\n"
+          + TestHost.recorder("rec", "sources: [shop], retryAttempts: 1");
 
-  private final Rig rig = Rig.withItems();
+  private final TestHost rig = TestHost.withItems();
 
   @AfterEach
   void close() {
@@ -41,7 +43,7 @@ class MonitorTest {
           assertThat(read("reaction", "rec").traffic().events()).isEqualTo(101);
           assertThat(monitor().latencies("reaction", "rec").orElseThrow().upTo())
               .containsEntry(3600.0, 101L);
-          assertThat(monitor().history("reaction", "rec", Span.MINUTES))
+          assertThat(monitor().history("reaction", "rec", HistorySpan.MINUTES))
               .anyMatch(point -> point.perSecond() > 0 && point.latencySeconds() != null);
           assertThat(read("source", "shop").wal().retainedBytes()).isPositive();
         });
@@ -60,20 +62,20 @@ class MonitorTest {
     rig.start(RECORDER);
     rig.source.sql("INSERT INTO items VALUES (1, 13)");
     Eventually.holds(() -> assertThat(read("reaction", "rec").deadLetters()).isEqualTo(1));
-    Reading warned = read("reaction", "rec");
+    EntryMetrics warned = read("reaction", "rec");
     assertThat(warned.health()).isEqualTo(Health.WARNING);
     assertThat(warned.traffic().retries()).isEqualTo(1);
     assertThat(warned.lastError().problem()).contains("refusing 13");
 
-    new Operator(rig.blueprint()).setPaused("rec", true);
+    new EntryControl(rig.config()).setPaused("rec", true);
     Eventually.holds(() -> assertThat(read("reaction", "rec").state()).isEqualTo("paused"));
     rig.source.sql(
         "INSERT INTO items SELECT g, 0, repeat('x', 1000000) FROM generate_series(2, 11) g");
 
-    try (Host standby = Host.start(rig.blueprint())) {
+    try (Host standby = Host.start(rig.config())) {
       Eventually.holds(
           () -> {
-            Reading seen = standby.monitor().reading("reaction", "rec").orElseThrow();
+            EntryMetrics seen = standby.monitor().reading("reaction", "rec").orElseThrow();
             assertThat(seen.standby()).isTrue();
             assertThat(seen.state()).isEqualTo("paused");
             assertThat(seen.deadLetters()).isEqualTo(1);
@@ -95,7 +97,7 @@ class MonitorTest {
     rig.launch(RECORDER);
 
     Eventually.holds(() -> assertThat(read("source", "shop").state()).isEqualTo("stopped"));
-    Reading stopped = read("source", "shop");
+    EntryMetrics stopped = read("source", "shop");
     assertThat(stopped.health()).isEqualTo(Health.FAILING);
     assertThat(stopped.lastError().remedy()).contains("pgreflex resync");
     assertThat(stopped.lastError().problem()).contains("slot").doesNotContain("pgreflex resync");
@@ -105,13 +107,13 @@ class MonitorTest {
   void showsWhatIsAddedAndForgetsWhatIsRemoved() {
     Admin admin = new Admin(rig.start(RECORDER).host());
     Map<String, Object> keys = Map.of("kind", "log", "sources", List.of("shop"));
-    admin.create(List.of(new Definition(Category.REACTION, "extra", keys)));
+    admin.create(List.of(new Definition(DefinitionCategory.REACTION, "extra", keys)));
     assertThat(monitor().readings())
-        .extracting(Reading::id)
+        .extracting(EntryMetrics::id)
         .containsExactlyInAnyOrder("shop", "rec", "extra");
 
-    admin.delete(Category.REACTION, "extra", false);
-    assertThat(monitor().readings()).extracting(Reading::id).containsExactly("shop", "rec");
+    admin.delete(DefinitionCategory.REACTION, "extra", false);
+    assertThat(monitor().readings()).extracting(EntryMetrics::id).containsExactly("shop", "rec");
   }
 
   @Test
@@ -125,11 +127,11 @@ class MonitorTest {
     assertThat(rate.secondsFor(1000)).isEqualTo(120);
   }
 
-  private Monitor monitor() {
+  private HostMonitor monitor() {
     return rig.host().monitor();
   }
 
-  private Reading read(String kind, String id) {
+  private EntryMetrics read(String kind, String id) {
     return monitor().reading(kind, id).orElseThrow();
   }
 }

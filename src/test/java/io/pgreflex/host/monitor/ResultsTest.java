@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -16,13 +16,13 @@ import org.junit.jupiter.api.Test;
 
 class ResultsTest {
   private static final String CONFIG =
-      Rig.SHOP
+      TestHost.SHOP
           + """
           queries:
           - {id: all, sources: [{sourceId: shop}], query: 'MATCH (i:items) RETURN i.id, i.n, i.note'}
           """;
 
-  private final Rig rig = Rig.withItems();
+  private final TestHost rig = TestHost.withItems();
 
   @AfterEach
   void close() {
@@ -70,8 +70,8 @@ class ResultsTest {
   @Test
   void aSlowSubscriberIsCutOffWhileAPromptOneGoesOn() {
     rig.start(CONFIG);
-    try (Changes prompt = monitor().changes("all");
-        Changes slow = monitor().changes("all")) {
+    try (ResultSubscription prompt = monitor().changes("all");
+        ResultSubscription slow = monitor().changes("all")) {
       List<Event> seen = new ArrayList<>();
       for (int id = 1; id <= 6; id++) {
         rig.source.sql("INSERT INTO items VALUES (%d, 1, repeat('x', 1000000))".formatted(id));
@@ -103,7 +103,7 @@ class ResultsTest {
         .isEqualTo(rig.source.rows("SELECT id, n FROM items").stream().sorted().toList());
   }
 
-  private Monitor monitor() {
+  private HostMonitor monitor() {
     return rig.host().monitor();
   }
 }

@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.pgreflex.query.cypher.QueryError;
-import io.pgreflex.query.state.Memory;
-import io.pgreflex.value.Column;
+import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.value.ColumnDefinition;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -91,17 +91,17 @@ class TckTest {
     List<List<Object>> rows = new ArrayList<>();
     List<String> names = List.of();
     try {
-      Plan plan =
-          new Plan(
+      QueryPlan plan =
+          new QueryPlan(
               scenario.query(),
               new AnyCatalog(),
               new UUID(0, 0),
-              new Memory("tck", null),
+              new QueryMemory("tck", null),
               (id, sign, reason, row) -> errors.add(reason));
       plan.flush();
       int width = plan.columns().size();
       plan.result().replay((row, sign) -> rows.add(Arrays.asList(row.slots()).subList(0, width)));
-      names = plan.columns().stream().map(Column::name).toList();
+      names = plan.columns().stream().map(ColumnDefinition::name).toList();
     } catch (QueryError e) {
       errors.add(e.getMessage());
     }

@@ -2,8 +2,8 @@ package io.pgreflex.reaction.channel;
 
 import io.pgreflex.api.Origin;
 import io.pgreflex.api.Outage;
-import io.pgreflex.testkit.Bodies;
 import io.pgreflex.testkit.ReactionContract;
+import io.pgreflex.testkit.SentBodies;
 import io.smallrye.mutiny.Multi;
 import java.util.UUID;
 import java.util.concurrent.CompletionStage;
@@ -14,7 +14,7 @@ class ChannelContractTest extends ReactionContract {
   protected String keys() {
     String name = "c" + UUID.randomUUID();
     Multi.createFrom()
-        .publisher(Channel.publisher(name))
+        .publisher(ChannelRegistry.publisher(name))
         .map(this::answer)
         .subscribe()
         .with(unused -> {});
@@ -24,7 +24,8 @@ class ChannelContractTest extends ReactionContract {
   private CompletionStage<Void> answer(Message<String> message) {
     try {
       receive(
-          Bodies.id(message.getPayload()), message.getMetadata(Origin.class).orElseThrow().id());
+          SentBodies.id(message.getPayload()),
+          message.getMetadata(Origin.class).orElseThrow().id());
       return message.ack();
     } catch (Outage e) {
       return message.nack(e);

@@ -3,7 +3,7 @@ package io.pgreflex.reaction.channel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.testkit.HostProcess;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,13 +49,13 @@ class ChannelIT {
         "mp.messaging.incoming.items.connector=pgreflex\n");
     Files.writeString(
         project.resolve("pgreflex.yaml"),
-        Rig.SHOP
+        TestHost.SHOP
             + "port: ${PORT}\nreactions: [{kind: channel, id: it, sources: [shop], channel: items}]");
     var build = HostProcess.start(project, Map.of(), "mvn", "-B", "-DskipTests", "package");
     assertThat(build.outcome().output()).contains("BUILD SUCCESS");
 
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    try (Rig rig = Rig.withItems();
+    try (TestHost rig = TestHost.withItems();
         HostProcess host =
             HostProcess.start(
                 project,

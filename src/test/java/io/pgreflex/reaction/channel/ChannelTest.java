@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgreflex.api.Origin;
 import io.pgreflex.api.Outage;
-import io.pgreflex.host.Letters;
-import io.pgreflex.testkit.Bodies;
+import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
 import io.pgreflex.testkit.Samples;
+import io.pgreflex.testkit.SentBodies;
+import io.pgreflex.testkit.TestHost;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.subscription.Cancellable;
 import java.util.List;
@@ -21,13 +21,13 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class ChannelTest {
-  private final Rig rig = Rig.withItems();
+  private final TestHost rig = TestHost.withItems();
   private final String name = "c" + UUID.randomUUID();
   private final List<Message<String>> messages = new CopyOnWriteArrayList<>();
   private volatile Function<Message<String>, ?> answer = Message::ack;
   private final Cancellable subscription =
       Multi.createFrom()
-          .publisher(Channel.publisher(name))
+          .publisher(ChannelRegistry.publisher(name))
           .invoke(messages::add)
           .map(message -> answer.apply(message))
           .subscribe()
@@ -38,7 +38,7 @@ class ChannelTest {
   }
 
   private List<Integer> seen() {
-    return messages.stream().map(message -> Bodies.id(message.getPayload())).toList();
+    return messages.stream().map(message -> SentBodies.id(message.getPayload())).toList();
   }
 
   @AfterEach
@@ -58,12 +58,12 @@ class ChannelTest {
             };
     String reaction =
         "reactions: [{id: it, sources: [shop], retryAttempts: 0, timeoutMs: 200, %s}]";
-    rig.start(Rig.SHOP + reaction.formatted(keys()))
+    rig.start(TestHost.SHOP + reaction.formatted(keys()))
         .source
         .sql("INSERT INTO items VALUES (1), (2), (3)");
 
     Eventually.holds(() -> assertThat(seen()).containsExactly(1, 2, 2, 2, 3));
-    Letters letters = new Letters(rig.blueprint(), List.of(), null, null);
+    DeadLetterAdmin letters = new DeadLetterAdmin(rig.config(), List.of(), null, null);
     Eventually.holds(
         () -> assertThat(letters.list(9)).singleElement().asString().contains("no twos"));
     assertThat(messages.get(0).getMetadata(Origin.class).orElseThrow().key())

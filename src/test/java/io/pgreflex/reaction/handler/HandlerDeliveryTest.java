@@ -6,10 +6,10 @@ import io.pgreflex.api.Change;
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.api.Handler;
 import io.pgreflex.api.Outage;
-import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
@@ -33,8 +33,8 @@ class HandlerDeliveryTest {
   private static final String LETTERS =
       "SELECT state, reason FROM pgreflex.dead_letters ORDER BY id";
 
-  private final Rig rig = Rig.on(Postgres.shared());
-  private final Database database =
+  private final TestHost rig = TestHost.on(TestPostgres.shared());
+  private final TestDatabase database =
       rig.source.sql("CREATE TABLE items (id int PRIMARY KEY, version int, note text)");
   private final List<Object> seen = new CopyOnWriteArrayList<>();
 
@@ -151,7 +151,7 @@ class HandlerDeliveryTest {
 
   private void start(String keys, Handler handler) {
     String reaction = "{kind: handler, id: test, sources: [shop], handler: it, " + keys + "}";
-    rig.bean("it", handler).start(Rig.SHOP + "reactions: [" + reaction + "]");
+    rig.bean("it", handler).start(TestHost.SHOP + "reactions: [" + reaction + "]");
   }
 
   private void awaitSeen(Object... expected) {

@@ -1,8 +1,8 @@
 package io.pgreflex.reaction.handler;
 
-import static io.pgreflex.reaction.handler.Drive.assertOutage;
-import static io.pgreflex.reaction.handler.Drive.assertRejected;
-import static io.pgreflex.reaction.handler.Drive.inserts;
+import static io.pgreflex.reaction.handler.SinkDriver.assertOutage;
+import static io.pgreflex.reaction.handler.SinkDriver.assertRejected;
+import static io.pgreflex.reaction.handler.SinkDriver.inserts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -186,8 +186,9 @@ class HandlerSinkTest {
 
   @Test
   void theBeanIsLookedUpWhenTheSinkOpens() {
-    Reaction reaction = Drive.reaction(new HandlerSettings("mail", null), name -> "no handler");
-    assertThatThrownBy(() -> Drive.open(reaction)).hasMessageContaining("@Named(\"mail\")");
+    Reaction reaction =
+        SinkDriver.reaction(new HandlerSettings("mail", null), name -> "no handler");
+    assertThatThrownBy(() -> SinkDriver.open(reaction)).hasMessageContaining("@Named(\"mail\")");
   }
 
   private static void writeInParts(Sink sink) throws Rejection {
@@ -218,7 +219,8 @@ class HandlerSinkTest {
   }
 
   private Sink open(Handler handler, Integer timeoutMs) {
-    Sink sink = Drive.open(Drive.reaction(new HandlerSettings("it", timeoutMs), name -> handler));
+    Sink sink =
+        SinkDriver.open(SinkDriver.reaction(new HandlerSettings("it", timeoutMs), name -> handler));
     sinks.add(sink);
     return sink;
   }

@@ -10,8 +10,8 @@ import io.pgreflex.api.IfSent;
 import io.pgreflex.api.Row;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.testing.TestTable;
-import io.pgreflex.value.Column;
-import io.pgreflex.value.Type;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -159,12 +159,12 @@ class RowTest {
   @Test
   void aCompositeFillsARecordOfItsOwn() {
     record Place(String cityName, int people) {}
-    Type place =
-        Type.composite(
+    ColumnType place =
+        ColumnType.composite(
             List.of(
-                new Column("city_name", Type.TEXT),
-                new Column("people", Type.of("bigint", Type.Kind.INTEGER))));
-    var reader = new Cell("t", new Column("home", place), 0).reader(Place.class);
+                new ColumnDefinition("city_name", ColumnType.TEXT),
+                new ColumnDefinition("people", ColumnType.of("bigint", ColumnType.Kind.INTEGER))));
+    var reader = new ColumnReader("t", new ColumnDefinition("home", place), 0).reader(Place.class);
     assertThat(reader.apply(Tuple.of("(\"Le Mans\",7)"))).isEqualTo(new Place("Le Mans", 7));
     assertThatThrownBy(() -> reader.apply(Tuple.of("(Oslo,)")))
         .hasMessageContaining("t.home.people is NULL");

@@ -5,10 +5,10 @@ import static io.pgreflex.testkit.Samples.item;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.pgreflex.pipeline.Interruption;
+import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.testkit.Samples;
-import io.pgreflex.value.Json;
+import io.pgreflex.value.ExactJson;
 import io.vertx.core.net.NetSocket;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -60,7 +60,7 @@ class HttpAnswersTest {
     for (String text :
         List.of("HTTP/1.1 102 Processing\r\n\r\n", "HTTP/1.1 200 OK\r\nX: y\r\n", "+PONG\r\n")) {
       receiver.answer((request, socket) -> socket.write(text).onComplete(sent -> socket.close()));
-      assertThatThrownBy(this::deliverTwo).isInstanceOf(Interruption.class);
+      assertThatThrownBy(this::deliverTwo).isInstanceOf(PartialWrite.class);
     }
   }
 
@@ -68,7 +68,7 @@ class HttpAnswersTest {
   void anErrorWithRetryAfterIsAnOutageEvenIfItsTimeHasCome() {
     for (String when : List.of("0", "0.5", "Sun, 06 Nov 1994 08:49:37 GMT")) {
       receiver.answer(withBody("500 Busy\r\nRetry-After: " + when, ""));
-      assertThatThrownBy(this::deliverTwo).isInstanceOf(Interruption.class);
+      assertThatThrownBy(this::deliverTwo).isInstanceOf(PartialWrite.class);
     }
   }
 
@@ -107,7 +107,8 @@ class HttpAnswersTest {
           (request, socket) ->
               socket.write(
                   withBody(
-                      "400 No", besides.isEmpty() ? Json.write(request) : "in clear " + besides)));
+                      "400 No",
+                      besides.isEmpty() ? ExactJson.write(request) : "in clear " + besides)));
       assertThatThrownBy(() -> Samples.write(secrets, item(1, "in clear")))
           .hasMessageContaining("in clear")
           .hasMessageNotContainingAny("word", "c2lnbmlu");

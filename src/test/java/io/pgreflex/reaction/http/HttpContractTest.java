@@ -1,16 +1,17 @@
 package io.pgreflex.reaction.http;
 
-import io.pgreflex.testkit.Bodies;
 import io.pgreflex.testkit.ReactionContract;
-import io.pgreflex.testkit.Webhook;
+import io.pgreflex.testkit.SentBodies;
+import io.pgreflex.testkit.TestWebhook;
 import org.junit.jupiter.api.AfterEach;
 
 class HttpContractTest extends ReactionContract {
-  private final Webhook hook = new Webhook();
+  private final TestWebhook hook = new TestWebhook();
 
   @Override
   protected String keys() {
-    hook.passTo(request -> receive(Bodies.id(request.body()), request.header("idempotency-key")));
+    hook.passTo(
+        request -> receive(SentBodies.id(request.body()), request.header("idempotency-key")));
     return "kind: http, baseUrl: '" + hook.url() + "'";
   }
 

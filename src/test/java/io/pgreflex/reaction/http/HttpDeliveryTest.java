@@ -2,12 +2,12 @@ package io.pgreflex.reaction.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Letters;
-import io.pgreflex.testkit.Bodies;
-import io.pgreflex.testkit.Database;
+import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
-import io.pgreflex.testkit.Webhook;
+import io.pgreflex.testkit.SentBodies;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestWebhook;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,15 +20,15 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class HttpDeliveryTest {
-  private final Rig rig = Rig.withItems();
-  private final Webhook hook = new Webhook();
+  private final TestHost rig = TestHost.withItems();
+  private final TestWebhook hook = new TestWebhook();
 
   private String keys() {
     return "kind: http, baseUrl: '" + hook.url() + "'";
   }
 
   private List<Integer> seen() {
-    return hook.bodies().stream().map(Bodies::id).toList();
+    return hook.bodies().stream().map(SentBodies::id).toList();
   }
 
   @AfterEach
@@ -43,9 +43,9 @@ class HttpDeliveryTest {
     AtomicInteger tries = new AtomicInteger();
     hook.behave(
         (request, header) ->
-            switch (Bodies.id(request.body()) == 2 ? tries.incrementAndGet() : 0) {
+            switch (SentBodies.id(request.body()) == 2 ? tries.incrementAndGet() : 0) {
               case 1 -> 503;
-              case 2 -> Webhook.HANG_UP;
+              case 2 -> TestWebhook.HANG_UP;
               case 3 -> never.await(1, TimeUnit.MINUTES) ? 200 : 504;
               case 4 -> 401;
               default -> 200;
@@ -69,7 +69,8 @@ class HttpDeliveryTest {
           if (request.body().contains("poison")) {
             return 422;
           }
-          Bodies.json(request.body()).forEach(each -> accepted.add(each.at("/after/id").asInt()));
+          SentBodies.json(request.body())
+              .forEach(each -> accepted.add(each.at("/after/id").asInt()));
           return 200;
         });
     start("batchSize: 3, retryAttempts: 1")
@@ -95,19 +96,21 @@ class HttpDeliveryTest {
             "UPDATE items SET n = 2");
 
     Map<Integer, String> versions = new HashMap<>();
-    for (Webhook.Received each : hook.await(60)) {
+    for (TestWebhook.Received each : hook.await(60)) {
       versions.merge(
-          Bodies.id(each.body()), Bodies.json(each.body()).at("/after/n").asText(), String::concat);
+          SentBodies.id(each.body()),
+          SentBodies.json(each.body()).at("/after/n").asText(),
+          String::concat);
     }
     assertThat(versions.values()).hasSize(20).containsOnly("012");
   }
 
-  private Database start(String more) {
+  private TestDatabase start(String more) {
     String reaction = "reactions: [{id: it, sources: [shop], %s, %s}]".formatted(keys(), more);
-    return rig.start(Rig.SHOP + reaction).source;
+    return rig.start(TestHost.SHOP + reaction).source;
   }
 
   private List<?> letters() {
-    return new Letters(rig.blueprint(), List.of(), null, null).list(10);
+    return new DeadLetterAdmin(rig.config(), List.of(), null, null).list(10);
   }
 }

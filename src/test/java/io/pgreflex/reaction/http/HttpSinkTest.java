@@ -12,14 +12,14 @@ import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.pipeline.Interruption;
+import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
-import io.pgreflex.testkit.Bodies;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Samples;
-import io.pgreflex.testkit.Webhook;
-import io.pgreflex.value.Json;
+import io.pgreflex.testkit.SentBodies;
+import io.pgreflex.testkit.TestWebhook;
+import io.pgreflex.value.ExactJson;
 import io.vertx.core.MultiMap;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,7 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class HttpSinkTest {
   private static final String AWKWARD = "a/b?c=\"d\" \\ é\r\nx: <y>&";
 
-  private final Webhook hook = new Webhook();
+  private final TestWebhook hook = new TestWebhook();
   private final String base = "kind: http, baseUrl: '" + hook.url() + "/hook', token: t0ken";
 
   @AfterEach
@@ -50,7 +50,7 @@ class HttpSinkTest {
     List<String> secrets = List.of(secret("a"), secret("b"));
     Samples.write(base + ", signingSecret: '" + String.join(" ", secrets) + "'", item(1, AWKWARD));
 
-    Webhook.Received sent = hook.received().get(0);
+    TestWebhook.Received sent = hook.received().get(0);
     for (String secret : secrets) {
       new com.standardwebhooks.Webhook(secret).verify(sent.body(), sent.headers());
     }
@@ -75,8 +75,8 @@ class HttpSinkTest {
     assertThat(event.getType()).isEqualTo("io.pgreflex.insert");
     assertThat(event.getSubject()).isEqualTo("public.items");
     assertThat(event.getTime().toInstant()).isEqualTo(Samples.COMMIT.time());
-    assertThat(Bodies.json(data(event)).at("/after/note").asText()).isEqualTo(AWKWARD);
-    assertThat(data(cloudEvent(Bodies.json(hook.bodies().get(1)).get(1).toString())))
+    assertThat(SentBodies.json(data(event)).at("/after/note").asText()).isEqualTo(AWKWARD);
+    assertThat(data(cloudEvent(SentBodies.json(hook.bodies().get(1)).get(1).toString())))
         .isEqualTo("[1]");
     assertThat(hook.received().stream().map(each -> each.header("content-type")))
         .containsExactly(
@@ -97,11 +97,11 @@ class HttpSinkTest {
     Samples.write(base + route, item(1, AWKWARD), delete);
 
     assertThat(hook.received()).hasSize(1);
-    Webhook.Received sent = hook.received().get(0);
+    TestWebhook.Received sent = hook.received().get(0);
     String encoded = "a%2Fb%3Fc%3D%22d%22%20%5C%20%C3%A9%0D%0Ax%3A%20%3Cy%3E%26";
     assertThat(sent.method() + sent.uri()).isEqualTo("PUT/hook/n/" + encoded + "?q=" + encoded);
     assertThat(sent.header("x-note")).isEqualTo("a/b?c=\"d\" \\ %C3%A9%0D%0Ax: <y>&");
-    assertThat(Json.parse(sent.body()))
+    assertThat(ExactJson.parse(sent.body()))
         .isEqualTo(
             Map.of(
                 "a", '"' + AWKWARD, "b", AWKWARD, "c", Map.of("id", 1L, "note", AWKWARD), "d", 1L));
@@ -109,14 +109,14 @@ class HttpSinkTest {
 
   @Test
   void aMessageGoesAsItIsWhereItsMetadataSaysAndCredentialsStayAtTheBase() throws Exception {
-    try (Webhook other = new Webhook()) {
+    try (TestWebhook other = new TestWebhook()) {
       String headers = "\"headers\": {\"X-Tenant\": 7, \"Authorization\": \"own\"}";
       Samples.write(
           base + ", allowedUrls: ['" + other.url() + "']",
           message("{\"a\":  1.50}", "{\"url\": \"eu\", " + headers + "}"),
           message("2", "{\"url\": \"" + other.url() + "/x\"}"));
 
-      Webhook.Received sent = hook.received().get(0);
+      TestWebhook.Received sent = hook.received().get(0);
       assertThat(
               List.of(
                   sent.uri(), sent.body(), sent.header("x-tenant"), sent.header("authorization")))
@@ -129,7 +129,7 @@ class HttpSinkTest {
   @ValueSource(
       strings = {"%s/other", "%s/hooked", "%s/hook/../x", "%s/hook/%%2e%%2e/x", "../x", "a b"})
   void aUrlOutsideTheBaseIsPassedOver(String url) {
-    Event event = message("1", Json.write(Map.of("url", url.formatted(hook.url()))));
+    Event event = message("1", ExactJson.write(Map.of("url", url.formatted(hook.url()))));
 
     assertThatThrownBy(() -> Samples.write(base, item(1, ""), event))
         .isInstanceOfSatisfying(
@@ -157,17 +157,17 @@ class HttpSinkTest {
         });
 
     assertThatThrownBy(() -> Samples.write(base, item(1, "")))
-        .isInstanceOf(downAtBase ? Interruption.class : Rejection.class)
+        .isInstanceOf(downAtBase ? PartialWrite.class : Rejection.class)
         .hasMessageContaining(hook.url() + " answered " + status)
         .hasMessageNotContainingAny("t0ken", "/hook");
     assertThatThrownBy(() -> Samples.write(base, message("1", "{\"url\": \"own\"}")))
-        .isInstanceOf(downAtOwnUrl ? Interruption.class : Rejection.class);
+        .isInstanceOf(downAtOwnUrl ? PartialWrite.class : Rejection.class);
     assertThat(hook.received()).hasSize(2);
   }
 
   @Test
   void tlsNeedsATrustedCertificateForTheSameName() throws Exception {
-    try (Webhook secure = Webhook.overTls()) {
+    try (TestWebhook secure = TestWebhook.overTls()) {
       String byAddress = "kind: http, baseUrl: '" + secure.url() + "'";
       String byName = byAddress.replace("127.0.0.1", "localhost");
       String trust = ", sslRootCert: '" + secure.rootCertificate() + "'";
@@ -194,7 +194,7 @@ class HttpSinkTest {
 
     try (Sink sink = Samples.sink(base)) {
       assertThatThrownBy(() -> sink.write(List.of(item(1, "")), false))
-          .isInstanceOf(Interruption.class);
+          .isInstanceOf(PartialWrite.class);
       sink.write(List.of(item(1, "")), false);
     }
     assertThat(pause("7")).hasSeconds(7);
@@ -268,7 +268,8 @@ class HttpSinkTest {
   }
 
   private static Duration pause(String retryAfter) {
-    return Answer.of(429, MultiMap.caseInsensitiveMultiMap().add("Retry-After", retryAfter), "")
+    return WebhookResponse.of(
+            429, MultiMap.caseInsensitiveMultiMap().add("Retry-After", retryAfter), "")
         .pause();
   }
 

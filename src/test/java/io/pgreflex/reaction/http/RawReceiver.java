@@ -2,7 +2,7 @@ package io.pgreflex.reaction.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.pgreflex.postgres.Loops;
+import io.pgreflex.postgres.EventLoops;
 import io.pgreflex.testkit.Unchecked;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.NetServer;
@@ -13,7 +13,7 @@ import java.util.function.BiConsumer;
 
 /** A receiver that answers in bytes of a test's choice, which no HTTP server would let it do. */
 final class RawReceiver implements AutoCloseable {
-  private final Vertx vertx = Loops.of(1);
+  private final Vertx vertx = EventLoops.of(1);
   private final AtomicInteger requests = new AtomicInteger();
   private final NetServer server =
       Unchecked.get(

@@ -2,14 +2,14 @@ package io.pgreflex.reaction.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Letters;
-import io.pgreflex.host.Operator;
-import io.pgreflex.host.Status;
-import io.pgreflex.testkit.Bodies;
-import io.pgreflex.testkit.Broker;
+import io.pgreflex.host.admin.DeadLetterAdmin;
+import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.host.admin.HostStatus;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.SentBodies;
+import io.pgreflex.testkit.TestBroker;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -23,14 +23,14 @@ class DebeziumKeysTest {
       - {kind: kafka, id: it, sources: [keys], bootstrapServers: '%s', format: debezium, retryAttempts: 0}
       """;
 
-  private final Broker broker = Broker.shared();
+  private final TestBroker broker = TestBroker.shared();
 
   @Test
   void keysAndTopicsAreDebeziumsAlsoForAnEventThatWasStored() {
     broker.createTopic("keys.public.gr__e", 1, Map.of());
     broker.createTopic("keys.public.indexed", 1, Map.of());
     broker.createTopic("keys.public.coded", 1, Map.of());
-    try (Rig rig = Rig.on(Postgres.shared())) {
+    try (TestHost rig = TestHost.on(TestPostgres.shared())) {
       rig.source.sql(
           """
           CREATE TABLE größe (a int, b int, PRIMARY KEY (b, a));
@@ -39,22 +39,23 @@ class DebeziumKeysTest {
           CREATE TABLE coded (id int PRIMARY KEY, code int NOT NULL CONSTRAINT by_code UNIQUE);
           ALTER TABLE coded REPLICA IDENTITY USING INDEX by_code""");
       rig.start(CONFIG.formatted(broker.address()));
-      Operator operator = new Operator(rig.blueprint());
-      operator.setPaused("it", true);
+      EntryControl control = new EntryControl(rig.config());
+      control.setPaused("it", true);
       Eventually.holds(
           () ->
-              assertThat(Status.of(rig.blueprint())).anyMatch(row -> row.state().equals("paused")));
+              assertThat(HostStatus.of(rig.config()))
+                  .anyMatch(row -> row.state().equals("paused")));
       rig.source.sql(
           "INSERT INTO größe VALUES (1, 2); DELETE FROM größe",
           "INSERT INTO indexed VALUES (1, 2); DELETE FROM indexed",
           "INSERT INTO coded VALUES (1, 2); UPDATE coded SET code = 3; DELETE FROM coded");
       rig.awaitConfirmed();
-      operator.setPaused("it", false);
+      control.setPaused("it", false);
 
       String both = "{\"b\":2,\"a\":1}";
       awaitRecords("gr__e", "c " + both, "d " + both, "tombstone " + both);
       awaitRecords("indexed", "c {\"b\":2}", "d {\"b\":2}", "tombstone {\"b\":2}");
-      Letters letters = new Letters(rig.blueprint(), List.of(), null, null);
+      DeadLetterAdmin letters = new DeadLetterAdmin(rig.config(), List.of(), null, null);
       Eventually.holds(
           () -> assertThat(letters.list(9).toString()).contains("A delete of public.coded lacks"));
       awaitRecords("coded", "c {\"id\":1}", "u {\"id\":1}");
@@ -70,6 +71,6 @@ class DebeziumKeysTest {
   }
 
   private static String operation(String value) {
-    return value == null ? "tombstone" : Bodies.json(value).get("op").asText();
+    return value == null ? "tombstone" : SentBodies.json(value).get("op").asText();
   }
 }

@@ -1,13 +1,13 @@
 package io.pgreflex.reaction.kafka;
 
-import io.pgreflex.testkit.Bodies;
-import io.pgreflex.testkit.Broker;
 import io.pgreflex.testkit.ReactionContract;
+import io.pgreflex.testkit.SentBodies;
 import io.pgreflex.testkit.TargetFaults;
+import io.pgreflex.testkit.TestBroker;
 import java.util.List;
 
 class KafkaContractTest extends ReactionContract implements TargetFaults.Protocol {
-  private final Broker broker = Broker.shared();
+  private final TestBroker broker = TestBroker.shared();
   private final String topic = broker.newTopic();
 
   @Override
@@ -19,7 +19,7 @@ class KafkaContractTest extends ReactionContract implements TargetFaults.Protoco
   @Override
   protected List<Arrival> arrivals() {
     return broker.values(topic).stream()
-        .map(value -> new Arrival(Bodies.id(value), Bodies.json(value).get("id").asText()))
+        .map(value -> new Arrival(SentBodies.id(value), SentBodies.json(value).get("id").asText()))
         .toList();
   }
 

@@ -2,18 +2,18 @@ package io.pgreflex.reaction.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Letters;
-import io.pgreflex.testkit.Bodies;
-import io.pgreflex.testkit.Broker;
+import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.SentBodies;
+import io.pgreflex.testkit.TestBroker;
+import io.pgreflex.testkit.TestHost;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class KafkaFaultsTest {
   private static final String CONFIG =
-      Rig.SHOP
+      TestHost.SHOP
           + """
           reactions:
           - {kind: kafka, id: it, sources: [shop], bootstrapServers: '%s', topic: %s, properties:
@@ -22,9 +22,9 @@ class KafkaFaultsTest {
 
   @Test
   void aBrokerThatHoldsLosesAnAnswerOrIsDownLosesNoEventAndParksNone() throws IOException {
-    try (Valve valve = new Valve();
-        Broker broker = new Broker(valve.port());
-        Rig rig = Rig.withItems()) {
+    try (BrokerRelay valve = new BrokerRelay();
+        TestBroker broker = new TestBroker(valve.port());
+        TestHost rig = TestHost.withItems()) {
       valve.relayTo(broker.port());
       String topic = broker.newTopic();
       rig.start(CONFIG.formatted(broker.address(), topic))
@@ -46,9 +46,9 @@ class KafkaFaultsTest {
 
       Eventually.holds(
           () ->
-              assertThat(broker.values(topic).stream().map(Bodies::id).distinct())
+              assertThat(broker.values(topic).stream().map(SentBodies::id).distinct())
                   .containsExactly(1, 2, 3, 4));
-      assertThat(new Letters(rig.blueprint(), List.of(), null, null).list(1)).isEmpty();
+      assertThat(new DeadLetterAdmin(rig.config(), List.of(), null, null).list(1)).isEmpty();
     }
   }
 }

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
-import io.pgreflex.testkit.Bodies;
-import io.pgreflex.testkit.Broker;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.SentBodies;
+import io.pgreflex.testkit.TestBroker;
+import io.pgreflex.testkit.TestHost;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -20,14 +20,14 @@ import org.junit.jupiter.api.Test;
 class KafkaIT {
   @Test
   void thePackagedHostWritesToKafkaAndLogsNothingOfItsClient() {
-    Broker broker = Broker.shared();
+    TestBroker broker = TestBroker.shared();
     String topic = broker.newTopic();
     String reaction =
         "reactions: [{kind: kafka, id: it, sources: [shop], bootstrapServers: '%s', topic: %s, format: debezium}]";
-    try (Rig rig = Rig.withItems();
+    try (TestHost rig = TestHost.withItems();
         HostProcess host =
             HostProcess.run(
-                Rig.SHOP + reaction.formatted(broker.address(), topic),
+                TestHost.SHOP + reaction.formatted(broker.address(), topic),
                 Map.of("SOURCE", rig.source.dsn()))) {
       host.awaitReady();
       rig.source.sql("INSERT INTO items VALUES (1)", "DELETE FROM items");
@@ -35,7 +35,9 @@ class KafkaIT {
       Eventually.holds(
           () ->
               assertThat(broker.values(topic))
-                  .map(value -> value == null ? "tombstone" : Bodies.json(value).get("op").asText())
+                  .map(
+                      value ->
+                          value == null ? "tombstone" : SentBodies.json(value).get("op").asText())
                   .containsExactly("c", "d", "tombstone"));
       assertThat(host.terminate().output()).doesNotContain("ProducerConfig", "SLF4J", "ERROR");
     }
@@ -44,18 +46,20 @@ class KafkaIT {
   /** Only the package shows a missing library, since the tests' broker brings its own. */
   @Test
   void thePackagedHostLogsInWithATokenFromAnOAuthEndpoint() throws IOException {
-    Broker broker = Broker.shared();
+    TestBroker broker = TestBroker.shared();
     String topic = broker.newTopic();
     HttpServer tokens = tokenEndpoint();
     String login = broker.loginWithTokenFrom("http://127.0.0.1:" + tokens.getAddress().getPort());
     String reaction = "reactions: [{kind: kafka, id: it, sources: [shop], topic: %s, %s}]";
-    try (Rig rig = Rig.withItems();
+    try (TestHost rig = TestHost.withItems();
         HostProcess host =
             HostProcess.run(
-                Rig.SHOP + reaction.formatted(topic, login), Map.of("SOURCE", rig.source.dsn()))) {
+                TestHost.SHOP + reaction.formatted(topic, login),
+                Map.of("SOURCE", rig.source.dsn()))) {
       host.awaitReady();
       rig.source.sql("INSERT INTO items VALUES (1)");
-      Eventually.holds(() -> assertThat(broker.values(topic)).map(Bodies::id).containsExactly(1));
+      Eventually.holds(
+          () -> assertThat(broker.values(topic)).map(SentBodies::id).containsExactly(1));
     } finally {
       tokens.stop(0);
     }

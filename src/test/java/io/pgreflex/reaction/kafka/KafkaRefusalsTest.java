@@ -3,11 +3,11 @@ package io.pgreflex.reaction.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Letters;
-import io.pgreflex.testkit.Bodies;
-import io.pgreflex.testkit.Broker;
+import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.SentBodies;
+import io.pgreflex.testkit.TestBroker;
+import io.pgreflex.testkit.TestHost;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -20,14 +20,14 @@ import org.junit.jupiter.api.Test;
 
 class KafkaRefusalsTest {
   private static final String CONFIG =
-      Rig.SHOP
+      TestHost.SHOP
           + """
           reactions:
           - {kind: kafka, id: it, sources: [shop], bootstrapServers: '%s', topic: %s, retryAttempts: 0,
              properties: {interceptor.classes: '%s'}}
           """;
 
-  private final Broker broker = Broker.shared();
+  private final TestBroker broker = TestBroker.shared();
 
   /** pgreflex gives each record a key and the present time, so only this can spoil them. */
   public static final class Spoiler implements ProducerInterceptor<byte[], byte[]> {
@@ -56,13 +56,13 @@ class KafkaRefusalsTest {
   @Test
   void aRefusedRecordIsParkedAndTheOthersArriveOnceAndInOrder() {
     String topic = strictTopic(200_000);
-    try (Rig rig = start(topic)) {
+    try (TestHost rig = start(topic)) {
       rig.source.sql(
           """
           INSERT INTO items SELECT i, 0, CASE i WHEN 2 THEN 'no key' WHEN 700 THEN 'too old'
             WHEN 1400 THEN repeat('x', 300000) END FROM generate_series(1, 2000) i""");
       awaitAllBut(topic, 2000, 2, 700, 1400);
-      assertThat(new Letters(rig.blueprint(), List.of(), null, null).list(9).toString())
+      assertThat(new DeadLetterAdmin(rig.config(), List.of(), null, null).list(9).toString())
           .contains("without key", "imestamp", "larger than");
     }
   }
@@ -70,7 +70,7 @@ class KafkaRefusalsTest {
   @Test
   void aTopicThatTakesLessThanABatchGetsAllThatFits() {
     String topic = strictTopic(5_000);
-    try (Rig rig = start(topic)) {
+    try (TestHost rig = start(topic)) {
       rig.source.sql(
           "INSERT INTO items SELECT i, 0, repeat('x', 9000 * (i = 50)::int) FROM generate_series(1, 300) i");
       awaitAllBut(topic, 300, 50);
@@ -81,7 +81,7 @@ class KafkaRefusalsTest {
   @Tag("long")
   void manyRefusedRecordsAmongGoodOnesHoldNoneBack() {
     String topic = strictTopic(200_000);
-    try (Rig rig = start(topic)) {
+    try (TestHost rig = start(topic)) {
       rig.source.sql(
           "INSERT INTO items SELECT i, 0, CASE i % 5 WHEN 1 THEN 'no key' END FROM generate_series(1, 2000) i");
       awaitAllBut(topic, 2000, IntStream.iterate(1, i -> i < 2000, i -> i + 5).toArray());
@@ -98,8 +98,8 @@ class KafkaRefusalsTest {
             "message.timestamp.before.max.ms", "3600000"));
   }
 
-  private Rig start(String topic) {
-    return Rig.withItems()
+  private TestHost start(String topic) {
+    return TestHost.withItems()
         .start(CONFIG.formatted(broker.address(), topic, Spoiler.class.getName()));
   }
 
@@ -110,6 +110,6 @@ class KafkaRefusalsTest {
             .boxed()
             .toList();
     Eventually.holds(
-        () -> assertThat(broker.values(topic).stream().map(Bodies::id)).isEqualTo(expected));
+        () -> assertThat(broker.values(topic).stream().map(SentBodies::id)).isEqualTo(expected));
   }
 }

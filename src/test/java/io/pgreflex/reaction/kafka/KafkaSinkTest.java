@@ -8,12 +8,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cloudevents.jackson.JsonFormat;
 import io.pgreflex.event.Event;
-import io.pgreflex.pipeline.Interruption;
+import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
-import io.pgreflex.testkit.Broker;
 import io.pgreflex.testkit.Samples;
-import io.pgreflex.value.Json;
+import io.pgreflex.testkit.TestBroker;
+import io.pgreflex.value.ExactJson;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class KafkaSinkTest {
-  private final Broker broker = Broker.shared();
+  private final TestBroker broker = TestBroker.shared();
   private final String servers = "kind: kafka, bootstrapServers: '" + broker.address() + "'";
 
   @Test
@@ -38,8 +38,8 @@ class KafkaSinkTest {
             List.of(
                 record.key(),
                 record.value(),
-                Broker.header(record, "x"),
-                Broker.header(record, "pgreflex-id")))
+                TestBroker.header(record, "x"),
+                TestBroker.header(record, "pgreflex-id")))
         .containsExactly("7", "{\"a\":  1.50}", "é", event.id());
   }
 
@@ -51,7 +51,7 @@ class KafkaSinkTest {
 
     var record = broker.records("shop.public.items").get(0);
     assertThat(record.key()).isEqualTo("{\"id\":1}");
-    assertThat(Broker.header(record, "content-type")).isEqualTo(JsonFormat.CONTENT_TYPE);
+    assertThat(TestBroker.header(record, "content-type")).isEqualTo(JsonFormat.CONTENT_TYPE);
     assertThat(new JsonFormat().deserialize(record.value().getBytes(UTF_8)).getId())
         .isEqualTo(item(1, "x").id());
   }
@@ -62,7 +62,8 @@ class KafkaSinkTest {
     String keys =
         ", topic: '{{after.note}}', key: 'k{{after.id}}', properties: {max.block.ms: 2000}";
     Event large =
-        message('"' + "x".repeat(1 << 20) + '"', Json.write(Map.of("topic", topic, "key", "k")));
+        message(
+            '"' + "x".repeat(1 << 20) + '"', ExactJson.write(Map.of("topic", topic, "key", "k")));
 
     try (Sink sink = Samples.sink(servers + keys)) {
       for (Event bad :
@@ -81,7 +82,7 @@ class KafkaSinkTest {
     String keys = ", topic: missing, properties: {max.block.ms: 500}";
 
     assertThatThrownBy(() -> Samples.write(servers + keys, item(1, "")))
-        .isInstanceOf(Interruption.class)
+        .isInstanceOf(PartialWrite.class)
         .hasMessageContaining("missing");
     assertThat(Samples.reaction(servers).diagnose()).isEmpty();
   }

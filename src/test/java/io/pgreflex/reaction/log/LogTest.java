@@ -8,12 +8,12 @@ import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
-import io.pgreflex.template.Events;
+import io.pgreflex.template.OrderEvents;
 import io.pgreflex.template.Route;
 import io.pgreflex.template.Routes;
 import io.pgreflex.template.TextTemplate;
 import io.pgreflex.testkit.Samples;
-import io.pgreflex.value.Json;
+import io.pgreflex.value.ExactJson;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -30,11 +30,11 @@ class LogTest {
 
   @Test
   void withoutATemplateAChangeIsOneLineOfJson() throws Rejection {
-    print(null, Events.insert(HOSTILE), Events.change(Operation.TRUNCATE, null, null));
+    print(null, OrderEvents.insert(HOSTILE), OrderEvents.change(Operation.TRUNCATE, null, null));
     assertThat(lines())
         .hasSize(2)
         .noneMatch(line -> line.chars().anyMatch(Character::isISOControl));
-    Map<?, ?> change = (Map<?, ?>) Json.parse(lines().get(0));
+    Map<?, ?> change = (Map<?, ?>) ExactJson.parse(lines().get(0));
     assertThat(((Map<?, ?>) change.get("after")).get("note")).isEqualTo(HOSTILE);
     assertThat(lines().get(1))
         .isEqualTo(
@@ -46,7 +46,7 @@ class LogTest {
 
   @Test
   void aValueCannotForgeALine() throws Rejection {
-    print("{\"n\":{{after.note}}}\n", Events.insert(HOSTILE), Events.insert(null));
+    print("{\"n\":{{after.note}}}\n", OrderEvents.insert(HOSTILE), OrderEvents.insert(null));
     assertThat(lines())
         .containsExactly("{\"n\":a\\u000aINFO forged\\u000d\\u001b[2J\\u0085}", "{\"n\":}");
   }
@@ -55,21 +55,23 @@ class LogTest {
   void valuesAreWrittenForPeople() throws Rejection {
     print(
         "{{after.paid}} {{after.grid}} {{{after.note}}} {{json after.note}} \\{{x}}",
-        Events.insert("<é>"));
+        OrderEvents.insert("<é>"));
     assertThat(lines()).containsExactly("false [[1,2],[3,null]] <é> \"<é>\" {{x}}");
   }
 
   @Test
   void anEmptyTemplatePrintsNothing() throws Rejection {
-    print("", Events.insert("a"));
+    print("", OrderEvents.insert("a"));
     assertThat(lines()).isEmpty();
   }
 
   @Test
   void aChangeThatDoesNotRenderIsPassedOverAfterThoseBeforeIt() {
-    Event partial = Events.change(Operation.INSERT, null, Events.order("b").only(List.of(0)));
+    Event partial =
+        OrderEvents.change(Operation.INSERT, null, OrderEvents.order("b").only(List.of(0)));
     assertThatThrownBy(
-            () -> print("{{after.note}}", Events.insert("a"), partial, Events.insert("c")))
+            () ->
+                print("{{after.note}}", OrderEvents.insert("a"), partial, OrderEvents.insert("c")))
         .isInstanceOfSatisfying(
             Rejection.class,
             e -> assertThat(List.of(e.from(), e.isPassOver())).isEqualTo(List.of(1, true)));
@@ -111,13 +113,13 @@ class LogTest {
         };
     Routes<TextTemplate> none =
         Routes.of(null, Map.of(), List.of(), List.of(), TextTemplate::compile);
-    try (Sink sink = new Log(none, new PrintStream(file), file).open(null)) {
+    try (Sink sink = new LogReaction(none, new PrintStream(file), file).open(null)) {
       for (int i = 0; i < 2; i++) {
-        assertThatThrownBy(() -> sink.write(List.of(Events.insert("a")), false))
+        assertThatThrownBy(() -> sink.write(List.of(OrderEvents.insert("a")), false))
             .hasMessageContaining("full");
       }
       full.set(false);
-      sink.write(List.of(Events.insert("a")), false);
+      sink.write(List.of(OrderEvents.insert("a")), false);
     }
     assertThat(lines()).hasSize(1);
   }
@@ -126,7 +128,7 @@ class LogTest {
     Route route = added == null ? null : new Route(Route.Entry.of(added), null, null, null);
     Routes<TextTemplate> routes =
         Routes.of(route, Map.of(), List.of(), List.of(), TextTemplate::compile);
-    try (Sink sink = new Log(routes, new PrintStream(printed), printed).open(null)) {
+    try (Sink sink = new LogReaction(routes, new PrintStream(printed), printed).open(null)) {
       sink.write(List.of(events), false);
     }
   }

@@ -2,7 +2,7 @@ package io.pgreflex.reaction.script;
 
 import io.pgreflex.testkit.Programs;
 import io.pgreflex.testkit.ReactionContract;
-import io.pgreflex.testkit.Webhook;
+import io.pgreflex.testkit.TestWebhook;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,7 +11,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 class ScriptContractTest extends ReactionContract {
-  private final Webhook service = new Webhook();
+  private final TestWebhook service = new TestWebhook();
   @TempDir private Path folder;
 
   @BeforeEach

@@ -2,13 +2,13 @@ package io.pgreflex.reaction.script;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Blueprint;
-import io.pgreflex.host.Host;
-import io.pgreflex.testkit.Database;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
-import io.pgreflex.testkit.Postgres;
 import io.pgreflex.testkit.Programs;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,11 +49,11 @@ class ScriptDeliveryTest {
     Files.writeString(folder.resolve("page.ts"), PAGE);
     Files.writeString(
         folder.resolve("audit.ts"), "require('node:fs').appendFileSync('tried', '.'); throw 1;");
-    try (Database database =
-            Postgres.shared().newDatabase().sql("CREATE TABLE items (id int PRIMARY KEY)");
+    try (TestDatabase database =
+            TestPostgres.shared().newDatabase().sql("CREATE TABLE items (id int PRIMARY KEY)");
         Host host =
             Host.start(
-                Blueprint.load(
+                HostConfig.load(
                     folder.resolve("pgreflex.yaml"),
                     Map.of("DSN", database.dsn()),
                     name -> name))) {

@@ -1,8 +1,8 @@
 package io.pgreflex.reaction.script;
 
-import static io.pgreflex.reaction.handler.Drive.assertOutage;
-import static io.pgreflex.reaction.handler.Drive.assertRejected;
-import static io.pgreflex.reaction.handler.Drive.inserts;
+import static io.pgreflex.reaction.handler.SinkDriver.assertOutage;
+import static io.pgreflex.reaction.handler.SinkDriver.assertRejected;
+import static io.pgreflex.reaction.handler.SinkDriver.inserts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,11 +14,11 @@ import io.pgreflex.fault.BadSetting;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
-import io.pgreflex.reaction.handler.Drive;
+import io.pgreflex.reaction.handler.SinkDriver;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Programs;
-import io.pgreflex.value.Column;
-import io.pgreflex.value.Type;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,7 +43,7 @@ class ScriptSinkTest {
 
   @ParameterizedTest
   @EnumSource
-  void aThrowHangOrCrashIsThatEventsFailure(Engine engine) throws Exception {
+  void aThrowHangOrCrashIsThatEventsFailure(ScriptRuntime engine) throws Exception {
     String script =
         """
         export async function main({ row }) {
@@ -67,7 +67,7 @@ class ScriptSinkTest {
 
   @ParameterizedTest
   @EnumSource
-  void aScriptImportsPackagesAndSeesOnlyItsOwnVariables(Engine engine) throws Exception {
+  void aScriptImportsPackagesAndSeesOnlyItsOwnVariables(ScriptRuntime engine) throws Exception {
     Path library = Files.createDirectories(folder.resolve("node_modules/greeting"));
     Files.writeString(
         library.resolve("package.json"), "{\"name\":\"greeting\",\"version\":\"1.0.0\"}");
@@ -92,7 +92,7 @@ class ScriptSinkTest {
 
   @ParameterizedTest
   @EnumSource
-  void aBusyScriptDiesWithAHostThatIsKilled(Engine engine) throws Exception {
+  void aBusyScriptDiesWithAHostThatIsKilled(ScriptRuntime engine) throws Exception {
     Programs.require(engine.program());
     Path script = write("export function main() { note(process.pid); for (;;); }");
     String java = ProcessHandle.current().info().command().orElseThrow();
@@ -115,7 +115,7 @@ class ScriptSinkTest {
   void aBatchLargerThanTheSocketsBufferFailsAtTheRightEvent() throws Exception {
     List<Event> events = inserts(IntStream.range(0, 30_000).toArray());
     String script = "export function main({ row }) { if (row.id === 9000) throw 'plain'; }";
-    try (Sink sink = open(Engine.NODE, script, null)) {
+    try (Sink sink = open(ScriptRuntime.NODE, script, null)) {
       assertRejected(sink, events, 9000, 9001, "plain");
       sink.write(events.subList(9001, events.size()), false);
     }
@@ -123,11 +123,13 @@ class ScriptSinkTest {
 
   @Test
   void aRowThatCannotBeWrittenFailsAloneAfterThoseBeforeIt() throws Exception {
-    Relation docs = Relation.ofQuery("docs", List.of(new Column("doc", Type.JSONB)));
+    Relation docs =
+        Relation.ofQuery("docs", List.of(new ColumnDefinition("doc", ColumnType.JSONB)));
     Tuple deep = Tuple.of("[".repeat(2000) + "1e400" + "]".repeat(2000));
     Event good = inserts(1).get(0);
     Event bad = new Event(good.commit(), 2, docs, Operation.INSERT, null, deep, 0);
-    try (Sink sink = open(Engine.NODE, "export const main = ({ row }) => note(row.id);", null)) {
+    try (Sink sink =
+        open(ScriptRuntime.NODE, "export const main = ({ row }) => note(row.id);", null)) {
       assertRejected(sink, List.of(good, bad, good), 1, 2, "nesting");
     }
     assertThat(notes()).containsExactly("1");
@@ -140,7 +142,7 @@ class ScriptSinkTest {
     log.setFilter(line -> !lines.add(line.getLevel().intValue() + " " + line.getMessage()));
     String script =
         "export function main() { console.log('süß {0}'); process.stderr.write('last'); throw 1; }";
-    try (Sink sink = open(Engine.NODE, script, null)) {
+    try (Sink sink = open(ScriptRuntime.NODE, script, null)) {
       assertRejected(sink, inserts(1), 0, 1, "1");
       Eventually.holds(() -> assertThat(lines).contains("800 test: süß {0}", "900 test: last"));
     } finally {
@@ -150,17 +152,17 @@ class ScriptSinkTest {
 
   @Test
   void aScriptThatDoesNotLoadIsAnOutage() {
-    assertOutage(() -> open(Engine.NODE, "export function main( {", null), "SyntaxError");
+    assertOutage(() -> open(ScriptRuntime.NODE, "export function main( {", null), "SyntaxError");
     assertOutage(
-        () -> open(Engine.NODE, "export const other = 1;", null), "no function named main");
-    assertOutage(() -> open(Engine.NODE, "process.exit(3);", null), "exit code 3");
+        () -> open(ScriptRuntime.NODE, "export const other = 1;", null), "no function named main");
+    assertOutage(() -> open(ScriptRuntime.NODE, "process.exit(3);", null), "exit code 3");
   }
 
   @Test
   void aScriptCanReportAnOutage() throws Exception {
     String script =
         "export function main() { throw Object.assign(new Error('mail'), { outage: true }); }";
-    try (Sink sink = open(Engine.NODE, script, null)) {
+    try (Sink sink = open(ScriptRuntime.NODE, script, null)) {
       assertOutage(() -> sink.write(inserts(1), false), "reports an outage: Error: mail");
     }
   }
@@ -170,7 +172,7 @@ class ScriptSinkTest {
     Path script = Files.createFile(folder.resolve("audit.ts"));
     Reaction reaction =
         reaction(new ScriptSettings(script, null, null, Map.of("PATH", "" + folder)));
-    assertOutage(() -> Drive.open(reaction), "TypeScript needs Bun, Deno, or Node 22.6");
+    assertOutage(() -> SinkDriver.open(reaction), "TypeScript needs Bun, Deno, or Node 22.6");
     assertThat(reaction.diagnose()).hasSize(1);
   }
 
@@ -187,19 +189,19 @@ class ScriptSinkTest {
 
     public static void main(String[] args) throws Rejection {
       var settings =
-          new ScriptSettings(Path.of(args[0]), 600_000, Engine.valueOf(args[1]), Map.of());
-      Drive.open(Drive.reaction(settings, name -> name)).write(inserts(1), false);
+          new ScriptSettings(Path.of(args[0]), 600_000, ScriptRuntime.valueOf(args[1]), Map.of());
+      SinkDriver.open(SinkDriver.reaction(settings, name -> name)).write(inserts(1), false);
     }
   }
 
-  private Sink open(Engine engine, String script, Integer timeoutMs) throws IOException {
+  private Sink open(ScriptRuntime engine, String script, Integer timeoutMs) throws IOException {
     Programs.require(engine.program());
-    return Drive.open(
+    return SinkDriver.open(
         reaction(new ScriptSettings(write(script), timeoutMs, engine, Map.of("GIVEN", "yes"))));
   }
 
   private static Reaction reaction(ScriptSettings settings) {
-    return Drive.reaction(settings, name -> name);
+    return SinkDriver.reaction(settings, name -> name);
   }
 
   private Path write(String script) throws IOException {

@@ -3,14 +3,14 @@ package io.pgreflex.reaction.storedproc;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.host.Letters;
+import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.PgBouncer;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Proxy;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TcpProxy;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -24,17 +24,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class StoredProcTest {
   private static final String OF_SOURCE =
-      Rig.SHOP + "reactions:\n" + Rig.recorder("sync", "sources: [shop], retryAttempts: 0");
+      TestHost.SHOP
+          + "reactions:\n"
+          + TestHost.recorder("sync", "sources: [shop], retryAttempts: 0");
 
   @Test
   void existingRowsArriveThenEachTransactionsNetChange() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.source.sql("INSERT INTO items VALUES (1, 10), (2, 1)");
       rig.start(
-          Rig.SHOP
+          TestHost.SHOP
               + "queries: [{id: big, sources: [{sourceId: shop}],"
               + " query: 'MATCH (i:items) WHERE i.n > 5 RETURN i.id, i.n'}]\nreactions:\n"
-              + Rig.recorder("sync", "queries: [big]"));
+              + TestHost.recorder("sync", "queries: [big]"));
       rig.source.sql(
           "UPDATE items SET n = 20 WHERE id = 2; UPDATE items SET n = 21 WHERE id = 2",
           "UPDATE items SET note = 'not returned'",
@@ -47,7 +49,7 @@ class StoredProcTest {
 
   @Test
   void aFailingEventIsFoundWithinItsTransactionWhichStillCommitsAsOne() {
-    try (Rig rig = Rig.withItems().start(OF_SOURCE)) {
+    try (TestHost rig = TestHost.withItems().start(OF_SOURCE)) {
       rig.target.sql("INSERT INTO refused VALUES (700), (701), (30000)");
       rig.source.sql("INSERT INTO items SELECT i, i FROM generate_series(1, 60000) i");
       rig.target.awaitRows(
@@ -58,7 +60,7 @@ class StoredProcTest {
 
   @Test
   void anExtensionsErrorWithoutACodeOfItsOwnIsItsEventsFault() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.target.sql(
           """
       CREATE PROCEDURE draw(id int) LANGUAGE plpgsql AS $$ BEGIN
@@ -73,7 +75,7 @@ class StoredProcTest {
 
   @Test
   void inALargeBatchABadValueOrTemplateIsStillFoundAndProceduresPlanAsUsual() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.source.sql("ALTER TABLE items ADD doc jsonb");
       rig.target.sql(
           """
@@ -90,14 +92,14 @@ class StoredProcTest {
           "SELECT op, count(*), count(DISTINCT id), bool_or(id IN (1000, 2000)) FROM calls GROUP BY op",
           "auto|2998|2998|f");
       assertThat(letters(rig))
-          .extracting(Letters.Summary::state)
+          .extracting(DeadLetterAdmin.Summary::state)
           .containsExactly("failed", "passed over");
     }
   }
 
   @Test
   void retriesAreCountedAfterTheFirstTry() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.target.sql(
           "CREATE SEQUENCE tries; CREATE PROCEDURE fail() LANGUAGE sql AS 'SELECT 1 / (0 * nextval(''tries''))'");
       rig.start(calling("CALL fail()", "retryAttempts: 2"));
@@ -109,7 +111,7 @@ class StoredProcTest {
 
   @Test
   void aSlowCallIsItsEventsFaultButALockedTableIsAnOutage() throws SQLException {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.start(
           calling(
               "INSERT INTO calls (op, id) SELECT 'add', {{param after.id}} FROM pg_sleep({{param after.n}})",
@@ -130,7 +132,7 @@ class StoredProcTest {
 
   @Test
   void aProcedureThatCommitsNeedsAtLeastOnceAndTheErrorSaysSo() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.target.sql(
           """
           CREATE PROCEDURE own(id int) LANGUAGE plpgsql AS $$ BEGIN
@@ -146,7 +148,7 @@ class StoredProcTest {
 
   @Test
   void aDeferredConstraintParksOnlyTheEventThatBreaksIt() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.target.sql(
           "CREATE TABLE tree (id int PRIMARY KEY, parent int REFERENCES tree INITIALLY DEFERRED)");
       rig.start(
@@ -164,7 +166,7 @@ class StoredProcTest {
 
   @Test
   void aMissingProcedureShowsAtTheStartAndHealsByItself() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.target.sql("DROP PROCEDURE record");
       rig.launch(OF_SOURCE).awaitUnready("CALL record(", "does not exist", "Create it");
       rig.source.sql("INSERT INTO items VALUES (1, 1)");
@@ -175,7 +177,7 @@ class StoredProcTest {
 
   @Test
   void aTruncateWithNoTemplateIsKeptRatherThanIgnored() {
-    try (Rig rig = Rig.withItems().start(OF_SOURCE)) {
+    try (TestHost rig = TestHost.withItems().start(OF_SOURCE)) {
       rig.source.sql("TRUNCATE items", "INSERT INTO items VALUES (1, 1)");
       rig.awaitCalls("add|1|1");
       assertThat(letters(rig)).singleElement().matches(l -> l.reason().contains("truncated"));
@@ -184,7 +186,7 @@ class StoredProcTest {
 
   @Test
   void anOldColumnThatTheTableNeverSendsIsRefusedAtTheStart() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.launch(OF_SOURCE.replace("before.id}}, NULL", "before.id}}, {{param before.n}}"));
       assertThat(rig.host().failure().join()).hasMessageContainingAll("sync", "REPLICA IDENTITY");
     }
@@ -192,8 +194,8 @@ class StoredProcTest {
 
   @Test
   void aCommitWhoseReplyIsLostIsNotRepeated() {
-    try (Rig rig = Rig.withItems();
-        Proxy proxy = new Proxy(Postgres.shared())) {
+    try (TestHost rig = TestHost.withItems();
+        TcpProxy proxy = new TcpProxy(TestPostgres.shared())) {
       rig.start(OF_SOURCE.replace("${TARGET}", proxy.dsn(rig.target)));
       proxy.loseNextCommitReply();
       rig.source.sql("INSERT INTO items VALUES (1, 1)");
@@ -207,8 +209,8 @@ class StoredProcTest {
   @ValueSource(strings = {"concurrency: 3", "atLeastOnce: true"})
   void aTargetMayBeBehindAPoolerWhoseOtherClientsNoticeNothing(String keys, @TempDir Path folder)
       throws IOException {
-    try (Rig rig = Rig.withItems();
-        PgBouncer pooler = new PgBouncer(Postgres.shared(), "extra_float_digits", folder)) {
+    try (TestHost rig = TestHost.withItems();
+        PgBouncer pooler = new PgBouncer(TestPostgres.shared(), "extra_float_digits", folder)) {
       String pooled = pooler.dsn(rig.target);
       rig.start(OF_SOURCE.replace("${TARGET}", pooled).replace("retryAttempts: 0", keys));
       rig.source.sql(
@@ -221,9 +223,9 @@ class StoredProcTest {
   }
 
   @ParameterizedTest
-  @MethodSource("io.pgreflex.testkit.Postgres#versions")
-  void everyTypeRoundTripsUnderUnusualDefaults(Postgres server) {
-    try (Rig rig = Rig.on(server)) {
+  @MethodSource("io.pgreflex.testkit.TestPostgres#versions")
+  void everyTypeRoundTripsUnderUnusualDefaults(TestPostgres server) {
+    try (TestHost rig = TestHost.on(server)) {
       TypeTable.create(rig.source, "DateStyle = 'SQL, DMY'", "TimeZone = 'Asia/Kathmandu'");
       TypeTable.create(rig.target, "DateStyle = 'Postgres, MDY'", "TimeZone = 'America/St_Johns'");
       List<String> columns = TypeTable.columns(rig.source);
@@ -248,12 +250,12 @@ class StoredProcTest {
   }
 
   private static String calling(String added, String keys) {
-    return Rig.SHOP
+    return TestHost.SHOP
         + "reactions:\n- {kind: storedproc-postgres, id: sync, sources: [shop], dsn: '${TARGET}', "
         + (keys + ", defaultTemplate: {added: \"" + added + "\"}}");
   }
 
-  private static List<Letters.Summary> letters(Rig rig) {
-    return new Letters(rig.blueprint(), List.of(), null, null).list(100);
+  private static List<DeadLetterAdmin.Summary> letters(TestHost rig) {
+    return new DeadLetterAdmin(rig.config(), List.of(), null, null).list(100);
   }
 }

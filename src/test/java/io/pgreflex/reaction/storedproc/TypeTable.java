@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
-import io.pgreflex.testkit.Database;
+import io.pgreflex.testkit.TestDatabase;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -75,7 +75,7 @@ final class TypeTable {
 
   private TypeTable() {}
 
-  static void create(Database database, String... defaults) {
+  static void create(TestDatabase database, String... defaults) {
     database.sql(
         "CREATE TYPE mood AS ENUM ('so-so'); CREATE DOMAIN positive AS numeric CHECK (VALUE > 0)",
         "CREATE TYPE pair AS (label text, day date)",
@@ -93,13 +93,13 @@ final class TypeTable {
                     .sql("ALTER DATABASE " + database.name() + " SET " + setting));
   }
 
-  static List<String> columns(Database database) {
+  static List<String> columns(TestDatabase database) {
     return database.rows(
         "SELECT attname FROM pg_attribute WHERE attrelid = 'types'::regclass AND attnum > 0 ORDER BY attnum");
   }
 
   /** The last row is all NULL. */
-  static void insert(Database database, int firstId) {
+  static void insert(TestDatabase database, int firstId) {
     for (int row = 0; row < ROWS; row++) {
       int value = row + 1;
       database.sql(
@@ -110,7 +110,7 @@ final class TypeTable {
   }
 
   /** Each row as text, under settings that hide nothing. */
-  static List<String> read(Database database, String table) {
+  static List<String> read(TestDatabase database, String table) {
     try (Session session = Session.open(database.settings(), "test")) {
       return session.query("SELECT t::text FROM " + table + " t ORDER BY id").stream()
           .map(row -> row.text(0))

@@ -3,7 +3,7 @@ package io.pgreflex.reaction.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 class LongNamesTest {
   private static final String LONG = "n".repeat(63);
 
-  private final Rig rig = Rig.withItems();
+  private final TestHost rig = TestHost.withItems();
 
   @AfterEach
   void close() {
@@ -48,7 +48,7 @@ class LongNamesTest {
   }
 
   private static String config(String items, String... queries) {
-    StringBuilder config = new StringBuilder(Rig.SHOP + "queries:\n");
+    StringBuilder config = new StringBuilder(TestHost.SHOP + "queries:\n");
     for (String id : queries) {
       config.append(
           "- {id: %s, sources: [shop], query: 'MATCH (i:items) RETURN %s'}\n".formatted(id, items));

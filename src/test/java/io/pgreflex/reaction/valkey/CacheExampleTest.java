@@ -2,14 +2,14 @@ package io.pgreflex.reaction.valkey;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.event.Messages;
-import io.pgreflex.host.Host;
-import io.pgreflex.host.generate.Trigger;
+import io.pgreflex.event.MessageEvents;
+import io.pgreflex.host.generate.NotifyTriggerSql;
+import io.pgreflex.host.run.Host;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.source.notify.NotifySettings;
-import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Example;
+import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.Unchecked;
 import java.sql.Connection;
 import java.sql.Statement;
@@ -21,9 +21,9 @@ import org.junit.jupiter.api.Test;
 
 /** Runs examples/cache. */
 class CacheExampleTest {
-  private final Valkey valkey = new Valkey();
+  private final TestValkey valkey = new TestValkey();
   private final Example example = new Example("cache");
-  private final Database database = example.database;
+  private final TestDatabase database = example.database;
 
   @BeforeEach
   void connect() {
@@ -76,19 +76,19 @@ class CacheExampleTest {
           () -> {
             capture.read().events().stream()
                 .filter(e -> e.after() != null)
-                .forEach(e -> heard.add(e.after().text(Messages.BODY)));
+                .forEach(e -> heard.add(e.after().text(MessageEvents.BODY)));
             assertThat(heard).containsExactly("{\"a\\\"$$\" : \"x\"}", "TRUNCATE", "TRUNCATE");
           });
     }
   }
 
   private String trigger(String table) {
-    return Trigger.sql(example.config(), example.environment, table, null, null);
+    return NotifyTriggerSql.sql(example.config(), example.environment, table, null, null);
   }
 
   /** No connection is let in from before the listener's is cut until the write has committed. */
   private void cutAndWrite(String write) {
-    Database admin = database.server().admin();
+    TestDatabase admin = database.server().admin();
     String allow = "ALTER DATABASE " + database.name() + " ALLOW_CONNECTIONS ";
     Unchecked.run(
         () -> {

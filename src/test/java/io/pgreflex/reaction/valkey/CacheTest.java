@@ -3,11 +3,11 @@ package io.pgreflex.reaction.valkey;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.pgreflex.host.Letters;
-import io.pgreflex.testkit.Certificate;
+import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
 import io.pgreflex.testkit.Samples;
+import io.pgreflex.testkit.TestCertificate;
+import io.pgreflex.testkit.TestHost;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -15,8 +15,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class CacheTest {
-  private final Valkey valkey = new Valkey();
-  private final Rig rig = Rig.withItems();
+  private final TestValkey valkey = new TestValkey();
+  private final TestHost rig = TestHost.withItems();
 
   @AfterEach
   void close() {
@@ -111,7 +111,7 @@ class CacheTest {
     valkey.run("MSET", "n:0", "fails", "n:5", "two rows", "n:7", "no row", "n:10", "old");
     rig.source.sql("SELECT pg_notify('c', n) FROM unnest('{7,0,5,10}'::text[]) n");
     valkey.awaitEntries("n:10=10");
-    assertThat(new Letters(rig.blueprint(), List.of(), null, null).list(10)).hasSize(2);
+    assertThat(new DeadLetterAdmin(rig.config(), List.of(), null, null).list(10)).hasSize(2);
   }
 
   @Test
@@ -125,28 +125,28 @@ class CacheTest {
 
   @Test
   void aWrongPasswordIsReportedAndNotShown() {
-    Server server =
-        new Server(valkey.url().replace("s3cret", "gu3ss"), null, Duration.ofSeconds(30));
+    ValkeyServer server =
+        new ValkeyServer(valkey.url().replace("s3cret", "gu3ss"), null, Duration.ofSeconds(30));
     assertThat(server.diagnose())
         .singleElement()
         .asString()
         .contains("WRONGPASS", "Put the password in url")
         .doesNotContain("gu3ss");
-    assertThatThrownBy(() -> new Server("redis://:gu3ss %@h", null, Duration.ZERO))
+    assertThatThrownBy(() -> new ValkeyServer("redis://:gu3ss %@h", null, Duration.ZERO))
         .hasMessageContaining("Percent-encode")
         .hasMessageNotContaining("gu3ss");
   }
 
   @Test
   void tlsNeedsATrustedCertificateForTheSameName() throws Exception {
-    Certificate certificate = Certificate.forLoopback();
+    TestCertificate certificate = TestCertificate.forLoopback();
     String byAddress = valkey.enableTls(certificate);
     String byName = byAddress.replace("127.0.0.1", "localhost");
     Duration patience = Duration.ofSeconds(30);
-    for (Server server :
+    for (ValkeyServer server :
         List.of(
-            new Server(byName, null, patience),
-            new Server(byAddress, certificate.file(), patience))) {
+            new ValkeyServer(byName, null, patience),
+            new ValkeyServer(byAddress, certificate.file(), patience))) {
       assertThat(server.diagnose()).singleElement().asString().contains("sslRootCert");
     }
     Samples.write(
@@ -178,7 +178,7 @@ class CacheTest {
   }
 
   private String config(String keys) {
-    return Rig.SHOP
+    return TestHost.SHOP
         + "reactions: [{kind: valkey, id: it, sources: [shop], url: '%s', %s}]"
             .formatted(valkey.url(), keys);
   }

@@ -3,14 +3,14 @@ package io.pgreflex.reaction.valkey;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class LostWritesTest {
-  private final Valkey valkey = new Valkey();
-  private final Rig rig = Rig.withItems();
+  private final TestValkey valkey = new TestValkey();
+  private final TestHost rig = TestHost.withItems();
 
   @AfterEach
   void close() {
@@ -23,7 +23,7 @@ class LostWritesTest {
     String entry = "kind: valkey, url: '%s', key: '{{after.id}}'".formatted(valkey.url());
     rig.source.sql("INSERT INTO items VALUES (1, 1), (2, 2)");
     rig.start(
-        Rig.SHOP
+        TestHost.SHOP
             + """
             queries: [{id: q, sources: [shop], query: 'MATCH (i:items) RETURN i.id AS id, i.n AS n'}]
             reactions:
@@ -76,9 +76,9 @@ class LostWritesTest {
 
   @Test
   void aFailoverToAReplicaThatLagsIsNoticedAlsoByAUserWhoMayTouchOnlyOneName() {
-    try (Valkey replica = new Valkey()) {
+    try (TestValkey replica = new TestValkey()) {
       valkey.run("ACL", "SETUSER", "app", "on", ">word", "~s*", "+@all");
-      for (Valkey each : List.of(valkey, replica)) {
+      for (TestValkey each : List.of(valkey, replica)) {
         each.run("CONFIG", "SET", "repl-diskless-sync-delay", "0");
       }
       rig.start(stream("redis://app:word@127.0.0.1:" + valkey.port()));
@@ -99,7 +99,7 @@ class LostWritesTest {
   }
 
   private static String stream(String url) {
-    return Rig.SHOP
+    return TestHost.SHOP
         + "reactions: [{id: it, sources: [shop], kind: valkey, stream: s, url: '"
         + url
         + "'}]";

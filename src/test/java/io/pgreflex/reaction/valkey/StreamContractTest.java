@@ -10,7 +10,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class StreamContractTest extends ReactionContract {
-  private final Valkey valkey = new Valkey();
+  private final TestValkey valkey = new TestValkey();
 
   @AfterEach
   void stopValkey() {

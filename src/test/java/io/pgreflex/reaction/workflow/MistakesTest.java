@@ -3,7 +3,7 @@ package io.pgreflex.reaction.workflow;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.pgreflex.host.Blueprint;
+import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.testkit.HostProcess;
 import java.util.List;
 import java.util.Map;
@@ -90,7 +90,7 @@ class MistakesTest {
     "postgres://u:a&b=?#+%zz@/@h/d&channel=c, postgres://u:a&b=?#+%zz@/@h/d"
   })
   void aDsnKeepsItsOwnQueryAndPassword(String given, String dsn) {
-    Uri uri = new Uri("postgres://?dsn=" + given);
+    EndpointUri uri = new EndpointUri("postgres://?dsn=" + given);
     String found = uri.database().dsn();
     String channel = uri.text("channel");
     if (dsn == null) {
@@ -102,7 +102,7 @@ class MistakesTest {
   }
 
   private static void load(String yaml) {
-    Blueprint.load(
+    HostConfig.load(
         HostProcess.folderWith(yaml).resolve("pgreflex.yaml"), Map.of("DSN", DSN), name -> name);
   }
 }

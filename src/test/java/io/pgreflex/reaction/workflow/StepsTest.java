@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.pgreflex.api.Outage;
 import io.pgreflex.api.Transformer;
 import io.pgreflex.testkit.HostProcess;
-import io.pgreflex.testkit.Postgres;
 import io.pgreflex.testkit.Programs;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +27,7 @@ class StepsTest {
   private static final String ONCE =
       "trigger: 'timer://once?repeatCount=1'\nretryAttempts: 0\nsteps:\n";
 
-  private final Rig rig = Rig.on(Postgres.shared());
+  private final TestHost rig = TestHost.on(TestPostgres.shared());
 
   @AfterEach
   void close() {
@@ -65,7 +65,7 @@ class StepsTest {
     rig.source.sql(table);
     rig.target.sql(table);
     rig.start(
-        Rig.SHOP
+        TestHost.SHOP
             + "reactions: [{kind: workflow, id: w, sources: [shop], steps: [{to: 'postgres://items/update?dsn=${TARGET}'}]}]");
     rig.source.sql(
         "UPDATE items SET n = 1",
@@ -111,7 +111,7 @@ class StepsTest {
     rig.source.sql("CREATE TABLE items (id int PRIMARY KEY, n int)");
     rig.target.sql("CREATE TABLE a (id int, n int); CREATE TABLE b (id int, n int CHECK (n > 0))");
     rig.start(
-        Rig.SHOP
+        TestHost.SHOP
             + """
             reactions:
             - {kind: workflow, id: w, sources: [shop], retryAttempts: 1, steps: [{filter: "${headers.operation} == 'INSERT'"},

@@ -3,10 +3,10 @@ package io.pgreflex.source.csv;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.pgreflex.event.Batch;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Event;
-import io.pgreflex.event.Messages;
+import io.pgreflex.event.EventBatch;
+import io.pgreflex.event.MessageEvents;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.testkit.Unchecked;
@@ -30,7 +30,7 @@ class CsvTest {
     assertThat(bodies(messages))
         .containsExactly(
             "[{'id':'1','name':''},{'id':'2','name':null}]", "[{'id':'3','name':'a\\nb'}]");
-    assertThat(messages.get(1).after().text(Messages.HEADERS))
+    assertThat(messages.get(1).after().text(MessageEvents.HEADERS))
         .contains("\"csv.firstLine\":5", "\"csv.rows\":1", "\"csv.last\":true");
   }
 
@@ -88,7 +88,7 @@ class CsvTest {
     List<Event> messages = new ArrayList<>();
     try (Capture capture = settings.create("file").open(saved, resync)) {
       while (!capture.hasEnded() && messages.size() < limit) {
-        Batch next = capture.read();
+        EventBatch next = capture.read();
         messages.addAll(next.events());
         saved = new Bookmark(next.next(), capture.check());
       }
@@ -97,6 +97,6 @@ class CsvTest {
   }
 
   private static Stream<String> bodies(List<Event> messages) {
-    return messages.stream().map(each -> each.after().text(Messages.BODY).replace('"', '\''));
+    return messages.stream().map(each -> each.after().text(MessageEvents.BODY).replace('"', '\''));
   }
 }

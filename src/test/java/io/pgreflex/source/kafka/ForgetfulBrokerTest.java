@@ -6,15 +6,15 @@ import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.host.Host;
-import io.pgreflex.host.Status;
-import io.pgreflex.testkit.Broker;
-import io.pgreflex.testkit.Database;
+import io.pgreflex.host.admin.HostStatus;
+import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Postgres;
 import io.pgreflex.testkit.Samples;
+import io.pgreflex.testkit.TestBroker;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
+import io.pgreflex.testkit.TestWorkers;
 import io.pgreflex.testkit.Unchecked;
-import io.pgreflex.testkit.Workers;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,11 +30,11 @@ import org.junit.jupiter.api.Test;
 class ForgetfulBrokerTest {
   private static final String GO_ON = "auto.offset.reset: earliest";
 
-  private final Broker broker = Broker.shared();
+  private final TestBroker broker = TestBroker.shared();
   private final String topic = broker.newTopic();
   private final TopicPartition partition = new TopicPartition(topic, 0);
-  private final Database database = Postgres.shared().newDatabase();
-  private final Workers workers = new Workers();
+  private final TestDatabase database = TestPostgres.shared().newDatabase();
+  private final TestWorkers workers = new TestWorkers();
   private String state = "state: {dsn: '" + database.dsn() + "'}\n";
   private long lsn;
 
@@ -58,7 +58,7 @@ class ForgetfulBrokerTest {
     deleteRecordsBefore(4);
     expireOffsets();
     host = start("");
-    Workers.awaitUnready(host, "no longer has the records from offset 3", GO_ON);
+    TestWorkers.awaitUnready(host, "no longer has the records from offset 3", GO_ON);
     workers.stop(host);
 
     start(GO_ON);
@@ -73,7 +73,7 @@ class ForgetfulBrokerTest {
     replaceTopic();
     send("new", "newer");
     Host host = start("");
-    Workers.awaitUnready(host, "was deleted and created again");
+    TestWorkers.awaitUnready(host, "was deleted and created again");
     workers.stop(host);
     assertThat(workers.notes()).containsExactly("old");
 
@@ -109,7 +109,8 @@ class ForgetfulBrokerTest {
     expireOffsets();
 
     Host host = start("");
-    Workers.awaitUnready(host, "no longer has the records from offset 0", "has no state", GO_ON);
+    TestWorkers.awaitUnready(
+        host, "no longer has the records from offset 0", "has no state", GO_ON);
     assertThat(workers.notes()).containsExactly("a");
   }
 
@@ -122,13 +123,13 @@ class ForgetfulBrokerTest {
     workers.awaitNotes("old");
     replaceTopic();
     send("new", "newer");
-    Workers.awaitUnready(host, "was deleted and created again");
+    TestWorkers.awaitUnready(host, "was deleted and created again");
   }
 
   @Test
   @Tag("long")
   void aBrokerThatGoesBackToABackupStopsTheSource() throws Exception {
-    try (Broker own = new Broker();
+    try (TestBroker own = new TestBroker();
         workers) {
       own.createTopic(topic, 1, Map.of());
       send(own, "a");
@@ -143,7 +144,7 @@ class ForgetfulBrokerTest {
       workers.stop(host);
       restore.run();
 
-      Workers.awaitUnready(workers.start(config(own, "")), "gone back from offset 3 to 1");
+      TestWorkers.awaitUnready(workers.start(config(own, "")), "gone back from offset 3 to 1");
     }
   }
 
@@ -161,7 +162,7 @@ class ForgetfulBrokerTest {
     return workers.start(config(broker, properties));
   }
 
-  private String config(Broker from, String properties) {
+  private String config(TestBroker from, String properties) {
     return state
         + """
         sources: [{kind: kafka, id: in, bootstrapServers: '%s', topics: [%s], groupId: %2$s,
@@ -175,7 +176,7 @@ class ForgetfulBrokerTest {
     send(broker, notes);
   }
 
-  private void send(Broker to, String... notes) {
+  private void send(TestBroker to, String... notes) {
     String keys = "kind: kafka, bootstrapServers: '%s', topic: %s, typed: true";
     Event[] events = Stream.of(notes).map(this::item).toArray(Event[]::new);
     Unchecked.run(() -> Samples.write(keys.formatted(to.address(), topic), events));
@@ -207,7 +208,7 @@ class ForgetfulBrokerTest {
   }
 
   private List<String> missed() {
-    return Status.of(workers.blueprint()).stream()
+    return HostStatus.of(workers.config()).stream()
         .map(row -> row.missedChanges())
         .filter(Objects::nonNull)
         .map(Object::toString)
@@ -215,6 +216,6 @@ class ForgetfulBrokerTest {
   }
 
   private void awaitStatus(String text) {
-    Eventually.holds(() -> assertThat(Status.of(workers.blueprint()).toString()).contains(text));
+    Eventually.holds(() -> assertThat(HostStatus.of(workers.config()).toString()).contains(text));
   }
 }

@@ -12,17 +12,17 @@ import io.pgreflex.api.Row;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.host.Host;
-import io.pgreflex.host.Letters;
-import io.pgreflex.host.Status;
+import io.pgreflex.host.admin.DeadLetterAdmin;
+import io.pgreflex.host.admin.HostStatus;
+import io.pgreflex.host.run.Host;
 import io.pgreflex.pipeline.Rejection;
-import io.pgreflex.testkit.Broker;
-import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Rig;
 import io.pgreflex.testkit.Samples;
-import io.pgreflex.testkit.Workers;
+import io.pgreflex.testkit.TestBroker;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
+import io.pgreflex.testkit.TestWorkers;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -49,9 +49,9 @@ class KafkaSourceTest {
   private static final String HANDLER =
       "{kind: handler, id: it, sources: [in], handler: it, retryAttempts: 0}";
 
-  private final Broker broker = Broker.shared();
+  private final TestBroker broker = TestBroker.shared();
   private final String topic = "t" + UUID.randomUUID();
-  private final Workers workers = new Workers();
+  private final TestWorkers workers = new TestWorkers();
   private long lsn;
 
   @AfterEach
@@ -63,7 +63,7 @@ class KafkaSourceTest {
   void aHandlerGetsTheVeryEventsThatItGetsInOneProcess() {
     partitions(1);
     List<String> direct = new CopyOnWriteArrayList<>();
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       rig.source.sql(
           "CREATE TYPE pair AS (label text, day date)",
           """
@@ -71,7 +71,7 @@ class KafkaSourceTest {
             ADD g timestamptz, ADD h bytea, ADD i bool, ADD j interval, ALTER note SET STORAGE EXTERNAL""");
       rig.bean("it", (ChangeHandler) change -> direct.add(describe(change)))
           .start(
-              Rig.SHOP
+              TestHost.SHOP
                   + """
                   queries: [{id: q, sources: [{sourceId: shop}], query: 'MATCH (i:items) RETURN sum(i.n) AS total'}]
                   reactions:
@@ -103,7 +103,7 @@ class KafkaSourceTest {
   @Test
   void aParkedEventHoldsItsKeyInAnotherHostUntilItIsReplayed() throws Exception {
     partitions(2);
-    try (Database state = Postgres.shared().newDatabase();
+    try (TestDatabase state = TestPostgres.shared().newDatabase();
         workers) {
       String config = state(state) + worker("", HANDLER);
       workers.refuse("bad");
@@ -116,11 +116,13 @@ class KafkaSourceTest {
       awaitCommitted(4);
 
       assertThat(workers.notes()).containsExactly("other", "flows");
-      Letters letters = new Letters(workers.blueprint(), List.of(), null, null);
-      assertThat(letters.list(9)).map(Letters.Summary::state).containsExactly("failed", "waiting");
+      DeadLetterAdmin letters = new DeadLetterAdmin(workers.config(), List.of(), null, null);
+      assertThat(letters.list(9))
+          .map(DeadLetterAdmin.Summary::state)
+          .containsExactly("failed", "waiting");
       Eventually.holds(
           () ->
-              assertThat(Status.of(workers.blueprint()))
+              assertThat(HostStatus.of(workers.config()))
                   .map(row -> row.id() + " " + row.state() + " " + row.deadLetters())
                   .containsExactly("in running null", "it running 2"));
 
@@ -137,7 +139,7 @@ class KafkaSourceTest {
     send(item(1, "before"), item(2, "bad"), item(3, "after"));
     Host host = workers.start(worker("", HANDLER));
 
-    Workers.awaitUnready(host, "refusing bad", "the config has no state");
+    TestWorkers.awaitUnready(host, "refusing bad", "the config has no state");
     workers.stop(host);
     assertThat(workers.notes()).containsExactly("before");
     assertThat(broker.committed(topic)).isEqualTo(1);
@@ -154,7 +156,7 @@ class KafkaSourceTest {
     workers.behave(
         change -> {
           // The pauses between six tries add up to three seconds.
-          if (Workers.note(change).equals("b") && tries.incrementAndGet() < 6) {
+          if (TestWorkers.note(change).equals("b") && tries.incrementAndGet() < 6) {
             throw new Outage("not now");
           }
         });
@@ -241,7 +243,7 @@ class KafkaSourceTest {
     partitions(1);
     Event early = item(1, "10");
     send(item(2, "20"), early, item(3, "13"), item(4, "40"));
-    try (Rig rig = Rig.withItems();
+    try (TestHost rig = TestHost.withItems();
         workers) {
       rig.target.sql("INSERT INTO refused VALUES (13)");
       String reactions =
@@ -266,16 +268,17 @@ class KafkaSourceTest {
     broker.send(topic, 0, "hello");
     send(item(1, "ours"));
     Host stateless = workers.start(worker("", HANDLER));
-    Workers.awaitUnready(
+    TestWorkers.awaitUnready(
         stateless, "offset 1 of " + topic + "-0", "not an event of pgreflex", "skipUnreadable");
     workers.stop(stateless);
     assertThat(workers.notes()).isEmpty();
 
-    try (Database state = Postgres.shared().newDatabase();
+    try (TestDatabase state = TestPostgres.shared().newDatabase();
         workers) {
       workers.start(state(state) + worker("", HANDLER));
       workers.awaitNotes("ours");
-      assertThat(new Letters(workers.blueprint(), List.of(1L), null, null).show().get(0).after())
+      assertThat(
+              new DeadLetterAdmin(workers.config(), List.of(1L), null, null).show().get(0).after())
           .contains("hello");
     }
   }
@@ -286,7 +289,7 @@ class KafkaSourceTest {
     Samples.write(writer().replace("true", "false"), item(1, "untyped"));
     send(item(2, "typed"));
     Host host = workers.start(worker("", HANDLER));
-    Workers.awaitUnready(host, "typed: true");
+    TestWorkers.awaitUnready(host, "typed: true");
     workers.stop(host);
 
     workers.start(worker("skipUnreadable: true", HANDLER));
@@ -309,7 +312,7 @@ class KafkaSourceTest {
                 .all());
 
     host = workers.start(worker("", HANDLER));
-    Workers.awaitUnready(host, "no longer has the records", "auto.offset.reset");
+    TestWorkers.awaitUnready(host, "no longer has the records", "auto.offset.reset");
     workers.stop(host);
     workers.start(worker("properties: {auto.offset.reset: earliest}", HANDLER));
     workers.awaitNotes("read", "kept");
@@ -317,7 +320,7 @@ class KafkaSourceTest {
 
   @Test
   void aMissingTopicIsNamedAndAwaited() throws Exception {
-    Workers.awaitUnready(
+    TestWorkers.awaitUnready(
         workers.start(worker("", HANDLER)), "The topic " + topic + " does not exist");
     partitions(1);
     send(item(1, "first"));
@@ -367,28 +370,28 @@ class KafkaSourceTest {
   @Test
   @Tag("long")
   void aBrokerThatIsDownShowsAndIsWaitedOut() throws Exception {
-    try (Broker own = new Broker();
+    try (TestBroker own = new TestBroker();
         workers) {
       own.createTopic(topic, 1, Map.of());
       Host host = workers.start(worker("", HANDLER).replace(broker.address(), own.address()));
-      Workers.awaitReady(host);
+      TestWorkers.awaitReady(host);
       own.close();
-      Workers.awaitUnready(host, "does not answer");
+      TestWorkers.awaitUnready(host, "does not answer");
       own.start();
       Samples.write(writer().replace(broker.address(), own.address()), item(1, "after"));
       workers.awaitNotes("after");
-      Workers.awaitReady(host);
+      TestWorkers.awaitReady(host);
     }
   }
 
   @Test
   @Tag("long")
   void aGroupWithoutACoordinatorShows() {
-    try (Broker own = new Broker(0, Map.of("offsets.topic.replication.factor", "3"));
+    try (TestBroker own = new TestBroker(0, Map.of("offsets.topic.replication.factor", "3"));
         workers) {
       own.createTopic(topic, 1, Map.of());
       Host host = workers.start(worker("", HANDLER).replace(broker.address(), own.address()));
-      Workers.awaitUnready(host, "no broker coordinates the consumer group");
+      TestWorkers.awaitUnready(host, "no broker coordinates the consumer group");
     }
   }
 
@@ -407,7 +410,7 @@ class KafkaSourceTest {
     String query =
         "queries: [{id: q, sources: [{sourceId: in}], query: 'MATCH (i:items) RETURN i.id'}]";
     String config = worker(keys, reaction) + (reaction.contains("[q]") ? query : "");
-    assertThatThrownBy(() -> Workers.load(config, "")).hasMessageContaining(message);
+    assertThatThrownBy(() -> TestWorkers.load(config, "")).hasMessageContaining(message);
   }
 
   private void partitions(int count) {
@@ -427,7 +430,7 @@ class KafkaSourceTest {
         .formatted(broker.address(), topic, keys, reactions);
   }
 
-  private static String state(Database database) {
+  private static String state(TestDatabase database) {
     return "state: {dsn: '" + database.dsn() + "'}\n";
   }
 

@@ -5,16 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Event;
-import io.pgreflex.event.Messages;
+import io.pgreflex.event.MessageEvents;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.postgres.Session;
-import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.value.Json;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
+import io.pgreflex.value.ExactJson;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -27,7 +27,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class NotifyTest {
-  private final Database database = Postgres.shared().newDatabase();
+  private final TestDatabase database = TestPostgres.shared().newDatabase();
   private final NotifySettings settings =
       new NotifySettings(database.settings(), List.of("a", "B \"x\""));
   private final List<Event> events = new ArrayList<>();
@@ -51,7 +51,7 @@ class NotifyTest {
       long pid = sent.getLong(1);
 
       await(capture, "gap a", "gap B \"x\"", "\"é\n", "", "");
-      assertThat(Json.parse(events.get(2).after().text(Messages.HEADERS)))
+      assertThat(ExactJson.parse(events.get(2).after().text(MessageEvents.HEADERS)))
           .isEqualTo(
               Map.of(
                   "HelixPgChannel", "B \"x\"",
@@ -80,7 +80,7 @@ class NotifyTest {
 
   @Test
   void theSocketIsDrainedWhileNobodyReadsAndWhatOverflowsIsFollowedByAGap() {
-    Listener listener = Listener.open(settings, 15_000, Duration.ofSeconds(30));
+    NotifyListener listener = NotifyListener.open(settings, 15_000, Duration.ofSeconds(30));
     try (Capture capture = new NotifyCapture("n", List.of("a"), null, listener)) {
       // Far more than the sockets hold.
       database.sql("SELECT pg_notify('a', rpad(i::text, 7000)) FROM generate_series(1, 3000) i");
@@ -111,7 +111,7 @@ class NotifyTest {
   void aConnectionThatGoesDeafIsNoticed() {
     Session listening = Session.open(database.settings(), "test");
     Session probing = Session.open(database.settings(), "test");
-    Listener listener = new Listener(listening, probing, 1000, Duration.ofSeconds(2));
+    NotifyListener listener = new NotifyListener(listening, probing, 1000, Duration.ofSeconds(2));
     try (Capture capture =
         new NotifyCapture("n", List.of("a"), null, listener.listen(List.of("a")))) {
       listening.sendQuery("UNLISTEN *");
@@ -144,7 +144,11 @@ class NotifyTest {
   private List<String> read(Capture capture) {
     events.addAll(capture.read().events());
     return events.stream()
-        .map(e -> e.after() == null ? "gap " + e.relation().name() : e.after().text(Messages.BODY))
+        .map(
+            e ->
+                e.after() == null
+                    ? "gap " + e.relation().name()
+                    : e.after().text(MessageEvents.BODY))
         .toList();
   }
 }

@@ -1,15 +1,15 @@
 package io.pgreflex.source.outbox;
 
-import static io.pgreflex.source.outbox.Shop.extensions;
-import static io.pgreflex.source.outbox.Shop.subscription;
+import static io.pgreflex.source.outbox.OutboxDatabase.extensions;
+import static io.pgreflex.source.outbox.OutboxDatabase.subscription;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.testkit.Database;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
 import java.sql.Connection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -42,7 +42,7 @@ class SubscriptionsTest {
       );
       """;
 
-  private Database db;
+  private TestDatabase db;
 
   @AfterEach
   void drop() {
@@ -51,12 +51,13 @@ class SubscriptionsTest {
 
   @Test
   void aSubscriptionThatWaitsForItsTableHoldsUpNoWriter() throws Exception {
-    db = Shop.open(Postgres.shared().newDatabase());
+    db = OutboxDatabase.open(TestPostgres.shared().newDatabase());
     // As an earlier release left it.
-    Shop.install(db.sql("DROP FUNCTION pgstream.acquire, pgstream.lock_briefly CASCADE"));
+    OutboxDatabase.install(db.sql("DROP FUNCTION pgstream.acquire, pgstream.lock_briefly CASCADE"));
     try (Connection open = db.connect()) {
       open.createStatement().execute("BEGIN; INSERT INTO orders VALUES (1)");
-      var subscribed = CompletableFuture.runAsync(() -> db.sql(Shop.subscription("k", "INSERT")));
+      var subscribed =
+          CompletableFuture.runAsync(() -> db.sql(OutboxDatabase.subscription("k", "INSERT")));
       db.awaitRows(
           "SELECT count(*) FROM pg_locks WHERE relation = 'orders'::regclass AND NOT granted", "1");
       db.sql("SET lock_timeout = '10s'; INSERT INTO orders VALUES (2)");
@@ -71,8 +72,8 @@ class SubscriptionsTest {
 
   @Test
   void eventsThatRowSecurityHidesAreNotPassedOver() {
-    db = Shop.open(Postgres.shared().newDatabase());
-    String role = Shop.newRole(db);
+    db = OutboxDatabase.open(TestPostgres.shared().newDatabase());
+    String role = OutboxDatabase.newRole(db);
     db.sql(
         "GRANT USAGE ON SCHEMA pgstream TO %1$s; GRANT ALL ON ALL TABLES IN SCHEMA pgstream TO %1$s"
             .formatted(role),
@@ -85,9 +86,9 @@ class SubscriptionsTest {
   }
 
   @ParameterizedTest
-  @MethodSource("io.pgreflex.testkit.Postgres#versions")
-  void theDocumentedSubscriptionsGiveTheDocumentedEvents(Postgres server) {
-    db = Shop.open(server.newDatabase());
+  @MethodSource("io.pgreflex.testkit.TestPostgres#versions")
+  void theDocumentedSubscriptionsGiveTheDocumentedEvents(TestPostgres server) {
+    db = OutboxDatabase.open(server.newDatabase());
     db.sql(ENRICH, "INSERT INTO orders VALUES (456, 99.99)");
     assertThat(
             take("payload #> '{new,id}', payload #> '{new,total}', payload - 'new' - 'timestamp'"))
@@ -109,7 +110,7 @@ class SubscriptionsTest {
   @Test
   void expressionsSeeTheRowAndTheWritersIdentityAndSettings() {
     open();
-    String writer = Shop.newRole(db);
+    String writer = OutboxDatabase.newRole(db);
     db.sql(
         """
         GRANT INSERT ON orders TO %1$s; CREATE SCHEMA auth; GRANT USAGE ON SCHEMA auth TO %1$s;
@@ -245,7 +246,7 @@ class SubscriptionsTest {
   @Test
   void onlyATablesOwnerSubscribesAndNeedsNoOtherRight() {
     open();
-    String author = Shop.newRole(db);
+    String author = OutboxDatabase.newRole(db);
     String become = "SET ROLE " + author;
     db.sql(
         """
@@ -278,7 +279,7 @@ class SubscriptionsTest {
   @Test
   void aWriterCanNeitherMakeUpAnEventNorReadOne() {
     open();
-    String writer = Shop.newRole(db);
+    String writer = OutboxDatabase.newRole(db);
     String become = "SET ROLE " + writer;
     db.sql(
         "GRANT INSERT ON orders TO %1$s; GRANT USAGE ON SCHEMA pgstream TO %1$s; CREATE SCHEMA own AUTHORIZATION %1$s"
@@ -309,8 +310,8 @@ class SubscriptionsTest {
     assertThat(take("payload #> '{new,id}', metadata ->> 'topic'")).containsExactly("2|B");
   }
 
-  private Database open() {
-    db = Shop.open(Postgres.shared().newDatabase());
+  private TestDatabase open() {
+    db = OutboxDatabase.open(TestPostgres.shared().newDatabase());
     return db;
   }
 

@@ -1,17 +1,17 @@
 package io.pgreflex.source.poll;
 
 import io.pgreflex.event.Position;
-import io.pgreflex.testkit.Rig;
+import io.pgreflex.testkit.TestHost;
 import org.junit.jupiter.api.Test;
 
 class PollDeliveryTest {
   @Test
   void aReplayFromAnOlderWatermarkNeitherRepeatsNorSkipsARow() {
-    try (Rig rig = Rig.withItems()) {
+    try (TestHost rig = TestHost.withItems()) {
       String config =
           "sources: [{kind: postgres-poll, id: shop, dsn: '${SOURCE}', table: items, pollSince: n, pollInterval: 50ms}]\n"
               + "reactions:\n"
-              + Rig.recorder("it", "sources: [shop]");
+              + TestHost.recorder("it", "sources: [shop]");
       rig.source.sql("INSERT INTO items VALUES (3, 1), (2, 1), (1, 2)");
       rig.start(config).awaitCalls("add|2|1", "add|3|1", "add|1|2");
 

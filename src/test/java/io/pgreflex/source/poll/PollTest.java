@@ -3,20 +3,20 @@ package io.pgreflex.source.poll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.pgreflex.event.Batch;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Event;
-import io.pgreflex.event.Messages;
+import io.pgreflex.event.EventBatch;
+import io.pgreflex.event.MessageEvents;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.value.Json;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
+import io.pgreflex.value.ExactJson;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -34,7 +34,7 @@ class PollTest {
   private static final String EVENTS =
       "CREATE TABLE events (id serial PRIMARY KEY, at timestamptz NOT NULL DEFAULT now(), note text)";
 
-  private final Database database = Postgres.shared().newDatabase();
+  private final TestDatabase database = TestPostgres.shared().newDatabase();
   private final List<Event> events = new ArrayList<>();
   private Position next;
 
@@ -82,8 +82,8 @@ class PollTest {
   @Test
   @Tag("long")
   void aTransactionThatIsPreparedWhileItIsAwaitedIsNotMissed() throws SQLException {
-    try (Postgres server = Postgres.own("max_prepared_transactions=1")) {
-      Database own = server.newDatabase().sql(EVENTS);
+    try (TestPostgres server = TestPostgres.own("max_prepared_transactions=1")) {
+      TestDatabase own = server.newDatabase().sql(EVENTS);
       try (Capture capture =
               new PollSettings(own.settings(), "events", "id", "10ms")
                   .create("p")
@@ -207,14 +207,14 @@ class PollTest {
   }
 
   private List<Integer> read(Capture capture) {
-    Batch batch = capture.read();
+    EventBatch batch = capture.read();
     events.addAll(batch.events());
     next = batch.next();
     return events.stream().map(PollTest::id).toList();
   }
 
   private static int id(Event event) {
-    Map<?, ?> row = (Map<?, ?>) Json.parse(event.after().text(Messages.BODY));
+    Map<?, ?> row = (Map<?, ?>) ExactJson.parse(event.after().text(MessageEvents.BODY));
     return ((Long) row.get("id")).intValue();
   }
 }

@@ -3,14 +3,14 @@ package io.pgreflex.source.postgres;
 import static io.pgreflex.fault.Fault.Kind.CONFIG;
 import static io.pgreflex.fault.Fault.Kind.GAP;
 import static io.pgreflex.fault.Fault.Kind.OUTAGE;
-import static io.pgreflex.source.postgres.Fixture.VERSIONS;
-import static io.pgreflex.source.postgres.Fixture.assertFault;
+import static io.pgreflex.source.postgres.SourceFixture.VERSIONS;
+import static io.pgreflex.source.postgres.SourceFixture.assertFault;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.pipeline.Snapshot;
+import io.pgreflex.pipeline.SourceSnapshot;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.testkit.Captures;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.Unchecked;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -31,8 +31,8 @@ class ApplicationWritesTest {
 
   @ParameterizedTest
   @MethodSource(VERSIONS)
-  void aReadOnlyRoleMendsWhatTheOwnerPublishedAndDoctorNamesTheRiskThatIsLeft(Postgres server) {
-    try (Fixture f = new Fixture(server.newDatabase()).sql(TABLE).track("t")) {
+  void aReadOnlyRoleMendsWhatTheOwnerPublishedAndDoctorNamesTheRiskThatIsLeft(TestPostgres server) {
+    try (SourceFixture f = new SourceFixture(server.newDatabase()).sql(TABLE).track("t")) {
       publishAsOwner(f);
       f.connectAs("REPLICATION IN ROLE pg_read_all_data");
       assertThat(f.warnings()).anyMatch(text -> text.contains(RISK + " a running host notices"));
@@ -53,11 +53,12 @@ class ApplicationWritesTest {
 
   @Test
   void anIdentityThatClashesWithAColumnListOrARowFilterFailsNoWriteOfAReadOnlyRolesTable() {
-    try (Fixture f = new Fixture().sql(TABLE, "CREATE TABLE u (LIKE t INCLUDING ALL)")) {
+    try (SourceFixture f =
+        new SourceFixture().sql(TABLE, "CREATE TABLE u (LIKE t INCLUDING ALL)")) {
       f.tables =
           List.of(
-              new TableSettings("t", List.of("id", "v"), null),
-              new TableSettings("u", List.of(), "id > 0"));
+              new SourceTableSettings("t", List.of("id", "v"), null),
+              new SourceTableSettings("u", List.of(), "id > 0"));
       publishAsOwner(f);
       f.connectAs("REPLICATION");
       f.start()
@@ -72,7 +73,7 @@ class ApplicationWritesTest {
 
   @Test
   void aKeyThatGoesInACascadeFailsNoWrite() {
-    try (Fixture f = new Fixture()) {
+    try (SourceFixture f = new SourceFixture()) {
       f.sql(
           "CREATE TABLE pair (a int); CREATE DOMAIN code AS int",
           "CREATE TABLE t (id pair PRIMARY KEY, v int); INSERT INTO t VALUES (ROW(1), 1)",
@@ -87,7 +88,7 @@ class ApplicationWritesTest {
 
   @Test
   void theAdviceForATableWithoutAnIdentityIsTrueAndSafe() {
-    try (Fixture f = new Fixture()) {
+    try (SourceFixture f = new SourceFixture()) {
       f.sql(
           "CREATE TABLE deferred (id int PRIMARY KEY DEFERRABLE)",
           "CREATE TABLE off (id int PRIMARY KEY); ALTER TABLE off REPLICA IDENTITY NOTHING",
@@ -104,8 +105,8 @@ class ApplicationWritesTest {
 
   @Test
   void aGeneratedColumnThatIsNotStreamedIsCalledThat() {
-    Postgres.assumeAtLeast(18);
-    try (Fixture f = new Fixture()) {
+    TestPostgres.assumeAtLeast(18);
+    try (SourceFixture f = new SourceFixture()) {
       f.sql("CREATE TABLE t (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (2 * id) VIRTUAL)");
       f.track("t", List.of("id", "twice"), null).assertRefused(CONFIG, "twice", "is generated");
     }
@@ -113,7 +114,7 @@ class ApplicationWritesTest {
 
   @Test
   void aSchemaIsAddedOnAServerThatOnlyAllowsThatInCreatePublication() {
-    try (Fixture f = new Fixture()) {
+    try (SourceFixture f = new SourceFixture()) {
       f.sql(
           """
           CREATE SCHEMA a CREATE TABLE t (id int); CREATE SCHEMA b CREATE TABLE u (id int);
@@ -134,7 +135,7 @@ class ApplicationWritesTest {
 
   @Test
   void publishingYieldsRatherThanDeadlockWithAMigration() throws Exception {
-    try (Fixture f = new Fixture().sql(TABLE, "CREATE TABLE u (LIKE t INCLUDING ALL)");
+    try (SourceFixture f = new SourceFixture().sql(TABLE, "CREATE TABLE u (LIKE t INCLUDING ALL)");
         Connection migration = f.begin("SET deadlock_timeout = '400ms'; LOCK u")) {
       CompletableFuture<Void> start = CompletableFuture.runAsync(() -> f.track("t", "u").start());
       f.db.awaitRows(WAITING, "t");
@@ -146,9 +147,9 @@ class ApplicationWritesTest {
 
   @Test
   void aSnapshotLetsGoOfATableThatItHasReadAndYieldsOneThatItIsReading() throws SQLException {
-    try (Fixture f = new Fixture().sql(TABLE).track("t", "u")) {
+    try (SourceFixture f = new SourceFixture().sql(TABLE).track("t", "u")) {
       f.sql("CREATE TABLE u AS SELECT repeat('x', 1000) FROM generate_series(1, 20000)").start();
-      try (Snapshot snapshot = f.capture.snapshot();
+      try (SourceSnapshot snapshot = f.capture.snapshot();
           Connection application = f.begin("SET lock_timeout = '20s'")) {
         snapshot.read(snapshot.tables().get(0), row -> {});
         application.createStatement().execute("LOCK t NOWAIT");
@@ -165,8 +166,8 @@ class ApplicationWritesTest {
   @Test
   @Tag("long")
   void publishingGetsPastALongAutovacuum() {
-    try (Postgres server = Postgres.own("autovacuum_naptime = 1");
-        Fixture f = new Fixture(server.newDatabase()).track("t")) {
+    try (TestPostgres server = TestPostgres.own("autovacuum_naptime = 1");
+        SourceFixture f = new SourceFixture(server.newDatabase()).track("t")) {
       f.sql(
           "CREATE TABLE t (id int PRIMARY KEY) WITH (autovacuum_vacuum_cost_delay = 100, autovacuum_vacuum_cost_limit = 1)",
           "INSERT INTO t SELECT generate_series(1, 500000)");
@@ -176,7 +177,7 @@ class ApplicationWritesTest {
     }
   }
 
-  private static void publishAsOwner(Fixture f) {
+  private static void publishAsOwner(SourceFixture f) {
     String owner = "owner_" + f.db.name();
     f.sql(
         "CREATE ROLE %1$s LOGIN PASSWORD 'secret'; GRANT CREATE ON DATABASE %2$s TO %1$s"
@@ -186,8 +187,9 @@ class ApplicationWritesTest {
     publish(f);
   }
 
-  private static void publish(Fixture f) {
-    try (Maintenance maintenance = new Maintenance(f.settings(), Captures.SOURCE)) {
+  private static void publish(SourceFixture f) {
+    try (ReplicationMaintenance maintenance =
+        new ReplicationMaintenance(f.settings(), Captures.SOURCE)) {
       maintenance.createPublication(null);
     }
   }

@@ -1,12 +1,12 @@
 package io.pgreflex.source.postgres;
 
-import static io.pgreflex.source.postgres.Fixture.VERSIONS;
+import static io.pgreflex.source.postgres.SourceFixture.VERSIONS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.testkit.Logged;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.TestPostgres;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -21,8 +21,8 @@ class ChangesTest {
 
   @ParameterizedTest
   @MethodSource(VERSIONS)
-  void everyOperationArrivesAndAnOldRowHoldsOnlyWhatWasSent(Postgres server) {
-    try (Fixture f = new Fixture(server.newDatabase())) {
+  void everyOperationArrivesAndAnOldRowHoldsOnlyWhatWasSent(TestPostgres server) {
+    try (SourceFixture f = new SourceFixture(server.newDatabase())) {
       f.sql("CREATE TABLE t (id int PRIMARY KEY, v text); CREATE TABLE u (id int PRIMARY KEY)");
       f.track("public.t", "u").start();
       f.sql(
@@ -48,7 +48,7 @@ class ChangesTest {
 
   @Test
   void anUnchangedLargeValueIsNotSentUnlessTheOldRowHasIt() {
-    try (Fixture f = new Fixture()) {
+    try (SourceFixture f = new SourceFixture()) {
       f.sql(
           "CREATE TABLE t (id int PRIMARY KEY, n int, doc text)",
           "INSERT INTO t VALUES (1, 0, " + LARGE + ")");
@@ -56,7 +56,7 @@ class ChangesTest {
       f.sql("UPDATE t SET n = 1", "ALTER TABLE t REPLICA IDENTITY FULL", "UPDATE t SET n = 2");
 
       List<Event> events = f.events();
-      assertThat(Fixture.show(events.get(0))).isEqualTo("UPDATE t 1|1|?");
+      assertThat(SourceFixture.show(events.get(0))).isEqualTo("UPDATE t 1|1|?");
       assertThat(events.get(1).after().text(2)).isEqualTo(f.db.value("SELECT doc FROM t"));
       assertThat(events).extracting(e -> e.relation().wholeOldRow()).containsExactly(false, true);
     }
@@ -64,7 +64,7 @@ class ChangesTest {
 
   @Test
   void theKeyIsTheIdentityOrUnderFullThePrimaryKeyOrTheConfiguredOne() {
-    try (Fixture f = new Fixture()) {
+    try (SourceFixture f = new SourceFixture()) {
       f.sql(
           """
           CREATE TABLE a (x int, y int NOT NULL, z int PRIMARY KEY);
@@ -88,7 +88,7 @@ class ChangesTest {
 
   @Test
   void eachEventHasTheColumnsOfItsOwnTime() {
-    try (Fixture f = new Fixture();
+    try (SourceFixture f = new SourceFixture();
         Logged log = new Logged()) {
       f.sql("CREATE TYPE mood AS ENUM ('ok'); CREATE TABLE t (id int PRIMARY KEY, a mood)");
       f.track("t").start().stop();
@@ -113,8 +113,8 @@ class ChangesTest {
 
   @Test
   void awkwardNamesAreKeptExactly() {
-    Postgres.assumeAtLeast(15);
-    try (Fixture f = new Fixture()) {
+    TestPostgres.assumeAtLeast(15);
+    try (SourceFixture f = new SourceFixture()) {
       String table = "\"My.Schema\".\"O'Brien's \"\"100%\"\", $1 \\ é\"";
       f.sql(
           "CREATE SCHEMA \"My.Schema\"; CREATE TABLE "
@@ -133,8 +133,8 @@ class ChangesTest {
 
   @ParameterizedTest
   @MethodSource(VERSIONS)
-  void partitionsArriveUnderTheirRootAndHeirsUnderTheirOwnName(Postgres server) {
-    try (Fixture f = new Fixture(server.newDatabase())) {
+  void partitionsArriveUnderTheirRootAndHeirsUnderTheirOwnName(TestPostgres server) {
+    try (SourceFixture f = new SourceFixture(server.newDatabase())) {
       f.sql(
           """
           CREATE TABLE p (id int PRIMARY KEY, v text) PARTITION BY RANGE (id);
@@ -156,8 +156,8 @@ class ChangesTest {
 
   @ParameterizedTest
   @MethodSource(VERSIONS)
-  void aGeneratedColumnIsInTheSnapshotOnlyIfItIsInTheStream(Postgres server) {
-    try (Fixture f = new Fixture(server.newDatabase())) {
+  void aGeneratedColumnIsInTheSnapshotOnlyIfItIsInTheStream(TestPostgres server) {
+    try (SourceFixture f = new SourceFixture(server.newDatabase())) {
       f.sql(
           "CREATE TABLE t (id int, twice int GENERATED ALWAYS AS (2 * id) STORED)",
           "ALTER TABLE t REPLICA IDENTITY FULL; INSERT INTO t VALUES (1)");

@@ -2,11 +2,11 @@ package io.pgreflex.source.postgres;
 
 import static io.pgreflex.fault.Fault.Kind.GAP;
 import static io.pgreflex.fault.Fault.Kind.STALE;
-import static io.pgreflex.source.postgres.Fixture.assertFault;
+import static io.pgreflex.source.postgres.SourceFixture.assertFault;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.event.Position;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.TestPostgres;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -17,8 +17,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class GapsTest {
   private static final String RESYNC = "pgreflex resync --source db";
 
-  private final Fixture f =
-      new Fixture()
+  private final SourceFixture f =
+      new SourceFixture()
           .sql("CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE u (id int PRIMARY KEY)")
           .track("t", "u");
 
@@ -79,7 +79,7 @@ class GapsTest {
   void aPublicationThatIsDroppedUnderTheStreamIsAGapOnEveryVersion() {
     f.start().sql("DROP PUBLICATION pgreflex_db");
     assertFault(f::check, GAP, "no longer exists");
-    try (Fixture old = new Fixture(Postgres.oldest().newDatabase())) {
+    try (SourceFixture old = new SourceFixture(TestPostgres.oldest().newDatabase())) {
       old.sql("CREATE TABLE t (id int PRIMARY KEY)").track("t").start().events();
       old.sql("DROP PUBLICATION pgreflex_db", "INSERT INTO t VALUES (1)");
       assertFault(old::events, GAP, "no longer exists", RESYNC);
@@ -98,7 +98,7 @@ class GapsTest {
   @Test
   void anotherClusterOrSlotIsAGap() {
     f.start().stop();
-    try (Fixture other = new Fixture(Postgres.oldest().newDatabase())) {
+    try (SourceFixture other = new SourceFixture(TestPostgres.oldest().newDatabase())) {
       other.saved = f.saved;
       other
           .sql("CREATE TABLE t (id int PRIMARY KEY)")

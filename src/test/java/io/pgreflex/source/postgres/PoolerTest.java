@@ -30,7 +30,7 @@ class PoolerTest {
             new ProcessBuilder(program, "--version").start().getInputStream().readAllBytes(),
             UTF_8);
     assumeTrue(Integer.parseInt(version.split("\\.", -1)[1]) < PASSES_REPLICATION_SINCE);
-    try (Fixture f = new Fixture();
+    try (SourceFixture f = new SourceFixture();
         PgBouncer pooler = new PgBouncer(f.db.server(), ignored, folder)) {
       f.sql("CREATE TABLE t (id int PRIMARY KEY)").track("t");
       f.connection = ConnectionSettings.of(pooler.dsn(f.db));
@@ -47,7 +47,7 @@ class PoolerTest {
   @Test
   void neonsPoolerIsKnownByItsName() {
     Endpoint endpoint = ConnectionSettings.of("postgres://ep-1-pooler.neon.invalid/db").endpoint();
-    assertThat(Senders.poolerByName(endpoint).orElseThrow().remedy())
+    assertThat(WalSenders.poolerByName(endpoint).orElseThrow().remedy())
         .endsWith("ep-1.neon.invalid.");
   }
 }

@@ -2,13 +2,13 @@ package io.pgreflex.source.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.event.Batch;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
+import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.Snapshot;
+import io.pgreflex.pipeline.SourceSnapshot;
 import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Logged;
@@ -29,7 +29,8 @@ import org.junit.jupiter.api.Test;
 
 /** Order, batches, resuming, and what the server is told. */
 class PositionsTest {
-  private final Fixture f = new Fixture().sql("CREATE TABLE t (id int PRIMARY KEY)").track("t");
+  private final SourceFixture f =
+      new SourceFixture().sql("CREATE TABLE t (id int PRIMARY KEY)").track("t");
 
   @AfterEach
   void close() {
@@ -80,13 +81,19 @@ class PositionsTest {
             "INSERT INTO t VALUES (0)",
             "INSERT INTO t SELECT generate_series(1, 20000)",
             "INSERT INTO t VALUES (-1)");
-    List<Batch> batches = Captures.batches(f.capture);
+    List<EventBatch> batches = Captures.batches(f.capture);
 
     Commit large =
-        batches.stream().filter(Batch::open).findFirst().orElseThrow().events().get(0).commit();
+        batches.stream()
+            .filter(EventBatch::open)
+            .findFirst()
+            .orElseThrow()
+            .events()
+            .get(0)
+            .commit();
     boolean inside = false;
     List<Position> positions = new ArrayList<>();
-    for (Batch batch : batches) {
+    for (EventBatch batch : batches) {
       assertThat(batch.events().stream().mapToLong(Event::bytes).sum()).isLessThan(1 << 20);
       boolean part = inside || batch.open();
       assertThat(batch.events()).allMatch(event -> event.commit().equals(large) == part);
@@ -144,7 +151,7 @@ class PositionsTest {
         "COPY (SELECT WHERE false) TO PROGRAM 'kill -%s " + f.db.value(f.sender("pid")) + "'";
     f.sql(signal.formatted("STOP"));
     try {
-      Fixture.assertFault(f::events, Fault.Kind.OUTAGE, "has sent nothing");
+      SourceFixture.assertFault(f::events, Fault.Kind.OUTAGE, "has sent nothing");
     } finally {
       f.sql(signal.formatted("CONT"));
     }
@@ -165,13 +172,13 @@ class PositionsTest {
   @Test
   void aSlotInUseOrALostConnectionIsAnOutage() {
     f.start().events();
-    Fixture.assertFault(
+    SourceFixture.assertFault(
         () -> f.settings().create(Captures.SOURCE).open(f.saved, false),
         Fault.Kind.OUTAGE,
         "is in use by process");
 
     f.sql(f.sender("pg_terminate_backend(pid)"));
-    Fixture.assertFault(f::events, Fault.Kind.OUTAGE, "terminating connection");
+    SourceFixture.assertFault(f::events, Fault.Kind.OUTAGE, "terminating connection");
   }
 
   @Test
@@ -192,8 +199,8 @@ class PositionsTest {
     Map<Position, List<String>> snapshots = new TreeMap<>();
     f.start();
     for (int i = 0; i < 3; i++) {
-      try (Snapshot snapshot = f.capture.snapshot()) {
-        snapshots.put(snapshot.position(), Fixture.rows(snapshot));
+      try (SourceSnapshot snapshot = f.capture.snapshot()) {
+        snapshots.put(snapshot.position(), SourceFixture.rows(snapshot));
       }
     }
     writing.set(false);
@@ -214,7 +221,7 @@ class PositionsTest {
   @Test
   void aTableThatIsRewrittenUnderASnapshotDoesNotPassForEmpty() {
     f.sql("INSERT INTO t VALUES (1)").start().sql("ALTER TABLE t ALTER id TYPE bigint");
-    Fixture.assertFault(f::existing, Fault.Kind.OUTAGE, "public.t was rewritten");
+    SourceFixture.assertFault(f::existing, Fault.Kind.OUTAGE, "public.t was rewritten");
     assertThat(f.existing()).containsExactly("t 1");
   }
 
@@ -223,7 +230,7 @@ class PositionsTest {
     f.sql("ALTER DATABASE " + f.db.name() + " SET lock_timeout = '1s'");
     try (Logged log = new Logged();
         Connection open = f.begin("SET application_name = 'forgotten'; INSERT INTO t VALUES (1)")) {
-      CompletableFuture<Fixture> starting = CompletableFuture.supplyAsync(f::start);
+      CompletableFuture<SourceFixture> starting = CompletableFuture.supplyAsync(f::start);
       Eventually.holds(
           () -> assertThat(log.text()).contains("until the open transaction", "forgotten"));
       open.commit();

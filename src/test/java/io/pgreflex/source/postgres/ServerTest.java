@@ -3,17 +3,17 @@ package io.pgreflex.source.postgres;
 import static io.pgreflex.fault.Fault.Kind.GAP;
 import static io.pgreflex.fault.Fault.Kind.OUTAGE;
 import static io.pgreflex.fault.Fault.Kind.SETUP;
-import static io.pgreflex.source.postgres.Fixture.assertFault;
+import static io.pgreflex.source.postgres.SourceFixture.assertFault;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.postgres.Replication;
+import io.pgreflex.postgres.ReplicationConnection;
 import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.TestPostgres;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
@@ -25,14 +25,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What needs a server that can be reconfigured and restarted. Each test puts its settings back. */
 class ServerTest {
-  private static Postgres server;
+  private static TestPostgres server;
 
-  private final Fixture f =
-      new Fixture(server.newDatabase()).sql("CREATE TABLE t (id int PRIMARY KEY)").track("t");
+  private final SourceFixture f =
+      new SourceFixture(server.newDatabase()).sql("CREATE TABLE t (id int PRIMARY KEY)").track("t");
 
   @BeforeAll
   static void startServer() {
-    server = Postgres.own("max_wal_senders = 2", "max_replication_slots = 2");
+    server = TestPostgres.own("max_wal_senders = 2", "max_replication_slots = 2");
   }
 
   @AfterAll
@@ -48,17 +48,19 @@ class ServerTest {
   @Test
   void theFixForWalLevelWorks() {
     server.configure("wal_level = replica");
-    f.sql(Fixture.fixIn(f.assertRefused(SETUP, "is replica, not logical", "restart PostgreSQL")));
+    f.sql(
+        SourceFixture.fixIn(
+            f.assertRefused(SETUP, "is replica, not logical", "restart PostgreSQL")));
     server.configure();
     f.start();
   }
 
   @Test
   void oneFreeSenderAndSlotSufficeAndNoneIsExplained() {
-    try (Replication first = Replication.open(f.connection, "other")) {
+    try (ReplicationConnection first = ReplicationConnection.open(f.connection, "other")) {
       first.createSlot("first", true, false, () -> {});
       first.endSnapshot();
-      try (Replication second = Replication.open(f.connection, "other")) {
+      try (ReplicationConnection second = ReplicationConnection.open(f.connection, "other")) {
         assertThat(second.pid()).isNotEqualTo(first.pid());
         assertFault(
             () -> f.settings().create("db").open(null, false),
@@ -93,7 +95,7 @@ class ServerTest {
 
   @Test
   void aSlotThatOutgrewItsLimitIsAGap() {
-    Postgres.assumeAtLeast(17);
+    TestPostgres.assumeAtLeast(17);
     f.start().stop();
     assertThat(f.warnings()).anyMatch(text -> text.contains("max_slot_wal_keep_size"));
     server.reload("SET max_slot_wal_keep_size = 0");
@@ -169,7 +171,7 @@ class ServerTest {
 
   @Test
   void waitingForAStandbyIsAnOutageThatNamesItsSlot() {
-    Postgres.assumeAtLeast(17);
+    TestPostgres.assumeAtLeast(17);
     f.start().events();
     f.sql("SELECT pg_create_physical_replication_slot('replica', true)");
     try {

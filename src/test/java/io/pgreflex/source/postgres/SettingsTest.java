@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.postgres.Slot;
+import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.testkit.Captures;
 import java.util.List;
 import java.util.stream.Stream;
@@ -17,18 +17,18 @@ class SettingsTest {
 
   @Test
   void combinationsThatCannotWorkAreRefusedAtTheirKey() {
-    TableSettings some = new TableSettings("a.t", List.of("id"), null);
-    TableSettings filtered = new TableSettings("a.t", List.of(), "id > 1");
-    assertRefused(() -> tracking(List.of(some), List.of("b"), false), "tables", "0", "columns");
-    assertRefused(() -> tracking(List.of(filtered), List.of("a"), false), "tables", "0", "where");
-    assertRefused(() -> tracking(List.of(some), List.of(), true), "allTables");
-    assertRefused(() -> tracking(List.of(), List.of("pgreflex"), false), "schemas");
-    assertRefused(() -> tracking(List.of(), List.of(), false));
+    SourceTableSettings some = new SourceTableSettings("a.t", List.of("id"), null);
+    SourceTableSettings filtered = new SourceTableSettings("a.t", List.of(), "id > 1");
+    assertRefused(() -> resolved(List.of(some), List.of("b"), false), "tables", "0", "columns");
+    assertRefused(() -> resolved(List.of(filtered), List.of("a"), false), "tables", "0", "where");
+    assertRefused(() -> resolved(List.of(some), List.of(), true), "allTables");
+    assertRefused(() -> resolved(List.of(), List.of("pgreflex"), false), "schemas");
+    assertRefused(() -> resolved(List.of(), List.of(), false));
     assertRefused(() -> Captures.ofTables(SHOP, "t", "public.\"t\""), "tables", "1");
-    assertRefused(() -> TableSettings.of("pgreflex.sources"), "name");
-    assertRefused(() -> TableSettings.of("a.b.c"), "name");
-    assertRefused(() -> Names.checkSlot("My-Slot"), "slotName");
-    assertRefused(() -> Names.checkPublication("é".repeat(32)), "publicationName");
+    assertRefused(() -> SourceTableSettings.of("pgreflex.sources"), "name");
+    assertRefused(() -> SourceTableSettings.of("a.b.c"), "name");
+    assertRefused(() -> ServerObjectNames.checkSlot("My-Slot"), "slotName");
+    assertRefused(() -> ServerObjectNames.checkPublication("é".repeat(32)), "publicationName");
   }
 
   @Test
@@ -36,15 +36,16 @@ class SettingsTest {
     String tooLong = "x".repeat(70);
     List<String> slots =
         Stream.of("orders", "Orders", "a-b", "a_b", "a.b", tooLong + 1, tooLong + 2)
-            .map(id -> Names.of(Captures.ofTables(SHOP, "t"), id).slot())
+            .map(id -> ServerObjectNames.of(Captures.ofTables(SHOP, "t"), id).slot())
             .toList();
     assertThat(slots)
         .startsWith("pgreflex_shop_orders")
         .doesNotHaveDuplicates()
-        .allMatch(Slot::isValidName);
+        .allMatch(ReplicationSlot::isValidName);
   }
 
-  private static void tracking(List<TableSettings> tables, List<String> schemas, boolean all) {
+  private static void resolved(
+      List<SourceTableSettings> tables, List<String> schemas, boolean all) {
     new PostgresSourceSettings(SHOP, tables, schemas, all, List.of(), null, null, List.of())
         .create("db");
   }

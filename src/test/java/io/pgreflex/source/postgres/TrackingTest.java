@@ -3,8 +3,8 @@ package io.pgreflex.source.postgres;
 import static io.pgreflex.fault.Fault.Kind.CONFIG;
 import static io.pgreflex.fault.Fault.Kind.GAP;
 import static io.pgreflex.fault.Fault.Kind.SETUP;
-import static io.pgreflex.source.postgres.Fixture.VERSIONS;
-import static io.pgreflex.source.postgres.Fixture.assertFault;
+import static io.pgreflex.source.postgres.SourceFixture.VERSIONS;
+import static io.pgreflex.source.postgres.SourceFixture.assertFault;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.api.Operation;
@@ -14,7 +14,7 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.Logged;
-import io.pgreflex.testkit.Postgres;
+import io.pgreflex.testkit.TestPostgres;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -28,20 +28,20 @@ class TrackingTest {
 
   @Test
   void anExistingSlotThatCannotBeReadIsReplacedOnlyWhenAsked() {
-    try (Fixture f = new Fixture()) {
+    try (SourceFixture f = new SourceFixture()) {
       f.slotName = "theirs_" + f.db.name();
       f.sql(TABLE, "SELECT pg_create_logical_replication_slot('" + f.slotName + "', 'pgoutput')");
       f.track("t").sql("INSERT INTO t VALUES (1)");
-      Fixture.assertFault(f::start, Fault.Kind.GAP, f.slotName, "publicationName");
-      Fixture.assertFault(f::start, Fault.Kind.GAP, f.slotName, "pgreflex resync");
+      SourceFixture.assertFault(f::start, Fault.Kind.GAP, f.slotName, "publicationName");
+      SourceFixture.assertFault(f::start, Fault.Kind.GAP, f.slotName, "pgreflex resync");
       assertThat(f.start(true).existing()).hasSize(1);
     }
   }
 
   @ParameterizedTest
   @MethodSource(VERSIONS)
-  void aLaterTableLosesNoUpdateAndAKeylessOneFailsNoWriteWhileTheHostIsDown(Postgres server) {
-    try (Fixture f = new Fixture(server.newDatabase())) {
+  void aLaterTableLosesNoUpdateAndAKeylessOneFailsNoWriteWhileTheHostIsDown(TestPostgres server) {
+    try (SourceFixture f = new SourceFixture(server.newDatabase())) {
       f.allTables = true;
       String role = "app_" + f.db.name();
       f.sql("CREATE ROLE " + role + "; GRANT ALL ON SCHEMA public TO " + role).start().stop();
@@ -72,8 +72,8 @@ class TrackingTest {
 
   @Test
   void schemasTakeInTheirLaterTablesAndNoOthers() {
-    Postgres.assumeAtLeast(15);
-    try (Fixture f = new Fixture()) {
+    TestPostgres.assumeAtLeast(15);
+    try (SourceFixture f = new SourceFixture()) {
       f.sql("CREATE SCHEMA billing; CREATE TABLE other (id int PRIMARY KEY);" + TABLE);
       f.schemas = List.of("billing");
       f.track("t", List.of(), "id > 1").start();
@@ -89,7 +89,7 @@ class TrackingTest {
 
   @Test
   void theEventTriggerNeverFailsTheApplicationsStatement() throws SQLException {
-    try (Fixture f = new Fixture()) {
+    try (SourceFixture f = new SourceFixture()) {
       f.allTables = true;
       f.start();
       try (Connection holder = f.begin("DROP PUBLICATION pgreflex_db")) {
@@ -105,8 +105,8 @@ class TrackingTest {
 
   @Test
   void columnsAndWhereNarrowTheSnapshotAndTheStreamAlike() {
-    Postgres.assumeAtLeast(15);
-    try (Fixture f = new Fixture()) {
+    TestPostgres.assumeAtLeast(15);
+    try (SourceFixture f = new SourceFixture()) {
       f.sql(TABLE, "INSERT INTO t VALUES (1, 'out', 's'), (101, 'in', 's')");
       f.track("t", List.of("v", "id"), "id > 100").start();
       f.sql(
@@ -121,8 +121,8 @@ class TrackingTest {
 
   @Test
   void whatWouldFailTheApplicationOrCannotWorkIsRefusedBeforeAnyDdl() {
-    Postgres.assumeAtLeast(15);
-    try (Fixture f = new Fixture()) {
+    TestPostgres.assumeAtLeast(15);
+    try (SourceFixture f = new SourceFixture()) {
       f.sql(
           TABLE,
           "CREATE TABLE \"Whole\" (id int, v text); ALTER TABLE \"Whole\" REPLICA IDENTITY FULL",
@@ -145,21 +145,21 @@ class TrackingTest {
       f.assertRefused(CONFIG, "There is no schema nowhere");
 
       assertThat(f.db.rows("SELECT pubname FROM pg_publication")).isEmpty();
-      assertThat(new Inspection(f.settings(), Captures.SOURCE).retainedBytes()).isEmpty();
+      assertThat(new SourceInspection(f.settings(), Captures.SOURCE).retainedBytes()).isEmpty();
     }
   }
 
   @Test
   void theOldestVersionRefusesWhatItCannotDo() {
-    try (Fixture f = new Fixture(Postgres.oldest().newDatabase())) {
+    try (SourceFixture f = new SourceFixture(TestPostgres.oldest().newDatabase())) {
       f.sql(TABLE).track("t", List.of(), "id > 1").assertRefused(CONFIG, "need PostgreSQL 15");
     }
   }
 
   @Test
   void withOnlyInsertsAnyColumnMayBeFilteredOn() {
-    Postgres.assumeAtLeast(15);
-    try (Fixture f = new Fixture()) {
+    TestPostgres.assumeAtLeast(15);
+    try (SourceFixture f = new SourceFixture()) {
       f.operations = List.of(Operation.INSERT);
       f.sql(TABLE).track("t", List.of("v"), "secret IS NULL").start();
       f.sql(
@@ -171,12 +171,14 @@ class TrackingTest {
 
   @Test
   void anIdentityThatComesToClashWithTheConfigFailsNoWrite() {
-    Postgres.assumeAtLeast(18);
-    try (Fixture f = new Fixture()) {
+    TestPostgres.assumeAtLeast(18);
+    try (SourceFixture f = new SourceFixture()) {
       f.sql(
           TABLE,
           "CREATE TABLE u (id int, n int GENERATED ALWAYS AS (id) VIRTUAL); ALTER TABLE u REPLICA IDENTITY FULL");
-      f.tables = List.of(new TableSettings("t", List.of("id", "v"), null), TableSettings.of("u"));
+      f.tables =
+          List.of(
+              new SourceTableSettings("t", List.of("id", "v"), null), SourceTableSettings.of("u"));
       f.start().sql("DELETE FROM u", "ALTER TABLE t REPLICA IDENTITY FULL; DELETE FROM t");
 
       assertFault(f::check, GAP, "public.t no longer has a usable replica identity");
@@ -185,12 +187,12 @@ class TrackingTest {
 
   @ParameterizedTest
   @MethodSource(VERSIONS)
-  void anOwnerNeedsNoSuperuserAndIsToldEachMissingGrant(Postgres server) {
-    try (Fixture f = new Fixture(server.newDatabase())) {
+  void anOwnerNeedsNoSuperuserAndIsToldEachMissingGrant(TestPostgres server) {
+    try (SourceFixture f = new SourceFixture(server.newDatabase())) {
       f.sql(TABLE, "INSERT INTO t VALUES (1)").track("t").connectAs("");
       f.sql("CREATE ROLE app_%s; ALTER TABLE t OWNER TO app_%1$s".formatted(f.db.name()));
       for (String grant : List.of("REPLICATION", "GRANT CREATE ON DATABASE", "GRANT app_")) {
-        f.sql(Fixture.fixIn(f.assertRefused(SETUP, grant)));
+        f.sql(SourceFixture.fixIn(f.assertRefused(SETUP, grant)));
       }
       assertThat(f.start().existing()).hasSize(1);
       assertThat(f.sql("DELETE FROM t").changes()).containsExactly("DELETE t 1|?|?");
@@ -208,8 +210,8 @@ class TrackingTest {
 
   @ParameterizedTest
   @MethodSource(VERSIONS)
-  void anExistingPublicationAndSlotAreUsedAsTheyAre(Postgres server) {
-    try (Fixture f = new Fixture(server.newDatabase());
+  void anExistingPublicationAndSlotAreUsedAsTheyAre(TestPostgres server) {
+    try (SourceFixture f = new SourceFixture(server.newDatabase());
         Logged log = new Logged()) {
       f.slotName = "theirs_" + f.db.name();
       f.publicationName = "Theirs";
@@ -237,8 +239,8 @@ class TrackingTest {
 
   @Test
   void aSnapshotKeepsToAnExistingPublicationsColumnsAndFilter() {
-    Postgres.assumeAtLeast(15);
-    try (Fixture f = new Fixture()) {
+    TestPostgres.assumeAtLeast(15);
+    try (SourceFixture f = new SourceFixture()) {
       f.publicationName = "theirs";
       f.sql(
           TABLE,
@@ -250,7 +252,7 @@ class TrackingTest {
 
   @Test
   void doctorSaysWhatAnExistingPublicationBreaksOrLeavesOut() {
-    try (Fixture f = new Fixture()) {
+    try (SourceFixture f = new SourceFixture()) {
       f.publicationName = "theirs";
       f.sql(
           "CREATE TABLE keyless (id int); CREATE PUBLICATION theirs FOR ALL TABLES WITH (publish = 'insert, update')");
@@ -262,8 +264,8 @@ class TrackingTest {
 
   @Test
   void aNewScopeLosesNothingAndNamesTheTablesToReadAgain() {
-    Postgres.assumeAtLeast(15);
-    try (Fixture f = new Fixture()) {
+    TestPostgres.assumeAtLeast(15);
+    try (SourceFixture f = new SourceFixture()) {
       f.sql(
           "CREATE TABLE a (id int PRIMARY KEY); CREATE TABLE b (LIKE a INCLUDING ALL); CREATE TABLE c (LIKE a INCLUDING ALL)");
       long era = f.track("a", "b").start().stop().saved.position().era();
@@ -282,10 +284,10 @@ class TrackingTest {
 
   @Test
   void anInspectionSeesWhatACaptureWouldAndCreatesNothing() {
-    try (Fixture f = new Fixture()) {
+    try (SourceFixture f = new SourceFixture()) {
       f.sql(TABLE, "CREATE TABLE u (id int PRIMARY KEY, t_id int CONSTRAINT owner REFERENCES t)")
           .track("t", "u");
-      Inspection inspection = new Inspection(f.settings(), Captures.SOURCE);
+      SourceInspection inspection = new SourceInspection(f.settings(), Captures.SOURCE);
       List<Relation> tables = inspection.tables();
       assertThat(f.db.rows("SELECT pubname FROM pg_publication")).isEmpty();
 

@@ -1,6 +1,6 @@
 package io.pgreflex.source.postgres;
 
-import static io.pgreflex.source.postgres.Fixture.VERSIONS;
+import static io.pgreflex.source.postgres.SourceFixture.VERSIONS;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,9 +8,9 @@ import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.value.Column;
-import io.pgreflex.value.Type;
+import io.pgreflex.testkit.TestPostgres;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -81,7 +81,7 @@ class TypesTest {
 
   @ParameterizedTest
   @MethodSource(VERSIONS)
-  void everyTypeArrivesExactAndItsNamedTypeHoldsIt(Postgres server) {
+  void everyTypeArrivesExactAndItsNamedTypeHoldsIt(TestPostgres server) {
     List<String[]> cases = TABLE.lines().map(line -> line.split(" ~ ")).toList();
     String columns =
         IntStream.range(0, cases.size())
@@ -91,7 +91,7 @@ class TypesTest {
         cases.stream()
             .map(c -> Sql.literal(c[1]))
             .collect(joining(", ", "INSERT INTO t VALUES (", ")"));
-    try (Fixture f = new Fixture(server.newDatabase())) {
+    try (SourceFixture f = new SourceFixture(server.newDatabase())) {
       f.sql(
           """
           CREATE EXTENSION citext; CREATE TYPE mood AS ENUM ('so so');
@@ -112,15 +112,16 @@ class TypesTest {
       String row = cases.stream().map(c -> c[2]).collect(joining("|", "t ", ""));
       assertThat(f.existing()).containsExactly(row);
       Event event = f.events().get(0);
-      assertThat(Fixture.show(event)).isEqualTo("INSERT " + row);
-      List<Type> types = event.relation().columns().stream().map(Column::type).toList();
+      assertThat(SourceFixture.show(event)).isEqualTo("INSERT " + row);
+      List<ColumnType> types =
+          event.relation().columns().stream().map(ColumnDefinition::type).toList();
       assertThat(types)
           .map(type -> type.kind() + " " + type.name())
           .isEqualTo(cases.stream().map(c -> c[3]).toList());
       assertThat(types.get(types.size() - 2).fields())
           .containsExactly(
-              new Column("day", Type.of("date", Type.Kind.DATE)),
-              new Column("cost", Type.of("numeric(5,2)", Type.Kind.NUMERIC)));
+              new ColumnDefinition("day", ColumnType.of("date", ColumnType.Kind.DATE)),
+              new ColumnDefinition("cost", ColumnType.of("numeric(5,2)", ColumnType.Kind.NUMERIC)));
       try (Session elsewhere = Session.open(server.admin().settings(), "test")) {
         for (int i = 0; i < types.size(); i++) {
           String text = event.after().text(i);
@@ -133,8 +134,9 @@ class TypesTest {
 
   @Test
   void anotherEncodingIsConverted() {
-    try (Fixture f =
-        new Fixture(Postgres.shared().newDatabase("ENCODING 'LATIN1' TEMPLATE template0"))) {
+    try (SourceFixture f =
+        new SourceFixture(
+            TestPostgres.shared().newDatabase("ENCODING 'LATIN1' TEMPLATE template0"))) {
       f.sql("CREATE TABLE \"café\" (v text PRIMARY KEY); INSERT INTO \"café\" VALUES ('thé')");
       f.track("café").start().sql("INSERT INTO \"café\" VALUES ('crème')");
 
@@ -145,8 +147,9 @@ class TypesTest {
 
   @Test
   void aDatabaseWithoutAnEncodingIsRefused() {
-    try (Fixture f =
-        new Fixture(Postgres.shared().newDatabase("ENCODING 'SQL_ASCII' TEMPLATE template0"))) {
+    try (SourceFixture f =
+        new SourceFixture(
+            TestPostgres.shared().newDatabase("ENCODING 'SQL_ASCII' TEMPLATE template0"))) {
       f.sql("CREATE TABLE t (id int)").track("t").assertRefused(Fault.Kind.SETUP, "SQL_ASCII");
     }
   }

@@ -2,12 +2,12 @@ package io.pgreflex.web.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Ports;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.testkit.Webhook;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
+import io.pgreflex.testkit.TestWebhook;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,7 @@ class ConsoleIT {
   private static final String COLUMN = "<img class=injected src=x>";
   private static final String VALUE = "</td><b class=injected>{bold}</b>";
 
-  private static Database database;
+  private static TestDatabase database;
   private static HostProcess host;
   private static Browser browser;
 
@@ -31,7 +31,7 @@ class ConsoleIT {
   static void signIn() {
     int port = Ports.free();
     browser = new Browser("http://127.0.0.1:" + port);
-    database = Postgres.shared().newDatabase();
+    database = TestPostgres.shared().newDatabase();
     database.sql(
         "CREATE TABLE orders (id int PRIMARY KEY, note text, total int)",
         "CREATE TABLE invoices (id int, note text CONSTRAINT plain CHECK (note NOT LIKE '<%'))",
@@ -88,8 +88,8 @@ class ConsoleIT {
 
   @Test
   void aTriggerMadeInTheFormDeliversTheChosenColumnsAndRows() {
-    Postgres.assumeAtLeast(15);
-    try (var webhook = new Webhook()) {
+    TestPostgres.assumeAtLeast(15);
+    try (var webhook = new TestWebhook()) {
       browser.open("/console/new");
       browser.awaitText("#rest", "Connected to");
       browser.click("[name=connection][value='']");
@@ -125,7 +125,7 @@ class ConsoleIT {
       browser.awaitText(".event[open] table", COLUMN, VALUE);
       assertThat(webhook.await(1))
           .singleElement()
-          .extracting(Webhook.Received::body)
+          .extracting(TestWebhook.Received::body)
           .asString()
           .contains("{bold}")
           .doesNotContain("hush");

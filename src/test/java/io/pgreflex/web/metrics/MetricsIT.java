@@ -3,11 +3,11 @@ package io.pgreflex.web.metrics;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.testkit.Database;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
-import io.pgreflex.testkit.Postgres;
-import io.pgreflex.value.Json;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
+import io.pgreflex.value.ExactJson;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -42,8 +42,8 @@ class MetricsIT {
 
   @Test
   void exportsAllThatTheDashboardAndTheAlertsNameAndOutlivesItsDatabase() {
-    try (Postgres server = Postgres.own("max_slot_wal_keep_size = '1GB'")) {
-      Database shop =
+    try (TestPostgres server = TestPostgres.own("max_slot_wal_keep_size = '1GB'")) {
+      TestDatabase shop =
           server
               .newDatabase()
               .sql(
@@ -81,7 +81,7 @@ class MetricsIT {
                     .doesNotContain("state=\"running\"", "pgreflex_wal_retained_bytes"));
         assertThat(host.terminate().output().lines().filter(line -> line.contains("Source shop")))
             .isNotEmpty()
-            .allSatisfy(line -> assertThat(Json.parse(line)).isInstanceOf(Map.class));
+            .allSatisfy(line -> assertThat(ExactJson.parse(line)).isInstanceOf(Map.class));
       }
     }
   }

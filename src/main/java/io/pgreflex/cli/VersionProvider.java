@@ -1,0 +1,11 @@
+package io.pgreflex.cli;
+
+import io.pgreflex.quarkus.BuildInfo;
+import picocli.CommandLine.IVersionProvider;
+
+final class VersionProvider implements IVersionProvider {
+  @Override
+  public String[] getVersion() {
+    return new String[] {"pgreflex " + BuildInfo.version()};
+  }
+}

@@ -1,6 +1,0 @@
-package io.pgreflex.config;
-
-import java.nio.file.Path;
-
-/** The config file's folder. A record that has one as a component gets it without any key. */
-public record Folder(Path path) {}

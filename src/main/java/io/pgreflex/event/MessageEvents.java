@@ -1,0 +1,39 @@
+package io.pgreflex.event;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
+import java.util.List;
+
+/**
+ * Events that are a body with headers rather than a change to a row: a notification, an outbox
+ * event, a polled row. A message is an insert of a row with those two columns, so it is queued,
+ * stored and parked like any event. A TRUNCATE among messages says that some may have been missed.
+ */
+public final class MessageEvents {
+  public static final int BODY = 0;
+  public static final int HEADERS = 1;
+
+  private MessageEvents() {}
+
+  /** The shape of a source's messages, whose headers are a JSON object. */
+  public static Relation shape(String source, ColumnType body) {
+    List<ColumnDefinition> columns =
+        List.of(
+            new ColumnDefinition("body", body), new ColumnDefinition("headers", ColumnType.JSONB));
+    return new Relation(source, "", source, columns, List.of(), false);
+  }
+
+  /**
+   * @param key a {@link Hash}. The messages of one key are kept in order, and wait behind a parked
+   *     one
+   */
+  public static Event of(
+      Commit commit, long ordinal, Relation shape, Tuple bodyAndHeaders, long key) {
+    return new Event(commit, ordinal, shape, Operation.INSERT, null, bodyAndHeaders, key);
+  }
+
+  public static Event gap(Commit commit, long ordinal, Relation shape) {
+    return new Event(commit, ordinal, shape, Operation.TRUNCATE, null, null, 0);
+  }
+}

@@ -1,0 +1,46 @@
+package io.pgreflex.event;
+
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands in a value's text for a character of the database's encoding that Unicode lacks. It is the
+ * character's bytes in hex, between two code points that no such encoding has. So it passes through
+ * queries and backlogs like any text, and is found again just before delivery.
+ */
+public final class UnconvertedCharacter {
+  private static final String START = "\uFDD0";
+  private static final String END = "\uFDD1";
+  private static final Pattern MARK = Pattern.compile(START + "(\\p{XDigit}*)");
+
+  private UnconvertedCharacter() {}
+
+  public static String mark(byte[] character) {
+    return START + HexFormat.of().formatHex(character) + END;
+  }
+
+  /** Why the event cannot be delivered. It must come from a source that converts its text. */
+  public static Optional<String> in(Event event) {
+    return in(event.relation(), event.after()).or(() -> in(event.relation(), event.before()));
+  }
+
+  private static Optional<String> in(Relation shape, @Nullable Tuple row) {
+    for (int i = 0; row != null && i < row.size(); i++) {
+      String text = row.isSent(i) ? row.text(i) : null;
+      if (text != null && text.contains(START)) {
+        Matcher mark = MARK.matcher(text);
+        return Optional.of(
+            ("The column %s of %s holds the character 0x%s, which the database's encoding cannot"
+                    + " convert to UTF-8. Correct the value at the source, and discard this event.")
+                .formatted(
+                    shape.columns().get(i).name(),
+                    shape.label(),
+                    mark.find() ? mark.group(1) : ""));
+      }
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,18 @@
+package io.pgreflex.fault;
+
+import java.time.Instant;
+
+/**
+ * Says that a reaction has missed changes.
+ *
+ * @param since when changes were first missed
+ * @param cause why they were missed, the last time
+ */
+public record MissedChangesMark(Instant since, String cause) {
+  /** One mark that stands for both. */
+  public MissedChangesMark and(MissedChangesMark other) {
+    return new MissedChangesMark(
+        since.isBefore(other.since) ? since : other.since,
+        cause.contains(other.cause) ? cause : cause + " " + other.cause);
+  }
+}

@@ -1,0 +1,194 @@
+package io.pgreflex.host.admin;
+
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.QueryPlans;
+import io.pgreflex.host.config.SourceReader;
+import io.pgreflex.host.definition.DefinitionCheck;
+import io.pgreflex.host.definition.MisplacedDefinitions;
+import io.pgreflex.host.run.StartPreview;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.SharedSource;
+import io.pgreflex.query.QuerySettings;
+import io.pgreflex.reaction.table.KeptTableSettings;
+import io.pgreflex.source.poll.PollSettings;
+import io.pgreflex.source.postgres.Finding;
+import io.pgreflex.source.postgres.SourceInspection;
+import io.pgreflex.store.DefinitionStore;
+import io.pgreflex.store.StorePrivileges;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** What {@code pgreflex doctor} does. It changes nothing. */
+public final class Doctor {
+  /** How bad a diagnosis is. */
+  public enum Level {
+    OK,
+    WARNING,
+    ERROR
+  }
+
+  /**
+   * @param subject such as "source shop"
+   */
+  public record Diagnosis(String subject, Level level, String problem, String remedy) {}
+
+  private final HostConfig config;
+  private final List<Diagnosis> all = new ArrayList<>();
+  // What each source and query gives, by its id, where that could be read.
+  private final Map<String, List<Relation>> shapes = new HashMap<>();
+
+  private Doctor(HostConfig config) {
+    this.config = config;
+  }
+
+  /** At least one entry for each source, query and reaction. */
+  public static List<Diagnosis> examine(HostConfig config) {
+    Doctor doctor = new Doctor(config);
+    config.sources().forEach(doctor::examine);
+    config.queries().forEach(doctor::examine);
+    config.reactions().forEach(doctor::examine);
+    config.home().ifPresent(doctor::examine);
+    doctor.all.addAll(StartPreview.diagnose(config));
+    return doctor.all;
+  }
+
+  /** What is wrong with one reaction and its target. */
+  static List<Diagnosis> examineReaction(HostConfig config, String id) {
+    Doctor doctor = new Doctor(config);
+    for (HostConfig.ConfiguredReaction follower : config.reactions()) {
+      if (follower.options().id().equals(id)) {
+        follower
+            .options()
+            .feeds()
+            .forEach(feed -> doctor.shapes.put(feed, DefinitionCheck.shapes(config, feed)));
+        doctor.examine(follower);
+      }
+    }
+    return doctor.all.stream().filter(found -> found.level != Level.OK).toList();
+  }
+
+  private void examine(DefinitionStore.Home home) {
+    try (DefinitionStore definitionStore = new DefinitionStore(home)) {
+      for (Fault doubt : new MisplacedDefinitions(config, definitionStore).doubts()) {
+        all.add(
+            new Diagnosis("stored definitions", Level.WARNING, doubt.problem(), doubt.remedy()));
+      }
+    } catch (Fault unreachable) {
+      // The sources that keep their state there have said so.
+    }
+  }
+
+  private void examine(HostConfig.ConfiguredSource origin) {
+    // Readers share their server with each other, and often with the state.
+    Set<Finding> findings = new LinkedHashSet<>();
+    SharedSource shared = origin.shared();
+    if (shared != null) {
+      shared.diagnose().forEach(fault -> findings.add(Finding.error(fault)));
+    }
+    for (SourceReader reader : SourceReader.of(config, null)) {
+      if (reader.source().equals(origin.id()) && !reader.state().isNowhere()) {
+        examine(reader, findings);
+      }
+    }
+    report("source " + origin.id(), findings);
+  }
+
+  private void examine(SourceReader reader, Set<Finding> findings) {
+    Bookmark saved = null;
+    try {
+      StorePrivileges.require(reader.state().connection());
+      saved = reader.bookmark();
+    } catch (Fault fault) {
+      findings.add(Finding.error(fault));
+    }
+    if (reader.origin().settings() instanceof PollSettings poll) {
+      attempt(findings, poll::requirePollable);
+    }
+    if (reader.hasSlot()) {
+      findings.addAll(inspection(reader).diagnose(saved));
+      if (reader.isOwn()) {
+        attempt(findings, () -> shapes.put(reader.source(), reader.unrenamedInspection().tables()));
+      }
+    }
+  }
+
+  private static SourceInspection inspection(SourceReader reader) {
+    try {
+      return reader.inspection();
+    } catch (Fault stateIsUnreachable) {
+      return reader.unrenamedInspection();
+    }
+  }
+
+  private void examine(QuerySettings query) {
+    String subject = "query " + query.id();
+    if (shapes.keySet().containsAll(query.sourceIds())) {
+      Set<Finding> findings = new LinkedHashSet<>();
+      attempt(
+          findings,
+          () -> shapes.put(query.id(), List.of(QueryPlans.compile(query, config).result())));
+      report(subject, findings);
+    } else {
+      all.add(
+          new Diagnosis(subject, Level.WARNING, "It is checked once its tables are found.", ""));
+    }
+  }
+
+  private void examine(HostConfig.ConfiguredReaction follower) {
+    Set<Finding> findings = new LinkedHashSet<>();
+    Reaction reaction = follower.reaction();
+    for (String feed : follower.options().feeds()) {
+      attempt(
+          findings,
+          () -> QueryPlans.check(reaction, feed, shapes.getOrDefault(feed, List.of()), config));
+    }
+    attempt(findings, () -> reaction.diagnose().forEach(each -> findings.add(Finding.error(each))));
+    attempt(findings, () -> requireAnotherPlace(follower));
+    report("reaction " + follower.options().id(), findings);
+  }
+
+  /** The reaction finds this out too, but only once it has a row to write. */
+  private void requireAnotherPlace(HostConfig.ConfiguredReaction follower) {
+    if (!(follower.settings() instanceof KeptTableSettings copy)
+        || copy.table() != null
+        || copy.from() != null) {
+      return;
+    }
+    for (HostConfig.ConfiguredSource origin : config.sources()) {
+      if (follower.options().sources().contains(origin.id())
+          && String.valueOf(origin.database()).equals(copy.connection().toString())
+          && shapes.getOrDefault(origin.id(), List.of()).stream()
+              .anyMatch(table -> copy.schema() == null || copy.schema().equals(table.schema()))) {
+        throw new Fault(
+            Fault.Kind.CONFIG,
+            "Its copies would be the very tables that the source %s reads.".formatted(origin.id()),
+            "Name another database or schema.");
+      }
+    }
+  }
+
+  private static void attempt(Set<Finding> findings, Runnable check) {
+    try {
+      check.run();
+    } catch (Fault fault) {
+      findings.add(Finding.error(fault));
+    }
+  }
+
+  private void report(String subject, Set<Finding> findings) {
+    if (findings.stream().noneMatch(Finding::fatal)) {
+      all.add(new Diagnosis(subject, Level.OK, "", ""));
+    }
+    for (Finding finding : findings) {
+      Level level = finding.fatal() ? Level.ERROR : Level.WARNING;
+      all.add(new Diagnosis(subject, level, finding.problem(), finding.remedy()));
+    }
+  }
+}

@@ -1,0 +1,150 @@
+package io.pgreflex.host.admin;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.MissedChangesMark;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.PipelinePlanner;
+import io.pgreflex.host.config.SourceReader;
+import io.pgreflex.host.orphan.Orphan;
+import io.pgreflex.host.orphan.OrphanSearch;
+import io.pgreflex.pipeline.PlannedReaction;
+import io.pgreflex.pipeline.feed.PipelinePlan;
+import io.pgreflex.store.Backlog;
+import io.pgreflex.store.SavedReactions;
+import io.pgreflex.store.SavedStatus;
+import io.pgreflex.store.SourceDeadLetters;
+import io.pgreflex.store.StateStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The state of everything in a config, as its active hosts last reported it. */
+public final class HostStatus {
+  /**
+   * One source, query or reaction. A figure that does not apply is null.
+   *
+   * @param lagSeconds the age of the oldest change that it has not finished with
+   */
+  public record Row(
+      String kind,
+      String id,
+      String source,
+      String state,
+      @Nullable Double lagSeconds,
+      @Nullable Long retainedWalBytes,
+      @Nullable Long backlogEvents,
+      @Nullable Long backlogBytes,
+      @Nullable Long deadLetters,
+      @Nullable MissedChangesMark missedChanges,
+      String detail,
+      String lastError) {}
+
+  private final PipelinePlan plan;
+  private final StateStore store;
+  private final boolean active;
+  private final List<SavedStatus.Line> lines;
+  private final Map<String, MissedChangesMark> missedChanges;
+
+  private HostStatus(PipelinePlan plan, StateStore store) {
+    this.plan = plan;
+    this.store = store;
+    this.active = store.lease().isHeld();
+    this.lines = store.savedStatus().read();
+    this.missedChanges = store.missedChanges().all();
+  }
+
+  /** Empty if no host has ever run. */
+  public static List<Row> of(HostConfig config) {
+    List<PipelinePlan> plans = PipelinePlanner.of(config);
+    EntryControl.requireReachable(plans);
+    List<Row> rows = new ArrayList<>();
+    EntryControl.visit(
+            plans, (plan, store) -> new HostStatus(plan, store).rows(retainedBytes(config, plan)))
+        .forEach(rows::addAll);
+    OrphanSearch.of(config).forEach(orphan -> rows.add(row(orphan)));
+    return rows;
+  }
+
+  private static Row row(Orphan orphan) {
+    return new Row(
+        orphan.kind(),
+        orphan.id(),
+        orphan.source(),
+        Orphan.STATE,
+        null,
+        orphan.retainedWalBytes(),
+        orphan.backlogEvents(),
+        orphan.backlogBytes(),
+        orphan.deadLetters(),
+        orphan.missedChanges(),
+        orphan.detail() + " " + orphan.remedy(),
+        "");
+  }
+
+  /** How much WAL the plan's slots hold back, or null if that cannot be told now. */
+  private static @Nullable Long retainedBytes(HostConfig config, PipelinePlan plan) {
+    try {
+      return SourceReader.of(config, null).stream()
+          .filter(reader -> reader.hasSlot() && reader.state().equals(plan.state()))
+          .flatMap(reader -> reader.inspection().retainedBytes().stream().boxed())
+          .max(Long::compare)
+          .orElse(null);
+    } catch (Fault unreachable) {
+      return null;
+    }
+  }
+
+  private List<Row> rows(@Nullable Long retained) {
+    List<Row> rows = new ArrayList<>(List.of(row("source", plan.id(), retained, null)));
+    plan.queries().forEach(query -> rows.add(row("query", query.id(), null, null)));
+    Map<String, SavedReactions.Entry> reactions = store.reactions().all();
+    for (PlannedReaction planned : plan.reactions()) {
+      rows.add(row("reaction", planned.id(), null, reactions.get(planned.id())));
+    }
+    plan.errorHandlersApart().forEach(id -> rows.add(row("reaction", id, null, null)));
+    return rows;
+  }
+
+  private Row row(
+      String kind, String id, @Nullable Long retained, SavedReactions.@Nullable Entry reaction) {
+    SavedStatus.Line line =
+        lines.stream()
+            .filter(each -> each.kind().equals(kind) && each.id().equals(id))
+            .findFirst()
+            .orElse(new SavedStatus.Line(kind, id, "not started", 0, "", ""));
+    Backlog.Extent backlog = reaction == null ? null : store.backlog(reaction.lineage()).extent();
+    long lagMillis =
+        line.behindSince() == 0 ? 0 : System.currentTimeMillis() - line.behindSince() / 1000;
+    return new Row(
+        kind,
+        id,
+        plan.id(),
+        state(line),
+        active && !kind.equals("query") ? Math.max(0, lagMillis) / 1000.0 : null,
+        retained,
+        backlog == null ? null : backlog.events(),
+        backlog == null ? null : backlog.bytes(),
+        kind.equals("source") ? null : deadLetters(id),
+        reaction == null ? null : missedChanges.get(id),
+        active ? line.detail() : "",
+        line.lastError());
+  }
+
+  /** A query or a reaction runs only while its source does. */
+  private String state(SavedStatus.Line line) {
+    return active
+        ? lines.stream()
+            .filter(each -> each.kind().equals("source"))
+            .findAny()
+            .map(line::stateUnder)
+            .orElse(line.state())
+        : "no host";
+  }
+
+  private long deadLetters(String owner) {
+    var counts =
+        store.allDeadLetters().count(new SourceDeadLetters.Choice(List.of(), List.of(owner)));
+    return counts.values().stream().mapToLong(Long::longValue).sum();
+  }
+}

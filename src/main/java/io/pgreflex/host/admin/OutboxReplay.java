@@ -1,0 +1,119 @@
+package io.pgreflex.host.admin;
+
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.SourceReader;
+import io.pgreflex.source.outbox.OutboxSource;
+import io.pgreflex.store.DeadLetter;
+import io.pgreflex.store.SavedReactions;
+import io.pgreflex.store.SavedSource;
+import io.pgreflex.store.SourceDeadLetters;
+import io.pgreflex.store.StateStore;
+import io.pgreflex.store.StoreAddress;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Delivers an outbox's retained events to one reaction again. They go the way of dead letters that
+ * are replayed, so that a crash neither loses nor doubles one and no other reaction notices.
+ */
+public final class OutboxReplay {
+  private static final int MAX_EVENTS = 200_000;
+
+  private final OutboxSource outbox;
+  private final StoreAddress state;
+  private final String reaction;
+  private long queued;
+
+  private OutboxReplay(OutboxSource outbox, StoreAddress state, String reaction) {
+    this.outbox = outbox;
+    this.state = state;
+    this.reaction = reaction;
+  }
+
+  /** Returns what happened, for each outbox that the reaction follows. */
+  public static List<String> run(HostConfig config, String reaction, Instant since, Instant until) {
+    List<String> followed =
+        config.reactions().stream()
+            .map(HostConfig.ConfiguredReaction::options)
+            .filter(options -> options.id().equals(reaction))
+            .flatMap(options -> options.sources().stream())
+            .toList();
+    List<String> report = new ArrayList<>();
+    for (SourceReader reader : SourceReader.of(config, null)) {
+      if (followed.contains(reader.source())
+          && reader.reader().source() instanceof OutboxSource outbox) {
+        report.add(new OutboxReplay(outbox, reader.state(), reaction).run(since, until));
+      }
+    }
+    if (report.isEmpty()) {
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          "The config has no reaction "
+              + reaction
+              + " that follows a source of kind postgres-outbox.",
+          "Only those keep their events.");
+    }
+    return report;
+  }
+
+  private String run(Instant since, Instant until) {
+    try (StateStore store = state.find().orElseThrow(this::neverRan)) {
+      SavedReactions.Entry entry = store.reactions().all().get(reaction);
+      if (entry == null) {
+        throw neverRan();
+      }
+      boolean running = store.lease().isHeld();
+      // What was delivered a moment ago is not yet behind the saved position.
+      Position head = outbox.head(saved());
+      var unused = !running || EntryControl.await(() -> !saved().position().isBefore(head));
+      Position end = saved().position();
+      if (store.backlog(entry.lineage()).extent().events() > 0) {
+        throw new Fault(
+            Fault.Kind.SETUP,
+            "Reaction " + reaction + " has a backlog, whose events it would get twice.",
+            "Let it catch up first.");
+      }
+      store.transaction(
+          () -> {
+            outbox.history(since, until, end, events -> queue(store, events));
+            wake(store);
+          });
+      return "%d events of source %s go to reaction %s again%s."
+          .formatted(queued, outbox.id(), reaction, running ? "" : " when a host next starts");
+    }
+  }
+
+  private void queue(StateStore store, List<Event> events) {
+    queued += events.size();
+    if (queued > MAX_EVENTS) {
+      throw new Fault(
+          Fault.Kind.SETUP,
+          "That is more than the " + MAX_EVENTS + " events of one replay, so none is replayed.",
+          "Replay a part at a time, with --until.");
+    }
+    store.deadLetters(reaction).put(events, DeadLetter.State.WAITING, "A replay was asked for.");
+  }
+
+  private void wake(StateStore store) {
+    store.deadLetters(reaction).all().stream()
+        .filter(letter -> letter.state() == DeadLetter.State.WAITING)
+        .findAny()
+        .map(letter -> new SourceDeadLetters.Choice(List.of(letter.id()), List.of(reaction)))
+        .ifPresent(choice -> store.allDeadLetters().replay(choice, false));
+  }
+
+  private Bookmark saved() {
+    return Optional.ofNullable(SavedSource.peek(state)).orElseThrow(this::neverRan);
+  }
+
+  private Fault neverRan() {
+    return new Fault(
+        Fault.Kind.SETUP, "Reaction " + reaction + " has never run.", "Start the host first.");
+  }
+}

@@ -1,0 +1,48 @@
+package io.pgreflex.host.config;
+
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.SourceTables;
+import io.pgreflex.query.Query;
+import io.pgreflex.query.QuerySettings;
+import io.pgreflex.source.postgres.PostgresSourceSettings;
+import java.util.Collection;
+import java.util.List;
+
+/** Compiles a config's queries against the tables as they are now, and changes nothing. */
+public final class QueryPlans {
+  private QueryPlans() {}
+
+  /** A paragraph for each query. */
+  public static List<String> explain(HostConfig config) {
+    return config.queries().stream()
+        .map(query -> "Query " + query.id() + "\n" + compile(query, config).explain().indent(2))
+        .toList();
+  }
+
+  public static Query compile(QuerySettings query, HostConfig config) {
+    return tablesOf(query.sourceIds(), config).compile(query);
+  }
+
+  /** Throws why a reaction cannot handle the shapes of a feed. */
+  public static void check(
+      Reaction reaction, String feed, List<Relation> shapes, HostConfig config) {
+    for (Relation shape : shapes) {
+      try {
+        reaction.check(shape);
+      } catch (Fault misfit) {
+        throw tablesOf(List.of(feed), config).withSafeAdvice(misfit, shape);
+      }
+    }
+  }
+
+  /** The tables of those among the ids that are sources of the kind postgres. */
+  private static SourceTables tablesOf(Collection<String> ids, HostConfig config) {
+    return config.sources().stream()
+        .filter(
+            each -> ids.contains(each.id()) && each.settings() instanceof PostgresSourceSettings)
+        .map(origin -> origin.source().describe())
+        .reduce(SourceTables.NONE, SourceTables::plus);
+  }
+}

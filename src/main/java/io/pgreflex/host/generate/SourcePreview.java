@@ -1,0 +1,38 @@
+package io.pgreflex.host.generate;
+
+import io.pgreflex.host.admin.Doctor;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.source.postgres.Finding;
+import io.pgreflex.source.postgres.PostgresSourceSettings;
+import io.pgreflex.source.postgres.SourceInspection;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * What would come of a source of kind postgres that is not yet created.
+ *
+ * @param script as {@code pgreflex generate} would write it; empty if there is an error or no table
+ */
+public record SourcePreview(List<Doctor.Diagnosis> findings, String script) {
+  public static SourcePreview of(HostConfig.ConfiguredSource source) {
+    var settings = (PostgresSourceSettings) source.settings();
+    List<Finding> found = new SourceInspection(settings, source.id()).diagnose(null);
+    List<DescribedTable> tables =
+        found.stream().anyMatch(Finding::fatal)
+            ? List.of()
+            : DescribedTable.allOf(source.id(), settings);
+    GeneratedFile language = new TypeScriptFile(Path.of(source.id() + ".ts"));
+    return new SourcePreview(
+        found.stream().map(SourcePreview::diagnosis).toList(),
+        tables.isEmpty() ? "" : CodeGenerator.render(language.template(), language.data(tables)));
+  }
+
+  public boolean isSound() {
+    return findings.stream().noneMatch(finding -> finding.level() == Doctor.Level.ERROR);
+  }
+
+  private static Doctor.Diagnosis diagnosis(Finding finding) {
+    Doctor.Level level = finding.fatal() ? Doctor.Level.ERROR : Doctor.Level.WARNING;
+    return new Doctor.Diagnosis("", level, finding.problem(), finding.remedy());
+  }
+}

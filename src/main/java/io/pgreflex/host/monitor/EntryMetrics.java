@@ -1,0 +1,85 @@
+package io.pgreflex.host.monitor;
+
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.MissedChangesMark;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one source, query or reaction is doing, over all the sources that feed it. A figure that does
+ * not apply, or that its database cannot tell now, is null.
+ *
+ * @param lagSeconds the age of the oldest change that it has not finished with
+ * @param missedChanges null unless it is a reaction that has missed some
+ * @param notifyQueueUsage of the server's NOTIFY queue, from 0 to 1
+ * @param standby whether another host runs it. The figures are then the store's, with no traffic
+ * @param since when it entered this state
+ */
+public record EntryMetrics(
+    String kind,
+    String id,
+    String state,
+    Health health,
+    String detail,
+    @Nullable Trouble lastError,
+    Traffic traffic,
+    @Nullable Double lagSeconds,
+    @Nullable Backlog backlog,
+    @Nullable Long deadLetters,
+    @Nullable MissedChangesMark missedChanges,
+    @Nullable Wal wal,
+    @Nullable Double notifyQueueUsage,
+    boolean standby,
+    @Nullable Instant since) {
+
+  /** From the best to the worst. */
+  public enum Health {
+    GOOD,
+    /** Not delivering, through no fault of its own: starting, waiting, paused or standing by. */
+    IDLE,
+    /** Delivering, but with dead letters, missed changes or little WAL to spare. */
+    WARNING,
+    FAILING
+  }
+
+  /**
+   * @param remedy empty where waiting is all there is, or where the problem's text holds it
+   * @param code null if another host has reported it
+   * @param current whether it is the cause of the present state
+   */
+  public record Trouble(
+      String problem,
+      String remedy,
+      @Nullable Instant at,
+      @Nullable FailureCode code,
+      boolean current) {}
+
+  /**
+   * Counts since the pipeline started, with the rate and the mean latency of the last seconds.
+   *
+   * @param retries of events that failed, and of connections after an outage
+   * @param errors failures that did not stop it, such as a new dead letter
+   */
+  public record Traffic(
+      long events, long retries, long errors, double perSecond, @Nullable Double latencySeconds) {}
+
+  /** The events that wait in the store for a reaction. */
+  public record Backlog(long events, long bytes, long limitBytes) {}
+
+  /**
+   * What the server keeps for a source's slot.
+   *
+   * @param limitBytes {@code max_slot_wal_keep_size}
+   * @param secondsLeft until the limit, at the recent rate of writing, if no more were confirmed
+   */
+  public record Wal(
+      long retainedBytes,
+      @Nullable Long limitBytes,
+      @Nullable Long headroomBytes,
+      @Nullable Long secondsLeft) {
+
+    public boolean isTight() {
+      return limitBytes != null && headroomBytes != null && headroomBytes < limitBytes / 4;
+    }
+  }
+}

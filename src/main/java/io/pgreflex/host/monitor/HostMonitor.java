@@ -1,0 +1,151 @@
+package io.pgreflex.host.monitor;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.SupervisedThreads;
+import io.pgreflex.pipeline.feed.Pipeline;
+import io.pgreflex.pipeline.watch.ResultRows;
+import io.pgreflex.pipeline.watch.ResultView;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a host's pipelines are doing. Any thread may ask, and only {@link #result} ever waits. A
+ * kind is "source", "query" or "reaction".
+ */
+public final class HostMonitor implements AutoCloseable {
+  public static final int MAX_PAGE = 1000;
+
+  private record Key(String kind, String id) {}
+
+  private record Scene(
+      List<Pipeline> pipelines, Map<Key, MonitoredEntry> subjects, List<DatabaseSampler> surveys) {}
+
+  private volatile Scene scene = new Scene(List.of(), Map.of(), List.of());
+  private volatile List<EntryMetrics> orphans = List.of();
+  private SupervisedThreads threads = new SupervisedThreads("monitor");
+
+  /** Shows these from now on. Whatever is not among them any more is forgotten. */
+  public synchronized void watch(List<Pipeline> pipelines, List<MonitoredDatabase> sites) {
+    threads.close();
+    threads = new SupervisedThreads("monitor");
+    List<DatabaseSampler> surveys =
+        Stream.concat(
+                pipelines.stream()
+                    .flatMap(pipeline -> Stream.ofNullable(pipeline.plan().state().database())),
+                sites.stream().map(MonitoredDatabase::connection))
+            .distinct()
+            .map(database -> new DatabaseSampler(database, pipelines, sites))
+            .toList();
+    scene = new Scene(List.copyOf(pipelines), subjects(pipelines), surveys);
+    surveys.forEach(sampler -> threads.start("survey", sampler));
+    threads.every(HistorySpan.MINUTES.step, "history", this::sample);
+  }
+
+  public List<EntryMetrics> readings() {
+    Scene now = scene;
+    DatabaseFigures findings = DatabaseFigures.of(now.surveys());
+    Stream<EntryMetrics> own =
+        now.subjects().values().stream().map(subject -> subject.read(findings));
+    return Stream.concat(own, orphans.stream()).toList();
+  }
+
+  /** Adds the entries that have left the config to {@link #readings}, in place of the last. */
+  public void showOrphans(List<EntryMetrics> latest) {
+    orphans = List.copyOf(latest);
+  }
+
+  public Optional<EntryMetrics> reading(String kind, String id) {
+    return find(kind, id).map(subject -> subject.read(DatabaseFigures.of(scene.surveys())));
+  }
+
+  /** The oldest first. */
+  public List<HistoryPoint> history(String kind, String id, HistorySpan span) {
+    return find(kind, id).map(subject -> subject.history(span).points()).orElse(List.of());
+  }
+
+  /** The last few, newest first. In a large event, long values are cut and become text. */
+  public List<Event> recent(String kind, String id) {
+    return find(kind, id).map(MonitoredEntry::recent).orElse(List.of());
+  }
+
+  public Optional<Latencies> latencies(String kind, String id) {
+    return find(kind, id).map(MonitoredEntry::latencies);
+  }
+
+  /**
+   * A page of a query's current result. It has fewer rows than the limit if they are very large.
+   *
+   * @param after the {@code next} of the page before, or null for the first
+   * @throws Fault of kind CONFIG for a wrong argument, or OUTAGE if the query cannot answer now
+   */
+  public ResultPage result(String query, @Nullable String after, int limit) {
+    if (limit < 1 || limit > MAX_PAGE) {
+      throw new Fault(Fault.Kind.CONFIG, "A page has from 1 to " + MAX_PAGE + " rows.", "");
+    }
+    ResultRows page = resultView(query).page(after == null ? null : cursor(after), limit);
+    List<ResultPage.Row> rows = new ArrayList<>();
+    page.rows().forEach((id, values) -> rows.add(new ResultPage.Row(id.toString(), values)));
+    String next = page.more() ? page.rows().lastKey().toString() : null;
+    return new ResultPage(page.shape(), rows, page.total(), next);
+  }
+
+  /** The changes of a query from now on. The caller must close it. */
+  public ResultSubscription changes(String query) {
+    return new ResultSubscription(resultView(query).subscribe());
+  }
+
+  @Override
+  public synchronized void close() {
+    threads.close();
+  }
+
+  private Map<Key, MonitoredEntry> subjects(List<Pipeline> pipelines) {
+    Map<Key, List<PipelineEntry>> parts = new LinkedHashMap<>();
+    for (Pipeline pipeline : pipelines) {
+      for (EntryStatus status : pipeline.status()) {
+        parts
+            .computeIfAbsent(new Key(status.kind(), status.id()), key -> new ArrayList<>())
+            .add(new PipelineEntry(pipeline, status));
+      }
+    }
+    Map<Key, MonitoredEntry> subjects = new LinkedHashMap<>();
+    parts.forEach(
+        (key, own) -> subjects.put(key, new MonitoredEntry(own, scene.subjects().get(key))));
+    return subjects;
+  }
+
+  private void sample() {
+    DatabaseFigures findings = DatabaseFigures.of(scene.surveys());
+    scene.subjects().values().forEach(subject -> subject.sample(findings));
+  }
+
+  private Optional<MonitoredEntry> find(String kind, String id) {
+    return Optional.ofNullable(scene.subjects().get(new Key(kind, id)));
+  }
+
+  private ResultView resultView(String query) {
+    return scene.pipelines().stream()
+        .flatMap(pipeline -> pipeline.resultView(query).stream())
+        .findFirst()
+        .orElseThrow(() -> new Fault(Fault.Kind.CONFIG, "There is no query " + query + ".", ""));
+  }
+
+  private static UUID cursor(String text) {
+    try {
+      return UUID.fromString(text);
+    } catch (IllegalArgumentException e) {
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          "That is not the start of a page.",
+          "Pass the next of the page before.");
+    }
+  }
+}

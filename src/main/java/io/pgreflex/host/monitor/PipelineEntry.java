@@ -1,0 +1,85 @@
+package io.pgreflex.host.monitor;
+
+import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.feed.Pipeline;
+import io.pgreflex.store.SavedStatus;
+import io.pgreflex.store.StoredFigures;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A source, query or reaction within one pipeline. */
+record PipelineEntry(Pipeline pipeline, EntryStatus status) {
+  /** How it is doing, by the word of whichever host runs it. */
+  record Condition(
+      String state,
+      String detail,
+      EntryMetrics.@Nullable Trouble lastError,
+      long behindSince,
+      @Nullable Instant since) {
+
+    EntryMetrics.Health health() {
+      return switch (state) {
+        case "running", "reading" -> EntryMetrics.Health.GOOD;
+        case "down", "stopped", "full" -> EntryMetrics.Health.FAILING;
+        default -> EntryMetrics.Health.IDLE;
+      };
+    }
+  }
+
+  String source() {
+    return pipeline.plan().id();
+  }
+
+  Condition condition(DatabaseFigures findings) {
+    return pipeline.isStandingBy() ? posted(findings.ledgers.get(source())) : own();
+  }
+
+  long backlogLimit() {
+    return pipeline.plan().reactions().stream()
+        .filter(planned -> planned.id().equals(status.id()))
+        .mapToLong(planned -> planned.options().backlogLimitBytes())
+        .sum();
+  }
+
+  private Condition own() {
+    SavedStatus.Line line = status.line();
+    EntryMetrics.Trouble trouble =
+        status
+            .lastError()
+            .map(
+                error ->
+                    new EntryMetrics.Trouble(
+                        error.problem(),
+                        error.remedy(),
+                        error.at(),
+                        error.code(),
+                        status.isCause(error)))
+            .orElse(null);
+    String state = line.stateUnder(pipeline.status().get(0).line());
+    return new Condition(state, line.detail(), trouble, line.behindSince(), status.since());
+  }
+
+  private Condition posted(@Nullable StoredFigures figures) {
+    List<SavedStatus.Line> lines = figures == null ? List.of() : figures.lines();
+    SavedStatus.Line line = find(lines, status.kind(), status.id());
+    SavedStatus.Line source = find(lines, "source", source());
+    if (line == null || source == null) {
+      return new Condition(EntryStatus.State.STANDBY.toString(), "", null, 0, null);
+    }
+    EntryMetrics.Trouble trouble =
+        line.lastError().isEmpty()
+            ? null
+            : new EntryMetrics.Trouble(
+                line.lastError(), "", null, null, line.lastError().equals(line.detail()));
+    return new Condition(line.stateUnder(source), line.detail(), trouble, line.behindSince(), null);
+  }
+
+  private static SavedStatus.@Nullable Line find(
+      List<SavedStatus.Line> lines, String kind, String id) {
+    return lines.stream()
+        .filter(line -> line.kind().equals(kind) && line.id().equals(id))
+        .findFirst()
+        .orElse(null);
+  }
+}

@@ -1,0 +1,298 @@
+package io.pgreflex.host.run;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.PipelinePlanner;
+import io.pgreflex.host.definition.DefinitionWatcher;
+import io.pgreflex.host.definition.StoredDefinition;
+import io.pgreflex.host.monitor.HostMonitor;
+import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.pipeline.SharedSource;
+import io.pgreflex.pipeline.SupervisedThreads;
+import io.pgreflex.pipeline.feed.Pipeline;
+import io.pgreflex.pipeline.feed.PipelinePlan;
+import io.pgreflex.pipeline.feed.PlanIds;
+import io.pgreflex.store.DefinitionStore;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+
+/** A running config: one pipeline for each source. It follows the definitions in the store. */
+public final class Host implements AutoCloseable {
+  private static final Logger LOG = Logger.getLogger(Host.class);
+  private static final Duration LOOK = Duration.ofSeconds(1);
+
+  /**
+   * @param version that of each stored definition in its plan
+   * @param stored whether its source came through the API
+   */
+  private record Running(Pipeline pipeline, List<Object> version, boolean stored) {}
+
+  private final CompletableFuture<Fault> failure = new CompletableFuture<>();
+  private final CompletableFuture<List<String>> ended = new CompletableFuture<>();
+  private final SupervisedThreads chores = new SupervisedThreads("host");
+  private final HostMonitor monitor = new HostMonitor();
+  private final OrphanWatcher orphans = new OrphanWatcher(this::config, monitor);
+  private final DefinitionWatcher watcher;
+  private volatile HostConfig config;
+  private volatile Map<String, Running> running = Map.of();
+  private volatile boolean started;
+  // Whether a change of the stored definitions has replaced a pipeline.
+  private volatile boolean edited;
+  private boolean closed;
+
+  private Host(HostConfig config) {
+    this.config = config;
+    this.watcher = new DefinitionWatcher(config);
+  }
+
+  /** Returns at once, and connects in the background. */
+  public static Host start(HostConfig config) {
+    Host host = new Host(config);
+    host.chores.start("definitions", host::follow);
+    host.chores.start("orphans", host.orphans);
+    return host;
+  }
+
+  /** The file's definitions, with the stored ones as they were last read. */
+  public HostConfig config() {
+    return config;
+  }
+
+  /** The very instance that runs, which a newer blueprint need not hold. */
+  public Optional<SharedSource> shared(String id) {
+    return Optional.ofNullable(running.get(id)).map(each -> each.pipeline.plan().shared());
+  }
+
+  public HostMonitor monitor() {
+    return monitor;
+  }
+
+  /**
+   * The reasons why it is not capturing and delivering everything. Two hosts may each win some of
+   * the sources, and then neither is blamed for the other's.
+   */
+  public List<String> unready() {
+    return unready(true);
+  }
+
+  /** The same without the causes, which may quote a row. */
+  public List<String> unreadyInBrief() {
+    return unready(false);
+  }
+
+  private List<String> unready(boolean withCauses) {
+    if (!started) {
+      return List.of("The host is starting.");
+    }
+    List<Pipeline> pipelines = pipelines(running);
+    boolean standsBy = pipelines.stream().allMatch(Pipeline::isStandingBy);
+    return Stream.concat(
+            pipelines.stream()
+                .filter(pipeline -> standsBy || !pipeline.isStandingBy())
+                .flatMap(pipeline -> pipeline.unready().stream())
+                .map(part -> withCauses ? part.describe() : part.summary()),
+            Stream.concat(
+                watcher
+                    .trouble()
+                    .map(
+                        e ->
+                            "The stored definitions cannot be read"
+                                + (withCauses ? ": " + e.getMessage() : "."))
+                    .stream(),
+                config.storedDefinitions().stream()
+                    .filter(each -> each.problem() != null)
+                    .map(each -> "The stored %s is wrong.".formatted(each.shown()))))
+        .toList();
+  }
+
+  /**
+   * Whether each of the file's sources has reached its database. The stored ones do not count, as a
+   * host that is taken out of service for one could no longer be asked to correct it.
+   */
+  public boolean isConnected() {
+    return started
+        && (!running.isEmpty() || watcher.trouble().isEmpty())
+        && running.values().stream().allMatch(each -> each.stored || each.pipeline.isConnected());
+  }
+
+  /** False once a thread has died that nothing starts again. */
+  public boolean isAlive() {
+    return !chores.hasFailed() && pipelines(running).stream().noneMatch(Pipeline::isDead);
+  }
+
+  /** Completes if the set-up is so wrong that no source can start. */
+  public CompletableFuture<Fault> failure() {
+    return failure;
+  }
+
+  /**
+   * Completes, with what went wrong on the way, if every source is finite and has been delivered.
+   */
+  public CompletableFuture<List<String>> ended() {
+    return ended;
+  }
+
+  /** Delivers what has been read, or moves it to the backlog, and saves the position. */
+  @Override
+  public void close() {
+    chores.close();
+    synchronized (this) {
+      closed = true;
+      monitor.close();
+      stop(pipelines(running));
+      pipelines(running).forEach(pipeline -> pipeline.refusal().discardFirstStart());
+    }
+    watcher.close();
+  }
+
+  public void lookForOrphans() {
+    orphans.lookAgain();
+  }
+
+  /** Reads the stored definitions, and restarts the pipelines that a change has touched. */
+  public synchronized void refresh() {
+    Optional<List<DefinitionStore.Item>> news = closed ? Optional.empty() : watcher.news();
+    if (closed || (started && news.isEmpty()) || Thread.currentThread().isInterrupted()) {
+      return;
+    }
+    HostConfig next = news.map(config::with).orElse(config);
+    next.storedDefinitions().forEach(Host::announce);
+    List<PipelinePlan> plans = PipelinePlanner.of(next);
+    Optional<Fault> conflict = started ? Optional.empty() : StartPreview.refusal(next, plans);
+    if (conflict.isPresent()) {
+      giveUp(conflict.get());
+      return;
+    }
+    Map<String, Running> after = new LinkedHashMap<>();
+    plans.forEach(plan -> after.put(plan.id(), keepOrMake(next, plan)));
+    Map<String, Running> before = running;
+    edited |= !missing(before, after).isEmpty();
+    stop(missing(before, after));
+    config = next;
+    running = after;
+    news.ifPresent(watcher::applied);
+    for (Pipeline pipeline : missing(after, before)) {
+      var unused = pipeline.ended().thenRun(this::endIfAllHave);
+      pipeline.start();
+    }
+    monitor.watch(pipelines(after), MonitoredDatabases.of(next));
+    if (!started) {
+      lookForOrphans();
+    }
+    started = true;
+  }
+
+  private void follow() {
+    while (true) {
+      Backoff.USUAL.until(this::tryRefresh);
+      Backoff.sleep(LOOK);
+    }
+  }
+
+  private boolean tryRefresh() {
+    try {
+      refresh();
+      refusal().ifPresent(this::giveUp);
+      endIfAllHave();
+      return true;
+    } catch (RuntimeException e) {
+      LOG.error("The stored definitions could not be applied.", e);
+      return false;
+    }
+  }
+
+  private Running keepOrMake(HostConfig next, PipelinePlan plan) {
+    List<Object> version = new ArrayList<>();
+    plan.ids().forEach(id -> next.stored(id).ifPresent(each -> version.add(each.version())));
+    Running current = running.get(plan.id());
+    if (current != null && current.version.equals(version)) {
+      return current;
+    }
+    boolean stored = next.stored(PlanIds.ownerOf(plan.id())).isPresent();
+    Predicate<String> isInFile = id -> !stored && next.stored(id).isEmpty();
+    Runnable refused = () -> refusal().ifPresent(e -> chores.start("refusal", () -> giveUp(e)));
+    return new Running(new Pipeline(watcher.guard(plan), isInFile, refused), version, stored);
+  }
+
+  /**
+   * Why no source can run, if that is so and none has run yet. A stored source keeps the process
+   * alive, since only the API can correct it.
+   */
+  private Optional<Fault> refusal() {
+    List<Running> sources =
+        running.values().stream()
+            .filter(each -> PlanIds.sourcesOf(each.pipeline.plan().id()).isEmpty())
+            .toList();
+    if (edited) {
+      return Optional.empty();
+    }
+    if (sources.isEmpty()) {
+      return watcher.refusal();
+    }
+    return sources.stream()
+            .allMatch(each -> !each.stored && each.pipeline.refusal().cause().isPresent())
+        ? sources.get(0).pipeline.refusal().cause()
+        : Optional.empty();
+  }
+
+  private synchronized void giveUp(Fault refusal) {
+    if (!closed) {
+      closed = true;
+      stop(pipelines(running));
+      pipelines(running).forEach(pipeline -> pipeline.refusal().discardFirstStart());
+      failure.complete(refusal);
+    }
+  }
+
+  /** A source that was refused does not keep the process alive once all others have ended. */
+  private void endIfAllHave() {
+    List<String> troubles = new ArrayList<>();
+    boolean anyEnded = false;
+    for (Running each : running.values()) {
+      Optional<Fault> refusal = each.pipeline.refusal().cause().filter(any -> !each.stored);
+      if (each.pipeline.ended().isDone()) {
+        anyEnded = true;
+        troubles.addAll(each.pipeline.ended().join());
+      } else if (refusal.isPresent()) {
+        troubles.add(refusal.get().getMessage());
+      } else {
+        return;
+      }
+    }
+    if (anyEnded) {
+      ended.complete(troubles);
+    }
+  }
+
+  private static void announce(StoredDefinition storedDefinition) {
+    Fault problem = storedDefinition.problem();
+    if (problem != null) {
+      LOG.errorf("A stored definition is not in force: %s", problem.getMessage());
+    } else if (storedDefinition.overridden()) {
+      LOG.infof(
+          "The config file defines %s, so the stored %s is ignored. Delete it through the API.",
+          storedDefinition.id(), storedDefinition.shown());
+    }
+  }
+
+  private static List<Pipeline> missing(Map<String, Running> these, Map<String, Running> from) {
+    return pipelines(these).stream().filter(each -> !pipelines(from).contains(each)).toList();
+  }
+
+  private static List<Pipeline> pipelines(Map<String, Running> running) {
+    return running.values().stream().map(Running::pipeline).toList();
+  }
+
+  private static void stop(List<Pipeline> pipelines) {
+    pipelines.forEach(Pipeline::stop);
+    pipelines.forEach(Pipeline::close);
+  }
+}

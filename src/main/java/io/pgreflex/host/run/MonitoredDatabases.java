@@ -1,0 +1,40 @@
+package io.pgreflex.host.run;
+
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.SourceReader;
+import io.pgreflex.host.monitor.MonitoredDatabase;
+import io.pgreflex.source.notify.NotifySettings;
+import io.pgreflex.source.outbox.OutboxSource;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The databases whose slots and NOTIFY queues a config depends on. */
+final class MonitoredDatabases {
+  private MonitoredDatabases() {}
+
+  static List<MonitoredDatabase> of(HostConfig config) {
+    List<MonitoredDatabase> sites = new ArrayList<>();
+    for (SourceReader sourceReader : SourceReader.of(config, null)) {
+      String pipeline = sourceReader.state().source();
+      HostConfig.ConfiguredSource reader = sourceReader.origin();
+      if (sourceReader.hasSlot()) {
+        sites.add(
+            new MonitoredDatabase(
+                pipeline,
+                reader.connection(),
+                slot -> sourceReader.inspection().uses(slot),
+                false));
+      } else if (reader.source() instanceof OutboxSource) {
+        sites.add(
+            new MonitoredDatabase(
+                pipeline,
+                reader.connection(),
+                slot -> slot.name().equals(((OutboxSource) sourceReader.reader().source()).slot()),
+                true));
+      } else if (reader.settings() instanceof NotifySettings) {
+        sites.add(new MonitoredDatabase(pipeline, reader.connection(), slot -> false, true));
+      }
+    }
+    return sites;
+  }
+}

@@ -1,0 +1,255 @@
+package io.pgreflex.pipeline;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.watch.EventCounter;
+import io.pgreflex.store.SavedStatus;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** How a source, query or reaction is doing. It logs each change of trouble once. */
+public final class EntryStatus {
+  private static final Logger LOG = Logger.getLogger("io.pgreflex");
+
+  /** What it is doing, and whether the host counts as ready meanwhile. */
+  public enum State {
+    STARTING(false),
+    /** Another host is running the source. */
+    STANDBY(false),
+    /** Reading the rows that already exist. */
+    SNAPSHOT(true),
+    RUNNING(true),
+    PAUSED(true),
+    /** Its backlog is at the limit, so it holds the source back. */
+    FULL(false),
+    /** Retrying by itself. */
+    DOWN(false),
+    /** Waiting for the operator. */
+    STOPPED(false);
+
+    private final boolean ready;
+
+    State(boolean ready) {
+      this.ready = ready;
+    }
+
+    @Override
+    public String toString() {
+      return switch (this) {
+        case STANDBY -> "standing by";
+        case SNAPSHOT -> "reading";
+        default -> name().toLowerCase(Locale.ROOT);
+      };
+    }
+  }
+
+  /** Something that went wrong. The remedy may be empty. */
+  public record Mishap(FailureCode code, String problem, String remedy, Instant at) {
+    static Mishap of(Fault fault) {
+      return new Mishap(fault.code(), fault.problem(), fault.remedy(), Instant.now());
+    }
+
+    String text() {
+      return (problem + " " + remedy).strip();
+    }
+  }
+
+  private final String kind;
+  private final String id;
+  private final EventCounter counter = new EventCounter();
+  private State state = State.STARTING;
+  private Instant since = Instant.now();
+  private String detail = "";
+  private @Nullable Mishap lastError;
+  private @Nullable Mishap stateCause;
+  private @Nullable Mishap reportingCause;
+  private String full = "";
+  private String reporting = "";
+  private String note = "";
+  private long errors;
+  private volatile long behindSince;
+
+  public EntryStatus(String kind, String id) {
+    this.kind = kind;
+    this.id = id;
+  }
+
+  public String kind() {
+    return kind;
+  }
+
+  public String id() {
+    return id;
+  }
+
+  public EventCounter counter() {
+    return counter;
+  }
+
+  public void set(State next, String why) {
+    set(next, Fault.outage(why));
+  }
+
+  public synchronized void set(State next) {
+    // Most calls change nothing, and come once for each batch.
+    if (next != state || !detail.isEmpty()) {
+      set(next, "");
+    }
+  }
+
+  public synchronized void set(State next, Fault cause) {
+    String why = cause.getMessage();
+    if (next == state && why.equals(detail)) {
+      return;
+    }
+    stateCause = null;
+    if (next == State.DOWN || next == State.STOPPED) {
+      stateCause = Mishap.of(cause);
+      lastError = stateCause;
+      LOG.errorf("%s is %s. %s", this, next, why);
+    } else if (!why.isEmpty()) {
+      LOG.infof("%s: %s", this, why);
+    } else if (next != State.STARTING) {
+      LOG.infof("%s is %s.", this, next);
+    }
+    since = next == state ? since : Instant.now();
+    state = next;
+    detail = why;
+  }
+
+  /** Reports what is being retried. Only an exception that nobody expected has its stack logged. */
+  public synchronized void down(Throwable failure) {
+    counter.retried();
+    set(State.DOWN, explain(failure, detail));
+  }
+
+  /** Says that it cannot report dead letters as an error handler, whatever else it does. */
+  public synchronized void reportsDown(Throwable failure) {
+    counter.retried();
+    Fault fault = explain(failure, reporting);
+    if (!fault.getMessage().equals(reporting)) {
+      reporting = fault.getMessage();
+      reportingCause = Mishap.of(fault);
+      lastError = reportingCause;
+      LOG.errorf("%s is down as an error handler. %s", this, reporting);
+    }
+  }
+
+  public synchronized void reportsUp() {
+    reporting = "";
+  }
+
+  private Fault explain(Throwable failure, String known) {
+    Throwable cause = failure instanceof PartialWrite partial ? partial.outage() : failure;
+    if (cause instanceof Fault fault) {
+      return fault;
+    }
+    if (!cause.toString().equals(known)) {
+      LOG.error(this + " failed unexpectedly.", cause);
+    }
+    return Fault.outage(cause.toString());
+  }
+
+  /** Reports a new dead letter. */
+  public synchronized void parked(Event event, String reason) {
+    lastError = Mishap.of(new Fault(FailureCode.EVENT_PARKED, reason));
+    errors++;
+    LOG.errorf(
+        "%s: event %s of %s is a dead letter: %s",
+        this, event.id(), event.relation().label(), reason);
+  }
+
+  /** Reports an error that does not stop it. */
+  public synchronized void error(String message) {
+    lastError = Mishap.of(new Fault(FailureCode.BAD_DATA, message));
+    errors++;
+    LOG.errorf("%s: %s", this, message);
+  }
+
+  /** Says why it holds the source back, or with an empty text that it no longer does. */
+  public synchronized void full(String why) {
+    if (!why.isEmpty() && full.isEmpty()) {
+      LOG.warnf("%s: %s", this, why);
+    }
+    full = why;
+  }
+
+  /** Sets what to show when there is nothing else to say. It is not logged. */
+  public synchronized void note(String text) {
+    note = text;
+  }
+
+  /** Sets the commit time of what it is working on, or 0 when it has caught up. */
+  public void behindSince(long micros) {
+    behindSince = micros == 0 ? 0 : counter.onHostClock(micros);
+  }
+
+  public synchronized State state() {
+    return state;
+  }
+
+  /** When it entered its state. */
+  public synchronized Instant since() {
+    return since;
+  }
+
+  public synchronized Optional<Mishap> lastError() {
+    return Optional.ofNullable(lastError);
+  }
+
+  /** Whether an error is why it is down or stopped now. */
+  public synchronized boolean isCause(Mishap error) {
+    return error.equals(stateCause) || (!reporting.isEmpty() && error.equals(reportingCause));
+  }
+
+  public synchronized long errors() {
+    return errors;
+  }
+
+  /** Whether the host may count as ready. */
+  public synchronized boolean isReady() {
+    return shown().ready;
+  }
+
+  /** What keeps its work from counting as a success: it is still down, or an event has failed. */
+  public synchronized Optional<String> trouble() {
+    return state == State.DOWN || state == State.STOPPED || errors > 0
+        ? lastError().map(error -> this + ": " + error.text())
+        : Optional.empty();
+  }
+
+  /** Its name and state. */
+  public synchronized String summary() {
+    return this + " is " + shown() + ".";
+  }
+
+  public String describe() {
+    SavedStatus.Line line = line();
+    return this + " is " + line.state() + (line.detail().isEmpty() ? "." : ": " + line.detail());
+  }
+
+  public synchronized SavedStatus.Line line() {
+    String cause =
+        Stream.of(detail, reporting).filter(text -> !text.isEmpty()).findFirst().orElse(note);
+    String why = (full + " " + cause).strip();
+    return new SavedStatus.Line(
+        kind, id, shown().toString(), behindSince, why, lastError().map(Mishap::text).orElse(""));
+  }
+
+  private State shown() {
+    if (!full.isEmpty()) {
+      return State.FULL;
+    }
+    return state == State.RUNNING && !reporting.isEmpty() ? State.DOWN : state;
+  }
+
+  @Override
+  public String toString() {
+    return Character.toUpperCase(kind.charAt(0)) + kind.substring(1) + " " + id;
+  }
+}

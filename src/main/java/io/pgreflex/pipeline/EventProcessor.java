@@ -1,0 +1,33 @@
+package io.pgreflex.pipeline;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ExactJson;
+import java.util.Optional;
+
+/**
+ * A user's handler or script, called for one event at a time. It starts at its first call, so one
+ * that is never called holds nothing. One thread at a time uses it, as with a {@link Sink}.
+ */
+public interface EventProcessor extends AutoCloseable {
+  /** What the user's code gave back: text, or JSON. */
+  record Body(ColumnType type, String text) {
+    /** A string is text, and any other value becomes JSON. */
+    public static Body of(Object value) {
+      return value instanceof String text
+          ? new Body(ColumnType.TEXT, text)
+          : new Body(ColumnType.JSONB, ExactJson.write(value));
+    }
+  }
+
+  /**
+   * Any exception but a rejection is an outage, after which this must be closed.
+   *
+   * @return the new body, or empty to keep the old one
+   * @throws Rejection at index 0, if the event itself fails
+   */
+  Optional<Body> process(Event event) throws Rejection;
+
+  @Override
+  void close();
+}

@@ -1,0 +1,124 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.RunContext;
+import io.pgreflex.pipeline.Source;
+import io.pgreflex.store.SavedSource;
+import io.pgreflex.store.StateStore;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One life of a pipeline, from what was saved until a fault or a stop. */
+final class PipelineRun implements AutoCloseable {
+  private final PipelineEntries entries;
+  private boolean narrowed;
+  private final StateStore store;
+  private final Source source;
+  private volatile @Nullable RunningPipeline running;
+  private @Nullable Capture capture;
+
+  PipelineRun(PipelineEntries entries, StateStore store, Source source) {
+    this.entries = entries;
+    this.store = store;
+    this.source = source;
+    entries.fitCheck().use(source);
+  }
+
+  /** Returns whether the source has ended, rather than been drained. */
+  boolean perform() {
+    RunContext context = open();
+    QueryResync resync = new QueryResync(entries, context);
+    Optional<Position> ahead = resync.whereFollowersAre();
+    Set<String> unsure = resync.unsure();
+    if (ahead.isPresent()) {
+      // Some have handled changes that the saved queries lack. A difference from the saved result
+      // would repeat those, so the queries first catch up as they were.
+      if (!flow(context, resync.savedQueries(), ahead.get())) {
+        return false;
+      }
+      context = open();
+      resync = new QueryResync(entries, context);
+    }
+    List<LiveQuery> queries = resync.perform(unsure);
+    return flow(context, queries, Position.END);
+  }
+
+  boolean isStreaming() {
+    return running != null;
+  }
+
+  /** Asks it to stop in good order. Returns false if there is nothing to drain. */
+  boolean drain() {
+    RunningPipeline current = running;
+    if (current != null) {
+      current.drain();
+    }
+    return current != null;
+  }
+
+  @Override
+  public void close() {
+    if (capture != null) {
+      capture.close();
+      capture = null;
+    }
+  }
+
+  private RunContext open() {
+    close();
+    SavedSource.LeaseTerm tenure = store.source().takeOver();
+    entries.unsaved().tookOver(tenure);
+    if (tenure.bookmark() == null) {
+      entries.fitCheck().refuseAny();
+      entries.reactions().forEach(reaction -> reaction.setStateIsNew(true));
+    }
+    Capture opened = source.open(tenure.bookmark(), tenure.resync());
+    capture = opened;
+    String origin = entries.plan().identity().origin();
+    RunContext context =
+        new RunContext(
+            entries.plan().id(), tenure.lineage(), tenure.epoch(), origin, store, opened);
+    EnumLabels.update(store.queries(), opened);
+    StartRecorder recorder = new StartRecorder(entries, context, tenure);
+    narrowed = recorder.narrowsSource();
+    store.transaction(
+        () -> {
+          entries.unsaved().markIfUnknown(tenure, opened, store);
+          recorder.run();
+          if (tenure.bookmark() == null) {
+            entries.unsaved().markIfStateIsLost(opened, store);
+          }
+        });
+    if (tenure.resync()) {
+      entries.reactions().forEach(reaction -> reaction.setGapAccepted(true));
+    }
+    return context;
+  }
+
+  private boolean flow(RunContext context, List<LiveQuery> queries, Position until) {
+    Set<String> flowing = new HashSet<>(Set.of(context.source()));
+    queries.forEach(query -> flowing.add(query.id()));
+    entries
+        .reactions()
+        .forEach(
+            each -> each.setRepeatable(!narrowed && flowing.containsAll(each.planned().feeds())));
+    try (RunningPipeline next = new RunningPipeline(entries, context, queries, until)) {
+      running = next;
+      entries.unsaved().delivers(context.epoch());
+      return next.perform();
+    } catch (Fault e) {
+      if (e.code() == FailureCode.STREAM_UNREADABLE) {
+        store.source().setGap(e.problem());
+      }
+      throw e;
+    } finally {
+      running = null;
+    }
+  }
+}

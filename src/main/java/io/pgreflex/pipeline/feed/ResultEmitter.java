@@ -1,0 +1,59 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.query.ResultListener;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Makes events of the changes to a query's result. */
+final class ResultEmitter implements ResultListener {
+  private final Relation result;
+  private final long firstOrdinal;
+  private final List<SliceBuffer> outlets;
+  private final RowErrors errors;
+  private Commit commit = new Commit("", 0, 0, 0);
+  private long changes;
+  private long failures;
+
+  ResultEmitter(Relation result, long feedNumber, List<SliceBuffer> outlets, RowErrors errors) {
+    this.result = result;
+    this.firstOrdinal = Event.firstOrdinal(feedNumber);
+    this.outlets = outlets;
+    this.errors = errors;
+  }
+
+  void begin(Commit next) {
+    commit = next;
+    changes = 0;
+    failures = 0;
+  }
+
+  @Override
+  public void change(
+      Operation operation, UUID identity, @Nullable Tuple before, @Nullable Tuple after) {
+    Event event =
+        new Event(commit, firstOrdinal + changes++, result, operation, before, after, identity);
+    for (SliceBuffer buffer : outlets) {
+      buffer.add(event);
+    }
+  }
+
+  @Override
+  public void failure(UUID identity, String reason, Event cause) {
+    errors.add(
+        new Event(
+            commit,
+            firstOrdinal + failures++,
+            cause.relation(),
+            cause.operation(),
+            cause.before(),
+            cause.after(),
+            identity),
+        reason);
+  }
+}

@@ -1,0 +1,183 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.EventBatch;
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.RestartRequest;
+import io.pgreflex.pipeline.RunContext;
+import io.pgreflex.pipeline.SupervisedThreads;
+import io.pgreflex.pipeline.lane.OrderedLane;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A pipeline in motion: the source's thread, a lane for each reaction, and their housekeeping. */
+final class RunningPipeline implements AutoCloseable {
+  private static final Duration SAVE_EVERY = Duration.ofMillis(200);
+  private static final Duration OBEY_EVERY = Duration.ofMillis(500);
+  private static final Duration CHECK_EVERY = Duration.ofSeconds(3);
+  // With hundreds of tables, a check is real work for the server.
+  private static final int CHECK_REST = 200;
+  private static final Duration DRAIN = Duration.ofSeconds(5);
+
+  private final PipelineEntries entries;
+  private final RunContext context;
+  private final Capture capture;
+  private final List<LiveQuery> queries;
+  private final Position until;
+  private final ReactionLanes lanes;
+  private final OrphanedEntries orphans;
+  private final SafePosition safe;
+  private final SourceObserver observer;
+  private final SupervisedThreads threads;
+  private volatile boolean draining;
+  // Why to stop once all is saved, if it is not simply that the host is stopping.
+  private volatile @Nullable RuntimeException cause;
+  private volatile boolean arrived;
+
+  /**
+   * @param until it ends by itself after the transaction at this position
+   */
+  RunningPipeline(
+      PipelineEntries entries, RunContext context, List<LiveQuery> queries, Position until) {
+    this.entries = entries;
+    this.context = context;
+    this.capture = context.capture();
+    this.queries = queries;
+    this.until = until;
+    this.lanes = new ReactionLanes(entries, context);
+    this.orphans = new OrphanedEntries(entries.plan(), context.store());
+    this.safe = new SafePosition(context, queries, lanes.all(), orphans);
+    this.observer = new SourceObserver(entries, queries);
+    this.threads = new SupervisedThreads(context.source());
+  }
+
+  /**
+   * Returns whether it has come to {@code until} or to the end of its source, rather than been
+   * drained.
+   */
+  boolean perform() {
+    context.store().source().setDelivering(true);
+    lanes.start(threads);
+    threads.start("reader", this::read);
+    threads.every(SAVE_EVERY, "saver", safe::advance);
+    threads.every(OBEY_EVERY, "orders", this::obey);
+    threads.start("checker", this::keepChecking);
+    threads.await();
+    return arrived;
+  }
+
+  void drain() {
+    draining = true;
+    lanes.all().forEach(lane -> lane.queue().closing());
+  }
+
+  @Override
+  public void close() {
+    threads.close();
+    observer.close();
+    // A thread that will not end must not write under the next run's feet.
+    if (threads.isAlive()) {
+      context.store().close();
+    }
+  }
+
+  private void read() {
+    Map<String, List<SliceBuffer>> followers = lanes.outlets();
+    orphans.join(followers);
+    observer.join(followers);
+    QueryTime time = new QueryTime(entries, context, queries);
+    EventRouter router = new EventRouter(context.source(), queries, time, followers);
+    EventBatch last = new EventBatch(List.of(), capture.start().position(), false);
+    while (!draining && !hasArrived(last)) {
+      EventBatch batch;
+      try {
+        time.wake(last);
+        batch = capture.read();
+      } catch (Fault e) {
+        drain(e);
+        break;
+      }
+      showRunning();
+      observer.arrived(batch);
+      router.accept(time.admit(batch));
+      safe.reach(batch);
+      observer.handedOut(batch);
+      last = batch;
+    }
+    lanes.finish(DRAIN);
+    boolean saved = !last.open() && safe.settle(last.next());
+    lanes.all().forEach(OrderedLane::saveCheckpoint);
+    lanes.all().forEach(OrderedLane::showLag);
+    context.store().source().setDelivering(!saved);
+    if (cause != null) {
+      throw cause;
+    }
+    if (!saved && !draining) {
+      throw Fault.outage("A resync waits for a reaction whose backlog is full.");
+    }
+    arrived = !draining;
+    threads.finish();
+  }
+
+  private boolean hasArrived(EventBatch last) {
+    return !last.open() && (until.isBefore(last.next()) || (capture.hasEnded() && lanes.areDone()));
+  }
+
+  private void showRunning() {
+    if (until.equals(Position.END) && entries.source().state() != EntryStatus.State.RUNNING) {
+      entries.started();
+      entries.source().set(EntryStatus.State.RUNNING);
+    }
+  }
+
+  private void obey() {
+    Set<String> paused = context.store().pauses().all();
+    observer.pauses(paused);
+    if (paused.contains(context.source())) {
+      drain();
+    } else if (lanes.obey() || context.store().source().isResyncAsked()) {
+      drain(new RestartRequest("a resync was asked for"));
+    } else if (!context.store().identities().forgotten().isEmpty()) {
+      drain(new RestartRequest("an entry is to be forgotten"));
+    }
+  }
+
+  private void keepChecking() {
+    Backoff.sleep(CHECK_EVERY);
+    while (!draining) {
+      Backoff.restAfter(this::check, CHECK_REST, CHECK_EVERY);
+    }
+  }
+
+  private void check() {
+    try {
+      safe.memo(capture.check());
+      measureClocks();
+    } catch (Fault e) {
+      drain(e);
+    }
+  }
+
+  /** Lag compares commit times with this host's clock. What the round trip explains is no skew. */
+  private void measureClocks() {
+    long before = Commit.now();
+    long source = capture.now();
+    long ahead = source < before ? source - before : Math.max(0, source - Commit.now());
+    entries.all().forEach(each -> each.counter().setSourceAhead(ahead));
+  }
+
+  /** What is saved on the way down is what makes the repair of a gap exact. */
+  private synchronized void drain(RuntimeException why) {
+    if (!draining) {
+      cause = why;
+      drain();
+    }
+  }
+}

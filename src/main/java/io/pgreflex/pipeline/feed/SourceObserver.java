@@ -1,0 +1,74 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.event.EventBatch;
+import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.watch.ResultView;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What the source's thread does for those who only watch: its state, the counts and the results.
+ */
+final class SourceObserver implements AutoCloseable {
+  private final PipelineEntries entries;
+  private final List<LiveQuery> queries;
+
+  SourceObserver(PipelineEntries entries, List<LiveQuery> queries) {
+    this.entries = entries;
+    this.queries = queries;
+  }
+
+  /** Follows each feed as a reaction would, and so gets its events in slices. */
+  void join(Map<String, List<SliceBuffer>> followers) {
+    follow(followers, entries.source(), (slice, bytes) -> {});
+    for (LiveQuery query : queries) {
+      ResultView view = resultView(query);
+      view.open();
+      follow(followers, entries.query(query.id()), view::accept);
+    }
+  }
+
+  /** Called before a batch is handed out, which may have to wait. */
+  void arrived(EventBatch batch) {
+    List<Event> events = batch.events();
+    entries.source().behindSince(events.isEmpty() ? 0 : events.get(0).commit().micros());
+  }
+
+  void handedOut(EventBatch batch) {
+    if (!batch.open()) {
+      queries.forEach(query -> query.show(resultView(query), !batch.events().isEmpty()));
+    }
+  }
+
+  /** A paused query goes on by itself. It is its followers that wait. */
+  void pauses(Set<String> paused) {
+    for (LiveQuery query : queries) {
+      boolean held = paused.contains(query.id());
+      entries.query(query.id()).set(held ? EntryStatus.State.PAUSED : EntryStatus.State.RUNNING);
+    }
+  }
+
+  @Override
+  public void close() {
+    entries.source().behindSince(0);
+    queries.forEach(query -> resultView(query).shut());
+  }
+
+  private ResultView resultView(LiveQuery query) {
+    return entries.resultView(query.id()).orElseGet(() -> new ResultView(query.id()));
+  }
+
+  private static void follow(
+      Map<String, List<SliceBuffer>> followers, EntryStatus feed, SliceBuffer.Destination next) {
+    SliceBuffer.Destination metered =
+        (slice, bytes) -> {
+          feed.counter().count(slice.events());
+          feed.counter().time(slice.events());
+          next.add(slice, bytes);
+        };
+    followers.computeIfAbsent(feed.id(), id -> new ArrayList<>()).add(new SliceBuffer(metered));
+  }
+}

@@ -1,0 +1,171 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.MissedChangesMark;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.PlannedReaction;
+import io.pgreflex.pipeline.RunContext;
+import io.pgreflex.pipeline.lane.ReactionState;
+import io.pgreflex.query.Query;
+import io.pgreflex.query.QuerySettings;
+import io.pgreflex.store.MissedChanges;
+import io.pgreflex.store.SavedQueries;
+import io.pgreflex.store.SavedReactions;
+import io.pgreflex.store.SavedSource;
+import io.pgreflex.store.StateStore;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Records what has changed since the last run: the config, the tables, a gap. It only notes the
+ * work that follows, in one transaction with the new bookmark, so none of it can be forgotten.
+ */
+final class StartRecorder implements Runnable {
+  private static final Logger LOG = Logger.getLogger(StartRecorder.class);
+
+  private final PipelineEntries entries;
+  private final PipelinePlan plan;
+  private final StateStore store;
+  private final Capture capture;
+  private final Position start;
+  private final Position saved;
+  private final boolean asked;
+  private final IdentityReconciler reconciler;
+
+  StartRecorder(PipelineEntries entries, RunContext context, SavedSource.LeaseTerm tenure) {
+    this.entries = entries;
+    this.plan = entries.plan();
+    this.store = context.store();
+    this.capture = context.capture();
+    this.start = capture.start().position();
+    this.saved = tenure.bookmark() == null ? start : tenure.bookmark().position();
+    this.asked = tenure.resync();
+    this.reconciler = new IdentityReconciler(plan, store);
+    entries.learnNames(reconciler);
+  }
+
+  @Override
+  public void run() {
+    store.source().save(capture.start());
+    store.source().setResync(false);
+    reconciler.record();
+    store.queries().all().forEach(this::review);
+    Map<String, MissedChangesMark> marked = store.missedChanges().all();
+    store.reactions().all().values().forEach(this::removeIfAfresh);
+    new OrphanedEntries(plan, store).prepare(capture, plan.id(), crossesGap());
+    Map<String, SavedReactions.Entry> known = store.reactions().all();
+    entries
+        .reactions()
+        .forEach(reactionState -> enrol(reactionState, known.get(reactionState.planned().id())));
+    for (PlannedReaction planned : plan.reactions()) {
+      // Starting afresh repairs nothing for a reaction that is given no existing rows.
+      MissedChangesMark mark = marked.get(planned.id());
+      if (mark != null && !known.containsKey(planned.id()) && !getsExistingRows(planned)) {
+        store.missedChanges().mark(planned.id(), mark.cause());
+      }
+    }
+    if (asked) {
+      plan.queries().forEach(query -> entries.query(query.id()).set(EntryStatus.State.STARTING));
+    }
+  }
+
+  boolean narrowsSource() {
+    return reconciler.narrowsSource();
+  }
+
+  private boolean crossesGap() {
+    return saved.era() != start.era();
+  }
+
+  private boolean getsExistingRows(PlannedReaction planned) {
+    return planned.feeds().contains(plan.id())
+        ? planned.backfillsTables() && !capture.tables().isEmpty()
+        : planned.backfillsQueries();
+  }
+
+  private void review(SavedQueries.Entry query) {
+    Optional<QuerySettings> settings =
+        entries.queries().stream().filter(each -> each.id().equals(query.id())).findFirst();
+    if (crossesGap()) {
+      store.queries().lowerCeiling(query.id(), saved);
+    } else if (settings.isPresent()
+        && (asked || !Query.isCurrent(query.definition(), settings.get()) || isOutOfDate(query))) {
+      store.queries().lowerCeiling(query.id(), Position.END);
+    }
+  }
+
+  /** Whether its columns compare otherwise now, or it lacks the rows of a table. */
+  private boolean isOutOfDate(SavedQueries.Entry entry) {
+    Query query;
+    try {
+      query = Query.restore(entry.id(), entry.definition(), null);
+    } catch (Fault itsOwn) {
+      // Loading it fails in the same way, and stops only this query.
+      return true;
+    }
+    return query.standing(capture.tables()) != Query.Standing.RIGHT
+        || query.tables().stream()
+            .anyMatch(used -> capture.newTables().stream().anyMatch(used::isSameTable));
+  }
+
+  private void removeIfAfresh(SavedReactions.Entry reaction) {
+    String id = reaction.id();
+    if (reaction.afresh() || reconciler.isFilledAgain(id)) {
+      LOG.warnf(
+          "Reaction %s %s. That takes the place of its checkpoint, %d backlogged events and %d dead letters.",
+          id,
+          reaction.afresh() ? "starts afresh" : "is filled again",
+          store.backlog(reaction.lineage()).extent().events(),
+          store.deadLetters(id).all().size());
+      boolean staysPaused = !reaction.afresh() && store.pauses().all().contains(id);
+      store.reactions().remove(id);
+      store.deadLetters(id).removeAll();
+      store.pauses().set(id, staysPaused);
+    }
+  }
+
+  /** A new query among its feeds is added later, together with that query's rows. */
+  private void enrol(ReactionState reactionState, SavedReactions.@Nullable Entry known) {
+    PlannedReaction planned = reactionState.planned();
+    Set<String> feeds = known == null ? new HashSet<>() : reconciler.continuedFeeds(planned);
+    boolean followsTables = planned.feeds().contains(plan.id());
+    boolean isNew = followsTables && feeds.add(plan.id());
+    UUID lineage = store.reactions().follow(planned.id(), feeds);
+    reconciler.record(planned);
+    // The source repeats these, and may have to: their transaction's start need not be among them.
+    store.backlog(lineage).dropFrom(start);
+    if (!followsTables) {
+      return;
+    }
+    MissedChanges missed = store.missedChanges();
+    boolean mirrors = planned.isRefillable();
+    boolean refills =
+        mirrors && (asked || crossesGap() || missed.feedsOf(planned.id()).contains(plan.id()));
+    if (planned.backfillsTables()) {
+      boolean all = isNew || refills;
+      Position since = start.max(reactionState.checkpoint(store, lineage).furthestCopy().next());
+      store.reactions().askBackfill(lineage, all ? capture.tables() : capture.newTables(), since);
+    }
+    if (refills) {
+      missed.refilled(planned.id(), plan.id());
+    } else if (crossesGap() && !isNew) {
+      missed.mark(planned.id(), plan.id(), "Source " + plan.id() + " went on across a gap.");
+    } else if (asked && !isNew && !capture.newTables().isEmpty()) {
+      String tables =
+          capture.newTables().stream().map(Relation::label).collect(Collectors.joining(", "));
+      missed.mark(
+          planned.id(),
+          plan.id(),
+          "Source %s went on across a gap in %s.".formatted(plan.id(), tables));
+    }
+  }
+}

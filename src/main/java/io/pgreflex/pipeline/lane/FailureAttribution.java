@@ -1,0 +1,64 @@
+package io.pgreflex.pipeline.lane;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.event.EventSlice;
+import io.pgreflex.event.Position;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides whether a failure that looks like one of the set-up, such as a missing table, is really
+ * its event's. It is once a later event for the same statement is accepted. Those trials are rolled
+ * back, so a true outage parks nothing and changes no order.
+ */
+final class FailureAttribution {
+  // For each statement, the position of an event that it accepted.
+  private final Map<String, Position> verdicts = new ConcurrentHashMap<>();
+  private volatile @Nullable Event doubted;
+
+  // The event that was last in doubt, and how far the trials for it have come.
+  private Position searchedFor = Position.ORIGIN;
+  private Position searched = Position.ORIGIN;
+
+  /** Whether the event is known to be at fault. If not, {@link #search} looks into it. */
+  boolean isOn(Event event) {
+    if (event.position().isBefore(verdicts.getOrDefault(statementOf(event), Position.ORIGIN))) {
+      return true;
+    }
+    doubted = event;
+    return false;
+  }
+
+  /**
+   * Tries the events that wait behind the one in doubt. It goes on where it last stopped, and ends
+   * when told to.
+   */
+  void search(EventQueue queue, SinkWriter writer, BooleanSupplier ending) {
+    Event failed = doubted;
+    doubted = null;
+    if (failed == null) {
+      return;
+    }
+    String statement = statementOf(failed);
+    searched = failed.position().equals(searchedFor) ? searched : failed.position().next();
+    searchedFor = failed.position();
+    for (EventSlice slice = queue.peek(searched); slice != null; slice = queue.peek(searched)) {
+      for (Event event : slice.events()) {
+        if (ending.getAsBoolean()) {
+          return;
+        }
+        if (statementOf(event).equals(statement) && writer.wouldAccept(event)) {
+          verdicts.put(statement, event.position());
+          return;
+        }
+        searched = event.position().next();
+      }
+    }
+  }
+
+  private static String statementOf(Event event) {
+    return event.operation() + " " + event.relation().tableKey();
+  }
+}

@@ -1,0 +1,132 @@
+package io.pgreflex.pipeline.lane;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.Rejection;
+import io.pgreflex.store.DeadLetter;
+import io.pgreflex.store.EntryDeadLetters;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Tells a broken target from bad events. When everything fails, the target is the likelier cause,
+ * so the reaction counts as down. It still tries each new event, and its oldest dead letter now and
+ * then. Once anything succeeds, all that the flood parked is replayed.
+ *
+ * <p>A letter whose retries were skipped is replayed once in the same way.
+ */
+final class FailureBreaker {
+  private static final int FAILURES = 25;
+
+  // These cost no retries, and a run of them is usual when one template is wrong.
+  private static final int PASSED_OVER = 1000;
+
+  // A look reads all the dead letters, so it may take only a small part of the time.
+  private static final long REST_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final int REST_FACTOR = 10;
+
+  private final ParkedKeys parkedKeys;
+  private final EntryDeadLetters letters;
+  private final EntryStatus status;
+  private final List<Position> streak = new ArrayList<>();
+  private volatile boolean raging;
+  private volatile boolean replayOwed;
+  private volatile boolean anySucceeded;
+  private long restNanos = REST_NANOS;
+  private long lookAt = System.nanoTime();
+
+  FailureBreaker(ParkedKeys parkedKeys, EntryDeadLetters letters, EntryStatus status) {
+    this.parkedKeys = parkedKeys;
+    this.letters = letters;
+    this.status = status;
+  }
+
+  boolean isOpen() {
+    return raging;
+  }
+
+  /** Whether {@link #needsReplay} can turn true with no further event. */
+  boolean isPending() {
+    return replayOwed;
+  }
+
+  /** Reads all the letters, and takes note of those that an earlier flood has left. */
+  synchronized List<DeadLetter> readLetters() {
+    long start = System.nanoTime();
+    List<DeadLetter> parked = letters.all();
+    long suspects = parked.stream().filter(FailureBreaker::isProbe).count();
+    replayOwed = suspects > 0;
+    raging = raging ? replayOwed : suspects >= FAILURES && !anySucceeded;
+    restNanos = Math.max(REST_NANOS, REST_FACTOR * (System.nanoTime() - start));
+    return parked;
+  }
+
+  static boolean isProbe(DeadLetter letter) {
+    return letter.flooded() && letter.state() != DeadLetter.State.OVERTAKEN;
+  }
+
+  /**
+   * @param owed whether its retries were skipped
+   */
+  synchronized void failed(Event event, Rejection rejection, boolean owed) {
+    streak.add(event.position());
+    if (raging || streak.size() >= (rejection.isPassOver() ? PASSED_OVER : FAILURES)) {
+      oweReplay(streak);
+      streak.clear();
+      report(rejection);
+    } else if (owed) {
+      oweReplay(List.of(event.position()));
+    }
+  }
+
+  /** A dead letter failed again. */
+  synchronized void probeFailed(Rejection rejection) {
+    if (raging) {
+      report(rejection);
+    }
+  }
+
+  synchronized void succeeded() {
+    streak.clear();
+    anySucceeded = true;
+    if (raging) {
+      raging = false;
+      lookAt = System.nanoTime();
+    }
+  }
+
+  /** Whether the dead letters need a look, to replay them all or to try one as a probe. */
+  synchronized boolean needsReplay() {
+    if (!replayOwed || System.nanoTime() - lookAt < 0) {
+      return false;
+    }
+    lookAt = System.nanoTime() + restNanos;
+    if (!raging) {
+      letters.replayFlooded();
+    }
+    return true;
+  }
+
+  private void oweReplay(List<Position> positions) {
+    parkedKeys.suspectTarget(positions);
+    if (!replayOwed) {
+      replayOwed = true;
+      lookAt = System.nanoTime() + restNanos;
+    }
+  }
+
+  private void report(Rejection rejection) {
+    raging = true;
+    if (status.state() != EntryStatus.State.DOWN) {
+      status.set(
+          EntryStatus.State.DOWN,
+          new Fault(
+              FailureCode.EVERY_EVENT_FAILS,
+              "Every event fails, most recently with: " + rejection.getMessage()));
+    }
+  }
+}

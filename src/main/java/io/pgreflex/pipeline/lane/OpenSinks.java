@@ -1,0 +1,192 @@
+package io.pgreflex.pipeline.lane;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.CheckpointMark;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.EventBatch;
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.CheckpointOwner;
+import io.pgreflex.pipeline.PartialWrite;
+import io.pgreflex.pipeline.PlannedReaction;
+import io.pgreflex.pipeline.Sink;
+import io.pgreflex.pipeline.SupervisedThreads;
+import io.pgreflex.pipeline.watch.EventCounter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * A reaction's open sinks, one for each unit of concurrency, and the sharing of keys among them.
+ */
+final class OpenSinks implements AutoCloseable {
+  private final List<Sink> sinks = new ArrayList<>();
+  private final List<SinkWriter> deliveries = new ArrayList<>();
+  private final ExecutorService workers;
+  private final ReactionCheckpoint checkpoint;
+  private final EventCounter counter;
+  private final int size;
+  private final boolean sharesCommits;
+
+  private OpenSinks(LaneContext context) {
+    String name = context.planned().id();
+    this.checkpoint = context.checkpoint();
+    this.counter = context.status().counter();
+    this.size = context.planned().options().sinks();
+    this.sharesCommits = context.planned().reaction().sharesCommits();
+    this.workers =
+        Executors.newFixedThreadPool(
+            size, work -> SupervisedThreads.thread(name + " worker", work));
+  }
+
+  static OpenSinks open(
+      LaneContext context, Function<String, CheckpointOwner> claim, LostWriteCheck losses) {
+    context.reaction().requireFit();
+    PlannedReaction planned = context.planned();
+    OpenSinks opened = new OpenSinks(context);
+    try {
+      for (int i = 0; i < opened.size; i++) {
+        Sink sink =
+            context
+                .reaction()
+                .names()
+                .around(losses.around(planned.reaction().open(claim.apply(opened.scope(i)))));
+        opened.sinks.add(sink);
+        opened.deliveries.add(new SinkWriter(sink, context));
+      }
+      return opened;
+    } catch (RuntimeException e) {
+      opened.close();
+      throw e;
+    }
+  }
+
+  List<CheckpointMark> marks() {
+    return sinks.get(size - 1).marks();
+  }
+
+  boolean hasOtherLineage() {
+    return sinks.get(0).hasOtherLineage();
+  }
+
+  void verify() {
+    sinks.forEach(Sink::verify);
+  }
+
+  /** For work that must commit as one. */
+  SinkWriter first() {
+    return deliveries.get(0);
+  }
+
+  boolean areConcurrent() {
+    return size > 1;
+  }
+
+  /** Delivers with no concurrency, and commits at {@code next} unless there is more to come. */
+  void deliver(List<Event> events, boolean more, Position next) {
+    deliver(0, events, more, next);
+  }
+
+  /** Delivers and commits each key's events in order, and different keys at the same time. */
+  void deliverConcurrently(List<Event> events, KeySpellings spellings) {
+    Map<Integer, List<Event>> shares = new HashMap<>();
+    for (Event event : events) {
+      int share = ReactionCheckpoint.Share.indexOf(event.key(), size);
+      boolean spansShares =
+          event.operation() == Operation.TRUNCATE
+              || spellings.freesKey(event)
+              || (event.before() != null
+                  && ReactionCheckpoint.Share.indexOf(event.oldKey(), size) != share);
+      if (spansShares) {
+        forkAndJoin(shares);
+        deliver(share, List.of(event), false, event.position().next());
+      } else {
+        shares.computeIfAbsent(share, index -> new ArrayList<>()).add(event);
+      }
+    }
+    forkAndJoin(shares);
+  }
+
+  /** No worker is left running, since it could commit behind the back of the next sinks. */
+  @Override
+  public void close() {
+    workers.shutdownNow();
+    SupervisedThreads.awaitQuietly(() -> workers.awaitTermination(5, TimeUnit.SECONDS));
+    sinks.forEach(Sink::close);
+  }
+
+  private void forkAndJoin(Map<Integer, List<Event>> shares) {
+    List<Callable<Object>> work = new ArrayList<>();
+    shares.forEach(
+        (share, events) -> {
+          Position next = events.get(events.size() - 1).position().next();
+          work.add(Executors.callable(() -> deliver(share, events, false, next)));
+        });
+    shares.clear();
+    try {
+      for (Future<Object> done : workers.invokeAll(work)) {
+        done.get();
+      }
+    } catch (InterruptedException e) {
+      throw Fault.interrupted();
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException outage ? outage : new IllegalStateException(e);
+    }
+  }
+
+  private void deliver(int share, List<Event> events, boolean more, Position next) {
+    int from = 0;
+    while (!sharesCommits && from < events.size()) {
+      int to = EventBatch.endOfTransaction(events, from);
+      if (to == events.size()) {
+        break;
+      }
+      deliverAsOne(share, events.subList(from, to), false, events.get(to - 1).position().next());
+      from = to;
+    }
+    deliverAsOne(share, from == 0 ? events : events.subList(from, events.size()), more, next);
+  }
+
+  private void deliverAsOne(int share, List<Event> events, boolean more, Position next) {
+    SinkWriter writer = deliveries.get(share);
+    Consumer<Position> commit = position -> writer.commit(mark(share, position, events));
+    try {
+      writer.write(events, more, commit);
+    } catch (PartialWrite e) {
+      checkpoint.advance(mark(share, e.reached(), events));
+      throw e;
+    } catch (NowhereToPark e) {
+      commit.accept(e.event().position());
+      throw e;
+    }
+    if (!more) {
+      commit.accept(next);
+    }
+    counter.time(events);
+  }
+
+  /** The position is nearly always in the last of the events' transactions. */
+  private CheckpointMark mark(int share, Position position, List<Event> events) {
+    for (int i = events.size() - 1; i >= 0; i--) {
+      Commit commit = events.get(i).commit();
+      if (commit.lsn() == position.lsn()) {
+        return new CheckpointMark(scope(share), position, commit.micros());
+      }
+    }
+    return new CheckpointMark(scope(share), position);
+  }
+
+  private String scope(int share) {
+    return new ReactionCheckpoint.Share(share, size).scope();
+  }
+}

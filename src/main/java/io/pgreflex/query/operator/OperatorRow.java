@@ -1,0 +1,37 @@
+package io.pgreflex.query.operator;
+
+import io.pgreflex.query.expression.HeapSize;
+import io.pgreflex.query.expression.ValueOrder;
+import io.pgreflex.query.state.RowId;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row between two operators. Its slots are never changed.
+ *
+ * @param id made from what identifies it: the keys of the matched rows, or the group
+ */
+@SuppressWarnings("ArrayRecordComponent") // Rows are compared by id, and the array is the point.
+public record OperatorRow(RowId id, @Nullable Object[] slots) {
+  /** The same row, with one more slot. */
+  OperatorRow with(@Nullable Object value) {
+    @Nullable Object[] longer = Arrays.copyOf(slots, slots.length + 1);
+    longer[slots.length] = value;
+    return new OperatorRow(id, longer);
+  }
+
+  /** Ids are added, so that a match has the same id in whatever order its tables are joined. */
+  OperatorRow joinedTo(OperatorRow right) {
+    @Nullable Object[] both = Arrays.copyOf(slots, slots.length + right.slots.length);
+    System.arraycopy(right.slots, 0, both, slots.length, right.slots.length);
+    return new OperatorRow(id.plus(right.id), both);
+  }
+
+  boolean hasSameSlots(@Nullable OperatorRow other) {
+    return other != null && ValueOrder.compareExactly(slots, other.slots) == 0;
+  }
+
+  long footprint() {
+    return 56 + HeapSize.of(slots);
+  }
+}

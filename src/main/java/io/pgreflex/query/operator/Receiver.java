@@ -1,9 +1,0 @@
-package io.pgreflex.query.operator;
-
-/** Takes the changes of an operator's output. */
-public interface Receiver {
-  /**
-   * @param sign 1 for a row that enters, and -1 for one that leaves
-   */
-  void accept(Row row, int sign);
-}

@@ -1,0 +1,9 @@
+package io.pgreflex.query.operator;
+
+/** Takes the changes of an operator's output. */
+public interface RowReceiver {
+  /**
+   * @param sign 1 for a row that enters, and -1 for one that leaves
+   */
+  void accept(OperatorRow row, int sign);
+}

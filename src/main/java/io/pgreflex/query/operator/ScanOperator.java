@@ -1,0 +1,52 @@
+package io.pgreflex.query.operator;
+
+import io.pgreflex.query.expression.Expression;
+import io.pgreflex.query.expression.RowError;
+import io.pgreflex.query.state.PackedRow;
+import io.pgreflex.query.state.RowStore;
+
+/** The rows of a table for which a condition holds. The one slot is the packed row itself. */
+public final class ScanOperator extends Operator {
+  private final RowStore rows;
+  private final int occurrence;
+  private final Expression condition;
+  private final RowFailures failures;
+
+  /**
+   * @param occurrence tells apart the scans of one table
+   */
+  public ScanOperator(RowStore rows, int occurrence, Expression condition, RowFailures failures) {
+    this.rows = rows;
+    this.occurrence = occurrence;
+    this.condition = condition;
+    this.failures = failures;
+  }
+
+  /** Returns false if the row has no effect here, so that its leaving need not be told. */
+  public boolean accept(byte[] packed, int sign) {
+    return pass(packed, sign, next());
+  }
+
+  @Override
+  public void replay(RowReceiver receiver) {
+    rows.forEach(packed -> pass(packed, 1, receiver));
+  }
+
+  OperatorRow rowOf(byte[] packed) {
+    return new OperatorRow(PackedRow.id(packed).variant(occurrence), new Object[] {packed});
+  }
+
+  private boolean pass(byte[] packed, int sign, RowReceiver receiver) {
+    OperatorRow row = rowOf(packed);
+    try {
+      if (!condition.holds(row.slots())) {
+        return false;
+      }
+    } catch (RuntimeException e) {
+      failures.report(row, sign, RowError.of(e));
+      return true;
+    }
+    receiver.accept(row, sign);
+    return true;
+  }
+}

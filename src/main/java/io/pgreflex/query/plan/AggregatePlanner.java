@@ -1,0 +1,110 @@
+package io.pgreflex.query.plan;
+
+import io.pgreflex.query.cypher.Expr;
+import io.pgreflex.query.expression.Expression;
+import io.pgreflex.query.expression.ExpressionTypes;
+import io.pgreflex.query.function.AggregateFunctions;
+import io.pgreflex.query.operator.AggregateOperator;
+import io.pgreflex.query.operator.RowFailures;
+import io.pgreflex.value.ColumnType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Plans aggregates and DISTINCT. */
+final class AggregatePlanner {
+  private final QueryPlan plan;
+
+  AggregatePlanner(QueryPlan plan) {
+    this.plan = plan;
+  }
+
+  static boolean isAggregate(Expr expr) {
+    return expr.kind() == Expr.Kind.CALL && AggregateFunctions.NAMES.contains(expr.name());
+  }
+
+  /** Afterwards, the keys and the calls are all that an expression can use. */
+  PlanFragment group(PlanFragment input, List<Expr> keys, List<Expr> calls) {
+    List<Expr> evaluated = new ArrayList<>(keys);
+    calls.forEach(call -> evaluated.addAll(call.args()));
+    PlanFragment flow = new StatefulPlanner(plan).compute(input, evaluated, Set.of());
+    ExpressionCompiler compiler = plan.compiler(flow.scope());
+
+    VariableScope scope = VariableScope.EMPTY;
+    List<Expression> identity = new ArrayList<>();
+    List<Term> terms = new ArrayList<>();
+    for (Expr key : keys) {
+      Term term = compiler.carried(key);
+      terms.add(term);
+      identity.add(new GroupingKeys(plan.typeRules()).groupKey(term, key.at()));
+      scope = scope.with(key, term.type(), term.table(), term.provenance());
+    }
+    RowFailures resultFailures = plan.failures(scope);
+    List<Expr> different = new ArrayList<>();
+    List<AggregateFunctions.Call> aggregates = new ArrayList<>();
+    for (Expr call : calls) {
+      if (scope.find(call) == null) {
+        ExpressionErrors.checkArity(call, 1, 1);
+        Term argument =
+            call.isCall("count") ? compiler.carried(call.arg(0)) : compiler.value(call.arg(0));
+        AggregateFunctions.Call aggregate = aggregate(call, argument, flow.scope());
+        different.add(call);
+        aggregates.add(aggregate);
+        scope = scope.with(call, aggregate.type(), null, provenance(call, argument));
+      }
+    }
+    AggregateOperator.Grouping grouping =
+        new AggregateOperator.Grouping(
+            identity,
+            terms.stream().map(Term::stored).toList(),
+            aggregates.stream().map(AggregateFunctions.Call::argument).toList(),
+            aggregates.stream().map(AggregateFunctions.Call::accumulator).toList(),
+            resultFailures);
+    String title =
+        calls.isEmpty()
+            ? "Distinct "
+            : "Aggregate " + QueryPlan.text(different, ", ") + (keys.isEmpty() ? "" : " by ");
+    AggregateOperator operator =
+        new AggregateOperator(
+            flow.operator(),
+            grouping,
+            plan.fingerprint(),
+            plan.failures(flow.scope()),
+            plan.memory());
+    return plan.add(operator, scope, title + QueryPlan.text(keys, ", "), flow);
+  }
+
+  private static @Nullable ColumnLineage provenance(Expr call, Term argument) {
+    return switch (call.name()) {
+      case "min", "max" -> argument.provenance();
+      case "collect" -> ColumnLineage.listOf(argument.provenance());
+      default ->
+          LineageRules.givesReal(call.name(), List.of(argument)) ? argument.provenance() : null;
+    };
+  }
+
+  private AggregateFunctions.Call aggregate(Expr call, Term argument, VariableScope scope) {
+    ColumnType type = argument.type();
+    boolean addable =
+        ExpressionTypes.isNumber(type)
+            || ExpressionTypes.isDynamic(type)
+            || type.kind() == ColumnType.Kind.INTERVAL;
+    if (!addable && (call.isCall("sum") || call.isCall("avg"))) {
+      throw call.at()
+          .error(call.name() + "() takes numbers or durations, not " + type.name() + ".");
+    }
+    // Whole rows differ by their keys, whatever the types of their other columns are.
+    VariableScope.Slot slot = scope.find(call.arg(0));
+    boolean ofRows = call.isCall("collect") && slot != null && slot.table() != null;
+    Expression value =
+        ofRows
+            ? argument.value()
+            : new GroupingKeys(plan.typeRules())
+                .argument(call.name(), call.isDistinct(), argument, call.at());
+    AggregateFunctions aggregates = new AggregateFunctions(plan.memory());
+    return call.isCall("collect")
+        ? aggregates.collect(call.isDistinct(), type, value, scope.order())
+        : aggregates.call(call.name(), call.isDistinct(), type, value);
+  }
+}

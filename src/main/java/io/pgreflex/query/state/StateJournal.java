@@ -1,0 +1,166 @@
+package io.pgreflex.query.state;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * Logs the changes to a query's stores, and keeps that log short.
+ *
+ * <p>Once the saved chunks hold more garbage than live rows, a sweep begins: each save also writes
+ * some segments again. When all have been written, the chunks from before the sweep can go.
+ */
+public final class StateJournal {
+  // Below these sizes, tidying up would cost more than it saves.
+  private static final long MIN_GARBAGE = 1 << 16;
+  private static final long MIN_SLICE = 1 << 20;
+  // What a chunk costs in a table besides its bytes, so that many tiny ones are compacted too.
+  private static final long CHUNK_OVERHEAD = 128;
+  private static final int NO_SWEEP = -1;
+
+  private final QueryMemory memory;
+  private final ChunkCodec unsaved;
+  private final NavigableMap<String, RowStore> byName = new TreeMap<>();
+  private List<RowStore> stores = List.of();
+  private boolean logging = true;
+  private boolean overflowed;
+  private long nextCheck = MIN_SLICE;
+  private long nextNumber;
+  private long keepFrom;
+  private long savedBytes;
+  private int sweptSegments = NO_SWEEP;
+  private long sweepFrom;
+  private long sweepBytes;
+
+  public StateJournal(QueryMemory memory) {
+    this.memory = memory;
+    unsaved = new ChunkCodec(memory);
+  }
+
+  /** Stores are numbered by name, so the saved form does not depend on the order of planning. */
+  public RowStore newStore(String name) {
+    if (byName.containsKey(name)) {
+      return newStore(name + "'");
+    }
+    RowStore store = new RowStore(this, memory);
+    byName.put(name, store);
+    stores = List.copyOf(byName.values());
+    for (int i = 0; i < stores.size(); i++) {
+      stores.get(i).number(i);
+    }
+    return store;
+  }
+
+  /** Fills the stores from those of another plan of the same text. */
+  public void copyFrom(StateJournal other) {
+    byName.forEach((name, store) -> requireNonNull(other.byName.get(name)).forEach(store::put));
+  }
+
+  public long nextNumber() {
+    return nextNumber;
+  }
+
+  public long keepFrom() {
+    return keepFrom;
+  }
+
+  /** The chunks of what changed since the last call, numbered from {@link #nextNumber}. */
+  public List<byte[]> save() {
+    if (unsaved.bytes() == 0 && !overflowed) {
+      return List.of();
+    }
+    long live = liveBytes();
+    boolean wasteful = savedBytes + unsaved.bytes() - live > Math.max(live, MIN_GARBAGE);
+    if (overflowed || (wasteful && sweptSegments == NO_SWEEP)) {
+      sweptSegments = 0;
+      sweepFrom = nextNumber;
+      sweepBytes = 0;
+    }
+    if (sweptSegments != NO_SWEEP) {
+      // Twice the pace of the changes, so that the sweep always gets ahead of the garbage.
+      sweep(
+          overflowed ? Long.MAX_VALUE : unsaved.bytes() + Math.max(MIN_SLICE, 2 * unsaved.bytes()));
+    }
+    unsaved.touch();
+    long bytes = unsaved.bytes();
+    List<byte[]> chunks = unsaved.take();
+    bytes += CHUNK_OVERHEAD * chunks.size();
+    nextNumber += chunks.size();
+    savedBytes += bytes;
+    sweepBytes += bytes;
+    nextCheck = MIN_SLICE;
+    if (sweptSegments == RowStore.SEGMENTS) {
+      keepFrom = sweepFrom;
+      savedBytes = sweepBytes;
+      sweptSegments = NO_SWEEP;
+    }
+    return chunks;
+  }
+
+  /** Returns false if the chunk is out of turn, damaged, or of another version. */
+  public boolean load(long number, ByteBuffer chunk) {
+    if (savedBytes == 0) {
+      keepFrom = number;
+    } else if (number != nextNumber) {
+      return false;
+    }
+    nextNumber = number + 1;
+    savedBytes += chunk.remaining() + CHUNK_OVERHEAD;
+    logging = false;
+    try {
+      return ChunkCodec.apply(chunk, stores);
+    } catch (BufferUnderflowException | IndexOutOfBoundsException e) {
+      return false;
+    } finally {
+      logging = true;
+    }
+  }
+
+  void put(int store, byte[] row) {
+    if (accepts()) {
+      unsaved.put(store, row);
+    }
+  }
+
+  void remove(int store, RowId id) {
+    if (accepts()) {
+      unsaved.remove(store, id);
+    }
+  }
+
+  void clear(int store) {
+    if (accepts()) {
+      unsaved.clear(store);
+    }
+  }
+
+  // A log that outgrows the rows themselves is dropped, and the next save writes them all instead.
+  private boolean accepts() {
+    if (unsaved.bytes() > nextCheck) {
+      nextCheck = unsaved.bytes() + MIN_SLICE;
+      if (unsaved.bytes() > 2 * liveBytes()) {
+        unsaved.take();
+        overflowed = true;
+      }
+    }
+    return logging && !overflowed;
+  }
+
+  private void sweep(long untilBytes) {
+    overflowed = false;
+    nextCheck = Long.MAX_VALUE;
+    for (; sweptSegments < RowStore.SEGMENTS && unsaved.bytes() < untilBytes; sweptSegments++) {
+      for (RowStore store : stores) {
+        store.rewrite(sweptSegments);
+      }
+    }
+  }
+
+  private long liveBytes() {
+    return stores.stream().mapToLong(RowStore::savedBytes).sum();
+  }
+}

@@ -1,0 +1,241 @@
+package io.pgreflex.reaction;
+
+import io.pgreflex.event.CheckpointMark;
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.CheckpointOwner;
+import io.pgreflex.postgres.Endpoint;
+import io.pgreflex.postgres.ResultRow;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Sql;
+import io.pgreflex.postgres.StatementBatch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * The table in a target that holds the marks of the reactions that write to it. Two configs may use
+ * the same ids, so each lineage also has a row with its {@link CheckpointOwner#origin}.
+ */
+final class CheckpointTable {
+  static final String IS_MARK =
+      "scope <> 'origin' AND NOT starts_with(scope, '" + OwnedTables.SCOPE + "')";
+
+  private final String schema;
+  private final String table;
+  private final OwnedTables owned;
+  private final String held;
+  private final String record;
+
+  CheckpointTable(String schema, Supplier<List<String>> keptTables) {
+    this.schema = schema;
+    this.table = Sql.table(schema, "pgreflex_checkpoints");
+    this.owned = new OwnedTables(table, keptTables);
+    this.held =
+        "SELECT 'held' FROM "
+            + table
+            + " WHERE lineage = $1 AND scope = $2 AND epoch = $3 AND EXISTS (SELECT FROM "
+            + table
+            + " WHERE lineage = $1 AND scope = $4 AND position COLLATE \"C\" >= $5)";
+    this.record =
+        "INSERT INTO "
+            + table
+            + " VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (lineage, scope)"
+            + " DO UPDATE SET position = excluded.position";
+  }
+
+  /** The condition that a row is of the reaction $2 of the source $1, and not of another origin. */
+  static String isOfReaction(String table, String origin) {
+    return "source = $1 AND reaction = $2 AND " + isOfOrigin(table, origin);
+  }
+
+  /** The condition that a row is of the lineage $1, or of an earlier one of the same reaction. */
+  static String isOfSameReaction(String table) {
+    String ownRows = " FROM " + table + " WHERE lineage = $1";
+    return "(source, reaction) IN (SELECT source, reaction"
+        + ownRows
+        + ") AND "
+        + isOfOrigin(table, "(SELECT position" + ownRows + " AND scope = 'origin')");
+  }
+
+  private static String isOfOrigin(String table, String origin) {
+    return "lineage NOT IN (SELECT lineage FROM %s WHERE scope = 'origin' AND position <> %s)"
+        .formatted(table, origin);
+  }
+
+  /** Shuts out earlier hosts and connections, and returns what they have committed. */
+  List<CheckpointMark> claim(Session session, CheckpointOwner owner) {
+    if (!owner.isFenced()) {
+      return List.of();
+    }
+    if (!exists(session)) {
+      create(session);
+    }
+    String older = " WHERE lineage = $1 AND epoch <= $2";
+    StatementBatch batch = session.batch();
+    // A frozen host, or a connection that only we know to be dead, would hold its row for ever.
+    batch.add(
+        "SELECT pg_terminate_backend(a.pid) FROM "
+            + table
+            + " c JOIN pg_stat_activity a ON a.backend_xid = c.xmax"
+            + older,
+        owner.lineage(),
+        owner.epoch());
+    // This waits for a commit that is under way, so the marks below include it.
+    batch.add("UPDATE " + table + " SET epoch = $2" + older, owner.lineage(), owner.epoch());
+    String insert =
+        "INSERT INTO " + table + " VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING";
+    batch.add(insert, row(owner, new CheckpointMark(owner.scope(), Position.ORIGIN)));
+    batch.add(
+        insert,
+        owner.lineage(),
+        "origin",
+        owner.origin(),
+        owner.epoch(),
+        owner.source(),
+        owner.reaction());
+    // After a rename or a move of the source, what it kept before is still its own.
+    batch.add(
+"""
+UPDATE %s SET source = $2, reaction = $3, position = CASE scope WHEN 'origin' THEN $4 ELSE position END
+WHERE %s AND ((source, reaction) <> ($2, $3) OR scope = 'origin' AND position <> $4)"""
+            .formatted(table, isOfSameReaction(table)),
+        owner.lineage(),
+        owner.source(),
+        owner.reaction(),
+        owner.origin());
+    owned.reconcile(batch, owner);
+    batch.add(
+        "SELECT scope, position, epoch FROM " + table + " WHERE lineage = $1 AND " + IS_MARK,
+        owner.lineage());
+    List<ResultRow> rows = new ArrayList<>();
+    batch.run(row -> rows.add(new ResultRow(row)));
+    rows.removeIf(row -> row.row().size() < 3);
+    if (rows.stream().anyMatch(row -> row.number(2) > owner.epoch())) {
+      throw superseded();
+    }
+    return rows.stream().map(row -> CheckpointMark.of(row.text(0), row.text(1))).toList();
+  }
+
+  /**
+   * Adds a statement that returns a row, and locks it, unless another host has taken over or the
+   * last commit is gone. A pooled connection may be to a server that was restored meanwhile.
+   */
+  void lock(StatementBatch batch, CheckpointOwner owner, CheckpointMark last) {
+    if (owner.isFenced()) {
+      batch.add(held + " FOR UPDATE", heldValues(owner, last));
+    } else {
+      batch.add("SELECT 'held'");
+    }
+  }
+
+  /** The same question, with no lock and so with no write. */
+  boolean isHeld(Session session, CheckpointOwner owner, CheckpointMark last) {
+    return !owner.isFenced() || !session.query(held, heldValues(owner, last)).isEmpty();
+  }
+
+  private static Object[] heldValues(CheckpointOwner owner, CheckpointMark last) {
+    return new Object[] {
+      owner.lineage(), owner.scope(), owner.epoch(), last.scope(), last.position()
+    };
+  }
+
+  void record(StatementBatch batch, CheckpointOwner owner, CheckpointMark mark) {
+    if (owner.isFenced()) {
+      batch.add(record, row(owner, mark));
+    }
+  }
+
+  boolean hasOtherLineage(Session session, CheckpointOwner owner) {
+    String sql =
+        "SELECT FROM "
+            + table
+            + " WHERE source = $1 AND reaction = $2 AND lineage <> $3 AND position <> $4 AND "
+            + IS_MARK;
+    return !session
+        .query(sql, owner.source(), owner.reaction(), owner.lineage(), Position.ORIGIN)
+        .isEmpty();
+  }
+
+  OwnedTables owned() {
+    return owned;
+  }
+
+  static Fault superseded() {
+    return Fault.outage(
+        "Another host has taken over its checkpoint, or the checkpoint or a kept table was deleted or restored.");
+  }
+
+  Optional<Fault> diagnose(Session session) {
+    String allowed =
+        """
+        SELECT coalesce(
+          (SELECT has_schema_privilege(n.oid, 'USAGE') AND coalesce(
+              has_table_privilege(c.oid, 'INSERT') AND has_table_privilege(c.oid, 'UPDATE'),
+              has_schema_privilege(n.oid, 'CREATE'))
+           FROM pg_namespace n
+           LEFT JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = 'pgreflex_checkpoints'
+           WHERE n.nspname = $1),
+          has_database_privilege(current_database(), 'CREATE'))
+        """;
+    return session.query(allowed, schema).get(0).isTrue(0)
+        ? Optional.empty()
+        : Optional.of(denied(session));
+  }
+
+  /** Also removes the table, and then the schema, if nothing else is in them. */
+  void forget(Session session, String source, String reaction, String origin) {
+    if (!exists(session)) {
+      return;
+    }
+    session.transaction(
+        () -> {
+          session.script("LOCK " + table);
+          session.query(
+              "DELETE FROM " + table + " WHERE " + isOfReaction(table, "$3"),
+              source,
+              reaction,
+              origin);
+          if (session.query("SELECT FROM " + table + " LIMIT 1").isEmpty()) {
+            session.script("DROP TABLE " + table + "; " + Sql.DROP_OUR_SCHEMA_IF_EMPTY);
+          }
+        });
+  }
+
+  private boolean exists(Session session) {
+    String sql =
+        "SELECT FROM pg_tables WHERE schemaname = $1 AND tablename = 'pgreflex_checkpoints'";
+    return !session.query(sql, schema).isEmpty();
+  }
+
+  private void create(Session session) {
+    try {
+      session.script(
+          Sql.ensureSchema(schema)
+              + "; CREATE TABLE IF NOT EXISTS "
+              + table
+              + """
+               (lineage uuid, scope text, position text NOT NULL, epoch bigint NOT NULL,
+                source text NOT NULL, reaction text NOT NULL, PRIMARY KEY (lineage, scope))
+              """);
+    } catch (Fault e) {
+      throw e.sqlState().equals("42501") ? denied(session) : e;
+    }
+  }
+
+  private Fault denied(Session session) {
+    Endpoint endpoint = session.connection().endpoint();
+    return new Fault(
+        Fault.Kind.SETUP,
+        "%s may not keep the checkpoint table %s.".formatted(endpoint, table),
+        "Run: CREATE SCHEMA IF NOT EXISTS %1$s; GRANT USAGE, CREATE ON SCHEMA %1$s TO %2$s; or name a schema of that role in checkpointSchema."
+            .formatted(Sql.identifier(schema), Sql.identifier(endpoint.user())));
+  }
+
+  private static Object[] row(CheckpointOwner owner, CheckpointMark mark) {
+    return new Object[] {
+      owner.lineage(), mark.scope(), mark.stored(), owner.epoch(), owner.source(), owner.reaction()
+    };
+  }
+}

@@ -1,0 +1,28 @@
+package io.pgreflex.reaction.http;
+
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.CheckpointOwner;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.Sink;
+import java.util.List;
+
+/** Sends events to a webhook. */
+record HttpReaction(RequestFactory requests, WebhookClient courier, int batchSize)
+    implements Reaction {
+  @Override
+  public Sink open(CheckpointOwner owner) {
+    requests.calls().warnOfUnusedRoutes();
+    return new HttpSink(requests, courier, batchSize);
+  }
+
+  @Override
+  public void check(Relation followed) {
+    requests.calls().check(followed);
+  }
+
+  @Override
+  public List<Fault> diagnose() {
+    return courier.diagnose(requests.addresses().base());
+  }
+}

@@ -1,0 +1,124 @@
+package io.pgreflex.reaction.table;
+
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.CheckpointOwner;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.Sink;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.reaction.TargetDatabase;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps tables equal to what it follows. */
+final class KeptTableReaction implements Reaction {
+  // The statement that lets us create a missing table, if one is needed.
+  private static final String LACKING =
+      """
+      SELECT format(CASE WHEN n.oid IS NULL THEN 'CREATE SCHEMA %I AUTHORIZATION %I;'
+                         ELSE 'GRANT USAGE, CREATE ON SCHEMA %I TO %I;' END, wanted, current_user)
+      FROM (SELECT $1::text AS wanted) w LEFT JOIN pg_namespace n ON nspname = wanted
+      WHERE NOT EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid AND relname = $2)
+        AND NOT coalesce(has_schema_privilege(n.oid, 'CREATE'),
+                         has_database_privilege(current_database(), 'CREATE'))""";
+
+  private final String id;
+  private final TargetDatabase target;
+  private final KeptTableNames naming;
+  private final boolean backfills;
+  private final Map<KeptTableNames.Name, Relation> kept = new ConcurrentHashMap<>();
+
+  KeptTableReaction(
+      String id,
+      ConnectionSettings database,
+      TargetDatabase.Options options,
+      KeptTableNames naming,
+      boolean backfills) {
+    this.backfills = backfills;
+    this.id = id;
+    this.target =
+        new TargetDatabase(
+            database, options, () -> kept.keySet().stream().map(KeptTableNames.Name::sql).toList());
+    this.naming = naming;
+  }
+
+  @Override
+  public Sink open(CheckpointOwner owner) {
+    if (kept.isEmpty() && naming.from() != null) {
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          "from names " + naming.from() + ", which the source does not track.",
+          "Correct it, or add it to the source's tables.");
+    }
+    BiPredicate<Set<String>, Relation> needsAllRows =
+        (owned, followed) -> backfills && naming.replacesOneOf(owned, followed);
+    return target.open(
+        owner,
+        link ->
+            new KeptTableWriter(
+                this::nameOf, () -> new TableCreator(link.session(), target, owner, needsAllRows)));
+  }
+
+  @Override
+  public void check(Relation followed) {
+    if (nameOf(followed) != null && followed.isQuery()) {
+      ColumnNames.check(followed);
+    }
+  }
+
+  @Override
+  public Guarantee guarantee() {
+    return Guarantee.EXACTLY_ONCE;
+  }
+
+  @Override
+  public List<Fault> diagnose() {
+    return target.diagnose(
+        session -> kept.keySet().stream().flatMap(name -> lacking(session, name)).toList());
+  }
+
+  @Override
+  public void forget(String source, String origin) {
+    target.forget(source, id, origin);
+  }
+
+  @Override
+  public boolean mirrors() {
+    return true;
+  }
+
+  @Override
+  public boolean backfillsByDefault() {
+    return true;
+  }
+
+  private static Stream<Fault> lacking(Session session, KeptTableNames.Name name) {
+    String problem = "%s may not create %s.".formatted(session.connection().endpoint(), name);
+    return session.query(LACKING, name.schema(), name.table()).stream()
+        .map(fix -> new Fault(Fault.Kind.SETUP, problem, "Run: " + fix.text(0)));
+  }
+
+  private KeptTableNames.@Nullable Name nameOf(Relation followed) {
+    KeptTableNames.Name name = naming.of(followed);
+    if (name == null) {
+      return null;
+    }
+    Relation other = kept.putIfAbsent(name.truncated(), followed);
+    if (other != null && !other.isSameTable(followed)) {
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          "Both %s and %s would be kept in %s."
+              .formatted(other.label(), followed.label(), name.truncated()),
+          naming.table() == null
+              ? "Keep them with two reactions, and give each a table or a schema of its own."
+              : "Choose one with from, or leave out table so that each has its own.");
+    }
+    return name;
+  }
+}

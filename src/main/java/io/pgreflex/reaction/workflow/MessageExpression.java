@@ -1,0 +1,106 @@
+package io.pgreflex.reaction.workflow;
+
+import static java.util.stream.Collectors.joining;
+
+import io.quarkus.qute.Engine;
+import io.quarkus.qute.IfSectionHelper;
+import io.quarkus.qute.Template;
+import io.quarkus.qute.ValueResolvers;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A value in the config that may refer to the message: text, or a mapping or a list of such. */
+public final class MessageExpression {
+  /** Its templates hold only names such as p0, so no text of the user's is taken for a tag. */
+  static final Engine QUTE =
+      Engine.builder()
+          .addSectionHelper(new IfSectionHelper.Factory())
+          .addValueResolver(ValueResolvers.mapResolver())
+          .useAsyncTimeout(false)
+          .build();
+
+  private interface Evaluation {
+    @Nullable Object of(WorkflowMessage message);
+  }
+
+  private final @Nullable Object tree;
+  private final Evaluation evaluation;
+
+  private MessageExpression(@Nullable Object tree) {
+    this.tree = tree;
+    this.evaluation = compile(tree);
+  }
+
+  /**
+   * @param tree maps and lists, whose leaves are null, a number, a boolean or text. Text is an
+   *     array, with the path of a reference at each odd index and plain text around it
+   */
+  public static MessageExpression template(Object tree) {
+    return new MessageExpression(tree);
+  }
+
+  /** A reference that stands alone keeps the type of its value. */
+  @Nullable Object evaluate(WorkflowMessage message) {
+    return evaluation.of(message);
+  }
+
+  /** Text and paths in turn, or nothing if this is not text. */
+  List<String> parts() {
+    return tree instanceof String[] parts ? List.of(parts) : List.of();
+  }
+
+  /** The text of a member of a mapping, if no message has any part in it. */
+  Optional<String> constant(String member) {
+    return tree instanceof Map<?, ?> members
+            && members.get(member) instanceof String[] parts
+            && parts.length == 1
+        ? Optional.of(parts[0])
+        : Optional.empty();
+  }
+
+  private static Evaluation compile(@Nullable Object tree) {
+    if (tree instanceof String[] parts) {
+      return text(parts);
+    }
+    if (tree instanceof List<?> items) {
+      List<Evaluation> each = items.stream().map(MessageExpression::compile).toList();
+      return message -> each.stream().map(item -> item.of(message)).toList();
+    }
+    if (tree instanceof Map<?, ?> members) {
+      Map<String, Evaluation> each = new LinkedHashMap<>();
+      members.forEach((name, member) -> each.put((String) name, compile(member)));
+      return message -> {
+        Map<String, @Nullable Object> values = new LinkedHashMap<>();
+        each.forEach((name, member) -> values.put(name, member.of(message)));
+        return values;
+      };
+    }
+    return message -> tree;
+  }
+
+  private static Evaluation text(String[] parts) {
+    if (parts.length == 1) {
+      return message -> parts[0];
+    }
+    if (parts.length == 3 && parts[0].isEmpty() && parts[2].isEmpty()) {
+      return new MessagePath(parts[1])::require;
+    }
+    Template template =
+        QUTE.parse(
+            IntStream.range(0, parts.length).mapToObj(i -> "{p" + i + "}").collect(joining()));
+    return message -> {
+      Map<String, @Nullable Object> values = new HashMap<>();
+      for (int i = 0; i < parts.length; i++) {
+        values.put(
+            "p" + i,
+            i % 2 == 0 ? parts[i] : BodyValues.text(new MessagePath(parts[i]).require(message)));
+      }
+      return template.render(values);
+    };
+  }
+}

@@ -1,0 +1,96 @@
+package io.pgreflex.source.cloudevents;
+
+import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.pipeline.BatchReceiver;
+import io.pgreflex.pipeline.SharedSource;
+import io.vertx.core.http.HttpServerRequest;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** Takes requests while the source runs, as long as their bodies fit in a bounded memory. */
+public final class CloudEventsSource implements SharedSource {
+  private static final Duration LOOK = Duration.ofMillis(100);
+  private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(15);
+  private static final int LARGEST_BODIES_AT_ONCE = 4;
+  private static final long COMPLAINT_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  private final RequestReader reader;
+  private final int maxBody;
+  private final AtomicLong held = new AtomicLong();
+  private volatile @Nullable BatchReceiver receiver;
+  private long complainAt = System.nanoTime();
+
+  CloudEventsSource(RequestReader reader, int maxBody) {
+    this.reader = reader;
+    this.maxBody = maxBody;
+  }
+
+  /** Call it on the request's event loop, before any of the body has been read. */
+  public void receive(HttpServerRequest request) {
+    new IncomingRequest(this, request).begin();
+  }
+
+  @Override
+  public void serve(BatchReceiver opened) {
+    receiver = opened;
+    try {
+      while (!opened.isStopping()) {
+        opened.running();
+        Backoff.sleep(LOOK);
+      }
+    } finally {
+      receiver = null;
+    }
+    long deadline = System.nanoTime() + DRAIN_NANOS;
+    while (held.get() > 0 && System.nanoTime() - deadline < 0) {
+      Backoff.sleep(LOOK);
+    }
+  }
+
+  @Override
+  public boolean isCalled() {
+    return true;
+  }
+
+  RequestReader inspector() {
+    return reader;
+  }
+
+  BatchReceiver depot() {
+    BatchReceiver open = receiver;
+    if (open == null) {
+      throw new RequestRefusal(503, "The source is not running.");
+    }
+    return open;
+  }
+
+  void requireFitting(long bodyBytes) {
+    if (bodyBytes > maxBody) {
+      throw new RequestRefusal(
+          413, "Its body is larger than maxBodyMb, which is " + (maxBody >> 20) + ".");
+    }
+  }
+
+  /** Counts bytes until they are released, even if it refuses them. */
+  void hold(long bytes) {
+    if (held.addAndGet(bytes) > (long) LARGEST_BODIES_AT_ONCE * maxBody) {
+      throw new RequestRefusal(429, "Too many events are waiting.");
+    }
+  }
+
+  void release(long bytes) {
+    held.addAndGet(-bytes);
+  }
+
+  /** A sender seldom shows an answer's body. Anybody can cause this, so it is rationed. */
+  synchronized void complain(RequestRefusal refusal) {
+    BatchReceiver open = receiver;
+    if (open != null && System.nanoTime() - complainAt >= 0) {
+      complainAt = System.nanoTime() + COMPLAINT_NANOS;
+      open.status()
+          .error("a request was refused with " + refusal.status() + ". " + refusal.getMessage());
+    }
+  }
+}

@@ -1,0 +1,159 @@
+package io.pgreflex.source.kafka;
+
+import io.pgreflex.kafka.KafkaClientSettings;
+import io.pgreflex.pipeline.BatchReceiver;
+import io.pgreflex.source.kafka.ReadPositions.ReadPosition;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.InvalidOffsetException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.jboss.logging.Logger;
+
+/**
+ * Commits how far each partition is done, and then keeps our own record of it. A commit that fails
+ * only makes events come again, so it is tried anew with the next.
+ */
+final class OffsetCommitter {
+  private static final Logger LOG = Logger.getLogger(OffsetCommitter.class);
+  private static final long SAVE_EVERY_NANOS = Duration.ofSeconds(1).toNanos();
+
+  /** A partition that is being read, from its start or its last loss on. */
+  private static final class Reading {
+    final String topicId;
+    Optional<Integer> leaderEpoch;
+
+    Reading(String topicId, Optional<Integer> leaderEpoch) {
+      this.topicId = topicId;
+      this.leaderEpoch = leaderEpoch;
+    }
+  }
+
+  private final Consumer<byte[], byte[]> consumer;
+  private final ReadPositions positions;
+  private final BatchReceiver receiver;
+  private final Map<TopicPartition, Reading> readings = new HashMap<>();
+  private final Map<TopicPartition, OffsetAndMetadata> sent = new HashMap<>();
+  private final Map<TopicPartition, ReadPosition> unsaved = new HashMap<>();
+  private long savedAt = System.nanoTime();
+
+  OffsetCommitter(
+      Consumer<byte[], byte[]> consumer, ReadPositions positions, BatchReceiver receiver) {
+    this.consumer = consumer;
+    this.positions = positions;
+    this.receiver = receiver;
+  }
+
+  /** Only a partition that has been started is committed. */
+  void start(TopicPartition partition, ReadPosition from, Optional<Integer> leaderEpoch) {
+    readings.put(partition, new Reading(from.topicId(), leaderEpoch));
+    sent.remove(partition);
+    unsaved.put(partition, from);
+    // The record must go back before the group does, or that would look like the broker's doing.
+    savedAt = System.nanoTime() - SAVE_EVERY_NANOS;
+  }
+
+  void forget(TopicPartition partition) {
+    readings.remove(partition);
+    unsaved.remove(partition);
+  }
+
+  Map<TopicPartition, String> topicIds() {
+    Map<TopicPartition, String> ids = new HashMap<>();
+    readings.forEach((partition, reading) -> ids.put(partition, reading.topicId));
+    return ids;
+  }
+
+  void polled(ConsumerRecords<?, ?> records) {
+    records
+        .nextOffsets()
+        .forEach(
+            (partition, next) -> {
+              Reading reading = readings.get(partition);
+              if (reading != null) {
+                reading.leaderEpoch = next.leaderEpoch();
+              }
+            });
+  }
+
+  /**
+   * @param unfinished where the partitions stand that have been read further than they are done
+   */
+  void commitSoon(Map<TopicPartition, Long> unfinished) {
+    if (System.nanoTime() - savedAt >= SAVE_EVERY_NANOS) {
+      save();
+    }
+    Map<TopicPartition, OffsetAndMetadata> offsets = reached(unfinished);
+    offsets.entrySet().removeAll(sent.entrySet());
+    if (!offsets.isEmpty()) {
+      sent.putAll(offsets);
+      Map<TopicPartition, Reading> then = Map.copyOf(readings);
+      consumer.commitAsync(
+          offsets,
+          (committed, failure) -> {
+            if (failure == null) {
+              acknowledged(offsets, then);
+            } else {
+              LOG.debug("Kafka refused a commit.", failure);
+              sent.clear();
+            }
+          });
+    }
+  }
+
+  /** All that has been read must be done. */
+  void commitNow() {
+    save();
+    Map<TopicPartition, OffsetAndMetadata> offsets = reached(Map.of());
+    try {
+      consumer.commitSync(offsets, Duration.ofMillis(KafkaClientSettings.WAIT_MS));
+      acknowledged(offsets, readings);
+    } catch (KafkaException e) {
+      LOG.debug("Kafka refused a commit.", e);
+    }
+    save();
+  }
+
+  private void save() {
+    savedAt = System.nanoTime();
+    positions.save(receiver, unsaved, true);
+    unsaved.clear();
+  }
+
+  /** An answer counts only for a partition that has not been started anew since its commit. */
+  private void acknowledged(
+      Map<TopicPartition, OffsetAndMetadata> offsets, Map<TopicPartition, Reading> then) {
+    offsets.forEach(
+        (partition, offset) -> {
+          Reading reading = readings.get(partition);
+          if (reading != null && reading.equals(then.get(partition))) {
+            unsaved.put(partition, new ReadPosition(reading.topicId, offset.offset()));
+          }
+        });
+  }
+
+  /** The consumer's own position also passes what gave no event, which a gate may wait for. */
+  private Map<TopicPartition, OffsetAndMetadata> reached(Map<TopicPartition, Long> unfinished) {
+    Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+    readings.forEach(
+        (partition, reading) -> {
+          try {
+            Long first = unfinished.get(partition);
+            long offset = first != null ? first : consumer.position(partition, Duration.ZERO);
+            offsets.put(
+                partition,
+                new OffsetAndMetadata(
+                    offset, reading.leaderEpoch, ResumePoint.stamp(reading.topicId)));
+          } catch (TimeoutException | InvalidOffsetException notYetKnown) {
+            sent.remove(partition);
+          }
+        });
+    return offsets;
+  }
+}

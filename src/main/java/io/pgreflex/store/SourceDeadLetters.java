@@ -1,0 +1,134 @@
+package io.pgreflex.store;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.postgres.ResultRow;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** All the dead letters of a source, as an operator or an error handler sees them. */
+public final class SourceDeadLetters {
+  /** A dead letter in full. */
+  public record Opened(
+      long id,
+      String owner,
+      DeadLetter.State state,
+      boolean replay,
+      String reason,
+      Instant parkedAt,
+      Event event) {}
+
+  /**
+   * Which letters are meant. An empty list means any.
+   *
+   * @param owners ids of reactions or queries
+   */
+  public record Choice(List<Long> ids, List<String> owners) {}
+
+  private static final String CHOSEN =
+      " WHERE source = $1 AND ($2::bigint[] = '{}' OR id = ANY ($2))"
+          + " AND ($3::text[] = '{}' OR owner = ANY ($3))";
+
+  private final StoreConnection connection;
+  private final String source;
+  private final EventCodec codec = new EventCodec();
+
+  SourceDeadLetters(StoreConnection connection, String source) {
+    this.connection = connection;
+    this.source = source;
+  }
+
+  /** The oldest first, of those with a greater id than {@code after}. */
+  public List<Opened> list(Choice choice, long after, int limit) {
+    return open(choice, " AND id > " + after + " ORDER BY id LIMIT " + limit);
+  }
+
+  /** For each of these owners, the oldest letter that no error handler has been told of. */
+  public List<Opened> firstUnreported(Collection<String> owners) {
+    return open(
+        new Choice(List.of(), List.copyOf(owners)),
+        " AND id IN (SELECT min(id) FROM pgreflex.dead_letters"
+            + " WHERE source = $1 AND NOT reported GROUP BY owner) ORDER BY id");
+  }
+
+  public void markReported(long id) {
+    connection.query("UPDATE pgreflex.dead_letters SET reported = true WHERE id = $1", id);
+  }
+
+  public Map<DeadLetter.State, Long> count(Choice choice) {
+    String sql = "SELECT state, count(*) FROM pgreflex.dead_letters" + CHOSEN + " GROUP BY state";
+    return run(sql, choice).stream()
+        .collect(
+            Collectors.toMap(row -> DeadLetter.State.valueOf(row.text(0)), row -> row.number(1)));
+  }
+
+  /** Asks the host to try the letters again, and returns the ids of those that it will. */
+  public List<Long> replay(Choice choice, boolean force) {
+    return nudge(
+            "UPDATE pgreflex.dead_letters SET replay = true"
+                + CHOSEN
+                + " AND owner IN (SELECT id FROM pgreflex.reactions WHERE source = $1)"
+                + (force ? "" : " AND state <> 'OVERTAKEN'"),
+            choice)
+        .stream()
+        .map(row -> row.number(0))
+        .toList();
+  }
+
+  /** How many of the letters the host has yet to try again. */
+  public long replaysPending(Choice choice) {
+    String sql = "SELECT count(*) FROM pgreflex.dead_letters" + CHOSEN + " AND replay";
+    return run(sql, choice).get(0).number(0);
+  }
+
+  /**
+   * Deletes letters, and returns the owner of each. Those that only wait are kept unless they are
+   * named, and follow once their key is free.
+   */
+  public List<String> discard(Choice choice) {
+    String spared = choice.ids().isEmpty() ? " AND state <> 'WAITING'" : "";
+    return nudge("DELETE FROM pgreflex.dead_letters" + CHOSEN + spared, choice).stream()
+        .map(row -> row.text(1))
+        .toList();
+  }
+
+  private List<ResultRow> nudge(String change, Choice choice) {
+    String sql =
+        """
+        RETURNING id, owner),
+          nudged AS (
+            UPDATE pgreflex.reactions SET nudges = nudges + 1
+            WHERE source = $1 AND id IN (SELECT owner FROM changed))
+        SELECT id, owner FROM changed
+        """;
+    return run("WITH changed AS (" + change + " " + sql, choice);
+  }
+
+  private List<Opened> open(Choice choice, String rest) {
+    String sql =
+        """
+        SELECT id, owner, state, replay, reason, (extract(epoch FROM parked_at) * 1000)::bigint, event
+        FROM pgreflex.dead_letters
+        """;
+    return run(sql + CHOSEN + rest, choice).stream()
+        .map(
+            row ->
+                new Opened(
+                    row.number(0),
+                    row.text(1),
+                    DeadLetter.State.valueOf(row.text(2)),
+                    row.isTrue(3),
+                    EntryDeadLetters.readable(row.text(4)),
+                    Instant.ofEpochMilli(row.number(5)),
+                    codec.decode(ByteBuffer.wrap(row.bytes(6))).events().get(0)))
+        .toList();
+  }
+
+  private List<ResultRow> run(String sql, Choice choice) {
+    return connection.query(
+        sql, source, StoreConnection.array(choice.ids()), StoreConnection.array(choice.owners()));
+  }
+}

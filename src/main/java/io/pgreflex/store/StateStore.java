@@ -1,0 +1,194 @@
+package io.pgreflex.store;
+
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Sql;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * The saved state of one source, on one connection that any thread may use.
+ *
+ * <p>A host writes only while that connection holds the {@link Lease}. So one that has lost its
+ * place, say by freezing, can no longer change anything.
+ */
+public final class StateStore implements AutoCloseable {
+  private final StoreConnection connection;
+  private final String source;
+
+  private StateStore(StoreConnection connection, String source) {
+    this.connection = connection;
+    this.source = source;
+  }
+
+  /** Connects, and creates or migrates the schema. */
+  public static StateStore open(ConnectionSettings settings, String source) {
+    Session session = Session.open(settings, "state");
+    StoreConnection connection = new StoreConnection(session);
+    try {
+      // A role's own limits are meant for applications, and would end a large resync.
+      session.set("statement_timeout = 0", "idle_in_transaction_session_timeout = 0");
+      Migrations.apply(connection, settings);
+      return new StateStore(connection, source);
+    } catch (RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  /** The same, but it creates nothing where no host has ever run. */
+  public static Optional<StateStore> find(ConnectionSettings settings, String source) {
+    try (StoreConnection connection =
+        new StoreConnection(Session.openUnpinned(settings, "state"))) {
+      return Migrations.version(connection) == 0
+          ? Optional.empty()
+          : Optional.of(open(settings, source));
+    }
+  }
+
+  /** Removes all that is saved of a source, and the tables too once they hold nothing. */
+  public static void erase(ConnectionSettings settings, String source) {
+    find(settings, source)
+        .ifPresent(
+            found -> {
+              try (StateStore store = found) {
+                store.erase();
+              }
+            });
+  }
+
+  /**
+   * Removes what a config has defined through the API, and the tables too if they hold nothing
+   * else.
+   */
+  public static void eraseDefinitions(DefinitionStore.Home home) {
+    try (DefinitionStore definitionStore = new DefinitionStore(home)) {
+      definitionStore.edit(items -> List.of());
+    }
+    erase(home.database(), "");
+  }
+
+  public Lease lease() {
+    return new Lease(connection, source);
+  }
+
+  /** That of another source, to look at. */
+  public Lease lease(String other) {
+    return new Lease(connection, other);
+  }
+
+  public SavedIdentities identities() {
+    return new SavedIdentities(connection, source);
+  }
+
+  public Renames renames() {
+    return new Renames(connection, source);
+  }
+
+  public SavedSource source() {
+    return new SavedSource(connection, source);
+  }
+
+  public SavedQueries queries() {
+    return new SavedQueries(connection, source);
+  }
+
+  public SavedReactions reactions() {
+    return new SavedReactions(connection, source);
+  }
+
+  public Backlog backlog(UUID lineage) {
+    return new Backlog(connection, lineage);
+  }
+
+  public EntryDeadLetters deadLetters(String owner) {
+    return new EntryDeadLetters(connection, source, owner);
+  }
+
+  public SourceDeadLetters allDeadLetters() {
+    return new SourceDeadLetters(connection, source);
+  }
+
+  public MissedChanges missedChanges() {
+    return new MissedChanges(connection, source);
+  }
+
+  public Pauses pauses() {
+    return new Pauses(connection, source);
+  }
+
+  /** The definitions in this database that are under these names, or that follow this source. */
+  public List<DefinitionStore.Label> definedHere(List<String> configs) {
+    String condition =
+        """
+        config = ANY ($1::text[]) OR id IN (
+          SELECT id FROM pgreflex.reactions WHERE source = $2
+          UNION SELECT id FROM pgreflex.queries WHERE source = $2)
+        """;
+    return DefinitionStore.labels(connection, condition, StoreConnection.array(configs), source);
+  }
+
+  public SharedPositions sharedPositions() {
+    return new SharedPositions(connection, source);
+  }
+
+  public ClockReadings clockReadings() {
+    return new ClockReadings(connection, source);
+  }
+
+  public SavedTurns turns() {
+    return new SavedTurns(connection, source);
+  }
+
+  public SavedStatus savedStatus() {
+    return new SavedStatus(connection, source);
+  }
+
+  /** False once the connection, and with it the lease, is lost. */
+  public boolean isOpen() {
+    try {
+      connection.ping();
+      return true;
+    } catch (Fault lost) {
+      return false;
+    }
+  }
+
+  /** Commits all that the work does to this store, or none of it. Other threads wait. */
+  public void transaction(Runnable work) {
+    connection.transaction(work);
+  }
+
+  @Override
+  public void close() {
+    connection.close();
+  }
+
+  public void erase() {
+    erase(Sql.DROP_OUR_SCHEMA_IF_EMPTY);
+  }
+
+  /**
+   * @param dropSchema the statement to run if the last table has gone
+   */
+  void erase(String dropSchema) {
+    transaction(
+        () -> {
+          if (!lease().tryAcquire()) {
+            throw new Fault(FailureCode.IN_USE, "A host is running source " + source + ".");
+          }
+          connection.query("DELETE FROM pgreflex.sources WHERE id = $1", source);
+          connection.query("DELETE FROM pgreflex.status WHERE source = $1", source);
+          connection.query("DELETE FROM pgreflex.pauses WHERE source = $1", source);
+          if (connection
+              .query("SELECT FROM pgreflex.sources UNION SELECT FROM pgreflex.definitions")
+              .isEmpty()) {
+            Migrations.drop(connection);
+            connection.script(dropSchema);
+          }
+        });
+  }
+}

@@ -1,0 +1,18 @@
+package io.pgreflex.template;
+
+import java.util.function.Function;
+
+/** A piece of a template: its own text, a value to write, or the question that a section asks. */
+sealed interface TemplatePart {
+  record Text(String text) implements TemplatePart {}
+
+  /**
+   * @param offset where its tag is in the template
+   */
+  record Output(int offset, Function<TemplateScope, TemplateValue> value) implements TemplatePart {}
+
+  /**
+   * @param answer a Boolean for a condition, and for other sections the scopes to run in
+   */
+  record Section(int offset, Function<TemplateScope, Object> answer) implements TemplatePart {}
+}

@@ -1,0 +1,53 @@
+package io.pgreflex.value;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Writes arrays and composites as JSON, for each of the ways to spell the values inside them. */
+public final class NestedJson {
+  /** Writes one value from its text. */
+  public interface Spelling {
+    void write(JsonGenerator out, ColumnType type, @Nullable String text) throws IOException;
+  }
+
+  private NestedJson() {}
+
+  public static void array(JsonGenerator out, ColumnType array, String text, Spelling spelling)
+      throws IOException {
+    items(out, requireNonNull(array.element()), NestedLiterals.elements(array, text), spelling);
+  }
+
+  /** A text that does not have the type's fields is written as a string. */
+  public static void composite(
+      JsonGenerator out, ColumnType composite, String text, Spelling spelling) throws IOException {
+    List<@Nullable String> texts = NestedLiterals.fields(composite, text);
+    if (texts == null) {
+      out.writeString(text);
+      return;
+    }
+    out.writeStartObject();
+    for (int i = 0; i < texts.size(); i++) {
+      ColumnDefinition field = composite.fields().get(i);
+      out.writeFieldName(field.name());
+      spelling.write(out, field.type(), texts.get(i));
+    }
+    out.writeEndObject();
+  }
+
+  private static void items(JsonGenerator out, ColumnType element, List<?> items, Spelling spelling)
+      throws IOException {
+    out.writeStartArray();
+    for (Object item : items) {
+      if (item instanceof List<?> dimension) {
+        items(out, element, dimension, spelling);
+      } else {
+        spelling.write(out, element, (String) item);
+      }
+    }
+    out.writeEndArray();
+  }
+}

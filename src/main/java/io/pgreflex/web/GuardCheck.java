@@ -1,0 +1,22 @@
+package io.pgreflex.web;
+
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.core.Response;
+import java.util.Optional;
+import org.jboss.resteasy.reactive.server.ServerRequestFilter;
+import org.jboss.resteasy.reactive.server.SimpleResourceInfo;
+
+/**
+ * Refuses any resource of ours that was reached without passing {@link TokenGuard}, as when a
+ * project moves all resources with {@code @ApplicationPath}.
+ */
+public final class GuardCheck {
+  @ServerRequestFilter
+  public Optional<Response> refuse(RoutingContext context, SimpleResourceInfo route) {
+    boolean ours =
+        route.getResourceClass().getName().startsWith(GuardCheck.class.getPackageName() + ".");
+    return ours && !TokenGuard.hasPassed(context)
+        ? Optional.of(Response.status(404).build())
+        : Optional.empty();
+  }
+}

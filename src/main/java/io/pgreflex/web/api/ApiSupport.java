@@ -1,0 +1,44 @@
+package io.pgreflex.web.api;
+
+import io.pgreflex.fault.Fault;
+import jakarta.ws.rs.WebApplicationException;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.util.List;
+
+/** What all the resources share. */
+final class ApiSupport {
+  static final String ROOT = "/api/v1";
+
+  /** The body of every error. */
+  record Problem(String problem, String remedy) {
+    static Problem of(Fault fault) {
+      return new Problem(fault.problem(), fault.remedy());
+    }
+  }
+
+  /** What was done, in sentences. */
+  record Report(List<String> report) {}
+
+  private ApiSupport() {}
+
+  static Response error(int status, String problem, String remedy) {
+    return Response.status(status)
+        .type(MediaType.APPLICATION_JSON)
+        .entity(new Problem(problem, remedy))
+        .build();
+  }
+
+  static WebApplicationException refusal(int status, String problem, String remedy) {
+    return new WebApplicationException(error(status, problem, remedy));
+  }
+
+  /**
+   * @param loss what the call would do that cannot be undone
+   */
+  static void requireConfirmed(boolean confirm, String loss) {
+    if (!confirm) {
+      throw refusal(428, loss, "To go ahead, send it again with confirm=true in the query string.");
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package io.pgreflex.web.api;
+
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.definition.DefinitionView;
+import io.pgreflex.host.monitor.EntryMetrics;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source, query, reaction or connection.
+ *
+ * @param settings what a PUT takes back
+ * @param problem why a stored definition is not in force, if it is not
+ * @param status null for a connection, and for what does not run
+ */
+record EntryJson(
+    String id,
+    String kind,
+    boolean editable,
+    List<String> follows,
+    Map<String, Object> settings,
+    @Nullable String problem,
+    @Nullable EntryMetrics status) {
+
+  static EntryJson of(DefinitionView entry, Admin admin) {
+    return new EntryJson(
+        entry.id(),
+        entry.kind(),
+        entry.editable(),
+        entry.follows(),
+        entry.settings(),
+        entry.problem(),
+        admin.monitor().reading(entry.category().toString(), entry.id()).orElse(null));
+  }
+}

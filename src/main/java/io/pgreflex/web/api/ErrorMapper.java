@@ -1,0 +1,56 @@
+package io.pgreflex.web.api;
+
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Fault;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.container.ContainerResponseContext;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
+import org.jboss.resteasy.reactive.server.ServerResponseFilter;
+import org.jboss.resteasy.reactive.server.SimpleResourceInfo;
+
+/** Makes each of the API's errors a {@link ApiSupport.Problem}. */
+public final class ErrorMapper {
+  @ServerExceptionMapper
+  public Response fault(Fault fault) {
+    int status =
+        switch (fault.kind()) {
+          case CONFIG, DATA -> 400;
+          case SETUP, GAP, STALE -> 409;
+          case OUTAGE -> 503;
+        };
+    return ApiSupport.error(status, fault.problem(), fault.remedy());
+  }
+
+  @ServerExceptionMapper
+  public Response badSetting(BadSetting mistake) {
+    return ApiSupport.error(400, String.valueOf(mistake.getMessage()), "");
+  }
+
+  /** Quarkus refuses some calls by itself, with no body. */
+  @ServerResponseFilter
+  public void explain(
+      RoutingContext request, ContainerResponseContext response, SimpleResourceInfo route) {
+    if (response.getStatus() < 400
+        || response.hasEntity()
+        || !request.normalizedPath().startsWith(ApiSupport.ROOT)) {
+      return;
+    }
+    if (response.getStatus() == 404 && route.getResourceClass() != null) {
+      response.setStatus(400);
+    }
+    String problem =
+        switch (response.getStatus()) {
+          case 400 -> "A parameter is not of its type, such as a whole number.";
+          case 404 -> "The API has no such path.";
+          case 405 -> "This path does not take this method.";
+          case 415 -> "The body must be sent with Content-Type: application/json.";
+          default -> response.getStatusInfo().getReasonPhrase() + ".";
+        };
+    response.getHeaders().putSingle("Content-Type", MediaType.APPLICATION_JSON);
+    response.setEntity(
+        new ApiSupport.Problem(
+            problem, "GET " + ApiSupport.ROOT + "/openapi describes every call."));
+  }
+}

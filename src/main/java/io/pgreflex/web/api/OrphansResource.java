@@ -1,0 +1,47 @@
+package io.pgreflex.web.api;
+
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.Confirmation;
+import io.pgreflex.host.orphan.Orphan;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.QueryParam;
+import java.util.ArrayList;
+import java.util.List;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+
+/** The entries that have left the config, and whose saved state is kept. */
+@Path(ApiSupport.ROOT + "/orphans")
+@Tag(name = "Orphans")
+public final class OrphansResource {
+  private final Admin admin;
+
+  public OrphansResource(Admin admin) {
+    this.admin = admin;
+  }
+
+  @GET
+  @Operation(summary = "List the entries that have left the config and still have saved state")
+  public List<Orphan> list() {
+    return admin.orphans();
+  }
+
+  @DELETE
+  @Path("{id}")
+  @Operation(summary = "Forget one: remove its saved state, slot and publications")
+  public ApiSupport.Report forget(
+      @PathParam("id") String id, @QueryParam("confirm") boolean confirm) {
+    List<String> report = new ArrayList<>();
+    Confirmation confirmation =
+        confirm
+            ? Confirmation.given(what -> report.add("Removed " + what + "."))
+            : Confirmation.withheld(report::addAll);
+    boolean agreed = admin.forget(id, null, confirmation);
+    ApiSupport.requireConfirmed(
+        agreed, "This removes, for good: " + String.join("; ", report) + ".");
+    return new ApiSupport.Report(report);
+  }
+}

@@ -1,0 +1,37 @@
+package io.pgreflex.web.api;
+
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.definition.DefinitionCategory;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.QueryParam;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+
+/** Reactions. Their dead letters are in {@link DeadLettersResource}. */
+@Path(ApiSupport.ROOT + "/reactions")
+@Tag(name = "Reactions")
+public final class ReactionsResource extends RunningEntryResource {
+  public ReactionsResource(Admin admin) {
+    super(admin, DefinitionCategory.REACTION);
+  }
+
+  @POST
+  @Path("{id}/resync")
+  @Operation(summary = "Start it as if it were new")
+  public ApiSupport.Report resync(
+      @PathParam("id") String id, @QueryParam("confirm") boolean confirm) {
+    require(id);
+    ApiSupport.requireConfirmed(
+        confirm, "This removes the checkpoint, the backlog and the dead letters of " + id + ".");
+    return new ApiSupport.Report(admin.startAfresh(id));
+  }
+
+  @POST
+  @Path("{id}/acknowledge")
+  @Operation(summary = "Stop showing that it has missed changes")
+  public ApiSupport.Report acknowledge(@PathParam("id") String id) {
+    return new ApiSupport.Report(admin.acknowledge(require(id).id()));
+  }
+}

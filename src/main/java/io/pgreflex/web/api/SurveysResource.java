@@ -1,0 +1,58 @@
+package io.pgreflex.web.api;
+
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.generate.DatabaseSurvey;
+import jakarta.ws.rs.Consumes;
+import jakarta.ws.rs.DefaultValue;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.MediaType;
+import java.util.List;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks at a database before anything is defined on it. These are POSTs to keep passwords out of
+ * URLs.
+ */
+@Path(ApiSupport.ROOT + "/survey")
+@Consumes(MediaType.APPLICATION_JSON)
+@Tag(name = "Connections")
+public final class SurveysResource {
+  private final Admin admin;
+
+  public SurveysResource(Admin admin) {
+    this.admin = admin;
+  }
+
+  @POST
+  @Operation(
+      summary = "Test a connection, given by its keys or its name, and list its schemas and tables")
+  @RequestBody(content = @Content(schema = @Schema(type = SchemaType.OBJECT)))
+  public DatabaseSurvey tables(@Nullable String body) {
+    return DatabaseSurvey.of(admin.connection(RequestBodies.keys(body)));
+  }
+
+  @POST
+  @Path("columns")
+  @Operation(summary = "List the columns of one of those tables")
+  @RequestBody(content = @Content(schema = @Schema(type = SchemaType.OBJECT)))
+  public List<DatabaseSurvey.Attribute> columns(
+      @QueryParam("table") @DefaultValue("") String table, @Nullable String body) {
+    List<DatabaseSurvey.Attribute> columns =
+        DatabaseSurvey.columns(admin.connection(RequestBodies.keys(body)), table);
+    if (columns.isEmpty()) {
+      throw ApiSupport.refusal(
+          404,
+          "That database has no such table.",
+          "Give table as the survey names it, such as public.orders.");
+    }
+    return columns;
+  }
+}

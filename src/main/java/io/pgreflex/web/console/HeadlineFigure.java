@@ -1,0 +1,108 @@
+package io.pgreflex.web.console;
+
+import io.pgreflex.host.definition.DefinitionCategory;
+import io.pgreflex.host.monitor.EntryMetrics;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A headline number. */
+record HeadlineFigure(String label, String value, String note, Severity tone) {
+  private HeadlineFigure(String label, String value, String note) {
+    this(label, value, note, Severity.IDLE);
+  }
+
+  static List<HeadlineFigure> of(EntryOverview overview) {
+    List<EntryView> sources = overview.all(DefinitionCategory.SOURCE);
+    EntryView slowest =
+        Collections.max(overview.nodes(), Comparator.comparingDouble(EntryView::lag));
+    long backlog = overview.nodes().stream().mapToLong(EntryView::backlog).sum();
+    List<HeadlineFigure> figures = new ArrayList<>();
+    figures.add(rate("Captured", sources, "from all sources"));
+    figures.add(rate("Delivered", overview.all(DefinitionCategory.REACTION), "by all reactions"));
+    figures.add(
+        lag("Worst lag", slowest, slowest.lag() >= 1 ? "at " + slowest.id() : "keeping up"));
+    figures.add(
+        new HeadlineFigure(
+            "Backlog", FigureText.count(backlog), "events in the store", warn(backlog > 0)));
+    figures.add(letters(overview.letters()));
+    sources.stream()
+        .flatMap(source -> Stream.ofNullable(source.reading().wal()))
+        .max(Comparator.comparingLong(EntryMetrics.Wal::retainedBytes))
+        .ifPresent(wal -> figures.add(retained(wal)));
+    return figures;
+  }
+
+  static List<HeadlineFigure> of(EntryView node) {
+    EntryMetrics reading = node.reading();
+    EntryMetrics.Traffic traffic = reading.traffic();
+    List<HeadlineFigure> figures = new ArrayList<>();
+    String total = FigureText.count(traffic.events(), "event") + " since start";
+    figures.add(rate("Throughput", List.of(node), total));
+    if (reading.lagSeconds() != null) {
+      figures.add(lag("Lag", node, "oldest change not done"));
+    }
+    figures.add(
+        new HeadlineFigure(
+            "Latency", FigureText.seconds(traffic.latencySeconds()), "from the commit"));
+    EntryMetrics.Backlog backlog = reading.backlog();
+    if (backlog != null) {
+      String size =
+          FigureText.bytes(backlog.bytes()) + " of " + FigureText.bytes(backlog.limitBytes());
+      figures.add(
+          new HeadlineFigure(
+              "Backlog", FigureText.count(backlog.events()), size, warn(backlog.events() > 0)));
+    }
+    if (!node.is(DefinitionCategory.QUERY) && !reading.standby()) {
+      figures.add(
+          new HeadlineFigure("Retries", FigureText.count(traffic.retries()), "since start"));
+    }
+    if (reading.deadLetters() != null) {
+      figures.add(letters(node.letters()));
+    }
+    if (reading.wal() != null) {
+      figures.add(retained(reading.wal()));
+      figures.add(timeLeft(reading.wal()));
+    }
+    return figures;
+  }
+
+  /** A standby's zero would read as a stall. */
+  private static HeadlineFigure rate(String label, List<EntryView> nodes, String note) {
+    return !nodes.isEmpty() && nodes.stream().allMatch(node -> node.reading().standby())
+        ? new HeadlineFigure(label, "–", "on the active host")
+        : new HeadlineFigure(
+            label, FigureText.rate(nodes.stream().mapToDouble(EntryView::rate).sum()), note);
+  }
+
+  private static HeadlineFigure lag(String label, EntryView node, String note) {
+    return new HeadlineFigure(label, FigureText.seconds(node.lag()), note, warn(node.lag() >= 10));
+  }
+
+  private static HeadlineFigure letters(long count) {
+    String note = count == 0 ? "none parked" : "to replay or discard";
+    return new HeadlineFigure("Dead letters", FigureText.count(count), note, warn(count > 0));
+  }
+
+  private static HeadlineFigure retained(EntryMetrics.Wal wal) {
+    String limit =
+        wal.limitBytes() == null ? "with no limit" : "of " + FigureText.bytes(wal.limitBytes());
+    return new HeadlineFigure(
+        "Retained WAL", FigureText.bytes(wal.retainedBytes()), limit, warn(wal.isTight()));
+  }
+
+  private static HeadlineFigure timeLeft(EntryMetrics.Wal wal) {
+    String note = "if nothing is confirmed";
+    if (wal.secondsLeft() == null) {
+      note = wal.limitBytes() == null ? "the disk is the only limit" : "nothing is being written";
+    }
+    return new HeadlineFigure(
+        "Until the WAL limit", FigureText.seconds(wal.secondsLeft()), note, warn(wal.isTight()));
+  }
+
+  private static Severity warn(boolean worrying) {
+    return worrying ? Severity.WARN : Severity.IDLE;
+  }
+}

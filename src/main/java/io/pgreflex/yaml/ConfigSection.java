@@ -1,0 +1,206 @@
+package io.pgreflex.yaml;
+
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.SpellingHints;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+
+/**
+ * One mapping of a config. Several records may each take their keys from it, and a key that none of
+ * them took is a mistake. Nothing here throws for a mistake: it is noted, and the result is null.
+ */
+public final class ConfigSection {
+  private final ConfigFile document;
+  private final MappingNode node;
+  private final Map<String, NodeTuple> entries;
+  private final Set<String> known = new LinkedHashSet<>();
+  private final Set<String> missing = new LinkedHashSet<>();
+  private final Set<String> ignored = new HashSet<>();
+  private final List<ConfigSection> children = new ArrayList<>();
+  // About the mapping as a whole. They wait for finish(), as a misspelt key may be their cause.
+  private final List<String> complaints = new ArrayList<>();
+  private boolean checksKeys = true;
+  private @Nullable Record preset;
+
+  ConfigSection(ConfigFile document, MappingNode node) {
+    this.document = document;
+    this.node = node;
+    this.entries = MappingEntries.of(node, document);
+  }
+
+  /** Builds a record from the keys that its components name. */
+  public <T extends Record> @Nullable T bind(Class<T> type) {
+    return type.cast(RecordBinder.bind(type, this));
+  }
+
+  /** The value of a key that is otherwise ignored, or null if it is left out or wrong. */
+  public <T> @Nullable T peek(String key, Class<T> type) {
+    return has(key)
+        ? type.cast(new ValueBinder(document, key).read(find(List.of(key)), type, false))
+        : null;
+  }
+
+  /** From now on its type is bound to this value, and takes no keys. */
+  public void preset(Record value) {
+    preset = value;
+  }
+
+  /** All of it as it is written, with the variables not filled in. */
+  public Map<String, Object> text() {
+    return PlainYaml.plain(node, document);
+  }
+
+  /** The mappings listed under a key, for a caller that chooses their records one by one. */
+  public List<ConfigSection> sections(String key) {
+    List<ConfigSection> sections = new ArrayList<>();
+    if (take(List.of(key), Node.class, false) instanceof Node value) {
+      for (Node item : value instanceof SequenceNode list ? list.getValue() : List.of(value)) {
+        if (value instanceof SequenceNode && item instanceof MappingNode mapping) {
+          sections.add(new ConfigSection(document, mapping));
+        } else {
+          document.report(item, key + " must be a list of mappings, each after a dash.");
+        }
+      }
+    }
+    children.addAll(sections);
+    return sections;
+  }
+
+  /** Runs work that may throw a {@link BadSetting} whose path starts here. */
+  public <T> @Nullable T attempt(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (BadSetting e) {
+      Node place = find(e.path());
+      // A wrong value counts as left out, and a complaint about that would only mislead.
+      if (!document.hasMistakeIn(place)) {
+        String message = String.valueOf(e.getMessage());
+        if (place.equals(node)) {
+          complaints.add(message);
+        } else {
+          document.report(place, message);
+        }
+      }
+      return null;
+    }
+  }
+
+  /**
+   * @param path the keys, or list indexes, that lead to the wrong value
+   */
+  public void report(String message, String... path) {
+    document.report(find(List.of(path)), message);
+  }
+
+  /** Reports that one of these keys is needed, unless one is there and misspelt or wrong. */
+  public void lacks(String message, String... keys) {
+    boolean tried =
+        entries.entrySet().stream()
+            .filter(entry -> SpellingHints.closest(entry.getKey(), List.of(keys)).isPresent())
+            .anyMatch(
+                entry ->
+                    !List.of(keys).contains(entry.getKey())
+                        || document.hasMistakeIn(entry.getValue().getValueNode()));
+    if (!tried) {
+      report(message);
+    }
+  }
+
+  /** For a mapping of unknown kind, whose other keys cannot be judged. */
+  public void acceptOtherKeys() {
+    checksKeys = false;
+  }
+
+  /** The value of the key that has these spellings, or null if it is left out or wrong. */
+  @Nullable Object take(List<String> spellings, Type type, boolean required) {
+    known.addAll(spellings);
+    List<String> given = spellings.stream().filter(this::has).toList();
+    if (given.isEmpty()) {
+      if (required) {
+        missing.add(spellings.get(0));
+      }
+      return null;
+    }
+    String key = given.get(0);
+    if (given.size() > 1) {
+      report("Give either %s or %s, not both.".formatted(key, given.get(1)), given.get(1));
+    }
+    return new ValueBinder(document, key).read(find(List.of(key)), type, required);
+  }
+
+  public ConfigFolder folder() {
+    return new ConfigFolder(document.folder());
+  }
+
+  @Nullable Record presetOf(Class<?> type) {
+    return type.isInstance(preset) ? preset : null;
+  }
+
+  void ignore(String... keys) {
+    ignored.addAll(List.of(keys));
+  }
+
+  /** Reports the keys that are missing, and those that nothing took. */
+  void finish() {
+    children.forEach(ConfigSection::finish);
+    entries.forEach(
+        (key, entry) -> {
+          if (known.contains(key) || key.startsWith("x-")) {
+            return;
+          }
+          if (ignored.contains(key)) {
+            document.ignore(key);
+          } else if (checksKeys) {
+            SpellingHints.closest(key, known)
+                .ifPresent(
+                    meant -> {
+                      missing.remove(meant);
+                      complaints.clear();
+                    });
+            document.report(
+                entry.getKeyNode(),
+                MappingEntries.name(entry)
+                    + " is not known here. "
+                    + SpellingHints.hint(key, known));
+          }
+        });
+    complaints.forEach(this::report);
+    missing.forEach(key -> report("The key " + key + " is required, with a value.", key));
+  }
+
+  /** Whether the key is there, with a value. */
+  public boolean has(String key) {
+    NodeTuple entry = entries.get(key);
+    return entry != null && !ValueBinder.isAbsent(entry.getValueNode());
+  }
+
+  /** Follows a path as far as the file has it. */
+  private Node find(List<String> path) {
+    Node place = node;
+    for (String step : path) {
+      Node next = null;
+      if (place instanceof MappingNode mapping) {
+        NodeTuple entry = MappingEntries.of(mapping, document).get(step);
+        next = entry == null ? null : entry.getValueNode();
+      } else if (place instanceof SequenceNode list && step.matches("\\d{1,9}")) {
+        next = list.getValue().stream().skip(Integer.parseInt(step)).findFirst().orElse(null);
+      }
+      if (next == null) {
+        break;
+      }
+      place = next;
+    }
+    return place;
+  }
+}

@@ -1,0 +1,116 @@
+package io.pgreflex.yaml;
+
+import io.pgreflex.fault.BadSetting;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+
+/** Reads what is under one key as the type that its record wants. Null follows a mistake. */
+record ValueBinder(ConfigFile document, String key) {
+  static boolean isAbsent(Node node) {
+    return node.getTag().equals(Tag.NULL) && node.getAnchor() == null;
+  }
+
+  /**
+   * @param required if false, a number or the like that is empty counts as left out
+   */
+  @Nullable Object read(Node node, Type type, boolean required) {
+    if (type instanceof ParameterizedType generic) {
+      Type[] arguments = generic.getActualTypeArguments();
+      return generic.getRawType().equals(List.class)
+          ? list(node, arguments[0])
+          : map(node, arguments[1]);
+    }
+    Class<?> wanted = (Class<?>) type;
+    if (wanted == Node.class) {
+      return node;
+    }
+    if (wanted.isRecord() && node instanceof MappingNode mapping) {
+      ConfigSection section = new ConfigSection(document, mapping);
+      Object value = RecordBinder.bind(wanted, section);
+      section.finish();
+      return value;
+    }
+    Function<Object, Object> template = RecordBinder.template(wanted).orElse(null);
+    if (template != null) {
+      Object tree = new TreeBinder(document).read(node);
+      return tree == null || document.hasMistakeIn(node) ? null : template.apply(tree);
+    }
+    Function<String, Object> conversion =
+        wanted.isRecord()
+            ? RecordBinder.shorthand(wanted).orElse(null)
+            : text -> ScalarBinder.convert(text, wanted, this);
+    if (conversion == null) {
+      return wrong(node, key + " must hold keys and their values.");
+    }
+    String text = text(node);
+    if (text == null) {
+      return null;
+    }
+    if (text.isEmpty() && !required && wanted != String.class) {
+      return RecordBinder.empty(wanted);
+    }
+    try {
+      return conversion.apply(text);
+    } catch (BadSetting e) {
+      return wrong(node, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private @Nullable Object list(Node node, Type type) {
+    if (!(node instanceof SequenceNode list)) {
+      return wrong(node, key + " must be a list, such as [a, b].");
+    }
+    List<@Nullable Object> items = new ArrayList<>();
+    list.getValue().forEach(item -> items.add(read(item, type, true)));
+    return items.contains(null) ? null : Collections.unmodifiableList(items);
+  }
+
+  private @Nullable Object map(Node node, Type type) {
+    if (!(node instanceof MappingNode mapping)) {
+      return wrong(node, key + " must hold keys and their values.");
+    }
+    Map<String, @Nullable Object> values = new LinkedHashMap<>();
+    MappingEntries.of(mapping, document)
+        .forEach(
+            (name, entry) ->
+                values.put(
+                    name,
+                    new ValueBinder(document, "An entry of " + key)
+                        .read(entry.getValueNode(), type, true)));
+    return values.containsValue(null) ? null : Collections.unmodifiableMap(values);
+  }
+
+  private @Nullable String text(Node node) {
+    if (!(node instanceof ScalarNode scalar)) {
+      return wrong(node, key + " must be one value. Quote it if it starts with [ or {.");
+    }
+    if (isAbsent(node)) {
+      return wrong(node, key + " has an empty entry.");
+    }
+    // YAML takes the passwords !abc and &abc for a tag and an anchor, with no text at all.
+    if (!node.getTag().startsWith(Tag.PREFIX) || node.getTag().equals(Tag.NULL)) {
+      return wrong(node, key + " starts with ! or &, so it needs quotes.");
+    }
+    List<String> mistakes = new ArrayList<>();
+    String text = document.variables().substitute(scalar.getValue(), mistakes::add);
+    mistakes.forEach(mistake -> document.report(node, mistake));
+    return mistakes.isEmpty() ? text : null;
+  }
+
+  private @Nullable String wrong(Node node, String message) {
+    document.report(node, message);
+    return null;
+  }
+}
