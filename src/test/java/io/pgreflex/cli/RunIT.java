@@ -1,13 +1,13 @@
 package io.pgreflex.cli;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Ports;
 import io.pgreflex.testkit.Programs;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -1,12 +1,12 @@
 package io.pgreflex.faults;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.host.admin.EntryControl;
 import io.pgreflex.host.admin.HostStatus;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestDatabase;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

@@ -1,11 +1,5 @@
 package io.pgreflex.format;
 
-import static io.pgreflex.testkit.Samples.COMMIT;
-import static io.pgreflex.testkit.Samples.ITEMS;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
@@ -16,6 +10,12 @@ import io.pgreflex.testkit.Samples;
 import io.pgreflex.testkit.SentBodies;
 import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.ExactJson;
+import static io.pgreflex.testkit.Samples.COMMIT;
+import static io.pgreflex.testkit.Samples.ITEMS;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -1,8 +1,8 @@
 package io.pgreflex.nativeimage;
 
+import io.pgreflex.testkit.Unchecked;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.testkit.Unchecked;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;

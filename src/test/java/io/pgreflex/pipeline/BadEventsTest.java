@@ -1,12 +1,12 @@
 package io.pgreflex.pipeline;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.host.admin.HostStatus;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;

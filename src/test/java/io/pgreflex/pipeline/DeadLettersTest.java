@@ -1,13 +1,13 @@
 package io.pgreflex.pipeline;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TcpProxy;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -1,13 +1,13 @@
 package io.pgreflex.pipeline;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.api.Outage;
 import io.pgreflex.host.admin.EntryControl;
 import io.pgreflex.host.admin.HostStatus;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

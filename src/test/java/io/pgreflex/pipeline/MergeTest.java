@@ -1,7 +1,5 @@
 package io.pgreflex.pipeline;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.Confirmation;
 import io.pgreflex.host.admin.ReplicationAdmin;
@@ -10,6 +8,8 @@ import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestWorkers;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 

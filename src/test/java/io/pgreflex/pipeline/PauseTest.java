@@ -1,11 +1,11 @@
 package io.pgreflex.pipeline;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.host.admin.EntryControl;
 import io.pgreflex.host.monitor.EntryMetrics;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 

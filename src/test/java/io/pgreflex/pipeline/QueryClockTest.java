@@ -1,13 +1,13 @@
 package io.pgreflex.pipeline;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.host.admin.HostStatus;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.FakeClock;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;

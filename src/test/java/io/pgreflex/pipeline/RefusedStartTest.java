@@ -1,12 +1,12 @@
 package io.pgreflex.pipeline;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.admin.Doctor;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;

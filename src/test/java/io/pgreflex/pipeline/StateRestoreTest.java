@@ -1,12 +1,12 @@
 package io.pgreflex.pipeline;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.host.admin.EntryControl;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestHost;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;

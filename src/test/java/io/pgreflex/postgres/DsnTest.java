@@ -1,10 +1,10 @@
 package io.pgreflex.postgres;
 
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Fault;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.fault.Fault;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

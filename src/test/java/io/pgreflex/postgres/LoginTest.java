@@ -1,14 +1,14 @@
 package io.pgreflex.postgres;
 
+import io.pgreflex.fault.Fault;
+import io.pgreflex.testkit.Programs;
+import io.pgreflex.testkit.TestPostgres;
+import io.pgreflex.testkit.Unchecked;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.pgreflex.fault.Fault;
-import io.pgreflex.testkit.Programs;
-import io.pgreflex.testkit.TestPostgres;
-import io.pgreflex.testkit.Unchecked;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,16 +1,16 @@
 package io.pgreflex.query;
 
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Fault;
 import static io.pgreflex.query.ShopEvents.CUSTOMERS;
 import static io.pgreflex.query.ShopEvents.ORDERS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.api.Operation;
-import io.pgreflex.event.Commit;
-import io.pgreflex.event.Event;
-import io.pgreflex.event.Tuple;
-import io.pgreflex.fault.Fault;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;

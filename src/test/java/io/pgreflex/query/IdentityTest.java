@@ -1,9 +1,5 @@
 package io.pgreflex.query;
 
-import static io.pgreflex.query.ShopEvents.CUSTOMERS;
-import static io.pgreflex.query.ShopEvents.ORDERS;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.event.Relation;
 import io.pgreflex.query.expression.RowIdHasher;
 import io.pgreflex.query.state.IdMap;
@@ -11,6 +7,10 @@ import io.pgreflex.query.state.QueryMemory;
 import io.pgreflex.query.state.RowId;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
+import static io.pgreflex.query.ShopEvents.CUSTOMERS;
+import static io.pgreflex.query.ShopEvents.ORDERS;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;

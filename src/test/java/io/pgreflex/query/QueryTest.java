@@ -1,14 +1,14 @@
 package io.pgreflex.query;
 
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import static io.pgreflex.query.ShopEvents.CUSTOMERS;
 import static io.pgreflex.query.ShopEvents.ORDERS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.pgreflex.event.Relation;
-import io.pgreflex.fault.Fault;
-import io.pgreflex.value.ColumnDefinition;
-import io.pgreflex.value.ColumnType;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,12 +1,12 @@
 package io.pgreflex.testkit;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.host.admin.EntryControl;
 import io.pgreflex.host.admin.HostStatus;
 import io.pgreflex.pipeline.Reaction;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.testkit.TargetFaults.Mode;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,8 +18,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /**
- * What every reaction must do. A subclass gives a reaction that follows source "shop" of a {@link
- * TestHost}, and says what its target has seen.
+ * What every reaction must do. A subclass gives a reaction that follows source "shop" of a {@link TestHost}, and says what its target has seen.
  */
 public abstract class ReactionContract {
   protected final TestHost rig = TestHost.withItems();

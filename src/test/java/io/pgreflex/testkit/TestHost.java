@@ -1,10 +1,10 @@
 package io.pgreflex.testkit;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.host.admin.HostStatus;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.run.Host;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

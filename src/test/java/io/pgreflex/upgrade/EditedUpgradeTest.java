@@ -1,13 +1,13 @@
 package io.pgreflex.upgrade;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.TestPostgres;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;

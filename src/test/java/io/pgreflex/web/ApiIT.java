@@ -1,17 +1,17 @@
 package io.pgreflex.web;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.tngtech.archunit.core.domain.JavaClass;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Ports;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestWebhook;
 import io.pgreflex.testkit.Unchecked;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
 import jakarta.ws.rs.HttpMethod;
 import java.io.IOException;
 import java.lang.annotation.Annotation;

@@ -1,5 +1,11 @@
 package io.pgreflex.host.config;
 
+import io.pgreflex.format.FormatSettings;
+import io.pgreflex.pipeline.ReactionOptions;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.query.QuerySettings;
+import io.pgreflex.testkit.Unchecked;
+import io.pgreflex.yaml.ConfigFolder;
 import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
@@ -7,12 +13,6 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.pgreflex.format.FormatSettings;
-import io.pgreflex.pipeline.ReactionOptions;
-import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.query.QuerySettings;
-import io.pgreflex.testkit.Unchecked;
-import io.pgreflex.yaml.ConfigFolder;
 import java.lang.reflect.Field;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;

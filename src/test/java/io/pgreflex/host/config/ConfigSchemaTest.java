@@ -1,5 +1,7 @@
 package io.pgreflex.host.config;
 
+import io.pgreflex.testkit.ManualPage;
+import io.pgreflex.testkit.Unchecked;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,8 +9,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.networknt.schema.JsonSchema;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
-import io.pgreflex.testkit.ManualPage;
-import io.pgreflex.testkit.Unchecked;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,13 +1,13 @@
 package io.pgreflex.host.definition;
 
-import static io.pgreflex.host.definition.StoredDefinitionsTest.define;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.testkit.HostProcess;
+import static io.pgreflex.host.definition.StoredDefinitionsTest.define;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

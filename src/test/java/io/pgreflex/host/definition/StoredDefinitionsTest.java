@@ -1,8 +1,5 @@
 package io.pgreflex.host.definition;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.Confirmation;
@@ -14,6 +11,9 @@ import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Logged;
 import io.pgreflex.testkit.TestHost;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,10 +1,5 @@
 package io.pgreflex.host.generate;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.api.Row;
 import io.pgreflex.event.Event;
@@ -20,6 +15,11 @@ import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.Programs;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URL;

@@ -1,12 +1,12 @@
 package io.pgreflex.host.generate;
 
+import io.pgreflex.testkit.Captures;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.host.generate.DatabaseSurvey.Attribute;
 import io.pgreflex.host.generate.DatabaseSurvey.Offered;
-import io.pgreflex.testkit.Captures;
-import io.pgreflex.testkit.TestDatabase;
-import io.pgreflex.testkit.TestPostgres;
 import org.junit.jupiter.api.Test;
 
 class DatabaseSurveyTest {

@@ -1,16 +1,16 @@
 package io.pgreflex.host.monitor;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.event.Event;
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.EntryControl;
 import io.pgreflex.host.definition.Definition;
 import io.pgreflex.host.definition.DefinitionCategory;
-import io.pgreflex.host.monitor.EntryMetrics.Health;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.monitor.EntryMetrics.Health;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;

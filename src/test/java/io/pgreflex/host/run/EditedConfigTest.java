@@ -1,9 +1,5 @@
 package io.pgreflex.host.run;
 
-import static io.pgreflex.testkit.TestHost.SHOP;
-import static io.pgreflex.testkit.TestHost.recorder;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.Confirmation;
 import io.pgreflex.host.admin.EntryControl;
@@ -14,6 +10,10 @@ import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.TestWebhook;
+import static io.pgreflex.testkit.TestHost.SHOP;
+import static io.pgreflex.testkit.TestHost.recorder;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;

@@ -1,11 +1,5 @@
 package io.pgreflex.host.run;
 
-import static io.pgreflex.testkit.TestHost.SHOP;
-import static io.pgreflex.testkit.TestHost.recorder;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.tuple;
-
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.Confirmation;
 import io.pgreflex.host.admin.HostStatus;
@@ -15,6 +9,12 @@ import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
+import static io.pgreflex.testkit.TestHost.SHOP;
+import static io.pgreflex.testkit.TestHost.recorder;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,5 @@
 package io.pgreflex.host.run;
 
-import static io.pgreflex.testkit.TestHost.SHOP;
-import static io.pgreflex.testkit.TestHost.recorder;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.Confirmation;
 import io.pgreflex.host.admin.Doctor;
@@ -12,6 +7,11 @@ import io.pgreflex.host.admin.Teardown;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestWebhook;
+import static io.pgreflex.testkit.TestHost.SHOP;
+import static io.pgreflex.testkit.TestHost.recorder;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;

@@ -1,12 +1,12 @@
 package io.pgreflex.pipeline.lane;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;

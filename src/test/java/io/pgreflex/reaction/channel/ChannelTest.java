@@ -1,8 +1,5 @@
 package io.pgreflex.reaction.channel;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import io.pgreflex.api.Origin;
 import io.pgreflex.api.Outage;
 import io.pgreflex.host.admin.DeadLetterAdmin;
@@ -10,6 +7,9 @@ import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Samples;
 import io.pgreflex.testkit.SentBodies;
 import io.pgreflex.testkit.TestHost;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.subscription.Cancellable;
 import java.util.List;

@@ -1,7 +1,5 @@
 package io.pgreflex.reaction.handler;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.api.Change;
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.api.Handler;
@@ -10,6 +8,8 @@ import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;

@@ -1,10 +1,5 @@
 package io.pgreflex.reaction.handler;
 
-import static io.pgreflex.testing.TestTable.NOT_SENT;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.params.provider.Arguments.arguments;
-
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.api.IfSent;
 import io.pgreflex.api.Row;
@@ -12,6 +7,11 @@ import io.pgreflex.event.Tuple;
 import io.pgreflex.testing.TestTable;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
+import static io.pgreflex.testing.TestTable.NOT_SENT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,13 +1,13 @@
 package io.pgreflex.reaction.http;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.SentBodies;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestWebhook;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

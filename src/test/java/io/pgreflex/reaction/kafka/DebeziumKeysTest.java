@@ -1,7 +1,5 @@
 package io.pgreflex.reaction.kafka;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.host.admin.EntryControl;
 import io.pgreflex.host.admin.HostStatus;
@@ -10,6 +8,8 @@ import io.pgreflex.testkit.SentBodies;
 import io.pgreflex.testkit.TestBroker;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

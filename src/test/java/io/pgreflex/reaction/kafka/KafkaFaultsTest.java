@@ -1,12 +1,12 @@
 package io.pgreflex.reaction.kafka;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.SentBodies;
 import io.pgreflex.testkit.TestBroker;
 import io.pgreflex.testkit.TestHost;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;

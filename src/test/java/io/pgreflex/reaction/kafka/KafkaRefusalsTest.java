@@ -1,13 +1,13 @@
 package io.pgreflex.reaction.kafka;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.SentBodies;
 import io.pgreflex.testkit.TestBroker;
 import io.pgreflex.testkit.TestHost;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;

@@ -1,11 +1,11 @@
 package io.pgreflex.reaction.kafka;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.testkit.Samples;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import org.junit.jupiter.api.Test;
 
 class UnorderedRunTest {

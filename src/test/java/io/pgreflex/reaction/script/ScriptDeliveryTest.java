@@ -1,7 +1,5 @@
 package io.pgreflex.reaction.script;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
@@ -9,6 +7,8 @@ import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Programs;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,11 +1,5 @@
 package io.pgreflex.reaction.script;
 
-import static io.pgreflex.reaction.handler.SinkDriver.assertOutage;
-import static io.pgreflex.reaction.handler.SinkDriver.assertRejected;
-import static io.pgreflex.reaction.handler.SinkDriver.inserts;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
@@ -19,6 +13,12 @@ import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Programs;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
+import static io.pgreflex.reaction.handler.SinkDriver.assertOutage;
+import static io.pgreflex.reaction.handler.SinkDriver.assertRejected;
+import static io.pgreflex.reaction.handler.SinkDriver.inserts;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,8 +1,5 @@
 package io.pgreflex.reaction.storedproc;
 
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
@@ -11,6 +8,9 @@ import io.pgreflex.testkit.PgBouncer;
 import io.pgreflex.testkit.TcpProxy;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;

@@ -1,12 +1,12 @@
 package io.pgreflex.reaction.table;
 
+import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.pgreflex.host.admin.EntryControl;
-import io.pgreflex.testkit.TestHost;
-import io.pgreflex.testkit.TestPostgres;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

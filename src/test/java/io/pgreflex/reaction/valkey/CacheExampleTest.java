@@ -1,7 +1,5 @@
 package io.pgreflex.reaction.valkey;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.event.MessageEvents;
 import io.pgreflex.host.generate.NotifyTriggerSql;
 import io.pgreflex.host.run.Host;
@@ -11,6 +9,8 @@ import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Example;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.Unchecked;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.ArrayList;

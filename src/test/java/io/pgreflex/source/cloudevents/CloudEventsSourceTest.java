@@ -1,12 +1,5 @@
 package io.pgreflex.source.cloudevents;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.cloudevents.CloudEvent;
-import io.cloudevents.jackson.JsonFormat;
 import io.pgreflex.api.Operation;
 import io.pgreflex.api.Outage;
 import io.pgreflex.event.Event;
@@ -26,6 +19,13 @@ import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.TestWorkers;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.cloudevents.CloudEvent;
+import io.cloudevents.jackson.JsonFormat;
 import io.vertx.core.Vertx;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -1,7 +1,5 @@
 package io.pgreflex.source.kafka;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
@@ -15,6 +13,8 @@ import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.TestWorkers;
 import io.pgreflex.testkit.Unchecked;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -1,9 +1,5 @@
 package io.pgreflex.source.kafka;
 
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import io.pgreflex.api.Change;
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.api.Operation;
@@ -23,6 +19,10 @@ import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.TestWorkers;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

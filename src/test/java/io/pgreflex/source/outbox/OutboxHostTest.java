@@ -1,9 +1,5 @@
 package io.pgreflex.source.outbox;
 
-import static io.pgreflex.source.outbox.OutboxDatabase.subscription;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.Confirmation;
 import io.pgreflex.host.admin.OutboxReplay;
@@ -13,6 +9,10 @@ import io.pgreflex.testkit.TestBroker;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
+import static io.pgreflex.source.outbox.OutboxDatabase.subscription;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;

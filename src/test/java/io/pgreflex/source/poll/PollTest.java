@@ -1,8 +1,5 @@
 package io.pgreflex.source.poll;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventBatch;
@@ -17,6 +14,9 @@ import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.value.ExactJson;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -1,5 +1,10 @@
 package io.pgreflex.source.postgres;
 
+import io.pgreflex.pipeline.SourceSnapshot;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.testkit.Captures;
+import io.pgreflex.testkit.TestPostgres;
+import io.pgreflex.testkit.Unchecked;
 import static io.pgreflex.fault.Fault.Kind.CONFIG;
 import static io.pgreflex.fault.Fault.Kind.GAP;
 import static io.pgreflex.fault.Fault.Kind.OUTAGE;
@@ -7,11 +12,6 @@ import static io.pgreflex.source.postgres.SourceFixture.VERSIONS;
 import static io.pgreflex.source.postgres.SourceFixture.assertFault;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.pipeline.SourceSnapshot;
-import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.testkit.Captures;
-import io.pgreflex.testkit.TestPostgres;
-import io.pgreflex.testkit.Unchecked;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

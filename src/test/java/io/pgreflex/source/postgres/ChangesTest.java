@@ -1,12 +1,12 @@
 package io.pgreflex.source.postgres;
 
-import static io.pgreflex.source.postgres.SourceFixture.VERSIONS;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.testkit.Logged;
 import io.pgreflex.testkit.TestPostgres;
+import static io.pgreflex.source.postgres.SourceFixture.VERSIONS;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

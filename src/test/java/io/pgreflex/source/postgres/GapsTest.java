@@ -1,12 +1,12 @@
 package io.pgreflex.source.postgres;
 
+import io.pgreflex.event.Position;
+import io.pgreflex.testkit.TestPostgres;
 import static io.pgreflex.fault.Fault.Kind.GAP;
 import static io.pgreflex.fault.Fault.Kind.STALE;
 import static io.pgreflex.source.postgres.SourceFixture.assertFault;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.event.Position;
-import io.pgreflex.testkit.TestPostgres;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;

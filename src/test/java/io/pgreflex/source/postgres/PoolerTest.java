@@ -1,15 +1,15 @@
 package io.pgreflex.source.postgres;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Endpoint;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.testkit.PgBouncer;
 import io.pgreflex.testkit.Programs;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

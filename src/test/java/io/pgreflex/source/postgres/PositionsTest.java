@@ -1,7 +1,5 @@
 package io.pgreflex.source.postgres;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
@@ -13,6 +11,8 @@ import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Logged;
 import io.pgreflex.testkit.Unchecked;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

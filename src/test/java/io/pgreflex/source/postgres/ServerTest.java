@@ -1,11 +1,5 @@
 package io.pgreflex.source.postgres;
 
-import static io.pgreflex.fault.Fault.Kind.GAP;
-import static io.pgreflex.fault.Fault.Kind.OUTAGE;
-import static io.pgreflex.fault.Fault.Kind.SETUP;
-import static io.pgreflex.source.postgres.SourceFixture.assertFault;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
 import io.pgreflex.pipeline.Capture;
@@ -14,6 +8,12 @@ import io.pgreflex.postgres.ReplicationConnection;
 import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestPostgres;
+import static io.pgreflex.fault.Fault.Kind.GAP;
+import static io.pgreflex.fault.Fault.Kind.OUTAGE;
+import static io.pgreflex.fault.Fault.Kind.SETUP;
+import static io.pgreflex.source.postgres.SourceFixture.assertFault;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;

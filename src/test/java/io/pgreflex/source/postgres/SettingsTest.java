@@ -1,12 +1,12 @@
 package io.pgreflex.source.postgres;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.testkit.Captures;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

@@ -1,10 +1,5 @@
 package io.pgreflex.source.postgres;
 
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Event;
@@ -18,6 +13,11 @@ import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,12 +1,5 @@
 package io.pgreflex.source.postgres;
 
-import static io.pgreflex.fault.Fault.Kind.CONFIG;
-import static io.pgreflex.fault.Fault.Kind.GAP;
-import static io.pgreflex.fault.Fault.Kind.SETUP;
-import static io.pgreflex.source.postgres.SourceFixture.VERSIONS;
-import static io.pgreflex.source.postgres.SourceFixture.assertFault;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.ForeignKey;
@@ -15,6 +8,13 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.Logged;
 import io.pgreflex.testkit.TestPostgres;
+import static io.pgreflex.fault.Fault.Kind.CONFIG;
+import static io.pgreflex.fault.Fault.Kind.GAP;
+import static io.pgreflex.fault.Fault.Kind.SETUP;
+import static io.pgreflex.source.postgres.SourceFixture.VERSIONS;
+import static io.pgreflex.source.postgres.SourceFixture.assertFault;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,9 +1,5 @@
 package io.pgreflex.source.postgres;
 
-import static io.pgreflex.source.postgres.SourceFixture.VERSIONS;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Session;
@@ -11,6 +7,10 @@ import io.pgreflex.postgres.Sql;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
+import static io.pgreflex.source.postgres.SourceFixture.VERSIONS;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

@@ -1,13 +1,13 @@
 package io.pgreflex.web.console;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Ports;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.TestWebhook;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.net.URI;
 import java.util.List;
 import java.util.Map;

@@ -1,11 +1,11 @@
 package io.pgreflex.web.console;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.host.definition.DefinitionView;
 import io.pgreflex.host.monitor.EntryMetrics;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.host.monitor.EntryMetrics.Health;
 import java.util.ArrayList;
 import java.util.List;

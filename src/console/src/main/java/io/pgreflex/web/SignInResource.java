@@ -1,0 +1,76 @@
+package io.pgreflex.web;
+
+import io.vertx.core.http.HttpServerRequest;
+import jakarta.ws.rs.FormParam;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.NewCookie;
+import jakarta.ws.rs.core.Response;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Trades the token for a cookie, and takes the cookie back. */
+@Path("/console")
+public final class SignInResource {
+  private final AdminToken token;
+  private final ConsoleSessions sessions;
+
+  public SignInResource(AdminToken token, ConsoleSessions sessions) {
+    this.token = token;
+    this.sessions = sessions;
+  }
+
+  /** For the link that a terminal shows. The redirect takes the token out of the address bar. */
+  @GET
+  @Path("enter")
+  public Response follow(@QueryParam("token") @Nullable String given, HttpServerRequest request) {
+    return enter(given, request);
+  }
+
+  @POST
+  @Path("enter")
+  public Response enter(@FormParam("token") @Nullable String given, HttpServerRequest request) {
+    SessionCookies pass = new SessionCookies(token.value());
+    var redirect =
+        Response.status(Response.Status.SEE_OTHER)
+            .header("Cache-Control", "no-store")
+            .header("Referrer-Policy", "no-referrer");
+    if (given == null || !pass.isToken(given.strip())) {
+      return redirect.header("Location", TokenGuard.SIGN_IN + "?failed=true").build();
+    }
+    String value = pass.newCookie(Instant.now());
+    sessions.begin(SessionCookies.session(value), SessionCookies.expiry(value));
+    NewCookie cookie = cookie(request, value, SessionCookies.LIFE);
+    return redirect.header("Location", "/console").cookie(cookie).build();
+  }
+
+  @POST
+  @Path("leave")
+  public Response leave(HttpServerRequest request) {
+    endSession(request);
+    NewCookie none = cookie(request, "", Duration.ZERO);
+    return Response.noContent().header("HX-Redirect", TokenGuard.SIGN_IN).cookie(none).build();
+  }
+
+  private void endSession(HttpServerRequest request) {
+    String cookie = TokenGuard.goodCookie(request, new SessionCookies(token.value()));
+    if (cookie != null) {
+      var unused =
+          sessions.end(SessionCookies.session(cookie), SessionCookies.expiry(cookie)).join();
+    }
+  }
+
+  private static NewCookie cookie(HttpServerRequest request, String value, Duration life) {
+    return new NewCookie.Builder(TokenGuard.cookieName(request))
+        .value(value)
+        .path("/")
+        .maxAge((int) life.toSeconds())
+        .httpOnly(true)
+        .sameSite(NewCookie.SameSite.LAX)
+        .secure(request.isSSL() || "https".equals(request.getHeader("X-Forwarded-Proto")))
+        .build();
+  }
+}

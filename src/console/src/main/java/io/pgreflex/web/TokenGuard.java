@@ -1,0 +1,206 @@
+package io.pgreflex.web;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.quarkus.vertx.http.runtime.filters.Filters;
+import io.vertx.core.Future;
+import io.vertx.core.http.Cookie;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands before every route under our paths, whoever has added it, and asks for the token. Other
+ * paths belong to the user's own project.
+ */
+@Singleton
+public final class TokenGuard {
+  public static final String CSRF_HEADER = "X-CSRF-Token";
+
+  static final String SIGN_IN = "/console/sign-in";
+
+  private static final String PASSED = "pgreflex.passed";
+  private static final int BEFORE_ALL = 10_000;
+  private static final int MAX_BODY_BYTES = 256 * 1024;
+  private static final Pattern OURS = Pattern.compile("(?is)/|/(api/v1|console|q|webjars)(/.*)?");
+  private static final Pattern OPEN =
+      Pattern.compile(
+          """
+          (GET|HEAD) \\s ( /q/health(/[a-z]+){0,2} | /q/metrics
+                         | /console/(sign-in|enter) | /console/assets/\\w[\\w.-]* )
+          | POST \\s /console/enter
+          """,
+          Pattern.COMMENTS);
+
+  private final AdminToken token;
+  private final ConsoleSessions sessions;
+
+  public TokenGuard(AdminToken token, ConsoleSessions sessions) {
+    this.token = token;
+    this.sessions = sessions;
+  }
+
+  /** What a page must send as {@link #CSRF_HEADER}; empty if the request has no cookie. */
+  public static String csrf(RoutingContext context) {
+    return context.get(CSRF_HEADER, "");
+  }
+
+  static boolean hasPassed(RoutingContext context) {
+    return context.get(PASSED, false);
+  }
+
+  /** A browser sends a host's cookies to all of its ports, and each may have another token. */
+  static String cookieName(HttpServerRequest request) {
+    return "pgreflex-"
+        + (request.authority() == null ? 0 : Math.max(0, request.authority().port()));
+  }
+
+  /** The request's cookie if it is signed and has not expired. It may have been signed out. */
+  static @Nullable String goodCookie(HttpServerRequest request, SessionCookies pass) {
+    Cookie cookie = request.getCookie(cookieName(request));
+    return cookie != null && pass.isCookie(cookie.getValue(), Instant.now())
+        ? cookie.getValue()
+        : null;
+  }
+
+  void register(@Observes Filters filters) {
+    filters.register(this::guard, BEFORE_ALL);
+  }
+
+  /** Quarkus would answer with a page. */
+  void register(@Observes Router router) {
+    router
+        .route("/api/v1/*")
+        .last()
+        .handler(
+            context ->
+                refuse(
+                    context,
+                    404,
+                    "The API has no such path.",
+                    "GET /api/v1/openapi describes every call."));
+  }
+
+  private void guard(RoutingContext context) {
+    HttpServerRequest request = context.request();
+    // Jakarta REST ignores what follows a semicolon in a segment.
+    String path = context.normalizedPath().replaceAll(";[^/]*", "").replaceAll("/+", "/");
+    if (!OURS.matcher(path).matches()) {
+      context.next();
+      return;
+    }
+    context.response().putHeader("X-Content-Type-Options", "nosniff");
+    if (OPEN.matcher(request.method() + " " + request.path()).matches()) {
+      letIn(context);
+    } else {
+      authenticate(context, path);
+    }
+  }
+
+  private void authenticate(RoutingContext context, String path) {
+    HttpServerRequest request = context.request();
+    context.response().putHeader("Cache-Control", "no-store");
+    SessionCookies pass = new SessionCookies(token.value());
+    String[] credentials =
+        requireNonNullElse(request.getHeader("Authorization"), "").split(" +", 2);
+    if (credentials[0].equalsIgnoreCase("Bearer")
+        && pass.isToken(credentials[credentials.length - 1])) {
+      letIn(context);
+      return;
+    }
+    String cookie = goodCookie(request, pass);
+    if (cookie == null) {
+      challenge(context, path);
+      return;
+    }
+    Future.fromCompletionStage(
+            sessions.isOpen(SessionCookies.session(cookie), SessionCookies.expiry(cookie)),
+            context.vertx().getOrCreateContext())
+        .onFailure(context::fail)
+        .onSuccess(
+            open -> {
+              if (open) {
+                checkCsrf(context, pass, cookie);
+              } else {
+                challenge(context, path);
+              }
+            });
+  }
+
+  private static void checkCsrf(RoutingContext context, SessionCookies pass, String cookie) {
+    HttpServerRequest request = context.request();
+    context.put(CSRF_HEADER, pass.csrf(cookie));
+    if (only(request, HttpMethod.GET, HttpMethod.HEAD)
+        || pass.isCsrf(request.getHeader(CSRF_HEADER), cookie)) {
+      letIn(context);
+    } else {
+      refuse(
+          context,
+          403,
+          "The header " + CSRF_HEADER + " is missing or wrong.",
+          "Load the page again.");
+    }
+  }
+
+  private static void letIn(RoutingContext context) {
+    if (fits(context)) {
+      context.put(PASSED, true);
+      context.next();
+    }
+  }
+
+  private static void challenge(RoutingContext context, String path) {
+    HttpServerRequest request = context.request();
+    boolean page = path.equals("/") || path.startsWith("/console");
+    if (page && only(request, HttpMethod.GET) && request.getHeader("HX-Request") == null) {
+      context.response().setStatusCode(303).putHeader("Location", SIGN_IN).end();
+      return;
+    }
+    if (page) {
+      context.response().putHeader("HX-Redirect", SIGN_IN);
+    }
+    context.response().putHeader("WWW-Authenticate", "Bearer");
+    refuse(
+        context,
+        401,
+        "The token is missing or wrong.",
+        "Send Authorization: Bearer with the config's adminToken. Without one, the host says at its start where its own is.");
+  }
+
+  /** HTTP/2 need not give a length. Such a body meets only the limit of Quarkus, 10 MB. */
+  private static boolean fits(RoutingContext context) {
+    HttpServerRequest request = context.request();
+    String length = request.getHeader("Content-Length");
+    if (request.getHeader("Transfer-Encoding") != null) {
+      refuse(context, 411, "The body's length is not given.", "Send Content-Length.");
+      return false;
+    }
+    if (length != null && Long.parseLong(length) > MAX_BODY_BYTES) {
+      refuse(context, 413, "The body is larger than 256 KiB.", "Send less at a time.");
+      return false;
+    }
+    return true;
+  }
+
+  private static boolean only(HttpServerRequest request, HttpMethod... methods) {
+    return List.of(methods).contains(request.method());
+  }
+
+  private static void refuse(RoutingContext context, int status, String problem, String remedy) {
+    // Quarkus pauses a request until a route takes it, and its body would block the connection.
+    context.request().resume();
+    context
+        .response()
+        .setStatusCode(status)
+        .putHeader("Content-Type", "application/json")
+        .end(JsonObject.of("problem", problem, "remedy", remedy).encode());
+  }
+}

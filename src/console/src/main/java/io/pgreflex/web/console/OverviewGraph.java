@@ -1,0 +1,102 @@
+package io.pgreflex.web.console;
+
+import io.pgreflex.host.definition.DefinitionCategory;
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The overview's picture: three columns, in which each node is level with its first follower. An
+ * edge's x is in percent of the width, and its y in rows.
+ */
+record OverviewGraph(int rows, boolean dense, List<Column> columns, List<Edge> edges) {
+  /**
+   * @param nodes one for each row, or null where the row is empty
+   */
+  record Column(String title, List<@Nullable EntryView> nodes) {}
+
+  record Edge(Severity tone, String path) {}
+
+  private static final List<DefinitionCategory> ORDER =
+      List.of(DefinitionCategory.SOURCE, DefinitionCategory.QUERY, DefinitionCategory.REACTION);
+  private static final int ROOMY_ROWS = 9;
+  private static final int WIDTH = 28;
+  private static final int GAP = 8;
+
+  static OverviewGraph of(EntryOverview overview) {
+    Map<String, Integer> row = new HashMap<>();
+    int rows = 0;
+    for (DefinitionCategory category : ORDER) {
+      for (EntryView node : overview.all(category)) {
+        rows = place(overview, node, rows, row);
+      }
+    }
+    List<Column> columns = new ArrayList<>();
+    for (DefinitionCategory category : ORDER) {
+      List<@Nullable EntryView> nodes = new ArrayList<>(Collections.nCopies(rows, null));
+      overview.all(category).forEach(node -> nodes.set(requireNonNull(row.get(node.url())), node));
+      columns.add(new Column(category.plural(), nodes));
+    }
+    List<@Nullable EntryView> queries =
+        columns.get(ORDER.indexOf(DefinitionCategory.QUERY)).nodes();
+    List<Edge> edges = new ArrayList<>();
+    for (EntryView to : overview.nodes()) {
+      overview
+          .followedBy(to)
+          .forEach(from -> edges.add(new Edge(tone(to), path(from, to, row, queries))));
+    }
+    edges.sort(Comparator.comparing(Edge::tone));
+    return new OverviewGraph(rows, rows > ROOMY_ROWS, columns, edges);
+  }
+
+  /** Gives rows to a node and its followers, and returns the next row that is free. */
+  private static int place(
+      EntryOverview overview, EntryView node, int free, Map<String, Integer> row) {
+    if (row.putIfAbsent(node.url(), free) != null) {
+      return free;
+    }
+    int next = free;
+    for (EntryView follower : overview.followersOf(node)) {
+      next = place(overview, follower, next, row);
+    }
+    return Math.max(next, free + 1);
+  }
+
+  private static Severity tone(EntryView to) {
+    if (to.tone() == Severity.BAD || to.isPaused()) {
+      return to.tone();
+    }
+    return to.rate() > 0 ? Severity.BUSY : Severity.IDLE;
+  }
+
+  /**
+   * An edge that skips the queries passes in its follower's row, or below a query that is there.
+   */
+  private static String path(
+      EntryView from, EntryView to, Map<String, Integer> row, List<@Nullable EntryView> queries) {
+    int start = left(from) + WIDTH;
+    int last = requireNonNull(row.get(to.url()));
+    double y = requireNonNull(row.get(from.url())) + 0.5;
+    String path = "M" + start + " " + y;
+    if (left(to) > start + GAP) {
+      double lane = last + (queries.get(last) == null ? 0.5 : 1);
+      path += bend(start, y, lane) + "h" + WIDTH;
+      y = lane;
+    }
+    return path + bend(left(to) - GAP, y, last + 0.5);
+  }
+
+  private static String bend(int x, double from, double to) {
+    return "C%1$s %2$s %1$s %3$s %4$s %3$s".formatted(x + GAP / 2, from, to, x + GAP);
+  }
+
+  private static int left(EntryView node) {
+    return ORDER.indexOf(node.entry().category()) * (WIDTH + GAP);
+  }
+}

@@ -1,0 +1,142 @@
+package io.pgreflex.event;
+
+import io.pgreflex.api.Operation;
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One change to a row of a table or of a query's result.
+ *
+ * @param ordinal the place in its transaction; see {@link #firstOrdinal}
+ * @param before the old row of an update or a delete, as far as it was sent; null for an update
+ *     that sent none. See {@link #oldRow}
+ * @param after the new row of an insert or an update
+ * @param identity what a query's row is known by, or the key of a message; otherwise {@link
+ *     #NO_IDENTITY}
+ */
+public record Event(
+    Commit commit,
+    long ordinal,
+    Relation relation,
+    Operation operation,
+    @Nullable Tuple before,
+    @Nullable Tuple after,
+    UUID identity) {
+  public static final UUID NO_IDENTITY = new UUID(0, 0);
+
+  private static final int ORDINAL_BITS = 40;
+  // The objects around a row's bytes: this record, a tuple and its arrays.
+  private static final int OVERHEAD = 128;
+
+  /**
+   * @param key 0 for a table's row; see {@link MessageEvents#of} for a message
+   */
+  public Event(
+      Commit commit,
+      long ordinal,
+      Relation relation,
+      Operation operation,
+      @Nullable Tuple before,
+      @Nullable Tuple after,
+      long key) {
+    this(
+        commit,
+        ordinal,
+        relation,
+        operation,
+        before,
+        after,
+        key == 0 ? NO_IDENTITY : new UUID(0, key));
+  }
+
+  /**
+   * Where the ordinals of a feed start. The source is feed 0 and each query has a number of its
+   * own, so that adding or removing a query moves no other event.
+   */
+  public static long firstOrdinal(long feedNumber) {
+    return feedNumber << ORDINAL_BITS;
+  }
+
+  /** The same for the rows of a table's copy, from the top, where no query's number reaches. */
+  public static long firstOrdinalOfCopy(int tableIndex) {
+    return firstOrdinal((Long.MAX_VALUE >>> ORDINAL_BITS) - tableIndex);
+  }
+
+  /** The one event of a transaction that only moves the clock of the queries. */
+  public static Event tick(Commit commit) {
+    return new Event(commit, 0, Relation.CLOCK, Operation.INSERT, null, Tuple.of(), 0);
+  }
+
+  public Event withCommit(Commit other) {
+    return new Event(other, ordinal, relation, operation, before, after, identity);
+  }
+
+  public Event withAfter(Tuple row) {
+    return new Event(commit, ordinal, relation, operation, before, row, identity);
+  }
+
+  public Position position() {
+    return new Position(commit.era(), commit.lsn(), ordinal);
+  }
+
+  /** Unique, and the same each time that this event is delivered. */
+  public String id() {
+    long number = ordinal >>> ORDINAL_BITS;
+    return commit.firstSource()
+        + ":"
+        + Long.toHexString(commit.era())
+        + ":"
+        + Position.format(commit.lsn())
+        + ":"
+        + (number == 0 ? "" : number + ".")
+        + (ordinal - firstOrdinal(number));
+  }
+
+  /** The old row. An update that sent none kept its key, so that much of it is known. */
+  public @Nullable Tuple oldRow() {
+    boolean keptKey = before == null && operation == Operation.UPDATE;
+    return keptKey ? requireNonNull(after).only(relation.key()) : before;
+  }
+
+  /**
+   * A hash of the row's key, or for a TRUNCATE of the table. A key's events are kept in order. Two
+   * rows that share a hash are only ordered together, and never taken for one. A row's is odd and a
+   * table's even, so no row can hold up a whole table.
+   */
+  public long key() {
+    return keyOf(after != null ? after : before);
+  }
+
+  /** Differs from {@link #key} only for an update that changed the key. */
+  public long oldKey() {
+    return keyOf(before != null ? before : after);
+  }
+
+  /** About how much memory this event holds. */
+  public long bytes() {
+    return OVERHEAD + bytes(before) + bytes(after);
+  }
+
+  private static long bytes(@Nullable Tuple row) {
+    return row == null ? 0 : row.bytes().length + (long) Integer.BYTES * row.size();
+  }
+
+  private long keyOf(@Nullable Tuple row) {
+    long hash = relation.tableKey();
+    if (row == null) {
+      return hash;
+    } else if (!relation.isTable()) {
+      return (hash ^ identity.getLeastSignificantBits()) << 1 | 1;
+    }
+    List<Integer> key = relation.key();
+    // Without a key, a row is known only by all of its values.
+    int columns = key.isEmpty() ? row.size() : key.size();
+    for (int i = 0; i < columns; i++) {
+      hash = row.hash(hash, key.isEmpty() ? i : key.get(i));
+    }
+    return hash << 1 | 1;
+  }
+}

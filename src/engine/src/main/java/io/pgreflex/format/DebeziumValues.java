@@ -1,0 +1,164 @@
+package io.pgreflex.format;
+
+import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ExactJson;
+import io.pgreflex.value.Interval;
+import io.pgreflex.value.NestedJson;
+import io.pgreflex.value.ValueText;
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Values as Debezium's PostgreSQL connector writes them by default. */
+record DebeziumValues(FormatSettings.Decimals decimals) implements PartitionKeys.Spelling {
+  private static final long INFINITY_MILLIS = 9_223_372_036_825_200_000L;
+  private static final long MINUS_INFINITY_MILLIS = -9_223_372_036_832_400_000L;
+  private static final int MAX_DIGITS = 6;
+  private static final long DAY_MICROS = 86_400_000_000L;
+  private static final long MONTH_MICROS = DAY_MICROS * 1461 / 48;
+  // By the number of fractional digits.
+  private static final List<DateTimeFormatter> ZONED =
+      IntStream.rangeClosed(0, MAX_DIGITS)
+          .mapToObj(digits -> digits == 0 ? "" : "." + "S".repeat(digits))
+          .map(
+              fraction ->
+                  DateTimeFormatter.ofPattern(
+                      "uuuu-MM-dd'T'HH:mm:ss" + fraction + "XXXXX", Locale.ROOT))
+          .toList();
+
+  @Override
+  public void write(JsonGenerator out, ColumnType type, @Nullable String text) throws IOException {
+    if (text == null) {
+      out.writeNull();
+      return;
+    }
+    switch (type.kind()) {
+      case BOOLEAN, INTEGER -> ExactJson.writeColumn(out, type, text);
+      case FLOAT -> writeFloat(out, type, text);
+      case TEXT -> writeText(out, type, text);
+      case JSON, UUID, COMPOSITE -> out.writeString(text);
+      case ARRAY -> NestedJson.array(out, type, text, this::write);
+      default -> writeParsed(out, type, text);
+    }
+  }
+
+  /** In Java's spelling, since the bytes of a key decide its partition. */
+  private static void writeFloat(JsonGenerator out, ColumnType type, String text)
+      throws IOException {
+    if (type.name().equals("real")) {
+      out.writeNumber(Float.parseFloat(text));
+    } else {
+      out.writeNumber(Double.parseDouble(text));
+    }
+  }
+
+  private void writeText(JsonGenerator out, ColumnType type, String text) throws IOException {
+    if (type.name().equals("money")) {
+      writeDecimal(out, ValueText.money(text), true);
+    } else {
+      DebeziumTexts.write(out, type, text);
+    }
+  }
+
+  private void writeParsed(JsonGenerator out, ColumnType type, String text) throws IOException {
+    Object value = ValueText.parse(type, text);
+    boolean infinite = text.endsWith("infinity");
+    if (value instanceof BigDecimal number) {
+      writeNumeric(out, type, number);
+    } else if (value instanceof byte[] bytes) {
+      out.writeBinary(bytes);
+    } else if (value instanceof LocalDateTime && infinite) {
+      writeInfinity(out, type, text.startsWith("-"));
+    } else if (infinite) {
+      out.writeString(text);
+    } else if (value instanceof LocalDateTime time) {
+      long seconds = time.toEpochSecond(ZoneOffset.UTC);
+      writeMicros(out, type, seconds * 1_000_000 + time.get(ChronoField.MICRO_OF_SECOND));
+    } else if (value instanceof LocalDate date) {
+      out.writeNumber(date.toEpochDay());
+    } else if (value instanceof LocalTime time) {
+      // Rounding up makes 24:00, which is LocalTime.MAX, a whole day.
+      writeMicros(out, type, (time.toNanoOfDay() + 1) / 1000);
+    } else if (value instanceof OffsetDateTime time) {
+      out.writeString(ZONED.get(digits(type)).format(time));
+    } else if (value instanceof OffsetTime time) {
+      out.writeString(
+          DateTimeFormatter.ISO_OFFSET_TIME.format(time.withOffsetSameInstant(ZoneOffset.UTC)));
+    } else if (value instanceof Interval span) {
+      out.writeNumber(span.months() * MONTH_MICROS + span.days() * DAY_MICROS + span.micros());
+    } else {
+      out.writeString(text);
+    }
+  }
+
+  private void writeNumeric(JsonGenerator out, ColumnType type, BigDecimal number)
+      throws IOException {
+    String name = type.name();
+    int comma = name.indexOf(',');
+    if (comma < 0) {
+      writeDecimal(out, number, false);
+    } else {
+      // A negative scale does not show in the text.
+      int scale = Integer.parseInt(name, comma + 1, name.length() - 1, 10);
+      writeDecimal(out, number.setScale(scale, RoundingMode.HALF_UP), true);
+    }
+  }
+
+  private void writeDecimal(JsonGenerator out, BigDecimal number, boolean fixedScale)
+      throws IOException {
+    switch (decimals) {
+      case STRING -> out.writeString(number.toPlainString());
+      case DOUBLE -> out.writeNumber(number.doubleValue());
+      case PRECISE -> {
+        if (fixedScale) {
+          out.writeBinary(number.unscaledValue().toByteArray());
+        } else {
+          BigDecimal trimmed = number.stripTrailingZeros();
+          trimmed = trimmed.setScale(Math.max(0, trimmed.scale()));
+          out.writeStartObject();
+          out.writeNumberField("scale", trimmed.scale());
+          out.writeBinaryField("value", trimmed.unscaledValue().toByteArray());
+          out.writeEndObject();
+        }
+      }
+    }
+  }
+
+  private static void writeInfinity(JsonGenerator out, ColumnType type, boolean negative)
+      throws IOException {
+    if (countsMillis(type)) {
+      out.writeNumber(negative ? MINUS_INFINITY_MILLIS : INFINITY_MILLIS);
+    } else {
+      out.writeNumber(negative ? Long.MIN_VALUE : Long.MAX_VALUE);
+    }
+  }
+
+  private static void writeMicros(JsonGenerator out, ColumnType type, long micros)
+      throws IOException {
+    out.writeNumber(countsMillis(type) ? Math.floorDiv(micros, 1000) : micros);
+  }
+
+  private static boolean countsMillis(ColumnType type) {
+    return digits(type) <= 3;
+  }
+
+  /** The fractional digits that a time's type declares. */
+  private static int digits(ColumnType type) {
+    int open = type.name().indexOf('(');
+    return open < 0 ? MAX_DIGITS : type.name().charAt(open + 1) - '0';
+  }
+}

@@ -1,0 +1,133 @@
+package io.pgreflex.format;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.RowJson;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The format {@code json}. A column that was not sent is left out of its row. */
+final class JsonFormat implements EventFormat {
+  /**
+   * After the name of a row, it names the texts of those values that JSON does not keep exactly.
+   */
+  static final String TEXT = "Text";
+
+  private static final int MAX_SHAPES = 1000;
+
+  private final boolean typed;
+  private final IdentityHashMap<Relation, String> shapes = new IdentityHashMap<>();
+
+  JsonFormat(boolean typed) {
+    this.typed = typed;
+  }
+
+  /** Also a number that is no integer, as a broker on the way may pass it through a double. */
+  static boolean needsText(ColumnType type) {
+    return switch (type.kind()) {
+      case FLOAT, NUMERIC, JSON, TIMESTAMP, TIMESTAMPTZ, ARRAY, COMPOSITE -> true;
+      default -> false;
+    };
+  }
+
+  boolean isTyped() {
+    return typed;
+  }
+
+  @Override
+  public List<EncodedEvent> encode(Event event) {
+    if (isBare(event)) {
+      return EncodedEvent.ofMessage(event);
+    }
+    String id = event.id();
+    return List.of(
+        new EncodedEvent(
+            id,
+            PartitionKeys.of(event),
+            EncodedEvent.utf8(out -> write(out, id, event)),
+            EncodedEvent.JSON));
+  }
+
+  /** Whether the event travels as its own body, with nothing around it. */
+  boolean isBare(Event event) {
+    return event.relation().isMessage() && !typed;
+  }
+
+  static String operation(Event event) {
+    return switch (event.operation()) {
+      case INSERT -> event.relation().isMessage() ? "message" : "insert";
+      case UPDATE -> "update";
+      case DELETE -> "delete";
+      case TRUNCATE -> event.relation().isMessage() ? "gap" : "truncate";
+    };
+  }
+
+  void write(JsonGenerator out, String id, Event event) throws IOException {
+    Relation relation = event.relation();
+    out.writeStartObject();
+    out.writeStringField("id", id);
+    out.writeStringField("operation", operation(event));
+    out.writeStringField("source", event.commit().source());
+    if (relation.isTable()) {
+      out.writeStringField("schema", relation.schema());
+      out.writeStringField("table", relation.name());
+    } else if (relation.isQuery()) {
+      out.writeStringField("query", relation.name());
+    }
+    out.writeStringField("timestamp", event.commit().time().toString());
+    writeRow(out, "before", relation, event.oldRow());
+    writeRow(out, "after", relation, event.after());
+    if (typed) {
+      writeTexts(out, "before", relation, event.oldRow());
+      writeTexts(out, "after", relation, event.after());
+      if (!relation.isTable()) {
+        out.writeStringField("identity", event.identity().toString());
+      }
+      out.writeFieldName("shape");
+      out.writeRawValue(shape(relation));
+    }
+    out.writeEndObject();
+  }
+
+  private static void writeRow(
+      JsonGenerator out, String name, Relation relation, @Nullable Tuple row) throws IOException {
+    if (row != null) {
+      out.writeFieldName(name);
+      RowJson.write(out, relation, row);
+    }
+  }
+
+  private static void writeTexts(
+      JsonGenerator out, String name, Relation relation, @Nullable Tuple row) throws IOException {
+    if (row == null) {
+      return;
+    }
+    boolean any = false;
+    for (int i = 0; i < row.size(); i++) {
+      ColumnDefinition column = relation.columns().get(i);
+      if (needsText(column.type()) && row.isSent(i) && !row.isNull(i)) {
+        if (!any) {
+          out.writeObjectFieldStart(name + TEXT);
+        }
+        any = true;
+        out.writeStringField(column.name(), row.text(i));
+      }
+    }
+    if (any) {
+      out.writeEndObject();
+    }
+  }
+
+  private synchronized String shape(Relation relation) {
+    if (shapes.size() > MAX_SHAPES) {
+      shapes.clear();
+    }
+    return shapes.computeIfAbsent(relation, RelationJson::write);
+  }
+}

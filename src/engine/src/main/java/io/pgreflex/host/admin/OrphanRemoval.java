@@ -1,0 +1,220 @@
+package io.pgreflex.host.admin;
+
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.PipelinePlanner;
+import io.pgreflex.host.orphan.KnownServers;
+import io.pgreflex.host.orphan.Orphan;
+import io.pgreflex.host.orphan.OrphanSearch;
+import io.pgreflex.host.orphan.OrphanedSource;
+import io.pgreflex.pipeline.ReactionTarget;
+import io.pgreflex.pipeline.feed.PipelinePlan;
+import io.pgreflex.pipeline.feed.PlanIds;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.reaction.OrphanedCheckpoint;
+import io.pgreflex.source.postgres.ReplicationMaintenance;
+import io.pgreflex.store.StateStore;
+import io.pgreflex.store.StoreAddress;
+import io.pgreflex.host.orphan.OrphanSearch.Found;
+import io.pgreflex.source.postgres.ReplicationMaintenance.Removal;
+import io.pgreflex.store.SavedEntries.ReactionRow;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code pgreflex forget} does. If it fails half-way, it can be run again. */
+public final class OrphanRemoval {
+  // The source's host removes an entry between two runs, which it cannot while it is in these.
+  private static final Set<String> WAITS_FOR_OPERATOR = Set.of("paused", "stopped");
+
+  private final HostConfig config;
+  private final KnownServers servers;
+
+  /**
+   * @param given a way into a database that the config no longer names
+   */
+  OrphanRemoval(HostConfig config, @Nullable ConnectionSettings given) {
+    this.config = config;
+    this.servers = new KnownServers(config, given);
+  }
+
+  /** Returns whether the operator agreed. */
+  boolean run(String id, Confirmation confirmation) {
+    OrphanSearch search = new OrphanSearch(config, servers);
+    List<Found> found = named(id, search);
+    if (found.isEmpty()) {
+      throw search.faults().stream().findFirst().orElseGet(() -> notAnOrphan(id, search));
+    }
+    if (found.stream().anyMatch(Found::isInUse)) {
+      throw new Fault(
+          FailureCode.IN_USE,
+          "A host whose config still has " + id + " is running it.",
+          "Stop that host first.");
+    }
+    return remove(found, confirmation);
+  }
+
+  /** For a definition that was just deleted, which other hosts may not have noticed yet. */
+  void afterDeletion(String id, Confirmation confirmation) {
+    var unused = remove(named(id, new OrphanSearch(config, servers)), confirmation);
+  }
+
+  /**
+   * What {@code teardown} must remove as well, since nothing would lead to it afterwards.
+   *
+   * @param source the one source that is torn down, or null for all
+   */
+  List<Removal> besides(@Nullable String source, List<ReplicationMaintenance> open) {
+    OrphanSearch search = new OrphanSearch(config, servers);
+    List<Removal> removals = new ArrayList<>();
+    for (Found each : search.found()) {
+      String plan = each.state().source();
+      List<String> reads = PlanIds.sourcesOf(plan);
+      if (each.isPipeline()) {
+        boolean ours = search.isSibling(plan) || reads.stream().anyMatch(config.ids()::contains);
+        if (source == null ? ours : reads.contains(source)) {
+          removals.addAll(removals(each, open));
+        }
+      } else if (source == null
+          ? config.ids().contains(PlanIds.ownerOf(plan))
+          : source.equals(plan)) {
+        removals.addAll(checkpoints(each));
+      }
+    }
+    return removals;
+  }
+
+  /** Stands for what has to be left in a database that cannot be reached. */
+  public static Removal unreachable(String address, String what) {
+    return new Removal(
+        "the last record of %s in %s. That database cannot be reached, so it is left there, and may keep WAL (--dsn gives a way in)"
+            .formatted(what, address),
+        () -> {});
+  }
+
+  private static List<Found> named(String id, OrphanSearch search) {
+    return search.found().stream().filter(each -> each.orphan().id().equals(id)).toList();
+  }
+
+  private boolean remove(List<Found> found, Confirmation confirmation) {
+    List<ReplicationMaintenance> open = new ArrayList<>();
+    try {
+      return confirmation.remove(
+          found.stream().flatMap(each -> removals(each, open).stream()).toList());
+    } finally {
+      open.forEach(ReplicationMaintenance::close);
+    }
+  }
+
+  private List<Removal> removals(Found found, List<ReplicationMaintenance> open) {
+    OrphanedSource source = found.source();
+    List<Removal> removals = new ArrayList<>(source == null ? List.of() : source.removals(open));
+    // The state goes first: without its checkpoint a reaction could not return.
+    removals.add(state(found));
+    removals.addAll(checkpoints(found));
+    return removals;
+  }
+
+  private List<Removal> checkpoints(Found found) {
+    return found.reactions().stream().flatMap(reaction -> checkpoint(reaction).stream()).toList();
+  }
+
+  private Removal state(Found found) {
+    Orphan orphan = found.orphan();
+    String id = orphan.id();
+    StoreAddress state = found.state();
+    if (state.isNowhere()) {
+      String what = unreachable("its own database", "the state and any slot of " + id).what();
+      return new Removal(what, () -> forgetSibling(state.source()));
+    }
+    if (found.source() != null) {
+      return new Removal(
+          "the position of the %s %s, with the checkpoints, query state, backlogs and dead letters of all that followed it"
+              .formatted(orphan.kind(), id),
+          () -> {
+            StateStore.erase(state.connection(), state.source());
+            forgetSibling(state.source());
+          });
+    }
+    String what =
+        orphan.backlogEvents() == null
+            ? "the saved result of the query %s, and its %d dead letters"
+                .formatted(id, orphan.deadLetters())
+            : "the checkpoint of the reaction %s on %s, with %d events in its backlog and %d dead letters"
+                .formatted(id, orphan.source(), orphan.backlogEvents(), orphan.deadLetters());
+    return new Removal(what, () -> removeEntry(state, id));
+  }
+
+  /** Only the holder of the lease writes, and a running host is that. */
+  private void removeEntry(StoreAddress state, String id) {
+    boolean shared =
+        PipelinePlanner.of(config).stream()
+            .anyMatch(plan -> plan.id().equals(state.source()) && plan.shared() != null);
+    try (StateStore store = state.open()) {
+      store.identities().askToForget(id);
+      var unused =
+          EntryControl.await(
+              () -> {
+                if (shared || isIdle(store) || store.lease().tryAcquire()) {
+                  store.identities().removeForgotten();
+                }
+                return !store.identities().forgotten().contains(id);
+              });
+    }
+  }
+
+  private static boolean isIdle(StateStore store) {
+    return store.savedStatus().read().stream()
+        .anyMatch(
+            line -> line.kind().equals("source") && WAITS_FOR_OPERATOR.contains(line.state()));
+  }
+
+  private Optional<Removal> checkpoint(ReactionRow reaction) {
+    String address = ReactionTarget.parse(reaction.target()).server();
+    String what = "the checkpoint of %s in %s".formatted(reaction.id(), address);
+    try {
+      return servers
+          .reach(address)
+          .map(database -> new OrphanedCheckpoint(database, reaction.lineage()))
+          .filter(OrphanedCheckpoint::exists)
+          .map(checkpoint -> new Removal(what, checkpoint::remove));
+    } catch (Fault unreachable) {
+      // A few rows stay there, which no other reaction can take for its own.
+      return Optional.empty();
+    }
+  }
+
+  /** Lets the other sources stop looking for this one. */
+  void forgetSibling(String source) {
+    List<PipelinePlan> plans = PipelinePlanner.of(config);
+    EntryControl.visit(
+        plans,
+        (plan, store) -> {
+          store.identities().forgetSibling(source);
+          return plan;
+        });
+  }
+
+  private Fault notAnOrphan(String id, OrphanSearch search) {
+    if (config.ids().contains(id)) {
+      return new Fault(
+          FailureCode.BAD_CONFIG, id + " is in the config.", "Take it out of the config first.");
+    }
+    if (config.renames().containsValue(id)) {
+      return new Fault(
+          FailureCode.BAD_CONFIG,
+          "The config names " + id + " in renamedFrom, so any state of it goes to the new id.",
+          "Remove that key first.");
+    }
+    Stream<String> orphans = search.found().stream().map(each -> each.orphan().id()).distinct();
+    String known = String.join(", ", orphans.toList());
+    return new Fault(
+        FailureCode.BAD_CONFIG,
+        "Nothing with the id " + id + " is orphaned, unless another host is running it.",
+        known.isEmpty() ? "" : "These are: " + known + ".");
+  }
+}

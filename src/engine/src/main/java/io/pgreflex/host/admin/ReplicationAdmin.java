@@ -1,0 +1,152 @@
+package io.pgreflex.host.admin;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.SourceReader;
+import io.pgreflex.postgres.ReplicationSlot;
+import io.pgreflex.source.postgres.PostgresSourceSettings;
+import io.pgreflex.source.postgres.Publication;
+import io.pgreflex.source.postgres.ReplicationMaintenance;
+import io.pgreflex.source.postgres.SourceInspection;
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code pgreflex slot} and {@code pgreflex publication} do, in one source's database. */
+public final class ReplicationAdmin {
+  /**
+   * @param source the id of the source that reads it, if any does
+   * @param retainedBytes how much WAL the server keeps for it
+   * @param headroomBytes how much more it may keep; null without a limit
+   */
+  public record SlotRow(
+      String name,
+      @Nullable String source,
+      String database,
+      String plugin,
+      String state,
+      long retainedBytes,
+      @Nullable Long headroomBytes) {}
+
+  /**
+   * @param source the id of the source that reads it, if any does
+   */
+  public record PublicationRow(
+      String name, @Nullable String source, String operations, List<String> tables) {}
+
+  private final HostConfig.ConfiguredSource own;
+  private final List<SourceReader> taps;
+
+  /**
+   * @param source its id, which may be null if the config has only one
+   */
+  public ReplicationAdmin(HostConfig config, @Nullable String source) {
+    this(config, choose(config, source));
+  }
+
+  /** For a source of kind postgres that need not be in the blueprint. */
+  public ReplicationAdmin(HostConfig config, HostConfig.ConfiguredSource source) {
+    own = source;
+    taps = SourceReader.of(config, null).stream().filter(SourceReader::hasSlot).toList();
+  }
+
+  private static HostConfig.ConfiguredSource choose(HostConfig config, @Nullable String source) {
+    List<SourceReader> sources =
+        SourceReader.of(config, source).stream()
+            .filter(SourceReader::isOwn)
+            .filter(SourceReader::hasSlot)
+            .toList();
+    if (sources.isEmpty()) {
+      throw new Fault(
+          Fault.Kind.CONFIG, "Only a source of kind postgres has a slot and a publication.", "");
+    }
+    if (sources.size() != 1) {
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          "The config has " + sources.size() + " sources.",
+          "Choose one with --source: "
+              + sources.stream().map(SourceReader::source).collect(joining(", "))
+              + ".");
+    }
+    return sources.get(0).reader();
+  }
+
+  public List<SlotRow> slots() {
+    return maintain(ReplicationMaintenance::slots).stream().map(this::row).toList();
+  }
+
+  public List<PublicationRow> publications() {
+    return maintain(ReplicationMaintenance::publications).stream().map(this::row).toList();
+  }
+
+  /** See {@link ReplicationMaintenance#createSlot}. */
+  public String createSlot(@Nullable String name) {
+    return maintain(work -> work.createSlot(name));
+  }
+
+  /**
+   * See {@link ReplicationMaintenance#createPublication}. The source's own include those through
+   * which a query over several sources reads it.
+   */
+  public List<String> createPublication(@Nullable String name) {
+    List<String> names = new ArrayList<>(maintain(work -> work.createPublication(name)));
+    for (SourceReader reader : taps) {
+      if (name == null && !reader.isOwn() && reader.source().equals(own.id())) {
+        try (ReplicationMaintenance work = reader.connect()) {
+          names.addAll(work.createPublication(null));
+        }
+      }
+    }
+    return names.stream().distinct().toList();
+  }
+
+  public boolean dropSlot(String name, Confirmation confirmation) {
+    return maintain(work -> confirmation.remove(List.of(work.slotRemoval(name))));
+  }
+
+  public boolean dropPublication(String name, Confirmation confirmation) {
+    return maintain(work -> confirmation.remove(List.of(work.publicationRemoval(name))));
+  }
+
+  private SlotRow row(ReplicationSlot slot) {
+    String state = slot.isActive() ? "active" : "idle";
+    return new SlotRow(
+        slot.name(),
+        reader(source -> source.uses(slot)),
+        slot.database(),
+        slot.plugin(),
+        slot.invalidated() == null ? state : "invalidated: " + slot.invalidated(),
+        slot.retainedBytes(),
+        slot.headroomBytes());
+  }
+
+  private PublicationRow row(Publication publication) {
+    List<String> tables = new ArrayList<>(publication.allTables() ? List.of("*") : List.of());
+    publication.schemas().forEach(schema -> tables.add(schema + ".*"));
+    tables.addAll(publication.tables());
+    return new PublicationRow(
+        publication.name(),
+        reader(source -> source.uses(publication)),
+        publication.operations(),
+        tables);
+  }
+
+  private @Nullable String reader(Predicate<SourceInspection> uses) {
+    return taps.stream()
+        .filter(reader -> uses.test(reader.inspection()))
+        .map(SourceReader::source)
+        .findFirst()
+        .orElse(null);
+  }
+
+  private <T> T maintain(Function<ReplicationMaintenance, T> work) {
+    try (ReplicationMaintenance maintenance =
+        new ReplicationMaintenance((PostgresSourceSettings) own.settings(), own.id())) {
+      return work.apply(maintenance);
+    }
+  }
+}

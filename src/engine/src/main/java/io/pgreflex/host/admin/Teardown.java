@@ -1,0 +1,124 @@
+package io.pgreflex.host.admin;
+
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.PipelinePlanner;
+import io.pgreflex.host.config.SourceReader;
+import io.pgreflex.host.definition.DefinitionCategory;
+import io.pgreflex.host.definition.StoredDefinition;
+import io.pgreflex.pipeline.feed.PipelinePlan;
+import io.pgreflex.source.outbox.OutboxSource;
+import io.pgreflex.source.postgres.ReplicationMaintenance;
+import io.pgreflex.store.DefinitionStore;
+import io.pgreflex.store.StateStore;
+import io.pgreflex.store.StoreAddress;
+import static java.util.stream.Collectors.joining;
+
+import io.pgreflex.source.postgres.ReplicationMaintenance.Removal;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code pgreflex teardown} does. If it fails half-way, it can be run again. */
+public final class Teardown {
+  private Teardown() {}
+
+  /**
+   * @param source the id of the one source to remove, with the queries that join it to others; or
+   *     null for all
+   * @return whether the operator agreed
+   */
+  public static boolean run(HostConfig config, @Nullable String source, Confirmation confirmation) {
+    List<SourceReader> taps = SourceReader.of(config, source);
+    List<StoreAddress> states =
+        taps.stream()
+            .map(SourceReader::state)
+            .filter(state -> !state.isNowhere())
+            .distinct()
+            .toList();
+    states.forEach(Teardown::requireStopped);
+    if (source != null) {
+      requireHomeStays(config, source);
+    }
+    List<ReplicationMaintenance> open = new ArrayList<>();
+    try {
+      // The slots go first, since a target that is down must not keep them filling a disk.
+      List<Removal> removals = new ArrayList<>();
+      for (SourceReader reader : taps.stream().filter(SourceReader::hasSlot).toList()) {
+        ReplicationMaintenance maintenance = reader.connect();
+        open.add(maintenance);
+        removals.addAll(maintenance.footprint(reader.bookmark()));
+      }
+      for (SourceReader reader : taps) {
+        if (reader.reader().source() instanceof OutboxSource outbox) {
+          outbox.footprint().ifPresent(what -> removals.add(new Removal(what, outbox::remove)));
+        }
+      }
+      removals.addAll(new OrphanRemoval(config, null).besides(source, open));
+      if (source == null && !config.storedDefinitions().isEmpty()) {
+        String ids =
+            config.storedDefinitions().stream().map(StoredDefinition::id).collect(joining(", "));
+        removals.add(
+            new Removal(
+                "what was defined through the API: " + ids,
+                () -> StateStore.eraseDefinitions(config.home().orElseThrow())));
+      }
+      for (StoreAddress state : states) {
+        String what = "the checkpoints, query state, backlog and dead letters of " + state.source();
+        removals.add(new Removal(what, () -> erase(config, state)));
+      }
+      return confirmation.remove(removals);
+    } finally {
+      open.forEach(ReplicationMaintenance::close);
+    }
+  }
+
+  /** Once the source has left the file, nothing would lead to what is stored in its database. */
+  private static void requireHomeStays(HostConfig config, String source) {
+    HostConfig file = config.fileOnly();
+    var others = file.sources().stream().filter(each -> !each.id().equals(source)).toList();
+    var next =
+        file.with(others, List.of(), List.of(), List.of())
+            .home()
+            .map(DefinitionStore.Home::database);
+    String ids =
+        config.storedDefinitions().stream()
+            .filter(
+                each ->
+                    each.shown().category() != DefinitionCategory.CONNECTION && !each.overridden())
+            .map(StoredDefinition::id)
+            .collect(joining(", "));
+    if (!ids.isEmpty() && !next.equals(file.home().map(DefinitionStore.Home::database))) {
+      throw new Fault(
+          Fault.Kind.SETUP,
+          "The database of the source %s holds what was defined through the API (%s)."
+              .formatted(source, ids),
+          "First move that to the file with `pgreflex export`, or delete it.");
+    }
+  }
+
+  private static void requireStopped(StoreAddress state) {
+    try (StateStore store = state.find().orElse(null)) {
+      if (store != null && store.lease().isHeld()) {
+        throw new Fault(FailureCode.IN_USE, "A host is running the source " + state.source() + ".");
+      }
+    }
+  }
+
+  private static void erase(HostConfig config, StoreAddress state) {
+    for (PipelinePlan plan : PipelinePlanner.of(config)) {
+      if (plan.id().equals(state.source())) {
+        config
+            .reactions()
+            .forEach(each -> each.reaction().forget(plan.id(), plan.identity().origin()));
+      }
+    }
+    StateStore.erase(state.connection(), state.source());
+    try {
+      new OrphanRemoval(config, null).forgetSibling(state.source());
+    } catch (Fault anotherSourceIsDown) {
+      // That one finds out for itself that nothing is left.
+    }
+  }
+}

@@ -1,0 +1,42 @@
+package io.pgreflex.host.config;
+
+import io.pgreflex.host.definition.DefinitionCipher;
+import io.pgreflex.host.definition.FileOnlyKeys;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a config was read from, and what it takes to add definitions to it.
+ *
+ * @param id the name that the file gives itself
+ * @param text the file's keys as they are written, secrets and all
+ * @param beans finds the user's handler by its name
+ */
+public record ConfigInput(
+    @Nullable String id,
+    Map<String, Object> text,
+    FileOnlyKeys confinement,
+    Function<String, Object> beans,
+    @Nullable String adminToken,
+    @Nullable String secretKey) {
+
+  public DefinitionCipher cipher() {
+    return new DefinitionCipher(secretKey);
+  }
+
+  /** The entries under a key of the file. */
+  @SuppressWarnings("unchecked")
+  public // The file was found right.
+  List<Map<String, Object>> entries(String key) {
+    return (List<Map<String, Object>>) requireNonNullElse(text.get(key), List.of());
+  }
+
+  @Override
+  public String toString() {
+    return "a config";
+  }
+}

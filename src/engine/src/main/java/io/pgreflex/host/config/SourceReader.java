@@ -1,0 +1,130 @@
+package io.pgreflex.host.config;
+
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.pipeline.feed.FirstIds;
+import io.pgreflex.pipeline.feed.PipelinePlan;
+import io.pgreflex.pipeline.feed.SourceChanges;
+import io.pgreflex.source.postgres.PostgresSourceSettings;
+import io.pgreflex.source.postgres.ReplicationMaintenance;
+import io.pgreflex.source.postgres.SourceInspection;
+import io.pgreflex.store.SavedEntries;
+import io.pgreflex.store.SavedSource;
+import io.pgreflex.store.StoreAddress;
+import io.pgreflex.store.SavedEntries.SourceRow;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One reader of a source. The source itself is one, and each query that joins it to another source
+ * has one more. A reader of tables has a slot of its own, which can be inspected and maintained.
+ */
+public final class SourceReader {
+  private final HostConfig.ConfiguredSource origin;
+  private final PipelinePlan plan;
+  private HostConfig.@Nullable ConfiguredSource reader;
+
+  private SourceReader(HostConfig.ConfiguredSource origin, PipelinePlan plan) {
+    this.origin = origin;
+    this.plan = plan;
+  }
+
+  /**
+   * @param only the id of the one source that is wanted, or null for all
+   */
+  public static List<SourceReader> of(HostConfig config, @Nullable String only) {
+    List<String> ids = config.sources().stream().map(HostConfig.ConfiguredSource::id).toList();
+    if (only != null && !ids.contains(only)) {
+      throw EntryControl.unknown("source", only, ids.stream());
+    }
+    List<SourceReader> taps = new ArrayList<>();
+    for (PipelinePlan plan : PipelinePlanner.of(config)) {
+      for (HostConfig.ConfiguredSource origin : config.sources()) {
+        if (plan.reads().contains(origin.id()) && (only == null || plan.reads().contains(only))) {
+          taps.add(new SourceReader(origin, plan));
+        }
+      }
+    }
+    return taps;
+  }
+
+  /** The id in the config. */
+  public String source() {
+    return origin.id();
+  }
+
+  /** The source as the config has it. */
+  public HostConfig.ConfiguredSource origin() {
+    return origin;
+  }
+
+  /** That of the pipeline which it feeds. */
+  public StoreAddress state() {
+    return plan.state();
+  }
+
+  /** The source under the id that its slot is named after. The first call asks the store. */
+  public synchronized HostConfig.ConfiguredSource reader() {
+    if (reader == null) {
+      String id =
+          saved()
+              .map(row -> FirstIds.of(row, plan.identity()::currentId))
+              .orElseGet(() -> FirstIds.of(plan.id(), SavedEntries.NONE))
+              .reader(source());
+      reader = isOwn() ? origin.as(id) : MergedSourceIds.reader(origin, id);
+    }
+    return reader;
+  }
+
+  /** Whether it is the source itself. */
+  public boolean isOwn() {
+    return plan.id().equals(source());
+  }
+
+  public boolean hasSlot() {
+    return origin.hasTables();
+  }
+
+  /** Null if it has never run, or if its position is kept among those of other sources. */
+  public @Nullable Bookmark bookmark() {
+    return saved()
+        .filter(row -> isOwn())
+        .map(row -> SavedSource.peek(new StoreAddress(state().database(), row.id())))
+        .orElse(null);
+  }
+
+  public SourceInspection inspection() {
+    return new SourceInspection(settings(), reader().id());
+  }
+
+  /** Of the source under its id in the config, which needs no store. */
+  public SourceInspection unrenamedInspection() {
+    return new SourceInspection((PostgresSourceSettings) origin.settings(), source());
+  }
+
+  public ReplicationMaintenance connect() {
+    return new ReplicationMaintenance(settings(), reader().id());
+  }
+
+  private Optional<SourceRow> saved() {
+    try {
+      return state().isNowhere()
+          ? Optional.empty()
+          : new SourceChanges(plan, SavedEntries.read(state().connection())).row();
+    } catch (Fault e) {
+      // An administrator may publish for a role without the right to read its state.
+      if (e.code() == FailureCode.NO_PRIVILEGE) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  private PostgresSourceSettings settings() {
+    return (PostgresSourceSettings) reader().settings();
+  }
+}

@@ -1,0 +1,65 @@
+package io.pgreflex.host.config;
+
+import io.pgreflex.pipeline.EventProcessor;
+import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.reaction.handler.HandlerSettings;
+import io.pgreflex.reaction.script.ScriptSettings;
+import io.pgreflex.reaction.workflow.CompiledSteps;
+import io.pgreflex.reaction.workflow.StepSettings;
+import io.pgreflex.reaction.workflow.WorkflowReaction;
+import io.pgreflex.yaml.ConfigFolder;
+import static java.util.Objects.requireNonNull;
+
+import io.vertx.core.Context;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of the reaction {@code workflow}. They are here, and not with the other kinds, because a
+ * step may call a handler or a script and kinds know nothing of each other.
+ */
+record WorkflowSettings(
+    List<StepSettings> steps,
+    @Nullable Integer commandTimeoutMs,
+    @Nullable String checkpointSchema,
+    ConfigFolder folder)
+    implements ReactionSettings {
+
+  @Override
+  public WorkflowReaction create(Context context) {
+    String id = context.options().id();
+    CompiledSteps compiled =
+        new CompiledSteps(id, steps, folder.path(), code -> processors(code, context));
+    return new WorkflowReaction(
+        id, compiled, commandTimeoutMs, checkpointSchema, context.options().ignoresOwnWrites());
+  }
+
+  /** The handlers and scripts that its steps call. */
+  Stream<ReactionSettings> code() {
+    return steps.stream()
+        .map(StepSettings::process)
+        .filter(Objects::nonNull)
+        .map(WorkflowSettings::settings);
+  }
+
+  private static Supplier<EventProcessor> processors(StepSettings.Code code, Context context) {
+    ReactionSettings settings = settings(code);
+    Supplier<EventProcessor> processors =
+        () ->
+            settings instanceof ScriptSettings script
+                ? script.processor(context)
+                : ((HandlerSettings) settings).processor(context);
+    // This starts nothing, and refuses a script that is missing.
+    processors.get().close();
+    return processors;
+  }
+
+  private static ReactionSettings settings(StepSettings.Code code) {
+    return code.script() != null
+        ? new ScriptSettings(code.script(), code.timeoutMs(), null, code.env())
+        : new HandlerSettings(requireNonNull(code.ref()), code.timeoutMs());
+  }
+}

@@ -1,0 +1,87 @@
+package io.pgreflex.host.definition;
+
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.yaml.PlainYaml;
+import static java.util.stream.Collectors.joining;
+
+import java.lang.reflect.RecordComponent;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Writes the file and the stored definitions as one config. Each secret becomes a variable. */
+public final class ConfigExport {
+  private final Map<String, Object> config;
+  private final Map<String, Map<String, Object>> connections = new HashMap<>();
+  private final Set<String> variables = new LinkedHashSet<>();
+
+  private ConfigExport(HostConfig hostConfig) {
+    Map<String, Object> top = new LinkedHashMap<>(hostConfig.input().text());
+    if (!hostConfig.storedDefinitions().isEmpty()
+        && hostConfig.names().contains(HostConfig.NAMELESS)) {
+      // Or the stored copies, which are still to be deleted, would no longer be this config's.
+      top.putIfAbsent("id", HostConfig.NAMELESS);
+    }
+    top.keySet().removeIf(key -> key.startsWith("x-"));
+    Stream.of(DefinitionCategory.values()).forEach(category -> top.remove(category.plural()));
+    config = SecretKeys.replace(top, path -> variable("PGREFLEX", path));
+    for (DefinitionCategory category : DefinitionCategory.values()) {
+      List<Map<String, Object>> entries =
+          Stream.concat(
+                  hostConfig.input().entries(category.plural()).stream()
+                      .map(keys -> Definition.of(category, keys)),
+                  hostConfig.storedDefinitions().stream()
+                      .filter(each -> !each.overridden() && each.shown().category() == category)
+                      .map(StoredDefinition::shown))
+              .map(this::entry)
+              .toList();
+      if (category != DefinitionCategory.CONNECTION && !entries.isEmpty()) {
+        config.put(category.plural(), entries);
+      }
+    }
+  }
+
+  public static String of(HostConfig hostConfig) {
+    ConfigExport export = new ConfigExport(hostConfig);
+    String note =
+        export.variables.stream()
+            .map(name -> "#   " + name + "\n")
+            .collect(joining("", "# Secrets are left out. Set these variables:\n", ""));
+    return (export.variables.isEmpty() ? "" : note) + PlainYaml.write(export.config);
+  }
+
+  /** A file has no named connections, so each user of one gets its keys. */
+  private Map<String, Object> entry(Definition definition) {
+    Map<String, Object> keys =
+        SecretKeys.replace(definition.entry(), path -> variable(definition.id(), path));
+    keys.putAll(connections.getOrDefault(String.valueOf(keys.remove("connection")), Map.of()));
+    Map<String, Object> connection = new LinkedHashMap<>(keys);
+    connection.keySet().removeIf(key -> !isOfConnection(key));
+    connections.put(definition.id(), connection);
+    return keys;
+  }
+
+  private static boolean isOfConnection(String key) {
+    return key.equals("hostname")
+        || Stream.of(ConnectionSettings.class.getRecordComponents())
+            .map(RecordComponent::getName)
+            .anyMatch(key::equals);
+  }
+
+  private String variable(String owner, List<String> path) {
+    String name =
+        (owner + "_" + String.join("_", path))
+            .replaceAll("(?<=[a-z])(?=[A-Z])|^(?=\\d)|\\W", "_")
+            .toUpperCase(Locale.ROOT);
+    while (!variables.add(name)) {
+      name += "_";
+    }
+    return "${" + name + "}";
+  }
+}

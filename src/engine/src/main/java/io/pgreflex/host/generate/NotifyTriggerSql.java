@@ -1,0 +1,107 @@
+package io.pgreflex.host.generate;
+
+import io.pgreflex.event.Hash;
+import io.pgreflex.postgres.ResultRow;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Sql;
+import io.pgreflex.source.notify.NotifySettings;
+import io.pgreflex.yaml.ConfigFile;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The SQL for a trigger that notifies the keys of a table's changed rows. It is only printed. */
+public final class NotifyTriggerSql {
+  // The longest name, less the longest suffix.
+  private static final int MAX_NAME_BYTES = 63 - "_truncate".length();
+
+  private static final String KEY =
+      """
+      SELECT nspname, relname, attname
+      FROM pg_index JOIN pg_class c ON c.oid = indrelid JOIN pg_namespace n ON n.oid = relnamespace
+           JOIN pg_attribute ON attrelid = c.oid AND attnum = ANY (indkey[:indnkeyatts - 1])
+      WHERE indisprimary AND (nspname || '.' || relname = $1 OR (nspname = 'public' AND relname = $1))
+      ORDER BY attnum""";
+
+  private NotifyTriggerSql() {}
+
+  /**
+   * @param source the id of a source of kind postgres-notify, or null if there is only one
+   * @param channel null if that source has only one
+   */
+  public static String sql(
+      Path config,
+      Map<String, String> environment,
+      String table,
+      @Nullable String source,
+      @Nullable String channel) {
+    Map<String, NotifySettings> sources =
+        ConfigFile.read(
+            config,
+            environment,
+            top -> CodeGenerator.sources(top, "postgres-notify", NotifySettings.class));
+    String id = choose(source, sources.keySet(), "source of kind postgres-notify", "--source");
+    NotifySettings settings = requireNonNull(sources.get(id));
+    String chosen = choose(channel, settings.channels(), "channel of source " + id, "--channel");
+    try (Session session = Session.openUnpinned(settings.connection(), "generate")) {
+      List<ResultRow> key = session.query(KEY, table);
+      if (key.isEmpty()) {
+        throw CodeGenerator.mistake(
+            "There is no table " + table + " with a primary key.",
+            "Add a key, or correct the name, in which letter case counts.");
+      }
+      return render(
+          key.get(0).text(0),
+          key.get(0).text(1),
+          key.stream().map(row -> row.text(2)).toList(),
+          chosen);
+    }
+  }
+
+  private static String choose(
+      @Nullable String given, Collection<String> choices, String what, String option) {
+    if (given == null ? choices.size() == 1 : choices.contains(given)) {
+      return requireNonNullElse(given, choices.iterator().next());
+    }
+    throw choices.isEmpty()
+        ? CodeGenerator.mistake("The config has no " + what + ".", "Add one.")
+        : CodeGenerator.mistake(
+            "A trigger needs one " + what + ".",
+            "Choose from " + choices + " with " + option + ".");
+  }
+
+  private static String render(String schema, String table, List<String> key, String channel) {
+    String name = "notify_" + table + "_" + channel;
+    if (name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
+      name = "notify_" + Long.toHexString(Hash.of(name));
+    }
+    String quote = "$$";
+    while ((channel + key).contains(quote)) {
+      quote = "$_" + quote.substring(1);
+    }
+    return CodeGenerator.render(
+        "trigger.sql.qute",
+        Map.of(
+            "function", Sql.table(schema, name),
+            "trigger", Sql.identifier(name),
+            "truncateTrigger", Sql.identifier(name + "_truncate"),
+            "table", Sql.table(schema, table),
+            "channel", Sql.literal(channel),
+            "oldKey", object("OLD", key),
+            "newKey", object("NEW", key),
+            "quote", quote));
+  }
+
+  private static String object(String row, List<String> key) {
+    return key.stream()
+        .map(column -> Sql.literal(column) + ", " + row + "." + Sql.identifier(column))
+        .collect(joining(", ", "json_build_object(", ")::text"));
+  }
+}

@@ -1,0 +1,157 @@
+package io.pgreflex.host.monitor;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.fault.MissedChangesMark;
+import io.pgreflex.pipeline.watch.EventCounter;
+import io.pgreflex.pipeline.watch.EventTotals;
+import io.pgreflex.store.StoredFigures;
+import static java.util.Objects.requireNonNull;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A source, query or reaction as the user knows it. A reaction has a part for each source. */
+final class MonitoredEntry {
+  private final String kind;
+  private final String id;
+  private final List<PipelineEntry> parts;
+  private final Map<HistorySpan, MetricHistory> histories = new EnumMap<>(HistorySpan.class);
+
+  /**
+   * @param earlier the one that it replaces, whose history goes on
+   */
+  MonitoredEntry(List<PipelineEntry> parts, @Nullable MonitoredEntry earlier) {
+    this.kind = parts.get(0).status().kind();
+    this.id = parts.get(0).status().id();
+    this.parts = parts;
+    for (HistorySpan span : HistorySpan.values()) {
+      histories.put(
+          span, earlier == null ? new MetricHistory(span, totals()) : earlier.history(span));
+    }
+    if (earlier != null && !earlier.parts.equals(parts)) {
+      histories.values().forEach(history -> history.restart(totals()));
+    }
+  }
+
+  EntryMetrics read(DatabaseFigures findings) {
+    List<PipelineEntry.Condition> conditions =
+        parts.stream().map(p -> p.condition(findings)).toList();
+    PipelineEntry.Condition worst =
+        Collections.max(conditions, Comparator.comparing(PipelineEntry.Condition::health));
+    boolean isSource = kind.equals("source");
+    EntryMetrics.Wal wal = isSource ? findings.wal.get(id) : null;
+    List<StoredFigures> ledgers =
+        parts.stream().flatMap(p -> Stream.ofNullable(findings.ledgers.get(p.source()))).toList();
+    Long letters = isSource || ledgers.isEmpty() ? null : deadLetters(ledgers);
+    MissedChangesMark missed = kind.equals("reaction") ? missedChanges(ledgers) : null;
+    boolean warns =
+        missed != null || (letters != null && letters > 0) || (wal != null && wal.isTight());
+    return new EntryMetrics(
+        kind,
+        id,
+        worst.state(),
+        warns
+            ? Collections.max(List.of(worst.health(), EntryMetrics.Health.WARNING))
+            : worst.health(),
+        worst.detail(),
+        Stream.concat(Stream.of(worst), conditions.stream())
+            .flatMap(condition -> Stream.ofNullable(condition.lastError()))
+            .findFirst()
+            .orElse(null),
+        traffic(),
+        kind.equals("query") ? null : lagSeconds(conditions),
+        kind.equals("reaction") && !ledgers.isEmpty() ? backlog(ledgers) : null,
+        letters,
+        missed,
+        wal,
+        isSource ? findings.queueUsage.get(id) : null,
+        parts.stream().allMatch(part -> part.pipeline().isStandingBy()),
+        worst.since());
+  }
+
+  void sample(DatabaseFigures findings) {
+    EntryMetrics reading = read(findings);
+    EventTotals totals = totals();
+    histories.values().forEach(history -> history.offer(totals, reading));
+  }
+
+  MetricHistory history(HistorySpan span) {
+    return requireNonNull(histories.get(span));
+  }
+
+  List<Event> recent() {
+    // The sort is stable, which keeps the order within a transaction.
+    return meters()
+        .flatMap(counter -> counter.recent().stream())
+        .sorted(Comparator.comparingLong(event -> parts.size() == 1 ? 0 : -event.commit().micros()))
+        .limit(EventCounter.RECENT)
+        .toList();
+  }
+
+  Latencies latencies() {
+    EventTotals totals = totals();
+    NavigableMap<Double, Long> upTo = new TreeMap<>();
+    long count = 0;
+    for (int i = 0; i < EventTotals.BOUNDS.size(); i++) {
+      count += totals.buckets().get(i);
+      upTo.put(EventTotals.BOUNDS.get(i), count);
+    }
+    upTo.put(Double.POSITIVE_INFINITY, totals.timed());
+    return new Latencies(upTo, totals.seconds());
+  }
+
+  private EntryMetrics.Traffic traffic() {
+    EventTotals totals = totals();
+    HistoryPoint latest = history(HistorySpan.MINUTES).latest().orElse(null);
+    return new EntryMetrics.Traffic(
+        totals.events(),
+        totals.retries(),
+        parts.stream().mapToLong(part -> part.status().errors()).sum(),
+        latest == null ? 0 : latest.perSecond(),
+        latest == null ? null : latest.latencySeconds());
+  }
+
+  private long deadLetters(List<StoredFigures> ledgers) {
+    return ledgers.stream().mapToLong(figures -> figures.deadLetters().getOrDefault(id, 0L)).sum();
+  }
+
+  private @Nullable MissedChangesMark missedChanges(List<StoredFigures> ledgers) {
+    return ledgers.stream()
+        .flatMap(figures -> Stream.ofNullable(figures.missedChanges().get(id)))
+        .reduce(MissedChangesMark::and)
+        .orElse(null);
+  }
+
+  private EntryMetrics.Backlog backlog(List<StoredFigures> ledgers) {
+    List<StoredFigures.Size> sizes =
+        ledgers.stream().flatMap(figures -> Stream.ofNullable(figures.backlogs().get(id))).toList();
+    return new EntryMetrics.Backlog(
+        sizes.stream().mapToLong(StoredFigures.Size::events).sum(),
+        sizes.stream().mapToLong(StoredFigures.Size::bytes).sum(),
+        parts.stream().mapToLong(PipelineEntry::backlogLimit).sum());
+  }
+
+  private static double lagSeconds(List<PipelineEntry.Condition> conditions) {
+    long now = System.currentTimeMillis();
+    return conditions.stream()
+            .filter(condition -> condition.behindSince() != 0)
+            .mapToLong(condition -> now - condition.behindSince() / 1000)
+            .reduce(0, Math::max)
+        / 1000.0;
+  }
+
+  private EventTotals totals() {
+    return meters().map(EventCounter::totals).reduce(EventTotals::plus).orElseThrow();
+  }
+
+  private Stream<EventCounter> meters() {
+    return parts.stream().map(part -> part.status().counter());
+  }
+}

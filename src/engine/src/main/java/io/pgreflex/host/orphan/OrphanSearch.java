@@ -1,0 +1,240 @@
+package io.pgreflex.host.orphan;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.PipelinePlanner;
+import io.pgreflex.pipeline.feed.PipelinePlan;
+import io.pgreflex.pipeline.feed.PlanIds;
+import io.pgreflex.pipeline.feed.SourceChanges;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.store.DefinitionStore;
+import io.pgreflex.store.SavedEntries;
+import io.pgreflex.store.StoreAddress;
+import io.pgreflex.store.StoredFigures;
+import io.pgreflex.store.SavedEntries.QueryRow;
+import io.pgreflex.store.SavedEntries.ReactionRow;
+import io.pgreflex.store.SavedEntries.SourceRow;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the saved state that no entry of a config claims. It changes nothing. */
+public final class OrphanSearch {
+  /**
+   * An orphan, with what it takes to remove it.
+   *
+   * @param state nowhere if its database cannot be reached
+   * @param source null unless it is a pipeline of its own
+   * @param reactions whose targets may hold a checkpoint of it
+   * @param isInUse whether a host with another config is running it
+   */
+  public record Found(
+      Orphan orphan,
+      StoreAddress state,
+      @Nullable OrphanedSource source,
+      List<ReactionRow> reactions,
+      boolean isInUse) {
+    /** Whether it is a source, a workflow or a query over several sources. */
+    public boolean isPipeline() {
+      return source != null || state.isNowhere();
+    }
+  }
+
+  private final HostConfig config;
+  private final KnownServers servers;
+  private final List<PipelinePlan> plans;
+  private final Set<String> ids;
+  private final List<Found> found = new ArrayList<>();
+  private final List<Fault> faults = new ArrayList<>();
+  private final Set<String> seen = new HashSet<>();
+  // By id, the address of the state of each source that a saved one remembers as its sibling.
+  private final Map<String, String> siblings = new LinkedHashMap<>();
+
+  public OrphanSearch(HostConfig config, KnownServers servers) {
+    this.config = config;
+    this.servers = servers;
+    this.plans = PipelinePlanner.of(config);
+    this.ids = config.ids();
+    Stream.concat(Stream.ofNullable(config.state()), PipelinePlanner.stateDatabases(plans))
+        .distinct()
+        .forEach(this::search);
+    Map.copyOf(siblings).forEach(this::searchElsewhere);
+  }
+
+  public static List<Orphan> of(HostConfig config) {
+    return new OrphanSearch(config, new KnownServers(config, null))
+        .found.stream().map(Found::orphan).toList();
+  }
+
+  public List<Found> found() {
+    return found;
+  }
+
+  /** Whether this source is known to have run beside one of the config's. */
+  public boolean isSibling(String source) {
+    return siblings.containsKey(source);
+  }
+
+  /** Why some of the config's own databases could not be searched. */
+  public List<Fault> faults() {
+    return faults;
+  }
+
+  private void search(ConnectionSettings database) {
+    try {
+      SavedEntries saved = SavedEntries.read(database);
+      for (SourceRow row : saved.sources()) {
+        Optional<PipelinePlan> owner =
+            plans.stream()
+                .filter(plan -> new SourceChanges(plan, saved).row().equals(Optional.of(row)))
+                .findAny();
+        if (!seen.add(row.id())) {
+          continue;
+        }
+        StoreAddress state = new StoreAddress(database, row.id());
+        if (owner.isPresent()) {
+          addEntries(state, row, saved, owner.get());
+          saved.siblings().stream()
+              .filter(sibling -> sibling.source().equals(row.id()))
+              .forEach(sibling -> siblings.put(sibling.id(), sibling.state()));
+        } else if (wasInThisConfig(row, saved)) {
+          addSource(state, row, saved);
+        }
+      }
+    } catch (Fault unreachable) {
+      faults.add(unreachable);
+    }
+  }
+
+  private void searchElsewhere(String id, String address) {
+    if (seen.contains(id)
+        || plans.stream()
+            .anyMatch(plan -> plan.id().equals(PlanIds.renamed(id, plan.identity()::currentId)))) {
+      return;
+    }
+    String why = "The config has no connection to that server.";
+    try {
+      ConnectionSettings database = servers.reach(address).orElse(null);
+      if (database != null) {
+        SavedEntries saved = SavedEntries.read(database);
+        saved.source(id).ifPresent(row -> addSource(new StoreAddress(database, id), row, saved));
+        return;
+      }
+    } catch (Fault unreachable) {
+      why = unreachable.problem();
+    }
+    String detail =
+        "It has left the config. Its state is in %s, where any slot of it keeps WAL and anything defined through the API has stopped. %s"
+            .formatted(address, why);
+    found.add(
+        new Found(pipeline(id, null, detail), new StoreAddress(null, id), null, List.of(), false));
+  }
+
+  private boolean wasInThisConfig(SourceRow row, SavedEntries saved) {
+    return plans.isEmpty()
+        ? row.config() == null || row.config().equals(config.input().id())
+        : plans.stream().anyMatch(plan -> new SourceChanges(plan, saved).wasInThisConfig(row));
+  }
+
+  private void addSource(StoreAddress state, SourceRow row, SavedEntries saved) {
+    // A stored definition that is wrong has not left the config.
+    if (row.isRunning() || isWrong(PlanIds.ownerOf(row.id()))) {
+      return;
+    }
+    List<String> stopped =
+        saved.definitions().stream()
+            .filter(label -> label.config().equals(row.id()) && !config.names().contains(row.id()))
+            .map(DefinitionStore.Label::id)
+            .toList();
+    var source = new OrphanedSource(row, state.connection(), stopped, servers, config);
+    String detail =
+        "It is not in this config, and no host runs it."
+            + source.describeSlots()
+            + (stopped.isEmpty()
+                ? ""
+                : " What was defined through the API beside it (%s) has stopped, and runs here once this config has `id: %s` at its top."
+                    .formatted(String.join(", ", stopped), row.id()));
+    Orphan orphan = pipeline(row.id(), source.retainedBytes(), detail);
+    found.add(new Found(orphan, state, source, saved.reactionsOf(row.id()), false));
+    addEntries(state, row, saved, null);
+  }
+
+  private void addEntries(
+      StoreAddress state, SourceRow row, SavedEntries saved, @Nullable PipelinePlan plan) {
+    List<QueryRow> queries = saved.queriesOf(row.id());
+    List<ReactionRow> reactions = saved.reactionsOf(row.id());
+    List<String> unclaimed =
+        Stream.concat(queries.stream().map(QueryRow::id), reactions.stream().map(ReactionRow::id))
+            .collect(Collectors.toCollection(ArrayList::new));
+    for (String id : plan == null ? ids : plan.entryIds()) {
+      if (!unclaimed.remove(id)) {
+        unclaimed.remove(config.renames().get(id));
+      }
+    }
+    // A merge stands for its query, and a workflow's source for its steps.
+    unclaimed.removeIf(id -> isWrong(id) || (plan == null && id.equals(PlanIds.ownerOf(row.id()))));
+    StoredFigures sizes = unclaimed.isEmpty() ? null : sizes(state);
+    for (QueryRow query : queries) {
+      if (sizes != null && unclaimed.contains(query.id())) {
+        Orphan orphan = entry(query.id(), row, sizes, null);
+        found.add(
+            new Found(orphan, state, null, List.of(), row.isRunning() && !query.isOrphaned()));
+      }
+    }
+    for (ReactionRow reaction : reactions) {
+      if (sizes != null && unclaimed.contains(reaction.id())) {
+        boolean inUse = row.isRunning() && !reaction.isOrphaned();
+        Orphan orphan = entry(reaction.id(), row, sizes, reaction);
+        found.add(new Found(orphan, state, null, List.of(reaction), inUse));
+      }
+    }
+  }
+
+  private Orphan entry(
+      String id, SourceRow source, StoredFigures sizes, @Nullable ReactionRow reaction) {
+    String left =
+        ids.contains(id)
+            ? "It no longer follows " + source.id() + "."
+            : "It is not in this config.";
+    long letters = sizes.deadLetters().getOrDefault(id, 0L);
+    if (reaction == null) {
+      String detail = left + " Its saved result is kept.";
+      return new Orphan("query", id, source.id(), null, null, null, null, letters, null, detail);
+    }
+    StoredFigures.Size backlog = sizes.backlogs().getOrDefault(id, new StoredFigures.Size(0, 0));
+    return new Orphan(
+        "reaction",
+        id,
+        source.id(),
+        null,
+        backlog.events(),
+        backlog.bytes(),
+        reaction.backlogLimit(),
+        letters,
+        sizes.missedChanges().get(id),
+        left + " Its checkpoint, backlog and dead letters are kept.");
+  }
+
+  private boolean isWrong(String id) {
+    return config.stored(id).filter(stored -> stored.problem() != null).isPresent();
+  }
+
+  private static Orphan pipeline(String id, @Nullable Long wal, String detail) {
+    return new Orphan(
+        PlanIds.kindOf(id), PlanIds.ownerOf(id), id, wal, null, null, null, null, null, detail);
+  }
+
+  private static @Nullable StoredFigures sizes(StoreAddress state) {
+    try (Session session = Session.openUnpinned(state.connection(), "state")) {
+      return StoredFigures.read(session, state.source(), false).orElse(null);
+    }
+  }
+}

@@ -1,0 +1,187 @@
+package io.pgreflex.host.orphan;
+
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.host.admin.OrphanRemoval;
+import io.pgreflex.host.config.EntryIdentities;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.pipeline.feed.FirstIds;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.ReplicationSlot;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.source.outbox.OutboxSettings;
+import io.pgreflex.source.outbox.OutboxSource;
+import io.pgreflex.source.postgres.PostgresSourceSettings;
+import io.pgreflex.source.postgres.ReplicationMaintenance;
+import io.pgreflex.store.DefinitionStore;
+import io.pgreflex.store.StateStore;
+import io.pgreflex.value.ExactJson;
+import static java.util.stream.Collectors.joining;
+
+import io.pgreflex.source.postgres.ReplicationMaintenance.Removal;
+import io.pgreflex.store.SavedEntries.SourceRow;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a source, or a query over several, has left in the databases that it read. */
+public final class OrphanedSource {
+  /**
+   * One of its slots.
+   *
+   * @param reader the id that the slot and the publications are named after
+   * @param database null if it cannot be reached
+   * @param bookmark null for an outbox
+   * @param retainedBytes null unless the slot was found
+   */
+  private record SavedSlot(
+      String name,
+      String reader,
+      String address,
+      @Nullable ConnectionSettings database,
+      @Nullable Bookmark bookmark,
+      @Nullable Long retainedBytes) {}
+
+  // An outbox's memo is a token, and a slot's is JSON.
+  private static final String OUTBOX_MEMO = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}";
+
+  private final HostConfig config;
+  private final KnownServers servers;
+  private final List<String> definitions;
+  private final DefinitionStore.Home home;
+  private final List<SavedSlot> slots = new ArrayList<>();
+
+  /**
+   * @param definitions the ids of those that are stored under its id, and have stopped with it
+   */
+  OrphanedSource(
+      SourceRow row,
+      ConnectionSettings state,
+      List<String> definitions,
+      KnownServers servers,
+      HostConfig config) {
+    this.definitions = definitions;
+    this.home = new DefinitionStore.Home(state, List.of(row.id()));
+    this.config = config;
+    this.servers = servers;
+    Bookmark saved = row.bookmark();
+    if (saved == null) {
+      return;
+    }
+    if (saved.memo().matches(OUTBOX_MEMO)) {
+      String address = row.databases().stream().findAny().orElse(EntryIdentities.address(state));
+      String name = outbox(servers.reach(address).orElse(state), row.firstId()).slot();
+      add(name, row.firstId(), address, null);
+      return;
+    }
+    FirstIds firstIds = FirstIds.of(row, UnaryOperator.identity());
+    List<String> members = List.copyOf(firstIds.sources().keySet());
+    List<String> memos = saved.memo().lines().toList();
+    for (int i = 0; i < Math.min(members.size(), memos.size()); i++) {
+      if (ExactJson.parseOrNull(memos.get(i)) instanceof Map<?, ?> memo
+          && memo.get("slot") instanceof String name) {
+        String address =
+            i < row.databases().size()
+                ? row.databases().get(i)
+                : likelyServer(members.get(i), state) + "/" + memo.get("database");
+        Bookmark own = new Bookmark(saved.position(), memos.get(i));
+        add(name, firstIds.reader(members.get(i)), address, own);
+      }
+    }
+  }
+
+  @Nullable Long retainedBytes() {
+    return slots.stream()
+        .flatMap(slot -> Stream.ofNullable(slot.retainedBytes))
+        .max(Long::compare)
+        .orElse(null);
+  }
+
+  /** A sentence for each slot that may keep WAL, each after a space. */
+  String describeSlots() {
+    return slots.stream().map(OrphanedSource::describe).collect(joining());
+  }
+
+  /**
+   * @param open receives the connections that the removals need, for the caller to close
+   */
+  public List<Removal> removals(List<ReplicationMaintenance> open) {
+    List<Removal> removals = new ArrayList<>();
+    for (SavedSlot slot : slots) {
+      if (slot.database == null) {
+        removals.add(OrphanRemoval.unreachable(slot.address, "the slot " + slot.name));
+      } else if (slot.bookmark == null) {
+        OutboxSource outbox = outbox(slot.database, slot.reader);
+        outbox.footprint().ifPresent(what -> removals.add(new Removal(what, outbox::remove)));
+      } else {
+        var maintenance =
+            new ReplicationMaintenance(
+                PostgresSourceSettings.ofAllTables(slot.database), slot.reader);
+        open.add(maintenance);
+        removals.addAll(maintenance.footprint(isInConfig(slot) ? null : slot.bookmark));
+      }
+    }
+    if (!definitions.isEmpty()) {
+      String what = "what was defined through the API beside it: " + String.join(", ", definitions);
+      removals.add(new Removal(what, () -> StateStore.eraseDefinitions(home)));
+    }
+    return removals;
+  }
+
+  private void add(String name, String reader, String address, @Nullable Bookmark bookmark) {
+    ConnectionSettings database = servers.reach(address).orElse(null);
+    Optional<ReplicationSlot> found = Optional.empty();
+    try (Session session = database == null ? null : Session.openUnpinned(database, "state")) {
+      found = session == null ? found : ReplicationSlot.find(session::script, name);
+    } catch (Fault unreachable) {
+      database = null;
+    }
+    Long retained = found.map(ReplicationSlot::retainedBytes).orElse(null);
+    slots.add(new SavedSlot(name, reader, address, database, bookmark, retained));
+  }
+
+  /** For state that was saved without the address of its source. */
+  private String likelyServer(String source, ConnectionSettings state) {
+    return config.sources().stream()
+        .filter(each -> each.id().equals(source))
+        .map(HostConfig.ConfiguredSource::database)
+        .filter(Objects::nonNull)
+        .findAny()
+        .orElse(state)
+        .endpoint()
+        .server();
+  }
+
+  /** Another source may have been given the same slot by name. */
+  private boolean isInConfig(SavedSlot slot) {
+    return config.sources().stream()
+        .anyMatch(
+            source ->
+                source.settings() instanceof PostgresSourceSettings postgres
+                    && slot.name.equals(postgres.slotName()));
+  }
+
+  private static String describe(SavedSlot slot) {
+    if (slot.retainedBytes != null) {
+      return String.format(
+          Locale.ROOT,
+          " Its slot %s keeps %.1f MB of WAL, and more with every write.",
+          slot.name,
+          slot.retainedBytes / 1024.0 / 1024);
+    }
+    return slot.database != null
+        ? ""
+        : " Its slot %s in %s, which cannot be reached, may keep WAL."
+            .formatted(slot.name, slot.address);
+  }
+
+  private static OutboxSource outbox(ConnectionSettings database, String id) {
+    return new OutboxSource(new OutboxSettings(database, null, null, null), id);
+  }
+}

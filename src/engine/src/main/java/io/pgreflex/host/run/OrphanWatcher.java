@@ -1,0 +1,101 @@
+package io.pgreflex.host.run;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.monitor.EntryMetrics;
+import io.pgreflex.host.monitor.HostMonitor;
+import io.pgreflex.host.orphan.KnownServers;
+import io.pgreflex.host.orphan.Orphan;
+import io.pgreflex.host.orphan.OrphanSearch;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jboss.logging.Logger;
+
+/** Keeps the orphans in a host's monitor up to date, for the API and the metrics. */
+final class OrphanWatcher implements Runnable {
+  private static final Logger LOG = Logger.getLogger(OrphanWatcher.class);
+  private static final Duration WITH_ORPHANS = Duration.ofSeconds(5);
+  private static final Duration WITHOUT = Duration.ofMinutes(1);
+
+  private final Supplier<HostConfig> config;
+  private final HostMonitor monitor;
+  private final Semaphore wakeUps = new Semaphore(0);
+  private final Set<String> logged = new HashSet<>();
+
+  OrphanWatcher(Supplier<HostConfig> config, HostMonitor monitor) {
+    this.config = config;
+    this.monitor = monitor;
+  }
+
+  /** Nothing is looked up before the first call. */
+  void lookAgain() {
+    wakeUps.release();
+  }
+
+  @Override
+  public void run() {
+    try {
+      wakeUps.acquire();
+      while (true) {
+        wakeUps.drainPermits();
+        var unused = wakeUps.tryAcquire(look().toMillis(), TimeUnit.MILLISECONDS);
+      }
+    } catch (InterruptedException e) {
+      throw Fault.interrupted();
+    }
+  }
+
+  /** Returns how long to wait for the next look. */
+  private Duration look() {
+    HostConfig config = this.config.get();
+    OrphanSearch search = new OrphanSearch(config, new KnownServers(config, null));
+    Set<String> taken = new HashSet<>(config.ids());
+    List<EntryMetrics> readings = new ArrayList<>();
+    for (OrphanSearch.Found found : search.found()) {
+      Orphan orphan = found.orphan();
+      // An id can be orphaned on one source, and in use or orphaned on another.
+      String id = taken.add(orphan.id()) ? orphan.id() : orphan.id() + " on " + orphan.source();
+      readings.add(reading(orphan, id));
+      // A pipeline logs its own entries.
+      if (found.isPipeline() && logged.add(orphan.source())) {
+        LOG.warnf("The %s %s: %s %s", orphan.kind(), id, orphan.detail(), orphan.remedy());
+      }
+    }
+    monitor.showOrphans(readings);
+    return readings.isEmpty() && search.faults().isEmpty() ? WITHOUT : WITH_ORPHANS;
+  }
+
+  private static EntryMetrics reading(Orphan orphan, String id) {
+    Long events = orphan.backlogEvents();
+    Long wal = orphan.retainedWalBytes();
+    return new EntryMetrics(
+        orphan.kind(),
+        id,
+        Orphan.STATE,
+        EntryMetrics.Health.WARNING,
+        orphan.detail() + " " + orphan.remedy(),
+        null,
+        new EntryMetrics.Traffic(0, 0, 0, 0, null),
+        null,
+        events == null
+            ? null
+            : new EntryMetrics.Backlog(
+                events,
+                requireNonNullElse(orphan.backlogBytes(), 0L),
+                requireNonNullElse(orphan.backlogLimitBytes(), 0L)),
+        orphan.deadLetters(),
+        orphan.missedChanges(),
+        wal == null ? null : new EntryMetrics.Wal(wal, null, null, null),
+        null,
+        false,
+        null);
+  }
+}

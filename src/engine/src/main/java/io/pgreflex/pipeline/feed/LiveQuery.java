@@ -1,0 +1,222 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.watch.ResultView;
+import io.pgreflex.query.Query;
+import io.pgreflex.query.StateDelta;
+import io.pgreflex.store.Renames;
+import io.pgreflex.store.SavedQueries;
+import io.pgreflex.store.StateStore;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** A query in a pipeline: which transactions it is to see, where its changes go, and its saving. */
+final class LiveQuery {
+  private final SavedQueries.Entry entry;
+  private final Query query;
+  private final EntryStatus status;
+
+  private final StateStore store;
+  private final RowErrors errors;
+  private final Position ceiling;
+  // Its result, under the name that it had before any rename.
+  private final Relation eventShape;
+  private ResultEmitter emitter;
+  private Commit commit = new Commit("", 0, 0, 0);
+  // The same, at the time that the query is to see.
+  private Commit timed = commit;
+  private boolean listening;
+
+  private LiveQuery(
+      SavedQueries.Entry entry, Query query, PipelineEntries entries, StateStore store) {
+    this.entry = entry;
+    this.query = query;
+    this.status = entries.query(entry.id());
+
+    this.store = store;
+    this.errors = new RowErrors(store.deadLetters(entry.id()), status);
+    this.ceiling = requireNonNullElse(entry.ceiling(), Position.END);
+    String name = store.renames().queryNames(Renames.EVENTS).get(entry.id());
+    this.eventShape = name == null ? query.result() : query.result().renamed(name, name);
+    this.emitter = emitter(entry.feedNumber(), List.of());
+  }
+
+  static LiveQuery load(
+      SavedQueries.Entry entry,
+      @Nullable Integer memoryLimitMb,
+      PipelineEntries entries,
+      StateStore store) {
+    try {
+      Query query = Query.restore(entry.id(), entry.definition(), memoryLimitMb);
+      store.queries().load(entry.id(), query::load);
+      query.loaded();
+      return new LiveQuery(entry, query, entries, store);
+    } catch (Fault e) {
+      throw QueryFault.blame(entry.id(), e.kind() == Fault.Kind.STALE ? unreadable(e) : e);
+    }
+  }
+
+  /** Without the saved result, nobody can tell what the followers lack. */
+  private static Fault unreadable(Fault cause) {
+    return new Fault(
+        Fault.Kind.GAP,
+        cause.problem(),
+        "Run the release that saved it, or give the query a new id to start it afresh.");
+  }
+
+  /** A query that is yet to be seeded, which finds its rows' errors again. */
+  static LiveQuery fresh(
+      String id, Query query, Position floor, PipelineEntries entries, StateStore store) {
+    store.deadLetters(id).removeAll();
+    long number = store.source().nextFeedNumber();
+    var entry = new SavedQueries.Entry(id, number, query.definition(), floor, null);
+    return new LiveQuery(entry, query, entries, store);
+  }
+
+  String id() {
+    return entry.id();
+  }
+
+  long feedNumber() {
+    return entry.feedNumber();
+  }
+
+  Query query() {
+    return query;
+  }
+
+  Relation result() {
+    return query.result();
+  }
+
+  ResultEmitter emitter(long feedNumber, List<SliceBuffer> outlets) {
+    return new ResultEmitter(eventShape, feedNumber, outlets, errors);
+  }
+
+  void connect(List<SliceBuffer> outlets) {
+    emitter = emitter(entry.feedNumber(), outlets);
+
+    status.set(EntryStatus.State.RUNNING);
+  }
+
+  void seed(Event row) {
+    try {
+      query.accept(row);
+    } catch (Fault e) {
+      throw QueryFault.blame(id(), e);
+    }
+  }
+
+  void endSeeding(Commit snapshot) {
+    try {
+      evaluate(snapshot, snapshot);
+    } catch (Fault e) {
+      throw QueryFault.blame(id(), e);
+    }
+  }
+
+  void begin(Commit next, long micros) {
+    commit = next;
+    timed = next.at(micros);
+    listening = !next.first().isBefore(entry.floor()) && next.first().isBefore(ceiling);
+  }
+
+  void accept(Event event) {
+    try {
+      if (listening) {
+        query.accept(timed.micros() == commit.micros() ? event : event.withCommit(timed));
+      }
+    } catch (Fault e) {
+      throw halt(e);
+    }
+  }
+
+  void commit() {
+    try {
+      if (listening) {
+        evaluate(commit, timed);
+      }
+    } catch (Fault e) {
+      throw halt(e);
+    }
+  }
+
+  /** Whether time has passed that it must be told of. */
+  boolean isWaking(long nowMicros) {
+    return entry.ceiling() == null && query.nextWake().orElse(Long.MAX_VALUE) <= nowMicros;
+  }
+
+  boolean isAheadOf(long micros) {
+    return entry.ceiling() == null && query.clock() > micros;
+  }
+
+  /** A query's clock cannot go back, so the next run reads it again, as of this position. */
+  QueryFault restartClock(Position position) {
+    store.queries().lowerCeiling(id(), position);
+    return new QueryFault(
+        id(), new Fault(FailureCode.OUT_OF_DATE, "Its clock is ahead of the database's."));
+  }
+
+  /** Captures what has changed since the last call, and returns the work of storing it. */
+  Runnable save() {
+    StateDelta saved;
+    try {
+      saved = query.save();
+    } catch (Fault e) {
+      throw QueryFault.blame(id(), e);
+    }
+    status.note(
+        String.format(
+            Locale.ROOT, "Its state holds %,d rows, %,d kB.", query.rows(), query.bytes() >> 10));
+    return saved.chunks().isEmpty()
+        ? () -> {}
+        : () -> store.queries().append(id(), saved.firstNumber(), saved.chunks(), saved.keepFrom());
+  }
+
+  /** See {@link Query#differenceFrom}. */
+  void differenceFrom(@Nullable Query old, ResultEmitter output) {
+    try {
+      query.differenceFrom(old, output);
+    } catch (Fault e) {
+      throw QueryFault.blame(id(), e);
+    }
+  }
+
+  /** Answers those who have asked to see the result. */
+  void show(ResultView view, boolean busy) {
+    try {
+      view.serve(query, busy);
+    } catch (Fault e) {
+      throw QueryFault.blame(id(), e);
+    }
+  }
+
+  void replaceSaved() {
+    store.queries().replace(entry);
+    save().run();
+  }
+
+  private void evaluate(Commit transaction, Commit atItsTime) {
+    emitter.begin(transaction);
+    query.commit(atItsTime, emitter);
+    errors.flush();
+  }
+
+  /** Its memory now holds part of a transaction, so the next run rebuilds it up to here. */
+  private RuntimeException halt(Fault fault) {
+    RuntimeException blamed = QueryFault.blame(id(), fault);
+    if (blamed instanceof QueryFault) {
+      store.queries().lowerCeiling(id(), commit.first());
+    }
+    return blamed;
+  }
+}

@@ -1,0 +1,106 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.event.Position;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.lane.ReactionCheckpoint;
+import io.pgreflex.store.SavedEntries;
+import io.pgreflex.store.StateStore;
+import io.pgreflex.store.SavedEntries.QueryRow;
+import io.pgreflex.store.SavedEntries.ReactionRow;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * The reactions and queries of a run that have left the config.
+ *
+ * <p>A reaction's events go to its backlog. A query first catches up with its followers and then
+ * stands still, so on its return the difference from its saved result is just what they lack.
+ */
+final class OrphanedEntries {
+  private final PipelinePlan plan;
+  private final StateStore store;
+  private final List<ReactionRow> reactions;
+  private final List<String> leavingQueries;
+  private final List<OrphanBacklog> backlogs = new ArrayList<>();
+
+  OrphanedEntries(PipelinePlan plan, StateStore store) {
+    this.plan = plan;
+    this.store = store;
+    SavedEntries saved = store.identities().entries();
+    this.reactions =
+        saved.reactionsOf(plan.id()).stream()
+            .filter(reaction -> reaction.isOrphaned() && !reaction.hasOverflowed())
+            .toList();
+    this.leavingQueries =
+        saved.queriesOf(plan.id()).stream()
+            .filter(query -> !query.isOrphaned())
+            .map(QueryRow::id)
+            .filter(id -> plan.queries().stream().noneMatch(query -> query.id().equals(id)))
+            .toList();
+  }
+
+  /** The reactions whose backlogs are still filled. */
+  List<ReactionRow> reactions() {
+    return reactions;
+  }
+
+  boolean followAny(Predicate<String> feeds) {
+    return reactions.stream().flatMap(reaction -> reaction.feeds().stream()).anyMatch(feeds);
+  }
+
+  /** The queries that ran until this start. */
+  List<String> leavingQueries() {
+    return leavingQueries;
+  }
+
+  /**
+   * Does for the backlogs what {@link StartRecorder} does for the reactions that are in the config.
+   */
+  void prepare(Capture capture, String source, boolean crossesGap) {
+    Position start = capture.start().position();
+    for (ReactionRow reaction : reactions) {
+      store.backlog(reaction.lineage()).dropFrom(start);
+      if (crossesGap) {
+        String cause = "Source " + source + " went on across a gap while it was orphaned.";
+        store.missedChanges().mark(reaction.id(), cause);
+      }
+      // Only a reaction that backfills its tables has ever been asked to.
+      if (!store.reactions().backfills(reaction.lineage()).isEmpty()) {
+        Position copied =
+            ReactionCheckpoint.of(store.reactions().marks(reaction.lineage())).furthestCopy();
+        store
+            .reactions()
+            .askBackfill(reaction.lineage(), capture.newTables(), start.max(copied.next()));
+      }
+    }
+  }
+
+  void freezeQueries(Position at) {
+    for (String query : leavingQueries) {
+      store.queries().lowerCeiling(query, at);
+      store.identities().setOrphaned(query, true);
+      store.pauses().set(query, false);
+    }
+  }
+
+  /** Adds the ways into the backlogs, under the id of each feed. */
+  void join(Map<String, List<SliceBuffer>> followers) {
+    for (ReactionRow reaction : reactions) {
+      OrphanBacklog backlog = new OrphanBacklog(reaction, store);
+      backlogs.add(backlog);
+      Set<String> own = plan.identity().signatures(plan.id(), reaction.id());
+      SliceBuffer buffer = new SliceBuffer(backlog, reaction.ignoresOwnWrites() ? own : Set.of());
+      reaction
+          .feeds()
+          .forEach(feed -> followers.computeIfAbsent(feed, id -> new ArrayList<>()).add(buffer));
+    }
+  }
+
+  /** Makes all that the backlogs were given durable. */
+  void flush() {
+    backlogs.forEach(OrphanBacklog::flush);
+  }
+}

@@ -1,0 +1,285 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.PlannedReaction;
+import io.pgreflex.pipeline.RunContext;
+import io.pgreflex.pipeline.SourceSnapshot;
+import io.pgreflex.pipeline.lane.ReactionState;
+import io.pgreflex.query.Query;
+import io.pgreflex.query.QuerySettings;
+import io.pgreflex.store.Backlog;
+import io.pgreflex.store.SavedQueries;
+import io.pgreflex.store.SavedReactions;
+import io.pgreflex.store.StateStore;
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.store.SavedEntries.ReactionRow;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the queries ready to run. One that is new, edited or out of date is read from a snapshot,
+ * and its followers are owed the difference from its saved result; a new follower is owed the whole
+ * result. What is owed goes into their backlogs in one transaction with the new state, so a crash
+ * leaves either all of it or none.
+ */
+final class QueryResync {
+  private final PipelineEntries entries;
+  private final RunContext context;
+  private final StateStore store;
+  private final Position start;
+  private final Map<String, SavedQueries.Entry> saved = new LinkedHashMap<>();
+  private final Map<String, SavedReactions.Entry> reactions;
+  private final OrphanedEntries orphans;
+  private final Set<String> unsure = new HashSet<>();
+
+  QueryResync(PipelineEntries entries, RunContext context) {
+    this.entries = entries;
+    this.context = context;
+    this.store = context.store();
+    this.start = context.capture().start().position();
+    store.queries().all().forEach(query -> saved.put(query.id(), query));
+    this.reactions = store.reactions().all();
+    this.orphans = new OrphanedEntries(entries.plan(), store);
+  }
+
+  /** How far those that are owed something have come, if that is past the saved state. */
+  Optional<Position> whereFollowersAre() {
+    Position furthest = Position.ORIGIN;
+    for (ReactionState reaction : entries.reactions()) {
+      Set<String> before = entry(reaction).feeds();
+      List<String> owing =
+          reaction.planned().feeds().stream()
+              .filter(feed -> !feed.equals(context.source()) && !entries.isStopped(feed))
+              .filter(
+                  query ->
+                      isOutdated(query) || !before.contains(query) || needsRefill(reaction, query))
+              .toList();
+      boolean losesAQuery = orphans.leavingQueries().stream().anyMatch(before::contains);
+      if (losesAQuery || (!before.isEmpty() && !owing.isEmpty())) {
+        Optional<Position> position = reaction.furthestStreamed(context, entry(reaction).lineage());
+        furthest = furthest.max(position.orElseGet(this::now));
+        if (owing.stream().anyMatch(this::shouldCatchUp)) {
+          furthest = now();
+        }
+        Position known = reaction.furthestKnown(store, entry(reaction).lineage());
+        if (owing.stream().anyMatch(query -> passedLostChanges(query, known, position))) {
+          unsure.add(reaction.planned().id());
+        }
+      }
+    }
+    // The target of an orphan cannot be asked.
+    if (orphans.followAny(query -> saved.containsKey(query) && isAboutToStop(query))) {
+      furthest = now();
+    }
+    boolean ahead = !furthest.equals(Position.ORIGIN) && !furthest.isBefore(start);
+    return ahead ? Optional.of(furthest) : Optional.empty();
+  }
+
+  /**
+   * The reactions that may have handled changes which were then lost, and so cannot be caught up
+   * with.
+   */
+  Set<String> unsure() {
+    return unsure;
+  }
+
+  /** The queries as they were saved. */
+  List<LiveQuery> savedQueries() {
+    entries.fitCheck().checkReactions(context.capture().tables());
+    Stream<LiveQuery> leaving =
+        orphans.leavingQueries().stream()
+            .filter(id -> !entries.isStopped(id))
+            .map(id -> LiveQuery.load(requireNonNull(saved.get(id)), null, entries, store));
+    Stream<LiveQuery> staying =
+        entries.queries().stream()
+            .filter(
+                settings -> saved.containsKey(settings.id()) && !entries.isStopped(settings.id()))
+            .map(this::load);
+    return Stream.concat(staying, leaving)
+        .sorted(Comparator.comparing(LiveQuery::feedNumber))
+        .toList();
+  }
+
+  List<LiveQuery> perform(Set<String> unsureReactions) {
+    store.transaction(() -> orphans.freezeQueries(start));
+    List<QuerySettings> outdated = new ArrayList<>();
+    Map<String, LiveQuery> live = new LinkedHashMap<>();
+    for (QuerySettings settings : entries.queries()) {
+      String id = settings.id();
+      if (entries.isStopped(id) || isOutdated(id)) {
+        store.queries().lowerCeiling(id, start);
+      }
+      if (entries.isStopped(id)) {
+        continue;
+      }
+      if (isOutdated(id)) {
+        outdated.add(settings);
+      } else {
+        live.put(id, load(settings));
+      }
+    }
+    Map<String, Query> old = new HashMap<>();
+    outdated.stream()
+        .filter(settings -> saved.containsKey(settings.id()))
+        .forEach(settings -> old.put(settings.id(), load(settings).query()));
+    QueryLoader seeding = new QueryLoader(entries, context, outdated, old);
+    Stream<Relation> results =
+        Stream.concat(live.values().stream().map(LiveQuery::result), seeding.results());
+    entries
+        .fitCheck()
+        .checkReactions(Stream.concat(context.capture().tables().stream(), results).toList());
+    List<LiveQuery> seeded = seeding.perform();
+
+    seeded.forEach(query -> live.put(query.id(), query));
+    store.transaction(
+        () -> {
+          seeded.forEach(LiveQuery::replaceSaved);
+          for (ReactionState reaction : entries.reactions()) {
+            pay(reaction, live, old, unsureReactions.contains(reaction.planned().id()));
+          }
+          orphans.reactions().forEach(orphan -> pay(orphan, seeded, old));
+        });
+    return live.values().stream().sorted(Comparator.comparing(LiveQuery::feedNumber)).toList();
+  }
+
+  private void pay(
+      ReactionState reaction,
+      Map<String, LiveQuery> live,
+      Map<String, Query> old,
+      boolean isUnsure) {
+    PlannedReaction planned = reaction.planned();
+    boolean mirrors = planned.reaction().mirrors();
+    Set<String> feeds = new HashSet<>(entry(reaction).feeds());
+    for (LiveQuery query : live.values()) {
+      if (!planned.feeds().contains(query.id())) {
+        continue;
+      }
+      Query before = old.get(query.id());
+      boolean isNew = feeds.add(query.id());
+      boolean refills =
+          needsRefill(reaction, query.id()) || (before != null && isUnsure && mirrors);
+      if (isNew ? planned.backfillsQueries() : refills) {
+        owe(reaction, query, null);
+        store.missedChanges().refilled(planned.id(), query.id());
+      } else if (!isNew && before != null) {
+        owe(reaction, query, before);
+        if (isUnsure) {
+          store
+              .missedChanges()
+              .mark(
+                  planned.id(),
+                  query.id(),
+                  "It may have been ahead of the saved result of query %s when changes were lost, so the difference that it got may be wrong for the rows of those seconds."
+                      .formatted(query.id()));
+        }
+      }
+    }
+    var unused = store.reactions().follow(planned.id(), feeds);
+  }
+
+  private void pay(ReactionRow orphan, List<LiveQuery> seeded, Map<String, Query> old) {
+    for (LiveQuery query : seeded) {
+      if (orphan.feeds().contains(query.id()) && old.containsKey(query.id())) {
+        owe(orphan.lineage(), false, query, old.get(query.id()));
+      }
+    }
+  }
+
+  /** Whether this is the last run of the query's saved state. */
+  private boolean isAboutToStop(String query) {
+    return !entries.isStopped(query)
+        && (orphans.leavingQueries().contains(query)
+            || (entries.plan().entryIds().contains(query) && isOutdated(query)));
+  }
+
+  private boolean needsRefill(ReactionState reaction, String query) {
+    PlannedReaction planned = reaction.planned();
+    return planned.reaction().mirrors()
+        && planned.backfillsQueries()
+        && store.missedChanges().feedsOf(planned.id()).contains(query);
+  }
+
+  private void owe(ReactionState reaction, LiveQuery query, @Nullable Query before) {
+    boolean truncates = before == null && reaction.planned().reaction().mirrors();
+    owe(entry(reaction).lineage(), truncates, query, before);
+  }
+
+  /** Placed just before the start, which is after all that the reaction has been given. */
+  private void owe(UUID lineage, boolean truncates, LiveQuery query, @Nullable Query before) {
+    Backlog backlog = store.backlog(lineage);
+    SliceBuffer buffer = new SliceBuffer((slice, bytes) -> backlog.append(slice));
+    ResultEmitter emitter = query.emitter(store.source().nextFeedNumber(), List.of(buffer));
+    emitter.begin(Commit.ofSnapshot(context.source(), start));
+    if (truncates) {
+      emitter.change(Operation.TRUNCATE, Event.NO_IDENTITY, null, null);
+    }
+    query.differenceFrom(before, emitter);
+    buffer.endTransaction();
+    buffer.flush();
+  }
+
+  private LiveQuery load(QuerySettings settings) {
+    return LiveQuery.load(
+        requireNonNull(saved.get(settings.id())), settings.memoryLimitMb(), entries, store);
+  }
+
+  private boolean isOutdated(String query) {
+    SavedQueries.Entry entry = saved.get(query);
+    return entry == null || entry.ceiling() != null;
+  }
+
+  /** One that is read again only for the sake of rare values first tells each waiting change. */
+  private boolean shouldCatchUp(String id) {
+    SavedQueries.Entry entry = saved.get(id);
+    return entry != null
+        && Position.END.equals(entry.ceiling())
+        && entries.queries().stream()
+            .anyMatch(each -> each.id().equals(id) && Query.isCurrent(entry.definition(), each))
+        && standing(entry) == Query.Standing.RIGHT_FOR_ORDINARY_VALUES;
+  }
+
+  private Query.Standing standing(SavedQueries.Entry entry) {
+    try {
+      return Query.restore(entry.id(), entry.definition(), null)
+          .standing(context.capture().tables());
+    } catch (Fault e) {
+      throw QueryFault.blame(entry.id(), e);
+    }
+  }
+
+  /** More than the store knows of may also be the difference of an edit that it has forgotten. */
+  private boolean passedLostChanges(String query, Position known, Optional<Position> reached) {
+    SavedQueries.Entry entry = saved.get(query);
+    Position ceiling = entry == null ? null : entry.ceiling();
+    return ceiling != null
+        && ceiling.era() < start.era()
+        && reached.map(at -> ceiling.isBefore(at) || known.isBefore(at)).orElse(true);
+  }
+
+  /** No reaction can be further than the source. */
+  private Position now() {
+    try (SourceSnapshot snapshot = context.capture().snapshot()) {
+      return Commit.ofSnapshot(context.source(), snapshot.position()).first();
+    }
+  }
+
+  private SavedReactions.Entry entry(ReactionState reaction) {
+    return requireNonNull(reactions.get(reaction.planned().id()));
+  }
+}

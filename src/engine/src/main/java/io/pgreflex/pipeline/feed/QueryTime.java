@@ -1,0 +1,165 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.EventBatch;
+import io.pgreflex.event.Position;
+import io.pgreflex.pipeline.RunContext;
+import static io.pgreflex.pipeline.feed.SourceClock.TOLERANCE;
+
+import io.pgreflex.store.ClockReadings.Reading;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Gives each transaction the time that the queries see, and makes a tick arrive when a timer is
+ * due. That time is the commit time, unless it lies in the future or goes back.
+ *
+ * <p>A replay must see the same ticks and times, whatever the clocks say by then. So each tick and
+ * each judgement is stored as a {@link Reading} before it is handed on. A reading also covers the
+ * commits of the next few seconds, so a busy source needs few.
+ */
+final class QueryTime {
+  private static final long TICK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long CAUGHT_UP_AFTER_IDLE_READS = 10;
+
+  private final RunContext context;
+  private final String source;
+  private final SourceClock clock;
+  private final List<LiveQuery> queries;
+  private final TreeMap<Position, Reading> readings = new TreeMap<>();
+  private final List<Reading> unsaved = new ArrayList<>();
+  // The ticks before this position have been handed on.
+  private Position reached;
+  // How old the last commit that was believed was when it arrived.
+  private long lag;
+  private long idleReads;
+  private long tickedAt = System.nanoTime();
+  private boolean passedAllReplay;
+
+  QueryTime(PipelineEntries entries, RunContext context, List<LiveQuery> queries) {
+    this.context = context;
+    this.source = entries.firstId();
+    this.clock = entries.clock();
+    this.queries = queries.stream().filter(each -> each.query().needsClock()).toList();
+    this.reached = context.capture().start().position();
+    if (!this.queries.isEmpty()) {
+      context.store().clockReadings().all().forEach(each -> readings.put(each.position(), each));
+    }
+  }
+
+  /** The batch with all the ticks that belong in it. Its times are then stored. */
+  EventBatch admit(EventBatch batch) {
+    if (queries.isEmpty()) {
+      return batch;
+    }
+    Position last = readings.floorKey(reached);
+    if (last != null) {
+      readings.headMap(last).clear();
+    }
+    judgeAll(batch.events());
+    if (!unsaved.isEmpty()) {
+      context.store().clockReadings().add(unsaved);
+      unsaved.clear();
+    }
+    return withTicks(batch);
+  }
+
+  /** The time of a transaction of the batch that was admitted last. */
+  long of(Commit commit) {
+    Reading reading = readings.isEmpty() ? null : readings.get(commit.first());
+    return reading == null ? commit.micros() : reading.micros();
+  }
+
+  /** Called between batches, once the queries have seen the last. */
+  void wake(EventBatch last) {
+    if (queries.isEmpty() || last.open()) {
+      return;
+    }
+    long now = clock.now(context);
+    boolean wanted = false;
+    for (LiveQuery query : queries) {
+      boolean ahead = query.isAheadOf(now + 2 * TOLERANCE);
+      if (ahead && passedAllReplay) {
+        throw query.restartClock(last.next());
+      }
+      wanted |= ahead || query.isWaking(now);
+    }
+    if (wanted && System.nanoTime() - tickedAt > TICK_EVERY_NANOS) {
+      tickedAt = System.nanoTime();
+      context.capture().tick();
+    }
+  }
+
+  private void judgeAll(List<Event> events) {
+    idleReads = events.isEmpty() ? idleReads + 1 : 0;
+    if (idleReads >= CAUGHT_UP_AFTER_IDLE_READS) {
+      lag = 0;
+    }
+    long now = clock.now(context);
+    boolean asked = false;
+    for (int i = 0; i < events.size(); i = EventBatch.endOfTransaction(events, i)) {
+      Commit commit = events.get(i).commit();
+      boolean tick = events.get(i).relation().isClock();
+      if (!asked && commit.micros() > now + TOLERANCE) {
+        asked = true;
+        now = clock.read(context);
+      }
+      judge(commit, tick, now);
+    }
+  }
+
+  private void judge(Commit commit, boolean tick, long now) {
+    Position position = commit.first();
+    Map.Entry<Position, Reading> entry = readings.floorEntry(position);
+    Reading last = entry == null ? null : entry.getValue();
+    if (last != null && last.position().equals(position)) {
+      return;
+    }
+    long micros = commit.micros();
+    boolean goesBack = last != null && micros < Math.min(last.micros(), now) - TOLERANCE;
+    boolean believed = !goesBack && micros <= now + TOLERANCE;
+    boolean covered = last != null && micros >= last.micros() - TOLERANCE && micros <= last.limit();
+    if (believed || tick) {
+      lag = believed ? Math.max(0, now - micros) : 0;
+    }
+    if (tick || !covered) {
+      Reading reading = new Reading(position, believed ? micros : now - lag, now + TOLERANCE, tick);
+      readings.put(position, reading);
+      unsaved.add(reading);
+    }
+    passedAllReplay |= tick;
+  }
+
+  /** A tick that has just arrived gives way to its reading, which is all that a replay has. */
+  private EventBatch withTicks(EventBatch batch) {
+    List<Event> events = batch.events();
+    Position end = batch.next();
+    if (!events.isEmpty()) {
+      end = end.max(events.get(events.size() - 1).commit().first().next());
+    }
+    Position from = reached;
+    reached = reached.max(end);
+    List<Event> ticks =
+        readings.subMap(from, reached).values().stream()
+            .filter(Reading::tick)
+            .map(this::tick)
+            .toList();
+    if (ticks.isEmpty()) {
+      return batch;
+    }
+    List<Event> all = new ArrayList<>(ticks);
+    events.stream().filter(event -> !event.relation().isClock()).forEach(all::add);
+    all.sort(Comparator.comparing(event -> event.commit().first()));
+    return new EventBatch(all, batch.next(), batch.open(), batch.writers());
+  }
+
+  private Event tick(Reading reading) {
+    Position at = reading.position();
+    return Event.tick(new Commit(source, at.era(), at.lsn(), reading.micros()));
+  }
+}

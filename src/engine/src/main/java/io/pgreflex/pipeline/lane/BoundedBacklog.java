@@ -1,0 +1,71 @@
+package io.pgreflex.pipeline.lane;
+
+import io.pgreflex.event.EventSlice;
+import io.pgreflex.event.Position;
+import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.store.Backlog;
+import static java.util.Objects.requireNonNull;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/** A reaction's backlog, within its limit. */
+final class BoundedBacklog {
+  private final Backlog backlog;
+  private final long limit;
+  private final EntryStatus status;
+  private final AtomicLong bytes;
+  private volatile Position next;
+  private Position dropped = Position.ORIGIN;
+
+  BoundedBacklog(Backlog backlog, long limit, EntryStatus status) {
+    this.backlog = backlog;
+    this.limit = limit;
+    this.status = status;
+    Backlog.Extent extent = backlog.extent();
+    bytes = new AtomicLong(extent.bytes());
+    next = extent.next();
+    status.full("");
+  }
+
+  /** Just past the last event that was ever added. */
+  Position next() {
+    return next;
+  }
+
+  /** Returns false, and adds nothing, if the backlog is at its limit. */
+  boolean append(EventSlice slice) {
+    if (bytes.get() >= limit) {
+      status.full(
+          ("Its backlog is at the limit of %d MB, so the source waits for it and the server keeps"
+                  + " the WAL. Nothing is dropped. Mend or resume it, or raise backlogLimitMb.")
+              .formatted(limit >> 20));
+      return false;
+    }
+    bytes.addAndGet(backlog.append(slice));
+    next = slice.next();
+    return true;
+  }
+
+  boolean holdsAny() {
+    return bytes.get() > 0;
+  }
+
+  long oldestCommitMicros(Position from) {
+    return backlog.oldestCommitMicros(from);
+  }
+
+  EventSlice read(Position from) {
+    return requireNonNull(backlog.read(from).from(from));
+  }
+
+  /** Gives back the room of what has been committed. */
+  void dropBefore(Position committed, boolean caughtUp) {
+    if (holdsAny() && (dropped.isBefore(committed) || caughtUp)) {
+      bytes.addAndGet(-backlog.dropBefore(committed));
+      dropped = committed;
+    }
+    if (caughtUp || bytes.get() < limit * 0.9) {
+      status.full("");
+    }
+  }
+}

@@ -1,0 +1,187 @@
+package io.pgreflex.pipeline.lane;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.CheckpointMark;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.RowJson;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.pipeline.CheckpointOwner;
+import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.PlannedReaction;
+import io.pgreflex.pipeline.Rejection;
+import io.pgreflex.pipeline.RunContext;
+import io.pgreflex.pipeline.Sink;
+import io.pgreflex.store.SourceDeadLetters;
+import io.pgreflex.store.StateStore;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+
+/**
+ * Tells an error handler of each new dead letter. What the handler itself fails on is only logged,
+ * so it cannot loop, and its outages hold up nothing but its reports.
+ */
+public final class ErrorReporter implements Runnable {
+  private static final String SCOPE = "reports";
+  private static final Duration LOOK = Duration.ofMillis(500);
+  private static final Relation REPORT =
+      Relation.ofQuery(
+          "errors",
+          List.of(
+              new ColumnDefinition("dead_letter", ColumnType.of("bigint", ColumnType.Kind.INTEGER)),
+              new ColumnDefinition("reaction", ColumnType.TEXT),
+              new ColumnDefinition("error", ColumnType.TEXT),
+              new ColumnDefinition("event_id", ColumnType.TEXT),
+              new ColumnDefinition("transaction_type", ColumnType.TEXT),
+              new ColumnDefinition("schema_name", ColumnType.TEXT),
+              new ColumnDefinition("table_name", ColumnType.TEXT),
+              new ColumnDefinition("row", ColumnType.JSONB),
+              new ColumnDefinition("old_row", ColumnType.JSONB)));
+
+  private final PlannedReaction handler;
+  private final Map<String, Predicate<Event>> owners;
+  private final StateStore store;
+  private final CheckpointOwner checkpointOwner;
+  private final EntryStatus status;
+  private final EventRetries retries;
+
+  /**
+   * @param owners whose letters to report, each with a test of whether its parking is committed
+   */
+  public ErrorReporter(
+      PlannedReaction handler,
+      EntryStatus status,
+      Map<String, Predicate<Event>> owners,
+      RunContext context) {
+    this(
+        handler,
+        status,
+        owners,
+        context.store(),
+        context.checkpointOwner(
+            handler.id(),
+            UUID.nameUUIDFromBytes((context.lineage() + handler.id()).getBytes(UTF_8)),
+            SCOPE));
+  }
+
+  /** For a reaction of a shared source, whose letters count as soon as they are parked. */
+  public ErrorReporter(
+      PlannedReaction handler, EntryStatus status, String owner, String source, StateStore store) {
+    this(
+        handler,
+        status,
+        Map.of(owner, event -> true),
+        store,
+        CheckpointOwner.unfenced(handler.id(), source, SCOPE));
+  }
+
+  private ErrorReporter(
+      PlannedReaction handler,
+      EntryStatus status,
+      Map<String, Predicate<Event>> owners,
+      StateStore store,
+      CheckpointOwner checkpointOwner) {
+    this.handler = handler;
+    this.owners = owners;
+    this.store = store;
+    this.checkpointOwner = checkpointOwner;
+    this.status = status;
+    this.retries = new EventRetries(handler.options().retries());
+  }
+
+  @Override
+  public void run() {
+    while (true) {
+      Backoff.sleep(LOOK);
+      Backoff.USUAL.until(this::tryToReport);
+    }
+  }
+
+  private boolean tryToReport() {
+    if (next().isPresent()) {
+      try (Sink sink = handler.reaction().open(checkpointOwner)) {
+        reportAll(sink);
+      } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
+        if (Thread.currentThread().isInterrupted()) {
+          throw e;
+        }
+        status.reportsDown(e);
+        return false;
+      }
+    }
+    status.reportsUp();
+    return true;
+  }
+
+  private Optional<SourceDeadLetters.Opened> next() {
+    return store.allDeadLetters().firstUnreported(owners.keySet()).stream()
+        .filter(letter -> requireNonNull(owners.get(letter.owner())).test(letter.event()))
+        .findFirst();
+  }
+
+  private void reportAll(Sink sink) {
+    // Only the last report can have been committed without being noted in the store.
+    Position last = ReactionCheckpoint.of(sink.marks()).get(SCOPE);
+    store.allDeadLetters().markReported(last.lsn());
+    for (var letter = next(); letter.isPresent(); letter = next()) {
+      Event report = report(letter.get());
+      try {
+        write(sink, List.of(report));
+        status.counter().count(List.of(report));
+      } catch (Rejection failure) {
+        if (failure.doubt() != null) {
+          throw failure.doubt();
+        }
+        status.error("it failed on dead letter " + letter.get().id() + ": " + failure.getMessage());
+      }
+      sink.commit(new CheckpointMark(SCOPE, report.position()));
+      store.allDeadLetters().markReported(letter.get().id());
+      status.reportsUp();
+    }
+  }
+
+  private void write(Sink sink, List<Event> report) throws Rejection {
+    try {
+      sink.write(report, false);
+    } catch (Rejection first) {
+      if (first.isPassOver()) {
+        throw first;
+      }
+      retries.after(first, sink::rollback, () -> sink.write(report, false));
+    }
+  }
+
+  private Event report(SourceDeadLetters.Opened letter) {
+    Event failed = letter.event();
+    Relation table = failed.relation();
+    Tuple row = failed.after() != null ? failed.after() : failed.before();
+    Tuple oldRow = failed.after() != null ? failed.oldRow() : null;
+    Tuple report =
+        Tuple.of(
+            String.valueOf(letter.id()),
+            letter.owner(),
+            letter.reason().replace("\0", ""),
+            failed.id(),
+            failed.operation().name().toLowerCase(Locale.ROOT),
+            table.schema(),
+            table.name(),
+            row == null ? null : RowJson.of(table, row),
+            oldRow == null ? null : RowJson.of(table, oldRow));
+    long micros = letter.parkedAt().toEpochMilli() * 1000;
+    Commit commit = new Commit(checkpointOwner.source(), 0, letter.id(), micros);
+    return new Event(commit, 0, REPORT, Operation.INSERT, null, report, letter.id());
+  }
+}

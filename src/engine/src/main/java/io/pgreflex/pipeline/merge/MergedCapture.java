@@ -1,0 +1,215 @@
+package io.pgreflex.pipeline.merge;
+
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.EventBatch;
+import io.pgreflex.event.ForeignKey;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.SourceHistory;
+import io.pgreflex.pipeline.SourceSnapshot;
+import io.pgreflex.store.SavedTurns;
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** An open {@link MergedSource}. Only the end of a turn is a position to go on from. */
+final class MergedCapture implements Capture {
+  private static final int MAX_EVENTS = 4096;
+  private static final int MAX_SECONDS_APART = 10;
+
+  private final String id;
+  private final Bookmark start;
+  private final long era;
+  private final TurnLog journal;
+  private final List<ReadAhead> readers;
+  private final Semaphore arrivals;
+  private final SourceHistory history;
+  private long number;
+  // Within the current turn: how many transactions, and the latest under its old and new name.
+  private int transactions;
+  private @Nullable Commit original;
+  private Commit commit;
+
+  MergedCapture(
+      String id, Position start, TurnLog journal, List<ReadAhead> readers, Semaphore arrivals) {
+    this.id = id;
+    this.era = start.era();
+    this.journal = journal;
+    this.readers = readers;
+    this.arrivals = arrivals;
+    this.history =
+        new MergedHistory(
+            TurnLog.startOf(journal.next(), era),
+            readers.stream().map(reader -> reader.capture().history()).toList());
+    this.start = new Bookmark(start, memo(capture -> capture.start().memo()));
+    this.number = TurnLog.turnAt(start);
+    this.commit = new Commit(id, era, 0, 0);
+  }
+
+  @Override
+  public Bookmark start() {
+    return start;
+  }
+
+  @Override
+  public List<Relation> tables() {
+    return all(Capture::tables);
+  }
+
+  @Override
+  public List<Relation> newTables() {
+    return all(Capture::newTables);
+  }
+
+  @Override
+  public List<ForeignKey> foreignKeys() {
+    List<ForeignKey> keys = new ArrayList<>();
+    for (ReadAhead reader : readers) {
+      reader.capture().foreignKeys().forEach(key -> keys.add(key.renamed(reader::rename)));
+    }
+    return keys;
+  }
+
+  /** Books a turn for each member up to its own snapshot, so that together they have a position. */
+  @Override
+  public SourceSnapshot snapshot() {
+    List<SourceSnapshot> parts = new ArrayList<>();
+    for (ReadAhead reader : readers) {
+      SourceSnapshot part = reader.capture().snapshot();
+      var unused = journal.add(parts.size(), part.position());
+      parts.add(part);
+    }
+    return new MergedSnapshot(TurnLog.startOf(journal.next(), era), readers, parts);
+  }
+
+  @Override
+  public boolean convertsText() {
+    return readers.stream().anyMatch(reader -> reader.capture().convertsText());
+  }
+
+  @Override
+  public EventBatch read() {
+    arrivals.drainPermits();
+    SavedTurns.Turn turn = journal.get(number);
+    if (turn == null) {
+      turn = bookTurn();
+    }
+    List<Event> events = turn == null ? List.of() : take(turn);
+    if (turn != null && readers.get(turn.member()).hasGivenAllBefore(turn.until())) {
+      number++;
+      transactions = 0;
+      original = null;
+    } else if (events.isEmpty()) {
+      awaitArrival();
+    }
+    return new EventBatch(events, TurnLog.startOf(number, era), transactions > 0);
+  }
+
+  @Override
+  public SourceHistory history() {
+    return history;
+  }
+
+  @Override
+  public void confirm(Position position) {
+    long turn = TurnLog.turnAt(position);
+    for (int i = 0; i < readers.size(); i++) {
+      readers.get(i).capture().confirm(journal.reached(i, turn));
+    }
+    journal.dropBefore(turn, readers.size());
+  }
+
+  @Override
+  public String check() {
+    return memo(Capture::check);
+  }
+
+  @Override
+  public long now() {
+    return readers.get(0).capture().now();
+  }
+
+  /** A tick is the last of its turn, so a replay without it numbers the others alike. */
+  @Override
+  public void tick() {
+    var clocks = readers.stream().mapToLong(reader -> reader.capture().now()).summaryStatistics();
+    long seconds = TimeUnit.MICROSECONDS.toSeconds(clocks.getMax() - clocks.getMin());
+    if (seconds > MAX_SECONDS_APART) {
+      throw new Fault(
+          FailureCode.UNAVAILABLE,
+          "The clocks of its databases are %d s apart, so its timers cannot be right."
+              .formatted(seconds),
+          "Correct the one that is wrong.");
+    }
+    readers.get(0).capture().tick();
+  }
+
+  @Override
+  public void close() {
+    readers.forEach(ReadAhead::close);
+  }
+
+  /**
+   * The member whose next transaction is the oldest, which keeps a catch-up close to real order.
+   */
+  private SavedTurns.@Nullable Turn bookTurn() {
+    int chosen = -1;
+    long oldest = Long.MAX_VALUE;
+    for (int i = 0; i < readers.size(); i++) {
+      Event next = readers.get(i).peek();
+      Position idle = next == null ? readers.get(i).idleAdvance(journal.reached(i, number)) : null;
+      if (idle != null) {
+        return journal.add(i, idle);
+      }
+      if (next != null && next.commit().micros() < oldest) {
+        oldest = next.commit().micros();
+        chosen = i;
+      }
+    }
+    return chosen < 0 ? null : journal.add(chosen, readers.get(chosen).endOfTurn());
+  }
+
+  private List<Event> take(SavedTurns.Turn turn) {
+    ReadAhead reader = readers.get(turn.member());
+    List<Event> events = new ArrayList<>();
+    for (Event e; events.size() < MAX_EVENTS && (e = reader.poll(turn.until())) != null; ) {
+      // Only the turn that leads up to a snapshot can run out of numbers, and no query listens to
+      // it.
+      if (!e.commit().equals(original) && transactions < TurnLog.MAX_TRANSACTIONS) {
+        original = e.commit();
+        commit = new Commit(id, era, TurnLog.lsn(number, transactions++), original.micros());
+      }
+      Relation table = reader.renameQuickly(e.relation());
+      events.add(new Event(commit, e.ordinal(), table, e.operation(), e.before(), e.after(), 0));
+    }
+    return events;
+  }
+
+  private void awaitArrival() {
+    try {
+      var unused = arrivals.tryAcquire(100, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      throw Fault.interrupted();
+    }
+  }
+
+  private List<Relation> all(Function<Capture, List<Relation>> tables) {
+    return readers.stream()
+        .flatMap(reader -> tables.apply(reader.capture()).stream().map(reader::rename))
+        .toList();
+  }
+
+  private String memo(Function<Capture, String> memo) {
+    return readers.stream().map(ReadAhead::capture).map(memo).collect(joining("\n"));
+  }
+}

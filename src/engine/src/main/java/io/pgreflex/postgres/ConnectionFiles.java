@@ -1,0 +1,36 @@
+package io.pgreflex.postgres;
+
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Reads the files that a connection names. Each login reads them anew, so they can be rotated. */
+final class ConnectionFiles {
+  private ConnectionFiles() {}
+
+  /**
+   * @param what the file's role, for the error
+   */
+  static byte[] bytes(Path file, String what) {
+    try {
+      return Files.readAllBytes(file);
+    } catch (IOException e) {
+      throw unreadable(file, what);
+    }
+  }
+
+  static String text(Path file, String what) {
+    return new String(bytes(file, what), UTF_8);
+  }
+
+  static Fault unreadable(Path file, String what) {
+    return new Fault(
+        FailureCode.BAD_SETUP,
+        "The " + what + " " + file + " cannot be read.",
+        "Correct its path, its permissions or its content.");
+  }
+}

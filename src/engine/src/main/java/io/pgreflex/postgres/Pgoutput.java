@@ -1,0 +1,118 @@
+package io.pgreflex.postgres;
+
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Fault;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decodes version 1 of the logical replication protocol, under the names of PostgreSQL's manual.
+ * That version sends a transaction only once it has committed, and never interleaves two.
+ */
+public final class Pgoutput {
+  /** PostgreSQL counts microseconds from the year 2000. */
+  static final long EPOCH_MICROS = 946_684_800_000_000L;
+
+  /** Receives the messages. An old tuple has NULL for every column outside the replica identity. */
+  public interface Listener {
+    void begin(long finalLsn, long unixMicros);
+
+    void commit(long endLsn);
+
+    /** Comes before a table's first change, and again whenever the table may have been altered. */
+    void relation(RelationMessage relation);
+
+    void insert(int relationOid, Tuple newTuple);
+
+    void update(int relationOid, @Nullable Tuple oldTuple, Tuple newTuple);
+
+    void delete(int relationOid, Tuple oldTuple);
+
+    void truncate(int relationOid);
+
+    /** A transactional message of {@code pg_logical_emit_message}. */
+    void message(String prefix, ByteBuffer content);
+
+    /** Reads a name. Like the tuples' values, it is in the database's encoding. */
+    default String name(ByteBuffer stored) {
+      return UTF_8.decode(stored).toString();
+    }
+  }
+
+  /** A table as it was when the changes that follow were made. */
+  public record RelationMessage(
+      int oid, String namespace, String name, boolean identityFull, List<Attribute> columns) {}
+
+  /** A column. Under REPLICA IDENTITY FULL, every one is flagged as a key. */
+  public record Attribute(boolean key, String name, int typeOid, int typeModifier) {}
+
+  private Pgoutput() {}
+
+  public static void decode(ByteBuffer in, Listener listener) {
+    char type = (char) in.get();
+    switch (type) {
+      case 'B' -> listener.begin(in.getLong(), in.getLong() + EPOCH_MICROS);
+      case 'C' -> listener.commit(in.getLong(in.position() + 1 + Long.BYTES));
+      case 'R' -> listener.relation(relation(in, listener));
+      case 'I' -> listener.insert(in.getInt(), tuple(in));
+      case 'U' ->
+          listener.update(in.getInt(), in.get(in.position()) == 'N' ? null : tuple(in), tuple(in));
+      case 'D' -> listener.delete(in.getInt(), tuple(in));
+      case 'T' -> truncate(in, listener);
+      case 'M' -> message(in, listener);
+      // A Type message has only a name, so the catalog is asked instead. An origin is of no use.
+      case 'Y', 'O' -> {}
+      default -> throw Fault.outage("The server sent the unknown pgoutput message " + type + ".");
+    }
+  }
+
+  private static Tuple tuple(ByteBuffer in) {
+    return Tuple.read(skip(in, 1));
+  }
+
+  private static RelationMessage relation(ByteBuffer in, Listener listener) {
+    int oid = in.getInt();
+    String namespace = string(in, listener);
+    String name = string(in, listener);
+    boolean identityFull = in.get() == 'f';
+    List<Attribute> columns = new ArrayList<>();
+    for (int left = in.getShort(); left > 0; left--) {
+      columns.add(
+          new Attribute((in.get() & 1) != 0, string(in, listener), in.getInt(), in.getInt()));
+    }
+    return new RelationMessage(oid, namespace, name, identityFull, columns);
+  }
+
+  private static void truncate(ByteBuffer in, Listener listener) {
+    int relations = in.getInt();
+    skip(in, 1);
+    for (int i = 0; i < relations; i++) {
+      listener.truncate(in.getInt());
+    }
+  }
+
+  private static void message(ByteBuffer in, Listener listener) {
+    boolean transactional = (in.get() & 1) != 0;
+    if (transactional) {
+      listener.message(string(skip(in, Long.BYTES), listener), skip(in, Integer.BYTES));
+    }
+  }
+
+  private static String string(ByteBuffer in, Listener listener) {
+    int length = 0;
+    while (in.get(in.position() + length) != 0) {
+      length++;
+    }
+    String text = listener.name(in.slice(in.position(), length));
+    skip(in, length + 1);
+    return text;
+  }
+
+  private static ByteBuffer skip(ByteBuffer in, int bytes) {
+    return in.position(in.position() + bytes);
+  }
+}

@@ -1,0 +1,170 @@
+package io.pgreflex.postgres;
+
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Fault;
+import static java.util.stream.Collectors.joining;
+
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+
+/**
+ * A connection to a WAL sender. It makes slots, reads tables under their snapshots, and streams.
+ */
+public final class ReplicationConnection implements CatalogConnection, AutoCloseable {
+  /** The answer to IDENTIFY_SYSTEM. */
+  public record Identity(String systemId, int timeline, long flushed, String database) {}
+
+  // A snapshot takes as long as it takes, and must fail rather than hide rows. The sender's own
+  // time-out is short, so that a frozen host soon frees its slot.
+  private static final String SETTINGS =
+      """
+      SELECT set_config(name, '0', false) FROM pg_catalog.pg_settings WHERE name IN (
+        'statement_timeout', 'lock_timeout', 'transaction_timeout',
+        'idle_session_timeout', 'idle_in_transaction_session_timeout');
+      SET search_path = pg_catalog, pg_temp; SET row_security = off; SET jit = off;
+      SET wal_sender_timeout = '15s'; SET client_min_messages = warning""";
+  // Otherwise a sender that waits to make a slot outlives its client. Not every platform has it.
+  private static final String NOTICE_LOST_CLIENT =
+      """
+      DO $$ BEGIN SET client_connection_check_interval = '1s';
+      EXCEPTION WHEN invalid_parameter_value THEN NULL; END $$""";
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration REPORT_WAIT_EVERY = Duration.ofSeconds(3);
+
+  private final Session session;
+  private final Identity identity;
+  private final long pid;
+
+  private ReplicationConnection(Session session) {
+    this.session = session;
+    session.patience(PATIENCE);
+    // This comes first, as it fails where a pooler has quietly made an ordinary connection.
+    ResultRow system = row("IDENTIFY_SYSTEM");
+    identity =
+        new Identity(
+            system.text(0), (int) system.number(1), Position.parse(system.text(2)), system.text(3));
+    session.script(Session.pin(false) + ";" + SETTINGS + ";" + NOTICE_LOST_CLIENT);
+    pid = row("SELECT pg_backend_pid()").number(0);
+  }
+
+  public static ReplicationConnection open(ConnectionSettings settings, String purpose) {
+    Session session = Session.openForReplication(settings, purpose);
+    try {
+      return new ReplicationConnection(session);
+    } catch (Fault e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  public Identity identity() {
+    return identity;
+  }
+
+  public long pid() {
+    return pid;
+  }
+
+  /** Where the server's history left an earlier timeline; empty if it never was on it. */
+  public OptionalLong forkFrom(int timeline) {
+    if (timeline >= identity.timeline()) {
+      return OptionalLong.empty();
+    }
+    return row("TIMELINE_HISTORY " + identity.timeline())
+        .text(1)
+        .lines()
+        .map(line -> line.split("\t", -1))
+        .filter(fields -> fields[0].equals(String.valueOf(timeline)))
+        .mapToLong(fields -> Position.parse(fields[1]))
+        .findFirst();
+  }
+
+  /**
+   * Makes a slot, and stays in a transaction that sees exactly what comes before its stream.
+   *
+   * @param waiting called now and then while the server waits for open transactions to end
+   * @return where the slot's stream starts
+   */
+  public long createSlot(String name, boolean temporary, boolean failover, Runnable waiting) {
+    session.script("BEGIN READ ONLY ISOLATION LEVEL REPEATABLE READ");
+    session.sendQuery(
+        "CREATE_REPLICATION_SLOT %s %s LOGICAL pgoutput %s"
+            .formatted(
+                Sql.identifier(name),
+                temporary ? "TEMPORARY" : "",
+                failover ? "(SNAPSHOT 'use', FAILOVER true)" : "USE_SNAPSHOT"));
+    await('T', REPORT_WAIT_EVERY, waiting);
+    List<ResultRow> rows = new ArrayList<>();
+    session.awaitReady(row -> rows.add(new ResultRow(row)), () -> {});
+    return Position.parse(rows.get(0).text(1));
+  }
+
+  /** Gives up the snapshot of {@link #createSlot}. */
+  public void endSnapshot() {
+    session.script("COMMIT");
+  }
+
+  @Override
+  public List<ResultRow> query(String sql) {
+    return session.script(sql);
+  }
+
+  /** Passes on a query's rows as they come. */
+  public void read(String sql, Consumer<Tuple> rows) {
+    // A filter may take any time to pass over a large table. TCP keepalives notice a dead server.
+    session.patience(Duration.ofDays(1));
+    session.script(sql, rows);
+    session.patience(PATIENCE);
+  }
+
+  /**
+   * Streams the transactions that commit at {@code from} or later, with their text as it is stored:
+   * see {@link Transcoder}. It ends all other use.
+   */
+  public ReplicationStream start(String slot, long from, List<String> publications) {
+    long clock = row("SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::int8").number(0);
+    long delay = ReplicationStream.now() - clock;
+    String names = publications.stream().map(Sql::identifier).collect(joining(","));
+    String command =
+        "START_REPLICATION SLOT %s LOGICAL %s (proto_version '1', messages 'true', publication_names %s)"
+            .formatted(Sql.identifier(slot), Position.format(from), Sql.literal(names));
+    String encoded =
+        row(Transcoder.of(this).asStored(false)
+                + "SELECT encode(convert_to(%s, current_setting('server_encoding')), 'hex')"
+                    .formatted(Sql.literal(command)))
+            .text(0);
+    session.sendQuery(HexFormat.of().parseHex(encoded));
+    await(
+        'W',
+        PATIENCE,
+        () -> {
+          throw Fault.outage(session.connection().endpoint() + " does not start the stream.");
+        });
+    return new ReplicationStream(session.connection(), from, delay);
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+
+  private void await(char type, Duration period, Runnable waiting) {
+    ProtocolConnection wire = session.connection();
+    while (true) {
+      ByteBuffer body = wire.receive(period.toNanos());
+      if (body == null) {
+        waiting.run();
+      } else if (wire.type() == type) {
+        return;
+      } else if (wire.type() == 'E') {
+        throw PostgresFailures.ofResponse(body);
+      }
+    }
+  }
+}

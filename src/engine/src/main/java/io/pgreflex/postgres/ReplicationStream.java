@@ -1,0 +1,177 @@
+package io.pgreflex.postgres;
+
+import io.pgreflex.fault.Fault;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoField;
+import java.util.Optional;
+
+/**
+ * The frames of a started slot, and our status in return. One thread polls; any may confirm.
+ *
+ * <p>The status normally gives no flush position. The server then never picks this connection as a
+ * synchronous standby, and when it shuts down it waits only until we have received everything,
+ * rather than until every reaction has finished.
+ */
+public final class ReplicationStream {
+  /** Receives the frames' contents. */
+  public interface Listener extends Pgoutput.Listener {
+    /** Every transaction that commits before this position has been begun. */
+    void keepalive(long walEnd);
+  }
+
+  private static final Duration STATUS_EVERY = Duration.ofSeconds(1);
+  private static final Duration PING_AFTER = Duration.ofSeconds(5);
+  private static final Duration LOST_AFTER = Duration.ofSeconds(60);
+  private static final int STATUS_LENGTH = 38;
+  private static final long NO_POSITION = 0;
+  // In a Commit message: its type, its flags, its position, its end, and its time.
+  private static final int COMMIT_LSN_AT = 2;
+  private static final int COMMIT_TIME_AT = COMMIT_LSN_AT + 2 * Long.BYTES;
+
+  private final ProtocolConnection wire;
+  private volatile long received;
+  private volatile long silentNanos;
+  private long sentAt;
+  private long committedLsn;
+  private long committedMicros;
+  // The least that our clock has been ahead of a message: the transit, and the clocks' offset.
+  private volatile long leastDelay;
+  private long longestLull;
+
+  /**
+   * @param delay how far our clock is ahead of the server's in a message that is read at once
+   */
+  ReplicationStream(ProtocolConnection wire, long from, long delay) {
+    this.leastDelay = delay;
+    this.wire = wire;
+    this.received = from;
+    // From the event loop, so that the server hears from us while the reader is held up.
+    wire.every(STATUS_EVERY, () -> wire.send(status(Unpooled.buffer(), NO_POSITION)));
+  }
+
+  static long now() {
+    Instant now = Instant.now();
+    return now.getEpochSecond() * 1_000_000 + now.get(ChronoField.MICRO_OF_SECOND);
+  }
+
+  /** Whether {@link #poll} would return without reading the socket. */
+  public boolean hasFrame() {
+    return wire.hasMessage();
+  }
+
+  /** The server's clock, in microseconds since 1970, when it sent the last message. */
+  public long sentAt() {
+    return sentAt;
+  }
+
+  /** The position of the last transaction that has ended, or 0. */
+  public long committedLsn() {
+    return committedLsn;
+  }
+
+  public long committedMicros() {
+    return committedMicros;
+  }
+
+  /** The most microseconds that the server let pass between two messages, since the last call. */
+  public long takeLongestLull() {
+    long lull = longestLull;
+    longestLull = 0;
+    return lull;
+  }
+
+  /** The server's time in a message that would arrive now. Any thread may ask. */
+  public long serverMicros() {
+    return now() - leastDelay;
+  }
+
+  /** How many microseconds ago the last message could have been read. */
+  public long staleness() {
+    long delay = now() - sentAt;
+    leastDelay = Math.min(leastDelay, delay);
+    return delay - leastDelay;
+  }
+
+  /** Passes on one frame, or returns false if none came in time. */
+  public boolean poll(long timeoutNanos, Listener listener) {
+    ByteBuffer body = wire.receive(timeoutNanos);
+    if (body == null) {
+      waited(timeoutNanos);
+      return false;
+    }
+    if (silentNanos != 0) {
+      silentNanos = 0;
+    }
+
+    switch (wire.type()) {
+      case 'd' -> copyData(body, listener);
+      case 'E' -> throw PostgresFailures.ofResponse(body);
+      case 'N' -> heed(body);
+      case 'c', 'C' -> throw Fault.outage(wire.endpoint() + " is shutting down.");
+      default -> {}
+    }
+    return true;
+  }
+
+  /** Lets the slot move on to {@code lsn}. See {@link SlotConfirmer} for when that is safe. */
+  void confirm(long lsn) {
+    wire.send(status(status(Unpooled.buffer(), lsn), NO_POSITION));
+  }
+
+  private static void heed(ByteBuffer notice) {
+    Optional<Fault> failure = ServerNotices.failureOfStream(notice);
+    if (failure.isPresent()) {
+      throw failure.get();
+    }
+  }
+
+  private void copyData(ByteBuffer body, Listener listener) {
+    if (body.get() == 'w') {
+      // XLogData. Its positions say little: those of interleaved transactions go back and forth.
+      long sent = body.position(1 + 2 * Long.BYTES).getLong() + Pgoutput.EPOCH_MICROS;
+      longestLull = Math.max(longestLull, sent - sentAt);
+      sentAt = sent;
+      if (body.get(body.position()) == 'C') {
+        committedLsn = body.getLong(body.position() + COMMIT_LSN_AT);
+        committedMicros = body.getLong(body.position() + COMMIT_TIME_AT) + Pgoutput.EPOCH_MICROS;
+      }
+      Pgoutput.decode(body, listener);
+      return;
+    }
+    long walEnd = body.getLong();
+    received = walEnd;
+    leastDelay = Math.min(leastDelay, now() - body.getLong(1 + Long.BYTES) - Pgoutput.EPOCH_MICROS);
+    listener.keepalive(walEnd);
+    boolean replyRequested = body.get(1 + 2 * Long.BYTES) != 0;
+    if (replyRequested) {
+      wire.send(status(Unpooled.buffer(), NO_POSITION));
+    }
+  }
+
+  private void waited(long nanos) {
+    long silent = silentNanos + nanos;
+    silentNanos = silent;
+    if (silent > LOST_AFTER.toNanos()) {
+      throw Fault.outage(
+          "%s has sent nothing for %d s.".formatted(wire.endpoint(), LOST_AFTER.toSeconds()));
+    }
+  }
+
+  /**
+   * Appends a standby status update. Beside a flush position, the written one releases commits too.
+   */
+  private ByteBuf status(ByteBuf out, long flushed) {
+    return out.writeByte('d')
+        .writeInt(STATUS_LENGTH)
+        .writeByte('r')
+        .writeLong(flushed == NO_POSITION ? received : flushed)
+        .writeLong(flushed)
+        .writeLong(flushed)
+        .writeLong(now() - Pgoutput.EPOCH_MICROS)
+        .writeBoolean(silentNanos > PING_AFTER.toNanos());
+  }
+}

@@ -1,0 +1,42 @@
+package io.pgreflex.query.expression;
+
+import io.pgreflex.fault.Fault;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.DateTimeException;
+import org.jspecify.annotations.Nullable;
+
+/** An expression has no value for one row. The query goes on without that row. */
+public final class RowError extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  private final String reason;
+
+  public RowError(String reason) {
+    super(reason, null, false, false);
+    this.reason = reason;
+  }
+
+  public static RowError expected(String what, @Nullable Object found) {
+    return new RowError("expected " + what + " but found " + ExpressionTypes.describe(found));
+  }
+
+  /** Rethrows whatever is not the fault of a value. */
+  public static RowError of(RuntimeException e) {
+    if (e instanceof RowError error) {
+      return error;
+    } else if (e instanceof Fault fault && fault.kind() == Fault.Kind.DATA) {
+      return new RowError(fault.problem());
+    } else if (e instanceof ArithmeticException) {
+      // Its own message is not always there once the code is compiled.
+      return new RowError("a number is out of range");
+    } else if (e instanceof DateTimeException || e instanceof IllegalArgumentException) {
+      return new RowError(requireNonNullElse(e.getMessage(), "a value is not valid"));
+    }
+    throw e;
+  }
+
+  public String reason() {
+    return reason;
+  }
+}

@@ -1,0 +1,205 @@
+package io.pgreflex.query.expression;
+
+import io.pgreflex.event.Tuple;
+import io.pgreflex.query.state.PackedRow;
+import io.pgreflex.query.state.TransientMemory;
+import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.Interval;
+import io.pgreflex.value.ValueText;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
+import java.time.temporal.TemporalQueries;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A column's value that is still PostgreSQL's text, so that it can be passed through exactly. */
+public final class TextValue {
+  private static final int LONG_DIGITS = 18;
+  // As far as PostgreSQL's numeric goes. The type json allows exponents that would fill the heap.
+  private static final int MAX_SCALE = 150_000;
+
+  private final ColumnType type;
+  private final byte[] bytes;
+  private final int offset;
+  private final int length;
+
+  private TextValue(ColumnType type, byte[] bytes, int offset, int length) {
+    this.type = type;
+    this.bytes = bytes;
+    this.offset = offset;
+    this.length = length;
+  }
+
+  public static TextValue of(ColumnType type, String text) {
+    byte[] utf8 = text.getBytes(UTF_8);
+    return new TextValue(type, utf8, 0, utf8.length);
+  }
+
+  /** A column of a packed row, or null if it is NULL. */
+  public static @Nullable TextValue of(ColumnType type, byte[] row, int column) {
+    int start = PackedRow.start(row, column);
+    return PackedRow.isNull(row, start)
+        ? null
+        : new TextValue(type, row, PackedRow.offset(row, start), PackedRow.length(row, start));
+  }
+
+  /** The value of a column of a packed row. */
+  public static @Nullable Object read(ColumnType type, byte[] row, int column) {
+    int start = PackedRow.start(row, column);
+    return PackedRow.isNull(row, start)
+        ? null
+        : decode(type, row, PackedRow.offset(row, start), PackedRow.length(row, start));
+  }
+
+  /** The value that a slot stands for. */
+  public static @Nullable Object value(@Nullable Object slot) {
+    return slot instanceof TextValue cell
+        ? decode(cell.type, cell.bytes, cell.offset, cell.length)
+        : slot;
+  }
+
+  /** What a slot holds as the text of a column of this type. */
+  public static @Nullable String text(ColumnType type, @Nullable Object slot) {
+    if (slot instanceof TextValue cell && cell.isOf(type)) {
+      TransientMemory.require(3L * cell.length);
+      return cell.toString();
+    }
+    Object value = value(slot);
+    if (value instanceof Number number) {
+      if (type.kind() == ColumnType.Kind.INTEGER && !Arithmetic.isFinite(number)) {
+        throw new RowError("an integer cannot be " + number);
+      }
+      return ValueText.format(type, value);
+    } else if (value instanceof List
+        && type.kind() != ColumnType.Kind.ARRAY
+        && !ExpressionTypes.isDynamic(type)) {
+      throw RowError.expected("a value of type " + type.name(), value);
+    }
+    TransientMemory.require(6 * HeapSize.of(value));
+    return value == null ? null : ValueText.format(type, toPostgres(value));
+  }
+
+  public static void write(ColumnType type, @Nullable Object slot, Tuple.Builder row) {
+    if (slot instanceof TextValue cell && cell.isOf(type)) {
+      row.add(cell.bytes, cell.offset, cell.length);
+    } else {
+      row.add(text(type, slot));
+    }
+  }
+
+  int length() {
+    return length;
+  }
+
+  int compareText(TextValue other) {
+    if (bytes == other.bytes && offset == other.offset) {
+      return 0;
+    }
+    return Arrays.compare(
+        bytes, offset, offset + length, other.bytes, other.offset, other.offset + other.length);
+  }
+
+  @Override
+  public String toString() {
+    return new String(bytes, offset, length, UTF_8);
+  }
+
+  private boolean isOf(ColumnType other) {
+    return type.equals(other);
+  }
+
+  private static @Nullable Object decode(ColumnType type, byte[] bytes, int offset, int length) {
+    boolean exact =
+        type.kind() == ColumnType.Kind.INTEGER || type.kind() == ColumnType.Kind.NUMERIC;
+    Object number =
+        (exact && length <= LONG_DIGITS) ? shortNumber(type, bytes, offset, length) : null;
+    if (number != null) {
+      return number;
+    }
+    TransientMemory.require(3L * length);
+    String text = new String(bytes, offset, length, UTF_8);
+    TransientMemory.require(HeapSize.toParse(type, text));
+    return ExpressionTypes.isString(type)
+        ? text
+        : map(ValueText.parse(type, text), TextValue::fromPostgres);
+  }
+
+  // The usual number is read straight from its bytes.
+  private static @Nullable Object shortNumber(
+      ColumnType type, byte[] bytes, int offset, int length) {
+    boolean negative = bytes[offset] == '-';
+    int end = offset + length;
+    long digits = 0;
+    int scale = 0;
+    for (int i = negative ? offset + 1 : offset; i < end; i++) {
+      if (bytes[i] == '.') {
+        scale = end - i - 1;
+      } else if (bytes[i] >= '0' && bytes[i] <= '9') {
+        digits = 10 * digits + (bytes[i] - '0');
+      } else {
+        return null;
+      }
+    }
+    long signed = negative ? -digits : digits;
+    return type.kind() == ColumnType.Kind.INTEGER
+        ? (Object) signed
+        : BigDecimal.valueOf(signed, scale);
+  }
+
+  private static Object fromPostgres(Object value) {
+    if (value instanceof OffsetDateTime time) {
+      return time.toZonedDateTime();
+    } else if (value instanceof Interval interval) {
+      Duration time = Duration.of(interval.micros(), ChronoUnit.MICROS);
+      return new CypherDuration(interval.months(), interval.days(), time);
+    } else if (value instanceof BigDecimal number && Math.abs((long) number.scale()) > MAX_SCALE) {
+      throw new RowError("a number is out of range");
+    }
+    return value instanceof UUID || value instanceof byte[]
+        ? ValueText.format(ColumnType.TEXT, value)
+        : value;
+  }
+
+  private static @Nullable Object toPostgres(Object whole) {
+    return map(
+        whole,
+        value -> {
+          if (value instanceof CypherDuration span) {
+            return span.toInterval();
+          }
+          Object local = value instanceof ZonedDateTime time ? time.toOffsetDateTime() : value;
+          return local instanceof Temporal time ? inMicroseconds(time) : local;
+        });
+  }
+
+  // The last nanosecond of a day stands for 24:00, or for infinity.
+  private static Temporal inMicroseconds(Temporal time) {
+    LocalTime clock = time.query(TemporalQueries.localTime());
+    return clock == null || clock.equals(LocalTime.MAX)
+        ? time
+        : time.with(clock.truncatedTo(ChronoUnit.MICROS));
+  }
+
+  private static @Nullable Object map(@Nullable Object value, UnaryOperator<Object> scalar) {
+    if (value instanceof List<?> items) {
+      return items.stream().map(item -> map(item, scalar)).toList();
+    } else if (value instanceof Map<?, ?> members) {
+      Map<Object, @Nullable Object> mapped = new LinkedHashMap<>();
+      members.forEach((key, member) -> mapped.put(key, map(member, scalar)));
+      return mapped;
+    }
+    return value == null ? null : scalar.apply(value);
+  }
+}

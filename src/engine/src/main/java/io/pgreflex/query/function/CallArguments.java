@@ -1,0 +1,85 @@
+package io.pgreflex.query.function;
+
+import io.pgreflex.query.expression.RowError;
+import io.pgreflex.query.state.TransientMemory;
+import static java.util.Objects.requireNonNull;
+
+import java.time.temporal.Temporal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The arguments of one call. Asking for one as what it is not fails the row. */
+public final class CallArguments {
+  private final @Nullable Object[] values;
+
+  CallArguments(@Nullable Object[] values) {
+    this.values = values;
+  }
+
+  public static <T> T as(Class<T> type, String what, @Nullable Object value) {
+    if (!type.isInstance(value)) {
+      throw RowError.expected(what, value);
+    }
+    return type.cast(requireNonNull(value));
+  }
+
+  int size() {
+    return values.length;
+  }
+
+  List<@Nullable Object> all() {
+    return Arrays.asList(values);
+  }
+
+  @Nullable Object orNull(int index) {
+    return values[index];
+  }
+
+  Object get(int index) {
+    return as(Object.class, "a value", values[index]);
+  }
+
+  String text(int index) {
+    String text = as(String.class, "a text", values[index]);
+    // A function may make a copy or two of it.
+    TransientMemory.require(4L * text.length());
+    return text;
+  }
+
+  long integer(int index) {
+    return as(Long.class, "an integer", values[index]);
+  }
+
+  /** An integer that is a length or a place. */
+  long count(int index) {
+    long count = integer(index);
+    if (count < 0) {
+      throw new RowError("expected a count but found " + count);
+    }
+    return count;
+  }
+
+  Number number(int index) {
+    return as(Number.class, "a number", values[index]);
+  }
+
+  double real(int index) {
+    return number(index).doubleValue();
+  }
+
+  List<?> list(int index) {
+    List<?> list = as(List.class, "a list", values[index]);
+    TransientMemory.require(8L * list.size());
+    return list;
+  }
+
+  Map<?, ?> map(int index) {
+    return as(Map.class, "a map", values[index]);
+  }
+
+  Temporal temporal(int index) {
+    return as(Temporal.class, "a date or a time", values[index]);
+  }
+}

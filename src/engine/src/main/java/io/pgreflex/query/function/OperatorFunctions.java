@@ -1,0 +1,131 @@
+package io.pgreflex.query.function;
+
+import io.pgreflex.query.expression.Arithmetic;
+import io.pgreflex.query.expression.Comparison;
+import io.pgreflex.query.expression.ExpressionTypes;
+import io.pgreflex.query.expression.RowError;
+import io.pgreflex.query.state.TransientMemory;
+import io.pgreflex.value.ColumnType;
+import static io.pgreflex.query.expression.ExpressionTypes.BOOLEAN;
+
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import java.util.List;
+import java.util.function.BiPredicate;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** The operators that evaluate all of their operands. */
+final class OperatorFunctions {
+  private OperatorFunctions() {}
+
+  static void addTo(FunctionLibrary library) {
+    arithmetic(library, "+", OperatorFunctions::sumType, Arithmetic::add);
+    arithmetic(library, "-", OperatorFunctions::differenceType, Arithmetic::subtract);
+    arithmetic(library, "*", OperatorFunctions::productType, Arithmetic::multiply);
+    arithmetic(library, "/", OperatorFunctions::productType, Arithmetic::divide);
+    arithmetic(library, "%", OperatorFunctions::productType, Arithmetic::remainder);
+    library.add("^", 2, ExpressionTypes.FLOAT, a -> StrictMath.pow(a.real(0), a.real(1)));
+    library.add("unary -", 1, 1, OperatorFunctions::productType, a -> Arithmetic.negate(a.get(0)));
+    library.add("unary +", 1, 1, OperatorFunctions::productType, a -> a.number(0));
+
+    library.add("=", 2, BOOLEAN, a -> Comparison.equal(a.get(0), a.get(1)));
+    library.add("<>", 2, BOOLEAN, a -> not(Comparison.equal(a.get(0), a.get(1))));
+    ordering(library, "<", sign -> sign < 0);
+    ordering(library, "<=", sign -> sign <= 0);
+    ordering(library, ">", sign -> sign > 0);
+    ordering(library, ">=", sign -> sign >= 0);
+
+    library.add("not", 1, BOOLEAN, a -> not(ExpressionTypes.truth(a.get(0))));
+
+    library.addLenient("is null", 1, 1, types -> BOOLEAN, a -> a.orNull(0) == null);
+    library.addLenient("is not null", 1, 1, types -> BOOLEAN, a -> a.orNull(0) != null);
+    library.addLenient(
+        "in",
+        2,
+        2,
+        types -> BOOLEAN,
+        a -> a.orNull(1) == null ? null : Comparison.in(a.orNull(0), a.list(1)));
+
+    search(library, "starts with", String::startsWith);
+    search(library, "ends with", String::endsWith);
+    search(library, "contains", String::contains);
+    library.add("regular expression", 1, ExpressionTypes.DYNAMIC, a -> pattern(a.text(0)));
+    library.add(
+        "=~",
+        2,
+        BOOLEAN,
+        a -> a.get(0) instanceof String text ? ((Pattern) a.get(1)).matches(text) : null);
+  }
+
+  private static void arithmetic(
+      FunctionLibrary library,
+      String name,
+      Function<List<ColumnType>, ColumnType> typing,
+      BinaryOperator<Object> body) {
+    library.add(name, 2, 2, typing, a -> body.apply(a.get(0), a.get(1)));
+  }
+
+  private static void ordering(FunctionLibrary library, String name, IntPredicate test) {
+    library.add(name, 2, BOOLEAN, a -> Comparison.ordered(a.get(0), a.get(1), test));
+  }
+
+  private static void search(
+      FunctionLibrary library, String name, BiPredicate<String, String> test) {
+    library.add(
+        name,
+        2,
+        BOOLEAN,
+        a ->
+            (a.get(0) instanceof String text && a.get(1) instanceof String part)
+                ? test.test(text, part)
+                : null);
+  }
+
+  // With the JDK's matcher one row could take for ever, or overflow the stack only until the code
+  // is
+  // compiled, and so fail when it enters but not when it leaves.
+  private static Pattern pattern(String text) {
+    TransientMemory.require(RegexSize.bytes(text));
+    try {
+      return Pattern.compile(text);
+    } catch (PatternSyntaxException e) {
+      throw new RowError(
+          "the regular expression is not valid in RE2's syntax: " + e.getDescription());
+    }
+  }
+
+  private static @Nullable Boolean not(@Nullable Boolean truth) {
+    return truth == null ? null : !truth;
+  }
+
+  private static ColumnType sumType(List<ColumnType> types) {
+    if (types.stream().anyMatch(type -> type.element() != null)) {
+      return ExpressionTypes.common(
+          types.stream().map(t -> t.element() == null ? ExpressionTypes.listOf(t) : t).toList());
+    } else if (types.stream().noneMatch(ExpressionTypes::isDynamic)
+        && types.stream().anyMatch(ExpressionTypes::isString)) {
+      return ColumnType.TEXT;
+    }
+    List<ColumnType> others =
+        types.stream().filter(type -> type.kind() != ColumnType.Kind.INTERVAL).toList();
+    return ExpressionTypes.widened(ExpressionTypes.common(others.isEmpty() ? types : others));
+  }
+
+  private static ColumnType differenceType(List<ColumnType> types) {
+    ColumnType right = types.get(1);
+    boolean betweenTimes =
+        !ExpressionTypes.isNumber(right)
+            && !ExpressionTypes.isDynamic(right)
+            && right.kind() != ColumnType.Kind.INTERVAL;
+    return betweenTimes ? ExpressionTypes.INTERVAL : sumType(types);
+  }
+
+  private static ColumnType productType(List<ColumnType> types) {
+    return types.stream().anyMatch(type -> type.kind() == ColumnType.Kind.INTERVAL)
+        ? ExpressionTypes.INTERVAL
+        : ExpressionTypes.widened(ExpressionTypes.common(types));
+  }
+}

@@ -1,0 +1,182 @@
+package io.pgreflex.query.function;
+
+import io.pgreflex.query.expression.Arithmetic;
+import io.pgreflex.query.expression.CypherDuration;
+import io.pgreflex.query.expression.ExpressionTypes;
+import io.pgreflex.query.expression.RowError;
+import io.pgreflex.value.ColumnType;
+import static java.util.Objects.requireNonNullElse;
+
+import java.math.BigDecimal;
+import java.time.DayOfWeek;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.IsoFields;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+
+/** What makes, truncates and measures dates, times and durations. */
+final class TemporalFunctions {
+  static final Map<String, ColumnType> KINDS =
+      Map.of(
+          "date", ExpressionTypes.DATE,
+          "localtime", ExpressionTypes.TIME,
+          "time", ExpressionTypes.TIMETZ,
+          "localdatetime", ExpressionTypes.TIMESTAMP,
+          "datetime", ExpressionTypes.TIMESTAMPTZ);
+
+  private TemporalFunctions() {}
+
+  static void addTo(FunctionLibrary library) {
+    KINDS.forEach(
+        (name, type) -> {
+          library.add(name, 1, type, a -> convert(a, type));
+          library.add(name + ".truncate", 2, 3, types -> type, a -> truncate(a).as(type));
+        });
+    library.add(
+        "datetime.fromepoch",
+        2,
+        ExpressionTypes.TIMESTAMPTZ,
+        a -> Instant.ofEpochSecond(a.integer(0), a.integer(1)).atZone(ZoneOffset.UTC));
+    library.add(
+        "datetime.fromepochmillis",
+        1,
+        ExpressionTypes.TIMESTAMPTZ,
+        a -> Instant.ofEpochMilli(a.integer(0)).atZone(ZoneOffset.UTC));
+    library.add("duration", 1, ExpressionTypes.INTERVAL, TemporalFunctions::duration);
+    measure(library, "between", TemporalFunctions::between);
+    measure(
+        library,
+        "inmonths",
+        (a, b) -> new CypherDuration(a.until(b, ChronoUnit.MONTHS), 0, Duration.ZERO));
+    measure(
+        library,
+        "indays",
+        (a, b) -> new CypherDuration(0, a.until(b, ChronoUnit.DAYS), Duration.ZERO));
+    measure(library, "inseconds", (a, b) -> new CypherDuration(0, 0, Duration.between(a, b)));
+  }
+
+  private static Object convert(CallArguments args, ColumnType type) {
+    return args.get(0) instanceof String text
+            && (text.equals("infinity") || text.equals("-infinity"))
+        ? Infinities.of(type, text.startsWith("-") ? -1 : 1)
+        : moment(args, type).as(type);
+  }
+
+  private static TemporalValue moment(CallArguments args, ColumnType type) {
+    if (args.get(0) instanceof String text) {
+      return Iso8601.moment(text, type);
+    }
+    return args.get(0) instanceof Map<?, ?> fields
+        ? new TemporalFields(fields).build(type)
+        : TemporalValue.of(args.temporal(0));
+  }
+
+  private static TemporalValue truncate(CallArguments args) {
+    TemporalValue moment = TemporalValue.of(args.temporal(1));
+    String unit = args.text(0).toLowerCase(Locale.ROOT);
+    LocalDate date = moment.date();
+    LocalTime time = requireNonNullElse(moment.time(), LocalTime.MIDNIGHT);
+    switch (unit) {
+      case "day" -> time = LocalTime.MIDNIGHT;
+      case "hour" -> time = time.truncatedTo(ChronoUnit.HOURS);
+      case "minute" -> time = time.truncatedTo(ChronoUnit.MINUTES);
+      case "second" -> time = time.truncatedTo(ChronoUnit.SECONDS);
+      case "millisecond" -> time = time.truncatedTo(ChronoUnit.MILLIS);
+      case "microsecond" -> time = time.truncatedTo(ChronoUnit.MICROS);
+      default -> {
+        date = startOf(unit, (LocalDate) moment.as(ExpressionTypes.DATE));
+        time = LocalTime.MIDNIGHT;
+      }
+    }
+    TemporalValue truncated = new TemporalValue(date, time, moment.zone());
+    return args.size() > 2 ? new TemporalFields(args.map(2)).over(truncated) : truncated;
+  }
+
+  private static LocalDate startOf(String unit, LocalDate date) {
+    return switch (unit) {
+      case "millennium" -> startOfYears(1000, date);
+      case "century" -> startOfYears(100, date);
+      case "decade" -> startOfYears(10, date);
+      case "year" -> date.withDayOfYear(1);
+      case "weekyear" -> date.with(IsoFields.WEEK_OF_WEEK_BASED_YEAR, 1).with(DayOfWeek.MONDAY);
+      case "quarter" -> date.with(IsoFields.DAY_OF_QUARTER, 1);
+      case "month" -> date.withDayOfMonth(1);
+      case "week" -> date.with(DayOfWeek.MONDAY);
+      default -> throw new RowError("'" + unit + "' is not a unit to truncate to");
+    };
+  }
+
+  private static LocalDate startOfYears(int years, LocalDate date) {
+    return LocalDate.ofYearDay(Math.floorDiv(date.getYear(), years) * years, 1);
+  }
+
+  private static CypherDuration duration(CallArguments args) {
+    if (args.get(0) instanceof CypherDuration span) {
+      return span;
+    }
+    Map<?, ?> fields =
+        new HashMap<>(args.get(0) instanceof String text ? Iso8601.duration(text) : args.map(0));
+    CypherDuration span =
+        CypherDuration.of(
+            take(fields, Map.of("years", "12", "quarters", "3", "months", "1")),
+            take(fields, Map.of("weeks", "7", "days", "1")),
+            take(fields, Map.of("hours", "3600", "minutes", "60", "seconds", "1"))
+                .add(
+                    take(
+                        fields,
+                        Map.of(
+                            "milliseconds",
+                            "1e-3",
+                            "microseconds",
+                            "1e-6",
+                            "nanoseconds",
+                            "1e-9"))));
+    if (!fields.isEmpty()) {
+      throw new RowError("a duration has no field " + fields.keySet().iterator().next());
+    }
+    return span;
+  }
+
+  /** Takes these units out of the fields, and adds up their amounts by their weights. */
+  private static BigDecimal take(Map<?, ?> fields, Map<String, String> weights) {
+    BigDecimal total = BigDecimal.ZERO;
+    for (String unit : new TreeSet<>(weights.keySet())) {
+      if (fields.containsKey(unit)) {
+        Number amount = CallArguments.as(Number.class, "a number of " + unit, fields.remove(unit));
+        total = total.add(Arithmetic.decimal(amount).multiply(new BigDecimal(weights.get(unit))));
+      }
+    }
+    return total;
+  }
+
+  private static void measure(
+      FunctionLibrary library,
+      String name,
+      BiFunction<ZonedDateTime, ZonedDateTime, CypherDuration> measure) {
+    library.add(
+        "duration." + name,
+        2,
+        ExpressionTypes.INTERVAL,
+        args -> {
+          TemporalValue from = TemporalValue.of(args.temporal(0));
+          TemporalValue to = TemporalValue.of(args.temporal(1));
+          return measure.apply(from.completedFrom(to), to.completedFrom(from));
+        });
+  }
+
+  private static CypherDuration between(ZonedDateTime from, ZonedDateTime to) {
+    long months = from.until(to, ChronoUnit.MONTHS);
+    long days = from.plusMonths(months).until(to, ChronoUnit.DAYS);
+    return new CypherDuration(
+        months, days, Duration.between(from.plusMonths(months).plusDays(days), to));
+  }
+}

@@ -1,0 +1,164 @@
+package io.pgreflex.query.operator;
+
+import io.pgreflex.query.expression.HeapSize;
+import io.pgreflex.query.expression.RowError;
+import io.pgreflex.query.state.IdMap;
+import io.pgreflex.query.state.PackedRow;
+import io.pgreflex.query.state.QueryClock;
+import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.query.state.RowId;
+import io.pgreflex.query.state.RowStore;
+import static java.util.Objects.requireNonNull;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds a slot with the value of a {@link HistoryFunction}. It sees only the net change of a
+ * transaction, and is the one operator with state of its own to save.
+ */
+public final class HistoryOperator extends Operator {
+  private static final int ENTRY_BYTES = 120;
+
+  private final HistoryFunction history;
+  private final RowStore memos;
+  private final QueryClock clock;
+  private final RowFailures failures;
+  private final QueryMemory memory;
+  private final IdMap<Entry> entries;
+  private final IdMap<Entry> touched;
+  private final TreeSet<Entry> timers =
+      new TreeSet<>(Comparator.<Entry>comparingLong(e -> e.due).thenComparing(e -> e.id));
+
+  private @Nullable RowStore inherited;
+
+  private static final class Entry {
+    final RowId id;
+    @Nullable OperatorRow current;
+    // The rest is as of the last flush.
+    @Nullable OperatorRow judged;
+    @Nullable Object value;
+    @Nullable RowError error;
+    long due = QueryClock.NEVER;
+
+    Entry(RowId id) {
+      this.id = id;
+    }
+  }
+
+  public HistoryOperator(
+      Operator input,
+      HistoryFunction history,
+      RowStore memos,
+      QueryClock clock,
+      RowFailures failures,
+      QueryMemory memory) {
+    this.history = history;
+    this.memos = memos;
+    this.clock = clock;
+    this.failures = failures;
+    this.memory = memory;
+    entries = new IdMap<>(memory, entry -> entry.id.low());
+    touched = new IdMap<>(memory, entry -> entry.id.low());
+    input.sendTo(this::accept);
+  }
+
+  public long nextDue() {
+    return timers.isEmpty() ? QueryClock.NEVER : timers.first().due;
+  }
+
+  /** Until the end of this transaction, a new row takes up the memo that it has there. */
+  public void inheritFrom(HistoryOperator earlier) {
+    inherited = earlier.memos;
+  }
+
+  @Override
+  public void flush() {
+    while (nextDue() <= clock.micros()) {
+      Entry entry = requireNonNull(timers.pollFirst());
+      touched.put(entry.id, entry);
+    }
+    for (Entry entry : touched.drain()) {
+      OperatorRow row = entry.current;
+      // A row that is new here but has a memo is being restored.
+      boolean changed = row != null && entry.judged != null && !row.hasSameSlots(entry.judged);
+      send(entry, -1);
+      timers.remove(entry);
+      entry.judged = row;
+      if (row == null) {
+        memos.remove(entry.id);
+        drop(entry);
+      } else {
+        judge(entry, row, changed);
+        send(entry, 1);
+      }
+    }
+    inherited = null;
+  }
+
+  @Override
+  public void replay(RowReceiver receiver) {
+    entries.forEach(
+        entry -> {
+          if (entry.judged != null && entry.error == null) {
+            receiver.accept(entry.judged.with(entry.value), 1);
+          }
+        });
+  }
+
+  private void accept(OperatorRow row, int sign) {
+    Entry entry = entries.get(row.id());
+    if (entry == null) {
+      entry = new Entry(row.id());
+      entries.put(row.id(), entry);
+      memory.add(ENTRY_BYTES);
+    }
+    memory.add(sign * row.footprint());
+    entry.current = sign > 0 ? row : null;
+    if (entry.current == null && entry.judged == null) {
+      touched.remove(entry.id);
+      drop(entry);
+    } else {
+      touched.put(entry.id, entry);
+    }
+  }
+
+  private void judge(Entry entry, OperatorRow row, boolean changed) {
+    byte[] saved = (inherited != null ? inherited : memos).get(entry.id);
+    List<@Nullable String> memo = saved == null ? List.of() : PackedRow.texts(saved);
+    HistoryFunction.Verdict verdict;
+    try {
+      verdict = history.judge(row.slots(), memo, clock.micros(), changed);
+      entry.error = null;
+    } catch (RuntimeException e) {
+      entry.error = RowError.of(e);
+      verdict = new HistoryFunction.Verdict(null, List.of(), QueryClock.NEVER);
+    }
+    entry.value = verdict.value();
+    entry.due = verdict.due();
+    if (entry.due != QueryClock.NEVER) {
+      timers.add(entry);
+    }
+    if (verdict.memo().isEmpty()) {
+      memos.remove(entry.id);
+    } else if (inherited != null || !verdict.memo().equals(memo)) {
+      memos.put(PackedRow.of(entry.id, verdict.memo()));
+    }
+  }
+
+  private void send(Entry entry, int sign) {
+    if (entry.judged != null && entry.error != null) {
+      failures.report(entry.judged, sign, entry.error);
+    } else if (entry.judged != null) {
+      memory.add(sign * HeapSize.of(entry.value));
+      next().accept(entry.judged.with(entry.value), sign);
+    }
+  }
+
+  private void drop(Entry entry) {
+    entries.remove(entry.id);
+    memory.add(-ENTRY_BYTES);
+  }
+}

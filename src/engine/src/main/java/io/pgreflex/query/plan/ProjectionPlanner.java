@@ -1,0 +1,135 @@
+package io.pgreflex.query.plan;
+
+import io.pgreflex.query.cypher.Clause;
+import io.pgreflex.query.cypher.Expr;
+import io.pgreflex.query.expression.Expression;
+import io.pgreflex.query.operator.ProjectOperator;
+import io.pgreflex.query.operator.RankOperator;
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Plans one WITH or RETURN: aggregates, DISTINCT, the items, the ranking and then the WHERE. */
+final class ProjectionPlanner {
+  private static final int MAX_ITEMS = 1600;
+
+  private final QueryPlan plan;
+  private final Clause.Projection clause;
+  private final boolean last;
+
+  ProjectionPlanner(QueryPlan plan, Clause.Projection clause, boolean last) {
+    this.plan = plan;
+    this.clause = clause;
+    this.last = last;
+  }
+
+  PlanFragment project(PlanFragment input) {
+    Map<String, Expr> items = items(input.scope());
+    List<Expr> values = List.copyOf(items.values());
+    List<Expr> sortKeys = clause.order().stream().map(key -> sortKey(key.value(), items)).toList();
+    List<Expr> all = Stream.concat(values.stream(), sortKeys.stream()).toList();
+
+    PlanFragment flow = input;
+    if (values.stream().anyMatch(value -> value.contains(AggregatePlanner::isAggregate))) {
+      List<Expr> keys =
+          values.stream().filter(value -> !value.contains(AggregatePlanner::isAggregate)).toList();
+      List<Expr> calls =
+          all.stream().flatMap(each -> each.find(AggregatePlanner::isAggregate).stream()).toList();
+      flow = new AggregatePlanner(plan).group(flow, keys, calls);
+    }
+    if (clause.distinct()) {
+      flow = new AggregatePlanner(plan).group(flow, values, List.of());
+    }
+    flow = rank(compute(new StatefulPlanner(plan).compute(flow, all, Set.of()), items, sortKeys));
+    return clause.where() == null ? flow : plan.filter(flow, clause.where().conjuncts());
+  }
+
+  private Map<String, Expr> items(VariableScope scope) {
+    Map<String, Expr> items = new LinkedHashMap<>();
+    if (clause.star()) {
+      scope.names().stream()
+          .filter(name -> !name.startsWith(" "))
+          .forEach(name -> items.put(name, Expr.variable(name, clause.at())));
+    }
+    for (Clause.Item item : clause.items()) {
+      if (items.put(item.name(), item.value()) != null) {
+        throw item.value()
+            .at()
+            .error("There are two items named " + item.name() + ". Rename one with AS.");
+      }
+    }
+    if (items.isEmpty() || items.size() > MAX_ITEMS) {
+      throw clause.at().error("There must be from 1 to " + MAX_ITEMS + " items.");
+    }
+    return items;
+  }
+
+  // In ORDER BY a name is that of an item, unless it is part of an item that is repeated there.
+  private static Expr sortKey(Expr key, Map<String, Expr> items) {
+    boolean repeated =
+        key.kind() != Expr.Kind.VARIABLE && items.values().stream().anyMatch(key::sameAs);
+    return repeated ? key : key.substitute(items);
+  }
+
+  private PlanFragment compute(PlanFragment flow, Map<String, Expr> items, List<Expr> sortKeys) {
+    ExpressionCompiler compiler = plan.compiler(flow.scope());
+    VariableScope scope = VariableScope.EMPTY;
+    List<Expression> slots = new ArrayList<>();
+    for (Map.Entry<String, Expr> item : items.entrySet()) {
+      Term term = last ? compiler.value(item.getValue()) : compiler.carried(item.getValue());
+      slots.add(term.stored());
+      scope = scope.with(item.getKey(), term);
+    }
+    // A result has no order, so the last ORDER BY matters only to a ranking.
+    boolean matters = !last || clause.skip() != null || clause.limit() != null;
+    for (Expr key : sortKeys) {
+      Term term = compiler.value(key);
+      slots.add(
+          matters ? new GroupingKeys(plan.typeRules()).sortKey(term, key.at()) : term.value());
+    }
+    return plan.add(
+        new ProjectOperator(flow.operator(), slots, plan.failures(flow.scope())),
+        scope.sortedBy(clause.order().stream().map(Clause.SortKey::descending).toList()),
+        (last ? "Return " : "With ") + String.join(", ", items.keySet()),
+        flow);
+  }
+
+  private PlanFragment rank(PlanFragment flow) {
+    if (clause.skip() == null && clause.limit() == null) {
+      return flow;
+    }
+    long skip = count(clause.skip(), 0);
+    long limit = count(clause.limit(), Long.MAX_VALUE);
+    String order =
+        clause.order().stream()
+            .map(key -> key.value().at().text() + (key.descending() ? " DESC" : ""))
+            .collect(joining(", "));
+    return plan.add(
+        new RankOperator(flow.operator(), flow.scope().order(), skip, limit, plan.memory()),
+        flow.scope(),
+        "Top"
+            + (clause.limit() == null ? "" : " " + limit)
+            + (skip == 0 ? "" : " after " + skip)
+            + (order.isEmpty() ? "" : " by " + order),
+        flow);
+  }
+
+  private long count(@Nullable Expr expr, long otherwise) {
+    if (expr == null) {
+      return otherwise;
+    } else if (expr.variables().isEmpty()
+        && plan.compiler(VariableScope.EMPTY).value(expr).value()
+            instanceof Expression.Constant constant
+        && constant.value() instanceof Long count
+        && count >= 0) {
+      return count;
+    }
+    throw expr.at().error("SKIP and LIMIT take a constant integer that is not negative.");
+  }
+}

@@ -1,0 +1,266 @@
+package io.pgreflex.query.plan;
+
+import io.pgreflex.event.Relation;
+import io.pgreflex.query.cypher.Clause;
+import io.pgreflex.query.cypher.CypherReader;
+import io.pgreflex.query.cypher.Expr;
+import io.pgreflex.query.cypher.TextRange;
+import io.pgreflex.query.expression.Expression;
+import io.pgreflex.query.expression.ExpressionTypes;
+import io.pgreflex.query.expression.RowIdHasher;
+import io.pgreflex.query.operator.FilterOperator;
+import io.pgreflex.query.operator.HistoryOperator;
+import io.pgreflex.query.operator.Operator;
+import io.pgreflex.query.operator.ProjectOperator;
+import io.pgreflex.query.operator.RowFailures;
+import io.pgreflex.query.operator.ScanOperator;
+import io.pgreflex.query.operator.SingleRowOperator;
+import io.pgreflex.query.operator.UnwindOperator;
+import io.pgreflex.query.state.QueryClock;
+import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.query.state.RowId;
+import io.pgreflex.query.state.StateJournal;
+import io.pgreflex.value.ColumnDefinition;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The operators of a query, wired from its tables to its result. */
+public final class QueryPlan {
+  private final QueryCatalog catalog;
+  private final TypeRules typeRules;
+  private final UUID secret;
+  private final QueryMemory memory;
+  private final StateJournal journal;
+  private final QueryClock clock;
+  private final Reporter reporter;
+  private final Map<Relation, QueryTable> tables = new LinkedHashMap<>();
+  // Each comes after its inputs.
+  private final List<Operator> operators = new ArrayList<>();
+  private final List<HistoryOperator> watches = new ArrayList<>();
+  // The calls of trueFor, by the text of their condition.
+  private final Map<String, List<HistoryOperator>> waits = new HashMap<>();
+  private final Set<String> relationships = new HashSet<>();
+  private final PlanFragment result;
+
+  /** Takes the rows for which an expression fails, as {@link RowFailures} does. */
+  public interface Reporter {
+    /**
+     * @param row its variables, as JSON
+     */
+    void report(RowId id, int sign, String reason, Supplier<String> row);
+  }
+
+  /**
+   * @throws QueryError for the first mistake
+   */
+  public QueryPlan(
+      String text, QueryCatalog catalog, UUID secret, QueryMemory memory, Reporter reporter) {
+    this.catalog = catalog;
+    typeRules = new TypeRules(catalog.followsTypes());
+    this.secret = secret;
+    this.memory = memory;
+    this.reporter = reporter;
+    journal = new StateJournal(memory);
+    clock = new QueryClock(journal);
+    result = plan(CypherReader.parse(text));
+  }
+
+  /** Finds the mistakes that show without the tables. */
+  public static QueryPlan check(String text) {
+    return new QueryPlan(
+        text,
+        new AnyCatalog(),
+        new UUID(0, 0),
+        new QueryMemory("", null),
+        (id, sign, reason, row) -> {});
+  }
+
+  public TypeRules typeRules() {
+    return typeRules;
+  }
+
+  public StateJournal journal() {
+    return journal;
+  }
+
+  public QueryClock clock() {
+    return clock;
+  }
+
+  /** Each user needs its own. */
+  public RowIdHasher fingerprint() {
+    return new RowIdHasher(secret);
+  }
+
+  /** Has the rows of the next transaction go on waiting where they were in an earlier plan. */
+  public void resumeWaitsOf(QueryPlan earlier) {
+    waits.forEach(
+        (condition, ours) -> {
+          List<HistoryOperator> theirs = earlier.waits.getOrDefault(condition, List.of());
+          for (int i = 0; i < ours.size() && i < theirs.size(); i++) {
+            ours.get(i).inheritFrom(theirs.get(i));
+          }
+        });
+  }
+
+  public List<QueryTable> tables() {
+    return List.copyOf(tables.values());
+  }
+
+  /** The first slots of its rows are the {@link #columns}. */
+  public Operator result() {
+    return result.operator();
+  }
+
+  /** For a row of the result that cannot be written. */
+  public RowFailures resultFailures() {
+    return failures(result.scope());
+  }
+
+  public List<ColumnDefinition> columns() {
+    return result.scope().variables().entrySet().stream()
+        .sorted(Comparator.comparingInt(variable -> variable.getValue().index()))
+        .map(
+            variable ->
+                new ColumnDefinition(
+                    variable.getKey(), ExpressionTypes.forColumn(variable.getValue().type())))
+        .toList();
+  }
+
+  public boolean needsClock() {
+    return !watches.isEmpty()
+        || tables().stream().anyMatch(t -> t.columns().contains(QueryTable.CHANGED));
+  }
+
+  /** Whether each row of the result comes from one row of a table, whatever the others are. */
+  public boolean isRowByRow() {
+    return operators.stream()
+        .allMatch(
+            o ->
+                o instanceof ScanOperator
+                    || o instanceof FilterOperator
+                    || o instanceof ProjectOperator
+                    || o instanceof UnwindOperator);
+  }
+
+  /** When the next timer is due, or {@link QueryClock#NEVER}. */
+  public long nextDue() {
+    long due = QueryClock.NEVER;
+    for (int i = 0; i < watches.size(); i++) {
+      due = Math.min(due, watches.get(i).nextDue());
+    }
+    return due;
+  }
+
+  /** Ends a transaction. */
+  public void flush() {
+    operators.forEach(Operator::flush);
+  }
+
+  public String explain() {
+    return result.outline()
+        + tables().stream().map(table -> table.explain() + "\n").collect(joining());
+  }
+
+  QueryCatalog catalog() {
+    return catalog;
+  }
+
+  /** The variables that patterns have given to relationships. */
+  Set<String> relationships() {
+    return relationships;
+  }
+
+  QueryMemory memory() {
+    return memory;
+  }
+
+  ExpressionCompiler compiler(VariableScope scope) {
+    return new ExpressionCompiler(this, scope);
+  }
+
+  QueryTable table(Relation relation) {
+    return tables.computeIfAbsent(
+        relation, r -> new QueryTable(r, journal.newStore("table " + r.feed() + " " + r.label())));
+  }
+
+  RowFailures failures(VariableScope scope) {
+    return (row, sign, error) ->
+        reporter.report(row.id(), sign, error.reason(), () -> scope.describe(row.slots()));
+  }
+
+  PlanFragment add(
+      Operator operator, VariableScope scope, String description, PlanFragment... inputs) {
+    operators.add(operator);
+    if (operator instanceof HistoryOperator watch) {
+      watches.add(watch);
+    }
+    String below = Stream.of(inputs).map(input -> input.outline().indent(2)).collect(joining());
+    return new PlanFragment(operator, scope, description + "\n" + below);
+  }
+
+  void addWait(String condition, HistoryOperator watch) {
+    waits.computeIfAbsent(condition, text -> new ArrayList<>()).add(watch);
+  }
+
+  PlanFragment orSingle(@Nullable PlanFragment flow) {
+    return flow != null ? flow : add(new SingleRowOperator(), VariableScope.EMPTY, "One row");
+  }
+
+  PlanFragment filter(PlanFragment input, List<Expr> conditions) {
+    if (conditions.isEmpty()) {
+      return input;
+    }
+    PlanFragment flow = new StatefulPlanner(this).compute(input, conditions, Set.of());
+    Expression condition = compiler(flow.scope()).conditions(conditions);
+    FilterOperator filter = new FilterOperator(flow.operator(), condition, failures(flow.scope()));
+    return add(filter, flow.scope(), "Filter " + text(conditions, " AND "), flow);
+  }
+
+  static String text(List<Expr> parts, String separator) {
+    return parts.stream().map(part -> part.at().text()).collect(joining(separator));
+  }
+
+  private PlanFragment plan(List<Clause> clauses) {
+    PlanFragment flow = null;
+    for (int i = 0; i < clauses.size(); i++) {
+      if (clauses.get(i) instanceof Clause.Match match) {
+        flow = new JoinPlanner(this).match(flow, match);
+      } else if (clauses.get(i) instanceof Clause.Unwind unwind) {
+        flow = unwind(orSingle(flow), unwind);
+      } else if (clauses.get(i) instanceof Clause.Projection projection) {
+        flow =
+            new ProjectionPlanner(this, projection, i == clauses.size() - 1)
+                .project(orSingle(flow));
+      }
+    }
+    return requireNonNull(flow);
+  }
+
+  private PlanFragment unwind(PlanFragment input, Clause.Unwind clause) {
+    TextRange at = clause.list().at();
+    if (input.scope().names().contains(clause.variable())) {
+      throw at.error("There is a variable " + clause.variable() + " already.");
+    }
+    PlanFragment flow = new StatefulPlanner(this).compute(input, List.of(clause.list()), Set.of());
+    Term list = compiler(flow.scope()).value(clause.list());
+    return add(
+        new UnwindOperator(flow.operator(), list.value(), fingerprint(), failures(flow.scope())),
+        flow.scope().with(clause.variable(), list.item()),
+        "Unwind " + at.text() + " AS " + clause.variable(),
+        flow);
+  }
+}

@@ -1,0 +1,90 @@
+package io.pgreflex.query.plan;
+
+import io.pgreflex.event.Relation;
+import io.pgreflex.query.expression.ExpressionTypes;
+import io.pgreflex.query.operator.ScanOperator;
+import io.pgreflex.query.state.PackedRow;
+import io.pgreflex.query.state.RowStore;
+import io.pgreflex.value.ColumnDefinition;
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A table as one query keeps it: its key and the columns that are used, and the scans on it. */
+public final class QueryTable {
+  /** Stands among the columns for when the row last changed. No real column has an empty name. */
+  public static final ColumnDefinition CHANGED = new ColumnDefinition("", ExpressionTypes.INTEGER);
+
+  private final Relation relation;
+  private final RowStore rows;
+  private final List<ColumnDefinition> columns = new ArrayList<>();
+  private final List<ScanOperator> scans = new ArrayList<>();
+  private int occurrences;
+
+  QueryTable(Relation relation, RowStore rows) {
+    this.relation = relation;
+    this.rows = rows;
+    relation.key().forEach(index -> use(relation.columns().get(index)));
+  }
+
+  public Relation relation() {
+    return relation;
+  }
+
+  public RowStore rows() {
+    return rows;
+  }
+
+  /** The layout of a packed row, starting with the key. */
+  public List<ColumnDefinition> columns() {
+    return columns;
+  }
+
+  /** Tells every scan of a row that enters or leaves, and says whether any of them cares. */
+  public boolean send(byte[] row, int sign) {
+    boolean matters = false;
+    for (int i = 0; i < scans.size(); i++) {
+      matters |= scans.get(i).accept(row, sign);
+    }
+    return matters;
+  }
+
+  /** Has the column kept, and returns its place in a packed row. */
+  int use(ColumnDefinition column) {
+    if (!columns.contains(column)) {
+      columns.add(column);
+    }
+    return columns.indexOf(column);
+  }
+
+  int nextOccurrence() {
+    return occurrences++;
+  }
+
+  void feed(ScanOperator scan) {
+    scans.add(scan);
+  }
+
+  /** The kept columns of a row by name, as text. */
+  Map<String, @Nullable String> describe(byte[] row) {
+    List<@Nullable String> texts = PackedRow.texts(row);
+    Map<String, @Nullable String> named = new LinkedHashMap<>();
+    for (int i = 0; i < columns.size(); i++) {
+      named.put(columns.get(i).name(), texts.get(i));
+    }
+    named.remove(CHANGED.name());
+    return named;
+  }
+
+  String explain() {
+    return columns.stream()
+        .map(column -> column.equals(CHANGED) ? "(time of change)" : column.name())
+        .collect(
+            joining(
+                ", ", "Keeps of " + relation.label() + ": ", columns.isEmpty() ? "no column" : ""));
+  }
+}

@@ -1,0 +1,59 @@
+package io.pgreflex.reaction;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Rejection;
+import io.pgreflex.postgres.StatementBatch;
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+
+/** Turns events into the statements of one sink. */
+public interface EventStatements {
+  /** An event for which there is no statement to try. It is passed over. */
+  final class Unwritable extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    public Unwritable(String reason) {
+      super(reason, null, false, false);
+    }
+
+    public Rejection at(int index) {
+      return Rejection.passOver(index, requireNonNull(getMessage()));
+    }
+  }
+
+  /** Makes the target ready for these events, in its transaction but outside any savepoint. */
+  default void prepare(List<Event> events) {}
+
+  /** What {@link #prepare} did has been rolled back. */
+  default void forgetPrepared() {}
+
+  /** Adds what one event needs, which may be nothing. */
+  void add(StatementBatch batch, Event event) throws Unwritable;
+
+  /**
+   * A quicker way to the same effect as adding each event, if there is one. Should it fail, the
+   * events are added one by one to find the cause.
+   *
+   * @return false if it has added nothing
+   */
+  default boolean addAll(StatementBatch batch, List<Event> events) throws Unwritable {
+    return false;
+  }
+
+  /** Adds a remedy to a failure that is not the fault of an event. */
+  default Fault explain(Fault cause) {
+    if (!cause.sqlState().equals("2D000")) {
+      return cause;
+    }
+    return new Fault(
+        FailureCode.BAD_SETUP,
+        "The procedure runs COMMIT or ROLLBACK itself, so it cannot be applied exactly once: "
+            + cause.problem(),
+        "Take that out of the procedure, or set atLeastOnce: true on the reaction and make the"
+            + " procedure safe to repeat.",
+        cause.sqlState());
+  }
+}

@@ -1,0 +1,194 @@
+package io.pgreflex.reaction;
+
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.CheckpointOwner;
+import io.pgreflex.pipeline.Sink;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Session;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A database that a reaction writes to exactly once, by committing its checkpoint there. */
+public final class TargetDatabase {
+  private static final int DEFAULT_TIMEOUT_MS = 30_000;
+
+  /** After this many lock conflicts in a row, {@link #limits} allows no longer waits. */
+  private static final int MOST_PATIENT = 3;
+
+  /**
+   * What a reaction's keys say of its target. Null means the default.
+   *
+   * @param commandTimeoutMs the limit for each statement
+   * @param signsWrites whether each transaction tells the sources which reaction wrote it
+   */
+  public record Options(
+      @Nullable Integer commandTimeoutMs,
+      @Nullable String checkpointSchema,
+      @Nullable Integer maxConnections,
+      boolean signsWrites) {
+    public Options {
+      BadSetting.requireBetween(commandTimeoutMs, 1, Integer.MAX_VALUE, "commandTimeoutMs");
+      BadSetting.requireBetween(maxConnections, 1, Integer.MAX_VALUE, "maxConnections");
+    }
+  }
+
+  private final ConnectionSettings connection;
+  private final Options options;
+  private final CheckpointTable checkpoints;
+  private final Duration timeout;
+  private final List<String> limits;
+  // By claim, the writes whose commit a deferred constraint has refused.
+  private final Map<CheckpointOwner, List<Position>> refused = new ConcurrentHashMap<>();
+
+  private final Map<CheckpointOwner, LockWaits> lockWaits = new ConcurrentHashMap<>();
+
+  public TargetDatabase(ConnectionSettings connection, Options options) {
+    this(connection, options, List::of);
+  }
+
+  /**
+   * @param keptTables the names in SQL of the tables that the reaction keeps there
+   */
+  public TargetDatabase(
+      ConnectionSettings connection, Options options, Supplier<List<String>> keptTables) {
+    this.connection = connection;
+    this.options = options;
+    this.checkpoints =
+        new CheckpointTable(requireNonNullElse(options.checkpointSchema, "pgreflex"), keptTables);
+    this.timeout =
+        Duration.ofMillis(requireNonNullElse(options.commandTimeoutMs, DEFAULT_TIMEOUT_MS));
+    this.limits =
+        IntStream.rangeClosed(0, MOST_PATIENT)
+            .mapToObj(conflicts -> limits(timeout, conflicts, true))
+            .toList();
+  }
+
+  /**
+   * @param statements called outside any transaction
+   */
+  public Sink open(CheckpointOwner owner, Function<TargetConnection, EventStatements> statements) {
+    return openAround(owner, link -> new StatementSink(link, this, statements.apply(link)));
+  }
+
+  /**
+   * For a reaction that needs the server's answers, and so speaks to it by itself.
+   *
+   * @param writer its writes run inside a transaction, which they must leave open and usable
+   */
+  public Sink openAround(CheckpointOwner owner, Function<TargetConnection, Sink> writer) {
+    return open(
+        owner.reaction(),
+        link -> {
+          Sink prepared = writer.apply(link);
+          return new TargetSink(
+              link, this, owner, checkpoints.claim(link.session(), owner), prepared);
+        });
+  }
+
+  /** Connects, and leaves the pool again if the connection cannot be used. */
+  public <T> T open(String reaction, Function<TargetConnection, T> use) {
+    var link =
+        new TargetConnection(
+            this, new TargetPool.Borrower(connection, reaction), options.maxConnections);
+    try {
+      var unused = link.session();
+      T opened = use.apply(link);
+      link.release();
+      return opened;
+    } catch (RuntimeException e) {
+      link.close();
+      throw e;
+    }
+  }
+
+  /** What keeps a check, or the checkpoint table, from working. */
+  public List<Fault> diagnose(Function<Session, List<Fault>> check) {
+    try (Session session = Session.openUnpinned(connection, "doctor")) {
+      return Stream.concat(checkpoints.diagnose(session).stream(), check.apply(session).stream())
+          .toList();
+    } catch (Fault e) {
+      return List.of(e);
+    }
+  }
+
+  public OwnedTables ownedTables() {
+    return checkpoints.owned();
+  }
+
+  public void forget(String source, String reaction, String origin) {
+    try (Session session = Session.openUnpinned(connection, "teardown")) {
+      checkpoints.forget(session, source, reaction, origin);
+    }
+  }
+
+  /**
+   * The statement that limits the others, until the transaction ends.
+   *
+   * <p>The server ends a deadlock by aborting whoever has waited for {@code deadlock_timeout}. So
+   * we give up after a twentieth of that, and after two fifths at most. That has a code of its own,
+   * so a locked table is an outage and not the event's fault.
+   *
+   * @param conflicts how often it has yielded already; each time doubles the wait
+   */
+  String limits(int conflicts) {
+    return limits.get(Math.min(conflicts, MOST_PATIENT));
+  }
+
+  /** The same for a short transaction. */
+  public String limits() {
+    return limits(MOST_PATIENT);
+  }
+
+  String sessionLimits() {
+    return limits(timeout, MOST_PATIENT, false);
+  }
+
+  private static String limits(Duration timeout, int conflicts, boolean local) {
+    return String.format(
+        Locale.ROOT,
+        """
+        %s, set_config('statement_timeout', '%d', %b),
+        set_config('lock_timeout', greatest(1, least(%d,
+          extract(epoch FROM current_setting('deadlock_timeout')::interval) * %d))::int::text, %3$b),
+        set_config('idle_in_transaction_session_timeout', '0', %3$b)
+        """,
+        Session.pin(local),
+        timeout.toMillis(),
+        local,
+        timeout.toMillis() * 4 / 5,
+        50 << conflicts);
+  }
+
+  /** The server ends each statement in time, but sends its answers only some hundreds at once. */
+  Duration patience(int statements) {
+    return timeout.multipliedBy(Math.min(statements, 1000)).plusSeconds(10);
+  }
+
+  CheckpointTable checkpoints() {
+    return checkpoints;
+  }
+
+  boolean signsWrites() {
+    return options.signsWrites;
+  }
+
+  LockWaits lockWaits(CheckpointOwner owner) {
+    return lockWaits.computeIfAbsent(owner, key -> new LockWaits());
+  }
+
+  Map<CheckpointOwner, List<Position>> refused() {
+    return refused;
+  }
+}

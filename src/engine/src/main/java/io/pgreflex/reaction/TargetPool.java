@@ -1,0 +1,207 @@
+package io.pgreflex.reaction;
+
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Endpoint;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Sql;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connections to one server, which all the reactions of this process share. A sink holds one
+ * only for a transaction, and gets the same one again unless they are scarce.
+ */
+final class TargetPool {
+  private static final Map<String, TargetPool> BY_SERVER = new HashMap<>();
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
+
+  // The application keeps four fifths of the server's limit, and half of a role's or a database's.
+  private static final String SHARE =
+      """
+      SELECT greatest(1, least(current_setting('max_connections')::int / 5,
+        (SELECT nullif(rolconnlimit, -1) / 2 FROM pg_catalog.pg_roles WHERE rolname = session_user),
+        (SELECT nullif(datconnlimit, -1) / 2 FROM pg_catalog.pg_database WHERE datname = current_database())))
+      """;
+
+  // A pooler does not tell its own limit. PgBouncer's is 20 unless it is set.
+  private static final int POOLER_SHARE = 5;
+
+  // What one reaction's procedures have set must not reach another's.
+  private static final String RESET = "RESET ALL; RESET ROLE; DISCARD TEMP; ";
+
+  /** One sink, which is known by its identity. */
+  static final class Borrower {
+    private final ConnectionSettings settings;
+    private final Endpoint endpoint;
+    private final String reaction;
+
+    Borrower(ConnectionSettings settings, String reaction) {
+      this.settings = settings;
+      this.endpoint = settings.endpoint();
+      this.reaction = reaction;
+    }
+  }
+
+  private final String server;
+  private final ReentrantLock lock = new ReentrantLock(true);
+  private final Condition returned = lock.newCondition();
+
+  // By who had each last, the longest unused first.
+  private final Map<Borrower, Session> idle = new LinkedHashMap<>();
+
+  // The thread of each borrower that has a session.
+  private final Map<Borrower, Thread> lent = new HashMap<>();
+  private int borrowers;
+
+  // The most that a config asks for, and the least that the server has allowed; 0 if there is none.
+  private int asked;
+  private int share;
+
+  private TargetPool(String server) {
+    this.server = server;
+  }
+
+  /** Each call needs one of {@link #leave}. */
+  static TargetPool join(Borrower borrower, @Nullable Integer maxConnections) {
+    synchronized (BY_SERVER) {
+      TargetPool pool = BY_SERVER.computeIfAbsent(borrower.endpoint.server(), TargetPool::new);
+      pool.borrowers++;
+      pool.update(() -> pool.asked = Math.max(pool.asked, requireNonNullElse(maxConnections, 0)));
+      return pool;
+    }
+  }
+
+  void leave(Borrower borrower) {
+    update(() -> Optional.ofNullable(idle.remove(borrower)).ifPresent(Session::close));
+    synchronized (BY_SERVER) {
+      if (--borrowers == 0) {
+        BY_SERVER.remove(server);
+      }
+    }
+  }
+
+  /** Waits its turn. The session must go to {@link #giveBack} or {@link #discard}. */
+  Session borrow(Borrower borrower) {
+    Map.Entry<Borrower, Session> used = reserve(borrower);
+    Session session = used == null ? null : used.getValue();
+    try {
+      if (session == null) {
+        session = Session.openUnpinned(borrower.settings, borrower.reaction);
+        int allowed =
+            (int)
+                Math.min(
+                    session.script(SHARE).get(0).number(0),
+                    session.isPooled() ? POOLER_SHARE : Integer.MAX_VALUE);
+        update(() -> share = share == 0 ? allowed : Math.min(share, allowed));
+      } else if (!requireNonNull(used).getKey().reaction.equals(borrower.reaction)) {
+        // Behind a pooler the server process is not ours to reset.
+        session.script(
+            (session.isPooled() ? "" : RESET)
+                + "SET application_name = "
+                + Sql.literal(borrower.endpoint.applicationName(borrower.reaction)));
+      }
+      return session;
+    } catch (RuntimeException e) {
+      discard(borrower, session);
+      throw e;
+    }
+  }
+
+  /** The session must have no open transaction. */
+  void giveBack(Borrower borrower, Session session) {
+    lock.lock();
+    try {
+      idle.put(borrower, session);
+      lent.remove(borrower);
+      returned.signal();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  void discard(Borrower borrower, @Nullable Session session) {
+    if (session != null) {
+      session.close();
+    }
+    update(() -> lent.remove(borrower));
+  }
+
+  /** Takes a place, and with it an idle session that fits, unless a new one is to be opened. */
+  private Map.@Nullable Entry<Borrower, Session> reserve(Borrower borrower) {
+    lock.lock();
+    try {
+      // A workflow may need two databases of one server, and must not wait for itself.
+      if (!lent.containsValue(Thread.currentThread())) {
+        awaitPlace();
+      }
+      lent.put(borrower, Thread.currentThread());
+      if (idle.containsKey(borrower)) {
+        return take(borrower);
+      }
+      if (idle.isEmpty() || lent.size() + idle.size() <= limit()) {
+        return null;
+      }
+      Optional<Borrower> alike =
+          idle.keySet().stream()
+              .filter(last -> last.endpoint.equals(borrower.endpoint))
+              .findFirst();
+      if (alike.isPresent()) {
+        return take(alike.get());
+      }
+      take(idle.keySet().iterator().next()).getValue().close();
+      return null;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private Map.Entry<Borrower, Session> take(Borrower last) {
+    return Map.entry(last, requireNonNull(idle.remove(last)));
+  }
+
+  private void awaitPlace() {
+    try {
+      for (long left = LONGEST_WAIT.toNanos();
+          lent.size() >= limit();
+          left = returned.awaitNanos(left)) {
+        if (left <= 0) {
+          throw new Fault(
+              FailureCode.POOL_EXHAUSTED,
+              "All %d connections to %s have been in use for %d s."
+                  .formatted(limit(), server, LONGEST_WAIT.toSeconds()));
+        }
+      }
+    } catch (InterruptedException e) {
+      throw Fault.interrupted();
+    }
+  }
+
+  /** Until the server has been asked, one at a time. */
+  private int limit() {
+    return asked > 0 ? asked : Math.max(1, share);
+  }
+
+  private void update(Runnable change) {
+    lock.lock();
+    try {
+      change.run();
+      while (lent.size() + idle.size() > limit() && !idle.isEmpty()) {
+        take(idle.keySet().iterator().next()).getValue().close();
+      }
+      returned.signalAll();
+    } finally {
+      lock.unlock();
+    }
+  }
+}

@@ -1,0 +1,189 @@
+package io.pgreflex.reaction;
+
+import io.pgreflex.event.CheckpointMark;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.CheckpointOwner;
+import io.pgreflex.pipeline.Rejection;
+import io.pgreflex.pipeline.Sink;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.StatementBatch;
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** Commits what another sink writes together with its mark, in one transaction of the target. */
+final class TargetSink implements Sink {
+  /** Tells a source in the same database which reaction wrote this transaction. */
+  private static final String SIGN =
+      "SELECT pg_logical_emit_message(true, 'pgreflex.reaction', $1::text)";
+
+  // Frees the locks of a host that is frozen or cut off.
+  private static final String LIMIT_IDLING =
+      "SET LOCAL idle_in_transaction_session_timeout = '10s'";
+
+  // Only a transaction this small may wait longer for locks, as nobody has waited long for its own.
+  private static final int FEW_EVENTS = 100;
+  private static final long CHECK_TABLES_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final TargetConnection connection;
+  private final TargetDatabase target;
+  private final CheckpointOwner owner;
+  private final List<CheckpointMark> marks;
+  private final Sink writer;
+  private final LockWaits lockWaits;
+  private CheckpointMark committed;
+  private long tablesCheckedAt = System.nanoTime();
+
+  // The first and last position of the open transaction's first write; null between transactions.
+  private @Nullable List<Position> opening;
+
+  // It lasts through a rollback, so that a retry meets the same constraints.
+  private boolean constraintsImmediate;
+
+  TargetSink(
+      TargetConnection connection,
+      TargetDatabase target,
+      CheckpointOwner owner,
+      List<CheckpointMark> marks,
+      Sink writer) {
+    this.connection = connection;
+    this.target = target;
+    this.owner = owner;
+    this.marks = marks;
+    this.writer = writer;
+    this.lockWaits = target.lockWaits(owner);
+    this.committed =
+        marks.stream()
+            .filter(mark -> mark.scope().equals(owner.scope()))
+            .findAny()
+            .orElse(new CheckpointMark(owner.scope(), Position.ORIGIN));
+  }
+
+  @Override
+  public List<CheckpointMark> marks() {
+    return marks;
+  }
+
+  @Override
+  public boolean hasOtherLineage() {
+    boolean found = target.checkpoints().hasOtherLineage(connection.session(), owner);
+    connection.release();
+    return found;
+  }
+
+  @Override
+  public void verify() {
+    if (!target.checkpoints().isHeld(connection.session(), owner, committed) || hasAnotherTable()) {
+      throw CheckpointTable.superseded();
+    }
+    connection.release();
+  }
+
+  @Override
+  public void write(List<Event> events, boolean more) throws Rejection {
+    if (events.isEmpty()) {
+      return;
+    }
+    try {
+      begin(
+          List.of(events.get(0).position(), events.get(events.size() - 1).position()),
+          events.size(),
+          more);
+      connection.session().patience(target.patience(1));
+      writer.write(events, more);
+    } catch (Fault e) {
+      throw noted(e);
+    }
+  }
+
+  @Override
+  public void commit(CheckpointMark mark) {
+    begin(List.of(), 0, false);
+    Session session = connection.session();
+    StatementBatch batch = session.batch();
+    target.checkpoints().record(batch, owner, mark);
+    try {
+      session.patience(target.patience(2));
+      batch.add("COMMIT").run();
+    } catch (Fault e) {
+      if (Rejection.mayExplain(e)) {
+        target.refused().put(owner, requireNonNull(opening));
+      }
+      throw noted(e).in("The commit failed");
+    }
+    committed = mark;
+    opening = null;
+    constraintsImmediate = false;
+    lockWaits.committed();
+    connection.release();
+  }
+
+  @Override
+  public void rollback() {
+    if (opening != null) {
+      connection.session().script("ROLLBACK");
+      opening = null;
+      connection.release();
+      writer.rollback();
+    }
+  }
+
+  @Override
+  public void close() {
+    writer.close();
+    connection.close();
+  }
+
+  private Fault noted(Fault failure) {
+    if (failure.code() == FailureCode.LOCK_CONFLICT) {
+      lockWaits.yielded();
+    }
+    return failure;
+  }
+
+  private void begin(List<Position> span, int events, boolean more) {
+    if (opening != null) {
+      return;
+    }
+    int conflicts = events <= FEW_EVENTS ? lockWaits.conflicts() : 0;
+    StatementBatch batch = connection.session().batch().add("BEGIN").add(target.limits(conflicts));
+    lockWaits
+        .begin(events <= FEW_EVENTS && !more)
+        .ifPresent(millis -> batch.add(LockWaits.NEVER_WAIT_IF_SLOW, millis));
+    // A large transaction waits for its source, and a workflow for its handlers.
+    if (!more && writer instanceof StatementSink) {
+      batch.add(LIMIT_IDLING);
+    }
+    if (target.signsWrites()) {
+      batch.add(SIGN, CheckpointOwner.signature(owner.source(), owner.reaction()));
+    }
+    // A deferred constraint names no event. After such a failure the pipeline tries ever fewer
+    // transactions, and when the very same write comes again, its statements answer for themselves.
+    constraintsImmediate |= span.equals(target.refused().get(owner));
+    if (constraintsImmediate) {
+      batch.add("SET CONSTRAINTS ALL IMMEDIATE");
+    }
+    int lock = batch.size();
+    target.checkpoints().lock(batch, owner, committed);
+    AtomicBoolean held = new AtomicBoolean();
+    batch.run(row -> held.set(batch.completed() == lock));
+    if (!held.get() || hasAnotherTable()) {
+      throw CheckpointTable.superseded();
+    }
+    opening = span;
+  }
+
+  private boolean hasAnotherTable() {
+    if (!owner.isFenced() || System.nanoTime() - tablesCheckedAt < CHECK_TABLES_NANOS) {
+      return false;
+    }
+    tablesCheckedAt = System.nanoTime();
+    return target.ownedTables().anyChanged(connection.session(), owner);
+  }
+}

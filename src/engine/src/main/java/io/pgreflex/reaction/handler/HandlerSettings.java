@@ -1,0 +1,60 @@
+package io.pgreflex.reaction.handler;
+
+import io.pgreflex.api.Handler;
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.EventProcessor;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.ReactionSettings;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of a reaction of kind {@code handler}.
+ *
+ * @param handler the name of the bean
+ * @param timeoutMs how long one call may take
+ */
+public record HandlerSettings(String handler, @Nullable Integer timeoutMs)
+    implements ReactionSettings {
+  private static final int DEFAULT_TIMEOUT_MS = 30_000;
+
+  public HandlerSettings {
+    if (handler.isBlank()) {
+      throw new BadSetting("handler must be the name of a bean.", "handler");
+    }
+    BadSetting.requireBetween(timeoutMs, 1, Integer.MAX_VALUE, "timeoutMs");
+  }
+
+  @Override
+  public Reaction create(Context context) {
+    AbandonedThreads abandoned = new AbandonedThreads(handler);
+    return owner -> new HandlerSink(owner.reaction(), find(context), timeout(), abandoned);
+  }
+
+  /** For a step of a workflow. Each sink needs one of its own. */
+  public EventProcessor processor(Context context) {
+    String id = context.options().id();
+    return new HandlerProcessor(
+        wrap ->
+            new HandlerSink(
+                id, wrap.apply(find(context)), timeout(), new AbandonedThreads(handler)));
+  }
+
+  private Duration timeout() {
+    return Duration.ofMillis(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS));
+  }
+
+  private Handler find(Context context) {
+    if (context.beans().apply(handler) instanceof Handler bean) {
+      return bean;
+    }
+    throw new Fault(
+        Fault.Kind.CONFIG,
+        "No handler is named " + handler + ".",
+        "Give @Named(\"%s\") to a bean that implements %s."
+            .formatted(handler, Handler.class.getName()));
+  }
+}

@@ -1,0 +1,100 @@
+package io.pgreflex.reaction.http;
+
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.format.FormatSettings;
+import io.pgreflex.format.WebhookSigner;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.ReactionSettings;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of the reaction {@code http}.
+ *
+ * @param allowedUrls what a request may go to besides {@code baseUrl}, each with all below it
+ * @param signingSecret one Standard Webhooks secret, or several with spaces between
+ * @param batchSize the most events in one request
+ */
+public record HttpSettings(
+    String baseUrl,
+    List<String> allowedUrls,
+    @Nullable String token,
+    Map<String, String> headers,
+    @Nullable String signingSecret,
+    @Nullable Path sslRootCert,
+    @Nullable Integer timeoutMs,
+    @Nullable Integer batchSize,
+    @JsonUnwrapped FormatSettings formatting,
+    @Nullable Changes defaultTemplate,
+    Map<String, Changes> routes)
+    implements ReactionSettings {
+  private static final int DEFAULT_TIMEOUT_MS = 30_000;
+  private static final int MAX_BATCH = 10_000;
+
+  /** The request for each kind of change. */
+  public record Changes(
+      @Nullable Entry added,
+      @Nullable Entry updated,
+      @Nullable Entry deleted,
+      @Nullable Entry truncated) {}
+
+  /**
+   * The url, the body and the headers' values are templates.
+   *
+   * @param skip true for the entry that is written as empty text
+   */
+  public record Entry(
+      @Nullable String url,
+      @Nullable Method method,
+      @Nullable String body,
+      Map<String, String> headers,
+      @JsonIgnore @Nullable Boolean skip) {
+
+    /** What the config means by empty text: such changes are not sent. */
+    public static final Entry EMPTY = new Entry(null, null, null, Map.of(), true);
+
+    /** Only empty text may stand in place of the keys. */
+    public static Entry of(String text) {
+      if (!text.isBlank()) {
+        throw new BadSetting("Give url, method, headers or body here, or \"\" to send nothing.");
+      }
+      return EMPTY;
+    }
+  }
+
+  /** The methods of a request. */
+  public enum Method {
+    POST,
+    PUT,
+    PATCH,
+    DELETE,
+    GET
+  }
+
+  public HttpSettings {
+    BadSetting.requireBetween(timeoutMs, 1, Integer.MAX_VALUE, "timeoutMs");
+    BadSetting.requireBetween(batchSize, 1, MAX_BATCH, "batchSize");
+  }
+
+  @Override
+  public Reaction create(Context context) {
+    WebhookUrls addresses = new WebhookUrls(baseUrl, allowedUrls);
+    RequestRoutes calls = new RequestRoutes(this, context.options(), addresses);
+    WebhookSigner signer = new WebhookSigner(signingSecret);
+    return new HttpReaction(
+        new RequestFactory(
+            calls,
+            formatting.create(signer),
+            addresses,
+            new HeaderTemplates(token, headers),
+            new ReasonRedactor(this)),
+        new WebhookClient(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS), sslRootCert, signer),
+        requireNonNullElse(batchSize, 1));
+  }
+}

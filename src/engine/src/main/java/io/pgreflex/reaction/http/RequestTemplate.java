@@ -1,0 +1,68 @@
+package io.pgreflex.reaction.http;
+
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.reaction.KeyTemplates;
+import io.pgreflex.template.TextTemplate;
+import static java.util.Objects.requireNonNullElse;
+
+import java.net.URI;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A compiled {@link HttpSettings.Entry}.
+ *
+ * @param fixedUrl the whole URL if no event has a part in it
+ */
+record RequestTemplate(
+    HttpSettings.Method method,
+    TextTemplate url,
+    @Nullable URI fixedUrl,
+    @Nullable TextTemplate body,
+    Map<String, TextTemplate> headers) {
+
+  /**
+   * @param path the keys that lead to the entry
+   */
+  static RequestTemplate of(HttpSettings.Entry entry, WebhookUrls addresses, List<String> path) {
+    String url = requireNonNullElse(entry.url(), "");
+    URI fixedUrl;
+    try {
+      fixedUrl = url.contains("{{") ? null : addresses.resolve(url);
+    } catch (Fault e) {
+      throw new BadSetting(e.getMessage(), below(path, "url"));
+    }
+    Map<String, TextTemplate> headers = new HashMap<>();
+    entry
+        .headers()
+        .forEach(
+            (name, value) -> {
+              String[] keys = below(path, "headers", name);
+              headers.put(
+                  HeaderTemplates.setting(name, value, keys), KeyTemplates.text(value, keys));
+            });
+    String body = entry.body();
+    return new RequestTemplate(
+        requireNonNullElse(entry.method(), HttpSettings.Method.POST),
+        KeyTemplates.text(url, below(path, "url")),
+        fixedUrl,
+        body == null || body.isBlank() ? null : KeyTemplates.text(body, below(path, "body")),
+        headers);
+  }
+
+  void check(Relation followed) {
+    Stream.concat(Stream.of(url, body), headers.values().stream())
+        .filter(Objects::nonNull)
+        .forEach(template -> template.check(followed));
+  }
+
+  static String[] below(List<String> path, String... keys) {
+    return Stream.concat(path.stream(), Stream.of(keys)).toArray(String[]::new);
+  }
+}

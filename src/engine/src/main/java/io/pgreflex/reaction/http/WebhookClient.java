@@ -1,0 +1,175 @@
+package io.pgreflex.reaction.http;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.format.WebhookSigner;
+import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.pipeline.Timeouts;
+import io.pgreflex.postgres.EventLoops;
+import io.pgreflex.reaction.HostAndPort;
+import static java.util.Objects.requireNonNullElse;
+
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.RequestOptions;
+import io.vertx.core.net.PemTrustOptions;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import javax.net.ssl.SSLException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Carries the requests of all of a reaction's sinks, and keeps them to the pace that is asked. */
+final class WebhookClient {
+  /** Started by the first request, so that a host without webhooks has no such thread. */
+  private static final class Loop {
+    static final Vertx VERTX = EventLoops.of(2);
+  }
+
+  // Shorter than most servers', so that a request seldom meets a connection as it is closed.
+  private static final int KEEP_ALIVE_SECONDS = 4;
+  private static final int MAX_HEADER_BYTES = 256 * 1024;
+  private static final Duration LONGEST_SLEEP = Duration.ofSeconds(5);
+
+  private final int timeoutMs;
+  private final @Nullable Path rootCertificate;
+  private final WebhookSigner signer;
+  private final AtomicLong notBefore = new AtomicLong(System.nanoTime());
+
+  WebhookClient(int timeoutMs, @Nullable Path rootCertificate, WebhookSigner signer) {
+    this.timeoutMs = timeoutMs;
+    this.rootCertificate = rootCertificate;
+    this.signer = signer;
+  }
+
+  HttpClient connect() {
+    HttpClientOptions options =
+        new HttpClientOptions()
+            .setConnectTimeout(timeoutMs)
+            .setMaxInitialLineLength(MAX_HEADER_BYTES)
+            .setMaxHeaderSize(MAX_HEADER_BYTES)
+            .setKeepAliveTimeout(KEEP_ALIVE_SECONDS);
+    if (rootCertificate != null) {
+      if (!Files.isReadable(rootCertificate)) {
+        throw new Fault(
+            Fault.Kind.SETUP, "Cannot read " + rootCertificate + ".", "Correct sslRootCert.");
+      }
+      options.setTrustOptions(new PemTrustOptions().addCertPath(rootCertificate.toString()));
+    }
+    return Loop.VERTX
+        .httpClientBuilder()
+        .with(options)
+        .withConnectHandler(ResponseFilter::install)
+        .build();
+  }
+
+  /**
+   * @throws Fault if no answer came in time
+   */
+  WebhookResponse send(HttpClient client, WebhookRequest request) {
+    URI url = request.head().url();
+    awaitTurn(url);
+    CompletableFuture<HttpClientResponse> head = new CompletableFuture<>();
+    Future<WebhookResponse> answered =
+        client
+            .request(options(request))
+            .compose(
+                opened ->
+                    opened
+                        .send(request.body())
+                        .compose(
+                            response -> {
+                              head.complete(response);
+                              return ResponseReader.read(Loop.VERTX, response);
+                            }))
+            .onFailure(head::completeExceptionally);
+    try {
+      // Only the status must come in time. The reader has a limit of its own for the body.
+      var unused = Timeouts.await(head, Duration.ofMillis(timeoutMs));
+      WebhookResponse answer = answered.toCompletionStage().toCompletableFuture().get();
+      Duration pause = answer.pause();
+      if (pause != null) {
+        notBefore.accumulateAndGet(
+            System.nanoTime() + pause.toNanos(), (old, next) -> next - old > 0 ? next : old);
+      }
+      return answer;
+    } catch (ExecutionException e) {
+      throw unreachable(url, e);
+    } catch (TimeoutException e) {
+      throw Fault.outage(
+          "%s did not answer in %d ms.".formatted(WebhookUrls.origin(url), timeoutMs));
+    } catch (InterruptedException e) {
+      throw Fault.interrupted();
+    }
+  }
+
+  /** Only connects, since any request could have an effect. */
+  List<Fault> diagnose(URI url) {
+    try (Socket probe = new Socket()) {
+      HostAndPort server = WebhookUrls.server(url);
+      probe.connect(new InetSocketAddress(server.host(), server.port()), timeoutMs);
+      return List.of();
+    } catch (IOException e) {
+      return List.of(unreachable(url, e));
+    }
+  }
+
+  /** A long pause is waited out by the lane, which can be paused or stopped meanwhile. */
+  private void awaitTurn(URI url) {
+    Duration wait = Duration.ofNanos(notBefore.get() - System.nanoTime());
+    if (wait.compareTo(LONGEST_SLEEP) > 0) {
+      throw Fault.outage(
+          "%s has asked for a pause, with Retry-After.".formatted(WebhookUrls.origin(url)));
+    } else if (!wait.isNegative()) {
+      Backoff.sleep(wait.plusMillis(1));
+    }
+  }
+
+  private RequestOptions options(WebhookRequest request) {
+    URI url = request.head().url();
+    String path = url.getRawPath().isEmpty() ? "/" : url.getRawPath();
+    HostAndPort server = WebhookUrls.server(url);
+    String id = HeaderTemplates.escape(request.id());
+    RequestOptions options =
+        new RequestOptions()
+            .setMethod(HttpMethod.valueOf(request.head().method().name()))
+            .setSsl(WebhookUrls.isSecure(url))
+            .setHost(server.host())
+            .setPort(server.port())
+            .setURI(url.getRawQuery() == null ? path : path + "?" + url.getRawQuery())
+            .setFollowRedirects(false)
+            .putHeader("user-agent", "pgreflex")
+            .putHeader("idempotency-key", id);
+    request.head().headers().forEach(options::putHeader);
+    signer.headers(id, request.body().getBytes()).forEach(options::putHeader);
+    return options;
+  }
+
+  private static Fault unreachable(URI url, Exception failure) {
+    Throwable cause = ExceptionUtils.getRootCause(failure);
+    String problem =
+        "Cannot reach %s: %s."
+            .formatted(
+                WebhookUrls.origin(url),
+                requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName()));
+    return ExceptionUtils.indexOfType(failure, SSLException.class) >= 0
+        ? new Fault(
+            Fault.Kind.SETUP,
+            problem,
+            "If its certificate authority is private, name it in sslRootCert.")
+        : Fault.outage(problem);
+  }
+}

@@ -1,0 +1,50 @@
+package io.pgreflex.reaction.http;
+
+import io.pgreflex.format.EncodedEvent;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.vertx.core.buffer.Buffer;
+import java.net.URI;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * One request, before it is signed.
+ *
+ * @param id its idempotency key
+ */
+record WebhookRequest(WebhookRequest.Head head, String id, Buffer body) {
+  /**
+   * What the events of one request must have in common.
+   *
+   * @param fixed whether the URL is the config's alone, so that no event is to blame for it
+   */
+  record Head(HttpSettings.Method method, URI url, boolean fixed, Map<String, String> headers) {
+    boolean canBatch() {
+      String type = headers.getOrDefault(HeaderTemplates.CONTENT_TYPE, "");
+      return type.contains("json") && method != HttpSettings.Method.GET;
+    }
+  }
+
+  /** A JSON array of the bodies. Its id is the same only for the very same events. */
+  static WebhookRequest batch(List<WebhookRequest> parts) {
+    Head head = parts.get(0).head;
+    Map<String, String> headers = new HashMap<>(head.headers);
+    headers.replace(
+        HeaderTemplates.CONTENT_TYPE,
+        EncodedEvent.CLOUD_EVENT,
+        "application/cloudevents-batch+json");
+    Buffer array = Buffer.buffer();
+    for (WebhookRequest part : parts) {
+      array.appendString(array.length() == 0 ? "[" : ",").appendBuffer(part.body);
+    }
+    byte[] ids = parts.stream().map(WebhookRequest::id).collect(joining("\n")).getBytes(UTF_8);
+    return new WebhookRequest(
+        new Head(head.method, head.url, head.fixed, headers),
+        "batch-" + UUID.nameUUIDFromBytes(ids),
+        array.appendString("]"));
+  }
+}

@@ -1,0 +1,76 @@
+package io.pgreflex.reaction.script;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.value.ColumnDefinition;
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Writes an event as the argument of a script's {@code main}. */
+final class ScriptArguments {
+  private @Nullable Commit commit;
+  private String commitTime = "";
+
+  void write(JsonGenerator out, Event event) throws IOException {
+    if (!event.commit().equals(commit)) {
+      commit = event.commit();
+      commitTime = commit.time().toString();
+    }
+    out.writeStartObject();
+    if (event.relation().isMessage()) {
+      writeMessage(out, event.relation(), event.after());
+    } else {
+      writeChange(out, event);
+    }
+    out.writeStringField("event_id", event.id());
+    out.writeStringField("commit_time", commitTime);
+    out.writeEndObject();
+  }
+
+  private static void writeChange(JsonGenerator out, Event event) throws IOException {
+    Relation relation = event.relation();
+    out.writeStringField("transaction_type", event.operation().name().toLowerCase(Locale.ROOT));
+    out.writeStringField("schema_name", relation.schema());
+    out.writeStringField("table_name", relation.name());
+    writeRow(out, "row", relation, event.after() != null ? event.after() : event.before());
+    if (event.operation() == Operation.UPDATE) {
+      writeRow(out, "old_row", relation, event.oldRow());
+    }
+  }
+
+  /** The runner takes a gap to the script's function of that name, and not to {@code main}. */
+  private static void writeMessage(JsonGenerator out, Relation shape, @Nullable Tuple message)
+      throws IOException {
+    if (message == null) {
+      out.writeStringField("gap", shape.name());
+    } else {
+      writeColumns(out, shape, message);
+    }
+  }
+
+  /** A column that was not sent is left out, so it is undefined and never null. */
+  private static void writeRow(
+      JsonGenerator out, String name, Relation relation, @Nullable Tuple row) throws IOException {
+    out.writeObjectFieldStart(name);
+    if (row != null) {
+      writeColumns(out, relation, row);
+    }
+    out.writeEndObject();
+  }
+
+  private static void writeColumns(JsonGenerator out, Relation relation, Tuple row)
+      throws IOException {
+    for (int i = 0; i < row.size(); i++) {
+      if (row.isSent(i)) {
+        ColumnDefinition column = relation.columns().get(i);
+        out.writeFieldName(column.name());
+        ScriptValues.write(out, column.type(), row.text(i));
+      }
+    }
+  }
+}

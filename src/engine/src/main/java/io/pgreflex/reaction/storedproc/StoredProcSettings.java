@@ -1,0 +1,45 @@
+package io.pgreflex.reaction.storedproc;
+
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.ReactionOptions;
+import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.reaction.TargetDatabase;
+import io.pgreflex.template.Route;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.vertx.core.Context;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of the reaction {@code storedproc-postgres}.
+ *
+ * @param atLeastOnce runs each call outside any transaction, for procedures that commit themselves
+ */
+public record StoredProcSettings(
+    @JsonUnwrapped ConnectionSettings connection,
+    @Nullable Integer commandTimeoutMs,
+    @Nullable String checkpointSchema,
+    @Nullable Integer maxConnections,
+    @Nullable Boolean atLeastOnce,
+    @Nullable Route defaultTemplate,
+    Map<String, Route> routes)
+    implements ReactionSettings {
+
+  @Override
+  public Reaction create(Context context) {
+    if (defaultTemplate == null && routes.isEmpty()) {
+      throw new BadSetting("There is nothing to call. Give a defaultTemplate, or routes.");
+    }
+    ReactionOptions options = context.options();
+    return new StoredProcReaction(
+        options.id(),
+        new TargetDatabase(
+            connection,
+            new TargetDatabase.Options(
+                commandTimeoutMs, checkpointSchema, maxConnections, options.ignoresOwnWrites())),
+        new ProcedureCalls(defaultTemplate, routes, options),
+        Boolean.TRUE.equals(atLeastOnce));
+  }
+}

@@ -1,0 +1,58 @@
+package io.pgreflex.reaction.table;
+
+import io.pgreflex.event.Relation;
+import io.pgreflex.postgres.Sql;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Which table keeps the rows of what is followed. Names are exact, as in a source's tables. */
+record KeptTableNames(@Nullable String table, @Nullable String from, @Nullable String schema) {
+  record Name(String schema, String table) {
+    static Name of(String dotted) {
+      int dot = dotted.indexOf('.');
+      return new Name(dot < 0 ? "public" : dotted.substring(0, dot), dotted.substring(dot + 1));
+    }
+
+    String sql() {
+      return Sql.table(schema, table);
+    }
+
+    /** Equal for two names that PostgreSQL takes for the same table. */
+    Name truncated() {
+      return new Name(Sql.truncated(schema), Sql.truncated(table));
+    }
+
+    @Override
+    public String toString() {
+      return schema + "." + table;
+    }
+  }
+
+  /** Null if its rows are not kept. */
+  @Nullable Name of(Relation followed) {
+    Name own = new Name(followed.isQuery() ? "public" : followed.schema(), followed.name());
+    if (from != null && !followed.isQuery() && !Name.of(from).equals(own)) {
+      return null;
+    }
+    return table != null
+        ? Name.of(table)
+        : new Name(requireNonNullElse(schema, own.schema), own.table);
+  }
+
+  /**
+   * Whether this table must take the place of one of those kept so far. Otherwise it may be one
+   * that the source has only just gained.
+   *
+   * @param kept their names in SQL
+   */
+  boolean replacesOneOf(Set<String> kept, Relation followed) {
+    if (followed.isQuery() || table != null) {
+      return !kept.isEmpty();
+    }
+    return schema != null
+        && !kept.isEmpty()
+        && kept.stream().noneMatch(name -> name.startsWith(Sql.identifier(schema) + "."));
+  }
+}

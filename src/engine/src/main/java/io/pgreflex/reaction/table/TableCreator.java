@@ -1,0 +1,264 @@
+package io.pgreflex.reaction.table;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.CheckpointOwner;
+import io.pgreflex.postgres.ResultRow;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Sql;
+import io.pgreflex.postgres.TextArray;
+import io.pgreflex.reaction.TargetDatabase;
+import io.pgreflex.value.ColumnDefinition;
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+
+/** Makes a table fit the rows that it is to keep: creates it, or adds the columns that it lacks. */
+final class TableCreator {
+  /** A result's rows need not be distinct, so its table has this column for their identity. */
+  static final String ROW_ID = "pgreflex_row";
+
+  /** On the columns that we made, which are the only ones that we would retype. */
+  private static final String OURS = "Kept by pgreflex.";
+
+  private static final String COLUMNS =
+      """
+      SELECT name, attname, format_type(atttypid, -1), format_type(atttypid, atttypmod),
+        attgenerated <> '', d.description IS NOT DISTINCT FROM $2
+      FROM unnest($1::text[]) name, LATERAL (
+        SELECT * FROM pg_attribute WHERE attrelid = to_regclass(name) AND attnum > 0 AND NOT attisdropped OFFSET 0) a
+      LEFT JOIN LATERAL (
+        SELECT description FROM pg_description
+        WHERE objoid = attrelid AND classoid = 'pg_class'::regclass AND objsubid = attnum OFFSET 0) d ON true
+      """;
+
+  // The tables for which no policy shows the role every row, or a restrictive one may hide some.
+  private static final String HIDING =
+      """
+      SELECT name FROM unnest($1::text[]) name
+      WHERE row_security_active(to_regclass(name)) AND NOT (
+        SELECT coalesce(bool_or(polpermissive AND polcmd = '*' AND pg_get_expr(polqual, polrelid) = 'true')
+          AND NOT bool_or(NOT polpermissive AND coalesce(pg_get_expr(polqual, polrelid) <> 'true', false)), false)
+        FROM pg_policy WHERE polrelid = to_regclass(name)
+          AND EXISTS (SELECT FROM unnest(polroles) r WHERE r = 0 OR pg_has_role(r, 'USAGE')))
+      """;
+
+  private static final String KEYLESS =
+"""
+SELECT name FROM unnest($1::text[]) name
+WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND indisunique)""";
+
+  /** A column as the target has it. */
+  private record Actual(String bareType, String type, boolean isGenerated, boolean isOurs) {}
+
+  private final Session session;
+  private final TargetDatabase target;
+  private final CheckpointOwner owner;
+  private final BiPredicate<Set<String>, Relation> needsAllRows;
+
+  /**
+   * @param needsAllRows whether, given the tables kept so far, a further one must be filled first
+   */
+  TableCreator(
+      Session session,
+      TargetDatabase target,
+      CheckpointOwner owner,
+      BiPredicate<Set<String>, Relation> needsAllRows) {
+    this.needsAllRows = needsAllRows;
+    this.session = session;
+    this.target = target;
+    this.owner = owner;
+  }
+
+  /**
+   * Runs in the sink's open transaction, for the first event of each shape. Tables that fit
+   * already, as all do after a restart, cost four queries between them.
+   */
+  List<TableStatements> fit(List<Event> firsts, Function<Relation, KeptTableNames.Name> naming) {
+    List<KeptTableNames.Name> names = firsts.stream().map(Event::relation).map(naming).toList();
+    requireVisibleRows(names);
+    target.ownedTables().renew(session, owner, array(names));
+    Set<String> owned = target.ownedTables().of(session, owner);
+    Map<String, Map<String, Actual>> tables = columns(names);
+    List<TableStatements> layouts = new ArrayList<>();
+    for (Event first : firsts) {
+      Relation rows = first.relation();
+      KeptTableNames.Name name = naming.apply(rows);
+      Map<String, Actual> columns = tables.get(name.sql());
+      if (columns == null
+          || !owned.contains(name.sql())
+          || !alterations(name, rows, columns).isEmpty()) {
+        columns = build(name, first);
+        tables.put(name.sql(), columns);
+      }
+      Map<String, String> types = new HashMap<>();
+      columns.forEach(
+          (column, actual) -> {
+            if (!actual.isGenerated) {
+              types.put(column, actual.bareType);
+            }
+          });
+      layouts.add(new TableStatements(name.sql(), rows, types));
+    }
+    requireKeys(layouts);
+    return layouts;
+  }
+
+  /** A restore makes the key last, and would add its rows to any that were written before. */
+  private void requireKeys(List<TableStatements> layouts) {
+    List<Tuple> keyed =
+        layouts.stream()
+            .filter(TableStatements::hasKey)
+            .map(layout -> Tuple.of(layout.table()))
+            .toList();
+    for (ResultRow table : session.query(KEYLESS, TextArray.of(keyed, 0))) {
+      throw new Fault(
+          FailureCode.BAD_SETUP,
+          table.text(0) + " has no unique index on its key.",
+          "Add one. If the table is being restored, the reaction goes on when that is done.");
+    }
+  }
+
+  private Map<String, Actual> build(KeptTableNames.Name name, Event first) {
+    Relation rows = first.relation();
+    // Concurrent sinks meet a new table at the same time.
+    session.query("SELECT pg_advisory_xact_lock(hashtext($1), 1)", name.sql());
+    boolean exists =
+        !session.query("SELECT WHERE to_regclass($1) IS NOT NULL", name.sql()).isEmpty();
+    Set<String> owned = target.ownedTables().of(session, owner);
+    boolean isFill = first.operation() == Operation.TRUNCATE;
+    if (!owned.contains(name.sql())) {
+      if (exists) {
+        target.ownedTables().requireNoOtherOwner(session, owner, name.sql());
+        requireFree(name, rows);
+      }
+      if (!isFill && needsAllRows.test(owned, rows)) {
+        throw unfilled(name + " is not the table that it has kept so far");
+      }
+    } else if (!exists && !isFill) {
+      throw unfilled(name + " was dropped");
+    }
+    if (!exists) {
+      create(name, rows);
+    }
+    if (!exists || !owned.contains(name.sql())) {
+      target.ownedTables().adopt(session, owner, name.sql());
+    }
+    alterations(name, rows, columns(name)).forEach(session::script);
+    return columns(name);
+  }
+
+  private Fault unfilled(String cause) {
+    return new Fault(
+        Fault.Kind.GAP,
+        cause + ", and changes alone cannot bring its rows back.",
+        "Fill it again with `pgreflex resync --reaction " + owner.reaction() + "`.");
+  }
+
+  /** An update or a delete would pass over a hidden row with no error. */
+  private void requireVisibleRows(List<KeptTableNames.Name> names) {
+    for (ResultRow table : session.query(HIDING, array(names))) {
+      throw new Fault(
+          FailureCode.BAD_SETUP,
+          "Row security may hide rows of %s, which would then not be updated or deleted."
+              .formatted(table.text(0)),
+          "Run: CREATE POLICY pgreflex ON %s TO %s USING (true); or give that role BYPASSRLS."
+              .formatted(table.text(0), Sql.identifier(session.connection().endpoint().user())));
+    }
+  }
+
+  private static byte[] array(List<KeptTableNames.Name> names) {
+    return TextArray.of(names.stream().map(name -> Tuple.of(name.sql())).toList(), 0);
+  }
+
+  /** The first thing that we do to a table is to empty it. */
+  private void requireFree(KeptTableNames.Name name, Relation rows) {
+    String published =
+        """
+        SELECT FROM pg_publication_tables
+        WHERE starts_with(pubname, 'pgreflex') AND schemaname = $1 AND tablename = $2
+        """;
+    if (name.equals(new KeptTableNames.Name(rows.schema(), rows.name()))
+        && !session.query(published, name.schema(), name.table()).isEmpty()) {
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          name + " in the target is the very table that the source reads.",
+          "Name another database, table or schema.");
+    }
+    if (!session.query("SELECT FROM " + name.sql() + " LIMIT 1").isEmpty()) {
+      throw new Fault(
+          Fault.Kind.SETUP,
+          name + " has rows that this reaction did not write, and would lose them.",
+          "Empty or drop it, or name another table.");
+    }
+  }
+
+  private void create(KeptTableNames.Name name, Relation rows) {
+    if (session.query("SELECT FROM pg_namespace WHERE nspname = $1", name.schema()).isEmpty()) {
+      session.script(Sql.ensureSchema(name.schema()));
+    }
+    session.script("CREATE TABLE " + name.sql() + " ()");
+    rows.columns().forEach(column -> session.script(add(name, column)));
+    if (rows.isQuery()) {
+      session.script("ALTER TABLE %s ADD %s uuid PRIMARY KEY".formatted(name.sql(), ROW_ID));
+    } else if (!rows.key().isEmpty()) {
+      String key =
+          rows.key().stream()
+              .map(i -> Sql.identifier(rows.columns().get(i).name()))
+              .collect(joining(", "));
+      session.script("ALTER TABLE %s ADD PRIMARY KEY (%s)".formatted(name.sql(), key));
+    }
+  }
+
+  private static List<String> alterations(
+      KeptTableNames.Name name, Relation rows, Map<String, Actual> columns) {
+    List<String> statements = new ArrayList<>();
+    if (rows.isQuery() && !columns.containsKey(ROW_ID)) {
+      statements.add("ALTER TABLE %s ADD %s uuid NOT NULL UNIQUE".formatted(name.sql(), ROW_ID));
+    }
+    for (ColumnDefinition wanted : rows.columns()) {
+      Actual actual = columns.get(ColumnNames.in(columns.keySet(), wanted.name()));
+      String type = wanted.type().name();
+      if (actual == null) {
+        statements.add(add(name, wanted));
+      } else if (actual.isOurs && !actual.type.equals(type)) {
+        statements.add(
+            "ALTER TABLE %1$s ALTER %2$s TYPE %3$s USING %2$s::text::%3$s"
+                .formatted(name.sql(), Sql.identifier(wanted.name()), type));
+      }
+    }
+    return statements;
+  }
+
+  private static String add(KeptTableNames.Name name, ColumnDefinition column) {
+    return "ALTER TABLE %1$s ADD %2$s %3$s; COMMENT ON COLUMN %1$s.%2$s IS %4$s"
+        .formatted(
+            name.sql(), Sql.identifier(column.name()), column.type().name(), Sql.literal(OURS));
+  }
+
+  private Map<String, Actual> columns(KeptTableNames.Name name) {
+    return columns(List.of(name)).getOrDefault(name.sql(), Map.of());
+  }
+
+  /** By each table's name in SQL, and then by the column's. */
+  private Map<String, Map<String, Actual>> columns(List<KeptTableNames.Name> names) {
+
+    Map<String, Map<String, Actual>> tables = new HashMap<>();
+    for (ResultRow row : session.query(COLUMNS, array(names), OURS)) {
+      tables
+          .computeIfAbsent(row.text(0), table -> new HashMap<>())
+          .put(row.text(1), new Actual(row.text(2), row.text(3), row.isTrue(4), row.isTrue(5)));
+    }
+    return tables;
+  }
+}

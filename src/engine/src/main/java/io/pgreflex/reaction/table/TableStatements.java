@@ -1,0 +1,223 @@
+package io.pgreflex.reaction.table;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.postgres.CopyRows;
+import io.pgreflex.postgres.Sql;
+import io.pgreflex.postgres.StatementBatch;
+import io.pgreflex.postgres.TextArray;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The statements for one shape of rows in one table. Rows travel as one text array for each column.
+ */
+final class TableStatements {
+  /** Stands for {@link TableCreator#ROW_ID} among the indexes of columns. */
+  private static final int ROW_ID = -1;
+
+  private static final String NEW = "new";
+  private static final String OLD = "old";
+
+  private final String table;
+  private final Relation shape;
+  // By name, the writable columns' types without their modifiers, since a cast to varchar(3) would
+  // cut a value in silence where an assignment refuses it.
+  private final Map<String, String> types;
+  private final List<Integer> columns;
+  private final List<Integer> key;
+
+  TableStatements(String table, Relation shape, Map<String, String> types) {
+    this.table = table;
+    this.shape = shape;
+    this.types = types;
+    this.key = shape.isQuery() ? List.of(ROW_ID) : shape.key();
+    this.columns =
+        IntStream.range(shape.isQuery() ? ROW_ID : 0, shape.columns().size())
+            .filter(i -> types.containsKey(name(i)))
+            .boxed()
+            .toList();
+  }
+
+  String table() {
+    return table;
+  }
+
+  Relation shape() {
+    return shape;
+  }
+
+  boolean hasKey() {
+    return !key.isEmpty();
+  }
+
+  /** The columns that the event's new row has a value or NULL for. */
+  List<Integer> sent(Event event) {
+    Tuple row = requireNonNull(event.after());
+    for (int i = 0; i < row.size(); i++) {
+      if (!row.isSent(i)) {
+        return columns.stream().filter(column -> column == ROW_ID || row.isSent(column)).toList();
+      }
+    }
+    return columns;
+  }
+
+  boolean isComplete(Event event) {
+    return sent(event).size() == columns.size();
+  }
+
+  /** Equal for the same row of the table. */
+  Object keyOf(Event event, Tuple row) {
+    return shape.isQuery() ? event.identity() : row.only(key);
+  }
+
+  void truncate(StatementBatch batch) {
+    batch.add("TRUNCATE " + table);
+  }
+
+  /** The quickest way in, for rows that the table cannot have yet. */
+  void copy(StatementBatch batch, List<Event> inserts) {
+    CopyRows rows =
+        batch.copy("COPY %s (%s) FROM STDIN".formatted(table, list(columns, this::quoted)));
+    for (Event event : inserts) {
+      Tuple row = requireNonNull(event.after());
+      for (int column : columns) {
+        if (column == ROW_ID) {
+          rows.add(Tuple.of(event.identity().toString()), 0);
+        } else {
+          rows.add(row, column);
+        }
+      }
+      rows.endRow();
+    }
+    rows.end();
+  }
+
+  /** Sets the rows, which have different keys and were all sent with the same columns. */
+  void put(StatementBatch batch, List<Event> events) {
+    if (!isComplete(events.get(0))) {
+      update(batch, events);
+      return;
+    }
+    String sql = "WITH r AS (SELECT %s)".formatted(unnest(NEW, columns, 0));
+    String insert =
+        " INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM r"
+            .formatted(table, list(columns, this::quoted), list(columns, i -> value(NEW, i)));
+    List<Integer> others = columns.stream().filter(i -> !key.contains(i)).toList();
+    if (hasKey() && !others.isEmpty()) {
+      // ON CONFLICT DO UPDATE is slower, as it locks each row before it updates it.
+      String keys = list(key, i -> "r." + alias(NEW, i));
+      sql +=
+          ", found AS (UPDATE %s t SET %s FROM r WHERE %s RETURNING %s)"
+              .formatted(table, set(others), matches(NEW), keys);
+      insert += " WHERE (" + keys + ") NOT IN (TABLE found)";
+    }
+    String conflict = hasKey() ? " ON CONFLICT (" + list(key, this::quoted) + ") DO NOTHING" : "";
+    batch.add(sql + insert + conflict, arrays(columns, events, Event::after).toArray());
+  }
+
+  void delete(StatementBatch batch, List<Event> events) {
+    batch.add(
+        "DELETE FROM %s t USING (SELECT %s) r WHERE %s"
+            .formatted(table, unnest(OLD, match(), 0), matches(OLD)),
+        arrays(match(), events, Event::oldRow).toArray());
+  }
+
+  /** Sets only what was sent, and can change the key. */
+  void update(StatementBatch batch, List<Event> events) {
+    List<Integer> sent = sent(events.get(0));
+    List<Object> parameters = arrays(sent, events, Event::after);
+    parameters.addAll(arrays(match(), events, Event::oldRow));
+    batch.add(
+        "UPDATE %s t SET %s FROM (SELECT %s, %s) r WHERE %s"
+            .formatted(
+                table,
+                set(sent),
+                unnest(NEW, sent, 0),
+                unnest(OLD, match(), sent.size()),
+                matches(OLD)),
+        parameters.toArray());
+  }
+
+  private String set(List<Integer> of) {
+    return list(of, i -> quoted(i) + " = " + value(NEW, i));
+  }
+
+  private List<Integer> match() {
+    return hasKey() ? key : columns;
+  }
+
+  /** Without a key: one of the rows that are equal in every column, as text since json has no =. */
+  private String matches(String side) {
+    if (hasKey()) {
+      return key.stream()
+          .map(i -> "t." + quoted(i) + " = " + value(side, i))
+          .collect(joining(" AND "));
+    }
+    return "(t.tableoid, t.ctid) = (SELECT tableoid, ctid FROM %s e WHERE %s LIMIT 1)"
+        .formatted(
+            table,
+            columns.stream()
+                .map(
+                    i ->
+                        "e.%s::text IS NOT DISTINCT FROM %s::text"
+                            .formatted(quoted(i), value(side, i)))
+                .collect(joining(" AND ")));
+  }
+
+  /**
+   * The subqueries hide the arrays' lengths. A planner that knew them would join a large batch to
+   * the whole table, where looking each row up is quicker.
+   */
+  private static String unnest(String side, List<Integer> of, int parametersBefore) {
+    return IntStream.range(0, of.size())
+        .mapToObj(
+            n ->
+                "unnest((SELECT $%s::text[])) AS %s"
+                    .formatted(parametersBefore + n + 1, alias(side, of.get(n))))
+        .collect(joining(", "));
+  }
+
+  private List<Object> arrays(
+      List<Integer> of, List<Event> events, Function<Event, @Nullable Tuple> side) {
+    List<Tuple> rows = events.stream().map(event -> requireNonNull(side.apply(event))).toList();
+    List<Object> arrays = new ArrayList<>();
+    for (int column : of) {
+      arrays.add(
+          column == ROW_ID
+              ? TextArray.of(events.stream().map(e -> Tuple.of("" + e.identity())).toList(), 0)
+              : TextArray.of(rows, column));
+    }
+    return arrays;
+  }
+
+  private String value(String side, int column) {
+    return "r." + alias(side, column) + "::" + types.get(name(column));
+  }
+
+  private static String alias(String side, int column) {
+    return side + (column - ROW_ID);
+  }
+
+  private String quoted(int column) {
+    return Sql.identifier(name(column));
+  }
+
+  private String name(int column) {
+    return column == ROW_ID
+        ? TableCreator.ROW_ID
+        : ColumnNames.in(types.keySet(), shape.columns().get(column).name());
+  }
+
+  private static String list(List<Integer> columns, Function<Integer, String> each) {
+    return columns.stream().map(each).collect(joining(", "));
+  }
+}

@@ -1,0 +1,128 @@
+package io.pgreflex.source.csv;
+
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.EventBatch;
+import io.pgreflex.event.Hash;
+import io.pgreflex.event.MessageEvents;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.source.MessageCapture;
+import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ExactJson;
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.csv.CSVRecord;
+
+/** Makes one transaction, with one message, of each batch of rows. */
+final class CsvCapture implements MessageCapture {
+  private static final int MAX_BATCH_BYTES = 8 << 20;
+  private static final Duration IDLE = Duration.ofMillis(20);
+
+  private final String id;
+  private final Path path;
+  private final CsvPass load;
+  private final Relation shape;
+  private final CsvFile file;
+  private volatile long next;
+
+  CsvCapture(String id, CsvSettings settings, CsvPass load) {
+    this.id = id;
+    this.path = settings.path();
+    this.load = load;
+    this.shape = MessageEvents.shape(id, ColumnType.JSONB);
+    this.file = CsvFile.open(settings);
+    this.next = load.from().lsn() < load.end() ? load.first() : load.end();
+  }
+
+  @Override
+  public EventBatch read() {
+    if (hasEnded()) {
+      Backoff.sleep(IDLE);
+      return new EventBatch(List.of(), new Position(0, next, 0), false);
+    }
+    while (next < load.from().lsn()) {
+      var unused = row();
+    }
+    Commit commit = new Commit(id, 0, next, load.micros());
+    Event message =
+        MessageEvents.of(commit, 0, shape, message(), Hash.of(Long.toString(commit.lsn())));
+    return new EventBatch(List.of(message), new Position(0, next, 0), false);
+  }
+
+  private Tuple message() {
+    long first = next;
+    Map<String, Object> headers = new LinkedHashMap<>(Map.of("csv.path", path.toString()));
+    ByteArrayOutputStream body = new ByteArrayOutputStream();
+    try (JsonGenerator out = ExactJson.generator(body)) {
+      out.writeStartArray();
+      do {
+        write(row(), out);
+        headers.putIfAbsent("csv.firstLine", file.line());
+      } while (!hasEnded() && !isFull(next - first, body.size() + out.getOutputBuffered()));
+      out.writeEndArray();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    headers.put("csv.rows", next - first);
+    headers.put("csv.last", hasEnded());
+    return new Tuple.Builder(2)
+        .add(body.toByteArray(), 0, body.size())
+        .add(ExactJson.write(headers))
+        .build();
+  }
+
+  private boolean isFull(long rows, int bytes) {
+    return load.batch() != CsvSettings.WHOLE_FILE
+        && (rows == load.batch() || bytes >= MAX_BATCH_BYTES);
+  }
+
+  private void write(CSVRecord row, JsonGenerator out) throws IOException {
+    out.writeStartObject();
+    for (int i = 0; i < row.size(); i++) {
+      out.writeStringField(file.names().get(i), row.get(i));
+    }
+    out.writeEndObject();
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the reading thread writes it.
+  private CSVRecord row() {
+    CSVRecord row = file.next();
+    if (row == null) {
+      throw Fault.outage(path + " was cut short while it was being read.");
+    }
+    next++;
+    return row;
+  }
+
+  @Override
+  public boolean hasEnded() {
+    return next >= load.end();
+  }
+
+  @Override
+  public Bookmark start() {
+    return load.bookmark();
+  }
+
+  @Override
+  public String check() {
+    return start().memo();
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+}

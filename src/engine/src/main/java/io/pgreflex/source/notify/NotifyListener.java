@@ -1,0 +1,196 @@
+package io.pgreflex.source.notify;
+
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.SupervisedThreads;
+import io.pgreflex.postgres.PostgresFailures;
+import io.pgreflex.postgres.ProtocolConnection;
+import io.pgreflex.postgres.ResultRow;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Sql;
+import io.pgreflex.postgres.Transcoder;
+import static java.util.stream.Collectors.joining;
+
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+
+/**
+ * A connection that only listens, with a thread that always reads it. A listener that stopped
+ * reading would fill the server's one queue, and then every NOTIFY of the application would fail.
+ *
+ * <p>A connection can be deaf without failing: half-open, or lent by a pooler. So a second one
+ * sends a probe, which has to arrive.
+ */
+final class NotifyListener implements AutoCloseable {
+  private static final Logger LOG = Logger.getLogger(NotifyListener.class);
+  private static final double QUEUE_USAGE_TO_REPORT = 0.25;
+  private static final int POOLER_CHECKS = 10;
+
+  private final Session listening;
+  private final Session probing;
+  private final NotificationBuffer buffer;
+  private final Duration patience;
+  private final String probe = "pgreflex " + UUID.randomUUID();
+  private final Semaphore heard = new Semaphore(0);
+  private boolean convertsText;
+  private long heardAt = System.nanoTime();
+
+  NotifyListener(Session listening, Session probing, long queueBytes, Duration patience) {
+    this.listening = listening;
+    this.probing = probing;
+    this.buffer = new NotificationBuffer(queueBytes);
+    this.patience = patience;
+  }
+
+  /**
+   * @param patience how long a silence lasts before it is probed, and how long the probe may take
+   */
+  static NotifyListener open(NotifySettings settings, long queueBytes, Duration patience) {
+    Session listening = Session.openUnpinned(settings.connection(), "listen");
+    try {
+      Session probing = Session.openUnpinned(settings.connection(), "probe");
+      return new NotifyListener(listening, probing, queueBytes, patience)
+          .listen(settings.channels());
+    } catch (Fault e) {
+      listening.close();
+      throw e;
+    }
+  }
+
+  /** Returns once every later notification will arrive. */
+  NotifyListener listen(List<String> channels) {
+    try {
+      listening.patience(patience);
+      probing.patience(patience);
+      refuseSharedSession();
+      Transcoder transcoder = Transcoder.of(this::ask);
+      convertsText = transcoder.isNeeded();
+      listening.script(
+          Stream.concat(Stream.of(probe), channels.stream())
+              .map(channel -> "LISTEN " + Sql.identifier(channel))
+              .collect(
+                  joining(
+                      "; ", transcoder.asStored(false) + "SET idle_session_timeout = 0; ", "")));
+      SupervisedThreads.thread("listener", () -> drain(transcoder)).start();
+      probe();
+      return this;
+    } catch (Fault e) {
+      close();
+      throw e;
+    }
+  }
+
+  boolean convertsText() {
+    return convertsText;
+  }
+
+  NotificationBuffer mailbox() {
+    return buffer;
+  }
+
+  /** Probes a connection that has long been silent, and fails the mailbox if it is deaf. */
+  void check() {
+    if (heard.drainPermits() > 0) {
+      heardAt = System.nanoTime();
+    } else if (System.nanoTime() - heardAt > patience.toNanos()) {
+      try {
+        probe();
+      } catch (Fault deaf) {
+        buffer.fail(deaf);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    listening.close();
+    probing.close();
+  }
+
+  /**
+   * Behind a pooler in transaction mode, a LISTEN would stay in a session that applications use.
+   * Such a pooler shows by moving us to another process, or by giving ours to the other connection.
+   */
+  private void refuseSharedSession() {
+    if (!listening.isPooled()) {
+      return;
+    }
+    long own = listening.serverProcess();
+    for (int i = 0; i < POOLER_CHECKS; i++) {
+      if (listening.serverProcess() != own || probing.serverProcess() == own) {
+        throw new Fault(
+            FailureCode.BAD_SETUP,
+            listening.connection().endpoint()
+                + " is a pooler in transaction mode, which cannot LISTEN.",
+            "Give this source PostgreSQL's own host and port, or a pooler in session mode.");
+      }
+    }
+  }
+
+  private void probe() {
+    // Without the wait for a disk or a standby, which is not what is being probed.
+    String sql =
+        "SELECT pg_notification_queue_usage(), pg_notify(%s, ''), set_config('synchronous_commit', 'off', true)";
+    double usage = Double.parseDouble(ask(sql.formatted(Sql.literal(probe))).get(0).text(0));
+    if (usage > QUEUE_USAGE_TO_REPORT) {
+      LOG.warnf(
+          "The server's notification queue is %.0f%% full. Some other listener is not reading, or"
+              + " sits in a transaction; once the queue is full, every NOTIFY fails.",
+          100 * usage);
+    }
+    try {
+      if (!heard.tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS)) {
+        throw new Fault(
+            Fault.Kind.OUTAGE,
+            "A notification sent to test %s did not arrive."
+                .formatted(listening.connection().endpoint()),
+            "LISTEN needs a direct connection, or a pooler in session mode.");
+      }
+    } catch (InterruptedException e) {
+      throw Fault.interrupted();
+    }
+    heardAt = System.nanoTime();
+  }
+
+  /** Both the probe and the thread that reads use this connection. */
+  private synchronized List<ResultRow> ask(String sql) {
+    return probing.script(sql);
+  }
+
+  private void drain(Transcoder transcoder) {
+    ProtocolConnection wire = listening.connection();
+    List<Notification> arrived = new ArrayList<>();
+    try {
+      while (true) {
+        ByteBuffer body = wire.receive(Long.MAX_VALUE);
+        if (body != null && wire.type() == 'A') {
+          arrived.add(Notification.read(body, transcoder));
+        } else if (body != null && wire.type() == 'E') {
+          throw Fault.outage(PostgresFailures.ofResponse(body).problem());
+        }
+        if (!wire.hasMessage()) {
+          post(arrived);
+        }
+      }
+    } catch (Fault lost) {
+      post(arrived);
+      buffer.fail(lost);
+    }
+  }
+
+  private void post(List<Notification> arrived) {
+    if (!arrived.isEmpty()) {
+      arrived.removeIf(notification -> notification.channel().equals(probe));
+      buffer.put(arrived);
+      arrived.clear();
+      heard.release();
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package io.pgreflex.source.notify;
+
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.SourceSettings;
+import io.pgreflex.postgres.ConnectionSettings;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * The keys of a source of kind {@code postgres-notify}.
+ *
+ * @param channels their exact names, as {@code pg_notify} takes them
+ */
+public record NotifySettings(@JsonUnwrapped ConnectionSettings connection, List<String> channels)
+    implements SourceSettings {
+  // LISTEN would cut a longer name short without an error.
+  private static final int MAX_NAME_BYTES = 63;
+  private static final long QUEUE_BYTES = 32L * 1024 * 1024;
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+  public NotifySettings {
+    if (channels.isEmpty()) {
+      throw new BadSetting("channels must name at least one channel.", "channels");
+    }
+    for (int i = 0; i < channels.size(); i++) {
+      String name = channels.get(i);
+      if (name.isEmpty() || name.contains("\0") || name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
+        throw new BadSetting(
+            "A channel's name has 1 to " + MAX_NAME_BYTES + " bytes, and no NUL character.",
+            "channels",
+            String.valueOf(i));
+      }
+    }
+    channels = channels.stream().distinct().toList();
+  }
+
+  @Override
+  public Source create(String id) {
+    return (saved, acceptGap) ->
+        new NotifyCapture(id, channels, saved, NotifyListener.open(this, QUEUE_BYTES, PATIENCE));
+  }
+}

@@ -1,0 +1,46 @@
+package io.pgreflex.source.outbox;
+
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.SourceSettings;
+import io.pgreflex.postgres.ConnectionSettings;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of the source {@code postgres-outbox}.
+ *
+ * @param retention how long delivered events are kept, such as 7d, 12h, 30m or 0s
+ */
+public record OutboxSettings(
+    @JsonUnwrapped ConnectionSettings connection,
+    @Nullable Long streamId,
+    @Nullable String retention,
+    @Nullable Delivery delivery)
+    implements SourceSettings {
+
+  /** How commits are learnt of. AUTO is by replication where the server and the role allow it. */
+  public enum Delivery {
+    AUTO,
+    REPLICATION,
+    TABLE
+  }
+
+  public OutboxSettings {
+    if (retention != null && !retention.matches("\\d{1,5}[dhms]")) {
+      throw new BadSetting(
+          "retention must be a number with d, h, m or s after it, such as 7d.", "retention");
+    }
+  }
+
+  @Override
+  public Source create(String id) {
+    return new OutboxSource(this, id);
+  }
+
+  public long stream() {
+    return requireNonNullElse(streamId, 1L);
+  }
+}

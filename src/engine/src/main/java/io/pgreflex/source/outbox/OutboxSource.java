@@ -1,0 +1,141 @@
+package io.pgreflex.source.outbox;
+
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Hash;
+import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.Source;
+import io.pgreflex.postgres.ReplicationSlot;
+import io.pgreflex.postgres.ResultRow;
+import io.pgreflex.postgres.Session;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One source's place in a stream of events, with what an operator can do to it. */
+public record OutboxSource(OutboxSettings settings, String id) implements Source {
+
+  private static final String SINCE =
+      """
+      SELECT position FROM pgstream.commits
+      WHERE stream_id = $1 AND committed_at >= $2::timestamptz ORDER BY position LIMIT 1""";
+
+  @Override
+  public Capture open(@Nullable Bookmark saved, boolean acceptGap) {
+    // A stream that is left open would keep its slot, and hold up the server's shutdown.
+    List<Runnable> closers = new ArrayList<>();
+    try {
+      Session reading = connect();
+      closers.add(reading::close);
+      Session chores = connect();
+      closers.add(chores::close);
+      if (saved == null && settings.delivery() == OutboxSettings.Delivery.REPLICATION) {
+        SlotSequencer.requirePossible(this, reading);
+      }
+      OutboxSchema.install(reading);
+      ReaderRegistration registration = seat(chores);
+      Bookmark start =
+          registration.take(saved, acceptGap, requireNonNullElse(settings.retention(), "7d"));
+      Sequencer sequencer = Sequencer.open(this, reading);
+      closers.add(sequencer::close);
+      return new OutboxCapture(
+          start, registration, sequencer, new OutboxPages(this, reading, start.position()));
+    } catch (RuntimeException e) {
+      closers.forEach(Runnable::run);
+      throw e;
+    }
+  }
+
+  /** The position after all that a host has seen of the stream so far. */
+  public Position head(Bookmark saved) {
+    try (Session session = connect()) {
+      String sql =
+          "SELECT coalesce(max(position) + 1, 0) FROM pgstream.commits WHERE stream_id = $1";
+      return new Position(
+          saved.position().era(), session.query(sql, settings.stream()).get(0).number(0), 0);
+    }
+  }
+
+  /**
+   * Passes on the retained events that committed in a span of time and are before a position, as
+   * they were first delivered.
+   */
+  public void history(Instant since, Instant until, Position end, Consumer<List<Event>> events) {
+    try (Session session = connect()) {
+      List<ResultRow> first = session.query(SINCE, settings.stream(), since);
+      if (first.isEmpty()) {
+        return;
+      }
+      OutboxPages pages =
+          new OutboxPages(this, session, new Position(end.era(), first.get(0).number(0), 0));
+      boolean more = true;
+      while (more) {
+        List<Event> page = pages.next().events();
+        List<Event> wanted =
+            page.stream()
+                .takeWhile(e -> e.position().isBefore(end) && e.commit().time().isBefore(until))
+                .toList();
+        events.accept(wanted);
+        more = wanted.size() == page.size() && pages.isBehind();
+      }
+    }
+  }
+
+  /** What {@link #remove} would remove, in words; empty if there is nothing. */
+  public Optional<String> footprint() {
+    try (Session session = connect()) {
+      if (!OutboxSchema.exists(session)) {
+        return Optional.empty();
+      }
+      return Optional.of(
+          "the slot and the place in stream %d of %s and, once no source is left, the schema pgstream with all subscriptions, triggers, events and whatever depends on them"
+              .formatted(settings.stream(), id));
+    }
+  }
+
+  public void remove() {
+    try (Session session = connect()) {
+      ReplicationSlot.find(session::script, slot()).ifPresent(slot -> slot.drop(session::script));
+      if (OutboxSchema.exists(session)) {
+        seat(session).leave();
+        OutboxSchema.dropIfUnread(session);
+      }
+    }
+  }
+
+  /** Slots belong to the whole cluster, so the name depends on the database. */
+  public String slot() {
+    String database = settings.connection().endpoint().database();
+    return "pgreflex_outbox_" + Long.toHexString(Hash.of(database + "\0" + id));
+  }
+
+  ReaderRegistration seat(Session session) {
+    return new ReaderRegistration(session, settings.stream(), id);
+  }
+
+  private Session connect() {
+    Session session = Session.open(settings.connection(), id);
+    try {
+      // The first look at what has piled up over days is one statement.
+      session.patience(Duration.ofHours(1));
+      // A read must fail rather than pass over events that row security hides.
+      session.set(
+          "search_path = pg_catalog, pg_temp",
+          "statement_timeout = 0",
+          "jit = off",
+          "row_security = off");
+      return session;
+    } catch (Fault e) {
+      session.close();
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package io.pgreflex.source.postgres;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.SourceSettings;
+import io.pgreflex.postgres.ConnectionSettings;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of the source {@code postgres}.
+ *
+ * @param operations those to capture; empty for all
+ * @param publicationName one that exists already is used as it is, and never altered
+ */
+@JsonIgnoreProperties("bootstrapProvider")
+public record PostgresSourceSettings(
+    @JsonUnwrapped ConnectionSettings connection,
+    List<SourceTableSettings> tables,
+    List<String> schemas,
+    @Nullable Boolean allTables,
+    List<Operation> operations,
+    @Nullable String slotName,
+    @Nullable String publicationName,
+    List<TableKey> tableKeys)
+    implements SourceSettings {
+
+  public PostgresSourceSettings {
+    boolean all = Boolean.TRUE.equals(allTables);
+    boolean some = !tables.isEmpty() || !schemas.isEmpty();
+    if (all && some) {
+      throw new BadSetting("allTables cannot be combined with tables or schemas.", "allTables");
+    }
+    if (!all && !some && publicationName == null) {
+      throw new BadSetting(
+          "Say what to track: tables, schemas, allTables: true, or an existing publicationName.");
+    }
+    if (schemas.stream().anyMatch(CaptureScope.OWN_SCHEMAS::contains)) {
+      throw new BadSetting(
+          "The schemas pgreflex and pgstream hold our own state, and cannot be tracked.",
+          "schemas");
+    }
+    checkTables(tables, schemas);
+    if (slotName != null) {
+      ServerObjectNames.checkSlot(slotName);
+    }
+    if (publicationName != null) {
+      ServerObjectNames.checkPublication(publicationName);
+    }
+  }
+
+  /** For work on the slot and the publications of a source whose keys are no longer known. */
+  public static PostgresSourceSettings ofAllTables(ConnectionSettings connection) {
+    return new PostgresSourceSettings(
+        connection, List.of(), List.of(), true, List.of(), null, null, List.of());
+  }
+
+  /** The slot that the source with this id reads. */
+  public String slot(String id) {
+    return ServerObjectNames.of(this, id).slot();
+  }
+
+  @Override
+  public Source create(String id) {
+    return new PostgresSource(this, id);
+  }
+
+  private static void checkTables(List<SourceTableSettings> tables, List<String> schemas) {
+    Set<TableName> seen = new HashSet<>();
+    for (int i = 0; i < tables.size(); i++) {
+      SourceTableSettings table = tables.get(i);
+      String index = String.valueOf(i);
+      if (!seen.add(table.table())) {
+        throw new BadSetting(table.table() + " is listed twice.", "tables", index);
+      }
+      if (!schemas.isEmpty() && !table.columns().isEmpty()) {
+        throw new BadSetting(
+            "columns cannot be combined with schemas. List every table, or use a second source.",
+            "tables",
+            index,
+            "columns");
+      }
+      if (table.where() != null && schemas.contains(table.table().schema())) {
+        throw new BadSetting(
+            "where would have no effect, since schemas tracks all of " + table.table() + ".",
+            "tables",
+            index,
+            "where");
+      }
+    }
+  }
+}

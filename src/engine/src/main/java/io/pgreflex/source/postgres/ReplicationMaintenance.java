@@ -1,0 +1,151 @@
+package io.pgreflex.source.postgres;
+
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.ControlConnection;
+import io.pgreflex.postgres.ReplicationConnection;
+import io.pgreflex.postgres.ReplicationSlot;
+import io.pgreflex.postgres.Sql;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An operator's work on the slots and publications of a source's database. */
+public final class ReplicationMaintenance implements AutoCloseable {
+  /** One thing that can be removed. */
+  public record Removal(String what, Runnable action) {}
+
+  private final PostgresSourceSettings settings;
+  private final ServerObjectNames names;
+  private final ControlConnection control;
+
+  public ReplicationMaintenance(PostgresSourceSettings settings, String id) {
+    this.settings = settings;
+    this.names = ServerObjectNames.of(settings, id);
+    this.control = ControlConnection.open(settings.connection());
+  }
+
+  /** Those of the whole cluster. */
+  public List<ReplicationSlot> slots() {
+    return ReplicationSlot.all(control);
+  }
+
+  public List<Publication> publications() {
+    return List.copyOf(Publication.all(control).values());
+  }
+
+  /**
+   * @param name null for the source's own, whose publications are then made first
+   * @return the slot's name
+   */
+  public String createSlot(@Nullable String name) {
+    String slot = requireNonNullElse(name, names.slot());
+    ServerObjectNames.checkSlot(slot);
+    SourceRequirements.enforce(SourceRequirements.ofServer(control));
+    if (slot.equals(names.slot())) {
+      new OwnPublications(resolved()).publish(false);
+    }
+    WalSenders senders = new WalSenders(settings.connection(), control, names.source());
+    try (ReplicationConnection sender = senders.open()) {
+      senders.createSlot(sender, slot, false);
+    }
+    return slot;
+  }
+
+  /**
+   * @param name null for the source's own; otherwise a plain one of the tables as they are now
+   * @return the names of what exists now
+   */
+  public List<String> createPublication(@Nullable String name) {
+    ResolvedScope tracking = resolved();
+    if (name == null) {
+      new OwnPublications(tracking).publish(false);
+      return tracking.publications();
+    }
+    ServerObjectNames.checkPublication(name);
+    new OwnPublications(tracking).createPlain(name);
+    return List.of(name);
+  }
+
+  public Removal slotRemoval(String name) {
+    return removal(ReplicationSlot.find(control, name).orElseThrow(() -> absent("slot", name)));
+  }
+
+  public Removal publicationRemoval(String name) {
+    if (!Publication.all(control).containsKey(name)) {
+      throw absent("publication", name);
+    }
+    return removal("the publication " + name, "DROP PUBLICATION " + Sql.identifier(name));
+  }
+
+  /**
+   * All that the source has made here. A slot or publication that it merely used is left.
+   *
+   * @param saved tells whether it made a slot that the config names, or used to name
+   */
+  public List<Removal> footprint(@Nullable Bookmark saved) {
+    ServerFingerprint fingerprint = saved == null ? null : ServerFingerprint.parse(saved.memo());
+    List<Removal> removals = new ArrayList<>();
+    for (ReplicationSlot slot : slots()) {
+      boolean byDefault = settings.slotName() == null && slot.name().equals(names.slot());
+      boolean made = byDefault || (fingerprint != null && fingerprint.madeSlot(slot.name()));
+      if (made && PostgresSource.misfit(slot, control).isEmpty()) {
+        removals.add(removal(slot));
+      }
+    }
+    for (String drop : PublicationSync.uninstall(control, names)) {
+      String what = "the event trigger " + names.keeper() + ", if any, and its functions";
+      removals.add(removal(what, drop, Sql.DROP_OUR_SCHEMA_IF_EMPTY));
+    }
+    publications().stream()
+        .filter(publication -> OwnPublications.isOwn(publication, names))
+        .forEach(publication -> removals.add(publicationRemoval(publication.name())));
+    return removals;
+  }
+
+  @Override
+  public void close() {
+    control.close();
+  }
+
+  /** Another role may have published for this one, and then only that role can undo it. */
+  private Removal removal(String what, String drop, String... afterwards) {
+    return new Removal(
+        what,
+        () -> {
+          try {
+            control.query(drop + ";" + String.join(";", afterwards));
+          } catch (Fault refusal) {
+            String problem = control.endpoint() + " may not remove " + what + ".";
+            String remedy = "As its owner, run: " + drop + "; and then repeat this command.";
+            throw SourcePrivileges.explain(
+                refusal, () -> List.of(new Fault(Fault.Kind.SETUP, problem, remedy)));
+          }
+        });
+  }
+
+  private Removal removal(ReplicationSlot slot) {
+    if (slot.isActive()) {
+      throw new Fault(
+          FailureCode.IN_USE,
+          "The slot %s is in use by process %d.".formatted(slot.name(), slot.activePid()),
+          "Stop its consumer first.");
+    }
+    return new Removal(
+        "the slot " + slot.name() + ", with the changes that wait in it", () -> slot.drop(control));
+  }
+
+  private ResolvedScope resolved() {
+    return ResolvedScope.of(control, settings, names.source());
+  }
+
+  private Fault absent(String kind, String name) {
+    return new Fault(
+        Fault.Kind.CONFIG,
+        "There is no " + kind + " " + name + " in " + control.endpoint() + ".",
+        "See `pgreflex " + kind + " list`.");
+  }
+}

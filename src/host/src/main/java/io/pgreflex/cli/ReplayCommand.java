@@ -1,0 +1,59 @@
+package io.pgreflex.cli;
+
+import io.pgreflex.host.admin.OutboxReplay;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.TypeConversionException;
+
+@Command(name = "replay", description = "Delivers an outbox's events to one reaction again.")
+final class ReplayCommand implements Runnable {
+  @Spec private CommandSpec spec;
+  @Mixin private ConfigOption config;
+
+  @Parameters(paramLabel = "REACTION", description = "The id of the reaction.")
+  private String reaction;
+
+  @Option(
+      names = "--since",
+      required = true,
+      paramLabel = "TIME",
+      converter = Time.class,
+      description = "From this time of commit on, such as 2026-03-01T09:00Z.")
+  private Instant since = Instant.EPOCH;
+
+  @Option(
+      names = "--until",
+      paramLabel = "TIME",
+      converter = Time.class,
+      description = "Up to this time. Default: now.")
+  private @Nullable Instant until;
+
+  @Override
+  public void run() {
+    OutboxReplay.run(config.load(), reaction, since, requireNonNullElse(until, Instant.MAX))
+        .forEach(spec.commandLine().getOut()::println);
+  }
+
+  static final class Time implements ITypeConverter<Instant> {
+    @Override
+    public Instant convert(String text) {
+      try {
+        return OffsetDateTime.parse(text).toInstant();
+      } catch (DateTimeParseException e) {
+        throw new TypeConversionException(
+            "write a time with its offset, such as 2026-03-01T09:00Z or 2026-03-01T10:00:30+01:00");
+      }
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package io.pgreflex.cli;
+
+import io.pgreflex.fault.Fault;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.quarkus.qute.Engine;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A user's own Quarkus project, which holds their handlers and depends on pgreflex. */
+public final class UserProject {
+  private static final List<String> TEMPLATES =
+      List.of(
+          ".gitignore",
+          "README.md",
+          "pom.xml",
+          "pgreflex.yaml",
+          "src/main/java/app/Announcer.java",
+          "src/test/java/app/AnnouncerTest.java");
+
+  /** The very files that pgreflex itself is launched and shipped with. */
+  private static final List<String> COPIES =
+      List.of("pgreflex", "deploy/Dockerfile", "deploy/Dockerfile.native", "deploy/rehearse.sh");
+
+  private UserProject() {}
+
+  /** Writes a new project, and installs pgreflex in the local Maven repository for it. */
+  public static void create(Path folder) {
+    Path library = BuildInfo.jar();
+    for (String name : Stream.concat(TEMPLATES.stream(), COPIES.stream()).toList()) {
+      if (Files.exists(folder.resolve(name))) {
+        throw new Fault(
+            Fault.Kind.CONFIG, folder.resolve(name) + " already exists.", "Name a new folder.");
+      }
+    }
+    try {
+      Files.createDirectories(folder);
+      // First, so that a failure leaves nothing in the way of another try.
+      new MavenCommand(folder)
+          .run(
+              "org.apache.maven.plugins:maven-install-plugin:3.1.4:install-file",
+              "-Dfile=" + library);
+      Engine engine = Engine.builder().addDefaults().build();
+      for (String name : TEMPLATES) {
+        String text =
+            engine
+                .parse(resource(Path.of(name).getFileName() + ".qute"))
+                .data("artifact", artifactId(folder))
+                .data("version", BuildInfo.version())
+                .data("quarkus", BuildInfo.quarkusVersion())
+                .render();
+        write(folder.resolve(name), text);
+      }
+      for (String name : COPIES) {
+        write(folder.resolve(name), resource(name));
+      }
+      folder.resolve("pgreflex").toFile().setExecutable(true, false);
+    } catch (IOException e) {
+      throw new Fault(
+          Fault.Kind.SETUP,
+          "Cannot write to " + folder + ".",
+          "Name a folder that you may write to.");
+    }
+  }
+
+  /** The nearest Maven project above a config, if that one depends on pgreflex. */
+  static Optional<Path> around(Path config) {
+    return Stream.iterate(config.getParent(), Objects::nonNull, Path::getParent)
+        .filter(folder -> Files.exists(folder.resolve("pom.xml")))
+        .findFirst()
+        .filter(UserProject::dependsOnUs);
+  }
+
+  private static boolean dependsOnUs(Path folder) {
+    try {
+      String pom = Files.readString(folder.resolve("pom.xml"), StandardCharsets.ISO_8859_1);
+      return Pattern.compile("<dependency>\\s*<groupId>io\\.pgreflex<").matcher(pom).find();
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private static String artifactId(Path folder) {
+    String name = String.valueOf(folder.toAbsolutePath().normalize().getFileName());
+    return name.matches("\\w[\\w.-]*") ? name : "handlers";
+  }
+
+  private static void write(Path file, String text) throws IOException {
+    Files.createDirectories(requireNonNull(file.getParent()));
+    Files.writeString(file, text);
+  }
+
+  private static String resource(String name) throws IOException {
+    String resource = "/io/pgreflex/project/" + name;
+    try (InputStream text = requireNonNull(UserProject.class.getResourceAsStream(resource))) {
+      return new String(text.readAllBytes(), UTF_8);
+    }
+  }
+}

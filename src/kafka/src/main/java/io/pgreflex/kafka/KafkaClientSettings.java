@@ -1,0 +1,150 @@
+package io.pgreflex.kafka;
+
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.security.JaasContext;
+
+/** The settings of the Kafka client, and its failures in words that hold none of its secrets. */
+public final class KafkaClientSettings {
+  /** The header that holds the id of an event. */
+  public static final String ID = "pgreflex-id";
+
+  public static final int WAIT_MS = 5_000;
+
+  private static final String JAAS = "sasl.jaas.config";
+  private static final Pattern SERVER =
+      Pattern.compile("\\s*(\\w+://)?[\\w.:%\\[\\]-]+:\\d{1,5}\\s*");
+  private static final Pattern SECRET = Pattern.compile("password|secret|jaas|keystore\\.key");
+
+  private final String servers;
+  private final Map<String, Object> config = new HashMap<>();
+
+  /**
+   * @param properties the user's, which win over the defaults
+   * @param reserved the properties that the user may not set, each with what to do instead
+   * @param parser that of the producer or of the consumer, which refuses wrong values
+   */
+  public KafkaClientSettings(
+      String servers,
+      Map<String, String> properties,
+      Map<String, String> defaults,
+      Map<String, String> reserved,
+      Function<Map<String, Object>, AbstractConfig> parser) {
+    this.servers = servers;
+    if (!Stream.of(servers.split(",", -1)).allMatch(SERVER.asMatchPredicate())) {
+      throw new BadSetting(
+          "bootstrapServers must be host:port, or several with commas between.",
+          "bootstrapServers");
+    }
+    for (String name : properties.keySet()) {
+      String advice =
+          name.equals("bootstrap.servers") ? "Use the key bootstrapServers." : reserved.get(name);
+      if (advice != null) {
+        throw new BadSetting(name + " cannot be set. " + advice, "properties", name);
+      }
+    }
+    // JMX and telemetry cost memory, and nothing here reads them.
+    config.put("metric.reporters", "");
+    config.put("enable.metrics.push", "false");
+    config.putAll(defaults);
+    config.putAll(properties);
+    config.put("bootstrap.servers", servers);
+    try {
+      checkLogin(parser.apply(config));
+    } catch (KafkaException e) {
+      throw new BadSetting(reason(e) + ".", "properties");
+    }
+    OAuthUrls.allow(properties);
+  }
+
+  public static void checkTopic(String name, String key) {
+    if (!name.matches("(?!\\.\\.?$)[\\w.-]{1,249}")) {
+      throw new BadSetting(
+          key + " must be 1 to 249 letters, digits, dots, dashes and underscores.", key);
+    }
+  }
+
+  public static Fault missing(String topic) {
+    return new Fault(FailureCode.NO_TOPIC, "The topic " + topic + " does not exist.");
+  }
+
+  /**
+   * @param owner the id of the source or the reaction, by which the broker knows the client
+   */
+  public Map<String, Object> config(String owner) {
+    Map<String, Object> own = new HashMap<>(config);
+    own.putIfAbsent("client.id", "pgreflex-" + owner);
+    return own;
+  }
+
+  public Admin admin() {
+    return Admin.create(config);
+  }
+
+  /** Whether a broker answers, and has these topics. */
+  public List<Fault> diagnose(List<String> topics) {
+    try (Admin admin = admin()) {
+      Set<String> known =
+          admin.listTopics(new ListTopicsOptions().timeoutMs(WAIT_MS)).names().get();
+      return topics.stream()
+          .filter(topic -> !known.contains(topic))
+          .map(KafkaClientSettings::missing)
+          .toList();
+    } catch (ExecutionException | KafkaException e) {
+      return List.of(fault(e));
+    } catch (InterruptedException e) {
+      throw Fault.interrupted();
+    }
+  }
+
+  public Fault unanswered() {
+    return Fault.outage("Kafka at " + servers + " does not answer.");
+  }
+
+  public Fault fault(Throwable failure) {
+    return KafkaFailures.fault(failure, "Kafka at %s: %s.".formatted(servers, reason(failure)));
+  }
+
+  public String reason(Throwable failure) {
+    Throwable root = ExceptionUtils.getRootCause(failure);
+    if (root instanceof UnknownTopicOrPartitionException) {
+      return "the topic does not exist";
+    }
+    String reason = requireNonNullElse(root.getMessage(), root.getClass().getSimpleName());
+    for (Map.Entry<String, Object> entry : config.entrySet()) {
+      String value = entry.getValue().toString();
+      if (SECRET.matcher(entry.getKey()).find() && !value.isEmpty()) {
+        reason = reason.replace(value, "[hidden]");
+      }
+    }
+    return reason.replaceFirst("\\.$", "");
+  }
+
+  /** Its parser quotes the words that it stumbles on, a password among them. */
+  private static void checkLogin(AbstractConfig config) {
+    try {
+      if (config.getPassword(JAAS) != null) {
+        var unused = JaasContext.loadClientContext(config.values());
+      }
+    } catch (IllegalArgumentException | KafkaException e) {
+      throw new BadSetting(JAAS + " is not a valid JAAS entry.", "properties", JAAS);
+    }
+  }
+}

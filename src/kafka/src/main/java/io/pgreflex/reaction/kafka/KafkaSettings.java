@@ -1,0 +1,29 @@
+package io.pgreflex.reaction.kafka;
+
+import io.pgreflex.format.FormatSettings;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.ReactionSettings;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of the reaction {@code kafka}.
+ *
+ * @param topic a template, for events whose metadata names no topic
+ * @param key a template in place of the row's key
+ * @param properties any of the Kafka producer's own
+ */
+public record KafkaSettings(
+    String bootstrapServers,
+    @Nullable String topic,
+    @Nullable String key,
+    @JsonUnwrapped FormatSettings formatting,
+    Map<String, String> properties)
+    implements ReactionSettings {
+  @Override
+  public Reaction create(Context context) {
+    RecordFactory records = new RecordFactory(formatting, topic, key);
+    return new KafkaReaction(ProducerSettings.client(bootstrapServers, properties), records);
+  }
+}

@@ -1,0 +1,119 @@
+package io.pgreflex.reaction.kafka;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.SharedAdvice;
+import io.pgreflex.format.EncodedEvent;
+import io.pgreflex.format.EventFormat;
+import io.pgreflex.format.FormatSettings;
+import io.pgreflex.format.MessageHeaders;
+import io.pgreflex.kafka.KafkaClientSettings;
+import io.pgreflex.reaction.KeyTemplates;
+import io.pgreflex.template.TextTemplate;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the records of an event. */
+final class RecordFactory {
+  private static final String CONTENT_TYPE = "content-type";
+
+  private final EventFormat format;
+  private final boolean typed;
+  private final @Nullable String fixedTopic;
+  private final @Nullable TextTemplate topic;
+  private final @Nullable TextTemplate key;
+
+  RecordFactory(FormatSettings formatting, @Nullable String topic, @Nullable String key) {
+    this.format = formatting.create();
+    this.typed = formatting.isTyped();
+    this.fixedTopic = topic == null || topic.contains("{{") ? null : topic;
+    this.topic = topic == null ? null : KeyTemplates.text(topic, "topic");
+    this.key = key == null ? null : KeyTemplates.text(key, "key");
+    if (fixedTopic != null) {
+      KafkaClientSettings.checkTopic(fixedTopic, "topic");
+    }
+  }
+
+  void check(Relation followed) {
+    Stream.of(topic, key).filter(Objects::nonNull).forEach(template -> template.check(followed));
+  }
+
+  /** Whether the config names this topic, so that no event is to blame for it. */
+  boolean isFixed(String name) {
+    return name.equals(fixedTopic);
+  }
+
+  /** Whether workers can read them, who heed {@link PartitionBarriers}. */
+  boolean areTyped() {
+    return typed;
+  }
+
+  List<ProducerRecord<byte[], byte[]>> of(Event event) {
+    List<EncodedEvent> parcels = format.encode(event);
+    if (parcels.isEmpty()) {
+      return List.of();
+    }
+    if (key == null && format.lacksKey(event)) {
+      // Any other key would miss the row's partition, or erase another row of a compacted topic.
+      throw new Fault(
+          FailureCode.BAD_DATA,
+          "A delete of %s lacks the columns of its record's key, as they are not in the replica identity."
+              .formatted(event.relation().label()),
+          "Give the reaction a key, or " + SharedAdvice.SET_FULL);
+    }
+    MessageHeaders routing = MessageHeaders.of(event);
+    String name = topic(event, routing);
+    // A TRUNCATE has no row for a template to read.
+    boolean ownKey = event.operation() == Operation.TRUNCATE || routing.get("key") != null;
+    byte[] given = key == null || ownKey ? null : key.render(event, text -> text).getBytes(UTF_8);
+    List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>(parcels.size());
+    for (EncodedEvent encoded : parcels) {
+      var record =
+          new ProducerRecord<>(name, given != null ? given : encoded.key(), encoded.body());
+      routing.headers().forEach((header, value) -> set(record, header, value));
+      set(record, KafkaClientSettings.ID, encoded.id());
+      if (encoded.contentType().equals(EncodedEvent.CLOUD_EVENT)) {
+        set(record, CONTENT_TYPE, EncodedEvent.CLOUD_EVENT);
+      }
+      records.add(record);
+    }
+    return records;
+  }
+
+  private String topic(Event event, MessageHeaders routing) {
+    String named = routing.get("topic");
+    if (named != null) {
+      return named;
+    } else if (fixedTopic != null) {
+      return fixedTopic;
+    } else if (topic != null) {
+      return topic.render(event, text -> text);
+    }
+    Relation relation = event.relation();
+    return relation.isTable() ? legal(relation.feed() + "." + relation.label()) : relation.feed();
+  }
+
+  /** As in Debezium, each UTF-16 unit that Kafka allows in no name becomes an underscore. */
+  private static String legal(String topic) {
+    char[] name = topic.toCharArray();
+    for (int i = 0; i < name.length; i++) {
+      char c = name[i];
+      boolean allowed = c < 128 && (Character.isLetterOrDigit(c) || c == '.' || c == '-');
+      name[i] = allowed ? c : '_';
+    }
+    return new String(name);
+  }
+
+  private static void set(ProducerRecord<?, ?> record, String header, String value) {
+    record.headers().remove(header).add(header, value.getBytes(UTF_8));
+  }
+}

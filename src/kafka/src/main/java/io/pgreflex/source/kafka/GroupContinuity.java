@@ -1,0 +1,206 @@
+package io.pgreflex.source.kafka;
+
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.BatchReceiver;
+import static io.pgreflex.source.kafka.ConsumerLoop.WAIT;
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.source.kafka.ReadPositions.ReadPosition;
+import io.pgreflex.source.kafka.ResumePoint.Verdict;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.jboss.logging.Logger;
+
+/**
+ * Makes sure that each partition goes on where it left off. Where it cannot, the reactions are
+ * marked as having missed changes, and the partition stops unless the user has said to go on.
+ */
+final class GroupContinuity {
+  private static final Logger LOG = Logger.getLogger(GroupContinuity.class);
+  private static final String REMEDY =
+      "To go on, stop the workers and reset the group's offsets with kafka-consumer-groups,"
+          + " or set auto.offset.reset: earliest under properties.";
+  private static final String NO_STATE =
+      " The config has no state, so a new group cannot be told from one whose offsets have expired.";
+
+  private final KafkaSource source;
+  private final Consumer<byte[], byte[]> consumer;
+  private final TopicIds topics;
+  private final OffsetCommitter offsets;
+  private final BatchReceiver receiver;
+  private final Map<TopicPartition, Fault> stopped = new LinkedHashMap<>();
+  private String notice = "";
+
+  GroupContinuity(
+      KafkaSource source,
+      Consumer<byte[], byte[]> consumer,
+      TopicIds topics,
+      OffsetCommitter offsets,
+      BatchReceiver receiver) {
+    this.source = source;
+    this.consumer = consumer;
+    this.topics = topics;
+    this.offsets = offsets;
+    this.receiver = receiver;
+  }
+
+  /** Places newly assigned partitions. */
+  void resume(Collection<TopicPartition> partitions) {
+    if (partitions.isEmpty()) {
+      return;
+    }
+    Map<String, TopicDescription> described = topics.describe();
+    described.values().forEach(this::recordStart);
+    // Ours are read first, since they follow the broker's.
+    Map<TopicPartition, ReadPosition> ours = source.positions().load(receiver);
+    Map<TopicPartition, OffsetAndMetadata> committed =
+        consumer.committed(Set.copyOf(partitions), WAIT);
+    for (TopicPartition partition : partitions) {
+      TopicDescription topic = described.get(partition.topic());
+      if (topic == null) {
+        throw Fault.outage("The topic " + partition.topic() + " has just been deleted.");
+      }
+      String id = topic.topicId().toString();
+      OffsetAndMetadata theirs = committed.get(partition);
+      ResumePoint next = ResumePoint.of(partition, id, ours.get(partition), theirs);
+      boolean same = theirs != null && next.verdict() == Verdict.WHOLE;
+      // With the leader's epoch, the consumer notices a log that was cut and has grown again.
+      apply(partition, id, next, same ? requireNonNull(theirs).leaderEpoch() : Optional.empty());
+    }
+  }
+
+  /**
+   * A consumer would go on at the same offset of a topic that was made anew. No load may be out.
+   */
+  void checkTopics() {
+    Map<String, TopicDescription> described = topics.describe();
+    offsets
+        .topicIds()
+        .forEach(
+            (partition, known) -> {
+              TopicDescription topic = described.get(partition.topic());
+              String id = topic == null ? known : topic.topicId().toString();
+              if (!id.equals(known)) {
+                apply(
+                    partition,
+                    id,
+                    ResumePoint.madeAnew(partition, Verdict.LOST, 0),
+                    Optional.empty());
+              }
+            });
+  }
+
+  void outOfRange(OffsetOutOfRangeException failure) {
+    Map<TopicPartition, String> before = offsets.topicIds();
+    checkTopics();
+    failure
+        .offsetOutOfRangePartitions()
+        .forEach(
+            (partition, offset) -> {
+              String id = offsets.topicIds().get(partition);
+              if (id != null && id.equals(before.get(partition))) {
+                apply(partition, id, loss(partition, offset, failure), Optional.empty());
+              }
+            });
+  }
+
+  void forget(Collection<TopicPartition> partitions) {
+    partitions.forEach(stopped::remove);
+    partitions.forEach(offsets::forget);
+  }
+
+  Set<TopicPartition> stopped() {
+    return stopped.keySet();
+  }
+
+  Optional<Fault> trouble() {
+    return stopped.values().stream().findFirst();
+  }
+
+  /** For the status: the last time that a partition did not simply go on. */
+  String notice() {
+    return notice;
+  }
+
+  /** When a group first meets a topic, all its partitions count, whichever host gets them. */
+  private void recordStart(TopicDescription topic) {
+    if (source.positions().load(receiver).keySet().stream()
+        .anyMatch(each -> each.topic().equals(topic.name()))) {
+      return;
+    }
+    List<TopicPartition> all =
+        topic.partitions().stream()
+            .map(each -> new TopicPartition(topic.name(), each.partition()))
+            .toList();
+    Map<TopicPartition, OffsetAndMetadata> committed = consumer.committed(Set.copyOf(all), WAIT);
+    // Without state, what is gone from the beginning may be what this group had yet to read.
+    boolean fromZero = !receiver.canPark() && source.reset().takesOldest();
+    Map<TopicPartition, ReadPosition> starts = new HashMap<>();
+    source
+        .reset()
+        .offsets(consumer, all.stream().filter(each -> committed.get(each) == null).toList())
+        .forEach(
+            (partition, offset) ->
+                starts.put(
+                    partition,
+                    new ReadPosition(topic.topicId().toString(), fromZero ? 0 : offset)));
+    source.positions().save(receiver, starts, false);
+  }
+
+  private ResumePoint loss(
+      TopicPartition partition, long offset, OffsetOutOfRangeException failure) {
+    List<TopicPartition> one = List.of(partition);
+    long next = requireNonNull(source.reset().offsets(consumer, one).get(partition));
+    if (offset < requireNonNull(consumer.beginningOffsets(one, WAIT).get(partition))) {
+      String why =
+          "Kafka no longer has the records from offset %d of %s, which the group has not read.";
+      return new ResumePoint(
+          Verdict.LOST,
+          next,
+          why.formatted(offset, partition) + (offset == 0 && !receiver.canPark() ? NO_STATE : ""));
+    }
+    OffsetAndMetadata fork =
+        failure instanceof LogTruncationException cut
+            ? cut.divergentOffsets().get(partition)
+            : null;
+    return new ResumePoint(
+        Verdict.LOST,
+        fork == null ? next : fork.offset(),
+        "Kafka has cut %s back to before offset %d, where the group was, so records may be lost and others come again."
+            .formatted(partition, offset));
+  }
+
+  private void apply(
+      TopicPartition partition, String topicId, ResumePoint next, Optional<Integer> epoch) {
+    if (next.verdict() != Verdict.WHOLE) {
+      receiver.missedChanges(next.why());
+    } else if (!next.why().isEmpty()) {
+      notice =
+          next.why()
+              + (receiver.canPark() || next.offset() > 0
+                  ? ""
+                  : NO_STATE + " Records may come again.");
+      LOG.warnf("Source %s: %s", source.id(), notice);
+    }
+    consumer.seek(partition, new OffsetAndMetadata(next.offset(), epoch, ""));
+    if (next.verdict() == Verdict.LOST && !source.reset().goesOn()) {
+      consumer.pause(List.of(partition));
+      offsets.forget(partition);
+      stopped.put(partition, new Fault(FailureCode.CHANGES_MISSED, next.why(), REMEDY));
+    } else {
+      offsets.start(partition, new ReadPosition(topicId, next.offset()), epoch);
+    }
+  }
+}

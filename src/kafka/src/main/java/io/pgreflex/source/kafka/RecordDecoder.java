@@ -1,0 +1,115 @@
+package io.pgreflex.source.kafka;
+
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.format.EventDecoder;
+import io.pgreflex.kafka.KafkaClientSettings;
+import io.pgreflex.pipeline.BatchReceiver;
+import io.pgreflex.pipeline.PendingBatch;
+import io.pgreflex.pipeline.UnreadableEvent;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the records of a poll into events, up to the first of each partition that has to wait. */
+final class RecordDecoder {
+  // The reactions rest while a poll is decoded, so other cores are free to help with a large one.
+  private static final int WORTH_SHARING = 200;
+
+  private final KafkaSource source;
+  private final BatchReceiver receiver;
+  private final WaitingPartitions waiting;
+  private final EventDecoder decoder;
+
+  RecordDecoder(KafkaSource source, BatchReceiver receiver, WaitingPartitions waiting) {
+    this.source = source;
+    this.receiver = receiver;
+    this.waiting = waiting;
+    this.decoder = new EventDecoder(source.id());
+  }
+
+  PolledBatch unpack(ConsumerRecords<byte[], byte[]> records) {
+    List<Event> events = new ArrayList<>(records.count());
+    List<PolledBatch.Place> places = new ArrayList<>(records.count());
+    for (TopicPartition partition : records.partitions()) {
+      List<ConsumerRecord<byte[], byte[]>> free =
+          records.records(partition).stream()
+              .takeWhile(record -> !waiting.holds(partition, record))
+              .toList();
+      List<Optional<Event>> decoded =
+          (free.size() < WORTH_SHARING ? free.stream() : free.parallelStream())
+              .map(this::tryDecoding)
+              .toList();
+      for (int i = 0; i < free.size(); i++) {
+        ConsumerRecord<byte[], byte[]> record = free.get(i);
+        Event event;
+        try {
+          event = decoded.get(i).isPresent() ? decoded.get(i).get() : event(record);
+        } catch (Fault unreadable) {
+          waiting.block(partition, record.offset(), unreadable);
+          break;
+        }
+        if (event != null) {
+          events.add(event);
+          places.add(new PolledBatch.Place(partition, record.offset()));
+        }
+      }
+    }
+    return new PolledBatch(new PendingBatch(events, true), places);
+  }
+
+  /** Any thread may call this. What it cannot read is left to {@link #event}, in its turn. */
+  private Optional<Event> tryDecoding(ConsumerRecord<byte[], byte[]> record) {
+    try {
+      return Optional.ofNullable(record.value()).map(json -> decoder.one(json).event());
+    } catch (Fault unreadable) {
+      return Optional.empty();
+    }
+  }
+
+  /** Null for a tombstone, which holds no event, and for what is to be skipped. */
+  private @Nullable Event event(ConsumerRecord<byte[], byte[]> record) {
+    try {
+      return record.value() == null ? null : decoder.one(record.value()).event();
+    } catch (Fault fault) {
+      boolean ours = record.headers().lastHeader(KafkaClientSettings.ID) != null;
+      return unreadable(record, ours ? EventDecoder.untyped() : fault);
+    }
+  }
+
+  private @Nullable Event unreadable(ConsumerRecord<byte[], byte[]> record, Fault why) {
+    Fault fault =
+        why.in(
+            "The record at offset %d of %s-%d"
+                .formatted(record.offset(), record.topic(), record.partition()));
+    if (source.skipUnreadable()) {
+      receiver.status().error(fault.problem() + " It is skipped.");
+      return null;
+    }
+    if (fault.kind() == Fault.Kind.CONFIG) {
+      // Parking would quietly take in the whole topic, as letters that nobody can replay.
+      throw new Fault(
+          fault.kind(),
+          fault.problem(),
+          "Give the reaction that writes the topic typed: true, with the format json or cloudevents."
+              + " Then use a new topic, or drop the earlier records with skipUnreadable: true.");
+    }
+    if (!receiver.canPark()) {
+      throw new Fault(
+          fault.kind(),
+          fault.problem(),
+          "Give the config a state database to park it in, or drop it with skipUnreadable: true.");
+    }
+    Commit commit =
+        new Commit(source.id(), record.partition(), record.offset(), record.timestamp() * 1000);
+    return UnreadableEvent.of(
+        commit, record.topic(), new String(record.value(), UTF_8), fault.problem());
+  }
+}

@@ -1,0 +1,41 @@
+package io.pgreflex.reaction.channel;
+
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.format.EventFormat;
+import io.pgreflex.format.FormatSettings;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.ReactionSettings;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of the reaction {@code channel}.
+ *
+ * @param channel the name of an incoming channel whose connector is {@code pgreflex}
+ * @param maxInFlight how many messages may wait for their acknowledgement at once
+ * @param timeoutMs how long one may wait
+ */
+public record ChannelSettings(
+    String channel,
+    @JsonUnwrapped FormatSettings formatting,
+    @Nullable Integer maxInFlight,
+    @Nullable Integer timeoutMs)
+    implements ReactionSettings {
+  private static final int DEFAULT_TIMEOUT_MS = 30_000;
+  private static final int MAX_IN_FLIGHT = 10_000;
+
+  public ChannelSettings {
+    BadSetting.requireBetween(maxInFlight, 1, MAX_IN_FLIGHT, "maxInFlight");
+    BadSetting.requireBetween(timeoutMs, 1, Integer.MAX_VALUE, "timeoutMs");
+  }
+
+  @Override
+  public Reaction create(Context context) {
+    EventFormat format = formatting.create();
+    int window = requireNonNullElse(maxInFlight, 1);
+    int timeout = requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS);
+    return owner -> new ChannelSink(ChannelRegistry.named(channel), format, window, timeout);
+  }
+}

@@ -1,0 +1,75 @@
+package io.pgreflex.reaction.channel;
+
+import io.pgreflex.api.Origin;
+import io.pgreflex.api.Outage;
+import io.pgreflex.event.Event;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.format.EncodedEvent;
+import io.pgreflex.format.EventFormat;
+import io.pgreflex.pipeline.PartialWrite;
+import io.pgreflex.pipeline.Rejection;
+import io.pgreflex.pipeline.Sink;
+import io.pgreflex.pipeline.Timeouts;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+
+/** Emits a window of messages, and waits for their acknowledgements before the next. */
+record ChannelSink(ChannelRegistry channel, EventFormat format, int window, int timeoutMs)
+    implements Sink {
+  private record Sent(int index, CompletableFuture<Void> outcome) {}
+
+  @Override
+  public void write(List<Event> events, boolean more) throws Rejection {
+    List<Sent> waiting = new ArrayList<>();
+    for (int i = 0; i < events.size(); i++) {
+      List<EncodedEvent> parcels;
+      try {
+        parcels = format.encode(events.get(i));
+      } catch (Fault e) {
+        settle(waiting, events);
+        throw Rejection.passOver(i, e.getMessage());
+      }
+      for (EncodedEvent encoded : parcels) {
+        if (encoded.body() != null) {
+          Origin origin = new Origin(encoded.id(), new String(encoded.key(), UTF_8));
+          waiting.add(new Sent(i, channel.send(new String(encoded.body(), UTF_8), origin)));
+        }
+        if (waiting.size() == window) {
+          settle(waiting, events);
+        }
+      }
+    }
+    settle(waiting, events);
+  }
+
+  @Override
+  public void close() {}
+
+  private void settle(List<Sent> waiting, List<Event> events) throws Rejection {
+    for (Sent sent : waiting) {
+      try {
+        Timeouts.await(sent.outcome, Duration.ofMillis(timeoutMs));
+      } catch (ExecutionException e) {
+        Outage outage = ExceptionUtils.throwableOfType(e, Outage.class);
+        if (outage == null) {
+          throw Rejection.of(sent.index, ExceptionUtils.getRootCauseMessage(e));
+        }
+        throw down(events.get(sent.index), "is down: " + outage.getMessage());
+      } catch (TimeoutException e) {
+        throw down(events.get(sent.index), "acknowledged nothing in " + timeoutMs + " ms.");
+      }
+    }
+    waiting.clear();
+  }
+
+  private PartialWrite down(Event event, String problem) {
+    return new PartialWrite(event, Fault.outage("The channel " + channel.name() + " " + problem));
+  }
+}

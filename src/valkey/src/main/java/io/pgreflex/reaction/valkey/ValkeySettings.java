@@ -1,0 +1,142 @@
+package io.pgreflex.reaction.valkey;
+
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.ReactionOptions;
+import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.reaction.TargetDatabase;
+import io.pgreflex.template.SqlTemplate;
+import io.pgreflex.template.TemplateException;
+import io.pgreflex.template.TextTemplate;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.vertx.core.Context;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of the reaction {@code valkey}.
+ *
+ * @param sslRootCert the authority to trust for rediss://, in place of the JVM's
+ * @param prefix what all of its keys start with. It owns every key that does
+ * @param key a template for the rest of a key
+ * @param value a template for what to store. With neither this nor a query, the key is deleted
+ * @param query a SQL template whose one value is stored
+ * @param refill SQL that gives keys and values, to store whenever the cache has been cleared
+ * @param dsn the database of {@code query} and {@code refill}
+ * @param from the one table to follow, of a source that has several
+ * @param stream the stream to append to, in place of a key
+ */
+public record ValkeySettings(
+    String url,
+    @Nullable Path sslRootCert,
+    @Nullable String prefix,
+    @Nullable String key,
+    @Nullable String value,
+    @Nullable String query,
+    @Nullable String refill,
+    @Nullable String dsn,
+    @Nullable Integer ttlSeconds,
+    @Nullable String from,
+    @Nullable String stream,
+    @Nullable Integer maxLength,
+    @Nullable Integer timeoutMs)
+    implements ReactionSettings {
+  private static final int DEFAULT_TIMEOUT_MS = 30_000;
+
+  public ValkeySettings {
+    BadSetting.requireBetween(ttlSeconds, 1, Integer.MAX_VALUE, "ttlSeconds");
+    BadSetting.requireBetween(maxLength, 1, Integer.MAX_VALUE, "maxLength");
+    BadSetting.requireBetween(timeoutMs, 1, Integer.MAX_VALUE, "timeoutMs");
+    if ((key == null) == (stream == null)) {
+      throw new BadSetting("Give either key, for a cache, or stream.");
+    }
+  }
+
+  @Override
+  public Reaction create(Context context) {
+    ValkeyServer server =
+        new ValkeyServer(
+            url, sslRootCert, Duration.ofMillis(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS)));
+    return stream != null ? appender(server, stream) : cache(server, context.options());
+  }
+
+  /** Without the addresses, which may hold passwords. */
+  @Override
+  public String toString() {
+    return "valkey " + requireNonNullElse(stream, String.valueOf(prefix));
+  }
+
+  private Reaction appender(ValkeyServer server, String name) {
+    String clash = "a stream";
+    refuse(prefix, "prefix", clash);
+    refuse(query, "query", clash);
+    refuse(refill, "refill", clash);
+    refuse(dsn, "dsn", clash);
+    refuse(ttlSeconds, "ttlSeconds", clash);
+    refuse(from, "from", clash);
+    return new StreamReaction(
+        server, name, maxLength, text(requireNonNullElse(value, "{{after}}"), "value"));
+  }
+
+  private Reaction cache(ValkeyServer server, ReactionOptions options) {
+    refuse(maxLength, "maxLength", "a key");
+    if (query != null) {
+      refuse(value, "value", "a query");
+    }
+    if (prefix == null || prefix.isEmpty()) {
+      throw new BadSetting(
+          "Give a prefix, such as \"orders:\". After a gap, every key that starts with it is deleted.",
+          "key");
+    }
+    if (options.sinks() > 1) {
+      throw new BadSetting(
+          "A cache needs concurrency 1, or an older value could overwrite a newer one.", "key");
+    }
+    CacheEntries entries =
+        new CacheEntries(
+            prefix,
+            text(requireNonNull(key), "key"),
+            value == null ? null : text(value, "value"),
+            ttlSeconds);
+    return new CacheReaction(server, entries, lookups(options.id()), from);
+  }
+
+  private @Nullable CacheLookups lookups(String id) {
+    if (query == null && refill == null) {
+      refuse(dsn, "dsn", "no query and no refill");
+      return null;
+    }
+    if (dsn == null) {
+      throw new BadSetting(
+          "Give the dsn of the database to ask.", query != null ? "query" : "refill");
+    }
+    TargetDatabase database =
+        new TargetDatabase(
+            ConnectionSettings.of(dsn), new TargetDatabase.Options(timeoutMs, null, null, false));
+    return new CacheLookups(
+        id, database, query == null ? null : compile(query, SqlTemplate::compile, "query"), refill);
+  }
+
+  private static TextTemplate text(String source, String key) {
+    return compile(source, TextTemplate::compile, key);
+  }
+
+  private static <T> T compile(String source, Function<String, T> compiler, String key) {
+    try {
+      return compiler.apply(source);
+    } catch (TemplateException e) {
+      throw new BadSetting(e.getMessage(), key);
+    }
+  }
+
+  private static void refuse(@Nullable Object given, String key, String clash) {
+    if (given != null) {
+      throw new BadSetting(key + " has no use with " + clash + ".", key);
+    }
+  }
+}
