@@ -1,11 +1,5 @@
 package io.pgreflex.host.config;
 
-import io.pgreflex.format.FormatSettings;
-import io.pgreflex.pipeline.ReactionOptions;
-import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.query.QuerySettings;
-import io.pgreflex.testkit.Unchecked;
-import io.pgreflex.yaml.ConfigFolder;
 import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
@@ -13,6 +7,12 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.pgreflex.format.FormatSettings;
+import io.pgreflex.pipeline.ReactionOptions;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.query.QuerySettings;
+import io.pgreflex.testkit.Unchecked;
+import io.pgreflex.yaml.ConfigFolder;
 import java.lang.reflect.Field;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
@@ -67,13 +67,14 @@ final class ConfigSchema {
             WorkflowSettings.class));
     root.remove("required");
     Map<String, ObjectNode> lists = new TreeMap<>();
-    lists.put("sources", kinds("Source", Kinds.SOURCES, EntryIds.Id.class, EntryIds.Rename.class));
+    lists.put(
+        "sources", kinds("Source", Kinds.sources(), EntryIds.Id.class, EntryIds.Rename.class));
     lists.put("queries", mapping(top, QuerySettings.class, EntryIds.Rename.class));
     lists.put(
         "reactions",
         kinds(
             "Reaction",
-            Kinds.REACTIONS,
+            Kinds.reactions(),
             EntryIds.Id.class,
             EntryIds.Rename.class,
             ReactionOptions.class));

@@ -31,4 +31,8 @@ public final class Hash {
     }
     return hash;
   }
+
+  public static String hex(String text) {
+    return Long.toHexString(of(text));
+  }
 }

@@ -12,6 +12,11 @@ public interface ReactionSettings {
    */
   Reaction create(Context context);
 
+  /** What the reaction writes to. It is saved, so that a start notices another target. */
+  default ReactionTarget target() {
+    return ReactionTarget.UNKNOWN;
+  }
+
   /**
    * What a reaction may need besides its own keys.
    *

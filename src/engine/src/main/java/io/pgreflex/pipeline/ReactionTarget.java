@@ -1,7 +1,8 @@
 package io.pgreflex.pipeline;
 
 import io.pgreflex.event.Hash;
-import java.util.List;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a reaction writes to, in a form that can be stored.
@@ -17,8 +18,13 @@ public record ReactionTarget(String server, String subject) {
   /** Of a reaction whose target was not recorded. */
   public static final ReactionTarget UNKNOWN = new ReactionTarget("", "");
 
-  public static ReactionTarget of(String server, List<?> subject) {
-    return new ReactionTarget(server, Long.toHexString(Hash.of(subject.toString())));
+  public static ReactionTarget of(String server, @Nullable Object... subject) {
+    return new ReactionTarget(server, Hash.hex(Arrays.toString(subject)));
+  }
+
+  /** The part of a URL that may count as a target: all but its credentials and its query. */
+  public static String withoutSecrets(String url) {
+    return url.replaceFirst("//[^/]*@", "//").replaceFirst("\\?.*", "");
   }
 
   /** Reads what {@link #toString} wrote. */

@@ -1,5 +1,9 @@
 package io.pgreflex.pipeline;
 
+import io.pgreflex.postgres.ConnectionSettings;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** The keys of one kind of source, as a record that the config is bound to. */
 public interface SourceSettings {
   /**
@@ -8,4 +12,19 @@ public interface SourceSettings {
    * @throws BadSetting for a mistake in these settings
    */
   Source create(String id);
+
+  /** Describes each thing that the source reads. It is saved, so that a start notices a change. */
+  default List<String> tracked() {
+    return List.of();
+  }
+
+  /** The database that the source reads, if any. */
+  default @Nullable ConnectionSettings connection() {
+    return null;
+  }
+
+  /**
+   * @throws BadSetting if the source would lose its position by no longer having this id
+   */
+  default void checkRename(String oldId) {}
 }

@@ -1,8 +1,8 @@
 package io.pgreflex.postgres;
 
-import io.pgreflex.fault.BadSetting;
 import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.pgreflex.fault.BadSetting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
@@ -63,6 +63,11 @@ public record ConnectionSettings(
   public ConnectionSettings withDatabase(String other) {
     return new ConnectionSettings(
         dsn, host, port, other, user, password, sslMode, ssl, sslRootCert, confined);
+  }
+
+  /** The database's name in the saved state. */
+  public String address() {
+    return endpoint().server() + "/" + endpoint().database();
   }
 
   public Endpoint endpoint() {

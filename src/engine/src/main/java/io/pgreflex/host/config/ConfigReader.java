@@ -1,6 +1,12 @@
 package io.pgreflex.host.config;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.pgreflex.fault.SpellingHints;
+import io.pgreflex.host.config.HostConfig.ConfiguredReaction;
+import io.pgreflex.host.config.HostConfig.ConfiguredSource;
 import io.pgreflex.host.definition.FileOnlyKeys;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionOptions;
@@ -13,12 +19,6 @@ import io.pgreflex.query.SourceRef;
 import io.pgreflex.reaction.table.KeptTableSettings;
 import io.pgreflex.source.cloudevents.CloudEventsSettings;
 import io.pgreflex.yaml.ConfigSection;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import io.pgreflex.host.config.HostConfig.ConfiguredReaction;
-import io.pgreflex.host.config.HostConfig.ConfiguredSource;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -164,9 +164,17 @@ public final class ConfigReader {
 
   public @Nullable ConfiguredSource origin(ConfigSection section) {
     DrasiKeys.checkSource(section);
-    SourceSettings settings = settings(section, Kinds.SOURCES, "source");
+    SourceSettings settings = settings(section, Kinds.sources(), "source");
     String id = ids.of(section);
-    RenameCheck.checkSource(section, settings, ids.renames().get(id));
+    String oldId = ids.renames().get(id);
+    if (settings != null && oldId != null) {
+      var unused =
+          section.attempt(
+              () -> {
+                settings.checkRename(oldId);
+                return oldId;
+              });
+    }
     if (settings instanceof SharedSourceSettings && id != null) {
       return section.attempt(() -> new ConfiguredSource(id, settings, settings.create(id), null));
     }
@@ -205,7 +213,7 @@ public final class ConfigReader {
   public @Nullable ConfiguredReaction follower(
       ConfigSection section, List<ConfiguredSource> origins) {
     ReactionOptions options = section.bind(ReactionOptions.class);
-    ReactionSettings settings = settings(section, Kinds.REACTIONS, "reaction");
+    ReactionSettings settings = settings(section, Kinds.reactions(), "reaction");
     if (options == null || settings == null) {
       return null;
     }

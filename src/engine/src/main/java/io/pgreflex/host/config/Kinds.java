@@ -2,58 +2,49 @@ package io.pgreflex.host.config;
 
 import io.pgreflex.host.definition.Definition;
 import io.pgreflex.host.definition.DefinitionCategory;
+import io.pgreflex.pipeline.KindName;
+import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.reaction.channel.ChannelSettings;
-import io.pgreflex.reaction.handler.HandlerSettings;
-import io.pgreflex.reaction.http.HttpSettings;
-import io.pgreflex.reaction.kafka.KafkaSettings;
-import io.pgreflex.reaction.log.LogSettings;
-import io.pgreflex.reaction.script.ScriptSettings;
-import io.pgreflex.reaction.storedproc.StoredProcSettings;
-import io.pgreflex.reaction.table.KeptTableSettings;
-import io.pgreflex.reaction.valkey.ValkeySettings;
-import io.pgreflex.source.cloudevents.CloudEventsSettings;
-import io.pgreflex.source.kafka.KafkaSourceSettings;
-import io.pgreflex.source.notify.NotifySettings;
-import io.pgreflex.source.outbox.OutboxSettings;
-import io.pgreflex.source.poll.PollSettings;
-import io.pgreflex.source.postgres.PostgresSourceSettings;
+import java.util.List;
 import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Each {@code kind} that a config may name, with the record that holds its keys. */
 public final class Kinds {
-  static final Map<String, Class<? extends SourceSettings>> SOURCES =
-      Map.ofEntries(
-          Map.entry("cloudevents", CloudEventsSettings.class),
-          Map.entry("kafka", KafkaSourceSettings.class),
-          Map.entry("postgres", PostgresSourceSettings.class),
-          Map.entry("postgres-notify", NotifySettings.class),
-          Map.entry("postgres-outbox", OutboxSettings.class),
-          Map.entry("postgres-poll", PollSettings.class));
-
-  static final Map<String, Class<? extends ReactionSettings>> REACTIONS =
-      Map.ofEntries(
-          Map.entry("channel", ChannelSettings.class),
-          Map.entry("handler", HandlerSettings.class),
-          Map.entry("http", HttpSettings.class),
-          Map.entry("kafka", KafkaSettings.class),
-          Map.entry("log", LogSettings.class),
-          Map.entry("postgres-table", KeptTableSettings.class),
-          Map.entry("script", ScriptSettings.class),
-          Map.entry("storedproc-postgres", StoredProcSettings.class),
-          Map.entry("valkey", ValkeySettings.class),
-          Map.entry("workflow", WorkflowSettings.class));
+  private static final List<Class<?>> RECORDS =
+      ServiceLoader.load(KindProvider.class, Kinds.class.getClassLoader()).stream()
+          .<Class<?>>map(provider -> provider.type().getEnclosingClass())
+          .toList();
 
   private Kinds() {}
+
+  static Map<String, Class<? extends SourceSettings>> sources() {
+    return implementing(SourceSettings.class);
+  }
+
+  static Map<String, Class<? extends ReactionSettings>> reactions() {
+    return implementing(ReactionSettings.class);
+  }
+
+  private static <T> Map<String, Class<? extends T>> implementing(Class<T> contract) {
+    Map<String, Class<? extends T>> kinds = new TreeMap<>();
+    RECORDS.stream()
+        .filter(contract::isAssignableFrom)
+        .forEach(
+            type ->
+                kinds.put(type.getAnnotation(KindName.class).value(), type.asSubclass(contract)));
+    return kinds;
+  }
 
   /** Whether it has the keys of a connection. */
   public static boolean takesConnection(Definition definition) {
     String kind = String.valueOf(definition.text("kind"));
     Class<?> type =
-        (definition.category() == DefinitionCategory.SOURCE ? SOURCES : REACTIONS).get(kind);
+        (definition.category() == DefinitionCategory.SOURCE ? sources() : reactions()).get(kind);
     return type == null
         ? definition.category() == DefinitionCategory.CONNECTION
         : Stream.of(type.getRecordComponents())

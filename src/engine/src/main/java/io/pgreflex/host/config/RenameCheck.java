@@ -1,32 +1,17 @@
 package io.pgreflex.host.config;
 
-import io.pgreflex.pipeline.SourceSettings;
-import io.pgreflex.query.SourceRef;
-import io.pgreflex.source.kafka.KafkaSourceSettings;
-import io.pgreflex.yaml.ConfigSection;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.query.SourceRef;
+import io.pgreflex.yaml.ConfigSection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Reports the renames that would leave a position behind. */
 final class RenameCheck {
   private RenameCheck() {}
-
-  static void checkSource(
-      ConfigSection source, @Nullable SourceSettings settings, @Nullable String renamedFrom) {
-    if (settings instanceof KafkaSourceSettings kafka
-        && renamedFrom != null
-        && kafka.groupId() == null) {
-      source.report(
-          "Its position is kept by its consumer group, which is named after its id. Give it groupId: pgreflex-%s."
-              .formatted(renamedFrom),
-          "renamedFrom");
-    }
-  }
 
   /** Without {@code state}, a query keeps its state in the database of its first source by id. */
   static void checkQuery(ConfigSection query, Map<String, String> renames) {

@@ -1,15 +1,18 @@
 package io.pgreflex.host.config;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.pipeline.EventProcessor;
+import io.pgreflex.pipeline.KindName;
+import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.reaction.handler.HandlerSettings;
 import io.pgreflex.reaction.script.ScriptSettings;
 import io.pgreflex.reaction.workflow.CompiledSteps;
 import io.pgreflex.reaction.workflow.StepSettings;
 import io.pgreflex.reaction.workflow.WorkflowReaction;
 import io.pgreflex.yaml.ConfigFolder;
-import static java.util.Objects.requireNonNull;
-
 import io.vertx.core.Context;
 import java.util.List;
 import java.util.Objects;
@@ -21,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * The keys of the reaction {@code workflow}. They are here, and not with the other kinds, because a
  * step may call a handler or a script and kinds know nothing of each other.
  */
+@KindName("workflow")
 record WorkflowSettings(
     List<StepSettings> steps,
     @Nullable Integer commandTimeoutMs,
@@ -35,6 +39,19 @@ record WorkflowSettings(
         new CompiledSteps(id, steps, folder.path(), code -> processors(code, context));
     return new WorkflowReaction(
         id, compiled, commandTimeoutMs, checkpointSchema, context.options().ignoresOwnWrites());
+  }
+
+  @Override
+  public ReactionTarget target() {
+    return ReactionTarget.of(
+        "workflow", steps.stream().map(WorkflowSettings::destination).toList());
+  }
+
+  private static String destination(StepSettings step) {
+    if (step.to() != null) {
+      return ReactionTarget.withoutSecrets(step.to().uri());
+    }
+    return step.process() == null ? "" : step.process().ref() + " " + step.process().script();
   }
 
   /** The handlers and scripts that its steps call. */
@@ -62,4 +79,6 @@ record WorkflowSettings(
         ? new ScriptSettings(code.script(), code.timeoutMs(), null, code.env())
         : new HandlerSettings(requireNonNull(code.ref()), code.timeoutMs());
   }
+
+  public static final class Provider implements KindProvider {}
 }

@@ -1,6 +1,5 @@
 package io.pgreflex.host.orphan;
 
-import io.pgreflex.host.config.EntryIdentities;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.storedproc.StoredProcSettings;
@@ -38,13 +37,13 @@ public final class KnownServers {
   }
 
   /**
-   * @param address as {@link EntryIdentities#address} gave it
+   * @param address as {@link ConnectionSettings#address} gave it
    */
   public Optional<ConnectionSettings> reach(String address) {
     List<ConnectionSettings> all =
         Stream.concat(Stream.ofNullable(given), connections.stream()).toList();
     return all.stream()
-        .filter(known -> EntryIdentities.address(known).equals(address))
+        .filter(known -> known.address().equals(address))
         .findFirst()
         .or(() -> all.stream().flatMap(known -> beside(known, address).stream()).findFirst())
         // The server may have moved since.

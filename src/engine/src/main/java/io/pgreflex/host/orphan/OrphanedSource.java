@@ -1,9 +1,10 @@
 package io.pgreflex.host.orphan;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.admin.OrphanRemoval;
-import io.pgreflex.host.config.EntryIdentities;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.pipeline.feed.FirstIds;
 import io.pgreflex.postgres.ConnectionSettings;
@@ -13,13 +14,11 @@ import io.pgreflex.source.outbox.OutboxSettings;
 import io.pgreflex.source.outbox.OutboxSource;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
 import io.pgreflex.source.postgres.ReplicationMaintenance;
+import io.pgreflex.source.postgres.ReplicationMaintenance.Removal;
 import io.pgreflex.store.DefinitionStore;
+import io.pgreflex.store.SavedEntries.SourceRow;
 import io.pgreflex.store.StateStore;
 import io.pgreflex.value.ExactJson;
-import static java.util.stream.Collectors.joining;
-
-import io.pgreflex.source.postgres.ReplicationMaintenance.Removal;
-import io.pgreflex.store.SavedEntries.SourceRow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -75,7 +74,7 @@ public final class OrphanedSource {
       return;
     }
     if (saved.memo().matches(OUTBOX_MEMO)) {
-      String address = row.databases().stream().findAny().orElse(EntryIdentities.address(state));
+      String address = row.databases().stream().findAny().orElse(state.address());
       String name = outbox(servers.reach(address).orElse(state), row.firstId()).slot();
       add(name, row.firstId(), address, null);
       return;

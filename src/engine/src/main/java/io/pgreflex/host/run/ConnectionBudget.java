@@ -2,14 +2,13 @@ package io.pgreflex.host.run;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.config.EntryIdentities;
 import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.HostConfig.ConfiguredSource;
 import io.pgreflex.pipeline.feed.PipelinePlan;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.source.notify.NotifySettings;
 import io.pgreflex.source.outbox.OutboxSettings;
-import io.pgreflex.host.config.HostConfig.ConfiguredSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -53,7 +52,7 @@ final class ConnectionBudget {
   private static Stream<ConnectionSettings> heldBy(ConfiguredSource source) {
     boolean two =
         source.settings() instanceof NotifySettings || source.settings() instanceof OutboxSettings;
-    return Stream.ofNullable(EntryIdentities.ownDatabase(source))
+    return Stream.ofNullable(source.settings().connection())
         .flatMap(database -> Collections.nCopies(two ? 2 : 1, database).stream());
   }
 

@@ -1,7 +1,8 @@
 package io.pgreflex.host.run;
 
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.config.EntryIdentities;
+import io.pgreflex.host.admin.Doctor.Diagnosis;
+import io.pgreflex.host.admin.Doctor.Level;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.host.orphan.Orphan;
@@ -9,15 +10,13 @@ import io.pgreflex.host.orphan.OrphanSearch;
 import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.pipeline.feed.PipelinePlan;
 import io.pgreflex.pipeline.feed.StateChange;
+import io.pgreflex.pipeline.feed.StateChange.Action;
 import io.pgreflex.pipeline.feed.StateChanges;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.store.DefinitionStore;
 import io.pgreflex.store.SavedEntries;
-import io.pgreflex.host.admin.Doctor.Diagnosis;
-import io.pgreflex.host.admin.Doctor.Level;
-import io.pgreflex.pipeline.feed.StateChange.Action;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -137,7 +136,7 @@ public final class StartPreview {
                   "source",
                   source.id(),
                   "Its saved state is in %s, and not in the database that state names."
-                      .formatted(EntryIdentities.address(own)),
+                      .formatted(own.address()),
                   "Copy it there with `pg_dump --schema pgreflex`, or leave out state. To start anew, first run `pgreflex teardown` without state."));
         }
       }

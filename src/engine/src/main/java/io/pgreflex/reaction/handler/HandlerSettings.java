@@ -1,13 +1,17 @@
 package io.pgreflex.reaction.handler;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.api.Handler;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.EventProcessor;
+import io.pgreflex.pipeline.KindName;
+import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
-import static java.util.Objects.requireNonNullElse;
-
+import io.pgreflex.pipeline.ReactionTarget;
+import io.vertx.core.Context;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param handler the name of the bean
  * @param timeoutMs how long one call may take
  */
+@KindName("handler")
 public record HandlerSettings(String handler, @Nullable Integer timeoutMs)
     implements ReactionSettings {
   private static final int DEFAULT_TIMEOUT_MS = 30_000;
@@ -32,6 +37,11 @@ public record HandlerSettings(String handler, @Nullable Integer timeoutMs)
   public Reaction create(Context context) {
     AbandonedThreads abandoned = new AbandonedThreads(handler);
     return owner -> new HandlerSink(owner.reaction(), find(context), timeout(), abandoned);
+  }
+
+  @Override
+  public ReactionTarget target() {
+    return ReactionTarget.of("handler", handler);
   }
 
   /** For a step of a workflow. Each sink needs one of its own. */
@@ -57,4 +67,6 @@ public record HandlerSettings(String handler, @Nullable Integer timeoutMs)
         "Give @Named(\"%s\") to a bean that implements %s."
             .formatted(handler, Handler.class.getName()));
   }
+
+  public static final class Provider implements KindProvider {}
 }

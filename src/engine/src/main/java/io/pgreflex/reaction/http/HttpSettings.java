@@ -1,17 +1,24 @@
 package io.pgreflex.reaction.http;
 
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.format.FormatSettings;
-import io.pgreflex.format.WebhookSigner;
-import io.pgreflex.pipeline.Reaction;
-import io.pgreflex.pipeline.ReactionSettings;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.pgreflex.event.Hash;
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.format.FormatSettings;
+import io.pgreflex.format.WebhookSigner;
+import io.pgreflex.pipeline.KindName;
+import io.pgreflex.pipeline.KindProvider;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.pipeline.ReactionTarget;
+import io.vertx.core.Context;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param signingSecret one Standard Webhooks secret, or several with spaces between
  * @param batchSize the most events in one request
  */
+@KindName("http")
 public record HttpSettings(
     String baseUrl,
     List<String> allowedUrls,
@@ -97,4 +105,20 @@ public record HttpSettings(
         new WebhookClient(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS), sslRootCert, signer),
         requireNonNullElse(batchSize, 1));
   }
+
+  @Override
+  public ReactionTarget target() {
+    List<String> paths =
+        Stream.concat(Stream.ofNullable(defaultTemplate), routes.values().stream())
+            .flatMap(r -> Stream.of(r.added(), r.updated(), r.deleted(), r.truncated()))
+            .filter(Objects::nonNull)
+            .flatMap(request -> Stream.ofNullable(request.url()))
+            .map(ReactionTarget::withoutSecrets)
+            .distinct()
+            .sorted()
+            .toList();
+    return ReactionTarget.of(Hash.hex(ReactionTarget.withoutSecrets(baseUrl)), paths);
+  }
+
+  public static final class Provider implements KindProvider {}
 }

@@ -1,11 +1,15 @@
 package io.pgreflex.reaction.log;
 
+import io.pgreflex.pipeline.KindName;
+import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.template.Route;
 import io.pgreflex.template.Routes;
 import io.pgreflex.template.TextTemplate;
+import io.vertx.core.Context;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStream;
@@ -13,6 +17,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of the reaction {@code log}. */
+@KindName("log")
 public record LogSettings(@Nullable Route defaultTemplate, Map<String, Route> routes)
     implements ReactionSettings {
 
@@ -28,4 +33,11 @@ public record LogSettings(@Nullable Route defaultTemplate, Map<String, Route> ro
         System.out,
         UNBUFFERED);
   }
+
+  @Override
+  public ReactionTarget target() {
+    return ReactionTarget.NOWHERE;
+  }
+
+  public static final class Provider implements KindProvider {}
 }

@@ -1,14 +1,18 @@
 package io.pgreflex.reaction.script;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.EventProcessor;
+import io.pgreflex.pipeline.KindName;
+import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.pipeline.Sink;
-import static java.util.Objects.requireNonNullElse;
-
+import io.vertx.core.Context;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param runtime null for the first that is on the PATH and can run the script
  * @param env variables for the script, which inherits only a few of the host's
  */
+@KindName("script")
 public record ScriptSettings(
     Path script,
     @Nullable Integer timeoutMs,
@@ -64,6 +69,11 @@ public record ScriptSettings(
     };
   }
 
+  @Override
+  public ReactionTarget target() {
+    return ReactionTarget.of("script", script.getFileName());
+  }
+
   /** For a step of a workflow. Each sink needs one of its own. */
   public EventProcessor processor(Context context) {
     requireFile();
@@ -88,4 +98,6 @@ public record ScriptSettings(
   public String toString() {
     return script.toString();
   }
+
+  public static final class Provider implements KindProvider {}
 }

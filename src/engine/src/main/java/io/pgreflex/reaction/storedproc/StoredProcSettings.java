@@ -1,15 +1,19 @@
 package io.pgreflex.reaction.storedproc;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.KindName;
+import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.TargetDatabase;
 import io.pgreflex.template.Route;
-import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.vertx.core.Context;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param atLeastOnce runs each call outside any transaction, for procedures that commit themselves
  */
+@KindName("storedproc-postgres")
 public record StoredProcSettings(
     @JsonUnwrapped ConnectionSettings connection,
     @Nullable Integer commandTimeoutMs,
@@ -26,6 +31,8 @@ public record StoredProcSettings(
     @Nullable Route defaultTemplate,
     Map<String, Route> routes)
     implements ReactionSettings {
+  private static final Pattern ROUTINE =
+      Pattern.compile("(?i)(?:CALL|SELECT|INTO|UPDATE|FROM)\\s+([\\w.\"]+)");
 
   @Override
   public Reaction create(Context context) {
@@ -42,4 +49,13 @@ public record StoredProcSettings(
         new ProcedureCalls(defaultTemplate, routes, options),
         Boolean.TRUE.equals(atLeastOnce));
   }
+
+  @Override
+  public ReactionTarget target() {
+    var calls = ROUTINE.matcher(defaultTemplate + " " + routes.values()).results();
+    return ReactionTarget.of(
+        connection.address(), calls.map(call -> call.group(1)).distinct().sorted().toList());
+  }
+
+  public static final class Provider implements KindProvider {}
 }

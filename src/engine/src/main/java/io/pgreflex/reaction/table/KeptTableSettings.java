@@ -1,12 +1,15 @@
 package io.pgreflex.reaction.table;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.KindName;
+import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.TargetDatabase;
-import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.vertx.core.Context;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param from which of a source's tables that is a copy of
  * @param schema where to keep the tables when {@code table} is not given
  */
+@KindName("postgres-table")
 public record KeptTableSettings(
     @JsonUnwrapped ConnectionSettings connection,
     @Nullable Integer commandTimeoutMs,
@@ -48,4 +52,15 @@ public record KeptTableSettings(
         new KeptTableNames(table, from, schema),
         !Boolean.FALSE.equals(options.backfill()));
   }
+
+  @Override
+  public ReactionTarget target() {
+    return ReactionTarget.of(connection.address(), qualified(table), qualified(from), schema);
+  }
+
+  private static String qualified(@Nullable String table) {
+    return table == null ? "" : table.contains(".") ? table : "public." + table;
+  }
+
+  public static final class Provider implements KindProvider {}
 }

@@ -1,10 +1,12 @@
 package io.pgreflex.source.cloudevents;
 
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.format.WebhookSigner;
-import io.pgreflex.pipeline.SharedSourceSettings;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.format.WebhookSigner;
+import io.pgreflex.pipeline.KindName;
+import io.pgreflex.pipeline.KindProvider;
+import io.pgreflex.pipeline.SharedSourceSettings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param token what a request must have as its bearer token
  * @param signingSecret what each event must be sealed with; or several, with spaces between
  */
+@KindName("cloudevents")
 public record CloudEventsSettings(
     @Nullable String token, @Nullable String signingSecret, @Nullable Integer maxBodyMb)
     implements SharedSourceSettings {
@@ -42,4 +45,6 @@ public record CloudEventsSettings(
         new RequestReader(id, token, new WebhookSigner(signingSecret)),
         requireNonNullElse(maxBodyMb, DEFAULT_MAX_BODY_MB) << 20);
   }
+
+  public static final class Provider implements KindProvider {}
 }

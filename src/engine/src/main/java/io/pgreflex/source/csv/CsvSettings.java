@@ -1,13 +1,14 @@
 package io.pgreflex.source.csv;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonAlias;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.postgres.copy.TextInput;
-import static java.util.Objects.requireNonNullElse;
-
-import com.fasterxml.jackson.annotation.JsonAlias;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +52,11 @@ public record CsvSettings(
   @Override
   public Source create(String id) {
     return (saved, acceptGap) -> new CsvCapture(id, this, CsvPass.resume(this, saved, acceptGap));
+  }
+
+  @Override
+  public List<String> tracked() {
+    return List.of("file " + path);
   }
 
   int rowsPerMessage() {

@@ -1,12 +1,14 @@
 package io.pgreflex.source.notify;
 
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.pipeline.Source;
-import io.pgreflex.pipeline.SourceSettings;
-import io.pgreflex.postgres.ConnectionSettings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.KindName;
+import io.pgreflex.pipeline.KindProvider;
+import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.SourceSettings;
+import io.pgreflex.postgres.ConnectionSettings;
 import java.time.Duration;
 import java.util.List;
 
@@ -15,6 +17,7 @@ import java.util.List;
  *
  * @param channels their exact names, as {@code pg_notify} takes them
  */
+@KindName("postgres-notify")
 public record NotifySettings(@JsonUnwrapped ConnectionSettings connection, List<String> channels)
     implements SourceSettings {
   // LISTEN would cut a longer name short without an error.
@@ -43,4 +46,11 @@ public record NotifySettings(@JsonUnwrapped ConnectionSettings connection, List<
     return (saved, acceptGap) ->
         new NotifyCapture(id, channels, saved, NotifyListener.open(this, QUEUE_BYTES, PATIENCE));
   }
+
+  @Override
+  public List<String> tracked() {
+    return channels.stream().map(channel -> "channel " + channel).toList();
+  }
+
+  public static final class Provider implements KindProvider {}
 }

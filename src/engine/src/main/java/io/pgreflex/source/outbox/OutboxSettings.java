@@ -1,12 +1,15 @@
 package io.pgreflex.source.outbox;
 
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.pipeline.Source;
-import io.pgreflex.pipeline.SourceSettings;
-import io.pgreflex.postgres.ConnectionSettings;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.KindName;
+import io.pgreflex.pipeline.KindProvider;
+import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.SourceSettings;
+import io.pgreflex.postgres.ConnectionSettings;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param retention how long delivered events are kept, such as 7d, 12h, 30m or 0s
  */
+@KindName("postgres-outbox")
 public record OutboxSettings(
     @JsonUnwrapped ConnectionSettings connection,
     @Nullable Long streamId,
@@ -40,7 +44,14 @@ public record OutboxSettings(
     return new OutboxSource(this, id);
   }
 
+  @Override
+  public List<String> tracked() {
+    return List.of("stream " + stream());
+  }
+
   public long stream() {
     return requireNonNullElse(streamId, 1L);
   }
+
+  public static final class Provider implements KindProvider {}
 }

@@ -1,18 +1,21 @@
 package io.pgreflex.source.poll;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.KindName;
+import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ControlConnection;
-import static java.util.Objects.requireNonNullElse;
-
-import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.quarkus.runtime.configuration.DurationConverter;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param pollSince the watermark column
  * @param pollInterval such as 500ms, 2s or 1m30s; 30s if null
  */
+@KindName("postgres-poll")
 public record PollSettings(
     @JsonUnwrapped ConnectionSettings connection,
     String table,
@@ -59,6 +63,11 @@ public record PollSettings(
         throw e;
       }
     };
+  }
+
+  @Override
+  public List<String> tracked() {
+    return List.of(table + " by " + pollSince);
   }
 
   private static Position start(
@@ -99,4 +108,6 @@ public record PollSettings(
     }
     return interval;
   }
+
+  public static final class Provider implements KindProvider {}
 }

@@ -1,15 +1,20 @@
 package io.pgreflex.source.postgres;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgreflex.api.Operation;
+import io.pgreflex.event.Hash;
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.KindName;
+import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.postgres.ConnectionSettings;
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param publicationName one that exists already is used as it is, and never altered
  */
 @JsonIgnoreProperties("bootstrapProvider")
+@KindName("postgres")
 public record PostgresSourceSettings(
     @JsonUnwrapped ConnectionSettings connection,
     List<SourceTableSettings> tables,
@@ -70,6 +76,25 @@ public record PostgresSourceSettings(
     return new PostgresSource(this, id);
   }
 
+  @Override
+  public List<String> tracked() {
+    List<String> all = new ArrayList<>();
+    for (SourceTableSettings table : tables) {
+      String name = table.name().contains(".") ? table.name() : "public." + table.name();
+      boolean filtered = table.where() != null || !table.columns().isEmpty();
+      String filter = Hash.hex(table.columns() + " " + table.where());
+      all.add(filtered ? name + " (filter " + filter + ")" : name);
+    }
+    schemas.forEach(schema -> all.add(schema + ".*"));
+    if (Boolean.TRUE.equals(allTables)) {
+      all.add("*");
+    } else if (all.isEmpty()) {
+      all.add("publication " + publicationName);
+    }
+    String only = operations.isEmpty() ? "" : " " + new TreeSet<>(operations);
+    return all.stream().map(each -> each + only).toList();
+  }
+
   private static void checkTables(List<SourceTableSettings> tables, List<String> schemas) {
     Set<TableName> seen = new HashSet<>();
     for (int i = 0; i < tables.size(); i++) {
@@ -94,4 +119,6 @@ public record PostgresSourceSettings(
       }
     }
   }
+
+  public static final class Provider implements KindProvider {}
 }

@@ -4,6 +4,7 @@ import io.pgreflex.fault.BadSetting;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSettings;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * @param delay from the host's start to the first tick
@@ -20,5 +21,10 @@ public record TimerSettings(String name, Duration delay, Duration period, int re
   @Override
   public Source create(String id) {
     return new TimerSource(id, this);
+  }
+
+  @Override
+  public List<String> tracked() {
+    return List.of("timer " + name);
   }
 }

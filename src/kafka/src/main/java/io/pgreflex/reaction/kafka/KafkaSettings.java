@@ -1,9 +1,14 @@
 package io.pgreflex.reaction.kafka;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.pgreflex.event.Hash;
 import io.pgreflex.format.FormatSettings;
+import io.pgreflex.pipeline.KindName;
+import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
-import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.pgreflex.pipeline.ReactionTarget;
+import io.vertx.core.Context;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param key a template in place of the row's key
  * @param properties any of the Kafka producer's own
  */
+@KindName("kafka")
 public record KafkaSettings(
     String bootstrapServers,
     @Nullable String topic,
@@ -26,4 +32,11 @@ public record KafkaSettings(
     RecordFactory records = new RecordFactory(formatting, topic, key);
     return new KafkaReaction(ProducerSettings.client(bootstrapServers, properties), records);
   }
+
+  @Override
+  public ReactionTarget target() {
+    return ReactionTarget.of(Hash.hex(bootstrapServers), topic);
+  }
+
+  public static final class Provider implements KindProvider {}
 }

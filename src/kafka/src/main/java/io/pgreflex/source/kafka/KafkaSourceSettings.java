@@ -1,11 +1,13 @@
 package io.pgreflex.source.kafka;
 
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.kafka.KafkaClientSettings;
-import io.pgreflex.pipeline.SharedSource;
-import io.pgreflex.pipeline.SharedSourceSettings;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.kafka.KafkaClientSettings;
+import io.pgreflex.pipeline.KindName;
+import io.pgreflex.pipeline.KindProvider;
+import io.pgreflex.pipeline.SharedSource;
+import io.pgreflex.pipeline.SharedSourceSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param skipUnreadable whether a record that is no typed event is logged and dropped
  * @param properties any of the Kafka consumer's own
  */
+@KindName("kafka")
 public record KafkaSourceSettings(
     String bootstrapServers,
     List<String> topics,
@@ -77,4 +80,21 @@ public record KafkaSourceSettings(
     return new KafkaSource(
         id, client, topics, Boolean.TRUE.equals(skipUnreadable), reset, new ReadPositions(group));
   }
+
+  @Override
+  public List<String> tracked() {
+    return topics.stream().map(topic -> topic + " at " + bootstrapServers).toList();
+  }
+
+  @Override
+  public void checkRename(String oldId) {
+    if (groupId == null) {
+      throw new BadSetting(
+          "Its position is kept by its consumer group, which is named after its id. Give it groupId: pgreflex-%s."
+              .formatted(oldId),
+          "renamedFrom");
+    }
+  }
+
+  public static final class Provider implements KindProvider {}
 }

@@ -1,17 +1,21 @@
 package io.pgreflex.reaction.valkey;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.event.Hash;
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.KindName;
+import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.TargetDatabase;
 import io.pgreflex.template.SqlTemplate;
 import io.pgreflex.template.TemplateException;
 import io.pgreflex.template.TextTemplate;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import io.vertx.core.Context;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param from the one table to follow, of a source that has several
  * @param stream the stream to append to, in place of a key
  */
+@KindName("valkey")
 public record ValkeySettings(
     String url,
     @Nullable Path sslRootCert,
@@ -63,6 +68,13 @@ public record ValkeySettings(
         new ValkeyServer(
             url, sslRootCert, Duration.ofMillis(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS)));
     return stream != null ? appender(server, stream) : cache(server, context.options());
+  }
+
+  @Override
+  public ReactionTarget target() {
+    String server = Hash.hex(ReactionTarget.withoutSecrets(url));
+    String database = dsn == null ? null : ConnectionSettings.of(dsn).address();
+    return ReactionTarget.of(server, prefix, key, value, query, refill, database, from, stream);
   }
 
   /** Without the addresses, which may hold passwords. */
@@ -139,4 +151,6 @@ public record ValkeySettings(
       throw new BadSetting(key + " has no use with " + clash + ".", key);
     }
   }
+
+  public static final class Provider implements KindProvider {}
 }

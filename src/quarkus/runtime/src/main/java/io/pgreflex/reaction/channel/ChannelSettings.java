@@ -1,13 +1,17 @@
 package io.pgreflex.reaction.channel;
 
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.format.EventFormat;
-import io.pgreflex.format.FormatSettings;
-import io.pgreflex.pipeline.Reaction;
-import io.pgreflex.pipeline.ReactionSettings;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.format.EventFormat;
+import io.pgreflex.format.FormatSettings;
+import io.pgreflex.pipeline.KindName;
+import io.pgreflex.pipeline.KindProvider;
+import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.pipeline.ReactionTarget;
+import io.vertx.core.Context;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxInFlight how many messages may wait for their acknowledgement at once
  * @param timeoutMs how long one may wait
  */
+@KindName("channel")
 public record ChannelSettings(
     String channel,
     @JsonUnwrapped FormatSettings formatting,
@@ -38,4 +43,11 @@ public record ChannelSettings(
     int timeout = requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS);
     return owner -> new ChannelSink(ChannelRegistry.named(channel), format, window, timeout);
   }
+
+  @Override
+  public ReactionTarget target() {
+    return ReactionTarget.of("channel", channel);
+  }
+
+  public static final class Provider implements KindProvider {}
 }

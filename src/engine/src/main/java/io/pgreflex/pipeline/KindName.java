@@ -1,0 +1,10 @@
+package io.pgreflex.pipeline;
+
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+
+/** What a config writes after {@code kind} for this settings record. See {@link KindProvider}. */
+@Retention(RetentionPolicy.RUNTIME)
+public @interface KindName {
+  String value();
+}
