@@ -14,7 +14,7 @@ import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pass over a batch of events, on the producer's sending thread. It ends at the first failure.
+ * One pass over a batch of events, on the sink's sending thread. It ends at the first failure.
  *
  * <p>A broker refuses all the records that travel with a bad one, and the producer then goes on
  * with later records, which would overtake them. So a failure among several unanswered records

@@ -1,25 +1,26 @@
 package io.pgreflex.reaction.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.kafka.KafkaClientSettings;
 import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
-import io.pgreflex.value.ExactJson;
-import static java.util.Objects.requireNonNull;
-
+import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.reaction.kafka.BatchSend.Outcome;
-import io.smallrye.reactive.messaging.kafka.KafkaProducer;
+import io.pgreflex.value.ExactJson;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Function;
 import org.apache.kafka.clients.producer.Producer;
 import org.jboss.logging.Logger;
 
@@ -37,7 +38,9 @@ final class KafkaSink implements Sink {
   private final String reaction;
   private final RecordFactory records;
   private final Set<String> written = new HashSet<>();
-  private KafkaProducer<byte[], byte[]> producer;
+  // Sending blocks, so it has its own thread while the caller's watches for endless splits.
+  private final ExecutorService sender;
+  private Producer<byte[], byte[]> producer;
   private int batchBytes;
   private int singly;
 
@@ -47,6 +50,9 @@ final class KafkaSink implements Sink {
     this.records = records;
     this.batchBytes = ProducerSettings.batchBytes(client);
     this.producer = ProducerSettings.connect(client, reaction, batchBytes);
+    this.sender =
+        Executors.newSingleThreadExecutor(
+            task -> SupervisedThreads.thread("kafka " + reaction, task));
   }
 
   @Override
@@ -54,7 +60,7 @@ final class KafkaSink implements Sink {
     int from = 0;
     while (true) {
       int batchBytesBefore = batchBytes;
-      Outcome outcome = transmit(events.subList(from, events.size()));
+      Outcome outcome = send(events.subList(from, events.size()));
       SendFailure failure = outcome.failure();
       if (failure == null) {
         singly = Math.max(0, singly - events.size());
@@ -67,7 +73,7 @@ final class KafkaSink implements Sink {
       }
       Fault fault = client.fault(failure.cause()).in("Topic " + ExactJson.write(topic));
       if (outcome.aborted() && fault.kind() != Fault.Kind.OUTAGE) {
-        close();
+        closeProducer();
         producer = ProducerSettings.connect(client, reaction, batchBytes);
         singly = batchBytes < batchBytesBefore ? 0 : events.size();
       } else if (isOwnFault(fault, topic)) {
@@ -81,11 +87,17 @@ final class KafkaSink implements Sink {
 
   @Override
   public void close() {
-    // Closing from here first ends a wait for the broker, which would hold up the sending thread.
+    closeProducer();
+    sender.shutdownNow();
+  }
+
+  /**
+   * Also ends the sending thread's wait for the broker. An interrupt would cut the closing short.
+   */
+  private void closeProducer() {
     boolean interrupted = Thread.interrupted();
     try {
-      producer.unwrap().close(Duration.ZERO);
-      producer.close();
+      producer.close(Duration.ZERO);
     } catch (RuntimeException e) {
       Logger.getLogger(KafkaSink.class).debug("The Kafka producer did not close cleanly.", e);
     }
@@ -94,12 +106,11 @@ final class KafkaSink implements Sink {
     }
   }
 
-  /** One hop to SmallRye's sending thread for the batch, where its send would take one a record. */
-  private Outcome transmit(List<Event> events) {
-    Function<Producer<byte[], byte[]>, Outcome> work =
-        sending -> new BatchSend(client, sending, records, written).send(events, singly);
+  private Outcome send(List<Event> events) {
     try {
-      return await(producer.runOnSendingThread(work).subscribeAsCompletionStage());
+      return await(
+          sender.submit(
+              () -> new BatchSend(client, producer, records, written).send(events, singly)));
     } catch (ExecutionException e) {
       throw client.fault(e);
     } catch (InterruptedException e) {
@@ -109,7 +120,8 @@ final class KafkaSink implements Sink {
 
   /**
    * The producer splits a batch that is too large into parts of batch.size, and does so without end
-   * if the topic takes less than that. This stops it, so that smaller batches can be tried.
+   * if the topic takes less than that. This method then closes the producer, so that smaller
+   * batches can be tried.
    */
   private Outcome await(Future<Outcome> outcome) throws ExecutionException, InterruptedException {
     double splits = Double.NaN;
@@ -117,11 +129,11 @@ final class KafkaSink implements Sink {
       try {
         return outcome.get(WATCH_MS, TimeUnit.MILLISECONDS);
       } catch (TimeoutException slow) {
-        double now = ProducerSettings.splits(producer.unwrap());
+        double now = ProducerSettings.splits(producer);
         splits = Double.isNaN(splits) ? now : splits;
         if (now - splits > ENDLESS_SPLITS) {
           batchBytes /= 4;
-          producer.unwrap().close(Duration.ZERO);
+          producer.close(Duration.ZERO);
           return outcome.get();
         }
       }

@@ -2,16 +2,15 @@ package io.pgreflex.reaction.kafka;
 
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.kafka.KafkaClientSettings;
-import io.smallrye.reactive.messaging.kafka.KafkaProducer;
-import io.smallrye.reactive.messaging.kafka.impl.ReactiveKafkaProducer;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** The settings of the Kafka producer. */
+/** Checks the settings of the Kafka producer, and creates one from them. */
 final class ProducerSettings {
   private static final Map<String, String> DEFAULTS =
       Map.of(
@@ -49,20 +48,12 @@ final class ProducerSettings {
     return new KafkaClientSettings(servers, properties, defaults, RESERVED, ProducerConfig::new);
   }
 
-  static KafkaProducer<byte[], byte[]> connect(
+  static Producer<byte[], byte[]> connect(
       KafkaClientSettings client, String reaction, int batchBytes) {
     Map<String, Object> config = client.config(reaction);
     config.put(ProducerConfig.BATCH_SIZE_CONFIG, batchBytes);
     try {
-      return new ReactiveKafkaProducer<>(
-          config,
-          reaction,
-          KafkaClientSettings.WAIT_MS,
-          false,
-          null,
-          null,
-          null,
-          (producer, settings) -> {});
+      return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
     } catch (KafkaException e) {
       throw client.fault(e);
     }
