@@ -1,5 +1,9 @@
 package io.pgreflex.query;
 
+import static io.pgreflex.query.ShopEvents.CUSTOMERS;
+import static io.pgreflex.query.ShopEvents.ORDERS;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.event.Relation;
 import io.pgreflex.query.expression.RowIdHasher;
 import io.pgreflex.query.state.IdMap;
@@ -7,10 +11,6 @@ import io.pgreflex.query.state.QueryMemory;
 import io.pgreflex.query.state.RowId;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
-import static io.pgreflex.query.ShopEvents.CUSTOMERS;
-import static io.pgreflex.query.ShopEvents.ORDERS;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 class IdentityTest {
   private static final String PAIRS = "MATCH (o:orders)-[:PLACED_BY]->(c) RETURN o.id, c.name";
 
-  private final RowIdHasher fingerprint = new RowIdHasher(new UUID(1, 2));
+  private final RowIdHasher hasher = new RowIdHasher(new UUID(1, 2));
 
   @Test
   void whoeverLacksTheSecretCannotTellAnIdentityButItsSuccessorKeepsIt() {
@@ -89,7 +89,7 @@ class IdentityTest {
   @Test
   void equalValuesHaveOneIdEvenAfterASeriesWasGivenUp() {
     RowId id = id(List.of(100L, 1.5));
-    fingerprint.start().add("x".repeat(1000));
+    hasher.start().add("x".repeat(1000));
     assertThat(id(List.of(new BigDecimal("1E+2"), new BigDecimal("1.50")))).isEqualTo(id);
   }
 
@@ -104,9 +104,9 @@ class IdentityTest {
   }
 
   private RowId id(List<Object> values) {
-    fingerprint.start();
-    values.forEach(fingerprint::add);
-    return fingerprint.id();
+    hasher.start();
+    values.forEach(hasher::add);
+    return hasher.id();
   }
 
   private static UUID identityIn(ShopEvents shop) {

@@ -1,14 +1,14 @@
 package io.pgreflex.query;
 
-import io.pgreflex.event.Relation;
-import io.pgreflex.fault.Fault;
-import io.pgreflex.value.ColumnDefinition;
-import io.pgreflex.value.ColumnType;
 import static io.pgreflex.query.ShopEvents.CUSTOMERS;
 import static io.pgreflex.query.ShopEvents.ORDERS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -201,10 +201,12 @@ class QueryTest {
     assertThat(shop.restart().insert(remote, "7|Remote|NULL").commit())
         .containsExactly("+1|Remote");
     assertThat(shop.query().tables()).containsExactly(ORDERS, remote);
-    assertThat(Query.isCurrent(shop.query().definition(), settings)).isTrue();
-    assertThat(Query.isCurrent(shop.query().definition(), RestartableQuery.settings(text, join)))
+    assertThat(QueryCompatibility.isCurrent(shop.query().definition(), settings)).isTrue();
+    assertThat(
+            QueryCompatibility.isCurrent(
+                shop.query().definition(), RestartableQuery.settings(text, join)))
         .isFalse();
-    assertThat(Query.isCurrent("{\"version\":0}", settings)).isFalse();
+    assertThat(QueryCompatibility.isCurrent("{\"version\":0}", settings)).isFalse();
   }
 
   @Test

@@ -70,6 +70,14 @@ public record Relation(
     return feed.equals(other.feed) && schema.equals(other.schema) && name.equals(other.name);
   }
 
+  public String columnName(int index) {
+    return columns.get(index).name();
+  }
+
+  public List<String> columnNames() {
+    return columns.stream().map(ColumnDefinition::name).toList();
+  }
+
   /** The index of the column with exactly this name, or -1. */
   public int indexOf(String column) {
     for (int i = 0; i < columns.size(); i++) {

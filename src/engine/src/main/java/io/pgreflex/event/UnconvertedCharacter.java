@@ -35,10 +35,7 @@ public final class UnconvertedCharacter {
         return Optional.of(
             ("The column %s of %s holds the character 0x%s, which the database's encoding cannot"
                     + " convert to UTF-8. Correct the value at the source, and discard this event.")
-                .formatted(
-                    shape.columns().get(i).name(),
-                    shape.label(),
-                    mark.find() ? mark.group(1) : ""));
+                .formatted(shape.columnName(i), shape.label(), mark.find() ? mark.group(1) : ""));
       }
     }
     return Optional.empty();

@@ -1,11 +1,11 @@
 package io.pgreflex.format;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Relation;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.ExactJson;
-import static java.util.Objects.requireNonNull;
-
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -22,7 +22,7 @@ final class RelationJson {
   static String write(Relation relation) {
     Map<String, Object> shape = new LinkedHashMap<>();
     shape.put("columns", describe(relation.columns()));
-    shape.put("key", relation.key().stream().map(i -> relation.columns().get(i).name()).toList());
+    shape.put("key", relation.key().stream().map(i -> relation.columnName(i)).toList());
     shape.put("wholeOldRow", relation.wholeOldRow());
     return ExactJson.write(shape);
   }

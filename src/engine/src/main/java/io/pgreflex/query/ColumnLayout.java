@@ -1,5 +1,7 @@
 package io.pgreflex.query;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
@@ -8,63 +10,61 @@ import io.pgreflex.query.plan.QueryTable;
 import io.pgreflex.query.state.PackedRow;
 import io.pgreflex.query.state.RowId;
 import io.pgreflex.value.ColumnDefinition;
-import static java.util.Objects.requireNonNull;
-
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Where the columns that a query keeps are in the rows of one shape of their table. */
+/** Maps the columns that a query keeps to their positions in one version of a table. */
 final class ColumnLayout {
   private static final int CHANGE_TIME = -1;
   // PostgreSQL moves a value out of line only if it is larger than the pointer that replaces it.
   private static final int NEVER_TOASTED_BYTES = 12;
 
-  private final int[] places;
+  private final int[] indexes;
   private final int[] inlineBytes;
   private final int identifying;
-  private final RowIdHasher fingerprint;
+  private final RowIdHasher hasher;
   private final RowId ofTable;
   private final PackedRow.Builder builder = new PackedRow.Builder();
 
   /**
-   * @throws Fault of kind STALE if the kept rows do not fit this shape
+   * @throws Fault of kind STALE if the kept rows do not fit this version of the table
    */
-  ColumnLayout(QueryTable table, Relation shape, RowIdHasher fingerprint) {
+  ColumnLayout(QueryTable table, Relation relation, RowIdHasher hasher) {
     List<ColumnDefinition> kept = table.columns();
-    if (!keyOf(shape).equals(keyOf(table.relation()))) {
-      throw stale("The key of " + shape.label() + " has changed.");
+    if (!keyOf(relation).equals(keyOf(table.relation()))) {
+      throw stale("The key of " + relation.label() + " has changed.");
     }
-    places = kept.stream().mapToInt(column -> placeOf(column, shape)).toArray();
+    indexes = kept.stream().mapToInt(column -> indexOf(column, relation)).toArray();
     inlineBytes = kept.stream().mapToInt(ColumnLayout::inlineBytes).toArray();
-    identifying = shape.key().isEmpty() ? kept.size() : shape.key().size();
-    this.fingerprint = fingerprint;
-    ofTable = fingerprint.start().add(shape.feed()).add(shape.schema()).add(shape.name()).id();
+    identifying = relation.key().isEmpty() ? kept.size() : relation.key().size();
+    this.hasher = hasher;
+    ofTable = hasher.start().add(relation.feed()).add(relation.schema()).add(relation.name()).id();
   }
 
   static Fault stale(String problem) {
     return new Fault(Fault.Kind.STALE, problem, "Its tables must be read again.");
   }
 
-  /** Made from the row's key or, without a key, from all that is kept. */
+  /** Hashes the row's key or, in a table without one, all the kept columns. */
   RowId id(Tuple row) {
-    fingerprint.start();
+    hasher.start();
     for (int i = 0; i < identifying; i++) {
-      int place = places[i];
-      if (place == CHANGE_TIME || row.isNull(place) || !row.isSent(place)) {
-        fingerprint.add(null);
+      int index = indexes[i];
+      if (index == CHANGE_TIME || row.isNull(index) || !row.isSent(index)) {
+        hasher.add(null);
       } else {
-        fingerprint.addBytes(row.bytes(), row.offset(place), row.length(place));
+        hasher.addBytes(row.bytes(), row.offset(index), row.length(index));
       }
     }
-    return fingerprint.id().plus(ofTable);
+    return hasher.id().plus(ofTable);
   }
 
   /** Whether every kept column was sent. */
-  boolean isWhole(Tuple row) {
-    for (int place : places) {
-      if (place != CHANGE_TIME && !row.isSent(place)) {
+  boolean isAllSent(Tuple row) {
+    for (int index : indexes) {
+      if (index != CHANGE_TIME && !row.isSent(index)) {
         return false;
       }
     }
@@ -72,19 +72,19 @@ final class ColumnLayout {
   }
 
   /**
-   * @param old gives what was not sent; null only if the row is whole
+   * @param old the stored row, which supplies values that were not sent; null only if all were
    */
   byte[] pack(RowId id, Tuple row, byte @Nullable [] old, long micros) {
-    for (int i = 0; i < places.length; i++) {
-      int place = places[i];
-      if (place == CHANGE_TIME) {
+    for (int i = 0; i < indexes.length; i++) {
+      int index = indexes[i];
+      if (index == CHANGE_TIME) {
         builder.add(Long.toString(micros));
-      } else if (!row.isSent(place)) {
+      } else if (!row.isSent(index)) {
         builder.copy(requireNonNull(old), i);
-      } else if (row.isNull(place)) {
+      } else if (row.isNull(index)) {
         builder.add(null);
       } else {
-        builder.add(row.bytes(), row.offset(place), row.length(place));
+        builder.add(row.bytes(), row.offset(index), row.length(index));
       }
     }
     return builder.build(id);
@@ -92,31 +92,32 @@ final class ColumnLayout {
 
   /** Whether a later update might leave out one of the kept values. A key is always sent. */
   boolean mayBeToasted(Tuple row) {
-    for (int i = identifying; i < places.length; i++) {
-      int place = places[i];
-      if (place != CHANGE_TIME
-          && !row.isNull(place)
-          && (!row.isSent(place) || row.length(place) > inlineBytes[i])) {
+    for (int i = identifying; i < indexes.length; i++) {
+      int index = indexes[i];
+      if (index != CHANGE_TIME
+          && !row.isNull(index)
+          && (!row.isSent(index) || row.length(index) > inlineBytes[i])) {
         return true;
       }
     }
     return false;
   }
 
-  private static int placeOf(ColumnDefinition column, Relation shape) {
+  private static int indexOf(ColumnDefinition column, Relation relation) {
     if (column.equals(QueryTable.CHANGED)) {
       return CHANGE_TIME;
     }
-    int place = shape.indexOf(column.name());
-    if (place < 0 || !shape.columns().get(place).isReadLike(column)) {
+    int index = relation.indexOf(column.name());
+    if (index < 0 || !relation.columns().get(index).isReadLike(column)) {
       throw stale(
           "The column %s of %s %s."
-              .formatted(column.name(), shape.label(), place < 0 ? "is gone" : "has another type"));
+              .formatted(
+                  column.name(), relation.label(), index < 0 ? "is gone" : "has another type"));
     }
-    return place;
+    return index;
   }
 
-  /** Up to how many bytes of text a value is sure to stay in its row. */
+  /** The longest text, in bytes, for which PostgreSQL is sure not to TOAST a value. */
   private static int inlineBytes(ColumnDefinition column) {
     return switch (column.type().kind()) {
       case TEXT, NUMERIC, BYTES -> NEVER_TOASTED_BYTES;
@@ -126,6 +127,6 @@ final class ColumnLayout {
   }
 
   private static Set<String> keyOf(Relation table) {
-    return table.key().stream().map(i -> table.columns().get(i).name()).collect(Collectors.toSet());
+    return table.key().stream().map(table::columnName).collect(Collectors.toSet());
   }
 }

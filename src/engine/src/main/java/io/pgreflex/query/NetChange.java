@@ -11,30 +11,30 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers the rows that enter and leave a result, and passes on only what differs in the end. */
+/** Collects the rows that enter and leave a result in a transaction, and emits the net change. */
 final class NetChange {
   private static final int ENTRY_BYTES = 72;
   private static final int ARRAY_BYTES = 20;
 
   private final QueryMemory memory;
   private final IdMap<Entry> entries;
-  private long turn;
+  private long group;
 
   private static final class Entry implements Comparable<Entry> {
     final RowId id;
-    final long turn;
+    final long group;
     byte @Nullable [] before;
     byte @Nullable [] after;
 
-    Entry(RowId id, long turn) {
+    Entry(RowId id, long group) {
       this.id = id;
-      this.turn = turn;
+      this.group = group;
     }
 
-    // By values before ids, so that the order is the same under every secret.
+    // Values are compared before ids, so that the order does not depend on the query's secret.
     @Override
     public int compareTo(Entry other) {
-      int order = Long.compare(turn, other.turn);
+      int order = Long.compare(group, other.group);
       order = order != 0 ? order : Arrays.compareUnsigned(after, other.after);
       order = order != 0 ? order : Arrays.compareUnsigned(before, other.before);
       return order != 0 ? order : id.compareTo(other.id);
@@ -52,16 +52,16 @@ final class NetChange {
     entries = new IdMap<>(memory, entry -> entry.id.low());
   }
 
-  /** Rows that are first touched from now on come after those so far. */
-  void nextTurn() {
-    turn++;
+  /** Starts a new group: rows first touched from now on are emitted after the earlier ones. */
+  void nextGroup() {
+    group++;
   }
 
   void accept(RowId id, Tuple row, int sign) {
     Entry entry = entries.get(id);
     long bytes = entry == null ? 0 : entry.bytes();
     if (entry == null) {
-      entry = new Entry(id, turn);
+      entry = new Entry(id, group);
       entry.before = sign < 0 ? row.bytes() : null;
       entries.put(id, entry);
     }
@@ -74,8 +74,8 @@ final class NetChange {
     }
   }
 
-  /** Deletes come first, so that a target with a unique key has room for what follows. */
-  void drainTo(ResultListener output) {
+  /** Emits deletes first, so that a target with a unique key accepts the rows that follow. */
+  void drainTo(ResultListener listener) {
     if (entries.size() == 0) {
       return;
     }
@@ -83,13 +83,13 @@ final class NetChange {
     Collections.sort(all);
     for (Entry entry : all) {
       if (entry.after == null) {
-        output.change(Operation.DELETE, entry.id.uuid(), tuple(entry.before), null);
+        listener.change(Operation.DELETE, entry.id.uuid(), tuple(entry.before), null);
       }
     }
     for (Entry entry : all) {
       if (entry.after != null) {
         Operation operation = entry.before == null ? Operation.INSERT : Operation.UPDATE;
-        output.change(operation, entry.id.uuid(), tuple(entry.before), tuple(entry.after));
+        listener.change(operation, entry.id.uuid(), tuple(entry.before), tuple(entry.after));
       }
       memory.add(-entry.bytes());
     }

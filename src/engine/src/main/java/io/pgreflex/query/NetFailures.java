@@ -17,11 +17,11 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
 
-/** Gathers the rows that fail within a transaction, and tells those that still do at its end. */
+/** Collects the rows that fail in a transaction, and reports those that still fail at its end. */
 final class NetFailures implements QueryPlan.Reporter {
   private static final int ENTRY_BYTES = 160;
 
-  private final Relation carrier;
+  private final Relation failureRelation;
   private final QueryMemory memory;
   private final Map<Failure, Integer> counts =
       new TreeMap<>(
@@ -37,11 +37,12 @@ final class NetFailures implements QueryPlan.Reporter {
   }
 
   NetFailures(String query, QueryMemory memory) {
-    carrier = Relation.ofQuery(query, List.of(new ColumnDefinition("row", ColumnType.JSONB)));
+    failureRelation =
+        Relation.ofQuery(query, List.of(new ColumnDefinition("row", ColumnType.JSONB)));
     this.memory = memory;
   }
 
-  /** Runs something that evaluates rows again whose failures have been told. */
+  /** Runs work that evaluates rows again, without reporting their failures a second time. */
   void mutedDuring(Runnable work) {
     muted = true;
     try {
@@ -61,22 +62,28 @@ final class NetFailures implements QueryPlan.Reporter {
     }
   }
 
-  void drainTo(ResultListener output, Commit commit) {
+  void drainTo(ResultListener listener, Commit commit) {
     if (counts.isEmpty()) {
       return;
     }
-    counts.forEach(
-        (failure, count) -> {
-          if (count > 0) {
-            UUID identity = failure.id.uuid();
-            Event cause =
-                new Event(
-                    commit, 0, carrier, Operation.INSERT, null, Tuple.of(failure.row), identity);
-            output.failure(
-                identity, "The query cannot evaluate a row: " + failure.reason + ".", cause);
-          }
-          memory.add(-failure.bytes());
-        });
+    for (Map.Entry<Failure, Integer> each : counts.entrySet()) {
+      Failure failure = each.getKey();
+      if (each.getValue() > 0) {
+        UUID identity = failure.id.uuid();
+        Event cause =
+            new Event(
+                commit,
+                0,
+                failureRelation,
+                Operation.INSERT,
+                null,
+                Tuple.of(failure.row),
+                identity);
+        listener.failure(
+            identity, "The query cannot evaluate a row: " + failure.reason + ".", cause);
+      }
+      memory.add(-failure.bytes());
+    }
     counts.clear();
   }
 }

@@ -1,5 +1,7 @@
 package io.pgreflex.query;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.ForeignKey;
@@ -7,21 +9,13 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.query.cypher.QueryError;
-import io.pgreflex.query.expression.HeapSize;
-import io.pgreflex.query.expression.RowError;
-import io.pgreflex.query.expression.TextValue;
-import io.pgreflex.query.operator.OperatorRow;
-import io.pgreflex.query.operator.RowReceiver;
 import io.pgreflex.query.plan.QueryPlan;
 import io.pgreflex.query.plan.QueryTable;
 import io.pgreflex.query.plan.TypeRules;
 import io.pgreflex.query.state.QueryClock;
 import io.pgreflex.query.state.QueryMemory;
 import io.pgreflex.query.state.StateJournal;
-import io.pgreflex.query.state.TransientMemory;
 import io.pgreflex.value.ColumnDefinition;
-import static java.util.Objects.requireNonNull;
-
 import java.nio.ByteBuffer;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -35,12 +29,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A continuous query, for use by one thread. Its output depends only on the transactions that it is
- * given: one that was saved and loaded in between emits the same changes, in the same order.
+ * given: a query that was saved and loaded in between emits the same changes, in the same order.
  *
- * <p>After any {@link Fault} it is in the middle of a change, and must be dropped.
+ * <p>After any {@link Fault} the query is in the middle of a change, and must be discarded.
  */
 public final class Query {
-  private static final int MAX_SHAPES = 4096;
+  private static final int MAX_RELATIONS = 4096;
 
   private final String id;
   private final QueryMemory memory;
@@ -48,13 +42,13 @@ public final class Query {
   private final NetChange changes;
   private final QueryPlan plan;
   private final QueryDefinition definition;
-  private final Relation result;
+  private final QueryOutput output;
   private final boolean needsClock;
   private final boolean rowByRow;
   private final IdentityHashMap<Relation, Optional<TableInput>> inputs = new IdentityHashMap<>();
   private boolean touched;
 
-  private Query(String id, QueryDefinition whole, @Nullable Integer memoryLimitMb) {
+  Query(String id, QueryDefinition whole, @Nullable Integer memoryLimitMb) {
     this.id = id;
     memory = new QueryMemory(id, memoryLimitMb);
     failures = new NetFailures(id, memory);
@@ -66,7 +60,7 @@ public final class Query {
       throw new Fault(Fault.Kind.CONFIG, "Query " + id + ", " + e.getMessage(), "");
     }
     definition = schema.used();
-    result = Relation.ofQuery(id, plan.columns());
+    output = new QueryOutput(plan, Relation.ofQuery(id, plan.columns()), failures);
     needsClock = plan.needsClock();
     rowByRow = plan.isRowByRow();
   }
@@ -82,8 +76,8 @@ public final class Query {
   }
 
   /**
-   * The same, as the successor of a query: its rows keep their identities, and those of its first
-   * transaction, the snapshot, go on with their waits.
+   * Compiles the successor of an earlier query. Rows keep their identities, and the rows of the
+   * first transaction, the snapshot, resume their {@code trueFor} timers.
    */
   public static Query compile(
       QuerySettings settings,
@@ -99,7 +93,7 @@ public final class Query {
     query.loaded();
     if (earlier != null && whole.enableBootstrap()) {
       query.plan.resumeWaitsOf(earlier.plan);
-      // Even an empty snapshot must be flushed, to let go of the earlier plan.
+      // Even an empty snapshot must be flushed, to release the earlier plan.
       query.touched = true;
     }
     return query;
@@ -118,58 +112,13 @@ public final class Query {
     return new Query(id, saved, memoryLimitMb);
   }
 
-  /** Whether a definition has the text, the joins and the sources of these settings. */
-  public static boolean isCurrent(String definition, QuerySettings settings) {
-    QueryDefinition saved = QueryDefinition.read(definition);
-    return saved != null
-        && saved.asksTheSameAs(QueryDefinition.of(settings, List.of(), List.of(), saved.secret()));
-  }
-
-  /** How the result stands to the one that the present types of its tables' columns would give. */
-  public enum Standing {
-    RIGHT,
-    /** Wrong only if a row holds a value such as NaN or infinity. */
-    RIGHT_FOR_ORDINARY_VALUES,
-    WRONG
-  }
-
-  public Standing standing(List<Relation> tables) {
-    TypeRules present;
-    try {
-      present = new Query(id, definition.withTypesOf(tables), null).plan.typeRules();
-    } catch (Fault refused) {
-      return Standing.WRONG;
-    }
-    if (plan.typeRules().agreesWith(present)) {
-      return Standing.RIGHT;
-    }
-    return plan.typeRules().agreesOnOrdinaryValues(present)
-        ? Standing.RIGHT_FOR_ORDINARY_VALUES
-        : Standing.WRONG;
-  }
-
-  /** A saved definition with the labels that the enums it orders have gained; null if none have. */
-  public static @Nullable String withNewLabels(String id, String saved, List<Relation> tables) {
-    QueryDefinition old = QueryDefinition.read(saved);
-    if (old == null || old.withTypesOf(tables).equals(old)) {
-      return null;
-    }
-    try {
-      Query now = new Query(id, old.withTypesOf(tables), null);
-      boolean gained = now.plan.typeRules().addsLabelsTo(new Query(id, old, null).plan.typeRules());
-      return gained ? now.definition() : null;
-    } catch (Fault refused) {
-      return null;
-    }
-  }
-
-  /** What {@link #restore} needs, as JSON. */
+  /** The JSON that {@link #restore} takes. */
   public String definition() {
     return definition.write();
   }
 
   public Relation result() {
-    return result;
+    return output.relation();
   }
 
   public List<Relation> tables() {
@@ -177,7 +126,7 @@ public final class Query {
   }
 
   /**
-   * Takes an event of any table.
+   * Applies an event. Events of tables that the query does not use are ignored.
    *
    * @throws Fault of kind STALE if the kept rows no longer fit, or SETUP past the memory limit
    */
@@ -190,9 +139,9 @@ public final class Query {
     if (needsClock) {
       plan.clock().advance(event.commit().micros());
     }
-    // With a join, which rows an event touches in passing can depend on the order of a hash table.
+    // With a join, the intermediate rows that an event touches can depend on hash order.
     if (rowByRow) {
-      changes.nextTurn();
+      changes.nextGroup();
     }
     if (!input.apply(event, plan.clock().micros())) {
       String problem =
@@ -207,8 +156,8 @@ public final class Query {
     }
   }
 
-  /** Ends a transaction, and passes on its failures and then its net change, deletes first. */
-  public void commit(Commit commit, ResultListener output) {
+  /** Ends a transaction, and emits its failures and then its net change, deletes first. */
+  public void commit(Commit commit, ResultListener listener) {
     if (!touched) {
       if (plan.nextDue() > commit.micros()) {
         return;
@@ -217,16 +166,16 @@ public final class Query {
     }
     touched = false;
     plan.flush();
-    failures.drainTo(output, commit);
-    changes.drainTo(output);
+    failures.drainTo(listener, commit);
+    changes.drainTo(listener);
   }
 
-  /** Whether its result depends on the times of transactions. */
+  /** Whether the result depends on the times of transactions. */
   public boolean needsClock() {
     return needsClock;
   }
 
-  /** The latest time that has mattered to it, in microseconds since 1970. */
+  /** The query's {@link QueryClock}, in microseconds since 1970. */
   public long clock() {
     return plan.clock().micros();
   }
@@ -238,39 +187,29 @@ public final class Query {
   }
 
   /**
-   * Passes on what turns the old query's result into this one's. An old row is given in this
-   * result's shape, with what it does not have as not sent. Failures are not told again.
+   * Emits the changes that turn the old query's result into this one's. An old row is given with
+   * this result's columns, and those that it lacks count as not sent. Failures are not reported
+   * again.
    *
-   * @param old null to have every row as an insert
+   * @param old null to emit every row as an insert
    */
-  public void differenceFrom(@Nullable Query old, ResultListener output) {
+  public void differenceFrom(@Nullable Query old, ResultListener listener) {
     if (old != null) {
-      UnaryOperator<Tuple> reshape = new RowReshaper(old.result, result);
-      old.replay((row, sign) -> old.render(row, -1, changes, reshape));
+      old.output.replay(-1, old.output.into(changes, new RowReshaper(old.result(), result())));
     }
-    replay((row, sign) -> render(row, 1, changes, UnaryOperator.identity()));
-    changes.drainTo(output);
+    output.replay(1, output.into(changes, UnaryOperator.identity()));
+    changes.drainTo(listener);
   }
 
   /**
-   * Passes on the wanted rows of the result, in any order, and returns how many it has in all. It
-   * is called between transactions.
+   * Emits the wanted rows of the result, in any order, and returns the total number of rows. Call
+   * it between transactions.
    */
   public long scan(Predicate<UUID> wanted, BiConsumer<UUID, Tuple> rows) {
-    long[] total = {0};
-    replay(
-        (row, sign) -> {
-          total[0]++;
-          UUID identity = row.id().uuid();
-          Tuple tuple = wanted.test(identity) ? tuple(row, sign) : null;
-          if (tuple != null) {
-            rows.accept(identity, tuple);
-          }
-        });
-    return total[0];
+    return output.scan(wanted, rows);
   }
 
-  /** Called between transactions. A query that was compiled numbers its chunks from 0. */
+  /** Call it between transactions. A newly compiled query numbers its chunks from 0. */
   public StateDelta save() {
     plan.clock().save();
     StateJournal journal = plan.journal();
@@ -291,7 +230,7 @@ public final class Query {
     }
   }
 
-  /** Rebuilds everything else from the loaded rows. */
+  /** Rebuilds the operators' state from the loaded rows. */
   public void loaded() {
     plan.clock().restore();
     Runnable rebuild =
@@ -300,7 +239,7 @@ public final class Query {
           plan.flush();
         };
     failures.mutedDuring(() -> plan.typeRules().whileLoading(rebuild));
-    plan.result().sendTo((row, sign) -> render(row, sign, changes, UnaryOperator.identity()));
+    plan.result().sendTo(output.into(changes, UnaryOperator.identity()));
   }
 
   /** How many rows of its tables the query keeps. */
@@ -318,26 +257,35 @@ public final class Query {
     return plan.explain();
   }
 
-  private @Nullable TableInput inputFor(Relation shape) {
-    Optional<TableInput> input = inputs.get(shape);
+  TypeRules typeRules() {
+    return plan.typeRules();
+  }
+
+  /** An empty query of the same text, compiled with the present types of its columns. */
+  Query withTypesOf(List<Relation> tables) {
+    return new Query(id, definition.withTypesOf(tables), null);
+  }
+
+  private @Nullable TableInput inputFor(Relation relation) {
+    Optional<TableInput> input = inputs.get(relation);
     if (input == null) {
-      // A source makes new shapes whenever it connects.
-      if (inputs.size() == MAX_SHAPES) {
+      // A source creates new relations whenever it connects.
+      if (inputs.size() == MAX_RELATIONS) {
         inputs.clear();
       }
       input =
           plan.tables().stream()
-              .filter(table -> table.relation().isSameTable(shape))
+              .filter(table -> table.relation().isSameTable(relation))
               .findAny()
-              .map(table -> newInput(table, shape));
-      inputs.put(shape, input);
+              .map(table -> newInput(table, relation));
+      inputs.put(relation, input);
     }
     return input.orElse(null);
   }
 
-  // Without a snapshot, the rows that were kept are all that there is to compare again.
+  // Without a snapshot, the kept rows are the only ones that can be evaluated again.
   private boolean differsOnlyInRulesFrom(Query earlier) {
-    return definition.asksTheSameAs(earlier.definition)
+    return definition.hasSameSettings(earlier.definition)
         && !plan.typeRules().agreesWith(earlier.plan.typeRules())
         && keptColumns().equals(earlier.keptColumns());
   }
@@ -346,40 +294,14 @@ public final class Query {
     return plan.tables().stream().map(table -> ColumnDefinition.portable(table.columns())).toList();
   }
 
-  private TableInput newInput(QueryTable table, Relation shape) {
-    TableInput input = new TableInput(table, shape, plan.fingerprint());
-    // A query without a snapshot is given the older shapes again after each start.
+  private TableInput newInput(QueryTable table, Relation relation) {
+    TableInput input = new TableInput(table, relation, plan.hasher());
+    // A query without a snapshot receives the older relations again after each start.
     if (definition.enableBootstrap()
-        && !shape.columns().equals(table.relation().columns())
-        && standing(List.of(shape)) == Standing.WRONG) {
-      throw ColumnLayout.stale("A column of " + shape.label() + " compares otherwise now.");
+        && !relation.columns().equals(table.relation().columns())
+        && QueryCompatibility.of(this, List.of(relation)) == QueryCompatibility.INCOMPATIBLE) {
+      throw ColumnLayout.stale("A column of " + relation.label() + " compares otherwise now.");
     }
     return input;
-  }
-
-  private void replay(RowReceiver receiver) {
-    failures.mutedDuring(() -> plan.result().replay(receiver));
-  }
-
-  private void render(OperatorRow row, int sign, NetChange into, UnaryOperator<Tuple> reshape) {
-    Tuple tuple = tuple(row, sign);
-    if (tuple != null) {
-      into.accept(row.id(), reshape.apply(tuple), sign);
-    }
-  }
-
-  private @Nullable Tuple tuple(OperatorRow row, int sign) {
-    List<ColumnDefinition> columns = result.columns();
-    TransientMemory.require(HeapSize.toDeliver(row.slots()));
-    Tuple.Builder tuple = new Tuple.Builder(columns.size());
-    try {
-      for (int i = 0; i < columns.size(); i++) {
-        TextValue.write(columns.get(i).type(), row.slots()[i], tuple);
-      }
-    } catch (RuntimeException e) {
-      plan.resultFailures().report(row, sign, RowError.of(e));
-      return null;
-    }
-    return tuple.build();
   }
 }

@@ -1,13 +1,13 @@
 package io.pgreflex.query;
 
-import io.pgreflex.event.ForeignKey;
-import io.pgreflex.event.Relation;
-import io.pgreflex.value.ColumnDefinition;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.pgreflex.event.ForeignKey;
+import io.pgreflex.event.Relation;
+import io.pgreflex.value.ColumnDefinition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -15,9 +15,10 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a query is compiled from, so that its saved rows can be read without its sources.
+ * The inputs from which a query is compiled, so that its saved rows can be read without its
+ * sources. It is stored as JSON, so the names of its components must not change.
  *
- * @param secret goes into every id, so that whoever writes rows cannot choose two with the same one
+ * @param secret goes into every id, so that whoever writes rows cannot make two ids collide
  */
 record QueryDefinition(
     int version,
@@ -29,10 +30,10 @@ record QueryDefinition(
     List<Relation> tables,
     List<ForeignKey> keys) {
 
-  // It also stands for the layout of packed rows and for how their ids are hashed.
+  // The version also covers the layout of packed rows and the hashing of their ids.
   private static final int VERSION = 2;
-  // Such a query compared every value as one of Cypher's. It must give the same result again, since
-  // that is what its followers hold.
+  // Version 1 compared all values by Cypher's rules. Such a query must give the same result again,
+  // because its reactions hold that result.
   private static final int WITHOUT_TYPE_RULES = 1;
   private static final JsonMapper JSON =
       JsonMapper.builder().disable(MapperFeature.AUTO_DETECT_IS_GETTERS).build();
@@ -46,7 +47,7 @@ record QueryDefinition(
         .only(table -> sources.contains(table.feed()));
   }
 
-  /** Null if it is of an unknown version. */
+  /** Returns null for a definition of an unknown version. */
   static @Nullable QueryDefinition read(String json) {
     try {
       int version = JSON.readTree(json).path("version").asInt();
@@ -78,7 +79,7 @@ record QueryDefinition(
     return version != WITHOUT_TYPE_RULES;
   }
 
-  /** In this version, and with what these tables tell of the types of the same columns. */
+  /** This definition in the current version, with the present types of the same columns. */
   QueryDefinition withTypesOf(List<Relation> present) {
     List<Relation> retyped = tables.stream().map(table -> retyped(table, present)).toList();
     return new QueryDefinition(
@@ -95,7 +96,7 @@ record QueryDefinition(
         table.feed(), table.schema(), table.name(), columns, table.key(), table.wholeOldRow());
   }
 
-  boolean asksTheSameAs(QueryDefinition other) {
+  boolean hasSameSettings(QueryDefinition other) {
     return text.equals(other.text) && sources.equals(other.sources) && joins.equals(other.joins);
   }
 }

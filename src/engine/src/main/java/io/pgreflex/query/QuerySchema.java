@@ -1,22 +1,20 @@
 package io.pgreflex.query;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.SpellingHints;
 import io.pgreflex.query.cypher.TextRange;
 import io.pgreflex.query.plan.QueryCatalog;
 import io.pgreflex.value.ColumnDefinition;
-import static java.util.stream.Collectors.joining;
-
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/**
- * The tables, joins and foreign keys that a query may name. It notes the tables that it hands out.
- */
+/** The tables, joins and foreign keys that a query may name. Records which tables it used. */
 final class QuerySchema implements QueryCatalog {
   private final QueryDefinition definition;
   private final Set<Relation> named = new HashSet<>();
@@ -25,7 +23,7 @@ final class QuerySchema implements QueryCatalog {
     this.definition = definition;
   }
 
-  /** With just the tables that have been named, which is enough to compile the query again. */
+  /** The definition with only the tables that were used, which suffices to compile it again. */
   QueryDefinition used() {
     return definition.only(table -> named.stream().anyMatch(table::isSameTable));
   }
@@ -61,9 +59,13 @@ final class QuerySchema implements QueryCatalog {
   public ColumnDefinition column(Relation table, String name, TextRange at) {
     int index = table.indexOf(name);
     if (index < 0) {
-      List<String> known = table.columns().stream().map(ColumnDefinition::name).toList();
+
       throw at.error(
-          table.label() + " has no column " + name + ". " + SpellingHints.hint(name, known));
+          table.label()
+              + " has no column "
+              + name
+              + ". "
+              + SpellingHints.hint(name, table.columnNames()));
     }
     return table.columns().get(index);
   }
@@ -74,24 +76,21 @@ final class QuerySchema implements QueryCatalog {
   }
 
   @Override
-  public List<Route> routes(String type, TextRange at) {
-    List<Route> routes = new ArrayList<>();
+  public List<JoinPath> paths(String type, TextRange at) {
+    List<JoinPath> paths = new ArrayList<>();
     definition.joins().stream()
         .filter(join -> join.id().equals(type))
-        .forEach(join -> routes.addAll(declared(join, at)));
-    if (routes.isEmpty()) {
-      definition.keys().stream()
-          .filter(key -> key.name().equals(type))
-          .map(
-              key ->
-                  new Route(
-                      table(fullName(key.from()), at),
-                      key.columns(),
-                      table(fullName(key.to()), at),
-                      key.referenced()))
-          .forEach(routes::add);
+        .forEach(join -> paths.addAll(declared(join, at)));
+    if (paths.isEmpty()) {
+      for (ForeignKey key : definition.keys()) {
+        if (key.name().equals(type)) {
+          Relation from = table(fullName(key.from()), at);
+          paths.add(
+              new JoinPath(from, key.columns(), table(fullName(key.to()), at), key.referenced()));
+        }
+      }
     }
-    if (routes.isEmpty()) {
+    if (paths.isEmpty()) {
       List<String> known =
           Stream.concat(
                   definition.joins().stream().map(DeclaredJoin::id),
@@ -103,24 +102,24 @@ final class QuerySchema implements QueryCatalog {
               + ". "
               + SpellingHints.hint(type, known));
     }
-    return routes;
+    return paths;
   }
 
   // An arrow points from an earlier key to a later one.
-  private List<Route> declared(DeclaredJoin join, TextRange at) {
-    List<Route> routes = new ArrayList<>();
+  private List<JoinPath> declared(DeclaredJoin join, TextRange at) {
+    List<JoinPath> paths = new ArrayList<>();
     for (int i = 0; i < join.keys().size(); i++) {
       DeclaredJoin.Key from = join.keys().get(i);
       for (DeclaredJoin.Key to : join.keys().subList(i + 1, join.keys().size())) {
-        routes.add(
-            new Route(
+        paths.add(
+            new JoinPath(
                 table(from.label(), at),
                 List.of(from.property()),
                 table(to.label(), at),
                 List.of(to.property())));
       }
     }
-    return routes;
+    return paths;
   }
 
   private static String fullName(Relation table) {

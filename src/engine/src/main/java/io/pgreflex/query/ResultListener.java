@@ -6,7 +6,7 @@ import io.pgreflex.event.Tuple;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the changes of a query's result. */
+/** Receives the changes of a query's result. */
 public interface ResultListener {
   /**
    * @param identity stands for the matched rows' keys, or the group; the same after a restart or a
@@ -15,11 +15,11 @@ public interface ResultListener {
   void change(Operation operation, UUID identity, @Nullable Tuple before, @Nullable Tuple after);
 
   /**
-   * A row has no value, and is absent from the result until it changes. It is told once, by the
-   * commit that makes it fail, and before that commit's changes.
+   * Reports a row that cannot be evaluated, and is absent from the result until it changes. It is
+   * reported once, by the commit that makes it fail, and before that commit's changes.
    *
    * @param cause an INSERT with ordinal 0, on a relation of the query's id whose one column {@code
-   *     row} holds the variables of the offending row as JSON
+   *     row} holds the variables of the offending row as JSON /
    */
   void failure(UUID identity, String reason, Event cause);
 }

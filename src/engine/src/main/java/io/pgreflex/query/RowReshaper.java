@@ -7,31 +7,31 @@ import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
 import java.util.function.UnaryOperator;
 
-/** Puts a row of an earlier result into the shape of the present one, by column name. */
+/** Converts a row of an earlier result to the columns of the present one, matched by name. */
 final class RowReshaper implements UnaryOperator<Tuple> {
-  private final int[] places;
+  private final int[] indexes;
 
   RowReshaper(Relation old, Relation now) {
-    places = now.columns().stream().mapToInt(column -> placeIn(old, column)).toArray();
+    indexes = now.columns().stream().mapToInt(column -> indexIn(old, column)).toArray();
   }
 
   @Override
   public Tuple apply(Tuple row) {
-    Tuple.Builder reshaped = new Tuple.Builder(places.length);
-    for (int place : places) {
-      if (place < 0) {
+    Tuple.Builder reshaped = new Tuple.Builder(indexes.length);
+    for (int index : indexes) {
+      if (index < 0) {
         reshaped.addNotSent();
       } else {
-        reshaped.add(row, place);
+        reshaped.add(row, index);
       }
     }
     return reshaped.build();
   }
 
-  // The text of another kind of type could not be read as this column.
-  private static int placeIn(Relation old, ColumnDefinition column) {
-    int place = old.indexOf(column.name());
-    return place >= 0 && isReadableAs(old.columns().get(place).type(), column.type()) ? place : -1;
+  // A column whose type has changed kind counts as missing, since its text would not parse.
+  private static int indexIn(Relation old, ColumnDefinition column) {
+    int index = old.indexOf(column.name());
+    return index >= 0 && isReadableAs(old.columns().get(index).type(), column.type()) ? index : -1;
   }
 
   private static boolean isReadableAs(ColumnType old, ColumnType now) {

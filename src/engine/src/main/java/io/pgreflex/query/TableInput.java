@@ -1,5 +1,7 @@
 package io.pgreflex.query;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
@@ -10,28 +12,26 @@ import io.pgreflex.query.state.PackedRow;
 import io.pgreflex.query.state.RowId;
 import io.pgreflex.query.state.RowStore;
 import io.pgreflex.value.ExactJson;
-import static java.util.Objects.requireNonNull;
-
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Applies the events of one shape of a table to its kept rows, and tells its scans. */
+/** Applies the events of one version of a table to its kept rows, and notifies its scans. */
 final class TableInput {
   private final QueryTable table;
   private final RowStore rows;
-  private final Relation shape;
+  private final Relation relation;
   private final ColumnLayout layout;
 
-  TableInput(QueryTable table, Relation shape, RowIdHasher fingerprint) {
+  TableInput(QueryTable table, Relation relation, RowIdHasher hasher) {
     this.table = table;
-    this.shape = shape;
+    this.relation = relation;
     rows = table.rows();
-    layout = new ColumnLayout(table, shape, fingerprint);
+    layout = new ColumnLayout(table, relation, hasher);
   }
 
-  /** Returns false for a row that is not kept and was sent only in part, which is left out. */
+  /** Returns false, and skips the event, if its row is unknown and was sent only in part. */
   boolean apply(Event event, long micros) {
     if (event.operation() == Operation.TRUNCATE) {
       rows.forEach(row -> table.send(row, -1));
@@ -43,7 +43,7 @@ final class TableInput {
     if (before != null && after != null) {
       after = after.completedFrom(before);
     }
-    if (shape.key().isEmpty()) {
+    if (relation.key().isEmpty()) {
       return applyWithoutKey(before, after, micros);
     } else if (after == null) {
       remove(layout.id(requireNonNull(before)));
@@ -52,7 +52,7 @@ final class TableInput {
     RowId id = layout.id(after);
     RowId oldId = before == null ? id : layout.id(before);
     byte[] old = rows.get(oldId);
-    if (old == null && !layout.isWhole(after)) {
+    if (old == null && !layout.isAllSent(after)) {
       return false;
     }
     byte[] row = layout.pack(id, after, old, micros);
@@ -60,7 +60,7 @@ final class TableInput {
       remove(oldId);
       old = rows.get(id);
     }
-    replace(old, row, !shape.wholeOldRow() && layout.mayBeToasted(after));
+    replace(old, row, !relation.wholeOldRow() && layout.mayBeToasted(after));
     return true;
   }
 
@@ -71,23 +71,23 @@ final class TableInput {
   /** The row's key, as JSON. */
   String describe(Tuple row) {
     Map<String, @Nullable String> key = new LinkedHashMap<>();
-    shape.key().stream()
+    relation.key().stream()
         .filter(row::isSent)
-        .forEach(i -> key.put(shape.columns().get(i).name(), row.text(i)));
-    return ExactJson.write(Map.of(shape.name(), key));
+        .forEach(i -> key.put(relation.columnName(i), row.text(i)));
+    return ExactJson.write(Map.of(relation.name(), key));
   }
 
-  // Equal rows are numbered from 0, and the one with the highest number is the first to go.
+  // Equal rows are numbered from 0, and the one with the highest number is removed first.
   private boolean applyWithoutKey(@Nullable Tuple before, @Nullable Tuple after, long micros) {
     if (before != null) {
       RowId values = layout.id(before);
       remove(values.variant(copies(values) - 1));
     }
-    if (after != null && layout.isWhole(after)) {
+    if (after != null && layout.isAllSent(after)) {
       RowId values = layout.id(after);
       replace(null, layout.pack(values.variant(copies(values)), after, null, micros), false);
     }
-    return after == null || layout.isWhole(after);
+    return after == null || layout.isAllSent(after);
   }
 
   private long copies(RowId values) {
@@ -106,7 +106,7 @@ final class TableInput {
     return rows.get(values.variant(copy)) != null;
   }
 
-  // A row that no scan lets through is kept only if a later update could need its values.
+  // A row that every scan filters out is kept only if a later update could need its values.
   private void replace(byte @Nullable [] old, byte[] row, boolean keepAnyway) {
     if (Arrays.equals(old, row)) {
       return;

@@ -1,10 +1,10 @@
 package io.pgreflex.template;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.RowJson;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.value.ColumnType;
-import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -29,7 +29,7 @@ record RowValue(Relation relation, Tuple row) implements TemplateValue {
     Map<String, TemplateValue> members = new LinkedHashMap<>();
     for (int i = 0; i < row.size(); i++) {
       if (row.isSent(i)) {
-        members.put(relation.columns().get(i).name(), at(i));
+        members.put(relation.columnName(i), at(i));
       }
     }
     return members;

@@ -5,7 +5,6 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.SpellingHints;
-import io.pgreflex.value.ColumnDefinition;
 import io.quarkus.qute.Engine;
 import io.quarkus.qute.EvalContext;
 import io.quarkus.qute.IfSectionHelper;
@@ -88,11 +87,7 @@ final class Template {
       if (column < 0) {
         LOG.warnf(
             "A template uses %s.%s, but the events of %s have no such column. %s",
-            field.row(),
-            name,
-            relation.label(),
-            SpellingHints.hint(
-                name, relation.columns().stream().map(ColumnDefinition::name).toList()));
+            field.row(), name, relation.label(), SpellingHints.hint(name, relation.columnNames()));
       } else if (field.row().equals("before")
           && !relation.wholeOldRow()
           && !relation.key().contains(column)) {

@@ -1,6 +1,5 @@
 package io.pgreflex.value;
 
-import io.pgreflex.fault.Fault;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -8,6 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import io.pgreflex.fault.Fault;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.StringWriter;
@@ -19,6 +19,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Exact JSON: no number passes through a double. Values are spelled as {@code to_json} does. */
@@ -139,6 +140,18 @@ public final class ExactJson {
       case COMPOSITE -> NestedJson.composite(out, type, text, ExactJson::writeColumn);
       default -> out.writeString(text);
     }
+  }
+
+  /** Copies nested lists and maps, applying a function to every other value that is not null. */
+  public static @Nullable Object mapScalars(@Nullable Object value, UnaryOperator<Object> scalar) {
+    if (value instanceof List<?> items) {
+      return items.stream().map(item -> mapScalars(item, scalar)).toList();
+    } else if (value instanceof Map<?, ?> members) {
+      Map<Object, @Nullable Object> mapped = new LinkedHashMap<>();
+      members.forEach((key, member) -> mapped.put(key, mapScalars(member, scalar)));
+      return mapped;
+    }
+    return value == null ? null : scalar.apply(value);
   }
 
   private static void writeNumber(JsonGenerator out, String text) throws IOException {

@@ -2,7 +2,7 @@ package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.Position;
 import io.pgreflex.pipeline.Capture;
-import io.pgreflex.query.Query;
+import io.pgreflex.query.QueryCompatibility;
 import io.pgreflex.store.SavedQueries;
 
 /**
@@ -15,7 +15,8 @@ final class EnumLabels {
   static void update(SavedQueries queries, Capture capture) {
     Position start = capture.start().position();
     for (SavedQueries.Entry entry : queries.all()) {
-      String definition = Query.withNewLabels(entry.id(), entry.definition(), capture.tables());
+      String definition =
+          QueryCompatibility.withNewLabels(entry.id(), entry.definition(), capture.tables());
       if (definition != null) {
         Position ceiling = entry.ceiling();
         // Any other ceiling stands for changes that were passed over, or for a resync that is due.

@@ -1,5 +1,7 @@
 package io.pgreflex.pipeline.feed;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
@@ -11,14 +13,13 @@ import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.SourceSnapshot;
 import io.pgreflex.pipeline.lane.ReactionState;
 import io.pgreflex.query.Query;
+import io.pgreflex.query.QueryCompatibility;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.Backlog;
+import io.pgreflex.store.SavedEntries.ReactionRow;
 import io.pgreflex.store.SavedQueries;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.StateStore;
-import static java.util.Objects.requireNonNull;
-
-import io.pgreflex.store.SavedEntries.ReactionRow;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -250,14 +251,16 @@ final class QueryResync {
     return entry != null
         && Position.END.equals(entry.ceiling())
         && entries.queries().stream()
-            .anyMatch(each -> each.id().equals(id) && Query.isCurrent(entry.definition(), each))
-        && standing(entry) == Query.Standing.RIGHT_FOR_ORDINARY_VALUES;
+            .anyMatch(
+                each ->
+                    each.id().equals(id) && QueryCompatibility.isCurrent(entry.definition(), each))
+        && compatibility(entry) == QueryCompatibility.COMPATIBLE_FOR_ORDINARY_VALUES;
   }
 
-  private Query.Standing standing(SavedQueries.Entry entry) {
+  private QueryCompatibility compatibility(SavedQueries.Entry entry) {
     try {
-      return Query.restore(entry.id(), entry.definition(), null)
-          .standing(context.capture().tables());
+      return QueryCompatibility.of(
+          Query.restore(entry.id(), entry.definition(), null), context.capture().tables());
     } catch (Fault e) {
       throw QueryFault.blame(entry.id(), e);
     }

@@ -10,6 +10,7 @@ import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.lane.ReactionState;
 import io.pgreflex.query.Query;
+import io.pgreflex.query.QueryCompatibility;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.MissedChanges;
 import io.pgreflex.store.SavedQueries;
@@ -98,7 +99,9 @@ final class StartRecorder implements Runnable {
     if (crossesGap()) {
       store.queries().lowerCeiling(query.id(), saved);
     } else if (settings.isPresent()
-        && (asked || !Query.isCurrent(query.definition(), settings.get()) || isOutOfDate(query))) {
+        && (asked
+            || !QueryCompatibility.isCurrent(query.definition(), settings.get())
+            || isOutOfDate(query))) {
       store.queries().lowerCeiling(query.id(), Position.END);
     }
   }
@@ -112,7 +115,7 @@ final class StartRecorder implements Runnable {
       // Loading it fails in the same way, and stops only this query.
       return true;
     }
-    return query.standing(capture.tables()) != Query.Standing.RIGHT
+    return QueryCompatibility.of(query, capture.tables()) != QueryCompatibility.COMPATIBLE
         || query.tables().stream()
             .anyMatch(used -> capture.newTables().stream().anyMatch(used::isSameTable));
   }

@@ -3,10 +3,10 @@ package io.pgreflex.pipeline.feed;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionTarget;
-import io.pgreflex.query.Query;
+import io.pgreflex.pipeline.feed.StateChange.Action;
+import io.pgreflex.query.QueryCompatibility;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.SavedEntries;
-import io.pgreflex.pipeline.feed.StateChange.Action;
 import io.pgreflex.store.SavedEntries.QueryRow;
 import io.pgreflex.store.SavedEntries.ReactionRow;
 import io.pgreflex.store.SavedEntries.SourceRow;
@@ -93,7 +93,7 @@ public final class StateChanges {
     if (saved.isOrphaned()) {
       add(Action.ADOPT, "query", query.id(), ADOPTED);
     }
-    if (saved.isOutdated() || !Query.isCurrent(saved.definition(), query)) {
+    if (saved.isOutdated() || !QueryCompatibility.isCurrent(saved.definition(), query)) {
       String effect = "It is read again, and its followers get the difference.";
       add(Action.READ_AGAIN, "query", query.id(), effect);
     }
@@ -156,7 +156,7 @@ public final class StateChanges {
   private void refuseIfRenamed(QuerySettings query) {
     queries.values().stream()
         .filter(old -> !old.isOrphaned() && !declared.ids().contains(old.id()))
-        .filter(old -> Query.isCurrent(old.definition(), query))
+        .filter(old -> QueryCompatibility.isCurrent(old.definition(), query))
         .findFirst()
         .map(old -> StateChange.likelyRename("query", query.id(), old.id(), "text", ""))
         .ifPresent(changes::add);

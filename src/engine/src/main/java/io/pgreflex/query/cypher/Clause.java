@@ -3,10 +3,10 @@ package io.pgreflex.query.cypher;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One step of a query. The last is always the projection of RETURN. */
+/** One clause of a query. The last is always the projection of RETURN. */
 public sealed interface Clause {
   /**
-   * @param properties what the maps in the nodes ask for, as equalities
+   * @param properties the property maps of the nodes, as equalities
    */
   record Match(
       boolean optional,

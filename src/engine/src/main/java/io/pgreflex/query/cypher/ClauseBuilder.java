@@ -18,7 +18,7 @@ import java.util.List;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.jspecify.annotations.Nullable;
 
-/** Makes clauses of the parser's tree. */
+/** Builds clauses from the parse tree. */
 final class ClauseBuilder {
   private static final int MAX_CLAUSES = 64;
 
@@ -43,7 +43,7 @@ final class ClauseBuilder {
   }
 
   /**
-   * @param paths rules whose children are nodes with links between them
+   * @param paths rules whose children are nodes with relationships between them
    */
   static Clause.Match match(
       boolean optional, List<? extends ParserRuleContext> paths, @Nullable WhereContext where) {

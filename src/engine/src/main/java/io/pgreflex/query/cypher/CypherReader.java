@@ -11,7 +11,7 @@ import org.antlr.v4.runtime.RecognitionException;
 import org.antlr.v4.runtime.Recognizer;
 import org.antlr.v4.runtime.Token;
 
-/** Parses a query, and words its syntax errors. */
+/** Parses a query, and turns syntax errors into messages for the user. */
 public final class CypherReader {
   private static final int MAX_LENGTH = 65_536;
   private static final int MAX_BRACKETS = 50;
@@ -42,7 +42,7 @@ public final class CypherReader {
           }
         };
     parser.removeErrorListeners();
-    parser.addErrorListener(new Refusal());
+    parser.addErrorListener(new SyntaxErrors());
     return ClauseBuilder.of(parser.query());
   }
 
@@ -70,7 +70,7 @@ public final class CypherReader {
     return new TextRange(token.getLine(), token.getCharPositionInLine() + 1, token.getText());
   }
 
-  private static final class Refusal extends BaseErrorListener {
+  private static final class SyntaxErrors extends BaseErrorListener {
     @Override
     public void syntaxError(
         Recognizer<?, ?> parser,

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A node of an expression's tree. Operators, lists, maps and CASE are calls with names such as
- * {@code +}, so that whoever walks a tree meets few kinds.
+ * {@code +}, so that code that walks a tree has few kinds to handle. /
  */
 public record Expr(Kind kind, String name, @Nullable Object value, List<Expr> args, TextRange at) {
   /** The forms of a node. */
@@ -22,11 +22,11 @@ public record Expr(Kind kind, String name, @Nullable Object value, List<Expr> ar
     VARIABLE,
     /** The property {@code name} of the one argument. */
     PROPERTY,
-    /** The name is in lower case, and the value says whether DISTINCT was given. */
+    /** A call. The name is in lower case, and the value says whether DISTINCT was given. */
     CALL,
-    /** The one argument, within which {@code name} is a variable of a loop. */
+    /** A loop's body: the one argument, within which {@code name} is the loop variable. */
     LAMBDA,
-    /** The value is a {@link Clause.Match}, and the arguments are all that it mentions. */
+    /** The value is a {@link Clause.Match}, and the arguments are the expressions in it. */
     EXISTS
   }
 
@@ -50,6 +50,10 @@ public record Expr(Kind kind, String name, @Nullable Object value, List<Expr> ar
     return new Expr(Kind.PROPERTY, property, null, List.of(this), place);
   }
 
+  public QueryError error(String problem) {
+    return at.error(problem);
+  }
+
   public Expr arg(int index) {
     return args.get(index);
   }
@@ -69,7 +73,7 @@ public record Expr(Kind kind, String name, @Nullable Object value, List<Expr> ar
         : List.of(this);
   }
 
-  /** The outermost parts that pass the test, leaving out what is within an EXISTS. */
+  /** The outermost subexpressions that pass the test. The inside of an EXISTS is not searched. */
   public List<Expr> find(Predicate<Expr> test) {
     if (test.test(this)) {
       return List.of(this);
@@ -83,7 +87,7 @@ public record Expr(Kind kind, String name, @Nullable Object value, List<Expr> ar
     return !find(test).isEmpty();
   }
 
-  /** The variables that are mentioned, apart from those of its own loops. */
+  /** The free variables: all that are mentioned, except those of its own loops. */
   public Set<String> variables() {
     Set<String> names = new HashSet<>();
     args.forEach(arg -> names.addAll(arg.variables()));
@@ -95,7 +99,7 @@ public record Expr(Kind kind, String name, @Nullable Object value, List<Expr> ar
     return names;
   }
 
-  /** This expression with variables replaced by what they stand for. */
+  /** This expression with variables replaced by the given expressions. */
   public Expr substitute(Map<String, Expr> meanings) {
     return replace(
         part ->
@@ -111,7 +115,7 @@ public record Expr(Kind kind, String name, @Nullable Object value, List<Expr> ar
             });
   }
 
-  /** This expression with each outermost part replaced for which the function gives one. */
+  /** Replaces each outermost subexpression for which the function returns a replacement. */
   public Expr replace(Function<Expr, @Nullable Expr> replacement) {
     Expr replaced = replacement.apply(this);
     return replaced != null
@@ -119,7 +123,7 @@ public record Expr(Kind kind, String name, @Nullable Object value, List<Expr> ar
         : new Expr(kind, name, value, args.stream().map(a -> a.replace(replacement)).toList(), at);
   }
 
-  /** Whether the two say the same, wherever they stand. */
+  /** Whether the two expressions are equal apart from their places in the query. */
   public boolean sameAs(Expr other) {
     if (kind != other.kind || !name.equals(other.name) || args.size() != other.args.size()) {
       return false;

@@ -10,7 +10,7 @@ import java.util.Set;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.jspecify.annotations.Nullable;
 
-/** Makes an {@link Expr} of the parser's tree. */
+/** Builds an {@link Expr} from the parse tree. */
 final class ExprBuilder extends CypherBaseVisitor<Expr> {
   private static final ExprBuilder VISITOR = new ExprBuilder();
   // Every later stage walks the tree by recursion.
@@ -67,7 +67,7 @@ final class ExprBuilder extends CypherBaseVisitor<Expr> {
   @Override
   public Expr visitSigned(CypherParser.SignedContext rule) {
     ParserRuleContext operand = rule.expression();
-    // The least integer has no positive twin.
+    // The sign is part of the literal, since Long.MIN_VALUE cannot be written without it.
     if (operand.getStart().equals(operand.getStop())
         && operand.getStart().getType() == CypherLexer.INTEGER) {
       return Expr.literal(TokenReader.integer(rule.getText(), place(rule)), place(rule));

@@ -1,4 +1,4 @@
-/** From the text of a query to its tree. */
+/** Parses the text of a query into clauses and expressions. */
 @NullMarked
 package io.pgreflex.query.cypher;
 

@@ -44,17 +44,17 @@ public final class Arithmetic {
       return items;
     } else if (a instanceof CypherDuration x && b instanceof CypherDuration y) {
       return x.plus(y);
-    } else if (a instanceof Temporal time && b instanceof CypherDuration span) {
-      return span.addTo(time);
-    } else if (a instanceof CypherDuration span && b instanceof Temporal time) {
-      return span.addTo(time);
+    } else if (a instanceof Temporal time && b instanceof CypherDuration duration) {
+      return duration.addTo(time);
+    } else if (a instanceof CypherDuration duration && b instanceof Temporal time) {
+      return duration.addTo(time);
     } else if (a instanceof String || b instanceof String) {
       String left = text(a);
       String right = text(b);
       limitCharacters((long) left.length() + right.length());
       return left + right;
     }
-    throw refusal("+", a, b);
+    throw typeError("+", a, b);
   }
 
   public static Object subtract(Object a, Object b) {
@@ -63,15 +63,15 @@ public final class Arithmetic {
     } else if (a instanceof Number x && b instanceof Number y) {
       return add(x, negate(y instanceof Long ? decimal(y) : y));
     } else if ((a instanceof Temporal || a instanceof CypherDuration)
-        && b instanceof CypherDuration span) {
-      return add(a, span.negated());
+        && b instanceof CypherDuration duration) {
+      return add(a, duration.negated());
     } else if (a instanceof LocalDate x && b instanceof LocalDate y) {
       return new CypherDuration(0, ChronoUnit.DAYS.between(y, x), Duration.ZERO);
     } else if (a instanceof Temporal x && b instanceof Temporal y && ValueOrder.isSameKind(x, y)) {
       Duration time = Duration.between(y, x);
       return new CypherDuration(0, time.toDays(), time.minusDays(time.toDays()));
     }
-    throw refusal("-", a, b);
+    throw typeError("-", a, b);
   }
 
   public static Object multiply(Object a, Object b) {
@@ -81,12 +81,12 @@ public final class Arithmetic {
       return isFloat(x, y)
           ? (Object) (x.doubleValue() * y.doubleValue())
           : product(decimal(x), decimal(y));
-    } else if (a instanceof CypherDuration span && b instanceof Number factor) {
-      return span.scaled(decimal(factor)::multiply);
+    } else if (a instanceof CypherDuration duration && b instanceof Number factor) {
+      return duration.scaled(decimal(factor)::multiply);
     } else if (a instanceof Number && b instanceof CypherDuration) {
       return multiply(b, a);
     }
-    throw refusal("*", a, b);
+    throw typeError("*", a, b);
   }
 
   public static Object divide(Object a, Object b) {
@@ -96,10 +96,10 @@ public final class Arithmetic {
       return isFloat(x, y)
           ? (Object) (x.doubleValue() / y.doubleValue())
           : quotient(decimal(x), divisor(y));
-    } else if (a instanceof CypherDuration span && b instanceof Number y) {
-      return span.scaled(part -> part.divide(divisor(y), MathContext.DECIMAL128));
+    } else if (a instanceof CypherDuration duration && b instanceof Number y) {
+      return duration.scaled(part -> part.divide(divisor(y), MathContext.DECIMAL128));
     }
-    throw refusal("/", a, b);
+    throw typeError("/", a, b);
   }
 
   public static Object remainder(Object a, Object b) {
@@ -112,7 +112,7 @@ public final class Arithmetic {
       int scale = Math.max(decimal(x).scale(), decimal(y).scale());
       return decimal(x).remainder(divisor(y)).setScale(scale, RoundingMode.UNNECESSARY);
     }
-    throw refusal("%", a, b);
+    throw typeError("%", a, b);
   }
 
   public static Object negate(Object value) {
@@ -122,8 +122,8 @@ public final class Arithmetic {
       return -number;
     } else if (value instanceof BigDecimal number) {
       return number.negate();
-    } else if (value instanceof CypherDuration span) {
-      return span.negated();
+    } else if (value instanceof CypherDuration duration) {
+      return duration.negated();
     }
     throw RowError.expected("a number", value);
   }
@@ -140,7 +140,7 @@ public final class Arithmetic {
     return KeyOrder.decimal(number);
   }
 
-  /** What toString() gives. */
+  /** The result of Cypher's toString(). */
   public static String text(Object value) {
     if (value instanceof List || value instanceof Map) {
       throw RowError.expected("a single value", value);
@@ -170,7 +170,7 @@ public final class Arithmetic {
     return a.multiply(b);
   }
 
-  // To the digit as PostgreSQL divides, which estimates the size in groups of four digits.
+  // Gives the same digits as PostgreSQL, which estimates the size in groups of four digits.
   private static BigDecimal quotient(BigDecimal a, BigDecimal b) {
     int weight = weight(a) - weight(b) - (firstGroup(a) <= firstGroup(b) ? 1 : 0);
     int scale = Math.max(QUOTIENT_DIGITS - GROUP * weight, Math.max(a.scale(), b.scale()));
@@ -197,13 +197,9 @@ public final class Arithmetic {
     return a instanceof Double || b instanceof Double;
   }
 
-  private static RowError refusal(String operator, Object a, Object b) {
+  private static RowError typeError(String operator, Object a, Object b) {
     return new RowError(
-        "cannot compute "
-            + ExpressionTypes.describe(a)
-            + " "
-            + operator
-            + " "
-            + ExpressionTypes.describe(b));
+        "cannot compute %s %s %s"
+            .formatted(ExpressionTypes.describe(a), operator, ExpressionTypes.describe(b)));
   }
 }

@@ -9,7 +9,7 @@ import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** Cypher's = and &lt;, whose answer is null where it is not known. */
+/** Cypher's = and &lt;, in three-valued logic: null means unknown. */
 public final class Comparison {
   private Comparison() {}
 
@@ -29,7 +29,7 @@ public final class Comparison {
   }
 
   /**
-   * @param test what the sign of the difference must be
+   * @param test is applied to the sign of the comparison
    */
   public static @Nullable Boolean ordered(
       @Nullable Object a, @Nullable Object b, IntPredicate test) {
@@ -48,7 +48,7 @@ public final class Comparison {
     return test.test(ValueOrder.compare(a, b));
   }
 
-  /** For two keys of a type's ordering, within which nulls and NaN are values like any other. */
+  /** Compares two keys of a type's ordering. Within a key, nulls and NaN are ordinary values. */
   public static @Nullable Boolean equalKeys(@Nullable Object a, @Nullable Object b) {
     return (a == null || b == null) ? null : ValueOrder.compare(a, b) == 0;
   }
@@ -64,7 +64,7 @@ public final class Comparison {
     return any(items.size(), i -> equal(value, items.get(i)));
   }
 
-  /** The OR of so many tests. */
+  /** The three-valued OR of the tests numbered from 0 to {@code count - 1}. */
   public static @Nullable Boolean any(int count, IntFunction<@Nullable Boolean> test) {
     boolean unknown = false;
     for (int i = 0; i < count; i++) {

@@ -22,7 +22,7 @@ public record CypherDuration(long months, long days, Duration time) {
     BigDecimal allSeconds =
         seconds
             .add(fraction(allDays).multiply(BigDecimal.valueOf(SECONDS_A_DAY)))
-            // A third that was cut short must not cost a nanosecond.
+            // Rounded first, so that a truncated fraction such as 1/3 does not lose a nanosecond.
             .setScale(2 * NANO_DIGITS, RoundingMode.HALF_UP);
     long nanos = fraction(allSeconds).movePointRight(NANO_DIGITS).longValue();
     return new CypherDuration(
@@ -57,14 +57,14 @@ public record CypherDuration(long months, long days, Duration time) {
     return start instanceof LocalDate ? day.plus(time.toDays(), ChronoUnit.DAYS) : day.plus(time);
   }
 
-  /** In seconds, with months of 30 days, which is how PostgreSQL orders intervals. */
+  /** The length in seconds, with months of 30 days, by which PostgreSQL orders intervals. */
   BigDecimal length() {
     BigDecimal allDays =
         BigDecimal.valueOf(months).multiply(BigDecimal.valueOf(30)).add(BigDecimal.valueOf(days));
     return allDays.multiply(BigDecimal.valueOf(SECONDS_A_DAY)).add(seconds());
   }
 
-  /** The one way to write all spans of this length, with as many months and days as it holds. */
+  /** The canonical form of all durations of this length, with as many months and days as fit. */
   public CypherDuration justified() {
     BigDecimal[] days = length().divideAndRemainder(BigDecimal.valueOf(SECONDS_A_DAY));
     long whole = whole(days[0]);

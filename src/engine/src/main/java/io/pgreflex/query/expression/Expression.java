@@ -4,11 +4,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Computes a value from the slots of a row. It must be pure, since a row is taken out of a result
+ * Computes a value from the slots of a row. It must be pure, since a row is removed from a result
  * by computing it again.
  */
 public interface Expression {
-  /** Whatever it throws for a bad value must be known to {@link RowError#of}. */
+  /** Any exception that this throws for a bad value must be known to {@link RowError#of}. */
   @Nullable Object eval(@Nullable Object[] slots);
 
   default boolean holds(@Nullable Object[] slots) {

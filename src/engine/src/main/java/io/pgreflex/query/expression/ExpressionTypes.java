@@ -1,8 +1,8 @@
 package io.pgreflex.query.expression;
 
-import io.pgreflex.value.ColumnType;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.ColumnType.Kind;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The types of computed values, as far as they are known before there is a row. */
+/** The static types of expressions, as far as they are known while planning. */
 public final class ExpressionTypes {
   public static final ColumnType BOOLEAN = ColumnType.of("boolean", Kind.BOOLEAN);
   public static final ColumnType INTEGER = ColumnType.of("bigint", Kind.INTEGER);
@@ -29,10 +29,10 @@ public final class ExpressionTypes {
       ColumnType.of("timestamp with time zone", Kind.TIMESTAMPTZ);
   public static final ColumnType INTERVAL = ColumnType.of("interval", Kind.INTERVAL);
 
-  /** Of a value that may be anything. It is written as JSON. */
+  /** The type of a value that may be anything. Such a value is written as JSON. */
   public static final ColumnType DYNAMIC = ColumnType.JSONB;
 
-  /** Of the literal null, which goes with every type. */
+  /** The type of the literal null, which is compatible with every type. */
   public static final ColumnType NOTHING = ColumnType.of("null", Kind.JSON);
 
   private static final Map<Class<?>, ColumnType> SCALARS =
@@ -116,7 +116,7 @@ public final class ExpressionTypes {
     return types.stream().reduce(NOTHING, ExpressionTypes::common);
   }
 
-  /** An array where PostgreSQL has one that is sure to fit, and otherwise JSON. */
+  /** An array type if every such list fits a PostgreSQL array, and otherwise JSON. */
   public static ColumnType listOf(ColumnType element) {
     boolean nested =
         isDynamic(element) || element.kind() == Kind.ARRAY || element.kind() == Kind.COMPOSITE;

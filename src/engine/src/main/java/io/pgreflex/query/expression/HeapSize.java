@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** About how much heap a value holds, with compressed pointers. */
+/** Estimates how much heap a value holds, assuming compressed pointers. */
 public final class HeapSize {
   private static final int POINTER = 4;
   private static final int HEADER = 16;
@@ -21,7 +21,7 @@ public final class HeapSize {
 
   private HeapSize() {}
 
-  /** The bytes of a packed row, also under a cell, are counted by the store that holds it. */
+  /** Excludes the bytes of a packed row, also under a {@link TextValue}: its store counts them. */
   public static long of(@Nullable Object value) {
     if (value == null || value instanceof byte[] || value instanceof Boolean) {
       return 0;
@@ -48,7 +48,7 @@ public final class HeapSize {
     return LARGE;
   }
 
-  /** The most that making the value of this text takes. */
+  /** An upper bound on the heap needed to parse this text. */
   public static long toParse(ColumnType type, String text) {
     boolean hasParts =
         ExpressionTypes.isDynamic(type) || type.element() != null || !type.fields().isEmpty();
@@ -59,10 +59,7 @@ public final class HeapSize {
         + 2L * LARGE * text.chars().filter(c -> c == ',' || c == '{' || c == '[').count();
   }
 
-  /**
-   * The most that all the copies of a slot, or of a row's slots, take, on their way to the
-   * reactions.
-   */
+  /** An upper bound on all the copies made of a slot, or of an array of slots, to deliver it. */
   public static long toDeliver(@Nullable Object slot) {
     if (slot instanceof Object[] slots) {
       long bytes = 0;
@@ -73,13 +70,12 @@ public final class HeapSize {
     } else if (slot instanceof byte[] packed) {
       return COPIES_OF_VALUE * packed.length;
     }
-    return slot instanceof TextValue cell
-        ? COPIES_OF_TEXT * cell.length()
+    return slot instanceof TextValue text
+        ? COPIES_OF_TEXT * text.length()
         : COPIES_OF_VALUE * of(slot);
   }
 
-  // Java keeps a text in two bytes a character if one is beyond Latin-1. A short one hardly
-  // differs.
+  // Java uses two bytes a character if any is beyond Latin-1. For a short text that hardly matters.
   private static boolean isWide(String text) {
     if (text.length() >= LONG_TEXT) {
       for (int i = 0; i < text.length(); i++) {

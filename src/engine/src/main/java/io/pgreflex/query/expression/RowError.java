@@ -1,12 +1,12 @@
 package io.pgreflex.query.expression;
 
-import io.pgreflex.fault.Fault;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.fault.Fault;
 import java.time.DateTimeException;
 import org.jspecify.annotations.Nullable;
 
-/** An expression has no value for one row. The query goes on without that row. */
+/** An expression cannot be evaluated for one row. The query continues without that row. */
 public final class RowError extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
@@ -21,14 +21,14 @@ public final class RowError extends RuntimeException {
     return new RowError("expected " + what + " but found " + ExpressionTypes.describe(found));
   }
 
-  /** Rethrows whatever is not the fault of a value. */
+  /** Converts an exception that a bad value has caused, and rethrows any other. */
   public static RowError of(RuntimeException e) {
     if (e instanceof RowError error) {
       return error;
     } else if (e instanceof Fault fault && fault.kind() == Fault.Kind.DATA) {
       return new RowError(fault.problem());
     } else if (e instanceof ArithmeticException) {
-      // Its own message is not always there once the code is compiled.
+      // The JVM may omit this exception's message once the code is JIT-compiled.
       return new RowError("a number is out of range");
     } else if (e instanceof DateTimeException || e instanceof IllegalArgumentException) {
       return new RowError(requireNonNullElse(e.getMessage(), "a value is not valid"));

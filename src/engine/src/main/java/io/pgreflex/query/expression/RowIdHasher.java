@@ -15,9 +15,9 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes one {@link RowId} after another: half of the SHA-256 of a query's secret and a series of
- * values. Values are written alike exactly if {@link ValueOrder#compare} holds them equal, and each
- * starts with its kind and its length, so that no two series run together into the same bytes.
+ * Computes {@link RowId}s, one at a time: half of the SHA-256 of a query's secret and a series of
+ * values. Two values are encoded alike exactly if {@link ValueOrder#compare} finds them equal. Each
+ * starts with its kind and its length, so that different series never have the same bytes.
  */
 public final class RowIdHasher {
   private static final int BUFFER_BYTES = 256;
@@ -37,7 +37,7 @@ public final class RowIdHasher {
     }
   }
 
-  /** Begins a series, and forgets one that was not finished. */
+  /** Begins a series, discarding any unfinished one. */
   public RowIdHasher start() {
     if (spilled) {
       digest.reset();
@@ -89,7 +89,7 @@ public final class RowIdHasher {
     return new RowId(hash.getLong(), hash.getLong());
   }
 
-  /** A cheaper end, for looking up values that are then compared. Different ones may share it. */
+  /** A cheaper alternative to {@link #id} for look-ups. Different values may share this hash. */
   public long hash() {
     return spilled ? id().high() : Hash.of(0, buffer.array(), 0, buffer.position());
   }
@@ -105,7 +105,7 @@ public final class RowIdHasher {
     addText('d', number.toString());
   }
 
-  // As chars, since UTF-8 would write every lone surrogate of a JSON string as a question mark.
+  // Encoded as chars, since UTF-8 would turn every lone surrogate of a JSON string into "?".
   private void addText(char kind, String text) {
     head(kind, text.length());
     for (int i = 0; i < text.length(); i++) {

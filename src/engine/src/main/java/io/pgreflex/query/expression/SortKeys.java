@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * An order of rows by slots that lie next to each other.
+ * Orders rows by a range of adjacent slots.
  *
- * @param descending one for each slot, starting with {@code first}
+ * @param descending one for each slot, starting with {@code first} /
  */
 public record SortKeys(int first, List<Boolean> descending) implements Comparator<Object[]> {
   public static final SortKeys NONE = new SortKeys(0, List.of());

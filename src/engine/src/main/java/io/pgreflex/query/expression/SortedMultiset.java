@@ -7,7 +7,7 @@ import java.util.TreeMap;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A sorted multiset. Most hold one distinct value, and those need no tree. */
+/** A sorted multiset. Most instances hold one distinct value, and then allocate no tree. */
 public final class SortedMultiset {
   private static final int ENTRY_BYTES = 64;
 
@@ -26,7 +26,7 @@ public final class SortedMultiset {
     this.memory = memory;
   }
 
-  /** Adds the value for a sign of 1, and takes it out for -1. */
+  /** Adds the value for a sign of 1, and removes it for -1. */
   public void add(Object value, int sign) {
     if (many != null) {
       addToMany(many, value, sign);
@@ -57,7 +57,7 @@ public final class SortedMultiset {
     return many == null ? only : many.lastKey();
   }
 
-  /** Each distinct value in order, with how often it is there. */
+  /** Visits each distinct value in order, with its number of occurrences. */
   public void forEach(ObjLongConsumer<Object> action) {
     if (many != null) {
       many.forEach((value, times) -> action.accept(value, times[0]));

@@ -1,13 +1,14 @@
 package io.pgreflex.query.expression;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.pgreflex.event.Tuple;
 import io.pgreflex.query.state.PackedRow;
 import io.pgreflex.query.state.TransientMemory;
 import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ExactJson;
 import io.pgreflex.value.Interval;
 import io.pgreflex.value.ValueText;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.LocalTime;
@@ -17,17 +18,14 @@ import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.time.temporal.TemporalQueries;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A column's value that is still PostgreSQL's text, so that it can be passed through exactly. */
 public final class TextValue {
   private static final int LONG_DIGITS = 18;
-  // As far as PostgreSQL's numeric goes. The type json allows exponents that would fill the heap.
+  // Covers PostgreSQL's numeric. The type json allows exponents that would fill the heap.
   private static final int MAX_SCALE = 150_000;
 
   private final ColumnType type;
@@ -55,7 +53,7 @@ public final class TextValue {
         : new TextValue(type, row, PackedRow.offset(row, start), PackedRow.length(row, start));
   }
 
-  /** The value of a column of a packed row. */
+  /** Decodes a column of a packed row. */
   public static @Nullable Object read(ColumnType type, byte[] row, int column) {
     int start = PackedRow.start(row, column);
     return PackedRow.isNull(row, start)
@@ -63,18 +61,18 @@ public final class TextValue {
         : decode(type, row, PackedRow.offset(row, start), PackedRow.length(row, start));
   }
 
-  /** The value that a slot stands for. */
+  /** The value of a slot, decoded if it is a TextValue. */
   public static @Nullable Object value(@Nullable Object slot) {
-    return slot instanceof TextValue cell
-        ? decode(cell.type, cell.bytes, cell.offset, cell.length)
+    return slot instanceof TextValue column
+        ? decode(column.type, column.bytes, column.offset, column.length)
         : slot;
   }
 
-  /** What a slot holds as the text of a column of this type. */
+  /** Formats a slot as the text of a column of this type. */
   public static @Nullable String text(ColumnType type, @Nullable Object slot) {
-    if (slot instanceof TextValue cell && cell.isOf(type)) {
-      TransientMemory.require(3L * cell.length);
-      return cell.toString();
+    if (slot instanceof TextValue column && column.type.equals(type)) {
+      TransientMemory.require(3L * column.length);
+      return column.toString();
     }
     Object value = value(slot);
     if (value instanceof Number number) {
@@ -88,12 +86,14 @@ public final class TextValue {
       throw RowError.expected("a value of type " + type.name(), value);
     }
     TransientMemory.require(6 * HeapSize.of(value));
-    return value == null ? null : ValueText.format(type, toPostgres(value));
+    return value == null
+        ? null
+        : ValueText.format(type, ExactJson.mapScalars(value, TextValue::toPostgres));
   }
 
   public static void write(ColumnType type, @Nullable Object slot, Tuple.Builder row) {
-    if (slot instanceof TextValue cell && cell.isOf(type)) {
-      row.add(cell.bytes, cell.offset, cell.length);
+    if (slot instanceof TextValue column && column.type.equals(type)) {
+      row.add(column.bytes, column.offset, column.length);
     } else {
       row.add(text(type, slot));
     }
@@ -116,10 +116,6 @@ public final class TextValue {
     return new String(bytes, offset, length, UTF_8);
   }
 
-  private boolean isOf(ColumnType other) {
-    return type.equals(other);
-  }
-
   private static @Nullable Object decode(ColumnType type, byte[] bytes, int offset, int length) {
     boolean exact =
         type.kind() == ColumnType.Kind.INTEGER || type.kind() == ColumnType.Kind.NUMERIC;
@@ -133,10 +129,10 @@ public final class TextValue {
     TransientMemory.require(HeapSize.toParse(type, text));
     return ExpressionTypes.isString(type)
         ? text
-        : map(ValueText.parse(type, text), TextValue::fromPostgres);
+        : ExactJson.mapScalars(ValueText.parse(type, text), TextValue::fromPostgres);
   }
 
-  // The usual number is read straight from its bytes.
+  // Fast path: a short number is read straight from its bytes.
   private static @Nullable Object shortNumber(
       ColumnType type, byte[] bytes, int offset, int length) {
     boolean negative = bytes[offset] == '-';
@@ -172,16 +168,12 @@ public final class TextValue {
         : value;
   }
 
-  private static @Nullable Object toPostgres(Object whole) {
-    return map(
-        whole,
-        value -> {
-          if (value instanceof CypherDuration span) {
-            return span.toInterval();
-          }
-          Object local = value instanceof ZonedDateTime time ? time.toOffsetDateTime() : value;
-          return local instanceof Temporal time ? inMicroseconds(time) : local;
-        });
+  private static Object toPostgres(Object value) {
+    if (value instanceof CypherDuration duration) {
+      return duration.toInterval();
+    }
+    Object local = value instanceof ZonedDateTime time ? time.toOffsetDateTime() : value;
+    return local instanceof Temporal time ? inMicroseconds(time) : local;
   }
 
   // The last nanosecond of a day stands for 24:00, or for infinity.
@@ -190,16 +182,5 @@ public final class TextValue {
     return clock == null || clock.equals(LocalTime.MAX)
         ? time
         : time.with(clock.truncatedTo(ChronoUnit.MICROS));
-  }
-
-  private static @Nullable Object map(@Nullable Object value, UnaryOperator<Object> scalar) {
-    if (value instanceof List<?> items) {
-      return items.stream().map(item -> map(item, scalar)).toList();
-    } else if (value instanceof Map<?, ?> members) {
-      Map<Object, @Nullable Object> mapped = new LinkedHashMap<>();
-      members.forEach((key, member) -> mapped.put(key, map(member, scalar)));
-      return mapped;
-    }
-    return value == null ? null : scalar.apply(value);
   }
 }

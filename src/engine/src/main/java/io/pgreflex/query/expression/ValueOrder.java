@@ -29,14 +29,14 @@ public final class ValueOrder {
           String.class,
           Boolean.class,
           Number.class);
-  private static final Comparator<CypherDuration> SPANS =
+  private static final Comparator<CypherDuration> DURATIONS =
       Comparator.comparing(CypherDuration::length)
           .thenComparingLong(CypherDuration::months)
           .thenComparingLong(CypherDuration::days);
 
   private ValueOrder() {}
 
-  /** The order of ORDER BY, with null last. What it holds equal is one group. */
+  /** The order of ORDER BY, with null last. Values that are equal in it form one group. */
   public static int compare(@Nullable Object a, @Nullable Object b) {
     if (a instanceof Number x && b instanceof Number y) {
       return KeyOrder.compareNumbers(x, y);
@@ -47,7 +47,7 @@ public final class ValueOrder {
     } else if (a instanceof ZonedDateTime x && b instanceof ZonedDateTime y) {
       return x.toInstant().compareTo(y.toInstant());
     } else if (a instanceof CypherDuration x && b instanceof CypherDuration y) {
-      return SPANS.compare(x, y);
+      return DURATIONS.compare(x, y);
     } else if (a instanceof List<?> x && b instanceof List<?> y) {
       return Arrays.compare(x.toArray(), y.toArray(), ValueOrder::compare);
     } else if (a instanceof Map<?, ?> x && b instanceof Map<?, ?> y) {
@@ -59,8 +59,9 @@ public final class ValueOrder {
   }
 
   /**
-   * Tells apart all that is written differently, such as 1.0 and 1.00, and takes whatever a slot
-   * can hold. With it, the choice among equal values never depends on which came first.
+   * A finer order, which distinguishes equal values that are written differently, such as 1.0 and
+   * 1.00, and accepts anything that a slot can hold. It makes the choice among equal values
+   * independent of which arrived first.
    */
   public static int compareExactly(@Nullable Object a, @Nullable Object b) {
     if (a instanceof TextValue x && b instanceof TextValue y) {

@@ -20,45 +20,34 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The aggregate functions. */
-public final class AggregateFunctions {
+public record AggregateFunctions(QueryMemory memory) {
   public static final Set<String> NAMES = Set.of("count", "sum", "avg", "min", "max", "collect");
 
-  private final QueryMemory memory;
-
-  /** An aggregate as one query calls it. */
+  /** One use of an aggregate function in a query. */
   public record Call(ColumnType type, Expression argument, Supplier<Accumulator> accumulator) {}
 
-  public AggregateFunctions(QueryMemory memory) {
-    this.memory = memory;
-  }
-
-  /** Any but collect. */
+  /** For every aggregate function except collect. */
   public Call call(String name, boolean distinct, ColumnType type, Expression argument) {
-    Call call =
+    Supplier<Accumulator> plain =
         switch (name) {
-          case "count" -> new Call(ExpressionTypes.INTEGER, argument, Count::new);
-          case "sum" ->
-              new Call(
-                  ExpressionTypes.widened(type),
-                  SumAccumulator.checked(argument),
-                  () -> new SumAccumulator(false, memory));
-          case "avg" ->
-              new Call(
-                  type.kind() == ColumnType.Kind.INTEGER
-                      ? ExpressionTypes.NUMERIC
-                      : ExpressionTypes.widened(type),
-                  SumAccumulator.checked(argument),
-                  () -> new SumAccumulator(true, memory));
-          default ->
-              new Call(
-                  type,
-                  argument,
-                  () -> new Extreme(name.equals("max"), new SortedMultiset(memory)));
+          case "count" -> Count::new;
+          case "sum", "avg" -> () -> new SumAccumulator(name.equals("avg"), memory);
+          default -> () -> new Extreme(name.equals("max"), new SortedMultiset(memory));
         };
-    return distinct
-        ? new Call(
-            call.type, call.argument, () -> new DistinctAccumulator(call.accumulator.get(), memory))
-        : call;
+    ColumnType result =
+        switch (name) {
+          case "count" -> ExpressionTypes.INTEGER;
+          case "sum" -> ExpressionTypes.widened(type);
+          case "avg" ->
+              type.kind() == ColumnType.Kind.INTEGER
+                  ? ExpressionTypes.NUMERIC
+                  : ExpressionTypes.widened(type);
+          default -> type;
+        };
+    return new Call(
+        result,
+        name.equals("sum") || name.equals("avg") ? SumAccumulator.checked(argument) : argument,
+        distinct ? () -> new DistinctAccumulator(plain.get(), memory) : plain);
   }
 
   /** The list is sorted by the keys, and then by value. */

@@ -3,22 +3,21 @@ package io.pgreflex.query.function;
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.value.ColumnType;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A function or an operator.
  *
- * @param typing from the types of the arguments to that of the result
- * @param strict whether a null argument makes the result null, without a call of the body
+ * @param typing gives the result's type from the arguments' types
+ * @param strict whether a null argument makes the result null, without a call of the body /
  */
-public record BuiltinFunction(
-    int minArgs,
-    int maxArgs,
-    Function<List<ColumnType>, ColumnType> typing,
-    boolean strict,
-    Body body) {
-  /** What a function does. */
+public record BuiltinFunction(int minArgs, int maxArgs, Typing typing, boolean strict, Body body) {
+  /** A rule for the type of a result. */
+  public interface Typing {
+    ColumnType apply(List<ColumnType> arguments);
+  }
+
+  /** The implementation of a function. */
   public interface Body {
     @Nullable Object apply(CallArguments args);
   }

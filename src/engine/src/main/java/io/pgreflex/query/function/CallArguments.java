@@ -1,16 +1,16 @@
 package io.pgreflex.query.function;
 
-import io.pgreflex.query.expression.RowError;
-import io.pgreflex.query.state.TransientMemory;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.query.expression.RowError;
+import io.pgreflex.query.state.TransientMemory;
 import java.time.temporal.Temporal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The arguments of one call. Asking for one as what it is not fails the row. */
+/** The arguments of one call. Reading an argument as the wrong type throws a {@link RowError}. */
 public final class CallArguments {
   private final @Nullable Object[] values;
 
@@ -52,7 +52,7 @@ public final class CallArguments {
     return as(Long.class, "an integer", values[index]);
   }
 
-  /** An integer that is a length or a place. */
+  /** An integer that is a length or a position, and so must not be negative. */
   long count(int index) {
     long count = integer(index);
     if (count < 0) {

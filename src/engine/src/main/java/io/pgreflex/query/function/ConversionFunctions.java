@@ -10,7 +10,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** toInteger and its kin. A text that does not spell such a value gives null. */
+/** toInteger and the other conversions. A text that is not such a value converts to null. */
 final class ConversionFunctions {
   // The exponent is short, so that a few characters cannot ask for a huge number.
   private static final Pattern NUMBER =

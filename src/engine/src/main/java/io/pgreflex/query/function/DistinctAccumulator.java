@@ -8,9 +8,9 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Passes on one of each set of equal values: the least, where they are written differently. */
+/** Implements DISTINCT. Of equal values that are written differently, the least is passed on. */
 final class DistinctAccumulator implements Accumulator {
-  private static final int BAG_BYTES = 40;
+  private static final int MULTISET_BYTES = 40;
 
   private final Accumulator inner;
   private final QueryMemory memory;
@@ -40,7 +40,7 @@ final class DistinctAccumulator implements Accumulator {
   private void pass(@Nullable Object value, int sign) {
     if (value != null) {
       inner.add(value, sign);
-      memory.add(2L * sign * BAG_BYTES);
+      memory.add(2L * sign * MULTISET_BYTES);
     }
   }
 }

@@ -1,15 +1,14 @@
 package io.pgreflex.query.function;
 
+import io.pgreflex.query.function.BuiltinFunction.Typing;
 import io.pgreflex.value.ColumnType;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Every function and operator that needs only its arguments, by its name in lower case. */
+/** The stateless functions and operators, by their names in lower case. */
 public final class FunctionLibrary {
   static final int MANY = Integer.MAX_VALUE;
   private static final FunctionLibrary ALL = new FunctionLibrary();
@@ -37,22 +36,12 @@ public final class FunctionLibrary {
     add(name, args, args, types -> type, body);
   }
 
-  void add(
-      String name,
-      int min,
-      int max,
-      Function<List<ColumnType>, ColumnType> typing,
-      BuiltinFunction.Body body) {
+  void add(String name, int min, int max, Typing typing, BuiltinFunction.Body body) {
     builtins.put(name, new BuiltinFunction(min, max, typing, true, body));
   }
 
-  /** For a function that sees its null arguments. */
-  void addLenient(
-      String name,
-      int min,
-      int max,
-      Function<List<ColumnType>, ColumnType> typing,
-      BuiltinFunction.Body body) {
+  /** Adds a function that is also called when an argument is null. */
+  void addLenient(String name, int min, int max, Typing typing, BuiltinFunction.Body body) {
     builtins.put(name, new BuiltinFunction(min, max, typing, false, body));
   }
 }

@@ -5,9 +5,9 @@ import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.expression.TextValue;
 import io.pgreflex.query.operator.HistoryFunction;
+import io.pgreflex.query.operator.HistoryFunction.Evaluation;
 import io.pgreflex.query.state.QueryClock;
 import io.pgreflex.value.ColumnType;
-import io.pgreflex.query.operator.HistoryFunction.Verdict;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -22,15 +22,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The drasi.* functions that wait for a time or remember a value. */
 public final class HistoryFunctions {
-  private static final Verdict NO = new Verdict(false, List.of(), QueryClock.NEVER);
+  private static final Evaluation NO = new Evaluation(false, List.of(), QueryClock.NEVER);
   private static final Duration MICRO = ChronoUnit.MICROS.getDuration();
-  // Dates outside of these are PostgreSQL's infinities, or as good as.
+  // Dates outside this range are treated as PostgreSQL's infinities.
   private static final Instant FIRST = Instant.EPOCH;
   private static final Instant LAST = Instant.parse("+200000-01-01T00:00:00Z");
 
   private HistoryFunctions() {}
 
-  /** The kind of value that a call such as {@code datetime.realtime()} asks the clock for. */
+  /** The temporal kind of a call that reads the clock, such as {@code datetime.realtime()}. */
   public static @Nullable String clockKind(String function) {
     String kind = function.replaceFirst("\\.(realtime|statement|transaction)$", "");
     return TemporalFunctions.KINDS.containsKey(kind) ? kind : null;
@@ -40,44 +40,44 @@ public final class HistoryFunctions {
     return Instant.EPOCH.plus(micros, ChronoUnit.MICROS).atZone(ZoneOffset.UTC);
   }
 
-  /** True once the condition has held for so long without a break. The memo is since when. */
+  /** True once the condition has held for a duration without a break. The state is its start. */
   public static HistoryFunction trueFor(Expression condition, Expression duration) {
-    return (slots, memo, now, changed) -> {
-      Object span = condition.holds(slots) ? duration.eval(slots) : null;
-      if (span == null) {
+    return (slots, state, now, changed) -> {
+      Object length = condition.holds(slots) ? duration.eval(slots) : null;
+      if (length == null) {
         return NO;
       } else if (now == 0) {
-        // No transaction has told the time yet, so the wait starts with the first.
-        return new Verdict(false, List.of(), 1);
+        // The clock is not set before the first transaction, so the wait starts with that.
+        return new Evaluation(false, List.of(), 1);
       }
-      long since = memo.isEmpty() ? now : notAfter(now, memo);
+      long since = state.isEmpty() ? now : notAfter(now, state);
       long due =
-          micros(CallArguments.as(CypherDuration.class, "a duration", span).addTo(time(since)));
-      return new Verdict(
+          micros(CallArguments.as(CypherDuration.class, "a duration", length).addTo(time(since)));
+      return new Evaluation(
           due <= now, List.of(Long.toString(since)), due <= now ? QueryClock.NEVER : due);
     };
   }
 
   /**
-   * The condition, once a time has come.
+   * The value of the condition, once a given time has come.
    *
-   * @param condition has one more slot: the time at which the row changed or fell due, which is the
-   *     memo if it is read
-   * @param early whether the condition may also hold before that time
+   * @param condition has one more slot: the time at which the row changed or fell due. If the
+   *     condition reads that slot, the time is saved as the state
+   * @param early whether the result may also be true before that time
    */
   public static HistoryFunction trueAt(
       Expression condition, boolean readsClock, Expression time, boolean early) {
-    return (slots, memo, now, changed) -> {
+    return (slots, state, now, changed) -> {
       Object given = time.eval(slots);
       long due = given == null ? QueryClock.NEVER : micros(given);
-      long last = changed || memo.isEmpty() ? now : notAfter(now, memo);
+      long last = changed || state.isEmpty() ? now : notAfter(now, state);
       long at = last < due && due <= now ? now : last;
       @Nullable Object[] withClock = Arrays.copyOf(slots, slots.length + 1);
       withClock[slots.length] = time(at);
       boolean holds = condition.holds(withClock);
       boolean value = holds && (early || due <= now);
       boolean waits = due > now && (readsClock || holds != value);
-      return new Verdict(
+      return new Evaluation(
           value,
           readsClock ? List.of(Long.toString(at)) : List.of(),
           waits ? due : QueryClock.NEVER);
@@ -85,32 +85,32 @@ public final class HistoryFunctions {
   }
 
   /**
-   * The value before the row's last change. The memo is the current value, then that earlier one.
+   * The value before the row's last change. The state is the current value and the previous one.
    *
-   * @param distinct whether a change that leaves the value as it is does not count
+   * @param distinct whether a change that leaves the value as it is does not count /
    */
   public static HistoryFunction previous(
       ColumnType type, Expression value, Expression initial, boolean distinct) {
-    return (slots, memo, now, changed) -> {
+    return (slots, state, now, changed) -> {
       String current = TextValue.text(type, value.eval(slots));
-      List<@Nullable String> next = memo;
-      if (memo.isEmpty()) {
+      List<@Nullable String> next = state;
+      if (state.isEmpty()) {
         next = Collections.singletonList(current);
-      } else if (changed && !(distinct && Objects.equals(current, memo.get(0)))) {
-        next = Arrays.asList(current, memo.get(0));
+      } else if (changed && !(distinct && Objects.equals(current, state.get(0)))) {
+        next = Arrays.asList(current, state.get(0));
       }
       if (next.size() == 1) {
-        return new Verdict(initial.eval(slots), next, QueryClock.NEVER);
+        return new Evaluation(initial.eval(slots), next, QueryClock.NEVER);
       }
       String earlier = next.get(1);
-      return new Verdict(
+      return new Evaluation(
           earlier == null ? null : TextValue.of(type, earlier), next, QueryClock.NEVER);
     };
   }
 
-  /** A memo lies in the future only when it comes from a query whose clock was ahead. */
-  private static long notAfter(long now, List<@Nullable String> memo) {
-    return Math.min(now, Long.parseLong(memo.get(0)));
+  /** A saved time is in the future only if it was inherited from a query whose clock was ahead. */
+  private static long notAfter(long now, List<@Nullable String> state) {
+    return Math.min(now, Long.parseLong(state.get(0)));
   }
 
   /** An integer is milliseconds since 1970, and a time without a zone is in UTC. */

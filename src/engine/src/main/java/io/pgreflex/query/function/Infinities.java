@@ -28,14 +28,8 @@ public final class Infinities {
       Set.of("+", "-", "*", "/", "unary -", "tostring", "tostringornull");
   private static final Set<String> GROWING_PARTS =
       Set.of("year", "weekYear", "epochSeconds", "epochMillis");
-  private static final CypherDuration SPAN =
-      (CypherDuration)
-          Objects.requireNonNull(
-              TextValue.value(TextValue.of(ExpressionTypes.INTERVAL, "infinity")));
-  private static final CypherDuration MINUS_SPAN =
-      (CypherDuration)
-          Objects.requireNonNull(
-              TextValue.value(TextValue.of(ExpressionTypes.INTERVAL, "-infinity")));
+  private static final Object INFINITE = of(ExpressionTypes.INTERVAL, 1);
+  private static final Object MINUS_INFINITE = of(ExpressionTypes.INTERVAL, -1);
 
   private Infinities() {}
 
@@ -43,7 +37,7 @@ public final class Infinities {
     return KINDS.contains(type.kind());
   }
 
-  /** Whether a call with arguments of these types needs {@link #around}. */
+  /** Whether a call with arguments of these types must be wrapped by {@link #around}. */
   public static boolean concern(String function, List<ColumnType> types) {
     return types.stream().anyMatch(Infinities::canBeOf)
         && types.stream().allMatch(type -> type.element() == null)
@@ -67,7 +61,7 @@ public final class Infinities {
         finite.minArgs(), finite.maxArgs(), finite.typing(), finite.strict(), body);
   }
 
-  /** As {@code extract} has it: a part that grows with time is infinite, and any other is null. */
+  /** Follows {@code extract}: a field that grows with time is infinite, and any other is null. */
   public static @Nullable Object component(@Nullable Object whole, String name) {
     int sign = sign(whole);
     if (sign == 0) {
@@ -84,7 +78,7 @@ public final class Infinities {
       LocalDate date = time.query(TemporalQueries.localDate());
       return LocalDate.MAX.equals(date) ? 1 : LocalDate.MIN.equals(date) ? -1 : 0;
     }
-    return SPAN.equals(value) ? 1 : MINUS_SPAN.equals(value) ? -1 : 0;
+    return INFINITE.equals(value) ? 1 : MINUS_INFINITE.equals(value) ? -1 : 0;
   }
 
   static Object of(ColumnType type, int sign) {
@@ -123,7 +117,7 @@ public final class Infinities {
     };
   }
 
-  // The last nanosecond of a day stands for 24:00, so what is computed from it lacks one.
+  // LocalTime.MAX stands for 24:00, so a result computed from it is a nanosecond short.
   private static @Nullable Object fromEndOfDay(CallArguments args, @Nullable Object result) {
     boolean fromEnd = LocalTime.MAX.equals(args.get(0)) || LocalTime.MAX.equals(args.get(1));
     return fromEnd && result instanceof LocalTime time ? time.plusNanos(1) : result;

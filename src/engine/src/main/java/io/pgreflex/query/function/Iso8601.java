@@ -31,7 +31,7 @@ final class Iso8601 {
 
   private Iso8601() {}
 
-  static TemporalValue moment(String text, ColumnType type) {
+  static TemporalValue temporal(String text, ColumnType type) {
     boolean timeOnly = type.kind() == ColumnType.Kind.TIME || type.kind() == ColumnType.Kind.TIMETZ;
     Matcher parts = (timeOnly ? TIME_ONLY : DATE_AND_TIME).matcher(text);
     if (!parts.matches()) {
@@ -51,11 +51,11 @@ final class Iso8601 {
     if (offset != null || zone != null) {
       fields.put("timezone", offset == null ? zone : offset);
     }
-    TemporalValue moment = new TemporalFields(fields).over(TemporalValue.NONE);
+    TemporalValue temporal = new TemporalFields(fields).over(TemporalValue.NONE);
     return zone == null
-        ? moment
+        ? temporal
         : TemporalValue.of(
-            moment.completedFrom(TemporalValue.NONE).withZoneSameInstant(ZoneId.of(zone)));
+            temporal.completedFrom(TemporalValue.NONE).withZoneSameInstant(ZoneId.of(zone)));
   }
 
   static Map<String, Object> duration(String text) {

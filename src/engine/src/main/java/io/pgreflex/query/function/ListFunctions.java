@@ -1,58 +1,58 @@
 package io.pgreflex.query.function;
 
+import static io.pgreflex.query.expression.ExpressionTypes.BOOLEAN;
+import static io.pgreflex.query.expression.ExpressionTypes.DYNAMIC;
+import static io.pgreflex.query.expression.ExpressionTypes.INTEGER;
+import static io.pgreflex.query.expression.ExpressionTypes.common;
+import static io.pgreflex.query.expression.ExpressionTypes.elementOf;
+import static io.pgreflex.query.expression.ExpressionTypes.listOf;
+import static io.pgreflex.query.expression.ExpressionTypes.widened;
+import static io.pgreflex.query.function.FunctionLibrary.MANY;
+import static io.pgreflex.value.ColumnType.TEXT;
+import static io.pgreflex.value.ColumnType.arrayOf;
+
 import io.pgreflex.query.expression.Arithmetic;
 import io.pgreflex.query.expression.Comparison;
-import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.expression.RowError;
-import io.pgreflex.value.ColumnType;
+import io.pgreflex.query.function.BuiltinFunction.Typing;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** What makes lists and maps, and takes them apart. */
+/** The functions that build and access lists and maps. */
 final class ListFunctions {
   private ListFunctions() {}
 
   static void addTo(FunctionLibrary library) {
-    Function<List<ColumnType>, ColumnType> same = types -> types.get(0);
-    Function<List<ColumnType>, ColumnType> element =
-        types -> ExpressionTypes.elementOf(types.get(0));
-    library.addLenient(
-        "[,]",
-        0,
-        FunctionLibrary.MANY,
-        types -> ExpressionTypes.listOf(ExpressionTypes.common(types)),
-        CallArguments::all);
-    library.addLenient(
-        "{}", 0, FunctionLibrary.MANY, types -> ExpressionTypes.DYNAMIC, ListFunctions::map);
+    Typing same = types -> types.get(0);
+    Typing element = types -> elementOf(types.get(0));
+    library.addLenient("[,]", 0, MANY, types -> listOf(common(types)), CallArguments::all);
+    library.addLenient("{}", 0, MANY, types -> DYNAMIC, ListFunctions::map);
     library.add("[]", 2, 2, element, ListFunctions::element);
     library.add("[..]", 3, 3, same, a -> slice(a.list(0), a.integer(1), a.integer(2)));
     library.add("head", 1, 1, element, a -> item(a.list(0), 0));
     library.add("last", 1, 1, element, a -> item(a.list(0), -1));
     library.add("tail", 1, 1, same, a -> slice(a.list(0), 1, Long.MAX_VALUE));
-    library.add(
-        "reverse", 1, 1, types -> ExpressionTypes.widened(types.get(0)), ListFunctions::reverse);
-    library.add("size", 1, ExpressionTypes.INTEGER, ListFunctions::size);
+    library.add("reverse", 1, 1, types -> widened(types.get(0)), ListFunctions::reverse);
+    library.add("size", 1, INTEGER, ListFunctions::size);
     library.add(
         "isempty",
         1,
-        ExpressionTypes.BOOLEAN,
+        BOOLEAN,
         a -> a.get(0) instanceof Map<?, ?> map ? map.isEmpty() : size(a) == 0);
     library.add(
         "range",
         2,
         3,
-        types -> ColumnType.arrayOf(ExpressionTypes.INTEGER),
+        types -> arrayOf(INTEGER),
         a -> range(a.integer(0), a.integer(1), a.size() > 2 ? a.integer(2) : 1));
-    library.add(
-        "keys", 1, ColumnType.arrayOf(ColumnType.TEXT), a -> List.copyOf(a.map(0).keySet()));
-    library.add("properties", 1, ExpressionTypes.DYNAMIC, a -> a.map(0));
+    library.add("keys", 1, arrayOf(TEXT), a -> List.copyOf(a.map(0).keySet()));
+    library.add("properties", 1, DYNAMIC, a -> a.map(0));
     library.addLenient(
         "nullif",
         2,

@@ -1,15 +1,17 @@
 package io.pgreflex.query.function;
 
+import static io.pgreflex.query.expression.ExpressionTypes.BOOLEAN;
+import static io.pgreflex.query.expression.ExpressionTypes.FLOAT;
+import static io.pgreflex.query.expression.ExpressionTypes.INTEGER;
+import static io.pgreflex.query.expression.ExpressionTypes.widened;
+
 import io.pgreflex.query.expression.Arithmetic;
-import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.expression.ValueOrder;
-import io.pgreflex.value.ColumnType;
+import io.pgreflex.query.function.BuiltinFunction.Typing;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.util.List;
 import java.util.function.DoubleUnaryOperator;
-import java.util.function.Function;
 
 /** The mathematical functions. StrictMath gives the same digits on every machine. */
 final class NumberFunctions {
@@ -18,10 +20,10 @@ final class NumberFunctions {
   private NumberFunctions() {}
 
   static void addTo(FunctionLibrary library) {
-    Function<List<ColumnType>, ColumnType> same = types -> ExpressionTypes.widened(types.get(0));
+    Typing same = types -> widened(types.get(0));
     library.add(
         "abs", 1, 1, same, a -> sign(a.number(0)) < 0 ? Arithmetic.negate(a.get(0)) : a.get(0));
-    library.add("sign", 1, ExpressionTypes.INTEGER, a -> sign(a.number(0)));
+    library.add("sign", 1, INTEGER, a -> sign(a.number(0)));
     library.add("ceil", 1, 1, same, a -> round(a.number(0), 0, RoundingMode.CEILING));
     library.add("floor", 1, 1, same, a -> round(a.number(0), 0, RoundingMode.FLOOR));
     library.add(
@@ -30,14 +32,10 @@ final class NumberFunctions {
         2,
         same,
         a -> round(a.number(0), a.size() > 1 ? a.integer(1) : 0, RoundingMode.HALF_UP));
-    library.add(
-        "isnan",
-        1,
-        ExpressionTypes.BOOLEAN,
-        a -> a.number(0) instanceof Double real && real.isNaN());
-    library.add("pi", 0, ExpressionTypes.FLOAT, a -> Math.PI);
-    library.add("e", 0, ExpressionTypes.FLOAT, a -> Math.E);
-    library.add("atan2", 2, ExpressionTypes.FLOAT, a -> StrictMath.atan2(a.real(0), a.real(1)));
+    library.add("isnan", 1, BOOLEAN, a -> a.number(0) instanceof Double real && real.isNaN());
+    library.add("pi", 0, FLOAT, a -> Math.PI);
+    library.add("e", 0, FLOAT, a -> Math.E);
+    library.add("atan2", 2, FLOAT, a -> StrictMath.atan2(a.real(0), a.real(1)));
     real(library, "sqrt", StrictMath::sqrt);
     real(library, "exp", StrictMath::exp);
     real(library, "log", StrictMath::log);
@@ -54,7 +52,7 @@ final class NumberFunctions {
   }
 
   private static void real(FunctionLibrary library, String name, DoubleUnaryOperator function) {
-    library.add(name, 1, ExpressionTypes.FLOAT, a -> function.applyAsDouble(a.real(0)));
+    library.add(name, 1, FLOAT, a -> function.applyAsDouble(a.real(0)));
   }
 
   private static long sign(Number number) {

@@ -1,19 +1,26 @@
 package io.pgreflex.query.function;
 
+import static io.pgreflex.query.expression.ExpressionTypes.BOOLEAN;
+import static io.pgreflex.query.expression.ExpressionTypes.DYNAMIC;
+import static io.pgreflex.query.expression.ExpressionTypes.FLOAT;
+import static io.pgreflex.query.expression.ExpressionTypes.INTERVAL;
+import static io.pgreflex.query.expression.ExpressionTypes.common;
+import static io.pgreflex.query.expression.ExpressionTypes.listOf;
+import static io.pgreflex.query.expression.ExpressionTypes.widened;
+import static io.pgreflex.value.ColumnType.TEXT;
+
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
 import io.pgreflex.query.expression.Arithmetic;
 import io.pgreflex.query.expression.Comparison;
 import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.expression.RowError;
+import io.pgreflex.query.function.BuiltinFunction.Typing;
 import io.pgreflex.query.state.TransientMemory;
 import io.pgreflex.value.ColumnType;
-import static io.pgreflex.query.expression.ExpressionTypes.BOOLEAN;
-
-import com.google.re2j.Pattern;
-import com.google.re2j.PatternSyntaxException;
 import java.util.List;
 import java.util.function.BiPredicate;
 import java.util.function.BinaryOperator;
-import java.util.function.Function;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +34,7 @@ final class OperatorFunctions {
     arithmetic(library, "*", OperatorFunctions::productType, Arithmetic::multiply);
     arithmetic(library, "/", OperatorFunctions::productType, Arithmetic::divide);
     arithmetic(library, "%", OperatorFunctions::productType, Arithmetic::remainder);
-    library.add("^", 2, ExpressionTypes.FLOAT, a -> StrictMath.pow(a.real(0), a.real(1)));
+    library.add("^", 2, FLOAT, a -> StrictMath.pow(a.real(0), a.real(1)));
     library.add("unary -", 1, 1, OperatorFunctions::productType, a -> Arithmetic.negate(a.get(0)));
     library.add("unary +", 1, 1, OperatorFunctions::productType, a -> a.number(0));
 
@@ -52,7 +59,7 @@ final class OperatorFunctions {
     search(library, "starts with", String::startsWith);
     search(library, "ends with", String::endsWith);
     search(library, "contains", String::contains);
-    library.add("regular expression", 1, ExpressionTypes.DYNAMIC, a -> pattern(a.text(0)));
+    library.add("regular expression", 1, DYNAMIC, a -> pattern(a.text(0)));
     library.add(
         "=~",
         2,
@@ -61,10 +68,7 @@ final class OperatorFunctions {
   }
 
   private static void arithmetic(
-      FunctionLibrary library,
-      String name,
-      Function<List<ColumnType>, ColumnType> typing,
-      BinaryOperator<Object> body) {
+      FunctionLibrary library, String name, Typing typing, BinaryOperator<Object> body) {
     library.add(name, 2, 2, typing, a -> body.apply(a.get(0), a.get(1)));
   }
 
@@ -84,9 +88,8 @@ final class OperatorFunctions {
                 : null);
   }
 
-  // With the JDK's matcher one row could take for ever, or overflow the stack only until the code
-  // is
-  // compiled, and so fail when it enters but not when it leaves.
+  // RE2, since with the JDK's matcher one row could run for ever. It could also overflow the stack
+  // only until the code is JIT-compiled, so that a row fails on entering but not on leaving.
   private static Pattern pattern(String text) {
     TransientMemory.require(RegexSize.bytes(text));
     try {
@@ -103,15 +106,14 @@ final class OperatorFunctions {
 
   private static ColumnType sumType(List<ColumnType> types) {
     if (types.stream().anyMatch(type -> type.element() != null)) {
-      return ExpressionTypes.common(
-          types.stream().map(t -> t.element() == null ? ExpressionTypes.listOf(t) : t).toList());
+      return common(types.stream().map(t -> t.element() == null ? listOf(t) : t).toList());
     } else if (types.stream().noneMatch(ExpressionTypes::isDynamic)
         && types.stream().anyMatch(ExpressionTypes::isString)) {
-      return ColumnType.TEXT;
+      return TEXT;
     }
     List<ColumnType> others =
         types.stream().filter(type -> type.kind() != ColumnType.Kind.INTERVAL).toList();
-    return ExpressionTypes.widened(ExpressionTypes.common(others.isEmpty() ? types : others));
+    return widened(common(others.isEmpty() ? types : others));
   }
 
   private static ColumnType differenceType(List<ColumnType> types) {
@@ -120,12 +122,12 @@ final class OperatorFunctions {
         !ExpressionTypes.isNumber(right)
             && !ExpressionTypes.isDynamic(right)
             && right.kind() != ColumnType.Kind.INTERVAL;
-    return betweenTimes ? ExpressionTypes.INTERVAL : sumType(types);
+    return betweenTimes ? INTERVAL : sumType(types);
   }
 
   private static ColumnType productType(List<ColumnType> types) {
     return types.stream().anyMatch(type -> type.kind() == ColumnType.Kind.INTERVAL)
-        ? ExpressionTypes.INTERVAL
-        : ExpressionTypes.widened(ExpressionTypes.common(types));
+        ? INTERVAL
+        : widened(common(types));
   }
 }

@@ -1,12 +1,12 @@
 package io.pgreflex.query.function;
 
+import static java.util.Map.entry;
+
 import io.pgreflex.query.expression.CypherDuration;
 import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
-import static java.util.Map.entry;
-
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -19,7 +19,7 @@ import java.time.temporal.TemporalField;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What follows a dot: a member of a map, or a part of a date, a time or a duration. */
+/** Evaluates {@code x.name}: a member of a map, or a field of a date, a time or a duration. */
 public final class PropertyAccess {
   private static final Map<String, TemporalField> FIELDS =
       Map.ofEntries(
@@ -62,8 +62,8 @@ public final class PropertyAccess {
   public static @Nullable Object get(@Nullable Object whole, String name) {
     if (whole instanceof Temporal time) {
       return ofTemporal(time, name);
-    } else if (whole instanceof CypherDuration span) {
-      return ofSpan(span, name);
+    } else if (whole instanceof CypherDuration duration) {
+      return ofDuration(duration, name);
     }
     return whole == null
         ? null
@@ -88,24 +88,24 @@ public final class PropertyAccess {
     };
   }
 
-  private static long ofSpan(CypherDuration span, String name) {
-    Duration time = span.time();
+  private static long ofDuration(CypherDuration duration, String name) {
+    Duration time = duration.time();
     return switch (name) {
-      case "years" -> span.months() / 12;
-      case "quarters" -> span.months() / 3;
-      case "months" -> span.months();
-      case "weeks" -> span.days() / 7;
-      case "days" -> span.days();
+      case "years" -> duration.months() / 12;
+      case "quarters" -> duration.months() / 3;
+      case "months" -> duration.months();
+      case "weeks" -> duration.days() / 7;
+      case "days" -> duration.days();
       case "hours" -> time.toHours();
       case "minutes" -> time.toMinutes();
       case "seconds" -> time.toSeconds();
       case "milliseconds" -> time.toMillis();
       case "microseconds" -> time.dividedBy(ChronoUnit.MICROS.getDuration());
       case "nanoseconds" -> time.toNanos();
-      case "quartersOfYear" -> span.months() % 12 / 3;
-      case "monthsOfQuarter" -> span.months() % 3;
-      case "monthsOfYear" -> span.months() % 12;
-      case "daysOfWeek" -> span.days() % 7;
+      case "quartersOfYear" -> duration.months() % 12 / 3;
+      case "monthsOfQuarter" -> duration.months() % 3;
+      case "monthsOfYear" -> duration.months() % 12;
+      case "daysOfWeek" -> duration.days() % 7;
       case "minutesOfHour" -> time.toMinutesPart();
       case "secondsOfMinute" -> time.toSecondsPart();
       case "millisecondsOfSecond" -> time.toMillisPart();

@@ -5,7 +5,7 @@ import java.util.Deque;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Estimates a compiled regular expression, in which each repetition is written out. */
+/** Estimates the size of a compiled regular expression, in which repetitions are expanded. */
 final class RegexSize {
   private static final int STEP_BYTES = 200;
   private static final Pattern TOKEN =

@@ -1,5 +1,7 @@
 package io.pgreflex.query.function;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.query.expression.Arithmetic;
 import io.pgreflex.query.expression.CypherDuration;
 import io.pgreflex.query.expression.Expression;
@@ -9,8 +11,6 @@ import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.expression.SortedMultiset;
 import io.pgreflex.query.operator.Accumulator;
 import io.pgreflex.query.state.QueryMemory;
-import static java.util.Objects.requireNonNull;
-
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -18,11 +18,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * sum and avg. Everything is added exactly, floats too, so that taking a value out leaves no trace
- * and the order of adding does not matter.
+ * sum and avg. All values are added exactly, floats too, so that removing a value leaves no
+ * rounding error and the order of adding does not matter.
  */
 final class SumAccumulator implements Accumulator {
-  // What stands for the scale of a number that is no decimal. The widest kind is the greatest.
+  // Stand-ins for the scale of numbers that are not decimals. The widest kind is the greatest.
   private static final int INTEGER = -1;
   private static final int FLOAT = Integer.MAX_VALUE;
   private static final int LONG_DIGITS = 18;
@@ -30,13 +30,13 @@ final class SumAccumulator implements Accumulator {
 
   private final boolean average;
   private final QueryMemory memory;
-  // A column's values mostly have one scale. Those are added in place, which makes no garbage.
+  // A column's values mostly have one scale. Those are summed in a long, without allocation.
   private int usualScale = FLOAT;
   private long usualCount;
   private long units;
   private @Nullable Rest rest;
 
-  /** All that does not fit in {@link #units}. */
+  /** The values that do not fit in {@link #units}. */
   private final class Rest {
     long count;
     BigDecimal total = BigDecimal.ZERO;
@@ -50,7 +50,7 @@ final class SumAccumulator implements Accumulator {
     this.memory = memory;
   }
 
-  /** Accumulators must not fail, so their arguments pass here first. */
+  /** Wraps an argument so that its type is checked on evaluation, as accumulators must not fail. */
   static Expression checked(Expression argument) {
     return slots -> {
       Object value = argument.eval(slots);

@@ -1,10 +1,10 @@
 package io.pgreflex.query.function;
 
-import io.pgreflex.query.expression.RowError;
-import io.pgreflex.value.ColumnType;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.query.expression.RowError;
+import io.pgreflex.value.ColumnType;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
@@ -20,7 +20,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a moment from a map such as {@code {year: 2024, week: 10}}. */
+/** Builds a date or a time from a map such as {@code {year: 2024, week: 10}}. */
 final class TemporalFields {
   private static final List<String> CALENDAR = List.of("year", "month", "day");
   private static final List<String> WEEKS = List.of("week", "dayOfWeek");
@@ -43,7 +43,7 @@ final class TemporalFields {
   }
 
   /**
-   * @param type for one with a zone, a timezone moves a given time to that zone
+   * @param type if it has a zone, the field timezone converts a given time to that zone
    */
   TemporalValue build(ColumnType type) {
     TemporalValue whole =
@@ -63,7 +63,7 @@ final class TemporalFields {
     return built.date() == null ? new TemporalValue(null, moved.time(), moved.zone()) : moved;
   }
 
-  /** The base, with the parts that are given here replaced. */
+  /** The base value, with the given fields replaced. */
   TemporalValue over(TemporalValue base) {
     ZoneId zone =
         has("timezone")

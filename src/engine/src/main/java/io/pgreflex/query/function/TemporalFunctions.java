@@ -1,12 +1,17 @@
 package io.pgreflex.query.function;
 
-import io.pgreflex.query.expression.Arithmetic;
-import io.pgreflex.query.expression.CypherDuration;
-import io.pgreflex.query.expression.ExpressionTypes;
-import io.pgreflex.query.expression.RowError;
-import io.pgreflex.value.ColumnType;
+import static io.pgreflex.query.expression.ExpressionTypes.DATE;
+import static io.pgreflex.query.expression.ExpressionTypes.INTERVAL;
+import static io.pgreflex.query.expression.ExpressionTypes.TIME;
+import static io.pgreflex.query.expression.ExpressionTypes.TIMESTAMP;
+import static io.pgreflex.query.expression.ExpressionTypes.TIMESTAMPTZ;
+import static io.pgreflex.query.expression.ExpressionTypes.TIMETZ;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.query.expression.Arithmetic;
+import io.pgreflex.query.expression.CypherDuration;
+import io.pgreflex.query.expression.RowError;
+import io.pgreflex.value.ColumnType;
 import java.math.BigDecimal;
 import java.time.DayOfWeek;
 import java.time.Duration;
@@ -23,15 +28,15 @@ import java.util.Map;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
 
-/** What makes, truncates and measures dates, times and durations. */
+/** The functions that build, truncate and measure dates, times and durations. */
 final class TemporalFunctions {
   static final Map<String, ColumnType> KINDS =
       Map.of(
-          "date", ExpressionTypes.DATE,
-          "localtime", ExpressionTypes.TIME,
-          "time", ExpressionTypes.TIMETZ,
-          "localdatetime", ExpressionTypes.TIMESTAMP,
-          "datetime", ExpressionTypes.TIMESTAMPTZ);
+          "date", DATE,
+          "localtime", TIME,
+          "time", TIMETZ,
+          "localdatetime", TIMESTAMP,
+          "datetime", TIMESTAMPTZ);
 
   private TemporalFunctions() {}
 
@@ -44,14 +49,14 @@ final class TemporalFunctions {
     library.add(
         "datetime.fromepoch",
         2,
-        ExpressionTypes.TIMESTAMPTZ,
+        TIMESTAMPTZ,
         a -> Instant.ofEpochSecond(a.integer(0), a.integer(1)).atZone(ZoneOffset.UTC));
     library.add(
         "datetime.fromepochmillis",
         1,
-        ExpressionTypes.TIMESTAMPTZ,
+        TIMESTAMPTZ,
         a -> Instant.ofEpochMilli(a.integer(0)).atZone(ZoneOffset.UTC));
-    library.add("duration", 1, ExpressionTypes.INTERVAL, TemporalFunctions::duration);
+    library.add("duration", 1, INTERVAL, TemporalFunctions::duration);
     measure(library, "between", TemporalFunctions::between);
     measure(
         library,
@@ -68,12 +73,12 @@ final class TemporalFunctions {
     return args.get(0) instanceof String text
             && (text.equals("infinity") || text.equals("-infinity"))
         ? Infinities.of(type, text.startsWith("-") ? -1 : 1)
-        : moment(args, type).as(type);
+        : temporal(args, type).as(type);
   }
 
-  private static TemporalValue moment(CallArguments args, ColumnType type) {
+  private static TemporalValue temporal(CallArguments args, ColumnType type) {
     if (args.get(0) instanceof String text) {
-      return Iso8601.moment(text, type);
+      return Iso8601.temporal(text, type);
     }
     return args.get(0) instanceof Map<?, ?> fields
         ? new TemporalFields(fields).build(type)
@@ -81,10 +86,10 @@ final class TemporalFunctions {
   }
 
   private static TemporalValue truncate(CallArguments args) {
-    TemporalValue moment = TemporalValue.of(args.temporal(1));
+    TemporalValue temporal = TemporalValue.of(args.temporal(1));
     String unit = args.text(0).toLowerCase(Locale.ROOT);
-    LocalDate date = moment.date();
-    LocalTime time = requireNonNullElse(moment.time(), LocalTime.MIDNIGHT);
+    LocalDate date = temporal.date();
+    LocalTime time = requireNonNullElse(temporal.time(), LocalTime.MIDNIGHT);
     switch (unit) {
       case "day" -> time = LocalTime.MIDNIGHT;
       case "hour" -> time = time.truncatedTo(ChronoUnit.HOURS);
@@ -93,11 +98,11 @@ final class TemporalFunctions {
       case "millisecond" -> time = time.truncatedTo(ChronoUnit.MILLIS);
       case "microsecond" -> time = time.truncatedTo(ChronoUnit.MICROS);
       default -> {
-        date = startOf(unit, (LocalDate) moment.as(ExpressionTypes.DATE));
+        date = startOf(unit, (LocalDate) temporal.as(DATE));
         time = LocalTime.MIDNIGHT;
       }
     }
-    TemporalValue truncated = new TemporalValue(date, time, moment.zone());
+    TemporalValue truncated = new TemporalValue(date, time, temporal.zone());
     return args.size() > 2 ? new TemporalFields(args.map(2)).over(truncated) : truncated;
   }
 
@@ -120,33 +125,24 @@ final class TemporalFunctions {
   }
 
   private static CypherDuration duration(CallArguments args) {
-    if (args.get(0) instanceof CypherDuration span) {
-      return span;
+    if (args.get(0) instanceof CypherDuration duration) {
+      return duration;
     }
     Map<?, ?> fields =
         new HashMap<>(args.get(0) instanceof String text ? Iso8601.duration(text) : args.map(0));
-    CypherDuration span =
-        CypherDuration.of(
-            take(fields, Map.of("years", "12", "quarters", "3", "months", "1")),
-            take(fields, Map.of("weeks", "7", "days", "1")),
-            take(fields, Map.of("hours", "3600", "minutes", "60", "seconds", "1"))
-                .add(
-                    take(
-                        fields,
-                        Map.of(
-                            "milliseconds",
-                            "1e-3",
-                            "microseconds",
-                            "1e-6",
-                            "nanoseconds",
-                            "1e-9"))));
+    BigDecimal months = take(fields, Map.of("years", "12", "quarters", "3", "months", "1"));
+    BigDecimal days = take(fields, Map.of("weeks", "7", "days", "1"));
+    BigDecimal seconds = take(fields, Map.of("hours", "3600", "minutes", "60", "seconds", "1"));
+    BigDecimal fraction =
+        take(fields, Map.of("milliseconds", "1e-3", "microseconds", "1e-6", "nanoseconds", "1e-9"));
+    CypherDuration duration = CypherDuration.of(months, days, seconds.add(fraction));
     if (!fields.isEmpty()) {
       throw new RowError("a duration has no field " + fields.keySet().iterator().next());
     }
-    return span;
+    return duration;
   }
 
-  /** Takes these units out of the fields, and adds up their amounts by their weights. */
+  /** Removes these units from the fields, and returns the weighted sum of their amounts. */
   private static BigDecimal take(Map<?, ?> fields, Map<String, String> weights) {
     BigDecimal total = BigDecimal.ZERO;
     for (String unit : new TreeSet<>(weights.keySet())) {
@@ -165,7 +161,7 @@ final class TemporalFunctions {
     library.add(
         "duration." + name,
         2,
-        ExpressionTypes.INTERVAL,
+        INTERVAL,
         args -> {
           TemporalValue from = TemporalValue.of(args.temporal(0));
           TemporalValue to = TemporalValue.of(args.temporal(1));

@@ -1,9 +1,9 @@
 package io.pgreflex.query.function;
 
-import io.pgreflex.query.expression.RowError;
-import io.pgreflex.value.ColumnType;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.query.expression.RowError;
+import io.pgreflex.value.ColumnType;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneId;
@@ -24,7 +24,7 @@ record TemporalValue(@Nullable LocalDate date, @Nullable LocalTime time, @Nullab
         value.query(TemporalQueries.zone()));
   }
 
-  /** As a value of this type. A missing time is midnight, and a missing zone is UTC. */
+  /** Converts to a value of this type. A missing time is midnight, and a missing zone is UTC. */
   Temporal as(ColumnType type) {
     if (date == null
         && type.kind() != ColumnType.Kind.TIME
@@ -41,7 +41,7 @@ record TemporalValue(@Nullable LocalDate date, @Nullable LocalTime time, @Nullab
     };
   }
 
-  /** With the date and the zone of the other, where this has none. */
+  /** Takes a missing date or zone from the other value. */
   ZonedDateTime completedFrom(TemporalValue other) {
     return ZonedDateTime.of(
         requireNonNullElse(date, requireNonNullElse(other.date, LocalDate.EPOCH)),

@@ -1,41 +1,43 @@
 package io.pgreflex.query.function;
 
+import static io.pgreflex.query.expression.ExpressionTypes.INTEGER;
+import static io.pgreflex.value.ColumnType.TEXT;
+import static io.pgreflex.value.ColumnType.arrayOf;
+
 import io.pgreflex.query.expression.Arithmetic;
-import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.state.TransientMemory;
-import io.pgreflex.value.ColumnType;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** The functions on text. Lengths and places count characters, from 0. */
+/** The functions on text. Lengths and positions count code points, from 0. */
 final class TextFunctions {
   private static final int PART_BYTES = 64;
 
   private TextFunctions() {}
 
   static void addTo(FunctionLibrary library) {
-    library.add("toupper", 1, ColumnType.TEXT, a -> a.text(0).toUpperCase(Locale.ROOT));
-    library.add("tolower", 1, ColumnType.TEXT, a -> a.text(0).toLowerCase(Locale.ROOT));
-    library.add("trim", 1, ColumnType.TEXT, a -> a.text(0).strip());
-    library.add("ltrim", 1, ColumnType.TEXT, a -> a.text(0).stripLeading());
-    library.add("rtrim", 1, ColumnType.TEXT, a -> a.text(0).stripTrailing());
-    library.add("replace", 3, ColumnType.TEXT, a -> replace(a.text(0), a.text(1), a.text(2)));
-    library.add("split", 2, ColumnType.arrayOf(ColumnType.TEXT), a -> split(a.text(0), a.text(1)));
-    library.add("left", 2, ColumnType.TEXT, a -> substring(a.text(0), 0, a.count(1)));
+    library.add("toupper", 1, TEXT, a -> a.text(0).toUpperCase(Locale.ROOT));
+    library.add("tolower", 1, TEXT, a -> a.text(0).toLowerCase(Locale.ROOT));
+    library.add("trim", 1, TEXT, a -> a.text(0).strip());
+    library.add("ltrim", 1, TEXT, a -> a.text(0).stripLeading());
+    library.add("rtrim", 1, TEXT, a -> a.text(0).stripTrailing());
+    library.add("replace", 3, TEXT, a -> replace(a.text(0), a.text(1), a.text(2)));
+    library.add("split", 2, arrayOf(TEXT), a -> split(a.text(0), a.text(1)));
+    library.add("left", 2, TEXT, a -> substring(a.text(0), 0, a.count(1)));
     library.add(
         "right",
         2,
-        ColumnType.TEXT,
+        TEXT,
         a -> substring(a.text(0), Math.max(0, length(a.text(0)) - a.count(1)), Long.MAX_VALUE));
     library.add(
         "substring",
         2,
         3,
-        types -> ColumnType.TEXT,
+        types -> TEXT,
         a -> substring(a.text(0), a.count(1), a.size() > 2 ? a.count(2) : Long.MAX_VALUE));
-    library.add("char_length", 1, ExpressionTypes.INTEGER, a -> length(a.text(0)));
-    library.add("character_length", 1, ExpressionTypes.INTEGER, a -> length(a.text(0)));
+    library.add("char_length", 1, INTEGER, a -> length(a.text(0)));
+    library.add("character_length", 1, INTEGER, a -> length(a.text(0)));
   }
 
   static long length(String text) {

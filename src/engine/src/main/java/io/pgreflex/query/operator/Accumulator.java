@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * An aggregate of one group. Its result depends on the values that it holds, not on their order.
  */
 public interface Accumulator {
-  /** Adds a value for a sign of 1, and takes it out for -1. It must not fail. */
+  /** Adds a value for a sign of 1, and removes it for -1. It must not fail. */
   void add(Object value, int sign);
 
   @Nullable Object result();

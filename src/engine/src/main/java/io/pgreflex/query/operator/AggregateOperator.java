@@ -13,11 +13,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One row for each group: its keys, then its aggregates. Without keys there is always exactly one
- * row. Without aggregates this is DISTINCT.
+ * Emits one row for each group: its keys, then its aggregates. Without keys there is always exactly
+ * one row. Without aggregates this is DISTINCT.
  *
- * <p>A group's row leaves when the group is first touched and enters again at the end of the
- * transaction, so the row itself is never kept.
+ * <p>A group's row is retracted when the group is first touched and emitted again at the end of the
+ * transaction, so the row itself is never stored.
  */
 public final class AggregateOperator extends Operator {
   private static final int GROUP_BYTES = 96;
@@ -25,17 +25,17 @@ public final class AggregateOperator extends Operator {
   private static final RowId ONLY_GROUP = new RowId(2, 2);
 
   private final Grouping grouping;
-  private final RowIdHasher fingerprint;
+  private final RowIdHasher hasher;
   private final RowFailures failures;
   private final QueryMemory memory;
   private final IdMap<Group> groups;
   private final IdMap<Group> touched;
 
   /**
-   * @param identity the values that make a group
-   * @param keys the same as they are passed on, such as a column's own text
+   * @param identity the values that identify a group
+   * @param keys the same values in the form that is emitted, such as a column's own text
    * @param arguments one for each accumulator, which is never given a null
-   * @param resultFailures for a group whose aggregates fail. The row holds just its keys
+   * @param resultFailures receives a group whose aggregates fail, as a row of just its keys
    */
   public record Grouping(
       List<Expression> identity,
@@ -61,11 +61,11 @@ public final class AggregateOperator extends Operator {
   public AggregateOperator(
       Operator input,
       Grouping grouping,
-      RowIdHasher fingerprint,
+      RowIdHasher hasher,
       RowFailures failures,
       QueryMemory memory) {
     this.grouping = grouping;
-    this.fingerprint = fingerprint;
+    this.hasher = hasher;
     this.failures = failures;
     this.memory = memory;
     groups = new IdMap<>(memory, group -> group.id.low());
@@ -114,11 +114,11 @@ public final class AggregateOperator extends Operator {
   }
 
   private RowId groupOf(OperatorRow row) {
-    fingerprint.start();
+    hasher.start();
     for (int i = 0; i < grouping.identity().size(); i++) {
-      fingerprint.add(grouping.identity().get(i).eval(row.slots()));
+      hasher.add(grouping.identity().get(i).eval(row.slots()));
     }
-    return fingerprint.id();
+    return hasher.id();
   }
 
   private Group touch(RowId id) {

@@ -3,17 +3,19 @@ package io.pgreflex.query.operator;
 import io.pgreflex.query.state.QueryMemory;
 import io.pgreflex.query.state.RowId;
 
-/** Each left row, with one more slot that says whether any right row matches it. */
+/** Emits each left row, with one more slot that says whether any right row matches it. */
 public final class ExistsJoin extends HashJoin {
-  public ExistsJoin(JoinCondition pairing, QueryMemory memory) {
-    super(pairing, memory);
+  public ExistsJoin(JoinCondition condition, QueryMemory memory) {
+    super(condition, memory);
   }
 
   @Override
   void leftChanged(OperatorRow left, RowId key, int sign, RowReceiver receiver) {
-    // Stopping at the first match would make it a matter of chance which failures are reported.
+    // Stopping at the first match would make the reported failures depend on hash order.
     boolean exists =
-        pairing.keysSuffice() ? hasPair(left, key, null) : pairs(left, key, sign, (pair, s) -> {});
+        condition.keysSuffice()
+            ? hasPair(left, key, null)
+            : pairs(left, key, sign, (pair, s) -> {});
     receiver.accept(left.with(exists), sign);
   }
 

@@ -8,12 +8,12 @@ import io.pgreflex.query.state.RowId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What all joins share: both sides are indexed, and a change of one looks up the other. */
+/** The base of all joins: both sides are indexed, and a change on one side looks up the other. */
 abstract class HashJoin extends Operator {
-  // Of a row with a null in its key, which matches nothing and so is never indexed.
+  // The key of a row with a null in its join key, which matches nothing and is never indexed.
   private static final RowId NO_KEY = new RowId(0, 1);
 
-  final JoinCondition pairing;
+  final JoinCondition condition;
   private final JoinIndex lefts;
   private final JoinIndex rights;
 
@@ -21,33 +21,33 @@ abstract class HashJoin extends Operator {
     void accept(OperatorRow row, RowId key, int sign);
   }
 
-  HashJoin(JoinCondition pairing, QueryMemory memory) {
-    this.pairing = pairing;
-    lefts = new JoinIndex(pairing.left().input(), memory);
-    rights = new JoinIndex(pairing.right().input(), memory);
-    pairing.left().input().sendTo(keyed(pairing.left(), this::acceptLeft));
-    pairing.right().input().sendTo(keyed(pairing.right(), this::acceptRight));
+  HashJoin(JoinCondition condition, QueryMemory memory) {
+    this.condition = condition;
+    lefts = new JoinIndex(condition.left().input(), memory);
+    rights = new JoinIndex(condition.right().input(), memory);
+    condition.left().input().sendTo(keyed(condition.left(), this::acceptLeft));
+    condition.right().input().sendTo(keyed(condition.right(), this::acceptRight));
   }
 
-  /** Passes on all that a left row contributes. */
+  /** Emits all the output rows of a left row that enters or leaves. */
   abstract void leftChanged(OperatorRow left, RowId key, int sign, RowReceiver receiver);
 
-  /** A right row came or went that makes this pair with this left row. */
+  /** Called when a right row enters or leaves that forms this pair with this left row. */
   abstract void matchChanged(OperatorRow left, OperatorRow pair, RowId key, int sign);
 
   @Override
   public final void replay(RowReceiver receiver) {
     Keyed each = (row, key, sign) -> leftChanged(row, key, sign, receiver);
-    pairing.left().input().replay(keyed(pairing.left(), each));
+    condition.left().input().replay(keyed(condition.left(), each));
   }
 
-  /** Passes on the pairs of a left row, and says whether it has any. */
+  /** Emits the pairs of a left row, and returns whether it has any. */
   final boolean pairs(OperatorRow left, RowId key, int sign, RowReceiver receiver) {
     return rights.forEach(
         key,
         right -> {
           OperatorRow pair = left.joinedTo(right);
-          boolean matches = holds(pair, sign, pairing.failures());
+          boolean matches = holds(pair, sign, condition.failures());
           if (matches) {
             receiver.accept(pair, sign);
           }
@@ -55,7 +55,7 @@ abstract class HashJoin extends Operator {
         });
   }
 
-  /** Whether a left row has any pair but this one. It reports no failure. */
+  /** Whether a left row has any pair other than {@code besides}. No failure is reported. */
   final boolean hasPair(OperatorRow left, RowId key, @Nullable OperatorRow besides) {
     return rights.anyMatch(
         key,
@@ -77,7 +77,7 @@ abstract class HashJoin extends Operator {
         key,
         left -> {
           OperatorRow pair = left.joinedTo(right);
-          boolean matches = holds(pair, sign, pairing.failures());
+          boolean matches = holds(pair, sign, condition.failures());
           if (matches) {
             matchChanged(left, pair, key, sign);
           }
@@ -87,7 +87,7 @@ abstract class HashJoin extends Operator {
 
   private boolean holds(OperatorRow pair, int sign, RowFailures failures) {
     try {
-      return pairing.condition().holds(pair.slots());
+      return condition.predicate().holds(pair.slots());
     } catch (RuntimeException e) {
       failures.report(pair, sign, RowError.of(e));
       return false;
@@ -117,7 +117,7 @@ abstract class HashJoin extends Operator {
 
   // A hash is enough, since the condition compares the keys of each pair that it finds.
   private RowId keyOf(OperatorRow row, List<Expression> parts) {
-    RowIdHasher key = pairing.fingerprint().start();
+    RowIdHasher key = condition.hasher().start();
     for (int i = 0; i < parts.size(); i++) {
       Object part = parts.get(i).eval(row.slots());
       if (part == null) {

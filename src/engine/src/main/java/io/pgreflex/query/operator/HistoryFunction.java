@@ -6,17 +6,18 @@ import org.jspecify.annotations.Nullable;
 /** A value that depends on a row's past, or on the time. */
 public interface HistoryFunction {
   /**
-   * Must give the same verdict again for its own memo while the row is unchanged and nothing is
-   * due, since that is how it is restored.
+   * Must return the same evaluation when given its own state again, if the row is unchanged and
+   * nothing is due. Restoring a query relies on that.
    *
-   * @param memo from the last verdict on this row; empty at first
+   * @param state from the last evaluation of this row; empty at first
    * @param now in microseconds since 1970
    */
-  Verdict judge(@Nullable Object[] slots, List<@Nullable String> memo, long now, boolean changed);
+  Evaluation evaluate(
+      @Nullable Object[] slots, List<@Nullable String> state, long now, boolean changed);
 
   /**
-   * @param memo what to save for the next verdict
-   * @param due when to judge the row again even if it has not changed; later than now
+   * @param state is saved for the next evaluation
+   * @param due when to evaluate the row again even if it has not changed; later than now
    */
-  record Verdict(@Nullable Object value, List<@Nullable String> memo, long due) {}
+  record Evaluation(@Nullable Object value, List<@Nullable String> state, long due) {}
 }

@@ -1,5 +1,7 @@
 package io.pgreflex.query.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.query.expression.HeapSize;
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.state.IdMap;
@@ -8,8 +10,6 @@ import io.pgreflex.query.state.QueryClock;
 import io.pgreflex.query.state.QueryMemory;
 import io.pgreflex.query.state.RowId;
 import io.pgreflex.query.state.RowStore;
-import static java.util.Objects.requireNonNull;
-
 import java.util.Comparator;
 import java.util.List;
 import java.util.TreeSet;
@@ -23,7 +23,7 @@ public final class HistoryOperator extends Operator {
   private static final int ENTRY_BYTES = 120;
 
   private final HistoryFunction history;
-  private final RowStore memos;
+  private final RowStore states;
   private final QueryClock clock;
   private final RowFailures failures;
   private final QueryMemory memory;
@@ -37,8 +37,8 @@ public final class HistoryOperator extends Operator {
   private static final class Entry {
     final RowId id;
     @Nullable OperatorRow current;
-    // The rest is as of the last flush.
-    @Nullable OperatorRow judged;
+    // The fields below are as of the last flush.
+    @Nullable OperatorRow evaluated;
     @Nullable Object value;
     @Nullable RowError error;
     long due = QueryClock.NEVER;
@@ -51,12 +51,12 @@ public final class HistoryOperator extends Operator {
   public HistoryOperator(
       Operator input,
       HistoryFunction history,
-      RowStore memos,
+      RowStore states,
       QueryClock clock,
       RowFailures failures,
       QueryMemory memory) {
     this.history = history;
-    this.memos = memos;
+    this.states = states;
     this.clock = clock;
     this.failures = failures;
     this.memory = memory;
@@ -69,9 +69,9 @@ public final class HistoryOperator extends Operator {
     return timers.isEmpty() ? QueryClock.NEVER : timers.first().due;
   }
 
-  /** Until the end of this transaction, a new row takes up the memo that it has there. */
+  /** Until the end of this transaction, a new row inherits its state from the earlier operator. */
   public void inheritFrom(HistoryOperator earlier) {
-    inherited = earlier.memos;
+    inherited = earlier.states;
   }
 
   @Override
@@ -82,16 +82,17 @@ public final class HistoryOperator extends Operator {
     }
     for (Entry entry : touched.drain()) {
       OperatorRow row = entry.current;
-      // A row that is new here but has a memo is being restored.
-      boolean changed = row != null && entry.judged != null && !row.hasSameSlots(entry.judged);
+      // A row that is new here but has saved state is being restored, and has not changed.
+      boolean changed =
+          row != null && entry.evaluated != null && !row.hasSameSlots(entry.evaluated);
       send(entry, -1);
       timers.remove(entry);
-      entry.judged = row;
+      entry.evaluated = row;
       if (row == null) {
-        memos.remove(entry.id);
+        states.remove(entry.id);
         drop(entry);
       } else {
-        judge(entry, row, changed);
+        evaluate(entry, row, changed);
         send(entry, 1);
       }
     }
@@ -102,8 +103,8 @@ public final class HistoryOperator extends Operator {
   public void replay(RowReceiver receiver) {
     entries.forEach(
         entry -> {
-          if (entry.judged != null && entry.error == null) {
-            receiver.accept(entry.judged.with(entry.value), 1);
+          if (entry.evaluated != null && entry.error == null) {
+            receiver.accept(entry.evaluated.with(entry.value), 1);
           }
         });
   }
@@ -117,7 +118,7 @@ public final class HistoryOperator extends Operator {
     }
     memory.add(sign * row.footprint());
     entry.current = sign > 0 ? row : null;
-    if (entry.current == null && entry.judged == null) {
+    if (entry.current == null && entry.evaluated == null) {
       touched.remove(entry.id);
       drop(entry);
     } else {
@@ -125,35 +126,35 @@ public final class HistoryOperator extends Operator {
     }
   }
 
-  private void judge(Entry entry, OperatorRow row, boolean changed) {
-    byte[] saved = (inherited != null ? inherited : memos).get(entry.id);
-    List<@Nullable String> memo = saved == null ? List.of() : PackedRow.texts(saved);
-    HistoryFunction.Verdict verdict;
+  private void evaluate(Entry entry, OperatorRow row, boolean changed) {
+    byte[] saved = (inherited != null ? inherited : states).get(entry.id);
+    List<@Nullable String> state = saved == null ? List.of() : PackedRow.texts(saved);
+    HistoryFunction.Evaluation evaluation;
     try {
-      verdict = history.judge(row.slots(), memo, clock.micros(), changed);
+      evaluation = history.evaluate(row.slots(), state, clock.micros(), changed);
       entry.error = null;
     } catch (RuntimeException e) {
       entry.error = RowError.of(e);
-      verdict = new HistoryFunction.Verdict(null, List.of(), QueryClock.NEVER);
+      evaluation = new HistoryFunction.Evaluation(null, List.of(), QueryClock.NEVER);
     }
-    entry.value = verdict.value();
-    entry.due = verdict.due();
+    entry.value = evaluation.value();
+    entry.due = evaluation.due();
     if (entry.due != QueryClock.NEVER) {
       timers.add(entry);
     }
-    if (verdict.memo().isEmpty()) {
-      memos.remove(entry.id);
-    } else if (inherited != null || !verdict.memo().equals(memo)) {
-      memos.put(PackedRow.of(entry.id, verdict.memo()));
+    if (evaluation.state().isEmpty()) {
+      states.remove(entry.id);
+    } else if (inherited != null || !evaluation.state().equals(state)) {
+      states.put(PackedRow.of(entry.id, evaluation.state()));
     }
   }
 
   private void send(Entry entry, int sign) {
-    if (entry.judged != null && entry.error != null) {
-      failures.report(entry.judged, sign, entry.error);
-    } else if (entry.judged != null) {
+    if (entry.evaluated != null && entry.error != null) {
+      failures.report(entry.evaluated, sign, entry.error);
+    } else if (entry.evaluated != null) {
       memory.add(sign * HeapSize.of(entry.value));
-      next().accept(entry.judged.with(entry.value), sign);
+      next().accept(entry.evaluated.with(entry.value), sign);
     }
   }
 

@@ -3,10 +3,10 @@ package io.pgreflex.query.operator;
 import io.pgreflex.query.state.QueryMemory;
 import io.pgreflex.query.state.RowId;
 
-/** Each pair of a left and a right row that match. */
+/** Emits each pair of a left and a right row that match. */
 public final class InnerJoin extends HashJoin {
-  public InnerJoin(JoinCondition pairing, QueryMemory memory) {
-    super(pairing, memory);
+  public InnerJoin(JoinCondition condition, QueryMemory memory) {
+    super(condition, memory);
   }
 
   @Override

@@ -1,10 +1,10 @@
 package io.pgreflex.query.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.query.state.IdMap;
 import io.pgreflex.query.state.QueryMemory;
 import io.pgreflex.query.state.RowId;
-import static java.util.Objects.requireNonNull;
-
 import java.util.Arrays;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The rows of one side of a join, by a hash of their join key, whose low half is 0.
  *
- * <p>An entry is a {@link OperatorRow} or, for rows straight from a scan, just the array that the
+ * <p>An entry is an {@link OperatorRow} or, for rows straight from a scan, just the array that the
  * table holds anyway. A key's bucket is one entry, a short array of them with gaps, or a map of
- * them by id.
+ * them by id. /
  */
 final class JoinIndex {
   private static final int FEWEST = 4;
@@ -99,7 +99,7 @@ final class JoinIndex {
     return false;
   }
 
-  // A scan takes out the very array that it put in, so the others need not be read.
+  // A scan removes the same array instance that it added, so identity is enough to find it.
   private boolean anyLeftWithout(@Nullable Object[] few, OperatorRow row) {
     boolean anyLeft = false;
     for (int i = 0; i < few.length; i++) {

@@ -21,7 +21,7 @@ public abstract class Operator {
   /** Ends a transaction. The inputs have been flushed already. */
   public void flush() {}
 
-  /** Passes on each current row, in any order. It is called between transactions. */
+  /** Emits each current row, in any order. Call it between transactions. */
   public abstract void replay(RowReceiver receiver);
 
   final RowReceiver next() {

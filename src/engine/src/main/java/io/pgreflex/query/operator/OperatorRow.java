@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A row between two operators. Its slots are never changed.
  *
- * @param id made from what identifies it: the keys of the matched rows, or the group
+ * @param id a hash of the keys of the matched rows, or of the group /
  */
-@SuppressWarnings("ArrayRecordComponent") // Rows are compared by id, and the array is the point.
+@SuppressWarnings("ArrayRecordComponent") // Rows are compared by id, never by equals.
 public record OperatorRow(RowId id, @Nullable Object[] slots) {
   /** The same row, with one more slot. */
   OperatorRow with(@Nullable Object value) {

@@ -3,13 +3,13 @@ package io.pgreflex.query.operator;
 import io.pgreflex.query.state.QueryMemory;
 import io.pgreflex.query.state.RowId;
 
-/** Each pair that matches, and each left row without a match with nulls on its right. */
+/** Emits each pair that matches, and each unmatched left row with nulls on its right. */
 public final class OptionalJoin extends HashJoin {
   private final OperatorRow nulls;
 
-  public OptionalJoin(JoinCondition pairing, QueryMemory memory) {
-    super(pairing, memory);
-    nulls = new OperatorRow(RowId.ZERO, new Object[pairing.right().width()]);
+  public OptionalJoin(JoinCondition condition, QueryMemory memory) {
+    super(condition, memory);
+    nulls = new OperatorRow(RowId.ZERO, new Object[condition.right().width()]);
   }
 
   @Override

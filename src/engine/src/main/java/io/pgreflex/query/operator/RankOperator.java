@@ -1,13 +1,13 @@
 package io.pgreflex.query.operator;
 
-import io.pgreflex.query.state.QueryMemory;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.query.state.QueryMemory;
 import java.util.Comparator;
 import java.util.TreeSet;
 
 /**
- * The rows at certain ranks. Every row is kept, in one of three sorted sets, so a change moves at
+ * Implements SKIP and LIMIT. Every row is kept, in one of three sorted sets, so a change moves at
  * most one row across each edge of the window.
  */
 public final class RankOperator extends Operator {
@@ -21,7 +21,7 @@ public final class RankOperator extends Operator {
   private final TreeSet<OperatorRow> window;
   private final TreeSet<OperatorRow> behind;
 
-  /** Rows that the order holds equal are ranked by id, which is arbitrary but lasts. */
+  /** Rows that tie are ranked by id, which is arbitrary but stable. */
   public RankOperator(
       Operator input, Comparator<Object[]> bySlots, long skip, long limit, QueryMemory memory) {
     this.skip = skip;

@@ -1,6 +1,6 @@
 package io.pgreflex.query.operator;
 
-/** Takes the changes of an operator's output. */
+/** Receives the changes of an operator's output. */
 public interface RowReceiver {
   /**
    * @param sign 1 for a row that enters, and -1 for one that leaves

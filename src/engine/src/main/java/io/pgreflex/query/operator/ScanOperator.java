@@ -5,7 +5,7 @@ import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.state.PackedRow;
 import io.pgreflex.query.state.RowStore;
 
-/** The rows of a table for which a condition holds. The one slot is the packed row itself. */
+/** Emits the rows of a table for which a condition holds. The one slot is the packed row. */
 public final class ScanOperator extends Operator {
   private final RowStore rows;
   private final int occurrence;
@@ -13,7 +13,7 @@ public final class ScanOperator extends Operator {
   private final RowFailures failures;
 
   /**
-   * @param occurrence tells apart the scans of one table
+   * @param occurrence distinguishes the scans of one table
    */
   public ScanOperator(RowStore rows, int occurrence, Expression condition, RowFailures failures) {
     this.rows = rows;
@@ -22,7 +22,7 @@ public final class ScanOperator extends Operator {
     this.failures = failures;
   }
 
-  /** Returns false if the row has no effect here, so that its leaving need not be told. */
+  /** Returns false if the row is filtered out, so that the scan need not hear of its removal. */
   public boolean accept(byte[] packed, int sign) {
     return pass(packed, sign, next());
   }

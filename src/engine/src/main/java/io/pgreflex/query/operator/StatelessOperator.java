@@ -4,7 +4,7 @@ import io.pgreflex.query.expression.RowError;
 import java.util.List;
 
 /** An operator whose output for a row depends on that row alone. */
-abstract class StatelessOperator extends Operator {
+public abstract class StatelessOperator extends Operator {
   private final Operator input;
   private final RowFailures failures;
 

@@ -10,20 +10,19 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Makes a row for each item of a list. An item is known by its value and not by its place, so
- * taking one out of a list changes one row.
+ * Emits a row for each item of a list. An item is identified by its value and not by its index, so
+ * removing one from a list changes one row.
  */
 public final class UnwindOperator extends StatelessOperator {
   private static final int ITEM_BYTES = 192;
 
   private final Expression list;
-  private final RowIdHasher fingerprint;
+  private final RowIdHasher hasher;
 
-  public UnwindOperator(
-      Operator input, Expression list, RowIdHasher fingerprint, RowFailures failures) {
+  public UnwindOperator(Operator input, Expression list, RowIdHasher hasher, RowFailures failures) {
     super(input, failures);
     this.list = list;
-    this.fingerprint = fingerprint;
+    this.hasher = hasher;
   }
 
   @Override
@@ -34,7 +33,7 @@ public final class UnwindOperator extends StatelessOperator {
     Map<RowId, Integer> seen = new HashMap<>();
     List<OperatorRow> rows = new ArrayList<>(items.size());
     for (Object item : items) {
-      RowId id = fingerprint.start().add(row.id()).add(item).id();
+      RowId id = hasher.start().add(row.id()).add(item).id();
       rows.add(
           new OperatorRow(id.variant(seen.merge(id, 1, Integer::sum)), row.with(item).slots()));
     }

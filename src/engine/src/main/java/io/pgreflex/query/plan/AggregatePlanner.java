@@ -13,23 +13,18 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Plans aggregates and DISTINCT. */
-final class AggregatePlanner {
-  private final QueryPlan plan;
-
-  AggregatePlanner(QueryPlan plan) {
-    this.plan = plan;
-  }
+record AggregatePlanner(QueryPlan plan) {
 
   static boolean isAggregate(Expr expr) {
     return expr.kind() == Expr.Kind.CALL && AggregateFunctions.NAMES.contains(expr.name());
   }
 
-  /** Afterwards, the keys and the calls are all that an expression can use. */
+  /** Later expressions can use only the keys and the aggregate calls. */
   PlanFragment group(PlanFragment input, List<Expr> keys, List<Expr> calls) {
     List<Expr> evaluated = new ArrayList<>(keys);
     calls.forEach(call -> evaluated.addAll(call.args()));
-    PlanFragment flow = new StatefulPlanner(plan).compute(input, evaluated, Set.of());
-    ExpressionCompiler compiler = plan.compiler(flow.scope());
+    PlanFragment fragment = new StatefulPlanner(plan).compute(input, evaluated, Set.of());
+    ExpressionCompiler compiler = plan.compiler(fragment.scope());
 
     VariableScope scope = VariableScope.EMPTY;
     List<Expression> identity = new ArrayList<>();
@@ -38,7 +33,7 @@ final class AggregatePlanner {
       Term term = compiler.carried(key);
       terms.add(term);
       identity.add(new GroupingKeys(plan.typeRules()).groupKey(term, key.at()));
-      scope = scope.with(key, term.type(), term.table(), term.provenance());
+      scope = scope.with(key, term.type(), term.table(), term.lineage());
     }
     RowFailures resultFailures = plan.failures(scope);
     List<Expr> different = new ArrayList<>();
@@ -48,10 +43,10 @@ final class AggregatePlanner {
         ExpressionErrors.checkArity(call, 1, 1);
         Term argument =
             call.isCall("count") ? compiler.carried(call.arg(0)) : compiler.value(call.arg(0));
-        AggregateFunctions.Call aggregate = aggregate(call, argument, flow.scope());
+        AggregateFunctions.Call aggregate = aggregate(call, argument, fragment.scope());
         different.add(call);
         aggregates.add(aggregate);
-        scope = scope.with(call, aggregate.type(), null, provenance(call, argument));
+        scope = scope.with(call, aggregate.type(), null, lineage(call, argument));
       }
     }
     AggregateOperator.Grouping grouping =
@@ -67,20 +62,19 @@ final class AggregatePlanner {
             : "Aggregate " + QueryPlan.text(different, ", ") + (keys.isEmpty() ? "" : " by ");
     AggregateOperator operator =
         new AggregateOperator(
-            flow.operator(),
+            fragment.operator(),
             grouping,
-            plan.fingerprint(),
-            plan.failures(flow.scope()),
+            plan.hasher(),
+            plan.failures(fragment.scope()),
             plan.memory());
-    return plan.add(operator, scope, title + QueryPlan.text(keys, ", "), flow);
+    return plan.add(operator, scope, title + QueryPlan.text(keys, ", "), fragment);
   }
 
-  private static @Nullable ColumnLineage provenance(Expr call, Term argument) {
+  private static @Nullable ColumnLineage lineage(Expr call, Term argument) {
     return switch (call.name()) {
-      case "min", "max" -> argument.provenance();
-      case "collect" -> ColumnLineage.listOf(argument.provenance());
-      default ->
-          LineageRules.givesReal(call.name(), List.of(argument)) ? argument.provenance() : null;
+      case "min", "max" -> argument.lineage();
+      case "collect" -> ColumnLineage.listOf(argument.lineage());
+      default -> LineageRules.givesReal(call.name(), List.of(argument)) ? argument.lineage() : null;
     };
   }
 
@@ -91,8 +85,7 @@ final class AggregatePlanner {
             || ExpressionTypes.isDynamic(type)
             || type.kind() == ColumnType.Kind.INTERVAL;
     if (!addable && (call.isCall("sum") || call.isCall("avg"))) {
-      throw call.at()
-          .error(call.name() + "() takes numbers or durations, not " + type.name() + ".");
+      throw call.error(call.name() + "() takes numbers or durations, not " + type.name() + ".");
     }
     // Whole rows differ by their keys, whatever the types of their other columns are.
     VariableScope.Slot slot = scope.find(call.arg(0));

@@ -6,7 +6,7 @@ import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.value.ColumnDefinition;
 import java.util.List;
 
-/** Knows every name, so that all else about a query can be checked without a database. */
+/** Accepts every name, so that the rest of a query can be checked without a database. */
 final class AnyCatalog implements QueryCatalog {
   private static final Relation TABLE =
       new Relation("", "any", "table", List.of(), List.of(), false);
@@ -27,7 +27,7 @@ final class AnyCatalog implements QueryCatalog {
   }
 
   @Override
-  public List<Route> routes(String type, TextRange at) {
-    return List.of(new Route(TABLE, List.of(), TABLE, List.of()));
+  public List<JoinPath> paths(String type, TextRange at) {
+    return List.of(new JoinPath(TABLE, List.of(), TABLE, List.of()));
   }
 }

@@ -8,16 +8,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The columns that a value comes from, where their types compare otherwise than Cypher's values do.
- * It follows the value through variables, lists, maps and choices. A plain value has none.
+ * The columns that a value comes from, if their types compare differently from Cypher's values.
+ * Lineage is tracked through variables, lists, maps and CASE. A plain value has none.
  */
 sealed interface ColumnLineage {
   /**
    * A value of a column's type.
    *
    * @param column as the query spells it
-   * @param verbatim false if it may also be a literal, which can be spelled otherwise
-   * @param literals if there are any, it is one of these or else verbatim
+   * @param verbatim false if the value may also be a literal, which can be spelled differently
+   * @param literals if not empty, the value is either one of these or verbatim
    */
   record Typed(
       String column, ColumnType type, Ordering ordering, boolean verbatim, List<Object> literals)
@@ -66,7 +66,7 @@ sealed interface ColumnLineage {
     return known.isEmpty() ? null : new Mixed(known);
   }
 
-  /** That of an item. What is within a JSON value is one of Cypher's own values. */
+  /** The lineage of a list's items. The parts of a JSON value are plain values. */
   static @Nullable ColumnLineage item(@Nullable ColumnLineage list) {
     if (list instanceof Typed typed) {
       ColumnType element = typed.type.element();
@@ -82,7 +82,7 @@ sealed interface ColumnLineage {
   }
 
   /**
-   * @param name null if it is computed, and so could be any
+   * @param name null if it is computed, and so could be any member's
    */
   static @Nullable ColumnLineage member(@Nullable ColumnLineage whole, @Nullable String name) {
     if (whole instanceof Typed typed) {

@@ -1,33 +1,23 @@
 package io.pgreflex.query.plan;
 
-import io.pgreflex.query.cypher.TextRange;
-import io.pgreflex.query.expression.Expression;
-import io.pgreflex.query.expression.ExpressionTypes;
-import io.pgreflex.value.ColumnType;
 import static io.pgreflex.value.Ordering.Shortcut.ONE_OUTPUT;
 import static io.pgreflex.value.Ordering.Shortcut.ONE_TEXT;
 
+import io.pgreflex.query.cypher.TextRange;
+import io.pgreflex.query.expression.Expression;
+import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.plan.ColumnLineage.Typed;
 import io.pgreflex.query.plan.Operands.Use;
+import io.pgreflex.value.ColumnType;
 import org.jspecify.annotations.Nullable;
 
-/** Finds what two terms are compared by, as PostgreSQL would choose an operator for their types. */
-final class ComparisonKeys {
+/** Chooses the keys by which two terms are compared, as PostgreSQL chooses an operator by type. */
+record ComparisonKeys(TypeRules rules, Use use, TextRange at) {
   /** Two keys, to compare in their total order. */
   record Pair(Expression left, Expression right) {
     Pair swapped() {
       return new Pair(right, left);
     }
-  }
-
-  private final TypeRules rules;
-  private final Use use;
-  private final TextRange at;
-
-  ComparisonKeys(TypeRules rules, Use use, TextRange at) {
-    this.rules = rules;
-    this.use = use;
-    this.at = at;
   }
 
   /** Null where Cypher's own comparison of the values is right, as for integers and plain text. */
@@ -39,10 +29,9 @@ final class ComparisonKeys {
     }
     Typed left = Operands.typeOf(a, at);
     Typed right = Operands.typeOf(b, at);
-    boolean anyColumn = a.provenance() instanceof Typed || b.provenance() instanceof Typed;
-    boolean natural =
-        Operands.isNatural(a.provenance(), use) && Operands.isNatural(b.provenance(), use);
-    boolean ofLists = !anyColumn && (a.provenance() != null || b.provenance() != null);
+    boolean anyColumn = a.lineage() instanceof Typed || b.lineage() instanceof Typed;
+    boolean natural = Operands.isNatural(a.lineage(), use) && Operands.isNatural(b.lineage(), use);
+    boolean ofLists = !anyColumn && (a.lineage() != null || b.lineage() != null);
     if (ofLists && natural && !a.isConstant() && !b.isConstant()) {
       return null;
     } else if (left != null && right != null) {
@@ -53,7 +42,9 @@ final class ComparisonKeys {
       Pair pair = ofTypedAndPlain(right, b, a);
       return pair == null ? null : pair.swapped();
     }
-    return asCypher(a, b);
+    Operands.requireNatural(a.lineage(), use, at);
+    Operands.requireNatural(b.lineage(), use, at);
+    return null;
   }
 
   private @Nullable Pair ofTyped(Typed left, Term a, Typed right, Term b) {
@@ -82,10 +73,10 @@ final class ComparisonKeys {
     if (plain.isConstant()) {
       return ExpressionTypes.areComparable(type, plain.type()) ? ofLiteral(typed, a, plain) : null;
     }
-    Operands.requireNatural(plain.provenance(), use, at);
+    Operands.requireNatural(plain.lineage(), use, at);
     String family = typed.ordering().family();
     if (family.equals("bpchar")) {
-      // Against varchar the padding counts on neither side, and against text only in the text.
+      // Against varchar, padding is ignored on both sides; against text, only in the char(n).
       boolean varying = plain.type().name().startsWith("character varying");
       return new Pair(key(typed, a), varying ? rules.key(typed, plain.value()) : plain.value());
     } else if (family.startsWith("citext") && ExpressionTypes.isString(type)) {
@@ -130,7 +121,7 @@ final class ComparisonKeys {
   }
 
   private Expression asDouble(Term term) {
-    if (term.provenance() instanceof Typed real) {
+    if (term.lineage() instanceof Typed real) {
       return key(real, term);
     }
     return slots -> {
@@ -139,17 +130,11 @@ final class ComparisonKeys {
     };
   }
 
-  private @Nullable Pair asCypher(Term a, Term b) {
-    Operands.requireNatural(a.provenance(), use, at);
-    Operands.requireNatural(b.provenance(), use, at);
-    return null;
-  }
-
   private Expression key(Typed typed, Term term) {
     return rules.key(typed, term.stored());
   }
 
-  /** Whether comparing the texts gives the answer. */
+  /** Whether comparing the texts gives the right answer. */
   private boolean isTextual(Typed typed) {
     return typed.ordering().shortcut().promises(ONE_TEXT) && Operands.isNatural(typed, use);
   }
@@ -160,9 +145,9 @@ final class ComparisonKeys {
   }
 
   private static boolean isNumeric(Term term) {
-    return term.provenance() instanceof Typed typed
+    return term.lineage() instanceof Typed typed
         ? ExpressionTypes.isNumber(typed.type())
-        : term.provenance() == null
+        : term.lineage() == null
             && (ExpressionTypes.isNumber(term.type()) || ExpressionTypes.isDynamic(term.type()));
   }
 

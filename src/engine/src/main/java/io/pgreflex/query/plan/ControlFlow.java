@@ -14,12 +14,7 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles the forms that decide which of their parts to evaluate, and how often. */
-final class ControlFlow {
-  private final ExpressionCompiler compiler;
-
-  ControlFlow(ExpressionCompiler compiler) {
-    this.compiler = compiler;
-  }
+record ControlFlow(ExpressionCompiler compiler) {
 
   Term compile(Expr expr) {
     return switch (expr.name()) {
@@ -39,7 +34,7 @@ final class ControlFlow {
   private Term connective(Expr expr) {
     Expression left = compiler.condition(expr.arg(0));
     Expression right = compiler.condition(expr.arg(1));
-    // The value of one operand that settles the answer. XOR has none.
+    // The value of one operand that decides the result. XOR has none.
     Boolean decisive = expr.isCall("xor") ? null : expr.isCall("or");
     return Term.computed(
         ExpressionTypes.BOOLEAN,
@@ -114,10 +109,10 @@ final class ControlFlow {
               }
               return results;
             })
-        .from(ColumnLineage.listOf(result.provenance()));
+        .from(ColumnLineage.listOf(result.lineage()));
   }
 
-  /** The answer is null if it depends on how the unknown tests turn out. */
+  /** The result is null if it depends on a test whose value is unknown. */
   private Term quantifier(Expr expr, boolean hit, IntPredicate answer) {
     Term list = compiler.value(expr.arg(0));
     ExpressionCompiler body = compiler.within(expr.arg(1), list.item());
@@ -147,23 +142,23 @@ final class ControlFlow {
     Expr overTotal = expr.arg(2);
     Expr overItem = overTotal.arg(0);
     ColumnType type = initial.type();
-    ColumnLineage provenance = initial.provenance();
+    ColumnLineage lineage = initial.lineage();
     boolean firstTyped;
     ColumnType assumed;
     ExpressionCompiler body;
     Term step;
-    // A step may widen the total, which the next step then sees.
+    // A step may widen the accumulator's type, so the body is compiled until the type is stable.
     do {
       assumed = type;
       body =
           compiler
-              .within(overTotal, Term.ofOnlySlot(assumed, provenance))
+              .within(overTotal, Term.ofOnlySlot(assumed, lineage))
               .within(overItem, list.item());
       step = body.value(overItem.arg(0));
       type = ExpressionTypes.common(assumed, step.type());
       ColumnLineage found = LineageRules.ofChoice(List.of(initial, step));
-      firstTyped = provenance == null && found != null;
-      provenance = found == null ? provenance : found;
+      firstTyped = lineage == null && found != null;
+      lineage = found == null ? lineage : found;
     } while (firstTyped || !type.equals(assumed));
     Expression next = step.value();
     int total = compiler.width();
@@ -180,7 +175,7 @@ final class ControlFlow {
               }
               return slots[total];
             })
-        .from(provenance);
+        .from(lineage);
   }
 
   private interface Loop {

@@ -1,5 +1,7 @@
 package io.pgreflex.query.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.query.cypher.Expr;
@@ -13,29 +15,19 @@ import io.pgreflex.query.function.Infinities;
 import io.pgreflex.query.function.PropertyAccess;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
-import static java.util.Objects.requireNonNull;
-
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Turns expressions into code for the rows of one scope, and finds their types. */
-final class ExpressionCompiler {
+/** Compiles and types expressions for the rows of one scope. */
+record ExpressionCompiler(QueryPlan plan, VariableScope scope) {
   private static final Set<String> COMPARISONS = Set.of("=", "<>", "<", "<=", ">", ">=");
-  // For these a row is its identity, so that its columns need not be kept.
+  // These operators use only a row's id, so that its columns need not be kept.
   private static final Set<String> ON_IDENTITY = Set.of("=", "<>", "is null", "is not null");
 
-  private final QueryPlan plan;
-  private final VariableScope scope;
-
-  ExpressionCompiler(QueryPlan plan, VariableScope scope) {
-    this.plan = plan;
-    this.scope = scope;
-  }
-
-  /** A variable that stands for a table's row becomes the map of all its columns. */
+  /** Compiles a value. A variable that stands for a table's row becomes a map of its columns. */
   Term value(Expr expr) {
     Term term = carried(expr);
     QueryTable table = term.table();
@@ -54,7 +46,7 @@ final class ExpressionCompiler {
         .from(LineageRules.ofMembers(columns));
   }
 
-  /** A variable that stands for a table's row stays that. */
+  /** Like {@link #value}, but a variable that stands for a table's row stays a packed row. */
   Term carried(Expr expr) {
     VariableScope.Slot slot = scope.find(expr);
     if (slot != null) {
@@ -72,13 +64,12 @@ final class ExpressionCompiler {
   Expression condition(Expr expr) {
     Term term = value(expr);
     if (term.type().kind() != ColumnType.Kind.BOOLEAN && !ExpressionTypes.isDynamic(term.type())) {
-      throw expr.at()
-          .error("This must be a condition, but it is of type " + term.type().name() + ".");
+      throw expr.error("This must be a condition, but it is of type " + term.type().name() + ".");
     }
     return term.value();
   }
 
-  /** Holds if all of them do. They are tried in order, so that one can guard the next. */
+  /** The AND of the conditions. They are tested in order, so that one can guard the next. */
   Expression conditions(List<Expr> conjuncts) {
     Expression[] parts = conjuncts.stream().map(this::condition).toArray(Expression[]::new);
     return slots -> {
@@ -91,7 +82,7 @@ final class ExpressionCompiler {
     };
   }
 
-  /** For the body of a loop, whose variable is in one more slot. */
+  /** A compiler for the body of a loop, whose variable is in one more slot. */
   ExpressionCompiler within(Expr lambda, Term like) {
     return new ExpressionCompiler(plan, scope.with(lambda.name(), like));
   }
@@ -108,7 +99,7 @@ final class ExpressionCompiler {
       return column(expr.arg(0), plan.catalog().column(table.relation(), name, expr.at()));
     }
     if (ExpressionTypes.isNumber(whole.type()) || ExpressionTypes.isString(whole.type())) {
-      throw expr.at().error("A value of type " + whole.type().name() + " has no ." + name + ".");
+      throw expr.error("A value of type " + whole.type().name() + " has no ." + name + ".");
     }
     Expression value = slots -> PropertyAccess.get(whole.value().eval(slots), name);
     if (plan.typeRules().apply() && Infinities.canBeOf(whole.type()) && !whole.isConstant()) {
@@ -116,7 +107,7 @@ final class ExpressionCompiler {
       value = slots -> Infinities.component(whole.value().eval(slots), name);
     }
     return folded(expr, PropertyAccess.typeOf(whole.type(), name), value, List.of(whole))
-        .from(ColumnLineage.member(whole.provenance(), name));
+        .from(ColumnLineage.member(whole.lineage(), name));
   }
 
   private Term column(Expr row, ColumnDefinition column) {
@@ -163,7 +154,7 @@ final class ExpressionCompiler {
   private Term changeTime(Expr expr) {
     ExpressionErrors.checkArity(expr, 1, 1);
     if (carried(expr.arg(0)).table() == null) {
-      throw expr.at().error("drasi.changeDateTime takes a variable of a MATCH.");
+      throw expr.error("drasi.changeDateTime takes a variable of a MATCH.");
     }
     Expression micros = column(expr.arg(0), QueryTable.CHANGED).value();
     return Term.computed(
@@ -171,7 +162,7 @@ final class ExpressionCompiler {
         slots -> micros.eval(slots) instanceof Long at ? HistoryFunctions.time(at) : null);
   }
 
-  // What is constant is computed now: once, and so that a mistake in it shows at the start.
+  // Constants are folded while planning, so that a mistake in one is reported at the start.
   private static Term folded(Expr expr, ColumnType type, Expression code, List<Term> args) {
     if (!args.stream().allMatch(Term::isConstant)) {
       return Term.computed(type, code);
@@ -180,10 +171,10 @@ final class ExpressionCompiler {
       return Term.computed(type, new Expression.Constant(code.eval(new Object[0])));
     } catch (RuntimeException e) {
       if (e instanceof Fault fault && fault.code() == FailureCode.MEMORY_LIMIT) {
-        // The query is not wrong, and will stop by itself if the heap stays too small.
+        // The query is valid. It will stop when it runs if the heap is still too small.
         return Term.computed(type, code);
       }
-      throw expr.at().error("This cannot be computed: " + RowError.of(e).reason() + ".");
+      throw expr.error("This cannot be computed: " + RowError.of(e).reason() + ".");
     }
   }
 }

@@ -6,34 +6,29 @@ import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.expression.KeyedValue;
 import io.pgreflex.query.expression.TextValue;
-import io.pgreflex.value.ColumnType;
-import io.pgreflex.value.KeyOrder;
-import io.pgreflex.value.Ordering;
 import io.pgreflex.query.plan.ColumnLineage.MapOf;
 import io.pgreflex.query.plan.ColumnLineage.Typed;
 import io.pgreflex.query.plan.Operands.Use;
+import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.KeyOrder;
+import io.pgreflex.value.Ordering;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What the values of one term are grouped and sorted by: the value itself, where that is right. */
-final class GroupingKeys {
-  private final TypeRules rules;
+/** Chooses the key by which a term is grouped or sorted: where possible, the value itself. */
+record GroupingKeys(TypeRules rules) {
 
-  GroupingKeys(TypeRules rules) {
-    this.rules = rules;
-  }
-
-  /** A group's identity is a hash of this, so it is the value wherever it can be. */
+  /** A group's id is a hash of this key, so the key is the value itself wherever that is right. */
   Expression groupKey(Term term, TextRange at) {
     Typed typed = rules.apply() ? Operands.typeOf(term, at) : null;
     if (typed == null) {
-      if (term.provenance() instanceof MapOf map && !Operands.isNatural(map, Use.GROUPING)) {
+      if (term.lineage() instanceof MapOf map && !Operands.isNatural(map, Use.GROUPING)) {
         return groupKeyOfMap(term, map, at);
       }
-      Operands.requireNatural(term.provenance(), Use.GROUPING, at);
+      Operands.requireNatural(term.lineage(), Use.GROUPING, at);
       return term.value();
     }
     Operands.require(typed, Use.GROUPING, at);
@@ -41,7 +36,7 @@ final class GroupingKeys {
     if (kind == ColumnType.Kind.INTERVAL) {
       rules.relyOn(typed);
       return slots ->
-          term.value().eval(slots) instanceof CypherDuration span ? span.justified() : null;
+          term.value().eval(slots) instanceof CypherDuration duration ? duration.justified() : null;
     } else if (onlyLiteralsDiffer(typed)) {
       return literalOrValue(typed, term);
     } else if (!Operands.isNatural(typed, Use.GROUPING)) {
@@ -53,11 +48,11 @@ final class GroupingKeys {
     return slots -> {
       Object stored = term.stored().eval(slots);
       Object value = TextValue.value(stored);
-      // A value does not show an array's bounds, nor tell JSON's null from NULL.
+      // The decoded value loses an array's bounds, and the difference between JSON's null and NULL.
       boolean hidesSome =
-          stored instanceof TextValue cell
+          stored instanceof TextValue text
               && (value == null
-                  || (kind == ColumnType.Kind.ARRAY && cell.toString().startsWith("[")));
+                  || (kind == ColumnType.Kind.ARRAY && text.toString().startsWith("[")));
       return hidesSome
           ? Collections.singletonMap("", typed.ordering().key().apply(String.valueOf(stored)))
           : value;
@@ -67,7 +62,7 @@ final class GroupingKeys {
   Expression sortKey(Term term, TextRange at) {
     Typed typed = rules.apply() ? Operands.typeOf(term, at) : null;
     if (typed == null) {
-      Operands.requireNatural(term.provenance(), Use.ORDER, at);
+      Operands.requireNatural(term.lineage(), Use.ORDER, at);
       return term.value();
     }
     Operands.require(typed, Use.ORDER, at);
@@ -78,16 +73,14 @@ final class GroupingKeys {
     return rules.key(typed, term.stored());
   }
 
-  /**
-   * The argument of an aggregate, as a {@link KeyedValue} if the function cannot go by the value.
-   */
+  /** An aggregate's argument, as a {@link KeyedValue} if the value cannot be compared directly. */
   Expression argument(String function, boolean distinct, Term term, TextRange at) {
     if (!distinct && function.equals("avg")) {
       return rules.widened(term);
     }
     boolean picks = function.equals("min") || function.equals("max");
     Typed typed = Operands.typeOf(term, at);
-    // A list that is only passed on is never refused. Without its type's order it has Cypher's.
+    // collect() is never refused. If the type has no known order, Cypher's order is used.
     boolean sorts =
         function.equals("collect") && typed != null && typed.ordering().noOrder() == null;
     Expression key =
@@ -111,7 +104,7 @@ final class GroupingKeys {
         && (writtenAlike || ExpressionTypes.isNumber(typed.type()));
   }
 
-  /** A literal stands for the values that equal it, and any other value for itself. */
+  /** The key of a value that equals one of the literals is that literal; any other is its own. */
   private Expression literalOrValue(Typed typed, Term term) {
     Map<@Nullable Object, Object> byKey = new TreeMap<>(KeyOrder::compare);
     typed

@@ -1,5 +1,7 @@
 package io.pgreflex.query.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.query.cypher.Clause;
 import io.pgreflex.query.cypher.Expr;
 import io.pgreflex.query.expression.Expression;
@@ -7,10 +9,9 @@ import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.operator.ExistsJoin;
 import io.pgreflex.query.operator.InnerJoin;
 import io.pgreflex.query.operator.JoinCondition;
+import io.pgreflex.query.operator.Operator;
 import io.pgreflex.query.operator.OptionalJoin;
 import io.pgreflex.query.operator.ScanOperator;
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -21,24 +22,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Plans MATCH, OPTIONAL MATCH and EXISTS. Tables are joined in the order written, except that one
- * which an equality ties to those before it goes first. Each condition is tested as early as it
- * can.
+ * Plans MATCH, OPTIONAL MATCH and EXISTS. Tables are joined in the order written, except that a
+ * table with an equality to the earlier ones goes first. Each condition is tested as early as
+ * possible.
  */
-final class JoinPlanner {
-  private final QueryPlan plan;
-
-  JoinPlanner(QueryPlan plan) {
-    this.plan = plan;
-  }
+record JoinPlanner(QueryPlan plan) {
 
   PlanFragment match(@Nullable PlanFragment outer, Clause.Match match) {
     if (match.optional()) {
       return correlate(plan.orSingle(outer), match, null);
     }
     VariableScope scope = outer == null ? VariableScope.EMPTY : outer.scope();
-    MatchPattern shape = new MatchPattern(plan, match, scope);
-    return joinAll(outer, shape, union(scope.names(), shape.variables()), where(match));
+    MatchPattern pattern = new MatchPattern(plan, match, scope);
+    return joinAll(outer, pattern, union(scope.names(), pattern.variables()), where(match));
   }
 
   /** Adds a slot for the value of an EXISTS. */
@@ -46,50 +42,46 @@ final class JoinPlanner {
     return correlate(outer, (Clause.Match) requireNonNull(exists.value()), exists);
   }
 
-  // The pattern is planned on its own, and what ties it to the outer rows becomes a join's
-  // condition.
+  // The pattern is planned on its own, and conditions on outer variables go into the join.
   private PlanFragment correlate(PlanFragment outer, Clause.Match match, @Nullable Expr exists) {
     Set<String> outside = outer.scope().names();
-    MatchPattern shape = new MatchPattern(plan, match, outer.scope());
-    Set<String> visible = union(outside, shape.variables());
-    Predicate<Expr> isTie = each -> !Collections.disjoint(each.variables(), outside);
+    MatchPattern pattern = new MatchPattern(plan, match, outer.scope());
+    Set<String> visible = union(outside, pattern.variables());
+    Predicate<Expr> isCorrelated = each -> !Collections.disjoint(each.variables(), outside);
     List<Expr> where = new ArrayList<>(where(match));
-    List<Expr> ties =
-        Stream.concat(shape.conditions().stream(), where.stream()).filter(isTie).toList();
-    shape.conditions().removeIf(isTie);
-    where.removeIf(isTie);
+    List<Expr> correlated =
+        Stream.concat(pattern.conditions().stream(), where.stream()).filter(isCorrelated).toList();
+    pattern.conditions().removeIf(isCorrelated);
+    where.removeIf(isCorrelated);
 
     StatefulPlanner stateful = new StatefulPlanner(plan);
-    PlanFragment right = stateful.compute(joinAll(null, shape, visible, where), ties, outside);
-    PlanFragment left = stateful.compute(outer, ties, shape.variables());
-    JoinCondition pairing = pairing(left, right, ties);
+    PlanFragment right =
+        stateful.compute(joinAll(null, pattern, visible, where), correlated, outside);
+    PlanFragment left = stateful.compute(outer, correlated, pattern.variables());
+    JoinCondition condition = joinCondition(left, right, correlated);
     if (exists == null) {
       VariableScope scope = left.scope().joinedTo(right.scope());
-      return plan.add(
-          new OptionalJoin(pairing, plan.memory()),
-          scope,
-          title("Optional join", pairing, ties),
-          left,
-          right);
+      Operator join = new OptionalJoin(condition, plan.memory());
+      return plan.add(join, scope, title("Optional join", condition, correlated), left, right);
     }
     VariableScope scope = left.scope().with(exists, ExpressionTypes.BOOLEAN, null, null);
-    return plan.add(
-        new ExistsJoin(pairing, plan.memory()), scope, title("Exists", pairing, ties), left, right);
+    Operator join = new ExistsJoin(condition, plan.memory());
+    return plan.add(join, scope, title("Exists", condition, correlated), left, right);
   }
 
   private PlanFragment joinAll(
-      @Nullable PlanFragment start, MatchPattern shape, Set<String> visible, List<Expr> where) {
+      @Nullable PlanFragment start, MatchPattern pattern, Set<String> visible, List<Expr> where) {
     List<Expr> heldBack = heldBack(where);
-    List<Expr> all = new ArrayList<>(shape.conditions());
+    List<Expr> all = new ArrayList<>(pattern.conditions());
     all.addAll(StatefulPlanner.implied(where));
     where.stream().filter(each -> !heldBack.contains(each)).forEach(all::add);
     PendingConditions conditions = new PendingConditions(visible, all);
 
-    PlanFragment flow =
+    PlanFragment fragment =
         start == null ? null : plan.filter(start, conditions.takeFor(start.scope().names()));
-    List<MatchPattern.Node> nodes = new ArrayList<>(shape.nodes());
+    List<MatchPattern.Node> nodes = new ArrayList<>(pattern.nodes());
     while (!nodes.isEmpty()) {
-      Set<String> bound = flow == null ? Set.of() : flow.scope().names();
+      Set<String> bound = fragment == null ? Set.of() : fragment.scope().names();
       MatchPattern.Node node =
           nodes.stream()
               .filter(each -> conditions.anyEquates(bound, Set.of(each.variable())))
@@ -97,17 +89,17 @@ final class JoinPlanner {
               .orElse(nodes.get(0));
       nodes.remove(node);
       PlanFragment scan = scan(node, conditions.takeFor(Set.of(node.variable())));
-      flow =
-          flow == null
+      fragment =
+          fragment == null
               ? scan
-              : join(flow, scan, conditions.takeFor(union(bound, scan.scope().names())));
+              : join(fragment, scan, conditions.takeFor(union(bound, scan.scope().names())));
     }
     List<Expr> rest = new ArrayList<>(conditions.take(each -> true));
     rest.addAll(heldBack);
-    return plan.filter(plan.orSingle(flow), rest);
+    return plan.filter(plan.orSingle(fragment), rest);
   }
 
-  // A function that remembers must also see a row while the conditions beside it do not hold.
+  // A function with history must also see a row while the conditions beside it are false.
   private static List<Expr> heldBack(List<Expr> where) {
     if (where.stream().noneMatch(each -> each.contains(StatefulPlanner::remembers))) {
       return List.of();
@@ -129,17 +121,14 @@ final class JoinPlanner {
   }
 
   private PlanFragment join(PlanFragment left, PlanFragment right, List<Expr> conditions) {
-    JoinCondition pairing = pairing(left, right, conditions);
+    JoinCondition condition = joinCondition(left, right, conditions);
     VariableScope scope = left.scope().joinedTo(right.scope());
-    return plan.add(
-        new InnerJoin(pairing, plan.memory()),
-        scope,
-        title("Join", pairing, conditions),
-        left,
-        right);
+    Operator join = new InnerJoin(condition, plan.memory());
+    return plan.add(join, scope, title("Join", condition, conditions), left, right);
   }
 
-  private JoinCondition pairing(PlanFragment left, PlanFragment right, List<Expr> conditions) {
+  private JoinCondition joinCondition(
+      PlanFragment left, PlanFragment right, List<Expr> conditions) {
     VariableScope both = left.scope().joinedTo(right.scope());
     PendingConditions all = new PendingConditions(both.names(), conditions);
     List<List<Expr>> keys =
@@ -147,7 +136,7 @@ final class JoinPlanner {
             .map(each -> all.sides(each, left.scope().names(), right.scope().names()))
             .filter(sides -> !sides.isEmpty())
             .toList();
-    Expression condition = plan.compiler(both).conditions(conditions);
+    Expression predicate = plan.compiler(both).conditions(conditions);
     List<Expression> leftKey = new ArrayList<>();
     List<Expression> rightKey = new ArrayList<>();
     for (List<Expr> sides : keys) {
@@ -165,20 +154,20 @@ final class JoinPlanner {
     return new JoinCondition(
         side(left, leftKey),
         side(right, rightKey),
-        condition,
+        predicate,
         keysSuffice,
-        plan.fingerprint(),
+        plan.hasher(),
         plan.failures(both));
   }
 
-  private JoinCondition.Side side(PlanFragment flow, List<Expression> key) {
+  private JoinCondition.Side side(PlanFragment fragment, List<Expression> key) {
     return new JoinCondition.Side(
-        flow.operator(), flow.scope().width(), key, plan.failures(flow.scope()));
+        fragment.operator(), fragment.scope().width(), key, plan.failures(fragment.scope()));
   }
 
-  private static String title(String kind, JoinCondition pairing, List<Expr> conditions) {
+  private static String title(String kind, JoinCondition condition, List<Expr> conditions) {
     return kind
-        + (pairing.left().key().isEmpty() ? ", of every pair of rows" : ", indexed")
+        + (condition.left().key().isEmpty() ? ", of every pair of rows" : ", indexed")
         + (conditions.isEmpty() ? "" : ", on " + QueryPlan.text(conditions, " AND "));
   }
 

@@ -1,10 +1,9 @@
 package io.pgreflex.query.plan;
 
 import io.pgreflex.query.expression.ExpressionTypes;
-import io.pgreflex.value.ColumnType;
-import io.pgreflex.query.plan.ColumnLineage.ListOf;
 import io.pgreflex.query.plan.ColumnLineage.MapOf;
 import io.pgreflex.query.plan.ColumnLineage.Typed;
+import io.pgreflex.value.ColumnType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,15 +12,15 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the {@link ColumnLineage} of a computed value from those of its parts. */
+/** Derives the {@link ColumnLineage} of a computed value from that of its parts. */
 final class LineageRules {
   private static final Set<String> KEEP_REAL = Set.of("+", "-", "*", "/", "unary -", "abs", "sum");
 
   private LineageRules() {}
 
-  /** Only these functions pass an argument on. What any other computes is a plain value. */
+  /** Only the functions listed here pass an argument on. Any other gives a plain value. */
   static @Nullable ColumnLineage ofCall(String function, ColumnType result, List<Term> args) {
-    ColumnLineage first = args.isEmpty() ? null : args.get(0).provenance();
+    ColumnLineage first = args.isEmpty() ? null : args.get(0).lineage();
     if (givesReal(function, args)) {
       return first;
     }
@@ -43,17 +42,17 @@ final class LineageRules {
     };
   }
 
-  /** As in SQL. Any other computation with a real is in double precision. */
+  /** Whether the result is a real, as in SQL. Other computations on a real use double precision. */
   static boolean givesReal(String function, List<Term> args) {
     return KEEP_REAL.contains(function) && args.stream().allMatch(Term::isReal);
   }
 
-  /** For a value that is one of these. As in SQL, a literal takes the type of the others. */
+  /** The lineage of a value that is one of these. As in SQL, a literal takes the others' type. */
   static @Nullable ColumnLineage ofChoice(List<Term> all) {
     List<Term> choices =
         all.stream().filter(each -> !each.type().equals(ExpressionTypes.NOTHING)).toList();
     List<Term> variable = choices.stream().filter(each -> !each.isConstant()).toList();
-    ColumnLineage first = variable.isEmpty() ? null : variable.get(0).provenance();
+    ColumnLineage first = variable.isEmpty() ? null : variable.get(0).lineage();
     if (first instanceof Typed typed
         && variable.stream().allMatch(each -> isOfFamily(each, typed))
         && choices.stream().filter(Term::isConstant).allMatch(each -> Operands.fits(typed, each))) {
@@ -61,7 +60,7 @@ final class LineageRules {
           variable.stream()
               .allMatch(
                   each ->
-                      each.provenance() instanceof Typed other
+                      each.lineage() instanceof Typed other
                           && other.verbatim()
                           && other.type().equals(typed.type()));
       List<Object> literals =
@@ -77,22 +76,22 @@ final class LineageRules {
     ColumnType common = ExpressionTypes.common(Term.types(choices));
     return ExpressionTypes.isNumber(common) || Operands.isTypedByKind(common)
         ? null
-        : ColumnLineage.mixed(choices.stream().map(Term::provenance));
+        : ColumnLineage.mixed(choices.stream().map(Term::lineage));
   }
 
   static @Nullable ColumnLineage ofMembers(Map<String, Term> terms) {
     Map<String, ColumnLineage> members = new TreeMap<>();
     terms.forEach(
         (name, term) -> {
-          if (term.provenance() != null) {
-            members.put(name, term.provenance());
+          if (term.lineage() != null) {
+            members.put(name, term.lineage());
           }
         });
     return members.isEmpty() ? null : new MapOf(members);
   }
 
   private static boolean isOfFamily(Term term, Typed typed) {
-    return term.provenance() instanceof Typed other
+    return term.lineage() instanceof Typed other
         && other.ordering().family().equals(typed.ordering().family())
         && (other.ordering().noOrder() == null) == (typed.ordering().noOrder() == null)
         && (other.ordering().noEquality() == null) == (typed.ordering().noEquality() == null);
@@ -130,7 +129,6 @@ final class LineageRules {
         items.add(isList ? part.item() : part);
       }
     }
-    ColumnLineage item = ofChoice(items);
-    return item == null ? null : new ListOf(item);
+    return ColumnLineage.listOf(ofChoice(items));
   }
 }

@@ -1,12 +1,12 @@
 package io.pgreflex.query.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Relation;
 import io.pgreflex.query.cypher.Clause;
 import io.pgreflex.query.cypher.Expr;
 import io.pgreflex.query.cypher.TextRange;
-import static java.util.Objects.requireNonNull;
-
-import io.pgreflex.query.plan.QueryCatalog.Route;
+import io.pgreflex.query.plan.QueryCatalog.JoinPath;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,7 +23,7 @@ final class MatchPattern {
   /** A variable that is new in this pattern. */
   record Node(String variable, QueryTable table, int occurrence) {}
 
-  private record Hop(String type, Route route, Expr from, Expr to) {}
+  private record Hop(String type, JoinPath path, Expr from, Expr to) {}
 
   private final QueryCatalog catalog;
   private final Map<String, Relation> tables = new HashMap<>();
@@ -34,11 +34,8 @@ final class MatchPattern {
   MatchPattern(QueryPlan plan, Clause.Match match, VariableScope outer) {
     catalog = plan.catalog();
     if (match.nodes().size() > MAX_NODES) {
-      throw match
-          .nodes()
-          .get(MAX_NODES)
-          .at()
-          .error("A MATCH may have at most " + MAX_NODES + " nodes.");
+      TextRange at = match.nodes().get(MAX_NODES).at();
+      throw at.error("A MATCH may have at most " + MAX_NODES + " nodes.");
     }
     match.nodes().forEach(node -> label(node, outer));
     match.links().forEach(this::follow);
@@ -88,22 +85,22 @@ final class MatchPattern {
     }
   }
 
-  // The arrow matters only where the tables do not tell which end is which.
+  // The arrow matters only if the tables do not determine the direction.
   private void follow(Clause.Link link) {
-    List<Route> routes = catalog.routes(link.type(), link.at());
-    List<Route> forward = routes.stream().filter(route -> fits(route, link)).toList();
-    List<Route> backward = routes.stream().filter(route -> fits(route.reversed(), link)).toList();
+    List<JoinPath> paths = catalog.paths(link.type(), link.at());
+    List<JoinPath> forward = paths.stream().filter(path -> fits(path, link)).toList();
+    List<JoinPath> backward = paths.stream().filter(path -> fits(path.reversed(), link)).toList();
     if (forward.isEmpty() && backward.isEmpty()) {
-      Route route = routes.get(0);
+      JoinPath path = paths.get(0);
       throw link.at()
           .error(
               "%s relates %s and %s, not these two."
-                  .formatted(link.type(), route.from().label(), route.to().label()));
+                  .formatted(link.type(), path.from().label(), path.to().label()));
     }
-    List<Route> fitting = forward.isEmpty() ? backward : forward;
-    Route route = fitting.get(0);
+    List<JoinPath> fitting = forward.isEmpty() ? backward : forward;
+    JoinPath path = fitting.get(0);
     boolean eitherWay = !link.directed() && !forward.isEmpty() && !backward.isEmpty();
-    if (fitting.size() > 1 || (eitherWay && !route.fromColumns().isEmpty())) {
+    if (fitting.size() > 1 || (eitherWay && !path.fromColumns().isEmpty())) {
       throw link.at()
           .error(
               link.type()
@@ -111,26 +108,26 @@ final class MatchPattern {
     }
     Expr from = Expr.variable(forward.isEmpty() ? link.to() : link.from(), link.at());
     Expr to = Expr.variable(forward.isEmpty() ? link.from() : link.to(), link.at());
-    add(new Hop(link.type(), route, from, to), link.at());
+    add(new Hop(link.type(), path, from, to), link.at());
   }
 
-  private boolean fits(Route route, Clause.Link link) {
-    return tables.getOrDefault(link.from(), route.from()).equals(route.from())
-        && tables.getOrDefault(link.to(), route.to()).equals(route.to());
+  private boolean fits(JoinPath path, Clause.Link link) {
+    return tables.getOrDefault(link.from(), path.from()).equals(path.from())
+        && tables.getOrDefault(link.to(), path.to()).equals(path.to());
   }
 
   private void add(Hop hop, TextRange at) {
-    tables.put(hop.from.name(), hop.route.from());
-    tables.put(hop.to.name(), hop.route.to());
-    for (int i = 0; i < hop.route.fromColumns().size(); i++) {
-      Expr from = column(hop.from, hop.route.fromColumns().get(i), at);
-      Expr to = column(hop.to, hop.route.toColumns().get(i), at);
+    tables.put(hop.from.name(), hop.path.from());
+    tables.put(hop.to.name(), hop.path.to());
+    for (int i = 0; i < hop.path.fromColumns().size(); i++) {
+      Expr from = column(hop.from, hop.path.fromColumns().get(i), at);
+      Expr to = column(hop.to, hop.path.toColumns().get(i), at);
       conditions.add(
           Expr.call("=", at.saying(from.at().text() + " = " + to.at().text()), from, to));
     }
-    // As in all Cypher, one match never takes the same relationship twice.
+    // In Cypher, one match never uses the same relationship twice.
     for (Hop other : hops) {
-      if (other.type.equals(hop.type) && other.route.equals(hop.route)) {
+      if (other.type.equals(hop.type) && other.path.equals(hop.path)) {
         Expr fromDiffers = Expr.call("<>", at, hop.from, other.from);
         Expr toDiffers = Expr.call("<>", at, hop.to, other.to);
         conditions.add(

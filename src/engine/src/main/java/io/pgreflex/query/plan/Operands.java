@@ -1,30 +1,30 @@
 package io.pgreflex.query.plan;
 
-import io.pgreflex.query.cypher.QueryError;
-import io.pgreflex.query.cypher.TextRange;
-import io.pgreflex.query.expression.ExpressionTypes;
-import io.pgreflex.query.expression.RowError;
-import io.pgreflex.query.expression.TextValue;
-import io.pgreflex.value.ColumnDefinition;
-import io.pgreflex.value.ColumnType;
 import static io.pgreflex.value.Ordering.Shortcut.ONE_TEXT;
 import static io.pgreflex.value.Ordering.Shortcut.ONE_VALUE;
 import static io.pgreflex.value.Ordering.Shortcut.TEXT_IS_KEY;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.query.cypher.QueryError;
+import io.pgreflex.query.cypher.TextRange;
+import io.pgreflex.query.expression.ExpressionTypes;
+import io.pgreflex.query.expression.RowError;
+import io.pgreflex.query.expression.TextValue;
 import io.pgreflex.query.plan.ColumnLineage.ListOf;
 import io.pgreflex.query.plan.ColumnLineage.Typed;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at one operand of a comparison: its type, its key, and why it may have none. */
+/** Finds the type by which an operand of a comparison is compared, or why it cannot be. */
 final class Operands {
-  /** What is asked of a value. */
+  /** The kind of comparison that a value is used in. */
   enum Use {
-    /** To be told from the other values of the same expression. */
+    /** Equality only with other values of the same expression. */
     GROUPING,
     EQUALITY,
     ORDER
@@ -36,29 +36,29 @@ final class Operands {
     return type.kind() == ColumnType.Kind.INTERVAL || type.kind() == ColumnType.Kind.TIMETZ;
   }
 
-  /** The one type that a term compares as, or null. A list of one type is an array. */
+  /** The single type that a term is compared as, or null. A list of one type counts as an array. */
   static @Nullable Typed typeOf(Term term, TextRange at) {
-    ColumnLineage provenance = term.provenance();
-    if (provenance instanceof ListOf list
+    ColumnLineage lineage = term.lineage();
+    if (lineage instanceof ListOf list
         && list.item() instanceof Typed item
         && ExpressionTypes.listOf(item.type()).element() != null) {
       Typed array = new Typed("a list of " + item.column(), ColumnType.arrayOf(item.type()));
       return item.verbatim() ? array : array.withLiterals(List.of());
     }
-    return provenance instanceof Typed typed
+    return lineage instanceof Typed typed
         ? typed
         : isTypedByKind(term.type()) ? new Typed(at.text(), term.type()) : null;
   }
 
   /** Whether Cypher's own rules give the right answer for every type in the value. */
-  static boolean isNatural(@Nullable ColumnLineage provenance, Use use) {
-    return provenance == null || provenance.leaves().allMatch(leaf -> isNatural(leaf, use));
+  static boolean isNatural(@Nullable ColumnLineage lineage, Use use) {
+    return lineage == null || lineage.leaves().allMatch(leaf -> isNatural(leaf, use));
   }
 
-  /** For a map, or a value of several types, which has no key. */
-  static void requireNatural(@Nullable ColumnLineage provenance, Use use, TextRange at) {
-    if (provenance != null) {
-      for (Typed leaf : provenance.leaves().toList()) {
+  /** Refuses a map or a value of mixed types, which has no key, unless Cypher's rules are right. */
+  static void requireNatural(@Nullable ColumnLineage lineage, Use use, TextRange at) {
+    if (lineage != null) {
+      for (Typed leaf : lineage.leaves().toList()) {
         require(leaf, use, at);
         if (!isNatural(leaf, use)) {
           throw refusal(leaf, "and cannot be compared within a map or among other types", at);
@@ -100,7 +100,7 @@ final class Operands {
     }
   }
 
-  /** Whether a constant can stand among the values of this type as it is written. */
+  /** Whether a constant, exactly as it is written, is a value of this type. */
   static boolean fits(Typed typed, Term constant) {
     if (!ExpressionTypes.areComparable(typed.type(), constant.type())
         || constant.constant() instanceof Double) {

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** The conditions of a MATCH that have no place in the plan yet. */
+/** The conditions of a MATCH that have not been placed in the plan yet. */
 final class PendingConditions {
   private final Set<String> visible;
   private final List<Expr> open;
@@ -19,7 +19,7 @@ final class PendingConditions {
     open = new ArrayList<>(conditions);
   }
 
-  /** Takes those that need no variables but these, and need no operator of their own. */
+  /** Removes and returns the conditions that use only these variables and are not stateful. */
   List<Expr> takeFor(Set<String> bound) {
     return take(each -> isPlain(each) && bound.containsAll(needs(each)));
   }
@@ -34,7 +34,7 @@ final class PendingConditions {
     return open.stream().anyMatch(each -> isPlain(each) && !sides(each, left, right).isEmpty());
   }
 
-  /** The operands of an equality between the two sets of variables, left first; else nothing. */
+  /** The operands of an equality between the two sets of variables, left first; otherwise empty. */
   List<Expr> sides(Expr condition, Set<String> left, Set<String> right) {
     for (int i = 0; condition.isCall("=") && i < 2; i++) {
       if (needsOnly(condition.arg(i), left) && needsOnly(condition.arg(1 - i), right)) {

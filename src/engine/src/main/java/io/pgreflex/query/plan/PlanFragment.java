@@ -3,8 +3,8 @@ package io.pgreflex.query.plan;
 import io.pgreflex.query.operator.Operator;
 
 /**
- * The rows that come out of a part of a plan.
+ * A part of a plan: its last operator, and the meaning of that operator's slots.
  *
- * @param outline that part for people to read, from its last step to its first
+ * @param outline a description for people to read, from the last step to the first
  */
 record PlanFragment(Operator operator, VariableScope scope, String outline) {}

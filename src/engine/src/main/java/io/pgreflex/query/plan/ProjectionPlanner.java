@@ -1,12 +1,12 @@
 package io.pgreflex.query.plan;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.query.cypher.Clause;
 import io.pgreflex.query.cypher.Expr;
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.operator.ProjectOperator;
 import io.pgreflex.query.operator.RankOperator;
-import static java.util.stream.Collectors.joining;
-
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,18 +16,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans one WITH or RETURN: aggregates, DISTINCT, the items, the ranking and then the WHERE. */
-final class ProjectionPlanner {
+record ProjectionPlanner(QueryPlan plan, Clause.Projection clause, boolean last) {
   private static final int MAX_ITEMS = 1600;
-
-  private final QueryPlan plan;
-  private final Clause.Projection clause;
-  private final boolean last;
-
-  ProjectionPlanner(QueryPlan plan, Clause.Projection clause, boolean last) {
-    this.plan = plan;
-    this.clause = clause;
-    this.last = last;
-  }
 
   PlanFragment project(PlanFragment input) {
     Map<String, Expr> items = items(input.scope());
@@ -35,19 +25,20 @@ final class ProjectionPlanner {
     List<Expr> sortKeys = clause.order().stream().map(key -> sortKey(key.value(), items)).toList();
     List<Expr> all = Stream.concat(values.stream(), sortKeys.stream()).toList();
 
-    PlanFragment flow = input;
+    PlanFragment fragment = input;
     if (values.stream().anyMatch(value -> value.contains(AggregatePlanner::isAggregate))) {
       List<Expr> keys =
           values.stream().filter(value -> !value.contains(AggregatePlanner::isAggregate)).toList();
       List<Expr> calls =
           all.stream().flatMap(each -> each.find(AggregatePlanner::isAggregate).stream()).toList();
-      flow = new AggregatePlanner(plan).group(flow, keys, calls);
+      fragment = new AggregatePlanner(plan).group(fragment, keys, calls);
     }
     if (clause.distinct()) {
-      flow = new AggregatePlanner(plan).group(flow, values, List.of());
+      fragment = new AggregatePlanner(plan).group(fragment, values, List.of());
     }
-    flow = rank(compute(new StatefulPlanner(plan).compute(flow, all, Set.of()), items, sortKeys));
-    return clause.where() == null ? flow : plan.filter(flow, clause.where().conjuncts());
+    fragment =
+        rank(compute(new StatefulPlanner(plan).compute(fragment, all, Set.of()), items, sortKeys));
+    return clause.where() == null ? fragment : plan.filter(fragment, clause.where().conjuncts());
   }
 
   private Map<String, Expr> items(VariableScope scope) {
@@ -60,7 +51,6 @@ final class ProjectionPlanner {
     for (Clause.Item item : clause.items()) {
       if (items.put(item.name(), item.value()) != null) {
         throw item.value()
-            .at()
             .error("There are two items named " + item.name() + ". Rename one with AS.");
       }
     }
@@ -70,15 +60,16 @@ final class ProjectionPlanner {
     return items;
   }
 
-  // In ORDER BY a name is that of an item, unless it is part of an item that is repeated there.
+  // In ORDER BY a name refers to an item, except within a sort key that repeats a whole item.
   private static Expr sortKey(Expr key, Map<String, Expr> items) {
     boolean repeated =
         key.kind() != Expr.Kind.VARIABLE && items.values().stream().anyMatch(key::sameAs);
     return repeated ? key : key.substitute(items);
   }
 
-  private PlanFragment compute(PlanFragment flow, Map<String, Expr> items, List<Expr> sortKeys) {
-    ExpressionCompiler compiler = plan.compiler(flow.scope());
+  private PlanFragment compute(
+      PlanFragment fragment, Map<String, Expr> items, List<Expr> sortKeys) {
+    ExpressionCompiler compiler = plan.compiler(fragment.scope());
     VariableScope scope = VariableScope.EMPTY;
     List<Expression> slots = new ArrayList<>();
     for (Map.Entry<String, Expr> item : items.entrySet()) {
@@ -86,7 +77,7 @@ final class ProjectionPlanner {
       slots.add(term.stored());
       scope = scope.with(item.getKey(), term);
     }
-    // A result has no order, so the last ORDER BY matters only to a ranking.
+    // A result has no order, so the last ORDER BY matters only with SKIP or LIMIT.
     boolean matters = !last || clause.skip() != null || clause.limit() != null;
     for (Expr key : sortKeys) {
       Term term = compiler.value(key);
@@ -94,15 +85,15 @@ final class ProjectionPlanner {
           matters ? new GroupingKeys(plan.typeRules()).sortKey(term, key.at()) : term.value());
     }
     return plan.add(
-        new ProjectOperator(flow.operator(), slots, plan.failures(flow.scope())),
+        new ProjectOperator(fragment.operator(), slots, plan.failures(fragment.scope())),
         scope.sortedBy(clause.order().stream().map(Clause.SortKey::descending).toList()),
         (last ? "Return " : "With ") + String.join(", ", items.keySet()),
-        flow);
+        fragment);
   }
 
-  private PlanFragment rank(PlanFragment flow) {
+  private PlanFragment rank(PlanFragment fragment) {
     if (clause.skip() == null && clause.limit() == null) {
-      return flow;
+      return fragment;
     }
     long skip = count(clause.skip(), 0);
     long limit = count(clause.limit(), Long.MAX_VALUE);
@@ -111,13 +102,13 @@ final class ProjectionPlanner {
             .map(key -> key.value().at().text() + (key.descending() ? " DESC" : ""))
             .collect(joining(", "));
     return plan.add(
-        new RankOperator(flow.operator(), flow.scope().order(), skip, limit, plan.memory()),
-        flow.scope(),
+        new RankOperator(fragment.operator(), fragment.scope().order(), skip, limit, plan.memory()),
+        fragment.scope(),
         "Top"
             + (clause.limit() == null ? "" : " " + limit)
             + (skip == 0 ? "" : " after " + skip)
             + (order.isEmpty() ? "" : " by " + order),
-        flow);
+        fragment);
   }
 
   private long count(@Nullable Expr expr, long otherwise) {
@@ -130,6 +121,6 @@ final class ProjectionPlanner {
         && count >= 0) {
       return count;
     }
-    throw expr.at().error("SKIP and LIMIT take a constant integer that is not negative.");
+    throw expr.error("SKIP and LIMIT take a constant integer that is not negative.");
   }
 }

@@ -1,5 +1,8 @@
 package io.pgreflex.query.plan;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.event.Relation;
 import io.pgreflex.query.cypher.Clause;
 import io.pgreflex.query.cypher.CypherReader;
@@ -11,19 +14,16 @@ import io.pgreflex.query.expression.RowIdHasher;
 import io.pgreflex.query.operator.FilterOperator;
 import io.pgreflex.query.operator.HistoryOperator;
 import io.pgreflex.query.operator.Operator;
-import io.pgreflex.query.operator.ProjectOperator;
 import io.pgreflex.query.operator.RowFailures;
 import io.pgreflex.query.operator.ScanOperator;
 import io.pgreflex.query.operator.SingleRowOperator;
+import io.pgreflex.query.operator.StatelessOperator;
 import io.pgreflex.query.operator.UnwindOperator;
 import io.pgreflex.query.state.QueryClock;
 import io.pgreflex.query.state.QueryMemory;
 import io.pgreflex.query.state.RowId;
 import io.pgreflex.query.state.StateJournal;
 import io.pgreflex.value.ColumnDefinition;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -47,18 +47,18 @@ public final class QueryPlan {
   private final QueryClock clock;
   private final Reporter reporter;
   private final Map<Relation, QueryTable> tables = new LinkedHashMap<>();
-  // Each comes after its inputs.
+  // In topological order: each operator comes after its inputs.
   private final List<Operator> operators = new ArrayList<>();
-  private final List<HistoryOperator> watches = new ArrayList<>();
+  private final List<HistoryOperator> histories = new ArrayList<>();
   // The calls of trueFor, by the text of their condition.
   private final Map<String, List<HistoryOperator>> waits = new HashMap<>();
   private final Set<String> relationships = new HashSet<>();
   private final PlanFragment result;
 
-  /** Takes the rows for which an expression fails, as {@link RowFailures} does. */
+  /** Receives the rows for which an expression fails, as {@link RowFailures} does. */
   public interface Reporter {
     /**
-     * @param row its variables, as JSON
+     * @param row gives the row's variables, as JSON
      */
     void report(RowId id, int sign, String reason, Supplier<String> row);
   }
@@ -78,7 +78,7 @@ public final class QueryPlan {
     result = plan(CypherReader.parse(text));
   }
 
-  /** Finds the mistakes that show without the tables. */
+  /** Finds the mistakes that can be found without knowing the tables. */
   public static QueryPlan check(String text) {
     return new QueryPlan(
         text,
@@ -100,12 +100,12 @@ public final class QueryPlan {
     return clock;
   }
 
-  /** Each user needs its own. */
-  public RowIdHasher fingerprint() {
+  /** A hasher has state, so each caller gets its own. */
+  public RowIdHasher hasher() {
     return new RowIdHasher(secret);
   }
 
-  /** Has the rows of the next transaction go on waiting where they were in an earlier plan. */
+  /** Makes the rows of the next transaction resume their trueFor timers from an earlier plan. */
   public void resumeWaitsOf(QueryPlan earlier) {
     waits.forEach(
         (condition, ours) -> {
@@ -120,12 +120,12 @@ public final class QueryPlan {
     return List.copyOf(tables.values());
   }
 
-  /** The first slots of its rows are the {@link #columns}. */
+  /** The last operator. The first slots of its rows are the {@link #columns}. */
   public Operator result() {
     return result.operator();
   }
 
-  /** For a row of the result that cannot be written. */
+  /** Receives the rows of the result that cannot be written. */
   public RowFailures resultFailures() {
     return failures(result.scope());
   }
@@ -141,26 +141,21 @@ public final class QueryPlan {
   }
 
   public boolean needsClock() {
-    return !watches.isEmpty()
+    return !histories.isEmpty()
         || tables().stream().anyMatch(t -> t.columns().contains(QueryTable.CHANGED));
   }
 
-  /** Whether each row of the result comes from one row of a table, whatever the others are. */
+  /** Whether each row of the result depends on only one row of a table. */
   public boolean isRowByRow() {
     return operators.stream()
-        .allMatch(
-            o ->
-                o instanceof ScanOperator
-                    || o instanceof FilterOperator
-                    || o instanceof ProjectOperator
-                    || o instanceof UnwindOperator);
+        .allMatch(o -> o instanceof ScanOperator || o instanceof StatelessOperator);
   }
 
   /** When the next timer is due, or {@link QueryClock#NEVER}. */
   public long nextDue() {
     long due = QueryClock.NEVER;
-    for (int i = 0; i < watches.size(); i++) {
-      due = Math.min(due, watches.get(i).nextDue());
+    for (int i = 0; i < histories.size(); i++) {
+      due = Math.min(due, histories.get(i).nextDue());
     }
     return due;
   }
@@ -205,29 +200,32 @@ public final class QueryPlan {
   PlanFragment add(
       Operator operator, VariableScope scope, String description, PlanFragment... inputs) {
     operators.add(operator);
-    if (operator instanceof HistoryOperator watch) {
-      watches.add(watch);
+    if (operator instanceof HistoryOperator history) {
+      histories.add(history);
     }
     String below = Stream.of(inputs).map(input -> input.outline().indent(2)).collect(joining());
     return new PlanFragment(operator, scope, description + "\n" + below);
   }
 
-  void addWait(String condition, HistoryOperator watch) {
-    waits.computeIfAbsent(condition, text -> new ArrayList<>()).add(watch);
+  void addWait(String condition, HistoryOperator history) {
+    waits.computeIfAbsent(condition, text -> new ArrayList<>()).add(history);
   }
 
-  PlanFragment orSingle(@Nullable PlanFragment flow) {
-    return flow != null ? flow : add(new SingleRowOperator(), VariableScope.EMPTY, "One row");
+  PlanFragment orSingle(@Nullable PlanFragment fragment) {
+    return fragment != null
+        ? fragment
+        : add(new SingleRowOperator(), VariableScope.EMPTY, "One row");
   }
 
   PlanFragment filter(PlanFragment input, List<Expr> conditions) {
     if (conditions.isEmpty()) {
       return input;
     }
-    PlanFragment flow = new StatefulPlanner(this).compute(input, conditions, Set.of());
-    Expression condition = compiler(flow.scope()).conditions(conditions);
-    FilterOperator filter = new FilterOperator(flow.operator(), condition, failures(flow.scope()));
-    return add(filter, flow.scope(), "Filter " + text(conditions, " AND "), flow);
+    PlanFragment fragment = new StatefulPlanner(this).compute(input, conditions, Set.of());
+    Expression condition = compiler(fragment.scope()).conditions(conditions);
+    FilterOperator filter =
+        new FilterOperator(fragment.operator(), condition, failures(fragment.scope()));
+    return add(filter, fragment.scope(), "Filter " + text(conditions, " AND "), fragment);
   }
 
   static String text(List<Expr> parts, String separator) {
@@ -235,19 +233,19 @@ public final class QueryPlan {
   }
 
   private PlanFragment plan(List<Clause> clauses) {
-    PlanFragment flow = null;
+    PlanFragment fragment = null;
     for (int i = 0; i < clauses.size(); i++) {
       if (clauses.get(i) instanceof Clause.Match match) {
-        flow = new JoinPlanner(this).match(flow, match);
+        fragment = new JoinPlanner(this).match(fragment, match);
       } else if (clauses.get(i) instanceof Clause.Unwind unwind) {
-        flow = unwind(orSingle(flow), unwind);
+        fragment = unwind(orSingle(fragment), unwind);
       } else if (clauses.get(i) instanceof Clause.Projection projection) {
-        flow =
+        fragment =
             new ProjectionPlanner(this, projection, i == clauses.size() - 1)
-                .project(orSingle(flow));
+                .project(orSingle(fragment));
       }
     }
-    return requireNonNull(flow);
+    return requireNonNull(fragment);
   }
 
   private PlanFragment unwind(PlanFragment input, Clause.Unwind clause) {
@@ -255,12 +253,13 @@ public final class QueryPlan {
     if (input.scope().names().contains(clause.variable())) {
       throw at.error("There is a variable " + clause.variable() + " already.");
     }
-    PlanFragment flow = new StatefulPlanner(this).compute(input, List.of(clause.list()), Set.of());
-    Term list = compiler(flow.scope()).value(clause.list());
+    PlanFragment fragment =
+        new StatefulPlanner(this).compute(input, List.of(clause.list()), Set.of());
+    Term list = compiler(fragment.scope()).value(clause.list());
     return add(
-        new UnwindOperator(flow.operator(), list.value(), fingerprint(), failures(flow.scope())),
-        flow.scope().with(clause.variable(), list.item()),
+        new UnwindOperator(fragment.operator(), list.value(), hasher(), failures(fragment.scope())),
+        fragment.scope().with(clause.variable(), list.item()),
         "Unwind " + at.text() + " AS " + clause.variable(),
-        flow);
+        fragment);
   }
 }

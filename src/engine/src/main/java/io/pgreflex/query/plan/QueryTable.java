@@ -1,13 +1,13 @@
 package io.pgreflex.query.plan;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.event.Relation;
 import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.operator.ScanOperator;
 import io.pgreflex.query.state.PackedRow;
 import io.pgreflex.query.state.RowStore;
 import io.pgreflex.value.ColumnDefinition;
-import static java.util.stream.Collectors.joining;
-
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A table as one query keeps it: its key and the columns that are used, and the scans on it. */
 public final class QueryTable {
-  /** Stands among the columns for when the row last changed. No real column has an empty name. */
+  /** A pseudo-column for when the row last changed. No real column has an empty name. */
   public static final ColumnDefinition CHANGED = new ColumnDefinition("", ExpressionTypes.INTEGER);
 
   private final Relation relation;
@@ -44,7 +44,7 @@ public final class QueryTable {
     return columns;
   }
 
-  /** Tells every scan of a row that enters or leaves, and says whether any of them cares. */
+  /** Passes a row that enters or leaves to every scan, and returns whether any accepted it. */
   public boolean send(byte[] row, int sign) {
     boolean matters = false;
     for (int i = 0; i < scans.size(); i++) {
@@ -53,7 +53,7 @@ public final class QueryTable {
     return matters;
   }
 
-  /** Has the column kept, and returns its place in a packed row. */
+  /** Marks the column as kept, and returns its index in a packed row. */
   int use(ColumnDefinition column) {
     if (!columns.contains(column)) {
       columns.add(column);

@@ -1,5 +1,7 @@
 package io.pgreflex.query.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.query.cypher.Expr;
 import io.pgreflex.query.cypher.TextRange;
 import io.pgreflex.query.expression.Expression;
@@ -9,8 +11,6 @@ import io.pgreflex.query.operator.HistoryFunction;
 import io.pgreflex.query.operator.HistoryOperator;
 import io.pgreflex.query.state.RowStore;
 import io.pgreflex.value.ColumnType;
-import static java.util.Objects.requireNonNull;
-
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Plans the parts of expressions that depend on more than their row: EXISTS and the drasi.*
  * functions. Each gets an operator that puts its value in a slot, so that expressions stay pure.
  */
-final class StatefulPlanner {
+record StatefulPlanner(QueryPlan plan) {
   static final String CHANGE_TIME = "drasi.changedatetime";
   private static final String TRUE_FOR = "drasi.truefor";
   private static final String TRUE_LATER = "drasi.truelater";
@@ -32,12 +32,6 @@ final class StatefulPlanner {
   static final Set<String> NAMES =
       Set.of(TRUE_FOR, TRUE_LATER, TRUE_UNTIL, NOW_OR_LATER, PREVIOUS, PREVIOUS_DISTINCT);
   private static final String NOW = " now";
-
-  private final QueryPlan plan;
-
-  StatefulPlanner(QueryPlan plan) {
-    this.plan = plan;
-  }
 
   static boolean isStateful(Expr expr) {
     return expr.kind() == Expr.Kind.EXISTS
@@ -54,7 +48,7 @@ final class StatefulPlanner {
         && HistoryFunctions.clockKind(expr.name()) != null;
   }
 
-  /** What must hold for a WHERE with one timer to hold. Rows that fail it need not be kept. */
+  /** The conditions implied by a WHERE with one timer. Rows that fail them need not be kept. */
   static List<Expr> implied(List<Expr> where) {
     if (where.stream().mapToInt(each -> each.find(StatefulPlanner::remembers).size()).sum() > 1) {
       return List.of();
@@ -77,14 +71,14 @@ final class StatefulPlanner {
   }
 
   /**
-   * Adds a slot for each such part of the expressions.
+   * Adds a slot for each stateful part of the expressions.
    *
-   * @param elsewhere variables that these rows do not have. A part that mentions one is left alone
+   * @param elsewhere variables that these rows do not have. A part that mentions one is skipped
    */
   PlanFragment compute(PlanFragment input, List<Expr> exprs, Set<String> elsewhere) {
-    PlanFragment flow = input;
+    PlanFragment fragment = input;
     for (Expr expr : exprs) {
-      if (flow.scope().find(expr) != null) {
+      if (fragment.scope().find(expr) != null) {
         continue;
       }
       Set<String> unbound = new HashSet<>(elsewhere);
@@ -92,20 +86,20 @@ final class StatefulPlanner {
         unbound.add(expr.name());
       }
       if (expr.kind() != Expr.Kind.EXISTS) {
-        flow = compute(flow, expr.args(), unbound);
+        fragment = compute(fragment, expr.args(), unbound);
       }
       if (isStateful(expr) && Collections.disjoint(expr.variables(), elsewhere)) {
-        flow =
+        fragment =
             expr.kind() == Expr.Kind.EXISTS
-                ? new JoinPlanner(plan).exists(flow, expr)
-                : watch(flow, expr);
+                ? new JoinPlanner(plan).exists(fragment, expr)
+                : addHistory(fragment, expr);
       }
     }
-    return flow;
+    return fragment;
   }
 
-  private PlanFragment watch(PlanFragment flow, Expr call) {
-    ExpressionCompiler compiler = plan.compiler(flow.scope());
+  private PlanFragment addHistory(PlanFragment fragment, Expr call) {
+    ExpressionCompiler compiler = plan.compiler(fragment.scope());
     if (call.isCall(PREVIOUS) || call.isCall(PREVIOUS_DISTINCT)) {
       ExpressionErrors.checkArity(call, 1, 2);
       Term value = compiler.value(call.arg(0));
@@ -114,51 +108,48 @@ final class StatefulPlanner {
       HistoryFunction history =
           HistoryFunctions.previous(
               value.type(), value.stored(), initial.stored(), call.isCall(PREVIOUS_DISTINCT));
-      return watch(
-          flow,
-          call,
-          history,
-          ExpressionTypes.common(value.type(), initial.type()),
-          LineageRules.ofChoice(List.of(value, initial)));
+      ColumnType type = ExpressionTypes.common(value.type(), initial.type());
+      return addHistory(
+          fragment, call, history, type, LineageRules.ofChoice(List.of(value, initial)));
     }
     ExpressionErrors.checkArity(call, 2, 2);
     Expression when = compiler.value(call.arg(1)).value();
     if (call.isCall(TRUE_FOR)) {
       HistoryFunction history = HistoryFunctions.trueFor(compiler.condition(call.arg(0)), when);
-      return watch(flow, call, history, ExpressionTypes.BOOLEAN, null);
+      return addHistory(fragment, call, history, ExpressionTypes.BOOLEAN, null);
     }
     ExpressionCompiler withClock =
-        plan.compiler(flow.scope().with(NOW, ExpressionTypes.TIMESTAMPTZ, null, null));
+        plan.compiler(fragment.scope().with(NOW, ExpressionTypes.TIMESTAMPTZ, null, null));
     Expr condition =
         call.arg(0).replace(each -> isStateful(each) ? each : readsClock(each) ? now(each) : null);
     boolean readsClock = condition.variables().contains(NOW);
     HistoryFunction history =
         HistoryFunctions.trueAt(
             withClock.condition(condition), readsClock, when, call.isCall(NOW_OR_LATER));
-    return watch(flow, call, history, ExpressionTypes.BOOLEAN, null);
+    return addHistory(fragment, call, history, ExpressionTypes.BOOLEAN, null);
   }
 
-  private PlanFragment watch(
-      PlanFragment flow,
+  private PlanFragment addHistory(
+      PlanFragment fragment,
       Expr call,
       HistoryFunction history,
       ColumnType type,
-      @Nullable ColumnLineage provenance) {
+      @Nullable ColumnLineage lineage) {
     TextRange at = call.at();
-    RowStore memos = plan.journal().newStore("function " + at.line() + ":" + at.column());
-    HistoryOperator watch =
+    RowStore states = plan.journal().newStore("function " + at.line() + ":" + at.column());
+    HistoryOperator operator =
         new HistoryOperator(
-            flow.operator(),
+            fragment.operator(),
             history,
-            memos,
+            states,
             plan.clock(),
-            plan.failures(flow.scope()),
+            plan.failures(fragment.scope()),
             plan.memory());
     if (call.isCall(TRUE_FOR)) {
-      plan.addWait(call.arg(0).at().text(), watch);
+      plan.addWait(call.arg(0).at().text(), operator);
     }
     return plan.add(
-        watch, flow.scope().with(call, type, null, provenance), "Watch " + at.text(), flow);
+        operator, fragment.scope().with(call, type, null, lineage), "Watch " + at.text(), fragment);
   }
 
   private static Expr now(Expr call) {

@@ -1,30 +1,30 @@
 package io.pgreflex.query.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.expression.TextValue;
 import io.pgreflex.query.state.PackedRow;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
-import static java.util.Objects.requireNonNull;
-
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A compiled expression.
  *
- * @param value what to compute with. For a table's row that is its id
- * @param stored what to put in a slot, which keeps a column's own text
- * @param table set if this stands for a whole row of it
- * @param readsSlot whether it is a column or a variable, and nothing is computed
+ * @param value gives the value to compute with. For a table's row that is its id
+ * @param stored gives the form to put in a slot, which keeps a column's own text
+ * @param table set if the term stands for a whole row of this table
+ * @param readsSlot whether the term is just a column or a variable
  */
 record Term(
     ColumnType type,
     Expression value,
     Expression stored,
     @Nullable QueryTable table,
-    @Nullable ColumnLineage provenance,
+    @Nullable ColumnLineage lineage,
     boolean readsSlot) {
   static Term computed(ColumnType type, Expression value) {
     return new Term(type, value, value, null, null, false);
@@ -42,16 +42,16 @@ record Term(
           slots -> TextValue.value(slots[index]),
           slots -> slots[index],
           null,
-          slot.provenance(),
+          slot.lineage(),
           true);
     }
     Expression id = slots -> slots[index] instanceof byte[] row ? PackedRow.id(row) : null;
     return new Term(slot.type(), id, slots -> slots[index], slot.table(), null, true);
   }
 
-  /** For a part of a list or a map, which is given as the one slot of a row. */
-  static Term ofOnlySlot(ColumnType type, @Nullable ColumnLineage provenance) {
-    return of(new VariableScope.Slot(0, type, null, provenance));
+  /** A term for a part of a list or a map, to be evaluated on a row with that part as only slot. */
+  static Term ofOnlySlot(ColumnType type, @Nullable ColumnLineage lineage) {
+    return of(new VariableScope.Slot(0, type, null, lineage));
   }
 
   /** A column of the packed row in a slot. */
@@ -74,11 +74,11 @@ record Term(
 
   /** An item of this list; see {@link #ofOnlySlot}. */
   Term item() {
-    return ofOnlySlot(ExpressionTypes.elementOf(type), ColumnLineage.item(provenance));
+    return ofOnlySlot(ExpressionTypes.elementOf(type), ColumnLineage.item(lineage));
   }
 
   boolean isReal() {
-    return provenance instanceof ColumnLineage.Typed typed
+    return lineage instanceof ColumnLineage.Typed typed
         && typed.type().kind() == ColumnType.Kind.FLOAT;
   }
 

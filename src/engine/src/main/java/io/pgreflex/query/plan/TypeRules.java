@@ -5,9 +5,9 @@ import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.HeapSize;
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.expression.TextValue;
+import io.pgreflex.query.plan.ColumnLineage.Typed;
 import io.pgreflex.query.state.TransientMemory;
 import io.pgreflex.value.ColumnType;
-import io.pgreflex.query.plan.ColumnLineage.Typed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiPredicate;
@@ -16,8 +16,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says whether a plan follows the types of its columns, and notes where that makes a difference.
- * Two plans of one text give the same result if they have noted the same.
+ * Says whether a plan follows the types of its columns, and records where it relies on them. Two
+ * plans of one text give the same result if they have recorded the same.
  */
 public final class TypeRules {
   private final boolean followed;
@@ -30,12 +30,12 @@ public final class TypeRules {
     this.followed = followed;
   }
 
-  /** Whether the two agree on every row that holds no NaN and no infinity. */
+  /** Whether the two plans agree on every row that holds no NaN and no infinity. */
   public boolean agreesOnOrdinaryValues(TypeRules other) {
     return pairwise(other, ColumnType::equals);
   }
 
-  /** Whether the two differ, but only in that enums have further labels here. */
+  /** Whether the only difference from the older plan is that enums have gained labels. */
   public boolean addsLabelsTo(TypeRules older) {
     return specialValues == older.specialValues
         && !agreesWith(older)
@@ -47,8 +47,9 @@ public final class TypeRules {
   }
 
   /**
-   * A saved row may hold a label that is newer than the plan, if no key was needed of it. While the
-   * rows come one after another it can be asked for one in passing, which must not stop the query.
+   * Runs work during which an unknown enum label fails only its row. A saved row may hold a label
+   * newer than the plan if its key was never needed. While rows are loaded one by one, an
+   * intermediate result may need that key, and this must not stop the query.
    */
   public void whileLoading(Runnable work) {
     loading = true;
@@ -59,7 +60,7 @@ public final class TypeRules {
     }
   }
 
-  /** A query that reads no column is plain openCypher. */
+  /** Whether the rules apply. A query that reads no column is plain openCypher. */
   boolean apply() {
     return followed && readsColumn;
   }
@@ -88,9 +89,11 @@ public final class TypeRules {
     };
   }
 
-  /** A real as the double precision that it equals, and any other value as it is. */
+  /**
+   * Converts a real to the double precision that it equals, and leaves any other value as it is.
+   */
   Expression widened(Term term) {
-    return term.isReal() && term.provenance() instanceof Typed typed
+    return term.isReal() && term.lineage() instanceof Typed typed
         ? key(typed, term.stored())
         : term.value();
   }

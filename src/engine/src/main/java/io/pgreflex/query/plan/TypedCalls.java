@@ -7,7 +7,6 @@ import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.function.BuiltinFunction;
 import io.pgreflex.query.function.CallArguments;
 import io.pgreflex.query.function.Infinities;
-import io.pgreflex.value.ColumnType;
 import io.pgreflex.query.plan.ColumnLineage.Typed;
 import io.pgreflex.query.plan.ComparisonKeys.Pair;
 import io.pgreflex.query.plan.Operands.Use;
@@ -19,8 +18,8 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Binds a function or an operator so that it follows the types of its arguments' columns. */
-final class TypedCalls {
-  // PostgreSQL gives these a char(n) as text, which is without its padding.
+record TypedCalls(TypeRules rules, Expr call) {
+  // PostgreSQL casts a char(n) to text for these functions, which removes its padding.
   private static final Set<String> ON_TEXT =
       Set.of(
           "+",
@@ -43,16 +42,8 @@ final class TypedCalls {
   private static final Set<String> ON_DOUBLES = Set.of("+", "-", "*", "/", "%", "^", "tofloat");
   private static final Set<String> SEARCHES = Set.of("starts with", "ends with", "contains", "=~");
 
-  private final TypeRules rules;
-  private final Expr call;
-
-  TypedCalls(TypeRules rules, Expr call) {
-    this.rules = rules;
-    this.call = call;
-  }
-
   /**
-   * @param items for IN, those of a list that is written out; else null
+   * @param items for IN with a literal list, the list's items; otherwise null
    */
   Expression bind(BuiltinFunction builtin, List<Term> args, @Nullable List<Term> items) {
     if (!rules.apply() || args.stream().allMatch(Term::isConstant)) {
@@ -123,8 +114,7 @@ final class TypedCalls {
   // PostgreSQL reads several literals of an IN as real, but a single one as double precision.
   private static Term among(Term value, Term item, List<Term> items) {
     boolean asReal =
-        value.provenance() instanceof Typed typed
-            && typed.type().kind() == ColumnType.Kind.FLOAT
+        value.isReal()
             && item.isConstant()
             && items.stream().filter(Term::isConstant).limit(2).count() > 1
             && items.stream()
@@ -169,7 +159,7 @@ final class TypedCalls {
   }
 
   private Expression asText(Term arg) {
-    return arg.provenance() instanceof Typed typed && typed.ordering().family().equals("bpchar")
+    return arg.lineage() instanceof Typed typed && typed.ordering().family().equals("bpchar")
         ? rules.key(typed, arg.stored())
         : arg.value();
   }
@@ -177,7 +167,7 @@ final class TypedCalls {
   /** As LIKE does, a search in a citext ignores case, and a char(n) pattern has no padding. */
   private List<Expression> searched(List<Term> args) {
     List<Expression> values = List.of(args.get(0).value(), asText(args.get(1)));
-    if (args.get(0).provenance() instanceof Typed typed && ExpressionTypes.isString(typed.type())) {
+    if (args.get(0).lineage() instanceof Typed typed && ExpressionTypes.isString(typed.type())) {
       String family = typed.ordering().family();
       if (family.startsWith("citext") && call.isCall("=~")) {
         throw Operands.refusal(typed, "and =~ does not ignore case", call.at());

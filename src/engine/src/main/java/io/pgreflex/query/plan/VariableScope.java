@@ -15,30 +15,26 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the slots of an operator's rows mean.
+ * Describes the slots of an operator's rows.
  *
  * @param computed the expressions whose value is in a slot already
- * @param order of the last ORDER BY, which collect() follows
+ * @param order that of the last ORDER BY, which collect() follows
  */
 record VariableScope(
     int width, Map<String, Slot> variables, List<Computed> computed, SortKeys order) {
-  static final VariableScope EMPTY = ofWidth(0);
+  static final VariableScope EMPTY = new VariableScope(0, Map.of(), List.of(), SortKeys.NONE);
 
   /**
-   * @param table set if the slot holds a whole packed row of it
+   * @param table set if the slot holds a whole packed row of this table
    */
   record Slot(
-      int index, ColumnType type, @Nullable QueryTable table, @Nullable ColumnLineage provenance) {
+      int index, ColumnType type, @Nullable QueryTable table, @Nullable ColumnLineage lineage) {
     Slot shifted(int by) {
-      return new Slot(index + by, type, table, provenance);
+      return new Slot(index + by, type, table, lineage);
     }
   }
 
   record Computed(Expr expr, Slot slot) {}
-
-  static VariableScope ofWidth(int width) {
-    return new VariableScope(width, Map.of(), List.of(), SortKeys.NONE);
-  }
 
   Set<String> names() {
     return variables.keySet();
@@ -55,37 +51,34 @@ record VariableScope(
         .orElse(null);
   }
 
-  /** With one more slot, for a variable that hides any other of its name. */
+  /** Adds a slot for a variable, which hides any other of its name. */
   VariableScope with(String name, Term like) {
-    return with(name, like.type(), like.table(), like.provenance());
+    return with(name, like.type(), like.table(), like.lineage());
   }
 
   VariableScope with(
-      String name,
-      ColumnType type,
-      @Nullable QueryTable table,
-      @Nullable ColumnLineage provenance) {
+      String name, ColumnType type, @Nullable QueryTable table, @Nullable ColumnLineage lineage) {
     Map<String, Slot> more = new TreeMap<>(variables);
-    more.put(name, new Slot(width, type, table, provenance));
+    more.put(name, new Slot(width, type, table, lineage));
     List<Computed> valid =
         computed.stream().filter(c -> !c.expr.variables().contains(name)).toList();
     return new VariableScope(width + 1, more, valid, order);
   }
 
-  /** With one more slot, for the value of an expression. */
+  /** Adds a slot for the value of an expression. */
   VariableScope with(
-      Expr expr, ColumnType type, @Nullable QueryTable table, @Nullable ColumnLineage provenance) {
+      Expr expr, ColumnType type, @Nullable QueryTable table, @Nullable ColumnLineage lineage) {
     List<Computed> more = new ArrayList<>(computed);
     Map<String, Slot> named = new TreeMap<>(variables);
     if (expr.kind() == Expr.Kind.VARIABLE) {
-      named.put(expr.name(), new Slot(width, type, table, provenance));
+      named.put(expr.name(), new Slot(width, type, table, lineage));
     } else {
-      more.add(new Computed(expr, new Slot(width, type, table, provenance)));
+      more.add(new Computed(expr, new Slot(width, type, table, lineage)));
     }
     return new VariableScope(width + 1, named, more, order);
   }
 
-  /** With slots for sort keys at the end. */
+  /** Adds slots for sort keys. */
   VariableScope sortedBy(List<Boolean> descending) {
     return new VariableScope(
         width + descending.size(), variables, computed, new SortKeys(width, descending));

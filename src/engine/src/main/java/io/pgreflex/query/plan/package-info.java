@@ -1,4 +1,4 @@
-/** From the tree of a query to its operators: names, types, join order and what is kept. */
+/** Plans a parsed query: resolves names and types, orders the joins and creates the operators. */
 @NullMarked
 package io.pgreflex.query.plan;
 

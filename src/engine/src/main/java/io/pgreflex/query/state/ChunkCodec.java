@@ -30,7 +30,7 @@ final class ChunkCodec {
     this.memory = memory;
   }
 
-  /** Makes the changes of a chunk, and says whether it was of this version. */
+  /** Applies the changes in a chunk. Returns false if the chunk is of another version. */
   static boolean apply(ByteBuffer chunk, List<RowStore> stores) {
     if (chunk.get() != VERSION) {
       return false;
@@ -72,7 +72,7 @@ final class ChunkCodec {
     begin(store, CLEAR, 0);
   }
 
-  /** Makes sure that there is a chunk, if only an empty one. */
+  /** Ensures that there is a chunk, even if it is empty. */
   void touch() {
     if (open.position() == 0) {
       open.put(VERSION);

@@ -9,8 +9,8 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An open-addressed map from ids. It holds the high half of each, and asks the value for the low
- * half. Its order is random, and must never reach a user.
+ * An open-addressed map from ids to values. It stores the high half of each id, and gets the low
+ * half from the value. Its order is random, and must never be visible to a user.
  */
 public final class IdMap<V> {
   private static final int MIN_CAPACITY = 4;
@@ -23,7 +23,7 @@ public final class IdMap<V> {
   private long[] keys = {};
   private @Nullable Object[] values = {};
   private int size;
-  // Drawn anew for each table: filling one in the order of another would make it cluster.
+  // Random for each table, since filling one table in the order of another makes it cluster.
   private long multiplier;
 
   public IdMap(QueryMemory memory, ToLongFunction<V> lowHalf) {
@@ -89,7 +89,7 @@ public final class IdMap<V> {
     }
   }
 
-  /** Empties the map, and returns what it held. */
+  /** Empties the map, and returns its values. */
   public List<V> drain() {
     List<V> all = new ArrayList<>(size);
     if (size > 0) {
@@ -104,7 +104,7 @@ public final class IdMap<V> {
     return all;
   }
 
-  /** Tells the memory that this map is being dropped. */
+  /** Subtracts this map from the query's memory count, before it is discarded. */
   public void release() {
     memory.add(-FIXED_BYTES - (long) SLOT_BYTES * keys.length);
   }

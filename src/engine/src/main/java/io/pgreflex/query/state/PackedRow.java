@@ -28,7 +28,7 @@ public final class PackedRow {
     return new RowId((long) HALF.get(row, 0), (long) HALF.get(row, Long.BYTES));
   }
 
-  /** Where a column starts, for the methods that take a {@code start}. */
+  /** The position of a column, for the methods that take a {@code start}. */
   public static int start(byte[] row, int column) {
     int start = RowId.BYTES;
     for (int i = 0; i < column; i++) {
@@ -68,7 +68,7 @@ public final class PackedRow {
     return offset(row, start) + length(row, start);
   }
 
-  /** Makes one row after another, in the same buffer. */
+  /** Builds one row after another, reusing its buffer. */
   public static final class Builder {
     private static final int USUAL_BYTES = 256;
     private static final int KEPT_BYTES = 1 << 16;

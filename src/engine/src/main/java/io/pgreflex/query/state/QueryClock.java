@@ -3,8 +3,8 @@ package io.pgreflex.query.state;
 import java.util.List;
 
 /**
- * The time as a query knows it: the latest commit time that mattered to it. It moves only for a
- * change or a timer and is saved with the rows, so a replay sees the same times.
+ * A query's current time: the commit time of its latest change or timer. The clock is saved with
+ * the rows, so a replay sees the same times.
  */
 public final class QueryClock {
   public static final long NEVER = Long.MAX_VALUE;
@@ -17,7 +17,7 @@ public final class QueryClock {
     store = journal.newStore("clock");
   }
 
-  /** Since 1970. */
+  /** Microseconds since 1970. */
   public long micros() {
     return micros;
   }

@@ -7,15 +7,15 @@ import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An estimate of the heap that one query holds. Whatever grows reports here, so that the query
- * stops before the process would.
+ * An estimate of the heap that one query holds. Every structure that grows reports here, so that
+ * the query stops before the process runs out of memory.
  */
 public final class QueryMemory {
   private static final long MB = 1 << 20;
   private static final long STEP = MB / 8;
   private static final int DEFAULT_PERCENT = 50;
   private static final int MOST_PERCENT = 75;
-  // A query that was dropped counts until it is collected, just as it does for the heap.
+  // A discarded query counts until it is garbage-collected, since it holds heap until then.
   private static final Map<QueryMemory, Long> ALL = new WeakHashMap<>();
 
   private final String query;
@@ -36,7 +36,7 @@ public final class QueryMemory {
   }
 
   /**
-   * @throws Fault of kind SETUP past the limit, after which the query is of no more use
+   * @throws Fault of kind SETUP past the limit, after which the query must be discarded
    */
   public void add(long change) {
     bytes += change;

@@ -3,8 +3,8 @@ package io.pgreflex.query.state;
 import java.util.UUID;
 
 /**
- * What a row or a group is known by: 128 bits that come from a hash under a secret, so that no two
- * are equal by chance or by design. Saved rows and targets hold them, so they must never change.
+ * The id of a row or a group: 128 bits of a hash under a secret, so that ids collide neither by
+ * chance nor by design. Saved rows and targets hold ids, so their computation must never change.
  */
 public record RowId(long high, long low) implements Comparable<RowId> {
   public static final int BYTES = 2 * Long.BYTES;
@@ -16,7 +16,7 @@ public record RowId(long high, long low) implements Comparable<RowId> {
     return new RowId(high + other.high, low + other.low);
   }
 
-  /** One of a series of ids, for the several uses or copies of one row. */
+  /** Derives one of a series of ids, for the several uses or copies of one row. */
   public RowId variant(long number) {
     return new RowId(mix(high, number), mix(low, number));
   }
@@ -30,7 +30,7 @@ public record RowId(long high, long low) implements Comparable<RowId> {
     return high != other.high ? Long.compare(high, other.high) : Long.compare(low, other.low);
   }
 
-  // It must not be linear, or two rows that swap places in a self-join would give the same sum.
+  // The mix must not be linear, or two rows that swap places in a self-join would give one sum.
   private static long mix(long half, long number) {
     long mixed = (half + 1) * GOLDEN_RATIO + number;
     mixed = (mixed ^ (mixed >>> 30)) * 0xBF58476D1CE4E5B9L;

@@ -6,9 +6,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@link PackedRow} rows by id, whose every change goes to the journal. They are split into
- * segments by id, so that growing never needs much memory at once and compaction can go piece by
- * piece.
+ * {@link PackedRow}s by id. Every change is logged to the journal. Rows are split into segments by
+ * id, so that growing never needs much memory at once and compaction can go segment by segment.
  */
 public final class RowStore {
   static final int SEGMENTS = 256;

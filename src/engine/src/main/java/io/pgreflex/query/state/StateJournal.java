@@ -15,10 +15,10 @@ import java.util.TreeMap;
  * some segments again. When all have been written, the chunks from before the sweep can go.
  */
 public final class StateJournal {
-  // Below these sizes, tidying up would cost more than it saves.
+  // Below these sizes, compaction would cost more than it saves.
   private static final long MIN_GARBAGE = 1 << 16;
   private static final long MIN_SLICE = 1 << 20;
-  // What a chunk costs in a table besides its bytes, so that many tiny ones are compacted too.
+  // A chunk's cost in a table besides its bytes, so that many tiny chunks are compacted too.
   private static final long CHUNK_OVERHEAD = 128;
   private static final int NO_SWEEP = -1;
 
@@ -68,7 +68,7 @@ public final class StateJournal {
     return keepFrom;
   }
 
-  /** The chunks of what changed since the last call, numbered from {@link #nextNumber}. */
+  /** The chunks of the changes since the last call, numbered from {@link #nextNumber}. */
   public List<byte[]> save() {
     if (unsaved.bytes() == 0 && !overflowed) {
       return List.of();
@@ -101,7 +101,7 @@ public final class StateJournal {
     return chunks;
   }
 
-  /** Returns false if the chunk is out of turn, damaged, or of another version. */
+  /** Returns false if the chunk is out of sequence, damaged, or of another version. */
   public boolean load(long number, ByteBuffer chunk) {
     if (savedBytes == 0) {
       keepFrom = number;

@@ -4,9 +4,9 @@ import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 
 /**
- * Guards what a query needs only for a moment, and {@link QueryMemory} therefore does not count: a
- * large value while it is parsed, computed or written. It is asked before the value is made,
- * because the process ends at an OutOfMemoryError.
+ * Guards short-lived allocations, which {@link QueryMemory} does not count: a large value while it
+ * is parsed, computed or written. Callers check before they allocate, because the process exits on
+ * an OutOfMemoryError.
  */
 public final class TransientMemory {
   private static final long HEAP = Runtime.getRuntime().maxMemory();
@@ -17,7 +17,7 @@ public final class TransientMemory {
   private TransientMemory() {}
 
   /**
-   * @throws Fault if the heap has no room for so many more bytes, which stops the query
+   * @throws Fault if the heap has no room for that many more bytes, which stops the query
    */
   public static void require(long bytes) {
     if (bytes > NEGLIGIBLE && bytes > free()) {

@@ -1,4 +1,4 @@
-/** What a query keeps: packed rows, the count of their memory, and their saved form. */
+/** A query's state: packed rows, the count of their memory, and their saved form. */
 @NullMarked
 package io.pgreflex.query.state;
 
