@@ -26,6 +26,11 @@ public record CheckpointOwner(
     return source + " " + reaction;
   }
 
+  /** Names the checkpoint in a target that stores it under a single key. */
+  public String key() {
+    return isFenced() ? lineage.toString() : source + ":" + reaction;
+  }
+
   public boolean isFenced() {
     return !lineage.equals(NOBODY);
   }

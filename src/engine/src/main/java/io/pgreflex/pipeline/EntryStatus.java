@@ -49,9 +49,9 @@ public final class EntryStatus {
   }
 
   /** Something that went wrong. The remedy may be empty. */
-  public record Mishap(FailureCode code, String problem, String remedy, Instant at) {
-    static Mishap of(Fault fault) {
-      return new Mishap(fault.code(), fault.problem(), fault.remedy(), Instant.now());
+  public record RecordedError(FailureCode code, String problem, String remedy, Instant at) {
+    static RecordedError of(Fault fault) {
+      return new RecordedError(fault.code(), fault.problem(), fault.remedy(), Instant.now());
     }
 
     String text() {
@@ -65,9 +65,9 @@ public final class EntryStatus {
   private State state = State.STARTING;
   private Instant since = Instant.now();
   private String detail = "";
-  private @Nullable Mishap lastError;
-  private @Nullable Mishap stateCause;
-  private @Nullable Mishap reportingCause;
+  private @Nullable RecordedError lastError;
+  private @Nullable RecordedError stateCause;
+  private @Nullable RecordedError reportingCause;
   private String full = "";
   private String reporting = "";
   private String note = "";
@@ -109,7 +109,7 @@ public final class EntryStatus {
     }
     stateCause = null;
     if (next == State.DOWN || next == State.STOPPED) {
-      stateCause = Mishap.of(cause);
+      stateCause = RecordedError.of(cause);
       lastError = stateCause;
       LOG.errorf("%s is %s. %s", this, next, why);
     } else if (!why.isEmpty()) {
@@ -134,7 +134,7 @@ public final class EntryStatus {
     Fault fault = explain(failure, reporting);
     if (!fault.getMessage().equals(reporting)) {
       reporting = fault.getMessage();
-      reportingCause = Mishap.of(fault);
+      reportingCause = RecordedError.of(fault);
       lastError = reportingCause;
       LOG.errorf("%s is down as an error handler. %s", this, reporting);
     }
@@ -157,7 +157,7 @@ public final class EntryStatus {
 
   /** Reports a new dead letter. */
   public synchronized void parked(Event event, String reason) {
-    lastError = Mishap.of(new Fault(FailureCode.EVENT_PARKED, reason));
+    lastError = RecordedError.of(new Fault(FailureCode.EVENT_PARKED, reason));
     errors++;
     LOG.errorf(
         "%s: event %s of %s is a dead letter: %s",
@@ -166,7 +166,7 @@ public final class EntryStatus {
 
   /** Reports an error that does not stop it. */
   public synchronized void error(String message) {
-    lastError = Mishap.of(new Fault(FailureCode.BAD_DATA, message));
+    lastError = RecordedError.of(new Fault(FailureCode.BAD_DATA, message));
     errors++;
     LOG.errorf("%s: %s", this, message);
   }
@@ -198,12 +198,12 @@ public final class EntryStatus {
     return since;
   }
 
-  public synchronized Optional<Mishap> lastError() {
+  public synchronized Optional<RecordedError> lastError() {
     return Optional.ofNullable(lastError);
   }
 
   /** Whether an error is why it is down or stopped now. */
-  public synchronized boolean isCause(Mishap error) {
+  public synchronized boolean isCause(RecordedError error) {
     return error.equals(stateCause) || (!reporting.isEmpty() && error.equals(reportingCause));
   }
 
@@ -238,7 +238,12 @@ public final class EntryStatus {
         Stream.of(detail, reporting).filter(text -> !text.isEmpty()).findFirst().orElse(note);
     String why = (full + " " + cause).strip();
     return new SavedStatus.Line(
-        kind, id, shown().toString(), behindSince, why, lastError().map(Mishap::text).orElse(""));
+        kind,
+        id,
+        shown().toString(),
+        behindSince,
+        why,
+        lastError().map(RecordedError::text).orElse(""));
   }
 
   private State shown() {

@@ -54,7 +54,7 @@ public final class PendingBatch {
   }
 
   /** Takes note of a failure, which ends it unless it is to be waited out. */
-  public void suffer(Fault fault) {
+  public void failed(Fault fault) {
     if (!patient) {
       abandon(fault);
     }
@@ -65,7 +65,7 @@ public final class PendingBatch {
   }
 
   /** Asked between two calls of the reactions, so it is where a withdrawal takes effect. */
-  public boolean settle() {
+  public boolean endIfWithdrawn() {
     if (withdrawn) {
       abandon(Fault.outage("It was withdrawn."));
     }

@@ -65,10 +65,7 @@ final class CheckpointTable {
   }
 
   /** Shuts out earlier hosts and connections, and returns what they have committed. */
-  List<CheckpointMark> claim(Session session, CheckpointOwner owner) {
-    if (!owner.isFenced()) {
-      return List.of();
-    }
+  TargetCheckpoint claim(Session session, CheckpointOwner owner) {
     if (!exists(session)) {
       create(session);
     }
@@ -115,36 +112,8 @@ WHERE %s AND ((source, reaction) <> ($2, $3) OR scope = 'origin' AND position <>
     if (rows.stream().anyMatch(row -> row.number(2) > owner.epoch())) {
       throw superseded();
     }
-    return rows.stream().map(row -> CheckpointMark.of(row.text(0), row.text(1))).toList();
-  }
-
-  /**
-   * Adds a statement that returns a row, and locks it, unless another host has taken over or the
-   * last commit is gone. A pooled connection may be to a server that was restored meanwhile.
-   */
-  void lock(StatementBatch batch, CheckpointOwner owner, CheckpointMark last) {
-    if (owner.isFenced()) {
-      batch.add(held + " FOR UPDATE", heldValues(owner, last));
-    } else {
-      batch.add("SELECT 'held'");
-    }
-  }
-
-  /** The same question, with no lock and so with no write. */
-  boolean isHeld(Session session, CheckpointOwner owner, CheckpointMark last) {
-    return !owner.isFenced() || !session.query(held, heldValues(owner, last)).isEmpty();
-  }
-
-  private static Object[] heldValues(CheckpointOwner owner, CheckpointMark last) {
-    return new Object[] {
-      owner.lineage(), owner.scope(), owner.epoch(), last.scope(), last.position()
-    };
-  }
-
-  void record(StatementBatch batch, CheckpointOwner owner, CheckpointMark mark) {
-    if (owner.isFenced()) {
-      batch.add(record, row(owner, mark));
-    }
+    return new Claimed(
+        owner, rows.stream().map(row -> CheckpointMark.of(row.text(0), row.text(1))).toList());
   }
 
   boolean hasOtherLineage(Session session, CheckpointOwner owner) {
@@ -237,5 +206,47 @@ WHERE %s AND ((source, reaction) <> ($2, $3) OR scope = 'origin' AND position <>
     return new Object[] {
       owner.lineage(), mark.scope(), mark.stored(), owner.epoch(), owner.source(), owner.reaction()
     };
+  }
+
+  /** The rows that one sink has claimed. */
+  private final class Claimed implements TargetCheckpoint {
+    private final CheckpointOwner owner;
+    private final List<CheckpointMark> marks;
+
+    Claimed(CheckpointOwner owner, List<CheckpointMark> marks) {
+      this.owner = owner;
+      this.marks = marks;
+    }
+
+    @Override
+    public List<CheckpointMark> marks() {
+      return marks;
+    }
+
+    @Override
+    public void lock(StatementBatch batch, CheckpointMark last) {
+      batch.add(held + " FOR UPDATE", heldValues(last));
+    }
+
+    @Override
+    public boolean isHeld(Session session, CheckpointMark last) {
+      return !session.query(held, heldValues(last)).isEmpty();
+    }
+
+    @Override
+    public boolean hasLostTable(Session session) {
+      return owned.anyChanged(session, owner);
+    }
+
+    @Override
+    public void record(StatementBatch batch, CheckpointMark mark) {
+      batch.add(record, row(owner, mark));
+    }
+
+    private Object[] heldValues(CheckpointMark last) {
+      return new Object[] {
+        owner.lineage(), owner.scope(), owner.epoch(), last.scope(), last.position()
+      };
+    }
   }
 }

@@ -1,5 +1,7 @@
 package io.pgreflex.reaction;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
@@ -7,8 +9,6 @@ import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
-import static java.util.Objects.requireNonNullElse;
-
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -92,8 +92,9 @@ public final class TargetDatabase {
         owner.reaction(),
         link -> {
           Sink prepared = writer.apply(link);
-          return new TargetSink(
-              link, this, owner, checkpoints.claim(link.session(), owner), prepared);
+          TargetCheckpoint checkpoint =
+              owner.isFenced() ? checkpoints.claim(link.session(), owner) : TargetCheckpoint.NONE;
+          return new TargetSink(link, this, owner, checkpoint, prepared);
         });
   }
 

@@ -1,5 +1,7 @@
 package io.pgreflex.reaction;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.CheckpointMark;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
@@ -10,8 +12,6 @@ import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.StatementBatch;
-import static java.util.Objects.requireNonNull;
-
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -34,7 +34,7 @@ final class TargetSink implements Sink {
   private final TargetConnection connection;
   private final TargetDatabase target;
   private final CheckpointOwner owner;
-  private final List<CheckpointMark> marks;
+  private final TargetCheckpoint checkpoint;
   private final Sink writer;
   private final LockWaits lockWaits;
   private CheckpointMark committed;
@@ -50,16 +50,16 @@ final class TargetSink implements Sink {
       TargetConnection connection,
       TargetDatabase target,
       CheckpointOwner owner,
-      List<CheckpointMark> marks,
+      TargetCheckpoint checkpoint,
       Sink writer) {
     this.connection = connection;
     this.target = target;
     this.owner = owner;
-    this.marks = marks;
+    this.checkpoint = checkpoint;
     this.writer = writer;
     this.lockWaits = target.lockWaits(owner);
     this.committed =
-        marks.stream()
+        checkpoint.marks().stream()
             .filter(mark -> mark.scope().equals(owner.scope()))
             .findAny()
             .orElse(new CheckpointMark(owner.scope(), Position.ORIGIN));
@@ -67,7 +67,7 @@ final class TargetSink implements Sink {
 
   @Override
   public List<CheckpointMark> marks() {
-    return marks;
+    return checkpoint.marks();
   }
 
   @Override
@@ -79,7 +79,7 @@ final class TargetSink implements Sink {
 
   @Override
   public void verify() {
-    if (!target.checkpoints().isHeld(connection.session(), owner, committed) || hasAnotherTable()) {
+    if (!checkpoint.isHeld(connection.session(), committed) || hasAnotherTable()) {
       throw CheckpointTable.superseded();
     }
     connection.release();
@@ -107,7 +107,7 @@ final class TargetSink implements Sink {
     begin(List.of(), 0, false);
     Session session = connection.session();
     StatementBatch batch = session.batch();
-    target.checkpoints().record(batch, owner, mark);
+    checkpoint.record(batch, mark);
     try {
       session.patience(target.patience(2));
       batch.add("COMMIT").run();
@@ -170,7 +170,7 @@ final class TargetSink implements Sink {
       batch.add("SET CONSTRAINTS ALL IMMEDIATE");
     }
     int lock = batch.size();
-    target.checkpoints().lock(batch, owner, committed);
+    checkpoint.lock(batch, committed);
     AtomicBoolean held = new AtomicBoolean();
     batch.run(row -> held.set(batch.completed() == lock));
     if (!held.get() || hasAnotherTable()) {
@@ -180,10 +180,10 @@ final class TargetSink implements Sink {
   }
 
   private boolean hasAnotherTable() {
-    if (!owner.isFenced() || System.nanoTime() - tablesCheckedAt < CHECK_TABLES_NANOS) {
+    if (System.nanoTime() - tablesCheckedAt < CHECK_TABLES_NANOS) {
       return false;
     }
     tablesCheckedAt = System.nanoTime();
-    return target.ownedTables().anyChanged(connection.session(), owner);
+    return checkpoint.hasLostTable(connection.session());
   }
 }

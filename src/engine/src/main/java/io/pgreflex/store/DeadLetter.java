@@ -16,7 +16,7 @@ public record DeadLetter(
     long tableKey,
     State state,
     boolean replay,
-    boolean flooded,
+    boolean suspect,
     long ticket,
     int bytes) {
 

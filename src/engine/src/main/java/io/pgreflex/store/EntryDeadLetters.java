@@ -1,10 +1,10 @@
 package io.pgreflex.store;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -177,7 +177,7 @@ public final class EntryDeadLetters {
   }
 
   /** Notes that these letters are probably not their events' fault. */
-  public void blameFlood(Collection<Position> positions) {
+  public void markSuspect(Collection<Position> positions) {
     link()
         .query(
             "UPDATE pgreflex.dead_letters SET flooded = true"
@@ -188,7 +188,7 @@ public final class EntryDeadLetters {
             StoreConnection.array(positions));
   }
 
-  public void replayFlooded() {
+  public void replaySuspects() {
     update("flooded = false, replay = state <> 'OVERTAKEN'", "flooded");
   }
 

@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 /** All the dead letters of a source, as an operator or an error handler sees them. */
 public final class SourceDeadLetters {
   /** A dead letter in full. */
-  public record Opened(
+  public record Details(
       long id,
       String owner,
       DeadLetter.State state,
@@ -26,7 +26,7 @@ public final class SourceDeadLetters {
    *
    * @param owners ids of reactions or queries
    */
-  public record Choice(List<Long> ids, List<String> owners) {}
+  public record Selection(List<Long> ids, List<String> owners) {}
 
   private static final String CHOSEN =
       " WHERE source = $1 AND ($2::bigint[] = '{}' OR id = ANY ($2))"
@@ -42,14 +42,14 @@ public final class SourceDeadLetters {
   }
 
   /** The oldest first, of those with a greater id than {@code after}. */
-  public List<Opened> list(Choice choice, long after, int limit) {
+  public List<Details> list(Selection choice, long after, int limit) {
     return open(choice, " AND id > " + after + " ORDER BY id LIMIT " + limit);
   }
 
   /** For each of these owners, the oldest letter that no error handler has been told of. */
-  public List<Opened> firstUnreported(Collection<String> owners) {
+  public List<Details> firstUnreported(Collection<String> owners) {
     return open(
-        new Choice(List.of(), List.copyOf(owners)),
+        new Selection(List.of(), List.copyOf(owners)),
         " AND id IN (SELECT min(id) FROM pgreflex.dead_letters"
             + " WHERE source = $1 AND NOT reported GROUP BY owner) ORDER BY id");
   }
@@ -58,7 +58,7 @@ public final class SourceDeadLetters {
     connection.query("UPDATE pgreflex.dead_letters SET reported = true WHERE id = $1", id);
   }
 
-  public Map<DeadLetter.State, Long> count(Choice choice) {
+  public Map<DeadLetter.State, Long> count(Selection choice) {
     String sql = "SELECT state, count(*) FROM pgreflex.dead_letters" + CHOSEN + " GROUP BY state";
     return run(sql, choice).stream()
         .collect(
@@ -66,7 +66,7 @@ public final class SourceDeadLetters {
   }
 
   /** Asks the host to try the letters again, and returns the ids of those that it will. */
-  public List<Long> replay(Choice choice, boolean force) {
+  public List<Long> replay(Selection choice, boolean force) {
     return nudge(
             "UPDATE pgreflex.dead_letters SET replay = true"
                 + CHOSEN
@@ -79,7 +79,7 @@ public final class SourceDeadLetters {
   }
 
   /** How many of the letters the host has yet to try again. */
-  public long replaysPending(Choice choice) {
+  public long replaysPending(Selection choice) {
     String sql = "SELECT count(*) FROM pgreflex.dead_letters" + CHOSEN + " AND replay";
     return run(sql, choice).get(0).number(0);
   }
@@ -88,14 +88,14 @@ public final class SourceDeadLetters {
    * Deletes letters, and returns the owner of each. Those that only wait are kept unless they are
    * named, and follow once their key is free.
    */
-  public List<String> discard(Choice choice) {
+  public List<String> discard(Selection choice) {
     String spared = choice.ids().isEmpty() ? " AND state <> 'WAITING'" : "";
     return nudge("DELETE FROM pgreflex.dead_letters" + CHOSEN + spared, choice).stream()
         .map(row -> row.text(1))
         .toList();
   }
 
-  private List<ResultRow> nudge(String change, Choice choice) {
+  private List<ResultRow> nudge(String change, Selection choice) {
     String sql =
         """
         RETURNING id, owner),
@@ -107,7 +107,7 @@ public final class SourceDeadLetters {
     return run("WITH changed AS (" + change + " " + sql, choice);
   }
 
-  private List<Opened> open(Choice choice, String rest) {
+  private List<Details> open(Selection choice, String rest) {
     String sql =
         """
         SELECT id, owner, state, replay, reason, (extract(epoch FROM parked_at) * 1000)::bigint, event
@@ -116,7 +116,7 @@ public final class SourceDeadLetters {
     return run(sql + CHOSEN + rest, choice).stream()
         .map(
             row ->
-                new Opened(
+                new Details(
                     row.number(0),
                     row.text(1),
                     DeadLetter.State.valueOf(row.text(2)),
@@ -127,7 +127,7 @@ public final class SourceDeadLetters {
         .toList();
   }
 
-  private List<ResultRow> run(String sql, Choice choice) {
+  private List<ResultRow> run(String sql, Selection choice) {
     return connection.query(
         sql, source, StoreConnection.array(choice.ids()), StoreConnection.array(choice.owners()));
   }

@@ -1,5 +1,6 @@
 package io.pgreflex.host.admin;
 
+import com.fasterxml.jackson.annotation.JsonRawValue;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.RowJson;
 import io.pgreflex.event.Tuple;
@@ -9,13 +10,12 @@ import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.host.orphan.OrphanSearch;
 import io.pgreflex.pipeline.PlannedReaction;
-import io.pgreflex.pipeline.feed.PipelinePlan;
+import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.DeadLetter;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.SourceDeadLetters;
 import io.pgreflex.store.StateStore;
-import com.fasterxml.jackson.annotation.JsonRawValue;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -51,7 +51,7 @@ public final class DeadLetterAdmin {
   public record Outcome(List<String> report, boolean complete) {}
 
   private final List<PipelinePlan> plans;
-  private final SourceDeadLetters.Choice choice;
+  private final SourceDeadLetters.Selection choice;
 
   /**
    * @param ids the letters that are meant, or none for all
@@ -60,7 +60,7 @@ public final class DeadLetterAdmin {
   public DeadLetterAdmin(
       HostConfig config, List<Long> ids, @Nullable String owner, @Nullable String source) {
     List<PipelinePlan> all = PipelinePlanner.of(config);
-    this.choice = new SourceDeadLetters.Choice(ids, owner == null ? List.of() : List.of(owner));
+    this.choice = new SourceDeadLetters.Selection(ids, owner == null ? List.of() : List.of(owner));
     this.plans = all.stream().filter(plan -> source == null || plan.id().equals(source)).toList();
     if (source != null && plans.isEmpty()) {
       throw EntryControl.unknown("source", source, all.stream().map(PipelinePlan::id));
@@ -152,7 +152,7 @@ public final class DeadLetterAdmin {
       return new Outcome(report, all);
     }
     // By their ids, since other letters may come and go meanwhile.
-    var replayed = new SourceDeadLetters.Choice(asked, List.of());
+    var replayed = new SourceDeadLetters.Selection(asked, List.of());
     long pending = willBeTried(asked, store) ? awaitReplay(box, replayed) : asked.size();
     long left = total(box.count(replayed));
     long failed = Math.max(0, left - pending);
@@ -176,11 +176,12 @@ public final class DeadLetterAdmin {
             .toList();
     return store.lease().isHeld()
         && !active.isEmpty()
-        && total(store.allDeadLetters().count(new SourceDeadLetters.Choice(letters, active))) > 0;
+        && total(store.allDeadLetters().count(new SourceDeadLetters.Selection(letters, active)))
+            > 0;
   }
 
   /** Waits for as long as the host gets on with them, and returns how many it has yet to try. */
-  private static long awaitReplay(SourceDeadLetters box, SourceDeadLetters.Choice letters) {
+  private static long awaitReplay(SourceDeadLetters box, SourceDeadLetters.Selection letters) {
     long pending = box.replaysPending(letters);
     while (pending > 0) {
       long before = pending;
@@ -196,7 +197,7 @@ public final class DeadLetterAdmin {
   private void requireOne(long id) {
     long found =
         opened(
-                new SourceDeadLetters.Choice(List.of(id), choice.owners()),
+                new SourceDeadLetters.Selection(List.of(id), choice.owners()),
                 0,
                 1,
                 DeadLetterAdmin::summary)
@@ -215,10 +216,10 @@ public final class DeadLetterAdmin {
   }
 
   private <T> Stream<T> opened(
-      SourceDeadLetters.Choice which,
+      SourceDeadLetters.Selection which,
       long after,
       int limit,
-      BiFunction<PipelinePlan, SourceDeadLetters.Opened, T> view) {
+      BiFunction<PipelinePlan, SourceDeadLetters.Details, T> view) {
     return EntryControl.visit(
             plans,
             (plan, store) ->
@@ -238,7 +239,7 @@ public final class DeadLetterAdmin {
         plans.stream().flatMap(plan -> plan.queries().stream()).map(QuerySettings::id));
   }
 
-  private static Summary summary(PipelinePlan plan, SourceDeadLetters.Opened letter) {
+  private static Summary summary(PipelinePlan plan, SourceDeadLetters.Details letter) {
     Event event = letter.event();
     return new Summary(
         letter.id(),
@@ -250,7 +251,7 @@ public final class DeadLetterAdmin {
         letter.reason());
   }
 
-  private static Detail detail(PipelinePlan plan, SourceDeadLetters.Opened letter) {
+  private static Detail detail(PipelinePlan plan, SourceDeadLetters.Details letter) {
     Event event = letter.event();
     Tuple before = event.oldRow();
     return new Detail(

@@ -1,17 +1,17 @@
 package io.pgreflex.host.admin;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.PlannedReaction;
-import io.pgreflex.pipeline.feed.FirstIds;
-import io.pgreflex.pipeline.feed.PipelinePlan;
+import io.pgreflex.pipeline.plan.FirstIds;
+import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.StateStore;
-import static java.util.stream.Collectors.joining;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

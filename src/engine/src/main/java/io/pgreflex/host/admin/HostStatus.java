@@ -8,7 +8,7 @@ import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.host.orphan.OrphanSearch;
 import io.pgreflex.pipeline.PlannedReaction;
-import io.pgreflex.pipeline.feed.PipelinePlan;
+import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.store.Backlog;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.SavedStatus;
@@ -144,7 +144,7 @@ public final class HostStatus {
 
   private long deadLetters(String owner) {
     var counts =
-        store.allDeadLetters().count(new SourceDeadLetters.Choice(List.of(), List.of(owner)));
+        store.allDeadLetters().count(new SourceDeadLetters.Selection(List.of(), List.of(owner)));
     return counts.values().stream().mapToLong(Long::longValue).sum();
   }
 }

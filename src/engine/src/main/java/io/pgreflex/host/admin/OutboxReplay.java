@@ -104,7 +104,7 @@ public final class OutboxReplay {
     store.deadLetters(reaction).all().stream()
         .filter(letter -> letter.state() == DeadLetter.State.WAITING)
         .findAny()
-        .map(letter -> new SourceDeadLetters.Choice(List.of(letter.id()), List.of(reaction)))
+        .map(letter -> new SourceDeadLetters.Selection(List.of(letter.id()), List.of(reaction)))
         .ifPresent(choice -> store.allDeadLetters().replay(choice, false));
   }
 

@@ -1,5 +1,7 @@
 package io.pgreflex.host.admin;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
@@ -7,15 +9,13 @@ import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.host.definition.StoredDefinition;
-import io.pgreflex.pipeline.feed.PipelinePlan;
+import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.source.outbox.OutboxSource;
 import io.pgreflex.source.postgres.ReplicationMaintenance;
+import io.pgreflex.source.postgres.ReplicationMaintenance.Removal;
 import io.pgreflex.store.DefinitionStore;
 import io.pgreflex.store.StateStore;
 import io.pgreflex.store.StoreAddress;
-import static java.util.stream.Collectors.joining;
-
-import io.pgreflex.source.postgres.ReplicationMaintenance.Removal;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

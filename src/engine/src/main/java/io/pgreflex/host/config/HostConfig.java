@@ -1,5 +1,7 @@
 package io.pgreflex.host.config;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.definition.DefinitionMerger;
 import io.pgreflex.host.definition.StoredDefinition;
@@ -9,14 +11,12 @@ import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSettings;
-import io.pgreflex.pipeline.feed.PlanIds;
+import io.pgreflex.pipeline.plan.PlanIds;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
 import io.pgreflex.store.DefinitionStore;
 import io.pgreflex.yaml.ConfigFile;
-import static java.util.Objects.requireNonNull;
-
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;

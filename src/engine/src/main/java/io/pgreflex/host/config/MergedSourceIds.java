@@ -1,6 +1,6 @@
 package io.pgreflex.host.config;
 
-import io.pgreflex.pipeline.feed.FirstIds;
+import io.pgreflex.pipeline.plan.FirstIds;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
 
 /**

@@ -1,14 +1,14 @@
 package io.pgreflex.host.definition;
 
-import io.pgreflex.fault.Fault;
-import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.pipeline.feed.PipelinePlan;
-import io.pgreflex.store.DefinitionStore;
-import io.pgreflex.store.SavedSource;
-import io.pgreflex.store.StateStore;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.pipeline.plan.PipelinePlan;
+import io.pgreflex.store.DefinitionStore;
+import io.pgreflex.store.SavedSource;
+import io.pgreflex.store.StateStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -6,7 +6,7 @@ import io.pgreflex.event.Bookmark;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.admin.OrphanRemoval;
 import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.pipeline.feed.FirstIds;
+import io.pgreflex.pipeline.plan.FirstIds;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.Session;

@@ -4,7 +4,7 @@ import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.HostConfig.ConfiguredSource;
-import io.pgreflex.pipeline.feed.PipelinePlan;
+import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.source.notify.NotifySettings;

@@ -8,6 +8,7 @@ import io.pgreflex.pipeline.RestartRequest;
 import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SupervisedThreads;
+import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.pipeline.watch.ResultView;
 import io.pgreflex.store.StateStore;
 import java.time.Duration;
@@ -22,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs one source, with its queries and reactions, until it is closed.
  *
- * <p>There is one way to recover: whatever goes wrong with the source or the store, the {@link PipelineRun} is thrown away and another starts from what was saved, exactly as after a crash.
+ * <p>There is one way to recover: whatever goes wrong with the source or the store, the {@link
+ * PipelineRun} is thrown away and another starts from what was saved, exactly as after a crash.
  */
 public final class Pipeline implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(Pipeline.class);

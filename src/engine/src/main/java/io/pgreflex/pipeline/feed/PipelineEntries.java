@@ -2,6 +2,9 @@ package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.pipeline.EntryStatus;
 import io.pgreflex.pipeline.lane.ReactionState;
+import io.pgreflex.pipeline.plan.FirstIds;
+import io.pgreflex.pipeline.plan.IdentityReconciler;
+import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.pipeline.watch.ResultView;
 import io.pgreflex.query.QuerySettings;
 import java.util.ArrayList;

@@ -1,5 +1,7 @@
 package io.pgreflex.pipeline.feed;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.PlannedReaction;
@@ -9,10 +11,9 @@ import io.pgreflex.pipeline.lane.ErrorReporter;
 import io.pgreflex.pipeline.lane.EventQueue;
 import io.pgreflex.pipeline.lane.OrderedLane;
 import io.pgreflex.pipeline.lane.ReactionState;
+import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.SavedReactions;
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;

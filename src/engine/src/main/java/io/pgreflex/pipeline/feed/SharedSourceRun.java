@@ -1,5 +1,7 @@
 package io.pgreflex.pipeline.feed;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.BatchReceiver;
@@ -10,11 +12,10 @@ import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.pipeline.lane.BatchDispatcher;
 import io.pgreflex.pipeline.lane.ErrorReporter;
+import io.pgreflex.pipeline.plan.IdentityReconciler;
 import io.pgreflex.store.Lease;
 import io.pgreflex.store.StateStore;
 import io.pgreflex.store.StoreAddress;
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.BooleanSupplier;

@@ -1,8 +1,10 @@
 package io.pgreflex.pipeline.feed;
 
+import io.pgreflex.pipeline.plan.PipelinePlan;
+import io.pgreflex.pipeline.plan.SourceChanges;
 import io.pgreflex.store.Lease;
-import io.pgreflex.store.StateStore;
 import io.pgreflex.store.SavedEntries.SourceRow;
+import io.pgreflex.store.StateStore;
 import java.util.Optional;
 
 /**

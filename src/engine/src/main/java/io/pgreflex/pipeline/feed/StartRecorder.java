@@ -9,6 +9,8 @@ import io.pgreflex.pipeline.EntryStatus;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.lane.ReactionState;
+import io.pgreflex.pipeline.plan.IdentityReconciler;
+import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.QueryCompatibility;
 import io.pgreflex.query.QuerySettings;

@@ -81,7 +81,7 @@ public final class BatchDispatcher implements Runnable {
       look();
       desks.forEach(SharedLane::idle);
       while (true) {
-        taken.removeIf(PendingBatch::settle);
+        taken.removeIf(PendingBatch::endIfWithdrawn);
         if (taken.isEmpty()) {
           take();
         } else {
@@ -146,12 +146,12 @@ public final class BatchDispatcher implements Runnable {
     } catch (NowhereToPark e) {
       run.stream()
           .filter(part -> part.events.contains(e.event()))
-          .forEach(part -> part.of.suffer(e.fault()));
+          .forEach(part -> part.of.failed(e.fault()));
     } catch (Fault outage) {
-      run.forEach(part -> part.of.suffer(outage));
+      run.forEach(part -> part.of.failed(outage));
     }
     look();
-    run.removeIf(part -> part.of.settle());
+    run.removeIf(part -> part.of.endIfWithdrawn());
     // The others need not wait for the one that has left.
     return run.isEmpty() || (run.size() < parts && attempt(run));
   }

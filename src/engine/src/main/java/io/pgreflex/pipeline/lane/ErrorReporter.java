@@ -1,5 +1,8 @@
 package io.pgreflex.pipeline.lane;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.CheckpointMark;
 import io.pgreflex.event.Commit;
@@ -19,9 +22,6 @@ import io.pgreflex.store.SourceDeadLetters;
 import io.pgreflex.store.StateStore;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -126,7 +126,7 @@ public final class ErrorReporter implements Runnable {
     return true;
   }
 
-  private Optional<SourceDeadLetters.Opened> next() {
+  private Optional<SourceDeadLetters.Details> next() {
     return store.allDeadLetters().firstUnreported(owners.keySet()).stream()
         .filter(letter -> requireNonNull(owners.get(letter.owner())).test(letter.event()))
         .findFirst();
@@ -164,7 +164,7 @@ public final class ErrorReporter implements Runnable {
     }
   }
 
-  private Event report(SourceDeadLetters.Opened letter) {
+  private Event report(SourceDeadLetters.Details letter) {
     Event failed = letter.event();
     Relation table = failed.relation();
     Tuple row = failed.after() != null ? failed.after() : failed.before();

@@ -66,7 +66,7 @@ final class FailureBreaker {
   }
 
   static boolean isProbe(DeadLetter letter) {
-    return letter.flooded() && letter.state() != DeadLetter.State.OVERTAKEN;
+    return letter.suspect() && letter.state() != DeadLetter.State.OVERTAKEN;
   }
 
   /**
@@ -106,7 +106,7 @@ final class FailureBreaker {
     }
     lookAt = System.nanoTime() + restNanos;
     if (!raging) {
-      letters.replayFlooded();
+      letters.replaySuspects();
     }
     return true;
   }

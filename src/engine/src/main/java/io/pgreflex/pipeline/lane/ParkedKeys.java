@@ -81,7 +81,7 @@ final class ParkedKeys {
       unstored.clear();
     }
     if (!suspected.isEmpty()) {
-      letters.blameFlood(suspected);
+      letters.markSuspect(suspected);
       suspected.clear();
     }
   }

@@ -20,8 +20,7 @@ abstract class ValkeySink implements CountingSink {
    */
   ValkeySink(ValkeyServer.Connection link, CheckpointOwner owner, String ownPrefix) {
     this.link = link;
-    String key =
-        COUNT + (owner.isFenced() ? owner.lineage() : owner.source() + ":" + owner.reaction());
+    String key = COUNT + owner.key();
     countKey = isAllowed(link, key) ? key : ownPrefix + key;
   }
 

@@ -1,16 +1,16 @@
-package io.pgreflex.pipeline.feed;
+package io.pgreflex.pipeline.plan;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.CurrentNames;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.RestartRequest;
+import io.pgreflex.pipeline.plan.StateChange.Action;
 import io.pgreflex.store.Renames;
 import io.pgreflex.store.SavedEntries;
+import io.pgreflex.store.SavedEntries.ReactionRow;
 import io.pgreflex.store.SavedIdentities;
 import io.pgreflex.store.StateStore;
-import io.pgreflex.pipeline.feed.StateChange.Action;
-import io.pgreflex.store.SavedEntries.ReactionRow;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -29,7 +29,7 @@ public final class IdentityReconciler {
   private final SavedEntries saved;
   private final List<StateChange> changes;
 
-  IdentityReconciler(PipelinePlan plan, StateStore store) {
+  public IdentityReconciler(PipelinePlan plan, StateStore store) {
     this.plan = plan;
     this.store = store;
     this.saved = store.identities().entries();
@@ -69,19 +69,19 @@ public final class IdentityReconciler {
     return saved.reactionsOf(plan.id()).stream().filter(r -> r.id().equals(reaction)).findAny();
   }
 
-  FirstIds firstIds() {
+  public FirstIds firstIds() {
     return FirstIds.of(plan.id(), saved);
   }
 
   /** Whether the source now leaves out some of what it delivered before. */
-  boolean narrowsSource() {
+  public boolean narrowsSource() {
     return saved
         .source(plan.id())
         .filter(row -> !plan.identity().noLongerTracked(row.tracked()).isEmpty())
         .isPresent();
   }
 
-  boolean isFilledAgain(String reaction) {
+  public boolean isFilledAgain(String reaction) {
     return changes(Action.FILL_AGAIN).stream().anyMatch(change -> change.id().equals(reaction));
   }
 
@@ -89,7 +89,7 @@ public final class IdentityReconciler {
    * The feeds that a known reaction goes on with. Any other is new to it. One that it follows again
    * after a break is new only to a mirror, since another reaction would get some rows twice.
    */
-  Set<String> continuedFeeds(PlannedReaction reaction) {
+  public Set<String> continuedFeeds(PlannedReaction reaction) {
     ReactionRow row = saved(reaction.id()).orElseThrow();
     boolean refills = reaction.isRefillable();
     Set<String> feeds = new HashSet<>(row.feeds());
@@ -108,7 +108,7 @@ public final class IdentityReconciler {
   }
 
   /** Records the source and what has left it, once it is open. */
-  void record() {
+  public void record() {
     PlanIdentity declared = plan.identity();
     SavedIdentities identities = store.identities();
     identities.rememberSource(declared.config(), declared.databases(), declared.tracked());
@@ -139,7 +139,7 @@ public final class IdentityReconciler {
   }
 
   /** Records a reaction that the store has. */
-  void record(PlannedReaction reaction) {
+  public void record(PlannedReaction reaction) {
     Set<String> formerFeeds = new HashSet<>();
     saved(reaction.id())
         .ifPresent(
@@ -175,7 +175,7 @@ public final class IdentityReconciler {
   }
 
   /** For a shared source, which has no backlog to keep an orphan's events in. */
-  void recordShared() {
+  public void recordShared() {
     record();
     plan.reactions().forEach(this::record);
     for (StateChange orphan : changes(Action.ORPHAN)) {
@@ -183,7 +183,7 @@ public final class IdentityReconciler {
     }
   }
 
-  CurrentNames namesFor(PlannedReaction reaction) {
+  public CurrentNames namesFor(PlannedReaction reaction) {
     Map<String, String> sources = new HashMap<>(Map.of(firstIds().plan(), plan.id()));
     sources.remove(plan.id());
     Map<String, String> queries = new HashMap<>();

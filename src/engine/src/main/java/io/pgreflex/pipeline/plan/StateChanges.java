@@ -1,9 +1,9 @@
-package io.pgreflex.pipeline.feed;
+package io.pgreflex.pipeline.plan;
 
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionTarget;
-import io.pgreflex.pipeline.feed.StateChange.Action;
+import io.pgreflex.pipeline.plan.StateChange.Action;
 import io.pgreflex.query.QueryCompatibility;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.SavedEntries;

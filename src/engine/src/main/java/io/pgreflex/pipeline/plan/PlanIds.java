@@ -1,4 +1,4 @@
-package io.pgreflex.pipeline.feed;
+package io.pgreflex.pipeline.plan;
 
 import java.util.List;
 import java.util.function.UnaryOperator;

@@ -1,4 +1,4 @@
-package io.pgreflex.pipeline.feed;
+package io.pgreflex.pipeline.plan;
 
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.SavedEntries;
@@ -47,7 +47,7 @@ public record FirstIds(String plan, Map<String, String> sources) {
   }
 
   /** The query as it reads the tables under those ids. */
-  QuerySettings inStoredTerms(QuerySettings query) {
+  public QuerySettings inStoredTerms(QuerySettings query) {
     return query.withSourceIds(sources);
   }
 

@@ -1,4 +1,4 @@
-package io.pgreflex.pipeline.feed;
+package io.pgreflex.pipeline.plan;
 
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.SharedSource;

@@ -1,4 +1,4 @@
-package io.pgreflex.pipeline.feed;
+package io.pgreflex.pipeline.plan;
 
 import io.pgreflex.event.Hash;
 import io.pgreflex.pipeline.CheckpointOwner;
@@ -50,7 +50,7 @@ public record PlanIdentity(
   }
 
   /** Those of a reaction on any of the config's plans, under present and former ids. */
-  Set<String> signatures(String plan, String reaction) {
+  public Set<String> signatures(String plan, String reaction) {
     return Stream.concat(Stream.of(plan), siblings.keySet().stream())
         .flatMap(source -> Stream.of(source, PlanIds.renamed(source, this::formerId)))
         .flatMap(
