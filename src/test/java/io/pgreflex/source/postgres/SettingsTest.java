@@ -1,12 +1,13 @@
 package io.pgreflex.source.postgres;
 
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.postgres.ReplicationSlot;
-import io.pgreflex.testkit.Captures;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.ReplicationSlot;
+import io.pgreflex.source.postgres.scope.ServerObjectNames;
+import io.pgreflex.testkit.Captures;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -36,7 +37,7 @@ class SettingsTest {
     String tooLong = "x".repeat(70);
     List<String> slots =
         Stream.of("orders", "Orders", "a-b", "a_b", "a.b", tooLong + 1, tooLong + 2)
-            .map(id -> ServerObjectNames.of(Captures.ofTables(SHOP, "t"), id).slot())
+            .map(id -> Captures.ofTables(SHOP, "t").slot(id))
             .toList();
     assertThat(slots)
         .startsWith("pgreflex_shop_orders")

@@ -1,5 +1,10 @@
 package io.pgreflex.source.postgres;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Event;
@@ -13,11 +18,6 @@ import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -27,73 +27,73 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A database with one source on it, which a test stops and starts as the pipeline would. */
-final class SourceFixture implements AutoCloseable {
-  static final String VERSIONS = "io.pgreflex.testkit.TestPostgres#versions";
+public final class SourceFixture implements AutoCloseable {
+  public static final String VERSIONS = "io.pgreflex.testkit.TestPostgres#versions";
 
-  final TestDatabase db;
-  ConnectionSettings connection;
-  List<SourceTableSettings> tables = List.of();
-  List<String> schemas = List.of();
-  boolean allTables;
-  List<Operation> operations = List.of();
-  String slotName;
-  String publicationName;
-  List<TableKey> tableKeys = List.of();
-  Capture capture;
-  Bookmark saved;
+  public final TestDatabase db;
+  public ConnectionSettings connection;
+  public List<SourceTableSettings> tables = List.of();
+  public List<String> schemas = List.of();
+  public boolean allTables;
+  public List<Operation> operations = List.of();
+  public String slotName;
+  public String publicationName;
+  public List<TableKey> tableKeys = List.of();
+  public Capture capture;
+  public Bookmark saved;
 
-  SourceFixture(TestDatabase db) {
+  public SourceFixture(TestDatabase db) {
     this.db = db;
     connection = db.settings();
   }
 
-  SourceFixture() {
+  public SourceFixture() {
     this(TestPostgres.shared().newDatabase());
   }
 
-  SourceFixture sql(String... scripts) {
+  public SourceFixture sql(String... scripts) {
     db.sql(scripts);
     return this;
   }
 
-  SourceFixture track(String... names) {
+  public SourceFixture track(String... names) {
     tables = Stream.of(names).map(SourceTableSettings::of).toList();
     return this;
   }
 
-  SourceFixture track(String name, List<String> columns, String where) {
+  public SourceFixture track(String name, List<String> columns, String where) {
     tables = List.of(new SourceTableSettings(name, columns, where));
     return this;
   }
 
   /** Connects as a new role with these attributes. */
-  void connectAs(String attributes) {
+  public void connectAs(String attributes) {
     String role = "role_" + db.name();
     db.sql("CREATE ROLE " + role + " LOGIN PASSWORD 'secret' " + attributes);
     connection = ConnectionSettings.of(db.dsn().replace("postgres@", role + ":secret@"));
   }
 
-  PostgresSourceSettings settings() {
+  public PostgresSourceSettings settings() {
     return new PostgresSourceSettings(
         connection, tables, schemas, allTables, operations, slotName, publicationName, tableKeys);
   }
 
-  String slot() {
-    return ServerObjectNames.of(settings(), Captures.SOURCE).slot();
+  public String slot() {
+    return ScopeResolver.names(settings(), Captures.SOURCE).slot();
   }
 
-  SourceFixture start() {
+  public SourceFixture start() {
     return start(false);
   }
 
-  SourceFixture start(boolean acceptGap) {
+  public SourceFixture start(boolean acceptGap) {
     stop();
     capture = settings().create(Captures.SOURCE).open(saved, acceptGap);
     saved = capture.start();
     return this;
   }
 
-  SourceFixture stop() {
+  public SourceFixture stop() {
     if (capture != null) {
       capture.close();
       capture = null;
@@ -104,17 +104,17 @@ final class SourceFixture implements AutoCloseable {
   }
 
   /** A start is refused, and doctor says the same. Returns the message. */
-  String assertRefused(Fault.Kind kind, String... words) {
+  public String assertRefused(Fault.Kind kind, String... words) {
     String message = assertFault(this::start, kind, words);
     assertThat(errors()).contains(message);
     return message;
   }
 
-  List<String> errors() {
+  public List<String> errors() {
     return findings(true);
   }
 
-  List<String> warnings() {
+  public List<String> warnings() {
     return findings(false);
   }
 
@@ -127,12 +127,12 @@ final class SourceFixture implements AutoCloseable {
   }
 
   /** The statement that a message advises. */
-  static String fixIn(String message) {
+  public static String fixIn(String message) {
     return message.substring(message.indexOf("Run: ") + "Run: ".length(), message.indexOf(';'));
   }
 
   /** A transaction that has run the script and is still open. */
-  Connection begin(String script) throws SQLException {
+  public Connection begin(String script) throws SQLException {
     Connection open = db.connect();
     open.setAutoCommit(false);
     open.createStatement().execute(script);
@@ -140,17 +140,17 @@ final class SourceFixture implements AutoCloseable {
   }
 
   /** A query on the source's row of pg_stat_replication. */
-  String sender(String columns) {
+  public String sender(String columns) {
     return "SELECT %s FROM pg_stat_replication JOIN pg_replication_slots ON pid = active_pid WHERE slot_name = '%s'"
         .formatted(columns, slot());
   }
 
-  void check() {
+  public void check() {
     saved = new Bookmark(saved.position(), capture.check(), saved.lastCommit(), null);
   }
 
   /** What has been committed and not yet read. Its position is saved and confirmed. */
-  List<Event> events() {
+  public List<Event> events() {
     List<EventBatch> batches = Captures.batches(capture);
     saved =
         new Bookmark(
@@ -163,22 +163,22 @@ final class SourceFixture implements AutoCloseable {
   }
 
   /** The same as text, such as "UPDATE t 1|? > 2|b". */
-  List<String> changes() {
+  public List<String> changes() {
     return events().stream().map(SourceFixture::show).toList();
   }
 
   /** Each row of a snapshot, such as "t 1|a". */
-  List<String> existing() {
+  public List<String> existing() {
     try (SourceSnapshot snapshot = capture.snapshot()) {
       return rows(snapshot);
     }
   }
 
-  List<String> newTables() {
+  public List<String> newTables() {
     return capture.newTables().stream().map(Relation::name).toList();
   }
 
-  static List<String> rows(SourceSnapshot snapshot) {
+  public static List<String> rows(SourceSnapshot snapshot) {
     List<String> rows = new ArrayList<>();
     for (Relation table : snapshot.tables()) {
       snapshot.read(table, row -> rows.add(table.name() + " " + show(row)));
@@ -186,7 +186,7 @@ final class SourceFixture implements AutoCloseable {
     return rows;
   }
 
-  static String show(Event event) {
+  public static String show(Event event) {
     String rows =
         Stream.of(event.before(), event.after())
             .filter(Objects::nonNull)
@@ -201,7 +201,7 @@ final class SourceFixture implements AutoCloseable {
         .collect(joining("|"));
   }
 
-  static String assertFault(Runnable work, Fault.Kind kind, String... words) {
+  public static String assertFault(Runnable work, Fault.Kind kind, String... words) {
     return assertThatThrownBy(work::run)
         .hasMessageContainingAll(words)
         .isInstanceOfSatisfying(Fault.class, fault -> assertThat(fault.kind()).isEqualTo(kind))

@@ -1,9 +1,11 @@
 package io.pgreflex.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
+import java.util.Collection;
 
 /** Quoting, for the few statements that cannot take parameters. */
 public final class Sql {
@@ -23,6 +25,11 @@ public final class Sql {
 
   public static String identifier(String name) {
     return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  /** The quoted names, with commas between. */
+  public static String identifiers(Collection<String> names) {
+    return names.stream().map(Sql::identifier).collect(joining(", "));
   }
 
   /** As PostgreSQL cuts an identifier: to 63 bytes, and between two characters. */

@@ -1,15 +1,15 @@
 package io.pgreflex.host.admin;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
-import io.pgreflex.source.postgres.Publication;
 import io.pgreflex.source.postgres.ReplicationMaintenance;
 import io.pgreflex.source.postgres.SourceInspection;
-import static java.util.stream.Collectors.joining;
-
+import io.pgreflex.source.postgres.scope.Publication;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;

@@ -5,7 +5,8 @@ import io.pgreflex.host.admin.Doctor;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ControlConnection;
 import io.pgreflex.postgres.Session;
-import io.pgreflex.source.postgres.ServerCheck;
+import io.pgreflex.source.postgres.check.SourceRequirements;
+import io.pgreflex.source.postgres.scope.CaptureScope;
 import java.util.List;
 
 /**
@@ -58,13 +59,13 @@ public record DatabaseSurvey(
     try (ControlConnection control = ControlConnection.open(connection)) {
       return new DatabaseSurvey(
           control.endpoint() + ", PostgreSQL " + control.version(),
-          ServerCheck.faults(control).stream().map(DatabaseSurvey::error).toList(),
+          SourceRequirements.ofServer(control).stream().map(DatabaseSurvey::error).toList(),
           control.query(SCHEMAS + " ORDER BY nspname").stream()
               .map(row -> row.text(1))
-              .filter(ServerCheck::mayTrack)
+              .filter(schema -> !CaptureScope.OWN_SCHEMAS.contains(schema))
               .toList(),
           control.query(NAMES).stream()
-              .filter(row -> ServerCheck.mayTrack(row.text(0)))
+              .filter(row -> !CaptureScope.OWN_SCHEMAS.contains(row.text(0)))
               .map(row -> new Offered(row.text(1), row.isTrue(2)))
               .toList());
     }

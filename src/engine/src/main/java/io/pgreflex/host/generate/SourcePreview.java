@@ -2,9 +2,9 @@ package io.pgreflex.host.generate;
 
 import io.pgreflex.host.admin.Doctor;
 import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.source.postgres.Finding;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
 import io.pgreflex.source.postgres.SourceInspection;
+import io.pgreflex.source.postgres.check.Finding;
 import java.nio.file.Path;
 import java.util.List;
 

@@ -8,7 +8,14 @@ import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.postgres.ControlConnection;
 import io.pgreflex.postgres.ReplicationConnection;
 import io.pgreflex.postgres.ReplicationSlot;
-import java.util.Optional;
+import io.pgreflex.source.postgres.check.SourceRequirements;
+import io.pgreflex.source.postgres.continuity.StreamRecheck;
+import io.pgreflex.source.postgres.publication.OwnPublications;
+import io.pgreflex.source.postgres.scope.ResolvedScope;
+import io.pgreflex.source.postgres.stream.CaptureStarter;
+import io.pgreflex.source.postgres.stream.PostgresCapture;
+import io.pgreflex.source.postgres.stream.StartPoint;
+import io.pgreflex.source.postgres.stream.WalSenders;
 import org.jspecify.annotations.Nullable;
 
 /** Connects to a server that is fit to be read, and whose slot is free. */
@@ -20,16 +27,17 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
     ReplicationConnection sender = null;
     try {
       SourceRequirements.enforce(SourceRequirements.ofServer(control));
-      ResolvedScope tracking = ResolvedScope.of(control, settings, id);
-      ReplicationSlot.find(control, tracking.names().slot())
+      ResolvedScope resolved = ScopeResolver.resolve(control, settings, id);
+      ReplicationSlot.find(control, resolved.names().slot())
           .ifPresent(slot -> requireFree(slot, control));
       WalSenders senders = new WalSenders(settings.connection(), control, id);
-      Bookmark verified = saved == null ? null : new StreamRecheck(tracking, senders).verify(saved);
+      Bookmark verified =
+          saved == null ? null : new StreamRecheck(resolved, senders::open).verify(saved);
       sender = senders.open();
-      CaptureStarter starter = new CaptureStarter(tracking, senders, sender);
+      CaptureStarter starter = new CaptureStarter(resolved, senders, sender);
       StartPoint start =
           verified == null ? first(starter, acceptGap) : starter.resume(verified, acceptGap);
-      return new PostgresCapture(tracking, senders, sender, start);
+      return new PostgresCapture(resolved, senders, sender, start);
     } catch (RuntimeException e) {
       control.close();
       if (sender != null) {
@@ -47,16 +55,16 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
   @Override
   public void protectWrites() {
     try (ControlConnection control = ControlConnection.open(settings.connection())) {
-      new OwnPublications(ResolvedScope.of(control, settings, id)).protectWrites();
+      new OwnPublications(ScopeResolver.resolve(control, settings, id)).protectWrites();
     }
   }
 
   /** The publications must be older than the slot, so a refused slot leaves them to be undone. */
   private static StartPoint first(CaptureStarter starter, boolean acceptGap) {
-    ResolvedScope tracking = starter.resolved();
-    OwnPublications publications = new OwnPublications(tracking);
+    ResolvedScope resolved = starter.resolved();
+    OwnPublications publications = new OwnPublications(resolved);
     boolean existed = publications.exist();
-    if (ReplicationSlot.find(tracking.control(), tracking.names().slot()).isEmpty()
+    if (ReplicationSlot.find(resolved.control(), resolved.names().slot()).isEmpty()
         && !starter.senders().hasFreeSlot()) {
       throw starter.senders().noFreeSlot();
     }
@@ -70,20 +78,8 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
     }
   }
 
-  /** Why a slot can never serve this source. */
-  static Optional<Fault> misfit(ReplicationSlot slot, ControlConnection control) {
-    return slot.plugin().equals("pgoutput") && slot.database().equals(control.endpoint().database())
-        ? Optional.empty()
-        : Optional.of(
-            new Fault(
-                Fault.Kind.SETUP,
-                "The slot %s is not a pgoutput slot of the database %s."
-                    .formatted(slot.name(), control.endpoint().database()),
-                "Choose another slotName."));
-  }
-
   private static void requireFree(ReplicationSlot slot, ControlConnection control) {
-    SourceRequirements.enforce(misfit(slot, control).stream().toList());
+    SourceRequirements.enforce(SourceRequirements.ofSlot(slot, control));
     if (slot.isActive()) {
       throw Fault.outage(
           "The slot %s is in use by process %d.".formatted(slot.name(), slot.activePid()));

@@ -10,6 +10,9 @@ import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.source.postgres.scope.CaptureScope;
+import io.pgreflex.source.postgres.scope.ServerObjectNames;
+import io.pgreflex.source.postgres.scope.TableName;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -68,7 +71,7 @@ public record PostgresSourceSettings(
 
   /** The slot that the source with this id reads. */
   public String slot(String id) {
-    return ServerObjectNames.of(this, id).slot();
+    return ScopeResolver.names(this, id).slot();
   }
 
   @Override

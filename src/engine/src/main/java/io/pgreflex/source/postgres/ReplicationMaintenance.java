@@ -1,5 +1,7 @@
 package io.pgreflex.source.postgres;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
@@ -7,8 +9,15 @@ import io.pgreflex.postgres.ControlConnection;
 import io.pgreflex.postgres.ReplicationConnection;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.Sql;
-import static java.util.Objects.requireNonNullElse;
-
+import io.pgreflex.source.postgres.check.SourcePrivileges;
+import io.pgreflex.source.postgres.check.SourceRequirements;
+import io.pgreflex.source.postgres.continuity.ServerFingerprint;
+import io.pgreflex.source.postgres.publication.OwnPublications;
+import io.pgreflex.source.postgres.publication.PublicationSync;
+import io.pgreflex.source.postgres.scope.Publication;
+import io.pgreflex.source.postgres.scope.ResolvedScope;
+import io.pgreflex.source.postgres.scope.ServerObjectNames;
+import io.pgreflex.source.postgres.stream.WalSenders;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +33,7 @@ public final class ReplicationMaintenance implements AutoCloseable {
 
   public ReplicationMaintenance(PostgresSourceSettings settings, String id) {
     this.settings = settings;
-    this.names = ServerObjectNames.of(settings, id);
+    this.names = ScopeResolver.names(settings, id);
     this.control = ControlConnection.open(settings.connection());
   }
 
@@ -60,13 +69,13 @@ public final class ReplicationMaintenance implements AutoCloseable {
    * @return the names of what exists now
    */
   public List<String> createPublication(@Nullable String name) {
-    ResolvedScope tracking = resolved();
+    ResolvedScope resolved = resolved();
     if (name == null) {
-      new OwnPublications(tracking).publish(false);
-      return tracking.publications();
+      new OwnPublications(resolved).publish(false);
+      return resolved.publications();
     }
     ServerObjectNames.checkPublication(name);
-    new OwnPublications(tracking).createPlain(name);
+    new OwnPublications(resolved).createPlain(name);
     return List.of(name);
   }
 
@@ -92,16 +101,16 @@ public final class ReplicationMaintenance implements AutoCloseable {
     for (ReplicationSlot slot : slots()) {
       boolean byDefault = settings.slotName() == null && slot.name().equals(names.slot());
       boolean made = byDefault || (fingerprint != null && fingerprint.madeSlot(slot.name()));
-      if (made && PostgresSource.misfit(slot, control).isEmpty()) {
+      if (made && SourceRequirements.ofSlot(slot, control).isEmpty()) {
         removals.add(removal(slot));
       }
     }
     for (String drop : PublicationSync.uninstall(control, names)) {
-      String what = "the event trigger " + names.keeper() + ", if any, and its functions";
+      String what = "the event trigger " + names.syncSchema() + ", if any, and its functions";
       removals.add(removal(what, drop, Sql.DROP_OUR_SCHEMA_IF_EMPTY));
     }
     publications().stream()
-        .filter(publication -> OwnPublications.isOwn(publication, names))
+        .filter(names::owns)
         .forEach(publication -> removals.add(publicationRemoval(publication.name())));
     return removals;
   }
@@ -139,7 +148,7 @@ public final class ReplicationMaintenance implements AutoCloseable {
   }
 
   private ResolvedScope resolved() {
-    return ResolvedScope.of(control, settings, names.source());
+    return ScopeResolver.resolve(control, settings, names.source());
   }
 
   private Fault absent(String kind, String name) {

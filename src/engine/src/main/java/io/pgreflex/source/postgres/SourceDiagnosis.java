@@ -7,6 +7,18 @@ import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ControlConnection;
 import io.pgreflex.postgres.ReplicationConnection;
 import io.pgreflex.postgres.ReplicationSlot;
+import io.pgreflex.source.postgres.check.Finding;
+import io.pgreflex.source.postgres.check.SourcePrivileges;
+import io.pgreflex.source.postgres.check.SourceRequirements;
+import io.pgreflex.source.postgres.check.SourceRisks;
+import io.pgreflex.source.postgres.continuity.ContinuityCheck;
+import io.pgreflex.source.postgres.continuity.ServerFingerprint;
+import io.pgreflex.source.postgres.continuity.StreamRecheck;
+import io.pgreflex.source.postgres.continuity.TableDrift;
+import io.pgreflex.source.postgres.publication.OwnPublications;
+import io.pgreflex.source.postgres.scope.ResolvedScope;
+import io.pgreflex.source.postgres.scope.TrackedTable;
+import io.pgreflex.source.postgres.stream.WalSenders;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -44,60 +56,62 @@ final class SourceDiagnosis {
 
   private void run(PostgresSourceSettings settings, String id, @Nullable Bookmark saved) {
     errors(SourceRequirements.ofServer(control));
-    ResolvedScope tracking = ResolvedScope.of(control, settings, id);
-    List<TrackedTable> tables = tracking.tables();
-    Optional<ReplicationSlot> slot = ReplicationSlot.find(control, tracking.names().slot());
-    slot.flatMap(found -> PostgresSource.misfit(found, control)).ifPresent(this::error);
-    tryToReplicate(tracking, tables, slot.filter(ReplicationSlot::isActive).isPresent(), saved);
+    ResolvedScope resolved = ScopeResolver.resolve(control, settings, id);
+    List<TrackedTable> tables = resolved.tables();
+    Optional<ReplicationSlot> slot = ReplicationSlot.find(control, resolved.names().slot());
+    slot.ifPresent(found -> errors(SourceRequirements.ofSlot(found, control)));
+    tryToReplicate(resolved, tables, slot.filter(ReplicationSlot::isActive).isPresent(), saved);
     if (!senders.hasFreeSlot()) {
       // With a slot of its own it still needs a second one for each resync.
       Fault full = senders.noFreeSlot();
       findings.add(slot.isPresent() ? Finding.warning(full) : Finding.error(full));
     }
-    List<Fault> ofScope = new SourceRequirements(tracking).ofScope(tables);
+    List<Fault> ofScope = new SourceRequirements(resolved).ofScope(tables);
     errors(ofScope);
-    SourcePrivileges privileges = new SourcePrivileges(tracking);
-    if (!tracking.borrowed() && ofScope.isEmpty()) {
-      tryToPublish(tracking, tables);
+    SourcePrivileges privileges = new SourcePrivileges(resolved);
+    if (!resolved.borrowed() && ofScope.isEmpty()) {
+      tryToPublish(resolved, tables);
     }
     privileges.toRead(tables).forEach(fault -> findings.add(Finding.warning(fault)));
-    for (Finding risk : new SourceRisks(tracking).all(tables)) {
+    for (Finding risk : new SourceRisks(resolved).all(tables)) {
       if (findings.stream().noneMatch(known -> known.problem().equals(risk.problem()))) {
         findings.add(risk);
       }
     }
   }
 
-  private void tryToPublish(ResolvedScope tracking, List<TrackedTable> tables) {
+  private void tryToPublish(ResolvedScope resolved, List<TrackedTable> tables) {
     try {
-      new SourceRisks(tracking)
-          .ofWrites(new OwnPublications(tracking).rehearse())
+      new SourceRisks(resolved)
+          .ofWrites(new OwnPublications(resolved).rehearse())
           .ifPresent(findings::add);
     } catch (Fault refusal) {
       List<Fault> grants =
           refusal.code() == FailureCode.NO_PRIVILEGE
-              ? new SourcePrivileges(tracking).toPublish(tables)
+              ? new SourcePrivileges(resolved).toPublish(tables)
               : List.of();
       errors(grants.isEmpty() ? List.of(OwnPublications.explain(refusal, List::of)) : grants);
     }
   }
 
   private void tryToReplicate(
-      ResolvedScope tracking,
+      ResolvedScope resolved,
       List<TrackedTable> tables,
       boolean running,
       @Nullable Bookmark saved) {
     try {
       // A running host moves the slot on from the bookmark, and looks for gaps itself.
       Bookmark idle =
-          saved == null || running ? null : new StreamRecheck(tracking, senders).verify(saved);
+          saved == null || running
+              ? null
+              : new StreamRecheck(resolved, senders::open).verify(saved);
       try (ReplicationConnection sender = senders.open()) {
         if (idle != null) {
           ServerFingerprint fingerprint = ServerFingerprint.parse(idle.memo());
-          new ContinuityCheck(tracking, fingerprint)
+          new ContinuityCheck(resolved, fingerprint)
               .ofStream(sender, idle)
-              .or(() -> TableDrift.firstGap(TableDrift.between(fingerprint, tracking, tables)))
-              .ifPresent(cause -> error(ContinuityCheck.gap(tracking.names().source(), cause)));
+              .or(() -> TableDrift.firstGap(TableDrift.between(fingerprint, resolved, tables)))
+              .ifPresent(cause -> error(ContinuityCheck.gap(resolved.names().source(), cause)));
         }
       }
     } catch (Fault refusal) {

@@ -7,6 +7,15 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.postgres.ControlConnection;
 import io.pgreflex.postgres.ReplicationSlot;
+import io.pgreflex.source.postgres.check.Finding;
+import io.pgreflex.source.postgres.check.SourcePrivileges;
+import io.pgreflex.source.postgres.check.SourceRequirements;
+import io.pgreflex.source.postgres.check.UncapturedColumns;
+import io.pgreflex.source.postgres.scope.Publication;
+import io.pgreflex.source.postgres.scope.RelationFactory;
+import io.pgreflex.source.postgres.scope.ResolvedScope;
+import io.pgreflex.source.postgres.scope.ServerObjectNames;
+import io.pgreflex.source.postgres.scope.TrackedTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +47,7 @@ public final class SourceInspection {
   public OptionalLong retainedBytes() {
     try (ControlConnection control = ControlConnection.open(settings.connection())) {
       Optional<ReplicationSlot> slot =
-          ReplicationSlot.find(control, ServerObjectNames.of(settings, id).slot());
+          ReplicationSlot.find(control, ScopeResolver.names(settings, id).slot());
       return slot.stream().mapToLong(ReplicationSlot::retainedBytes).findFirst();
     }
   }
@@ -54,24 +63,23 @@ public final class SourceInspection {
 
   /** Whether the source reads this slot. It makes no connection. */
   public boolean uses(ReplicationSlot slot) {
-    return slot.name().equals(ServerObjectNames.of(settings, id).slot());
+    return slot.name().equals(ScopeResolver.names(settings, id).slot());
   }
 
   public boolean uses(Publication publication) {
-    ServerObjectNames names = ServerObjectNames.of(settings, id);
-    return publication.name().equals(names.publication())
-        || OwnPublications.isOwn(publication, names);
+    ServerObjectNames names = ScopeResolver.names(settings, id);
+    return publication.name().equals(names.publication()) || names.owns(publication);
   }
 
   SourceTables describe() {
     try (ControlConnection control = ControlConnection.open(settings.connection())) {
       SourceRequirements.enforce(SourceRequirements.ofVersion(control));
-      ResolvedScope tracking = ResolvedScope.of(control, settings, id);
-      List<TrackedTable> tracked = tracking.tables();
-      SourceRequirements.enforce(new SourceRequirements(tracking).ofScope(tracked));
-      RelationFactory shapes = new RelationFactory(tracking);
+      ResolvedScope resolved = ScopeResolver.resolve(control, settings, id);
+      List<TrackedTable> tracked = resolved.tables();
+      SourceRequirements.enforce(new SourceRequirements(resolved).ofScope(tracked));
+      RelationFactory shapes = new RelationFactory(resolved);
       Map<TrackedTable, Relation> tables = shapes.of(control, tracked);
-      Map<TrackedTable, Fault> unreadable = new SourcePrivileges(tracking).unreadable(tracked);
+      Map<TrackedTable, Fault> unreadable = new SourcePrivileges(resolved).unreadable(tracked);
       UncapturedColumns uncaptured = new UncapturedColumns(control, tracked);
       List<SourceTables.Table> described = new ArrayList<>();
       tables.forEach(

@@ -1,9 +1,8 @@
 package io.pgreflex.source.postgres;
 
 import io.pgreflex.fault.BadSetting;
-import io.pgreflex.postgres.Sql;
-import static java.util.stream.Collectors.joining;
-
+import io.pgreflex.source.postgres.scope.CaptureScope;
+import io.pgreflex.source.postgres.scope.TableName;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -31,22 +30,7 @@ public record SourceTableSettings(String name, List<String> columns, @Nullable S
     return new SourceTableSettings(name, List.of(), null);
   }
 
-  TableName table() {
+  public TableName table() {
     return TableName.parse(name, "name");
-  }
-
-  boolean isNarrowed() {
-    return !columns.isEmpty() || where != null;
-  }
-
-  /** What follows the table's name in a publication. */
-  String clauses() {
-    String list = columns.stream().map(Sql::identifier).collect(joining(", ", " (", ")"));
-    return (columns.isEmpty() ? "" : list) + whereClause(where);
-  }
-
-  /** The line break ends any comment in the condition. */
-  static String whereClause(@Nullable String condition) {
-    return condition == null ? "" : " WHERE (" + condition + "\n)";
   }
 }

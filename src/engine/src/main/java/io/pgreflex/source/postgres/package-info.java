@@ -1,10 +1,7 @@
 /**
- * The source {@code postgres}: the changes of tables, by logical replication.
- *
- * <p>A {@code Scope} is what the config asks for, and {@code Tracking} finds its tables. {@code
- * Publications} and the {@code Keeper} have the server publish them without ever failing a write. A
- * {@code Memo} of all this is saved with the position, so that {@code Drift} and {@code Continuity}
- * can tell when changes were missed.
+ * The source {@code postgres}: the changes of tables, by logical replication. This package holds
+ * the settings and the entry points. Its subpackages are layers, from the lowest: {@code scope},
+ * {@code check}, {@code publication}, {@code continuity} and {@code stream}.
  */
 @NullMarked
 package io.pgreflex.source.postgres;

@@ -1,0 +1,22 @@
+package io.pgreflex.source.postgres.check;
+
+import io.pgreflex.fault.Fault;
+
+/**
+ * Something that {@code doctor} reports.
+ *
+ * @param fatal whether the source cannot work; otherwise it is a risk
+ */
+public record Finding(boolean fatal, String problem, String remedy) {
+  public static Finding error(Fault fault) {
+    return new Finding(true, fault.problem(), fault.remedy());
+  }
+
+  public static Finding warning(Fault fault) {
+    return warning(fault.problem(), fault.remedy());
+  }
+
+  static Finding warning(String problem, String remedy) {
+    return new Finding(false, problem, remedy);
+  }
+}

@@ -1,0 +1,149 @@
+package io.pgreflex.source.postgres.check;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.postgres.Endpoint;
+import io.pgreflex.postgres.ReplicationSlot;
+import io.pgreflex.postgres.ResultRow;
+import io.pgreflex.postgres.Sql;
+import io.pgreflex.postgres.StandbySlots;
+import io.pgreflex.source.postgres.scope.Publication;
+import io.pgreflex.source.postgres.scope.ResolvedScope;
+import io.pgreflex.source.postgres.scope.TrackedTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** What does not stop a source, but may come to hurt the database or surprise its user. */
+public record SourceRisks(ResolvedScope resolved) {
+  private static final long IDLE_SLOT_BYTES = 256L << 20;
+  private static final String WRITES_FAIL =
+      "If a published table loses its key, or gets a replica identity that its column list or row"
+          + " filter does not allow, its updates and deletes fail ";
+
+  private static final String SERVER =
+      """
+      SELECT current_setting('max_slot_wal_keep_size') = '-1',
+         coalesce((SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()), false),
+        coalesce(inet_client_addr() <<= ANY ('{127.0.0.0/8, ::1}'::inet[]), true)""";
+  private static final String UNTRACKED_HEIRS =
+      """
+      SELECT inhrelid::regclass, inhparent::regclass FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid
+      WHERE inhparent = ANY (%1$s) AND inhrelid <> ALL (%1$s) AND NOT relispartition ORDER BY 1""";
+
+  public List<Finding> all(List<TrackedTable> tables) {
+    List<Finding> risks = ofServer();
+    for (ReplicationSlot slot : ReplicationSlot.all(resolved.control())) {
+      if (!slot.isActive() && slot.retainedBytes() > IDLE_SLOT_BYTES) {
+        risks.add(
+            Finding.warning(
+                "Nobody reads the slot %s, which keeps %d MB of WAL."
+                    .formatted(slot.name(), slot.retainedBytes() >> 20),
+                "Start its consumer, or run `pgreflex slot drop " + slot.name() + "`."));
+      }
+    }
+    for (TrackedTable table : tables) {
+      if (table.flaw() != null) {
+        risks.add(Finding.warning(table.explainFlaw()));
+      }
+    }
+    for (ResultRow heir :
+        resolved.control().query(UNTRACKED_HEIRS.formatted(TrackedTable.oids(tables)))) {
+      risks.add(
+          Finding.warning(
+              heir.text(0) + " inherits from " + heir.text(1) + ", but its rows are not captured.",
+              "Add it to tables."));
+    }
+    Publication theirs = Publication.all(resolved.control()).get(resolved.names().publication());
+    if (resolved.borrowed() && theirs != null) {
+      risks.addAll(ofBorrowed(theirs, tables));
+    }
+    return risks;
+  }
+
+  /**
+   * What is left of the risk that a change of a table's identity fails the application's writes.
+   */
+  public Optional<Finding> ofWrites(WriteProtection protection) {
+    if (protection == WriteProtection.EVENT_TRIGGER || !resolved.scope().needsIdentity()) {
+      return Optional.empty();
+    }
+    String trigger =
+        "a role that may create event triggers: a superuser, or a hosted server's administrator.";
+    String create = "Run `pgreflex publication create` once, with a dsn that names ";
+    return Optional.of(
+        protection == WriteProtection.RUNNING_HOST
+            ? Finding.warning(
+                WRITES_FAIL
+                    + "until a running host notices, within a few seconds, or a host starts.",
+                create + trigger)
+            : Finding.warning(
+                WRITES_FAIL + "until the owner of the publications takes it out of them.",
+                create + "their owner or, better, " + trigger));
+  }
+
+  private List<Finding> ofBorrowed(Publication theirs, List<TrackedTable> tables) {
+    List<Finding> risks = new ArrayList<>();
+    for (Operation operation : resolved.scope().operations()) {
+      if (!theirs.publishes(operation)) {
+        risks.add(
+            Finding.warning(
+                "The publication " + theirs.name() + " does not publish " + operation + ".",
+                "Add it to the publication's publish option, or leave it out of operations."));
+      }
+    }
+    boolean needsIdentity =
+        theirs.publishes(Operation.UPDATE) || theirs.publishes(Operation.DELETE);
+    if (needsIdentity) {
+      risks.add(
+          Finding.warning(
+              WRITES_FAIL
+                  + "until it is taken out of "
+                  + theirs.name()
+                  + ", which is not ours to alter.",
+              "Keep that in mind in migrations, or remove publicationName and let pgreflex publish."));
+    }
+    for (TrackedTable table : tables) {
+      if (needsIdentity && table.lacksIdentity()) {
+        risks.add(
+            Finding.warning(
+                "The publication %s makes updates or deletes of %s fail."
+                    .formatted(theirs.name(), table.flawed()),
+                table.explainFlaw().remedy()));
+      }
+    }
+    return risks;
+  }
+
+  private List<Finding> ofServer() {
+    List<Finding> risks = new ArrayList<>();
+    Endpoint endpoint = resolved.control().endpoint();
+    ResultRow server = resolved.control().row(SERVER);
+    if (server.isTrue(0)) {
+      risks.add(
+          Finding.warning(
+              "WAL retention is unlimited, so a host that stays down can fill the server's disk.",
+              "Choose a size that the disk can spare, and run: ALTER SYSTEM SET"
+                  + " max_slot_wal_keep_size = '20GB'; SELECT pg_reload_conf();"));
+    }
+    StandbySlots standbys = new StandbySlots(resolved.control());
+    standbys.obstacle(resolved.names().slot()).map(Finding::error).ifPresent(risks::add);
+    List<String> unnamed = standbys.unnamed();
+    if (!unnamed.isEmpty()) {
+      risks.add(
+          Finding.warning(
+              "synchronized_standby_slots is not set, so reactions can be given changes that a standby lacks. Promoting it is then a gap.",
+              "Name the slots of the standbys that may be promoted. For all, run: ALTER SYSTEM SET synchronized_standby_slots = %s; SELECT pg_reload_conf();"
+                  .formatted(Sql.literal(String.join(", ", unnamed)))));
+    }
+    String verify = "Set sslMode: verify-full, with sslRootCert for a private authority.";
+    if (server.isTrue(1) && !endpoint.verifiesServer()) {
+      risks.add(Finding.warning("The certificate of " + endpoint + " is not verified.", verify));
+    } else if (!server.isTrue(1) && !server.isTrue(2)) {
+      risks.add(
+          Finding.warning(
+              "The connection to " + endpoint + " is not encrypted.",
+              "Set ssl = on in the server. " + verify));
+    }
+    return risks;
+  }
+}

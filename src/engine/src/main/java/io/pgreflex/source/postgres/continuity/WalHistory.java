@@ -1,0 +1,22 @@
+package io.pgreflex.source.postgres.continuity;
+
+import io.pgreflex.event.Position;
+import io.pgreflex.pipeline.SourceHistory;
+
+/**
+ * The past of a server, as it was found when a capture opened.
+ *
+ * @param end how much of the log that earlier runs read the server can still have
+ */
+public record WalHistory(Position end, ServerUptime life, boolean mayHaveGoneBack)
+    implements SourceHistory {
+  @Override
+  public boolean lacks(Position position) {
+    return end.isBefore(position);
+  }
+
+  @Override
+  public boolean mayHaveLost(long commitMicros) {
+    return commitMicros < life.seenAt();
+  }
+}

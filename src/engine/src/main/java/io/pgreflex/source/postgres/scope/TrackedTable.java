@@ -1,0 +1,111 @@
+package io.pgreflex.source.postgres.scope;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.pgreflex.fault.Fault;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table in a source's scope.
+ *
+ * @param flaw why its updates and deletes cannot be published; null if they can
+ * @param flawed the table or partition that has the flaw, as SQL
+ * @param member the OID of its entry in a publication, or 0. Removing and adding it changes that
+ * @param mayBeFull whether REPLICA IDENTITY FULL suits it. That fails updates under a column list,
+ *     or with a generated column that a publication leaves out
+ * @param partitions the OIDs of its leaves
+ * @param files those of the same leaves, in the same order
+ * @param columns those that are published; null for all
+ * @param filter the condition that published rows meet
+ */
+public record TrackedTable(
+    int oid,
+    String schema,
+    String name,
+    boolean partitioned,
+    @Nullable Flaw flaw,
+    @Nullable String flawed,
+    int member,
+    boolean mayBeFull,
+    List<Integer> partitions,
+    List<File> files,
+    @Nullable List<String> columns,
+    @Nullable String filter) {
+
+  /**
+   * @param uncounted whether no VACUUM, ANALYZE or rewrite has counted its rows yet
+   */
+  public record File(int number, boolean uncounted) {}
+
+  /** With any of these, publishing updates would fail the application's, or give unusable rows. */
+  enum Flaw {
+    NO_IDENTITY,
+    DEFERRABLE_KEY,
+    KEY_NOT_USED,
+    COLUMNS,
+    FILTER,
+    GENERATED,
+    PARTITION
+  }
+
+  /** The tables' OIDs, as an array in SQL. */
+  public static String oids(Collection<TrackedTable> tables) {
+    return tables.stream().map(t -> "" + t.oid()).collect(joining(",", "'{", "}'::oid[]"));
+  }
+
+  public TableName table() {
+    return new TableName(schema, name);
+  }
+
+  public boolean lacksIdentity() {
+    return flaw == Flaw.NO_IDENTITY || flaw == Flaw.DEFERRABLE_KEY || flaw == Flaw.KEY_NOT_USED;
+  }
+
+  /** What is wrong and how to put it right. There must be a flaw. */
+  public Fault explainFlaw() {
+    String identity = "ALTER TABLE " + flawed + " REPLICA IDENTITY ";
+    String orFull = mayBeFull ? ", or run: " + identity + "FULL;" : ".";
+    String insertsOnly = " or set operations: [insert].";
+    return switch (requireNonNull(flaw)) {
+      case NO_IDENTITY -> fault(flawed + " has no replica identity", "Add a primary key" + orFull);
+      case DEFERRABLE_KEY ->
+          fault(
+              "the primary key of "
+                  + flawed
+                  + " is deferrable, so it cannot be its replica identity",
+              "Replace the key with one that is not deferrable" + orFull);
+      case KEY_NOT_USED ->
+          fault(
+              flawed
+                  + " has no replica identity, as it is set to NOTHING or to an index that is gone",
+              "To use the primary key, run: " + identity + "DEFAULT;");
+      case COLUMNS ->
+          fault(
+              "its columns leave out part of the replica identity of " + flawed,
+              "List every column of the key, remove columns (REPLICA IDENTITY FULL allows no list),"
+                  + insertsOnly);
+      case FILTER ->
+          fault(
+              "its where uses a column outside the replica identity of " + flawed,
+              "Filter in a query" + (mayBeFull ? orFull : ",") + insertsOnly);
+      case GENERATED ->
+          fault(
+              "the replica identity of "
+                  + flawed
+                  + " holds a generated column that is not streamed",
+              "Choose an index of ordinary columns: " + identity + "USING INDEX ...;");
+      case PARTITION ->
+          fault(
+              "the replica identity of " + flawed + " lacks part of its parent's",
+              "Give it the parent's key" + orFull);
+    };
+  }
+
+  private Fault fault(String cause, String remedy) {
+    String problem = "Updates and deletes of " + table() + " cannot be captured: " + cause + ".";
+    return new Fault(Fault.Kind.CONFIG, problem, remedy);
+  }
+}

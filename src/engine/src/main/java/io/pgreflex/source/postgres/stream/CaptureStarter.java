@@ -1,0 +1,133 @@
+package io.pgreflex.source.postgres.stream;
+
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Position;
+import io.pgreflex.postgres.ReplicationConnection;
+import io.pgreflex.postgres.ReplicationSlot;
+import io.pgreflex.postgres.Sql;
+import io.pgreflex.source.postgres.continuity.ContinuityCheck;
+import io.pgreflex.source.postgres.continuity.ServerFingerprint;
+import io.pgreflex.source.postgres.continuity.ServerUptime;
+import io.pgreflex.source.postgres.continuity.StreamRecheck;
+import io.pgreflex.source.postgres.continuity.TableDrift;
+import io.pgreflex.source.postgres.continuity.WalHistory;
+import io.pgreflex.source.postgres.publication.OwnPublications;
+import io.pgreflex.source.postgres.scope.ResolvedScope;
+import io.pgreflex.source.postgres.scope.TableName;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jboss.logging.Logger;
+
+/** Readies the publications and the slot, in that order, and decides where a capture begins. */
+public record CaptureStarter(
+    ResolvedScope resolved, WalSenders senders, ReplicationConnection sender) {
+  private static final Logger LOG = Logger.getLogger(CaptureStarter.class);
+  private static final String NO_COMMIT = StreamRecheck.note(0, 0);
+
+  public StartPoint first(boolean acceptGap) {
+    // A slot cannot be decoded with a publication that is newer than its changes.
+    boolean published =
+        ServerFingerprint.signatures(resolved).size() == resolved.publications().size();
+    ReplicationSlot slot = slot().orElse(null);
+    boolean readable = slot != null && published && slot.invalidated() == null;
+    if (slot != null && !readable && !acceptGap) {
+      throw ContinuityCheck.gap(
+          source(),
+          "The slot %s exists, but %s, so what it holds cannot be read."
+              .formatted(
+                  slot.name(),
+                  published ? "it was invalidated" : "no publication does (see publicationName)"));
+    }
+    new OwnPublications(resolved).publish(false);
+    if (slot == null || !readable) {
+      return afresh(Position.ORIGIN, false, false);
+    }
+    Position position = new Position(Position.ORIGIN.nextEra(), slot.confirmed(), 0);
+    return new StartPoint(
+        position, false, false, table -> true, NO_COMMIT, newHistory(position, wasReadByUs(slot)));
+  }
+
+  /**
+   * A slot of another name may have come from another tool, which says nothing of our reactions.
+   */
+  private boolean wasReadByUs(ReplicationSlot slot) {
+    String read = "SELECT FROM pg_stat_replication_slots WHERE total_txns > 0 AND slot_name = ";
+    return resolved.names().hasDefaultSlot()
+        && !resolved.control().query(read + Sql.literal(slot.name())).isEmpty();
+  }
+
+  public StartPoint resume(Bookmark saved, boolean acceptGap) {
+    ServerFingerprint fingerprint = ServerFingerprint.parse(saved.memo());
+    OwnPublications publications = new OwnPublications(resolved);
+    ContinuityCheck continuity = new ContinuityCheck(resolved, fingerprint);
+    Optional<String> broken = continuity.ofStream(sender, saved);
+    List<TableDrift> drifts = TableDrift.between(fingerprint, resolved, resolved.tables());
+    Optional<String> gap = broken.or(() -> TableDrift.firstGap(drifts));
+    if (gap.isPresent() && !acceptGap) {
+      publications.protectWrites();
+      throw ContinuityCheck.gap(source(), gap.get());
+    }
+    boolean restored = broken.isPresent() && !continuity.lostOnlyItsSlot(sender, saved);
+    publications.publish(gap.isPresent());
+    if (broken.isPresent()) {
+      LOG.warnf("The source %s starts afresh, as asked. %s", source(), broken.get());
+      return afresh(saved.position(), fingerprint.madeSlot(resolved.names().slot()), restored);
+    }
+    Set<TableName> unbroken = new HashSet<>();
+    fingerprint.tables().forEach(table -> unbroken.add(table.name()));
+    for (TableDrift drift : drifts) {
+      LOG.warnf("Source %s: %s", source(), drift.cause());
+      unbroken.remove(drift.table());
+    }
+    return new StartPoint(
+        saved.position(),
+        fingerprint.madeSlot(),
+        false,
+        table -> !unbroken.contains(table),
+        saved.lastCommit(),
+        history(continuity, saved.position()));
+  }
+
+  private WalHistory history(ContinuityCheck continuity, Position saved) {
+    ServerUptime last = continuity.fingerprint().life();
+    int timeline = sender.identity().timeline();
+    boolean promoted = timeline != continuity.fingerprint().timeline();
+    return new WalHistory(
+        new Position(saved.era(), continuity.sharedLog(sender), 0),
+        ServerUptime.of(resolved.control(), timeline, last),
+        promoted && (last == null || !last.waitsForStandbys()));
+  }
+
+  private WalHistory newHistory(Position start, boolean restored) {
+    return new WalHistory(
+        start, ServerUptime.of(resolved.control(), sender.identity().timeline(), null), restored);
+  }
+
+  private StartPoint afresh(Position last, boolean madeOldSlot, boolean restored) {
+    String name = resolved.names().slot();
+    Optional<ReplicationSlot> old = slot();
+    if (old.isPresent()) {
+      LOG.warnf(
+          "The source %s replaces the slot %s, whose changes it cannot read.", source(), name);
+      old.get().drop(resolved.control());
+    }
+    Position position = new Position(last.nextEra(), senders.createSlot(sender, name, false), 0);
+    return new StartPoint(
+        position,
+        old.isEmpty() || madeOldSlot,
+        true,
+        table -> true,
+        NO_COMMIT,
+        newHistory(position, restored));
+  }
+
+  private Optional<ReplicationSlot> slot() {
+    return ReplicationSlot.find(resolved.control(), resolved.names().slot());
+  }
+
+  private String source() {
+    return resolved.names().source();
+  }
+}

@@ -1,0 +1,271 @@
+package io.pgreflex.source.postgres.stream;
+
+import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.EventBatch;
+import io.pgreflex.event.ForeignKey;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.SourceHistory;
+import io.pgreflex.pipeline.SourceSnapshot;
+import io.pgreflex.postgres.ReplicationConnection;
+import io.pgreflex.postgres.ReplicationStream;
+import io.pgreflex.postgres.SlotConfirmer;
+import io.pgreflex.postgres.StandbySlots;
+import io.pgreflex.source.postgres.check.SourceRequirements;
+import io.pgreflex.source.postgres.continuity.ContinuityCheck;
+import io.pgreflex.source.postgres.continuity.ServerFingerprint;
+import io.pgreflex.source.postgres.continuity.TableDrift;
+import io.pgreflex.source.postgres.publication.OwnPublications;
+import io.pgreflex.source.postgres.scope.RelationFactory;
+import io.pgreflex.source.postgres.scope.ResolvedScope;
+import io.pgreflex.source.postgres.scope.TableName;
+import io.pgreflex.source.postgres.scope.TrackedTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An open source. Streaming begins at the first read, so a first snapshot needs no second sender.
+ */
+public final class PostgresCapture implements Capture {
+  private static final Logger LOG = Logger.getLogger(PostgresCapture.class);
+
+  private final ResolvedScope resolved;
+  private final WalSenders senders;
+  private final StartPoint start;
+  private final ReplicationConnection.Identity server;
+  private final RelationFactory shapes;
+  private final WalTicks ticks;
+  private final Map<TrackedTable, Relation> tables;
+  private final Bookmark bookmark;
+  private final Set<String> warned = ConcurrentHashMap.newKeySet();
+  private final AtomicLong confirmed;
+  // The sender that the source opened, until a snapshot or the stream takes it.
+  private final AtomicReference<@Nullable ReplicationConnection> spare;
+  private final List<ReplicationConnection> opened = new ArrayList<>();
+  private boolean closed;
+  private volatile ServerFingerprint fingerprint;
+  private volatile @Nullable StreamPoller poller;
+  private volatile @Nullable SlotConfirmer confirmer;
+
+  public PostgresCapture(
+      ResolvedScope resolved, WalSenders senders, ReplicationConnection sender, StartPoint start) {
+    this.resolved = resolved;
+    this.senders = senders;
+    this.start = start;
+    server = sender.identity();
+    spare = new AtomicReference<>(sender);
+    opened.add(sender);
+    confirmed = new AtomicLong(start.position().lsn());
+    shapes = new RelationFactory(resolved);
+    ticks = new WalTicks(source(), resolved.control(), start.position());
+    List<TrackedTable> tracked = resolved.tables();
+    tables = shapes.of(resolved.control(), tracked);
+    fingerprint = remember(tracked);
+    bookmark = new Bookmark(start.position(), fingerprint.json(), start.lastCommit(), null);
+  }
+
+  @Override
+  public Bookmark start() {
+    return bookmark;
+  }
+
+  @Override
+  public List<Relation> tables() {
+    return List.copyOf(tables.values());
+  }
+
+  @Override
+  public List<Relation> newTables() {
+    return tables().stream()
+        .filter(t -> start.isNew().test(new TableName(t.schema(), t.name())))
+        .toList();
+  }
+
+  @Override
+  public List<ForeignKey> foreignKeys() {
+    return shapes.foreignKeys(tables);
+  }
+
+  @Override
+  public SourceSnapshot snapshot() {
+    ReplicationConnection first = spare.getAndSet(null);
+    if (first != null && start.inSnapshot()) {
+      return new PostgresSnapshot(first, start.position(), resolved, shapes);
+    }
+    ReplicationConnection sender = first != null ? first : openSender();
+    long lsn = senders.createSlot(sender, "pgreflex_snapshot_" + sender.pid(), true);
+    return new PostgresSnapshot(
+        sender, new Position(start.position().era(), lsn, 0), resolved, shapes);
+  }
+
+  @Override
+  public boolean convertsText() {
+    return resolved.control().transcoder().isNeeded();
+  }
+
+  @Override
+  public EventBatch read() {
+    try {
+      StreamPoller reading = poller;
+      return ticks.addTo((reading != null ? reading : startStreaming()).read());
+    } catch (Fault fault) {
+      throw explain(fault);
+    }
+  }
+
+  @Override
+  public String lastCommit() {
+    StreamPoller reading = poller;
+    return reading == null ? start.lastCommit() : reading.lastCommit().orElse(start.lastCommit());
+  }
+
+  @Override
+  public SourceHistory history() {
+    return start.history();
+  }
+
+  @Override
+  public OptionalLong serverMicros() {
+    StreamPoller reading = poller;
+    return reading == null ? OptionalLong.empty() : OptionalLong.of(reading.serverMicros());
+  }
+
+  @Override
+  public void confirm(Position position) {
+    SlotConfirmer streaming = confirmer;
+    if (streaming != null && position.era() == start.position().era()) {
+      try {
+        streaming.confirm(confirmed.accumulateAndGet(position.lsn(), Math::max));
+      } catch (Fault lost) {
+        // The position is saved. The next check tries again, and reports the failure.
+      }
+    }
+  }
+
+  @Override
+  public String check() {
+    requireUnbroken();
+    Optional.ofNullable(confirmer).ifPresent(SlotConfirmer::retry);
+    List<TrackedTable> now = resolved.tables();
+    List<TableDrift> drifts = TableDrift.between(fingerprint, resolved, now);
+    Optional<String> gap = TableDrift.firstGap(drifts);
+    if (gap.isPresent()) {
+      new OwnPublications(resolved).protectWrites();
+      throw ContinuityCheck.gap(source(), gap.get());
+    }
+    // The next start mends these, and reports their tables as new.
+    if (!drifts.isEmpty()) {
+      throw new Fault(Fault.Kind.STALE, drifts.get(0).cause(), "");
+    }
+    for (TrackedTable table : now) {
+      if (!resolved.borrowed() && table.flaw() == null && table.member() == 0) {
+        throw new Fault(
+            Fault.Kind.STALE, "The new table " + table.table() + " is not yet published.", "");
+      }
+    }
+    fingerprint = remember(now);
+    return fingerprint.json();
+  }
+
+  @Override
+  public long now() {
+    return ticks.now();
+  }
+
+  @Override
+  public void tick() {
+    ticks.request();
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    opened.forEach(ReplicationConnection::close);
+    resolved.control().close();
+  }
+
+  private StreamPoller startStreaming() {
+    // The server's own warning comes only with the next change, and until then all would look well.
+    SourceRequirements.enforce(
+        new StandbySlots(resolved.control()).obstacle(resolved.names().slot()).stream().toList());
+    ReplicationConnection first = spare.getAndSet(null);
+    if (first != null && start.inSnapshot()) {
+      first.endSnapshot();
+    }
+    ReplicationConnection sender = first != null ? first : openSender();
+    ReplicationStream stream =
+        sender.start(resolved.names().slot(), start.position().lsn(), resolved.publications());
+    // The server would skip to the slot's position in silence, had that moved since we looked.
+    requireUnbroken();
+    RelationCache relations = new RelationCache(resolved, shapes, tables);
+    StreamPoller started =
+        new StreamPoller(
+            stream,
+            new EventAssembler(
+                source(), resolved.scope().operations(), relations, start.position()));
+    confirmer = new SlotConfirmer(stream, resolved.control());
+    poller = started;
+    return started;
+  }
+
+  private ReplicationConnection openSender() {
+    ReplicationConnection sender = senders.open();
+    synchronized (this) {
+      opened.add(sender);
+      if (closed
+          || !sender.identity().systemId().equals(server.systemId())
+          || sender.identity().timeline() != server.timeline()) {
+        sender.close();
+        throw Fault.outage("The server is no longer the one that the source connected to.");
+      }
+    }
+    return sender;
+  }
+
+  private void requireUnbroken() {
+    Optional<String> broken =
+        new ContinuityCheck(resolved, fingerprint).ofSlotAndPublications(confirmed::get);
+    if (broken.isPresent()) {
+      throw ContinuityCheck.gap(source(), broken.get());
+    }
+  }
+
+  /** The stream fails with these codes when its slot or a publication is missing or unusable. */
+  private Fault explain(Fault fault) {
+    if (!Set.of("42704", "55000").contains(fault.sqlState())) {
+      return fault;
+    }
+    requireUnbroken();
+    return new Fault(
+        FailureCode.STREAM_UNREADABLE,
+        "The slot %s holds changes that cannot be decoded: %s"
+            .formatted(resolved.names().slot(), fault.problem()),
+        ContinuityCheck.remedy(source()));
+  }
+
+  private ServerFingerprint remember(List<TrackedTable> tracked) {
+    for (TrackedTable table : tracked) {
+      if (table.flaw() != null && warned.add(table.table().sql())) {
+        LOG.warnf("Source %s: %s", source(), table.explainFlaw().getMessage());
+      }
+    }
+    return ServerFingerprint.of(
+        server, start.madeSlot(), start.history().life(), resolved, tracked);
+  }
+
+  private String source() {
+    return resolved.names().source();
+  }
+}

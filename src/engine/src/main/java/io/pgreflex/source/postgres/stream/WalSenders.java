@@ -1,0 +1,117 @@
+package io.pgreflex.source.postgres.stream;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.ControlConnection;
+import io.pgreflex.postgres.Endpoint;
+import io.pgreflex.postgres.ReplicationConnection;
+import io.pgreflex.postgres.ReplicationSlot;
+import io.pgreflex.postgres.Sql;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import org.jboss.logging.Logger;
+
+/**
+ * Opens a source's replication connections and makes slots on them, with the fix for each refusal.
+ */
+public record WalSenders(ConnectionSettings connection, ControlConnection control, String source) {
+  private static final Logger LOG = Logger.getLogger(WalSenders.class);
+  private static final int FAILOVER_SLOTS_SINCE = 17;
+  private static final String BLOCKERS =
+      """
+      SELECT format('%%s (user %%s, application "%%s")', pid, usename, application_name)
+      FROM pg_stat_activity WHERE pid = ANY (pg_blocking_pids(%d))""";
+
+  public ReplicationConnection open() {
+    try {
+      return ReplicationConnection.open(connection, source);
+    } catch (Fault refusal) {
+      throw explain(refusal);
+    }
+  }
+
+  /** Leaves the sender in the slot's snapshot, and returns where its stream starts. */
+  public long createSlot(ReplicationConnection sender, String name, boolean temporary) {
+    boolean failover = !temporary && control.version() >= FAILOVER_SLOTS_SINCE;
+    Set<String> reported = new HashSet<>();
+    try {
+      return sender.createSlot(name, temporary, failover, () -> reportBlockers(sender, reported));
+    } catch (Fault refusal) {
+      throw refusal.sqlState().equals("53400") ? noFreeSlot() : refusal;
+    }
+  }
+
+  public boolean hasFreeSlot() {
+    return ReplicationSlot.all(control).size()
+        < control.row("SHOW max_replication_slots").number(0);
+  }
+
+  public Fault noFreeSlot() {
+    return new Fault(
+        Fault.Kind.SETUP,
+        "Every replication slot of " + control.endpoint() + " is taken.",
+        "Drop an unused one (`pgreflex slot list`, `pgreflex slot drop NAME`), or "
+            + raise("max_replication_slots"));
+  }
+
+  /** The pooler that the host's name gives away, as Neon's does. */
+  public static Optional<Fault> poolerByName(Endpoint endpoint) {
+    String host = endpoint.host();
+    String direct = "Remove -pooler from the host: " + host.replace("-pooler.", ".") + ".";
+    return host.contains("-pooler.") ? Optional.of(pooler(endpoint, direct)) : Optional.empty();
+  }
+
+  private Fault explain(Fault refusal) {
+    Endpoint endpoint = control.endpoint();
+    if (refusal.problem().contains("max_wal_senders")) {
+      return new Fault(
+          Fault.Kind.SETUP,
+          "Every WAL sender of " + endpoint + " is in use.",
+          "Stop an unused consumer (see pg_stat_replication), or " + raise("max_wal_senders"));
+    }
+    return switch (refusal.sqlState()) {
+      case "42501" ->
+          new Fault(
+              Fault.Kind.SETUP,
+              "The role " + endpoint.user() + " may not replicate.",
+              "Run: " + grantOfReplication().formatted(Sql.identifier(endpoint.user())));
+      // A pooler either refuses the parameter, or ignores it and so makes an ordinary connection.
+      case "08P01", "42601" ->
+          poolerByName(endpoint)
+              .orElse(
+                  pooler(
+                      endpoint,
+                      "Give this source PostgreSQL's own host and port. PgBouncer's"
+                          + " ignore_startup_parameters does not help."));
+      default -> refusal;
+    };
+  }
+
+  /** Amazon RDS lets nobody alter that attribute, and has a role in its place. */
+  private String grantOfReplication() {
+    return control.query("SELECT FROM pg_roles WHERE rolname = 'rds_replication'").isEmpty()
+        ? "ALTER ROLE %s REPLICATION;"
+        : "GRANT rds_replication TO %s;";
+  }
+
+  private static Fault pooler(Endpoint endpoint, String remedy) {
+    String problem = endpoint + " is a connection pooler, which does not pass replication on.";
+    return new Fault(Fault.Kind.SETUP, problem, remedy);
+  }
+
+  private String raise(String setting) {
+    long limit = control.row("SHOW " + setting).number(0);
+    return "run: ALTER SYSTEM SET %s = %d; and restart PostgreSQL.".formatted(setting, limit + 10);
+  }
+
+  private void reportBlockers(ReplicationConnection sender, Set<String> reported) {
+    for (String blocker : control.texts(BLOCKERS.formatted(sender.pid()))) {
+      if (reported.add(blocker)) {
+        LOG.warnf(
+            "The source %s cannot make its slot until the open transaction of process %s ends.",
+            source, blocker);
+      }
+    }
+  }
+}
