@@ -3,11 +3,11 @@ package io.pgreflex.event;
 import java.util.HexFormat;
 
 /**
- * One line of a reaction's checkpoint: within {@code scope}, everything before {@code position} is
- * done. A target stores and returns marks; only the pipeline reads their scopes.
+ * One entry of a reaction's checkpoint: within {@code scope}, everything before {@code position} is
+ * done. A target stores and returns marks; only the pipeline interprets their scopes.
  *
  * @param micros the commit time of the transaction at that position, or 0 if it is not known. It
- *     tells that transaction from one that a restored source has put in the same place
+ *     distinguishes that transaction from another that a restored source has at the same position
  */
 public record CheckpointMark(String scope, Position position, long micros) {
   public CheckpointMark(String scope, Position position) {

@@ -15,9 +15,8 @@ public record Commit(String source, long era, long lsn, long micros, String firs
   }
 
   /**
-   * The made-up transaction that carries a snapshot taken at {@code position}. Log records are
-   * aligned, so one byte earlier lies after all that the snapshot saw and before all that it did
-   * not.
+   * The synthetic transaction that carries a snapshot taken at {@code position}. Log records are
+   * aligned, so one byte earlier is after every commit that the snapshot saw and before all others.
    */
   public static Commit ofSnapshot(String source, Position position) {
     return new Commit(source, position.era(), position.lsn() - 1, now());
@@ -32,7 +31,7 @@ public record Commit(String source, long era, long lsn, long micros, String firs
     return otherMicros == micros ? this : new Commit(source, era, lsn, otherMicros, firstSource);
   }
 
-  /** Not after any of its events. */
+  /** The position at or before the transaction's first event. */
   public Position first() {
     return new Position(era, lsn, 0);
   }

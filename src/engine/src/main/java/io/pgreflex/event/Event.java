@@ -1,8 +1,8 @@
 package io.pgreflex.event;
 
-import io.pgreflex.api.Operation;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.api.Operation;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param before the old row of an update or a delete, as far as it was sent; null for an update
  *     that sent none. See {@link #oldRow}
  * @param after the new row of an insert or an update
- * @param identity what a query's row is known by, or the key of a message; otherwise {@link
- *     #NO_IDENTITY}
+ * @param identity the id of a query's row, or the key of a message; otherwise {@link #NO_IDENTITY}
+ *     /
  */
 public record Event(
     Commit commit,
@@ -53,19 +53,19 @@ public record Event(
   }
 
   /**
-   * Where the ordinals of a feed start. The source is feed 0 and each query has a number of its
-   * own, so that adding or removing a query moves no other event.
+   * The first ordinal of a feed, which is a source or a query. The source is feed 0 and each query
+   * has its own number, so that adding or removing a query changes no other event's position.
    */
   public static long firstOrdinal(long feedNumber) {
     return feedNumber << ORDINAL_BITS;
   }
 
-  /** The same for the rows of a table's copy, from the top, where no query's number reaches. */
+  /** The first ordinal of a table's copy. These count down from the top, clear of any query's. */
   public static long firstOrdinalOfCopy(int tableIndex) {
     return firstOrdinal((Long.MAX_VALUE >>> ORDINAL_BITS) - tableIndex);
   }
 
-  /** The one event of a transaction that only moves the clock of the queries. */
+  /** The only event of a transaction that just advances the clock of the queries. */
   public static Event tick(Commit commit) {
     return new Event(commit, 0, Relation.CLOCK, Operation.INSERT, null, Tuple.of(), 0);
   }
@@ -74,8 +74,18 @@ public record Event(
     return new Event(other, ordinal, relation, operation, before, after, identity);
   }
 
-  public Event withAfter(Tuple row) {
+  public Event withAfter(@Nullable Tuple row) {
     return new Event(commit, ordinal, relation, operation, before, row, identity);
+  }
+
+  /** The new row or, for a delete, the old one. Null for a TRUNCATE. */
+  public @Nullable Tuple row() {
+    return after != null ? after : before;
+  }
+
+  /** Whether this event says that messages may have been missed; see {@link MessageEvents}. */
+  public boolean isGap() {
+    return operation == Operation.TRUNCATE && relation.isMessage();
   }
 
   public Position position() {
@@ -95,19 +105,19 @@ public record Event(
         + (ordinal - firstOrdinal(number));
   }
 
-  /** The old row. An update that sent none kept its key, so that much of it is known. */
+  /** The old row. If an update sent none, its key did not change, so the key columns are known. */
   public @Nullable Tuple oldRow() {
     boolean keptKey = before == null && operation == Operation.UPDATE;
     return keptKey ? requireNonNull(after).only(relation.key()) : before;
   }
 
   /**
-   * A hash of the row's key, or for a TRUNCATE of the table. A key's events are kept in order. Two
-   * rows that share a hash are only ordered together, and never taken for one. A row's is odd and a
-   * table's even, so no row can hold up a whole table.
+   * A hash of the row's key, or for a TRUNCATE of the table. The events of one key stay in order. A
+   * collision only orders two rows together; it never merges them. A row's hash is odd and a
+   * table's even, so a parked row cannot hold up a whole table.
    */
   public long key() {
-    return keyOf(after != null ? after : before);
+    return keyOf(row());
   }
 
   /** Differs from {@link #key} only for an update that changed the key. */
@@ -132,7 +142,7 @@ public record Event(
       return (hash ^ identity.getLeastSignificantBits()) << 1 | 1;
     }
     List<Integer> key = relation.key();
-    // Without a key, a row is known only by all of its values.
+    // Without a key, a row is identified by all of its values.
     int columns = key.isEmpty() ? row.size() : key.size();
     for (int i = 0; i < columns; i++) {
       hash = row.hash(hash, key.isEmpty() ? i : key.get(i));

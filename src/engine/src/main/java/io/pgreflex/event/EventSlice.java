@@ -4,9 +4,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some of the events that are meant for one reaction, in order. It is never empty.
+ * Consecutive events for one reaction, in order. A slice is never empty.
  *
- * @param open whether the last event's transaction has more events for this reaction
+ * @param open whether the last event's transaction has more events for this reaction /
  */
 public record EventSlice(List<Event> events, boolean open) {
   public Position first() {

@@ -6,7 +6,8 @@ import java.util.function.UnaryOperator;
 /**
  * A constraint between two tables of a source, which a query can follow by its name.
  *
- * @param columns those of {@code from}, in the order of {@code referenced}, which are of {@code to}
+ * @param columns the columns of {@code from}, in the order of the {@code referenced} ones of {@code
+ *     to}
  */
 public record ForeignKey(
     String name, Relation from, List<String> columns, Relation to, List<String> referenced) {

@@ -3,7 +3,9 @@ package io.pgreflex.event;
 import io.pgreflex.api.Operation;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ExactJson;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Events that are a body with headers rather than a change to a row: a notification, an outbox
@@ -16,7 +18,7 @@ public final class MessageEvents {
 
   private MessageEvents() {}
 
-  /** The shape of a source's messages, whose headers are a JSON object. */
+  /** The relation of a source's messages. Their headers are a JSON object. */
   public static Relation shape(String source, ColumnType body) {
     List<ColumnDefinition> columns =
         List.of(
@@ -31,6 +33,17 @@ public final class MessageEvents {
   public static Event of(
       Commit commit, long ordinal, Relation shape, Tuple bodyAndHeaders, long key) {
     return new Event(commit, ordinal, shape, Operation.INSERT, null, bodyAndHeaders, key);
+  }
+
+  public static ColumnType bodyType(Event message) {
+    return message.relation().columns().get(BODY).type();
+  }
+
+  /** The headers of a message, as {@link ExactJson#parse} gives them. Other events have none. */
+  public static Map<?, ?> headers(Event event) {
+    Tuple message = event.relation().isMessage() ? event.after() : null;
+    String json = message == null ? null : message.text(HEADERS);
+    return json != null && ExactJson.parse(json) instanceof Map<?, ?> members ? members : Map.of();
   }
 
   public static Event gap(Commit commit, long ordinal, Relation shape) {

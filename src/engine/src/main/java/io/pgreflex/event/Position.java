@@ -22,9 +22,7 @@ public record Position(long era, long lsn, long ordinal) implements Comparable<P
         Long.parseLong(parts[0], 16), Long.parseLong(parts[1], 16), Long.parseLong(parts[2], 16));
   }
 
-  /**
-   * An era after this one. It follows the clock, so as to pass any that a restored store forgot.
-   */
+  /** An era after this one. It follows the clock, to pass any era that a restored store forgot. */
   public long nextEra() {
     return Math.max(era + 1, Instant.now().getEpochSecond());
   }

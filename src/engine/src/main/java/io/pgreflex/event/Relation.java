@@ -4,8 +4,8 @@ import io.pgreflex.value.ColumnDefinition;
 import java.util.List;
 
 /**
- * The shape of a table, or of a query's result, at the time of an event. The events of one shape
- * share one instance, so work that depends on the shape can be cached by identity.
+ * The columns and key of a table, or of a query's result, at the time of an event; also called its
+ * shape. Events with the same shape share one instance, so work can be cached by identity.
  *
  * @param feed the id of the source or the query that the rows come from
  * @param schema empty for a query's result, and for messages
@@ -13,7 +13,7 @@ import java.util.List;
  * @param key the indexes of the columns that identify a row; empty if there are none
  * @param wholeOldRow whether an update or a delete carries all the old columns, or just the key
  * @param declaredKey the primary key in the order of its declaration, or else a unique index. Only
- *     the format {@code debezium} uses it. Unlike {@code key}, an old row may lack it
+ *     the format {@code debezium} uses it. Unlike {@code key}, an old row may lack it /
  */
 public record Relation(
     String feed,
@@ -24,7 +24,7 @@ public record Relation(
     boolean wholeOldRow,
     List<Integer> declaredKey) {
 
-  /** The shape of the empty events that only move the clock of the queries. */
+  /** The relation of the empty events that only advance the clock of the queries. */
   public static final Relation CLOCK = new Relation("", "", "", List.of(), List.of(), false);
 
   public Relation(
@@ -88,7 +88,7 @@ public record Relation(
     return -1;
   }
 
-  /** A hash of the name that is the same for every shape of the table. It is stored. */
+  /** A hash of the table's name, which does not depend on its columns. It is stored. */
   public long tableKey() {
     return Hash.of(Hash.of(0, schema), name) << 1;
   }

@@ -1,13 +1,12 @@
 package io.pgreflex.event;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ExactJson;
-import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgreflex.value.NestedJson;
 import java.io.IOException;
 
-/**
- * A row as a JSON object. A column that was not sent is left out, so that it is not read as null.
- */
+/** Writes a row as JSON. A column that was not sent is left out, so it is not taken for null. */
 public final class RowJson {
   private RowJson() {}
 
@@ -17,13 +16,20 @@ public final class RowJson {
 
   public static void write(JsonGenerator out, Relation relation, Tuple row) throws IOException {
     out.writeStartObject();
+    writeFields(out, relation, row, ExactJson::writeColumn);
+    out.writeEndObject();
+  }
+
+  /** Writes the columns as fields of an object that the caller has started. */
+  public static void writeFields(
+      JsonGenerator out, Relation relation, Tuple row, NestedJson.ValueWriter values)
+      throws IOException {
     for (int i = 0; i < row.size(); i++) {
       if (row.isSent(i)) {
         ColumnDefinition column = relation.columns().get(i);
         out.writeFieldName(column.name());
-        ExactJson.writeColumn(out, column.type(), row.text(i));
+        values.write(out, column.type(), row.text(i));
       }
     }
-    out.writeEndObject();
   }
 }

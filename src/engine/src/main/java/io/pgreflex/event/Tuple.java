@@ -20,7 +20,7 @@ public final class Tuple {
   private static final int HEADER = 1 + Integer.BYTES;
 
   private final byte[] bytes;
-  // Where each column's state byte is, and at last where the tuple ends.
+  // The offset of each column's state byte, followed by the offset of the tuple's end.
   private final int[] starts;
 
   private Tuple(byte[] bytes, int[] starts) {
@@ -60,6 +60,15 @@ public final class Tuple {
     return bytes[starts[column]] != NOT_SENT;
   }
 
+  public boolean isAllSent() {
+    for (int i = 0; i < size(); i++) {
+      if (!isSent(i)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   public boolean isNull(int column) {
     return bytes[starts[column]] == NULL;
   }
@@ -72,9 +81,7 @@ public final class Tuple {
     return isNull(column) ? null : new String(bytes, offset(column), length(column), UTF_8);
   }
 
-  /**
-   * The whole TupleData, for those who copy values without decoding them. It must not be changed.
-   */
+  /** The whole TupleData, for copying values without decoding them. Do not modify it. */
   public byte[] bytes() {
     return bytes;
   }
@@ -111,7 +118,7 @@ public final class Tuple {
     return row.build();
   }
 
-  /** This row, with what was not sent taken from an older row of the same shape. */
+  /** This row, with the columns that were not sent taken from an older row of the same shape. */
   public Tuple completedFrom(Tuple older) {
     for (int first = 0; first < size(); first++) {
       if (!isSent(first) && older.isSent(first)) {

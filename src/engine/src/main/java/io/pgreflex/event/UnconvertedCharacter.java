@@ -7,9 +7,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands in a value's text for a character of the database's encoding that Unicode lacks. It is the
- * character's bytes in hex, between two code points that no such encoding has. So it passes through
- * queries and backlogs like any text, and is found again just before delivery.
+ * A placeholder, in a value's text, for a character of the database's encoding that Unicode lacks.
+ * It is the character's bytes in hex, between two code points that no such encoding has. It passes
+ * through queries and backlogs like any text, and is detected just before delivery.
  */
 public final class UnconvertedCharacter {
   private static final String START = "\uFDD0";
@@ -22,7 +22,10 @@ public final class UnconvertedCharacter {
     return START + HexFormat.of().formatHex(character) + END;
   }
 
-  /** Why the event cannot be delivered. It must come from a source that converts its text. */
+  /**
+   * Why the event cannot be delivered, if it has a placeholder. Call it only for sources that
+   * convert their text.
+   */
   public static Optional<String> in(Event event) {
     return in(event.relation(), event.after()).or(() -> in(event.relation(), event.before()));
   }

@@ -1,4 +1,4 @@
-/** What travels through the host: events, their rows, and their positions. */
+/** The data that flows through the host: events, their rows, and their positions. */
 @NullMarked
 package io.pgreflex.event;
 

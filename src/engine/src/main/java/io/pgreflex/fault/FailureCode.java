@@ -3,8 +3,8 @@ package io.pgreflex.fault;
 import io.pgreflex.fault.Fault.Kind;
 
 /**
- * The one table of failures. A code has a kind, which decides its treatment, and the remedy that is
- * given where the place of the failure knows no better one. Code tests these, never a message.
+ * The table of all failures. Each code has a kind, which decides how it is handled, and a default
+ * remedy. Test a fault's code, never its message.
  */
 public enum FailureCode {
   UNAVAILABLE(Kind.OUTAGE, ""),
@@ -26,9 +26,9 @@ public enum FailureCode {
   NO_PRIVILEGE(Kind.SETUP, "Grant the privilege to the role that pgreflex connects as."),
   /** A running host or another consumer holds what a command would change. */
   IN_USE(Kind.SETUP, "Stop it first."),
-  /** A query would keep more than it may. Only that query stops. */
+  /** A query has exceeded its memory limit. Only that query stops. */
   MEMORY_LIMIT(Kind.SETUP, ""),
-  /** A value was refused under an SQLSTATE of the set-up. If it is an event's, that is parked. */
+  /** A value was refused with an SQLSTATE that usually means bad set-up. Its event is parked. */
   VALUE_REFUSED(Kind.SETUP, ""),
 
   BAD_CONFIG(Kind.CONFIG, ""),
@@ -38,7 +38,7 @@ public enum FailureCode {
   LOOP(Kind.CONFIG, ""),
 
   BAD_DATA(Kind.DATA, ""),
-  /** The problem is the reason of a new dead letter. */
+  /** An event was parked. The fault's problem is the dead letter's reason. */
   EVENT_PARKED(Kind.DATA, ""),
 
   CHANGES_MISSED(Kind.GAP, ""),
@@ -55,7 +55,7 @@ public enum FailureCode {
     this.remedy = remedy;
   }
 
-  /** For a failure that nothing needs to tell from the others of its kind. */
+  /** The code for a failure that no caller needs to distinguish from others of its kind. */
   static FailureCode general(Kind kind) {
     return switch (kind) {
       case OUTAGE -> UNAVAILABLE;

@@ -3,12 +3,12 @@ package io.pgreflex.fault;
 import static java.util.Objects.requireNonNull;
 
 /**
- * A failure in words for the operator. It is printed without a stack trace, and holds no secret.
+ * A failure described for the operator. It is printed without a stack trace, and holds no secret.
  */
 public final class Fault extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  /** What the host does about a fault. */
+  /** Decides how the host handles a fault. */
   public enum Kind {
     /** Something is down or busy. It is retried without limit. */
     OUTAGE,
@@ -23,7 +23,7 @@ public final class Fault extends RuntimeException {
     DATA,
     /** Changes were missed. The source stops until the operator asks for a resync. */
     GAP,
-    /** A query's saved rows no longer match its tables. It is resynced unasked. */
+    /** A query's saved rows no longer match its tables. They are read again automatically. */
     STALE
   }
 
@@ -39,7 +39,7 @@ public final class Fault extends RuntimeException {
 
   /**
    * @param problem a sentence that names the object and the cause
-   * @param remedy a sentence that says what to do, or empty where waiting is all there is
+   * @param remedy a sentence that says what to do, or empty if the operator can only wait /
    */
   public Fault(FailureCode code, String problem, String remedy) {
     this(code, problem, remedy, "");

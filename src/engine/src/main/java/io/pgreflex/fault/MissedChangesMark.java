@@ -3,13 +3,13 @@ package io.pgreflex.fault;
 import java.time.Instant;
 
 /**
- * Says that a reaction has missed changes.
+ * Records that a reaction has missed changes.
  *
  * @param since when changes were first missed
- * @param cause why they were missed, the last time
+ * @param cause why they were missed, the last time /
  */
 public record MissedChangesMark(Instant since, String cause) {
-  /** One mark that stands for both. */
+  /** Merges two marks. */
   public MissedChangesMark and(MissedChangesMark other) {
     return new MissedChangesMark(
         since.isBefore(other.since) ? since : other.since,

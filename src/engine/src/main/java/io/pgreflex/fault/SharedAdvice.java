@@ -1,6 +1,6 @@
 package io.pgreflex.fault;
 
-/** Advice that several places give, and that would do harm without its condition. */
+/** Advice that several messages give, and that would do harm if its condition were left out. */
 public final class SharedAdvice {
   /** To end a sentence, as in "Follow a query, or ...". */
   public static final String SET_FULL =

@@ -11,7 +11,7 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 public final class SpellingHints {
   private SpellingHints() {}
 
-  /** A sentence with the likely word, or else with all of them. */
+  /** A sentence that suggests the closest known word, or else lists all of them. */
   public static String hint(String word, Collection<String> known) {
     return closest(word, known)
         .map(meant -> "Did you mean " + meant + "?")
@@ -35,7 +35,7 @@ public final class SpellingHints {
         .min(Comparator.comparingInt(String::length));
   }
 
-  /** What is left of a word without its letter case, dashes and underscores. */
+  /** The word in lower case, without dashes and underscores. */
   public static String letters(String word) {
     return word.toLowerCase(Locale.ROOT).replace("_", "").replace("-", "");
   }

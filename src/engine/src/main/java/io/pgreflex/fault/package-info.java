@@ -1,4 +1,4 @@
-/** The one exception that reaches users: what went wrong, what to do, and whether waiting helps. */
+/** The exceptions that reach users: what went wrong, what to do, and whether waiting helps. */
 @NullMarked
 package io.pgreflex.fault;
 

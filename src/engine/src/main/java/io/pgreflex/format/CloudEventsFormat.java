@@ -1,13 +1,12 @@
 package io.pgreflex.format;
 
-import io.pgreflex.event.Event;
-import io.pgreflex.event.MessageEvents;
-import io.pgreflex.event.Tuple;
-import io.pgreflex.value.ColumnType;
-import io.pgreflex.value.ExactJson;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.MessageEvents;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.value.ExactJson;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.util.List;
@@ -44,8 +43,7 @@ record CloudEventsFormat(JsonFormat envelope, WebhookSigner signer) implements E
       envelope.write(out, id, event);
     } else if (row != null) {
       out.writeFieldName("data");
-      ColumnType type = event.relation().columns().get(MessageEvents.BODY).type();
-      ExactJson.writeColumn(out, type, row.text(MessageEvents.BODY));
+      ExactJson.writeColumn(out, MessageEvents.bodyType(event), row.text(MessageEvents.BODY));
     }
     out.writeEndObject();
   }

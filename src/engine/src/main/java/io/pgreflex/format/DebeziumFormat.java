@@ -1,14 +1,14 @@
 package io.pgreflex.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.value.ColumnDefinition;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,13 +16,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Debezium's envelope, as its JSON converter writes it with schemas turned off. */
-final class DebeziumFormat implements EventFormat {
+record DebeziumFormat(DebeziumValues values) implements EventFormat {
   private static final String UNAVAILABLE = "__debezium_unavailable_value";
 
-  private final DebeziumValues values;
-
   DebeziumFormat(FormatSettings.Decimals decimals) {
-    values = new DebeziumValues(decimals);
+    this(new DebeziumValues(decimals));
   }
 
   @Override
@@ -33,10 +31,10 @@ final class DebeziumFormat implements EventFormat {
     String id = event.id();
     Tuple after = event.after() == null ? null : PartitionKeys.newestRow(event);
     return switch (event.operation()) {
-      case INSERT -> List.of(parcel(id, event, isSnapshot(event) ? "r" : "c", null, after));
+      case INSERT -> List.of(envelope(id, event, isSnapshot(event) ? "r" : "c", null, after));
       case UPDATE -> update(id, event, after);
       case DELETE -> delete(id, event);
-      case TRUNCATE -> List.of(parcel(id, event, "t", null, null));
+      case TRUNCATE -> List.of(envelope(id, event, "t", null, null));
     };
   }
 
@@ -51,16 +49,16 @@ final class DebeziumFormat implements EventFormat {
     if (before == null
         || !hasKey(event, before)
         || Arrays.equals(key(event, before), key(event, after))) {
-      return List.of(parcel(id, event, "u", before, after));
+      return List.of(envelope(id, event, "u", before, after));
     }
-    List<EncodedEvent> parcels = new ArrayList<>(delete(id + ":old", event));
-    parcels.add(parcel(id, event, "c", null, after));
-    return parcels;
+    List<EncodedEvent> messages = new ArrayList<>(delete(id + ":old", event));
+    messages.add(envelope(id, event, "c", null, after));
+    return messages;
   }
 
   private List<EncodedEvent> delete(String id, Event event) {
-    EncodedEvent delete = parcel(id, event, "d", event.before(), null);
-    // The rows of a table without a key share one, which a tombstone would erase.
+    EncodedEvent delete = envelope(id, event, "d", event.before(), null);
+    // The rows of a table without a key share one message key, so a tombstone would erase all.
     boolean keyless = event.relation().isTable() && event.relation().declaredKey().isEmpty();
     return keyless || lacksKey(event)
         ? List.of(delete)
@@ -68,7 +66,7 @@ final class DebeziumFormat implements EventFormat {
             delete, new EncodedEvent(id + ":tombstone", delete.key(), null, EncodedEvent.JSON));
   }
 
-  private EncodedEvent parcel(
+  private EncodedEvent envelope(
       String id, Event event, String op, @Nullable Tuple before, @Nullable Tuple after) {
     byte[] body =
         EncodedEvent.utf8(
@@ -81,7 +79,7 @@ final class DebeziumFormat implements EventFormat {
               writeSource(out, event);
               out.writeNullField("transaction");
               out.writeStringField("op", op);
-              // Not the time of sending, as in Debezium: a retry must have the same body.
+              // Debezium writes the time of sending, but here a retry must have the same body.
               writeTime(out, event.commit().micros());
               out.writeEndObject();
             });
@@ -116,7 +114,7 @@ final class DebeziumFormat implements EventFormat {
     out.writeEndObject();
   }
 
-  /** Only where the placeholder fits the column's type. Any other column is left out. */
+  /** Writes the placeholder only if it fits the column's type. Any other column is left out. */
   private static void writeUnavailable(JsonGenerator out, ColumnDefinition column)
       throws IOException {
     switch (column.type().kind()) {
@@ -144,9 +142,7 @@ final class DebeziumFormat implements EventFormat {
     out.writeNumberField("ts_ns", micros * 1000);
   }
 
-  /**
-   * See {@link Commit#ofSnapshot}: only that commit lies between the aligned records of the log.
-   */
+  /** Only {@link Commit#ofSnapshot} has an odd position, since log records are aligned. */
   private static boolean isSnapshot(Event event) {
     return event.commit().lsn() % 2 != 0;
   }

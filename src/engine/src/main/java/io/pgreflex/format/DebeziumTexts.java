@@ -1,13 +1,13 @@
 package io.pgreflex.format;
 
-import io.pgreflex.value.ColumnType;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgreflex.value.ColumnType;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.BitSet;
 
-/** The types that are text to pgreflex, but to which Debezium gives a form of their own. */
+/** Writes the types that pgreflex treats as text, but for which Debezium has a special form. */
 final class DebeziumTexts {
   private static final int WKB_POINT_BYTES = 21;
 

@@ -1,11 +1,11 @@
 package io.pgreflex.format;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.ExactJson;
 import io.pgreflex.value.Interval;
 import io.pgreflex.value.NestedJson;
 import io.pgreflex.value.ValueText;
-import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -24,13 +24,13 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Values as Debezium's PostgreSQL connector writes them by default. */
-record DebeziumValues(FormatSettings.Decimals decimals) implements PartitionKeys.Spelling {
+record DebeziumValues(FormatSettings.Decimals decimals) implements NestedJson.ValueWriter {
   private static final long INFINITY_MILLIS = 9_223_372_036_825_200_000L;
   private static final long MINUS_INFINITY_MILLIS = -9_223_372_036_832_400_000L;
   private static final int MAX_DIGITS = 6;
   private static final long DAY_MICROS = 86_400_000_000L;
   private static final long MONTH_MICROS = DAY_MICROS * 1461 / 48;
-  // By the number of fractional digits.
+  // Indexed by the number of fractional digits.
   private static final List<DateTimeFormatter> ZONED =
       IntStream.rangeClosed(0, MAX_DIGITS)
           .mapToObj(digits -> digits == 0 ? "" : "." + "S".repeat(digits))
@@ -51,12 +51,12 @@ record DebeziumValues(FormatSettings.Decimals decimals) implements PartitionKeys
       case FLOAT -> writeFloat(out, type, text);
       case TEXT -> writeText(out, type, text);
       case JSON, UUID, COMPOSITE -> out.writeString(text);
-      case ARRAY -> NestedJson.array(out, type, text, this::write);
+      case ARRAY -> NestedJson.array(out, type, text, this);
       default -> writeParsed(out, type, text);
     }
   }
 
-  /** In Java's spelling, since the bytes of a key decide its partition. */
+  /** Floats are written as Java prints them, since the bytes of a key decide its partition. */
   private static void writeFloat(JsonGenerator out, ColumnType type, String text)
       throws IOException {
     if (type.name().equals("real")) {
@@ -98,8 +98,9 @@ record DebeziumValues(FormatSettings.Decimals decimals) implements PartitionKeys
     } else if (value instanceof OffsetTime time) {
       out.writeString(
           DateTimeFormatter.ISO_OFFSET_TIME.format(time.withOffsetSameInstant(ZoneOffset.UTC)));
-    } else if (value instanceof Interval span) {
-      out.writeNumber(span.months() * MONTH_MICROS + span.days() * DAY_MICROS + span.micros());
+    } else if (value instanceof Interval interval) {
+      out.writeNumber(
+          interval.months() * MONTH_MICROS + interval.days() * DAY_MICROS + interval.micros());
     } else {
       out.writeString(text);
     }

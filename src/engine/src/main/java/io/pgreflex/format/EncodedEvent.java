@@ -1,14 +1,14 @@
 package io.pgreflex.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.event.MessageEvents;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.ExactJson;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
@@ -17,23 +17,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * An event as it is sent.
  *
- * @param id the same each time that it is sent, and shared with no other parcel
- * @param key the same for all that must stay in order
+ * @param id unique, and the same each time that the event is sent
+ * @param key the same for all events that must stay in order
  * @param body UTF-8, or null for a tombstone, which lets a compacted topic forget the key
  */
-@SuppressWarnings("ArrayRecordComponent") // They are handed to a socket, never compared.
+@SuppressWarnings("ArrayRecordComponent") // The arrays are written to a socket, never compared.
 public record EncodedEvent(String id, byte[] key, byte @Nullable [] body, String contentType) {
   public static final String JSON = "application/json";
   public static final String CLOUD_EVENT = "application/cloudevents+json";
   static final String TEXT = "text/plain; charset=utf-8";
 
-  /** A message's body as it is. A gap has no body, so nothing stands for it. */
+  /** Encodes a message as its bare body. A gap has no body, so nothing is sent for it. */
   static List<EncodedEvent> ofMessage(Event message) {
     Tuple row = message.after();
     if (row == null) {
       return List.of();
     }
-    ColumnType type = message.relation().columns().get(MessageEvents.BODY).type();
+    ColumnType type = MessageEvents.bodyType(message);
     byte[] body = requireNonNullElse(row.text(MessageEvents.BODY), "").getBytes(UTF_8);
     boolean json = type.kind() == ColumnType.Kind.JSON && body.length > 0;
     return List.of(

@@ -10,8 +10,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The members of one envelope or CloudEvent, in whatever order they came. Anybody may have written
- * them, so what is kept is limited.
+ * The members of one envelope or CloudEvent, read in any order. The input is untrusted, so the
+ * number and size of the members are limited.
  */
 final class EnvelopeFields {
   private static final int MAX_MEMBERS = 100;
@@ -28,7 +28,7 @@ final class EnvelopeFields {
     return read(in, json, true);
   }
 
-  /** The text of a scalar, or the JSON of the shape. */
+  /** The text of a scalar member, or the JSON of the member {@code shape}. */
   @Nullable String get(String name) {
     return texts.get(name);
   }
@@ -41,7 +41,7 @@ final class EnvelopeFields {
     return text;
   }
 
-  /** By column, the text of each value that is a scalar. */
+  /** The text of each scalar value in a row, by column name. */
   @Nullable Map<String, @Nullable String> row(String name) {
     return rows.get(name);
   }
@@ -76,7 +76,7 @@ final class EnvelopeFields {
     if (name.equals("data") && outermost) {
       data = read(in, json, false);
     } else if (name.equals("shape")) {
-      // It is kept as text, by which a shape that was seen before is found again.
+      // The shape is kept as text, which serves as the key of the cache of relations.
       int from = (int) in.currentTokenLocation().getByteOffset();
       int to = (int) in.skipChildren().currentLocation().getByteOffset();
       limit(to - from, MAX_SHAPE_BYTES);

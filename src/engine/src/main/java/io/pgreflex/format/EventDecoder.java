@@ -1,5 +1,12 @@
 package io.pgreflex.format;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
@@ -9,13 +16,6 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.value.ColumnDefinition;
-import static java.util.Objects.requireNonNullElse;
-
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonFactoryBuilder;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import java.io.IOException;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -30,16 +30,16 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns what the formats {@code json} and {@code cloudevents} wrote with {@code typed: true} back
- * into the same events. Any number of threads may use one.
+ * Decodes the events that the formats {@code json} and {@code cloudevents} wrote with {@code typed:
+ * true}. It is thread-safe.
  *
  * <p>It throws a {@link Fault} of kind CONFIG for an event that was written without its types, and
- * of kind DATA for anything else that it cannot read.
+ * of kind DATA for anything else that it cannot read. /
  */
 public final class EventDecoder {
   private static final int MAX_SHAPE_CHARS = 4 << 20;
 
-  // The size of the input is limited, and what is nested is skipped without recursion.
+  // Callers limit the size of the input, and nested values are skipped without recursion.
   private static final JsonFactory JSON =
       new JsonFactoryBuilder()
           .streamReadConstraints(
@@ -54,7 +54,7 @@ public final class EventDecoder {
           .build();
 
   /**
-   * @param seal what a CloudEvent bore to prove its sender; see {@link WebhookSigner#seal}
+   * @param seal the CloudEvent's proof of its sender; see {@link WebhookSigner#seal}
    */
   public record Decoded(Event event, @Nullable String seal) {}
 
@@ -81,12 +81,12 @@ public final class EventDecoder {
         "Give the reaction that sends it typed: true.");
   }
 
-  /** An envelope, or a CloudEvent in structured mode. */
+  /** Decodes an envelope, or a CloudEvent in structured mode. */
   public Decoded one(byte[] json) {
     return read(json, false).get(0);
   }
 
-  /** A JSON array of those. */
+  /** Decodes a JSON array of envelopes or CloudEvents. */
   public List<Decoded> batch(byte[] json) {
     return read(json, true);
   }
@@ -102,15 +102,15 @@ public final class EventDecoder {
         all.add(unwrap(EnvelopeFields.read(in, json)));
       }
       if (in.nextToken() != null) {
-        throw foreign("more follows its end");
+        throw unreadable("more follows its end");
       }
       return all;
     } catch (IOException e) {
-      throw foreign("it is not valid JSON");
+      throw unreadable("it is not valid JSON");
     } catch (NumberFormatException | DateTimeException | ArithmeticException e) {
-      throw foreign("its id, identity or timestamp is malformed");
+      throw unreadable("its id, identity or timestamp is malformed");
     } catch (IllegalArgumentException e) {
-      throw foreign(String.valueOf(e.getMessage()));
+      throw unreadable(String.valueOf(e.getMessage()));
     }
   }
 
@@ -127,7 +127,7 @@ public final class EventDecoder {
       return new Decoded(event(data), outer.get(WebhookSigner.SEAL));
     }
     boolean ours = outer.require("type").startsWith(CloudEventsFormat.TYPE);
-    throw ours ? untyped() : foreign("it is a CloudEvent of another type");
+    throw ours ? untyped() : unreadable("it is a CloudEvent of another type");
   }
 
   private Event event(EnvelopeFields envelope) {
@@ -138,7 +138,7 @@ public final class EventDecoder {
           case "update" -> Operation.UPDATE;
           case "delete" -> Operation.DELETE;
           case "truncate", "gap" -> Operation.TRUNCATE;
-          default -> throw foreign("its operation is unknown");
+          default -> throw unreadable("its operation is unknown");
         };
     String source = envelope.require("source");
     Position position = position(envelope.require("id"), source);
@@ -153,19 +153,12 @@ public final class EventDecoder {
       before = null;
     }
     Commit commit = new Commit(source, position.era(), position.lsn(), micros);
-    return relation.isTable()
-        ? new Event(commit, position.ordinal(), relation, operation, before, after, 0)
-        : new Event(
-            commit,
-            position.ordinal(),
-            relation,
-            operation,
-            before,
-            after,
-            UUID.fromString(envelope.require("identity")));
+    UUID identity =
+        relation.isTable() ? Event.NO_IDENTITY : UUID.fromString(envelope.require("identity"));
+    return new Event(commit, position.ordinal(), relation, operation, before, after, identity);
   }
 
-  /** Parsing a time is slow, and the events of a transaction have the same. */
+  /** Caches the last time, since parsing is slow and a transaction's events all have the same. */
   private long micros(String timestamp) {
     Time time = lastTime;
     if (time == null || !time.text.equals(timestamp)) {
@@ -207,15 +200,15 @@ public final class EventDecoder {
       shapeChars.set(0);
       shapes.clear();
     }
-    Relation relation = shapes.computeIfAbsent(shape, this::learn);
+    Relation relation = shapes.computeIfAbsent(shape, this::parseRelation);
     if (relation.isClock()
         || (relation.isMessage() && relation.indexOf("headers") != MessageEvents.HEADERS)) {
-      throw foreign("it is neither a change nor a message");
+      throw unreadable("it is neither a change nor a message");
     }
     return relation;
   }
 
-  private Relation learn(Shape shape) {
+  private Relation parseRelation(Shape shape) {
     shapeChars.addAndGet((long) shape.schema.length() + shape.name.length() + shape.json.length());
     return RelationJson.read(feed, shape.schema, shape.name, shape.json);
   }
@@ -223,7 +216,7 @@ public final class EventDecoder {
   private static Tuple row(EnvelopeFields envelope, String name, Relation relation) {
     Map<String, @Nullable String> values = envelope.row(name);
     if (values == null) {
-      throw foreign("it lacks " + name);
+      throw unreadable("it lacks " + name);
     }
     Map<String, @Nullable String> texts =
         requireNonNullElse(envelope.row(name + JsonFormat.TEXT), Map.of());
@@ -234,7 +227,7 @@ public final class EventDecoder {
       if (!values.containsKey(column.name())) {
         row.addNotSent();
       } else if (text == null && value != null && JsonFormat.needsText(column.type())) {
-        throw foreign("it lacks a value in " + name + JsonFormat.TEXT);
+        throw unreadable("it lacks a value in " + name + JsonFormat.TEXT);
       } else {
         row.add(text != null ? text : value);
       }
@@ -242,7 +235,7 @@ public final class EventDecoder {
     return row.build();
   }
 
-  private static Fault foreign(String why) {
+  private static Fault unreadable(String why) {
     return new Fault(Fault.Kind.DATA, "It is not an event of pgreflex: " + why + ".", "");
   }
 }

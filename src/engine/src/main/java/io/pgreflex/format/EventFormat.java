@@ -3,16 +3,16 @@ package io.pgreflex.format;
 import io.pgreflex.event.Event;
 import java.util.List;
 
-/** Turns events into bytes. Any number of threads may use one. */
+/** Encodes events as bytes. Implementations are thread-safe. */
 public interface EventFormat {
   /**
-   * What stands for an event, in order. That is nearly always one parcel.
+   * The messages to send for an event, in order. There is nearly always exactly one.
    *
-   * @throws Fault of kind DATA if a value cannot be written
+   * @throws Fault of kind DATA if a value cannot be written /
    */
   List<EncodedEvent> encode(Event event);
 
-  /** Whether PostgreSQL did not send all the columns that this format makes the event's key of. */
+  /** Whether PostgreSQL left out a column that this format needs for the event's key. */
   default boolean lacksKey(Event event) {
     return false;
   }

@@ -1,12 +1,12 @@
 package io.pgreflex.format;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.RowJson;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
-import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -14,9 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The format {@code json}. A column that was not sent is left out of its row. */
 final class JsonFormat implements EventFormat {
-  /**
-   * After the name of a row, it names the texts of those values that JSON does not keep exactly.
-   */
+  /** The suffix of the member that holds the texts of values which JSON does not keep exactly. */
   static final String TEXT = "Text";
 
   private static final int MAX_SHAPES = 1000;
@@ -28,7 +26,7 @@ final class JsonFormat implements EventFormat {
     this.typed = typed;
   }
 
-  /** Also a number that is no integer, as a broker on the way may pass it through a double. */
+  /** Floats and numerics are included because a broker may pass them through a double. */
   static boolean needsText(ColumnType type) {
     return switch (type.kind()) {
       case FLOAT, NUMERIC, JSON, TIMESTAMP, TIMESTAMPTZ, ARRAY, COMPOSITE -> true;
@@ -46,15 +44,12 @@ final class JsonFormat implements EventFormat {
       return EncodedEvent.ofMessage(event);
     }
     String id = event.id();
-    return List.of(
-        new EncodedEvent(
-            id,
-            PartitionKeys.of(event),
-            EncodedEvent.utf8(out -> write(out, id, event)),
-            EncodedEvent.JSON));
+    byte[] key = PartitionKeys.of(event);
+    byte[] body = EncodedEvent.utf8(out -> write(out, id, event));
+    return List.of(new EncodedEvent(id, key, body, EncodedEvent.JSON));
   }
 
-  /** Whether the event travels as its own body, with nothing around it. */
+  /** Whether the event is sent as its bare body, without an envelope. */
   boolean isBare(Event event) {
     return event.relation().isMessage() && !typed;
   }

@@ -1,24 +1,18 @@
 package io.pgreflex.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.value.ColumnDefinition;
-import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.ExactJson;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.JsonGenerator;
-import java.io.IOException;
+import io.pgreflex.value.NestedJson;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a broker partitions and compacts by. */
+/** Computes the key by which a broker partitions and compacts. */
 final class PartitionKeys {
-  /** Writes one column's value. */
-  interface Spelling {
-    void write(JsonGenerator out, ColumnType type, @Nullable String text) throws IOException;
-  }
 
   private PartitionKeys() {}
 
@@ -26,8 +20,9 @@ final class PartitionKeys {
     return of(event, newestRow(event), event.relation().key(), ExactJson::writeColumn);
   }
 
-  /** A table's key as a JSON object. Whatever has no key columns gets a JSON string. */
-  static byte[] of(Event event, @Nullable Tuple row, List<Integer> key, Spelling spelling) {
+  /** A table's key is a JSON object. An event without key columns gets a JSON string. */
+  static byte[] of(
+      Event event, @Nullable Tuple row, List<Integer> key, NestedJson.ValueWriter values) {
     Relation relation = event.relation();
     String given = MessageHeaders.of(event).get("key");
     if (given != null) {
@@ -45,14 +40,14 @@ final class PartitionKeys {
             if (row.isSent(index)) {
               ColumnDefinition column = relation.columns().get(index);
               out.writeFieldName(column.name());
-              spelling.write(out, column.type(), row.text(index));
+              values.write(out, column.type(), row.text(index));
             }
           }
           out.writeEndObject();
         });
   }
 
-  /** A large key that did not change is sent only with the old row. */
+  /** The new row, completed from the old: a large, unchanged key is sent only with the old row. */
   static @Nullable Tuple newestRow(Event event) {
     Tuple before = event.before();
     Tuple after = event.after();

@@ -12,7 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The member {@code shape} of a typed event, both ways. */
+/** Writes and reads the member {@code shape} of a typed event. */
 final class RelationJson {
   /** PostgreSQL's own limit. */
   static final int MAX_COLUMNS = 1664;

@@ -1,13 +1,13 @@
 package io.pgreflex.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.value.ExactJson;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.time.Instant;
@@ -20,7 +20,7 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
-/** Signs requests as Standard Webhooks lays down, and seals events with the same secrets. */
+/** Signs requests according to Standard Webhooks, and seals events with the same secrets. */
 public final class WebhookSigner {
   /** The attribute of a CloudEvent that holds its seal. */
   public static final String SEAL = "pgreflexseal";
@@ -41,7 +41,7 @@ public final class WebhookSigner {
     return !keys.isEmpty();
   }
 
-  /** The headers that prove a body. There are none without a secret. */
+  /** The headers that authenticate a body. There are none without a secret. */
   public Map<String, String> headers(String requestId, byte[] body) {
     if (keys.isEmpty()) {
       return Map.of();
@@ -51,30 +51,26 @@ public final class WebhookSigner {
     String now = String.valueOf(Instant.now().getEpochSecond());
     String signatures =
         keys.stream()
-            .map(
-                key ->
-                    "v1,"
-                        + Base64.getEncoder().encodeToString(mac(key, id + "." + now + ".", body)))
+            .map(key -> mac(key, id + "." + now + ".", body))
+            .map(mac -> "v1," + Base64.getEncoder().encodeToString(mac))
             .collect(joining(" "));
     return Map.of("webhook-id", id, "webhook-timestamp", now, "webhook-signature", signatures);
   }
 
-  /** Whether the seal was made for this very event with one of the secrets. */
+  /** Whether the seal was made for this event with one of the secrets. */
   public boolean accepts(Event event, @Nullable String seal) {
     if (seal == null) {
       return false;
     }
     List<byte[]> right = seals(event).map(each -> each.getBytes(UTF_8)).toList();
     return Stream.of(seal.split("\\.", -1))
-        .anyMatch(
-            given ->
-                right.stream()
-                    .anyMatch(each -> MessageDigest.isEqual(given.getBytes(UTF_8), each)));
+        .map(given -> given.getBytes(UTF_8))
+        .anyMatch(given -> right.stream().anyMatch(each -> MessageDigest.isEqual(given, each)));
   }
 
   /**
-   * Proves an event to a receiver behind a broker, which drops headers and may write the JSON anew.
-   * So it covers what the event means rather than its bytes.
+   * Authenticates an event to a receiver behind a broker. A broker drops headers and may reformat
+   * the JSON, so the seal covers the event's content rather than its bytes.
    */
   String seal(Event event) {
     return seals(event).collect(joining("."));
@@ -93,8 +89,7 @@ public final class WebhookSigner {
             bytes(event.oldRow()),
             bytes(event.after()));
     byte[] content = ExactJson.write(meaning).getBytes(UTF_8);
-    // What a request's signature covers never starts with a dot, so neither can stand for the
-    // other.
+    // A request's signed text never starts with a dot, so a seal cannot pass for a signature.
     return keys.stream().map(key -> HexFormat.of().formatHex(mac(key, ".seal.", content)));
   }
 

@@ -1,4 +1,4 @@
-/** How an event is written for a consumer outside: a topic, a channel or a webhook. */
+/** The formats in which events are written to a topic, a channel or a webhook, and read back. */
 @NullMarked
 package io.pgreflex.format;
 

@@ -1,15 +1,15 @@
 package io.pgreflex.template;
 
-import io.pgreflex.fault.SharedAdvice;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgreflex.fault.SharedAdvice;
 import java.util.Map;
 
-/** No value at all, which is never taken for NULL. It can be tested for, but not written. */
+/** A value that is missing or was not sent. Unlike NULL, it can be tested for but not written. */
 enum AbsentValue implements TemplateValue {
   MISSING,
   NOT_SENT;
 
-  TemplateException refusal(String path) {
+  TemplateException error(String path) {
     return new TemplateException(
         this == MISSING
             ? path + " does not exist in this event."
@@ -30,6 +30,6 @@ enum AbsentValue implements TemplateValue {
 
   @Override
   public void writeJson(JsonGenerator out) {
-    throw refusal("A value");
+    throw error("A value");
   }
 }

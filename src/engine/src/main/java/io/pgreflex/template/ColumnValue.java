@@ -1,21 +1,21 @@
 package io.pgreflex.template;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.ExactJson;
 import io.pgreflex.value.NestedLiterals;
 import io.pgreflex.value.ValueText;
-import static java.util.Objects.requireNonNull;
-
-import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A column that was sent, or an element or a field of one. It binds as the bytes that came. */
+/** A column that was sent, or an element or a field of one. It is bound as its original bytes. */
 record ColumnValue(ColumnType type, Tuple row, int column) implements TemplateValue {
   private static ColumnValue of(ColumnType type, @Nullable String text) {
     return new ColumnValue(type, Tuple.of(text), 0);

@@ -1,12 +1,10 @@
 package io.pgreflex.template;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.MessageEvents;
 import io.pgreflex.event.Relation;
-import io.pgreflex.event.Tuple;
-import io.pgreflex.value.ExactJson;
-import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,7 +26,7 @@ record EventValue(Event event) implements TemplateValue {
           "before",
           "after");
 
-  /** The members, and the second names that two of them have. */
+  /** The members, and the aliases that two of them have. */
   static final List<String> KEYS =
       Stream.concat(MEMBERS.stream(), Stream.of("data", "query_name")).toList();
 
@@ -77,12 +75,7 @@ record EventValue(Event event) implements TemplateValue {
   }
 
   private Map<Object, @Nullable Object> metadata() {
-    Map<Object, @Nullable Object> metadata = new LinkedHashMap<>();
-    Tuple message = event.relation().isMessage() ? event.after() : null;
-    String headers = message == null ? null : message.text(MessageEvents.HEADERS);
-    if (headers != null && ExactJson.parse(headers) instanceof Map<?, ?> members) {
-      metadata.putAll(members);
-    }
+    Map<Object, @Nullable Object> metadata = new LinkedHashMap<>(MessageEvents.headers(event));
     metadata.putIfAbsent("source_id", event.commit().source());
     return metadata;
   }

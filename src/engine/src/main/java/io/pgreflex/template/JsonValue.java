@@ -1,7 +1,7 @@
 package io.pgreflex.template;
 
-import io.pgreflex.value.ExactJson;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgreflex.value.ExactJson;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A part of a JSON document, or a fact about the event. A string binds without its quotes. */
+/** A part of a JSON document, or a property of the event. A string is bound without its quotes. */
 record JsonValue(@Nullable Object value) implements TemplateValue {
   @Override
   public Map<String, TemplateValue> members() {
@@ -25,7 +25,7 @@ record JsonValue(@Nullable Object value) implements TemplateValue {
 
   @Override
   public @Nullable String text() {
-    return value == null || value instanceof String ? (String) value : json();
+    return ExactJson.plainText(value);
   }
 
   @Override

@@ -1,8 +1,8 @@
 package io.pgreflex.template;
 
-import io.pgreflex.event.Tuple;
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.event.Tuple;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One statement whose parameters are named, as in {@code :#id} and {@code IN (:#in:ids)}, or
- * numbered as PostgreSQL does. What is inside quotes or a comment is left alone.
+ * numbered as PostgreSQL does. Text inside quotes or comments is ignored. /
  */
 public final class NamedSql {
   private static final int MAX_PARAMETERS = 65_535;

@@ -21,29 +21,29 @@ final class PathLookup {
    */
   record Field(String row, String column) {}
 
-  private final String spelling;
+  private final String text;
   private final int levelsUp;
   private final boolean ofLoop;
   private final List<String> names;
   private final List<String> fromEvent;
-  // Where the column was last time. Threads may race on it, since it is checked before each use.
+  // The column's index last time. Threads may race on it, since it is checked before each use.
   private int columnHint;
 
   /**
    * @param scopes the paths of the {@code #with} and {@code #each} sections around it, outermost
    *     first
    */
-  PathLookup(String spelling, List<PathLookup> scopes) {
-    Matcher path = PATH.matcher(spelling);
+  PathLookup(String text, List<PathLookup> scopes) {
+    Matcher path = PATH.matcher(text);
     if (!path.matches()) {
       throw new TemplateException(
-          "\"" + spelling + "\" is not a path, such as after.id or after.[unit price].");
+          "\"" + text + "\" is not a path, such as after.id or after.[unit price].");
     }
-    this.spelling = spelling;
+    this.text = text;
     ofLoop = path.group(2) != null;
     levelsUp = "@root".equals(path.group(3)) ? scopes.size() : path.group(1).length() / 3;
     if (levelsUp > scopes.size() || (ofLoop && levelsUp == scopes.size())) {
-      throw new TemplateException(spelling + " has no section around it to refer to.");
+      throw new TemplateException(text + " has no section around it to refer to.");
     }
     names = ofLoop ? List.of(path.group(2)) : names(path.group(3), path.group(4));
     int depth = scopes.size() - levelsUp;
@@ -70,12 +70,12 @@ final class PathLookup {
   TemplateValue require(TemplateScope scope) {
     TemplateValue value = find(scope);
     if (value instanceof AbsentValue absent) {
-      throw absent.refusal(spelling);
+      throw absent.error(text);
     }
     return value;
   }
 
-  /** For a section, where a missing value is as good as an empty one, but an unknown one is not. */
+  /** For a section, which treats a missing value as empty but fails for one that was not sent. */
   TemplateValue requireSent(TemplateScope scope) {
     TemplateValue value = find(scope);
     return value == AbsentValue.NOT_SENT ? require(scope) : value;

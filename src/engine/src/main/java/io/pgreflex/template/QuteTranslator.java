@@ -17,13 +17,14 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Translates Handlebars to Qute. Sections become Qute's own, and all else a reference to a {@link TemplatePart} by its number, so that nothing in the user's text is ever read as Qute.
+ * Translates Handlebars to Qute. Sections become Qute sections, and everything else becomes a
+ * numbered reference to a {@link TemplatePart}, so that the user's text is never parsed as Qute.
  */
 final class QuteTranslator implements TagSplitter.Listener {
   private static final int MAX_DEPTH = 32;
   private static final Pattern HELPER = Pattern.compile("(#?\\w+)\\s+(.*)", Pattern.DOTALL);
 
-  /** A section that is not closed yet. {@code scope} is the path that its body is at. */
+  /** A section that is not closed yet. Paths in its body are relative to {@code scope}. */
   private record Open(String name, int offset, @Nullable PathLookup scope, boolean inElse) {
     boolean isCondition() {
       return name.equals("if") || name.equals("unless");
@@ -55,7 +56,7 @@ final class QuteTranslator implements TagSplitter.Listener {
     return List.copyOf(parts);
   }
 
-  /** The columns that the template uses without asking whether they are there. */
+  /** The columns that the template uses without testing whether they are present. */
   List<PathLookup.Field> fieldsNeeded() {
     return fieldsUsed.stream().filter(field -> !fieldsTested.contains(field)).toList();
   }
@@ -111,11 +112,11 @@ final class QuteTranslator implements TagSplitter.Listener {
       case "#if", "#unless" -> emit("{#if %s}", condition(argument, helper.equals("#if"), offset));
       case "#each", "#with" -> {
         PathLookup path = lookup(argument, fieldsUsed);
-        Function<TemplateScope, Object> turns =
+        Function<TemplateScope, Object> scopes =
             helper.equals("#each")
                 ? outer -> outer.each(path.requireSent(outer))
                 : outer -> outer.with(path.requireSent(outer));
-        emit("{#for scope in %s}", new TemplatePart.Section(offset, turns));
+        emit("{#for scope in %s}", new TemplatePart.Section(offset, scopes));
         scope = path;
       }
       default ->

@@ -12,30 +12,31 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses the template for an event: that of the closest route that has an entry for its operation,
- * or else the default. Any number of threads may ask.
+ * Chooses the template for an event: that of the most specific route with an entry for its
+ * operation, or else the default. It is thread-safe.
  *
- * @param <T> a compiled template
+ * @param <T> a compiled template /
  */
 public final class Routes<T> {
   private static final Logger LOG = Logger.getLogger(Routes.class);
 
-  private record Origin(String feed, String schema, String name) {}
+  private record TableName(String feed, String schema, String name) {}
 
   // In these maps an empty Optional is an empty template, which ends the search.
   private final Map<Operation, Optional<T>> defaults;
   private final Map<String, Map<Operation, Optional<T>>> byKey = new HashMap<>();
-  private final Map<Origin, Map<Operation, Optional<T>>> resolved = new ConcurrentHashMap<>();
+  private final Map<TableName, Map<Operation, Optional<T>>> resolved = new ConcurrentHashMap<>();
 
   private final Set<String> used = ConcurrentHashMap.newKeySet();
 
-  // The queries and sources of which only what has a route is wanted.
+  // The queries and sources whose events are skipped unless a route matches.
   private final List<String> routedOnly;
 
   private Routes(Map<Operation, Optional<T>> defaults, List<String> routedOnly) {
@@ -53,30 +54,47 @@ public final class Routes<T> {
       List<String> queries,
       List<String> sources,
       Function<String, T> compile) {
+    return ofEntries(
+        defaultTemplate,
+        routes,
+        queries,
+        sources,
+        (entry, path) ->
+            entry.template().isBlank()
+                ? null
+                : TemplateException.atSetting(
+                    () -> compile.apply(entry.template()), below(path, "template")));
+  }
+
+  /**
+   * The same, for entries of any type.
+   *
+   * @param compile is given an entry and its keys, and returns null if such events are to be
+   *     skipped
+   */
+  public static <E, T> Routes<T> ofEntries(
+      @Nullable RouteEntries<E> defaultTemplate,
+      Map<String, ? extends RouteEntries<E>> routes,
+      List<String> queries,
+      List<String> sources,
+      BiFunction<E, List<String>, @Nullable T> compile) {
     List<String> followedFeeds = Stream.concat(queries.stream(), sources.stream()).toList();
     Routes<T> all =
         defaultTemplate == null
             ? new Routes<>(Map.of(), routes.isEmpty() ? List.of() : followedFeeds)
-            : new Routes<>(compile(defaultTemplate, compile, "defaultTemplate"), List.of());
-    routes.forEach(
-        (key, route) -> {
-          if (followedFeeds.stream()
-                  .noneMatch(feed -> key.equals(feed) || key.equals(lastSegment(feed)))
-              && sources.stream().noneMatch(source -> key.startsWith(source + "."))) {
-            throw new BadSetting(
-                "The route \"%s\" matches nothing that this reaction follows: %s.%s"
-                    .formatted(
-                        key,
-                        String.join(", ", followedFeeds),
-                        sources.isEmpty()
-                            ? ""
-                            : " For a table of a source, write %s.%s."
-                                .formatted(sources.get(0), key)),
-                "routes",
-                key);
-          }
-          all.byKey.put(key, compile(route.orSkipAll(), compile, "routes", key));
-        });
+            : new Routes<>(
+                compile(defaultTemplate, compile, List.of("defaultTemplate")), List.of());
+    for (var route : routes.entrySet()) {
+      String key = route.getKey();
+      requireMatch(key, followedFeeds, sources);
+      Map<Operation, Optional<T>> entries =
+          compile(route.getValue(), compile, List.of("routes", key));
+      if (entries.isEmpty()) {
+        // A route that is written with no entry skips everything, and does not fall back.
+        Stream.of(Operation.values()).forEach(each -> entries.put(each, Optional.empty()));
+      }
+      all.byKey.put(key, entries);
+    }
     return all;
   }
 
@@ -85,27 +103,37 @@ public final class Routes<T> {
     return entries(relation).getOrDefault(operation, Optional.empty()).orElse(null);
   }
 
+  /** The templates that the events of a relation can get. */
+  public Stream<T> templates(Relation relation) {
+    return entries(relation).values().stream().flatMap(Optional::stream);
+  }
+
+  /** Whether an entry applies to any operation, even an empty entry. */
+  public boolean mentions(Relation relation) {
+    return !entries(relation).isEmpty();
+  }
+
   /** Whether any entry applies, even an empty one. */
   public boolean mentions(Relation relation, Operation operation) {
     return entries(relation).containsKey(operation);
   }
 
   /**
-   * Whether an event without an entry may be sent whole, by a reaction that needs no template. With
-   * routes and no default it may not, unless it is a report to an error handler, which no route can
-   * name.
+   * Whether a reaction that needs no template may send an event without an entry whole. It may not
+   * if there are routes but no default. A report to an error handler is always allowed, because no
+   * route can name it.
    */
   public boolean allowsUnrouted(Relation relation) {
     return !routedOnly.contains(relation.feed());
   }
 
   /**
-   * Warns, once each, of the routes for a table that their source lacks. It is no mistake, as the
-   * table may yet be created. Call it after {@link #resolve} has been asked about every table.
+   * Logs one warning for each route that names a table which its source lacks. That is no error, as
+   * the table may yet be created. Call it after {@link #resolve} has seen every table.
    */
   public void warnOfUnusedRoutes() {
     for (String key : byKey.keySet()) {
-      List<Origin> tables =
+      List<TableName> tables =
           resolved.keySet().stream()
               .filter(table -> !table.schema().isEmpty() && key.startsWith(table.feed() + "."))
               .toList();
@@ -121,9 +149,9 @@ public final class Routes<T> {
   }
 
   private Map<Operation, Optional<T>> entries(Relation relation) {
-    Origin origin = new Origin(relation.feed(), relation.schema(), relation.name());
-    Map<Operation, Optional<T>> known = resolved.get(origin);
-    return known != null ? known : resolved.computeIfAbsent(origin, unused -> merge(relation));
+    TableName name = new TableName(relation.feed(), relation.schema(), relation.name());
+    Map<Operation, Optional<T>> known = resolved.get(name);
+    return known != null ? known : resolved.computeIfAbsent(name, unused -> merge(relation));
   }
 
   private Map<Operation, Optional<T>> merge(Relation relation) {
@@ -140,23 +168,52 @@ public final class Routes<T> {
     return entries;
   }
 
-  private static <T> Map<Operation, Optional<T>> compile(
-      Route route, Function<String, T> compile, String... path) {
+  private static void requireMatch(String key, List<String> feeds, List<String> sources) {
+    if (feeds.stream().noneMatch(feed -> key.equals(feed) || key.equals(lastSegment(feed)))
+        && sources.stream().noneMatch(source -> key.startsWith(source + "."))) {
+      String hint =
+          sources.isEmpty()
+              ? ""
+              : " For a table of a source, write %s.%s.".formatted(sources.get(0), key);
+      throw new BadSetting(
+          "The route \"%s\" matches nothing that this reaction follows: %s.%s"
+              .formatted(key, String.join(", ", feeds), hint),
+          "routes",
+          key);
+    }
+  }
+
+  private static <E, T> Map<Operation, Optional<T>> compile(
+      RouteEntries<E> route, BiFunction<E, List<String>, @Nullable T> compile, List<String> path) {
     Map<Operation, Optional<T>> entries = new EnumMap<>(Operation.class);
     for (Operation operation : Operation.values()) {
-      Route.Entry entry = route.entry(operation);
-      try {
-        if (entry != null) {
-          entries.put(
-              operation, Optional.of(entry.template()).filter(t -> !t.isBlank()).map(compile));
-        }
-      } catch (TemplateException e) {
-        Stream<String> keys = Stream.of(Route.key(operation), "template");
-        throw new BadSetting(
-            e.getMessage(), Stream.concat(Stream.of(path), keys).toArray(String[]::new));
+      E entry =
+          switch (operation) {
+            case INSERT -> route.added();
+            case UPDATE -> route.updated();
+            case DELETE -> route.deleted();
+            case TRUNCATE -> route.truncated();
+          };
+      if (entry != null) {
+        T compiled = compile.apply(entry, List.of(below(path, key(operation))));
+        entries.put(operation, Optional.ofNullable(compiled));
       }
     }
     return entries;
+  }
+
+  private static String key(Operation operation) {
+    return switch (operation) {
+      case INSERT -> "added";
+      case UPDATE -> "updated";
+      case DELETE -> "deleted";
+      case TRUNCATE -> "truncated";
+    };
+  }
+
+  /** Extends the path of a setting. */
+  public static String[] below(List<String> path, String... keys) {
+    return Stream.concat(path.stream(), Stream.of(keys)).toArray(String[]::new);
   }
 
   private static String lastSegment(String feed) {

@@ -10,7 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The row before or after a change. As a whole it is a JSON object of what was sent. */
+/** The row before or after a change. As a whole it is a JSON object of the columns sent. */
 record RowValue(Relation relation, Tuple row) implements TemplateValue {
   static TemplateValue of(Relation relation, @Nullable Tuple row) {
     return row == null ? AbsentValue.MISSING : new RowValue(relation, row);

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A statement with {@code {{param path}}} tags. Any number of threads may render it. */
+/** A statement with {@code {{param path}}} tags. It is thread-safe. */
 public final class SqlTemplate {
   // The protocol counts parameters in 16 bits.
   private static final int MAX_PARAMETERS = 65_535;
@@ -38,7 +38,7 @@ public final class SqlTemplate {
     return new SqlTemplate(new Template(source, true));
   }
 
-  /** The SQL, if the template has no sections. {@link #render} then gives this very instance. */
+  /** The SQL, if the template has no sections. {@link #render} then returns this same instance. */
   public Optional<String> fixedText() {
     return Optional.ofNullable(fixedText);
   }

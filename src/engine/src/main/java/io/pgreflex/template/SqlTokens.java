@@ -3,11 +3,11 @@ package io.pgreflex.template;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** As much of PostgreSQL's lexer as it takes to know what is inside quotes or a comment. */
+/** The part of PostgreSQL's lexer that is needed to recognise quotes and comments. */
 final class SqlTokens {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\d");
   private static final Pattern OPEN_QUOTE = Pattern.compile("[eE]?'|\"|\\$[\\p{L}\\w]*+\\$");
-  // A doubled quote reads as two quoted tokens in a row, which comes to the same.
+  // A doubled quote is read as two quoted tokens in a row, which has the same effect.
   private static final Pattern QUOTED =
       Pattern.compile(
           "[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|'[^']*+'|\"[^\"]*+\"|(\\$[\\p{L}\\w]*+\\$).*?\\1",

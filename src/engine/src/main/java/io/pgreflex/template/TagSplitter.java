@@ -3,14 +3,14 @@ package io.pgreflex.template;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Cuts a template into text and tags. In SQL, braces within quotes and comments are text. */
+/** Splits a template into text and tags. In SQL, braces within quotes and comments are text. */
 final class TagSplitter {
   private static final Pattern TAG =
       Pattern.compile(
           "\\{\\{(?<trimBefore>~)?(?:!--.*?--|!.*?|\\{(?<raw>[^{}]*+)}|(?<body>[^{}]*?))"
               + "(?<trimAfter>~\\}\\}\\s*+|\\}\\})",
           Pattern.DOTALL);
-  // What is surely meant as a tag, although '{{a}}' is also an array.
+  // Matches only what is clearly meant as a tag, since '{{a}}' is also an array literal.
   private static final Pattern QUOTED_TAG =
       Pattern.compile(
           "\\{\\{~?\\s*(?:(?:param|json|#if|#unless|#each|#with)\\s|@|\\.\\./|(?:this|%s)[.\\s]*+(?:(?<=\\.)|}}))"

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jboss.logging.Logger;
 
-/** What SQL and text templates share. They differ only in what they write for a value. */
+/** The common part of SQL and text templates, which differ only in how they write a value. */
 final class Template {
   private static final Logger LOG = Logger.getLogger(Template.class);
   static final String PART = "part";
@@ -33,7 +33,7 @@ final class Template {
           .useAsyncTimeout(false)
           .build();
 
-  private record Rendering(Template template, Function<TemplateValue, String> spelling) {}
+  private record Rendering(Template template, Function<TemplateValue, String> format) {}
 
   private final String source;
   private final List<TemplatePart> parts;
@@ -41,11 +41,11 @@ final class Template {
   private final io.quarkus.qute.Template sections;
 
   Template(String source, boolean sql) {
-    QuteTranslator translation = new QuteTranslator(source, sql);
+    QuteTranslator translator = new QuteTranslator(source, sql);
     this.source = source;
-    parts = translation.parts();
-    fields = translation.fieldsNeeded();
-    sections = QUTE.parse(translation.qute());
+    parts = translator.parts();
+    fields = translator.fieldsNeeded();
+    sections = QUTE.parse(translator.qute());
   }
 
   List<TemplatePart> parts() {
@@ -53,13 +53,13 @@ final class Template {
   }
 
   /**
-   * @param spelling gives the text that stands for a value
+   * @param format gives the text that stands for a value
    */
-  String render(Event event, Function<TemplateValue, String> spelling) {
+  String render(Event event, Function<TemplateValue, String> format) {
     try {
       return sections
           .data("scope", TemplateScope.of(event))
-          .setAttribute(RENDERING, new Rendering(this, spelling))
+          .setAttribute(RENDERING, new Rendering(this, format))
           .render();
     } catch (io.quarkus.qute.TemplateException e) {
       // Qute wraps what a resolver throws, once for each level of sections.
@@ -83,7 +83,7 @@ final class Template {
     for (PathLookup.Field field : fields) {
       String name = field.column();
       int column = relation.indexOf(name);
-      // Only a warning: the column may yet be added, or this kind of change never happen.
+      // Only a warning: the column may yet be added, or this kind of change may never happen.
       if (column < 0) {
         LOG.warnf(
             "A template uses %s.%s, but the events of %s have no such column. %s",
@@ -116,7 +116,7 @@ final class Template {
     TemplatePart part =
         template.parts.get(Integer.parseInt(reference.getName().substring(PART.length())));
     if (part instanceof TemplatePart.Output output) {
-      return rendering.spelling().apply(template.value(output, scope));
+      return rendering.format().apply(template.value(output, scope));
     } else if (part instanceof TemplatePart.Section section) {
       return template.evaluate(section.answer(), scope, section.offset());
     }

@@ -2,12 +2,28 @@ package io.pgreflex.template;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.fault.BadSetting;
+import java.util.function.Supplier;
+
 /** A template does not compile, or does not render for one event. The message says where. */
 public final class TemplateException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   public TemplateException(String message) {
     super(message, null, false, false);
+  }
+
+  /**
+   * Compiles a template of the config.
+   *
+   * @throws BadSetting with this path of keys, if it does not compile
+   */
+  public static <T> T atSetting(Supplier<T> compile, String... path) {
+    try {
+      return compile.get();
+    } catch (TemplateException e) {
+      throw new BadSetting(e.getMessage(), path);
+    }
   }
 
   /** The same mistake, with its place in the template in front. */

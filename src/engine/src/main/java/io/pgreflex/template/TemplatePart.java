@@ -2,7 +2,7 @@ package io.pgreflex.template;
 
 import java.util.function.Function;
 
-/** A piece of a template: its own text, a value to write, or the question that a section asks. */
+/** A piece of a template: literal text, a value to write, or a section's expression. */
 sealed interface TemplatePart {
   record Text(String text) implements TemplatePart {}
 
@@ -12,7 +12,7 @@ sealed interface TemplatePart {
   record Output(int offset, Function<TemplateScope, TemplateValue> value) implements TemplatePart {}
 
   /**
-   * @param answer a Boolean for a condition, and for other sections the scopes to run in
+   * @param answer gives a Boolean for a condition, and for other sections the scopes to run in
    */
   record Section(int offset, Function<TemplateScope, Object> answer) implements TemplatePart {}
 }

@@ -1,17 +1,17 @@
 package io.pgreflex.template;
 
-import io.pgreflex.event.Event;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.event.Event;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a path starts: the event, or inside a section the value that it is at.
+ * The value at which a path starts: the event, or the current value of a section.
  *
- * @param loop the turn of the innermost {@code #each}
+ * @param loop the {@code @index} and other variables of the innermost {@code #each}
  */
 record TemplateScope(TemplateValue value, @Nullable TemplateScope parent, TemplateValue loop) {
   static TemplateScope of(Event event) {
@@ -24,15 +24,15 @@ record TemplateScope(TemplateValue value, @Nullable TemplateScope parent, Templa
 
   List<TemplateScope> each(TemplateValue collection) {
     Map<String, TemplateValue> members = collection.members();
-    List<TemplateScope> turns = new ArrayList<>();
+    List<TemplateScope> iterations = new ArrayList<>();
     members.forEach(
         (key, member) -> {
-          long index = turns.size();
+          long index = iterations.size();
           boolean last = index == members.size() - 1;
-          var turn = Map.of("@key", key, "@index", index, "@first", index == 0, "@last", last);
-          turns.add(new TemplateScope(member, this, new JsonValue(turn)));
+          var variables = Map.of("@key", key, "@index", index, "@first", index == 0, "@last", last);
+          iterations.add(new TemplateScope(member, this, new JsonValue(variables)));
         });
-    return turns;
+    return iterations;
   }
 
   TemplateScope up(int levels) {

@@ -1,10 +1,10 @@
 package io.pgreflex.template;
 
-import io.pgreflex.event.Tuple;
-import io.pgreflex.value.ExactJson;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.value.ExactJson;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What a path in a template leads to. Nothing is parsed until a path goes into it. */
+/** The value that a path in a template selects. It is parsed only if a path reaches into it. */
 interface TemplateValue {
   /** The fields or the elements, in order. An element's name is its index. */
   Map<String, TemplateValue> members();
@@ -24,7 +24,7 @@ interface TemplateValue {
     return json();
   }
 
-  /** False for null, false, zero, and what is empty. */
+  /** False for null, false, zero, and empty text or collections. */
   default boolean isTrue() {
     return !members().isEmpty();
   }

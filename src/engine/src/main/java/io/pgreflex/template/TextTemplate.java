@@ -4,7 +4,7 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import java.util.function.UnaryOperator;
 
-/** Text with {@code {{path}}} tags. Any number of threads may render it. */
+/** Text with {@code {{path}}} tags. It is thread-safe. */
 public final class TextTemplate {
   private final Template template;
 
@@ -17,6 +17,11 @@ public final class TextTemplate {
    */
   public static TextTemplate compile(String source) {
     return new TextTemplate(new Template(source, false));
+  }
+
+  /** See {@link TemplateException#atSetting}. */
+  public static TextTemplate ofSetting(String source, String... path) {
+    return TemplateException.atSetting(() -> compile(source), path);
   }
 
   /**

@@ -1,6 +1,6 @@
 /**
- * Templates in Handlebars' spelling, and the routes that choose one for an event. A template is cut
- * into parts once; Qute runs its sections, and a template that has none is just its parts in order.
+ * Templates in Handlebars' syntax, and the routes that choose one for an event. A template is split
+ * into parts once, and Qute runs its sections.
  */
 @NullMarked
 package io.pgreflex.template;

@@ -1,11 +1,11 @@
 package io.pgreflex.value;
 
 /**
- * What is known of the collation under which PostgreSQL compares a text.
+ * The collation under which PostgreSQL compares a text, as far as it matters here.
  *
- * @param byCodePoint whether it has the order of Unicode's code points
- * @param deterministic whether only the same characters are equal
- * @param lowerCase that of the database's default collation, which citext uses under any other too
+ * @param byCodePoint whether it sorts by Unicode code point
+ * @param deterministic whether only identical texts are equal
+ * @param lowerCase the rule of the database's default collation, which citext always uses
  */
 public record Collation(
     String name, boolean byCodePoint, boolean deterministic, LowerCase lowerCase) {
@@ -16,7 +16,7 @@ public record Collation(
     ASCII,
     /** Unicode's simple mapping, of one character at a time. */
     SIMPLE,
-    /** Unicode's full mapping, in which the neighbours of a character count. */
+    /** Unicode's full mapping, which also depends on the neighbouring characters. */
     FULL,
     /** By the rules of one language, such as Turkish. */
     LOCAL

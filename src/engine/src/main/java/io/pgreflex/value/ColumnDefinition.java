@@ -4,7 +4,7 @@ import java.util.List;
 
 /** A column of a table or of a query's result, or a field of a composite type. */
 public record ColumnDefinition(String name, ColumnType type) {
-  /** Whether the two have one name, and types that differ at most in their origin. */
+  /** Whether the columns have the same name, and types that differ at most in their origin. */
   public boolean isReadLike(ColumnDefinition other) {
     return name.equals(other.name) && type.portable().equals(other.type.portable());
   }

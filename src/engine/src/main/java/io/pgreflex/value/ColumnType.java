@@ -5,14 +5,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to read a value's text. A domain has the type of its base.
+ * The type of a value, which says how to read its text. A domain has the type of its base.
  *
  * @param name a built-in type that holds the value exactly in any database, in SQL's spelling, such
  *     as {@code numeric(10,2)}. For an enum, a composite or an extension's type that is {@code
  *     text}
  * @param element the type of an array's elements
  * @param fields the fields of a composite
- * @param origin what an {@link Ordering} needs besides. Events are stored and sent without it
+ * @param origin further facts that an {@link Ordering} needs. Events are stored and sent without it
+ *     /
  */
 public record ColumnType(
     String name,
@@ -23,7 +24,7 @@ public record ColumnType(
   public static final ColumnType TEXT = of("text", Kind.TEXT);
   public static final ColumnType JSONB = of("jsonb", Kind.JSON);
 
-  /** The families of types that are read alike. Whatever has no other kind is text. */
+  /** The families of types that are read alike. A type with no other kind is TEXT. */
   public enum Kind {
     BOOLEAN,
     INTEGER,
@@ -64,13 +65,13 @@ public record ColumnType(
     return new ColumnType(name, kind, element, fields, origin);
   }
 
-  /** Without any origin. Two types whose portable forms are equal are read and written alike. */
+  /** This type without any origin. Types with equal portable forms are read and written alike. */
   public ColumnType portable() {
     return new ColumnType(
         name, kind, element == null ? null : element.portable(), ColumnDefinition.portable(fields));
   }
 
-  /** Without the labels, at any depth, that the same enum lacks in the older type. */
+  /** This type with only the enum labels, at any depth, that the older type also has. */
   public ColumnType withLabelsOf(ColumnType older) {
     List<ColumnDefinition> parts = new ArrayList<>(fields);
     for (int i = 0; i < parts.size() && i < older.fields.size(); i++) {

@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Exact JSON: no number passes through a double. Values are spelled as {@code to_json} does. */
+/** Reads and writes JSON exactly, never through a double. Output matches {@code to_json}. */
 public final class ExactJson {
   // PostgreSQL limits the sizes. Jackson's limit of 1,000 levels of nesting stays.
   private static final JsonFactory FACTORY =
@@ -45,26 +45,26 @@ public final class ExactJson {
   private ExactJson() {}
 
   /**
-   * A Map, List, String, Long, BigDecimal, Boolean or null.
+   * Returns a Map, List, String, Long, BigDecimal, Boolean or null.
    *
-   * @throws Fault of kind DATA if the text is not JSON or is nested too deeply
+   * @throws Fault of kind DATA if the text is not JSON or is nested too deeply /
    */
   public static @Nullable Object parse(String text) {
     try (JsonParser in = FACTORY.createParser(text)) {
       if (in.nextToken() == null) {
-        throw refusal("it is empty");
+        throw invalid("it is empty");
       }
       Object value = read(in);
       if (in.nextToken() != null) {
-        throw refusal("more follows its end");
+        throw invalid("more follows its end");
       }
       return value;
     } catch (IOException e) {
-      throw refusal(e);
+      throw invalid(e);
     }
   }
 
-  /** The same for text that need not be JSON, and gives null if it is not. */
+  /** Like {@link #parse}, but returns null if the text is not JSON. */
   public static @Nullable Object parseOrNull(String text) {
     try {
       return parse(text);
@@ -83,14 +83,19 @@ public final class ExactJson {
     try (JsonGenerator out = FACTORY.createGenerator(text)) {
       content.writeTo(out);
     } catch (IOException e) {
-      throw refusal(e);
+      throw invalid(e);
     }
     return text.toString();
   }
 
-  /** Any value that {@link ValueText#parse} gives. */
+  /** Writes any value that {@link ValueText#parse} returns. */
   public static String write(@Nullable Object value) {
     return text(out -> write(out, value));
+  }
+
+  /** A string as it is, without quotes, and any other value that is not null as JSON. */
+  public static @Nullable String plainText(@Nullable Object value) {
+    return value == null || value instanceof String ? (String) value : write(value);
   }
 
   public static void write(JsonGenerator out, @Nullable Object value) throws IOException {
@@ -194,11 +199,11 @@ public final class ExactJson {
     return items;
   }
 
-  private static Fault refusal(IOException e) {
-    return refusal(e instanceof JsonProcessingException json ? json.getOriginalMessage() : "" + e);
+  private static Fault invalid(IOException e) {
+    return invalid(e instanceof JsonProcessingException json ? json.getOriginalMessage() : "" + e);
   }
 
-  private static Fault refusal(String reason) {
+  private static Fault invalid(String reason) {
     return new Fault(Fault.Kind.DATA, "A value is not usable as JSON: " + reason + ".", "");
   }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeyOrder {
   private KeyOrder() {}
 
-  /** Takes two keys of one family. Null comes last, and a list goes item by item. */
+  /** Compares two keys of one family. Null comes last, and lists are compared item by item. */
   @SuppressWarnings("unchecked")
   public static int compare(@Nullable Object a, @Nullable Object b) {
     if (a == null || b == null) {
@@ -49,7 +49,7 @@ public final class KeyOrder {
     return Integer.compare(a.length(), b.length());
   }
 
-  /** A finite number. A float counts as the decimal that it is written as. */
+  /** Converts a finite number. A float counts as the decimal that it is written as. */
   public static BigDecimal decimal(Number number) {
     if (number instanceof BigDecimal decimal) {
       return decimal;

@@ -7,23 +7,23 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Writes arrays and composites as JSON, for each of the ways to spell the values inside them. */
+/** Writes arrays and composites as JSON. The caller chooses how their parts are written. */
 public final class NestedJson {
   /** Writes one value from its text. */
-  public interface Spelling {
+  public interface ValueWriter {
     void write(JsonGenerator out, ColumnType type, @Nullable String text) throws IOException;
   }
 
   private NestedJson() {}
 
-  public static void array(JsonGenerator out, ColumnType array, String text, Spelling spelling)
+  public static void array(JsonGenerator out, ColumnType array, String text, ValueWriter values)
       throws IOException {
-    items(out, requireNonNull(array.element()), NestedLiterals.elements(array, text), spelling);
+    items(out, requireNonNull(array.element()), NestedLiterals.elements(array, text), values);
   }
 
   /** A text that does not have the type's fields is written as a string. */
   public static void composite(
-      JsonGenerator out, ColumnType composite, String text, Spelling spelling) throws IOException {
+      JsonGenerator out, ColumnType composite, String text, ValueWriter values) throws IOException {
     List<@Nullable String> texts = NestedLiterals.fields(composite, text);
     if (texts == null) {
       out.writeString(text);
@@ -33,19 +33,19 @@ public final class NestedJson {
     for (int i = 0; i < texts.size(); i++) {
       ColumnDefinition field = composite.fields().get(i);
       out.writeFieldName(field.name());
-      spelling.write(out, field.type(), texts.get(i));
+      values.write(out, field.type(), texts.get(i));
     }
     out.writeEndObject();
   }
 
-  private static void items(JsonGenerator out, ColumnType element, List<?> items, Spelling spelling)
-      throws IOException {
+  private static void items(
+      JsonGenerator out, ColumnType element, List<?> items, ValueWriter values) throws IOException {
     out.writeStartArray();
     for (Object item : items) {
       if (item instanceof List<?> dimension) {
-        items(out, element, dimension, spelling);
+        items(out, element, dimension, values);
       } else {
-        spelling.write(out, element, (String) item);
+        values.write(out, element, (String) item);
       }
     }
     out.writeEndArray();

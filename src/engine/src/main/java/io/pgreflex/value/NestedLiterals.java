@@ -4,9 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The text of arrays and composites, split into the texts of their parts and joined again. */
+/** Splits the text of an array or a composite into the texts of its parts, and joins them. */
 public final class NestedLiterals {
   private final String text;
   private int at;
@@ -18,13 +19,19 @@ public final class NestedLiterals {
 
   /** Each item is an element's text, null, or the list of a further dimension. */
   public static List<@Nullable Object> elements(ColumnType array, String text) {
+    return elements(array, text, item -> item);
+  }
+
+  /** The same, with the text of each element converted. */
+  static List<@Nullable Object> elements(
+      ColumnType array, String text, Function<String, @Nullable Object> convert) {
     // Bounds, as in [0:1]={a,b}, come before the first brace.
-    return new NestedLiterals(text, text.indexOf('{')).dimension(delimiter(array));
+    return new NestedLiterals(text, text.indexOf('{')).dimension(delimiter(array), convert);
   }
 
   /**
-   * The text of each field, or null if they are not those of the type. That happens to a value
-   * written before an ALTER TYPE, whose fields can then not be named.
+   * The text of each field, or null if their number does not match the type. That happens to a
+   * value written before an ALTER TYPE.
    */
   public static @Nullable List<@Nullable String> fields(ColumnType composite, String text) {
     List<@Nullable String> fields = new ArrayList<>();
@@ -73,7 +80,8 @@ public final class NestedLiterals {
     return '"' + text.replace("\\", "\\\\").replace("\"", escapedQuote) + '"';
   }
 
-  private List<@Nullable Object> dimension(char delimiter) {
+  private List<@Nullable Object> dimension(
+      char delimiter, Function<String, @Nullable Object> convert) {
     List<@Nullable Object> items = new ArrayList<>();
     at++;
     if (peek() == '}') {
@@ -81,12 +89,12 @@ public final class NestedLiterals {
       return items;
     }
     do {
-      items.add(
-          switch (peek()) {
-            case '{' -> dimension(delimiter);
-            case '"' -> quoted();
-            default -> bare(delimiter, '}', "NULL");
-          });
+      if (peek() == '{') {
+        items.add(dimension(delimiter, convert));
+      } else {
+        String item = peek() == '"' ? quoted() : bare(delimiter, '}', "NULL");
+        items.add(item == null ? null : convert.apply(item));
+      }
     } while (next() == delimiter);
     return items;
   }

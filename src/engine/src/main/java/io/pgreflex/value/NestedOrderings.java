@@ -1,9 +1,9 @@
 package io.pgreflex.value;
 
-import io.pgreflex.fault.FailureCode;
-import io.pgreflex.fault.Fault;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.value.Ordering.Shortcut;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Arrays and composites. Within them a NULL equals a NULL, and is greater than any value. */
+/** Orders arrays and composites. Within them NULL equals NULL, and is greater than any value. */
 final class NestedOrderings {
   private static final Pattern LOWER_BOUND = Pattern.compile("\\[(-?\\d+):");
 
@@ -24,7 +24,9 @@ final class NestedOrderings {
     ColumnType element = requireNonNull(array.element());
     Ordering inner = Ordering.of(element);
     UnaryOperator<String> literal =
-        text -> NestedLiterals.array(array, literals(NestedLiterals.elements(array, text), inner));
+        text ->
+            NestedLiterals.array(
+                array, NestedLiterals.elements(array, text, inner.literal()::apply));
     return Ordering.of(
             inner.family() + "[]",
             weakest(List.of(inner)),
@@ -48,7 +50,7 @@ final class NestedOrderings {
     return ordering;
   }
 
-  /** By the elements, whatever their dimensions; then by the dimensions, and then by the bounds. */
+  /** Arrays sort by their elements, then by their dimensions, and then by their lower bounds. */
   private static Object arrayKey(ColumnType array, Ordering element, String text) {
     List<?> items = NestedLiterals.elements(array, text);
     List<Long> lengths = new ArrayList<>();
@@ -79,17 +81,6 @@ final class NestedOrderings {
         keys.add(item instanceof String text ? element.key().apply(text) : null);
       }
     }
-  }
-
-  private static List<@Nullable Object> literals(List<?> items, Ordering element) {
-    List<@Nullable Object> read = new ArrayList<>();
-    for (Object item : items) {
-      read.add(
-          item instanceof List<?> dimension
-              ? literals(dimension, element)
-              : item instanceof String text ? element.literal().apply(text) : null);
-    }
-    return read;
   }
 
   private static <T> List<@Nullable T> eachField(

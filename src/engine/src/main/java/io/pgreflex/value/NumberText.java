@@ -5,7 +5,7 @@ import java.util.Locale;
 
 /** Numbers as PostgreSQL writes them. */
 final class NumberText {
-  // More digits than numeric holds. A json value may have any exponent, and is not spelled out.
+  // More digits than numeric holds. A json number may have any exponent, and then keeps it.
   private static final int MAX_PLAIN_SCALE = 131_072;
   private static final int MIN_PLAIN_EXPONENT = -4;
   private static final int MAX_PLAIN_EXPONENT = 14;

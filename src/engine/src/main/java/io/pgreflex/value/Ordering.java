@@ -6,13 +6,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * PostgreSQL's equality and order for one type, or the reason why they cannot be reproduced. Values
- * compare as their keys do under {@link Keys#compare}, so a key also serves to hash, group and
+ * compare as their keys do under {@link KeyOrder#compare}, so a key also serves to hash, group and
  * sort.
  *
- * @param family the keys of two types can be compared if this is the same
- * @param key takes the text that the server writes, or that {@code literal} gives
- * @param literal takes a text that a person wrote. It throws an IllegalArgumentException, with the
- *     reason, for one that is no value of the type or that only the server could read
+ * @param family the keys of two types can be compared if their family is the same
+ * @param key makes the key of a text that the server wrote, or that {@code literal} returned
+ * @param literal normalises a text that a person wrote. It throws an IllegalArgumentException, with
+ *     the reason, if the text is not a value of the type or only the server could read it
  * @param noEquality why equality is unknown, as a clause that follows the type's name; or null
  * @param noOrder the same for the order
  */
@@ -24,15 +24,15 @@ public record Ordering(
     @Nullable String noEquality,
     @Nullable String noOrder) {
 
-  /** What can be told without a key. Each holds all that those after it promise. */
+  /** When values can be compared without computing a key. Each constant implies the later ones. */
   public enum Shortcut {
     /** The text is the key. */
     TEXT_IS_KEY,
-    /** A value has one text, whoever wrote it. */
+    /** Equal values have the same text, even if one is a literal. */
     ONE_TEXT,
-    /** The server writes the equal values of one type alike. */
+    /** The server writes equal values of one type as the same text. */
     ONE_OUTPUT,
-    /** Values are equal if they are once parsed, as 1.0 and 1.00 are, but for an array's bounds. */
+    /** Equal values are equal once parsed, as 1.0 and 1.00 are. Array bounds are the exception. */
     ONE_VALUE,
     NONE;
 
@@ -74,7 +74,7 @@ public record Ordering(
     return new Ordering(family, Shortcut.NONE, key, literal, reason, reason);
   }
 
-  /** For a type that holds values of another, and so lacks what that lacks. */
+  /** Makes the ordering of a containing type inherit the limits of the type that it contains. */
   Ordering holding(ColumnType part, Ordering inner) {
     String holds = "which holds " + part.declaredName() + ", ";
     if (inner.noEquality != null) {

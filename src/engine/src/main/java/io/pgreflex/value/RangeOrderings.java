@@ -9,13 +9,13 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Ranges go by their lower bound and then by their upper, and the empty one comes first. */
+/** Orders ranges by their lower bound and then by their upper. The empty range comes first. */
 final class RangeOrderings {
   private static final String EMPTY = "empty";
   private static final String BOUND = "(?:\"(?:[^\"\\\\]++|\\\\.|\"\")*+\"|[^\",\\])]*+)";
   private static final Pattern RANGE =
       Pattern.compile("[\\[(]" + BOUND + "," + BOUND + "[\\])]", Pattern.DOTALL);
-  // The server brings these to the form [a,b).
+  // The server normalises these ranges to the form [a,b).
   private static final Set<String> DISCRETE = Set.of("int4range", "int8range", "daterange");
   // Bounds are quoted as the fields of a composite are.
   private static final ColumnType BOUNDS =
@@ -61,7 +61,7 @@ final class RangeOrderings {
         upper == null ? List.of(2L) : List.of(1L, bound.key().apply(upper), text.endsWith("]")));
   }
 
-  /** Takes only what the server would leave as it is. */
+  /** Accepts only a literal that the server would not normalise. */
   private static String literal(String text, Ordering bound, boolean discrete) {
     if (text.equals(EMPTY)) {
       return text;

@@ -19,7 +19,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the keys and reads the literals of {@link ScalarOrderings}. */
+/** Computes the keys and reads the literals for {@link ScalarOrderings}. */
 final class ScalarKeys {
   static final String AS_PRINTED = "write it as PostgreSQL prints it";
 
@@ -69,7 +69,7 @@ final class ScalarKeys {
     return text.isEmpty() ? 0 : Byte.toUnsignedLong(text.getBytes(UTF_8)[0]);
   }
 
-  /** Every session has the lc_monetary "C". */
+  /** Every session sets lc_monetary to "C". */
   static BigDecimal money(String text) {
     require(MONEY.matcher(text).matches(), "write an amount such as 12.50");
     return ValueText.money(text).setScale(2, RoundingMode.HALF_UP);
@@ -79,7 +79,9 @@ final class ScalarKeys {
     return new BigDecimal(Long.toUnsignedString(Long.parseUnsignedLong(text)));
   }
 
-  /** By the time in UTC, which does not wrap at midnight, and then from east to west. */
+  /**
+   * A timetz sorts by its time in UTC, without wrapping at midnight, and then from east to west.
+   */
   static List<Long> timeWithZone(String text) {
     OffsetTime time = TimeText.timeWithOffset(text);
     LocalTime clock = time.toLocalTime();
@@ -88,7 +90,7 @@ final class ScalarKeys {
     return List.of(nanos + west * 1_000_000_000L, west);
   }
 
-  /** By family, then by the bits of the network, a shorter one first, and then by the host. */
+  /** An inet sorts by family, then by the network's bits, shorter first, and then by the host. */
   static List<Object> network(String text) {
     String[] parts = text.split("/", 2);
     byte[] address = NetUtil.createByteArrayFromIpAddressString(parts[0]);
@@ -148,7 +150,7 @@ final class ScalarKeys {
     return List.of(Long.parseLong(parts.group(1), radix), Long.parseLong(parts.group(2), radix));
   }
 
-  // The tag keeps values of different kinds from meeting in a comparison.
+  // The tag keeps values of different kinds from being compared with each other.
   private static List<@Nullable Object> tagged(@Nullable Object json) {
     if (json instanceof Map<?, ?> members) {
       List<@Nullable Object> key = new ArrayList<>(List.of("object"));

@@ -1,7 +1,5 @@
 package io.pgreflex.value;
 
-import io.pgreflex.fault.FailureCode;
-import io.pgreflex.fault.Fault;
 import static io.pgreflex.value.Ordering.Shortcut.NONE;
 import static io.pgreflex.value.Ordering.Shortcut.ONE_OUTPUT;
 import static io.pgreflex.value.Ordering.Shortcut.ONE_TEXT;
@@ -9,6 +7,8 @@ import static io.pgreflex.value.Ordering.Shortcut.ONE_VALUE;
 import static io.pgreflex.value.Ordering.Shortcut.TEXT_IS_KEY;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.value.Ordering.Shortcut;
 import java.util.HashMap;
 import java.util.List;
@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
-/** The table of the types that hold no other type. One that is not listed cannot be compared. */
+/** The orderings of the types that contain no other type. An unlisted type cannot be compared. */
 final class ScalarOrderings {
   private static final String UNKNOWN_ORDER = "whose order pgreflex does not know";
 
@@ -68,7 +68,9 @@ final class ScalarOrderings {
     };
   }
 
-  /** A key is the label's place, which ADD VALUE can move, so it must not be stored. */
+  /**
+   * An enum's key is the label's position, which ADD VALUE can change, so it must not be stored.
+   */
   static Ordering ofEnum(TypeOrigin origin) {
     Map<String, Long> places = new HashMap<>();
     origin.labels().forEach(label -> places.put(label, (long) places.size()));
@@ -112,7 +114,7 @@ final class ScalarOrderings {
     return Ordering.of(family, TEXT_IS_KEY, text -> text, literal);
   }
 
-  /** For a type whose key can be made of a literal too, and fails for a wrong one. */
+  /** For a type whose key function also accepts literals, and throws for an invalid one. */
   private static Ordering keyed(String family, Shortcut shortcut, Function<String, Object> key) {
     return Ordering.of(
         family,
@@ -131,7 +133,7 @@ final class ScalarOrderings {
         : Ordering.of(family, shortcut, key, asWritten(type));
   }
 
-  /** The server reads dates in many forms. We read the one that it writes. */
+  /** The server reads dates in many forms. Only the form that it writes is accepted here. */
   private static UnaryOperator<String> asWritten(ColumnType type) {
     return text -> {
       ScalarKeys.require(
@@ -140,7 +142,7 @@ final class ScalarOrderings {
     };
   }
 
-  /** For a type whose equal values the server writes alike, and of which no more is known. */
+  /** For a type of which it is known only that the server writes equal values alike. */
   private static Ordering opaque(String name) {
     return Ordering.of(name, ONE_OUTPUT, text -> text, ScalarKeys.NO_LITERALS)
         .withoutOrder(UNKNOWN_ORDER);

@@ -4,11 +4,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a type is in its own database, where its portable name does not tell how its values compare.
+ * A type's definition in its own database, for when its portable name does not tell how its values
+ * compare.
  *
  * @param name as the catalog spells it, such as {@code citext}
- * @param labels those of an enum, in order
- * @param subtype that of a range or a multirange
+ * @param labels an enum's labels, in order
+ * @param subtype the subtype of a range or a multirange
  */
 public record TypeOrigin(
     Form form,

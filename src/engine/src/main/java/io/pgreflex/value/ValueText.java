@@ -1,8 +1,8 @@
 package io.pgreflex.value;
 
-import io.pgreflex.fault.Fault;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.fault.Fault;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -21,11 +21,11 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * From PostgreSQL's text, under the settings that every session pins, to Java values and back.
+ * Converts between Java values and PostgreSQL's text, under the settings that every session pins.
  *
  * <p>An infinite date or timestamp is the MAX or MIN of its class, 24:00 is {@link LocalTime#MAX},
  * and 1 BC is the year 0. A numeric is a BigDecimal, but a Double if it is NaN or infinite. An
- * array is a List, without its bounds, and a composite is a Map.
+ * array is a List, without its bounds, and a composite is a Map. /
  */
 public final class ValueText {
   private static final String HEX = "\\x";
@@ -59,7 +59,8 @@ public final class ValueText {
         case TIMESTAMPTZ -> TimeText.instant(text);
         case INTERVAL -> Interval.parse(text);
         case ARRAY ->
-            parseItems(requireNonNull(type.element()), NestedLiterals.elements(type, text));
+            NestedLiterals.elements(
+                type, text, item -> parse(requireNonNull(type.element()), item));
         case COMPOSITE -> parseFields(type, text);
       };
     } catch (IllegalArgumentException
@@ -111,17 +112,6 @@ public final class ValueText {
       return TimeText.format(time.atOffset(ZoneOffset.UTC));
     }
     return value.toString();
-  }
-
-  private static List<@Nullable Object> parseItems(ColumnType element, List<?> items) {
-    List<@Nullable Object> values = new ArrayList<>(items.size());
-    for (Object item : items) {
-      values.add(
-          item instanceof List<?> inner
-              ? parseItems(element, inner)
-              : parsePart(element, (String) item));
-    }
-    return values;
   }
 
   private static Object parseFields(ColumnType composite, String text) {

@@ -1,4 +1,4 @@
-/** PostgreSQL's types, and the way from their text to Java values and JSON. */
+/** PostgreSQL's types, and the conversion of their text to Java values and JSON. */
 @NullMarked
 package io.pgreflex.value;
 

@@ -13,6 +13,7 @@ import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.ReactionTarget;
+import io.pgreflex.template.RouteEntries;
 import io.vertx.core.Context;
 import java.nio.file.Path;
 import java.util.List;
@@ -50,7 +51,8 @@ public record HttpSettings(
       @Nullable Entry added,
       @Nullable Entry updated,
       @Nullable Entry deleted,
-      @Nullable Entry truncated) {}
+      @Nullable Entry truncated)
+      implements RouteEntries<Entry> {}
 
   /**
    * The url, the body and the headers' values are templates.

@@ -1,12 +1,12 @@
 package io.pgreflex.reaction.http;
 
+import static io.pgreflex.template.Routes.below;
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.reaction.KeyTemplates;
 import io.pgreflex.template.TextTemplate;
-import static java.util.Objects.requireNonNullElse;
-
 import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
@@ -39,20 +39,17 @@ record RequestTemplate(
       throw new BadSetting(e.getMessage(), below(path, "url"));
     }
     Map<String, TextTemplate> headers = new HashMap<>();
-    entry
-        .headers()
-        .forEach(
-            (name, value) -> {
-              String[] keys = below(path, "headers", name);
-              headers.put(
-                  HeaderTemplates.setting(name, value, keys), KeyTemplates.text(value, keys));
-            });
+    for (Map.Entry<String, String> header : entry.headers().entrySet()) {
+      String[] keys = below(path, "headers", header.getKey());
+      String name = HeaderTemplates.setting(header.getKey(), header.getValue(), keys);
+      headers.put(name, TextTemplate.ofSetting(header.getValue(), keys));
+    }
     String body = entry.body();
     return new RequestTemplate(
         requireNonNullElse(entry.method(), HttpSettings.Method.POST),
-        KeyTemplates.text(url, below(path, "url")),
+        TextTemplate.ofSetting(url, below(path, "url")),
         fixedUrl,
-        body == null || body.isBlank() ? null : KeyTemplates.text(body, below(path, "body")),
+        body == null || body.isBlank() ? null : TextTemplate.ofSetting(body, below(path, "body")),
         headers);
   }
 
@@ -60,9 +57,5 @@ record RequestTemplate(
     Stream.concat(Stream.of(url, body), headers.values().stream())
         .filter(Objects::nonNull)
         .forEach(template -> template.check(followed));
-  }
-
-  static String[] below(List<String> path, String... keys) {
-    return Stream.concat(path.stream(), Stream.of(keys)).toArray(String[]::new);
   }
 }

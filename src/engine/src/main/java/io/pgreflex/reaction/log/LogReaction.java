@@ -1,6 +1,7 @@
 package io.pgreflex.reaction.log;
 
-import io.pgreflex.api.Operation;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
@@ -11,8 +12,6 @@ import io.pgreflex.pipeline.Sink;
 import io.pgreflex.template.Routes;
 import io.pgreflex.template.TemplateException;
 import io.pgreflex.template.TextTemplate;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -42,12 +41,7 @@ final class LogReaction implements Reaction {
 
   @Override
   public void check(Relation followed) {
-    for (Operation operation : Operation.values()) {
-      TextTemplate template = routes.resolve(followed, operation);
-      if (template != null) {
-        template.check(followed);
-      }
-    }
+    routes.templates(followed).forEach(template -> template.check(followed));
   }
 
   @Override

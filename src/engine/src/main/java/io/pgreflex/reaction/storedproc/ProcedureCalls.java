@@ -18,9 +18,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The statement for each event. Any number of sinks may share it. */
@@ -80,10 +78,7 @@ final class ProcedureCalls implements EventStatements {
   }
 
   void check(Relation followed) {
-    Stream.of(Operation.values())
-        .map(operation -> routes.resolve(followed, operation))
-        .filter(Objects::nonNull)
-        .forEach(template -> template.check(followed));
+    routes.templates(followed).forEach(template -> template.check(followed));
   }
 
   /** Has the server look up each statement's procedure and argument types, and runs none. */

@@ -1,5 +1,7 @@
 package io.pgreflex.reaction.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
@@ -11,10 +13,7 @@ import io.pgreflex.format.EventFormat;
 import io.pgreflex.format.FormatSettings;
 import io.pgreflex.format.MessageHeaders;
 import io.pgreflex.kafka.KafkaClientSettings;
-import io.pgreflex.reaction.KeyTemplates;
 import io.pgreflex.template.TextTemplate;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -36,8 +35,8 @@ final class RecordFactory {
     this.format = formatting.create();
     this.typed = formatting.isTyped();
     this.fixedTopic = topic == null || topic.contains("{{") ? null : topic;
-    this.topic = topic == null ? null : KeyTemplates.text(topic, "topic");
-    this.key = key == null ? null : KeyTemplates.text(key, "key");
+    this.topic = topic == null ? null : TextTemplate.ofSetting(topic, "topic");
+    this.key = key == null ? null : TextTemplate.ofSetting(key, "key");
     if (fixedTopic != null) {
       KafkaClientSettings.checkTopic(fixedTopic, "topic");
     }
