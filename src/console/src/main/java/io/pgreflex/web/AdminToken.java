@@ -23,10 +23,15 @@ public final class AdminToken {
 
   private final String random =
       (String) System.getProperties().computeIfAbsent(PROPERTY, name -> generate());
-  private @Nullable Path file;
+  private final HostLifecycle lifecycle;
+private @Nullable Path file;
+
+AdminToken(HostLifecycle lifecycle) {
+this.lifecycle = lifecycle;
+}
 
   public String value() {
-    return HostLifecycle.config().map(config -> config.input().adminToken()).orElse(random);
+    return lifecycle.config().map(config -> config.input().adminToken()).orElse(random);
   }
 
   /** Gives a random token to the local user alone. The log, which others may read, never has it. */

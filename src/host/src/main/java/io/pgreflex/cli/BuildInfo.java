@@ -20,18 +20,5 @@ public final class BuildInfo {
     return FACTS.getString("quarkus");
   }
 
-  /** The library that holds this class, with its pom inside. */
-  static Path jar() {
-    if (ImageMode.current().isNativeImage()) {
-      throw new Fault(
-          Fault.Kind.SETUP,
-          "A native executable holds no library for a project to depend on.",
-          "Run init from the release archive or a checkout.");
-    }
-    try {
-      return Path.of(BuildInfo.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-    } catch (URISyntaxException e) {
-      throw new IllegalStateException(e);
-    }
-  }
+  
 }

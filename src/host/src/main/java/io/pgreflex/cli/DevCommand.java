@@ -1,5 +1,6 @@
 package io.pgreflex.cli;
 
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -10,8 +11,11 @@ import picocli.CommandLine.Mixin;
 final class DevCommand implements Callable<Integer> {
   @Mixin private ConfigOption config;
 
-  @Override
-  public Integer call() {
-    return DevMode.run(config.file());
-  }
+  /** Outside a Maven project there is no Java to compile, and this JVM follows the other files. */
+@Override
+public Integer call() {
+QuarkusLaunch launch = QuarkusLaunch.of(config, true);
+Path file = config.file().toAbsolutePath().normalize();
+return UserProject.around(file).map(project -> launch.runInDevMode(project, file)).orElseGet(launch::run);
+}
 }

@@ -1,5 +1,6 @@
 package io.pgreflex.cli;
 
+import java.util.function.Supplier;
 import io.quarkus.bootstrap.logging.InitialConfigurator;
 import java.util.logging.ConsoleHandler;
 import java.util.logging.Handler;
@@ -10,6 +11,16 @@ import org.jboss.logmanager.formatters.PatternFormatter;
 /** The log until Quarkus boots, if it ever does: warnings only, as plain sentences. */
 final class EarlyLog {
   private EarlyLog() {}
+
+static <T> T silently(Supplier<T> work) {
+Logger root = Logger.getLogger("");
+root.setLevel(Level.OFF);
+try {
+return work.get();
+} finally {
+root.setLevel(Level.WARNING);
+}
+}
 
   static void toStandardError() {
     Handler console = new ConsoleHandler();

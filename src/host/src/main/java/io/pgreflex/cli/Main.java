@@ -1,5 +1,6 @@
 package io.pgreflex.cli;
 
+import java.nio.file.Path;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -8,12 +9,17 @@ import io.quarkus.runtime.annotations.QuarkusMain;
 import java.io.PrintWriter;
 import java.util.List;
 import picocli.CommandLine;
+import java.io.PrintStream;
+import java.nio.file.Paths;
+import io.quarkus.runtime.annotations.RegisterForReflection;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ScopeType;
 
 /** Runs one command. Quarkus is booted only by the commands that need it. */
 @QuarkusMain
+// Picocli finds these by name. The extension registers our own classes.
+@RegisterForReflection(targets = {Path.class, Paths.class}, classNames = "picocli.CommandLine$AutoHelpMixin")
 @Command(
     name = "pgreflex",
     description = "Runs your reactions to what changes in PostgreSQL.",
@@ -47,10 +53,7 @@ public final class Main {
 
   public static void main(String... arguments) {
     EarlyLog.toStandardError();
-    int code = commandLine(arguments).execute(arguments);
-    if (!DevMode.isActive()) {
-      System.exit(code);
-    }
+    System.exit(commandLine(arguments).execute(arguments));
   }
 
   /** Describing a command to picocli is slow, so a call that names one gets only that. */
@@ -73,8 +76,8 @@ public final class Main {
     return commands
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
-        .setOut(new PrintWriter(System.out, true, UTF_8))
-        .setErr(new PrintWriter(System.err, true, UTF_8))
+        .setOut(writer(System.out))
+        .setErr(writer(System.err))
         .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure, command));
   }
 
@@ -82,7 +85,16 @@ public final class Main {
     if (!(failure instanceof Fault || failure instanceof BadSetting)) {
       throw failure;
     }
-    command.getErr().println(failure.getMessage());
+    return report(failure, command.getErr());
+}
+
+static PrintWriter writer(PrintStream stream) {
+return new PrintWriter(stream, true, UTF_8);
+}
+
+/** Prints a failure that is meant for the user, and returns the exit code for it. */
+static int report(Exception failure, PrintWriter err) {
+err.println(failure.getMessage());
     boolean failed = failure instanceof Fault fault && fault.kind() != Fault.Kind.CONFIG;
     return failed ? ExitCode.SOFTWARE : ExitCode.USAGE;
   }

@@ -10,6 +10,9 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.net.URL;
+import io.quarkus.qute.Template;
+import org.apache.commons.io.IOUtils;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -17,7 +20,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A user's own Quarkus project, which holds their handlers and depends on pgreflex. */
-public final class UserProject {
+final class UserProject {
   private static final List<String> TEMPLATES =
       List.of(
           ".gitignore",
@@ -34,8 +37,8 @@ public final class UserProject {
   private UserProject() {}
 
   /** Writes a new project, and installs pgreflex in the local Maven repository for it. */
-  public static void create(Path folder) {
-    Path library = BuildInfo.jar();
+  static void create(Path folder) {
+    
     for (String name : Stream.concat(TEMPLATES.stream(), COPIES.stream()).toList()) {
       if (Files.exists(folder.resolve(name))) {
         throw new Fault(
@@ -45,15 +48,10 @@ public final class UserProject {
     try {
       Files.createDirectories(folder);
       // First, so that a failure leaves nothing in the way of another try.
-      new MavenCommand(folder)
-          .run(
-              "org.apache.maven.plugins:maven-install-plugin:3.1.4:install-file",
-              "-Dfile=" + library);
-      Engine engine = Engine.builder().addDefaults().build();
+      ModuleInstaller.install();
       for (String name : TEMPLATES) {
         String text =
-            engine
-                .parse(resource(Path.of(name).getFileName() + ".qute"))
+            template(String.valueOf(Path.of(name).getFileName()))
                 .data("artifact", artifactId(folder))
                 .data("version", BuildInfo.version())
                 .data("quarkus", BuildInfo.quarkusVersion())
@@ -61,7 +59,7 @@ public final class UserProject {
         write(folder.resolve(name), text);
       }
       for (String name : COPIES) {
-        write(folder.resolve(name), resource(name));
+        write(folder.resolve(name), IOUtils.toString(resource(name), UTF_8));
       }
       folder.resolve("pgreflex").toFile().setExecutable(true, false);
     } catch (IOException e) {
@@ -99,10 +97,11 @@ public final class UserProject {
     Files.writeString(file, text);
   }
 
-  private static String resource(String name) throws IOException {
-    String resource = "/io/pgreflex/project/" + name;
-    try (InputStream text = requireNonNull(UserProject.class.getResourceAsStream(resource))) {
-      return new String(text.readAllBytes(), UTF_8);
-    }
-  }
+  static Template template(String name) throws IOException {
+return Engine.builder().addDefaults().build().parse(IOUtils.toString(resource(name + ".qute"), UTF_8));
+}
+
+static URL resource(String name) {
+return requireNonNull(UserProject.class.getResource("/io/pgreflex/project/" + name));
+}
 }

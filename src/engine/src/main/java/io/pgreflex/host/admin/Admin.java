@@ -15,7 +15,7 @@ import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.host.orphan.OrphanSearch;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.quarkus.HandlerBeans;
+
 import io.pgreflex.store.DefinitionStore;
 import java.util.List;
 import java.util.Map;
@@ -30,17 +30,19 @@ import org.jspecify.annotations.Nullable;
 public final class Admin {
   private final Supplier<HostConfig> config;
   private final Supplier<Optional<Host>> host;
+private final List<String> handlers;
 
   /** For a command, which reaches running hosts through the state store. */
   public Admin(HostConfig config) {
-    this(() -> config, Optional::empty);
+    this(() -> config, Optional::empty, List.of());
   }
 
   public Admin(Host host) {
-    this(host::config, () -> Optional.of(host));
+    this(host::config, () -> Optional.of(host), List.of());
   }
 
-  public Admin(Supplier<HostConfig> blueprint, Supplier<Optional<Host>> host) {
+  public Admin(Supplier<HostConfig> blueprint, Supplier<Optional<Host>> host, List<String> handlers) {
+this.handlers = handlers;
     this.config = blueprint;
     this.host = host;
   }
@@ -133,7 +135,7 @@ public final class Admin {
 
   /** The names that a reaction of kind handler may give. */
   public List<String> handlers() {
-    return HandlerBeans.names();
+    return handlers;
   }
 
   /** The files that a reaction of kind script may name. */

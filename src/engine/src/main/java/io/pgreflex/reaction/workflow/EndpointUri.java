@@ -6,7 +6,7 @@ import io.pgreflex.postgres.LibpqKeyword;
 import static java.util.Objects.requireNonNullElse;
 
 import io.netty.handler.codec.http.QueryStringDecoder;
-import io.quarkus.runtime.configuration.DurationConverter;
+import io.pgreflex.value.Durations;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
@@ -116,12 +116,7 @@ public final class EndpointUri {
     if (text == null) {
       return otherwise;
     }
-    Duration given;
-    try {
-      given = DurationConverter.parseDuration(text.matches("\\d+") ? text + "ms" : text);
-    } catch (IllegalArgumentException e) {
-      given = null;
-    }
+    Duration given = Durations.parse(text.matches("\\d+") ? text + "ms" : text);
     if (given == null || given.isNegative() || given.toDays() > MAX_DAYS) {
       throw new BadSetting(
           name + " must be a duration such as 500ms, 30s or 1h30m, of up to a year.");

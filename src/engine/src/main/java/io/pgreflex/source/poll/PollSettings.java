@@ -13,7 +13,7 @@ import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ControlConnection;
-import io.quarkus.runtime.configuration.DurationConverter;
+import io.pgreflex.value.Durations;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -95,12 +95,7 @@ public record PollSettings(
   }
 
   private static Duration interval(@Nullable String text) {
-    Duration interval;
-    try {
-      interval = DurationConverter.parseDuration(requireNonNullElse(text, "30s"));
-    } catch (IllegalArgumentException e) {
-      interval = null;
-    }
+    Duration interval = Durations.parse(requireNonNullElse(text, "30s"));
     if (interval == null || interval.compareTo(MAX_INTERVAL) > 0 || interval.toMillis() < 1) {
       throw new BadSetting(
           "pollInterval must be a time such as 500ms, 2s or 1m30s, from 1ms to a year.",

@@ -1,5 +1,6 @@
 package io.pgreflex.quarkus;
 
+import java.time.Duration;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -10,20 +11,20 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Notices saved files by polling, which unlike a WatchService is prompt on every system. */
-final class FileVersions {
-  static final long POLL_MS = 200;
+public final class FileVersions {
+  public static final Duration POLL = Duration.ofMillis(200);
 
   private static final Pattern NOT_THE_USERS = Pattern.compile("\\..*|node_modules|target");
 
   private FileVersions() {}
 
   /**
-   * Something for each file that differs once it is saved.
+   * For each file, a text that changes when the file is saved.
    *
    * @param places files, and folders in which to look
-   * @param names those of the folders' files that count
+   * @param names which of the folders' files count
    */
-  static Map<File, String> versions(Collection<Path> places, Pattern names, int depth) {
+  public static Map<File, String> of(Collection<Path> places, Pattern names, int depth) {
     return places.stream()
         .map(Path::toFile)
         .flatMap(place -> place.isDirectory() ? below(place, names, depth) : Stream.of(place))

@@ -1,39 +1,28 @@
 package io.pgreflex.quarkus;
 
-import io.pgreflex.api.Handler;
+import java.util.concurrent.ConcurrentHashMap;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.fault.SpellingHints;
-import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.reaction.handler.HandlerSettings;
-import static java.util.Objects.requireNonNullElse;
-
-import io.quarkus.arc.Unremovable;
-import jakarta.enterprise.inject.Any;
-import jakarta.enterprise.inject.Instance;
-import jakarta.enterprise.inject.spi.Bean;
-import jakarta.enterprise.inject.spi.CDI;
-import jakarta.inject.Singleton;
-import java.util.ArrayList;
+import io.pgreflex.host.config.HostConfig;
 import java.util.List;
 import java.util.Map;
+import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.fault.SpellingHints;
 import java.util.TreeMap;
-import org.apache.commons.lang3.StringUtils;
+import io.quarkus.arc.Arc;
 
-/** The user's handlers. That they are injected here keeps Quarkus from removing them as unused. */
-@Singleton
-@Unremovable
+/** The application's handlers, by the names that a config calls them. */
 public final class HandlerBeans {
-  private final Map<String, List<Instance.Handle<Handler>>> byName = new TreeMap<>();
+  private final Map<String, List<String>> beanIds;
+  // A bean of dependent scope would otherwise be made anew for each reaction.
+  private final Map<String, Object> instances = new ConcurrentHashMap<>();
 
-  public HandlerBeans(@Any Instance<Handler> handlers) {
-    for (Instance.Handle<Handler> handle : handlers.handles()) {
-      byName.computeIfAbsent(name(handle.getBean()), name -> new ArrayList<>()).add(handle);
-    }
+  HandlerBeans(Map<String, List<String>> beanIds) {
+    this.beanIds = new TreeMap<>(beanIds);
   }
 
   /** Refuses an unknown name before any slot is made, where the pipeline would only wait. */
-  static void requireAll(HostConfig config) {
+  void requireAll(HostConfig config) {
     for (ReactionSettings code : config.code()) {
       if (code instanceof HandlerSettings settings) {
         find(settings.handler());
@@ -41,16 +30,12 @@ public final class HandlerBeans {
     }
   }
 
-  public static List<String> names() {
-    return List.copyOf(CDI.current().select(HandlerBeans.class).get().byName.keySet());
+  List<String> names() {
+    return List.copyOf(beanIds.keySet());
   }
 
-  public static Object find(String name) {
-    return CDI.current().select(HandlerBeans.class).get().named(name);
-  }
-
-  private Handler named(String name) {
-    List<Instance.Handle<Handler>> found = byName.getOrDefault(name, List.of());
+  Object find(String name) {
+    List<String> found = beanIds.getOrDefault(name, List.of());
     if (found.size() > 1) {
       throw new Fault(
           Fault.Kind.CONFIG,
@@ -60,15 +45,11 @@ public final class HandlerBeans {
     if (found.isEmpty()) {
       throw new Fault(
           Fault.Kind.CONFIG,
-          "No handler is called %s. %s".formatted(name, SpellingHints.hint(name, byName.keySet())),
+          "No handler is called %s. %s".formatted(name, SpellingHints.hint(name, beanIds.keySet())),
           "A handler is an @ApplicationScoped class that implements Handler, in a project made by"
               + " pgreflex init, and runs in that project's jar.");
     }
-    return found.get(0).get();
-  }
-
-  private static String name(Bean<?> bean) {
-    return requireNonNullElse(
-        bean.getName(), StringUtils.uncapitalize(bean.getBeanClass().getSimpleName()));
+    return instances.computeIfAbsent(
+        found.get(0), id -> Arc.container().instance(Arc.container().bean(id)).get());
   }
 }

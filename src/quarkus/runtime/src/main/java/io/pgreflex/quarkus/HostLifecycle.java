@@ -1,124 +1,98 @@
 package io.pgreflex.quarkus;
 
-import io.pgreflex.fault.Fault;
 import io.pgreflex.host.admin.Admin;
-import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.host.run.Host;
-import io.pgreflex.pipeline.SupervisedThreads;
-import io.pgreflex.web.AdminToken;
-import static java.util.Objects.requireNonNull;
-
-import io.quarkus.runtime.Quarkus;
-import io.quarkus.runtime.QuarkusApplication;
+import io.pgreflex.host.config.HostConfig;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.quarkus.runtime.ShutdownEvent;
+import io.quarkus.runtime.StartupEvent;
+import io.quarkus.runtime.LaunchMode;
+import io.quarkus.runtime.configuration.ConfigurationException;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.ServerSocket;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
-import org.eclipse.microprofile.config.ConfigProvider;
-import org.jboss.logging.Logger;
-import org.jspecify.annotations.Nullable;
 
-/** Runs a {@link HostRunner} inside Quarkus. */
+/** Starts the host after the application's own beans, and stops it before them. */
 @Singleton
-public final class HostLifecycle implements QuarkusApplication {
-  private static final Logger LOG = Logger.getLogger(HostLifecycle.class);
+public final class HostLifecycle {
+  private final HandlerBeans handlers;
+  private final PgreflexConfig settings;
+  private volatile @Nullable ConfigWatcher watcher;
+  private volatile @Nullable HostConfig config;
+  private volatile @Nullable Host host;
 
-  private record Launch(HostRunner service, CompletableFuture<Optional<Fault>> end) {}
-
-  // The config chooses the port, so it is read before there is a container to inject it.
-  private static volatile @Nullable Launch launch;
-
-  private final AdminToken token;
-
-  public HostLifecycle(AdminToken token) {
-    this.token = token;
+  HostLifecycle(HandlerBeans handlers, PgreflexConfig settings) {
+    this.handlers = handlers;
+    this.settings = settings;
   }
 
-  public static void requireFreePort(HostConfig hostConfig) {
-    try (ServerSocket probe = new ServerSocket()) {
-      probe.bind(new InetSocketAddress(hostConfig.host(), hostConfig.port()));
-    } catch (IOException e) {
-      throw new Fault(
-          Fault.Kind.SETUP,
-          "Cannot listen on %s:%d: %s."
-              .formatted(hostConfig.host(), hostConfig.port(), e.getMessage()),
-          "Stop what uses that port, or change port or host in the config.");
-    }
+  /** Empty if none is configured, and while a reloaded config cannot run. */
+  public Optional<Host> host() {
+    return Optional.ofNullable(host);
   }
 
-  /** The system properties that give Quarkus its part of a config. */
-  public static Map<String, String> properties(HostConfig hostConfig) {
-    return Map.of(
-        "quarkus.http.host",
-        hostConfig.host(),
-        "quarkus.http.port",
-        String.valueOf(hostConfig.port()),
-        "quarkus.log.level",
-        hostConfig.logLevel(),
-        "quarkus.log.console.json.enabled",
-        String.valueOf(hostConfig.logsJson()));
+  /** The last config that was valid, with the stored definitions if a host runs. */
+  public Optional<HostConfig> config() {
+    return host().map(Host::config).or(() -> Optional.ofNullable(config));
   }
 
-  static boolean hasBooted() {
-    return launch != null;
+  /** Whether a host that fails is started again by the next edit. */
+  public boolean reloads() {
+    return settings.reload() || LaunchMode.current() == LaunchMode.DEVELOPMENT;
   }
 
-  /** Returns once Quarkus has stopped, or throws the fault that stopped it. */
-  public static void boot(HostRunner service) {
-    CompletableFuture<Optional<Fault>> end = new CompletableFuture<>();
-    launch = new Launch(service, end);
-    Quarkus.run(HostLifecycle.class, (code, failure) -> {});
-    var crash = new Fault(Fault.Kind.SETUP, "The host has failed.", "The log above has the cause.");
-    Optional<Fault> failure = end.getNow(Optional.of(crash));
-    if (failure.isPresent()) {
-      throw failure.get();
-    }
-  }
-
-  @Override
-  public int run(String... arguments) {
-    Launch current = requireNonNull(launch);
-    var config = ConfigProvider.getConfig();
-    String address =
-        "http://%s:%s"
-            .formatted(
-                config.getValue("quarkus.http.host", String.class),
-                config.getValue("quarkus.http.port", String.class));
-    LOG.infof("Starting. Readiness is at %s/q/health/ready", address);
-    try (SupervisedThreads threads = new SupervisedThreads("heap")) {
-      current.service.start();
-      threads.every(OldGenerationCollector.PERIOD, "sweeper", OldGenerationCollector::sweep);
-      token.announce(address);
-      Quarkus.waitForExit();
-      current.end.complete(current.service.stop());
-    } catch (Fault e) {
-      current.end.complete(Optional.of(e));
-    } finally {
-      token.withdraw();
-    }
-    return 0;
+  /** Delivers what has been read, and saves the position. It may be called again. */
+  public void stop() {
+    Optional.ofNullable(watcher).ifPresent(ConfigWatcher::close);
+    closeHost();
   }
 
   @Produces
   @Singleton
-  static Admin admin() {
-    Supplier<Optional<Host>> host =
-        () -> Optional.ofNullable(launch).flatMap(now -> now.service.host());
+  Admin admin() {
     return new Admin(
-        () ->
-            host.get()
-                .map(Host::config)
-                .or(HostLifecycle::config)
-                .orElseThrow(() -> Fault.outage("No config is loaded. The log says why.")),
-        host);
+        () -> config().orElseThrow(() -> Fault.outage("No config is loaded. The log says why.")),
+        this::host,
+        handlers.names());
   }
 
-  public static Optional<HostConfig> config() {
-    return Optional.ofNullable(launch).flatMap(now -> now.service.config());
+  void onStartup(@Observes @Priority(Integer.MAX_VALUE) StartupEvent event) {
+    settings.config().ifPresent(this::start);
+  }
+
+  void onShutdown(@Observes @Priority(0) ShutdownEvent event) {
+    stop();
+  }
+
+  /** The config is read first, so that a mistake in it leaves the old host running. */
+  HostConfig replaceHost(Path file) {
+    HostConfig next = HostConfig.load(file, System.getenv(), handlers::find);
+    handlers.requireAll(next);
+    closeHost();
+    config = next;
+    host = Host.start(next);
+    return next;
+  }
+
+  synchronized void closeHost() {
+    host().ifPresent(Host::close);
+    host = null;
+  }
+
+  private void start(Path file) {
+    if (reloads()) {
+      watcher = ConfigWatcher.start(file.toAbsolutePath(), this);
+      return;
+    }
+    try {
+      replaceHost(file);
+    } catch (Fault e) {
+      // Quarkus prints this one without a stack trace, if it has no cause.
+      throw new ConfigurationException(e.getMessage());
+    }
   }
 }

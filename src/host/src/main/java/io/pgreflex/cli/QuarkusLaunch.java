@@ -1,0 +1,86 @@
+package io.pgreflex.cli;
+
+import java.util.ArrayList;
+import java.util.concurrent.CompletableFuture;
+import io.pgreflex.fault.Fault;
+import java.util.HashMap;
+import io.pgreflex.host.config.HostConfig;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.quarkus.runtime.Quarkus;
+import io.quarkus.runtime.configuration.ConfigurationException;
+import picocli.CommandLine.ExitCode;
+import java.net.ServerSocket;
+import java.net.InetSocketAddress;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+
+/**
+ * Starts Quarkus for one config.
+ *
+ * @param properties Quarkus' own part of the config, which it must have before it starts
+ */
+record QuarkusLaunch(Map<String, String> properties) {
+  /** Refuses a config that is wrong, or whose port is taken, without the cost of a start. */
+  static QuarkusLaunch of(ConfigOption option, boolean reload) {
+    // The host reads the file again, and logs its warnings then.
+    HostConfig config = EarlyLog.silently(option::loadFile);
+    requireFreePort(config);
+    return new QuarkusLaunch(
+        Map.of(
+            "quarkus.pgreflex.config", option.file().toString(),
+            "quarkus.pgreflex.reload", String.valueOf(reload),
+            "quarkus.http.host", config.host(),
+            "quarkus.http.port", String.valueOf(config.port()),
+            "quarkus.log.level", config.logLevel(),
+            "quarkus.log.console.json.enabled", String.valueOf(config.logsJson())));
+  }
+
+  /** Runs {@link HostApplication} in this JVM, and returns its exit code. */
+  int run() {
+    properties.forEach(System::setProperty);
+    CompletableFuture<Integer> exitCode = new CompletableFuture<>();
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> haltIfZero(exitCode.join())));
+    try {
+      Quarkus.run(HostApplication.class, (code, failure) -> exitCode.complete(exitCode(code, failure)));
+    } finally {
+      exitCode.complete(ExitCode.SOFTWARE);
+    }
+    return exitCode.join();
+  }
+
+  /** Runs it in Quarkus dev mode, which has a JVM of its own, and returns its exit code. */
+  int runInDevMode(Path project, Path config) {
+    List<String> arguments =
+        new ArrayList<>(List.of("-B", "-q", "quarkus:dev", "-Ddebug=false", "-Dquarkus.analytics.disabled=true"));
+    Map<String, String> all = new HashMap<>(properties);
+    // That JVM has another working directory.
+    all.put("quarkus.pgreflex.config", config.toString());
+    all.forEach((key, value) -> arguments.add("-D" + key + "=" + value));
+    return new MavenCommand(project).runRecent(arguments);
+  }
+
+  private static int exitCode(int code, @Nullable Throwable failure) {
+    return ExceptionUtils.getRootCause(failure) instanceof ConfigurationException ? ExitCode.USAGE : code;
+  }
+
+  /** A signal is the normal way to stop, yet the JVM would report 128 plus its number. */
+  private static void haltIfZero(int exitCode) {
+    if (exitCode == 0) {
+      Runtime.getRuntime().halt(0);
+    }
+  }
+
+  private static void requireFreePort(HostConfig config) {
+    try (ServerSocket probe = new ServerSocket()) {
+      probe.bind(new InetSocketAddress(config.host(), config.port()));
+    } catch (IOException e) {
+      throw new Fault(
+          Fault.Kind.SETUP,
+          "Cannot listen on %s:%d: %s.".formatted(config.host(), config.port(), e.getMessage()),
+          "Stop what uses that port, or change port or host in the config.");
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package io.pgreflex.quarkus.deployment;
+
+import java.util.ArrayList;
+import io.pgreflex.quarkus.ChannelConnector;
+import io.pgreflex.quarkus.HandlerBeans;
+import java.util.HashMap;
+import io.pgreflex.quarkus.HealthChecks;
+import io.pgreflex.quarkus.HostLifecycle;
+import java.util.List;
+import java.util.Map;
+import io.pgreflex.quarkus.SourceRoutes;
+import org.apache.commons.lang3.StringUtils;
+import static java.util.Objects.requireNonNullElse;
+import io.pgreflex.api.Handler;
+import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
+import io.quarkus.arc.deployment.BeanDiscoveryFinishedBuildItem;
+import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
+import io.quarkus.arc.deployment.UnremovableBeanBuildItem;
+import io.quarkus.arc.processor.BeanInfo;
+import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.annotations.ExecutionTime;
+import io.quarkus.deployment.annotations.Record;
+import io.quarkus.deployment.builditem.FeatureBuildItem;
+import jakarta.inject.Singleton;
+import io.pgreflex.quarkus.HandlerRecorder;
+
+/** Adds the host's beans to an application, and finds the application's handlers. */
+class HostProcessor {
+  @BuildStep
+  FeatureBuildItem feature() {
+    return new FeatureBuildItem("pgreflex");
+  }
+
+  @BuildStep
+  AdditionalBeanBuildItem beans() {
+    return new AdditionalBeanBuildItem(
+        HostLifecycle.class, HealthChecks.class, SourceRoutes.class, ChannelConnector.class);
+  }
+
+  /** Only the config refers to a handler, so Quarkus would remove it as unused. */
+  @BuildStep
+  UnremovableBeanBuildItem keepHandlers() {
+    return UnremovableBeanBuildItem.beanTypes(Handler.class);
+  }
+
+  @BuildStep
+  @Record(ExecutionTime.STATIC_INIT)
+  SyntheticBeanBuildItem findHandlers(BeanDiscoveryFinishedBuildItem beans, HandlerRecorder recorder) {
+    Map<String, List<String>> beanIds = new HashMap<>();
+    for (BeanInfo bean : beans.beanStream().withBeanType(Handler.class)) {
+      beanIds.computeIfAbsent(name(bean), name -> new ArrayList<>()).add(bean.getIdentifier());
+    }
+    return SyntheticBeanBuildItem.configure(HandlerBeans.class)
+        .scope(Singleton.class)
+        .supplier(recorder.handlers(beanIds))
+        .done();
+  }
+
+  private static String name(BeanInfo bean) {
+    String simpleName = bean.getBeanClass().toString().replaceFirst(".*[.$]", "");
+    return requireNonNullElse(bean.getName(), StringUtils.uncapitalize(simpleName));
+  }
+}

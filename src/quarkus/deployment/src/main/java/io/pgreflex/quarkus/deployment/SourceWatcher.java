@@ -1,0 +1,54 @@
+package io.pgreflex.quarkus.deployment;
+
+import java.util.ArrayList;
+import io.pgreflex.quarkus.FileVersions;
+import java.util.List;
+import org.jboss.logging.Logger;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import io.pgreflex.pipeline.SupervisedThreads;
+import java.io.File;
+import io.quarkus.dev.appstate.ApplicationStateNotification;
+import io.quarkus.dev.spi.HotReplacementContext;
+import io.quarkus.dev.spi.HotReplacementSetup;
+
+/** Makes dev mode compile a source once it is saved. By itself it waits for an HTTP request. */
+public final class SourceWatcher implements HotReplacementSetup {
+  private static final Logger LOG = Logger.getLogger(SourceWatcher.class);
+  private static final Pattern ANY_NAME = Pattern.compile(".*");
+  private static final int MAX_DEPTH = 30;
+
+  private final SupervisedThreads threads = new SupervisedThreads("dev");
+  private Map<File, String> seen = Map.of();
+
+  @Override
+  public void setupHotDeployment(HotReplacementContext context) {
+    threads.every(FileVersions.POLL, "sources", () -> scan(context));
+  }
+
+  @Override
+  public void close() {
+    threads.close();
+  }
+
+  private void scan(HotReplacementContext context) {
+    // A scan must not overtake a start.
+    if (ApplicationStateNotification.getState() != ApplicationStateNotification.State.STARTED
+        && context.getDeploymentProblem() == null) {
+      return;
+    }
+    List<Path> folders = new ArrayList<>(context.getSourcesDir());
+    folders.addAll(context.getResourcesDir());
+    Map<File, String> files = FileVersions.of(folders, ANY_NAME, MAX_DEPTH);
+    // Quarkus would repeat a compiler's errors at every scan.
+    if (!files.equals(seen)) {
+      seen = files;
+      try {
+        context.doScan(true);
+      } catch (Exception e) {
+        LOG.error("Cannot reload the handlers.", e);
+      }
+    }
+  }
+}
