@@ -5,9 +5,13 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsid
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -16,7 +20,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Holds the directions that docs/architecture.md describes. */
 class ArchitectureTest {
-  private static final JavaClasses SOURCE = new ClassFileImporter().importPath("target/classes");
+  private static final JavaClasses SOURCE =
+      new ClassFileImporter()
+          .withImportOption(place -> !place.contains("test-classes"))
+          .importPackages("io.pgreflex");
   private static final String MODEL = "api fault value event";
 
   @ParameterizedTest
@@ -24,19 +31,20 @@ class ArchitectureTest {
     "fault, ''",
     "value, api fault",
     "event, api fault value",
-    "config, " + MODEL,
+    "yaml, " + MODEL,
     "postgres, " + MODEL,
     "template, " + MODEL,
     "query, " + MODEL,
     "store, postgres " + MODEL,
-    "pipeline, query store " + MODEL,
+    "pipeline, postgres query store " + MODEL,
     "kafka, fault",
     "source, postgres format kafka pipeline " + MODEL,
     "format, " + MODEL,
-    "reaction, postgres template format kafka pipeline " + MODEL,
-    "host, config postgres template query store pipeline source reaction " + MODEL,
-    "web, host " + MODEL,
-    "cli, host " + MODEL
+    "reaction, testing postgres template format kafka pipeline " + MODEL,
+    "host, yaml postgres template query store pipeline source reaction " + MODEL,
+    "quarkus, host pipeline reaction source " + MODEL,
+    "web, quarkus host " + MODEL,
+    "cli, web quarkus host " + MODEL
   })
   void aPackageImportsOnlyThoseBelowIt(String name, String below) {
     String[] allowed =
@@ -57,11 +65,24 @@ class ArchitectureTest {
   void theApiNeedsOnlyTheJdk() {
     classes()
         .that()
-        .resideInAPackage("io.pgreflex.api..")
+        .resideInAnyPackage("io.pgreflex.api..", "io.pgreflex.testing..")
         .should()
         .onlyDependOnClassesThat()
-        .resideInAnyPackage("io.pgreflex.api..", "java..", "org.jspecify..")
+        .resideInAnyPackage(
+            "io.pgreflex.api..", "io.pgreflex.testing..", "java..", "org.jspecify..")
         .check(SOURCE);
+  }
+
+  @Test
+  void noClassNameIsUsedTwice() throws IOException {
+    try (Stream<Path> files = Files.walk(Path.of("src"))) {
+      assertThat(
+              files
+                  .filter(file -> !file.toString().contains("target"))
+                  .map(file -> file.getFileName().toString())
+                  .filter(name -> name.matches("\\w+\\.java")))
+          .doesNotHaveDuplicates();
+    }
   }
 
   @Test
@@ -75,7 +96,7 @@ class ArchitectureTest {
   void theContainerStaysAtTheEdge() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("io.pgreflex.host..", "io.pgreflex.web..", "io.pgreflex.cli..")
+        .resideOutsideOfPackages("io.pgreflex.quarkus..", "io.pgreflex.web..", "io.pgreflex.cli..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("jakarta.inject..", "jakarta.enterprise..", "io.quarkus.arc..")
@@ -99,7 +120,7 @@ class ArchitectureTest {
   void oneFileUsesTheInternalsOfVertx() {
     noClasses()
         .that()
-        .doNotHaveSimpleName("Takeover")
+        .doNotHaveSimpleName("VertxLogin")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("io.vertx..impl..")

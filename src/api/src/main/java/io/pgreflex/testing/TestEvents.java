@@ -1,16 +1,19 @@
 package io.pgreflex.testing;
 
 import io.pgreflex.api.Change;
+import io.pgreflex.api.Message;
+import io.pgreflex.api.Operation;
+import io.pgreflex.api.Transaction;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import io.pgreflex.api.Message;
-import org.jspecify.annotations.Nullable;
-import io.pgreflex.api.Operation;
-import io.pgreflex.api.Transaction;
 import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
 
-/** How the test kit gets events of the host's own classes. The engine implements it; tests do not use it. */
+/**
+ * How the test kit gets events of the host's own classes. The engine implements it; tests do not
+ * use it.
+ */
 public interface TestEvents {
   /** A column, with its type as in SQL. */
   record TestColumn(String name, String type, boolean isKey) {}
@@ -18,15 +21,23 @@ public interface TestEvents {
   /**
    * @param schema null for a query's result
    */
-  record TestShape(@Nullable String schema, String name, List<TestColumn> columns, boolean wholeOldRow) {}
+  record TestShape(
+      @Nullable String schema, String name, List<TestColumn> columns, boolean wholeOldRow) {}
 
   static TestEvents find() {
     return ServiceLoader.load(TestEvents.class, TestEvents.class.getClassLoader())
         .findFirst()
-        .orElseThrow(() -> new IllegalStateException("The test kit needs io.pgreflex:pgreflex-engine on the class path."));
+        .orElseThrow(
+            () ->
+                new IllegalStateException(
+                    "The test kit needs io.pgreflex:pgreflex-engine on the class path."));
   }
 
-  Change change(TestShape shape, Operation operation, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after);
+  Change change(
+      TestShape shape,
+      Operation operation,
+      @Nullable Object @Nullable [] before,
+      @Nullable Object @Nullable [] after);
 
   Transaction transaction(Iterator<Change> changes);
 

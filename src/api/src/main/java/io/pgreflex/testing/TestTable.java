@@ -3,10 +3,9 @@ package io.pgreflex.testing;
 import io.pgreflex.api.Change;
 import io.pgreflex.api.Operation;
 import io.pgreflex.api.Transaction;
-import java.util.List;
 import io.pgreflex.testing.TestEvents.TestColumn;
 import io.pgreflex.testing.TestEvents.TestShape;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,11 +27,12 @@ public final class TestTable {
 
   static final TestEvents EVENTS = TestEvents.find();
 
-private final TestShape shape;
+  private final TestShape shape;
 
-private TestTable(@Nullable String schema, String name, List<TestColumn> columns, boolean wholeOldRow) {
-this.shape = new TestShape(schema, name, columns, wholeOldRow);
-}
+  private TestTable(
+      @Nullable String schema, String name, List<TestColumn> columns, boolean wholeOldRow) {
+    this.shape = new TestShape(schema, name, columns, wholeOldRow);
+  }
 
   public static TestTable named(String schema, String table) {
     return new TestTable(schema, table, List.of(), false);
@@ -45,7 +45,7 @@ this.shape = new TestShape(schema, name, columns, wholeOldRow);
 
   /** A transaction of these changes, which like a real one can be iterated once. */
   public static Transaction transaction(Change first, Change... rest) {
-    return EVENTS.transaction( Stream.concat(Stream.of(first), Stream.of(rest)).iterator());
+    return EVENTS.transaction(Stream.concat(Stream.of(first), Stream.of(rest)).iterator());
   }
 
   /**
@@ -91,7 +91,7 @@ this.shape = new TestShape(schema, name, columns, wholeOldRow);
   }
 
   private TestTable with(TestColumn column) {
-List<TestColumn> columns = Stream.concat(shape.columns().stream(), Stream.of(column)).toList();
-return new TestTable(shape.schema(), shape.name(), columns, shape.wholeOldRow());
-}
+    List<TestColumn> columns = Stream.concat(shape.columns().stream(), Stream.of(column)).toList();
+    return new TestTable(shape.schema(), shape.name(), columns, shape.wholeOldRow());
+  }
 }

@@ -24,18 +24,19 @@ public final class AdminToken {
   private final String random =
       (String) System.getProperties().computeIfAbsent(PROPERTY, name -> generate());
   private final HostLifecycle lifecycle;
-private @Nullable Path file;
+  private @Nullable Path file;
 
-AdminToken(HostLifecycle lifecycle) {
-this.lifecycle = lifecycle;
-}
+  AdminToken(HostLifecycle lifecycle) {
+    this.lifecycle = lifecycle;
+  }
 
   public String value() {
     return lifecycle.config().map(config -> config.input().adminToken()).orElse(random);
   }
 
   /** Gives a random token to the local user alone. The log, which others may read, never has it. */
-  @SuppressWarnings("SystemConsoleNull") public // See terminal().
+  @SuppressWarnings("SystemConsoleNull")
+  public // See terminal().
   void announce(String address) {
     Console terminal = terminal();
     if (!value().equals(random)) {

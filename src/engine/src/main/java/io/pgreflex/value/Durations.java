@@ -1,9 +1,9 @@
 package io.pgreflex.value;
 
 import java.time.Duration;
+import java.time.format.DateTimeParseException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import java.time.format.DateTimeParseException;
 
 /** Reads the durations of a config. */
 public final class Durations {
@@ -16,7 +16,10 @@ public final class Durations {
       if (given.matches("[-+]?\\d+MS")) {
         return Duration.ofMillis(Long.parseLong(given.replace("MS", "")));
       }
-      String iso = given.matches("[-+]?\\d+") ? "PT" + given + "S" : given.contains("P") ? given : given.endsWith("D") ? "P" + given : "PT" + given;
+      String iso =
+          given.matches("[-+]?\\d+")
+              ? "PT" + given + "S"
+              : given.contains("P") ? given : given.endsWith("D") ? "P" + given : "PT" + given;
       return Duration.parse(iso);
     } catch (DateTimeParseException | NumberFormatException e) {
       return null;

@@ -1,9 +1,5 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.fault.Fault;
-import io.quarkus.runtime.ImageMode;
-import java.net.URISyntaxException;
-import java.nio.file.Path;
 import java.util.ResourceBundle;
 
 /** What this copy of pgreflex was built as. */
@@ -19,6 +15,4 @@ public final class BuildInfo {
   static String quarkusVersion() {
     return FACTS.getString("quarkus");
   }
-
-  
 }

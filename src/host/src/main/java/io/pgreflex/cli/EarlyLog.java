@@ -1,7 +1,7 @@
 package io.pgreflex.cli;
 
-import java.util.function.Supplier;
 import io.quarkus.bootstrap.logging.InitialConfigurator;
+import java.util.function.Supplier;
 import java.util.logging.ConsoleHandler;
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -12,15 +12,15 @@ import org.jboss.logmanager.formatters.PatternFormatter;
 final class EarlyLog {
   private EarlyLog() {}
 
-static <T> T silently(Supplier<T> work) {
-Logger root = Logger.getLogger("");
-root.setLevel(Level.OFF);
-try {
-return work.get();
-} finally {
-root.setLevel(Level.WARNING);
-}
-}
+  static <T> T silently(Supplier<T> work) {
+    Logger root = Logger.getLogger("");
+    root.setLevel(Level.OFF);
+    try {
+      return work.get();
+    } finally {
+      root.setLevel(Level.WARNING);
+    }
+  }
 
   static void toStandardError() {
     Handler console = new ConsoleHandler();

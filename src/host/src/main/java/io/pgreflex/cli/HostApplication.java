@@ -2,16 +2,16 @@ package io.pgreflex.cli;
 
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.run.Host;
-import io.pgreflex.quarkus.HostLifecycle;
-import java.util.List;
-import org.jboss.logging.Logger;
-import java.util.Optional;
 import io.pgreflex.pipeline.SupervisedThreads;
+import io.pgreflex.quarkus.HostLifecycle;
+import io.pgreflex.web.AdminToken;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.annotations.QuarkusMain;
+import java.util.List;
+import java.util.Optional;
 import org.eclipse.microprofile.config.ConfigProvider;
-import io.pgreflex.web.AdminToken;
+import org.jboss.logging.Logger;
 
 /** The Quarkus application of {@code run} and {@code dev}. It ends when its host does. */
 @QuarkusMain(name = "host")
@@ -38,7 +38,8 @@ public final class HostApplication implements QuarkusApplication {
     Optional<Host> host = lifecycle.host().filter(running -> !lifecycle.reloads());
     host.ifPresent(HostApplication::exitWith);
     try (SupervisedThreads threads = new SupervisedThreads("heap")) {
-      threads.every(OldGenerationCollector.PERIOD, "collector", OldGenerationCollector::collectIfDoubled);
+      threads.every(
+          OldGenerationCollector.PERIOD, "collector", OldGenerationCollector::collectIfDoubled);
       token.announce(address);
       Quarkus.waitForExit();
       Optional<Fault> failure = host.flatMap(HostApplication::failure);
@@ -59,10 +60,16 @@ public final class HostApplication implements QuarkusApplication {
     if (refusal != null) {
       // A start ends at its first fault, and a new database usually has several.
       String more = "\n`pgreflex doctor` checks the rest of the setup.";
-      return Optional.of(refusal.kind() == Fault.Kind.SETUP ? new Fault(refusal.code(), refusal.getMessage() + more, "") : refusal);
+      return Optional.of(
+          refusal.kind() == Fault.Kind.SETUP
+              ? new Fault(refusal.code(), refusal.getMessage() + more, "")
+              : refusal);
     }
     return Optional.of(String.join("\n", host.ended().getNow(List.of())))
         .filter(troubles -> !troubles.isEmpty())
-        .map(troubles -> new Fault(Fault.Kind.DATA, "The run has ended, but not all went well.\n" + troubles, ""));
+        .map(
+            troubles ->
+                new Fault(
+                    Fault.Kind.DATA, "The run has ended, but not all went well.\n" + troubles, ""));
   }
 }

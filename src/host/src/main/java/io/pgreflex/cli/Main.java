@@ -1,17 +1,17 @@
 package io.pgreflex.cli;
 
-import java.nio.file.Path;
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.fault.Fault;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Fault;
 import io.quarkus.runtime.annotations.QuarkusMain;
+import io.quarkus.runtime.annotations.RegisterForReflection;
+import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.List;
 import picocli.CommandLine;
-import java.io.PrintStream;
-import java.nio.file.Paths;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ScopeType;
@@ -19,7 +19,9 @@ import picocli.CommandLine.ScopeType;
 /** Runs one command. Quarkus is booted only by the commands that need it. */
 @QuarkusMain
 // Picocli finds these by name. The extension registers our own classes.
-@RegisterForReflection(targets = {Path.class, Paths.class}, classNames = "picocli.CommandLine$AutoHelpMixin")
+@RegisterForReflection(
+    targets = {Path.class, Paths.class},
+    classNames = "picocli.CommandLine$AutoHelpMixin")
 @Command(
     name = "pgreflex",
     description = "Runs your reactions to what changes in PostgreSQL.",
@@ -86,15 +88,15 @@ public final class Main {
       throw failure;
     }
     return report(failure, command.getErr());
-}
+  }
 
-static PrintWriter writer(PrintStream stream) {
-return new PrintWriter(stream, true, UTF_8);
-}
+  static PrintWriter writer(PrintStream stream) {
+    return new PrintWriter(stream, true, UTF_8);
+  }
 
-/** Prints a failure that is meant for the user, and returns the exit code for it. */
-static int report(Exception failure, PrintWriter err) {
-err.println(failure.getMessage());
+  /** Prints a failure that is meant for the user, and returns the exit code for it. */
+  static int report(Exception failure, PrintWriter err) {
+    err.println(failure.getMessage());
     boolean failed = failure instanceof Fault fault && fault.kind() != Fault.Kind.CONFIG;
     return failed ? ExitCode.SOFTWARE : ExitCode.USAGE;
   }

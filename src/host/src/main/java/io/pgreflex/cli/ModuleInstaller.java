@@ -1,18 +1,16 @@
 package io.pgreflex.cli;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.ArrayList;
 import io.pgreflex.fault.Fault;
-import java.nio.file.Files;
+import io.quarkus.runtime.ImageMode;
 import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
 import java.net.JarURLConnection;
 import java.net.URL;
-import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.commons.io.FileUtils;
-import io.quarkus.runtime.ImageMode;
 
 /** Installs pgreflex's modules in the user's Maven repository, since no public one has them. */
 final class ModuleInstaller {
@@ -32,14 +30,18 @@ final class ModuleInstaller {
     Path folder = Files.createTempDirectory("pgreflex-");
     try {
       Map<String, URL> files = new LinkedHashMap<>();
-URL parent = UserProject.resource("pom.xml");
-files.put("parent.pom", parent);
-files.put("pgreflex.jar", ((JarURLConnection) parent.openConnection()).getJarFileURL());
-MODULES.forEach(name -> files.put(name + ".jar", UserProject.resource("modules/pgreflex-" + name + ".jar")));
-for (var file : files.entrySet()) {
-FileUtils.copyURLToFile(file.getValue(), folder.resolve(file.getKey()).toFile());
-}
-Files.writeString(folder.resolve("pom.xml"), UserProject.template("install.xml").data("files", files.keySet()).render());
+      URL parent = UserProject.resource("pom.xml");
+      files.put("parent.pom", parent);
+      files.put("pgreflex.jar", ((JarURLConnection) parent.openConnection()).getJarFileURL());
+      MODULES.forEach(
+          name ->
+              files.put(name + ".jar", UserProject.resource("modules/pgreflex-" + name + ".jar")));
+      for (var file : files.entrySet()) {
+        FileUtils.copyURLToFile(file.getValue(), folder.resolve(file.getKey()).toFile());
+      }
+      Files.writeString(
+          folder.resolve("pom.xml"),
+          UserProject.template("install.xml").data("files", files.keySet()).render());
       new MavenCommand(folder).run("validate");
     } finally {
       FileUtils.deleteDirectory(folder.toFile());

@@ -1,21 +1,20 @@
 package io.pgreflex.cli;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
 import io.pgreflex.fault.Fault;
-import java.util.HashMap;
 import io.pgreflex.host.config.HostConfig;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.configuration.ConfigurationException;
-import picocli.CommandLine.ExitCode;
-import java.net.ServerSocket;
+import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import picocli.CommandLine.ExitCode;
 
 /**
  * Starts Quarkus for one config.
@@ -44,7 +43,9 @@ record QuarkusLaunch(Map<String, String> properties) {
     CompletableFuture<Integer> exitCode = new CompletableFuture<>();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> haltIfZero(exitCode.join())));
     try {
-      Quarkus.run(HostApplication.class, (code, failure) -> exitCode.complete(exitCode(code, failure)));
+      Quarkus.run(
+          HostApplication.class,
+          (code, failure) -> exitCode.complete(failure == null ? code : explain(failure)));
     } finally {
       exitCode.complete(ExitCode.SOFTWARE);
     }
@@ -54,7 +55,9 @@ record QuarkusLaunch(Map<String, String> properties) {
   /** Runs it in Quarkus dev mode, which has a JVM of its own, and returns its exit code. */
   int runInDevMode(Path project, Path config) {
     List<String> arguments =
-        new ArrayList<>(List.of("-B", "-q", "quarkus:dev", "-Ddebug=false", "-Dquarkus.analytics.disabled=true"));
+        new ArrayList<>(
+            List.of(
+                "-B", "-q", "quarkus:dev", "-Ddebug=false", "-Dquarkus.analytics.disabled=true"));
     Map<String, String> all = new HashMap<>(properties);
     // That JVM has another working directory.
     all.put("quarkus.pgreflex.config", config.toString());
@@ -62,8 +65,13 @@ record QuarkusLaunch(Map<String, String> properties) {
     return new MavenCommand(project).runRecent(arguments);
   }
 
-  private static int exitCode(int code, @Nullable Throwable failure) {
-    return ExceptionUtils.getRootCause(failure) instanceof ConfigurationException ? ExitCode.USAGE : code;
+  private static int explain(Throwable failure) {
+    Throwable cause = ExceptionUtils.getRootCause(failure);
+    Fault.Kind kind =
+        cause instanceof ConfigurationException ? Fault.Kind.CONFIG : Fault.Kind.SETUP;
+    String problem =
+        kind == Fault.Kind.CONFIG ? cause.getMessage() : "The host has failed: " + cause;
+    return Main.report(new Fault(kind, String.valueOf(problem), ""), Main.writer(System.err));
   }
 
   /** A signal is the normal way to stop, yet the JVM would report 128 plus its number. */

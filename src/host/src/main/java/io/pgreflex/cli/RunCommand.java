@@ -1,7 +1,6 @@
 package io.pgreflex.cli;
 
 import java.util.concurrent.Callable;
-import io.pgreflex.quarkus.ConfigRunner;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -11,6 +10,6 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-return QuarkusLaunch.of(config, false).run();
-}
+    return QuarkusLaunch.of(config, false).run();
+  }
 }

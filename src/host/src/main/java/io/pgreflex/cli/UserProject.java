@@ -1,23 +1,22 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.fault.Fault;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.fault.Fault;
 import io.quarkus.qute.Engine;
+import io.quarkus.qute.Template;
 import java.io.IOException;
-import java.io.InputStream;
+import java.net.URL;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.net.URL;
-import io.quarkus.qute.Template;
-import org.apache.commons.io.IOUtils;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 
 /** A user's own Quarkus project, which holds their handlers and depends on pgreflex. */
 final class UserProject {
@@ -38,7 +37,7 @@ final class UserProject {
 
   /** Writes a new project, and installs pgreflex in the local Maven repository for it. */
   static void create(Path folder) {
-    
+
     for (String name : Stream.concat(TEMPLATES.stream(), COPIES.stream()).toList()) {
       if (Files.exists(folder.resolve(name))) {
         throw new Fault(
@@ -98,10 +97,13 @@ final class UserProject {
   }
 
   static Template template(String name) throws IOException {
-return Engine.builder().addDefaults().build().parse(IOUtils.toString(resource(name + ".qute"), UTF_8));
-}
+    return Engine.builder()
+        .addDefaults()
+        .build()
+        .parse(IOUtils.toString(resource(name + ".qute"), UTF_8));
+  }
 
-static URL resource(String name) {
-return requireNonNull(UserProject.class.getResource("/io/pgreflex/project/" + name));
-}
+  static URL resource(String name) {
+    return requireNonNull(UserProject.class.getResource("/io/pgreflex/project/" + name));
+  }
 }

@@ -15,7 +15,6 @@ import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.host.orphan.OrphanSearch;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.postgres.ConnectionSettings;
-
 import io.pgreflex.store.DefinitionStore;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class Admin {
   private final Supplier<HostConfig> config;
   private final Supplier<Optional<Host>> host;
-private final List<String> handlers;
+  private final List<String> handlers;
 
   /** For a command, which reaches running hosts through the state store. */
   public Admin(HostConfig config) {
@@ -41,8 +40,9 @@ private final List<String> handlers;
     this(host::config, () -> Optional.of(host), List.of());
   }
 
-  public Admin(Supplier<HostConfig> blueprint, Supplier<Optional<Host>> host, List<String> handlers) {
-this.handlers = handlers;
+  public Admin(
+      Supplier<HostConfig> blueprint, Supplier<Optional<Host>> host, List<String> handlers) {
+    this.handlers = handlers;
     this.config = blueprint;
     this.host = host;
   }

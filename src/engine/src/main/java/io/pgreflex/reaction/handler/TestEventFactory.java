@@ -1,28 +1,28 @@
 package io.pgreflex.reaction.handler;
 
-import java.util.concurrent.atomic.AtomicLong;
 import io.pgreflex.api.Change;
-import io.pgreflex.value.ColumnDefinition;
-import io.pgreflex.value.ColumnType;
+import io.pgreflex.api.Message;
+import io.pgreflex.api.Operation;
+import io.pgreflex.api.Transaction;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
-import io.pgreflex.value.ExactJson;
+import io.pgreflex.event.MessageEvents;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
-import java.util.stream.IntStream;
+import io.pgreflex.testing.TestEvents;
+import io.pgreflex.testing.TestTable;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ExactJson;
+import io.pgreflex.value.ValueText;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import io.pgreflex.api.Message;
-import io.pgreflex.event.MessageEvents;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import io.pgreflex.api.Operation;
-import io.pgreflex.event.Position;
-import io.pgreflex.event.Relation;
-import io.pgreflex.testing.TestTable;
-import io.pgreflex.api.Transaction;
-import io.pgreflex.event.Tuple;
-import io.pgreflex.value.ValueText;
-import io.pgreflex.testing.TestEvents;
 
 /** Makes the test kit's changes and messages in the way that real ones are made. */
 public final class TestEventFactory implements TestEvents {
@@ -32,7 +32,11 @@ public final class TestEventFactory implements TestEvents {
   private final AtomicLong ordinals = new AtomicLong();
 
   @Override
-  public Change change(TestShape shape, Operation operation, @Nullable Object @Nullable [] oldRow, @Nullable Object @Nullable [] newRow) {
+  public Change change(
+      TestShape shape,
+      Operation operation,
+      @Nullable Object @Nullable [] oldRow,
+      @Nullable Object @Nullable [] newRow) {
     Relation relation = relation(shape);
     Tuple before = oldRow == null ? null : tuple(relation, oldRow);
     Tuple after = newRow == null ? null : tuple(relation, newRow);
@@ -40,7 +44,9 @@ public final class TestEventFactory implements TestEvents {
       before = relation.wholeOldRow() ? before : before.only(relation.key());
       after = after == null ? null : after.completedFrom(before);
     }
-    return new EventViews().change(new Event(COMMIT, ordinals.getAndIncrement(), relation, operation, before, after, 0));
+    return new EventViews()
+        .change(
+            new Event(COMMIT, ordinals.getAndIncrement(), relation, operation, before, after, 0));
   }
 
   @Override
@@ -57,8 +63,12 @@ public final class TestEventFactory implements TestEvents {
 
   private static Relation relation(TestShape shape) {
     List<TestColumn> given = shape.columns();
-    List<ColumnDefinition> columns = given.stream().map(each -> new ColumnDefinition(each.name(), TypeNames.parse(each.type()))).toList();
-    List<Integer> key = IntStream.range(0, given.size()).filter(i -> given.get(i).isKey()).boxed().toList();
+    List<ColumnDefinition> columns =
+        given.stream()
+            .map(each -> new ColumnDefinition(each.name(), TypeNames.parse(each.type())))
+            .toList();
+    List<Integer> key =
+        IntStream.range(0, given.size()).filter(i -> given.get(i).isKey()).boxed().toList();
     String schema = shape.schema();
     return schema == null
         ? Relation.ofQuery(shape.name(), columns)
@@ -69,7 +79,8 @@ public final class TestEventFactory implements TestEvents {
     List<ColumnDefinition> columns = relation.columns();
     if (values.length != columns.size()) {
       throw new IllegalArgumentException(
-          "%s has %d columns, but %d values were given.".formatted(relation.label(), columns.size(), values.length));
+          "%s has %d columns, but %d values were given."
+              .formatted(relation.label(), columns.size(), values.length));
     }
     Tuple.Builder row = new Tuple.Builder(values.length);
     for (int i = 0; i < values.length; i++) {

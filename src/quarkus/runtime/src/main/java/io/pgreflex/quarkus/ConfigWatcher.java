@@ -1,20 +1,23 @@
 package io.pgreflex.quarkus;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.pipeline.SupervisedThreads;
+import io.pgreflex.reaction.script.ScriptSettings;
+import java.io.File;
+import java.nio.file.Path;
 import java.util.HashSet;
-import org.jboss.logging.Logger;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.pgreflex.pipeline.ReactionSettings;
-import io.pgreflex.reaction.script.ScriptSettings;
 import java.util.Set;
-import io.pgreflex.pipeline.SupervisedThreads;
-import static java.util.Objects.requireNonNull;
-import java.io.File;
+import java.util.regex.Pattern;
+import org.jboss.logging.Logger;
 
-/** Replaces the host whenever its config or a script is saved. A failure waits for the next save. */
+/**
+ * Replaces the host whenever its config or a script is saved. A failure waits for the next save.
+ */
 final class ConfigWatcher implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(ConfigWatcher.class);
   private static final Pattern SCRIPT = Pattern.compile(".*\\.[cm]?[jt]sx?");

@@ -1,8 +1,8 @@
 package io.pgreflex.quarkus;
 
-import java.time.Duration;
 import java.io.File;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,15 +1,15 @@
 package io.pgreflex.quarkus;
 
-import java.util.concurrent.ConcurrentHashMap;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.reaction.handler.HandlerSettings;
+import io.pgreflex.fault.SpellingHints;
 import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.reaction.handler.HandlerSettings;
+import io.quarkus.arc.Arc;
 import java.util.List;
 import java.util.Map;
-import io.pgreflex.pipeline.ReactionSettings;
-import io.pgreflex.fault.SpellingHints;
 import java.util.TreeMap;
-import io.quarkus.arc.Arc;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The application's handlers, by the names that a config calls them. */
 public final class HandlerBeans {

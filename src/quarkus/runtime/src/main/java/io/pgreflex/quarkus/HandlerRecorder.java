@@ -1,9 +1,9 @@
 package io.pgreflex.quarkus;
 
+import io.quarkus.runtime.annotations.Recorder;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import io.quarkus.runtime.annotations.Recorder;
 
 /** Carries the handlers that the build has found into the running application. */
 @Recorder

@@ -1,20 +1,20 @@
 package io.pgreflex.quarkus;
 
-import io.pgreflex.host.admin.Admin;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.run.Host;
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.config.HostConfig;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
+import io.pgreflex.host.run.Host;
+import io.quarkus.runtime.LaunchMode;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
-import io.quarkus.runtime.LaunchMode;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Starts the host after the application's own beans, and stops it before them. */
 @Singleton

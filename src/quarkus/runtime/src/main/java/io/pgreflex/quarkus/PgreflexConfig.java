@@ -1,11 +1,11 @@
 package io.pgreflex.quarkus;
 
-import java.util.Optional;
-import java.nio.file.Path;
 import io.quarkus.runtime.annotations.ConfigPhase;
 import io.quarkus.runtime.annotations.ConfigRoot;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithDefault;
+import java.nio.file.Path;
+import java.util.Optional;
 
 /** The extension's settings. */
 @ConfigMapping(prefix = "quarkus.pgreflex")

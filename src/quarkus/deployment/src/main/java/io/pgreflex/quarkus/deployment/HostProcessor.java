@@ -1,17 +1,14 @@
 package io.pgreflex.quarkus.deployment;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgreflex.api.Handler;
 import io.pgreflex.quarkus.ChannelConnector;
 import io.pgreflex.quarkus.HandlerBeans;
-import java.util.HashMap;
+import io.pgreflex.quarkus.HandlerRecorder;
 import io.pgreflex.quarkus.HealthChecks;
 import io.pgreflex.quarkus.HostLifecycle;
-import java.util.List;
-import java.util.Map;
 import io.pgreflex.quarkus.SourceRoutes;
-import org.apache.commons.lang3.StringUtils;
-import static java.util.Objects.requireNonNullElse;
-import io.pgreflex.api.Handler;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.BeanDiscoveryFinishedBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
@@ -22,7 +19,11 @@ import io.quarkus.deployment.annotations.ExecutionTime;
 import io.quarkus.deployment.annotations.Record;
 import io.quarkus.deployment.builditem.FeatureBuildItem;
 import jakarta.inject.Singleton;
-import io.pgreflex.quarkus.HandlerRecorder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
 
 /** Adds the host's beans to an application, and finds the application's handlers. */
 class HostProcessor {
@@ -45,7 +46,8 @@ class HostProcessor {
 
   @BuildStep
   @Record(ExecutionTime.STATIC_INIT)
-  SyntheticBeanBuildItem findHandlers(BeanDiscoveryFinishedBuildItem beans, HandlerRecorder recorder) {
+  SyntheticBeanBuildItem findHandlers(
+      BeanDiscoveryFinishedBuildItem beans, HandlerRecorder recorder) {
     Map<String, List<String>> beanIds = new HashMap<>();
     for (BeanInfo bean : beans.beanStream().withBeanType(Handler.class)) {
       beanIds.computeIfAbsent(name(bean), name -> new ArrayList<>()).add(bean.getIdentifier());

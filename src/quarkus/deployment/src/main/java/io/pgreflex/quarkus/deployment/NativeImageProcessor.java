@@ -1,6 +1,5 @@
 package io.pgreflex.quarkus.deployment;
 
-import java.util.stream.Stream;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.annotations.BuildSteps;
@@ -11,6 +10,7 @@ import io.quarkus.deployment.builditem.nativeimage.ReflectiveClassBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.RuntimeInitializedClassBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.ServiceProviderBuildItem;
 import io.quarkus.deployment.pkg.steps.NativeOrNativeSourcesBuild;
+import java.util.stream.Stream;
 
 /** Tells GraalVM what it cannot find by following the code. */
 @BuildSteps(onlyIf = NativeOrNativeSourcesBuild.class)
@@ -27,7 +27,11 @@ class NativeImageProcessor {
   @BuildStep
   NativeImageResourcePatternsBuildItem resources() {
     return NativeImageResourcePatternsBuildItem.builder()
-        .includeGlobs(Stream.of("css", "html", "js", "qute", "sql", "svg").map(type -> "io/pgreflex/**/*." + type).toList()).includeGlob("io/pgreflex/build.properties")
+        .includeGlobs(
+            Stream.of("css", "html", "js", "qute", "sql", "svg")
+                .map(type -> "io/pgreflex/**/*." + type)
+                .toList())
+        .includeGlob("io/pgreflex/build.properties")
         .build();
   }
 
@@ -38,9 +42,13 @@ class NativeImageProcessor {
       BuildProducer<RuntimeInitializedClassBuildItem> initializedAtRunTime,
       BuildProducer<ServiceProviderBuildItem> services) {
     NativeImageRules rules = new NativeImageRules(index.getIndex());
-    reflective.produce(ReflectiveClassBuildItem.builder(rules.reflective()).methods().fields().build());
+    reflective.produce(
+        ReflectiveClassBuildItem.builder(rules.reflective()).methods().fields().build());
     Stream.concat(rules.withLiveState().stream(), Stream.of(FAULT_TOLERANCE))
         .forEach(name -> initializedAtRunTime.produce(new RuntimeInitializedClassBuildItem(name)));
-    rules.services().forEach(name -> services.produce(ServiceProviderBuildItem.allProvidersFromClassPath(name)));
+    rules
+        .services()
+        .forEach(
+            name -> services.produce(ServiceProviderBuildItem.allProvidersFromClassPath(name)));
   }
 }

@@ -1,12 +1,12 @@
 package io.pgreflex.quarkus.deployment;
 
+import java.lang.reflect.Modifier;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.FieldInfo;
 import org.jboss.jandex.IndexView;
-import java.lang.reflect.Modifier;
 
 /** Chooses classes by rule rather than by name, so that a new record or kind needs nothing here. */
 record NativeImageRules(IndexView index) {
@@ -26,11 +26,18 @@ record NativeImageRules(IndexView index) {
   /** Our interfaces that have a file in META-INF/services. */
   List<String> services() {
     ClassLoader loader = Thread.currentThread().getContextClassLoader();
-    return names(type -> isOurs(type) && type.isInterface() && loader.getResource("META-INF/services/" + type.name()) != null);
+    return names(
+        type ->
+            isOurs(type)
+                && type.isInterface()
+                && loader.getResource("META-INF/services/" + type.name()) != null);
   }
 
   private List<String> names(Predicate<ClassInfo> rule) {
-    return index.getKnownClasses().stream().filter(rule).map(type -> type.name().toString()).toList();
+    return index.getKnownClasses().stream()
+        .filter(rule)
+        .map(type -> type.name().toString())
+        .toList();
   }
 
   private static boolean isOurs(ClassInfo type) {
@@ -38,6 +45,7 @@ record NativeImageRules(IndexView index) {
   }
 
   private static boolean isLive(FieldInfo field) {
-    return Modifier.isStatic(field.flags()) && LIVE_TYPE.matcher(field.type().name().toString()).matches();
+    return Modifier.isStatic(field.flags())
+        && LIVE_TYPE.matcher(field.type().name().toString()).matches();
   }
 }

@@ -1,17 +1,17 @@
 package io.pgreflex.quarkus.deployment;
 
-import java.util.ArrayList;
-import io.pgreflex.quarkus.FileVersions;
-import java.util.List;
-import org.jboss.logging.Logger;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import io.pgreflex.pipeline.SupervisedThreads;
-import java.io.File;
+import io.pgreflex.quarkus.FileVersions;
 import io.quarkus.dev.appstate.ApplicationStateNotification;
 import io.quarkus.dev.spi.HotReplacementContext;
 import io.quarkus.dev.spi.HotReplacementSetup;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jboss.logging.Logger;
 
 /** Makes dev mode compile a source once it is saved. By itself it waits for an HTTP request. */
 public final class SourceWatcher implements HotReplacementSetup {
