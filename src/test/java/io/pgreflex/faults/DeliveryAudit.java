@@ -1,12 +1,12 @@
 package io.pgreflex.faults;
 
-import io.pgreflex.host.admin.EntryControl;
-import io.pgreflex.host.admin.HostStatus;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.StatusRow;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestDatabase;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -112,7 +112,7 @@ final class DeliveryAudit {
     lastRows = rows;
     changes += committed.size();
     gaps += lossy && !marked.isEmpty() ? 1 : 0;
-    Eventually.holds(() -> marked.forEach(new EntryControl(hostConfig)::acknowledge));
+    Eventually.holds(() -> marked.forEach(new Admin(hostConfig)::acknowledge));
     source.sql("TRUNCATE truth");
     deliveries.clear();
   }
@@ -137,7 +137,7 @@ final class DeliveryAudit {
           behind
               .values()
               .removeIf(given -> given.stream().anyMatch(change -> versionOf(change) > version));
-          assertThat(behind.keySet()).as(() -> HostStatus.of(hostConfig).toString()).isEmpty();
+          assertThat(behind.keySet()).as(() -> new Admin(hostConfig).status().toString()).isEmpty();
         });
   }
 
@@ -149,11 +149,12 @@ final class DeliveryAudit {
 
   /** As an operator would, who does what the status says. */
   private static void resyncWhereAsked(HostConfig hostConfig) {
-    HostStatus.of(hostConfig).stream()
-        .filter(row -> row.detail().contains("pgreflex resync"))
-        .map(HostStatus.Row::source)
-        .distinct()
-        .forEach(new EntryControl(hostConfig)::resync);
+    new Admin(hostConfig)
+        .status().stream()
+            .filter(row -> row.detail().contains("pgreflex resync"))
+            .map(StatusRow::source)
+            .distinct()
+            .forEach(new Admin(hostConfig)::resync);
   }
 
   private void checkKeptTables() {
@@ -169,10 +170,11 @@ final class DeliveryAudit {
 
   private static Set<String> marked(HostConfig hostConfig) {
     Set<String> marked =
-        HostStatus.of(hostConfig).stream()
-            .filter(row -> row.missedChanges() != null)
-            .map(HostStatus.Row::id)
-            .collect(Collectors.toSet());
+        new Admin(hostConfig)
+            .status().stream()
+                .filter(row -> row.missedChanges() != null)
+                .map(StatusRow::id)
+                .collect(Collectors.toSet());
     assertThat(marked).doesNotContain("table", "copy");
     return marked;
   }

@@ -1,6 +1,6 @@
 package io.pgreflex.faults;
 
-import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.Unchecked;
@@ -120,7 +120,7 @@ final class FaultInjector {
   private void setPaused(boolean now) {
     Eventually.holds(
         () -> {
-          EntryControl control = new EntryControl(deployment.config());
+          Admin control = new Admin(deployment.config());
           List.of("threefold", "table").forEach(id -> control.setPaused(id, now));
         });
     paused = now;

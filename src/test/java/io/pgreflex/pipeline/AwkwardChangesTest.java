@@ -1,10 +1,10 @@
 package io.pgreflex.pipeline;
 
-import io.pgreflex.host.admin.DeadLetterAdmin;
-import io.pgreflex.testkit.TestHost;
-import io.pgreflex.testkit.TestPostgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -29,7 +29,7 @@ class AwkwardChangesTest {
       rig.source.sql(
           "INSERT INTO items (id, doc) VALUES (1, '[\"\\u0000\"]'), (2, '[\"\\ud800\"]'), (3, '[]')");
       rig.awaitCalls("[]|3|0");
-      assertThat(new DeadLetterAdmin(rig.config(), List.of(), null, null).list(10)).hasSize(2);
+      assertThat(new Admin(rig.config()).letters(List.of(), null, null).list(10)).hasSize(2);
     }
   }
 

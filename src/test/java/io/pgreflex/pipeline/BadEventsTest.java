@@ -1,12 +1,12 @@
 package io.pgreflex.pipeline;
 
-import io.pgreflex.api.ChangeHandler;
-import io.pgreflex.host.admin.DeadLetterAdmin;
-import io.pgreflex.host.admin.HostStatus;
-import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.TestHost;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.api.ChangeHandler;
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.DeadLetterAdmin;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.TestHost;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -212,7 +212,7 @@ class BadEventsTest {
         .isEqualTo("down");
     Eventually.holds(
         () ->
-            assertThat(HostStatus.of(rig.config()))
+            assertThat(new Admin(rig.config()).status())
                 .anyMatch(row -> row.id().equals("pager") && row.state().equals("down")));
 
     rig.target.sql("CREATE TABLE pages (error text)").awaitRows("SELECT count(*) FROM pages", "1");
@@ -244,6 +244,6 @@ class BadEventsTest {
   }
 
   private DeadLetterAdmin letters() {
-    return new DeadLetterAdmin(rig.config(), List.of(), null, null);
+    return new Admin(rig.config()).letters(List.of(), null, null);
   }
 }

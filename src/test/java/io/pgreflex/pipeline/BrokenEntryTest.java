@@ -1,13 +1,13 @@
 package io.pgreflex.pipeline;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -31,7 +31,7 @@ class BrokenEntryTest {
       own.awaitUnready("Query q is stopped", "enableBootstrap");
 
       own.awaitConfirmed();
-      new EntryControl(own.config()).resync(null);
+      new Admin(own.config()).resync(null);
       own.awaitReady();
     }
   }
@@ -137,7 +137,7 @@ class BrokenEntryTest {
     rig.source.sql("INSERT INTO items VALUES (1, 1)");
     rig.awaitCalls("add|1|1");
 
-    new EntryControl(rig.config()).setPaused("shop", true);
+    new Admin(rig.config()).setPaused("shop", true);
     rig.launch(shop + reactions).source.sql("ALTER TABLE items DROP CONSTRAINT items_pkey");
     Eventually.holds(() -> rig.source.sql("DELETE FROM items"));
   }

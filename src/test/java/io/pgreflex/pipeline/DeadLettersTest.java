@@ -1,13 +1,14 @@
 package io.pgreflex.pipeline;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.api.ChangeHandler;
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TcpProxy;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -193,10 +194,10 @@ class DeadLettersTest {
   }
 
   private DeadLetterAdmin all() {
-    return new DeadLetterAdmin(rig.config(), List.of(), null, null);
+    return new Admin(rig.config()).letters(List.of(), null, null);
   }
 
   private DeadLetterAdmin first() {
-    return new DeadLetterAdmin(rig.config(), List.of(all().list(1).get(0).id()), null, null);
+    return new Admin(rig.config()).letters(List.of(all().list(1).get(0).id()), null, null);
   }
 }

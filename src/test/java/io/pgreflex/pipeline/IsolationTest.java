@@ -1,13 +1,13 @@
 package io.pgreflex.pipeline;
 
-import io.pgreflex.api.ChangeHandler;
-import io.pgreflex.api.Outage;
-import io.pgreflex.host.admin.EntryControl;
-import io.pgreflex.host.admin.HostStatus;
-import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.TestHost;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.api.ChangeHandler;
+import io.pgreflex.api.Outage;
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.StatusRow;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.TestHost;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -80,7 +80,7 @@ class IsolationTest {
         TestHost.SHOP
             + "reactions:\n"
             + TestHost.recorder("sync", "sources: [shop], backlogLimitMb: 1"));
-    EntryControl control = new EntryControl(rig.config());
+    Admin control = new Admin(rig.config());
     control.setPaused("sync", true);
     Eventually.holds(() -> assertThat(status("sync").state()).isEqualTo("paused"));
     assertThat(rig.host().unready()).isEmpty();
@@ -163,10 +163,8 @@ class IsolationTest {
             .formatted(from, to));
   }
 
-  private HostStatus.Row status(String id) {
-    return HostStatus.of(rig.config()).stream()
-        .filter(row -> row.id().equals(id))
-        .findFirst()
-        .orElseThrow();
+  private StatusRow status(String id) {
+    return new Admin(rig.config())
+        .status().stream().filter(row -> row.id().equals(id)).findFirst().orElseThrow();
   }
 }

@@ -1,12 +1,12 @@
 package io.pgreflex.pipeline;
 
-import io.pgreflex.api.ChangeHandler;
-import io.pgreflex.host.admin.EntryControl;
-import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.TestHost;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgreflex.api.ChangeHandler;
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.TestHost;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -39,7 +39,7 @@ class LoopsTest {
               .contains("Reaction it is stopped", "keeps triggering itself", "ignoreOwnWrites");
         });
     rig.source.sql("DELETE FROM fuel");
-    new EntryControl(rig.config()).setPaused("it", false);
+    new Admin(rig.config()).setPaused("it", false);
     rig.awaitReady();
   }
 

@@ -1,15 +1,14 @@
 package io.pgreflex.pipeline;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.Confirmation;
-import io.pgreflex.host.admin.ReplicationAdmin;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestWorkers;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -88,7 +87,7 @@ class MergeTest {
           TestWorkers.load(
               CONFIG.replace("${SOURCE}", rig.source.dsn()).replace("${TARGET}", rig.target.dsn()),
               "");
-      assertThat(new ReplicationAdmin(config, "shop").createPublication(null))
+      assertThat(new Admin(config).replication("shop").createPublication(null))
           .hasSize(4)
           .containsExactlyInAnyOrderElementsOf(
               rig.source.rows("SELECT pubname FROM pg_publication"));

@@ -1,13 +1,13 @@
 package io.pgreflex.pipeline;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.DeadLetterAdmin;
-import io.pgreflex.host.admin.EntryControl;
 import io.pgreflex.host.monitor.EntryMetrics;
 import io.pgreflex.store.StateStore;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -38,7 +38,7 @@ class MissedChangesTest {
         () ->
             rig.source.sql(
                 "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE database = current_database()"));
-    new EntryControl(rig.config()).resync("shop");
+    new Admin(rig.config()).resync("shop");
 
     rig.start(CONFIG).start(CONFIG);
 
@@ -47,7 +47,7 @@ class MissedChangesTest {
     assertThat(raw().missedChanges().cause()).contains("gap");
     assertThat(raw().health()).isEqualTo(EntryMetrics.Health.WARNING);
 
-    new EntryControl(rig.config()).acknowledge("raw");
+    new Admin(rig.config()).acknowledge("raw");
 
     assertThat(rig.marked()).isEmpty();
   }
@@ -55,12 +55,12 @@ class MissedChangesTest {
   @Test
   void soIsOneThatGoesOnAcrossAGapInOneTable() {
     rig.start(CONFIG).stop();
-    new EntryControl(rig.config()).resync("shop");
+    new Admin(rig.config()).resync("shop");
     rig.start(CONFIG).stop();
     assertThat(rig.marked()).isEmpty();
 
     rig.source.sql("DROP TABLE items; CREATE TABLE items (id int PRIMARY KEY, n int)");
-    new EntryControl(rig.config()).resync("shop");
+    new Admin(rig.config()).resync("shop");
     rig.start(CONFIG);
     assertThat(rig.marked()).containsExactly("raw");
   }
@@ -70,7 +70,7 @@ class MissedChangesTest {
     rig.target.sql(
         "CREATE TABLE items (id int PRIMARY KEY, n int CHECK (n > 0)); INSERT INTO refused VALUES (0)");
     rig.start(CONFIG).source.sql("INSERT INTO items VALUES (1, 0)");
-    DeadLetterAdmin letters = new DeadLetterAdmin(rig.config(), List.of(), null, null);
+    DeadLetterAdmin letters = new Admin(rig.config()).letters(List.of(), null, null);
     Eventually.holds(() -> assertThat(letters.count()).isEqualTo(2));
     assertThat(letters.discard()).isEqualTo(2);
     assertThat(rig.marked()).containsExactly("copy");
@@ -104,7 +104,7 @@ class MissedChangesTest {
         CONFIG.replace("tables: [public.items]", "publicationName: theirs, slotName: " + slot));
 
     rig.awaitUnready("Source shop is stopped", "cannot be decoded", "theirs");
-    new EntryControl(rig.config()).resync("shop");
+    new Admin(rig.config()).resync("shop");
 
     rig.awaitReady().source.sql("INSERT INTO items VALUES (2, 2)");
     rig.awaitCalls("add|2|2");
@@ -127,7 +127,7 @@ class MissedChangesTest {
 
     rig.target.sql("DROP SCHEMA pgreflex CASCADE");
     rig.launch(config).awaitUnready("lost changes");
-    new EntryControl(rig.config()).startAfresh("raw");
+    new Admin(rig.config()).startAfresh("raw");
     rig.awaitReady();
     assertThat(rig.marked()).containsExactly("raw");
   }

@@ -1,11 +1,11 @@
 package io.pgreflex.pipeline;
 
-import io.pgreflex.host.admin.EntryControl;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.monitor.EntryMetrics;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -52,7 +52,7 @@ class PauseTest {
   }
 
   private void setPaused(String kind, String id, boolean paused) {
-    new EntryControl(rig.config()).setPaused(id, paused);
+    new Admin(rig.config()).setPaused(id, paused);
     awaitState(kind, id, paused ? "paused" : "running");
   }
 

@@ -1,13 +1,13 @@
 package io.pgreflex.pipeline;
 
-import io.pgreflex.host.admin.HostStatus;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.FakeClock;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -143,7 +143,7 @@ class QueryClockTest {
       rig.source.sql("INSERT INTO items VALUES (1, 1)");
       Eventually.holds(
           () ->
-              assertThat(HostStatus.of(rig.config()))
+              assertThat(new Admin(rig.config()).status())
                   .anySatisfy(row -> assertThat(row.lagSeconds()).isBetween(1.0, 300.0)));
     }
   }

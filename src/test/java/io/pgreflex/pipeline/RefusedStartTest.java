@@ -1,12 +1,12 @@
 package io.pgreflex.pipeline;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.admin.Doctor;
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -37,7 +37,7 @@ class RefusedStartTest {
                 + "reactions: [{kind: log, id: l, sources: [shop], defaultTemplate: {updated: '{{before.n}}'}}]");
     assertThat(refusal.kind()).isEqualTo(Fault.Kind.CONFIG);
     assertThat(refusal).hasMessageContaining("before.n").hasMessageNotContaining("FULL");
-    assertThat(Doctor.examine(rig.config()))
+    assertThat(new Admin(rig.config()).doctor())
         .anyMatch(
             found -> found.problem().contains("before.n") && !found.remedy().contains("FULL"));
   }

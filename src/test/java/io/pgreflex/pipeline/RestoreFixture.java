@@ -1,6 +1,6 @@
 package io.pgreflex.pipeline;
 
-import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
 import org.junit.jupiter.api.AfterAll;
@@ -83,7 +83,7 @@ abstract class RestoreFixture {
   /** Afterwards the kept tables are right, and new changes reach everyone. */
   void resyncAfter(String... reasons) {
     rig.awaitUnready(reasons);
-    new EntryControl(rig.config()).resync("shop");
+    new Admin(rig.config()).resync("shop");
     rig.awaitReady();
     insert(9000, 9000);
     awaitEqual();

@@ -1,11 +1,11 @@
 package io.pgreflex.pipeline;
 
-import io.pgreflex.host.admin.EntryControl;
-import io.pgreflex.host.admin.HostStatus;
-import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.TestHost;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.StatusRow;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.TestHost;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.junit.jupiter.api.AfterEach;
@@ -37,7 +37,7 @@ class ResyncTest {
     Eventually.holds(() -> rig.source.sql(DROP_SLOT));
     rig.launch(query("true") + SYNC).awaitUnready("stopped", "slot", "pgreflex resync");
 
-    new EntryControl(rig.config()).resync("shop");
+    new Admin(rig.config()).resync("shop");
     rig.awaitReady().source.sql("UPDATE items SET n = 40 WHERE id = 4");
     awaitCallsInAnyOrder("add|4|4", "del|1|NULL", "set|2|20", "set|4|40");
   }
@@ -52,10 +52,10 @@ class ResyncTest {
     rig.awaitUnready("stopped", "public.items", "pgreflex resync");
     Eventually.holds(
         () ->
-            assertThat(HostStatus.of(rig.config()))
-                .extracting(HostStatus.Row::state)
+            assertThat(new Admin(rig.config()).status())
+                .extracting(StatusRow::state)
                 .containsExactly("stopped", "waiting", "waiting"));
-    new EntryControl(rig.config()).resync(null);
+    new Admin(rig.config()).resync(null);
     rig.awaitCalls("set|3|30", "del|1|NULL");
   }
 
@@ -163,7 +163,7 @@ class ResyncTest {
     startAndForgetBackfill(query("true") + SYNC).stop();
     rig.target.sql("DROP SCHEMA pgreflex CASCADE");
     rig.launch(query("true") + SYNC).awaitUnready("lost changes", "resync --reaction sync");
-    new EntryControl(rig.config()).startAfresh("sync");
+    new Admin(rig.config()).startAfresh("sync");
     awaitCallsInAnyOrder("add|1|1", "add|2|2", "add|3|3");
   }
 

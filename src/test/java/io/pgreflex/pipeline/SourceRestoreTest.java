@@ -1,13 +1,12 @@
 package io.pgreflex.pipeline;
 
-import io.pgreflex.host.admin.Doctor;
-import io.pgreflex.host.admin.EntryControl;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.reaction.valkey.TestValkey;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -94,7 +93,7 @@ class SourceRestoreTest extends RestoreFixture {
     String config = "state: {dsn: '${TARGET}'}\n" + CONFIG;
     restoreFilesAndOutgrow(sourceGoesBack(), config, false);
 
-    assertThat(Doctor.examine(rig.config()).toString()).contains(WENT_BACK);
+    assertThat(new Admin(rig.config()).doctor().toString()).contains(WENT_BACK);
     rig.launch(config);
 
     resyncAfter(WENT_BACK);
@@ -106,7 +105,7 @@ class SourceRestoreTest extends RestoreFixture {
   void aResyncThatIsAskedForBeforeTheGapIsFoundRepairsIt() {
     restoreFilesAndOutgrow(sourceGoesBack(), CONFIG, true);
 
-    new EntryControl(rig.config()).resync(null);
+    new Admin(rig.config()).resync(null);
     rig.launch(CONFIG);
 
     awaitEqual();
@@ -233,7 +232,7 @@ class SourceRestoreTest extends RestoreFixture {
     server.restore(backup);
     rig.source.sql(write);
     rig.launch(config).awaitUnready("Source outbox is stopped", "Source poll is stopped");
-    new EntryControl(rig.config()).resync(null);
+    new Admin(rig.config()).resync(null);
 
     rig.awaitReady()
         .target

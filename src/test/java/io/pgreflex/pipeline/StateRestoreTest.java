@@ -1,12 +1,12 @@
 package io.pgreflex.pipeline;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.DeadLetterAdmin;
-import io.pgreflex.host.admin.EntryControl;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestHost;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -25,7 +25,7 @@ class StateRestoreTest extends RestoreFixture {
     rig.awaitConfirmed();
     rig.source.sql("CREATE TABLE letters AS TABLE pgreflex.dead_letters");
     rig.target.sql("DELETE FROM refused");
-    DeadLetterAdmin letters = new DeadLetterAdmin(rig.config(), List.of(), null, null);
+    DeadLetterAdmin letters = new Admin(rig.config()).letters(List.of(), null, null);
     assertThat(letters.replay(false).toString()).contains("Replayed: 1");
     rig.stop()
         .source
@@ -61,7 +61,7 @@ class StateRestoreTest extends RestoreFixture {
       server.restore(backup);
 
       rig.launch(narrow).awaitUnready("the state was restored");
-      new EntryControl(rig.config()).resync("shop");
+      new Admin(rig.config()).resync("shop");
       rig.awaitReady().target.awaitRows("SELECT count(*) FROM q", "5");
       assertThat(rig.marked()).contains("follower");
       rig.stop();

@@ -1,12 +1,13 @@
 package io.pgreflex.source;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -84,7 +85,7 @@ class EncodingsTest {
       }
       assertThat(rig.target.value("SELECT count(*) FROM items WHERE id <= 3"))
           .isEqualTo("" + later.length);
-      DeadLetterAdmin letters = new DeadLetterAdmin(rig.config(), List.of(), null, null);
+      DeadLetterAdmin letters = new Admin(rig.config()).letters(List.of(), null, null);
       Eventually.holds(
           () ->
               assertThat(letters.list(20))

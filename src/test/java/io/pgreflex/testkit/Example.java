@@ -1,10 +1,11 @@
 package io.pgreflex.testkit;
 
-import io.pgreflex.host.admin.Doctor;
-import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.host.run.Host;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.fault.Diagnosis;
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.run.Host;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -40,7 +41,7 @@ public final class Example implements AutoCloseable {
   /** Starts a host in this process, once doctor has found no error, and waits until it is ready. */
   public Host start(Function<String, Object> handlers) {
     HostConfig config = HostConfig.load(config(), environment, handlers);
-    assertThat(Doctor.examine(config)).noneMatch(each -> each.level() == Doctor.Level.ERROR);
+    assertThat(new Admin(config).doctor()).noneMatch(each -> each.level() == Diagnosis.Level.ERROR);
     Host host = Host.start(config);
     Eventually.holds(() -> assertThat(host.unready()).isEmpty());
     return host;

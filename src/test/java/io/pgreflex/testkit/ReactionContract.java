@@ -1,12 +1,10 @@
 package io.pgreflex.testkit;
 
-import io.pgreflex.api.ChangeHandler;
-import io.pgreflex.host.admin.DeadLetterAdmin;
-import io.pgreflex.host.admin.EntryControl;
-import io.pgreflex.host.admin.HostStatus;
-import io.pgreflex.pipeline.Reaction;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.api.ChangeHandler;
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.testkit.TargetFaults.Mode;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +16,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /**
- * What every reaction must do. A subclass gives a reaction that follows source "shop" of a {@link TestHost}, and says what its target has seen.
+ * What every reaction must do. A subclass gives a reaction that follows source "shop" of a {@link
+ * TestHost}, and says what its target has seen.
  */
 public abstract class ReactionContract {
   protected final TestHost rig = TestHost.withItems();
@@ -124,7 +123,7 @@ public abstract class ReactionContract {
       assertThat(arrivals())
           .allSatisfy(each -> assertThat(each.eventId()).isEqualTo(witnessed.get(each.item())));
     }
-    assertThat(new DeadLetterAdmin(rig.config(), List.of(), null, null).list(1)).isEmpty();
+    assertThat(new Admin(rig.config()).letters(List.of(), null, null).list(1)).isEmpty();
     assertThat(rig.marked()).isEmpty();
   }
 
@@ -136,14 +135,14 @@ public abstract class ReactionContract {
         .sql("INSERT INTO items VALUES (3, 3), (1, 1)", "INSERT INTO items VALUES (2, 2)");
     Eventually.holds(() -> assertThat(seen()).containsExactly(3, 1, 2));
 
-    EntryControl control = new EntryControl(rig.config());
+    Admin control = new Admin(rig.config());
     control.setPaused("it", true);
     rig.start(config)
         .source
         .sql("INSERT INTO items SELECT i, i, E'\"é\\n' FROM generate_series(500, 4, -1) i");
     Eventually.holds(
         () ->
-            assertThat(HostStatus.of(rig.config()))
+            assertThat(new Admin(rig.config()).status())
                 .anyMatch(row -> row.id().equals("it") && row.lagSeconds() > 0));
     rig.start(config);
     control.setPaused("it", false);
@@ -151,7 +150,7 @@ public abstract class ReactionContract {
     List<Integer> expected = new ArrayList<>(List.of(3, 1, 2));
     IntStream.iterate(500, id -> id >= 4, id -> id - 1).forEach(expected::add);
     Eventually.holds(() -> assertThat(seen()).isEqualTo(expected));
-    assertThat(new DeadLetterAdmin(rig.config(), List.of(), null, null).list(1)).isEmpty();
+    assertThat(new Admin(rig.config()).letters(List.of(), null, null).list(1)).isEmpty();
   }
 
   private List<Integer> seen() {

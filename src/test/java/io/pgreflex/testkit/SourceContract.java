@@ -1,9 +1,8 @@
 package io.pgreflex.testkit;
 
-import io.pgreflex.host.admin.DeadLetterAdmin;
-import io.pgreflex.host.admin.HostStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.host.admin.Admin;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -106,7 +105,7 @@ public abstract class SourceContract {
     rig.target.awaitRows("SELECT max(id) FROM calls", "" + EVENTS);
 
     assertDelivered(rig.target.rows("SELECT id FROM calls ORDER BY seq"));
-    assertThat(new DeadLetterAdmin(rig.config(), List.of(), null, null).list(EVENTS))
+    assertThat(new Admin(rig.config()).letters(List.of(), null, null).list(EVENTS))
         .singleElement()
         .satisfies(letter -> assertThat(letter.reason()).contains("refusing " + BAD));
   }
@@ -140,7 +139,7 @@ public abstract class SourceContract {
   private void awaitOutageAt(int id) {
     Eventually.holds(
         () ->
-            assertThat(HostStatus.of(rig.config()))
+            assertThat(new Admin(rig.config()).status())
                 .anyMatch(row -> String.valueOf(row.lastError()).contains("down at " + id)));
   }
 }

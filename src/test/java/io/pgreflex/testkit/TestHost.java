@@ -1,10 +1,11 @@
 package io.pgreflex.testkit;
 
-import io.pgreflex.host.admin.HostStatus;
-import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.host.run.Host;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.StatusRow;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.run.Host;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -126,10 +127,8 @@ public final class TestHost implements AutoCloseable {
 
   /** The reactions that are marked as having missed changes. */
   public List<String> marked() {
-    return HostStatus.of(config).stream()
-        .filter(row -> row.missedChanges() != null)
-        .map(HostStatus.Row::id)
-        .toList();
+    return new Admin(config)
+        .status().stream().filter(row -> row.missedChanges() != null).map(StatusRow::id).toList();
   }
 
   public Host host() {

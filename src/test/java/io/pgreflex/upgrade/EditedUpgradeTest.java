@@ -1,13 +1,13 @@
 package io.pgreflex.upgrade;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.TestPostgres;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -29,7 +29,7 @@ class EditedUpgradeTest {
                   .replace("id: torn", "id: whole\n    renamedFrom: torn")
                   .replaceFirst("  - kind: \\S+\n    id: paused\n(    .*\n)+", "")
                   .replace("schema: mirror", "schema: other"));
-      assertThat(new Admin(edited.requireStored()).doctor())
+      assertThat(Admin.requireStored(edited).doctor())
           .filteredOn(found -> found.problem().startsWith("A start would"))
           .extracting(found -> found.subject() + ": " + found.problem().split("\\.", -1)[0])
           .containsExactly(

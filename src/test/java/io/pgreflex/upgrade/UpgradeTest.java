@@ -1,7 +1,8 @@
 package io.pgreflex.upgrade;
 
-import io.pgreflex.host.admin.DeadLetterAdmin;
-import io.pgreflex.host.admin.EntryControl;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.store.SavedEntries;
@@ -9,8 +10,6 @@ import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -54,8 +53,8 @@ class UpgradeTest {
             "torn|2:20 3:13 4:40 5:50 6:60");
 
         report.sql("DELETE FROM refused");
-        new EntryControl(config).setPaused("paused", false);
-        new DeadLetterAdmin(config, List.of(), null, null).replay(false);
+        new Admin(config).setPaused("paused", false);
+        new Admin(config).letters(List.of(), null, null).replay(false);
         shop.awaitRows("SELECT owner FROM pgreflex.dead_letters");
         Eventually.holds(() -> assertThat(host.unready()).isEmpty());
       }

@@ -1,13 +1,13 @@
 package io.pgreflex.host.definition;
 
-import io.pgreflex.host.admin.Admin;
-import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.testkit.HostProcess;
 import static io.pgreflex.host.definition.StoredDefinitionsTest.define;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.testkit.HostProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,11 +79,12 @@ class FileOnlyKeysTest {
     assertThat(add("kind: script, script: scripts/audit.js").problem()).isNull();
     Admin admin = new Admin(file);
     assertThat(admin.scripts()).containsExactly("scripts/audit.js");
+    DefinitionEditor editor = new DefinitionEditor(EffectiveConfig.of(file));
     ConnectionSettings typed =
-        admin.connection(Map.of("host", "db", "user", "${PGREFLEX_SHARED_USER}"));
+        editor.readConnection(Map.of("host", "db", "user", "${PGREFLEX_SHARED_USER}"));
     assertThat(typed).hasToString("bob@db:5432/bob");
     assertThat(typed.confined()).isTrue();
-    assertThat(admin.connection(Map.of("connection", "shop"))).hasToString("ann@db:5432/shop");
+    assertThat(editor.readConnection(Map.of("connection", "shop"))).hasToString("ann@db:5432/shop");
   }
 
   @Test
@@ -140,6 +141,9 @@ class FileOnlyKeysTest {
   private StoredDefinition add(String keys) {
     Definition reaction =
         define(DefinitionCategory.REACTION, "{id: a, sources: [shop], " + keys + "}");
-    return file.with(List.of(file.input().cipher().seal(reaction))).storedDefinitions().get(0);
+    return EffectiveConfig.of(
+            file, List.of(new DefinitionCipher(file.input().secretKey()).seal(reaction)))
+        .stored()
+        .get(0);
   }
 }

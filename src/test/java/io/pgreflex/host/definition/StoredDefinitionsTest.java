@@ -1,19 +1,17 @@
 package io.pgreflex.host.definition;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.Confirmation;
-import io.pgreflex.host.admin.HostStatus;
-import io.pgreflex.host.admin.Teardown;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Logged;
 import io.pgreflex.testkit.TestHost;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -168,7 +166,7 @@ class StoredDefinitionsTest {
     Eventually.holds(
         () ->
             assertThatThrownBy(
-                    () -> Teardown.run(rig.config().requireStored(), "shop", Confirmation.GIVEN))
+                    () -> Admin.requireStored(rig.config()).teardown("shop", Confirmation.GIVEN))
                 .hasMessageContaining("(again)"));
 
     rig.launch(TestHost.SHOP.replace("[{", "[" + notifier("first", "TARGET") + ", {"));
@@ -201,7 +199,7 @@ class StoredDefinitionsTest {
         define(DefinitionCategory.REACTION, "{id: again, kind: log, sources: [other]}");
     assertThatThrownBy(() -> admin().create(List.of(clash))).hasMessageContaining("config shop");
     admin().create(List.of(new Definition(DefinitionCategory.REACTION, "own", clash.keys())));
-    assertThat(first.requireStored().storedDefinitions())
+    assertThat(EffectiveConfig.read(first).stored())
         .extracting(StoredDefinition::id)
         .containsExactly("again");
   }
@@ -244,7 +242,7 @@ class StoredDefinitionsTest {
                 "sources: [{kind: kafka, id: in, bootstrapServers: 'localhost:9092', topics: [a]}]")
             .resolve("pgreflex.yaml");
     HostConfig workers = HostConfig.load(file, Map.of(), name -> name);
-    assertThatThrownBy(() -> HostStatus.of(workers)).hasMessageContaining("Give it state");
+    assertThatThrownBy(() -> new Admin(workers).status()).hasMessageContaining("Give it state");
   }
 
   @Test
@@ -252,7 +250,7 @@ class StoredDefinitionsTest {
     rig.start(TestHost.SHOP);
     admin().create(List.of(source("again", "tables: [items], connection: shop")));
     rig.awaitReady().stop();
-    Eventually.holds(() -> Teardown.run(rig.config().requireStored(), null, Confirmation.GIVEN));
+    Eventually.holds(() -> Admin.requireStored(rig.config()).teardown(null, Confirmation.GIVEN));
     assertThat(
             rig.source.rows(
                 "SELECT slot_name FROM pg_replication_slots WHERE database = current_database()"))

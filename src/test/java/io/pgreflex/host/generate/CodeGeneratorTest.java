@@ -1,9 +1,15 @@
 package io.pgreflex.host.generate;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.api.Row;
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.postgres.Sql;
@@ -15,11 +21,6 @@ import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.Programs;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URL;
@@ -111,7 +112,7 @@ class CodeGeneratorTest {
             reactions:
               - { kind: script, id: audit, sources: [shop], script: not-written-yet.ts }
             """);
-    generator = CodeGenerator.of(config, Map.of("DSN", database.dsn()));
+    generator = Admin.generator(config, Map.of("DSN", database.dsn()));
     try (Capture capture = Captures.open(database, "orders", "\"Orders\"", ODD_TABLE, "wide")) {
       database.sql(
           """

@@ -1,16 +1,15 @@
 package io.pgreflex.host.monitor;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.host.admin.Admin;
-import io.pgreflex.host.admin.EntryControl;
 import io.pgreflex.host.definition.Definition;
 import io.pgreflex.host.definition.DefinitionCategory;
+import io.pgreflex.host.monitor.EntryMetrics.Health;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.pgreflex.host.monitor.EntryMetrics.Health;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -67,7 +66,7 @@ class MonitorTest {
     assertThat(warned.traffic().retries()).isEqualTo(1);
     assertThat(warned.lastError().problem()).contains("refusing 13");
 
-    new EntryControl(rig.config()).setPaused("rec", true);
+    new Admin(rig.config()).setPaused("rec", true);
     Eventually.holds(() -> assertThat(read("reaction", "rec").state()).isEqualTo("paused"));
     rig.source.sql(
         "INSERT INTO items SELECT g, 0, repeat('x', 1000000) FROM generate_series(2, 11) g");

@@ -1,19 +1,16 @@
 package io.pgreflex.host.run;
 
+import static io.pgreflex.testkit.TestHost.SHOP;
+import static io.pgreflex.testkit.TestHost.recorder;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.Confirmation;
-import io.pgreflex.host.admin.EntryControl;
-import io.pgreflex.host.admin.HostStatus;
-import io.pgreflex.host.admin.Teardown;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.TestWebhook;
-import static io.pgreflex.testkit.TestHost.SHOP;
-import static io.pgreflex.testkit.TestHost.recorder;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -101,11 +98,11 @@ class EditedConfigTest {
 
       staging.behave((request, header) -> 204);
       rig.start(config.formatted(staging.url()));
-      new EntryControl(rig.config()).acknowledge("hook");
+      new Admin(rig.config()).acknowledge("hook");
       rig.source.sql("INSERT INTO items VALUES (2, 2)");
       rig.awaitConfirmed();
       rig.start(config.formatted(production.url()));
-      assertThat(HostStatus.of(rig.config()))
+      assertThat(new Admin(rig.config()).status())
           .anyMatch(
               row -> String.valueOf(row.missedChanges()).contains("sent its events elsewhere"));
     }
@@ -209,7 +206,7 @@ class EditedConfigTest {
     String wide = narrow.replace("public.items", "items, samples");
     rig.source.sql("CREATE TABLE samples (id int PRIMARY KEY)");
     rig.start(wide).start(narrow + later).start(wide + later);
-    assertThat(HostStatus.of(rig.config()))
+    assertThat(new Admin(rig.config()).status())
         .filteredOn(row -> row.missedChanges() != null)
         .singleElement()
         .satisfies(
@@ -241,7 +238,7 @@ class EditedConfigTest {
       rig.source.sql(HUNDRED);
       rig.target.awaitRows(rowsOf("items"), "100");
       staging.launch(config).awaitUnready("is kept by another reaction");
-      assertThat(Teardown.run(staging.stop().config(), null, Confirmation.given(what -> {})))
+      assertThat(new Admin(staging.stop().config()).teardown(null, Confirmation.given(what -> {})))
           .isTrue();
       rig.source.sql("INSERT INTO items VALUES (101, 1)");
       rig.target.awaitRows(rowsOf("items"), "101");

@@ -1,20 +1,19 @@
 package io.pgreflex.host.run;
 
-import io.pgreflex.host.admin.Admin;
-import io.pgreflex.host.admin.Confirmation;
-import io.pgreflex.host.admin.HostStatus;
-import io.pgreflex.host.admin.Teardown;
-import io.pgreflex.host.definition.Definition;
-import io.pgreflex.host.definition.DefinitionCategory;
-import io.pgreflex.host.orphan.Orphan;
-import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.TestHost;
 import static io.pgreflex.testkit.TestHost.SHOP;
 import static io.pgreflex.testkit.TestHost.recorder;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.Confirmation;
+import io.pgreflex.host.admin.StatusRow;
+import io.pgreflex.host.definition.Definition;
+import io.pgreflex.host.definition.DefinitionCategory;
+import io.pgreflex.host.orphan.Orphan;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.TestHost;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -206,7 +205,7 @@ class OrphansTest {
     rig.start(SHOP.replace("]\n", stock) + "reactions:\n" + recorder("rec", "sources: [shop]"));
     rig.start(SHOP).stop();
     Eventually.holds(
-        () -> assertThat(Teardown.run(rig.config(), null, Confirmation.GIVEN)).isTrue());
+        () -> assertThat(new Admin(rig.config()).teardown(null, Confirmation.GIVEN)).isTrue());
     assertThat(rig.target.value(SLOTS)).isEqualTo("0");
     assertThat(rig.target.rows("SELECT FROM pgreflex.pgreflex_checkpoints")).isEmpty();
   }
@@ -249,7 +248,7 @@ class OrphansTest {
   private List<String> missed() {
     return admin().status().stream()
         .filter(row -> row.missedChanges() != null)
-        .map(HostStatus.Row::id)
+        .map(StatusRow::id)
         .toList();
   }
 

@@ -1,17 +1,16 @@
 package io.pgreflex.host.run;
 
-import io.pgreflex.host.admin.Admin;
-import io.pgreflex.host.admin.Confirmation;
-import io.pgreflex.host.admin.Doctor;
-import io.pgreflex.host.admin.Teardown;
-import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.TestHost;
-import io.pgreflex.testkit.TestWebhook;
 import static io.pgreflex.testkit.TestHost.SHOP;
 import static io.pgreflex.testkit.TestHost.recorder;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgreflex.fault.Diagnosis;
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.Confirmation;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestWebhook;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -55,7 +54,7 @@ class RenamedFromTest {
       hook.behave((request, count) -> 200);
 
       assertThat(new Admin(rig.load(renamed(config))).doctor())
-          .noneMatch(found -> found.level() == Doctor.Level.ERROR)
+          .noneMatch(found -> found.level() == Diagnosis.Level.ERROR)
           .filteredOn(found -> found.problem().startsWith("A start would"))
           .allMatch(found -> found.problem().startsWith("A start would rename it."))
           .hasSize(5);
@@ -77,7 +76,7 @@ class RenamedFromTest {
       assertThat(admin().status().get(0).retainedWalBytes()).isNotNull();
 
       rig.stop();
-      assertThat(Teardown.run(rig.config(), null, Confirmation.GIVEN)).isTrue();
+      assertThat(new Admin(rig.config()).teardown(null, Confirmation.GIVEN)).isTrue();
       assertThat(rig.source.rows(SLOTS)).isEmpty();
       assertThat(rig.source.rows("SELECT FROM pg_publication")).isEmpty();
     }

@@ -1,15 +1,16 @@
 package io.pgreflex.reaction.channel;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.pgreflex.api.Origin;
 import io.pgreflex.api.Outage;
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Samples;
 import io.pgreflex.testkit.SentBodies;
 import io.pgreflex.testkit.TestHost;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.subscription.Cancellable;
 import java.util.List;
@@ -63,7 +64,7 @@ class ChannelTest {
         .sql("INSERT INTO items VALUES (1), (2), (3)");
 
     Eventually.holds(() -> assertThat(seen()).containsExactly(1, 2, 2, 2, 3));
-    DeadLetterAdmin letters = new DeadLetterAdmin(rig.config(), List.of(), null, null);
+    DeadLetterAdmin letters = new Admin(rig.config()).letters(List.of(), null, null);
     Eventually.holds(
         () -> assertThat(letters.list(9)).singleElement().asString().contains("no twos"));
     assertThat(messages.get(0).getMetadata(Origin.class).orElseThrow().key())

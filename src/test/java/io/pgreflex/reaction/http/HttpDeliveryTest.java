@@ -1,13 +1,13 @@
 package io.pgreflex.reaction.http;
 
-import io.pgreflex.host.admin.DeadLetterAdmin;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.SentBodies;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestWebhook;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -111,6 +111,6 @@ class HttpDeliveryTest {
   }
 
   private List<?> letters() {
-    return new DeadLetterAdmin(rig.config(), List.of(), null, null).list(10);
+    return new Admin(rig.config()).letters(List.of(), null, null).list(10);
   }
 }

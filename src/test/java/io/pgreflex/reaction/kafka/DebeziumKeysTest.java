@@ -1,15 +1,14 @@
 package io.pgreflex.reaction.kafka;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.DeadLetterAdmin;
-import io.pgreflex.host.admin.EntryControl;
-import io.pgreflex.host.admin.HostStatus;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.SentBodies;
 import io.pgreflex.testkit.TestBroker;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -39,11 +38,11 @@ class DebeziumKeysTest {
           CREATE TABLE coded (id int PRIMARY KEY, code int NOT NULL CONSTRAINT by_code UNIQUE);
           ALTER TABLE coded REPLICA IDENTITY USING INDEX by_code""");
       rig.start(CONFIG.formatted(broker.address()));
-      EntryControl control = new EntryControl(rig.config());
+      Admin control = new Admin(rig.config());
       control.setPaused("it", true);
       Eventually.holds(
           () ->
-              assertThat(HostStatus.of(rig.config()))
+              assertThat(new Admin(rig.config()).status())
                   .anyMatch(row -> row.state().equals("paused")));
       rig.source.sql(
           "INSERT INTO größe VALUES (1, 2); DELETE FROM größe",
@@ -55,7 +54,7 @@ class DebeziumKeysTest {
       String both = "{\"b\":2,\"a\":1}";
       awaitRecords("gr__e", "c " + both, "d " + both, "tombstone " + both);
       awaitRecords("indexed", "c {\"b\":2}", "d {\"b\":2}", "tombstone {\"b\":2}");
-      DeadLetterAdmin letters = new DeadLetterAdmin(rig.config(), List.of(), null, null);
+      DeadLetterAdmin letters = new Admin(rig.config()).letters(List.of(), null, null);
       Eventually.holds(
           () -> assertThat(letters.list(9).toString()).contains("A delete of public.coded lacks"));
       awaitRecords("coded", "c {\"id\":1}", "u {\"id\":1}");

@@ -1,12 +1,12 @@
 package io.pgreflex.reaction.kafka;
 
-import io.pgreflex.host.admin.DeadLetterAdmin;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.SentBodies;
 import io.pgreflex.testkit.TestBroker;
 import io.pgreflex.testkit.TestHost;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -48,7 +48,7 @@ class KafkaFaultsTest {
           () ->
               assertThat(broker.values(topic).stream().map(SentBodies::id).distinct())
                   .containsExactly(1, 2, 3, 4));
-      assertThat(new DeadLetterAdmin(rig.config(), List.of(), null, null).list(1)).isEmpty();
+      assertThat(new Admin(rig.config()).letters(List.of(), null, null).list(1)).isEmpty();
     }
   }
 }

@@ -1,13 +1,13 @@
 package io.pgreflex.reaction.kafka;
 
-import io.pgreflex.host.admin.DeadLetterAdmin;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.SentBodies;
 import io.pgreflex.testkit.TestBroker;
 import io.pgreflex.testkit.TestHost;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -62,7 +62,7 @@ class KafkaRefusalsTest {
           INSERT INTO items SELECT i, 0, CASE i WHEN 2 THEN 'no key' WHEN 700 THEN 'too old'
             WHEN 1400 THEN repeat('x', 300000) END FROM generate_series(1, 2000) i""");
       awaitAllBut(topic, 2000, 2, 700, 1400);
-      assertThat(new DeadLetterAdmin(rig.config(), List.of(), null, null).list(9).toString())
+      assertThat(new Admin(rig.config()).letters(List.of(), null, null).list(9).toString())
           .contains("without key", "imestamp", "larger than");
     }
   }

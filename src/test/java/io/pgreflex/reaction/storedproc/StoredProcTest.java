@@ -1,5 +1,9 @@
 package io.pgreflex.reaction.storedproc;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
@@ -8,9 +12,6 @@ import io.pgreflex.testkit.PgBouncer;
 import io.pgreflex.testkit.TcpProxy;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -256,6 +257,6 @@ class StoredProcTest {
   }
 
   private static List<DeadLetterAdmin.Summary> letters(TestHost rig) {
-    return new DeadLetterAdmin(rig.config(), List.of(), null, null).list(100);
+    return new Admin(rig.config()).letters(List.of(), null, null).list(100);
   }
 }

@@ -1,12 +1,12 @@
 package io.pgreflex.reaction.table;
 
-import io.pgreflex.host.admin.EntryControl;
-import io.pgreflex.testkit.TestHost;
-import io.pgreflex.testkit.TestPostgres;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -188,7 +188,7 @@ class KeptTableTest {
     rig.target.awaitRows("SELECT id FROM items ORDER BY 1", "1", "2");
 
     rig.source.sql("ALTER TABLE items ADD filled int DEFAULT 5");
-    new EntryControl(rig.config()).resync("shop");
+    new Admin(rig.config()).resync("shop");
     rig.target.awaitRows("SELECT id, filled FROM items ORDER BY 1", "1|5", "2|5");
   }
 

@@ -1,7 +1,9 @@
 package io.pgreflex.reaction.valkey;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.event.MessageEvents;
-import io.pgreflex.host.generate.NotifyTriggerSql;
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.source.notify.NotifySettings;
@@ -9,8 +11,6 @@ import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Example;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.Unchecked;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -83,7 +83,7 @@ class CacheExampleTest {
   }
 
   private String trigger(String table) {
-    return NotifyTriggerSql.sql(example.config(), example.environment, table, null, null);
+    return Admin.generator(example.config(), example.environment).trigger(table, null, null);
   }
 
   /** No connection is let in from before the listener's is cut until the write has committed. */

@@ -1,13 +1,13 @@
 package io.pgreflex.reaction.valkey;
 
-import io.pgreflex.host.admin.DeadLetterAdmin;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Samples;
 import io.pgreflex.testkit.TestCertificate;
 import io.pgreflex.testkit.TestHost;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -111,7 +111,7 @@ class CacheTest {
     valkey.run("MSET", "n:0", "fails", "n:5", "two rows", "n:7", "no row", "n:10", "old");
     rig.source.sql("SELECT pg_notify('c', n) FROM unnest('{7,0,5,10}'::text[]) n");
     valkey.awaitEntries("n:10=10");
-    assertThat(new DeadLetterAdmin(rig.config(), List.of(), null, null).list(10)).hasSize(2);
+    assertThat(new Admin(rig.config()).letters(List.of(), null, null).list(10)).hasSize(2);
   }
 
   @Test

@@ -1,5 +1,12 @@
 package io.pgreflex.source.cloudevents;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.cloudevents.CloudEvent;
+import io.cloudevents.jackson.JsonFormat;
 import io.pgreflex.api.Operation;
 import io.pgreflex.api.Outage;
 import io.pgreflex.event.Event;
@@ -9,8 +16,7 @@ import io.pgreflex.format.EncodedEvent;
 import io.pgreflex.format.EventFormat;
 import io.pgreflex.format.FormatSettings;
 import io.pgreflex.format.WebhookSigner;
-import io.pgreflex.host.admin.DeadLetterAdmin;
-import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Samples;
@@ -19,13 +25,6 @@ import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.TestWorkers;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.cloudevents.CloudEvent;
-import io.cloudevents.jackson.JsonFormat;
 import io.vertx.core.Vertx;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -210,12 +209,12 @@ class CloudEventsSourceTest {
       assertThat(List.of(structured(bad), structured(sealed(later, SECRET)))).containsOnly("204 ");
       assertThat(workers.notes()).isEmpty();
 
-      new DeadLetterAdmin(workers.config(), List.of(), null, null).replay(false);
+      new Admin(workers.config()).letters(List.of(), null, null).replay(false);
       workers.awaitNotes("bad", "later");
 
-      new EntryControl(workers.config()).setPaused("in", true);
+      new Admin(workers.config()).setPaused("in", true);
       Eventually.holds(() -> assertThat(structured(bad)).startsWith("503").contains("paused"));
-      new EntryControl(workers.config()).setPaused("in", false);
+      new Admin(workers.config()).setPaused("in", false);
       Eventually.holds(() -> assertThat(structured(bad)).startsWith("204"));
     }
   }

@@ -1,10 +1,12 @@
 package io.pgreflex.source.kafka;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.host.admin.HostStatus;
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Samples;
@@ -13,8 +15,6 @@ import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.TestWorkers;
 import io.pgreflex.testkit.Unchecked;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -208,14 +208,16 @@ class ForgetfulBrokerTest {
   }
 
   private List<String> missed() {
-    return HostStatus.of(workers.config()).stream()
-        .map(row -> row.missedChanges())
-        .filter(Objects::nonNull)
-        .map(Object::toString)
-        .toList();
+    return new Admin(workers.config())
+        .status().stream()
+            .map(row -> row.missedChanges())
+            .filter(Objects::nonNull)
+            .map(Object::toString)
+            .toList();
   }
 
   private void awaitStatus(String text) {
-    Eventually.holds(() -> assertThat(HostStatus.of(workers.config()).toString()).contains(text));
+    Eventually.holds(
+        () -> assertThat(new Admin(workers.config()).status().toString()).contains(text));
   }
 }

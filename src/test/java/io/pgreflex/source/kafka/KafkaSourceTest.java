@@ -1,5 +1,9 @@
 package io.pgreflex.source.kafka;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.pgreflex.api.Change;
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.api.Operation;
@@ -8,8 +12,8 @@ import io.pgreflex.api.Row;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Tuple;
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.DeadLetterAdmin;
-import io.pgreflex.host.admin.HostStatus;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.testkit.Eventually;
@@ -19,10 +23,6 @@ import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.TestWorkers;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -116,13 +116,13 @@ class KafkaSourceTest {
       awaitCommitted(4);
 
       assertThat(workers.notes()).containsExactly("other", "flows");
-      DeadLetterAdmin letters = new DeadLetterAdmin(workers.config(), List.of(), null, null);
+      DeadLetterAdmin letters = new Admin(workers.config()).letters(List.of(), null, null);
       assertThat(letters.list(9))
           .map(DeadLetterAdmin.Summary::state)
           .containsExactly("failed", "waiting");
       Eventually.holds(
           () ->
-              assertThat(HostStatus.of(workers.config()))
+              assertThat(new Admin(workers.config()).status())
                   .map(row -> row.id() + " " + row.state() + " " + row.deadLetters())
                   .containsExactly("in running null", "it running 2"));
 
@@ -277,8 +277,7 @@ class KafkaSourceTest {
         workers) {
       workers.start(state(state) + worker("", HANDLER));
       workers.awaitNotes("ours");
-      assertThat(
-              new DeadLetterAdmin(workers.config(), List.of(1L), null, null).show().get(0).after())
+      assertThat(new Admin(workers.config()).letters(List.of(1L), null, null).show().get(0).after())
           .contains("hello");
     }
   }

@@ -1,18 +1,17 @@
 package io.pgreflex.source.outbox;
 
+import static io.pgreflex.source.outbox.OutboxDatabase.subscription;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.Confirmation;
-import io.pgreflex.host.admin.OutboxReplay;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TcpProxy;
 import io.pgreflex.testkit.TestBroker;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
-import static io.pgreflex.source.outbox.OutboxDatabase.subscription;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -103,7 +102,7 @@ class OutboxHostTest {
           "SELECT op, string_agg(n::text, ' ' ORDER BY seq) FROM calls GROUP BY op ORDER BY op";
       rig.target.awaitRows(calls, "a|1 2 3", "b|1 2 3");
 
-      assertThat(OutboxReplay.run(rig.config(), "b", since, Instant.MAX))
+      assertThat(new Admin(rig.config()).replayOutbox("b", since, Instant.MAX))
           .containsExactly("2 events of source events go to reaction b again.");
       rig.target.awaitRows(calls, "a|1 2 3", "b|1 2 3 2 3");
       rig.source.awaitRows("SELECT FROM pgreflex.dead_letters");

@@ -4,7 +4,6 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.store.DefinitionStore;
 import io.pgreflex.store.SignOuts;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
@@ -116,8 +115,7 @@ public final class ConsoleSessions {
 
   /** Null if the config has no database. Dev mode may change it. */
   private @Nullable SignOuts store() {
-    ConnectionSettings database =
-        admin.config().home().map(DefinitionStore.Home::database).orElse(null);
+    ConnectionSettings database = admin.sharedDatabase().orElse(null);
     if (store == null || !store.database().equals(database)) {
       disconnect();
       store = database == null ? null : new SignOuts(database);

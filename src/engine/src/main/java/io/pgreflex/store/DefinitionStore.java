@@ -1,17 +1,16 @@
 package io.pgreflex.store;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Where the definitions that were made through the API are kept. All hosts of a config share it.
- */
+/** The definitions that one config has made through the API. All of its hosts share them. */
 public final class DefinitionStore implements AutoCloseable {
   /**
    * One definition.
@@ -21,48 +20,70 @@ public final class DefinitionStore implements AutoCloseable {
    */
   public record Item(String id, String category, String shown, @Nullable String sealed) {}
 
-  /**
-   * The definitions of one config, in a database that may hold those of others.
-   *
-   * @param names what was stored under any of them is its own, and an edit moves it to the first
-   */
-  public record Home(ConnectionSettings database, List<String> names) {}
-
-  /** A definition, and the name of the config that it belongs to. */
+  /** A definition of any config, with the name of that config. */
   public record Label(String id, String category, String config) {}
 
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
-  private final Home home;
+  private final @Nullable ConnectionSettings database;
+  private final List<String> names;
   private volatile @Nullable StoreConnection reader;
-  private boolean exists;
+  private boolean hasSchema;
 
-  public DefinitionStore(Home home) {
-    this.home = home;
+  /**
+   * @param database null for a config that has none, and so has no definitions
+   * @param names those of the config. An edit files all of its definitions under the first
+   */
+  public DefinitionStore(@Nullable ConnectionSettings database, List<String> names) {
+    this.database = database;
+    this.names = names;
   }
 
-  /** In the order in which they were made. It creates nothing, and stays connected. */
-  public List<Item> read() {
-    return look(this::items);
+  /** The items, oldest first. Reading creates nothing, and keeps its connection open. */
+  public synchronized List<Item> read() {
+    if (database == null) {
+      return List.of();
+    }
+    try {
+      StoreConnection connection = reader;
+      if (connection == null) {
+        Session session = Session.openUnpinned(database, "definitions");
+        connection = new StoreConnection(session);
+        session.patience(TIMEOUT);
+        reader = connection;
+        hasSchema = false;
+      }
+      hasSchema = hasSchema || Migrations.version(connection) > 0;
+      return hasSchema ? items(connection) : List.of();
+    } catch (Fault e) {
+      close();
+      throw e;
+    }
   }
 
-  /** What the other configs of this database have stored. */
-  public List<Label> ofOthers() {
-    return look(this::ofOthers);
-  }
-
-  /** Replaces the items with what is made of them, while every other editor waits. */
+  /** Replaces the items with the editor's result, while every other editor waits. */
   public void edit(UnaryOperator<List<Item>> editor) {
+    if (database == null) {
+      throw new Fault(
+          Fault.Kind.SETUP,
+          "This config has no database to keep definitions in.",
+          "Name one at its top, with state: {dsn: ...}.");
+    }
     try (StoreConnection connection =
-        new StoreConnection(Session.openUnpinned(home.database, "definitions"))) {
-      Migrations.apply(connection, home.database);
+        new StoreConnection(Session.openUnpinned(database, "definitions"))) {
+      Migrations.apply(connection, database);
       connection.transaction(
           () -> {
             connection.script("LOCK pgreflex.definitions IN EXCLUSIVE MODE");
-            List<Item> before = items(connection);
-            write(connection, before, editor.apply(before));
+            write(connection, editor.apply(items(connection)));
           });
     }
+  }
+
+  /** Removes all the items, and the store's tables too if they hold nothing else. */
+  public void erase() {
+    edit(items -> List.of());
+    StateStore.erase(requireNonNull(database), "");
   }
 
   @Override
@@ -74,39 +95,18 @@ public final class DefinitionStore implements AutoCloseable {
     }
   }
 
-  static List<Label> labels(StoreConnection connection, String condition, Object... values) {
-    String sql = "SELECT id, category, config FROM pgreflex.definitions WHERE %s ORDER BY number";
-    return connection.query(sql.formatted(condition), values).stream()
+  static List<Label> labels(StoreConnection connection) {
+    return connection
+        .query("SELECT id, category, config FROM pgreflex.definitions ORDER BY number")
+        .stream()
         .map(row -> new Label(row.text(0), row.text(1), row.text(2)))
         .toList();
   }
 
-  private synchronized <T> List<T> look(Function<StoreConnection, List<T>> query) {
-    try {
-      StoreConnection connection = reader;
-      if (connection == null) {
-        Session session = Session.openUnpinned(home.database, "definitions");
-        connection = new StoreConnection(session);
-        session.patience(PATIENCE);
-        reader = connection;
-        exists = false;
-      }
-      exists = exists || Migrations.version(connection) > 0;
-      return exists ? query.apply(connection) : List.of();
-    } catch (Fault e) {
-      close();
-      throw e;
-    }
-  }
-
-  private List<Label> ofOthers(StoreConnection connection) {
-    return labels(connection, "config <> ALL ($1::text[])", StoreConnection.array(home.names));
-  }
-
-  private void write(StoreConnection connection, List<Item> before, List<Item> after) {
-    List<String> ids = after.stream().map(Item::id).toList();
-    for (Label other : ofOthers(connection)) {
-      if (ids.contains(other.id)) {
+  private void write(StoreConnection connection, List<Item> items) {
+    List<String> ids = items.stream().map(Item::id).toList();
+    for (Label other : labels(connection)) {
+      if (ids.contains(other.id) && !names.contains(other.config)) {
         throw new Fault(
             Fault.Kind.SETUP,
             "The id %s is taken by the config %s, which keeps its definitions in the same database."
@@ -114,30 +114,25 @@ public final class DefinitionStore implements AutoCloseable {
             "Choose another.");
       }
     }
-    String name = home.names.get(0);
     connection.query(
         "DELETE FROM pgreflex.definitions WHERE config = ANY ($1::text[]) AND id <> ALL ($2::text[])",
-        StoreConnection.array(home.names),
-        StoreConnection.array(ids));
-    connection.query(
-        "UPDATE pgreflex.definitions SET config = $1 WHERE config <> $1 AND id = ANY ($2::text[])",
-        name,
+        StoreConnection.array(names),
         StoreConnection.array(ids));
     connection.each(
-        after.stream().filter(item -> !before.contains(item)).toList(),
+        items,
         """
-        INSERT INTO pgreflex.definitions (id, config, category, shown, sealed) VALUES ($1, $2, $3, $4, $5)
-        ON CONFLICT (id) DO UPDATE SET shown = excluded.shown, sealed = excluded.sealed
+        INSERT INTO pgreflex.definitions AS d (id, config, category, shown, sealed) VALUES ($1, $2, $3, $4, $5)
+        ON CONFLICT (id) DO UPDATE SET config = $2, shown = $4, sealed = $5
+        WHERE (d.config, d.shown, d.sealed) IS DISTINCT FROM ($2, $4, $5)
         """,
-        item -> new @Nullable Object[] {item.id, name, item.category, item.shown, item.sealed});
+        item ->
+            new @Nullable Object[] {item.id, names.get(0), item.category, item.shown, item.sealed});
   }
 
   private List<Item> items(StoreConnection connection) {
-    return connection
-        .query(
-            "SELECT id, category, shown, sealed FROM pgreflex.definitions WHERE config = ANY ($1::text[]) ORDER BY number",
-            StoreConnection.array(home.names))
-        .stream()
+    String sql =
+        "SELECT id, category, shown, sealed FROM pgreflex.definitions WHERE config = ANY ($1::text[]) ORDER BY number";
+    return connection.query(sql, StoreConnection.array(names)).stream()
         .map(row -> new Item(row.text(0), row.text(1), row.text(2), row.textOrNull(3)))
         .toList();
   }

@@ -123,7 +123,7 @@ public record SavedEntries(
                 row ->
                     new Sibling(row.text(0), row.text(1), EntryDeadLetters.readable(row.text(2))))
             .toList(),
-        DefinitionStore.labels(connection, "true"));
+        DefinitionStore.labels(connection));
   }
 
   public Optional<SourceRow> source(String id) {

@@ -5,7 +5,6 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
-import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -60,17 +59,6 @@ public final class StateStore implements AutoCloseable {
             });
   }
 
-  /**
-   * Removes what a config has defined through the API, and the tables too if they hold nothing
-   * else.
-   */
-  public static void eraseDefinitions(DefinitionStore.Home home) {
-    try (DefinitionStore definitionStore = new DefinitionStore(home)) {
-      definitionStore.edit(items -> List.of());
-    }
-    erase(home.database(), "");
-  }
-
   public Lease lease() {
     return new Lease(connection, source);
   }
@@ -118,17 +106,6 @@ public final class StateStore implements AutoCloseable {
 
   public Pauses pauses() {
     return new Pauses(connection, source);
-  }
-
-  /** The definitions in this database that are under these names, or that follow this source. */
-  public List<DefinitionStore.Label> definedHere(List<String> configs) {
-    String condition =
-        """
-        config = ANY ($1::text[]) OR id IN (
-          SELECT id FROM pgreflex.reactions WHERE source = $2
-          UNION SELECT id FROM pgreflex.queries WHERE source = $2)
-        """;
-    return DefinitionStore.labels(connection, condition, StoreConnection.array(configs), source);
   }
 
   public SharedPositions sharedPositions() {

@@ -16,11 +16,6 @@ final class ConfigOption {
     return file;
   }
 
-  /** The file, with what was defined through the API. */
-  HostConfig load() {
-    return loadFile().withStored();
-  }
-
   /** For a command that does not run the host, and so has no handlers to find. */
   HostConfig loadFile() {
     return HostConfig.load(

@@ -1,8 +1,9 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.admin.FileLoad;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.FileLoad;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Path;
@@ -104,7 +105,7 @@ final class CopyCommand implements Runnable {
   @Override
   @SuppressWarnings("SystemConsoleNull") // Only Java 22 to 24 have a console without a terminal.
   public void run() {
-    FileLoad load = new FileLoad(dsn, table, options);
+    FileLoad load = Admin.fileLoad(dsn, table, options);
     boolean shown = requireNonNullElse(progress, System.console() != null);
     PrintWriter terminal =
         shown ? spec.commandLine().getErr() : new PrintWriter(Writer.nullWriter());

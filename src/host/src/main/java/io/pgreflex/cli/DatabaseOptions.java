@@ -1,5 +1,6 @@
 package io.pgreflex.cli;
 
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.ReplicationAdmin;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -16,6 +17,6 @@ final class DatabaseOptions {
   private @Nullable String source;
 
   ReplicationAdmin open() {
-    return new ReplicationAdmin(config.load(), source);
+    return Admin.withStored(config.loadFile()).replication(source);
   }
 }

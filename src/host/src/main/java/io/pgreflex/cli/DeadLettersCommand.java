@@ -1,8 +1,8 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.admin.DeadLetterAdmin;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.host.admin.DeadLetterAdmin;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,14 +11,12 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(name = "dead-letters", description = "Lists, shows, replays or discards dead letters.")
-final class DeadLettersCommand implements Callable<Integer> {
+final class DeadLettersCommand extends AdminCommand implements Callable<Integer> {
   enum Action {
     LIST,
     SHOW,
@@ -26,8 +24,6 @@ final class DeadLettersCommand implements Callable<Integer> {
     DISCARD
   }
 
-  @Spec private CommandSpec spec;
-  @Mixin private ConfigOption config;
   @Mixin private JsonOption json;
 
   @Parameters(
@@ -58,8 +54,8 @@ final class DeadLettersCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     checkChoice();
-    PrintWriter out = spec.commandLine().getOut();
-    DeadLetterAdmin letters = new DeadLetterAdmin(config.load(), ids, reaction, source);
+    PrintWriter out = out();
+    DeadLetterAdmin letters = admin().letters(ids, reaction, source);
     switch (action) {
       case LIST -> list(letters, out);
       case SHOW -> show(letters.show(), out);

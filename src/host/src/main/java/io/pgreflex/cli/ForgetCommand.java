@@ -11,8 +11,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "forget",
     description = "Removes the saved state, and any slot, of an entry that has left the config.")
-final class ForgetCommand implements Callable<Integer> {
-  @Mixin private ConfigOption config;
+final class ForgetCommand extends AdminCommand implements Callable<Integer> {
   @Mixin private ConfirmOption confirm;
 
   @Parameters(paramLabel = "ID", description = "An orphaned source, query, reaction or workflow.")
@@ -26,6 +25,6 @@ final class ForgetCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    return confirm.exitCode(new Admin(config.loadFile().requireStored()).forget(id, dsn, confirm));
+    return confirm.exitCode(new Admin(config.loadFile()).forget(id, dsn, confirm));
   }
 }

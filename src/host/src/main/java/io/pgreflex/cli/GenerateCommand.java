@@ -1,22 +1,18 @@
 package io.pgreflex.cli;
 
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.generate.CodeGenerator;
-import io.pgreflex.host.generate.NotifyTriggerSql;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "generate",
     description = "Writes a typed script or handler for the tracked tables, or prints a trigger.")
-final class GenerateCommand implements Runnable {
+final class GenerateCommand extends AdminCommand implements Runnable {
   @Parameters(
       paramLabel = "FILE",
       arity = "0..1",
@@ -41,18 +37,14 @@ final class GenerateCommand implements Runnable {
   @Option(names = "--force", description = "Replace the file if it exists.")
   private boolean force;
 
-  @Mixin private ConfigOption config;
-  @Spec private CommandSpec spec;
-
   @Override
   public void run() {
-    PrintWriter out = spec.commandLine().getOut();
+    CodeGenerator generator = Admin.generator(config.file(), System.getenv());
     if (table != null && file == null) {
-      out.printf(
-          "%s", NotifyTriggerSql.sql(config.file(), System.getenv(), table, source, channel));
+      out().printf("%s", generator.trigger(table, source, channel));
     } else if (file != null && table == null && channel == null) {
-      String keys = CodeGenerator.of(config.file(), System.getenv()).write(file, source, force);
-      out.printf("Wrote %s. Run it with a reaction of %s%n", file, keys);
+      String keys = generator.write(file, source, force);
+      out().printf("Wrote %s. Run it with a reaction of %s%n", file, keys);
     } else {
       throw new ParameterException(spec.commandLine(), "Give either a FILE, or --trigger TABLE.");
     }

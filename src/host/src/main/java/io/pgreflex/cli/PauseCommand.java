@@ -1,14 +1,10 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.admin.EntryControl;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(name = "pause", description = "Holds a source, a query or a reaction. Nothing is lost.")
-class PauseCommand implements Runnable {
+class PauseCommand extends AdminCommand implements Runnable {
   @Command(name = "resume", description = "Lets what was paused catch up and go on.")
   static final class Resume extends PauseCommand {
     @Override
@@ -16,9 +12,6 @@ class PauseCommand implements Runnable {
       return false;
     }
   }
-
-  @Spec private CommandSpec spec;
-  @Mixin private ConfigOption config;
 
   @Parameters(paramLabel = "ID", description = "That of a source, a query or a reaction.")
   private String id = "";
@@ -29,8 +22,6 @@ class PauseCommand implements Runnable {
 
   @Override
   public void run() {
-    new EntryControl(config.load())
-        .setPaused(id, pauses())
-        .forEach(spec.commandLine().getOut()::println);
+    admin().setPaused(id, pauses()).forEach(out()::println);
   }
 }

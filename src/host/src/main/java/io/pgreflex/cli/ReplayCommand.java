@@ -1,6 +1,5 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.admin.OutboxReplay;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
@@ -9,17 +8,12 @@ import java.time.format.DateTimeParseException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 import picocli.CommandLine.TypeConversionException;
 
 @Command(name = "replay", description = "Delivers an outbox's events to one reaction again.")
-final class ReplayCommand implements Runnable {
-  @Spec private CommandSpec spec;
-  @Mixin private ConfigOption config;
+final class ReplayCommand extends AdminCommand implements Runnable {
 
   @Parameters(paramLabel = "REACTION", description = "The id of the reaction.")
   private String reaction;
@@ -41,8 +35,9 @@ final class ReplayCommand implements Runnable {
 
   @Override
   public void run() {
-    OutboxReplay.run(config.load(), reaction, since, requireNonNullElse(until, Instant.MAX))
-        .forEach(spec.commandLine().getOut()::println);
+    admin()
+        .replayOutbox(reaction, since, requireNonNullElse(until, Instant.MAX))
+        .forEach(out()::println);
   }
 
   static final class Time implements ITypeConverter<Instant> {

@@ -1,21 +1,15 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.admin.EntryControl;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "resync",
     description = "Goes on across a gap: reads the tables again, and delivers the difference.")
-final class ResyncCommand implements Runnable {
-  @Spec private CommandSpec spec;
-  @Mixin private ConfigOption config;
+final class ResyncCommand extends AdminCommand implements Runnable {
 
   @Option(names = "--source", paramLabel = "ID", description = "Only this source.")
   private @Nullable String source;
@@ -32,8 +26,8 @@ final class ResyncCommand implements Runnable {
     if (source != null && reaction != null) {
       throw new ParameterException(spec.commandLine(), "Give --source or --reaction, not both.");
     }
-    EntryControl control = new EntryControl(config.load());
-    List<String> report = reaction != null ? control.startAfresh(reaction) : control.resync(source);
-    report.forEach(spec.commandLine().getOut()::println);
+
+    List<String> report = reaction != null ? admin().startAfresh(reaction) : admin().resync(source);
+    report.forEach(out()::println);
   }
 }

@@ -1,18 +1,16 @@
 package io.pgreflex.cli;
 
 import io.pgreflex.fault.MissedChangesMark;
-import io.pgreflex.host.admin.HostStatus;
+import io.pgreflex.host.admin.StatusRow;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 @Command(name = "status", description = "Shows how each source, query and reaction is doing.")
-final class StatusCommand implements Runnable {
+final class StatusCommand extends AdminCommand implements Runnable {
   /** A row with its figures written for people. The long texts follow the table. */
   record Brief(
       String kind,
@@ -23,20 +21,18 @@ final class StatusCommand implements Runnable {
       @Nullable String backlog,
       @Nullable Long deadLetters) {}
 
-  @Spec private CommandSpec spec;
-  @Mixin private ConfigOption config;
   @Mixin private JsonOption json;
 
   @Override
   public void run() {
-    PrintWriter out = spec.commandLine().getOut();
-    List<HostStatus.Row> rows = HostStatus.of(config.load());
+    PrintWriter out = out();
+    List<StatusRow> rows = admin().status();
     List<?> shown = json.json() ? rows : rows.stream().map(StatusCommand::brief).toList();
     json.print(out, shown, "No host has run this config yet.");
     if (json.json()) {
       return;
     }
-    for (HostStatus.Row row : rows) {
+    for (StatusRow row : rows) {
       MissedChangesMark missed = row.missedChanges();
       if (missed != null) {
         out.printf(
@@ -52,7 +48,7 @@ final class StatusCommand implements Runnable {
     }
   }
 
-  private static Brief brief(HostStatus.Row row) {
+  private static Brief brief(StatusRow row) {
     Long events = row.backlogEvents();
     return new Brief(
         row.kind(),

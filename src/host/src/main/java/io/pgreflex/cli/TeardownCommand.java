@@ -1,6 +1,5 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.admin.Teardown;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -10,8 +9,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "teardown",
     description = "Removes the slots, publications, triggers and state that pgreflex has made.")
-final class TeardownCommand implements Callable<Integer> {
-  @Mixin private ConfigOption config;
+final class TeardownCommand extends AdminCommand implements Callable<Integer> {
   @Mixin private ConfirmOption confirm;
 
   @Option(names = "--source", paramLabel = "ID", description = "Only those of this source.")
@@ -19,6 +17,6 @@ final class TeardownCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    return confirm.exitCode(Teardown.run(config.load(), source, confirm));
+    return confirm.exitCode(admin().teardown(source, confirm));
   }
 }

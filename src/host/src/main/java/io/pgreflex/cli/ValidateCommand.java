@@ -1,18 +1,11 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.host.config.QueryPlans;
-import java.io.PrintWriter;
+import io.pgreflex.host.admin.Admin;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(name = "validate", description = "Reports every mistake in a config.")
-final class ValidateCommand implements Runnable {
-  @Spec private CommandSpec spec;
-  @Mixin private ConfigOption config;
+final class ValidateCommand extends AdminCommand implements Runnable {
 
   @Option(
       names = "--explain",
@@ -22,11 +15,10 @@ final class ValidateCommand implements Runnable {
 
   @Override
   public void run() {
-    HostConfig hostConfig = config.loadFile();
-    PrintWriter out = spec.commandLine().getOut();
+    Admin admin = new Admin(config.loadFile());
     if (explain) {
-      QueryPlans.explain(hostConfig).forEach(out::println);
+      admin.explain().forEach(out()::println);
     }
-    out.println(config.file() + " is valid.");
+    out().println(config.file() + " is valid.");
   }
 }

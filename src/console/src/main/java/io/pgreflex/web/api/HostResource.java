@@ -1,7 +1,7 @@
 package io.pgreflex.web.api;
 
+import io.pgreflex.fault.Diagnosis;
 import io.pgreflex.host.admin.Admin;
-import io.pgreflex.host.admin.Doctor;
 import io.pgreflex.host.definition.Definition;
 import io.pgreflex.host.monitor.EntryMetrics;
 import jakarta.ws.rs.Consumes;
@@ -40,7 +40,7 @@ public final class HostResource {
   @GET
   @Path("doctor")
   @Operation(summary = "Check every database and target, and change nothing")
-  public List<Doctor.Diagnosis> doctor() {
+  public List<Diagnosis> doctor() {
     return admin.doctor();
   }
 

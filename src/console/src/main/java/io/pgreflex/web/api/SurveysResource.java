@@ -36,7 +36,7 @@ public final class SurveysResource {
       summary = "Test a connection, given by its keys or its name, and list its schemas and tables")
   @RequestBody(content = @Content(schema = @Schema(type = SchemaType.OBJECT)))
   public DatabaseSurvey tables(@Nullable String body) {
-    return DatabaseSurvey.of(admin.connection(RequestBodies.keys(body)));
+    return admin.survey(RequestBodies.keys(body));
   }
 
   @POST
@@ -45,8 +45,7 @@ public final class SurveysResource {
   @RequestBody(content = @Content(schema = @Schema(type = SchemaType.OBJECT)))
   public List<DatabaseSurvey.Attribute> columns(
       @QueryParam("table") @DefaultValue("") String table, @Nullable String body) {
-    List<DatabaseSurvey.Attribute> columns =
-        DatabaseSurvey.columns(admin.connection(RequestBodies.keys(body)), table);
+    List<DatabaseSurvey.Attribute> columns = admin.columns(RequestBodies.keys(body), table);
     if (columns.isEmpty()) {
       throw ApiSupport.refusal(
           404,

@@ -1,6 +1,6 @@
 package io.pgreflex.web.console;
 
-import io.pgreflex.host.admin.Doctor;
+import io.pgreflex.fault.Diagnosis;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -8,14 +8,14 @@ import java.util.Locale;
 /** A line of the doctor's. */
 record DoctorLine(Severity tone, String level, String subject, String problem, String remedy) {
   /** The worst first. */
-  static List<DoctorLine> of(List<Doctor.Diagnosis> diagnoses) {
+  static List<DoctorLine> of(List<Diagnosis> diagnoses) {
     return diagnoses.stream()
         .map(DoctorLine::of)
         .sorted(Comparator.comparing(DoctorLine::tone).reversed())
         .toList();
   }
 
-  private static DoctorLine of(Doctor.Diagnosis found) {
+  private static DoctorLine of(Diagnosis found) {
     Severity tone =
         switch (found.level()) {
           case OK -> Severity.GOOD;

@@ -53,13 +53,7 @@ public final class TriggerPages {
       @RestQuery @DefaultValue("") String table, MultivaluedMap<String, String> fields) {
     Map<String, Object> connection = new TriggerForm(fields).connection();
     return PageResponses.part(
-        "new-columns",
-        () ->
-            Map.of(
-                "table",
-                table,
-                "columns",
-                DatabaseSurvey.columns(admin.connection(connection), table)));
+        "new-columns", () -> Map.of("table", table, "columns", admin.columns(connection, table)));
   }
 
   @POST
@@ -82,8 +76,7 @@ public final class TriggerPages {
   @Path("review")
   public Response review(MultivaluedMap<String, String> fields) {
     var form = new TriggerForm(fields);
-    return PageResponses.attempt(() -> review(form, SourcePreview.of(admin.trial(form.source()))))
-        .build();
+    return PageResponses.attempt(() -> review(form, admin.preview(form.source()))).build();
   }
 
   @POST
@@ -106,13 +99,13 @@ public final class TriggerPages {
     } else {
       Definition source = form.source();
       Definition reaction = form.reaction(DefinitionCategory.SOURCE, source.id());
-      SourcePreview preview = SourcePreview.of(admin.trial(source));
+      SourcePreview preview = admin.preview(source);
       if (!preview.isSound()) {
         return review(form, preview).status(409);
       }
       trigger = List.of(source, reaction);
     }
-    var target = new SourcePreview(admin.examine(form.id(), trigger), "");
+    var target = admin.preview(form.id(), trigger);
     if (!target.isSound()) {
       return review(form, target).status(409);
     }
@@ -135,7 +128,7 @@ public final class TriggerPages {
   }
 
   private Map<String, ?> steps(TriggerForm form) {
-    DatabaseSurvey survey = DatabaseSurvey.of(admin.connection(form.connection()));
+    DatabaseSurvey survey = admin.survey(form.connection());
     EntryOverview overview = EntryOverview.of(admin);
     return Map.of(
         "survey", survey,
@@ -157,7 +150,7 @@ public final class TriggerPages {
   }
 
   private ReplicationAdmin replicated(TriggerForm form) {
-    return new ReplicationAdmin(admin.config(), admin.trial(form.anySource()));
+    return admin.replicationOf(form.anySource());
   }
 
   private List<Map<String, String>> connections() {

@@ -1,25 +1,34 @@
 package io.pgreflex.host.admin;
 
+import io.pgreflex.fault.Diagnosis;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.ConfigInput;
+import io.pgreflex.host.config.EntryIds;
 import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.QueryPlans;
 import io.pgreflex.host.definition.ConfigExport;
 import io.pgreflex.host.definition.Definition;
 import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.host.definition.DefinitionEditor;
 import io.pgreflex.host.definition.DefinitionList;
-import io.pgreflex.host.definition.DefinitionMerger;
 import io.pgreflex.host.definition.DefinitionView;
-import io.pgreflex.host.definition.StoredDefinition;
+import io.pgreflex.host.definition.EffectiveConfig;
+import io.pgreflex.host.definition.FileOnlyKeys;
+import io.pgreflex.host.generate.CodeGenerator;
+import io.pgreflex.host.generate.DatabaseSurvey;
+import io.pgreflex.host.generate.SourcePreview;
 import io.pgreflex.host.monitor.HostMonitor;
 import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.host.orphan.OrphanSearch;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.store.DefinitionStore;
+import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,29 +36,70 @@ import org.jspecify.annotations.Nullable;
  * wait for a database, and refuse with a {@link Fault}.
  */
 public final class Admin {
-  private final Supplier<HostConfig> config;
+  private static final Logger LOG = Logger.getLogger(Admin.class);
+
   private final Supplier<Optional<Host>> host;
+  private final Supplier<EffectiveConfig> withoutHost;
   private final List<String> handlers;
 
-  /** For a command, which reaches running hosts through the state store. */
-  public Admin(HostConfig config) {
-    this(() -> config, Optional::empty, List.of());
+  /** For the file alone, without its stored definitions. */
+  public Admin(HostConfig file) {
+    this(() -> file, Optional::empty, List.of());
   }
 
   public Admin(Host host) {
-    this(host::config, () -> Optional.of(host), List.of());
+    this(host.effectiveConfig()::file, () -> Optional.of(host), List.of());
   }
 
-  public Admin(
-      Supplier<HostConfig> blueprint, Supplier<Optional<Host>> host, List<String> handlers) {
+  /** For a process whose host comes and goes. While it has none, only the file is known. */
+  public Admin(Supplier<HostConfig> file, Supplier<Optional<Host>> host, List<String> handlers) {
     this.handlers = handlers;
-    this.config = blueprint;
     this.host = host;
+    this.withoutHost = () -> EffectiveConfig.of(file.get());
+  }
+
+  private Admin(EffectiveConfig config) {
+    this.handlers = List.of();
+    this.host = Optional::empty;
+    this.withoutHost = () -> config;
+  }
+
+  /**
+   * For a command, which reaches running hosts through the state store. It fails if the stored
+   * definitions cannot be read.
+   */
+  public static Admin requireStored(HostConfig file) {
+    return new Admin(EffectiveConfig.read(file));
+  }
+
+  /** The same, but it only warns if they cannot be read. */
+  public static Admin withStored(HostConfig file) {
+    try {
+      return requireStored(file);
+    } catch (Fault e) {
+      LOG.warnf("Any definitions made through the API are left out. %s", e.problem());
+      return new Admin(file);
+    }
+  }
+
+  /** Loads a file into a table, which needs no config. See {@link FileLoad#FileLoad}. */
+  public static FileLoad fileLoad(@Nullable String dsn, String table, Map<String, String> options) {
+    return new FileLoad(dsn, table, options);
+  }
+
+  /** Writes code for a config's sources, which works before the rest of the config is valid. */
+  public static CodeGenerator generator(Path config, Map<String, String> environment) {
+    return new CodeGenerator(config, environment);
   }
 
   /** The file's definitions and the stored ones, as they are now. */
   public HostConfig config() {
-    return config.get();
+    return effective().merged();
+  }
+
+  /** The database that all hosts of the config share, if it has one. */
+  public Optional<ConnectionSettings> sharedDatabase() {
+    return Optional.ofNullable(effective().home().database());
   }
 
   /** The host of this process, if one runs. */
@@ -64,7 +114,7 @@ public final class Admin {
 
   /** Connections, then sources, queries and reactions. */
   public List<DefinitionView> entries() {
-    return DefinitionList.of(config());
+    return DefinitionList.of(effective());
   }
 
   public Optional<DefinitionView> find(DefinitionCategory category, String id) {
@@ -79,19 +129,19 @@ public final class Admin {
     return find(category, id)
         .orElseThrow(
             () ->
-                EntryControl.unknown(
+                EntryIds.unknown(
                     category.toString(), id, entries(category).stream().map(DefinitionView::id)));
   }
 
   /** Stores and starts all of them, or none. */
   public void create(List<Definition> definitions) {
-    new DefinitionEditor(config()).create(definitions);
+    new DefinitionEditor(effective()).create(definitions);
     host().ifPresent(Host::refresh);
   }
 
   /** Replaces all of its keys. A secret that is given as it was shown is kept. */
   public void change(Definition definition) {
-    new DefinitionEditor(config()).change(definition);
+    new DefinitionEditor(effective()).change(definition);
     host().ifPresent(Host::refresh);
   }
 
@@ -100,7 +150,7 @@ public final class Admin {
    * @return what happened, in sentences
    */
   public List<String> delete(DefinitionCategory category, String id, boolean dropSlot) {
-    HostConfig before = config();
+    EffectiveConfig before = effective();
     new DefinitionEditor(before).delete(category, id);
     host().ifPresent(Host::refresh);
     List<String> report = DefinitionCleanup.of(before, category, id, dropSlot);
@@ -110,27 +160,37 @@ public final class Admin {
 
   /** The file and the stored definitions as one config, with variables in place of secrets. */
   public String export() {
-    return ConfigExport.of(config());
+    return ConfigExport.of(effective());
   }
 
   /** What the doctor would find wrong with a reaction, once it is created with these. */
-  public List<Doctor.Diagnosis> examine(String reaction, List<Definition> definitions) {
-    HostConfig now = config();
-    return Doctor.examineReaction(
-        new DefinitionEditor(now).trial(items(now), definitions), reaction);
+  public SourcePreview preview(String reaction, List<Definition> definitions) {
+    HostConfig config = new DefinitionEditor(effective()).preview(definitions);
+    return new SourcePreview(Doctor.examineReaction(config, reaction), "");
   }
 
-  /** Reads a source without storing it. */
-  public HostConfig.ConfiguredSource trial(Definition source) {
-    return additions().trial(source);
+  /** Checks a source of kind postgres against its database, without storing it. */
+  public SourcePreview preview(Definition source) {
+    return SourcePreview.of(new DefinitionEditor(effective()).readSource(source));
   }
 
   /**
-   * @param keys those of a connection, or only {@code connection} with the name of one or of a
-   *     source
+   * @param connection the keys of a connection, or only {@code connection} with the name of one or
+   *     of a source
    */
-  public ConnectionSettings connection(Map<String, Object> keys) {
-    return additions().connection(new Definition(DefinitionCategory.CONNECTION, "settings", keys));
+  public DatabaseSurvey survey(Map<String, Object> connection) {
+    return DatabaseSurvey.of(new DefinitionEditor(effective()).readConnection(connection));
+  }
+
+  /** The columns of a table that {@link #survey} has listed. */
+  public List<DatabaseSurvey.Attribute> columns(Map<String, Object> connection, String table) {
+    return DatabaseSurvey.columns(
+        new DefinitionEditor(effective()).readConnection(connection), table);
+  }
+
+  /** The plan of each query, as a paragraph. */
+  public List<String> explain() {
+    return QueryPlans.explain(config());
   }
 
   /** The names that a reaction of kind handler may give. */
@@ -140,16 +200,17 @@ public final class Admin {
 
   /** The files that a reaction of kind script may name. */
   public List<String> scripts() {
-    return config().input().confinement().scripts();
+    ConfigInput input = config().input();
+    return new FileOnlyKeys(input.folder(), input.environment()).scripts();
   }
 
-  public List<HostStatus.Row> status() {
-    return HostStatus.of(config());
+  public List<StatusRow> status() {
+    return HostStatus.of(effective());
   }
 
   /** The entries that have left the config, and whose saved state is kept. */
   public List<Orphan> orphans() {
-    return OrphanSearch.of(config());
+    return OrphanSearch.of(effective());
   }
 
   /**
@@ -159,13 +220,15 @@ public final class Admin {
    */
   public boolean forget(String id, @Nullable String dsn, Confirmation confirmation) {
     ConnectionSettings given = dsn == null ? null : ConnectionSettings.of(dsn);
-    boolean agreed = new OrphanRemoval(config().requireStored(), given).run(id, confirmation);
+
+    boolean agreed =
+        new OrphanRemoval(EffectiveConfig.read(effective().file()), given).run(id, confirmation);
     host().ifPresent(Host::lookForOrphans);
     return agreed;
   }
 
-  public List<Doctor.Diagnosis> doctor() {
-    return Doctor.examine(config());
+  public List<Diagnosis> doctor() {
+    return Doctor.examine(effective());
   }
 
   /**
@@ -191,16 +254,28 @@ public final class Admin {
     return new ReplicationAdmin(config(), source);
   }
 
+  /** The slots and publications in the database of a source that is not yet stored. */
+  public ReplicationAdmin replicationOf(Definition source) {
+    return new ReplicationAdmin(config(), new DefinitionEditor(effective()).readSource(source));
+  }
+
+  /** Delivers the outbox events of a time span to one reaction again. */
+  public List<String> replayOutbox(String reaction, Instant since, Instant until) {
+    return OutboxReplay.run(config(), reaction, since, until);
+  }
+
+  /**
+   * Removes what pgreflex has made for one source, or for all. Returns whether the operator agreed.
+   */
+  public boolean teardown(@Nullable String source, Confirmation confirmation) {
+    return Teardown.run(effective(), source, confirmation);
+  }
+
   public DeadLetterAdmin letters(List<Long> ids, @Nullable String owner, @Nullable String source) {
-    return new DeadLetterAdmin(config(), ids, owner, source);
+    return new DeadLetterAdmin(effective(), ids, owner, source);
   }
 
-  private DefinitionMerger additions() {
-    HostConfig now = config();
-    return new DefinitionMerger(now, items(now));
-  }
-
-  private static List<DefinitionStore.Item> items(HostConfig config) {
-    return config.storedDefinitions().stream().map(StoredDefinition::item).toList();
+  private EffectiveConfig effective() {
+    return host().map(Host::effectiveConfig).orElseGet(withoutHost);
   }
 }

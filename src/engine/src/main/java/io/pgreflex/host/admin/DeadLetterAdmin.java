@@ -5,8 +5,9 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.RowJson;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.EntryIds;
 import io.pgreflex.host.config.PipelinePlanner;
+import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.host.orphan.OrphanSearch;
 import io.pgreflex.pipeline.PlannedReaction;
@@ -57,18 +58,18 @@ public final class DeadLetterAdmin {
    * @param ids the letters that are meant, or none for all
    * @param owner the reaction or query whose letters are meant, or null for all
    */
-  public DeadLetterAdmin(
-      HostConfig config, List<Long> ids, @Nullable String owner, @Nullable String source) {
-    List<PipelinePlan> all = PipelinePlanner.of(config);
+  DeadLetterAdmin(
+      EffectiveConfig config, List<Long> ids, @Nullable String owner, @Nullable String source) {
+    List<PipelinePlan> all = PipelinePlanner.of(config.merged());
     this.choice = new SourceDeadLetters.Selection(ids, owner == null ? List.of() : List.of(owner));
     this.plans = all.stream().filter(plan -> source == null || plan.id().equals(source)).toList();
     if (source != null && plans.isEmpty()) {
-      throw EntryControl.unknown("source", source, all.stream().map(PipelinePlan::id));
+      throw EntryIds.unknown("source", source, all.stream().map(PipelinePlan::id));
     }
     if (owner != null
         && owners(all).noneMatch(owner::equals)
         && OrphanSearch.of(config).stream().map(Orphan::id).noneMatch(owner::equals)) {
-      throw EntryControl.unknown("reaction or query", owner, owners(all));
+      throw EntryIds.unknown("reaction or query", owner, owners(all));
     }
     ids.forEach(this::requireOne);
   }

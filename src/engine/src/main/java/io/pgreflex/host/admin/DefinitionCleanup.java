@@ -2,10 +2,9 @@ package io.pgreflex.host.admin;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.host.definition.DefinitionCategory;
-import io.pgreflex.host.definition.StoredDefinition;
+import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.pipeline.plan.PlanIds;
 import java.util.ArrayList;
@@ -23,8 +22,8 @@ final class DefinitionCleanup {
    * @param before the blueprint that still had it
    */
   static List<String> of(
-      HostConfig before, DefinitionCategory category, String id, boolean dropSlot) {
-    if (before.storedDefinition(id).filter(StoredDefinition::overridden).isPresent()) {
+      EffectiveConfig before, DefinitionCategory category, String id, boolean dropSlot) {
+    if (before.stored().stream().anyMatch(each -> each.id().equals(id) && each.overridden())) {
       return List.of("The stored copy of " + id + " is deleted. The config file's goes on.");
     }
     List<String> report = new ArrayList<>(List.of("The %s %s is deleted.".formatted(category, id)));
@@ -55,22 +54,22 @@ final class DefinitionCleanup {
     return report;
   }
 
-  private static void forget(HostConfig before, String id, Confirmation confirmation) {
+  private static void forget(EffectiveConfig before, String id, Confirmation confirmation) {
     List<PipelinePlan> ownPipeline =
-        PipelinePlanner.of(before).stream()
+        PipelinePlanner.of(before.merged()).stream()
             .filter(plan -> PlanIds.ownerOf(plan.id()).equals(id))
             .toList();
     EntryControl.visit(
         ownPipeline, (plan, store) -> EntryControl.await(() -> !store.lease().isHeld()));
-    OrphanRemoval forget = new OrphanRemoval(before.requireStored(), null);
+    OrphanRemoval forget = new OrphanRemoval(EffectiveConfig.read(before.file()), null);
     onceFree(() -> forget.afterDeletion(id, confirmation));
   }
 
   /** Sources that have run since before it was created do not know where its state is. */
-  private static void remember(HostConfig before, String id) {
+  private static void remember(EffectiveConfig before, String id) {
     try {
       EntryControl.visit(
-          PipelinePlanner.of(before),
+          PipelinePlanner.of(before.merged()),
           (plan, store) -> {
             store.identities().rememberSiblings(plan.identity().siblings());
             return plan;

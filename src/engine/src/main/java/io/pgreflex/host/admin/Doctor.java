@@ -2,12 +2,14 @@ package io.pgreflex.host.admin;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Diagnosis;
+import io.pgreflex.fault.Diagnosis.Level;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.QueryPlans;
 import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.host.definition.DefinitionCheck;
-import io.pgreflex.host.definition.MisplacedDefinitions;
+import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.run.StartPreview;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.SharedSource;
@@ -16,7 +18,6 @@ import io.pgreflex.reaction.table.KeptTableSettings;
 import io.pgreflex.source.poll.PollSettings;
 import io.pgreflex.source.postgres.SourceInspection;
 import io.pgreflex.source.postgres.check.Finding;
-import io.pgreflex.store.DefinitionStore;
 import io.pgreflex.store.StorePrivileges;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,18 +27,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** What {@code pgreflex doctor} does. It changes nothing. */
-public final class Doctor {
-  /** How bad a diagnosis is. */
-  public enum Level {
-    OK,
-    WARNING,
-    ERROR
-  }
-
-  /**
-   * @param subject such as "source shop"
-   */
-  public record Diagnosis(String subject, Level level, String problem, String remedy) {}
+final class Doctor {
 
   private final HostConfig config;
   private final List<Diagnosis> all = new ArrayList<>();
@@ -49,13 +39,14 @@ public final class Doctor {
   }
 
   /** At least one entry for each source, query and reaction. */
-  public static List<Diagnosis> examine(HostConfig config) {
+  static List<Diagnosis> examine(EffectiveConfig effective) {
+    HostConfig config = effective.merged();
     Doctor doctor = new Doctor(config);
     config.sources().forEach(doctor::examine);
     config.queries().forEach(doctor::examine);
     config.reactions().forEach(doctor::examine);
-    config.home().ifPresent(doctor::examine);
-    doctor.all.addAll(StartPreview.diagnose(config));
+
+    doctor.all.addAll(new StartPreview(effective).diagnose());
     return doctor.all;
   }
 
@@ -71,18 +62,7 @@ public final class Doctor {
         doctor.examine(follower);
       }
     }
-    return doctor.all.stream().filter(found -> found.level != Level.OK).toList();
-  }
-
-  private void examine(DefinitionStore.Home home) {
-    try (DefinitionStore definitionStore = new DefinitionStore(home)) {
-      for (Fault doubt : new MisplacedDefinitions(config, definitionStore).doubts()) {
-        all.add(
-            new Diagnosis("stored definitions", Level.WARNING, doubt.problem(), doubt.remedy()));
-      }
-    } catch (Fault unreachable) {
-      // The sources that keep their state there have said so.
-    }
+    return doctor.all.stream().filter(found -> found.level() != Level.OK).toList();
   }
 
   private void examine(HostConfig.ConfiguredSource origin) {

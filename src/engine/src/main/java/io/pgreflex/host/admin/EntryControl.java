@@ -1,8 +1,7 @@
 package io.pgreflex.host.admin;
 
-import static java.util.stream.Collectors.joining;
-
 import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.EntryIds;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.pipeline.Backoff;
@@ -22,13 +21,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What an operator asks of a host, through the state store, so from any machine. */
-public final class EntryControl {
+final class EntryControl {
   private static final Duration LOOK = Duration.ofMillis(200);
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   private final List<PipelinePlan> plans;
 
-  public EntryControl(HostConfig config) {
+  EntryControl(HostConfig config) {
     this.plans = PipelinePlanner.of(config);
   }
 
@@ -36,11 +35,11 @@ public final class EntryControl {
    * @param id that of a source, a query or a reaction
    * @return what happened, for each source that it touches
    */
-  public List<String> setPaused(String id, boolean paused) {
+  List<String> setPaused(String id, boolean paused) {
     List<PipelinePlan> chosen =
         plans.stream().filter(plan -> pausable(plan).anyMatch(id::equals)).toList();
     if (chosen.isEmpty()) {
-      throw unknown(
+      throw EntryIds.unknown(
           "source, query or reaction", id, plans.stream().flatMap(EntryControl::pausable));
     }
     return ask(
@@ -79,7 +78,7 @@ public final class EntryControl {
   }
 
   /** Repairs a source, with the queries that join it to others; or all of them if it is null. */
-  public List<String> resync(@Nullable String source) {
+  List<String> resync(@Nullable String source) {
     List<PipelinePlan> chosen =
         plans.stream().filter(plan -> source == null || plan.reads().contains(source)).toList();
     if (chosen.isEmpty()) {
@@ -93,7 +92,7 @@ public final class EntryControl {
               .toList();
     }
     if (chosen.isEmpty()) {
-      throw unknown(
+      throw EntryIds.unknown(
           "source", String.valueOf(source), plans.stream().flatMap(plan -> plan.reads().stream()));
     }
     return ask(
@@ -104,7 +103,7 @@ public final class EntryControl {
         });
   }
 
-  public List<String> startAfresh(String reaction) {
+  List<String> startAfresh(String reaction) {
     return ask(
         unshared(following(reaction)),
         (plan, store) -> {
@@ -119,7 +118,7 @@ public final class EntryControl {
   }
 
   /** Removes the mark that a reaction has missed changes. */
-  public List<String> acknowledge(String reaction) {
+  List<String> acknowledge(String reaction) {
     return ask(
         following(reaction),
         (plan, store) ->
@@ -155,13 +154,6 @@ public final class EntryControl {
               });
     }
     return results;
-  }
-
-  public static Fault unknown(String kind, String id, Stream<String> known) {
-    return new Fault(
-        Fault.Kind.CONFIG,
-        "The config has no " + kind + " " + id + ".",
-        "It has: " + known.distinct().collect(joining(", ")) + ".");
   }
 
   static void requireReachable(List<PipelinePlan> plans) {
@@ -213,7 +205,7 @@ public final class EntryControl {
             .filter(plan -> plan.reactions().stream().anyMatch(s -> s.id().equals(reaction)))
             .toList();
     if (chosen.isEmpty()) {
-      throw unknown(
+      throw EntryIds.unknown(
           "reaction",
           reaction,
           plans.stream().flatMap(p -> p.reactions().stream()).map(PlannedReaction::id));

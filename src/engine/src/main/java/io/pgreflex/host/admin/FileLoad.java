@@ -1,5 +1,7 @@
 package io.pgreflex.host.admin;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
@@ -7,8 +9,6 @@ import io.pgreflex.postgres.Sql;
 import io.pgreflex.postgres.copy.CopyLoader;
 import io.pgreflex.postgres.copy.CopyOptions;
 import io.pgreflex.postgres.copy.TextInput;
-import static java.util.Objects.requireNonNullElse;
-
 import java.io.FileInputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -42,7 +42,7 @@ public final class FileLoad {
    * @param dsn null to go by libpq's variables
    * @param options as {@link CopyOptions#of} takes them
    */
-  public FileLoad(@Nullable String dsn, String table, Map<String, String> options) {
+  FileLoad(@Nullable String dsn, String table, Map<String, String> options) {
     this.connection = ConnectionSettings.of(requireNonNullElse(dsn, "postgres://"));
     this.table = table;
     this.options = CopyOptions.of(options);

@@ -5,6 +5,7 @@ import io.pgreflex.fault.MissedChangesMark;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.host.config.SourceReader;
+import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.host.orphan.OrphanSearch;
 import io.pgreflex.pipeline.PlannedReaction;
@@ -20,25 +21,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The state of everything in a config, as its active hosts last reported it. */
-public final class HostStatus {
-  /**
-   * One source, query or reaction. A figure that does not apply is null.
-   *
-   * @param lagSeconds the age of the oldest change that it has not finished with
-   */
-  public record Row(
-      String kind,
-      String id,
-      String source,
-      String state,
-      @Nullable Double lagSeconds,
-      @Nullable Long retainedWalBytes,
-      @Nullable Long backlogEvents,
-      @Nullable Long backlogBytes,
-      @Nullable Long deadLetters,
-      @Nullable MissedChangesMark missedChanges,
-      String detail,
-      String lastError) {}
+final class HostStatus {
 
   private final PipelinePlan plan;
   private final StateStore store;
@@ -55,19 +38,20 @@ public final class HostStatus {
   }
 
   /** Empty if no host has ever run. */
-  public static List<Row> of(HostConfig config) {
+  static List<StatusRow> of(EffectiveConfig effective) {
+    HostConfig config = effective.merged();
     List<PipelinePlan> plans = PipelinePlanner.of(config);
     EntryControl.requireReachable(plans);
-    List<Row> rows = new ArrayList<>();
+    List<StatusRow> rows = new ArrayList<>();
     EntryControl.visit(
             plans, (plan, store) -> new HostStatus(plan, store).rows(retainedBytes(config, plan)))
         .forEach(rows::addAll);
-    OrphanSearch.of(config).forEach(orphan -> rows.add(row(orphan)));
+    OrphanSearch.of(effective).forEach(orphan -> rows.add(row(orphan)));
     return rows;
   }
 
-  private static Row row(Orphan orphan) {
-    return new Row(
+  private static StatusRow row(Orphan orphan) {
+    return new StatusRow(
         orphan.kind(),
         orphan.id(),
         orphan.source(),
@@ -95,8 +79,8 @@ public final class HostStatus {
     }
   }
 
-  private List<Row> rows(@Nullable Long retained) {
-    List<Row> rows = new ArrayList<>(List.of(row("source", plan.id(), retained, null)));
+  private List<StatusRow> rows(@Nullable Long retained) {
+    List<StatusRow> rows = new ArrayList<>(List.of(row("source", plan.id(), retained, null)));
     plan.queries().forEach(query -> rows.add(row("query", query.id(), null, null)));
     Map<String, SavedReactions.Entry> reactions = store.reactions().all();
     for (PlannedReaction planned : plan.reactions()) {
@@ -106,7 +90,7 @@ public final class HostStatus {
     return rows;
   }
 
-  private Row row(
+  private StatusRow row(
       String kind, String id, @Nullable Long retained, SavedReactions.@Nullable Entry reaction) {
     SavedStatus.Line line =
         lines.stream()
@@ -116,7 +100,7 @@ public final class HostStatus {
     Backlog.Extent backlog = reaction == null ? null : store.backlog(reaction.lineage()).extent();
     long lagMillis =
         line.behindSince() == 0 ? 0 : System.currentTimeMillis() - line.behindSince() / 1000;
-    return new Row(
+    return new StatusRow(
         kind,
         id,
         plan.id(),

@@ -4,6 +4,7 @@ import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.PipelinePlanner;
+import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.orphan.KnownServers;
 import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.host.orphan.OrphanSearch;
@@ -27,24 +28,26 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code pgreflex forget} does. If it fails half-way, it can be run again. */
-public final class OrphanRemoval {
+final class OrphanRemoval {
   // The source's host removes an entry between two runs, which it cannot while it is in these.
   private static final Set<String> WAITS_FOR_OPERATOR = Set.of("paused", "stopped");
 
+  private final EffectiveConfig effective;
   private final HostConfig config;
   private final KnownServers servers;
 
   /**
    * @param given a way into a database that the config no longer names
    */
-  OrphanRemoval(HostConfig config, @Nullable ConnectionSettings given) {
-    this.config = config;
+  OrphanRemoval(EffectiveConfig effective, @Nullable ConnectionSettings given) {
+    this.effective = effective;
+    this.config = effective.merged();
     this.servers = new KnownServers(config, given);
   }
 
   /** Returns whether the operator agreed. */
   boolean run(String id, Confirmation confirmation) {
-    OrphanSearch search = new OrphanSearch(config, servers);
+    OrphanSearch search = new OrphanSearch(effective, servers);
     List<Found> found = named(id, search);
     if (found.isEmpty()) {
       throw search.faults().stream().findFirst().orElseGet(() -> notAnOrphan(id, search));
@@ -60,7 +63,7 @@ public final class OrphanRemoval {
 
   /** For a definition that was just deleted, which other hosts may not have noticed yet. */
   void afterDeletion(String id, Confirmation confirmation) {
-    var unused = remove(named(id, new OrphanSearch(config, servers)), confirmation);
+    var unused = remove(named(id, new OrphanSearch(effective, servers)), confirmation);
   }
 
   /**
@@ -69,7 +72,7 @@ public final class OrphanRemoval {
    * @param source the one source that is torn down, or null for all
    */
   List<Removal> besides(@Nullable String source, List<ReplicationMaintenance> open) {
-    OrphanSearch search = new OrphanSearch(config, servers);
+    OrphanSearch search = new OrphanSearch(effective, servers);
     List<Removal> removals = new ArrayList<>();
     for (Found each : search.found()) {
       String plan = each.state().source();
@@ -86,14 +89,6 @@ public final class OrphanRemoval {
       }
     }
     return removals;
-  }
-
-  /** Stands for what has to be left in a database that cannot be reached. */
-  public static Removal unreachable(String address, String what) {
-    return new Removal(
-        "the last record of %s in %s. That database cannot be reached, so it is left there, and may keep WAL (--dsn gives a way in)"
-            .formatted(what, address),
-        () -> {});
   }
 
   private static List<Found> named(String id, OrphanSearch search) {
@@ -128,7 +123,8 @@ public final class OrphanRemoval {
     String id = orphan.id();
     StoreAddress state = found.state();
     if (state.isNowhere()) {
-      String what = unreachable("its own database", "the state and any slot of " + id).what();
+      String what =
+          OrphanedSource.unreachable("its own database", "the state and any slot of " + id);
       return new Removal(what, () -> forgetSibling(state.source()));
     }
     if (found.source() != null) {

@@ -22,7 +22,7 @@ import java.util.Optional;
  * Delivers an outbox's retained events to one reaction again. They go the way of dead letters that
  * are replayed, so that a crash neither loses nor doubles one and no other reaction notices.
  */
-public final class OutboxReplay {
+final class OutboxReplay {
   private static final int MAX_EVENTS = 200_000;
 
   private final OutboxSource outbox;
@@ -37,7 +37,7 @@ public final class OutboxReplay {
   }
 
   /** Returns what happened, for each outbox that the reaction follows. */
-  public static List<String> run(HostConfig config, String reaction, Instant since, Instant until) {
+  static List<String> run(HostConfig config, String reaction, Instant since, Instant until) {
     List<String> followed =
         config.reactions().stream()
             .map(HostConfig.ConfiguredReaction::options)

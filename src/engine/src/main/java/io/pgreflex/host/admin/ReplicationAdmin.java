@@ -44,12 +44,12 @@ public final class ReplicationAdmin {
   /**
    * @param source its id, which may be null if the config has only one
    */
-  public ReplicationAdmin(HostConfig config, @Nullable String source) {
+  ReplicationAdmin(HostConfig config, @Nullable String source) {
     this(config, choose(config, source));
   }
 
   /** For a source of kind postgres that need not be in the blueprint. */
-  public ReplicationAdmin(HostConfig config, HostConfig.ConfiguredSource source) {
+  ReplicationAdmin(HostConfig config, HostConfig.ConfiguredSource source) {
     own = source;
     taps = SourceReader.of(config, null).stream().filter(SourceReader::hasSlot).toList();
   }

@@ -7,13 +7,13 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.host.config.SourceReader;
-import io.pgreflex.host.definition.DefinitionCategory;
+import io.pgreflex.host.definition.EffectiveConfig;
+import io.pgreflex.host.definition.MisplacedDefinitions;
 import io.pgreflex.host.definition.StoredDefinition;
 import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.source.outbox.OutboxSource;
 import io.pgreflex.source.postgres.ReplicationMaintenance;
 import io.pgreflex.source.postgres.ReplicationMaintenance.Removal;
-import io.pgreflex.store.DefinitionStore;
 import io.pgreflex.store.StateStore;
 import io.pgreflex.store.StoreAddress;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code pgreflex teardown} does. If it fails half-way, it can be run again. */
-public final class Teardown {
+final class Teardown {
   private Teardown() {}
 
   /**
@@ -29,7 +29,9 @@ public final class Teardown {
    *     null for all
    * @return whether the operator agreed
    */
-  public static boolean run(HostConfig config, @Nullable String source, Confirmation confirmation) {
+  static boolean run(
+      EffectiveConfig effective, @Nullable String source, Confirmation confirmation) {
+    HostConfig config = effective.merged();
     List<SourceReader> taps = SourceReader.of(config, source);
     List<StoreAddress> states =
         taps.stream()
@@ -39,7 +41,7 @@ public final class Teardown {
             .toList();
     states.forEach(Teardown::requireStopped);
     if (source != null) {
-      requireHomeStays(config, source);
+      MisplacedDefinitions.requireHomeStays(effective, source);
     }
     List<ReplicationMaintenance> open = new ArrayList<>();
     try {
@@ -55,46 +57,20 @@ public final class Teardown {
           outbox.footprint().ifPresent(what -> removals.add(new Removal(what, outbox::remove)));
         }
       }
-      removals.addAll(new OrphanRemoval(config, null).besides(source, open));
-      if (source == null && !config.storedDefinitions().isEmpty()) {
-        String ids =
-            config.storedDefinitions().stream().map(StoredDefinition::id).collect(joining(", "));
+      removals.addAll(new OrphanRemoval(effective, null).besides(source, open));
+      if (source == null && !effective.stored().isEmpty()) {
+        String ids = effective.stored().stream().map(StoredDefinition::id).collect(joining(", "));
         removals.add(
             new Removal(
-                "what was defined through the API: " + ids,
-                () -> StateStore.eraseDefinitions(config.home().orElseThrow())));
+                "what was defined through the API: " + ids, effective.home().store()::erase));
       }
       for (StoreAddress state : states) {
         String what = "the checkpoints, query state, backlog and dead letters of " + state.source();
-        removals.add(new Removal(what, () -> erase(config, state)));
+        removals.add(new Removal(what, () -> erase(effective, state)));
       }
       return confirmation.remove(removals);
     } finally {
       open.forEach(ReplicationMaintenance::close);
-    }
-  }
-
-  /** Once the source has left the file, nothing would lead to what is stored in its database. */
-  private static void requireHomeStays(HostConfig config, String source) {
-    HostConfig file = config.fileOnly();
-    var others = file.sources().stream().filter(each -> !each.id().equals(source)).toList();
-    var next =
-        file.with(others, List.of(), List.of(), List.of())
-            .home()
-            .map(DefinitionStore.Home::database);
-    String ids =
-        config.storedDefinitions().stream()
-            .filter(
-                each ->
-                    each.shown().category() != DefinitionCategory.CONNECTION && !each.overridden())
-            .map(StoredDefinition::id)
-            .collect(joining(", "));
-    if (!ids.isEmpty() && !next.equals(file.home().map(DefinitionStore.Home::database))) {
-      throw new Fault(
-          Fault.Kind.SETUP,
-          "The database of the source %s holds what was defined through the API (%s)."
-              .formatted(source, ids),
-          "First move that to the file with `pgreflex export`, or delete it.");
     }
   }
 
@@ -106,7 +82,8 @@ public final class Teardown {
     }
   }
 
-  private static void erase(HostConfig config, StoreAddress state) {
+  private static void erase(EffectiveConfig effective, StoreAddress state) {
+    HostConfig config = effective.merged();
     for (PipelinePlan plan : PipelinePlanner.of(config)) {
       if (plan.id().equals(state.source())) {
         config
@@ -116,7 +93,7 @@ public final class Teardown {
     }
     StateStore.erase(state.connection(), state.source());
     try {
-      new OrphanRemoval(config, null).forgetSibling(state.source());
+      new OrphanRemoval(effective, null).forgetSibling(state.source());
     } catch (Fault anotherSourceIsDown) {
       // That one finds out for itself that nothing is left.
     }

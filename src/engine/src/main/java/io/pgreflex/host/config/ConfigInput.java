@@ -1,9 +1,8 @@
 package io.pgreflex.host.config;
 
-import io.pgreflex.host.definition.DefinitionCipher;
-import io.pgreflex.host.definition.FileOnlyKeys;
 import static java.util.Objects.requireNonNullElse;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -19,19 +18,15 @@ import org.jspecify.annotations.Nullable;
 public record ConfigInput(
     @Nullable String id,
     Map<String, Object> text,
-    FileOnlyKeys confinement,
+    Path folder,
+    Map<String, String> environment,
     Function<String, Object> beans,
     @Nullable String adminToken,
     @Nullable String secretKey) {
 
-  public DefinitionCipher cipher() {
-    return new DefinitionCipher(secretKey);
-  }
-
   /** The entries under a key of the file. */
-  @SuppressWarnings("unchecked")
-  public // The file was found right.
-  List<Map<String, Object>> entries(String key) {
+  @SuppressWarnings("unchecked") // The file has been validated.
+  public List<Map<String, Object>> entries(String key) {
     return (List<Map<String, Object>>) requireNonNullElse(text.get(key), List.of());
   }
 

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.pgreflex.fault.SpellingHints;
 import io.pgreflex.host.config.HostConfig.ConfiguredReaction;
 import io.pgreflex.host.config.HostConfig.ConfiguredSource;
-import io.pgreflex.host.definition.FileOnlyKeys;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.ReactionSettings;
@@ -141,7 +140,8 @@ public final class ConfigReader {
         new ConfigInput(
             keys.id,
             top.text(),
-            new FileOnlyKeys(top.folder().path(), environment),
+            top.folder().path(),
+            environment,
             beans,
             secret(top, "adminToken", keys.adminToken, MIN_TOKEN),
             secret(top, "secretKey", keys.secretKey, MIN_KEY)),

@@ -1,13 +1,17 @@
 package io.pgreflex.host.config;
 
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.SpellingHints;
 import io.pgreflex.yaml.ConfigSection;
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The ids of a config's sources, queries and reactions, which share one name space. */
@@ -122,5 +126,13 @@ public final class EntryIds {
         refer(from, noun, listed.get(i), key, String.valueOf(i));
       }
     }
+  }
+
+  /** The fault for a request that names an entry which the config lacks. */
+  public static Fault unknown(String kind, String id, Stream<String> known) {
+    return new Fault(
+        Fault.Kind.CONFIG,
+        "The config has no " + kind + " " + id + ".",
+        "It has: " + known.distinct().collect(joining(", ")) + ".");
   }
 }

@@ -1,7 +1,5 @@
 package io.pgreflex.host.config;
 
-import io.pgreflex.host.definition.Definition;
-import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.pipeline.KindName;
 import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.ReactionSettings;
@@ -40,14 +38,11 @@ public final class Kinds {
     return kinds;
   }
 
-  /** Whether it has the keys of a connection. */
-  public static boolean takesConnection(Definition definition) {
-    String kind = String.valueOf(definition.text("kind"));
-    Class<?> type =
-        (definition.category() == DefinitionCategory.SOURCE ? sources() : reactions()).get(kind);
-    return type == null
-        ? definition.category() == DefinitionCategory.CONNECTION
-        : Stream.of(type.getRecordComponents())
+  /** Whether a kind of source or reaction has the keys of a connection. */
+  public static boolean takesConnection(boolean isSource, String kind) {
+    Class<?> type = (isSource ? sources() : reactions()).get(kind);
+    return type != null
+        && Stream.of(type.getRecordComponents())
             .anyMatch(part -> part.getType() == ConnectionSettings.class);
   }
 }

@@ -3,7 +3,6 @@ package io.pgreflex.host.config;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.admin.EntryControl;
 import io.pgreflex.pipeline.plan.FirstIds;
 import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.pipeline.plan.SourceChanges;
@@ -39,7 +38,7 @@ public final class SourceReader {
   public static List<SourceReader> of(HostConfig config, @Nullable String only) {
     List<String> ids = config.sources().stream().map(HostConfig.ConfiguredSource::id).toList();
     if (only != null && !ids.contains(only)) {
-      throw EntryControl.unknown("source", only, ids.stream());
+      throw EntryIds.unknown("source", only, ids.stream());
     }
     List<SourceReader> taps = new ArrayList<>();
     for (PipelinePlan plan : PipelinePlanner.of(config)) {

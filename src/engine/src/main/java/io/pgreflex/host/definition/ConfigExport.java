@@ -1,10 +1,10 @@
 package io.pgreflex.host.definition;
 
-import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.yaml.PlainYaml;
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.host.config.ConfigInput;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.yaml.PlainYaml;
 import java.lang.reflect.RecordComponent;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -21,12 +21,14 @@ public final class ConfigExport {
   private final Map<String, Map<String, Object>> connections = new HashMap<>();
   private final Set<String> variables = new LinkedHashSet<>();
 
-  private ConfigExport(HostConfig hostConfig) {
-    Map<String, Object> top = new LinkedHashMap<>(hostConfig.input().text());
-    if (!hostConfig.storedDefinitions().isEmpty()
-        && hostConfig.names().contains(HostConfig.NAMELESS)) {
-      // Or the stored copies, which are still to be deleted, would no longer be this config's.
-      top.putIfAbsent("id", HostConfig.NAMELESS);
+  private ConfigExport(EffectiveConfig effective) {
+    ConfigInput file = effective.file().input();
+    Map<String, Object> top = new LinkedHashMap<>(file.text());
+    if (!effective.stored().isEmpty()
+        && effective.home().names().contains(DefinitionHome.NAMELESS)) {
+      // Without this id the stored copies, which are still to be deleted, would be another
+      // config's.
+      top.putIfAbsent("id", DefinitionHome.NAMELESS);
     }
     top.keySet().removeIf(key -> key.startsWith("x-"));
     Stream.of(DefinitionCategory.values()).forEach(category -> top.remove(category.plural()));
@@ -34,9 +36,9 @@ public final class ConfigExport {
     for (DefinitionCategory category : DefinitionCategory.values()) {
       List<Map<String, Object>> entries =
           Stream.concat(
-                  hostConfig.input().entries(category.plural()).stream()
+                  file.entries(category.plural()).stream()
                       .map(keys -> Definition.of(category, keys)),
-                  hostConfig.storedDefinitions().stream()
+                  effective.stored().stream()
                       .filter(each -> !each.overridden() && each.shown().category() == category)
                       .map(StoredDefinition::shown))
               .map(this::entry)
@@ -47,8 +49,8 @@ public final class ConfigExport {
     }
   }
 
-  public static String of(HostConfig hostConfig) {
-    ConfigExport export = new ConfigExport(hostConfig);
+  public static String of(EffectiveConfig effective) {
+    ConfigExport export = new ConfigExport(effective);
     String note =
         export.variables.stream()
             .map(name -> "#   " + name + "\n")

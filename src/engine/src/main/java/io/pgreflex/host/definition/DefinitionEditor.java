@@ -1,11 +1,10 @@
 package io.pgreflex.host.definition;
 
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.admin.EntryControl;
+import io.pgreflex.host.config.EntryIds;
 import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.store.DefinitionStore;
-import static java.util.Objects.requireNonNull;
-
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.store.DefinitionStore.Item;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,31 +14,26 @@ import java.util.function.Consumer;
 public final class DefinitionEditor {
   private static final int MAX_DEFINITIONS = 500;
 
+  private final EffectiveConfig config;
   private final HostConfig file;
   private final DefinitionCipher cipher;
 
-  public DefinitionEditor(HostConfig config) {
-    this.file = config.fileOnly();
-    this.cipher = file.input().cipher();
+  public DefinitionEditor(EffectiveConfig config) {
+    this.config = config;
+    this.file = config.file();
+    this.cipher = new DefinitionCipher(file.input().secretKey());
   }
 
   public void create(List<Definition> definitions) {
-    edit(ids(definitions), items -> add(definitions, items));
-  }
-
-  /** What {@link #create} would make of these items. It stores nothing. */
-  public HostConfig trial(List<DefinitionStore.Item> items, List<Definition> definitions) {
-    return file.with(edited(items, ids(definitions), all -> add(definitions, all)));
+    edit(definitions, items -> add(definitions, items));
   }
 
   public void change(Definition definition) {
     edit(
-        List.of(definition.id()),
+        List.of(definition),
         items -> {
-          if (isInFile(definition.id())) {
-            throw inFile(definition.id());
-          }
-          DefinitionStore.Item old = stored(items, definition.category(), definition.id());
+          requireNotInFile(definition.id());
+          Item old = stored(items, definition.category(), definition.id());
           items.put(definition.id(), cipher.seal(SecretKeys.keep(definition, secretsOf(old))));
         });
   }
@@ -48,9 +42,27 @@ public final class DefinitionEditor {
     edit(List.of(), items -> items.remove(stored(items, category, id).id()));
   }
 
-  private void add(List<Definition> definitions, Map<String, DefinitionStore.Item> items) {
+  /** The config as {@link #create} would leave it. Nothing is stored. */
+  public HostConfig preview(List<Definition> definitions) {
+    return EffectiveConfig.of(
+            file, edited(config.items(), definitions, items -> add(definitions, items)))
+        .merged();
+  }
+
+  /** Reads a source without storing it. */
+  public HostConfig.ConfiguredSource readSource(Definition source) {
+    return new DefinitionMerger(file, config.items()).source(source);
+  }
+
+  /** Reads the keys of a connection, or the name of one, without storing it. */
+  public ConnectionSettings readConnection(Map<String, Object> keys) {
+    return new DefinitionMerger(file, config.items())
+        .connection(new Definition(DefinitionCategory.CONNECTION, "settings", keys));
+  }
+
+  private void add(List<Definition> definitions, Map<String, Item> items) {
     for (Definition definition : definitions) {
-      if (isInFile(definition.id()) || items.containsKey(definition.id())) {
+      if (file.ids().contains(definition.id()) || items.containsKey(definition.id())) {
         throw refusal("The id " + definition.id() + " is taken.", "Choose another.");
       }
       items.put(definition.id(), cipher.seal(SecretKeys.keep(definition, Map.of())));
@@ -62,49 +74,38 @@ public final class DefinitionEditor {
     }
   }
 
-  private void edit(List<String> given, Consumer<Map<String, DefinitionStore.Item>> change) {
-    try (DefinitionStore definitionStore =
-        new DefinitionStore(file.home().orElseThrow(DefinitionEditor::homeless))) {
-      definitionStore.edit(before -> edited(before, given, change));
-    }
+  private void edit(List<Definition> given, Consumer<Map<String, Item>> change) {
+    config.home().store().edit(before -> edited(before, given, change));
   }
 
-  private List<DefinitionStore.Item> edited(
-      List<DefinitionStore.Item> before,
-      List<String> given,
-      Consumer<Map<String, DefinitionStore.Item>> change) {
-    Map<String, DefinitionStore.Item> items = new LinkedHashMap<>();
+  /** Applies a change, and refuses it if a given definition is wrong or another becomes wrong. */
+  private List<Item> edited(
+      List<Item> before, List<Definition> given, Consumer<Map<String, Item>> change) {
+    Map<String, Item> items = new LinkedHashMap<>();
     before.forEach(item -> items.put(item.id(), item));
     change.accept(items);
-    List<DefinitionStore.Item> after = List.copyOf(items.values());
-    check(given, file.with(before), file.with(after));
+    List<Item> after = List.copyOf(items.values());
+    EffectiveConfig result = EffectiveConfig.of(file, after);
+    List<String> ids = given.stream().map(Definition::id).toList();
+    for (StoredDefinition each : result.stored()) {
+      if (each.problem() != null && ids.contains(each.id())) {
+        throw each.problem();
+      }
+    }
+    EffectiveConfig earlier = EffectiveConfig.of(file, before);
+    for (StoredDefinition each : result.stored()) {
+      if (each.problem() != null && !earlier.isWrong(each.id())) {
+        throw refusal(
+            "This would break " + each.problem().problem(),
+            "Change or delete " + each.id() + " first.");
+      }
+    }
+    DefinitionCheck.of(result.merged(), ids);
     return after;
   }
 
-  private static List<String> ids(List<Definition> definitions) {
-    return definitions.stream().map(Definition::id).toList();
-  }
-
-  private static void check(List<String> given, HostConfig before, HostConfig after) {
-    List<StoredDefinition> wrong =
-        after.storedDefinitions().stream().filter(each -> each.problem() != null).toList();
-    for (StoredDefinition stored : wrong) {
-      if (given.contains(stored.id())) {
-        throw requireNonNull(stored.problem());
-      }
-    }
-    for (StoredDefinition stored : wrong) {
-      if (before.storedDefinition(stored.id()).orElseThrow().problem() == null) {
-        throw refusal(
-            "This would break " + requireNonNull(stored.problem()).problem(),
-            "Change or delete " + stored.id() + " first.");
-      }
-    }
-    DefinitionCheck.of(after, given);
-  }
-
-  /** Nothing if they cannot be read, so that they can be given again under a new key. */
-  private Map<String, Object> secretsOf(DefinitionStore.Item item) {
+  /** Empty if the secrets cannot be decrypted, so that they can be given again under a new key. */
+  private Map<String, Object> secretsOf(Item item) {
     try {
       return cipher.open(item).keys();
     } catch (Fault unreadable) {
@@ -112,29 +113,21 @@ public final class DefinitionEditor {
     }
   }
 
-  private DefinitionStore.Item stored(
-      Map<String, DefinitionStore.Item> items, DefinitionCategory category, String id) {
-    DefinitionStore.Item item = items.get(id);
+  private Item stored(Map<String, Item> items, DefinitionCategory category, String id) {
+    Item item = items.get(id);
     if (item != null && item.category().equals(category.name())) {
       return item;
     }
-    throw isInFile(id)
-        ? inFile(id)
-        : EntryControl.unknown(category.toString(), id, items.keySet().stream());
+    requireNotInFile(id);
+    throw EntryIds.unknown(category.toString(), id, items.keySet().stream());
   }
 
-  private boolean isInFile(String id) {
-    return DefinitionList.of(file).stream().anyMatch(entry -> entry.id().equals(id));
-  }
-
-  private static Fault inFile(String id) {
-    return refusal(id + " is defined in the config file.", "Edit it there. Here it can be paused.");
-  }
-
-  private static Fault homeless() {
-    return refusal(
-        "This config has no database to keep definitions in.",
-        "Name one at its top, with state: {dsn: ...}.");
+  private void requireNotInFile(String id) {
+    if (DefinitionList.of(EffectiveConfig.of(file)).stream()
+        .anyMatch(entry -> entry.id().equals(id))) {
+      throw refusal(
+          id + " is defined in the config file.", "Edit it there. Here it can be paused.");
+    }
   }
 
   private static Fault refusal(String problem, String remedy) {

@@ -1,11 +1,11 @@
 package io.pgreflex.host.definition;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.query.QuerySettings;
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class DefinitionList {
   private DefinitionList() {}
 
-  public static List<DefinitionView> of(HostConfig config) {
-    HostConfig file = config.fileOnly();
+  public static List<DefinitionView> of(EffectiveConfig config) {
+    HostConfig file = config.file();
     List<DefinitionView> entries = new ArrayList<>();
     for (int i = 0; i < file.sources().size(); i++) {
       entries.add(
@@ -34,7 +34,7 @@ public final class DefinitionList {
       entries.add(
           written(file, DefinitionCategory.REACTION, i, to.id(), to.feeds(), to.errorHandler()));
     }
-    config.storedDefinitions().stream()
+    config.stored().stream()
         .filter(stored -> !stored.overridden())
         .forEach(stored -> entries.add(stored(stored)));
     entries.sort(Comparator.comparing(DefinitionView::category));

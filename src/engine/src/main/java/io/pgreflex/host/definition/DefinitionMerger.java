@@ -1,21 +1,22 @@
 package io.pgreflex.host.definition;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.SpellingHints;
 import io.pgreflex.host.config.ConfigReader;
 import io.pgreflex.host.config.EntryIds;
 import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.HostConfig.ConfiguredReaction;
+import io.pgreflex.host.config.HostConfig.ConfiguredSource;
 import io.pgreflex.host.config.Kinds;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.DefinitionStore;
 import io.pgreflex.yaml.ConfigSection;
-import static java.util.Objects.requireNonNull;
-
-import io.pgreflex.host.config.HostConfig.ConfiguredReaction;
-import io.pgreflex.host.config.HostConfig.ConfiguredSource;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +26,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Adds stored definitions to the file's, one by one, so that a wrong one harms no other. */
-public final class DefinitionMerger {
+final class DefinitionMerger {
   record Reuse(@Nullable String connection) {}
 
   private final HostConfig file;
@@ -38,8 +39,8 @@ public final class DefinitionMerger {
   private final List<ConfiguredReaction> reactions;
   private final List<StoredDefinition> additions = new ArrayList<>();
 
-  public DefinitionMerger(HostConfig config, List<DefinitionStore.Item> items) {
-    file = config.fileOnly();
+  DefinitionMerger(HostConfig file, List<DefinitionStore.Item> items) {
+    this.file = file;
     configReader = new ConfigReader(ids, file.input().beans());
     sources = new ArrayList<>(file.sources());
     queries = new ArrayList<>(file.queries());
@@ -65,17 +66,26 @@ public final class DefinitionMerger {
     own.forEach(this::add);
   }
 
-  public HostConfig config() {
-    return file.with(sources, queries, reactions, additions);
+  EffectiveConfig result() {
+    Map<String, String> renames = new HashMap<>(file.renames());
+    for (StoredDefinition each : additions) {
+      String old = each.shown().text("renamedFrom");
+      if (old != null && !each.overridden() && each.problem() == null) {
+        renames.put(each.id(), old);
+      }
+    }
+    List<String> storedIds = additions.stream().map(StoredDefinition::id).toList();
+    return new EffectiveConfig(
+        file, file.with(sources, queries, reactions, storedIds, renames), additions);
   }
 
   /** Reads a source that is not stored. */
-  public ConfiguredSource trial(Definition source) {
+  ConfiguredSource source(Definition source) {
     return read(source, configReader::origin);
   }
 
   /** Reads the keys of a connection, or the name of one. */
-  public ConnectionSettings connection(Definition connection) {
+  ConnectionSettings connection(Definition connection) {
     return read(connection, section -> section.bind(ConnectionSettings.class));
   }
 
@@ -83,10 +93,10 @@ public final class DefinitionMerger {
     Definition shown = DefinitionCipher.shown(item);
     Fault problem = null;
     try {
-      Definition whole = file.input().cipher().open(item);
+      Definition whole = new DefinitionCipher(file.input().secretKey()).open(item);
       switch (whole.category()) {
         case CONNECTION -> connection(whole);
-        case SOURCE -> sources.add(trial(whole));
+        case SOURCE -> sources.add(source(whole));
         case QUERY -> queries.add(read(whole, this::query));
         case REACTION -> reactions.add(read(whole, this::follower));
       }
@@ -109,14 +119,18 @@ public final class DefinitionMerger {
   }
 
   private <T> T read(Definition definition, Function<ConfigSection, @Nullable T> reader) {
-    return file.input()
-        .confinement()
+    boolean takesConnection =
+        definition.category() == DefinitionCategory.CONNECTION
+            || Kinds.takesConnection(
+                definition.category() == DefinitionCategory.SOURCE,
+                String.valueOf(definition.text("kind")));
+    return new FileOnlyKeys(file.input().folder(), file.input().environment())
         .read(
             definition,
             section -> {
               ids.identify(section);
               ids.readRename(section);
-              if (Kinds.takesConnection(definition) && !connect(section, definition.id())) {
+              if (takesConnection && !connect(section, definition.id())) {
                 section.acceptOtherKeys();
                 return null;
               }

@@ -15,101 +15,104 @@ import java.util.Optional;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** Watches the stored definitions for a running host. */
+/** Polls the stored definitions for a running host. */
 public final class DefinitionWatcher implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(DefinitionWatcher.class);
-  private static final Duration LOOK = Duration.ofMillis(100);
+  private static final Duration RECHECK_INTERVAL = Duration.ofMillis(100);
 
-  private final @Nullable DefinitionStore definitionStore;
-  private final @Nullable MisplacedDefinitions misplaced;
-  // A source logs the outages of its state database itself.
-  private final boolean hasNoSource;
-  // Those that the running pipelines were made from; null until the store has once been read.
+  private final HostConfig file;
+  private final DefinitionStore definitions;
+  // The items that the running pipelines were made from; null until the store has once been read.
   private volatile @Nullable List<DefinitionStore.Item> applied;
-  private volatile @Nullable Fault trouble;
+  private volatile @Nullable Fault readFailure;
 
-  public DefinitionWatcher(HostConfig config) {
-    hasNoSource = config.sources().isEmpty();
-    definitionStore = config.home().map(DefinitionStore::new).orElse(null);
-    misplaced = definitionStore == null ? null : new MisplacedDefinitions(config, definitionStore);
+  public DefinitionWatcher(HostConfig file) {
+    this.file = file;
+    this.definitions = DefinitionHome.of(file).store();
   }
 
-  /** All the definitions, if they can be read and are not those that were last applied. */
-  public Optional<List<DefinitionStore.Item>> news() {
+  /** All the definitions, if they can be read and differ from those that were last applied. */
+  public Optional<List<DefinitionStore.Item>> changed() {
     try {
-      List<DefinitionStore.Item> items = read();
-      if (applied == null && misplaced != null) {
-        misplaced.doubts().forEach(doubt -> LOG.warn(doubt.getMessage()));
-      }
-      trouble = null;
+      List<DefinitionStore.Item> items = definitions.read();
+      readFailure = null;
       return items.equals(applied) ? Optional.empty() : Optional.of(items);
     } catch (Fault unreadable) {
-      if (trouble == null && hasNoSource) {
+      // If there is a source, it logs the outages of its state database itself.
+      if (readFailure == null && file.sources().isEmpty()) {
         LOG.errorf("The stored definitions cannot be read. %s", unreadable.getMessage());
       }
-      trouble = unreadable;
+      readFailure = unreadable;
       return Optional.empty();
     }
   }
 
-  /** Why the definitions could not be read the last time. */
-  public Optional<Fault> trouble() {
-    return Optional.ofNullable(trouble);
+  /** Why the last read failed, if it did. */
+  public Optional<Fault> readFailure() {
+    return Optional.ofNullable(readFailure);
   }
 
-  /** What is set up so wrongly that they have never been read. */
+  /** The fault in the set-up that has kept the definitions from ever being read. */
   public Optional<Fault> refusal() {
-    return trouble()
+    return readFailure()
         .filter(fault -> applied == null && fault.kind() == Fault.Kind.SETUP)
         .map(fault -> fault.in("The state database"));
   }
 
-  public void applied(List<DefinitionStore.Item> items) {
+  public void markApplied(List<DefinitionStore.Item> items) {
     applied = items;
   }
 
   /**
    * The same plan, but each run first makes sure that it is up to date. A run orphans whatever its
-   * plan lacks, which a standby that took over with an old one must not do.
+   * plan lacks, which a standby that took over with an old plan must not do.
    */
   public PipelinePlan guard(PipelinePlan plan) {
+    MisplacedDefinitions misplaced = new MisplacedDefinitions(file);
     return plan.withSource(
         store -> {
-          admit(plan, store);
+          List<DefinitionStore.Item> before = awaitApplied(plan, store);
           IdentityReconciler.admit(plan, store);
-          if (misplaced != null) {
-            misplaced.requireNone(plan, store);
-          }
+          // A definition that is deleted meanwhile is in the first reading, and a new one in the
+          // second.
+          misplaced.requireNone(
+              plan,
+              store.identities().entries(),
+              id -> has(before, id) || has(definitions.read(), id));
+          misplaced.warnIfHomeLeft(store);
           return plan.source().apply(store);
         });
   }
 
   @Override
   public void close() {
-    if (definitionStore != null) {
-      definitionStore.close();
-    }
+    definitions.close();
   }
 
-  private void admit(PipelinePlan plan, StateStore store) {
+  /** Returns the applied items, or none if the plan can safely run although they are unreadable. */
+  private List<DefinitionStore.Item> awaitApplied(PipelinePlan plan, StateStore store) {
     try {
+      List<DefinitionStore.Item> items = definitions.read();
       // The host soon applies them, and interrupts this thread if they touch its plan.
-      while (!read().equals(applied)) {
-        Backoff.sleep(LOOK);
+      while (!items.equals(applied)) {
+        Backoff.sleep(RECHECK_INTERVAL);
+        items = definitions.read();
       }
+      return items;
     } catch (Fault e) {
-      if (Thread.currentThread().isInterrupted() || (applied == null && !covers(plan, store))) {
+      if (Thread.currentThread().isInterrupted() || (applied == null && wouldOrphan(plan, store))) {
         throw new Fault(Fault.Kind.OUTAGE, e.problem(), e.remedy()).in("The stored definitions");
       }
+      return List.of();
     }
   }
 
-  private static boolean covers(PipelinePlan plan, StateStore store) {
+  private static boolean wouldOrphan(PipelinePlan plan, StateStore store) {
     return StateChanges.of(plan, store.identities().entries()).stream()
-        .noneMatch(change -> change.action() == StateChange.Action.ORPHAN);
+        .anyMatch(change -> change.action() == StateChange.Action.ORPHAN);
   }
 
-  private List<DefinitionStore.Item> read() {
-    return definitionStore == null ? List.of() : definitionStore.read();
+  private static boolean has(List<DefinitionStore.Item> items, String id) {
+    return items.stream().anyMatch(item -> item.id().equals(id));
   }
 }

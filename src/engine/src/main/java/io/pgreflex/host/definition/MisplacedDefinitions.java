@@ -1,105 +1,126 @@
 package io.pgreflex.host.definition;
 
-import static java.util.stream.Collectors.groupingBy;
+import static io.pgreflex.host.definition.DefinitionHome.NAMELESS;
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.fault.Diagnosis;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.pipeline.plan.PipelinePlan;
-import io.pgreflex.store.DefinitionStore;
+import io.pgreflex.store.DefinitionStore.Label;
+import io.pgreflex.store.SavedEntries;
 import io.pgreflex.store.SavedSource;
 import io.pgreflex.store.StateStore;
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import org.jboss.logging.Logger;
 
 /**
- * Finds the stored definitions that an edit of the file has put out of its sight. That must not
- * pass for deleting them: a reaction would lose its backlog, and a source's slot would fill a disk.
+ * Finds the stored definitions that an edit of the file has left outside its {@link
+ * DefinitionHome}. Such an edit must not pass for deleting them: their reactions would stop, and
+ * their sources' slots would fill a disk.
  */
 public final class MisplacedDefinitions {
   private static final Logger LOG = Logger.getLogger(MisplacedDefinitions.class);
 
   private final HostConfig file;
-  private final DefinitionStore definitionStore;
+  private final DefinitionHome home;
 
-  public MisplacedDefinitions(HostConfig hostConfig, DefinitionStore definitionStore) {
-    this.file = hostConfig.fileOnly();
-    this.definitionStore = definitionStore;
+  public MisplacedDefinitions(HostConfig file) {
+    this.file = file;
+    this.home = DefinitionHome.of(file);
   }
 
-  /** Refuses to run a plan whose store shows that there are some. */
-  void requireNone(PipelinePlan plan, StateStore store) {
-    List<DefinitionStore.Label> strays = new ArrayList<>(store.definedHere(file.names()));
-    strays.removeIf(label -> label.category().equals(DefinitionCategory.CONNECTION.name()));
-    if (!strays.isEmpty()) {
-      Set<String> known =
-          definitionStore.read().stream().map(DefinitionStore.Item::id).collect(Collectors.toSet());
-      strays.removeIf(label -> known.contains(label.id()) || isInFile(label));
-    }
-    if (!strays.isEmpty()) {
-      // One may have been deleted between the two readings.
-      strays.retainAll(store.definedHere(file.names()));
-    }
-    if (!strays.isEmpty()) {
-      throw refusal(strays);
-    }
-    if (file.input().id() == null && plan.shared() == null) {
-      requireNoNamelessOnes(plan, store);
-    }
-    if (file.state() == null) {
-      warnIfKeeperLeft(store);
+  /** Refuses to tear down the source whose database is the home, as nothing would lead there. */
+  public static void requireHomeStays(EffectiveConfig config, String source) {
+    String ids =
+        config.stored().stream()
+            .filter(
+                each ->
+                    each.shown().category() != DefinitionCategory.CONNECTION && !each.overridden())
+            .map(StoredDefinition::id)
+            .collect(joining(", "));
+    if (!ids.isEmpty()
+        && !Objects.equals(
+            config.home().database(), DefinitionHome.databaseWithout(config.file(), source))) {
+      throw new Fault(
+          Fault.Kind.SETUP,
+          "The database of the source %s holds what was defined through the API (%s)."
+              .formatted(source, ids),
+          "First move that to the file with `pgreflex export`, or delete it.");
     }
   }
 
-  /** The sources of other configs, any of which may be this one before it lost a name. */
-  public List<Fault> doubts() {
-    List<Fault> doubts = new ArrayList<>();
-    definitionStore.ofOthers().stream()
-        .filter(
-            label -> label.category().equals(DefinitionCategory.SOURCE.name()) && !isInFile(label))
-        .collect(groupingBy(DefinitionStore.Label::config, TreeMap::new, Collectors.toList()))
-        .forEach(
-            (config, sources) ->
-                doubts.add(
-                    new Fault(
-                        Fault.Kind.SETUP,
-                        "The stored sources of the config %s (%s) do not run here. Their slots keep WAL unless another host runs them."
-                            .formatted(config, ids(sources)),
-                        "If they are this config's, put `id: %s` at its top.".formatted(config))));
-    return doubts;
+  /** Warns of other configs' stored sources. Any such config may be this one, before an edit. */
+  public List<Diagnosis> sourcesOfOtherConfigs(SavedEntries saved) {
+    Map<String, String> idsByConfig = new TreeMap<>();
+    saved.definitions().stream()
+        .filter(label -> !home.names().contains(label.config()) && !file.ids().contains(label.id()))
+        .filter(label -> label.category().equals(DefinitionCategory.SOURCE.name()))
+        .forEach(label -> idsByConfig.merge(label.config(), label.id(), (a, b) -> a + ", " + b));
+    String problem =
+        "The stored sources of the config %s (%s) do not run here. Their slots keep WAL unless another host runs them.";
+    return idsByConfig.entrySet().stream()
+        .map(
+            other ->
+                new Diagnosis(
+                    "stored definitions",
+                    Diagnosis.Level.WARNING,
+                    problem.formatted(other.getKey(), other.getValue()),
+                    "If they are this config's, put `id: %s` at its top."
+                        .formatted(other.getKey())))
+        .toList();
   }
 
   /**
-   * A file that gains its first source looks just like another config, so the operator must say.
+   * Refuses to run a pipeline whose state database holds definitions that belong to this config,
+   * but are not in its home. They belong to it if they have one of its names or follow the
+   * pipeline.
+   *
+   * @param isInHome is asked only about such ids, since it may have to read the home
    */
-  private void requireNoNamelessOnes(PipelinePlan plan, StateStore store) {
-    if (file.names().contains(HostConfig.NAMELESS) || file.state() == null) {
-      return;
+  void requireNone(PipelinePlan plan, SavedEntries saved, Predicate<String> isInHome) {
+    Set<String> followers = new HashSet<>();
+    saved.queriesOf(plan.id()).forEach(query -> followers.add(query.id()));
+    saved.reactionsOf(plan.id()).forEach(reaction -> followers.add(reaction.id()));
+    List<Label> misplaced =
+        saved.definitions().stream()
+            .filter(
+                label -> home.names().contains(label.config()) || followers.contains(label.id()))
+            .filter(label -> !label.category().equals(DefinitionCategory.CONNECTION.name()))
+            .filter(label -> !file.ids().contains(label.id()) && !isInHome.test(label.id()))
+            .toList();
+    if (!misplaced.isEmpty()) {
+      String name = misplaced.get(0).config();
+      String found =
+          "Its database holds definitions made through the API (%s), ".formatted(ids(misplaced));
+      throw home.names().contains(name)
+          ? new Fault(
+              Fault.Kind.SETUP,
+              found + "but they are now looked for in another.",
+              "Put the order of the sources, and state, back as they were. To change those, first move the definitions to the file with `pgreflex export`.")
+          : new Fault(
+              Fault.Kind.SETUP,
+              found + "under a name that this config no longer has.",
+              "Put `id: %s` at its top.".formatted(name));
     }
-    List<DefinitionStore.Label> nameless =
-        new ArrayList<>(store.definedHere(List.of(HostConfig.NAMELESS)));
-    nameless.removeIf(label -> !label.config().equals(HostConfig.NAMELESS));
-    if (!nameless.isEmpty() && SavedSource.peek(plan.state()) == null) {
-      throw new Fault(
-          Fault.Kind.SETUP,
-          "The state database holds definitions (%s) of a config that had no id and no source."
-              .formatted(ids(nameless)),
-          "If that is this config, put `id: %s` at its top. If not, give it any other id."
-              .formatted(HostConfig.NAMELESS));
+    if (file.input().id() == null && file.state() != null && plan.shared() == null) {
+      requireNoNamelessOnes(plan, saved);
     }
   }
 
-  /** Nothing leads to its database any more, so what is stored there cannot be looked up. */
-  private void warnIfKeeperLeft(StateStore store) {
+  /** Warns once if the source whose database was the home has left, and taken the way there. */
+  void warnIfHomeLeft(StateStore store) {
     file.sources().stream()
-        .filter(source -> source.database() != null)
+        .filter(source -> file.state() == null && source.database() != null)
         .findFirst()
-        .flatMap(keeper -> store.source().replaceKeeper(keeper.id()))
-        .filter(last -> !file.names().contains(last) && !store.source().neighbours().contains(last))
+        .flatMap(first -> store.source().replaceKeeper(first.id()))
+        .filter(last -> !home.names().contains(last) && !store.source().neighbours().contains(last))
         .ifPresent(
             last ->
                 LOG.warnf(
@@ -107,26 +128,24 @@ public final class MisplacedDefinitions {
                     last));
   }
 
-  private Fault refusal(List<DefinitionStore.Label> strays) {
-    String config = strays.get(0).config();
-    String found =
-        "Its database holds definitions made through the API (%s), ".formatted(ids(strays));
-    return file.names().contains(config)
-        ? new Fault(
-            Fault.Kind.SETUP,
-            found + "but they are now looked for in another.",
-            "Put the order of the sources, and state, back as they were. To change those, first move the definitions to the file with `pgreflex export`.")
-        : new Fault(
-            Fault.Kind.SETUP,
-            found + "under a name that this config no longer has.",
-            "Put `id: %s` at its top.".formatted(config));
+  /**
+   * A file that gains its first source looks just like another config, so the operator must say.
+   */
+  private void requireNoNamelessOnes(PipelinePlan plan, SavedEntries saved) {
+    List<Label> nameless =
+        saved.definitions().stream().filter(label -> label.config().equals(NAMELESS)).toList();
+    if (!nameless.isEmpty()
+        && !home.names().contains(NAMELESS)
+        && SavedSource.peek(plan.state()) == null) {
+      throw new Fault(
+          Fault.Kind.SETUP,
+          "The state database holds definitions (%s) of a config that had no id and no source."
+              .formatted(ids(nameless)),
+          "If that is this config, put `id: default` at its top. If not, give it any other id.");
+    }
   }
 
-  private boolean isInFile(DefinitionStore.Label label) {
-    return DefinitionList.of(file).stream().anyMatch(entry -> entry.id().equals(label.id()));
-  }
-
-  private static String ids(List<DefinitionStore.Label> labels) {
-    return labels.stream().map(DefinitionStore.Label::id).collect(joining(", "));
+  private static String ids(List<Label> labels) {
+    return labels.stream().map(Label::id).collect(joining(", "));
   }
 }

@@ -1,12 +1,13 @@
 package io.pgreflex.host.generate;
 
-import io.pgreflex.fault.Fault;
-import io.pgreflex.source.postgres.PostgresSourceSettings;
-import io.pgreflex.yaml.ConfigFile;
-import io.pgreflex.yaml.ConfigSection;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.fault.Fault;
+import io.pgreflex.source.notify.NotifySettings;
+import io.pgreflex.source.postgres.PostgresSourceSettings;
+import io.pgreflex.yaml.ConfigFile;
+import io.pgreflex.yaml.ConfigSection;
 import io.quarkus.qute.Engine;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,17 +28,23 @@ import org.jspecify.annotations.Nullable;
 public final class CodeGenerator {
   private record Entry(String kind, String id) {}
 
-  private final Map<String, PostgresSourceSettings> sources;
+  private final Path config;
+  private final Map<String, String> environment;
 
-  private CodeGenerator(Map<String, PostgresSourceSettings> sources) {
-    this.sources = sources;
+  public CodeGenerator(Path config, Map<String, String> environment) {
+    this.config = config;
+    this.environment = environment;
   }
 
-  /** Reads only the sources, since a reaction may name the very file that is yet to be written. */
-  public static CodeGenerator of(Path config, Map<String, String> environment) {
-    return new CodeGenerator(
-        ConfigFile.read(
-            config, environment, top -> sources(top, "postgres", PostgresSourceSettings.class)));
+  /**
+   * The SQL of a trigger that notifies the keys of a table's changed rows.
+   *
+   * @param source the id of a source of kind postgres-notify, or null if there is only one
+   * @param channel null if that source has only one
+   */
+  public String trigger(String table, @Nullable String source, @Nullable String channel) {
+    return NotifyTriggerSql.sql(
+        sources("postgres-notify", NotifySettings.class), table, source, channel);
   }
 
   /**
@@ -64,7 +71,12 @@ public final class CodeGenerator {
     return new Fault(Fault.Kind.CONFIG, problem, remedy);
   }
 
-  static <T extends Record> Map<String, T> sources(
+  /** Reads only the sources, since a reaction may name the very file that is yet to be written. */
+  private <T extends Record> Map<String, T> sources(String kind, Class<T> settings) {
+    return ConfigFile.read(config, environment, top -> sources(top, kind, settings));
+  }
+
+  private static <T extends Record> Map<String, T> sources(
       ConfigSection top, String kind, Class<T> settings) {
     Map<String, T> sources = new LinkedHashMap<>();
     for (ConfigSection section : top.sections("sources")) {
@@ -79,6 +91,7 @@ public final class CodeGenerator {
   }
 
   private List<DescribedTable> tables(@Nullable String only) {
+    var sources = sources("postgres", PostgresSourceSettings.class);
     if (only != null && !sources.containsKey(only)) {
       throw mistake(
           "No source of kind postgres is called " + only + ".",

@@ -1,7 +1,6 @@
 package io.pgreflex.host.generate;
 
-import io.pgreflex.fault.Fault;
-import io.pgreflex.host.admin.Doctor;
+import io.pgreflex.fault.Diagnosis;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ControlConnection;
 import io.pgreflex.postgres.Session;
@@ -16,7 +15,7 @@ import java.util.List;
  * @param faults what would keep any source from working there
  */
 public record DatabaseSurvey(
-    String server, List<Doctor.Diagnosis> faults, List<String> schemas, List<Offered> tables) {
+    String server, List<Diagnosis> faults, List<String> schemas, List<Offered> tables) {
 
   /**
    * @param name as a config spells it
@@ -59,7 +58,9 @@ public record DatabaseSurvey(
     try (ControlConnection control = ControlConnection.open(connection)) {
       return new DatabaseSurvey(
           control.endpoint() + ", PostgreSQL " + control.version(),
-          SourceRequirements.ofServer(control).stream().map(DatabaseSurvey::error).toList(),
+          SourceRequirements.ofServer(control).stream()
+              .map(fault -> Diagnosis.of("", Diagnosis.Level.ERROR, fault))
+              .toList(),
           control.query(SCHEMAS + " ORDER BY nspname").stream()
               .map(row -> row.text(1))
               .filter(schema -> !CaptureScope.OWN_SCHEMAS.contains(schema))
@@ -77,9 +78,5 @@ public record DatabaseSurvey(
           .map(row -> new Attribute(row.text(0), row.text(1), row.isTrue(2)))
           .toList();
     }
-  }
-
-  private static Doctor.Diagnosis error(Fault fault) {
-    return new Doctor.Diagnosis("", Doctor.Level.ERROR, fault.problem(), fault.remedy());
   }
 }

@@ -1,24 +1,22 @@
 package io.pgreflex.host.generate;
 
-import io.pgreflex.event.Hash;
-import io.pgreflex.postgres.ResultRow;
-import io.pgreflex.postgres.Session;
-import io.pgreflex.postgres.Sql;
-import io.pgreflex.source.notify.NotifySettings;
-import io.pgreflex.yaml.ConfigFile;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import java.nio.file.Path;
+import io.pgreflex.event.Hash;
+import io.pgreflex.postgres.ResultRow;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Sql;
+import io.pgreflex.source.notify.NotifySettings;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The SQL for a trigger that notifies the keys of a table's changed rows. It is only printed. */
-public final class NotifyTriggerSql {
+final class NotifyTriggerSql {
   // The longest name, less the longest suffix.
   private static final int MAX_NAME_BYTES = 63 - "_truncate".length();
 
@@ -32,21 +30,11 @@ public final class NotifyTriggerSql {
 
   private NotifyTriggerSql() {}
 
-  /**
-   * @param source the id of a source of kind postgres-notify, or null if there is only one
-   * @param channel null if that source has only one
-   */
-  public static String sql(
-      Path config,
-      Map<String, String> environment,
+  static String sql(
+      Map<String, NotifySettings> sources,
       String table,
       @Nullable String source,
       @Nullable String channel) {
-    Map<String, NotifySettings> sources =
-        ConfigFile.read(
-            config,
-            environment,
-            top -> CodeGenerator.sources(top, "postgres-notify", NotifySettings.class));
     String id = choose(source, sources.keySet(), "source of kind postgres-notify", "--source");
     NotifySettings settings = requireNonNull(sources.get(id));
     String chosen = choose(channel, settings.channels(), "channel of source " + id, "--channel");

@@ -1,6 +1,6 @@
 package io.pgreflex.host.generate;
 
-import io.pgreflex.host.admin.Doctor;
+import io.pgreflex.fault.Diagnosis;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
 import io.pgreflex.source.postgres.SourceInspection;
@@ -13,7 +13,7 @@ import java.util.List;
  *
  * @param script as {@code pgreflex generate} would write it; empty if there is an error or no table
  */
-public record SourcePreview(List<Doctor.Diagnosis> findings, String script) {
+public record SourcePreview(List<Diagnosis> findings, String script) {
   public static SourcePreview of(HostConfig.ConfiguredSource source) {
     var settings = (PostgresSourceSettings) source.settings();
     List<Finding> found = new SourceInspection(settings, source.id()).diagnose(null);
@@ -28,11 +28,11 @@ public record SourcePreview(List<Doctor.Diagnosis> findings, String script) {
   }
 
   public boolean isSound() {
-    return findings.stream().noneMatch(finding -> finding.level() == Doctor.Level.ERROR);
+    return findings.stream().noneMatch(finding -> finding.level() == Diagnosis.Level.ERROR);
   }
 
-  private static Doctor.Diagnosis diagnosis(Finding finding) {
-    Doctor.Level level = finding.fatal() ? Doctor.Level.ERROR : Doctor.Level.WARNING;
-    return new Doctor.Diagnosis("", level, finding.problem(), finding.remedy());
+  private static Diagnosis diagnosis(Finding finding) {
+    Diagnosis.Level level = finding.fatal() ? Diagnosis.Level.ERROR : Diagnosis.Level.WARNING;
+    return new Diagnosis("", level, finding.problem(), finding.remedy());
   }
 }

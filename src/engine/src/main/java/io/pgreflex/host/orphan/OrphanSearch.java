@@ -3,6 +3,7 @@ package io.pgreflex.host.orphan;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.PipelinePlanner;
+import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.pipeline.plan.PlanIds;
 import io.pgreflex.pipeline.plan.SourceChanges;
@@ -48,6 +49,7 @@ public final class OrphanSearch {
     }
   }
 
+  private final EffectiveConfig effective;
   private final HostConfig config;
   private final KnownServers servers;
   private final List<PipelinePlan> plans;
@@ -58,20 +60,26 @@ public final class OrphanSearch {
   // By id, the address of the state of each source that a saved one remembers as its sibling.
   private final Map<String, String> siblings = new LinkedHashMap<>();
 
-  public OrphanSearch(HostConfig config, KnownServers servers) {
-    this.config = config;
+  public OrphanSearch(EffectiveConfig effective, KnownServers servers) {
+    this.effective = effective;
+    this.config = effective.merged();
     this.servers = servers;
     this.plans = PipelinePlanner.of(config);
     this.ids = config.ids();
-    Stream.concat(Stream.ofNullable(config.state()), PipelinePlanner.stateDatabases(plans))
-        .distinct()
-        .forEach(this::search);
+    stateDatabases(config, plans).forEach(this::search);
     Map.copyOf(siblings).forEach(this::searchElsewhere);
   }
 
-  public static List<Orphan> of(HostConfig config) {
-    return new OrphanSearch(config, new KnownServers(config, null))
+  public static List<Orphan> of(EffectiveConfig config) {
+    return new OrphanSearch(config, new KnownServers(config.merged(), null))
         .found.stream().map(Found::orphan).toList();
+  }
+
+  public static List<ConnectionSettings> stateDatabases(
+      HostConfig config, List<PipelinePlan> plans) {
+    return config.state() != null
+        ? List.of(config.state())
+        : PipelinePlanner.stateDatabases(plans).toList();
   }
 
   public List<Found> found() {
@@ -146,12 +154,14 @@ public final class OrphanSearch {
 
   private void addSource(StoreAddress state, SourceRow row, SavedEntries saved) {
     // A stored definition that is wrong has not left the config.
-    if (row.isRunning() || isWrong(PlanIds.ownerOf(row.id()))) {
+    if (row.isRunning() || effective.isWrong(PlanIds.ownerOf(row.id()))) {
       return;
     }
     List<String> stopped =
         saved.definitions().stream()
-            .filter(label -> label.config().equals(row.id()) && !config.names().contains(row.id()))
+            .filter(
+                label ->
+                    label.config().equals(row.id()) && !effective.home().names().contains(row.id()))
             .map(DefinitionStore.Label::id)
             .toList();
     var source = new OrphanedSource(row, state.connection(), stopped, servers, config);
@@ -180,7 +190,8 @@ public final class OrphanSearch {
       }
     }
     // A merge stands for its query, and a workflow's source for its steps.
-    unclaimed.removeIf(id -> isWrong(id) || (plan == null && id.equals(PlanIds.ownerOf(row.id()))));
+    unclaimed.removeIf(
+        id -> effective.isWrong(id) || (plan == null && id.equals(PlanIds.ownerOf(row.id()))));
     StoredFigures sizes = unclaimed.isEmpty() ? null : sizes(state);
     for (QueryRow query : queries) {
       if (sizes != null && unclaimed.contains(query.id())) {
@@ -221,10 +232,6 @@ public final class OrphanSearch {
         letters,
         sizes.missedChanges().get(id),
         left + " Its checkpoint, backlog and dead letters are kept.");
-  }
-
-  private boolean isWrong(String id) {
-    return config.stored(id).filter(stored -> stored.problem() != null).isPresent();
   }
 
   private static Orphan pipeline(String id, @Nullable Long wal, String detail) {

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.admin.OrphanRemoval;
 import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.definition.DefinitionHome;
 import io.pgreflex.pipeline.plan.FirstIds;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ReplicationSlot;
@@ -15,9 +15,7 @@ import io.pgreflex.source.outbox.OutboxSource;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
 import io.pgreflex.source.postgres.ReplicationMaintenance;
 import io.pgreflex.source.postgres.ReplicationMaintenance.Removal;
-import io.pgreflex.store.DefinitionStore;
 import io.pgreflex.store.SavedEntries.SourceRow;
-import io.pgreflex.store.StateStore;
 import io.pgreflex.value.ExactJson;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +51,7 @@ public final class OrphanedSource {
   private final HostConfig config;
   private final KnownServers servers;
   private final List<String> definitions;
-  private final DefinitionStore.Home home;
+  private final DefinitionHome home;
   private final List<SavedSlot> slots = new ArrayList<>();
 
   /**
@@ -66,7 +64,7 @@ public final class OrphanedSource {
       KnownServers servers,
       HostConfig config) {
     this.definitions = definitions;
-    this.home = new DefinitionStore.Home(state, List.of(row.id()));
+    this.home = new DefinitionHome(state, List.of(row.id()));
     this.config = config;
     this.servers = servers;
     Bookmark saved = row.bookmark();
@@ -114,7 +112,7 @@ public final class OrphanedSource {
     List<Removal> removals = new ArrayList<>();
     for (SavedSlot slot : slots) {
       if (slot.database == null) {
-        removals.add(OrphanRemoval.unreachable(slot.address, "the slot " + slot.name));
+        removals.add(new Removal(unreachable(slot.address, "the slot " + slot.name), () -> {}));
       } else if (slot.bookmark == null) {
         OutboxSource outbox = outbox(slot.database, slot.reader);
         outbox.footprint().ifPresent(what -> removals.add(new Removal(what, outbox::remove)));
@@ -128,9 +126,15 @@ public final class OrphanedSource {
     }
     if (!definitions.isEmpty()) {
       String what = "what was defined through the API beside it: " + String.join(", ", definitions);
-      removals.add(new Removal(what, () -> StateStore.eraseDefinitions(home)));
+      removals.add(new Removal(what, home.store()::erase));
     }
     return removals;
+  }
+
+  /** Describes what has to be left in a database that cannot be reached. */
+  public static String unreachable(String address, String what) {
+    return "the last record of %s in %s. That database cannot be reached, so it is left there, and may keep WAL (--dsn gives a way in)"
+        .formatted(what, address);
   }
 
   private void add(String name, String reader, String address, @Nullable Bookmark bookmark) {

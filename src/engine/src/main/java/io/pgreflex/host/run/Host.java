@@ -4,6 +4,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.host.definition.DefinitionWatcher;
+import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.definition.StoredDefinition;
 import io.pgreflex.host.monitor.HostMonitor;
 import io.pgreflex.pipeline.Backoff;
@@ -39,9 +40,9 @@ public final class Host implements AutoCloseable {
   private final CompletableFuture<List<String>> ended = new CompletableFuture<>();
   private final SupervisedThreads chores = new SupervisedThreads("host");
   private final HostMonitor monitor = new HostMonitor();
-  private final OrphanWatcher orphans = new OrphanWatcher(this::config, monitor);
+  private final OrphanWatcher orphans = new OrphanWatcher(this::effectiveConfig, monitor);
   private final DefinitionWatcher watcher;
-  private volatile HostConfig config;
+  private volatile EffectiveConfig config;
   private volatile Map<String, Running> running = Map.of();
   private volatile boolean started;
   // Whether a change of the stored definitions has replaced a pipeline.
@@ -49,7 +50,7 @@ public final class Host implements AutoCloseable {
   private boolean closed;
 
   private Host(HostConfig config) {
-    this.config = config;
+    this.config = EffectiveConfig.of(config);
     this.watcher = new DefinitionWatcher(config);
   }
 
@@ -62,8 +63,12 @@ public final class Host implements AutoCloseable {
   }
 
   /** The file's definitions, with the stored ones as they were last read. */
-  public HostConfig config() {
+  public EffectiveConfig effectiveConfig() {
     return config;
+  }
+
+  public HostConfig config() {
+    return config.merged();
   }
 
   /** The very instance that runs, which a newer blueprint need not hold. */
@@ -101,13 +106,13 @@ public final class Host implements AutoCloseable {
                 .map(part -> withCauses ? part.describe() : part.summary()),
             Stream.concat(
                 watcher
-                    .trouble()
+                    .readFailure()
                     .map(
                         e ->
                             "The stored definitions cannot be read"
                                 + (withCauses ? ": " + e.getMessage() : "."))
                     .stream(),
-                config.storedDefinitions().stream()
+                config.stored().stream()
                     .filter(each -> each.problem() != null)
                     .map(each -> "The stored %s is wrong.".formatted(each.shown()))))
         .toList();
@@ -119,7 +124,7 @@ public final class Host implements AutoCloseable {
    */
   public boolean isConnected() {
     return started
-        && (!running.isEmpty() || watcher.trouble().isEmpty())
+        && (!running.isEmpty() || watcher.readFailure().isEmpty())
         && running.values().stream().allMatch(each -> each.stored || each.pipeline.isConnected());
   }
 
@@ -159,14 +164,15 @@ public final class Host implements AutoCloseable {
 
   /** Reads the stored definitions, and restarts the pipelines that a change has touched. */
   public synchronized void refresh() {
-    Optional<List<DefinitionStore.Item>> news = closed ? Optional.empty() : watcher.news();
+    Optional<List<DefinitionStore.Item>> news = closed ? Optional.empty() : watcher.changed();
     if (closed || (started && news.isEmpty()) || Thread.currentThread().isInterrupted()) {
       return;
     }
-    HostConfig next = news.map(config::with).orElse(config);
-    next.storedDefinitions().forEach(Host::announce);
-    List<PipelinePlan> plans = PipelinePlanner.of(next);
-    Optional<Fault> conflict = started ? Optional.empty() : StartPreview.refusal(next, plans);
+    EffectiveConfig next =
+        news.map(items -> EffectiveConfig.of(config.file(), items)).orElse(config);
+    next.stored().forEach(Host::announce);
+    List<PipelinePlan> plans = PipelinePlanner.of(next.merged());
+    Optional<Fault> conflict = started ? Optional.empty() : new StartPreview(next).refusal();
     if (conflict.isPresent()) {
       giveUp(conflict.get());
       return;
@@ -178,12 +184,12 @@ public final class Host implements AutoCloseable {
     stop(missing(before, after));
     config = next;
     running = after;
-    news.ifPresent(watcher::applied);
+    news.ifPresent(watcher::markApplied);
     for (Pipeline pipeline : missing(after, before)) {
       var unused = pipeline.ended().thenRun(this::endIfAllHave);
       pipeline.start();
     }
-    monitor.watch(pipelines(after), MonitoredDatabases.of(next));
+    monitor.watch(pipelines(after), MonitoredDatabases.of(next.merged()));
     if (!started) {
       lookForOrphans();
     }
@@ -209,7 +215,7 @@ public final class Host implements AutoCloseable {
     }
   }
 
-  private Running keepOrMake(HostConfig next, PipelinePlan plan) {
+  private Running keepOrMake(EffectiveConfig next, PipelinePlan plan) {
     List<Object> version = new ArrayList<>();
     plan.ids().forEach(id -> next.stored(id).ifPresent(each -> version.add(each.version())));
     Running current = running.get(plan.id());

@@ -1,14 +1,14 @@
 package io.pgreflex.host.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.monitor.EntryMetrics;
 import io.pgreflex.host.monitor.HostMonitor;
 import io.pgreflex.host.orphan.KnownServers;
 import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.host.orphan.OrphanSearch;
-import static java.util.Objects.requireNonNullElse;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -25,12 +25,12 @@ final class OrphanWatcher implements Runnable {
   private static final Duration WITH_ORPHANS = Duration.ofSeconds(5);
   private static final Duration WITHOUT = Duration.ofMinutes(1);
 
-  private final Supplier<HostConfig> config;
+  private final Supplier<EffectiveConfig> config;
   private final HostMonitor monitor;
   private final Semaphore wakeUps = new Semaphore(0);
   private final Set<String> logged = new HashSet<>();
 
-  OrphanWatcher(Supplier<HostConfig> config, HostMonitor monitor) {
+  OrphanWatcher(Supplier<EffectiveConfig> config, HostMonitor monitor) {
     this.config = config;
     this.monitor = monitor;
   }
@@ -55,9 +55,9 @@ final class OrphanWatcher implements Runnable {
 
   /** Returns how long to wait for the next look. */
   private Duration look() {
-    HostConfig config = this.config.get();
-    OrphanSearch search = new OrphanSearch(config, new KnownServers(config, null));
-    Set<String> taken = new HashSet<>(config.ids());
+    EffectiveConfig config = this.config.get();
+    OrphanSearch search = new OrphanSearch(config, new KnownServers(config.merged(), null));
+    Set<String> taken = new HashSet<>(config.merged().ids());
     List<EntryMetrics> readings = new ArrayList<>();
     for (OrphanSearch.Found found : search.found()) {
       Orphan orphan = found.orphan();

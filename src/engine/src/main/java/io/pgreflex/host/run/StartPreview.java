@@ -1,10 +1,12 @@
 package io.pgreflex.host.run;
 
+import io.pgreflex.fault.Diagnosis;
+import io.pgreflex.fault.Diagnosis.Level;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.admin.Doctor.Diagnosis;
-import io.pgreflex.host.admin.Doctor.Level;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.PipelinePlanner;
+import io.pgreflex.host.definition.EffectiveConfig;
+import io.pgreflex.host.definition.MisplacedDefinitions;
 import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.host.orphan.OrphanSearch;
 import io.pgreflex.pipeline.SupervisedThreads;
@@ -15,16 +17,13 @@ import io.pgreflex.pipeline.plan.StateChanges;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.Session;
-import io.pgreflex.store.DefinitionStore;
 import io.pgreflex.store.SavedEntries;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.Collectors;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
@@ -32,58 +31,53 @@ import org.jboss.logging.Logger;
 public final class StartPreview {
   private static final Logger LOG = Logger.getLogger(StartPreview.class);
   // A database that is slower than this must not hold up the other sources.
-  private static final Duration PATIENCE = Duration.ofSeconds(3);
+  private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
-  private StartPreview() {}
+  private final EffectiveConfig effective;
+  private final HostConfig config;
+  private final List<PipelinePlan> plans;
+  private final List<StateChange> changes = new CopyOnWriteArrayList<>();
 
-  /** Why the file must not start, asked before any of its sources has changed anything. */
-  static Optional<Fault> refusal(HostConfig config, List<PipelinePlan> plans) {
-    List<StateChange> changes = new CopyOnWriteArrayList<>();
-    List<Thread> readers =
-        PipelinePlanner.stateDatabases(plans)
-            .map(
-                database ->
-                    SupervisedThreads.thread(
-                        "preview",
-                        () -> {
-                          changes.addAll(changesIn(database, config, plans));
-                          slotsLeftBehind(config, database)
-                              .forEach(d -> LOG.warn(d.problem() + " " + d.remedy()));
-                        }))
-            .collect(Collectors.toCollection(ArrayList::new));
+  public StartPreview(EffectiveConfig effective) {
+    this.effective = effective;
+    this.config = effective.merged();
+    this.plans = PipelinePlanner.of(config);
+  }
+
+  /** Why the file must not start. This is asked before any of its sources has changed anything. */
+  Optional<Fault> refusal() {
     List<Fault> excesses = new CopyOnWriteArrayList<>();
-    readers.add(
-        SupervisedThreads.thread(
-            "preview", () -> excesses.addAll(ConnectionBudget.excesses(config, plans))));
-    readers.forEach(Thread::start);
-    readers.forEach(reader -> SupervisedThreads.join(reader, PATIENCE));
+    List<Runnable> checks = new ArrayList<>();
+    for (ConnectionSettings database : OrphanSearch.stateDatabases(config, plans)) {
+      checks.add(
+          () -> compare(database, found -> LOG.warn(found.problem() + " " + found.remedy())));
+    }
+    checks.add(() -> excesses.addAll(ConnectionBudget.excesses(config, plans)));
+    List<Thread> threads =
+        checks.stream().map(check -> SupervisedThreads.thread("preview", check)).toList();
+    threads.forEach(Thread::start);
+    threads.forEach(thread -> SupervisedThreads.join(thread, TIMEOUT));
     return changes.stream()
-        .filter(change -> change.action() == Action.REFUSE)
-        .filter(change -> config.stored(change.id()).isEmpty())
+        .filter(
+            change -> change.action() == Action.REFUSE && effective.stored(change.id()).isEmpty())
         .findFirst()
         .map(StateChange::fault)
         .or(() -> excesses.stream().findFirst());
   }
 
   /** The changes, and the entries that are orphaned already or would be. */
-  public static List<Diagnosis> diagnose(HostConfig config) {
-    List<PipelinePlan> plans = PipelinePlanner.of(config);
+  public List<Diagnosis> diagnose() {
     List<Diagnosis> all = new ArrayList<>();
-    for (Fault excess : ConnectionBudget.excesses(config, plans)) {
-      all.add(new Diagnosis("connections", Level.ERROR, excess.problem(), excess.remedy()));
-    }
-    List<StateChange> changes =
-        PipelinePlanner.stateDatabases(plans)
-            .flatMap(database -> changesIn(database, config, plans).stream())
-            .toList();
+    ConnectionBudget.excesses(config, plans)
+        .forEach(excess -> all.add(Diagnosis.of("connections", Level.ERROR, excess)));
+    OrphanSearch.stateDatabases(config, plans).forEach(database -> compare(database, all::add));
     for (StateChange change : changes) {
       if (change.action() != Action.ORPHAN) {
         all.add(diagnosis(change));
       }
     }
-    PipelinePlanner.stateDatabases(plans)
-        .forEach(database -> all.addAll(slotsLeftBehind(config, database)));
-    for (Orphan orphan : OrphanSearch.of(config)) {
+
+    for (Orphan orphan : OrphanSearch.of(effective)) {
       boolean isNew =
           changes.stream().anyMatch(c -> c.action() == Action.ORPHAN && c.id().equals(orphan.id()));
       String state = isNew ? "A start would orphan it. " : "It is orphaned. ";
@@ -93,57 +87,60 @@ public final class StartPreview {
     return all.stream().distinct().toList();
   }
 
-  /**
-   * Before a first start with no {@code state}: the idle slots in the server's other databases.
-   * They are all that shows of an earlier config whose every source was replaced.
-   */
-  private static List<Diagnosis> slotsLeftBehind(HostConfig config, ConnectionSettings database) {
-    if (config.state() != null
-        || !config.home().map(DefinitionStore.Home::database).equals(Optional.of(database))) {
-      return List.of();
-    }
-    Set<String> read = new HashSet<>();
-    config.sources().stream()
-        .flatMap(source -> Stream.ofNullable(source.database()))
-        .forEach(own -> read.add(own.endpoint().database()));
-    try (Session session = Session.openUnpinned(database, "state")) {
-      List<ReplicationSlot> idle =
-          ReplicationSlot.all(session::script).stream()
-              .filter(slot -> slot.name().startsWith("pgreflex_") && !slot.isActive())
-              .filter(slot -> !read.contains(slot.database()))
-              .toList();
-      return idle.isEmpty() || !SavedEntries.read(database).sources().isEmpty()
-          ? List.of()
-          : idle.stream().map(StartPreview::leftBehind).toList();
-    } catch (Fault unreachable) {
-      return List.of();
-    }
-  }
-
-  /** The sources that the database in {@code state} knows nothing of, while their own one does. */
-  private static List<StateChange> statesLeftBehind(HostConfig config, SavedEntries saved) {
-    List<StateChange> refusals = new ArrayList<>();
+  /** Adds to {@link #changes} what a start would do to the state in one database. */
+  private void compare(ConnectionSettings database, Consumer<Diagnosis> warnings) {
     try {
-      for (HostConfig.ConfiguredSource source : config.sources()) {
-        ConnectionSettings own = source.database();
-        String former = config.renames().getOrDefault(source.id(), source.id());
-        if (config.state() != null
-            && own != null
-            && saved.source(source.id()).or(() -> saved.source(former)).isEmpty()
-            && SavedEntries.read(own).source(former).isPresent()) {
-          refusals.add(
-              StateChange.refusal(
-                  "source",
-                  source.id(),
-                  "Its saved state is in %s, and not in the database that state names."
-                      .formatted(own.address()),
-                  "Copy it there with `pg_dump --schema pgreflex`, or leave out state. To start anew, first run `pgreflex teardown` without state."));
+      SavedEntries saved = SavedEntries.read(database);
+      plans.stream()
+          .filter(plan -> database.equals(plan.state().database()))
+          .forEach(plan -> changes.addAll(StateChanges.of(plan, saved)));
+      if (database.equals(effective.home().database())) {
+        new MisplacedDefinitions(effective.file()).sourcesOfOtherConfigs(saved).forEach(warnings);
+        if (config.state() != null) {
+          config.sources().forEach(source -> refuseIfStateLeftBehind(source, saved));
+        } else if (saved.sources().isEmpty()) {
+          slotsLeftBehind(database).forEach(warnings);
         }
       }
     } catch (Fault unreachable) {
-      // The sources report that themselves.
+      // The sources that keep their state there report it, and compare once they reach it.
     }
-    return refusals;
+  }
+
+  /**
+   * The idle slots in the server's other databases. Before a first start with no {@code state},
+   * they are all that shows of an earlier config whose every source was replaced.
+   */
+  private List<Diagnosis> slotsLeftBehind(ConnectionSettings database) {
+    List<String> read =
+        config.sources().stream()
+            .flatMap(source -> Stream.ofNullable(source.database()))
+            .map(own -> own.endpoint().database())
+            .toList();
+    try (Session session = Session.openUnpinned(database, "state")) {
+      return ReplicationSlot.all(session::script).stream()
+          .filter(slot -> slot.name().startsWith("pgreflex_") && !slot.isActive())
+          .filter(slot -> !read.contains(slot.database()))
+          .map(StartPreview::leftBehind)
+          .toList();
+    }
+  }
+
+  /** Refuses a source that {@code state} knows nothing of, while its own database has its state. */
+  private void refuseIfStateLeftBehind(HostConfig.ConfiguredSource source, SavedEntries saved) {
+    ConnectionSettings own = source.database();
+    String former = config.renames().getOrDefault(source.id(), source.id());
+    if (own != null
+        && saved.source(source.id()).or(() -> saved.source(former)).isEmpty()
+        && SavedEntries.read(own).source(former).isPresent()) {
+      changes.add(
+          StateChange.refusal(
+              "source",
+              source.id(),
+              "Its saved state is in %s, and not in the database that state names."
+                  .formatted(own.address()),
+              "Copy it there with `pg_dump --schema pgreflex`, or leave out state. To start anew, first run `pgreflex teardown` without state."));
+    }
   }
 
   private static Diagnosis leftBehind(ReplicationSlot slot) {
@@ -175,20 +172,5 @@ public final class StartPreview {
           case RENAME, ADOPT, READ_AGAIN -> Level.OK;
         };
     return new Diagnosis(change.subject(), level, outlook + " " + change.effect(), change.remedy());
-  }
-
-  private static List<StateChange> changesIn(
-      ConnectionSettings database, HostConfig config, List<PipelinePlan> plans) {
-    try {
-      SavedEntries saved = SavedEntries.read(database);
-      Stream<StateChange> ofPlans =
-          plans.stream()
-              .filter(plan -> database.equals(plan.state().database()))
-              .flatMap(plan -> StateChanges.of(plan, saved).stream());
-      return Stream.concat(ofPlans, statesLeftBehind(config, saved).stream()).toList();
-    } catch (Fault unreachable) {
-      // The sources that keep their state there report it, and compare once they reach it.
-      return List.of();
-    }
   }
 }

@@ -1,0 +1,89 @@
+package io.pgreflex.host;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaCodeUnitAccess;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.store.DefinitionStore;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Holds the direction among the packages of {@code host}, and the facade in front of them. */
+class HostArchitectureTest {
+  private static final JavaClasses SOURCE =
+      new ClassFileImporter()
+          .withImportOption(location -> !location.contains("test-classes"))
+          .importPackages("io.pgreflex.host", "io.pgreflex.cli", "io.pgreflex.web");
+
+  @ParameterizedTest
+  @CsvSource({
+    "config, ''",
+    "monitor, ''",
+    "generate, config",
+    "definition, config",
+    "orphan, config definition",
+    "run, config definition orphan monitor",
+    "admin, config definition orphan monitor generate run"
+  })
+  void aPackageUsesOnlyThoseBelowIt(String name, String below) {
+    String[] allowed =
+        Stream.of((name + " " + below).split(" "))
+            .map(each -> "io.pgreflex.host." + each)
+            .toArray(String[]::new);
+    noClasses()
+        .that()
+        .resideInAPackage(allowed[0])
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("io.pgreflex.host..").and(resideOutsideOfPackages(allowed)))
+        .check(SOURCE);
+  }
+
+  @Test
+  void readingAConfigKnowsNothingOfStoredDefinitions() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.pgreflex.host.config")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(DefinitionStore.class)
+        .check(SOURCE);
+  }
+
+  /** An object that cannot be constructed or had from a static method must have come from Admin. */
+  @Test
+  void theCommandsTheApiAndTheConsoleGoThroughTheFacade() {
+    Set<String> plainData =
+        Set.of("Confirmation", "Definition", "DefinitionView", "EntryMetrics", "HostConfig");
+    List<JavaCodeUnitAccess<?>> accesses =
+        SOURCE.that(resideOutsideOfPackages("io.pgreflex.host..")).stream()
+            .flatMap(type -> type.getCodeUnitAccessesFromSelf().stream())
+            .filter(
+                access -> access.getTargetOwner().getPackageName().startsWith("io.pgreflex.host."))
+            .filter(HostArchitectureTest::needsNoInstance)
+            .filter(access -> !access.getTargetOwner().isEnum())
+            .filter(access -> !plainData.contains(access.getTargetOwner().getSimpleName()))
+            .toList();
+    assertThat(accesses)
+        .isNotEmpty()
+        .allMatch(access -> access.getTargetOwner().isEquivalentTo(Admin.class));
+  }
+
+  private static boolean needsNoInstance(JavaCodeUnitAccess<?> access) {
+    return access
+        .getTarget()
+        .resolveMember()
+        .filter(code -> code.isConstructor() || code.getModifiers().contains(JavaModifier.STATIC))
+        .isPresent();
+  }
+}
