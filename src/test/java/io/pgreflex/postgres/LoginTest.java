@@ -1,14 +1,15 @@
 package io.pgreflex.postgres;
 
-import io.pgreflex.fault.Fault;
-import io.pgreflex.testkit.Programs;
-import io.pgreflex.testkit.TestPostgres;
-import io.pgreflex.testkit.Unchecked;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.dsn.Endpoint;
+import io.pgreflex.testkit.Programs;
+import io.pgreflex.testkit.TestPostgres;
+import io.pgreflex.testkit.Unchecked;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -229,8 +230,8 @@ class LoginTest {
     passwords(home.resolve(".pgpass"), "*:*:*:scram:secret", "rw-------");
     Map<String, String> variables = Map.of("HOME", home.toString());
     for (String user : List.of("user=cert", "user=scram")) {
-      HostSelector.connect(Endpoint.of(settings(user), variables), "test", Map.of()).close();
-      Endpoint confined = Endpoint.of(settings(user).confine(), variables);
+      HostSelector.connect(settings(user).endpoint(variables), "test", Map.of()).close();
+      Endpoint confined = settings(user).confine().endpoint(variables);
       assertThatThrownBy(() -> HostSelector.connect(confined, "test", Map.of()))
           .hasMessageMatching(".*(valid client certificate|asks for a password).*");
     }

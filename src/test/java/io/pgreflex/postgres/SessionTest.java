@@ -1,12 +1,13 @@
 package io.pgreflex.postgres;
 
-import io.pgreflex.event.Tuple;
-import io.pgreflex.fault.Fault;
-import io.pgreflex.testkit.Logged;
-import io.pgreflex.testkit.TestPostgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.login.VertxLogin;
+import io.pgreflex.testkit.Logged;
+import io.pgreflex.testkit.TestPostgres;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -99,7 +100,7 @@ class SessionTest {
     var settings =
         new ConnectionSettings(
             "postgresql://my_db/shop", null, null, null, "ann", null, null, null, null, null);
-    assertThat(Endpoint.of(settings, Map.of("PGPORT", "6000", "PGHOST", "x", "PGUSER", "y")))
+    assertThat(settings.endpoint(Map.of("PGPORT", "6000", "PGHOST", "x", "PGUSER", "y")))
         .hasToString("ann@my_db:6000/shop");
   }
 

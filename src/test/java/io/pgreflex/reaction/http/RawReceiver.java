@@ -1,9 +1,9 @@
 package io.pgreflex.reaction.http;
 
-import io.pgreflex.postgres.EventLoops;
-import io.pgreflex.testkit.Unchecked;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgreflex.postgres.login.EventLoops;
+import io.pgreflex.testkit.Unchecked;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetSocket;

@@ -3,6 +3,10 @@ package io.pgreflex.postgres;
 import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.postgres.dsn.ConnectionKeywords;
+import io.pgreflex.postgres.dsn.Dsn;
+import io.pgreflex.postgres.dsn.Endpoint;
+import io.pgreflex.postgres.dsn.LibpqKeyword;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
@@ -71,7 +75,11 @@ public record ConnectionSettings(
   }
 
   public Endpoint endpoint() {
-    return Endpoint.of(this, System.getenv());
+    return endpoint(System.getenv());
+  }
+
+  public Endpoint endpoint(Map<String, String> environment) {
+    return Endpoint.of(keywords(), Boolean.TRUE.equals(confined), environment);
   }
 
   /** What is given here, under libpq's keywords. */

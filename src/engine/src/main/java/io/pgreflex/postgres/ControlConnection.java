@@ -1,6 +1,7 @@
 package io.pgreflex.postgres;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.dsn.Endpoint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

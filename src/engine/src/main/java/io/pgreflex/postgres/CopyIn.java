@@ -1,11 +1,13 @@
 package io.pgreflex.postgres;
 
-import io.pgreflex.fault.Fault;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.util.concurrent.Future;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.protocol.PostgresFailures;
+import io.pgreflex.postgres.protocol.ProtocolConnection;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;

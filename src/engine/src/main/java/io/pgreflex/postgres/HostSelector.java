@@ -1,9 +1,13 @@
 package io.pgreflex.postgres;
 
-import io.pgreflex.fault.FailureCode;
-import io.pgreflex.fault.Fault;
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.dsn.Endpoint;
+import io.pgreflex.postgres.dsn.LibpqKeyword;
+import io.pgreflex.postgres.login.Login;
+import io.pgreflex.postgres.login.SocketChannels;
 import java.net.SocketAddress;
 import java.util.ArrayList;
 import java.util.Collections;

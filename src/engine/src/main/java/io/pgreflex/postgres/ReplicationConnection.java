@@ -1,10 +1,12 @@
 package io.pgreflex.postgres;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
-import static java.util.stream.Collectors.joining;
-
+import io.pgreflex.postgres.protocol.PostgresFailures;
+import io.pgreflex.postgres.protocol.ProtocolConnection;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;

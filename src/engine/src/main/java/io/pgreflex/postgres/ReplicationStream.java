@@ -1,13 +1,14 @@
 package io.pgreflex.postgres;
 
-import io.pgreflex.fault.Fault;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.protocol.PostgresFailures;
+import io.pgreflex.postgres.protocol.ProtocolConnection;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoField;
-import java.util.Optional;
 
 /**
  * The frames of a started slot, and our status in return. One thread polls; any may confirm.
@@ -40,7 +41,7 @@ public final class ReplicationStream {
   private long committedMicros;
   // The least that our clock has been ahead of a message: the transit, and the clocks' offset.
   private volatile long leastDelay;
-  private long longestLull;
+  private long longestGap;
 
   /**
    * @param delay how far our clock is ahead of the server's in a message that is read at once
@@ -78,9 +79,9 @@ public final class ReplicationStream {
   }
 
   /** The most microseconds that the server let pass between two messages, since the last call. */
-  public long takeLongestLull() {
-    long lull = longestLull;
-    longestLull = 0;
+  public long takeLongestGap() {
+    long lull = longestGap;
+    longestGap = 0;
     return lull;
   }
 
@@ -110,7 +111,7 @@ public final class ReplicationStream {
     switch (wire.type()) {
       case 'd' -> copyData(body, listener);
       case 'E' -> throw PostgresFailures.ofResponse(body);
-      case 'N' -> heed(body);
+      case 'N' -> failOnNotice(body);
       case 'c', 'C' -> throw Fault.outage(wire.endpoint() + " is shutting down.");
       default -> {}
     }
@@ -122,10 +123,17 @@ public final class ReplicationStream {
     wire.send(status(status(Unpooled.buffer(), lsn), NO_POSITION));
   }
 
-  private static void heed(ByteBuffer notice) {
-    Optional<Fault> failure = ServerNotices.failureOfStream(notice);
-    if (failure.isPresent()) {
-      throw failure.get();
+  /**
+   * Two notices stand for failures. Each is known by the server's function that raised it, since
+   * its text is in the server's language and its SQLSTATE is shared with others.
+   */
+  private static void failOnNotice(ByteBuffer notice) {
+    switch (PostgresFailures.fields(notice.duplicate()).getOrDefault('R', "")) {
+      // From 18 on, changes that are older than a publication are skipped. Before, it was an error.
+      case "LoadPublications" -> throw PostgresFailures.ofResponse(notice);
+      case "StandbySlotsHaveCaughtup" ->
+          throw StandbySlots.holdingBack(PostgresFailures.ofResponse(notice).problem());
+      default -> {}
     }
   }
 
@@ -133,7 +141,7 @@ public final class ReplicationStream {
     if (body.get() == 'w') {
       // XLogData. Its positions say little: those of interleaved transactions go back and forth.
       long sent = body.position(1 + 2 * Long.BYTES).getLong() + Pgoutput.EPOCH_MICROS;
-      longestLull = Math.max(longestLull, sent - sentAt);
+      longestGap = Math.max(longestGap, sent - sentAt);
       sentAt = sent;
       if (body.get(body.position()) == 'C') {
         committedLsn = body.getLong(body.position() + COMMIT_LSN_AT);

@@ -1,11 +1,14 @@
 package io.pgreflex.postgres;
 
-import io.pgreflex.event.Tuple;
-import io.pgreflex.fault.Fault;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.netty.buffer.Unpooled;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.dsn.Endpoint;
+import io.pgreflex.postgres.protocol.PostgresFailures;
+import io.pgreflex.postgres.protocol.ProtocolConnection;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;

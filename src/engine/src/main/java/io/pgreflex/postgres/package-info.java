@@ -1,4 +1,7 @@
-/** Talking to PostgreSQL: connections, the wire protocol, replication, types and the catalog. */
+/**
+ * Sessions with PostgreSQL, replication, types and the catalog, over the subpackages {@code dsn},
+ * {@code protocol} and {@code login}.
+ */
 @NullMarked
 package io.pgreflex.postgres;
 

@@ -1,14 +1,14 @@
 package io.pgreflex.reaction;
 
-import io.pgreflex.fault.FailureCode;
-import io.pgreflex.fault.Fault;
-import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.postgres.Endpoint;
-import io.pgreflex.postgres.Session;
-import io.pgreflex.postgres.Sql;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Sql;
+import io.pgreflex.postgres.dsn.Endpoint;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

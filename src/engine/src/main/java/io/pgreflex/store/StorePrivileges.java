@@ -1,13 +1,13 @@
 package io.pgreflex.store;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.postgres.Endpoint;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
-import static java.util.stream.Collectors.joining;
-
+import io.pgreflex.postgres.dsn.Endpoint;
 import java.util.List;
 import java.util.stream.Stream;
 

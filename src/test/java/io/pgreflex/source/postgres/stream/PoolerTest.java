@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.postgres.Endpoint;
 import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.dsn.Endpoint;
 import io.pgreflex.source.postgres.SourceFixture;
 import io.pgreflex.testkit.PgBouncer;
 import io.pgreflex.testkit.Programs;

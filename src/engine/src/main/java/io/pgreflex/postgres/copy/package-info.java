@@ -1,4 +1,4 @@
-/** Bulk loads with COPY, from a file, a body or rows. It starts at {@link Loader}. */
+/** Bulk loads with COPY, from a file, a body or rows. Start at {@link CopyLoader}. */
 @NullMarked
 package io.pgreflex.postgres.copy;
 

@@ -1,6 +1,5 @@
 package io.pgreflex.reaction.http;
 
-import io.pgreflex.postgres.VertxLogin;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.PrematureChannelClosureException;
@@ -8,6 +7,7 @@ import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.ReferenceCountUtil;
+import io.pgreflex.postgres.login.VertxLogin;
 import io.vertx.core.http.HttpConnection;
 
 /**

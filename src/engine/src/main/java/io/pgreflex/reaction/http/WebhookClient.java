@@ -1,13 +1,13 @@
 package io.pgreflex.reaction.http;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.format.WebhookSigner;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.Timeouts;
-import io.pgreflex.postgres.EventLoops;
+import io.pgreflex.postgres.login.EventLoops;
 import io.pgreflex.reaction.HostAndPort;
-import static java.util.Objects.requireNonNullElse;
-
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClient;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.postgres.LibpqKeyword;
+import io.pgreflex.postgres.dsn.LibpqKeyword;
 import io.pgreflex.value.Durations;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;

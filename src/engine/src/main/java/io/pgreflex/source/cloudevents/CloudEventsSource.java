@@ -54,11 +54,11 @@ public final class CloudEventsSource implements SharedSource {
     return true;
   }
 
-  RequestReader inspector() {
+  RequestReader reader() {
     return reader;
   }
 
-  BatchReceiver depot() {
+  BatchReceiver receiver() {
     BatchReceiver open = receiver;
     if (open == null) {
       throw new RequestRefusal(503, "The source is not running.");
@@ -66,7 +66,7 @@ public final class CloudEventsSource implements SharedSource {
     return open;
   }
 
-  void requireFitting(long bodyBytes) {
+  void checkBodySize(long bodyBytes) {
     if (bodyBytes > maxBody) {
       throw new RequestRefusal(
           413, "Its body is larger than maxBodyMb, which is " + (maxBody >> 20) + ".");
@@ -85,7 +85,7 @@ public final class CloudEventsSource implements SharedSource {
   }
 
   /** A sender seldom shows an answer's body. Anybody can cause this, so it is rationed. */
-  synchronized void complain(RequestRefusal refusal) {
+  synchronized void report(RequestRefusal refusal) {
     BatchReceiver open = receiver;
     if (open != null && System.nanoTime() - complainAt >= 0) {
       complainAt = System.nanoTime() + COMPLAINT_NANOS;

@@ -1,11 +1,11 @@
 package io.pgreflex.source.cloudevents;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.BatchReceiver;
 import io.pgreflex.pipeline.PendingBatch;
-import static java.util.Objects.requireNonNull;
-
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -44,10 +44,10 @@ final class IncomingRequest {
   }
 
   private void admit() {
-    source.inspector().checkHead(request.headers());
+    source.reader().checkHead(request.headers());
     String length = request.getHeader("content-length");
-    source.requireFitting(length == null ? 0 : Long.parseLong(length));
-    var unused = source.depot();
+    source.checkBodySize(length == null ? 0 : Long.parseLong(length));
+    var unused = source.receiver();
     if ("100-continue".equalsIgnoreCase(request.getHeader("expect"))) {
       request.response().writeContinue();
     }
@@ -61,15 +61,15 @@ final class IncomingRequest {
   private void append(Buffer chunk) {
     held += chunk.length();
     source.hold(chunk.length());
-    source.requireFitting(held);
+    source.checkBodySize(held);
     body.appendBuffer(chunk);
   }
 
   private void decode() {
     loop.owner().cancelTimer(timer);
-    BatchReceiver receiver = source.depot();
+    BatchReceiver receiver = source.receiver();
     decoding = true;
-    loop.executeBlocking(() -> source.inspector().events(request.headers(), body.getBytes()), false)
+    loop.executeBlocking(() -> source.reader().events(request.headers(), body.getBytes()), false)
         .onSuccess(events -> step(() -> submit(receiver, events)))
         .onFailure(
             e ->
@@ -111,7 +111,7 @@ final class IncomingRequest {
   }
 
   private void refuse(RequestRefusal refusal) {
-    source.complain(refusal);
+    source.report(refusal);
     answer(refusal.status(), refusal.getMessage());
   }
 

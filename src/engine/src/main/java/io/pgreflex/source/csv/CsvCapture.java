@@ -1,5 +1,6 @@
 package io.pgreflex.source.csv;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
@@ -14,7 +15,6 @@ import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.source.MessageCapture;
 import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.ExactJson;
-import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -32,7 +32,7 @@ final class CsvCapture implements MessageCapture {
 
   private final String id;
   private final Path path;
-  private final CsvPass load;
+  private final CsvPass pass;
   private final Relation shape;
   private final CsvFile file;
   private volatile long next;
@@ -40,7 +40,7 @@ final class CsvCapture implements MessageCapture {
   CsvCapture(String id, CsvSettings settings, CsvPass load) {
     this.id = id;
     this.path = settings.path();
-    this.load = load;
+    this.pass = load;
     this.shape = MessageEvents.shape(id, ColumnType.JSONB);
     this.file = CsvFile.open(settings);
     this.next = load.from().lsn() < load.end() ? load.first() : load.end();
@@ -52,10 +52,10 @@ final class CsvCapture implements MessageCapture {
       Backoff.sleep(IDLE);
       return new EventBatch(List.of(), new Position(0, next, 0), false);
     }
-    while (next < load.from().lsn()) {
+    while (next < pass.from().lsn()) {
       var unused = row();
     }
-    Commit commit = new Commit(id, 0, next, load.micros());
+    Commit commit = new Commit(id, 0, next, pass.micros());
     Event message =
         MessageEvents.of(commit, 0, shape, message(), Hash.of(Long.toString(commit.lsn())));
     return new EventBatch(List.of(message), new Position(0, next, 0), false);
@@ -84,8 +84,8 @@ final class CsvCapture implements MessageCapture {
   }
 
   private boolean isFull(long rows, int bytes) {
-    return load.batch() != CsvSettings.WHOLE_FILE
-        && (rows == load.batch() || bytes >= MAX_BATCH_BYTES);
+    return pass.batch() != CsvSettings.WHOLE_FILE
+        && (rows == pass.batch() || bytes >= MAX_BATCH_BYTES);
   }
 
   private void write(CSVRecord row, JsonGenerator out) throws IOException {
@@ -108,12 +108,12 @@ final class CsvCapture implements MessageCapture {
 
   @Override
   public boolean hasEnded() {
-    return next >= load.end();
+    return next >= pass.end();
   }
 
   @Override
   public Bookmark start() {
-    return load.bookmark();
+    return pass.bookmark();
   }
 
   @Override

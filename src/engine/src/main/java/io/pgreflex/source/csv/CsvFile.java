@@ -1,11 +1,11 @@
 package io.pgreflex.source.csv;
 
-import io.pgreflex.fault.Fault;
-import io.pgreflex.postgres.copy.TextInput;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.copy.TextInput;
 import java.io.FilterReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -69,7 +69,9 @@ final class CsvFile implements AutoCloseable {
             .setQuoteMode(QuoteMode.ALL_NON_NULL)
             .setIgnoreEmptyLines(false)
             .get();
-    parser = CSVParser.parse(new Metered(new InputStreamReader(text, UTF_8.newDecoder())), format);
+    parser =
+        CSVParser.parse(
+            new RowLimitReader(new InputStreamReader(text, UTF_8.newDecoder())), format);
     records = parser.iterator();
     names = readNames();
   }
@@ -169,8 +171,8 @@ final class CsvFile implements AutoCloseable {
   }
 
   /** Stops a quote that is never closed from pulling the rest of the file into memory. */
-  private final class Metered extends FilterReader {
-    Metered(Reader in) {
+  private final class RowLimitReader extends FilterReader {
+    RowLimitReader(Reader in) {
       super(in);
     }
 

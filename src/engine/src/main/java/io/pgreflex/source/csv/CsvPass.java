@@ -23,7 +23,7 @@ record CsvPass(Position from, String fingerprint, long first, long rows, int bat
   /** Reads the file through, so that a malformed one is refused before any row is delivered. */
   static CsvPass resume(CsvSettings settings, @Nullable Bookmark saved, boolean again) {
     CsvPass last = saved == null ? null : of(saved);
-    CsvPass next = survey(settings, new Position(0, last == null ? 1 : last.end(), 0));
+    CsvPass next = validate(settings, new Position(0, last == null ? 1 : last.end(), 0));
     if (last == null) {
       return next;
     }
@@ -62,7 +62,7 @@ record CsvPass(Position from, String fingerprint, long first, long rows, int bat
         Long.parseLong(parts[4]));
   }
 
-  private static CsvPass survey(CsvSettings settings, Position from) {
+  private static CsvPass validate(CsvSettings settings, Position from) {
     int batch = settings.rowsPerMessage();
     try (CsvFile file = CsvFile.open(settings)) {
       long rows = 0;

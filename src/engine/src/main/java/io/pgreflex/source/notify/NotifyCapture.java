@@ -1,5 +1,7 @@
 package io.pgreflex.source.notify;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
@@ -11,8 +13,6 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.source.MessageCapture;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -68,7 +68,7 @@ final class NotifyCapture implements MessageCapture {
     if (lsn == start.lsn()) {
       addGaps(events);
     } else {
-      NotificationBuffer.Taken taken = listener.mailbox().take(WAIT);
+      NotificationBuffer.Taken taken = listener.buffer().take(WAIT);
       taken.notifications().forEach(each -> events.add(message(each)));
       if (taken.dropped() > 0) {
         LOG.warnf(

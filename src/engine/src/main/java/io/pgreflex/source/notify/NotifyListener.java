@@ -1,16 +1,16 @@
 package io.pgreflex.source.notify;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.SupervisedThreads;
-import io.pgreflex.postgres.PostgresFailures;
-import io.pgreflex.postgres.ProtocolConnection;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
 import io.pgreflex.postgres.Transcoder;
-import static java.util.stream.Collectors.joining;
-
+import io.pgreflex.postgres.protocol.PostgresFailures;
+import io.pgreflex.postgres.protocol.ProtocolConnection;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -91,7 +91,7 @@ final class NotifyListener implements AutoCloseable {
     return convertsText;
   }
 
-  NotificationBuffer mailbox() {
+  NotificationBuffer buffer() {
     return buffer;
   }
 

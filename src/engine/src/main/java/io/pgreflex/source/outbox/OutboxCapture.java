@@ -63,7 +63,7 @@ final class OutboxCapture implements MessageCapture, SourceHistory {
 
   @Override
   public synchronized String check() {
-    if (!registration.isHeldWith(start.memo())) {
+    if (!registration.hasToken(start.memo())) {
       throw Fault.outage("The source's row in pgstream.readers is gone.");
     }
     registration.release(confirmed);

@@ -1,5 +1,7 @@
 package io.pgreflex.source.outbox;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Hash;
@@ -10,8 +12,6 @@ import io.pgreflex.pipeline.Source;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
-import static java.util.Objects.requireNonNullElse;
-
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -41,9 +41,9 @@ public record OutboxSource(OutboxSettings settings, String id) implements Source
         SlotSequencer.requirePossible(this, reading);
       }
       OutboxSchema.install(reading);
-      ReaderRegistration registration = seat(chores);
+      ReaderRegistration registration = registration(chores);
       Bookmark start =
-          registration.take(saved, acceptGap, requireNonNullElse(settings.retention(), "7d"));
+          registration.register(saved, acceptGap, requireNonNullElse(settings.retention(), "7d"));
       Sequencer sequencer = Sequencer.open(this, reading);
       closers.add(sequencer::close);
       return new OutboxCapture(
@@ -105,7 +105,7 @@ public record OutboxSource(OutboxSettings settings, String id) implements Source
     try (Session session = connect()) {
       ReplicationSlot.find(session::script, slot()).ifPresent(slot -> slot.drop(session::script));
       if (OutboxSchema.exists(session)) {
-        seat(session).leave();
+        registration(session).leave();
         OutboxSchema.dropIfUnread(session);
       }
     }
@@ -117,7 +117,7 @@ public record OutboxSource(OutboxSettings settings, String id) implements Source
     return "pgreflex_outbox_" + Long.toHexString(Hash.of(database + "\0" + id));
   }
 
-  ReaderRegistration seat(Session session) {
+  ReaderRegistration registration(Session session) {
     return new ReaderRegistration(session, settings.stream(), id);
   }
 

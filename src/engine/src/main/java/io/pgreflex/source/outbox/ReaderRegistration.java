@@ -1,13 +1,13 @@
 package io.pgreflex.source.outbox;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.StatementBatch;
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 record ReaderRegistration(Session session, long stream, String source) {
   private static final String OURS = " WHERE stream_id = $1 AND source = $2";
   // A new reader goes on from the others, so that renaming a source neither repeats nor skips.
-  private static final String TAKE =
+  private static final String REGISTER =
       """
       INSERT INTO pgstream.readers (stream_id, source, retention, confirmed)
       SELECT $1, $2, $3, coalesce(max(confirmed), 1) FROM pgstream.readers WHERE stream_id = $1
@@ -31,9 +31,9 @@ record ReaderRegistration(Session session, long stream, String source) {
   private static final long EXPIRE_FOR_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   /** Returns where reading starts. */
-  Bookmark take(@Nullable Bookmark saved, boolean acceptGap, String retention) {
+  Bookmark register(@Nullable Bookmark saved, boolean acceptGap, String retention) {
     session.query("INSERT INTO pgstream.streams (id) VALUES ($1) ON CONFLICT DO NOTHING", stream);
-    ResultRow row = session.query(TAKE, stream, source, retention).get(0);
+    ResultRow row = session.query(REGISTER, stream, source, retention).get(0);
     String token = row.text(0);
     if (saved == null) {
       return new Bookmark(new Position(0, row.number(1), 0), token);
@@ -86,7 +86,7 @@ record ReaderRegistration(Session session, long stream, String source) {
     } while (removed == EXPIRE_AT_ONCE && System.nanoTime() - deadline < 0);
   }
 
-  boolean isHeldWith(String token) {
+  boolean hasToken(String token) {
     return !session
         .query("SELECT FROM pgstream.readers" + OURS + " AND token = $3", stream, source, token)
         .isEmpty();

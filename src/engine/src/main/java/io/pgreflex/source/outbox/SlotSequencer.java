@@ -35,7 +35,7 @@ final class SlotSequencer implements Sequencer {
   private long checkedAt = System.nanoTime();
 
   private SlotSequencer(OutboxSource outbox, Session session, ReplicationConnection sender) {
-    this.registration = outbox.seat(session);
+    this.registration = outbox.registration(session);
     this.sender = sender;
     this.publication = OutboxSchema.publish(session);
     this.saved = resume(outbox.slot());

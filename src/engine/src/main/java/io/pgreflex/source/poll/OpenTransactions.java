@@ -42,7 +42,7 @@ final class OpenTransactions {
   }
 
   /** The first call notes which transactions are open. */
-  boolean isClear(String source) {
+  boolean haveEnded(String source) {
     while (!stages.isEmpty()) {
       List<String> now = catalog.texts(stages.getFirst());
       if (open.isEmpty()) {

@@ -41,7 +41,7 @@ final class PollCapture implements MessageCapture {
   private Position next;
   // Just past the last row that the latest poll saw.
   private Position horizon;
-  private OpenTransactions fence;
+  private OpenTransactions olderTransactions;
   private long dueAt = System.nanoTime();
 
   PollCapture(
@@ -57,7 +57,7 @@ final class PollCapture implements MessageCapture {
     headers = ExactJson.write(Map.of("postgres.table", polled.schema() + "." + polled.table()));
     next = start.position();
     horizon = next;
-    fence = new OpenTransactions(control);
+    olderTransactions = new OpenTransactions(control);
   }
 
   @Override
@@ -72,7 +72,7 @@ final class PollCapture implements MessageCapture {
 
   @Override
   public EventBatch read() {
-    if (next.isBefore(horizon) && fence.isClear(id)) {
+    if (next.isBefore(horizon) && olderTransactions.haveEnded(id)) {
       List<Event> events = page();
       next = events.isEmpty() ? horizon : events.get(events.size() - 1).position().next();
       return new EventBatch(events, next, false);
@@ -112,7 +112,7 @@ final class PollCapture implements MessageCapture {
     for (ResultRow last : newest) {
       horizon = new Position(next.era(), last.number(0), last.number(1)).next();
       latest = latest.at(horizon);
-      fence = new OpenTransactions(control);
+      olderTransactions = new OpenTransactions(control);
     }
   }
 

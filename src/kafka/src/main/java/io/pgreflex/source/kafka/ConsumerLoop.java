@@ -37,7 +37,7 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
   private final OffsetCommitter offsets;
   private final GroupContinuity continuity;
   private final RecordDecoder decoder;
-  private @Nullable PolledBatch load;
+  private @Nullable PolledBatch inFlight;
   private Optional<Fault> outage = Optional.empty();
   private long probeAt = System.nanoTime();
   private long checkAt = System.nanoTime() + WAIT.toNanos();
@@ -65,13 +65,13 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
   void run() {
     consumer.subscribe(source.topics(), this);
     while (!receiver.isStopping()) {
-      if (load != null && load.endsWithin(LOOK)) {
-        rewind(load);
+      if (inFlight != null && inFlight.endsWithin(LOOK)) {
+        rewind(inFlight);
       }
-      if (load == null && outage.isEmpty() && System.nanoTime() - checkAt >= 0) {
+      if (inFlight == null && outage.isEmpty() && System.nanoTime() - checkAt >= 0) {
         checkTopics();
       }
-      offsets.commitSoon(load == null ? Map.of() : load.unfinished());
+      offsets.commitSoon(inFlight == null ? Map.of() : inFlight.unfinished());
       ConsumerRecords<byte[], byte[]> records = poll();
       if (!records.isEmpty()) {
         submit(records);
@@ -82,8 +82,8 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
       EntryStatus status = receiver.status();
       status.note((continuity.notice() + " " + waiting.describe()).strip());
       outage
-          .or(continuity::trouble)
-          .or(waiting::trouble)
+          .or(continuity::fault)
+          .or(waiting::fault)
           .ifPresentOrElse(status::down, receiver::running);
     }
   }
@@ -95,7 +95,7 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
     } catch (TimeoutException e) {
       throw source.client().unanswered();
     }
-    if (load != null) {
+    if (inFlight != null) {
       consumer.pause(partitions);
     }
   }
@@ -104,7 +104,7 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
   @Override
   public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
     try {
-      recall(partitions);
+      withdraw(partitions);
       offsets.commitNow();
     } finally {
       continuity.forget(partitions);
@@ -114,17 +114,18 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
   @Override
   public void onPartitionsLost(Collection<TopicPartition> partitions) {
     continuity.forget(partitions);
-    recall(partitions);
+    withdraw(partitions);
   }
 
   private ConsumerRecords<byte[], byte[]> poll() {
     Set<TopicPartition> paused =
-        new HashSet<>(load == null ? waiting.closed() : consumer.assignment());
+        new HashSet<>(inFlight == null ? waiting.paused() : consumer.assignment());
     paused.addAll(continuity.stopped());
     consumer.resume(consumer.paused().stream().filter(each -> !paused.contains(each)).toList());
     consumer.pause(paused);
     try {
-      ConsumerRecords<byte[], byte[]> records = consumer.poll(load == null ? LOOK : Duration.ZERO);
+      ConsumerRecords<byte[], byte[]> records =
+          consumer.poll(inFlight == null ? LOOK : Duration.ZERO);
       offsets.polled(records);
       return records;
     } catch (OffsetOutOfRangeException gone) {
@@ -148,7 +149,7 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
   private void submit(ConsumerRecords<byte[], byte[]> records) {
     outage = Optional.empty();
     try {
-      load = decoder.unpack(records);
+      inFlight = decoder.decode(records);
     } catch (RuntimeException | Error e) {
       // Or else closing would commit past records that nobody has seen.
       records
@@ -156,14 +157,14 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
           .forEach(each -> consumer.seek(each, records.records(each).get(0).offset()));
       throw e;
     }
-    receiver.submit(load.consignment());
+    receiver.submit(inFlight.pending());
   }
 
-  private void recall(Collection<TopicPartition> leaving) {
-    PolledBatch current = load;
+  private void withdraw(Collection<TopicPartition> leaving) {
+    PolledBatch current = inFlight;
     boolean ended = true;
     if (current != null) {
-      current.consignment().withdraw();
+      current.pending().withdraw();
       try {
         ended = current.endsWithin(handover);
       } finally {
@@ -179,7 +180,7 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
 
   /** Makes what is not done of a load come again, and with it any gate that lay behind. */
   private void rewind(PolledBatch ended) {
-    load = null;
+    inFlight = null;
     Map<TopicPartition, Long> unfinished = ended.unfinished();
     unfinished.keySet().retainAll(consumer.assignment());
     unfinished.forEach(consumer::seek);

@@ -1,11 +1,11 @@
 package io.pgreflex.source.kafka;
 
-import io.pgreflex.fault.FailureCode;
-import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.BatchReceiver;
 import static io.pgreflex.source.kafka.ConsumerLoop.WAIT;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.BatchReceiver;
 import io.pgreflex.source.kafka.ReadPositions.ReadPosition;
 import io.pgreflex.source.kafka.ResumePoint.Verdict;
 import java.util.Collection;
@@ -96,7 +96,7 @@ final class GroupContinuity {
                 apply(
                     partition,
                     id,
-                    ResumePoint.madeAnew(partition, Verdict.LOST, 0),
+                    ResumePoint.recreated(partition, Verdict.LOST, 0),
                     Optional.empty());
               }
             });
@@ -125,7 +125,7 @@ final class GroupContinuity {
     return stopped.keySet();
   }
 
-  Optional<Fault> trouble() {
+  Optional<Fault> fault() {
     return stopped.values().stream().findFirst();
   }
 
@@ -195,7 +195,7 @@ final class GroupContinuity {
       LOG.warnf("Source %s: %s", source.id(), notice);
     }
     consumer.seek(partition, new OffsetAndMetadata(next.offset(), epoch, ""));
-    if (next.verdict() == Verdict.LOST && !source.reset().goesOn()) {
+    if (next.verdict() == Verdict.LOST && !source.reset().continuesAfterLoss()) {
       consumer.pause(List.of(partition));
       offsets.forget(partition);
       stopped.put(partition, new Fault(FailureCode.CHANGES_MISSED, next.why(), REMEDY));

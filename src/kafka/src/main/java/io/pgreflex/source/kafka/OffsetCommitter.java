@@ -25,11 +25,11 @@ final class OffsetCommitter {
   private static final long SAVE_EVERY_NANOS = Duration.ofSeconds(1).toNanos();
 
   /** A partition that is being read, from its start or its last loss on. */
-  private static final class Reading {
+  private static final class AssignedPartition {
     final String topicId;
     Optional<Integer> leaderEpoch;
 
-    Reading(String topicId, Optional<Integer> leaderEpoch) {
+    AssignedPartition(String topicId, Optional<Integer> leaderEpoch) {
       this.topicId = topicId;
       this.leaderEpoch = leaderEpoch;
     }
@@ -38,7 +38,7 @@ final class OffsetCommitter {
   private final Consumer<byte[], byte[]> consumer;
   private final ReadPositions positions;
   private final BatchReceiver receiver;
-  private final Map<TopicPartition, Reading> readings = new HashMap<>();
+  private final Map<TopicPartition, AssignedPartition> assigned = new HashMap<>();
   private final Map<TopicPartition, OffsetAndMetadata> sent = new HashMap<>();
   private final Map<TopicPartition, ReadPosition> unsaved = new HashMap<>();
   private long savedAt = System.nanoTime();
@@ -52,7 +52,7 @@ final class OffsetCommitter {
 
   /** Only a partition that has been started is committed. */
   void start(TopicPartition partition, ReadPosition from, Optional<Integer> leaderEpoch) {
-    readings.put(partition, new Reading(from.topicId(), leaderEpoch));
+    assigned.put(partition, new AssignedPartition(from.topicId(), leaderEpoch));
     sent.remove(partition);
     unsaved.put(partition, from);
     // The record must go back before the group does, or that would look like the broker's doing.
@@ -60,13 +60,13 @@ final class OffsetCommitter {
   }
 
   void forget(TopicPartition partition) {
-    readings.remove(partition);
+    assigned.remove(partition);
     unsaved.remove(partition);
   }
 
   Map<TopicPartition, String> topicIds() {
     Map<TopicPartition, String> ids = new HashMap<>();
-    readings.forEach((partition, reading) -> ids.put(partition, reading.topicId));
+    assigned.forEach((partition, reading) -> ids.put(partition, reading.topicId));
     return ids;
   }
 
@@ -75,7 +75,7 @@ final class OffsetCommitter {
         .nextOffsets()
         .forEach(
             (partition, next) -> {
-              Reading reading = readings.get(partition);
+              AssignedPartition reading = assigned.get(partition);
               if (reading != null) {
                 reading.leaderEpoch = next.leaderEpoch();
               }
@@ -93,7 +93,7 @@ final class OffsetCommitter {
     offsets.entrySet().removeAll(sent.entrySet());
     if (!offsets.isEmpty()) {
       sent.putAll(offsets);
-      Map<TopicPartition, Reading> then = Map.copyOf(readings);
+      Map<TopicPartition, AssignedPartition> then = Map.copyOf(assigned);
       consumer.commitAsync(
           offsets,
           (committed, failure) -> {
@@ -113,7 +113,7 @@ final class OffsetCommitter {
     Map<TopicPartition, OffsetAndMetadata> offsets = reached(Map.of());
     try {
       consumer.commitSync(offsets, Duration.ofMillis(KafkaClientSettings.WAIT_MS));
-      acknowledged(offsets, readings);
+      acknowledged(offsets, assigned);
     } catch (KafkaException e) {
       LOG.debug("Kafka refused a commit.", e);
     }
@@ -128,10 +128,10 @@ final class OffsetCommitter {
 
   /** An answer counts only for a partition that has not been started anew since its commit. */
   private void acknowledged(
-      Map<TopicPartition, OffsetAndMetadata> offsets, Map<TopicPartition, Reading> then) {
+      Map<TopicPartition, OffsetAndMetadata> offsets, Map<TopicPartition, AssignedPartition> then) {
     offsets.forEach(
         (partition, offset) -> {
-          Reading reading = readings.get(partition);
+          AssignedPartition reading = assigned.get(partition);
           if (reading != null && reading.equals(then.get(partition))) {
             unsaved.put(partition, new ReadPosition(reading.topicId, offset.offset()));
           }
@@ -141,7 +141,7 @@ final class OffsetCommitter {
   /** The consumer's own position also passes what gave no event, which a gate may wait for. */
   private Map<TopicPartition, OffsetAndMetadata> reached(Map<TopicPartition, Long> unfinished) {
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-    readings.forEach(
+    assigned.forEach(
         (partition, reading) -> {
           try {
             Long first = unfinished.get(partition);

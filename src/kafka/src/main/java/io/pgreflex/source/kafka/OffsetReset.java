@@ -19,12 +19,12 @@ record OffsetReset(String value) {
   private static final String BY_DURATION = "by_duration:";
 
   /** Whether to go on after records were lost. */
-  boolean goesOn() {
+  boolean continuesAfterLoss() {
     return !value.equals("none");
   }
 
   boolean takesOldest() {
-    return !goesOn() || value.equals("earliest");
+    return !continuesAfterLoss() || value.equals("earliest");
   }
 
   /** Where a partition starts that has no offset, or none that is usable. */

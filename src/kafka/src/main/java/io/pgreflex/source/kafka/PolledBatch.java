@@ -16,13 +16,13 @@ import org.apache.kafka.common.TopicPartition;
  *
  * @param places where each event of the consignment came from
  */
-record PolledBatch(PendingBatch consignment, List<PolledBatch.Place> places) {
+record PolledBatch(PendingBatch pending, List<PolledBatch.Place> places) {
   record Place(TopicPartition partition, long offset) {}
 
   /** For each partition with events that are not done, the offset of the first. */
   Map<TopicPartition, Long> unfinished() {
     Map<TopicPartition, Long> offsets = new HashMap<>();
-    for (Place place : places.subList(consignment.done(), places.size())) {
+    for (Place place : places.subList(pending.done(), places.size())) {
       offsets.putIfAbsent(place.partition, place.offset);
     }
     return offsets;
@@ -30,7 +30,7 @@ record PolledBatch(PendingBatch consignment, List<PolledBatch.Place> places) {
 
   boolean endsWithin(Duration time) {
     try {
-      var unused = consignment.end().get(time.toMillis(), TimeUnit.MILLISECONDS);
+      var unused = pending.end().get(time.toMillis(), TimeUnit.MILLISECONDS);
       return true;
     } catch (TimeoutException | ExecutionException e) {
       return false;

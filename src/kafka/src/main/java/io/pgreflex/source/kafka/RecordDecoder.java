@@ -1,5 +1,7 @@
 package io.pgreflex.source.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
@@ -8,8 +10,6 @@ import io.pgreflex.kafka.KafkaClientSettings;
 import io.pgreflex.pipeline.BatchReceiver;
 import io.pgreflex.pipeline.PendingBatch;
 import io.pgreflex.pipeline.UnreadableEvent;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -35,13 +35,13 @@ final class RecordDecoder {
     this.decoder = new EventDecoder(source.id());
   }
 
-  PolledBatch unpack(ConsumerRecords<byte[], byte[]> records) {
+  PolledBatch decode(ConsumerRecords<byte[], byte[]> records) {
     List<Event> events = new ArrayList<>(records.count());
     List<PolledBatch.Place> places = new ArrayList<>(records.count());
     for (TopicPartition partition : records.partitions()) {
       List<ConsumerRecord<byte[], byte[]>> free =
           records.records(partition).stream()
-              .takeWhile(record -> !waiting.holds(partition, record))
+              .takeWhile(record -> !waiting.mustWait(partition, record))
               .toList();
       List<Optional<Event>> decoded =
           (free.size() < WORTH_SHARING ? free.stream() : free.parallelStream())

@@ -39,7 +39,7 @@ record ResumePoint(Verdict verdict, long offset, String why) {
     if (committed == null) {
       long offset = ours == null ? 0 : ours.offset();
       return otherTopic
-          ? madeAnew(partition, Verdict.LOST, 0)
+          ? recreated(partition, Verdict.LOST, 0)
           : new ResumePoint(
               Verdict.WHOLE,
               offset,
@@ -49,10 +49,10 @@ record ResumePoint(Verdict verdict, long offset, String why) {
     long offset = committed.offset();
     boolean stamped = committed.metadata().startsWith(STAMP);
     if (stamped && !committed.metadata().equals(stamp(topicId))) {
-      return madeAnew(partition, Verdict.LOST, 0);
+      return recreated(partition, Verdict.LOST, 0);
     }
     if (otherTopic && !stamped) {
-      return madeAnew(partition, Verdict.SKIPPED, offset);
+      return recreated(partition, Verdict.SKIPPED, offset);
     }
     if (ours == null
         || otherTopic
@@ -73,7 +73,7 @@ record ResumePoint(Verdict verdict, long offset, String why) {
             Verdict.WHOLE, offset, "The group was moved " + move + ", so records come again.");
   }
 
-  static ResumePoint madeAnew(TopicPartition partition, Verdict verdict, long offset) {
+  static ResumePoint recreated(TopicPartition partition, Verdict verdict, long offset) {
     return new ResumePoint(
         verdict,
         offset,

@@ -26,7 +26,7 @@ final class WaitingPartitions {
   }
 
   /** Whether the record has to wait. Its partition is then read again from there. */
-  boolean holds(TopicPartition partition, ConsumerRecord<?, ?> record) {
+  boolean mustWait(TopicPartition partition, ConsumerRecord<?, ?> record) {
     Map<Integer, Long> after = AfterHeader.of(record.headers());
     if (after.isEmpty()) {
       return false;
@@ -53,14 +53,14 @@ final class WaitingPartitions {
   }
 
   /** The partitions that still wait. */
-  Set<TopicPartition> closed() {
+  Set<TopicPartition> paused() {
     waiting.values().removeIf(this::areCommitted);
     Set<TopicPartition> closed = new HashSet<>(waiting.keySet());
     closed.addAll(blocked.keySet());
     return closed;
   }
 
-  Optional<Fault> trouble() {
+  Optional<Fault> fault() {
     return blocked.values().stream().findFirst();
   }
 

@@ -1,13 +1,13 @@
 package io.pgreflex.reaction.valkey;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.pipeline.Timeouts;
-import io.pgreflex.postgres.EventLoops;
-import static java.util.Objects.requireNonNullElse;
-
+import io.pgreflex.postgres.login.EventLoops;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.PemTrustOptions;

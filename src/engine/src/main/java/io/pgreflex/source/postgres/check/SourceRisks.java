@@ -1,11 +1,11 @@
 package io.pgreflex.source.postgres.check;
 
 import io.pgreflex.api.Operation;
-import io.pgreflex.postgres.Endpoint;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Sql;
 import io.pgreflex.postgres.StandbySlots;
+import io.pgreflex.postgres.dsn.Endpoint;
 import io.pgreflex.source.postgres.scope.Publication;
 import io.pgreflex.source.postgres.scope.ResolvedScope;
 import io.pgreflex.source.postgres.scope.TrackedTable;

@@ -164,7 +164,7 @@ public final class OwnPublications {
         && requireNonNull(existing.get(names.publication()))
             .isDefinedAs(scope.operations(), List.of())
         && requireNonNull(existing.get(names.insertPublication()))
-            .isDefinedAs(harmless(), scope.schemas());
+            .isDefinedAs(identityFree(), scope.schemas());
   }
 
   private String script(boolean repair) {
@@ -175,7 +175,7 @@ public final class OwnPublications {
   }
 
   /** The operations that need no replica identity. */
-  private Set<Operation> harmless() {
+  private Set<Operation> identityFree() {
     Set<Operation> harmless = new TreeSet<>(scope.operations());
     harmless.removeAll(Set.of(Operation.UPDATE, Operation.DELETE));
     return harmless;
@@ -185,7 +185,8 @@ public final class OwnPublications {
     Map<String, Publication> existing = Publication.all(control);
     List<String> script = new ArrayList<>();
     define(script, names.publication(), existing, scope.operations(), false, List.of());
-    define(script, names.insertPublication(), existing, harmless(), scope.all(), scope.schemas());
+    define(
+        script, names.insertPublication(), existing, identityFree(), scope.all(), scope.schemas());
     return script;
   }
 

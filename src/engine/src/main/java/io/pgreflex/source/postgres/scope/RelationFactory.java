@@ -58,7 +58,7 @@ public final class RelationFactory {
 
   private final ResolvedScope resolved;
   private final TypeCatalog types = new TypeCatalog();
-  private final Map<Integer, Relation> latest = new ConcurrentHashMap<>();
+  private final Map<Integer, Relation> current = new ConcurrentHashMap<>();
 
   public RelationFactory(ResolvedScope resolved) {
     this.resolved = resolved;
@@ -97,7 +97,7 @@ public final class RelationFactory {
             key(catalog, table),
             table.identityFull() && catalog.row(LEAVES_ARE_FULL.formatted(table.oid())).isTrue(0));
     Relation shape = DeclaredKey.addTo(plain, catalog, table.oid(), givenKey(table));
-    return latest.merge(table.oid(), shape, (old, fresh) -> old.equals(fresh) ? old : fresh);
+    return current.merge(table.oid(), shape, (old, fresh) -> old.equals(fresh) ? old : fresh);
   }
 
   /** The constraints among the tables, as far as their columns are captured. */

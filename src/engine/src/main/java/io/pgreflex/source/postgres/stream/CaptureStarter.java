@@ -42,7 +42,7 @@ public record CaptureStarter(
     }
     new OwnPublications(resolved).publish(false);
     if (slot == null || !readable) {
-      return afresh(Position.ORIGIN, false, false);
+      return restart(Position.ORIGIN, false, false);
     }
     Position position = new Position(Position.ORIGIN.nextEra(), slot.confirmed(), 0);
     return new StartPoint(
@@ -73,7 +73,7 @@ public record CaptureStarter(
     publications.publish(gap.isPresent());
     if (broken.isPresent()) {
       LOG.warnf("The source %s starts afresh, as asked. %s", source(), broken.get());
-      return afresh(saved.position(), fingerprint.madeSlot(resolved.names().slot()), restored);
+      return restart(saved.position(), fingerprint.madeSlot(resolved.names().slot()), restored);
     }
     Set<TableName> unbroken = new HashSet<>();
     fingerprint.tables().forEach(table -> unbroken.add(table.name()));
@@ -105,7 +105,7 @@ public record CaptureStarter(
         start, ServerUptime.of(resolved.control(), sender.identity().timeline(), null), restored);
   }
 
-  private StartPoint afresh(Position last, boolean madeOldSlot, boolean restored) {
+  private StartPoint restart(Position last, boolean madeOldSlot, boolean restored) {
     String name = resolved.names().slot();
     Optional<ReplicationSlot> old = slot();
     if (old.isPresent()) {

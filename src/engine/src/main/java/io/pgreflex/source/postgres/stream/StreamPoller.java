@@ -78,7 +78,7 @@ final class StreamPoller {
   }
 
   private void pause(long lag) {
-    boolean heldUpServer = stream.takeLongestLull() > pauseMicros / 4;
+    boolean heldUpServer = stream.takeLongestGap() > pauseMicros / 4;
     long wanted = heldUpServer ? pauseMicros * 3 / 4 : pauseMicros * 2;
     long longest = Math.min(LONGEST_PAUSE_MICROS, lag / LAG_PER_PAUSE);
     pauseMicros = Math.max(SHORTEST_PAUSE_MICROS, Math.min(wanted, longest));

@@ -1,29 +1,29 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.dsn;
+
+import static io.pgreflex.postgres.dsn.LibpqKeyword.CHANNEL_BINDING;
+import static io.pgreflex.postgres.dsn.LibpqKeyword.DBNAME;
+import static io.pgreflex.postgres.dsn.LibpqKeyword.HOST;
+import static io.pgreflex.postgres.dsn.LibpqKeyword.HOSTADDR;
+import static io.pgreflex.postgres.dsn.LibpqKeyword.PORT;
+import static io.pgreflex.postgres.dsn.LibpqKeyword.SERVICE;
+import static io.pgreflex.postgres.dsn.LibpqKeyword.SSLCERTMODE;
+import static io.pgreflex.postgres.dsn.LibpqKeyword.SSLMODE;
+import static io.pgreflex.postgres.dsn.LibpqKeyword.SSLNEGOTIATION;
+import static io.pgreflex.postgres.dsn.LibpqKeyword.SSLROOTCERT;
+import static io.pgreflex.postgres.dsn.LibpqKeyword.SSL_MAX_PROTOCOL_VERSION;
+import static io.pgreflex.postgres.dsn.LibpqKeyword.SSL_MIN_PROTOCOL_VERSION;
+import static io.pgreflex.postgres.dsn.LibpqKeyword.USER;
 
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import static io.pgreflex.postgres.LibpqKeyword.CHANNEL_BINDING;
-import static io.pgreflex.postgres.LibpqKeyword.DBNAME;
-import static io.pgreflex.postgres.LibpqKeyword.HOST;
-import static io.pgreflex.postgres.LibpqKeyword.HOSTADDR;
-import static io.pgreflex.postgres.LibpqKeyword.PORT;
-import static io.pgreflex.postgres.LibpqKeyword.SERVICE;
-import static io.pgreflex.postgres.LibpqKeyword.SSLCERTMODE;
-import static io.pgreflex.postgres.LibpqKeyword.SSLMODE;
-import static io.pgreflex.postgres.LibpqKeyword.SSLNEGOTIATION;
-import static io.pgreflex.postgres.LibpqKeyword.SSLROOTCERT;
-import static io.pgreflex.postgres.LibpqKeyword.SSL_MAX_PROTOCOL_VERSION;
-import static io.pgreflex.postgres.LibpqKeyword.SSL_MIN_PROTOCOL_VERSION;
-import static io.pgreflex.postgres.LibpqKeyword.USER;
-
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
 /** Completes the keywords that a config gives, and checks that they fit together. */
-final class ConnectionKeywords {
+public final class ConnectionKeywords {
   private ConnectionKeywords() {}
 
   /** As in libpq, what is left out comes from the service, else a variable, else the default. */
@@ -52,7 +52,7 @@ final class ConnectionKeywords {
   }
 
   /** It judges only the keywords that are present, so it can run before they are completed. */
-  static void requireConsistent(Map<LibpqKeyword, String> parts, String key) {
+  public static void requireConsistent(Map<LibpqKeyword, String> parts, String key) {
     int names = list(parts, HOST).size();
     int addresses = list(parts, HOSTADDR).size();
     int hosts = Math.max(names, addresses);

@@ -1,9 +1,12 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.login;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
+import io.pgreflex.postgres.dsn.ConnectionFiles;
+import io.pgreflex.postgres.dsn.Endpoint;
+import io.pgreflex.postgres.dsn.LibpqKeyword;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,4 +1,4 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.dsn;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,13 +10,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Finds a password in libpq's password file, whose lines are host:port:database:user:password. */
-final class PasswordFile {
+public final class PasswordFile {
   private static final String FIELD = "((?:[^:\\\\]++|\\\\.?)*+)";
   private static final Pattern LINE = Pattern.compile("(?!#)" + (FIELD + ":").repeat(4) + FIELD);
 
   private PasswordFile() {}
 
-  static Optional<String> find(Endpoint endpoint) {
+  public static Optional<String> find(Endpoint endpoint) {
     return file(endpoint).filter(PasswordFile::isPrivate).stream()
         .flatMap(file -> ConnectionFiles.text(file, "password file").lines())
         .map(LINE::matcher)
@@ -26,7 +26,7 @@ final class PasswordFile {
   }
 
   /** What to do when the server asks for a password and there is none. */
-  static String remedy(Endpoint endpoint) {
+  public static String remedy(Endpoint endpoint) {
     String usual = "Give it in the dsn, in password, or in PGPASSWORD.";
     return file(endpoint)
         .map(

@@ -1,13 +1,18 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.login;
 
-import io.pgreflex.fault.FailureCode;
-import io.pgreflex.fault.Fault;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.ongres.scram.common.exception.ScramException;
 import io.netty.channel.Channel;
 import io.netty.util.concurrent.Future;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.dsn.Endpoint;
+import io.pgreflex.postgres.dsn.LibpqKeyword;
+import io.pgreflex.postgres.dsn.PasswordFile;
+import io.pgreflex.postgres.protocol.PostgresFailures;
+import io.pgreflex.postgres.protocol.ProtocolConnection;
 import io.vertx.pgclient.PgException;
 import java.net.SocketAddress;
 import java.time.Duration;
@@ -19,7 +24,7 @@ import javax.net.ssl.SSLException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Logs in at one address, with or without TLS as {@code sslmode} says, within the time-out. */
-final class Login {
+public final class Login {
   private static final int USUAL_TIMEOUT_SECONDS = 15;
 
   /** No line of pg_hba.conf allows the connection. A wrong password has another code. */
@@ -43,7 +48,7 @@ final class Login {
     this.timeout = Duration.ofSeconds(seconds > 0 ? seconds : Integer.MAX_VALUE);
   }
 
-  static ProtocolConnection to(
+  public static ProtocolConnection to(
       Endpoint endpoint, SocketAddress address, Map<String, String> startup) {
     return new Login(endpoint, address, startup).run();
   }

@@ -1,4 +1,4 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.login;
 
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;

@@ -1,4 +1,4 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.login;
 
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
@@ -6,6 +6,8 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
+import io.pgreflex.postgres.dsn.Endpoint;
+import io.pgreflex.postgres.protocol.ProtocolConnection;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.impl.ContextInternal;
 import io.vertx.core.impl.VertxInternal;

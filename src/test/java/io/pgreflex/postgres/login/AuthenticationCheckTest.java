@@ -1,10 +1,12 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.login;
 
-import io.pgreflex.fault.Fault;
-import io.pgreflex.testkit.Unchecked;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.testkit.Unchecked;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,4 +1,4 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.dsn;
 
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.SpellingHints;

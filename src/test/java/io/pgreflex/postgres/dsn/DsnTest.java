@@ -1,10 +1,11 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.dsn;
 
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.fault.Fault;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.ConnectionSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +35,7 @@ class DsnTest {
           hostaddr=127.0.0.1,::1 user=u password=a=b&c       | u@127.0.0.1:5432,[::1]:5432/u | a=b&c
           """)
   void readsBothSyntaxes(String dsn, String shown, String password) {
-    Endpoint endpoint = Endpoint.of(ConnectionSettings.of(dsn), Map.of());
+    Endpoint endpoint = ConnectionSettings.of(dsn).endpoint(Map.of());
     assertThat(endpoint).hasToString(shown);
     assertThat(endpoint.get(LibpqKeyword.PASSWORD).orElse(null)).isEqualTo(password);
   }
@@ -111,17 +112,17 @@ class DsnTest {
         "[other]\nhost=x\n\n[shop]\n# ours\nhost=db\nport=1\nuser=ann\n[typo]\nssl_mode=require\n");
     var variables =
         Map.of("HOME", "" + home, "PGHOST", "y", "PGDATABASE", "d", "PGSERVICE", "shop");
-    assertThat(Endpoint.of(ConnectionSettings.of("port=2"), variables)).hasToString("ann@db:2/d");
-    assertThatThrownBy(() -> Endpoint.of(ConnectionSettings.of("service=typo"), variables))
+    assertThat(ConnectionSettings.of("port=2").endpoint(variables)).hasToString("ann@db:2/d");
+    assertThatThrownBy(() -> ConnectionSettings.of("service=typo").endpoint(variables))
         .hasMessageContainingAll(".pg_service.conf:10", "Did you mean sslmode");
-    assertThatThrownBy(() -> Endpoint.of(ConnectionSettings.of("service=none"), variables))
+    assertThatThrownBy(() -> ConnectionSettings.of("service=none").endpoint(variables))
         .hasMessageContaining("The service none: It is not defined");
   }
 
   @Test
   void aVariableThatIsNotHonouredIsRefusedByName() {
     var settings = ConnectionSettings.of("host=a");
-    assertThatThrownBy(() -> Endpoint.of(settings, Map.of("PGGSSENCMODE", "require")))
+    assertThatThrownBy(() -> settings.endpoint(Map.of("PGGSSENCMODE", "require")))
         .isInstanceOfSatisfying(Fault.class, f -> assertThat(f.kind()).isEqualTo(Fault.Kind.CONFIG))
         .hasMessageContaining("PGGSSENCMODE");
   }
@@ -130,9 +131,9 @@ class DsnTest {
   void endpointsAreEqualHoweverTheyAreWrittenUnlessOneIsConfined() {
     ConnectionSettings uri = ConnectionSettings.of("postgres://u@a/d?ssl=true");
     Endpoint pairs =
-        Endpoint.of(
-            ConnectionSettings.of("dbname=d user=u host=a port=5432 sslmode=require"), Map.of());
-    assertThat(Endpoint.of(uri, Map.of())).isEqualTo(pairs).hasSameHashCodeAs(pairs);
-    assertThat(Endpoint.of(uri.confine(), Map.of())).isNotEqualTo(pairs);
+        ConnectionSettings.of("dbname=d user=u host=a port=5432 sslmode=require")
+            .endpoint(Map.of());
+    assertThat(uri.endpoint(Map.of())).isEqualTo(pairs).hasSameHashCodeAs(pairs);
+    assertThat(uri.confine().endpoint(Map.of())).isNotEqualTo(pairs);
   }
 }

@@ -1,6 +1,5 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.protocol;
 
-import io.pgreflex.fault.Fault;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -8,6 +7,8 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.FixedRecvByteBufAllocator;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.dsn.Endpoint;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -40,7 +41,7 @@ public final class ProtocolConnection implements AutoCloseable {
   private volatile boolean closed;
 
   /** Takes over a channel that has logged in. It must be called on the channel's event loop. */
-  ProtocolConnection(Endpoint endpoint, Channel channel, int processId) {
+  public ProtocolConnection(Endpoint endpoint, Channel channel, int processId) {
     this.endpoint = endpoint;
     this.channel = channel;
     this.processId = processId;
@@ -50,7 +51,7 @@ public final class ProtocolConnection implements AutoCloseable {
   }
 
   /** The server process that was announced at the login. A pooler makes one up. */
-  int processId() {
+  public int processId() {
     return processId;
   }
 
@@ -64,7 +65,7 @@ public final class ProtocolConnection implements AutoCloseable {
   }
 
   /** The same, for a sender that holds back until the socket has taken what it sent before. */
-  ChannelFuture sendWatched(ByteBuf messages) {
+  public ChannelFuture sendWatched(ByteBuf messages) {
     return channel.writeAndFlush(messages);
   }
 

@@ -1,7 +1,5 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.login;
 
-import io.pgreflex.fault.FailureCode;
-import io.pgreflex.fault.Fault;
 import static java.util.Objects.requireNonNullElse;
 
 import io.netty.channel.Channel;
@@ -11,6 +9,10 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import io.netty.util.NetUtil;
 import io.netty.util.concurrent.Future;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.dsn.Endpoint;
+import io.pgreflex.postgres.dsn.LibpqKeyword;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.cert.CertificateException;

@@ -1,10 +1,10 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.dsn;
 
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.fault.SpellingHints;
 import static java.util.Objects.requireNonNullElse;
 
 import io.netty.handler.codec.http.QueryStringDecoder;
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.SpellingHints;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * hosts, a host with an underscore, and a password with unescaped punctuation. Its errors never
  * quote a value.
  */
-final class Dsn {
+public final class Dsn {
   private static final String HOST = "(?:\\[([^\\]]+)]|([^:@/?,\\[]*))(?::(\\d*))?";
   private static final Pattern ONE_HOST = Pattern.compile(HOST);
   // The user and the password are as short as the rest allows, so a parameter may hold an @.
@@ -52,7 +52,7 @@ final class Dsn {
   private Dsn() {}
 
   /** The parts that are present. An empty one stands for the default. */
-  static Map<LibpqKeyword, String> parse(String text) {
+  public static Map<LibpqKeyword, String> parse(String text) {
     String dsn = text.strip();
     Dsn reader = new Dsn();
     Matcher uri = URI.matcher(dsn);

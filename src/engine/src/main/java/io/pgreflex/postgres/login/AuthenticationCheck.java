@@ -1,7 +1,5 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.login;
 
-import io.pgreflex.fault.FailureCode;
-import io.pgreflex.fault.Fault;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.netty.buffer.ByteBuf;
@@ -11,6 +9,11 @@ import io.netty.channel.ChannelPromise;
 import io.netty.channel.CombinedChannelDuplexHandler;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 import io.netty.handler.ssl.SslHandler;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.dsn.Endpoint;
+import io.pgreflex.postgres.dsn.LibpqKeyword;
+import io.pgreflex.postgres.dsn.PasswordFile;
 import java.util.List;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;

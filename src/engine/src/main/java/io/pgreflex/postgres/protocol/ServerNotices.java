@@ -1,17 +1,13 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.protocol;
 
-import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.dsn.Endpoint;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.jboss.logging.Logger;
 
-/**
- * Reads the NoticeResponses of one connection. A notice is known by the server's function that
- * raised it, since its text is in the server's language and its SQLSTATE is shared with others.
- */
+/** Logs the NoticeResponses of one connection. */
 final class ServerNotices {
   private static final Logger LOG = Logger.getLogger(ServerNotices.class);
   // A procedure may warn of every row.
@@ -31,16 +27,5 @@ final class ServerNotices {
     } else {
       LOG.debugf("%s says: %.500s", server, message);
     }
-  }
-
-  /** The failure that a notice on a replication stream stands for, if any. */
-  static Optional<Fault> failureOfStream(ByteBuffer body) {
-    return switch (PostgresFailures.fields(body.duplicate()).getOrDefault('R', "")) {
-      // From 18 on, changes that are older than a publication are skipped. Before, it was an error.
-      case "LoadPublications" -> Optional.of(PostgresFailures.ofResponse(body));
-      case "StandbySlotsHaveCaughtup" ->
-          Optional.of(StandbySlots.holdingBack(PostgresFailures.ofResponse(body).problem()));
-      default -> Optional.empty();
-    };
   }
 }

@@ -1,4 +1,4 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.dsn;
 
 import io.pgreflex.fault.BadSetting;
 import java.util.List;
@@ -118,7 +118,7 @@ public enum LibpqKeyword {
   }
 
   /** Whether this value makes us read a file or open a socket of our own machine. */
-  boolean isLocal(String value) {
+  public boolean isLocal(String value) {
     return switch (this) {
       case HOST -> Stream.of(value.split(",", -1)).anyMatch(host -> host.strip().startsWith("/"));
       case SSLROOTCERT -> !value.equals("system");
@@ -133,7 +133,7 @@ public enum LibpqKeyword {
    *
    * @param key the config's key that the value comes from
    */
-  String check(String value, String key) {
+  public String check(String value, String key) {
     String usual = this == SSLMODE ? value.toLowerCase(Locale.ROOT).replace('_', '-') : value;
     if (!usual.matches(pattern) || (this == PORT && !arePorts(usual))) {
       throw new BadSetting(this + " must be " + expected + ".", key);

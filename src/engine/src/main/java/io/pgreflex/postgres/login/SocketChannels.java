@@ -1,13 +1,15 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.login;
 
-import io.pgreflex.fault.FailureCode;
-import io.pgreflex.fault.Fault;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.nio.NioChannelOption;
 import io.netty.channel.socket.nio.NioDomainSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.NetUtil;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.dsn.Endpoint;
+import io.pgreflex.postgres.dsn.LibpqKeyword;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -24,10 +26,10 @@ import jdk.net.ExtendedSocketOptions;
 import jdk.net.UnixDomainPrincipal;
 
 /** Makes TCP and Unix sockets. Vert.x's own client needs a native library for the latter. */
-final class SocketChannels {
+public final class SocketChannels {
   private SocketChannels() {}
 
-  static List<SocketAddress> resolve(Endpoint.Server server) {
+  public static List<SocketAddress> resolve(Endpoint.Server server) {
     if (server.isSocket()) {
       return List.of(
           UnixDomainSocketAddress.of(Path.of(server.name(), ".s.PGSQL." + server.port())));

@@ -1,6 +1,8 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.login;
 
 import io.netty.util.NetUtil;
+import io.pgreflex.postgres.dsn.Endpoint;
+import io.pgreflex.postgres.dsn.LibpqKeyword;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.Arrays;

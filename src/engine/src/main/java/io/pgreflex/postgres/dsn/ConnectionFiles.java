@@ -1,21 +1,21 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.dsn;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Reads the files that a connection names. Each login reads them anew, so they can be rotated. */
-final class ConnectionFiles {
+public final class ConnectionFiles {
   private ConnectionFiles() {}
 
   /**
    * @param what the file's role, for the error
    */
-  static byte[] bytes(Path file, String what) {
+  public static byte[] bytes(Path file, String what) {
     try {
       return Files.readAllBytes(file);
     } catch (IOException e) {
@@ -27,7 +27,7 @@ final class ConnectionFiles {
     return new String(bytes(file, what), UTF_8);
   }
 
-  static Fault unreadable(Path file, String what) {
+  public static Fault unreadable(Path file, String what) {
     return new Fault(
         FailureCode.BAD_SETUP,
         "The " + what + " " + file + " cannot be read.",

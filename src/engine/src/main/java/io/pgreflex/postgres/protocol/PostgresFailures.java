@@ -1,9 +1,9 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -70,7 +70,7 @@ public final class PostgresFailures {
         || (!inStatement && List.of("42601", "42602").contains(fields.get('C')));
   }
 
-  static Map<Character, String> fields(ByteBuffer body) {
+  public static Map<Character, String> fields(ByteBuffer body) {
     Map<Character, String> fields = new HashMap<>();
     for (String field : UTF_8.decode(body).toString().split("\0", -1)) {
       if (!field.isEmpty()) {
@@ -80,7 +80,7 @@ public final class PostgresFailures {
     return fields;
   }
 
-  static Fault of(String sqlState, String message) {
+  public static Fault of(String sqlState, String message) {
     Rule rule =
         RULES.stream().filter(r -> sqlState.startsWith(r.prefix())).findFirst().orElseThrow();
     return new Fault(

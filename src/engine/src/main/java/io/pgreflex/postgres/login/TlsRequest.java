@@ -1,7 +1,5 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.login;
 
-import io.pgreflex.fault.FailureCode;
-import io.pgreflex.fault.Fault;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -9,6 +7,8 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
 import java.nio.channels.ClosedChannelException;
 
 /** Asks a server whether it speaks TLS, with the protocol's SSLRequest. */

@@ -1,4 +1,4 @@
-package io.pgreflex.postgres;
+package io.pgreflex.postgres.dsn;
 
 import static java.util.stream.Collectors.joining;
 
@@ -24,8 +24,8 @@ public final class Endpoint {
    * @param name a host name, an address, or the folder of a Unix socket
    * @param address where to connect in place of looking up the name, or empty
    */
-  record Server(String name, String address, int port) {
-    boolean isSocket() {
+  public record Server(String name, String address, int port) {
+    public boolean isSocket() {
       return address.isEmpty() && name.startsWith("/");
     }
 
@@ -48,11 +48,14 @@ public final class Endpoint {
     this.reached = reached;
   }
 
-  static Endpoint of(ConnectionSettings settings, Map<String, String> environment) {
-    boolean confined = Boolean.TRUE.equals(settings.confined());
+  /**
+   * @param confined whether libpq's variables and the host's credential files are ignored
+   */
+  public static Endpoint of(
+      Map<LibpqKeyword, String> given, boolean confined, Map<String, String> environment) {
     Path home = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")));
     return new Endpoint(
-        ConnectionKeywords.complete(settings.keywords(), confined ? Map.of() : environment, home),
+        ConnectionKeywords.complete(given, confined ? Map.of() : environment, home),
         home,
         confined,
         null);
@@ -89,11 +92,11 @@ public final class Endpoint {
         || (is(LibpqKeyword.SSLMODE, "require") && rootCertificate().isPresent());
   }
 
-  Optional<Path> rootCertificate() {
+  public Optional<Path> rootCertificate() {
     return file(LibpqKeyword.SSLROOTCERT, ".postgresql/root.crt");
   }
 
-  List<Server> servers() {
+  public List<Server> servers() {
     List<String> names = ConnectionKeywords.list(parts, LibpqKeyword.HOST);
     List<String> addresses = ConnectionKeywords.list(parts, LibpqKeyword.HOSTADDR);
     List<String> ports = ConnectionKeywords.list(parts, LibpqKeyword.PORT);
@@ -108,33 +111,33 @@ public final class Endpoint {
         .toList();
   }
 
-  Server current() {
+  public Server current() {
     return reached == null ? servers().get(0) : reached;
   }
 
-  Endpoint at(Server server) {
+  public Endpoint at(Server server) {
     return new Endpoint(parts, home, confined, server);
   }
 
-  Optional<String> get(LibpqKeyword keyword) {
+  public Optional<String> get(LibpqKeyword keyword) {
     return Optional.ofNullable(parts.get(keyword));
   }
 
   /** Empty if it is not set. */
-  String text(LibpqKeyword keyword) {
+  public String text(LibpqKeyword keyword) {
     return parts.getOrDefault(keyword, "");
   }
 
-  boolean is(LibpqKeyword keyword, String value) {
+  public boolean is(LibpqKeyword keyword, String value) {
     return text(keyword).equalsIgnoreCase(value);
   }
 
-  int number(LibpqKeyword keyword, int otherwise) {
+  public int number(LibpqKeyword keyword, int otherwise) {
     return get(keyword).map(Integer::valueOf).orElse(otherwise);
   }
 
   /** The file that the keyword names, or else the usual one below the home folder if it exists. */
-  Optional<Path> file(LibpqKeyword keyword, String usual) {
+  public Optional<Path> file(LibpqKeyword keyword, String usual) {
     // Settings from the API may share whom the host trusts, but not its credentials.
     boolean shared =
         !confined || keyword == LibpqKeyword.SSLROOTCERT || keyword == LibpqKeyword.SSLCRL;
