@@ -1,5 +1,10 @@
 package io.pgreflex.reaction.handler;
 
+import static io.pgreflex.testing.TestTable.NOT_SENT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.api.IfSent;
 import io.pgreflex.api.Row;
@@ -7,11 +12,6 @@ import io.pgreflex.event.Tuple;
 import io.pgreflex.testing.TestTable;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
-import static io.pgreflex.testing.TestTable.NOT_SENT;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.params.provider.Arguments.arguments;
-
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -164,7 +164,7 @@ class RowTest {
             List.of(
                 new ColumnDefinition("city_name", ColumnType.TEXT),
                 new ColumnDefinition("people", ColumnType.of("bigint", ColumnType.Kind.INTEGER))));
-    var reader = new ColumnReader("t", new ColumnDefinition("home", place), 0).reader(Place.class);
+    var reader = new ColumnReader("t", new ColumnDefinition("home", place), 0).as(Place.class);
     assertThat(reader.apply(Tuple.of("(\"Le Mans\",7)"))).isEqualTo(new Place("Le Mans", 7));
     assertThatThrownBy(() -> reader.apply(Tuple.of("(Oslo,)")))
         .hasMessageContaining("t.home.people is NULL");

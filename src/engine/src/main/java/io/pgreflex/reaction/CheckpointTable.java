@@ -45,12 +45,12 @@ final class CheckpointTable {
             + " DO UPDATE SET position = excluded.position";
   }
 
-  /** The condition that a row is of the reaction $2 of the source $1, and not of another origin. */
+  /** SQL that selects the rows of reaction $2 of source $1, except those of another origin. */
   static String isOfReaction(String table, String origin) {
     return "source = $1 AND reaction = $2 AND " + isOfOrigin(table, origin);
   }
 
-  /** The condition that a row is of the lineage $1, or of an earlier one of the same reaction. */
+  /** SQL that selects the rows of lineage $1, and of earlier lineages of the same reaction. */
   static String isOfSameReaction(String table) {
     String ownRows = " FROM " + table + " WHERE lineage = $1";
     return "(source, reaction) IN (SELECT source, reaction"
@@ -64,14 +64,14 @@ final class CheckpointTable {
         .formatted(table, origin);
   }
 
-  /** Shuts out earlier hosts and connections, and returns what they have committed. */
+  /** Fences off earlier hosts and connections, and returns the checkpoint that they committed. */
   TargetCheckpoint claim(Session session, CheckpointOwner owner) {
     if (!exists(session)) {
       create(session);
     }
     String older = " WHERE lineage = $1 AND epoch <= $2";
     StatementBatch batch = session.batch();
-    // A frozen host, or a connection that only we know to be dead, would hold its row for ever.
+    // A frozen host, or a dead connection that the server has not noticed, would hold its row.
     batch.add(
         "SELECT pg_terminate_backend(a.pid) FROM "
             + table
@@ -92,7 +92,7 @@ final class CheckpointTable {
         owner.epoch(),
         owner.source(),
         owner.reaction());
-    // After a rename or a move of the source, what it kept before is still its own.
+    // After a rename or a move of the source, the reaction still owns the tables that it kept.
     batch.add(
 """
 UPDATE %s SET source = $2, reaction = $3, position = CASE scope WHEN 'origin' THEN $4 ELSE position END

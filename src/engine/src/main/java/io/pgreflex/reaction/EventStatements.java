@@ -1,17 +1,17 @@
 package io.pgreflex.reaction;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.postgres.StatementBatch;
-import static java.util.Objects.requireNonNull;
-
 import java.util.List;
 
 /** Turns events into the statements of one sink. */
 public interface EventStatements {
-  /** An event for which there is no statement to try. It is passed over. */
+  /** No statement can be built for an event, so it is not retried. */
   final class Unwritable extends Exception {
     private static final long serialVersionUID = 1L;
 
@@ -27,17 +27,17 @@ public interface EventStatements {
   /** Makes the target ready for these events, in its transaction but outside any savepoint. */
   default void prepare(List<Event> events) {}
 
-  /** What {@link #prepare} did has been rolled back. */
+  /** Called when the work of {@link #prepare} has been rolled back. */
   default void forgetPrepared() {}
 
-  /** Adds what one event needs, which may be nothing. */
+  /** Adds the statements for one event, which may be none. */
   void add(StatementBatch batch, Event event) throws Unwritable;
 
   /**
-   * A quicker way to the same effect as adding each event, if there is one. Should it fail, the
-   * events are added one by one to find the cause.
+   * A faster way to the same effect as adding each event, if there is one. If it fails, the events
+   * are added one by one to find the cause.
    *
-   * @return false if it has added nothing
+   * @return false if it has added nothing /
    */
   default boolean addAll(StatementBatch batch, List<Event> events) throws Unwritable {
     return false;

@@ -16,7 +16,7 @@ public record HostAndPort(String host, int port) {
   private static final Pattern SHAPE =
       Pattern.compile("(\\[[\\p{XDigit}:.]+]|(?U:[\\w.-]+))(?::(\\d{0,5}))?");
 
-  /** Null unless the text is a host with an optional port. */
+  /** Returns null unless the text is a host with an optional port. */
   public static @Nullable HostAndPort parse(String text, int defaultPort) {
     Matcher parts = SHAPE.matcher(text);
     if (!parts.matches()) {
@@ -32,7 +32,7 @@ public record HostAndPort(String host, int port) {
     }
   }
 
-  /** The JVM checks a certificate against no name that has an underscore. */
+  /** The JVM refuses to check a certificate against a name that has an underscore. */
   public boolean canUseTls() {
     return !host.contains("_");
   }

@@ -4,19 +4,19 @@ import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 
 /**
- * What one sink's last transactions say about how long its next may wait for a lock.
+ * Decides from a sink's recent transactions how long its next one may wait for a lock.
  *
  * <p>A session checks for a deadlock once, after waiting for {@code deadlock_timeout}, and aborts
- * itself if there is one. So a transaction that is old enough for somebody to have waited that long
- * for it must not be found waiting at all.
+ * itself if there is one. So if our transaction is old enough for the application to have waited
+ * that long for it, it must not be waiting for a lock itself.
  */
 final class LockWaits {
   static final String NEVER_WAIT_IF_SLOW =
       "SELECT set_config('lock_timeout', '1', true) WHERE $1::int8 * interval '2 ms' > current_setting('deadlock_timeout')::interval";
 
-  // Below this, no server is asked.
+  // For a transaction faster than this, the server's deadlock_timeout is not checked.
   private static final long QUICK_MILLIS = 100;
-  // After so many conflicts in a row it waits now and then, or it might never get its turn.
+  // After this many conflicts in a row a transaction waits anyway, so that it does not starve.
   private static final int WAIT_EVERY = 16;
 
   // A procedure may be slow for only some events, so one slow call counts for this long.
@@ -30,15 +30,15 @@ final class LockWaits {
   private long lastCommitMillis;
   private long lastFailureMillis;
 
-  /** How many transactions in a row have yielded. */
+  /** How many transactions in a row have given up on a lock. */
   synchronized int conflicts() {
     return conflicts;
   }
 
   /**
-   * Returns how many milliseconds the transaction may be expected to take, unless that is little.
+   * Returns the expected duration in milliseconds, or empty if the transaction may wait for locks.
    *
-   * @param small whether it has so few events that its time says something of single calls
+   * @param small whether it has so few events that its duration reflects that of single calls
    */
   synchronized OptionalLong begin(boolean small) {
     begunAt = System.nanoTime();

@@ -23,15 +23,13 @@ public record OrphanedCheckpoint(ConnectionSettings database, UUID lineage) {
     }
   }
 
-  /** The tables that it kept stay, but are no longer its own. */
+  /** The tables that the reaction kept stay, but it no longer owns them. */
   public void remove() {
     try (Session session = Session.openUnpinned(database, "forget")) {
-      tables(session)
-          .forEach(
-              table ->
-                  session.query(
-                      "DELETE FROM " + table + " WHERE " + CheckpointTable.isOfSameReaction(table),
-                      lineage));
+      for (String table : tables(session)) {
+        String own = CheckpointTable.isOfSameReaction(table);
+        session.query("DELETE FROM " + table + " WHERE " + own, lineage);
+      }
     }
   }
 

@@ -16,15 +16,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Which tables of a target each reaction keeps, as rows among its {@link CheckpointTable}. In place
- * of a position such a row has two oids: that of the checkpoint table, and that of the kept table
- * or 0. If only the second has changed, the table was dropped, or restored without its checkpoint.
- * A row that the first release wrote has no oids yet.
+ * Records which tables of a target each reaction keeps, as rows of the {@link CheckpointTable}. In
+ * place of a position such a row has two oids: that of the checkpoint table, and that of the kept
+ * table or 0. If only the second has changed, the table was dropped, or restored without its
+ * checkpoint. A row that the first release wrote has no oids yet.
  */
 public final class OwnedTables {
   static final String SCOPE = "owns ";
 
-  // $1 to $4 are the claim's source, reaction, lineage and origin, and $5 the tables that it keeps.
+  // $1 to $4 are the owner's source, reaction, lineage and origin, and $5 its kept tables.
   private static final String WITH_TABLES =
       """
       WITH owners AS MATERIALIZED (
@@ -39,7 +39,7 @@ public final class OwnedTables {
           LEFT JOIN pg_class c ON relnamespace = n.oid AND relname = path[2])
       """;
   // Only the rows of a reaction's latest lineage get each new epoch.
-  private static final String RIVAL =
+  private static final String OTHER_OWNER =
       """
       SELECT reaction, source FROM tables t
       WHERE present AND NOT replaced AND NOT mine
@@ -71,7 +71,7 @@ public final class OwnedTables {
     this.withNamed = with("scope = $6");
   }
 
-  /** The tables that this reaction has adopted, but for any whose name another table has taken. */
+  /** The tables that this reaction has adopted, except any whose name another table has taken. */
   public Set<String> of(Session session, CheckpointOwner owner) {
     String sql = withOwn + "SELECT name FROM tables WHERE mine AND NOT (replaced AND present)";
     return session.query(sql, values(owner)).stream()
@@ -79,7 +79,7 @@ public final class OwnedTables {
         .collect(Collectors.toSet());
   }
 
-  /** Notes that a reaction which has started afresh still keeps these of its tables. */
+  /** Moves these tables to the current lineage, after their reaction has started afresh. */
   public void renew(Session session, CheckpointOwner owner, byte[] names) {
     session.query(
         withOwn
@@ -90,21 +90,21 @@ public final class OwnedTables {
         values(owner, names, owner.epoch()));
   }
 
-  /** Even an empty table has only one keeper. */
+  /** Even an empty table has only one owner. */
   public void requireNoOtherOwner(Session session, CheckpointOwner owner, String name) {
-    for (ResultRow rival :
-        session.query(withNamed + RIVAL.formatted(table), values(owner, SCOPE + name))) {
+    for (ResultRow other :
+        session.query(withNamed + OTHER_OWNER.formatted(table), values(owner, SCOPE + name))) {
       throw new Fault(
           FailureCode.BAD_SETUP,
           "%s is kept by another reaction: %s of the source %s, in this or another config."
-              .formatted(name, rival.text(0), rival.text(1)),
+              .formatted(name, other.text(0), other.text(1)),
           "Name another table or schema. If that reaction is gone, run `pgreflex forget` for it, or drop the table.");
     }
   }
 
   /**
-   * A table has one owner. The last one loses its marks, so that if it still runs, it can commit
-   * nothing more before it has looked at its tables again.
+   * Takes ownership of a table. The previous owner loses its marks, so that if it still runs, it
+   * cannot commit again before it has checked its tables.
    */
   public void adopt(Session session, CheckpointOwner owner, String name) {
     session.query(
@@ -126,15 +126,15 @@ public final class OwnedTables {
         owner.reaction());
   }
 
-  /** Whether {@link #reconcile} has anything new to note of a table that is kept. */
+  /** Whether {@link #reconcile} would record a change of a kept table. */
   boolean anyChanged(Session session, CheckpointOwner owner) {
     String sql = withOwn + "SELECT FROM tables WHERE kept AND news IS NOT NULL";
     return !kept.get().isEmpty() && !session.query(sql, values(owner)).isEmpty();
   }
 
   /**
-   * Notes the tables' oids. If one that is kept was dropped or replaced, it takes back the
-   * reaction's marks, so that its target counts as behind.
+   * Records the tables' oids. If a kept table was dropped or replaced, this resets the reaction's
+   * marks, so that its target counts as behind.
    */
   void reconcile(StatementBatch batch, CheckpointOwner owner) {
     batch.add(

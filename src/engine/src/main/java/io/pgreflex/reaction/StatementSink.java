@@ -11,8 +11,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes within an open transaction. Each write is a single flight under a savepoint, so a failure
- * names its event and undoes no earlier write.
+ * Writes within an open transaction. Each write is one batch of statements under a savepoint, so a
+ * failure names its event and undoes no earlier write.
  */
 record StatementSink(TargetConnection connection, TargetDatabase target, EventStatements statements)
     implements Sink {
@@ -46,7 +46,7 @@ record StatementSink(TargetConnection connection, TargetDatabase target, EventSt
   public void close() {}
 
   private void writeEach(StatementBatch batch, List<Event> events) throws Rejection {
-    // How many statements the flight has after each event.
+    // The number of statements in the batch after each event.
     int[] ends = new int[events.size()];
     int added = 0;
     Rejection rejection = null;
@@ -73,7 +73,7 @@ record StatementSink(TargetConnection connection, TargetDatabase target, EventSt
     }
   }
 
-  /** Returns the fault if an event may be its cause, in which case the flight has been undone. */
+  /** Returns the fault if an event may be its cause, in which case the batch has been undone. */
   private @Nullable Fault run(StatementBatch batch) {
     Session session = connection.session();
     session.patience(target.patience(batch.size()));

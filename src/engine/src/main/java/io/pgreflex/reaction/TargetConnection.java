@@ -3,9 +3,7 @@ package io.pgreflex.reaction;
 import io.pgreflex.postgres.Session;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One sink's use of its target's pool. It holds a session from its first need until it is released.
- */
+/** One sink's use of its target's pool. It holds a session from first use until released. */
 public final class TargetConnection implements AutoCloseable {
   private final TargetDatabase target;
   private final TargetPool.Borrower borrower;
@@ -37,9 +35,9 @@ public final class TargetConnection implements AutoCloseable {
   }
 
   /**
-   * The session, for statements that allow nothing before them in their transaction, such as VACUUM
-   * or a procedure that commits. Our limits are set on the session itself until it is released, but
-   * not behind a pooler, where they would reach the application.
+   * The session, for statements that must be first in their transaction, such as VACUUM or a
+   * procedure that commits. Our limits are set on the session itself until it is released, except
+   * behind a pooler, where they would affect the application.
    */
   public Session sessionWithLimits() {
     Session held = session();
@@ -50,7 +48,7 @@ public final class TargetConnection implements AutoCloseable {
     return held;
   }
 
-  /** Lets others have the session, which must have no open transaction. */
+  /** Returns the session to the pool. It must have no open transaction. */
   public void release() {
     if (limited) {
       limited = false;

@@ -24,14 +24,14 @@ import org.jspecify.annotations.Nullable;
 public final class TargetDatabase {
   private static final int DEFAULT_TIMEOUT_MS = 30_000;
 
-  /** After this many lock conflicts in a row, {@link #limits} allows no longer waits. */
-  private static final int MOST_PATIENT = 3;
+  /** After this many lock conflicts in a row, the lock time-out stops growing. */
+  private static final int MAX_CONFLICTS = 3;
 
   /**
-   * What a reaction's keys say of its target. Null means the default.
+   * A reaction's settings for its target. Null means the default.
    *
    * @param commandTimeoutMs the limit for each statement
-   * @param signsWrites whether each transaction tells the sources which reaction wrote it
+   * @param signsWrites whether each transaction tells the sources which reaction wrote it /
    */
   public record Options(
       @Nullable Integer commandTimeoutMs,
@@ -49,7 +49,7 @@ public final class TargetDatabase {
   private final CheckpointTable checkpoints;
   private final Duration timeout;
   private final List<String> limits;
-  // By claim, the writes whose commit a deferred constraint has refused.
+  // By owner, the write whose commit a deferred constraint has refused.
   private final Map<CheckpointOwner, List<Position>> refused = new ConcurrentHashMap<>();
 
   private final Map<CheckpointOwner, LockWaits> lockWaits = new ConcurrentHashMap<>();
@@ -70,7 +70,7 @@ public final class TargetDatabase {
     this.timeout =
         Duration.ofMillis(requireNonNullElse(options.commandTimeoutMs, DEFAULT_TIMEOUT_MS));
     this.limits =
-        IntStream.rangeClosed(0, MOST_PATIENT)
+        IntStream.rangeClosed(0, MAX_CONFLICTS)
             .mapToObj(conflicts -> limits(timeout, conflicts, true))
             .toList();
   }
@@ -79,42 +79,43 @@ public final class TargetDatabase {
    * @param statements called outside any transaction
    */
   public Sink open(CheckpointOwner owner, Function<TargetConnection, EventStatements> statements) {
-    return openAround(owner, link -> new StatementSink(link, this, statements.apply(link)));
+    return openAround(owner, pooled -> new StatementSink(pooled, this, statements.apply(pooled)));
   }
 
   /**
-   * For a reaction that needs the server's answers, and so speaks to it by itself.
+   * Opens a sink for a reaction that needs query results, and so uses the connection itself.
    *
-   * @param writer its writes run inside a transaction, which they must leave open and usable
+   * @param writer creates a sink that writes inside a transaction, and must leave it open and
+   *     usable
    */
   public Sink openAround(CheckpointOwner owner, Function<TargetConnection, Sink> writer) {
     return open(
         owner.reaction(),
-        link -> {
-          Sink prepared = writer.apply(link);
+        pooled -> {
+          Sink prepared = writer.apply(pooled);
           TargetCheckpoint checkpoint =
-              owner.isFenced() ? checkpoints.claim(link.session(), owner) : TargetCheckpoint.NONE;
-          return new TargetSink(link, this, owner, checkpoint, prepared);
+              owner.isFenced() ? checkpoints.claim(pooled.session(), owner) : TargetCheckpoint.NONE;
+          return new TargetSink(pooled, this, owner, checkpoint, prepared);
         });
   }
 
   /** Connects, and leaves the pool again if the connection cannot be used. */
   public <T> T open(String reaction, Function<TargetConnection, T> use) {
-    var link =
+    var pooled =
         new TargetConnection(
             this, new TargetPool.Borrower(connection, reaction), options.maxConnections);
     try {
-      var unused = link.session();
-      T opened = use.apply(link);
-      link.release();
+      var unused = pooled.session();
+      T opened = use.apply(pooled);
+      pooled.release();
       return opened;
     } catch (RuntimeException e) {
-      link.close();
+      pooled.close();
       throw e;
     }
   }
 
-  /** What keeps a check, or the checkpoint table, from working. */
+  /** Returns the faults that a check finds, and any that prevent use of the checkpoint table. */
   public List<Fault> diagnose(Function<Session, List<Fault>> check) {
     try (Session session = Session.openUnpinned(connection, "doctor")) {
       return Stream.concat(checkpoints.diagnose(session).stream(), check.apply(session).stream())
@@ -135,25 +136,25 @@ public final class TargetDatabase {
   }
 
   /**
-   * The statement that limits the others, until the transaction ends.
+   * The statement that sets our time-outs until the transaction ends.
    *
    * <p>The server ends a deadlock by aborting whoever has waited for {@code deadlock_timeout}. So
-   * we give up after a twentieth of that, and after two fifths at most. That has a code of its own,
-   * so a locked table is an outage and not the event's fault.
+   * we give up after a twentieth of that, and after two fifths at most. A lock time-out has its own
+   * SQLSTATE, so a locked table counts as an outage and not as the event's fault.
    *
-   * @param conflicts how often it has yielded already; each time doubles the wait
+   * @param conflicts how often in a row the sink has given up on a lock; each time doubles the wait
    */
   String limits(int conflicts) {
-    return limits.get(Math.min(conflicts, MOST_PATIENT));
+    return limits.get(Math.min(conflicts, MAX_CONFLICTS));
   }
 
   /** The same for a short transaction. */
   public String limits() {
-    return limits(MOST_PATIENT);
+    return limits(MAX_CONFLICTS);
   }
 
   String sessionLimits() {
-    return limits(timeout, MOST_PATIENT, false);
+    return limits(timeout, MAX_CONFLICTS, false);
   }
 
   private static String limits(Duration timeout, int conflicts, boolean local) {
@@ -172,7 +173,10 @@ public final class TargetDatabase {
         50 << conflicts);
   }
 
-  /** The server ends each statement in time, but sends its answers only some hundreds at once. */
+  /**
+   * How long to wait for a response. The server sends the results of hundreds of statements at
+   * once.
+   */
   Duration patience(int statements) {
     return timeout.multipliedBy(Math.min(statements, 1000)).plusSeconds(10);
   }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The connections to one server, which all the reactions of this process share. A sink holds one
- * only for a transaction, and gets the same one again unless they are scarce.
+ * only for a transaction, and gets the same one again unless connections are scarce.
  */
 final class TargetPool {
   private static final Map<String, TargetPool> BY_SERVER = new HashMap<>();
@@ -34,13 +34,13 @@ final class TargetPool {
         (SELECT nullif(datconnlimit, -1) / 2 FROM pg_catalog.pg_database WHERE datname = current_database())))
       """;
 
-  // A pooler does not tell its own limit. PgBouncer's is 20 unless it is set.
+  // A pooler does not report its own limit. PgBouncer's default is 20.
   private static final int POOLER_SHARE = 5;
 
-  // What one reaction's procedures have set must not reach another's.
+  // Session state that one reaction's procedures have set must not affect another's.
   private static final String RESET = "RESET ALL; RESET ROLE; DISCARD TEMP; ";
 
-  /** One sink, which is known by its identity. */
+  /** One sink. Borrowers are compared by identity. */
   static final class Borrower {
     private final ConnectionSettings settings;
     private final Endpoint endpoint;
@@ -57,27 +57,28 @@ final class TargetPool {
   private final ReentrantLock lock = new ReentrantLock(true);
   private final Condition returned = lock.newCondition();
 
-  // By who had each last, the longest unused first.
+  // By their last borrower, the least recently used first.
   private final Map<Borrower, Session> idle = new LinkedHashMap<>();
 
   // The thread of each borrower that has a session.
   private final Map<Borrower, Thread> lent = new HashMap<>();
   private int borrowers;
 
-  // The most that a config asks for, and the least that the server has allowed; 0 if there is none.
-  private int asked;
+  // The highest maxConnections in the config, and the lowest share of the server; 0 if unknown.
+  private int configured;
   private int share;
 
   private TargetPool(String server) {
     this.server = server;
   }
 
-  /** Each call needs one of {@link #leave}. */
+  /** Each call must be matched by one of {@link #leave}. */
   static TargetPool join(Borrower borrower, @Nullable Integer maxConnections) {
     synchronized (BY_SERVER) {
       TargetPool pool = BY_SERVER.computeIfAbsent(borrower.endpoint.server(), TargetPool::new);
       pool.borrowers++;
-      pool.update(() -> pool.asked = Math.max(pool.asked, requireNonNullElse(maxConnections, 0)));
+      pool.update(
+          () -> pool.configured = Math.max(pool.configured, requireNonNullElse(maxConnections, 0)));
       return pool;
     }
   }
@@ -91,7 +92,7 @@ final class TargetPool {
     }
   }
 
-  /** Waits its turn. The session must go to {@link #giveBack} or {@link #discard}. */
+  /** Waits for a session, which must be passed to {@link #giveBack} or {@link #discard}. */
   Session borrow(Borrower borrower) {
     Map.Entry<Borrower, Session> used = reserve(borrower);
     Session session = used == null ? null : used.getValue();
@@ -137,7 +138,7 @@ final class TargetPool {
     update(() -> lent.remove(borrower));
   }
 
-  /** Takes a place, and with it an idle session that fits, unless a new one is to be opened. */
+  /** Reserves a place in the pool. Returns a suitable idle session, or null to open a new one. */
   private Map.@Nullable Entry<Borrower, Session> reserve(Borrower borrower) {
     lock.lock();
     try {
@@ -187,9 +188,9 @@ final class TargetPool {
     }
   }
 
-  /** Until the server has been asked, one at a time. */
+  /** The limit is 1 until the server's share is known. */
   private int limit() {
-    return asked > 0 ? asked : Math.max(1, share);
+    return configured > 0 ? configured : Math.max(1, share);
   }
 
   private void update(Runnable change) {

@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** Commits what another sink writes together with its mark, in one transaction of the target. */
+/** Commits another sink's writes together with the checkpoint, in one transaction of the target. */
 final class TargetSink implements Sink {
   /** Tells a source in the same database which reaction wrote this transaction. */
   private static final String SIGN =
@@ -27,7 +27,7 @@ final class TargetSink implements Sink {
   private static final String LIMIT_IDLING =
       "SET LOCAL idle_in_transaction_session_timeout = '10s'";
 
-  // Only a transaction this small may wait longer for locks, as nobody has waited long for its own.
+  // Only a transaction this small may wait longer for locks, as it has not held its own for long.
   private static final int FEW_EVENTS = 100;
   private static final long CHECK_TABLES_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -41,9 +41,9 @@ final class TargetSink implements Sink {
   private long tablesCheckedAt = System.nanoTime();
 
   // The first and last position of the open transaction's first write; null between transactions.
-  private @Nullable List<Position> opening;
+  private @Nullable List<Position> firstWrite;
 
-  // It lasts through a rollback, so that a retry meets the same constraints.
+  // Survives a rollback, so that a retry is checked in the same way.
   private boolean constraintsImmediate;
 
   TargetSink(
@@ -98,7 +98,7 @@ final class TargetSink implements Sink {
       connection.session().patience(target.patience(1));
       writer.write(events, more);
     } catch (Fault e) {
-      throw noted(e);
+      throw counted(e);
     }
   }
 
@@ -113,12 +113,12 @@ final class TargetSink implements Sink {
       batch.add("COMMIT").run();
     } catch (Fault e) {
       if (Rejection.mayExplain(e)) {
-        target.refused().put(owner, requireNonNull(opening));
+        target.refused().put(owner, requireNonNull(firstWrite));
       }
-      throw noted(e).in("The commit failed");
+      throw counted(e).in("The commit failed");
     }
     committed = mark;
-    opening = null;
+    firstWrite = null;
     constraintsImmediate = false;
     lockWaits.committed();
     connection.release();
@@ -126,9 +126,9 @@ final class TargetSink implements Sink {
 
   @Override
   public void rollback() {
-    if (opening != null) {
+    if (firstWrite != null) {
       connection.session().script("ROLLBACK");
-      opening = null;
+      firstWrite = null;
       connection.release();
       writer.rollback();
     }
@@ -140,15 +140,15 @@ final class TargetSink implements Sink {
     connection.close();
   }
 
-  private Fault noted(Fault failure) {
+  private Fault counted(Fault failure) {
     if (failure.code() == FailureCode.LOCK_CONFLICT) {
       lockWaits.yielded();
     }
     return failure;
   }
 
-  private void begin(List<Position> span, int events, boolean more) {
-    if (opening != null) {
+  private void begin(List<Position> range, int events, boolean more) {
+    if (firstWrite != null) {
       return;
     }
     int conflicts = events <= FEW_EVENTS ? lockWaits.conflicts() : 0;
@@ -163,9 +163,10 @@ final class TargetSink implements Sink {
     if (target.signsWrites()) {
       batch.add(SIGN, CheckpointOwner.signature(owner.source(), owner.reaction()));
     }
-    // A deferred constraint names no event. After such a failure the pipeline tries ever fewer
-    // transactions, and when the very same write comes again, its statements answer for themselves.
-    constraintsImmediate |= span.equals(target.refused().get(owner));
+    // A deferred constraint fails at COMMIT, which names no event. The pipeline then retries ever
+    // smaller groups of transactions. When the same write comes again, constraints are checked at
+    // once.
+    constraintsImmediate |= range.equals(target.refused().get(owner));
     if (constraintsImmediate) {
       batch.add("SET CONSTRAINTS ALL IMMEDIATE");
     }
@@ -176,7 +177,7 @@ final class TargetSink implements Sink {
     if (!held.get() || hasAnotherTable()) {
       throw CheckpointTable.superseded();
     }
-    opening = span;
+    firstWrite = range;
   }
 
   private boolean hasAnotherTable() {

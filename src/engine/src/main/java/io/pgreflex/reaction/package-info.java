@@ -1,4 +1,4 @@
-/** One package for each kind of reaction, and here what those that write to PostgreSQL share. */
+/** The code that reactions share, mostly for writing to PostgreSQL. Each kind has a subpackage. */
 @NullMarked
 package io.pgreflex.reaction;
 

@@ -85,13 +85,13 @@ public final class NamedSql {
         // IN () is not SQL, and NOT IN (NULL) would silently match nothing.
         throw new TemplateException("The list " + named.get(i).name() + " is empty.");
       }
-      sql.append(
-          IntStream.rangeClosed(first, values.size())
-              .mapToObj(n -> "$" + n)
-              .collect(joining(", ")));
-      sql.append(texts.get(i + 1));
+      sql.append(placeholders(first, values.size())).append(texts.get(i + 1));
     }
     return bound(sql.toString(), values);
+  }
+
+  public static String placeholders(int first, int last) {
+    return IntStream.rangeClosed(first, last).mapToObj(n -> "$" + n).collect(joining(", "));
   }
 
   private static BoundSql bound(String sql, List<@Nullable String> values) {

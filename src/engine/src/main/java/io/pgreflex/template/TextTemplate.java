@@ -24,6 +24,10 @@ public final class TextTemplate {
     return TemplateException.atSetting(() -> compile(source), path);
   }
 
+  public String render(Event event) {
+    return render(event, UnaryOperator.identity());
+  }
+
   /**
    * @param escape makes a value safe for where the text goes. The template's own text is left alone
    * @throws TemplateException if a value to write is missing or was not sent

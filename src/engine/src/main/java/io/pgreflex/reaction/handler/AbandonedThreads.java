@@ -4,7 +4,7 @@ import io.pgreflex.fault.Fault;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The threads of calls that were given up, but ignored the interrupt. Java cannot end them. */
+/** The threads of calls that timed out and ignored the interrupt. Java cannot kill them. */
 final class AbandonedThreads {
   private static final int LIMIT = 32;
 
@@ -19,7 +19,7 @@ final class AbandonedThreads {
     threads.add(thread);
   }
 
-  /** Makes the reaction wait, where it would otherwise pile up threads without end. */
+  /** Throws an outage if there are too many, so that threads do not pile up without limit. */
   void requireFew() {
     threads.removeIf(thread -> !thread.isAlive());
     if (threads.size() >= LIMIT) {

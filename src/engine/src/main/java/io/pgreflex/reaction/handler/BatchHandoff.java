@@ -1,9 +1,9 @@
 package io.pgreflex.reaction.handler;
 
-import io.pgreflex.event.Event;
-import io.pgreflex.fault.Fault;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.event.Event;
+import io.pgreflex.fault.Fault;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -17,15 +17,16 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the pipeline's thread meets the handler's. The first hands over a whole batch and then
- * watches the current call. So a call costs neither a hand-off nor a timer, and one that never
- * returns can be left behind.
+ * Passes batches from the pipeline's thread to the handler's. The pipeline's thread hands over a
+ * whole batch and then watches the current call. So a call costs neither a hand-off nor a timer,
+ * and a call that never returns can be abandoned.
  *
- * <p>Once the relay is stopped, the handler's side throws {@link CancellationException}.
+ * <p>After {@link #stop}, the handler's side throws {@link CancellationException}.
  */
 final class BatchHandoff {
-  /** The arguments of one {@link Sink#write}, and its answer: a failure or null. */
-  record Load(List<Event> events, boolean more, CompletableFuture<@Nullable CallFailure> outcome) {}
+  /** The arguments of one {@link Sink#write}, and its outcome: a failure or null. */
+  record Batch(
+      List<Event> events, boolean more, CompletableFuture<@Nullable CallFailure> outcome) {}
 
   /** A call in progress. */
   record Call(Event first, int from, int to, long startNanos) {
@@ -35,26 +36,26 @@ final class BatchHandoff {
   }
 
   private final Semaphore arrivals = new Semaphore(0);
-  // Whichever thread takes a call out of here decides whether it ended in time.
+  // Whichever thread removes a call from here decides whether it ended in time.
   private final AtomicReference<@Nullable Call> current = new AtomicReference<>();
-  private volatile @Nullable Load latest;
+  private volatile @Nullable Batch latest;
   private volatile boolean stopped;
 
   /**
-   * Waits until the handler is through with the events, or a call fails.
+   * Waits until the handler has processed the events, or a call fails.
    *
-   * @param giveUp stops the relay, and says why, once a call has outlasted the time-out
+   * @param giveUp called when a call has timed out. It stops this hand-off and returns the cause
    */
   @Nullable CallFailure deliver(
       List<Event> events, boolean more, Duration timeout, Supplier<Throwable> giveUp) {
-    Load load = new Load(events, more, new CompletableFuture<>());
-    latest = load;
+    Batch batch = new Batch(events, more, new CompletableFuture<>());
+    latest = batch;
     arrivals.release();
     long limit = timeout.toNanos();
     long left = limit;
     while (true) {
       try {
-        return load.outcome.get(left, TimeUnit.NANOSECONDS);
+        return batch.outcome.get(left, TimeUnit.NANOSECONDS);
       } catch (TimeoutException e) {
         Call call = current.get();
         left = call == null ? limit : limit - (System.nanoTime() - call.startNanos);
@@ -78,22 +79,20 @@ final class BatchHandoff {
     return stopped;
   }
 
-  /**
-   * Only {@link #stop} ends this wait, so an interrupt of the handler's own cannot cut it short.
-   */
-  Load await() {
+  /** Waits for a batch. It ignores interrupts, which the handler itself may have left pending. */
+  Batch await() {
     arrivals.acquireUninterruptibly();
     requireRunning();
     return requireNonNull(latest);
   }
 
-  /** Starts the clock. */
+  /** Starts timing a call. */
   void enter(Event first, int from, int to) {
     requireRunning();
     current.set(new Call(first, from, to, System.nanoTime()));
   }
 
-  /** Stops the clock. */
+  /** Stops timing the call. */
   Call leave() {
     Call call = current.getAndSet(null);
     if (call == null) {

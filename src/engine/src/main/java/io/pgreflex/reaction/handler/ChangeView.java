@@ -48,7 +48,7 @@ final class ChangeView implements Change {
 
   @Override
   public Row row() {
-    Tuple row = event.after() != null ? event.after() : event.before();
+    Tuple row = event.row();
     if (row == null) {
       throw new IllegalStateException(
           "The TRUNCATE of "
@@ -69,7 +69,7 @@ final class ChangeView implements Change {
     Tuple after = event.after();
     Set<String> changed = new LinkedHashSet<>();
     for (int i = 0; i < shape.names().size(); i++) {
-      // A new value is left out only if it is the old one.
+      // PostgreSQL leaves out a new value only if it is unchanged.
       if (before == null || after == null || (after.isSent(i) && !after.sameAs(i, before, i))) {
         changed.add(shape.names().get(i));
       }

@@ -1,10 +1,10 @@
 package io.pgreflex.reaction.handler;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.SharedAdvice;
 import io.pgreflex.value.ColumnDefinition;
-import static java.util.Objects.requireNonNull;
-
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.function.Function;
@@ -12,10 +12,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one column from any row, and names it in each error. The value is never named, as errors
- * are logged.
+ * Reads one column from any row. Errors name the column but never the value, since they are logged.
  *
- * @param owner the table, query or composite that the column belongs to
+ * @param owner the table, query or composite that the column belongs to /
  */
 record ColumnReader(String owner, ColumnDefinition column, int index) {
   static List<ColumnReader> of(String owner, List<ColumnDefinition> columns) {
@@ -24,8 +23,8 @@ record ColumnReader(String owner, ColumnDefinition column, int index) {
         .toList();
   }
 
-  /** Fails here, and not at the first row, if no value of the column could be a {@code target}. */
-  Function<Tuple, @Nullable Object> reader(Type target) {
+  /** Throws at once, rather than at the first row, if the column cannot be a {@code target}. */
+  Function<Tuple, @Nullable Object> as(Type target) {
     ValueDecoder decoder = ValueDecoders.of(this, column.type(), target);
     if (decoder == null) {
       throw new IllegalArgumentException(
@@ -57,7 +56,7 @@ record ColumnReader(String owner, ColumnDefinition column, int index) {
     }
     try {
       return decoder.decode(requireNonNull(row.text(index)));
-    } catch (ValueDecoder.Misfit e) {
+    } catch (ValueDecoder.InexactValue e) {
       throw new IllegalArgumentException(
           "The value of column %s (%s) is not exactly a %s. Read it as a wider type or a String."
               .formatted(label(), column.type().name(), target.getTypeName()));

@@ -9,7 +9,7 @@ import io.pgreflex.event.Relation;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 
-/** Shows events as a handler sees them. An instance is for one thread at a time. */
+/** Presents events as the types of the handler API. An instance is for one thread at a time. */
 public final class EventViews {
   // Each ALTER TABLE and each reconnection brings new relations.
   private static final int MAX_SHAPES = 4096;

@@ -1,6 +1,6 @@
 package io.pgreflex.reaction.handler;
 
-import io.pgreflex.reaction.handler.ValueDecoder.Misfit;
+import io.pgreflex.reaction.handler.ValueDecoder.InexactValue;
 import io.pgreflex.value.ColumnType.Kind;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a number as any of Java's, provided that it loses no digit on the way. */
+/** Reads a number as any of Java's number types, provided that no digit is lost. */
 final class ExactNumbers {
   private static final Set<Kind> KINDS =
       EnumSet.of(Kind.INTEGER, Kind.FLOAT, Kind.NUMERIC, Kind.JSON);
@@ -18,7 +18,7 @@ final class ExactNumbers {
 
   private ExactNumbers() {}
 
-  /** Null unless both the kind and the target are numbers. */
+  /** Returns null unless both the kind and the target are numbers. */
   static @Nullable ValueDecoder decoder(Kind kind, Class<?> target) {
     if (!KINDS.contains(kind)) {
       return null;
@@ -39,23 +39,23 @@ final class ExactNumbers {
   private static long whole(Kind kind, String text, long min, long max) {
     try {
       long value = kind == Kind.INTEGER ? Long.parseLong(text) : decimal(text).longValueExact();
-      Misfit.unless(min <= value && value <= max);
+      InexactValue.unless(min <= value && value <= max);
       return value;
     } catch (ArithmeticException e) {
-      throw new Misfit();
+      throw new InexactValue();
     }
   }
 
-  /** No double is 9.99, but the nearest one gives those digits back, and that is enough. */
+  /** No double equals 9.99 exactly. It is enough that the nearest one rounds to the same digits. */
   private static Number binary(String text, Function<String, Number> nearest) {
     if (NOT_FINITE.contains(text)) {
       return nearest.apply(text);
     }
     BigDecimal written = decimal(text).stripTrailingZeros();
     Number value = nearest.apply(text);
-    Misfit.unless(Double.isFinite(value.doubleValue()));
+    InexactValue.unless(Double.isFinite(value.doubleValue()));
     MathContext digits = new MathContext(written.precision(), RoundingMode.HALF_EVEN);
-    Misfit.unless(new BigDecimal(value.doubleValue(), digits).compareTo(written) == 0);
+    InexactValue.unless(new BigDecimal(value.doubleValue(), digits).compareTo(written) == 0);
     return value;
   }
 
@@ -63,7 +63,7 @@ final class ExactNumbers {
     try {
       return new BigDecimal(text.strip());
     } catch (NumberFormatException e) {
-      throw new Misfit();
+      throw new InexactValue();
     }
   }
 }

@@ -4,10 +4,9 @@ import io.pgreflex.api.Change;
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.api.Handler;
 import io.pgreflex.api.MessageHandler;
-import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventBatch;
-import io.pgreflex.reaction.handler.BatchHandoff.Load;
+import io.pgreflex.reaction.handler.BatchHandoff.Batch;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -15,7 +14,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The work of the handler's thread: it cuts each load into calls, until the relay is stopped. */
+/** Runs on the handler's thread, and splits each batch into calls until the hand-off stops. */
 final class HandlerCaller implements Runnable {
   private interface Work {
     void run() throws Exception;
@@ -24,7 +23,7 @@ final class HandlerCaller implements Runnable {
   private final Handler handler;
   private final BatchHandoff handoff;
   private final EventViews views = new EventViews();
-  private Load load = new Load(List.of(), false, new CompletableFuture<>());
+  private Batch batch = new Batch(List.of(), false, new CompletableFuture<>());
   private int next;
 
   HandlerCaller(Handler handler, BatchHandoff handoff) {
@@ -37,36 +36,36 @@ final class HandlerCaller implements Runnable {
     try {
       CallFailure failure = null;
       while (true) {
-        answerAndAwait(failure);
+        completeAndAwait(failure);
         failure = null;
-        while (failure == null && next < load.events().size()) {
+        while (failure == null && next < batch.events().size()) {
           // An interrupt that one call left behind is not meant for the next.
           Thread.interrupted();
           failure = call();
         }
       }
     } catch (CancellationException stopped) {
-      // The pipeline has moved on, and waits for no answer.
+      // The pipeline has abandoned this thread, and waits for no outcome.
     } catch (RuntimeException | Error e) {
-      load.outcome().completeExceptionally(e);
+      batch.outcome().completeExceptionally(e);
     }
   }
 
-  private void answerAndAwait(@Nullable CallFailure failure) {
-    load.outcome().complete(failure);
-    load = handoff.await();
+  private void completeAndAwait(@Nullable CallFailure failure) {
+    batch.outcome().complete(failure);
+    batch = handoff.await();
     next = 0;
   }
 
   private @Nullable CallFailure call() {
-    Event event = load.events().get(next);
-    boolean gap = event.relation().isMessage() && event.operation() == Operation.TRUNCATE;
+    Event event = batch.events().get(next);
+
     if (handler instanceof MessageHandler each) {
-      return gap
+      return event.isGap()
           ? callWithOne(event, () -> each.gap(event.relation().name()))
           : callWithOne(event, () -> each.handle(EventViews.message(event)));
-    } else if (gap) {
-      // It would look like the TRUNCATE of a table.
+    } else if (event.isGap()) {
+      // A gap is skipped, since it would look like the TRUNCATE of a table.
       next++;
       return null;
     } else if (handler instanceof ChangeHandler each) {
@@ -103,12 +102,12 @@ final class HandlerCaller implements Runnable {
   }
 
   /**
-   * The transaction at {@link #next}, across as many loads as it takes. A handler may pass it to
-   * another thread, hence the lock.
+   * Iterates over the transaction at {@link #next}, which may span several batches. It is
+   * synchronized because a handler may pass it to another thread.
    */
   private final class Changes implements Iterator<Change> {
-    private final Event first = load.events().get(next);
-    private int end = EventBatch.endOfTransaction(load.events(), next);
+    private final Event first = batch.events().get(next);
+    private int end = EventBatch.endOfTransaction(batch.events(), next);
     private boolean closed;
 
     @Override
@@ -118,7 +117,7 @@ final class HandlerCaller implements Runnable {
             "A transaction can be read only while its handler's call lasts.");
       }
       handoff.requireRunning();
-      while (next == end && goesOn()) {
+      while (next == end && continues()) {
         awaitPart();
       }
       return next < end;
@@ -129,29 +128,29 @@ final class HandlerCaller implements Runnable {
       if (!hasNext()) {
         throw new NoSuchElementException();
       }
-      return views.change(load.events().get(next++));
+      return views.change(batch.events().get(next++));
     }
 
     synchronized void close() {
       closed = true;
     }
 
-    /** What the handler chose not to read is not a transaction of its own. */
+    /** Skips the changes that the handler did not read, so that they start no further call. */
     void skipRest() {
-      while (goesOn()) {
+      while (continues()) {
         awaitPart();
       }
       next = end;
     }
 
-    private boolean goesOn() {
-      return load.more() && end == load.events().size();
+    private boolean continues() {
+      return batch.more() && end == batch.events().size();
     }
 
     private void awaitPart() {
       handoff.leave();
-      answerAndAwait(null);
-      List<Event> part = load.events();
+      completeAndAwait(null);
+      List<Event> part = batch.events();
       boolean ours = !part.isEmpty() && part.get(0).commit().equals(first.commit());
       end = ours ? EventBatch.endOfTransaction(part, 0) : 0;
       handoff.enter(first, 0, 0);

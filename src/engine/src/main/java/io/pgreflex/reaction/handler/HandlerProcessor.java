@@ -16,15 +16,15 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Calls a handler as a reaction would, and keeps what a {@link Transformer} returns. */
+/** Calls a handler for a workflow's step, and returns the result of a {@link Transformer}. */
 final class HandlerProcessor implements EventProcessor {
   private final Function<UnaryOperator<Handler>, Sink> opener;
-  // By id, since a call that was given up may still return while a later one runs.
+  // By event id, since a call that timed out may still return while a later one runs.
   private final Map<String, Body> results = new ConcurrentHashMap<>();
   private @Nullable Sink sink;
 
   /**
-   * @param opener opens a sink on what its argument makes of the user's handler
+   * @param opener opens a sink on the user's handler, wrapped by the given function
    */
   HandlerProcessor(Function<UnaryOperator<Handler>, Sink> opener) {
     this.opener = opener;

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a thread for the handler, and tells the pipeline what a failure means. */
+/** Runs a handler on a thread of its own, and reports its failures to the pipeline. */
 final class HandlerSink implements Sink {
   private static final Logger LOG = Logger.getLogger(HandlerSink.class);
   // How long an interrupted call gets to end, so that it does not overlap its own retry.
@@ -78,7 +78,7 @@ final class HandlerSink implements Sink {
     abandoned.add(thread);
   }
 
-  /** Thousands of events may fail in one way, and their dead letters have the message. */
+  /** Warns once for each stack, since thousands of events may fail in the same way. */
   private void logOnce(CallFailure failure) {
     List<StackTraceElement> stack = List.of(failure.cause().getStackTrace());
     Logger.Level level = stack.equals(lastStack) ? Logger.Level.DEBUG : Logger.Level.WARN;
@@ -100,7 +100,7 @@ final class HandlerSink implements Sink {
     return started;
   }
 
-  /** The exception bears the handler's stack, so that the log shows where it hung. */
+  /** The exception carries the handler's stack, so that the log shows where it hung. */
   private Throwable giveUp() {
     Throwable late =
         new TimeoutException(

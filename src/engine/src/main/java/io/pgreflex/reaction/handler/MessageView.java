@@ -1,5 +1,8 @@
 package io.pgreflex.reaction.handler;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.api.Message;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.MessageEvents;
@@ -7,9 +10,6 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.RowJson;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.value.ExactJson;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,7 @@ record MessageView(Event event) implements Message {
 
   @Override
   public String body() {
-    Tuple row = event.after() != null ? event.after() : event.before();
+    Tuple row = event.row();
     if (row == null) {
       return "";
     }

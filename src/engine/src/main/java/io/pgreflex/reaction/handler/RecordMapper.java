@@ -14,14 +14,14 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Fills one class of record from rows of one shape. Names and types are matched once. */
+/** Creates records of one class from rows of one relation. Names and types are matched once. */
 final class RecordMapper {
   private final Constructor<?> constructor;
   private final List<Function<Tuple, @Nullable Object>> readers;
 
-  RecordMapper(List<ColumnReader> cells, Class<?> record) {
+  RecordMapper(List<ColumnReader> columns, Class<?> record) {
     RecordComponent[] components = record.getRecordComponents();
-    readers = Stream.of(components).map(each -> reader(cellOf(each, cells), each)).toList();
+    readers = Stream.of(components).map(each -> reader(columnOf(each, columns), each)).toList();
     try {
       constructor =
           record.getDeclaredConstructor(
@@ -47,24 +47,24 @@ final class RecordMapper {
   }
 
   private static Function<Tuple, @Nullable Object> reader(
-      ColumnReader cell, RecordComponent component) {
+      ColumnReader column, RecordComponent component) {
     if (component.getType() == IfSent.class
         && component.getGenericType() instanceof ParameterizedType wrapper) {
-      Function<Tuple, @Nullable Object> value = cell.reader(wrapper.getActualTypeArguments()[0]);
+      Function<Tuple, @Nullable Object> value = column.as(wrapper.getActualTypeArguments()[0]);
       return row ->
-          row.isSent(cell.index())
+          row.isSent(column.index())
               ? new IfSent<>(true, value.apply(row))
               : new IfSent<>(false, null);
     }
-    return cell.reader(component.getGenericType());
+    return column.as(component.getGenericType());
   }
 
-  private static ColumnReader cellOf(RecordComponent component, List<ColumnReader> cells) {
+  private static ColumnReader columnOf(RecordComponent component, List<ColumnReader> columns) {
     var named = component.getAnnotation(Column.class);
     String name = named != null ? named.value() : component.getName();
-    List<ColumnReader> matches = matching(cells, name::equals);
+    List<ColumnReader> matches = matching(columns, name::equals);
     if (matches.isEmpty() && named == null) {
-      matches = matching(cells, column -> fold(column).equals(fold(name)));
+      matches = matching(columns, other -> fold(other).equals(fold(name)));
     }
     if (matches.size() != 1) {
       throw new IllegalArgumentException(
@@ -73,13 +73,13 @@ final class RecordMapper {
                   component.getDeclaringRecord().getSimpleName(),
                   component.getName(),
                   matches.isEmpty() ? "none" : "more than one",
-                  cells.stream().map(cell -> cell.column().name()).toList()));
+                  columns.stream().map(column -> column.column().name()).toList()));
     }
     return matches.get(0);
   }
 
-  private static List<ColumnReader> matching(List<ColumnReader> cells, Predicate<String> name) {
-    return cells.stream().filter(cell -> name.test(cell.column().name())).toList();
+  private static List<ColumnReader> matching(List<ColumnReader> columns, Predicate<String> name) {
+    return columns.stream().filter(column -> name.test(column.column().name())).toList();
   }
 
   /** So that {@code addressLine1} finds {@code address_line1} as well as {@code address_line_1}. */

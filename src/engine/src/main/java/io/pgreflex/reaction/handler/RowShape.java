@@ -1,25 +1,24 @@
 package io.pgreflex.reaction.handler;
 
 import io.pgreflex.event.Relation;
-import io.pgreflex.value.ColumnDefinition;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** What is worked out once for all the rows of a relation. */
+/** The column readers and record mappers that all the rows of a relation share. */
 final class RowShape {
   private final Relation relation;
   private final List<String> names;
-  private final List<ColumnReader> cells;
+  private final List<ColumnReader> readers;
   private final Map<String, ColumnReader> byName = new HashMap<>();
   private final Map<Class<?>, RecordMapper> mappers = new ConcurrentHashMap<>();
 
   RowShape(Relation relation) {
     this.relation = relation;
-    names = relation.columns().stream().map(ColumnDefinition::name).toList();
-    cells = ColumnReader.of(relation.label(), relation.columns());
-    cells.forEach(cell -> byName.put(cell.column().name(), cell));
+    names = relation.columnNames();
+    readers = ColumnReader.of(relation.label(), relation.columns());
+    readers.forEach(reader -> byName.put(reader.column().name(), reader));
   }
 
   Relation relation() {
@@ -30,17 +29,17 @@ final class RowShape {
     return names;
   }
 
-  ColumnReader cell(String column) {
-    ColumnReader cell = byName.get(column);
-    if (cell == null) {
+  ColumnReader reader(String column) {
+    ColumnReader reader = byName.get(column);
+    if (reader == null) {
       throw new IllegalArgumentException(
           "The events of %s have no column %s. Their columns are %s."
               .formatted(relation.label(), column, names));
     }
-    return cell;
+    return reader;
   }
 
   RecordMapper mapper(Class<?> record) {
-    return mappers.computeIfAbsent(record, type -> new RecordMapper(cells, type));
+    return mappers.computeIfAbsent(record, type -> new RecordMapper(readers, type));
   }
 }

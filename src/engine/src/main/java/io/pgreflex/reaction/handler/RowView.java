@@ -23,18 +23,18 @@ final class RowView implements Row {
 
   @Override
   public boolean isSent(String column) {
-    return tuple.isSent(shape.cell(column).index());
+    return tuple.isSent(shape.reader(column).index());
   }
 
   @Override
   public boolean isNull(String column) {
-    return shape.cell(column).isNull(tuple);
+    return shape.reader(column).isNull(tuple);
   }
 
   @Override
   @SuppressWarnings("unchecked") // Class.cast would refuse long.class.
   public <T> @Nullable T get(String column, Class<T> type) {
-    return (T) shape.cell(column).reader(type).apply(tuple);
+    return (T) shape.reader(column).as(type).apply(tuple);
   }
 
   @Override

@@ -7,7 +7,10 @@ import io.pgreflex.event.Position;
 import java.time.Instant;
 import java.util.Iterator;
 
-/** Even a small one is read only once, so that a test finds what a large one would break. */
+/**
+ * A transaction that can be iterated once. That holds for a small one too, so that a test finds
+ * code that would fail on a large one.
+ */
 final class TransactionView implements Transaction {
   private final Commit commit;
   private final Iterator<Change> changes;

@@ -2,20 +2,20 @@ package io.pgreflex.reaction.handler;
 
 import org.jspecify.annotations.Nullable;
 
-/** From PostgreSQL's text to the Java type that a handler asked for. */
+/** Converts PostgreSQL's text to the Java type that a handler asked for. */
 interface ValueDecoder {
   /**
-   * @throws Misfit if the type cannot hold this value exactly
+   * @throws InexactValue if the type cannot hold this value exactly
    */
   @Nullable Object decode(String text);
 
-  /** It has no message, since only the {@link ColumnReader} that catches it knows the column. */
-  final class Misfit extends RuntimeException {
+  /** Has no message, since only the {@link ColumnReader} that catches it knows the column. */
+  final class InexactValue extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     static void unless(boolean fits) {
       if (!fits) {
-        throw new Misfit();
+        throw new InexactValue();
       }
     }
   }

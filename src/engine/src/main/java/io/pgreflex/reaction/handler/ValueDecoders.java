@@ -1,14 +1,14 @@
 package io.pgreflex.reaction.handler;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Tuple;
+import io.pgreflex.reaction.handler.ValueDecoder.InexactValue;
 import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ColumnType.Kind;
 import io.pgreflex.value.Interval;
 import io.pgreflex.value.NestedLiterals;
 import io.pgreflex.value.ValueText;
-import static java.util.Objects.requireNonNull;
-
-import io.pgreflex.reaction.handler.ValueDecoder.Misfit;
-import io.pgreflex.value.ColumnType.Kind;
 import java.lang.reflect.ParameterizedType;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses the {@link ValueDecoder} for a column's type and a Java type. */
 final class ValueDecoders {
-  /** The classes that {@link ValueText#parse} gives as they are, and for which kinds. */
+  /** The classes that {@link ValueText#parse} returns, and for which kinds. */
   private static final Map<Class<?>, Set<Kind>> PARSED =
       Map.of(
           Boolean.class, Set.of(Kind.BOOLEAN, Kind.JSON),
@@ -44,27 +44,27 @@ final class ValueDecoders {
 
   private ValueDecoders() {}
 
-  /** Null if no value of the type could be a {@code target}. */
+  /** Returns null if no value of the type can be a {@code target}. */
   static @Nullable ValueDecoder of(
-      ColumnReader cell, ColumnType type, java.lang.reflect.Type target) {
+      ColumnReader column, ColumnType type, java.lang.reflect.Type target) {
     if (target instanceof Class<?> plain) {
-      return ofClass(cell, type, plain == boolean.class ? Boolean.class : plain);
+      return ofClass(column, type, plain == boolean.class ? Boolean.class : plain);
     }
     if (target instanceof ParameterizedType generic) {
       List<java.lang.reflect.Type> arguments = List.of(generic.getActualTypeArguments());
       if (generic.getRawType() == List.class) {
-        return ofList(cell, type, arguments.get(0));
+        return ofList(column, type, arguments.get(0));
       }
       if (generic.getRawType() == Map.class
           && arguments.equals(List.of(String.class, Object.class))) {
-        return ofClass(cell, type, Map.class);
+        return ofClass(column, type, Map.class);
       }
     }
     return null;
   }
 
   private static @Nullable ValueDecoder ofClass(
-      ColumnReader cell, ColumnType type, Class<?> target) {
+      ColumnReader column, ColumnType type, Class<?> target) {
     Kind kind = type.kind();
     if (target == String.class) {
       return text -> text;
@@ -79,25 +79,25 @@ final class ValueDecoders {
     } else if (target.isEnum() && kind == Kind.TEXT) {
       return text -> constant(target, text);
     } else if (target.isRecord() && kind == Kind.COMPOSITE) {
-      return ofRecord(cell, type, target);
+      return ofRecord(column, type, target);
     }
     return ExactNumbers.decoder(kind, target);
   }
 
-  private static ValueDecoder ofRecord(ColumnReader cell, ColumnType composite, Class<?> record) {
+  private static ValueDecoder ofRecord(ColumnReader column, ColumnType composite, Class<?> record) {
     RecordMapper mapper =
-        new RecordMapper(ColumnReader.of(cell.label(), composite.fields()), record);
+        new RecordMapper(ColumnReader.of(column.label(), composite.fields()), record);
     return text -> {
       List<@Nullable String> fields = NestedLiterals.fields(composite, text);
-      Misfit.unless(fields != null);
+      InexactValue.unless(fields != null);
       return mapper.map(Tuple.of(requireNonNull(fields).toArray(String[]::new)));
     };
   }
 
   private static @Nullable ValueDecoder ofList(
-      ColumnReader cell, ColumnType type, java.lang.reflect.Type item) {
+      ColumnReader column, ColumnType type, java.lang.reflect.Type item) {
     if (item == Object.class) {
-      return ofClass(cell, type, List.class);
+      return ofClass(column, type, List.class);
     }
     ColumnType element = type.element();
     if (element == null) {
@@ -105,14 +105,14 @@ final class ValueDecoders {
     }
     // In a List<List<T>> each item is an array again, one dimension down.
     boolean nested = item instanceof ParameterizedType inner && inner.getRawType() == List.class;
-    ValueDecoder items = of(cell, nested ? type : element, item);
+    ValueDecoder items = of(column, nested ? type : element, item);
     if (items == null) {
       return null;
     }
     return text -> {
       List<@Nullable Object> values = new ArrayList<>();
       for (Object part : NestedLiterals.elements(type, text)) {
-        Misfit.unless(nested == (part instanceof List));
+        InexactValue.unless(nested == (part instanceof List));
         String partText =
             part instanceof List<?> row ? NestedLiterals.array(type, row) : (String) part;
         values.add(partText == null ? null : items.decode(partText));
@@ -123,7 +123,7 @@ final class ValueDecoders {
 
   private static <T> @Nullable T parse(ColumnType type, String text, Class<T> target) {
     Object value = ValueText.parse(type, text);
-    Misfit.unless(value == null || target.isInstance(value));
+    InexactValue.unless(value == null || target.isInstance(value));
     return target.cast(value);
   }
 
@@ -134,14 +134,14 @@ final class ValueDecoders {
     return time.equals(OffsetDateTime.MIN) ? Instant.MIN : time.toInstant();
   }
 
-  private static Duration duration(Interval span) {
-    Misfit.unless(span.months() == 0);
-    return Duration.ofDays(span.days()).plus(span.micros(), ChronoUnit.MICROS);
+  private static Duration duration(Interval interval) {
+    InexactValue.unless(interval.months() == 0);
+    return Duration.ofDays(interval.days()).plus(interval.micros(), ChronoUnit.MICROS);
   }
 
-  private static Period period(Interval span) {
-    Misfit.unless(span.micros() == 0);
-    return Period.of(0, span.months(), span.days()).normalized();
+  private static Period period(Interval interval) {
+    InexactValue.unless(interval.micros() == 0);
+    return Period.of(0, interval.months(), interval.days()).normalized();
   }
 
   /** The label {@code on hold} is the constant of that exact name, or else {@code ON_HOLD}. */
@@ -154,7 +154,7 @@ final class ValueDecoders {
         match = constant;
       }
     }
-    Misfit.unless(match != null);
+    InexactValue.unless(match != null);
     return requireNonNull(match);
   }
 }

@@ -1,9 +1,9 @@
 package io.pgreflex.reaction.http;
 
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.pgreflex.event.Event;
 import io.pgreflex.template.TextTemplate;
 import io.pgreflex.value.ExactJson;
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Locale;
@@ -11,8 +11,8 @@ import org.apache.commons.text.StringEscapeUtils;
 
 /** Renders a body so that no value can change its structure. */
 final class BodyTemplate {
-  // No template and no PostgreSQL text has this character.
-  private static final char HOLE = '\0';
+  // Marks the place of a value. No template and no PostgreSQL text has this character.
+  private static final char PLACEHOLDER = '\0';
 
   private BodyTemplate() {}
 
@@ -35,14 +35,14 @@ final class BodyTemplate {
             event,
             value -> {
               values.add(value);
-              return String.valueOf(HOLE);
+              return String.valueOf(PLACEHOLDER);
             });
     StringBuilder json = new StringBuilder();
     boolean quoted = false;
     boolean escaped = false;
     for (int i = 0; i < frame.length(); i++) {
       char next = frame.charAt(i);
-      if (next != HOLE || values.isEmpty()) {
+      if (next != PLACEHOLDER || values.isEmpty()) {
         json.append(next);
       } else if (quoted) {
         JsonStringEncoder.getInstance().quoteAsString(values.remove(), json);

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The headers of the config, and the rules that keep an event's text inside a header's value. */
+/** The configured headers, and the checks that keep an event's text inside a header's value. */
 final class HeaderTemplates {
   static final String CONTENT_TYPE = "content-type";
   private static final Pattern NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
@@ -28,7 +28,7 @@ final class HeaderTemplates {
     }
   }
 
-  /** They may be credentials, and so are only for the origin of {@code baseUrl}. */
+  /** These may be credentials, and so are sent only to the origin of {@code baseUrl}. */
   Map<String, String> configured() {
     return configured;
   }
@@ -54,7 +54,7 @@ final class HeaderTemplates {
     return name;
   }
 
-  /** Percent-encodes all but printable ASCII. */
+  /** Percent-encodes everything except printable ASCII. */
   static String escape(String text) {
     return UNSAFE.matcher(text).replaceAll(found -> WebhookUrls.escape(found.group()));
   }

@@ -8,21 +8,21 @@ import io.pgreflex.pipeline.Sink;
 import java.util.List;
 
 /** Sends events to a webhook. */
-record HttpReaction(RequestFactory requests, WebhookClient courier, int batchSize)
+record HttpReaction(RequestFactory requests, WebhookClient client, int batchSize)
     implements Reaction {
   @Override
   public Sink open(CheckpointOwner owner) {
-    requests.calls().warnOfUnusedRoutes();
-    return new HttpSink(requests, courier, batchSize);
+    requests.routes().warnOfUnusedRoutes();
+    return new HttpSink(requests, client, batchSize);
   }
 
   @Override
   public void check(Relation followed) {
-    requests.calls().check(followed);
+    requests.routes().check(followed);
   }
 
   @Override
   public List<Fault> diagnose() {
-    return courier.diagnose(requests.addresses().base());
+    return client.diagnose(requests.urls().base());
   }
 }

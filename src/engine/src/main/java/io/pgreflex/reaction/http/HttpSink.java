@@ -1,31 +1,24 @@
 package io.pgreflex.reaction.http;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.template.TemplateException;
-import static java.util.Objects.requireNonNull;
-
 import io.vertx.core.http.HttpClient;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Sends one request at a time. A batch is what has already arrived; nothing waits to fill one. */
-final class HttpSink implements Sink {
+/** Sends one request at a time. A batch holds the events at hand, and never waits for more. */
+record HttpSink(RequestFactory requests, WebhookClient webhook, int batchSize, HttpClient client)
+    implements Sink {
   private static final int MAX_BATCH_BYTES = 1 << 20;
 
-  private final RequestFactory requests;
-  private final WebhookClient webhookClient;
-  private final int batchSize;
-  private final HttpClient client;
-
-  HttpSink(RequestFactory requests, WebhookClient webhookClient, int batchSize) {
-    this.requests = requests;
-    this.webhookClient = webhookClient;
-    this.batchSize = batchSize;
-    this.client = webhookClient.connect();
+  HttpSink(RequestFactory requests, WebhookClient webhook, int batchSize) {
+    this(requests, webhook, batchSize, webhook.connect());
   }
 
   @Override
@@ -51,7 +44,7 @@ final class HttpSink implements Sink {
     var unused = client.close();
   }
 
-  /** The requests that will go as one, which stand for the events in [from, to). */
+  /** The requests that will be sent as one batch. They belong to the events in [from, to). */
   private final class Pending {
     private final List<Event> events;
     private final List<WebhookRequest> parts = new ArrayList<>();
@@ -84,22 +77,22 @@ final class HttpSink implements Sink {
       WebhookRequest request =
           batchSize > 1 && head.canBatch() ? WebhookRequest.batch(parts) : parts.get(0);
       parts.clear();
-      WebhookResponse answer;
+      WebhookResponse response;
       try {
-        answer = webhookClient.send(client, request);
+        response = webhook.send(client, request);
       } catch (Fault outage) {
         throw new PartialWrite(events.get(from), outage);
       }
-      if (answer.isSuccess()) {
+      if (response.isSuccess()) {
         return;
       }
-      Fault failure = answer.failure(head);
+      Fault failure = response.failure(head);
       if (failure.kind() != Fault.Kind.DATA) {
-        // Without the receiver's words, since the open readiness probe shows an outage.
+        // The response's body is left out, since the public readiness probe shows an outage.
         throw new PartialWrite(events.get(from), failure);
       }
-      String reason = requests.redactor().reason(answer.body(), head);
-      throw Rejection.ofAll(from, to, answer.describe(head, reason));
+      String reason = requests.redactor().reason(response.body(), head);
+      throw Rejection.ofAll(from, to, response.describe(head, reason));
     }
 
     private boolean fits(WebhookRequest request) {

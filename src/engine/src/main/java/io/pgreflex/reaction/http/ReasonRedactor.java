@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -16,8 +17,8 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a receiver's reason fit for a dead letter: one short line, without what the config has put
- * in the request. Receivers often repeat a request's URL, headers or body in their errors.
+ * Shortens a receiver's error message to one line for a dead letter, and hides the configured
+ * values in it. Receivers often repeat a request's URL, headers or body in their errors.
  */
 final class ReasonRedactor {
   private static final String HIDDEN = "********";
@@ -55,25 +56,23 @@ final class ReasonRedactor {
     return StringUtils.abbreviate(BLANK.matcher(text).replaceAll(" ").strip(), MAX_LENGTH);
   }
 
-  /** The longest come first, since one may hold another. */
+  /** The longest come first, since one secret may contain another. */
   private List<String> secrets(WebhookRequest.Head request) {
     List<String> all = new ArrayList<>(configured);
-    request
-        .headers()
-        .forEach(
-            (name, value) -> {
-              if (!name.equals(HeaderTemplates.CONTENT_TYPE)) {
-                all.add(value);
-                all.add(value.replaceFirst("^\\w+ +", ""));
-                find(WORD, value).forEach(all::add);
-              }
-            });
+    for (Map.Entry<String, String> header : request.headers().entrySet()) {
+      String value = header.getValue();
+      if (!header.getKey().equals(HeaderTemplates.CONTENT_TYPE)) {
+        all.add(value);
+        all.add(value.replaceFirst("^\\w+ +", ""));
+        find(WORD, value).forEach(all::add);
+      }
+    }
     URI url = request.url();
     all.add(url.getPath());
     find(SEGMENT, url.getPath()).forEach(all::add);
     find(ARGUMENT, url.getRawQuery()).map(QueryStringDecoder::decodeComponent).forEach(all::add);
     return all.stream()
-        // Matching takes stack for each escape, so a long one is hidden piece by piece.
+        // A regex needs stack for each escape, so a long secret is hidden piece by piece.
         .flatMap(secret -> find(PIECE, secret))
         .filter(secret -> secret.length() >= SHORTEST_SECRET)
         .distinct()

@@ -12,31 +12,31 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Makes the requests of an event. */
+/** Builds the requests for an event. */
 record RequestFactory(
-    RequestRoutes calls,
+    RequestRoutes routes,
     EventFormat format,
-    WebhookUrls addresses,
+    WebhookUrls urls,
     HeaderTemplates headers,
     ReasonRedactor redactor) {
   /**
    * @throws TemplateException if a template needs what the event lacks
-   * @throws Fault of kind DATA if the event asks for a URL or a header that it may not have
+   * @throws Fault of kind DATA if the event names a URL or a header that is not allowed /
    */
   List<WebhookRequest> of(Event event) {
-    RequestTemplate call = calls.resolve(event.relation(), event.operation());
-    if (call == null) {
+    RequestTemplate template = routes.resolve(event.relation(), event.operation());
+    if (template == null) {
       return List.of();
     }
-    WebhookRequest.Head head = head(call, event);
-    TextTemplate template = call.body();
-    if (template != null) {
+    WebhookRequest.Head head = head(template, event);
+    TextTemplate bodyTemplate = template.body();
+    if (bodyTemplate != null) {
       String type =
           head.headers().computeIfAbsent(HeaderTemplates.CONTENT_TYPE, name -> EncodedEvent.JSON);
-      Buffer body = Buffer.buffer(BodyTemplate.render(template, event, type));
+      Buffer body = Buffer.buffer(BodyTemplate.render(bodyTemplate, event, type));
       return List.of(new WebhookRequest(head, event.id(), body));
     }
-    if (call.method() == HttpSettings.Method.GET) {
+    if (template.method() == HttpSettings.Method.GET) {
       return List.of(new WebhookRequest(head, event.id(), Buffer.buffer()));
     }
     List<WebhookRequest> requests = new ArrayList<>(1);
@@ -49,28 +49,28 @@ record RequestFactory(
     return requests;
   }
 
-  private WebhookRequest.Head head(RequestTemplate call, Event event) {
-    MessageHeaders routing = MessageHeaders.of(event);
-    String named = routing.get("url");
-    URI url = named == null ? call.fixedUrl() : addresses.resolve(named);
+  private WebhookRequest.Head head(RequestTemplate template, Event event) {
+    MessageHeaders message = MessageHeaders.of(event);
+    String named = message.get("url");
+    URI url = named == null ? template.fixedUrl() : urls.resolve(named);
     boolean fixed = named == null && url != null;
     if (url == null) {
-      url = addresses.resolve(call.url().render(event, WebhookUrls::escape));
+      url = urls.resolve(template.url().render(event, WebhookUrls::escape));
     }
-    // The config has the last word, so that no event can replace a credential.
+    // Configured headers are applied last, so that no event can replace a credential.
     Map<String, String> all = new HashMap<>();
-    routing
-        .headers()
-        .forEach(
-            (name, value) -> all.put(HeaderTemplates.name(name), HeaderTemplates.escape(value)));
-    boolean atBase = addresses.isAtBase(url);
+    Map<String, String> given = message.headers();
+    given.forEach(
+        (name, value) -> all.put(HeaderTemplates.name(name), HeaderTemplates.escape(value)));
+    boolean atBase = urls.isAtBase(url);
     if (atBase) {
       all.putAll(headers.configured());
     }
     if (atBase || named == null) {
-      call.headers()
+      template
+          .headers()
           .forEach((name, value) -> all.put(name, value.render(event, HeaderTemplates::escape)));
     }
-    return new WebhookRequest.Head(call.method(), url, fixed, all);
+    return new WebhookRequest.Head(template.method(), url, fixed, all);
   }
 }

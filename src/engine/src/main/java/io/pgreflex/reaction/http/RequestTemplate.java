@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A compiled {@link HttpSettings.Entry}.
  *
- * @param fixedUrl the whole URL if no event has a part in it
+ * @param fixedUrl the whole URL, if it does not depend on the event
  */
 record RequestTemplate(
     HttpSettings.Method method,
@@ -30,11 +30,11 @@ record RequestTemplate(
   /**
    * @param path the keys that lead to the entry
    */
-  static RequestTemplate of(HttpSettings.Entry entry, WebhookUrls addresses, List<String> path) {
+  static RequestTemplate of(HttpSettings.Entry entry, WebhookUrls urls, List<String> path) {
     String url = requireNonNullElse(entry.url(), "");
     URI fixedUrl;
     try {
-      fixedUrl = url.contains("{{") ? null : addresses.resolve(url);
+      fixedUrl = url.contains("{{") ? null : urls.resolve(url);
     } catch (Fault e) {
       throw new BadSetting(e.getMessage(), below(path, "url"));
     }

@@ -11,11 +11,11 @@ import io.pgreflex.postgres.login.VertxLogin;
 import io.vertx.core.http.HttpConnection;
 
 /**
- * Stands between Netty's decoder and Vert.x, which takes any 1xx but 100 and 103 for the final
- * answer, and drops a status whose headers are too large or malformed.
+ * Filters responses between Netty's decoder and Vert.x. Vert.x takes any 1xx except 100 and 103 for
+ * the final response, and drops a response whose headers are too large or malformed.
  */
 final class ResponseFilter extends ChannelInboundHandlerAdapter {
-  // What the decoder makes up when the first line is not HTTP.
+  // The status that the decoder reports when the first line is not HTTP.
   private static final int NO_STATUS = 999;
 
   private boolean interim;

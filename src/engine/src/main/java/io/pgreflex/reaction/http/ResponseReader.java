@@ -7,8 +7,8 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientResponse;
 
 /**
- * Reads a response on its event loop. The status alone decides, so a body that is endless, stalls
- * or breaks off costs only the connection.
+ * Reads a response on its event loop. Only the status decides the outcome, so a body that is
+ * endless, stalls or breaks off costs only the connection.
  */
 final class ResponseReader {
   private static final int KEPT_BYTES = 8192;
@@ -17,7 +17,7 @@ final class ResponseReader {
   private static final long MAX_WAIT_MS = 1000;
 
   private final HttpClientResponse response;
-  private final Promise<WebhookResponse> answer = Promise.promise();
+  private final Promise<WebhookResponse> result = Promise.promise();
   private final Buffer kept = Buffer.buffer(0);
   private long bytes;
 
@@ -30,7 +30,7 @@ final class ResponseReader {
     long timer = vertx.setTimer(MAX_WAIT_MS, late -> reader.abandon());
     response.exceptionHandler(broken -> reader.finish(false));
     response.handler(reader::take).endHandler(end -> reader.finish(true));
-    return reader.answer.future().onComplete(done -> vertx.cancelTimer(timer));
+    return reader.result.future().onComplete(done -> vertx.cancelTimer(timer));
   }
 
   private void take(Buffer chunk) {
@@ -44,7 +44,7 @@ final class ResponseReader {
   }
 
   private void abandon() {
-    if (!answer.future().isComplete()) {
+    if (!result.future().isComplete()) {
       finish(false);
       var unused = response.request().connection().close();
     }
@@ -53,9 +53,9 @@ final class ResponseReader {
   private void finish(boolean ended) {
     String body = kept.toString();
     if (!ended || bytes > kept.length()) {
-      // The last word may be the first half of a secret, which nothing would recognise.
+      // The last word may be the first half of a secret, which the redactor would not find.
       body = body.substring(0, Math.max(0, Math.max(body.lastIndexOf(' '), body.lastIndexOf('"'))));
     }
-    answer.tryComplete(WebhookResponse.of(response.statusCode(), response.headers(), body));
+    result.tryComplete(WebhookResponse.of(response.statusCode(), response.headers(), body));
   }
 }

@@ -28,13 +28,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import javax.net.ssl.SSLException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Carries the requests of all of a reaction's sinks, and keeps them to the pace that is asked. */
+/** Sends the requests of all of a reaction's sinks, and makes them all honour Retry-After. */
 final class WebhookClient {
-  /** Started by the first request, so that a host without webhooks has no such thread. */
+  /** Started on first use, so that a host without webhooks has no such threads. */
   private static final class Loop {
     static final Vertx VERTX = EventLoops.of(2);
   }
@@ -77,35 +78,32 @@ final class WebhookClient {
   }
 
   /**
-   * @throws Fault if no answer came in time
+   * @throws Fault if no response came in time
    */
   WebhookResponse send(HttpClient client, WebhookRequest request) {
     URI url = request.head().url();
-    awaitTurn(url);
+    awaitRetryAfter(url);
     CompletableFuture<HttpClientResponse> head = new CompletableFuture<>();
-    Future<WebhookResponse> answered =
+    Function<HttpClientResponse, Future<WebhookResponse>> read =
+        response -> {
+          head.complete(response);
+          return ResponseReader.read(Loop.VERTX, response);
+        };
+    Future<WebhookResponse> responded =
         client
             .request(options(request))
-            .compose(
-                opened ->
-                    opened
-                        .send(request.body())
-                        .compose(
-                            response -> {
-                              head.complete(response);
-                              return ResponseReader.read(Loop.VERTX, response);
-                            }))
+            .compose(opened -> opened.send(request.body()).compose(read))
             .onFailure(head::completeExceptionally);
     try {
-      // Only the status must come in time. The reader has a limit of its own for the body.
+      // The time-out covers only the status. The reader has its own limit for the body.
       var unused = Timeouts.await(head, Duration.ofMillis(timeoutMs));
-      WebhookResponse answer = answered.toCompletionStage().toCompletableFuture().get();
-      Duration pause = answer.pause();
+      WebhookResponse response = responded.toCompletionStage().toCompletableFuture().get();
+      Duration pause = response.pause();
       if (pause != null) {
         notBefore.accumulateAndGet(
             System.nanoTime() + pause.toNanos(), (old, next) -> next - old > 0 ? next : old);
       }
-      return answer;
+      return response;
     } catch (ExecutionException e) {
       throw unreachable(url, e);
     } catch (TimeoutException e) {
@@ -127,8 +125,8 @@ final class WebhookClient {
     }
   }
 
-  /** A long pause is waited out by the lane, which can be paused or stopped meanwhile. */
-  private void awaitTurn(URI url) {
+  /** A long pause is reported as an outage, so that the lane can be paused or stopped meanwhile. */
+  private void awaitRetryAfter(URI url) {
     Duration wait = Duration.ofNanos(notBefore.get() - System.nanoTime());
     if (wait.compareTo(LONGEST_SLEEP) > 0) {
       throw Fault.outage(

@@ -1,9 +1,9 @@
 package io.pgreflex.reaction.http;
 
-import io.pgreflex.format.EncodedEvent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.format.EncodedEvent;
 import io.vertx.core.buffer.Buffer;
 import java.net.URI;
 import java.util.HashMap;
@@ -18,9 +18,9 @@ import java.util.UUID;
  */
 record WebhookRequest(WebhookRequest.Head head, String id, Buffer body) {
   /**
-   * What the events of one request must have in common.
+   * The parts that all the events in one request must share.
    *
-   * @param fixed whether the URL is the config's alone, so that no event is to blame for it
+   * @param fixed whether the URL comes only from the config, so that no event is to blame for it
    */
   record Head(HttpSettings.Method method, URI url, boolean fixed, Map<String, String> headers) {
     boolean canBatch() {
@@ -29,7 +29,7 @@ record WebhookRequest(WebhookRequest.Head head, String id, Buffer body) {
     }
   }
 
-  /** A JSON array of the bodies. Its id is the same only for the very same events. */
+  /** Joins the bodies into a JSON array. Its id is the same only for exactly the same events. */
   static WebhookRequest batch(List<WebhookRequest> parts) {
     Head head = parts.get(0).head;
     Map<String, String> headers = new HashMap<>(head.headers);

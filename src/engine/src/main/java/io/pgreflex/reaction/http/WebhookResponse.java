@@ -1,8 +1,8 @@
 package io.pgreflex.reaction.http;
 
+import io.netty.handler.codec.DateFormatter;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.netty.handler.codec.DateFormatter;
 import io.vertx.core.MultiMap;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,10 +10,10 @@ import java.util.Date;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a webhook has answered, and who is to blame for it.
+ * A webhook's response, and the failure that it stands for.
  *
- * @param pause what Retry-After asked for, or null without that header
- * @param body the start of a refusal's body. It may repeat secrets: see {@link ReasonRedactor}
+ * @param pause the value of Retry-After, or null without that header
+ * @param body the start of an error's body. It may repeat secrets: see {@link ReasonRedactor}
  */
 record WebhookResponse(int status, @Nullable Duration pause, String body) {
   private static final double MAX_PAUSE_SECONDS = 3600;
@@ -26,7 +26,7 @@ record WebhookResponse(int status, @Nullable Duration pause, String body) {
     return status / 100 == 2;
   }
 
-  /** The one table from a status to a failure. The kind DATA blames the events of the request. */
+  /** Maps the status to a failure. The kind DATA blames the events of the request. */
   Fault failure(WebhookRequest.Head request) {
     String problem = describe(request, "");
     Fault refused = new Fault(FailureCode.BAD_DATA, problem);
@@ -38,22 +38,22 @@ record WebhookResponse(int status, @Nullable Duration pause, String body) {
                   FailureCode.LOGIN_REFUSED, problem, "Check token, headers and signingSecret.");
           case 101, 404, 405, 410, 501 ->
               new Fault(
-                  FailureCode.BAD_SETUP, problem, "Check baseUrl, and the route's url and method.");
+                  Fault.Kind.SETUP, problem, "Check baseUrl, and the route's url and method.");
           case 300, 301, 302, 303, 304, 305, 307, 308 ->
               new Fault(
-                  FailureCode.BAD_SETUP, problem, "Redirects are not followed: use the final URL.");
-          // A 500 is as often a crash on one body. If every event gets one, the pipeline sees that.
+                  Fault.Kind.SETUP, problem, "Redirects are not followed: use the final URL.");
+          // A 500 is often a crash on one body. If every event gets one, the pipeline notices.
           default -> status > 500 ? Fault.outage(problem) : refused;
         };
     if (pause != null) {
       return Fault.outage(problem);
     }
-    // Where an event had a part in the URL, what looks like a wrong set-up may be its fault alone.
+    // If the URL depends on an event, what looks like a wrong set-up may be that event's fault.
     return fault.kind() == Fault.Kind.SETUP && !request.fixed() && status < 500 ? refused : fault;
   }
 
   /**
-   * @param reason the receiver's own words, or empty
+   * @param reason the receiver's error message, or empty
    */
   String describe(WebhookRequest.Head request, String reason) {
     String start = WebhookUrls.origin(request.url()) + " answered " + status;

@@ -1,11 +1,11 @@
 package io.pgreflex.reaction.http;
 
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.fault.Fault;
-import io.pgreflex.reaction.HostAndPort;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.reaction.HostAndPort;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLEncoder;
@@ -15,10 +15,13 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Where requests may go. A path or a query may be a secret, so only an origin is ever shown. */
+/**
+ * Resolves and checks the URLs of requests. Messages show only the origin, since a path or a query
+ * may be a secret.
+ */
 final class WebhookUrls {
   private static final Pattern ABSOLUTE = Pattern.compile("[a-zA-Z][\\w+.-]*:.*", Pattern.DOTALL);
-  // A server may decode these, and then leave the path that was allowed.
+  // A server may decode and resolve dot segments, and so leave the allowed path.
   private static final Pattern DOT_SEGMENT = Pattern.compile("[/\\\\]\\.\\.?([/\\\\;]|$)");
   private static final int MAX_LENGTH = 8192;
 
@@ -38,8 +41,8 @@ final class WebhookUrls {
   }
 
   /**
-   * @param url absolute, or what follows the base's path
-   * @throws Fault of kind DATA if requests may not go there
+   * @param url absolute, or relative to the base URL
+   * @throws Fault of kind DATA if the URL is not allowed
    */
   URI resolve(String url) {
     URI target = parse(ABSOLUTE.matcher(url).matches() ? url : belowBase(url));
@@ -61,7 +64,7 @@ final class WebhookUrls {
     return url.getScheme().toLowerCase(Locale.ROOT) + "://" + server(url);
   }
 
-  /** Of a URL that has been checked here. */
+  /** The server of a URL that this class has checked. */
   static HostAndPort server(URI url) {
     return requireNonNull(serverOrNull(url));
   }

@@ -19,25 +19,17 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Prints a line for each change: its template's text, or without a template the event as JSON. */
-final class LogReaction implements Reaction {
+/**
+ * Prints a line for each change: its template's text, or without a template the event as JSON.
+ *
+ * @param unbuffered the stream that {@code out} writes to
+ */
+record LogReaction(Routes<TextTemplate> routes, PrintStream out, OutputStream unbuffered)
+    implements Reaction {
   private static final TextTemplate WHOLE_EVENT = TextTemplate.compile("{{json this}}");
-  // What could end a line, drive a terminal, or reorder what a reader sees.
+  // Characters that could end a line, control a terminal, or reorder the displayed text.
   private static final Pattern UNPRINTABLE =
       Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}]");
-
-  private final Routes<TextTemplate> routes;
-  private final PrintStream out;
-  private final OutputStream unbuffered;
-
-  /**
-   * @param unbuffered the file below {@code out}
-   */
-  LogReaction(Routes<TextTemplate> routes, PrintStream out, OutputStream unbuffered) {
-    this.unbuffered = unbuffered;
-    this.routes = routes;
-    this.out = out;
-  }
 
   @Override
   public void check(Relation followed) {
@@ -86,7 +78,7 @@ final class LogReaction implements Reaction {
   /** One write, so that the lines of concurrent sinks do not mix. */
   private void flush(StringBuilder lines) {
     byte[] bytes = lines.toString().getBytes(UTF_8);
-    // A PrintStream never forgets a failure, so after one it cannot tell how a write went.
+    // A PrintStream's error flag is never cleared, so after a failure it cannot report another.
     if (out.checkError()) {
       try {
         unbuffered.write(bytes);

@@ -1,12 +1,12 @@
 package io.pgreflex.reaction.script;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
+import io.pgreflex.event.RowJson;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.value.ColumnDefinition;
-import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -37,19 +37,19 @@ final class ScriptArguments {
     out.writeStringField("transaction_type", event.operation().name().toLowerCase(Locale.ROOT));
     out.writeStringField("schema_name", relation.schema());
     out.writeStringField("table_name", relation.name());
-    writeRow(out, "row", relation, event.after() != null ? event.after() : event.before());
+    writeRow(out, "row", relation, event.row());
     if (event.operation() == Operation.UPDATE) {
       writeRow(out, "old_row", relation, event.oldRow());
     }
   }
 
-  /** The runner takes a gap to the script's function of that name, and not to {@code main}. */
+  /** The runner passes a gap to the script's function {@code gap}, and not to {@code main}. */
   private static void writeMessage(JsonGenerator out, Relation shape, @Nullable Tuple message)
       throws IOException {
     if (message == null) {
       out.writeStringField("gap", shape.name());
     } else {
-      writeColumns(out, shape, message);
+      RowJson.writeFields(out, shape, message, ScriptValues::write);
     }
   }
 
@@ -58,19 +58,8 @@ final class ScriptArguments {
       JsonGenerator out, String name, Relation relation, @Nullable Tuple row) throws IOException {
     out.writeObjectFieldStart(name);
     if (row != null) {
-      writeColumns(out, relation, row);
+      RowJson.writeFields(out, relation, row, ScriptValues::write);
     }
     out.writeEndObject();
-  }
-
-  private static void writeColumns(JsonGenerator out, Relation relation, Tuple row)
-      throws IOException {
-    for (int i = 0; i < row.size(); i++) {
-      if (row.isSent(i)) {
-        ColumnDefinition column = relation.columns().get(i);
-        out.writeFieldName(column.name());
-        ScriptValues.write(out, column.type(), row.text(i));
-      }
-    }
   }
 }

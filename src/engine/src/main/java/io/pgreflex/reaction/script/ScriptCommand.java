@@ -1,9 +1,9 @@
 package io.pgreflex.reaction.script;
 
-import io.pgreflex.fault.Fault;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.fault.Fault;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -14,11 +14,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** How a script's process is started: with which program, where, and with which variables. */
+/** The program, arguments and environment with which a script's process is started. */
 record ScriptCommand(
-    String reaction, Path script, List<String> command, Map<String, String> variables) {
+    String reaction, Path script, List<String> arguments, Map<String, String> variables) {
   private static final Pattern TYPESCRIPT = Pattern.compile("\\.([cm]?ts|tsx)$");
-  // What a runtime needs to find its caches, its locale and the certificates to trust.
+  // The variables that a runtime needs to find its caches, locale and trusted certificates.
   private static final List<String> INHERITED =
       List.of(
           "PATH",
@@ -45,19 +45,20 @@ record ScriptCommand(
     Path script = settings.script().toAbsolutePath();
     boolean typescript = TYPESCRIPT.matcher(script.toString()).find();
     ScriptRuntime chosen = settings.runtime();
-    List<ScriptRuntime> engines =
+    List<ScriptRuntime> runtimes =
         chosen == null ? List.of(ScriptRuntime.values()) : List.of(chosen);
-    for (ScriptRuntime engine : engines) {
-      Optional<List<String>> command =
-          engine.command(variables.getOrDefault("PATH", ""), typescript);
-      if (command.isPresent()) {
-        return new ScriptCommand(reaction, script, command.get(), variables);
+    for (ScriptRuntime runtime : runtimes) {
+      Optional<List<String>> arguments =
+          runtime.command(variables.getOrDefault("PATH", ""), typescript);
+      if (arguments.isPresent()) {
+        return new ScriptCommand(reaction, script, arguments.get(), variables);
       }
     }
     throw new Fault(
         Fault.Kind.OUTAGE,
         "Nothing on the PATH can run %s (looked for %s)."
-            .formatted(script, engines.stream().map(ScriptRuntime::program).collect(joining(", "))),
+            .formatted(
+                script, runtimes.stream().map(ScriptRuntime::program).collect(joining(", "))),
         typescript
             ? "TypeScript needs Bun, Deno, or Node 22.6 or later."
             : "JavaScript needs Bun, Deno, or Node 20 or later.");
@@ -65,7 +66,7 @@ record ScriptCommand(
 
   /** Starts the runner, with its output going to the log. */
   Process start(Path socket, Path progress) throws IOException {
-    ProcessBuilder builder = new ProcessBuilder(command);
+    ProcessBuilder builder = new ProcessBuilder(arguments);
     builder.directory(requireNonNull(script.getParent()).toFile());
     Map<String, String> environment = builder.environment();
     environment.clear();

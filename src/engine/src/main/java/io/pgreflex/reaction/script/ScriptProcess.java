@@ -1,9 +1,9 @@
 package io.pgreflex.reaction.script;
 
-import io.pgreflex.fault.Fault;
-import io.pgreflex.value.ExactJson;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.fault.Fault;
+import io.pgreflex.value.ExactJson;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -19,17 +19,17 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One process that runs runner.js and the script. It is of no use after a failure.
+ * A process that runs runner.js and the script. It must be discarded after a failure.
  *
  * <p>Events go over a {@link ScriptSocket}, which the script's own output cannot reach: one line of
  * JSON each, and an empty line to end the batch. The child answers with one line, once the script
- * has loaded and after each batch. Before each call it writes to a file how many it has begun. That
- * wakes nobody, and still tells which call it was that hung or crashed.
+ * has loaded and after each batch. Before each call it writes the number of calls begun to a file.
+ * That costs no wake-up here, and still shows which call hung or crashed.
  */
 final class ScriptProcess implements AutoCloseable {
   static final String END = "\n";
 
-  /** Ends a batch, and asks for what its last call returned. */
+  /** Ends a batch, and asks for the return value of its last call. */
   static final String END_WITH_RESULT = "?\n";
 
   private static final Logger LOG = Logger.getLogger(ScriptProcess.class);
@@ -60,14 +60,14 @@ final class ScriptProcess implements AutoCloseable {
   /**
    * @throws Fault an outage, if the script does not load
    */
-  static ScriptProcess start(ScriptCommand launch) {
+  static ScriptProcess start(ScriptCommand command) {
     try {
       // Only this user can enter the folder, and it is gone once both sides have opened its files.
       Path folder = Files.createTempDirectory("pgreflex");
       Path socket = folder.resolve("socket");
       Path progress = folder.resolve("progress");
       try {
-        return spawn(launch, socket, Files.createFile(progress)).loaded(launch);
+        return spawn(command, socket, Files.createFile(progress)).loaded(command);
       } finally {
         for (Path each : List.of(socket, progress, folder)) {
           Files.deleteIfExists(each);
@@ -76,8 +76,8 @@ final class ScriptProcess implements AutoCloseable {
     } catch (IOException e) {
       throw new Fault(
           Fault.Kind.OUTAGE,
-          "Script " + launch + " cannot be started: " + e + ".",
-          "It needs " + launch.command().get(0) + " to run, and a writable temporary folder.");
+          "Script " + command + " cannot be started: " + e + ".",
+          "It needs " + command.arguments().get(0) + " to run, and a writable temporary folder.");
     }
   }
 
@@ -119,7 +119,7 @@ final class ScriptProcess implements AutoCloseable {
 
   @Override
   public void close() {
-    // Through its handle, since Process.destroy would drop the output that is still unread.
+    // Killed through its handle, since Process.destroy would drop output that is still unread.
     List<ProcessHandle> descendants = process.descendants().toList();
     process.toHandle().destroyForcibly();
     descendants.forEach(ProcessHandle::destroyForcibly);
@@ -133,13 +133,13 @@ final class ScriptProcess implements AutoCloseable {
     }
   }
 
-  private static ScriptProcess spawn(ScriptCommand launch, Path socket, Path progress)
+  private static ScriptProcess spawn(ScriptCommand command, Path socket, Path progress)
       throws IOException {
     FileChannel counter = FileChannel.open(progress, StandardOpenOption.READ);
     ScriptSocket scriptSocket = new ScriptSocket();
     try {
       scriptSocket.listen(socket);
-      return new ScriptProcess(launch.start(socket, progress), scriptSocket, counter);
+      return new ScriptProcess(command.start(socket, progress), scriptSocket, counter);
     } catch (IOException e) {
       try (scriptSocket;
           counter) {
@@ -148,16 +148,16 @@ final class ScriptProcess implements AutoCloseable {
     }
   }
 
-  private ScriptProcess loaded(ScriptCommand launch) {
+  private ScriptProcess loaded(ScriptCommand command) {
     try {
       Failure failure = run(ByteBuffer.allocate(0), LOAD_TIMEOUT);
       if (failure == null) {
         return this;
       }
-      LOG.warnf("Script %s did not load: %s", launch, failure.trace);
+      LOG.warnf("Script %s did not load: %s", command, failure.trace);
       throw new Fault(
           Fault.Kind.OUTAGE,
-          "Script " + launch + " did not load (" + failure.reason + ").",
+          "Script " + command + " did not load (" + failure.reason + ").",
           "Its events wait until the file is fixed.");
     } catch (Fault e) {
       close();

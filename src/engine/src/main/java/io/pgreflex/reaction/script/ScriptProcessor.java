@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Calls a script as a reaction would, and keeps what its {@code main} returns. */
+/** Calls a script for a workflow's step, and returns the result of its {@code main}. */
 final class ScriptProcessor implements EventProcessor {
   private final Supplier<ScriptSink> opener;
   private @Nullable ScriptSink sink;

@@ -19,7 +19,7 @@ public enum ScriptRuntime {
 
   private static final String STRIP_TYPES = "--experimental-strip-types";
 
-  /** The command that runs a program from standard input, if this engine is there and able. */
+  /** The command that runs a program from standard input, if this runtime is installed and can. */
   Optional<List<String>> command(String path, boolean typescript) {
     return Stream.of(path.split(File.pathSeparator, -1))
         .filter(folder -> !folder.isEmpty())

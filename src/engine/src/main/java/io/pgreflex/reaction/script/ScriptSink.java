@@ -1,13 +1,13 @@
 package io.pgreflex.reaction.script;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
-import io.pgreflex.value.ExactJson;
-import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgreflex.reaction.script.ScriptProcess.Failure;
+import io.pgreflex.value.ExactJson;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -20,15 +20,15 @@ import org.jspecify.annotations.Nullable;
 final class ScriptSink implements Sink {
   private static final Logger LOG = Logger.getLogger(ScriptSink.class);
 
-  private final ScriptCommand launch;
+  private final ScriptCommand command;
   private final Duration timeout;
   private final ScriptArguments arguments = new ScriptArguments();
   private ScriptProcess child;
 
-  ScriptSink(ScriptCommand launch, Duration timeout) {
-    this.launch = launch;
+  ScriptSink(ScriptCommand command, Duration timeout) {
+    this.command = command;
     this.timeout = timeout;
-    child = ScriptProcess.start(launch);
+    child = ScriptProcess.start(command);
   }
 
   @Override
@@ -36,7 +36,7 @@ final class ScriptSink implements Sink {
     send(events, ScriptProcess.END);
   }
 
-  /** What {@code main} returns for one event, as {@link ExactJson#parse} gives it. */
+  /** The result of {@code main} for one event, as {@link ExactJson#parse} gives it. */
   @Nullable Object call(Event event) throws Rejection {
     send(List.of(event), ScriptProcess.END_WITH_RESULT);
     return child.result();
@@ -69,7 +69,7 @@ final class ScriptSink implements Sink {
   private void run(List<Event> events, ByteBuffer lines) throws Rejection {
     if (!child.isAlive()) {
       child.close();
-      child = ScriptProcess.start(launch);
+      child = ScriptProcess.start(command);
     }
     Failure failure = child.run(lines, timeout);
     if (failure == null) {
@@ -82,11 +82,11 @@ final class ScriptSink implements Sink {
           Fault.outage("The script reports an outage: " + failure.reason()));
     }
     if (failure.index() < 0) {
-      throw Fault.outage("Script " + launch + " failed between calls. " + failure.reason());
+      throw Fault.outage("Script " + command + " failed between calls. " + failure.reason());
     }
     LOG.warnf(
         "Reaction %s: the script failed at event %s: %s",
-        launch.reaction(), events.get(failure.index()).id(), failure.trace());
+        command.reaction(), events.get(failure.index()).id(), failure.trace());
     throw Rejection.of(failure.index(), failure.reason());
   }
 }

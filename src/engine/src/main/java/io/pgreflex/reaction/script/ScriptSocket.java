@@ -1,8 +1,8 @@
 package io.pgreflex.reaction.script;
 
-import io.pgreflex.fault.Fault;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgreflex.fault.Fault;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.EOFException;
@@ -20,8 +20,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The host's end of a Unix socket, on which nothing waits for longer than it is told to. The child
- * connects twice: first to talk, and then for a lifeline that it only watches.
+ * The host's end of a Unix socket, on which every wait has a time limit. The child connects twice:
+ * once to exchange messages, and once to notice when the host has gone.
  */
 final class ScriptSocket implements Closeable {
   private static final int CHUNK = 64 * 1024;
@@ -40,10 +40,10 @@ final class ScriptSocket implements Closeable {
   }
 
   /**
-   * Sends what it can of {@code request}, and waits a while for something to happen.
+   * Sends as much of {@code request} as the socket takes, and waits up to {@code millis}.
    *
-   * @return the child's answer once it is whole, else null
-   * @throws IOException if the child has hung up
+   * @return the child's answer once it is complete, else null
+   * @throws IOException if the child has disconnected
    */
   @Nullable String poll(ByteBuffer request, long millis) throws IOException {
     if (connections.size() < 2) {
@@ -53,7 +53,7 @@ final class ScriptSocket implements Closeable {
     }
     SocketChannel child = connections.get(0);
     if (request.hasRemaining()) {
-      // The JDK copies all that it is offered, however little of it the socket takes.
+      // The JDK copies the whole buffer that it is given, however little the socket takes.
       int length = Math.min(CHUNK, request.remaining());
       request.position(request.position() + child.write(request.slice(request.position(), length)));
     }

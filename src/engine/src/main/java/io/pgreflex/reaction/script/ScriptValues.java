@@ -1,22 +1,19 @@
 package io.pgreflex.reaction.script;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.io.NumberOutput;
 import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.ExactJson;
 import io.pgreflex.value.NestedJson;
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.io.NumberOutput;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Values as a script sees them. That is their usual JSON, but for the numbers that JavaScript would
- * round, which are strings, and those that JSON lacks.
+ * Writes values for a script. They are the usual JSON, except for numbers that JavaScript would
+ * round, which become strings, and for NaN and the infinities.
  */
 public final class ScriptValues {
   private static final Set<String> SMALL_INTEGERS = Set.of("smallint", "integer");
@@ -62,23 +59,17 @@ public final class ScriptValues {
   private static void writeJson(JsonGenerator out, ColumnType type, String text)
       throws IOException {
     if (LONG_NUMBER.matcher(text).find()) {
-      ExactJson.write(out, withDigitsKept(ExactJson.parse(text)));
+      ExactJson.write(
+          out, ExactJson.mapScalars(ExactJson.parse(text), ScriptValues::withDigitsKept));
     } else {
       ExactJson.writeColumn(out, type, text);
     }
   }
 
-  private static @Nullable Object withDigitsKept(@Nullable Object json) {
-    if (json instanceof Map<?, ?> members) {
-      Map<Object, @Nullable Object> kept = new LinkedHashMap<>();
-      members.forEach((name, value) -> kept.put(name, withDigitsKept(value)));
-      return kept;
-    } else if (json instanceof List<?> items) {
-      return items.stream().map(ScriptValues::withDigitsKept).toList();
-    } else if (json instanceof Number number && !survivesAsDouble(number)) {
-      return ExactJson.write(number);
-    }
-    return json;
+  private static Object withDigitsKept(Object scalar) {
+    return scalar instanceof Number number && !survivesAsDouble(number)
+        ? ExactJson.write(number)
+        : scalar;
   }
 
   private static boolean survivesAsDouble(Number number) {

@@ -10,9 +10,7 @@ import io.pgreflex.reaction.TargetConnection;
 import io.pgreflex.template.BoundSql;
 import java.util.List;
 
-/**
- * Makes each call on its own and outside any transaction block, which a procedure needs to COMMIT.
- */
+/** Runs each call outside any transaction block, so that the procedure may COMMIT. */
 record AutocommitSink(TargetConnection connection, ProcedureCalls calls) implements Sink {
   @Override
   public void write(List<Event> events, boolean more) throws Rejection {

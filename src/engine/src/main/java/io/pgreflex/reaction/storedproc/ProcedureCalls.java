@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The statement for each event. Any number of sinks may share it. */
+/** Renders the statement for each event. It is thread-safe, so sinks share it. */
 final class ProcedureCalls implements EventStatements {
   private static final int WORTH_BINDING_AHEAD = 256;
 
@@ -59,7 +59,7 @@ final class ProcedureCalls implements EventStatements {
     return true;
   }
 
-  /** Null if the event is to be skipped. */
+  /** Returns null if the event is to be skipped. */
   @Nullable BoundSql render(Event event) throws Unwritable {
     SqlTemplate template = routes.resolve(event.relation(), event.operation());
     if (template == null) {
@@ -81,7 +81,7 @@ final class ProcedureCalls implements EventStatements {
     routes.templates(followed).forEach(template -> template.check(followed));
   }
 
-  /** Has the server look up each statement's procedure and argument types, and runs none. */
+  /** Makes the server resolve each statement's procedure and argument types, without running it. */
   List<Fault> unresolved(Session session, String limits) {
     List<Fault> faults = new ArrayList<>();
     for (String sql : fixedTexts) {
@@ -101,7 +101,9 @@ final class ProcedureCalls implements EventStatements {
     return template;
   }
 
-  /** A target that follows deletes would keep every row, so skipping a TRUNCATE must be chosen. */
+  /**
+   * A target that follows deletes would keep every row, so a TRUNCATE is never skipped silently.
+   */
   private void requireNoLostDeletes(Event event) throws Unwritable {
     Relation table = event.relation();
     if (event.operation() == Operation.TRUNCATE

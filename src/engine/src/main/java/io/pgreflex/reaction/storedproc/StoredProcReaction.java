@@ -17,7 +17,7 @@ record StoredProcReaction(
   public Sink open(CheckpointOwner owner) {
     calls.warnOfUnusedRoutes();
     if (atLeastOnce) {
-      return target.open(id, link -> new AutocommitSink(link, resolved(link)));
+      return target.open(id, connection -> new AutocommitSink(connection, resolved(connection)));
     }
     return target.open(owner, this::resolved);
   }
@@ -47,9 +47,9 @@ record StoredProcReaction(
     return true;
   }
 
-  /** A missing procedure shows at the start, and not at the first delete some weeks later. */
-  private ProcedureCalls resolved(TargetConnection link) {
-    List<Fault> faults = calls.unresolved(link.session(), target.limits());
+  /** Reports a missing procedure at the start, rather than at the first delete weeks later. */
+  private ProcedureCalls resolved(TargetConnection connection) {
+    List<Fault> faults = calls.unresolved(connection.session(), target.limits());
     if (!faults.isEmpty()) {
       throw faults.get(0);
     }

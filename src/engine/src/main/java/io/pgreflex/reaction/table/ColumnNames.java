@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 
-/** The names that the columns of what is followed have in a kept table. */
+/** The column names of a kept table. */
 final class ColumnNames {
   private static final int MAX_COLUMNS = 1600;
   private static final Set<String> SYSTEM =
@@ -17,7 +17,7 @@ final class ColumnNames {
 
   private ColumnNames() {}
 
-  /** A long name is cut as PostgreSQL cuts it, unless the table's encoding holds it whole. */
+  /** Truncates a long name as PostgreSQL does, unless the table's encoding holds it whole. */
   static String in(Set<String> existing, String name) {
     return existing.contains(name) ? name : Sql.truncated(name);
   }

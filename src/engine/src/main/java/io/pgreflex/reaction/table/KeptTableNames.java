@@ -1,13 +1,13 @@
 package io.pgreflex.reaction.table;
 
-import io.pgreflex.event.Relation;
-import io.pgreflex.postgres.Sql;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.event.Relation;
+import io.pgreflex.postgres.Sql;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Which table keeps the rows of what is followed. Names are exact, as in a source's tables. */
+/** Chooses the kept table for a relation. Names are exact, as in a source's list of tables. */
 record KeptTableNames(@Nullable String table, @Nullable String from, @Nullable String schema) {
   record Name(String schema, String table) {
     static Name of(String dotted) {
@@ -19,7 +19,7 @@ record KeptTableNames(@Nullable String table, @Nullable String from, @Nullable S
       return Sql.table(schema, table);
     }
 
-    /** Equal for two names that PostgreSQL takes for the same table. */
+    /** Equal for two names that PostgreSQL treats as the same table. */
     Name truncated() {
       return new Name(Sql.truncated(schema), Sql.truncated(table));
     }
@@ -30,7 +30,7 @@ record KeptTableNames(@Nullable String table, @Nullable String from, @Nullable S
     }
   }
 
-  /** Null if its rows are not kept. */
+  /** Returns null if the relation's rows are not kept. */
   @Nullable Name of(Relation followed) {
     Name own = new Name(followed.isQuery() ? "public" : followed.schema(), followed.name());
     if (from != null && !followed.isQuery() && !Name.of(from).equals(own)) {
@@ -42,10 +42,10 @@ record KeptTableNames(@Nullable String table, @Nullable String from, @Nullable S
   }
 
   /**
-   * Whether this table must take the place of one of those kept so far. Otherwise it may be one
-   * that the source has only just gained.
+   * Whether this table replaces one of those kept so far. Otherwise it may be a table that the
+   * source has only just gained.
    *
-   * @param kept their names in SQL
+   * @param kept their names in SQL /
    */
   boolean replacesOneOf(Set<String> kept, Relation followed) {
     if (followed.isQuery() || table != null) {

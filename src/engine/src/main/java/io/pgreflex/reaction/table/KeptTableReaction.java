@@ -8,6 +8,7 @@ import io.pgreflex.pipeline.Sink;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.reaction.TargetDatabase;
+import io.pgreflex.reaction.table.KeptTableNames.Name;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,10 +17,10 @@ import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps tables equal to what it follows. */
+/** Keeps tables equal to the source tables or query results that the reaction follows. */
 final class KeptTableReaction implements Reaction {
-  // The statement that lets us create a missing table, if one is needed.
-  private static final String LACKING =
+  // Returns the statement that would allow a missing table to be created, if one is needed.
+  private static final String MISSING_GRANT =
       """
       SELECT format(CASE WHEN n.oid IS NULL THEN 'CREATE SCHEMA %I AUTHORIZATION %I;'
                          ELSE 'GRANT USAGE, CREATE ON SCHEMA %I TO %I;' END, wanted, current_user)
@@ -32,7 +33,7 @@ final class KeptTableReaction implements Reaction {
   private final TargetDatabase target;
   private final KeptTableNames naming;
   private final boolean backfills;
-  private final Map<KeptTableNames.Name, Relation> kept = new ConcurrentHashMap<>();
+  private final Map<Name, Relation> kept = new ConcurrentHashMap<>();
 
   KeptTableReaction(
       String id,
@@ -43,8 +44,7 @@ final class KeptTableReaction implements Reaction {
     this.backfills = backfills;
     this.id = id;
     this.target =
-        new TargetDatabase(
-            database, options, () -> kept.keySet().stream().map(KeptTableNames.Name::sql).toList());
+        new TargetDatabase(database, options, () -> kept.keySet().stream().map(Name::sql).toList());
     this.naming = naming;
   }
 
@@ -60,9 +60,10 @@ final class KeptTableReaction implements Reaction {
         (owned, followed) -> backfills && naming.replacesOneOf(owned, followed);
     return target.open(
         owner,
-        link ->
+        connection ->
             new KeptTableWriter(
-                this::nameOf, () -> new TableCreator(link.session(), target, owner, needsAllRows)));
+                this::nameOf,
+                () -> new TableCreator(connection.session(), target, owner, needsAllRows)));
   }
 
   @Override
@@ -80,7 +81,7 @@ final class KeptTableReaction implements Reaction {
   @Override
   public List<Fault> diagnose() {
     return target.diagnose(
-        session -> kept.keySet().stream().flatMap(name -> lacking(session, name)).toList());
+        session -> kept.keySet().stream().flatMap(name -> missingGrant(session, name)).toList());
   }
 
   @Override
@@ -98,14 +99,14 @@ final class KeptTableReaction implements Reaction {
     return true;
   }
 
-  private static Stream<Fault> lacking(Session session, KeptTableNames.Name name) {
+  private static Stream<Fault> missingGrant(Session session, Name name) {
     String problem = "%s may not create %s.".formatted(session.connection().endpoint(), name);
-    return session.query(LACKING, name.schema(), name.table()).stream()
+    return session.query(MISSING_GRANT, name.schema(), name.table()).stream()
         .map(fix -> new Fault(Fault.Kind.SETUP, problem, "Run: " + fix.text(0)));
   }
 
-  private KeptTableNames.@Nullable Name nameOf(Relation followed) {
-    KeptTableNames.Name name = naming.of(followed);
+  private @Nullable Name nameOf(Relation followed) {
+    Name name = naming.of(followed);
     if (name == null) {
       return null;
     }

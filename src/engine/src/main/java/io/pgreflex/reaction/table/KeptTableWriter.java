@@ -1,11 +1,12 @@
 package io.pgreflex.reaction.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.postgres.StatementBatch;
 import io.pgreflex.reaction.EventStatements;
-import static java.util.Objects.requireNonNull;
-
+import io.pgreflex.reaction.table.KeptTableNames.Name;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -16,17 +17,16 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The statements of one sink, for all the tables that it keeps. */
+/** Builds the statements of one sink, for all the tables that it keeps. */
 final class KeptTableWriter implements EventStatements {
-  private final Function<Relation, KeptTableNames.@Nullable Name> naming;
-  private final Supplier<TableCreator> builder;
-  private final IdentityHashMap<Relation, Optional<TableStatements>> layouts =
+  private final Function<Relation, @Nullable Name> naming;
+  private final Supplier<TableCreator> creator;
+  private final IdentityHashMap<Relation, Optional<TableStatements>> tables =
       new IdentityHashMap<>();
 
-  KeptTableWriter(
-      Function<Relation, KeptTableNames.@Nullable Name> naming, Supplier<TableCreator> builder) {
+  KeptTableWriter(Function<Relation, @Nullable Name> naming, Supplier<TableCreator> creator) {
     this.naming = naming;
-    this.builder = builder;
+    this.creator = creator;
   }
 
   @Override
@@ -34,24 +34,24 @@ final class KeptTableWriter implements EventStatements {
     IdentityHashMap<Relation, Event> unknown = new IdentityHashMap<>();
     List<Event> firsts = new ArrayList<>();
     for (Event event : events) {
-      Relation shape = event.relation();
-      if (!layouts.containsKey(shape)
-          && unknown.putIfAbsent(shape, event) == null
-          && naming.apply(shape) != null) {
+      Relation relation = event.relation();
+      if (!tables.containsKey(relation)
+          && unknown.putIfAbsent(relation, event) == null
+          && naming.apply(relation) != null) {
         firsts.add(event);
       }
     }
     List<TableStatements> fitted =
         firsts.isEmpty()
             ? List.of()
-            : builder.get().fit(firsts, shape -> requireNonNull(naming.apply(shape)));
-    unknown.keySet().forEach(shape -> layouts.put(shape, Optional.empty()));
-    fitted.forEach(layout -> layouts.put(layout.shape(), Optional.of(layout)));
+            : creator.get().fit(firsts, relation -> requireNonNull(naming.apply(relation)));
+    unknown.keySet().forEach(relation -> tables.put(relation, Optional.empty()));
+    fitted.forEach(table -> tables.put(table.relation(), Optional.of(table)));
   }
 
   @Override
   public void forgetPrepared() {
-    layouts.clear();
+    tables.clear();
   }
 
   @Override
@@ -68,17 +68,17 @@ final class KeptTableWriter implements EventStatements {
   private void add(StatementBatch batch, List<Event> events, boolean mayCopy) throws Unwritable {
     Map<String, NetRowChanges> byTable = new LinkedHashMap<>();
     for (Event event : events) {
-      TableStatements layout = requireNonNull(layouts.get(event.relation())).orElse(null);
-      if (layout == null) {
+      TableStatements table = requireNonNull(tables.get(event.relation())).orElse(null);
+      if (table == null) {
         continue;
       }
-      NetRowChanges changes = byTable.get(layout.table());
-      if (changes == null || !changes.layout().equals(layout)) {
+      NetRowChanges changes = byTable.get(table.name());
+      if (changes == null || !changes.table().equals(table)) {
         if (changes != null) {
           changes.flush(batch);
         }
-        changes = new NetRowChanges(layout, mayCopy);
-        byTable.put(layout.table(), changes);
+        changes = new NetRowChanges(table, mayCopy);
+        byTable.put(table.name(), changes);
       }
       changes.add(batch, event);
     }

@@ -1,23 +1,23 @@
 package io.pgreflex.reaction.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.postgres.StatementBatch;
 import io.pgreflex.reaction.EventStatements;
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The net effect of a run of events on one table, which a few statements can apply. */
+/** Collects the net effect of a series of events on one table, to apply it in few statements. */
 final class NetRowChanges {
   /**
-   * @param last the key's last event, with what it did not send taken from those before
-   * @param isNew whether its first event was an insert
+   * @param last the key's last event, with unsent values taken from the earlier ones
+   * @param isNew whether the key's first event was an insert
    */
   private record Net(Event last, boolean isNew) {
     Net then(Net next) {
@@ -31,27 +31,27 @@ final class NetRowChanges {
     }
   }
 
-  private final TableStatements layout;
+  private final TableStatements table;
   private final boolean mayCopy;
-  // Inserts from before anything else happened. They need no look-up by key.
+  // The inserts that came before any other change. They need no look-up by key.
   private final List<Event> inserts = new ArrayList<>();
   private final Map<Object, Net> byKey = new LinkedHashMap<>();
 
   /**
-   * @param mayCopy whether to count on the table not having the inserted rows already
+   * @param mayCopy whether to assume that the table does not have the inserted rows yet
    */
-  NetRowChanges(TableStatements layout, boolean mayCopy) {
-    this.layout = layout;
+  NetRowChanges(TableStatements table, boolean mayCopy) {
+    this.table = table;
     this.mayCopy = mayCopy;
   }
 
-  TableStatements layout() {
-    return layout;
+  TableStatements table() {
+    return table;
   }
 
   void add(StatementBatch batch, Event event) throws EventStatements.Unwritable {
     Operation operation = event.operation();
-    if (operation == Operation.INSERT && !layout.isComplete(event)) {
+    if (operation == Operation.INSERT && !table.isComplete(event)) {
       throw new EventStatements.Unwritable(
           "An update moved this row into the source's filter, and PostgreSQL did not send its large"
               + " columns. Copy the table again with `pgreflex resync --reaction`.");
@@ -67,9 +67,9 @@ final class NetRowChanges {
     }
     flush(batch);
     switch (operation) {
-      case TRUNCATE -> layout.truncate(batch);
-      case DELETE -> layout.delete(batch, List.of(event));
-      default -> layout.update(batch, List.of(event));
+      case TRUNCATE -> table.truncate(batch);
+      case DELETE -> table.delete(batch, List.of(event));
+      default -> table.update(batch, List.of(event));
     }
   }
 
@@ -84,16 +84,16 @@ final class NetRowChanges {
         inserts.add(net.last);
       } else {
         bySentColumns
-            .computeIfAbsent(layout.sent(net.last), sent -> new ArrayList<>())
+            .computeIfAbsent(table.sent(net.last), sent -> new ArrayList<>())
             .add(net.last);
       }
     }
     byKey.clear();
     // In this order, a row gives up a unique value before another takes it.
     if (!deletes.isEmpty()) {
-      layout.delete(batch, deletes);
+      table.delete(batch, deletes);
     }
-    bySentColumns.values().forEach(updates -> layout.put(batch, updates));
+    bySentColumns.values().forEach(updates -> table.put(batch, updates));
     flushInserts(batch);
   }
 
@@ -102,21 +102,22 @@ final class NetRowChanges {
       return;
     }
     if (mayCopy) {
-      layout.copy(batch, inserts);
+      table.copy(batch, inserts);
     } else {
-      layout.put(batch, inserts);
+      table.put(batch, inserts);
     }
     inserts.clear();
   }
 
-  /** The one key that the event is about, or null if it has none, or changes it. */
+  /** The key of the event's row, or null if it has none or the event changes it. */
   private @Nullable Object onlyKey(Event event) {
-    if (!layout.hasKey() || event.operation() == Operation.TRUNCATE) {
+    if (!table.hasKey() || event.operation() == Operation.TRUNCATE) {
       return null;
     }
     Tuple before = event.before();
-    Tuple after = event.after();
-    Object key = layout.keyOf(event, requireNonNull(after != null ? after : before));
-    return before == null || after == null || key.equals(layout.keyOf(event, before)) ? key : null;
+    Object key = table.keyOf(event, requireNonNull(event.row()));
+    return before == null || event.after() == null || key.equals(table.keyOf(event, before))
+        ? key
+        : null;
   }
 }

@@ -1,5 +1,7 @@
 package io.pgreflex.reaction.table;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
@@ -12,9 +14,8 @@ import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
 import io.pgreflex.postgres.TextArray;
 import io.pgreflex.reaction.TargetDatabase;
+import io.pgreflex.reaction.table.KeptTableNames.Name;
 import io.pgreflex.value.ColumnDefinition;
-import static java.util.stream.Collectors.joining;
-
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,12 +24,20 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 
-/** Makes a table fit the rows that it is to keep: creates it, or adds the columns that it lacks. */
-final class TableCreator {
+/**
+ * Creates a kept table or adds the columns that it lacks, and checks that it is safe to write.
+ *
+ * @param needsAllRows whether a further table must be filled first, given those kept so far
+ */
+record TableCreator(
+    Session session,
+    TargetDatabase target,
+    CheckpointOwner owner,
+    BiPredicate<Set<String>, Relation> needsAllRows) {
   /** A result's rows need not be distinct, so its table has this column for their identity. */
   static final String ROW_ID = "pgreflex_row";
 
-  /** On the columns that we made, which are the only ones that we would retype. */
+  /** The comment on the columns that pgreflex created. Only their types are ever changed. */
   private static final String OURS = "Kept by pgreflex.";
 
   private static final String COLUMNS =
@@ -59,42 +68,23 @@ SELECT name FROM unnest($1::text[]) name
 WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND indisunique)""";
 
   /** A column as the target has it. */
-  private record Actual(String bareType, String type, boolean isGenerated, boolean isOurs) {}
-
-  private final Session session;
-  private final TargetDatabase target;
-  private final CheckpointOwner owner;
-  private final BiPredicate<Set<String>, Relation> needsAllRows;
+  private record TargetColumn(String bareType, String type, boolean isGenerated, boolean isOurs) {}
 
   /**
-   * @param needsAllRows whether, given the tables kept so far, a further one must be filled first
+   * Prepares the tables in the sink's open transaction, given the first event of each relation. If
+   * all fit already, as after a restart, this takes four queries in total.
    */
-  TableCreator(
-      Session session,
-      TargetDatabase target,
-      CheckpointOwner owner,
-      BiPredicate<Set<String>, Relation> needsAllRows) {
-    this.needsAllRows = needsAllRows;
-    this.session = session;
-    this.target = target;
-    this.owner = owner;
-  }
-
-  /**
-   * Runs in the sink's open transaction, for the first event of each shape. Tables that fit
-   * already, as all do after a restart, cost four queries between them.
-   */
-  List<TableStatements> fit(List<Event> firsts, Function<Relation, KeptTableNames.Name> naming) {
-    List<KeptTableNames.Name> names = firsts.stream().map(Event::relation).map(naming).toList();
+  List<TableStatements> fit(List<Event> firsts, Function<Relation, Name> naming) {
+    List<Name> names = firsts.stream().map(Event::relation).map(naming).toList();
     requireVisibleRows(names);
     target.ownedTables().renew(session, owner, array(names));
     Set<String> owned = target.ownedTables().of(session, owner);
-    Map<String, Map<String, Actual>> tables = columns(names);
-    List<TableStatements> layouts = new ArrayList<>();
+    Map<String, Map<String, TargetColumn>> tables = columns(names);
+    List<TableStatements> statements = new ArrayList<>();
     for (Event first : firsts) {
       Relation rows = first.relation();
-      KeptTableNames.Name name = naming.apply(rows);
-      Map<String, Actual> columns = tables.get(name.sql());
+      Name name = naming.apply(rows);
+      Map<String, TargetColumn> columns = tables.get(name.sql());
       if (columns == null
           || !owned.contains(name.sql())
           || !alterations(name, rows, columns).isEmpty()) {
@@ -108,18 +98,18 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
               types.put(column, actual.bareType);
             }
           });
-      layouts.add(new TableStatements(name.sql(), rows, types));
+      statements.add(new TableStatements(name.sql(), rows, types));
     }
-    requireKeys(layouts);
-    return layouts;
+    requireKeys(statements);
+    return statements;
   }
 
-  /** A restore makes the key last, and would add its rows to any that were written before. */
-  private void requireKeys(List<TableStatements> layouts) {
+  /** A restore creates the key last, and would add its rows to any that were written meanwhile. */
+  private void requireKeys(List<TableStatements> statements) {
     List<Tuple> keyed =
-        layouts.stream()
+        statements.stream()
             .filter(TableStatements::hasKey)
-            .map(layout -> Tuple.of(layout.table()))
+            .map(each -> Tuple.of(each.name()))
             .toList();
     for (ResultRow table : session.query(KEYLESS, TextArray.of(keyed, 0))) {
       throw new Fault(
@@ -129,9 +119,9 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
     }
   }
 
-  private Map<String, Actual> build(KeptTableNames.Name name, Event first) {
+  private Map<String, TargetColumn> build(Name name, Event first) {
     Relation rows = first.relation();
-    // Concurrent sinks meet a new table at the same time.
+    // Concurrent sinks may see a new table at the same time.
     session.query("SELECT pg_advisory_xact_lock(hashtext($1), 1)", name.sql());
     boolean exists =
         !session.query("SELECT WHERE to_regclass($1) IS NOT NULL", name.sql()).isEmpty();
@@ -165,8 +155,8 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
         "Fill it again with `pgreflex resync --reaction " + owner.reaction() + "`.");
   }
 
-  /** An update or a delete would pass over a hidden row with no error. */
-  private void requireVisibleRows(List<KeptTableNames.Name> names) {
+  /** An update or a delete would silently skip a row that row security hides. */
+  private void requireVisibleRows(List<Name> names) {
     for (ResultRow table : session.query(HIDING, array(names))) {
       throw new Fault(
           FailureCode.BAD_SETUP,
@@ -177,18 +167,18 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
     }
   }
 
-  private static byte[] array(List<KeptTableNames.Name> names) {
+  private static byte[] array(List<Name> names) {
     return TextArray.of(names.stream().map(name -> Tuple.of(name.sql())).toList(), 0);
   }
 
-  /** The first thing that we do to a table is to empty it. */
-  private void requireFree(KeptTableNames.Name name, Relation rows) {
+  /** Refuses a table that holds other data, since keeping a table starts by emptying it. */
+  private void requireFree(Name name, Relation rows) {
     String published =
         """
         SELECT FROM pg_publication_tables
         WHERE starts_with(pubname, 'pgreflex') AND schemaname = $1 AND tablename = $2
         """;
-    if (name.equals(new KeptTableNames.Name(rows.schema(), rows.name()))
+    if (name.equals(new Name(rows.schema(), rows.name()))
         && !session.query(published, name.schema(), name.table()).isEmpty()) {
       throw new Fault(
           Fault.Kind.CONFIG,
@@ -203,7 +193,7 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
     }
   }
 
-  private void create(KeptTableNames.Name name, Relation rows) {
+  private void create(Name name, Relation rows) {
     if (session.query("SELECT FROM pg_namespace WHERE nspname = $1", name.schema()).isEmpty()) {
       session.script(Sql.ensureSchema(name.schema()));
     }
@@ -213,21 +203,19 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
       session.script("ALTER TABLE %s ADD %s uuid PRIMARY KEY".formatted(name.sql(), ROW_ID));
     } else if (!rows.key().isEmpty()) {
       String key =
-          rows.key().stream()
-              .map(i -> Sql.identifier(rows.columns().get(i).name()))
-              .collect(joining(", "));
+          rows.key().stream().map(rows::columnName).map(Sql::identifier).collect(joining(", "));
       session.script("ALTER TABLE %s ADD PRIMARY KEY (%s)".formatted(name.sql(), key));
     }
   }
 
   private static List<String> alterations(
-      KeptTableNames.Name name, Relation rows, Map<String, Actual> columns) {
+      Name name, Relation rows, Map<String, TargetColumn> columns) {
     List<String> statements = new ArrayList<>();
     if (rows.isQuery() && !columns.containsKey(ROW_ID)) {
       statements.add("ALTER TABLE %s ADD %s uuid NOT NULL UNIQUE".formatted(name.sql(), ROW_ID));
     }
     for (ColumnDefinition wanted : rows.columns()) {
-      Actual actual = columns.get(ColumnNames.in(columns.keySet(), wanted.name()));
+      TargetColumn actual = columns.get(ColumnNames.in(columns.keySet(), wanted.name()));
       String type = wanted.type().name();
       if (actual == null) {
         statements.add(add(name, wanted));
@@ -240,24 +228,26 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
     return statements;
   }
 
-  private static String add(KeptTableNames.Name name, ColumnDefinition column) {
+  private static String add(Name name, ColumnDefinition column) {
     return "ALTER TABLE %1$s ADD %2$s %3$s; COMMENT ON COLUMN %1$s.%2$s IS %4$s"
         .formatted(
             name.sql(), Sql.identifier(column.name()), column.type().name(), Sql.literal(OURS));
   }
 
-  private Map<String, Actual> columns(KeptTableNames.Name name) {
+  private Map<String, TargetColumn> columns(Name name) {
     return columns(List.of(name)).getOrDefault(name.sql(), Map.of());
   }
 
   /** By each table's name in SQL, and then by the column's. */
-  private Map<String, Map<String, Actual>> columns(List<KeptTableNames.Name> names) {
+  private Map<String, Map<String, TargetColumn>> columns(List<Name> names) {
 
-    Map<String, Map<String, Actual>> tables = new HashMap<>();
+    Map<String, Map<String, TargetColumn>> tables = new HashMap<>();
     for (ResultRow row : session.query(COLUMNS, array(names), OURS)) {
       tables
           .computeIfAbsent(row.text(0), table -> new HashMap<>())
-          .put(row.text(1), new Actual(row.text(2), row.text(3), row.isTrue(4), row.isTrue(5)));
+          .put(
+              row.text(1),
+              new TargetColumn(row.text(2), row.text(3), row.isTrue(4), row.isTrue(5)));
     }
     return tables;
   }

@@ -1,5 +1,8 @@
 package io.pgreflex.reaction.table;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
@@ -7,9 +10,6 @@ import io.pgreflex.postgres.CopyRows;
 import io.pgreflex.postgres.Sql;
 import io.pgreflex.postgres.StatementBatch;
 import io.pgreflex.postgres.TextArray;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,9 +17,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The statements for one shape of rows in one table. Rows travel as one text array for each column.
- */
+/** The statements that write one relation to one table. Each column is sent as a text array. */
 final class TableStatements {
   /** Stands for {@link TableCreator#ROW_ID} among the indexes of columns. */
   private static final int ROW_ID = -1;
@@ -28,31 +26,31 @@ final class TableStatements {
   private static final String OLD = "old";
 
   private final String table;
-  private final Relation shape;
-  // By name, the writable columns' types without their modifiers, since a cast to varchar(3) would
-  // cut a value in silence where an assignment refuses it.
+  private final Relation relation;
+  // The writable columns' types, by name and without modifiers. A cast to varchar(3) would silently
+  // truncate a value that an assignment refuses.
   private final Map<String, String> types;
   private final List<Integer> columns;
   private final List<Integer> key;
 
-  TableStatements(String table, Relation shape, Map<String, String> types) {
+  TableStatements(String table, Relation relation, Map<String, String> types) {
     this.table = table;
-    this.shape = shape;
+    this.relation = relation;
     this.types = types;
-    this.key = shape.isQuery() ? List.of(ROW_ID) : shape.key();
+    this.key = relation.isQuery() ? List.of(ROW_ID) : relation.key();
     this.columns =
-        IntStream.range(shape.isQuery() ? ROW_ID : 0, shape.columns().size())
+        IntStream.range(relation.isQuery() ? ROW_ID : 0, relation.columns().size())
             .filter(i -> types.containsKey(name(i)))
             .boxed()
             .toList();
   }
 
-  String table() {
+  String name() {
     return table;
   }
 
-  Relation shape() {
-    return shape;
+  Relation relation() {
+    return relation;
   }
 
   boolean hasKey() {
@@ -62,28 +60,25 @@ final class TableStatements {
   /** The columns that the event's new row has a value or NULL for. */
   List<Integer> sent(Event event) {
     Tuple row = requireNonNull(event.after());
-    for (int i = 0; i < row.size(); i++) {
-      if (!row.isSent(i)) {
-        return columns.stream().filter(column -> column == ROW_ID || row.isSent(column)).toList();
-      }
-    }
-    return columns;
+    return row.isAllSent()
+        ? columns
+        : columns.stream().filter(column -> column == ROW_ID || row.isSent(column)).toList();
   }
 
   boolean isComplete(Event event) {
     return sent(event).size() == columns.size();
   }
 
-  /** Equal for the same row of the table. */
+  /** Returns equal objects for the same row of the table. */
   Object keyOf(Event event, Tuple row) {
-    return shape.isQuery() ? event.identity() : row.only(key);
+    return relation.isQuery() ? event.identity() : row.only(key);
   }
 
   void truncate(StatementBatch batch) {
     batch.add("TRUNCATE " + table);
   }
 
-  /** The quickest way in, for rows that the table cannot have yet. */
+  /** The fastest way to insert, for rows that the table cannot have yet. */
   void copy(StatementBatch batch, List<Event> inserts) {
     CopyRows rows =
         batch.copy("COPY %s (%s) FROM STDIN".formatted(table, list(columns, this::quoted)));
@@ -101,7 +96,7 @@ final class TableStatements {
     rows.end();
   }
 
-  /** Sets the rows, which have different keys and were all sent with the same columns. */
+  /** Upserts rows that have different keys and were all sent with the same columns. */
   void put(StatementBatch batch, List<Event> events) {
     if (!isComplete(events.get(0))) {
       update(batch, events);
@@ -131,19 +126,15 @@ final class TableStatements {
         arrays(match(), events, Event::oldRow).toArray());
   }
 
-  /** Sets only what was sent, and can change the key. */
+  /** Sets only the columns that were sent, and can change the key. */
   void update(StatementBatch batch, List<Event> events) {
     List<Integer> sent = sent(events.get(0));
     List<Object> parameters = arrays(sent, events, Event::after);
     parameters.addAll(arrays(match(), events, Event::oldRow));
+    String rows = unnest(NEW, sent, 0) + ", " + unnest(OLD, match(), sent.size());
     batch.add(
-        "UPDATE %s t SET %s FROM (SELECT %s, %s) r WHERE %s"
-            .formatted(
-                table,
-                set(sent),
-                unnest(NEW, sent, 0),
-                unnest(OLD, match(), sent.size()),
-                matches(OLD)),
+        "UPDATE %s t SET %s FROM (SELECT %s) r WHERE %s"
+            .formatted(table, set(sent), rows, matches(OLD)),
         parameters.toArray());
   }
 
@@ -155,22 +146,21 @@ final class TableStatements {
     return hasKey() ? key : columns;
   }
 
-  /** Without a key: one of the rows that are equal in every column, as text since json has no =. */
+  /** Without a key, matches one row that is equal in every column: as text, since json has no =. */
   private String matches(String side) {
     if (hasKey()) {
       return key.stream()
           .map(i -> "t." + quoted(i) + " = " + value(side, i))
           .collect(joining(" AND "));
     }
+    String equal =
+        columns.stream()
+            .map(
+                i ->
+                    "e.%s::text IS NOT DISTINCT FROM %s::text".formatted(quoted(i), value(side, i)))
+            .collect(joining(" AND "));
     return "(t.tableoid, t.ctid) = (SELECT tableoid, ctid FROM %s e WHERE %s LIMIT 1)"
-        .formatted(
-            table,
-            columns.stream()
-                .map(
-                    i ->
-                        "e.%s::text IS NOT DISTINCT FROM %s::text"
-                            .formatted(quoted(i), value(side, i)))
-                .collect(joining(" AND ")));
+        .formatted(table, equal);
   }
 
   /**
@@ -214,7 +204,7 @@ final class TableStatements {
   private String name(int column) {
     return column == ROW_ID
         ? TableCreator.ROW_ID
-        : ColumnNames.in(types.keySet(), shape.columns().get(column).name());
+        : ColumnNames.in(types.keySet(), relation.columnName(column));
   }
 
   private static String list(List<Integer> columns, Function<Integer, String> each) {

@@ -1,6 +1,4 @@
-/**
- * The reaction {@code postgres-table}: a table kept equal to a query's result or a source's table.
- */
+/** The reaction {@code postgres-table}, which keeps a copy of a query's result or of a table. */
 @NullMarked
 package io.pgreflex.reaction.table;
 

@@ -1,13 +1,13 @@
 package io.pgreflex.reaction.workflow;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.pipeline.EventProcessor;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.template.TemplateException;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** A workflow's steps, compiled. Any number of sinks may share them. */
+/** A workflow's steps, compiled. They are thread-safe, so sinks share them. */
 public final class CompiledSteps {
   private static final int MAX_STEPS = 200;
 
@@ -28,9 +28,9 @@ public final class CompiledSteps {
   private @Nullable StepSettings bodySetter;
 
   /**
-   * @param folder where relative paths start
+   * @param folder the base of relative paths
    * @param code finds the handler or script of a process step
-   * @throws BadSetting with a path that starts at "steps"
+   * @throws BadSetting with a path that starts at "steps" /
    */
   public CompiledSteps(
       String workflow,
@@ -53,46 +53,48 @@ public final class CompiledSteps {
       steps.add(step);
       if (given.setBody() != null
           || given.process() != null
-          || (step instanceof DatabaseStep producer && producer.work() instanceof QueryStep)) {
+          || (step instanceof DatabaseStep database && database.work() instanceof QueryStep)) {
         bodySetter = given;
       }
     }
   }
 
   List<ConnectionSettings> databases() {
-    return producers().map(DatabaseStep::database).distinct().toList();
+    return databaseSteps().map(DatabaseStep::database).distinct().toList();
   }
 
-  Stream<DatabaseStep> producers() {
+  Stream<DatabaseStep> databaseSteps() {
     return only(DatabaseStep.class);
   }
 
-  /** Whether the statements of many messages can be sent at once, before any answer. */
+  /** Whether the statements of many messages can be sent at once, without waiting for results. */
   boolean arePipelined() {
     // A statement may create the table that a later step has to look up.
     boolean mayDefine =
-        producers()
+        databaseSteps()
             .map(DatabaseStep::work)
             .dropWhile(work -> !(work instanceof ExecuteStep))
             .anyMatch(RowWriteStep.class::isInstance);
     return !mayDefine && steps.stream().allMatch(Step::isPipelined);
   }
 
-  /** Whether all that they do is to keep tables. */
-  boolean tellNobody() {
+  /** Whether the steps neither call user code nor send notifications. */
+  boolean onlyWriteTables() {
     return only(ProcessStep.class).findAny().isEmpty() && !notifies();
   }
 
   boolean notifies() {
-    return producers().anyMatch(step -> step.work() instanceof NotifyStep);
+    return databaseSteps().anyMatch(step -> step.work() instanceof NotifyStep);
   }
 
   /**
-   * @throws Refusal if the event can never get through
+   * @throws UnfitMessage if the steps can never process this event
    */
   void run(Event event, StepResources resources) {
     try {
-      if (WorkflowMessage.isGap(event)) {
+      if (event.isGap()) {
+        // A gap has no body to work on, so only the user's code hears of it.
+
         only(ProcessStep.class).forEach(step -> step.call(event, resources));
       } else {
         run(0, WorkflowMessage.of(event), resources);
@@ -116,12 +118,10 @@ public final class CompiledSteps {
     MessageExpression body = given.setBody();
     StepSettings.Header header = given.setHeader();
     if (given.to() != null) {
-      return new DatabaseSteps(given.to(), folder, bodySetter).producer();
+      return new DatabaseStepFactory(given.to(), folder, bodySetter).create();
     } else if (given.log() != null) {
-      return new LogStep(
-          workflow,
-          requireNonNullElse(given.log().level(), Logger.Level.INFO),
-          given.log().message());
+      Logger.Level level = requireNonNullElse(given.log().level(), Logger.Level.INFO);
+      return new LogStep(workflow, level, given.log().message());
     } else if (given.process() != null) {
       return new ProcessStep(workflow, code.apply(given.process()));
     } else if (body != null) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Loads a table with COPY.
  *
- * @param file null to load the body: text in the options' format, or rows
+ * @param file null to load the body, which is either text in the options' format or rows
  */
 record CopyStep(String table, @Nullable Path file, CopyOptions options)
     implements DatabaseStep.Work {

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
  * @param transacted false if it must run outside any transaction
  */
 record DatabaseStep(ConnectionSettings database, boolean transacted, Work work) implements Step {
-  /** One of the operations. It is a {@link Step} whose database has been chosen. */
+  /** The step's operation, which is given the connection to its database. */
   interface Work {
     void apply(WorkflowMessage message, StepConnection connection, Consumer<WorkflowMessage> next);
 
@@ -23,7 +23,7 @@ record DatabaseStep(ConnectionSettings database, boolean transacted, Work work) 
   @Override
   public void apply(
       WorkflowMessage message, StepResources resources, Consumer<WorkflowMessage> next) {
-    StepConnection connection = resources.link(database);
+    StepConnection connection = resources.connection(database);
     if (transacted) {
       work.apply(message, connection, next);
     } else {

@@ -38,7 +38,7 @@ public final class EndpointUri {
   private final Set<String> asked = new TreeSet<>();
 
   /**
-   * @throws BadSetting as do all of its methods, without a path
+   * @throws BadSetting without a path, as do all the methods of this class
    */
   public EndpointUri(String text) {
     Matcher uri = SHAPE.matcher(text.strip());
@@ -88,7 +88,7 @@ public final class EndpointUri {
     return parameters.get(name);
   }
 
-  /** The names between commas. */
+  /** A comma-separated list. */
   public List<String> list(String name) {
     String text = text(name);
     return text == null ? List.of() : Stream.of(text.split(",", -1)).map(String::strip).toList();
@@ -124,7 +124,7 @@ public final class EndpointUri {
     return given.truncatedTo(ChronoUnit.MILLIS);
   }
 
-  /** Refuses a parameter that nobody has asked for. */
+  /** Throws if the URI has a parameter that no caller has read. */
   public void finish() {
     for (String name : parameters.keySet()) {
       if (!asked.contains(name)) {
@@ -159,7 +159,7 @@ public final class EndpointUri {
     }
   }
 
-  /** Any name that starts with ssl does, so that the dsn's reader gives its spelling. */
+  /** Every name that starts with ssl counts, so that the dsn's parser can report a misspelling. */
   private static boolean belongsToDsn(String name) {
     return name.startsWith("ssl") || LibpqKeyword.named(name).isPresent();
   }

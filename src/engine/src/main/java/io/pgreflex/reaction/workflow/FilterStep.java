@@ -1,9 +1,9 @@
 package io.pgreflex.reaction.workflow;
 
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.value.ExactJson;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.value.ExactJson;
 import io.quarkus.qute.Template;
 import io.quarkus.qute.TemplateException;
 import java.math.BigDecimal;
@@ -19,7 +19,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Lets on only the messages for which a condition holds. Qute's {@code #if} decides it. */
+/** Passes on only the messages for which a condition holds. Qute's {@code #if} evaluates it. */
 final class FilterStep implements Step {
   private static final Pattern NUMBER = Pattern.compile("-?\\d{1,1000}(?:\\.\\d{1,1000})?");
   private static final Pattern TOKEN =
@@ -27,14 +27,14 @@ final class FilterStep implements Step {
           "\\s*(?:(?<sign>[=!<>]=|[<>()!]|&&|\\|\\|)|'(?<text>[^']*)'|\"(?<quoted>[^\"]*)\"|(?<word>true|false|null|"
               + NUMBER
               + "))\\s*");
-  // In a condition's outline each operand is a v.
+  // The syntax of a condition's outline, in which each operand is replaced by "v".
   private static final Pattern OUTLINE =
       Pattern.compile("(?:[(!]*+v(?:(?:[=!<>]=|[<>])v)?+\\)*+(?:(?:&&|\\|\\|)(?=.)|$))++");
   private static final String USAGE =
       "This is not a condition. Write one such as ${body.total} > 100 && ${headers.operation} == 'INSERT'.";
 
   private final List<@Nullable Object> operands = new ArrayList<>();
-  // The references that are compared with a number, which a CSV file gives as text.
+  // The operands that are compared with a number. A CSV file gives such values as text.
   private final Set<Integer> numeric = new HashSet<>();
   private final StringBuilder outline = new StringBuilder();
   private final Template template;

@@ -2,6 +2,7 @@ package io.pgreflex.reaction.workflow;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.value.ExactJson;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 
@@ -12,7 +13,7 @@ record LogStep(String workflow, Logger.Level level, MessageExpression text) impl
   @Override
   public void apply(
       WorkflowMessage message, StepResources resources, Consumer<WorkflowMessage> next) {
-    String line = requireNonNullElse(BodyValues.text(text.evaluate(message)), "");
+    String line = requireNonNullElse(ExactJson.plainText(text.evaluate(message)), "");
     resources.awaitEarlierSteps();
     // A message must not be able to forge a line of the log.
     LOG.logf(

@@ -2,6 +2,7 @@ package io.pgreflex.reaction.workflow;
 
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.value.ExactJson;
 import io.quarkus.qute.Engine;
 import io.quarkus.qute.IfSectionHelper;
 import io.quarkus.qute.Template;
@@ -14,9 +15,9 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A value in the config that may refer to the message: text, or a mapping or a list of such. */
+/** A config value that may refer to the message: a text, or a mapping or a list of such values. */
 public final class MessageExpression {
-  /** Its templates hold only names such as p0, so no text of the user's is taken for a tag. */
+  /** The templates hold only names such as p0, so the user's text is never parsed as a tag. */
   static final Engine QUTE =
       Engine.builder()
           .addSectionHelper(new IfSectionHelper.Factory())
@@ -49,12 +50,12 @@ public final class MessageExpression {
     return evaluation.of(message);
   }
 
-  /** Text and paths in turn, or nothing if this is not text. */
+  /** Literal text and paths in turn, or empty if this is not a text. */
   List<String> parts() {
     return tree instanceof String[] parts ? List.of(parts) : List.of();
   }
 
-  /** The text of a member of a mapping, if no message has any part in it. */
+  /** The text of a member of a mapping, if it has no reference to the message. */
   Optional<String> constant(String member) {
     return tree instanceof Map<?, ?> members
             && members.get(member) instanceof String[] parts
@@ -98,7 +99,9 @@ public final class MessageExpression {
       for (int i = 0; i < parts.length; i++) {
         values.put(
             "p" + i,
-            i % 2 == 0 ? parts[i] : BodyValues.text(new MessagePath(parts[i]).require(message)));
+            i % 2 == 0
+                ? parts[i]
+                : ExactJson.plainText(new MessagePath(parts[i]).require(message)));
       }
       return template.render(values);
     };

@@ -9,7 +9,7 @@ record MessagePath(String path) {
   private static final Object MISSING = new Object();
 
   /**
-   * @throws Refusal if the message has nothing there
+   * @throws UnfitMessage if the message has no value at this path
    */
   @Nullable Object require(WorkflowMessage message) {
     Object value = find(message);
@@ -31,7 +31,7 @@ record MessagePath(String path) {
   }
 
   private static @Nullable Object descend(@Nullable Object from, String rest) {
-    Object parent = BodyValues.opened(from);
+    Object parent = BodyValues.parsed(from);
     // The longest name comes first, since the names of headers have dots of their own.
     for (int end = rest.length(); end > 0; end = rest.lastIndexOf('.', end - 1)) {
       Object member = member(parent, rest.substring(0, end));

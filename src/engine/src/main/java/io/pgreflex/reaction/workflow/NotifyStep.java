@@ -1,9 +1,10 @@
 package io.pgreflex.reaction.workflow;
 
-import io.pgreflex.fault.BadSetting;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.value.ExactJson;
 import java.util.function.Consumer;
 
 /** Sends the body as a notification, which PostgreSQL delivers when the transaction commits. */
@@ -21,7 +22,7 @@ record NotifyStep(String channel) implements DatabaseStep.Work {
   @Override
   public void apply(
       WorkflowMessage message, StepConnection connection, Consumer<WorkflowMessage> next) {
-    String payload = requireNonNullElse(BodyValues.text(message.body()), "");
+    String payload = requireNonNullElse(ExactJson.plainText(message.body()), "");
     int bytes = payload.getBytes(UTF_8).length;
     if (bytes > MAX_PAYLOAD_BYTES) {
       throw new UnfitMessage(

@@ -57,11 +57,11 @@ final class ProcessStep implements Step {
     Event cause = message.event();
     Object body = message.body();
     Relation shape = body == null || body instanceof String ? textShape : jsonShape;
-    Tuple row = Tuple.of(BodyValues.text(body), ExactJson.write(message.headers().get()));
+    Tuple row = Tuple.of(ExactJson.plainText(body), ExactJson.write(message.headers().get()));
     return MessageEvents.of(cause.commit(), cause.ordinal(), shape, row, cause.key());
   }
 
-  /** A query that the code has merely handed on from the event is still not the user's. */
+  /** A query that the code has only passed on from the event still counts as untrusted. */
   private static WorkflowMessage replace(WorkflowMessage message, EventProcessor.Body result) {
     Object body =
         result.type().kind() == ColumnType.Kind.JSON

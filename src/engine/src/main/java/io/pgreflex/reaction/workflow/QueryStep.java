@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a query, whose rows become the body. The server spells them as JSON. */
+/** Runs a query, whose rows become the body. The server converts them to JSON. */
 record QueryStep(StepBinding binding, Output output) implements DatabaseStep.Work {
   private static final int MAX_ROWS = 100_000;
   private static final int FETCH = 1000;
@@ -40,7 +40,7 @@ record QueryStep(StepBinding binding, Output output) implements DatabaseStep.Wor
   }
 
   private static List<?> list(BoundSql query, StepConnection connection) {
-    List<?> rows = parse(connection.ask(asJson("", query, " LIMIT " + (MAX_ROWS + 1))));
+    List<?> rows = parse(connection.query(asJson("", query, " LIMIT " + (MAX_ROWS + 1))));
     if (rows.size() > MAX_ROWS) {
       throw new UnfitMessage(
           "The query has more than " + MAX_ROWS + " rows. Use outputType=StreamList.");
@@ -49,7 +49,7 @@ record QueryStep(StepBinding binding, Output output) implements DatabaseStep.Wor
   }
 
   private static @Nullable Object one(BoundSql query, StepConnection connection) {
-    List<?> rows = parse(connection.ask(asJson("", query, " LIMIT 2")));
+    List<?> rows = parse(connection.query(asJson("", query, " LIMIT 2")));
     if (rows.size() > 1) {
       throw new UnfitMessage("The query has more than one row, and outputType is SelectOne.");
     }
@@ -64,7 +64,7 @@ record QueryStep(StepBinding binding, Output output) implements DatabaseStep.Wor
     BoundSql fetch = new BoundSql("FETCH " + FETCH + " FROM " + cursor, Tuple.of());
     List<?> rows;
     do {
-      rows = parse(connection.ask(fetch));
+      rows = parse(connection.query(fetch));
       rows.forEach(each);
     } while (rows.size() == FETCH);
     connection.send("CLOSE " + cursor);

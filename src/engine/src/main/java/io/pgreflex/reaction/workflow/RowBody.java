@@ -1,13 +1,13 @@
 package io.pgreflex.reaction.workflow;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.RowJson;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.SharedAdvice;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ExactJson;
-import static java.util.Objects.requireNonNull;
-
 import java.util.AbstractMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -16,8 +16,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A changed row as a body. It reads like its JSON object, and keeps PostgreSQL's own text for the
- * steps that write it. A column that was not sent is no member.
+ * A changed row as a body. It reads like its JSON object, but keeps PostgreSQL's own text for the
+ * steps that write it. A column that was not sent is not a member.
  */
 final class RowBody extends AbstractMap<String, @Nullable Object> {
   private final Relation relation;
@@ -36,7 +36,7 @@ final class RowBody extends AbstractMap<String, @Nullable Object> {
     return row.text(relation.indexOf(name));
   }
 
-  /** The whole row, as the server spells it. */
+  /** The whole row, as PostgreSQL's text. */
   Map<String, @Nullable String> texts() {
     requireWhole();
     Map<String, @Nullable String> texts = new LinkedHashMap<>();
@@ -44,14 +44,13 @@ final class RowBody extends AbstractMap<String, @Nullable Object> {
     return texts;
   }
 
-  /** A new row would get NULL for what was not sent. */
+  /** Throws if a column was not sent, since a new row would get NULL for it. */
   void requireWhole() {
     for (int i = 0; i < row.size(); i++) {
       if (!row.isSent(i)) {
         throw new UnfitMessage(
             "The column %s of %s was not sent with this change. Choose the columns with setBody, or %s"
-                .formatted(
-                    relation.columns().get(i).name(), relation.label(), SharedAdvice.SET_FULL));
+                .formatted(relation.columnName(i), relation.label(), SharedAdvice.SET_FULL));
       }
     }
   }
@@ -78,7 +77,7 @@ final class RowBody extends AbstractMap<String, @Nullable Object> {
     Set<String> names = new LinkedHashSet<>();
     for (int i = 0; i < row.size(); i++) {
       if (row.isSent(i)) {
-        names.add(relation.columns().get(i).name());
+        names.add(relation.columnName(i));
       }
     }
     return names;

@@ -1,21 +1,21 @@
 package io.pgreflex.reaction.workflow;
 
-import io.pgreflex.event.Event;
-import io.pgreflex.postgres.Sql;
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.event.Event;
+import io.pgreflex.postgres.Sql;
+import io.pgreflex.template.NamedSql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Inserts, updates or deletes the row that the body is, or each row of a list.
+ * Inserts, updates or deletes the row in the body, or each row if the body is a list.
  *
- * @param key the columns that find a row, or none for the table's primary key
+ * @param key the columns that find a row, or none for the table's primary key /
  */
 record RowWriteStep(Verb verb, String table, List<String> key) implements DatabaseStep.Work {
   enum Verb {
@@ -34,7 +34,7 @@ record RowWriteStep(Verb verb, String table, List<String> key) implements Databa
         throw new UnfitMessage("The body must be an object of columns, or a list of such objects.");
       }
       Event change = message.event();
-      // A change of the key must find the row under the old one.
+      // An update that changes the key must find the row under its old key.
       RowBody before =
           verb == Verb.UPDATE && row instanceof RowBody
               ? RowBody.of(change.relation(), change.before())
@@ -57,11 +57,7 @@ record RowWriteStep(Verb verb, String table, List<String> key) implements Databa
     Map<String, @Nullable Object> sought =
         before != null && where.stream().allMatch(before::containsKey) ? before : row;
     boolean moves =
-        sought == before
-            && where.stream()
-                .anyMatch(
-                    column ->
-                        !Objects.equals(target.text(sought, column), target.text(row, column)));
+        sought == before && !target.texts(sought, where).equals(target.texts(row, where));
     List<String> written =
         switch (verb) {
           case INSERT -> given;
@@ -72,9 +68,8 @@ record RowWriteStep(Verb verb, String table, List<String> key) implements Databa
     String sql =
         target.statement(
             List.of(this, given, moves), () -> statement(target, given, written, where));
-    List<@Nullable String> values = new ArrayList<>(written.size() + where.size());
-    written.forEach(column -> values.add(target.text(row, column)));
-    where.forEach(column -> values.add(target.text(sought, column)));
+    List<@Nullable String> values = target.texts(row, written);
+    values.addAll(target.texts(sought, where));
     connection.send(sql, values.toArray(String[]::new));
   }
 
@@ -100,14 +95,11 @@ record RowWriteStep(Verb verb, String table, List<String> key) implements Databa
       throw new UnfitMessage("The body has no column to write.");
     }
     return switch (verb) {
-      case INSERT ->
-          "INSERT INTO %s (%s) VALUES (%s)"
-              .formatted(
-                  target.name(),
-                  written.stream().map(Sql::identifier).collect(joining(", ")),
-                  IntStream.rangeClosed(1, written.size())
-                      .mapToObj(n -> "$" + n)
-                      .collect(joining(", ")));
+      case INSERT -> {
+        String columns = written.stream().map(Sql::identifier).collect(joining(", "));
+        yield "INSERT INTO %s (%s) VALUES (%s)"
+            .formatted(target.name(), columns, NamedSql.placeholders(1, written.size()));
+      }
       case UPDATE ->
           "UPDATE %s SET %s WHERE %s"
               .formatted(

@@ -1,9 +1,10 @@
 package io.pgreflex.reaction.workflow;
 
-import io.pgreflex.template.BoundSql;
-import io.pgreflex.template.NamedSql;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.template.BoundSql;
+import io.pgreflex.template.NamedSql;
+import io.pgreflex.value.ExactJson;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -11,11 +12,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the statement of a query or execute step, and its values.
+ * Finds the statement of a query or execute step, and binds its values.
  *
- * @param fixed null if a process step puts it into the body
+ * @param fixed the statement, or null if a process step puts it into the body
  * @param inParams whether the values are the body's {@code params}, rather than the body itself
- * @param batch whether there is a list of sets of values, for one run each
+ * @param batch whether the values are a list of sets, with one run for each
  */
 record StepBinding(@Nullable NamedSql fixed, boolean inParams, boolean batch) {
   static final MessagePath QUERY = new MessagePath("body.query");
@@ -23,7 +24,7 @@ record StepBinding(@Nullable NamedSql fixed, boolean inParams, boolean batch) {
 
   List<BoundSql> of(WorkflowMessage message) {
     NamedSql sql = fixed != null ? fixed : statementIn(message);
-    Object values = BodyValues.opened(inParams ? PARAMS.orNull(message) : message.body());
+    Object values = BodyValues.parsed(inParams ? PARAMS.orNull(message) : message.body());
     if (!batch) {
       return List.of(bind(sql, values, message));
     }
@@ -67,7 +68,7 @@ record StepBinding(@Nullable NamedSql fixed, boolean inParams, boolean batch) {
 
   private static List<@Nullable String> texts(@Nullable Object values) {
     List<@Nullable String> texts = new ArrayList<>();
-    BodyValues.items(values).forEach(value -> texts.add(BodyValues.text(value)));
+    BodyValues.items(values).forEach(value -> texts.add(ExactJson.plainText(value)));
     return texts;
   }
 }

@@ -1,5 +1,7 @@
 package io.pgreflex.reaction.workflow;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
@@ -8,39 +10,38 @@ import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.StatementBatch;
 import io.pgreflex.reaction.TargetConnection;
 import io.pgreflex.template.BoundSql;
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A sink's connection to one database. Statements are held until an answer is needed. */
+/** A sink's connection to one database. Statements are buffered until a result is needed. */
 final class StepConnection {
-  private static final int MAX_HELD = 1000;
+  private static final int MAX_BUFFERED = 1000;
 
-  /** The statements that make a message's work all or nothing. */
-  record Bracket(String begin, String commit, String rollback) {
-    static final Bracket TRANSACTION = new Bracket("BEGIN", "COMMIT", "ROLLBACK");
-    static final Bracket SAVEPOINT =
-        new Bracket("SAVEPOINT message", "RELEASE message", "ROLLBACK TO message; RELEASE message");
+  /** The commands that make a message's statements atomic. */
+  record Boundary(String begin, String commit, String rollback) {
+    static final Boundary TRANSACTION = new Boundary("BEGIN", "COMMIT", "ROLLBACK");
+    static final Boundary SAVEPOINT =
+        new Boundary(
+            "SAVEPOINT message", "RELEASE message", "ROLLBACK TO message; RELEASE message");
   }
 
   private final TargetConnection connection;
-  private final List<BoundSql> held = new ArrayList<>();
+  private final List<BoundSql> buffered = new ArrayList<>();
   private final Map<String, StepTable> tables = new HashMap<>();
-  private final @Nullable Bracket bracket;
+  private final @Nullable Boundary boundary;
   private boolean untransacted;
   private boolean entered;
   private boolean begun;
 
   /**
-   * @param bracket null if the caller takes the statements with {@link #moveTo}
+   * @param boundary null if the caller collects the statements with {@link #moveTo}
    */
-  StepConnection(TargetConnection connection, @Nullable Bracket bracket) {
+  StepConnection(TargetConnection connection, @Nullable Boundary boundary) {
     this.connection = connection;
-    this.bracket = bracket;
+    this.boundary = boundary;
   }
 
   /** Adds the remedy for a statement that cannot run inside a transaction. */
@@ -59,21 +60,21 @@ final class StepConnection {
   }
 
   void send(BoundSql statement) {
-    if (bracket != null && !untransacted && held.size() >= MAX_HELD) {
+    if (boundary != null && !untransacted && buffered.size() >= MAX_BUFFERED) {
       flush();
     }
     if (!untransacted) {
       enter();
     }
-    held.add(statement);
+    buffered.add(statement);
   }
 
-  List<ResultRow> ask(BoundSql query) {
+  List<ResultRow> query(BoundSql query) {
     send(query);
     return flush();
   }
 
-  /** For work that speaks to the server itself, after all that was sent. */
+  /** Flushes the buffered statements, and returns the session for direct use. */
   Session session() {
     if (untransacted) {
       flush();
@@ -104,29 +105,29 @@ final class StepConnection {
   }
 
   void moveTo(StatementBatch batch) {
-    held.forEach(statement -> batch.addRow(statement.text(), statement.parameters()));
-    held.clear();
+    buffered.forEach(statement -> batch.addRow(statement.text(), statement.parameters()));
+    buffered.clear();
   }
 
   void commit() {
     if (entered) {
-      send(requireNonNull(bracket).commit());
+      send(requireNonNull(boundary).commit());
       flush();
     }
     leave();
   }
 
   void rollback() {
-    held.clear();
+    buffered.clear();
     if (begun) {
-      connection.session().script(requireNonNull(bracket).rollback());
+      connection.session().script(requireNonNull(boundary).rollback());
     }
     leave();
   }
 
   /** Waits for all that was sent, and returns the rows of the last statement. */
   List<ResultRow> flush() {
-    if (held.isEmpty()) {
+    if (buffered.isEmpty()) {
       return List.of();
     }
     StatementBatch batch =
@@ -148,11 +149,11 @@ final class StepConnection {
   }
 
   private void enter() {
-    if (bracket != null && !entered) {
+    if (boundary != null && !entered) {
       entered = true;
-      held.add(new BoundSql(bracket.begin(), Tuple.of()));
+      buffered.add(new BoundSql(boundary.begin(), Tuple.of()));
       if (isOwnTransaction()) {
-        held.add(new BoundSql(connection.limits(), Tuple.of()));
+        buffered.add(new BoundSql(connection.limits(), Tuple.of()));
       }
     }
   }
@@ -166,6 +167,6 @@ final class StepConnection {
   }
 
   private boolean isOwnTransaction() {
-    return Bracket.TRANSACTION.equals(bracket);
+    return Boundary.TRANSACTION.equals(boundary);
   }
 }

@@ -9,20 +9,20 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** What the steps of one sink work with: its connections, and its handlers and scripts. */
+/** The connections, handlers and scripts that the steps of one sink use. */
 final class StepResources implements AutoCloseable {
   private final Function<ConnectionSettings, StepConnection> connect;
-  private final Map<ConnectionSettings, StepConnection> links = new LinkedHashMap<>();
+  private final Map<ConnectionSettings, StepConnection> connections = new LinkedHashMap<>();
   private final Map<Supplier<EventProcessor>, EventProcessor> processors = new HashMap<>();
 
   StepResources(Function<ConnectionSettings, StepConnection> connect) {
     this.connect = connect;
   }
 
-  /** The work on other databases is finished first, so that steps take effect in their order. */
-  StepConnection link(ConnectionSettings database) {
-    StepConnection wanted = links.computeIfAbsent(database, connect);
-    for (StepConnection other : links.values()) {
+  /** Flushes the other databases' statements first, so that steps take effect in their order. */
+  StepConnection connection(ConnectionSettings database) {
+    StepConnection wanted = connections.computeIfAbsent(database, connect);
+    for (StepConnection other : connections.values()) {
       if (other != wanted) {
         other.flush();
       }
@@ -30,13 +30,13 @@ final class StepResources implements AutoCloseable {
     return wanted;
   }
 
-  Collection<StepConnection> links() {
-    return links.values();
+  Collection<StepConnection> connections() {
+    return connections.values();
   }
 
-  /** For a step whose effect cannot be undone, and so must not run ahead of one that may fail. */
+  /** Called by a step that cannot be undone, so that it does not run ahead of one that may fail. */
   void awaitEarlierSteps() {
-    links.values().forEach(StepConnection::flush);
+    connections.values().forEach(StepConnection::flush);
   }
 
   EventProcessor processor(Supplier<EventProcessor> code) {
@@ -46,6 +46,6 @@ final class StepResources implements AutoCloseable {
   @Override
   public void close() {
     processors.values().forEach(EventProcessor::close);
-    links.values().forEach(StepConnection::close);
+    connections.values().forEach(StepConnection::close);
   }
 }

@@ -8,27 +8,27 @@ import io.pgreflex.pipeline.Sink;
 import java.util.List;
 
 /**
- * Takes one message at a time through the steps. What a failed one did to a database is undone.
+ * Runs the steps for one message at a time. A failed message's statements are rolled back.
  *
- * @param commits whether each message is durable when its steps end, or only with the checkpoint
+ * @param commits whether each message is durable when its steps end, or only with the checkpoint /
  */
-record StepSink(CompiledSteps steps, StepResources tools, boolean commits) implements Sink {
+record StepSink(CompiledSteps steps, StepResources resources, boolean commits) implements Sink {
   @Override
   public void write(List<Event> events, boolean more) throws Rejection {
-    tools.links().forEach(StepConnection::forgetTables);
+    resources.connections().forEach(StepConnection::forgetTables);
     for (int i = 0; i < events.size(); i++) {
       try {
-        steps.run(events.get(i), tools);
-        tools.links().forEach(StepConnection::commit);
+        steps.run(events.get(i), resources);
+        resources.connections().forEach(StepConnection::commit);
       } catch (UnfitMessage e) {
-        tools.links().forEach(StepConnection::rollback);
+        resources.connections().forEach(StepConnection::rollback);
         throw Rejection.passOver(i, e.getMessage());
       } catch (Fault e) {
         Fault failure = StepConnection.explain(e);
         if (!Rejection.mayExplain(failure)) {
           throw commits && i > 0 ? new PartialWrite(events.get(i), failure) : failure;
         }
-        tools.links().forEach(StepConnection::rollback);
+        resources.connections().forEach(StepConnection::rollback);
         throw Rejection.of(i, failure);
       }
     }
@@ -36,6 +36,6 @@ record StepSink(CompiledSteps steps, StepResources tools, boolean commits) imple
 
   @Override
   public void close() {
-    tools.close();
+    resources.close();
   }
 }

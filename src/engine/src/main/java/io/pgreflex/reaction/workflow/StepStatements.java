@@ -6,7 +6,7 @@ import io.pgreflex.postgres.StatementBatch;
 import io.pgreflex.reaction.EventStatements;
 import java.util.List;
 
-/** Turns messages into statements that are sent together, for steps that need no answers. */
+/** Turns messages into statements that are sent together, for steps that need no results. */
 final class StepStatements implements EventStatements {
   private final CompiledSteps steps;
   private final StepConnection connection;
@@ -18,11 +18,11 @@ final class StepStatements implements EventStatements {
     this.resources = new StepResources(database -> connection);
   }
 
-  /** The catalog cannot be asked once statements are under way. */
+  /** Looks up the tables now, since the catalog cannot be queried in the middle of a batch. */
   @Override
   public void prepare(List<Event> events) {
     connection.forgetTables();
-    for (DatabaseStep step : steps.producers().toList()) {
+    for (DatabaseStep step : steps.databaseSteps().toList()) {
       if (step.work() instanceof RowWriteStep write) {
         connection.table(write.table());
       }

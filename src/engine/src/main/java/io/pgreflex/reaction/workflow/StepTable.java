@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A table as the catalog has it. Only names that are found here become part of a statement. */
+/** A table's definition in the catalog. Only names that are found here go into a statement. */
 final class StepTable {
   private static final ColumnType ARRAY = ColumnType.arrayOf(ColumnType.TEXT);
   private static final int MAX_STATEMENTS = 256;
@@ -45,7 +45,7 @@ final class StepTable {
     return new StepTable(name, session.query(COLUMNS, name));
   }
 
-  /** Quoted where it needs to be. */
+  /** The table's name, quoted if necessary. */
   String name() {
     return name;
   }
@@ -64,15 +64,21 @@ final class StepTable {
     }
   }
 
-  /** The server's spelling of a member of a row: a list is an array if its column is. */
-  @Nullable String text(Map<String, @Nullable Object> row, String column) {
+  List<@Nullable String> texts(Map<String, @Nullable Object> row, List<String> columns) {
+    List<@Nullable String> texts = new ArrayList<>(columns.size());
+    columns.forEach(column -> texts.add(text(row, column)));
+    return texts;
+  }
+
+  /** PostgreSQL's text for a member of a row. A list becomes an array if its column is one. */
+  private @Nullable String text(Map<String, @Nullable Object> row, String column) {
     boolean array = isArray.getOrDefault(column, false) && !(row instanceof RowBody);
     return array && row.get(column) instanceof List<?> items
         ? ValueText.format(ARRAY, items)
         : BodyValues.text(row, column);
   }
 
-  /** Builds a statement only once, since most bodies have the same members. */
+  /** Caches statements, since most bodies have the same members. */
   String statement(List<?> shape, Supplier<String> sql) {
     if (statements.size() > MAX_STATEMENTS) {
       statements.clear();

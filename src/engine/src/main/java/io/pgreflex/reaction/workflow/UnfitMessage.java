@@ -2,7 +2,7 @@ package io.pgreflex.reaction.workflow;
 
 import static java.util.Objects.requireNonNull;
 
-/** This message can never get through a step, so trying again would be pointless. */
+/** A step can never process this message, so it is not retried. */
 final class UnfitMessage extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

@@ -1,15 +1,14 @@
 package io.pgreflex.reaction.workflow;
 
-import io.pgreflex.api.Operation;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.event.MessageEvents;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.ExactJson;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -18,10 +17,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A message on its way through the steps.
  *
- * @param body one of the values of {@link BodyValues}
- * @param headers made only if a step asks for them
+ * @param body see {@link BodyValues}
+ * @param headers computed only if a step asks for them
  * @param ownQuery whether the user wrote the body's {@code query}. One that came with the event is
- *     mere data
+ *     only data, and is never run
  */
 record WorkflowMessage(
     Event event,
@@ -32,23 +31,17 @@ record WorkflowMessage(
   static WorkflowMessage of(Event event) {
     Relation relation = event.relation();
     if (!relation.isMessage()) {
-      Tuple row = event.after() != null ? event.after() : event.before();
-      return new WorkflowMessage(event, RowBody.of(relation, row), () -> describe(event), false);
+
+      return new WorkflowMessage(
+          event, RowBody.of(relation, event.row()), () -> describe(event), false);
     }
     Tuple message = requireNonNull(event.after());
     String text = message.text(MessageEvents.BODY);
-    boolean json = relation.columns().get(MessageEvents.BODY).type().kind() == ColumnType.Kind.JSON;
+    boolean json = MessageEvents.bodyType(event).kind() == ColumnType.Kind.JSON;
     Object body = json && text != null ? ExactJson.parse(text) : text;
-    return new WorkflowMessage(
-        event,
-        body,
-        () -> requireNonNullElse(BodyValues.members(message.text(MessageEvents.HEADERS)), Map.of()),
-        false);
-  }
-
-  /** A sign that messages were missed has no body for the steps to work on. */
-  static boolean isGap(Event event) {
-    return event.relation().isMessage() && event.operation() == Operation.TRUNCATE;
+    Supplier<Map<String, @Nullable Object>> headers =
+        () -> requireNonNullElse(BodyValues.members(message.text(MessageEvents.HEADERS)), Map.of());
+    return new WorkflowMessage(event, body, headers, false);
   }
 
   WorkflowMessage withBody(@Nullable Object next, boolean withOwnQuery) {

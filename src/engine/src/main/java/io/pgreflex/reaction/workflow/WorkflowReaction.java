@@ -1,14 +1,14 @@
 package io.pgreflex.reaction.workflow;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.TargetDatabase;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +25,7 @@ public final class WorkflowReaction implements Reaction {
   private final String id;
   private final CompiledSteps steps;
   private final Map<ConnectionSettings, TargetDatabase> targets = new LinkedHashMap<>();
-  private final @Nullable TargetDatabase sole;
+  private final @Nullable TargetDatabase onlyTarget;
 
   public WorkflowReaction(
       String id,
@@ -37,48 +37,45 @@ public final class WorkflowReaction implements Reaction {
     this.steps = steps;
     int timeout = requireNonNullElse(commandTimeoutMs, DEFAULT_TIMEOUT_MS);
     for (ConnectionSettings database : steps.databases()) {
-      targets.put(
-          database,
-          new TargetDatabase(
-              database, new TargetDatabase.Options(timeout, checkpointSchema, null, signsWrites)));
+      var options = new TargetDatabase.Options(timeout, checkpointSchema, null, signsWrites);
+      targets.put(database, new TargetDatabase(database, options));
     }
-    boolean atomic = targets.size() == 1 && steps.producers().allMatch(DatabaseStep::transacted);
-    this.sole = atomic ? targets.values().iterator().next() : null;
+    boolean atomic =
+        targets.size() == 1 && steps.databaseSteps().allMatch(DatabaseStep::transacted);
+    this.onlyTarget = atomic ? targets.values().iterator().next() : null;
   }
 
-  /** Those of its steps, in order. */
+  /** The databases of the steps, in order. */
   public List<ConnectionSettings> databases() {
     return steps.databases();
   }
 
   @Override
   public Sink open(CheckpointOwner owner) {
-    if (sole == null) {
+    if (onlyTarget == null) {
       return new StepSink(steps, new StepResources(this::connect), true);
     }
     if (steps.arePipelined()) {
-      return sole.open(
+      return onlyTarget.open(
           owner, connection -> new StepStatements(steps, new StepConnection(connection, null)));
     }
-    return sole.openAround(
+    return onlyTarget.openAround(
         owner,
-        connection ->
-            new StepSink(
-                steps,
-                new StepResources(
-                    database -> new StepConnection(connection, StepConnection.Bracket.SAVEPOINT)),
-                false));
+        connection -> {
+          var shared = new StepConnection(connection, StepConnection.Boundary.SAVEPOINT);
+          return new StepSink(steps, new StepResources(database -> shared), false);
+        });
   }
 
   @Override
   public Guarantee guarantee() {
-    return sole == null ? Guarantee.AT_LEAST_ONCE : Guarantee.EXACTLY_ONCE;
+    return onlyTarget == null ? Guarantee.AT_LEAST_ONCE : Guarantee.EXACTLY_ONCE;
   }
 
   @Override
   public List<Fault> diagnose() {
-    if (sole != null) {
-      return sole.diagnose(session -> List.of());
+    if (onlyTarget != null) {
+      return onlyTarget.diagnose(session -> List.of());
     }
     targets.keySet().forEach(database -> connect(database).close());
     return List.of();
@@ -86,12 +83,12 @@ public final class WorkflowReaction implements Reaction {
 
   @Override
   public void forget(String source, String origin) {
-    if (sole != null) {
-      sole.forget(source, id, origin);
+    if (onlyTarget != null) {
+      onlyTarget.forget(source, id, origin);
     }
   }
 
-  /** PostgreSQL sends the equal notifications of one transaction as one. */
+  /** PostgreSQL merges the equal notifications of one transaction into one. */
   @Override
   public boolean sharesCommits() {
     return !steps.notifies();
@@ -99,12 +96,12 @@ public final class WorkflowReaction implements Reaction {
 
   @Override
   public boolean backfillsByDefault() {
-    return !targets.isEmpty() && steps.tellNobody();
+    return !targets.isEmpty() && steps.onlyWriteTables();
   }
 
   private StepConnection connect(ConnectionSettings database) {
     TargetDatabase target = requireNonNull(targets.get(database));
     return target.open(
-        id, connection -> new StepConnection(connection, StepConnection.Bracket.TRANSACTION));
+        id, connection -> new StepConnection(connection, StepConnection.Boundary.TRANSACTION));
   }
 }

@@ -14,41 +14,37 @@ import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The entries of a cache, and the commands that change them. No key is without the prefix. */
+/** The entries of a cache, and the commands that change them. Every key has the prefix. */
 record CacheEntries(
     String prefix, TextTemplate key, @Nullable TextTemplate value, @Nullable Integer ttlSeconds) {
   private static final int SCAN_COUNT = 1000;
 
-  /** Without the prefix. */
+  /** The key without the prefix. The template sees a deleted row as {@code after} too. */
   String keyOf(Event event) {
-    return CacheRows.render(key, CacheRows.latest(event));
+    return key.render(event.withAfter(event.row()));
   }
 
-  /** The key that an update has moved a row away from, if it has. */
+  /** The row's key before an update, if it differs from the current one. */
   Optional<String> formerKeyOf(Event event, String current) {
     if (event.operation() != Operation.UPDATE) {
       return Optional.empty();
     }
-    return Optional.of(keyOf(CacheRows.with(event, event.oldRow())))
-        .filter(old -> !old.equals(current));
+    return Optional.of(keyOf(event.withAfter(event.oldRow()))).filter(old -> !old.equals(current));
   }
 
-  /** Null if the entry is to be deleted. */
+  /** Returns null if the entry is to be deleted. */
   @Nullable String valueOf(Event event) {
     Tuple row = event.after();
     if (value == null || row == null) {
       return null;
     }
-    String text = CacheRows.render(value, event);
-    // A whole row is written without the columns that were not sent, and would be cached so.
-    if (!IntStream.range(0, row.size()).allMatch(row::isSent)
+    String text = value.render(event);
+    // A template that writes the whole row would silently omit the columns that were not sent.
+    if (!row.isAllSent()
         && !text.equals(
-            CacheRows.render(
-                value,
-                CacheRows.with(event, row.completedFrom(CacheRows.nulls(event.relation())))))) {
+            value.render(event.withAfter(row.completedFrom(nulls(event.relation())))))) {
       throw new TemplateException(
           "PostgreSQL did not send a large value of this row, as it did not change. Set REPLICA"
               + " IDENTITY FULL on the table, or fill the key from a query.");
@@ -67,34 +63,28 @@ record CacheEntries(
     return ttlSeconds == null ? set : set.arg("EX").arg(ttlSeconds.intValue());
   }
 
-  void clear(ValkeyServer.Connection link) {
+  void clear(ValkeyServer.Connection valkey) {
     String pattern = prefix.replaceAll("[\\\\*?\\[\\]]", "\\\\$0") + "*";
     String cursor = "0";
     do {
       Response page =
-          link.ask(
-              Request.cmd(Command.SCAN)
-                  .arg(cursor)
-                  .arg("MATCH")
-                  .arg(pattern)
-                  .arg("COUNT")
-                  .arg(SCAN_COUNT));
+          valkey.ask(Request.cmd(Command.SCAN, cursor, "MATCH", pattern, "COUNT", SCAN_COUNT));
       for (Response found : page.get(1)) {
         if (!ValkeySink.isCount(found.toString(), prefix)) {
-          link.add(Request.cmd(Command.UNLINK).arg(found.toBuffer()));
+          valkey.add(Request.cmd(Command.UNLINK).arg(found.toBuffer()));
         }
       }
       cursor = page.get(0).toString();
     } while (!cursor.equals("0"));
   }
 
-  /** Refuses a key that a deleted row could not give. */
+  /** Refuses a key template that needs columns which a delete does not send. */
   void check(Relation followed) {
     key.check(followed);
     if (value != null) {
       value.check(followed);
     }
-    Tuple whole = CacheRows.nulls(followed);
+    Tuple whole = nulls(followed);
     if (!followed.wholeOldRow()
         && hasKey(followed, whole)
         && !hasKey(followed, whole.only(followed.key()))) {
@@ -105,6 +95,10 @@ record CacheEntries(
               + ".",
           "Use its primary key, follow a query, or " + SharedAdvice.SET_FULL);
     }
+  }
+
+  private static Tuple nulls(Relation relation) {
+    return Tuple.of(new String[relation.columns().size()]);
   }
 
   private boolean hasKey(Relation relation, Tuple row) {

@@ -1,5 +1,7 @@
 package io.pgreflex.reaction.valkey;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
@@ -10,8 +12,6 @@ import io.pgreflex.reaction.TargetConnection;
 import io.pgreflex.reaction.TargetDatabase;
 import io.pgreflex.template.BoundSql;
 import io.pgreflex.template.SqlTemplate;
-import static java.util.Objects.requireNonNull;
-
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -22,16 +22,16 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The statements that read a cache's values from a database, as they are now. */
+/** The statements that read a cache's current values from a database. */
 record CacheLookups(
     String reaction,
     TargetDatabase database,
     @Nullable SqlTemplate query,
     @Nullable String refill) {
-  // A row that row security hides would pass for a deleted one, so the statement must fail instead.
+  // A row that row security hides would look deleted, so the statement must fail instead.
   private static final String ALL_ROWS = ", set_config('row_security', 'off', true)";
 
-  /** Has the server check both statements, so that a mistake shows at the start. */
+  /** Makes the server check both statements, so that a mistake is reported at the start. */
   Open open() {
     return database.open(
         reaction,
@@ -52,20 +52,20 @@ record CacheLookups(
       this.connection = connection;
     }
 
-    /** Null if values do not come from a query. */
+    /** Returns null if values do not come from a query. */
     @Nullable BoundSql bind(Event event) {
       return query == null ? null : query.render(event);
     }
 
     /**
-     * Runs the statements at once. If one fails, the answers before it have been passed on.
+     * Runs the statements as one batch. If one fails, the earlier results are still passed on.
      *
-     * @param answers gets the value of each in turn, or null where there is no row
+     * @param answers receives the value of each in turn, or null if it has no row
      */
     void ask(List<BoundSql> statements, Consumer<@Nullable String> answers) {
       StatementBatch batch = connection.session().batch().add(connection.limits() + ALL_ROWS);
       statements.forEach(statement -> batch.addRow(statement.text(), statement.parameters()));
-      // By the statement's place in the flight, where the limits come first.
+      // By the statement's index in the batch, where the limits come first.
       Map<Integer, Tuple> rows = new HashMap<>();
       Set<Integer> ambiguous = new HashSet<>();
       Fault failure = null;
@@ -97,7 +97,7 @@ record CacheLookups(
       }
     }
 
-    /** Passes on each key and value in constant memory. It takes as long as the cache is large. */
+    /** Streams each key and value in constant memory. There is no time limit. */
     void refill(BiConsumer<String, @Nullable String> entries) {
       if (refill == null) {
         return;

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the keys of one prefix from going stale. */
+/** Keeps the keys with one prefix from going stale. */
 final class CacheReaction implements Reaction {
   private final ValkeyServer server;
   private final CacheEntries entries;
@@ -38,10 +38,10 @@ final class CacheReaction implements Reaction {
           "from names " + from + ", which is not a table that the source tracks.",
           "Write it as schema.table, or leave it out.");
     }
-    return server.open(link -> new CacheSink(link, owner, entries, lookups, this::follows));
+    return server.open(valkey -> new CacheSink(valkey, owner, entries, lookups, this::follows));
   }
 
-  /** One table or query only, since a TRUNCATE of either would clear the keys of both. */
+  /** Allows only one table or query, since a TRUNCATE of either would clear the keys of both. */
   @Override
   public void check(Relation followed) {
     if (!follows(followed)) {

@@ -1,5 +1,7 @@
 package io.pgreflex.reaction.valkey;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.MessageEvents;
@@ -9,8 +11,6 @@ import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.template.BoundSql;
 import io.pgreflex.template.TemplateException;
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -18,28 +18,28 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Changes the entries in the order of the events. One whose value cannot be had is deleted. */
+/** Applies events to a cache in order. An entry whose value cannot be computed is deleted. */
 final class CacheSink extends ValkeySink {
-  // What the generated trigger sends when it cannot name the rows.
+  // The body that the generated trigger sends when it cannot name the rows.
   private static final String EVERYTHING = "TRUNCATE";
   private static final int LOOKUPS_AT_ONCE = 256;
 
   /** An entry that waits for its value from the database. */
-  private record Wanted(int index, String key, BoundSql query) {}
+  private record PendingLookup(int index, String key, BoundSql query) {}
 
   private final CacheEntries entries;
   private final CacheLookups.@Nullable Open lookups;
   private final Predicate<Relation> follows;
-  private final Deque<Wanted> wanted = new ArrayDeque<>();
+  private final Deque<PendingLookup> pending = new ArrayDeque<>();
   private final KeyHolders holders = new KeyHolders();
 
   CacheSink(
-      ValkeyServer.Connection link,
+      ValkeyServer.Connection valkey,
       CheckpointOwner owner,
       CacheEntries entries,
       @Nullable CacheLookups lookups,
       Predicate<Relation> follows) {
-    super(link, owner, entries.prefix());
+    super(valkey, owner, entries.prefix());
     this.entries = entries;
     this.lookups = lookups == null ? null : lookups.open();
     this.follows = follows;
@@ -47,8 +47,8 @@ final class CacheSink extends ValkeySink {
 
   @Override
   public void write(List<Event> events, boolean more) throws Rejection {
-    // A long copy has no commit, and a full server evicts the keys that were used least recently.
-    link.add(readCount());
+    // Reading the count keeps it from LRU eviction during a long copy, which has no commit.
+    valkey.add(readCount());
     for (int i = 0; i < events.size(); i++) {
       try {
         if (follows.test(events.get(i).relation())) {
@@ -65,7 +65,7 @@ final class CacheSink extends ValkeySink {
   @Override
   public boolean repair() {
     clear();
-    link.flush();
+    valkey.flush();
     return true;
   }
 
@@ -78,7 +78,7 @@ final class CacheSink extends ValkeySink {
   }
 
   private void apply(int index, Event event) throws Rejection {
-    if (concernsEverything(event)) {
+    if (clearsAll(event)) {
       finish();
       clear();
       return;
@@ -97,9 +97,9 @@ final class CacheSink extends ValkeySink {
       if (query == null) {
         put(key, entries.valueOf(event));
       } else {
-        wanted.add(new Wanted(index, key, query));
+        pending.add(new PendingLookup(index, key, query));
       }
-      if (wanted.size() == LOOKUPS_AT_ONCE) {
+      if (pending.size() == LOOKUPS_AT_ONCE) {
         lookUp();
       }
     } catch (TemplateException e) {
@@ -110,44 +110,44 @@ final class CacheSink extends ValkeySink {
 
   private void clear() {
     holders.clear();
-    entries.clear(link);
+    entries.clear(valkey);
     if (lookups != null) {
-      link.flush();
-      lookups.refill((key, value) -> link.add(entries.put(key, value)));
+      valkey.flush();
+      lookups.refill((key, value) -> valkey.add(entries.put(key, value)));
     }
   }
 
   private void put(String key, @Nullable String value) throws Rejection {
     lookUp();
-    link.add(entries.put(key, value));
+    valkey.add(entries.put(key, value));
   }
 
   private void finish() throws Rejection {
     lookUp();
-    link.flush();
+    valkey.flush();
   }
 
   private void lookUp() throws Rejection {
-    if (lookups == null || wanted.isEmpty()) {
+    if (lookups == null || pending.isEmpty()) {
       return;
     }
     try {
       lookups.ask(
-          wanted.stream().map(Wanted::query).toList(),
-          value -> link.add(entries.put(wanted.removeFirst().key(), value)));
+          pending.stream().map(PendingLookup::query).toList(),
+          value -> valkey.add(entries.put(pending.removeFirst().key(), value)));
     } catch (Fault e) {
-      Wanted failed = wanted.peekFirst();
-      wanted.clear();
+      PendingLookup failed = pending.peekFirst();
+      pending.clear();
       if (!Rejection.mayExplain(e) || failed == null) {
         throw e;
       }
-      link.add(entries.put(failed.key(), null));
-      link.flush();
+      valkey.add(entries.put(failed.key(), null));
+      valkey.flush();
       throw Rejection.of(failed.index(), e);
     }
   }
 
-  private static boolean concernsEverything(Event event) {
+  private static boolean clearsAll(Event event) {
     return event.operation() == Operation.TRUNCATE
         || (event.relation().isMessage()
             && EVERYTHING.equals(requireNonNull(event.after()).text(MessageEvents.BODY)));

@@ -7,15 +7,14 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which row has last taken each key in the transaction at hand. A row can take a key before another
- * gives it up, as when two swap theirs, and its entry must then stay.
+ * Tracks which row has last taken each key in the current transaction. A row can take a key before
+ * another gives it up, as when two swap theirs, and the entry must then stay.
  */
 final class KeyHolders {
-  // Past this the oldest are forgotten. Such an entry may be deleted, but is never left stale.
+  // Past this the oldest are forgotten. Their entries may be deleted, but are never left stale.
   private static final int LIMIT = 100_000;
 
   private final Map<Long, Long> rowsByKey = new LinkedHashMap<>();
@@ -26,15 +25,15 @@ final class KeyHolders {
   boolean isTakenOver(String key, Event event) {
     Long holder = holders(event).get(Hash.of(key));
     Tuple old = event.before();
-    return holder != null && old != null && isWhole(old) && holder != hash(old);
+    return holder != null && old != null && old.isAllSent() && holder != hash(old);
   }
 
-  /** Notes that the event's new row has this key. */
+  /** Records that the event's new row has this key. */
   void take(String key, Event event) {
     Map<Long, Long> holders = holders(event);
     Tuple row = event.after();
-    // A key that is unique at all times is given up before it is taken, and sends no old row.
-    if (row == null || !event.relation().wholeOldRow() || !isWhole(row)) {
+    // Without whole old rows the key is always unique, so it is given up before it is taken.
+    if (row == null || !event.relation().wholeOldRow() || !row.isAllSent()) {
       holders.remove(Hash.of(key));
       return;
     }
@@ -55,10 +54,6 @@ final class KeyHolders {
       clear();
     }
     return rowsByKey;
-  }
-
-  private static boolean isWhole(Tuple row) {
-    return IntStream.range(0, row.size()).allMatch(row::isSent);
   }
 
   private static long hash(Tuple row) {

@@ -21,7 +21,7 @@ record StreamReaction(
     implements Reaction {
   @Override
   public Sink open(CheckpointOwner owner) {
-    return server.open(link -> new StreamSink(link, owner));
+    return server.open(valkey -> new StreamSink(valkey, owner));
   }
 
   @Override
@@ -44,28 +44,29 @@ record StreamReaction(
       return add.arg("operation").arg(event.relation().isMessage() ? "GAP" : "TRUNCATE");
     }
     add.arg("operation").arg(event.operation().name());
-    return add.arg("value").arg(CacheRows.render(value, CacheRows.latest(event)));
+    // The template sees a deleted row as "after" too.
+    return add.arg("value").arg(value.render(event.withAfter(event.row())));
   }
 
   private final class StreamSink extends ValkeySink {
-    StreamSink(ValkeyServer.Connection link, CheckpointOwner owner) {
-      super(link, owner, stream + ":");
+    StreamSink(ValkeyServer.Connection valkey, CheckpointOwner owner) {
+      super(valkey, owner, stream + ":");
     }
 
     @Override
     public void write(List<Event> events, boolean more) throws Rejection {
       for (int i = 0; i < events.size(); i++) {
         try {
-          link.add(entry(events.get(i)));
+          valkey.add(entry(events.get(i)));
         } catch (TemplateException e) {
-          link.flush();
+          valkey.flush();
           throw Rejection.passOver(i, e.getMessage());
         }
       }
-      link.flush();
+      valkey.flush();
     }
 
-    /** The lost entries cannot be had again. */
+    /** Lost stream entries cannot be recovered. */
     @Override
     public boolean repair() {
       return false;

@@ -10,6 +10,7 @@ import io.pgreflex.pipeline.Timeouts;
 import io.pgreflex.postgres.login.EventLoops;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.net.NetClientOptions;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Redis;
@@ -32,9 +33,9 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Where Valkey is. Whatever goes wrong with it is waited out, since it refuses no value. */
+/** Connects to Valkey. No failure is blamed on an event, since Valkey refuses no value. */
 final class ValkeyServer {
-  /** Starts with the first connection. */
+  /** Started on first use. */
   private static final class Loop {
     static final Vertx VERTX = EventLoops.of(1);
   }
@@ -60,34 +61,33 @@ final class ValkeyServer {
     } catch (UnknownHostException e) {
       throw explain(e);
     }
-    options.getNetClientOptions().setHostnameVerificationAlgorithm("HTTPS");
+    NetClientOptions net = options.getNetClientOptions();
+    net.setHostnameVerificationAlgorithm("HTTPS");
     if (rootCertificate != null) {
       if (!Files.isReadable(rootCertificate)) {
         throw new Fault(
             Fault.Kind.SETUP, "Cannot read " + rootCertificate + ".", "Correct sslRootCert.");
       }
-      options
-          .getNetClientOptions()
-          .setTrustOptions(new PemTrustOptions().addCertPath(rootCertificate.toString()));
+      net.setTrustOptions(new PemTrustOptions().addCertPath(rootCertificate.toString()));
     }
     Redis client = Redis.createClient(Loop.VERTX, options);
     try {
-      Connection link = new Connection(client, await(client.connect()));
-      link.ask(Request.cmd(Command.PING));
-      return link;
+      Connection valkey = new Connection(client, await(client.connect()));
+      valkey.ask(Request.cmd(Command.PING));
+      return valkey;
     } catch (Fault e) {
       client.close();
       throw e;
     }
   }
 
-  /** Connects, and closes the connection again if the sink cannot be made. */
+  /** Connects, and closes the connection again if the sink cannot be created. */
   Sink open(Function<Connection, Sink> sink) {
-    Connection link = connect();
+    Connection valkey = connect();
     try {
-      return sink.apply(link);
+      return sink.apply(valkey);
     } catch (Fault e) {
-      link.close();
+      valkey.close();
       throw e;
     }
   }
@@ -158,11 +158,11 @@ final class ValkeyServer {
 
     private Connection(Redis client, RedisConnection connection) {
       this.client = client;
-      // A failure also shows in the next answer.
+      // A failure is also reported by the next command.
       this.connection = connection.exceptionHandler(failure -> {});
     }
 
-    /** The command has been run only once {@link #flush} returns. */
+    /** Queues a command. It is sure to have run only once {@link #flush} returns. */
     void add(Request command) {
       queued.add(command);
       if (queued.size() == BULK) {

@@ -1,9 +1,9 @@
 package io.pgreflex.reaction.valkey;
 
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.reaction.HostAndPort;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.reaction.HostAndPort;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.URLDecoder;
@@ -13,7 +13,7 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The setting {@code url}. The client's own reading turns a + into a space, and refuses a _. */
+/** Parses the setting {@code url}. The client's own parser turns + into a space and refuses _. */
 final class ValkeyUrl {
   private static final int DEFAULT_PORT = 6379;
   private static final Pattern SHAPE =
@@ -50,7 +50,7 @@ final class ValkeyUrl {
     return secure;
   }
 
-  /** As the client reads it rightly. A name that it would refuse is looked up here, each time. */
+  /** A URL that the client parses correctly. A host name that it would refuse is resolved here. */
   String forClient() throws UnknownHostException {
     String host = server.host();
     if (!clientReadsHost()) {
@@ -75,7 +75,7 @@ final class ValkeyUrl {
       return URLEncoder.encode(URLDecoder.decode(part.replace("+", "%2B"), UTF_8), UTF_8)
           .replace("+", "%20");
     } catch (IllegalArgumentException e) {
-      // Its message would show the password.
+      // The exception's message would show the password.
       throw malformed();
     }
   }

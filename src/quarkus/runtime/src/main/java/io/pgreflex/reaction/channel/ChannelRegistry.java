@@ -11,8 +11,8 @@ import java.util.concurrent.Flow;
 import org.eclipse.microprofile.reactive.messaging.Message;
 
 /**
- * Where a reaction meets the subscriber of a channel. They find each other by name, since the
- * container wires its channels before a host starts, and anew on each reload of dev mode.
+ * Connects a reaction to the subscriber of a channel. They find each other by name, since the
+ * container wires its channels before a host starts, and again on each reload in dev mode.
  */
 public final class ChannelRegistry {
   private static final Map<String, ChannelRegistry> OPEN = new ConcurrentHashMap<>();
@@ -25,7 +25,7 @@ public final class ChannelRegistry {
     this.emitter = emitter;
   }
 
-  /** The messages for a channel. They go to whoever has subscribed last. */
+  /** The messages for a channel. They go to the latest subscriber. */
   public static Flow.Publisher<Message<String>> publisher(String name) {
     return Multi.createFrom()
         .emitter(

@@ -1,5 +1,7 @@
 package io.pgreflex.reaction.channel;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.pgreflex.api.Origin;
 import io.pgreflex.api.Outage;
 import io.pgreflex.event.Event;
@@ -10,8 +12,6 @@ import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.pipeline.Timeouts;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,30 +29,30 @@ record ChannelSink(ChannelRegistry channel, EventFormat format, int window, int 
   public void write(List<Event> events, boolean more) throws Rejection {
     List<Sent> waiting = new ArrayList<>();
     for (int i = 0; i < events.size(); i++) {
-      List<EncodedEvent> parcels;
+      List<EncodedEvent> messages;
       try {
-        parcels = format.encode(events.get(i));
+        messages = format.encode(events.get(i));
       } catch (Fault e) {
-        settle(waiting, events);
+        awaitAcks(waiting, events);
         throw Rejection.passOver(i, e.getMessage());
       }
-      for (EncodedEvent encoded : parcels) {
+      for (EncodedEvent encoded : messages) {
         if (encoded.body() != null) {
           Origin origin = new Origin(encoded.id(), new String(encoded.key(), UTF_8));
           waiting.add(new Sent(i, channel.send(new String(encoded.body(), UTF_8), origin)));
         }
         if (waiting.size() == window) {
-          settle(waiting, events);
+          awaitAcks(waiting, events);
         }
       }
     }
-    settle(waiting, events);
+    awaitAcks(waiting, events);
   }
 
   @Override
   public void close() {}
 
-  private void settle(List<Sent> waiting, List<Event> events) throws Rejection {
+  private void awaitAcks(List<Sent> waiting, List<Event> events) throws Rejection {
     for (Sent sent : waiting) {
       try {
         Timeouts.await(sent.outcome, Duration.ofMillis(timeoutMs));

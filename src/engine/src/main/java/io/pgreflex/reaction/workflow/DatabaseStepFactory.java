@@ -1,11 +1,12 @@
 package io.pgreflex.reaction.workflow;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.copy.CopyOptions;
 import io.pgreflex.template.NamedSql;
 import io.pgreflex.template.TemplateException;
-import static java.util.Objects.requireNonNullElse;
-
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -15,8 +16,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the URI of a {@code to} step. */
-final class DatabaseSteps {
+/** Creates a {@link DatabaseStep} from the URI of a {@code to} step. */
+final class DatabaseStepFactory {
   private static final List<String> COPY_OPTIONS =
       List.of(
           "columns",
@@ -37,7 +38,7 @@ final class DatabaseSteps {
   /**
    * @param bodySetter the last earlier step that may have set the body
    */
-  DatabaseSteps(StepSettings.To to, Path folder, @Nullable StepSettings bodySetter) {
+  DatabaseStepFactory(StepSettings.To to, Path folder, @Nullable StepSettings bodySetter) {
     this.uri = new EndpointUri(to.uri());
     this.folder = folder;
     this.bodySetter = bodySetter;
@@ -51,7 +52,7 @@ final class DatabaseSteps {
     this.statement = given.isEmpty() ? null : given.get(0);
   }
 
-  DatabaseStep producer() {
+  DatabaseStep create() {
     if (!List.of("postgres", "postgresql", "sql").contains(uri.scheme())) {
       throw new BadSetting("A step can send to postgres:// or sql://.");
     }
@@ -59,16 +60,16 @@ final class DatabaseSteps {
     if (statement != null && !List.of("query", "execute").contains(operation)) {
       throw new BadSetting("Only the operations query and execute take a statement.");
     }
-    DatabaseStep producer =
-        new DatabaseStep(
-            uri.database(), !Boolean.FALSE.equals(uri.flag("transacted")), work(operation));
-    if (!producer.transacted()
-        && producer.work() instanceof QueryStep select
-        && select.output() == QueryStep.Output.STREAM_LIST) {
+    ConnectionSettings database = uri.database();
+    boolean transacted = !Boolean.FALSE.equals(uri.flag("transacted"));
+    DatabaseStep.Work work = work(operation);
+    if (!transacted
+        && work instanceof QueryStep query
+        && query.output() == QueryStep.Output.STREAM_LIST) {
       throw new BadSetting("StreamList needs a transaction for its cursor.");
     }
     uri.finish();
-    return producer;
+    return new DatabaseStep(database, transacted, work);
   }
 
   private boolean pathIsStatement() {
