@@ -210,6 +210,13 @@
         <directory>src/main/filtered</directory>
         <filtering>true</filtering>
       </resource>
+      <resource>
+        <directory>${root}/docs</directory>
+        <targetPath>io/pgreflex/cli</targetPath>
+        <includes>
+          <include>pgreflex.schema.json</include>
+        </includes>
+      </resource>
       <!-- What init copies into a new project. -->
       <resource>
         <directory>${root}</directory>

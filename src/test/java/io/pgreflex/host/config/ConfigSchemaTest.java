@@ -1,7 +1,5 @@
 package io.pgreflex.host.config;
 
-import io.pgreflex.testkit.ManualPage;
-import io.pgreflex.testkit.Unchecked;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,6 +7,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.networknt.schema.JsonSchema;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
+import io.pgreflex.testkit.ManualPage;
+import io.pgreflex.testkit.Unchecked;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +29,7 @@ class ConfigSchemaTest {
   private static final Path FILE = Path.of("docs/pgreflex.schema.json");
   private static final String REWRITE = "mvn test -Dtest=ConfigSchemaTest -Dschema.write";
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final JsonNode DERIVED = ConfigSchema.derive();
+  private static final JsonNode DERIVED = PublishedSchema.derive();
   private static final JsonSchema SCHEMA =
       JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V7).getSchema(DERIVED);
 
@@ -72,6 +72,8 @@ class ConfigSchemaTest {
                   .asPredicate())
           .forEach(yaml -> configs.put(page + ":\n" + yaml, yaml));
     }
+    // These need a kind that is not built in. CustomReactionTest checks the example.
+    configs.keySet().removeIf(place -> place.matches("(?s)\\w+/custom-reaction.*"));
     assertThat(configs)
         .hasSizeGreaterThan(20)
         .allSatisfy((place, yaml) -> assertThat(mistakes(yaml)).as(place).isEmpty());

@@ -1,5 +1,9 @@
 package io.pgreflex.host.config;
 
+import io.pgreflex.format.FormatSettings;
+import io.pgreflex.pipeline.ReactionOptions;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.query.QuerySettings;
 import io.pgreflex.testkit.ManualPage;
 import java.net.URI;
 import java.nio.file.Path;
@@ -16,9 +20,20 @@ import org.commonmark.node.Node;
  *
  * @param rows the nearest first
  */
-record ManualKeys(List<Map<String, Node>> rows) {
+record ManualKeys(List<Map<String, Node>> rows) implements ConfigSchema.Glossary {
   private static final Path DOCS = Path.of("docs");
   private static final ManualPage REFERENCE = ManualPage.of(DOCS.resolve("configuration.md"));
+
+  // The records whose keys are described apart from the kinds that use them.
+  private static final Map<Class<?>, ManualKeys> HOMES =
+      Map.of(
+          ConfigReader.Top.class, ManualKeys.at("configuration.md#top-level-keys"),
+          ReactionOptions.class, ManualKeys.at("configuration.md#keys-of-every-reaction"),
+          ConnectionSettings.class, ManualKeys.at("configuration.md#connections"),
+          EntryIds.Id.class, ManualKeys.at("configuration.md#shared-keys"),
+          EntryIds.Rename.class, ManualKeys.at("configuration.md#shared-keys"),
+          FormatSettings.class, ManualKeys.at("formats.md"),
+          QuerySettings.class, ManualKeys.at("queries.md"));
 
   /** Looks from a link's heading on, then at all of its page, and then at the shared keys. */
   static ManualKeys at(String link) {
@@ -42,7 +57,13 @@ record ManualKeys(List<Map<String, Node>> rows) {
         .orElseThrow(() -> new AssertionError(REFERENCE + " does not list the kind " + kind));
   }
 
-  Optional<String> meaning(String key) {
+  @Override
+  public ManualKeys within(Class<?> record) {
+    return HOMES.getOrDefault(record, this);
+  }
+
+  @Override
+  public Optional<String> meaning(String key) {
     return rows.stream().filter(row -> describes(row, key)).map(ManualKeys::sentences).findFirst();
   }
 

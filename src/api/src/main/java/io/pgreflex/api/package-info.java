@@ -1,4 +1,4 @@
-/** What the author of a handler sees. */
+/** What the author of a handler or of a kind of reaction sees. */
 @NullMarked
 package io.pgreflex.api;
 

@@ -1,9 +1,11 @@
 package io.pgreflex.pipeline;
 
+import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Function;
 
 /** The keys of one kind of reaction, as a record that the config is bound to. */
-public interface ReactionSettings {
+public interface ReactionSettings extends KindSettings {
   /**
    * Builds the reaction and compiles its templates. It makes no connection, so that a config can be
    * validated anywhere.
@@ -15,6 +17,16 @@ public interface ReactionSettings {
   /** What the reaction writes to. It is saved, so that a start notices another target. */
   default ReactionTarget target() {
     return ReactionTarget.UNKNOWN;
+  }
+
+  /** The names of the user's handlers that the reaction calls. */
+  default List<String> handlers() {
+    return List.of();
+  }
+
+  /** The user's scripts that the reaction runs. Dev mode watches their folders. */
+  default List<Path> scripts() {
+    return List.of();
   }
 
   /**

@@ -1,11 +1,9 @@
 package io.pgreflex.pipeline;
 
-import io.pgreflex.postgres.ConnectionSettings;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The keys of one kind of source, as a record that the config is bound to. */
-public interface SourceSettings {
+public interface SourceSettings extends KindSettings {
   /**
    * Builds the source. It makes no connection, so that a config can be validated anywhere.
    *
@@ -16,11 +14,6 @@ public interface SourceSettings {
   /** Describes each thing that the source reads. It is saved, so that a start notices a change. */
   default List<String> tracked() {
     return List.of();
-  }
-
-  /** The database that the source reads, if any. */
-  default @Nullable ConnectionSettings connection() {
-    return null;
   }
 
   /**

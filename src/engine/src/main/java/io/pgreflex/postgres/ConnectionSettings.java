@@ -2,6 +2,8 @@ package io.pgreflex.postgres;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.pgreflex.api.Destination;
+import io.pgreflex.api.Secret;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.postgres.dsn.ConnectionKeywords;
 import io.pgreflex.postgres.dsn.Dsn;
@@ -21,14 +23,14 @@ import org.jspecify.annotations.Nullable;
  * @param confined true if libpq's variables and the host's credentials do not count. It is no key
  */
 public record ConnectionSettings(
-    @Nullable String dsn,
-    @JsonAlias("hostname") @Nullable String host,
-    @Nullable Integer port,
+    @Destination @Nullable String dsn,
+    @JsonAlias("hostname") @Destination @Nullable String host,
+    @Destination @Nullable Integer port,
     @Nullable String database,
     @Nullable String user,
-    @Nullable String password,
-    @Nullable String sslMode,
-    @Nullable Boolean ssl,
+    @Secret @Nullable String password,
+    @Destination @Nullable String sslMode,
+    @Destination @Nullable Boolean ssl,
     @Nullable Path sslRootCert,
     @JsonIgnore @Nullable Boolean confined) {
 

@@ -1,9 +1,9 @@
 package io.pgreflex.yaml;
 
-import io.pgreflex.fault.Fault;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.fault.Fault;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -38,16 +38,16 @@ public final class ConfigFile {
       BiConsumer<String, Path> paths) {}
 
   private final String name;
-  private final boolean hasLines;
+  private final boolean isFile;
   private final Surroundings surroundings;
   private final VariableExpander variables;
   private final Set<String> ignored = new LinkedHashSet<>();
   private final Set<Mistake> mistakes =
       new TreeSet<>(Comparator.comparingInt(Mistake::offset).thenComparing(Mistake::message));
 
-  private ConfigFile(String name, boolean hasLines, Surroundings surroundings) {
+  private ConfigFile(String name, boolean isFile, Surroundings surroundings) {
     this.name = name;
-    this.hasLines = hasLines;
+    this.isFile = isFile;
     this.surroundings = surroundings;
     this.variables = new VariableExpander(surroundings.environment);
   }
@@ -63,7 +63,7 @@ public final class ConfigFile {
     return new ConfigFile(file.toString(), true, surroundings).read(YamlParser.parse(file), reader);
   }
 
-  /** The same for keys that come from no file. Its mistakes start with the name. */
+  /** Reads keys that came through the API. Each mistake starts with {@code name}. */
   public static <T> T read(
       String name,
       Map<String, Object> keys,
@@ -79,6 +79,10 @@ public final class ConfigFile {
     top.finish();
     conclude();
     return requireNonNull(result);
+  }
+
+  boolean isFile() {
+    return isFile;
   }
 
   VariableExpander variables() {
@@ -113,7 +117,7 @@ public final class ConfigFile {
   private void conclude() {
     if (!mistakes.isEmpty()) {
       Stream<String> lines =
-          mistakes.stream().map(m -> name + (hasLines ? ":" + m.line : "") + ": " + m.message);
+          mistakes.stream().map(m -> name + (isFile ? ":" + m.line : "") + ": " + m.message);
       throw new Fault(
           Fault.Kind.CONFIG,
           lines.collect(joining("\n")),

@@ -139,6 +139,10 @@ public final class ConfigSection {
     return new ValueBinder(document, key).read(find(List.of(key)), type, required);
   }
 
+  public boolean isFromApi() {
+    return !document.isFile();
+  }
+
   public ConfigFolder folder() {
     return new ConfigFolder(document.folder());
   }

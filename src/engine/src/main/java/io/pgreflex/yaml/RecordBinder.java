@@ -1,11 +1,11 @@
 package io.pgreflex.yaml;
 
-import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.pgreflex.api.FileOnly;
+import io.pgreflex.fault.BadSetting;
 import java.lang.reflect.Constructor;
-import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Builds settings records. A component is a key, which is required unless it is nullable, a list or
  * a map. Jackson's annotations give other spellings, shared mappings and ignored keys.
  */
-final class RecordBinder {
+public final class RecordBinder {
   private interface Reflective<T> {
     T get() throws ReflectiveOperationException;
   }
@@ -39,15 +39,16 @@ final class RecordBinder {
     List<@Nullable Object> values = new ArrayList<>();
     boolean complete = true;
     for (RecordComponent component : type.getRecordComponents()) {
-      Object value = value(component, section);
-      complete &= value != null || isNullable(component);
+      SettingsKey key = SettingsKey.of(component);
+      Object value = value(key, section);
+      complete &= value != null || key.isNullable();
       values.add(value);
     }
     return complete ? section.attempt(() -> construct(type, values.toArray())) : null;
   }
 
   /** The record's {@code of(String)}, which lets it be written as one value. */
-  static Optional<Function<String, Object>> shorthand(Class<?> type) {
+  public static Optional<Function<String, Object>> shorthand(Class<?> type) {
     return factory(type, "of", String.class);
   }
 
@@ -61,7 +62,7 @@ final class RecordBinder {
   }
 
   /** The type's {@code template(Object)}, which takes what {@link TreeBinder} reads. */
-  static Optional<Function<Object, Object>> template(Class<?> type) {
+  public static Optional<Function<Object, Object>> template(Class<?> type) {
     return factory(type, "template", Object.class);
   }
 
@@ -80,32 +81,27 @@ final class RecordBinder {
             });
   }
 
-  private static @Nullable Object value(RecordComponent component, ConfigSection section) {
-    Field field = call(() -> component.getDeclaringRecord().getDeclaredField(component.getName()));
-    if (field.getType() == ConfigFolder.class) {
+  private static @Nullable Object value(SettingsKey key, ConfigSection section) {
+    Class<?> type = key.field().getType();
+    if (type == ConfigFolder.class) {
       return section.folder();
     }
-    if (field.isAnnotationPresent(JsonIgnore.class)) {
+    if (key.has(JsonIgnore.class)) {
       return null;
     }
-    if (field.isAnnotationPresent(JsonUnwrapped.class)) {
-      return bind(field.getType(), section);
+    if (key.has(JsonUnwrapped.class)) {
+      return bind(type, section);
     }
-    List<String> spellings = new ArrayList<>(List.of(field.getName()));
-    JsonAlias aliases = field.getAnnotation(JsonAlias.class);
-    if (aliases != null) {
-      spellings.addAll(List.of(aliases.value()));
+    if (section.isFromApi()
+        && key.has(FileOnly.class)
+        && key.spellings().stream().anyMatch(section::has)) {
+      throw new BadSetting("The key " + key.name() + " cannot be set through the API.");
     }
-    if (isNullable(component)) {
-      return section.take(spellings, field.getGenericType(), false);
+    Object value = section.take(key.spellings(), key.type(), key.isRequired());
+    if (value != null || key.isRequired() || key.isNullable()) {
+      return value;
     }
-    Object empty = Map.of(List.class, List.of(), Map.class, Map.of()).get(field.getType());
-    Object value = section.take(spellings, field.getGenericType(), empty == null);
-    return value == null ? empty : value;
-  }
-
-  private static boolean isNullable(RecordComponent component) {
-    return component.getAnnotatedType().isAnnotationPresent(Nullable.class);
+    return type == List.class ? List.of() : Map.of();
   }
 
   private static Object construct(Class<?> type, @Nullable Object[] values) {
@@ -115,7 +111,12 @@ final class RecordBinder {
             .toArray(Class<?>[]::new);
     Constructor<?> canonical = call(() -> type.getDeclaredConstructor(types));
     canonical.setAccessible(true);
-    return call(() -> canonical.newInstance(values));
+    try {
+      return call(() -> canonical.newInstance(values));
+    } catch (IllegalArgumentException refusal) {
+      // A user's record cannot throw BadSetting, which is not in the API.
+      throw new BadSetting(String.valueOf(refusal.getMessage()));
+    }
   }
 
   private static <T> T call(Reflective<T> work) {

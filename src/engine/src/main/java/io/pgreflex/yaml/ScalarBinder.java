@@ -2,9 +2,9 @@ package io.pgreflex.yaml;
 
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.SpellingHints;
+import java.lang.reflect.Type;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -28,7 +28,12 @@ final class ScalarBinder {
     } else if (type.isEnum()) {
       return choice(text, type, key);
     }
-    throw new IllegalArgumentException(key + " has the unsupported type " + type);
+    throw new BadSetting(unsupported(key, type));
+  }
+
+  static String unsupported(String key, Type type) {
+    return "The kind declares %s as %s, which a config cannot hold. Correct its record."
+        .formatted(key, type.getTypeName());
   }
 
   private static Number number(String text, Function<String, Number> parser, String key) {
@@ -57,13 +62,11 @@ final class ScalarBinder {
   }
 
   private static Object choice(String text, Class<?> type, String key) {
-    List<String> names = new ArrayList<>();
-    for (Object constant : type.getEnumConstants()) {
-      String name = ((Enum<?>) constant).name().toLowerCase(Locale.ROOT).replace('_', '-');
-      if (SpellingHints.letters(name).equals(SpellingHints.letters(text.strip()))) {
-        return constant;
+    List<String> names = SettingsKey.choices(type);
+    for (int i = 0; i < names.size(); i++) {
+      if (SpellingHints.letters(names.get(i)).equals(SpellingHints.letters(text.strip()))) {
+        return type.getEnumConstants()[i];
       }
-      names.add(name);
     }
     throw new BadSetting(key + " must be one of: " + String.join(", ", names) + ".");
   }

@@ -27,10 +27,13 @@ record ValueBinder(ConfigFile document, String key) {
    */
   @Nullable Object read(Node node, Type type, boolean required) {
     if (type instanceof ParameterizedType generic) {
-      Type[] arguments = generic.getActualTypeArguments();
-      return generic.getRawType().equals(List.class)
-          ? list(node, arguments[0])
-          : map(node, arguments[1]);
+      Type element = SettingsKey.elementType(generic);
+      if (generic.getRawType() == List.class) {
+        return list(node, element);
+      }
+      return generic.getRawType() == Map.class
+          ? map(node, element)
+          : wrong(node, ScalarBinder.unsupported(key, type));
     }
     Class<?> wanted = (Class<?>) type;
     if (wanted == Node.class) {

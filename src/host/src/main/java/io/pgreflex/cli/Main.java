@@ -33,6 +33,7 @@ public final class Main {
       List.of(
           RunCommand.class,
           ValidateCommand.class,
+          SchemaCommand.class,
           DoctorCommand.class,
           InitCommand.class,
           DevCommand.class,

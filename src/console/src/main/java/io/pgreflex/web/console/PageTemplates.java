@@ -1,9 +1,9 @@
 package io.pgreflex.web.console;
 
-import io.pgreflex.host.generate.DatabaseSurvey;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.host.generate.DatabaseSurvey;
 import io.quarkus.qute.Engine;
 import io.quarkus.qute.HtmlEscaper;
 import io.quarkus.qute.ReflectionValueResolver;
@@ -39,6 +39,7 @@ import java.util.function.Function;
       DoctorLine.class,
       ResultTable.class,
       ReplicationObjects.class,
+      ReactionChoice.class,
       DatabaseSurvey.class
     })
 final class PageTemplates {

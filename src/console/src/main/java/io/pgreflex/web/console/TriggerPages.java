@@ -2,6 +2,8 @@ package io.pgreflex.web.console;
 
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.ReplicationAdmin;
+import io.pgreflex.host.config.Kinds;
+import io.pgreflex.host.config.KnownKind;
 import io.pgreflex.host.definition.Definition;
 import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.host.definition.DefinitionView;
@@ -18,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
@@ -131,18 +134,26 @@ public final class TriggerPages {
     DatabaseSurvey survey = admin.survey(form.connection());
     EntryOverview overview = EntryOverview.of(admin);
     return Map.of(
-        "survey", survey,
-        "faults", DoctorLine.of(survey.faults()),
+        "survey",
+        survey,
+        "faults",
+        DoctorLine.of(survey.faults()),
         "feeds",
-            overview.nodes().stream()
-                .filter(node -> !node.is(DefinitionCategory.REACTION))
-                .toList(),
-        "operations", TriggerForm.OPERATIONS,
-        "scripts", admin.scripts(),
-        "handlers", admin.handlers(),
-        "connections", connections(),
-        "reactions", overview.all(DefinitionCategory.REACTION),
-        "stock", stock(form));
+        overview.nodes().stream().filter(node -> !node.is(DefinitionCategory.REACTION)).toList(),
+        "operations",
+        TriggerForm.OPERATIONS,
+        "kinds",
+        ReactionChoice.all(),
+        "scripts",
+        admin.scripts(),
+        "handlers",
+        admin.handlers(),
+        "connections",
+        connections(),
+        "reactions",
+        overview.all(DefinitionCategory.REACTION),
+        "stock",
+        stock(form));
   }
 
   private ReplicationObjects stock(TriggerForm form) {
@@ -159,7 +170,8 @@ public final class TriggerPages {
       if (entry.category() == DefinitionCategory.CONNECTION) {
         known.add(Map.of("id", entry.id(), "note", "A saved connection"));
       } else if (entry.category() == DefinitionCategory.SOURCE
-          && entry.kind().startsWith("postgres")) {
+          && Stream.ofNullable(Kinds.sources().get(entry.kind()))
+              .anyMatch(KnownKind::takesConnection)) {
         known.add(Map.of("id", entry.id(), "note", "This source's database"));
       }
     }

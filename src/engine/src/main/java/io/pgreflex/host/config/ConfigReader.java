@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.pgreflex.fault.SpellingHints;
 import io.pgreflex.host.config.HostConfig.ConfiguredReaction;
 import io.pgreflex.host.config.HostConfig.ConfiguredSource;
+import io.pgreflex.pipeline.KindSettings;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.ReactionSettings;
@@ -24,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -164,7 +164,7 @@ public final class ConfigReader {
 
   public @Nullable ConfiguredSource origin(ConfigSection section) {
     DrasiKeys.checkSource(section);
-    SourceSettings settings = settings(section, Kinds.sources(), "source");
+    var settings = (SourceSettings) settings(section, Kinds.sources(), "source");
     String id = ids.of(section);
     String oldId = ids.renames().get(id);
     if (settings != null && oldId != null) {
@@ -213,7 +213,7 @@ public final class ConfigReader {
   public @Nullable ConfiguredReaction follower(
       ConfigSection section, List<ConfiguredSource> origins) {
     ReactionOptions options = section.bind(ReactionOptions.class);
-    ReactionSettings settings = settings(section, Kinds.reactions(), "reaction");
+    var settings = (ReactionSettings) settings(section, Kinds.reactions(), "reaction");
     if (options == null || settings == null) {
       return null;
     }
@@ -251,15 +251,15 @@ public final class ConfigReader {
                 origin -> origin.hasTables() && follower.options().sources().contains(origin.id()));
   }
 
-  private static <T> @Nullable T settings(
-      ConfigSection section, Map<String, Class<? extends T>> kinds, String noun) {
+  private static @Nullable KindSettings settings(
+      ConfigSection section, Map<String, KnownKind> kinds, String noun) {
     Kind given = section.bind(Kind.class);
-    Class<? extends T> type = given == null ? null : kinds.get(given.kind);
-    if (type != null) {
-      return type.cast(section.bind(type.asSubclass(Record.class)));
+    KnownKind kind = given == null ? null : kinds.get(given.kind);
+    if (kind != null) {
+      return kind.bind(section);
     }
     if (given != null) {
-      String hint = SpellingHints.hint(given.kind, new TreeSet<>(kinds.keySet()));
+      String hint = SpellingHints.hint(given.kind, kinds.keySet());
       section.report("There is no such kind of %s. %s".formatted(noun, hint), "kind");
     }
     section.acceptOtherKeys();

@@ -74,16 +74,7 @@ public record HostConfig(
 
   /** A reaction, with what it follows. */
   public record ConfiguredReaction(
-      ReactionOptions options, ReactionSettings settings, Reaction reaction) {
-    /** Its settings, or in a workflow's place those of the code that it calls. */
-    public Stream<ReactionSettings> code() {
-      return settings instanceof WorkflowSettings workflow ? workflow.code() : Stream.of(settings);
-    }
-  }
-
-  public List<ReactionSettings> code() {
-    return reactions.stream().flatMap(ConfiguredReaction::code).toList();
-  }
+      ReactionOptions options, ReactionSettings settings, Reaction reaction) {}
 
   /**
    * @param beans finds the user's handler by its name, once the host is running

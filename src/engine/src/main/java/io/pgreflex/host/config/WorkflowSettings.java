@@ -14,6 +14,7 @@ import io.pgreflex.reaction.workflow.StepSettings;
 import io.pgreflex.reaction.workflow.WorkflowReaction;
 import io.pgreflex.yaml.ConfigFolder;
 import io.vertx.core.Context;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -42,6 +43,16 @@ record WorkflowSettings(
   }
 
   @Override
+  public List<String> handlers() {
+    return code().flatMap(step -> step.handlers().stream()).toList();
+  }
+
+  @Override
+  public List<Path> scripts() {
+    return code().flatMap(step -> step.scripts().stream()).toList();
+  }
+
+  @Override
   public ReactionTarget target() {
     return ReactionTarget.of(
         "workflow", steps.stream().map(WorkflowSettings::destination).toList());
@@ -55,7 +66,7 @@ record WorkflowSettings(
   }
 
   /** The handlers and scripts that its steps call. */
-  Stream<ReactionSettings> code() {
+  private Stream<ReactionSettings> code() {
     return steps.stream()
         .map(StepSettings::process)
         .filter(Objects::nonNull)

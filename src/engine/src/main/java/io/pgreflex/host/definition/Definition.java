@@ -1,9 +1,12 @@
 package io.pgreflex.host.definition;
 
+import io.pgreflex.host.config.Kinds;
+import io.pgreflex.host.config.KnownKind;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +30,17 @@ public record Definition(DefinitionCategory category, String id, Map<String, Obj
 
   public Definition with(Map<String, Object> others) {
     return new Definition(category, id, others);
+  }
+
+  /** Empty for a connection, a query, and a kind that this host does not have. */
+  Optional<KnownKind> kind() {
+    String name = String.valueOf(text("kind"));
+    return Optional.ofNullable(
+        switch (category) {
+          case SOURCE -> Kinds.sources().get(name);
+          case REACTION -> Kinds.reactions().get(name);
+          default -> null;
+        });
   }
 
   public @Nullable String text(String key) {

@@ -8,7 +8,6 @@ import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.query.QuerySettings;
-import io.pgreflex.reaction.handler.HandlerSettings;
 import io.pgreflex.source.cloudevents.CloudEventsSettings;
 import io.pgreflex.source.outbox.OutboxSettings;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
@@ -60,10 +59,8 @@ public final class DefinitionCheck {
     attempt(
         "reaction " + options.id(),
         () -> {
-          for (ReactionSettings code : follower.code().toList()) {
-            if (code instanceof HandlerSettings settings) {
-              var unused = beans.apply(settings.handler());
-            }
+          for (String handler : follower.settings().handlers()) {
+            var unused = beans.apply(handler);
           }
           // A check may remember what it has seen, so it is not made on the one that runs.
           Reaction reaction =

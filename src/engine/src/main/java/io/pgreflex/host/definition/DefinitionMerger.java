@@ -9,7 +9,7 @@ import io.pgreflex.host.config.EntryIds;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.HostConfig.ConfiguredReaction;
 import io.pgreflex.host.config.HostConfig.ConfiguredSource;
-import io.pgreflex.host.config.Kinds;
+import io.pgreflex.host.config.KnownKind;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.DefinitionStore;
@@ -121,9 +121,7 @@ final class DefinitionMerger {
   private <T> T read(Definition definition, Function<ConfigSection, @Nullable T> reader) {
     boolean takesConnection =
         definition.category() == DefinitionCategory.CONNECTION
-            || Kinds.takesConnection(
-                definition.category() == DefinitionCategory.SOURCE,
-                String.valueOf(definition.text("kind")));
+            || definition.kind().filter(KnownKind::takesConnection).isPresent();
     return new FileOnlyKeys(file.input().folder(), file.input().environment())
         .read(
             definition,

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a definition that came through the API. Unlike the file, it may not reach into the host's
- * machine: not its variables, not its files, and no code but what the operator has put there.
+ * machine: not its variables, not its files, and no code but what the operator has put there. A
+ * kind marks its own such keys with {@link io.pgreflex.api.FileOnly}.
  */
 public final class FileOnlyKeys {
   static final String PREFIX = "PGREFLEX_SHARED_";
@@ -29,19 +30,6 @@ public final class FileOnlyKeys {
   private static final String SCRIPTS = "scripts";
   private static final int MAX_DEPTH = 4;
   private static final Pattern SCRIPT = Pattern.compile("[^.].*(?<!\\.d)\\.[cm]?[jt]s");
-  // The others include some that name files and classes.
-  private static final Pattern KAFKA_PROPERTY =
-      Pattern.compile(
-          """
-          security\\.protocol | sasl\\.mechanism | sasl\\.jaas\\.config | client\\.id | client\\.rack
-          | compression\\.type | auto\\.offset\\.reset | [a-z.]+\\.(ms|bytes|size|records)
-          | ssl\\.truststore\\.(type|certificates) | ssl\\.keystore\\.(type|key|certificate\\.chain)
-          """,
-          Pattern.COMMENTS);
-  private static final Pattern KAFKA_LOGIN =
-      Pattern.compile(
-          "\\$\\{\\w+}|org\\.apache\\.kafka\\.common\\.security\\.(plain\\.Plain|scram\\.Scram)LoginModule"
-              + " required username=\"([^\"\\\\$]|\\$\\{\\w+})*+\" password=\"([^\"\\\\$]|\\$\\{\\w+})*+\";");
 
   private final Path folder;
   private final Map<String, String> shared = new HashMap<>();
@@ -62,7 +50,10 @@ public final class FileOnlyKeys {
     // Were a query to fail for want of a variable, its saved result would be lost.
     boolean isQuery = definition.category() == DefinitionCategory.QUERY;
     try {
-      refuseKeys(definition);
+      // The kind and the id are also used as they are written, such as to find the secrets.
+      if (String.valueOf(definition.text("kind")).contains("$") || definition.id().contains("$")) {
+        throw new BadSetting("kind and id cannot hold a variable.");
+      }
       return ConfigFile.read(
           definition.toString(),
           definition.entry(),
@@ -105,45 +96,6 @@ public final class FileOnlyKeys {
     if (!isScript(path)) {
       throw new BadSetting(
           "script must be a .ts or .js file in the folder scripts, beside the config, such as scripts/audit.ts.");
-    }
-  }
-
-  private static void refuseKeys(Definition definition) {
-    Map<String, Object> keys = definition.keys();
-    // A variable could stand for any kind, and so get around what follows.
-    if (String.valueOf(definition.text("kind")).contains("$") || definition.id().contains("$")) {
-      throw new BadSetting("kind and id cannot hold a variable.");
-    }
-    refuse(keys, "env", "runtime");
-    if ("valkey".equals(definition.text("kind"))) {
-      refuse(keys, "dsn");
-    }
-    if (keys.get("steps") instanceof List<?> steps) {
-      for (Object step : steps) {
-        refuse(step, "to");
-        refuse(step instanceof Map<?, ?> map ? map.get("process") : null, "env");
-      }
-    }
-    if (keys.get("properties") instanceof Map<?, ?> properties) {
-      properties.forEach((name, value) -> checkProperty(name.toString(), String.valueOf(value)));
-    }
-  }
-
-  private static void refuse(@Nullable Object mapping, String... keys) {
-    for (String key : keys) {
-      if (mapping instanceof Map<?, ?> map && map.get(key) != null) {
-        throw new BadSetting("The key " + key + " cannot be set through the API.");
-      }
-    }
-  }
-
-  private static void checkProperty(String name, String value) {
-    if (!KAFKA_PROPERTY.matcher(name).matches()) {
-      throw new BadSetting("The property " + name + " cannot be set through the API.");
-    }
-    if (name.equals("sasl.jaas.config") && !KAFKA_LOGIN.matcher(value).matches()) {
-      throw new BadSetting(
-          "Through the API, sasl.jaas.config takes only Kafka's PlainLoginModule or ScramLoginModule, with a username and a password.");
     }
   }
 }

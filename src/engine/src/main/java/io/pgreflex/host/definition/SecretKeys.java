@@ -1,8 +1,12 @@
 package io.pgreflex.host.definition;
 
-import io.pgreflex.fault.Fault;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.Kinds;
+import io.pgreflex.host.config.KnownKind;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.yaml.SettingsKey;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,7 +21,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Tells which values among a definition's keys are secret. The name of a variable is not. */
+/**
+ * Hides the secrets among a definition's keys. The name of a variable is no secret.
+ *
+ * <p>A kind marks its secrets with {@link io.pgreflex.api.Secret}. The patterns here add whatever
+ * looks like one by its key or its text. They need no record, so they also cover a part of a URL, a
+ * misspelt key, and a stored definition whose kind is no longer on the class path.
+ */
 public final class SecretKeys {
   static final String HIDDEN = "********";
 
@@ -49,37 +59,21 @@ public final class SecretKeys {
               + VARIABLE
               + "'?(?:\\s|$))(?:'(?:[^'\\\\]++|\\\\.)*+'|(?:[^\\s\\\\]++|\\\\.?)++)(?:\\s*+[^\\s=]++(?!\\s*=))*+");
 
-  /** The keys that say where secrets are sent, and how safely. */
-  private static final List<String> DESTINATION =
-      List.of(
-          "kind",
-          "connection",
-          "dsn",
-          "host",
-          "hostname",
-          "port",
-          "ssl",
-          "sslMode",
-          "url",
-          "baseUrl",
-          "allowedUrls",
-          "bootstrapServers",
-          "properties");
-
   private SecretKeys() {}
 
   public static Map<String, Object> hide(Map<String, Object> keys) {
-    return map(keys, List.of(), SecretKeys::shown);
+    return map(keys, List.of(), masking(keys));
   }
 
   /** Replaces each value that holds a secret with what is made of its path. */
   public static Map<String, Object> replace(
       Map<String, Object> keys, Function<List<String>, String> substitute) {
+    var mask = masking(keys);
     return map(
         keys,
         List.of(),
         (path, value) ->
-            shown(path, value).toString().contains(HIDDEN) ? substitute.apply(path) : value);
+            mask.apply(path, value).toString().contains(HIDDEN) ? substitute.apply(path) : value);
   }
 
   /**
@@ -89,6 +83,8 @@ public final class SecretKeys {
    * @throws Fault if a secret would then be sent elsewhere than before
    */
   public static Definition keep(Definition edited, Map<String, Object> old) {
+    var mask = masking(edited.keys());
+    var oldMask = masking(old);
     Map<List<String>, Object> secrets = new HashMap<>();
     map(old, List.of(), (path, value) -> requireNonNullElse(secrets.put(path, value), value));
     Map<String, Object> whole =
@@ -96,21 +92,42 @@ public final class SecretKeys {
             edited.keys(),
             List.of(),
             (path, value) -> {
-              if (!value.toString().contains(HIDDEN) || !shown(path, value).equals(value)) {
+              if (!value.toString().contains(HIDDEN) || !mask.apply(path, value).equals(value)) {
                 return value;
               }
               Object secret = secrets.get(path);
-              if (secret == null || !shown(path, secret).equals(value)) {
+              if (secret == null || !oldMask.apply(path, secret).equals(value)) {
                 throw refusal(edited, String.join(".", path) + " has a hidden part.");
               }
               return secret;
             });
-    for (String key : whole.equals(edited.keys()) ? List.<String>of() : DESTINATION) {
+    for (String key : whole.equals(edited.keys()) ? List.<String>of() : destinationKeys(edited)) {
       if (!String.valueOf(whole.get(key)).equals(String.valueOf(old.get(key)))) {
         throw refusal(edited, key + " has changed, so its secrets are not kept.");
       }
     }
     return edited.with(whole);
+  }
+
+  private static List<String> destinationKeys(Definition edited) {
+    KnownKind connection = new KnownKind("", ConnectionSettings.class, null);
+    List<String> own = edited.kind().orElse(connection).destinationKeys();
+    return Stream.concat(Stream.of("kind", "connection"), own.stream()).toList();
+  }
+
+  /** Gives each value of these keys as it may be shown. */
+  private static BiFunction<List<String>, Object, Object> masking(Map<String, Object> keys) {
+    // In the file, a variable may stand for any kind.
+    String name = String.valueOf(keys.get("kind"));
+    List<KnownKind> kinds =
+        Stream.concat(Kinds.sources().values().stream(), Kinds.reactions().values().stream())
+            .filter(kind -> kind.name().equals(name) || name.contains("$"))
+            .toList();
+    return (path, value) ->
+        shown(
+            path,
+            value,
+            kinds.stream().anyMatch(kind -> SettingsKey.isSecret(kind.settings(), path)));
   }
 
   private static Fault refusal(Definition definition, String problem) {
@@ -120,14 +137,15 @@ public final class SecretKeys {
         "Give each secret in full, in place of " + HIDDEN + ".");
   }
 
-  private static Object shown(List<String> path, Object value) {
+  private static Object shown(List<String> path, Object value, boolean marked) {
     String key = path.get(path.size() - 1);
     String parent = path.size() > 1 ? path.get(path.size() - 2) : "";
     String text = value.toString();
     if (text.isEmpty() || REFERENCE.matcher(text).matches()) {
       return value;
     }
-    if (KEY.matcher(key).matches()
+    if (marked
+        || KEY.matcher(key).matches()
         || parent.equals("env")
         || (parent.equals("headers") && !PLAIN_HEADER.matcher(key).matches())
         || (parent.equals("setHeader") && key.equals("value"))) {

@@ -6,6 +6,9 @@ import io.pgreflex.api.Handler;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.EventProcessor;
+import io.pgreflex.pipeline.FormChoice;
+import io.pgreflex.pipeline.FormChoice.Input;
+import io.pgreflex.pipeline.FormChoice.Widget;
 import io.pgreflex.pipeline.KindName;
 import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Reaction;
@@ -13,6 +16,7 @@ import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.ReactionTarget;
 import io.vertx.core.Context;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,8 +25,10 @@ import org.jspecify.annotations.Nullable;
  * @param handler the name of the bean
  * @param timeoutMs how long one call may take
  */
+@FormChoice(order = 4, title = "Handler", summary = "Call a Java class")
 @KindName("handler")
-public record HandlerSettings(String handler, @Nullable Integer timeoutMs)
+public record HandlerSettings(
+    @Input(label = "Handler", widget = Widget.HANDLER) String handler, @Nullable Integer timeoutMs)
     implements ReactionSettings {
   private static final int DEFAULT_TIMEOUT_MS = 30_000;
 
@@ -36,7 +42,12 @@ public record HandlerSettings(String handler, @Nullable Integer timeoutMs)
   @Override
   public Reaction create(Context context) {
     AbandonedThreads abandoned = new AbandonedThreads(handler);
-    return owner -> new HandlerSink(owner.reaction(), find(context), timeout(), abandoned);
+    return owner -> new HandlerSink(owner.reaction(), find(context), timeout(timeoutMs), abandoned);
+  }
+
+  @Override
+  public List<String> handlers() {
+    return List.of(handler);
   }
 
   @Override
@@ -50,10 +61,10 @@ public record HandlerSettings(String handler, @Nullable Integer timeoutMs)
     return new HandlerProcessor(
         wrap ->
             new HandlerSink(
-                id, wrap.apply(find(context)), timeout(), new AbandonedThreads(handler)));
+                id, wrap.apply(find(context)), timeout(timeoutMs), new AbandonedThreads(handler)));
   }
 
-  private Duration timeout() {
+  static Duration timeout(@Nullable Integer timeoutMs) {
     return Duration.ofMillis(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS));
   }
 

@@ -4,10 +4,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.pgreflex.api.Destination;
+import io.pgreflex.api.Secret;
 import io.pgreflex.event.Hash;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.format.FormatSettings;
 import io.pgreflex.format.WebhookSigner;
+import io.pgreflex.pipeline.FormChoice;
+import io.pgreflex.pipeline.FormChoice.Input;
+import io.pgreflex.pipeline.FormChoice.Widget;
 import io.pgreflex.pipeline.KindName;
 import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Reaction;
@@ -29,13 +34,17 @@ import org.jspecify.annotations.Nullable;
  * @param signingSecret one Standard Webhooks secret, or several with spaces between
  * @param batchSize the most events in one request
  */
+@FormChoice(order = 2, title = "Webhook", summary = "POST it as JSON")
 @KindName("http")
 public record HttpSettings(
-    String baseUrl,
-    List<String> allowedUrls,
-    @Nullable String token,
+    @Input(label = "URL", placeholder = "https://example.com/hook", widget = Widget.URL)
+        @Destination
+        String baseUrl,
+    @Destination List<String> allowedUrls,
+    @Secret @Nullable String token,
     Map<String, String> headers,
-    @Nullable String signingSecret,
+    @Input(label = "Signing secret", placeholder = "Optional: whsec_…") @Secret
+        @Nullable String signingSecret,
     @Nullable Path sslRootCert,
     @Nullable Integer timeoutMs,
     @Nullable Integer batchSize,

@@ -1,5 +1,6 @@
 package io.pgreflex.reaction.log;
 
+import io.pgreflex.pipeline.FormChoice;
 import io.pgreflex.pipeline.KindName;
 import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Reaction;
@@ -17,6 +18,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of the reaction {@code log}. */
+@FormChoice(order = 1, title = "Log", summary = "Print each change")
 @KindName("log")
 public record LogSettings(@Nullable Route defaultTemplate, Map<String, Route> routes)
     implements ReactionSettings {

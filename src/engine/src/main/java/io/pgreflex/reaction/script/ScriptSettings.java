@@ -2,10 +2,15 @@ package io.pgreflex.reaction.script;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.api.FileOnly;
+import io.pgreflex.api.Secret;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.EventProcessor;
+import io.pgreflex.pipeline.FormChoice;
+import io.pgreflex.pipeline.FormChoice.Input;
+import io.pgreflex.pipeline.FormChoice.Widget;
 import io.pgreflex.pipeline.KindName;
 import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Reaction;
@@ -27,12 +32,13 @@ import org.jspecify.annotations.Nullable;
  * @param runtime null for the first that is on the PATH and can run the script
  * @param env variables for the script, which inherits only a few of the host's
  */
+@FormChoice(order = 3, title = "Script", summary = "Run TypeScript")
 @KindName("script")
 public record ScriptSettings(
-    Path script,
+    @Input(label = "Script", widget = Widget.SCRIPT) Path script,
     @Nullable Integer timeoutMs,
-    @Nullable ScriptRuntime runtime,
-    Map<String, String> env)
+    @FileOnly @Nullable ScriptRuntime runtime,
+    @FileOnly @Secret Map<String, String> env)
     implements ReactionSettings {
   private static final int DEFAULT_TIMEOUT_MS = 30_000;
 
@@ -67,6 +73,11 @@ public record ScriptSettings(
         }
       }
     };
+  }
+
+  @Override
+  public List<Path> scripts() {
+    return List.of(script);
   }
 
   @Override

@@ -2,6 +2,9 @@ package io.pgreflex.reaction.storedproc;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.FormChoice;
+import io.pgreflex.pipeline.FormChoice.Input;
+import io.pgreflex.pipeline.FormChoice.Widget;
 import io.pgreflex.pipeline.KindName;
 import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Reaction;
@@ -21,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param atLeastOnce runs each call outside any transaction, for procedures that commit themselves
  */
+@FormChoice(order = 5, title = "Procedure", summary = "CALL it, exactly once")
 @KindName("storedproc-postgres")
 public record StoredProcSettings(
     @JsonUnwrapped ConnectionSettings connection,
@@ -28,7 +32,7 @@ public record StoredProcSettings(
     @Nullable String checkpointSchema,
     @Nullable Integer maxConnections,
     @Nullable Boolean atLeastOnce,
-    @Nullable Route defaultTemplate,
+    @Input(label = "Statements", widget = Widget.STATEMENTS) @Nullable Route defaultTemplate,
     Map<String, Route> routes)
     implements ReactionSettings {
   private static final Pattern ROUTINE =

@@ -2,6 +2,8 @@ package io.pgreflex.reaction.table;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.FormChoice;
+import io.pgreflex.pipeline.FormChoice.Input;
 import io.pgreflex.pipeline.KindName;
 import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Reaction;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param from which of a source's tables that is a copy of
  * @param schema where to keep the tables when {@code table} is not given
  */
+@FormChoice(order = 6, title = "Table", summary = "Keep an exact copy")
 @KindName("postgres-table")
 public record KeptTableSettings(
     @JsonUnwrapped ConnectionSettings connection,
@@ -28,7 +31,11 @@ public record KeptTableSettings(
     @Nullable Integer maxConnections,
     @Nullable String table,
     @Nullable String from,
-    @Nullable String schema)
+    @Input(
+            label = "Schema of the copies",
+            placeholder = "That of each table",
+            note = "A missing table is created, and filled with the rows that exist.")
+        @Nullable String schema)
     implements ReactionSettings {
 
   @Override

@@ -1,5 +1,7 @@
 package io.pgreflex.reaction.workflow;
 
+import io.pgreflex.api.FileOnly;
+import io.pgreflex.api.Secret;
 import io.pgreflex.fault.BadSetting;
 import java.nio.file.Path;
 import java.util.Map;
@@ -10,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One entry of {@code steps}. It has exactly one of these keys. */
 public record StepSettings(
-    @Nullable To to,
+    @FileOnly @Nullable To to,
     @Nullable Log log,
     @Nullable Code process,
     @Nullable MessageExpression setBody,
@@ -53,7 +55,7 @@ public record StepSettings(
       @Nullable String ref,
       @Nullable Path script,
       @Nullable Integer timeoutMs,
-      Map<String, String> env) {
+      @FileOnly @Secret Map<String, String> env) {
     public Code {
       if ((ref == null) == (script == null) || (ref != null && !env.isEmpty())) {
         throw new BadSetting("Give either ref, for a handler, or script, which may have env.");
@@ -61,5 +63,5 @@ public record StepSettings(
     }
   }
 
-  public record Header(String name, MessageExpression value) {}
+  public record Header(String name, @Secret MessageExpression value) {}
 }

@@ -2,6 +2,7 @@ package io.pgreflex.source.cloudevents;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.api.Secret;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.format.WebhookSigner;
 import io.pgreflex.pipeline.KindName;
@@ -17,7 +18,9 @@ import org.jspecify.annotations.Nullable;
  */
 @KindName("cloudevents")
 public record CloudEventsSettings(
-    @Nullable String token, @Nullable String signingSecret, @Nullable Integer maxBodyMb)
+    @Secret @Nullable String token,
+    @Secret @Nullable String signingSecret,
+    @Nullable Integer maxBodyMb)
     implements SharedSourceSettings {
   private static final int MIN_TOKEN_LENGTH = 16;
   private static final int DEFAULT_MAX_BODY_MB = 8;

@@ -2,7 +2,7 @@ package io.pgreflex.source.cloudevents;
 
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.BatchReceiver;
-import io.pgreflex.pipeline.SharedSource;
+import io.pgreflex.pipeline.HttpSource;
 import io.vertx.core.http.HttpServerRequest;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Takes requests while the source runs, as long as their bodies fit in a bounded memory. */
-public final class CloudEventsSource implements SharedSource {
+public final class CloudEventsSource implements HttpSource {
   private static final Duration LOOK = Duration.ofMillis(100);
   private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(15);
   private static final int LARGEST_BODIES_AT_ONCE = 4;
@@ -27,7 +27,7 @@ public final class CloudEventsSource implements SharedSource {
     this.maxBody = maxBody;
   }
 
-  /** Call it on the request's event loop, before any of the body has been read. */
+  @Override
   public void receive(HttpServerRequest request) {
     new IncomingRequest(this, request).begin();
   }

@@ -2,7 +2,9 @@ package io.pgreflex.source.kafka;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.api.Destination;
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.kafka.ApiProperties;
 import io.pgreflex.kafka.KafkaClientSettings;
 import io.pgreflex.pipeline.KindName;
 import io.pgreflex.pipeline.KindProvider;
@@ -25,11 +27,11 @@ import org.jspecify.annotations.Nullable;
  */
 @KindName("kafka")
 public record KafkaSourceSettings(
-    String bootstrapServers,
+    @Destination String bootstrapServers,
     List<String> topics,
     @Nullable String groupId,
     @Nullable Boolean skipUnreadable,
-    Map<String, String> properties)
+    @Destination Map<String, String> properties)
     implements SharedSourceSettings {
 
   private static final Map<String, String> DEFAULTS =
@@ -79,6 +81,11 @@ public record KafkaSourceSettings(
         new OffsetReset(properties.getOrDefault("auto.offset.reset", "none").strip());
     return new KafkaSource(
         id, client, topics, Boolean.TRUE.equals(skipUnreadable), reset, new ReadPositions(group));
+  }
+
+  @Override
+  public void checkFromApi(Map<String, Object> written) {
+    ApiProperties.check(written);
   }
 
   @Override

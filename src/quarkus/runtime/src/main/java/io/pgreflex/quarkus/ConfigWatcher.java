@@ -3,9 +3,7 @@ package io.pgreflex.quarkus;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.SupervisedThreads;
-import io.pgreflex.reaction.script.ScriptSettings;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -68,11 +66,9 @@ final class ConfigWatcher implements AutoCloseable {
   private void reload() {
     try {
       // A script's whole folder counts, for the sake of what it imports.
-      for (ReactionSettings code : lifecycle.replaceHost(config).code()) {
-        if (code instanceof ScriptSettings settings) {
-          watched.add(requireNonNull(settings.script().getParent()));
-        }
-      }
+      lifecycle.replaceHost(config).reactions().stream()
+          .flatMap(reaction -> reaction.settings().scripts().stream())
+          .forEach(script -> watched.add(requireNonNull(script.getParent())));
       FileVersions.of(watched, SCRIPT, MAX_DEPTH).forEach(seen::putIfAbsent);
       LOG.infof("Loaded %s.", config);
     } catch (Fault e) {

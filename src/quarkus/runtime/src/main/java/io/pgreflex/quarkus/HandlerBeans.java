@@ -3,8 +3,6 @@ package io.pgreflex.quarkus;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.SpellingHints;
 import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.pipeline.ReactionSettings;
-import io.pgreflex.reaction.handler.HandlerSettings;
 import io.quarkus.arc.Arc;
 import java.util.List;
 import java.util.Map;
@@ -23,11 +21,7 @@ public final class HandlerBeans {
 
   /** Refuses an unknown name before any slot is made, where the pipeline would only wait. */
   void requireAll(HostConfig config) {
-    for (ReactionSettings code : config.code()) {
-      if (code instanceof HandlerSettings settings) {
-        find(settings.handler());
-      }
-    }
+    config.reactions().forEach(reaction -> reaction.settings().handlers().forEach(this::find));
   }
 
   List<String> names() {

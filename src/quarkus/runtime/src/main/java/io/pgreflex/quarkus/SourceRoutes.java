@@ -2,14 +2,14 @@ package io.pgreflex.quarkus;
 
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.run.Host;
-import io.pgreflex.source.cloudevents.CloudEventsSource;
+import io.pgreflex.pipeline.HttpSource;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 
-/** Puts each source {@code cloudevents} on the host's port, as Knative routes to only one. */
+/** Puts each {@link HttpSource} on the host's port, as Knative routes to only one. */
 @Singleton
 public final class SourceRoutes {
   private final Admin admin;
@@ -19,20 +19,18 @@ public final class SourceRoutes {
   }
 
   void mount(@Observes Router router) {
-    // First of all, since a door has its own token and its own limit of size.
+    // First of all, since such a source has its own token and its own limit of size.
     router.post("/events/:source").order(Integer.MIN_VALUE).handler(this::receive);
   }
 
   private void receive(RoutingContext context) {
     String id = context.pathParam("source");
     Optional<Host> host = admin.host();
-    if (host.flatMap(running -> running.shared(id)).orElse(null)
-        instanceof CloudEventsSource cloudEventsSource) {
-      cloudEventsSource.receive(context.request());
+    if (host.flatMap(running -> running.shared(id)).orElse(null) instanceof HttpSource source) {
+      source.receive(context.request());
     } else if (host.isEmpty()
         || host.get().config().sources().stream()
-            .anyMatch(
-                source -> source.id().equals(id) && source.source() instanceof CloudEventsSource)) {
+            .anyMatch(each -> each.id().equals(id) && each.source() instanceof HttpSource)) {
       // The port opens a moment before the source starts.
       context.request().resume();
       var unused = context.response().setStatusCode(503).end();

@@ -3,8 +3,13 @@ package io.pgreflex.reaction.valkey;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.api.Destination;
+import io.pgreflex.api.FileOnly;
 import io.pgreflex.event.Hash;
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.FormChoice;
+import io.pgreflex.pipeline.FormChoice.Input;
+import io.pgreflex.pipeline.FormChoice.Widget;
 import io.pgreflex.pipeline.KindName;
 import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Reaction;
@@ -35,19 +40,21 @@ import org.jspecify.annotations.Nullable;
  * @param from the one table to follow, of a source that has several
  * @param stream the stream to append to, in place of a key
  */
+@FormChoice(order = 8, title = "Valkey", summary = "Append to a stream")
 @KindName("valkey")
 public record ValkeySettings(
-    String url,
+    @Input(label = "URL", placeholder = "redis://localhost:6379", widget = Widget.URL) @Destination
+        String url,
     @Nullable Path sslRootCert,
     @Nullable String prefix,
     @Nullable String key,
     @Nullable String value,
     @Nullable String query,
     @Nullable String refill,
-    @Nullable String dsn,
+    @FileOnly @Destination @Nullable String dsn,
     @Nullable Integer ttlSeconds,
     @Nullable String from,
-    @Nullable String stream,
+    @Input(label = "Stream", placeholder = "changes") @Nullable String stream,
     @Nullable Integer maxLength,
     @Nullable Integer timeoutMs)
     implements ReactionSettings {
