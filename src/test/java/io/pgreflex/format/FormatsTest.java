@@ -1,5 +1,11 @@
 package io.pgreflex.format;
 
+import static io.pgreflex.testkit.Samples.COMMIT;
+import static io.pgreflex.testkit.Samples.ITEMS;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
@@ -10,12 +16,6 @@ import io.pgreflex.testkit.Samples;
 import io.pgreflex.testkit.SentBodies;
 import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.ExactJson;
-import static io.pgreflex.testkit.Samples.COMMIT;
-import static io.pgreflex.testkit.Samples.ITEMS;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,13 +42,13 @@ class FormatsTest {
     Event update =
         new Event(COMMIT, 3, ITEMS, Operation.UPDATE, keyOnly("1"), Tuple.of("2", null), 0);
 
-    List<EncodedEvent> parcels = DEBEZIUM.encode(update);
-    assertThat(parcels.stream().map(FormatsTest::summary))
+    List<EncodedEvent> messages = DEBEZIUM.encode(update);
+    assertThat(messages.stream().map(FormatsTest::summary))
         .containsExactly(
             "{\"id\":1} \"d\" {\"id\":1} null",
             "{\"id\":1}",
             "{\"id\":2} \"c\" null {\"id\":2,\"note\":null}");
-    assertThat(parcels.stream().map(EncodedEvent::id)).doesNotHaveDuplicates();
+    assertThat(messages.stream().map(EncodedEvent::id)).doesNotHaveDuplicates();
   }
 
   @Test

@@ -13,7 +13,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 
-/** Feeds a query with events written by hand, as the default replica identity sends them. */
+/** Feeds a query with events built by the test, as the default replica identity sends them. */
 final class ShopEvents {
   static final String NOT_SENT = "?";
   static final ColumnType MONEY = ColumnType.of("numeric(10,2)", ColumnType.Kind.NUMERIC);

@@ -1,5 +1,9 @@
 package io.pgreflex.query;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
@@ -8,10 +12,6 @@ import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.Unchecked;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -211,7 +211,7 @@ class TypeOracleTest {
     }
   }
 
-  /** A query, with the rows that a follower of its changes holds. */
+  /** A query, with the rows that its changes have produced. */
   private static final class Subject {
     private final String title;
     private final String question;

@@ -1,5 +1,7 @@
 package io.pgreflex.reaction.handler;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.api.Change;
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.api.Handler;
@@ -8,8 +10,6 @@ import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 
 /** Handlers behind the whole host, on a real server. */
 class HandlerDeliveryTest {
-  // Some 20 MB of events, against an inbox of 8.
+  // Some 20 MB of events, against a queue of 8 MB.
   private static final int LARGE = 60_000;
   private static final String INSERT_LARGE =
       "INSERT INTO items SELECT i, 0, repeat('x', 200) FROM generate_series(1, " + LARGE + ") i";

@@ -1,5 +1,11 @@
 package io.pgreflex.reaction.script;
 
+import static io.pgreflex.reaction.handler.SinkDriver.assertOutage;
+import static io.pgreflex.reaction.handler.SinkDriver.assertRejected;
+import static io.pgreflex.reaction.handler.SinkDriver.inserts;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
@@ -13,12 +19,6 @@ import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Programs;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
-import static io.pgreflex.reaction.handler.SinkDriver.assertOutage;
-import static io.pgreflex.reaction.handler.SinkDriver.assertRejected;
-import static io.pgreflex.reaction.handler.SinkDriver.inserts;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,7 +43,7 @@ class ScriptSinkTest {
 
   @ParameterizedTest
   @EnumSource
-  void aThrowHangOrCrashIsThatEventsFailure(ScriptRuntime engine) throws Exception {
+  void aThrowHangOrCrashIsThatEventsFailure(ScriptRuntime runtime) throws Exception {
     String script =
         """
         export async function main({ row }) {
@@ -55,7 +55,7 @@ class ScriptSinkTest {
           note(row.id);
         }
         """;
-    try (Sink sink = open(engine, script, 1000)) {
+    try (Sink sink = open(runtime, script, 1000)) {
       sink.write(inserts(1, 2), false);
       assertRejected(sink, inserts(10, 11, 12), 1, 2, "Error: no 11");
       assertRejected(sink, inserts(19, 20, 21, 22), 2, 3, "did not return within 1000 ms");
@@ -67,7 +67,7 @@ class ScriptSinkTest {
 
   @ParameterizedTest
   @EnumSource
-  void aScriptImportsPackagesAndSeesOnlyItsOwnVariables(ScriptRuntime engine) throws Exception {
+  void aScriptImportsPackagesAndSeesOnlyItsOwnVariables(ScriptRuntime runtime) throws Exception {
     Path library = Files.createDirectories(folder.resolve("node_modules/greeting"));
     Files.writeString(
         library.resolve("package.json"), "{\"name\":\"greeting\",\"version\":\"1.0.0\"}");
@@ -80,7 +80,7 @@ class ScriptSinkTest {
         import greeting from "greeting";
         export const main = () => [greeting, typeof fetch, ...Object.keys(process.env)].forEach(note);
         """;
-    try (Sink sink = open(engine, script, null)) {
+    try (Sink sink = open(runtime, script, null)) {
       sink.write(inserts(1), false);
     }
     // Maven's launcher sets this one.
@@ -92,14 +92,14 @@ class ScriptSinkTest {
 
   @ParameterizedTest
   @EnumSource
-  void aBusyScriptDiesWithAHostThatIsKilled(ScriptRuntime engine) throws Exception {
-    Programs.require(engine.program());
+  void aBusyScriptDiesWithAHostThatIsKilled(ScriptRuntime runtime) throws Exception {
+    Programs.require(runtime.program());
     Path script = write("export function main() { note(process.pid); for (;;); }");
     String java = ProcessHandle.current().info().command().orElseThrow();
     String classPath = System.getProperty("java.class.path");
     Process host =
         new ProcessBuilder(
-                java, "-cp", classPath, Doomed.class.getName(), "" + script, engine.name())
+                java, "-cp", classPath, Doomed.class.getName(), "" + script, runtime.name())
             .start();
     try {
       Eventually.holds(() -> assertThat(notes()).hasSize(1));
@@ -194,10 +194,10 @@ class ScriptSinkTest {
     }
   }
 
-  private Sink open(ScriptRuntime engine, String script, Integer timeoutMs) throws IOException {
-    Programs.require(engine.program());
+  private Sink open(ScriptRuntime runtime, String script, Integer timeoutMs) throws IOException {
+    Programs.require(runtime.program());
     return SinkDriver.open(
-        reaction(new ScriptSettings(write(script), timeoutMs, engine, Map.of("GIVEN", "yes"))));
+        reaction(new ScriptSettings(write(script), timeoutMs, runtime, Map.of("GIVEN", "yes"))));
   }
 
   private static Reaction reaction(ScriptSettings settings) {

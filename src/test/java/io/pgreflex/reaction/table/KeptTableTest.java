@@ -119,7 +119,7 @@ class KeptTableTest {
     rig.source.sql(
         "ALTER TABLE items ALTER note SET STORAGE EXTERNAL",
         "INSERT INTO items SELECT i, 0, repeat(i::text, 3000) FROM generate_series(1, 50) i");
-    rig.start(mirror("dsn: '${TARGET}'")).target.awaitRows("SELECT count(*) FROM items", "50");
+    rig.start(keptTable("dsn: '${TARGET}'")).target.awaitRows("SELECT count(*) FROM items", "50");
     rig.target.sql(
         """
         CREATE SEQUENCE statements;
@@ -141,7 +141,8 @@ class KeptTableTest {
     rig.source.sql(
         "ALTER TABLE items ALTER note SET STORAGE EXTERNAL",
         "INSERT INTO items VALUES (1, 0, repeat('x', 3000)), (10, 0, 'a')");
-    rig.start(mirror("dsn: '${TARGET}'").replace("public.items", "{name: items, where: id > 5}"));
+    rig.start(
+        keptTable("dsn: '${TARGET}'").replace("public.items", "{name: items, where: id > 5}"));
     rig.target.awaitRows("SELECT id FROM items", "10");
 
     rig.source.sql("UPDATE items SET id = 6 WHERE id = 1", "INSERT INTO items VALUES (11, 0)");
@@ -155,7 +156,7 @@ class KeptTableTest {
     rig.source.sql("INSERT INTO items VALUES (1, 1, 'too long')");
     rig.target.sql(
         "CREATE TABLE kept (id int PRIMARY KEY, note varchar(3), mine int DEFAULT 7); INSERT INTO kept VALUES (9)");
-    rig.launch(mirror("dsn: '${TARGET}', table: kept, retryAttempts: 0"))
+    rig.launch(keptTable("dsn: '${TARGET}', table: kept, retryAttempts: 0"))
         .awaitUnready("did not write");
     assertThat(rig.target.rows("SELECT id FROM kept")).containsExactly("9");
 
@@ -167,7 +168,7 @@ class KeptTableTest {
   @Test
   void messagesAreRefusedSinceAGapAmongThemWouldEmptyTheTable() {
     String config =
-        mirror("dsn: '${TARGET}'")
+        keptTable("dsn: '${TARGET}'")
             .replace("kind: postgres,", "kind: postgres-notify,")
             .replace("tables: [public.items]", "channels: [a]");
     assertThatThrownBy(() -> rig.launch(config)).hasMessageContaining("gives messages");
@@ -175,13 +176,13 @@ class KeptTableTest {
 
   @Test
   void aTableIsNeverMirroredOntoItself() {
-    rig.launch(mirror("dsn: '${SOURCE}'")).awaitUnready("the very table");
+    rig.launch(keptTable("dsn: '${SOURCE}'")).awaitUnready("the very table");
   }
 
   @Test
   void aDroppedMirrorIsFilledAgainAndAResyncCopiesAgain() {
     rig.source.sql("INSERT INTO items VALUES (1, 1)");
-    rig.start(mirror("dsn: '${TARGET}'")).target.awaitRows("SELECT id FROM items", "1");
+    rig.start(keptTable("dsn: '${TARGET}'")).target.awaitRows("SELECT id FROM items", "1");
     rig.target.sql("DROP TABLE items");
     rig.source.sql("INSERT INTO items VALUES (2, 2)");
 
@@ -192,7 +193,7 @@ class KeptTableTest {
     rig.target.awaitRows("SELECT id, filled FROM items ORDER BY 1", "1|5", "2|5");
   }
 
-  private static String mirror(String keys) {
+  private static String keptTable(String keys) {
     return TestHost.SHOP
         + "reactions: [{kind: postgres-table, id: copy, sources: [shop], "
         + keys

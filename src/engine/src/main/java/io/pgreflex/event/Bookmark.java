@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The point at which a source resumes after a restart.
  *
- * @param memo text by which the source recognises its server, and so notices a gap
+ * @param memo text by which the source recognises its server, and so notices a gap. It is stored in
+ *     the column of that name
  * @param lastCommit text by which the source recognises the last transaction before the position;
  *     empty if there is none
  * @param gap why the source must not resume from here, if that was found while it ran

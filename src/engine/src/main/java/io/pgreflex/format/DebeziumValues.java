@@ -9,6 +9,8 @@ import io.pgreflex.value.ValueText;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -17,6 +19,7 @@ import java.time.OffsetTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoField;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
@@ -27,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 record DebeziumValues(FormatSettings.Decimals decimals) implements NestedJson.ValueWriter {
   private static final long INFINITY_MILLIS = 9_223_372_036_825_200_000L;
   private static final long MINUS_INFINITY_MILLIS = -9_223_372_036_832_400_000L;
+  private static final int WKB_POINT_BYTES = 21;
   private static final int MAX_DIGITS = 6;
   private static final long DAY_MICROS = 86_400_000_000L;
   private static final long MONTH_MICROS = DAY_MICROS * 1461 / 48;
@@ -66,12 +70,43 @@ record DebeziumValues(FormatSettings.Decimals decimals) implements NestedJson.Va
     }
   }
 
+  /** Some types are text to pgreflex, but have a special form in Debezium. */
   private void writeText(JsonGenerator out, ColumnType type, String text) throws IOException {
     if (type.name().equals("money")) {
       writeDecimal(out, ValueText.money(text), true);
+    } else if (type.name().equals("bit(1)") || type.name().equals("bit varying(1)")) {
+      out.writeBoolean(text.equals("1"));
+    } else if (type.name().startsWith("bit")) {
+      writeBits(out, text);
+    } else if (type.name().equals("point")) {
+      writePoint(out, text);
     } else {
-      DebeziumTexts.write(out, type, text);
+      out.writeString(text);
     }
+  }
+
+  /** Little-endian, without the zeros at the high end. */
+  private static void writeBits(JsonGenerator out, String text) throws IOException {
+    BitSet bits = new BitSet();
+    for (int i = 0; i < text.length(); i++) {
+      bits.set(i, text.charAt(text.length() - 1 - i) == '1');
+    }
+    out.writeBinary(bits.toByteArray());
+  }
+
+  private static void writePoint(JsonGenerator out, String text) throws IOException {
+    int comma = text.indexOf(',');
+    double x = Double.parseDouble(text.substring(1, comma));
+    double y = Double.parseDouble(text.substring(comma + 1, text.length() - 1));
+    // Well-known binary: 1 for little-endian, then 1 for a point.
+    ByteBuffer wkb = ByteBuffer.allocate(WKB_POINT_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    wkb.put((byte) 1).putInt(1).putDouble(x).putDouble(y);
+    out.writeStartObject();
+    out.writeNumberField("x", x);
+    out.writeNumberField("y", y);
+    out.writeBinaryField("wkb", wkb.array());
+    out.writeNullField("srid");
+    out.writeEndObject();
   }
 
   private void writeParsed(JsonGenerator out, ColumnType type, String text) throws IOException {

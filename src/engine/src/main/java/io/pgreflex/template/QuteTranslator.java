@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Translates Handlebars to Qute. Sections become Qute sections, and everything else becomes a
  * numbered reference to a {@link TemplatePart}, so that the user's text is never parsed as Qute.
  */
-final class QuteTranslator implements TagSplitter.Listener {
+final class QuteTranslator {
   private static final int MAX_DEPTH = 32;
   private static final Pattern HELPER = Pattern.compile("(#?\\w+)\\s+(.*)", Pattern.DOTALL);
 
@@ -61,8 +61,7 @@ final class QuteTranslator implements TagSplitter.Listener {
     return fieldsUsed.stream().filter(field -> !fieldsTested.contains(field)).toList();
   }
 
-  @Override
-  public void text(String text) {
+  void text(String text) {
     if (text.isEmpty()) {
       return;
     }
@@ -73,8 +72,7 @@ final class QuteTranslator implements TagSplitter.Listener {
     emit("{%s}", new TemplatePart.Text(apart ? " " + text : text));
   }
 
-  @Override
-  public void tag(String body, int offset) {
+  void tag(String body, int offset) {
     Matcher call = HELPER.matcher(body);
     String helper = call.matches() ? call.group(1) : "";
     String argument = helper.isEmpty() ? body : call.group(2);
@@ -165,7 +163,7 @@ final class QuteTranslator implements TagSplitter.Listener {
   }
 
   private void emit(String tag, TemplatePart part) {
-    qute.append(tag.formatted("scope." + Template.PART + parts.size()));
+    qute.append(tag.formatted("scope." + TextTemplate.PART + parts.size()));
     parts.add(part);
   }
 

@@ -13,11 +13,11 @@ public final class SqlTemplate {
   // The protocol counts parameters in 16 bits.
   private static final int MAX_PARAMETERS = 65_535;
 
-  private final Template template;
+  private final TextTemplate template;
   private final List<TemplatePart.Output> outputs = new ArrayList<>();
   private final @Nullable String fixedText;
 
-  private SqlTemplate(Template template) {
+  private SqlTemplate(TextTemplate template) {
     this.template = template;
     StringBuilder text = new StringBuilder();
     for (TemplatePart part : template.parts()) {
@@ -35,7 +35,7 @@ public final class SqlTemplate {
    * @throws TemplateException if it is not a template, or would paste a value into the SQL
    */
   public static SqlTemplate compile(String source) {
-    return new SqlTemplate(new Template(source, true));
+    return new SqlTemplate(new TextTemplate(source, true));
   }
 
   /** The SQL, if the template has no sections. {@link #render} then returns this same instance. */
@@ -67,7 +67,7 @@ public final class SqlTemplate {
 
   private BoundSql renderSections(Event event) {
     List<TemplateValue> values = new ArrayList<>();
-    String text = template.render(event, value -> placeholder(values, value));
+    String text = template.renderWith(event, value -> placeholder(values, value));
     Tuple.Builder parameters = new Tuple.Builder(values.size());
     values.forEach(value -> value.bindTo(parameters));
     return new BoundSql(text, parameters.build());

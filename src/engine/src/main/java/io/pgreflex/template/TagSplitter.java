@@ -16,32 +16,25 @@ final class TagSplitter {
           "\\{\\{~?\\s*(?:(?:param|json|#if|#unless|#each|#with)\\s|@|\\.\\./|(?:this|%s)[.\\s]*+(?:(?<=\\.)|}}))"
               .formatted(String.join("|", EventValue.KEYS)));
 
-  /** Receives the pieces in order. */
-  interface Listener {
-    void text(String text);
-
-    void tag(String body, int offset);
-  }
-
   private final String source;
   private final boolean sql;
-  private final Listener listener;
+  private final QuteTranslator translator;
   private final StringBuilder text = new StringBuilder();
   private int at;
 
-  private TagSplitter(String source, boolean sql, Listener listener) {
+  private TagSplitter(String source, boolean sql, QuteTranslator translator) {
     this.source = source;
     this.sql = sql;
-    this.listener = listener;
+    this.translator = translator;
   }
 
-  static void scan(String source, boolean sql, Listener listener) {
-    TagSplitter tags = new TagSplitter(source, sql, listener);
+  static void scan(String source, boolean sql, QuteTranslator translator) {
+    TagSplitter tags = new TagSplitter(source, sql, translator);
     try {
       while (tags.at < source.length()) {
         tags.step();
       }
-      listener.text(tags.text.toString());
+      translator.text(tags.text.toString());
     } catch (TemplateException e) {
       throw e.at(source, tags.at);
     }
@@ -66,11 +59,11 @@ final class TagSplitter {
       throw new TemplateException("This {{ has no }} to close it.");
     }
     String before = text.toString();
-    listener.text(tag.group("trimBefore") == null ? before : before.stripTrailing());
+    translator.text(tag.group("trimBefore") == null ? before : before.stripTrailing());
     text.setLength(0);
     String body = tag.group("raw") == null ? tag.group("body") : tag.group("raw");
     if (body != null) {
-      listener.tag(body.strip(), at);
+      translator.tag(body.strip(), at);
     }
     at = tag.end();
   }

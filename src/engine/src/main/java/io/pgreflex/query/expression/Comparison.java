@@ -1,7 +1,5 @@
 package io.pgreflex.query.expression;
 
-import java.util.Collection;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -11,6 +9,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Cypher's = and &lt;, in three-valued logic: null means unknown. */
 public final class Comparison {
+  /** For each ordering operator, its test of the sign of a comparison. */
+  public static final Map<String, IntPredicate> ORDERINGS =
+      Map.of("<", s -> s < 0, "<=", s -> s <= 0, ">", s -> s > 0, ">=", s -> s >= 0);
+
   private Comparison() {}
 
   public static @Nullable Boolean equal(@Nullable Object a, @Nullable Object b) {
@@ -19,10 +21,10 @@ public final class Comparison {
     } else if (a instanceof String || (a instanceof Long && b instanceof Long)) {
       return a.equals(b);
     } else if (a instanceof List<?> x && b instanceof List<?> y) {
-      return x.size() == y.size() ? allEqual(x, y) : Boolean.FALSE;
+      return x.size() == y.size() ? allEqual(x.toArray(), y.toArray()) : Boolean.FALSE;
     } else if (a instanceof Map<?, ?> x && b instanceof Map<?, ?> y) {
       return x.keySet().equals(y.keySet())
-          ? allEqual(x.values(), x.keySet().stream().map(y::get).toList())
+          ? allEqual(x.values().toArray(), x.keySet().stream().map(y::get).toArray())
           : Boolean.FALSE;
     }
     return !isNaN(a) && ValueOrder.compare(a, b) == 0;
@@ -77,17 +79,12 @@ public final class Comparison {
     return unknown ? null : Boolean.FALSE;
   }
 
-  private static @Nullable Boolean allEqual(Collection<?> a, Collection<?> b) {
-    boolean unknown = false;
-    Iterator<?> others = b.iterator();
-    for (Object item : a) {
-      Boolean equal = equal(item, others.next());
-      if (equal != null && !equal) {
-        return false;
-      }
-      unknown |= equal == null;
-    }
-    return unknown ? null : Boolean.TRUE;
+  public static @Nullable Boolean not(@Nullable Boolean truth) {
+    return truth == null ? null : !truth;
+  }
+
+  private static @Nullable Boolean allEqual(Object[] a, Object[] b) {
+    return not(any(a.length, i -> not(equal(a[i], b[i]))));
   }
 
   private static boolean isNaN(Object value) {

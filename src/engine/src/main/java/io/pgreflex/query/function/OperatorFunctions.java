@@ -1,5 +1,6 @@
 package io.pgreflex.query.function;
 
+import static io.pgreflex.query.expression.Comparison.not;
 import static io.pgreflex.query.expression.ExpressionTypes.BOOLEAN;
 import static io.pgreflex.query.expression.ExpressionTypes.DYNAMIC;
 import static io.pgreflex.query.expression.ExpressionTypes.FLOAT;
@@ -21,8 +22,6 @@ import io.pgreflex.value.ColumnType;
 import java.util.List;
 import java.util.function.BiPredicate;
 import java.util.function.BinaryOperator;
-import java.util.function.IntPredicate;
-import org.jspecify.annotations.Nullable;
 
 /** The operators that evaluate all of their operands. */
 final class OperatorFunctions {
@@ -40,10 +39,9 @@ final class OperatorFunctions {
 
     library.add("=", 2, BOOLEAN, a -> Comparison.equal(a.get(0), a.get(1)));
     library.add("<>", 2, BOOLEAN, a -> not(Comparison.equal(a.get(0), a.get(1))));
-    ordering(library, "<", sign -> sign < 0);
-    ordering(library, "<=", sign -> sign <= 0);
-    ordering(library, ">", sign -> sign > 0);
-    ordering(library, ">=", sign -> sign >= 0);
+    Comparison.ORDERINGS.forEach(
+        (name, test) ->
+            library.add(name, 2, BOOLEAN, a -> Comparison.ordered(a.get(0), a.get(1), test)));
 
     library.add("not", 1, BOOLEAN, a -> not(ExpressionTypes.truth(a.get(0))));
 
@@ -72,10 +70,6 @@ final class OperatorFunctions {
     library.add(name, 2, 2, typing, a -> body.apply(a.get(0), a.get(1)));
   }
 
-  private static void ordering(FunctionLibrary library, String name, IntPredicate test) {
-    library.add(name, 2, BOOLEAN, a -> Comparison.ordered(a.get(0), a.get(1), test));
-  }
-
   private static void search(
       FunctionLibrary library, String name, BiPredicate<String, String> test) {
     library.add(
@@ -98,10 +92,6 @@ final class OperatorFunctions {
       throw new RowError(
           "the regular expression is not valid in RE2's syntax: " + e.getDescription());
     }
-  }
-
-  private static @Nullable Boolean not(@Nullable Boolean truth) {
-    return truth == null ? null : !truth;
   }
 
   private static ColumnType sumType(List<ColumnType> types) {

@@ -1,5 +1,7 @@
 package io.pgreflex.query.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.query.cypher.Expr;
 import io.pgreflex.query.expression.Comparison;
 import io.pgreflex.query.expression.Expression;
@@ -53,10 +55,8 @@ record TypedCalls(TypeRules rules, Expr call) {
         switch (call.name()) {
           case "=" -> equality(args.get(0), args.get(1), true);
           case "<>" -> equality(args.get(0), args.get(1), false);
-          case "<" -> order(args, sign -> sign < 0);
-          case "<=" -> order(args, sign -> sign <= 0);
-          case ">" -> order(args, sign -> sign > 0);
-          case ">=" -> order(args, sign -> sign >= 0);
+          case "<", "<=", ">", ">=" ->
+              order(args, requireNonNull(Comparison.ORDERINGS.get(call.name())));
           case "in" ->
               items == null ? inList(args.get(0), args.get(1)) : inItems(args.get(0), items);
           case "nullif" -> nullIf(args.get(0), args.get(1));

@@ -63,7 +63,7 @@ final class HandlerCaller implements Runnable {
     if (handler instanceof MessageHandler each) {
       return event.isGap()
           ? callWithOne(event, () -> each.gap(event.relation().name()))
-          : callWithOne(event, () -> each.handle(EventViews.message(event)));
+          : callWithOne(event, () -> each.handle(new MessageView(event)));
     } else if (event.isGap()) {
       // A gap is skipped, since it would look like the TRUNCATE of a table.
       next++;
@@ -90,7 +90,7 @@ final class HandlerCaller implements Runnable {
     Changes changes = new Changes();
     handoff.enter(changes.first, next, changes.end);
     try {
-      handler.handle(EventViews.transaction(changes.first.commit(), changes));
+      handler.handle(new TransactionView(changes.first.commit(), changes));
     } catch (Throwable e) {
       changes.close();
       return handoff.leave().failed(e);

@@ -12,6 +12,8 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.testing.TestEvents;
+import io.pgreflex.testing.TestEvents.TestColumn;
+import io.pgreflex.testing.TestEvents.TestShape;
 import io.pgreflex.testing.TestTable;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
@@ -51,14 +53,14 @@ public final class TestEventFactory implements TestEvents {
 
   @Override
   public Transaction transaction(Iterator<Change> changes) {
-    return EventViews.transaction(COMMIT, changes);
+    return new TransactionView(COMMIT, changes);
   }
 
   @Override
   public Message message(String body, Map<String, ?> headers) {
     long ordinal = ordinals.getAndIncrement();
     Tuple row = Tuple.of(body, ExactJson.write(headers));
-    return EventViews.message(MessageEvents.of(COMMIT, ordinal, MESSAGES, row, ordinal));
+    return new MessageView(MessageEvents.of(COMMIT, ordinal, MESSAGES, row, ordinal));
   }
 
   private static Relation relation(TestShape shape) {
