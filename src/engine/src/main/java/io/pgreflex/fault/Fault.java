@@ -32,7 +32,7 @@ public final class Fault extends RuntimeException {
   private final String remedy;
   private final String sqlState;
 
-  /** With the usual remedy of its code. */
+  /** Creates a fault with the default remedy of its code. */
   public Fault(FailureCode code, String problem) {
     this(code, problem, code.remedy());
   }
@@ -45,7 +45,7 @@ public final class Fault extends RuntimeException {
     this(code, problem, remedy, "");
   }
 
-  /** With the general code of its kind. */
+  /** Creates a fault with the general code of its kind. */
   public Fault(Kind kind, String problem, String remedy) {
     this(FailureCode.general(kind), problem, remedy);
   }
@@ -62,7 +62,9 @@ public final class Fault extends RuntimeException {
     return new Fault(Kind.OUTAGE, problem, "");
   }
 
-  /** For a wait that was interrupted, which is how the host stops its threads. */
+  /**
+   * Restores the interrupt flag, and returns an outage. The host stops its threads by interrupt.
+   */
   public static Fault interrupted() {
     Thread.currentThread().interrupt();
     return outage("The host is stopping.");

@@ -148,7 +148,7 @@ public final class TargetDatabase {
     return limits.get(Math.min(conflicts, MAX_CONFLICTS));
   }
 
-  /** The same for a short transaction. */
+  /** The time-outs for a short transaction. */
   public String limits() {
     return limits(MAX_CONFLICTS);
   }

@@ -67,7 +67,7 @@ public final class NamedSql {
     return numbered;
   }
 
-  /** For a statement whose parameters are {@link #numbered}. */
+  /** Binds a statement whose parameters are {@link #numbered}. */
   public BoundSql bind(List<@Nullable String> values) {
     return bound(texts.get(0), values);
   }

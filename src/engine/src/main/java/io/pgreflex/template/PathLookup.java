@@ -75,7 +75,7 @@ final class PathLookup {
     return value;
   }
 
-  /** For a section, which treats a missing value as empty but fails for one that was not sent. */
+  /** Finds a section's value. A missing one counts as empty, but one that was not sent fails. */
   TemplateValue requireSent(TemplateScope scope) {
     TemplateValue value = find(scope);
     return value == AbsentValue.NOT_SENT ? require(scope) : value;

@@ -113,7 +113,7 @@ final class ScalarKeys {
     return twoNumbers(TUPLE_ID.matcher(text), 10);
   }
 
-  /** For equality only. Unlike SQL's NULL, JSON's null is a value that equals itself. */
+  /** A key for equality only. Unlike SQL's NULL, JSON's null is a value that equals itself. */
   static Object jsonb(String text) {
     return tagged(ExactJson.parse(text));
   }

@@ -26,7 +26,7 @@ public record AggregateFunctions(QueryMemory memory) {
   /** One use of an aggregate function in a query. */
   public record Call(ColumnType type, Expression argument, Supplier<Accumulator> accumulator) {}
 
-  /** For every aggregate function except collect. */
+  /** Creates the call of any aggregate function except collect. */
   public Call call(String name, boolean distinct, ColumnType type, Expression argument) {
     Supplier<Accumulator> plain =
         switch (name) {

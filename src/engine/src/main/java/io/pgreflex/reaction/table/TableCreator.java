@@ -238,7 +238,7 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
     return columns(List.of(name)).getOrDefault(name.sql(), Map.of());
   }
 
-  /** By each table's name in SQL, and then by the column's. */
+  /** The target's columns, by the table's name in SQL and then by the column's name. */
   private Map<String, Map<String, TargetColumn>> columns(List<Name> names) {
 
     Map<String, Map<String, TargetColumn>> tables = new HashMap<>();

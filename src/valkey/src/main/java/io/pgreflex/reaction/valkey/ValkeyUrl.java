@@ -60,7 +60,7 @@ final class ValkeyUrl {
     return (secure ? "rediss://" : "redis://") + login + host + ":" + server.port() + database;
   }
 
-  /** Without the password. */
+  /** The host and the port, without the password. */
   @Override
   public String toString() {
     return server.toString();
