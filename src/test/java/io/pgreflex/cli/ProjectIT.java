@@ -1,11 +1,11 @@
 package io.pgreflex.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,6 +56,28 @@ class ProjectIT {
       database.sql("INSERT INTO orders DEFAULT VALUES");
       assertThat(host.awaitOutput("INSERT in orders: {\"id\":1}").terminate().exitCode()).isZero();
     }
+  }
+
+  @Test
+  @Tag("long")
+  void anApplicationOnTheExtensionAloneRunsItsHandlers() throws IOException {
+    edit(
+        "pom.xml",
+        "<artifactId>pgreflex</artifactId>",
+        "<artifactId>pgreflex-quarkus</artifactId>");
+    assertThat(start("mvn", "-B", "package").outcome().output()).contains("BUILD SUCCESS");
+
+    try (HostProcess application =
+        start(
+            "sh",
+            "-c",
+            "exec java -Dquarkus.http.port=$PORT -Dquarkus.pgreflex.config=pgreflex.yaml -jar target/quarkus-app/quarkus-run.jar")) {
+      application.awaitReady();
+      database.sql("INSERT INTO orders DEFAULT VALUES");
+      application.awaitOutput("INSERT in orders: {\"id\":1}").terminate();
+    }
+    assertThat(project.resolve("target/quarkus-app/lib/main"))
+        .isDirectoryNotContaining("regex:.*(kafka|redis|console)[^/]*");
   }
 
   @Test

@@ -11,8 +11,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Notices saved files by polling, which unlike a WatchService is prompt on every system. */
-public final class FileVersions {
-  public static final Duration POLL = Duration.ofMillis(200);
+final class FileVersions {
+  static final Duration POLL = Duration.ofMillis(200);
 
   private static final Pattern NOT_THE_USERS = Pattern.compile("\\..*|node_modules|target");
 
@@ -24,7 +24,7 @@ public final class FileVersions {
    * @param places files, and folders in which to look
    * @param names which of the folders' files count
    */
-  public static Map<File, String> of(Collection<Path> places, Pattern names, int depth) {
+  static Map<File, String> of(Collection<Path> places, Pattern names, int depth) {
     return places.stream()
         .map(Path::toFile)
         .flatMap(place -> place.isDirectory() ? below(place, names, depth) : Stream.of(place))

@@ -1,7 +1,5 @@
-package io.pgreflex.quarkus.deployment;
+package io.pgreflex.quarkus;
 
-import io.pgreflex.pipeline.SupervisedThreads;
-import io.pgreflex.quarkus.FileVersions;
 import io.quarkus.dev.appstate.ApplicationStateNotification;
 import io.quarkus.dev.spi.HotReplacementContext;
 import io.quarkus.dev.spi.HotReplacementSetup;
@@ -10,6 +8,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.jboss.logging.Logger;
 
@@ -19,17 +20,20 @@ public final class SourceWatcher implements HotReplacementSetup {
   private static final Pattern ANY_NAME = Pattern.compile(".*");
   private static final int MAX_DEPTH = 30;
 
-  private final SupervisedThreads threads = new SupervisedThreads("dev");
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "pgreflex sources"));
   private Map<File, String> seen = Map.of();
 
   @Override
   public void setupHotDeployment(HotReplacementContext context) {
-    threads.every(FileVersions.POLL, "sources", () -> scan(context));
+    var unused =
+        timer.scheduleWithFixedDelay(
+            () -> scan(context), 0, FileVersions.POLL.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   @Override
   public void close() {
-    threads.close();
+    timer.shutdownNow();
   }
 
   private void scan(HotReplacementContext context) {
