@@ -7,8 +7,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Shows a reaction its events under the ids that the config has now. Inside a pipeline, events keep
@@ -34,22 +32,27 @@ public final class CurrentNames {
     this.keptTables = keptTables;
   }
 
-  /** The same events in the same order. */
-  List<Event> of(List<Event> events) {
-    UnaryOperator<Relation> shape =
-        new LastAnswer<>(stored -> shapes.computeIfAbsent(stored, this::rename));
-    UnaryOperator<Commit> commit = new LastAnswer<>(this::of);
+  /** The same events in the same order, under the present ids. */
+  public List<Event> of(List<Event> events) {
+    if (sources.isEmpty() && queries.isEmpty()) {
+      return events;
+    }
     List<Event> renamed = new ArrayList<>(events.size());
+    Event last = null;
+    Commit commit = null;
+    Relation shape = null;
     for (Event e : events) {
+      // Neighbouring events mostly share their commit and their shape.
+      if (commit == null || last == null || !e.commit().equals(last.commit())) {
+        commit = of(e.commit());
+      }
+      if (shape == null || last == null || !e.relation().equals(last.relation())) {
+        shape = shapes.computeIfAbsent(e.relation(), this::rename);
+      }
       renamed.add(
           new Event(
-              commit.apply(e.commit()),
-              e.ordinal(),
-              shape.apply(e.relation()),
-              e.operation(),
-              e.before(),
-              e.after(),
-              e.identity()));
+              commit, e.ordinal(), shape, e.operation(), e.before(), e.after(), e.identity()));
+      last = e;
     }
     return renamed;
   }
@@ -59,11 +62,6 @@ public final class CurrentNames {
    */
   public Relation of(Relation shape) {
     return shape.isQuery() ? named(shape, shape.feed()) : rename(shape);
-  }
-
-  /** The sink, with its events renamed on the way in. */
-  public Sink around(Sink sink) {
-    return sources.isEmpty() && queries.isEmpty() ? sink : new RenamingSink(sink, this);
   }
 
   private Commit of(Commit stored) {
@@ -79,25 +77,5 @@ public final class CurrentNames {
     boolean namedAfterFeed = !stored.isTable() && stored.name().equals(stored.feed());
     return stored.renamed(
         feed, namedAfterFeed ? keptTables.getOrDefault(feed, feed) : stored.name());
-  }
-
-  /** Neighbouring events mostly share their commit and their shape. */
-  private static final class LastAnswer<T> implements UnaryOperator<T> {
-    private final UnaryOperator<T> function;
-    private @Nullable T question;
-    private @Nullable T answer;
-
-    LastAnswer(UnaryOperator<T> function) {
-      this.function = function;
-    }
-
-    @Override
-    public T apply(T next) {
-      if (answer == null || !next.equals(question)) {
-        question = next;
-        answer = function.apply(next);
-      }
-      return answer;
-    }
   }
 }

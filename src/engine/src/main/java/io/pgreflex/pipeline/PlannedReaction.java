@@ -21,6 +21,15 @@ public record PlannedReaction(
     return options.id();
   }
 
+  public boolean isExactlyOnce() {
+    return reaction.guarantee() == Reaction.Guarantee.EXACTLY_ONCE;
+  }
+
+  /** See {@link Reaction#mirrors}. */
+  public boolean mirrors() {
+    return reaction.mirrors();
+  }
+
   /** Whether it receives the rows that a query's result has when it starts to follow it. */
   public boolean backfillsQueries() {
     return requireNonNullElse(options.backfill(), reaction.backfillsByDefault());

@@ -1,17 +1,30 @@
 package io.pgreflex.pipeline;
 
+import io.pgreflex.event.Position;
+import io.pgreflex.store.BacklogConnection;
+import io.pgreflex.store.SavedSource;
 import io.pgreflex.store.StateStore;
 import java.util.UUID;
 
 /**
- * What a host holds while it runs a source.
+ * What a host holds during one run of an ordered source.
  *
- * @param epoch see {@link CheckpointOwner}
- * @param origin the same
+ * @param origin see {@link CheckpointOwner#origin}
  */
 public record RunContext(
-    String source, UUID lineage, long epoch, String origin, StateStore store, Capture capture) {
-  public CheckpointOwner checkpointOwner(String reaction, UUID reactionLineage, String scope) {
-    return new CheckpointOwner(reaction, source, reactionLineage, epoch, scope, origin);
+    String source,
+    SavedSource.LeaseTerm term,
+    String origin,
+    StateStore store,
+    BacklogConnection backlogs,
+    Capture capture,
+    HostClock clock) {
+  /** The position that this run reads from. */
+  public Position start() {
+    return capture.start().position();
+  }
+
+  public CheckpointOwner checkpointOwner(String reaction, UUID lineage, String scope) {
+    return new CheckpointOwner(reaction, source, lineage, term.epoch(), scope, origin);
   }
 }

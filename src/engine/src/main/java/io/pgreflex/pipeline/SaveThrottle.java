@@ -1,40 +1,45 @@
 package io.pgreflex.pipeline;
 
 import io.pgreflex.event.Position;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
 
 /**
- * Says when a position is worth saving. Saving writes WAL itself, so following every byte would
+ * Decides when a position is worth saving. Saving writes WAL itself, so following every byte would
  * keep an idle server busy for ever.
  */
 public final class SaveThrottle {
-  private static final long BUSY_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final Duration SHORTEST = Duration.ofSeconds(1);
   private static final long WORTHWHILE_BYTES = 4096;
   // The server frees WAL only when a record that it writes 15 s later is confirmed as well.
-  private static final long AFTERMATH_NANOS = TimeUnit.SECONDS.toNanos(16);
-  private static final int AFTERMATH_SAVES = 3;
+  private static final Duration FOLLOW_UP_AFTER = Duration.ofSeconds(16);
+  private static final int FOLLOW_UPS = 3;
 
-  private long savedAt = System.nanoTime();
-  private int aftermath = AFTERMATH_SAVES;
+  private final HostClock clock;
+  private long savedAt;
+  private int followUps = FOLLOW_UPS;
+
+  public SaveThrottle(HostClock clock) {
+    this.clock = clock;
+    this.savedAt = clock.nanos();
+  }
 
   /**
    * The caller must save if this returns true.
    *
-   * @param changed whether there were events in between
+   * @param changed whether there were events between the two positions
    */
   public boolean shouldSave(Position saved, Position now, boolean changed) {
-    long waited = System.nanoTime() - savedAt;
-    if (waited < BUSY_NANOS || !saved.isBefore(now)) {
+    if (!clock.hasElapsed(SHORTEST, savedAt) || !saved.isBefore(now)) {
       return false;
     }
     if (changed || now.lsn() - saved.lsn() >= WORTHWHILE_BYTES) {
-      aftermath = AFTERMATH_SAVES;
-    } else if (aftermath > 0 && waited > AFTERMATH_NANOS) {
-      aftermath--;
+      followUps = FOLLOW_UPS;
+    } else if (followUps > 0 && clock.hasElapsed(FOLLOW_UP_AFTER, savedAt)) {
+      followUps--;
     } else {
       return false;
     }
-    savedAt = System.nanoTime();
+    savedAt = clock.nanos();
     return true;
   }
 }

@@ -1,20 +1,21 @@
 package io.pgreflex.pipeline;
 
 import io.pgreflex.event.Relation;
+import java.time.Duration;
 import java.util.Locale;
-import java.util.concurrent.TimeUnit;
 
 /** Shows how far a snapshot has come, every few seconds. */
 public final class SnapshotProgress {
-  private static final long EVERY_NANOS = TimeUnit.SECONDS.toNanos(5);
-  private static final int ROWS_BETWEEN_LOOKS = 1024;
+  private static final Duration EVERY = Duration.ofSeconds(5);
+  private static final int ROWS_BETWEEN_CHECKS = 1024;
 
   private final EntryStatus status;
   private final Relation table;
+  private final IntervalTimer interval;
   private long rows;
-  private long shownAt = System.nanoTime();
 
-  public SnapshotProgress(EntryStatus status, Relation table) {
+  public SnapshotProgress(EntryStatus status, Relation table, HostClock clock) {
+    this.interval = new IntervalTimer(EVERY, clock);
     this.status = status;
     this.table = table;
     // A retry stays down until it has got somewhere, or one fault would be news each time.
@@ -25,8 +26,7 @@ public final class SnapshotProgress {
   }
 
   public void row() {
-    if (++rows % ROWS_BETWEEN_LOOKS == 0 && System.nanoTime() - shownAt > EVERY_NANOS) {
-      shownAt = System.nanoTime();
+    if (++rows % ROWS_BETWEEN_CHECKS == 0 && interval.isDue()) {
       show(" so far.");
     }
   }

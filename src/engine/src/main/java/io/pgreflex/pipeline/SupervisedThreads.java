@@ -4,8 +4,11 @@ import io.pgreflex.fault.Fault;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Threads that stand and fall together: the first to fail ends the wait for all. */
 public final class SupervisedThreads implements AutoCloseable {
@@ -29,6 +32,15 @@ public final class SupervisedThreads implements AutoCloseable {
     Thread thread = new Thread(work, "pgreflex " + name);
     thread.setDaemon(true);
     return thread;
+  }
+
+  /** The next item, or null if none comes in time. */
+  public static <T> @Nullable T poll(BlockingQueue<T> queue, Duration wait) {
+    try {
+      return queue.poll(wait.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      throw Fault.interrupted();
+    }
   }
 
   /** Waits even in a thread that was interrupted, as cleaning up must. */

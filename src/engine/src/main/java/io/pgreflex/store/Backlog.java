@@ -5,61 +5,55 @@ import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
 import io.pgreflex.postgres.ResultRow;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 
-/** The events that a reaction could not take in time, as chunks in commit order. */
-public final class Backlog {
+/** One reaction's rows of {@code pgreflex.backlog}. */
+public final class Backlog implements BacklogStore {
   /**
-   * How much it holds.
+   * The size of a backlog.
    *
    * @param next just past its last event, or the origin if it is empty
    */
   public record Extent(long events, long bytes, Position next) {}
 
+  private static final String NEXT_CHUNK =
+      " FROM pgreflex.backlog WHERE lineage = $1 AND next > $2 ORDER BY next LIMIT 1";
+
   private final StoreConnection connection;
+  private final StoreStatements chunks;
   private final UUID lineage;
   private final EventCodec codec = new EventCodec();
 
-  Backlog(StoreConnection connection, UUID lineage) {
+  /**
+   * @param chunks carries {@link #append}, {@link #read} and {@link #dropBefore}. The other
+   *     statements use the lease's connection, so that watching a backlog keeps no second
+   *     connection open
+   */
+  Backlog(StoreConnection connection, StoreStatements chunks, UUID lineage) {
     this.connection = connection;
+    this.chunks = chunks;
     this.lineage = lineage;
   }
 
-  /** Adds events that follow all that it holds, and returns the bytes that they take. */
+  @Override
   public long append(EventSlice slice) {
-    byte[] data = EventCodec.encode(slice);
-    connection.query(
-        "INSERT INTO pgreflex.backlog VALUES ($1, $2, $3, $4, $5, $6)",
-        lineage,
-        slice.first(),
-        slice.next(),
-        slice.events().size(),
-        slice.events().get(0).commit().micros(),
-        data);
-    return data.length;
+    return insert(chunks, slice);
   }
 
-  /** The chunk with the first event at or after this position. There must be one. */
+  @Override
   public EventSlice read(Position from) {
-    List<ByteBuffer> found = new ArrayList<>();
-    connection.blobs(
-        "SELECT data FROM pgreflex.backlog WHERE lineage = $1 AND next > $2 ORDER BY next LIMIT 1",
-        found::add,
-        lineage,
-        from);
-    return codec.decode(found.get(0));
+    return codec.decode(chunks.blobs("SELECT data" + NEXT_CHUNK, lineage, from).get(0));
   }
 
-  /** The commit time at which that chunk starts, or 0 if there is none. */
+  @Override
   public long oldestCommitMicros(Position from) {
-    String sql =
-        "SELECT micros FROM pgreflex.backlog WHERE lineage = $1 AND next > $2 ORDER BY next LIMIT 1";
-    return connection.query(sql, lineage, from).stream().mapToLong(row -> row.number(0)).sum();
+    List<ResultRow> rows = connection.query("SELECT micros" + NEXT_CHUNK, lineage, from);
+    return rows.isEmpty() ? 0 : rows.get(0).number(0);
   }
 
-  /** Removes the chunks that lie wholly before this position, and returns their bytes. */
+  @Override
   public long dropBefore(Position position) {
     String sql =
         """
@@ -67,28 +61,22 @@ public final class Backlog {
           DELETE FROM pgreflex.backlog WHERE lineage = $1 AND next <= $2 RETURNING length(data))
         SELECT coalesce(sum(length), 0) FROM gone
         """;
-    return connection.query(sql, lineage, position).get(0).number(0);
+    return chunks.query(sql, lineage, position).get(0).number(0);
   }
 
   /** Removes the events from a position on, which must lie between two transactions. */
   public void dropFrom(Position position) {
-    connection.query(
-        "DELETE FROM pgreflex.backlog WHERE lineage = $1 AND first >= $2", lineage, position);
-    List<ByteBuffer> spanning = new ArrayList<>();
-    connection.blobs(
-        "DELETE FROM pgreflex.backlog WHERE lineage = $1 AND next > $2 RETURNING data",
-        spanning::add,
-        lineage,
-        position);
-    for (ByteBuffer chunk : spanning) {
-      List<Event> events = codec.decode(chunk).events();
-      var unused =
-          append(
-              new EventSlice(
-                  events.stream().takeWhile(e -> e.position().isBefore(position)).toList(), false));
+    String delete = "DELETE FROM pgreflex.backlog WHERE lineage = $1 AND ";
+    connection.query(delete + "first >= $2", lineage, position);
+    for (ByteBuffer chunk :
+        connection.blobs(delete + "next > $2 RETURNING data", lineage, position)) {
+      Stream<Event> events = codec.decode(chunk).events().stream();
+      List<Event> kept = events.takeWhile(event -> event.position().isBefore(position)).toList();
+      var unused = insert(connection, new EventSlice(kept, false));
     }
   }
 
+  @Override
   public Extent extent() {
     String sql =
         """
@@ -97,5 +85,13 @@ public final class Backlog {
         """;
     ResultRow row = connection.query(sql, lineage, Position.ORIGIN).get(0);
     return new Extent(row.number(0), row.number(1), row.position(2));
+  }
+
+  private long insert(StoreStatements via, EventSlice slice) {
+    byte[] data = EventCodec.encode(slice);
+    long micros = slice.events().get(0).commit().micros();
+    String sql = "INSERT INTO pgreflex.backlog VALUES ($1, $2, $3, $4, $5, $6)";
+    via.query(sql, lineage, slice.first(), slice.next(), slice.events().size(), micros, data);
+    return data.length;
   }
 }

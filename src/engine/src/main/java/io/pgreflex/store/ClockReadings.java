@@ -1,5 +1,7 @@
 package io.pgreflex.store;
 
+import static io.pgreflex.store.StoredText.array;
+
 import io.pgreflex.event.Position;
 import java.util.List;
 
@@ -51,9 +53,9 @@ public final class ClockReadings {
         """
             .formatted(DROP_PASSED),
         source,
-        StoreConnection.array(readings.stream().map(Reading::position).toList()),
-        StoreConnection.array(readings.stream().map(Reading::micros).toList()),
-        StoreConnection.array(readings.stream().map(Reading::limit).toList()),
-        StoreConnection.array(readings.stream().map(Reading::tick).toList()));
+        array(readings.stream().map(Reading::position).toList()),
+        array(readings.stream().map(Reading::micros).toList()),
+        array(readings.stream().map(Reading::limit).toList()),
+        array(readings.stream().map(Reading::tick).toList()));
   }
 }

@@ -1,5 +1,6 @@
 package io.pgreflex.store;
 
+import static io.pgreflex.store.StoredText.array;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.fault.Fault;
@@ -116,8 +117,8 @@ public final class DefinitionStore implements AutoCloseable {
     }
     connection.query(
         "DELETE FROM pgreflex.definitions WHERE config = ANY ($1::text[]) AND id <> ALL ($2::text[])",
-        StoreConnection.array(names),
-        StoreConnection.array(ids));
+        array(names),
+        array(ids));
     connection.each(
         items,
         """
@@ -132,7 +133,7 @@ public final class DefinitionStore implements AutoCloseable {
   private List<Item> items(StoreConnection connection) {
     String sql =
         "SELECT id, category, shown, sealed FROM pgreflex.definitions WHERE config = ANY ($1::text[]) ORDER BY number";
-    return connection.query(sql, StoreConnection.array(names)).stream()
+    return connection.query(sql, array(names)).stream()
         .map(row -> new Item(row.text(0), row.text(1), row.text(2), row.textOrNull(3)))
         .toList();
   }

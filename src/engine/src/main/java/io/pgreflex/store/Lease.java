@@ -19,14 +19,11 @@ public final class Lease {
   /** Of the lock that marks the open transaction of a row's holder, so that it can be ended. */
   static final int TRANSACTION_CLASS = CLASS + 1;
 
-  private static final String HOLDER =
-      """
-      FROM pg_locks l JOIN pg_stat_activity a USING (pid)
-      WHERE l.locktype = 'advisory' AND l.granted AND l.objsubid = 2
-        AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database())
-        AND l.classid IN (%d, %d) AND l.objid = $1
-      """
-          .formatted(CLASS, TRANSACTION_CLASS);
+  /** Of the lock that marks a {@link BacklogConnection}, for the same reason. */
+  static final int BACKLOG_CLASS = CLASS + 2;
+
+  private static final String HOLDER = holderOf(CLASS + ", " + TRANSACTION_CLASS);
+
   // A time in the future means that the server's clock was set back.
   private static final String IS_FRESH =
       "abs(extract(epoch FROM clock_timestamp() - renewed)) < " + TERM.toSeconds();
@@ -44,13 +41,33 @@ public final class Lease {
   Lease(StoreConnection connection, String source) {
     this.connection = connection;
     this.source = source;
-    this.key = Long.hashCode(Hash.of(source)) & Integer.MAX_VALUE;
+    this.key = keyOf(source);
+  }
+
+  static int keyOf(String name) {
+    return Long.hashCode(Hash.of(name)) & Integer.MAX_VALUE;
+  }
+
+  /** The FROM and WHERE that find the sessions which hold a lock of these classes with key $1. */
+  static String holderOf(Object classes) {
+    return """
+      FROM pg_locks l JOIN pg_stat_activity a USING (pid)
+      WHERE l.locktype = 'advisory' AND l.granted AND l.objsubid = 2
+        AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database())
+        AND l.classid IN (%s) AND l.objid = $1
+      """
+        .formatted(classes);
+  }
+
+  /** Whether the other connection reaches the server where this process holds the lease's lock. */
+  boolean isHeldBy(long process, StoreConnection other) {
+    return !other.query("SELECT " + HOLDER + "AND pid = $2", key, process).isEmpty();
   }
 
   public boolean tryAcquire() {
     if (connection.isPooled()) {
       connection.transaction(this::tryToInsertRow);
-      return connection.isFenced();
+      return connection.hasLeaseRow();
     }
     if (!lock("pg_try_advisory_lock")) {
       return false;
@@ -87,7 +104,7 @@ public final class Lease {
   }
 
   private void tryToInsertRow() {
-    if (!connection.isFenced() && lock("pg_try_advisory_xact_lock") && hasNoRow()) {
+    if (!connection.hasLeaseRow() && lock("pg_try_advisory_xact_lock") && hasNoRow()) {
       UUID holder = UUID.randomUUID();
       connection.query(
           "INSERT INTO pgreflex.leases (source, holder) VALUES ($1, $2)", source, holder);

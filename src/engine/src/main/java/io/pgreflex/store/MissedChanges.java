@@ -1,5 +1,8 @@
 package io.pgreflex.store;
 
+import static io.pgreflex.store.StoredText.readable;
+import static io.pgreflex.store.StoredText.storable;
+
 import io.pgreflex.fault.MissedChangesMark;
 import io.pgreflex.postgres.ResultRow;
 import java.time.Instant;
@@ -44,21 +47,18 @@ public final class MissedChanges {
    */
   public void mark(String reaction, String cause) {
     String sql = MARK.formatted(ITS_FEEDS, "id = $3");
-    log(connection.query(sql, source, EntryDeadLetters.storable(cause), reaction), cause);
+    log(connection.query(sql, source, storable(cause), reaction), cause);
   }
 
   /** Marks a reaction for one feed: the source itself, or a query. */
   public void mark(String reaction, String feed, String cause) {
     String sql = MARK.formatted("ARRAY[$4::text]", "id = $3");
-    log(connection.query(sql, source, EntryDeadLetters.storable(cause), reaction, feed), cause);
+    log(connection.query(sql, source, storable(cause), reaction, feed), cause);
   }
 
   /** Marks every reaction of the source. */
   public void markAll(String cause) {
-    log(
-        connection.query(
-            MARK.formatted(ITS_FEEDS, "true"), source, EntryDeadLetters.storable(cause)),
-        cause);
+    log(connection.query(MARK.formatted(ITS_FEEDS, "true"), source, storable(cause)), cause);
   }
 
   /** The marks by reaction. */
@@ -71,8 +71,7 @@ public final class MissedChanges {
     Map<String, MissedChangesMark> marks = new HashMap<>();
     for (ResultRow row : connection.query(sql, source)) {
       MissedChangesMark missed =
-          new MissedChangesMark(
-              Instant.ofEpochSecond(row.number(1)), EntryDeadLetters.readable(row.text(2)));
+          new MissedChangesMark(Instant.ofEpochSecond(row.number(1)), readable(row.text(2)));
       marks.merge(row.text(0), missed, MissedChangesMark::and);
     }
     return marks;

@@ -1,5 +1,7 @@
 package io.pgreflex.store;
 
+import static io.pgreflex.store.StoredText.readable;
+
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ResultRow;
@@ -119,9 +121,7 @@ public record SavedEntries(
         connection.query(QUERIES).stream().map(SavedEntries::query).toList(),
         connection.query(REACTIONS).stream().map(SavedEntries::reaction).toList(),
         siblings.stream()
-            .map(
-                row ->
-                    new Sibling(row.text(0), row.text(1), EntryDeadLetters.readable(row.text(2))))
+            .map(row -> new Sibling(row.text(0), row.text(1), readable(row.text(2))))
             .toList(),
         DefinitionStore.labels(connection));
   }
@@ -162,7 +162,7 @@ public record SavedEntries(
         UUID.fromString(row.text(2)),
         split(row.text(3), " ").collect(Collectors.toSet()),
         split(row.textOrNull(4), " ").collect(Collectors.toSet()),
-        EntryDeadLetters.readable(row.text(5)),
+        readable(row.text(5)),
         row.number(6),
         row.isTrue(7),
         row.isTrue(8),
@@ -173,7 +173,7 @@ public record SavedEntries(
   }
 
   private static List<String> lines(@Nullable String text) {
-    return split(text, "\n").map(EntryDeadLetters::readable).toList();
+    return split(text, "\n").map(StoredText::readable).toList();
   }
 
   private static Stream<String> split(@Nullable String text, String separator) {

@@ -1,5 +1,6 @@
 package io.pgreflex.store;
 
+import static io.pgreflex.store.StoredText.storable;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
@@ -44,8 +45,7 @@ public final class SavedIdentities {
         """
         INSERT INTO pgreflex.siblings SELECT id, $2, $3 FROM pgreflex.sources WHERE id = $1
         ON CONFLICT (source, id) DO UPDATE SET state = excluded.state""",
-        sibling ->
-            new Object[] {source, sibling.getKey(), EntryDeadLetters.storable(sibling.getValue())});
+        sibling -> new Object[] {source, sibling.getKey(), storable(sibling.getValue())});
   }
 
   public void forgetSibling(String id) {
@@ -76,7 +76,7 @@ public final class SavedIdentities {
             + OF_ID,
         source,
         id,
-        EntryDeadLetters.storable(target),
+        storable(target),
         backlogLimit,
         String.join(" ", formerFeeds),
         ignoresOwnWrites,
@@ -173,6 +173,6 @@ public final class SavedIdentities {
   }
 
   private static String lines(List<String> items) {
-    return items.stream().map(EntryDeadLetters::storable).collect(joining("\n"));
+    return items.stream().map(StoredText::storable).collect(joining("\n"));
   }
 }

@@ -2,7 +2,6 @@ package io.pgreflex.store;
 
 import io.pgreflex.event.Position;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -98,16 +97,17 @@ public final class SavedQueries {
   public void load(String id, Loader loader) {
     String ofQuery = " FROM pgreflex.query_chunks WHERE source = $1 AND query = $2";
     // A page at a time, so that the lease can be renewed in between.
-    List<ByteBuffer> page = new ArrayList<>();
+    List<ByteBuffer> page;
     long last = -1;
     do {
-      page.clear();
-      connection.blobs(
-          "SELECT int8send(number) || data" + ofQuery + " AND number > $3 ORDER BY number LIMIT 8",
-          page::add,
-          source,
-          id,
-          last);
+      page =
+          connection.blobs(
+              "SELECT int8send(number) || data"
+                  + ofQuery
+                  + " AND number > $3 ORDER BY number LIMIT 8",
+              source,
+              id,
+              last);
       for (ByteBuffer chunk : page) {
         last = chunk.getLong();
         loader.load(last, chunk.slice());

@@ -1,5 +1,8 @@
 package io.pgreflex.store;
 
+import static io.pgreflex.store.StoredText.readable;
+import static io.pgreflex.store.StoredText.storable;
+
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
 import io.pgreflex.postgres.ResultRow;
@@ -105,9 +108,7 @@ public final class SavedSource {
   /** Keeps the source from going on until a resync, which then starts a new era. */
   public void setGap(String cause) {
     connection.query(
-        "UPDATE pgreflex.sources SET gap = coalesce(gap, $2) WHERE id = $1",
-        id,
-        EntryDeadLetters.storable(cause));
+        "UPDATE pgreflex.sources SET gap = coalesce(gap, $2) WHERE id = $1", id, storable(cause));
   }
 
   public void setDelivering(boolean delivering) {
@@ -155,7 +156,7 @@ public final class SavedSource {
     if (row.textOrNull(0) == null) {
       return null;
     }
-    String gap = row.textOrNull(3) == null ? null : EntryDeadLetters.readable(row.text(3));
+    String gap = row.textOrNull(3) == null ? null : readable(row.text(3));
     return new Bookmark(row.position(0), row.text(1), row.text(2), gap);
   }
 }

@@ -1,5 +1,8 @@
 package io.pgreflex.store;
 
+import static io.pgreflex.store.StoredText.readable;
+import static io.pgreflex.store.StoredText.storable;
+
 import java.util.List;
 
 /** What the active host says of itself, for commands that run elsewhere. */
@@ -40,8 +43,8 @@ public final class SavedStatus {
                     line.id(),
                     line.state(),
                     line.behindSince(),
-                    EntryDeadLetters.storable(line.detail()),
-                    EntryDeadLetters.storable(line.lastError())
+                    storable(line.detail()),
+                    storable(line.lastError())
                   });
         });
   }
@@ -57,8 +60,8 @@ public final class SavedStatus {
                     row.text(1),
                     row.text(2),
                     row.number(3),
-                    EntryDeadLetters.readable(row.text(4)),
-                    EntryDeadLetters.readable(row.text(5))))
+                    readable(row.text(4)),
+                    readable(row.text(5))))
         .toList();
   }
 }

@@ -1,5 +1,7 @@
 package io.pgreflex.store;
 
+import static io.pgreflex.store.StoredText.array;
+
 import io.pgreflex.event.Position;
 import java.util.List;
 
@@ -42,6 +44,6 @@ public final class SavedTurns {
         "DELETE FROM pgreflex.turns WHERE source = $1 AND number < $2 AND number <> ALL ($3)",
         source,
         number,
-        StoreConnection.array(except));
+        array(except));
   }
 }

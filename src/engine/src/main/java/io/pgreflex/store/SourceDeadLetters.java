@@ -1,5 +1,8 @@
 package io.pgreflex.store;
 
+import static io.pgreflex.store.StoredText.array;
+import static io.pgreflex.store.StoredText.readable;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.postgres.ResultRow;
 import java.nio.ByteBuffer;
@@ -121,14 +124,13 @@ public final class SourceDeadLetters {
                     row.text(1),
                     DeadLetter.State.valueOf(row.text(2)),
                     row.isTrue(3),
-                    EntryDeadLetters.readable(row.text(4)),
+                    readable(row.text(4)),
                     Instant.ofEpochMilli(row.number(5)),
                     codec.decode(ByteBuffer.wrap(row.bytes(6))).events().get(0)))
         .toList();
   }
 
   private List<ResultRow> run(String sql, Selection choice) {
-    return connection.query(
-        sql, source, StoreConnection.array(choice.ids()), StoreConnection.array(choice.owners()));
+    return connection.query(sql, source, array(choice.ids()), array(choice.owners()));
   }
 }

@@ -16,22 +16,21 @@ import java.util.UUID;
  */
 public final class StateStore implements AutoCloseable {
   private final StoreConnection connection;
+  private final ConnectionSettings settings;
   private final String source;
 
-  private StateStore(StoreConnection connection, String source) {
+  private StateStore(StoreConnection connection, ConnectionSettings settings, String source) {
+    this.settings = settings;
     this.connection = connection;
     this.source = source;
   }
 
   /** Connects, and creates or migrates the schema. */
   public static StateStore open(ConnectionSettings settings, String source) {
-    Session session = Session.open(settings, "state");
-    StoreConnection connection = new StoreConnection(session);
+    StoreConnection connection = StoreConnection.open(settings, "state");
     try {
-      // A role's own limits are meant for applications, and would end a large resync.
-      session.set("statement_timeout = 0", "idle_in_transaction_session_timeout = 0");
       Migrations.apply(connection, settings);
-      return new StateStore(connection, source);
+      return new StateStore(connection, settings, source);
     } catch (RuntimeException e) {
       connection.close();
       throw e;
@@ -89,7 +88,12 @@ public final class StateStore implements AutoCloseable {
   }
 
   public Backlog backlog(UUID lineage) {
-    return new Backlog(connection, lineage);
+    return new Backlog(connection, connection, lineage);
+  }
+
+  /** Call it right after {@link SavedSource#takeOver}, before any backlog is looked at. */
+  public BacklogConnection backlogConnection(SavedSource.LeaseTerm term) {
+    return new BacklogConnection(connection, lease(), settings, term);
   }
 
   public EntryDeadLetters deadLetters(String owner) {

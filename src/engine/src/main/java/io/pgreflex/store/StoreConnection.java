@@ -1,10 +1,9 @@
 package io.pgreflex.store;
 
+import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.StatementBatch;
-import static java.util.stream.Collectors.joining;
-
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,7 +16,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The store's session, shared by threads. */
-final class StoreConnection implements AutoCloseable {
+final class StoreConnection implements StoreStatements, AutoCloseable {
   private final Session session;
   // Held for a whole transaction, whereas the monitor is held for one statement.
   private final ReentrantLock turn = new ReentrantLock(true);
@@ -30,23 +29,44 @@ final class StoreConnection implements AutoCloseable {
     session.patience(Duration.ofMinutes(2));
   }
 
-  List<ResultRow> query(String sql, @Nullable Object... parameters) {
+  /** Connects a session that may write the state. */
+  static StoreConnection open(ConnectionSettings settings, String purpose) {
+    Session session = Session.open(settings, purpose);
+    StoreConnection connection = new StoreConnection(session);
+    try {
+      // A role's own limits are meant for applications, and would end a large resync.
+      session.set(
+          "statement_timeout = 0",
+          "idle_in_transaction_session_timeout = 0",
+          "idle_session_timeout = 0");
+      return connection;
+    } catch (RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public List<ResultRow> query(String sql, @Nullable Object... parameters) {
     return use(open -> open.query(sql, parameters));
   }
 
-  void blobs(String sql, Consumer<ByteBuffer> blobs, @Nullable Object... parameters) {
-    flight(open -> open.blobs(sql, blobs, parameters));
+  @Override
+  public List<ByteBuffer> blobs(String sql, @Nullable Object... parameters) {
+    List<ByteBuffer> blobs = new ArrayList<>();
+    run(open -> open.blobs(sql, blobs::add, parameters));
+    return blobs;
   }
 
   void script(String sql) {
-    flight(open -> open.script(sql));
+    run(open -> open.script(sql));
   }
 
   /** Runs one statement for each item, in one round trip. */
   <T> void each(Collection<T> items, String sql, Function<T, @Nullable Object[]> parameters) {
     if (!items.isEmpty()) {
       List<@Nullable Object[]> rows = items.stream().map(parameters).toList();
-      flight(
+      run(
           open -> {
             StatementBatch batch = open.batch();
             rows.forEach(row -> batch.add(sql, row));
@@ -72,7 +92,7 @@ final class StoreConnection implements AutoCloseable {
     return session.isPooled();
   }
 
-  boolean isFenced() {
+  boolean hasLeaseRow() {
     return leaseRow.get() != null;
   }
 
@@ -100,19 +120,12 @@ final class StoreConnection implements AutoCloseable {
     }
   }
 
-  /** An array parameter, of numbers or of names that need no quoting. */
-  static String array(Collection<?> items) {
-    return items.stream()
-        .map(item -> "\"" + item.toString().replaceAll("[\"\\\\]", "\\\\$0") + "\"")
-        .collect(joining(",", "{", "}"));
-  }
-
   private void commitOrClose(Runnable work) {
     inTransaction = true;
     boolean committed = false;
     try {
       script("BEGIN");
-      if (isFenced()) {
+      if (hasLeaseRow()) {
         ping();
       }
       work.run();
@@ -135,7 +148,7 @@ final class StoreConnection implements AutoCloseable {
     session.script("COMMIT");
   }
 
-  private void flight(Consumer<Session> work) {
+  private void run(Consumer<Session> work) {
     var unused =
         use(
             open -> {
@@ -147,7 +160,7 @@ final class StoreConnection implements AutoCloseable {
   private <T> T use(Function<Session, T> work) {
     turn.lock();
     try {
-      if (isFenced() && !inTransaction) {
+      if (hasLeaseRow() && !inTransaction) {
         List<T> result = new ArrayList<>();
         commitOrClose(() -> result.add(use(work)));
         return result.get(0);

@@ -1,5 +1,6 @@
 package io.pgreflex.host.config;
 
+import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.Source;
@@ -65,7 +66,7 @@ public final class PipelinePlanner {
         .forEach(
             (id, first) ->
                 members.put(first, MergedSourceIds.reader(origin(id), ids.reader(id)).source()));
-    return new MergedSource(ids.plan(), members, store);
+    return new MergedSource(ids.plan(), members, store, HostClock.SYSTEM);
   }
 
   private static FirstIds firstIds(String plan, StateStore store) {

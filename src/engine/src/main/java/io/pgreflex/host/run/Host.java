@@ -8,6 +8,7 @@ import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.definition.StoredDefinition;
 import io.pgreflex.host.monitor.HostMonitor;
 import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.pipeline.feed.Pipeline;
@@ -225,7 +226,8 @@ public final class Host implements AutoCloseable {
     boolean stored = next.stored(PlanIds.ownerOf(plan.id())).isPresent();
     Predicate<String> isInFile = id -> !stored && next.stored(id).isEmpty();
     Runnable refused = () -> refusal().ifPresent(e -> chores.start("refusal", () -> giveUp(e)));
-    return new Running(new Pipeline(watcher.guard(plan), isInFile, refused), version, stored);
+    return new Running(
+        new Pipeline(watcher.guard(plan), isInFile, refused, HostClock.SYSTEM), version, stored);
   }
 
   /**

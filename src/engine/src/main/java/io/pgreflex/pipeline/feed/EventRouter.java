@@ -3,33 +3,40 @@ package io.pgreflex.pipeline.feed;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventBatch;
+import io.pgreflex.pipeline.query.LiveQuery;
+import io.pgreflex.pipeline.query.QueryTime;
+import io.pgreflex.pipeline.queue.SliceBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Hands each of the source's events to the queries and to the reactions that follow it. */
 final class EventRouter {
   private final List<LiveQuery> queries;
   private final QueryTime time;
-  private final List<SliceBuffer> outlets = new ArrayList<>();
+  private final Map<String, List<SliceBuffer>> followers = new HashMap<>();
+  private final List<SliceBuffer> buffers = new ArrayList<>();
   private final List<SliceBuffer> ofSource;
   private @Nullable Commit current;
   private List<SliceBuffer> ofTransaction = List.of();
 
-  /**
-   * @param followers by each feed's id
-   */
-  EventRouter(
-      String source,
-      List<LiveQuery> queries,
-      QueryTime time,
-      Map<String, List<SliceBuffer>> followers) {
+  EventRouter(String source, List<LiveQuery> queries, QueryTime time) {
     this.queries = queries;
     this.time = time;
-    this.ofSource = followers.getOrDefault(source, List.of());
-    followers.values().stream().flatMap(List::stream).distinct().forEach(outlets::add);
-    queries.forEach(query -> query.connect(followers.getOrDefault(query.id(), List.of())));
+    this.ofSource = followersOf(source);
+  }
+
+  /** Gives the buffer the events of these feeds. */
+  void subscribe(Set<String> feeds, SliceBuffer buffer) {
+    buffers.add(buffer);
+    feeds.forEach(feed -> followersOf(feed).add(buffer));
+  }
+
+  List<SliceBuffer> followersOf(String feed) {
+    return followers.computeIfAbsent(feed, id -> new ArrayList<>());
   }
 
   void accept(EventBatch batch) {
@@ -37,7 +44,7 @@ final class EventRouter {
       if (!event.commit().equals(current)) {
         endTransaction();
         current = event.commit();
-        ofTransaction = followersOf(batch.writers().get(current));
+        ofTransaction = takingWritesOf(batch.writers().get(current));
         long micros = time.of(current);
         for (LiveQuery query : queries) {
           query.begin(event.commit(), micros);
@@ -55,10 +62,10 @@ final class EventRouter {
     if (!batch.open()) {
       endTransaction();
     }
-    outlets.forEach(SliceBuffer::flush);
+    buffers.forEach(SliceBuffer::flush);
   }
 
-  private List<SliceBuffer> followersOf(@Nullable String writer) {
+  private List<SliceBuffer> takingWritesOf(@Nullable String writer) {
     return writer == null
         ? ofSource
         : ofSource.stream().filter(buffer -> buffer.takesWritesOf(writer)).toList();
@@ -67,7 +74,7 @@ final class EventRouter {
   private void endTransaction() {
     if (current != null) {
       queries.forEach(LiveQuery::commit);
-      outlets.forEach(SliceBuffer::endTransaction);
+      buffers.forEach(SliceBuffer::endTransaction);
       current = null;
     }
   }

@@ -2,15 +2,17 @@ package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.Position;
 import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.lane.ReactionCheckpoint;
 import io.pgreflex.pipeline.plan.PipelinePlan;
+import io.pgreflex.pipeline.queue.OrphanBacklog;
+import io.pgreflex.pipeline.queue.SliceBuffer;
 import io.pgreflex.store.SavedEntries;
 import io.pgreflex.store.SavedEntries.QueryRow;
 import io.pgreflex.store.SavedEntries.ReactionRow;
 import io.pgreflex.store.StateStore;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -87,16 +89,13 @@ final class OrphanedEntries {
     }
   }
 
-  /** Adds the ways into the backlogs, under the id of each feed. */
-  void join(Map<String, List<SliceBuffer>> followers) {
+  void subscribe(EventRouter router, RunContext context) {
     for (ReactionRow reaction : reactions) {
-      OrphanBacklog backlog = new OrphanBacklog(reaction, store);
+      OrphanBacklog backlog = new OrphanBacklog(reaction, context);
       backlogs.add(backlog);
       Set<String> own = plan.identity().signatures(plan.id(), reaction.id());
       SliceBuffer buffer = new SliceBuffer(backlog, reaction.ignoresOwnWrites() ? own : Set.of());
-      reaction
-          .feeds()
-          .forEach(feed -> followers.computeIfAbsent(feed, id -> new ArrayList<>()).add(buffer));
+      router.subscribe(reaction.feeds(), buffer);
     }
   }
 

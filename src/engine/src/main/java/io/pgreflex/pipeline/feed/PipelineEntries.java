@@ -1,12 +1,20 @@
 package io.pgreflex.pipeline.feed;
 
+import io.pgreflex.event.Event;
+import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.HostClock;
+import io.pgreflex.pipeline.PlannedReaction;
+import io.pgreflex.pipeline.SupervisedThreads;
+import io.pgreflex.pipeline.lane.ErrorReporter;
 import io.pgreflex.pipeline.lane.ReactionState;
 import io.pgreflex.pipeline.plan.FirstIds;
 import io.pgreflex.pipeline.plan.IdentityReconciler;
 import io.pgreflex.pipeline.plan.PipelinePlan;
+import io.pgreflex.pipeline.query.SourceClock;
 import io.pgreflex.pipeline.watch.ResultView;
 import io.pgreflex.query.QuerySettings;
+import io.pgreflex.store.StateStore;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -14,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** What the process knows of a pipeline's parts, across all of its runs. */
@@ -21,10 +31,11 @@ final class PipelineEntries {
   private final PipelinePlan plan;
   private final EntryStatus source;
   private final Map<String, EntryStatus> queries = new LinkedHashMap<>();
-  private final Map<String, ResultView> lookouts = new HashMap<>();
+  private final Map<String, ResultView> views = new HashMap<>();
   private final List<ReactionState> reactions;
   private final TableFitCheck fit;
-  private final SourceClock clock;
+  private final HostClock clock;
+  private final SourceClock sourceClock;
   private final UnsavedProgress unsaved = new UnsavedProgress(this);
 
   // The error handlers that follow nothing here.
@@ -35,15 +46,17 @@ final class PipelineEntries {
   private volatile String firstId;
   private volatile boolean started;
 
-  PipelineEntries(PipelinePlan plan, Predicate<String> isInFile) {
+  PipelineEntries(PipelinePlan plan, Predicate<String> isInFile, HostClock clock) {
     this.plan = plan;
+    this.clock = clock;
     storedQueries = plan.queries();
     firstId = plan.id();
     source = new EntryStatus("source", plan.id());
-    clock = new SourceClock(source);
+    sourceClock = new SourceClock(source, clock);
     plan.queries().forEach(query -> queries.put(query.id(), new EntryStatus("query", query.id())));
-    plan.queries().forEach(query -> lookouts.put(query.id(), new ResultView(query.id())));
-    reactions = plan.reactions().stream().map(ReactionState::new).toList();
+    plan.queries().forEach(query -> views.put(query.id(), new ResultView(query.id(), clock)));
+    reactions =
+        plan.reactions().stream().map(planned -> new ReactionState(planned, clock)).toList();
     fit = new TableFitCheck(this, isInFile);
     plan.errorHandlersApart().forEach(id -> errorHandlers.put(id, new EntryStatus("reaction", id)));
   }
@@ -56,7 +69,11 @@ final class PipelineEntries {
     return source;
   }
 
-  SourceClock clock() {
+  SourceClock sourceClock() {
+    return sourceClock;
+  }
+
+  HostClock clock() {
     return clock;
   }
 
@@ -83,7 +100,7 @@ final class PipelineEntries {
   }
 
   Optional<ResultView> resultView(String query) {
-    return Optional.ofNullable(lookouts.get(query));
+    return Optional.ofNullable(views.get(query));
   }
 
   /** A stopped query is left out until it fits again or is resynced, and the rest go on. */
@@ -103,8 +120,39 @@ final class PipelineEntries {
     return reactions;
   }
 
-  EntryStatus errorHandler(String id) {
-    return all().stream().filter(each -> each.id().equals(id)).findAny().orElseThrow();
+  /**
+   * Starts a thread for each error handler.
+   *
+   * @param isParked whether the parking of an event by the reaction with this id is committed
+   * @param ownerOf gives a handler's checkpoint by its id
+   */
+  void startErrorReporters(
+      SupervisedThreads threads,
+      StateStore store,
+      BiPredicate<String, Event> isParked,
+      Function<String, CheckpointOwner> ownerOf) {
+    Map<PlannedReaction, Map<String, Predicate<Event>>> owners = new HashMap<>();
+    for (PlannedReaction each : plan.reactions()) {
+      if (each.errorHandler() != null) {
+        var reported = owners.computeIfAbsent(each.errorHandler(), handler -> new HashMap<>());
+        reported.put(each.id(), event -> isParked.test(each.id(), event));
+      }
+    }
+    if (plan.errorHandler() != null) {
+      for (String query : queries.keySet()) {
+        owners
+            .computeIfAbsent(plan.errorHandler(), handler -> new HashMap<>())
+            .put(query, row -> true);
+      }
+    }
+    for (PlannedReaction handler : owners.keySet()) {
+      String id = handler.id();
+      EntryStatus status =
+          all().stream().filter(each -> each.id().equals(id)).findAny().orElseThrow();
+      threads.start(
+          "errors",
+          new ErrorReporter(handler, status, owners.get(handler), store, ownerOf.apply(id)));
+    }
   }
 
   List<EntryStatus> all() {

@@ -6,6 +6,9 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.query.EnumLabels;
+import io.pgreflex.pipeline.query.LiveQuery;
+import io.pgreflex.store.BacklogConnection;
 import io.pgreflex.store.SavedSource;
 import io.pgreflex.store.StateStore;
 import java.util.HashSet;
@@ -22,6 +25,7 @@ final class PipelineRun implements AutoCloseable {
   private final Source source;
   private volatile @Nullable RunningPipeline running;
   private @Nullable Capture capture;
+  private @Nullable BacklogConnection backlogs;
 
   PipelineRun(PipelineEntries entries, StateStore store, Source source) {
     this.entries = entries;
@@ -39,14 +43,14 @@ final class PipelineRun implements AutoCloseable {
     if (ahead.isPresent()) {
       // Some have handled changes that the saved queries lack. A difference from the saved result
       // would repeat those, so the queries first catch up as they were.
-      if (!flow(context, resync.savedQueries(), ahead.get())) {
+      if (!stream(context, resync.savedQueries(), ahead.get())) {
         return false;
       }
       context = open();
       resync = new QueryResync(entries, context);
     }
     List<LiveQuery> queries = resync.perform(unsure);
-    return flow(context, queries, Position.END);
+    return stream(context, queries, Position.END);
   }
 
   boolean isStreaming() {
@@ -68,49 +72,53 @@ final class PipelineRun implements AutoCloseable {
       capture.close();
       capture = null;
     }
+    if (backlogs != null) {
+      backlogs.close();
+    }
   }
 
   private RunContext open() {
     close();
-    SavedSource.LeaseTerm tenure = store.source().takeOver();
-    entries.unsaved().tookOver(tenure);
-    if (tenure.bookmark() == null) {
+    SavedSource.LeaseTerm term = store.source().takeOver();
+    entries.unsaved().tookOver(term);
+    BacklogConnection fenced = store.backlogConnection(term);
+    backlogs = fenced;
+    if (term.bookmark() == null) {
       entries.fitCheck().refuseAny();
       entries.reactions().forEach(reaction -> reaction.setStateIsNew(true));
     }
-    Capture opened = source.open(tenure.bookmark(), tenure.resync());
+    Capture opened = source.open(term.bookmark(), term.resync());
     capture = opened;
     String origin = entries.plan().identity().origin();
     RunContext context =
-        new RunContext(
-            entries.plan().id(), tenure.lineage(), tenure.epoch(), origin, store, opened);
+        new RunContext(entries.plan().id(), term, origin, store, fenced, opened, entries.clock());
     EnumLabels.update(store.queries(), opened);
-    StartRecorder recorder = new StartRecorder(entries, context, tenure);
+    StartRecorder recorder = new StartRecorder(entries, context);
     narrowed = recorder.narrowsSource();
     store.transaction(
         () -> {
-          entries.unsaved().markIfUnknown(tenure, opened, store);
+          entries.unsaved().markIfUnknown(term, opened, store);
           recorder.run();
-          if (tenure.bookmark() == null) {
+          if (term.bookmark() == null) {
             entries.unsaved().markIfStateIsLost(opened, store);
           }
         });
-    if (tenure.resync()) {
+    if (term.resync()) {
       entries.reactions().forEach(reaction -> reaction.setGapAccepted(true));
     }
     return context;
   }
 
-  private boolean flow(RunContext context, List<LiveQuery> queries, Position until) {
-    Set<String> flowing = new HashSet<>(Set.of(context.source()));
-    queries.forEach(query -> flowing.add(query.id()));
+  private boolean stream(RunContext context, List<LiveQuery> queries, Position until) {
+    Set<String> streamed = new HashSet<>(Set.of(context.source()));
+    queries.forEach(query -> streamed.add(query.id()));
     entries
         .reactions()
         .forEach(
-            each -> each.setRepeatable(!narrowed && flowing.containsAll(each.planned().feeds())));
+            each -> each.setRepeatable(!narrowed && streamed.containsAll(each.planned().feeds())));
     try (RunningPipeline next = new RunningPipeline(entries, context, queries, until)) {
       running = next;
-      entries.unsaved().delivers(context.epoch());
+      entries.unsaved().delivers(context.term().epoch());
       return next.perform();
     } catch (Fault e) {
       if (e.code() == FailureCode.STREAM_UNREADABLE) {

@@ -1,5 +1,7 @@
 package io.pgreflex.pipeline.feed;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
@@ -11,10 +13,10 @@ import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.SnapshotProgress;
 import io.pgreflex.pipeline.SourceSnapshot;
+import io.pgreflex.pipeline.query.LiveQuery;
+import io.pgreflex.pipeline.query.QueryFault;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.QuerySettings;
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,7 +62,7 @@ final class QueryLoader {
   }
 
   List<LiveQuery> perform() {
-    List<LiveQuery> seeded = new ArrayList<>(start(false, context.capture().start().position()));
+    List<LiveQuery> seeded = new ArrayList<>(start(false, context.start()));
     if (seeded.size() < queries.size()) {
       try (SourceSnapshot snapshot = context.capture().snapshot()) {
         List<LiveQuery> reading = start(true, snapshot.position());
@@ -76,7 +78,9 @@ final class QueryLoader {
     queries.forEach(
         (settings, query) -> {
           if (requireNonNullElse(settings.enableBootstrap(), true) == bootstrap) {
-            started.add(LiveQuery.fresh(settings.id(), query, floor, entries, context.store()));
+            started.add(
+                LiveQuery.fresh(
+                    settings.id(), query, floor, entries.query(settings.id()), context.store()));
           }
         });
     return started;
@@ -84,14 +88,15 @@ final class QueryLoader {
 
   private void read(SourceSnapshot snapshot, List<LiveQuery> reading) {
     Commit commit =
-        Commit.ofSnapshot(context.source(), snapshot.position()).at(entries.clock().now(context));
+        Commit.ofSnapshot(context.source(), snapshot.position())
+            .at(entries.sourceClock().now(context));
     for (Relation table : snapshot.tables()) {
       List<LiveQuery> users =
           reading.stream()
               .filter(each -> each.query().tables().stream().anyMatch(table::isSameTable))
               .toList();
       if (!users.isEmpty()) {
-        SnapshotProgress progress = new SnapshotProgress(entries.source(), table);
+        SnapshotProgress progress = new SnapshotProgress(entries.source(), table, context.clock());
         try {
           snapshot.read(
               table,

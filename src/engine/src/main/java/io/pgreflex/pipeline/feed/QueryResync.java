@@ -12,6 +12,10 @@ import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.SourceSnapshot;
 import io.pgreflex.pipeline.lane.ReactionState;
+import io.pgreflex.pipeline.query.LiveQuery;
+import io.pgreflex.pipeline.query.QueryFault;
+import io.pgreflex.pipeline.query.ResultEmitter;
+import io.pgreflex.pipeline.queue.SliceBuffer;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.QueryCompatibility;
 import io.pgreflex.query.QuerySettings;
@@ -53,7 +57,7 @@ final class QueryResync {
     this.entries = entries;
     this.context = context;
     this.store = context.store();
-    this.start = context.capture().start().position();
+    this.start = context.start();
     store.queries().all().forEach(query -> saved.put(query.id(), query));
     this.reactions = store.reactions().all();
     this.orphans = new OrphanedEntries(entries.plan(), store);
@@ -80,7 +84,7 @@ final class QueryResync {
         }
         Position known = reaction.furthestKnown(store, entry(reaction).lineage());
         if (owing.stream().anyMatch(query -> passedLostChanges(query, known, position))) {
-          unsure.add(reaction.planned().id());
+          unsure.add(reaction.id());
         }
       }
     }
@@ -106,7 +110,7 @@ final class QueryResync {
     Stream<LiveQuery> leaving =
         orphans.leavingQueries().stream()
             .filter(id -> !entries.isStopped(id))
-            .map(id -> LiveQuery.load(requireNonNull(saved.get(id)), null, entries, store));
+            .map(id -> load(id, null));
     Stream<LiveQuery> staying =
         entries.queries().stream()
             .filter(
@@ -152,7 +156,7 @@ final class QueryResync {
         () -> {
           seeded.forEach(LiveQuery::replaceSaved);
           for (ReactionState reaction : entries.reactions()) {
-            pay(reaction, live, old, unsureReactions.contains(reaction.planned().id()));
+            pay(reaction, live, old, unsureReactions.contains(reaction.id()));
           }
           orphans.reactions().forEach(orphan -> pay(orphan, seeded, old));
         });
@@ -165,7 +169,7 @@ final class QueryResync {
       Map<String, Query> old,
       boolean isUnsure) {
     PlannedReaction planned = reaction.planned();
-    boolean mirrors = planned.reaction().mirrors();
+    boolean mirrors = planned.mirrors();
     Set<String> feeds = new HashSet<>(entry(reaction).feeds());
     for (LiveQuery query : live.values()) {
       if (!planned.feeds().contains(query.id())) {
@@ -211,13 +215,13 @@ final class QueryResync {
 
   private boolean needsRefill(ReactionState reaction, String query) {
     PlannedReaction planned = reaction.planned();
-    return planned.reaction().mirrors()
+    return planned.mirrors()
         && planned.backfillsQueries()
         && store.missedChanges().feedsOf(planned.id()).contains(query);
   }
 
   private void owe(ReactionState reaction, LiveQuery query, @Nullable Query before) {
-    boolean truncates = before == null && reaction.planned().reaction().mirrors();
+    boolean truncates = before == null && reaction.planned().mirrors();
     owe(entry(reaction).lineage(), truncates, query, before);
   }
 
@@ -236,8 +240,11 @@ final class QueryResync {
   }
 
   private LiveQuery load(QuerySettings settings) {
-    return LiveQuery.load(
-        requireNonNull(saved.get(settings.id())), settings.memoryLimitMb(), entries, store);
+    return load(settings.id(), settings.memoryLimitMb());
+  }
+
+  private LiveQuery load(String id, @Nullable Integer memoryLimitMb) {
+    return LiveQuery.load(requireNonNull(saved.get(id)), memoryLimitMb, entries.query(id), store);
   }
 
   private boolean isOutdated(String query) {
@@ -283,6 +290,6 @@ final class QueryResync {
   }
 
   private SavedReactions.Entry entry(ReactionState reaction) {
-    return requireNonNull(reactions.get(reaction.planned().id()));
+    return requireNonNull(reactions.get(reaction.id()));
   }
 }

@@ -1,48 +1,59 @@
 package io.pgreflex.pipeline.feed;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.pipeline.Backoff;
-import io.pgreflex.pipeline.PlannedReaction;
+import io.pgreflex.pipeline.CheckpointOwner;
+import io.pgreflex.pipeline.IntervalTimer;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.pipeline.lane.ErrorReporter;
-import io.pgreflex.pipeline.lane.EventQueue;
 import io.pgreflex.pipeline.lane.OrderedLane;
 import io.pgreflex.pipeline.lane.ReactionState;
-import io.pgreflex.pipeline.plan.PipelinePlan;
-import io.pgreflex.query.QuerySettings;
+import io.pgreflex.pipeline.queue.BacklogWriter;
+import io.pgreflex.pipeline.queue.EventQueue;
+import io.pgreflex.pipeline.queue.SliceBuffer;
 import io.pgreflex.store.SavedReactions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Predicate;
 
 /** The lanes of all of a pipeline's reactions. */
 final class ReactionLanes {
-  private static final Duration LOOK = Duration.ofMillis(10);
+  private static final Duration POLL = Duration.ofMillis(10);
 
   /** Which events a lane gets. */
   private record Interest(Set<String> feeds, Set<String> sparedWriters) {}
 
-  private final PipelineEntries pipelineEntries;
+  private final PipelineEntries entries;
   private final RunContext context;
-  private final Map<String, SavedReactions.Entry> saved;
+  private final BacklogWriter backlogWriter = new BacklogWriter();
   private final Map<String, OrderedLane> lanes = new LinkedHashMap<>();
+  // Lanes with the same interest share their slices, so an event costs the same for fifty as for
+  // one.
+  private final Map<Interest, List<EventQueue>> alike = new LinkedHashMap<>();
 
-  ReactionLanes(PipelineEntries pipelineEntries, RunContext context) {
-    this.pipelineEntries = pipelineEntries;
+  ReactionLanes(PipelineEntries entries, RunContext context) {
+    this.entries = entries;
     this.context = context;
-    this.saved = context.store().reactions().all();
-    for (ReactionState reaction : pipelineEntries.reactions()) {
-      String id = reaction.planned().id();
-      lanes.put(id, new OrderedLane(reaction, requireNonNull(saved.get(id)), context));
+    Map<String, SavedReactions.Entry> all = context.store().reactions().all();
+    for (ReactionState reaction : entries.reactions()) {
+      SavedReactions.Entry saved = requireNonNull(all.get(reaction.id()));
+      OrderedLane lane = new OrderedLane(reaction, saved, context, backlogWriter);
+      lanes.put(reaction.id(), lane);
+      boolean spared = reaction.planned().options().ignoresOwnWrites();
+      Set<String> own = entries.plan().identity().signatures(context.source(), reaction.id());
+      Interest interest = new Interest(saved.feeds(), spared ? own : Set.of());
+      alike.computeIfAbsent(interest, key -> new ArrayList<>()).add(lane.queue());
     }
   }
 
@@ -52,97 +63,57 @@ final class ReactionLanes {
 
   void start(SupervisedThreads threads) {
     lanes.forEach(threads::start);
-    ownersByErrorHandler()
-        .forEach(
-            (handler, owners) ->
-                threads.start(
-                    "errors",
-                    new ErrorReporter(
-                        handler, pipelineEntries.errorHandler(handler.id()), owners, context)));
+    Runnable trimAll = () -> all().forEach(OrderedLane::trimBacklog);
+    threads.start("backlog", () -> backlogWriter.run(context.backlogs(), trimAll, context.clock()));
+    entries.startErrorReporters(threads, context.store(), this::hasDone, this::errorCheckpoint);
   }
 
-  /** The ways into the lanes, under the id of each feed that they follow. */
-  Map<String, List<SliceBuffer>> outlets() {
-    // Lanes with the same feeds share their slices, so an event costs the same for fifty as for
-    // one.
-    Map<Interest, List<EventQueue>> alike = new LinkedHashMap<>();
-    lanes.forEach(
-        (id, lane) ->
-            alike.computeIfAbsent(interestOf(id), key -> new ArrayList<>()).add(lane.queue()));
-    Map<String, List<SliceBuffer>> byFeed = new HashMap<>();
-    alike.forEach(
-        (interest, inboxes) -> {
-          SliceBuffer buffer =
-              new SliceBuffer(
-                  (slice, bytes) ->
-                      inboxes.forEach(queue -> queue.add(slice, bytes, this::anyIsIdle)),
-                  interest.sparedWriters);
-          for (String feed : interest.feeds) {
-            byFeed.computeIfAbsent(feed, key -> new ArrayList<>()).add(buffer);
-          }
-        });
-    return byFeed;
+  void subscribe(EventRouter router) {
+    for (Map.Entry<Interest, List<EventQueue>> group : alike.entrySet()) {
+      SliceBuffer.Destination queues =
+          (slice, bytes) ->
+              group.getValue().forEach(each -> each.add(slice, bytes, this::anyIsIdle));
+      router.subscribe(group.getKey().feeds, new SliceBuffer(queues, group.getKey().sparedWriters));
+    }
   }
 
-  /** Passes on what the operator has asked for. Returns whether that needs a new run. */
-  boolean obey() {
-    Collection<SavedReactions.Entry> entries = context.store().reactions().all().values();
-    entries.stream()
-        .filter(entry -> lanes.containsKey(entry.id()))
-        .forEach(entry -> requireNonNull(lanes.get(entry.id())).obey(entry));
-    all().forEach(OrderedLane::trimBacklog);
+  /** Passes on the operator's requests. Returns whether one of them needs a new run. */
+  boolean applyRequests() {
+    Map<String, SavedReactions.Entry> saved = context.store().reactions().all();
+    lanes.forEach((id, lane) -> Optional.ofNullable(saved.get(id)).ifPresent(lane::applyRequests));
     all().forEach(OrderedLane::showLag);
-    return entries.stream().anyMatch(SavedReactions.Entry::afresh);
+    return saved.values().stream().anyMatch(SavedReactions.Entry::afresh);
   }
 
-  /** Gives the lanes some time to empty their inboxes, and then some to reach a commit. */
+  /** Gives the lanes some time to empty their queues, and then some to reach a commit. */
   void finish(Duration patience) {
     await(patience, lane -> !lane.isWorking());
     all().forEach(OrderedLane::end);
     await(patience, OrderedLane::hasEnded);
   }
 
-  /** Whether each has delivered everything, or is broken. */
+  /** Whether each lane has delivered everything, or is broken. */
   boolean areDone() {
     return all().stream().allMatch(lane -> lane.queue().isIdle() || lane.isBroken());
   }
 
   private void await(Duration patience, Predicate<OrderedLane> done) {
-    long deadline = System.nanoTime() + patience.toNanos();
-    while (!all().stream().allMatch(done) && System.nanoTime() - deadline < 0) {
-      Backoff.sleep(LOOK);
+    IntervalTimer wait = new IntervalTimer(patience, context.clock());
+    while (!all().stream().allMatch(done) && !wait.isDue()) {
+      Backoff.sleep(POLL);
     }
-  }
-
-  private Interest interestOf(String id) {
-    boolean spared =
-        pipelineEntries.plan().reactions().stream()
-            .anyMatch(each -> each.id().equals(id) && each.options().ignoresOwnWrites());
-    Set<String> own = pipelineEntries.plan().identity().signatures(pipelineEntries.plan().id(), id);
-    return new Interest(requireNonNull(saved.get(id)).feeds(), spared ? own : Set.of());
   }
 
   private boolean anyIsIdle() {
     return all().stream().anyMatch(lane -> lane.queue().isIdle());
   }
 
-  private Map<PlannedReaction, Map<String, Predicate<Event>>> ownersByErrorHandler() {
-    Map<PlannedReaction, Map<String, Predicate<Event>>> owners = new HashMap<>();
-    PipelinePlan plan = pipelineEntries.plan();
-    for (PlannedReaction planned : plan.reactions()) {
-      if (planned.errorHandler() != null) {
-        owners
-            .computeIfAbsent(planned.errorHandler(), key -> new HashMap<>())
-            .put(planned.id(), requireNonNull(lanes.get(planned.id()))::hasDone);
-      }
-    }
-    if (plan.errorHandler() != null) {
-      for (QuerySettings query : plan.queries()) {
-        owners
-            .computeIfAbsent(plan.errorHandler(), key -> new HashMap<>())
-            .put(query.id(), e -> true);
-      }
-    }
-    return owners;
+  private boolean hasDone(String reaction, Event event) {
+    return requireNonNull(lanes.get(reaction)).hasDone(event);
+  }
+
+  private CheckpointOwner errorCheckpoint(String handler) {
+    UUID lineage = UUID.nameUUIDFromBytes((context.term().lineage() + handler).getBytes(UTF_8));
+    return context.checkpointOwner(handler, lineage, ErrorReporter.SCOPE);
   }
 }

@@ -1,6 +1,5 @@
 package io.pgreflex.pipeline.feed;
 
-import io.pgreflex.event.Commit;
 import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
@@ -11,16 +10,18 @@ import io.pgreflex.pipeline.RestartRequest;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.pipeline.lane.OrderedLane;
+import io.pgreflex.pipeline.query.LiveQuery;
+import io.pgreflex.pipeline.query.QueryTime;
+import io.pgreflex.pipeline.queue.EventQueue;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline in motion: the source's thread, a lane for each reaction, and their housekeeping. */
 final class RunningPipeline implements AutoCloseable {
   private static final Duration SAVE_EVERY = Duration.ofMillis(200);
-  private static final Duration OBEY_EVERY = Duration.ofMillis(500);
+  private static final Duration REQUESTS_EVERY = Duration.ofMillis(500);
   private static final Duration CHECK_EVERY = Duration.ofSeconds(3);
   // With hundreds of tables, a check is real work for the server.
   private static final int CHECK_REST = 200;
@@ -33,6 +34,7 @@ final class RunningPipeline implements AutoCloseable {
   private final Position until;
   private final ReactionLanes lanes;
   private final OrphanedEntries orphans;
+  private final SavepointWriter savepoints;
   private final SafePosition safe;
   private final SourceObserver observer;
   private final SupervisedThreads threads;
@@ -53,7 +55,10 @@ final class RunningPipeline implements AutoCloseable {
     this.until = until;
     this.lanes = new ReactionLanes(entries, context);
     this.orphans = new OrphanedEntries(entries.plan(), context.store());
-    this.safe = new SafePosition(context, queries, lanes.all(), orphans);
+    this.savepoints = new SavepointWriter(context, queries, lanes.all(), orphans);
+    List<EventQueue> queues = lanes.all().stream().map(OrderedLane::queue).toList();
+    this.safe =
+        new SafePosition(context.start(), queues, savepoints, capture::confirm, context.clock());
     this.observer = new SourceObserver(entries, queries);
     this.threads = new SupervisedThreads(context.source());
   }
@@ -67,7 +72,7 @@ final class RunningPipeline implements AutoCloseable {
     lanes.start(threads);
     threads.start("reader", this::read);
     threads.every(SAVE_EVERY, "saver", safe::advance);
-    threads.every(OBEY_EVERY, "orders", this::obey);
+    threads.every(REQUESTS_EVERY, "requests", this::applyRequests);
     threads.start("checker", this::keepChecking);
     threads.await();
     return arrived;
@@ -89,12 +94,13 @@ final class RunningPipeline implements AutoCloseable {
   }
 
   private void read() {
-    Map<String, List<SliceBuffer>> followers = lanes.outlets();
-    orphans.join(followers);
-    observer.join(followers);
-    QueryTime time = new QueryTime(entries, context, queries);
-    EventRouter router = new EventRouter(context.source(), queries, time, followers);
-    EventBatch last = new EventBatch(List.of(), capture.start().position(), false);
+    QueryTime time = new QueryTime(entries.firstId(), entries.sourceClock(), context, queries);
+    EventRouter router = new EventRouter(context.source(), queries, time);
+    lanes.subscribe(router);
+    orphans.subscribe(router, context);
+    observer.subscribe(router);
+    queries.forEach(query -> query.connect(router.followersOf(query.id())));
+    EventBatch last = new EventBatch(List.of(), context.start(), false);
     while (!draining && !hasArrived(last)) {
       EventBatch batch;
       try {
@@ -107,6 +113,7 @@ final class RunningPipeline implements AutoCloseable {
       showRunning();
       observer.arrived(batch);
       router.accept(time.admit(batch));
+      savepoints.setLastCommit(capture.lastCommit());
       safe.reach(batch);
       observer.handedOut(batch);
       last = batch;
@@ -137,12 +144,12 @@ final class RunningPipeline implements AutoCloseable {
     }
   }
 
-  private void obey() {
+  private void applyRequests() {
     Set<String> paused = context.store().pauses().all();
     observer.pauses(paused);
     if (paused.contains(context.source())) {
       drain();
-    } else if (lanes.obey() || context.store().source().isResyncAsked()) {
+    } else if (lanes.applyRequests() || context.store().source().isResyncAsked()) {
       drain(new RestartRequest("a resync was asked for"));
     } else if (!context.store().identities().forgotten().isEmpty()) {
       drain(new RestartRequest("an entry is to be forgotten"));
@@ -158,7 +165,7 @@ final class RunningPipeline implements AutoCloseable {
 
   private void check() {
     try {
-      safe.memo(capture.check());
+      savepoints.setMemo(capture.check());
       measureClocks();
     } catch (Fault e) {
       drain(e);
@@ -167,9 +174,9 @@ final class RunningPipeline implements AutoCloseable {
 
   /** Lag compares commit times with this host's clock. What the round trip explains is no skew. */
   private void measureClocks() {
-    long before = Commit.now();
+    long before = context.clock().micros();
     long source = capture.now();
-    long ahead = source < before ? source - before : Math.max(0, source - Commit.now());
+    long ahead = source < before ? source - before : Math.max(0, source - context.clock().micros());
     entries.all().forEach(each -> each.counter().setSourceAhead(ahead));
   }
 

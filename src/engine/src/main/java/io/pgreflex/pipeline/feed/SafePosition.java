@@ -2,129 +2,101 @@ package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.Position;
-import io.pgreflex.pipeline.Capture;
-import io.pgreflex.pipeline.RunContext;
+import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.SaveThrottle;
-import io.pgreflex.pipeline.lane.EventQueue;
-import io.pgreflex.pipeline.lane.OrderedLane;
-import io.pgreflex.store.StateStore;
-import java.util.Collection;
+import io.pgreflex.pipeline.queue.EventQueue;
+import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides what is confirmed to the source; nothing else does.
  *
- * <p>About once a second the source's thread cuts a savepoint: a position between transactions,
- * with what has changed in the queries. It is held until every reaction has committed or backlogged
- * all before it, because the queries could not repeat those changes from a later state. Then it is
- * stored, and only then confirmed. A restart goes on from there.
+ * <p>About once a second the reader cuts a savepoint: a position between transactions, with what
+ * has changed in the queries. The savepoint is held until every reaction has committed or
+ * backlogged all before it, because the queries could not repeat those changes from a later state.
+ * Then it is stored, and only then confirmed. A restart goes on from there.
  */
 final class SafePosition {
-  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
 
-  private record Savepoint(
-      Position position, String lastCommit, List<Runnable> writes, long cutAt) {}
+  /** The state that is saved with a position. */
+  interface SavedState {
+    /** Captures the state on the reader's thread, and returns the work that commits it. */
+    Runnable capture(Position position);
+  }
 
-  private final StateStore store;
-  private final Capture capture;
-  private final List<LiveQuery> queries;
-  private final Collection<OrderedLane> lanes;
-  private final OrphanedEntries orphans;
-  private final SaveThrottle throttle = new SaveThrottle();
-  private volatile String memo;
+  private record Savepoint(Position position, Runnable commit, long cutAt) {}
+
+  private final List<EventQueue> queues;
+  private final SavedState state;
+  private final Consumer<Position> confirm;
+  private final HostClock clock;
+  private final SaveThrottle throttle;
   private volatile @Nullable Savepoint pending;
-  private String savedMemo;
   private Position cut;
-  private String lastCommit;
   private boolean changed;
 
   SafePosition(
-      RunContext context,
-      List<LiveQuery> queries,
-      Collection<OrderedLane> lanes,
-      OrphanedEntries orphans) {
-    this.orphans = orphans;
-    this.store = context.store();
-    this.capture = context.capture();
-    this.queries = queries;
-    this.lanes = lanes;
-    this.cut = capture.start().position();
-    this.lastCommit = capture.start().lastCommit();
-    this.memo = capture.start().memo();
-    this.savedMemo = memo;
+      Position start,
+      List<EventQueue> queues,
+      SavedState state,
+      Consumer<Position> confirm,
+      HostClock clock) {
+    this.cut = start;
+    this.queues = queues;
+    this.state = state;
+    this.confirm = confirm;
+    this.clock = clock;
+    this.throttle = new SaveThrottle(clock);
   }
 
-  void memo(String latest) {
-    memo = latest;
-  }
-
-  /** Called by the source's thread once a batch has been handed out. */
+  /** Called by the reader once the queues have been given a batch. */
   void reach(EventBatch batch) {
     changed |= !batch.events().isEmpty();
-    lastCommit = capture.lastCommit();
     if (!batch.open() && pending == null && throttle.shouldSave(cut, batch.next(), changed)) {
       cut(batch.next());
     }
   }
 
-  /** Stores and confirms the savepoint if it can. A reaction that takes too long overflows. */
+  /** Stores and confirms the savepoint if it can. A reaction that takes too long is spilled. */
   synchronized void advance() {
     Savepoint point = pending;
     if (point != null) {
-      var unused = store(point, System.nanoTime() - point.cutAt() > PATIENCE_NANOS);
+      boolean overdue = clock.hasElapsed(PATIENCE, point.cutAt());
+      var unused = store(point, overdue ? EventQueue::requestSpill : queue -> {});
     }
   }
 
-  /** Saves all up to a position at once, for the source's thread when it stops. */
+  /** Saves all up to a position at once, for the reader when it stops. Returns whether it could. */
   synchronized boolean settle(Position position) {
     Savepoint earlier = pending;
-    return (earlier == null || store(earlier, true)) && store(cut(position), true);
+    return (earlier == null || store(earlier, EventQueue::spill))
+        && store(cut(position), EventQueue::spill);
   }
 
   private Savepoint cut(Position position) {
     cut = position;
     changed = false;
-    Savepoint point =
-        new Savepoint(
-            position,
-            lastCommit,
-            queries.stream().map(LiveQuery::save).toList(),
-            System.nanoTime());
+    Savepoint point = new Savepoint(position, state.capture(position), clock.nanos());
     pending = point;
     return point;
   }
 
-  private boolean store(Savepoint point, boolean overflow) {
-    if (overflow) {
-      holdingBack(point).forEach(EventQueue::spill);
-    }
-    if (holdingBack(point).findAny().isPresent()) {
+  private boolean store(Savepoint point, Consumer<EventQueue> ifBehind) {
+    behind(point).forEach(ifBehind);
+    if (behind(point).findAny().isPresent()) {
       return false;
     }
-    lanes.forEach(lane -> lane.checkBefore(point.position()));
-    orphans.flush();
-    String latest = memo;
-    store.transaction(
-        () -> {
-          lanes.forEach(OrderedLane::saveCheckpoint);
-          point.writes().forEach(Runnable::run);
-          store.source().save(point.position(), point.lastCommit());
-          if (!latest.equals(savedMemo)) {
-            store.source().saveMemo(latest);
-          }
-        });
-    savedMemo = latest;
-    capture.confirm(point.position());
+    point.commit().run();
+    confirm.accept(point.position());
     pending = null;
     return true;
   }
 
-  private Stream<EventQueue> holdingBack(Savepoint point) {
-    return lanes.stream()
-        .map(OrderedLane::queue)
-        .filter(queue -> !queue.isSafeBefore(point.position()));
+  private Stream<EventQueue> behind(Savepoint point) {
+    return queues.stream().filter(queue -> !queue.isSafeBefore(point.position()));
   }
 }

@@ -3,10 +3,10 @@ package io.pgreflex.pipeline.feed;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventBatch;
 import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.query.LiveQuery;
+import io.pgreflex.pipeline.queue.SliceBuffer;
 import io.pgreflex.pipeline.watch.ResultView;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /**
@@ -22,12 +22,12 @@ final class SourceObserver implements AutoCloseable {
   }
 
   /** Follows each feed as a reaction would, and so gets its events in slices. */
-  void join(Map<String, List<SliceBuffer>> followers) {
-    follow(followers, entries.source(), (slice, bytes) -> {});
+  void subscribe(EventRouter router) {
+    follow(router, entries.source(), (slice, bytes) -> {});
     for (LiveQuery query : queries) {
       ResultView view = resultView(query);
       view.open();
-      follow(followers, entries.query(query.id()), view::accept);
+      follow(router, entries.query(query.id()), view::accept);
     }
   }
 
@@ -58,17 +58,18 @@ final class SourceObserver implements AutoCloseable {
   }
 
   private ResultView resultView(LiveQuery query) {
-    return entries.resultView(query.id()).orElseGet(() -> new ResultView(query.id()));
+    return entries
+        .resultView(query.id())
+        .orElseGet(() -> new ResultView(query.id(), entries.clock()));
   }
 
-  private static void follow(
-      Map<String, List<SliceBuffer>> followers, EntryStatus feed, SliceBuffer.Destination next) {
-    SliceBuffer.Destination metered =
+  private static void follow(EventRouter router, EntryStatus feed, SliceBuffer.Destination next) {
+    SliceBuffer.Destination counted =
         (slice, bytes) -> {
           feed.counter().count(slice.events());
           feed.counter().time(slice.events());
           next.add(slice, bytes);
         };
-    followers.computeIfAbsent(feed.id(), id -> new ArrayList<>()).add(new SliceBuffer(metered));
+    router.subscribe(Set.of(feed.id()), new SliceBuffer(counted));
   }
 }

@@ -44,14 +44,15 @@ final class StartRecorder implements Runnable {
   private final boolean asked;
   private final IdentityReconciler reconciler;
 
-  StartRecorder(PipelineEntries entries, RunContext context, SavedSource.LeaseTerm tenure) {
+  StartRecorder(PipelineEntries entries, RunContext context) {
+    SavedSource.LeaseTerm term = context.term();
     this.entries = entries;
     this.plan = entries.plan();
     this.store = context.store();
     this.capture = context.capture();
     this.start = capture.start().position();
-    this.saved = tenure.bookmark() == null ? start : tenure.bookmark().position();
-    this.asked = tenure.resync();
+    this.saved = term.bookmark() == null ? start : term.bookmark().position();
+    this.asked = term.resync();
     this.reconciler = new IdentityReconciler(plan, store);
     entries.learnNames(reconciler);
   }
@@ -66,9 +67,7 @@ final class StartRecorder implements Runnable {
     store.reactions().all().values().forEach(this::removeIfAfresh);
     new OrphanedEntries(plan, store).prepare(capture, plan.id(), crossesGap());
     Map<String, SavedReactions.Entry> known = store.reactions().all();
-    entries
-        .reactions()
-        .forEach(reactionState -> enrol(reactionState, known.get(reactionState.planned().id())));
+    entries.reactions().forEach(reaction -> register(reaction, known.get(reaction.id())));
     for (PlannedReaction planned : plan.reactions()) {
       // Starting afresh repairs nothing for a reaction that is given no existing rows.
       MissedChangesMark mark = marked.get(planned.id());
@@ -139,8 +138,8 @@ final class StartRecorder implements Runnable {
   }
 
   /** A new query among its feeds is added later, together with that query's rows. */
-  private void enrol(ReactionState reactionState, SavedReactions.@Nullable Entry known) {
-    PlannedReaction planned = reactionState.planned();
+  private void register(ReactionState reaction, SavedReactions.@Nullable Entry known) {
+    PlannedReaction planned = reaction.planned();
     Set<String> feeds = known == null ? new HashSet<>() : reconciler.continuedFeeds(planned);
     boolean followsTables = planned.feeds().contains(plan.id());
     boolean isNew = followsTables && feeds.add(plan.id());
@@ -157,7 +156,7 @@ final class StartRecorder implements Runnable {
         mirrors && (asked || crossesGap() || missed.feedsOf(planned.id()).contains(plan.id()));
     if (planned.backfillsTables()) {
       boolean all = isNew || refills;
-      Position since = start.max(reactionState.checkpoint(store, lineage).furthestCopy().next());
+      Position since = start.max(reaction.checkpoint(store, lineage).furthestCopy().next());
       store.reactions().askBackfill(lineage, all ? capture.tables() : capture.newTables(), since);
     }
     if (refills) {

@@ -1,5 +1,7 @@
 package io.pgreflex.pipeline.feed;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
@@ -9,8 +11,6 @@ import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.pipeline.lane.ReactionState;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.QuerySettings;
-import static java.util.Objects.requireNonNullElse;
-
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -66,10 +66,10 @@ final class TableFitCheck {
         shapes.add(compile(query, now));
       }
     }
-    for (ReactionState reactionState : entries.reactions()) {
-      Optional<Fault> misfit = misfitOf(reactionState, shapes);
-      if (misfit.isPresent() && isInFile.test(reactionState.planned().id())) {
-        throw misfit.get().in(reactionState.status().toString());
+    for (ReactionState reaction : entries.reactions()) {
+      Optional<Fault> misfit = misfitOf(reaction, shapes);
+      if (misfit.isPresent() && isInFile.test(reaction.id())) {
+        throw misfit.get().in(reaction.status().toString());
       }
     }
   }
@@ -78,8 +78,7 @@ final class TableFitCheck {
   void checkReactions(List<Relation> shapes) {
     entries
         .reactions()
-        .forEach(
-            reactionState -> reactionState.setMisfit(misfitOf(reactionState, shapes).orElse(null)));
+        .forEach(reaction -> reaction.setMisfit(misfitOf(reaction, shapes).orElse(null)));
   }
 
   /** Prepares the next run for a query that could not go on in this one. */
@@ -107,7 +106,7 @@ final class TableFitCheck {
         entries.queries().stream()
             .anyMatch(
                 query -> query.id().equals(id) && Boolean.FALSE.equals(query.enableBootstrap()));
-    long now = System.nanoTime();
+    long now = entries.clock().nanos();
     Deque<Long> recent = restarts.computeIfAbsent(id, query -> new ArrayDeque<>());
     recent.removeIf(at -> now - at > RESTARTS_WITHIN.toNanos());
     recent.add(now);
@@ -160,18 +159,18 @@ final class TableFitCheck {
     return query.result();
   }
 
-  private Optional<Fault> misfitOf(ReactionState reactionState, List<Relation> shapes) {
+  private Optional<Fault> misfitOf(ReactionState reaction, List<Relation> shapes) {
     return shapes.stream()
-        .map(reactionState.names()::of)
-        .filter(shape -> reactionState.planned().feeds().contains(shape.feed()))
-        .map(shape -> new Check(reactionState.planned().id(), shape))
-        .flatMap(key -> checked.computeIfAbsent(key, k -> check(reactionState, k.shape)).stream())
+        .map(reaction.names()::of)
+        .filter(shape -> reaction.planned().feeds().contains(shape.feed()))
+        .map(shape -> new Check(reaction.id(), shape))
+        .flatMap(key -> checked.computeIfAbsent(key, k -> check(reaction, k.shape)).stream())
         .findFirst();
   }
 
-  private Optional<Fault> check(ReactionState reactionState, Relation shape) {
+  private Optional<Fault> check(ReactionState reaction, Relation shape) {
     try {
-      reactionState.planned().reaction().check(shape);
+      reaction.planned().reaction().check(shape);
       return Optional.empty();
     } catch (Fault misfit) {
       return Optional.of(

@@ -4,7 +4,6 @@ import io.pgreflex.event.Bookmark;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.EntryStatus;
 import io.pgreflex.pipeline.PlannedReaction;
-import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.store.SavedSource;
 import io.pgreflex.store.StateStore;
 import java.util.stream.Stream;
@@ -30,23 +29,23 @@ final class UnsavedProgress {
     this.entries = entries;
   }
 
-  void tookOver(SavedSource.LeaseTerm tenure) {
+  void tookOver(SavedSource.LeaseTerm term) {
     boolean superseded =
-        tenure.previousEpoch() > epoch || entries.source().state() == EntryStatus.State.STANDBY;
-    epoch = epoch == 0 || superseded ? 0 : tenure.epoch();
+        term.previousEpoch() > epoch || entries.source().state() == EntryStatus.State.STANDBY;
+    epoch = epoch == 0 || superseded ? 0 : term.epoch();
   }
 
   void delivers(long inEpoch) {
     epoch = inEpoch;
   }
 
-  void markIfUnknown(SavedSource.LeaseTerm tenure, Capture capture, StateStore store) {
-    Bookmark saved = tenure.bookmark();
+  void markIfUnknown(SavedSource.LeaseTerm term, Capture capture, StateStore store) {
+    Bookmark saved = term.bookmark();
     if (saved == null || epoch != 0) {
       return;
     }
     boolean crossesGap = saved.position().era() != capture.start().position().era();
-    if (capture.history().mayHaveGoneBack() || (crossesGap && tenure.cutShort())) {
+    if (capture.history().mayHaveGoneBack() || (crossesGap && term.cutShort())) {
       mark(store, atLeastOnce(), UNKNOWN);
     }
   }
@@ -59,8 +58,7 @@ final class UnsavedProgress {
   }
 
   private Stream<PlannedReaction> atLeastOnce() {
-    return entries.plan().reactions().stream()
-        .filter(each -> each.reaction().guarantee() == Reaction.Guarantee.AT_LEAST_ONCE);
+    return entries.plan().reactions().stream().filter(each -> !each.isExactlyOnce());
   }
 
   private void mark(StateStore store, Stream<PlannedReaction> reactions, String cause) {

@@ -1,4 +1,6 @@
-/** The source's side of a pipeline: reading, queries, fan-out, resync and the safe position. */
+/**
+ * Runs a source: the lease, each start, routing to queries and reactions, and the safe position.
+ */
 @NullMarked
 package io.pgreflex.pipeline.feed;
 

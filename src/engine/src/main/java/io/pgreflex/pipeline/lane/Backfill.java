@@ -88,10 +88,10 @@ final class Backfill {
 
     void run() {
       dropLetters();
-      if (context.planned().reaction().mirrors()) {
+      if (context.planned().mirrors()) {
         add(Operation.TRUNCATE, null);
       }
-      SnapshotProgress progress = new SnapshotProgress(context.status(), table);
+      SnapshotProgress progress = new SnapshotProgress(context.status(), table, context.clock());
       snapshot.read(
           table,
           row -> {
@@ -99,7 +99,8 @@ final class Backfill {
             progress.row();
           });
       writer.write(page, false, position -> {});
-      writer.commit(ReactionCheckpoint.ofCopy(table, snapshot.position()));
+      writer.commit(
+          ReactionCheckpoint.ofCopy(table, snapshot.position(), context.clock().micros()));
       progress.done();
     }
 
@@ -114,7 +115,7 @@ final class Backfill {
       if (bytes >= PAGE_BYTES) {
         context.parkedKeys().requireRoom();
         // Only a target that can roll back gains from seeing the pages as one transaction.
-        writer.write(page, context.isExactlyOnce(), position -> {});
+        writer.write(page, context.planned().isExactlyOnce(), position -> {});
         page = new ArrayList<>();
         bytes = 0;
       }

@@ -4,17 +4,20 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
+import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.PendingBatch;
+import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.store.EntryDeadLetters;
 import io.pgreflex.store.StateStore;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,20 +25,21 @@ import org.jspecify.annotations.Nullable;
  * into runs of ascending positions, which is what a sink expects, and never reorders a consignment.
  */
 public final class BatchDispatcher implements Runnable {
-  private static final long LOOK_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final Duration POLL = Duration.ofSeconds(1);
 
   /** The next events of one consignment. */
   private record Part(PendingBatch of, List<Event> events) {}
 
   private final BlockingQueue<PendingBatch> waiting = new LinkedBlockingQueue<>();
   private final List<PendingBatch> taken = new ArrayList<>();
-  private final List<SharedLane> desks = new ArrayList<>();
+  private final List<SharedLane> lanes = new ArrayList<>();
   private final @Nullable StateStore store;
   private final String source;
   private final BooleanSupplier leads;
   private final BatchSizer sizer;
 
-  private long lookAt = System.nanoTime();
+  private final HostClock clock;
+  private long polledAt;
   private boolean closed;
   private volatile boolean paused;
 
@@ -45,20 +49,22 @@ public final class BatchDispatcher implements Runnable {
    */
   public BatchDispatcher(
       String source,
-      List<ReactionState> members,
+      List<ReactionState> reactions,
       @Nullable StateStore store,
-      BooleanSupplier leads) {
+      BooleanSupplier leads,
+      HostClock clock) {
     this.store = store;
     this.source = source;
     this.leads = leads;
-    for (ReactionState reaction : members) {
+    this.clock = clock;
+    this.polledAt = clock.nanos() - POLL.toNanos();
+    for (ReactionState reaction : reactions) {
       EntryDeadLetters letters =
-          store == null ? EntryDeadLetters.nowhere() : store.deadLetters(reaction.planned().id());
-      desks.add(new SharedLane(reaction, source, letters, cause -> markMissed(reaction, cause)));
+          store == null ? EntryDeadLetters.NONE : store.deadLetters(reaction.id());
+      lanes.add(new SharedLane(reaction, source, letters, cause -> markMissed(reaction, cause)));
     }
-    sizer =
-        new BatchSizer(
-            desks.stream().mapToInt(lane -> lane.planned().options().sinks()).max().orElse(1));
+    IntStream sinks = reactions.stream().mapToInt(each -> each.planned().options().sinks());
+    sizer = new BatchSizer(sinks.max().orElse(1));
   }
 
   public synchronized void submit(PendingBatch batch) {
@@ -78,8 +84,8 @@ public final class BatchDispatcher implements Runnable {
   @Override
   public void run() {
     try {
-      look();
-      desks.forEach(SharedLane::idle);
+      pollRequests();
+      lanes.forEach(SharedLane::idle);
       while (true) {
         taken.removeIf(PendingBatch::endIfWithdrawn);
         if (taken.isEmpty()) {
@@ -87,20 +93,18 @@ public final class BatchDispatcher implements Runnable {
         } else {
           deliver(nextRun());
         }
-        look();
+        pollRequests();
       }
-    } catch (InterruptedException e) {
-      throw Fault.interrupted();
     } finally {
-      desks.forEach(SharedLane::close);
+      lanes.forEach(SharedLane::close);
       abandonAll();
     }
   }
 
-  private void take() throws InterruptedException {
-    PendingBatch first = waiting.poll(LOOK_NANOS, TimeUnit.NANOSECONDS);
+  private void take() {
+    PendingBatch first = SupervisedThreads.poll(waiting, POLL);
     if (first == null) {
-      desks.forEach(SharedLane::idle);
+      lanes.forEach(SharedLane::idle);
       return;
     }
     taken.add(first);
@@ -129,18 +133,18 @@ public final class BatchDispatcher implements Runnable {
   }
 
   private void deliver(List<Part> run) {
-    desks.forEach(SharedLane::beginRun);
+    lanes.forEach(SharedLane::beginRun);
     Backoff.BRIEF.until(() -> attempt(run));
   }
 
   /** Returns whether nothing of the run is left to try. */
   private boolean attempt(List<Part> run) {
     List<Event> events = run.stream().flatMap(part -> part.events.stream()).toList();
-    long start = System.nanoTime();
+    long start = clock.nanos();
     int parts = run.size();
     try {
-      desks.forEach(lane -> lane.deliver(events));
-      sizer.took(events.size(), System.nanoTime() - start);
+      lanes.forEach(lane -> lane.deliver(events));
+      sizer.took(events.size(), clock.nanos() - start);
       run.forEach(part -> part.of.advance(part.events.size()));
       return true;
     } catch (NowhereToPark e) {
@@ -150,29 +154,29 @@ public final class BatchDispatcher implements Runnable {
     } catch (Fault outage) {
       run.forEach(part -> part.of.failed(outage));
     }
-    look();
+    pollRequests();
     run.removeIf(part -> part.of.endIfWithdrawn());
     // The others need not wait for the one that has left.
     return run.isEmpty() || (run.size() < parts && attempt(run));
   }
 
   /** Now and then, does what the operator has asked for. */
-  private void look() {
+  private void pollRequests() {
     if (Thread.currentThread().isInterrupted()) {
       throw Fault.interrupted();
     }
-    if (store == null || System.nanoTime() - lookAt < 0) {
+    if (store == null || !clock.hasElapsed(POLL, polledAt)) {
       return;
     }
     Set<String> pauses = store.pauses().all();
     paused = pauses.contains(source);
-    for (SharedLane lane : desks) {
-      lane.pause(paused || pauses.contains(lane.planned().id()));
+    for (SharedLane lane : lanes) {
+      lane.applyPauses(source, pauses);
       if (leads.getAsBoolean()) {
         lane.replay();
       }
     }
-    lookAt = System.nanoTime() + LOOK_NANOS;
+    polledAt = clock.nanos();
   }
 
   private synchronized void abandonAll() {
@@ -183,7 +187,7 @@ public final class BatchDispatcher implements Runnable {
 
   private void markMissed(ReactionState reaction, String cause) {
     if (store != null) {
-      store.missedChanges().mark(reaction.planned().id(), cause);
+      store.missedChanges().mark(reaction.id(), cause);
     } else {
       reaction.status().error("It has missed changes. " + cause);
     }

@@ -1,6 +1,5 @@
 package io.pgreflex.pipeline.lane;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.api.Operation;
@@ -16,7 +15,6 @@ import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.EntryStatus;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.Rejection;
-import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.store.SourceDeadLetters;
 import io.pgreflex.store.StateStore;
@@ -27,7 +25,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Predicate;
 
 /**
@@ -35,8 +32,10 @@ import java.util.function.Predicate;
  * so it cannot loop, and its outages hold up nothing but its reports.
  */
 public final class ErrorReporter implements Runnable {
-  private static final String SCOPE = "reports";
-  private static final Duration LOOK = Duration.ofMillis(500);
+  /** The scope of a reporter's mark. */
+  public static final String SCOPE = "reports";
+
+  private static final Duration POLL = Duration.ofMillis(500);
   private static final Relation REPORT =
       Relation.ofQuery(
           "errors",
@@ -65,33 +64,6 @@ public final class ErrorReporter implements Runnable {
       PlannedReaction handler,
       EntryStatus status,
       Map<String, Predicate<Event>> owners,
-      RunContext context) {
-    this(
-        handler,
-        status,
-        owners,
-        context.store(),
-        context.checkpointOwner(
-            handler.id(),
-            UUID.nameUUIDFromBytes((context.lineage() + handler.id()).getBytes(UTF_8)),
-            SCOPE));
-  }
-
-  /** For a reaction of a shared source, whose letters count as soon as they are parked. */
-  public ErrorReporter(
-      PlannedReaction handler, EntryStatus status, String owner, String source, StateStore store) {
-    this(
-        handler,
-        status,
-        Map.of(owner, event -> true),
-        store,
-        CheckpointOwner.unfenced(handler.id(), source, SCOPE));
-  }
-
-  private ErrorReporter(
-      PlannedReaction handler,
-      EntryStatus status,
-      Map<String, Predicate<Event>> owners,
       StateStore store,
       CheckpointOwner checkpointOwner) {
     this.handler = handler;
@@ -105,7 +77,7 @@ public final class ErrorReporter implements Runnable {
   @Override
   public void run() {
     while (true) {
-      Backoff.sleep(LOOK);
+      Backoff.sleep(POLL);
       Backoff.USUAL.until(this::tryToReport);
     }
   }

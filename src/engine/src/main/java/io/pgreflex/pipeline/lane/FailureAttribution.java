@@ -3,6 +3,7 @@ package io.pgreflex.pipeline.lane;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
+import io.pgreflex.pipeline.queue.EventQueue;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;

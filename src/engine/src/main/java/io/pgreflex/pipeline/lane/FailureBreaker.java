@@ -5,6 +5,7 @@ import io.pgreflex.event.Position;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.store.DeadLetter;
 import io.pgreflex.store.EntryDeadLetters;
@@ -32,21 +33,25 @@ final class FailureBreaker {
   private final ParkedKeys parkedKeys;
   private final EntryDeadLetters letters;
   private final EntryStatus status;
+  private final HostClock clock;
   private final List<Position> streak = new ArrayList<>();
-  private volatile boolean raging;
+  private volatile boolean open;
   private volatile boolean replayOwed;
   private volatile boolean anySucceeded;
   private long restNanos = REST_NANOS;
-  private long lookAt = System.nanoTime();
+  private long checkAt;
 
-  FailureBreaker(ParkedKeys parkedKeys, EntryDeadLetters letters, EntryStatus status) {
+  FailureBreaker(
+      ParkedKeys parkedKeys, EntryDeadLetters letters, EntryStatus status, HostClock clock) {
     this.parkedKeys = parkedKeys;
     this.letters = letters;
     this.status = status;
+    this.clock = clock;
+    this.checkAt = clock.nanos();
   }
 
   boolean isOpen() {
-    return raging;
+    return open;
   }
 
   /** Whether {@link #needsReplay} can turn true with no further event. */
@@ -56,12 +61,12 @@ final class FailureBreaker {
 
   /** Reads all the letters, and takes note of those that an earlier flood has left. */
   synchronized List<DeadLetter> readLetters() {
-    long start = System.nanoTime();
+    long start = clock.nanos();
     List<DeadLetter> parked = letters.all();
     long suspects = parked.stream().filter(FailureBreaker::isProbe).count();
     replayOwed = suspects > 0;
-    raging = raging ? replayOwed : suspects >= FAILURES && !anySucceeded;
-    restNanos = Math.max(REST_NANOS, REST_FACTOR * (System.nanoTime() - start));
+    open = open ? replayOwed : suspects >= FAILURES && !anySucceeded;
+    restNanos = Math.max(REST_NANOS, REST_FACTOR * (clock.nanos() - start));
     return parked;
   }
 
@@ -74,7 +79,7 @@ final class FailureBreaker {
    */
   synchronized void failed(Event event, Rejection rejection, boolean owed) {
     streak.add(event.position());
-    if (raging || streak.size() >= (rejection.isPassOver() ? PASSED_OVER : FAILURES)) {
+    if (open || streak.size() >= (rejection.isPassOver() ? PASSED_OVER : FAILURES)) {
       oweReplay(streak);
       streak.clear();
       report(rejection);
@@ -85,7 +90,7 @@ final class FailureBreaker {
 
   /** A dead letter failed again. */
   synchronized void probeFailed(Rejection rejection) {
-    if (raging) {
+    if (open) {
       report(rejection);
     }
   }
@@ -93,19 +98,19 @@ final class FailureBreaker {
   synchronized void succeeded() {
     streak.clear();
     anySucceeded = true;
-    if (raging) {
-      raging = false;
-      lookAt = System.nanoTime();
+    if (open) {
+      open = false;
+      checkAt = clock.nanos();
     }
   }
 
   /** Whether the dead letters need a look, to replay them all or to try one as a probe. */
   synchronized boolean needsReplay() {
-    if (!replayOwed || System.nanoTime() - lookAt < 0) {
+    if (!replayOwed || clock.nanos() - checkAt < 0) {
       return false;
     }
-    lookAt = System.nanoTime() + restNanos;
-    if (!raging) {
+    checkAt = clock.nanos() + restNanos;
+    if (!open) {
       letters.replaySuspects();
     }
     return true;
@@ -115,12 +120,12 @@ final class FailureBreaker {
     parkedKeys.suspectTarget(positions);
     if (!replayOwed) {
       replayOwed = true;
-      lookAt = System.nanoTime() + restNanos;
+      checkAt = clock.nanos() + restNanos;
     }
   }
 
   private void report(Rejection rejection) {
-    raging = true;
+    open = true;
     if (status.state() != EntryStatus.State.DOWN) {
       status.set(
           EntryStatus.State.DOWN,

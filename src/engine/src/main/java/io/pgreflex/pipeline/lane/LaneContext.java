@@ -2,8 +2,8 @@ package io.pgreflex.pipeline.lane;
 
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.PlannedReaction;
-import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.store.EntryDeadLetters;
 
 /**
@@ -26,15 +26,15 @@ record LaneContext(
       EntryDeadLetters letters,
       boolean convertsText) {
     ParkedKeys parkedKeys = new ParkedKeys(letters);
+    var breaker = new FailureBreaker(parkedKeys, letters, reaction.status(), reaction.clock());
+    var retries = new EventRetries(reaction.planned().options().retries());
+    var attribution = new FailureAttribution();
     return new LaneContext(
-        reaction,
-        checkpoint,
-        letters,
-        parkedKeys,
-        new FailureBreaker(parkedKeys, letters, reaction.status()),
-        new EventRetries(reaction.planned().options().retries()),
-        new FailureAttribution(),
-        convertsText);
+        reaction, checkpoint, letters, parkedKeys, breaker, retries, attribution, convertsText);
+  }
+
+  String id() {
+    return reaction.id();
   }
 
   PlannedReaction planned() {
@@ -45,7 +45,7 @@ record LaneContext(
     return reaction.status();
   }
 
-  boolean isExactlyOnce() {
-    return planned().reaction().guarantee() == Reaction.Guarantee.EXACTLY_ONCE;
+  HostClock clock() {
+    return reaction.clock();
   }
 }

@@ -6,7 +6,6 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.PlannedReaction;
-import io.pgreflex.pipeline.Reaction;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -61,9 +60,7 @@ final class LoopDetector {
   }
 
   private Fault loop(Event event, int steps) {
-    boolean canIgnore =
-        planned.reaction().guarantee() == Reaction.Guarantee.EXACTLY_ONCE
-            && event.relation().isTable();
+    boolean canIgnore = planned.isExactlyOnce() && event.relation().isTable();
     return new Fault(
         FailureCode.LOOP,
         "It keeps triggering itself: %d times in a row, handling a change of %s has caused another."

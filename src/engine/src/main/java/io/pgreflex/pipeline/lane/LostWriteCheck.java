@@ -1,15 +1,12 @@
 package io.pgreflex.pipeline.lane;
 
 import io.pgreflex.event.CheckpointMark;
-import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.pipeline.CountingSink;
-import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.RestartRequest;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.pipeline.SourceHistory;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
@@ -58,27 +55,29 @@ final class LostWriteCheck {
     known = new AtomicLong(context.checkpoint().get(SCOPE).ordinal());
   }
 
-  /** Checks a sink that has just been opened, and returns the one to use in its place. */
-  Sink around(Sink opened) {
+  /** Checks a sink that has just been opened. */
+  void opened(Sink opened) {
     if (!(opened instanceof CountingSink sink)) {
-      return opened;
+      return;
     }
-    try {
-      if (sourceMayLackMore && sink.commitCount() > known.get() && sink.repair()) {
-        handleRepaired(AHEAD);
-      }
-      sourceMayLackMore = false;
-      compare(sink);
-      if (known.get() == 0 && !context.checkpoint().marks().isEmpty()) {
-        // What it has written so far was not counted.
-        count(sink);
-      }
-    } catch (RuntimeException e) {
-      sink.close();
-      throw e;
+    if (sourceMayLackMore && sink.commitCount() > known.get() && sink.repair()) {
+      handleRepaired(AHEAD);
+    }
+    sourceMayLackMore = false;
+    compare(sink);
+    if (known.get() == 0 && !context.checkpoint().marks().isEmpty()) {
+      // The reaction's earlier writes were not counted.
+      count(sink);
     }
     watched = sink;
-    return new Counted(sink);
+  }
+
+  /** Counts a commit that the sink has just made. */
+  void committed(Sink committed) {
+    if (committed instanceof CountingSink sink) {
+      compare(sink);
+      count(sink);
+    }
   }
 
   /** How long the lane may wait for events before it calls {@link #check}. */
@@ -96,12 +95,12 @@ final class LostWriteCheck {
     if (sink == null) {
       return;
     }
-    if (System.nanoTime() - comparedAt >= PERIOD.toNanos()) {
+    if (context.clock().hasElapsed(PERIOD, comparedAt)) {
       compare(sink);
     }
     if (refillIsDue) {
       context.reaction().setRefilling(true);
-      throw new RestartRequest("reaction " + context.planned().id() + " is to be refilled");
+      throw new RestartRequest("reaction " + context.id() + " is to be refilled");
     } else if (caughtUp) {
       context.reaction().setRefilling(false);
     }
@@ -115,7 +114,7 @@ final class LostWriteCheck {
     } else if (held > expected) {
       remember(held);
     }
-    comparedAt = System.nanoTime();
+    comparedAt = context.clock().nanos();
   }
 
   private void count(CountingSink sink) {
@@ -143,38 +142,12 @@ final class LostWriteCheck {
       // A cache that is too small for the rows could evict the count during each refill.
       refillIsDue = !context.reaction().isRefilling();
     } else {
-      LOG.warnf("Reaction %s has cleared its target. %s", context.planned().id(), cause);
+      LOG.warnf("Reaction %s has cleared its target. %s", context.id(), cause);
     }
   }
 
   private void remember(long count) {
     known.accumulateAndGet(count, Math::max);
     context.checkpoint().advance(new CheckpointMark(SCOPE, new Position(0, 0, count)));
-  }
-
-  /** Counts each commit. */
-  private final class Counted implements Sink {
-    private final CountingSink sink;
-
-    Counted(CountingSink sink) {
-      this.sink = sink;
-    }
-
-    @Override
-    public void write(List<Event> events, boolean more) throws Rejection {
-      sink.write(events, more);
-    }
-
-    @Override
-    public void commit(CheckpointMark mark) {
-      sink.commit(mark);
-      compare(sink);
-      count(sink);
-    }
-
-    @Override
-    public void close() {
-      sink.close();
-    }
   }
 }

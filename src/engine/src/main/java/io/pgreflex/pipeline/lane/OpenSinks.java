@@ -31,7 +31,7 @@ import java.util.function.Function;
  */
 final class OpenSinks implements AutoCloseable {
   private final List<Sink> sinks = new ArrayList<>();
-  private final List<SinkWriter> deliveries = new ArrayList<>();
+  private final List<SinkWriter> writers = new ArrayList<>();
   private final ExecutorService workers;
   private final ReactionCheckpoint checkpoint;
   private final EventCounter counter;
@@ -39,7 +39,7 @@ final class OpenSinks implements AutoCloseable {
   private final boolean sharesCommits;
 
   private OpenSinks(LaneContext context) {
-    String name = context.planned().id();
+    String name = context.id();
     this.checkpoint = context.checkpoint();
     this.counter = context.status().counter();
     this.size = context.planned().options().sinks();
@@ -50,19 +50,16 @@ final class OpenSinks implements AutoCloseable {
   }
 
   static OpenSinks open(
-      LaneContext context, Function<String, CheckpointOwner> claim, LostWriteCheck losses) {
+      LaneContext context, Function<String, CheckpointOwner> ownerOfScope, LostWriteCheck losses) {
     context.reaction().requireFit();
     PlannedReaction planned = context.planned();
     OpenSinks opened = new OpenSinks(context);
     try {
       for (int i = 0; i < opened.size; i++) {
-        Sink sink =
-            context
-                .reaction()
-                .names()
-                .around(losses.around(planned.reaction().open(claim.apply(opened.scope(i)))));
+        Sink sink = planned.reaction().open(ownerOfScope.apply(opened.scope(i)));
         opened.sinks.add(sink);
-        opened.deliveries.add(new SinkWriter(sink, context));
+        losses.opened(sink);
+        opened.writers.add(new SinkWriter(sink, context, losses));
       }
       return opened;
     } catch (RuntimeException e) {
@@ -85,20 +82,27 @@ final class OpenSinks implements AutoCloseable {
 
   /** For work that must commit as one. */
   SinkWriter first() {
-    return deliveries.get(0);
+    return writers.get(0);
   }
 
   boolean areConcurrent() {
     return size > 1;
   }
 
-  /** Delivers with no concurrency, and commits at {@code next} unless there is more to come. */
-  void deliver(List<Event> events, boolean more, Position next) {
-    deliver(0, events, more, next);
+  /**
+   * Delivers, and commits at {@code next} unless there is more to come. Concurrent sinks always
+   * commit.
+   */
+  void deliver(List<Event> events, boolean more, Position next, KeySpellings spellings) {
+    if (areConcurrent()) {
+      deliverConcurrently(events, spellings);
+    } else {
+      deliver(0, events, more, next);
+    }
   }
 
-  /** Delivers and commits each key's events in order, and different keys at the same time. */
-  void deliverConcurrently(List<Event> events, KeySpellings spellings) {
+  /** Keeps each key's events in order, and delivers different keys at the same time. */
+  private void deliverConcurrently(List<Event> events, KeySpellings spellings) {
     Map<Integer, List<Event>> shares = new HashMap<>();
     for (Event event : events) {
       int share = ReactionCheckpoint.Share.indexOf(event.key(), size);
@@ -158,7 +162,7 @@ final class OpenSinks implements AutoCloseable {
   }
 
   private void deliverAsOne(int share, List<Event> events, boolean more, Position next) {
-    SinkWriter writer = deliveries.get(share);
+    SinkWriter writer = writers.get(share);
     Consumer<Position> commit = position -> writer.commit(mark(share, position, events));
     try {
       writer.write(events, more, commit);

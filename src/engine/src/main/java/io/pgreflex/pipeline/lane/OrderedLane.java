@@ -1,5 +1,7 @@
 package io.pgreflex.pipeline.lane;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.CheckpointMark;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventSlice;
@@ -7,86 +9,87 @@ import io.pgreflex.event.Position;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
-import io.pgreflex.pipeline.CheckpointOwner;
+import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.RestartRequest;
 import io.pgreflex.pipeline.RunContext;
+import io.pgreflex.pipeline.queue.BacklogWriter;
+import io.pgreflex.pipeline.queue.EventQueue;
+import io.pgreflex.store.BacklogStore;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.StateStore;
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 
-/** Delivers one reaction's inbox, on a thread of its own, and waits out its outages. */
+/**
+ * Drives a {@link ReactionRunner} with the events of its {@link EventQueue}, on a thread of its
+ * own. It waits out the reaction's outages.
+ */
 public final class OrderedLane implements Runnable {
-  private static final Duration LOOK = Duration.ofMillis(250);
-
-  // Events and orders wake it, so it only looks whether its target is still whole.
+  private static final Duration POLL = Duration.ofMillis(250);
+  // Events and requests wake the lane, so this only sets how often an idle target is verified.
   private static final Duration IDLE = Duration.ofSeconds(10);
-
   // Yielding to the application is usual, and counts as an outage only when it goes on.
-  private static final long YIELD_NANOS = TimeUnit.SECONDS.toNanos(5);
+  private static final Duration YIELD = Duration.ofSeconds(5);
 
   private final LaneContext context;
+  private final EntryStatus status;
+  private final HostClock clock;
   private final StateStore store;
   private final UUID lineage;
-  private final Function<String, CheckpointOwner> claim;
-  private final BoundedBacklog backlog;
   private final EventQueue queue;
   private final PositionCheck positions;
   private final LostWriteCheck losses;
   private final DeadLetterReplay replays;
+  private final ReactionRunner runner;
   private final Backfill backfill;
   private final BatchSizer sizer;
-
-  private final LaneRequests requests;
   private final LoopDetector loops;
   private final KeySpellings spellings;
+  private volatile boolean ending;
   private volatile boolean ended;
   private volatile boolean broken;
+  private volatile List<CheckpointMark> savedMarks = List.of();
+  private long nudges;
   private boolean midTransaction;
   private boolean hasDelivered;
-
-  // When it last got somewhere, and whether that was since its sinks were opened.
-  private long progressedAt = System.nanoTime();
+  // When the lane last made progress, and whether that was since its sinks were opened.
+  private long progressedAt;
   private boolean progressed;
 
-  private volatile List<CheckpointMark> savedMarks = List.of();
-
-  public OrderedLane(ReactionState reaction, SavedReactions.Entry saved, RunContext runContext) {
+  public OrderedLane(
+      ReactionState reaction,
+      SavedReactions.Entry saved,
+      RunContext run,
+      BacklogWriter backlogWriter) {
+    String id = reaction.id();
     ReactionOptions options = reaction.planned().options();
-    store = runContext.store();
+    Capture capture = run.capture();
+    status = reaction.status();
+    clock = run.clock();
+    store = run.store();
     lineage = saved.lineage();
-    claim = scope -> runContext.checkpointOwner(saved.id(), lineage, scope);
-    backlog =
-        new BoundedBacklog(store.backlog(lineage), options.backlogLimitBytes(), reaction.status());
-    queue = new EventQueue(backlog);
-    context =
-        LaneContext.of(
-            reaction,
-            reaction.checkpoint(store, lineage),
-            store.deadLetters(saved.id()),
-            runContext.capture().convertsText());
-    positions = new PositionCheck(context, runContext, lineage);
-    boolean followsRows = !runContext.capture().tables().isEmpty();
-    losses =
-        new LostWriteCheck(
-            context,
-            runContext.capture().history(),
-            followsRows && reaction.planned().isRefillable(),
-            cause -> store.missedChanges().mark(saved.id(), cause));
+    BacklogStore backlog = run.backlogs().backlog(lineage);
+    queue = new EventQueue(backlog, options.backlogLimitBytes(), status, backlogWriter, clock);
+    ReactionCheckpoint checkpoint = reaction.checkpoint(store, lineage);
+    context = LaneContext.of(reaction, checkpoint, store.deadLetters(id), capture.convertsText());
+    positions = new PositionCheck(context, run, lineage);
+    boolean refills = !capture.tables().isEmpty() && reaction.planned().isRefillable();
+    losses = new LostWriteCheck(context, capture.history(), refills, positions::markMissed);
     replays = new DeadLetterReplay(context, this::withCheckpoint);
-    backfill = new Backfill(context, runContext.capture(), store.reactions().backfills(lineage));
+    runner =
+        new ReactionRunner(
+            context, scope -> run.checkpointOwner(id, lineage, scope), losses, replays);
+    backfill = new Backfill(context, capture, store.reactions().backfills(lineage));
     sizer = new BatchSizer(options.sinks());
-    spellings =
-        options.sinks() > 1 ? KeySpellings.of(runContext.capture().tables()) : KeySpellings.NONE;
-    loops = new LoopDetector(reaction.planned(), runContext.capture());
-    requests = new LaneRequests(saved, queue);
+    spellings = options.sinks() > 1 ? KeySpellings.of(capture.tables()) : KeySpellings.NONE;
+    loops = new LoopDetector(reaction.planned(), capture);
+    runner.setPaused(saved.paused());
+    nudges = saved.nudges();
+    progressedAt = clock.nanos();
   }
 
   public EventQueue queue() {
@@ -98,9 +101,17 @@ public final class OrderedLane implements Runnable {
     return context.checkpoint().covers(event);
   }
 
-  /** Takes note of what the operator has asked for. */
-  public void obey(SavedReactions.Entry saved) {
-    requests.update(saved);
+  /** Follows the operator's pauses and changes to the dead letters. */
+  public void applyRequests(SavedReactions.Entry saved) {
+    if (saved.paused() != runner.isPaused()) {
+      runner.setPaused(saved.paused());
+      queue.wake();
+    }
+    if (saved.nudges() != nudges) {
+      nudges = saved.nudges();
+      runner.requestReplay();
+      queue.wake();
+    }
   }
 
   public void saveCheckpoint() {
@@ -125,7 +136,7 @@ public final class OrderedLane implements Runnable {
   }
 
   public void showLag() {
-    context.status().behindSince(queue.oldestCommitMicros());
+    status.behindSince(queue.oldestCommitMicros());
   }
 
   /** Whether it will get no further until somebody mends its set-up. */
@@ -133,24 +144,20 @@ public final class OrderedLane implements Runnable {
     return broken && isFailing();
   }
 
-  /** Lets go of the backlog that has been delivered. */
   public void trimBacklog() {
-    Position committed = queue.committed();
-    // Otherwise a restart would take that part's dead letters for uncommitted ones.
-    if (backlog.holdsAny()) {
-      saveCheckpoint();
-    }
-    backlog.dropBefore(committed, queue.isIdle());
+    // Not saveCheckpoint, whose last marks may be in the saver's transaction, still uncommitted.
+    queue.trim(() -> withCheckpoint(() -> {}));
   }
 
   /** Whether it is worth waiting for this lane to empty its inbox. */
   public boolean isWorking() {
-    return !queue.isIdle() && !requests.isPaused() && !isFailing();
+    return !queue.isIdle() && !runner.isPaused() && !isFailing();
   }
 
   /** Asks the lane to end at its next commit. */
   public void end() {
-    requests.end();
+    ending = true;
+    queue.wake();
   }
 
   public boolean hasEnded() {
@@ -159,37 +166,37 @@ public final class OrderedLane implements Runnable {
 
   @Override
   public void run() {
-    while (!requests.isEnding()) {
-      if (requests.isPaused()) {
+    while (!ending) {
+      if (runner.isPaused()) {
         queue.stalled(true);
-        context.status().set(EntryStatus.State.PAUSED);
-        Backoff.sleep(LOOK);
+        status.set(EntryStatus.State.PAUSED);
+        Backoff.sleep(POLL);
       } else if (isStopped()) {
         awaitResume();
       } else {
-        Backoff.USUAL.until(() -> isCalledOff() || work());
+        Backoff.USUAL.until(() -> shouldStop() || work());
       }
     }
     ended = true;
   }
 
   private boolean isStopped() {
-    return context.status().state() == EntryStatus.State.STOPPED;
+    return status.state() == EntryStatus.State.STOPPED;
   }
 
   private void awaitResume() {
-    Backoff.sleep(LOOK);
-    if (requests.takeReplay()) {
-      context.status().set(EntryStatus.State.STARTING);
+    Backoff.sleep(POLL);
+    if (runner.takeReplayRequest()) {
+      status.set(EntryStatus.State.STARTING);
     }
   }
 
   private boolean isFailing() {
-    return isStopped() || context.status().state() == EntryStatus.State.DOWN;
+    return isStopped() || status.state() == EntryStatus.State.DOWN;
   }
 
-  private boolean isCalledOff() {
-    return requests.isPaused() || requests.isEnding();
+  private boolean shouldStop() {
+    return runner.isPaused() || ending;
   }
 
   /**
@@ -197,23 +204,20 @@ public final class OrderedLane implements Runnable {
    */
   private boolean work() {
     progressed = false;
-    try (OpenSinks sinks = OpenSinks.open(context, claim, losses)) {
-      prepare(sinks);
-      while (midTransaction || !isCalledOff()) {
-        step(sinks);
-      }
-      return true;
-    } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
-      if (e instanceof RestartRequest || Thread.currentThread().isInterrupted()) {
-        throw e;
-      }
-      recover(e);
-      return progressed || isStopped();
+    try (runner) {
+      return runner.attempt(this::work, this::recover) || progressed || isStopped();
+    }
+  }
+
+  private void work(OpenSinks sinks) {
+    prepare(sinks);
+    while (midTransaction || !shouldStop()) {
+      step(sinks);
     }
   }
 
   private void prepare(OpenSinks sinks) {
-    if (context.isExactlyOnce()) {
+    if (context.planned().isExactlyOnce()) {
       positions.meetTarget(sinks);
     }
     replays.recover();
@@ -222,51 +226,49 @@ public final class OrderedLane implements Runnable {
       backfill.run(sinks.first());
       saveCheckpoint();
     }
-    if (context.isExactlyOnce()) {
-      context.attribution().search(queue, sinks.first(), this::isCalledOff);
+    if (context.planned().isExactlyOnce()) {
+      context.attribution().search(queue, sinks.first(), this::shouldStop);
     }
-    requests.askReplay();
+    runner.requestReplay();
+    queue.wake();
   }
 
   private void step(OpenSinks sinks) {
-    if (!midTransaction && (requests.takeReplay() || context.breaker().needsReplay())) {
-      replays.run(sinks.first());
+    if (!midTransaction && runner.replayIfDue(sinks)) {
       saveCheckpoint();
     }
-    boolean fresh = context.status().state() != EntryStatus.State.RUNNING;
-    Duration wait = context.breaker().isPending() ? LOOK : losses.limit(IDLE);
+    boolean fresh = status.state() != EntryStatus.State.RUNNING;
+    Duration wait = context.breaker().isPending() ? POLL : losses.limit(IDLE);
     EventSlice slice = queue.take(sizer.events(), fresh ? Duration.ZERO : wait);
     if (slice != null) {
-      if (context.status().state() != EntryStatus.State.DOWN) {
+      if (status.state() != EntryStatus.State.DOWN) {
         showState();
       }
 
-      long start = System.nanoTime();
+      long start = clock.nanos();
       progressedAt = progressed ? start : progressedAt;
       loops.arrived(slice.events());
       deliver(slice, sinks);
-      sizer.took(slice.events().size(), System.nanoTime() - start);
+      sizer.took(slice.events().size(), clock.nanos() - start);
       if (!midTransaction) {
         loops.delivered(slice.events());
       }
     } else if (context.breaker().isOpen()) {
-      Backoff.sleep(LOOK);
+      Backoff.sleep(POLL);
     } else if (!midTransaction && !fresh) {
       sinks.verify();
     }
     if (!midTransaction) {
       losses.check(queue.isIdle());
       progressed = true;
-      progressedAt = System.nanoTime();
+      progressedAt = clock.nanos();
     }
     showState();
   }
 
   private void showState() {
     queue.stalled(context.breaker().isOpen());
-    if (!context.breaker().isOpen()) {
-      context.status().set(EntryStatus.State.RUNNING);
-    }
+    runner.showRunning();
   }
 
   private void deliver(EventSlice slice, OpenSinks sinks) {
@@ -275,16 +277,14 @@ public final class OrderedLane implements Runnable {
     List<Event> events = context.checkpoint().pending(slice.events());
     boolean more =
         slice.open() && !sinks.areConcurrent() && !context.reaction().splitsLargeTransaction();
-    if (sinks.areConcurrent()) {
-      sinks.deliverConcurrently(events, spellings);
-    } else if (midTransaction || !events.isEmpty()) {
+    if (midTransaction || !events.isEmpty()) {
       midTransaction |= more;
-      sinks.deliver(events, more, slice.next());
+      sinks.deliver(events, more, slice.next(), spellings);
       midTransaction = more;
     }
     if (!midTransaction) {
       if (!hasDelivered) {
-        store.identities().bypassEarlierTargets(context.planned().id());
+        store.identities().bypassEarlierTargets(context.id());
         hasDelivered = true;
       }
       queue.commitTaken();
@@ -304,11 +304,11 @@ public final class OrderedLane implements Runnable {
     broken = cause instanceof Fault fault && fault.kind() != Fault.Kind.OUTAGE;
     boolean yields = cause instanceof Fault fault && fault.code() == FailureCode.LOCK_CONFLICT;
     if (cause instanceof Fault fault && fault.code() == FailureCode.LOOP) {
-      context.status().set(EntryStatus.State.STOPPED, fault);
-    } else if (yields && System.nanoTime() - progressedAt < YIELD_NANOS) {
-      context.status().counter().retried();
+      status.set(EntryStatus.State.STOPPED, fault);
+    } else if (yields && !clock.hasElapsed(YIELD, progressedAt)) {
+      status.counter().retried();
     } else {
-      context.status().down(refused ? Fault.outage(requireNonNull(cause.getMessage())) : cause);
+      status.down(refused ? Fault.outage(requireNonNull(cause.getMessage())) : cause);
     }
     queue.stalled(true);
     sizer.reset();
@@ -317,8 +317,7 @@ public final class OrderedLane implements Runnable {
       context.reaction().largeTransactionFailed(refused);
     }
     if (!queue.rewind()) {
-      throw new RestartRequest(
-          "reaction " + context.planned().id() + " needs a large transaction again");
+      throw new RestartRequest("reaction " + context.id() + " needs a large transaction again");
     }
   }
 }

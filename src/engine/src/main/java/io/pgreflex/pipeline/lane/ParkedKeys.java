@@ -5,7 +5,8 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.store.DeadLetter;
-import io.pgreflex.store.EntryDeadLetters;
+import io.pgreflex.store.DeadLetterWriter;
+import io.pgreflex.store.DeadLetterWriter.NewLetter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,17 +25,17 @@ final class ParkedKeys {
   /** Events of a key wait if they come after {@code since}. */
   private record Hold(Position since, long tableKey) {}
 
-  private final EntryDeadLetters letters;
+  private final DeadLetterWriter letters;
   private final Map<Long, Hold> holds = new HashMap<>();
   // By key, the letters that were passed over and that no event has overtaken yet.
   private final Map<Long, TreeSet<Position>> passed = new HashMap<>();
   private volatile int count;
 
   // What is yet to be stored. One commit for each letter would be the cost of a run of them.
-  private final List<EntryDeadLetters.NewLetter> unstored = new ArrayList<>();
+  private final List<NewLetter> unstored = new ArrayList<>();
   private final List<Position> suspected = new ArrayList<>();
 
-  ParkedKeys(EntryDeadLetters letters) {
+  ParkedKeys(DeadLetterWriter letters) {
     this.letters = letters;
   }
 
@@ -59,10 +60,10 @@ final class ParkedKeys {
 
   /** The letter is durable after the next {@link #flush}. */
   synchronized void park(Event event, DeadLetter.State state, String reason) {
-    if (letters.isNowhere()) {
+    if (!letters.canPark()) {
       throw new NowhereToPark(event, reason);
     }
-    unstored.add(new EntryDeadLetters.NewLetter(event, state, reason));
+    unstored.add(new NewLetter(event, state, reason));
     remember(state, event);
     if (unstored.size() >= MAX_UNSTORED) {
       flush();

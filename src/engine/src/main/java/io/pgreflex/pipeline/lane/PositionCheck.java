@@ -9,6 +9,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.RestartRequest;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.SourceHistory;
+import io.pgreflex.pipeline.queue.EventQueue;
 import io.pgreflex.store.DeadLetter;
 import io.pgreflex.store.StateStore;
 import java.util.Comparator;
@@ -44,16 +45,16 @@ final class PositionCheck {
   // The last transaction that was handled, while the source has yet to repeat it.
   private volatile @Nullable CheckpointMark awaited;
 
-  PositionCheck(LaneContext context, RunContext runContext, UUID lineage) {
+  PositionCheck(LaneContext context, RunContext run, UUID lineage) {
     this.context = context;
-    this.store = runContext.store();
-    this.source = runContext.source();
+    this.store = run.store();
+    this.source = run.source();
     this.lineage = lineage;
-    this.history = runContext.capture().history();
-    this.start = runContext.capture().start().position();
+    this.history = run.capture().history();
+    this.start = run.start();
     this.gapAccepted = context.reaction().isGapAccepted();
     List<CheckpointMark> known = context.checkpoint().marks();
-    if (context.isExactlyOnce()) {
+    if (context.planned().isExactlyOnce()) {
       // The source repeats all from the start on, so a target need not have that.
       context.checkpoint().clear();
       known.stream().map(this::upToStart).forEach(context.checkpoint()::advance);
@@ -68,7 +69,7 @@ final class PositionCheck {
     if (context.reaction().isStateNew()
         && !context.planned().isRefillable()
         && sinks.hasOtherLineage()) {
-      missed(
+      markMissed(
           "Its target has a checkpoint that the state knows nothing of, so the state was lost, or restored to before its first start, unless another config with the same ids writes there too.");
     }
     context.reaction().setStateIsNew(false);
@@ -86,7 +87,7 @@ final class PositionCheck {
     marks.forEach(context.checkpoint()::advance);
     context.reaction().setGapAccepted(false);
     if (!hasMetTarget || markedBehind) {
-      store.missedChanges().refilled(context.planned().id(), WHILE_BEHIND);
+      store.missedChanges().refilled(context.id(), WHILE_BEHIND);
     }
     markedBehind = false;
     hasMetTarget = true;
@@ -141,7 +142,7 @@ final class PositionCheck {
         ReactionCheckpoint.of(copies.isEmpty() ? List.of() : store.reactions().marks(lineage));
     if (!saved.beyond(copies).isEmpty()) {
       // A copy leaves nothing in the stream to know it by.
-      missed(
+      markMissed(
           "It was given a table's rows just before the source restarted, and the source may have lost some of them.");
       store.reactions().saveMarks(lineage, copies);
       refillIfMirror();
@@ -161,7 +162,7 @@ final class PositionCheck {
     List<DeadLetter> letters = committed > saved ? context.letters().all() : List.of();
     if (!letters.isEmpty()
         && letters.stream().noneMatch(letter -> letter.ticket() == committed - 1)) {
-      missed(
+      markMissed(
           "The state was restored to before a replay, so its dead letters may have been delivered already. They now need `replay --force`.");
       context.letters().overtake(letters.stream().map(DeadLetter::position).toList());
     }
@@ -173,31 +174,31 @@ final class PositionCheck {
         && lost.stream().noneMatch(mark -> mark.scope().equals(ReactionCheckpoint.REPLAYS))
         && !context.reaction().isGapAccepted()) {
       throw new RestartRequest(
-          "the target of reaction " + context.planned().id() + " lacks its last changes");
+          "the target of reaction " + context.id() + " lacks its last changes");
     }
     if (!context.planned().isRefillable() && !context.reaction().isGapAccepted()) {
       if (!markedBehind) {
-        store.missedChanges().mark(context.planned().id(), WHILE_BEHIND, TARGET_BEHIND);
+        store.missedChanges().mark(context.id(), WHILE_BEHIND, TARGET_BEHIND);
         markedBehind = true;
       }
       throw new Fault(
           Fault.Kind.GAP,
           TARGET_BEHIND,
           "Point it back, let it go on without them with `pgreflex resync`, or start it afresh with `pgreflex resync --reaction %s`."
-              .formatted(context.planned().id()));
+              .formatted(context.id()));
     }
-    missed(TARGET_BEHIND);
+    markMissed(TARGET_BEHIND);
     lost.forEach(commit);
     refillIfMirror();
   }
 
-  private void missed(String cause) {
-    store.missedChanges().mark(context.planned().id(), cause);
+  void markMissed(String cause) {
+    store.missedChanges().mark(context.id(), cause);
   }
 
   private void refillIfMirror() {
     if (context.planned().isRefillable()) {
-      throw new RestartRequest("reaction " + context.planned().id() + " is to be refilled");
+      throw new RestartRequest("reaction " + context.id() + " is to be refilled");
     }
   }
 
@@ -205,7 +206,7 @@ final class PositionCheck {
   private RestartRequest aheadOfSource(CheckpointMark mark) {
     String cause =
         "Source %s or its state was restored or failed over, and lacks transactions that reaction %s was given."
-            .formatted(source, context.planned().id());
+            .formatted(source, context.id());
     store.transaction(
         () -> {
           store.source().setGap(cause);

@@ -40,9 +40,8 @@ public final class ReactionCheckpoint {
   }
 
   /** The mark of a table whose rows were copied under a snapshot at this position. */
-  static CheckpointMark ofCopy(Relation table, Position snapshot) {
-    return new CheckpointMark(
-        TABLE + table.tableKey(), snapshot, System.currentTimeMillis() * 1000);
+  static CheckpointMark ofCopy(Relation table, Position snapshot, long micros) {
+    return new CheckpointMark(TABLE + table.tableKey(), snapshot, micros);
   }
 
   static boolean isOfCopy(CheckpointMark mark) {

@@ -4,8 +4,8 @@ import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.CurrentNames;
 import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.PlannedReaction;
-import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.store.StateStore;
@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReactionState {
   private final PlannedReaction planned;
   private final EntryStatus status;
+  private final HostClock clock;
   private @Nullable UUID lineage;
   private ReactionCheckpoint checkpoint = new ReactionCheckpoint();
   // How often the large transaction at hand was begun and not finished, and was blamed for it.
@@ -29,9 +30,18 @@ public final class ReactionState {
   private volatile boolean stateIsNew;
   private volatile boolean repeatable = true;
 
-  public ReactionState(PlannedReaction planned) {
+  public ReactionState(PlannedReaction planned, HostClock clock) {
+    this.clock = clock;
     this.planned = planned;
     this.status = new EntryStatus("reaction", planned.id());
+  }
+
+  public String id() {
+    return planned.id();
+  }
+
+  HostClock clock() {
+    return clock;
   }
 
   public PlannedReaction planned() {
@@ -101,8 +111,7 @@ public final class ReactionState {
    * latter, an exactly-once target is the only judge.
    */
   public synchronized ReactionCheckpoint checkpoint(StateStore store, UUID current) {
-    if (!current.equals(lineage)
-        || planned.reaction().guarantee() == Reaction.Guarantee.EXACTLY_ONCE) {
+    if (!current.equals(lineage) || planned.isExactlyOnce()) {
       lineage = current;
       checkpoint = new ReactionCheckpoint();
     }
@@ -120,7 +129,7 @@ public final class ReactionState {
   /** The same, with what its target knows. Empty if that cannot be asked. */
   public Optional<Position> furthestStreamed(RunContext context, UUID current) {
     Position known = furthestKnown(context.store(), current);
-    if (planned.reaction().guarantee() == Reaction.Guarantee.AT_LEAST_ONCE) {
+    if (!planned.isExactlyOnce()) {
       return Optional.of(known);
     }
     String scope = new ReactionCheckpoint.Share(0, planned.options().sinks()).scope();

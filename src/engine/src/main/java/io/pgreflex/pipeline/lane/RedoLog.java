@@ -4,6 +4,7 @@ import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.CurrentNames;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
 import java.util.ArrayList;
@@ -17,14 +18,16 @@ import java.util.function.Consumer;
  */
 final class RedoLog {
   private final Sink sink;
+  private final CurrentNames names;
   private final List<Event> events = new ArrayList<>();
 
   // The open transaction has earlier parts, which are too large to keep.
   private boolean incomplete;
   private boolean undone;
 
-  RedoLog(Sink sink) {
+  RedoLog(Sink sink, CurrentNames names) {
     this.sink = sink;
+    this.names = names;
   }
 
   void add(List<Event> written) {
@@ -76,7 +79,7 @@ final class RedoLog {
     }
     undone = false;
     try {
-      sink.write(List.copyOf(events), true);
+      sink.write(names.of(List.copyOf(events)), true);
     } catch (Rejection e) {
       throw Fault.outage("An event that had succeeded has failed when repeated: " + e.getMessage());
     }

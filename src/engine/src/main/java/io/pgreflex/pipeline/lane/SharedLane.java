@@ -1,11 +1,11 @@
 package io.pgreflex.pipeline.lane;
 
 import io.pgreflex.event.Event;
+import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.EntryStatus;
-import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.SourceHistory;
 import io.pgreflex.pipeline.UnreadableEvent;
 import io.pgreflex.store.DeadLetter;
@@ -16,28 +16,22 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
- * What a {@link OrderedLane} is to a source with a position, for a shared one: it delivers to one
- * reaction, with the same retries and parking. Other hosts park in the same table, so that is asked
- * first.
+ * Drives a {@link ReactionRunner} with a broker's events. Other hosts park in the same table, so
+ * the dead letters are checked before each delivery.
  *
- * <p>Its checkpoint lasts for one run of ascending positions, and only spares what was done of that
- * run before an outage. Nothing is ever skipped for being older than what came before.
+ * <p>The checkpoint lasts for one run of ascending positions, and only skips what was done of that
+ * run before an outage. No event is skipped for being older than an earlier run.
  */
 final class SharedLane implements AutoCloseable {
   private record Parked(Position position, long key) {}
 
   private final LaneContext context;
-  private final String source;
   private final LostWriteCheck losses;
-  private final DeadLetterReplay replays;
+  private final ReactionRunner runner;
   private final Set<Parked> parked = new HashSet<>();
-  private @Nullable OpenSinks sinks;
-  private boolean paused;
   private boolean replayFails;
-
   // The versions of the dead letters that were last read, and that were last searched for replays.
   private OptionalLong known = OptionalLong.empty();
   private OptionalLong searched = OptionalLong.empty();
@@ -47,19 +41,22 @@ final class SharedLane implements AutoCloseable {
       String source,
       EntryDeadLetters letters,
       Consumer<String> markMissed) {
-    this.context = LaneContext.of(reaction, new ReactionCheckpoint(), letters, false);
-    this.source = source;
-    this.losses = new LostWriteCheck(context, SourceHistory.UNBROKEN, false, markMissed);
-    this.replays = new DeadLetterReplay(context, Runnable::run);
+    context = LaneContext.of(reaction, new ReactionCheckpoint(), letters, false);
+    losses = new LostWriteCheck(context, SourceHistory.UNBROKEN, false, markMissed);
+    runner =
+        new ReactionRunner(
+            context,
+            scope -> CheckpointOwner.unfenced(reaction.id(), source, scope),
+            losses,
+            new DeadLetterReplay(context, Runnable::run));
   }
 
-  PlannedReaction planned() {
-    return context.planned();
-  }
-
-  void pause(boolean asked) {
-    paused = asked;
-    if (asked) {
+  /**
+   * @param paused the ids that the operator has paused
+   */
+  void applyPauses(String source, Set<String> paused) {
+    runner.setPaused(paused.contains(source) || paused.contains(context.id()));
+    if (runner.isPaused()) {
       context.status().set(EntryStatus.State.PAUSED);
     }
   }
@@ -71,55 +68,61 @@ final class SharedLane implements AutoCloseable {
   /** Returns when each event is handled or parked. After a failure it may be given them again. */
   void deliver(List<Event> run) {
     context.status().behindSince(run.get(0).commit().micros());
-    if (paused) {
-      throw Fault.outage("Reaction " + planned().id() + " is paused.");
+    if (runner.isPaused()) {
+      throw Fault.outage("Reaction " + context.id() + " is paused.");
     }
     List<Event> pending = context.checkpoint().pending(run);
-    if (pending.isEmpty()) {
-      return;
+    if (!pending.isEmpty() && !attempt(sinks -> deliver(admit(pending), sinks))) {
+      throw Fault.outage("Reaction " + context.id() + " is down.");
     }
-    attempt(
-        open -> {
-          List<Event> events = admit(pending);
-          if (open.areConcurrent()) {
-            open.deliverConcurrently(events, KeySpellings.NONE);
-          } else if (!events.isEmpty()) {
-            open.deliver(events, false, events.get(events.size() - 1).position().next());
-          }
-        });
-    showRunning();
   }
 
   /** Connects if it must, so that the reaction's state is known before an event comes. */
   void idle() {
     context.status().behindSince(0);
-    if (!paused && !replayFails && tries(open -> lookAround())) {
-      showRunning();
+    if (!runner.isPaused() && !replayFails) {
+      var unused =
+          attempt(
+              sinks -> {
+                readLetters();
+                losses.check(true);
+              });
     }
   }
 
   /** Only one host at a time may call this. */
   void replay() {
-    if (paused) {
-      return;
+    if (!runner.isPaused()) {
+      replayFails = !runner.attempt(this::replay, context.status()::down);
     }
-    replayFails =
-        !tries(
-            open -> {
-              OptionalLong version = OptionalLong.of(context.letters().version());
-              if (context.breaker().needsReplay() || !version.equals(searched)) {
-                known = OptionalLong.empty();
-                replays.run(open.first());
-                searched = version;
-              }
-            });
   }
 
   @Override
   public void close() {
-    if (sinks != null) {
-      sinks.close();
-      sinks = null;
+    runner.close();
+  }
+
+  private boolean attempt(Consumer<OpenSinks> work) {
+    return runner.attempt(work.andThen(sinks -> runner.showRunning()), context.status()::down);
+  }
+
+  private void replay(OpenSinks sinks) {
+    OptionalLong version = OptionalLong.of(context.letters().version());
+    if (!version.equals(searched)) {
+      runner.requestReplay();
+    }
+    // A replay changes which keys wait, even if it fails half way.
+    OptionalLong before = known;
+    known = OptionalLong.empty();
+    if (!runner.replayIfDue(sinks)) {
+      known = before;
+    }
+    searched = version;
+  }
+
+  private static void deliver(List<Event> events, OpenSinks sinks) {
+    if (!events.isEmpty()) {
+      sinks.deliver(events, false, new EventSlice(events, false).next(), KeySpellings.NONE);
     }
   }
 
@@ -144,15 +147,7 @@ final class SharedLane implements AutoCloseable {
     return admitted;
   }
 
-  private void lookAround() {
-    readLetters();
-    losses.check(true);
-  }
-
   private void readLetters() {
-    if (context.letters().isNowhere()) {
-      return;
-    }
     OptionalLong version = OptionalLong.of(context.letters().version());
     if (!version.equals(known)) {
       List<DeadLetter> all = context.breaker().readLetters();
@@ -160,42 +155,6 @@ final class SharedLane implements AutoCloseable {
       parked.clear();
       all.forEach(letter -> parked.add(new Parked(letter.position(), letter.key())));
       known = version;
-    }
-  }
-
-  private boolean tries(Consumer<OpenSinks> work) {
-    try {
-      attempt(work);
-      return true;
-    } catch (Fault shown) {
-      return false;
-    }
-  }
-
-  private void attempt(Consumer<OpenSinks> work) {
-    try {
-      if (sinks == null) {
-        sinks =
-            OpenSinks.open(
-                context, scope -> CheckpointOwner.unfenced(planned().id(), source, scope), losses);
-      }
-      work.accept(sinks);
-    } catch (NowhereToPark e) {
-      context.status().down(e.fault());
-      throw e;
-    } catch (RuntimeException e) {
-      close();
-      if (Thread.currentThread().isInterrupted()) {
-        throw Fault.interrupted();
-      }
-      context.status().down(e);
-      throw Fault.outage("Reaction " + planned().id() + " is down.");
-    }
-  }
-
-  private void showRunning() {
-    if (!context.breaker().isOpen()) {
-      context.status().set(EntryStatus.State.RUNNING);
     }
   }
 }

@@ -5,6 +5,7 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.UnconvertedCharacter;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.CurrentNames;
 import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
@@ -31,15 +32,19 @@ final class SinkWriter {
 
   private final Sink sink;
   private final LaneContext context;
+  private final LostWriteCheck losses;
+  private final CurrentNames names;
 
   // Null if the sink's effects cannot be undone, so that it has no transaction to hold open.
   private final @Nullable RedoLog redoLog;
   private boolean replaying;
 
-  SinkWriter(Sink sink, LaneContext context) {
+  SinkWriter(Sink sink, LaneContext context, LostWriteCheck losses) {
     this.sink = sink;
     this.context = context;
-    this.redoLog = context.isExactlyOnce() ? new RedoLog(sink) : null;
+    this.losses = losses;
+    this.names = context.reaction().names();
+    this.redoLog = context.planned().isExactlyOnce() ? new RedoLog(sink, names) : null;
   }
 
   /**
@@ -83,7 +88,7 @@ final class SinkWriter {
   /** Whether an exactly-once sink accepts the event. Its effect is undone. */
   boolean wouldAccept(Event event) {
     try {
-      sink.write(List.of(event), false);
+      sink.write(names.of(List.of(event)), false);
       return true;
     } catch (Rejection e) {
       return false;
@@ -95,6 +100,7 @@ final class SinkWriter {
   void commit(CheckpointMark mark) {
     context.parkedKeys().flush();
     sink.commit(mark);
+    losses.committed(sink);
     context.checkpoint().advance(mark);
     if (redoLog != null) {
       redoLog.committed();
@@ -123,7 +129,7 @@ final class SinkWriter {
       redoLog.redo();
     }
     try {
-      sink.write(events, more);
+      sink.write(names.of(events), more);
       written(events);
       return null;
     } catch (PartialWrite e) {
@@ -206,12 +212,8 @@ final class SinkWriter {
    * @param owed whether its retries were skipped, so that it is owed one later
    */
   private void park(Event event, Rejection rejection, boolean owed) {
-    context
-        .parkedKeys()
-        .park(
-            event,
-            rejection.isPassOver() ? DeadLetter.State.PASSED_OVER : DeadLetter.State.FAILED,
-            rejection.getMessage());
+    var state = rejection.isPassOver() ? DeadLetter.State.PASSED_OVER : DeadLetter.State.FAILED;
+    context.parkedKeys().park(event, state, rejection.getMessage());
     if (!context.breaker().isOpen()) {
       context.status().parked(event, rejection.getMessage());
     }

@@ -1,4 +1,4 @@
-/** One reaction's side of a pipeline: its queue, its thread, and what becomes of failures. */
+/** Delivers events to one reaction: its sinks, checkpoint, retries and dead letters. */
 @NullMarked
 package io.pgreflex.pipeline.lane;
 

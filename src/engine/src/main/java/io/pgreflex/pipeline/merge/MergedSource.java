@@ -3,6 +3,7 @@ package io.pgreflex.pipeline.merge;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
 import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.store.SavedTurns;
@@ -24,12 +25,14 @@ public final class MergedSource implements Source {
   private final String id;
   private final Map<String, Source> members;
   private final SavedTurns turns;
+  private final HostClock clock;
 
   /**
    * @param members by the ids that their tables are to have as feed, in a fixed order. Each must
    *     have a slot of its own
    */
-  public MergedSource(String id, Map<String, Source> members, StateStore store) {
+  public MergedSource(String id, Map<String, Source> members, StateStore store, HostClock clock) {
+    this.clock = clock;
     this.id = id;
     this.members = members;
     this.turns = store.turns();
@@ -58,7 +61,7 @@ public final class MergedSource implements Source {
           capture =
               member.getValue().open(own.withGap(LOST_TURNS.formatted(member.getKey())), acceptGap);
         }
-        readers.add(new ReadAhead(member.getKey(), capture, arrivals));
+        readers.add(new ReadAhead(member.getKey(), capture, arrivals, clock));
         continues &= own != null && own.position().era() == capture.start().position().era();
       }
       Position start =

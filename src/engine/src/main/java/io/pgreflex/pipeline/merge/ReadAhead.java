@@ -7,6 +7,7 @@ import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.SaveThrottle;
 import io.pgreflex.pipeline.SupervisedThreads;
 import java.util.ArrayDeque;
@@ -32,11 +33,12 @@ final class ReadAhead implements AutoCloseable {
   private final Deque<Event> events = new ArrayDeque<>();
   private final Map<Relation, Relation> renamed = new ConcurrentHashMap<>();
   private final IdentityHashMap<Relation, Relation> recent = new IdentityHashMap<>();
-  private final SaveThrottle throttle = new SaveThrottle();
+  private final SaveThrottle throttle;
   private EventBatch last;
   private boolean started;
 
-  ReadAhead(String feed, Capture capture, Semaphore arrivals) {
+  ReadAhead(String feed, Capture capture, Semaphore arrivals, HostClock clock) {
+    this.throttle = new SaveThrottle(clock);
     this.feed = feed;
     this.capture = capture;
     this.arrivals = arrivals;

@@ -4,7 +4,6 @@ import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.CurrentNames;
 import io.pgreflex.pipeline.PlannedReaction;
-import io.pgreflex.pipeline.RestartRequest;
 import io.pgreflex.pipeline.plan.StateChange.Action;
 import io.pgreflex.store.Renames;
 import io.pgreflex.store.SavedEntries;
@@ -53,9 +52,6 @@ public final class IdentityReconciler {
             renames.forEach(reconciler::requireStopped);
           });
       renames.forEach(IdentityReconciler::log);
-      if (plan.shared() == null && store.pauses().all().contains(plan.id())) {
-        throw new RestartRequest("it was paused under its former id");
-      }
     }
     plan.queries().forEach(query -> store.renames().avoidNameClash(query.id()));
   }
@@ -157,7 +153,7 @@ public final class IdentityReconciler {
             reaction.options().ignoresOwnWrites(),
             formerFeeds,
             untracked(reaction));
-    if (reaction.reaction().mirrors() && !reaction.isRefillable()) {
+    if (reaction.mirrors() && !reaction.isRefillable()) {
       store.identities().setUnfilled(reaction.id());
     }
   }
@@ -191,7 +187,7 @@ public final class IdentityReconciler {
     return new CurrentNames(
         sources,
         queries,
-        reaction.reaction().mirrors() ? store.renames().queryNames(reaction.id()) : Map.of());
+        reaction.mirrors() ? store.renames().queryNames(reaction.id()) : Map.of());
   }
 
   private static void log(StateChange change) {

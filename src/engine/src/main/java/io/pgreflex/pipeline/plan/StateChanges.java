@@ -1,7 +1,6 @@
 package io.pgreflex.pipeline.plan;
 
 import io.pgreflex.pipeline.PlannedReaction;
-import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.pipeline.plan.StateChange.Action;
 import io.pgreflex.query.QueryCompatibility;
@@ -132,7 +131,7 @@ public final class StateChanges {
     boolean backfills = reaction.backfillsQueries();
     boolean moved = !now.server().equals(before.server());
     if (reaction.isRefillable()) {
-      if (now.subject().equals(before.subject()) && isExactlyOnce(reaction)) {
+      if (now.subject().equals(before.subject()) && reaction.isExactlyOnce()) {
         add(Action.FILL_IF_BEHIND, "reaction", id, NEW_ADDRESS);
       } else {
         add(Action.FILL_AGAIN, "reaction", id, "Its target has changed.");
@@ -145,10 +144,10 @@ public final class StateChanges {
       String effect =
           "It is back at an earlier target. In between, an edit or a second config with this source id sent its events elsewhere.";
       add(Action.MISS_CHANGES, "reaction", id, effect);
-    } else if (reaction.reaction().mirrors() || (moved && holdsRows && !isExactlyOnce(reaction))) {
+    } else if (reaction.mirrors() || (moved && holdsRows && !reaction.isExactlyOnce())) {
       String effect = "Its target has changed, and may lack what went to the earlier one.";
       add(Action.MISS_CHANGES, "reaction", id, effect);
-    } else if (moved && isExactlyOnce(reaction)) {
+    } else if (moved && reaction.isExactlyOnce()) {
       add(Action.STOP_IF_BEHIND, "reaction", id, NEW_ADDRESS);
     }
   }
@@ -167,7 +166,7 @@ public final class StateChanges {
         .filter(old -> !old.isOrphaned() && !declared.ids().contains(old.id()))
         .filter(old -> declared.target(reaction.id()).isSameAs(ReactionTarget.parse(old.target())))
         // A kept table is named after what it follows, unless the config says otherwise.
-        .filter(old -> !reaction.reaction().mirrors() || sharesAFeed(reaction, old))
+        .filter(old -> !reaction.mirrors() || sharesAFeed(reaction, old))
         .findFirst()
         .map(old -> StateChange.likelyRename("reaction", reaction.id(), old.id(), "target", ""))
         .ifPresent(changes::add);
@@ -225,10 +224,6 @@ public final class StateChanges {
 
   private boolean isQuery(String feed) {
     return !feed.equals(plan.id());
-  }
-
-  private static boolean isExactlyOnce(PlannedReaction reaction) {
-    return reaction.reaction().guarantee() == Reaction.Guarantee.EXACTLY_ONCE;
   }
 
   private void refuseSource(String problem, String remedy) {

@@ -2,6 +2,7 @@ package io.pgreflex.pipeline.watch;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.query.Query;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -33,10 +34,13 @@ final class ResultPager {
   private final String query;
   private final Deque<ResultWindow> windows = new ArrayDeque<>();
   private final BlockingQueue<Request> requests = new LinkedBlockingQueue<>(MAX_WAITING);
-  private long restUntil = System.nanoTime();
+  private final HostClock clock;
+  private long restUntil;
 
-  ResultPager(String query) {
+  ResultPager(String query, HostClock clock) {
     this.query = query;
+    this.clock = clock;
+    this.restUntil = clock.nanos();
   }
 
   ResultRows page(@Nullable UUID after, int limit) {
@@ -56,14 +60,14 @@ final class ResultPager {
   }
 
   void serve(Query from, boolean busy) {
-    long start = System.nanoTime();
+    long start = clock.nanos();
     Request request = busy && start - restUntil < 0 ? null : requests.poll();
     if (request != null) {
-      ResultWindow window = new ResultWindow(from, request.after());
+      ResultWindow window = new ResultWindow(from, request.after(), clock);
       request.answer().complete(window.page(request.after(), request.limit()));
       keep(window);
       requests.removeIf(this::answer);
-      long now = System.nanoTime();
+      long now = clock.nanos();
       restUntil = now + REST * (now - start);
     }
     dropUnseen();

@@ -3,6 +3,7 @@ package io.pgreflex.pipeline.watch;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventSlice;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.query.Query;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,9 +24,9 @@ public final class ResultView {
   private long pendingBytes;
   private boolean running;
 
-  public ResultView(String query) {
+  public ResultView(String query, HostClock clock) {
     this.query = query;
-    this.pager = new ResultPager(query);
+    this.pager = new ResultPager(query, clock);
   }
 
   /** The rows whose ids follow {@code after}, or the first ones. It may wait for some seconds. */

@@ -3,6 +3,7 @@ package io.pgreflex.pipeline.watch;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
+import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.query.Query;
 import java.time.Duration;
 import java.util.Iterator;
@@ -22,15 +23,18 @@ final class ResultWindow {
   private static final int ROW_OVERHEAD = 160;
 
   private final Relation shape;
+  private final HostClock clock;
   private final NavigableMap<UUID, Tuple> rows = new TreeMap<>();
   // The range lies strictly between these, and null is no bound.
   private final @Nullable UUID start;
   private @Nullable UUID end;
   private long bytes;
   private long total;
-  private long seenAt = System.nanoTime();
+  private long seenAt;
 
-  ResultWindow(Query query, @Nullable UUID start) {
+  ResultWindow(Query query, @Nullable UUID start, HostClock clock) {
+    this.clock = clock;
+    this.seenAt = clock.nanos();
     this.shape = query.result();
     this.start = start;
     total = query.scan(this::covers, this::put);
@@ -54,7 +58,7 @@ final class ResultWindow {
   }
 
   ResultRows page(@Nullable UUID after, int limit) {
-    seenAt = System.nanoTime();
+    seenAt = clock.nanos();
     NavigableMap<UUID, Tuple> page = new TreeMap<>();
     Iterator<Map.Entry<UUID, Tuple>> rest = following(after).entrySet().iterator();
     while (page.size() < limit && rest.hasNext()) {
@@ -65,7 +69,7 @@ final class ResultWindow {
   }
 
   boolean isUnseenFor(Duration time) {
-    return System.nanoTime() - seenAt > time.toNanos();
+    return clock.hasElapsed(time, seenAt);
   }
 
   private NavigableMap<UUID, Tuple> following(@Nullable UUID after) {

@@ -3,6 +3,7 @@ package io.pgreflex.source.outbox;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.RestartRequest;
 import io.pgreflex.pipeline.SaveThrottle;
 import io.pgreflex.postgres.ReplicationConnection;
@@ -30,7 +31,7 @@ final class SlotSequencer implements Sequencer {
   private final SlotConfirmer confirmer;
   private final String publication;
   private final ArrivedTransactions arrivals;
-  private final SaveThrottle throttle = new SaveThrottle();
+  private final SaveThrottle throttle = new SaveThrottle(HostClock.SYSTEM);
   private long saved;
   private long checkedAt = System.nanoTime();
 

@@ -1,4 +1,4 @@
-package io.pgreflex.pipeline.feed;
+package io.pgreflex.pipeline.query;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.pipeline.EntryStatus;

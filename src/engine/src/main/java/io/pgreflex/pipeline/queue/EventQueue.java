@@ -1,13 +1,18 @@
-package io.pgreflex.pipeline.lane;
+package io.pgreflex.pipeline.queue;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.HostClock;
+import io.pgreflex.store.BacklogStore;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +27,12 @@ public final class EventQueue {
   private static final long CAPACITY = 6 * 1024 * 1024;
   private static final long CHUNK = 1024 * 1024;
   private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
-  private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+  private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
   private final BoundedBacklog backlog;
+  private final Executor writer;
+  private final HostClock clock;
+  private final AtomicBoolean spillRequested = new AtomicBoolean();
   private final SliceQueue memory = new SliceQueue();
   // All before the first has been committed, and all before the second has been taken.
   private Position committed = Position.ORIGIN;
@@ -38,21 +46,33 @@ public final class EventQueue {
   private volatile boolean stalled;
   private volatile boolean closing;
 
-  EventQueue(BoundedBacklog backlog) {
-    this.backlog = backlog;
+  /**
+   * @param limit the most bytes that the backlog may hold
+   * @param writer runs the spills that are requested
+   */
+  public EventQueue(
+      BacklogStore backlog, long limit, EntryStatus status, Executor writer, HostClock clock) {
+    this.backlog = new BoundedBacklog(backlog, limit, status);
+    this.writer = writer;
+    this.clock = clock;
   }
 
   /**
-   * Adds events, and waits while memory is full. It overflows rather than wait for a reaction that
-   * is down, that takes very long, or that has kept others waiting.
+   * Adds events, and waits while memory is full. It requests a spill rather than wait for a
+   * reaction that is down, that takes very long, or that has kept others waiting.
    */
   public void add(EventSlice slice, long bytes, BooleanSupplier othersAreIdle) {
+    // Half of the memory is still free, so the caller reads on during this spill.
+    if (isNotWorthWaitingFor() && holds(CAPACITY / 2)) {
+      requestSpill();
+    }
     long waited = 0;
-    while (isFull() && !closing) {
-      boolean impatient = stalled || waited > PATIENCE_NANOS || heldOthersTooLong();
-      if (!impatient || !spill()) {
-        waited += awaitRoom(othersAreIdle.getAsBoolean());
+    while (holds(CAPACITY) && !closing) {
+      boolean spills = waited > PATIENCE_NANOS || isNotWorthWaitingFor();
+      if (spills) {
+        requestSpill();
       }
+      waited += awaitRoom(!spills && othersAreIdle.getAsBoolean());
     }
     synchronized (this) {
       // After a restart the source repeats what the backlog may have already.
@@ -74,33 +94,47 @@ public final class EventQueue {
     return memory.first() == null && !committed.isBefore(backlog.next());
   }
 
-  /**
-   * Moves what is in memory to the backlog, as far as its limit allows. Returns whether any did.
-   */
-  public boolean spill() {
+  /** Has the writer {@link #spill}, and returns at once. */
+  public void requestSpill() {
+    if (spillRequested.compareAndSet(false, true)) {
+      writer.execute(
+          () -> {
+            spill();
+            spillRequested.set(false);
+          });
+    }
+  }
+
+  /** Moves the events in memory to the backlog, as far as its limit allows. */
+  public void spill() {
     // One spill at a time, without keeping the reaction from taking events meanwhile.
     synchronized (backlog) {
       Position end;
       synchronized (this) {
         end = memory.next();
       }
-      boolean moved = false;
-      for (EventSlice chunk = oldestChunk(end); chunk != null; chunk = oldestChunk(end)) {
-        if (!backlog.append(chunk)) {
-          break;
-        }
+      for (EventSlice chunk; (chunk = oldestChunk(end)) != null && backlog.append(chunk); ) {
         synchronized (this) {
           memory.dropBefore(chunk.next());
           notifyAll();
         }
-        moved = true;
       }
-      return moved;
     }
   }
 
+  /**
+   * Removes the committed events from the backlog.
+   *
+   * @param saveCheckpoint is run first, and must have committed when it returns. Otherwise a
+   *     restart would take the dead letters of those events for uncommitted ones, and expect them
+   *     again
+   */
+  public void trim(Runnable saveCheckpoint) {
+    backlog.dropBefore(committed(), isIdle(), saveCheckpoint);
+  }
+
   /** The commit time of the oldest event that is not done, or 0 if there is none. */
-  long oldestCommitMicros() {
+  public long oldestCommitMicros() {
     Position from;
     synchronized (this) {
       if (!committed.isBefore(backlog.next())) {
@@ -117,12 +151,13 @@ public final class EventQueue {
   }
 
   /** Ends the wait of {@link #take}: the present one, or else the next. */
-  synchronized void wake() {
+  public synchronized void wake() {
     woken = true;
     notifyAll();
   }
 
-  void stalled(boolean now) {
+  /** Says whether the reaction is down or paused. */
+  public void stalled(boolean now) {
     stalled = now;
   }
 
@@ -130,7 +165,7 @@ public final class EventQueue {
    * The next events: whole transactions with about {@code limit} events, or a part of a transaction
    * that does not fit in memory. Null if none came in time.
    */
-  @Nullable EventSlice take(int limit, Duration wait) {
+  public @Nullable EventSlice take(int limit, Duration wait) {
     EventSlice run = rest != null ? rest : nextRun(wait);
     if (run == null) {
       return null;
@@ -147,7 +182,7 @@ public final class EventQueue {
   }
 
   /** Some of the events from a position on, without taking them. Null if there are none yet. */
-  @Nullable EventSlice peek(Position from) {
+  public @Nullable EventSlice peek(Position from) {
     synchronized (this) {
       if (!from.isBefore(backlog.next())) {
         return memory.run(from, CHUNK, true);
@@ -157,7 +192,7 @@ public final class EventQueue {
   }
 
   /** All that was taken is now durable at the target. */
-  synchronized void commitTaken() {
+  public synchronized void commitTaken() {
     committed = taken;
     forgotten = null;
     memory.dropBefore(committed);
@@ -168,7 +203,7 @@ public final class EventQueue {
   }
 
   /** Makes room for the rest of a large transaction. Only the source can then repeat its start. */
-  synchronized void forgetTaken() {
+  public synchronized void forgetTaken() {
     Position first = memory.first();
     if (forgotten == null && first != null && first.isBefore(taken)) {
       forgotten = first;
@@ -178,23 +213,23 @@ public final class EventQueue {
   }
 
   /** Goes back to the last commit. Returns false if some events since then were forgotten. */
-  synchronized boolean rewind() {
+  public synchronized boolean rewind() {
     taken = committed;
     rest = null;
     return forgotten == null;
   }
 
-  synchronized Position committed() {
+  private synchronized Position committed() {
     return committed;
   }
 
   private @Nullable EventSlice nextRun(Duration wait) {
     Position from;
     synchronized (this) {
-      long deadline = System.nanoTime() + wait.toNanos();
+      long deadline = clock.nanos() + wait.toNanos();
       while (!taken.isBefore(backlog.next())) {
-        EventSlice run = memory.run(taken, CAPACITY / 2, isFull());
-        long left = deadline - System.nanoTime();
+        EventSlice run = memory.run(taken, CAPACITY / 2, holds(CAPACITY));
+        long left = deadline - clock.nanos();
         if (run != null || left <= 0 || woken) {
           woken = false;
           return run;
@@ -211,20 +246,20 @@ public final class EventQueue {
     return first != null && first.isBefore(end) ? memory.chunk(CHUNK) : null;
   }
 
-  private synchronized boolean isFull() {
-    return memory.bytes() >= CAPACITY;
+  private synchronized boolean holds(long bytes) {
+    return memory.bytes() >= bytes;
   }
 
-  private synchronized boolean heldOthersTooLong() {
-    return heldOthersNanos > PATIENCE_NANOS;
+  private synchronized boolean isNotWorthWaitingFor() {
+    return stalled || heldOthersNanos > PATIENCE_NANOS;
   }
 
   private synchronized long awaitRoom(boolean othersAreIdle) {
-    long start = System.nanoTime();
-    if (isFull()) {
-      await(LOOK_NANOS);
+    long start = clock.nanos();
+    if (holds(CAPACITY)) {
+      await(POLL_NANOS);
     }
-    long waited = System.nanoTime() - start;
+    long waited = clock.nanos() - start;
     heldOthersNanos += othersAreIdle ? waited : 0;
     return waited;
   }

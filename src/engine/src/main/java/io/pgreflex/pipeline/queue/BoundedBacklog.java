@@ -1,23 +1,24 @@
-package io.pgreflex.pipeline.lane;
+package io.pgreflex.pipeline.queue;
+
+import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
 import io.pgreflex.pipeline.EntryStatus;
 import io.pgreflex.store.Backlog;
-import static java.util.Objects.requireNonNull;
-
+import io.pgreflex.store.BacklogStore;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A reaction's backlog, within its limit. */
 final class BoundedBacklog {
-  private final Backlog backlog;
+  private final BacklogStore backlog;
   private final long limit;
   private final EntryStatus status;
   private final AtomicLong bytes;
   private volatile Position next;
   private Position dropped = Position.ORIGIN;
 
-  BoundedBacklog(Backlog backlog, long limit, EntryStatus status) {
+  BoundedBacklog(BacklogStore backlog, long limit, EntryStatus status) {
     this.backlog = backlog;
     this.limit = limit;
     this.status = status;
@@ -46,10 +47,6 @@ final class BoundedBacklog {
     return true;
   }
 
-  boolean holdsAny() {
-    return bytes.get() > 0;
-  }
-
   long oldestCommitMicros(Position from) {
     return backlog.oldestCommitMicros(from);
   }
@@ -58,9 +55,10 @@ final class BoundedBacklog {
     return requireNonNull(backlog.read(from).from(from));
   }
 
-  /** Gives back the room of what has been committed. */
-  void dropBefore(Position committed, boolean caughtUp) {
-    if (holdsAny() && (dropped.isBefore(committed) || caughtUp)) {
+  /** See {@link EventQueue#trim}. */
+  void dropBefore(Position committed, boolean caughtUp, Runnable saveCheckpoint) {
+    if (bytes.get() > 0 && (dropped.isBefore(committed) || caughtUp)) {
+      saveCheckpoint.run();
       bytes.addAndGet(-backlog.dropBefore(committed));
       dropped = committed;
     }

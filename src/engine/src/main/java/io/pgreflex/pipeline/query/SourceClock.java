@@ -1,8 +1,8 @@
-package io.pgreflex.pipeline.feed;
+package io.pgreflex.pipeline.query;
 
-import io.pgreflex.event.Commit;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.store.ClockReadings;
 import java.time.Duration;
@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
  * counted on by this host's monotonic clock, so the two wall clocks need not agree. A jump of the
  * source's clock is followed only if this host's wall clock bears it out.
  */
-final class SourceClock {
+public final class SourceClock {
   /** Two times that are no further apart agree. */
   static final long TOLERANCE = TimeUnit.SECONDS.toMicros(5);
 
@@ -24,26 +24,26 @@ final class SourceClock {
   private static final long SLOW_ANSWER_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   private final EntryStatus status;
+  private final HostClock clock;
   private boolean started;
   private long anchor;
   private long anchorNanos;
   private long aheadOfHost;
   private boolean believed = true;
 
-  SourceClock(EntryStatus status) {
+  public SourceClock(EntryStatus status, HostClock clock) {
     this.status = status;
+    this.clock = clock;
   }
 
   /** Asks the source every few seconds. */
-  long now(RunContext context) {
-    return started && System.nanoTime() - anchorNanos < READ_EVERY_NANOS
-        ? counted()
-        : read(context);
+  public long now(RunContext context) {
+    return started && clock.nanosSince(anchorNanos) < READ_EVERY_NANOS ? counted() : read(context);
   }
 
   /** Asks the source. */
   long read(RunContext context) {
-    long asked = System.nanoTime();
+    long asked = clock.nanos();
     long source;
     try {
       source = context.capture().now();
@@ -54,8 +54,8 @@ final class SourceClock {
       // The stream reports a source that is down, and then saves what has been read.
       return counted();
     }
-    long host = Commit.now();
-    long answered = System.nanoTime();
+    long host = clock.micros();
+    long answered = clock.nanos();
     if (answered - asked > SLOW_ANSWER_NANOS && started) {
       return counted();
     }
@@ -71,7 +71,7 @@ final class SourceClock {
   }
 
   private long counted() {
-    return anchor + (System.nanoTime() - anchorNanos) / 1000;
+    return anchor + (clock.nanos() - anchorNanos) / 1000;
   }
 
   private long next(long source, long host) {

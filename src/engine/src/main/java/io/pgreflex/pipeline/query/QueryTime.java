@@ -1,19 +1,20 @@
-package io.pgreflex.pipeline.feed;
+package io.pgreflex.pipeline.query;
+
+import static io.pgreflex.pipeline.query.SourceClock.TOLERANCE;
 
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.Position;
+import io.pgreflex.pipeline.IntervalTimer;
 import io.pgreflex.pipeline.RunContext;
-import static io.pgreflex.pipeline.feed.SourceClock.TOLERANCE;
-
 import io.pgreflex.store.ClockReadings.Reading;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Gives each transaction the time that the queries see, and makes a tick arrive when a timer is
@@ -23,13 +24,14 @@ import java.util.concurrent.TimeUnit;
  * each judgement is stored as a {@link Reading} before it is handed on. A reading also covers the
  * commits of the next few seconds, so a busy source needs few.
  */
-final class QueryTime {
-  private static final long TICK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+public final class QueryTime {
+  private static final Duration TICK_EVERY = Duration.ofMillis(100);
   private static final long CAUGHT_UP_AFTER_IDLE_READS = 10;
 
   private final RunContext context;
   private final String source;
   private final SourceClock clock;
+  private final IntervalTimer ticking;
   private final List<LiveQuery> queries;
   private final TreeMap<Position, Reading> readings = new TreeMap<>();
   private final List<Reading> unsaved = new ArrayList<>();
@@ -38,22 +40,23 @@ final class QueryTime {
   // How old the last commit that was believed was when it arrived.
   private long lag;
   private long idleReads;
-  private long tickedAt = System.nanoTime();
+
   private boolean passedAllReplay;
 
-  QueryTime(PipelineEntries entries, RunContext context, List<LiveQuery> queries) {
+  public QueryTime(String source, SourceClock clock, RunContext context, List<LiveQuery> queries) {
     this.context = context;
-    this.source = entries.firstId();
-    this.clock = entries.clock();
+    this.source = source;
+    this.clock = clock;
+    this.ticking = new IntervalTimer(TICK_EVERY, context.clock());
     this.queries = queries.stream().filter(each -> each.query().needsClock()).toList();
-    this.reached = context.capture().start().position();
+    this.reached = context.start();
     if (!this.queries.isEmpty()) {
       context.store().clockReadings().all().forEach(each -> readings.put(each.position(), each));
     }
   }
 
   /** The batch with all the ticks that belong in it. Its times are then stored. */
-  EventBatch admit(EventBatch batch) {
+  public EventBatch admit(EventBatch batch) {
     if (queries.isEmpty()) {
       return batch;
     }
@@ -70,13 +73,13 @@ final class QueryTime {
   }
 
   /** The time of a transaction of the batch that was admitted last. */
-  long of(Commit commit) {
+  public long of(Commit commit) {
     Reading reading = readings.isEmpty() ? null : readings.get(commit.first());
     return reading == null ? commit.micros() : reading.micros();
   }
 
   /** Called between batches, once the queries have seen the last. */
-  void wake(EventBatch last) {
+  public void wake(EventBatch last) {
     if (queries.isEmpty() || last.open()) {
       return;
     }
@@ -89,8 +92,7 @@ final class QueryTime {
       }
       wanted |= ahead || query.isWaking(now);
     }
-    if (wanted && System.nanoTime() - tickedAt > TICK_EVERY_NANOS) {
-      tickedAt = System.nanoTime();
+    if (wanted && ticking.isDue()) {
       context.capture().tick();
     }
   }

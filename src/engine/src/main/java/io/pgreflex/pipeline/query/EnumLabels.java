@@ -1,4 +1,4 @@
-package io.pgreflex.pipeline.feed;
+package io.pgreflex.pipeline.query;
 
 import io.pgreflex.event.Position;
 import io.pgreflex.pipeline.Capture;
@@ -9,10 +9,10 @@ import io.pgreflex.store.SavedQueries;
  * Tells saved queries of the labels that their enums have gained. The earlier labels keep their
  * order, so a query that met a new one need not be read again: it replays from its savepoint.
  */
-final class EnumLabels {
+public final class EnumLabels {
   private EnumLabels() {}
 
-  static void update(SavedQueries queries, Capture capture) {
+  public static void update(SavedQueries queries, Capture capture) {
     Position start = capture.start().position();
     for (SavedQueries.Entry entry : queries.all()) {
       String definition =

@@ -1,11 +1,13 @@
-package io.pgreflex.pipeline.feed;
+package io.pgreflex.pipeline.queue;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
+import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.store.Backlog;
-import io.pgreflex.store.StateStore;
+import io.pgreflex.store.BacklogStore;
 import io.pgreflex.store.SavedEntries.ReactionRow;
+import io.pgreflex.store.StateStore;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,12 +16,12 @@ import org.jspecify.annotations.Nullable;
  * Takes the events of a reaction that has left the config, in place of a lane. They are written in
  * large chunks, and at the limit they are dropped, so it never holds the source back.
  */
-final class OrphanBacklog implements SliceBuffer.Destination {
+public final class OrphanBacklog implements SliceBuffer.Destination {
   private static final long CHUNK_BYTES = 1024 * 1024;
 
   private final ReactionRow reaction;
   private final StateStore store;
-  private final Backlog backlog;
+  private final BacklogStore backlog;
   private final List<Event> unwritten = new ArrayList<>();
   private long unwrittenBytes;
   private long storedBytes;
@@ -28,10 +30,10 @@ final class OrphanBacklog implements SliceBuffer.Destination {
   private @Nullable Position openSince;
   private boolean overflowed;
 
-  OrphanBacklog(ReactionRow reaction, StateStore store) {
+  public OrphanBacklog(ReactionRow reaction, RunContext context) {
     this.reaction = reaction;
-    this.store = store;
-    this.backlog = store.backlog(reaction.lineage());
+    this.store = context.store();
+    this.backlog = context.backlogs().backlog(reaction.lineage());
     Backlog.Extent extent = backlog.extent();
     this.storedBytes = extent.bytes();
     this.next = extent.next();
@@ -58,7 +60,7 @@ final class OrphanBacklog implements SliceBuffer.Destination {
   }
 
   /** Stores all that was added. It must not be called inside another transaction of the store. */
-  synchronized void flush() {
+  public synchronized void flush() {
     if (!unwritten.isEmpty()) {
       write(new EventSlice(List.copyOf(unwritten), false));
       unwritten.clear();
@@ -86,7 +88,7 @@ final class OrphanBacklog implements SliceBuffer.Destination {
   private void giveUp() {
     // Half a transaction would be delivered as if it were whole.
     if (openSince != null) {
-      backlog.dropFrom(openSince);
+      store.backlog(reaction.lineage()).dropFrom(openSince);
     }
     store.identities().setOverflowed(reaction.id());
     String cause = "While it was orphaned, its backlog reached the limit of %d MB.";

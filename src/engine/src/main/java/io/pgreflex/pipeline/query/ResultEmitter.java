@@ -1,33 +1,34 @@
-package io.pgreflex.pipeline.feed;
+package io.pgreflex.pipeline.query;
 
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
+import io.pgreflex.pipeline.queue.SliceBuffer;
 import io.pgreflex.query.ResultListener;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Makes events of the changes to a query's result. */
-final class ResultEmitter implements ResultListener {
+public final class ResultEmitter implements ResultListener {
   private final Relation result;
   private final long firstOrdinal;
-  private final List<SliceBuffer> outlets;
+  private final List<SliceBuffer> buffers;
   private final RowErrors errors;
   private Commit commit = new Commit("", 0, 0, 0);
   private long changes;
   private long failures;
 
-  ResultEmitter(Relation result, long feedNumber, List<SliceBuffer> outlets, RowErrors errors) {
+  ResultEmitter(Relation result, long feedNumber, List<SliceBuffer> buffers, RowErrors errors) {
     this.result = result;
     this.firstOrdinal = Event.firstOrdinal(feedNumber);
-    this.outlets = outlets;
+    this.buffers = buffers;
     this.errors = errors;
   }
 
-  void begin(Commit next) {
+  public void begin(Commit next) {
     commit = next;
     changes = 0;
     failures = 0;
@@ -38,7 +39,7 @@ final class ResultEmitter implements ResultListener {
       Operation operation, UUID identity, @Nullable Tuple before, @Nullable Tuple after) {
     Event event =
         new Event(commit, firstOrdinal + changes++, result, operation, before, after, identity);
-    for (SliceBuffer buffer : outlets) {
+    for (SliceBuffer buffer : buffers) {
       buffer.add(event);
     }
   }

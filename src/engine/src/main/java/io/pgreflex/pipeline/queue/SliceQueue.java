@@ -1,10 +1,10 @@
-package io.pgreflex.pipeline.lane;
+package io.pgreflex.pipeline.queue;
+
+import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -1,4 +1,6 @@
-package io.pgreflex.pipeline.feed;
+package io.pgreflex.pipeline.query;
+
+import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
@@ -7,20 +9,19 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.queue.SliceBuffer;
 import io.pgreflex.pipeline.watch.ResultView;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.StateDelta;
 import io.pgreflex.store.Renames;
 import io.pgreflex.store.SavedQueries;
 import io.pgreflex.store.StateStore;
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** A query in a pipeline: which transactions it is to see, where its changes go, and its saving. */
-final class LiveQuery {
+public final class LiveQuery {
   private final SavedQueries.Entry entry;
   private final Query query;
   private final EntryStatus status;
@@ -36,11 +37,10 @@ final class LiveQuery {
   private Commit timed = commit;
   private boolean listening;
 
-  private LiveQuery(
-      SavedQueries.Entry entry, Query query, PipelineEntries entries, StateStore store) {
+  private LiveQuery(SavedQueries.Entry entry, Query query, EntryStatus status, StateStore store) {
     this.entry = entry;
     this.query = query;
-    this.status = entries.query(entry.id());
+    this.status = status;
 
     this.store = store;
     this.errors = new RowErrors(store.deadLetters(entry.id()), status);
@@ -50,16 +50,16 @@ final class LiveQuery {
     this.emitter = emitter(entry.feedNumber(), List.of());
   }
 
-  static LiveQuery load(
+  public static LiveQuery load(
       SavedQueries.Entry entry,
       @Nullable Integer memoryLimitMb,
-      PipelineEntries entries,
+      EntryStatus status,
       StateStore store) {
     try {
       Query query = Query.restore(entry.id(), entry.definition(), memoryLimitMb);
       store.queries().load(entry.id(), query::load);
       query.loaded();
-      return new LiveQuery(entry, query, entries, store);
+      return new LiveQuery(entry, query, status, store);
     } catch (Fault e) {
       throw QueryFault.blame(entry.id(), e.kind() == Fault.Kind.STALE ? unreadable(e) : e);
     }
@@ -74,63 +74,55 @@ final class LiveQuery {
   }
 
   /** A query that is yet to be seeded, which finds its rows' errors again. */
-  static LiveQuery fresh(
-      String id, Query query, Position floor, PipelineEntries entries, StateStore store) {
+  public static LiveQuery fresh(
+      String id, Query query, Position floor, EntryStatus status, StateStore store) {
     store.deadLetters(id).removeAll();
     long number = store.source().nextFeedNumber();
     var entry = new SavedQueries.Entry(id, number, query.definition(), floor, null);
-    return new LiveQuery(entry, query, entries, store);
+    return new LiveQuery(entry, query, status, store);
   }
 
-  String id() {
+  public String id() {
     return entry.id();
   }
 
-  long feedNumber() {
+  public long feedNumber() {
     return entry.feedNumber();
   }
 
-  Query query() {
+  public Query query() {
     return query;
   }
 
-  Relation result() {
+  public Relation result() {
     return query.result();
   }
 
-  ResultEmitter emitter(long feedNumber, List<SliceBuffer> outlets) {
-    return new ResultEmitter(eventShape, feedNumber, outlets, errors);
+  public ResultEmitter emitter(long feedNumber, List<SliceBuffer> buffers) {
+    return new ResultEmitter(eventShape, feedNumber, buffers, errors);
   }
 
-  void connect(List<SliceBuffer> outlets) {
-    emitter = emitter(entry.feedNumber(), outlets);
+  public void connect(List<SliceBuffer> buffers) {
+    emitter = emitter(entry.feedNumber(), buffers);
 
     status.set(EntryStatus.State.RUNNING);
   }
 
-  void seed(Event row) {
-    try {
-      query.accept(row);
-    } catch (Fault e) {
-      throw QueryFault.blame(id(), e);
-    }
+  public void seed(Event row) {
+    blaming(() -> query.accept(row));
   }
 
-  void endSeeding(Commit snapshot) {
-    try {
-      evaluate(snapshot, snapshot);
-    } catch (Fault e) {
-      throw QueryFault.blame(id(), e);
-    }
+  public void endSeeding(Commit snapshot) {
+    blaming(() -> evaluate(snapshot, snapshot));
   }
 
-  void begin(Commit next, long micros) {
+  public void begin(Commit next, long micros) {
     commit = next;
     timed = next.at(micros);
     listening = !next.first().isBefore(entry.floor()) && next.first().isBefore(ceiling);
   }
 
-  void accept(Event event) {
+  public void accept(Event event) {
     try {
       if (listening) {
         query.accept(timed.micros() == commit.micros() ? event : event.withCommit(timed));
@@ -140,7 +132,7 @@ final class LiveQuery {
     }
   }
 
-  void commit() {
+  public void commit() {
     try {
       if (listening) {
         evaluate(commit, timed);
@@ -167,13 +159,8 @@ final class LiveQuery {
   }
 
   /** Captures what has changed since the last call, and returns the work of storing it. */
-  Runnable save() {
-    StateDelta saved;
-    try {
-      saved = query.save();
-    } catch (Fault e) {
-      throw QueryFault.blame(id(), e);
-    }
+  public Runnable save() {
+    StateDelta saved = QueryFault.blaming(id(), query::save);
     status.note(
         String.format(
             Locale.ROOT, "Its state holds %,d rows, %,d kB.", query.rows(), query.bytes() >> 10));
@@ -183,26 +170,26 @@ final class LiveQuery {
   }
 
   /** See {@link Query#differenceFrom}. */
-  void differenceFrom(@Nullable Query old, ResultEmitter output) {
-    try {
-      query.differenceFrom(old, output);
-    } catch (Fault e) {
-      throw QueryFault.blame(id(), e);
-    }
+  public void differenceFrom(@Nullable Query old, ResultEmitter output) {
+    blaming(() -> query.differenceFrom(old, output));
   }
 
   /** Answers those who have asked to see the result. */
-  void show(ResultView view, boolean busy) {
+  public void show(ResultView view, boolean busy) {
+    blaming(() -> view.serve(query, busy));
+  }
+
+  public void replaceSaved() {
+    store.queries().replace(entry);
+    save().run();
+  }
+
+  private void blaming(Runnable work) {
     try {
-      view.serve(query, busy);
+      work.run();
     } catch (Fault e) {
       throw QueryFault.blame(id(), e);
     }
-  }
-
-  void replaceSaved() {
-    store.queries().replace(entry);
-    save().run();
   }
 
   private void evaluate(Commit transaction, Commit atItsTime) {

@@ -1,23 +1,24 @@
-package io.pgreflex.pipeline.feed;
+package io.pgreflex.pipeline.query;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
+import java.util.function.Supplier;
 
 /** One query cannot go on. That ends the run, and the next one resyncs it or leaves it out. */
-final class QueryFault extends RuntimeException {
+public final class QueryFault extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   private final String query;
   private final Fault fault;
 
-  QueryFault(String query, Fault fault) {
+  public QueryFault(String query, Fault fault) {
     super(fault.getMessage(), fault, false, false);
     this.query = query;
     this.fault = fault;
   }
 
   /** Blames a query for its own faults, but not for those of the store or the source. */
-  static RuntimeException blame(String query, Fault fault) {
+  public static RuntimeException blame(String query, Fault fault) {
     boolean own =
         switch (fault.kind()) {
           case CONFIG, STALE, GAP -> true;
@@ -26,11 +27,20 @@ final class QueryFault extends RuntimeException {
     return own ? new QueryFault(query, fault) : fault;
   }
 
-  String query() {
+  /** Does some of a query's work, and throws what {@link #blame} makes of its fault. */
+  public static <T> T blaming(String query, Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (Fault e) {
+      throw blame(query, e);
+    }
+  }
+
+  public String query() {
     return query;
   }
 
-  Fault fault() {
+  public Fault fault() {
     return fault;
   }
 }

@@ -1,4 +1,4 @@
-package io.pgreflex.pipeline.feed;
+package io.pgreflex.pipeline.queue;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventSlice;
@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.Set;
 
 /** Gathers one reaction's events into slices, so that threads exchange batches. */
-final class SliceBuffer {
+public final class SliceBuffer {
   private static final long SLICE_BYTES = 256 * 1024;
 
   /** Where the slices go. */
-  interface Destination {
+  public interface Destination {
     void add(EventSlice slice, long bytes);
   }
 
@@ -23,23 +23,23 @@ final class SliceBuffer {
   private int whole;
   private long wholeBytes;
 
-  SliceBuffer(Destination destination) {
+  public SliceBuffer(Destination destination) {
     this(destination, Set.of());
   }
 
   /**
    * @param sparedWriters the signatures of a reaction whose own writes to tables are left out
    */
-  SliceBuffer(Destination destination, Set<String> sparedWriters) {
+  public SliceBuffer(Destination destination, Set<String> sparedWriters) {
     this.destination = destination;
     this.sparedWriters = sparedWriters;
   }
 
-  boolean takesWritesOf(String signature) {
+  public boolean takesWritesOf(String signature) {
     return !sparedWriters.contains(signature);
   }
 
-  void add(Event event) {
+  public void add(Event event) {
     if (bytes >= SLICE_BYTES) {
       flush();
     }
@@ -51,13 +51,13 @@ final class SliceBuffer {
     bytes += event.bytes();
   }
 
-  void endTransaction() {
+  public void endTransaction() {
     whole = events.size();
     wholeBytes = bytes;
   }
 
   /** Sends the transactions that have ended. */
-  void flush() {
+  public void flush() {
     if (whole > 0) {
       send(whole, wholeBytes, false);
     }

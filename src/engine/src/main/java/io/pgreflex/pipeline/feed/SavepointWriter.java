@@ -1,0 +1,65 @@
+package io.pgreflex.pipeline.feed;
+
+import io.pgreflex.event.Position;
+import io.pgreflex.pipeline.RunContext;
+import io.pgreflex.pipeline.lane.OrderedLane;
+import io.pgreflex.pipeline.query.LiveQuery;
+import io.pgreflex.store.StateStore;
+import java.util.Collection;
+import java.util.List;
+
+/** Commits a position together with the queries' changes and the reactions' checkpoints. */
+final class SavepointWriter implements SafePosition.SavedState {
+  private final StateStore store;
+  private final List<LiveQuery> queries;
+  private final Collection<OrderedLane> lanes;
+  private final OrphanedEntries orphans;
+  private volatile String memo;
+  private String savedMemo;
+  private String lastCommit;
+
+  SavepointWriter(
+      RunContext context,
+      List<LiveQuery> queries,
+      Collection<OrderedLane> lanes,
+      OrphanedEntries orphans) {
+    this.store = context.store();
+    this.queries = queries;
+    this.lanes = lanes;
+    this.orphans = orphans;
+    this.lastCommit = context.capture().start().lastCommit();
+    this.memo = context.capture().start().memo();
+    this.savedMemo = memo;
+  }
+
+  void setMemo(String latest) {
+    memo = latest;
+  }
+
+  void setLastCommit(String latest) {
+    lastCommit = latest;
+  }
+
+  @Override
+  public Runnable capture(Position position) {
+    String commit = lastCommit;
+    List<Runnable> queryWrites = queries.stream().map(LiveQuery::save).toList();
+    return () -> commit(position, commit, queryWrites);
+  }
+
+  private void commit(Position position, String commit, List<Runnable> queryWrites) {
+    lanes.forEach(lane -> lane.checkBefore(position));
+    orphans.flush();
+    String latest = memo;
+    store.transaction(
+        () -> {
+          lanes.forEach(OrderedLane::saveCheckpoint);
+          queryWrites.forEach(Runnable::run);
+          store.source().save(position, commit);
+          if (!latest.equals(savedMemo)) {
+            store.source().saveMemo(latest);
+          }
+        });
+    savedMemo = latest;
+  }
+}

@@ -1,0 +1,19 @@
+package io.pgreflex.pipeline.feed;
+
+/** Runs a source of one sort for its {@link Pipeline}: an ordered one, or a shared one. */
+interface SourceDriver {
+  /**
+   * Runs the source until the pipeline is stopping, or throws why the store or the broker is lost.
+   */
+  void run();
+
+  /**
+   * Begins an orderly stop. Returns false if there is nothing to drain, so an interrupt will do.
+   */
+  boolean drain();
+
+  /** See {@link SharedSource#isCalled}. */
+  default boolean isCalled() {
+    return false;
+  }
+}
