@@ -12,7 +12,7 @@ public interface AsyncHandler extends Handler {
   /**
    * Starts the work. Iterating may wait for the source, so do that here and not on an event loop.
    *
-   * @return a stage that completes once the changes are dealt with. It is cancelled at the time-out
+   * @return a stage that completes once the changes are dealt with. The time-out cancels it
    */
   CompletionStage<?> handleAsync(Transaction transaction) throws Exception;
 

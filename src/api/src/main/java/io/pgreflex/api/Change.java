@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What happened to one row of a table, or of a query's result. It never changes, so it may be kept,
+ * A change to one row of a table, or of a query's result. A change is immutable, so it may be kept,
  * and read from any thread.
  */
 public interface Change {

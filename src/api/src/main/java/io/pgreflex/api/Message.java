@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A body with headers: a notification, an outbox event or a polled row. A {@link Change} can be
- * seen as one too, with its row as the body. It never changes, so it may be kept, and read from any
- * thread.
+ * seen as one too, with its row as the body. A message is immutable, so it may be kept, and read
+ * from any thread.
  */
 public interface Message {
   /** Unique, and the same each time that this message is delivered: the key to deduplicate by. */

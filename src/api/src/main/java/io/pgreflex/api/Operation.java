@@ -1,6 +1,6 @@
 package io.pgreflex.api;
 
-/** What happened to a row. */
+/** The kind of change to a row. */
 public enum Operation {
   INSERT,
   UPDATE,

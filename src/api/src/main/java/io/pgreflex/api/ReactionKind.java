@@ -21,7 +21,7 @@ package io.pgreflex.api;
  * @param <S> the record whose components are the kind's keys
  */
 public interface ReactionKind<S extends Record> {
-  /** What a config writes after {@code kind}: lower-case letters, digits and dashes. */
+  /** The name that a config writes after {@code kind}: lower-case letters, digits and dashes. */
   String name();
 
   /**
@@ -36,8 +36,9 @@ public interface ReactionKind<S extends Record> {
   Class<S> settings();
 
   /**
-   * Connects to the target. It is called for each source and each unit of concurrency, and again
-   * after an {@link Outage}. A handler that is {@link AutoCloseable} is closed after its last call.
+   * Connects to the target. The host calls this for each source and each unit of concurrency, and
+   * again after an {@link Outage}. A handler that is {@link AutoCloseable} is closed after its last
+   * call.
    *
    * @throws Exception to be called again later, while the changes wait
    */

@@ -9,9 +9,10 @@ import org.jspecify.annotations.Nullable;
  * The values of a row, by their columns' exact names. Each column has a value, is NULL, or was
  * {@linkplain #isSent not sent}.
  *
- * <p>A getter gives the exact value or throws; it never rounds or truncates. It throws {@link
- * IllegalArgumentException} if there is no such column or the value does not fit the type, and
- * {@link IllegalStateException} if the column was not sent, or is NULL and the type is primitive.
+ * <p>A getter gives the exact value or throws; it never rounds or truncates. The exception is
+ * {@link IllegalArgumentException} if there is no such column or the value does not fit the type,
+ * and {@link IllegalStateException} if the column was not sent, or is NULL and the type is
+ * primitive.
  */
 public interface Row {
   /** The names of all the columns, sent or not, in order. */

@@ -1,4 +1,4 @@
-/** What the author of a handler or of a kind of reaction sees. */
+/** The interfaces for writing a handler or a kind of reaction. */
 @NullMarked
 package io.pgreflex.api;
 

@@ -3,7 +3,10 @@ package io.pgreflex.pipeline;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 
-/** What a config writes after {@code kind} for this settings record. See {@link KindProvider}. */
+/**
+ * The name that a config writes after {@code kind} for this settings record. See {@link
+ * KindProvider}.
+ */
 @Retention(RetentionPolicy.RUNTIME)
 public @interface KindName {
   String value();

@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
  * annotations also give the kind's JSON Schema, its secrets and its fields in the console's form.
  */
 public interface KindSettings {
-  /** The database that it reads or writes to, if it has the keys of a connection. */
+  /** The database that the entry reads or writes to, if its kind has the keys of a connection. */
   default @Nullable ConnectionSettings connection() {
     return null;
   }
 
   /**
    * Refuses the values that only the config file may give, where {@link FileOnly} would refuse too
-   * much. It is called before anything is built from a definition that came through the API.
+   * much. The call comes before anything is built from a definition that came through the API.
    *
    * @param written the keys, with their variables not filled in
    * @throws BadSetting for such a value

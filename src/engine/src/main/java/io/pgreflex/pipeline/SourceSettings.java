@@ -5,13 +5,16 @@ import java.util.List;
 /** The keys of one kind of source, as a record that the config is bound to. */
 public interface SourceSettings extends KindSettings {
   /**
-   * Builds the source. It makes no connection, so that a config can be validated anywhere.
+   * Builds the source. No connection is made, so that a config can be validated anywhere.
    *
    * @throws BadSetting for a mistake in these settings
    */
   Source create(String id);
 
-  /** Describes each thing that the source reads. It is saved, so that a start notices a change. */
+  /**
+   * Describes each thing that the source reads. The list is saved, so that a start notices a
+   * change.
+   */
   default List<String> tracked() {
     return List.of();
   }

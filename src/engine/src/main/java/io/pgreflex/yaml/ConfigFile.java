@@ -18,20 +18,20 @@ import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 
-/** A config file that is being read, with what was found wrong in it so far. */
+/** A config file that is being read, with the mistakes found in it so far. */
 public final class ConfigFile {
   private static final Logger LOG = Logger.getLogger(ConfigFile.class);
 
   private record Mistake(int line, int offset, String message) {}
 
   /**
-   * What a text may refer to.
+   * The files and variables that a config may refer to.
    *
    * @param folder where relative paths start
    * @param ifUnset the remedy to add when a variable is not set, or empty
-   * @param paths is given each key that names a file, and refuses it with a {@code BadSetting}
+   * @param paths checks each key that names a file, and may refuse it with a {@code BadSetting}
    */
-  public record Surroundings(
+  public record Access(
       Path folder,
       Map<String, String> environment,
       String ifUnset,
@@ -39,17 +39,17 @@ public final class ConfigFile {
 
   private final String name;
   private final boolean isFile;
-  private final Surroundings surroundings;
+  private final Access access;
   private final VariableExpander variables;
   private final Set<String> ignored = new LinkedHashSet<>();
   private final Set<Mistake> mistakes =
       new TreeSet<>(Comparator.comparingInt(Mistake::offset).thenComparing(Mistake::message));
 
-  private ConfigFile(String name, boolean isFile, Surroundings surroundings) {
+  private ConfigFile(String name, boolean isFile, Access access) {
     this.name = name;
     this.isFile = isFile;
-    this.surroundings = surroundings;
-    this.variables = new VariableExpander(surroundings.environment);
+    this.access = access;
+    this.variables = new VariableExpander(access.environment);
   }
 
   /**
@@ -59,17 +59,17 @@ public final class ConfigFile {
   public static <T> T read(
       Path file, Map<String, String> environment, Function<ConfigSection, @Nullable T> reader) {
     Path folder = file.toAbsolutePath().resolveSibling(".").normalize();
-    var surroundings = new Surroundings(folder, environment, "", (key, path) -> {});
-    return new ConfigFile(file.toString(), true, surroundings).read(YamlParser.parse(file), reader);
+    var access = new Access(folder, environment, "", (key, path) -> {});
+    return new ConfigFile(file.toString(), true, access).read(YamlParser.parse(file), reader);
   }
 
   /** Reads keys that came through the API. Each mistake starts with {@code name}. */
   public static <T> T read(
       String name,
       Map<String, Object> keys,
-      Surroundings surroundings,
+      Access access,
       Function<ConfigSection, @Nullable T> reader) {
-    return new ConfigFile(name, false, surroundings)
+    return new ConfigFile(name, false, access)
         .read(YamlParser.parse(name, PlainYaml.write(keys)), reader);
   }
 
@@ -77,7 +77,7 @@ public final class ConfigFile {
     ConfigSection top = new ConfigSection(this, root);
     T result = reader.apply(top);
     top.finish();
-    conclude();
+    throwOrWarn();
     return requireNonNull(result);
   }
 
@@ -90,12 +90,12 @@ public final class ConfigFile {
   }
 
   Path folder() {
-    return surroundings.folder;
+    return access.folder;
   }
 
   Path resolve(String key, String path) {
     Path resolved = folder().resolve(path).normalize();
-    surroundings.paths.accept(key, resolved);
+    access.paths.accept(key, resolved);
     return resolved;
   }
 
@@ -114,14 +114,14 @@ public final class ConfigFile {
     ignored.add(key);
   }
 
-  private void conclude() {
+  private void throwOrWarn() {
     if (!mistakes.isEmpty()) {
       Stream<String> lines =
           mistakes.stream().map(m -> name + (isFile ? ":" + m.line : "") + ": " + m.message);
       throw new Fault(
           Fault.Kind.CONFIG,
           lines.collect(joining("\n")),
-          variables.hasMetUnset() ? surroundings.ifUnset : "");
+          variables.hasMetUnset() ? access.ifUnset : "");
     }
     if (!ignored.isEmpty()) {
       LOG.warnf("%s: these keys have no effect: %s.", name, String.join(", ", ignored));

@@ -2,5 +2,5 @@ package io.pgreflex.yaml;
 
 import java.nio.file.Path;
 
-/** The config file's folder. A record that has one as a component gets it without any key. */
+/** The config file's folder. A component of this type is filled in, and is not a key. */
 public record ConfigFolder(Path path) {}

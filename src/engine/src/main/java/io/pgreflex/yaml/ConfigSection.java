@@ -18,25 +18,26 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 
 /**
  * One mapping of a config. Several records may each take their keys from it, and a key that none of
- * them took is a mistake. Nothing here throws for a mistake: it is noted, and the result is null.
+ * them took is a mistake. A mistake is recorded and gives a null result. Only a {@code FileOnly}
+ * key from the API throws.
  */
 public final class ConfigSection {
-  private final ConfigFile document;
+  private final ConfigFile file;
   private final MappingNode node;
   private final Map<String, NodeTuple> entries;
   private final Set<String> known = new LinkedHashSet<>();
   private final Set<String> missing = new LinkedHashSet<>();
   private final Set<String> ignored = new HashSet<>();
   private final List<ConfigSection> children = new ArrayList<>();
-  // About the mapping as a whole. They wait for finish(), as a misspelt key may be their cause.
-  private final List<String> complaints = new ArrayList<>();
+  // Mistakes of the whole mapping wait for finish(), since a misspelt key may be their cause.
+  private final List<String> deferredMistakes = new ArrayList<>();
   private boolean checksKeys = true;
   private @Nullable Record preset;
 
-  ConfigSection(ConfigFile document, MappingNode node) {
-    this.document = document;
+  ConfigSection(ConfigFile file, MappingNode node) {
+    this.file = file;
     this.node = node;
-    this.entries = MappingEntries.of(node, document);
+    this.entries = MappingEntries.of(node, file);
   }
 
   /** Builds a record from the keys that its components name. */
@@ -47,18 +48,18 @@ public final class ConfigSection {
   /** The value of a key that is otherwise ignored, or null if it is left out or wrong. */
   public <T> @Nullable T peek(String key, Class<T> type) {
     return has(key)
-        ? type.cast(new ValueBinder(document, key).read(find(List.of(key)), type, false))
+        ? type.cast(new ValueBinder(file, key).read(find(List.of(key)), type, false))
         : null;
   }
 
-  /** From now on its type is bound to this value, and takes no keys. */
+  /** Makes later bindings of this type give this value, and read no keys. */
   public void preset(Record value) {
     preset = value;
   }
 
-  /** All of it as it is written, with the variables not filled in. */
+  /** The whole mapping as it is written, with the variables not filled in. */
   public Map<String, Object> text() {
-    return PlainYaml.plain(node, document);
+    return PlainYaml.plain(node, file);
   }
 
   /** The mappings listed under a key, for a caller that chooses their records one by one. */
@@ -67,9 +68,9 @@ public final class ConfigSection {
     if (take(List.of(key), Node.class, false) instanceof Node value) {
       for (Node item : value instanceof SequenceNode list ? list.getValue() : List.of(value)) {
         if (value instanceof SequenceNode && item instanceof MappingNode mapping) {
-          sections.add(new ConfigSection(document, mapping));
+          sections.add(new ConfigSection(file, mapping));
         } else {
-          document.report(item, key + " must be a list of mappings, each after a dash.");
+          file.report(item, key + " must be a list of mappings, each after a dash.");
         }
       }
     }
@@ -83,13 +84,13 @@ public final class ConfigSection {
       return work.get();
     } catch (BadSetting e) {
       Node place = find(e.path());
-      // A wrong value counts as left out, and a complaint about that would only mislead.
-      if (!document.hasMistakeIn(place)) {
+      // A wrong value counts as left out, and a second message about that would only mislead.
+      if (!file.hasMistakeIn(place)) {
         String message = String.valueOf(e.getMessage());
         if (place.equals(node)) {
-          complaints.add(message);
+          deferredMistakes.add(message);
         } else {
-          document.report(place, message);
+          file.report(place, message);
         }
       }
       return null;
@@ -100,7 +101,7 @@ public final class ConfigSection {
    * @param path the keys, or list indexes, that lead to the wrong value
    */
   public void report(String message, String... path) {
-    document.report(find(List.of(path)), message);
+    file.report(find(List.of(path)), message);
   }
 
   /** Reports that one of these keys is needed, unless one is there and misspelt or wrong. */
@@ -111,7 +112,7 @@ public final class ConfigSection {
             .anyMatch(
                 entry ->
                     !List.of(keys).contains(entry.getKey())
-                        || document.hasMistakeIn(entry.getValue().getValueNode()));
+                        || file.hasMistakeIn(entry.getValue().getValueNode()));
     if (!tried) {
       report(message);
     }
@@ -136,15 +137,15 @@ public final class ConfigSection {
     if (given.size() > 1) {
       report("Give either %s or %s, not both.".formatted(key, given.get(1)), given.get(1));
     }
-    return new ValueBinder(document, key).read(find(List.of(key)), type, required);
+    return new ValueBinder(file, key).read(find(List.of(key)), type, required);
   }
 
   public boolean isFromApi() {
-    return !document.isFile();
+    return !file.isFile();
   }
 
   public ConfigFolder folder() {
-    return new ConfigFolder(document.folder());
+    return new ConfigFolder(file.folder());
   }
 
   @Nullable Record presetOf(Class<?> type) {
@@ -155,7 +156,7 @@ public final class ConfigSection {
     ignored.addAll(List.of(keys));
   }
 
-  /** Reports the keys that are missing, and those that nothing took. */
+  /** Reports the keys that are missing, and those that no record has read. */
   void finish() {
     children.forEach(ConfigSection::finish);
     entries.forEach(
@@ -164,22 +165,22 @@ public final class ConfigSection {
             return;
           }
           if (ignored.contains(key)) {
-            document.ignore(key);
+            file.ignore(key);
           } else if (checksKeys) {
             SpellingHints.closest(key, known)
                 .ifPresent(
                     meant -> {
                       missing.remove(meant);
-                      complaints.clear();
+                      deferredMistakes.clear();
                     });
-            document.report(
+            file.report(
                 entry.getKeyNode(),
                 MappingEntries.name(entry)
                     + " is not known here. "
                     + SpellingHints.hint(key, known));
           }
         });
-    complaints.forEach(this::report);
+    deferredMistakes.forEach(this::report);
     missing.forEach(key -> report("The key " + key + " is required, with a value.", key));
   }
 
@@ -195,7 +196,7 @@ public final class ConfigSection {
     for (String step : path) {
       Node next = null;
       if (place instanceof MappingNode mapping) {
-        NodeTuple entry = MappingEntries.of(mapping, document).get(step);
+        NodeTuple entry = MappingEntries.of(mapping, file).get(step);
         next = entry == null ? null : entry.getValueNode();
       } else if (place instanceof SequenceNode list && step.matches("\\d{1,9}")) {
         next = list.getValue().stream().skip(Integer.parseInt(step)).findFirst().orElse(null);

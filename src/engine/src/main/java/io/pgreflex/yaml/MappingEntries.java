@@ -15,35 +15,36 @@ import org.yaml.snakeyaml.nodes.Tag;
 final class MappingEntries {
   private MappingEntries() {}
 
-  static Map<String, NodeTuple> of(MappingNode mapping, ConfigFile document) {
+  static Map<String, NodeTuple> of(MappingNode mapping, ConfigFile file) {
     Map<String, NodeTuple> entries = new LinkedHashMap<>();
     List<Node> merged = new ArrayList<>();
     for (NodeTuple entry : mapping.getValue()) {
       Node value = entry.getValueNode();
       if (!(entry.getKeyNode() instanceof ScalarNode key)) {
-        document.report(
-            entry.getKeyNode(), "A key must be text. Quote a value that starts with {.");
+        file.report(entry.getKeyNode(), "A key must be text. Quote a value that starts with {.");
       } else if (key.getTag().equals(Tag.MERGE)) {
         merged.addAll(value instanceof SequenceNode list ? list.getValue() : List.of(value));
       } else {
         NodeTuple first = entries.putIfAbsent(key.getValue(), entry);
         if (first != null) {
           int line = first.getKeyNode().getStartMark().getLine() + 1;
-          document.report(key, "%s is already given on line %d.".formatted(name(entry), line));
+          file.report(key, "%s is already given on line %d.".formatted(name(entry), line));
         }
       }
     }
     for (Node other : merged) {
       if (other instanceof MappingNode defaults) {
-        of(defaults, document).forEach(entries::putIfAbsent);
+        of(defaults, file).forEach(entries::putIfAbsent);
       } else {
-        document.report(other, "<< takes an alias of a mapping, or a list of them.");
+        file.report(other, "<< takes an alias of a mapping, or a list of them.");
       }
     }
     return entries;
   }
 
-  /** How to speak of a key. What has no value, or is not a word, may be a piece of a password. */
+  /**
+   * Names a key in a message, unless it has no value or is no word: it may be part of a password.
+   */
   static String name(NodeTuple entry) {
     String key = ((ScalarNode) entry.getKeyNode()).getValue();
     boolean safe =

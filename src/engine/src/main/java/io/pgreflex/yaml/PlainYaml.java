@@ -14,7 +14,7 @@ import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
-/** Between YAML and plain maps, lists and values. Variables stay as they are written. */
+/** Converts between YAML and plain maps, lists and values. Variables stay as they are written. */
 public final class PlainYaml {
   private PlainYaml() {}
 
@@ -29,19 +29,19 @@ public final class PlainYaml {
     return new Yaml(options).dump(keys);
   }
 
-  static Map<String, Object> plain(MappingNode mapping, ConfigFile document) {
+  static Map<String, Object> plain(MappingNode mapping, ConfigFile file) {
     Map<String, Object> keys = new LinkedHashMap<>();
-    MappingEntries.of(mapping, document)
-        .forEach((key, entry) -> keys.put(key, value(entry.getValueNode(), document)));
+    MappingEntries.of(mapping, file)
+        .forEach((key, entry) -> keys.put(key, value(entry.getValueNode(), file)));
     return keys;
   }
 
-  private static @Nullable Object value(Node node, ConfigFile document) {
+  private static @Nullable Object value(Node node, ConfigFile file) {
     if (node instanceof MappingNode mapping) {
-      return plain(mapping, document);
+      return plain(mapping, file);
     }
     if (node instanceof SequenceNode list) {
-      return list.getValue().stream().map(item -> value(item, document)).toList();
+      return list.getValue().stream().map(item -> value(item, file)).toList();
     }
     ScalarNode scalar = (ScalarNode) node;
     Object typed = typed(scalar);

@@ -61,7 +61,7 @@ public final class RecordBinder {
         .orElse(null);
   }
 
-  /** The type's {@code template(Object)}, which takes what {@link TreeBinder} reads. */
+  /** The type's {@code template(Object)}, which takes a tree from {@link TreeBinder}. */
   public static Optional<Function<Object, Object>> template(Class<?> type) {
     return factory(type, "template", Object.class);
   }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 
-/** Gives text the type that a record asks for. YAML's own guess at a type plays no part. */
+/** Converts text to the type that a record declares. YAML's own guess at a type plays no part. */
 final class ScalarBinder {
   private ScalarBinder() {}
 
@@ -22,7 +22,7 @@ final class ScalarBinder {
     } else if (type == Long.class || type == long.class) {
       return number(text, Long::valueOf, key);
     } else if (type == Boolean.class || type == boolean.class) {
-      return truth(text, key);
+      return bool(text, key);
     } else if (type == Path.class) {
       return path(text, place);
     } else if (type.isEnum()) {
@@ -45,7 +45,7 @@ final class ScalarBinder {
     }
   }
 
-  private static boolean truth(String text, String key) {
+  private static boolean bool(String text, String key) {
     return switch (text.strip().toLowerCase(Locale.ROOT)) {
       case "true", "yes", "on" -> true;
       case "false", "no", "off" -> false;
@@ -55,7 +55,7 @@ final class ScalarBinder {
 
   private static Path path(String text, ValueBinder place) {
     try {
-      return place.document().resolve(place.key(), text);
+      return place.file().resolve(place.key(), text);
     } catch (InvalidPathException e) {
       throw new BadSetting(place.key() + " is not a path that this system allows.");
     }

@@ -10,14 +10,14 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
 /** Reads a value of any shape, whose text may refer to a message. */
-record TreeBinder(ConfigFile document) {
+record TreeBinder(ConfigFile file) {
   /**
    * A map, a list, null, a boolean, a number, or text as {@link VariableExpander#split} gives it.
    */
   @Nullable Object read(Node node) {
     if (node instanceof MappingNode mapping) {
       Map<String, @Nullable Object> members = new LinkedHashMap<>();
-      MappingEntries.of(mapping, document)
+      MappingEntries.of(mapping, file)
           .forEach((name, entry) -> members.put(name, read(entry.getValueNode())));
       return members;
     }
@@ -28,12 +28,12 @@ record TreeBinder(ConfigFile document) {
     String text = scalar.getValue();
     Object typed = PlainYaml.typed(scalar);
     if (!node.getTag().startsWith(Tag.PREFIX)) {
-      document.report(node, "This value starts with !, so it needs quotes.");
+      file.report(node, "This value starts with !, so it needs quotes.");
     } else if (node.getTag().equals(Tag.NULL)) {
       return null;
     } else if (typed != null) {
       return typed;
     }
-    return document.variables().split(text, mistake -> document.report(node, mistake));
+    return file.variables().split(text, mistake -> file.report(node, mistake));
   }
 }

@@ -16,8 +16,8 @@ import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
-/** Reads what is under one key as the type that its record wants. Null follows a mistake. */
-record ValueBinder(ConfigFile document, String key) {
+/** Reads the value of one key as the type that its record declares. A mistake gives null. */
+record ValueBinder(ConfigFile file, String key) {
   static boolean isAbsent(Node node) {
     return node.getTag().equals(Tag.NULL) && node.getAnchor() == null;
   }
@@ -33,29 +33,29 @@ record ValueBinder(ConfigFile document, String key) {
       }
       return generic.getRawType() == Map.class
           ? map(node, element)
-          : wrong(node, ScalarBinder.unsupported(key, type));
+          : reject(node, ScalarBinder.unsupported(key, type));
     }
     Class<?> wanted = (Class<?>) type;
     if (wanted == Node.class) {
       return node;
     }
     if (wanted.isRecord() && node instanceof MappingNode mapping) {
-      ConfigSection section = new ConfigSection(document, mapping);
+      ConfigSection section = new ConfigSection(file, mapping);
       Object value = RecordBinder.bind(wanted, section);
       section.finish();
       return value;
     }
     Function<Object, Object> template = RecordBinder.template(wanted).orElse(null);
     if (template != null) {
-      Object tree = new TreeBinder(document).read(node);
-      return tree == null || document.hasMistakeIn(node) ? null : template.apply(tree);
+      Object tree = new TreeBinder(file).read(node);
+      return tree == null || file.hasMistakeIn(node) ? null : template.apply(tree);
     }
     Function<String, Object> conversion =
         wanted.isRecord()
             ? RecordBinder.shorthand(wanted).orElse(null)
             : text -> ScalarBinder.convert(text, wanted, this);
     if (conversion == null) {
-      return wrong(node, key + " must hold keys and their values.");
+      return reject(node, key + " must hold keys and their values.");
     }
     String text = text(node);
     if (text == null) {
@@ -67,13 +67,13 @@ record ValueBinder(ConfigFile document, String key) {
     try {
       return conversion.apply(text);
     } catch (BadSetting e) {
-      return wrong(node, String.valueOf(e.getMessage()));
+      return reject(node, String.valueOf(e.getMessage()));
     }
   }
 
   private @Nullable Object list(Node node, Type type) {
     if (!(node instanceof SequenceNode list)) {
-      return wrong(node, key + " must be a list, such as [a, b].");
+      return reject(node, key + " must be a list, such as [a, b].");
     }
     List<@Nullable Object> items = new ArrayList<>();
     list.getValue().forEach(item -> items.add(read(item, type, true)));
@@ -82,38 +82,38 @@ record ValueBinder(ConfigFile document, String key) {
 
   private @Nullable Object map(Node node, Type type) {
     if (!(node instanceof MappingNode mapping)) {
-      return wrong(node, key + " must hold keys and their values.");
+      return reject(node, key + " must hold keys and their values.");
     }
     Map<String, @Nullable Object> values = new LinkedHashMap<>();
-    MappingEntries.of(mapping, document)
+    MappingEntries.of(mapping, file)
         .forEach(
             (name, entry) ->
                 values.put(
                     name,
-                    new ValueBinder(document, "An entry of " + key)
+                    new ValueBinder(file, "An entry of " + key)
                         .read(entry.getValueNode(), type, true)));
     return values.containsValue(null) ? null : Collections.unmodifiableMap(values);
   }
 
   private @Nullable String text(Node node) {
     if (!(node instanceof ScalarNode scalar)) {
-      return wrong(node, key + " must be one value. Quote it if it starts with [ or {.");
+      return reject(node, key + " must be one value. Quote it if it starts with [ or {.");
     }
     if (isAbsent(node)) {
-      return wrong(node, key + " has an empty entry.");
+      return reject(node, key + " has an empty entry.");
     }
     // YAML takes the passwords !abc and &abc for a tag and an anchor, with no text at all.
     if (!node.getTag().startsWith(Tag.PREFIX) || node.getTag().equals(Tag.NULL)) {
-      return wrong(node, key + " starts with ! or &, so it needs quotes.");
+      return reject(node, key + " starts with ! or &, so it needs quotes.");
     }
     List<String> mistakes = new ArrayList<>();
-    String text = document.variables().substitute(scalar.getValue(), mistakes::add);
-    mistakes.forEach(mistake -> document.report(node, mistake));
+    String text = file.variables().substitute(scalar.getValue(), mistakes::add);
+    mistakes.forEach(mistake -> file.report(node, mistake));
     return mistakes.isEmpty() ? text : null;
   }
 
-  private @Nullable String wrong(Node node, String message) {
-    document.report(node, message);
+  private @Nullable String reject(Node node, String message) {
+    file.report(node, message);
     return null;
   }
 }

@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Fills in variables. What a variable holds is never looked at again. */
+/** Fills in variables. A variable's value is not searched for further variables. */
 final class VariableExpander {
   // The groups are an escape, a path, a name and a default. Any other ${ matches alone.
   private static final Pattern REFERENCE =

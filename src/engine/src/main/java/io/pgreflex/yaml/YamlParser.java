@@ -24,7 +24,9 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.reader.ReaderException;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
-/** From a file to a tree of YAML nodes that is known to be small, even with aliases expanded. */
+/**
+ * Parses a file into a tree of YAML nodes that is known to be small, even with aliases expanded.
+ */
 final class YamlParser {
   private static final int MAX_BYTES = 1024 * 1024;
   private static final int MAX_DEPTH = 50;
@@ -32,7 +34,7 @@ final class YamlParser {
   private static final String TOO_DEEP =
       "The file is nested more than " + MAX_DEPTH + " levels deep, or an alias contains itself.";
 
-  // The parser's own messages quote the text, so they only choose among these. The first one wins.
+  // The parser's messages quote the text, which may be secret. The first match here replaces them.
   private static final List<Map.Entry<String, String>> ADVICE =
       List.of(
           Map.entry("(TAB)", "Indent with spaces, not tabs."),
@@ -57,11 +59,11 @@ final class YamlParser {
   }
 
   static MappingNode parse(String place, String text) {
-    YamlParser syntax = new YamlParser(place);
-    if (!(syntax.compose(text) instanceof MappingNode root)) {
-      throw syntax.mistake(0, "The file must hold keys, such as sources: and reactions:.");
+    YamlParser parser = new YamlParser(place);
+    if (!(parser.compose(text) instanceof MappingNode root)) {
+      throw parser.mistake(0, "The file must hold keys, such as sources: and reactions:.");
     }
-    syntax.measure(root, 0);
+    parser.checkSize(root, 0);
     return root;
   }
 
@@ -97,7 +99,7 @@ final class YamlParser {
               .map(Map.Entry::getValue)
               .findFirst()
               .orElse("Check the indentation, and quote a value that starts with punctuation.");
-      // What was left open is noticed only later, often at the end of the file.
+      // An unclosed quote or key is noticed only later, often at the end of the file.
       boolean open = cause.contains("quoted scalar") || cause.contains("simple key");
       var mark = open && e.getContextMark() != null ? e.getContextMark() : e.getProblemMark();
       if (text.lines().skip(mark.getLine()).limit(1).anyMatch(line -> line.contains("\u00A0"))) {
@@ -114,7 +116,7 @@ final class YamlParser {
     }
   }
 
-  private void measure(Node node, int depth) {
+  private void checkSize(Node node, int depth) {
     if (depth > MAX_DEPTH) {
       throw mistake(node.getStartMark().getLine(), TOO_DEEP);
     }
@@ -122,11 +124,11 @@ final class YamlParser {
       throw unreadable("holds more than " + MAX_NODES + " values once its aliases are expanded.");
     }
     if (node instanceof SequenceNode list) {
-      list.getValue().forEach(item -> measure(item, depth + 1));
+      list.getValue().forEach(item -> checkSize(item, depth + 1));
     } else if (node instanceof MappingNode mapping) {
       for (NodeTuple entry : mapping.getValue()) {
-        measure(entry.getKeyNode(), depth + 1);
-        measure(entry.getValueNode(), depth + 1);
+        checkSize(entry.getKeyNode(), depth + 1);
+        checkSize(entry.getValueNode(), depth + 1);
       }
     }
   }

@@ -9,7 +9,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a config was read from, and what it takes to add definitions to it.
+ * The text and the environment of a config, which are needed to add stored definitions to it.
  *
  * @param id the name that the file gives itself
  * @param text the file's keys as they are written, secrets and all

@@ -7,7 +7,9 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Drasi's keys have no effect here. This refuses the values that have one in Drasi. */
+/**
+ * Refuses the values of Drasi's keys that would have an effect in Drasi, since they have none here.
+ */
 final class DrasiKeys {
   private DrasiKeys() {}
 

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Says what each source reads and what each reaction writes to, so that a start can compare. */
+/** Collects the input of each source and the target of each reaction, for a start to compare. */
 final class EntryIdentities {
 
   private final HostConfig config;

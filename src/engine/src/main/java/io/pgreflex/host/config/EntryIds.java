@@ -38,20 +38,20 @@ public final class EntryIds {
   record Rename(@Nullable String renamedFrom) {}
 
   private final Map<String, String> renames = new LinkedHashMap<>();
-  private final Map<String, String> nouns = new LinkedHashMap<>();
+  private final Map<String, String> categories = new LinkedHashMap<>();
   private final Map<ConfigSection, String> ids = new HashMap<>();
 
   /** Notes the id of each entry under a key, and returns the entries. */
-  List<ConfigSection> declare(ConfigSection top, String key, String noun) {
+  List<ConfigSection> declare(ConfigSection top, String key, String category) {
     List<ConfigSection> sections = top.sections(key);
-    sections.forEach(section -> declare(section, noun));
+    sections.forEach(section -> declare(section, category));
     return sections;
   }
 
-  void declare(ConfigSection section, String noun) {
+  void declare(ConfigSection section, String category) {
     String id = identify(section);
-    if (id != null && !claim(id, noun)) {
-      section.report("A %s already has the id %s.".formatted(nouns.get(id), id), "id");
+    if (id != null && !claim(id, category)) {
+      section.report("A %s already has the id %s.".formatted(categories.get(id), id), "id");
     }
   }
 
@@ -77,10 +77,10 @@ public final class EntryIds {
       section.lacks("An entry with renamedFrom needs an id.", "id");
     } else if (!old.matches(PATTERN)) {
       section.report("renamedFrom must be the id that this entry had before.", "renamedFrom");
-    } else if (nouns.containsKey(old)) {
+    } else if (categories.containsKey(old)) {
       section.report(
           "A %s still has the id %s, so it is not clear whose its saved state is."
-              .formatted(nouns.get(old), old),
+              .formatted(categories.get(old), old),
           "renamedFrom");
     } else if (renames.containsValue(old) && !old.equals(renames.get(id))) {
       section.report("Another entry is renamed from %s too.".formatted(old), "renamedFrom");
@@ -89,14 +89,14 @@ public final class EntryIds {
     }
   }
 
-  /** By each id that has {@code renamedFrom}, its value. */
+  /** The old id of each entry that has {@code renamedFrom}, by its new id. */
   public Map<String, String> renames() {
     return renames;
   }
 
   /** Returns whether the id was free. */
-  public boolean claim(String id, String noun) {
-    return nouns.putIfAbsent(id, noun) == null;
+  public boolean claim(String id, String category) {
+    return categories.putIfAbsent(id, category) == null;
   }
 
   /** Null if the entry's id is missing or wrong. */
@@ -104,26 +104,26 @@ public final class EntryIds {
     return ids.get(section);
   }
 
-  /** Checks that an id, if there is one, is that of a {@code noun}. */
-  void refer(ConfigSection from, String noun, @Nullable String id, String... path) {
-    if (id == null || noun.equals(nouns.get(id))) {
+  /** Checks that an id, if there is one, is that of a {@code category}. */
+  void refer(ConfigSection from, String category, @Nullable String id, String... path) {
+    if (id == null || category.equals(categories.get(id))) {
       return;
     }
     List<String> known =
-        nouns.keySet().stream().filter(each -> noun.equals(nouns.get(each))).toList();
+        categories.keySet().stream().filter(each -> category.equals(categories.get(each))).toList();
     from.report(
-        nouns.containsKey(id)
-            ? "%s is a %s, not a %s.".formatted(id, nouns.get(id), noun)
-            : "No %s has this id. %s".formatted(noun, SpellingHints.hint(id, known)),
+        categories.containsKey(id)
+            ? "%s is a %s, not a %s.".formatted(id, categories.get(id), category)
+            : "No %s has this id. %s".formatted(category, SpellingHints.hint(id, known)),
         path);
   }
 
-  void referToAll(ConfigSection from, String noun, List<String> listed, String key) {
+  void referToAll(ConfigSection from, String category, List<String> listed, String key) {
     for (int i = 0; i < listed.size(); i++) {
       if (listed.indexOf(listed.get(i)) < i) {
-        from.report("This %s is listed twice.".formatted(noun), key, String.valueOf(i));
+        from.report("This %s is listed twice.".formatted(category), key, String.valueOf(i));
       } else {
-        refer(from, noun, listed.get(i), key, String.valueOf(i));
+        refer(from, category, listed.get(i), key, String.valueOf(i));
       }
     }
   }

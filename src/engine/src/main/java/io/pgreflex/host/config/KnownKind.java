@@ -23,7 +23,7 @@ public record KnownKind(
     return SettingsKey.allOf(settings);
   }
 
-  /** Whether it has the keys of a connection. */
+  /** Whether the kind has the keys of a connection. */
   public boolean takesConnection() {
     return Stream.of(settings.getRecordComponents())
         .anyMatch(part -> part.getType() == ConnectionSettings.class);

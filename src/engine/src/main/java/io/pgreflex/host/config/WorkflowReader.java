@@ -1,15 +1,15 @@
 package io.pgreflex.host.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.host.config.HostConfig.ConfiguredReaction;
+import io.pgreflex.host.config.HostConfig.ConfiguredSource;
 import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.workflow.WorkflowReaction;
 import io.pgreflex.yaml.ConfigSection;
-import static java.util.Objects.requireNonNullElse;
-
-import io.pgreflex.host.config.HostConfig.ConfiguredReaction;
-import io.pgreflex.host.config.HostConfig.ConfiguredSource;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -36,7 +36,7 @@ final class WorkflowReader {
       @Nullable Integer backlogLimitMb,
       @Nullable String errorHandler,
       @Nullable Boolean allowLoops) {
-    ReactionOptions subscription(String workflow, String source) {
+    ReactionOptions options(String workflow, String source) {
       return new ReactionOptions(
           workflow,
           List.of(),
@@ -99,9 +99,9 @@ final class WorkflowReader {
     String id = requireNonNullElse(keys.id, trigger.defaultId());
     // No id in a config can have a slash.
     String source = id + "/" + trigger.kind();
-    ReactionOptions options = keys.subscription(id, source);
+    ReactionOptions options = keys.options(id, source);
     WorkflowReaction workflow = settings.create(new ReactionSettings.Context(options, beans));
-    ConnectionSettings home =
+    ConnectionSettings stateDatabase =
         Stream.concat(Stream.of(state, trigger.database()), workflow.databases().stream())
             .filter(Objects::nonNull)
             .findFirst()
@@ -111,7 +111,8 @@ final class WorkflowReader {
                         "This workflow has no database to keep its position and dead letters in. Name one at the top, with state: {dsn: ...}.",
                         "trigger"));
     sources.add(
-        new ConfiguredSource(source, trigger.settings(), trigger.settings().create(source), home));
+        new ConfiguredSource(
+            source, trigger.settings(), trigger.settings().create(source), stateDatabase));
     return reactions.add(new ConfiguredReaction(options, settings, workflow));
   }
 }

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys of the reaction {@code workflow}. They are here, and not with the other kinds, because a
+ * The keys of the reaction {@code workflow}. The record is outside its kind's package because a
  * step may call a handler or a script and kinds know nothing of each other.
  */
 @KindName("workflow")

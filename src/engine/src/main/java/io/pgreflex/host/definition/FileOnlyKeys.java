@@ -35,7 +35,7 @@ public final class FileOnlyKeys {
   private final Map<String, String> shared = new HashMap<>();
 
   /**
-   * @param folder that of the config
+   * @param folder the config's folder
    */
   public FileOnlyKeys(Path folder, Map<String, String> environment) {
     this.folder = folder;
@@ -57,8 +57,7 @@ public final class FileOnlyKeys {
       return ConfigFile.read(
           definition.toString(),
           definition.entry(),
-          new ConfigFile.Surroundings(
-              folder, isQuery ? Map.of() : shared, ONLY_SHARED, this::checkPath),
+          new ConfigFile.Access(folder, isQuery ? Map.of() : shared, ONLY_SHARED, this::checkPath),
           reader);
     } catch (BadSetting e) {
       throw new Fault(
@@ -68,7 +67,7 @@ public final class FileOnlyKeys {
     }
   }
 
-  /** The scripts that may be named, as they would be. */
+  /** The scripts that the API may name, relative to the config. */
   public List<String> scripts() {
     if (!Files.isDirectory(folder.resolve(SCRIPTS))) {
       return List.of();

@@ -32,14 +32,14 @@ public final class SecretKeys {
   static final String HIDDEN = "********";
 
   private static final String VARIABLE = "\\$\\{\\w+}";
-  private static final Pattern KEY =
+  private static final Pattern SECRET_KEY =
       Pattern.compile(
           "(?i).*(password|passphrase|token|secret|(secret|api|access|private)_?Key|credentials|jaas\\.config|\\.key)");
   private static final Pattern PLAIN_HEADER = Pattern.compile("(?i)content-type|accept|user-agent");
-  private static final Pattern REFERENCE =
+  private static final Pattern ONLY_A_REFERENCE =
       Pattern.compile(
           "(Bearer |Basic )?(" + VARIABLE + "|\\{\\{[\\w. ]+}}|\\$\\{(body|headers)[\\w.]*})");
-  private static final Set<String> ADDRESSES =
+  private static final Set<String> ADDRESS_KEYS =
       Set.of("dsn", "url", "uri", "to", "trigger", "state");
   // For Valkey, a lone word before the @ is the password.
   private static final Pattern USER_INFO =
@@ -65,7 +65,7 @@ public final class SecretKeys {
     return map(keys, List.of(), masking(keys));
   }
 
-  /** Replaces each value that holds a secret with what is made of its path. */
+  /** Replaces each value that holds a secret with the substitute for its path. */
   public static Map<String, Object> replace(
       Map<String, Object> keys, Function<List<String>, String> substitute) {
     var mask = masking(keys);
@@ -115,7 +115,7 @@ public final class SecretKeys {
     return Stream.concat(Stream.of("kind", "connection"), own.stream()).toList();
   }
 
-  /** Gives each value of these keys as it may be shown. */
+  /** Returns a function that masks the secrets in each value of these keys. */
   private static BiFunction<List<String>, Object, Object> masking(Map<String, Object> keys) {
     // In the file, a variable may stand for any kind.
     String name = String.valueOf(keys.get("kind"));
@@ -141,11 +141,11 @@ public final class SecretKeys {
     String key = path.get(path.size() - 1);
     String parent = path.size() > 1 ? path.get(path.size() - 2) : "";
     String text = value.toString();
-    if (text.isEmpty() || REFERENCE.matcher(text).matches()) {
+    if (text.isEmpty() || ONLY_A_REFERENCE.matcher(text).matches()) {
       return value;
     }
     if (marked
-        || KEY.matcher(key).matches()
+        || SECRET_KEY.matcher(key).matches()
         || parent.equals("env")
         || (parent.equals("headers") && !PLAIN_HEADER.matcher(key).matches())
         || (parent.equals("setHeader") && key.equals("value"))) {
@@ -161,7 +161,8 @@ public final class SecretKeys {
         || (key.equals("url") && !text.matches("(?s)[^?]*://.*"))) {
       return UrlSecrets.hideInUrl(text);
     }
-    if (!(value instanceof String) || !(ADDRESSES.contains(key) || ADDRESSES.contains(parent))) {
+    if (!(value instanceof String)
+        || !(ADDRESS_KEYS.contains(key) || ADDRESS_KEYS.contains(parent))) {
       return value;
     }
     return hideInAddress(text);

@@ -13,13 +13,14 @@ import java.util.regex.Pattern;
 final class UrlSecrets {
   private static final Pattern WEB = Pattern.compile("(?is)(\\$\\{\\w+:-)?\\s*https?://.*");
   private static final Pattern USER = Pattern.compile("(?<=://)([^/?#]+)(?=@)");
-  // What follows ?, &, ; or #, with its name if it has one. A # after {{ starts a section.
+  // An argument after ?, &, ; or #, with its name if it has one. A # after {{ starts a section.
   private static final Pattern ARGUMENT =
       Pattern.compile("(?:[?&;]|(?<!\\{)#)(?:[^?&;#=]*=)?([^&]*)");
   private static final Pattern PLAIN_ARGUMENT =
       Pattern.compile(
           "(?i)[?&]((format|version|api-version|type|mode|lang|page|limit)=[\\w.-]*|[\\w.-]+=(true|false))");
-  // Chat services put the secret in the path. It is long, and has a digit or both cases.
+  // Chat services put the secret in the path. Such a segment is long, and has a digit or both
+  // cases.
   private static final Pattern LONG_SEGMENT =
       Pattern.compile(
           "(?:^|(?<!/)/)((?=[\\w:.~=%+-]*(?:\\d|[a-z][A-Z]))[\\w:.~=%+-]{20,})(?=[/?#;}]|$)");

@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The keys of the reaction {@code http}.
  *
- * @param allowedUrls what a request may go to besides {@code baseUrl}, each with all below it
+ * @param allowedUrls the URLs that a request may go to besides {@code baseUrl}, each with all below
+ *     it
  * @param signingSecret one Standard Webhooks secret, or several with spaces between
  * @param batchSize the most events in one request
  */
@@ -75,7 +76,7 @@ public record HttpSettings(
       Map<String, String> headers,
       @JsonIgnore @Nullable Boolean skip) {
 
-    /** What the config means by empty text: such changes are not sent. */
+    /** The entry that is written as empty text. Such changes are not sent. */
     public static final Entry EMPTY = new Entry(null, null, null, Map.of(), true);
 
     /** Only empty text may stand in place of the keys. */

@@ -11,10 +11,10 @@ import io.pgreflex.pipeline.SharedSourceSettings;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys of the source {@code cloudevents}. A request must pass one of those that are given.
+ * The keys of the source {@code cloudevents}. A request needs the token or a signature.
  *
- * @param token what a request must have as its bearer token
- * @param signingSecret what each event must be sealed with; or several, with spaces between
+ * @param token a request's bearer token
+ * @param signingSecret the secret that signs each event; or several, with spaces between
  */
 @KindName("cloudevents")
 public record CloudEventsSettings(

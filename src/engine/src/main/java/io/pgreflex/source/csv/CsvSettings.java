@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The keys of the trigger {@code csv}.
  *
  * @param stream whether the file comes in batches rather than as one message
- * @param batch how many rows a message has at most. It implies {@code stream}
+ * @param batch how many rows a message has at most. This key implies {@code stream}
  * @param columns the names of the fields, with commas between them, in place of the header's
  * @param header false if the first line is a row; {@code columns} is then required
  * @param nullText the text that stands for null, in place of an empty field without quotes

@@ -23,7 +23,7 @@ public record NotifySettings(@JsonUnwrapped ConnectionSettings connection, List<
   // LISTEN would cut a longer name short without an error.
   private static final int MAX_NAME_BYTES = 63;
   private static final long QUEUE_BYTES = 32L * 1024 * 1024;
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(10);
 
   public NotifySettings {
     if (channels.isEmpty()) {
@@ -44,7 +44,8 @@ public record NotifySettings(@JsonUnwrapped ConnectionSettings connection, List<
   @Override
   public Source create(String id) {
     return (saved, acceptGap) ->
-        new NotifyCapture(id, channels, saved, NotifyListener.open(this, QUEUE_BYTES, PATIENCE));
+        new NotifyCapture(
+            id, channels, saved, NotifyListener.open(this, QUEUE_BYTES, PROBE_TIMEOUT));
   }
 
   @Override

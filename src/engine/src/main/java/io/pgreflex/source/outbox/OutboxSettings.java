@@ -25,7 +25,10 @@ public record OutboxSettings(
     @Nullable Delivery delivery)
     implements SourceSettings {
 
-  /** How commits are learnt of. AUTO is by replication where the server and the role allow it. */
+  /**
+   * How the source learns of commits. AUTO is by replication where the server and the role allow
+   * it.
+   */
   public enum Delivery {
     AUTO,
     REPLICATION,

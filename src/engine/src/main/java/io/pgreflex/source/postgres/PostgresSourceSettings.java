@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The keys of the source {@code postgres}.
  *
- * @param operations those to capture; empty for all
+ * @param operations the operations to capture; empty for all
  * @param publicationName one that exists already is used as it is, and never altered
  */
 @JsonIgnoreProperties("bootstrapProvider")

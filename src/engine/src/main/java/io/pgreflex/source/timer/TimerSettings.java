@@ -7,6 +7,8 @@ import java.time.Duration;
 import java.util.List;
 
 /**
+ * The keys of the trigger {@code timer}.
+ *
  * @param delay from the host's start to the first tick
  * @param repeatCount how many ticks each run of the host has, or 0 for no end
  */

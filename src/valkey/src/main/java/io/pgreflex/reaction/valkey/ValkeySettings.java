@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * The keys of the reaction {@code valkey}.
  *
  * @param sslRootCert the authority to trust for rediss://, in place of the JVM's
- * @param prefix what all of its keys start with. It owns every key that does
+ * @param prefix the start of all its keys. The reaction owns every key that starts so
  * @param key a template for the rest of a key
  * @param value a template for what to store. With neither this nor a query, the key is deleted
  * @param query a SQL template whose one value is stored
