@@ -1,5 +1,8 @@
 package io.pgreflex.host.run;
 
+import io.pgreflex.postgres.ConnectionLimits;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
@@ -22,12 +25,20 @@ import java.util.stream.Stream;
  * source holds its connections for as long as it runs.
  */
 final class ConnectionBudget {
-  // No server is asked about so few.
-  private static final int FEW = 12;
+  // One source holds at most so many, and is never refused.
+private static final int ONE_SOURCE = 3;
+
+/**
+ * @param owner such as "role app", or empty for the server's {@code max_connections}
+ */
+private record Limit(String serverId, String owner, long connections) {}
+
+private final Map<Limit, Integer> needed = new LinkedHashMap<>();
+private final Map<String, String> addressByServerId = new HashMap<>();
 
   private ConnectionBudget() {}
 
-  /** A server that cannot be reached is left out, and so is a pooler, which has its own limit. */
+  /** One fault for each limit of a server, role or database that would be more than two thirds used. */
   static List<Fault> excesses(HostConfig config, List<PipelinePlan> plans) {
     Map<String, ConfiguredSource> sources =
         config.sources().stream().collect(Collectors.toMap(ConfiguredSource::id, source -> source));
@@ -39,14 +50,11 @@ final class ConnectionBudget {
           .flatMap(ConnectionBudget::heldBy)
           .forEach(held::add);
     }
-    return held.stream()
-        .collect(Collectors.groupingBy(database -> database.endpoint().server()))
-        .values()
-        .stream()
-        .filter(onOneServer -> onOneServer.size() > FEW)
-        .flatMap(onOneServer -> excess(onOneServer.get(0), onOneServer.size()).stream())
-        .toList();
-  }
+    ConnectionBudget budget = new ConnectionBudget();
+if (held.size() > ONE_SOURCE) { held.stream().distinct().forEach(database -> budget.add(database, Collections.frequency(held, database))); }
+return budget.needed.entrySet().stream()
+.filter(use -> 3L * use.getValue() > 2 * use.getKey().connections)
+.map(use -> budget.excess(use.getKey(), use.getValue())).toList(); }
 
   /** A WAL sender does not count against max_connections. */
   private static Stream<ConnectionSettings> heldBy(ConfiguredSource source) {
@@ -56,21 +64,26 @@ final class ConnectionBudget {
         .flatMap(database -> Collections.nCopies(two ? 2 : 1, database).stream());
   }
 
-  private static Optional<Fault> excess(ConnectionSettings database, int needed) {
-    try (Session session = Session.openUnpinned(database, "state")) {
-      long limit = session.script("SHOW max_connections").get(0).number(0);
-      if (session.isPooled() || 3L * needed <= 2 * limit) {
-        return Optional.empty();
-      }
-      return Optional.of(
-          new Fault(
-              FailureCode.BAD_CONFIG,
-              "The sources and workflows would hold %d of the %d connections of %s, and leave the application too few."
-                  .formatted(needed, limit, database.endpoint().server()),
-              "Let several reactions or workflow reactions follow one source, keep the state on another server, or raise max_connections to %d."
-                  .formatted(2 * needed)));
-    } catch (Fault unreachable) {
-      return Optional.empty();
-    }
-  }
+  private void add(ConnectionSettings database, int count) {
+try (Session session = Session.openUnpinned(database, "state")) {
+// A pooler has a limit of its own.
+if (!session.isPooled()) {
+ConnectionLimits limits = ConnectionLimits.read(session);
+String server = limits.serverId();
+addressByServerId.putIfAbsent(server, database.endpoint().server());
+needed.merge(new Limit(server, "", limits.maxConnections()), count, Integer::sum);
+limits.named().forEach((owner, max) -> needed.merge(new Limit(server, owner, max), count, Integer::sum));
+}
+} catch (Fault unreachable) {
+// The sources report that themselves.
+}
+}
+
+private Fault excess(Limit limit, int count) {
+boolean ofServer = limit.owner.isEmpty();
+String place = (ofServer ? "" : "the " + limit.owner + " on ") + addressByServerId.get(limit.serverId);
+return new Fault(FailureCode.BAD_CONFIG,
+"The sources and workflows would hold %d of the %d connections of %s, and leave the application too few.".formatted(count, limit.connections, place),
+"Let several reactions or workflow reactions follow one source, keep the state on another server, or raise %s to %d.".formatted(ofServer ? "max_connections" : "the CONNECTION LIMIT of the " + limit.owner, 2 * count));
+}
 }
