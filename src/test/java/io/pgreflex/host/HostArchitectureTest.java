@@ -9,7 +9,6 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaCodeUnitAccess;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import io.pgreflex.host.admin.Admin;
 import io.pgreflex.store.DefinitionStore;
 import java.util.List;
 import java.util.Set;
@@ -63,8 +62,9 @@ class HostArchitectureTest {
   /** An object that cannot be constructed or had from a static method must have come from Admin. */
   @Test
   void theCommandsTheApiAndTheConsoleGoThroughTheFacade() {
-    Set<String> plainData =
-        Set.of("Confirmation", "Definition", "DefinitionView", "EntryMetrics", "HostConfig");
+    // Besides the facade: its arguments, and the description of a config's keys.
+    Set<String> allowed =
+        Set.of("Admin", "Confirmation", "Definition", "HostConfig", "Kinds", "ConfigSchema");
     List<JavaCodeUnitAccess<?>> accesses =
         SOURCE.that(resideOutsideOfPackages("io.pgreflex.host..")).stream()
             .flatMap(type -> type.getCodeUnitAccessesFromSelf().stream())
@@ -72,11 +72,14 @@ class HostArchitectureTest {
                 access -> access.getTargetOwner().getPackageName().startsWith("io.pgreflex.host."))
             .filter(HostArchitectureTest::needsNoInstance)
             .filter(access -> !access.getTargetOwner().isEnum())
-            .filter(access -> !plainData.contains(access.getTargetOwner().getSimpleName()))
+            .filter(
+                access ->
+                    !(access.getTargetOwner().isRecord() && access.getName().equals("<init>")))
             .toList();
     assertThat(accesses)
         .isNotEmpty()
-        .allMatch(access -> access.getTargetOwner().isEquivalentTo(Admin.class));
+        .filteredOn(access -> !allowed.contains(access.getTargetOwner().getSimpleName()))
+        .isEmpty();
   }
 
   private static boolean needsNoInstance(JavaCodeUnitAccess<?> access) {

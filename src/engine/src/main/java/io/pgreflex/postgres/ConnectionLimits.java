@@ -20,7 +20,8 @@ public record ConnectionLimits(String serverId, long maxConnections, Map<String,
 
   public static ConnectionLimits read(Session session) {
     ResultRow row = session.script(LIMITS).get(0);
-    Map<String, Long> named = new TreeMap<>(Map.of(row.text(2), row.number(3), row.text(4), row.number(5)));
+    Map<String, Long> named =
+        new TreeMap<>(Map.of(row.text(2), row.number(3), row.text(4), row.number(5)));
     named.values().removeIf(limit -> limit < 0);
     return new ConnectionLimits(row.text(0), row.number(1), named);
   }

@@ -6,7 +6,7 @@ import picocli.CommandLine.Parameters;
 @Command(name = "acknowledge", description = "Stops showing that a reaction has missed changes.")
 final class AcknowledgeCommand extends AdminCommand implements Runnable {
 
-  @Parameters(paramLabel = "ID", description = "That of the reaction.")
+  @Parameters(paramLabel = "ID", description = "The id of the reaction.")
   private String id = "";
 
   @Override

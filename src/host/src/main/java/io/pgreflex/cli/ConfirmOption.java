@@ -1,21 +1,22 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.host.admin.Confirmation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgreflex.host.admin.Confirmation;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.function.Predicate;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** The {@code --yes} option, as a mixin, and the question that it stands in for. */
-final class ConfirmOption extends Confirmation {
+final class ConfirmOption {
   @Option(
       names = {"-y", "--yes"},
       description = "Do not ask first.")
@@ -24,20 +25,21 @@ final class ConfirmOption extends Confirmation {
   @Spec(Spec.Target.MIXEE)
   private CommandSpec spec;
 
-  /** The exit code of a command that was, or was not, agreed to. */
-  int exitCode(boolean agreed) {
+  /** Runs a removal that returns whether the operator agreed, and gives the exit code. */
+  int run(Predicate<Confirmation> removal) {
+    PrintWriter out = spec.commandLine().getOut();
+    boolean agreed =
+        removal.test(
+            new Confirmation(
+                removals -> yes || ask(out, removals),
+                what -> out.println("Removed " + what + ".")));
     if (!agreed) {
       spec.commandLine().getErr().println("Nothing was removed. Answer yes, or give --yes.");
     }
     return agreed ? ExitCode.OK : ExitCode.SOFTWARE;
   }
 
-  @Override
-  protected boolean isGiven(List<String> removals) {
-    if (yes) {
-      return true;
-    }
-    PrintWriter out = spec.commandLine().getOut();
+  private static boolean ask(PrintWriter out, List<String> removals) {
     out.println("This removes, for good:");
     removals.forEach(what -> out.println("  " + what));
     out.printf("Go on? [y/N] ");
@@ -47,10 +49,5 @@ final class ConfirmOption extends Confirmation {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  @Override
-  protected void removed(String what) {
-    spec.commandLine().getOut().println("Removed " + what + ".");
   }
 }

@@ -25,6 +25,6 @@ final class ForgetCommand extends AdminCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    return confirm.exitCode(new Admin(config.loadFile()).forget(id, dsn, confirm));
+    return confirm.run(asking -> new Admin(config.loadFile()).forget(id, dsn, asking));
   }
 }

@@ -13,7 +13,7 @@ class PauseCommand extends AdminCommand implements Runnable {
     }
   }
 
-  @Parameters(paramLabel = "ID", description = "That of a source, a query or a reaction.")
+  @Parameters(paramLabel = "ID", description = "The id of a source, a query or a reaction.")
   private String id = "";
 
   boolean pauses() {

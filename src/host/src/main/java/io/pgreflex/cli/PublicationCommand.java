@@ -38,6 +38,6 @@ final class PublicationCommand {
       @Mixin DatabaseOptions database,
       @Mixin ConfirmOption confirm,
       @Parameters(paramLabel = "NAME") String name) {
-    return confirm.exitCode(database.open().dropPublication(name, confirm));
+    return confirm.run(asking -> database.open().dropPublication(name, asking));
   }
 }

@@ -31,6 +31,6 @@ final class SlotCommand {
       @Mixin DatabaseOptions database,
       @Mixin ConfirmOption confirm,
       @Parameters(paramLabel = "NAME") String name) {
-    return confirm.exitCode(database.open().dropSlot(name, confirm));
+    return confirm.run(asking -> database.open().dropSlot(name, asking));
   }
 }

@@ -17,6 +17,6 @@ final class TeardownCommand extends AdminCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    return confirm.exitCode(admin().teardown(source, confirm));
+    return confirm.run(asking -> admin().teardown(source, asking));
   }
 }

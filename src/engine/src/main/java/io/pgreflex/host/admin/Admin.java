@@ -139,7 +139,7 @@ public final class Admin {
     host().ifPresent(Host::refresh);
   }
 
-  /** Replaces all of its keys. A secret that is given as it was shown is kept. */
+  /** Replaces all of a definition's keys. A secret that is given as it was shown is kept. */
   public void change(Definition definition) {
     new DefinitionEditor(effective()).change(definition);
     host().ifPresent(Host::refresh);
@@ -153,7 +153,7 @@ public final class Admin {
     EffectiveConfig before = effective();
     new DefinitionEditor(before).delete(category, id);
     host().ifPresent(Host::refresh);
-    List<String> report = DefinitionCleanup.of(before, category, id, dropSlot);
+    List<String> report = DefinitionCleanup.run(before, category, id, dropSlot);
     host().ifPresent(Host::lookForOrphans);
     return report;
   }
@@ -246,6 +246,7 @@ public final class Admin {
     return new EntryControl(config()).startAfresh(reaction);
   }
 
+  /** Removes the mark that a reaction has missed changes. */
   public List<String> acknowledge(String reaction) {
     return new EntryControl(config()).acknowledge(reaction);
   }

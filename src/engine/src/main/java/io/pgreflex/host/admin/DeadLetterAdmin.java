@@ -6,28 +6,25 @@ import io.pgreflex.event.RowJson;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.EntryIds;
-import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.host.orphan.OrphanSearch;
-import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.plan.PipelinePlan;
-import io.pgreflex.query.QuerySettings;
-import io.pgreflex.store.DeadLetter;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.SourceDeadLetters;
+import io.pgreflex.store.SourceDeadLetters.Selection;
 import io.pgreflex.store.StateStore;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The operator's work with dead letters. */
+/** Lists, replays and discards a selection of dead letters. */
 public final class DeadLetterAdmin {
   /** A dead letter in a list. */
   public record Summary(
@@ -48,11 +45,11 @@ public final class DeadLetterAdmin {
       @JsonRawValue @Nullable String before,
       @JsonRawValue @Nullable String after) {}
 
-  /** What came of a replay, in sentences, and whether all is as was asked. */
+  /** What came of a replay, in sentences, and whether every letter was or will be replayed. */
   public record Outcome(List<String> report, boolean complete) {}
 
-  private final List<PipelinePlan> plans;
-  private final SourceDeadLetters.Selection choice;
+  private final PipelineStores stores;
+  private final Selection selection;
 
   /**
    * @param ids the letters that are meant, or none for all
@@ -60,16 +57,14 @@ public final class DeadLetterAdmin {
    */
   DeadLetterAdmin(
       EffectiveConfig config, List<Long> ids, @Nullable String owner, @Nullable String source) {
-    List<PipelinePlan> all = PipelinePlanner.of(config.merged());
-    this.choice = new SourceDeadLetters.Selection(ids, owner == null ? List.of() : List.of(owner));
-    this.plans = all.stream().filter(plan -> source == null || plan.id().equals(source)).toList();
-    if (source != null && plans.isEmpty()) {
-      throw EntryIds.unknown("source", source, all.stream().map(PipelinePlan::id));
-    }
+    PipelineStores all = PipelineStores.of(config.merged());
+    this.selection = new Selection(ids, owner == null ? List.of() : List.of(owner));
+    this.stores = source == null ? all : all.having("source", source, plan -> Stream.of(plan.id()));
+    List<String> owners = all.plans().stream().flatMap(EntryControl::queriesAndReactions).toList();
     if (owner != null
-        && owners(all).noneMatch(owner::equals)
+        && !owners.contains(owner)
         && OrphanSearch.of(config).stream().map(Orphan::id).noneMatch(owner::equals)) {
-      throw EntryIds.unknown("reaction or query", owner, owners(all));
+      throw EntryIds.unknown("reaction or query", owner, owners.stream());
     }
     ids.forEach(this::requireOne);
   }
@@ -84,7 +79,7 @@ public final class DeadLetterAdmin {
    */
   public List<Summary> page(long after, int limit) {
     List<Summary> all =
-        opened(choice, after, limit, DeadLetterAdmin::summary)
+        read(after, limit, DeadLetterAdmin::summary)
             .sorted(Comparator.comparingLong(Summary::id))
             .toList();
     long last = all.size() > limit ? all.get(limit - 1).id() : Long.MAX_VALUE;
@@ -92,22 +87,19 @@ public final class DeadLetterAdmin {
   }
 
   public long count() {
-    return EntryControl.visit(plans, (plan, store) -> total(store.allDeadLetters().count(choice)))
-        .stream()
-        .mapToLong(Long::longValue)
-        .sum();
+    return sum(stores.map((plan, store) -> count(store.allDeadLetters(), selection)));
   }
 
   public List<Detail> show() {
-    return opened(choice, 0, choice.ids().size(), DeadLetterAdmin::detail).toList();
+    return read(0, selection.ids().size(), DeadLetterAdmin::detail).toList();
   }
 
   public List<Event> events() {
-    return opened(choice, 0, choice.ids().size(), (plan, letter) -> letter.event()).toList();
+    return read(0, selection.ids().size(), (plan, letter) -> letter.event()).toList();
   }
 
   public Outcome replay(boolean force) {
-    List<Outcome> outcomes = EntryControl.visit(plans, (plan, store) -> replay(store, force));
+    List<Outcome> outcomes = stores.map((plan, store) -> replay(store, force));
     return new Outcome(
         outcomes.stream().flatMap(each -> each.report().stream()).toList(),
         outcomes.stream().allMatch(Outcome::complete));
@@ -115,17 +107,15 @@ public final class DeadLetterAdmin {
 
   /** Returns how many were discarded. */
   public long discard() {
-    return EntryControl.visit(plans, this::discard).stream().mapToLong(Long::longValue).sum();
+    return sum(stores.map(this::discard));
   }
 
-  /**
-   * Any other reaction has just been told to do without, but a mirror now differs from its source.
-   */
+  /** A reaction that mirrors its source now differs from it, and so is marked. */
   private long discard(PipelinePlan plan, StateStore store) {
     List<String> owners = new ArrayList<>();
     store.transaction(
         () -> {
-          owners.addAll(store.allDeadLetters().discard(choice));
+          owners.addAll(store.allDeadLetters().discard(selection));
           plan.reactions().stream()
               .filter(reaction -> reaction.reaction().mirrors() && owners.contains(reaction.id()))
               .forEach(
@@ -138,9 +128,9 @@ public final class DeadLetterAdmin {
   }
 
   private Outcome replay(StateStore store, boolean force) {
-    SourceDeadLetters box = store.allDeadLetters();
-    long before = total(box.count(choice));
-    List<Long> asked = box.replay(choice, force);
+    SourceDeadLetters deadLetters = store.allDeadLetters();
+    long before = count(deadLetters, selection);
+    List<Long> asked = deadLetters.replay(selection, force);
     List<String> report = new ArrayList<>();
     boolean all = asked.size() >= before;
     if (!all) {
@@ -153,9 +143,9 @@ public final class DeadLetterAdmin {
       return new Outcome(report, all);
     }
     // By their ids, since other letters may come and go meanwhile.
-    var replayed = new SourceDeadLetters.Selection(asked, List.of());
-    long pending = willBeTried(asked, store) ? awaitReplay(box, replayed) : asked.size();
-    long left = total(box.count(replayed));
+    var replayed = new Selection(asked, List.of());
+    long pending = willBeTried(asked, store) ? awaitReplay(deadLetters, replayed) : asked.size();
+    long left = count(deadLetters, replayed);
     long failed = Math.max(0, left - pending);
     if (pending < asked.size()) {
       report.add(
@@ -177,67 +167,61 @@ public final class DeadLetterAdmin {
             .toList();
     return store.lease().isHeld()
         && !active.isEmpty()
-        && total(store.allDeadLetters().count(new SourceDeadLetters.Selection(letters, active)))
-            > 0;
+        && count(store.allDeadLetters(), new Selection(letters, active)) > 0;
   }
 
-  /** Waits for as long as the host gets on with them, and returns how many it has yet to try. */
-  private static long awaitReplay(SourceDeadLetters box, SourceDeadLetters.Selection letters) {
-    long pending = box.replaysPending(letters);
+  /** Waits for as long as the host makes progress, and returns how many it has yet to try. */
+  private static long awaitReplay(SourceDeadLetters deadLetters, Selection letters) {
+    long pending = deadLetters.replaysPending(letters);
     while (pending > 0) {
       long before = pending;
-      if (!EntryControl.await(() -> box.replaysPending(letters) < before)) {
+      if (!PipelineStores.await(() -> deadLetters.replaysPending(letters) < before)) {
         break;
       }
-      pending = box.replaysPending(letters);
+      pending = deadLetters.replaysPending(letters);
     }
     return pending;
   }
 
-  /** Sources whose state is in different databases number their letters apart. */
+  /** Sources whose state is in different databases number their letters separately. */
   private void requireOne(long id) {
     long found =
-        opened(
-                new SourceDeadLetters.Selection(List.of(id), choice.owners()),
-                0,
-                1,
-                DeadLetterAdmin::summary)
-            .count();
-    if (found != 1) {
-      throw found == 0
-          ? new Fault(
-              Fault.Kind.CONFIG,
-              "There is no dead letter " + id + ".",
-              "See `pgreflex dead-letters list`.")
-          : new Fault(
-              Fault.Kind.CONFIG,
-              "Several sources have a dead letter " + id + ".",
-              "Choose one with --source.");
+        sum(
+            stores.map(
+                (plan, store) ->
+                    count(store.allDeadLetters(), new Selection(List.of(id), selection.owners()))));
+    if (found == 0) {
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          "There is no dead letter " + id + ".",
+          "See `pgreflex dead-letters list`.");
+    }
+    if (found > 1) {
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          "Several sources have a dead letter " + id + ".",
+          "Choose one with --source.");
     }
   }
 
-  private <T> Stream<T> opened(
-      SourceDeadLetters.Selection which,
-      long after,
-      int limit,
-      BiFunction<PipelinePlan, SourceDeadLetters.Details, T> view) {
-    return EntryControl.visit(
-            plans,
-            (plan, store) ->
-                store.allDeadLetters().list(which, after, limit).stream()
-                    .map(letter -> view.apply(plan, letter)))
-        .stream()
-        .flatMap(letters -> letters);
+  private <T> Stream<T> read(
+      long after, int limit, BiFunction<PipelinePlan, SourceDeadLetters.Details, T> view) {
+    List<T> letters = new ArrayList<>();
+    stores.forEach(
+        (plan, store) ->
+            store
+                .allDeadLetters()
+                .list(selection, after, limit)
+                .forEach(letter -> letters.add(view.apply(plan, letter))));
+    return letters.stream();
   }
 
-  private static long total(Map<DeadLetter.State, Long> counts) {
-    return counts.values().stream().mapToLong(Long::longValue).sum();
+  private static long count(SourceDeadLetters letters, Selection which) {
+    return sum(letters.count(which).values());
   }
 
-  private static Stream<String> owners(List<PipelinePlan> plans) {
-    return Stream.concat(
-        plans.stream().flatMap(plan -> plan.reactions().stream()).map(PlannedReaction::id),
-        plans.stream().flatMap(plan -> plan.queries().stream()).map(QuerySettings::id));
+  private static long sum(Collection<Long> counts) {
+    return counts.stream().mapToLong(Long::longValue).sum();
   }
 
   private static Summary summary(PipelinePlan plan, SourceDeadLetters.Details letter) {

@@ -26,12 +26,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What {@code pgreflex doctor} does. It changes nothing. */
+/** Checks every entry of a config against its database or target. It changes nothing. */
 final class Doctor {
 
   private final HostConfig config;
   private final List<Diagnosis> all = new ArrayList<>();
-  // What each source and query gives, by its id, where that could be read.
+  // The relations that each source and query emits, by its id, where that could be read.
   private final Map<String, List<Relation>> shapes = new HashMap<>();
 
   private Doctor(HostConfig config) {
@@ -50,7 +50,7 @@ final class Doctor {
     return doctor.all;
   }
 
-  /** What is wrong with one reaction and its target. */
+  /** The problems of one reaction and its target. */
   static List<Diagnosis> examineReaction(HostConfig config, String id) {
     Doctor doctor = new Doctor(config);
     for (HostConfig.ConfiguredReaction follower : config.reactions()) {

@@ -10,19 +10,20 @@ import io.pgreflex.postgres.copy.CopyLoader;
 import io.pgreflex.postgres.copy.CopyOptions;
 import io.pgreflex.postgres.copy.TextInput;
 import java.io.FileInputStream;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
+import org.apache.commons.io.input.BoundedInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Loads one file into one table, for the command line. */
 public final class FileLoad {
-  private static final String LEDGER =
+  private static final String CREATE_LOADS =
       """
       ; DO $$ BEGIN IF to_regclass('pgreflex.loads') IS NULL THEN
         CREATE TABLE pgreflex.loads (id text PRIMARY KEY, loaded_at timestamptz NOT NULL DEFAULT now());
@@ -58,12 +59,12 @@ public final class FileLoad {
     boolean piped = file.toString().equals("-");
     String name = piped ? "Standard input" : file.toString();
     try (InputStream in =
-            new Counted(piped ? System.in : new FileInputStream(file.toFile()), progress);
+            counting(piped ? System.in : new FileInputStream(file.toFile()), progress);
         Session session = Session.openUnpinned(connection, "copy")) {
       // Deferred constraints on a large load are checked in silence.
       session.patience(Duration.ofDays(1));
       if (id != null) {
-        session.script(Sql.ensureSchema("pgreflex") + LEDGER);
+        session.script(Sql.ensureSchema("pgreflex") + CREATE_LOADS);
       }
       session.script("BEGIN; " + Session.pin(true));
       String claim = "INSERT INTO pgreflex.loads VALUES ($1) ON CONFLICT DO NOTHING RETURNING 1";
@@ -93,21 +94,11 @@ public final class FileLoad {
     }
   }
 
-  private static final class Counted extends FilterInputStream {
-    private final LongConsumer progress;
-    private long bytes;
-
-    Counted(InputStream in, LongConsumer progress) {
-      super(in);
-      this.progress = progress;
-    }
-
-    @Override
-    public int read(byte[] buffer, int offset, int length) throws IOException {
-      int count = super.read(buffer, offset, length);
-      bytes += Math.max(count, 0);
-      progress.accept(bytes);
-      return count;
-    }
+  private static InputStream counting(InputStream in, LongConsumer progress) throws IOException {
+    AtomicLong bytes = new AtomicLong();
+    return BoundedInputStream.builder()
+        .setInputStream(in)
+        .setAfterRead(count -> progress.accept(bytes.addAndGet(Math.max(count, 0))))
+        .get();
   }
 }

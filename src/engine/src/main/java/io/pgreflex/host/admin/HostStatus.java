@@ -3,7 +3,6 @@ package io.pgreflex.host.admin;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.MissedChangesMark;
 import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.orphan.Orphan;
@@ -40,12 +39,12 @@ final class HostStatus {
   /** Empty if no host has ever run. */
   static List<StatusRow> of(EffectiveConfig effective) {
     HostConfig config = effective.merged();
-    List<PipelinePlan> plans = PipelinePlanner.of(config);
-    EntryControl.requireReachable(plans);
     List<StatusRow> rows = new ArrayList<>();
-    EntryControl.visit(
-            plans, (plan, store) -> new HostStatus(plan, store).rows(retainedBytes(config, plan)))
-        .forEach(rows::addAll);
+    PipelineStores.of(config)
+        .requireReachable()
+        .forEach(
+            (plan, store) ->
+                rows.addAll(new HostStatus(plan, store).rows(retainedBytes(config, plan))));
     OrphanSearch.of(effective).forEach(orphan -> rows.add(row(orphan)));
     return rows;
   }

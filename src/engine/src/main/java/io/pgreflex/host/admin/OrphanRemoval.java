@@ -11,7 +11,6 @@ import io.pgreflex.host.orphan.OrphanSearch;
 import io.pgreflex.host.orphan.OrphanSearch.Found;
 import io.pgreflex.host.orphan.OrphanedSource;
 import io.pgreflex.pipeline.ReactionTarget;
-import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.pipeline.plan.PlanIds;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.OrphanedCheckpoint;
@@ -27,13 +26,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code pgreflex forget} does. If it fails half-way, it can be run again. */
+/** Removes an orphan's saved state. If it fails half-way, it can be run again. */
 final class OrphanRemoval {
-  // The source's host removes an entry between two runs, which it cannot while it is in these.
+  // A host removes an entry between two runs. In these states no run ends, so we remove it.
   private static final Set<String> WAITS_FOR_OPERATOR = Set.of("paused", "stopped");
 
   private final EffectiveConfig effective;
   private final HostConfig config;
+  private final @Nullable ConnectionSettings given;
   private final KnownServers servers;
 
   /**
@@ -42,12 +42,13 @@ final class OrphanRemoval {
   OrphanRemoval(EffectiveConfig effective, @Nullable ConnectionSettings given) {
     this.effective = effective;
     this.config = effective.merged();
+    this.given = given;
     this.servers = new KnownServers(config, given);
   }
 
   /** Returns whether the operator agreed. */
   boolean run(String id, Confirmation confirmation) {
-    OrphanSearch search = new OrphanSearch(effective, servers);
+    OrphanSearch search = new OrphanSearch(effective, given);
     List<Found> found = named(id, search);
     if (found.isEmpty()) {
       throw search.faults().stream().findFirst().orElseGet(() -> notAnOrphan(id, search));
@@ -63,16 +64,16 @@ final class OrphanRemoval {
 
   /** For a definition that was just deleted, which other hosts may not have noticed yet. */
   void afterDeletion(String id, Confirmation confirmation) {
-    var unused = remove(named(id, new OrphanSearch(effective, servers)), confirmation);
+    var unused = remove(named(id, new OrphanSearch(effective, given)), confirmation);
   }
 
   /**
-   * What {@code teardown} must remove as well, since nothing would lead to it afterwards.
+   * The orphans that a teardown must remove too, since nothing would lead to them afterwards.
    *
    * @param source the one source that is torn down, or null for all
    */
-  List<Removal> besides(@Nullable String source, List<ReplicationMaintenance> open) {
-    OrphanSearch search = new OrphanSearch(effective, servers);
+  List<Removal> forTeardown(@Nullable String source, List<ReplicationMaintenance> open) {
+    OrphanSearch search = new OrphanSearch(effective, given);
     List<Removal> removals = new ArrayList<>();
     for (Found each : search.found()) {
       String plan = each.state().source();
@@ -145,7 +146,7 @@ final class OrphanRemoval {
     return new Removal(what, () -> removeEntry(state, id));
   }
 
-  /** Only the holder of the lease writes, and a running host is that. */
+  /** Asks the running host to remove an entry, since only the holder of the lease may write. */
   private void removeEntry(StoreAddress state, String id) {
     boolean shared =
         PipelinePlanner.of(config).stream()
@@ -153,7 +154,7 @@ final class OrphanRemoval {
     try (StateStore store = state.open()) {
       store.identities().askToForget(id);
       var unused =
-          EntryControl.await(
+          PipelineStores.await(
               () -> {
                 if (shared || isIdle(store) || store.lease().tryAcquire()) {
                   store.identities().removeForgotten();
@@ -186,13 +187,7 @@ final class OrphanRemoval {
 
   /** Lets the other sources stop looking for this one. */
   void forgetSibling(String source) {
-    List<PipelinePlan> plans = PipelinePlanner.of(config);
-    EntryControl.visit(
-        plans,
-        (plan, store) -> {
-          store.identities().forgetSibling(source);
-          return plan;
-        });
+    PipelineStores.of(config).forEach((plan, store) -> store.identities().forgetSibling(source));
   }
 
   private Fault notAnOrphan(String id, OrphanSearch search) {

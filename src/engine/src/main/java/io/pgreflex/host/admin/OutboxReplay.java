@@ -19,8 +19,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Delivers an outbox's retained events to one reaction again. They go the way of dead letters that
- * are replayed, so that a crash neither loses nor doubles one and no other reaction notices.
+ * Delivers an outbox's retained events to one reaction again. They are queued as dead letters that
+ * await a replay, so that a crash neither loses nor doubles one and no other reaction notices.
  */
 final class OutboxReplay {
   private static final int MAX_EVENTS = 200_000;
@@ -71,7 +71,7 @@ final class OutboxReplay {
       boolean running = store.lease().isHeld();
       // What was delivered a moment ago is not yet behind the saved position.
       Position head = outbox.head(saved());
-      var unused = !running || EntryControl.await(() -> !saved().position().isBefore(head));
+      var unused = !running || PipelineStores.await(() -> !saved().position().isBefore(head));
       Position end = saved().position();
       if (store.backlog(entry.lineage()).extent().events() > 0) {
         throw new Fault(
@@ -113,7 +113,6 @@ final class OutboxReplay {
   }
 
   private Fault neverRan() {
-    return new Fault(
-        Fault.Kind.SETUP, "Reaction " + reaction + " has never run.", "Start the host first.");
+    return EntryControl.neverRan(reaction);
   }
 }

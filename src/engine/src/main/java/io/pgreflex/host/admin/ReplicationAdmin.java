@@ -16,7 +16,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code pgreflex slot} and {@code pgreflex publication} do, in one source's database. */
+/** Lists, creates and drops the slots and publications in one source's database. */
 public final class ReplicationAdmin {
   /**
    * @param source the id of the source that reads it, if any does
@@ -39,7 +39,7 @@ public final class ReplicationAdmin {
       String name, @Nullable String source, String operations, List<String> tables) {}
 
   private final HostConfig.ConfiguredSource own;
-  private final List<SourceReader> taps;
+  private final List<SourceReader> readers;
 
   /**
    * @param source its id, which may be null if the config has only one
@@ -48,10 +48,10 @@ public final class ReplicationAdmin {
     this(config, choose(config, source));
   }
 
-  /** For a source of kind postgres that need not be in the blueprint. */
+  /** For a source of kind postgres that need not be in the config. */
   ReplicationAdmin(HostConfig config, HostConfig.ConfiguredSource source) {
     own = source;
-    taps = SourceReader.of(config, null).stream().filter(SourceReader::hasSlot).toList();
+    readers = SourceReader.of(config, null).stream().filter(SourceReader::hasSlot).toList();
   }
 
   private static HostConfig.ConfiguredSource choose(HostConfig config, @Nullable String source) {
@@ -94,7 +94,7 @@ public final class ReplicationAdmin {
    */
   public List<String> createPublication(@Nullable String name) {
     List<String> names = new ArrayList<>(maintain(work -> work.createPublication(name)));
-    for (SourceReader reader : taps) {
+    for (SourceReader reader : readers) {
       if (name == null && !reader.isOwn() && reader.source().equals(own.id())) {
         try (ReplicationMaintenance work = reader.connect()) {
           names.addAll(work.createPublication(null));
@@ -136,7 +136,7 @@ public final class ReplicationAdmin {
   }
 
   private @Nullable String reader(Predicate<SourceInspection> uses) {
-    return taps.stream()
+    return readers.stream()
         .filter(reader -> uses.test(reader.inspection()))
         .map(SourceReader::source)
         .findFirst()

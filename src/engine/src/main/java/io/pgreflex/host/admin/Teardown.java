@@ -20,7 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code pgreflex teardown} does. If it fails half-way, it can be run again. */
+/** Removes all that pgreflex has made for a source. If it fails half-way, it can be run again. */
 final class Teardown {
   private Teardown() {}
 
@@ -32,9 +32,9 @@ final class Teardown {
   static boolean run(
       EffectiveConfig effective, @Nullable String source, Confirmation confirmation) {
     HostConfig config = effective.merged();
-    List<SourceReader> taps = SourceReader.of(config, source);
+    List<SourceReader> readers = SourceReader.of(config, source);
     List<StoreAddress> states =
-        taps.stream()
+        readers.stream()
             .map(SourceReader::state)
             .filter(state -> !state.isNowhere())
             .distinct()
@@ -47,17 +47,17 @@ final class Teardown {
     try {
       // The slots go first, since a target that is down must not keep them filling a disk.
       List<Removal> removals = new ArrayList<>();
-      for (SourceReader reader : taps.stream().filter(SourceReader::hasSlot).toList()) {
+      for (SourceReader reader : readers.stream().filter(SourceReader::hasSlot).toList()) {
         ReplicationMaintenance maintenance = reader.connect();
         open.add(maintenance);
         removals.addAll(maintenance.footprint(reader.bookmark()));
       }
-      for (SourceReader reader : taps) {
+      for (SourceReader reader : readers) {
         if (reader.reader().source() instanceof OutboxSource outbox) {
           outbox.footprint().ifPresent(what -> removals.add(new Removal(what, outbox::remove)));
         }
       }
-      removals.addAll(new OrphanRemoval(effective, null).besides(source, open));
+      removals.addAll(new OrphanRemoval(effective, null).forTeardown(source, open));
       if (source == null && !effective.stored().isEmpty()) {
         String ids = effective.stored().stream().map(StoredDefinition::id).collect(joining(", "));
         removals.add(

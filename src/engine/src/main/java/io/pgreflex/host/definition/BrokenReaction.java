@@ -11,8 +11,8 @@ import io.vertx.core.Context;
 import java.util.List;
 
 /**
- * Takes the place of a stored reaction that has become wrong, say for want of a variable. It is
- * always down, so its events wait in its backlog. Were it left out, they would be lost.
+ * Takes the place of a stored reaction that has become wrong, say for want of a variable. The
+ * stand-in is always down, so the events wait in its backlog and none is lost.
  */
 record BrokenReaction(Fault problem) implements Reaction, ReactionSettings {
   static HostConfig.ConfiguredReaction follower(Definition shown, Fault problem) {

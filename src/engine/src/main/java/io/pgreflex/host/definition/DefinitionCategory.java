@@ -3,7 +3,7 @@ package io.pgreflex.host.definition;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
-/** What a definition is. Each may refer to those before it. */
+/** The four sorts of definition. Each may refer to the sorts before it. */
 public enum DefinitionCategory {
   CONNECTION("connections"),
   SOURCE("sources"),
@@ -16,7 +16,7 @@ public enum DefinitionCategory {
     this.plural = plural;
   }
 
-  /** Its key in a config, and its path in the API. */
+  /** The key in a config, and the path in the API. */
   public String plural() {
     return plural;
   }

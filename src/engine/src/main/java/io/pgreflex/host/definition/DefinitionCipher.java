@@ -1,7 +1,5 @@
 package io.pgreflex.host.definition;
 
-import io.pgreflex.fault.Fault;
-import io.pgreflex.store.DefinitionStore;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -9,6 +7,8 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.store.DefinitionStore;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
@@ -24,7 +24,7 @@ import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns definitions into what is stored, and back. One that has secrets is encrypted with AES-GCM.
+ * Converts definitions to stored items, and back. One that has secrets is encrypted with AES-GCM.
  */
 public final class DefinitionCipher {
   private static final int NONCE_BYTES = 12;
@@ -49,7 +49,7 @@ public final class DefinitionCipher {
     return new DefinitionStore.Item(definition.id(), definition.category().name(), shown, sealed);
   }
 
-  /** With its secrets hidden, which needs no key. */
+  /** The definition with its secrets hidden, which needs no key. */
   public static Definition shown(DefinitionStore.Item item) {
     // The release that stored it may have known fewer kinds of secret.
     Definition stored = unencrypted(item);

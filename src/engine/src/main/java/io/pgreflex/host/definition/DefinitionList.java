@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Lists what the file and the store define, for the operator's eyes. */
+/** Lists the entries of the file and the stored definitions, with their secrets hidden. */
 public final class DefinitionList {
   private DefinitionList() {}
 
@@ -41,7 +41,7 @@ public final class DefinitionList {
     return entries;
   }
 
-  /** A blueprint has its entries in the file's order, and then those that its workflows make. */
+  /** A config has its entries in the file's order, and then those that its workflows make. */
   private static DefinitionView written(
       HostConfig file,
       DefinitionCategory category,

@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stored definition, and what came of adding it to the file's.
+ * A stored definition, and the result of adding it to the file.
  *
  * @param shown with its secrets hidden
  * @param connection its database, if it has one
@@ -26,7 +26,7 @@ public record StoredDefinition(
     return item.id();
   }
 
-  /** Differs once what it does differs, as after an edit of the connection that it uses. */
+  /** A value that changes with the definition, with its connection, and when it becomes wrong. */
   public List<Object> version() {
     return List.of(item, Optional.ofNullable(connection), problem == null);
   }

@@ -24,7 +24,7 @@ import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code pgreflex generate} does. */
+/** Writes a typed script or handler for a config's tables, or the SQL of a NOTIFY trigger. */
 public final class CodeGenerator {
   private record Entry(String kind, String id) {}
 
@@ -54,7 +54,7 @@ public final class CodeGenerator {
    * @return the keys of a reaction that would run the file
    */
   public String write(Path file, @Nullable String source, boolean overwrite) {
-    GeneratedFile language =
+    GeneratedFile generated =
         switch (StringUtils.substringAfterLast(file.toString(), '.')) {
           case "ts", "mts" -> new TypeScriptFile(file);
           case "java" -> new JavaHandlerFile(file);
@@ -62,9 +62,9 @@ public final class CodeGenerator {
               throw mistake(
                   "Cannot tell what to write to " + file + ".", "End its name with .ts or .java.");
         };
-    String text = render(language.template(), language.data(tables(source)));
+    String text = render(generated.template(), generated.data(tables(source)));
     save(file, text, overwrite);
-    return language.reactionKeys();
+    return generated.reactionKeys();
   }
 
   static Fault mistake(String problem, String remedy) {

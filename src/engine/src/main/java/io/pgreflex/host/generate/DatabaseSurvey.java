@@ -9,10 +9,11 @@ import io.pgreflex.source.postgres.scope.CaptureScope;
 import java.util.List;
 
 /**
- * What a database offers to a new source. Making one tests the connection, and changes nothing.
+ * The schemas and tables that a database offers to a new source. A survey tests the connection, and
+ * changes nothing.
  *
  * @param server its address and version
- * @param faults what would keep any source from working there
+ * @param faults the problems that would keep any source from working there
  */
 public record DatabaseSurvey(
     String server, List<Diagnosis> faults, List<String> schemas, List<Offered> tables) {

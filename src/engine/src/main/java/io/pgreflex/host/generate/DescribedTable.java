@@ -26,7 +26,7 @@ record DescribedTable(Relation relation, List<Field> fields) {
 
   /**
    * @param large whether an update may leave it out
-   * @param dimensions those that an array was declared with
+   * @param dimensions the number that an array was declared with
    */
   record Field(String name, ColumnType type, boolean nullable, boolean large, int dimensions) {}
 
@@ -49,7 +49,7 @@ record DescribedTable(Relation relation, List<Field> fields) {
     return relation.key().stream().map(fields::get).toList();
   }
 
-  /** What to call it in code, before that is made into an identifier. */
+  /** The table's name in code, before it is made into an identifier. */
   String title() {
     return schema().equals("public") ? name() : schema() + "_" + name();
   }

@@ -11,7 +11,7 @@ interface GeneratedFile {
 
   Map<String, Object> data(List<DescribedTable> tables);
 
-  /** What a reaction in the config needs in order to run the file. */
+  /** The keys that a reaction in the config needs in order to run the file. */
   String reactionKeys();
 
   /** A string literal in ASCII. Java and TypeScript read these escapes alike. */

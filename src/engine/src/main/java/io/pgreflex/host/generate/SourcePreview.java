@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * What would come of a source of kind postgres that is not yet created.
+ * The result of checking a source of kind postgres, or its reaction, before it is created.
  *
  * @param script as {@code pgreflex generate} would write it; empty if there is an error or no table
  */
@@ -21,10 +21,10 @@ public record SourcePreview(List<Diagnosis> findings, String script) {
         found.stream().anyMatch(Finding::fatal)
             ? List.of()
             : DescribedTable.allOf(source.id(), settings);
-    GeneratedFile language = new TypeScriptFile(Path.of(source.id() + ".ts"));
+    GeneratedFile generated = new TypeScriptFile(Path.of(source.id() + ".ts"));
     return new SourcePreview(
         found.stream().map(SourcePreview::diagnosis).toList(),
-        tables.isEmpty() ? "" : CodeGenerator.render(language.template(), language.data(tables)));
+        tables.isEmpty() ? "" : CodeGenerator.render(generated.template(), generated.data(tables)));
   }
 
   public boolean isSound() {

@@ -1,5 +1,7 @@
 package io.pgreflex.host.monitor;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.feed.Pipeline;
@@ -8,21 +10,19 @@ import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.store.StoredFigures;
-import static java.util.Objects.requireNonNullElse;
-
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one database's figures again and again, on a thread and a connection of its own. So nobody
- * who asks for them waits for a database, and no pipeline waits for them.
+ * Reads one database's figures periodically, on a thread and a connection of its own, so that
+ * neither a page nor a pipeline ever waits for them.
  */
 final class DatabaseSampler implements Runnable {
-  private static final Duration PAUSE = Duration.ofSeconds(2);
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration INTERVAL = Duration.ofSeconds(2);
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
   // Counting many dead letters takes at most a twentieth of one backend's time.
-  private static final int REST = 19;
+  private static final int REST_FACTOR = 19;
   private static final String SERVER =
       """
       SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn()
@@ -32,21 +32,22 @@ final class DatabaseSampler implements Runnable {
       """;
 
   private final ConnectionSettings database;
-  private final List<Pipeline> stored;
-  private final List<MonitoredDatabase> sites;
+  private final List<Pipeline> withStateHere;
+  private final List<MonitoredDatabase> databases;
   private final WriteRate rate = new WriteRate();
-  private volatile DatabaseFigures findings = new DatabaseFigures();
+  private volatile DatabaseFigures figures = new DatabaseFigures();
 
   DatabaseSampler(
-      ConnectionSettings database, List<Pipeline> pipelines, List<MonitoredDatabase> allSites) {
+      ConnectionSettings database, List<Pipeline> pipelines, List<MonitoredDatabase> allDatabases) {
     this.database = database;
-    stored = pipelines.stream().filter(p -> database.equals(p.plan().state().database())).toList();
-    sites = allSites.stream().filter(site -> site.connection().equals(database)).toList();
+    withStateHere =
+        pipelines.stream().filter(p -> database.equals(p.plan().state().database())).toList();
+    databases = allDatabases.stream().filter(each -> each.connection().equals(database)).toList();
   }
 
-  /** Nothing while the database cannot be reached. */
-  DatabaseFigures findings() {
-    return findings;
+  /** Empty while the database cannot be reached. */
+  DatabaseFigures figures() {
+    return figures;
   }
 
   @Override
@@ -54,24 +55,24 @@ final class DatabaseSampler implements Runnable {
     while (true) {
       try (Session session = Session.open(database, "monitor")) {
         while (true) {
-          session.patience(PATIENCE);
-          Backoff.restAfter(() -> findings = read(session), REST, PAUSE);
+          session.patience(TIMEOUT);
+          Backoff.restAfter(() -> figures = read(session), REST_FACTOR, INTERVAL);
         }
       } catch (Fault reportedByThePipeline) {
-        findings = new DatabaseFigures();
+        figures = new DatabaseFigures();
       }
-      Backoff.sleep(PAUSE);
+      Backoff.sleep(INTERVAL);
     }
   }
 
   private DatabaseFigures read(Session session) {
     DatabaseFigures found = new DatabaseFigures();
-    for (Pipeline pipeline : stored) {
+    for (Pipeline pipeline : withStateHere) {
       String id = pipeline.plan().id();
       StoredFigures.read(session, id, pipeline.isStandingBy())
-          .ifPresent(it -> found.ledgers.put(id, it));
+          .ifPresent(it -> found.stored.put(id, it));
     }
-    if (!sites.isEmpty()) {
+    if (!databases.isEmpty()) {
       readServer(session, found);
     }
     return found;
@@ -82,12 +83,12 @@ final class DatabaseSampler implements Runnable {
     rate.observe(server.number(0), System.nanoTime());
     Long limit = server.number(1) < 0 ? null : server.number(1);
     List<ReplicationSlot> slots = ReplicationSlot.all(session::script);
-    for (MonitoredDatabase site : sites) {
+    for (MonitoredDatabase each : databases) {
       slots.stream()
-          .filter(site.slot())
-          .forEach(slot -> found.addWal(site.source(), wal(slot, limit)));
-      if (site.listens()) {
-        found.queueUsage.put(site.source(), Double.valueOf(server.text(2)));
+          .filter(each.slot())
+          .forEach(slot -> found.addWal(each.source(), wal(slot, limit)));
+      if (each.listens()) {
+        found.queueUsage.put(each.source(), Double.valueOf(server.text(2)));
       }
     }
   }

@@ -17,43 +17,42 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a host's pipelines are doing. Any thread may ask, and only {@link #result} ever waits. A
- * kind is "source", "query" or "reaction".
+ * Reports what a host's pipelines are doing. Any thread may ask, and only {@link #result} ever
+ * waits. A kind is "source", "query" or "reaction".
  */
 public final class HostMonitor implements AutoCloseable {
   public static final int MAX_PAGE = 1000;
 
   private record Key(String kind, String id) {}
 
-  private record Scene(
-      List<Pipeline> pipelines, Map<Key, MonitoredEntry> subjects, List<DatabaseSampler> surveys) {}
+  private record Watched(
+      List<Pipeline> pipelines, Map<Key, MonitoredEntry> entries, List<DatabaseSampler> samplers) {}
 
-  private volatile Scene scene = new Scene(List.of(), Map.of(), List.of());
+  private volatile Watched watched = new Watched(List.of(), Map.of(), List.of());
   private volatile List<EntryMetrics> orphans = List.of();
   private SupervisedThreads threads = new SupervisedThreads("monitor");
 
-  /** Shows these from now on. Whatever is not among them any more is forgotten. */
-  public synchronized void watch(List<Pipeline> pipelines, List<MonitoredDatabase> sites) {
+  /** Watches these from now on, and drops the history of any entry that is no longer among them. */
+  public synchronized void watch(List<Pipeline> pipelines, List<MonitoredDatabase> databases) {
     threads.close();
     threads = new SupervisedThreads("monitor");
-    List<DatabaseSampler> surveys =
+    List<DatabaseSampler> samplers =
         Stream.concat(
                 pipelines.stream()
                     .flatMap(pipeline -> Stream.ofNullable(pipeline.plan().state().database())),
-                sites.stream().map(MonitoredDatabase::connection))
+                databases.stream().map(MonitoredDatabase::connection))
             .distinct()
-            .map(database -> new DatabaseSampler(database, pipelines, sites))
+            .map(database -> new DatabaseSampler(database, pipelines, databases))
             .toList();
-    scene = new Scene(List.copyOf(pipelines), subjects(pipelines), surveys);
-    surveys.forEach(sampler -> threads.start("survey", sampler));
+    watched = new Watched(List.copyOf(pipelines), entries(pipelines), samplers);
+    samplers.forEach(sampler -> threads.start("sampler", sampler));
     threads.every(HistorySpan.MINUTES.step, "history", this::sample);
   }
 
   public List<EntryMetrics> readings() {
-    Scene now = scene;
-    DatabaseFigures findings = DatabaseFigures.of(now.surveys());
-    Stream<EntryMetrics> own =
-        now.subjects().values().stream().map(subject -> subject.read(findings));
+    Watched now = watched;
+    DatabaseFigures figures = DatabaseFigures.of(now.samplers());
+    Stream<EntryMetrics> own = now.entries().values().stream().map(entry -> entry.read(figures));
     return Stream.concat(own, orphans.stream()).toList();
   }
 
@@ -63,12 +62,12 @@ public final class HostMonitor implements AutoCloseable {
   }
 
   public Optional<EntryMetrics> reading(String kind, String id) {
-    return find(kind, id).map(subject -> subject.read(DatabaseFigures.of(scene.surveys())));
+    return find(kind, id).map(entry -> entry.read(DatabaseFigures.of(watched.samplers())));
   }
 
   /** The oldest first. */
   public List<HistoryPoint> history(String kind, String id, HistorySpan span) {
-    return find(kind, id).map(subject -> subject.history(span).points()).orElse(List.of());
+    return find(kind, id).map(entry -> entry.history(span).points()).orElse(List.of());
   }
 
   /** The last few, newest first. In a large event, long values are cut and become text. */
@@ -107,7 +106,7 @@ public final class HostMonitor implements AutoCloseable {
     threads.close();
   }
 
-  private Map<Key, MonitoredEntry> subjects(List<Pipeline> pipelines) {
+  private Map<Key, MonitoredEntry> entries(List<Pipeline> pipelines) {
     Map<Key, List<PipelineEntry>> parts = new LinkedHashMap<>();
     for (Pipeline pipeline : pipelines) {
       for (EntryStatus status : pipeline.status()) {
@@ -116,23 +115,23 @@ public final class HostMonitor implements AutoCloseable {
             .add(new PipelineEntry(pipeline, status));
       }
     }
-    Map<Key, MonitoredEntry> subjects = new LinkedHashMap<>();
+    Map<Key, MonitoredEntry> entries = new LinkedHashMap<>();
     parts.forEach(
-        (key, own) -> subjects.put(key, new MonitoredEntry(own, scene.subjects().get(key))));
-    return subjects;
+        (key, own) -> entries.put(key, new MonitoredEntry(own, watched.entries().get(key))));
+    return entries;
   }
 
   private void sample() {
-    DatabaseFigures findings = DatabaseFigures.of(scene.surveys());
-    scene.subjects().values().forEach(subject -> subject.sample(findings));
+    DatabaseFigures figures = DatabaseFigures.of(watched.samplers());
+    watched.entries().values().forEach(entry -> entry.sample(figures));
   }
 
   private Optional<MonitoredEntry> find(String kind, String id) {
-    return Optional.ofNullable(scene.subjects().get(new Key(kind, id)));
+    return Optional.ofNullable(watched.entries().get(new Key(kind, id)));
   }
 
   private ResultView resultView(String query) {
-    return scene.pipelines().stream()
+    return watched.pipelines().stream()
         .flatMap(pipeline -> pipeline.resultView(query).stream())
         .findFirst()
         .orElseThrow(() -> new Fault(Fault.Kind.CONFIG, "There is no query " + query + ".", ""));

@@ -1,12 +1,12 @@
 package io.pgreflex.host.monitor;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.MissedChangesMark;
 import io.pgreflex.pipeline.watch.EventCounter;
 import io.pgreflex.pipeline.watch.EventTotals;
 import io.pgreflex.store.StoredFigures;
-import static java.util.Objects.requireNonNull;
-
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -25,7 +25,7 @@ final class MonitoredEntry {
   private final Map<HistorySpan, MetricHistory> histories = new EnumMap<>(HistorySpan.class);
 
   /**
-   * @param earlier the one that it replaces, whose history goes on
+   * @param earlier the entry that it replaces, whose history goes on
    */
   MonitoredEntry(List<PipelineEntry> parts, @Nullable MonitoredEntry earlier) {
     this.kind = parts.get(0).status().kind();
@@ -40,17 +40,17 @@ final class MonitoredEntry {
     }
   }
 
-  EntryMetrics read(DatabaseFigures findings) {
+  EntryMetrics read(DatabaseFigures figures) {
     List<PipelineEntry.Condition> conditions =
-        parts.stream().map(p -> p.condition(findings)).toList();
+        parts.stream().map(p -> p.condition(figures)).toList();
     PipelineEntry.Condition worst =
         Collections.max(conditions, Comparator.comparing(PipelineEntry.Condition::health));
     boolean isSource = kind.equals("source");
-    EntryMetrics.Wal wal = isSource ? findings.wal.get(id) : null;
-    List<StoredFigures> ledgers =
-        parts.stream().flatMap(p -> Stream.ofNullable(findings.ledgers.get(p.source()))).toList();
-    Long letters = isSource || ledgers.isEmpty() ? null : deadLetters(ledgers);
-    MissedChangesMark missed = kind.equals("reaction") ? missedChanges(ledgers) : null;
+    EntryMetrics.Wal wal = isSource ? figures.wal.get(id) : null;
+    List<StoredFigures> stored =
+        parts.stream().flatMap(p -> Stream.ofNullable(figures.stored.get(p.source()))).toList();
+    Long letters = isSource || stored.isEmpty() ? null : deadLetters(stored);
+    MissedChangesMark missed = kind.equals("reaction") ? missedChanges(stored) : null;
     boolean warns =
         missed != null || (letters != null && letters > 0) || (wal != null && wal.isTight());
     return new EntryMetrics(
@@ -67,17 +67,17 @@ final class MonitoredEntry {
             .orElse(null),
         traffic(),
         kind.equals("query") ? null : lagSeconds(conditions),
-        kind.equals("reaction") && !ledgers.isEmpty() ? backlog(ledgers) : null,
+        kind.equals("reaction") && !stored.isEmpty() ? backlog(stored) : null,
         letters,
         missed,
         wal,
-        isSource ? findings.queueUsage.get(id) : null,
+        isSource ? figures.queueUsage.get(id) : null,
         parts.stream().allMatch(part -> part.pipeline().isStandingBy()),
         worst.since());
   }
 
-  void sample(DatabaseFigures findings) {
-    EntryMetrics reading = read(findings);
+  void sample(DatabaseFigures figures) {
+    EntryMetrics reading = read(figures);
     EventTotals totals = totals();
     histories.values().forEach(history -> history.offer(totals, reading));
   }
@@ -88,7 +88,7 @@ final class MonitoredEntry {
 
   List<Event> recent() {
     // The sort is stable, which keeps the order within a transaction.
-    return meters()
+    return counters()
         .flatMap(counter -> counter.recent().stream())
         .sorted(Comparator.comparingLong(event -> parts.size() == 1 ? 0 : -event.commit().micros()))
         .limit(EventCounter.RECENT)
@@ -118,20 +118,20 @@ final class MonitoredEntry {
         latest == null ? null : latest.latencySeconds());
   }
 
-  private long deadLetters(List<StoredFigures> ledgers) {
-    return ledgers.stream().mapToLong(figures -> figures.deadLetters().getOrDefault(id, 0L)).sum();
+  private long deadLetters(List<StoredFigures> stored) {
+    return stored.stream().mapToLong(each -> each.deadLetters().getOrDefault(id, 0L)).sum();
   }
 
-  private @Nullable MissedChangesMark missedChanges(List<StoredFigures> ledgers) {
-    return ledgers.stream()
-        .flatMap(figures -> Stream.ofNullable(figures.missedChanges().get(id)))
+  private @Nullable MissedChangesMark missedChanges(List<StoredFigures> stored) {
+    return stored.stream()
+        .flatMap(each -> Stream.ofNullable(each.missedChanges().get(id)))
         .reduce(MissedChangesMark::and)
         .orElse(null);
   }
 
-  private EntryMetrics.Backlog backlog(List<StoredFigures> ledgers) {
+  private EntryMetrics.Backlog backlog(List<StoredFigures> stored) {
     List<StoredFigures.Size> sizes =
-        ledgers.stream().flatMap(figures -> Stream.ofNullable(figures.backlogs().get(id))).toList();
+        stored.stream().flatMap(each -> Stream.ofNullable(each.backlogs().get(id))).toList();
     return new EntryMetrics.Backlog(
         sizes.stream().mapToLong(StoredFigures.Size::events).sum(),
         sizes.stream().mapToLong(StoredFigures.Size::bytes).sum(),
@@ -148,10 +148,10 @@ final class MonitoredEntry {
   }
 
   private EventTotals totals() {
-    return meters().map(EventCounter::totals).reduce(EventTotals::plus).orElseThrow();
+    return counters().map(EventCounter::totals).reduce(EventTotals::plus).orElseThrow();
   }
 
-  private Stream<EventCounter> meters() {
+  private Stream<EventCounter> counters() {
     return parts.stream().map(part -> part.status().counter());
   }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A source, query or reaction within one pipeline. */
 record PipelineEntry(Pipeline pipeline, EntryStatus status) {
-  /** How it is doing, by the word of whichever host runs it. */
+  /** The entry's state, as reported by whichever host runs it. */
   record Condition(
       String state,
       String detail,
@@ -31,8 +31,8 @@ record PipelineEntry(Pipeline pipeline, EntryStatus status) {
     return pipeline.plan().id();
   }
 
-  Condition condition(DatabaseFigures findings) {
-    return pipeline.isStandingBy() ? posted(findings.ledgers.get(source())) : own();
+  Condition condition(DatabaseFigures figures) {
+    return pipeline.isStandingBy() ? reportedByActiveHost(figures.stored.get(source())) : own();
   }
 
   long backlogLimit() {
@@ -44,7 +44,7 @@ record PipelineEntry(Pipeline pipeline, EntryStatus status) {
 
   private Condition own() {
     SavedStatus.Line line = status.line();
-    EntryMetrics.Trouble trouble =
+    EntryMetrics.Trouble lastError =
         status
             .lastError()
             .map(
@@ -57,22 +57,23 @@ record PipelineEntry(Pipeline pipeline, EntryStatus status) {
                         status.isCause(error)))
             .orElse(null);
     String state = line.stateUnder(pipeline.status().get(0).line());
-    return new Condition(state, line.detail(), trouble, line.behindSince(), status.since());
+    return new Condition(state, line.detail(), lastError, line.behindSince(), status.since());
   }
 
-  private Condition posted(@Nullable StoredFigures figures) {
+  private Condition reportedByActiveHost(@Nullable StoredFigures figures) {
     List<SavedStatus.Line> lines = figures == null ? List.of() : figures.lines();
     SavedStatus.Line line = find(lines, status.kind(), status.id());
     SavedStatus.Line source = find(lines, "source", source());
     if (line == null || source == null) {
       return new Condition(EntryStatus.State.STANDBY.toString(), "", null, 0, null);
     }
-    EntryMetrics.Trouble trouble =
+    EntryMetrics.Trouble lastError =
         line.lastError().isEmpty()
             ? null
             : new EntryMetrics.Trouble(
                 line.lastError(), "", null, null, line.lastError().equals(line.detail()));
-    return new Condition(line.stateUnder(source), line.detail(), trouble, line.behindSince(), null);
+    return new Condition(
+        line.stateUnder(source), line.detail(), lastError, line.behindSince(), null);
   }
 
   private static SavedStatus.@Nullable Line find(

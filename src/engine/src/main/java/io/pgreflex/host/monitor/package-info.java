@@ -1,4 +1,4 @@
-/** What the console, the API and the metrics show. It is served from memory. */
+/** The live figures that the console, the API and the metrics show, served from memory. */
 @NullMarked
 package io.pgreflex.host.monitor;
 

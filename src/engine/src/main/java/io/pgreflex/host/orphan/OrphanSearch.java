@@ -60,10 +60,13 @@ public final class OrphanSearch {
   // By id, the address of the state of each source that a saved one remembers as its sibling.
   private final Map<String, String> siblings = new LinkedHashMap<>();
 
-  public OrphanSearch(EffectiveConfig effective, KnownServers servers) {
+  /**
+   * @param given a way into a database that the config no longer names
+   */
+  public OrphanSearch(EffectiveConfig effective, @Nullable ConnectionSettings given) {
     this.effective = effective;
     this.config = effective.merged();
-    this.servers = servers;
+    this.servers = new KnownServers(config, given);
     this.plans = PipelinePlanner.of(config);
     this.ids = config.ids();
     stateDatabases(config, plans).forEach(this::search);
@@ -71,8 +74,7 @@ public final class OrphanSearch {
   }
 
   public static List<Orphan> of(EffectiveConfig config) {
-    return new OrphanSearch(config, new KnownServers(config.merged(), null))
-        .found.stream().map(Found::orphan).toList();
+    return new OrphanSearch(config, null).found.stream().map(Found::orphan).toList();
   }
 
   public static List<ConnectionSettings> stateDatabases(
@@ -189,38 +191,41 @@ public final class OrphanSearch {
         unclaimed.remove(config.renames().get(id));
       }
     }
-    // A merge stands for its query, and a workflow's source for its steps.
+    // An orphaned pipeline is listed in place of the query or workflow that it is named after.
     unclaimed.removeIf(
         id -> effective.isWrong(id) || (plan == null && id.equals(PlanIds.ownerOf(row.id()))));
-    StoredFigures sizes = unclaimed.isEmpty() ? null : sizes(state);
+    StoredFigures figures = unclaimed.isEmpty() ? null : figures(state);
+    if (figures == null) {
+      return;
+    }
     for (QueryRow query : queries) {
-      if (sizes != null && unclaimed.contains(query.id())) {
-        Orphan orphan = entry(query.id(), row, sizes, null);
+      if (unclaimed.contains(query.id())) {
+        Orphan orphan = entry(query.id(), row, figures, null);
         found.add(
             new Found(orphan, state, null, List.of(), row.isRunning() && !query.isOrphaned()));
       }
     }
     for (ReactionRow reaction : reactions) {
-      if (sizes != null && unclaimed.contains(reaction.id())) {
+      if (unclaimed.contains(reaction.id())) {
         boolean inUse = row.isRunning() && !reaction.isOrphaned();
-        Orphan orphan = entry(reaction.id(), row, sizes, reaction);
+        Orphan orphan = entry(reaction.id(), row, figures, reaction);
         found.add(new Found(orphan, state, null, List.of(reaction), inUse));
       }
     }
   }
 
   private Orphan entry(
-      String id, SourceRow source, StoredFigures sizes, @Nullable ReactionRow reaction) {
+      String id, SourceRow source, StoredFigures figures, @Nullable ReactionRow reaction) {
     String left =
         ids.contains(id)
             ? "It no longer follows " + source.id() + "."
             : "It is not in this config.";
-    long letters = sizes.deadLetters().getOrDefault(id, 0L);
+    long letters = figures.deadLetters().getOrDefault(id, 0L);
     if (reaction == null) {
       String detail = left + " Its saved result is kept.";
       return new Orphan("query", id, source.id(), null, null, null, null, letters, null, detail);
     }
-    StoredFigures.Size backlog = sizes.backlogs().getOrDefault(id, new StoredFigures.Size(0, 0));
+    StoredFigures.Size backlog = figures.backlogs().getOrDefault(id, new StoredFigures.Size(0, 0));
     return new Orphan(
         "reaction",
         id,
@@ -230,7 +235,7 @@ public final class OrphanSearch {
         backlog.bytes(),
         reaction.backlogLimit(),
         letters,
-        sizes.missedChanges().get(id),
+        figures.missedChanges().get(id),
         left + " Its checkpoint, backlog and dead letters are kept.");
   }
 
@@ -239,7 +244,7 @@ public final class OrphanSearch {
         PlanIds.kindOf(id), PlanIds.ownerOf(id), id, wal, null, null, null, null, null, detail);
   }
 
-  private static @Nullable StoredFigures sizes(StoreAddress state) {
+  private static @Nullable StoredFigures figures(StoreAddress state) {
     try (Session session = Session.openUnpinned(state.connection(), "state")) {
       return StoredFigures.read(session, state.source(), false).orElse(null);
     }

@@ -27,7 +27,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a source, or a query over several, has left in the databases that it read. */
+/** The slots and definitions that an orphaned source, or query over several, has left behind. */
 public final class OrphanedSource {
   /**
    * One of its slots.
@@ -55,7 +55,7 @@ public final class OrphanedSource {
   private final List<SavedSlot> slots = new ArrayList<>();
 
   /**
-   * @param definitions the ids of those that are stored under its id, and have stopped with it
+   * @param definitions the ids of the definitions that are filed under its id, and stopped with it
    */
   OrphanedSource(
       SourceRow row,

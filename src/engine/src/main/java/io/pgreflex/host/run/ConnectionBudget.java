@@ -1,22 +1,21 @@
 package io.pgreflex.host.run;
 
-import io.pgreflex.postgres.ConnectionLimits;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.HostConfig.ConfiguredSource;
 import io.pgreflex.pipeline.plan.PipelinePlan;
+import io.pgreflex.postgres.ConnectionLimits;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.source.notify.NotifySettings;
 import io.pgreflex.source.outbox.OutboxSettings;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -26,19 +25,21 @@ import java.util.stream.Stream;
  */
 final class ConnectionBudget {
   // One source holds at most so many, and is never refused.
-private static final int ONE_SOURCE = 3;
+  private static final int ONE_SOURCE = 3;
 
-/**
- * @param owner such as "role app", or empty for the server's {@code max_connections}
- */
-private record Limit(String serverId, String owner, long connections) {}
+  /**
+   * @param owner such as "role app", or empty for the server's {@code max_connections}
+   */
+  private record Limit(String serverId, String owner, long connections) {}
 
-private final Map<Limit, Integer> needed = new LinkedHashMap<>();
-private final Map<String, String> addressByServerId = new HashMap<>();
+  private final Map<Limit, Integer> needed = new LinkedHashMap<>();
+  private final Map<String, String> addressByServerId = new HashMap<>();
 
   private ConnectionBudget() {}
 
-  /** One fault for each limit of a server, role or database that would be more than two thirds used. */
+  /**
+   * One fault for each limit of a server, role or database that would be more than two thirds used.
+   */
   static List<Fault> excesses(HostConfig config, List<PipelinePlan> plans) {
     Map<String, ConfiguredSource> sources =
         config.sources().stream().collect(Collectors.toMap(ConfiguredSource::id, source -> source));
@@ -51,10 +52,18 @@ private final Map<String, String> addressByServerId = new HashMap<>();
           .forEach(held::add);
     }
     ConnectionBudget budget = new ConnectionBudget();
-if (held.size() > ONE_SOURCE) { held.stream().distinct().forEach(database -> budget.add(database, Collections.frequency(held, database))); }
-return budget.needed.entrySet().stream()
-.filter(use -> 3L * use.getValue() > 2 * use.getKey().connections)
-.map(use -> budget.excess(use.getKey(), use.getValue())).toList(); }
+    if (held.size() > ONE_SOURCE) {
+      held.stream()
+          .distinct()
+          .forEach(database -> budget.add(database, Collections.frequency(held, database)));
+    }
+    return budget.needed.entrySet().stream()
+        // With a limit of 0, only superusers can connect in any case.
+        .filter(use -> use.getKey().connections > 0)
+        .filter(use -> 3L * use.getValue() > 2 * use.getKey().connections)
+        .map(use -> budget.excess(use.getKey(), use.getValue()))
+        .toList();
+  }
 
   /** A WAL sender does not count against max_connections. */
   private static Stream<ConnectionSettings> heldBy(ConfiguredSource source) {
@@ -65,25 +74,34 @@ return budget.needed.entrySet().stream()
   }
 
   private void add(ConnectionSettings database, int count) {
-try (Session session = Session.openUnpinned(database, "state")) {
-// A pooler has a limit of its own.
-if (!session.isPooled()) {
-ConnectionLimits limits = ConnectionLimits.read(session);
-String server = limits.serverId();
-addressByServerId.putIfAbsent(server, database.endpoint().server());
-needed.merge(new Limit(server, "", limits.maxConnections()), count, Integer::sum);
-limits.named().forEach((owner, max) -> needed.merge(new Limit(server, owner, max), count, Integer::sum));
-}
-} catch (Fault unreachable) {
-// The sources report that themselves.
-}
-}
+    try (Session session = Session.openUnpinned(database, "state")) {
+      // A pooler has a limit of its own.
+      if (!session.isPooled()) {
+        ConnectionLimits limits = ConnectionLimits.read(session);
+        String server = limits.serverId();
+        addressByServerId.putIfAbsent(server, database.endpoint().server());
+        needed.merge(new Limit(server, "", limits.maxConnections()), count, Integer::sum);
+        limits
+            .named()
+            .forEach(
+                (owner, max) -> needed.merge(new Limit(server, owner, max), count, Integer::sum));
+      }
+    } catch (Fault unreachable) {
+      // The sources report that themselves.
+    }
+  }
 
-private Fault excess(Limit limit, int count) {
-boolean ofServer = limit.owner.isEmpty();
-String place = (ofServer ? "" : "the " + limit.owner + " on ") + addressByServerId.get(limit.serverId);
-return new Fault(FailureCode.BAD_CONFIG,
-"The sources and workflows would hold %d of the %d connections of %s, and leave the application too few.".formatted(count, limit.connections, place),
-"Let several reactions or workflow reactions follow one source, keep the state on another server, or raise %s to %d.".formatted(ofServer ? "max_connections" : "the CONNECTION LIMIT of the " + limit.owner, 2 * count));
-}
+  private Fault excess(Limit limit, int count) {
+    boolean ofServer = limit.owner.isEmpty();
+    String place =
+        (ofServer ? "" : "the " + limit.owner + " on ") + addressByServerId.get(limit.serverId);
+    return new Fault(
+        FailureCode.BAD_CONFIG,
+        "The sources and workflows would hold %d of the %d connections of %s, and leave the application too few."
+            .formatted(count, limit.connections, place),
+        "Let several reactions or workflow reactions follow one source, keep the state on another server, or raise %s to %d."
+            .formatted(
+                ofServer ? "max_connections" : "the CONNECTION LIMIT of the " + limit.owner,
+                2 * count));
+  }
 }

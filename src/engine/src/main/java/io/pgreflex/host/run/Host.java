@@ -23,28 +23,27 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
 /** A running config: one pipeline for each source. It follows the definitions in the store. */
 public final class Host implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(Host.class);
-  private static final Duration LOOK = Duration.ofSeconds(1);
+  private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
 
   /**
-   * @param version that of each stored definition in its plan
+   * @param version the version of each stored definition in its plan
    * @param stored whether its source came through the API
    */
-  private record Running(Pipeline pipeline, List<Object> version, boolean stored) {}
+  private record VersionedPipeline(Pipeline pipeline, List<Object> version, boolean stored) {}
 
   private final CompletableFuture<Fault> failure = new CompletableFuture<>();
   private final CompletableFuture<List<String>> ended = new CompletableFuture<>();
-  private final SupervisedThreads chores = new SupervisedThreads("host");
+  private final SupervisedThreads threads = new SupervisedThreads("host");
   private final HostMonitor monitor = new HostMonitor();
   private final OrphanWatcher orphans = new OrphanWatcher(this::effectiveConfig, monitor);
   private final DefinitionWatcher watcher;
   private volatile EffectiveConfig config;
-  private volatile Map<String, Running> running = Map.of();
+  private volatile Map<String, VersionedPipeline> running = Map.of();
   private volatile boolean started;
   // Whether a change of the stored definitions has replaced a pipeline.
   private volatile boolean edited;
@@ -58,12 +57,12 @@ public final class Host implements AutoCloseable {
   /** Returns at once, and connects in the background. */
   public static Host start(HostConfig config) {
     Host host = new Host(config);
-    host.chores.start("definitions", host::follow);
-    host.chores.start("orphans", host.orphans);
+    host.threads.start("definitions", host::pollDefinitions);
+    host.threads.start("orphans", host.orphans);
     return host;
   }
 
-  /** The file's definitions, with the stored ones as they were last read. */
+  /** The file, with the stored definitions as they were last read. */
   public EffectiveConfig effectiveConfig() {
     return config;
   }
@@ -72,7 +71,7 @@ public final class Host implements AutoCloseable {
     return config.merged();
   }
 
-  /** The very instance that runs, which a newer blueprint need not hold. */
+  /** The running instance of a shared source. A newer config may hold another. */
   public Optional<SharedSource> shared(String id) {
     return Optional.ofNullable(running.get(id)).map(each -> each.pipeline.plan().shared());
   }
@@ -82,8 +81,8 @@ public final class Host implements AutoCloseable {
   }
 
   /**
-   * The reasons why it is not capturing and delivering everything. Two hosts may each win some of
-   * the sources, and then neither is blamed for the other's.
+   * The reasons why the host is not capturing and delivering everything. Two hosts may each win
+   * some of the sources, and then neither is blamed for the other's.
    */
   public List<String> unready() {
     return unready(true);
@@ -100,23 +99,19 @@ public final class Host implements AutoCloseable {
     }
     List<Pipeline> pipelines = pipelines(running);
     boolean standsBy = pipelines.stream().allMatch(Pipeline::isStandingBy);
-    return Stream.concat(
-            pipelines.stream()
-                .filter(pipeline -> standsBy || !pipeline.isStandingBy())
-                .flatMap(pipeline -> pipeline.unready().stream())
-                .map(part -> withCauses ? part.describe() : part.summary()),
-            Stream.concat(
-                watcher
-                    .readFailure()
-                    .map(
-                        e ->
-                            "The stored definitions cannot be read"
-                                + (withCauses ? ": " + e.getMessage() : "."))
-                    .stream(),
-                config.stored().stream()
-                    .filter(each -> each.problem() != null)
-                    .map(each -> "The stored %s is wrong.".formatted(each.shown()))))
-        .toList();
+    List<String> reasons = new ArrayList<>();
+    pipelines.stream()
+        .filter(pipeline -> standsBy || !pipeline.isStandingBy())
+        .flatMap(pipeline -> pipeline.unready().stream())
+        .forEach(entry -> reasons.add(withCauses ? entry.describe() : entry.summary()));
+    watcher
+        .readFailure()
+        .map(e -> withCauses ? ": " + e.getMessage() : ".")
+        .ifPresent(cause -> reasons.add("The stored definitions cannot be read" + cause));
+    config.stored().stream()
+        .filter(each -> each.problem() != null)
+        .forEach(each -> reasons.add("The stored %s is wrong.".formatted(each.shown())));
+    return reasons;
   }
 
   /**
@@ -131,7 +126,7 @@ public final class Host implements AutoCloseable {
 
   /** False once a thread has died that nothing starts again. */
   public boolean isAlive() {
-    return !chores.hasFailed() && pipelines(running).stream().noneMatch(Pipeline::isDead);
+    return !threads.hasFailed() && pipelines(running).stream().noneMatch(Pipeline::isDead);
   }
 
   /** Completes if the set-up is so wrong that no source can start. */
@@ -149,44 +144,43 @@ public final class Host implements AutoCloseable {
   /** Delivers what has been read, or moves it to the backlog, and saves the position. */
   @Override
   public void close() {
-    chores.close();
+    threads.close();
     synchronized (this) {
       closed = true;
       monitor.close();
-      stop(pipelines(running));
-      pipelines(running).forEach(pipeline -> pipeline.refusal().discardFirstStart());
+      stopAll();
     }
     watcher.close();
   }
 
   public void lookForOrphans() {
-    orphans.lookAgain();
+    orphans.searchAgain();
   }
 
   /** Reads the stored definitions, and restarts the pipelines that a change has touched. */
   public synchronized void refresh() {
-    Optional<List<DefinitionStore.Item>> news = closed ? Optional.empty() : watcher.changed();
-    if (closed || (started && news.isEmpty()) || Thread.currentThread().isInterrupted()) {
+    Optional<List<DefinitionStore.Item>> changed = closed ? Optional.empty() : watcher.changed();
+    if (closed || (started && changed.isEmpty()) || Thread.currentThread().isInterrupted()) {
       return;
     }
     EffectiveConfig next =
-        news.map(items -> EffectiveConfig.of(config.file(), items)).orElse(config);
-    next.stored().forEach(Host::announce);
+        changed.map(items -> EffectiveConfig.of(config.file(), items)).orElse(config);
+    next.stored().forEach(Host::logIfNotInForce);
     List<PipelinePlan> plans = PipelinePlanner.of(next.merged());
     Optional<Fault> conflict = started ? Optional.empty() : new StartPreview(next).refusal();
     if (conflict.isPresent()) {
       giveUp(conflict.get());
       return;
     }
-    Map<String, Running> after = new LinkedHashMap<>();
+    Map<String, VersionedPipeline> after = new LinkedHashMap<>();
     plans.forEach(plan -> after.put(plan.id(), keepOrMake(next, plan)));
-    Map<String, Running> before = running;
-    edited |= !missing(before, after).isEmpty();
-    stop(missing(before, after));
+    Map<String, VersionedPipeline> before = running;
+    edited |= !pipelinesOnlyIn(before, after).isEmpty();
+    stop(pipelinesOnlyIn(before, after));
     config = next;
     running = after;
-    news.ifPresent(watcher::markApplied);
-    for (Pipeline pipeline : missing(after, before)) {
+    changed.ifPresent(watcher::markApplied);
+    for (Pipeline pipeline : pipelinesOnlyIn(after, before)) {
       var unused = pipeline.ended().thenRun(this::endIfAllHave);
       pipeline.start();
     }
@@ -197,10 +191,10 @@ public final class Host implements AutoCloseable {
     started = true;
   }
 
-  private void follow() {
+  private void pollDefinitions() {
     while (true) {
       Backoff.USUAL.until(this::tryRefresh);
-      Backoff.sleep(LOOK);
+      Backoff.sleep(POLL_INTERVAL);
     }
   }
 
@@ -216,17 +210,17 @@ public final class Host implements AutoCloseable {
     }
   }
 
-  private Running keepOrMake(EffectiveConfig next, PipelinePlan plan) {
+  private VersionedPipeline keepOrMake(EffectiveConfig next, PipelinePlan plan) {
     List<Object> version = new ArrayList<>();
     plan.ids().forEach(id -> next.stored(id).ifPresent(each -> version.add(each.version())));
-    Running current = running.get(plan.id());
+    VersionedPipeline current = running.get(plan.id());
     if (current != null && current.version.equals(version)) {
       return current;
     }
     boolean stored = next.stored(PlanIds.ownerOf(plan.id())).isPresent();
     Predicate<String> isInFile = id -> !stored && next.stored(id).isEmpty();
-    Runnable refused = () -> refusal().ifPresent(e -> chores.start("refusal", () -> giveUp(e)));
-    return new Running(
+    Runnable refused = () -> refusal().ifPresent(e -> threads.start("refusal", () -> giveUp(e)));
+    return new VersionedPipeline(
         new Pipeline(watcher.guard(plan), isInFile, refused, HostClock.SYSTEM), version, stored);
   }
 
@@ -235,7 +229,7 @@ public final class Host implements AutoCloseable {
    * alive, since only the API can correct it.
    */
   private Optional<Fault> refusal() {
-    List<Running> sources =
+    List<VersionedPipeline> sources =
         running.values().stream()
             .filter(each -> PlanIds.sourcesOf(each.pipeline.plan().id()).isEmpty())
             .toList();
@@ -254,49 +248,54 @@ public final class Host implements AutoCloseable {
   private synchronized void giveUp(Fault refusal) {
     if (!closed) {
       closed = true;
-      stop(pipelines(running));
-      pipelines(running).forEach(pipeline -> pipeline.refusal().discardFirstStart());
+      stopAll();
       failure.complete(refusal);
     }
   }
 
   /** A source that was refused does not keep the process alive once all others have ended. */
   private void endIfAllHave() {
-    List<String> troubles = new ArrayList<>();
+    List<String> problems = new ArrayList<>();
     boolean anyEnded = false;
-    for (Running each : running.values()) {
+    for (VersionedPipeline each : running.values()) {
       Optional<Fault> refusal = each.pipeline.refusal().cause().filter(any -> !each.stored);
       if (each.pipeline.ended().isDone()) {
         anyEnded = true;
-        troubles.addAll(each.pipeline.ended().join());
+        problems.addAll(each.pipeline.ended().join());
       } else if (refusal.isPresent()) {
-        troubles.add(refusal.get().getMessage());
+        problems.add(refusal.get().getMessage());
       } else {
         return;
       }
     }
     if (anyEnded) {
-      ended.complete(troubles);
+      ended.complete(problems);
     }
   }
 
-  private static void announce(StoredDefinition storedDefinition) {
-    Fault problem = storedDefinition.problem();
+  private static void logIfNotInForce(StoredDefinition stored) {
+    Fault problem = stored.problem();
     if (problem != null) {
       LOG.errorf("A stored definition is not in force: %s", problem.getMessage());
-    } else if (storedDefinition.overridden()) {
+    } else if (stored.overridden()) {
       LOG.infof(
           "The config file defines %s, so the stored %s is ignored. Delete it through the API.",
-          storedDefinition.id(), storedDefinition.shown());
+          stored.id(), stored.shown());
     }
   }
 
-  private static List<Pipeline> missing(Map<String, Running> these, Map<String, Running> from) {
+  private static List<Pipeline> pipelinesOnlyIn(
+      Map<String, VersionedPipeline> these, Map<String, VersionedPipeline> from) {
     return pipelines(these).stream().filter(each -> !pipelines(from).contains(each)).toList();
   }
 
-  private static List<Pipeline> pipelines(Map<String, Running> running) {
-    return running.values().stream().map(Running::pipeline).toList();
+  private static List<Pipeline> pipelines(Map<String, VersionedPipeline> running) {
+    return running.values().stream().map(VersionedPipeline::pipeline).toList();
+  }
+
+  private void stopAll() {
+    stop(pipelines(running));
+    pipelines(running).forEach(pipeline -> pipeline.refusal().discardFirstStart());
   }
 
   private static void stop(List<Pipeline> pipelines) {

@@ -13,28 +13,28 @@ final class MonitoredDatabases {
   private MonitoredDatabases() {}
 
   static List<MonitoredDatabase> of(HostConfig config) {
-    List<MonitoredDatabase> sites = new ArrayList<>();
+    List<MonitoredDatabase> databases = new ArrayList<>();
     for (SourceReader sourceReader : SourceReader.of(config, null)) {
       String pipeline = sourceReader.state().source();
-      HostConfig.ConfiguredSource reader = sourceReader.origin();
+      HostConfig.ConfiguredSource source = sourceReader.origin();
       if (sourceReader.hasSlot()) {
-        sites.add(
+        databases.add(
             new MonitoredDatabase(
                 pipeline,
-                reader.connection(),
+                source.connection(),
                 slot -> sourceReader.inspection().uses(slot),
                 false));
-      } else if (reader.source() instanceof OutboxSource) {
-        sites.add(
+      } else if (source.source() instanceof OutboxSource) {
+        databases.add(
             new MonitoredDatabase(
                 pipeline,
-                reader.connection(),
+                source.connection(),
                 slot -> slot.name().equals(((OutboxSource) sourceReader.reader().source()).slot()),
                 true));
-      } else if (reader.settings() instanceof NotifySettings) {
-        sites.add(new MonitoredDatabase(pipeline, reader.connection(), slot -> false, true));
+      } else if (source.settings() instanceof NotifySettings) {
+        databases.add(new MonitoredDatabase(pipeline, source.connection(), slot -> false, true));
       }
     }
-    return sites;
+    return databases;
   }
 }

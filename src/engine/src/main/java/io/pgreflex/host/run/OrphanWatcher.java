@@ -6,7 +6,6 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.monitor.EntryMetrics;
 import io.pgreflex.host.monitor.HostMonitor;
-import io.pgreflex.host.orphan.KnownServers;
 import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.host.orphan.OrphanSearch;
 import java.time.Duration;
@@ -22,8 +21,8 @@ import org.jboss.logging.Logger;
 /** Keeps the orphans in a host's monitor up to date, for the API and the metrics. */
 final class OrphanWatcher implements Runnable {
   private static final Logger LOG = Logger.getLogger(OrphanWatcher.class);
-  private static final Duration WITH_ORPHANS = Duration.ofSeconds(5);
-  private static final Duration WITHOUT = Duration.ofMinutes(1);
+  private static final Duration INTERVAL_WITH_ORPHANS = Duration.ofSeconds(5);
+  private static final Duration INTERVAL = Duration.ofMinutes(1);
 
   private final Supplier<EffectiveConfig> config;
   private final HostMonitor monitor;
@@ -35,8 +34,8 @@ final class OrphanWatcher implements Runnable {
     this.monitor = monitor;
   }
 
-  /** Nothing is looked up before the first call. */
-  void lookAgain() {
+  /** Nothing is searched before the first call. */
+  void searchAgain() {
     wakeUps.release();
   }
 
@@ -46,34 +45,34 @@ final class OrphanWatcher implements Runnable {
       wakeUps.acquire();
       while (true) {
         wakeUps.drainPermits();
-        var unused = wakeUps.tryAcquire(look().toMillis(), TimeUnit.MILLISECONDS);
+        var unused = wakeUps.tryAcquire(search().toMillis(), TimeUnit.MILLISECONDS);
       }
     } catch (InterruptedException e) {
       throw Fault.interrupted();
     }
   }
 
-  /** Returns how long to wait for the next look. */
-  private Duration look() {
+  /** Returns how long to wait for the next search. */
+  private Duration search() {
     EffectiveConfig config = this.config.get();
-    OrphanSearch search = new OrphanSearch(config, new KnownServers(config.merged(), null));
+    OrphanSearch search = new OrphanSearch(config, null);
     Set<String> taken = new HashSet<>(config.merged().ids());
-    List<EntryMetrics> readings = new ArrayList<>();
+    List<EntryMetrics> metrics = new ArrayList<>();
     for (OrphanSearch.Found found : search.found()) {
       Orphan orphan = found.orphan();
       // An id can be orphaned on one source, and in use or orphaned on another.
       String id = taken.add(orphan.id()) ? orphan.id() : orphan.id() + " on " + orphan.source();
-      readings.add(reading(orphan, id));
+      metrics.add(metricsOf(orphan, id));
       // A pipeline logs its own entries.
       if (found.isPipeline() && logged.add(orphan.source())) {
         LOG.warnf("The %s %s: %s %s", orphan.kind(), id, orphan.detail(), orphan.remedy());
       }
     }
-    monitor.showOrphans(readings);
-    return readings.isEmpty() && search.faults().isEmpty() ? WITHOUT : WITH_ORPHANS;
+    monitor.showOrphans(metrics);
+    return metrics.isEmpty() && search.faults().isEmpty() ? INTERVAL : INTERVAL_WITH_ORPHANS;
   }
 
-  private static EntryMetrics reading(Orphan orphan, String id) {
+  private static EntryMetrics metricsOf(Orphan orphan, String id) {
     Long events = orphan.backlogEvents();
     Long wal = orphan.retainedWalBytes();
     return new EntryMetrics(

@@ -27,7 +27,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
-/** What a start would do to the saved state of a whole config. It changes nothing. */
+/** Works out what a start would do to the saved state of a whole config. It changes nothing. */
 public final class StartPreview {
   private static final Logger LOG = Logger.getLogger(StartPreview.class);
   // A database that is slower than this must not hold up the other sources.
