@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.ConnectionLimits;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
@@ -25,14 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class TargetPool {
   private static final Map<String, TargetPool> BY_SERVER = new HashMap<>();
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
-
-  // The application keeps four fifths of the server's limit, and half of a role's or a database's.
-  private static final String SHARE =
-      """
-      SELECT greatest(1, least(current_setting('max_connections')::int / 5,
-        (SELECT nullif(rolconnlimit, -1) / 2 FROM pg_catalog.pg_roles WHERE rolname = session_user),
-        (SELECT nullif(datconnlimit, -1) / 2 FROM pg_catalog.pg_database WHERE datname = current_database())))
-      """;
 
   // A pooler does not report its own limit. PgBouncer's default is 20.
   private static final int POOLER_SHARE = 5;
@@ -99,11 +92,7 @@ final class TargetPool {
     try {
       if (session == null) {
         session = Session.openUnpinned(borrower.settings, borrower.reaction);
-        int allowed =
-            (int)
-                Math.min(
-                    session.script(SHARE).get(0).number(0),
-                    session.isPooled() ? POOLER_SHARE : Integer.MAX_VALUE);
+        int allowed = allowedShare(session);
         update(() -> share = share == 0 ? allowed : Math.min(share, allowed));
       } else if (!requireNonNull(used).getKey().reaction.equals(borrower.reaction)) {
         // Behind a pooler the server process is not ours to reset.
@@ -204,5 +193,17 @@ final class TargetPool {
     } finally {
       lock.unlock();
     }
+  }
+
+  /**
+   * The application keeps four fifths of the server's limit, and half of a role's or a database's.
+   */
+  private static int allowedShare(Session session) {
+    ConnectionLimits limits = ConnectionLimits.read(session);
+    long share =
+        limits.named().values().stream()
+            .map(limit -> limit / 2)
+            .reduce(limits.maxConnections() / 5, Math::min);
+    return (int) Math.max(1, session.isPooled() ? Math.min(share, POOLER_SHARE) : share);
   }
 }
