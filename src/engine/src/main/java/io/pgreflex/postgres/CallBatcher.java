@@ -5,13 +5,13 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Adds CALLs to a flight so that the server does not plan each one anew, which it otherwise does
- * for ever, as a CALL has no cost to compare. That saves about a microsecond a call.
+ * Adds CALLs to a batch so that the server uses a generic plan. By itself it plans every CALL anew,
+ * as a CALL has no cost to compare. That saves about a microsecond a call.
  *
  * <p>A CALL is planned when it is bound, and its procedure's statements when it is executed. So a
  * group is bound under {@code force_generic_plan} and executed under the usual setting, and the
  * procedures run as they always do. In return a bad value fails before the calls ahead of it have
- * run, so {@link StatementBatch#completed} does not tell whose it was.
+ * run, so {@link StatementBatch#completed} does not tell which call had it.
  */
 public final class CallBatcher {
   // Each subtransaction in a procedure looks through all the open portals, so they are few.
@@ -21,7 +21,7 @@ public final class CallBatcher {
   private final StatementBatch batch;
   private int bound;
 
-  /** The flight must be within a transaction. */
+  /** The batch must be within a transaction. */
   public CallBatcher(StatementBatch batch) {
     this.batch = batch;
   }
@@ -37,7 +37,7 @@ public final class CallBatcher {
     }
   }
 
-  /** Must come before anything else is added to the flight. */
+  /** Must come before anything else is added to the batch. */
   public void execute() {
     if (bound > 0) {
       batch.add("SET LOCAL plan_cache_mode TO DEFAULT");

@@ -2,7 +2,7 @@ package io.pgreflex.postgres;
 
 import java.util.List;
 
-/** Somewhere to ask about a database: as it is now, or as a snapshot sees it. */
+/** Runs queries on a database's catalog, as it is now or as a snapshot sees it. */
 @FunctionalInterface
 public interface CatalogConnection {
   /** Runs statements that have no parameters, with only {@code pg_catalog} on the search path. */

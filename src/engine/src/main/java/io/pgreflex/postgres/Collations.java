@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Looks collations up as they are met. */
+/** Looks up collations on first use, and caches them. */
 final class Collations {
   /** The OID that stands for the database's own collation. */
   static final int DEFAULT = 100;

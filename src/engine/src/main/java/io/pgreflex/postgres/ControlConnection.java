@@ -1,6 +1,5 @@
 package io.pgreflex.postgres;
 
-import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.dsn.Endpoint;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,8 +11,8 @@ import java.util.function.Supplier;
  * transaction and sets nothing beyond it, so behind a pooler no setting leaks to an application.
  */
 public final class ControlConnection implements CatalogConnection, AutoCloseable {
-  // A read must fail rather than hide rows. The compiler takes far longer than the catalog queries
-  // whose cost the planner overrates.
+  // A read must fail rather than hide rows. JIT compilation would take far longer than the
+  // catalog queries, whose cost the planner overrates.
   private static final String PREAMBLE =
       Session.pin(true)
           + "; SET LOCAL search_path = pg_catalog, pg_temp; SET LOCAL row_security = off;"
@@ -26,19 +25,13 @@ public final class ControlConnection implements CatalogConnection, AutoCloseable
 
   private ControlConnection(Session session) {
     this.session = session;
-    this.version = (int) row("SELECT current_setting('server_version_num')::int / 10000").number(0);
+    session.patience(Duration.ofMinutes(1));
+    this.version = row("SELECT current_setting('server_version_num')::int / 10000").integer(0);
     this.transcoder = Transcoder.of(this);
   }
 
   public static ControlConnection open(ConnectionSettings settings) {
-    Session session = Session.openUnpinned(settings, "control");
-    try {
-      session.patience(Duration.ofMinutes(1));
-      return new ControlConnection(session);
-    } catch (Fault e) {
-      session.close();
-      throw e;
-    }
+    return Session.openUnpinned(settings, "control").orClose(ControlConnection::new);
   }
 
   /** The server's major version. */
@@ -46,7 +39,7 @@ public final class ControlConnection implements CatalogConnection, AutoCloseable
     return version;
   }
 
-  /** For text that is read, on any connection to this database, as it is stored. */
+  /** Converts text that any connection has read in this database's own encoding. */
   public Transcoder transcoder() {
     return transcoder;
   }

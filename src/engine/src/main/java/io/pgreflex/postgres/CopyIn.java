@@ -23,8 +23,8 @@ final class CopyIn extends OutputStream {
   private static final int FRAMES_IN_FLIGHT = 4;
   private static final int HEADER = 1 + Integer.BYTES;
 
-  private final ProtocolConnection wire;
-  private final Duration patience;
+  private final ProtocolConnection connection;
+  private final Duration silenceLimit;
   private final UnaryOperator<String> place;
   private final Queue<Future<?>> inFlight = new ArrayDeque<>();
   private final byte[] pending = new byte[FRAME];
@@ -32,9 +32,9 @@ final class CopyIn extends OutputStream {
   private @Nullable Fault refusal;
   private long rows;
 
-  CopyIn(ProtocolConnection wire, Duration patience, UnaryOperator<String> place) {
-    this.wire = wire;
-    this.patience = patience;
+  CopyIn(ProtocolConnection connection, Duration silenceLimit, UnaryOperator<String> place) {
+    this.connection = connection;
+    this.silenceLimit = silenceLimit;
     this.place = place;
   }
 
@@ -77,7 +77,7 @@ final class CopyIn extends OutputStream {
     send('d', pending, size);
     size = 0;
     Future<?> oldest = inFlight.size() < FRAMES_IN_FLIGHT ? null : inFlight.remove();
-    long deadline = System.nanoTime() + patience.toNanos();
+    long deadline = System.nanoTime() + silenceLimit.toNanos();
     do {
       // A server whose triggers raise notices stops reading unless those are read.
       while (refusal == null && receive(0)) {}
@@ -91,29 +91,29 @@ final class CopyIn extends OutputStream {
   private void send(char type, byte[] body, int length) {
     ByteBuf frame = ByteBufAllocator.DEFAULT.ioBuffer(HEADER + length);
     frame.writeByte(type).writeInt(Integer.BYTES + length).writeBytes(body, 0, length);
-    inFlight.add(wire.sendWatched(frame));
+    inFlight.add(connection.sendWatched(frame));
   }
 
   private void awaitReady() {
     do {
-      if (!receive(patience.toNanos())) {
+      if (!receive(silenceLimit.toNanos())) {
         throw silence();
       }
-    } while (wire.type() != 'Z');
+    } while (connection.type() != 'Z');
   }
 
   private boolean receive(long timeoutNanos) {
     ByteBuffer body;
     try {
-      body = wire.receive(timeoutNanos);
+      body = connection.receive(timeoutNanos);
     } catch (Fault lost) {
-      wire.close();
+      connection.close();
       throw lost;
     }
-    if (body != null && wire.type() == 'C') {
+    if (body != null && connection.type() == 'C') {
       String tag = UTF_8.decode(body).toString();
       rows = tag.startsWith("COPY") ? Long.parseLong(tag.replaceAll("\\D", "")) : rows;
-    } else if (body != null && wire.type() == 'E') {
+    } else if (body != null && connection.type() == 'E') {
       String where = place.apply(PostgresFailures.fields(body.duplicate()).getOrDefault('W', ""));
       Fault fault = PostgresFailures.ofResponse(body);
       refusal = where.isEmpty() ? fault : fault.in(where);
@@ -128,8 +128,9 @@ final class CopyIn extends OutputStream {
   }
 
   private Fault silence() {
-    wire.close();
+    connection.close();
     return Fault.outage(
-        "%s has not taken up a COPY for %d s.".formatted(wire.endpoint(), patience.toSeconds()));
+        "%s has not taken up a COPY for %d s."
+            .formatted(connection.endpoint(), silenceLimit.toSeconds()));
   }
 }

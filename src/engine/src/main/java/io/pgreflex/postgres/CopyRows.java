@@ -25,25 +25,25 @@ public final class CopyRows {
       escape('N');
     }
     byte[] in = row.bytes();
-    int plain = row.offset(column);
-    int end = plain + length;
-    for (int i = plain; i < end; i++) {
+    int unescapedFrom = row.offset(column);
+    int end = unescapedFrom + length;
+    for (int i = unescapedFrom; i < end; i++) {
       byte each = in[i];
       if (each == '\\' || each == '\t' || each == '\n' || each == '\r') {
-        append(in, plain, i);
+        append(in, unescapedFrom, i);
         escape(each == '\t' ? 't' : each == '\n' ? 'n' : each == '\r' ? 'r' : '\\');
-        plain = i + 1;
+        unescapedFrom = i + 1;
       }
     }
     if (length > 0) {
-      append(in, plain, end);
+      append(in, unescapedFrom, end);
     }
     out[size++] = '\t';
   }
 
   public void endRow() {
     out[size - 1] = '\n';
-    if (size >= StatementBatch.SEND_AT) {
+    if (size >= StatementBatch.SEND_THRESHOLD) {
       batch.copyData(out, size);
       size = 0;
     }

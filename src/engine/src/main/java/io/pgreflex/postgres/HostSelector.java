@@ -18,8 +18,8 @@ import java.util.Optional;
 
 /**
  * Tries an endpoint's servers in turn, as libpq does, until one is what {@code
- * target_session_attrs} asks for. A server that is down is passed over. One that refuses the login
- * ends the search.
+ * target_session_attrs} asks for. A server that is down is skipped. One that refuses the login ends
+ * the search.
  */
 final class HostSelector {
   private static final String STATE =
@@ -47,14 +47,14 @@ final class HostSelector {
 
   private Session connect() {
     // libpq's default is any, but slots, state and targets are all written to.
-    String usual = endpoint.servers().size() > 1 ? "primary" : "any";
+    String byDefault = endpoint.servers().size() > 1 ? "primary" : "any";
     // A source's stream must come from the server that its other connection has checked.
     boolean replicates = startup.containsKey("replication");
     String wanted =
         endpoint
             .get(LibpqKeyword.TARGET_SESSION_ATTRS)
             .filter(given -> !(replicates && given.equals("any")))
-            .orElse(usual);
+            .orElse(byDefault);
     Optional<Session> found =
         wanted.equals("prefer-standby") ? find("standby").or(() -> find("any")) : find(wanted);
     return found.orElseThrow(this::allFailed);
@@ -66,9 +66,10 @@ final class HostSelector {
       Endpoint at = endpoint.at(server);
       for (SocketAddress address : addresses(at)) {
         try {
-          return Optional.of(require(wanted, new Session(Login.to(at, address, startup))));
+          return Optional.of(
+              new Session(Login.to(at, address, startup)).orClose(s -> require(wanted, s)));
         } catch (Fault failure) {
-          note(at, failure);
+          recordFailure(at, failure);
         }
       }
     }
@@ -79,12 +80,12 @@ final class HostSelector {
     try {
       return inOrder(SocketChannels.resolve(at.current()));
     } catch (Fault failure) {
-      note(at, failure);
+      recordFailure(at, failure);
       return List.of();
     }
   }
 
-  private void note(Endpoint at, Fault failure) {
+  private void recordFailure(Endpoint at, Fault failure) {
     if (Thread.currentThread().isInterrupted()) {
       throw Fault.interrupted();
     }
@@ -99,21 +100,16 @@ final class HostSelector {
     if (wanted.equals("any")) {
       return session;
     }
-    try {
-      ResultRow state = session.script(STATE).get(0);
-      String role = state.isTrue(0) ? "standby" : "primary";
-      String access = state.isTrue(1) ? "read-only" : "read-write";
-      if (wanted.equals(role) || wanted.equals(access)) {
-        return session;
-      }
-      throw new Fault(
-          FailureCode.UNAVAILABLE,
-          "it is a %s %s, and target_session_attrs is %s.".formatted(access, role, wanted),
-          "Add the right server to the hosts, or change target_session_attrs.");
-    } catch (Fault unfit) {
-      session.close();
-      throw unfit;
+    ResultRow state = session.script(STATE).get(0);
+    String role = state.isTrue(0) ? "standby" : "primary";
+    String access = state.isTrue(1) ? "read-only" : "read-write";
+    if (wanted.equals(role) || wanted.equals(access)) {
+      return session;
     }
+    throw new Fault(
+        FailureCode.UNAVAILABLE,
+        "it is a %s %s, and target_session_attrs is %s.".formatted(access, role, wanted),
+        "Add the right server to the hosts, or change target_session_attrs.");
   }
 
   /** Names every server's failure, under the code of one that answered, if any did. */

@@ -5,14 +5,14 @@ import io.pgreflex.fault.Fault;
 import java.util.function.Supplier;
 
 /**
- * Makes us the one that yields in a lock conflict at a source.
+ * Makes pgreflex, not the application, give way in a lock conflict at a source.
  *
  * <p>While we wait for a lock, others queue behind us. And the server ends a deadlock by aborting
- * whoever has waited for {@code deadlock_timeout}. So we give up long before that, let go of all
- * that we hold, and try again.
+ * whoever has waited for {@code deadlock_timeout}. So we give up long before that, release all our
+ * locks, and try again.
  */
 public final class LockYield {
-  /** Limits each wait until the transaction ends. It returns no row. */
+  /** Limits each wait until the transaction ends. The statement returns no row. */
   public static final String SHORT_WAITS =
       """
       DO $$ BEGIN PERFORM set_config('lock_timeout', greatest(1, least(200,
@@ -25,7 +25,7 @@ public final class LockYield {
   private LockYield() {}
 
   /**
-   * Repeats work that has yielded, for about three seconds.
+   * Retries work after a lock conflict, for about three seconds.
    *
    * @param work holds no lock once it has failed
    */
@@ -46,7 +46,7 @@ public final class LockYield {
     }
   }
 
-  /** Commits work that yields, and repeats it if it has. */
+  /** Runs work in a transaction with short lock waits, and retries after a lock conflict. */
   public static void transaction(Session session, Runnable work) {
     var unused =
         retrying(

@@ -1,9 +1,10 @@
 package io.pgreflex.postgres;
 
-import io.pgreflex.event.Tuple;
-import io.pgreflex.fault.Fault;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.protocol.ProtocolConnection;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,18 +25,18 @@ public final class Pgoutput {
     void commit(long endLsn);
 
     /** Comes before a table's first change, and again whenever the table may have been altered. */
-    void relation(RelationMessage relation);
+    default void relation(RelationMessage relation) {}
 
-    void insert(int relationOid, Tuple newTuple);
+    default void insert(int relationOid, Tuple newTuple) {}
 
-    void update(int relationOid, @Nullable Tuple oldTuple, Tuple newTuple);
+    default void update(int relationOid, @Nullable Tuple oldTuple, Tuple newTuple) {}
 
-    void delete(int relationOid, Tuple oldTuple);
+    default void delete(int relationOid, Tuple oldTuple) {}
 
-    void truncate(int relationOid);
+    default void truncate(int relationOid) {}
 
     /** A transactional message of {@code pg_logical_emit_message}. */
-    void message(String prefix, ByteBuffer content);
+    default void message(String prefix, ByteBuffer content) {}
 
     /** Reads a name. Like the tuples' values, it is in the database's encoding. */
     default String name(ByteBuffer stored) {
@@ -52,7 +53,7 @@ public final class Pgoutput {
 
   private Pgoutput() {}
 
-  public static void decode(ByteBuffer in, Listener listener) {
+  static void decode(ByteBuffer in, Listener listener) {
     char type = (char) in.get();
     switch (type) {
       case 'B' -> listener.begin(in.getLong(), in.getLong() + EPOCH_MICROS);
@@ -76,13 +77,14 @@ public final class Pgoutput {
 
   private static RelationMessage relation(ByteBuffer in, Listener listener) {
     int oid = in.getInt();
-    String namespace = string(in, listener);
-    String name = string(in, listener);
+    String namespace = listener.name(ProtocolConnection.string(in));
+    String name = listener.name(ProtocolConnection.string(in));
     boolean identityFull = in.get() == 'f';
     List<Attribute> columns = new ArrayList<>();
     for (int left = in.getShort(); left > 0; left--) {
-      columns.add(
-          new Attribute((in.get() & 1) != 0, string(in, listener), in.getInt(), in.getInt()));
+      boolean key = (in.get() & 1) != 0;
+      String column = listener.name(ProtocolConnection.string(in));
+      columns.add(new Attribute(key, column, in.getInt(), in.getInt()));
     }
     return new RelationMessage(oid, namespace, name, identityFull, columns);
   }
@@ -98,18 +100,9 @@ public final class Pgoutput {
   private static void message(ByteBuffer in, Listener listener) {
     boolean transactional = (in.get() & 1) != 0;
     if (transactional) {
-      listener.message(string(skip(in, Long.BYTES), listener), skip(in, Integer.BYTES));
+      String prefix = listener.name(ProtocolConnection.string(skip(in, Long.BYTES)));
+      listener.message(prefix, skip(in, Integer.BYTES));
     }
-  }
-
-  private static String string(ByteBuffer in, Listener listener) {
-    int length = 0;
-    while (in.get(in.position() + length) != 0) {
-      length++;
-    }
-    String text = listener.name(in.slice(in.position(), length));
-    skip(in, length + 1);
-    return text;
   }
 
   private static ByteBuffer skip(ByteBuffer in, int bytes) {

@@ -2,6 +2,7 @@ package io.pgreflex.postgres;
 
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.event.Commit;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
@@ -15,14 +16,12 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 
-/**
- * A connection to a WAL sender. It makes slots, reads tables under their snapshots, and streams.
- */
+/** A connection to a WAL sender: creates slots, reads tables in their snapshots, and streams. */
 public final class ReplicationConnection implements CatalogConnection, AutoCloseable {
   /** The answer to IDENTIFY_SYSTEM. */
   public record Identity(String systemId, int timeline, long flushed, String database) {}
 
-  // A snapshot takes as long as it takes, and must fail rather than hide rows. The sender's own
+  // A snapshot has no time limit, and must fail rather than hide rows. The sender's own
   // time-out is short, so that a frozen host soon frees its slot.
   private static final String SETTINGS =
       """
@@ -32,11 +31,11 @@ public final class ReplicationConnection implements CatalogConnection, AutoClose
       SET search_path = pg_catalog, pg_temp; SET row_security = off; SET jit = off;
       SET wal_sender_timeout = '15s'; SET client_min_messages = warning""";
   // Otherwise a sender that waits to make a slot outlives its client. Not every platform has it.
-  private static final String NOTICE_LOST_CLIENT =
+  private static final String DETECT_LOST_CLIENT =
       """
       DO $$ BEGIN SET client_connection_check_interval = '1s';
       EXCEPTION WHEN invalid_parameter_value THEN NULL; END $$""";
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration SILENCE_LIMIT = Duration.ofMinutes(1);
   private static final Duration REPORT_WAIT_EVERY = Duration.ofSeconds(3);
 
   private final Session session;
@@ -45,24 +44,18 @@ public final class ReplicationConnection implements CatalogConnection, AutoClose
 
   private ReplicationConnection(Session session) {
     this.session = session;
-    session.patience(PATIENCE);
+    session.patience(SILENCE_LIMIT);
     // This comes first, as it fails where a pooler has quietly made an ordinary connection.
     ResultRow system = row("IDENTIFY_SYSTEM");
     identity =
         new Identity(
-            system.text(0), (int) system.number(1), Position.parse(system.text(2)), system.text(3));
-    session.script(Session.pin(false) + ";" + SETTINGS + ";" + NOTICE_LOST_CLIENT);
+            system.text(0), system.integer(1), Position.parse(system.text(2)), system.text(3));
+    session.script(Session.pin(false) + ";" + SETTINGS + ";" + DETECT_LOST_CLIENT);
     pid = row("SELECT pg_backend_pid()").number(0);
   }
 
   public static ReplicationConnection open(ConnectionSettings settings, String purpose) {
-    Session session = Session.openForReplication(settings, purpose);
-    try {
-      return new ReplicationConnection(session);
-    } catch (Fault e) {
-      session.close();
-      throw e;
-    }
+    return Session.openForReplication(settings, purpose).orClose(ReplicationConnection::new);
   }
 
   public Identity identity() {
@@ -107,7 +100,7 @@ public final class ReplicationConnection implements CatalogConnection, AutoClose
     return Position.parse(rows.get(0).text(1));
   }
 
-  /** Gives up the snapshot of {@link #createSlot}. */
+  /** Releases the snapshot of {@link #createSlot}. */
   public void endSnapshot() {
     session.script("COMMIT");
   }
@@ -122,16 +115,16 @@ public final class ReplicationConnection implements CatalogConnection, AutoClose
     // A filter may take any time to pass over a large table. TCP keepalives notice a dead server.
     session.patience(Duration.ofDays(1));
     session.script(sql, rows);
-    session.patience(PATIENCE);
+    session.patience(SILENCE_LIMIT);
   }
 
   /**
    * Streams the transactions that commit at {@code from} or later, with their text as it is stored:
-   * see {@link Transcoder}. It ends all other use.
+   * see {@link Transcoder}. The connection then serves nothing else.
    */
   public ReplicationStream start(String slot, long from, List<String> publications) {
     long clock = row("SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::int8").number(0);
-    long delay = ReplicationStream.now() - clock;
+    long delay = Commit.now() - clock;
     String names = publications.stream().map(Sql::identifier).collect(joining(","));
     String command =
         "START_REPLICATION SLOT %s LOGICAL %s (proto_version '1', messages 'true', publication_names %s)"
@@ -144,7 +137,7 @@ public final class ReplicationConnection implements CatalogConnection, AutoClose
     session.sendQuery(HexFormat.of().parseHex(encoded));
     await(
         'W',
-        PATIENCE,
+        SILENCE_LIMIT,
         () -> {
           throw Fault.outage(session.connection().endpoint() + " does not start the stream.");
         });
@@ -157,14 +150,14 @@ public final class ReplicationConnection implements CatalogConnection, AutoClose
   }
 
   private void await(char type, Duration period, Runnable waiting) {
-    ProtocolConnection wire = session.connection();
+    ProtocolConnection connection = session.connection();
     while (true) {
-      ByteBuffer body = wire.receive(period.toNanos());
+      ByteBuffer body = connection.receive(period.toNanos());
       if (body == null) {
         waiting.run();
-      } else if (wire.type() == type) {
+      } else if (connection.type() == type) {
         return;
-      } else if (wire.type() == 'E') {
+      } else if (connection.type() == 'E') {
         throw PostgresFailures.ofResponse(body);
       }
     }

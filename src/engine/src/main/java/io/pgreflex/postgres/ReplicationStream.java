@@ -2,23 +2,22 @@ package io.pgreflex.postgres;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.pgreflex.event.Commit;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.protocol.PostgresFailures;
 import io.pgreflex.postgres.protocol.ProtocolConnection;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoField;
 
 /**
- * The frames of a started slot, and our status in return. One thread polls; any may confirm.
+ * Reads the messages of a started slot, and sends status updates back. One thread polls; any may
+ * confirm.
  *
  * <p>The status normally gives no flush position. The server then never picks this connection as a
  * synchronous standby, and when it shuts down it waits only until we have received everything,
  * rather than until every reaction has finished.
  */
 public final class ReplicationStream {
-  /** Receives the frames' contents. */
   public interface Listener extends Pgoutput.Listener {
     /** Every transaction that commits before this position has been begun. */
     void keepalive(long walEnd);
@@ -33,35 +32,30 @@ public final class ReplicationStream {
   private static final int COMMIT_LSN_AT = 2;
   private static final int COMMIT_TIME_AT = COMMIT_LSN_AT + 2 * Long.BYTES;
 
-  private final ProtocolConnection wire;
+  private final ProtocolConnection connection;
   private volatile long received;
   private volatile long silentNanos;
   private long sentAt;
   private long committedLsn;
   private long committedMicros;
-  // The least that our clock has been ahead of a message: the transit, and the clocks' offset.
+  // The least delay of any message by our clock: its transit plus the clocks' offset.
   private volatile long leastDelay;
   private long longestGap;
 
   /**
    * @param delay how far our clock is ahead of the server's in a message that is read at once
    */
-  ReplicationStream(ProtocolConnection wire, long from, long delay) {
+  ReplicationStream(ProtocolConnection connection, long from, long delay) {
     this.leastDelay = delay;
-    this.wire = wire;
+    this.connection = connection;
     this.received = from;
     // From the event loop, so that the server hears from us while the reader is held up.
-    wire.every(STATUS_EVERY, () -> wire.send(status(Unpooled.buffer(), NO_POSITION)));
-  }
-
-  static long now() {
-    Instant now = Instant.now();
-    return now.getEpochSecond() * 1_000_000 + now.get(ChronoField.MICRO_OF_SECOND);
+    connection.every(STATUS_EVERY, () -> connection.send(status(Unpooled.buffer(), NO_POSITION)));
   }
 
   /** Whether {@link #poll} would return without reading the socket. */
   public boolean hasFrame() {
-    return wire.hasMessage();
+    return connection.hasMessage();
   }
 
   /** The server's clock, in microseconds since 1970, when it sent the last message. */
@@ -78,28 +72,28 @@ public final class ReplicationStream {
     return committedMicros;
   }
 
-  /** The most microseconds that the server let pass between two messages, since the last call. */
+  /** The longest time between two messages since the last call, in microseconds. */
   public long takeLongestGap() {
-    long lull = longestGap;
+    long gap = longestGap;
     longestGap = 0;
-    return lull;
+    return gap;
   }
 
   /** The server's time in a message that would arrive now. Any thread may ask. */
   public long serverMicros() {
-    return now() - leastDelay;
+    return Commit.now() - leastDelay;
   }
 
   /** How many microseconds ago the last message could have been read. */
   public long staleness() {
-    long delay = now() - sentAt;
+    long delay = Commit.now() - sentAt;
     leastDelay = Math.min(leastDelay, delay);
     return delay - leastDelay;
   }
 
   /** Passes on one frame, or returns false if none came in time. */
   public boolean poll(long timeoutNanos, Listener listener) {
-    ByteBuffer body = wire.receive(timeoutNanos);
+    ByteBuffer body = connection.receive(timeoutNanos);
     if (body == null) {
       waited(timeoutNanos);
       return false;
@@ -108,11 +102,11 @@ public final class ReplicationStream {
       silentNanos = 0;
     }
 
-    switch (wire.type()) {
+    switch (connection.type()) {
       case 'd' -> copyData(body, listener);
       case 'E' -> throw PostgresFailures.ofResponse(body);
       case 'N' -> failOnNotice(body);
-      case 'c', 'C' -> throw Fault.outage(wire.endpoint() + " is shutting down.");
+      case 'c', 'C' -> throw Fault.outage(connection.endpoint() + " is shutting down.");
       default -> {}
     }
     return true;
@@ -120,7 +114,7 @@ public final class ReplicationStream {
 
   /** Lets the slot move on to {@code lsn}. See {@link SlotConfirmer} for when that is safe. */
   void confirm(long lsn) {
-    wire.send(status(status(Unpooled.buffer(), lsn), NO_POSITION));
+    connection.send(status(status(Unpooled.buffer(), lsn), NO_POSITION));
   }
 
   /**
@@ -152,11 +146,12 @@ public final class ReplicationStream {
     }
     long walEnd = body.getLong();
     received = walEnd;
-    leastDelay = Math.min(leastDelay, now() - body.getLong(1 + Long.BYTES) - Pgoutput.EPOCH_MICROS);
+    leastDelay =
+        Math.min(leastDelay, Commit.now() - body.getLong(1 + Long.BYTES) - Pgoutput.EPOCH_MICROS);
     listener.keepalive(walEnd);
     boolean replyRequested = body.get(1 + 2 * Long.BYTES) != 0;
     if (replyRequested) {
-      wire.send(status(Unpooled.buffer(), NO_POSITION));
+      connection.send(status(Unpooled.buffer(), NO_POSITION));
     }
   }
 
@@ -165,12 +160,13 @@ public final class ReplicationStream {
     silentNanos = silent;
     if (silent > LOST_AFTER.toNanos()) {
       throw Fault.outage(
-          "%s has sent nothing for %d s.".formatted(wire.endpoint(), LOST_AFTER.toSeconds()));
+          "%s has sent nothing for %d s.".formatted(connection.endpoint(), LOST_AFTER.toSeconds()));
     }
   }
 
   /**
-   * Appends a standby status update. Beside a flush position, the written one releases commits too.
+   * Appends a standby status update. With a flush position, the write position also releases
+   * commits.
    */
   private ByteBuf status(ByteBuf out, long flushed) {
     return out.writeByte('d')
@@ -179,7 +175,7 @@ public final class ReplicationStream {
         .writeLong(flushed == NO_POSITION ? received : flushed)
         .writeLong(flushed)
         .writeLong(flushed)
-        .writeLong(now() - Pgoutput.EPOCH_MICROS)
+        .writeLong(Commit.now() - Pgoutput.EPOCH_MICROS)
         .writeBoolean(silentNanos > PING_AFTER.toNanos());
   }
 }

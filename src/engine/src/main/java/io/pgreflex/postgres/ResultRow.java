@@ -1,9 +1,9 @@
 package io.pgreflex.postgres;
 
-import io.pgreflex.event.Position;
-import io.pgreflex.event.Tuple;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Tuple;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +36,10 @@ public record ResultRow(Tuple row) {
 
   public long number(int column) {
     return Long.parseLong(text(column));
+  }
+
+  public int integer(int column) {
+    return Integer.parseInt(text(column));
   }
 
   public boolean isTrue(int column) {

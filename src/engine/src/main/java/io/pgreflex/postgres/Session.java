@@ -16,8 +16,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,14 +39,14 @@ public final class Session implements AutoCloseable {
           "xmloption", "content");
 
   private final ProtocolConnection connection;
-  private Duration patience = Duration.ofMinutes(5);
+  private Duration silenceLimit = Duration.ofMinutes(5);
   private boolean pooled;
-  // What each transaction starts with, behind a pooler.
+  // Behind a pooler, the statements that start each transaction.
   private String preamble = "";
   private boolean inTransaction;
 
-  Session(ProtocolConnection wire) {
-    this.connection = wire;
+  Session(ProtocolConnection connection) {
+    this.connection = connection;
   }
 
   /**
@@ -73,7 +73,7 @@ public final class Session implements AutoCloseable {
 
   /**
    * The statement that pins the settings. It also makes commits durable, since a position is
-   * confirmed on the strength of them.
+   * confirmed as soon as they return.
    *
    * @param local whether they last only until the transaction ends
    */
@@ -97,11 +97,12 @@ public final class Session implements AutoCloseable {
         .orClose(Session::lookForPooler);
   }
 
-  private void lookForPooler() {
+  private Session lookForPooler() {
     pooled = serverProcess() != connection.processId();
+    return this;
   }
 
-  private void pinSettings() {
+  private Session pinSettings() {
     List<String> settings = new ArrayList<>();
     PINNED.forEach((name, value) -> settings.add(name + " = " + Sql.literal(value)));
     settings.add("default_transaction_isolation = 'read committed'");
@@ -109,13 +110,14 @@ public final class Session implements AutoCloseable {
       settings.add("synchronous_commit = on");
     }
     set(settings.toArray(String[]::new));
+    return this;
   }
 
-  private Session orClose(Consumer<Session> step) {
+  /** Runs a step of setting the session up, and closes the session if the step fails. */
+  public <T> T orClose(Function<Session, T> step) {
     try {
-      step.accept(this);
-      return this;
-    } catch (Fault e) {
+      return step.apply(this);
+    } catch (RuntimeException e) {
       close();
       throw e;
     }
@@ -143,17 +145,17 @@ public final class Session implements AutoCloseable {
   public void set(String... settings) {
     if (pooled) {
       // A default would come too late for the transaction that has begun.
-      Stream.of(settings)
-          .forEach(
-              each -> preamble += "SET LOCAL " + each.replaceFirst("^default_tr", "tr") + "; ");
+      for (String each : settings) {
+        preamble += "SET LOCAL " + each.replaceFirst("^default_tr", "tr") + "; ";
+      }
     } else {
-      script(Stream.of(settings).collect(joining("; SET ", "SET ", "")));
+      script("SET " + String.join("; SET ", settings));
     }
   }
 
   /** How long the server may stay silent before the connection counts as lost. */
   public void patience(Duration limit) {
-    patience = limit;
+    silenceLimit = limit;
   }
 
   /** Runs one statement; see {@link StatementBatch#add} for the parameters. */
@@ -195,12 +197,12 @@ public final class Session implements AutoCloseable {
   /**
    * Runs a COPY FROM STDIN, which is cancelled if the writer throws.
    *
-   * @param place words the server's account of where it failed, or returns "" to leave it out
+   * @param place rewords the server's context of an error, or returns "" to leave it out
    * @return how many rows it has loaded
    */
   public long copyIn(String sql, Consumer<OutputStream> writer, UnaryOperator<String> place) {
     sendQuery(sql);
-    return new CopyIn(connection, patience, place).run(writer);
+    return new CopyIn(connection, silenceLimit, place).run(writer);
   }
 
   public StatementBatch batch() {
@@ -217,7 +219,7 @@ public final class Session implements AutoCloseable {
     sendQuery(sql.getBytes(UTF_8));
   }
 
-  /** The same, in the session's client_encoding. */
+  /** Sends a query that is already in the session's client_encoding. */
   void sendQuery(byte[] text) {
     int length = Integer.BYTES + text.length + 1;
     connection.send(
@@ -268,11 +270,11 @@ public final class Session implements AutoCloseable {
     Fault refusal = null;
     try {
       while (true) {
-        ByteBuffer body = connection.receive(patience.toNanos());
+        ByteBuffer body = connection.receive(silenceLimit.toNanos());
         if (body == null) {
           throw Fault.outage(
               "%s has not answered for %d s."
-                  .formatted(connection.endpoint(), patience.toSeconds()));
+                  .formatted(connection.endpoint(), silenceLimit.toSeconds()));
         }
         char type = connection.type();
         if (type == 'Z') {

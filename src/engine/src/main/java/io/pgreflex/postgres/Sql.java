@@ -9,7 +9,7 @@ import java.util.Collection;
 
 /** Quoting, for the few statements that cannot take parameters. */
 public final class Sql {
-  /** For the last of those who keep something in schema pgreflex. */
+  /** Drops the schema pgreflex once its last user has removed its objects. */
   public static final String DROP_OUR_SCHEMA_IF_EMPTY =
       """
       DO $$ BEGIN
@@ -32,7 +32,7 @@ public final class Sql {
     return names.stream().map(Sql::identifier).collect(joining(", "));
   }
 
-  /** As PostgreSQL cuts an identifier: to 63 bytes, and between two characters. */
+  /** Cuts a name as PostgreSQL does: to 63 bytes, and between two characters. */
   public static String truncated(String name) {
     CharBuffer characters = CharBuffer.wrap(name);
     UTF_8.newEncoder().encode(characters, ByteBuffer.allocate(MAX_NAME_BYTES), true);

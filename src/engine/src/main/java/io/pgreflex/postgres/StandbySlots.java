@@ -22,7 +22,7 @@ public record StandbySlots(CatalogConnection server) {
         WHERE slot_name = %s AND to_jsonb(s) ->> 'failover' = 'true')""";
   private static final String STANDBYS =
       "SELECT slot_name FROM pg_replication_slots WHERE slot_type = 'physical' ORDER BY 1";
-  private static final String OF_17 =
+  private static final String HAS_SETTING =
       "SELECT current_setting('synchronized_standby_slots', true) IS NOT NULL";
 
   /** Whether no reader of a failover slot can be ahead of the standbys. */
@@ -32,19 +32,15 @@ public record StandbySlots(CatalogConnection server) {
 
   /** The physical slots that the setting could name, if it names none. */
   public List<String> unnamed() {
-    return server.row(OF_17).isTrue(0) && !areNamed() ? server.texts(STANDBYS) : List.of();
+    return server.row(HAS_SETTING).isTrue(0) && !areNamed() ? server.texts(STANDBYS) : List.of();
   }
 
-  /** Why the server would send the reader of this slot nothing. */
+  /** Returns the reason, if any, that the server would send this slot's reader nothing. */
   public Optional<Fault> obstacle(String logicalSlot) {
     return server.query(UNUSABLE.formatted(NAMED, Sql.literal(logicalSlot))).stream()
         .findFirst()
-        .map(
-            row ->
-                holdingBack(
-                    "the slot "
-                        + row.text(0)
-                        + (row.isTrue(1) ? " does not exist." : " is inactive.")));
+        .map(row -> row.text(0) + (row.isTrue(1) ? " does not exist." : " is inactive."))
+        .map(state -> holdingBack("the slot " + state));
   }
 
   static Fault holdingBack(String cause) {

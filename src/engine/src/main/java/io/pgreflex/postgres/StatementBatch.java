@@ -1,10 +1,10 @@
 package io.pgreflex.postgres;
 
-import io.pgreflex.event.Tuple;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.pgreflex.event.Tuple;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -15,18 +15,18 @@ import org.jspecify.annotations.Nullable;
  * while the rest are still being written, and skips all that follow a failure.
  *
  * <p>Parameters travel as text and the server parses them, so no value is ever coerced here. A
- * statement is prepared once in each flight, so a replaced procedure cannot outdate it. Behind a
+ * statement is prepared once in each batch, so a replaced procedure cannot outdate it. Behind a
  * pooler only the unnamed statement is used, as a named one would stay in an application's session.
  */
 public final class StatementBatch {
-  static final int SEND_AT = 32 * 1024;
+  static final int SEND_THRESHOLD = 32 * 1024;
 
   private static final byte[] UNNAMED = name("");
 
   private final Session session;
   private final Map<String, byte[]> prepared = new HashMap<>();
   private ByteBuf out = allocate();
-  private int lengthAt;
+  private int lengthIndex;
   private int statements;
   private int completed;
   private boolean ownsTransaction;
@@ -115,7 +115,7 @@ public final class StatementBatch {
     return completed;
   }
 
-  /** Waits for all the statements. It must be called once, whatever happened while adding them. */
+  /** Waits for all the statements. Call this exactly once, whatever happened while adding them. */
   public void run() {
     run(row -> {});
   }
@@ -131,7 +131,7 @@ public final class StatementBatch {
     return (name + "\0").getBytes(UTF_8);
   }
 
-  /** Drops a statement (S) or a portal (P), if there is one. */
+  /** Closes a statement (S) or a portal (P), if it exists. */
   void close(char kind, byte[] name) {
     begin('C').writeByte(kind).writeBytes(name);
     end();
@@ -174,7 +174,7 @@ public final class StatementBatch {
   }
 
   private void sendIfLarge() {
-    if (out.readableBytes() >= SEND_AT) {
+    if (out.readableBytes() >= SEND_THRESHOLD) {
       send();
       out = allocate();
     }
@@ -186,12 +186,12 @@ public final class StatementBatch {
   }
 
   private ByteBuf begin(char type) {
-    lengthAt = out.writeByte(type).writerIndex();
+    lengthIndex = out.writeByte(type).writerIndex();
     return out.writeInt(0);
   }
 
   private void end() {
-    out.setInt(lengthAt, out.writerIndex() - lengthAt);
+    out.setInt(lengthIndex, out.writerIndex() - lengthIndex);
   }
 
   private static ByteBuf allocate() {

@@ -1,10 +1,10 @@
 package io.pgreflex.postgres;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.pgreflex.event.Tuple;
 import io.pgreflex.event.UnconvertedCharacter;
 import io.pgreflex.fault.Fault;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Converts a database's text to UTF-8. The server would fail a whole stream or result for one
- * character that it cannot convert, so readers take the bytes as they are stored.
+ * character that it cannot convert, so readers take the bytes as stored, and convert them here.
  *
  * <p>The server is asked once for each character, as Java's tables differ from PostgreSQL's. One
  * that it refuses becomes an {@link UnconvertedCharacter} mark.
@@ -37,7 +37,8 @@ public final class Transcoder {
   }
 
   /**
-   * @param catalog is asked in the middle of a conversion, so it must not be busy with the text
+   * @param catalog is queried during a conversion, so it must not be the connection that streams
+   *     the text
    */
   public static Transcoder of(CatalogConnection catalog) {
     return new Transcoder(catalog, catalog.row("SHOW server_encoding").text(0));
@@ -59,7 +60,7 @@ public final class Transcoder {
         : "";
   }
 
-  /** The same for all of a session's statements, which must be ASCII. */
+  /** Makes a session return all text as it is stored. Its statements must then be ASCII. */
   public void takeAsStored(Session session) {
     if (isNeeded()) {
       session.set("client_encoding = " + Sql.literal(encoding));
@@ -83,7 +84,7 @@ public final class Transcoder {
     return row.build();
   }
 
-  /** Takes all that remains in the buffer. */
+  /** Converts the buffer's remaining bytes. */
   public String text(ByteBuffer stored) {
     byte[] bytes = new byte[stored.remaining()];
     stored.get(bytes);

@@ -1,13 +1,13 @@
 package io.pgreflex.postgres;
 
-import io.pgreflex.value.Collation;
-import io.pgreflex.value.ColumnDefinition;
-import io.pgreflex.value.ColumnType;
-import io.pgreflex.value.TypeOrigin;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
+import io.pgreflex.value.Collation;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.ColumnType.Kind;
+import io.pgreflex.value.TypeOrigin;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Looks types up as they are met. One that is unknown, or has been dropped since, is text. */
+/** Looks up types on first use. A type that is unknown, or has been dropped, is read as text. */
 public final class TypeCatalog {
   /** Objects from this OID on were made by users, and so may be altered. */
   private static final int FIRST_USER_OID = 16_384;
@@ -55,7 +55,7 @@ public final class TypeCatalog {
   /** The collation of each column of a table, for {@link #resolve}. */
   public static Map<String, Integer> collationsOf(CatalogConnection catalog, int table) {
     return catalog.query(FIELDS.formatted(table)).stream()
-        .collect(toMap(field -> field.text(0), field -> (int) field.number(3)));
+        .collect(toMap(field -> field.text(0), field -> field.integer(3)));
   }
 
   /**
@@ -81,21 +81,19 @@ public final class TypeCatalog {
 
   private ColumnType describe(CatalogConnection catalog, ResultRow type, Key key) {
     if (type.text(0).equals("d")) {
-      return resolve(
-          catalog, new Key((int) type.number(3), (int) type.number(4), key.collation, key.nested));
+      return resolve(catalog, new Key(type.integer(3), type.integer(4), key.collation, key.nested));
     }
     if (type.text(0).equals("c")) {
       List<ColumnDefinition> fields = new ArrayList<>();
       for (ResultRow field : catalog.query(FIELDS.formatted(type.text(6)))) {
-        Key part =
-            new Key((int) field.number(1), (int) field.number(2), (int) field.number(3), true);
+        Key part = new Key(field.integer(1), field.integer(2), field.integer(3), true);
         fields.add(new ColumnDefinition(field.text(0), resolve(catalog, part)));
       }
       return ColumnType.composite(fields);
     }
     if (type.textOrNull(5) != null) {
       ColumnType element =
-          resolve(catalog, new Key((int) type.number(5), key.modifier, key.collation, true));
+          resolve(catalog, new Key(type.integer(5), key.modifier, key.collation, true));
       // An array of a domain over an array quotes its elements, so it is no array of two
       // dimensions.
       return element.kind() == Kind.ARRAY
@@ -117,7 +115,7 @@ public final class TypeCatalog {
     }
     if (!type.text(0).equals("b")) {
       for (ResultRow range : catalog.query(SUBTYPE.formatted(key.oid))) {
-        Key bound = new Key((int) range.number(0), -1, (int) range.number(1), true);
+        Key bound = new Key(range.integer(0), -1, range.integer(1), true);
         TypeOrigin.Form form =
             type.text(0).equals("r") ? TypeOrigin.Form.RANGE : TypeOrigin.Form.MULTIRANGE;
         return TypeOrigin.ofRange(form, name, resolve(catalog, bound));
@@ -130,7 +128,7 @@ public final class TypeCatalog {
     return nameTellsAll ? null : TypeOrigin.base(name, collation);
   }
 
-  /** They are converted as values are, so one that the server would refuse still matches. */
+  /** Labels are converted as values are, so that one the server cannot convert still matches. */
   private static List<String> labels(CatalogConnection catalog, int oid) {
     Transcoder transcoder = Transcoder.of(catalog);
     return catalog.texts(LABELS.formatted(oid)).stream()

@@ -34,6 +34,11 @@ public interface MessageCapture extends Capture {
   }
 
   @Override
+  default String check() {
+    return start().memo();
+  }
+
+  @Override
   default void confirm(Position position) {}
 
   @Override

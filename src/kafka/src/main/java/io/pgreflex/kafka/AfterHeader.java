@@ -28,7 +28,7 @@ public final class AfterHeader {
     headers.add(HEADER, text.getBytes(UTF_8));
   }
 
-  /** Empty for a record that waits for nothing. */
+  /** The offsets that a record waits for, by partition. */
   public static Map<Integer, Long> of(Headers headers) {
     Header header = headers.lastHeader(HEADER);
     if (header == null || header.value() == null) {

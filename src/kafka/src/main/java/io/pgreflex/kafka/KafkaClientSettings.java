@@ -1,10 +1,11 @@
 package io.pgreflex.kafka;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import static java.util.Objects.requireNonNullElse;
-
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,12 +22,15 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.security.JaasContext;
 
-/** The settings of the Kafka client, and its failures in words that hold none of its secrets. */
+/**
+ * The settings of the Kafka client, and messages for its failures that reveal none of its secrets.
+ */
 public final class KafkaClientSettings {
   /** The header that holds the id of an event. */
-  public static final String ID = "pgreflex-id";
+  public static final String ID_HEADER = "pgreflex-id";
 
-  public static final int WAIT_MS = 5_000;
+  /** How long a request for metadata or offsets may take. */
+  public static final Duration WAIT = Duration.ofSeconds(5);
 
   private static final String JAAS = "sasl.jaas.config";
   private static final Pattern SERVER =
@@ -98,11 +102,11 @@ public final class KafkaClientSettings {
     return Admin.create(config);
   }
 
-  /** Whether a broker answers, and has these topics. */
+  /** Checks that a broker answers, and has these topics. */
   public List<Fault> diagnose(List<String> topics) {
     try (Admin admin = admin()) {
       Set<String> known =
-          admin.listTopics(new ListTopicsOptions().timeoutMs(WAIT_MS)).names().get();
+          admin.listTopics(new ListTopicsOptions().timeoutMs((int) WAIT.toMillis())).names().get();
       return topics.stream()
           .filter(topic -> !known.contains(topic))
           .map(KafkaClientSettings::missing)
@@ -137,7 +141,7 @@ public final class KafkaClientSettings {
     return reason.replaceFirst("\\.$", "");
   }
 
-  /** Its parser quotes the words that it stumbles on, a password among them. */
+  /** Replaces the JAAS parser's message, which may quote a password. */
   private static void checkLogin(AbstractConfig config) {
     try {
       if (config.getPassword(JAAS) != null) {

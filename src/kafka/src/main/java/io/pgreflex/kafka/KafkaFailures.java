@@ -15,7 +15,7 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/** The one table that takes the Kafka client's exceptions to codes and remedies. */
+/** The one table that maps the Kafka client's exceptions to codes and remedies. */
 final class KafkaFailures {
   private record Row(Class<? extends Exception> type, FailureCode code, String remedy) {
     Row(Class<? extends Exception> type, FailureCode code) {

@@ -298,7 +298,7 @@ class PublishedScopeTest {
       assertThat(f.capture.foreignKeys())
           .containsExactly(
               new ForeignKey("owner", tables.get(1), List.of("t_id"), tables.get(0), List.of("id")))
-          .isEqualTo(inspection.foreignKeys());
+          .isEqualTo(inspection.settings().create(Captures.SOURCE).describe().foreignKeys());
       assertThat(inspection.retainedBytes()).isPresent();
     }
   }

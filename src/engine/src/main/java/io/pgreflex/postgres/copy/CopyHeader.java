@@ -1,9 +1,9 @@
 package io.pgreflex.postgres.copy;
 
-import io.pgreflex.fault.Fault;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.fault.Fault;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
@@ -11,9 +11,12 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.jboss.logging.Logger;
 
-/** Decides from an input's first line which column each field goes into. COPY would not look. */
+/**
+ * Decides from an input's first line which column each field goes into. COPY itself ignores the
+ * header.
+ */
 final class CopyHeader {
-  /** How much of an input is looked at. */
+  /** How many bytes of an input are examined. */
   static final int LIMIT = 256 * 1024;
 
   private static final Logger LOG = Logger.getLogger(CopyHeader.class);

@@ -1,11 +1,12 @@
 package io.pgreflex.postgres.copy;
 
-import io.pgreflex.fault.Fault;
-import io.pgreflex.postgres.Session;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.copy.CopyOptions.Format;
+import io.pgreflex.value.ValueText;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -18,11 +19,14 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOBiConsumer;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Loads one table, in constant memory. Each load is one COPY, so it is all or nothing, and is part
- * of the session's transaction if one is open. Each returns the number of rows, or throws a {@link Fault} that names the line and the column.
+ * of the session's transaction if one is open. Each returns the number of rows, or throws a {@link
+ * Fault} that names the line and the column.
  */
 public final class CopyLoader {
   private static final int CHUNK = 64 * 1024;
@@ -50,7 +54,10 @@ public final class CopyLoader {
     this.options = options;
   }
 
-  /** For the command, whose user can give --columns. A workflow's step skips such a header. */
+  /**
+   * Refuses a header that does not name the columns. The command does this, since its user can give
+   * --columns, whereas a workflow's step skips such a header.
+   */
   public CopyLoader refusingOtherNames() {
     skipsOtherNames = false;
     return this;
@@ -83,7 +90,7 @@ public final class CopyLoader {
 
   /**
    * @param rows each a Map by column name or a List by position, of null, text or what {@link
-   *     Values#parse} gives
+   *     ValueText#parse} gives
    */
   public long rows(Iterable<?> rows) {
     Iterator<?> rest = rows.iterator();
@@ -91,20 +98,20 @@ public final class CopyLoader {
       return 0;
     }
     Object first = rest.next();
-    CopyTextWriter encoder = new CopyTextWriter(CopyTarget.find(session, table), options, first);
+    CopyTextWriter writer = new CopyTextWriter(CopyTarget.find(session, table), options, first);
     return copy(
-        encoder.table(),
+        writer.table(),
         options.forRows(),
         "Row ",
         (scanner, out) -> {
           for (Object row = first; ; row = rest.next()) {
-            byte[] line = encoder.encode(row);
+            byte[] line = writer.encode(row);
             out.write(line, 0, scanner.scan(line, line.length));
             if (!rest.hasNext()) {
               break;
             }
           }
-          encoder.finish();
+          writer.finish();
         });
   }
 
@@ -118,7 +125,7 @@ public final class CopyLoader {
       }
       InputStream in = new BufferedInputStream(TextInput.text(raw, encoding));
       CopyTarget arranged = arrange(listed, TextInput.peek(in, CopyHeader.LIMIT), name);
-      return copy(arranged, options, lines, (scanner, out) -> pump(in, scanner, out));
+      return copy(arranged, options, lines, (scanner, out) -> transfer(in, scanner, out));
     } catch (IOException e) {
       throw TextInput.fault(e).in(name);
     } catch (UncheckedIOException e) {
@@ -134,7 +141,7 @@ public final class CopyLoader {
     }
   }
 
-  private static void pump(InputStream in, CopyScanner scanner, OutputStream out)
+  private static void transfer(InputStream in, CopyScanner scanner, OutputStream out)
       throws IOException {
     byte[] chunk = new byte[CHUNK];
     for (int length = in.read(chunk); length >= 0; length = in.read(chunk)) {
@@ -143,7 +150,11 @@ public final class CopyLoader {
     scanner.finish();
   }
 
-  private long copy(CopyTarget target, CopyOptions format, String unit, Writer writer) {
+  private long copy(
+      CopyTarget target,
+      CopyOptions format,
+      String unit,
+      IOBiConsumer<CopyScanner, OutputStream> writer) {
     CopyScanner scanner = new CopyScanner(target, format);
     String sql = target.copySql(format);
     if (format.dateOrder() != null) {
@@ -153,7 +164,9 @@ public final class CopyLoader {
     try {
       long rows =
           session.copyIn(
-              sql, out -> writer.run(scanner, out), where -> place(where, unit, scanner));
+              sql,
+              out -> Uncheck.accept(writer, scanner, out),
+              where -> place(where, unit, scanner));
       if (format.dateOrder() != null) {
         session.script(Session.pin(true));
       }
@@ -173,17 +186,5 @@ public final class CopyLoader {
     }
     String column = found.group(2) == null ? "" : ", column " + found.group(2);
     return unit + scanner.lineOf(Long.parseLong(found.group(1))) + column;
-  }
-
-  private interface Writer {
-    void write(CopyScanner scanner, OutputStream out) throws IOException;
-
-    default void run(CopyScanner scanner, OutputStream out) {
-      try {
-        write(scanner, out);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
   }
 }

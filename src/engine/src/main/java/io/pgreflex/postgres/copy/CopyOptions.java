@@ -1,10 +1,10 @@
 package io.pgreflex.postgres.copy;
 
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.postgres.Sql;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.postgres.Sql;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
@@ -104,7 +104,7 @@ public record CopyOptions(
     return new CopyOptions(columns, Format.TEXT, false, null, null, null, null, null, dateOrder);
   }
 
-  /** What goes between COPY's parentheses. The header and the encoding never reach the server. */
+  /** The options of the COPY statement. The header and the encoding never reach the server. */
   String sql() {
     StringBuilder sql = new StringBuilder("FORMAT " + requireNonNullElse(format, Format.CSV));
     BiConsumer<String, @Nullable String> add =

@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Passes csv or text on to COPY, which parses the values. It mends what COPY would refuse for no
- * good reason (mixed line endings, empty lines), and refuses what COPY would silently misread (a
- * stray quote, the end marker, a date in an unknown order).
+ * Passes csv or text on to COPY, which parses the values. The scanner fixes what COPY would refuse
+ * for no good reason (mixed line endings, empty lines), and refuses what COPY would silently
+ * misread (a stray quote, the end marker, a date in an unknown order).
  */
 final class CopyScanner {
   private enum State {

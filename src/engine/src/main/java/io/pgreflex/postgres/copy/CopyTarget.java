@@ -1,15 +1,14 @@
 package io.pgreflex.postgres.copy;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
-import static java.util.stream.Collectors.joining;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,14 +91,11 @@ record CopyTarget(String name, List<CopyTarget.Field> columns) {
 
   String copySql(CopyOptions options) {
     // Some programs quote every field, and so write "" for a missing number.
-    String numbers = list(columns.stream().filter(Field::isNeverEmpty));
+    String numbers =
+        Sql.identifiers(columns.stream().filter(Field::isNeverEmpty).map(Field::name).toList());
+    String all = Sql.identifiers(columns.stream().map(Field::name).toList());
     String nulls = options.isCsv() && !numbers.isEmpty() ? ", FORCE_NULL (" + numbers + ")" : "";
-    return "COPY %s (%s) FROM STDIN (%s%s)"
-        .formatted(name, list(columns.stream()), options.sql(), nulls);
-  }
-
-  private static String list(Stream<Field> columns) {
-    return columns.map(column -> Sql.identifier(column.name())).collect(joining(", "));
+    return "COPY %s (%s) FROM STDIN (%s%s)".formatted(name, all, options.sql(), nulls);
   }
 
   private static String loose(String name) {

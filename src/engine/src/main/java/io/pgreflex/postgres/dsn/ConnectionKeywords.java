@@ -51,7 +51,7 @@ public final class ConnectionKeywords {
     return parts;
   }
 
-  /** It judges only the keywords that are present, so it can run before they are completed. */
+  /** Checks only the keywords that are present, so this can run before they are completed. */
   public static void requireConsistent(Map<LibpqKeyword, String> parts, String key) {
     int names = list(parts, HOST).size();
     int addresses = list(parts, HOSTADDR).size();

@@ -79,7 +79,7 @@ public final class Endpoint {
     return text(LibpqKeyword.DBNAME);
   }
 
-  /** What a connection for this purpose is called in {@code pg_stat_activity}. */
+  /** The name of a connection for this purpose in {@code pg_stat_activity}. */
   public String applicationName(String purpose) {
     return get(LibpqKeyword.APPLICATION_NAME)
         .or(() -> get(LibpqKeyword.FALLBACK_APPLICATION_NAME))
@@ -123,7 +123,7 @@ public final class Endpoint {
     return Optional.ofNullable(parts.get(keyword));
   }
 
-  /** Empty if it is not set. */
+  /** The keyword's value, or empty if it is not set. */
   public String text(LibpqKeyword keyword) {
     return parts.getOrDefault(keyword, "");
   }
@@ -138,7 +138,7 @@ public final class Endpoint {
 
   /** The file that the keyword names, or else the usual one below the home folder if it exists. */
   public Optional<Path> file(LibpqKeyword keyword, String usual) {
-    // Settings from the API may share whom the host trusts, but not its credentials.
+    // Settings from the API may use the host's trusted certificates, but not its credentials.
     boolean shared =
         !confined || keyword == LibpqKeyword.SSLROOTCERT || keyword == LibpqKeyword.SSLCRL;
     return get(keyword)

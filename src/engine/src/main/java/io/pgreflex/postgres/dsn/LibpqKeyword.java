@@ -78,7 +78,7 @@ public enum LibpqKeyword {
   private final String pattern;
   private final String expected;
 
-  /** One that is refused. */
+  /** A keyword that pgreflex refuses. */
   LibpqKeyword() {
     this("", "", "left out, since pgreflex does not support it");
   }
@@ -108,7 +108,7 @@ public enum LibpqKeyword {
         .toList();
   }
 
-  /** Empty if it has none. */
+  /** The keyword's environment variable, or empty if it has none. */
   String variable() {
     return variable;
   }

@@ -25,21 +25,18 @@ public final class PasswordFile {
         .findFirst();
   }
 
-  /** What to do when the server asks for a password and there is none. */
+  /** The remedy for when the server asks for a password and there is none. */
   public static String remedy(Endpoint endpoint) {
     String usual = "Give it in the dsn, in password, or in PGPASSWORD.";
-    return file(endpoint)
-        .map(
-            file -> {
-              if (!Files.isRegularFile(file)) {
-                return "The password file %s does not exist. %s".formatted(file, usual);
-              }
-              return isPrivate(file)
-                  ? "No line of %s is for this connection. %s".formatted(file, usual)
-                  : "%s is not used, as others have access to it. Run: chmod 600 %1$s"
-                      .formatted(file);
-            })
-        .orElse(usual);
+    Path file = file(endpoint).orElse(null);
+    if (file == null) {
+      return usual;
+    } else if (!Files.isRegularFile(file)) {
+      return "The password file %s does not exist. %s".formatted(file, usual);
+    }
+    return isPrivate(file)
+        ? "No line of %s is for this connection. %s".formatted(file, usual)
+        : "%s is not used, as others have access to it. Run: chmod 600 %1$s".formatted(file);
   }
 
   private static Optional<Path> file(Endpoint endpoint) {

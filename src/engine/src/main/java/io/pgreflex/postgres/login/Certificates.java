@@ -47,10 +47,7 @@ final class Certificates {
     TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
     Optional<Path> file = endpoint.rootCertificate();
     if (file.isEmpty() || endpoint.text(LibpqKeyword.SSLROOTCERT).equals("system")) {
-      if (endpoint
-          .get(LibpqKeyword.SSLCRL)
-          .or(() -> endpoint.get(LibpqKeyword.SSLCRLDIR))
-          .isPresent()) {
+      if (!(endpoint.text(LibpqKeyword.SSLCRL) + endpoint.text(LibpqKeyword.SSLCRLDIR)).isEmpty()) {
         throw new CertificateException("sslcrl and sslcrldir need a file in sslrootcert");
       }
       factory.init((KeyStore) null);
@@ -81,15 +78,13 @@ final class Certificates {
       return new KeyManager[0];
     }
     Certificate[] chain = read(file.get(), "client certificate");
-    Path keyFile =
-        endpoint
-            .file(LibpqKeyword.SSLKEY, ".postgresql/postgresql.key")
-            .orElseThrow(
-                () ->
-                    new Fault(
-                        FailureCode.BAD_SETUP,
-                        "the client certificate " + file.get() + " has no key.",
-                        "Name its file in sslkey or PGSSLKEY."));
+    Path keyFile = endpoint.file(LibpqKeyword.SSLKEY, ".postgresql/postgresql.key").orElse(null);
+    if (keyFile == null) {
+      throw new Fault(
+          FailureCode.BAD_SETUP,
+          "the client certificate " + file.get() + " has no key.",
+          "Name its file in sslkey or PGSSLKEY.");
+    }
     PrivateKey key =
         PrivateKeyFile.read(
             keyFile, endpoint.text(LibpqKeyword.SSLPASSWORD), chain[0].getPublicKey());

@@ -4,7 +4,9 @@ import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 
-/** Event loops for our clients. They need no container, touch no disk and keep no JVM alive. */
+/**
+ * Event loops for our clients. The loops need no container, touch no disk and keep no JVM alive.
+ */
 public final class EventLoops {
   private EventLoops() {}
 

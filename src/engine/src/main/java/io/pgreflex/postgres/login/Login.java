@@ -25,7 +25,7 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Logs in at one address, with or without TLS as {@code sslmode} says, within the time-out. */
 public final class Login {
-  private static final int USUAL_TIMEOUT_SECONDS = 15;
+  private static final int DEFAULT_TIMEOUT_SECONDS = 15;
 
   /** No line of pg_hba.conf allows the connection. A wrong password has another code. */
   private static final String NOT_ALLOWED = "28000";
@@ -44,7 +44,7 @@ public final class Login {
     this.endpoint = endpoint;
     this.address = address;
     this.startup = startup;
-    int seconds = endpoint.number(LibpqKeyword.CONNECT_TIMEOUT, USUAL_TIMEOUT_SECONDS);
+    int seconds = endpoint.number(LibpqKeyword.CONNECT_TIMEOUT, DEFAULT_TIMEOUT_SECONDS);
     this.timeout = Duration.ofSeconds(seconds > 0 ? seconds : Integer.MAX_VALUE);
   }
 
@@ -76,7 +76,7 @@ public final class Login {
     try {
       return attempt(tls);
     } catch (Fault second) {
-      // That a server which requires TLS refuses plain text says nothing about the cause.
+      // A server that requires TLS always refuses plain text, so the first failure is the cause.
       throw !tls && second.sqlState().matches(NOT_ALLOWED + "|" + PROTOCOL_VIOLATION)
           ? first
           : second;

@@ -93,7 +93,7 @@ final class PrivateKeyFile {
     return (PrivateKeyInfo) key;
   }
 
-  /** Slow to load, so it waits until a key needs it. */
+  /** Holds the provider, which is slow to load, until a key needs it. */
   private static final class Ciphers {
     static final Provider PROVIDER = new BouncyCastleProvider();
   }

@@ -1,5 +1,9 @@
 package io.pgreflex.postgres.login;
 
+import static jdk.net.ExtendedSocketOptions.TCP_KEEPCOUNT;
+import static jdk.net.ExtendedSocketOptions.TCP_KEEPIDLE;
+import static jdk.net.ExtendedSocketOptions.TCP_KEEPINTERVAL;
+
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.nio.NioChannelOption;
@@ -54,7 +58,7 @@ public final class SocketChannels {
       channel =
           endpoint.current().isSocket()
               ? new NioDomainSocketChannel(SocketChannel.open(StandardProtocolFamily.UNIX))
-              : keptAlive(endpoint, new NioSocketChannel(SocketChannel.open()));
+              : withKeepalives(endpoint, new NioSocketChannel(SocketChannel.open()));
     } catch (IOException e) {
       throw Fault.outage("no socket can be opened: " + e.getMessage() + ".");
     }
@@ -81,21 +85,12 @@ public final class SocketChannels {
   }
 
   /** The system's defaults, which a 0 asks for, take two hours to notice a peer that is gone. */
-  private static Channel keptAlive(Endpoint endpoint, Channel channel) {
+  private static Channel withKeepalives(Endpoint endpoint, Channel channel) {
     if (endpoint.number(LibpqKeyword.KEEPALIVES, 1) != 0) {
       channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
-      set(
-          channel,
-          ExtendedSocketOptions.TCP_KEEPIDLE,
-          endpoint.number(LibpqKeyword.KEEPALIVES_IDLE, 10));
-      set(
-          channel,
-          ExtendedSocketOptions.TCP_KEEPINTERVAL,
-          endpoint.number(LibpqKeyword.KEEPALIVES_INTERVAL, 2));
-      set(
-          channel,
-          ExtendedSocketOptions.TCP_KEEPCOUNT,
-          endpoint.number(LibpqKeyword.KEEPALIVES_COUNT, 0));
+      set(channel, TCP_KEEPIDLE, endpoint.number(LibpqKeyword.KEEPALIVES_IDLE, 10));
+      set(channel, TCP_KEEPINTERVAL, endpoint.number(LibpqKeyword.KEEPALIVES_INTERVAL, 2));
+      set(channel, TCP_KEEPCOUNT, endpoint.number(LibpqKeyword.KEEPALIVES_COUNT, 0));
     }
     return channel;
   }

@@ -52,11 +52,11 @@ public final class VertxLogin {
       Endpoint endpoint,
       String password,
       Map<String, String> startup) {
-    Promise<ProtocolConnection> wire = eventLoop().newPromise();
+    Promise<ProtocolConnection> result = eventLoop().newPromise();
     CONTEXT.runOnContext(
         start -> {
           if (!channel.isActive()) {
-            wire.tryFailure(new ClosedChannelException());
+            result.tryFailure(new ClosedChannelException());
             return;
           }
           channel.pipeline().addLast(check);
@@ -64,22 +64,22 @@ public final class VertxLogin {
           Runnable takeBack =
               () -> {
                 if (!channel.isActive()) {
-                  wire.tryFailure(new ClosedChannelException());
+                  result.tryFailure(new ClosedChannelException());
                   return;
                 }
                 channel.pipeline().remove(check).remove("codec");
                 channel.pipeline().remove("handler");
-                wire.trySuccess(new ProtocolConnection(endpoint, channel, client.getProcessId()));
+                result.trySuccess(new ProtocolConnection(endpoint, channel, client.getProcessId()));
               };
           var login =
               new InitCommand(client, endpoint.user(), password, endpoint.database(), startup);
           client
               .schedule(CONTEXT, login)
-              .onFailure(wire::tryFailure)
+              .onFailure(result::tryFailure)
               // A turn later, when the client's codec has finished with the login.
               .onSuccess(done -> eventLoop().execute(takeBack));
         });
-    return wire;
+    return result;
   }
 
   private static PgSocketConnection lend(Channel channel) {

@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Takes PostgreSQL's errors to our codes. */
+/** Maps PostgreSQL's errors to failure codes. */
 public final class PostgresFailures {
   /** Applies to the codes that start with {@code prefix}. The first match wins. */
   private record Rule(String prefix, FailureCode code) {}
@@ -26,8 +26,8 @@ public final class PostgresFailures {
           new Rule("0A", FailureCode.BAD_SETUP),
           new Rule("2D", FailureCode.BAD_SETUP),
           new Rule("55000", FailureCode.BAD_SETUP),
-          // A statement that runs into its time-out is the event's own doing; waiting for a lock is
-          // not, and has another code.
+          // A statement that runs into its time-out is the event's fault. A wait for a lock is not,
+          // and has another code.
           new Rule("57014", FailureCode.BAD_DATA),
           // The code of any error that names none. PostGIS refuses a bad geometry with it.
           new Rule("XX000", FailureCode.BAD_DATA),

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A connection as a blocking stream of protocol messages. The socket is read only while a thread
- * waits in {@link #receive}, so a reader that is busy holds the server back and no memory.
+ * waits in {@link #receive}, so a reader that is busy slows the server down, and buffers nothing.
  *
  * <p>One thread receives; any may send or close.
  */
@@ -40,7 +40,7 @@ public final class ProtocolConnection implements AutoCloseable {
   private byte type;
   private volatile boolean closed;
 
-  /** Takes over a channel that has logged in. It must be called on the channel's event loop. */
+  /** Takes over a channel that has logged in. Call this on the channel's event loop. */
   public ProtocolConnection(Endpoint endpoint, Channel channel, int processId) {
     this.endpoint = endpoint;
     this.channel = channel;
@@ -48,6 +48,16 @@ public final class ProtocolConnection implements AutoCloseable {
     channel.config().setAutoRead(false);
     channel.config().setRecvByteBufAllocator(new FixedRecvByteBufAllocator(READ_SIZE));
     channel.pipeline().addLast(inbound);
+  }
+
+  /** Takes the protocol's String from a message, without its closing zero byte. */
+  public static ByteBuffer string(ByteBuffer body) {
+    int start = body.position();
+    int end = start;
+    while (body.get(end) != 0) {
+      end++;
+    }
+    return body.position(end + 1).slice(start, end - start);
   }
 
   /** The server process that was announced at the login. A pooler makes one up. */
@@ -64,14 +74,14 @@ public final class ProtocolConnection implements AutoCloseable {
     var unused = channel.writeAndFlush(messages);
   }
 
-  /** The same, for a sender that holds back until the socket has taken what it sent before. */
+  /** Sends whole messages, and returns a future that completes when the socket has taken them. */
   public ChannelFuture sendWatched(ByteBuf messages) {
     return channel.writeAndFlush(messages);
   }
 
   /** The body of the next message, valid until the next call, or null if none came in time. */
   public @Nullable ByteBuffer receive(long timeoutNanos) {
-    // What is left would be the answer to an earlier question.
+    // Any bytes left in the buffer answer an earlier query.
     if (closed) {
       throw lost();
     }

@@ -11,16 +11,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes requests while the source runs, as long as their bodies fit in a bounded memory. */
 public final class CloudEventsSource implements HttpSource {
-  private static final Duration LOOK = Duration.ofMillis(100);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
   private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(15);
   private static final int LARGEST_BODIES_AT_ONCE = 4;
-  private static final long COMPLAINT_NANOS = TimeUnit.SECONDS.toNanos(10);
+  private static final long REPORT_EVERY_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final RequestReader reader;
   private final int maxBody;
   private final AtomicLong held = new AtomicLong();
   private volatile @Nullable BatchReceiver receiver;
-  private long complainAt = System.nanoTime();
+  private long reportAt = System.nanoTime();
 
   CloudEventsSource(RequestReader reader, int maxBody) {
     this.reader = reader;
@@ -38,14 +38,14 @@ public final class CloudEventsSource implements HttpSource {
     try {
       while (!opened.isStopping()) {
         opened.running();
-        Backoff.sleep(LOOK);
+        Backoff.sleep(POLL_INTERVAL);
       }
     } finally {
       receiver = null;
     }
     long deadline = System.nanoTime() + DRAIN_NANOS;
     while (held.get() > 0 && System.nanoTime() - deadline < 0) {
-      Backoff.sleep(LOOK);
+      Backoff.sleep(POLL_INTERVAL);
     }
   }
 
@@ -84,11 +84,13 @@ public final class CloudEventsSource implements HttpSource {
     held.addAndGet(-bytes);
   }
 
-  /** A sender seldom shows an answer's body. Anybody can cause this, so it is rationed. */
+  /**
+   * Logs a refusal, as senders seldom show the body. Anyone can cause one, so this is throttled.
+   */
   synchronized void report(RequestRefusal refusal) {
     BatchReceiver open = receiver;
-    if (open != null && System.nanoTime() - complainAt >= 0) {
-      complainAt = System.nanoTime() + COMPLAINT_NANOS;
+    if (open != null && System.nanoTime() - reportAt >= 0) {
+      reportAt = System.nanoTime() + REPORT_EVERY_NANOS;
       open.status()
           .error("a request was refused with " + refusal.status() + ". " + refusal.getMessage());
     }

@@ -27,8 +27,8 @@ final class IncomingRequest {
   private long timer = -1;
   private long held;
   private boolean decoding;
-  private boolean gone;
-  private boolean over;
+  private boolean disconnected;
+  private boolean finished;
 
   IncomingRequest(CloudEventsSource source, HttpServerRequest request) {
     this.source = source;
@@ -38,7 +38,7 @@ final class IncomingRequest {
   void begin() {
     request.handler(chunk -> step(() -> append(chunk)));
     request.endHandler(end -> step(this::decode));
-    request.response().closeHandler(closed -> hangUp());
+    request.response().closeHandler(closed -> onDisconnect());
     step(this::admit);
     request.resume();
   }
@@ -80,17 +80,18 @@ final class IncomingRequest {
   }
 
   private void submit(BatchReceiver receiver, List<Event> events) {
-    if (gone) {
+    if (disconnected) {
       finish();
       return;
     }
     batch = new PendingBatch(events, false);
-    var unused = batch.end().thenAccept(failure -> loop.runOnContext(now -> conclude(failure)));
+    var unused =
+        batch.end().thenAccept(failure -> loop.runOnContext(now -> answerOutcome(failure)));
     receiver.submit(batch);
   }
 
   /** The reason stays in our log, as it may hold a row's values. */
-  private void conclude(Optional<Fault> failure) {
+  private void answerOutcome(Optional<Fault> failure) {
     if (failure.isEmpty()) {
       answer(204, "");
     } else if (failure.get().kind() == Fault.Kind.DATA) {
@@ -102,7 +103,7 @@ final class IncomingRequest {
 
   private void step(Runnable work) {
     try {
-      if (!over) {
+      if (!finished) {
         work.run();
       }
     } catch (RequestRefusal refusal) {
@@ -116,7 +117,7 @@ final class IncomingRequest {
   }
 
   private void answer(int status, String text) {
-    if (over) {
+    if (finished) {
       return;
     }
     finish();
@@ -131,18 +132,18 @@ final class IncomingRequest {
             : response.putHeader("content-type", "text/plain; charset=utf-8").end(text + "\n");
   }
 
-  /** Its bytes count for as long as a decoder or a consignment holds them. */
-  private void hangUp() {
-    gone = true;
+  /** The body's bytes stay counted for as long as the decoder or a batch holds them. */
+  private void onDisconnect() {
+    disconnected = true;
     if (batch != null) {
       batch.withdraw();
-    } else if (!decoding && !over) {
+    } else if (!decoding && !finished) {
       finish();
     }
   }
 
   private void finish() {
-    over = true;
+    finished = true;
     loop.owner().cancelTimer(timer);
     source.release(held);
   }

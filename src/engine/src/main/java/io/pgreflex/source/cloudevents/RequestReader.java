@@ -1,13 +1,13 @@
 package io.pgreflex.source.cloudevents;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.format.EncodedEvent;
 import io.pgreflex.format.EventDecoder;
 import io.pgreflex.format.WebhookSigner;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
 import io.vertx.core.MultiMap;
 import java.security.MessageDigest;
 import java.util.List;
@@ -35,7 +35,7 @@ final class RequestReader {
     this.signer = signer;
   }
 
-  /** Refuses what needs no look at the body. */
+  /** Refuses a request whose headers already rule it out. */
   void checkHead(MultiMap headers) {
     if (!hasToken(headers) && !signer.hasSecret()) {
       throw new RequestRefusal(401, "It lacks the source's token.");

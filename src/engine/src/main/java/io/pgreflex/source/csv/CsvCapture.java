@@ -17,13 +17,13 @@ import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.ExactJson;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.io.function.Uncheck;
 
 /** Makes one transaction, with one message, of each batch of rows. */
 final class CsvCapture implements MessageCapture {
@@ -37,13 +37,13 @@ final class CsvCapture implements MessageCapture {
   private final CsvFile file;
   private volatile long next;
 
-  CsvCapture(String id, CsvSettings settings, CsvPass load) {
+  CsvCapture(String id, CsvSettings settings, CsvPass pass) {
     this.id = id;
     this.path = settings.path();
-    this.pass = load;
+    this.pass = pass;
     this.shape = MessageEvents.shape(id, ColumnType.JSONB);
     this.file = CsvFile.open(settings);
-    this.next = load.from().lsn() < load.end() ? load.first() : load.end();
+    this.next = pass.from().lsn() < pass.end() ? pass.first() : pass.end();
   }
 
   @Override
@@ -56,12 +56,12 @@ final class CsvCapture implements MessageCapture {
       var unused = row();
     }
     Commit commit = new Commit(id, 0, next, pass.micros());
-    Event message =
-        MessageEvents.of(commit, 0, shape, message(), Hash.of(Long.toString(commit.lsn())));
+    Tuple rows = Uncheck.get(this::message);
+    Event message = MessageEvents.of(commit, 0, shape, rows, Hash.of(Long.toString(commit.lsn())));
     return new EventBatch(List.of(message), new Position(0, next, 0), false);
   }
 
-  private Tuple message() {
+  private Tuple message() throws IOException {
     long first = next;
     Map<String, Object> headers = new LinkedHashMap<>(Map.of("csv.path", path.toString()));
     ByteArrayOutputStream body = new ByteArrayOutputStream();
@@ -72,8 +72,6 @@ final class CsvCapture implements MessageCapture {
         headers.putIfAbsent("csv.firstLine", file.line());
       } while (!hasEnded() && !isFull(next - first, body.size() + out.getOutputBuffered()));
       out.writeEndArray();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
     headers.put("csv.rows", next - first);
     headers.put("csv.last", hasEnded());
@@ -114,11 +112,6 @@ final class CsvCapture implements MessageCapture {
   @Override
   public Bookmark start() {
     return pass.bookmark();
-  }
-
-  @Override
-  public String check() {
-    return start().memo();
   }
 
   @Override

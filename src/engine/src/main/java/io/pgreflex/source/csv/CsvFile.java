@@ -65,7 +65,7 @@ final class CsvFile implements AutoCloseable {
             .setDelimiter(requireNonNullElse(settings.delimiter(), ","))
             .setQuote(requireNonNullElse(settings.quote(), "\"").charAt(0))
             .setNullString(settings.nullText())
-            // This is what tells an empty field from a quoted empty one.
+            // This mode tells an empty field from a quoted empty one.
             .setQuoteMode(QuoteMode.ALL_NON_NULL)
             .setIgnoreEmptyLines(false)
             .get();
@@ -102,12 +102,12 @@ final class CsvFile implements AutoCloseable {
     return line;
   }
 
-  /** How much has been read. */
+  /** How many characters have been read. */
   long chars() {
     return chars;
   }
 
-  /** Tells files apart, once all rows have been read. */
+  /** Identifies the file's content, once all rows have been read. */
   String fingerprint() {
     return Long.toHexString(checksum.getValue()) + "-" + chars;
   }

@@ -2,13 +2,14 @@ package io.pgreflex.source.notify;
 
 import io.pgreflex.event.Tuple;
 import io.pgreflex.postgres.Transcoder;
+import io.pgreflex.postgres.protocol.ProtocolConnection;
 import io.pgreflex.value.ExactJson;
 import java.nio.ByteBuffer;
 
 /**
  * One NotificationResponse.
  *
- * @param pid that of the backend that sent it
+ * @param pid the process id of the backend that sent it
  * @param micros when it arrived, since 1970
  */
 record Notification(int pid, String channel, String payload, long micros) {
@@ -16,20 +17,21 @@ record Notification(int pid, String channel, String payload, long micros) {
   private static final int OVERHEAD = 128;
 
   static Notification read(ByteBuffer body, Transcoder transcoder) {
-    return new Notification(
-        body.getInt(), transcoder.text(string(body)), transcoder.text(string(body)), now());
+    int pid = body.getInt();
+    String channel = transcoder.text(ProtocolConnection.string(body));
+    return new Notification(pid, channel, transcoder.text(ProtocolConnection.string(body)), now());
   }
 
   static long now() {
     return System.currentTimeMillis() * 1000;
   }
 
-  /** About how much memory it holds. */
+  /** An estimate of its size on the heap. */
   long bytes() {
     return OVERHEAD + channel.length() + 2L * payload.length();
   }
 
-  /** As a message's body and headers. */
+  /** The notification as a message's body and headers. */
   Tuple row() {
     String headers =
         ExactJson.text(
@@ -43,15 +45,5 @@ record Notification(int pid, String channel, String payload, long micros) {
               out.writeEndObject();
             });
     return Tuple.of(payload, headers);
-  }
-
-  private static ByteBuffer string(ByteBuffer in) {
-    int start = in.position();
-    int end = start;
-    while (in.get(end) != 0) {
-      end++;
-    }
-    in.position(end + 1);
-    return in.slice(start, end - start);
   }
 }

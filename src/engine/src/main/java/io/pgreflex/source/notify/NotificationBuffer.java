@@ -1,8 +1,8 @@
 package io.pgreflex.source.notify;
 
-import io.pgreflex.fault.Fault;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.fault.Fault;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -12,8 +12,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The notifications that have arrived and not been read, up to a limit. Past that it drops all that
- * come until it has been emptied, so one gap stands for them, and comes after the last.
+ * The notifications that have arrived and not been read, up to a limit. Past the limit, all
+ * notifications are dropped until the buffer has been emptied. So a single gap, after the last one
+ * kept, stands for all that were lost.
  */
 final class NotificationBuffer {
   private static final long TAKE_BYTES = 256 * 1024;
@@ -52,8 +53,8 @@ final class NotificationBuffer {
     notifyAll();
   }
 
-  synchronized Taken take(Duration patience) {
-    long deadline = System.nanoTime() + patience.toNanos();
+  synchronized Taken take(Duration timeout) {
+    long deadline = System.nanoTime() + timeout.toNanos();
     while (queue.isEmpty() && dropped == 0 && deadline - System.nanoTime() > 0) {
       if (failure != null) {
         throw failure;

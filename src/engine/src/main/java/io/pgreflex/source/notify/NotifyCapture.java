@@ -29,12 +29,12 @@ final class NotifyCapture implements MessageCapture {
   private static final Logger LOG = Logger.getLogger(NotifyCapture.class);
   private static final Duration WAIT = Duration.ofMillis(100);
   // Far more than can have been handed on since a bookmark was saved.
-  private static final long LEAP = 1L << 32;
+  private static final long RESTART_STEP = 1L << 32;
   private static final int CLOCK_SHIFT = 20;
 
   private final String id;
   private final NotifyListener listener;
-  private final Map<String, Relation> shapes = new LinkedHashMap<>();
+  private final Map<String, Relation> relations = new LinkedHashMap<>();
   private final Position start;
   private long lsn;
 
@@ -45,10 +45,10 @@ final class NotifyCapture implements MessageCapture {
     List<ColumnDefinition> columns = MessageEvents.shape(id, ColumnType.TEXT).columns();
     // Named for its channel, so that a route can choose it.
     channels.forEach(
-        name -> shapes.put(name, new Relation(id, "", name, columns, List.of(), false)));
-    // The leap is safe from a clock that steps back, and the clock from a store that was restored.
+        name -> relations.put(name, new Relation(id, "", name, columns, List.of(), false)));
+    // The step guards against a clock that goes back, and the clock against a restored store.
     Position last = saved == null ? Position.ORIGIN : saved.position();
-    lsn = Math.max(last.lsn() + LEAP, System.currentTimeMillis() << CLOCK_SHIFT);
+    lsn = Math.max(last.lsn() + RESTART_STEP, System.currentTimeMillis() << CLOCK_SHIFT);
     start = new Position(last.era(), lsn, 0);
   }
 
@@ -91,15 +91,15 @@ final class NotifyCapture implements MessageCapture {
     listener.close();
   }
 
-  /** Each has a key of its own, so one that is parked holds up no other, not even its like. */
+  /** Each message has its own key, so a parked one holds up no other, not even an equal one. */
   private Event message(Notification notification) {
     Commit commit = new Commit(id, start.era(), lsn++, notification.micros());
-    Relation shape = requireNonNull(shapes.get(notification.channel()));
+    Relation shape = requireNonNull(relations.get(notification.channel()));
     return MessageEvents.of(commit, 0, shape, notification.row(), Hash.of(Long.toString(lsn)));
   }
 
   private void addGaps(List<Event> events) {
-    for (Relation shape : shapes.values()) {
+    for (Relation shape : relations.values()) {
       events.add(
           MessageEvents.gap(new Commit(id, start.era(), lsn++, Notification.now()), 0, shape));
     }

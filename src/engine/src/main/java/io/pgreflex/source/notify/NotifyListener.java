@@ -25,8 +25,8 @@ import org.jboss.logging.Logger;
  * A connection that only listens, with a thread that always reads it. A listener that stopped
  * reading would fill the server's one queue, and then every NOTIFY of the application would fail.
  *
- * <p>A connection can be deaf without failing: half-open, or lent by a pooler. So a second one
- * sends a probe, which has to arrive.
+ * <p>A connection can stop receiving without an error, when it is half-open or a pooler has
+ * reassigned it. So a second one sends a probe, which has to arrive.
  */
 final class NotifyListener implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(NotifyListener.class);
@@ -38,9 +38,9 @@ final class NotifyListener implements AutoCloseable {
   private final NotificationBuffer buffer;
   private final Duration patience;
   private final String probe = "pgreflex " + UUID.randomUUID();
-  private final Semaphore heard = new Semaphore(0);
+  private final Semaphore arrivals = new Semaphore(0);
   private boolean convertsText;
-  private long heardAt = System.nanoTime();
+  private long lastArrival = System.nanoTime();
 
   NotifyListener(Session listening, Session probing, long queueBytes, Duration patience) {
     this.listening = listening;
@@ -54,14 +54,9 @@ final class NotifyListener implements AutoCloseable {
    */
   static NotifyListener open(NotifySettings settings, long queueBytes, Duration patience) {
     Session listening = Session.openUnpinned(settings.connection(), "listen");
-    try {
-      Session probing = Session.openUnpinned(settings.connection(), "probe");
-      return new NotifyListener(listening, probing, queueBytes, patience)
-          .listen(settings.channels());
-    } catch (Fault e) {
-      listening.close();
-      throw e;
-    }
+    Session probing =
+        listening.orClose(first -> Session.openUnpinned(settings.connection(), "probe"));
+    return new NotifyListener(listening, probing, queueBytes, patience).listen(settings.channels());
   }
 
   /** Returns once every later notification will arrive. */
@@ -70,14 +65,13 @@ final class NotifyListener implements AutoCloseable {
       listening.patience(patience);
       probing.patience(patience);
       refuseSharedSession();
-      Transcoder transcoder = Transcoder.of(this::ask);
-      convertsText = transcoder.isNeeded();
-      listening.script(
+      String listens =
           Stream.concat(Stream.of(probe), channels.stream())
               .map(channel -> "LISTEN " + Sql.identifier(channel))
-              .collect(
-                  joining(
-                      "; ", transcoder.asStored(false) + "SET idle_session_timeout = 0; ", "")));
+              .collect(joining("; "));
+      Transcoder transcoder = Transcoder.of(this::query);
+      convertsText = transcoder.isNeeded();
+      listening.script(transcoder.asStored(false) + "SET idle_session_timeout = 0; " + listens);
       SupervisedThreads.thread("listener", () -> drain(transcoder)).start();
       probe();
       return this;
@@ -95,15 +89,15 @@ final class NotifyListener implements AutoCloseable {
     return buffer;
   }
 
-  /** Probes a connection that has long been silent, and fails the mailbox if it is deaf. */
+  /** Probes a connection that has long been silent, and fails the buffer if the probe is lost. */
   void check() {
-    if (heard.drainPermits() > 0) {
-      heardAt = System.nanoTime();
-    } else if (System.nanoTime() - heardAt > patience.toNanos()) {
+    if (arrivals.drainPermits() > 0) {
+      lastArrival = System.nanoTime();
+    } else if (System.nanoTime() - lastArrival > patience.toNanos()) {
       try {
         probe();
-      } catch (Fault deaf) {
-        buffer.fail(deaf);
+      } catch (Fault failure) {
+        buffer.fail(failure);
       }
     }
   }
@@ -138,7 +132,7 @@ final class NotifyListener implements AutoCloseable {
     // Without the wait for a disk or a standby, which is not what is being probed.
     String sql =
         "SELECT pg_notification_queue_usage(), pg_notify(%s, ''), set_config('synchronous_commit', 'off', true)";
-    double usage = Double.parseDouble(ask(sql.formatted(Sql.literal(probe))).get(0).text(0));
+    double usage = Double.parseDouble(query(sql.formatted(Sql.literal(probe))).get(0).text(0));
     if (usage > QUEUE_USAGE_TO_REPORT) {
       LOG.warnf(
           "The server's notification queue is %.0f%% full. Some other listener is not reading, or"
@@ -146,7 +140,7 @@ final class NotifyListener implements AutoCloseable {
           100 * usage);
     }
     try {
-      if (!heard.tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS)) {
+      if (!arrivals.tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS)) {
         throw new Fault(
             Fault.Kind.OUTAGE,
             "A notification sent to test %s did not arrive."
@@ -156,41 +150,41 @@ final class NotifyListener implements AutoCloseable {
     } catch (InterruptedException e) {
       throw Fault.interrupted();
     }
-    heardAt = System.nanoTime();
+    lastArrival = System.nanoTime();
   }
 
   /** Both the probe and the thread that reads use this connection. */
-  private synchronized List<ResultRow> ask(String sql) {
+  private synchronized List<ResultRow> query(String sql) {
     return probing.script(sql);
   }
 
   private void drain(Transcoder transcoder) {
-    ProtocolConnection wire = listening.connection();
+    ProtocolConnection connection = listening.connection();
     List<Notification> arrived = new ArrayList<>();
     try {
       while (true) {
-        ByteBuffer body = wire.receive(Long.MAX_VALUE);
-        if (body != null && wire.type() == 'A') {
+        ByteBuffer body = connection.receive(Long.MAX_VALUE);
+        if (body != null && connection.type() == 'A') {
           arrived.add(Notification.read(body, transcoder));
-        } else if (body != null && wire.type() == 'E') {
+        } else if (body != null && connection.type() == 'E') {
           throw Fault.outage(PostgresFailures.ofResponse(body).problem());
         }
-        if (!wire.hasMessage()) {
-          post(arrived);
+        if (!connection.hasMessage()) {
+          flush(arrived);
         }
       }
     } catch (Fault lost) {
-      post(arrived);
+      flush(arrived);
       buffer.fail(lost);
     }
   }
 
-  private void post(List<Notification> arrived) {
+  private void flush(List<Notification> arrived) {
     if (!arrived.isEmpty()) {
       arrived.removeIf(notification -> notification.channel().equals(probe));
       buffer.put(arrived);
       arrived.clear();
-      heard.release();
+      arrivals.release();
     }
   }
 }

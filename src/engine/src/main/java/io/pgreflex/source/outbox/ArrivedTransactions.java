@@ -1,14 +1,13 @@
 package io.pgreflex.source.outbox;
 
-import io.pgreflex.event.Tuple;
-import io.pgreflex.postgres.ReplicationStream;
-import io.pgreflex.postgres.StatementBatch;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.event.Tuple;
 import io.pgreflex.postgres.Pgoutput.Attribute;
 import io.pgreflex.postgres.Pgoutput.RelationMessage;
-import java.nio.ByteBuffer;
+import io.pgreflex.postgres.ReplicationStream;
+import io.pgreflex.postgres.StatementBatch;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -16,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The transactions that a slot has sent with events of one stream. One that has begun to arrive has
@@ -103,18 +101,6 @@ final class ArrivedTransactions implements ReplicationStream.Listener {
           transaction -> new First(value.apply("seq"), micros));
     }
   }
-
-  @Override
-  public void update(int relationOid, @Nullable Tuple oldTuple, Tuple newTuple) {}
-
-  @Override
-  public void delete(int relationOid, Tuple oldTuple) {}
-
-  @Override
-  public void truncate(int relationOid) {}
-
-  @Override
-  public void message(String prefix, ByteBuffer content) {}
 
   /** Numbers and times need no escaping. */
   private static <T> String array(Collection<T> items, Function<T, String> text) {

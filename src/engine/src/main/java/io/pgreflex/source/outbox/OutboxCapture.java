@@ -54,7 +54,7 @@ final class OutboxCapture implements MessageCapture, SourceHistory {
     return this;
   }
 
-  /** It shares the connection of {@link #check}. */
+  /** Synchronized, as this shares the connection of {@link #check}. */
   @Override
   public synchronized boolean lacks(Position position) {
     long era = start.position().era();

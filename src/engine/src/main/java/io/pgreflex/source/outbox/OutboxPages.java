@@ -61,7 +61,7 @@ final class OutboxPages {
     session.set("enable_seqscan = off", "enable_bitmapscan = off", "enable_sort = off");
   }
 
-  /** Whether more is known to be there than {@link #next} has returned. */
+  /** Whether more events are known to exist than {@link #next} has returned. */
   boolean isBehind() {
     return behind;
   }
@@ -75,7 +75,7 @@ final class OutboxPages {
     if (rows.isEmpty()) {
       return new EventBatch(List.of(), new Position(next.era(), next.lsn(), 0), false);
     }
-    int count = handedOn(rows);
+    int count = rowsToReturn(rows);
     long position = rows.get(count - 1).number(POSITION);
     boolean open = count < rows.size() && rows.get(count).number(POSITION) == position;
     behind |= count < rows.size();
@@ -91,8 +91,8 @@ final class OutboxPages {
     session.close();
   }
 
-  /** Whole transactions, or else a part of one, after which at least one row is left. */
-  private int handedOn(List<ResultRow> rows) {
+  /** How many rows to return: whole transactions, or a part of one that leaves at least a row. */
+  private int rowsToReturn(List<ResultRow> rows) {
     long first = rows.get(0).number(POSITION);
     long last = rows.get(rows.size() - 1).number(POSITION);
     if (first == last) {

@@ -1,15 +1,13 @@
 package io.pgreflex.source.outbox;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.LockYield;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 
 /** Installs and removes the schema {@code pgstream}, which all sources of a database share. */
 final class OutboxSchema {
@@ -54,7 +52,7 @@ final class OutboxSchema {
   }
 
   /**
-   * Makes sure of the publication.
+   * Creates the publication, unless it exists and publishes the events.
    *
    * @return its {@link #signature}
    */
@@ -74,7 +72,10 @@ final class OutboxSchema {
     return signature(session);
   }
 
-  /** Changes whenever the publication does, and is empty if it does not publish the events. */
+  /**
+   * A text that changes whenever the publication does, and is empty if it does not publish the
+   * events.
+   */
   static String signature(Session session) {
     String sql =
         """
@@ -95,7 +96,7 @@ final class OutboxSchema {
         });
   }
 
-  /** For a schema that an earlier release installed. Only its owner may. */
+  /** Upgrades a schema that an earlier release installed, if this role owns it. */
   private static void upgrade(Session session) {
     String lacking =
         """
@@ -116,10 +117,6 @@ final class OutboxSchema {
   }
 
   private static String script(String name) {
-    try (InputStream in = requireNonNull(OutboxSchema.class.getResourceAsStream(name))) {
-      return new String(in.readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Uncheck.get(() -> IOUtils.toString(OutboxSchema.class.getResource(name), UTF_8));
   }
 }

@@ -6,7 +6,6 @@ import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Hash;
 import io.pgreflex.event.Position;
-import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.postgres.ReplicationSlot;
@@ -20,7 +19,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One source's place in a stream of events, with what an operator can do to it. */
+/** Opens a source's stream of outbox events, and replays or removes it for an operator. */
 public record OutboxSource(OutboxSettings settings, String id) implements Source {
 
   private static final String SINCE =
@@ -35,13 +34,13 @@ public record OutboxSource(OutboxSettings settings, String id) implements Source
     try {
       Session reading = connect();
       closers.add(reading::close);
-      Session chores = connect();
-      closers.add(chores::close);
+      Session checking = connect();
+      closers.add(checking::close);
       if (saved == null && settings.delivery() == OutboxSettings.Delivery.REPLICATION) {
         SlotSequencer.requirePossible(this, reading);
       }
       OutboxSchema.install(reading);
-      ReaderRegistration registration = registration(chores);
+      ReaderRegistration registration = registration(checking);
       Bookmark start =
           registration.register(saved, acceptGap, requireNonNullElse(settings.retention(), "7d"));
       Sequencer sequencer = Sequencer.open(this, reading);
@@ -89,7 +88,7 @@ public record OutboxSource(OutboxSettings settings, String id) implements Source
     }
   }
 
-  /** What {@link #remove} would remove, in words; empty if there is nothing. */
+  /** Describes what {@link #remove} would remove; empty if there is nothing. */
   public Optional<String> footprint() {
     try (Session session = connect()) {
       if (!OutboxSchema.exists(session)) {
@@ -122,20 +121,18 @@ public record OutboxSource(OutboxSettings settings, String id) implements Source
   }
 
   private Session connect() {
-    Session session = Session.open(settings.connection(), id);
-    try {
-      // The first look at what has piled up over days is one statement.
-      session.patience(Duration.ofHours(1));
-      // A read must fail rather than pass over events that row security hides.
-      session.set(
-          "search_path = pg_catalog, pg_temp",
-          "statement_timeout = 0",
-          "jit = off",
-          "row_security = off");
-      return session;
-    } catch (Fault e) {
-      session.close();
-      throw e;
-    }
+    return Session.open(settings.connection(), id).orClose(OutboxSource::configure);
+  }
+
+  private static Session configure(Session session) {
+    // The first sweep of several days of events is a single statement.
+    session.patience(Duration.ofHours(1));
+    // A read must fail rather than skip events that row security hides.
+    session.set(
+        "search_path = pg_catalog, pg_temp",
+        "statement_timeout = 0",
+        "jit = off",
+        "row_security = off");
+    return session;
   }
 }

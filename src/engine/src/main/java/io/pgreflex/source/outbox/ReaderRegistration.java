@@ -30,7 +30,7 @@ record ReaderRegistration(Session session, long stream, String source) {
   private static final int EXPIRE_AT_ONCE = 5000;
   private static final long EXPIRE_FOR_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  /** Returns where reading starts. */
+  /** Registers the reader, and returns where it starts. */
   Bookmark register(@Nullable Bookmark saved, boolean acceptGap, String retention) {
     session.query("INSERT INTO pgstream.streams (id) VALUES ($1) ON CONFLICT DO NOTHING", stream);
     ResultRow row = session.query(REGISTER, stream, source, retention).get(0);
@@ -40,16 +40,16 @@ record ReaderRegistration(Session session, long stream, String source) {
     }
     long confirmed = row.number(1);
     long next = saved.position().lsn();
-    // Before what was confirmed, the state has gone back. Past a commit that is gone, the outbox
-    // has.
-    boolean whole =
+    // A position before the confirmed one means that the state was restored. One after a commit
+    // that is gone means that the outbox was.
+    boolean continues =
         saved.memo().equals(token) && (next == confirmed || (next > confirmed && !lacks(next - 1)));
-    if (whole && saved.gap() == null) {
+    if (continues && saved.gap() == null) {
       return saved;
     }
     if (!acceptGap) {
       // Until the operator has looked, a new token keeps the gap from being forgotten.
-      if (!whole && saved.memo().equals(token)) {
+      if (!continues && saved.memo().equals(token)) {
         session.query("UPDATE pgstream.readers SET token = DEFAULT" + OURS, stream, source);
       }
       throw new Fault(
@@ -62,7 +62,7 @@ record ReaderRegistration(Session session, long stream, String source) {
           "Check pgstream.subscriptions, then run `pgreflex resync --source " + source + "`.");
     }
     return new Bookmark(
-        new Position(saved.position().nextEra(), whole ? next : confirmed, 0), token);
+        new Position(saved.position().nextEra(), continues ? next : confirmed, 0), token);
   }
 
   /** Whether the commit that had this position is gone, other than by expiring. */
@@ -107,7 +107,7 @@ record ReaderRegistration(Session session, long stream, String source) {
     return batch.add(sql, stream, source, publication, Position.format(lsn));
   }
 
-  /** Leaves every stream, since the config may have named another before. */
+  /** Unregisters from every stream, since the config may have named another before. */
   void leave() {
     session.query("DELETE FROM pgstream.readers WHERE source = $1", source);
   }

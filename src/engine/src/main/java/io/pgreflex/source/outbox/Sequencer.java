@@ -1,16 +1,19 @@
 package io.pgreflex.source.outbox;
 
-import io.pgreflex.fault.Fault;
-import io.pgreflex.postgres.Session;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.Session;
 import io.pgreflex.source.outbox.OutboxSettings.Delivery;
 import java.util.Set;
 import org.jboss.logging.Logger;
 
 /** Writes a stream's transactions to {@code pgstream.commits}, each once and none left out. */
 interface Sequencer extends AutoCloseable {
-  /** No right, a pooler, no free sender or slot, or a wal_level that is too low. */
+  /**
+   * The SQLSTATEs for a missing privilege, a pooler, no free sender or slot, or a wal_level that is
+   * too low.
+   */
   Set<String> NO_REPLICATION =
       Set.of("42501", "28000", "08P01", "42601", "53300", "53400", "55000");
 

@@ -23,7 +23,7 @@ final class SlotSequencer implements Sequencer {
   private static final long CHECK_EVERY_NANOS = TimeUnit.SECONDS.toNanos(3);
   private static final long BEHIND_MICROS = 25_000;
   private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
-  private static final int AT_ONCE = 5000;
+  private static final int MAX_TRANSACTIONS = 5000;
 
   private final ReaderRegistration registration;
   private final ReplicationConnection sender;
@@ -81,7 +81,7 @@ final class SlotSequencer implements Sequencer {
   @Override
   public void advance() {
     long deadline = System.nanoTime() + IDLE_NANOS;
-    while (arrivals.size() < AT_ONCE && stream.poll(patience(deadline), arrivals)) {
+    while (arrivals.size() < MAX_TRANSACTIONS && stream.poll(pollTimeout(deadline), arrivals)) {
       if (System.nanoTime() - deadline > 0) {
         break;
       }
@@ -108,14 +108,14 @@ final class SlotSequencer implements Sequencer {
     sender.close();
   }
 
-  private long patience(long deadline) {
+  private long pollTimeout(long deadline) {
     if (arrivals.size() == 0) {
       return Math.max(0, deadline - System.nanoTime());
     }
     return stream.sentAt() - arrivals.micros() > BEHIND_MICROS ? LINGER_NANOS : 0;
   }
 
-  /** Returns where the stream goes on, with all before that in the commits. */
+  /** Returns where the stream continues. Every earlier transaction is then in pgstream.commits. */
   private long resume(String name) {
     Session session = registration.session();
     ReplicationSlot slot = ReplicationSlot.find(session::script, name).orElse(null);

@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 
-/** Looks at the table again and again, so that no writer has to notify anybody. */
+/** Polls the table of events, so that writers need not send notifications. */
 final class TableSequencer implements Sequencer {
   private static final Logger LOG = Logger.getLogger(TableSequencer.class);
   private static final long EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);

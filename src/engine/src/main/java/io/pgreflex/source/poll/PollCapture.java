@@ -23,7 +23,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Each poll finds the last row, waits at a {@link OpenTransactions}, and then pages up to that row.
+ * Each poll finds the last row, waits for the {@link OpenTransactions} to end, and then reads pages
+ * up to that row.
  */
 final class PollCapture implements MessageCapture {
   private static final Duration WAIT = Duration.ofMillis(100);
@@ -80,7 +81,8 @@ final class PollCapture implements MessageCapture {
     if (next.equals(horizon) && System.nanoTime() - dueAt >= 0) {
       poll();
     }
-    // Also before a new fence looks, since a backend reads the clock just before its lock shows.
+    // Also before open transactions are listed: a backend reads the clock just before its lock
+    // shows.
     Backoff.sleep(WAIT);
     return new EventBatch(List.of(), next, false);
   }
@@ -93,11 +95,6 @@ final class PollCapture implements MessageCapture {
   @Override
   public SourceHistory history() {
     return history;
-  }
-
-  @Override
-  public String check() {
-    return start.memo();
   }
 
   @Override

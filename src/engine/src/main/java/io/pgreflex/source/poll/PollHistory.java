@@ -43,10 +43,9 @@ record PollHistory(CatalogConnection catalog, PolledTable polled, long era, Stri
 
   /** The history with the note of a later position. */
   PollHistory at(Position position) {
-    return canGoBack(position.lsn())
-        ? new PollHistory(
-            catalog, polled, era, PollNote.take(catalog, polled, position.lsn()).toString())
-        : new PollHistory(catalog, polled, era, "");
+    long lsn = position.lsn();
+    String later = canGoBack(lsn) ? PollNote.take(catalog, polled, lsn).toString() : "";
+    return new PollHistory(catalog, polled, era, later);
   }
 
   private boolean canGoBack(long watermark) {
@@ -54,22 +53,20 @@ record PollHistory(CatalogConnection catalog, PolledTable polled, long era, Stri
   }
 
   /**
-   * That no row is left at the watermark proves nothing, as rows may be deleted. So the column's
-   * sequence must be behind it too; or, where no sequence can be asked, the table must have older
-   * rows and the server or the table must be another than before.
+   * A missing row at the watermark proves nothing, as rows may be deleted. So the column's sequence
+   * must be behind it too; or, where no sequence can be asked, the table must have older rows and
+   * the server or the table must be another than before.
    */
   private boolean hasFallenBelow(long number) {
     if (!canGoBack(number)) {
       return false;
     }
     Watermark watermark = polled.watermark();
+    String table = polled.sql();
     ResultRow now =
         catalog.row(
             WATERMARK.formatted(
-                watermark.sql(),
-                polled.sql(),
-                Sql.literal(polled.sql()),
-                Sql.literal(watermark.column())));
+                watermark.sql(), table, Sql.literal(table), Sql.literal(watermark.column())));
     boolean hasRows = now.textOrNull(0) != null;
     if (hasRows && now.number(0) >= number) {
       return false;

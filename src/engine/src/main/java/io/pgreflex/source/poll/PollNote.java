@@ -6,7 +6,7 @@ import io.pgreflex.postgres.Sql;
 import java.util.Optional;
 
 /**
- * What the server was like when the row at a watermark was read. It is saved with the position.
+ * The server's state when the row at a watermark was read. It is saved with the position.
  *
  * @param serverStart and {@code table}, its oid: one of them changes with any restore
  * @param wal how far the server had written its log
@@ -27,7 +27,7 @@ record PollNote(String serverStart, String table, long wal, long watermark, Stri
     return new PollNote(now.text(0), now.text(1), now.number(2), watermark, now.text(3));
   }
 
-  /** Reads what {@link #toString} wrote. It is empty for a position that has no note. */
+  /** Reads what {@link #toString} wrote. Returns empty for a position that has no note. */
   static Optional<PollNote> parse(String text) {
     return Optional.of(text.split(" ", -1))
         .filter(words -> words.length == 5)

@@ -6,10 +6,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.CatalogConnection;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Sql;
-import static java.util.stream.Collectors.joining;
-
 import java.util.List;
-import java.util.Optional;
 import org.jboss.logging.Logger;
 
 /**
@@ -49,12 +46,10 @@ record PolledTable(
 
   static PolledTable find(CatalogConnection catalog, String name, String column) {
     ResultRow table =
-        first(catalog.query(TABLE.formatted(Sql.literal(name))))
-            .orElseThrow(
-                () ->
-                    unfit(
-                        "There is no table " + name + ".",
-                        "Create it, or correct its name, in which letter case counts."));
+        first(
+            catalog.query(TABLE.formatted(Sql.literal(name))),
+            "There is no table " + name + ".",
+            "Create it, or correct its name, in which letter case counts.");
     if (table.isTrue(3)) {
       throw unfit("A standby does not show which rows are yet to commit.", "Poll the primary.");
     }
@@ -84,19 +79,22 @@ record PolledTable(
     return polled;
   }
 
-  /** Gives the watermark and the ordinal of the last row, if that is at or after {@code from}. */
+  /**
+   * The query for the watermark and the ordinal of the last row, if that is at or after {@code
+   * from}.
+   */
   String last(Position from) {
-    return "SELECT %s, %s FROM %s WHERE %s AND %s ORDER BY %s DESC, 2 DESC LIMIT 1"
+    return "SELECT %s, %s FROM %s r WHERE %s AND %s ORDER BY r.%s DESC, 2 DESC LIMIT 1"
         .formatted(
             watermark.number(),
             ordinal(),
-            sql() + " r",
+            sql(),
             isFrom(from),
             watermark.isPast(),
-            "r." + watermark.sql());
+            watermark.sql());
   }
 
-  /** Gives the watermark, the ordinal and the JSON of the first rows in [from, until). */
+  /** The query for the watermark, the ordinal and the JSON of the first rows in [from, until). */
   String page(Position from, Position until) {
     // Without this bound, a planner that lacks statistics sorts all the rest for each page.
     String end =
@@ -116,7 +114,7 @@ record PolledTable(
         .formatted(watermark.number(), ordinal(), rows, PAGE_BYTES);
   }
 
-  /** All that a position's meaning depends on. */
+  /** Saved with the position: everything that the position's meaning depends on. */
   @Override
   public String toString() {
     String kind = Watermark.TIMES.contains(watermark.type()) ? watermark.type() : "integer";
@@ -135,7 +133,7 @@ record PolledTable(
 
   /** An integer key itself, so that ties come in its order, or else a hash above all of those. */
   private String ordinal() {
-    String columns = key.stream().map(Sql::identifier).collect(joining(", "));
+    String columns = Sql.identifiers(key);
     String hash =
         "(%d + (hashtextextended(ROW(%s)::text COLLATE \"C\", 0) & %d))"
             .formatted(HASHED, columns, HASHED - 1);
@@ -148,12 +146,10 @@ record PolledTable(
   private static Watermark watermark(
       CatalogConnection catalog, String oid, String table, String column) {
     ResultRow facts =
-        first(catalog.query(COLUMN.formatted(oid, Sql.literal(column))))
-            .orElseThrow(
-                () ->
-                    unfit(
-                        "Table %s has no column %s.".formatted(table, column),
-                        "Correct pollSince."));
+        first(
+            catalog.query(COLUMN.formatted(oid, Sql.literal(column))),
+            "Table %s has no column %s.".formatted(table, column),
+            "Correct pollSince.");
     String label = table + "." + column;
     String type = facts.text(0);
     if (!Watermark.INTEGERS.contains(type) && !Watermark.TIMES.contains(type)) {
@@ -172,11 +168,11 @@ record PolledTable(
     if (!facts.isTrue(3)) {
       LOG.warnf("%s has no index, so each poll reads the whole table.", label);
     }
-    return new Watermark(column, type, (int) facts.number(1));
+    return new Watermark(column, type, facts.integer(1));
   }
 
-  private static Optional<ResultRow> first(List<ResultRow> rows) {
-    return rows.stream().findFirst();
+  private static ResultRow first(List<ResultRow> rows, String problemIfNone, String remedy) {
+    return rows.stream().findFirst().orElseThrow(() -> unfit(problemIfNone, remedy));
   }
 
   private static Fault unfit(String problem, String remedy) {

@@ -18,7 +18,7 @@ import io.pgreflex.source.postgres.stream.StartPoint;
 import io.pgreflex.source.postgres.stream.WalSenders;
 import org.jspecify.annotations.Nullable;
 
-/** Connects to a server that is fit to be read, and whose slot is free. */
+/** Opens a capture, after checking that the server is suitable and the slot is free. */
 record PostgresSource(PostgresSourceSettings settings, String id) implements Source {
 
   @Override
@@ -36,7 +36,7 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
       sender = senders.open();
       CaptureStarter starter = new CaptureStarter(resolved, senders, sender);
       StartPoint start =
-          verified == null ? first(starter, acceptGap) : starter.resume(verified, acceptGap);
+          verified == null ? starter.first(acceptGap) : starter.resume(verified, acceptGap);
       return new PostgresCapture(resolved, senders, sender, start);
     } catch (RuntimeException e) {
       control.close();
@@ -56,25 +56,6 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
   public void protectWrites() {
     try (ControlConnection control = ControlConnection.open(settings.connection())) {
       new OwnPublications(ScopeResolver.resolve(control, settings, id)).protectWrites();
-    }
-  }
-
-  /** The publications must be older than the slot, so a refused slot leaves them to be undone. */
-  private static StartPoint first(CaptureStarter starter, boolean acceptGap) {
-    ResolvedScope resolved = starter.resolved();
-    OwnPublications publications = new OwnPublications(resolved);
-    boolean existed = publications.exist();
-    if (ReplicationSlot.find(resolved.control(), resolved.names().slot()).isEmpty()
-        && !starter.senders().hasFreeSlot()) {
-      throw starter.senders().noFreeSlot();
-    }
-    try {
-      return starter.first(acceptGap);
-    } catch (Fault refusal) {
-      if (refusal.kind() != Fault.Kind.OUTAGE && !existed && publications.exist()) {
-        publications.drop();
-      }
-      throw refusal;
     }
   }
 

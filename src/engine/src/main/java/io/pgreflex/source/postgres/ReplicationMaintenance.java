@@ -37,7 +37,7 @@ public final class ReplicationMaintenance implements AutoCloseable {
     this.control = ControlConnection.open(settings.connection());
   }
 
-  /** Those of the whole cluster. */
+  /** The slots of the whole cluster. */
   public List<ReplicationSlot> slots() {
     return ReplicationSlot.all(control);
   }
@@ -66,7 +66,7 @@ public final class ReplicationMaintenance implements AutoCloseable {
 
   /**
    * @param name null for the source's own; otherwise a plain one of the tables as they are now
-   * @return the names of what exists now
+   * @return the names of the publications
    */
   public List<String> createPublication(@Nullable String name) {
     ResolvedScope resolved = resolved();
@@ -91,7 +91,7 @@ public final class ReplicationMaintenance implements AutoCloseable {
   }
 
   /**
-   * All that the source has made here. A slot or publication that it merely used is left.
+   * The objects that the source has created here, without those that it only used.
    *
    * @param saved tells whether it made a slot that the config names, or used to name
    */

@@ -25,17 +25,8 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Tries all that a start would need, but changes nothing, and goes on past the first fault. */
-final class SourceDiagnosis {
-  private final List<Finding> findings;
-  private final ControlConnection control;
-  private final WalSenders senders;
-
-  private SourceDiagnosis(List<Finding> findings, ControlConnection control, WalSenders senders) {
-    this.findings = findings;
-    this.control = control;
-    this.senders = senders;
-  }
+/** Rehearses a start for {@code doctor}: changes nothing, and continues after a fault. */
+record SourceDiagnosis(List<Finding> findings, ControlConnection control, WalSenders senders) {
 
   static List<Finding> of(PostgresSourceSettings settings, String id, @Nullable Bookmark saved) {
     ConnectionSettings connection = settings.connection();
@@ -62,17 +53,19 @@ final class SourceDiagnosis {
     slot.ifPresent(found -> errors(SourceRequirements.ofSlot(found, control)));
     tryToReplicate(resolved, tables, slot.filter(ReplicationSlot::isActive).isPresent(), saved);
     if (!senders.hasFreeSlot()) {
-      // With a slot of its own it still needs a second one for each resync.
+      // Even with a slot of its own, the source still needs a second one for each resync.
       Fault full = senders.noFreeSlot();
       findings.add(slot.isPresent() ? Finding.warning(full) : Finding.error(full));
     }
     List<Fault> ofScope = new SourceRequirements(resolved).ofScope(tables);
     errors(ofScope);
-    SourcePrivileges privileges = new SourcePrivileges(resolved);
+
     if (!resolved.borrowed() && ofScope.isEmpty()) {
       tryToPublish(resolved, tables);
     }
-    privileges.toRead(tables).forEach(fault -> findings.add(Finding.warning(fault)));
+    for (Fault unreadable : new SourcePrivileges(resolved).unreadable(tables).values()) {
+      findings.add(Finding.warning(unreadable));
+    }
     for (Finding risk : new SourceRisks(resolved).all(tables)) {
       if (findings.stream().noneMatch(known -> known.problem().equals(risk.problem()))) {
         findings.add(risk);
@@ -111,7 +104,8 @@ final class SourceDiagnosis {
           new ContinuityCheck(resolved, fingerprint)
               .ofStream(sender, idle)
               .or(() -> TableDrift.firstGap(TableDrift.between(fingerprint, resolved, tables)))
-              .ifPresent(cause -> error(ContinuityCheck.gap(resolved.names().source(), cause)));
+              .ifPresent(
+                  cause -> findings.add(Finding.error(ContinuityCheck.gap(resolved, cause))));
         }
       }
     } catch (Fault refusal) {
@@ -120,10 +114,6 @@ final class SourceDiagnosis {
   }
 
   private void errors(List<Fault> faults) {
-    faults.forEach(this::error);
-  }
-
-  private void error(Fault fault) {
-    findings.add(Finding.error(fault));
+    faults.forEach(fault -> findings.add(Finding.error(fault)));
   }
 }

@@ -20,23 +20,23 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ticks belong to one run of the host. Their positions come from the clock, so they lie beyond
- * every earlier checkpoint.
+ * Emits the ticks of a timer. Ticks belong to one run of the host. Their positions come from the
+ * clock, so they lie beyond every earlier checkpoint.
  */
 final class TimerSource implements Source {
-  private static final long LOOK_MILLIS = 100;
+  private static final long POLL_MILLIS = 100;
   private static final Position BEFORE_ALL = Position.ORIGIN.next();
 
   private final String id;
   private final TimerSettings settings;
-  private final Relation shape;
+  private final Relation relation;
   // The position of this run's first tick, which is its time in microseconds.
   private long first;
 
   TimerSource(String id, TimerSettings settings) {
     this.id = id;
     this.settings = settings;
-    this.shape = MessageEvents.shape(id, ColumnType.TEXT);
+    this.relation = MessageEvents.shape(id, ColumnType.TEXT);
   }
 
   @Override
@@ -75,19 +75,14 @@ final class TimerSource implements Source {
     @Override
     public EventBatch read() {
       long wait = hasEnded() ? Long.MAX_VALUE : dueMillis - monotonicMillis();
-      Backoff.sleep(Duration.ofMillis(Math.max(0, Math.min(wait, LOOK_MILLIS))));
-      List<Event> events = wait > LOOK_MILLIS ? List.of() : List.of(fire());
+      Backoff.sleep(Duration.ofMillis(Math.max(0, Math.min(wait, POLL_MILLIS))));
+      List<Event> events = wait > POLL_MILLIS ? List.of() : List.of(fire());
       return new EventBatch(events, new Position(0, first + count, 0), false);
     }
 
     @Override
     public boolean hasEnded() {
       return settings.repeatCount() > 0 && count >= settings.repeatCount();
-    }
-
-    @Override
-    public String check() {
-      return "";
     }
 
     @Override
@@ -99,17 +94,12 @@ final class TimerSource implements Source {
       Commit commit = new Commit(id, 0, first + done, now * 1000);
       count = done + 1;
       dueMillis = Math.max(monotonicMillis(), dueMillis + settings.period().toMillis());
+      String fired = commit.time().toString();
       var headers =
-          Map.of(
-              "timer.name",
-              settings.name(),
-              "timer.counter",
-              count,
-              "timer.firedTime",
-              commit.time().toString());
+          Map.of("timer.name", settings.name(), "timer.counter", count, "timer.firedTime", fired);
       // Each tick has a key of its own, so none waits behind one that has failed.
       return MessageEvents.of(
-          commit, 0, shape, Tuple.of(null, ExactJson.write(headers)), commit.lsn());
+          commit, 0, relation, Tuple.of(null, ExactJson.write(headers)), commit.lsn());
     }
   }
 }

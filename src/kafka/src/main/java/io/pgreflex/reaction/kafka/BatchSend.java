@@ -118,7 +118,8 @@ final class BatchSend {
   }
 
   private void answered(int index, String topic, @Nullable Exception cause, boolean alone) {
-    // What fails on the sending thread has not left the process, and is the last that was sent.
+    // A record that fails on the sending thread has not left the process, and was the last one
+    // sent.
     boolean suspect = cause != null && !alone && !Thread.currentThread().equals(sendingThread);
     boolean aborts;
     synchronized (this) {

@@ -1,11 +1,11 @@
 package io.pgreflex.reaction.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.kafka.AfterHeader;
 import io.pgreflex.kafka.KafkaClientSettings;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,8 +26,8 @@ import org.apache.kafka.common.TopicPartition;
 
 /**
  * Gives each TRUNCATE and each change of a key in one batch its place among all partitions, for the
- * source {@code kafka}. They go between two barriers. A barrier is a tombstone in each partition,
- * which waits for all that the topic held before it.
+ * source {@code kafka}. Such events go between two barriers. A barrier is a tombstone in each
+ * partition, which waits for all that the topic held before it.
  */
 final class PartitionBarriers {
   // No row has it, so compaction removes none for a barrier's sake.

@@ -51,14 +51,14 @@ final class RecordFactory {
     return name.equals(fixedTopic);
   }
 
-  /** Whether workers can read them, who heed {@link PartitionBarriers}. */
+  /** Whether the source kafka can read the records, and so needs {@link PartitionBarriers}. */
   boolean areTyped() {
     return typed;
   }
 
   List<ProducerRecord<byte[], byte[]>> of(Event event) {
-    List<EncodedEvent> parcels = format.encode(event);
-    if (parcels.isEmpty()) {
+    List<EncodedEvent> messages = format.encode(event);
+    if (messages.isEmpty()) {
       return List.of();
     }
     if (key == null && format.lacksKey(event)) {
@@ -69,17 +69,17 @@ final class RecordFactory {
               .formatted(event.relation().label()),
           "Give the reaction a key, or " + SharedAdvice.SET_FULL);
     }
-    MessageHeaders routing = MessageHeaders.of(event);
-    String name = topic(event, routing);
+    MessageHeaders metadata = MessageHeaders.of(event);
+    String name = topic(event, metadata);
     // A TRUNCATE has no row for a template to read.
-    boolean ownKey = event.operation() == Operation.TRUNCATE || routing.get("key") != null;
+    boolean ownKey = event.operation() == Operation.TRUNCATE || metadata.get("key") != null;
     byte[] given = key == null || ownKey ? null : key.render(event, text -> text).getBytes(UTF_8);
-    List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>(parcels.size());
-    for (EncodedEvent encoded : parcels) {
+    List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>(messages.size());
+    for (EncodedEvent encoded : messages) {
       var record =
           new ProducerRecord<>(name, given != null ? given : encoded.key(), encoded.body());
-      routing.headers().forEach((header, value) -> set(record, header, value));
-      set(record, KafkaClientSettings.ID, encoded.id());
+      metadata.headers().forEach((header, value) -> set(record, header, value));
+      set(record, KafkaClientSettings.ID_HEADER, encoded.id());
       if (encoded.contentType().equals(EncodedEvent.CLOUD_EVENT)) {
         set(record, CONTENT_TYPE, EncodedEvent.CLOUD_EVENT);
       }
@@ -88,8 +88,8 @@ final class RecordFactory {
     return records;
   }
 
-  private String topic(Event event, MessageHeaders routing) {
-    String named = routing.get("topic");
+  private String topic(Event event, MessageHeaders metadata) {
+    String named = metadata.get("topic");
     if (named != null) {
       return named;
     } else if (fixedTopic != null) {

@@ -21,7 +21,7 @@ final class UnorderedRun {
     add(first);
   }
 
-  /** Whether it concerns a key other than that of its own record. */
+  /** Whether the event concerns a key other than that of its own record. */
   static boolean spansKeys(Event event) {
     // The rows of a table without a key all go to one partition.
     return event.operation() == Operation.TRUNCATE
@@ -36,7 +36,7 @@ final class UnorderedRun {
     return start;
   }
 
-  /** Takes the event in, unless a barrier must come first. */
+  /** Adds the event, unless a barrier must come first. */
   boolean admits(Event event) {
     if (truncates
         || event.operation() == Operation.TRUNCATE

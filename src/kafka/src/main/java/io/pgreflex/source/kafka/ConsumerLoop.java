@@ -1,5 +1,7 @@
 package io.pgreflex.source.kafka;
 
+import static io.pgreflex.kafka.KafkaClientSettings.WAIT;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.kafka.KafkaClientSettings;
 import io.pgreflex.pipeline.BatchReceiver;
@@ -22,12 +24,11 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The loop of a consumer, which has one load on its way at a time. Meanwhile it polls with all of
+ * The loop of a consumer, which has one batch in flight at a time. Meanwhile it polls with all of
  * its partitions paused, so it keeps them however long a reaction takes or is down.
  */
 final class ConsumerLoop implements ConsumerRebalanceListener {
-  private static final Duration LOOK = Duration.ofMillis(250);
-  static final Duration WAIT = Duration.ofMillis(KafkaClientSettings.WAIT_MS);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
 
   private final KafkaSource source;
   private final Consumer<byte[], byte[]> consumer;
@@ -65,7 +66,7 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
   void run() {
     consumer.subscribe(source.topics(), this);
     while (!receiver.isStopping()) {
-      if (inFlight != null && inFlight.endsWithin(LOOK)) {
+      if (inFlight != null && inFlight.endsWithin(POLL_INTERVAL)) {
         rewind(inFlight);
       }
       if (inFlight == null && outage.isEmpty() && System.nanoTime() - checkAt >= 0) {
@@ -77,7 +78,7 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
         submit(records);
       } else if (System.nanoTime() - probeAt >= 0) {
         outage = probe();
-        probeAt = System.nanoTime() + (outage.isEmpty() ? WAIT : LOOK).toNanos();
+        probeAt = System.nanoTime() + (outage.isEmpty() ? WAIT : POLL_INTERVAL).toNanos();
       }
       EntryStatus status = receiver.status();
       status.note((continuity.notice() + " " + waiting.describe()).strip());
@@ -125,7 +126,7 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
     consumer.pause(paused);
     try {
       ConsumerRecords<byte[], byte[]> records =
-          consumer.poll(inFlight == null ? LOOK : Duration.ZERO);
+          consumer.poll(inFlight == null ? POLL_INTERVAL : Duration.ZERO);
       offsets.polled(records);
       return records;
     } catch (OffsetOutOfRangeException gone) {
@@ -152,9 +153,9 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
       inFlight = decoder.decode(records);
     } catch (RuntimeException | Error e) {
       // Or else closing would commit past records that nobody has seen.
-      records
-          .partitions()
-          .forEach(each -> consumer.seek(each, records.records(each).get(0).offset()));
+      for (TopicPartition each : records.partitions()) {
+        consumer.seek(each, records.records(each).get(0).offset());
+      }
       throw e;
     }
     receiver.submit(inFlight.pending());
@@ -178,7 +179,7 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
     }
   }
 
-  /** Makes what is not done of a load come again, and with it any gate that lay behind. */
+  /** Seeks back to a batch's unfinished records. A barrier after them is then read again too. */
   private void rewind(PolledBatch ended) {
     inFlight = null;
     Map<TopicPartition, Long> unfinished = ended.unfinished();

@@ -1,6 +1,6 @@
 package io.pgreflex.source.kafka;
 
-import static io.pgreflex.source.kafka.ConsumerLoop.WAIT;
+import static io.pgreflex.kafka.KafkaClientSettings.WAIT;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.fault.FailureCode;
@@ -56,14 +56,14 @@ final class GroupContinuity {
     this.receiver = receiver;
   }
 
-  /** Places newly assigned partitions. */
+  /** Seeks each newly assigned partition to where it continues. */
   void resume(Collection<TopicPartition> partitions) {
     if (partitions.isEmpty()) {
       return;
     }
     Map<String, TopicDescription> described = topics.describe();
     described.values().forEach(this::recordStart);
-    // Ours are read first, since they follow the broker's.
+    // Our positions are read first, since they are saved after the broker's.
     Map<TopicPartition, ReadPosition> ours = source.positions().load(receiver);
     Map<TopicPartition, OffsetAndMetadata> committed =
         consumer.committed(Set.copyOf(partitions), WAIT);
@@ -72,7 +72,7 @@ final class GroupContinuity {
       if (topic == null) {
         throw Fault.outage("The topic " + partition.topic() + " has just been deleted.");
       }
-      String id = topic.topicId().toString();
+      String id = idOf(topic);
       OffsetAndMetadata theirs = committed.get(partition);
       ResumePoint next = ResumePoint.of(partition, id, ours.get(partition), theirs);
       boolean same = theirs != null && next.verdict() == Verdict.WHOLE;
@@ -82,38 +82,34 @@ final class GroupContinuity {
   }
 
   /**
-   * A consumer would go on at the same offset of a topic that was made anew. No load may be out.
+   * Detects a recreated topic, in which a consumer would continue at the same offset. No batch may
+   * be in flight.
    */
   void checkTopics() {
     Map<String, TopicDescription> described = topics.describe();
-    offsets
-        .topicIds()
-        .forEach(
-            (partition, known) -> {
-              TopicDescription topic = described.get(partition.topic());
-              String id = topic == null ? known : topic.topicId().toString();
-              if (!id.equals(known)) {
-                apply(
-                    partition,
-                    id,
-                    ResumePoint.recreated(partition, Verdict.LOST, 0),
-                    Optional.empty());
-              }
-            });
+    for (var known : offsets.topicIds().entrySet()) {
+      TopicPartition partition = known.getKey();
+      TopicDescription topic = described.get(partition.topic());
+      if (topic != null && !idOf(topic).equals(known.getValue())) {
+        apply(
+            partition,
+            idOf(topic),
+            ResumePoint.recreated(partition, Verdict.LOST, 0),
+            Optional.empty());
+      }
+    }
   }
 
   void outOfRange(OffsetOutOfRangeException failure) {
     Map<TopicPartition, String> before = offsets.topicIds();
     checkTopics();
-    failure
-        .offsetOutOfRangePartitions()
-        .forEach(
-            (partition, offset) -> {
-              String id = offsets.topicIds().get(partition);
-              if (id != null && id.equals(before.get(partition))) {
-                apply(partition, id, loss(partition, offset, failure), Optional.empty());
-              }
-            });
+    for (var gone : failure.offsetOutOfRangePartitions().entrySet()) {
+      TopicPartition partition = gone.getKey();
+      String id = offsets.topicIds().get(partition);
+      if (id != null && id.equals(before.get(partition))) {
+        apply(partition, id, loss(partition, gone.getValue(), failure), Optional.empty());
+      }
+    }
   }
 
   void forget(Collection<TopicPartition> partitions) {
@@ -148,15 +144,15 @@ final class GroupContinuity {
     // Without state, what is gone from the beginning may be what this group had yet to read.
     boolean fromZero = !receiver.canPark() && source.reset().takesOldest();
     Map<TopicPartition, ReadPosition> starts = new HashMap<>();
-    source
-        .reset()
-        .offsets(consumer, all.stream().filter(each -> committed.get(each) == null).toList())
-        .forEach(
-            (partition, offset) ->
-                starts.put(
-                    partition,
-                    new ReadPosition(topic.topicId().toString(), fromZero ? 0 : offset)));
+    List<TopicPartition> unread = all.stream().filter(each -> committed.get(each) == null).toList();
+    for (var start : source.reset().offsets(consumer, unread).entrySet()) {
+      starts.put(start.getKey(), new ReadPosition(idOf(topic), fromZero ? 0 : start.getValue()));
+    }
     source.positions().save(receiver, starts, false);
+  }
+
+  private static String idOf(TopicDescription topic) {
+    return topic.topicId().toString();
   }
 
   private ResumePoint loss(
@@ -187,11 +183,8 @@ final class GroupContinuity {
     if (next.verdict() != Verdict.WHOLE) {
       receiver.missedChanges(next.why());
     } else if (!next.why().isEmpty()) {
-      notice =
-          next.why()
-              + (receiver.canPark() || next.offset() > 0
-                  ? ""
-                  : NO_STATE + " Records may come again.");
+      boolean certain = receiver.canPark() || next.offset() > 0;
+      notice = next.why() + (certain ? "" : NO_STATE + " Records may come again.");
       LOG.warnf("Source %s: %s", source.id(), notice);
     }
     consumer.seek(partition, new OffsetAndMetadata(next.offset(), epoch, ""));

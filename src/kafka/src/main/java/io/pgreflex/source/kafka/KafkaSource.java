@@ -1,5 +1,7 @@
 package io.pgreflex.source.kafka;
 
+import static io.pgreflex.kafka.KafkaClientSettings.WAIT;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.kafka.KafkaClientSettings;
 import io.pgreflex.pipeline.BatchReceiver;
@@ -15,7 +17,7 @@ import org.apache.kafka.common.KafkaException;
 import org.jboss.logging.Logger;
 
 /**
- * One member of a consumer group. It uses Kafka's own consumer: SmallRye's stream polls ahead and
+ * One member of a consumer group. This uses Kafka's own consumer: SmallRye's stream polls ahead and
  * decides itself when to pause, whereas {@link WaitingPartitions} and a handover must stop single
  * partitions at an exact offset. Without that stream, SmallRye would only add a thread.
  */
@@ -56,7 +58,7 @@ record KafkaSource(
     SupervisedThreads.awaitQuietly(
         () -> {
           try {
-            consumer.close(CloseOptions.timeout(Duration.ofMillis(KafkaClientSettings.WAIT_MS)));
+            consumer.close(CloseOptions.timeout(WAIT));
           } catch (KafkaException e) {
             Logger.getLogger(KafkaSource.class)
                 .debug("The Kafka consumer did not close cleanly.", e);

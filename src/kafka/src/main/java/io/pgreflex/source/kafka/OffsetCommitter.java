@@ -1,6 +1,7 @@
 package io.pgreflex.source.kafka;
 
-import io.pgreflex.kafka.KafkaClientSettings;
+import static io.pgreflex.kafka.KafkaClientSettings.WAIT;
+
 import io.pgreflex.pipeline.BatchReceiver;
 import io.pgreflex.source.kafka.ReadPositions.ReadPosition;
 import java.time.Duration;
@@ -55,7 +56,7 @@ final class OffsetCommitter {
     assigned.put(partition, new AssignedPartition(from.topicId(), leaderEpoch));
     sent.remove(partition);
     unsaved.put(partition, from);
-    // The record must go back before the group does, or that would look like the broker's doing.
+    // Our position must move back before the group's does, or the broker would seem restored.
     savedAt = System.nanoTime() - SAVE_EVERY_NANOS;
   }
 
@@ -66,20 +67,17 @@ final class OffsetCommitter {
 
   Map<TopicPartition, String> topicIds() {
     Map<TopicPartition, String> ids = new HashMap<>();
-    assigned.forEach((partition, reading) -> ids.put(partition, reading.topicId));
+    assigned.forEach((partition, state) -> ids.put(partition, state.topicId));
     return ids;
   }
 
   void polled(ConsumerRecords<?, ?> records) {
-    records
-        .nextOffsets()
-        .forEach(
-            (partition, next) -> {
-              AssignedPartition reading = assigned.get(partition);
-              if (reading != null) {
-                reading.leaderEpoch = next.leaderEpoch();
-              }
-            });
+    for (var next : records.nextOffsets().entrySet()) {
+      AssignedPartition state = assigned.get(next.getKey());
+      if (state != null) {
+        state.leaderEpoch = next.getValue().leaderEpoch();
+      }
+    }
   }
 
   /**
@@ -107,12 +105,12 @@ final class OffsetCommitter {
     }
   }
 
-  /** All that has been read must be done. */
+  /** Call this only when every record that was read is done. */
   void commitNow() {
     save();
     Map<TopicPartition, OffsetAndMetadata> offsets = reached(Map.of());
     try {
-      consumer.commitSync(offsets, Duration.ofMillis(KafkaClientSettings.WAIT_MS));
+      consumer.commitSync(offsets, WAIT);
       acknowledged(offsets, assigned);
     } catch (KafkaException e) {
       LOG.debug("Kafka refused a commit.", e);
@@ -131,25 +129,24 @@ final class OffsetCommitter {
       Map<TopicPartition, OffsetAndMetadata> offsets, Map<TopicPartition, AssignedPartition> then) {
     offsets.forEach(
         (partition, offset) -> {
-          AssignedPartition reading = assigned.get(partition);
-          if (reading != null && reading.equals(then.get(partition))) {
-            unsaved.put(partition, new ReadPosition(reading.topicId, offset.offset()));
+          AssignedPartition state = assigned.get(partition);
+          if (state != null && state.equals(then.get(partition))) {
+            unsaved.put(partition, new ReadPosition(state.topicId, offset.offset()));
           }
         });
   }
 
-  /** The consumer's own position also passes what gave no event, which a gate may wait for. */
+  /** The consumer's own position also passes what gave no event, which a barrier may wait for. */
   private Map<TopicPartition, OffsetAndMetadata> reached(Map<TopicPartition, Long> unfinished) {
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
     assigned.forEach(
-        (partition, reading) -> {
+        (partition, state) -> {
           try {
             Long first = unfinished.get(partition);
             long offset = first != null ? first : consumer.position(partition, Duration.ZERO);
             offsets.put(
                 partition,
-                new OffsetAndMetadata(
-                    offset, reading.leaderEpoch, ResumePoint.stamp(reading.topicId)));
+                new OffsetAndMetadata(offset, state.leaderEpoch, ResumePoint.stamp(state.topicId)));
           } catch (TimeoutException | InvalidOffsetException notYetKnown) {
             sent.remove(partition);
           }

@@ -1,6 +1,6 @@
 package io.pgreflex.source.kafka;
 
-import static io.pgreflex.source.kafka.ConsumerLoop.WAIT;
+import static io.pgreflex.kafka.KafkaClientSettings.WAIT;
 import static java.util.stream.Collectors.toMap;
 
 import java.time.Duration;
@@ -13,7 +13,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /**
  * The user's {@code auto.offset.reset}. The consumer itself always has {@code none}, as it would
- * apply any other value in silence.
+ * apply any other value silently.
  */
 record OffsetReset(String value) {
   private static final String BY_DURATION = "by_duration:";
@@ -37,14 +37,13 @@ record OffsetReset(String value) {
     if (value.startsWith(BY_DURATION)) {
       long since =
           Instant.now().minus(Duration.parse(value.substring(BY_DURATION.length()))).toEpochMilli();
-      consumer
-          .offsetsForTimes(partitions.stream().collect(toMap(each -> each, each -> since)), WAIT)
-          .forEach(
-              (partition, found) -> {
-                if (found != null) {
-                  offsets.put(partition, found.offset());
-                }
-              });
+      Map<TopicPartition, Long> times =
+          partitions.stream().collect(toMap(each -> each, each -> since));
+      for (var found : consumer.offsetsForTimes(times, WAIT).entrySet()) {
+        if (found.getValue() != null) {
+          offsets.put(found.getKey(), found.getValue().offset());
+        }
+      }
     }
     return offsets;
   }

@@ -12,9 +12,9 @@ import java.util.concurrent.TimeoutException;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * The events of one poll, on their way.
+ * The events of one poll, while the reactions handle them.
  *
- * @param places where each event of the consignment came from
+ * @param places where each event of the batch came from
  */
 record PolledBatch(PendingBatch pending, List<PolledBatch.Place> places) {
   record Place(TopicPartition partition, long offset) {}

@@ -25,17 +25,15 @@ final class ReadPositions {
 
   Map<TopicPartition, ReadPosition> load(BatchReceiver receiver) {
     Map<TopicPartition, ReadPosition> positions = new HashMap<>();
-    (receiver.canPark() ? receiver.savedPositions() : remembered)
-        .forEach(
-            (part, position) -> {
-              String[] names = part.split(" ", 3);
-              String[] values = position.split(" ", 2);
-              if (names[2].equals(group)) {
-                positions.put(
-                    new TopicPartition(names[0], Integer.parseInt(names[1])),
-                    new ReadPosition(values[0], Long.parseLong(values[1])));
-              }
-            });
+    for (var saved : (receiver.canPark() ? receiver.savedPositions() : remembered).entrySet()) {
+      String[] names = saved.getKey().split(" ", 3);
+      String[] values = saved.getValue().split(" ", 2);
+      if (names[2].equals(group)) {
+        positions.put(
+            new TopicPartition(names[0], Integer.parseInt(names[1])),
+            new ReadPosition(values[0], Long.parseLong(values[1])));
+      }
+    }
     return positions;
   }
 

@@ -20,8 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the records of a poll into events, up to the first of each partition that has to wait. */
 final class RecordDecoder {
-  // The reactions rest while a poll is decoded, so other cores are free to help with a large one.
-  private static final int WORTH_SHARING = 200;
+  // The reactions are idle while a poll is decoded, so other cores are free to help with a large
+  // one.
+  private static final int PARALLEL_FROM = 200;
 
   private final KafkaSource source;
   private final BatchReceiver receiver;
@@ -44,7 +45,7 @@ final class RecordDecoder {
               .takeWhile(record -> !waiting.mustWait(partition, record))
               .toList();
       List<Optional<Event>> decoded =
-          (free.size() < WORTH_SHARING ? free.stream() : free.parallelStream())
+          (free.size() < PARALLEL_FROM ? free.stream() : free.parallelStream())
               .map(this::tryDecoding)
               .toList();
       for (int i = 0; i < free.size(); i++) {
@@ -65,7 +66,7 @@ final class RecordDecoder {
     return new PolledBatch(new PendingBatch(events, true), places);
   }
 
-  /** Any thread may call this. What it cannot read is left to {@link #event}, in its turn. */
+  /** Any thread may call this. An unreadable record is left to {@link #event}, in order. */
   private Optional<Event> tryDecoding(ConsumerRecord<byte[], byte[]> record) {
     try {
       return Optional.ofNullable(record.value()).map(json -> decoder.one(json).event());
@@ -74,12 +75,12 @@ final class RecordDecoder {
     }
   }
 
-  /** Null for a tombstone, which holds no event, and for what is to be skipped. */
+  /** Returns null for a tombstone, which holds no event, and for a record to skip. */
   private @Nullable Event event(ConsumerRecord<byte[], byte[]> record) {
     try {
       return record.value() == null ? null : decoder.one(record.value()).event();
     } catch (Fault fault) {
-      boolean ours = record.headers().lastHeader(KafkaClientSettings.ID) != null;
+      boolean ours = record.headers().lastHeader(KafkaClientSettings.ID_HEADER) != null;
       return unreadable(record, ours ? EventDecoder.untyped() : fault);
     }
   }
@@ -94,7 +95,7 @@ final class RecordDecoder {
       return null;
     }
     if (fault.kind() == Fault.Kind.CONFIG) {
-      // Parking would quietly take in the whole topic, as letters that nobody can replay.
+      // Parking would quietly take in the whole topic, as dead letters that nobody can replay.
       throw new Fault(
           fault.kind(),
           fault.problem(),

@@ -1,8 +1,9 @@
 package io.pgreflex.source.kafka;
 
+import static io.pgreflex.kafka.KafkaClientSettings.WAIT;
+
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.kafka.KafkaClientSettings;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -23,16 +24,14 @@ final class TopicIds implements AutoCloseable {
     this.admin = source.client().admin();
   }
 
-  /** Those that exist, by name. */
+  /** Describes the topics that exist, by name. */
   Map<String, TopicDescription> describe() {
-    var options = new DescribeTopicsOptions().timeoutMs(KafkaClientSettings.WAIT_MS);
+    var options = new DescribeTopicsOptions().timeoutMs((int) WAIT.toMillis());
     Map<String, TopicDescription> topics = new HashMap<>();
     for (var answer : admin.describeTopics(source.topics(), options).topicNameValues().entrySet()) {
       try {
         // The client first asks for the brokers, and ignores the option's time-out in that.
-        topics.put(
-            answer.getKey(),
-            answer.getValue().get(KafkaClientSettings.WAIT_MS, TimeUnit.MILLISECONDS));
+        topics.put(answer.getKey(), answer.getValue().get(WAIT.toMillis(), TimeUnit.MILLISECONDS));
       } catch (TimeoutException e) {
         throw source.client().unanswered();
       } catch (ExecutionException e) {

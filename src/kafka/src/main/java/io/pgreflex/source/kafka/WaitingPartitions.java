@@ -17,7 +17,7 @@ import org.apache.kafka.common.TopicPartition;
 /** The partitions that wait at a record, while the others flow. */
 final class WaitingPartitions {
   private final Consumer<byte[], byte[]> consumer;
-  // By partition, the offsets that the group must commit first; see After.
+  // By partition, the offsets that the group must commit first; see AfterHeader.
   private final Map<TopicPartition, Map<TopicPartition, Long>> waiting = new HashMap<>();
   private final Map<TopicPartition, Fault> blocked = new LinkedHashMap<>();
 
@@ -64,7 +64,7 @@ final class WaitingPartitions {
     return blocked.values().stream().findFirst();
   }
 
-  /** For the status. */
+  /** A note for the source's status. */
   String describe() {
     return waiting.isEmpty()
         ? ""

@@ -3,7 +3,7 @@ package io.pgreflex.source.postgres.check;
 import io.pgreflex.fault.Fault;
 
 /**
- * Something that {@code doctor} reports.
+ * A problem that {@code doctor} reports.
  *
  * @param fatal whether the source cannot work; otherwise it is a risk
  */

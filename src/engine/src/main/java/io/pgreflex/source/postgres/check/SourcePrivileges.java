@@ -11,6 +11,7 @@ import io.pgreflex.source.postgres.scope.CaptureScope;
 import io.pgreflex.source.postgres.scope.ResolvedScope;
 import io.pgreflex.source.postgres.scope.TrackedTable;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,7 +35,7 @@ public record SourcePrivileges(ResolvedScope resolved) {
   private static final String DELEGATE =
       "`pgreflex publication create` once, with a dsn that names %s.";
 
-  /** Why the server may have refused to make the publications. */
+  /** The missing grants for which the server may have refused to make the publications. */
   public List<Fault> toPublish(List<TrackedTable> tables) {
     ControlConnection control = resolved.control();
     List<Fault> faults = new ArrayList<>();
@@ -65,38 +66,28 @@ public record SourcePrivileges(ResolvedScope resolved) {
     return faults;
   }
 
-  /** To read the rows that exist, which the stream does not need. */
-  public List<Fault> toRead(List<TrackedTable> tables) {
-    return List.copyOf(unreadable(tables).values());
-  }
-
-  /** The tables of which the role may not read every row, each with the reason. */
+  /** The tables that the role may not read in full, with the reasons. Only snapshots need that. */
   public Map<TrackedTable, Fault> unreadable(List<TrackedTable> tables) {
-    Map<Long, TrackedTable> byOid = new HashMap<>();
-    tables.forEach(table -> byOid.put((long) table.oid(), table));
+    Map<Integer, TrackedTable> byOid = new HashMap<>();
+    tables.forEach(table -> byOid.put(table.oid(), table));
     Map<TrackedTable, Fault> faults = new LinkedHashMap<>();
     for (ResultRow row : resolved.control().query(TABLES.formatted(TrackedTable.oids(tables)))) {
-      TrackedTable table = requireNonNull(byOid.get(row.number(4)));
+      TrackedTable table = requireNonNull(byOid.get(row.integer(4)));
+      String name = row.text(0);
       if (!row.isTrue(2)) {
+        String grant = "Run: GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT ON %s TO %2$s;";
         faults.put(
-            table,
-            lacks(
-                "may not read " + row.text(0),
-                "Run: GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT ON %s TO %s;"
-                    .formatted(row.text(1), role(), row.text(0), role())));
+            table, lacks("may not read " + name, grant.formatted(row.text(1), role(), name)));
       } else if (row.isTrue(3)) {
-        faults.put(
-            table,
-            lacks(
-                "would see only some rows of " + row.text(0) + ", which has row security",
-                "Run: ALTER ROLE " + role() + " BYPASSRLS;"));
+        String problem = "would see only some rows of " + name + ", which has row security";
+        faults.put(table, lacks(problem, "Run: ALTER ROLE " + role() + " BYPASSRLS;"));
       }
     }
     return faults;
   }
 
-  /** Puts the missing grant in place of the server's refusal, where one is found. */
-  public static Fault explain(Fault refusal, Supplier<List<Fault>> missing) {
+  /** Replaces the server's refusal with the missing grant, if one is found. */
+  public static Fault explain(Fault refusal, Supplier<? extends Collection<Fault>> missing) {
     return refusal.code() == FailureCode.NO_PRIVILEGE
         ? missing.get().stream().findFirst().orElse(refusal)
         : refusal;

@@ -18,7 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What a source needs of its server and its tables. Both a start and {@code doctor} ask here. */
+/** Checks a source's server and tables, for both a start and {@code doctor}. */
 public record SourceRequirements(ResolvedScope resolved) {
   private static final int OLDEST_VERSION = 14;
   private static final String SERVER =
@@ -77,7 +77,7 @@ public record SourceRequirements(ResolvedScope resolved) {
               "Move the tables to a database with a real encoding, such as UTF8."));
     }
     if (server.isTrue(2)) {
-      // It may be about to be promoted.
+      // The standby may be about to be promoted.
       faults.add(
           new Fault(Fault.Kind.OUTAGE, endpoint + " is a standby.", "Connect to the primary."));
     }
@@ -94,7 +94,14 @@ public record SourceRequirements(ResolvedScope resolved) {
         : List.of(setup(problem, "Choose another slotName."));
   }
 
-  /** What keeps the scope from being tracked as it is written. */
+  /** Returns the scope's tables, or throws the first fault of {@link #ofScope}. */
+  public List<TrackedTable> checkedTables() {
+    List<TrackedTable> tables = resolved.tables();
+    enforce(ofScope(tables));
+    return tables;
+  }
+
+  /** The faults that keep the scope from being tracked as it is written. */
   public List<Fault> ofScope(List<TrackedTable> tables) {
     List<Fault> faults = new ArrayList<>(resolved.borrowed() ? ofBorrowed() : ofOwn());
     Map<TableName, TrackedTable> found = new HashMap<>();
@@ -109,20 +116,15 @@ public record SourceRequirements(ResolvedScope resolved) {
         }
       }
     }
-    resolved
-        .scope()
-        .keys()
-        .forEach(
-            (name, key) -> {
-              if (found.containsKey(name)) {
-                hasColumns(faults, name, key);
-              } else if (!resolved.scope().contains(name)) {
-                faults.add(
-                    config(
-                        "tableKeys names " + name + ", which is not tracked.",
-                        "Correct the name."));
-              }
-            });
+    for (var key : resolved.scope().keys().entrySet()) {
+      TableName name = key.getKey();
+      if (found.containsKey(name)) {
+        hasColumns(faults, name, key.getValue());
+      } else if (!resolved.scope().contains(name)) {
+        faults.add(
+            config("tableKeys names " + name + ", which is not tracked.", "Correct the name."));
+      }
+    }
     return faults;
   }
 
@@ -138,13 +140,11 @@ public record SourceRequirements(ResolvedScope resolved) {
               "Use allTables or whole tables, and filter in a query."));
     }
     List<String> schemas = control.texts("SELECT nspname FROM pg_namespace");
+    String absent = "There is no schema %s in %s.";
     return scope.schemas().stream()
         .filter(schema -> !schemas.contains(schema))
         .map(
-            s ->
-                config(
-                    "There is no schema " + s + " in " + control.endpoint() + ".",
-                    advice(s, schemas)))
+            schema -> config(absent.formatted(schema, control.endpoint()), advice(schema, schemas)))
         .toList();
   }
 
@@ -159,9 +159,8 @@ public record SourceRequirements(ResolvedScope resolved) {
     return isNarrowed()
         ? List.of(
             config(
-                "columns and where cannot be applied, as the publication "
-                    + name
-                    + " is not ours to alter.",
+                "columns and where cannot be applied, as the publication %s is not ours to alter."
+                    .formatted(name),
                 "Put them in that publication, or remove publicationName."))
         : List.of();
   }
@@ -170,16 +169,17 @@ public record SourceRequirements(ResolvedScope resolved) {
     return resolved.scope().listed().values().stream().anyMatch(ListedTable::isNarrowed);
   }
 
+  /** Adds a fault for each column that is missing or not streamed. Returns whether all exist. */
   private boolean hasColumns(List<Fault> faults, TableName table, List<String> wanted) {
-    List<String> columns = wanted.isEmpty() ? wanted : table.columns(resolved.control(), "true");
+    if (wanted.isEmpty()) {
+      return true;
+    }
+    List<String> columns = table.columns(resolved.control(), "true");
     String remedy = "Its columns are " + String.join(", ", columns) + ".";
     wanted.stream()
         .filter(column -> !columns.contains(column))
         .forEach(column -> faults.add(config(table + " has no column " + column + ".", remedy)));
-    List<String> generated =
-        wanted.isEmpty()
-            ? wanted
-            : table.columns(resolved.control(), isUnstreamed(resolved.control()));
+    List<String> generated = table.columns(resolved.control(), isUnstreamed(resolved.control()));
     wanted.stream()
         .filter(generated::contains)
         .forEach(column -> faults.add(notStreamed(table, column)));
@@ -208,13 +208,10 @@ public record SourceRequirements(ResolvedScope resolved) {
     if (!resolved.borrowed()) {
       return config(table + " is a partition of another tracked table.", "List only the parent.");
     }
-    String alter = "ALTER PUBLICATION " + Sql.identifier(resolved.names().publication());
+    String publication = resolved.names().publication();
+    String alter = "ALTER PUBLICATION " + Sql.identifier(publication);
     return setup(
-        "The publication "
-            + resolved.names().publication()
-            + " does not publish "
-            + table
-            + " under that name.",
+        "The publication %s does not publish %s under that name.".formatted(publication, table),
         "Run: %s ADD TABLE %s; and for a partitioned table: %s SET (publish_via_partition_root = true);"
             .formatted(alter, table.sql(), alter));
   }

@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** What does not stop a source, but may come to hurt the database or surprise its user. */
+/** Finds conditions that do not stop a source, but may harm the database or surprise its user. */
 public record SourceRisks(ResolvedScope resolved) {
   private static final long IDLE_SLOT_BYTES = 256L << 20;
   private static final String WRITES_FAIL =
@@ -60,9 +60,7 @@ public record SourceRisks(ResolvedScope resolved) {
     return risks;
   }
 
-  /**
-   * What is left of the risk that a change of a table's identity fails the application's writes.
-   */
+  /** The remaining risk that a change of a table's identity fails the application's writes. */
   public Optional<Finding> ofWrites(WriteProtection protection) {
     if (protection == WriteProtection.EVENT_TRIGGER || !resolved.scope().needsIdentity()) {
       return Optional.empty();
@@ -97,9 +95,8 @@ public record SourceRisks(ResolvedScope resolved) {
       risks.add(
           Finding.warning(
               WRITES_FAIL
-                  + "until it is taken out of "
-                  + theirs.name()
-                  + ", which is not ours to alter.",
+                  + "until it is taken out of %s, which is not ours to alter."
+                      .formatted(theirs.name()),
               "Keep that in mind in migrations, or remove publicationName and let pgreflex publish."));
     }
     for (TrackedTable table : tables) {

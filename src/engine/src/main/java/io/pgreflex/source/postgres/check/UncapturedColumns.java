@@ -21,23 +21,23 @@ public final class UncapturedColumns {
 
   private final ControlConnection control;
   private final TypeCatalog types = new TypeCatalog();
-  private final Map<Long, List<ResultRow>> columns;
+  private final Map<Integer, List<ResultRow>> columns;
 
   public UncapturedColumns(ControlConnection control, List<TrackedTable> tables) {
     this.control = control;
     String sql =
         COLUMNS.formatted(SourceRequirements.isUnstreamed(control), TrackedTable.oids(tables));
-    columns = control.query(sql).stream().collect(Collectors.groupingBy(row -> row.number(0)));
+    columns = control.query(sql).stream().collect(Collectors.groupingBy(row -> row.integer(0)));
   }
 
-  public Map<ColumnDefinition, Fault> of(TrackedTable table, Relation shape) {
+  public Map<ColumnDefinition, Fault> of(TrackedTable table, Relation relation) {
     Map<ColumnDefinition, Fault> uncaptured = new HashMap<>();
-    for (ResultRow row : columns.getOrDefault((long) table.oid(), List.of())) {
+    for (ResultRow row : columns.getOrDefault(table.oid(), List.of())) {
       String name = row.text(1);
-      if (shape.indexOf(name) < 0) {
+      if (relation.indexOf(name) < 0) {
         uncaptured.put(
             new ColumnDefinition(
-                name, types.resolve(control, (int) row.number(2), (int) row.number(3), null)),
+                name, types.resolve(control, row.integer(2), row.integer(3), null)),
             row.isTrue(4)
                 ? SourceRequirements.notStreamed(table.table(), name)
                 : notListed(table, name));

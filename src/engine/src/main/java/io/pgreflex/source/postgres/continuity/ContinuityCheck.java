@@ -10,17 +10,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 
-/** Tells whether the stream still goes on from a saved position. Each answer is why it does not. */
+/**
+ * Checks that the stream continues from a saved position. Each check returns the reason for a gap,
+ * or empty if there is none.
+ */
 public record ContinuityCheck(ResolvedScope resolved, ServerFingerprint fingerprint) {
   /** The fault that stops a source until the operator accepts the gap. */
-  public static Fault gap(String reader, String cause) {
-    return new Fault(Fault.Kind.GAP, cause + " Changes may have been missed.", remedy(reader));
+  public static Fault gap(ResolvedScope resolved, String cause) {
+    return new Fault(Fault.Kind.GAP, cause + " Changes may have been missed.", remedy(resolved));
   }
 
-  public static String remedy(String reader) {
+  public static String remedy(ResolvedScope resolved) {
     // A query over several sources reads each again, as "source/query".
     return "Run `pgreflex resync --source %s` to read the tables again and go on from now."
-        .formatted(reader.split("/", -1)[0]);
+        .formatted(resolved.names().source().split("/", -1)[0]);
   }
 
   static String wentBack(ResolvedScope resolved) {
@@ -106,19 +109,17 @@ public record ContinuityCheck(ResolvedScope resolved, ServerFingerprint fingerpr
     return Optional.empty();
   }
 
-  /** The server looks a publication up as of each change, so making it again cures nothing. */
+  /** The server looks a publication up as of each change, so creating it again does not help. */
   private Optional<String> ofPublications() {
+    Map<String, String> saved = fingerprint.publications();
     Map<String, String> now = ServerFingerprint.signatures(resolved);
-    // A new scope rewrites our own publications, and may have done so before the memo was saved.
+    // A new scope rewrites our own publications, and may have done so before this was saved.
     boolean rewritten =
         !resolved.borrowed() && !fingerprint.scope().equals(resolved.scope().fingerprint());
     for (String name : resolved.publications()) {
-      String before = fingerprint.publications().get(name);
+      String before = saved.get(name);
       if (before == null) {
-        return Optional.of(
-            "The source used to read the publications "
-                + fingerprint.publications().keySet()
-                + ".");
+        return Optional.of("The source used to read the publications " + saved.keySet() + ".");
       }
       if (!now.containsKey(name)) {
         return Optional.of("The publication " + name + " no longer exists.");

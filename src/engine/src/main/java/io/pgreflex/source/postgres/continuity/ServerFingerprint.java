@@ -14,12 +14,13 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a source knew of its server when its position was saved.
+ * The state of a source's server when its position was saved. It is stored as JSON, so the names of
+ * its components and of theirs must not change.
  *
  * @param madeSlot whether the source created the slot, rather than finding it
  * @param publications each one's {@link Publication#signature}, by name
  * @param scope the {@link CaptureScope#fingerprint}
- * @param life null in what release 0.1.0 saved
+ * @param life the server's uptime; null in what release 0.1.0 saved
  */
 public record ServerFingerprint(
     int version,
@@ -36,7 +37,7 @@ public record ServerFingerprint(
   private static final int VERSION = 1;
 
   /**
-   * See {@link TrackedTable}.
+   * The saved part of a {@link TrackedTable}.
    *
    * @param updates whether its updates and deletes were being captured
    */
@@ -80,7 +81,7 @@ public record ServerFingerprint(
         table.files().stream().map(TrackedTable.File::number).toList());
   }
 
-  /** Those of the source's publications that exist. */
+  /** The signature of each of the source's publications that exists. */
   public static Map<String, String> signatures(ResolvedScope resolved) {
     Map<String, String> signatures = new TreeMap<>();
     for (Publication publication : Publication.all(resolved.control()).values()) {

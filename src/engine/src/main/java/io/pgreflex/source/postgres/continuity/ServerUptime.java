@@ -6,11 +6,12 @@ import io.pgreflex.postgres.StandbySlots;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A time in which the server neither restarted nor was promoted, nor was the database replaced, so
- * that no commit was lost. Times are microseconds on the server's clock.
+ * A period in which the server neither restarted nor was promoted, nor was the database replaced,
+ * so that no commit was lost. Times are microseconds on the server's clock.
  *
  * @param database its oid
- * @param seenAt when the source first met this life. An older commit may be of an earlier one
+ * @param seenAt when the source first connected in this period. An older commit may be of an
+ *     earlier one
  * @param waitsForStandbys whether the source is sent only what the standbys have
  */
 public record ServerUptime(
@@ -22,7 +23,7 @@ public record ServerUptime(
       FROM pg_database WHERE datname = current_database()""";
 
   /**
-   * @param last what the source knew before
+   * @param last the period that the source knew before
    */
   public static ServerUptime of(
       CatalogConnection server, int timeline, @Nullable ServerUptime last) {

@@ -1,27 +1,23 @@
 package io.pgreflex.source.postgres.continuity;
 
 import io.pgreflex.event.Bookmark;
-import io.pgreflex.event.Tuple;
 import io.pgreflex.pipeline.Backoff;
-import io.pgreflex.postgres.Pgoutput;
 import io.pgreflex.postgres.ReplicationConnection;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.ReplicationStream;
 import io.pgreflex.source.postgres.scope.ResolvedScope;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Notices a server that was restored from a copy of its files, slots included, and whose log has
+ * Detects a server that was restored from a copy of its files, slots included, and whose log has
  * since grown past the saved position. Such a server looks like one that has crashed: it has
  * restarted, and its slot is behind. So the stream is read again from the slot up to the saved
  * position, and must end with the transaction that it ended with before.
  */
 public record StreamRecheck(ResolvedScope resolved, Supplier<ReplicationConnection> senders) {
-  private static final Duration LOOK = Duration.ofMillis(20);
-  private static final int MAX_LOOKS = 250;
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
+  private static final int MAX_POLLS = 250;
 
   /** The note for {@link Bookmark#lastCommit}. */
   public static String note(long lsn, long micros) {
@@ -61,11 +57,11 @@ public record StreamRecheck(ResolvedScope resolved, Supplier<ReplicationConnecti
     }
   }
 
-  /** Until its process has ended, it holds the slot and counts against max_wal_senders. */
+  /** Until its process has ended, a sender holds the slot and counts against max_wal_senders. */
   private void awaitEnd(ReplicationConnection sender) {
     String alive = "SELECT FROM pg_stat_activity WHERE pid = " + sender.pid();
-    for (int i = 0; i < MAX_LOOKS && !resolved.control().query(alive).isEmpty(); i++) {
-      Backoff.sleep(LOOK);
+    for (int i = 0; i < MAX_POLLS && !resolved.control().query(alive).isEmpty(); i++) {
+      Backoff.sleep(POLL_INTERVAL);
     }
   }
 
@@ -107,23 +103,5 @@ public record StreamRecheck(ResolvedScope resolved, Supplier<ReplicationConnecti
     public void commit(long endLsn) {
       arrived |= endLsn >= until;
     }
-
-    @Override
-    public void relation(Pgoutput.RelationMessage relation) {}
-
-    @Override
-    public void insert(int relationOid, Tuple newTuple) {}
-
-    @Override
-    public void update(int relationOid, @Nullable Tuple oldTuple, Tuple newTuple) {}
-
-    @Override
-    public void delete(int relationOid, Tuple oldTuple) {}
-
-    @Override
-    public void truncate(int relationOid) {}
-
-    @Override
-    public void message(String prefix, ByteBuffer content) {}
   }
 }

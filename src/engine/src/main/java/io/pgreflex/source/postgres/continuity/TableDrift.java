@@ -17,7 +17,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a table differs from the memo, in a way that the stream does not show.
+ * How a table differs from the saved fingerprint, in a way that the stream does not show.
  *
  * @param gap whether changes were missed. If not, the stream is whole but rows have come or gone
  *     without events, so the table is simply read again

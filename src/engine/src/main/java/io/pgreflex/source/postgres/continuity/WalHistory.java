@@ -4,11 +4,11 @@ import io.pgreflex.event.Position;
 import io.pgreflex.pipeline.SourceHistory;
 
 /**
- * The past of a server, as it was found when a capture opened.
+ * The server's history, as a capture found it when it opened.
  *
  * @param end how much of the log that earlier runs read the server can still have
  */
-public record WalHistory(Position end, ServerUptime life, boolean mayHaveGoneBack)
+public record WalHistory(Position end, ServerUptime uptime, boolean mayHaveGoneBack)
     implements SourceHistory {
   @Override
   public boolean lacks(Position position) {
@@ -17,6 +17,6 @@ public record WalHistory(Position end, ServerUptime life, boolean mayHaveGoneBac
 
   @Override
   public boolean mayHaveLost(long commitMicros) {
-    return commitMicros < life.seenAt();
+    return commitMicros < uptime.seenAt();
   }
 }

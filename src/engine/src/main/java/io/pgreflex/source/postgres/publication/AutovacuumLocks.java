@@ -7,9 +7,9 @@ import io.pgreflex.source.postgres.scope.TrackedTable;
 import java.util.List;
 
 /**
- * Lets our DDL past autovacuum. The server cancels a vacuum only for a session that has waited for
- * {@code deadlock_timeout}, and our DDL yields sooner. So we wait for such a table by itself, while
- * we hold no other lock. That wait blocks no reads or writes.
+ * Runs our DDL although autovacuum holds a lock. The server cancels a vacuum only for a session
+ * that has waited for {@code deadlock_timeout}, and our DDL yields sooner. So we wait for such a
+ * table by itself, while we hold no other lock. That wait blocks no reads or writes.
  */
 record AutovacuumLocks(ControlConnection control) {
   // Autovacuum has no user.
@@ -19,7 +19,7 @@ record AutovacuumLocks(ControlConnection control) {
       WHERE relation = ANY (%s) AND granted AND mode = 'ShareUpdateExclusiveLock'
         AND datname = current_database() AND usesysid IS NULL""";
 
-  private static final String OUTWAIT =
+  private static final String WAIT_FOR_CANCEL =
       """
       SELECT set_config('lock_timeout',
         (2000 * extract(epoch FROM current_setting('deadlock_timeout')::interval))::int::text, true);
@@ -37,7 +37,7 @@ record AutovacuumLocks(ControlConnection control) {
       if (vacuumed.isEmpty()) {
         throw e;
       }
-      vacuumed.forEach(table -> control.query(OUTWAIT.formatted(table)));
+      vacuumed.forEach(table -> control.query(WAIT_FOR_CANCEL.formatted(table)));
       control.query(script);
     }
   }

@@ -55,8 +55,7 @@ public final class OwnPublications {
    * @param repair whether to redefine them even if they were made for this scope
    */
   public void publish(boolean repair) {
-    List<TrackedTable> tables = resolved.tables();
-    SourceRequirements.enforce(new SourceRequirements(resolved).ofScope(tables));
+    List<TrackedTable> tables = new SourceRequirements(resolved).checkedTables();
     if (resolved.borrowed()) {
       return;
     }
@@ -73,9 +72,9 @@ public final class OwnPublications {
     }
   }
 
-  /** Tries what {@link #publish} would do and undoes it. Returns what would protect the writes. */
+  /** Runs {@link #publish} and rolls it back. Returns the protection that would result. */
   public WriteProtection rehearse() {
-    WriteProtection now = protection();
+    WriteProtection now = WriteProtection.valueOf(control.row(sync.protection()).text(0));
     if (areCurrent() && (now == WriteProtection.EVENT_TRIGGER || !mayAlter())) {
       return now;
     }
@@ -83,7 +82,7 @@ public final class OwnPublications {
         control.rehearse(script(false) + ";" + sync.protection()).get(0).text(0));
   }
 
-  /** Puts the likely cause in the place of the server's refusal to publish. */
+  /** Replaces the server's refusal to publish with its likely cause. */
   public static Fault explain(Fault refusal, Supplier<List<Fault>> missingGrants) {
     return refusal.sqlState().equals(FEATURE_NOT_SUPPORTED)
         ? new Fault(
@@ -102,12 +101,12 @@ public final class OwnPublications {
     }
   }
 
-  /** Whether the source has made either of them. */
+  /** Whether the source has made either publication. */
   public boolean exist() {
     return Publication.all(control).values().stream().anyMatch(names::owns);
   }
 
-  /** Removes them and the {@link PublicationSync}. */
+  /** Drops the publications and the {@link PublicationSync}. */
   public void drop() {
     List<String> script = new ArrayList<>(PublicationSync.uninstall(control, names));
     Publication.all(control).values().stream()
@@ -126,8 +125,7 @@ public final class OwnPublications {
 
   /** Makes a single publication of the scope's present tables, which is then the user's to keep. */
   public void createPlain(String name) {
-    List<TrackedTable> tables = resolved.tables();
-    SourceRequirements.enforce(new SourceRequirements(resolved).ofScope(tables));
+    List<TrackedTable> tables = new SourceRequirements(resolved).checkedTables();
     List<String> script = new ArrayList<>();
     script.add(
         "CREATE PUBLICATION " + Sql.identifier(name) + " WITH " + options(scope.operations()));
@@ -139,10 +137,6 @@ public final class OwnPublications {
           alter(name) + "ADD TABLE ONLY " + table.table().sql() + scope.clauses(table.table()));
     }
     control.query(String.join(";\n", script));
-  }
-
-  private WriteProtection protection() {
-    return WriteProtection.valueOf(control.row(sync.protection()).text(0));
   }
 
   private boolean mayAlter() {
@@ -157,7 +151,7 @@ public final class OwnPublications {
     }
   }
 
-  /** Whether they are current, and nobody has changed what they publish. */
+  /** Whether both are current, and nobody has changed what they publish. */
   private boolean areIntact() {
     Map<String, Publication> existing = Publication.all(control);
     return areCurrent()
@@ -176,9 +170,9 @@ public final class OwnPublications {
 
   /** The operations that need no replica identity. */
   private Set<Operation> identityFree() {
-    Set<Operation> harmless = new TreeSet<>(scope.operations());
-    harmless.removeAll(Set.of(Operation.UPDATE, Operation.DELETE));
-    return harmless;
+    Set<Operation> operations = new TreeSet<>(scope.operations());
+    operations.removeAll(Set.of(Operation.UPDATE, Operation.DELETE));
+    return operations;
   }
 
   private List<String> definitions() {
@@ -191,7 +185,7 @@ public final class OwnPublications {
   }
 
   /**
-   * Leaves a publication without single tables. It is altered in place where it can be. A schema is
+   * Defines a publication with no individual tables, altering it in place if possible. A schema is
    * only ever added by CREATE, since Neon allows that and refuses ALTER.
    */
   private void define(
@@ -204,7 +198,7 @@ public final class OwnPublications {
     String quoted = Sql.identifier(name);
     Publication old = existing.get(name);
     if (old == null || old.allTables() != allTables || !old.schemas().containsAll(schemas)) {
-      String list = new TreeSet<>(schemas).stream().map(Sql::identifier).collect(joining(", "));
+      String list = Sql.identifiers(new TreeSet<>(schemas));
       String scoped = schemas.isEmpty() ? "" : " FOR TABLES IN SCHEMA " + list;
       script.add("DROP PUBLICATION IF EXISTS " + quoted);
       script.add("CREATE PUBLICATION " + quoted + (allTables ? " FOR ALL TABLES" : scoped));

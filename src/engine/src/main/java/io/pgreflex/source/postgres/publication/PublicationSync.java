@@ -21,7 +21,7 @@ import java.util.List;
  *       no write, even while the host is down.
  * </ul>
  *
- * @param comment that of the publications that it was written for; it touches no others
+ * @param comment the routine alters only publications that have this comment
  */
 public record PublicationSync(ServerObjectNames names, ScopeQuery query, String comment) {
 
@@ -49,8 +49,8 @@ public record PublicationSync(ServerObjectNames names, ScopeQuery query, String 
   private static final String BLOCK = "DECLARE change text; touched oid[]; BEGIN\n%s\nEND";
 
   // A drop matters only if it cascades to a part of a table. Most other DDL is on one ordinary
-  // table, and then no other needs looking at. Whatever goes wrong,
-  // the application's statement goes through, and one table's failure holds up no other's.
+  // table, and then only that table is examined. Whatever goes wrong, the application's statement
+  // succeeds, and one table's failure does not stop the others.
   private static final String TRIGGER =
       """
       IF TG_EVENT = 'sql_drop' THEN
@@ -151,7 +151,7 @@ public record PublicationSync(ServerObjectNames names, ScopeQuery query, String 
     return inTurn() + "DO " + Sql.literal(BLOCK.formatted(routine("EXECUTE change;")));
   }
 
-  /** The same, but a table that cannot be moved holds up no other. */
+  /** Like {@link #once}, but a table that cannot be moved does not stop the others. */
   String onceAsFarAsPossible() {
     return inTurn() + "DO " + Sql.literal(BLOCK.formatted(lenientRoutine()));
   }

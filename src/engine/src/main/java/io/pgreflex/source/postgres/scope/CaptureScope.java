@@ -17,15 +17,15 @@ public record CaptureScope(
 
   static final String OWN_SCHEMA = "pgreflex";
 
-  /** Our state and our outbox, whose rows are never routed. */
+  /** The schemas of our state and our outbox, whose rows are never captured. */
   public static final Set<String> OWN_SCHEMAS = Set.of(OWN_SCHEMA, "pgstream");
 
-  /** Whether it takes in tables that are created later. */
+  /** Whether the scope includes tables that are created later. */
   public boolean isWide() {
     return all || !schemas.isEmpty();
   }
 
-  /** Whether it leaves the choice of tables to an existing publication. */
+  /** Whether the scope leaves the choice of tables to an existing publication. */
   public boolean isOpen() {
     return !isWide() && listed.isEmpty();
   }
@@ -39,19 +39,19 @@ public record CaptureScope(
         && (all || isOpen() || schemas.contains(table.schema()) || listed.containsKey(table));
   }
 
-  /** Changes whenever the publications must. */
+  /** A hash that changes whenever the publications must. */
   public String fingerprint() {
     List<String> tables =
         listed.values().stream().map(t -> t.table().sql() + t.clauses()).sorted().toList();
     return Long.toHexString(Hash.of("" + tables + new TreeSet<>(schemas) + all + operations));
   }
 
-  /** Changes whenever other rows or values of the table are asked for. */
+  /** A hash that changes whenever other rows or values of the table are asked for. */
   public String fingerprint(TableName table) {
     return Long.toHexString(Hash.of(clauses(table) + operations + keys.get(table)));
   }
 
-  /** What follows the table's name in a publication. */
+  /** The clauses that follow the table's name in a publication. */
   public String clauses(TableName table) {
     ListedTable settings = listed.get(table);
     return settings == null ? "" : settings.clauses();

@@ -49,7 +49,7 @@ public record Publication(
   private static final String NO_SCHEMAS =
       "(SELECT 0::oid AS oid, 0::oid AS pnpubid, 0::oid AS pnnspid)";
 
-  /** Those of the database, by name. */
+  /** The database's publications, by name. */
   public static Map<String, Publication> all(ControlConnection control) {
     String schemas = control.version() >= FILTERS_SINCE ? "pg_publication_namespace" : NO_SCHEMAS;
     Map<String, Publication> all = new LinkedHashMap<>();

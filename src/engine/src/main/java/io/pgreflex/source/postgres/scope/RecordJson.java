@@ -1,12 +1,11 @@
 package io.pgreflex.source.postgres.scope;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.pgreflex.postgres.CatalogConnection;
-import java.io.UncheckedIOException;
 import java.util.List;
+import org.apache.commons.io.function.Uncheck;
 
-/** Carries records to and from the memo and the catalog queries. */
+/** Maps records to and from JSON, for the saved fingerprint and for catalog queries. */
 public final class RecordJson {
   private static final ObjectMapper MAPPER = new ObjectMapper();
 
@@ -17,11 +16,7 @@ public final class RecordJson {
   }
 
   public static <T> T read(String json, Class<T> type) {
-    try {
-      return MAPPER.readValue(json, type);
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Uncheck.get(() -> MAPPER.readValue(json, type));
   }
 
   /** The rows of a query, whose columns are named like the record's components. */

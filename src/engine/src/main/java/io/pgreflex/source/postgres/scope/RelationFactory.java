@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
-/** Makes the {@link Relation} of a table, in one way for the stream and for snapshots. */
+/** Makes the {@link Relation} of a table, in the same way for the stream and for snapshots. */
 public final class RelationFactory {
   private static final String COLUMNS =
       """
@@ -36,6 +36,16 @@ public final class RelationFactory {
       SELECT a.attname FROM pg_index i
       JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = ANY (i.indkey[0:i.indnkeyatts - 1])
       WHERE i.indrelid = (%d)::oid AND i.indisprimary AND i.indimmediate""";
+  // Debezium counts the INCLUDE columns of a unique index, and takes a partial one too.
+  private static final String UNIQUE_KEY =
+      """
+      SELECT attname FROM (
+        SELECT i.* FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid
+        WHERE i.indrelid = (%d)::oid AND i.indisunique AND i.indisvalid AND i.indexprs IS NULL
+        ORDER BY i.indisprimary DESC, i.indisclustered DESC, c.relname LIMIT 1) chosen
+      CROSS JOIN unnest(indkey::int2[]) WITH ORDINALITY k (attnum, place)
+      JOIN pg_attribute a ON a.attrelid = indrelid AND a.attnum = k.attnum
+      WHERE place <= indnkeyatts OR NOT indisprimary ORDER BY place""";
   // A change is logged under its leaf's identity, but is labelled with the root's.
   private static final String LEAVES_ARE_FULL =
       """
@@ -68,17 +78,17 @@ public final class RelationFactory {
   public Map<TrackedTable, Relation> of(CatalogConnection catalog, List<TrackedTable> tables) {
     boolean stored = resolved.control().version() >= Publication.GENERATED_COLUMNS_SINCE;
     String sql = COLUMNS.formatted(TrackedTable.oids(tables), stored ? "'', 's'" : "''");
-    Map<Long, List<ResultRow>> columns =
-        catalog.query(sql).stream().collect(Collectors.groupingBy(row -> row.number(0)));
-    Map<TrackedTable, Relation> shapes = new LinkedHashMap<>();
+    Map<Integer, List<ResultRow>> columns =
+        catalog.query(sql).stream().collect(Collectors.groupingBy(row -> row.integer(0)));
+    Map<TrackedTable, Relation> relations = new LinkedHashMap<>();
     for (TrackedTable table : tables) {
-      shapes.put(
-          table, of(catalog, message(table, columns.getOrDefault((long) table.oid(), List.of()))));
+      relations.put(
+          table, of(catalog, message(table, columns.getOrDefault(table.oid(), List.of()))));
     }
-    return shapes;
+    return relations;
   }
 
-  /** The same instance as before, for as long as the shape stays equal. */
+  /** Returns the same instance as before while the table's definition is unchanged. */
   public Relation of(CatalogConnection catalog, RelationMessage table) {
     List<ColumnDefinition> columns = new ArrayList<>();
     Map<String, Integer> collations = TypeCatalog.collationsOf(catalog, table.oid());
@@ -96,14 +106,14 @@ public final class RelationFactory {
             List.copyOf(columns),
             key(catalog, table),
             table.identityFull() && catalog.row(LEAVES_ARE_FULL.formatted(table.oid())).isTrue(0));
-    Relation shape = DeclaredKey.addTo(plain, catalog, table.oid(), givenKey(table));
-    return current.merge(table.oid(), shape, (old, fresh) -> old.equals(fresh) ? old : fresh);
+    Relation relation = withDeclaredKey(plain, catalog, table);
+    return current.merge(table.oid(), relation, (old, fresh) -> old.equals(fresh) ? old : fresh);
   }
 
   /** The constraints among the tables, as far as their columns are captured. */
   public List<ForeignKey> foreignKeys(Map<TrackedTable, Relation> tables) {
     Map<Integer, Relation> byOid = new HashMap<>();
-    tables.forEach((table, shape) -> byOid.put(table.oid(), shape));
+    tables.forEach((table, relation) -> byOid.put(table.oid(), relation));
     List<ForeignKey> keys = new ArrayList<>();
     String sql = FOREIGN_KEYS.formatted(TrackedTable.oids(tables.keySet()));
     for (Constraint key : RecordJson.rows(resolved.control(), sql, Constraint.class)) {
@@ -128,7 +138,16 @@ public final class RelationFactory {
     return all.containsAll(key) ? key.stream().map(all::indexOf).sorted().toList() : List.of();
   }
 
-  /** Its entry in {@code tableKeys}, which counts only under REPLICA IDENTITY FULL. */
+  /** Finds the {@link Relation#declaredKey} by Debezium's rules. An entry in tableKeys wins. */
+  private Relation withDeclaredKey(
+      Relation plain, CatalogConnection catalog, RelationMessage table) {
+    List<String> given = givenKey(table);
+    List<String> names = given.isEmpty() ? catalog.texts(UNIQUE_KEY.formatted(table.oid())) : given;
+    List<Integer> key = names.stream().map(plain::indexOf).distinct().toList();
+    return key.isEmpty() || key.contains(-1) ? plain : plain.withDeclaredKey(key);
+  }
+
+  /** The table's entry in {@code tableKeys}, which counts only under REPLICA IDENTITY FULL. */
   private List<String> givenKey(RelationMessage table) {
     TableName name = new TableName(table.namespace(), table.name());
     return table.identityFull() ? resolved.scope().keys().getOrDefault(name, List.of()) : List.of();
@@ -139,7 +158,7 @@ public final class RelationFactory {
     List<Attribute> columns =
         rows.stream()
             .filter(row -> published == null || published.contains(row.text(2)))
-            .map(r -> new Attribute(r.isTrue(5), r.text(2), (int) r.number(3), (int) r.number(4)))
+            .map(r -> new Attribute(r.isTrue(5), r.text(2), r.integer(3), r.integer(4)))
             .toList();
     boolean full = rows.stream().anyMatch(row -> row.isTrue(1));
     return new RelationMessage(table.oid(), table.schema(), table.name(), full, columns);

@@ -8,7 +8,7 @@ import io.pgreflex.postgres.Sql;
 import java.util.List;
 
 /**
- * A source's scope, as it meets one database. It changes nothing there.
+ * A source's scope, resolved against one database. No method changes the database.
  *
  * @param borrowed whether the publication is the user's own, which then decides what is sent
  */
@@ -43,7 +43,7 @@ public record ResolvedScope(
       c.oid IN (SELECT format('%%I.%%I', schemaname, tablename)::regclass
                 FROM pg_publication_tables WHERE pubname = %s)""";
 
-  /** Those that the stream asks for. */
+  /** The publications that the stream reads. */
   public List<String> publications() {
     return borrowed
         ? List.of(names.publication())

@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The one query that says which tables are in a scope, and whether their updates can safely be
- * published. It runs from here and inside the {@code PublicationSync}. It takes no table's lock,
- * and joins no step to another, as the planner would guess their sizes wrongly.
+ * published. The host runs the query, and {@code PublicationSync} installs it in a function. It
+ * takes no table's lock, and joins no step to another, as the planner would guess their sizes
+ * wrongly.
  */
 public final class ScopeQuery {
   private static final String SQL =

@@ -11,12 +11,12 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a source's objects are called in the server.
+ * The names of a source's objects in the server.
  *
  * @param publication publishes every operation, for the tables that have a replica identity
  * @param insertPublication publishes only inserts and truncates, which need none
  * @param syncSchema the event trigger, and the schema of the {@code PublicationSync}
- * @param dropTrigger its second event trigger
+ * @param dropTrigger the second event trigger, for sql_drop
  */
 public record ServerObjectNames(
     String source,

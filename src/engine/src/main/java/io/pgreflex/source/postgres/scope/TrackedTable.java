@@ -64,7 +64,7 @@ public record TrackedTable(
     return flaw == Flaw.NO_IDENTITY || flaw == Flaw.DEFERRABLE_KEY || flaw == Flaw.KEY_NOT_USED;
   }
 
-  /** What is wrong and how to put it right. There must be a flaw. */
+  /** Describes the flaw, which must exist, and its remedy. */
   public Fault explainFlaw() {
     String identity = "ALTER TABLE " + flawed + " REPLICA IDENTITY ";
     String orFull = mayBeFull ? ", or run: " + identity + "FULL;" : ".";

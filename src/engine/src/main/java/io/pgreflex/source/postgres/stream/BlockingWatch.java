@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
  * of the table would queue behind that session for as long as the read took.
  */
 final class BlockingWatch implements AutoCloseable {
-  private static final long LOOK_MILLIS = 500;
+  private static final long POLL_MILLIS = 500;
 
   private static final String BLOCKED =
       """
@@ -39,14 +39,14 @@ final class BlockingWatch implements AutoCloseable {
 
   private void watch(ControlConnection control, ReplicationConnection reader) {
     try {
-      while (!closed.await(LOOK_MILLIS, TimeUnit.MILLISECONDS) && !yielded) {
+      while (!closed.await(POLL_MILLIS, TimeUnit.MILLISECONDS) && !yielded) {
         if (!control.query(BLOCKED.formatted(reader.pid())).isEmpty()) {
           yielded = true;
           reader.close();
         }
       }
     } catch (Fault | InterruptedException e) {
-      // No read goes on unwatched.
+      // A read must not continue without the watch.
       reader.close();
     }
   }

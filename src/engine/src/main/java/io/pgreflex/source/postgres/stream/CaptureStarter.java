@@ -2,6 +2,7 @@ package io.pgreflex.source.postgres.stream;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ReplicationConnection;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.Sql;
@@ -20,13 +21,30 @@ import java.util.Optional;
 import java.util.Set;
 import org.jboss.logging.Logger;
 
-/** Readies the publications and the slot, in that order, and decides where a capture begins. */
+/** Prepares the publications and the slot, in that order, and decides where a capture begins. */
 public record CaptureStarter(
     ResolvedScope resolved, WalSenders senders, ReplicationConnection sender) {
   private static final Logger LOG = Logger.getLogger(CaptureStarter.class);
   private static final String NO_COMMIT = StreamRecheck.note(0, 0);
 
+  /** The publications must be older than the slot, so they are dropped again if it is refused. */
   public StartPoint first(boolean acceptGap) {
+    OwnPublications publications = new OwnPublications(resolved);
+    boolean existed = publications.exist();
+    if (slot().isEmpty() && !senders.hasFreeSlot()) {
+      throw senders.noFreeSlot();
+    }
+    try {
+      return publishAndOpenSlot(publications, acceptGap);
+    } catch (Fault refusal) {
+      if (refusal.kind() != Fault.Kind.OUTAGE && !existed && publications.exist()) {
+        publications.drop();
+      }
+      throw refusal;
+    }
+  }
+
+  private StartPoint publishAndOpenSlot(OwnPublications publications, boolean acceptGap) {
     // A slot cannot be decoded with a publication that is newer than its changes.
     boolean published =
         ServerFingerprint.signatures(resolved).size() == resolved.publications().size();
@@ -34,15 +52,15 @@ public record CaptureStarter(
     boolean readable = slot != null && published && slot.invalidated() == null;
     if (slot != null && !readable && !acceptGap) {
       throw ContinuityCheck.gap(
-          source(),
+          resolved,
           "The slot %s exists, but %s, so what it holds cannot be read."
               .formatted(
                   slot.name(),
                   published ? "it was invalidated" : "no publication does (see publicationName)"));
     }
-    new OwnPublications(resolved).publish(false);
+    publications.publish(false);
     if (slot == null || !readable) {
-      return restart(Position.ORIGIN, false, false);
+      return startWithNewSlot(Position.ORIGIN, false, false);
     }
     Position position = new Position(Position.ORIGIN.nextEra(), slot.confirmed(), 0);
     return new StartPoint(
@@ -67,13 +85,14 @@ public record CaptureStarter(
     Optional<String> gap = broken.or(() -> TableDrift.firstGap(drifts));
     if (gap.isPresent() && !acceptGap) {
       publications.protectWrites();
-      throw ContinuityCheck.gap(source(), gap.get());
+      throw ContinuityCheck.gap(resolved, gap.get());
     }
     boolean restored = broken.isPresent() && !continuity.lostOnlyItsSlot(sender, saved);
     publications.publish(gap.isPresent());
     if (broken.isPresent()) {
       LOG.warnf("The source %s starts afresh, as asked. %s", source(), broken.get());
-      return restart(saved.position(), fingerprint.madeSlot(resolved.names().slot()), restored);
+      return startWithNewSlot(
+          saved.position(), fingerprint.madeSlot(resolved.names().slot()), restored);
     }
     Set<TableName> unbroken = new HashSet<>();
     fingerprint.tables().forEach(table -> unbroken.add(table.name()));
@@ -105,7 +124,7 @@ public record CaptureStarter(
         start, ServerUptime.of(resolved.control(), sender.identity().timeline(), null), restored);
   }
 
-  private StartPoint restart(Position last, boolean madeOldSlot, boolean restored) {
+  private StartPoint startWithNewSlot(Position last, boolean madeOldSlot, boolean restored) {
     String name = resolved.names().slot();
     Optional<ReplicationSlot> old = slot();
     if (old.isPresent()) {

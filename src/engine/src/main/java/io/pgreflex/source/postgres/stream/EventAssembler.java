@@ -11,6 +11,8 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.postgres.Pgoutput.RelationMessage;
 import io.pgreflex.postgres.ReplicationStream;
+import io.pgreflex.postgres.Transcoder;
+import io.pgreflex.source.postgres.scope.ResolvedScope;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,6 +32,7 @@ final class EventAssembler implements ReplicationStream.Listener {
   private final String source;
   private final Set<Operation> operations;
   private final RelationCache relations;
+  private final Transcoder transcoder;
   private final boolean convertsText;
   private final long era;
 
@@ -46,12 +49,12 @@ final class EventAssembler implements ReplicationStream.Listener {
   private long ordinal;
   private final Map<Commit, String> writers = new HashMap<>();
 
-  EventAssembler(
-      String source, Set<Operation> operations, RelationCache relations, Position start) {
-    this.source = source;
-    this.operations = operations;
+  EventAssembler(ResolvedScope resolved, RelationCache relations, Position start) {
+    source = resolved.names().source();
+    operations = resolved.scope().operations();
+    transcoder = resolved.control().transcoder();
     this.relations = relations;
-    convertsText = relations.transcoder().isNeeded();
+    convertsText = transcoder.isNeeded();
     era = start.era();
     next = start.lsn();
     commit = new Commit(source, era, next, 0);
@@ -71,7 +74,7 @@ final class EventAssembler implements ReplicationStream.Listener {
     return wholeBytes >= BATCH_BYTES || openBytes >= PART_BYTES || (inParts && !inTransaction);
   }
 
-  /** The transactions that have ended, or else a part of a large one, or else nothing. */
+  /** Returns the transactions that have ended, or else a part of a large one, or else nothing. */
   EventBatch take() {
     int count = whole;
     if (whole == 0 && openBytes >= PART_BYTES) {
@@ -151,26 +154,26 @@ final class EventAssembler implements ReplicationStream.Listener {
 
   @Override
   public String name(ByteBuffer stored) {
-    return relations.transcoder().text(stored);
+    return transcoder.text(stored);
   }
 
-  private void change(int oid, Operation operation, @Nullable Tuple old, @Nullable Tuple fresh) {
-    // Counted before anything is passed over, so that no config moves an event's id.
-    long place = ordinal++;
+  private void change(int oid, Operation operation, @Nullable Tuple old, @Nullable Tuple current) {
+    // Counted before anything is skipped, so that an event's id does not depend on the config.
+    long eventOrdinal = ordinal++;
     Relation table = relations.find(oid);
     if (table == null || !operations.contains(operation)) {
       return;
     }
     Tuple before = converted(old == null || table.wholeOldRow() ? old : old.only(table.key()));
-    Tuple after = converted(fresh);
+    Tuple after = converted(current);
     if (after != null && before != null) {
       after = after.completedFrom(before);
     }
-    add(new Event(commit, place, table, operation, before, after, 0));
+    add(new Event(commit, eventOrdinal, table, operation, before, after, 0));
   }
 
   private @Nullable Tuple converted(@Nullable Tuple stored) {
-    return stored == null || !convertsText ? stored : relations.transcoder().convert(stored);
+    return stored == null || !convertsText ? stored : transcoder.convert(stored);
   }
 
   private void add(Event event) {

@@ -45,14 +45,14 @@ public final class PostgresCapture implements Capture {
   private final WalSenders senders;
   private final StartPoint start;
   private final ReplicationConnection.Identity server;
-  private final RelationFactory shapes;
+  private final RelationFactory factory;
   private final WalTicks ticks;
   private final Map<TrackedTable, Relation> tables;
   private final Bookmark bookmark;
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
   private final AtomicLong confirmed;
   // The sender that the source opened, until a snapshot or the stream takes it.
-  private final AtomicReference<@Nullable ReplicationConnection> spare;
+  private final AtomicReference<@Nullable ReplicationConnection> firstSender;
   private final List<ReplicationConnection> opened = new ArrayList<>();
   private boolean closed;
   private volatile ServerFingerprint fingerprint;
@@ -65,14 +65,14 @@ public final class PostgresCapture implements Capture {
     this.senders = senders;
     this.start = start;
     server = sender.identity();
-    spare = new AtomicReference<>(sender);
+    firstSender = new AtomicReference<>(sender);
     opened.add(sender);
     confirmed = new AtomicLong(start.position().lsn());
-    shapes = new RelationFactory(resolved);
+    factory = new RelationFactory(resolved);
     ticks = new WalTicks(source(), resolved.control(), start.position());
     List<TrackedTable> tracked = resolved.tables();
-    tables = shapes.of(resolved.control(), tracked);
-    fingerprint = remember(tracked);
+    tables = factory.of(resolved.control(), tracked);
+    fingerprint = takeFingerprint(tracked);
     bookmark = new Bookmark(start.position(), fingerprint.json(), start.lastCommit(), null);
   }
 
@@ -95,19 +95,19 @@ public final class PostgresCapture implements Capture {
 
   @Override
   public List<ForeignKey> foreignKeys() {
-    return shapes.foreignKeys(tables);
+    return factory.foreignKeys(tables);
   }
 
   @Override
   public SourceSnapshot snapshot() {
-    ReplicationConnection first = spare.getAndSet(null);
+    ReplicationConnection first = firstSender.getAndSet(null);
     if (first != null && start.inSnapshot()) {
-      return new PostgresSnapshot(first, start.position(), resolved, shapes);
+      return new PostgresSnapshot(first, start.position(), resolved, factory);
     }
     ReplicationConnection sender = first != null ? first : openSender();
     long lsn = senders.createSlot(sender, "pgreflex_snapshot_" + sender.pid(), true);
     return new PostgresSnapshot(
-        sender, new Position(start.position().era(), lsn, 0), resolved, shapes);
+        sender, new Position(start.position().era(), lsn, 0), resolved, factory);
   }
 
   @Override
@@ -156,16 +156,16 @@ public final class PostgresCapture implements Capture {
 
   @Override
   public String check() {
-    requireUnbroken();
+    requireNoGap();
     Optional.ofNullable(confirmer).ifPresent(SlotConfirmer::retry);
     List<TrackedTable> now = resolved.tables();
     List<TableDrift> drifts = TableDrift.between(fingerprint, resolved, now);
     Optional<String> gap = TableDrift.firstGap(drifts);
     if (gap.isPresent()) {
       new OwnPublications(resolved).protectWrites();
-      throw ContinuityCheck.gap(source(), gap.get());
+      throw ContinuityCheck.gap(resolved, gap.get());
     }
-    // The next start mends these, and reports their tables as new.
+    // The next start repairs these drifts, and reports their tables as new.
     if (!drifts.isEmpty()) {
       throw new Fault(Fault.Kind.STALE, drifts.get(0).cause(), "");
     }
@@ -175,7 +175,7 @@ public final class PostgresCapture implements Capture {
             Fault.Kind.STALE, "The new table " + table.table() + " is not yet published.", "");
       }
     }
-    fingerprint = remember(now);
+    fingerprint = takeFingerprint(now);
     return fingerprint.json();
   }
 
@@ -200,21 +200,19 @@ public final class PostgresCapture implements Capture {
     // The server's own warning comes only with the next change, and until then all would look well.
     SourceRequirements.enforce(
         new StandbySlots(resolved.control()).obstacle(resolved.names().slot()).stream().toList());
-    ReplicationConnection first = spare.getAndSet(null);
+    ReplicationConnection first = firstSender.getAndSet(null);
     if (first != null && start.inSnapshot()) {
       first.endSnapshot();
     }
     ReplicationConnection sender = first != null ? first : openSender();
     ReplicationStream stream =
         sender.start(resolved.names().slot(), start.position().lsn(), resolved.publications());
-    // The server would skip to the slot's position in silence, had that moved since we looked.
-    requireUnbroken();
-    RelationCache relations = new RelationCache(resolved, shapes, tables);
+    // The server would skip to the slot's position silently, if that had moved since the last
+    // check.
+    requireNoGap();
+    RelationCache relations = new RelationCache(resolved, factory, tables);
     StreamPoller started =
-        new StreamPoller(
-            stream,
-            new EventAssembler(
-                source(), resolved.scope().operations(), relations, start.position()));
+        new StreamPoller(stream, new EventAssembler(resolved, relations, start.position()));
     confirmer = new SlotConfirmer(stream, resolved.control());
     poller = started;
     return started;
@@ -234,11 +232,11 @@ public final class PostgresCapture implements Capture {
     return sender;
   }
 
-  private void requireUnbroken() {
+  private void requireNoGap() {
     Optional<String> broken =
         new ContinuityCheck(resolved, fingerprint).ofSlotAndPublications(confirmed::get);
     if (broken.isPresent()) {
-      throw ContinuityCheck.gap(source(), broken.get());
+      throw ContinuityCheck.gap(resolved, broken.get());
     }
   }
 
@@ -247,22 +245,22 @@ public final class PostgresCapture implements Capture {
     if (!Set.of("42704", "55000").contains(fault.sqlState())) {
       return fault;
     }
-    requireUnbroken();
+    requireNoGap();
     return new Fault(
         FailureCode.STREAM_UNREADABLE,
         "The slot %s holds changes that cannot be decoded: %s"
             .formatted(resolved.names().slot(), fault.problem()),
-        ContinuityCheck.remedy(source()));
+        ContinuityCheck.remedy(resolved));
   }
 
-  private ServerFingerprint remember(List<TrackedTable> tracked) {
+  private ServerFingerprint takeFingerprint(List<TrackedTable> tracked) {
     for (TrackedTable table : tracked) {
       if (table.flaw() != null && warned.add(table.table().sql())) {
         LOG.warnf("Source %s: %s", source(), table.explainFlaw().getMessage());
       }
     }
     return ServerFingerprint.of(
-        server, start.madeSlot(), start.history().life(), resolved, tracked);
+        server, start.madeSlot(), start.history().uptime(), resolved, tracked);
   }
 
   private String source() {

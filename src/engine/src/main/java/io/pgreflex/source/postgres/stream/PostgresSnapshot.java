@@ -44,11 +44,11 @@ final class PostgresSnapshot implements SourceSnapshot {
       ReplicationConnection sender,
       Position position,
       ResolvedScope resolved,
-      RelationFactory shapes) {
+      RelationFactory factory) {
     this.sender = sender;
     this.position = position;
     this.resolved = resolved;
-    this.tables = shapes.of(sender, resolved.tables(sender));
+    this.tables = factory.of(sender, resolved.tables(sender));
     this.watch = new BlockingWatch(resolved.control(), sender);
   }
 
@@ -63,15 +63,15 @@ final class PostgresSnapshot implements SourceSnapshot {
   }
 
   @Override
-  public void read(Relation shape, Consumer<Tuple> rows) {
-    TableName name = new TableName(shape.schema(), shape.name());
+  public void read(Relation relation, Consumer<Tuple> rows) {
+    TableName name = new TableName(relation.schema(), relation.name());
     TrackedTable table =
         tables.keySet().stream().filter(t -> t.table().equals(name)).findFirst().orElseThrow();
     // The stream has a partition's rows under its root, but an inheriting table's under its own.
     String select =
         "SELECT %s FROM %s%s%s"
             .formatted(
-                shape.columns().stream().map(c -> Sql.identifier(c.name())).collect(joining(", ")),
+                Sql.identifiers(relation.columns().stream().map(c -> c.name()).toList()),
                 table.partitioned() ? "" : "ONLY ",
                 name.sql(),
                 ListedTable.whereClause(table.filter()));
@@ -92,7 +92,7 @@ final class PostgresSnapshot implements SourceSnapshot {
             "Another session needs the table " + name + ", which was being read.");
       }
       throw SourcePrivileges.explain(
-          refusal, () -> new SourcePrivileges(resolved).toRead(List.of(table)));
+          refusal, () -> new SourcePrivileges(resolved).unreadable(List.of(table)).values());
     }
   }
 

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Relation;
 import io.pgreflex.postgres.Pgoutput.RelationMessage;
-import io.pgreflex.postgres.Transcoder;
 import io.pgreflex.source.postgres.scope.CaptureScope;
 import io.pgreflex.source.postgres.scope.RelationFactory;
 import io.pgreflex.source.postgres.scope.ResolvedScope;
@@ -19,16 +18,14 @@ import java.util.Set;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Takes the stream's table OIDs to the shape in force, and passes over tables outside the scope.
- */
+/** Maps the stream's table OIDs to their current relations, and skips tables outside the scope. */
 final class RelationCache {
   private static final Logger LOG = Logger.getLogger(RelationCache.class);
 
   private final ResolvedScope resolved;
-  private final RelationFactory shapes;
+  private final RelationFactory factory;
   private final Set<Integer> tracked;
-  // Shapes are made at the first change, since partitions are announced too but never have one.
+  // Relations are made at the first change, since partitions are announced too but never have one.
   private final Map<Integer, RelationMessage> announced = new HashMap<>();
   private final Map<Integer, Optional<Relation>> byOid = new HashMap<>();
   private final Set<String> reported = new HashSet<>();
@@ -36,18 +33,14 @@ final class RelationCache {
   private @Nullable Relation last;
 
   /**
-   * @param tables those at the start, which stay routed under whatever name they are given
+   * @param tables the tables at the start, which stay captured even if they are renamed
    */
   RelationCache(
-      ResolvedScope resolved, RelationFactory shapes, Map<TrackedTable, Relation> tables) {
+      ResolvedScope resolved, RelationFactory factory, Map<TrackedTable, Relation> tables) {
     this.resolved = resolved;
-    this.shapes = shapes;
-    tables.forEach((table, shape) -> byOid.put(table.oid(), Optional.of(shape)));
+    this.factory = factory;
+    tables.forEach((table, relation) -> byOid.put(table.oid(), Optional.of(relation)));
     tracked = Set.copyOf(byOid.keySet());
-  }
-
-  Transcoder transcoder() {
-    return resolved.control().transcoder();
   }
 
   void announce(RelationMessage table) {
@@ -55,7 +48,7 @@ final class RelationCache {
     lastOid = 0;
   }
 
-  /** Null if the table's changes are not wanted. */
+  /** Returns null if the table's changes are not wanted. */
   @Nullable Relation find(int oid) {
     if (oid != lastOid) {
       RelationMessage table = announced.remove(oid);
@@ -78,15 +71,15 @@ final class RelationCache {
       }
       return Optional.empty();
     }
-    Relation shape = shapes.of(resolved.control(), table);
-    Relation before = byOid.getOrDefault(table.oid(), Optional.empty()).orElse(shape);
+    Relation relation = factory.of(resolved.control(), table);
+    Relation before = byOid.getOrDefault(table.oid(), Optional.empty()).orElse(relation);
     if (!ColumnDefinition.portable(before.columns())
-        .equals(ColumnDefinition.portable(shape.columns()))) {
+        .equals(ColumnDefinition.portable(relation.columns()))) {
       LOG.warnf(
           "The columns of %s are now %s. Rows that an ALTER TABLE changed cause no events;"
               + " `pgreflex resync --source %s` reads them again.",
-          name, shape.columns().stream().map(ColumnDefinition::name).toList(), source);
+          name, relation.columns().stream().map(ColumnDefinition::name).toList(), source);
     }
-    return Optional.of(shape);
+    return Optional.of(relation);
   }
 }

@@ -23,9 +23,9 @@ final class StreamPoller {
   private static final long BEHIND_MICROS = 25_000;
   private static final long SHORTEST_PAUSE_MICROS = 200;
   private static final long LONGEST_PAUSE_MICROS = 30_000;
-  // A pause adds at most this part to the delay that there already is.
+  // A pause is at most this fraction of the present lag.
   private static final int LAG_PER_PAUSE = 8;
-  // A message that is no staler has little behind it. The size of a read would not tell, since TLS
+  // A message this fresh has little queued behind it. The size of a read would not tell, since TLS
   // hands over each message by itself.
   private static final long DRAINED_MICROS = 2_000;
 

@@ -55,7 +55,7 @@ public record WalSenders(ConnectionSettings connection, ControlConnection contro
             + raise("max_replication_slots"));
   }
 
-  /** The pooler that the host's name gives away, as Neon's does. */
+  /** Recognises a pooler by its host name, as with Neon. */
   public static Optional<Fault> poolerByName(Endpoint endpoint) {
     String host = endpoint.host();
     String direct = "Remove -pooler from the host: " + host.replace("-pooler.", ".") + ".";
@@ -88,7 +88,7 @@ public record WalSenders(ConnectionSettings connection, ControlConnection contro
     };
   }
 
-  /** Amazon RDS lets nobody alter that attribute, and has a role in its place. */
+  /** Amazon RDS lets nobody set the attribute REPLICATION, and has a role instead. */
   private String grantOfReplication() {
     return control.query("SELECT FROM pg_roles WHERE rolname = 'rds_replication'").isEmpty()
         ? "ALTER ROLE %s REPLICATION;"

@@ -37,7 +37,7 @@ final class WalTicks {
     return server.row("SELECT " + NOW).number(0);
   }
 
-  /** Any thread may ask. One tick is on its way at a time. */
+  /** Any thread may call this. At most one tick is pending. */
   void request() {
     // Having an id is what makes the transaction write a commit record.
     ResultRow row =
@@ -45,7 +45,7 @@ final class WalTicks {
     pending.compareAndSet(null, new Pending(Position.parse(row.text(1)), row.number(0)));
   }
 
-  /** Takes each batch in turn, and ends with the tick the first that has passed it. */
+  /** Must see every batch. Appends the pending tick to the first batch that has passed it. */
   EventBatch addTo(EventBatch batch) {
     Position next = batch.next();
     long lsn = next.lsn() - BEFORE_RECORD;
