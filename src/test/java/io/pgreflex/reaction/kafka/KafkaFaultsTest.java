@@ -22,20 +22,20 @@ class KafkaFaultsTest {
 
   @Test
   void aBrokerThatHoldsLosesAnAnswerOrIsDownLosesNoEventAndParksNone() throws IOException {
-    try (BrokerRelay valve = new BrokerRelay();
-        TestBroker broker = new TestBroker(valve.port());
+    try (BrokerRelay relay = new BrokerRelay();
+        TestBroker broker = new TestBroker(relay.port());
         TestHost rig = TestHost.withItems()) {
-      valve.relayTo(broker.port());
+      relay.relayTo(broker.port());
       String topic = broker.newTopic();
       rig.start(CONFIG.formatted(broker.address(), topic))
           .source
           .sql("INSERT INTO items VALUES (1)");
       rig.awaitConfirmed();
 
-      valve.hold();
+      relay.hold();
       rig.source.sql("INSERT INTO items VALUES (2)", "INSERT INTO items VALUES (3)");
       rig.awaitUnready("Kafka at " + broker.address());
-      valve.releaseLosingAnAnswer();
+      relay.releaseLosingAnAnswer();
       rig.awaitReady();
 
       broker.close();

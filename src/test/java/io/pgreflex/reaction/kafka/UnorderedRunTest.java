@@ -1,11 +1,11 @@
 package io.pgreflex.reaction.kafka;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.testkit.Samples;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.api.Test;
 
 class UnorderedRunTest {
@@ -18,7 +18,7 @@ class UnorderedRunTest {
     assertThat(run.admits(Samples.item(5, "new"))).as("adds another row").isTrue();
     assertThat(run.admits(Samples.item(1, "again"))).as("uses the old key").isFalse();
     assertThat(run.admits(update(6, 3))).as("moves to an old key").isFalse();
-    assertThat(run.admits(update(5, 7))).as("moves a row of this stretch").isFalse();
+    assertThat(run.admits(update(5, 7))).as("moves a row of this run").isFalse();
   }
 
   private static Event update(int from, int to) {

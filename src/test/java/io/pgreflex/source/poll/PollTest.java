@@ -1,5 +1,8 @@
 package io.pgreflex.source.poll;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventBatch;
@@ -14,9 +17,6 @@ import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.value.ExactJson;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -136,8 +136,8 @@ class PollTest {
     }
 
     assertThatThrownBy(() -> open("id", saved)).hasMessageContaining("pgreflex resync");
-    try (Capture afresh = settings("id").create("p").open(saved, true)) {
-      Position start = afresh.start().position();
+    try (Capture resynced = settings("id").create("p").open(saved, true)) {
+      Position start = resynced.start().position();
       assertThat(start).isGreaterThan(saved.position()).isEqualTo(new Position(start.era(), 0, 0));
     }
   }

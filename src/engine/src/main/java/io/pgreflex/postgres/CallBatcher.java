@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Adds CALLs to a batch so that the server uses a generic plan. By itself it plans every CALL anew,
- * as a CALL has no cost to compare. That saves about a microsecond a call.
+ * Adds CALLs to a batch so that the server uses a generic plan. By itself it plans every CALL
+ * again, as a CALL has no cost to compare. That saves about a microsecond a call.
  *
  * <p>A CALL is planned when it is bound, and its procedure's statements when it is executed. So a
  * group is bound under {@code force_generic_plan} and executed under the usual setting, and the

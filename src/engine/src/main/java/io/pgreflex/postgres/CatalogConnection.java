@@ -8,7 +8,7 @@ public interface CatalogConnection {
   /** Runs statements that have no parameters, with only {@code pg_catalog} on the search path. */
   List<ResultRow> query(String sql);
 
-  /** For a query that gives one row. */
+  /** Runs a query that gives one row. */
   default ResultRow row(String sql) {
     return query(sql).get(0);
   }

@@ -58,7 +58,10 @@ public final class Session implements AutoCloseable {
     return openUnpinned(settings, purpose).orClose(Session::pinSettings);
   }
 
-  /** For a caller that needs no pinned settings, or runs {@link #pin} in each transaction. */
+  /**
+   * Connects without pinned settings, for a caller that needs none or runs {@link #pin} in each
+   * transaction.
+   */
   public static Session openUnpinned(ConnectionSettings settings, String purpose) {
     return unpinned(settings.endpoint(), purpose);
   }
@@ -209,7 +212,7 @@ public final class Session implements AutoCloseable {
     return new StatementBatch(this);
   }
 
-  /** For the sub-protocols, such as replication. */
+  /** The underlying connection, for sub-protocols such as replication. */
   public ProtocolConnection connection() {
     return connection;
   }

@@ -1,4 +1,4 @@
-/** What the kinds of source share. */
+/** Types that several kinds of source share. */
 @NullMarked
 package io.pgreflex.source;
 

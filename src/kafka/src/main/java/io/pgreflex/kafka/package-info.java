@@ -1,4 +1,4 @@
-/** What the source and the reaction {@code kafka} share: the client's settings, and headers. */
+/** The client's settings and the headers that the source and the reaction {@code kafka} share. */
 @NullMarked
 package io.pgreflex.kafka;
 

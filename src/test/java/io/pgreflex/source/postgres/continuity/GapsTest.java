@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A gap is never hidden, and a resync mends it. */
+/** A gap is never hidden, and a resync repairs it. */
 class GapsTest {
   private static final String RESYNC = "pgreflex resync --source db";
 

@@ -99,7 +99,7 @@ public record CopyOptions(
     return escape == null ? quoteChar() : escape.charAt(0);
   }
 
-  /** For the text that rows are turned into. */
+  /** The options for the text that {@link CopyTextWriter} writes. */
   CopyOptions forRows() {
     return new CopyOptions(columns, Format.TEXT, false, null, null, null, null, null, dateOrder);
   }

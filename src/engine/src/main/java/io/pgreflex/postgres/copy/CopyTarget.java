@@ -54,7 +54,7 @@ record CopyTarget(String name, List<CopyTarget.Field> columns) {
     return new CopyTarget(rows.get(0).text(0), columns);
   }
 
-  /** With only the listed columns, in their order; as it is if there is no list. */
+  /** The table with only the listed columns, in their order, or unchanged without a list. */
   CopyTarget only(@Nullable String list) {
     return list == null ? this : only(List.of(list.split(",", -1)), Fault.Kind.SETUP);
   }

@@ -1,9 +1,9 @@
 package io.pgreflex.postgres.copy;
 
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.fault.Fault;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Fault;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a file's bytes into UTF-8 text, for everything that reads delimited files. */
 public final class TextInput {
-  public static final String NAME_THE_ENCODING =
+  static final String NAME_THE_ENCODING =
       "Set encoding to the one that it was saved in, such as windows-1252 or UTF-16.";
 
   private static final int BUFFER = 64 * 1024;

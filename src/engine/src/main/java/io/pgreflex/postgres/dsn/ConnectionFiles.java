@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Reads the files that a connection names. Each login reads them anew, so they can be rotated. */
+/** Reads the files that a connection names. Each login reads them again, so they can be rotated. */
 public final class ConnectionFiles {
   private ConnectionFiles() {}
 

@@ -110,7 +110,7 @@ public final class Dsn {
                 + " in single quotes, and write a quote within it as \\'.");
       }
       String value = requireNonNullElse(pair.group(2), pair.group(3));
-      // As after a variable that is empty, or with semicolons. Messages would show it as a name.
+      // An empty variable or semicolons cause this. Messages would show the password as a name.
       if (!pair.group(1).matches("(?i).*password") && value.matches("(?is).*password\\s*=.*")) {
         throw bad(
             "dsn has a password within another value. Separate the pairs with spaces, and write an empty value as ''.");

@@ -8,40 +8,10 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
 
 /** Maps PostgreSQL's errors to failure codes. */
 public final class PostgresFailures {
-  /** Applies to the codes that start with {@code prefix}. The first match wins. */
-  private record Rule(String prefix, FailureCode code) {}
-
-  private static final List<Rule> RULES =
-      List.of(
-          new Rule("28", FailureCode.LOGIN_REFUSED),
-          new Rule("3D", FailureCode.NO_DATABASE),
-          new Rule("42501", FailureCode.NO_PRIVILEGE),
-          new Rule("42883", FailureCode.NO_ROUTINE),
-          new Rule("42P01", FailureCode.NO_TABLE),
-          new Rule("42", FailureCode.BAD_SETUP),
-          new Rule("3F", FailureCode.NO_SCHEMA),
-          new Rule("0A", FailureCode.BAD_SETUP),
-          new Rule("2D", FailureCode.BAD_SETUP),
-          new Rule("55000", FailureCode.BAD_SETUP),
-          // A statement that runs into its time-out is the event's fault. A wait for a lock is not,
-          // and has another code.
-          new Rule("57014", FailureCode.BAD_DATA),
-          // The code of any error that names none. PostGIS refuses a bad geometry with it.
-          new Rule("XX000", FailureCode.BAD_DATA),
-          new Rule("55P03", FailureCode.LOCK_CONFLICT),
-          new Rule("40P01", FailureCode.LOCK_CONFLICT),
-          new Rule("08", FailureCode.UNAVAILABLE),
-          new Rule("25", FailureCode.UNAVAILABLE),
-          new Rule("40", FailureCode.UNAVAILABLE),
-          new Rule("53", FailureCode.UNAVAILABLE),
-          new Rule("55", FailureCode.UNAVAILABLE),
-          new Rule("57", FailureCode.UNAVAILABLE),
-          new Rule("58", FailureCode.UNAVAILABLE),
-          new Rule("XX", FailureCode.UNAVAILABLE),
-          new Rule("", FailureCode.BAD_DATA));
 
   private PostgresFailures() {}
 
@@ -81,9 +51,34 @@ public final class PostgresFailures {
   }
 
   public static Fault of(String sqlState, String message) {
-    Rule rule =
-        RULES.stream().filter(r -> sqlState.startsWith(r.prefix())).findFirst().orElseThrow();
-    return new Fault(
-        rule.code(), message + " (SQLSTATE " + sqlState + ").", rule.code().remedy(), sqlState);
+    FailureCode code = code(sqlState);
+    return new Fault(code, message + " (SQLSTATE " + sqlState + ").", code.remedy(), sqlState);
+  }
+
+  private static FailureCode code(String sqlState) {
+    return switch (sqlState) {
+      case "42501" -> FailureCode.NO_PRIVILEGE;
+      case "42883" -> FailureCode.NO_ROUTINE;
+      case "42P01" -> FailureCode.NO_TABLE;
+      case "55000" -> FailureCode.BAD_SETUP;
+      case "55P03", "40P01" -> FailureCode.LOCK_CONFLICT;
+      // A statement's time-out is the event's fault. A wait for a lock is not, and has another
+      // code.
+      case "57014" -> FailureCode.BAD_DATA;
+      // The code of any error that names none. PostGIS refuses a bad geometry with it.
+      case "XX000" -> FailureCode.BAD_DATA;
+      default -> codeOfClass(StringUtils.left(sqlState, 2));
+    };
+  }
+
+  private static FailureCode codeOfClass(String errorClass) {
+    return switch (errorClass) {
+      case "28" -> FailureCode.LOGIN_REFUSED;
+      case "3D" -> FailureCode.NO_DATABASE;
+      case "3F" -> FailureCode.NO_SCHEMA;
+      case "0A", "2D", "42" -> FailureCode.BAD_SETUP;
+      case "08", "25", "40", "53", "55", "57", "58", "XX" -> FailureCode.UNAVAILABLE;
+      default -> FailureCode.BAD_DATA;
+    };
   }
 }

@@ -2,7 +2,7 @@ package io.pgreflex.source.cloudevents;
 
 import static java.util.Objects.requireNonNull;
 
-/** Why a request is not accepted, in words for the sender. */
+/** The HTTP status and the reason for refusing a request, worded for the sender. */
 final class RequestRefusal extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

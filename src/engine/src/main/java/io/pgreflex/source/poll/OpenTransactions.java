@@ -32,7 +32,7 @@ final class OpenTransactions {
       WHERE database = current_database()""";
 
   private final CatalogConnection catalog;
-  // One that was running may have been prepared since, so those are listed afterwards.
+  // A running transaction may become a prepared one, so prepared ones are listed second.
   private final Deque<String> stages = new ArrayDeque<>(List.of(RUNNING, PREPARED));
   private final Set<String> open = new TreeSet<>();
   private long reportAt = System.nanoTime() + REPORT_AFTER_NANOS;

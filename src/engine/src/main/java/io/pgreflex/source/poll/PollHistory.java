@@ -84,7 +84,7 @@ record PollHistory(CatalogConnection catalog, PolledTable polled, long era, Stri
 
   /**
    * Whether new rows have already passed the watermark. Another row there may just be an update, so
-   * the table must also have been made anew, or the server have lost some of its log.
+   * the table must also have been recreated, or the server have lost some of its log.
    */
   private boolean hasGrownBack(PollNote then) {
     PollNote now = PollNote.take(catalog, polled, then.watermark());

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An operator's work on the slots and publications of a source's database. */
 public final class ReplicationMaintenance implements AutoCloseable {
-  /** One thing that can be removed. */
+  /** An object in the server, and the action that removes it. */
   public record Removal(String what, Runnable action) {}
 
   private final PostgresSourceSettings settings;

@@ -66,18 +66,19 @@ record SourceDiagnosis(List<Finding> findings, ControlConnection control, WalSen
     for (Fault unreadable : new SourcePrivileges(resolved).unreadable(tables).values()) {
       findings.add(Finding.warning(unreadable));
     }
-    for (Finding risk : new SourceRisks(resolved).all(tables)) {
-      if (findings.stream().noneMatch(known -> known.problem().equals(risk.problem()))) {
-        findings.add(risk);
-      }
+    new SourceRisks(resolved, this::addUnlessKnown).check(tables);
+  }
+
+  private void addUnlessKnown(Finding risk) {
+    if (findings.stream().noneMatch(known -> known.problem().equals(risk.problem()))) {
+      findings.add(risk);
     }
   }
 
   private void tryToPublish(ResolvedScope resolved, List<TrackedTable> tables) {
     try {
-      new SourceRisks(resolved)
-          .ofWrites(new OwnPublications(resolved).rehearse())
-          .ifPresent(findings::add);
+      new SourceRisks(resolved, findings::add)
+          .checkWrites(new OwnPublications(resolved).rehearse());
     } catch (Fault refusal) {
       List<Fault> grants =
           refusal.code() == FailureCode.NO_PRIVILEGE

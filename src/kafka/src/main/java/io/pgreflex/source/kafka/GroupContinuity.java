@@ -125,7 +125,7 @@ final class GroupContinuity {
     return stopped.values().stream().findFirst();
   }
 
-  /** For the status: the last time that a partition did not simply go on. */
+  /** A note for the status, on the last partition that did not resume where it had stopped. */
   String notice() {
     return notice;
   }

@@ -19,7 +19,7 @@ import org.jboss.logging.Logger;
 
 /**
  * Commits how far each partition is done, and then keeps our own record of it. A commit that fails
- * only makes events come again, so it is tried anew with the next.
+ * only makes events come again, so it is tried again with the next.
  */
 final class OffsetCommitter {
   private static final Logger LOG = Logger.getLogger(OffsetCommitter.class);
@@ -124,7 +124,7 @@ final class OffsetCommitter {
     unsaved.clear();
   }
 
-  /** An answer counts only for a partition that has not been started anew since its commit. */
+  /** An answer counts only for a partition that has not been restarted since its commit. */
   private void acknowledged(
       Map<TopicPartition, OffsetAndMetadata> offsets, Map<TopicPartition, AssignedPartition> then) {
     offsets.forEach(

@@ -13,10 +13,6 @@ public record Finding(boolean fatal, String problem, String remedy) {
   }
 
   public static Finding warning(Fault fault) {
-    return warning(fault.problem(), fault.remedy());
-  }
-
-  static Finding warning(String problem, String remedy) {
-    return new Finding(false, problem, remedy);
+    return new Finding(false, fault.problem(), fault.remedy());
   }
 }

@@ -9,12 +9,11 @@ import io.pgreflex.postgres.dsn.Endpoint;
 import io.pgreflex.source.postgres.scope.Publication;
 import io.pgreflex.source.postgres.scope.ResolvedScope;
 import io.pgreflex.source.postgres.scope.TrackedTable;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Finds conditions that do not stop a source, but may harm the database or surprise its user. */
-public record SourceRisks(ResolvedScope resolved) {
+public record SourceRisks(ResolvedScope resolved, Consumer<Finding> report) {
   private static final long IDLE_SLOT_BYTES = 256L << 20;
   private static final String WRITES_FAIL =
       "If a published table loses its key, or gets a replica identity that its column list or row"
@@ -30,117 +29,111 @@ public record SourceRisks(ResolvedScope resolved) {
       SELECT inhrelid::regclass, inhparent::regclass FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid
       WHERE inhparent = ANY (%1$s) AND inhrelid <> ALL (%1$s) AND NOT relispartition ORDER BY 1""";
 
-  public List<Finding> all(List<TrackedTable> tables) {
-    List<Finding> risks = ofServer();
+  public void check(List<TrackedTable> tables) {
+    checkServer();
     for (ReplicationSlot slot : ReplicationSlot.all(resolved.control())) {
       if (!slot.isActive() && slot.retainedBytes() > IDLE_SLOT_BYTES) {
-        risks.add(
-            Finding.warning(
-                "Nobody reads the slot %s, which keeps %d MB of WAL."
-                    .formatted(slot.name(), slot.retainedBytes() >> 20),
-                "Start its consumer, or run `pgreflex slot drop " + slot.name() + "`."));
+        warn(
+            "Nobody reads the slot %s, which keeps %d MB of WAL."
+                .formatted(slot.name(), slot.retainedBytes() >> 20),
+            "Start its consumer, or run `pgreflex slot drop " + slot.name() + "`.");
       }
     }
     for (TrackedTable table : tables) {
       if (table.flaw() != null) {
-        risks.add(Finding.warning(table.explainFlaw()));
+        report.accept(Finding.warning(table.explainFlaw()));
       }
     }
     for (ResultRow heir :
         resolved.control().query(UNTRACKED_HEIRS.formatted(TrackedTable.oids(tables)))) {
-      risks.add(
-          Finding.warning(
-              heir.text(0) + " inherits from " + heir.text(1) + ", but its rows are not captured.",
-              "Add it to tables."));
+      warn(
+          heir.text(0) + " inherits from " + heir.text(1) + ", but its rows are not captured.",
+          "Add it to tables.");
     }
     Publication theirs = Publication.all(resolved.control()).get(resolved.names().publication());
     if (resolved.borrowed() && theirs != null) {
-      risks.addAll(ofBorrowed(theirs, tables));
+      checkBorrowed(theirs, tables);
     }
-    return risks;
   }
 
-  /** The remaining risk that a change of a table's identity fails the application's writes. */
-  public Optional<Finding> ofWrites(WriteProtection protection) {
+  /**
+   * Reports the remaining risk that a change of a table's identity fails the application's writes.
+   */
+  public void checkWrites(WriteProtection protection) {
     if (protection == WriteProtection.EVENT_TRIGGER || !resolved.scope().needsIdentity()) {
-      return Optional.empty();
+      return;
     }
     String trigger =
         "a role that may create event triggers: a superuser, or a hosted server's administrator.";
     String create = "Run `pgreflex publication create` once, with a dsn that names ";
-    return Optional.of(
-        protection == WriteProtection.RUNNING_HOST
-            ? Finding.warning(
-                WRITES_FAIL
-                    + "until a running host notices, within a few seconds, or a host starts.",
-                create + trigger)
-            : Finding.warning(
-                WRITES_FAIL + "until the owner of the publications takes it out of them.",
-                create + "their owner or, better, " + trigger));
+    if (protection == WriteProtection.RUNNING_HOST) {
+      warn(
+          WRITES_FAIL + "until a running host notices, within a few seconds, or a host starts.",
+          create + trigger);
+    } else {
+      warn(
+          WRITES_FAIL + "until the owner of the publications takes it out of them.",
+          create + "their owner or, better, " + trigger);
+    }
   }
 
-  private List<Finding> ofBorrowed(Publication theirs, List<TrackedTable> tables) {
-    List<Finding> risks = new ArrayList<>();
+  private void checkBorrowed(Publication theirs, List<TrackedTable> tables) {
     for (Operation operation : resolved.scope().operations()) {
       if (!theirs.publishes(operation)) {
-        risks.add(
-            Finding.warning(
-                "The publication " + theirs.name() + " does not publish " + operation + ".",
-                "Add it to the publication's publish option, or leave it out of operations."));
+        warn(
+            "The publication " + theirs.name() + " does not publish " + operation + ".",
+            "Add it to the publication's publish option, or leave it out of operations.");
       }
     }
     boolean needsIdentity =
         theirs.publishes(Operation.UPDATE) || theirs.publishes(Operation.DELETE);
     if (needsIdentity) {
-      risks.add(
-          Finding.warning(
-              WRITES_FAIL
-                  + "until it is taken out of %s, which is not ours to alter."
-                      .formatted(theirs.name()),
-              "Keep that in mind in migrations, or remove publicationName and let pgreflex publish."));
+      warn(
+          WRITES_FAIL
+              + "until it is taken out of "
+              + theirs.name()
+              + ", which is not ours to alter.",
+          "Keep that in mind in migrations, or remove publicationName and let pgreflex publish.");
     }
     for (TrackedTable table : tables) {
       if (needsIdentity && table.lacksIdentity()) {
-        risks.add(
-            Finding.warning(
-                "The publication %s makes updates or deletes of %s fail."
-                    .formatted(theirs.name(), table.flawed()),
-                table.explainFlaw().remedy()));
+        warn(
+            "The publication %s makes updates or deletes of %s fail."
+                .formatted(theirs.name(), table.flawed()),
+            table.explainFlaw().remedy());
       }
     }
-    return risks;
   }
 
-  private List<Finding> ofServer() {
-    List<Finding> risks = new ArrayList<>();
+  private void checkServer() {
     Endpoint endpoint = resolved.control().endpoint();
     ResultRow server = resolved.control().row(SERVER);
     if (server.isTrue(0)) {
-      risks.add(
-          Finding.warning(
-              "WAL retention is unlimited, so a host that stays down can fill the server's disk.",
-              "Choose a size that the disk can spare, and run: ALTER SYSTEM SET"
-                  + " max_slot_wal_keep_size = '20GB'; SELECT pg_reload_conf();"));
+      warn(
+          "WAL retention is unlimited, so a host that stays down can fill the server's disk.",
+          "Choose a size that the disk can spare, and run: ALTER SYSTEM SET"
+              + " max_slot_wal_keep_size = '20GB'; SELECT pg_reload_conf();");
     }
     StandbySlots standbys = new StandbySlots(resolved.control());
-    standbys.obstacle(resolved.names().slot()).map(Finding::error).ifPresent(risks::add);
+    standbys.obstacle(resolved.names().slot()).map(Finding::error).ifPresent(report);
     List<String> unnamed = standbys.unnamed();
     if (!unnamed.isEmpty()) {
-      risks.add(
-          Finding.warning(
-              "synchronized_standby_slots is not set, so reactions can be given changes that a standby lacks. Promoting it is then a gap.",
-              "Name the slots of the standbys that may be promoted. For all, run: ALTER SYSTEM SET synchronized_standby_slots = %s; SELECT pg_reload_conf();"
-                  .formatted(Sql.literal(String.join(", ", unnamed)))));
+      warn(
+          "synchronized_standby_slots is not set, so reactions can be given changes that a standby lacks. Promoting it is then a gap.",
+          "Name the slots of the standbys that may be promoted. For all, run: ALTER SYSTEM SET synchronized_standby_slots = %s; SELECT pg_reload_conf();"
+              .formatted(Sql.literal(String.join(", ", unnamed))));
     }
     String verify = "Set sslMode: verify-full, with sslRootCert for a private authority.";
     if (server.isTrue(1) && !endpoint.verifiesServer()) {
-      risks.add(Finding.warning("The certificate of " + endpoint + " is not verified.", verify));
+      warn("The certificate of " + endpoint + " is not verified.", verify);
     } else if (!server.isTrue(1) && !server.isTrue(2)) {
-      risks.add(
-          Finding.warning(
-              "The connection to " + endpoint + " is not encrypted.",
-              "Set ssl = on in the server. " + verify));
+      warn(
+          "The connection to " + endpoint + " is not encrypted.",
+          "Set ssl = on in the server. " + verify);
     }
-    return risks;
+  }
+
+  private void warn(String problem, String remedy) {
+    report.accept(new Finding(false, problem, remedy));
   }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.pgreflex.fault.Fault;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,41 +71,37 @@ public record TrackedTable(
     String orFull = mayBeFull ? ", or run: " + identity + "FULL;" : ".";
     String insertsOnly = " or set operations: [insert].";
     return switch (requireNonNull(flaw)) {
-      case NO_IDENTITY -> fault(flawed + " has no replica identity", "Add a primary key" + orFull);
+      case NO_IDENTITY -> fault("%s has no replica identity", "Add a primary key" + orFull);
       case DEFERRABLE_KEY ->
           fault(
-              "the primary key of "
-                  + flawed
-                  + " is deferrable, so it cannot be its replica identity",
+              "the primary key of %s is deferrable, so it cannot be its replica identity",
               "Replace the key with one that is not deferrable" + orFull);
       case KEY_NOT_USED ->
           fault(
-              flawed
-                  + " has no replica identity, as it is set to NOTHING or to an index that is gone",
+              "%s has no replica identity, as it is set to NOTHING or to an index that is gone",
               "To use the primary key, run: " + identity + "DEFAULT;");
       case COLUMNS ->
           fault(
-              "its columns leave out part of the replica identity of " + flawed,
+              "its columns leave out part of the replica identity of %s",
               "List every column of the key, remove columns (REPLICA IDENTITY FULL allows no list),"
                   + insertsOnly);
       case FILTER ->
           fault(
-              "its where uses a column outside the replica identity of " + flawed,
+              "its where uses a column outside the replica identity of %s",
               "Filter in a query" + (mayBeFull ? orFull : ",") + insertsOnly);
       case GENERATED ->
           fault(
-              "the replica identity of "
-                  + flawed
-                  + " holds a generated column that is not streamed",
+              "the replica identity of %s holds a generated column that is not streamed",
               "Choose an index of ordinary columns: " + identity + "USING INDEX ...;");
       case PARTITION ->
           fault(
-              "the replica identity of " + flawed + " lacks part of its parent's",
+              "the replica identity of %s lacks part of its parent's",
               "Give it the parent's key" + orFull);
     };
   }
 
-  private Fault fault(String cause, String remedy) {
+  private Fault fault(String causeFormat, String remedy) {
+    String cause = String.format(Locale.ROOT, causeFormat, flawed);
     String problem = "Updates and deletes of " + table() + " cannot be captured: " + cause + ".";
     return new Fault(Fault.Kind.CONFIG, problem, remedy);
   }
