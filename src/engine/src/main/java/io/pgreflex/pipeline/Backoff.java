@@ -53,10 +53,10 @@ public final class Backoff {
     }
   }
 
-  /** Does a chore, and then rests for so many times as long, though for 10 s at most. */
-  public static void restAfter(Runnable chore, int times, Duration atLeast) {
+  /** Runs a task, and then sleeps for so many times as long, though for 10 s at most. */
+  public static void restAfter(Runnable task, int times, Duration atLeast) {
     long start = System.nanoTime();
-    chore.run();
+    task.run();
     long rest = Math.min(LONGEST_REST_NANOS, times * (System.nanoTime() - start));
     sleep(Duration.ofNanos(Math.max(atLeast.toNanos(), rest)));
   }

@@ -2,9 +2,9 @@ package io.pgreflex.pipeline;
 
 import java.util.Map;
 
-/** Where a {@link SharedSource} hands in its events. Any thread may use it. */
+/** Receives the events of a {@link SharedSource}. Any thread may use it. */
 public interface BatchReceiver {
-  /** Returns at once. The consignment is sure to end, at the latest when the depot closes. */
+  /** Returns at once. The batch is sure to end, at the latest when the run does. */
   void submit(PendingBatch batch);
 
   /** Whether there is a database for dead letters. */
@@ -16,11 +16,11 @@ public interface BatchReceiver {
    */
   void missedChanges(String cause);
 
-  /** What any host has saved, by part. Only for a depot that {@link #canPark}. */
+  /** The positions that any host has saved, by part. It requires {@link #canPark}. */
   Map<String, String> savedPositions();
 
   /**
-   * Keeps a copy of the broker's positions. Only for a depot that {@link #canPark}.
+   * Saves a copy of the broker's positions. It requires {@link #canPark}.
    *
    * @param replace whether they replace any that are there
    */
@@ -28,9 +28,9 @@ public interface BatchReceiver {
 
   boolean isStopping();
 
-  /** Says that the source is connected, and all is well with it. */
+  /** Shows the source as connected and working. */
   void running();
 
-  /** Those of the source. */
+  /** The source's status. */
   EntryStatus status();
 }

@@ -23,9 +23,7 @@ public interface Capture extends AutoCloseable {
   /** The tables as they are now. */
   List<Relation> tables();
 
-  /**
-   * Those of {@link #tables} whose earlier changes were not captured, such as newly listed ones.
-   */
+  /** The {@link #tables} whose earlier changes were not captured, such as newly listed ones. */
   List<Relation> newTables();
 
   /** The constraints among {@link #tables}. */
@@ -35,9 +33,9 @@ public interface Capture extends AutoCloseable {
   SourceSnapshot snapshot();
 
   /**
-   * What has arrived, in commit order, up to a few hundred kilobytes. With nothing to return it
-   * waits about 100 ms and returns an empty batch, whose position may still have moved. It may go
-   * uncalled for any length of time without losing the connection.
+   * Returns the events that have arrived, in commit order, up to a few hundred kilobytes. With none
+   * it waits about 100 ms and returns an empty batch, whose position may still have moved. The
+   * connection survives any time without a call.
    */
   EventBatch read();
 
@@ -48,7 +46,7 @@ public interface Capture extends AutoCloseable {
     return false;
   }
 
-  /** What to save beside the position of the batch just read. Only the reading thread asks. */
+  /** The {@link Bookmark#lastCommit} of the batch just read. Only the reading thread asks. */
   default String lastCommit() {
     return "";
   }

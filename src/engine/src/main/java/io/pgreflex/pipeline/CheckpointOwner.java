@@ -3,7 +3,7 @@ package io.pgreflex.pipeline;
 import java.util.UUID;
 
 /**
- * Whose checkpoint a sink keeps.
+ * Identifies the checkpoint that a sink keeps.
  *
  * @param lineage names this reaction on this source for as long as it stays in the config
  * @param epoch grows each time that a host takes over the source. A target that has seen a greater
@@ -21,7 +21,9 @@ public record CheckpointOwner(
     return new CheckpointOwner(reaction, source, NOBODY, 0, scope, "");
   }
 
-  /** What marks a reaction's transactions. Another config may use the reaction's id too. */
+  /**
+   * The text that marks a reaction's transactions. Another config may use the reaction's id too.
+   */
   public static String signature(String source, String reaction) {
     return source + " " + reaction;
   }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class EntryStatus {
   private static final Logger LOG = Logger.getLogger("io.pgreflex");
 
-  /** What it is doing, and whether the host counts as ready meanwhile. */
+  /** A state, and whether the host counts as ready in it. */
   public enum State {
     STARTING(false),
     /** Another host is running the source. */
@@ -25,7 +25,7 @@ public final class EntryStatus {
     SNAPSHOT(true),
     RUNNING(true),
     PAUSED(true),
-    /** Its backlog is at the limit, so it holds the source back. */
+    /** The backlog is at its limit, so the source waits. */
     FULL(false),
     /** Retrying by itself. */
     DOWN(false),
@@ -48,7 +48,7 @@ public final class EntryStatus {
     }
   }
 
-  /** Something that went wrong. The remedy may be empty. */
+  /** An error and its time. The remedy may be empty. */
   public record RecordedError(FailureCode code, String problem, String remedy, Instant at) {
     static RecordedError of(Fault fault) {
       return new RecordedError(fault.code(), fault.problem(), fault.remedy(), Instant.now());
@@ -122,13 +122,13 @@ public final class EntryStatus {
     detail = why;
   }
 
-  /** Reports what is being retried. Only an exception that nobody expected has its stack logged. */
+  /** Reports a failure that is being retried. Only an unexpected exception has its stack logged. */
   public synchronized void down(Throwable failure) {
     counter.retried();
     set(State.DOWN, explain(failure, detail));
   }
 
-  /** Says that it cannot report dead letters as an error handler, whatever else it does. */
+  /** Shows that the entry cannot report dead letters as an error handler, whatever else it does. */
   public synchronized void reportsDown(Throwable failure) {
     counter.retried();
     Fault fault = explain(failure, reporting);
@@ -164,14 +164,14 @@ public final class EntryStatus {
         this, event.id(), event.relation().label(), reason);
   }
 
-  /** Reports an error that does not stop it. */
+  /** Reports an error that does not stop the entry. */
   public synchronized void error(String message) {
     lastError = RecordedError.of(new Fault(FailureCode.BAD_DATA, message));
     errors++;
     LOG.errorf("%s: %s", this, message);
   }
 
-  /** Says why it holds the source back, or with an empty text that it no longer does. */
+  /** Shows why the entry holds the source back. An empty text clears that. */
   public synchronized void full(String why) {
     if (!why.isEmpty() && full.isEmpty()) {
       LOG.warnf("%s: %s", this, why);
@@ -179,12 +179,12 @@ public final class EntryStatus {
     full = why;
   }
 
-  /** Sets what to show when there is nothing else to say. It is not logged. */
+  /** Sets a text to show when there is nothing else to say. It is not logged. */
   public synchronized void note(String text) {
     note = text;
   }
 
-  /** Sets the commit time of what it is working on, or 0 when it has caught up. */
+  /** Sets the commit time of the oldest unfinished event, or 0 if there is none. */
   public void behindSince(long micros) {
     behindSince = micros == 0 ? 0 : counter.onHostClock(micros);
   }
@@ -193,7 +193,7 @@ public final class EntryStatus {
     return state;
   }
 
-  /** When it entered its state. */
+  /** When the entry entered its state. */
   public synchronized Instant since() {
     return since;
   }
@@ -202,7 +202,7 @@ public final class EntryStatus {
     return Optional.ofNullable(lastError);
   }
 
-  /** Whether an error is why it is down or stopped now. */
+  /** Whether this error is why the entry is down or stopped now. */
   public synchronized boolean isCause(RecordedError error) {
     return error.equals(stateCause) || (!reporting.isEmpty() && error.equals(reportingCause));
   }
@@ -216,14 +216,13 @@ public final class EntryStatus {
     return shown().ready;
   }
 
-  /** What keeps its work from counting as a success: it is still down, or an event has failed. */
+  /** Why the entry's work is not a success: it is still down, or an event has failed. */
   public synchronized Optional<String> trouble() {
     return state == State.DOWN || state == State.STOPPED || errors > 0
         ? lastError().map(error -> this + ": " + error.text())
         : Optional.empty();
   }
 
-  /** Its name and state. */
   public synchronized String summary() {
     return this + " is " + shown() + ".";
   }

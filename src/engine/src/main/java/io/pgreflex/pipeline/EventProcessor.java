@@ -10,7 +10,7 @@ import java.util.Optional;
  * that is never called holds nothing. One thread at a time uses it, as with a {@link Sink}.
  */
 public interface EventProcessor extends AutoCloseable {
-  /** What the user's code gave back: text, or JSON. */
+  /** The value that the user's code returned: text, or JSON. */
   record Body(ColumnType type, String text) {
     /** A string is text, and any other value becomes JSON. */
     public static Body of(Object value) {

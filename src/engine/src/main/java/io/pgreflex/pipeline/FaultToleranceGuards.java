@@ -6,7 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** Where each retry, time-out and breaker begins, so that their threads keep no JVM alive. */
+/** Creates the guards for retries, time-outs and breakers, on threads that keep no JVM alive. */
 public final class FaultToleranceGuards {
   private static boolean started;
 

@@ -6,20 +6,21 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** Events that a {@link SharedSource} has handed in, and how far they have come. */
+/** Events that a {@link SharedSource} has submitted, and how many of them are done. */
 public final class PendingBatch {
   private final List<Event> events;
-  private final boolean patient;
+  private final boolean waitsOutFailures;
   private final CompletableFuture<Optional<Fault>> end = new CompletableFuture<>();
   private volatile boolean withdrawn;
   private volatile int done;
 
   /**
-   * @param patient whether a failure is waited out, or else ends it so that the sender tries again
+   * @param waitsOutFailures whether a failure is waited out, or else ends it so that the sender
+   *     tries again
    */
-  public PendingBatch(List<Event> events, boolean patient) {
+  public PendingBatch(List<Event> events, boolean waitsOutFailures) {
     this.events = events;
-    this.patient = patient;
+    this.waitsOutFailures = waitsOutFailures;
     advance(0);
   }
 
@@ -36,7 +37,7 @@ public final class PendingBatch {
     return end;
   }
 
-  /** Asks for it to end as soon as the calls that are under way have. */
+  /** Asks for the batch to end as soon as the calls that are under way have. */
   public void withdraw() {
     withdrawn = true;
   }
@@ -53,9 +54,9 @@ public final class PendingBatch {
     }
   }
 
-  /** Takes note of a failure, which ends it unless it is to be waited out. */
+  /** Ends the batch, unless its failures are waited out. */
   public void failed(Fault fault) {
-    if (!patient) {
+    if (!waitsOutFailures) {
       abandon(fault);
     }
   }
@@ -64,7 +65,10 @@ public final class PendingBatch {
     end.complete(Optional.of(why));
   }
 
-  /** Asked between two calls of the reactions, so it is where a withdrawal takes effect. */
+  /**
+   * Applies a withdrawal between two calls of the reactions, and returns whether the batch has
+   * ended.
+   */
   public boolean endIfWithdrawn() {
     if (withdrawn) {
       abandon(Fault.outage("It was withdrawn."));

@@ -4,10 +4,7 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import java.util.List;
 
-/**
- * What to do with events. Order, batches, retries, backlog and dead letters are the pipeline's
- * work.
- */
+/** Acts on events. Order, batches, retries, backlog and dead letters are the pipeline's work. */
 public interface Reaction {
   /** Where a reaction's checkpoint is kept, and so what it can promise. */
   enum Guarantee {
@@ -33,7 +30,10 @@ public interface Reaction {
    */
   default void check(Relation followed) {}
 
-  /** What would keep this reaction from working now, for {@code doctor}. It changes nothing. */
+  /**
+   * The faults that would keep this reaction from working now, for {@code doctor}. It changes
+   * nothing.
+   */
   default List<Fault> diagnose() {
     return List.of();
   }

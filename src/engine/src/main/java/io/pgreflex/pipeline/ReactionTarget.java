@@ -5,17 +5,17 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a reaction writes to, in a form that can be stored.
+ * The target of a reaction, in a form that can be stored.
  *
  * @param server the address of a database or other server, with no secret. One server can have
  *     several
  * @param subject a hash of the tables, procedures, keys or paths there
  */
 public record ReactionTarget(String server, String subject) {
-  /** Of a reaction that writes to nothing lasting. */
+  /** The target of a reaction that writes to nothing lasting. */
   public static final ReactionTarget NOWHERE = new ReactionTarget("nowhere", "0");
 
-  /** Of a reaction whose target was not recorded. */
+  /** Stands for a target that was not recorded. */
   public static final ReactionTarget UNKNOWN = new ReactionTarget("", "");
 
   public static ReactionTarget of(String server, @Nullable Object... subject) {

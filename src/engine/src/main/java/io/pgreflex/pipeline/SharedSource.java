@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  */
 public interface SharedSource extends Source {
   /**
-   * Hands events to the depot until that is stopping. It may tell the broker that an event is done
-   * only once its consignment says so. After a fault it is called again.
+   * Submits events until the receiver is stopping. The broker may be told that an event is done
+   * only once its {@link PendingBatch} says so. After a fault this is called again.
    */
   void serve(BatchReceiver receiver);
 
@@ -24,7 +24,9 @@ public interface SharedSource extends Source {
     return false;
   }
 
-  /** What would keep it from working now, for {@code doctor}. It changes nothing. */
+  /**
+   * The faults that would keep the source from working now, for {@code doctor}. It changes nothing.
+   */
   default List<Fault> diagnose() {
     return List.of();
   }

@@ -9,13 +9,13 @@ import java.util.List;
  * any wait.
  *
  * <p>Any exception but a {@link Rejection} is an outage: the sink is closed, and all since the last
- * commit is written again to a new one, for as long as it takes. An {@link PartialWrite} spares
- * what is done.
+ * commit is written again to a new one, for as long as it takes. A {@link PartialWrite} spares what
+ * is done.
  */
 public interface Sink extends AutoCloseable {
   /**
    * Applies events in order. With a concurrency of 1 they are whole transactions, less the events
-   * that are parked; see {@link Batch#endOfTransaction}.
+   * that are parked; see {@link EventBatch#endOfTransaction}.
    *
    * @param more whether the last transaction is too large for memory and goes on in the next call,
    *     which may bring no events

@@ -3,7 +3,7 @@ package io.pgreflex.pipeline;
 import io.pgreflex.event.Bookmark;
 import org.jspecify.annotations.Nullable;
 
-/** Where events come from. It holds no connection itself. */
+/** A source of events. It holds no connection itself. */
 public interface Source {
   /**
    * Connects, and creates what is missing on a first start. A first start that is refused leaves

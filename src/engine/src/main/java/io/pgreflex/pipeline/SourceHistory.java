@@ -3,8 +3,8 @@ package io.pgreflex.pipeline;
 import io.pgreflex.event.Position;
 
 /**
- * What an open source can tell of its past, which a restore or a failover may have cut short. The
- * defaults are for a source that never uses a position twice.
+ * Tells whether a restore or a failover has cut an open source's past short. The defaults are for a
+ * source that never uses a position twice.
  */
 public interface SourceHistory {
   SourceHistory UNBROKEN = new SourceHistory() {};

@@ -16,9 +16,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A source's tables at one moment, with what explains why a query or a reaction does not fit them.
- */
+/** A source's tables at one moment, with the reasons why a query or a reaction may not fit them. */
 public record SourceTables(List<Table> tables, List<ForeignKey> foreignKeys) {
   public static final SourceTables NONE = new SourceTables(List.of(), List.of());
 
@@ -52,7 +50,7 @@ public record SourceTables(List<Table> tables, List<ForeignKey> foreignKeys) {
         foreignKeys.stream().map(key -> key.renamed(rename)).toList());
   }
 
-  /** A query over these tables, while they are empty. */
+  /** Compiles a query over these tables, with no rows. */
   public Query compile(QuerySettings settings) {
     try {
       return Query.compile(settings, shapes(), foreignKeys);
@@ -70,16 +68,16 @@ public record SourceTables(List<Table> tables, List<ForeignKey> foreignKeys) {
     }
   }
 
-  /** The same misfit, without the advice that would do harm to this table. */
-  public Fault withSafeAdvice(Fault misfit, Relation shape) {
+  /** Returns the mismatch without any advice that would harm this table. */
+  public Fault withSafeAdvice(Fault mismatch, Relation shape) {
     boolean harmful =
-        misfit.code() == FailureCode.OLD_VALUES_NOT_SENT
+        mismatch.code() == FailureCode.OLD_VALUES_NOT_SENT
             && tables.stream()
                 .anyMatch(table -> table.shape.isSameTable(shape) && !table.mayBeFull);
     String remedy =
         "Follow a query, which keeps old values. Leave the table's replica identity as it is: not all"
             + " of its columns are published.";
-    return harmful ? new Fault(misfit.code(), misfit.problem(), remedy) : misfit;
+    return harmful ? new Fault(mismatch.code(), mismatch.problem(), remedy) : mismatch;
   }
 
   /** Finds the column without which the query fails, if it would compile with all of them. */

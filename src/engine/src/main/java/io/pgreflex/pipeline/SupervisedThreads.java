@@ -10,7 +10,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Threads that stand and fall together: the first to fail ends the wait for all. */
+/** A group of threads in which the first failure ends the wait for all. */
 public final class SupervisedThreads implements AutoCloseable {
   private static final Duration GRACE = Duration.ofSeconds(10);
 
@@ -85,7 +85,7 @@ public final class SupervisedThreads implements AutoCloseable {
     outcome.completeExceptionally(cause);
   }
 
-  /** Runs the action if a thread fails before the crew is closed. */
+  /** Runs the action if a thread fails before the group is closed. */
   public void onFailure(Runnable action) {
     var unused =
         outcome.exceptionally(

@@ -1,5 +1,7 @@
 package io.pgreflex.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Hash;
@@ -8,11 +10,9 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.ExactJson;
-import static java.util.Objects.requireNonNull;
-
 import java.util.Map;
 
-/** What a shared source received and could not read, as a message that is only ever parked. */
+/** A message that a shared source received and could not read. It is only ever parked. */
 public final class UnreadableEvent {
   private static final Relation SHAPE = MessageEvents.shape("unreadable", ColumnType.TEXT);
 
@@ -31,8 +31,8 @@ public final class UnreadableEvent {
     return event.relation() == SHAPE;
   }
 
-  public static String reason(Event junk) {
-    String headers = requireNonNull(requireNonNull(junk.after()).text(MessageEvents.HEADERS));
+  public static String reason(Event event) {
+    String headers = requireNonNull(requireNonNull(event.after()).text(MessageEvents.HEADERS));
     return String.valueOf(((Map<?, ?>) requireNonNull(ExactJson.parse(headers))).get("reason"));
   }
 }

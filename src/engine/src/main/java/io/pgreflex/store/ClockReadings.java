@@ -6,7 +6,7 @@ import io.pgreflex.event.Position;
 import java.util.List;
 
 /** The times that a source's queries were given, as far as its log does not tell them. */
-public final class ClockReadings {
+public final class ClockReadings extends SourceRows {
   /**
    * The time of one transaction.
    *
@@ -23,12 +23,8 @@ public final class ClockReadings {
         WHERE source = $1 AND position < (SELECT position FROM pgreflex.sources WHERE id = $1))
       """;
 
-  private final StoreConnection connection;
-  private final String source;
-
   ClockReadings(StoreConnection connection, String source) {
-    this.connection = connection;
-    this.source = source;
+    super(connection, source);
   }
 
   /** In the order of their positions. */
@@ -38,21 +34,19 @@ public final class ClockReadings {
         SELECT position, micros, limit_micros, tick FROM pgreflex.clock_readings
         WHERE source = $1 ORDER BY position
         """;
-    return connection.query(sql, source).stream()
-        .map(row -> new Reading(row.position(0), row.number(1), row.number(2), row.isTrue(3)))
-        .toList();
+    return list(
+        row -> new Reading(row.position(0), row.number(1), row.number(2), row.isTrue(3)), sql);
   }
 
   /** Also drops those that no replay can need any more. */
   public void add(List<Reading> readings) {
-    connection.query(
+    query(
         """
         WITH dropped AS (%s)
         INSERT INTO pgreflex.clock_readings
         SELECT $1, * FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::boolean[])
         """
             .formatted(DROP_PASSED),
-        source,
         array(readings.stream().map(Reading::position).toList()),
         array(readings.stream().map(Reading::micros).toList()),
         array(readings.stream().map(Reading::limit).toList()),

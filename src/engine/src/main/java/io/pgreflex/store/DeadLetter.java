@@ -3,9 +3,10 @@ package io.pgreflex.store;
 import io.pgreflex.event.Position;
 
 /**
- * What is known of a dead letter without reading its event.
+ * A dead letter without its event.
  *
  * @param replay whether it is to be tried again
+ * @param suspect whether the target may be at fault, so that it is replayed automatically
  * @param ticket the replay that it was last part of, or -1
  */
 public record DeadLetter(
@@ -22,13 +23,13 @@ public record DeadLetter(
 
   /** Why an event is a dead letter. The names are stored. */
   public enum State {
-    /** It failed, and later events of its key wait. */
+    /** The event failed, and later events of its key wait. */
     FAILED,
-    /** It was not tried, because an earlier event of its key is parked. */
+    /** The event was not tried, because an earlier event of its key is parked. */
     WAITING,
-    /** It could not be tried, and later events of its key go on. */
+    /** The event could not be tried, and later events of its key go on. */
     PASSED_OVER,
-    /** It was passed, and its key has moved on, so that a replay would go back in time. */
+    /** A later event of the key was delivered, so a replay would go back in time. */
     OVERTAKEN;
 
     public boolean holdsKey() {

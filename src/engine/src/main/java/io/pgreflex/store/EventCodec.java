@@ -1,5 +1,11 @@
 package io.pgreflex.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
@@ -9,12 +15,6 @@ import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -26,8 +26,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stored form of events, in the backlog and in dead letters. It carries their shapes along, so
- * they stay readable whatever becomes of the tables. It takes any bytes.
+ * The stored form of events, in the backlog and in dead letters. It includes their shapes, so they
+ * stay readable whatever becomes of the tables. Values may hold any bytes.
  */
 final class EventCodec {
   private static final int VERSION = 1;

@@ -16,10 +16,13 @@ public final class Lease {
   // Advisory locks with two keys cannot collide with the more common ones that have a single key.
   private static final int CLASS = 0x70677278;
 
-  /** Of the lock that marks the open transaction of a row's holder, so that it can be ended. */
+  /**
+   * The class of the lock that marks the open transaction of a row's holder, so that it can be
+   * ended.
+   */
   static final int TRANSACTION_CLASS = CLASS + 1;
 
-  /** Of the lock that marks a {@link BacklogConnection}, for the same reason. */
+  /** The class of the lock that marks a {@link BacklogConnection}. */
   static final int BACKLOG_CLASS = CLASS + 2;
 
   private static final String HOLDER = holderOf(CLASS + ", " + TRANSACTION_CLASS);
@@ -88,7 +91,7 @@ public final class Lease {
     return !connection.query("SELECT " + HOLDER + row, key, source).isEmpty();
   }
 
-  /** The same for a schema of version 1, which has no rows for leases. */
+  /** Like {@link #isHeld}, for a schema of version 1, which has no rows for leases. */
   boolean isLocked() {
     return !connection.query("SELECT " + HOLDER, key).isEmpty();
   }

@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
 
 /**
@@ -18,7 +17,7 @@ import org.jboss.logging.Logger;
  * the operator acknowledges it. A reaction that mirrors what it follows is refilled by the next
  * run.
  */
-public final class MissedChanges {
+public final class MissedChanges extends SourceRows {
   private static final Logger LOG = Logger.getLogger(MissedChanges.class);
 
   private static final String MARK =
@@ -32,12 +31,8 @@ public final class MissedChanges {
   private static final String ITS_FEEDS =
       "string_to_array(coalesce(nullif(feeds, ''), source), ' ')";
 
-  private final StoreConnection connection;
-  private final String source;
-
   MissedChanges(StoreConnection connection, String source) {
-    this.connection = connection;
-    this.source = source;
+    super(connection, source);
   }
 
   /**
@@ -46,19 +41,18 @@ public final class MissedChanges {
    * @param cause whole sentences
    */
   public void mark(String reaction, String cause) {
-    String sql = MARK.formatted(ITS_FEEDS, "id = $3");
-    log(connection.query(sql, source, storable(cause), reaction), cause);
+    log(texts(MARK.formatted(ITS_FEEDS, "id = $3"), storable(cause), reaction), cause);
   }
 
   /** Marks a reaction for one feed: the source itself, or a query. */
   public void mark(String reaction, String feed, String cause) {
     String sql = MARK.formatted("ARRAY[$4::text]", "id = $3");
-    log(connection.query(sql, source, storable(cause), reaction, feed), cause);
+    log(texts(sql, storable(cause), reaction, feed), cause);
   }
 
   /** Marks every reaction of the source. */
   public void markAll(String cause) {
-    log(connection.query(MARK.formatted(ITS_FEEDS, "true"), source, storable(cause)), cause);
+    log(texts(MARK.formatted(ITS_FEEDS, "true"), storable(cause)), cause);
   }
 
   /** The marks by reaction. */
@@ -69,7 +63,7 @@ public final class MissedChanges {
         WHERE source = $1 ORDER BY since, feed
         """;
     Map<String, MissedChangesMark> marks = new HashMap<>();
-    for (ResultRow row : connection.query(sql, source)) {
+    for (ResultRow row : query(sql)) {
       MissedChangesMark missed =
           new MissedChangesMark(Instant.ofEpochSecond(row.number(1)), readable(row.text(2)));
       marks.merge(row.text(0), missed, MissedChangesMark::and);
@@ -80,16 +74,13 @@ public final class MissedChanges {
   /** The feeds of which a reaction has missed changes. */
   public Set<String> feedsOf(String reaction) {
     String sql = "SELECT feed FROM pgreflex.missed_changes WHERE source = $1 AND reaction = $2";
-    return connection.query(sql, source, reaction).stream()
-        .map(row -> row.text(0))
-        .collect(Collectors.toSet());
+    return Set.copyOf(texts(sql, reaction));
   }
 
   /** Call it in the transaction that makes the refill of this feed certain. */
   public void refilled(String reaction, String feed) {
-    connection.query(
+    query(
         "DELETE FROM pgreflex.missed_changes WHERE source = $1 AND reaction = $2 AND feed = $3",
-        source,
         reaction,
         feed);
   }
@@ -98,12 +89,11 @@ public final class MissedChanges {
   public boolean acknowledge(String reaction) {
     String sql =
         "DELETE FROM pgreflex.missed_changes WHERE source = $1 AND reaction = $2 RETURNING feed";
-    return !connection.query(sql, source, reaction).isEmpty();
+    return exists(sql, reaction);
   }
 
-  private static void log(List<ResultRow> marked, String cause) {
+  private static void log(List<String> marked, String cause) {
     marked.stream()
-        .map(row -> row.text(0))
         .distinct()
         .forEach(reaction -> LOG.warnf("Reaction %s has missed changes. %s", reaction, cause));
   }

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Moves saved state to a new id. The caller holds the lease, and runs it in a transaction. */
-public final class Renames {
+public final class Renames extends SourceRows {
   /** In place of a reaction's id, for the name that a query's stored events carry. */
   public static final String EVENTS = "";
 
@@ -25,12 +25,8 @@ public final class Renames {
           "clock_readings",
           "siblings");
 
-  private final StoreConnection connection;
-  private final String source;
-
   Renames(StoreConnection connection, String source) {
-    this.connection = connection;
-    this.source = source;
+    super(connection, source);
   }
 
   /**
@@ -38,63 +34,59 @@ public final class Renames {
    *
    * @param members see {@link SavedEntries.SourceRow}
    */
-  public void source(String old, List<String> members) {
+  public void renameSource(String old, List<String> members) {
     // A start that got nowhere may have left an empty row.
-    connection.query("DELETE FROM pgreflex.sources WHERE id = $1", source);
-    connection.query("DELETE FROM pgreflex.pauses WHERE source = $1", source);
+    query("DELETE FROM pgreflex.sources WHERE id = $1");
+    query("DELETE FROM pgreflex.pauses WHERE source = $1");
     connection.query("DELETE FROM pgreflex.status WHERE source = $1", old);
     // In one statement, at whose end the foreign keys hold again.
     String others =
         TABLES_BY_SOURCE.stream()
             .map("%1$s AS (UPDATE pgreflex.%1$s SET source = $1 WHERE source = $2)"::formatted)
             .collect(joining(", ", "WITH ", " "));
-    connection.query(
+    query(
         others
             + "UPDATE pgreflex.sources SET id = $1, first_id = coalesce(first_id, id), members = $3"
             + " WHERE id = $2",
-        source,
         old,
         String.join(" ", members));
-    connection.query("UPDATE pgreflex.definitions SET config = $1 WHERE config = $2", source, old);
-    connection.query("UPDATE pgreflex.sources SET keeper = $1 WHERE keeper = $2", source, old);
+    query("UPDATE pgreflex.definitions SET config = $1 WHERE config = $2", old);
+    query("UPDATE pgreflex.sources SET keeper = $1 WHERE keeper = $2", old);
     feed(old, source);
   }
 
   /** Waits for another host that is moving this source's state to a new id. */
   public void awaitOthers() {
-    connection.query("SELECT FROM pgreflex.sources WHERE id = $1 FOR SHARE", source);
+    query("SELECT FROM pgreflex.sources WHERE id = $1 FOR SHARE");
   }
 
   /** Whether the source's state came from another id. */
   public boolean hasRenamedSource() {
     String sql = "SELECT first_id IS NOT NULL FROM pgreflex.sources WHERE id = $1";
-    return connection.query(sql, source).stream().anyMatch(row -> row.isTrue(0));
+    return query(sql).stream().anyMatch(row -> row.isTrue(0));
   }
 
-  public void query(String old, String id) {
-    connection.query(
+  public void renameQuery(String old, String id) {
+    query(
         """
         WITH chunks AS (UPDATE pgreflex.query_chunks SET query = $3 WHERE source = $1 AND query = $2)
         UPDATE pgreflex.queries SET id = $3 WHERE source = $1 AND id = $2""",
-        source,
         old,
         id);
-    connection.query(
+    query(
         """
         INSERT INTO pgreflex.query_names
         SELECT $1, $2, '', $2 UNION ALL SELECT source, $2, id, $2 FROM pgreflex.reactions
         WHERE source = $1 AND $2 = ANY (string_to_array(feeds || ' ' || former_feeds, ' '))
         ON CONFLICT DO NOTHING""",
-        source,
         old);
-    connection.query(
-        "DELETE FROM pgreflex.query_names WHERE source = $1 AND query = $2", source, id);
+    query("DELETE FROM pgreflex.query_names WHERE source = $1 AND query = $2", id);
     replace("query_names", "query", old, id);
     replace("dead_letters", "owner", old, id);
     feed(old, id);
   }
 
-  public void reaction(String old, String id) {
+  public void renameReaction(String old, String id) {
     replace("reactions", "id", old, id);
     replace("query_names", "reaction", old, id);
     replace("dead_letters", "owner", old, id);
@@ -103,12 +95,11 @@ public final class Renames {
 
   /** Keeps the events of a new query apart from those of a renamed one that had its id. */
   public void avoidNameClash(String query) {
-    connection.query(
+    query(
         """
         INSERT INTO pgreflex.query_names SELECT $1, $2, '', $2 || '#' || gen_random_uuid()
         FROM pgreflex.query_names WHERE source = $1 AND reaction = '' AND name = $2
         ON CONFLICT DO NOTHING""",
-        source,
         query);
   }
 
@@ -120,7 +111,7 @@ public final class Renames {
   public Map<String, String> queryNames(String reaction) {
     Map<String, String> names = new HashMap<>();
     String sql = "SELECT query, name FROM pgreflex.query_names WHERE source = $1 AND reaction = $2";
-    connection.query(sql, source, reaction).forEach(row -> names.put(row.text(0), row.text(1)));
+    query(sql, reaction).forEach(row -> names.put(row.text(0), row.text(1)));
     return names;
   }
 
@@ -131,14 +122,13 @@ public final class Renames {
                 "%1$s = array_to_string(array_replace(string_to_array(%1$s, ' '), $2, $3), ' ')"
                     ::formatted)
             .collect(joining(", "));
-    connection.query(
-        "UPDATE pgreflex.reactions SET " + lists + " WHERE source = $1", source, old, id);
+    query("UPDATE pgreflex.reactions SET " + lists + " WHERE source = $1", old, id);
     replace("missed_changes", "feed", old, id);
     replace("pauses", "id", old, id);
   }
 
   private void replace(String table, String column, String old, String id) {
     String sql = "UPDATE pgreflex.%1$s SET %2$s = $3 WHERE source = $1 AND %2$s = $2";
-    connection.query(sql.formatted(table, column), source, old, id);
+    query(sql.formatted(table, column), old, id);
   }
 }

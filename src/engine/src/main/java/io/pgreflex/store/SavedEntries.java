@@ -5,7 +5,6 @@ import static io.pgreflex.store.StoredText.readable;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ResultRow;
-import io.pgreflex.postgres.Session;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -80,7 +79,7 @@ public record SavedEntries(
    */
   public record Sibling(String source, String id, String state) {}
 
-  // The columns that the first version of the schema lacks are read through JSON.
+  // Columns that the first version of the schema lacks are read through JSON.
   private static final String SOURCES =
       """
       SELECT id, coalesce(j ->> 'first_id', id), j ->> 'members', j ->> 'config',
@@ -101,8 +100,7 @@ public record SavedEntries(
       FROM pgreflex.reactions r, to_jsonb(r) j WHERE NOT j @> '{"forgotten": true}' ORDER BY id""";
 
   public static SavedEntries read(ConnectionSettings database) {
-    try (StoreConnection connection =
-        new StoreConnection(Session.openUnpinned(database, "state"))) {
+    try (StoreConnection connection = StoreConnection.openForReading(database)) {
       return read(connection);
     }
   }

@@ -9,28 +9,23 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Records what a source's entries are, which have left the config, and which are to go. */
-public final class SavedIdentities {
+public final class SavedIdentities extends SourceRows {
   private static final String OF_ID = " WHERE source = $1 AND id = $2";
   private static final List<String> TABLES = List.of("pgreflex.reactions", "pgreflex.queries");
 
-  private final StoreConnection connection;
-  private final String source;
-
   SavedIdentities(StoreConnection connection, String source) {
-    this.connection = connection;
-    this.source = source;
+    super(connection, source);
   }
 
-  /** Those of the whole database. */
+  /** The entries of all sources in this database. */
   public SavedEntries entries() {
     return SavedEntries.read(connection);
   }
 
   public void rememberSource(
       @Nullable String config, List<String> databases, List<String> tracked) {
-    connection.query(
+    query(
         "UPDATE pgreflex.sources SET config = $2, databases = $3, tracked = $4 WHERE id = $1",
-        source,
         config,
         lines(databases),
         lines(tracked));
@@ -49,7 +44,7 @@ public final class SavedIdentities {
   }
 
   public void forgetSibling(String id) {
-    connection.query("DELETE FROM pgreflex.siblings" + OF_ID, source, id);
+    query("DELETE FROM pgreflex.siblings" + OF_ID, id);
   }
 
   /**
@@ -64,7 +59,7 @@ public final class SavedIdentities {
       boolean ignoresOwnWrites,
       Set<String> formerFeeds,
       List<String> untracked) {
-    connection.query(
+    query(
         """
         UPDATE pgreflex.reactions SET orphaned = false, overflowed = false, backlog_limit = $4,
           target = coalesce(nullif($3, ''), target), former_feeds = $5, ignores_own_writes = $6,
@@ -74,7 +69,6 @@ public final class SavedIdentities {
           bypassed_targets = array_remove(bypassed_targets, $3)
         """
             + OF_ID,
-        source,
         id,
         storable(target),
         backlogLimit,
@@ -84,16 +78,15 @@ public final class SavedIdentities {
   }
 
   public void setUnfilled(String id) {
-    connection.query("UPDATE pgreflex.reactions SET unfilled = true" + OF_ID, source, id);
+    query("UPDATE pgreflex.reactions SET unfilled = true" + OF_ID, id);
   }
 
   /** Notes that the reaction has delivered events which its earlier targets will never get. */
   public void bypassEarlierTargets(String id) {
-    connection.query(
+    query(
         "UPDATE pgreflex.reactions SET bypassed_targets = bypassed_targets || left_targets, left_targets = '{}'"
             + OF_ID
             + " AND left_targets <> '{}'",
-        source,
         id);
   }
 
@@ -102,7 +95,7 @@ public final class SavedIdentities {
    */
   public void setOrphaned(String id, boolean orphaned) {
     for (String table : TABLES) {
-      connection.query("UPDATE " + table + " SET orphaned = $3" + OF_ID, source, id, orphaned);
+      query("UPDATE " + table + " SET orphaned = $3" + OF_ID, id, orphaned);
     }
   }
 
@@ -110,11 +103,10 @@ public final class SavedIdentities {
    * For a standby: asks for the lease, if its holder is stopped and these are the saved databases.
    */
   public void wantLease(List<String> databases) {
-    connection.query(
+    query(
         """
         UPDATE pgreflex.sources SET wanted_at = now() WHERE id = $1 AND databases = $2 AND EXISTS (
           SELECT FROM pgreflex.status WHERE source = $1 AND kind = 'source' AND state = 'stopped')""",
-        source,
         lines(databases));
   }
 
@@ -124,18 +116,18 @@ public final class SavedIdentities {
         """
         SELECT FROM pgreflex.sources
         WHERE id = $1 AND databases <> $2 AND abs(extract(epoch FROM now() - wanted_at)) < 5""";
-    return !connection.query(sql, source, lines(databases)).isEmpty();
+    return exists(sql, lines(databases));
   }
 
   /** Notes that the backlog of an orphaned reaction takes no more. */
   public void setOverflowed(String id) {
-    connection.query("UPDATE pgreflex.reactions SET overflowed = true" + OF_ID, source, id);
+    query("UPDATE pgreflex.reactions SET overflowed = true" + OF_ID, id);
   }
 
   /** Asks for a reaction or a query to be removed by whoever holds the lease. */
   public void askToForget(String id) {
     for (String table : TABLES) {
-      connection.query("UPDATE " + table + " SET forgotten = true" + OF_ID, source, id);
+      query("UPDATE " + table + " SET forgotten = true" + OF_ID, id);
     }
   }
 
@@ -145,7 +137,7 @@ public final class SavedIdentities {
         TABLES.stream()
             .map(table -> "SELECT id FROM " + table + " WHERE source = $1 AND forgotten")
             .collect(joining(" UNION "));
-    return connection.query(sql, source).stream().map(row -> row.text(0)).toList();
+    return texts(sql);
   }
 
   public void removeForgotten() {
@@ -154,21 +146,16 @@ public final class SavedIdentities {
 
   private void remove(String id) {
     for (String table : List.of("pgreflex.reactions", "pgreflex.queries", "pgreflex.pauses")) {
-      connection.query("DELETE FROM " + table + OF_ID, source, id);
+      query("DELETE FROM " + table + OF_ID, id);
     }
-    connection.query(
-        "DELETE FROM pgreflex.dead_letters WHERE source = $1 AND owner = $2", source, id);
-    connection.query(
-        "DELETE FROM pgreflex.query_names WHERE source = $1 AND $2 IN (query, reaction)",
-        source,
-        id);
-    connection.query(
+    query("DELETE FROM pgreflex.dead_letters WHERE source = $1 AND owner = $2", id);
+    query("DELETE FROM pgreflex.query_names WHERE source = $1 AND $2 IN (query, reaction)", id);
+    query(
         """
         UPDATE pgreflex.reactions SET
           feeds = array_to_string(array_remove(string_to_array(feeds, ' '), $2), ' '),
           former_feeds = array_to_string(array_remove(string_to_array(former_feeds, ' '), $2), ' ')
         WHERE source = $1""",
-        source,
         id);
   }
 

@@ -13,7 +13,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 
 /** The reactions that follow a source or its queries, and how far each has come. */
-public final class SavedReactions {
+public final class SavedReactions extends SourceRows {
   /**
    * One reaction.
    *
@@ -27,12 +27,8 @@ public final class SavedReactions {
 
   private static final String OF_REACTION = " WHERE source = $1 AND id = $2";
 
-  private final StoreConnection connection;
-  private final String source;
-
   SavedReactions(StoreConnection connection, String source) {
-    this.connection = connection;
-    this.source = source;
+    super(connection, source);
   }
 
   public Map<String, Entry> all() {
@@ -46,7 +42,7 @@ public final class SavedReactions {
           afresh, nudges
         FROM pgreflex.reactions r WHERE source = $1
         """;
-    for (ResultRow row : connection.query(sql, source)) {
+    for (ResultRow row : query(sql)) {
       Set<String> feeds = row.text(2).isEmpty() ? Set.of() : Set.of(row.text(2).split(" "));
       UUID lineage = UUID.fromString(row.text(1));
       entries.put(
@@ -63,20 +59,19 @@ public final class SavedReactions {
         INSERT INTO pgreflex.reactions (source, id, feeds) VALUES ($1, $2, $3)
         ON CONFLICT (source, id) DO UPDATE SET feeds = excluded.feeds RETURNING lineage
         """;
-    return UUID.fromString(
-        connection.query(sql, source, id, String.join(" ", feeds)).get(0).text(0));
+    return UUID.fromString(query(sql, id, String.join(" ", feeds)).get(0).text(0));
   }
 
   /** Removes it with its checkpoint and its backlog. */
   public void remove(String id) {
-    connection.query("DELETE FROM pgreflex.reactions" + OF_REACTION, source, id);
+    query("DELETE FROM pgreflex.reactions" + OF_REACTION, id);
     new Pauses(connection, source).set(id, false);
   }
 
   /** Returns whether the reaction is known. */
   public boolean askAfresh(String id) {
     String sql = "UPDATE pgreflex.reactions SET afresh = true" + OF_REACTION + " RETURNING id";
-    return !connection.query(sql, source, id).isEmpty();
+    return exists(sql, id);
   }
 
   public List<CheckpointMark> marks(UUID lineage) {

@@ -6,16 +6,15 @@ import static io.pgreflex.store.StoredText.storable;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
 import io.pgreflex.postgres.ResultRow;
-import io.pgreflex.postgres.Session;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Where a source goes on after a restart. */
-public final class SavedSource {
+/** A source's own row: its position, its epoch, and the operator's requests. */
+public final class SavedSource extends SourceRows {
   /**
-   * What a host finds when it takes over.
+   * The saved state that a host finds when it takes over a source.
    *
    * @param epoch greater than that of every host before
    * @param bookmark null before the first start
@@ -30,12 +29,8 @@ public final class SavedSource {
       boolean cutShort,
       long previousEpoch) {}
 
-  private final StoreConnection connection;
-  private final String id;
-
-  SavedSource(StoreConnection connection, String id) {
-    this.connection = connection;
-    this.id = id;
+  SavedSource(StoreConnection connection, String source) {
+    super(connection, source);
   }
 
   /** Where the source would go on, or null if it has never run. It creates and changes nothing. */
@@ -43,8 +38,7 @@ public final class SavedSource {
     if (state.isNowhere()) {
       return null;
     }
-    try (StoreConnection connection =
-        new StoreConnection(Session.openUnpinned(state.connection(), "state"))) {
+    try (StoreConnection connection = StoreConnection.openForReading(state.connection())) {
       if (Migrations.version(connection) == 0) {
         return null;
       }
@@ -61,45 +55,36 @@ public final class SavedSource {
 
   public LeaseTerm takeOver() {
     // From the clock as well, so that the epoch grows even if the store is restored from a backup.
-    ResultRow row =
-        connection
-            .query(
-                """
+    String sql =
+        """
                 INSERT INTO pgreflex.sources AS s (id, epoch)
                 VALUES ($1, extract(epoch FROM now()) * 1000)
                 ON CONFLICT (id) DO UPDATE SET epoch = greatest(s.epoch + 1, excluded.epoch)
                 RETURNING position, memo, last_commit, gap, lineage, epoch, resync, delivering,
                   coalesce((SELECT epoch FROM pgreflex.sources WHERE id = $1), 0)
-                """,
-                id)
-            .get(0);
+                """;
+    ResultRow row = query(sql).get(0);
+    UUID lineage = UUID.fromString(row.text(4));
     return new LeaseTerm(
-        UUID.fromString(row.text(4)),
-        row.number(5),
-        bookmark(row),
-        row.isTrue(6),
-        row.isTrue(7),
-        row.number(8));
+        lineage, row.number(5), bookmark(row), row.isTrue(6), row.isTrue(7), row.number(8));
   }
 
-  /** Moves on under the same memo, which can be large. */
+  /** Saves a position and leaves the memo, which can be large, as it is. */
   public void save(Position position, String lastCommit) {
-    connection.query(
+    query(
         "UPDATE pgreflex.sources SET position = $2, last_commit = $3 WHERE id = $1",
-        id,
         position,
         lastCommit);
   }
 
   public void saveMemo(String memo) {
-    connection.query("UPDATE pgreflex.sources SET memo = $2 WHERE id = $1", id, memo);
+    query("UPDATE pgreflex.sources SET memo = $2 WHERE id = $1", memo);
   }
 
   /** Saves where a capture starts, which is past any gap. */
   public void save(Bookmark start) {
-    connection.query(
+    query(
         "UPDATE pgreflex.sources SET position = $2, memo = $3, last_commit = $4, gap = NULL WHERE id = $1",
-        id,
         start.position(),
         start.memo(),
         start.lastCommit());
@@ -107,12 +92,11 @@ public final class SavedSource {
 
   /** Keeps the source from going on until a resync, which then starts a new era. */
   public void setGap(String cause) {
-    connection.query(
-        "UPDATE pgreflex.sources SET gap = coalesce(gap, $2) WHERE id = $1", id, storable(cause));
+    query("UPDATE pgreflex.sources SET gap = coalesce(gap, $2) WHERE id = $1", storable(cause));
   }
 
   public void setDelivering(boolean delivering) {
-    connection.query("UPDATE pgreflex.sources SET delivering = $2 WHERE id = $1", id, delivering);
+    query("UPDATE pgreflex.sources SET delivering = $2 WHERE id = $1", delivering);
   }
 
   /** A number for {@link Event#firstOrdinal} that has never been used. */
@@ -122,7 +106,7 @@ public final class SavedSource {
         UPDATE pgreflex.sources SET last_feed_number = last_feed_number + 1 WHERE id = $1
         RETURNING last_feed_number
         """;
-    return connection.query(sql, id).get(0).number(0);
+    return query(sql).get(0).number(0);
   }
 
   /** The ids of all the sources that keep their state in this database. */
@@ -141,15 +125,15 @@ public final class SavedSource {
         ON CONFLICT (id) DO UPDATE SET keeper = $2 WHERE s.keeper IS DISTINCT FROM $2
         RETURNING (SELECT keeper FROM was)
         """;
-    return connection.query(sql, id, keeper).stream().findAny().map(row -> row.textOrNull(0));
+    return query(sql, keeper).stream().findAny().map(row -> row.textOrNull(0));
   }
 
   public void setResync(boolean asked) {
-    connection.query("UPDATE pgreflex.sources SET resync = $2 WHERE id = $1", id, asked);
+    query("UPDATE pgreflex.sources SET resync = $2 WHERE id = $1", asked);
   }
 
   public boolean isResyncAsked() {
-    return !connection.query("SELECT FROM pgreflex.sources WHERE id = $1 AND resync", id).isEmpty();
+    return exists("SELECT FROM pgreflex.sources WHERE id = $1 AND resync");
   }
 
   private static @Nullable Bookmark bookmark(ResultRow row) {

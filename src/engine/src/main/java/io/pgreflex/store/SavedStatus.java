@@ -3,10 +3,11 @@ package io.pgreflex.store;
 import static io.pgreflex.store.StoredText.readable;
 import static io.pgreflex.store.StoredText.storable;
 
+import io.pgreflex.postgres.ResultRow;
 import java.util.List;
 
-/** What the active host says of itself, for commands that run elsewhere. */
-public final class SavedStatus {
+/** The status that the active host publishes, for commands that run elsewhere. */
+public final class SavedStatus extends SourceRows {
   /**
    * The state of one source, query or reaction.
    *
@@ -21,47 +22,34 @@ public final class SavedStatus {
     }
   }
 
-  private final StoreConnection connection;
-  private final String source;
-
   SavedStatus(StoreConnection connection, String source) {
-    this.connection = connection;
-    this.source = source;
+    super(connection, source);
   }
 
   public void post(List<Line> lines) {
+    String insert = "INSERT INTO pgreflex.status VALUES ($1, $2, $3, $4, $5, $6, $7)";
     connection.transaction(
         () -> {
-          connection.query("DELETE FROM pgreflex.status WHERE source = $1", source);
-          connection.each(
-              lines,
-              "INSERT INTO pgreflex.status VALUES ($1, $2, $3, $4, $5, $6, $7)",
-              line ->
-                  new Object[] {
-                    source,
-                    line.kind(),
-                    line.id(),
-                    line.state(),
-                    line.behindSince(),
-                    storable(line.detail()),
-                    storable(line.lastError())
-                  });
+          query("DELETE FROM pgreflex.status WHERE source = $1");
+          connection.each(lines, insert, this::values);
         });
   }
 
   public List<Line> read() {
     String sql =
         "SELECT kind, id, state, behind_since, detail, last_error FROM pgreflex.status WHERE source = $1";
-    return connection.query(sql, source).stream()
-        .map(
-            row ->
-                new Line(
-                    row.text(0),
-                    row.text(1),
-                    row.text(2),
-                    row.number(3),
-                    readable(row.text(4)),
-                    readable(row.text(5))))
-        .toList();
+    return list(SavedStatus::line, sql);
+  }
+
+  private Object[] values(Line line) {
+    String detail = storable(line.detail);
+    String error = storable(line.lastError);
+    return new Object[] {source, line.kind, line.id, line.state, line.behindSince, detail, error};
+  }
+
+  private static Line line(ResultRow row) {
+    String detail = readable(row.text(4));
+    String error = readable(row.text(5));
+    return new Line(row.text(0), row.text(1), row.text(2), row.number(3), detail, error);
   }
 }

@@ -6,7 +6,7 @@ import io.pgreflex.event.Position;
 import java.util.List;
 
 /** The order in which a query over several sources saw their transactions. */
-public final class SavedTurns {
+public final class SavedTurns extends SourceRows {
   /**
    * One source gave all its transactions up to a position.
    *
@@ -14,35 +14,27 @@ public final class SavedTurns {
    */
   public record Turn(long number, int member, Position until) {}
 
-  private final StoreConnection connection;
-  private final String source;
-
   SavedTurns(StoreConnection connection, String source) {
-    this.connection = connection;
-    this.source = source;
+    super(connection, source);
   }
 
   public List<Turn> all() {
     String sql =
         "SELECT number, member, until FROM pgreflex.turns WHERE source = $1 ORDER BY number";
-    return connection.query(sql, source).stream()
-        .map(row -> new Turn(row.number(0), (int) row.number(1), row.position(2)))
-        .toList();
+    return list(row -> new Turn(row.number(0), (int) row.number(1), row.position(2)), sql);
   }
 
   public void add(Turn turn) {
-    connection.query(
+    query(
         "INSERT INTO pgreflex.turns VALUES ($1, $2, $3, $4)",
-        source,
         turn.number(),
         turn.member(),
         turn.until());
   }
 
   public void dropBefore(long number, List<Long> except) {
-    connection.query(
+    query(
         "DELETE FROM pgreflex.turns WHERE source = $1 AND number < $2 AND number <> ALL ($3)",
-        source,
         number,
         array(except));
   }

@@ -8,22 +8,17 @@ import java.util.Map;
  * How far a shared source has read each of its parts, to check the broker's own record against.
  * Every host writes those of the parts that it reads.
  */
-public final class SharedPositions {
+public final class SharedPositions extends SourceRows {
   private static final String INSERT =
       "INSERT INTO pgreflex.shared_positions VALUES ($1, $2, $3) ON CONFLICT (source, part) DO ";
 
-  private final StoreConnection connection;
-  private final String source;
-
   SharedPositions(StoreConnection connection, String source) {
-    this.connection = connection;
-    this.source = source;
+    super(connection, source);
   }
 
   public Map<String, String> all() {
     String sql = "SELECT part, position FROM pgreflex.shared_positions WHERE source = $1";
-    return connection.query(sql, source).stream()
-        .collect(toMap(row -> row.text(0), row -> row.text(1)));
+    return query(sql).stream().collect(toMap(row -> row.text(0), row -> row.text(1)));
   }
 
   /**

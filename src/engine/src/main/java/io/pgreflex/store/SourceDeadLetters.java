@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** All the dead letters of a source, as an operator or an error handler sees them. */
-public final class SourceDeadLetters {
+public final class SourceDeadLetters extends SourceRows {
   /** A dead letter in full. */
   public record Details(
       long id,
@@ -25,33 +25,30 @@ public final class SourceDeadLetters {
       Event event) {}
 
   /**
-   * Which letters are meant. An empty list means any.
+   * Selects dead letters. An empty list means any.
    *
    * @param owners ids of reactions or queries
    */
   public record Selection(List<Long> ids, List<String> owners) {}
 
-  private static final String CHOSEN =
+  private static final String SELECTED =
       " WHERE source = $1 AND ($2::bigint[] = '{}' OR id = ANY ($2))"
           + " AND ($3::text[] = '{}' OR owner = ANY ($3))";
 
-  private final StoreConnection connection;
-  private final String source;
   private final EventCodec codec = new EventCodec();
 
   SourceDeadLetters(StoreConnection connection, String source) {
-    this.connection = connection;
-    this.source = source;
+    super(connection, source);
   }
 
-  /** The oldest first, of those with a greater id than {@code after}. */
-  public List<Details> list(Selection choice, long after, int limit) {
-    return open(choice, " AND id > " + after + " ORDER BY id LIMIT " + limit);
+  /** The letters with a greater id than {@code after}, oldest first. */
+  public List<Details> list(Selection selection, long after, int limit) {
+    return details(selection, " AND id > " + after + " ORDER BY id LIMIT " + limit);
   }
 
   /** For each of these owners, the oldest letter that no error handler has been told of. */
   public List<Details> firstUnreported(Collection<String> owners) {
-    return open(
+    return details(
         new Selection(List.of(), List.copyOf(owners)),
         " AND id IN (SELECT min(id) FROM pgreflex.dead_letters"
             + " WHERE source = $1 AND NOT reported GROUP BY owner) ORDER BY id");
@@ -61,44 +58,45 @@ public final class SourceDeadLetters {
     connection.query("UPDATE pgreflex.dead_letters SET reported = true WHERE id = $1", id);
   }
 
-  public Map<DeadLetter.State, Long> count(Selection choice) {
-    String sql = "SELECT state, count(*) FROM pgreflex.dead_letters" + CHOSEN + " GROUP BY state";
-    return run(sql, choice).stream()
+  public Map<DeadLetter.State, Long> count(Selection selection) {
+    String sql = "SELECT state, count(*) FROM pgreflex.dead_letters" + SELECTED + " GROUP BY state";
+    return run(sql, selection).stream()
         .collect(
             Collectors.toMap(row -> DeadLetter.State.valueOf(row.text(0)), row -> row.number(1)));
   }
 
   /** Asks the host to try the letters again, and returns the ids of those that it will. */
-  public List<Long> replay(Selection choice, boolean force) {
-    return nudge(
+  public List<Long> replay(Selection selection, boolean force) {
+    return changeAndWake(
             "UPDATE pgreflex.dead_letters SET replay = true"
-                + CHOSEN
+                + SELECTED
                 + " AND owner IN (SELECT id FROM pgreflex.reactions WHERE source = $1)"
                 + (force ? "" : " AND state <> 'OVERTAKEN'"),
-            choice)
+            selection)
         .stream()
         .map(row -> row.number(0))
         .toList();
   }
 
   /** How many of the letters the host has yet to try again. */
-  public long replaysPending(Selection choice) {
-    String sql = "SELECT count(*) FROM pgreflex.dead_letters" + CHOSEN + " AND replay";
-    return run(sql, choice).get(0).number(0);
+  public long replaysPending(Selection selection) {
+    String sql = "SELECT count(*) FROM pgreflex.dead_letters" + SELECTED + " AND replay";
+    return run(sql, selection).get(0).number(0);
   }
 
   /**
    * Deletes letters, and returns the owner of each. Those that only wait are kept unless they are
    * named, and follow once their key is free.
    */
-  public List<String> discard(Selection choice) {
-    String spared = choice.ids().isEmpty() ? " AND state <> 'WAITING'" : "";
-    return nudge("DELETE FROM pgreflex.dead_letters" + CHOSEN + spared, choice).stream()
+  public List<String> discard(Selection selection) {
+    String spared = selection.ids().isEmpty() ? " AND state <> 'WAITING'" : "";
+    return changeAndWake("DELETE FROM pgreflex.dead_letters" + SELECTED + spared, selection)
+        .stream()
         .map(row -> row.text(1))
         .toList();
   }
 
-  private List<ResultRow> nudge(String change, Selection choice) {
+  private List<ResultRow> changeAndWake(String change, Selection selection) {
     String sql =
         """
         RETURNING id, owner),
@@ -107,16 +105,16 @@ public final class SourceDeadLetters {
             WHERE source = $1 AND id IN (SELECT owner FROM changed))
         SELECT id, owner FROM changed
         """;
-    return run("WITH changed AS (" + change + " " + sql, choice);
+    return run("WITH changed AS (" + change + " " + sql, selection);
   }
 
-  private List<Details> open(Selection choice, String rest) {
+  private List<Details> details(Selection selection, String rest) {
     String sql =
         """
         SELECT id, owner, state, replay, reason, (extract(epoch FROM parked_at) * 1000)::bigint, event
         FROM pgreflex.dead_letters
         """;
-    return run(sql + CHOSEN + rest, choice).stream()
+    return run(sql + SELECTED + rest, selection).stream()
         .map(
             row ->
                 new Details(
@@ -130,7 +128,7 @@ public final class SourceDeadLetters {
         .toList();
   }
 
-  private List<ResultRow> run(String sql, Selection choice) {
-    return connection.query(sql, source, array(choice.ids()), array(choice.owners()));
+  private List<ResultRow> run(String sql, Selection selection) {
+    return query(sql, array(selection.ids()), array(selection.owners()));
   }
 }

@@ -3,7 +3,6 @@ package io.pgreflex.store;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
 import java.util.Optional;
 import java.util.UUID;
@@ -11,8 +10,9 @@ import java.util.UUID;
 /**
  * The saved state of one source, on one connection that any thread may use.
  *
- * <p>A host writes only while that connection holds the {@link Lease}. So one that has lost its
- * place, say by freezing, can no longer change anything.
+ * <p>A host writes only while that connection holds the {@link Lease}. So a host that has lost the
+ * lease, say by freezing, can no longer change anything. {@link BacklogConnection} has a fence of
+ * its own.
  */
 public final class StateStore implements AutoCloseable {
   private final StoreConnection connection;
@@ -37,10 +37,9 @@ public final class StateStore implements AutoCloseable {
     }
   }
 
-  /** The same, but it creates nothing where no host has ever run. */
+  /** Like {@link #open}, but empty where no host has ever run, so that it creates nothing. */
   public static Optional<StateStore> find(ConnectionSettings settings, String source) {
-    try (StoreConnection connection =
-        new StoreConnection(Session.openUnpinned(settings, "state"))) {
+    try (StoreConnection connection = StoreConnection.openForReading(settings)) {
       return Migrations.version(connection) == 0
           ? Optional.empty()
           : Optional.of(open(settings, source));
@@ -49,20 +48,18 @@ public final class StateStore implements AutoCloseable {
 
   /** Removes all that is saved of a source, and the tables too once they hold nothing. */
   public static void erase(ConnectionSettings settings, String source) {
-    find(settings, source)
-        .ifPresent(
-            found -> {
-              try (StateStore store = found) {
-                store.erase();
-              }
-            });
+    try (StateStore store = find(settings, source).orElse(null)) {
+      if (store != null) {
+        store.erase();
+      }
+    }
   }
 
   public Lease lease() {
     return new Lease(connection, source);
   }
 
-  /** That of another source, to look at. */
+  /** The lease of another source, to look at. */
   public Lease lease(String other) {
     return new Lease(connection, other);
   }

@@ -1,10 +1,9 @@
 package io.pgreflex.store;
 
-import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.postgres.Session;
-import io.pgreflex.postgres.Sql;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Sql;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +35,7 @@ public record StoreAddress(@Nullable ConnectionSettings database, String source)
     if (database == null) {
       return false;
     }
-    try (StoreConnection connection =
-        new StoreConnection(Session.openUnpinned(database, "state"))) {
+    try (StoreConnection connection = StoreConnection.openForReading(database)) {
       String sql =
           """
           SELECT FROM pgreflex.sources WHERE id = $1 AND position IS NOT NULL

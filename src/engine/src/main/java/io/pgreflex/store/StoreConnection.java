@@ -18,15 +18,20 @@ import org.jspecify.annotations.Nullable;
 /** The store's session, shared by threads. */
 final class StoreConnection implements StoreStatements, AutoCloseable {
   private final Session session;
-  // Held for a whole transaction, whereas the monitor is held for one statement.
-  private final ReentrantLock turn = new ReentrantLock(true);
-  // Behind a pooler, once the lease is ours: what every transaction checks.
+  // The lock is held for a whole transaction, and the monitor for one statement.
+  private final ReentrantLock lock = new ReentrantLock(true);
+  // The row that every transaction checks, once a host behind a pooler has the lease.
   private final AtomicReference<@Nullable LeaseRow> leaseRow = new AtomicReference<>();
   private boolean inTransaction;
 
   StoreConnection(Session session) {
     this.session = session;
     session.patience(Duration.ofMinutes(2));
+  }
+
+  /** Connects a session that only looks at the state, and so needs no settings. */
+  static StoreConnection openForReading(ConnectionSettings settings) {
+    return new StoreConnection(Session.openUnpinned(settings, "state"));
   }
 
   /** Connects a session that may write the state. */
@@ -76,7 +81,7 @@ final class StoreConnection implements StoreStatements, AutoCloseable {
   }
 
   void transaction(Runnable work) {
-    turn.lock();
+    lock.lock();
     try {
       if (inTransaction) {
         work.run();
@@ -84,7 +89,7 @@ final class StoreConnection implements StoreStatements, AutoCloseable {
         commitOrClose(work);
       }
     } finally {
-      turn.unlock();
+      lock.unlock();
     }
   }
 
@@ -158,7 +163,7 @@ final class StoreConnection implements StoreStatements, AutoCloseable {
   }
 
   private <T> T use(Function<Session, T> work) {
-    turn.lock();
+    lock.lock();
     try {
       if (hasLeaseRow() && !inTransaction) {
         List<T> result = new ArrayList<>();
@@ -169,7 +174,7 @@ final class StoreConnection implements StoreStatements, AutoCloseable {
         return work.apply(session);
       }
     } finally {
-      turn.unlock();
+      lock.unlock();
     }
   }
 }

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What the store has on one source, as anyone may read it without the lease.
+ * The figures that the store has on one source. Anyone may read them without the lease.
  *
  * @param lines what the active host last posted; empty if no host is active
  * @param backlogs by reaction, for those that have one
@@ -29,7 +29,7 @@ public record StoredFigures(
   private static final String LETTERS =
       "SELECT owner, count(*) FROM pgreflex.dead_letters WHERE source = $1 GROUP BY owner";
 
-  /** Of a backlog. */
+  /** The size of a backlog. */
   public record Size(long events, long bytes) {}
 
   /**

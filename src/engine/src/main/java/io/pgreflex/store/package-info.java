@@ -1,4 +1,4 @@
-/** What the host must remember, as tables in schema {@code pgreflex}. */
+/** The host's saved state, as tables in schema {@code pgreflex}. */
 @NullMarked
 package io.pgreflex.store;
 

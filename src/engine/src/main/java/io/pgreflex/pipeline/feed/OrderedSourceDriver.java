@@ -60,7 +60,10 @@ final class OrderedSourceDriver implements SourceDriver {
     status.set(EntryStatus.State.STANDBY, "another host is running it; this one stands by.");
   }
 
-  /** A stream guards the application's writes by itself, and only a stream has misfits to retry. */
+  /**
+   * While streaming, looks for entries that fit their tables again. Otherwise protects the
+   * application's writes, as a stream does by itself.
+   */
   private void checkTables() {
     PipelineRun current = run;
     Source known = source;

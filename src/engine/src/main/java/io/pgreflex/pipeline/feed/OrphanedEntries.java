@@ -14,6 +14,7 @@ import io.pgreflex.store.StateStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Predicate;
 
 /**
@@ -59,9 +60,7 @@ final class OrphanedEntries {
     return leavingQueries;
   }
 
-  /**
-   * Does for the backlogs what {@link StartRecorder} does for the reactions that are in the config.
-   */
+  /** Does for the orphans what {@link StartRecorder} does for the reactions in the config. */
   void prepare(Capture capture, String source, boolean crossesGap) {
     Position start = capture.start().position();
     for (ReactionRow reaction : reactions) {
@@ -71,12 +70,10 @@ final class OrphanedEntries {
         store.missedChanges().mark(reaction.id(), cause);
       }
       // Only a reaction that backfills its tables has ever been asked to.
-      if (!store.reactions().backfills(reaction.lineage()).isEmpty()) {
-        Position copied =
-            ReactionCheckpoint.of(store.reactions().marks(reaction.lineage())).furthestCopy();
-        store
-            .reactions()
-            .askBackfill(reaction.lineage(), capture.newTables(), start.max(copied.next()));
+      UUID lineage = reaction.lineage();
+      if (!store.reactions().backfills(lineage).isEmpty()) {
+        Position copied = ReactionCheckpoint.of(store.reactions().marks(lineage)).furthestCopy();
+        store.reactions().askBackfill(lineage, capture.newTables(), start.max(copied.next()));
       }
     }
   }

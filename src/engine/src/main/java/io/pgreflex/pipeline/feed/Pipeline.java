@@ -36,7 +36,7 @@ public final class Pipeline implements AutoCloseable {
   private volatile boolean dead;
 
   /**
-   * @param isInFile whether a misfit of the entry with this id refuses the source's first start
+   * @param isInFile whether a mismatch of the entry with this id refuses the source's first start
    * @param refused told whenever there is a new {@link #refusal}
    */
   public Pipeline(
@@ -70,7 +70,7 @@ public final class Pipeline implements AutoCloseable {
     return entries.plan();
   }
 
-  /** The source's first, then those of its queries and reactions. */
+  /** The status of the source, and then those of its queries and reactions. */
   public List<EntryStatus> status() {
     return entries.all();
   }
@@ -87,7 +87,7 @@ public final class Pipeline implements AutoCloseable {
             .contains(status.state());
   }
 
-  /** Whether its thread has ended unasked, which only a new process can cure. */
+  /** Whether the pipeline's thread has ended unasked, which only a new process can fix. */
   public boolean isDead() {
     return dead;
   }
@@ -96,7 +96,7 @@ public final class Pipeline implements AutoCloseable {
     return status.state() == EntryStatus.State.STANDBY;
   }
 
-  /** Those of its parts that keep it from being ready. */
+  /** The entries that keep the pipeline from being ready. */
   public List<EntryStatus> unready() {
     return switch (status.state()) {
       case PAUSED -> List.of();
@@ -154,7 +154,10 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  /** Returns whether it had been running, so that the pauses start again from the shortest. */
+  /**
+   * Returns whether the source had been running, so that the backoff starts again from the
+   * shortest.
+   */
   boolean showDown(RuntimeException cause) {
     boolean ran = status.state() == EntryStatus.State.RUNNING;
     status.down(cause);

@@ -26,7 +26,7 @@ import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** What the process knows of a pipeline's parts, across all of its runs. */
+/** A pipeline's source, queries and reactions, with the state that outlives each run. */
 final class PipelineEntries {
   private final PipelinePlan plan;
   private final EntryStatus source;
@@ -90,6 +90,10 @@ final class PipelineEntries {
   /** The plan's queries, over their sources' {@link FirstIds}. */
   List<QuerySettings> queries() {
     return storedQueries;
+  }
+
+  Optional<QuerySettings> settings(String query) {
+    return storedQueries.stream().filter(each -> each.id().equals(query)).findAny();
   }
 
   /** Learns what the entries were called before any rename. */

@@ -6,6 +6,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.lane.ReactionState;
 import io.pgreflex.pipeline.query.EnumLabels;
 import io.pgreflex.pipeline.query.LiveQuery;
 import io.pgreflex.store.BacklogConnection;
@@ -17,7 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One life of a pipeline, from what was saved until a fault or a stop. */
+/** One run of an ordered source, from the saved state until a fault or a stop. */
 final class PipelineRun implements AutoCloseable {
   private final PipelineEntries entries;
   private boolean narrowed;
@@ -41,8 +42,8 @@ final class PipelineRun implements AutoCloseable {
     Optional<Position> ahead = resync.whereFollowersAre();
     Set<String> unsure = resync.unsure();
     if (ahead.isPresent()) {
-      // Some have handled changes that the saved queries lack. A difference from the saved result
-      // would repeat those, so the queries first catch up as they were.
+      // Some followers have handled changes that the saved queries lack. A difference from the
+      // saved result would repeat those, so the queries first catch up as they were.
       if (!stream(context, resync.savedQueries(), ahead.get())) {
         return false;
       }
@@ -57,7 +58,7 @@ final class PipelineRun implements AutoCloseable {
     return running != null;
   }
 
-  /** Asks it to stop in good order. Returns false if there is nothing to drain. */
+  /** Asks the run to stop in good order. Returns false if there is nothing to drain. */
   boolean drain() {
     RunningPipeline current = running;
     if (current != null) {
@@ -112,10 +113,9 @@ final class PipelineRun implements AutoCloseable {
   private boolean stream(RunContext context, List<LiveQuery> queries, Position until) {
     Set<String> streamed = new HashSet<>(Set.of(context.source()));
     queries.forEach(query -> streamed.add(query.id()));
-    entries
-        .reactions()
-        .forEach(
-            each -> each.setRepeatable(!narrowed && streamed.containsAll(each.planned().feeds())));
+    for (ReactionState each : entries.reactions()) {
+      each.setRepeatable(!narrowed && streamed.containsAll(each.planned().feeds()));
+    }
     try (RunningPipeline next = new RunningPipeline(entries, context, queries, until)) {
       running = next;
       entries.unsaved().delivers(context.term().epoch());

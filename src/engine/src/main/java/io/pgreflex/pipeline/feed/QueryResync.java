@@ -44,6 +44,9 @@ import org.jspecify.annotations.Nullable;
  * leaves either all of it or none.
  */
 final class QueryResync {
+  private static final String UNSURE =
+      "It may have been ahead of the saved result of query %s when changes were lost, so the difference that it got may be wrong for the rows of those seconds.";
+
   private final PipelineEntries entries;
   private final RunContext context;
   private final StateStore store;
@@ -63,7 +66,7 @@ final class QueryResync {
     this.orphans = new OrphanedEntries(entries.plan(), store);
   }
 
-  /** How far those that are owed something have come, if that is past the saved state. */
+  /** How far the followers that are owed rows have come, if that is past the saved state. */
   Optional<Position> whereFollowersAre() {
     Position furthest = Position.ORIGIN;
     for (ReactionState reaction : entries.reactions()) {
@@ -97,8 +100,7 @@ final class QueryResync {
   }
 
   /**
-   * The reactions that may have handled changes which were then lost, and so cannot be caught up
-   * with.
+   * The reactions that may have handled changes which were then lost, so no replay can match them.
    */
   Set<String> unsure() {
     return unsure;
@@ -143,27 +145,26 @@ final class QueryResync {
     outdated.stream()
         .filter(settings -> saved.containsKey(settings.id()))
         .forEach(settings -> old.put(settings.id(), load(settings).query()));
-    QueryLoader seeding = new QueryLoader(entries, context, outdated, old);
-    Stream<Relation> results =
-        Stream.concat(live.values().stream().map(LiveQuery::result), seeding.results());
-    entries
-        .fitCheck()
-        .checkReactions(Stream.concat(context.capture().tables().stream(), results).toList());
-    List<LiveQuery> seeded = seeding.perform();
+    QueryLoader loader = new QueryLoader(entries, context, outdated, old);
+    List<Relation> shapes = new ArrayList<>(context.capture().tables());
+    live.values().forEach(query -> shapes.add(query.result()));
+    loader.results().forEach(shapes::add);
+    entries.fitCheck().checkReactions(shapes);
+    List<LiveQuery> loaded = loader.perform();
 
-    seeded.forEach(query -> live.put(query.id(), query));
+    loaded.forEach(query -> live.put(query.id(), query));
     store.transaction(
         () -> {
-          seeded.forEach(LiveQuery::replaceSaved);
+          loaded.forEach(LiveQuery::replaceSaved);
           for (ReactionState reaction : entries.reactions()) {
-            pay(reaction, live, old, unsureReactions.contains(reaction.id()));
+            backlogOwedRows(reaction, live, old, unsureReactions.contains(reaction.id()));
           }
-          orphans.reactions().forEach(orphan -> pay(orphan, seeded, old));
+          orphans.reactions().forEach(orphan -> backlogOwedRows(orphan, loaded, old));
         });
     return live.values().stream().sorted(Comparator.comparing(LiveQuery::feedNumber)).toList();
   }
 
-  private void pay(
+  private void backlogOwedRows(
       ReactionState reaction,
       Map<String, LiveQuery> live,
       Map<String, Query> old,
@@ -180,28 +181,22 @@ final class QueryResync {
       boolean refills =
           needsRefill(reaction, query.id()) || (before != null && isUnsure && mirrors);
       if (isNew ? planned.backfillsQueries() : refills) {
-        owe(reaction, query, null);
+        backlogDifference(reaction, query, null);
         store.missedChanges().refilled(planned.id(), query.id());
       } else if (!isNew && before != null) {
-        owe(reaction, query, before);
+        backlogDifference(reaction, query, before);
         if (isUnsure) {
-          store
-              .missedChanges()
-              .mark(
-                  planned.id(),
-                  query.id(),
-                  "It may have been ahead of the saved result of query %s when changes were lost, so the difference that it got may be wrong for the rows of those seconds."
-                      .formatted(query.id()));
+          store.missedChanges().mark(planned.id(), query.id(), UNSURE.formatted(query.id()));
         }
       }
     }
     var unused = store.reactions().follow(planned.id(), feeds);
   }
 
-  private void pay(ReactionRow orphan, List<LiveQuery> seeded, Map<String, Query> old) {
-    for (LiveQuery query : seeded) {
+  private void backlogOwedRows(ReactionRow orphan, List<LiveQuery> loaded, Map<String, Query> old) {
+    for (LiveQuery query : loaded) {
       if (orphan.feeds().contains(query.id()) && old.containsKey(query.id())) {
-        owe(orphan.lineage(), false, query, old.get(query.id()));
+        backlogDifference(orphan.lineage(), false, query, old.get(query.id()));
       }
     }
   }
@@ -220,13 +215,17 @@ final class QueryResync {
         && store.missedChanges().feedsOf(planned.id()).contains(query);
   }
 
-  private void owe(ReactionState reaction, LiveQuery query, @Nullable Query before) {
+  private void backlogDifference(ReactionState reaction, LiveQuery query, @Nullable Query before) {
     boolean truncates = before == null && reaction.planned().mirrors();
-    owe(entry(reaction).lineage(), truncates, query, before);
+    backlogDifference(entry(reaction).lineage(), truncates, query, before);
   }
 
-  /** Placed just before the start, which is after all that the reaction has been given. */
-  private void owe(UUID lineage, boolean truncates, LiveQuery query, @Nullable Query before) {
+  /**
+   * The events are placed just before the start, which is after all that the reaction has been
+   * given.
+   */
+  private void backlogDifference(
+      UUID lineage, boolean truncates, LiveQuery query, @Nullable Query before) {
     Backlog backlog = store.backlog(lineage);
     SliceBuffer buffer = new SliceBuffer((slice, bytes) -> backlog.append(slice));
     ResultEmitter emitter = query.emitter(store.source().nextFeedNumber(), List.of(buffer));
@@ -252,15 +251,17 @@ final class QueryResync {
     return entry == null || entry.ceiling() != null;
   }
 
-  /** One that is read again only for the sake of rare values first tells each waiting change. */
+  /**
+   * A query that is read again only for the sake of rare values first delivers its waiting changes.
+   */
   private boolean shouldCatchUp(String id) {
     SavedQueries.Entry entry = saved.get(id);
     return entry != null
         && Position.END.equals(entry.ceiling())
-        && entries.queries().stream()
-            .anyMatch(
-                each ->
-                    each.id().equals(id) && QueryCompatibility.isCurrent(entry.definition(), each))
+        && entries
+            .settings(id)
+            .filter(now -> QueryCompatibility.isCurrent(entry.definition(), now))
+            .isPresent()
         && compatibility(entry) == QueryCompatibility.COMPATIBLE_FOR_ORDINARY_VALUES;
   }
 
@@ -273,7 +274,9 @@ final class QueryResync {
     }
   }
 
-  /** More than the store knows of may also be the difference of an edit that it has forgotten. */
+  /**
+   * Progress that the store does not know may also be the difference of an edit that it has lost.
+   */
   private boolean passedLostChanges(String query, Position known, Optional<Position> reached) {
     SavedQueries.Entry entry = saved.get(query);
     Position ceiling = entry == null ? null : entry.ceiling();

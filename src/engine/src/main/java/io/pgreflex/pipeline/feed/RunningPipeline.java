@@ -18,7 +18,9 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A pipeline in motion: the source's thread, a lane for each reaction, and their housekeeping. */
+/**
+ * The threads of a run: the reader, a lane for each reaction, the saver and the periodic checks.
+ */
 final class RunningPipeline implements AutoCloseable {
   private static final Duration SAVE_EVERY = Duration.ofMillis(200);
   private static final Duration REQUESTS_EVERY = Duration.ofMillis(500);
@@ -64,7 +66,7 @@ final class RunningPipeline implements AutoCloseable {
   }
 
   /**
-   * Returns whether it has come to {@code until} or to the end of its source, rather than been
+   * Returns whether the run has reached {@code until} or its source's end, rather than been
    * drained.
    */
   boolean perform() {
@@ -87,7 +89,7 @@ final class RunningPipeline implements AutoCloseable {
   public void close() {
     threads.close();
     observer.close();
-    // A thread that will not end must not write under the next run's feet.
+    // A thread that does not end must not write during the next run.
     if (threads.isAlive()) {
       context.store().close();
     }
@@ -172,7 +174,10 @@ final class RunningPipeline implements AutoCloseable {
     }
   }
 
-  /** Lag compares commit times with this host's clock. What the round trip explains is no skew. */
+  /**
+   * Lag compares commit times with this host's clock. A difference within the round trip is no
+   * skew.
+   */
   private void measureClocks() {
     long before = context.clock().micros();
     long source = capture.now();
@@ -180,7 +185,7 @@ final class RunningPipeline implements AutoCloseable {
     entries.all().forEach(each -> each.counter().setSourceAhead(ahead));
   }
 
-  /** What is saved on the way down is what makes the repair of a gap exact. */
+  /** Saves before it stops, because the repair of a gap is exact only from that position. */
   private synchronized void drain(RuntimeException why) {
     if (!draining) {
       cause = why;

@@ -9,9 +9,7 @@ import io.pgreflex.pipeline.watch.ResultView;
 import java.util.List;
 import java.util.Set;
 
-/**
- * What the source's thread does for those who only watch: its state, the counts and the results.
- */
+/** Updates the status, the counts and the result views, on the reader's thread. */
 final class SourceObserver implements AutoCloseable {
   private final PipelineEntries entries;
   private final List<LiveQuery> queries;
@@ -43,7 +41,7 @@ final class SourceObserver implements AutoCloseable {
     }
   }
 
-  /** A paused query goes on by itself. It is its followers that wait. */
+  /** A paused query goes on running, and only its followers wait. */
   void pauses(Set<String> paused) {
     for (LiveQuery query : queries) {
       boolean held = paused.contains(query.id());

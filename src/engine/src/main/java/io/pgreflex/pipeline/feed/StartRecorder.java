@@ -95,8 +95,7 @@ final class StartRecorder implements Runnable {
   }
 
   private void review(SavedQueries.Entry query) {
-    Optional<QuerySettings> settings =
-        entries.queries().stream().filter(each -> each.id().equals(query.id())).findFirst();
+    Optional<QuerySettings> settings = entries.settings(query.id());
     if (crossesGap()) {
       store.queries().lowerCeiling(query.id(), saved);
     } else if (settings.isPresent()

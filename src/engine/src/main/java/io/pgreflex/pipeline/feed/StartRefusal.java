@@ -5,7 +5,10 @@ import java.util.Optional;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** What is set up so wrongly that a source has not started. It keeps trying all the same. */
+/**
+ * Tracks the fault of the set-up that keeps a source from starting. The source keeps trying all the
+ * same.
+ */
 public final class StartRefusal {
   private static final Logger LOG = Logger.getLogger(StartRefusal.class);
 
@@ -22,7 +25,8 @@ public final class StartRefusal {
   }
 
   /**
-   * A host that has stood by was set up rightly, so it waits for its server as the active one does.
+   * The fault, if any. A former standby was set up rightly, so it waits for its server as an active
+   * host does.
    */
   public Optional<Fault> cause() {
     return Optional.ofNullable(cause)

@@ -26,7 +26,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
- * The queries and reactions that do not fit the source's tables. Each stops only itself: a
+ * Finds the queries and reactions that do not fit the source's tables. Each stops only itself: a
  * reaction's events wait in its backlog, and a query is read again later. Each goes on once it fits
  * again.
  */
@@ -42,7 +42,8 @@ final class TableFitCheck {
   // Each shape is checked once, since a check may log warnings.
   private final Map<Check, Optional<Fault>> checked = new ConcurrentHashMap<>();
   private final Set<String> stoppedQueries = ConcurrentHashMap.newKeySet();
-  // Those that were started again and have not run yet. A second try would fail in the same way.
+  // The queries that were started again and have not run yet. A second try would fail in the same
+  // way.
   private final Set<String> retried = ConcurrentHashMap.newKeySet();
 
   private volatile Supplier<SourceTables> tables = () -> SourceTables.NONE;
@@ -57,7 +58,7 @@ final class TableFitCheck {
     tables = source::describe;
   }
 
-  /** Throws the first misfit of the config file, before a first start has created anything. */
+  /** Throws the first mismatch of the config file, before a first start has created anything. */
   void refuseAny() {
     SourceTables now = tables.get();
     List<Relation> shapes = new ArrayList<>(now.shapes());
@@ -67,9 +68,9 @@ final class TableFitCheck {
       }
     }
     for (ReactionState reaction : entries.reactions()) {
-      Optional<Fault> misfit = misfitOf(reaction, shapes);
-      if (misfit.isPresent() && isInFile.test(reaction.id())) {
-        throw misfit.get().in(reaction.status().toString());
+      Optional<Fault> mismatch = mismatchOf(reaction, shapes);
+      if (mismatch.isPresent() && isInFile.test(reaction.id())) {
+        throw mismatch.get().in(reaction.status().toString());
       }
     }
   }
@@ -78,7 +79,7 @@ final class TableFitCheck {
   void checkReactions(List<Relation> shapes) {
     entries
         .reactions()
-        .forEach(reaction -> reaction.setMisfit(misfitOf(reaction, shapes).orElse(null)));
+        .forEach(reaction -> reaction.setMismatch(mismatchOf(reaction, shapes).orElse(null)));
   }
 
   /** Prepares the next run for a query that could not go on in this one. */
@@ -102,10 +103,7 @@ final class TableFitCheck {
    * that takes no snapshot meets the same changes again each time.
    */
   private boolean restartsInVain(String id) {
-    boolean noSnapshot =
-        entries.queries().stream()
-            .anyMatch(
-                query -> query.id().equals(id) && Boolean.FALSE.equals(query.enableBootstrap()));
+    boolean noSnapshot = !entries.settings(id).map(QuerySettings::enableBootstrap).orElse(true);
     long now = entries.clock().nanos();
     Deque<Long> recent = restarts.computeIfAbsent(id, query -> new ArrayDeque<>());
     recent.removeIf(at -> now - at > RESTARTS_WITHIN.toNanos());
@@ -114,10 +112,10 @@ final class TableFitCheck {
   }
 
   void stopQuery(String id, Fault cause) {
-    boolean isMisfit =
+    boolean isMismatch =
         cause.kind() == Fault.Kind.CONFIG || cause.code() == FailureCode.NO_PRIVILEGE;
-    entries.query(id).set(EntryStatus.State.STOPPED, isMisfit ? explain(id, cause) : cause);
-    if (isMisfit) {
+    entries.query(id).set(EntryStatus.State.STOPPED, isMismatch ? explain(id, cause) : cause);
+    if (isMismatch) {
       stoppedQueries.add(id);
     }
   }
@@ -127,7 +125,7 @@ final class TableFitCheck {
     stoppedQueries.removeIf(id -> !entries.isStopped(id));
     retried.removeIf(id -> entries.query(id).state() == EntryStatus.State.RUNNING);
     List<ReactionState> waiting =
-        entries.reactions().stream().filter(ReactionState::isMisfit).toList();
+        entries.reactions().stream().filter(ReactionState::isMismatch).toList();
     if (stoppedQueries.isEmpty() && waiting.isEmpty()) {
       return false;
     }
@@ -147,7 +145,7 @@ final class TableFitCheck {
     fitting.forEach(
         id -> entries.query(id).set(EntryStatus.State.STARTING, "it fits its tables again."));
     return !fitting.isEmpty()
-        || waiting.stream().anyMatch(each -> misfitOf(each, shapes).isEmpty());
+        || waiting.stream().anyMatch(each -> mismatchOf(each, shapes).isEmpty());
   }
 
   /** Returns the shape of the query's result, or throws why it could not be filled. */
@@ -159,7 +157,7 @@ final class TableFitCheck {
     return query.result();
   }
 
-  private Optional<Fault> misfitOf(ReactionState reaction, List<Relation> shapes) {
+  private Optional<Fault> mismatchOf(ReactionState reaction, List<Relation> shapes) {
     return shapes.stream()
         .map(reaction.names()::of)
         .filter(shape -> reaction.planned().feeds().contains(shape.feed()))
@@ -172,21 +170,16 @@ final class TableFitCheck {
     try {
       reaction.planned().reaction().check(shape);
       return Optional.empty();
-    } catch (Fault misfit) {
+    } catch (Fault mismatch) {
       return Optional.of(
-          tablesIfKnown().map(now -> now.withSafeAdvice(misfit, shape)).orElse(misfit));
+          tablesIfKnown().map(now -> now.withSafeAdvice(mismatch, shape)).orElse(mismatch));
     }
   }
 
   /** The catalog may know a better reason than the shapes that a run has. */
   private Fault explain(String query, Fault cause) {
     try {
-      tablesIfKnown()
-          .ifPresent(
-              now ->
-                  entries.queries().stream()
-                      .filter(settings -> settings.id().equals(query))
-                      .forEach(now::compile));
+      tablesIfKnown().ifPresent(now -> entries.settings(query).ifPresent(now::compile));
       return cause;
     } catch (Fault better) {
       return better;

@@ -21,13 +21,13 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Delivers a shared source's consignments to each reaction in turn, on one thread. It cuts them
- * into runs of ascending positions, which is what a sink expects, and never reorders a consignment.
+ * Delivers a shared source's batches to each reaction in turn, on one thread. It cuts them into
+ * runs of ascending positions, as a sink expects, and never reorders a batch.
  */
 public final class BatchDispatcher implements Runnable {
   private static final Duration POLL = Duration.ofSeconds(1);
 
-  /** The next events of one consignment. */
+  /** The next events of one batch. */
   private record Part(PendingBatch of, List<Event> events) {}
 
   private final BlockingQueue<PendingBatch> waiting = new LinkedBlockingQueue<>();
@@ -109,7 +109,7 @@ public final class BatchDispatcher implements Runnable {
     }
     taken.add(first);
     waiting.drainTo(taken);
-    // Those that wait at the same time came in no order, and in this one they make longer runs.
+    // Batches that wait at the same time have no order, and this one gives longer runs.
     taken.sort(Comparator.comparing(each -> each.rest().get(0).position()));
   }
 
@@ -160,7 +160,7 @@ public final class BatchDispatcher implements Runnable {
     return run.isEmpty() || (run.size() < parts && attempt(run));
   }
 
-  /** Now and then, does what the operator has asked for. */
+  /** Applies the operator's pauses and replays, at most once a second. */
   private void pollRequests() {
     if (Thread.currentThread().isInterrupted()) {
       throw Fault.interrupted();

@@ -3,8 +3,8 @@ package io.pgreflex.pipeline.lane;
 import java.util.concurrent.TimeUnit;
 
 /**
- * How many events to deliver between two commits. A fast target gets thousands, to spread the cost
- * of a commit. A slow one gets few, so that a stop is quick and repeats little.
+ * Decides how many events to deliver between two commits. A fast target gets thousands, to spread
+ * the cost of a commit. A slow one gets few, so that a stop is quick and repeats little.
  */
 final class BatchSizer {
   private static final long AIM_NANOS = TimeUnit.MILLISECONDS.toNanos(250);

@@ -28,7 +28,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Tells an error handler of each new dead letter. What the handler itself fails on is only logged,
+ * Tells an error handler of each new dead letter. A failure of the handler itself is only logged,
  * so it cannot loop, and its outages hold up nothing but its reports.
  */
 public final class ErrorReporter implements Runnable {

@@ -10,13 +10,13 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether a failure that looks like one of the set-up, such as a missing table, is really
- * its event's. It is once a later event for the same statement is accepted. Those trials are rolled
- * back, so a true outage parks nothing and changes no order.
+ * Decides whether a failure that looks like a fault of the set-up, such as a missing table, is
+ * really its event's. That is proved when a later event for the same statement is accepted. Those
+ * trials are rolled back, so a true outage parks nothing and changes no order.
  */
 final class FailureAttribution {
   // For each statement, the position of an event that it accepted.
-  private final Map<String, Position> verdicts = new ConcurrentHashMap<>();
+  private final Map<String, Position> accepted = new ConcurrentHashMap<>();
   private volatile @Nullable Event doubted;
 
   // The event that was last in doubt, and how far the trials for it have come.
@@ -24,8 +24,8 @@ final class FailureAttribution {
   private Position searched = Position.ORIGIN;
 
   /** Whether the event is known to be at fault. If not, {@link #search} looks into it. */
-  boolean isOn(Event event) {
-    if (event.position().isBefore(verdicts.getOrDefault(statementOf(event), Position.ORIGIN))) {
+  boolean isAtFault(Event event) {
+    if (event.position().isBefore(accepted.getOrDefault(statementOf(event), Position.ORIGIN))) {
       return true;
     }
     doubted = event;
@@ -51,7 +51,7 @@ final class FailureAttribution {
           return;
         }
         if (statementOf(event).equals(statement) && writer.wouldAccept(event)) {
-          verdicts.put(statement, event.position());
+          accepted.put(statement, event.position());
           return;
         }
         searched = event.position().next();

@@ -15,18 +15,18 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Tells a broken target from bad events. When everything fails, the target is the likelier cause,
- * so the reaction counts as down. It still tries each new event, and its oldest dead letter now and
- * then. Once anything succeeds, all that the flood parked is replayed.
+ * so the breaker opens and the reaction counts as down. Each new event is still tried, and now and
+ * then the oldest dead letter. Once anything succeeds, all that was parked meanwhile is replayed.
  *
  * <p>A letter whose retries were skipped is replayed once in the same way.
  */
 final class FailureBreaker {
   private static final int FAILURES = 25;
 
-  // These cost no retries, and a run of them is usual when one template is wrong.
+  // Passed-over events cost no retries, and a run of them is usual when one template is wrong.
   private static final int PASSED_OVER = 1000;
 
-  // A look reads all the dead letters, so it may take only a small part of the time.
+  // A check reads all the dead letters, so it may take only a small part of the time.
   private static final long REST_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final int REST_FACTOR = 10;
 
@@ -59,7 +59,7 @@ final class FailureBreaker {
     return replayOwed;
   }
 
-  /** Reads all the letters, and takes note of those that an earlier flood has left. */
+  /** Reads all the letters, and notes the suspects that an earlier run has left. */
   synchronized List<DeadLetter> readLetters() {
     long start = clock.nanos();
     List<DeadLetter> parked = letters.all();
@@ -104,7 +104,7 @@ final class FailureBreaker {
     }
   }
 
-  /** Whether the dead letters need a look, to replay them all or to try one as a probe. */
+  /** Whether a replay is due: of all the suspects, or of one as a probe. */
   synchronized boolean needsReplay() {
     if (!replayOwed || clock.nanos() - checkAt < 0) {
       return false;

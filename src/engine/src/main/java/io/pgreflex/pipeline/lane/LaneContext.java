@@ -7,7 +7,7 @@ import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.store.EntryDeadLetters;
 
 /**
- * What the parts of one lane share.
+ * The parts of one lane that the others work with.
  *
  * @param convertsText see {@link Capture#convertsText}
  */

@@ -13,9 +13,9 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds out that the target of a {@link CountingSink} has lost writes: its count of commits is then
- * lower than the one in the checkpoint. They are compared on connecting, at each commit, and every
- * few seconds in between. A higher count is usual after a crash. But if the source's server has
+ * Detects that the target of a {@link CountingSink} has lost writes: its count of commits is then
+ * lower than the checkpoint's. The two are compared on connecting, at each commit, and every few
+ * seconds in between. A higher count is usual after a crash. But if the source's server has
  * restarted too, both may have been restored, so a cache is filled again.
  */
 final class LostWriteCheck {
@@ -33,7 +33,7 @@ final class LostWriteCheck {
   private final LaneContext context;
   private final boolean refills;
   private final Consumer<String> markMissed;
-  // Kept here too, since the checkpoint of a shared source is short-lived.
+  // The count is kept here too, since the checkpoint of a shared source is short-lived.
   private final AtomicLong known;
   private volatile @Nullable CountingSink watched;
   private volatile long comparedAt;

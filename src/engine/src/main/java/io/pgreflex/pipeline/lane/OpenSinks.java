@@ -26,9 +26,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/**
- * A reaction's open sinks, one for each unit of concurrency, and the sharing of keys among them.
- */
+/** A reaction's open sinks, one for each unit of concurrency. It shares the keys among them. */
 final class OpenSinks implements AutoCloseable {
   private final List<Sink> sinks = new ArrayList<>();
   private final List<SinkWriter> writers = new ArrayList<>();
@@ -80,7 +78,7 @@ final class OpenSinks implements AutoCloseable {
     sinks.forEach(Sink::verify);
   }
 
-  /** For work that must commit as one. */
+  /** The writer for work that must commit as one. */
   SinkWriter first() {
     return writers.get(0);
   }

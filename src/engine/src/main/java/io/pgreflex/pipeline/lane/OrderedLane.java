@@ -139,7 +139,7 @@ public final class OrderedLane implements Runnable {
     status.behindSince(queue.oldestCommitMicros());
   }
 
-  /** Whether it will get no further until somebody mends its set-up. */
+  /** Whether the lane will get no further until somebody fixes its set-up. */
   public boolean isBroken() {
     return broken && isFailing();
   }
@@ -149,7 +149,7 @@ public final class OrderedLane implements Runnable {
     queue.trim(() -> withCheckpoint(() -> {}));
   }
 
-  /** Whether it is worth waiting for this lane to empty its inbox. */
+  /** Whether it is worth waiting for this lane to empty its queue. */
   public boolean isWorking() {
     return !queue.isIdle() && !runner.isPaused() && !isFailing();
   }
@@ -200,7 +200,7 @@ public final class OrderedLane implements Runnable {
   }
 
   /**
-   * Delivers until it is called off or fails. Returns false if it failed without getting anywhere.
+   * Delivers until a pause, the end or a failure. Returns false after a failure with no progress.
    */
   private boolean work() {
     progressed = false;

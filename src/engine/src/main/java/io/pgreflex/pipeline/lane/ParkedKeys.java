@@ -17,7 +17,7 @@ import java.util.TreeSet;
 
 /** Keeps the order of each key while some of its events are dead letters. Any thread may use it. */
 final class ParkedKeys {
-  /** Past this many, more letters would help nobody, and the reaction counts as down. */
+  /** With this many letters, more would help nobody, and the reaction counts as down. */
   static final int MAX_LETTERS = 250_000;
 
   private static final int MAX_UNSTORED = 1000;
@@ -31,7 +31,7 @@ final class ParkedKeys {
   private final Map<Long, TreeSet<Position>> passed = new HashMap<>();
   private volatile int count;
 
-  // What is yet to be stored. One commit for each letter would be the cost of a run of them.
+  // Letters are stored in batches, since a commit for each would make a run of failures slow.
   private final List<NewLetter> unstored = new ArrayList<>();
   private final List<Position> suspected = new ArrayList<>();
 
@@ -75,7 +75,7 @@ final class ParkedKeys {
     suspected.addAll(positions);
   }
 
-  /** Must come before any checkpoint that covers the parked events. */
+  /** Stores the new letters. Call it before committing any checkpoint that covers their events. */
   synchronized void flush() {
     if (!unstored.isEmpty()) {
       letters.put(unstored);
@@ -92,7 +92,7 @@ final class ParkedKeys {
     return count == 0 ? events : admitEach(events);
   }
 
-  /** Notes which passed-over letters these events, now written, have left behind. */
+  /** Marks the passed-over letters that these events, now written, have overtaken. */
   void written(List<Event> events) {
     if (count > 0) {
       overtake(events);

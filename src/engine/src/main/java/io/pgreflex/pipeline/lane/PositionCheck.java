@@ -30,7 +30,7 @@ final class PositionCheck {
   private static final String TARGET_BEHIND =
       "Its target has lost changes that it had committed: it is another database, or was restored.";
 
-  // In place of a feed, for a mark that goes again if the target turns out to be whole.
+  // Stands in for a feed, in a mark that is removed if the target turns out to be whole.
   private static final String WHILE_BEHIND = "(target)";
 
   private final LaneContext context;
@@ -93,7 +93,7 @@ final class PositionCheck {
     hasMetTarget = true;
   }
 
-  /** Looks at events before any of them is skipped as done. */
+  /** Looks for the awaited transaction, before any event is skipped as done. */
   void inspect(EventSlice slice) {
     CheckpointMark mark = awaited;
     if (mark == null) {
@@ -112,7 +112,7 @@ final class PositionCheck {
     }
   }
 
-  /** The transaction that is awaited, which must have been inspected once the source is past it. */
+  /** Throws if the source has passed the awaited transaction without repeating it. */
   void passed(Position position, EventQueue queue) {
     CheckpointMark mark = awaited;
     if (mark != null && mark.position().isBefore(position) && queue.isIdle() && awaited != null) {

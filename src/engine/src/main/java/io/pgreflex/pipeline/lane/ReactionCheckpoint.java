@@ -8,7 +8,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What a reaction has done, as the furthest mark of each scope. Any thread may use it. */
+/**
+ * Records which events a reaction has done, as the furthest mark of each scope. Any thread may use
+ * it.
+ */
 public final class ReactionCheckpoint {
   /** The scope whose ordinal counts the replays of dead letters. */
   static final String REPLAYS = "replays";
@@ -122,14 +125,14 @@ public final class ReactionCheckpoint {
     return covers(event.position(), event.key(), event.relation().tableKey());
   }
 
-  /** Those of the events that are still to do. */
+  /** The events that are still to do. */
   List<Event> pending(List<Event> events) {
     return events.get(0).position().isBefore(furthest())
         ? events.stream().filter(event -> !covers(event)).toList()
         : events;
   }
 
-  /** Those of the marks that say more than this does. */
+  /** The given marks that are further than this checkpoint's. */
   List<CheckpointMark> beyond(List<CheckpointMark> others) {
     return others.stream().filter(mark -> get(mark.scope()).isBefore(mark.position())).toList();
   }

@@ -13,17 +13,17 @@ import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** A reaction's place in a pipeline. It outlives each run, and so each lane. */
+/** The state of a reaction that outlives each run, and so each lane. */
 public final class ReactionState {
   private final PlannedReaction planned;
   private final EntryStatus status;
   private final HostClock clock;
   private @Nullable UUID lineage;
   private ReactionCheckpoint checkpoint = new ReactionCheckpoint();
-  // How often the large transaction at hand was begun and not finished, and was blamed for it.
+  // How often the current large transaction has failed, and how often by its own fault.
   private volatile int restarts;
   private volatile int refusals;
-  private volatile @Nullable Fault misfit;
+  private volatile @Nullable Fault mismatch;
   private volatile boolean refilling;
   private volatile CurrentNames names = CurrentNames.UNCHANGED;
   private volatile boolean gapAccepted;
@@ -61,17 +61,17 @@ public final class ReactionState {
   }
 
   /** Notes why the reaction cannot handle what it follows, or with null that it can. */
-  public void setMisfit(@Nullable Fault cause) {
-    misfit = cause;
+  public void setMismatch(@Nullable Fault cause) {
+    mismatch = cause;
   }
 
-  public boolean isMisfit() {
-    return misfit != null;
+  public boolean isMismatch() {
+    return mismatch != null;
   }
 
-  /** A misfit counts as an outage of the target, so its events wait. */
+  /** A mismatch counts as an outage of the target, so the events wait. */
   void requireFit() {
-    Fault cause = misfit;
+    Fault cause = mismatch;
     if (cause != null) {
       throw cause;
     }
@@ -86,9 +86,7 @@ public final class ReactionState {
     return gapAccepted;
   }
 
-  /**
-   * Notes that the store had nothing of its source, which holds until its target has been asked.
-   */
+  /** Notes that the store had nothing of the source. That holds until the target has been asked. */
   public void setStateIsNew(boolean isNew) {
     stateIsNew = isNew;
   }
@@ -107,8 +105,8 @@ public final class ReactionState {
   }
 
   /**
-   * All that is known to be done: what the store has, and what earlier runs did after that. Of the
-   * latter, an exactly-once target is the only judge.
+   * The checkpoint in the store, with what earlier runs of this process did after it. For an
+   * exactly-once reaction, only its target can vouch for the latter.
    */
   public synchronized ReactionCheckpoint checkpoint(StateStore store, UUID current) {
     if (!current.equals(lineage) || planned.isExactlyOnce()) {
@@ -126,7 +124,7 @@ public final class ReactionState {
         .max(store.backlog(current).extent().next());
   }
 
-  /** The same, with what its target knows. Empty if that cannot be asked. */
+  /** Like {@link #furthestKnown}, but it also asks the target. Empty if that cannot be reached. */
   public Optional<Position> furthestStreamed(RunContext context, UUID current) {
     Position known = furthestKnown(context.store(), current);
     if (!planned.isExactlyOnce()) {
@@ -142,7 +140,7 @@ public final class ReactionState {
     }
   }
 
-  /** Whether it is still catching up after its target lost writes. */
+  /** Whether the reaction is still catching up after its target lost writes. */
   boolean isRefilling() {
     return refilling;
   }
@@ -161,14 +159,12 @@ public final class ReactionState {
     refusals = 0;
   }
 
-  /**
-   * Whether to keep the large transaction in the backlog, so that the source need not repeat it.
-   */
+  /** Whether to backlog the large transaction, so that the source need not repeat it. */
   boolean keepsLargeTransaction() {
     return restarts > 0;
   }
 
-  /** Whether to give up delivering it whole, which is how its bad event is found. */
+  /** Whether to deliver the large transaction in parts, which is how its bad event is found. */
   boolean splitsLargeTransaction() {
     return refusals > planned.options().retries();
   }

@@ -12,9 +12,9 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * What an exactly-once sink has been given since its last commit. With it the target's transaction
- * is rolled back before each pause between retries, and written again afterwards. So no lock is
- * held while waiting, and the source's transaction still commits as one.
+ * Keeps the events that an exactly-once sink has been given since its last commit. The target's
+ * transaction is rolled back before each pause between retries, and written again afterwards. So no
+ * lock is held while waiting, and the source's transaction still commits as one.
  */
 final class RedoLog {
   private final Sink sink;

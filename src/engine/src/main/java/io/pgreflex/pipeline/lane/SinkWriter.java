@@ -138,7 +138,7 @@ final class SinkWriter {
     } catch (Rejection e) {
       written(events.subList(0, e.from()));
       Fault doubt = e.doubt();
-      if (doubt != null && !replaying && !context.attribution().isOn(events.get(e.from()))) {
+      if (doubt != null && !replaying && !context.attribution().isAtFault(events.get(e.from()))) {
         throw redoLog == null ? new PartialWrite(events.get(e.from()), doubt) : doubt;
       }
       return e;
@@ -166,15 +166,12 @@ final class SinkWriter {
       if (!due || (redoLog != null && !redoLog.canRedo())) {
         throw first;
       }
-      context
-          .retries()
-          .after(
-              first,
-              () -> release(left.getFirst(), commit),
-              () -> {
-                retried.set(true);
-                tryAgain(left, more);
-              });
+      EventRetries.Attempt again =
+          () -> {
+            retried.set(true);
+            tryAgain(left, more);
+          };
+      context.retries().after(first, () -> release(left.getFirst(), commit), again);
     } catch (Rejection last) {
       boolean owed = due && !retried.get();
       if (left.size() == 1) {

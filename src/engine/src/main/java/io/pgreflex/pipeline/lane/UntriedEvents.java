@@ -53,7 +53,7 @@ final class UntriedEvents {
   }
 
   /**
-   * Takes back what came after a failure.
+   * Takes back the events that came after a failure.
    *
    * @param tried those of the last {@link #take} that the sink was given
    * @param end the index just past the events that failed

@@ -1,5 +1,7 @@
 package io.pgreflex.pipeline.merge;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
@@ -13,8 +15,6 @@ import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.SourceHistory;
 import io.pgreflex.pipeline.SourceSnapshot;
 import io.pgreflex.store.SavedTurns;
-import static java.util.stream.Collectors.joining;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -30,7 +30,7 @@ final class MergedCapture implements Capture {
   private final String id;
   private final Bookmark start;
   private final long era;
-  private final TurnLog journal;
+  private final TurnLog turnLog;
   private final List<ReadAhead> readers;
   private final Semaphore arrivals;
   private final SourceHistory history;
@@ -41,15 +41,15 @@ final class MergedCapture implements Capture {
   private Commit commit;
 
   MergedCapture(
-      String id, Position start, TurnLog journal, List<ReadAhead> readers, Semaphore arrivals) {
+      String id, Position start, TurnLog turnLog, List<ReadAhead> readers, Semaphore arrivals) {
     this.id = id;
     this.era = start.era();
-    this.journal = journal;
+    this.turnLog = turnLog;
     this.readers = readers;
     this.arrivals = arrivals;
     this.history =
         new MergedHistory(
-            TurnLog.startOf(journal.next(), era),
+            TurnLog.startOf(turnLog.next(), era),
             readers.stream().map(reader -> reader.capture().history()).toList());
     this.start = new Bookmark(start, memo(capture -> capture.start().memo()));
     this.number = TurnLog.turnAt(start);
@@ -80,16 +80,16 @@ final class MergedCapture implements Capture {
     return keys;
   }
 
-  /** Books a turn for each member up to its own snapshot, so that together they have a position. */
+  /** Adds a turn for each member up to its own snapshot, so that together they have a position. */
   @Override
   public SourceSnapshot snapshot() {
     List<SourceSnapshot> parts = new ArrayList<>();
     for (ReadAhead reader : readers) {
       SourceSnapshot part = reader.capture().snapshot();
-      var unused = journal.add(parts.size(), part.position());
+      var unused = turnLog.add(parts.size(), part.position());
       parts.add(part);
     }
-    return new MergedSnapshot(TurnLog.startOf(journal.next(), era), readers, parts);
+    return new MergedSnapshot(TurnLog.startOf(turnLog.next(), era), readers, parts);
   }
 
   @Override
@@ -100,9 +100,9 @@ final class MergedCapture implements Capture {
   @Override
   public EventBatch read() {
     arrivals.drainPermits();
-    SavedTurns.Turn turn = journal.get(number);
+    SavedTurns.Turn turn = turnLog.get(number);
     if (turn == null) {
-      turn = bookTurn();
+      turn = addTurn();
     }
     List<Event> events = turn == null ? List.of() : take(turn);
     if (turn != null && readers.get(turn.member()).hasGivenAllBefore(turn.until())) {
@@ -124,9 +124,9 @@ final class MergedCapture implements Capture {
   public void confirm(Position position) {
     long turn = TurnLog.turnAt(position);
     for (int i = 0; i < readers.size(); i++) {
-      readers.get(i).capture().confirm(journal.reached(i, turn));
+      readers.get(i).capture().confirm(turnLog.reached(i, turn));
     }
-    journal.dropBefore(turn, readers.size());
+    turnLog.dropBefore(turn, readers.size());
   }
 
   @Override
@@ -160,23 +160,23 @@ final class MergedCapture implements Capture {
   }
 
   /**
-   * The member whose next transaction is the oldest, which keeps a catch-up close to real order.
+   * Adds a turn for the member whose next transaction is the oldest, to stay close to real order.
    */
-  private SavedTurns.@Nullable Turn bookTurn() {
+  private SavedTurns.@Nullable Turn addTurn() {
     int chosen = -1;
     long oldest = Long.MAX_VALUE;
     for (int i = 0; i < readers.size(); i++) {
       Event next = readers.get(i).peek();
-      Position idle = next == null ? readers.get(i).idleAdvance(journal.reached(i, number)) : null;
+      Position idle = next == null ? readers.get(i).idleAdvance(turnLog.reached(i, number)) : null;
       if (idle != null) {
-        return journal.add(i, idle);
+        return turnLog.add(i, idle);
       }
       if (next != null && next.commit().micros() < oldest) {
         oldest = next.commit().micros();
         chosen = i;
       }
     }
-    return chosen < 0 ? null : journal.add(chosen, readers.get(chosen).endOfTurn());
+    return chosen < 0 ? null : turnLog.add(chosen, readers.get(chosen).endOfTurn());
   }
 
   private List<Event> take(SavedTurns.Turn turn) {

@@ -5,9 +5,9 @@ import io.pgreflex.pipeline.SourceHistory;
 import java.util.List;
 
 /**
- * The past of a merge, which is its journal and the pasts of its members.
+ * The past of a merge, which is its turn log and the pasts of its members.
  *
- * @param end the start of the first turn that the journal did not have when the merge was opened
+ * @param end the start of the first turn that the turn log did not have when the merge was opened
  */
 record MergedHistory(Position end, List<SourceHistory> members) implements SourceHistory {
   @Override

@@ -40,7 +40,7 @@ public final class MergedSource implements Source {
 
   @Override
   public Capture open(@Nullable Bookmark saved, boolean acceptGap) {
-    TurnLog journal = new TurnLog(turns);
+    TurnLog turnLog = new TurnLog(turns);
     long first = saved == null ? 0 : TurnLog.turnAt(saved.position());
     List<ReadAhead> readers = new ArrayList<>();
     Semaphore arrivals = new Semaphore(0);
@@ -52,11 +52,11 @@ public final class MergedSource implements Source {
             saved == null
                 ? null
                 : new Bookmark(
-                        journal.reached(index, first), saved.memo().lines().toList().get(index))
+                        turnLog.reached(index, first), saved.memo().lines().toList().get(index))
                     .withGap(saved.gap());
         Capture capture = member.getValue().open(own, acceptGap);
-        // Turns are booked ahead of the saved position, and must be replayed as they were.
-        if (own != null && capture.history().lacks(journal.reached(index, journal.next()))) {
+        // Turns are stored ahead of the saved position, and must be replayed as they were.
+        if (own != null && capture.history().lacks(turnLog.reached(index, turnLog.next()))) {
           capture.close();
           capture =
               member.getValue().open(own.withGap(LOST_TURNS.formatted(member.getKey())), acceptGap);
@@ -65,8 +65,8 @@ public final class MergedSource implements Source {
         continues &= own != null && own.position().era() == capture.start().position().era();
       }
       Position start =
-          saved != null && continues ? saved.position() : newEra(saved, journal, readers);
-      return new MergedCapture(id, start, journal, readers, arrivals);
+          saved != null && continues ? saved.position() : newEra(saved, turnLog, readers);
+      return new MergedCapture(id, start, turnLog, readers, arrivals);
     } catch (RuntimeException e) {
       readers.forEach(ReadAhead::close);
       throw e;
@@ -86,11 +86,11 @@ public final class MergedSource implements Source {
   }
 
   private static Position newEra(
-      @Nullable Bookmark saved, TurnLog journal, List<ReadAhead> readers) {
+      @Nullable Bookmark saved, TurnLog turnLog, List<ReadAhead> readers) {
     for (int i = 0; i < readers.size(); i++) {
-      journal.add(i, readers.get(i).capture().start().position());
+      turnLog.add(i, readers.get(i).capture().start().position());
     }
     return TurnLog.startOf(
-        journal.next(), (saved == null ? Position.ORIGIN : saved.position()).nextEra());
+        turnLog.next(), (saved == null ? Position.ORIGIN : saved.position()).nextEra());
   }
 }

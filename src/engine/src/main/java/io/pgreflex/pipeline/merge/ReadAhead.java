@@ -62,7 +62,7 @@ final class ReadAhead implements AutoCloseable {
     return new Relation(feed, t.schema(), t.name(), t.columns(), t.key(), t.wholeOldRow());
   }
 
-  /** The same, for the thread that reads. */
+  /** Like {@link #rename}, with a faster cache that only the reading thread may use. */
   Relation renameQuickly(Relation table) {
     return recent.computeIfAbsent(table, this::rename);
   }
@@ -94,15 +94,15 @@ final class ReadAhead implements AutoCloseable {
     return !(next != null ? next.commit().first() : last.next()).isBefore(until);
   }
 
-  /**
-   * Where a turn that begins now should end: with all that has arrived, which must be something.
-   */
+  /** The end of a turn that takes all that has arrived. At least one event must have. */
   Position endOfTurn() {
     Commit commit = events.getLast().commit();
     return last.open() ? new Position(commit.era(), commit.lsn() + 1, 0) : last.next();
   }
 
-  /** How far it has come with no events, if that is worth a turn to release the server's WAL. */
+  /**
+   * The position that the member has reached with no events, if freeing its WAL is worth a turn.
+   */
   @Nullable Position idleAdvance(Position from) {
     return !last.open() && throttle.shouldSave(from, last.next(), false) ? last.next() : null;
   }

@@ -158,7 +158,9 @@ public final class IdentityReconciler {
     }
   }
 
-  /** What the source has captured for the reaction at some time, and captures no longer. */
+  /**
+   * The tables that the source has captured for the reaction at some time, and captures no longer.
+   */
   private List<String> untracked(PlannedReaction reaction) {
     Stream<String> captured =
         saved(reaction.id()).filter(row -> row.feeds().contains(plan.id())).stream()
@@ -170,7 +172,7 @@ public final class IdentityReconciler {
     return plan.identity().noLongerTracked(captured.distinct().toList());
   }
 
-  /** For a shared source, which has no backlog to keep an orphan's events in. */
+  /** Records a shared source, which has no backlog to keep an orphan's events in. */
   public void recordShared() {
     record();
     plan.reactions().forEach(this::record);
@@ -205,12 +207,12 @@ public final class IdentityReconciler {
 
   private void rename(StateChange rename) {
     switch (rename.kind()) {
-      case "query" -> store.renames().query(rename.savedId(), rename.id());
-      case "reaction" -> store.renames().reaction(rename.savedId(), rename.id());
+      case "query" -> store.renames().renameQuery(rename.savedId(), rename.id());
+      case "reaction" -> store.renames().renameReaction(rename.savedId(), rename.id());
       default -> {
         var row = saved.source(rename.savedId()).orElseThrow();
         Set<String> members = FirstIds.of(row, plan.identity()::currentId).sources().keySet();
-        store.renames().source(row.id(), List.copyOf(members));
+        store.renames().renameSource(row.id(), List.copyOf(members));
       }
     }
   }

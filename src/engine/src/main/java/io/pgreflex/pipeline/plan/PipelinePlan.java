@@ -48,7 +48,7 @@ public record PipelinePlan(
         .toList();
   }
 
-  /** The ids of the error handlers that are not among its subscribers. */
+  /** The ids of the error handlers that are not among its reactions. */
   public List<String> errorHandlersApart() {
     return Stream.concat(
             Stream.of(errorHandler), reactions.stream().map(PlannedReaction::errorHandler))

@@ -11,8 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the config says of a plan's identity, for comparison with the saved state. It holds no
- * secret.
+ * A plan's identity in the config, for comparison with the saved state. It holds no secret.
  *
  * @param config the id at the top of the file
  * @param renamedFrom by each id that has that key, its value
@@ -31,7 +30,7 @@ public record PlanIdentity(
     List<String> tracked,
     Map<String, ReactionTarget> targets) {
 
-  /** What the entry that was saved under this id is called now. */
+  /** The present id of the entry that was saved under this one. */
   public String currentId(String saved) {
     return renamedFrom.entrySet().stream()
         .filter(rename -> rename.getValue().equals(saved))
@@ -49,7 +48,7 @@ public record PlanIdentity(
     return renamedFrom.getOrDefault(id, id);
   }
 
-  /** Those of a reaction on any of the config's plans, under present and former ids. */
+  /** A reaction's signatures on any of the config's plans, under present and former ids. */
   public Set<String> signatures(String plan, String reaction) {
     return Stream.concat(Stream.of(plan), siblings.keySet().stream())
         .flatMap(source -> Stream.of(source, PlanIds.renamed(source, this::formerId)))
@@ -64,7 +63,7 @@ public record PlanIdentity(
     return targets.getOrDefault(reaction, ReactionTarget.UNKNOWN);
   }
 
-  /** Those of the items that were tracked before whose changes would no longer all be captured. */
+  /** The formerly tracked items whose changes would no longer all be captured. */
   List<String> noLongerTracked(List<String> before) {
     return before.stream().filter(item -> !tracks(item)).toList();
   }

@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /**
- * The ids of plans. That of a source is its own, that of a workflow is {@code workflow/trigger},
- * and that of a query over several sources is {@code query@a+b}. No id in a config has those marks.
+ * The ids of plans: a source's own id, {@code workflow/trigger} for a workflow, and {@code
+ * query@a+b} for a query over several sources. No id in a config has those characters.
  */
 public final class PlanIds {
   private PlanIds() {}
@@ -19,7 +19,7 @@ public final class PlanIds {
     return id.split("[@/]", -1)[0];
   }
 
-  /** What the config calls the owner. */
+  /** The owner's kind, as the config names it. */
   public static String kindOf(String id) {
     return id.contains("@") ? "query" : id.contains("/") ? "workflow" : "source";
   }

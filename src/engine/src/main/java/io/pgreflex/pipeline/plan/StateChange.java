@@ -13,7 +13,7 @@ import io.pgreflex.fault.Fault;
 public record StateChange(
     Action action, String kind, String id, String savedId, String effect, String remedy) {
 
-  /** What is done. */
+  /** The action that the start takes. */
   public enum Action {
     REFUSE,
     RENAME,
@@ -21,7 +21,7 @@ public record StateChange(
     ADOPT,
     /** A reaction that mirrors what it follows has another target. */
     FILL_AGAIN,
-    /** The same, but only if the database at its new address lacks its checkpoint. */
+    /** A mirror is filled again only if the database at its new address lacks its checkpoint. */
     FILL_IF_BEHIND,
     /** Any other reaction stops in that case. */
     STOP_IF_BEHIND,

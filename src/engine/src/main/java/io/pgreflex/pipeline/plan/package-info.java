@@ -1,4 +1,4 @@
-/** What a pipeline is to run, and how that compares with its saved state: ids, renames, orphans. */
+/** A pipeline's plan, and how it compares with the saved state: ids, renames and orphans. */
 @NullMarked
 package io.pgreflex.pipeline.plan;
 

@@ -29,11 +29,11 @@ public final class LiveQuery {
   private final StateStore store;
   private final RowErrors errors;
   private final Position ceiling;
-  // Its result, under the name that it had before any rename.
+  // The shape of the result, under the name that the query had before any rename.
   private final Relation eventShape;
   private ResultEmitter emitter;
   private Commit commit = new Commit("", 0, 0, 0);
-  // The same, at the time that the query is to see.
+  // The current transaction, at the time that the query is to see.
   private Commit timed = commit;
   private boolean listening;
 
@@ -73,7 +73,7 @@ public final class LiveQuery {
         "Run the release that saved it, or give the query a new id to start it afresh.");
   }
 
-  /** A query that is yet to be seeded, which finds its rows' errors again. */
+  /** A query that is yet to be loaded from a snapshot, which finds its rows' errors again. */
   public static LiveQuery fresh(
       String id, Query query, Position floor, EntryStatus status, StateStore store) {
     store.deadLetters(id).removeAll();
@@ -142,7 +142,7 @@ public final class LiveQuery {
     }
   }
 
-  /** Whether time has passed that it must be told of. */
+  /** Whether one of the query's timers is due. */
   boolean isWaking(long nowMicros) {
     return entry.ceiling() == null && query.nextWake().orElse(Long.MAX_VALUE) <= nowMicros;
   }
@@ -160,7 +160,12 @@ public final class LiveQuery {
 
   /** Captures what has changed since the last call, and returns the work of storing it. */
   public Runnable save() {
-    StateDelta saved = QueryFault.blaming(id(), query::save);
+    StateDelta saved;
+    try {
+      saved = query.save();
+    } catch (Fault e) {
+      throw QueryFault.blame(id(), e);
+    }
     status.note(
         String.format(
             Locale.ROOT, "Its state holds %,d rows, %,d kB.", query.rows(), query.bytes() >> 10));
@@ -174,7 +179,7 @@ public final class LiveQuery {
     blaming(() -> query.differenceFrom(old, output));
   }
 
-  /** Answers those who have asked to see the result. */
+  /** Answers the requests to see the result. */
   public void show(ResultView view, boolean busy) {
     blaming(() -> view.serve(query, busy));
   }
@@ -198,7 +203,7 @@ public final class LiveQuery {
     errors.flush();
   }
 
-  /** Its memory now holds part of a transaction, so the next run rebuilds it up to here. */
+  /** The query's memory now holds part of a transaction, so the next run rebuilds it up to here. */
   private RuntimeException halt(Fault fault) {
     RuntimeException blamed = QueryFault.blame(id(), fault);
     if (blamed instanceof QueryFault) {

@@ -2,7 +2,6 @@ package io.pgreflex.pipeline.query;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import java.util.function.Supplier;
 
 /** One query cannot go on. That ends the run, and the next one resyncs it or leaves it out. */
 public final class QueryFault extends RuntimeException {
@@ -25,15 +24,6 @@ public final class QueryFault extends RuntimeException {
           default -> fault.code() == FailureCode.MEMORY_LIMIT;
         };
     return own ? new QueryFault(query, fault) : fault;
-  }
-
-  /** Does some of a query's work, and throws what {@link #blame} makes of its fault. */
-  public static <T> T blaming(String query, Supplier<T> work) {
-    try {
-      return work.get();
-    } catch (Fault e) {
-      throw blame(query, e);
-    }
   }
 
   public String query() {

@@ -37,9 +37,9 @@ public final class EventQueue {
   // All before the first has been committed, and all before the second has been taken.
   private Position committed = Position.ORIGIN;
   private Position taken = Position.ORIGIN;
-  // The start of what was dropped from memory before it was committed.
+  // The first event that was dropped from memory before it was committed.
   private @Nullable Position forgotten;
-  // What is left of the run of slices that is being taken step by step.
+  // The remainder of the slices that are being taken step by step.
   private @Nullable EventSlice rest;
   private long heldOthersNanos;
   private boolean woken;

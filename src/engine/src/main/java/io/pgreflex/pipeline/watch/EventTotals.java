@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * What a {@link EventCounter} has counted since the start.
+ * The counts of an {@link EventCounter} since the start.
  *
  * @param buckets how many events took up to each of {@link #BOUNDS} and more than the one before,
  *     and at last how many took longer

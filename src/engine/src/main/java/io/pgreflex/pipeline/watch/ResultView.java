@@ -12,14 +12,14 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Where other threads see a query's result and its changes. It outlives each run. */
+/** Shows a query's result and its changes to other threads. It outlives each run. */
 public final class ResultView {
   private static final int MAX_WATCHERS = 64;
 
   private final String query;
   private final ResultPager pager;
   private final Set<ChangeBuffer> watchers = ConcurrentHashMap.newKeySet();
-  // Of a transaction whose changes come in several slices.
+  // The changes so far of a transaction that comes in several slices.
   private final List<Event> pending = new ArrayList<>();
   private long pendingBytes;
   private boolean running;

@@ -48,7 +48,10 @@ final class ResultWindow {
     }
   }
 
-  /** Whether it has the page. One that is short for want of memory counts, if it has any row. */
+  /**
+   * Whether the window has the page. One that is short for want of memory counts, if it has any
+   * row.
+   */
   boolean has(@Nullable UUID after, int limit) {
     if (start != null && (after == null || after.compareTo(start) < 0)) {
       return false;

@@ -1,6 +1,4 @@
-/**
- * What can be seen of a running pipeline: counts, recent events, results. Nothing here holds it up.
- */
+/** Shows a running pipeline's counts, recent events and results, without holding it up. */
 @NullMarked
 package io.pgreflex.pipeline.watch;
 
