@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 class MissedChangesIT {
   private static final String TOKEN = "0123456789abcdef0123456789abcdef";
   private static final String CAUSE = "Retention took them.";
-  private static final String METRIC = "pgreflex_missed_changes{kind=\"reaction\",id=\"log\"} ";
+  private static final String METRIC = "pgreflex_missed_changes{id=\"log\",kind=\"reaction\"} ";
 
   private final HttpClient http = HttpClient.newHttpClient();
   private final int port = Ports.free();

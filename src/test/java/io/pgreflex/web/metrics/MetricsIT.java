@@ -1,13 +1,13 @@
 package io.pgreflex.web.metrics;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.value.ExactJson;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -64,12 +64,12 @@ class MetricsIT {
                   .containsAll(namesIn("docs/monitoring.md"));
               assertThat(scrape)
                   .contains(
-                      "pgreflex_events_total{kind=\"source\",id=\"shop\"} 3.0",
-                      "pgreflex_events_total{kind=\"reaction\",id=\"copy\"} 2.0",
-                      "pgreflex_retries_total{kind=\"reaction\",id=\"copy\"} 2.0",
-                      "pgreflex_dead_letters{kind=\"reaction\",id=\"copy\"} 1.0",
-                      "pgreflex_latency_seconds_bucket{kind=\"source\",id=\"shop\",le=\"+Inf\"} 3.0",
-                      "pgreflex_wal_limit_bytes{kind=\"source\",id=\"shop\"} 1.073741824E9")
+                      "pgreflex_events_total{id=\"shop\",kind=\"source\"} 3.0",
+                      "pgreflex_events_total{id=\"copy\",kind=\"reaction\"} 2.0",
+                      "pgreflex_retries_total{id=\"copy\",kind=\"reaction\"} 2.0",
+                      "pgreflex_dead_letters{id=\"copy\",kind=\"reaction\"} 1.0",
+                      "pgreflex_latency_seconds_bucket{id=\"shop\",kind=\"source\",le=\"+Inf\"} 3.0",
+                      "pgreflex_wal_limit_bytes{id=\"shop\",kind=\"source\"} 1.073741824E9")
                   .doesNotContain("confidential");
             });
 
@@ -77,7 +77,7 @@ class MetricsIT {
         Eventually.holds(
             () ->
                 assertThat(scrape(metrics))
-                    .contains("pgreflex_state{kind=\"source\",id=\"shop\",state=\"down\"} 1.0")
+                    .contains("pgreflex_state{id=\"shop\",kind=\"source\",state=\"down\"} 1.0")
                     .doesNotContain("state=\"running\"", "pgreflex_wal_retained_bytes"));
         assertThat(host.terminate().output().lines().filter(line -> line.contains("Source shop")))
             .isNotEmpty()

@@ -1,75 +1,77 @@
 package io.pgreflex.web.metrics;
 
 import io.pgreflex.host.monitor.EntryMetrics;
+import io.pgreflex.host.monitor.EntryMetrics.Backlog;
+import io.pgreflex.host.monitor.EntryMetrics.Traffic;
+import io.pgreflex.host.monitor.EntryMetrics.Wal;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A metric with one number for each source, query or reaction that it applies to. */
-record EntryMetric(String name, String help, Function<EntryMetrics, @Nullable Number> value) {
+/**
+ * A metric with one number for each source, query or reaction.
+ *
+ * @param value returns null where the metric does not apply, or is not known now
+ */
+record EntryMetric(
+    String name, boolean isCounter, String help, Function<EntryMetrics, @Nullable Number> value) {
+
   static final List<EntryMetric> ALL =
       List.of(
-          new EntryMetric("standby", "1 if another host runs it.", it -> it.standby() ? 1 : 0),
-          new EntryMetric(
-              "events_total", "Events read, emitted or written.", it -> it.traffic().events()),
-          new EntryMetric(
-              "retries_total",
+          gauge("standby", "1 if another host runs it.", it -> it.standby() ? 1 : 0),
+          counter("events", "Events read, emitted or written.", Traffic::events),
+          counter(
+              "retries",
               "Retries of events, and of connections after an outage.",
-              it -> it.traffic().retries()),
-          new EntryMetric(
-              "errors_total",
+              Traffic::retries),
+          counter(
+              "errors",
               "Failures that did not stop it, such as a new dead letter.",
-              it -> it.traffic().errors()),
-          new EntryMetric(
-              "lag_seconds", "Age of the oldest unfinished change.", EntryMetrics::lagSeconds),
-          new EntryMetric("dead_letters", "Dead letters in the store.", EntryMetrics::deadLetters),
-          new EntryMetric(
-              "missed_changes",
+              Traffic::errors),
+          gauge("lag.seconds", "Age of the oldest unfinished change.", EntryMetrics::lagSeconds),
+          gauge("dead.letters", "Dead letters in the store.", EntryMetrics::deadLetters),
+          gauge(
+              "missed.changes",
               "1 if it has missed changes that are neither repaired nor acknowledged.",
               EntryMetric::missedChanges),
-          backlog("events", "Events in the backlog.", EntryMetrics.Backlog::events),
-          backlog("bytes", "Size of the backlog.", EntryMetrics.Backlog::bytes),
-          backlog(
-              "limit_bytes", "Size at which the source waits.", EntryMetrics.Backlog::limitBytes),
+          backlog("events", "Events in the backlog.", Backlog::events),
+          backlog("bytes", "Size of the backlog.", Backlog::bytes),
+          backlog("limit.bytes", "Size at which the source waits.", Backlog::limitBytes),
+          wal("retained.bytes", "WAL that the server keeps for the slot.", Wal::retainedBytes),
+          wal("limit.bytes", "The server's max_slot_wal_keep_size.", Wal::limitBytes),
+          wal("headroom.bytes", "WAL to go until the slot is lost.", Wal::headroomBytes),
           wal(
-              "retained_bytes",
-              "WAL that the server keeps for the slot.",
-              EntryMetrics.Wal::retainedBytes),
-          wal("limit_bytes", "The server's max_slot_wal_keep_size.", EntryMetrics.Wal::limitBytes),
-          wal(
-              "headroom_bytes",
-              "WAL to go until the slot is lost.",
-              EntryMetrics.Wal::headroomBytes),
-          wal(
-              "time_left_seconds",
+              "time.left.seconds",
               "Time until the slot is lost, if no more were confirmed.",
-              EntryMetrics.Wal::secondsLeft),
-          new EntryMetric(
-              "notify_queue_usage_ratio",
+              Wal::secondsLeft),
+          gauge(
+              "notify.queue.usage.ratio",
               "How full the server's NOTIFY queue is.",
               EntryMetrics::notifyQueueUsage));
 
-  boolean isCounter() {
-    return name.endsWith("_total");
-  }
-
-  /** Like the backlog, this is known only of a reaction whose store answers. */
-  private static @Nullable Integer missedChanges(EntryMetrics reading) {
-    if (reading.backlog() == null) {
+  /** Like the backlog, this is known only for a reaction whose store answers. */
+  private static @Nullable Integer missedChanges(EntryMetrics entry) {
+    if (entry.backlog() == null) {
       return null;
     }
-    return reading.missedChanges() == null ? 0 : 1;
+    return entry.missedChanges() == null ? 0 : 1;
   }
 
-  private static EntryMetric backlog(
-      String name, String help, Function<EntryMetrics.Backlog, Long> part) {
-    return new EntryMetric(
-        "backlog_" + name, help, it -> it.backlog() == null ? null : part.apply(it.backlog()));
+  private static EntryMetric gauge(
+      String name, String help, Function<EntryMetrics, @Nullable Number> value) {
+    return new EntryMetric(name, false, help, value);
   }
 
-  private static EntryMetric wal(
-      String name, String help, Function<EntryMetrics.Wal, @Nullable Long> part) {
-    return new EntryMetric(
-        "wal_" + name, help, it -> it.wal() == null ? null : part.apply(it.wal()));
+  private static EntryMetric counter(String name, String help, Function<Traffic, Long> part) {
+    return new EntryMetric(name, true, help, it -> part.apply(it.traffic()));
+  }
+
+  private static EntryMetric backlog(String name, String help, Function<Backlog, Long> part) {
+    return gauge(
+        "backlog." + name, help, it -> it.backlog() == null ? null : part.apply(it.backlog()));
+  }
+
+  private static EntryMetric wal(String name, String help, Function<Wal, @Nullable Long> part) {
+    return gauge("wal." + name, help, it -> it.wal() == null ? null : part.apply(it.wal()));
   }
 }

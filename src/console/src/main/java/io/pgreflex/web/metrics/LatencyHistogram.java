@@ -1,0 +1,78 @@
+package io.pgreflex.web.metrics;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.config.MeterFilter;
+import io.micrometer.prometheus.PrometheusMeterRegistry;
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.monitor.EntryMetrics;
+import io.pgreflex.host.monitor.Latencies;
+import io.prometheus.client.Collector;
+import io.prometheus.client.Collector.MetricFamilySamples.Sample;
+import io.quarkus.micrometer.runtime.MeterRegistryCustomizer;
+import jakarta.inject.Singleton;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Adds the latency histogram to Prometheus' registry directly. Pipelines count its buckets by the
+ * batch, and Micrometer has no meter that takes a weighted sample or reads buckets from elsewhere.
+ * Other registries get its count and its sum from {@link EntryMeters}.
+ */
+@Singleton
+final class LatencyHistogram extends Collector implements MeterRegistryCustomizer {
+  private static final String NAME = "pgreflex_latency_seconds";
+  static final String HELP = "Time since an event's commit in the source.";
+
+  private final Admin admin;
+
+  LatencyHistogram(Admin admin) {
+    this.admin = admin;
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Quarkus serves this registry.
+  public void customize(MeterRegistry registry) {
+    if (registry instanceof PrometheusMeterRegistry prometheus) {
+      prometheus.config().meterFilter(MeterFilter.denyNameStartsWith("pgreflex.latency.seconds."));
+      prometheus.getPrometheusRegistry().register(this);
+    }
+  }
+
+  @Override
+  public List<MetricFamilySamples> collect() {
+    List<Sample> samples = new ArrayList<>();
+    for (EntryMetrics entry :
+        admin.host().map(host -> host.monitor().readings()).orElse(List.of())) {
+      admin
+          .monitor()
+          .latencies(entry.kind(), entry.id())
+          .ifPresent(latencies -> addSamples(entry, latencies, samples));
+    }
+    return samples.isEmpty()
+        ? List.of()
+        : List.of(new MetricFamilySamples(NAME, Type.HISTOGRAM, HELP, samples));
+  }
+
+  private static void addSamples(EntryMetrics entry, Latencies latencies, List<Sample> samples) {
+    for (Map.Entry<Double, Long> bucket : latencies.upTo().entrySet()) {
+      List<String> values = List.of(entry.id(), entry.kind(), doubleToGoString(bucket.getKey()));
+      samples.add(
+          new Sample(
+              NAME + "_bucket",
+              List.of("id", "kind", "le"),
+              values,
+              bucket.getValue().doubleValue()));
+    }
+    List<String> labels = List.of("id", "kind");
+    List<String> values = List.of(entry.id(), entry.kind());
+    samples.add(
+        new Sample(
+            NAME + "_count",
+            labels,
+            values,
+            latencies.upTo().lastEntry().getValue().doubleValue()));
+    samples.add(new Sample(NAME + "_sum", labels, values, latencies.sumSeconds()));
+  }
+}
