@@ -8,12 +8,14 @@ import org.junit.jupiter.api.Test;
 class SessionCookiesTest {
   @Test
   void aCookieHoldsOnlyUnderItsTokenAndUntilItsEnd() {
-    SessionCookies pass = new SessionCookies("one token");
-    String cookie = pass.newCookie(Instant.EPOCH);
-    assertThat(pass.isCookie(cookie, Instant.EPOCH.plusSeconds(60))).isTrue();
-    assertThat(pass.isCookie(cookie, Instant.EPOCH.plus(SessionCookies.LIFE))).isFalse();
-    assertThat(pass.isCookie("9" + cookie, Instant.EPOCH)).isFalse();
-    assertThat(new SessionCookies("another").isCookie(cookie, Instant.EPOCH)).isFalse();
-    assertThat(pass.isCsrf(pass.csrf(pass.newCookie(Instant.EPOCH)), cookie)).isFalse();
+    SessionCookies cookies = new SessionCookies("one token");
+    var signIn = SessionCookies.SignIn.at(Instant.EPOCH);
+    String cookie = cookies.cookie(signIn);
+    assertThat(cookies.verify(cookie, Instant.EPOCH.plusSeconds(60))).isEqualTo(signIn);
+    assertThat(cookies.verify(cookie, Instant.EPOCH.plus(SessionCookies.LIFETIME))).isNull();
+    assertThat(cookies.verify("9" + cookie, Instant.EPOCH)).isNull();
+    assertThat(new SessionCookies("another").verify(cookie, Instant.EPOCH)).isNull();
+    assertThat(cookies.csrf(cookies.cookie(SessionCookies.SignIn.at(Instant.EPOCH))))
+        .isNotEqualTo(cookies.csrf(cookie));
   }
 }

@@ -35,9 +35,8 @@ public final class AdminToken {
   }
 
   /** Gives a random token to the local user alone. The log, which others may read, never has it. */
-  @SuppressWarnings("SystemConsoleNull")
-  public // See terminal().
-  void announce(String address) {
+  @SuppressWarnings("SystemConsoleNull") // See terminal().
+  public void announce(String address) {
     Console terminal = terminal();
     if (!value().equals(random)) {
       LOG.infof("The console is at %s/console", address);

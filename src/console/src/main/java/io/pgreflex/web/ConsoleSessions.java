@@ -18,53 +18,55 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells whether a session of the console has been signed out, here or on another host. The console
- * is needed most while the state's database is down, so sessions that this process knows go on
- * then. Any other must sign in again.
+ * is needed most while the state database is down, so a session that this process has seen stays
+ * valid then. Any other must sign in again.
  */
 @Singleton
-public final class ConsoleSessions {
-  private static final long PATIENCE_SECONDS = 1;
+final class ConsoleSessions {
+  private static final long TIMEOUT_SECONDS = 1;
   private static final long RETRY_SECONDS = 2;
 
   private final Admin admin;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(
           work -> SupervisedThreads.thread("sign-outs", work));
-  // Each session is kept with the time at which it expires.
+  // These map the id of a session to the time at which it expires.
   private final Map<String, Instant> known = new ConcurrentHashMap<>();
   private final Map<String, Instant> ended = new ConcurrentHashMap<>();
   private final Map<String, Instant> unsaved = new ConcurrentHashMap<>();
   private @Nullable CompletableFuture<Boolean> nextSync;
-  private boolean retryIsDue;
+  private boolean retryScheduled;
   private @Nullable SignOuts store;
 
-  public ConsoleSessions(Admin admin) {
+  ConsoleSessions(Admin admin) {
     this.admin = admin;
   }
 
-  public void begin(String session, Instant expires) {
-    known.put(session, expires);
+  void begin(SessionCookies.SignIn signIn) {
+    known.put(signIn.id(), signIn.expires());
   }
 
-  /** Completes once the store has been tried. If that failed, it is tried until it succeeds. */
-  public CompletableFuture<Boolean> end(String session, Instant expires) {
-    ended.put(session, expires);
-    unsaved.put(session, expires);
-    return sync();
+  /**
+   * Returns after one attempt to save the sign-out. If that fails, it is retried in the background.
+   */
+  void end(SessionCookies.SignIn signIn) {
+    ended.put(signIn.id(), signIn.expires());
+    unsaved.put(signIn.id(), signIn.expires());
+    var unused = sync().join();
   }
 
-  public CompletableFuture<Boolean> isOpen(String session, Instant expires) {
+  CompletableFuture<Boolean> isOpen(SessionCookies.SignIn signIn) {
     CompletableFuture<Boolean> checked =
-        known.containsKey(session)
+        known.containsKey(signIn.id())
             ? sync()
                 .thenApply(read -> true)
-                .completeOnTimeout(true, PATIENCE_SECONDS, TimeUnit.SECONDS)
+                .completeOnTimeout(true, TIMEOUT_SECONDS, TimeUnit.SECONDS)
             : sync();
     return checked.thenApply(
         trusted -> {
-          boolean open = trusted && !ended.containsKey(session);
+          boolean open = trusted && !ended.containsKey(signIn.id());
           if (open) {
-            begin(session, expires);
+            begin(signIn);
           }
           return open;
         });
@@ -76,15 +78,18 @@ public final class ConsoleSessions {
     thread.shutdown();
   }
 
-  /** Callers share a visit to the store that has not begun, so none gets an older answer. */
+  /**
+   * Completes with whether the store was read. Callers share only a read that has not begun, so
+   * none gets an older answer.
+   */
   private synchronized CompletableFuture<Boolean> sync() {
     if (nextSync == null) {
-      nextSync = CompletableFuture.supplyAsync(this::visitStore, thread);
+      nextSync = CompletableFuture.supplyAsync(this::syncWithStore, thread);
     }
     return nextSync;
   }
 
-  private boolean visitStore() {
+  private boolean syncWithStore() {
     synchronized (this) {
       nextSync = null;
     }
@@ -100,8 +105,8 @@ public final class ConsoleSessions {
       unsaved.keySet().removeAll(added.keySet());
       return true;
     } catch (Fault unreachable) {
-      if (!unsaved.isEmpty() && !retryIsDue) {
-        retryIsDue = true;
+      if (!unsaved.isEmpty() && !retryScheduled) {
+        retryScheduled = true;
         var unused = thread.schedule(this::retry, RETRY_SECONDS, TimeUnit.SECONDS);
       }
       return false;
@@ -109,11 +114,11 @@ public final class ConsoleSessions {
   }
 
   private void retry() {
-    retryIsDue = false;
+    retryScheduled = false;
     var unused = sync();
   }
 
-  /** Null if the config has no database. Dev mode may change it. */
+  /** Returns null if the config has no database. Dev mode may change the database. */
   private @Nullable SignOuts store() {
     ConnectionSettings database = admin.sharedDatabase().orElse(null);
     if (store == null || !store.database().equals(database)) {

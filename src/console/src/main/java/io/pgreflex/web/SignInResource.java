@@ -12,13 +12,13 @@ import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** Trades the token for a cookie, and takes the cookie back. */
+/** Signs a browser in, by exchanging the token for a cookie, and signs it out. */
 @Path("/console")
 public final class SignInResource {
   private final AdminToken token;
   private final ConsoleSessions sessions;
 
-  public SignInResource(AdminToken token, ConsoleSessions sessions) {
+  SignInResource(AdminToken token, ConsoleSessions sessions) {
     this.token = token;
     this.sessions = sessions;
   }
@@ -33,41 +33,36 @@ public final class SignInResource {
   @POST
   @Path("enter")
   public Response enter(@FormParam("token") @Nullable String given, HttpServerRequest request) {
-    SessionCookies pass = new SessionCookies(token.value());
+    SessionCookies cookies = new SessionCookies(token.value());
     var redirect =
         Response.status(Response.Status.SEE_OTHER)
             .header("Cache-Control", "no-store")
             .header("Referrer-Policy", "no-referrer");
-    if (given == null || !pass.isToken(given.strip())) {
+    if (given == null || !cookies.isToken(given.strip())) {
       return redirect.header("Location", TokenGuard.SIGN_IN + "?failed=true").build();
     }
-    String value = pass.newCookie(Instant.now());
-    sessions.begin(SessionCookies.session(value), SessionCookies.expiry(value));
-    NewCookie cookie = cookie(request, value, SessionCookies.LIFE);
+    var signIn = SessionCookies.SignIn.at(Instant.now());
+    sessions.begin(signIn);
+    NewCookie cookie = cookie(request, cookies.cookie(signIn), SessionCookies.LIFETIME);
     return redirect.header("Location", "/console").cookie(cookie).build();
   }
 
   @POST
   @Path("leave")
   public Response leave(HttpServerRequest request) {
-    endSession(request);
+    SessionCookies.SignIn signIn = new SessionCookies(token.value()).verify(request);
+    if (signIn != null) {
+      sessions.end(signIn);
+    }
     NewCookie none = cookie(request, "", Duration.ZERO);
     return Response.noContent().header("HX-Redirect", TokenGuard.SIGN_IN).cookie(none).build();
   }
 
-  private void endSession(HttpServerRequest request) {
-    String cookie = TokenGuard.goodCookie(request, new SessionCookies(token.value()));
-    if (cookie != null) {
-      var unused =
-          sessions.end(SessionCookies.session(cookie), SessionCookies.expiry(cookie)).join();
-    }
-  }
-
-  private static NewCookie cookie(HttpServerRequest request, String value, Duration life) {
-    return new NewCookie.Builder(TokenGuard.cookieName(request))
+  private static NewCookie cookie(HttpServerRequest request, String value, Duration lifetime) {
+    return new NewCookie.Builder(SessionCookies.name(request))
         .value(value)
         .path("/")
-        .maxAge((int) life.toSeconds())
+        .maxAge((int) lifetime.toSeconds())
         .httpOnly(true)
         .sameSite(NewCookie.SameSite.LAX)
         .secure(request.isSSL() || "https".equals(request.getHeader("X-Forwarded-Proto")))

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.quarkus.vertx.http.runtime.filters.Filters;
 import io.vertx.core.Future;
-import io.vertx.core.http.Cookie;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
@@ -12,14 +11,17 @@ import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
-import java.time.Instant;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Stands before every route under our paths, whoever has added it, and asks for the token. Other
+ * Requires the admin token, or a cookie and its CSRF header, on every route under our paths. Other
  * paths belong to the user's own project.
+ *
+ * <p>This is a plain filter because Quarkus Security is shared with that project. A request has one
+ * identity there, so ours would displace the user's or break their inclusive authentication, and
+ * their switch that turns authorization off would open the API. Its CSRF filter has no paths: it
+ * would refuse the user's forms, and calls with a bearer token.
  */
 @Singleton
 public final class TokenGuard {
@@ -30,6 +32,7 @@ public final class TokenGuard {
   private static final String PASSED = "pgreflex.passed";
   private static final int BEFORE_ALL = 10_000;
   private static final int MAX_BODY_BYTES = 256 * 1024;
+  private static final List<HttpMethod> SAFE_METHODS = List.of(HttpMethod.GET, HttpMethod.HEAD);
   private static final Pattern OURS = Pattern.compile("(?is)/|/(api/v1|console|q|webjars)(/.*)?");
   private static final Pattern OPEN =
       Pattern.compile(
@@ -43,12 +46,14 @@ public final class TokenGuard {
   private final AdminToken token;
   private final ConsoleSessions sessions;
 
-  public TokenGuard(AdminToken token, ConsoleSessions sessions) {
+  TokenGuard(AdminToken token, ConsoleSessions sessions) {
     this.token = token;
     this.sessions = sessions;
   }
 
-  /** What a page must send as {@link #CSRF_HEADER}; empty if the request has no cookie. */
+  /**
+   * The value that a page must send as {@link #CSRF_HEADER}; empty if the request has no cookie.
+   */
   public static String csrf(RoutingContext context) {
     return context.get(CSRF_HEADER, "");
   }
@@ -57,25 +62,11 @@ public final class TokenGuard {
     return context.get(PASSED, false);
   }
 
-  /** A browser sends a host's cookies to all of its ports, and each may have another token. */
-  static String cookieName(HttpServerRequest request) {
-    return "pgreflex-"
-        + (request.authority() == null ? 0 : Math.max(0, request.authority().port()));
-  }
-
-  /** The request's cookie if it is signed and has not expired. It may have been signed out. */
-  static @Nullable String goodCookie(HttpServerRequest request, SessionCookies pass) {
-    Cookie cookie = request.getCookie(cookieName(request));
-    return cookie != null && pass.isCookie(cookie.getValue(), Instant.now())
-        ? cookie.getValue()
-        : null;
-  }
-
   void register(@Observes Filters filters) {
     filters.register(this::guard, BEFORE_ALL);
   }
 
-  /** Quarkus would answer with a page. */
+  /** Without this route, Quarkus answers an unknown path of the API with an HTML page. */
   void register(@Observes Router router) {
     router
         .route("/api/v1/*")
@@ -99,7 +90,7 @@ public final class TokenGuard {
     }
     context.response().putHeader("X-Content-Type-Options", "nosniff");
     if (OPEN.matcher(request.method() + " " + request.path()).matches()) {
-      letIn(context);
+      admit(context);
     } else {
       authenticate(context, path);
     }
@@ -108,39 +99,37 @@ public final class TokenGuard {
   private void authenticate(RoutingContext context, String path) {
     HttpServerRequest request = context.request();
     context.response().putHeader("Cache-Control", "no-store");
-    SessionCookies pass = new SessionCookies(token.value());
+    SessionCookies cookies = new SessionCookies(token.value());
     String[] credentials =
         requireNonNullElse(request.getHeader("Authorization"), "").split(" +", 2);
     if (credentials[0].equalsIgnoreCase("Bearer")
-        && pass.isToken(credentials[credentials.length - 1])) {
-      letIn(context);
+        && cookies.isToken(credentials[credentials.length - 1])) {
+      admit(context);
       return;
     }
-    String cookie = goodCookie(request, pass);
-    if (cookie == null) {
+    SessionCookies.SignIn signIn = cookies.verify(request);
+    if (signIn == null) {
       challenge(context, path);
       return;
     }
-    Future.fromCompletionStage(
-            sessions.isOpen(SessionCookies.session(cookie), SessionCookies.expiry(cookie)),
-            context.vertx().getOrCreateContext())
+    Future.fromCompletionStage(sessions.isOpen(signIn), context.vertx().getOrCreateContext())
         .onFailure(context::fail)
         .onSuccess(
             open -> {
               if (open) {
-                checkCsrf(context, pass, cookie);
+                checkCsrf(context, cookies.csrf(cookies.cookie(signIn)));
               } else {
                 challenge(context, path);
               }
             });
   }
 
-  private static void checkCsrf(RoutingContext context, SessionCookies pass, String cookie) {
+  private static void checkCsrf(RoutingContext context, String csrf) {
     HttpServerRequest request = context.request();
-    context.put(CSRF_HEADER, pass.csrf(cookie));
-    if (only(request, HttpMethod.GET, HttpMethod.HEAD)
-        || pass.isCsrf(request.getHeader(CSRF_HEADER), cookie)) {
-      letIn(context);
+    context.put(CSRF_HEADER, csrf);
+    if (SAFE_METHODS.contains(request.method())
+        || SessionCookies.same(request.getHeader(CSRF_HEADER), csrf)) {
+      admit(context);
     } else {
       refuse(
           context,
@@ -150,17 +139,12 @@ public final class TokenGuard {
     }
   }
 
-  private static void letIn(RoutingContext context) {
-    if (fits(context)) {
-      context.put(PASSED, true);
-      context.next();
-    }
-  }
-
   private static void challenge(RoutingContext context, String path) {
     HttpServerRequest request = context.request();
     boolean page = path.equals("/") || path.startsWith("/console");
-    if (page && only(request, HttpMethod.GET) && request.getHeader("HX-Request") == null) {
+    if (page
+        && request.method().equals(HttpMethod.GET)
+        && request.getHeader("HX-Request") == null) {
       context.response().setStatusCode(303).putHeader("Location", SIGN_IN).end();
       return;
     }
@@ -175,23 +159,21 @@ public final class TokenGuard {
         "Send Authorization: Bearer with the config's adminToken. Without one, the host says at its start where its own is.");
   }
 
-  /** HTTP/2 need not give a length. Such a body meets only the limit of Quarkus, 10 MB. */
-  private static boolean fits(RoutingContext context) {
+  /**
+   * Passes the request on unless its body is too large. An HTTP/2 body of unknown length meets only
+   * Quarkus' limit of 10 MB.
+   */
+  private static void admit(RoutingContext context) {
     HttpServerRequest request = context.request();
     String length = request.getHeader("Content-Length");
     if (request.getHeader("Transfer-Encoding") != null) {
       refuse(context, 411, "The body's length is not given.", "Send Content-Length.");
-      return false;
-    }
-    if (length != null && Long.parseLong(length) > MAX_BODY_BYTES) {
+    } else if (length != null && Long.parseLong(length) > MAX_BODY_BYTES) {
       refuse(context, 413, "The body is larger than 256 KiB.", "Send less at a time.");
-      return false;
+    } else {
+      context.put(PASSED, true);
+      context.next();
     }
-    return true;
-  }
-
-  private static boolean only(HttpServerRequest request, HttpMethod... methods) {
-    return List.of(methods).contains(request.method());
   }
 
   private static void refuse(RoutingContext context, int status, String problem, String remedy) {

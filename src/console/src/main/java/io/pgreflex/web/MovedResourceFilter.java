@@ -7,14 +7,15 @@ import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 import org.jboss.resteasy.reactive.server.SimpleResourceInfo;
 
 /**
- * Refuses any resource of ours that was reached without passing {@link TokenGuard}, as when a
- * project moves all resources with {@code @ApplicationPath}.
+ * Answers 404 for a resource of ours that was reached without passing {@link TokenGuard}. That
+ * happens when a project moves all resources with {@code @ApplicationPath} or {@code
+ * quarkus.rest.path}.
  */
-public final class GuardCheck {
+public final class MovedResourceFilter {
   @ServerRequestFilter
   public Optional<Response> refuse(RoutingContext context, SimpleResourceInfo route) {
     boolean ours =
-        route.getResourceClass().getName().startsWith(GuardCheck.class.getPackageName() + ".");
+        route.getResourceClass().getName().startsWith(TokenGuard.class.getPackageName() + ".");
     return ours && !TokenGuard.hasPassed(context)
         ? Optional.of(Response.status(404).build())
         : Optional.empty();
