@@ -1,22 +1,24 @@
 package io.pgreflex.web;
 
-import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.HostProcess;
-import io.pgreflex.testkit.Ports;
-import io.pgreflex.testkit.TestHost;
-import io.pgreflex.testkit.TestWebhook;
-import io.pgreflex.testkit.Unchecked;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.HostProcess;
+import io.pgreflex.testkit.Ports;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestWebhook;
+import io.pgreflex.testkit.Unchecked;
 import jakarta.ws.rs.HttpMethod;
 import java.io.IOException;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -307,15 +309,36 @@ class ApiIT {
   }
 
   @Test
+  void theConsoleRefusesWithANoticeInWhichMarkupIsText() {
+    String id = URLEncoder.encode("<i>`<u>this`<s>", UTF_8);
+    var answer =
+        send("POST /console/reactions/" + id + "/pause", "", "Authorization", "Bearer " + token);
+    assertThat(answer.statusCode()).isEqualTo(409);
+    assertThat(answer.body())
+        .contains("called &lt;i&gt;<code>&lt;u&gt;this</code>&lt;s&gt;. It may");
+  }
+
+  @Test
   void aLargeOrDeepBodyIsRefused() {
     call(413, "POST /sources", " ".repeat(300_000));
     call(400, "POST /sources", "{'a':".repeat(1000) + "1" + "}".repeat(1000));
   }
 
   @Test
-  void openApiDescribesEveryCall() {
+  void openApiDescribesEveryCallAndKeepsItsSchemaNames() {
+    JsonNode document = call(200, "GET /openapi?format=json", "");
+    assertThat(document.at("/components/schemas").fieldNames())
+        .toIterable()
+        .containsExactlyInAnyOrder(
+"""
+Attribute Backlog ChangeView Diagnosis Discarded FailureCode Health Instant LetterPage Level
+MissedMark Offered Opened Orphan Outcome PublicationRow Reading Report Result ResultRow
+SlotRow Summary Survey Traffic Trouble View Wal"""
+                .split("\\s+", -1));
+    assertThat(document.findValuesAsText("$ref"))
+        .allMatch(ref -> document.at(ref.substring(1)).has("type"));
     Set<String> described = new TreeSet<>();
-    call(200, "GET /openapi?format=json", "")
+    document
         .get("paths")
         .properties()
         .forEach(
@@ -334,8 +357,7 @@ class ApiIT {
   /** Those of every resource in the jar, so that a new one is walked too. */
   private static Set<String> routes() {
     Set<String> routes = new TreeSet<>();
-    for (JavaClass resource :
-        new ClassFileImporter().importPath("target/classes/io/pgreflex/web")) {
+    for (JavaClass resource : new ClassFileImporter().importPackages("io.pgreflex.web")) {
       var base = resource.tryGetAnnotationOfType(jakarta.ws.rs.Path.class);
       for (Method method : base.isEmpty() ? new Method[0] : resource.reflect().getMethods()) {
         var own = method.getAnnotation(jakarta.ws.rs.Path.class);

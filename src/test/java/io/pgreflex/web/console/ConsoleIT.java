@@ -1,13 +1,13 @@
 package io.pgreflex.web.console;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Ports;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.TestWebhook;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +34,7 @@ class ConsoleIT {
     database = TestPostgres.shared().newDatabase();
     database.sql(
         "CREATE TABLE orders (id int PRIMARY KEY, note text, total int)",
-        "CREATE TABLE invoices (id int, note text CONSTRAINT plain CHECK (note NOT LIKE '<%'))",
+        "CREATE TABLE invoices (id int, note text CONSTRAINT \"<b class=injected>\" CHECK (note NOT LIKE '<%'))",
         "CREATE TABLE visits (id int PRIMARY KEY, page text)",
         "CREATE TABLE guests (id int PRIMARY KEY, \"" + COLUMN + "\" text, secret text)");
     String config =
@@ -160,7 +160,7 @@ class ConsoleIT {
   void deadLettersShowOnTheOverviewAndAreDiscardedOnlyWithConsentOrReplayed() {
     browser.open("/console");
     database.sql("INSERT INTO orders VALUES (1, '" + VALUE + "', 5), (2, '<no>', 5)");
-    browser.awaitText(".concern", "Reaction invoicing has 2 dead letters", "plain");
+    browser.awaitText(".alert", "Reaction invoicing has 2 dead letters", "<b class=injected>");
     browser.press("Inspect");
 
     browser.click("tbody tr:last-child .danger");
@@ -175,7 +175,7 @@ class ConsoleIT {
     browser.click("tbody a");
     browser.awaitText(".diff", VALUE);
     assertThat(browser.count(".injected")).isZero();
-    database.sql("ALTER TABLE invoices DROP CONSTRAINT plain");
+    database.sql("ALTER TABLE invoices DROP CONSTRAINT \"<b class=injected>\"");
     browser.press("Replay");
     browser.awaitText("#notices", "Replayed: 1");
     database.awaitRows("SELECT note FROM invoices", VALUE);
@@ -202,7 +202,7 @@ class ConsoleIT {
   void aPausedReactionIsOnTheOverviewUntilItIsResumedThere() {
     browser.open("/console/reactions/audit");
     browser.press("Pause");
-    browser.awaitText(".concern", "Reaction audit is paused");
+    browser.awaitText(".alert", "Reaction audit is paused");
     browser.open("/console");
     browser.press("Resume");
     browser.awaitText(".node[href$=audit]", "running");
@@ -215,11 +215,13 @@ class ConsoleIT {
     browser.awaitText("#publications tbody", "spare");
     browser.open("/console/new");
     browser.click("#advanced summary");
-    browser.click("#stock [hx-post$='publication=spare']");
+    browser.click("#replication [hx-post$='publication=spare']");
     browser.click("#agree");
     Eventually.holds(
         () ->
-            assertThat(browser.text("#stock")).contains("pgreflex_shop").doesNotContain("spare\n"));
+            assertThat(browser.text("#replication"))
+                .contains("pgreflex_shop")
+                .doesNotContain("spare\n"));
     assertThat(database.rows("SELECT pubname FROM pg_publication")).doesNotContain("spare");
   }
 

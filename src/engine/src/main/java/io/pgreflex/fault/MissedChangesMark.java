@@ -1,6 +1,7 @@
 package io.pgreflex.fault;
 
 import java.time.Instant;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 
 /**
  * Records that a reaction has missed changes.
@@ -8,6 +9,7 @@ import java.time.Instant;
  * @param since when changes were first missed
  * @param cause why they were missed, the last time /
  */
+@Schema(name = "MissedMark")
 public record MissedChangesMark(Instant since, String cause) {
   /** Merges two marks. */
   public MissedChangesMark and(MissedChangesMark other) {

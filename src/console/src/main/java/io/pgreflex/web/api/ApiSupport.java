@@ -6,7 +6,7 @@ import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
 
-/** What all the resources share. */
+/** The root path, and the bodies and refusals that all resources of the API share. */
 final class ApiSupport {
   static final String ROOT = "/api/v1";
 
@@ -17,7 +17,7 @@ final class ApiSupport {
     }
   }
 
-  /** What was done, in sentences. */
+  /** The body of a call that changes something: what was done, in sentences. */
   record Report(List<String> report) {}
 
   private ApiSupport() {}

@@ -1,9 +1,9 @@
 package io.pgreflex.web.api;
 
+import com.fasterxml.jackson.annotation.JsonRawValue;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.RowJson;
 import io.pgreflex.event.Tuple;
-import com.fasterxml.jackson.annotation.JsonRawValue;
 import java.time.Instant;
 import java.util.Locale;
 import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param row the id of the row in a query's result; null for other events
  * @param from the table, the query or the channel
  */
+@Schema(name = "ChangeView")
 record ChangeJson(
     String id,
     String operation,

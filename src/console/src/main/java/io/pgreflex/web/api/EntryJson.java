@@ -5,15 +5,17 @@ import io.pgreflex.host.definition.DefinitionView;
 import io.pgreflex.host.monitor.EntryMetrics;
 import java.util.List;
 import java.util.Map;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A source, query, reaction or connection.
  *
- * @param settings what a PUT takes back
+ * @param settings in the form that a PUT accepts
  * @param problem why a stored definition is not in force, if it is not
- * @param status null for a connection, and for what does not run
+ * @param status null for a connection, and for an entry that does not run
  */
+@Schema(name = "View")
 record EntryJson(
     String id,
     String kind,

@@ -2,6 +2,7 @@ package io.pgreflex.web.api;
 
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.web.console.PageResponses;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.container.ContainerResponseContext;
 import jakarta.ws.rs.core.MediaType;
@@ -10,10 +11,15 @@ import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
 import org.jboss.resteasy.reactive.server.ServerResponseFilter;
 import org.jboss.resteasy.reactive.server.SimpleResourceInfo;
 
-/** Makes each of the API's errors a {@link ApiSupport.Problem}. */
+/**
+ * Turns a failure into a {@link ApiSupport.Problem} for the API, or into a notice for the console.
+ */
 public final class ErrorMapper {
   @ServerExceptionMapper
-  public Response fault(Fault fault) {
+  public Response fault(Fault fault, RoutingContext request) {
+    if (isPage(request)) {
+      return PageResponses.refused(fault);
+    }
     int status =
         switch (fault.kind()) {
           case CONFIG, DATA -> 400;
@@ -24,8 +30,10 @@ public final class ErrorMapper {
   }
 
   @ServerExceptionMapper
-  public Response badSetting(BadSetting mistake) {
-    return ApiSupport.error(400, String.valueOf(mistake.getMessage()), "");
+  public Response badSetting(BadSetting mistake, RoutingContext request) {
+    return isPage(request)
+        ? PageResponses.refused(mistake)
+        : ApiSupport.error(400, String.valueOf(mistake.getMessage()), "");
   }
 
   /** Quarkus refuses some calls by itself, with no body. */
@@ -52,5 +60,9 @@ public final class ErrorMapper {
     response.setEntity(
         new ApiSupport.Problem(
             problem, "GET " + ApiSupport.ROOT + "/openapi describes every call."));
+  }
+
+  private static boolean isPage(RoutingContext request) {
+    return request.normalizedPath().startsWith("/console/");
   }
 }

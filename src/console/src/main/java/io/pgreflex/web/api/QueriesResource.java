@@ -1,5 +1,6 @@
 package io.pgreflex.web.api;
 
+import com.fasterxml.jackson.annotation.JsonRawValue;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.RowJson;
 import io.pgreflex.fault.Fault;
@@ -7,7 +8,6 @@ import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.host.monitor.ResultPage;
 import io.pgreflex.host.monitor.ResultSubscription;
-import com.fasterxml.jackson.annotation.JsonRawValue;
 import io.smallrye.mutiny.Multi;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
@@ -35,8 +35,7 @@ import org.jspecify.annotations.Nullable;
 @Tag(name = "Queries")
 public final class QueriesResource extends RunningEntryResource {
   private static final Duration TICK = Duration.ofMillis(100);
-  // A comment every 15 s keeps proxies from closing a quiet stream, and finds a client that has
-  // gone.
+  // A comment every 15 s keeps proxies from closing a quiet stream, and detects a lost client.
   private static final int TICKS_PER_COMMENT = 150;
 
   record ResultRow(
@@ -80,7 +79,8 @@ public final class QueriesResource extends RunningEntryResource {
       summary = "Follow its changes from now on, as the server-sent events open, change and cut")
   public Multi<OutboundSseEvent> changes(@PathParam("id") String id, @Context Sse sse) {
     ResultSubscription changes = admin.monitor().changes(require(id).id());
-    // While the client is behind, ticks are dropped, so its changes pile up until it is cut off.
+    // Ticks are dropped while the client is behind, so its changes pile up until the subscription
+    // ends.
     Multi<OutboundSseEvent> live =
         Multi.createFrom()
             .ticks()
@@ -88,7 +88,7 @@ public final class QueriesResource extends RunningEntryResource {
             .onOverflow()
             .drop()
             .onItem()
-            .transformToMultiAndConcatenate(tick -> due(changes, tick, sse))
+            .transformToMultiAndConcatenate(tick -> poll(changes, tick, sse))
             .onFailure(Fault.class)
             .recoverWithItem(cut -> event(sse, "cut", ApiSupport.Problem.of((Fault) cut)));
     return Multi.createBy()
@@ -98,7 +98,7 @@ public final class QueriesResource extends RunningEntryResource {
         .invoke(changes::close);
   }
 
-  private static Multi<OutboundSseEvent> due(ResultSubscription changes, long tick, Sse sse) {
+  private static Multi<OutboundSseEvent> poll(ResultSubscription changes, long tick, Sse sse) {
     List<Event> events = changes.poll();
     return events.isEmpty() && tick % TICKS_PER_COMMENT == 0
         ? Multi.createFrom().item(sse.newEventBuilder().comment("alive").build())

@@ -1,8 +1,5 @@
 package io.pgreflex.web.api;
 
-import io.pgreflex.fault.Fault;
-import io.pgreflex.host.definition.Definition;
-import io.pgreflex.host.definition.DefinitionCategory;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -13,6 +10,9 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.host.definition.Definition;
+import io.pgreflex.host.definition.DefinitionCategory;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,9 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads a request's JSON. A mistake is told by its place alone, as the text may hold a password.
- */
+/** Reads a request's JSON. An error gives only the position, since the text may hold a password. */
 final class RequestBodies {
   private static final int MAX_DEPTH = 32;
   private static final JsonMapper JSON =

@@ -9,7 +9,7 @@ import jakarta.ws.rs.PathParam;
 import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 
-/** The further calls of what events flow through. */
+/** The calls that sources, queries and reactions have, and connections do not. */
 public abstract class RunningEntryResource extends DefinitionResource {
   RunningEntryResource(Admin admin, DefinitionCategory category) {
     super(admin, category);

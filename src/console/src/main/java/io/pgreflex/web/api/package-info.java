@@ -1,4 +1,4 @@
-/** The admin API. It only translates between HTTP and {@link io.pgreflex.host.Admin}. */
+/** The admin API. It only translates between HTTP and {@code Admin}. */
 @NullMarked
 package io.pgreflex.web.api;
 

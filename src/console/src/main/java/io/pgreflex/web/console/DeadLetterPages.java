@@ -1,19 +1,18 @@
 package io.pgreflex.web.console;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.DeadLetterAdmin;
-import static java.util.Objects.requireNonNullElse;
-
 import io.pgreflex.web.console.PageResponses.Page;
+import io.quarkus.qute.TemplateInstance;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
@@ -35,47 +34,16 @@ public final class DeadLetterPages {
   @GET
   public Response list(@RestQuery @Nullable String owner, @RestQuery long after) {
     return pages.page(
-        new Page("letters", "Dead letters", "letters", PageResponses.SLOW),
-        overview -> {
-          List<DeadLetterAdmin.Summary> found =
-              admin.letters(List.of(), owner, null).page(after, ROWS + 1);
-          String filter = owner == null ? "" : "?owner=" + owner;
-          return Map.of(
-              "owner", requireNonNullElse(owner, ""),
-              "owners", overview.nodes().stream().filter(node -> node.letters() > 0).toList(),
-              "letters",
-                  found.stream()
-                      .limit(ROWS)
-                      .map(letter -> DeadLetterView.of(letter, overview))
-                      .toList(),
-              "actions", found.isEmpty() ? List.of() : forAll(owner, filter),
-              "pager",
-                  PageAction.pager(
-                      PATH + filter,
-                      after == 0,
-                      found.size() > ROWS ? found.get(ROWS - 1).id() : null));
-        });
+        new Page("Dead letters", "letters", PageResponses.SLOW_REFRESH),
+        overview -> list(overview, owner, after));
   }
 
   @GET
   @Path("letter")
   public Response show(@RestQuery long id, @RestQuery @Nullable String source) {
     return pages.page(
-        new Page("letter", "Dead letter " + id, "letters", PageResponses.SLOW),
-        overview -> {
-          DeadLetterAdmin all = admin.letters(List.of(), null, source);
-          Optional<DeadLetterAdmin.Summary> letter =
-              all.page(id - 1, 1).stream().filter(first -> first.id() == id).findAny();
-          if (letter.isEmpty()) {
-            return Map.of("letter", false);
-          }
-          Event event = admin.letters(List.of(id), null, source).events().get(0);
-          return Map.of(
-              "letter", DeadLetterView.of(letter.get(), overview),
-              "eventId", event.id(),
-              "committed", FigureText.date(event.commit().time()),
-              "diff", RowDiff.of(event));
-        });
+        new Page("Dead letter " + id, "letters", PageResponses.SLOW_REFRESH),
+        overview -> show(overview, id, source));
   }
 
   @POST
@@ -85,15 +53,12 @@ public final class DeadLetterPages {
       @RestQuery @Nullable String owner,
       @RestQuery @Nullable String source,
       @RestQuery boolean force) {
-    return PageResponses.act(
-        () -> {
-          DeadLetterAdmin.Outcome outcome = admin.letters(id, owner, source).replay(force);
-          String report = String.join(" ", outcome.report());
-          if (!outcome.complete()) {
-            throw new Fault(Fault.Kind.DATA, report, "");
-          }
-          return report.isEmpty() ? "There was nothing to replay." : report;
-        });
+    DeadLetterAdmin.Outcome outcome = admin.letters(id, owner, source).replay(force);
+    String report = String.join(" ", outcome.report());
+    if (!outcome.complete()) {
+      throw new Fault(Fault.Kind.DATA, report, "");
+    }
+    return PageResponses.done(report.isEmpty() ? "There was nothing to replay." : report);
   }
 
   @POST
@@ -102,17 +67,40 @@ public final class DeadLetterPages {
       @RestQuery List<Long> id,
       @RestQuery @Nullable String owner,
       @RestQuery @Nullable String source) {
-    return PageResponses.act(
-        () ->
-            "Discarded "
-                + FigureText.count(admin.letters(id, owner, source).discard(), "dead letter")
-                + ".");
+    long discarded = admin.letters(id, owner, source).discard();
+    return PageResponses.done("Discarded " + FigureText.count(discarded, "dead letter") + ".");
+  }
+
+  private TemplateInstance list(EntryOverview overview, @Nullable String owner, long after) {
+    List<DeadLetterAdmin.Summary> found =
+        admin.letters(List.of(), owner, null).page(after, ROWS + 1);
+    String filter = owner == null ? "" : "?owner=" + owner;
+    Long next = found.size() > ROWS ? found.get(ROWS - 1).id() : null;
+    return PageTemplates.deadLetters(
+        owner,
+        overview.entries().stream().filter(entry -> entry.deadLetters() > 0).toList(),
+        found.stream().limit(ROWS).map(letter -> DeadLetterView.of(letter, overview)).toList(),
+        found.isEmpty() ? List.of() : forAll(owner, filter),
+        PageAction.pager(PATH + filter, after == 0, next));
+  }
+
+  private TemplateInstance show(EntryOverview overview, long id, @Nullable String source) {
+    List<DeadLetterAdmin.Summary> found = admin.letters(List.of(), null, source).page(id - 1, 1);
+    if (found.isEmpty() || found.get(0).id() != id) {
+      return PageTemplates.deadLetterGone();
+    }
+    Event event = admin.letters(List.of(id), null, source).events().get(0);
+    return PageTemplates.deadLetter(
+        DeadLetterView.of(found.get(0), overview),
+        event.id(),
+        FigureText.date(event.commit().time()),
+        RowDiff.of(event));
   }
 
   private static List<PageAction> forAll(@Nullable String owner, String filter) {
     return List.of(
         PageAction.button("Replay all", PATH + "/replay" + filter),
-        PageAction.risky(
+        PageAction.confirmed(
             "Discard all",
             PATH + "/discard" + filter,
             "The failed events of %s are deleted, and never delivered. Those that only wait behind them go on."

@@ -1,9 +1,9 @@
 package io.pgreflex.web.console;
 
-import io.pgreflex.host.admin.DeadLetterAdmin;
-import io.pgreflex.host.definition.DefinitionCategory;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgreflex.host.admin.DeadLetterAdmin;
+import io.pgreflex.host.definition.DefinitionCategory;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +16,7 @@ record DeadLetterView(
     String ownerUrl,
     String change,
     String state,
-    Severity tone,
+    Severity severity,
     String reason,
     String parked,
     String advice,
@@ -32,12 +32,12 @@ record DeadLetterView(
     if (letter.state().equals("overtaken") && !ofQuery) {
       String question =
           "Its row has changed since. A replay undoes those later changes at the target.";
-      actions.add(PageAction.risky("Replay anyway", replay + "&force=true", question));
+      actions.add(PageAction.confirmed("Replay anyway", replay + "&force=true", question));
     } else if (!ofQuery && !letter.state().equals("waiting")) {
       actions.add(PageAction.button("Replay", replay));
     }
     actions.add(
-        PageAction.risky(
+        PageAction.confirmed(
             "Discard",
             DeadLetterPages.PATH + "/discard" + chosen,
             "Dead letter %s is deleted, and its event is never delivered.".formatted(letter.id())));

@@ -1,59 +1,64 @@
 package io.pgreflex.web.console;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.host.definition.DefinitionView;
 import io.pgreflex.host.monitor.EntryMetrics;
 import io.pgreflex.host.orphan.Orphan;
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Every node at one moment. It is read from memory, so a page may ask for it at each refresh. */
-record EntryOverview(List<EntryView> nodes, List<EntryMetrics> orphans) {
-  EntryOverview(List<EntryView> nodes) {
-    this(nodes, List.of());
+/**
+ * Every source, query and reaction at one moment. It comes from memory, so each refresh may read
+ * it.
+ */
+record EntryOverview(List<EntryView> entries, List<EntryMetrics> orphans) {
+  EntryOverview(List<EntryView> entries) {
+    this(entries, List.of());
   }
 
   static EntryOverview of(Admin admin) {
-    Map<String, EntryMetrics> readings = new TreeMap<>();
+    Map<String, EntryMetrics> unmatched = new TreeMap<>();
     List<EntryMetrics> orphans = new ArrayList<>();
     for (EntryMetrics each : admin.monitor().readings()) {
       if (each.state().equals(Orphan.STATE)) {
         orphans.add(each);
       } else {
-        readings.put(each.kind() + " " + each.id(), each);
+        unmatched.put(each.kind() + " " + each.id(), each);
       }
     }
-    List<EntryView> nodes = new ArrayList<>();
-    for (DefinitionView entry : admin.entries()) {
-      if (entry.category() != DefinitionCategory.CONNECTION) {
-        nodes.add(node(entry, readings.remove(entry.category() + " " + entry.id())));
+    List<EntryView> entries = new ArrayList<>();
+    for (DefinitionView definition : admin.entries()) {
+      if (definition.category() != DefinitionCategory.CONNECTION) {
+        entries.add(
+            view(definition, unmatched.remove(definition.category() + " " + definition.id())));
       }
     }
-    // A query that joins sources has a reader that no entry defines. It shows only while in
-    // trouble.
-    readings.values().stream()
+    // A query that joins sources has a reader with no definition, shown only while it has a
+    // problem.
+    unmatched.values().stream()
         .filter(
             each ->
                 each.kind().equals("source")
                     && each.health().compareTo(EntryMetrics.Health.WARNING) >= 0)
-        .forEach(each -> nodes.add(new EntryView(reader(each.id()), each)));
-    return new EntryOverview(nodes, orphans);
+        .forEach(each -> entries.add(new EntryView(joinReader(each.id()), each)));
+    return new EntryOverview(entries, orphans);
   }
 
   List<EntryView> all(DefinitionCategory category) {
-    return nodes.stream().filter(node -> node.is(category)).toList();
+    return entries.stream().filter(entry -> entry.is(category)).toList();
   }
 
   EntryView named(String plural, String id) {
-    return nodes.stream()
-        .filter(node -> node.id().equals(id) && node.entry().category().plural().equals(plural))
+    return entries.stream()
+        .filter(
+            entry -> entry.id().equals(id) && entry.definition().category().plural().equals(plural))
         .findFirst()
         .orElseThrow(
             () ->
@@ -63,42 +68,49 @@ record EntryOverview(List<EntryView> nodes, List<EntryMetrics> orphans) {
                     "It may have been deleted."));
   }
 
-  List<EntryView> followedBy(EntryView follower) {
-    return nodes.stream().filter(node -> follows(follower, node)).toList();
+  public List<EntryView> followedBy(EntryView follower) {
+    return entries.stream().filter(entry -> follows(follower, entry)).toList();
   }
 
-  List<EntryView> followersOf(EntryView followed) {
-    return nodes.stream().filter(node -> follows(node, followed)).toList();
+  public List<EntryView> followersOf(EntryView followed) {
+    return entries.stream().filter(entry -> follows(entry, followed)).toList();
   }
 
   long failing() {
-    return nodes.stream().filter(node -> node.tone() == Severity.BAD).count();
+    return entries.stream().filter(EntryView::isFailing).count();
   }
 
-  long letters() {
-    return nodes.stream().mapToLong(EntryView::letters).sum();
+  long deadLetters() {
+    return entries.stream().mapToLong(EntryView::deadLetters).sum();
   }
 
   private static boolean follows(EntryView follower, EntryView followed) {
-    return follower.entry().follows().contains(followed.id());
+    return follower.definition().follows().contains(followed.id());
   }
 
-  private static DefinitionView reader(String id) {
+  private static DefinitionView joinReader(String id) {
     return new DefinitionView(
-        DefinitionCategory.SOURCE, id, EntryView.READER, List.of(), null, false, Map.of(), null);
+        DefinitionCategory.SOURCE,
+        id,
+        EntryView.JOIN_READER,
+        List.of(),
+        null,
+        false,
+        Map.of(),
+        null);
   }
 
-  /** An entry has no reading until its pipeline is made, or if that cannot be. */
-  private static EntryView node(DefinitionView entry, @Nullable EntryMetrics reading) {
-    if (reading != null) {
-      return new EntryView(entry, reading);
+  /** An entry has no metrics until its pipeline exists, or if its definition is wrong. */
+  private static EntryView view(DefinitionView definition, @Nullable EntryMetrics metrics) {
+    if (metrics != null) {
+      return new EntryView(definition, metrics);
     }
-    String problem = entry.problem();
+    String problem = definition.problem();
     return new EntryView(
-        entry,
+        definition,
         new EntryMetrics(
-            entry.category().toString(),
-            entry.id(),
+            definition.category().toString(),
+            definition.id(),
             problem == null ? "waiting" : "stopped",
             problem == null ? EntryMetrics.Health.IDLE : EntryMetrics.Health.FAILING,
             requireNonNullElse(problem, ""),

@@ -1,47 +1,56 @@
 package io.pgreflex.web.console;
 
-import io.pgreflex.host.definition.DefinitionCategory;
-import io.pgreflex.host.definition.DefinitionView;
-import io.pgreflex.host.monitor.EntryMetrics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.host.definition.DefinitionCategory;
+import io.pgreflex.host.definition.DefinitionView;
+import io.pgreflex.host.monitor.EntryMetrics;
 import java.net.URLEncoder;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /** A source, query or reaction, with how it is doing. Its public methods are for templates. */
-record EntryView(DefinitionView entry, EntryMetrics reading) {
-  /** The type of a source that feeds one query from several, and takes no orders itself. */
-  static final String READER = "join";
+record EntryView(DefinitionView definition, EntryMetrics metrics) {
+  record PastError(String problem, String remedy, String when) {}
+
+  /**
+   * The type of a source that reads several sources for one query. It cannot be paused or resynced.
+   */
+  static final String JOIN_READER = "join";
 
   private static final double BEHIND_SECONDS = 60;
 
   public String id() {
-    return entry.id();
+    return definition.id();
   }
 
   public String url() {
     // The id of a workflow's source has a slash.
-    return "/console/" + entry.category().plural() + "/" + URLEncoder.encode(id(), UTF_8);
+    return "/console/" + definition.category().plural() + "/" + URLEncoder.encode(id(), UTF_8);
   }
 
-  public String lettersUrl() {
+  public String deadLettersUrl() {
     return "/console/dead-letters?owner=" + id();
   }
 
   public String kind() {
-    return entry.category().toString();
+    return definition.category().toString();
   }
 
   public String type() {
-    return is(DefinitionCategory.QUERY) ? "continuous query" : entry.kind();
+    return is(DefinitionCategory.QUERY) ? "continuous query" : definition.kind();
   }
 
   public String state() {
-    return reading.state();
+    return metrics.state();
   }
 
-  public Severity tone() {
-    return switch (reading.health()) {
+  public Severity severity() {
+    return switch (metrics.health()) {
       case FAILING -> Severity.BAD;
       case WARNING -> Severity.WARN;
       case GOOD -> isBehind() ? Severity.WARN : Severity.GOOD;
@@ -49,28 +58,68 @@ record EntryView(DefinitionView entry, EntryMetrics reading) {
     };
   }
 
-  /** Its rate, and the one other figure that matters most. */
-  public String pulse() {
-    String rate = reading.standby() ? "–" : FigureText.rate(rate());
+  /** The rate, followed by the lag or the dead letters if there are any. */
+  public String activity() {
+    String rate = standby() ? FigureText.UNKNOWN : FigureText.rate(rate());
     if (lag() >= 1) {
       return rate + " · " + FigureText.seconds(lag()) + " behind";
     }
-    if (letters() > 0) {
-      return rate + " · " + FigureText.count(letters()) + " dead";
+    if (deadLetters() > 0) {
+      return rate + " · " + FigureText.count(deadLetters()) + " dead";
     }
     return rate;
   }
 
-  public String letterCount() {
-    return FigureText.count(letters());
+  public String deadLetterCount() {
+    return FigureText.count(deadLetters());
+  }
+
+  public boolean standby() {
+    return metrics.standby();
+  }
+
+  public String about() {
+    return StringUtils.capitalize(kind())
+        + (is(DefinitionCategory.QUERY) ? "" : " of kind " + type())
+        + ".";
+  }
+
+  /** Empty while the entry is failing, since its alert then has the detail. */
+  public String detail() {
+    return isFailing() ? "" : metrics.detail();
+  }
+
+  public @Nullable PastError pastError() {
+    EntryMetrics.Trouble error = metrics.lastError();
+    if (error == null || isFailing()) {
+      return null;
+    }
+    String when =
+        error.at() == null
+            ? ""
+            : FigureText.since(error.at()) + " ago, " + FigureText.date(error.at());
+    return new PastError(error.problem(), error.remedy(), when);
+  }
+
+  public List<PageAction> actions() {
+    return Stream.of(
+            type().equals(JOIN_READER) ? null : pauseOrResume(),
+            canResync() ? resync() : null,
+            definition.editable() ? delete() : null)
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   boolean is(DefinitionCategory category) {
-    return entry.category() == category;
+    return definition.category() == category;
   }
 
   boolean canResync() {
-    return !is(DefinitionCategory.QUERY) && !type().equals(READER);
+    return !is(DefinitionCategory.QUERY) && !type().equals(JOIN_READER);
+  }
+
+  boolean isFailing() {
+    return severity() == Severity.BAD;
   }
 
   boolean isPaused() {
@@ -82,19 +131,19 @@ record EntryView(DefinitionView entry, EntryMetrics reading) {
   }
 
   double rate() {
-    return reading.traffic().perSecond();
+    return metrics.traffic().perSecond();
   }
 
   double lag() {
-    return requireNonNullElse(reading.lagSeconds(), 0.0);
+    return requireNonNullElse(metrics.lagSeconds(), 0.0);
   }
 
-  long letters() {
-    return requireNonNullElse(reading.deadLetters(), 0L);
+  long deadLetters() {
+    return requireNonNullElse(metrics.deadLetters(), 0L);
   }
 
   long backlog() {
-    return reading.backlog() == null ? 0 : reading.backlog().events();
+    return metrics.backlog() == null ? 0 : metrics.backlog().events();
   }
 
   PageAction pauseOrResume() {
@@ -104,7 +153,7 @@ record EntryView(DefinitionView entry, EntryMetrics reading) {
   }
 
   PageAction resync() {
-    return PageAction.risky(
+    return PageAction.confirmed(
         "Resync",
         url() + "/resync",
         is(DefinitionCategory.SOURCE)
@@ -115,22 +164,22 @@ record EntryView(DefinitionView entry, EntryMetrics reading) {
   }
 
   PageAction acknowledge() {
-    return PageAction.risky(
+    return PageAction.confirmed(
         "Acknowledge",
         url() + "/acknowledge",
         "Reaction %s no longer shows that it has missed changes. Its target stays as it is."
             .formatted(id()));
   }
 
-  PageAction delete() {
+  private PageAction delete() {
     String loss =
-        switch (entry.category()) {
+        switch (definition.category()) {
           case SOURCE ->
               "the slot and the publications that it made, and the changes that wait there";
           case REACTION -> "its checkpoint, its backlog and its dead letters";
           default -> "its result";
         };
-    return PageAction.risky(
+    return PageAction.confirmed(
         "Delete",
         url() + "/delete",
         "This deletes the %s %s, with %s.".formatted(kind(), id(), loss));

@@ -8,8 +8,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A headline number. */
-record HeadlineFigure(String label, String value, String note, Severity tone) {
+/** One of the large numbers at the top of a page. */
+record HeadlineFigure(String label, String value, String note, Severity severity) {
   private HeadlineFigure(String label, String value, String note) {
     this(label, value, note, Severity.IDLE);
   }
@@ -17,8 +17,8 @@ record HeadlineFigure(String label, String value, String note, Severity tone) {
   static List<HeadlineFigure> of(EntryOverview overview) {
     List<EntryView> sources = overview.all(DefinitionCategory.SOURCE);
     EntryView slowest =
-        Collections.max(overview.nodes(), Comparator.comparingDouble(EntryView::lag));
-    long backlog = overview.nodes().stream().mapToLong(EntryView::backlog).sum();
+        Collections.max(overview.entries(), Comparator.comparingDouble(EntryView::lag));
+    long backlog = overview.entries().stream().mapToLong(EntryView::backlog).sum();
     List<HeadlineFigure> figures = new ArrayList<>();
     figures.add(rate("Captured", sources, "from all sources"));
     figures.add(rate("Delivered", overview.all(DefinitionCategory.REACTION), "by all reactions"));
@@ -27,27 +27,27 @@ record HeadlineFigure(String label, String value, String note, Severity tone) {
     figures.add(
         new HeadlineFigure(
             "Backlog", FigureText.count(backlog), "events in the store", warn(backlog > 0)));
-    figures.add(letters(overview.letters()));
+    figures.add(deadLetters(overview.deadLetters()));
     sources.stream()
-        .flatMap(source -> Stream.ofNullable(source.reading().wal()))
+        .flatMap(source -> Stream.ofNullable(source.metrics().wal()))
         .max(Comparator.comparingLong(EntryMetrics.Wal::retainedBytes))
         .ifPresent(wal -> figures.add(retained(wal)));
     return figures;
   }
 
-  static List<HeadlineFigure> of(EntryView node) {
-    EntryMetrics reading = node.reading();
-    EntryMetrics.Traffic traffic = reading.traffic();
+  static List<HeadlineFigure> of(EntryView entry) {
+    EntryMetrics metrics = entry.metrics();
+    EntryMetrics.Traffic traffic = metrics.traffic();
     List<HeadlineFigure> figures = new ArrayList<>();
     String total = FigureText.count(traffic.events(), "event") + " since start";
-    figures.add(rate("Throughput", List.of(node), total));
-    if (reading.lagSeconds() != null) {
-      figures.add(lag("Lag", node, "oldest change not done"));
+    figures.add(rate("Throughput", List.of(entry), total));
+    if (metrics.lagSeconds() != null) {
+      figures.add(lag("Lag", entry, "oldest change not done"));
     }
     figures.add(
         new HeadlineFigure(
             "Latency", FigureText.seconds(traffic.latencySeconds()), "from the commit"));
-    EntryMetrics.Backlog backlog = reading.backlog();
+    EntryMetrics.Backlog backlog = metrics.backlog();
     if (backlog != null) {
       String size =
           FigureText.bytes(backlog.bytes()) + " of " + FigureText.bytes(backlog.limitBytes());
@@ -55,33 +55,34 @@ record HeadlineFigure(String label, String value, String note, Severity tone) {
           new HeadlineFigure(
               "Backlog", FigureText.count(backlog.events()), size, warn(backlog.events() > 0)));
     }
-    if (!node.is(DefinitionCategory.QUERY) && !reading.standby()) {
+    if (!entry.is(DefinitionCategory.QUERY) && !metrics.standby()) {
       figures.add(
           new HeadlineFigure("Retries", FigureText.count(traffic.retries()), "since start"));
     }
-    if (reading.deadLetters() != null) {
-      figures.add(letters(node.letters()));
+    if (metrics.deadLetters() != null) {
+      figures.add(deadLetters(entry.deadLetters()));
     }
-    if (reading.wal() != null) {
-      figures.add(retained(reading.wal()));
-      figures.add(timeLeft(reading.wal()));
+    if (metrics.wal() != null) {
+      figures.add(retained(metrics.wal()));
+      figures.add(timeLeft(metrics.wal()));
     }
     return figures;
   }
 
-  /** A standby's zero would read as a stall. */
-  private static HeadlineFigure rate(String label, List<EntryView> nodes, String note) {
-    return !nodes.isEmpty() && nodes.stream().allMatch(node -> node.reading().standby())
-        ? new HeadlineFigure(label, "–", "on the active host")
+  /** A standby shows a dash, since its rate of zero would look like a stall. */
+  private static HeadlineFigure rate(String label, List<EntryView> entries, String note) {
+    return !entries.isEmpty() && entries.stream().allMatch(entry -> entry.standby())
+        ? new HeadlineFigure(label, FigureText.UNKNOWN, "on the active host")
         : new HeadlineFigure(
-            label, FigureText.rate(nodes.stream().mapToDouble(EntryView::rate).sum()), note);
+            label, FigureText.rate(entries.stream().mapToDouble(EntryView::rate).sum()), note);
   }
 
-  private static HeadlineFigure lag(String label, EntryView node, String note) {
-    return new HeadlineFigure(label, FigureText.seconds(node.lag()), note, warn(node.lag() >= 10));
+  private static HeadlineFigure lag(String label, EntryView entry, String note) {
+    return new HeadlineFigure(
+        label, FigureText.seconds(entry.lag()), note, warn(entry.lag() >= 10));
   }
 
-  private static HeadlineFigure letters(long count) {
+  private static HeadlineFigure deadLetters(long count) {
     String note = count == 0 ? "none parked" : "to replay or discard";
     return new HeadlineFigure("Dead letters", FigureText.count(count), note, warn(count > 0));
   }

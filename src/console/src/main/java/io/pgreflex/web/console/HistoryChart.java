@@ -1,8 +1,8 @@
 package io.pgreflex.web.console;
 
-import io.pgreflex.host.monitor.HistoryPoint;
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.host.monitor.HistoryPoint;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * One figure over time, drawn in a box of 100 by 100.
  *
  * @param top the value at the top edge
- * @param bars strips that tell their highest value to the pointer
+ * @param bars invisible strips, each with its highest value as a tooltip
  */
 record HistoryChart(
     String title,
@@ -34,12 +34,12 @@ record HistoryChart(
   private static final int BAR_WIDTH = 4;
   private static final Duration SHORTEST = Duration.ofMinutes(1);
 
-  /** A young host's few points are spread out, and not squeezed into the end of the span. */
+  /** The chart starts at the first point, so the few points of a new host fill its width. */
   static HistoryChart of(
       String title,
       List<HistoryPoint> points,
       Function<HistoryPoint, @Nullable Number> figure,
-      DoubleFunction<String> words) {
+      DoubleFunction<String> format) {
     Instant now = Instant.now();
     Instant start = now.minus(SHORTEST);
     if (!points.isEmpty() && points.get(0).time().isBefore(start)) {
@@ -64,12 +64,12 @@ record HistoryChart(
     Number latest = figure.apply(points.get(points.size() - 1));
     return new HistoryChart(
         title,
-        latest == null ? FigureText.UNKNOWN : words.apply(latest.doubleValue()),
-        "peak " + words.apply(highest),
+        latest == null ? FigureText.UNKNOWN : format.apply(latest.doubleValue()),
+        "peak " + format.apply(highest),
         since,
         curve,
         curve + "V100H" + FigureText.decimal(samples.get(0).x(), 10) + "z",
-        bars(samples, words));
+        bars(samples, format));
   }
 
   public int barWidth() {
@@ -87,7 +87,7 @@ record HistoryChart(
         .collect(joining(" ", "M", ""));
   }
 
-  private static List<Bar> bars(List<Sample> samples, DoubleFunction<String> words) {
+  private static List<Bar> bars(List<Sample> samples, DoubleFunction<String> format) {
     Map<Integer, Sample> highest = new TreeMap<>();
     for (Sample sample : samples) {
       int x = (int) Math.min(sample.x(), 99) / BAR_WIDTH * BAR_WIDTH;
@@ -97,7 +97,7 @@ record HistoryChart(
     highest.forEach(
         (x, peak) ->
             bars.add(
-                new Bar(x, words.apply(peak.value()) + " at " + FigureText.date(peak.time()))));
+                new Bar(x, format.apply(peak.value()) + " at " + FigureText.date(peak.time()))));
     return bars;
   }
 }

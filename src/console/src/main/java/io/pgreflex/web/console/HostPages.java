@@ -1,15 +1,17 @@
 package io.pgreflex.web.console;
 
-import io.pgreflex.host.admin.Admin;
-import io.pgreflex.host.definition.DefinitionCategory;
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.web.console.PageResponses.Page;
+import io.quarkus.qute.TemplateInstance;
+import io.vertx.ext.web.Router;
+import jakarta.enterprise.event.Observes;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** The pages about the host as a whole. */
@@ -23,59 +25,63 @@ public final class HostPages {
     this.pages = pages;
   }
 
+  // A Jakarta REST resource at / would clash with one in a user's project.
+  static void redirectHome(@Observes Router router) {
+    router.get("/").handler(request -> request.redirect("/console"));
+  }
+
   @GET
   public Response overview() {
     return pages.page(
-        new Page("overview", "Overview", "overview", PageResponses.LIVE),
-        overview -> {
-          List<OperatorAlert> concerns = OperatorAlerts.of(overview);
-          return Map.of(
-              "verdict", verdict(overview, concerns),
-              "census", census(overview),
-              "concerns", concerns,
-              "figures", overview.nodes().isEmpty() ? List.of() : HeadlineFigure.of(overview),
-              "graph", OverviewGraph.of(overview));
-        });
+        new Page("Overview", "overview", PageResponses.FAST_REFRESH), HostPages::overview);
   }
 
   @GET
   @Path("doctor")
   public Response doctor() {
-    return pages.page(new Page("doctor", "Doctor", "doctor", 0), overview -> Map.of());
+    return pages.page(new Page("Doctor", "doctor", 0), overview -> PageTemplates.doctor());
   }
 
   @GET
   @Path("doctor/findings")
   public Response findings() {
-    return PageResponses.part("diagnosis", () -> Map.of("findings", DoctorLine.of(admin.doctor())));
+    return PageResponses.html(PageTemplates.findings(DoctorLine.of(admin.doctor()))).build();
   }
 
   @GET
   @Path("export")
   public Response export() {
-    return pages.page(
-        new Page("export", "Export", "", 0), overview -> Map.of("yaml", admin.export()));
+    return pages.page(new Page("Export", "", 0), overview -> PageTemplates.export(admin.export()));
   }
 
-  private static String verdict(EntryOverview overview, List<OperatorAlert> concerns) {
-    if (!concerns.isEmpty()) {
-      return FigureText.count(concerns.size(), "thing")
-          + (concerns.size() == 1 ? " needs" : " need")
+  private static TemplateInstance overview(EntryOverview overview) {
+    List<OperatorAlert> alerts = OperatorAlerts.of(overview);
+    List<HeadlineFigure> figures =
+        overview.entries().isEmpty() ? List.of() : HeadlineFigure.of(overview);
+    return PageTemplates.overview(
+        headline(overview, alerts), counts(overview), alerts, figures, OverviewGraph.of(overview));
+  }
+
+  private static String headline(EntryOverview overview, List<OperatorAlert> alerts) {
+    if (!alerts.isEmpty()) {
+      return FigureText.count(alerts.size(), "thing")
+          + (alerts.size() == 1 ? " needs" : " need")
           + " attention";
     }
-    if (overview.nodes().isEmpty()) {
+    if (overview.entries().isEmpty()) {
       return "Welcome";
     }
-    boolean running = overview.nodes().stream().allMatch(node -> node.state().equals("running"));
+    boolean running =
+        overview.entries().stream().allMatch(entry -> entry.state().equals("running"));
     return running ? "Everything is running" : "Nothing needs attention";
   }
 
-  private static String census(EntryOverview overview) {
+  private static String counts(EntryOverview overview) {
     String counts =
         Stream.of(DefinitionCategory.SOURCE, DefinitionCategory.QUERY, DefinitionCategory.REACTION)
             .map(category -> FigureText.count(overview.all(category).size(), category.toString()))
             .collect(joining(", "));
-    boolean standby = overview.nodes().stream().anyMatch(node -> node.reading().standby());
+    boolean standby = overview.entries().stream().anyMatch(entry -> entry.metrics().standby());
     return counts
         + (standby ? ". This host stands by, so rates and events are on the active one." : "");
   }

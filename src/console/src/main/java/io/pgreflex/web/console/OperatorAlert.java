@@ -10,7 +10,7 @@ import java.util.List;
  */
 record OperatorAlert(
     String key,
-    Severity tone,
+    Severity severity,
     String title,
     String cause,
     String remedy,

@@ -17,27 +17,28 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Finds what needs an operator, the worst first. Nodes that fail alike are one concern. */
+/** Finds what needs an operator, the worst first. Entries that fail alike are one alert. */
 final class OperatorAlerts {
   private static final long MUCH_WAL = 4L << 30;
   private static final PageAction DOCTOR = PageAction.link("Run the doctor", "/console/doctor");
 
   private final EntryOverview overview;
-  private final List<EntryView> nodes;
+  private final List<EntryView> entries;
   private final @Nullable EntryView shown;
 
   /**
-   * @param shown the node whose page this is for, or null for the overview
+   * @param shown the entry whose page this is for, or null for the overview
    */
-  private OperatorAlerts(EntryOverview overview, List<EntryView> nodes, @Nullable EntryView shown) {
+  private OperatorAlerts(
+      EntryOverview overview, List<EntryView> entries, @Nullable EntryView shown) {
     this.overview = overview;
-    this.nodes = nodes;
+    this.entries = entries;
     this.shown = shown;
   }
 
   static List<OperatorAlert> of(EntryOverview overview) {
     return Stream.concat(
-            new OperatorAlerts(overview, overview.nodes(), null).concerns().stream(),
+            new OperatorAlerts(overview, overview.entries(), null).alerts().stream(),
             overview.orphans().stream().map(OperatorAlerts::orphan))
         .toList();
   }
@@ -47,48 +48,49 @@ final class OperatorAlerts {
     return new OperatorAlert(title, Severity.WARN, title, "", entry.detail(), "", List.of());
   }
 
-  /** Those of a node, and of whatever keeps events from reaching it. */
-  static List<OperatorAlert> of(EntryOverview overview, EntryView node) {
+  /** The alerts of one entry, and of the entries upstream that keep events from reaching it. */
+  static List<OperatorAlert> of(EntryOverview overview, EntryView entry) {
     Stream<EntryView> blockers =
-        upstream(overview, node).filter(each -> each.tone() == Severity.BAD || each.isPaused());
+        upstream(overview, entry).filter(each -> each.isFailing() || each.isPaused());
     return new OperatorAlerts(
-            overview, Stream.concat(blockers, Stream.of(node)).distinct().toList(), node)
-        .concerns();
+            overview, Stream.concat(blockers, Stream.of(entry)).distinct().toList(), entry)
+        .alerts();
   }
 
-  private static Stream<EntryView> upstream(EntryOverview overview, EntryView node) {
-    return overview.followedBy(node).stream()
+  private static Stream<EntryView> upstream(EntryOverview overview, EntryView entry) {
+    return overview.followedBy(entry).stream()
         .flatMap(each -> Stream.concat(upstream(overview, each), Stream.of(each)));
   }
 
-  private List<OperatorAlert> concerns() {
+  private List<OperatorAlert> alerts() {
     List<OperatorAlert> all = new ArrayList<>();
-    alike(node -> node.tone() == Severity.BAD, node -> node.state() + trouble(node).problem())
+    groups(EntryView::isFailing, entry -> entry.state() + currentError(entry).problem())
         .forEach(group -> all.add(failure(group)));
-    for (EntryView node : nodes) {
-      MissedChangesMark missed = node.reading().missedChanges();
+    for (EntryView entry : entries) {
+      MissedChangesMark missed = entry.metrics().missedChanges();
       if (missed != null) {
-        all.add(missedChanges(node, missed));
+        all.add(missedChanges(entry, missed));
       }
-      EntryMetrics.Wal wal = node.reading().wal();
+      EntryMetrics.Wal wal = entry.metrics().wal();
       if (wal != null
           && (wal.isTight() || (wal.limitBytes() == null && wal.retainedBytes() > MUCH_WAL))) {
-        all.add(retention(node, wal));
+        all.add(retention(entry, wal));
       }
     }
-    alike(node -> node.letters() > 0, node -> "").forEach(group -> all.add(letters(group)));
-    alike(EntryView::isPaused, node -> "").forEach(group -> all.add(pause(group)));
-    alike(EntryView::isBehind, node -> "").forEach(group -> all.add(lag(group)));
+    groups(entry -> entry.deadLetters() > 0, entry -> "")
+        .forEach(group -> all.add(deadLetters(group)));
+    groups(EntryView::isPaused, entry -> "").forEach(group -> all.add(pause(group)));
+    groups(EntryView::isBehind, entry -> "").forEach(group -> all.add(lag(group)));
     return all;
   }
 
-  private Collection<List<EntryView>> alike(
-      Predicate<EntryView> affected, Function<EntryView, String> likeness) {
-    return nodes.stream()
+  private Collection<List<EntryView>> groups(
+      Predicate<EntryView> affected, Function<EntryView, String> groupKey) {
+    return entries.stream()
         .filter(affected)
         .collect(
             Collectors.groupingBy(
-                node -> node.kind() + likeness.apply(node),
+                entry -> entry.kind() + groupKey.apply(entry),
                 LinkedHashMap::new,
                 Collectors.toList()))
         .values();
@@ -96,43 +98,40 @@ final class OperatorAlerts {
 
   private OperatorAlert failure(List<EntryView> group) {
     EntryView first = group.get(0);
-    EntryMetrics.Trouble trouble = trouble(first);
-    Instant since = first.reading().since();
-    boolean one = group.size() == 1;
+    EntryMetrics.Trouble error = currentError(first);
+    Instant since = first.metrics().since();
+
     boolean stopped = first.state().equals("stopped");
-    FailureCode code = trouble.code();
+    FailureCode code = error.code();
     boolean resyncs = stopped && first.canResync() && code != null && code.kind() == Fault.Kind.GAP;
-    return concern(
+    return alert(
         group,
         Severity.BAD,
         since == null
-            ? (one ? "is " : "are ") + first.state()
-            : (one ? "has been " : "have been ")
-                + first.state()
-                + " for "
-                + FigureText.since(since),
-        trouble.problem(),
-        trouble.remedy().isEmpty() ? usualRemedy(first) : trouble.remedy(),
-        first.is(DefinitionCategory.REACTION) ? waiting(group) : starved(group),
-        resyncs && one ? first.resync() : DOCTOR);
+            ? "is " + first.state()
+            : "has been " + first.state() + " for " + FigureText.since(since),
+        error.problem(),
+        error.remedy().isEmpty() ? usualRemedy(first) : error.remedy(),
+        effect(group),
+        resyncs && group.size() == 1 ? first.resync() : DOCTOR);
   }
 
-  private static EntryMetrics.Trouble trouble(EntryView node) {
-    EntryMetrics.Trouble last = node.reading().lastError();
+  private static EntryMetrics.Trouble currentError(EntryView entry) {
+    EntryMetrics.Trouble last = entry.metrics().lastError();
     return last != null && last.current()
         ? last
-        : new EntryMetrics.Trouble(node.reading().detail(), "", null, null, true);
+        : new EntryMetrics.Trouble(entry.metrics().detail(), "", null, null, true);
   }
 
-  private static String usualRemedy(EntryView node) {
-    return switch (node.state()) {
+  private static String usualRemedy(EntryView entry) {
+    return switch (entry.state()) {
       case "full" -> "Get its target working, resume it, or raise its `backlogLimitMb`.";
       case "down" -> "Put that right. It retries every few seconds, and then goes on by itself.";
       default -> "It waits for you. Put that right, and resync or restart the host.";
     };
   }
 
-  private static String waiting(List<EntryView> group) {
+  private static String effectOnBacklog(List<EntryView> group) {
     if (group.get(0).state().equals("full")) {
       return "Nothing is lost, but its source waits and the server keeps the WAL.";
     }
@@ -143,10 +142,13 @@ final class OperatorAlerts {
             .formatted(FigureText.count(events, "event"));
   }
 
-  private String starved(List<EntryView> group) {
+  private String effect(List<EntryView> group) {
+    if (group.get(0).is(DefinitionCategory.REACTION)) {
+      return effectOnBacklog(group);
+    }
     List<String> followers =
         group.stream()
-            .flatMap(node -> overview.followersOf(node).stream())
+            .flatMap(entry -> overview.followersOf(entry).stream())
             .map(EntryView::id)
             .distinct()
             .toList();
@@ -154,7 +156,7 @@ final class OperatorAlerts {
   }
 
   private OperatorAlert missedChanges(EntryView reaction, MissedChangesMark missed) {
-    return concern(
+    return alert(
         List.of(reaction),
         Severity.WARN,
         "has missed changes since " + FigureText.date(missed.since()),
@@ -170,7 +172,7 @@ final class OperatorAlerts {
             ? ""
             : " At this rate it is reached in " + FigureText.seconds(wal.secondsLeft()) + ".";
     boolean limited = wal.limitBytes() != null;
-    return concern(
+    return alert(
         List.of(source),
         Severity.WARN,
         "retains " + FigureText.bytes(wal.retainedBytes()) + " of WAL",
@@ -183,38 +185,38 @@ final class OperatorAlerts {
         PageAction.link("See the slots", "/console/replication?source=" + source.id()));
   }
 
-  private OperatorAlert letters(List<EntryView> group) {
+  private OperatorAlert deadLetters(List<EntryView> group) {
     EntryView first = group.get(0);
-    EntryMetrics.Trouble last = first.reading().lastError();
-    long count = group.stream().mapToLong(EntryView::letters).sum();
-    return concern(
+    EntryMetrics.Trouble last = first.metrics().lastError();
+    long count = group.stream().mapToLong(EntryView::deadLetters).sum();
+    return alert(
         group,
         Severity.WARN,
-        (group.size() == 1 ? "has " : "have ") + FigureText.count(count, "dead letter"),
-        last == null || first.tone() == Severity.BAD ? "" : last.problem(),
+        "has " + FigureText.count(count, "dead letter"),
+        last == null || first.isFailing() ? "" : last.problem(),
         first.is(DefinitionCategory.QUERY)
             ? "Correct each row, and it returns to the result."
             : "Fix the cause and replay, or discard. Until then, later changes of the same rows wait.",
         "",
         PageAction.link(
-            "Inspect", group.size() == 1 ? first.lettersUrl() : "/console/dead-letters"));
+            "Inspect", group.size() == 1 ? first.deadLettersUrl() : "/console/dead-letters"));
   }
 
   private OperatorAlert pause(List<EntryView> group) {
     EntryView first = group.get(0);
-    return concern(
+    return alert(
         group,
         Severity.WARN,
-        group.size() == 1 ? "is paused" : "are paused",
+        "is paused",
         "",
         "Resume when the reason for the pause has passed. A restart does not end it.",
-        first.is(DefinitionCategory.REACTION) ? waiting(group) : starved(group),
+        effect(group),
         group.size() == 1 && !first.equals(shown) ? first.pauseOrResume() : null);
   }
 
   private OperatorAlert lag(List<EntryView> group) {
     double worst = group.stream().mapToDouble(EntryView::lag).max().orElseThrow();
-    return concern(
+    return alert(
         group,
         Severity.WARN,
         (group.size() == 1 ? "is " : "are up to ") + FigureText.seconds(worst) + " behind",
@@ -224,25 +226,32 @@ final class OperatorAlerts {
         null);
   }
 
-  private OperatorAlert concern(
+  /**
+   * @param predicate the rest of the title, in the singular
+   */
+  private OperatorAlert alert(
       List<EntryView> group,
-      Severity tone,
+      Severity severity,
       String predicate,
       String cause,
       String remedy,
       String effect,
       @Nullable PageAction action) {
     EntryView first = group.get(0);
-    String kind = group.size() == 1 ? first.kind() : FigureText.plural(first.kind());
-    String subject =
-        StringUtils.capitalize(kind)
-            + " "
-            + FigureText.some(group.stream().map(EntryView::id).toList());
+    boolean one = group.size() == 1;
+    String title =
+        String.join(
+            " ",
+            StringUtils.capitalize(one ? first.kind() : FigureText.plural(first.kind())),
+            FigureText.some(group.stream().map(EntryView::id).toList()),
+            one
+                ? predicate
+                : predicate.replaceFirst("^is ", "are ").replaceFirst("^has ", "have "));
     List<PageAction> actions = new ArrayList<>(Stream.ofNullable(action).toList());
     if (!first.equals(shown)) {
-      actions.add(PageAction.link(group.size() == 1 ? "Open" : "Open " + first.id(), first.url()));
+      actions.add(PageAction.link(one ? "Open" : "Open " + first.id(), first.url()));
     }
     return new OperatorAlert(
-        first.url() + tone, tone, subject + " " + predicate, cause, remedy, effect, actions);
+        first.url() + severity, severity, title, cause, remedy, effect, actions);
   }
 }

@@ -1,8 +1,8 @@
 package io.pgreflex.web.console;
 
-import io.pgreflex.host.definition.DefinitionCategory;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.host.definition.DefinitionCategory;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -12,20 +12,20 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The overview's picture: three columns, in which each node is level with its first follower. An
+ * The overview's picture: three columns, in which each entry is level with its first follower. An
  * edge's x is in percent of the width, and its y in rows.
  */
 record OverviewGraph(int rows, boolean dense, List<Column> columns, List<Edge> edges) {
   /**
-   * @param nodes one for each row, or null where the row is empty
+   * @param entries one for each row, or null where the row is empty
    */
-  record Column(String title, List<@Nullable EntryView> nodes) {}
+  record Column(String title, List<@Nullable EntryView> entries) {}
 
-  record Edge(Severity tone, String path) {}
+  record Edge(Severity severity, String path) {}
 
   private static final List<DefinitionCategory> ORDER =
       List.of(DefinitionCategory.SOURCE, DefinitionCategory.QUERY, DefinitionCategory.REACTION);
-  private static final int ROOMY_ROWS = 9;
+  private static final int MAX_SPACIOUS_ROWS = 9;
   private static final int WIDTH = 28;
   private static final int GAP = 8;
 
@@ -33,44 +33,46 @@ record OverviewGraph(int rows, boolean dense, List<Column> columns, List<Edge> e
     Map<String, Integer> row = new HashMap<>();
     int rows = 0;
     for (DefinitionCategory category : ORDER) {
-      for (EntryView node : overview.all(category)) {
-        rows = place(overview, node, rows, row);
+      for (EntryView entry : overview.all(category)) {
+        rows = place(overview, entry, rows, row);
       }
     }
     List<Column> columns = new ArrayList<>();
     for (DefinitionCategory category : ORDER) {
-      List<@Nullable EntryView> nodes = new ArrayList<>(Collections.nCopies(rows, null));
-      overview.all(category).forEach(node -> nodes.set(requireNonNull(row.get(node.url())), node));
-      columns.add(new Column(category.plural(), nodes));
+      List<@Nullable EntryView> entries = new ArrayList<>(Collections.nCopies(rows, null));
+      overview
+          .all(category)
+          .forEach(entry -> entries.set(requireNonNull(row.get(entry.url())), entry));
+      columns.add(new Column(category.plural(), entries));
     }
     List<@Nullable EntryView> queries =
-        columns.get(ORDER.indexOf(DefinitionCategory.QUERY)).nodes();
+        columns.get(ORDER.indexOf(DefinitionCategory.QUERY)).entries();
     List<Edge> edges = new ArrayList<>();
-    for (EntryView to : overview.nodes()) {
+    for (EntryView to : overview.entries()) {
       overview
           .followedBy(to)
-          .forEach(from -> edges.add(new Edge(tone(to), path(from, to, row, queries))));
+          .forEach(from -> edges.add(new Edge(severity(to), path(from, to, row, queries))));
     }
-    edges.sort(Comparator.comparing(Edge::tone));
-    return new OverviewGraph(rows, rows > ROOMY_ROWS, columns, edges);
+    edges.sort(Comparator.comparing(Edge::severity));
+    return new OverviewGraph(rows, rows > MAX_SPACIOUS_ROWS, columns, edges);
   }
 
-  /** Gives rows to a node and its followers, and returns the next row that is free. */
+  /** Gives rows to an entry and its followers, and returns the next row that is free. */
   private static int place(
-      EntryOverview overview, EntryView node, int free, Map<String, Integer> row) {
-    if (row.putIfAbsent(node.url(), free) != null) {
+      EntryOverview overview, EntryView entry, int free, Map<String, Integer> row) {
+    if (row.putIfAbsent(entry.url(), free) != null) {
       return free;
     }
     int next = free;
-    for (EntryView follower : overview.followersOf(node)) {
+    for (EntryView follower : overview.followersOf(entry)) {
       next = place(overview, follower, next, row);
     }
     return Math.max(next, free + 1);
   }
 
-  private static Severity tone(EntryView to) {
-    if (to.tone() == Severity.BAD || to.isPaused()) {
-      return to.tone();
+  private static Severity severity(EntryView to) {
+    if (to.isFailing() || to.isPaused()) {
+      return to.severity();
     }
     return to.rate() > 0 ? Severity.BUSY : Severity.IDLE;
   }
@@ -96,7 +98,7 @@ record OverviewGraph(int rows, boolean dense, List<Column> columns, List<Edge> e
     return "C%1$s %2$s %1$s %3$s %4$s %3$s".formatted(x + GAP / 2, from, to, x + GAP);
   }
 
-  private static int left(EntryView node) {
-    return ORDER.indexOf(node.entry().category()) * (WIDTH + GAP);
+  private static int left(EntryView entry) {
+    return ORDER.indexOf(entry.definition().category()) * (WIDTH + GAP);
   }
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A link, or a button that posts.
  *
- * @param question what is asked first, since something would be lost; or empty
+ * @param question the confirmation to ask for, since something would be lost; or empty
  */
 record PageAction(String label, String url, boolean post, String question) {
   static PageAction link(String label, String url) {
@@ -18,7 +18,7 @@ record PageAction(String label, String url, boolean post, String question) {
     return new PageAction(label, url, true, "");
   }
 
-  static PageAction risky(String label, String url, String question) {
+  static PageAction confirmed(String label, String url, String question) {
     return new PageAction(label, url, true, question);
   }
 

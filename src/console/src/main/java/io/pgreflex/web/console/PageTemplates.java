@@ -1,108 +1,123 @@
 package io.pgreflex.web.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.host.generate.DatabaseSurvey;
-import io.quarkus.qute.Engine;
-import io.quarkus.qute.HtmlEscaper;
-import io.quarkus.qute.ReflectionValueResolver;
-import io.quarkus.qute.SectionHelperFactory;
-import io.quarkus.qute.TemplateLocator.TemplateLocation;
-import io.quarkus.qute.UserTagSectionHelper;
-import io.quarkus.qute.ValueResolver;
-import io.quarkus.qute.Variant;
-import io.quarkus.runtime.annotations.RegisterForReflection;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.Reader;
-import java.io.StringReader;
-import java.io.UncheckedIOException;
+import io.quarkus.qute.CheckedTemplate;
+import io.quarkus.qute.RawString;
+import io.quarkus.qute.TemplateExtension;
+import io.quarkus.qute.TemplateInstance;
 import java.net.URLEncoder;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Renders the console's HTML. Every value is escaped, and one that is missing is an error. */
-@RegisterForReflection(
-    targets = {
-      PageAction.class,
-      HistoryChart.class,
-      OperatorAlert.class,
-      RowDiff.class,
-      HeadlineFigure.class,
-      OverviewGraph.class,
-      RecentEvent.class,
-      EntryView.class,
-      DeadLetterView.class,
-      DoctorLine.class,
-      ResultTable.class,
-      ReplicationObjects.class,
-      ReactionChoice.class,
-      DatabaseSurvey.class
-    })
+/**
+ * The files in {@code templates/pgreflex}. Quarkus implements these methods, and fails the build if
+ * an expression does not fit their parameters. Every value is escaped.
+ */
+@CheckedTemplate(basePath = "pgreflex", defaultName = CheckedTemplate.HYPHENATED_ELEMENT_NAME)
 final class PageTemplates {
-  private static final List<String> TAGS =
-      List.of(
-          "action",
-          "cell",
-          "concerns",
-          "diff",
-          "figures",
-          "findings",
-          "icon",
-          "links",
-          "prose",
-          "server");
+  /**
+   * Declares the tags so that they are checked too. Only templates use them, as in <code>
+   * {#pgreflex/icon 'plus' /}</code>.
+   */
+  @CheckedTemplate(basePath = "tags/pgreflex")
+  static final class TemplateTags {
+    static native TemplateInstance action(PageAction it);
 
-  private static final Engine ENGINE =
-      Engine.builder()
-          .addDefaults()
-          .addSectionHelpers(
-              TAGS.stream()
-                  .map(tag -> new UserTagSectionHelper.Factory(tag, "parts/" + tag))
-                  .toArray(SectionHelperFactory<?>[]::new))
-          .addValueResolver(new ReflectionValueResolver())
-          .addValueResolver(ofText("encoded", text -> URLEncoder.encode(text, UTF_8)))
-          .addValueResolver(ofText("pieces", text -> List.of(text.split("`"))))
-          .addResultMapper(new HtmlEscaper(List.of(Variant.TEXT_HTML)))
-          .addLocator(name -> Optional.of(new Resource(name)))
-          .strictRendering(true)
-          .build();
+    static native TemplateInstance alerts(List<OperatorAlert> it);
 
-  private record Resource(String name) implements TemplateLocation {
-    @Override
-    public Reader read() {
-      // A tag may stand inside a line, where the line break that ends its file would show.
-      return new StringReader(new String(resource(name + ".html"), UTF_8).stripTrailing());
-    }
+    static native TemplateInstance cell(RowDiff.Cell it);
 
-    @Override
-    public Optional<Variant> getVariant() {
-      return Optional.of(Variant.forContentType(Variant.TEXT_HTML));
-    }
+    static native TemplateInstance diff(RowDiff it);
+
+    static native TemplateInstance figures(List<HeadlineFigure> it);
+
+    static native TemplateInstance findings(List<DoctorLine> it);
+
+    static native TemplateInstance icon(String it);
+
+    static native TemplateInstance links(List<EntryView> it);
+
+    static native TemplateInstance prose(String it);
+
+    static native TemplateInstance server(String it);
   }
 
   private PageTemplates() {}
 
-  static String render(String name, Map<String, ?> data) {
-    return ENGINE.getTemplate(name).render(data);
-  }
+  static native TemplateInstance page(
+      PageResponses.Page page, long failing, String deadLetters, String headers, RawString content);
 
-  static byte[] resource(String name) {
-    try (InputStream in = requireNonNull(PageTemplates.class.getResourceAsStream(name), name)) {
-      return in.readAllBytes();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
+  static native TemplateInstance signIn(boolean failed);
 
-  private static ValueResolver ofText(String name, Function<String, Object> property) {
-    return ValueResolver.builder()
-        .applyToBaseClass(String.class)
-        .applyToName(name)
-        .resolveSync(context -> property.apply((String) context.getBase()))
-        .build();
+  static native TemplateInstance refusal(String problem, String remedy);
+
+  static native TemplateInstance notice(Severity severity, String text);
+
+  static native TemplateInstance overview(
+      String headline,
+      String counts,
+      List<OperatorAlert> alerts,
+      List<HeadlineFigure> figures,
+      OverviewGraph graph);
+
+  static native TemplateInstance entry(
+      EntryView entry,
+      EntryOverview overview,
+      List<OperatorAlert> alerts,
+      List<HeadlineFigure> figures,
+      @Nullable ResultTable result,
+      boolean day,
+      List<HistoryChart> charts,
+      List<RecentEvent> events);
+
+  static native TemplateInstance deadLetters(
+      @Nullable String owner,
+      List<EntryView> owners,
+      List<DeadLetterView> letters,
+      List<PageAction> actions,
+      List<PageAction> pager);
+
+  static native TemplateInstance deadLetter(
+      DeadLetterView letter, String eventId, String committed, RowDiff diff);
+
+  static native TemplateInstance deadLetterGone();
+
+  static native TemplateInstance replication(
+      String source, List<String> sources, @Nullable ReplicationObjects objects);
+
+  static native TemplateInstance doctor();
+
+  static native TemplateInstance findings(List<DoctorLine> findings);
+
+  static native TemplateInstance export(String yaml);
+
+  static native TemplateInstance newTrigger(List<TriggerPages.ConnectionChoice> connections);
+
+  static native TemplateInstance newWaiting();
+
+  static native TemplateInstance newSteps(
+      DatabaseSurvey survey,
+      List<DoctorLine> faults,
+      List<EntryView> feeds,
+      List<String> operations,
+      List<ReactionChoice> kinds,
+      List<String> scripts,
+      List<String> handlers,
+      List<TriggerPages.ConnectionChoice> connections,
+      List<EntryView> reactions,
+      ReplicationObjects objects);
+
+  static native TemplateInstance newColumns(String table, List<DatabaseSurvey.Attribute> columns);
+
+  static native TemplateInstance newReplication(ReplicationObjects objects);
+
+  static native TemplateInstance newReview(List<DoctorLine> findings, String script, String name);
+
+  /** In a template, {@code pgreflex:encoded(text)}. */
+  @TemplateExtension(namespace = "pgreflex")
+  static String encoded(String text) {
+    return URLEncoder.encode(text, UTF_8);
   }
 }

@@ -3,11 +3,11 @@ package io.pgreflex.web.console;
 import io.pgreflex.event.Event;
 import java.util.Locale;
 
-/** A recent event. */
+/** A line in the list of an entry's recent events. */
 record RecentEvent(
-    String id, String time, String operation, Severity tone, String table, RowDiff diff) {
+    String id, String time, String operation, Severity severity, String table, RowDiff diff) {
   static RecentEvent of(Event event) {
-    Severity tone =
+    Severity severity =
         switch (event.operation()) {
           case INSERT -> Severity.GOOD;
           case UPDATE -> Severity.BUSY;
@@ -19,7 +19,7 @@ record RecentEvent(
         event.relation().isMessage()
             ? "message"
             : event.operation().name().toLowerCase(Locale.ROOT),
-        tone,
+        severity,
         event.relation().label(),
         RowDiff.of(event));
   }

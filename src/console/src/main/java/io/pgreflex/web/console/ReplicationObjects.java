@@ -1,10 +1,10 @@
 package io.pgreflex.web.console;
 
-import io.pgreflex.host.admin.Confirmation;
-import io.pgreflex.host.admin.ReplicationAdmin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.host.admin.Confirmation;
+import io.pgreflex.host.admin.ReplicationAdmin;
 import java.net.URLEncoder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,7 @@ record ReplicationObjects(List<Slot> slots, List<Publication> publications) {
   record Slot(
       String name,
       String state,
-      Severity tone,
+      Severity severity,
       String reader,
       String database,
       String wal,
@@ -37,7 +37,9 @@ record ReplicationObjects(List<Slot> slots, List<Publication> publications) {
         replication.publications().stream().map(each -> publication(each, dropUrl)).toList());
   }
 
-  /** Drops the one that is named. The page has asked the operator. */
+  /**
+   * Drops the slot if one is named, or else the publication. The page has asked for confirmation.
+   */
   static String drop(
       ReplicationAdmin replication, @Nullable String slot, @Nullable String publication) {
     if (slot != null) {
@@ -85,7 +87,7 @@ record ReplicationObjects(List<Slot> slots, List<Publication> publications) {
         source == null
             ? "Any other program that reads it misses changes."
             : "Source " + source + " then stops, and needs a resync.";
-    return PageAction.risky(
+    return PageAction.confirmed(
         "Drop",
         url + kind + "=" + URLEncoder.encode(name, UTF_8),
         "This drops the %s %s from the server. %s".formatted(kind, name, harm));

@@ -1,16 +1,15 @@
 package io.pgreflex.web.console;
 
-import io.pgreflex.host.admin.Admin;
-import io.pgreflex.host.definition.DefinitionCategory;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.web.console.PageResponses.Page;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
-import java.util.Map;
 import org.jboss.resteasy.reactive.RestForm;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
@@ -29,39 +28,36 @@ public final class ReplicationPages {
   @GET
   public Response show(@RestQuery @Nullable String source) {
     return pages.page(
-        new Page("replication", "Slots and publications", "replication", PageResponses.SLOW),
+        new Page("Slots and publications", "replication", PageResponses.SLOW_REFRESH),
         overview -> {
           List<String> sources =
               overview.all(DefinitionCategory.SOURCE).stream()
-                  .filter(node -> node.type().equals("postgres"))
+                  .filter(entry -> entry.type().equals("postgres"))
                   .map(EntryView::id)
                   .toList();
           if (sources.isEmpty()) {
-            return Map.of("source", "");
+            return PageTemplates.replication("", sources, null);
           }
           String chosen = requireNonNullElse(source, sources.get(0));
-          ReplicationObjects stock =
+          ReplicationObjects objects =
               ReplicationObjects.of(
                   admin.replication(chosen), "/console/replication/drop?source=" + chosen + "&");
-          return Map.of("source", chosen, "sources", sources, "stock", stock);
+          return PageTemplates.replication(chosen, sources, objects);
         });
   }
 
   @POST
   @Path("slot")
   public Response createSlot(@RestQuery String source, @RestForm String name) {
-    return PageResponses.act(
-        () ->
-            "The slot %s keeps WAL from now on."
-                .formatted(admin.replication(source).createSlot(name)));
+    return PageResponses.done(
+        "The slot " + admin.replication(source).createSlot(name) + " keeps WAL from now on.");
   }
 
   @POST
   @Path("publication")
   public Response createPublication(@RestQuery String source, @RestForm String name) {
-    return PageResponses.act(
-        () ->
-            "Created " + FigureText.some(admin.replication(source).createPublication(name)) + ".");
+    List<String> created = admin.replication(source).createPublication(name);
+    return PageResponses.done("Created " + FigureText.some(created) + ".");
   }
 
   @POST
@@ -70,7 +66,7 @@ public final class ReplicationPages {
       @RestQuery String source,
       @RestQuery @Nullable String slot,
       @RestQuery @Nullable String publication) {
-    return PageResponses.act(
-        () -> ReplicationObjects.drop(admin.replication(source), slot, publication));
+    return PageResponses.done(
+        ReplicationObjects.drop(admin.replication(source), slot, publication));
   }
 }

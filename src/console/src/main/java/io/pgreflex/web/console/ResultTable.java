@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A page of a query's result.
  *
- * @param excuse what to say if there are no rows
+ * @param emptyText what to say if there are no rows
  */
 record ResultTable(
-    String extent, List<String> columns, List<Row> rows, String excuse, List<PageAction> pager) {
+    String extent, List<String> columns, List<Row> rows, String emptyText, List<PageAction> pager) {
   record Row(String id, List<RowDiff.Cell> values) {}
 
   private static final int ROWS = 20;

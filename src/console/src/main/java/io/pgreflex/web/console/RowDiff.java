@@ -28,7 +28,7 @@ record RowDiff(boolean hasBefore, boolean hasAfter, List<Field> fields) {
   }
 
   private static final int MAX_VALUE = 10_000;
-  private static final int MAX_GIST = 160;
+  private static final int MAX_SUMMARY = 160;
 
   static RowDiff of(Event event) {
     Tuple before = event.oldRow();
@@ -50,7 +50,7 @@ record RowDiff(boolean hasBefore, boolean hasAfter, List<Field> fields) {
   }
 
   /** The row in one line. */
-  public String gist() {
+  public String summary() {
     List<String> parts = new ArrayList<>();
     for (Field field : fields) {
       Cell shown = hasAfter ? field.after() : field.before();
@@ -62,6 +62,6 @@ record RowDiff(boolean hasBefore, boolean hasAfter, List<Field> fields) {
                 + shown.text());
       }
     }
-    return StringUtils.abbreviate(String.join(", ", parts), "…", MAX_GIST);
+    return StringUtils.abbreviate(String.join(", ", parts), "…", MAX_SUMMARY);
   }
 }

@@ -2,7 +2,7 @@ package io.pgreflex.web.console;
 
 import java.util.Locale;
 
-/** How something should strike the eye, from the calmest on. Its name is a class in the CSS. */
+/** The colour of a state or a figure, from the least urgent on. Each name is a class in the CSS. */
 enum Severity {
   IDLE,
   GOOD,

@@ -10,6 +10,7 @@ import io.pgreflex.host.definition.DefinitionView;
 import io.pgreflex.host.generate.DatabaseSurvey;
 import io.pgreflex.host.generate.SourcePreview;
 import io.pgreflex.web.console.PageResponses.Page;
+import io.quarkus.qute.TemplateInstance;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
@@ -27,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 /** The new-trigger form. Each step posts all of its fields, so the host keeps no draft. */
 @Path("/console/new")
 public final class TriggerPages {
+  record ConnectionChoice(String id, String note) {}
+
   private final Admin admin;
   private final PageResponses pages;
 
@@ -38,16 +41,16 @@ public final class TriggerPages {
   @GET
   public Response form() {
     return pages.page(
-        new Page("new", "New trigger", "", 0), overview -> Map.of("connections", connections()));
+        new Page("New trigger", "", 0), overview -> PageTemplates.newTrigger(connections()));
   }
 
   @POST
   @Path("connect")
   public Response connect(@RestQuery boolean test, MultivaluedMap<String, String> fields) {
     var form = new TriggerForm(fields);
-    return test || form.reusesConnection()
-        ? PageResponses.part("new-steps", () -> steps(form))
-        : PageResponses.part("new-waiting", Map::of);
+    return PageResponses.html(
+            test || form.reusesConnection() ? steps(form) : PageTemplates.newWaiting())
+        .build();
   }
 
   @POST
@@ -55,8 +58,8 @@ public final class TriggerPages {
   public Response columns(
       @RestQuery @DefaultValue("") String table, MultivaluedMap<String, String> fields) {
     Map<String, Object> connection = new TriggerForm(fields).connection();
-    return PageResponses.part(
-        "new-columns", () -> Map.of("table", table, "columns", admin.columns(connection, table)));
+    return PageResponses.html(PageTemplates.newColumns(table, admin.columns(connection, table)))
+        .build();
   }
 
   @POST
@@ -66,12 +69,9 @@ public final class TriggerPages {
       @RestQuery @Nullable String publication,
       MultivaluedMap<String, String> fields) {
     var form = new TriggerForm(fields);
-    return PageResponses.attempt(
-            () -> {
-              ReplicationObjects.drop(replicated(form), slot, publication);
-              String stock = PageTemplates.render("new-stock", Map.of("stock", stock(form)));
-              return PageResponses.html(200, stock).header("HX-Retarget", "#stock");
-            })
+    ReplicationObjects.drop(replication(form), slot, publication);
+    return PageResponses.html(PageTemplates.newReplication(replicationObjects(form)))
+        .header("HX-Retarget", "#replication")
         .build();
   }
 
@@ -79,15 +79,12 @@ public final class TriggerPages {
   @Path("review")
   public Response review(MultivaluedMap<String, String> fields) {
     var form = new TriggerForm(fields);
-    return PageResponses.attempt(() -> review(form, admin.preview(form.source()))).build();
+    return review(form, admin.preview(form.source())).build();
   }
 
   @POST
   public Response create(MultivaluedMap<String, String> fields) {
-    return PageResponses.attempt(() -> create(new TriggerForm(fields))).build();
-  }
-
-  private Response.ResponseBuilder create(TriggerForm form) {
+    var form = new TriggerForm(fields);
     Optional<String> feed = form.feed();
     List<Definition> trigger;
     if (feed.isPresent()) {
@@ -104,75 +101,60 @@ public final class TriggerPages {
       Definition reaction = form.reaction(DefinitionCategory.SOURCE, source.id());
       SourcePreview preview = admin.preview(source);
       if (!preview.isSound()) {
-        return review(form, preview).status(409);
+        return review(form, preview).status(409).build();
       }
       trigger = List.of(source, reaction);
     }
     var target = admin.preview(form.id(), trigger);
     if (!target.isSound()) {
-      return review(form, target).status(409);
+      return review(form, target).status(409).build();
     }
     admin.create(trigger);
-    return PageResponses.goTo(
+    return PageResponses.redirect(
         "/console/reactions/" + form.id(),
         "The trigger is created. Change a row, and it appears here.");
   }
 
   private static Response.ResponseBuilder review(TriggerForm form, SourcePreview preview) {
-    var data =
-        Map.of(
-            "findings",
-            DoctorLine.of(preview.findings()),
-            "script",
-            preview.script(),
-            "name",
-            form.id());
-    return PageResponses.html(200, PageTemplates.render("new-review", data));
+    return PageResponses.html(
+        PageTemplates.newReview(DoctorLine.of(preview.findings()), preview.script(), form.id()));
   }
 
-  private Map<String, ?> steps(TriggerForm form) {
+  private TemplateInstance steps(TriggerForm form) {
     DatabaseSurvey survey = admin.survey(form.connection());
     EntryOverview overview = EntryOverview.of(admin);
-    return Map.of(
-        "survey",
+    return PageTemplates.newSteps(
         survey,
-        "faults",
         DoctorLine.of(survey.faults()),
-        "feeds",
-        overview.nodes().stream().filter(node -> !node.is(DefinitionCategory.REACTION)).toList(),
-        "operations",
+        overview.entries().stream()
+            .filter(entry -> !entry.is(DefinitionCategory.REACTION))
+            .toList(),
         TriggerForm.OPERATIONS,
-        "kinds",
         ReactionChoice.all(),
-        "scripts",
         admin.scripts(),
-        "handlers",
         admin.handlers(),
-        "connections",
         connections(),
-        "reactions",
         overview.all(DefinitionCategory.REACTION),
-        "stock",
-        stock(form));
+        replicationObjects(form));
   }
 
-  private ReplicationObjects stock(TriggerForm form) {
-    return ReplicationObjects.of(replicated(form), "/console/new/drop?");
+  private ReplicationObjects replicationObjects(TriggerForm form) {
+    return ReplicationObjects.of(replication(form), "/console/new/drop?");
   }
 
-  private ReplicationAdmin replicated(TriggerForm form) {
+  private ReplicationAdmin replication(TriggerForm form) {
     return admin.replicationOf(form.anySource());
   }
 
-  private List<Map<String, String>> connections() {
-    List<Map<String, String>> known = new ArrayList<>();
+  private List<ConnectionChoice> connections() {
+    List<ConnectionChoice> known = new ArrayList<>();
     for (DefinitionView entry : admin.entries()) {
       if (entry.category() == DefinitionCategory.CONNECTION) {
-        known.add(Map.of("id", entry.id(), "note", "A saved connection"));
+        known.add(new ConnectionChoice(entry.id(), "A saved connection"));
       } else if (entry.category() == DefinitionCategory.SOURCE
           && Stream.ofNullable(Kinds.sources().get(entry.kind()))
               .anyMatch(KnownKind::takesConnection)) {
-        known.add(Map.of("id", entry.id(), "note", "This source's database"));
+        known.add(new ConnectionChoice(entry.id(), "This source's database"));
       }
     }
     return known;

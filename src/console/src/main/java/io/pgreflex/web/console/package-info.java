@@ -1,6 +1,6 @@
 /**
  * The console. A {@code *Pages} class answers requests, records hold what is shown, and the Qute
- * templates beside them in the resources turn those into HTML.
+ * templates that {@code PageTemplates} lists turn those into HTML.
  */
 @NullMarked
 package io.pgreflex.web.console;

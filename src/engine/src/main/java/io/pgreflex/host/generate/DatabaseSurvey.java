@@ -7,6 +7,7 @@ import io.pgreflex.postgres.Session;
 import io.pgreflex.source.postgres.check.SourceRequirements;
 import io.pgreflex.source.postgres.scope.CaptureScope;
 import java.util.List;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 
 /**
  * The schemas and tables that a database offers to a new source. A survey tests the connection, and
@@ -15,6 +16,7 @@ import java.util.List;
  * @param server its address and version
  * @param faults the problems that would keep any source from working there
  */
+@Schema(name = "Survey")
 public record DatabaseSurvey(
     String server, List<Diagnosis> faults, List<String> schemas, List<Offered> tables) {
 

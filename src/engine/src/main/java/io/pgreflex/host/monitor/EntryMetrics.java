@@ -3,6 +3,7 @@ package io.pgreflex.host.monitor;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.MissedChangesMark;
 import java.time.Instant;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param standby whether another host runs it. The figures are then the store's, with no traffic
  * @param since when it entered this state
  */
+@Schema(name = "Reading")
 public record EntryMetrics(
     String kind,
     String id,
