@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.yaml.snakeyaml.Yaml;
 
 class StoredDefinitionsTest {
@@ -180,6 +182,23 @@ class StoredDefinitionsTest {
       rig.start(TestHost.SHOP).start(TestHost.SHOP);
       assertThat(log.text()).containsOnlyOnce("The first source, first, has left");
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "id: named\n"})
+  void theOrphanedFirstSourceNamesTheDefinitionsThatStoppedWithIt(String top) {
+    rig.start(top + TestHost.SHOP.replace("[{", "[" + notifier("first", "TARGET") + ", {"));
+    admin()
+        .create(
+            List.of(
+                define(DefinitionCategory.REACTION, "{id: echo, kind: log, sources: [first]}")));
+    rig.awaitReady().stop();
+    Admin edited = new Admin(rig.load(top + TestHost.SHOP));
+    Eventually.holds(
+        () ->
+            assertThat(edited.status())
+                .anyMatch(
+                    row -> row.detail().matches(".*\\(echo\\) has stopped.*listed first again.*")));
   }
 
   @Test

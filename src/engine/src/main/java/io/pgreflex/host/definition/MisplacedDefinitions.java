@@ -11,6 +11,7 @@ import io.pgreflex.store.DefinitionStore.Label;
 import io.pgreflex.store.SavedEntries;
 import io.pgreflex.store.SavedSource;
 import io.pgreflex.store.StateStore;
+import io.pgreflex.store.StoreAddress;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +55,37 @@ public final class MisplacedDefinitions {
               .formatted(source, ids),
           "First move that to the file with `pgreflex export`, or delete it.");
     }
+  }
+
+  /** The ids of the definitions that are filed under the id of a source that has left the file. */
+  public List<String> filedUnder(String source, SavedEntries saved) {
+    return saved.definitions().stream()
+        .filter(label -> label.config().equals(source) && !home.names().contains(source))
+        .map(Label::id)
+        .toList();
+  }
+
+  /**
+   * A sentence, after a space, on the definitions that stopped when a source left. Empty if none.
+   */
+  public String describeStoppedWith(StoreAddress source, SavedEntries saved) {
+    boolean isHome = file.state() != null || source.connection().equals(home.database());
+    Predicate<String> isOurs = name -> name.equals(source.source()) || home.names().contains(name);
+    List<Label> stopped =
+        saved.definitions().stream()
+            .filter(
+                label ->
+                    isOurs.test(label.config())
+                        && !(isHome && home.names().contains(label.config())))
+            .toList();
+    String condition =
+        isHome
+            ? "this config has `id: %s` at its top".formatted(source.source())
+            : "that source is listed first again";
+    return stopped.isEmpty()
+        ? ""
+        : " What was defined through the API beside it (%s) has stopped, and runs here once %s."
+            .formatted(ids(stopped), condition);
   }
 
   /** Warns of other configs' stored sources. Any such config may be this one, before an edit. */

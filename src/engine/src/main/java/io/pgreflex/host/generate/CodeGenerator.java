@@ -62,8 +62,7 @@ public final class CodeGenerator {
               throw mistake(
                   "Cannot tell what to write to " + file + ".", "End its name with .ts or .java.");
         };
-    String text = render(generated.template(), generated.data(tables(source)));
-    save(file, text, overwrite);
+    save(file, generated.render(tables(source)), overwrite);
     return generated.reactionKeys();
   }
 

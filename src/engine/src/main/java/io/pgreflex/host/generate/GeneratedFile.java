@@ -1,15 +1,11 @@
 package io.pgreflex.host.generate;
 
 import java.util.List;
-import java.util.Map;
 import org.apache.commons.text.StringEscapeUtils;
 
 /** How one kind of file is written. A name from the database is only ever put in a literal. */
 interface GeneratedFile {
-  /** The name of the Qute template, as a resource. */
-  String template();
-
-  Map<String, Object> data(List<DescribedTable> tables);
+  String render(List<DescribedTable> tables);
 
   /** The keys that a reaction in the config needs in order to run the file. */
   String reactionKeys();

@@ -47,12 +47,7 @@ final class JavaHandlerFile implements GeneratedFile {
   }
 
   @Override
-  public String template() {
-    return "Handler.java.qute";
-  }
-
-  @Override
-  public Map<String, Object> data(List<DescribedTable> tables) {
+  public String render(List<DescribedTable> tables) {
     UniqueIdentifiers titles = new UniqueIdentifiers();
     List<Map<String, Object>> described =
         tables.stream()
@@ -60,13 +55,21 @@ final class JavaHandlerFile implements GeneratedFile {
                 each ->
                     table(each, titles.take(UniqueIdentifiers.pascalCase(each.title(), "Table"))))
             .toList();
-    return Map.of(
-        "package", packageName,
-        "imports", types.imports(),
-        "class", className,
-        "bean", bean(),
-        "tables", described,
-        "records", records);
+    return CodeGenerator.render(
+        "Handler.java.qute",
+        Map.of(
+            "package",
+            packageName,
+            "imports",
+            types.imports(),
+            "class",
+            className,
+            "bean",
+            bean(),
+            "tables",
+            described,
+            "records",
+            records));
   }
 
   @Override
@@ -82,17 +85,15 @@ final class JavaHandlerFile implements GeneratedFile {
     List<String> components = components(table.fields());
     List<Map<String, String>> rows = records(title + "Row", "row", components);
     List<String> key = table.relation().key().stream().map(components::get).toList();
+    List<Map<String, String>> oldRows =
+        table.relation().wholeOldRow() ? rows : records(title + "Key", "key", key);
+    String method = "on" + title;
     return Map.of(
-        "schema",
-        literal(table.schema()),
-        "name",
-        literal(table.name()),
-        "method",
-        "on" + title,
-        "rows",
-        rows,
-        "oldRows",
-        table.relation().wholeOldRow() ? rows : records(title + "Key", "key", key));
+        "schema", literal(table.schema()),
+        "name", literal(table.name()),
+        "method", method,
+        "rows", rows,
+        "oldRows", oldRows);
   }
 
   /** One record, or several for a table that is too wide for one. */

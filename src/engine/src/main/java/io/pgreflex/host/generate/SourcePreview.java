@@ -24,7 +24,7 @@ public record SourcePreview(List<Diagnosis> findings, String script) {
     GeneratedFile generated = new TypeScriptFile(Path.of(source.id() + ".ts"));
     return new SourcePreview(
         found.stream().map(SourcePreview::diagnosis).toList(),
-        tables.isEmpty() ? "" : CodeGenerator.render(generated.template(), generated.data(tables)));
+        tables.isEmpty() ? "" : generated.render(tables));
   }
 
   public boolean isSound() {

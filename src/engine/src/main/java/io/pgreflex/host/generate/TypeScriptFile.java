@@ -1,27 +1,24 @@
 package io.pgreflex.host.generate;
 
-import io.pgreflex.reaction.script.ScriptValues;
-import io.pgreflex.value.ColumnType;
 import static io.pgreflex.host.generate.GeneratedFile.literal;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.host.generate.DescribedTable.Field;
+import io.pgreflex.reaction.script.ScriptValues;
+import io.pgreflex.value.ColumnType;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
 /** A script whose argument is a union over the tables. */
 record TypeScriptFile(Path file) implements GeneratedFile {
-  @Override
-  public String template() {
-    return "script.ts.qute";
-  }
 
   @Override
-  public Map<String, Object> data(List<DescribedTable> tables) {
+  public String render(List<DescribedTable> tables) {
     UniqueIdentifiers names = new UniqueIdentifiers();
-    return Map.of("tables", tables.stream().map(table -> table(table, names)).toList());
+    var described = tables.stream().map(table -> table(table, names)).toList();
+    return CodeGenerator.render("script.ts.qute", Map.of("tables", described));
   }
 
   @Override

@@ -4,12 +4,12 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.host.definition.EffectiveConfig;
+import io.pgreflex.host.definition.MisplacedDefinitions;
 import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.pipeline.plan.PlanIds;
 import io.pgreflex.pipeline.plan.SourceChanges;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
-import io.pgreflex.store.DefinitionStore;
 import io.pgreflex.store.SavedEntries;
 import io.pgreflex.store.SavedEntries.QueryRow;
 import io.pgreflex.store.SavedEntries.ReactionRow;
@@ -23,8 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the saved state that no entry of a config claims. It changes nothing. */
@@ -159,21 +157,14 @@ public final class OrphanSearch {
     if (row.isRunning() || effective.isWrong(PlanIds.ownerOf(row.id()))) {
       return;
     }
-    List<String> stopped =
-        saved.definitions().stream()
-            .filter(
-                label ->
-                    label.config().equals(row.id()) && !effective.home().names().contains(row.id()))
-            .map(DefinitionStore.Label::id)
-            .toList();
-    var source = new OrphanedSource(row, state.connection(), stopped, servers, config);
+    MisplacedDefinitions misplaced = new MisplacedDefinitions(effective.file());
+    var source =
+        new OrphanedSource(
+            row, state.connection(), misplaced.filedUnder(row.id(), saved), servers, config);
     String detail =
         "It is not in this config, and no host runs it."
             + source.describeSlots()
-            + (stopped.isEmpty()
-                ? ""
-                : " What was defined through the API beside it (%s) has stopped, and runs here once this config has `id: %s` at its top."
-                    .formatted(String.join(", ", stopped), row.id()));
+            + misplaced.describeStoppedWith(state, saved);
     Orphan orphan = pipeline(row.id(), source.retainedBytes(), detail);
     found.add(new Found(orphan, state, source, saved.reactionsOf(row.id()), false));
     addEntries(state, row, saved, null);
@@ -181,11 +172,9 @@ public final class OrphanSearch {
 
   private void addEntries(
       StoreAddress state, SourceRow row, SavedEntries saved, @Nullable PipelinePlan plan) {
-    List<QueryRow> queries = saved.queriesOf(row.id());
-    List<ReactionRow> reactions = saved.reactionsOf(row.id());
-    List<String> unclaimed =
-        Stream.concat(queries.stream().map(QueryRow::id), reactions.stream().map(ReactionRow::id))
-            .collect(Collectors.toCollection(ArrayList::new));
+    List<String> unclaimed = new ArrayList<>();
+    saved.queriesOf(row.id()).forEach(query -> unclaimed.add(query.id()));
+    saved.reactionsOf(row.id()).forEach(reaction -> unclaimed.add(reaction.id()));
     for (String id : plan == null ? ids : plan.entryIds()) {
       if (!unclaimed.remove(id)) {
         unclaimed.remove(config.renames().get(id));
@@ -198,14 +187,14 @@ public final class OrphanSearch {
     if (figures == null) {
       return;
     }
-    for (QueryRow query : queries) {
+    for (QueryRow query : saved.queriesOf(row.id())) {
       if (unclaimed.contains(query.id())) {
         Orphan orphan = entry(query.id(), row, figures, null);
         found.add(
             new Found(orphan, state, null, List.of(), row.isRunning() && !query.isOrphaned()));
       }
     }
-    for (ReactionRow reaction : reactions) {
+    for (ReactionRow reaction : saved.reactionsOf(row.id())) {
       if (unclaimed.contains(reaction.id())) {
         boolean inUse = row.isRunning() && !reaction.isOrphaned();
         Orphan orphan = entry(reaction.id(), row, figures, reaction);
