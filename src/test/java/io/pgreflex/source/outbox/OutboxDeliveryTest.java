@@ -1,5 +1,10 @@
 package io.pgreflex.source.outbox;
 
+import static io.pgreflex.source.outbox.OutboxDatabase.extensions;
+import static io.pgreflex.source.outbox.OutboxDatabase.subscription;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventBatch;
@@ -8,15 +13,10 @@ import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.source.outbox.OutboxSettings.Delivery;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.value.ExactJson;
-import static io.pgreflex.source.outbox.OutboxDatabase.extensions;
-import static io.pgreflex.source.outbox.OutboxDatabase.subscription;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import io.pgreflex.source.outbox.OutboxSettings.Delivery;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -187,7 +187,7 @@ class OutboxDeliveryTest {
     start(TestPostgres.shared(), Delivery.REPLICATION, "7d");
     stop();
     outbox.remove();
-    assertThat(outbox.footprint()).isEmpty();
+    assertThat(outbox.footprint(null)).isEmpty();
     assertThat(
             db.rows(
                 "SELECT"

@@ -174,7 +174,8 @@ class PollTest {
       assertThatThrownBy(capture::read).hasMessageContaining("row-level security");
     }
     assertThatThrownBy(() -> source.open(null, false)).hasMessageContaining(role + " BYPASSRLS");
-    assertThatThrownBy(new PollSettings(reader, "events", "id", null)::requirePollable)
+    assertThatThrownBy(
+            () -> new PollSettings(reader, "events", "id", null).create("poll").diagnose(null))
         .hasMessageContaining("row security");
     database.sql("ALTER ROLE " + role + " BYPASSRLS");
     try (Capture capture = source.open(null, false)) {

@@ -37,7 +37,7 @@ class SettingsTest {
     String tooLong = "x".repeat(70);
     List<String> slots =
         Stream.of("orders", "Orders", "a-b", "a_b", "a.b", tooLong + 1, tooLong + 2)
-            .map(id -> Captures.ofTables(SHOP, "t").slot(id))
+            .map(id -> Captures.ofTables(SHOP, "t").create(id).slot())
             .toList();
     assertThat(slots)
         .startsWith("pgreflex_shop_orders")

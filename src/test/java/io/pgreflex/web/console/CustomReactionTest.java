@@ -22,6 +22,7 @@ import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.config.ConfigSchema;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.Kinds;
+import io.pgreflex.host.config.ReactionChoice;
 import io.pgreflex.host.definition.Definition;
 import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.host.run.Host;

@@ -1,7 +1,9 @@
 package io.pgreflex.pipeline;
 
+import io.pgreflex.event.Relation;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** The keys of one kind of reaction, as a record that the config is bound to. */
@@ -18,6 +20,14 @@ public interface ReactionSettings extends KindSettings {
   default ReactionTarget target() {
     return ReactionTarget.UNKNOWN;
   }
+
+  /** Why the reaction cannot follow a source, if it cannot. */
+  default Optional<String> sourceProblem(String id, SourceSettings source) {
+    return Optional.empty();
+  }
+
+  /** Throws a fault if the reaction would harm the tables of a source that it follows. */
+  default void diagnoseSource(String id, SourceSettings source, List<Relation> tables) {}
 
   /** The names of the user's handlers that the reaction calls. */
   default List<String> handlers() {

@@ -2,7 +2,6 @@ package io.pgreflex.pipeline;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.fault.Fault;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,13 +21,6 @@ public interface SharedSource extends Source {
    */
   default boolean isCalled() {
     return false;
-  }
-
-  /**
-   * The faults that would keep the source from working now, for {@code doctor}. It changes nothing.
-   */
-  default List<Fault> diagnose() {
-    return List.of();
   }
 
   @Override

@@ -1,6 +1,9 @@
 package io.pgreflex.pipeline;
 
 import io.pgreflex.event.Bookmark;
+import io.pgreflex.fault.Finding;
+import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** A source of events. It holds no connection itself. */
@@ -28,4 +31,34 @@ public interface Source {
    * called every few seconds while no capture is being read, as during a pause or at a gap.
    */
   default void protectWrites() {}
+
+  /**
+   * What would keep the source from working, or could harm its database, for {@code doctor}. It
+   * changes nothing, and may throw a fault in place of returning it.
+   *
+   * @param saved where the source would go on, or null if that is not known
+   */
+  default List<Finding> diagnose(@Nullable Bookmark saved) {
+    return List.of();
+  }
+
+  /** All that the source has made in its database, for {@code teardown}. Nothing is removed yet. */
+  default List<Removal> footprint(@Nullable Bookmark saved) {
+    return List.of();
+  }
+
+  /** The name of the replication slot that the source reads, if any. It makes no connection. */
+  default @Nullable String slot() {
+    return null;
+  }
+
+  /** How much WAL the server keeps for the source's tables, for {@code status}. */
+  default OptionalLong retainedBytes() {
+    return OptionalLong.empty();
+  }
+
+  /** Describes an input whose events two sources would take from each other, such as a slot. */
+  default @Nullable String exclusiveInput() {
+    return null;
+  }
 }

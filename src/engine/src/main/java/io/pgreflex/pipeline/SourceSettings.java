@@ -1,6 +1,8 @@
 package io.pgreflex.pipeline;
 
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of one kind of source, as a record that the config is bound to. */
 public interface SourceSettings extends KindSettings {
@@ -19,8 +21,33 @@ public interface SourceSettings extends KindSettings {
     return List.of();
   }
 
-  /**
-   * @throws BadSetting if the source would lose its position by no longer having this id
-   */
-  default void checkRename(String oldId) {}
+  /** Why the source would lose its position by no longer having this id, if it would. */
+  default Optional<String> renameProblem(String oldId) {
+    return Optional.empty();
+  }
+
+  /** Whether the source gives the changes of tables, in commit order, rather than messages. */
+  default boolean hasTables() {
+    return false;
+  }
+
+  /** The settings of a further reader of the same tables, for a query over several sources. */
+  default SourceSettings forAnotherReader() {
+    return this;
+  }
+
+  /** How many of {@code max_connections} a running source holds in its {@link #connection}. */
+  default int connectionsHeld() {
+    return 1;
+  }
+
+  /** Whether the source depends on NOTIFY, whose queue is then monitored. */
+  default boolean listens() {
+    return false;
+  }
+
+  /** Whether the source's senders sign in with this token. */
+  default boolean hasToken(@Nullable String token) {
+    return false;
+  }
 }

@@ -2,7 +2,7 @@ package io.pgreflex.cli;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.pgreflex.host.config.ConfigSchema;
+import io.pgreflex.host.admin.Admin;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.Callable;
@@ -20,7 +20,7 @@ final class SchemaCommand implements Callable<Integer> {
     // The build copies it from docs, since its descriptions come from the manual.
     try (InputStream published = SchemaCommand.class.getResourceAsStream("pgreflex.schema.json")) {
       var schema = new ObjectMapper().readValue(published, ObjectNode.class);
-      spec.commandLine().getOut().println(ConfigSchema.complete(schema).toPrettyString());
+      spec.commandLine().getOut().println(Admin.schema(schema).toPrettyString());
     }
     return ExitCode.OK;
   }

@@ -148,7 +148,7 @@ class PublishedScopeTest {
       f.assertRefused(CONFIG, "There is no schema nowhere");
 
       assertThat(f.db.rows("SELECT pubname FROM pg_publication")).isEmpty();
-      assertThat(new SourceInspection(f.settings(), Captures.SOURCE).retainedBytes()).isEmpty();
+      assertThat(f.settings().create(Captures.SOURCE).retainedBytes()).isEmpty();
     }
   }
 
@@ -299,7 +299,7 @@ class PublishedScopeTest {
           .containsExactly(
               new ForeignKey("owner", tables.get(1), List.of("t_id"), tables.get(0), List.of("id")))
           .isEqualTo(inspection.settings().create(Captures.SOURCE).describe().foreignKeys());
-      assertThat(inspection.retainedBytes()).isPresent();
+      assertThat(inspection.settings().create(inspection.id()).retainedBytes()).isPresent();
     }
   }
 }

@@ -2,6 +2,7 @@ package io.pgreflex.web.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgreflex.host.config.ReactionChoice;
 import io.pgreflex.host.generate.DatabaseSurvey;
 import io.quarkus.qute.CheckedTemplate;
 import io.quarkus.qute.RawString;

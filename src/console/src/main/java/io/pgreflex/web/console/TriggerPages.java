@@ -2,8 +2,6 @@ package io.pgreflex.web.console;
 
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.ReplicationAdmin;
-import io.pgreflex.host.config.Kinds;
-import io.pgreflex.host.config.KnownKind;
 import io.pgreflex.host.definition.Definition;
 import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.host.definition.DefinitionView;
@@ -21,7 +19,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
@@ -130,7 +127,7 @@ public final class TriggerPages {
             .filter(entry -> !entry.is(DefinitionCategory.REACTION))
             .toList(),
         TriggerForm.OPERATIONS,
-        ReactionChoice.all(),
+        admin.reactionChoices(),
         admin.scripts(),
         admin.handlers(),
         connections(),
@@ -151,9 +148,7 @@ public final class TriggerPages {
     for (DefinitionView entry : admin.entries()) {
       if (entry.category() == DefinitionCategory.CONNECTION) {
         known.add(new ConnectionChoice(entry.id(), "A saved connection"));
-      } else if (entry.category() == DefinitionCategory.SOURCE
-          && Stream.ofNullable(Kinds.sources().get(entry.kind()))
-              .anyMatch(KnownKind::takesConnection)) {
+      } else if (entry.isSourceWithConnection()) {
         known.add(new ConnectionChoice(entry.id(), "This source's database"));
       }
     }

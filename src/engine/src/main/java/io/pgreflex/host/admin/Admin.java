@@ -1,11 +1,14 @@
 package io.pgreflex.host.admin;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.pgreflex.fault.Diagnosis;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.ConfigInput;
+import io.pgreflex.host.config.ConfigSchema;
 import io.pgreflex.host.config.EntryIds;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.QueryPlans;
+import io.pgreflex.host.config.ReactionChoice;
 import io.pgreflex.host.definition.ConfigExport;
 import io.pgreflex.host.definition.Definition;
 import io.pgreflex.host.definition.DefinitionCategory;
@@ -196,6 +199,16 @@ public final class Admin {
   /** The names that a reaction of kind handler may give. */
   public List<String> handlers() {
     return handlers;
+  }
+
+  /** The kinds of reaction that the console's form offers. */
+  public List<ReactionChoice> reactionChoices() {
+    return ReactionChoice.all();
+  }
+
+  /** Adds the user's own kinds to the published JSON Schema. */
+  public static ObjectNode schema(ObjectNode published) {
+    return ConfigSchema.complete(published);
   }
 
   /** The files that a reaction of kind script may name. */

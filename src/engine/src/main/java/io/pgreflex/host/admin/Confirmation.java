@@ -1,6 +1,6 @@
 package io.pgreflex.host.admin;
 
-import io.pgreflex.source.postgres.ReplicationMaintenance.Removal;
+import io.pgreflex.pipeline.Removal;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;

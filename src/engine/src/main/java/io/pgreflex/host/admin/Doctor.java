@@ -5,6 +5,7 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Diagnosis;
 import io.pgreflex.fault.Diagnosis.Level;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.Finding;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.QueryPlans;
 import io.pgreflex.host.config.SourceReader;
@@ -12,12 +13,8 @@ import io.pgreflex.host.definition.DefinitionCheck;
 import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.run.StartPreview;
 import io.pgreflex.pipeline.Reaction;
-import io.pgreflex.pipeline.SharedSource;
+import io.pgreflex.pipeline.Source;
 import io.pgreflex.query.QuerySettings;
-import io.pgreflex.reaction.table.KeptTableSettings;
-import io.pgreflex.source.poll.PollSettings;
-import io.pgreflex.source.postgres.SourceInspection;
-import io.pgreflex.source.postgres.check.Finding;
 import io.pgreflex.store.StorePrivileges;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,6 +22,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Checks every entry of a config against its database or target. It changes nothing. */
 final class Doctor {
@@ -68,12 +66,9 @@ final class Doctor {
   private void examine(HostConfig.ConfiguredSource origin) {
     // Readers share their server with each other, and often with the state.
     Set<Finding> findings = new LinkedHashSet<>();
-    SharedSource shared = origin.shared();
-    if (shared != null) {
-      shared.diagnose().forEach(fault -> findings.add(Finding.error(fault)));
-    }
+
     for (SourceReader reader : SourceReader.of(config, null)) {
-      if (reader.source().equals(origin.id()) && !reader.state().isNowhere()) {
+      if (reader.source().equals(origin.id())) {
         examine(reader, findings);
       }
     }
@@ -83,27 +78,25 @@ final class Doctor {
   private void examine(SourceReader reader, Set<Finding> findings) {
     Bookmark saved = null;
     try {
-      StorePrivileges.require(reader.state().connection());
+      Stream.ofNullable(reader.state().database()).forEach(StorePrivileges::require);
       saved = reader.bookmark();
     } catch (Fault fault) {
       findings.add(Finding.error(fault));
     }
-    if (reader.origin().settings() instanceof PollSettings poll) {
-      attempt(findings, poll::requirePollable);
-    }
-    if (reader.hasSlot()) {
-      findings.addAll(inspection(reader).diagnose(saved));
-      if (reader.isOwn()) {
-        attempt(findings, () -> shapes.put(reader.source(), reader.unrenamedInspection().tables()));
-      }
+    Bookmark bookmark = saved;
+    attempt(findings, () -> findings.addAll(sourceOf(reader).diagnose(bookmark)));
+    if (reader.isOwn()) {
+      attempt(
+          findings,
+          () -> shapes.put(reader.source(), reader.origin().source().describe().shapes()));
     }
   }
 
-  private static SourceInspection inspection(SourceReader reader) {
+  private static Source sourceOf(SourceReader reader) {
     try {
-      return reader.inspection();
+      return reader.reader().source();
     } catch (Fault stateIsUnreachable) {
-      return reader.unrenamedInspection();
+      return reader.origin().source();
     }
   }
 
@@ -130,28 +123,15 @@ final class Doctor {
           () -> QueryPlans.check(reaction, feed, shapes.getOrDefault(feed, List.of()), config));
     }
     attempt(findings, () -> reaction.diagnose().forEach(each -> findings.add(Finding.error(each))));
-    attempt(findings, () -> requireAnotherPlace(follower));
-    report("reaction " + follower.options().id(), findings);
-  }
-
-  /** The reaction finds this out too, but only once it has a row to write. */
-  private void requireAnotherPlace(HostConfig.ConfiguredReaction follower) {
-    if (!(follower.settings() instanceof KeptTableSettings copy)
-        || copy.table() != null
-        || copy.from() != null) {
-      return;
-    }
-    for (HostConfig.ConfiguredSource origin : config.sources()) {
-      if (follower.options().sources().contains(origin.id())
-          && String.valueOf(origin.database()).equals(copy.connection().toString())
-          && shapes.getOrDefault(origin.id(), List.of()).stream()
-              .anyMatch(table -> copy.schema() == null || copy.schema().equals(table.schema()))) {
-        throw new Fault(
-            Fault.Kind.CONFIG,
-            "Its copies would be the very tables that the source %s reads.".formatted(origin.id()),
-            "Name another database or schema.");
+    for (HostConfig.ConfiguredSource source : config.sources()) {
+      if (follower.options().sources().contains(source.id())) {
+        List<Relation> tables = shapes.getOrDefault(source.id(), List.of());
+        attempt(
+            findings,
+            () -> follower.settings().diagnoseSource(source.id(), source.settings(), tables));
       }
     }
+    report("reaction " + follower.options().id(), findings);
   }
 
   private static void attempt(Set<Finding> findings, Runnable check) {

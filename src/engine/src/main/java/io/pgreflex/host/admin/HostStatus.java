@@ -69,8 +69,8 @@ final class HostStatus {
   private static @Nullable Long retainedBytes(HostConfig config, PipelinePlan plan) {
     try {
       return SourceReader.of(config, null).stream()
-          .filter(reader -> reader.hasSlot() && reader.state().equals(plan.state()))
-          .flatMap(reader -> reader.inspection().retainedBytes().stream().boxed())
+          .filter(reader -> reader.hasTables() && reader.state().equals(plan.state()))
+          .flatMap(reader -> reader.reader().source().retainedBytes().stream().boxed())
           .max(Long::compare)
           .orElse(null);
     } catch (Fault unreachable) {

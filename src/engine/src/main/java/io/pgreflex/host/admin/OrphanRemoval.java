@@ -11,11 +11,10 @@ import io.pgreflex.host.orphan.OrphanSearch;
 import io.pgreflex.host.orphan.OrphanSearch.Found;
 import io.pgreflex.host.orphan.OrphanedSource;
 import io.pgreflex.pipeline.ReactionTarget;
+import io.pgreflex.pipeline.Removal;
 import io.pgreflex.pipeline.plan.PlanIds;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.OrphanedCheckpoint;
-import io.pgreflex.source.postgres.ReplicationMaintenance;
-import io.pgreflex.source.postgres.ReplicationMaintenance.Removal;
 import io.pgreflex.store.SavedEntries.ReactionRow;
 import io.pgreflex.store.StateStore;
 import io.pgreflex.store.StoreAddress;
@@ -72,7 +71,7 @@ final class OrphanRemoval {
    *
    * @param source the one source that is torn down, or null for all
    */
-  List<Removal> forTeardown(@Nullable String source, List<ReplicationMaintenance> open) {
+  List<Removal> forTeardown(@Nullable String source) {
     OrphanSearch search = new OrphanSearch(effective, given);
     List<Removal> removals = new ArrayList<>();
     for (Found each : search.found()) {
@@ -81,7 +80,7 @@ final class OrphanRemoval {
       if (each.isPipeline()) {
         boolean ours = search.isSibling(plan) || reads.stream().anyMatch(config.ids()::contains);
         if (source == null ? ours : reads.contains(source)) {
-          removals.addAll(removals(each, open));
+          removals.addAll(removals(each));
         }
       } else if (source == null
           ? config.ids().contains(PlanIds.ownerOf(plan))
@@ -97,18 +96,13 @@ final class OrphanRemoval {
   }
 
   private boolean remove(List<Found> found, Confirmation confirmation) {
-    List<ReplicationMaintenance> open = new ArrayList<>();
-    try {
-      return confirmation.remove(
-          found.stream().flatMap(each -> removals(each, open).stream()).toList());
-    } finally {
-      open.forEach(ReplicationMaintenance::close);
-    }
+
+    return confirmation.remove(found.stream().flatMap(each -> removals(each).stream()).toList());
   }
 
-  private List<Removal> removals(Found found, List<ReplicationMaintenance> open) {
+  private List<Removal> removals(Found found) {
     OrphanedSource source = found.source();
-    List<Removal> removals = new ArrayList<>(source == null ? List.of() : source.removals(open));
+    List<Removal> removals = new ArrayList<>(source == null ? List.of() : source.removals());
     // The state goes first: without its checkpoint a reaction could not return.
     removals.add(state(found));
     removals.addAll(checkpoints(found));

@@ -6,7 +6,7 @@ import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.SourceReader;
-import io.pgreflex.source.outbox.OutboxSource;
+import io.pgreflex.pipeline.ReplayableSource;
 import io.pgreflex.store.DeadLetter;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.SavedSource;
@@ -25,12 +25,12 @@ import java.util.Optional;
 final class OutboxReplay {
   private static final int MAX_EVENTS = 200_000;
 
-  private final OutboxSource outbox;
+  private final ReplayableSource outbox;
   private final StoreAddress state;
   private final String reaction;
   private long queued;
 
-  private OutboxReplay(OutboxSource outbox, StoreAddress state, String reaction) {
+  private OutboxReplay(ReplayableSource outbox, StoreAddress state, String reaction) {
     this.outbox = outbox;
     this.state = state;
     this.reaction = reaction;
@@ -47,7 +47,7 @@ final class OutboxReplay {
     List<String> report = new ArrayList<>();
     for (SourceReader reader : SourceReader.of(config, null)) {
       if (followed.contains(reader.source())
-          && reader.reader().source() instanceof OutboxSource outbox) {
+          && reader.reader().source() instanceof ReplayableSource outbox) {
         report.add(new OutboxReplay(outbox, reader.state(), reaction).run(since, until));
       }
     }
@@ -85,7 +85,7 @@ final class OutboxReplay {
             wake(store);
           });
       return "%d events of source %s go to reaction %s again%s."
-          .formatted(queued, outbox.id(), reaction, running ? "" : " when a host next starts");
+          .formatted(queued, state.source(), reaction, running ? "" : " when a host next starts");
     }
   }
 

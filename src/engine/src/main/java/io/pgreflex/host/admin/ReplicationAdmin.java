@@ -51,14 +51,14 @@ public final class ReplicationAdmin {
   /** For a source of kind postgres that need not be in the config. */
   ReplicationAdmin(HostConfig config, HostConfig.ConfiguredSource source) {
     own = source;
-    readers = SourceReader.of(config, null).stream().filter(SourceReader::hasSlot).toList();
+    readers = SourceReader.of(config, null).stream().filter(SourceReader::hasTables).toList();
   }
 
   private static HostConfig.ConfiguredSource choose(HostConfig config, @Nullable String source) {
     List<SourceReader> sources =
         SourceReader.of(config, source).stream()
             .filter(SourceReader::isOwn)
-            .filter(SourceReader::hasSlot)
+            .filter(SourceReader::hasTables)
             .toList();
     if (sources.isEmpty()) {
       throw new Fault(
@@ -96,7 +96,7 @@ public final class ReplicationAdmin {
     List<String> names = new ArrayList<>(maintain(work -> work.createPublication(name)));
     for (SourceReader reader : readers) {
       if (name == null && !reader.isOwn() && reader.source().equals(own.id())) {
-        try (ReplicationMaintenance work = reader.connect()) {
+        try (ReplicationMaintenance work = connect(reader.reader())) {
           names.addAll(work.createPublication(null));
         }
       }
@@ -116,7 +116,7 @@ public final class ReplicationAdmin {
     String state = slot.isActive() ? "active" : "idle";
     return new SlotRow(
         slot.name(),
-        reader(source -> source.uses(slot)),
+        reader(source -> slot.name().equals(source.source().slot())),
         slot.database(),
         slot.plugin(),
         slot.invalidated() == null ? state : "invalidated: " + slot.invalidated(),
@@ -130,23 +130,30 @@ public final class ReplicationAdmin {
     tables.addAll(publication.tables());
     return new PublicationRow(
         publication.name(),
-        reader(source -> source.uses(publication)),
+        reader(source -> new SourceInspection(settings(source), source.id()).uses(publication)),
         publication.operations(),
         tables);
   }
 
-  private @Nullable String reader(Predicate<SourceInspection> uses) {
+  private @Nullable String reader(Predicate<HostConfig.ConfiguredSource> uses) {
     return readers.stream()
-        .filter(reader -> uses.test(reader.inspection()))
+        .filter(reader -> uses.test(reader.reader()))
         .map(SourceReader::source)
         .findFirst()
         .orElse(null);
   }
 
   private <T> T maintain(Function<ReplicationMaintenance, T> work) {
-    try (ReplicationMaintenance maintenance =
-        new ReplicationMaintenance((PostgresSourceSettings) own.settings(), own.id())) {
+    try (ReplicationMaintenance maintenance = connect(own)) {
       return work.apply(maintenance);
     }
+  }
+
+  private static ReplicationMaintenance connect(HostConfig.ConfiguredSource source) {
+    return new ReplicationMaintenance(settings(source), source.id());
+  }
+
+  private static PostgresSourceSettings settings(HostConfig.ConfiguredSource source) {
+    return (PostgresSourceSettings) source.settings();
   }
 }

@@ -10,10 +10,8 @@ import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.definition.MisplacedDefinitions;
 import io.pgreflex.host.definition.StoredDefinition;
+import io.pgreflex.pipeline.Removal;
 import io.pgreflex.pipeline.plan.PipelinePlan;
-import io.pgreflex.source.outbox.OutboxSource;
-import io.pgreflex.source.postgres.ReplicationMaintenance;
-import io.pgreflex.source.postgres.ReplicationMaintenance.Removal;
 import io.pgreflex.store.StateStore;
 import io.pgreflex.store.StoreAddress;
 import java.util.ArrayList;
@@ -43,35 +41,22 @@ final class Teardown {
     if (source != null) {
       MisplacedDefinitions.requireHomeStays(effective, source);
     }
-    List<ReplicationMaintenance> open = new ArrayList<>();
-    try {
-      // The slots go first, since a target that is down must not keep them filling a disk.
-      List<Removal> removals = new ArrayList<>();
-      for (SourceReader reader : readers.stream().filter(SourceReader::hasSlot).toList()) {
-        ReplicationMaintenance maintenance = reader.connect();
-        open.add(maintenance);
-        removals.addAll(maintenance.footprint(reader.bookmark()));
-      }
-      for (SourceReader reader : readers) {
-        if (reader.reader().source() instanceof OutboxSource outbox) {
-          outbox.footprint().ifPresent(what -> removals.add(new Removal(what, outbox::remove)));
-        }
-      }
-      removals.addAll(new OrphanRemoval(effective, null).forTeardown(source, open));
-      if (source == null && !effective.stored().isEmpty()) {
-        String ids = effective.stored().stream().map(StoredDefinition::id).collect(joining(", "));
-        removals.add(
-            new Removal(
-                "what was defined through the API: " + ids, effective.home().store()::erase));
-      }
-      for (StoreAddress state : states) {
-        String what = "the checkpoints, query state, backlog and dead letters of " + state.source();
-        removals.add(new Removal(what, () -> erase(effective, state)));
-      }
-      return confirmation.remove(removals);
-    } finally {
-      open.forEach(ReplicationMaintenance::close);
+
+    // The slots go first, since a target that is down must not keep them filling a disk.
+    List<Removal> removals = new ArrayList<>();
+    readers.forEach(
+        reader -> removals.addAll(reader.reader().source().footprint(reader.bookmark())));
+    removals.addAll(new OrphanRemoval(effective, null).forTeardown(source));
+    if (source == null && !effective.stored().isEmpty()) {
+      String ids = effective.stored().stream().map(StoredDefinition::id).collect(joining(", "));
+      removals.add(
+          new Removal("what was defined through the API: " + ids, effective.home().store()::erase));
     }
+    for (StoreAddress state : states) {
+      String what = "the checkpoints, query state, backlog and dead letters of " + state.source();
+      removals.add(new Removal(what, () -> erase(effective, state)));
+    }
+    return confirmation.remove(removals);
   }
 
   private static void requireStopped(StoreAddress state) {

@@ -16,8 +16,6 @@ import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.query.SourceRef;
-import io.pgreflex.reaction.table.KeptTableSettings;
-import io.pgreflex.source.cloudevents.CloudEventsSettings;
 import io.pgreflex.yaml.ConfigSection;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -45,7 +43,7 @@ public final class ConfigReader {
     JSON
   }
 
-  // These are Drasi's, whose files should run as they are.
+  // These keys are Drasi's, whose files should run unchanged.
   @JsonIgnoreProperties({
     "apiVersion",
     "autoStart",
@@ -95,9 +93,11 @@ public final class ConfigReader {
     List<ConfigSection> sources = ids.declare(top, "sources", "source");
     List<ConfigSection> queries = ids.declare(top, "queries", "query");
     List<ConfigSection> reactions = ids.declare(top, "reactions", "reaction");
-    List<ConfigSection> flows = WorkflowReader.declare(top, ids);
-    Stream.of(sources, queries, reactions, flows).flatMap(List::stream).forEach(ids::readRename);
-    if (sources.isEmpty() && flows.isEmpty() && !top.has("state")) {
+    List<ConfigSection> workflowSections = WorkflowReader.declare(top, ids);
+    Stream.of(sources, queries, reactions, workflowSections)
+        .flatMap(List::stream)
+        .forEach(ids::readRename);
+    if (sources.isEmpty() && workflowSections.isEmpty() && !top.has("state")) {
       top.lacks(
           "There is nothing to watch. List a source or a workflow, or give state and add them in the console.",
           "sources",
@@ -107,19 +107,15 @@ public final class ConfigReader {
       top.report("port must be from 1 to 65535, or 0 for any free one.", "port");
     }
     WorkflowReader workflows = new WorkflowReader(ids, keys.state, beans);
-    flows.forEach(workflows::read);
+    workflowSections.forEach(workflows::read);
     ids.refer(top, "reaction", keys.errorHandler, "errorHandler");
     workflows.errorHandlers.add(keys.errorHandler);
     checkLinks(reactions, workflows.errorHandlers);
-    List<ConfiguredSource> origins = each(sources, this::origin);
+    List<ConfiguredSource> configured = readAll(sources, this::source);
     if (keys.state == null) {
       queries.forEach(query -> RenameCheck.checkQuery(query, ids.renames()));
     }
-    if (origins.stream()
-        .anyMatch(
-            origin ->
-                origin.settings() instanceof CloudEventsSettings door
-                    && door.hasToken(keys.adminToken))) {
+    if (configured.stream().anyMatch(source -> source.settings().hasToken(keys.adminToken))) {
       top.report(
           "adminToken is also the token of a source, whose senders would then be admins. Use two.",
           "adminToken");
@@ -131,10 +127,10 @@ public final class ConfigReader {
         keys.logFormat == LogFormat.JSON,
         keys.state,
         keys.errorHandler,
-        Stream.concat(origins.stream(), workflows.sources.stream()).toList(),
-        each(queries, query -> query(query, origins)),
+        Stream.concat(configured.stream(), workflows.sources.stream()).toList(),
+        readAll(queries, query -> query(query, configured)),
         Stream.concat(
-                each(reactions, reaction -> follower(reaction, origins)).stream(),
+                readAll(reactions, reaction -> reaction(reaction, configured)).stream(),
                 workflows.reactions.stream())
             .toList(),
         new ConfigInput(
@@ -149,7 +145,7 @@ public final class ConfigReader {
         ids.renames());
   }
 
-  /** An empty one counts as left out, so that ${NAME:-} makes it optional. */
+  /** An empty secret counts as left out, so that ${NAME:-} makes it optional. */
   private static @Nullable String secret(
       ConfigSection top, String key, @Nullable String given, int length) {
     String value = requireNonNullElse(given, "").strip();
@@ -162,18 +158,13 @@ public final class ConfigReader {
     return value.isEmpty() ? null : value;
   }
 
-  public @Nullable ConfiguredSource origin(ConfigSection section) {
+  public @Nullable ConfiguredSource source(ConfigSection section) {
     DrasiKeys.checkSource(section);
     var settings = (SourceSettings) settings(section, Kinds.sources(), "source");
     String id = ids.of(section);
     String oldId = ids.renames().get(id);
     if (settings != null && oldId != null) {
-      var unused =
-          section.attempt(
-              () -> {
-                settings.checkRename(oldId);
-                return oldId;
-              });
+      settings.renameProblem(oldId).ifPresent(problem -> section.report(problem, "renamedFrom"));
     }
     if (settings instanceof SharedSourceSettings && id != null) {
       return section.attempt(() -> new ConfiguredSource(id, settings, settings.create(id), null));
@@ -186,7 +177,7 @@ public final class ConfigReader {
     return section.attempt(() -> new ConfiguredSource(id, settings, settings.create(id), database));
   }
 
-  public @Nullable QuerySettings query(ConfigSection section, List<ConfiguredSource> origins) {
+  public @Nullable QuerySettings query(ConfigSection section, List<ConfiguredSource> configured) {
     DrasiKeys.checkQuery(section);
     List<SourceRef> reads =
         requireNonNull(section.bind(Reads.class), "it has no required key").sources;
@@ -194,13 +185,14 @@ public final class ConfigReader {
       String id = reads.get(i).sourceId();
       String[] path = {"sources", String.valueOf(i), "sourceId"};
       ids.refer(section, "source", id, path);
-      if (origins.stream().anyMatch(origin -> origin.id().equals(id) && origin.shared() != null)) {
+      if (configured.stream()
+          .anyMatch(source -> source.id().equals(id) && source.shared() != null)) {
         section.report(
             "A query needs every change in commit order, and the source %s gives each host a part of them. Run the query where the tables are read, and send its results."
                 .formatted(id),
             path);
-      } else if (origins.stream()
-          .anyMatch(origin -> origin.id().equals(id) && !origin.hasTables())) {
+      } else if (configured.stream()
+          .anyMatch(source -> source.id().equals(id) && !source.settings().hasTables())) {
         section.report(
             "A query reads tables, and the source %s gives messages. Let a reaction follow it."
                 .formatted(id),
@@ -210,8 +202,8 @@ public final class ConfigReader {
     return section.bind(QuerySettings.class);
   }
 
-  public @Nullable ConfiguredReaction follower(
-      ConfigSection section, List<ConfiguredSource> origins) {
+  public @Nullable ConfiguredReaction reaction(
+      ConfigSection section, List<ConfiguredSource> configured) {
     ReactionOptions options = section.bind(ReactionOptions.class);
     var settings = (ReactionSettings) settings(section, Kinds.reactions(), "reaction");
     if (options == null || settings == null) {
@@ -219,36 +211,31 @@ public final class ConfigReader {
     }
     var context = new ReactionSettings.Context(options, beans);
 
-    for (ConfiguredSource origin : origins) {
-      boolean followsMessages = !origin.hasTables() && options.sources().contains(origin.id());
-      if (followsMessages && settings instanceof KeptTableSettings && origin.shared() != null) {
-        section.report(
-            "This kind needs every change once and in commit order, which the source %s cannot give. Run it where the tables are read."
-                .formatted(origin.id()),
-            "sources");
-      } else if (followsMessages && settings instanceof KeptTableSettings) {
-        section.report(
-            "This kind keeps a copy of tables, and the source %s gives messages. Use storedproc-postgres."
-                .formatted(origin.id()),
-            "sources");
+    for (ConfiguredSource source : configured) {
+      if (options.sources().contains(source.id())) {
+        settings
+            .sourceProblem(source.id(), source.settings())
+            .ifPresent(problem -> section.report(problem, "sources"));
       }
     }
-    ConfiguredReaction follower =
+    ConfiguredReaction reaction =
         section.attempt(() -> new ConfiguredReaction(options, settings, settings.create(context)));
-    if (follower != null && options.ignoresOwnWrites() && !knowsOwnWrites(follower, origins)) {
+    if (reaction != null && options.ignoresOwnWrites() && !knowsOwnWrites(reaction, configured)) {
       section.report(
           "ignoreOwnWrites needs a reaction that commits with its checkpoint, and follows the tables of a source of kind postgres. Make this one skip the changes that it has made itself, such as by a column that it sets.",
           "ignoreOwnWrites");
     }
-    return follower;
+    return reaction;
   }
 
   private static boolean knowsOwnWrites(
-      ConfiguredReaction follower, List<ConfiguredSource> origins) {
-    return follower.reaction().guarantee() == Reaction.Guarantee.EXACTLY_ONCE
-        && origins.stream()
+      ConfiguredReaction reaction, List<ConfiguredSource> configured) {
+    return reaction.reaction().guarantee() == Reaction.Guarantee.EXACTLY_ONCE
+        && configured.stream()
             .anyMatch(
-                origin -> origin.hasTables() && follower.options().sources().contains(origin.id()));
+                source ->
+                    source.settings().hasTables()
+                        && reaction.options().sources().contains(source.id()));
   }
 
   private static @Nullable KindSettings settings(
@@ -267,7 +254,7 @@ public final class ConfigReader {
   }
 
   /**
-   * @param namedElsewhere the error handlers of all but these reactions
+   * @param namedElsewhere the error handlers of the entries that are not among these reactions
    */
   public void checkLinks(List<ConfigSection> reactions, Set<@Nullable String> namedElsewhere) {
     Set<@Nullable String> errorHandlers = new HashSet<>(namedElsewhere);
@@ -294,7 +281,7 @@ public final class ConfigReader {
                 "sources"));
   }
 
-  private static <T> List<T> each(
+  private static <T> List<T> readAll(
       List<ConfigSection> sections, Function<ConfigSection, @Nullable T> reader) {
     return sections.stream().<T>map(reader).filter(Objects::nonNull).toList();
   }

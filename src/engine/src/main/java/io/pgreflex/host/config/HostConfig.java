@@ -9,10 +9,10 @@ import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSettings;
+import io.pgreflex.pipeline.plan.FirstIds;
 import io.pgreflex.pipeline.plan.PlanIds;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.query.QuerySettings;
-import io.pgreflex.source.postgres.PostgresSourceSettings;
 import io.pgreflex.yaml.ConfigFile;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,13 +24,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A config that was found right, with its sources and reactions built and nothing connected.
+ * A validated config, with its sources and reactions built and nothing connected.
  *
  * @param state where state is kept, or null for each source's own database
  * @param errorHandler the id of the reaction that is told of dead letters, unless a reaction names
  *     its own
  * @param reservedIds further ids whose saved state must not count as orphaned
- * @param renames by each id that has {@code renamedFrom}, its value
+ * @param renames the old id of each entry that has {@code renamedFrom}, by its new id
  */
 public record HostConfig(
     String host,
@@ -66,9 +66,14 @@ public record HostConfig(
       return source instanceof SharedSource shared ? shared : null;
     }
 
-    /** Whether it gives the changes of tables, through a slot, rather than messages. */
-    boolean hasTables() {
-      return settings instanceof PostgresSourceSettings;
+    /**
+     * The source as a query over several sources reads it, once more.
+     *
+     * @param readerId from {@link FirstIds#reader}; no config can contain it
+     */
+    ConfiguredSource anotherReader(String readerId) {
+      SourceSettings other = settings.forAnotherReader();
+      return new ConfiguredSource(readerId, other, other.create(readerId), database);
     }
   }
 

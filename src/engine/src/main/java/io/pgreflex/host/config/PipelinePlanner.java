@@ -23,21 +23,21 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Sorts a config's queries and reactions by the source that feeds them. */
+/** Groups a config's queries and reactions by the source that feeds them. */
 public final class PipelinePlanner {
   private final HostConfig config;
-  private final EntryIdentities declarations;
+  private final EntryIdentities identities;
 
   private PipelinePlanner(HostConfig config) {
     this.config = config;
-    this.declarations = new EntryIdentities(config);
+    this.identities = new EntryIdentities(config);
   }
 
   public static List<PipelinePlan> of(HostConfig config) {
-    PipelinePlanner wiring = new PipelinePlanner(config);
+    PipelinePlanner planner = new PipelinePlanner(config);
     return Stream.concat(
-            config.sources().stream().map(wiring::plan),
-            config.queries().stream().filter(q -> q.sourceIds().size() > 1).map(wiring::merge))
+            config.sources().stream().map(planner::plan),
+            config.queries().stream().filter(q -> q.sourceIds().size() > 1).map(planner::merge))
         .toList();
   }
 
@@ -45,12 +45,12 @@ public final class PipelinePlanner {
     return plans.stream().flatMap(plan -> Stream.ofNullable(plan.state().database())).distinct();
   }
 
-  private PipelinePlan plan(HostConfig.ConfiguredSource origin) {
-    List<String> id = List.of(origin.id());
+  private PipelinePlan plan(HostConfig.ConfiguredSource source) {
+    List<String> id = List.of(source.id());
     List<QuerySettings> queries =
         config.queries().stream().filter(query -> query.sourceIds().equals(id)).toList();
     return plan(
-        origin.id(), id, store -> origin.as(firstIds(origin.id(), store).plan()).source(), queries);
+        source.id(), id, store -> source.as(firstIds(source.id(), store).plan()).source(), queries);
   }
 
   /** A query over several sources is a pipeline of its own. */
@@ -64,8 +64,7 @@ public final class PipelinePlanner {
     Map<String, Source> members = new LinkedHashMap<>();
     ids.sources()
         .forEach(
-            (id, first) ->
-                members.put(first, MergedSourceIds.reader(origin(id), ids.reader(id)).source()));
+            (id, first) -> members.put(first, sourceOf(id).anotherReader(ids.reader(id)).source()));
     return new MergedSource(ids.plan(), members, store, HostClock.SYSTEM);
   }
 
@@ -80,7 +79,7 @@ public final class PipelinePlanner {
       List<QuerySettings> queries) {
     Set<String> feeds = new HashSet<>(Set.of(id));
     queries.forEach(query -> feeds.add(query.id()));
-    HostConfig.ConfiguredSource first = origin(reads.get(0));
+    HostConfig.ConfiguredSource first = sourceOf(reads.get(0));
     StoreAddress state =
         new StoreAddress(config.state() != null ? config.state() : first.database(), id);
     return new PipelinePlan(
@@ -92,39 +91,39 @@ public final class PipelinePlanner {
         queries,
         reactions(feeds),
         errorHandler(config.errorHandler()),
-        declarations.of(id, reads.stream().map(this::origin).toList()));
+        identities.of(id, reads.stream().map(this::sourceOf).toList()));
   }
 
-  private HostConfig.ConfiguredSource origin(String id) {
+  private HostConfig.ConfiguredSource sourceOf(String id) {
     return config.sources().stream().filter(each -> each.id().equals(id)).findFirst().orElseThrow();
   }
 
   private List<PlannedReaction> reactions(Set<String> feeds) {
-    List<PlannedReaction> subscribers = new ArrayList<>();
-    for (HostConfig.ConfiguredReaction follower : config.reactions()) {
-      ReactionOptions options = follower.options();
+    List<PlannedReaction> planned = new ArrayList<>();
+    for (HostConfig.ConfiguredReaction reaction : config.reactions()) {
+      ReactionOptions options = reaction.options();
       Set<String> followed =
           options.feeds().stream().filter(feeds::contains).collect(Collectors.toSet());
       String own = options.errorHandler();
       String handler = own != null ? own : config.errorHandler();
       if (!followed.isEmpty()) {
-        subscribers.add(
+        planned.add(
             new PlannedReaction(
                 options,
-                follower.reaction(),
+                reaction.reaction(),
                 followed,
                 options.id().equals(handler) ? null : errorHandler(handler)));
       }
     }
-    return subscribers;
+    return planned;
   }
 
   private @Nullable PlannedReaction errorHandler(@Nullable String id) {
     return config.reactions().stream()
-        .filter(follower -> follower.options().id().equals(id))
+        .filter(reaction -> reaction.options().id().equals(id))
         .map(
-            follower ->
-                new PlannedReaction(follower.options(), follower.reaction(), Set.of(), null))
+            reaction ->
+                new PlannedReaction(reaction.options(), reaction.reaction(), Set.of(), null))
         .findFirst()
         .orElse(null);
   }

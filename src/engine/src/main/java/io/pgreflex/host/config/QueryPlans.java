@@ -6,7 +6,6 @@ import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.QuerySettings;
-import io.pgreflex.source.postgres.PostgresSourceSettings;
 import java.util.Collection;
 import java.util.List;
 
@@ -37,12 +36,11 @@ public final class QueryPlans {
     }
   }
 
-  /** The tables of those among the ids that are sources of the kind postgres. */
-  private static SourceTables tablesOf(Collection<String> ids, HostConfig config) {
+  /** The tables of the sources among these ids. */
+  public static SourceTables tablesOf(Collection<String> ids, HostConfig config) {
     return config.sources().stream()
-        .filter(
-            each -> ids.contains(each.id()) && each.settings() instanceof PostgresSourceSettings)
-        .map(origin -> origin.source().describe())
+        .filter(each -> ids.contains(each.id()))
+        .map(source -> source.source().describe())
         .reduce(SourceTables.NONE, SourceTables::plus);
   }
 }

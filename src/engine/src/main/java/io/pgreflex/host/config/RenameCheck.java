@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Reports the renames that would leave a position behind. */
+/** Reports a rename of sources that would leave a query's state behind. */
 final class RenameCheck {
   private RenameCheck() {}
 

@@ -6,9 +6,6 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.plan.FirstIds;
 import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.pipeline.plan.SourceChanges;
-import io.pgreflex.source.postgres.PostgresSourceSettings;
-import io.pgreflex.source.postgres.ReplicationMaintenance;
-import io.pgreflex.source.postgres.SourceInspection;
 import io.pgreflex.store.SavedEntries;
 import io.pgreflex.store.SavedEntries.SourceRow;
 import io.pgreflex.store.SavedSource;
@@ -20,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One reader of a source. The source itself is one, and each query that joins it to another source
- * has one more. A reader of tables has a slot of its own, which can be inspected and maintained.
+ * has one more. Each reader of tables has a slot of its own.
  */
 public final class SourceReader {
   private final HostConfig.ConfiguredSource origin;
@@ -40,15 +37,15 @@ public final class SourceReader {
     if (only != null && !ids.contains(only)) {
       throw EntryIds.unknown("source", only, ids.stream());
     }
-    List<SourceReader> taps = new ArrayList<>();
+    List<SourceReader> readers = new ArrayList<>();
     for (PipelinePlan plan : PipelinePlanner.of(config)) {
       for (HostConfig.ConfiguredSource origin : config.sources()) {
         if (plan.reads().contains(origin.id()) && (only == null || plan.reads().contains(only))) {
-          taps.add(new SourceReader(origin, plan));
+          readers.add(new SourceReader(origin, plan));
         }
       }
     }
-    return taps;
+    return readers;
   }
 
   /** The id in the config. */
@@ -61,7 +58,7 @@ public final class SourceReader {
     return origin;
   }
 
-  /** That of the pipeline which it feeds. */
+  /** The state of the pipeline that this reader feeds. */
   public StoreAddress state() {
     return plan.state();
   }
@@ -74,39 +71,26 @@ public final class SourceReader {
               .map(row -> FirstIds.of(row, plan.identity()::currentId))
               .orElseGet(() -> FirstIds.of(plan.id(), SavedEntries.NONE))
               .reader(source());
-      reader = isOwn() ? origin.as(id) : MergedSourceIds.reader(origin, id);
+      reader = isOwn() ? origin.as(id) : origin.anotherReader(id);
     }
     return reader;
   }
 
-  /** Whether it is the source itself. */
+  /** Whether this reader is the source itself. */
   public boolean isOwn() {
     return plan.id().equals(source());
   }
 
-  public boolean hasSlot() {
-    return origin.hasTables();
+  public boolean hasTables() {
+    return origin.settings().hasTables();
   }
 
-  /** Null if it has never run, or if its position is kept among those of other sources. */
+  /** Null if the reader has never run, or if its position is kept among those of other sources. */
   public @Nullable Bookmark bookmark() {
     return saved()
         .filter(row -> isOwn())
         .map(row -> SavedSource.peek(new StoreAddress(state().database(), row.id())))
         .orElse(null);
-  }
-
-  public SourceInspection inspection() {
-    return new SourceInspection(settings(), reader().id());
-  }
-
-  /** Of the source under its id in the config, which needs no store. */
-  public SourceInspection unrenamedInspection() {
-    return new SourceInspection((PostgresSourceSettings) origin.settings(), source());
-  }
-
-  public ReplicationMaintenance connect() {
-    return new ReplicationMaintenance(settings(), reader().id());
   }
 
   private Optional<SourceRow> saved() {
@@ -121,9 +105,5 @@ public final class SourceReader {
       }
       throw e;
     }
-  }
-
-  private PostgresSourceSettings settings() {
-    return (PostgresSourceSettings) reader().settings();
   }
 }

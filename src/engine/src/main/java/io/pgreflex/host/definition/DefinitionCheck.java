@@ -8,13 +8,8 @@ import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.query.QuerySettings;
-import io.pgreflex.source.cloudevents.CloudEventsSettings;
-import io.pgreflex.source.outbox.OutboxSettings;
-import io.pgreflex.source.postgres.PostgresSourceSettings;
-import io.pgreflex.source.postgres.SourceInspection;
 import java.util.List;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Tries new definitions against the databases and the handlers as they are, and changes nothing. A
@@ -40,8 +35,7 @@ public final class DefinitionCheck {
   }
 
   private void source(HostConfig.ConfiguredSource source) {
-    if (source.settings() instanceof CloudEventsSettings door
-        && door.hasToken(config.input().adminToken())) {
+    if (source.settings().hasToken(config.input().adminToken())) {
       throw new Fault(
           Fault.Kind.CONFIG,
           "source "
@@ -78,34 +72,21 @@ public final class DefinitionCheck {
         return List.of(QueryPlans.compile(query, config).result());
       }
     }
-    for (HostConfig.ConfiguredSource source : config.sources()) {
-      if (source.id().equals(id) && source.settings() instanceof PostgresSourceSettings settings) {
-        return new SourceInspection(settings, id).tables();
-      }
-    }
-    return List.of();
+    return QueryPlans.tablesOf(List.of(id), config).shapes();
   }
 
   /** Two readers of one slot or stream would take each other's events. */
   private static void requireApart(
       HostConfig.ConfiguredSource source, HostConfig.ConfiguredSource other) {
-    String feed = feed(source);
-    if (feed != null && !source.id().equals(other.id()) && feed.equals(feed(other))) {
+    String feed = source.source().exclusiveInput();
+    if (feed != null
+        && !source.id().equals(other.id())
+        && feed.equals(other.source().exclusiveInput())) {
       throw new Fault(
           Fault.Kind.CONFIG,
           "source %s: The source %s already reads %s.".formatted(source.id(), other.id(), feed),
           "Choose another, or let a reaction follow that source.");
     }
-  }
-
-  private static @Nullable String feed(HostConfig.ConfiguredSource source) {
-    if (source.settings() instanceof PostgresSourceSettings settings) {
-      return "the slot " + settings.slot(source.id());
-    }
-    return source.settings() instanceof OutboxSettings outbox
-        ? "stream %d of the database %s"
-            .formatted(outbox.stream(), outbox.connection().endpoint().database())
-        : null;
   }
 
   private static void attempt(String place, Runnable work) {

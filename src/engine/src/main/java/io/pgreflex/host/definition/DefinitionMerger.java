@@ -81,7 +81,7 @@ final class DefinitionMerger {
 
   /** Reads a source that is not stored. */
   ConfiguredSource source(Definition source) {
-    return read(source, configReader::origin);
+    return read(source, configReader::source);
   }
 
   /** Reads the keys of a connection, or the name of one. */
@@ -98,7 +98,7 @@ final class DefinitionMerger {
         case CONNECTION -> connection(whole);
         case SOURCE -> sources.add(source(whole));
         case QUERY -> queries.add(read(whole, this::query));
-        case REACTION -> reactions.add(read(whole, this::follower));
+        case REACTION -> reactions.add(read(whole, this::reaction));
       }
     } catch (RuntimeException e) {
       problem =
@@ -169,8 +169,8 @@ final class DefinitionMerger {
     return query;
   }
 
-  private @Nullable ConfiguredReaction follower(ConfigSection section) {
+  private @Nullable ConfiguredReaction reaction(ConfigSection section) {
     configReader.checkLinks(List.of(section), errorHandlers);
-    return configReader.follower(section, sources);
+    return configReader.reaction(section, sources);
   }
 }

@@ -1,5 +1,7 @@
 package io.pgreflex.host.definition;
 
+import io.pgreflex.host.config.Kinds;
+import io.pgreflex.host.config.KnownKind;
 import io.pgreflex.yaml.PlainYaml;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +24,12 @@ public record DefinitionView(
     boolean editable,
     Map<String, Object> settings,
     @Nullable String problem) {
+
+  /** Whether a new definition can name it as its {@code connection}. */
+  public boolean isSourceWithConnection() {
+    KnownKind known = category == DefinitionCategory.SOURCE ? Kinds.sources().get(kind) : null;
+    return known != null && known.takesConnection();
+  }
 
   public String yaml() {
     return PlainYaml.write(settings);

@@ -1,10 +1,10 @@
 package io.pgreflex.host.generate;
 
 import io.pgreflex.fault.Diagnosis;
+import io.pgreflex.fault.Finding;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
 import io.pgreflex.source.postgres.SourceInspection;
-import io.pgreflex.source.postgres.check.Finding;
 import java.nio.file.Path;
 import java.util.List;
 

@@ -2,8 +2,6 @@ package io.pgreflex.host.orphan;
 
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.reaction.storedproc.StoredProcSettings;
-import io.pgreflex.reaction.table.KeptTableSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,13 +25,9 @@ public final class KnownServers {
         .flatMap(source -> Stream.ofNullable(source.database()))
         .forEach(connections::add);
     Stream.ofNullable(config.state()).forEach(connections::add);
-    for (HostConfig.ConfiguredReaction reaction : config.reactions()) {
-      if (reaction.settings() instanceof KeptTableSettings table) {
-        connections.add(table.connection());
-      } else if (reaction.settings() instanceof StoredProcSettings procedure) {
-        connections.add(procedure.connection());
-      }
-    }
+    config.reactions().stream()
+        .flatMap(reaction -> Stream.ofNullable(reaction.settings().connection()))
+        .forEach(connections::add);
   }
 
   /**

@@ -1,20 +1,20 @@
 package io.pgreflex.host.orphan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.definition.DefinitionHome;
+import io.pgreflex.pipeline.Removal;
+import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.plan.FirstIds;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.source.outbox.OutboxSettings;
-import io.pgreflex.source.outbox.OutboxSource;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
-import io.pgreflex.source.postgres.ReplicationMaintenance;
-import io.pgreflex.source.postgres.ReplicationMaintenance.Removal;
 import io.pgreflex.store.SavedEntries.SourceRow;
 import io.pgreflex.value.ExactJson;
 import java.util.ArrayList;
@@ -73,7 +73,8 @@ public final class OrphanedSource {
     }
     if (saved.memo().matches(OUTBOX_MEMO)) {
       String address = row.databases().stream().findAny().orElse(state.address());
-      String name = outbox(servers.reach(address).orElse(state), row.firstId()).slot();
+      String name =
+          requireNonNull(outbox(servers.reach(address).orElse(state), row.firstId()).slot());
       add(name, row.firstId(), address, null);
       return;
     }
@@ -105,23 +106,16 @@ public final class OrphanedSource {
     return slots.stream().map(OrphanedSource::describe).collect(joining());
   }
 
-  /**
-   * @param open receives the connections that the removals need, for the caller to close
-   */
-  public List<Removal> removals(List<ReplicationMaintenance> open) {
+  public List<Removal> removals() {
     List<Removal> removals = new ArrayList<>();
     for (SavedSlot slot : slots) {
       if (slot.database == null) {
         removals.add(new Removal(unreachable(slot.address, "the slot " + slot.name), () -> {}));
       } else if (slot.bookmark == null) {
-        OutboxSource outbox = outbox(slot.database, slot.reader);
-        outbox.footprint().ifPresent(what -> removals.add(new Removal(what, outbox::remove)));
+        removals.addAll(outbox(slot.database, slot.reader).footprint(null));
       } else {
-        var maintenance =
-            new ReplicationMaintenance(
-                PostgresSourceSettings.ofAllTables(slot.database), slot.reader);
-        open.add(maintenance);
-        removals.addAll(maintenance.footprint(isInConfig(slot) ? null : slot.bookmark));
+        Source source = PostgresSourceSettings.ofAllTables(slot.database).create(slot.reader);
+        removals.addAll(source.footprint(isInConfig(slot) ? null : slot.bookmark));
       }
     }
     if (!definitions.isEmpty()) {
@@ -163,11 +157,7 @@ public final class OrphanedSource {
 
   /** Another source may have been given the same slot by name. */
   private boolean isInConfig(SavedSlot slot) {
-    return config.sources().stream()
-        .anyMatch(
-            source ->
-                source.settings() instanceof PostgresSourceSettings postgres
-                    && slot.name.equals(postgres.slotName()));
+    return config.sources().stream().anyMatch(source -> slot.name.equals(source.source().slot()));
   }
 
   private static String describe(SavedSlot slot) {
@@ -184,7 +174,7 @@ public final class OrphanedSource {
             .formatted(slot.name, slot.address);
   }
 
-  private static OutboxSource outbox(ConnectionSettings database, String id) {
-    return new OutboxSource(new OutboxSettings(database, null, null, null), id);
+  private static Source outbox(ConnectionSettings database, String id) {
+    return new OutboxSettings(database, null, null, null).create(id);
   }
 }

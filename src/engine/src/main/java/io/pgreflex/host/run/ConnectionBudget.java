@@ -8,8 +8,6 @@ import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.postgres.ConnectionLimits;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
-import io.pgreflex.source.notify.NotifySettings;
-import io.pgreflex.source.outbox.OutboxSettings;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -67,10 +65,11 @@ final class ConnectionBudget {
 
   /** A WAL sender does not count against max_connections. */
   private static Stream<ConnectionSettings> heldBy(ConfiguredSource source) {
-    boolean two =
-        source.settings() instanceof NotifySettings || source.settings() instanceof OutboxSettings;
+
     return Stream.ofNullable(source.settings().connection())
-        .flatMap(database -> Collections.nCopies(two ? 2 : 1, database).stream());
+        .flatMap(
+            database ->
+                Collections.nCopies(source.settings().connectionsHeld(), database).stream());
   }
 
   private void add(ConnectionSettings database, int count) {

@@ -3,8 +3,6 @@ package io.pgreflex.host.run;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.host.monitor.MonitoredDatabase;
-import io.pgreflex.source.notify.NotifySettings;
-import io.pgreflex.source.outbox.OutboxSource;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -14,25 +12,17 @@ final class MonitoredDatabases {
 
   static List<MonitoredDatabase> of(HostConfig config) {
     List<MonitoredDatabase> databases = new ArrayList<>();
-    for (SourceReader sourceReader : SourceReader.of(config, null)) {
-      String pipeline = sourceReader.state().source();
-      HostConfig.ConfiguredSource source = sourceReader.origin();
-      if (sourceReader.hasSlot()) {
+    for (SourceReader reader : SourceReader.of(config, null)) {
+      HostConfig.ConfiguredSource source = reader.origin();
+      boolean hasSlot = source.source().slot() != null;
+      boolean listens = source.settings().listens();
+      if (hasSlot || listens) {
         databases.add(
             new MonitoredDatabase(
-                pipeline,
+                reader.state().source(),
                 source.connection(),
-                slot -> sourceReader.inspection().uses(slot),
-                false));
-      } else if (source.source() instanceof OutboxSource) {
-        databases.add(
-            new MonitoredDatabase(
-                pipeline,
-                source.connection(),
-                slot -> slot.name().equals(((OutboxSource) sourceReader.reader().source()).slot()),
-                true));
-      } else if (source.settings() instanceof NotifySettings) {
-        databases.add(new MonitoredDatabase(pipeline, source.connection(), slot -> false, true));
+                slot -> hasSlot && slot.name().equals(reader.reader().source().slot()),
+                listens));
       }
     }
     return databases;

@@ -1,7 +1,9 @@
 package io.pgreflex.reaction.table;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.pgreflex.event.Relation;
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.FormChoice;
 import io.pgreflex.pipeline.FormChoice.Input;
 import io.pgreflex.pipeline.KindName;
@@ -10,9 +12,13 @@ import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.ReactionTarget;
+import io.pgreflex.pipeline.SharedSourceSettings;
+import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.TargetDatabase;
 import io.vertx.core.Context;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +64,33 @@ public record KeptTableSettings(
             commandTimeoutMs, checkpointSchema, maxConnections, options.ignoresOwnWrites()),
         new KeptTableNames(table, from, schema),
         !Boolean.FALSE.equals(options.backfill()));
+  }
+
+  @Override
+  public Optional<String> sourceProblem(String id, SourceSettings source) {
+    if (source.hasTables()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        source instanceof SharedSourceSettings
+            ? "This kind needs every change once and in commit order, which the source %s cannot give. Run it where the tables are read."
+                .formatted(id)
+            : "This kind keeps a copy of tables, and the source %s gives messages. Use storedproc-postgres."
+                .formatted(id));
+  }
+
+  /** The reaction finds this out too, but only once it has a row to write. */
+  @Override
+  public void diagnoseSource(String id, SourceSettings source, List<Relation> tables) {
+    if (table == null
+        && from == null
+        && String.valueOf(source.connection()).equals(connection.toString())
+        && tables.stream().anyMatch(each -> schema == null || schema.equals(each.schema()))) {
+      throw new Fault(
+          Fault.Kind.CONFIG,
+          "Its copies would be the very tables that the source %s reads.".formatted(id),
+          "Name another database or schema.");
+    }
   }
 
   @Override

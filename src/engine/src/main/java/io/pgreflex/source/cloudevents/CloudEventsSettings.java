@@ -38,6 +38,7 @@ public record CloudEventsSettings(
     BadSetting.requireBetween(maxBodyMb, 1, LARGEST_MAX_BODY_MB, "maxBodyMb");
   }
 
+  @Override
   public boolean hasToken(@Nullable String other) {
     return token != null && other != null && token.strip().equals(other.strip());
   }

@@ -49,6 +49,16 @@ public record NotifySettings(@JsonUnwrapped ConnectionSettings connection, List<
   }
 
   @Override
+  public int connectionsHeld() {
+    return 2;
+  }
+
+  @Override
+  public boolean listens() {
+    return true;
+  }
+
+  @Override
   public List<String> tracked() {
     return channels.stream().map(channel -> "channel " + channel).toList();
   }

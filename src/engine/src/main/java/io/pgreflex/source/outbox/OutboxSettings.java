@@ -48,6 +48,16 @@ public record OutboxSettings(
   }
 
   @Override
+  public int connectionsHeld() {
+    return 2;
+  }
+
+  @Override
+  public boolean listens() {
+    return true;
+  }
+
+  @Override
   public List<String> tracked() {
     return List.of("stream " + stream());
   }

@@ -7,7 +7,8 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Hash;
 import io.pgreflex.event.Position;
 import io.pgreflex.pipeline.Capture;
-import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.Removal;
+import io.pgreflex.pipeline.ReplayableSource;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
@@ -15,12 +16,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Opens a source's stream of outbox events, and replays or removes it for an operator. */
-public record OutboxSource(OutboxSettings settings, String id) implements Source {
+public record OutboxSource(OutboxSettings settings, String id) implements ReplayableSource {
 
   private static final String SINCE =
       """
@@ -53,7 +53,7 @@ public record OutboxSource(OutboxSettings settings, String id) implements Source
     }
   }
 
-  /** The position after all that a host has seen of the stream so far. */
+  @Override
   public Position head(Bookmark saved) {
     try (Session session = connect()) {
       String sql =
@@ -63,10 +63,7 @@ public record OutboxSource(OutboxSettings settings, String id) implements Source
     }
   }
 
-  /**
-   * Passes on the retained events that committed in a span of time and are before a position, as
-   * they were first delivered.
-   */
+  @Override
   public void history(Instant since, Instant until, Position end, Consumer<List<Event>> events) {
     try (Session session = connect()) {
       List<ResultRow> first = session.query(SINCE, settings.stream(), since);
@@ -88,19 +85,26 @@ public record OutboxSource(OutboxSettings settings, String id) implements Source
     }
   }
 
-  /** Describes what {@link #remove} would remove; empty if there is nothing. */
-  public Optional<String> footprint() {
+  @Override
+  public List<Removal> footprint(@Nullable Bookmark saved) {
     try (Session session = connect()) {
       if (!OutboxSchema.exists(session)) {
-        return Optional.empty();
+        return List.of();
       }
-      return Optional.of(
+      String what =
           "the slot and the place in stream %d of %s and, once no source is left, the schema pgstream with all subscriptions, triggers, events and whatever depends on them"
-              .formatted(settings.stream(), id));
+              .formatted(settings.stream(), id);
+      return List.of(new Removal(what, this::remove));
     }
   }
 
-  public void remove() {
+  @Override
+  public String exclusiveInput() {
+    return "stream %d of the database %s"
+        .formatted(settings.stream(), settings.connection().endpoint().database());
+  }
+
+  void remove() {
     try (Session session = connect()) {
       ReplicationSlot.find(session::script, slot()).ifPresent(slot -> slot.drop(session::script));
       if (OutboxSchema.exists(session)) {
@@ -111,6 +115,7 @@ public record OutboxSource(OutboxSettings settings, String id) implements Source
   }
 
   /** Slots belong to the whole cluster, so the name depends on the database. */
+  @Override
   public String slot() {
     String database = settings.connection().endpoint().database();
     return "pgreflex_outbox_" + Long.toHexString(Hash.of(database + "\0" + id));

@@ -3,16 +3,12 @@ package io.pgreflex.source.poll;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import io.pgreflex.event.Bookmark;
-import io.pgreflex.event.Position;
 import io.pgreflex.fault.BadSetting;
-import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.KindName;
 import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.postgres.ControlConnection;
 import io.pgreflex.value.Durations;
 import java.time.Duration;
 import java.util.List;
@@ -41,57 +37,14 @@ public record PollSettings(
     }
   }
 
-  /** Throws what would keep the table from being polled, for {@code doctor}. */
-  public void requirePollable() {
-    try (ControlConnection control = ControlConnection.open(connection)) {
-      var unused = PolledTable.find(control, table, pollSince);
-    }
-  }
-
   @Override
   public Source create(String id) {
-    return (saved, acceptGap) -> {
-      ControlConnection control = ControlConnection.open(connection);
-      try {
-        PolledTable polled = PolledTable.find(control, table, pollSince);
-        Position start = start(control, polled, saved, acceptGap);
-        var history =
-            new PollHistory(control, polled, start.era(), saved == null ? "" : saved.lastCommit());
-        return new PollCapture(id, control, history, start, interval(pollInterval));
-      } catch (Fault e) {
-        control.close();
-        throw e;
-      }
-    };
+    return new PollSource(this, id, interval(pollInterval));
   }
 
   @Override
   public List<String> tracked() {
     return List.of(table + " by " + pollSince);
-  }
-
-  private static Position start(
-      ControlConnection control, PolledTable polled, @Nullable Bookmark saved, boolean acceptGap) {
-    if (saved == null) {
-      return Position.ORIGIN;
-    }
-    try {
-      if (saved.gap() != null) {
-        throw PollHistory.gap(saved.gap());
-      }
-      if (!saved.memo().equals(polled.toString())) {
-        throw PollHistory.gap(
-            "Its watermark is for %s, and says nothing of %s.".formatted(saved.memo(), polled));
-      }
-      new PollHistory(control, polled, saved.position().era(), saved.lastCommit())
-          .require(saved.position());
-      return saved.position();
-    } catch (Fault e) {
-      if (e.kind() != Fault.Kind.GAP || !acceptGap) {
-        throw e;
-      }
-      return new Position(saved.position().nextEra(), 0, 0);
-    }
   }
 
   private static Duration interval(@Nullable String text) {

@@ -2,7 +2,9 @@ package io.pgreflex.source.postgres;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.Finding;
 import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.Removal;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.postgres.ControlConnection;
@@ -16,6 +18,8 @@ import io.pgreflex.source.postgres.stream.CaptureStarter;
 import io.pgreflex.source.postgres.stream.PostgresCapture;
 import io.pgreflex.source.postgres.stream.StartPoint;
 import io.pgreflex.source.postgres.stream.WalSenders;
+import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Opens a capture, after checking that the server is suitable and the slot is free. */
@@ -57,6 +61,37 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
     try (ControlConnection control = ControlConnection.open(settings.connection())) {
       new OwnPublications(ScopeResolver.resolve(control, settings, id)).protectWrites();
     }
+  }
+
+  @Override
+  public List<Finding> diagnose(@Nullable Bookmark saved) {
+    return SourceDiagnosis.of(settings, id, saved);
+  }
+
+  @Override
+  public List<Removal> footprint(@Nullable Bookmark saved) {
+    try (var maintenance = new ReplicationMaintenance(settings, id)) {
+      return maintenance.footprint(saved);
+    }
+  }
+
+  @Override
+  public String slot() {
+    return ScopeResolver.names(settings, id).slot();
+  }
+
+  @Override
+  public OptionalLong retainedBytes() {
+    try (ControlConnection control = ControlConnection.open(settings.connection())) {
+      return ReplicationSlot.find(control, slot()).stream()
+          .mapToLong(ReplicationSlot::retainedBytes)
+          .findFirst();
+    }
+  }
+
+  @Override
+  public String exclusiveInput() {
+    return "the slot " + slot();
   }
 
   private static void requireFree(ReplicationSlot slot, ControlConnection control) {

@@ -69,14 +69,25 @@ public record PostgresSourceSettings(
         connection, List.of(), List.of(), true, List.of(), null, null, List.of());
   }
 
-  /** The slot that the source with this id reads. */
-  public String slot(String id) {
-    return ScopeResolver.names(this, id).slot();
-  }
-
   @Override
   public Source create(String id) {
     return new PostgresSource(this, id);
+  }
+
+  @Override
+  public boolean hasTables() {
+    return true;
+  }
+
+  /**
+   * A slot has one reader, so this has a slot of its own, and a publication unless it needs ours.
+   */
+  @Override
+  public SourceSettings forAnotherReader() {
+    boolean scopeIsPublication = tables.isEmpty() && schemas.isEmpty() && allTables == null;
+    String publication = scopeIsPublication ? publicationName : null;
+    return new PostgresSourceSettings(
+        connection, tables, schemas, allTables, operations, null, publication, tableKeys);
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Removal;
 import io.pgreflex.postgres.ControlConnection;
 import io.pgreflex.postgres.ReplicationConnection;
 import io.pgreflex.postgres.ReplicationSlot;
@@ -22,10 +23,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An operator's work on the slots and publications of a source's database. */
+/**
+ * An operator's work on the slots and publications of a source's database. A {@link Removal}
+ * connects by itself, so it can be run after this is closed.
+ */
 public final class ReplicationMaintenance implements AutoCloseable {
-  /** An object in the server, and the action that removes it. */
-  public record Removal(String what, Runnable action) {}
 
   private final PostgresSourceSettings settings;
   private final ServerObjectNames names;
@@ -125,8 +127,8 @@ public final class ReplicationMaintenance implements AutoCloseable {
     return new Removal(
         what,
         () -> {
-          try {
-            control.query(drop + ";" + String.join(";", afterwards));
+          try (ControlConnection own = ControlConnection.open(settings.connection())) {
+            own.query(drop + ";" + String.join(";", afterwards));
           } catch (Fault refusal) {
             String problem = control.endpoint() + " may not remove " + what + ".";
             String remedy = "As its owner, run: " + drop + "; and then repeat this command.";
@@ -144,7 +146,12 @@ public final class ReplicationMaintenance implements AutoCloseable {
           "Stop its consumer first.");
     }
     return new Removal(
-        "the slot " + slot.name() + ", with the changes that wait in it", () -> slot.drop(control));
+        "the slot " + slot.name() + ", with the changes that wait in it",
+        () -> {
+          try (ControlConnection own = ControlConnection.open(settings.connection())) {
+            slot.drop(own);
+          }
+        });
   }
 
   private ResolvedScope resolved() {

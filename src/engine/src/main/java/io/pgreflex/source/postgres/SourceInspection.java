@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.Finding;
 import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.postgres.ControlConnection;
-import io.pgreflex.postgres.ReplicationSlot;
-import io.pgreflex.source.postgres.check.Finding;
 import io.pgreflex.source.postgres.check.SourcePrivileges;
 import io.pgreflex.source.postgres.check.SourceRequirements;
 import io.pgreflex.source.postgres.check.UncapturedColumns;
@@ -20,7 +19,6 @@ import io.pgreflex.source.postgres.scope.TrackedTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at a source's database without creating or changing anything. */
@@ -31,15 +29,6 @@ public record SourceInspection(PostgresSourceSettings settings, String id) {
     return describe().shapes();
   }
 
-  /** How much WAL the server keeps for the source; empty if it has no slot. */
-  public OptionalLong retainedBytes() {
-    try (ControlConnection control = ControlConnection.open(settings.connection())) {
-      return ReplicationSlot.find(control, settings.slot(id)).stream()
-          .mapToLong(ReplicationSlot::retainedBytes)
-          .findFirst();
-    }
-  }
-
   /**
    * Finds what would keep the source from working, or could harm the database.
    *
@@ -47,11 +36,6 @@ public record SourceInspection(PostgresSourceSettings settings, String id) {
    */
   public List<Finding> diagnose(@Nullable Bookmark saved) {
     return SourceDiagnosis.of(settings, id, saved);
-  }
-
-  /** Whether the source reads this slot. This needs no connection. */
-  public boolean uses(ReplicationSlot slot) {
-    return slot.name().equals(settings.slot(id));
   }
 
   public boolean uses(Publication publication) {

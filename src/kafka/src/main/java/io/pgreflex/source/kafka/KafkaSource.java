@@ -2,7 +2,9 @@ package io.pgreflex.source.kafka;
 
 import static io.pgreflex.kafka.KafkaClientSettings.WAIT;
 
+import io.pgreflex.event.Bookmark;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.Finding;
 import io.pgreflex.kafka.KafkaClientSettings;
 import io.pgreflex.pipeline.BatchReceiver;
 import io.pgreflex.pipeline.SharedSource;
@@ -15,6 +17,7 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One member of a consumer group. This uses Kafka's own consumer: SmallRye's stream polls ahead and
@@ -49,8 +52,8 @@ record KafkaSource(
   }
 
   @Override
-  public List<Fault> diagnose() {
-    return client.diagnose(topics);
+  public List<Finding> diagnose(@Nullable Bookmark saved) {
+    return client.diagnose(topics).stream().map(Finding::error).toList();
   }
 
   /** Leaving the group lets the others take over at once, and an interrupt would prevent that. */

@@ -13,6 +13,7 @@ import io.pgreflex.pipeline.SharedSourceSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -94,13 +95,12 @@ public record KafkaSourceSettings(
   }
 
   @Override
-  public void checkRename(String oldId) {
-    if (groupId == null) {
-      throw new BadSetting(
-          "Its position is kept by its consumer group, which is named after its id. Give it groupId: pgreflex-%s."
-              .formatted(oldId),
-          "renamedFrom");
-    }
+  public Optional<String> renameProblem(String oldId) {
+    return groupId != null
+        ? Optional.empty()
+        : Optional.of(
+            "Its position is kept by its consumer group, which is named after its id. Give it groupId: pgreflex-%s."
+                .formatted(oldId));
   }
 
   public static final class Provider implements KindProvider {}

@@ -1,6 +1,7 @@
 package io.pgreflex.source.postgres.check;
 
 import io.pgreflex.api.Operation;
+import io.pgreflex.fault.Finding;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Sql;

@@ -1,10 +1,8 @@
-package io.pgreflex.web.console;
+package io.pgreflex.host.config;
 
 import io.pgreflex.api.Description;
 import io.pgreflex.api.FileOnly;
 import io.pgreflex.api.Secret;
-import io.pgreflex.host.config.Kinds;
-import io.pgreflex.host.config.KnownKind;
 import io.pgreflex.pipeline.FormChoice;
 import io.pgreflex.pipeline.FormChoice.Input;
 import io.pgreflex.pipeline.FormChoice.Widget;
@@ -41,7 +39,7 @@ public record ReactionChoice(
       List<String> options) {}
 
   /** The built-in kinds in their order, and then the user's. */
-  static List<ReactionChoice> all() {
+  public static List<ReactionChoice> all() {
     Map<Integer, ReactionChoice> builtIn = new TreeMap<>();
     List<ReactionChoice> custom = new ArrayList<>();
     for (KnownKind kind : Kinds.reactions().values()) {

@@ -1,6 +1,4 @@
-package io.pgreflex.source.postgres.check;
-
-import io.pgreflex.fault.Fault;
+package io.pgreflex.fault;
 
 /**
  * A problem that {@code doctor} reports.
