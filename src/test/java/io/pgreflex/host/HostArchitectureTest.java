@@ -27,7 +27,7 @@ class HostArchitectureTest {
   @ParameterizedTest
   @CsvSource({
     "config, ''",
-    "monitor, ''",
+    "monitor, config",
     "generate, config",
     "definition, config",
     "orphan, config definition",

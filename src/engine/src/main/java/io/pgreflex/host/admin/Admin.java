@@ -110,7 +110,7 @@ public final class Admin {
     return host.get();
   }
 
-  /** What the host of this process is doing, from memory. */
+  /** The live figures of this process's host. */
   public HostMonitor monitor() {
     return host().orElseThrow(() -> Fault.outage("No host is running here yet.")).monitor();
   }
@@ -138,13 +138,13 @@ public final class Admin {
 
   /** Stores and starts all of them, or none. */
   public void create(List<Definition> definitions) {
-    new DefinitionEditor(effective()).create(definitions);
+    editor().create(definitions);
     host().ifPresent(Host::refresh);
   }
 
   /** Replaces all of a definition's keys. A secret that is given as it was shown is kept. */
   public void change(Definition definition) {
-    new DefinitionEditor(effective()).change(definition);
+    editor().change(definition);
     host().ifPresent(Host::refresh);
   }
 
@@ -166,15 +166,14 @@ public final class Admin {
     return ConfigExport.of(effective());
   }
 
-  /** What the doctor would find wrong with a reaction, once it is created with these. */
+  /** Checks a reaction as if these definitions, its own among them, had been created. */
   public SourcePreview preview(String reaction, List<Definition> definitions) {
-    HostConfig config = new DefinitionEditor(effective()).preview(definitions);
-    return new SourcePreview(Doctor.examineReaction(config, reaction), "");
+    return new SourcePreview(Doctor.examineReaction(editor().preview(definitions), reaction), "");
   }
 
   /** Checks a source of kind postgres against its database, without storing it. */
   public SourcePreview preview(Definition source) {
-    return SourcePreview.of(new DefinitionEditor(effective()).readSource(source));
+    return SourcePreview.of(editor().readSource(source));
   }
 
   /**
@@ -182,13 +181,12 @@ public final class Admin {
    *     of a source
    */
   public DatabaseSurvey survey(Map<String, Object> connection) {
-    return DatabaseSurvey.of(new DefinitionEditor(effective()).readConnection(connection));
+    return DatabaseSurvey.of(editor().readConnection(connection));
   }
 
   /** The columns of a table that {@link #survey} has listed. */
   public List<DatabaseSurvey.Attribute> columns(Map<String, Object> connection, String table) {
-    return DatabaseSurvey.columns(
-        new DefinitionEditor(effective()).readConnection(connection), table);
+    return DatabaseSurvey.columns(editor().readConnection(connection), table);
   }
 
   /** The plan of each query, as a paragraph. */
@@ -270,7 +268,7 @@ public final class Admin {
 
   /** The slots and publications in the database of a source that is not yet stored. */
   public ReplicationAdmin replicationOf(Definition source) {
-    return new ReplicationAdmin(config(), new DefinitionEditor(effective()).readSource(source));
+    return new ReplicationAdmin(config(), editor().readSource(source));
   }
 
   /** Delivers the outbox events of a time span to one reaction again. */
@@ -287,6 +285,10 @@ public final class Admin {
 
   public DeadLetterAdmin letters(List<Long> ids, @Nullable String owner, @Nullable String source) {
     return new DeadLetterAdmin(effective(), ids, owner, source);
+  }
+
+  private DefinitionEditor editor() {
+    return new DefinitionEditor(effective());
   }
 
   private EffectiveConfig effective() {

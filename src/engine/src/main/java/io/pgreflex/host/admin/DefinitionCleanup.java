@@ -51,8 +51,8 @@ final class DefinitionCleanup {
     PipelineStores.of(before.merged())
         .where(plan -> PlanIds.ownerOf(plan.id()).equals(id))
         .forEach((plan, store) -> PipelineStores.await(() -> !store.lease().isHeld()));
-    OrphanRemoval removal = new OrphanRemoval(EffectiveConfig.read(before.file()), null);
-    retryWhileInUse(() -> removal.afterDeletion(id, confirmation));
+    EffectiveConfig after = EffectiveConfig.read(before.file());
+    retryWhileInUse(() -> new OrphanRemoval(after, null).afterDeletion(id, confirmation));
   }
 
   /** Sources that started before this one was created do not yet know where its state is. */

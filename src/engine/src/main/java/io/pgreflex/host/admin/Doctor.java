@@ -7,6 +7,8 @@ import io.pgreflex.fault.Diagnosis.Level;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.Finding;
 import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.HostConfig.ConfiguredReaction;
+import io.pgreflex.host.config.HostConfig.ConfiguredSource;
 import io.pgreflex.host.config.QueryPlans;
 import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.host.definition.DefinitionCheck;
@@ -23,12 +25,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Checks every entry of a config against its database or target. It changes nothing. */
 final class Doctor {
-
   private final HostConfig config;
-  private final List<Diagnosis> all = new ArrayList<>();
+  private final List<Diagnosis> report = new ArrayList<>();
+  // Those of the entry at hand. A set, since a source's readers share their server and its faults.
+  private final Set<Finding> findings = new LinkedHashSet<>();
   // The relations that each source and query emits, by its id, where that could be read.
   private final Map<String, List<Relation>> shapes = new HashMap<>();
 
@@ -36,59 +40,48 @@ final class Doctor {
     this.config = config;
   }
 
-  /** At least one entry for each source, query and reaction. */
-  static List<Diagnosis> examine(EffectiveConfig effective) {
-    HostConfig config = effective.merged();
-    Doctor doctor = new Doctor(config);
-    config.sources().forEach(doctor::examine);
-    config.queries().forEach(doctor::examine);
-    config.reactions().forEach(doctor::examine);
-
-    doctor.all.addAll(new StartPreview(effective).diagnose());
-    return doctor.all;
+  /** At least one diagnosis for each source, query and reaction. */
+  static List<Diagnosis> examine(EffectiveConfig config) {
+    Doctor doctor = new Doctor(config.merged());
+    config.merged().sources().forEach(doctor::examine);
+    config.merged().queries().forEach(doctor::examine);
+    config.merged().reactions().forEach(doctor::examine);
+    doctor.report.addAll(new StartPreview(config).diagnose());
+    return doctor.report;
   }
 
   /** The problems of one reaction and its target. */
   static List<Diagnosis> examineReaction(HostConfig config, String id) {
     Doctor doctor = new Doctor(config);
-    for (HostConfig.ConfiguredReaction follower : config.reactions()) {
-      if (follower.options().id().equals(id)) {
-        follower
-            .options()
-            .feeds()
-            .forEach(feed -> doctor.shapes.put(feed, DefinitionCheck.shapes(config, feed)));
-        doctor.examine(follower);
+    for (ConfiguredReaction reaction : config.reactions()) {
+      if (reaction.options().id().equals(id)) {
+        for (String feed : reaction.options().feeds()) {
+          doctor.shapes.put(feed, DefinitionCheck.shapes(config, feed));
+        }
+        doctor.examine(reaction);
       }
     }
-    return doctor.all.stream().filter(found -> found.level() != Level.OK).toList();
+    return doctor.report.stream().filter(found -> found.level() != Level.OK).toList();
   }
 
-  private void examine(HostConfig.ConfiguredSource origin) {
-    // Readers share their server with each other, and often with the state.
-    Set<Finding> findings = new LinkedHashSet<>();
-
+  private void examine(ConfiguredSource source) {
     for (SourceReader reader : SourceReader.of(config, null)) {
-      if (reader.source().equals(origin.id())) {
-        examine(reader, findings);
+      if (reader.source().equals(source.id())) {
+        Bookmark saved = savedBookmark(reader);
+        attempt(() -> findings.addAll(sourceOf(reader).diagnose(saved)));
       }
     }
-    report("source " + origin.id(), findings);
+    attempt(() -> shapes.put(source.id(), source.source().describe().shapes()));
+    finish("source " + source.id());
   }
 
-  private void examine(SourceReader reader, Set<Finding> findings) {
-    Bookmark saved = null;
+  private @Nullable Bookmark savedBookmark(SourceReader reader) {
     try {
       Stream.ofNullable(reader.state().database()).forEach(StorePrivileges::require);
-      saved = reader.bookmark();
+      return reader.bookmark();
     } catch (Fault fault) {
       findings.add(Finding.error(fault));
-    }
-    Bookmark bookmark = saved;
-    attempt(findings, () -> findings.addAll(sourceOf(reader).diagnose(bookmark)));
-    if (reader.isOwn()) {
-      attempt(
-          findings,
-          () -> shapes.put(reader.source(), reader.origin().source().describe().shapes()));
+      return null;
     }
   }
 
@@ -103,38 +96,30 @@ final class Doctor {
   private void examine(QuerySettings query) {
     String subject = "query " + query.id();
     if (shapes.keySet().containsAll(query.sourceIds())) {
-      Set<Finding> findings = new LinkedHashSet<>();
-      attempt(
-          findings,
-          () -> shapes.put(query.id(), List.of(QueryPlans.compile(query, config).result())));
-      report(subject, findings);
+      attempt(() -> shapes.put(query.id(), DefinitionCheck.shapes(config, query.id())));
+      finish(subject);
     } else {
-      all.add(
+      report.add(
           new Diagnosis(subject, Level.WARNING, "It is checked once its tables are found.", ""));
     }
   }
 
-  private void examine(HostConfig.ConfiguredReaction follower) {
-    Set<Finding> findings = new LinkedHashSet<>();
-    Reaction reaction = follower.reaction();
-    for (String feed : follower.options().feeds()) {
-      attempt(
-          findings,
-          () -> QueryPlans.check(reaction, feed, shapes.getOrDefault(feed, List.of()), config));
+  private void examine(ConfiguredReaction configured) {
+    Reaction reaction = configured.reaction();
+    for (String feed : configured.options().feeds()) {
+      attempt(() -> QueryPlans.check(reaction, feed, shapes.getOrDefault(feed, List.of()), config));
     }
-    attempt(findings, () -> reaction.diagnose().forEach(each -> findings.add(Finding.error(each))));
-    for (HostConfig.ConfiguredSource source : config.sources()) {
-      if (follower.options().sources().contains(source.id())) {
+    attempt(() -> reaction.diagnose().forEach(fault -> findings.add(Finding.error(fault))));
+    for (ConfiguredSource source : config.sources()) {
+      if (configured.options().sources().contains(source.id())) {
         List<Relation> tables = shapes.getOrDefault(source.id(), List.of());
-        attempt(
-            findings,
-            () -> follower.settings().diagnoseSource(source.id(), source.settings(), tables));
+        attempt(() -> configured.settings().diagnoseSource(source.id(), source.settings(), tables));
       }
     }
-    report("reaction " + follower.options().id(), findings);
+    finish("reaction " + configured.options().id());
   }
 
-  private static void attempt(Set<Finding> findings, Runnable check) {
+  private void attempt(Runnable check) {
     try {
       check.run();
     } catch (Fault fault) {
@@ -142,13 +127,15 @@ final class Doctor {
     }
   }
 
-  private void report(String subject, Set<Finding> findings) {
+  /** Moves the findings to the report. */
+  private void finish(String subject) {
     if (findings.stream().noneMatch(Finding::fatal)) {
-      all.add(new Diagnosis(subject, Level.OK, "", ""));
+      report.add(new Diagnosis(subject, Level.OK, "", ""));
     }
     for (Finding finding : findings) {
       Level level = finding.fatal() ? Level.ERROR : Level.WARNING;
-      all.add(new Diagnosis(subject, level, finding.problem(), finding.remedy()));
+      report.add(new Diagnosis(subject, level, finding.problem(), finding.remedy()));
     }
+    findings.clear();
   }
 }

@@ -5,7 +5,6 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.host.definition.EffectiveConfig;
-import io.pgreflex.host.orphan.KnownServers;
 import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.host.orphan.OrphanSearch;
 import io.pgreflex.host.orphan.OrphanSearch.Found;
@@ -30,27 +29,26 @@ final class OrphanRemoval {
   // A host removes an entry between two runs. In these states no run ends, so we remove it.
   private static final Set<String> WAITS_FOR_OPERATOR = Set.of("paused", "stopped");
 
-  private final EffectiveConfig effective;
   private final HostConfig config;
-  private final @Nullable ConnectionSettings given;
-  private final KnownServers servers;
+  private final OrphanSearch search;
 
   /**
+   * Searches for the orphans at once.
+   *
    * @param given a way into a database that the config no longer names
    */
   OrphanRemoval(EffectiveConfig effective, @Nullable ConnectionSettings given) {
-    this.effective = effective;
+
     this.config = effective.merged();
-    this.given = given;
-    this.servers = new KnownServers(config, given);
+    this.search = new OrphanSearch(effective, given);
   }
 
   /** Returns whether the operator agreed. */
   boolean run(String id, Confirmation confirmation) {
-    OrphanSearch search = new OrphanSearch(effective, given);
-    List<Found> found = named(id, search);
+
+    List<Found> found = named(id);
     if (found.isEmpty()) {
-      throw search.faults().stream().findFirst().orElseGet(() -> notAnOrphan(id, search));
+      throw search.faults().stream().findFirst().orElseGet(() -> notAnOrphan(id));
     }
     if (found.stream().anyMatch(Found::isInUse)) {
       throw new Fault(
@@ -63,7 +61,7 @@ final class OrphanRemoval {
 
   /** For a definition that was just deleted, which other hosts may not have noticed yet. */
   void afterDeletion(String id, Confirmation confirmation) {
-    var unused = remove(named(id, new OrphanSearch(effective, given)), confirmation);
+    var unused = remove(named(id), confirmation);
   }
 
   /**
@@ -72,7 +70,7 @@ final class OrphanRemoval {
    * @param source the one source that is torn down, or null for all
    */
   List<Removal> forTeardown(@Nullable String source) {
-    OrphanSearch search = new OrphanSearch(effective, given);
+
     List<Removal> removals = new ArrayList<>();
     for (Found each : search.found()) {
       String plan = each.state().source();
@@ -91,7 +89,7 @@ final class OrphanRemoval {
     return removals;
   }
 
-  private static List<Found> named(String id, OrphanSearch search) {
+  private List<Found> named(String id) {
     return search.found().stream().filter(each -> each.orphan().id().equals(id)).toList();
   }
 
@@ -120,7 +118,7 @@ final class OrphanRemoval {
     if (state.isNowhere()) {
       String what =
           OrphanedSource.unreachable("its own database", "the state and any slot of " + id);
-      return new Removal(what, () -> forgetSibling(state.source()));
+      return new Removal(what, () -> PipelineStores.of(config).forgetSibling(state.source()));
     }
     if (found.source() != null) {
       return new Removal(
@@ -128,7 +126,7 @@ final class OrphanRemoval {
               .formatted(orphan.kind(), id),
           () -> {
             StateStore.erase(state.connection(), state.source());
-            forgetSibling(state.source());
+            PipelineStores.of(config).forgetSibling(state.source());
           });
     }
     String what =
@@ -168,7 +166,8 @@ final class OrphanRemoval {
     String address = ReactionTarget.parse(reaction.target()).server();
     String what = "the checkpoint of %s in %s".formatted(reaction.id(), address);
     try {
-      return servers
+      return search
+          .servers()
           .reach(address)
           .map(database -> new OrphanedCheckpoint(database, reaction.lineage()))
           .filter(OrphanedCheckpoint::exists)
@@ -179,12 +178,7 @@ final class OrphanRemoval {
     }
   }
 
-  /** Lets the other sources stop looking for this one. */
-  void forgetSibling(String source) {
-    PipelineStores.of(config).forEach((plan, store) -> store.identities().forgetSibling(source));
-  }
-
-  private Fault notAnOrphan(String id, OrphanSearch search) {
+  private Fault notAnOrphan(String id) {
     if (config.ids().contains(id)) {
       return new Fault(
           FailureCode.BAD_CONFIG, id + " is in the config.", "Take it out of the config first.");

@@ -72,6 +72,11 @@ record PipelineStores(List<PipelinePlan> plans) {
     return results;
   }
 
+  /** Lets these pipelines stop looking for a source that has been removed. */
+  void forgetSibling(String source) {
+    forEach((plan, store) -> store.identities().forgetSibling(source));
+  }
+
   PipelineStores requireReachable() {
     if (!plans.isEmpty() && plans.stream().allMatch(plan -> plan.state().isNowhere())) {
       throw new Fault(

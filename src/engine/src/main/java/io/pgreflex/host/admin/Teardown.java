@@ -54,7 +54,7 @@ final class Teardown {
     }
     for (StoreAddress state : states) {
       String what = "the checkpoints, query state, backlog and dead letters of " + state.source();
-      removals.add(new Removal(what, () -> erase(effective, state)));
+      removals.add(new Removal(what, () -> erase(config, state)));
     }
     return confirmation.remove(removals);
   }
@@ -67,8 +67,7 @@ final class Teardown {
     }
   }
 
-  private static void erase(EffectiveConfig effective, StoreAddress state) {
-    HostConfig config = effective.merged();
+  private static void erase(HostConfig config, StoreAddress state) {
     for (PipelinePlan plan : PipelinePlanner.of(config)) {
       if (plan.id().equals(state.source())) {
         config
@@ -78,9 +77,9 @@ final class Teardown {
     }
     StateStore.erase(state.connection(), state.source());
     try {
-      new OrphanRemoval(effective, null).forgetSibling(state.source());
+      PipelineStores.of(config).forgetSibling(state.source());
     } catch (Fault anotherSourceIsDown) {
-      // That one finds out for itself that nothing is left.
+      // That source finds out for itself that nothing is left.
     }
   }
 }

@@ -15,7 +15,7 @@ import java.util.List;
  * stand-in is always down, so the events wait in its backlog and none is lost.
  */
 record BrokenReaction(Fault problem) implements Reaction, ReactionSettings {
-  static HostConfig.ConfiguredReaction follower(Definition shown, Fault problem) {
+  static HostConfig.ConfiguredReaction inPlaceOf(Definition shown, Fault problem) {
     var options = ReactionOptions.of(shown.id(), shown.ids("queries"), shown.ids("sources"));
     BrokenReaction standIn = new BrokenReaction(problem);
     return new HostConfig.ConfiguredReaction(options, standIn, standIn);

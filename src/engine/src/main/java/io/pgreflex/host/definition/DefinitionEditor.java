@@ -100,7 +100,7 @@ public final class DefinitionEditor {
             "Change or delete " + each.id() + " first.");
       }
     }
-    DefinitionCheck.of(result.merged(), ids);
+    DefinitionCheck.run(result.merged(), ids);
     return after;
   }
 

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Adds stored definitions to the file's, one by one, so that a wrong one harms no other. */
 final class DefinitionMerger {
-  record Reuse(@Nullable String connection) {}
+  record ConnectionName(@Nullable String connection) {}
 
   private final HostConfig file;
   private final EntryIds ids = new EntryIds();
@@ -37,7 +37,7 @@ final class DefinitionMerger {
   private final List<ConfiguredSource> sources;
   private final List<QuerySettings> queries;
   private final List<ConfiguredReaction> reactions;
-  private final List<StoredDefinition> additions = new ArrayList<>();
+  private final List<StoredDefinition> stored = new ArrayList<>();
 
   DefinitionMerger(HostConfig file, List<DefinitionStore.Item> items) {
     this.file = file;
@@ -59,7 +59,7 @@ final class DefinitionMerger {
         own.add(item);
         errorHandlers.add(shown.text("errorHandler"));
       } else {
-        additions.add(new StoredDefinition(item, shown, null, null, true));
+        stored.add(new StoredDefinition(item, shown, null, null, true));
       }
     }
     own.sort(Comparator.comparing(item -> DefinitionCategory.valueOf(item.category())));
@@ -68,15 +68,15 @@ final class DefinitionMerger {
 
   EffectiveConfig result() {
     Map<String, String> renames = new HashMap<>(file.renames());
-    for (StoredDefinition each : additions) {
+    for (StoredDefinition each : stored) {
       String old = each.shown().text("renamedFrom");
       if (old != null && !each.overridden() && each.problem() == null) {
         renames.put(each.id(), old);
       }
     }
-    List<String> storedIds = additions.stream().map(StoredDefinition::id).toList();
+    List<String> storedIds = stored.stream().map(StoredDefinition::id).toList();
     return new EffectiveConfig(
-        file, file.with(sources, queries, reactions, storedIds, renames), additions);
+        file, file.with(sources, queries, reactions, storedIds, renames), stored);
   }
 
   /** Reads a source that is not stored. */
@@ -108,14 +108,14 @@ final class DefinitionMerger {
                   Fault.Kind.CONFIG, shown + ": It cannot be read: " + e.getClass().getName(), "");
       connections.remove(item.id());
       if (shown.category() == DefinitionCategory.REACTION) {
-        reactions.add(BrokenReaction.follower(shown, problem));
+        reactions.add(BrokenReaction.inPlaceOf(shown, problem));
       }
     }
     ConnectionSettings connection =
         shown.category() == DefinitionCategory.REACTION
             ? connections.remove(item.id())
             : connections.get(item.id());
-    additions.add(new StoredDefinition(item, shown, connection, problem, false));
+    stored.add(new StoredDefinition(item, shown, connection, problem, false));
   }
 
   private <T> T read(Definition definition, Function<ConfigSection, @Nullable T> reader) {
@@ -137,11 +137,13 @@ final class DefinitionMerger {
   }
 
   /**
-   * Beside the name of a connection, host and the like are unknown keys, so none can redirect it.
+   * Reads the connection. Beside a named one, keys such as host are unknown, so none can redirect
+   * it.
    */
   private boolean connect(ConfigSection section, String id) {
-    String name = requireNonNull(section.bind(Reuse.class), "it has no required key").connection;
-    ConnectionSettings database = name == null ? typed(section) : connections.get(name);
+    String name =
+        requireNonNull(section.bind(ConnectionName.class), "it has no required key").connection;
+    ConnectionSettings database = name == null ? ownConnection(section) : connections.get(name);
     if (database != null) {
       section.preset(database);
       connections.put(id, database);
@@ -154,7 +156,7 @@ final class DefinitionMerger {
     return database != null;
   }
 
-  private static @Nullable ConnectionSettings typed(ConfigSection section) {
+  private static @Nullable ConnectionSettings ownConnection(ConfigSection section) {
     ConnectionSettings given = section.bind(ConnectionSettings.class);
     return given == null ? null : section.attempt(given::confine);
   }
@@ -162,7 +164,7 @@ final class DefinitionMerger {
   private @Nullable QuerySettings query(ConfigSection section) {
     QuerySettings query = configReader.query(section, sources);
     for (String id : query == null ? List.<String>of() : query.sourceIds()) {
-      if (additions.stream().anyMatch(each -> each.id().equals(id) && each.problem() != null)) {
+      if (stored.stream().anyMatch(each -> each.id().equals(id) && each.problem() != null)) {
         section.report("Its source " + id + " is wrong.", "sources");
       }
     }

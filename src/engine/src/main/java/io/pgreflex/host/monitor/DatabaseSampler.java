@@ -85,10 +85,10 @@ final class DatabaseSampler implements Runnable {
     List<ReplicationSlot> slots = ReplicationSlot.all(session::script);
     for (MonitoredDatabase each : databases) {
       slots.stream()
-          .filter(each.slot())
-          .forEach(slot -> found.addWal(each.source(), wal(slot, limit)));
+          .filter(each::reads)
+          .forEach(slot -> found.addWal(each.pipeline(), wal(slot, limit)));
       if (each.listens()) {
-        found.queueUsage.put(each.source(), Double.valueOf(server.text(2)));
+        found.queueUsage.put(each.pipeline(), Double.valueOf(server.text(2)));
       }
     }
   }

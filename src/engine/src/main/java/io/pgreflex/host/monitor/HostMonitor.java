@@ -2,6 +2,7 @@ package io.pgreflex.host.monitor;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.pipeline.EntryStatus;
 import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.pipeline.feed.Pipeline;
@@ -32,8 +33,9 @@ public final class HostMonitor implements AutoCloseable {
   private volatile List<EntryMetrics> orphans = List.of();
   private SupervisedThreads threads = new SupervisedThreads("monitor");
 
-  /** Watches these from now on, and drops the history of any entry that is no longer among them. */
-  public synchronized void watch(List<Pipeline> pipelines, List<MonitoredDatabase> databases) {
+  /** Watches these pipelines from now on, and drops the history of any other entry. */
+  public synchronized void watch(List<Pipeline> pipelines, HostConfig config) {
+    List<MonitoredDatabase> databases = MonitoredDatabase.allOf(config);
     threads.close();
     threads = new SupervisedThreads("monitor");
     List<DatabaseSampler> samplers =

@@ -19,7 +19,7 @@ final class MetricHistory {
     this.earlier = start;
   }
 
-  synchronized void offer(EventTotals totals, EntryMetrics reading) {
+  synchronized void offer(EventTotals totals, EntryMetrics metrics) {
     long nanos = System.nanoTime() - earlierNanos;
     if (nanos < span.step.toNanos()) {
       return;
@@ -33,8 +33,8 @@ final class MetricHistory {
             Instant.now(),
             (totals.events() - earlier.events()) * 1e9 / nanos,
             timed == 0 ? null : (totals.seconds() - earlier.seconds()) / timed,
-            reading.lagSeconds(),
-            reading.wal() == null ? null : reading.wal().retainedBytes()));
+            metrics.lagSeconds(),
+            metrics.wal() == null ? null : metrics.wal().retainedBytes()));
     restart(totals);
   }
 

@@ -77,9 +77,9 @@ final class MonitoredEntry {
   }
 
   void sample(DatabaseFigures figures) {
-    EntryMetrics reading = read(figures);
+    EntryMetrics metrics = read(figures);
     EventTotals totals = totals();
-    histories.values().forEach(history -> history.offer(totals, reading));
+    histories.values().forEach(history -> history.offer(totals, metrics));
   }
 
   MetricHistory history(HistorySpan span) {

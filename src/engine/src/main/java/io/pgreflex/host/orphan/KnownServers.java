@@ -19,7 +19,7 @@ public final class KnownServers {
   /**
    * @param given a connection that the operator has named, which is preferred
    */
-  public KnownServers(HostConfig config, @Nullable ConnectionSettings given) {
+  KnownServers(HostConfig config, @Nullable ConnectionSettings given) {
     this.given = given;
     config.sources().stream()
         .flatMap(source -> Stream.ofNullable(source.database()))

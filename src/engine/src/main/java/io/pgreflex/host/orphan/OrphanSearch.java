@@ -82,6 +82,10 @@ public final class OrphanSearch {
         : PipelinePlanner.stateDatabases(plans).toList();
   }
 
+  public KnownServers servers() {
+    return servers;
+  }
+
   public List<Found> found() {
     return found;
   }

@@ -184,7 +184,7 @@ public final class Host implements AutoCloseable {
       var unused = pipeline.ended().thenRun(this::endIfAllHave);
       pipeline.start();
     }
-    monitor.watch(pipelines(after), MonitoredDatabases.of(next.merged()));
+    monitor.watch(pipelines(after), next.merged());
     if (!started) {
       lookForOrphans();
     }
