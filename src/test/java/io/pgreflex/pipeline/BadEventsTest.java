@@ -110,7 +110,7 @@ class BadEventsTest {
             assertThat(
                     rig.host()
                         .monitor()
-                        .reading("reaction", "sync")
+                        .metrics("reaction", "sync")
                         .orElseThrow()
                         .traffic()
                         .retries())
@@ -208,7 +208,7 @@ class BadEventsTest {
     rig.source.sql("INSERT INTO items VALUES (1, 13)");
 
     rig.awaitUnready("Reaction pager is down", "pages");
-    assertThat(rig.host().monitor().reading("reaction", "pager").orElseThrow().state())
+    assertThat(rig.host().monitor().metrics("reaction", "pager").orElseThrow().state())
         .isEqualTo("down");
     Eventually.holds(
         () ->

@@ -145,6 +145,6 @@ class MissedChangesTest {
   }
 
   private EntryMetrics raw() {
-    return rig.host().monitor().reading("reaction", "raw").orElseThrow();
+    return rig.host().monitor().metrics("reaction", "raw").orElseThrow();
   }
 }

@@ -61,6 +61,6 @@ class PauseTest {
   }
 
   private EntryMetrics read(String kind, String id) {
-    return rig.host().monitor().reading(kind, id).orElseThrow();
+    return rig.host().monitor().metrics(kind, id).orElseThrow();
   }
 }

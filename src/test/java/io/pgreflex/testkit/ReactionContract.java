@@ -86,7 +86,7 @@ public abstract class ReactionContract {
 
     Eventually.holds(
         () ->
-            assertThat(rig.host().monitor().readings())
+            assertThat(rig.host().monitor().allMetrics())
                 .allMatch(each -> each.state().equals("running")));
 
     // A write fails first, while no confirmation of an earlier one can be on its way.

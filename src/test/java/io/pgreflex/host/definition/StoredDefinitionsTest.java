@@ -102,7 +102,7 @@ class StoredDefinitionsTest {
     rig.launch(TestHost.SHOP).awaitUnready("Source notes is", "notes");
     Eventually.holds(
         () ->
-            assertThat(admin().monitor().reading("source", "notes").orElseThrow().lastError())
+            assertThat(admin().monitor().metrics("source", "notes").orElseThrow().lastError())
                 .isNotNull());
     Eventually.holds(() -> assertThat(rig.host().isConnected()).isTrue());
     assertThat(rig.host().failure()).isNotDone();
@@ -245,7 +245,7 @@ class StoredDefinitionsTest {
               assertThat(
                       admin()
                           .monitor()
-                          .reading("reaction", "copy")
+                          .metrics("reaction", "copy")
                           .orElseThrow()
                           .traffic()
                           .retries())

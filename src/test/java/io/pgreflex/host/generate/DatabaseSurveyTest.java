@@ -1,12 +1,12 @@
 package io.pgreflex.host.generate;
 
-import io.pgreflex.testkit.Captures;
-import io.pgreflex.testkit.TestDatabase;
-import io.pgreflex.testkit.TestPostgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.host.generate.DatabaseSurvey.Attribute;
-import io.pgreflex.host.generate.DatabaseSurvey.Offered;
+import io.pgreflex.host.generate.DatabaseSurvey.OfferedTable;
+import io.pgreflex.testkit.Captures;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
 import org.junit.jupiter.api.Test;
 
 class DatabaseSurveyTest {
@@ -31,13 +31,13 @@ class DatabaseSurveyTest {
       assertThat(survey.schemas()).containsExactly("my.schema", "public");
       assertThat(survey.tables())
           .containsExactlyInAnyOrder(
-              new Offered(odd, true),
-              new Offered("public.Keyless", false),
-              new Offered("public.parted", true));
+              new OfferedTable(odd, true),
+              new OfferedTable("public.Keyless", false),
+              new OfferedTable("public.parted", true));
       assertThat(DatabaseSurvey.columns(database.settings(), odd))
           .containsExactly(
               new Attribute("note", "text", false), new Attribute("id", "integer", true));
-      String[] names = survey.tables().stream().map(Offered::name).toArray(String[]::new);
+      String[] names = survey.tables().stream().map(OfferedTable::name).toArray(String[]::new);
       assertThat(DescribedTable.allOf("all", Captures.ofTables(database.settings(), names)))
           .hasSize(3);
     }

@@ -74,7 +74,7 @@ class MonitorTest {
     try (Host standby = Host.start(rig.config())) {
       Eventually.holds(
           () -> {
-            EntryMetrics seen = standby.monitor().reading("reaction", "rec").orElseThrow();
+            EntryMetrics seen = standby.monitor().metrics("reaction", "rec").orElseThrow();
             assertThat(seen.standby()).isTrue();
             assertThat(seen.state()).isEqualTo("paused");
             assertThat(seen.deadLetters()).isEqualTo(1);
@@ -107,12 +107,12 @@ class MonitorTest {
     Admin admin = new Admin(rig.start(RECORDER).host());
     Map<String, Object> keys = Map.of("kind", "log", "sources", List.of("shop"));
     admin.create(List.of(new Definition(DefinitionCategory.REACTION, "extra", keys)));
-    assertThat(monitor().readings())
+    assertThat(monitor().allMetrics())
         .extracting(EntryMetrics::id)
         .containsExactlyInAnyOrder("shop", "rec", "extra");
 
     admin.delete(DefinitionCategory.REACTION, "extra", false);
-    assertThat(monitor().readings()).extracting(EntryMetrics::id).containsExactly("shop", "rec");
+    assertThat(monitor().allMetrics()).extracting(EntryMetrics::id).containsExactly("shop", "rec");
   }
 
   @Test
@@ -131,6 +131,6 @@ class MonitorTest {
   }
 
   private EntryMetrics read(String kind, String id) {
-    return monitor().reading(kind, id).orElseThrow();
+    return monitor().metrics(kind, id).orElseThrow();
   }
 }

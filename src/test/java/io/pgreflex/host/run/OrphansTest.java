@@ -239,7 +239,7 @@ class OrphansTest {
   }
 
   private List<String> monitored() {
-    return rig.host().monitor().readings().stream()
+    return rig.host().monitor().allMetrics().stream()
         .filter(reading -> reading.state().equals("orphaned"))
         .map(reading -> reading.id())
         .toList();

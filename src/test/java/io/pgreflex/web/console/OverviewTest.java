@@ -13,8 +13,8 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class OverviewTest {
-  private static final EntryMetrics.Trouble REFUSED =
-      new EntryMetrics.Trouble("Refused.", "Start it.", null, FailureCode.UNREACHABLE, true);
+  private static final EntryMetrics.LastError REFUSED =
+      new EntryMetrics.LastError("Refused.", "Start it.", null, FailureCode.UNREACHABLE, true);
 
   @Test
   void fiftyReactionsThatFailAlikeAreOneAlertAndEachHasARowOfItsOwn() {
@@ -37,7 +37,7 @@ class OverviewTest {
   @Test
   void aResyncIsNotOfferedJustBecauseAFailureHasThatWord() {
     var denied =
-        new EntryMetrics.Trouble(
+        new EntryMetrics.LastError(
             "No access to resync_log.", "", null, FailureCode.NO_PRIVILEGE, true);
     EntryOverview overview =
         new EntryOverview(List.of(entry(DefinitionCategory.SOURCE, "shop", "stopped", denied)));
@@ -49,7 +49,7 @@ class OverviewTest {
   @Test
   void aStoppedSourceComesFirstWithItsResyncAndWhatWaitsForItIsNotBlamed() {
     var gap =
-        new EntryMetrics.Trouble(
+        new EntryMetrics.LastError(
             "The slot is gone.", "Read it again.", null, FailureCode.CHANGES_MISSED, true);
     EntryOverview overview =
         new EntryOverview(
@@ -95,7 +95,7 @@ class OverviewTest {
       DefinitionCategory category,
       String id,
       String state,
-      EntryMetrics.Trouble trouble,
+      EntryMetrics.LastError trouble,
       String... follows) {
     return entry(category, id, state, trouble, false, follows);
   }
@@ -104,7 +104,7 @@ class OverviewTest {
       DefinitionCategory category,
       String id,
       String state,
-      EntryMetrics.Trouble trouble,
+      EntryMetrics.LastError trouble,
       boolean standby,
       String... follows) {
     Health health =

@@ -33,6 +33,6 @@ record EntryJson(
         entry.follows(),
         entry.settings(),
         entry.problem(),
-        admin.monitor().reading(entry.category().toString(), entry.id()).orElse(null));
+        admin.monitor().metrics(entry.category().toString(), entry.id()).orElse(null));
   }
 }

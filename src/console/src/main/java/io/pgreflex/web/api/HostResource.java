@@ -34,7 +34,7 @@ public final class HostResource {
   @Path("status")
   @Operation(summary = "Show how each source, query and reaction is doing")
   public List<EntryMetrics> status() {
-    return admin.monitor().readings();
+    return admin.monitor().allMetrics();
   }
 
   @GET

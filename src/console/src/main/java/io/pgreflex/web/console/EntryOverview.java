@@ -26,7 +26,7 @@ record EntryOverview(List<EntryView> entries, List<EntryMetrics> orphans) {
   static EntryOverview of(Admin admin) {
     Map<String, EntryMetrics> unmatched = new TreeMap<>();
     List<EntryMetrics> orphans = new ArrayList<>();
-    for (EntryMetrics each : admin.monitor().readings()) {
+    for (EntryMetrics each : admin.monitor().allMetrics()) {
       if (each.state().equals(Orphan.STATE)) {
         orphans.add(each);
       } else {

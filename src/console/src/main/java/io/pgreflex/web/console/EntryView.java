@@ -90,7 +90,7 @@ record EntryView(DefinitionView definition, EntryMetrics metrics) {
   }
 
   public @Nullable PastError pastError() {
-    EntryMetrics.Trouble error = metrics.lastError();
+    EntryMetrics.LastError error = metrics.lastError();
     if (error == null || isFailing()) {
       return null;
     }

@@ -98,7 +98,7 @@ final class OperatorAlerts {
 
   private OperatorAlert failure(List<EntryView> group) {
     EntryView first = group.get(0);
-    EntryMetrics.Trouble error = currentError(first);
+    EntryMetrics.LastError error = currentError(first);
     Instant since = first.metrics().since();
 
     boolean stopped = first.state().equals("stopped");
@@ -116,11 +116,11 @@ final class OperatorAlerts {
         resyncs && group.size() == 1 ? first.resync() : DOCTOR);
   }
 
-  private static EntryMetrics.Trouble currentError(EntryView entry) {
-    EntryMetrics.Trouble last = entry.metrics().lastError();
+  private static EntryMetrics.LastError currentError(EntryView entry) {
+    EntryMetrics.LastError last = entry.metrics().lastError();
     return last != null && last.current()
         ? last
-        : new EntryMetrics.Trouble(entry.metrics().detail(), "", null, null, true);
+        : new EntryMetrics.LastError(entry.metrics().detail(), "", null, null, true);
   }
 
   private static String usualRemedy(EntryView entry) {
@@ -187,7 +187,7 @@ final class OperatorAlerts {
 
   private OperatorAlert deadLetters(List<EntryView> group) {
     EntryView first = group.get(0);
-    EntryMetrics.Trouble last = first.metrics().lastError();
+    EntryMetrics.LastError last = first.metrics().lastError();
     long count = group.stream().mapToLong(EntryView::deadLetters).sum();
     return alert(
         group,

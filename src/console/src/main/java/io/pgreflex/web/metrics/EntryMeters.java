@@ -63,7 +63,7 @@ final class EntryMeters {
     admin
         .host()
         .map(Host::monitor)
-        .ifPresent(monitor -> monitor.readings().forEach(entry -> read(monitor, entry, latest)));
+        .ifPresent(monitor -> monitor.allMetrics().forEach(entry -> read(monitor, entry, latest)));
     meters.forEach(
         (series, meter) -> {
           if (!latest.containsKey(series)) {

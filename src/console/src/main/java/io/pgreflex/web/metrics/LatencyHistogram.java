@@ -44,7 +44,7 @@ final class LatencyHistogram extends Collector implements MeterRegistryCustomize
   public List<MetricFamilySamples> collect() {
     List<Sample> samples = new ArrayList<>();
     for (EntryMetrics entry :
-        admin.host().map(host -> host.monitor().readings()).orElse(List.of())) {
+        admin.host().map(host -> host.monitor().allMetrics()).orElse(List.of())) {
       admin
           .monitor()
           .latencies(entry.kind(), entry.id())

@@ -7,7 +7,7 @@ import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.host.orphan.OrphanSearch;
-import io.pgreflex.host.orphan.OrphanSearch.Found;
+import io.pgreflex.host.orphan.OrphanSearch.FoundOrphan;
 import io.pgreflex.host.orphan.OrphanedSource;
 import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.pipeline.Removal;
@@ -46,11 +46,11 @@ final class OrphanRemoval {
   /** Returns whether the operator agreed. */
   boolean run(String id, Confirmation confirmation) {
 
-    List<Found> found = named(id);
+    List<FoundOrphan> found = named(id);
     if (found.isEmpty()) {
       throw search.faults().stream().findFirst().orElseGet(() -> notAnOrphan(id));
     }
-    if (found.stream().anyMatch(Found::isInUse)) {
+    if (found.stream().anyMatch(FoundOrphan::isInUse)) {
       throw new Fault(
           FailureCode.IN_USE,
           "A host whose config still has " + id + " is running it.",
@@ -72,7 +72,7 @@ final class OrphanRemoval {
   List<Removal> forTeardown(@Nullable String source) {
 
     List<Removal> removals = new ArrayList<>();
-    for (Found each : search.found()) {
+    for (FoundOrphan each : search.found()) {
       String plan = each.state().source();
       List<String> reads = PlanIds.sourcesOf(plan);
       if (each.isPipeline()) {
@@ -89,16 +89,16 @@ final class OrphanRemoval {
     return removals;
   }
 
-  private List<Found> named(String id) {
+  private List<FoundOrphan> named(String id) {
     return search.found().stream().filter(each -> each.orphan().id().equals(id)).toList();
   }
 
-  private boolean remove(List<Found> found, Confirmation confirmation) {
+  private boolean remove(List<FoundOrphan> found, Confirmation confirmation) {
 
     return confirmation.remove(found.stream().flatMap(each -> removals(each).stream()).toList());
   }
 
-  private List<Removal> removals(Found found) {
+  private List<Removal> removals(FoundOrphan found) {
     OrphanedSource source = found.source();
     List<Removal> removals = new ArrayList<>(source == null ? List.of() : source.removals());
     // The state goes first: without its checkpoint a reaction could not return.
@@ -107,11 +107,11 @@ final class OrphanRemoval {
     return removals;
   }
 
-  private List<Removal> checkpoints(Found found) {
+  private List<Removal> checkpoints(FoundOrphan found) {
     return found.reactions().stream().flatMap(reaction -> checkpoint(reaction).stream()).toList();
   }
 
-  private Removal state(Found found) {
+  private Removal state(FoundOrphan found) {
     Orphan orphan = found.orphan();
     String id = orphan.id();
     StoreAddress state = found.state();

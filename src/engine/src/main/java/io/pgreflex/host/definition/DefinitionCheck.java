@@ -65,7 +65,9 @@ public final class DefinitionCheck {
 
   private static void check(HostConfig config, ConfiguredReaction configured) {
     var context = new ReactionSettings.Context(configured.options(), config.input().beans());
-    for (String handler : configured.settings().handlers()) { var unused = config.input().beans().apply(handler); }
+    for (String handler : configured.settings().handlers()) {
+      var unused = config.input().beans().apply(handler);
+    }
     // A check may remember what it has seen, so it is not made on the instance that runs.
     Reaction reaction = configured.settings().create(context);
     for (String feed : configured.options().feeds()) {

@@ -18,13 +18,14 @@ import org.eclipse.microprofile.openapi.annotations.media.Schema;
  */
 @Schema(name = "Survey")
 public record DatabaseSurvey(
-    String server, List<Diagnosis> faults, List<String> schemas, List<Offered> tables) {
+    String server, List<Diagnosis> faults, List<String> schemas, List<OfferedTable> tables) {
 
   /**
    * @param name as a config spells it
    * @param identified whether its updates and deletes can be captured
    */
-  public record Offered(String name, boolean identified) {}
+  @Schema(name = "Offered")
+  public record OfferedTable(String name, boolean identified) {}
 
   /**
    * @param identity whether it is part of the replica identity, which a choice of columns must hold
@@ -70,7 +71,7 @@ public record DatabaseSurvey(
               .toList(),
           control.query(NAMES).stream()
               .filter(row -> !CaptureScope.OWN_SCHEMAS.contains(row.text(0)))
-              .map(row -> new Offered(row.text(1), row.isTrue(2)))
+              .map(row -> new OfferedTable(row.text(1), row.isTrue(2)))
               .toList());
     }
   }

@@ -23,7 +23,7 @@ public record EntryMetrics(
     String state,
     Health health,
     String detail,
-    @Nullable Trouble lastError,
+    @Nullable LastError lastError,
     Traffic traffic,
     @Nullable Double lagSeconds,
     @Nullable Backlog backlog,
@@ -49,7 +49,8 @@ public record EntryMetrics(
    * @param code null if another host has reported it
    * @param current whether it is the cause of the present state
    */
-  public record Trouble(
+  @Schema(name = "Trouble")
+  public record LastError(
       String problem,
       String remedy,
       @Nullable Instant at,

@@ -51,19 +51,19 @@ public final class HostMonitor implements AutoCloseable {
     threads.every(HistorySpan.MINUTES.step, "history", this::sample);
   }
 
-  public List<EntryMetrics> readings() {
+  public List<EntryMetrics> allMetrics() {
     Watched now = watched;
     DatabaseFigures figures = DatabaseFigures.of(now.samplers());
     Stream<EntryMetrics> own = now.entries().values().stream().map(entry -> entry.read(figures));
     return Stream.concat(own, orphans.stream()).toList();
   }
 
-  /** Adds the entries that have left the config to {@link #readings}, in place of the last. */
+  /** Adds the entries that have left the config to {@link #allMetrics}, in place of the last. */
   public void showOrphans(List<EntryMetrics> latest) {
     orphans = List.copyOf(latest);
   }
 
-  public Optional<EntryMetrics> reading(String kind, String id) {
+  public Optional<EntryMetrics> metrics(String kind, String id) {
     return find(kind, id).map(entry -> entry.read(DatabaseFigures.of(watched.samplers())));
   }
 

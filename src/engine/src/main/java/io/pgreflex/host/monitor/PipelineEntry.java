@@ -14,7 +14,7 @@ record PipelineEntry(Pipeline pipeline, EntryStatus status) {
   record Condition(
       String state,
       String detail,
-      EntryMetrics.@Nullable Trouble lastError,
+      EntryMetrics.@Nullable LastError lastError,
       long behindSince,
       @Nullable Instant since) {
 
@@ -44,12 +44,12 @@ record PipelineEntry(Pipeline pipeline, EntryStatus status) {
 
   private Condition own() {
     SavedStatus.Line line = status.line();
-    EntryMetrics.Trouble lastError =
+    EntryMetrics.LastError lastError =
         status
             .lastError()
             .map(
                 error ->
-                    new EntryMetrics.Trouble(
+                    new EntryMetrics.LastError(
                         error.problem(),
                         error.remedy(),
                         error.at(),
@@ -67,10 +67,10 @@ record PipelineEntry(Pipeline pipeline, EntryStatus status) {
     if (line == null || source == null) {
       return new Condition(EntryStatus.State.STANDBY.toString(), "", null, 0, null);
     }
-    EntryMetrics.Trouble lastError =
+    EntryMetrics.LastError lastError =
         line.lastError().isEmpty()
             ? null
-            : new EntryMetrics.Trouble(
+            : new EntryMetrics.LastError(
                 line.lastError(), "", null, null, line.lastError().equals(line.detail()));
     return new Condition(
         line.stateUnder(source), line.detail(), lastError, line.behindSince(), null);

@@ -35,7 +35,7 @@ public final class OrphanSearch {
    * @param reactions whose targets may hold a checkpoint of it
    * @param isInUse whether a host with another config is running it
    */
-  public record Found(
+  public record FoundOrphan(
       Orphan orphan,
       StoreAddress state,
       @Nullable OrphanedSource source,
@@ -52,7 +52,7 @@ public final class OrphanSearch {
   private final KnownServers servers;
   private final List<PipelinePlan> plans;
   private final Set<String> ids;
-  private final List<Found> found = new ArrayList<>();
+  private final List<FoundOrphan> found = new ArrayList<>();
   private final List<Fault> faults = new ArrayList<>();
   private final Set<String> seen = new HashSet<>();
   // By id, the address of the state of each source that a saved one remembers as its sibling.
@@ -72,7 +72,7 @@ public final class OrphanSearch {
   }
 
   public static List<Orphan> of(EffectiveConfig config) {
-    return new OrphanSearch(config, null).found.stream().map(Found::orphan).toList();
+    return new OrphanSearch(config, null).found.stream().map(FoundOrphan::orphan).toList();
   }
 
   public static List<ConnectionSettings> stateDatabases(
@@ -86,7 +86,7 @@ public final class OrphanSearch {
     return servers;
   }
 
-  public List<Found> found() {
+  public List<FoundOrphan> found() {
     return found;
   }
 
@@ -147,7 +147,8 @@ public final class OrphanSearch {
         "It has left the config. Its state is in %s, where any slot of it keeps WAL and anything defined through the API has stopped. %s"
             .formatted(address, why);
     found.add(
-        new Found(pipeline(id, null, detail), new StoreAddress(null, id), null, List.of(), false));
+        new FoundOrphan(
+            pipeline(id, null, detail), new StoreAddress(null, id), null, List.of(), false));
   }
 
   private boolean wasInThisConfig(SourceRow row, SavedEntries saved) {
@@ -170,7 +171,7 @@ public final class OrphanSearch {
             + source.describeSlots()
             + misplaced.describeStoppedWith(state, saved);
     Orphan orphan = pipeline(row.id(), source.retainedBytes(), detail);
-    found.add(new Found(orphan, state, source, saved.reactionsOf(row.id()), false));
+    found.add(new FoundOrphan(orphan, state, source, saved.reactionsOf(row.id()), false));
     addEntries(state, row, saved, null);
   }
 
@@ -195,14 +196,15 @@ public final class OrphanSearch {
       if (unclaimed.contains(query.id())) {
         Orphan orphan = entry(query.id(), row, figures, null);
         found.add(
-            new Found(orphan, state, null, List.of(), row.isRunning() && !query.isOrphaned()));
+            new FoundOrphan(
+                orphan, state, null, List.of(), row.isRunning() && !query.isOrphaned()));
       }
     }
     for (ReactionRow reaction : saved.reactionsOf(row.id())) {
       if (unclaimed.contains(reaction.id())) {
         boolean inUse = row.isRunning() && !reaction.isOrphaned();
         Orphan orphan = entry(reaction.id(), row, figures, reaction);
-        found.add(new Found(orphan, state, null, List.of(reaction), inUse));
+        found.add(new FoundOrphan(orphan, state, null, List.of(reaction), inUse));
       }
     }
   }

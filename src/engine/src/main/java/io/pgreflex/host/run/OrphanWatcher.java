@@ -58,7 +58,7 @@ final class OrphanWatcher implements Runnable {
     OrphanSearch search = new OrphanSearch(config, null);
     Set<String> taken = new HashSet<>(config.merged().ids());
     List<EntryMetrics> metrics = new ArrayList<>();
-    for (OrphanSearch.Found found : search.found()) {
+    for (OrphanSearch.FoundOrphan found : search.found()) {
       Orphan orphan = found.orphan();
       // An id can be orphaned on one source, and in use or orphaned on another.
       String id = taken.add(orphan.id()) ? orphan.id() : orphan.id() + " on " + orphan.source();
