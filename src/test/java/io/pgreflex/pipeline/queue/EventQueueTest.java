@@ -123,7 +123,7 @@ class EventQueueTest {
         }
       }
       EventSlice slice = unread.remove();
-      queue.add(slice, random.nextInt(2000 * KB), () -> false);
+      queue.add(slice, random.nextInt((slice.open() ? 8000 : 1000) * KB), () -> false);
       added.addAll(slice.events());
       lastIsOpen = slice.open();
     }
