@@ -116,6 +116,10 @@ public final class BacklogConnection implements StoreStatements, AutoCloseable {
     if (own != null) {
       own.close();
     }
+    // An interrupted statement would cost the lease its connection.
+    if (Thread.currentThread().isInterrupted()) {
+      throw Fault.interrupted();
+    }
     return leased;
   }
 

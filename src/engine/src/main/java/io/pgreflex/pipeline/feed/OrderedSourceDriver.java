@@ -9,6 +9,7 @@ import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.pipeline.query.QueryFault;
 import io.pgreflex.store.StateStore;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +26,8 @@ final class OrderedSourceDriver implements SourceDriver {
   private final Pipeline pipeline;
   private final PipelineEntries entries;
   private final EntryStatus status;
+  private final AtomicReference<@Nullable RunningPipeline> running = new AtomicReference<>();
   private volatile @Nullable Source source;
-  private volatile @Nullable PipelineRun run;
 
   OrderedSourceDriver(Pipeline pipeline, PipelineEntries entries) {
     this.pipeline = pipeline;
@@ -51,8 +52,11 @@ final class OrderedSourceDriver implements SourceDriver {
 
   @Override
   public boolean drain() {
-    PipelineRun current = run;
-    return current != null && current.drain();
+    RunningPipeline current = running.get();
+    if (current != null) {
+      current.drain();
+    }
+    return current != null;
   }
 
   private void standBy() {
@@ -65,12 +69,12 @@ final class OrderedSourceDriver implements SourceDriver {
    * application's writes, as a stream does by itself.
    */
   private void checkTables() {
-    PipelineRun current = run;
+    RunningPipeline current = running.get();
     Source known = source;
     try {
-      if (current != null && current.isStreaming()) {
+      if (current != null) {
         if (entries.fitCheck().anyFitsAgain()) {
-          var unused = current.drain();
+          current.drain();
         }
       } else if (known != null) {
         known.protectWrites();
@@ -89,8 +93,7 @@ final class OrderedSourceDriver implements SourceDriver {
   /** Returns false if it failed before the source had run. */
   private boolean runOnce(StateStore store) {
     awaitResume(store);
-    try (PipelineRun next = new PipelineRun(entries, store, makeSource(store))) {
-      run = next;
+    try (PipelineRun next = new PipelineRun(entries, store, makeSource(store), running)) {
       if (isPaused(store)) {
         throw new RestartRequest("it is paused, perhaps under its former id");
       }
@@ -105,10 +108,7 @@ final class OrderedSourceDriver implements SourceDriver {
       if (pipeline.isStopping()) {
         throw fault;
       }
-      run = null;
       return waitOut(fault, store);
-    } finally {
-      run = null;
     }
     return true;
   }

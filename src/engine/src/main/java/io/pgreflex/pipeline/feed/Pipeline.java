@@ -87,7 +87,7 @@ public final class Pipeline implements AutoCloseable {
             .contains(status.state());
   }
 
-  /** Whether the pipeline's thread has ended unasked, which only a new process can fix. */
+  /** Whether the pipeline's thread has ended unexpectedly, which only a new process can fix. */
   public boolean isDead() {
     return dead;
   }

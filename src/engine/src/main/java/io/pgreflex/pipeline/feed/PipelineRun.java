@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** One run of an ordered source, from the saved state until a fault or a stop. */
@@ -24,11 +25,19 @@ final class PipelineRun implements AutoCloseable {
   private boolean narrowed;
   private final StateStore store;
   private final Source source;
-  private volatile @Nullable RunningPipeline running;
+  private final AtomicReference<@Nullable RunningPipeline> running;
   private @Nullable Capture capture;
   private @Nullable BacklogConnection backlogs;
 
-  PipelineRun(PipelineEntries entries, StateStore store, Source source) {
+  /**
+   * @param running is set while the source is streaming, so that another thread can drain it
+   */
+  PipelineRun(
+      PipelineEntries entries,
+      StateStore store,
+      Source source,
+      AtomicReference<@Nullable RunningPipeline> running) {
+    this.running = running;
     this.entries = entries;
     this.store = store;
     this.source = source;
@@ -52,19 +61,6 @@ final class PipelineRun implements AutoCloseable {
     }
     List<LiveQuery> queries = resync.perform(unsure);
     return stream(context, queries, Position.END);
-  }
-
-  boolean isStreaming() {
-    return running != null;
-  }
-
-  /** Asks the run to stop in good order. Returns false if there is nothing to drain. */
-  boolean drain() {
-    RunningPipeline current = running;
-    if (current != null) {
-      current.drain();
-    }
-    return current != null;
   }
 
   @Override
@@ -117,7 +113,7 @@ final class PipelineRun implements AutoCloseable {
       each.setRepeatable(!narrowed && streamed.containsAll(each.planned().feeds()));
     }
     try (RunningPipeline next = new RunningPipeline(entries, context, queries, until)) {
-      running = next;
+      running.set(next);
       entries.unsaved().delivers(context.term().epoch());
       return next.perform();
     } catch (Fault e) {
@@ -126,7 +122,7 @@ final class PipelineRun implements AutoCloseable {
       }
       throw e;
     } finally {
-      running = null;
+      running.set(null);
     }
   }
 }

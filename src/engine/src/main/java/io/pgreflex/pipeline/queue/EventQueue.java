@@ -243,7 +243,7 @@ public final class EventQueue {
 
   private synchronized @Nullable EventSlice oldestChunk(Position end) {
     Position first = memory.first();
-    return first != null && first.isBefore(end) ? memory.chunk(CHUNK) : null;
+    return first != null && first.isBefore(end) ? memory.run(first, CHUNK, true) : null;
   }
 
   private synchronized boolean holds(long bytes) {

@@ -1,7 +1,5 @@
 package io.pgreflex.pipeline.queue;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
@@ -45,11 +43,6 @@ final class SliceQueue {
     while (!entries.isEmpty() && !position.isBefore(entries.getFirst().slice().next())) {
       bytes -= entries.removeFirst().bytes();
     }
-  }
-
-  /** The oldest events, about {@code size} bytes of them, ending with a transaction if it can. */
-  EventSlice chunk(long size) {
-    return requireNonNull(run(Position.ORIGIN, size, true));
   }
 
   /**
