@@ -70,7 +70,7 @@ final class ReactionLanes {
 
   void subscribe(EventRouter router) {
     for (Map.Entry<Interest, List<EventQueue>> group : alike.entrySet()) {
-      SliceBuffer.Destination queues =
+      SliceBuffer.SliceConsumer queues =
           (slice, bytes) ->
               group.getValue().forEach(each -> each.add(slice, bytes, this::anyIsIdle));
       router.subscribe(group.getKey().feeds, new SliceBuffer(queues, group.getKey().sparedWriters));

@@ -61,8 +61,8 @@ final class SourceObserver implements AutoCloseable {
         .orElseGet(() -> new ResultView(query.id(), entries.clock()));
   }
 
-  private static void follow(EventRouter router, EntryStatus feed, SliceBuffer.Destination next) {
-    SliceBuffer.Destination counted =
+  private static void follow(EventRouter router, EntryStatus feed, SliceBuffer.SliceConsumer next) {
+    SliceBuffer.SliceConsumer counted =
         (slice, bytes) -> {
           feed.counter().count(slice.events());
           feed.counter().time(slice.events());

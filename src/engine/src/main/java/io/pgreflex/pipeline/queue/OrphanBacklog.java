@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Takes the events of a reaction that has left the config, in place of a lane. They are written in
  * large chunks, and at the limit they are dropped, so it never holds the source back.
  */
-public final class OrphanBacklog implements SliceBuffer.Destination {
+public final class OrphanBacklog implements SliceBuffer.SliceConsumer {
   private static final long CHUNK_BYTES = 1024 * 1024;
 
   private final ReactionRow reaction;

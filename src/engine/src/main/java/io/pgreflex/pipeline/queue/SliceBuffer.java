@@ -11,11 +11,11 @@ public final class SliceBuffer {
   private static final long SLICE_BYTES = 256 * 1024;
 
   /** Where the slices go. */
-  public interface Destination {
+  public interface SliceConsumer {
     void add(EventSlice slice, long bytes);
   }
 
-  private final Destination destination;
+  private final SliceConsumer destination;
   private final Set<String> sparedWriters;
   private List<Event> events = new ArrayList<>();
   private long bytes;
@@ -23,14 +23,14 @@ public final class SliceBuffer {
   private int whole;
   private long wholeBytes;
 
-  public SliceBuffer(Destination destination) {
+  public SliceBuffer(SliceConsumer destination) {
     this(destination, Set.of());
   }
 
   /**
    * @param sparedWriters the signatures of a reaction whose own writes to tables are left out
    */
-  public SliceBuffer(Destination destination, Set<String> sparedWriters) {
+  public SliceBuffer(SliceConsumer destination, Set<String> sparedWriters) {
     this.destination = destination;
     this.sparedWriters = sparedWriters;
   }
