@@ -2,6 +2,7 @@ package io.pgreflex.web.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Example;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Ports;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Map;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,14 +26,19 @@ class CustomReactionIT {
 
   @TempDir Path project;
 
-  @Test
-  void itAppearsInValidateTheSchemaAndTheForm() throws IOException {
+  @BeforeEach
+  void init() throws IOException {
     var init = HostProcess.command("", "init", project.toString());
     assertThat(init.exitCode()).as(init.output()).isZero();
+    FileUtils.copyDirectory(Path.of("examples/custom-reaction").toFile(), project.toFile());
+  }
+
+  @Test
+  void itAppearsInValidateTheSchemaAndTheForm() throws IOException {
     int port = Ports.free();
     try (Example example = new Example("custom-reaction");
         TestWebhook pager = new TestWebhook()) {
-      FileUtils.copyDirectory(example.folder.toFile(), project.toFile());
+
       String keys = "adminToken: %s\nsecretKey: %s\n".formatted(TOKEN, "k".repeat(32));
       Files.writeString(project.resolve("pgreflex.yaml"), keys, StandardOpenOption.APPEND);
       example.environment.putAll(
@@ -65,6 +72,31 @@ class CustomReactionIT {
         assertThat(host.terminate().output()).doesNotContain("hunter2");
       }
     }
+  }
+
+  @Test
+  void devModeFindsItFromAnyLauncherAndReloadsIt() throws IOException {
+    try (Example example = new Example("custom-reaction");
+        TestWebhook pager = new TestWebhook()) {
+      example.environment.putAll(Map.of("PAGER_URL", pager.url(), "PAGER_KEY", "first"));
+      try (HostProcess dev =
+          HostProcess.start(project, example.environment, HostProcess.LAUNCHER, "dev")) {
+        dev.awaitOutput("Loaded");
+        writeUntil(example, pager, "high");
+        Path code = project.resolve("src/main/java/app/Pager.java");
+        Files.writeString(code, Files.readString(code).replace("? \"high\"", "? \"edited\""));
+        writeUntil(example, pager, "edited");
+        assertThat(dev.terminate().output()).doesNotContain("[ERROR]");
+      }
+    }
+  }
+
+  private static void writeUntil(Example example, TestWebhook pager, String urgency) {
+    Eventually.holds(
+        () -> {
+          example.database.sql("INSERT INTO incidents (title) VALUES ('Disk full')");
+          assertThat(pager.received()).anyMatch(alert -> urgency.equals(alert.header("Urgency")));
+        });
   }
 
   private HostProcess start(Example example, String command) {

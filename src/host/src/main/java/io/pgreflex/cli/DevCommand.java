@@ -1,6 +1,8 @@
 package io.pgreflex.cli;
 
+import io.pgreflex.host.config.HostConfig;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -14,10 +16,16 @@ final class DevCommand implements Callable<Integer> {
   /** Outside a Maven project there is no Java to compile, and this JVM follows the other files. */
   @Override
   public Integer call() {
-    QuarkusLaunch launch = QuarkusLaunch.of(config, true);
     Path file = config.file().toAbsolutePath().normalize();
-    return UserProject.around(file)
-        .map(project -> launch.runInDevMode(project, file))
-        .orElseGet(launch::run);
+    Optional<Path> project = UserProject.around(file);
+    if (project.isEmpty()) {
+      return QuarkusLaunch.of(config, true).run();
+    }
+    // Only the JVM of dev mode is sure to have the kinds that the project adds.
+    return QuarkusLaunch.of(
+            config,
+            true,
+            () -> HostConfig.loadWithoutUnknownReactions(config.file(), System.getenv()))
+        .runInDevMode(project.get(), file);
   }
 }

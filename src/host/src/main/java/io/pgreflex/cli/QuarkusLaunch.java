@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import picocli.CommandLine.ExitCode;
 
@@ -24,8 +25,12 @@ import picocli.CommandLine.ExitCode;
 record QuarkusLaunch(Map<String, String> properties) {
   /** Refuses a config that is wrong, or whose port is taken, without the cost of a start. */
   static QuarkusLaunch of(ConfigOption option, boolean reload) {
+    return of(option, reload, option::loadFile);
+  }
+
+  static QuarkusLaunch of(ConfigOption option, boolean reload, Supplier<HostConfig> loader) {
     // The host reads the file again, and logs its warnings then.
-    HostConfig config = EarlyLog.silently(option::loadFile);
+    HostConfig config = EarlyLog.silently(loader);
     requireFreePort(config);
     return new QuarkusLaunch(
         Map.of(

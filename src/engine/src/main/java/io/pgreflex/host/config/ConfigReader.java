@@ -81,10 +81,16 @@ public final class ConfigReader {
 
   private final EntryIds ids;
   private final Function<String, Object> beans;
+  private boolean skipsUnknownReactions;
 
   public ConfigReader(EntryIds ids, Function<String, Object> beans) {
     this.ids = ids;
     this.beans = beans;
+  }
+
+  ConfigReader skippingUnknownReactions() {
+    skipsUnknownReactions = true;
+    return this;
   }
 
   HostConfig config(ConfigSection top, Map<String, String> environment) {
@@ -205,6 +211,11 @@ public final class ConfigReader {
   public @Nullable ConfiguredReaction reaction(
       ConfigSection section, List<ConfiguredSource> configured) {
     ReactionOptions options = section.bind(ReactionOptions.class);
+    String kind = skipsUnknownReactions ? section.peek("kind", String.class) : null;
+    if (kind != null && !Kinds.reactions().containsKey(kind)) {
+      section.acceptOtherKeys();
+      return null;
+    }
     var settings = (ReactionSettings) settings(section, Kinds.reactions(), "reaction");
     if (options == null || settings == null) {
       return null;

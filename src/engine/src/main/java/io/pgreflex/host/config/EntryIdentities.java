@@ -24,13 +24,11 @@ final class EntryIdentities {
     this.config = config;
     this.ids = config.ids();
     config.reactions().forEach(r -> targets.put(r.options().id(), r.settings().target()));
-    if (config.state() == null) {
-      for (ConfiguredSource source : config.sources()) {
-        Stream.ofNullable(source.database()).forEach(at -> states.put(source.id(), at.address()));
+    for (ConfiguredSource source : config.sources()) {
+      ConnectionSettings state = config.state() != null ? config.state() : source.database();
+      if (state != null) {
+        states.put(source.id(), state.address());
       }
-    } else {
-      String state = config.state().address();
-      config.sources().forEach(source -> states.put(source.id(), state));
     }
   }
 

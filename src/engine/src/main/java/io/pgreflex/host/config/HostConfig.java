@@ -91,6 +91,12 @@ public record HostConfig(
         file, environment, top -> new ConfigReader(new EntryIds(), beans).config(top, environment));
   }
 
+  /** Loads a config for a project whose own kinds of reaction are not on this class path. */
+  public static HostConfig loadWithoutUnknownReactions(Path file, Map<String, String> environment) {
+    ConfigReader reader = new ConfigReader(new EntryIds(), name -> name).skippingUnknownReactions();
+    return ConfigFile.read(file, environment, top -> reader.config(top, environment));
+  }
+
   /** The ids of its sources, queries, reactions and workflows, and the reserved ones. */
   public Set<String> ids() {
     return Stream.of(
