@@ -5,10 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.web.TokenGuard;
+import io.quarkus.qute.EngineBuilder;
+import io.quarkus.qute.HtmlEscaper;
 import io.quarkus.qute.RawString;
 import io.quarkus.qute.TemplateInstance;
+import io.quarkus.qute.TemplateNode;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
@@ -38,6 +42,21 @@ public final class PageResponses {
   PageResponses(Admin admin, RoutingContext request) {
     this.admin = admin;
     this.request = request;
+  }
+
+  /**
+   * The engine is shared with the user's project, whose settings must not turn our escaping off.
+   */
+  static void alwaysEscape(@Observes EngineBuilder engine) {
+    engine.addResultMapper(
+        new HtmlEscaper(List.of()) {
+          @Override
+          public boolean appliesTo(TemplateNode.Origin origin, Object value) {
+            String template = origin.getTemplateId();
+            return !(value instanceof RawString)
+                && (template.startsWith("pgreflex/") || template.startsWith("tags/pgreflex/"));
+          }
+        });
   }
 
   /** Renders a page in the common frame. A fault is shown in place of its content. */
