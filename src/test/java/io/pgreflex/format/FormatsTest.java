@@ -22,7 +22,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class FormatsTest {
-  private static final EventFormat DEBEZIUM = new DebeziumFormat(FormatSettings.Decimals.PRECISE);
+  private static final EventFormat DEBEZIUM =
+      new DebeziumFormat(new DebeziumValues(FormatSettings.Decimals.PRECISE));
 
   @Test
   void whatWasNotSentIsNeverNull() {

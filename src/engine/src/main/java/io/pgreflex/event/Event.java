@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  *     that sent none. See {@link #oldRow}
  * @param after the new row of an insert or an update
  * @param identity the id of a query's row, or the key of a message; otherwise {@link #NO_IDENTITY}
- *     /
  */
 public record Event(
     Commit commit,
@@ -31,9 +30,7 @@ public record Event(
   // The objects around a row's bytes: this record, a tuple and its arrays.
   private static final int OVERHEAD = 128;
 
-  /**
-   * @param key 0 for a table's row; see {@link MessageEvents#of} for a message
-   */
+  /** The key is 0 for a table's row; see {@link MessageEvents#of} for a message. */
   public Event(
       Commit commit,
       long ordinal,
@@ -42,14 +39,11 @@ public record Event(
       @Nullable Tuple before,
       @Nullable Tuple after,
       long key) {
-    this(
-        commit,
-        ordinal,
-        relation,
-        operation,
-        before,
-        after,
-        key == 0 ? NO_IDENTITY : new UUID(0, key));
+    this(commit, ordinal, relation, operation, before, after, identityOf(key));
+  }
+
+  private static UUID identityOf(long key) {
+    return key == 0 ? NO_IDENTITY : new UUID(0, key);
   }
 
   /**
@@ -95,14 +89,11 @@ public record Event(
   /** Unique, and the same each time that this event is delivered. */
   public String id() {
     long number = ordinal >>> ORDINAL_BITS;
-    return commit.firstSource()
-        + ":"
-        + Long.toHexString(commit.era())
-        + ":"
-        + Position.format(commit.lsn())
-        + ":"
-        + (number == 0 ? "" : number + ".")
-        + (ordinal - firstOrdinal(number));
+    String era = Long.toHexString(commit.era());
+    String lsn = Position.format(commit.lsn());
+    String feed = number == 0 ? "" : number + ".";
+    long place = ordinal - firstOrdinal(number);
+    return commit.firstSource() + ":" + era + ":" + lsn + ":" + feed + place;
   }
 
   /** The old row. If an update sent none, its key did not change, so the key columns are known. */

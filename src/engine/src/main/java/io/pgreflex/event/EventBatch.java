@@ -9,7 +9,7 @@ import java.util.Map;
  * @param events in commit order; may be empty
  * @param next every transaction before this position has now been handed on in full
  * @param open whether the last transaction continues in the next batch
- * @param writers the id of the reaction that wrote each transaction, if it signed it /
+ * @param writers the id of the reaction that wrote each transaction, if it signed it
  */
 public record EventBatch(
     List<Event> events, Position next, boolean open, Map<Commit, String> writers) {

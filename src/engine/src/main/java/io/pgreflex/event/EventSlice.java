@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Consecutive events for one reaction, in order. A slice is never empty.
  *
- * @param open whether the last event's transaction has more events for this reaction /
+ * @param open whether the last event's transaction has more events for this reaction
  */
 public record EventSlice(List<Event> events, boolean open) {
   public Position first() {

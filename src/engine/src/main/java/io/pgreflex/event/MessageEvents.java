@@ -20,16 +20,12 @@ public final class MessageEvents {
 
   /** The relation of a source's messages. Their headers are a JSON object. */
   public static Relation shape(String source, ColumnType body) {
-    List<ColumnDefinition> columns =
-        List.of(
-            new ColumnDefinition("body", body), new ColumnDefinition("headers", ColumnType.JSONB));
+    var headers = new ColumnDefinition("headers", ColumnType.JSONB);
+    List<ColumnDefinition> columns = List.of(new ColumnDefinition("body", body), headers);
     return new Relation(source, "", source, columns, List.of(), false);
   }
 
-  /**
-   * @param key a {@link Hash}. The messages of one key are kept in order, and wait behind a parked
-   *     one
-   */
+  /** Messages of one key, a {@link Hash}, are kept in order and wait behind a parked one. */
   public static Event of(
       Commit commit, long ordinal, Relation shape, Tuple bodyAndHeaders, long key) {
     return new Event(commit, ordinal, shape, Operation.INSERT, null, bodyAndHeaders, key);

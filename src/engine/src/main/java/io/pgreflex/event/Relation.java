@@ -13,7 +13,7 @@ import java.util.List;
  * @param key the indexes of the columns that identify a row; empty if there are none
  * @param wholeOldRow whether an update or a delete carries all the old columns, or just the key
  * @param declaredKey the primary key in the order of its declaration, or else a unique index. Only
- *     the format {@code debezium} uses it. Unlike {@code key}, an old row may lack it /
+ *     the format {@code debezium} uses it. Unlike {@code key}, an old row may lack it
  */
 public record Relation(
     String feed,

@@ -96,13 +96,9 @@ public final class Tuple {
   }
 
   public boolean sameAs(int column, Tuple other, int otherColumn) {
-    return Arrays.equals(
-        bytes,
-        starts[column],
-        starts[column + 1],
-        other.bytes,
-        other.starts[otherColumn],
-        other.starts[otherColumn + 1]);
+    int from = other.starts[otherColumn];
+    int to = other.starts[otherColumn + 1];
+    return Arrays.equals(bytes, starts[column], starts[column + 1], other.bytes, from, to);
   }
 
   /** This row with all other columns marked as not sent. */

@@ -22,10 +22,7 @@ public final class UnconvertedCharacter {
     return START + HexFormat.of().formatHex(character) + END;
   }
 
-  /**
-   * Why the event cannot be delivered, if it has a placeholder. Call it only for sources that
-   * convert their text.
-   */
+  /** Why an event with a placeholder cannot be delivered. Only for sources that convert text. */
   public static Optional<String> in(Event event) {
     return in(event.relation(), event.after()).or(() -> in(event.relation(), event.before()));
   }

@@ -34,7 +34,7 @@ record CloudEventsFormat(JsonFormat envelope, WebhookSigner signer) implements E
     out.writeStringField("time", event.commit().time().toString());
     out.writeStringField("partitionkey", new String(key, UTF_8));
     out.writeStringField("datacontenttype", EncodedEvent.JSON);
-    if (envelope.isTyped() && signer.hasSecret()) {
+    if (envelope.typed && signer.hasSecret()) {
       out.writeStringField(WebhookSigner.SEAL, signer.seal(event));
     }
     Tuple row = event.after();

@@ -1,5 +1,6 @@
 package io.pgreflex.format;
 
+import static io.pgreflex.format.EncodedEvent.JSON;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -18,10 +19,6 @@ import org.jspecify.annotations.Nullable;
 /** Debezium's envelope, as its JSON converter writes it with schemas turned off. */
 record DebeziumFormat(DebeziumValues values) implements EventFormat {
   private static final String UNAVAILABLE = "__debezium_unavailable_value";
-
-  DebeziumFormat(FormatSettings.Decimals decimals) {
-    this(new DebeziumValues(decimals));
-  }
 
   @Override
   public List<EncodedEvent> encode(Event event) {
@@ -60,10 +57,10 @@ record DebeziumFormat(DebeziumValues values) implements EventFormat {
     EncodedEvent delete = envelope(id, event, "d", event.before(), null);
     // The rows of a table without a key share one message key, so a tombstone would erase all.
     boolean keyless = event.relation().isTable() && event.relation().declaredKey().isEmpty();
-    return keyless || lacksKey(event)
-        ? List.of(delete)
-        : List.of(
-            delete, new EncodedEvent(id + ":tombstone", delete.key(), null, EncodedEvent.JSON));
+    if (keyless || lacksKey(event)) {
+      return List.of(delete);
+    }
+    return List.of(delete, new EncodedEvent(id + ":tombstone", delete.key(), null, JSON));
   }
 
   private EncodedEvent envelope(
@@ -83,8 +80,7 @@ record DebeziumFormat(DebeziumValues values) implements EventFormat {
               writeTime(out, event.commit().micros());
               out.writeEndObject();
             });
-    return new EncodedEvent(
-        id, key(event, after != null ? after : before), body, EncodedEvent.JSON);
+    return new EncodedEvent(id, key(event, after != null ? after : before), body, JSON);
   }
 
   private byte[] key(Event event, @Nullable Tuple row) {

@@ -38,10 +38,8 @@ record DebeziumValues(FormatSettings.Decimals decimals) implements NestedJson.Va
   private static final List<DateTimeFormatter> ZONED =
       IntStream.rangeClosed(0, MAX_DIGITS)
           .mapToObj(digits -> digits == 0 ? "" : "." + "S".repeat(digits))
-          .map(
-              fraction ->
-                  DateTimeFormatter.ofPattern(
-                      "uuuu-MM-dd'T'HH:mm:ss" + fraction + "XXXXX", Locale.ROOT))
+          .map(fraction -> "uuuu-MM-dd'T'HH:mm:ss" + fraction + "XXXXX")
+          .map(pattern -> DateTimeFormatter.ofPattern(pattern, Locale.ROOT))
           .toList();
 
   @Override

@@ -21,8 +21,6 @@ final class EnvelopeFields {
   private final Map<String, Map<String, @Nullable String>> rows = new HashMap<>();
   private @Nullable EnvelopeFields data;
 
-  private EnvelopeFields() {}
-
   /** Reads the object that the parser is at, whose whole input is {@code json}. */
   static EnvelopeFields read(JsonParser in, byte[] json) throws IOException {
     return read(in, json, true);

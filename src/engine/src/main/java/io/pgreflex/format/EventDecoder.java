@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * true}. It is thread-safe.
  *
  * <p>It throws a {@link Fault} of kind CONFIG for an event that was written without its types, and
- * of kind DATA for anything else that it cannot read. /
+ * of kind DATA for anything else that it cannot read.
  */
 public final class EventDecoder {
   private static final int MAX_SHAPE_CHARS = 4 << 20;
@@ -53,9 +53,7 @@ public final class EventDecoder {
           .disable(JsonFactory.Feature.CHARSET_DETECTION)
           .build();
 
-  /**
-   * @param seal the CloudEvent's proof of its sender; see {@link WebhookSigner#seal}
-   */
+  /** An event, with a CloudEvent's proof of its sender; see {@link WebhookSigner#seal}. */
   public record Decoded(Event event, @Nullable String seal) {}
 
   private record Shape(String schema, String name, String json) {}
@@ -67,9 +65,7 @@ public final class EventDecoder {
   private final Map<Shape, Relation> shapes = new ConcurrentHashMap<>();
   private volatile @Nullable Time lastTime;
 
-  /**
-   * @param feed the id of the source that receives the events
-   */
+  /** The feed is the id of the source that receives the events. */
   public EventDecoder(String feed) {
     this.feed = feed;
   }
@@ -120,11 +116,11 @@ public final class EventDecoder {
     }
     String encoded = outer.get("data_base64");
     EnvelopeFields data = outer.data();
+    String seal = outer.get(WebhookSigner.SEAL);
     if (encoded != null) {
-      return new Decoded(
-          one(Base64.getDecoder().decode(encoded)).event, outer.get(WebhookSigner.SEAL));
+      return new Decoded(one(Base64.getDecoder().decode(encoded)).event, seal);
     } else if (data != null && data.get("shape") != null) {
-      return new Decoded(event(data), outer.get(WebhookSigner.SEAL));
+      return new Decoded(event(data), seal);
     }
     boolean ours = outer.require("type").startsWith(CloudEventsFormat.TYPE);
     throw ours ? untyped() : unreadable("it is a CloudEvent of another type");
@@ -171,10 +167,8 @@ public final class EventDecoder {
 
   /** The inverse of {@link Event#id}. */
   private static Position position(String id, String source) {
-    String[] parts =
-        id.startsWith(source + ":")
-            ? id.substring(source.length() + 1).split(":", -1)
-            : new String[0];
+    String rest = id.startsWith(source + ":") ? id.substring(source.length() + 1) : "";
+    String[] parts = rest.split(":", -1);
     if (parts.length != 3 || parts[1].indexOf('/') < 0) {
       throw new NumberFormatException();
     }

@@ -8,7 +8,7 @@ public interface EventFormat {
   /**
    * The messages to send for an event, in order. There is nearly always exactly one.
    *
-   * @throws Fault of kind DATA if a value cannot be written /
+   * @throws Fault of kind DATA if a value cannot be written
    */
   List<EncodedEvent> encode(Event event);
 

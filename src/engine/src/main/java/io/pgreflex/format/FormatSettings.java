@@ -1,8 +1,8 @@
 package io.pgreflex.format;
 
-import io.pgreflex.fault.BadSetting;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.fault.BadSetting;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +51,8 @@ public record FormatSettings(
     return switch (requireNonNullElse(format, Name.JSON)) {
       case JSON -> envelope;
       case CLOUDEVENTS -> new CloudEventsFormat(envelope, signer);
-      case DEBEZIUM -> new DebeziumFormat(requireNonNullElse(decimals, Decimals.PRECISE));
+      case DEBEZIUM ->
+          new DebeziumFormat(new DebeziumValues(requireNonNullElse(decimals, Decimals.PRECISE)));
     };
   }
 }

@@ -19,7 +19,7 @@ final class JsonFormat implements EventFormat {
 
   private static final int MAX_SHAPES = 1000;
 
-  private final boolean typed;
+  final boolean typed;
   private final IdentityHashMap<Relation, String> shapes = new IdentityHashMap<>();
 
   JsonFormat(boolean typed) {
@@ -32,10 +32,6 @@ final class JsonFormat implements EventFormat {
       case FLOAT, NUMERIC, JSON, TIMESTAMP, TIMESTAMPTZ, ARRAY, COMPOSITE -> true;
       default -> false;
     };
-  }
-
-  boolean isTyped() {
-    return typed;
   }
 
   @Override

@@ -27,9 +27,7 @@ final class RelationJson {
     return ExactJson.write(shape);
   }
 
-  /**
-   * @throws IllegalArgumentException if {@link #write} cannot have written this
-   */
+  /** Throws IllegalArgumentException if {@link #write} cannot have written this. */
   static Relation read(String feed, String schema, String name, String json) {
     Object shape = ExactJson.parse(json);
     List<ColumnDefinition> columns = columns(member(shape, "columns", List.class));

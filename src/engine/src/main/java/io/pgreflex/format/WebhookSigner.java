@@ -31,10 +31,8 @@ public final class WebhookSigner {
   private final List<SecretKeySpec> keys;
 
   public WebhookSigner(@Nullable String secrets) {
-    keys =
-        secrets == null
-            ? List.of()
-            : Stream.of(secrets.strip().split("\\s+")).map(WebhookSigner::key).toList();
+    String[] each = secrets == null ? new String[0] : secrets.strip().split("\\s+");
+    keys = Stream.of(each).map(WebhookSigner::key).toList();
   }
 
   public boolean hasSecret() {

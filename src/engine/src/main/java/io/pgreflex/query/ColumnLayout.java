@@ -28,9 +28,7 @@ final class ColumnLayout {
   private final RowId ofTable;
   private final PackedRow.Builder builder = new PackedRow.Builder();
 
-  /**
-   * @throws Fault of kind STALE if the kept rows do not fit this version of the table
-   */
+  /** Throws a STALE fault if the kept rows do not fit this version of the table. */
   ColumnLayout(QueryTable table, Relation relation, RowIdHasher hasher) {
     List<ColumnDefinition> kept = table.columns();
     if (!keyOf(relation).equals(keyOf(table.relation()))) {
@@ -71,9 +69,7 @@ final class ColumnLayout {
     return true;
   }
 
-  /**
-   * @param old the stored row, which supplies values that were not sent; null only if all were
-   */
+  /** The old row supplies the values that were not sent. It may be null only if all were. */
   byte[] pack(RowId id, Tuple row, byte @Nullable [] old, long micros) {
     for (int i = 0; i < indexes.length; i++) {
       int index = indexes[i];
@@ -109,10 +105,8 @@ final class ColumnLayout {
     }
     int index = relation.indexOf(column.name());
     if (index < 0 || !relation.columns().get(index).isReadLike(column)) {
-      throw stale(
-          "The column %s of %s %s."
-              .formatted(
-                  column.name(), relation.label(), index < 0 ? "is gone" : "has another type"));
+      String change = index < 0 ? "is gone" : "has another type";
+      throw stale("The column %s of %s %s.".formatted(column.name(), relation.label(), change));
     }
     return index;
   }

@@ -6,10 +6,7 @@ import java.util.function.UnaryOperator;
 
 /** A relationship that the config declares: rows are related where these columns are equal. */
 public record DeclaredJoin(String id, List<Key> keys) {
-  /**
-   * @param label a table, named as in a query
-   * @param property its column
-   */
+  /** A table, named as in a query, and one of its columns. */
   public record Key(String label, String property) {}
 
   public DeclaredJoin {

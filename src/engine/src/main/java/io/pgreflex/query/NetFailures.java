@@ -20,14 +20,12 @@ import java.util.function.Supplier;
 /** Collects the rows that fail in a transaction, and reports those that still fail at its end. */
 final class NetFailures implements QueryPlan.Reporter {
   private static final int ENTRY_BYTES = 160;
+  private static final Comparator<Failure> ORDER =
+      Comparator.comparing(Failure::row).thenComparing(Failure::reason).thenComparing(Failure::id);
 
   private final Relation failureRelation;
   private final QueryMemory memory;
-  private final Map<Failure, Integer> counts =
-      new TreeMap<>(
-          Comparator.comparing(Failure::row)
-              .thenComparing(Failure::reason)
-              .thenComparing(Failure::id));
+  private final Map<Failure, Integer> counts = new TreeMap<>(ORDER);
   private boolean muted;
 
   private record Failure(RowId id, String reason, String row) {
@@ -70,15 +68,8 @@ final class NetFailures implements QueryPlan.Reporter {
       Failure failure = each.getKey();
       if (each.getValue() > 0) {
         UUID identity = failure.id.uuid();
-        Event cause =
-            new Event(
-                commit,
-                0,
-                failureRelation,
-                Operation.INSERT,
-                null,
-                Tuple.of(failure.row),
-                identity);
+        Tuple row = Tuple.of(failure.row);
+        Event cause = new Event(commit, 0, failureRelation, Operation.INSERT, null, row, identity);
         listener.failure(
             identity, "The query cannot evaluate a row: " + failure.reason + ".", cause);
       }

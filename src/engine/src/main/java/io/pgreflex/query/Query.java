@@ -144,10 +144,9 @@ public final class Query {
       changes.nextGroup();
     }
     if (!input.apply(event, plan.clock().micros())) {
+      String table = event.relation().label();
       String problem =
-          "an update of "
-              + event.relation().label()
-              + " left out a large value of a row that is not known";
+          "an update of " + table + " left out a large value of a row that is not known";
       if (definition.enableBootstrap()) {
         throw ColumnLayout.stale("In query " + id + ", " + problem + ".");
       }
@@ -218,11 +217,7 @@ public final class Query {
     return new StateDelta(first, chunks, journal.keepFrom());
   }
 
-  /**
-   * Takes the stored chunks in order.
-   *
-   * @throws Fault of kind STALE for one that is missing or cannot be read
-   */
+  /** Takes the stored chunks in order. Throws a STALE fault if one is missing or unreadable. */
   public void load(long number, ByteBuffer chunk) {
     if (!plan.journal().load(number, chunk)) {
       throw ColumnLayout.stale(

@@ -64,15 +64,9 @@ record QueryDefinition(
   }
 
   QueryDefinition only(Predicate<Relation> test) {
-    return new QueryDefinition(
-        version,
-        secret,
-        text,
-        sources,
-        joins,
-        enableBootstrap,
-        tables.stream().filter(test).toList(),
-        keys.stream().filter(key -> test.test(key.from()) && test.test(key.to())).toList());
+    List<Relation> kept = tables.stream().filter(test).toList();
+    var among = keys.stream().filter(key -> test.test(key.from()) && test.test(key.to())).toList();
+    return new QueryDefinition(version, secret, text, sources, joins, enableBootstrap, kept, among);
   }
 
   boolean followsTypes() {

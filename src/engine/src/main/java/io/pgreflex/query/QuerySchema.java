@@ -7,11 +7,13 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.fault.SpellingHints;
 import io.pgreflex.query.cypher.TextRange;
 import io.pgreflex.query.plan.QueryCatalog;
+import io.pgreflex.query.plan.QueryCatalog.JoinPath;
 import io.pgreflex.value.ColumnDefinition;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The tables, joins and foreign keys that a query may name. Records which tables it used. */
@@ -35,21 +37,13 @@ final class QuerySchema implements QueryCatalog {
             .filter(table -> List.of(table.name(), table.label(), fullName(table)).contains(label))
             .toList();
     if (found.isEmpty()) {
-      List<String> known =
-          definition.tables().stream()
-              .map(label.contains(".") ? Relation::label : Relation::name)
-              .toList();
-      throw at.error(
-          "There is no table %s among those of %s. %s"
-              .formatted(
-                  label,
-                  String.join(" and ", definition.sources()),
-                  SpellingHints.hint(label, known)));
+      Function<Relation, String> name = label.contains(".") ? Relation::label : Relation::name;
+      String hint = SpellingHints.hint(label, definition.tables().stream().map(name).toList());
+      String sources = String.join(" and ", definition.sources());
+      throw at.error("There is no table %s among those of %s. %s".formatted(label, sources, hint));
     } else if (found.size() > 1) {
-      throw at.error(
-          "Several tables are called %s. Write %s."
-              .formatted(
-                  label, found.stream().map(QuerySchema::fullName).collect(joining(" or "))));
+      String choices = found.stream().map(QuerySchema::fullName).collect(joining(" or "));
+      throw at.error("Several tables are called %s. Write %s.".formatted(label, choices));
     }
     named.add(found.get(0));
     return found.get(0);
@@ -60,12 +54,8 @@ final class QuerySchema implements QueryCatalog {
     int index = table.indexOf(name);
     if (index < 0) {
 
-      throw at.error(
-          table.label()
-              + " has no column "
-              + name
-              + ". "
-              + SpellingHints.hint(name, table.columnNames()));
+      String hint = SpellingHints.hint(name, table.columnNames());
+      throw at.error(table.label() + " has no column " + name + ". " + hint);
     }
     return table.columns().get(index);
   }
@@ -91,16 +81,10 @@ final class QuerySchema implements QueryCatalog {
       }
     }
     if (paths.isEmpty()) {
-      List<String> known =
-          Stream.concat(
-                  definition.joins().stream().map(DeclaredJoin::id),
-                  definition.keys().stream().map(ForeignKey::name))
-              .toList();
-      throw at.error(
-          "There is no join or foreign key called "
-              + type
-              + ". "
-              + SpellingHints.hint(type, known));
+      Stream<String> joins = definition.joins().stream().map(DeclaredJoin::id);
+      Stream<String> keys = definition.keys().stream().map(ForeignKey::name);
+      String hint = SpellingHints.hint(type, Stream.concat(joins, keys).toList());
+      throw at.error("There is no join or foreign key called " + type + ". " + hint);
     }
     return paths;
   }
@@ -111,12 +95,9 @@ final class QuerySchema implements QueryCatalog {
     for (int i = 0; i < join.keys().size(); i++) {
       DeclaredJoin.Key from = join.keys().get(i);
       for (DeclaredJoin.Key to : join.keys().subList(i + 1, join.keys().size())) {
-        paths.add(
-            new JoinPath(
-                table(from.label(), at),
-                List.of(from.property()),
-                table(to.label(), at),
-                List.of(to.property())));
+        Relation start = table(from.label(), at);
+        Relation end = table(to.label(), at);
+        paths.add(new JoinPath(start, List.of(from.property()), end, List.of(to.property())));
       }
     }
     return paths;

@@ -8,10 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Receives the changes of a query's result. */
 public interface ResultListener {
-  /**
-   * @param identity stands for the matched rows' keys, or the group; the same after a restart or a
-   *     resync
-   */
+  /** The identity stands for the matched rows' keys or the group, across restarts and resyncs. */
   void change(Operation operation, UUID identity, @Nullable Tuple before, @Nullable Tuple after);
 
   /**
@@ -19,7 +16,7 @@ public interface ResultListener {
    * reported once, by the commit that makes it fail, and before that commit's changes.
    *
    * @param cause an INSERT with ordinal 0, on a relation of the query's id whose one column {@code
-   *     row} holds the variables of the offending row as JSON /
+   *     row} holds the variables of the offending row as JSON
    */
   void failure(UUID identity, String reason, Event cause);
 }

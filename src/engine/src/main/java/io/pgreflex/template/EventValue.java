@@ -16,15 +16,7 @@ import org.jspecify.annotations.Nullable;
 record EventValue(Event event) implements TemplateValue {
   private static final List<String> MEMBERS =
       List.of(
-          "event_id",
-          "operation",
-          "query_id",
-          "schema",
-          "table",
-          "timestamp",
-          "metadata",
-          "before",
-          "after");
+          "event_id operation query_id schema table timestamp metadata before after".split(" "));
 
   /** The members, and the aliases that two of them have. */
   static final List<String> KEYS =

@@ -1,5 +1,6 @@
 package io.pgreflex.template;
 
+import static io.pgreflex.template.SqlTemplate.MAX_PARAMETERS;
 import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.event.Tuple;
@@ -13,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One statement whose parameters are named, as in {@code :#id} and {@code IN (:#in:ids)}, or
- * numbered as PostgreSQL does. Text inside quotes or comments is ignored. /
+ * numbered as PostgreSQL does. Text inside quotes or comments is ignored.
  */
 public final class NamedSql {
-  private static final int MAX_PARAMETERS = 65_535;
+
   private static final Pattern SPECIAL =
       Pattern.compile(
           "::|\\$(?<number>\\d{1,5})|:#(?<list>in:)?(?<name>[\\p{L}_][\\p{L}\\w]*+(?:\\.[\\p{L}\\w]++)*+)");
@@ -24,18 +25,14 @@ public final class NamedSql {
       Pattern.compile(
           "(?is)(begin|start|commit|end|rollback|abort|savepoint|release|copy\\b.*\\bstdin)\\b.*");
 
-  /**
-   * @param isList whether it stands for any number of values
-   */
+  /** A named parameter. A list stands for any number of values. */
   public record Parameter(String name, boolean isList) {}
 
   private final List<String> texts = new ArrayList<>();
   private final List<Parameter> named = new ArrayList<>();
   private int numbered;
 
-  /**
-   * @throws TemplateException if this cannot be run as one statement among others
-   */
+  /** Throws a {@link TemplateException} if this cannot be run as one statement among others. */
   public NamedSql(String sql) {
     StringBuilder text = new StringBuilder();
     Matcher special = SPECIAL.matcher(sql);
@@ -72,9 +69,7 @@ public final class NamedSql {
     return bound(texts.get(0), values);
   }
 
-  /**
-   * @param lookup gives the one value of a parameter, or all those of a list
-   */
+  /** The lookup gives the one value of a parameter, or all those of a list. */
   public BoundSql bind(Function<Parameter, List<@Nullable String>> lookup) {
     StringBuilder sql = new StringBuilder(texts.get(0));
     List<@Nullable String> values = new ArrayList<>();

@@ -16,9 +16,7 @@ final class PathLookup {
           "((?:\\.\\./)*+)(?:(@(?:index|key|first|last))|(@root|this|%s)((?:\\.(?:%s))*+))"
               .formatted(NAME, NAME));
 
-  /**
-   * @param row before or after
-   */
+  /** A column of the row {@code before} or {@code after}. */
   record Field(String row, String column) {}
 
   private final String text;
@@ -29,10 +27,7 @@ final class PathLookup {
   // The column's index last time. Threads may race on it, since it is checked before each use.
   private int columnHint;
 
-  /**
-   * @param scopes the paths of the {@code #with} and {@code #each} sections around it, outermost
-   *     first
-   */
+  /** The scopes are the paths of the #with and #each sections around it, outermost first. */
   PathLookup(String text, List<PathLookup> scopes) {
     Matcher path = PATH.matcher(text);
     if (!path.matches()) {

@@ -31,9 +31,11 @@ final class QuteTranslator {
     }
   }
 
+  final StringBuilder qute = new StringBuilder();
+  final List<TemplatePart> parts = new ArrayList<>();
+
   private final boolean sql;
-  private final StringBuilder qute = new StringBuilder();
-  private final List<TemplatePart> parts = new ArrayList<>();
+
   private final Deque<Open> open = new ArrayDeque<>();
   private final Set<PathLookup.Field> fieldsUsed = new LinkedHashSet<>();
   private final Set<PathLookup.Field> fieldsTested = new HashSet<>();
@@ -46,14 +48,6 @@ final class QuteTranslator {
       throw new TemplateException("This section has no {{/" + last.name() + "}}.")
           .at(source, last.offset());
     }
-  }
-
-  String qute() {
-    return qute.toString();
-  }
-
-  List<TemplatePart> parts() {
-    return List.copyOf(parts);
   }
 
   /** The columns that the template uses without testing whether they are present. */

@@ -10,9 +10,7 @@ public record Route(
     @Nullable Entry truncated)
     implements RouteEntries<Route.Entry> {
 
-  /**
-   * @param template empty to skip such changes, with no fallback
-   */
+  /** An empty template skips such changes, with no fallback. */
   public record Entry(String template) {
     /** The entry that the config writes as empty text. */
     public static final Entry EMPTY = new Entry("");

@@ -22,12 +22,14 @@ import org.jspecify.annotations.Nullable;
  * Chooses the template for an event: that of the most specific route with an entry for its
  * operation, or else the default. It is thread-safe.
  *
- * @param <T> a compiled template /
+ * @param <T> a compiled template
  */
 public final class Routes<T> {
   private static final Logger LOG = Logger.getLogger(Routes.class);
 
   private record TableName(String feed, String schema, String name) {}
+
+  private record Keyed<E>(String key, @Nullable E entry) {}
 
   // In these maps an empty Optional is an empty template, which ends the search.
   private final Map<Operation, Optional<T>> defaults;
@@ -54,16 +56,13 @@ public final class Routes<T> {
       List<String> queries,
       List<String> sources,
       Function<String, T> compile) {
-    return ofEntries(
-        defaultTemplate,
-        routes,
-        queries,
-        sources,
+    BiFunction<Route.Entry, List<String>, @Nullable T> compileEntry =
         (entry, path) ->
             entry.template().isBlank()
                 ? null
                 : TemplateException.atSetting(
-                    () -> compile.apply(entry.template()), below(path, "template")));
+                    () -> compile.apply(entry.template()), below(path, "template"));
+    return ofEntries(defaultTemplate, routes, queries, sources, compileEntry);
   }
 
   /**
@@ -138,12 +137,10 @@ public final class Routes<T> {
               .filter(table -> !table.schema().isEmpty() && key.startsWith(table.feed() + "."))
               .toList();
       if (!tables.isEmpty() && used.add(key)) {
-        LOG.warnf(
-            "The route %s matches no table that source %s has now. %s",
-            key,
-            tables.get(0).feed(),
-            SpellingHints.hint(
-                key, tables.stream().map(table -> table.feed() + "." + table.name()).toList()));
+        String feed = tables.get(0).feed();
+        List<String> known = tables.stream().map(each -> each.feed() + "." + each.name()).toList();
+        String hint = SpellingHints.hint(key, known);
+        LOG.warnf("The route %s matches no table that source %s has now. %s", key, feed, hint);
       }
     }
   }
@@ -187,28 +184,19 @@ public final class Routes<T> {
       RouteEntries<E> route, BiFunction<E, List<String>, @Nullable T> compile, List<String> path) {
     Map<Operation, Optional<T>> entries = new EnumMap<>(Operation.class);
     for (Operation operation : Operation.values()) {
-      E entry =
+      Keyed<E> given =
           switch (operation) {
-            case INSERT -> route.added();
-            case UPDATE -> route.updated();
-            case DELETE -> route.deleted();
-            case TRUNCATE -> route.truncated();
+            case INSERT -> new Keyed<>("added", route.added());
+            case UPDATE -> new Keyed<>("updated", route.updated());
+            case DELETE -> new Keyed<>("deleted", route.deleted());
+            case TRUNCATE -> new Keyed<>("truncated", route.truncated());
           };
-      if (entry != null) {
-        T compiled = compile.apply(entry, List.of(below(path, key(operation))));
+      if (given.entry != null) {
+        T compiled = compile.apply(given.entry, List.of(below(path, given.key)));
         entries.put(operation, Optional.ofNullable(compiled));
       }
     }
     return entries;
-  }
-
-  private static String key(Operation operation) {
-    return switch (operation) {
-      case INSERT -> "added";
-      case UPDATE -> "updated";
-      case DELETE -> "deleted";
-      case TRUNCATE -> "truncated";
-    };
   }
 
   /** Extends the path of a setting. */

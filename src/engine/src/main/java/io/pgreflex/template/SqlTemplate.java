@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** A statement with {@code {{param path}}} tags. It is thread-safe. */
 public final class SqlTemplate {
   // The protocol counts parameters in 16 bits.
-  private static final int MAX_PARAMETERS = 65_535;
+  static final int MAX_PARAMETERS = 65_535;
 
   private final TextTemplate template;
   private final List<TemplatePart.Output> outputs = new ArrayList<>();
@@ -20,20 +20,18 @@ public final class SqlTemplate {
   private SqlTemplate(TextTemplate template) {
     this.template = template;
     StringBuilder text = new StringBuilder();
-    for (TemplatePart part : template.parts()) {
+    for (TemplatePart part : template.parts) {
       if (part instanceof TemplatePart.Output output) {
         text.append(placeholder(outputs, output));
       } else if (part instanceof TemplatePart.Text own) {
         text.append(own.text());
       }
     }
-    boolean varies = template.parts().stream().anyMatch(TemplatePart.Section.class::isInstance);
+    boolean varies = template.parts.stream().anyMatch(TemplatePart.Section.class::isInstance);
     fixedText = varies ? null : text.toString();
   }
 
-  /**
-   * @throws TemplateException if it is not a template, or would paste a value into the SQL
-   */
+  /** Throws a {@link TemplateException} if it is no template, or would paste a value into SQL. */
   public static SqlTemplate compile(String source) {
     return new SqlTemplate(new TextTemplate(source, true));
   }
@@ -43,9 +41,7 @@ public final class SqlTemplate {
     return Optional.ofNullable(fixedText);
   }
 
-  /**
-   * @throws TemplateException if a value to bind is missing or was not sent
-   */
+  /** Throws a {@link TemplateException} if a value to bind is missing or was not sent. */
   public BoundSql render(Event event) {
     if (fixedText == null) {
       return renderSections(event);
@@ -58,9 +54,7 @@ public final class SqlTemplate {
     return new BoundSql(fixedText, parameters.build());
   }
 
-  /**
-   * @throws Fault of kind CONFIG if the template needs an old value that this table never sends
-   */
+  /** See {@link TextTemplate#check}. */
   public void check(Relation relation) {
     template.check(relation);
   }

@@ -13,11 +13,7 @@ public final class TemplateException extends RuntimeException {
     super(message, null, false, false);
   }
 
-  /**
-   * Compiles a template of the config.
-   *
-   * @throws BadSetting with this path of keys, if it does not compile
-   */
+  /** Compiles a template of the config. A mistake is a {@link BadSetting} at this path of keys. */
   public static <T> T atSetting(Supplier<T> compile, String... path) {
     try {
       return compile.get();

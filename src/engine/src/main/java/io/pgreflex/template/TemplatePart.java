@@ -6,13 +6,9 @@ import java.util.function.Function;
 sealed interface TemplatePart {
   record Text(String text) implements TemplatePart {}
 
-  /**
-   * @param offset where its tag is in the template
-   */
+  /** A value to write. The offset is where its tag is in the template. */
   record Output(int offset, Function<TemplateScope, TemplateValue> value) implements TemplatePart {}
 
-  /**
-   * @param answer gives a Boolean for a condition, and for other sections the scopes to run in
-   */
+  /** The answer is a Boolean for a condition, and for other sections the scopes to run in. */
   record Section(int offset, Function<TemplateScope, Object> answer) implements TemplatePart {}
 }

@@ -14,6 +14,7 @@ import io.quarkus.qute.ValueResolvers;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jboss.logging.Logger;
 
 /**
@@ -39,22 +40,21 @@ public final class TextTemplate {
 
   private record Rendering(TextTemplate template, Function<TemplateValue, String> format) {}
 
+  final List<TemplatePart> parts;
   private final String source;
-  private final List<TemplatePart> parts;
+
   private final List<PathLookup.Field> fields;
   private final io.quarkus.qute.Template sections;
 
   TextTemplate(String source, boolean sql) {
     QuteTranslator translator = new QuteTranslator(source, sql);
     this.source = source;
-    parts = translator.parts();
+    parts = List.copyOf(translator.parts);
     fields = translator.fieldsNeeded();
-    sections = QUTE.parse(translator.qute());
+    sections = QUTE.parse(translator.qute.toString());
   }
 
-  /**
-   * @throws TemplateException if it is not a template
-   */
+  /** Throws a {@link TemplateException} if it is not a template. */
   public static TextTemplate compile(String source) {
     return new TextTemplate(source, false);
   }
@@ -76,13 +76,7 @@ public final class TextTemplate {
     return renderWith(event, value -> escape.apply(value.display()));
   }
 
-  List<TemplatePart> parts() {
-    return parts;
-  }
-
-  /**
-   * @param format gives the text that stands for a value
-   */
+  /** The format gives the text that stands for a value. */
   String renderWith(Event event, Function<TemplateValue, String> format) {
     try {
       return sections
@@ -91,12 +85,8 @@ public final class TextTemplate {
           .render();
     } catch (io.quarkus.qute.TemplateException e) {
       // Qute wraps what a resolver throws, once for each level of sections.
-      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
-        if (cause instanceof TemplateException ours) {
-          throw ours;
-        }
-      }
-      throw e;
+      TemplateException ours = ExceptionUtils.throwableOfType(e, TemplateException.class);
+      throw ours != null ? ours : e;
     }
   }
 
@@ -104,9 +94,7 @@ public final class TextTemplate {
     return evaluate(output.value(), scope, output.offset());
   }
 
-  /**
-   * @throws Fault of kind CONFIG if the template needs an old value that this table never sends
-   */
+  /** Throws a CONFIG fault if the template needs an old value that this table never sends. */
   public void check(Relation relation) {
     if (relation.isMessage()) {
       return;

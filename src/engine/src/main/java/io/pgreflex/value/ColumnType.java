@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * @param element the type of an array's elements
  * @param fields the fields of a composite
  * @param origin further facts that an {@link Ordering} needs. Events are stored and sent without it
- *     /
  */
 public record ColumnType(
     String name,

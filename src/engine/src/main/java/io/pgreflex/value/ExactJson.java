@@ -47,7 +47,7 @@ public final class ExactJson {
   /**
    * Returns a Map, List, String, Long, BigDecimal, Boolean or null.
    *
-   * @throws Fault of kind DATA if the text is not JSON or is nested too deeply /
+   * @throws Fault of kind DATA if the text is not JSON or is nested too deeply
    */
   public static @Nullable Object parse(String text) {
     try (JsonParser in = FACTORY.createParser(text)) {

@@ -29,12 +29,10 @@ public record Interval(int months, int days, long micros) {
       throw new IllegalArgumentException("not an ISO 8601 duration");
     }
     BigDecimal seconds = new BigDecimal(requireNonNullElse(parts.group(6), "0"));
-    return new Interval(
-        Math.toIntExact(12 * number(parts, 1) + number(parts, 2)),
-        Math.toIntExact(number(parts, 3)),
-        HOUR * number(parts, 4)
-            + MINUTE * number(parts, 5)
-            + seconds.movePointRight(FRACTION_DIGITS).longValueExact());
+    int months = Math.toIntExact(12 * number(parts, 1) + number(parts, 2));
+    long clock = HOUR * number(parts, 4) + MINUTE * number(parts, 5);
+    long micros = clock + seconds.movePointRight(FRACTION_DIGITS).longValueExact();
+    return new Interval(months, Math.toIntExact(number(parts, 3)), micros);
   }
 
   /** In microseconds, with months of 30 days, which is how PostgreSQL compares intervals. */

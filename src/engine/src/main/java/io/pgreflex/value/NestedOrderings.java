@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,23 +28,18 @@ final class NestedOrderings {
         text ->
             NestedLiterals.array(
                 array, NestedLiterals.elements(array, text, inner.literal()::apply));
-    return Ordering.of(
-            inner.family() + "[]",
-            weakest(List.of(inner)),
-            text -> arrayKey(array, inner, text),
-            literal)
-        .holding(element, inner);
+    Function<String, Object> key = text -> arrayKey(array, inner, text);
+    Shortcut shortcut = weakest(List.of(inner));
+    return Ordering.of(inner.family() + "[]", shortcut, key, literal).holding(element, inner);
   }
 
   static Ordering ofComposite(ColumnType composite) {
     List<Ordering> fields = composite.fields().stream().map(f -> Ordering.of(f.type())).toList();
-    Ordering ordering =
-        Ordering.of(
-            fields.stream().map(Ordering::family).toList().toString(),
-            weakest(fields),
-            text -> eachField(composite, fields, text, Ordering::key),
-            text ->
-                NestedLiterals.composite(eachField(composite, fields, text, Ordering::literal)));
+    String family = fields.stream().map(Ordering::family).toList().toString();
+    Function<String, Object> key = text -> eachField(composite, fields, text, Ordering::key);
+    UnaryOperator<String> literal =
+        text -> NestedLiterals.composite(eachField(composite, fields, text, Ordering::literal));
+    Ordering ordering = Ordering.of(family, weakest(fields), key, literal);
     for (int i = 0; i < fields.size(); i++) {
       ordering = ordering.holding(composite.fields().get(i).type(), fields.get(i));
     }
@@ -59,15 +55,11 @@ final class NestedOrderings {
         level = list.get(0)) {
       lengths.add((long) list.size());
     }
-    List<Long> bounds =
-        text.startsWith("[")
-            ? LOWER_BOUND
-                .matcher(text)
-                .region(0, text.indexOf('='))
-                .results()
-                .map(bound -> Long.valueOf(bound.group(1)))
-                .toList()
-            : Collections.nCopies(lengths.size(), 1L);
+    List<Long> bounds = Collections.nCopies(lengths.size(), 1L);
+    if (text.startsWith("[")) {
+      Matcher lower = LOWER_BOUND.matcher(text).region(0, text.indexOf('='));
+      bounds = lower.results().map(bound -> Long.valueOf(bound.group(1))).toList();
+    }
     List<@Nullable Object> keys = new ArrayList<>();
     addKeys(items, element, keys);
     return List.of(keys, (long) lengths.size(), lengths, bounds);

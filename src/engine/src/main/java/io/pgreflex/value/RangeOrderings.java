@@ -1,10 +1,14 @@
 package io.pgreflex.value;
 
+import static io.pgreflex.value.ScalarKeys.AS_PRINTED;
+import static io.pgreflex.value.ScalarKeys.NO_LITERALS;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.value.Ordering.Shortcut;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -29,24 +33,19 @@ final class RangeOrderings {
   static Ordering ofRange(TypeOrigin range) {
     ColumnType subtype = requireNonNull(range.subtype());
     Ordering bound = Ordering.of(subtype);
-    Ordering ordering =
-        Ordering.of(
-            range.name() + " of " + bound.family(),
-            bound.shortcut().promises(Shortcut.ONE_OUTPUT) ? Shortcut.ONE_OUTPUT : Shortcut.NONE,
-            text -> key(text, bound),
-            text -> literal(text, bound, DISCRETE.contains(range.name())));
-    return ordering.holding(subtype, bound);
+    String family = range.name() + " of " + bound.family();
+    Shortcut shortcut =
+        bound.shortcut().promises(Shortcut.ONE_OUTPUT) ? Shortcut.ONE_OUTPUT : Shortcut.NONE;
+    UnaryOperator<String> literal = text -> literal(text, bound, DISCRETE.contains(range.name()));
+    return Ordering.of(family, shortcut, text -> key(text, bound), literal).holding(subtype, bound);
   }
 
   static Ordering ofMultirange(TypeOrigin multirange) {
     Ordering range = ofRange(multirange);
+    Function<String, Object> key =
+        text -> RANGE.matcher(text).results().map(MatchResult::group).map(range.key()).toList();
     return new Ordering(
-        range.family(),
-        range.shortcut(),
-        text -> RANGE.matcher(text).results().map(MatchResult::group).map(range.key()).toList(),
-        ScalarKeys.NO_LITERALS,
-        range.noEquality(),
-        range.noOrder());
+        range.family(), range.shortcut(), key, NO_LITERALS, range.noEquality(), range.noOrder());
   }
 
   private static List<?> key(String text, Ordering bound) {
@@ -66,12 +65,11 @@ final class RangeOrderings {
     if (text.equals(EMPTY)) {
       return text;
     }
-    ScalarKeys.require(RANGE.matcher(text).matches(), ScalarKeys.AS_PRINTED);
+    ScalarKeys.require(RANGE.matcher(text).matches(), AS_PRINTED);
     String lower = bounds(text).get(0);
     String upper = bounds(text).get(1);
     for (String each : bounds(text)) {
-      ScalarKeys.require(
-          each == null || bound.literal().apply(each).equals(each), ScalarKeys.AS_PRINTED);
+      ScalarKeys.require(each == null || bound.literal().apply(each).equals(each), AS_PRINTED);
     }
     boolean closedBelow = text.startsWith("[");
     boolean closedAbove = text.endsWith("]");
@@ -81,7 +79,7 @@ final class RangeOrderings {
             ? -1
             : KeyOrder.compare(bound.key().apply(lower), bound.key().apply(upper));
     boolean filled = order < 0 || (order == 0 && closedBelow && closedAbove);
-    ScalarKeys.require(canonical && filled, ScalarKeys.AS_PRINTED);
+    ScalarKeys.require(canonical && filled, AS_PRINTED);
     return text;
   }
 

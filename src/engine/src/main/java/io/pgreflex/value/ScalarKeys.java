@@ -17,6 +17,7 @@ import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Computes the keys and reads the literals for {@link ScalarOrderings}. */
@@ -43,11 +44,7 @@ final class ScalarKeys {
   }
 
   static String unpadded(String text) {
-    int end = text.length();
-    while (end > 0 && text.charAt(end - 1) == ' ') {
-      end--;
-    }
-    return text.substring(0, end);
+    return StringUtils.stripEnd(text, " ");
   }
 
   static String lower(String text, Collation.LowerCase rule) {
@@ -79,9 +76,7 @@ final class ScalarKeys {
     return new BigDecimal(Long.toUnsignedString(Long.parseUnsignedLong(text)));
   }
 
-  /**
-   * A timetz sorts by its time in UTC, without wrapping at midnight, and then from east to west.
-   */
+  /** A timetz sorts by its time in UTC, without wrapping at midnight, then from east to west. */
   static List<Long> timeWithZone(String text) {
     OffsetTime time = TimeText.timeWithOffset(text);
     LocalTime clock = time.toLocalTime();

@@ -68,9 +68,7 @@ final class ScalarOrderings {
     };
   }
 
-  /**
-   * An enum's key is the label's position, which ADD VALUE can change, so it must not be stored.
-   */
+  /** An enum's key is the label's position. ADD VALUE can change that, so never store it. */
   static Ordering ofEnum(TypeOrigin origin) {
     Map<String, Long> places = new HashMap<>();
     origin.labels().forEach(label -> places.put(label, (long) places.size()));
@@ -116,14 +114,12 @@ final class ScalarOrderings {
 
   /** For a type whose key function also accepts literals, and throws for an invalid one. */
   private static Ordering keyed(String family, Shortcut shortcut, Function<String, Object> key) {
-    return Ordering.of(
-        family,
-        shortcut,
-        key,
+    UnaryOperator<String> literal =
         text -> {
           var unused = key.apply(text);
           return text;
-        });
+        };
+    return Ordering.of(family, shortcut, key, literal);
   }
 
   private static Ordering parsed(String family, Shortcut shortcut, ColumnType type) {

@@ -7,6 +7,7 @@ import java.time.OffsetDateTime;
 import java.time.OffsetTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import org.apache.commons.lang3.StringUtils;
 
 /** Dates and times in PostgreSQL's ISO style, which has "BC", long years and short offsets. */
 final class TimeText {
@@ -96,11 +97,8 @@ final class TimeText {
     if (isInfinite(date)) {
       return year > 0 ? INFINITY : MINUS_INFINITY;
     }
-    return padded(year > 0 ? year : 1 - year, 4)
-        + ("-" + padded(date.getMonthValue(), 2))
-        + ("-" + padded(date.getDayOfMonth(), 2))
-        + time
-        + (year > 0 ? "" : BC);
+    String day = padded(date.getMonthValue(), 2) + "-" + padded(date.getDayOfMonth(), 2);
+    return padded(year > 0 ? year : 1 - year, 4) + "-" + day + time + (year > 0 ? "" : BC);
   }
 
   private static boolean isInfinite(LocalDate date) {
@@ -143,7 +141,6 @@ final class TimeText {
   }
 
   private static String padded(int number, int width) {
-    String digits = Integer.toString(number);
-    return "0".repeat(Math.max(0, width - digits.length())) + digits;
+    return StringUtils.leftPad(Integer.toString(number), width, '0');
   }
 }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An infinite date or timestamp is the MAX or MIN of its class, 24:00 is {@link LocalTime#MAX},
  * and 1 BC is the year 0. A numeric is a BigDecimal, but a Double if it is NaN or infinite. An
- * array is a List, without its bounds, and a composite is a Map. /
+ * array is a List, without its bounds, and a composite is a Map.
  */
 public final class ValueText {
   private static final String HEX = "\\x";
@@ -37,10 +37,7 @@ public final class ValueText {
     return new BigDecimal(text.replace("$", "").replace(",", ""));
   }
 
-  /**
-   * @return null only for JSON's null
-   * @throws Fault of kind DATA if the text is not of this type
-   */
+  /** Returns null only for JSON's null. Throws a DATA fault if the text is not of this type. */
   public static @Nullable Object parse(ColumnType type, String text) {
     try {
       return switch (type.kind()) {
@@ -71,11 +68,7 @@ public final class ValueText {
     }
   }
 
-  /**
-   * The inverse of {@link #parse}: the text that the server itself would write.
-   *
-   * @param value null only for JSON's null
-   */
+  /** The inverse of {@link #parse}: the text that the server would write. Null is JSON's null. */
   public static String format(ColumnType type, @Nullable Object value) {
     if (type.kind() == ColumnType.Kind.ARRAY && value instanceof List<?> items) {
       return NestedLiterals.array(type, formatItems(requireNonNull(type.element()), items));
@@ -122,7 +115,8 @@ public final class ValueText {
     Map<String, @Nullable Object> values = new LinkedHashMap<>();
     for (int i = 0; i < texts.size(); i++) {
       ColumnDefinition field = composite.fields().get(i);
-      values.put(field.name(), parsePart(field.type(), texts.get(i)));
+      String part = texts.get(i);
+      values.put(field.name(), part == null ? null : parse(field.type(), part));
     }
     return values;
   }
@@ -137,10 +131,6 @@ public final class ValueText {
               : formatPart(element, item));
     }
     return texts;
-  }
-
-  private static @Nullable Object parsePart(ColumnType type, @Nullable String text) {
-    return text == null ? null : parse(type, text);
   }
 
   private static @Nullable String formatPart(ColumnType type, @Nullable Object value) {

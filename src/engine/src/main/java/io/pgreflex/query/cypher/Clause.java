@@ -5,9 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One clause of a query. The last is always the projection of RETURN. */
 public sealed interface Clause {
-  /**
-   * @param properties the property maps of the nodes, as equalities
-   */
+  /** A MATCH. The properties are the property maps of its nodes, as equalities. */
   record Match(
       boolean optional,
       List<Node> nodes,
@@ -30,11 +28,7 @@ public sealed interface Clause {
 
   record Unwind(Expr list, String variable) implements Clause {}
 
-  /**
-   * WITH or RETURN.
-   *
-   * @param star whether every variable is passed on, before the items
-   */
+  /** WITH or RETURN. With a star, every variable is passed on, before the items. */
   record Projection(
       boolean distinct,
       boolean star,

@@ -42,9 +42,7 @@ final class ClauseBuilder {
     return clauses;
   }
 
-  /**
-   * @param paths rules whose children are nodes with relationships between them
-   */
+  /** Each path is a rule whose children are nodes with relationships between them. */
   static Clause.Match match(
       boolean optional, List<? extends ParserRuleContext> paths, @Nullable WhereContext where) {
     List<Clause.Node> nodes = new ArrayList<>();

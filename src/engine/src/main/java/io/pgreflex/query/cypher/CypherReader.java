@@ -22,9 +22,7 @@ public final class CypherReader {
 
   private CypherReader() {}
 
-  /**
-   * @throws QueryError for the first mistake
-   */
+  /** Throws a {@link QueryError} for the first mistake. */
   public static List<Clause> parse(String text) {
     if (text.length() > MAX_LENGTH) {
       throw new TextRange(1, 1, "")

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A node of an expression's tree. Operators, lists, maps and CASE are calls with names such as
- * {@code +}, so that code that walks a tree has few kinds to handle. /
+ * {@code +}, so that code that walks a tree has few kinds to handle.
  */
 public record Expr(Kind kind, String name, @Nullable Object value, List<Expr> args, TextRange at) {
   /** The forms of a node. */

@@ -160,10 +160,8 @@ final class ExprBuilder extends CypherBaseVisitor<Expr> {
     for (CypherParser.MemberContext member : rule.member()) {
       String key = name(member.name());
       args.add(Expr.literal(key, at));
-      args.add(
-          member.expression() == null
-              ? source.property(key, place(member))
-              : of(member.expression()));
+      ParserRuleContext value = member.expression();
+      args.add(value == null ? source.property(key, place(member)) : of(value));
     }
     Expr map = Expr.call("{}", at, args.toArray(Expr[]::new));
     return Expr.call("case", at, Expr.call("is null", at, source), Expr.literal(null, at), map);

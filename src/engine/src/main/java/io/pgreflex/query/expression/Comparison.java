@@ -30,9 +30,7 @@ public final class Comparison {
     return !isNaN(a) && ValueOrder.compare(a, b) == 0;
   }
 
-  /**
-   * @param test is applied to the sign of the comparison
-   */
+  /** Applies the test to the sign of the comparison. */
   public static @Nullable Boolean ordered(
       @Nullable Object a, @Nullable Object b, IntPredicate test) {
     if (a instanceof Number && b instanceof Number) {

@@ -40,10 +40,8 @@ public final class HeapSize {
     } else if (value instanceof List<?> items) {
       return MEDIUM + ofAll(items);
     } else if (value instanceof Map<?, ?> members) {
-      return LARGE
-          + (long) MEDIUM * members.size()
-          + ofAll(members.keySet())
-          + ofAll(members.values());
+      long entries = (long) MEDIUM * members.size();
+      return LARGE + entries + ofAll(members.keySet()) + ofAll(members.values());
     }
     return LARGE;
   }

@@ -1,5 +1,6 @@
 package io.pgreflex.query.expression;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.Fault;
@@ -10,11 +11,8 @@ import org.jspecify.annotations.Nullable;
 public final class RowError extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  private final String reason;
-
   public RowError(String reason) {
     super(reason, null, false, false);
-    this.reason = reason;
   }
 
   public static RowError expected(String what, @Nullable Object found) {
@@ -37,6 +35,6 @@ public final class RowError extends RuntimeException {
   }
 
   public String reason() {
-    return reason;
+    return requireNonNull(getMessage());
   }
 }

@@ -4,11 +4,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/**
- * Orders rows by a range of adjacent slots.
- *
- * @param descending one for each slot, starting with {@code first} /
- */
+/** Orders rows by the adjacent slots from {@code first} on, with a direction for each. */
 public record SortKeys(int first, List<Boolean> descending) implements Comparator<Object[]> {
   public static final SortKeys NONE = new SortKeys(0, List.of());
 

@@ -6,6 +6,7 @@ import io.pgreflex.event.Tuple;
 import io.pgreflex.query.state.PackedRow;
 import io.pgreflex.query.state.TransientMemory;
 import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ColumnType.Kind;
 import io.pgreflex.value.ExactJson;
 import io.pgreflex.value.Interval;
 import io.pgreflex.value.ValueText;
@@ -23,22 +24,11 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A column's value that is still PostgreSQL's text, so that it can be passed through exactly. */
-public final class TextValue {
+@SuppressWarnings("ArrayRecordComponent") // Values are compared by ValueOrder, never by equals.
+public record TextValue(ColumnType type, byte[] bytes, int offset, int length) {
   private static final int LONG_DIGITS = 18;
   // Covers PostgreSQL's numeric. The type json allows exponents that would fill the heap.
   private static final int MAX_SCALE = 150_000;
-
-  private final ColumnType type;
-  private final byte[] bytes;
-  private final int offset;
-  private final int length;
-
-  private TextValue(ColumnType type, byte[] bytes, int offset, int length) {
-    this.type = type;
-    this.bytes = bytes;
-    this.offset = offset;
-    this.length = length;
-  }
 
   public static TextValue of(ColumnType type, String text) {
     byte[] utf8 = text.getBytes(UTF_8);
@@ -76,12 +66,12 @@ public final class TextValue {
     }
     Object value = value(slot);
     if (value instanceof Number number) {
-      if (type.kind() == ColumnType.Kind.INTEGER && !Arithmetic.isFinite(number)) {
+      if (type.kind() == Kind.INTEGER && !Arithmetic.isFinite(number)) {
         throw new RowError("an integer cannot be " + number);
       }
       return ValueText.format(type, value);
     } else if (value instanceof List
-        && type.kind() != ColumnType.Kind.ARRAY
+        && type.kind() != Kind.ARRAY
         && !ExpressionTypes.isDynamic(type)) {
       throw RowError.expected("a value of type " + type.name(), value);
     }
@@ -99,10 +89,6 @@ public final class TextValue {
     }
   }
 
-  int length() {
-    return length;
-  }
-
   int compareText(TextValue other) {
     if (bytes == other.bytes && offset == other.offset) {
       return 0;
@@ -117,8 +103,7 @@ public final class TextValue {
   }
 
   private static @Nullable Object decode(ColumnType type, byte[] bytes, int offset, int length) {
-    boolean exact =
-        type.kind() == ColumnType.Kind.INTEGER || type.kind() == ColumnType.Kind.NUMERIC;
+    boolean exact = type.kind() == Kind.INTEGER || type.kind() == Kind.NUMERIC;
     Object number =
         (exact && length <= LONG_DIGITS) ? shortNumber(type, bytes, offset, length) : null;
     if (number != null) {
@@ -149,9 +134,7 @@ public final class TextValue {
       }
     }
     long signed = negative ? -digits : digits;
-    return type.kind() == ColumnType.Kind.INTEGER
-        ? (Object) signed
-        : BigDecimal.valueOf(signed, scale);
+    return type.kind() == Kind.INTEGER ? (Object) signed : BigDecimal.valueOf(signed, scale);
   }
 
   private static Object fromPostgres(Object value) {

@@ -53,7 +53,7 @@ public final class ValueOrder {
     } else if (a instanceof Map<?, ?> x && b instanceof Map<?, ?> y) {
       return compare(entries(x), entries(y));
     } else if (a != null && b != null && a.getClass() == b.getClass()) {
-      return compareAlike(a, b);
+      return KeyOrder.compare(a, b);
     }
     return Integer.compare(rank(a), rank(b));
   }
@@ -99,11 +99,6 @@ public final class ValueOrder {
       return members.keySet() + spelling(members.values());
     }
     return ExpressionTypes.describe(value) + value;
-  }
-
-  @SuppressWarnings("unchecked")
-  private static int compareAlike(Object a, Object b) {
-    return ((Comparable<Object>) a).compareTo(b);
   }
 
   private static List<?> entries(Map<?, ?> map) {

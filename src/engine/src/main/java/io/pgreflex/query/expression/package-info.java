@@ -4,7 +4,7 @@
  * <p>A value is null, a Boolean, Long, BigDecimal, Double, String, List, Map, LocalDate, LocalTime,
  * OffsetTime, LocalDateTime, ZonedDateTime or {@link io.pgreflex.query.expression.CypherDuration}.
  * A slot of a row may also hold a {@link io.pgreflex.query.expression.TextValue} or a whole packed
- * row. /
+ * row.
  */
 @NullMarked
 package io.pgreflex.query.expression;

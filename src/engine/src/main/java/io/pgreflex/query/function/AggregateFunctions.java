@@ -1,5 +1,7 @@
 package io.pgreflex.query.function;
 
+import static io.pgreflex.query.expression.ExpressionTypes.widened;
+
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.expression.KeyedValue;
@@ -37,11 +39,9 @@ public record AggregateFunctions(QueryMemory memory) {
     ColumnType result =
         switch (name) {
           case "count" -> ExpressionTypes.INTEGER;
-          case "sum" -> ExpressionTypes.widened(type);
+          case "sum" -> widened(type);
           case "avg" ->
-              type.kind() == ColumnType.Kind.INTEGER
-                  ? ExpressionTypes.NUMERIC
-                  : ExpressionTypes.widened(type);
+              type.kind() == ColumnType.Kind.INTEGER ? ExpressionTypes.NUMERIC : widened(type);
           default -> type;
         };
     return new Call(
@@ -66,10 +66,8 @@ public record AggregateFunctions(QueryMemory memory) {
     Comparator<Object> order =
         Comparator.comparing((Object each) -> (Object[]) each, keys.movedTo(0))
             .thenComparing(AggregateFunctions::valueOf, ValueOrder::compareExactly);
-    return new Call(
-        ExpressionTypes.listOf(type),
-        entry,
-        () -> new Collect(distinct, new SortedMultiset(order, memory)));
+    Supplier<Accumulator> collect = () -> new Collect(distinct, new SortedMultiset(order, memory));
+    return new Call(ExpressionTypes.listOf(type), entry, collect);
   }
 
   private static Object valueOf(Object entry) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A function or an operator.
  *
  * @param typing gives the result's type from the arguments' types
- * @param strict whether a null argument makes the result null, without a call of the body /
+ * @param strict whether a null argument makes the result null, without a call of the body
  */
 public record BuiltinFunction(int minArgs, int maxArgs, Typing typing, boolean strict, Body body) {
   /** A rule for the type of a result. */

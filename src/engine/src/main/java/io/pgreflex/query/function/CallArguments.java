@@ -5,18 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.state.TransientMemory;
 import java.time.temporal.Temporal;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The arguments of one call. Reading an argument as the wrong type throws a {@link RowError}. */
-public final class CallArguments {
-  private final @Nullable Object[] values;
-
-  CallArguments(@Nullable Object[] values) {
-    this.values = values;
-  }
+@SuppressWarnings("ArrayRecordComponent") // Arguments are only read, never compared.
+public record CallArguments(@Nullable Object[] values) {
 
   public static <T> T as(Class<T> type, String what, @Nullable Object value) {
     if (!type.isInstance(value)) {
@@ -27,10 +22,6 @@ public final class CallArguments {
 
   int size() {
     return values.length;
-  }
-
-  List<@Nullable Object> all() {
-    return Arrays.asList(values);
   }
 
   @Nullable Object orNull(int index) {

@@ -29,17 +29,15 @@ final class ConversionFunctions {
   private static void add(
       FunctionLibrary library, String name, ColumnType type, BuiltinFunction.Body body) {
     library.add(name, 1, type, body);
-    library.add(
-        name + "ornull",
-        1,
-        type,
-        args -> {
-          try {
-            return body.apply(args);
-          } catch (RowError | ArithmeticException e) {
-            return null;
-          }
-        });
+    library.add(name + "ornull", 1, type, args -> orNull(body, args));
+  }
+
+  private static @Nullable Object orNull(BuiltinFunction.Body body, CallArguments args) {
+    try {
+      return body.apply(args);
+    } catch (RowError | ArithmeticException e) {
+      return null;
+    }
   }
 
   private static @Nullable Object toInteger(CallArguments args) {

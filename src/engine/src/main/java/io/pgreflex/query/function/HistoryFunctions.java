@@ -1,12 +1,13 @@
 package io.pgreflex.query.function;
 
+import static io.pgreflex.query.state.QueryClock.NEVER;
+
 import io.pgreflex.query.expression.CypherDuration;
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.expression.TextValue;
 import io.pgreflex.query.operator.HistoryFunction;
 import io.pgreflex.query.operator.HistoryFunction.Evaluation;
-import io.pgreflex.query.state.QueryClock;
 import io.pgreflex.value.ColumnType;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The drasi.* functions that wait for a time or remember a value. */
 public final class HistoryFunctions {
-  private static final Evaluation NO = new Evaluation(false, List.of(), QueryClock.NEVER);
+  private static final Evaluation NO = new Evaluation(false, List.of(), NEVER);
   private static final Duration MICRO = ChronoUnit.MICROS.getDuration();
   // Dates outside this range are treated as PostgreSQL's infinities.
   private static final Instant FIRST = Instant.EPOCH;
@@ -53,8 +54,7 @@ public final class HistoryFunctions {
       long since = state.isEmpty() ? now : notAfter(now, state);
       long due =
           micros(CallArguments.as(CypherDuration.class, "a duration", length).addTo(time(since)));
-      return new Evaluation(
-          due <= now, List.of(Long.toString(since)), due <= now ? QueryClock.NEVER : due);
+      return new Evaluation(due <= now, List.of(Long.toString(since)), due <= now ? NEVER : due);
     };
   }
 
@@ -69,7 +69,7 @@ public final class HistoryFunctions {
       Expression condition, boolean readsClock, Expression time, boolean early) {
     return (slots, state, now, changed) -> {
       Object given = time.eval(slots);
-      long due = given == null ? QueryClock.NEVER : micros(given);
+      long due = given == null ? NEVER : micros(given);
       long last = changed || state.isEmpty() ? now : notAfter(now, state);
       long at = last < due && due <= now ? now : last;
       @Nullable Object[] withClock = Arrays.copyOf(slots, slots.length + 1);
@@ -77,17 +77,15 @@ public final class HistoryFunctions {
       boolean holds = condition.holds(withClock);
       boolean value = holds && (early || due <= now);
       boolean waits = due > now && (readsClock || holds != value);
-      return new Evaluation(
-          value,
-          readsClock ? List.of(Long.toString(at)) : List.of(),
-          waits ? due : QueryClock.NEVER);
+      List<@Nullable String> next = readsClock ? List.of(Long.toString(at)) : List.of();
+      return new Evaluation(value, next, waits ? due : NEVER);
     };
   }
 
   /**
    * The value before the row's last change. The state is the current value and the previous one.
    *
-   * @param distinct whether a change that leaves the value as it is does not count /
+   * @param distinct whether a change that leaves the value as it is does not count
    */
   public static HistoryFunction previous(
       ColumnType type, Expression value, Expression initial, boolean distinct) {
@@ -100,11 +98,10 @@ public final class HistoryFunctions {
         next = Arrays.asList(current, state.get(0));
       }
       if (next.size() == 1) {
-        return new Evaluation(initial.eval(slots), next, QueryClock.NEVER);
+        return new Evaluation(initial.eval(slots), next, NEVER);
       }
       String earlier = next.get(1);
-      return new Evaluation(
-          earlier == null ? null : TextValue.of(type, earlier), next, QueryClock.NEVER);
+      return new Evaluation(earlier == null ? null : TextValue.of(type, earlier), next, NEVER);
     };
   }
 
@@ -122,7 +119,7 @@ public final class HistoryFunctions {
                 TemporalValue.of(CallArguments.as(Temporal.class, "a date or a time", time))
                     .as(ExpressionTypes.TIMESTAMPTZ));
     if (instant.isAfter(LAST)) {
-      return QueryClock.NEVER;
+      return NEVER;
     }
     return instant.isBefore(FIRST) ? 0 : Duration.between(FIRST, instant).dividedBy(MICRO);
   }

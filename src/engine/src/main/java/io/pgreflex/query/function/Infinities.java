@@ -1,5 +1,8 @@
 package io.pgreflex.query.function;
 
+import static io.pgreflex.query.expression.ExpressionTypes.INTERVAL;
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.query.expression.Arithmetic;
 import io.pgreflex.query.expression.CypherDuration;
 import io.pgreflex.query.expression.ExpressionTypes;
@@ -7,29 +10,25 @@ import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.expression.TextValue;
 import io.pgreflex.query.expression.ValueOrder;
 import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ColumnType.Kind;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.temporal.Temporal;
 import java.time.temporal.TemporalQueries;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Computes with PostgreSQL's infinite dates, timestamps and intervals, which Cypher lacks. */
 public final class Infinities {
-  private static final Set<ColumnType.Kind> KINDS =
-      Set.of(
-          ColumnType.Kind.DATE,
-          ColumnType.Kind.TIMESTAMP,
-          ColumnType.Kind.TIMESTAMPTZ,
-          ColumnType.Kind.INTERVAL);
+  private static final Set<Kind> KINDS =
+      Set.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ, Kind.INTERVAL);
   private static final Set<String> OPERATORS =
       Set.of("+", "-", "*", "/", "unary -", "tostring", "tostringornull");
   private static final Set<String> GROWING_PARTS =
       Set.of("year", "weekYear", "epochSeconds", "epochMillis");
-  private static final Object INFINITE = of(ExpressionTypes.INTERVAL, 1);
-  private static final Object MINUS_INFINITE = of(ExpressionTypes.INTERVAL, -1);
+  private static final Object INFINITE = of(INTERVAL, 1);
+  private static final Object MINUS_INFINITE = of(INTERVAL, -1);
 
   private Infinities() {}
 
@@ -85,14 +84,14 @@ public final class Infinities {
     if (!canBeOf(type) || sign == 0) {
       throw new RowError("infinity gives no " + type.name() + " here");
     }
-    return Objects.requireNonNull(TextValue.value(TextValue.of(type, text(sign))));
+    return requireNonNull(TextValue.value(TextValue.of(type, text(sign))));
   }
 
   private static @Nullable Object apply(String function, CallArguments args, int sign) {
     Object a = args.get(0);
     Object b = args.get(args.size() - 1);
     if (function.startsWith("duration.")) {
-      return of(ExpressionTypes.INTERVAL, sign(b) - sign(a));
+      return of(INTERVAL, sign(b) - sign(a));
     }
     return switch (function) {
       case "tostring", "tostringornull" -> text(sign);
@@ -102,16 +101,14 @@ public final class Infinities {
               ? Arithmetic.add(sign(a) == 0 ? a : text(sign), sign(b) == 0 ? b : text(sign))
               : of(ExpressionTypes.of(a instanceof CypherDuration ? b : a), sign(a) + sign(b));
       case "-" ->
-          of(
-              b instanceof CypherDuration ? ExpressionTypes.of(a) : ExpressionTypes.INTERVAL,
-              sign(a) - sign(b));
+          of(b instanceof CypherDuration ? ExpressionTypes.of(a) : INTERVAL, sign(a) - sign(b));
       case "*", "/" ->
           of(
-              ExpressionTypes.INTERVAL,
+              INTERVAL,
               sign * ValueOrder.compare(args.number(a instanceof CypherDuration ? 1 : 0), 0L));
       default -> {
         ColumnType type =
-            Objects.requireNonNull(TemporalFunctions.KINDS.get(function.replace(".truncate", "")));
+            requireNonNull(TemporalFunctions.KINDS.get(function.replace(".truncate", "")));
         yield canBeOf(type) ? of(type, sign) : null;
       }
     };

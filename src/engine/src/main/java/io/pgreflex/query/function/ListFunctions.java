@@ -14,8 +14,10 @@ import static io.pgreflex.value.ColumnType.arrayOf;
 import io.pgreflex.query.expression.Arithmetic;
 import io.pgreflex.query.expression.Comparison;
 import io.pgreflex.query.expression.RowError;
+import io.pgreflex.query.function.BuiltinFunction.Body;
 import io.pgreflex.query.function.BuiltinFunction.Typing;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,7 +33,8 @@ final class ListFunctions {
   static void addTo(FunctionLibrary library) {
     Typing same = types -> types.get(0);
     Typing element = types -> elementOf(types.get(0));
-    library.addLenient("[,]", 0, MANY, types -> listOf(common(types)), CallArguments::all);
+    library.addLenient(
+        "[,]", 0, MANY, types -> listOf(common(types)), a -> Arrays.asList(a.values()));
     library.addLenient("{}", 0, MANY, types -> DYNAMIC, ListFunctions::map);
     library.add("[]", 2, 2, element, ListFunctions::element);
     library.add("[..]", 3, 3, same, a -> slice(a.list(0), a.integer(1), a.integer(2)));
@@ -40,25 +43,17 @@ final class ListFunctions {
     library.add("tail", 1, 1, same, a -> slice(a.list(0), 1, Long.MAX_VALUE));
     library.add("reverse", 1, 1, types -> widened(types.get(0)), ListFunctions::reverse);
     library.add("size", 1, INTEGER, ListFunctions::size);
-    library.add(
-        "isempty",
-        1,
-        BOOLEAN,
-        a -> a.get(0) instanceof Map<?, ?> map ? map.isEmpty() : size(a) == 0);
-    library.add(
-        "range",
-        2,
-        3,
-        types -> arrayOf(INTEGER),
-        a -> range(a.integer(0), a.integer(1), a.size() > 2 ? a.integer(2) : 1));
+    Body isEmpty = a -> a.get(0) instanceof Map<?, ?> map ? map.isEmpty() : size(a) == 0;
+    library.add("isempty", 1, BOOLEAN, isEmpty);
+    Body range = a -> range(a.integer(0), a.integer(1), a.size() > 2 ? a.integer(2) : 1);
+    library.add("range", 2, 3, types -> arrayOf(INTEGER), range);
     library.add("keys", 1, arrayOf(TEXT), a -> List.copyOf(a.map(0).keySet()));
     library.add("properties", 1, DYNAMIC, a -> a.map(0));
-    library.addLenient(
-        "nullif",
-        2,
-        2,
-        same,
-        a -> Objects.equals(Comparison.equal(a.orNull(0), a.orNull(1)), true) ? null : a.orNull(0));
+    library.addLenient("nullif", 2, 2, same, a -> nullIf(a.orNull(0), a.orNull(1)));
+  }
+
+  private static @Nullable Object nullIf(@Nullable Object a, @Nullable Object b) {
+    return Objects.equals(Comparison.equal(a, b), true) ? null : a;
   }
 
   private static Object map(CallArguments args) {

@@ -8,6 +8,7 @@ import static io.pgreflex.query.expression.ExpressionTypes.widened;
 import io.pgreflex.query.expression.Arithmetic;
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.expression.ValueOrder;
+import io.pgreflex.query.function.BuiltinFunction.Body;
 import io.pgreflex.query.function.BuiltinFunction.Typing;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -26,12 +27,8 @@ final class NumberFunctions {
     library.add("sign", 1, INTEGER, a -> sign(a.number(0)));
     library.add("ceil", 1, 1, same, a -> round(a.number(0), 0, RoundingMode.CEILING));
     library.add("floor", 1, 1, same, a -> round(a.number(0), 0, RoundingMode.FLOOR));
-    library.add(
-        "round",
-        1,
-        2,
-        same,
-        a -> round(a.number(0), a.size() > 1 ? a.integer(1) : 0, RoundingMode.HALF_UP));
+    Body round = a -> round(a.number(0), a.size() > 1 ? a.integer(1) : 0, RoundingMode.HALF_UP);
+    library.add("round", 1, 2, same, round);
     library.add("isnan", 1, BOOLEAN, a -> a.number(0) instanceof Double real && real.isNaN());
     library.add("pi", 0, FLOAT, a -> Math.PI);
     library.add("e", 0, FLOAT, a -> Math.E);

@@ -16,6 +16,7 @@ import io.pgreflex.query.expression.Arithmetic;
 import io.pgreflex.query.expression.Comparison;
 import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.expression.RowError;
+import io.pgreflex.query.function.BuiltinFunction.Body;
 import io.pgreflex.query.function.BuiltinFunction.Typing;
 import io.pgreflex.query.state.TransientMemory;
 import io.pgreflex.value.ColumnType;
@@ -47,22 +48,15 @@ final class OperatorFunctions {
 
     library.addLenient("is null", 1, 1, types -> BOOLEAN, a -> a.orNull(0) == null);
     library.addLenient("is not null", 1, 1, types -> BOOLEAN, a -> a.orNull(0) != null);
-    library.addLenient(
-        "in",
-        2,
-        2,
-        types -> BOOLEAN,
-        a -> a.orNull(1) == null ? null : Comparison.in(a.orNull(0), a.list(1)));
+    Body in = a -> a.orNull(1) == null ? null : Comparison.in(a.orNull(0), a.list(1));
+    library.addLenient("in", 2, 2, types -> BOOLEAN, in);
 
     search(library, "starts with", String::startsWith);
     search(library, "ends with", String::endsWith);
     search(library, "contains", String::contains);
     library.add("regular expression", 1, DYNAMIC, a -> pattern(a.text(0)));
-    library.add(
-        "=~",
-        2,
-        BOOLEAN,
-        a -> a.get(0) instanceof String text ? ((Pattern) a.get(1)).matches(text) : null);
+    Body matches = a -> a.get(0) instanceof String text ? ((Pattern) a.get(1)).matches(text) : null;
+    library.add("=~", 2, BOOLEAN, matches);
   }
 
   private static void arithmetic(
@@ -72,14 +66,12 @@ final class OperatorFunctions {
 
   private static void search(
       FunctionLibrary library, String name, BiPredicate<String, String> test) {
-    library.add(
-        name,
-        2,
-        BOOLEAN,
+    Body body =
         a ->
             (a.get(0) instanceof String text && a.get(1) instanceof String part)
                 ? test.test(text, part)
-                : null);
+                : null;
+    library.add(name, 2, BOOLEAN, body);
   }
 
   // RE2, since with the JDK's matcher one row could run for ever. It could also overflow the stack

@@ -85,10 +85,8 @@ final class SumAccumulator implements Accumulator {
       rest().count += sign;
       rest().scales.add((long) scale, sign);
     }
-    if (usual
-        && exact.scale() >= 0
-        && exact.precision() <= LONG_DIGITS
-        && Math.abs(units) < MAX_UNITS) {
+    boolean small = usual && exact.scale() >= 0 && exact.precision() <= LONG_DIGITS;
+    if (small && Math.abs(units) < MAX_UNITS) {
       units += sign * exact.scaleByPowerOfTen(exact.scale()).longValue();
     } else {
       rest().total = rest().total.add(sign > 0 ? exact : exact.negate());

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ColumnType.Kind;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
@@ -21,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a date or a time from a map such as {@code {year: 2024, week: 10}}. */
-final class TemporalFields {
+record TemporalFields(Map<?, ?> fields) {
   private static final List<String> CALENDAR = List.of("year", "month", "day");
   private static final List<String> WEEKS = List.of("week", "dayOfWeek");
   private static final List<String> QUARTERS = List.of("quarter", "dayOfQuarter");
@@ -30,10 +31,7 @@ final class TemporalFields {
   private static final Set<String> OTHERS =
       Set.of("ordinalDay", "date", "time", "datetime", "timezone", "epochSeconds", "epochMillis");
 
-  private final Map<?, ?> fields;
-
-  TemporalFields(Map<?, ?> fields) {
-    this.fields = fields;
+  TemporalFields {
     for (Object key : fields.keySet()) {
       if (Stream.of(CALENDAR, WEEKS, QUARTERS, CLOCK, FRACTIONS, OTHERS)
           .noneMatch(g -> g.contains(key))) {
@@ -42,19 +40,15 @@ final class TemporalFields {
     }
   }
 
-  /**
-   * @param type if it has a zone, the field timezone converts a given time to that zone
-   */
+  /** If the type has a zone, the field timezone converts a given time to that zone. */
   TemporalValue build(ColumnType type) {
     TemporalValue whole =
         has("epochSeconds") || has("epochMillis") ? epoch() : given("datetime", TemporalValue.NONE);
     TemporalValue clock = given("time", whole);
     ZoneId zone = clock.zone();
     TemporalValue built = over(new TemporalValue(given("date", whole).date(), clock.time(), zone));
-    if (zone == null
-        || !has("timezone")
-        || type.kind() == ColumnType.Kind.TIMESTAMP
-        || type.kind() == ColumnType.Kind.TIME) {
+    boolean local = type.kind() == Kind.TIMESTAMP || type.kind() == Kind.TIME;
+    if (zone == null || !has("timezone") || local) {
       return built;
     }
     ZonedDateTime there =

@@ -6,11 +6,14 @@ import static io.pgreflex.query.expression.ExpressionTypes.TIME;
 import static io.pgreflex.query.expression.ExpressionTypes.TIMESTAMP;
 import static io.pgreflex.query.expression.ExpressionTypes.TIMESTAMPTZ;
 import static io.pgreflex.query.expression.ExpressionTypes.TIMETZ;
+import static java.time.temporal.ChronoUnit.DAYS;
+import static java.time.temporal.ChronoUnit.MONTHS;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.query.expression.Arithmetic;
 import io.pgreflex.query.expression.CypherDuration;
 import io.pgreflex.query.expression.RowError;
+import io.pgreflex.query.function.BuiltinFunction.Body;
 import io.pgreflex.value.ColumnType;
 import java.math.BigDecimal;
 import java.time.DayOfWeek;
@@ -46,43 +49,29 @@ final class TemporalFunctions {
           library.add(name, 1, type, a -> convert(a, type));
           library.add(name + ".truncate", 2, 3, types -> type, a -> truncate(a).as(type));
         });
-    library.add(
-        "datetime.fromepoch",
-        2,
-        TIMESTAMPTZ,
-        a -> Instant.ofEpochSecond(a.integer(0), a.integer(1)).atZone(ZoneOffset.UTC));
-    library.add(
-        "datetime.fromepochmillis",
-        1,
-        TIMESTAMPTZ,
-        a -> Instant.ofEpochMilli(a.integer(0)).atZone(ZoneOffset.UTC));
+    Body fromEpoch = a -> Instant.ofEpochSecond(a.integer(0), a.integer(1)).atZone(ZoneOffset.UTC);
+    library.add("datetime.fromepoch", 2, TIMESTAMPTZ, fromEpoch);
+    Body fromMillis = a -> Instant.ofEpochMilli(a.integer(0)).atZone(ZoneOffset.UTC);
+    library.add("datetime.fromepochmillis", 1, TIMESTAMPTZ, fromMillis);
     library.add("duration", 1, INTERVAL, TemporalFunctions::duration);
-    measure(library, "between", TemporalFunctions::between);
-    measure(
-        library,
-        "inmonths",
-        (a, b) -> new CypherDuration(a.until(b, ChronoUnit.MONTHS), 0, Duration.ZERO));
-    measure(
-        library,
-        "indays",
-        (a, b) -> new CypherDuration(0, a.until(b, ChronoUnit.DAYS), Duration.ZERO));
-    measure(library, "inseconds", (a, b) -> new CypherDuration(0, 0, Duration.between(a, b)));
+    library.add("duration.between", 2, INTERVAL, measuring(TemporalFunctions::between));
+    Body months = measuring((a, b) -> new CypherDuration(a.until(b, MONTHS), 0, Duration.ZERO));
+    library.add("duration.inmonths", 2, INTERVAL, months);
+    Body days = measuring((a, b) -> new CypherDuration(0, a.until(b, DAYS), Duration.ZERO));
+    library.add("duration.indays", 2, INTERVAL, days);
+    Body seconds = measuring((a, b) -> new CypherDuration(0, 0, Duration.between(a, b)));
+    library.add("duration.inseconds", 2, INTERVAL, seconds);
   }
 
   private static Object convert(CallArguments args, ColumnType type) {
-    return args.get(0) instanceof String text
-            && (text.equals("infinity") || text.equals("-infinity"))
-        ? Infinities.of(type, text.startsWith("-") ? -1 : 1)
-        : temporal(args, type).as(type);
-  }
-
-  private static TemporalValue temporal(CallArguments args, ColumnType type) {
     if (args.get(0) instanceof String text) {
-      return Iso8601.temporal(text, type);
+      return text.equals("infinity") || text.equals("-infinity")
+          ? Infinities.of(type, text.startsWith("-") ? -1 : 1)
+          : Iso8601.temporal(text, type).as(type);
     }
     return args.get(0) instanceof Map<?, ?> fields
-        ? new TemporalFields(fields).build(type)
-        : TemporalValue.of(args.temporal(0));
+        ? new TemporalFields(fields).build(type).as(type)
+        : TemporalValue.of(args.temporal(0)).as(type);
   }
 
   private static TemporalValue truncate(CallArguments args) {
@@ -154,24 +143,17 @@ final class TemporalFunctions {
     return total;
   }
 
-  private static void measure(
-      FunctionLibrary library,
-      String name,
-      BiFunction<ZonedDateTime, ZonedDateTime, CypherDuration> measure) {
-    library.add(
-        "duration." + name,
-        2,
-        INTERVAL,
-        args -> {
-          TemporalValue from = TemporalValue.of(args.temporal(0));
-          TemporalValue to = TemporalValue.of(args.temporal(1));
-          return measure.apply(from.completedFrom(to), to.completedFrom(from));
-        });
+  private static Body measuring(BiFunction<ZonedDateTime, ZonedDateTime, CypherDuration> measure) {
+    return args -> {
+      TemporalValue from = TemporalValue.of(args.temporal(0));
+      TemporalValue to = TemporalValue.of(args.temporal(1));
+      return measure.apply(from.completedFrom(to), to.completedFrom(from));
+    };
   }
 
   private static CypherDuration between(ZonedDateTime from, ZonedDateTime to) {
-    long months = from.until(to, ChronoUnit.MONTHS);
-    long days = from.plusMonths(months).until(to, ChronoUnit.DAYS);
+    long months = from.until(to, MONTHS);
+    long days = from.plusMonths(months).until(to, DAYS);
     return new CypherDuration(
         months, days, Duration.between(from.plusMonths(months).plusDays(days), to));
   }

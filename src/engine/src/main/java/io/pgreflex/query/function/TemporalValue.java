@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.value.ColumnType;
+import io.pgreflex.value.ColumnType.Kind;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneId;
@@ -26,9 +27,7 @@ record TemporalValue(@Nullable LocalDate date, @Nullable LocalTime time, @Nullab
 
   /** Converts to a value of this type. A missing time is midnight, and a missing zone is UTC. */
   Temporal as(ColumnType type) {
-    if (date == null
-        && type.kind() != ColumnType.Kind.TIME
-        && type.kind() != ColumnType.Kind.TIMETZ) {
+    if (date == null && type.kind() != Kind.TIME && type.kind() != Kind.TIMETZ) {
       throw new RowError("a " + type.name() + " needs a date");
     }
     ZonedDateTime whole = completedFrom(NONE);

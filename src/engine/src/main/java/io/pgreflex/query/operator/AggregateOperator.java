@@ -25,8 +25,7 @@ public final class AggregateOperator extends Operator {
   private static final RowId ONLY_GROUP = new RowId(2, 2);
 
   private final Grouping grouping;
-  private final RowIdHasher hasher;
-  private final RowFailures failures;
+
   private final QueryMemory memory;
   private final IdMap<Group> groups;
   private final IdMap<Group> touched;
@@ -42,6 +41,8 @@ public final class AggregateOperator extends Operator {
       List<Expression> keys,
       List<Expression> arguments,
       List<Supplier<Accumulator>> accumulators,
+      RowIdHasher hasher,
+      RowFailures failures,
       RowFailures resultFailures) {}
 
   private static final class Group {
@@ -58,15 +59,9 @@ public final class AggregateOperator extends Operator {
     }
   }
 
-  public AggregateOperator(
-      Operator input,
-      Grouping grouping,
-      RowIdHasher hasher,
-      RowFailures failures,
-      QueryMemory memory) {
+  public AggregateOperator(Operator input, Grouping grouping, QueryMemory memory) {
     this.grouping = grouping;
-    this.hasher = hasher;
-    this.failures = failures;
+
     this.memory = memory;
     groups = new IdMap<>(memory, group -> group.id.low());
     touched = new IdMap<>(memory, group -> group.id.low());
@@ -95,7 +90,7 @@ public final class AggregateOperator extends Operator {
       keys = Expression.evalAll(grouping.keys(), row.slots());
       arguments = Expression.evalAll(grouping.arguments(), row.slots());
     } catch (RuntimeException e) {
-      failures.report(row, sign, RowError.of(e));
+      grouping.failures().report(row, sign, RowError.of(e));
       return;
     }
     Group group = touch(id);
@@ -114,7 +109,7 @@ public final class AggregateOperator extends Operator {
   }
 
   private RowId groupOf(OperatorRow row) {
-    hasher.start();
+    RowIdHasher hasher = grouping.hasher().start();
     for (int i = 0; i < grouping.identity().size(); i++) {
       hasher.add(grouping.identity().get(i).eval(row.slots()));
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An entry is an {@link OperatorRow} or, for rows straight from a scan, just the array that the
  * table holds anyway. A key's bucket is one entry, a short array of them with gaps, or a map of
- * them by id. /
+ * them by id.
  */
 final class JoinIndex {
   private static final int FEWEST = 4;

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A row between two operators. Its slots are never changed.
  *
- * @param id a hash of the keys of the matched rows, or of the group /
+ * @param id a hash of the keys of the matched rows, or of the group
  */
 @SuppressWarnings("ArrayRecordComponent") // Rows are compared by id, never by equals.
 public record OperatorRow(RowId id, @Nullable Object[] slots) {

@@ -12,9 +12,7 @@ public final class ScanOperator extends Operator {
   private final Expression condition;
   private final RowFailures failures;
 
-  /**
-   * @param occurrence distinguishes the scans of one table
-   */
+  /** The occurrence distinguishes the scans of one table. */
   public ScanOperator(RowStore rows, int occurrence, Expression condition, RowFailures failures) {
     this.rows = rows;
     this.occurrence = occurrence;

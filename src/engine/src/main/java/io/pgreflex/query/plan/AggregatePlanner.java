@@ -49,24 +49,20 @@ record AggregatePlanner(QueryPlan plan) {
         scope = scope.with(call, aggregate.type(), null, lineage(call, argument));
       }
     }
-    AggregateOperator.Grouping grouping =
+    var grouping =
         new AggregateOperator.Grouping(
             identity,
             terms.stream().map(Term::stored).toList(),
             aggregates.stream().map(AggregateFunctions.Call::argument).toList(),
             aggregates.stream().map(AggregateFunctions.Call::accumulator).toList(),
+            plan.hasher(),
+            plan.failures(fragment.scope()),
             resultFailures);
     String title =
         calls.isEmpty()
             ? "Distinct "
             : "Aggregate " + QueryPlan.text(different, ", ") + (keys.isEmpty() ? "" : " by ");
-    AggregateOperator operator =
-        new AggregateOperator(
-            fragment.operator(),
-            grouping,
-            plan.hasher(),
-            plan.failures(fragment.scope()),
-            plan.memory());
+    var operator = new AggregateOperator(fragment.operator(), grouping, plan.memory);
     return plan.add(operator, scope, title + QueryPlan.text(keys, ", "), fragment);
   }
 
@@ -90,12 +86,12 @@ record AggregatePlanner(QueryPlan plan) {
     // Whole rows differ by their keys, whatever the types of their other columns are.
     VariableScope.Slot slot = scope.find(call.arg(0));
     boolean ofRows = call.isCall("collect") && slot != null && slot.table() != null;
+    GroupingKeys keys = new GroupingKeys(plan.typeRules());
     Expression value =
         ofRows
             ? argument.value()
-            : new GroupingKeys(plan.typeRules())
-                .argument(call.name(), call.isDistinct(), argument, call.at());
-    AggregateFunctions aggregates = new AggregateFunctions(plan.memory());
+            : keys.argument(call.name(), call.isDistinct(), argument, call.at());
+    AggregateFunctions aggregates = new AggregateFunctions(plan.memory);
     return call.isCall("collect")
         ? aggregates.collect(call.isDistinct(), type, value, scope.order())
         : aggregates.call(call.name(), call.isDistinct(), type, value);

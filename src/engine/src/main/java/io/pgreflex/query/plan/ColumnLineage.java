@@ -81,9 +81,7 @@ sealed interface ColumnLineage {
     return list;
   }
 
-  /**
-   * @param name null if it is computed, and so could be any member's
-   */
+  /** The lineage of a member. A null name is a computed one, which could be any member's. */
   static @Nullable ColumnLineage member(@Nullable ColumnLineage whole, @Nullable String name) {
     if (whole instanceof Typed typed) {
       Stream<@Nullable ColumnLineage> fields =

@@ -91,25 +91,23 @@ record ControlFlow(ExpressionCompiler compiler) {
     Expression test = body.condition(expr.arg(1).arg(0));
     Term result = body.value(expr.arg(2).arg(0));
     int item = compiler.width();
-    return loop(
-            ExpressionTypes.listOf(result.type()),
-            list,
-            body,
-            (items, slots) -> {
-              List<@Nullable Object> results = new ArrayList<>();
-              long bytes = 0;
-              for (Object each : items) {
-                slots[item] = each;
-                if (test.holds(slots)) {
-                  Object value = result.value().eval(slots);
-                  bytes += HeapSize.of(value);
-                  TransientMemory.require(bytes);
-                  results.add(value);
-                }
-              }
-              return results;
-            })
-        .from(ColumnLineage.listOf(result.lineage()));
+    Loop loop =
+        (items, slots) -> {
+          List<@Nullable Object> results = new ArrayList<>();
+          long bytes = 0;
+          for (Object each : items) {
+            slots[item] = each;
+            if (test.holds(slots)) {
+              Object value = result.value().eval(slots);
+              bytes += HeapSize.of(value);
+              TransientMemory.require(bytes);
+              results.add(value);
+            }
+          }
+          return results;
+        };
+    ColumnType type = ExpressionTypes.listOf(result.type());
+    return over(list, type, body, loop).from(ColumnLineage.listOf(result.lineage()));
   }
 
   /** The result is null if it depends on a test whose value is unknown. */
@@ -118,10 +116,7 @@ record ControlFlow(ExpressionCompiler compiler) {
     ExpressionCompiler body = compiler.within(expr.arg(1), list.item());
     Expression test = body.condition(expr.arg(1).arg(0));
     int item = compiler.width();
-    return loop(
-        ExpressionTypes.BOOLEAN,
-        list,
-        body,
+    Loop loop =
         (items, slots) -> {
           int hits = 0;
           int unknown = 0;
@@ -133,7 +128,8 @@ record ControlFlow(ExpressionCompiler compiler) {
           }
           boolean known = unknown == 0 || answer.test(hits) == answer.test(hits + 1);
           return known ? answer.test(hits) : null;
-        });
+        };
+    return over(list, ExpressionTypes.BOOLEAN, body, loop);
   }
 
   private Term reduction(Expr expr) {
@@ -150,10 +146,8 @@ record ControlFlow(ExpressionCompiler compiler) {
     // A step may widen the accumulator's type, so the body is compiled until the type is stable.
     do {
       assumed = type;
-      body =
-          compiler
-              .within(overTotal, Term.ofOnlySlot(assumed, lineage))
-              .within(overItem, list.item());
+      ExpressionCompiler withTotal = compiler.within(overTotal, Term.ofOnlySlot(assumed, lineage));
+      body = withTotal.within(overItem, list.item());
       step = body.value(overItem.arg(0));
       type = ExpressionTypes.common(assumed, step.type());
       ColumnLineage found = LineageRules.ofChoice(List.of(initial, step));
@@ -162,20 +156,17 @@ record ControlFlow(ExpressionCompiler compiler) {
     } while (firstTyped || !type.equals(assumed));
     Expression next = step.value();
     int total = compiler.width();
-    return loop(
-            type,
-            list,
-            body,
-            (items, slots) -> {
-              slots[total] = initial.value().eval(slots);
-              for (Object each : items) {
-                slots[total + 1] = each;
-                slots[total] = next.eval(slots);
-                TransientMemory.require(HeapSize.of(slots[total]));
-              }
-              return slots[total];
-            })
-        .from(lineage);
+    Loop loop =
+        (items, slots) -> {
+          slots[total] = initial.value().eval(slots);
+          for (Object each : items) {
+            slots[total + 1] = each;
+            slots[total] = next.eval(slots);
+            TransientMemory.require(HeapSize.of(slots[total]));
+          }
+          return slots[total];
+        };
+    return over(list, type, body, loop).from(lineage);
   }
 
   private interface Loop {
@@ -183,7 +174,7 @@ record ControlFlow(ExpressionCompiler compiler) {
     @Nullable Object run(List<?> items, @Nullable Object[] slots);
   }
 
-  private static Term loop(ColumnType type, Term list, ExpressionCompiler body, Loop loop) {
+  private static Term over(Term list, ColumnType type, ExpressionCompiler body, Loop loop) {
     int width = body.width();
     return Term.computed(
         type,

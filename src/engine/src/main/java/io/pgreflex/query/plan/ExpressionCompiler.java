@@ -36,14 +36,13 @@ record ExpressionCompiler(QueryPlan plan, VariableScope scope) {
     }
     Map<String, Term> columns = new LinkedHashMap<>();
     table.relation().columns().forEach(c -> columns.put(c.name(), column(expr, c)));
-    return Term.computed(
-            ExpressionTypes.DYNAMIC,
-            slots -> {
-              Map<String, @Nullable Object> row = new LinkedHashMap<>();
-              columns.forEach((name, column) -> row.put(name, column.value().eval(slots)));
-              return term.stored().eval(slots) == null ? null : row;
-            })
-        .from(LineageRules.ofMembers(columns));
+    Expression map =
+        slots -> {
+          Map<String, @Nullable Object> row = new LinkedHashMap<>();
+          columns.forEach((name, column) -> row.put(name, column.value().eval(slots)));
+          return term.stored().eval(slots) == null ? null : row;
+        };
+    return Term.computed(ExpressionTypes.DYNAMIC, map).from(LineageRules.ofMembers(columns));
   }
 
   /** Like {@link #value}, but a variable that stands for a table's row stays a packed row. */
@@ -54,7 +53,7 @@ record ExpressionCompiler(QueryPlan plan, VariableScope scope) {
     }
     return switch (expr.kind()) {
       case LITERAL -> Term.constant(expr.value());
-      case VARIABLE -> throw ExpressionErrors.unknownVariable(expr, scope, plan.relationships());
+      case VARIABLE -> throw ExpressionErrors.unknownVariable(expr, scope, plan.relationships);
       case PROPERTY -> property(expr);
       case CALL -> call(expr);
       case LAMBDA, EXISTS -> throw ExpressionErrors.misplaced(expr);
@@ -96,7 +95,7 @@ record ExpressionCompiler(QueryPlan plan, VariableScope scope) {
     QueryTable table = whole.table();
     String name = expr.name();
     if (table != null) {
-      return column(expr.arg(0), plan.catalog().column(table.relation(), name, expr.at()));
+      return column(expr.arg(0), plan.catalog.column(table.relation(), name, expr.at()));
     }
     if (ExpressionTypes.isNumber(whole.type()) || ExpressionTypes.isString(whole.type())) {
       throw expr.error("A value of type " + whole.type().name() + " has no ." + name + ".");

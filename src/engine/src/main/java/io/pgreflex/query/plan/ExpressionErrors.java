@@ -7,9 +7,9 @@ import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.function.AggregateFunctions;
 import io.pgreflex.query.function.FunctionLibrary;
 import io.pgreflex.value.ColumnType;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Checks expressions, and builds the messages for their mistakes. */
 final class ExpressionErrors {
@@ -35,15 +35,11 @@ final class ExpressionErrors {
   }
 
   static QueryError unknownFunction(Expr expr) {
-    List<String> known =
-        Stream.of(
-                FunctionLibrary.names(),
-                AggregateFunctions.NAMES,
-                StatefulPlanner.NAMES,
-                Set.of("coalesce", StatefulPlanner.CHANGE_TIME))
-            .flatMap(Set::stream)
-            .filter(name -> name.matches("[\\w.]+"))
-            .toList();
+    List<String> known = new ArrayList<>(FunctionLibrary.names());
+    known.addAll(AggregateFunctions.NAMES);
+    known.addAll(StatefulPlanner.NAMES);
+    known.addAll(Set.of("coalesce", StatefulPlanner.CHANGE_TIME));
+    known.removeIf(name -> !name.matches("[\\w.]+"));
     return expr.error(
         "There is no function " + expr.name() + "(). " + SpellingHints.hint(expr.name(), known));
   }

@@ -50,8 +50,8 @@ record JoinPlanner(QueryPlan plan) {
     Predicate<Expr> isCorrelated = each -> !Collections.disjoint(each.variables(), outside);
     List<Expr> where = new ArrayList<>(where(match));
     List<Expr> correlated =
-        Stream.concat(pattern.conditions().stream(), where.stream()).filter(isCorrelated).toList();
-    pattern.conditions().removeIf(isCorrelated);
+        Stream.concat(pattern.conditions.stream(), where.stream()).filter(isCorrelated).toList();
+    pattern.conditions.removeIf(isCorrelated);
     where.removeIf(isCorrelated);
 
     StatefulPlanner stateful = new StatefulPlanner(plan);
@@ -61,25 +61,25 @@ record JoinPlanner(QueryPlan plan) {
     JoinCondition condition = joinCondition(left, right, correlated);
     if (exists == null) {
       VariableScope scope = left.scope().joinedTo(right.scope());
-      Operator join = new OptionalJoin(condition, plan.memory());
+      Operator join = new OptionalJoin(condition, plan.memory);
       return plan.add(join, scope, title("Optional join", condition, correlated), left, right);
     }
     VariableScope scope = left.scope().with(exists, ExpressionTypes.BOOLEAN, null, null);
-    Operator join = new ExistsJoin(condition, plan.memory());
+    Operator join = new ExistsJoin(condition, plan.memory);
     return plan.add(join, scope, title("Exists", condition, correlated), left, right);
   }
 
   private PlanFragment joinAll(
       @Nullable PlanFragment start, MatchPattern pattern, Set<String> visible, List<Expr> where) {
     List<Expr> heldBack = heldBack(where);
-    List<Expr> all = new ArrayList<>(pattern.conditions());
+    List<Expr> all = new ArrayList<>(pattern.conditions);
     all.addAll(StatefulPlanner.implied(where));
     where.stream().filter(each -> !heldBack.contains(each)).forEach(all::add);
     PendingConditions conditions = new PendingConditions(visible, all);
 
     PlanFragment fragment =
         start == null ? null : plan.filter(start, conditions.takeFor(start.scope().names()));
-    List<MatchPattern.Node> nodes = new ArrayList<>(pattern.nodes());
+    List<MatchPattern.Node> nodes = new ArrayList<>(pattern.nodes);
     while (!nodes.isEmpty()) {
       Set<String> bound = fragment == null ? Set.of() : fragment.scope().names();
       MatchPattern.Node node =
@@ -112,8 +112,7 @@ record JoinPlanner(QueryPlan plan) {
     VariableScope scope =
         VariableScope.EMPTY.with(node.variable(), ExpressionTypes.DYNAMIC, table, null);
     Expression condition = plan.compiler(scope).conditions(conditions);
-    ScanOperator scan =
-        new ScanOperator(table.rows(), node.occurrence(), condition, plan.failures(scope));
+    var scan = new ScanOperator(table.rows(), node.occurrence(), condition, plan.failures(scope));
     table.feed(scan);
     String name = node.variable().startsWith(" ") ? "" : " AS " + node.variable();
     String filter = conditions.isEmpty() ? "" : " where " + QueryPlan.text(conditions, " AND ");
@@ -123,7 +122,7 @@ record JoinPlanner(QueryPlan plan) {
   private PlanFragment join(PlanFragment left, PlanFragment right, List<Expr> conditions) {
     JoinCondition condition = joinCondition(left, right, conditions);
     VariableScope scope = left.scope().joinedTo(right.scope());
-    Operator join = new InnerJoin(condition, plan.memory());
+    Operator join = new InnerJoin(condition, plan.memory);
     return plan.add(join, scope, title("Join", condition, conditions), left, right);
   }
 
@@ -151,13 +150,10 @@ record JoinPlanner(QueryPlan plan) {
       }
     }
     boolean keysSuffice = leftKey.size() == conditions.size();
+    JoinCondition.Side leftSide = side(left, leftKey);
+    JoinCondition.Side rightSide = side(right, rightKey);
     return new JoinCondition(
-        side(left, leftKey),
-        side(right, rightKey),
-        predicate,
-        keysSuffice,
-        plan.hasher(),
-        plan.failures(both));
+        leftSide, rightSide, predicate, keysSuffice, plan.hasher(), plan.failures(both));
   }
 
   private JoinCondition.Side side(PlanFragment fragment, List<Expression> key) {

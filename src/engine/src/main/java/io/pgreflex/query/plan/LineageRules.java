@@ -52,22 +52,14 @@ final class LineageRules {
     List<Term> choices =
         all.stream().filter(each -> !each.type().equals(ExpressionTypes.NOTHING)).toList();
     List<Term> variable = choices.stream().filter(each -> !each.isConstant()).toList();
+    List<Term> constants = choices.stream().filter(Term::isConstant).toList();
     ColumnLineage first = variable.isEmpty() ? null : variable.get(0).lineage();
     if (first instanceof Typed typed
         && variable.stream().allMatch(each -> isOfFamily(each, typed))
-        && choices.stream().filter(Term::isConstant).allMatch(each -> Operands.fits(typed, each))) {
-      boolean alike =
-          variable.stream()
-              .allMatch(
-                  each ->
-                      each.lineage() instanceof Typed other
-                          && other.verbatim()
-                          && other.type().equals(typed.type()));
+        && constants.stream().allMatch(each -> Operands.fits(typed, each))) {
+      boolean alike = variable.stream().allMatch(each -> isVerbatim(each, typed.type()));
       List<Object> literals =
-          choices.stream()
-              .filter(Term::isConstant)
-              .flatMap(each -> Stream.ofNullable(each.constant()))
-              .toList();
+          constants.stream().flatMap(each -> Stream.ofNullable(each.constant())).toList();
       return alike && literals.isEmpty() ? typed : typed.withLiterals(alike ? literals : List.of());
     } else if (choices.size() == 1) {
       return first;
@@ -88,6 +80,10 @@ final class LineageRules {
           }
         });
     return members.isEmpty() ? null : new MapOf(members);
+  }
+
+  private static boolean isVerbatim(Term term, ColumnType type) {
+    return term.lineage() instanceof Typed typed && typed.verbatim() && typed.type().equals(type);
   }
 
   private static boolean isOfFamily(Term term, Typed typed) {

@@ -25,14 +25,15 @@ final class MatchPattern {
 
   private record Hop(String type, JoinPath path, Expr from, Expr to) {}
 
+  final List<Node> nodes = new ArrayList<>();
+  final List<Expr> conditions = new ArrayList<>();
+
   private final QueryCatalog catalog;
   private final Map<String, Relation> tables = new HashMap<>();
   private final List<Hop> hops = new ArrayList<>();
-  private final List<Node> nodes = new ArrayList<>();
-  private final List<Expr> conditions = new ArrayList<>();
 
   MatchPattern(QueryPlan plan, Clause.Match match, VariableScope outer) {
-    catalog = plan.catalog();
+    catalog = plan.catalog;
     if (match.nodes().size() > MAX_NODES) {
       TextRange at = match.nodes().get(MAX_NODES).at();
       throw at.error("A MATCH may have at most " + MAX_NODES + " nodes.");
@@ -41,7 +42,7 @@ final class MatchPattern {
     match.links().forEach(this::follow);
     match.links().stream()
         .flatMap(link -> Stream.ofNullable(link.variable()))
-        .forEach(plan.relationships()::add);
+        .forEach(plan.relationships::add);
     Set<String> seen = new HashSet<>(outer.names());
     for (Clause.Node node : match.nodes()) {
       Relation relation = tables.get(node.variable());
@@ -55,16 +56,8 @@ final class MatchPattern {
     conditions.addAll(match.properties());
   }
 
-  List<Node> nodes() {
-    return nodes;
-  }
-
   Set<String> variables() {
     return nodes.stream().map(Node::variable).collect(Collectors.toSet());
-  }
-
-  List<Expr> conditions() {
-    return conditions;
   }
 
   private void label(Clause.Node node, VariableScope outer) {
@@ -87,28 +80,27 @@ final class MatchPattern {
 
   // The arrow matters only if the tables do not determine the direction.
   private void follow(Clause.Link link) {
-    List<JoinPath> paths = catalog.paths(link.type(), link.at());
+    TextRange at = link.at();
+    List<JoinPath> paths = catalog.paths(link.type(), at);
     List<JoinPath> forward = paths.stream().filter(path -> fits(path, link)).toList();
     List<JoinPath> backward = paths.stream().filter(path -> fits(path.reversed(), link)).toList();
     if (forward.isEmpty() && backward.isEmpty()) {
       JoinPath path = paths.get(0);
-      throw link.at()
-          .error(
-              "%s relates %s and %s, not these two."
-                  .formatted(link.type(), path.from().label(), path.to().label()));
+      throw at.error(
+          "%s relates %s and %s, not these two."
+              .formatted(link.type(), path.from().label(), path.to().label()));
     }
     List<JoinPath> fitting = forward.isEmpty() ? backward : forward;
     JoinPath path = fitting.get(0);
     boolean eitherWay = !link.directed() && !forward.isEmpty() && !backward.isEmpty();
     if (fitting.size() > 1 || (eitherWay && !path.fromColumns().isEmpty())) {
-      throw link.at()
-          .error(
-              link.type()
-                  + " could be followed in several ways. Give it an arrow, and both nodes a table.");
+      throw at.error(
+          link.type()
+              + " could be followed in several ways. Give it an arrow, and both nodes a table.");
     }
-    Expr from = Expr.variable(forward.isEmpty() ? link.to() : link.from(), link.at());
-    Expr to = Expr.variable(forward.isEmpty() ? link.from() : link.to(), link.at());
-    add(new Hop(link.type(), path, from, to), link.at());
+    Expr from = Expr.variable(forward.isEmpty() ? link.to() : link.from(), at);
+    Expr to = Expr.variable(forward.isEmpty() ? link.from() : link.to(), at);
+    add(new Hop(link.type(), path, from, to), at);
   }
 
   private boolean fits(JoinPath path, Clause.Link link) {

@@ -11,9 +11,7 @@ final class PendingConditions {
   private final Set<String> visible;
   private final List<Expr> open;
 
-  /**
-   * @param visible the variables that can be bound; any other is a mistake, or local to an EXISTS
-   */
+  /** Only visible variables can be bound. Any other is a mistake, or local to an EXISTS. */
   PendingConditions(Set<String> visible, List<Expr> conditions) {
     this.visible = visible;
     open = new ArrayList<>(conditions);

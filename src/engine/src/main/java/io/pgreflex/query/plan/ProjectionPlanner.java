@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import io.pgreflex.query.cypher.Clause;
 import io.pgreflex.query.cypher.Expr;
 import io.pgreflex.query.expression.Expression;
-import io.pgreflex.query.operator.ProjectOperator;
 import io.pgreflex.query.operator.RankOperator;
+import io.pgreflex.query.operator.StatelessOperator;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -85,7 +85,7 @@ record ProjectionPlanner(QueryPlan plan, Clause.Projection clause, boolean last)
           matters ? new GroupingKeys(plan.typeRules()).sortKey(term, key.at()) : term.value());
     }
     return plan.add(
-        new ProjectOperator(fragment.operator(), slots, plan.failures(fragment.scope())),
+        StatelessOperator.project(fragment.operator(), slots, plan.failures(fragment.scope())),
         scope.sortedBy(clause.order().stream().map(Clause.SortKey::descending).toList()),
         (last ? "Return " : "With ") + String.join(", ", items.keySet()),
         fragment);
@@ -101,24 +101,19 @@ record ProjectionPlanner(QueryPlan plan, Clause.Projection clause, boolean last)
         clause.order().stream()
             .map(key -> key.value().at().text() + (key.descending() ? " DESC" : ""))
             .collect(joining(", "));
-    return plan.add(
-        new RankOperator(fragment.operator(), fragment.scope().order(), skip, limit, plan.memory()),
-        fragment.scope(),
-        "Top"
-            + (clause.limit() == null ? "" : " " + limit)
-            + (skip == 0 ? "" : " after " + skip)
-            + (order.isEmpty() ? "" : " by " + order),
-        fragment);
+    VariableScope scope = fragment.scope();
+    String title =
+        "Top" + (clause.limit() == null ? "" : " " + limit) + (skip == 0 ? "" : " after " + skip);
+    var rank = new RankOperator(fragment.operator(), scope.order(), skip, limit, plan.memory);
+    return plan.add(rank, scope, title + (order.isEmpty() ? "" : " by " + order), fragment);
   }
 
   private long count(@Nullable Expr expr, long otherwise) {
     if (expr == null) {
       return otherwise;
-    } else if (expr.variables().isEmpty()
-        && plan.compiler(VariableScope.EMPTY).value(expr).value()
-            instanceof Expression.Constant constant
-        && constant.value() instanceof Long count
-        && count >= 0) {
+    }
+    Term term = expr.variables().isEmpty() ? plan.compiler(VariableScope.EMPTY).value(expr) : null;
+    if (term != null && term.isConstant() && term.constant() instanceof Long count && count >= 0) {
       return count;
     }
     throw expr.error("SKIP and LIMIT take a constant integer that is not negative.");

@@ -11,14 +11,12 @@ import io.pgreflex.query.cypher.TextRange;
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.expression.RowIdHasher;
-import io.pgreflex.query.operator.FilterOperator;
 import io.pgreflex.query.operator.HistoryOperator;
 import io.pgreflex.query.operator.Operator;
 import io.pgreflex.query.operator.RowFailures;
 import io.pgreflex.query.operator.ScanOperator;
 import io.pgreflex.query.operator.SingleRowOperator;
 import io.pgreflex.query.operator.StatelessOperator;
-import io.pgreflex.query.operator.UnwindOperator;
 import io.pgreflex.query.state.QueryClock;
 import io.pgreflex.query.state.QueryMemory;
 import io.pgreflex.query.state.RowId;
@@ -39,10 +37,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The operators of a query, wired from its tables to its result. */
 public final class QueryPlan {
-  private final QueryCatalog catalog;
+  final QueryCatalog catalog;
+  final QueryMemory memory;
+  // The variables that patterns have given to relationships.
+  final Set<String> relationships = new HashSet<>();
+
   private final TypeRules typeRules;
   private final UUID secret;
-  private final QueryMemory memory;
+
   private final StateJournal journal;
   private final QueryClock clock;
   private final Reporter reporter;
@@ -52,20 +54,16 @@ public final class QueryPlan {
   private final List<HistoryOperator> histories = new ArrayList<>();
   // The calls of trueFor, by the text of their condition.
   private final Map<String, List<HistoryOperator>> waits = new HashMap<>();
-  private final Set<String> relationships = new HashSet<>();
+
   private final PlanFragment result;
 
   /** Receives the rows for which an expression fails, as {@link RowFailures} does. */
   public interface Reporter {
-    /**
-     * @param row gives the row's variables, as JSON
-     */
+    /** The supplier gives the row's variables, as JSON. */
     void report(RowId id, int sign, String reason, Supplier<String> row);
   }
 
-  /**
-   * @throws QueryError for the first mistake
-   */
+  /** Throws a {@link QueryError} for the first mistake. */
   public QueryPlan(
       String text, QueryCatalog catalog, UUID secret, QueryMemory memory, Reporter reporter) {
     this.catalog = catalog;
@@ -80,12 +78,8 @@ public final class QueryPlan {
 
   /** Finds the mistakes that can be found without knowing the tables. */
   public static QueryPlan check(String text) {
-    return new QueryPlan(
-        text,
-        new AnyCatalog(),
-        new UUID(0, 0),
-        new QueryMemory("", null),
-        (id, sign, reason, row) -> {});
+    Reporter nobody = (id, sign, reason, row) -> {};
+    return new QueryPlan(text, new AnyCatalog(), new UUID(0, 0), new QueryMemory("", null), nobody);
   }
 
   public TypeRules typeRules() {
@@ -133,10 +127,7 @@ public final class QueryPlan {
   public List<ColumnDefinition> columns() {
     return result.scope().variables().entrySet().stream()
         .sorted(Comparator.comparingInt(variable -> variable.getValue().index()))
-        .map(
-            variable ->
-                new ColumnDefinition(
-                    variable.getKey(), ExpressionTypes.forColumn(variable.getValue().type())))
+        .map(v -> new ColumnDefinition(v.getKey(), ExpressionTypes.forColumn(v.getValue().type())))
         .toList();
   }
 
@@ -168,19 +159,6 @@ public final class QueryPlan {
   public String explain() {
     return result.outline()
         + tables().stream().map(table -> table.explain() + "\n").collect(joining());
-  }
-
-  QueryCatalog catalog() {
-    return catalog;
-  }
-
-  /** The variables that patterns have given to relationships. */
-  Set<String> relationships() {
-    return relationships;
-  }
-
-  QueryMemory memory() {
-    return memory;
   }
 
   ExpressionCompiler compiler(VariableScope scope) {
@@ -223,8 +201,8 @@ public final class QueryPlan {
     }
     PlanFragment fragment = new StatefulPlanner(this).compute(input, conditions, Set.of());
     Expression condition = compiler(fragment.scope()).conditions(conditions);
-    FilterOperator filter =
-        new FilterOperator(fragment.operator(), condition, failures(fragment.scope()));
+    Operator filter =
+        StatelessOperator.filter(fragment.operator(), condition, failures(fragment.scope()));
     return add(filter, fragment.scope(), "Filter " + text(conditions, " AND "), fragment);
   }
 
@@ -240,9 +218,8 @@ public final class QueryPlan {
       } else if (clauses.get(i) instanceof Clause.Unwind unwind) {
         fragment = unwind(orSingle(fragment), unwind);
       } else if (clauses.get(i) instanceof Clause.Projection projection) {
-        fragment =
-            new ProjectionPlanner(this, projection, i == clauses.size() - 1)
-                .project(orSingle(fragment));
+        boolean last = i == clauses.size() - 1;
+        fragment = new ProjectionPlanner(this, projection, last).project(orSingle(fragment));
       }
     }
     return requireNonNull(fragment);
@@ -256,10 +233,10 @@ public final class QueryPlan {
     PlanFragment fragment =
         new StatefulPlanner(this).compute(input, List.of(clause.list()), Set.of());
     Term list = compiler(fragment.scope()).value(clause.list());
-    return add(
-        new UnwindOperator(fragment.operator(), list.value(), hasher(), failures(fragment.scope())),
-        fragment.scope().with(clause.variable(), list.item()),
-        "Unwind " + at.text() + " AS " + clause.variable(),
-        fragment);
+    RowFailures failures = failures(fragment.scope());
+    Operator unwind =
+        StatelessOperator.unwind(fragment.operator(), list.value(), hasher(), failures);
+    VariableScope scope = fragment.scope().with(clause.variable(), list.item());
+    return add(unwind, scope, "Unwind " + at.text() + " AS " + clause.variable(), fragment);
   }
 }

@@ -1,7 +1,5 @@
 package io.pgreflex.query.plan;
 
-import static java.util.stream.Collectors.joining;
-
 import io.pgreflex.event.Relation;
 import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.operator.ScanOperator;
@@ -81,10 +79,9 @@ public final class QueryTable {
   }
 
   String explain() {
-    return columns.stream()
-        .map(column -> column.equals(CHANGED) ? "(time of change)" : column.name())
-        .collect(
-            joining(
-                ", ", "Keeps of " + relation.label() + ": ", columns.isEmpty() ? "no column" : ""));
+    List<String> names =
+        columns.stream().map(c -> c.equals(CHANGED) ? "(time of change)" : c.name()).toList();
+    String kept = names.isEmpty() ? "no column" : String.join(", ", names);
+    return "Keeps of " + relation.label() + ": " + kept;
   }
 }

@@ -9,6 +9,7 @@ import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.function.HistoryFunctions;
 import io.pgreflex.query.operator.HistoryFunction;
 import io.pgreflex.query.operator.HistoryOperator;
+import io.pgreflex.query.operator.RowFailures;
 import io.pgreflex.query.state.RowStore;
 import io.pgreflex.value.ColumnType;
 import java.util.Collections;
@@ -55,16 +56,10 @@ record StatefulPlanner(QueryPlan plan) {
     }
     boolean anyRemembers =
         where.stream().anyMatch(each -> each.contains(StatefulPlanner::remembers));
+    Set<String> timers = anyRemembers ? Set.of(TRUE_FOR) : Set.of(TRUE_LATER, TRUE_UNTIL);
     return where.stream()
-        .filter(
-            each ->
-                anyRemembers
-                    ? each.isCall(TRUE_FOR)
-                    : each.isCall(TRUE_LATER) || each.isCall(TRUE_UNTIL))
-        .filter(
-            timer ->
-                timer.args().size() == 2
-                    && timer.args().stream().allMatch(PendingConditions::isPlain))
+        .filter(each -> timers.stream().anyMatch(each::isCall) && each.args().size() == 2)
+        .filter(timer -> timer.args().stream().allMatch(PendingConditions::isPlain))
         .flatMap(timer -> timer.arg(0).conjuncts().stream())
         .filter(condition -> !condition.contains(StatefulPlanner::readsClock))
         .toList();
@@ -137,14 +132,10 @@ record StatefulPlanner(QueryPlan plan) {
       @Nullable ColumnLineage lineage) {
     TextRange at = call.at();
     RowStore states = plan.journal().newStore("function " + at.line() + ":" + at.column());
+    RowFailures failures = plan.failures(fragment.scope());
     HistoryOperator operator =
         new HistoryOperator(
-            fragment.operator(),
-            history,
-            states,
-            plan.clock(),
-            plan.failures(fragment.scope()),
-            plan.memory());
+            fragment.operator(), history, states, plan.clock(), failures, plan.memory);
     if (call.isCall(TRUE_FOR)) {
       plan.addWait(call.arg(0).at().text(), operator);
     }
@@ -153,9 +144,7 @@ record StatefulPlanner(QueryPlan plan) {
   }
 
   private static Expr now(Expr call) {
-    return Expr.call(
-        requireNonNull(HistoryFunctions.clockKind(call.name())),
-        call.at(),
-        Expr.variable(NOW, call.at()));
+    String kind = requireNonNull(HistoryFunctions.clockKind(call.name()));
+    return Expr.call(kind, call.at(), Expr.variable(NOW, call.at()));
   }
 }

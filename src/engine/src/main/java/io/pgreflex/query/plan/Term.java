@@ -36,17 +36,13 @@ record Term(
 
   static Term of(VariableScope.Slot slot) {
     int index = slot.index();
+    Expression stored = slots -> slots[index];
     if (slot.table() == null) {
-      return new Term(
-          slot.type(),
-          slots -> TextValue.value(slots[index]),
-          slots -> slots[index],
-          null,
-          slot.lineage(),
-          true);
+      Expression value = slots -> TextValue.value(slots[index]);
+      return new Term(slot.type(), value, stored, null, slot.lineage(), true);
     }
     Expression id = slots -> slots[index] instanceof byte[] row ? PackedRow.id(row) : null;
-    return new Term(slot.type(), id, slots -> slots[index], slot.table(), null, true);
+    return new Term(slot.type(), id, stored, slot.table(), null, true);
   }
 
   /** A term for a part of a list or a map, to be evaluated on a row with that part as only slot. */
@@ -59,13 +55,11 @@ record Term(
     int index = row.index();
     int place = requireNonNull(row.table()).use(column);
     ColumnType type = column.type().portable();
-    return new Term(
-        type,
-        slots -> slots[index] instanceof byte[] packed ? TextValue.read(type, packed, place) : null,
-        slots -> slots[index] instanceof byte[] packed ? TextValue.of(type, packed, place) : null,
-        null,
-        null,
-        true);
+    Expression value =
+        slots -> slots[index] instanceof byte[] packed ? TextValue.read(type, packed, place) : null;
+    Expression stored =
+        slots -> slots[index] instanceof byte[] packed ? TextValue.of(type, packed, place) : null;
+    return new Term(type, value, stored, null, null, true);
   }
 
   Term from(@Nullable ColumnLineage origin) {

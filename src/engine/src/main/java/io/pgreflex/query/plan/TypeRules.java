@@ -89,9 +89,7 @@ public final class TypeRules {
     };
   }
 
-  /**
-   * Converts a real to the double precision that it equals, and leaves any other value as it is.
-   */
+  /** Converts a real to the double precision that it equals. Other values stay as they are. */
   Expression widened(Term term) {
     return term.isReal() && term.lineage() instanceof Typed typed
         ? key(typed, term.stored())

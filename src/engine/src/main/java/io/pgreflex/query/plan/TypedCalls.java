@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -24,29 +25,14 @@ record TypedCalls(TypeRules rules, Expr call) {
   // PostgreSQL casts a char(n) to text for these functions, which removes its padding.
   private static final Set<String> ON_TEXT =
       Set.of(
-          "+",
-          "tostring",
-          "tostringornull",
-          "toupper",
-          "tolower",
-          "ltrim",
-          "replace",
-          "split",
-          "left",
-          "right",
-          "substring",
-          "reverse",
-          "size",
-          "isempty",
-          "char_length",
-          "character_length");
+          ("+ tostring tostringornull toupper tolower ltrim replace split left right substring"
+                  + " reverse size isempty char_length character_length")
+              .split(" "));
   // PostgreSQL computes these from the exact value of a real, and not from its shortest text.
   private static final Set<String> ON_DOUBLES = Set.of("+", "-", "*", "/", "%", "^", "tofloat");
   private static final Set<String> SEARCHES = Set.of("starts with", "ends with", "contains", "=~");
 
-  /**
-   * @param items for IN with a literal list, the list's items; otherwise null
-   */
+  /** The items are those of the literal list of an IN, and otherwise null. */
   Expression bind(BuiltinFunction builtin, List<Term> args, @Nullable List<Term> items) {
     if (!rules.apply() || args.stream().allMatch(Term::isConstant)) {
       return builtin.bind(Term.values(args));
@@ -149,12 +135,10 @@ record TypedCalls(TypeRules rules, Expr call) {
             && args.stream().allMatch(arg -> ExpressionTypes.isNumber(arg.type()));
     boolean onText =
         ON_TEXT.contains(call.name()) && builtin.typing().apply(Term.types(args)).element() == null;
+    Function<Term, Expression> other = widens ? rules::widened : Term::value;
     return args.stream()
         .map(
-            arg ->
-                onText && !ExpressionTypes.isNumber(arg.type())
-                    ? asText(arg)
-                    : widens ? rules.widened(arg) : arg.value())
+            arg -> onText && !ExpressionTypes.isNumber(arg.type()) ? asText(arg) : other.apply(arg))
         .toList();
   }
 

@@ -24,9 +24,7 @@ record VariableScope(
     int width, Map<String, Slot> variables, List<Computed> computed, SortKeys order) {
   static final VariableScope EMPTY = new VariableScope(0, Map.of(), List.of(), SortKeys.NONE);
 
-  /**
-   * @param table set if the slot holds a whole packed row of this table
-   */
+  /** The table is set if the slot holds a whole packed row of it. */
   record Slot(
       int index, ColumnType type, @Nullable QueryTable table, @Nullable ColumnLineage lineage) {
     Slot shifted(int by) {

@@ -23,9 +23,7 @@ public final class QueryMemory {
   private long bytes;
   private long checked;
 
-  /**
-   * @param limitMb null to share half of the heap with the other queries
-   */
+  /** Without a limit, the query shares half of the heap with the other queries. */
   public QueryMemory(String query, @Nullable Integer limitMb) {
     this.query = query;
     this.limitMb = limitMb;
@@ -35,9 +33,7 @@ public final class QueryMemory {
     return bytes;
   }
 
-  /**
-   * @throws Fault of kind SETUP past the limit, after which the query must be discarded
-   */
+  /** Throws a SETUP fault past the limit, after which the query must be discarded. */
   public void add(long change) {
     bytes += change;
     if (Math.abs(bytes - checked) >= STEP) {

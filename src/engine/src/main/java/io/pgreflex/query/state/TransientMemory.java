@@ -16,9 +16,7 @@ public final class TransientMemory {
 
   private TransientMemory() {}
 
-  /**
-   * @throws Fault if the heap has no room for that many more bytes, which stops the query
-   */
+  /** Throws a fault, which stops the query, if the heap has no room for that many bytes. */
   public static void require(long bytes) {
     if (bytes > NEGLIGIBLE && bytes > free()) {
       System.gc();
