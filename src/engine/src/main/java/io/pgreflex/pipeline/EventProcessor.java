@@ -5,10 +5,7 @@ import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.ExactJson;
 import java.util.Optional;
 
-/**
- * A user's handler or script, called for one event at a time. It starts at its first call, so one
- * that is never called holds nothing. One thread at a time uses it, as with a {@link Sink}.
- */
+/** A user's handler or script, called for one event at a time and by one thread at a time. */
 public interface EventProcessor extends AutoCloseable {
   /** The value that the user's code returned: text, or JSON. */
   record Body(ColumnType type, String text) {

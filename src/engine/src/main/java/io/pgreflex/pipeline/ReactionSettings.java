@@ -2,9 +2,11 @@ package io.pgreflex.pipeline;
 
 import io.pgreflex.event.Relation;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of one kind of reaction, as a record that the config is bound to. */
 public interface ReactionSettings extends KindSettings {
@@ -37,6 +39,11 @@ public interface ReactionSettings extends KindSettings {
   /** The user's scripts that the reaction runs. Dev mode watches their folders. */
   default List<Path> scripts() {
     return List.of();
+  }
+
+  /** The limit that a key {@code timeoutMs} sets. Every kind has the same default. */
+  static Duration timeout(@Nullable Integer timeoutMs) {
+    return Duration.ofMillis(timeoutMs == null ? 30_000 : timeoutMs);
   }
 
   /**

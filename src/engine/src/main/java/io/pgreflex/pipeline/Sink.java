@@ -50,5 +50,5 @@ public interface Sink extends AutoCloseable {
 
   /** Drops what was not committed. It does not throw. */
   @Override
-  void close();
+  default void close() {}
 }

@@ -22,6 +22,14 @@ final class CheckpointTable {
   static final String IS_MARK =
       "scope <> 'origin' AND NOT starts_with(scope, '" + OwnedTables.SCOPE + "')";
 
+  private static final String INSERT = "INSERT INTO %s VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT";
+  private static final String RECORD =
+      INSERT + " (lineage, scope) DO UPDATE SET position = excluded.position";
+  private static final String HELD =
+      """
+      SELECT 'held' FROM %1$s WHERE lineage = $1 AND scope = $2 AND epoch = $3
+        AND EXISTS (SELECT FROM %1$s WHERE lineage = $1 AND scope = $4 AND position COLLATE "C" >= $5)""";
+
   private final String schema;
   private final String table;
   private final OwnedTables owned;
@@ -32,17 +40,8 @@ final class CheckpointTable {
     this.schema = schema;
     this.table = Sql.table(schema, "pgreflex_checkpoints");
     this.owned = new OwnedTables(table, keptTables);
-    this.held =
-        "SELECT 'held' FROM "
-            + table
-            + " WHERE lineage = $1 AND scope = $2 AND epoch = $3 AND EXISTS (SELECT FROM "
-            + table
-            + " WHERE lineage = $1 AND scope = $4 AND position COLLATE \"C\" >= $5)";
-    this.record =
-        "INSERT INTO "
-            + table
-            + " VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (lineage, scope)"
-            + " DO UPDATE SET position = excluded.position";
+    this.held = HELD.formatted(table);
+    this.record = RECORD.formatted(table);
   }
 
   /** SQL that selects the rows of reaction $2 of source $1, except those of another origin. */
@@ -53,10 +52,9 @@ final class CheckpointTable {
   /** SQL that selects the rows of lineage $1, and of earlier lineages of the same reaction. */
   static String isOfSameReaction(String table) {
     String ownRows = " FROM " + table + " WHERE lineage = $1";
-    return "(source, reaction) IN (SELECT source, reaction"
-        + ownRows
-        + ") AND "
-        + isOfOrigin(table, "(SELECT position" + ownRows + " AND scope = 'origin')");
+    String origin = "(SELECT position" + ownRows + " AND scope = 'origin')";
+    return "(source, reaction) IN (SELECT source, reaction%s) AND %s"
+        .formatted(ownRows, isOfOrigin(table, origin));
   }
 
   private static String isOfOrigin(String table, String origin) {
@@ -73,25 +71,16 @@ final class CheckpointTable {
     StatementBatch batch = session.batch();
     // A frozen host, or a dead connection that the server has not noticed, would hold its row.
     batch.add(
-        "SELECT pg_terminate_backend(a.pid) FROM "
-            + table
-            + " c JOIN pg_stat_activity a ON a.backend_xid = c.xmax"
-            + older,
+        "SELECT pg_terminate_backend(a.pid) FROM %s c JOIN pg_stat_activity a ON a.backend_xid = c.xmax%s"
+            .formatted(table, older),
         owner.lineage(),
         owner.epoch());
     // This waits for a commit that is under way, so the marks below include it.
     batch.add("UPDATE " + table + " SET epoch = $2" + older, owner.lineage(), owner.epoch());
-    String insert =
-        "INSERT INTO " + table + " VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING";
-    batch.add(insert, row(owner, new CheckpointMark(owner.scope(), Position.ORIGIN)));
-    batch.add(
-        insert,
-        owner.lineage(),
-        "origin",
-        owner.origin(),
-        owner.epoch(),
-        owner.source(),
-        owner.reaction());
+    String insert = INSERT.formatted(table) + " DO NOTHING";
+    var start = new CheckpointMark(owner.scope(), Position.ORIGIN);
+    batch.add(insert, row(owner, start.scope(), start.stored()));
+    batch.add(insert, row(owner, "origin", owner.origin()));
     // After a rename or a move of the source, the reaction still owns the tables that it kept.
     batch.add(
 """
@@ -118,10 +107,8 @@ WHERE %s AND ((source, reaction) <> ($2, $3) OR scope = 'origin' AND position <>
 
   boolean hasOtherLineage(Session session, CheckpointOwner owner) {
     String sql =
-        "SELECT FROM "
-            + table
-            + " WHERE source = $1 AND reaction = $2 AND lineage <> $3 AND position <> $4 AND "
-            + IS_MARK;
+        "SELECT FROM %s WHERE source = $1 AND reaction = $2 AND lineage <> $3 AND position <> $4 AND %s"
+            .formatted(table, IS_MARK);
     return !session
         .query(sql, owner.source(), owner.reaction(), owner.lineage(), Position.ORIGIN)
         .isEmpty();
@@ -161,11 +148,8 @@ WHERE %s AND ((source, reaction) <> ($2, $3) OR scope = 'origin' AND position <>
     session.transaction(
         () -> {
           session.script("LOCK " + table);
-          session.query(
-              "DELETE FROM " + table + " WHERE " + isOfReaction(table, "$3"),
-              source,
-              reaction,
-              origin);
+          String delete = "DELETE FROM " + table + " WHERE " + isOfReaction(table, "$3");
+          session.query(delete, source, reaction, origin);
           if (session.query("SELECT FROM " + table + " LIMIT 1").isEmpty()) {
             session.script("DROP TABLE " + table + "; " + Sql.DROP_OUR_SCHEMA_IF_EMPTY);
           }
@@ -202,9 +186,9 @@ WHERE %s AND ((source, reaction) <> ($2, $3) OR scope = 'origin' AND position <>
             .formatted(Sql.identifier(schema), Sql.identifier(endpoint.user())));
   }
 
-  private static Object[] row(CheckpointOwner owner, CheckpointMark mark) {
+  private static Object[] row(CheckpointOwner owner, String scope, String position) {
     return new Object[] {
-      owner.lineage(), mark.scope(), mark.stored(), owner.epoch(), owner.source(), owner.reaction()
+      owner.lineage(), scope, position, owner.epoch(), owner.source(), owner.reaction()
     };
   }
 
@@ -240,7 +224,7 @@ WHERE %s AND ((source, reaction) <> ($2, $3) OR scope = 'origin' AND position <>
 
     @Override
     public void record(StatementBatch batch, CheckpointMark mark) {
-      batch.add(record, row(owner, mark));
+      batch.add(record, row(owner, mark.scope(), mark.stored()));
     }
 
     private Object[] heldValues(CheckpointMark last) {

@@ -37,7 +37,7 @@ public interface EventStatements {
    * A faster way to the same effect as adding each event, if there is one. If it fails, the events
    * are added one by one to find the cause.
    *
-   * @return false if it has added nothing /
+   * @return false if it has added nothing
    */
   default boolean addAll(StatementBatch batch, List<Event> events) throws Unwritable {
     return false;

@@ -61,9 +61,7 @@ public final class OwnedTables {
   private final String withOwn;
   private final String withNamed;
 
-  /**
-   * @param kept the names in SQL of the tables that the reaction keeps now
-   */
+  /** {@code kept} gives the names in SQL of the tables that the reaction keeps now. */
   OwnedTables(String table, Supplier<List<String>> kept) {
     this.table = table;
     this.kept = kept;

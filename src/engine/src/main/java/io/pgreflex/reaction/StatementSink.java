@@ -42,9 +42,6 @@ record StatementSink(TargetConnection connection, TargetDatabase target, EventSt
     statements.forgetPrepared();
   }
 
-  @Override
-  public void close() {}
-
   private void writeEach(StatementBatch batch, List<Event> events) throws Rejection {
     // The number of statements in the batch after each event.
     int[] ends = new int[events.size()];

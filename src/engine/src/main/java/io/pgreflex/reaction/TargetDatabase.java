@@ -6,6 +6,7 @@ import io.pgreflex.event.Position;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.CheckpointOwner;
+import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
@@ -22,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A database that a reaction writes to exactly once, by committing its checkpoint there. */
 public final class TargetDatabase {
-  private static final int DEFAULT_TIMEOUT_MS = 30_000;
 
   /** After this many lock conflicts in a row, the lock time-out stops growing. */
   private static final int MAX_CONFLICTS = 3;
@@ -31,7 +31,7 @@ public final class TargetDatabase {
    * A reaction's settings for its target. Null means the default.
    *
    * @param commandTimeoutMs the limit for each statement
-   * @param signsWrites whether each transaction tells the sources which reaction wrote it /
+   * @param signsWrites whether each transaction tells the sources which reaction wrote it
    */
   public record Options(
       @Nullable Integer commandTimeoutMs,
@@ -58,26 +58,21 @@ public final class TargetDatabase {
     this(connection, options, List::of);
   }
 
-  /**
-   * @param keptTables the names in SQL of the tables that the reaction keeps there
-   */
+  /** {@code keptTables} gives the names in SQL of the tables that the reaction keeps there. */
   public TargetDatabase(
       ConnectionSettings connection, Options options, Supplier<List<String>> keptTables) {
     this.connection = connection;
     this.options = options;
     this.checkpoints =
         new CheckpointTable(requireNonNullElse(options.checkpointSchema, "pgreflex"), keptTables);
-    this.timeout =
-        Duration.ofMillis(requireNonNullElse(options.commandTimeoutMs, DEFAULT_TIMEOUT_MS));
+    this.timeout = ReactionSettings.timeout(options.commandTimeoutMs);
     this.limits =
         IntStream.rangeClosed(0, MAX_CONFLICTS)
             .mapToObj(conflicts -> limits(timeout, conflicts, true))
             .toList();
   }
 
-  /**
-   * @param statements called outside any transaction
-   */
+  /** Opens a sink. The function {@code statements} is called outside any transaction. */
   public Sink open(CheckpointOwner owner, Function<TargetConnection, EventStatements> statements) {
     return openAround(owner, pooled -> new StatementSink(pooled, this, statements.apply(pooled)));
   }
@@ -101,9 +96,8 @@ public final class TargetDatabase {
 
   /** Connects, and leaves the pool again if the connection cannot be used. */
   public <T> T open(String reaction, Function<TargetConnection, T> use) {
-    var pooled =
-        new TargetConnection(
-            this, new TargetPool.Borrower(connection, reaction), options.maxConnections);
+    var borrower = new TargetPool.Borrower(connection, reaction);
+    var pooled = new TargetConnection(this, borrower, options.maxConnections);
     try {
       var unused = pooled.session();
       T opened = use.apply(pooled);
@@ -173,10 +167,7 @@ public final class TargetDatabase {
         50 << conflicts);
   }
 
-  /**
-   * How long to wait for a response. The server sends the results of hundreds of statements at
-   * once.
-   */
+  /** How long to wait for a response. The server sends hundreds of results at once. */
   Duration patience(int statements) {
     return timeout.multipliedBy(Math.min(statements, 1000)).plusSeconds(10);
   }

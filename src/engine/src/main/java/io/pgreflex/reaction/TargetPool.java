@@ -142,12 +142,10 @@ final class TargetPool {
       if (idle.isEmpty() || lent.size() + idle.size() <= limit()) {
         return null;
       }
-      Optional<Borrower> alike =
-          idle.keySet().stream()
-              .filter(last -> last.endpoint.equals(borrower.endpoint))
-              .findFirst();
-      if (alike.isPresent()) {
-        return take(alike.get());
+      for (Borrower last : idle.keySet()) {
+        if (last.endpoint.equals(borrower.endpoint)) {
+          return take(last);
+        }
       }
       take(idle.keySet().iterator().next()).getValue().close();
       return null;
@@ -162,9 +160,8 @@ final class TargetPool {
 
   private void awaitPlace() {
     try {
-      for (long left = LONGEST_WAIT.toNanos();
-          lent.size() >= limit();
-          left = returned.awaitNanos(left)) {
+      long left = LONGEST_WAIT.toNanos();
+      for (; lent.size() >= limit(); left = returned.awaitNanos(left)) {
         if (left <= 0) {
           throw new Fault(
               FailureCode.POOL_EXHAUSTED,
@@ -195,9 +192,7 @@ final class TargetPool {
     }
   }
 
-  /**
-   * The application keeps four fifths of the server's limit, and half of a role's or a database's.
-   */
+  /** The application keeps 4/5 of the server's limit, and half of a role's or a database's. */
   private static int allowedShare(Session session) {
     ConnectionLimits limits = ConnectionLimits.read(session);
     long share =

@@ -90,11 +90,9 @@ final class TargetSink implements Sink {
     if (events.isEmpty()) {
       return;
     }
+    Position last = events.get(events.size() - 1).position();
     try {
-      begin(
-          List.of(events.get(0).position(), events.get(events.size() - 1).position()),
-          events.size(),
-          more);
+      begin(List.of(events.get(0).position(), last), events.size(), more);
       connection.session().patience(target.patience(1));
       writer.write(events, more);
     } catch (Fault e) {
@@ -164,8 +162,7 @@ final class TargetSink implements Sink {
       batch.add(SIGN, CheckpointOwner.signature(owner.source(), owner.reaction()));
     }
     // A deferred constraint fails at COMMIT, which names no event. The pipeline then retries ever
-    // smaller groups of transactions. When the same write comes again, constraints are checked at
-    // once.
+    // smaller groups of transactions. If the same write recurs, constraints are checked at once.
     constraintsImmediate |= range.equals(target.refused().get(owner));
     if (constraintsImmediate) {
       batch.add("SET CONSTRAINTS ALL IMMEDIATE");

@@ -19,9 +19,7 @@ public final class AfterHeader {
 
   private AfterHeader() {}
 
-  /**
-   * @param offsets by partition
-   */
+  /** Makes a record wait for these offsets, which are by partition. */
   public static void put(Headers headers, Map<Integer, Long> offsets) {
     String text =
         offsets.entrySet().stream().map(e -> e.getKey() + ":" + e.getValue()).collect(joining(","));

@@ -21,9 +21,7 @@ public final class ApiProperties {
 
   private ApiProperties() {}
 
-  /**
-   * @param written the keys of a source or reaction, with their variables not filled in
-   */
+  /** Checks the keys of a source or reaction, before their variables are filled in. */
   public static void check(Map<String, Object> written) {
     if (written.get("properties") instanceof Map<?, ?> properties) {
       properties.forEach((name, value) -> checkProperty(name.toString(), String.valueOf(value)));

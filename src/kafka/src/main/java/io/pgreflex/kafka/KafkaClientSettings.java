@@ -1,6 +1,7 @@
 package io.pgreflex.kafka;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.function.Predicate.not;
 
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.FailureCode;
@@ -22,9 +23,7 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.security.JaasContext;
 
-/**
- * The settings of the Kafka client, and messages for its failures that reveal none of its secrets.
- */
+/** The Kafka client's settings, and messages for its failures that reveal none of its secrets. */
 public final class KafkaClientSettings {
   /** The header that holds the id of an event. */
   public static final String ID_HEADER = "pgreflex-id";
@@ -89,9 +88,7 @@ public final class KafkaClientSettings {
     return new Fault(FailureCode.NO_TOPIC, "The topic " + topic + " does not exist.");
   }
 
-  /**
-   * @param owner the id of the source or the reaction, by which the broker knows the client
-   */
+  /** The config for one source or reaction. The broker knows the client by that id. */
   public Map<String, Object> config(String owner) {
     Map<String, Object> own = new HashMap<>(config);
     own.putIfAbsent("client.id", "pgreflex-" + owner);
@@ -108,7 +105,7 @@ public final class KafkaClientSettings {
       Set<String> known =
           admin.listTopics(new ListTopicsOptions().timeoutMs((int) WAIT.toMillis())).names().get();
       return topics.stream()
-          .filter(topic -> !known.contains(topic))
+          .filter(not(known::contains))
           .map(KafkaClientSettings::missing)
           .toList();
     } catch (ExecutionException | KafkaException e) {

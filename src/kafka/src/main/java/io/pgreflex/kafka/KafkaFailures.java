@@ -51,17 +51,15 @@ final class KafkaFailures {
               FailureCode.LOGIN_REFUSED,
               "Check the sasl and ssl settings under properties."),
           new Row(RetriableException.class, FailureCode.UNAVAILABLE));
-  private static final Row OTHER =
-      new Row(Exception.class, FailureCode.BAD_SETUP, "Check bootstrapServers and properties.");
 
   private KafkaFailures() {}
 
   static Fault fault(Throwable failure, String problem) {
-    Row row =
-        TABLE.stream()
-            .filter(each -> ExceptionUtils.indexOfType(failure, each.type()) >= 0)
-            .findFirst()
-            .orElse(OTHER);
-    return new Fault(row.code(), problem, row.remedy());
+    for (Row row : TABLE) {
+      if (ExceptionUtils.indexOfType(failure, row.type()) >= 0) {
+        return new Fault(row.code(), problem, row.remedy());
+      }
+    }
+    return new Fault(FailureCode.BAD_SETUP, problem, "Check bootstrapServers and properties.");
   }
 }

@@ -75,14 +75,12 @@ record WorkflowSettings(
 
   private static Supplier<EventProcessor> processors(StepSettings.Code code, Context context) {
     ReactionSettings settings = settings(code);
-    Supplier<EventProcessor> processors =
-        () ->
-            settings instanceof ScriptSettings script
-                ? script.processor(context)
-                : ((HandlerSettings) settings).processor(context);
     // This starts nothing, and refuses a script that is missing.
-    processors.get().close();
-    return processors;
+    var unused = settings.create(context);
+    return () ->
+        settings instanceof ScriptSettings script
+            ? script.processor(context)
+            : ((HandlerSettings) settings).processor(context);
   }
 
   private static ReactionSettings settings(StepSettings.Code code) {

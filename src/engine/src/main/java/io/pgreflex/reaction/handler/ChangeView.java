@@ -50,10 +50,9 @@ final class ChangeView implements Change {
   public Row row() {
     Tuple row = event.row();
     if (row == null) {
+      String table = event.relation().label();
       throw new IllegalStateException(
-          "The TRUNCATE of "
-              + event.relation().label()
-              + " has no row. Look at operation() first.");
+          "The TRUNCATE of " + table + " has no row. Look at operation() first.");
     }
     return new RowView(shape, row);
   }

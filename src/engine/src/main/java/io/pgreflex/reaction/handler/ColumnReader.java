@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads one column from any row. Errors name the column but never the value, since they are logged.
  *
- * @param owner the table, query or composite that the column belongs to /
+ * @param owner the table, query or composite that the column belongs to
  */
 record ColumnReader(String owner, ColumnDefinition column, int index) {
   static List<ColumnReader> of(String owner, List<ColumnDefinition> columns) {
@@ -37,9 +37,7 @@ record ColumnReader(String owner, ColumnDefinition column, int index) {
   boolean isNull(Tuple row) {
     if (!row.isSent(index)) {
       throw new IllegalStateException(
-          ("Column %s was not sent, which is not the same as NULL: PostgreSQL sends only the key"
-                  + " of an old row, and leaves out a large value that an update did not change."
-                  + " Ask isSent first, use IfSent in a record, or %s")
+          "Column %s was not sent, which is not the same as NULL: PostgreSQL sends only the key of an old row, and leaves out a large value that an update did not change. Ask isSent first, use IfSent in a record, or %s"
               .formatted(label(), SharedAdvice.SET_FULL));
     }
     return row.isNull(index);

@@ -39,7 +39,7 @@ public record CustomSettings<S extends Record>(ReactionKind<S> kind, S own, Keys
         // Checked first, since a sink that is refused would leave its handler open.
         abandoned.requireFew();
         Handler handler = connect();
-        Duration timeout = HandlerSettings.timeout(keys.timeoutMs);
+        Duration timeout = ReactionSettings.timeout(keys.timeoutMs);
         return new ClosingSink(
             new HandlerSink(owner.reaction(), handler, timeout, abandoned), handler);
       }

@@ -6,35 +6,28 @@ import io.pgreflex.api.MessageHandler;
 import io.pgreflex.api.Transformer;
 import io.pgreflex.event.Event;
 import io.pgreflex.pipeline.EventProcessor;
+import io.pgreflex.pipeline.EventProcessor.Body;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /** Calls a handler for a workflow's step, and returns the result of a {@link Transformer}. */
 final class HandlerProcessor implements EventProcessor {
-  private final Function<UnaryOperator<Handler>, Sink> opener;
+
   // By event id, since a call that timed out may still return while a later one runs.
   private final Map<String, Body> results = new ConcurrentHashMap<>();
-  private @Nullable Sink sink;
+  private final Sink sink;
 
-  /**
-   * @param opener opens a sink on the user's handler, wrapped by the given function
-   */
-  HandlerProcessor(Function<UnaryOperator<Handler>, Sink> opener) {
-    this.opener = opener;
+  HandlerProcessor(String reaction, Handler handler, Duration timeout, AbandonedThreads abandoned) {
+    sink = new HandlerSink(reaction, keepingResults(handler), timeout, abandoned);
   }
 
   @Override
   public Optional<Body> process(Event event) throws Rejection {
-    if (sink == null) {
-      sink = opener.apply(this::keepingResults);
-    }
     results.clear();
     sink.write(List.of(event), false);
     return Optional.ofNullable(results.get(event.id()));
@@ -42,9 +35,7 @@ final class HandlerProcessor implements EventProcessor {
 
   @Override
   public void close() {
-    if (sink != null) {
-      sink.close();
-    }
+    sink.close();
   }
 
   private Handler keepingResults(Handler handler) {

@@ -1,6 +1,6 @@
 package io.pgreflex.reaction.handler;
 
-import static java.util.Objects.requireNonNullElse;
+import static io.pgreflex.pipeline.ReactionSettings.timeout;
 
 import io.pgreflex.api.Handler;
 import io.pgreflex.fault.BadSetting;
@@ -15,7 +15,6 @@ import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.ReactionTarget;
 import io.vertx.core.Context;
-import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +29,6 @@ import org.jspecify.annotations.Nullable;
 public record HandlerSettings(
     @Input(label = "Handler", widget = Widget.HANDLER) String handler, @Nullable Integer timeoutMs)
     implements ReactionSettings {
-  private static final int DEFAULT_TIMEOUT_MS = 30_000;
 
   public HandlerSettings {
     if (handler.isBlank()) {
@@ -59,13 +57,7 @@ public record HandlerSettings(
   public EventProcessor processor(Context context) {
     String id = context.options().id();
     return new HandlerProcessor(
-        wrap ->
-            new HandlerSink(
-                id, wrap.apply(find(context)), timeout(timeoutMs), new AbandonedThreads(handler)));
-  }
-
-  static Duration timeout(@Nullable Integer timeoutMs) {
-    return Duration.ofMillis(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS));
+        id, find(context), timeout(timeoutMs), new AbandonedThreads(handler));
   }
 
   private Handler find(Context context) {

@@ -83,18 +83,14 @@ final class HandlerSink implements Sink {
     List<StackTraceElement> stack = List.of(failure.cause().getStackTrace());
     Logger.Level level = stack.equals(lastStack) ? Logger.Level.DEBUG : Logger.Level.WARN;
     lastStack = stack;
+    String event = failure.first().id();
     LOG.logf(
-        level,
-        failure.cause(),
-        "Reaction %s: the handler failed at event %s",
-        reaction,
-        failure.first().id());
+        level, failure.cause(), "Reaction %s: the handler failed at event %s", reaction, event);
   }
 
   private Thread start(BatchHandoff through) {
     abandoned.requireFew();
-    Thread started =
-        new Thread(new HandlerCaller(handler, through), "pgreflex-handler-" + reaction);
+    var started = new Thread(new HandlerCaller(handler, through), "pgreflex-handler-" + reaction);
     started.setDaemon(true);
     started.start();
     return started;

@@ -49,13 +49,8 @@ record MessageView(Event event) implements Message {
       return members(
           requireNonNullElse(requireNonNull(event.after()).text(MessageEvents.HEADERS), "{}"));
     }
-    return Map.of(
-        "operation",
-        event.operation().name(),
-        "schema",
-        relation.schema(),
-        "table",
-        relation.name());
+    String operation = event.operation().name();
+    return Map.of("operation", operation, "schema", relation.schema(), "table", relation.name());
   }
 
   @Override

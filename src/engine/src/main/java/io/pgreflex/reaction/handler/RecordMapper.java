@@ -22,10 +22,9 @@ final class RecordMapper {
   RecordMapper(List<ColumnReader> columns, Class<?> record) {
     RecordComponent[] components = record.getRecordComponents();
     readers = Stream.of(components).map(each -> reader(columnOf(each, columns), each)).toList();
+    Class<?>[] types = Stream.of(components).map(RecordComponent::getType).toArray(Class<?>[]::new);
     try {
-      constructor =
-          record.getDeclaredConstructor(
-              Stream.of(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
+      constructor = record.getDeclaredConstructor(types);
     } catch (NoSuchMethodException e) {
       throw new IllegalArgumentException(record + " is not registered for reflection.", e);
     }

@@ -46,9 +46,9 @@ public final class TestEventFactory implements TestEvents {
       before = relation.wholeOldRow() ? before : before.only(relation.key());
       after = after == null ? null : after.completedFrom(before);
     }
-    return new EventViews()
-        .change(
-            new Event(COMMIT, ordinals.getAndIncrement(), relation, operation, before, after, 0));
+    var event =
+        new Event(COMMIT, ordinals.getAndIncrement(), relation, operation, before, after, 0);
+    return new EventViews().change(event);
   }
 
   @Override

@@ -35,8 +35,7 @@ final class TransactionView implements Transaction {
   public Iterator<Change> iterator() {
     if (taken) {
       throw new IllegalStateException(
-          "A transaction can be iterated only once, as it may be larger than memory."
-              + " To go over a small one again, keep stream().toList().");
+          "A transaction can be iterated only once, as it may be larger than memory. To go over a small one again, keep stream().toList().");
     }
     taken = true;
     return changes;

@@ -4,9 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Converts PostgreSQL's text to the Java type that a handler asked for. */
 interface ValueDecoder {
-  /**
-   * @throws InexactValue if the type cannot hold this value exactly
-   */
+  /** Throws {@link InexactValue} if the type cannot hold this value exactly. */
   @Nullable Object decode(String text);
 
   /** Has no message, since only the {@link ColumnReader} that catches it knows the column. */

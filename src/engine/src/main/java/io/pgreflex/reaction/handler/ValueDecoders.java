@@ -10,6 +10,7 @@ import io.pgreflex.value.Interval;
 import io.pgreflex.value.NestedLiterals;
 import io.pgreflex.value.ValueText;
 import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -45,13 +46,12 @@ final class ValueDecoders {
   private ValueDecoders() {}
 
   /** Returns null if no value of the type can be a {@code target}. */
-  static @Nullable ValueDecoder of(
-      ColumnReader column, ColumnType type, java.lang.reflect.Type target) {
+  static @Nullable ValueDecoder of(ColumnReader column, ColumnType type, Type target) {
     if (target instanceof Class<?> plain) {
       return ofClass(column, type, plain == boolean.class ? Boolean.class : plain);
     }
     if (target instanceof ParameterizedType generic) {
-      List<java.lang.reflect.Type> arguments = List.of(generic.getActualTypeArguments());
+      List<Type> arguments = List.of(generic.getActualTypeArguments());
       if (generic.getRawType() == List.class) {
         return ofList(column, type, arguments.get(0));
       }
@@ -85,8 +85,7 @@ final class ValueDecoders {
   }
 
   private static ValueDecoder ofRecord(ColumnReader column, ColumnType composite, Class<?> record) {
-    RecordMapper mapper =
-        new RecordMapper(ColumnReader.of(column.label(), composite.fields()), record);
+    var mapper = new RecordMapper(ColumnReader.of(column.label(), composite.fields()), record);
     return text -> {
       List<@Nullable String> fields = NestedLiterals.fields(composite, text);
       InexactValue.unless(fields != null);
@@ -94,8 +93,7 @@ final class ValueDecoders {
     };
   }
 
-  private static @Nullable ValueDecoder ofList(
-      ColumnReader column, ColumnType type, java.lang.reflect.Type item) {
+  private static @Nullable ValueDecoder ofList(ColumnReader column, ColumnType type, Type item) {
     if (item == Object.class) {
       return ofClass(column, type, List.class);
     }

@@ -13,12 +13,12 @@ record HttpReaction(RequestFactory requests, WebhookClient client, int batchSize
   @Override
   public Sink open(CheckpointOwner owner) {
     requests.routes().warnOfUnusedRoutes();
-    return new HttpSink(requests, client, batchSize);
+    return new HttpSink(requests, client, batchSize, client.connect());
   }
 
   @Override
   public void check(Relation followed) {
-    requests.routes().check(followed);
+    requests.routes().templates(followed).forEach(template -> template.check(followed));
   }
 
   @Override

@@ -8,6 +8,7 @@ import io.pgreflex.api.Destination;
 import io.pgreflex.api.Secret;
 import io.pgreflex.event.Hash;
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.format.EventFormat;
 import io.pgreflex.format.FormatSettings;
 import io.pgreflex.format.WebhookSigner;
 import io.pgreflex.pipeline.FormChoice;
@@ -19,6 +20,7 @@ import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.template.RouteEntries;
+import io.pgreflex.template.Routes;
 import io.vertx.core.Context;
 import java.nio.file.Path;
 import java.util.List;
@@ -53,7 +55,7 @@ public record HttpSettings(
     @Nullable Changes defaultTemplate,
     Map<String, Changes> routes)
     implements ReactionSettings {
-  private static final int DEFAULT_TIMEOUT_MS = 30_000;
+
   private static final int MAX_BATCH = 10_000;
 
   /** The request for each kind of change. */
@@ -104,32 +106,43 @@ public record HttpSettings(
 
   @Override
   public Reaction create(Context context) {
-    WebhookUrls addresses = new WebhookUrls(baseUrl, allowedUrls);
-    RequestRoutes calls = new RequestRoutes(this, context.options(), addresses);
-    WebhookSigner signer = new WebhookSigner(signingSecret);
+    var urls = new WebhookUrls(baseUrl, allowedUrls);
+    var plain = RequestTemplate.of(new Entry(null, null, null, Map.of(), null), urls, List.of());
+    Routes<RequestTemplate> routed =
+        Routes.ofEntries(
+            defaultTemplate,
+            routes,
+            context.options().queries(),
+            context.options().sources(),
+            (entry, path) ->
+                entry.equals(Entry.EMPTY) ? null : RequestTemplate.of(entry, urls, path));
+    var signer = new WebhookSigner(signingSecret);
+    EventFormat format = formatting.create(signer);
+    var configured = new HeaderTemplates(token, headers);
     return new HttpReaction(
-        new RequestFactory(
-            calls,
-            formatting.create(signer),
-            addresses,
-            new HeaderTemplates(token, headers),
-            new ReasonRedactor(this)),
-        new WebhookClient(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS), sslRootCert, signer),
+        new RequestFactory(routed, plain, format, urls, configured, new ReasonRedactor(this)),
+        new WebhookClient(ReactionSettings.timeout(timeoutMs), sslRootCert, signer),
         requireNonNullElse(batchSize, 1));
   }
 
   @Override
   public ReactionTarget target() {
     List<String> paths =
-        Stream.concat(Stream.ofNullable(defaultTemplate), routes.values().stream())
-            .flatMap(r -> Stream.of(r.added(), r.updated(), r.deleted(), r.truncated()))
-            .filter(Objects::nonNull)
+        entries()
             .flatMap(request -> Stream.ofNullable(request.url()))
             .map(ReactionTarget::withoutSecrets)
             .distinct()
             .sorted()
             .toList();
     return ReactionTarget.of(Hash.hex(ReactionTarget.withoutSecrets(baseUrl)), paths);
+  }
+
+  /** The entries of the default template and of all routes. */
+  Stream<Entry> entries() {
+    return Stream.concat(Stream.ofNullable(defaultTemplate), routes.values().stream())
+        .filter(Objects::nonNull)
+        .flatMap(r -> Stream.of(r.added(), r.updated(), r.deleted(), r.truncated()))
+        .filter(Objects::nonNull);
   }
 
   public static final class Provider implements KindProvider {}

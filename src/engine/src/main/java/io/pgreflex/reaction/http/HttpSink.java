@@ -17,10 +17,6 @@ record HttpSink(RequestFactory requests, WebhookClient webhook, int batchSize, H
     implements Sink {
   private static final int MAX_BATCH_BYTES = 1 << 20;
 
-  HttpSink(RequestFactory requests, WebhookClient webhook, int batchSize) {
-    this(requests, webhook, batchSize, webhook.connect());
-  }
-
   @Override
   public void write(List<Event> events, boolean more) throws Rejection {
     Pending pending = new Pending(events);

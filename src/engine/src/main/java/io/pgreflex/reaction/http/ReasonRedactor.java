@@ -39,13 +39,10 @@ final class ReasonRedactor {
     for (String secret : StringUtils.split(Objects.toString(settings.signingSecret(), ""))) {
       configured.add(secret.replaceFirst("^whsec_", ""));
     }
-    Stream.concat(Stream.of(settings.defaultTemplate()), settings.routes().values().stream())
-        .filter(Objects::nonNull)
-        .flatMap(each -> Stream.of(each.added(), each.updated(), each.deleted(), each.truncated()))
-        .filter(Objects::nonNull)
-        .flatMap(
-            entry -> find(VALUE, TAG.matcher(Objects.toString(entry.body(), "")).replaceAll(" ")))
-        .forEach(configured::add);
+    for (HttpSettings.Entry entry : settings.entries().toList()) {
+      String withoutTags = TAG.matcher(Objects.toString(entry.body(), "")).replaceAll(" ");
+      find(VALUE, withoutTags).forEach(configured::add);
+    }
   }
 
   String reason(String body, WebhookRequest.Head request) {

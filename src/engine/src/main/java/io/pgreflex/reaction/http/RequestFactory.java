@@ -1,9 +1,11 @@
 package io.pgreflex.reaction.http;
 
 import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
 import io.pgreflex.format.EncodedEvent;
 import io.pgreflex.format.EventFormat;
 import io.pgreflex.format.MessageHeaders;
+import io.pgreflex.template.Routes;
 import io.pgreflex.template.TextTemplate;
 import io.vertx.core.buffer.Buffer;
 import java.net.URI;
@@ -12,19 +14,22 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Builds the requests for an event. */
+/** Builds the requests for an event. One that needs no route gets the {@code plain} template. */
 record RequestFactory(
-    RequestRoutes routes,
+    Routes<RequestTemplate> routes,
+    RequestTemplate plain,
     EventFormat format,
     WebhookUrls urls,
     HeaderTemplates headers,
     ReasonRedactor redactor) {
   /**
    * @throws TemplateException if a template needs what the event lacks
-   * @throws Fault of kind DATA if the event names a URL or a header that is not allowed /
+   * @throws Fault of kind DATA if the event names a URL or a header that is not allowed
    */
   List<WebhookRequest> of(Event event) {
-    RequestTemplate template = routes.resolve(event.relation(), event.operation());
+    Relation relation = event.relation();
+    boolean routed = routes.mentions(relation) || !routes.allowsUnrouted(relation);
+    RequestTemplate template = routed ? routes.resolve(relation, event.operation()) : plain;
     if (template == null) {
       return List.of();
     }

@@ -27,9 +27,7 @@ record RequestTemplate(
     @Nullable TextTemplate body,
     Map<String, TextTemplate> headers) {
 
-  /**
-   * @param path the keys that lead to the entry
-   */
+  /** Compiles the entry that the keys in {@code path} lead to. */
   static RequestTemplate of(HttpSettings.Entry entry, WebhookUrls urls, List<String> path) {
     String url = requireNonNullElse(entry.url(), "");
     URI fixedUrl;

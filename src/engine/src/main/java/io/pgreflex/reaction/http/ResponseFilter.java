@@ -7,8 +7,6 @@ import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.ReferenceCountUtil;
-import io.pgreflex.postgres.login.VertxLogin;
-import io.vertx.core.http.HttpConnection;
 
 /**
  * Filters responses between Netty's decoder and Vert.x. Vert.x takes any 1xx except 100 and 103 for
@@ -19,12 +17,6 @@ final class ResponseFilter extends ChannelInboundHandlerAdapter {
   private static final int NO_STATUS = 999;
 
   private boolean interim;
-
-  private ResponseFilter() {}
-
-  static void install(HttpConnection connection) {
-    VertxLogin.intercept(connection, new ResponseFilter());
-  }
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object message) {

@@ -7,6 +7,7 @@ import io.pgreflex.format.WebhookSigner;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.Timeouts;
 import io.pgreflex.postgres.login.EventLoops;
+import io.pgreflex.postgres.login.VertxLogin;
 import io.pgreflex.reaction.HostAndPort;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -45,13 +46,13 @@ final class WebhookClient {
   private static final int MAX_HEADER_BYTES = 256 * 1024;
   private static final Duration LONGEST_SLEEP = Duration.ofSeconds(5);
 
-  private final int timeoutMs;
+  private final Duration timeout;
   private final @Nullable Path rootCertificate;
   private final WebhookSigner signer;
   private final AtomicLong notBefore = new AtomicLong(System.nanoTime());
 
-  WebhookClient(int timeoutMs, @Nullable Path rootCertificate, WebhookSigner signer) {
-    this.timeoutMs = timeoutMs;
+  WebhookClient(Duration timeout, @Nullable Path rootCertificate, WebhookSigner signer) {
+    this.timeout = timeout;
     this.rootCertificate = rootCertificate;
     this.signer = signer;
   }
@@ -59,7 +60,7 @@ final class WebhookClient {
   HttpClient connect() {
     HttpClientOptions options =
         new HttpClientOptions()
-            .setConnectTimeout(timeoutMs)
+            .setConnectTimeout((int) timeout.toMillis())
             .setMaxInitialLineLength(MAX_HEADER_BYTES)
             .setMaxHeaderSize(MAX_HEADER_BYTES)
             .setKeepAliveTimeout(KEEP_ALIVE_SECONDS);
@@ -73,13 +74,11 @@ final class WebhookClient {
     return Loop.VERTX
         .httpClientBuilder()
         .with(options)
-        .withConnectHandler(ResponseFilter::install)
+        .withConnectHandler(connection -> VertxLogin.intercept(connection, new ResponseFilter()))
         .build();
   }
 
-  /**
-   * @throws Fault if no response came in time
-   */
+  /** Throws a fault if no response came in time. */
   WebhookResponse send(HttpClient client, WebhookRequest request) {
     URI url = request.head().url();
     awaitRetryAfter(url);
@@ -96,7 +95,7 @@ final class WebhookClient {
             .onFailure(head::completeExceptionally);
     try {
       // The time-out covers only the status. The reader has its own limit for the body.
-      var unused = Timeouts.await(head, Duration.ofMillis(timeoutMs));
+      var unused = Timeouts.await(head, timeout);
       WebhookResponse response = responded.toCompletionStage().toCompletableFuture().get();
       Duration pause = response.pause();
       if (pause != null) {
@@ -108,7 +107,7 @@ final class WebhookClient {
       throw unreachable(url, e);
     } catch (TimeoutException e) {
       throw Fault.outage(
-          "%s did not answer in %d ms.".formatted(WebhookUrls.origin(url), timeoutMs));
+          "%s did not answer in %d ms.".formatted(WebhookUrls.origin(url), timeout.toMillis()));
     } catch (InterruptedException e) {
       throw Fault.interrupted();
     }
@@ -118,7 +117,7 @@ final class WebhookClient {
   List<Fault> diagnose(URI url) {
     try (Socket probe = new Socket()) {
       HostAndPort server = WebhookUrls.server(url);
-      probe.connect(new InetSocketAddress(server.host(), server.port()), timeoutMs);
+      probe.connect(new InetSocketAddress(server.host(), server.port()), (int) timeout.toMillis());
       return List.of();
     } catch (IOException e) {
       return List.of(unreachable(url, e));
@@ -158,11 +157,8 @@ final class WebhookClient {
 
   private static Fault unreachable(URI url, Exception failure) {
     Throwable cause = ExceptionUtils.getRootCause(failure);
-    String problem =
-        "Cannot reach %s: %s."
-            .formatted(
-                WebhookUrls.origin(url),
-                requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName()));
+    String reason = requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+    String problem = "Cannot reach %s: %s.".formatted(WebhookUrls.origin(url), reason);
     return ExceptionUtils.indexOfType(failure, SSLException.class) >= 0
         ? new Fault(
             Fault.Kind.SETUP,

@@ -1,5 +1,6 @@
 package io.pgreflex.reaction.http;
 
+import static io.pgreflex.reaction.http.HeaderTemplates.CONTENT_TYPE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -11,11 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 
-/**
- * One request, before it is signed.
- *
- * @param id its idempotency key
- */
+/** One request, before it is signed. Its id is its idempotency key. */
 record WebhookRequest(WebhookRequest.Head head, String id, Buffer body) {
   /**
    * The parts that all the events in one request must share.
@@ -24,7 +21,7 @@ record WebhookRequest(WebhookRequest.Head head, String id, Buffer body) {
    */
   record Head(HttpSettings.Method method, URI url, boolean fixed, Map<String, String> headers) {
     boolean canBatch() {
-      String type = headers.getOrDefault(HeaderTemplates.CONTENT_TYPE, "");
+      String type = headers.getOrDefault(CONTENT_TYPE, "");
       return type.contains("json") && method != HttpSettings.Method.GET;
     }
   }
@@ -33,10 +30,7 @@ record WebhookRequest(WebhookRequest.Head head, String id, Buffer body) {
   static WebhookRequest batch(List<WebhookRequest> parts) {
     Head head = parts.get(0).head;
     Map<String, String> headers = new HashMap<>(head.headers);
-    headers.replace(
-        HeaderTemplates.CONTENT_TYPE,
-        EncodedEvent.CLOUD_EVENT,
-        "application/cloudevents-batch+json");
+    headers.replace(CONTENT_TYPE, EncodedEvent.CLOUD_EVENT, "application/cloudevents-batch+json");
     Buffer array = Buffer.buffer();
     for (WebhookRequest part : parts) {
       array.appendString(array.length() == 0 ? "[" : ",").appendBuffer(part.body);

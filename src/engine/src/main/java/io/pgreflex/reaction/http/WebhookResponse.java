@@ -52,9 +52,7 @@ record WebhookResponse(int status, @Nullable Duration pause, String body) {
     return fault.kind() == Fault.Kind.SETUP && !request.fixed() && status < 500 ? refused : fault;
   }
 
-  /**
-   * @param reason the receiver's error message, or empty
-   */
+  /** Describes the response, with the receiver's error message unless that is empty. */
   String describe(WebhookRequest.Head request, String reason) {
     String start = WebhookUrls.origin(request.url()) + " answered " + status;
     if (pause != null && !pause.isZero()) {

@@ -40,10 +40,7 @@ final class WebhookUrls {
     return base;
   }
 
-  /**
-   * @param url absolute, or relative to the base URL
-   * @throws Fault of kind DATA if the URL is not allowed
-   */
+  /** Resolves a URL against the base URL. One that is not allowed is a fault of kind DATA. */
   URI resolve(String url) {
     URI target = parse(ABSOLUTE.matcher(url).matches() ? url : belowBase(url));
     if (allowed.stream().noneMatch(prefix -> isBelow(target, prefix))) {

@@ -39,15 +39,7 @@ record LogReaction(Routes<TextTemplate> routes, PrintStream out, OutputStream un
   @Override
   public Sink open(CheckpointOwner owner) {
     routes.warnOfUnusedRoutes();
-    return new Sink() {
-      @Override
-      public void write(List<Event> events, boolean more) throws Rejection {
-        print(events);
-      }
-
-      @Override
-      public void close() {}
-    };
+    return (events, more) -> print(events);
   }
 
   private void print(List<Event> events) throws Rejection {
@@ -64,11 +56,10 @@ record LogReaction(Routes<TextTemplate> routes, PrintStream out, OutputStream un
   }
 
   private void append(Event event, StringBuilder lines) {
-    TextTemplate template =
-        routes.mentions(event.relation(), event.operation())
-                || !routes.allowsUnrouted(event.relation())
-            ? routes.resolve(event.relation(), event.operation())
-            : WHOLE_EVENT;
+    Relation relation = event.relation();
+    boolean routed =
+        routes.mentions(relation, event.operation()) || !routes.allowsUnrouted(relation);
+    TextTemplate template = routed ? routes.resolve(relation, event.operation()) : WHOLE_EVENT;
     if (template != null) {
       String text = template.render(event, LogReaction::printable);
       lines.append(text).append(text.endsWith("\n") ? "" : "\n");

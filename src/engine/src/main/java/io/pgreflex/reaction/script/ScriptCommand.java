@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The program, arguments and environment with which a script's process is started. */
@@ -19,37 +18,22 @@ record ScriptCommand(
     String reaction, Path script, List<String> arguments, Map<String, String> variables) {
   private static final Pattern TYPESCRIPT = Pattern.compile("\\.([cm]?ts|tsx)$");
   // The variables that a runtime needs to find its caches, locale and trusted certificates.
-  private static final List<String> INHERITED =
-      List.of(
-          "PATH",
-          "HOME",
-          "TMPDIR",
-          "TZ",
-          "LANG",
-          "LC_ALL",
-          "NODE_ENV",
-          "NODE_EXTRA_CA_CERTS",
-          "SSL_CERT_FILE",
-          "SSL_CERT_DIR",
-          "DENO_CERT",
-          "DENO_DIR");
+  private static final Pattern INHERITED =
+      Pattern.compile(
+          "PATH|HOME|TMPDIR|TZ|LANG|LC_ALL|NODE_ENV|NODE_EXTRA_CA_CERTS|SSL_CERT_FILE|SSL_CERT_DIR|DENO_CERT|DENO_DIR");
 
-  /**
-   * @throws Fault an outage, if nothing on the script's PATH can run it
-   */
+  /** Throws an outage if nothing on the script's PATH can run it. */
   static ScriptCommand of(String reaction, ScriptSettings settings) {
     Map<String, String> variables = new HashMap<>(System.getenv());
-    variables.keySet().retainAll(INHERITED);
+    variables.keySet().removeIf(name -> !INHERITED.matcher(name).matches());
     variables.put("NO_COLOR", "1");
     variables.putAll(settings.env());
     Path script = settings.script().toAbsolutePath();
     boolean typescript = TYPESCRIPT.matcher(script.toString()).find();
     ScriptRuntime chosen = settings.runtime();
-    List<ScriptRuntime> runtimes =
-        chosen == null ? List.of(ScriptRuntime.values()) : List.of(chosen);
+    var runtimes = chosen == null ? List.of(ScriptRuntime.values()) : List.of(chosen);
     for (ScriptRuntime runtime : runtimes) {
-      Optional<List<String>> arguments =
-          runtime.command(variables.getOrDefault("PATH", ""), typescript);
+      var arguments = runtime.command(variables.getOrDefault("PATH", ""), typescript);
       if (arguments.isPresent()) {
         return new ScriptCommand(reaction, script, arguments.get(), variables);
       }

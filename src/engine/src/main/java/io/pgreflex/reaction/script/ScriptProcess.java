@@ -57,9 +57,7 @@ final class ScriptProcess implements AutoCloseable {
     this.progress = progress;
   }
 
-  /**
-   * @throws Fault an outage, if the script does not load
-   */
+  /** Throws an outage if the script does not load. */
   static ScriptProcess start(ScriptCommand command) {
     try {
       // Only this user can enter the folder, and it is gone once both sides have opened its files.
@@ -191,10 +189,8 @@ final class ScriptProcess implements AutoCloseable {
     if (!answer.containsKey("reason")) {
       return null;
     }
-    return new Failure(
-        index,
-        String.valueOf(answer.get("reason")),
-        String.valueOf(answer.get("trace")),
-        Boolean.TRUE.equals(answer.get("outage")));
+    String reason = String.valueOf(answer.get("reason"));
+    String trace = String.valueOf(answer.get("trace"));
+    return new Failure(index, reason, trace, Boolean.TRUE.equals(answer.get("outage")));
   }
 }

@@ -1,7 +1,5 @@
 package io.pgreflex.reaction.script;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.pgreflex.api.FileOnly;
 import io.pgreflex.api.Secret;
 import io.pgreflex.fault.BadSetting;
@@ -20,7 +18,6 @@ import io.pgreflex.pipeline.Sink;
 import io.vertx.core.Context;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +37,6 @@ public record ScriptSettings(
     @FileOnly @Nullable ScriptRuntime runtime,
     @FileOnly @Secret Map<String, String> env)
     implements ReactionSettings {
-  private static final int DEFAULT_TIMEOUT_MS = 30_000;
 
   public ScriptSettings {
     BadSetting.requireBetween(timeoutMs, 1, Integer.MAX_VALUE, "timeoutMs");
@@ -85,10 +81,10 @@ public record ScriptSettings(
     return ReactionTarget.of("script", script.getFileName());
   }
 
-  /** For a step of a workflow. Each sink needs one of its own. */
+  /** Starts the script for a step of a workflow. Each sink needs one of its own. */
   public EventProcessor processor(Context context) {
     requireFile();
-    return new ScriptProcessor(() -> sink(context.options().id()));
+    return sink(context.options().id());
   }
 
   private void requireFile() {
@@ -100,8 +96,8 @@ public record ScriptSettings(
   }
 
   private ScriptSink sink(String reaction) {
-    Duration timeout = Duration.ofMillis(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS));
-    return new ScriptSink(ScriptCommand.of(reaction, this), timeout);
+
+    return new ScriptSink(ScriptCommand.of(reaction, this), ReactionSettings.timeout(timeoutMs));
   }
 
   /** Without the values of {@code env}, which may be secrets. */

@@ -3,6 +3,7 @@ package io.pgreflex.reaction.script;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.EventProcessor;
 import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
@@ -13,11 +14,11 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jboss.logging.Logger;
-import org.jspecify.annotations.Nullable;
 
 /** Sends each batch to a child process, and replaces the child after any failure. */
-final class ScriptSink implements Sink {
+final class ScriptSink implements Sink, EventProcessor {
   private static final Logger LOG = Logger.getLogger(ScriptSink.class);
 
   private final ScriptCommand command;
@@ -36,10 +37,11 @@ final class ScriptSink implements Sink {
     send(events, ScriptProcess.END);
   }
 
-  /** The result of {@code main} for one event, as {@link ExactJson#parse} gives it. */
-  @Nullable Object call(Event event) throws Rejection {
+  /** Returns the result of {@code main}, for a workflow's step. */
+  @Override
+  public Optional<Body> process(Event event) throws Rejection {
     send(List.of(event), ScriptProcess.END_WITH_RESULT);
-    return child.result();
+    return Optional.ofNullable(child.result()).map(Body::of);
   }
 
   private void send(List<Event> events, String end) throws Rejection {

@@ -73,12 +73,8 @@ final class ProcedureCalls implements EventStatements {
     }
   }
 
-  void warnOfUnusedRoutes() {
-    routes.warnOfUnusedRoutes();
-  }
-
-  void check(Relation followed) {
-    routes.templates(followed).forEach(template -> template.check(followed));
+  Routes<SqlTemplate> routes() {
+    return routes;
   }
 
   /** Makes the server resolve each statement's procedure and argument types, without running it. */
@@ -101,9 +97,7 @@ final class ProcedureCalls implements EventStatements {
     return template;
   }
 
-  /**
-   * A target that follows deletes would keep every row, so a TRUNCATE is never skipped silently.
-   */
+  /** A target that follows deletes would keep every row, so no TRUNCATE is skipped silently. */
   private void requireNoLostDeletes(Event event) throws Unwritable {
     Relation table = event.relation();
     if (event.operation() == Operation.TRUNCATE
@@ -111,8 +105,7 @@ final class ProcedureCalls implements EventStatements {
         && !routes.mentions(table, Operation.TRUNCATE)
         && routes.resolve(table, Operation.DELETE) != null) {
       throw new Unwritable(
-          "The table was truncated, and only deleted rows have a template. Add a template for"
-              + " truncated, or an empty one to ignore it.");
+          "The table was truncated, and only deleted rows have a template. Add a template for truncated, or an empty one to ignore it.");
     }
   }
 }

@@ -15,7 +15,7 @@ record StoredProcReaction(
     implements Reaction {
   @Override
   public Sink open(CheckpointOwner owner) {
-    calls.warnOfUnusedRoutes();
+    calls.routes().warnOfUnusedRoutes();
     if (atLeastOnce) {
       return target.open(id, connection -> new AutocommitSink(connection, resolved(connection)));
     }
@@ -29,7 +29,7 @@ record StoredProcReaction(
 
   @Override
   public void check(Relation followed) {
-    calls.check(followed);
+    calls.routes().templates(followed).forEach(template -> template.check(followed));
   }
 
   @Override

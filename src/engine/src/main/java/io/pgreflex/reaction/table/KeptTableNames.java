@@ -45,7 +45,7 @@ record KeptTableNames(@Nullable String table, @Nullable String from, @Nullable S
    * Whether this table replaces one of those kept so far. Otherwise it may be a table that the
    * source has only just gained.
    *
-   * @param kept their names in SQL /
+   * @param kept their names in SQL
    */
   boolean replacesOneOf(Set<String> kept, Relation followed) {
     if (followed.isQuery() || table != null) {

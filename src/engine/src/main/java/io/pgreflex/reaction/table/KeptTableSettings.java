@@ -71,12 +71,11 @@ public record KeptTableSettings(
     if (source.hasTables()) {
       return Optional.empty();
     }
-    return Optional.of(
+    String problem =
         source instanceof SharedSourceSettings
             ? "This kind needs every change once and in commit order, which the source %s cannot give. Run it where the tables are read."
-                .formatted(id)
-            : "This kind keeps a copy of tables, and the source %s gives messages. Use storedproc-postgres."
-                .formatted(id));
+            : "This kind keeps a copy of tables, and the source %s gives messages. Use storedproc-postgres.";
+    return Optional.of(problem.formatted(id));
   }
 
   /** The reaction finds this out too, but only once it has a row to write. */

@@ -6,7 +6,7 @@ import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.postgres.StatementBatch;
-import io.pgreflex.reaction.EventStatements;
+import io.pgreflex.reaction.EventStatements.Unwritable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,9 +37,7 @@ final class NetRowChanges {
   private final List<Event> inserts = new ArrayList<>();
   private final Map<Object, Net> byKey = new LinkedHashMap<>();
 
-  /**
-   * @param mayCopy whether to assume that the table does not have the inserted rows yet
-   */
+  /** With {@code mayCopy}, the table is assumed not to have the inserted rows yet. */
   NetRowChanges(TableStatements table, boolean mayCopy) {
     this.table = table;
     this.mayCopy = mayCopy;
@@ -49,12 +47,11 @@ final class NetRowChanges {
     return table;
   }
 
-  void add(StatementBatch batch, Event event) throws EventStatements.Unwritable {
+  void add(StatementBatch batch, Event event) throws Unwritable {
     Operation operation = event.operation();
     if (operation == Operation.INSERT && !table.isComplete(event)) {
-      throw new EventStatements.Unwritable(
-          "An update moved this row into the source's filter, and PostgreSQL did not send its large"
-              + " columns. Copy the table again with `pgreflex resync --reaction`.");
+      throw new Unwritable(
+          "An update moved this row into the source's filter, and PostgreSQL did not send its large columns. Copy the table again with `pgreflex resync --reaction`.");
     }
     if (operation == Operation.INSERT && byKey.isEmpty()) {
       inserts.add(event);
@@ -83,9 +80,8 @@ final class NetRowChanges {
       } else if (net.isNew) {
         inserts.add(net.last);
       } else {
-        bySentColumns
-            .computeIfAbsent(table.sent(net.last), sent -> new ArrayList<>())
-            .add(net.last);
+        List<Integer> sent = table.sent(net.last);
+        bySentColumns.computeIfAbsent(sent, unused -> new ArrayList<>()).add(net.last);
       }
     }
     byKey.clear();

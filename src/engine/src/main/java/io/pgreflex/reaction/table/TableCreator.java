@@ -92,12 +92,11 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
         tables.put(name.sql(), columns);
       }
       Map<String, String> types = new HashMap<>();
-      columns.forEach(
-          (column, actual) -> {
-            if (!actual.isGenerated) {
-              types.put(column, actual.bareType);
-            }
-          });
+      for (var column : columns.entrySet()) {
+        if (!column.getValue().isGenerated) {
+          types.put(column.getKey(), column.getValue().bareType);
+        }
+      }
       statements.add(new TableStatements(name.sql(), rows, types));
     }
     requireKeys(statements);
@@ -106,12 +105,8 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
 
   /** A restore creates the key last, and would add its rows to any that were written meanwhile. */
   private void requireKeys(List<TableStatements> statements) {
-    List<Tuple> keyed =
-        statements.stream()
-            .filter(TableStatements::hasKey)
-            .map(each -> Tuple.of(each.name()))
-            .toList();
-    for (ResultRow table : session.query(KEYLESS, TextArray.of(keyed, 0))) {
+    var keyed = statements.stream().filter(TableStatements::hasKey).map(TableStatements::name);
+    for (ResultRow table : session.query(KEYLESS, TextArray.of(keyed.map(Tuple::of).toList(), 0))) {
       throw new Fault(
           FailureCode.BAD_SETUP,
           table.text(0) + " has no unique index on its key.",
@@ -243,11 +238,8 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
 
     Map<String, Map<String, TargetColumn>> tables = new HashMap<>();
     for (ResultRow row : session.query(COLUMNS, array(names), OURS)) {
-      tables
-          .computeIfAbsent(row.text(0), table -> new HashMap<>())
-          .put(
-              row.text(1),
-              new TargetColumn(row.text(2), row.text(3), row.isTrue(4), row.isTrue(5)));
+      var column = new TargetColumn(row.text(2), row.text(3), row.isTrue(4), row.isTrue(5));
+      tables.computeIfAbsent(row.text(0), table -> new HashMap<>()).put(row.text(1), column);
     }
     return tables;
   }

@@ -153,11 +153,10 @@ final class TableStatements {
           .map(i -> "t." + quoted(i) + " = " + value(side, i))
           .collect(joining(" AND "));
     }
+    String same = "e.%s::text IS NOT DISTINCT FROM %s::text";
     String equal =
         columns.stream()
-            .map(
-                i ->
-                    "e.%s::text IS NOT DISTINCT FROM %s::text".formatted(quoted(i), value(side, i)))
+            .map(i -> same.formatted(quoted(i), value(side, i)))
             .collect(joining(" AND "));
     return "(t.tableoid, t.ctid) = (SELECT tableoid, ctid FROM %s e WHERE %s LIMIT 1)"
         .formatted(table, equal);
@@ -168,11 +167,9 @@ final class TableStatements {
    * the whole table, where looking each row up is quicker.
    */
   private static String unnest(String side, List<Integer> of, int parametersBefore) {
+    String column = "unnest((SELECT $%s::text[])) AS %s";
     return IntStream.range(0, of.size())
-        .mapToObj(
-            n ->
-                "unnest((SELECT $%s::text[])) AS %s"
-                    .formatted(parametersBefore + n + 1, alias(side, of.get(n))))
+        .mapToObj(n -> column.formatted(parametersBefore + n + 1, alias(side, of.get(n))))
         .collect(joining(", "));
   }
 

@@ -8,9 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Helpers for a body and its parts, each a result of {@link ExactJson#parse} or a {@link RowBody}.
- */
+/** Reads a body and its parts, each a result of {@link ExactJson#parse} or a {@link RowBody}. */
 final class BodyValues {
   private BodyValues() {}
 

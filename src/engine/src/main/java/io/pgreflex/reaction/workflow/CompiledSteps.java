@@ -30,7 +30,7 @@ public final class CompiledSteps {
   /**
    * @param folder the base of relative paths
    * @param code finds the handler or script of a process step
-   * @throws BadSetting with a path that starts at "steps" /
+   * @throws BadSetting with a path that starts at "steps"
    */
   public CompiledSteps(
       String workflow,
@@ -87,9 +87,7 @@ public final class CompiledSteps {
     return databaseSteps().anyMatch(step -> step.work() instanceof NotifyStep);
   }
 
-  /**
-   * @throws UnfitMessage if the steps can never process this event
-   */
+  /** Throws {@link UnfitMessage} if the steps can never process this event. */
   void run(Event event, StepResources resources) {
     try {
       if (event.isGap()) {
@@ -125,7 +123,7 @@ public final class CompiledSteps {
     } else if (given.process() != null) {
       return new ProcessStep(workflow, code.apply(given.process()));
     } else if (body != null) {
-      boolean ownQuery = body.constant("query").isPresent();
+      boolean ownQuery = body.constant("query") != null;
       return (message, resources, next) ->
           next.accept(message.withBody(body.evaluate(message), ownQuery));
     } else if (header != null) {

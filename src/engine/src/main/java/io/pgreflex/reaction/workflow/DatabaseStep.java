@@ -5,11 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/**
- * A step that works on a database.
- *
- * @param transacted false if it must run outside any transaction
- */
+/** A step that works on a database. Unless transacted, it runs outside any transaction. */
 record DatabaseStep(ConnectionSettings database, boolean transacted, Work work) implements Step {
   /** The step's operation, which is given the connection to its database. */
   interface Work {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.copy.CopyOptions;
+import io.pgreflex.reaction.workflow.QueryStep.Output;
 import io.pgreflex.template.NamedSql;
 import io.pgreflex.template.TemplateException;
 import java.nio.file.Path;
@@ -12,32 +13,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Creates a {@link DatabaseStep} from the URI of a {@code to} step. */
 final class DatabaseStepFactory {
   private static final List<String> COPY_OPTIONS =
       List.of(
-          "columns",
-          "format",
-          "header",
-          "delimiter",
-          "null",
-          "quote",
-          "escape",
-          "encoding",
-          "dateOrder");
+          StringUtils.split(
+              "columns format header delimiter null quote escape encoding dateOrder"));
 
   private final EndpointUri uri;
   private final @Nullable String statement;
   private final Path folder;
   private final @Nullable StepSettings bodySetter;
 
-  /**
-   * @param bodySetter the last earlier step that may have set the body
-   */
+  /** {@code bodySetter} is the last earlier step that may have set the body. */
   DatabaseStepFactory(StepSettings.To to, Path folder, @Nullable StepSettings bodySetter) {
     this.uri = new EndpointUri(to.uri());
     this.folder = folder;
@@ -63,9 +55,7 @@ final class DatabaseStepFactory {
     ConnectionSettings database = uri.database();
     boolean transacted = !Boolean.FALSE.equals(uri.flag("transacted"));
     DatabaseStep.Work work = work(operation);
-    if (!transacted
-        && work instanceof QueryStep query
-        && query.output() == QueryStep.Output.STREAM_LIST) {
+    if (!transacted && work instanceof QueryStep query && query.output() == Output.STREAM_LIST) {
       throw new BadSetting("StreamList needs a transaction for its cursor.");
     }
     uri.finish();
@@ -105,11 +95,11 @@ final class DatabaseStepFactory {
   }
 
   private QueryStep select() {
-    QueryStep.Output output =
+    Output output =
         switch (requireNonNullElse(uri.text("outputType"), "SelectList")) {
-          case "SelectList" -> QueryStep.Output.SELECT_LIST;
-          case "SelectOne" -> QueryStep.Output.SELECT_ONE;
-          case "StreamList" -> QueryStep.Output.STREAM_LIST;
+          case "SelectList" -> Output.SELECT_LIST;
+          case "SelectOne" -> Output.SELECT_ONE;
+          case "StreamList" -> Output.STREAM_LIST;
           default ->
               throw new BadSetting("outputType must be SelectList, SelectOne or StreamList.");
         };
@@ -126,14 +116,12 @@ final class DatabaseStepFactory {
     if (bodySetter != null && bodySetter.process() != null) {
       return new StepBinding(null, true, batch);
     }
-    String query =
-        Optional.ofNullable(bodySetter)
-            .map(StepSettings::setBody)
-            .flatMap(body -> body.constant("query"))
-            .orElseThrow(
-                () ->
-                    new BadSetting(
-                        "This step has no statement. Put `- setBody: {query: ..., params: [...]}` before it, with any ${body} in params and none in query."));
+    MessageExpression body = bodySetter == null ? null : bodySetter.setBody();
+    String query = body == null ? null : body.constant("query");
+    if (query == null) {
+      throw new BadSetting(
+          "This step has no statement. Put `- setBody: {query: ..., params: [...]}` before it, with any ${body} in params and none in query.");
+    }
     return new StepBinding(compile(query), true, batch);
   }
 

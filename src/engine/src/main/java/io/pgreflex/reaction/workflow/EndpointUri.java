@@ -37,9 +37,7 @@ public final class EndpointUri {
   private final Map<String, String> parameters = new LinkedHashMap<>();
   private final Set<String> asked = new TreeSet<>();
 
-  /**
-   * @throws BadSetting without a path, as do all the methods of this class
-   */
+  /** Throws a {@link BadSetting} without a path, as do all the methods of this class. */
   public EndpointUri(String text) {
     Matcher uri = SHAPE.matcher(text.strip());
     if (!uri.matches()) {

@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,13 +54,10 @@ public final class MessageExpression {
     return tree instanceof String[] parts ? List.of(parts) : List.of();
   }
 
-  /** The text of a member of a mapping, if it has no reference to the message. */
-  Optional<String> constant(String member) {
-    return tree instanceof Map<?, ?> members
-            && members.get(member) instanceof String[] parts
-            && parts.length == 1
-        ? Optional.of(parts[0])
-        : Optional.empty();
+  /** The text of a member of a mapping, or null unless it is free of references. */
+  @Nullable String constant(String member) {
+    Object value = tree instanceof Map<?, ?> members ? members.get(member) : null;
+    return value instanceof String[] parts && parts.length == 1 ? parts[0] : null;
   }
 
   private static Evaluation compile(@Nullable Object tree) {
@@ -97,11 +93,8 @@ public final class MessageExpression {
     return message -> {
       Map<String, @Nullable Object> values = new HashMap<>();
       for (int i = 0; i < parts.length; i++) {
-        values.put(
-            "p" + i,
-            i % 2 == 0
-                ? parts[i]
-                : ExactJson.plainText(new MessagePath(parts[i]).require(message)));
+        Object value = i % 2 == 0 ? parts[i] : new MessagePath(parts[i]).require(message);
+        values.put("p" + i, ExactJson.plainText(value));
       }
       return template.render(values);
     };

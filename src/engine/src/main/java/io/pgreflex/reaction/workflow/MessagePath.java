@@ -8,9 +8,7 @@ import org.jspecify.annotations.Nullable;
 record MessagePath(String path) {
   private static final Object MISSING = new Object();
 
-  /**
-   * @throws UnfitMessage if the message has no value at this path
-   */
+  /** Throws {@link UnfitMessage} if the message has no value at this path. */
   @Nullable Object require(WorkflowMessage message) {
     Object value = find(message);
     if (value == MISSING) {

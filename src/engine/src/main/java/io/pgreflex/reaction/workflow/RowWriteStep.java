@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Inserts, updates or deletes the row in the body, or each row if the body is a list.
  *
- * @param key the columns that find a row, or none for the table's primary key /
+ * @param key the columns that find a row, or none for the table's primary key
  */
 record RowWriteStep(Verb verb, String table, List<String> key) implements DatabaseStep.Work {
   enum Verb {

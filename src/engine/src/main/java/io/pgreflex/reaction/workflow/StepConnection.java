@@ -36,9 +36,7 @@ final class StepConnection {
   private boolean entered;
   private boolean begun;
 
-  /**
-   * @param boundary null if the caller collects the statements with {@link #moveTo}
-   */
+  /** The boundary is null if the caller collects the statements with {@link #moveTo}. */
   StepConnection(TargetConnection connection, @Nullable Boundary boundary) {
     this.connection = connection;
     this.boundary = boundary;

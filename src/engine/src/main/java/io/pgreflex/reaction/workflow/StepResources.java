@@ -39,6 +39,7 @@ final class StepResources implements AutoCloseable {
     connections.values().forEach(StepConnection::flush);
   }
 
+  /** Starts the code at its first use, so that code which is never called holds nothing. */
   EventProcessor processor(Supplier<EventProcessor> code) {
     return processors.computeIfAbsent(code, Supplier::get);
   }

@@ -10,7 +10,7 @@ import java.util.List;
 /**
  * Runs the steps for one message at a time. A failed message's statements are rolled back.
  *
- * @param commits whether each message is durable when its steps end, or only with the checkpoint /
+ * @param commits whether each message is durable when its steps end, or only with the checkpoint
  */
 record StepSink(CompiledSteps steps, StepResources resources, boolean commits) implements Sink {
   @Override

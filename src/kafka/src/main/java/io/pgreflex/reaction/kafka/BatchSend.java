@@ -53,9 +53,7 @@ final class BatchSend {
     this.barriers = new PartitionBarriers(client, producer, this::awaitAnswers, this::fail);
   }
 
-  /**
-   * @param singly how many events, from the first, wait for the answer to each record
-   */
+  /** Each of the first {@code singly} events waits for the answer to each of its records. */
   Outcome send(List<Event> events, int singly) {
     int tried = 0;
     for (; tried < events.size() && failure() == null; tried++) {
@@ -118,8 +116,7 @@ final class BatchSend {
   }
 
   private void answered(int index, String topic, @Nullable Exception cause, boolean alone) {
-    // A record that fails on the sending thread has not left the process, and was the last one
-    // sent.
+    // A record that fails on the sending thread has not left the process, and was the last sent.
     boolean suspect = cause != null && !alone && !Thread.currentThread().equals(sendingThread);
     boolean aborts;
     synchronized (this) {
@@ -153,7 +150,7 @@ final class BatchSend {
 
   private synchronized void fail(SendFailure failure) {
     failed.set(failure.index());
-    first = failure.earlier(first);
+    first = first == null || failure.index() < first.index() ? failure : first;
   }
 
   private synchronized @Nullable SendFailure failure() {

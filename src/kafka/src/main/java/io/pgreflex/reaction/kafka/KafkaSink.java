@@ -91,9 +91,7 @@ final class KafkaSink implements Sink {
     sender.shutdownNow();
   }
 
-  /**
-   * Also ends the sending thread's wait for the broker. An interrupt would cut the closing short.
-   */
+  /** Also ends the sending thread's wait for the broker. An interrupt would cut this short. */
   private void closeProducer() {
     boolean interrupted = Thread.interrupted();
     try {
@@ -107,10 +105,10 @@ final class KafkaSink implements Sink {
   }
 
   private Outcome send(List<Event> events) {
+    var outcome =
+        sender.submit(() -> new BatchSend(client, producer, records, written).send(events, singly));
     try {
-      return await(
-          sender.submit(
-              () -> new BatchSend(client, producer, records, written).send(events, singly)));
+      return await(outcome);
     } catch (ExecutionException e) {
       throw client.fault(e);
     } catch (InterruptedException e) {

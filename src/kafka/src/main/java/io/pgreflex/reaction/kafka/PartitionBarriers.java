@@ -67,9 +67,7 @@ final class PartitionBarriers {
     open.forEach((topic, run) -> write(topic, run.start()));
   }
 
-  /**
-   * @param index the event from which the batch must come again if this fails
-   */
+  /** If this fails, the batch must come again from the event at {@code index}. */
   private boolean write(String topic, int index) {
     Exception failure;
     try {
@@ -106,17 +104,14 @@ final class PartitionBarriers {
   private Map<Integer, Long> ends(List<PartitionInfo> partitions)
       throws ExecutionException, InterruptedException {
     Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
-    partitions.forEach(
-        each ->
-            latest.put(new TopicPartition(each.topic(), each.partition()), OffsetSpec.latest()));
+    for (PartitionInfo each : partitions) {
+      latest.put(new TopicPartition(each.topic(), each.partition()), OffsetSpec.latest());
+    }
     Admin admin = client.admin();
     try {
       Map<Integer, Long> ends = new TreeMap<>();
-      admin
-          .listOffsets(latest)
-          .all()
-          .get()
-          .forEach((where, end) -> ends.put(where.partition(), end.offset()));
+      var offsets = admin.listOffsets(latest).all().get();
+      offsets.forEach((where, end) -> ends.put(where.partition(), end.offset()));
       return ends;
     } finally {
       admin.close(Duration.ZERO);

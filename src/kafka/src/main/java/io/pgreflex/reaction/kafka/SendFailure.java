@@ -7,8 +7,4 @@ import org.jspecify.annotations.Nullable;
  *
  * @param topic null if no record could be made
  */
-record SendFailure(int index, @Nullable String topic, Exception cause) {
-  SendFailure earlier(@Nullable SendFailure other) {
-    return other == null || index < other.index ? this : other;
-  }
-}
+record SendFailure(int index, @Nullable String topic, Exception cause) {}

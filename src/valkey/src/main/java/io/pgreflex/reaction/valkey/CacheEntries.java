@@ -46,15 +46,12 @@ record CacheEntries(
         && !text.equals(
             value.render(event.withAfter(row.completedFrom(nulls(event.relation())))))) {
       throw new TemplateException(
-          "PostgreSQL did not send a large value of this row, as it did not change. Set REPLICA"
-              + " IDENTITY FULL on the table, or fill the key from a query.");
+          "PostgreSQL did not send a large value of this row, as it did not change. Set REPLICA IDENTITY FULL on the table, or fill the key from a query.");
     }
     return text;
   }
 
-  /**
-   * @param text null to delete the entry
-   */
+  /** The command that sets an entry, or deletes it if the text is null. */
   Request put(String name, @Nullable String text) {
     if (text == null) {
       return Request.cmd(Command.UNLINK).arg(prefix + name);

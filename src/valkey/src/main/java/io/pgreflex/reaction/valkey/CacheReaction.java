@@ -9,20 +9,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the keys with one prefix from going stale. */
 final class CacheReaction implements Reaction {
   private final ValkeyServer server;
   private final CacheEntries entries;
-  private final @Nullable CacheLookups lookups;
+  private final @Nullable Supplier<CacheLookups> lookups;
   private final @Nullable String from;
   private final AtomicReference<@Nullable Relation> kept = new AtomicReference<>();
 
   CacheReaction(
       ValkeyServer server,
       CacheEntries entries,
-      @Nullable CacheLookups lookups,
+      @Nullable Supplier<CacheLookups> lookups,
       @Nullable String from) {
     this.server = server;
     this.entries = entries;
@@ -62,7 +63,7 @@ final class CacheReaction implements Reaction {
   public List<Fault> diagnose() {
     List<Fault> faults = new ArrayList<>(server.diagnose());
     try {
-      Optional.ofNullable(lookups).map(CacheLookups::open).ifPresent(CacheLookups.Open::close);
+      Optional.ofNullable(lookups).map(Supplier::get).ifPresent(CacheLookups::close);
     } catch (Fault e) {
       faults.add(e);
     }

@@ -16,6 +16,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Applies events to a cache in order. An entry whose value cannot be computed is deleted. */
@@ -28,7 +29,7 @@ final class CacheSink extends ValkeySink {
   private record PendingLookup(int index, String key, BoundSql query) {}
 
   private final CacheEntries entries;
-  private final CacheLookups.@Nullable Open lookups;
+  private final @Nullable CacheLookups lookups;
   private final Predicate<Relation> follows;
   private final Deque<PendingLookup> pending = new ArrayDeque<>();
   private final KeyHolders holders = new KeyHolders();
@@ -37,11 +38,11 @@ final class CacheSink extends ValkeySink {
       ValkeyServer.Connection valkey,
       CheckpointOwner owner,
       CacheEntries entries,
-      @Nullable CacheLookups lookups,
+      @Nullable Supplier<CacheLookups> lookups,
       Predicate<Relation> follows) {
     super(valkey, owner, entries.prefix());
     this.entries = entries;
-    this.lookups = lookups == null ? null : lookups.open();
+    this.lookups = lookups == null ? null : lookups.get();
     this.follows = follows;
   }
 

@@ -23,8 +23,7 @@ import io.pgreflex.template.TemplateException;
 import io.pgreflex.template.TextTemplate;
 import io.vertx.core.Context;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,7 +57,6 @@ public record ValkeySettings(
     @Nullable Integer maxLength,
     @Nullable Integer timeoutMs)
     implements ReactionSettings {
-  private static final int DEFAULT_TIMEOUT_MS = 30_000;
 
   public ValkeySettings {
     BadSetting.requireBetween(ttlSeconds, 1, Integer.MAX_VALUE, "ttlSeconds");
@@ -71,9 +69,7 @@ public record ValkeySettings(
 
   @Override
   public Reaction create(Context context) {
-    ValkeyServer server =
-        new ValkeyServer(
-            url, sslRootCert, Duration.ofMillis(requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS)));
+    var server = new ValkeyServer(url, sslRootCert, ReactionSettings.timeout(timeoutMs));
     return stream != null ? appender(server, stream) : cache(server, context.options());
   }
 
@@ -98,8 +94,8 @@ public record ValkeySettings(
     refuse(dsn, "dsn", clash);
     refuse(ttlSeconds, "ttlSeconds", clash);
     refuse(from, "from", clash);
-    return new StreamReaction(
-        server, name, maxLength, text(requireNonNullElse(value, "{{after}}"), "value"));
+    TextTemplate entry = TextTemplate.ofSetting(requireNonNullElse(value, "{{after}}"), "value");
+    return new StreamReaction(server, name, maxLength, entry);
   }
 
   private Reaction cache(ValkeyServer server, ReactionOptions options) {
@@ -116,16 +112,13 @@ public record ValkeySettings(
       throw new BadSetting(
           "A cache needs concurrency 1, or an older value could overwrite a newer one.", "key");
     }
-    CacheEntries entries =
-        new CacheEntries(
-            prefix,
-            text(requireNonNull(key), "key"),
-            value == null ? null : text(value, "value"),
-            ttlSeconds);
+    TextTemplate keys = TextTemplate.ofSetting(requireNonNull(key), "key");
+    TextTemplate values = value == null ? null : TextTemplate.ofSetting(value, "value");
+    var entries = new CacheEntries(prefix, keys, values, ttlSeconds);
     return new CacheReaction(server, entries, lookups(options.id()), from);
   }
 
-  private @Nullable CacheLookups lookups(String id) {
+  private @Nullable Supplier<CacheLookups> lookups(String id) {
     if (query == null && refill == null) {
       refuse(dsn, "dsn", "no query and no refill");
       return null;
@@ -134,23 +127,14 @@ public record ValkeySettings(
       throw new BadSetting(
           "Give the dsn of the database to ask.", query != null ? "query" : "refill");
     }
-    TargetDatabase database =
-        new TargetDatabase(
-            ConnectionSettings.of(dsn), new TargetDatabase.Options(timeoutMs, null, null, false));
-    return new CacheLookups(
-        id, database, query == null ? null : compile(query, SqlTemplate::compile, "query"), refill);
-  }
-
-  private static TextTemplate text(String source, String key) {
-    return compile(source, TextTemplate::compile, key);
-  }
-
-  private static <T> T compile(String source, Function<String, T> compiler, String key) {
-    try {
-      return compiler.apply(source);
-    } catch (TemplateException e) {
-      throw new BadSetting(e.getMessage(), key);
-    }
+    ConnectionSettings connection = ConnectionSettings.of(dsn);
+    var database =
+        new TargetDatabase(connection, new TargetDatabase.Options(timeoutMs, null, null, false));
+    SqlTemplate lookup =
+        query == null
+            ? null
+            : TemplateException.atSetting(() -> SqlTemplate.compile(query), "query");
+    return () -> database.open(id, pooled -> CacheLookups.checked(pooled, lookup, refill));
   }
 
   private static void refuse(@Nullable Object given, String key, String clash) {

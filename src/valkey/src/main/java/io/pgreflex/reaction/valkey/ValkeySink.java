@@ -8,18 +8,14 @@ import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 
-/**
- * The base of the cache's and the stream's sinks: a connection, and the key that counts commits.
- */
+/** The base of the cache's and stream's sinks: a connection, and the key that counts commits. */
 abstract class ValkeySink implements CountingSink {
   private static final String COUNT = "pgreflex:commits:";
 
   final ValkeyServer.Connection valkey;
   private final String countKey;
 
-  /**
-   * @param ownPrefix the count key's prefix, if the Valkey user may use no other keys
-   */
+  /** The count key gets {@code ownPrefix} if the Valkey user may use no other keys. */
   ValkeySink(ValkeyServer.Connection valkey, CheckpointOwner owner, String ownPrefix) {
     this.valkey = valkey;
     String key = COUNT + owner.key();

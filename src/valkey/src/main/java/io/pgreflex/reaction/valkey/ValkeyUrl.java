@@ -82,8 +82,7 @@ final class ValkeyUrl {
 
   private static BadSetting malformed() {
     return new BadSetting(
-        "url must be redis://[user:password@]host[:port][/database], or rediss:// for TLS."
-            + " Percent-encode a password's special characters.",
+        "url must be redis://[user:password@]host[:port][/database], or rediss:// for TLS. Percent-encode a password's special characters.",
         "url");
   }
 }

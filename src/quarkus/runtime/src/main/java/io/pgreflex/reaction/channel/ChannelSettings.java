@@ -12,6 +12,7 @@ import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.ReactionTarget;
 import io.vertx.core.Context;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,7 @@ public record ChannelSettings(
     @Nullable Integer maxInFlight,
     @Nullable Integer timeoutMs)
     implements ReactionSettings {
-  private static final int DEFAULT_TIMEOUT_MS = 30_000;
+
   private static final int MAX_IN_FLIGHT = 10_000;
 
   public ChannelSettings {
@@ -40,7 +41,7 @@ public record ChannelSettings(
   public Reaction create(Context context) {
     EventFormat format = formatting.create();
     int window = requireNonNullElse(maxInFlight, 1);
-    int timeout = requireNonNullElse(timeoutMs, DEFAULT_TIMEOUT_MS);
+    Duration timeout = ReactionSettings.timeout(timeoutMs);
     return owner -> new ChannelSink(ChannelRegistry.named(channel), format, window, timeout);
   }
 

@@ -21,7 +21,7 @@ import java.util.concurrent.TimeoutException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Emits a window of messages, and waits for their acknowledgements before the next. */
-record ChannelSink(ChannelRegistry channel, EventFormat format, int window, int timeoutMs)
+record ChannelSink(ChannelRegistry channel, EventFormat format, int window, Duration timeout)
     implements Sink {
   private record Sent(int index, CompletableFuture<Void> outcome) {}
 
@@ -49,13 +49,10 @@ record ChannelSink(ChannelRegistry channel, EventFormat format, int window, int 
     awaitAcks(waiting, events);
   }
 
-  @Override
-  public void close() {}
-
   private void awaitAcks(List<Sent> waiting, List<Event> events) throws Rejection {
     for (Sent sent : waiting) {
       try {
-        Timeouts.await(sent.outcome, Duration.ofMillis(timeoutMs));
+        Timeouts.await(sent.outcome, timeout);
       } catch (ExecutionException e) {
         Outage outage = ExceptionUtils.throwableOfType(e, Outage.class);
         if (outage == null) {
@@ -63,7 +60,8 @@ record ChannelSink(ChannelRegistry channel, EventFormat format, int window, int 
         }
         throw down(events.get(sent.index), "is down: " + outage.getMessage());
       } catch (TimeoutException e) {
-        throw down(events.get(sent.index), "acknowledged nothing in " + timeoutMs + " ms.");
+        throw down(
+            events.get(sent.index), "acknowledged nothing in " + timeout.toMillis() + " ms.");
       }
     }
     waiting.clear();
