@@ -1,7 +1,6 @@
 package io.pgreflex.kafka;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.function.Predicate.not;
 
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.FailureCode;
@@ -105,7 +104,7 @@ public final class KafkaClientSettings {
       Set<String> known =
           admin.listTopics(new ListTopicsOptions().timeoutMs((int) WAIT.toMillis())).names().get();
       return topics.stream()
-          .filter(not(known::contains))
+          .filter(topic -> !known.contains(topic))
           .map(KafkaClientSettings::missing)
           .toList();
     } catch (ExecutionException | KafkaException e) {

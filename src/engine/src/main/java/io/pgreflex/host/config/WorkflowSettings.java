@@ -13,7 +13,6 @@ import io.pgreflex.reaction.workflow.CompiledSteps;
 import io.pgreflex.reaction.workflow.StepSettings;
 import io.pgreflex.reaction.workflow.WorkflowReaction;
 import io.pgreflex.yaml.ConfigFolder;
-import io.vertx.core.Context;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;

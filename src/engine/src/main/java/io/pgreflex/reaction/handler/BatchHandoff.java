@@ -28,12 +28,8 @@ final class BatchHandoff {
   record Batch(
       List<Event> events, boolean more, CompletableFuture<@Nullable CallFailure> outcome) {}
 
-  /** A call in progress. */
-  record Call(Event first, int from, int to, long startNanos) {
-    CallFailure failed(Throwable cause) {
-      return new CallFailure(first, from, to, cause);
-    }
-  }
+  /** A call, with its first event and its range in the last batch: empty if it began earlier. */
+  record Call(Event first, int from, int to, long startNanos) {}
 
   private final Semaphore arrivals = new Semaphore(0);
   // Whichever thread removes a call from here decides whether it ended in time.
@@ -60,7 +56,7 @@ final class BatchHandoff {
         Call call = current.get();
         left = call == null ? limit : limit - (System.nanoTime() - call.startNanos);
         if (call != null && left <= 0 && current.compareAndSet(call, null)) {
-          return call.failed(giveUp.get());
+          return new CallFailure(call, giveUp.get());
         }
       } catch (ExecutionException e) {
         throw Fault.outage("The handler's thread ended: " + e.getCause());

@@ -13,7 +13,6 @@ import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
-import io.vertx.core.Context;
 import java.time.Duration;
 import java.util.List;
 import org.jboss.logging.Logger;

@@ -80,7 +80,7 @@ final class HandlerCaller implements Runnable {
     try {
       work.run();
     } catch (Throwable e) {
-      return handoff.leave().failed(e);
+      return new CallFailure(handoff.leave(), e);
     }
     handoff.leave();
     return null;
@@ -93,7 +93,7 @@ final class HandlerCaller implements Runnable {
       handler.handle(new TransactionView(changes.first.commit(), changes));
     } catch (Throwable e) {
       changes.close();
-      return handoff.leave().failed(e);
+      return new CallFailure(handoff.leave(), e);
     }
     changes.close();
     changes.skipRest();

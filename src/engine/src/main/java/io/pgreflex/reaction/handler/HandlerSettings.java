@@ -14,7 +14,6 @@ import io.pgreflex.pipeline.KindProvider;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.ReactionTarget;
-import io.vertx.core.Context;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

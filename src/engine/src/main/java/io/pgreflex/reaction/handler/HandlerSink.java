@@ -59,11 +59,11 @@ final class HandlerSink implements Sink {
     if (outage.isPresent()) {
       LOG.debugf(cause, "Reaction %s: the handler reports an outage", reaction);
       throw new PartialWrite(
-          failure.first(),
+          failure.call().first(),
           Fault.outage("The handler reports an outage: " + outage.get().getMessage()));
     }
     logOnce(failure);
-    throw Rejection.ofAll(failure.from(), failure.to(), cause.toString());
+    throw Rejection.ofAll(failure.call().from(), failure.call().to(), cause.toString());
   }
 
   @Override
@@ -83,7 +83,7 @@ final class HandlerSink implements Sink {
     List<StackTraceElement> stack = List.of(failure.cause().getStackTrace());
     Logger.Level level = stack.equals(lastStack) ? Logger.Level.DEBUG : Logger.Level.WARN;
     lastStack = stack;
-    String event = failure.first().id();
+    String event = failure.call().first().id();
     LOG.logf(
         level, failure.cause(), "Reaction %s: the handler failed at event %s", reaction, event);
   }

@@ -21,7 +21,6 @@ import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.template.RouteEntries;
 import io.pgreflex.template.Routes;
-import io.vertx.core.Context;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -129,7 +128,7 @@ public record HttpSettings(
   public ReactionTarget target() {
     List<String> paths =
         entries()
-            .flatMap(request -> Stream.ofNullable(request.url()))
+            .flatMap(entry -> Stream.ofNullable(entry.url()))
             .map(ReactionTarget::withoutSecrets)
             .distinct()
             .sorted()
@@ -139,7 +138,7 @@ public record HttpSettings(
 
   /** The entries of the default template and of all routes. */
   Stream<Entry> entries() {
-    return Stream.concat(Stream.ofNullable(defaultTemplate), routes.values().stream())
+    return Stream.concat(Stream.of(defaultTemplate), routes.values().stream())
         .filter(Objects::nonNull)
         .flatMap(r -> Stream.of(r.added(), r.updated(), r.deleted(), r.truncated()))
         .filter(Objects::nonNull);

@@ -15,11 +15,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A compiled {@link HttpSettings.Entry}.
- *
- * @param fixedUrl the whole URL, if it does not depend on the event
- */
+/** A compiled {@link HttpSettings.Entry}. It has a fixed URL if that depends on no event. */
 record RequestTemplate(
     HttpSettings.Method method,
     TextTemplate url,

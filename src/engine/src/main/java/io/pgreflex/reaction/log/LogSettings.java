@@ -10,7 +10,6 @@ import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.template.Route;
 import io.pgreflex.template.Routes;
 import io.pgreflex.template.TextTemplate;
-import io.vertx.core.Context;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStream;

@@ -15,7 +15,6 @@ import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.pipeline.Sink;
-import io.vertx.core.Context;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -96,7 +95,6 @@ public record ScriptSettings(
   }
 
   private ScriptSink sink(String reaction) {
-
     return new ScriptSink(ScriptCommand.of(reaction, this), ReactionSettings.timeout(timeoutMs));
   }
 

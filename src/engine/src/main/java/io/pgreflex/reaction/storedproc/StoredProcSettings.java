@@ -14,7 +14,6 @@ import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.TargetDatabase;
 import io.pgreflex.template.Route;
-import io.vertx.core.Context;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

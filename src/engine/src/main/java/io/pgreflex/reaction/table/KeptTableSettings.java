@@ -16,7 +16,6 @@ import io.pgreflex.pipeline.SharedSourceSettings;
 import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.TargetDatabase;
-import io.vertx.core.Context;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

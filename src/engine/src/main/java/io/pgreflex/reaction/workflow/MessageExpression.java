@@ -54,7 +54,7 @@ public final class MessageExpression {
     return tree instanceof String[] parts ? List.of(parts) : List.of();
   }
 
-  /** The text of a member of a mapping, or null unless it is free of references. */
+  /** The text of a member of a mapping, or null if it is no text or refers to the message. */
   @Nullable String constant(String member) {
     Object value = tree instanceof Map<?, ?> members ? members.get(member) : null;
     return value instanceof String[] parts && parts.length == 1 ? parts[0] : null;

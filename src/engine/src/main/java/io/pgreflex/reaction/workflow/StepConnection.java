@@ -83,7 +83,7 @@ final class StepConnection {
   }
 
   StepTable table(String name) {
-    return tables.computeIfAbsent(name, unknown -> StepTable.read(session(), name));
+    return tables.computeIfAbsent(name, unknown -> new StepTable(session(), name));
   }
 
   void forgetTables() {

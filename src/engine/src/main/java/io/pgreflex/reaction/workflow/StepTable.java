@@ -31,7 +31,8 @@ final class StepTable {
   private final List<String> key = new ArrayList<>();
   private final Map<List<?>, String> statements = new HashMap<>();
 
-  private StepTable(String given, List<ResultRow> columns) {
+  StepTable(Session session, String given) {
+    List<ResultRow> columns = session.query(COLUMNS, given);
     name = columns.isEmpty() ? given : columns.get(0).text(0);
     for (ResultRow column : columns) {
       isArray.put(column.text(1), column.isTrue(2));
@@ -39,10 +40,6 @@ final class StepTable {
         key.add(column.text(1));
       }
     }
-  }
-
-  static StepTable read(Session session, String name) {
-    return new StepTable(name, session.query(COLUMNS, name));
   }
 
   /** The table's name, quoted if necessary. */

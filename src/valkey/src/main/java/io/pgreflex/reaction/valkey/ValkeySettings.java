@@ -21,7 +21,6 @@ import io.pgreflex.reaction.TargetDatabase;
 import io.pgreflex.template.SqlTemplate;
 import io.pgreflex.template.TemplateException;
 import io.pgreflex.template.TextTemplate;
-import io.vertx.core.Context;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
