@@ -230,9 +230,9 @@ class LoginTest {
     passwords(home.resolve(".pgpass"), "*:*:*:scram:secret", "rw-------");
     Map<String, String> variables = Map.of("HOME", home.toString());
     for (String user : List.of("user=cert", "user=scram")) {
-      HostSelector.connect(settings(user).endpoint(variables), "test", Map.of()).close();
+      new HostSelector(settings(user).endpoint(variables), "test", Map.of()).connect().close();
       Endpoint confined = settings(user).confine().endpoint(variables);
-      assertThatThrownBy(() -> HostSelector.connect(confined, "test", Map.of()))
+      assertThatThrownBy(() -> new HostSelector(confined, "test", Map.of()).connect())
           .hasMessageMatching(".*(valid client certificate|asks for a password).*");
     }
   }

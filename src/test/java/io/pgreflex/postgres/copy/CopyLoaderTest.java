@@ -1,14 +1,14 @@
 package io.pgreflex.postgres.copy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.value.ExactJson;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -126,10 +126,10 @@ class CopyLoaderTest {
   @Test
   void anEncodingIsNamedAndNeverGuessed() {
     byte[] latin = "1,a,\n2,Zoë,".getBytes(StandardCharsets.ISO_8859_1);
-    assertThatThrownBy(() -> loader("format=csv").bytes(latin))
+    assertThatThrownBy(() -> load(loader("format=csv"), latin))
         .hasMessageContainingAll("line 2", "Set encoding");
-    loader("encoding=windows-1252").bytes(latin);
-    loader("encoding=UTF-16").bytes("3,日本,".getBytes(StandardCharsets.UTF_16));
+    load(loader("encoding=windows-1252"), latin);
+    load(loader("encoding=UTF-16"), "3,日本,".getBytes(StandardCharsets.UTF_16));
     assertThat(rows()).containsExactly("1|a|NULL", "2|Zoë|NULL", "3|日本|NULL");
   }
 
@@ -140,16 +140,16 @@ class CopyLoaderTest {
       out.write("1,some name,\n".repeat(100_000).getBytes(UTF_8));
     }
     byte[] cut = Arrays.copyOf(packed.toByteArray(), packed.size() - 20);
-    assertThatThrownBy(() -> loader("format=csv").bytes(cut)).hasMessageContaining("cut short");
+    assertThatThrownBy(() -> load(loader("format=csv"), cut)).hasMessageContaining("cut short");
     assertThat(rows()).isEmpty();
-    assertThat(loader("format=csv").bytes(packed.toByteArray())).isEqualTo(100_000);
+    assertThat(load(loader("format=csv"), packed.toByteArray())).isEqualTo(100_000);
   }
 
   @Test
   void theBinaryFormatPassesUntouched() {
     String signature = "5047434f50590aff0d0a000000000000000000";
     byte[] file = HexFormat.of().parseHex(signature + "0001" + "00000004" + "00000d0a" + "ffff");
-    assertThat(loader("format=binary&columns=id").bytes(file)).isEqualTo(1);
+    assertThat(load(loader("format=binary&columns=id"), file)).isEqualTo(1);
     assertThat(rows()).containsExactly("3338|NULL|NULL");
   }
 
@@ -224,5 +224,9 @@ class CopyLoaderTest {
 
   private static List<String> rows() {
     return database.rows("SELECT * FROM t ORDER BY id");
+  }
+
+  private static long load(CopyLoader loader, byte[] body) {
+    return loader.stream(new ByteArrayInputStream(body), "The body");
   }
 }

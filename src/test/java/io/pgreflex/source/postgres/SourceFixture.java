@@ -79,7 +79,7 @@ public final class SourceFixture implements AutoCloseable {
   }
 
   public String slot() {
-    return ScopeResolver.names(settings(), Captures.SOURCE).slot();
+    return new PostgresSource(settings(), Captures.SOURCE).slot();
   }
 
   public SourceFixture start() {
@@ -119,7 +119,7 @@ public final class SourceFixture implements AutoCloseable {
   }
 
   private List<String> findings(boolean fatal) {
-    return new SourceInspection(settings(), Captures.SOURCE)
+    return new PostgresSource(settings(), Captures.SOURCE)
         .diagnose(saved).stream()
             .filter(finding -> finding.fatal() == fatal)
             .map(finding -> finding.problem() + " " + finding.remedy())

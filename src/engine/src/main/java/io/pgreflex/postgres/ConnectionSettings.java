@@ -51,17 +51,15 @@ public record ConnectionSettings(
   public ConnectionSettings confine() {
     var alone =
         new ConnectionSettings(dsn, host, port, database, user, password, sslMode, ssl, null, true);
-    alone
-        .keywords()
-        .forEach(
-            (keyword, value) -> {
-              if (!value.isEmpty() && keyword.isLocal(value)) {
-                throw new BadSetting(
-                    "Only the config file may name a file, a service or a socket's folder, as %s does."
-                        .formatted(keyword),
-                    keyword == LibpqKeyword.HOST && host != null ? "host" : "dsn");
-              }
-            });
+    for (var part : alone.keywords().entrySet()) {
+      LibpqKeyword keyword = part.getKey();
+      if (!part.getValue().isEmpty() && keyword.isLocal(part.getValue())) {
+        String problem =
+            "Only the config file may name a file, a service or a socket's folder, as ";
+        String key = keyword == LibpqKeyword.HOST && host != null ? "host" : "dsn";
+        throw new BadSetting(problem + keyword + " does.", key);
+      }
+    }
     return alone;
   }
 

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Tries an endpoint's servers in turn, as libpq does, until one is what {@code
@@ -29,32 +30,22 @@ final class HostSelector {
   private final Map<String, String> startup;
   private final List<Fault> failures = new ArrayList<>();
 
-  private HostSelector(Endpoint endpoint, Map<String, String> startup) {
+  /** The parameters are added to the start-up message. */
+  HostSelector(Endpoint endpoint, String purpose, Map<String, String> parameters) {
     this.endpoint = endpoint;
-    this.startup = startup;
-  }
-
-  /**
-   * @param parameters further ones for the start-up message
-   */
-  static Session connect(Endpoint endpoint, String purpose, Map<String, String> parameters) {
-    Map<String, String> startup = new HashMap<>(parameters);
+    startup = new HashMap<>(parameters);
     startup.put("client_encoding", "UTF8");
     startup.put("application_name", endpoint.applicationName(purpose));
     endpoint.get(LibpqKeyword.OPTIONS).ifPresent(options -> startup.put("options", options));
-    return new HostSelector(endpoint, startup).connect();
   }
 
-  private Session connect() {
+  Session connect() {
     // libpq's default is any, but slots, state and targets are all written to.
     String byDefault = endpoint.servers().size() > 1 ? "primary" : "any";
     // A source's stream must come from the server that its other connection has checked.
     boolean replicates = startup.containsKey("replication");
-    String wanted =
-        endpoint
-            .get(LibpqKeyword.TARGET_SESSION_ATTRS)
-            .filter(given -> !(replicates && given.equals("any")))
-            .orElse(byDefault);
+    String given = endpoint.get(LibpqKeyword.TARGET_SESSION_ATTRS).orElse(byDefault);
+    String wanted = replicates && given.equals("any") ? byDefault : given;
     Optional<Session> found =
         wanted.equals("prefer-standby") ? find("standby").or(() -> find("any")) : find(wanted);
     return found.orElseThrow(this::allFailed);
@@ -114,11 +105,8 @@ final class HostSelector {
 
   /** Names every server's failure, under the code of one that answered, if any did. */
   private Fault allFailed() {
-    Fault main =
-        failures.stream()
-            .filter(failure -> failure.code() != FailureCode.UNREACHABLE)
-            .findFirst()
-            .orElse(failures.get(0));
+    Stream<Fault> answered = failures.stream().filter(f -> f.code() != FailureCode.UNREACHABLE);
+    Fault main = answered.findFirst().orElse(failures.get(0));
     String problems = failures.stream().map(Fault::problem).distinct().collect(joining(" "));
     return new Fault(main.code(), problems, main.remedy(), main.sqlState());
   }

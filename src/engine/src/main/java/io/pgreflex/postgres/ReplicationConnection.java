@@ -47,9 +47,8 @@ public final class ReplicationConnection implements CatalogConnection, AutoClose
     session.patience(SILENCE_LIMIT);
     // This comes first, as it fails where a pooler has quietly made an ordinary connection.
     ResultRow system = row("IDENTIFY_SYSTEM");
-    identity =
-        new Identity(
-            system.text(0), system.integer(1), Position.parse(system.text(2)), system.text(3));
+    long flushed = Position.parse(system.text(2));
+    identity = new Identity(system.text(0), system.integer(1), flushed, system.text(3));
     session.script(Session.pin(false) + ";" + SETTINGS + ";" + DETECT_LOST_CLIENT);
     pid = row("SELECT pg_backend_pid()").number(0);
   }
@@ -88,12 +87,10 @@ public final class ReplicationConnection implements CatalogConnection, AutoClose
    */
   public long createSlot(String name, boolean temporary, boolean failover, Runnable waiting) {
     session.script("BEGIN READ ONLY ISOLATION LEVEL REPEATABLE READ");
-    session.sendQuery(
-        "CREATE_REPLICATION_SLOT %s %s LOGICAL pgoutput %s"
-            .formatted(
-                Sql.identifier(name),
-                temporary ? "TEMPORARY" : "",
-                failover ? "(SNAPSHOT 'use', FAILOVER true)" : "USE_SNAPSHOT"));
+    String create = "CREATE_REPLICATION_SLOT %s %s LOGICAL pgoutput %s";
+    String options = failover ? "(SNAPSHOT 'use', FAILOVER true)" : "USE_SNAPSHOT";
+    String lifetime = temporary ? "TEMPORARY" : "";
+    session.sendQuery(create.formatted(Sql.identifier(name), lifetime, options));
     await('T', REPORT_WAIT_EVERY, waiting);
     List<ResultRow> rows = new ArrayList<>();
     session.awaitReady(row -> rows.add(new ResultRow(row)), () -> {});
@@ -129,11 +126,9 @@ public final class ReplicationConnection implements CatalogConnection, AutoClose
     String command =
         "START_REPLICATION SLOT %s LOGICAL %s (proto_version '1', messages 'true', publication_names %s)"
             .formatted(Sql.identifier(slot), Position.format(from), Sql.literal(names));
-    String encoded =
-        row(Transcoder.of(this).asStored(false)
-                + "SELECT encode(convert_to(%s, current_setting('server_encoding')), 'hex')"
-                    .formatted(Sql.literal(command)))
-            .text(0);
+    String encode = "SELECT encode(convert_to(%s, current_setting('server_encoding')), 'hex')";
+    String asStored = Transcoder.of(this).asStored(false);
+    String encoded = row(asStored + encode.formatted(Sql.literal(command))).text(0);
     session.sendQuery(HexFormat.of().parseHex(encoded));
     await(
         'W',

@@ -42,9 +42,7 @@ public final class ReplicationStream {
   private volatile long leastDelay;
   private long longestGap;
 
-  /**
-   * @param delay how far our clock is ahead of the server's in a message that is read at once
-   */
+  /** The delay is how far our clock is ahead of the server's in a message that is read at once. */
   ReplicationStream(ProtocolConnection connection, long from, long delay) {
     this.leastDelay = delay;
     this.connection = connection;
@@ -164,10 +162,7 @@ public final class ReplicationStream {
     }
   }
 
-  /**
-   * Appends a standby status update. With a flush position, the write position also releases
-   * commits.
-   */
+  /** Appends a standby status. With a flush position, the write position also releases commits. */
   private ByteBuf status(ByteBuf out, long flushed) {
     return out.writeByte('d')
         .writeInt(STATUS_LENGTH)

@@ -58,20 +58,15 @@ public final class Session implements AutoCloseable {
     return openUnpinned(settings, purpose).orClose(Session::pinSettings);
   }
 
-  /**
-   * Connects without pinned settings, for a caller that needs none or runs {@link #pin} in each
-   * transaction.
-   */
+  /** Connects without pinned settings. Each transaction that needs them must run {@link #pin}. */
   public static Session openUnpinned(ConnectionSettings settings, String purpose) {
     return unpinned(settings.endpoint(), purpose);
   }
 
-  /**
-   * An unpinned session that also takes replication commands, but no parameters: only {@link
-   * #script}.
-   */
+  /** An unpinned session that also takes replication commands. Use only {@link #script} on it. */
   public static Session openForReplication(ConnectionSettings settings, String purpose) {
-    return HostSelector.connect(settings.endpoint(), purpose, Map.of("replication", "database"));
+    var hosts = new HostSelector(settings.endpoint(), purpose, Map.of("replication", "database"));
+    return hosts.connect();
   }
 
   /**
@@ -96,13 +91,9 @@ public final class Session implements AutoCloseable {
   private static Session unpinned(Endpoint endpoint, String purpose) {
     // A pooler keeps the zone for each client, so it holds even outside a transaction. DateStyle
     // would leak: the JDBC driver sets only ISO, and so would inherit our order of the fields.
-    return HostSelector.connect(endpoint, purpose, Map.of("TimeZone", "UTC"))
-        .orClose(Session::lookForPooler);
-  }
-
-  private Session lookForPooler() {
-    pooled = serverProcess() != connection.processId();
-    return this;
+    Session session = new HostSelector(endpoint, purpose, Map.of("TimeZone", "UTC")).connect();
+    session.pooled = session.orClose(Session::serverProcess) != session.connection.processId();
+    return session;
   }
 
   private Session pinSettings() {

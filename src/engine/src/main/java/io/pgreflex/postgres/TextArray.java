@@ -15,14 +15,9 @@ public final class TextArray {
     for (Tuple row : rows) {
       size += Integer.BYTES + (row.isNull(column) ? 0 : row.length(column));
     }
+    ByteBuffer out = ByteBuffer.allocate(size);
     // One dimension, a flag that the server ignores, the type, the length, and the lower bound.
-    ByteBuffer out =
-        ByteBuffer.allocate(size)
-            .putInt(1)
-            .putInt(0)
-            .putInt(TEXT_OID)
-            .putInt(rows.size())
-            .putInt(1);
+    out.putInt(1).putInt(0).putInt(TEXT_OID).putInt(rows.size()).putInt(1);
     for (Tuple row : rows) {
       if (!row.isSent(column)) {
         throw new IllegalArgumentException("column " + column + " was not sent");

@@ -36,10 +36,7 @@ public final class Transcoder {
     this.known = KNOWN.computeIfAbsent(encoding, any -> new ConcurrentHashMap<>());
   }
 
-  /**
-   * @param catalog is queried during a conversion, so it must not be the connection that streams
-   *     the text
-   */
+  /** A conversion queries the catalog, so that must not be the connection that streams the text. */
   public static Transcoder of(CatalogConnection catalog) {
     return new Transcoder(catalog, catalog.row("SHOW server_encoding").text(0));
   }

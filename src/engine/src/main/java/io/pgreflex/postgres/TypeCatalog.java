@@ -44,9 +44,7 @@ public final class TypeCatalog {
       SELECT rngsubtype::int, rngcollation::int FROM pg_range JOIN pg_opclass c ON c.oid = rngsubopc
       WHERE (%d)::oid IN (rngtypid, rngmultitypid) AND opcdefault""";
 
-  /**
-   * @param nested whether the value is within another, where plain text needs its collation too
-   */
+  /** A nested value is within another, where plain text needs its collation too. */
   private record Key(int oid, int modifier, int collation, boolean nested) {}
 
   private final Map<Key, ColumnType> builtIn = new ConcurrentHashMap<>();
@@ -58,13 +56,11 @@ public final class TypeCatalog {
         .collect(toMap(field -> field.text(0), field -> field.integer(3)));
   }
 
-  /**
-   * @param collation null for that of the database
-   */
+  /** A null collation stands for the database's. */
   public ColumnType resolve(
       CatalogConnection catalog, int oid, int modifier, @Nullable Integer collation) {
-    return resolve(
-        catalog, new Key(oid, modifier, requireNonNullElse(collation, Collations.DEFAULT), false));
+    Key key = new Key(oid, modifier, requireNonNullElse(collation, Collations.DEFAULT), false);
+    return resolve(catalog, key);
   }
 
   private ColumnType resolve(CatalogConnection catalog, Key key) {
@@ -94,8 +90,7 @@ public final class TypeCatalog {
     if (type.textOrNull(5) != null) {
       ColumnType element =
           resolve(catalog, new Key(type.integer(5), key.modifier, key.collation, true));
-      // An array of a domain over an array quotes its elements, so it is no array of two
-      // dimensions.
+      // An array of a domain over an array quotes its elements, so it is not two-dimensional.
       return element.kind() == Kind.ARRAY
           ? new ColumnType("text[]", Kind.ARRAY, element, List.of())
           : ColumnType.arrayOf(element);

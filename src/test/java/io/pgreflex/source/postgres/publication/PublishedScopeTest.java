@@ -12,8 +12,8 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.source.postgres.PostgresSource;
 import io.pgreflex.source.postgres.SourceFixture;
-import io.pgreflex.source.postgres.SourceInspection;
 import io.pgreflex.source.postgres.SourceTableSettings;
 import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.Logged;
@@ -290,16 +290,16 @@ class PublishedScopeTest {
     try (SourceFixture f = new SourceFixture()) {
       f.sql(TABLE, "CREATE TABLE u (id int PRIMARY KEY, t_id int CONSTRAINT owner REFERENCES t)")
           .track("t", "u");
-      SourceInspection inspection = new SourceInspection(f.settings(), Captures.SOURCE);
-      List<Relation> tables = inspection.tables();
+      PostgresSource source = new PostgresSource(f.settings(), Captures.SOURCE);
+      List<Relation> tables = source.describe().shapes();
       assertThat(f.db.rows("SELECT pubname FROM pg_publication")).isEmpty();
 
       assertThat(f.start().capture.tables()).isEqualTo(tables);
       assertThat(f.capture.foreignKeys())
           .containsExactly(
               new ForeignKey("owner", tables.get(1), List.of("t_id"), tables.get(0), List.of("id")))
-          .isEqualTo(inspection.settings().create(Captures.SOURCE).describe().foreignKeys());
-      assertThat(inspection.settings().create(inspection.id()).retainedBytes()).isPresent();
+          .isEqualTo(source.describe().foreignKeys());
+      assertThat(source.retainedBytes()).isPresent();
     }
   }
 }

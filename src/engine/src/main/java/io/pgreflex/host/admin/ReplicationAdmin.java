@@ -6,9 +6,9 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.postgres.ReplicationSlot;
+import io.pgreflex.source.postgres.PostgresSource;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
 import io.pgreflex.source.postgres.ReplicationMaintenance;
-import io.pgreflex.source.postgres.SourceInspection;
 import io.pgreflex.source.postgres.scope.Publication;
 import java.util.ArrayList;
 import java.util.List;
@@ -130,7 +130,7 @@ public final class ReplicationAdmin {
     tables.addAll(publication.tables());
     return new PublicationRow(
         publication.name(),
-        reader(source -> new SourceInspection(settings(source), source.id()).uses(publication)),
+        reader(source -> new PostgresSource(settings(source), source.id()).uses(publication)),
         publication.operations(),
         tables);
   }

@@ -5,8 +5,8 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
+import io.pgreflex.source.postgres.PostgresSource;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
-import io.pgreflex.source.postgres.SourceInspection;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ record DescribedTable(Relation relation, List<Field> fields) {
   record Field(String name, ColumnType type, boolean nullable, boolean large, int dimensions) {}
 
   static List<DescribedTable> allOf(String id, PostgresSourceSettings source) {
-    List<Relation> relations = new SourceInspection(source, id).tables();
+    List<Relation> relations = new PostgresSource(source, id).describe().shapes();
     try (Session session = Session.open(source.connection(), "generate")) {
       return relations.stream().map(relation -> of(relation, session)).toList();
     }

@@ -3,8 +3,8 @@ package io.pgreflex.host.generate;
 import io.pgreflex.fault.Diagnosis;
 import io.pgreflex.fault.Finding;
 import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.source.postgres.PostgresSource;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
-import io.pgreflex.source.postgres.SourceInspection;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -16,7 +16,7 @@ import java.util.List;
 public record SourcePreview(List<Diagnosis> findings, String script) {
   public static SourcePreview of(HostConfig.ConfiguredSource source) {
     var settings = (PostgresSourceSettings) source.settings();
-    List<Finding> found = new SourceInspection(settings, source.id()).diagnose(null);
+    List<Finding> found = new PostgresSource(settings, source.id()).diagnose(null);
     List<DescribedTable> tables =
         found.stream().anyMatch(Finding::fatal)
             ? List.of()

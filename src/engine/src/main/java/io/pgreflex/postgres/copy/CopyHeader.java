@@ -11,10 +11,7 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.jboss.logging.Logger;
 
-/**
- * Decides from an input's first line which column each field goes into. COPY itself ignores the
- * header.
- */
+/** Maps an input's fields to columns by its first line. COPY itself ignores the header. */
 final class CopyHeader {
   /** How many bytes of an input are examined. */
   static final int LIMIT = 256 * 1024;
@@ -65,14 +62,10 @@ final class CopyHeader {
     Iterator<CopyTarget.Field> rest =
         table.columns().stream().filter(c -> !named.contains(c)).iterator();
     String columns =
-        named.stream()
-            .map(column -> (column == null ? rest.next() : column).name())
-            .collect(joining(","));
-    return TextInput.refusal(
-        mismatch(table, fields),
-        "Say which column each field goes to, in the file's order. Check the order of"
-            + " --columns '%s' and set it. If there is no header, leave out --header."
-                .formatted(columns));
+        named.stream().map(c -> (c == null ? rest.next() : c).name()).collect(joining(","));
+    String remedy =
+        "Say which column each field goes to, in the file's order. Check the order of --columns '%s' and set it. If there is no header, leave out --header.";
+    return TextInput.refusal(mismatch(table, fields), remedy.formatted(columns));
   }
 
   private static String mismatch(CopyTarget table, List<String> fields) {

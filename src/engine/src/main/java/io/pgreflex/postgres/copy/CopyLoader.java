@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.io.function.IOBiConsumer;
@@ -77,13 +78,7 @@ public final class CopyLoader {
     return load(new ByteArrayInputStream(body.getBytes(UTF_8)), null, "The body");
   }
 
-  public long bytes(byte[] body) {
-    return stream(new ByteArrayInputStream(body), "The body");
-  }
-
-  /**
-   * @param name what errors call the input
-   */
+  /** Errors call the input by the given name. */
   public long stream(InputStream in, String name) {
     return load(in, options.encoding(), name);
   }
@@ -117,7 +112,7 @@ public final class CopyLoader {
 
   private long load(InputStream raw, @Nullable String encoding, String name) {
     CopyTarget listed = CopyTarget.find(session, table).only(options.columns());
-    String lines = name + ", line ";
+
     try {
       if (options.format() == Format.BINARY) {
         InputStream in = TextInput.unpacked(raw);
@@ -125,7 +120,8 @@ public final class CopyLoader {
       }
       InputStream in = new BufferedInputStream(TextInput.text(raw, encoding));
       CopyTarget arranged = arrange(listed, TextInput.peek(in, CopyHeader.LIMIT), name);
-      return copy(arranged, options, lines, (scanner, out) -> transfer(in, scanner, out));
+      return copy(
+          arranged, options, name + ", line ", (scanner, out) -> transfer(in, scanner, out));
     } catch (IOException e) {
       throw TextInput.fault(e).in(name);
     } catch (UncheckedIOException e) {
@@ -162,11 +158,8 @@ public final class CopyLoader {
       sql = "SET LOCAL DateStyle = 'ISO, %s'; %s".formatted(format.dateOrder(), sql);
     }
     try {
-      long rows =
-          session.copyIn(
-              sql,
-              out -> Uncheck.accept(writer, scanner, out),
-              where -> place(where, unit, scanner));
+      UnaryOperator<String> place = context -> place(context, unit, scanner);
+      long rows = session.copyIn(sql, out -> Uncheck.accept(writer, scanner, out), place);
       if (format.dateOrder() != null) {
         session.script(Session.pin(true));
       }

@@ -32,7 +32,6 @@ public record CopyOptions(
     @Nullable String escape,
     @Nullable String encoding,
     @Nullable DateOrder dateOrder) {
-  public static final CopyOptions DEFAULTS = of(Map.of());
 
   public enum Format {
     CSV,

@@ -172,8 +172,7 @@ final class CopyScanner {
     } else if (c == quote || state == State.CLOSED) {
       throw refusal(
           "a quote is in the middle of a value.",
-          "Quote the whole value, with no space around it, and double the quotes in it; or set"
-              + " delimiter, quote or escape to what the input uses.");
+          "Quote the whole value, with no space around it, and double the quotes in it; or set delimiter, quote or escape to what the input uses.");
     }
     return c == '\\' && (!csv || state == State.LINE_START) ? State.BACKSLASH : State.PLAIN;
   }

@@ -26,9 +26,7 @@ record CopyTarget(String name, List<CopyTarget.Field> columns) {
       ORDER BY a.attnum
       """;
 
-  /**
-   * @param category PostgreSQL's letter for its kind of type
-   */
+  /** The category is PostgreSQL's letter for the field's kind of type. */
   record Field(String name, char category) {
     boolean isArray() {
       return category == 'A';

@@ -1,10 +1,10 @@
 package io.pgreflex.postgres.copy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.ValueText;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -65,13 +65,12 @@ final class CopyTextWriter {
     } else if (row instanceof Map<?, ?> map) {
       hasMaps = true;
       @Nullable Object[] values = new Object[width];
-      map.forEach(
-          (key, value) -> {
-            int index = indexes.computeIfAbsent(String.valueOf(key), this::indexOf);
-            if (index != NOT_LOADED) {
-              values[index] = value;
-            }
-          });
+      for (var entry : map.entrySet()) {
+        int index = indexes.computeIfAbsent(String.valueOf(entry.getKey()), this::indexOf);
+        if (index != NOT_LOADED) {
+          values[index] = entry.getValue();
+        }
+      }
       return Arrays.asList(values);
     }
     throw malformed(

@@ -12,9 +12,7 @@ import java.nio.file.Path;
 public final class ConnectionFiles {
   private ConnectionFiles() {}
 
-  /**
-   * @param what the file's role, for the error
-   */
+  /** {@code what} names the file's role in the error. */
   public static byte[] bytes(Path file, String what) {
     try {
       return Files.readAllBytes(file);

@@ -69,7 +69,13 @@ public final class Dsn {
     } else {
       throw bad("dsn is not a connection URI." + FORMS);
     }
-    return reader.finish();
+    if (reader.asksForTls) {
+      String mode = reader.parts.computeIfAbsent(LibpqKeyword.SSLMODE, none -> "require");
+      if (!mode.matches("require|verify.*")) {
+        throw bad("dsn asks for TLS with ssl or requiressl, but its sslmode does not. Keep one.");
+      }
+    }
+    return reader.parts;
   }
 
   private void readUri(Matcher uri) {
@@ -106,8 +112,7 @@ public final class Dsn {
     for (int at = 0; at < dsn.length(); at = pair.end()) {
       if (!pair.region(at, dsn.length()).lookingAt()) {
         throw bad(
-            "dsn has a word without =, or a quote that is not closed. Put a value that has spaces"
-                + " in single quotes, and write a quote within it as \\'.");
+            "dsn has a word without =, or a quote that is not closed. Put a value that has spaces in single quotes, and write a quote within it as \\'.");
       }
       String value = requireNonNullElse(pair.group(2), pair.group(3));
       // An empty variable or semicolons cause this. Messages would show the password as a name.
@@ -140,26 +145,14 @@ public final class Dsn {
     }
   }
 
-  private Map<LibpqKeyword, String> finish() {
-    if (asksForTls
-        && !parts
-            .computeIfAbsent(LibpqKeyword.SSLMODE, mode -> "require")
-            .matches("require|verify.*")) {
-      throw bad("dsn asks for TLS with ssl or requiressl, but its sslmode does not. Keep one.");
-    }
-    return parts;
-  }
-
   private BadSetting unknown(String name) {
     Optional<String> meant = SpellingHints.closest(name, LibpqKeyword.supported());
     if (!name.matches("[\\w.-]+") || (afterSecret && meant.isEmpty())) {
       return bad(
-          "dsn has a parameter that libpq does not know. It is not shown, as it may be part of a"
-              + " password. If so, escape or quote the password.");
+          "dsn has a parameter that libpq does not know. It is not shown, as it may be part of a password. If so, escape or quote the password.");
     }
-    return bad(
-        "dsn has the parameter %s, which libpq does not know. %s"
-            .formatted(name, meant.map(it -> "Did you mean " + it + "?").orElse("Remove it.")));
+    String remedy = meant.map(it -> "Did you mean " + it + "?").orElse("Remove it.");
+    return bad("dsn has the parameter %s, which libpq does not know. %s".formatted(name, remedy));
   }
 
   /** Only well-formed escapes are decoded, and a plus is not a space. */

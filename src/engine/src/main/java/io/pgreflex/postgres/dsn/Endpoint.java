@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,17 +48,12 @@ public final class Endpoint {
     this.reached = reached;
   }
 
-  /**
-   * @param confined whether libpq's variables and the host's credential files are ignored
-   */
+  /** A confined endpoint ignores libpq's variables and the host's credential files. */
   public static Endpoint of(
       Map<LibpqKeyword, String> given, boolean confined, Map<String, String> environment) {
     Path home = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")));
-    return new Endpoint(
-        ConnectionKeywords.complete(given, confined ? Map.of() : environment, home),
-        home,
-        confined,
-        null);
+    var parts = ConnectionKeywords.complete(given, confined ? Map.of() : environment, home);
+    return new Endpoint(parts, home, confined, null);
   }
 
   /** The host that was reached, or else the first. */
@@ -100,15 +95,14 @@ public final class Endpoint {
     List<String> names = ConnectionKeywords.list(parts, LibpqKeyword.HOST);
     List<String> addresses = ConnectionKeywords.list(parts, LibpqKeyword.HOSTADDR);
     List<String> ports = ConnectionKeywords.list(parts, LibpqKeyword.PORT);
-    return IntStream.range(0, Math.max(names.size(), addresses.size()))
-        .mapToObj(
-            i -> {
-              String address = item(addresses, i, "");
-              String name = item(names, i, address.isEmpty() ? "localhost" : address);
-              String port = item(ports, ports.size() == 1 ? 0 : i, "5432");
-              return new Server(name, address, Integer.parseInt(port));
-            })
-        .toList();
+    List<Server> servers = new ArrayList<>();
+    for (int i = 0; i < Math.max(names.size(), addresses.size()); i++) {
+      String address = item(addresses, i, "");
+      String name = item(names, i, address.isEmpty() ? "localhost" : address);
+      String port = item(ports, ports.size() == 1 ? 0 : i, "5432");
+      servers.add(new Server(name, address, Integer.parseInt(port)));
+    }
+    return servers;
   }
 
   public Server current() {

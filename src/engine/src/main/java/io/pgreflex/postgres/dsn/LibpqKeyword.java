@@ -102,10 +102,7 @@ public enum LibpqKeyword {
   }
 
   static List<String> supported() {
-    return Stream.of(values())
-        .filter(k -> !k.pattern.isEmpty())
-        .map(LibpqKeyword::toString)
-        .toList();
+    return Stream.of(values()).filter(k -> !k.pattern.isEmpty()).map(String::valueOf).toList();
   }
 
   /** The keyword's environment variable, or empty if it has none. */

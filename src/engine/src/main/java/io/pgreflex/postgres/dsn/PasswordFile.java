@@ -46,12 +46,8 @@ public final class PasswordFile {
   private static boolean isFor(Endpoint endpoint, Matcher line) {
     Endpoint.Server server = endpoint.current();
     boolean local = server.isSocket() && line.group(1).equals("localhost");
-    List<String> wanted =
-        List.of(
-            local ? "localhost" : server.name(),
-            String.valueOf(server.port()),
-            endpoint.database(),
-            endpoint.user());
+    String host = local ? "localhost" : server.name();
+    var wanted = List.of(host, String.valueOf(server.port()), endpoint.database(), endpoint.user());
     for (int i = 0; i < wanted.size(); i++) {
       String field = line.group(i + 1);
       if (!field.equals("*") && !unescape(field).equals(wanted.get(i))) {

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Reads libpq's connection service files. */
 final class ServiceFile {
@@ -24,10 +25,8 @@ final class ServiceFile {
       files.add(Path.of(system, "pg_service.conf"));
     }
     for (Path file : files) {
-      List<String> lines =
-          Files.exists(file)
-              ? ConnectionFiles.text(file, "service file").lines().map(String::strip).toList()
-              : List.of();
+      String text = Files.exists(file) ? ConnectionFiles.text(file, "service file") : "";
+      List<String> lines = text.lines().map(String::strip).toList();
       int header = lines.indexOf("[" + service + "]");
       if (header >= 0) {
         return section(file, lines, header + 1);
@@ -49,10 +48,8 @@ final class ServiceFile {
       String[] pair = line.split("=", 2);
       LibpqKeyword keyword = LibpqKeyword.named(pair[0]).orElse(LibpqKeyword.SERVICE);
       if (pair.length < 2 || keyword == LibpqKeyword.SERVICE) {
-        String hint =
-            SpellingHints.closest(pair[0], LibpqKeyword.supported())
-                .map(meant -> " Did you mean " + meant + "=...?")
-                .orElse("");
+        Optional<String> meant = SpellingHints.closest(pair[0], LibpqKeyword.supported());
+        String hint = meant.map(it -> " Did you mean " + it + "=...?").orElse("");
         throw new BadSetting("This is not keyword=value with a keyword of libpq." + hint, place);
       }
       parts.putIfAbsent(keyword, keyword.check(pair[1], place));

@@ -1,6 +1,7 @@
 package io.pgreflex.postgres.login;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
@@ -28,7 +29,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.net.ssl.CertPathTrustManagerParameters;
 import javax.net.ssl.KeyManager;
@@ -85,9 +85,8 @@ final class Certificates {
           "the client certificate " + file.get() + " has no key.",
           "Name its file in sslkey or PGSSLKEY.");
     }
-    PrivateKey key =
-        PrivateKeyFile.read(
-            keyFile, endpoint.text(LibpqKeyword.SSLPASSWORD), chain[0].getPublicKey());
+    String password = endpoint.text(LibpqKeyword.SSLPASSWORD);
+    PrivateKey key = PrivateKeyFile.read(keyFile, password, chain[0].getPublicKey());
     KeyStore store = emptyStore();
     store.setKeyEntry("client", key, NO_PASSWORD, chain);
     KeyManagerFactory factory = KeyManagerFactory.getInstance("SunX509");
@@ -140,12 +139,8 @@ final class Certificates {
   /** The PEM blocks with this label, since a file may also hold a key. A DER file is kept whole. */
   private static InputStream blocks(Path file, String what, String label) {
     String all = new String(ConnectionFiles.bytes(file, what), ISO_8859_1);
-    String blocks =
-        Pattern.compile("(?s)-----BEGIN %s-----.*?-----END %1$s-----".formatted(label))
-            .matcher(all)
-            .results()
-            .map(MatchResult::group)
-            .collect(Collectors.joining("\n"));
+    Pattern block = Pattern.compile("(?s)-----BEGIN %s-----.*?-----END %1$s-----".formatted(label));
+    String blocks = block.matcher(all).results().map(MatchResult::group).collect(joining("\n"));
     return new ByteArrayInputStream((blocks.isEmpty() ? all : blocks).getBytes(ISO_8859_1));
   }
 

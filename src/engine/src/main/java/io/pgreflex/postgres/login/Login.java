@@ -63,9 +63,8 @@ public final class Login {
       if (mode.equals("allow") && (notAllowed || first.sqlState().equals(PROTOCOL_VIOLATION))) {
         return attemptAfter(first, true);
       }
-      if (mode.equals("prefer")
-          && triedTls
-          && (notAllowed || first.code() == FailureCode.TLS_FAILED)) {
+      boolean tlsRefused = triedTls && (notAllowed || first.code() == FailureCode.TLS_FAILED);
+      if (mode.equals("prefer") && tlsRefused) {
         return attemptAfter(first, false);
       }
       throw first;
@@ -77,9 +76,8 @@ public final class Login {
       return attempt(tls);
     } catch (Fault second) {
       // A server that requires TLS always refuses plain text, so the first failure is the cause.
-      throw !tls && second.sqlState().matches(NOT_ALLOWED + "|" + PROTOCOL_VIOLATION)
-          ? first
-          : second;
+      boolean refused = second.sqlState().matches(NOT_ALLOWED + "|" + PROTOCOL_VIOLATION);
+      throw !tls && refused ? first : second;
     }
   }
 

@@ -85,10 +85,8 @@ final class PrivateKeyFile {
       return pair.decryptKeyPair(new BcPEMDecryptorProvider(password)).getPrivateKeyInfo();
     }
     if (key instanceof PKCS8EncryptedPrivateKeyInfo info) {
-      return info.decryptPrivateKeyInfo(
-          new JceOpenSSLPKCS8DecryptorProviderBuilder()
-              .setProvider(Ciphers.PROVIDER)
-              .build(password));
+      var decryptor = new JceOpenSSLPKCS8DecryptorProviderBuilder().setProvider(Ciphers.PROVIDER);
+      return info.decryptPrivateKeyInfo(decryptor.build(password));
     }
     return (PrivateKeyInfo) key;
   }

@@ -43,9 +43,7 @@ public final class VertxLogin {
     return CONTEXT.nettyEventLoop();
   }
 
-  /**
-   * @param check stands between the server and the client until the login is done
-   */
+  /** The check stands between the server and the client until the login is done. */
   static Future<ProtocolConnection> logIn(
       Channel channel,
       ChannelHandler check,
@@ -86,17 +84,10 @@ public final class VertxLogin {
     VertxHandler<NetSocketImpl> handler =
         VertxHandler.create(context -> new NetSocketImpl(CONTEXT, context, null, null, false));
     channel.pipeline().addLast("handler", handler);
+    NetSocketImpl socket = handler.getConnection();
+    var options = new PgConnectOptions();
     var client =
-        new PgSocketConnection(
-            handler.getConnection(),
-            null,
-            new PgConnectOptions(),
-            false,
-            0,
-            sql -> false,
-            1,
-            false,
-            CONTEXT);
+        new PgSocketConnection(socket, null, options, false, 0, sql -> false, 1, false, CONTEXT);
     client.init();
     return client;
   }

@@ -62,8 +62,7 @@ public final class PostgresFailures {
       case "42P01" -> FailureCode.NO_TABLE;
       case "55000" -> FailureCode.BAD_SETUP;
       case "55P03", "40P01" -> FailureCode.LOCK_CONFLICT;
-      // A statement's time-out is the event's fault. A wait for a lock is not, and has another
-      // code.
+      // A statement's time-out is the event's fault. A lock's is not, and has another code.
       case "57014" -> FailureCode.BAD_DATA;
       // The code of any error that names none. PostGIS refuses a bad geometry with it.
       case "XX000" -> FailureCode.BAD_DATA;

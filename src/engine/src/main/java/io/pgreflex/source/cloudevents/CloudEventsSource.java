@@ -84,9 +84,7 @@ public final class CloudEventsSource implements HttpSource {
     held.addAndGet(-bytes);
   }
 
-  /**
-   * Logs a refusal, as senders seldom show the body. Anyone can cause one, so this is throttled.
-   */
+  /** Logs a refusal, as senders seldom show the body. It is throttled, as anyone can cause one. */
   synchronized void report(RequestRefusal refusal) {
     BatchReceiver open = receiver;
     if (open != null && System.nanoTime() - reportAt >= 0) {

@@ -51,11 +51,8 @@ final class IncomingRequest {
     if ("100-continue".equalsIgnoreCase(request.getHeader("expect"))) {
       request.response().writeContinue();
     }
-    timer =
-        loop.owner()
-            .setTimer(
-                BODY_TIMEOUT_MS,
-                late -> refuse(new RequestRefusal(408, "Its body came too slowly.")));
+    var tooSlow = new RequestRefusal(408, "Its body came too slowly.");
+    timer = loop.owner().setTimer(BODY_TIMEOUT_MS, late -> refuse(tooSlow));
   }
 
   private void append(Buffer chunk) {
@@ -71,12 +68,13 @@ final class IncomingRequest {
     decoding = true;
     loop.executeBlocking(() -> source.reader().events(request.headers(), body.getBytes()), false)
         .onSuccess(events -> step(() -> submit(receiver, events)))
-        .onFailure(
-            e ->
-                refuse(
-                    e instanceof RequestRefusal refusal
-                        ? refusal
-                        : new RequestRefusal(400, "It cannot be read.")));
+        .onFailure(e -> refuse(asRefusal(e)));
+  }
+
+  private static RequestRefusal asRefusal(Throwable e) {
+    return e instanceof RequestRefusal known
+        ? known
+        : new RequestRefusal(400, "It cannot be read.");
   }
 
   private void submit(BatchReceiver receiver, List<Event> events) {

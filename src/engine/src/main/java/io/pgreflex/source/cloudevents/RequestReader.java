@@ -55,11 +55,9 @@ final class RequestReader {
 
   private List<EventDecoder.Decoded> decode(MultiMap headers, byte[] body) {
     try {
+      String seal = headers.get("ce-" + WebhookSigner.SEAL);
       return switch (mode(headers)) {
-        case BINARY ->
-            List.of(
-                new EventDecoder.Decoded(
-                    decoder.one(body).event(), headers.get("ce-" + WebhookSigner.SEAL)));
+        case BINARY -> List.of(new EventDecoder.Decoded(decoder.one(body).event(), seal));
         case STRUCTURED -> List.of(decoder.one(body));
         case BATCH -> decoder.batch(body);
       };

@@ -75,10 +75,8 @@ final class CsvCapture implements MessageCapture {
     }
     headers.put("csv.rows", next - first);
     headers.put("csv.last", hasEnded());
-    return new Tuple.Builder(2)
-        .add(body.toByteArray(), 0, body.size())
-        .add(ExactJson.write(headers))
-        .build();
+    byte[] json = body.toByteArray();
+    return new Tuple.Builder(2).add(json, 0, json.length).add(ExactJson.write(headers)).build();
   }
 
   private boolean isFull(long rows, int bytes) {

@@ -25,6 +25,7 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.apache.commons.csv.QuoteMode;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a file, each with as many fields as there are names. */
@@ -69,9 +70,8 @@ final class CsvFile implements AutoCloseable {
             .setQuoteMode(QuoteMode.ALL_NON_NULL)
             .setIgnoreEmptyLines(false)
             .get();
-    parser =
-        CSVParser.parse(
-            new RowLimitReader(new InputStreamReader(text, UTF_8.newDecoder())), format);
+    Reader reader = new RowLimitReader(new InputStreamReader(text, UTF_8.newDecoder()));
+    parser = CSVParser.parse(reader, format);
     records = parser.iterator();
     names = readNames();
   }
@@ -87,8 +87,7 @@ final class CsvFile implements AutoCloseable {
       throw refusal(
           "it has %d fields, but there are %d names: %.200s."
               .formatted(row.size(), names.size(), String.join(", ", names)),
-          "Quote values that hold the delimiter, and remove any title above the header and notes"
-              + " below the rows.");
+          "Quote values that hold the delimiter, and remove any title above the header and notes below the rows.");
     }
     boolean needsValue = row != null && row.size() > 1 && settings.nullText() == null;
     if (needsValue && Stream.of(requireNonNull(row).values()).allMatch(Objects::isNull)) {
@@ -148,7 +147,7 @@ final class CsvFile implements AutoCloseable {
         line = parser.getCurrentLineNumber() + 1;
         charsBeforeRow = chars;
         CSVRecord row = records.hasNext() ? records.next() : null;
-        if (row == null || !skipsEmptyLines || row.size() > 1 || !isEmpty(row.get(0))) {
+        if (row == null || !skipsEmptyLines || row.size() > 1 || !StringUtils.isBlank(row.get(0))) {
           return row;
         }
       }
@@ -160,10 +159,6 @@ final class CsvFile implements AutoCloseable {
       }
       throw TextInput.fault(requireNonNull(e.getCause())).in(settings.path().toString());
     }
-  }
-
-  private static boolean isEmpty(@Nullable String field) {
-    return field == null || field.isBlank();
   }
 
   private Fault refusal(String problem, String remedy) {

@@ -19,9 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class NotificationBuffer {
   private static final long TAKE_BYTES = 256 * 1024;
 
-  /**
-   * @param dropped how many were lost after these
-   */
+  /** Some notifications, and how many were lost after them. */
   record Taken(List<Notification> notifications, long dropped) {}
 
   private final long limit;

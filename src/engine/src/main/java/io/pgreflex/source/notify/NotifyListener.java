@@ -49,9 +49,7 @@ final class NotifyListener implements AutoCloseable {
     this.patience = patience;
   }
 
-  /**
-   * @param patience how long a silence lasts before it is probed, and how long the probe may take
-   */
+  /** The patience is how long a silence lasts before a probe, and how long the probe may take. */
   static NotifyListener open(NotifySettings settings, long queueBytes, Duration patience) {
     Session listening = Session.openUnpinned(settings.connection(), "listen");
     Session probing =
@@ -65,10 +63,8 @@ final class NotifyListener implements AutoCloseable {
       listening.patience(patience);
       probing.patience(patience);
       refuseSharedSession();
-      String listens =
-          Stream.concat(Stream.of(probe), channels.stream())
-              .map(channel -> "LISTEN " + Sql.identifier(channel))
-              .collect(joining("; "));
+      Stream<String> names = Stream.concat(Stream.of(probe), channels.stream());
+      String listens = names.map(name -> "LISTEN " + Sql.identifier(name)).collect(joining("; "));
       Transcoder transcoder = Transcoder.of(this::query);
       convertsText = transcoder.isNeeded();
       listening.script(transcoder.asStored(false) + "SET idle_session_timeout = 0; " + listens);

@@ -32,10 +32,9 @@ public record NotifySettings(@JsonUnwrapped ConnectionSettings connection, List<
     for (int i = 0; i < channels.size(); i++) {
       String name = channels.get(i);
       if (name.isEmpty() || name.contains("\0") || name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
-        throw new BadSetting(
-            "A channel's name has 1 to " + MAX_NAME_BYTES + " bytes, and no NUL character.",
-            "channels",
-            String.valueOf(i));
+        String rule =
+            "A channel's name has 1 to " + MAX_NAME_BYTES + " bytes, and no NUL character.";
+        throw new BadSetting(rule, "channels", String.valueOf(i));
       }
     }
     channels = channels.stream().distinct().toList();

@@ -9,6 +9,7 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.StatementBatch;
 import io.pgreflex.postgres.Transcoder;
 import io.pgreflex.value.ColumnType;
 import java.util.ArrayList;
@@ -106,16 +107,15 @@ final class OutboxPages {
   private List<ResultRow> fetch() {
     List<ResultRow> rows = new ArrayList<>();
     bytes = 0;
-    session
-        .batch()
-        .add(PAGE, outbox.settings().stream(), next.lsn(), next.ordinal(), limit)
-        .run(
-            row -> {
-              if (bytes < MAX_BYTES || rows.size() < 2) {
-                rows.add(new ResultRow(row));
-                bytes += row.bytes().length;
-              }
-            });
+    StatementBatch page = session.batch();
+    page.add(PAGE, outbox.settings().stream(), next.lsn(), next.ordinal(), limit);
+    page.run(
+        row -> {
+          if (bytes < MAX_BYTES || rows.size() < 2) {
+            rows.add(new ResultRow(row));
+            bytes += row.bytes().length;
+          }
+        });
     behind = rows.size() == limit || (bytes >= MAX_BYTES && rows.size() >= 2);
     if (behind) {
       limit = bytes >= MAX_BYTES ? rows.size() : Math.min(MAX_ROWS, 2 * limit);

@@ -72,10 +72,7 @@ final class OutboxSchema {
     return signature(session);
   }
 
-  /**
-   * A text that changes whenever the publication does, and is empty if it does not publish the
-   * events.
-   */
+  /** A text that changes whenever the publication does. It is empty if no events are published. */
   static String signature(Session session) {
     String sql =
         """

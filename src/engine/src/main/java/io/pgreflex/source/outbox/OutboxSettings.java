@@ -25,10 +25,7 @@ public record OutboxSettings(
     @Nullable Delivery delivery)
     implements SourceSettings {
 
-  /**
-   * How the source learns of commits. AUTO is by replication where the server and the role allow
-   * it.
-   */
+  /** How the source learns of commits. AUTO uses replication if the server and role allow it. */
   public enum Delivery {
     AUTO,
     REPLICATION,

@@ -8,6 +8,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.StatementBatch;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -73,11 +74,8 @@ record ReaderRegistration(Session session, long stream, String source) {
 
   /** Notes that all before a position is delivered, and removes what is old enough. */
   void release(long confirmed) {
-    session.query(
-        "UPDATE pgstream.readers SET confirmed = $3" + OURS + " AND confirmed < $3",
-        stream,
-        source,
-        confirmed);
+    String sql = "UPDATE pgstream.readers SET confirmed = $3" + OURS + " AND confirmed < $3";
+    session.query(sql, stream, source, confirmed);
     long deadline = System.nanoTime() + EXPIRE_FOR_NANOS;
     long removed;
     do {
@@ -87,18 +85,15 @@ record ReaderRegistration(Session session, long stream, String source) {
   }
 
   boolean hasToken(String token) {
-    return !session
-        .query("SELECT FROM pgstream.readers" + OURS + " AND token = $3", stream, source, token)
-        .isEmpty();
+    String sql = "SELECT FROM pgstream.readers" + OURS + " AND token = $3";
+    return !session.query(sql, stream, source, token).isEmpty();
   }
 
   /** How far the slot has been read through this publication, or 0. */
   long slotRead(String publication) {
     String sql = "SELECT lsn FROM pgstream.readers" + OURS + " AND publication = $3";
-    return session.query(sql, stream, source, publication).stream()
-        .mapToLong(row -> Position.parse(row.text(0)))
-        .findAny()
-        .orElse(0);
+    List<ResultRow> rows = session.query(sql, stream, source, publication);
+    return rows.isEmpty() ? 0 : Position.parse(rows.get(0).text(0));
   }
 
   /** Adds the statement that moves {@link #slotRead}. */

@@ -10,10 +10,7 @@ import org.jboss.logging.Logger;
 
 /** Writes a stream's transactions to {@code pgstream.commits}, each once and none left out. */
 interface Sequencer extends AutoCloseable {
-  /**
-   * The SQLSTATEs for a missing privilege, a pooler, no free sender or slot, or a wal_level that is
-   * too low.
-   */
+  /** The SQLSTATEs for no privilege, a pooler, no free sender or slot, or too low a wal_level. */
   Set<String> NO_REPLICATION =
       Set.of("42501", "28000", "08P01", "42601", "53300", "53400", "55000");
 

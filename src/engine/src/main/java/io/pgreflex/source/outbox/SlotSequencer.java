@@ -49,10 +49,9 @@ final class SlotSequencer implements Sequencer {
   static void requirePossible(OutboxSource outbox, Session session) {
     connect(outbox, session).close();
     if (!OutboxSchema.exists(session)) {
-      session.transaction(
-          () ->
-              session.script(
-                  "SAVEPOINT rehearsal; CREATE PUBLICATION \"pgstream rehearsal\"; ROLLBACK TO rehearsal"));
+      String create = "CREATE PUBLICATION \"pgstream rehearsal\"";
+      String rehearsal = "SAVEPOINT rehearsal; " + create + "; ROLLBACK TO rehearsal";
+      session.transaction(() -> session.script(rehearsal));
     }
   }
 
@@ -118,6 +117,7 @@ final class SlotSequencer implements Sequencer {
   /** Returns where the stream continues. Every earlier transaction is then in pgstream.commits. */
   private long resume(String name) {
     Session session = registration.session();
+    String source = registration.source();
     ReplicationSlot slot = ReplicationSlot.find(session::script, name).orElse(null);
     long read = registration.slotRead(publication);
     if (slot != null && slot.invalidated() == null && read > 0 && slot.confirmed() <= read) {
@@ -126,19 +126,13 @@ final class SlotSequencer implements Sequencer {
     if (slot != null || read > 0) {
       LOG.warnf(
           "Source %s cannot go on from its slot %s. It makes a new one, and takes what lies between from the table.",
-          registration.source(), name);
+          source, name);
     }
     if (slot != null) {
       slot.drop(session::script);
     }
-    long start =
-        sender.createSlot(
-            name,
-            false,
-            false,
-            () ->
-                LOG.infof(
-                    "Source %s makes its slot once open transactions end.", registration.source()));
+    String waiting = "Source %s makes its slot once open transactions end.";
+    long start = sender.createSlot(name, false, false, () -> LOG.infof(waiting, source));
     sender.endSnapshot();
     TableSequencer.sweep(session, registration.stream());
     registration.saveSlotRead(session.batch(), publication, start).run();

@@ -63,8 +63,7 @@ final class OpenTransactions {
     if (System.nanoTime() - reportAt > 0) {
       reportAt += 10 * REPORT_AFTER_NANOS;
       LOG.warnf(
-          "Source %s has new rows, and waits for older transactions that could still write before"
-              + " them: %s.",
+          "Source %s has new rows, and waits for older transactions that could still write before them: %s.",
           source, String.join(", ", open));
     }
   }

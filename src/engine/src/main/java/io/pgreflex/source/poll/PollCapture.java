@@ -22,10 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/**
- * Each poll finds the last row, waits for the {@link OpenTransactions} to end, and then reads pages
- * up to that row.
- */
+/** A poll finds the last row, waits for the {@link OpenTransactions} to end, and reads up to it. */
 final class PollCapture implements MessageCapture {
   private static final Duration WAIT = Duration.ofMillis(100);
 
@@ -81,8 +78,7 @@ final class PollCapture implements MessageCapture {
     if (next.equals(horizon) && System.nanoTime() - dueAt >= 0) {
       poll();
     }
-    // Also before open transactions are listed: a backend reads the clock just before its lock
-    // shows.
+    // Also before transactions are listed: a backend reads the clock just before its lock shows.
     Backoff.sleep(WAIT);
     return new EventBatch(List.of(), next, false);
   }
@@ -120,8 +116,7 @@ final class PollCapture implements MessageCapture {
     Transcoder transcoder = control.transcoder();
     for (ResultRow row : control.query(transcoder.asStored(true) + polled.page(next, horizon))) {
       Commit commit = new Commit(id, next.era(), row.number(0), now);
-      Tuple message =
-          new Tuple.Builder(2).add(transcoder.convert(row.row()), 2).add(headers).build();
+      var message = new Tuple.Builder(2).add(transcoder.convert(row.row()), 2).add(headers).build();
       events.add(MessageEvents.of(commit, row.number(1), shape, message, Hash.of(row.text(1))));
     }
     return events;

@@ -63,10 +63,9 @@ record PollHistory(CatalogConnection catalog, PolledTable polled, long era, Stri
     }
     Watermark watermark = polled.watermark();
     String table = polled.sql();
+    String column = Sql.literal(watermark.column());
     ResultRow now =
-        catalog.row(
-            WATERMARK.formatted(
-                watermark.sql(), table, Sql.literal(table), Sql.literal(watermark.column())));
+        catalog.row(WATERMARK.formatted(watermark.sql(), table, Sql.literal(table), column));
     boolean hasRows = now.textOrNull(0) != null;
     if (hasRows && now.number(0) >= number) {
       return false;

@@ -20,10 +20,9 @@ record PollNote(String serverStart, String table, long wal, long watermark, Stri
 
   static PollNote take(CatalogConnection catalog, PolledTable polled, long watermark) {
     Watermark column = polled.watermark();
-    ResultRow now =
-        catalog.row(
-            NOW.formatted(
-                Sql.literal(polled.sql()), polled.sql(), column.sql(), column.value(watermark)));
+    String table = polled.sql();
+    String sql = NOW.formatted(Sql.literal(table), table, column.sql(), column.value(watermark));
+    ResultRow now = catalog.row(sql);
     return new PollNote(now.text(0), now.text(1), now.number(2), watermark, now.text(3));
   }
 

@@ -68,43 +68,30 @@ record PolledTable(
               .formatted(name, column),
           "Add one.");
     }
-    PolledTable polled =
-        new PolledTable(
-            table.text(1),
-            table.text(2),
-            watermark,
-            key.stream().map(row -> row.text(0)).toList(),
-            key.size() == 1 && Watermark.INTEGERS.contains(key.get(0).text(1)));
+    List<String> names = key.stream().map(row -> row.text(0)).toList();
+    boolean integerKey = key.size() == 1 && Watermark.INTEGERS.contains(key.get(0).text(1));
+    var polled = new PolledTable(table.text(1), table.text(2), watermark, names, integerKey);
     catalog.query("SELECT * FROM " + polled.sql() + " LIMIT 0");
     return polled;
   }
 
-  /**
-   * The query for the watermark and the ordinal of the last row, if that is at or after {@code
-   * from}.
-   */
+  /** The query for the watermark and the ordinal of the last row at or after {@code from}. */
   String last(Position from) {
-    return "SELECT %s, %s FROM %s r WHERE %s AND %s ORDER BY r.%s DESC, 2 DESC LIMIT 1"
-        .formatted(
-            watermark.number(),
-            ordinal(),
-            sql(),
-            isFrom(from),
-            watermark.isPast(),
-            watermark.sql());
+    String condition = isFrom(from) + " AND " + watermark.isPast();
+    return "SELECT %s, %s FROM %s r WHERE %s ORDER BY r.%s DESC, 2 DESC LIMIT 1"
+        .formatted(watermark.number(), ordinal(), sql(), condition, watermark.sql());
   }
 
   /** The query for the watermark, the ordinal and the JSON of the first rows in [from, until). */
   String page(Position from, Position until) {
+    String column = watermark.sql();
     // Without this bound, a planner that lacks statistics sorts all the rest for each page.
     String end =
         "least(%s, (SELECT %s FROM %s WHERE %s ORDER BY 1 OFFSET %s LIMIT 1))"
-            .formatted(
-                watermark.value(until.lsn()), watermark.sql(), sql(), isFrom(from), PAGE_ROWS);
+            .formatted(watermark.value(until.lsn()), column, sql(), isFrom(from), PAGE_ROWS);
     String rows =
         "SELECT * FROM %s WHERE %s AND %s <= %s AND NOT (%s) ORDER BY %3$s, %s LIMIT %d"
-            .formatted(
-                sql(), isFrom(from), watermark.sql(), end, isFrom(until), ordinal(), PAGE_ROWS);
+            .formatted(sql(), isFrom(from), column, end, isFrom(until), ordinal(), PAGE_ROWS);
     return """
         SELECT number, ordinal, body
         FROM (SELECT *, sum(octet_length(body)) OVER (ORDER BY number, ordinal) AS bytes

@@ -1,6 +1,9 @@
 package io.pgreflex.source.postgres;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.Finding;
 import io.pgreflex.pipeline.Capture;
@@ -10,20 +13,30 @@ import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.postgres.ControlConnection;
 import io.pgreflex.postgres.ReplicationConnection;
 import io.pgreflex.postgres.ReplicationSlot;
+import io.pgreflex.source.postgres.check.SourcePrivileges;
 import io.pgreflex.source.postgres.check.SourceRequirements;
+import io.pgreflex.source.postgres.check.UncapturedColumns;
 import io.pgreflex.source.postgres.continuity.StreamRecheck;
 import io.pgreflex.source.postgres.publication.OwnPublications;
+import io.pgreflex.source.postgres.scope.CaptureScope;
+import io.pgreflex.source.postgres.scope.Publication;
+import io.pgreflex.source.postgres.scope.RelationFactory;
 import io.pgreflex.source.postgres.scope.ResolvedScope;
+import io.pgreflex.source.postgres.scope.ScopeQuery;
+import io.pgreflex.source.postgres.scope.ServerObjectNames;
+import io.pgreflex.source.postgres.scope.TrackedTable;
 import io.pgreflex.source.postgres.stream.CaptureStarter;
 import io.pgreflex.source.postgres.stream.PostgresCapture;
 import io.pgreflex.source.postgres.stream.StartPoint;
 import io.pgreflex.source.postgres.stream.WalSenders;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Opens a capture, after checking that the server is suitable and the slot is free. */
-record PostgresSource(PostgresSourceSettings settings, String id) implements Source {
+/** A database that is read by logical replication. A start first checks its server and slot. */
+public record PostgresSource(PostgresSourceSettings settings, String id) implements Source {
 
   @Override
   public Capture open(@Nullable Bookmark saved, boolean acceptGap) {
@@ -31,9 +44,8 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
     ReplicationConnection sender = null;
     try {
       SourceRequirements.enforce(SourceRequirements.ofServer(control));
-      ResolvedScope resolved = ScopeResolver.resolve(control, settings, id);
-      ReplicationSlot.find(control, resolved.names().slot())
-          .ifPresent(slot -> requireFree(slot, control));
+      ResolvedScope resolved = resolve(control);
+      resolved.slot().ifPresent(slot -> requireFree(slot, control));
       WalSenders senders = new WalSenders(settings.connection(), control, id);
       Bookmark verified =
           saved == null ? null : new StreamRecheck(resolved, senders::open).verify(saved);
@@ -53,19 +65,36 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
 
   @Override
   public SourceTables describe() {
-    return new SourceInspection(settings, id).describe();
+
+    try (ControlConnection control = ControlConnection.open(settings.connection())) {
+      SourceRequirements.enforce(SourceRequirements.ofVersion(control));
+      ResolvedScope resolved = resolve(control);
+      List<TrackedTable> tracked = new SourceRequirements(resolved).checkedTables();
+      RelationFactory factory = new RelationFactory(resolved);
+      Map<TrackedTable, Relation> tables = factory.of(control, tracked);
+      Map<TrackedTable, Fault> unreadable = new SourcePrivileges(resolved).unreadable(tracked);
+      UncapturedColumns uncaptured = new UncapturedColumns(control, tracked);
+      List<SourceTables.Table> described = new ArrayList<>();
+      for (TrackedTable table : tracked) {
+        Relation relation = requireNonNull(tables.get(table));
+        var missing = uncaptured.of(table, relation);
+        described.add(
+            new SourceTables.Table(relation, unreadable.get(table), missing, table.mayBeFull()));
+      }
+      return new SourceTables(described, factory.foreignKeys(tables));
+    }
   }
 
   @Override
   public void protectWrites() {
     try (ControlConnection control = ControlConnection.open(settings.connection())) {
-      new OwnPublications(ScopeResolver.resolve(control, settings, id)).protectWrites();
+      new OwnPublications(resolve(control)).protectWrites();
     }
   }
 
   @Override
   public List<Finding> diagnose(@Nullable Bookmark saved) {
-    return SourceDiagnosis.of(settings, id, saved);
+    return SourceDiagnosis.of(this, saved);
   }
 
   @Override
@@ -77,7 +106,7 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
 
   @Override
   public String slot() {
-    return ScopeResolver.names(settings, id).slot();
+    return names().slot();
   }
 
   @Override
@@ -92,6 +121,25 @@ record PostgresSource(PostgresSourceSettings settings, String id) implements Sou
   @Override
   public String exclusiveInput() {
     return "the slot " + slot();
+  }
+
+  public boolean uses(Publication publication) {
+    return publication.name().equals(names().publication()) || names().owns(publication);
+  }
+
+  ServerObjectNames names() {
+    String database = settings.connection().endpoint().database();
+    return ServerObjectNames.of(id, database, settings.slotName(), settings.publicationName());
+  }
+
+  ResolvedScope resolve(ControlConnection control) {
+    CaptureScope scope = settings.scope();
+    ServerObjectNames names = names();
+    Publication existing = Publication.all(control).get(names.publication());
+    boolean theirs =
+        settings.publicationName() != null && existing != null && !names.owns(existing);
+    boolean borrowed = scope.isOpen() || theirs;
+    return new ResolvedScope(control, scope, names, new ScopeQuery(scope, control), borrowed);
   }
 
   private static void requireFree(ReplicationSlot slot, ControlConnection control) {

@@ -11,11 +11,15 @@ import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.source.postgres.scope.CaptureScope;
+import io.pgreflex.source.postgres.scope.ListedTable;
 import io.pgreflex.source.postgres.scope.ServerObjectNames;
 import io.pgreflex.source.postgres.scope.TableName;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -79,9 +83,7 @@ public record PostgresSourceSettings(
     return true;
   }
 
-  /**
-   * A slot has one reader, so this has a slot of its own, and a publication unless it needs ours.
-   */
+  /** A slot has one reader, so the copy has its own, and a publication unless it needs ours. */
   @Override
   public SourceSettings forAnotherReader() {
     boolean scopeIsPublication = tables.isEmpty() && schemas.isEmpty() && allTables == null;
@@ -109,6 +111,18 @@ public record PostgresSourceSettings(
     return all.stream().map(each -> each + only).toList();
   }
 
+  CaptureScope scope() {
+    Map<TableName, ListedTable> listed = new LinkedHashMap<>();
+    for (SourceTableSettings each : tables) {
+      listed.put(each.table(), new ListedTable(each.table(), each.columns(), each.where()));
+    }
+    Map<TableName, List<String>> keys = new LinkedHashMap<>();
+    tableKeys.forEach(key -> keys.put(key.name(), key.keyColumns()));
+    Set<Operation> captured =
+        operations.isEmpty() ? EnumSet.allOf(Operation.class) : EnumSet.copyOf(operations);
+    return new CaptureScope(listed, schemas, Boolean.TRUE.equals(allTables), captured, keys);
+  }
+
   private static void checkTables(List<SourceTableSettings> tables, List<String> schemas) {
     Set<TableName> seen = new HashSet<>();
     for (int i = 0; i < tables.size(); i++) {
@@ -118,18 +132,13 @@ public record PostgresSourceSettings(
         throw new BadSetting(table.table() + " is listed twice.", "tables", index);
       }
       if (!schemas.isEmpty() && !table.columns().isEmpty()) {
-        throw new BadSetting(
-            "columns cannot be combined with schemas. List every table, or use a second source.",
-            "tables",
-            index,
-            "columns");
+        String problem =
+            "columns cannot be combined with schemas. List every table, or use a second source.";
+        throw new BadSetting(problem, "tables", index, "columns");
       }
       if (table.where() != null && schemas.contains(table.table().schema())) {
-        throw new BadSetting(
-            "where would have no effect, since schemas tracks all of " + table.table() + ".",
-            "tables",
-            index,
-            "where");
+        String problem = "where would have no effect, since schemas tracks all of %s.";
+        throw new BadSetting(problem.formatted(table.table()), "tables", index, "where");
       }
     }
   }

@@ -30,12 +30,14 @@ import org.jspecify.annotations.Nullable;
 public final class ReplicationMaintenance implements AutoCloseable {
 
   private final PostgresSourceSettings settings;
+  private final PostgresSource source;
   private final ServerObjectNames names;
   private final ControlConnection control;
 
   public ReplicationMaintenance(PostgresSourceSettings settings, String id) {
     this.settings = settings;
-    this.names = ScopeResolver.names(settings, id);
+    this.source = new PostgresSource(settings, id);
+    this.names = source.names();
     this.control = ControlConnection.open(settings.connection());
   }
 
@@ -57,7 +59,7 @@ public final class ReplicationMaintenance implements AutoCloseable {
     ServerObjectNames.checkSlot(slot);
     SourceRequirements.enforce(SourceRequirements.ofServer(control));
     if (slot.equals(names.slot())) {
-      new OwnPublications(resolved()).publish(false);
+      new OwnPublications(source.resolve(control)).publish(false);
     }
     WalSenders senders = new WalSenders(settings.connection(), control, names.source());
     try (ReplicationConnection sender = senders.open()) {
@@ -71,7 +73,7 @@ public final class ReplicationMaintenance implements AutoCloseable {
    * @return the names of the publications
    */
   public List<String> createPublication(@Nullable String name) {
-    ResolvedScope resolved = resolved();
+    ResolvedScope resolved = source.resolve(control);
     if (name == null) {
       new OwnPublications(resolved).publish(false);
       return resolved.publications();
@@ -152,10 +154,6 @@ public final class ReplicationMaintenance implements AutoCloseable {
             slot.drop(own);
           }
         });
-  }
-
-  private ResolvedScope resolved() {
-    return ScopeResolver.resolve(control, settings, names.source());
   }
 
   private Fault absent(String kind, String name) {

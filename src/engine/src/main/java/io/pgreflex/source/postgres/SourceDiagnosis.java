@@ -28,16 +28,16 @@ import org.jspecify.annotations.Nullable;
 /** Rehearses a start for {@code doctor}: changes nothing, and continues after a fault. */
 record SourceDiagnosis(List<Finding> findings, ControlConnection control, WalSenders senders) {
 
-  static List<Finding> of(PostgresSourceSettings settings, String id, @Nullable Bookmark saved) {
-    ConnectionSettings connection = settings.connection();
+  static List<Finding> of(PostgresSource source, @Nullable Bookmark saved) {
+    ConnectionSettings connection = source.settings().connection();
     Optional<Fault> pooler = WalSenders.poolerByName(connection.endpoint());
     if (pooler.isPresent()) {
       return List.of(Finding.error(pooler.get()));
     }
     List<Finding> findings = new ArrayList<>();
     try (ControlConnection control = ControlConnection.open(connection)) {
-      new SourceDiagnosis(findings, control, new WalSenders(connection, control, id))
-          .run(settings, id, saved);
+      var senders = new WalSenders(connection, control, source.id());
+      new SourceDiagnosis(findings, control, senders).run(source, saved);
     } catch (Fault fault) {
       findings.add(Finding.error(fault));
     }
@@ -45,11 +45,11 @@ record SourceDiagnosis(List<Finding> findings, ControlConnection control, WalSen
     return findings;
   }
 
-  private void run(PostgresSourceSettings settings, String id, @Nullable Bookmark saved) {
+  private void run(PostgresSource source, @Nullable Bookmark saved) {
     errors(SourceRequirements.ofServer(control));
-    ResolvedScope resolved = ScopeResolver.resolve(control, settings, id);
+    ResolvedScope resolved = source.resolve(control);
     List<TrackedTable> tables = resolved.tables();
-    Optional<ReplicationSlot> slot = ReplicationSlot.find(control, resolved.names().slot());
+    Optional<ReplicationSlot> slot = resolved.slot();
     slot.ifPresent(found -> errors(SourceRequirements.ofSlot(found, control)));
     tryToReplicate(resolved, tables, slot.filter(ReplicationSlot::isActive).isPresent(), saved);
     if (!senders.hasFreeSlot()) {
@@ -95,18 +95,15 @@ record SourceDiagnosis(List<Finding> findings, ControlConnection control, WalSen
       @Nullable Bookmark saved) {
     try {
       // A running host moves the slot on from the bookmark, and looks for gaps itself.
-      Bookmark idle =
-          saved == null || running
-              ? null
-              : new StreamRecheck(resolved, senders::open).verify(saved);
+      var recheck = new StreamRecheck(resolved, senders::open);
+      Bookmark idle = saved == null || running ? null : recheck.verify(saved);
       try (ReplicationConnection sender = senders.open()) {
         if (idle != null) {
           ServerFingerprint fingerprint = ServerFingerprint.parse(idle.memo());
           new ContinuityCheck(resolved, fingerprint)
               .ofStream(sender, idle)
               .or(() -> TableDrift.firstGap(TableDrift.between(fingerprint, resolved, tables)))
-              .ifPresent(
-                  cause -> findings.add(Finding.error(ContinuityCheck.gap(resolved, cause))));
+              .ifPresent(cause -> errors(List.of(ContinuityCheck.gap(resolved, cause))));
         }
       }
     } catch (Fault refusal) {

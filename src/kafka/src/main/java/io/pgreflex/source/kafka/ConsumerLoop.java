@@ -3,6 +3,7 @@ package io.pgreflex.source.kafka;
 import static io.pgreflex.kafka.KafkaClientSettings.WAIT;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.format.EventDecoder;
 import io.pgreflex.kafka.KafkaClientSettings;
 import io.pgreflex.pipeline.BatchReceiver;
 import io.pgreflex.pipeline.EntryStatus;
@@ -18,7 +19,6 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
-import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -43,9 +43,7 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
   private long probeAt = System.nanoTime();
   private long checkAt = System.nanoTime() + WAIT.toNanos();
 
-  /**
-   * @param pollInterval how long the group waits for a member to hand over its partitions
-   */
+  /** The poll interval is how long the group waits for a member to hand over its partitions. */
   ConsumerLoop(
       KafkaSource source,
       Consumer<byte[], byte[]> consumer,
@@ -59,7 +57,7 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
     this.waiting = new WaitingPartitions(consumer);
     this.offsets = new OffsetCommitter(consumer, source.positions(), receiver);
     this.continuity = new GroupContinuity(source, consumer, topics, offsets, receiver);
-    this.decoder = new RecordDecoder(source, receiver, waiting);
+    this.decoder = new RecordDecoder(source, receiver, waiting, new EventDecoder(source.id()));
   }
 
   /** Closing the consumer afterwards revokes its partitions, which commits what is done. */
@@ -193,8 +191,7 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
     try {
       List<TopicPartition> firsts = new ArrayList<>();
       for (String topic : source.topics()) {
-        List<PartitionInfo> partitions = consumer.partitionsFor(topic, WAIT);
-        if (partitions.isEmpty()) {
+        if (consumer.partitionsFor(topic, WAIT).isEmpty()) {
           return Optional.of(KafkaClientSettings.missing(topic));
         }
         firsts.add(new TopicPartition(topic, 0));

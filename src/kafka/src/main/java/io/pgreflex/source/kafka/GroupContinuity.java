@@ -30,8 +30,7 @@ import org.jboss.logging.Logger;
 final class GroupContinuity {
   private static final Logger LOG = Logger.getLogger(GroupContinuity.class);
   private static final String REMEDY =
-      "To go on, stop the workers and reset the group's offsets with kafka-consumer-groups,"
-          + " or set auto.offset.reset: earliest under properties.";
+      "To go on, stop the workers and reset the group's offsets with kafka-consumer-groups, or set auto.offset.reset: earliest under properties.";
   private static final String NO_STATE =
       " The config has no state, so a new group cannot be told from one whose offsets have expired.";
 
@@ -91,11 +90,8 @@ final class GroupContinuity {
       TopicPartition partition = known.getKey();
       TopicDescription topic = described.get(partition.topic());
       if (topic != null && !idOf(topic).equals(known.getValue())) {
-        apply(
-            partition,
-            idOf(topic),
-            ResumePoint.recreated(partition, Verdict.LOST, 0),
-            Optional.empty());
+        ResumePoint next = ResumePoint.recreated(partition, Verdict.LOST, 0);
+        apply(partition, idOf(topic), next, Optional.empty());
       }
     }
   }
@@ -162,20 +158,17 @@ final class GroupContinuity {
     if (offset < requireNonNull(consumer.beginningOffsets(one, WAIT).get(partition))) {
       String why =
           "Kafka no longer has the records from offset %d of %s, which the group has not read.";
-      return new ResumePoint(
-          Verdict.LOST,
-          next,
-          why.formatted(offset, partition) + (offset == 0 && !receiver.canPark() ? NO_STATE : ""));
+      String doubt = offset == 0 && !receiver.canPark() ? NO_STATE : "";
+      return new ResumePoint(Verdict.LOST, next, why.formatted(offset, partition) + doubt);
     }
     OffsetAndMetadata fork =
         failure instanceof LogTruncationException cut
             ? cut.divergentOffsets().get(partition)
             : null;
-    return new ResumePoint(
-        Verdict.LOST,
-        fork == null ? next : fork.offset(),
-        "Kafka has cut %s back to before offset %d, where the group was, so records may be lost and others come again."
-            .formatted(partition, offset));
+    String why =
+        "Kafka has cut %s back to before offset %d, where the group was, so records may be lost and others come again.";
+    long from = fork == null ? next : fork.offset();
+    return new ResumePoint(Verdict.LOST, from, why.formatted(partition, offset));
   }
 
   private void apply(

@@ -39,7 +39,7 @@ record KafkaSource(
         new ConsumerConfig(config).getInt(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG);
     config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
     KafkaConsumer<byte[], byte[]> consumer = null;
-    try (TopicIds ids = new TopicIds(this)) {
+    try (TopicIds ids = new TopicIds(this, client.admin())) {
       consumer = new KafkaConsumer<>(config);
       new ConsumerLoop(this, consumer, ids, receiver, Duration.ofMillis(pollInterval)).run();
     } catch (KafkaException e) {

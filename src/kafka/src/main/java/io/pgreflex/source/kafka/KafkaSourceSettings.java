@@ -78,8 +78,7 @@ public record KafkaSourceSettings(
     KafkaClientSettings client =
         new KafkaClientSettings(
             bootstrapServers, properties, defaults, RESERVED, ConsumerConfig::new);
-    OffsetReset reset =
-        new OffsetReset(properties.getOrDefault("auto.offset.reset", "none").strip());
+    var reset = new OffsetReset(properties.getOrDefault("auto.offset.reset", "none").strip());
     return new KafkaSource(
         id, client, topics, Boolean.TRUE.equals(skipUnreadable), reset, new ReadPositions(group));
   }

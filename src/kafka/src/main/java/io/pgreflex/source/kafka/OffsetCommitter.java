@@ -80,9 +80,7 @@ final class OffsetCommitter {
     }
   }
 
-  /**
-   * @param unfinished where the partitions stand that have been read further than they are done
-   */
+  /** {@code unfinished} says where each partition stands that is read further than it is done. */
   void commitSoon(Map<TopicPartition, Long> unfinished) {
     if (System.nanoTime() - savedAt >= SAVE_EVERY_NANOS) {
       save();
@@ -144,9 +142,8 @@ final class OffsetCommitter {
           try {
             Long first = unfinished.get(partition);
             long offset = first != null ? first : consumer.position(partition, Duration.ZERO);
-            offsets.put(
-                partition,
-                new OffsetAndMetadata(offset, state.leaderEpoch, ResumePoint.stamp(state.topicId)));
+            String stamp = ResumePoint.stamp(state.topicId);
+            offsets.put(partition, new OffsetAndMetadata(offset, state.leaderEpoch, stamp));
           } catch (TimeoutException | InvalidOffsetException notYetKnown) {
             sent.remove(partition);
           }

@@ -11,9 +11,7 @@ import org.apache.kafka.common.TopicPartition;
  * this process. It is never ahead of what the broker has acknowledged.
  */
 final class ReadPositions {
-  /**
-   * @param topicId Kafka's, which tells a topic from an earlier one of the same name
-   */
+  /** The topic's id is Kafka's, and tells the topic from an earlier one of the same name. */
   record ReadPosition(String topicId, long offset) {}
 
   private final String group;
@@ -37,16 +35,13 @@ final class ReadPositions {
     return positions;
   }
 
-  /**
-   * @param replace whether they replace any that are there
-   */
+  /** Positions that are already saved are kept, unless {@code replace} is set. */
   void save(BatchReceiver receiver, Map<TopicPartition, ReadPosition> positions, boolean replace) {
     Map<String, String> texts = new HashMap<>();
-    positions.forEach(
-        (partition, position) ->
-            texts.put(
-                partition.topic() + " " + partition.partition() + " " + group,
-                position.topicId() + " " + position.offset()));
+    for (var each : positions.entrySet()) {
+      String key = each.getKey().topic() + " " + each.getKey().partition() + " " + group;
+      texts.put(key, each.getValue().topicId() + " " + each.getValue().offset());
+    }
     if (receiver.canPark()) {
       receiver.savePositions(texts, replace);
     } else {

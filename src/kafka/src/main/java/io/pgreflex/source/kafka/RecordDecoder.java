@@ -19,22 +19,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the records of a poll into events, up to the first of each partition that has to wait. */
-final class RecordDecoder {
-  // The reactions are idle while a poll is decoded, so other cores are free to help with a large
-  // one.
+record RecordDecoder(
+    KafkaSource source, BatchReceiver receiver, WaitingPartitions waiting, EventDecoder decoder) {
+  // The reactions are idle while a poll is decoded, so other cores can help with a large one.
   private static final int PARALLEL_FROM = 200;
-
-  private final KafkaSource source;
-  private final BatchReceiver receiver;
-  private final WaitingPartitions waiting;
-  private final EventDecoder decoder;
-
-  RecordDecoder(KafkaSource source, BatchReceiver receiver, WaitingPartitions waiting) {
-    this.source = source;
-    this.receiver = receiver;
-    this.waiting = waiting;
-    this.decoder = new EventDecoder(source.id());
-  }
 
   PolledBatch decode(ConsumerRecords<byte[], byte[]> records) {
     List<Event> events = new ArrayList<>(records.count());

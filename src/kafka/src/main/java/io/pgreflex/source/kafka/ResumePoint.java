@@ -27,9 +27,7 @@ record ResumePoint(Verdict verdict, long offset, String why) {
     return STAMP + topicId;
   }
 
-  /**
-   * @param ours null for a partition that was added since the group began
-   */
+  /** {@code ours} is null for a partition that was added since the group began. */
   static ResumePoint of(
       TopicPartition partition,
       String topicId,
@@ -38,13 +36,10 @@ record ResumePoint(Verdict verdict, long offset, String why) {
     boolean otherTopic = ours != null && !ours.topicId().equals(topicId);
     if (committed == null) {
       long offset = ours == null ? 0 : ours.offset();
+      String why = "The group has no offset for %s, and reads from offset %d.";
       return otherTopic
           ? recreated(partition, Verdict.LOST, 0)
-          : new ResumePoint(
-              Verdict.WHOLE,
-              offset,
-              "The group has no offset for %s, and reads from offset %d."
-                  .formatted(partition, offset));
+          : new ResumePoint(Verdict.WHOLE, offset, why.formatted(partition, offset));
     }
     long offset = committed.offset();
     boolean stamped = committed.metadata().startsWith(STAMP);
@@ -54,18 +49,14 @@ record ResumePoint(Verdict verdict, long offset, String why) {
     if (otherTopic && !stamped) {
       return recreated(partition, Verdict.SKIPPED, offset);
     }
-    if (ours == null
-        || otherTopic
-        || offset == ours.offset()
-        || (stamped && offset > ours.offset())) {
+    boolean onward = stamped && ours != null && offset > ours.offset();
+    if (ours == null || otherTopic || offset == ours.offset() || onward) {
       return new ResumePoint(Verdict.WHOLE, offset, "");
     }
     String move = "from offset %d to %d of %s".formatted(ours.offset(), offset, partition);
     if (stamped) {
-      return new ResumePoint(
-          Verdict.LOST,
-          offset,
-          "Kafka has gone back " + move + ", as after a restore, so it may have lost records too.");
+      String why = "Kafka has gone back %s, as after a restore, so it may have lost records too.";
+      return new ResumePoint(Verdict.LOST, offset, why.formatted(move));
     }
     return offset > ours.offset()
         ? new ResumePoint(Verdict.SKIPPED, offset, "The group was moved " + move + ".")
@@ -74,10 +65,8 @@ record ResumePoint(Verdict verdict, long offset, String why) {
   }
 
   static ResumePoint recreated(TopicPartition partition, Verdict verdict, long offset) {
-    return new ResumePoint(
-        verdict,
-        offset,
-        "The topic %s was deleted and created again, so any records that the group had not read are lost."
-            .formatted(partition.topic()));
+    String why =
+        "The topic %s was deleted and created again, so any records that the group had not read are lost.";
+    return new ResumePoint(verdict, offset, why.formatted(partition.topic()));
   }
 }

@@ -15,14 +15,7 @@ import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
 
 /** Asks the broker for the ids of a source's topics, which a consumer does not tell. */
-final class TopicIds implements AutoCloseable {
-  private final KafkaSource source;
-  private final Admin admin;
-
-  TopicIds(KafkaSource source) {
-    this.source = source;
-    this.admin = source.client().admin();
-  }
+record TopicIds(KafkaSource source, Admin admin) implements AutoCloseable {
 
   /** Describes the topics that exist, by name. */
   Map<String, TopicDescription> describe() {

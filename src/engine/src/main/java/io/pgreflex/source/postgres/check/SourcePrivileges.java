@@ -41,27 +41,20 @@ public record SourcePrivileges(ResolvedScope resolved) {
     List<Fault> faults = new ArrayList<>();
     if (!control.row("SELECT has_database_privilege(current_database(), 'CREATE')").isTrue(0)) {
       String database = Sql.identifier(control.endpoint().database());
-      faults.add(
-          lacks(
-              "may not create a publication",
-              "Run: GRANT CREATE ON DATABASE %s TO %s;".formatted(database, role())));
+      String grant = "Run: GRANT CREATE ON DATABASE %s TO %s;".formatted(database, role());
+      faults.add(lacks("may not create a publication", grant));
     }
     if (resolved.scope().isWide() && !mayPublishWidely()) {
-      return List.of(
-          lacks(
-              "may not publish schemas or allTables, which most servers leave to superusers",
-              "List the tables, or run " + DELEGATE.formatted("such a role")));
+      String what = "may not publish schemas or allTables, which most servers leave to superusers";
+      return List.of(lacks(what, "List the tables, or run " + DELEGATE.formatted("such a role")));
     }
     // A new owner would be no remedy: the old one, often the application, would lose its rights.
     for (ResultRow owner : control.query(OWNERS.formatted(TrackedTable.oids(tables)))) {
       String delegate = DELEGATE.formatted(owner.text(0));
-      faults.add(
-          lacks(
-              "does not own " + owner.text(2) + ", which it must to publish",
-              owner.isTrue(1)
-                  ? "Run " + delegate
-                  : "Run: GRANT %s TO %s; or, to grant less, run %s"
-                      .formatted(owner.text(0), role(), delegate)));
+      String grant =
+          "Run: GRANT %s TO %s; or, to grant less, run ".formatted(owner.text(0), role());
+      String remedy = (owner.isTrue(1) ? "Run " : grant) + delegate;
+      faults.add(lacks("does not own " + owner.text(2) + ", which it must to publish", remedy));
     }
     return faults;
   }

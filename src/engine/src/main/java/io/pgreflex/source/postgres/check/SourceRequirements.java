@@ -67,8 +67,7 @@ public record SourceRequirements(ResolvedScope resolved) {
       faults.add(
           setup(
               "The wal_level of %s is %s, not logical.".formatted(endpoint, server.text(0)),
-              "Run: ALTER SYSTEM SET wal_level = 'logical'; and restart PostgreSQL. On a hosted"
-                  + " server, turn on logical replication in the provider's settings."));
+              "Run: ALTER SYSTEM SET wal_level = 'logical'; and restart PostgreSQL. On a hosted server, turn on logical replication in the provider's settings."));
     }
     if (server.text(1).equals("SQL_ASCII")) {
       faults.add(

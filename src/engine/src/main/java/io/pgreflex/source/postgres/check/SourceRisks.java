@@ -17,8 +17,7 @@ import java.util.function.Consumer;
 public record SourceRisks(ResolvedScope resolved, Consumer<Finding> report) {
   private static final long IDLE_SLOT_BYTES = 256L << 20;
   private static final String WRITES_FAIL =
-      "If a published table loses its key, or gets a replica identity that its column list or row"
-          + " filter does not allow, its updates and deletes fail ";
+      "If a published table loses its key, or gets a replica identity that its column list or row filter does not allow, its updates and deletes fail ";
 
   private static final String SERVER =
       """
@@ -57,9 +56,7 @@ public record SourceRisks(ResolvedScope resolved, Consumer<Finding> report) {
     }
   }
 
-  /**
-   * Reports the remaining risk that a change of a table's identity fails the application's writes.
-   */
+  /** Reports the remaining risk that a change of identity fails the application's writes. */
   public void checkWrites(WriteProtection protection) {
     if (protection == WriteProtection.EVENT_TRIGGER || !resolved.scope().needsIdentity()) {
       return;
@@ -79,10 +76,11 @@ public record SourceRisks(ResolvedScope resolved, Consumer<Finding> report) {
   }
 
   private void checkBorrowed(Publication theirs, List<TrackedTable> tables) {
+    String name = theirs.name();
     for (Operation operation : resolved.scope().operations()) {
       if (!theirs.publishes(operation)) {
         warn(
-            "The publication " + theirs.name() + " does not publish " + operation + ".",
+            "The publication " + name + " does not publish " + operation + ".",
             "Add it to the publication's publish option, or leave it out of operations.");
       }
     }
@@ -90,17 +88,14 @@ public record SourceRisks(ResolvedScope resolved, Consumer<Finding> report) {
         theirs.publishes(Operation.UPDATE) || theirs.publishes(Operation.DELETE);
     if (needsIdentity) {
       warn(
-          WRITES_FAIL
-              + "until it is taken out of "
-              + theirs.name()
-              + ", which is not ours to alter.",
+          WRITES_FAIL + "until it is taken out of %s, which is not ours to alter.".formatted(name),
           "Keep that in mind in migrations, or remove publicationName and let pgreflex publish.");
     }
     for (TrackedTable table : tables) {
       if (needsIdentity && table.lacksIdentity()) {
         warn(
             "The publication %s makes updates or deletes of %s fail."
-                .formatted(theirs.name(), table.flawed()),
+                .formatted(name, table.flawed()),
             table.explainFlaw().remedy());
       }
     }
@@ -112,8 +107,7 @@ public record SourceRisks(ResolvedScope resolved, Consumer<Finding> report) {
     if (server.isTrue(0)) {
       warn(
           "WAL retention is unlimited, so a host that stays down can fill the server's disk.",
-          "Choose a size that the disk can spare, and run: ALTER SYSTEM SET"
-              + " max_slot_wal_keep_size = '20GB'; SELECT pg_reload_conf();");
+          "Choose a size that the disk can spare, and run: ALTER SYSTEM SET max_slot_wal_keep_size = '20GB'; SELECT pg_reload_conf();");
     }
     StandbySlots standbys = new StandbySlots(resolved.control());
     standbys.obstacle(resolved.names().slot()).map(Finding::error).ifPresent(report);

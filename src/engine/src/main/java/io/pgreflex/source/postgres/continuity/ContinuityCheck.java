@@ -23,7 +23,7 @@ public record ContinuityCheck(ResolvedScope resolved, ServerFingerprint fingerpr
   public static String remedy(ResolvedScope resolved) {
     // A query over several sources reads each again, as "source/query".
     return "Run `pgreflex resync --source %s` to read the tables again and go on from now."
-        .formatted(resolved.names().source().split("/", -1)[0]);
+        .formatted(resolved.source().split("/", -1)[0]);
   }
 
   static String wentBack(ResolvedScope resolved) {
@@ -38,19 +38,15 @@ public record ContinuityCheck(ResolvedScope resolved, ServerFingerprint fingerpr
         .or(() -> ofSlotAndPublications(() -> lsn));
   }
 
-  /**
-   * Whether the stream broke only because the server gave up the slot, with no sign of a restore.
-   */
+  /** Whether the stream broke only as the server gave up the slot, with no sign of a restore. */
   public boolean lostOnlyItsSlot(ReplicationConnection server, Bookmark saved) {
     int timeline = server.identity().timeline();
     // Most backups leave slots out, so one that is missing after a restart may mean a restore.
+    var slot = ReplicationSlot.find(resolved.control(), fingerprint.slot()).orElse(null);
     boolean givenUp =
-        ReplicationSlot.find(resolved.control(), fingerprint.slot())
-            .map(slot -> slot.invalidated() != null && timeline == fingerprint.timeline())
-            .orElseGet(
-                () ->
-                    ServerUptime.of(resolved.control(), timeline, null)
-                        .isSameAs(fingerprint.life()));
+        slot == null
+            ? ServerUptime.of(resolved.control(), timeline, null).isSameAs(fingerprint.life())
+            : slot.invalidated() != null && timeline == fingerprint.timeline();
     return givenUp
         && saved.gap() == null
         && ofServer(server, saved.position().lsn()).or(this::ofPublications).isEmpty();
@@ -64,9 +60,7 @@ public record ContinuityCheck(ResolvedScope resolved, ServerFingerprint fingerpr
         : server.forkFrom(fingerprint.timeline()).orElse(0);
   }
 
-  /**
-   * @param furthest how far the slot may have moved, which is asked after the slot is read
-   */
+  /** {@code furthest} says how far the slot may have moved, and is asked after the slot is read. */
   public Optional<String> ofSlotAndPublications(LongSupplier furthest) {
     return ofSlot(furthest).or(this::ofPublications);
   }
@@ -90,7 +84,7 @@ public record ContinuityCheck(ResolvedScope resolved, ServerFingerprint fingerpr
           "The source used to read the slot %s, which keeps WAL until `pgreflex slot drop %s`."
               .formatted(fingerprint.slot(), fingerprint.slot()));
     }
-    ReplicationSlot slot = ReplicationSlot.find(resolved.control(), name).orElse(null);
+    ReplicationSlot slot = resolved.slot().orElse(null);
     if (slot == null) {
       return Optional.of("The replication slot " + name + " no longer exists.");
     }

@@ -22,15 +22,12 @@ public record ServerUptime(
              (extract(epoch FROM clock_timestamp()) * 1e6)::int8
       FROM pg_database WHERE datname = current_database()""";
 
-  /**
-   * @param last the period that the source knew before
-   */
+  /** The present period, which may continue the last one that the source knew. */
   public static ServerUptime of(
       CatalogConnection server, int timeline, @Nullable ServerUptime last) {
     ResultRow row = server.row(NOW);
     boolean waits = new StandbySlots(server).areNamed();
-    ServerUptime now =
-        new ServerUptime(row.number(0), timeline, row.number(1), row.number(2), waits);
+    var now = new ServerUptime(row.number(0), timeline, row.number(1), row.number(2), waits);
     return last != null && now.isSameAs(last)
         ? new ServerUptime(now.startedAt, timeline, now.database, last.seenAt, waits)
         : now;

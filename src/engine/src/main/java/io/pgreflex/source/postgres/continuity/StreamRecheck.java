@@ -29,8 +29,7 @@ public record StreamRecheck(ResolvedScope resolved, Supplier<ReplicationConnecti
     ServerFingerprint fingerprint = ServerFingerprint.parse(saved.memo());
     ServerUptime last = fingerprint.life();
     long position = saved.position().lsn();
-    ReplicationSlot slot =
-        ReplicationSlot.find(resolved.control(), fingerprint.slot()).orElse(null);
+    var slot = ReplicationSlot.find(resolved.control(), fingerprint.slot()).orElse(null);
     if (last == null || slot == null || slot.confirmed() >= position) {
       return saved;
     }

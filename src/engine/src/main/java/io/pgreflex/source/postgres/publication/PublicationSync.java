@@ -135,13 +135,12 @@ public record PublicationSync(ServerObjectNames names, ScopeQuery query, String 
   /** The statements that remove what is installed, the event trigger with it. */
   public static List<String> uninstall(CatalogConnection catalog, ServerObjectNames names) {
     List<String> drops = new ArrayList<>();
-    if (!catalog.query(FORMER.formatted(names.syncSchema())).isEmpty()) {
-      drops.add(DROP_FORMER.formatted(names.syncSchema()));
+    String schema = names.syncSchema();
+    if (!catalog.query(FORMER.formatted(schema)).isEmpty()) {
+      drops.add(DROP_FORMER.formatted(schema));
     }
-    if (catalog
-        .row("SELECT to_regnamespace('%s') IS NOT NULL".formatted(names.syncSchema()))
-        .isTrue(0)) {
-      drops.add("DROP SCHEMA " + names.syncSchema() + " CASCADE");
+    if (catalog.row("SELECT to_regnamespace('%s') IS NOT NULL".formatted(schema)).isTrue(0)) {
+      drops.add("DROP SCHEMA " + schema + " CASCADE");
     }
     return drops;
   }

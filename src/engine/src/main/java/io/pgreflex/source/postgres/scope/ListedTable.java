@@ -52,14 +52,11 @@ public record ListedTable(TableName table, List<String> columns, @Nullable Strin
 
   /** Returns the server's refusal, or null if the filter parses with only these columns. */
   private @Nullable Fault parseFilter(ControlConnection control, List<String> visible) {
+    String select =
+        "SELECT FROM (SELECT %s FROM json_populate_record(NULL::%s, '{}')) %s"
+            .formatted(Sql.identifiers(visible), table.sql(), Sql.identifier(table.name()));
     try {
-      control.parse(
-          "SELECT FROM (SELECT %s FROM json_populate_record(NULL::%s, '{}')) %s%s"
-              .formatted(
-                  Sql.identifiers(visible),
-                  table.sql(),
-                  Sql.identifier(table.name()),
-                  whereClause(where)));
+      control.parse(select + whereClause(where));
       return null;
     } catch (Fault refusal) {
       if (refusal.kind() == Fault.Kind.OUTAGE) {

@@ -93,19 +93,16 @@ public final class RelationFactory {
     List<ColumnDefinition> columns = new ArrayList<>();
     Map<String, Integer> collations = TypeCatalog.collationsOf(catalog, table.oid());
     for (Attribute column : table.columns()) {
-      ColumnType type =
-          types.resolve(
-              catalog, column.typeOid(), column.typeModifier(), collations.get(column.name()));
+      Integer collation = collations.get(column.name());
+      ColumnType type = types.resolve(catalog, column.typeOid(), column.typeModifier(), collation);
       columns.add(new ColumnDefinition(column.name(), type));
     }
+    List<Integer> key = key(catalog, table);
+    boolean full =
+        table.identityFull() && catalog.row(LEAVES_ARE_FULL.formatted(table.oid())).isTrue(0);
     Relation plain =
         new Relation(
-            resolved.names().source(),
-            table.namespace(),
-            table.name(),
-            List.copyOf(columns),
-            key(catalog, table),
-            table.identityFull() && catalog.row(LEAVES_ARE_FULL.formatted(table.oid())).isTrue(0));
+            resolved.source(), table.namespace(), table.name(), List.copyOf(columns), key, full);
     Relation relation = withDeclaredKey(plain, catalog, table);
     return current.merge(table.oid(), relation, (old, fresh) -> old.equals(fresh) ? old : fresh);
   }

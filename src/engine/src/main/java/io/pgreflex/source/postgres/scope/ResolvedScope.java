@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.postgres.CatalogConnection;
 import io.pgreflex.postgres.ControlConnection;
+import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.Sql;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A source's scope, resolved against one database. No method changes the database.
@@ -50,20 +52,24 @@ public record ResolvedScope(
         : List.of(names.publication(), names.insertPublication());
   }
 
+  public String source() {
+    return names.source();
+  }
+
+  public Optional<ReplicationSlot> slot() {
+    return ReplicationSlot.find(control, names.slot());
+  }
+
   public List<TrackedTable> tables() {
     return tables(control);
   }
 
   public List<TrackedTable> tables(CatalogConnection catalog) {
     String list = publications().stream().map(Sql::literal).collect(joining(", "));
-    String sql =
-        borrowed
-            ? TABLES.formatted(
-                list,
-                BORROWED_COLUMNS,
-                query.sql(PUBLISHED.formatted(list)),
-                BORROWED_JOIN.formatted(list))
-            : TABLES.formatted(list, "columns, filter", query.sql("true"), "");
+    String columns = borrowed ? BORROWED_COLUMNS : "columns, filter";
+    String inScope = query.sql(borrowed ? PUBLISHED.formatted(list) : "true");
+    String join = borrowed ? BORROWED_JOIN.formatted(list) : "";
+    String sql = TABLES.formatted(list, columns, inScope, join);
     return RecordJson.rows(catalog, sql, TrackedTable.class);
   }
 }

@@ -81,20 +81,16 @@ public final class ScopeQuery {
     Map<String, Map<String, Named>> bySchema = new TreeMap<>();
     for (ListedTable table : scope.listed().values()) {
       List<String> columns = table.columns().isEmpty() ? null : table.columns();
-      bySchema
-          .computeIfAbsent(table.table().schema(), schema -> new TreeMap<>())
-          .put(
-              table.table().name(),
-              new Named(columns, table.where(), table.filterColumns(control), table.clauses()));
+      var entry = new Named(columns, table.where(), table.filterColumns(control), table.clauses());
+      TableName name = table.table();
+      bySchema.computeIfAbsent(name.schema(), schema -> new TreeMap<>()).put(name.name(), entry);
     }
     named = Sql.literal(RecordJson.write(bySchema));
     needsIdentity = scope.needsIdentity();
     streamsGenerated = control.version() >= Publication.GENERATED_COLUMNS_SINCE;
   }
 
-  /**
-   * @param condition narrows the tables to look at, which it knows as {@code c}
-   */
+  /** The condition narrows the tables to look at, which it knows as {@code c}. */
   public String sql(String condition) {
     return SQL.formatted(wide, named, condition, needsIdentity, streamsGenerated);
   }

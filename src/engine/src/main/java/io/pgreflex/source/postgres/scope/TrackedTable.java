@@ -36,9 +36,7 @@ public record TrackedTable(
     @Nullable List<String> columns,
     @Nullable String filter) {
 
-  /**
-   * @param uncounted whether no VACUUM, ANALYZE or rewrite has counted its rows yet
-   */
+  /** A file is uncounted until a VACUUM, an ANALYZE or a rewrite has counted its rows. */
   public record File(int number, boolean uncounted) {}
 
   /** With any of these, publishing updates would fail the application's, or give unusable rows. */

@@ -19,6 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jboss.logging.Logger;
 
 /** Prepares the publications and the slot, in that order, and decides where a capture begins. */
@@ -31,7 +32,7 @@ public record CaptureStarter(
   public StartPoint first(boolean acceptGap) {
     OwnPublications publications = new OwnPublications(resolved);
     boolean existed = publications.exist();
-    if (slot().isEmpty() && !senders.hasFreeSlot()) {
+    if (resolved.slot().isEmpty() && !senders.hasFreeSlot()) {
       throw senders.noFreeSlot();
     }
     try {
@@ -48,15 +49,12 @@ public record CaptureStarter(
     // A slot cannot be decoded with a publication that is newer than its changes.
     boolean published =
         ServerFingerprint.signatures(resolved).size() == resolved.publications().size();
-    ReplicationSlot slot = slot().orElse(null);
+    ReplicationSlot slot = resolved.slot().orElse(null);
     boolean readable = slot != null && published && slot.invalidated() == null;
     if (slot != null && !readable && !acceptGap) {
-      throw ContinuityCheck.gap(
-          resolved,
-          "The slot %s exists, but %s, so what it holds cannot be read."
-              .formatted(
-                  slot.name(),
-                  published ? "it was invalidated" : "no publication does (see publicationName)"));
+      String why = published ? "it was invalidated" : "no publication does (see publicationName)";
+      String cause = "The slot %s exists, but %s, so what it holds cannot be read.";
+      throw ContinuityCheck.gap(resolved, cause.formatted(slot.name(), why));
     }
     publications.publish(false);
     if (slot == null || !readable) {
@@ -67,9 +65,7 @@ public record CaptureStarter(
         position, false, false, table -> true, NO_COMMIT, newHistory(position, wasReadByUs(slot)));
   }
 
-  /**
-   * A slot of another name may have come from another tool, which says nothing of our reactions.
-   */
+  /** A slot of another name may be from another tool, which says nothing of our reactions. */
   private boolean wasReadByUs(ReplicationSlot slot) {
     String read = "SELECT FROM pg_stat_replication_slots WHERE total_txns > 0 AND slot_name = ";
     return resolved.names().hasDefaultSlot()
@@ -90,23 +86,20 @@ public record CaptureStarter(
     boolean restored = broken.isPresent() && !continuity.lostOnlyItsSlot(sender, saved);
     publications.publish(gap.isPresent());
     if (broken.isPresent()) {
-      LOG.warnf("The source %s starts afresh, as asked. %s", source(), broken.get());
+      LOG.warnf("The source %s starts afresh, as asked. %s", resolved.source(), broken.get());
       return startWithNewSlot(
           saved.position(), fingerprint.madeSlot(resolved.names().slot()), restored);
     }
     Set<TableName> unbroken = new HashSet<>();
     fingerprint.tables().forEach(table -> unbroken.add(table.name()));
     for (TableDrift drift : drifts) {
-      LOG.warnf("Source %s: %s", source(), drift.cause());
+      LOG.warnf("Source %s: %s", resolved.source(), drift.cause());
       unbroken.remove(drift.table());
     }
+    Predicate<TableName> isNew = table -> !unbroken.contains(table);
+    WalHistory history = history(continuity, saved.position());
     return new StartPoint(
-        saved.position(),
-        fingerprint.madeSlot(),
-        false,
-        table -> !unbroken.contains(table),
-        saved.lastCommit(),
-        history(continuity, saved.position()));
+        saved.position(), fingerprint.madeSlot(), false, isNew, saved.lastCommit(), history);
   }
 
   private WalHistory history(ContinuityCheck continuity, Position saved) {
@@ -126,27 +119,16 @@ public record CaptureStarter(
 
   private StartPoint startWithNewSlot(Position last, boolean madeOldSlot, boolean restored) {
     String name = resolved.names().slot();
-    Optional<ReplicationSlot> old = slot();
+    Optional<ReplicationSlot> old = resolved.slot();
     if (old.isPresent()) {
       LOG.warnf(
-          "The source %s replaces the slot %s, whose changes it cannot read.", source(), name);
+          "The source %s replaces the slot %s, whose changes it cannot read.",
+          resolved.source(), name);
       old.get().drop(resolved.control());
     }
     Position position = new Position(last.nextEra(), senders.createSlot(sender, name, false), 0);
-    return new StartPoint(
-        position,
-        old.isEmpty() || madeOldSlot,
-        true,
-        table -> true,
-        NO_COMMIT,
-        newHistory(position, restored));
-  }
-
-  private Optional<ReplicationSlot> slot() {
-    return ReplicationSlot.find(resolved.control(), resolved.names().slot());
-  }
-
-  private String source() {
-    return resolved.names().source();
+    boolean made = old.isEmpty() || madeOldSlot;
+    WalHistory history = newHistory(position, restored);
+    return new StartPoint(position, made, true, table -> true, NO_COMMIT, history);
   }
 }

@@ -50,7 +50,7 @@ final class EventAssembler implements ReplicationStream.Listener {
   private final Map<Commit, String> writers = new HashMap<>();
 
   EventAssembler(ResolvedScope resolved, RelationCache relations, Position start) {
-    source = resolved.names().source();
+    source = resolved.source();
     operations = resolved.scope().operations();
     transcoder = resolved.control().transcoder();
     this.relations = relations;

@@ -17,6 +17,7 @@ import io.pgreflex.postgres.StandbySlots;
 import io.pgreflex.source.postgres.check.SourceRequirements;
 import io.pgreflex.source.postgres.continuity.ContinuityCheck;
 import io.pgreflex.source.postgres.continuity.ServerFingerprint;
+import io.pgreflex.source.postgres.continuity.StreamRecheck;
 import io.pgreflex.source.postgres.continuity.TableDrift;
 import io.pgreflex.source.postgres.publication.OwnPublications;
 import io.pgreflex.source.postgres.scope.RelationFactory;
@@ -35,9 +36,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An open source. Streaming begins at the first read, so a first snapshot needs no second sender.
- */
+/** An open source. Streaming starts at the first read, so a first snapshot shares its sender. */
 public final class PostgresCapture implements Capture {
   private static final Logger LOG = Logger.getLogger(PostgresCapture.class);
 
@@ -56,6 +55,7 @@ public final class PostgresCapture implements Capture {
   private final List<ReplicationConnection> opened = new ArrayList<>();
   private boolean closed;
   private volatile ServerFingerprint fingerprint;
+  private volatile @Nullable ReplicationStream stream;
   private volatile @Nullable StreamPoller poller;
   private volatile @Nullable SlotConfirmer confirmer;
 
@@ -69,7 +69,7 @@ public final class PostgresCapture implements Capture {
     opened.add(sender);
     confirmed = new AtomicLong(start.position().lsn());
     factory = new RelationFactory(resolved);
-    ticks = new WalTicks(source(), resolved.control(), start.position());
+    ticks = new WalTicks(resolved.source(), resolved.control(), start.position());
     List<TrackedTable> tracked = resolved.tables();
     tables = factory.of(resolved.control(), tracked);
     fingerprint = takeFingerprint(tracked);
@@ -127,8 +127,10 @@ public final class PostgresCapture implements Capture {
 
   @Override
   public String lastCommit() {
-    StreamPoller reading = poller;
-    return reading == null ? start.lastCommit() : reading.lastCommit().orElse(start.lastCommit());
+    ReplicationStream reading = stream;
+    return reading == null || reading.committedLsn() == 0
+        ? start.lastCommit()
+        : StreamRecheck.note(reading.committedLsn(), reading.committedMicros());
   }
 
   @Override
@@ -138,7 +140,7 @@ public final class PostgresCapture implements Capture {
 
   @Override
   public OptionalLong serverMicros() {
-    StreamPoller reading = poller;
+    ReplicationStream reading = stream;
     return reading == null ? OptionalLong.empty() : OptionalLong.of(reading.serverMicros());
   }
 
@@ -205,15 +207,15 @@ public final class PostgresCapture implements Capture {
       first.endSnapshot();
     }
     ReplicationConnection sender = first != null ? first : openSender();
-    ReplicationStream stream =
+    ReplicationStream changes =
         sender.start(resolved.names().slot(), start.position().lsn(), resolved.publications());
-    // The server would skip to the slot's position silently, if that had moved since the last
-    // check.
+    // The server would silently skip to the slot's position, if that has moved since the check.
     requireNoGap();
     RelationCache relations = new RelationCache(resolved, factory, tables);
-    StreamPoller started =
-        new StreamPoller(stream, new EventAssembler(resolved, relations, start.position()));
-    confirmer = new SlotConfirmer(stream, resolved.control());
+    var assembler = new EventAssembler(resolved, relations, start.position());
+    var started = new StreamPoller(changes, assembler);
+    confirmer = new SlotConfirmer(changes, resolved.control());
+    stream = changes;
     poller = started;
     return started;
   }
@@ -256,14 +258,10 @@ public final class PostgresCapture implements Capture {
   private ServerFingerprint takeFingerprint(List<TrackedTable> tracked) {
     for (TrackedTable table : tracked) {
       if (table.flaw() != null && warned.add(table.table().sql())) {
-        LOG.warnf("Source %s: %s", source(), table.explainFlaw().getMessage());
+        LOG.warnf("Source %s: %s", resolved.source(), table.explainFlaw().getMessage());
       }
     }
     return ServerFingerprint.of(
         server, start.madeSlot(), start.history().uptime(), resolved, tracked);
-  }
-
-  private String source() {
-    return resolved.names().source();
   }
 }

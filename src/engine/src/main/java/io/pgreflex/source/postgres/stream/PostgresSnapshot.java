@@ -67,14 +67,10 @@ final class PostgresSnapshot implements SourceSnapshot {
     TableName name = new TableName(relation.schema(), relation.name());
     TrackedTable table =
         tables.keySet().stream().filter(t -> t.table().equals(name)).findFirst().orElseThrow();
+    String columns = Sql.identifiers(relation.columns().stream().map(c -> c.name()).toList());
     // The stream has a partition's rows under its root, but an inheriting table's under its own.
-    String select =
-        "SELECT %s FROM %s%s%s"
-            .formatted(
-                Sql.identifiers(relation.columns().stream().map(c -> c.name()).toList()),
-                table.partitioned() ? "" : "ONLY ",
-                name.sql(),
-                ListedTable.whereClause(table.filter()));
+    String from = (table.partitioned() ? "" : "ONLY ") + name.sql();
+    String select = "SELECT " + columns + " FROM " + from + ListedTable.whereClause(table.filter());
     try {
       var unused = LockYield.retrying(() -> lock(select));
       Transcoder transcoder = resolved.control().transcoder();

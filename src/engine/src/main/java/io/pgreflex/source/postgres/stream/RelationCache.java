@@ -32,9 +32,7 @@ final class RelationCache {
   private int lastOid;
   private @Nullable Relation last;
 
-  /**
-   * @param tables the tables at the start, which stay captured even if they are renamed
-   */
+  /** The tables are those at the start, which stay captured even if they are renamed. */
   RelationCache(
       ResolvedScope resolved, RelationFactory factory, Map<TrackedTable, Relation> tables) {
     this.resolved = resolved;
@@ -63,7 +61,7 @@ final class RelationCache {
 
   private Optional<Relation> resolve(RelationMessage table) {
     TableName name = new TableName(table.namespace(), table.name());
-    String source = resolved.names().source();
+    String source = resolved.source();
     if (!resolved.scope().contains(name) && !tracked.contains(table.oid())) {
       if (!CaptureScope.OWN_SCHEMAS.contains(name.schema()) && reported.add(name.sql())) {
         LOG.infof(
@@ -76,8 +74,7 @@ final class RelationCache {
     if (!ColumnDefinition.portable(before.columns())
         .equals(ColumnDefinition.portable(relation.columns()))) {
       LOG.warnf(
-          "The columns of %s are now %s. Rows that an ALTER TABLE changed cause no events;"
-              + " `pgreflex resync --source %s` reads them again.",
+          "The columns of %s are now %s. Rows that an ALTER TABLE changed cause no events; `pgreflex resync --source %s` reads them again.",
           name, relation.columns().stream().map(ColumnDefinition::name).toList(), source);
     }
     return Optional.of(relation);

@@ -5,8 +5,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.pgreflex.event.EventBatch;
 import io.pgreflex.postgres.ReplicationStream;
-import io.pgreflex.source.postgres.continuity.StreamRecheck;
-import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -37,17 +35,6 @@ final class StreamPoller {
   StreamPoller(ReplicationStream stream, EventAssembler assembler) {
     this.stream = stream;
     this.assembler = assembler;
-  }
-
-  long serverMicros() {
-    return stream.serverMicros();
-  }
-
-  /** The note of the last transaction that has ended, if one has. */
-  Optional<String> lastCommit() {
-    return stream.committedLsn() == 0
-        ? Optional.empty()
-        : Optional.of(StreamRecheck.note(stream.committedLsn(), stream.committedMicros()));
   }
 
   EventBatch read() {

@@ -12,12 +12,12 @@ import java.util.Optional;
 import java.util.Set;
 import org.jboss.logging.Logger;
 
-/**
- * Opens a source's replication connections and makes slots on them, with the fix for each refusal.
- */
+/** Opens a source's replication connections and makes slots, with a remedy for each refusal. */
 public record WalSenders(ConnectionSettings connection, ControlConnection control, String source) {
   private static final Logger LOG = Logger.getLogger(WalSenders.class);
   private static final int FAILOVER_SLOTS_SINCE = 17;
+  private static final String BYPASS_POOLER =
+      "Give this source PostgreSQL's own host and port. PgBouncer's ignore_startup_parameters does not help.";
   private static final String BLOCKERS =
       """
       SELECT format('%%s (user %%s, application "%%s")', pid, usename, application_name)
@@ -77,13 +77,7 @@ public record WalSenders(ConnectionSettings connection, ControlConnection contro
               "The role " + endpoint.user() + " may not replicate.",
               "Run: " + grantOfReplication().formatted(Sql.identifier(endpoint.user())));
       // A pooler either refuses the parameter, or ignores it and so makes an ordinary connection.
-      case "08P01", "42601" ->
-          poolerByName(endpoint)
-              .orElse(
-                  pooler(
-                      endpoint,
-                      "Give this source PostgreSQL's own host and port. PgBouncer's"
-                          + " ignore_startup_parameters does not help."));
+      case "08P01", "42601" -> poolerByName(endpoint).orElse(pooler(endpoint, BYPASS_POOLER));
       default -> refusal;
     };
   }
