@@ -47,11 +47,9 @@ final class Collations {
         !own.text(0).equals(ICU)
             && own.text(1).matches("(?i)C|POSIX|C\\.UTF-?8|PG_UNICODE_FAST")
             && ENCODED_BY_CODE_POINT.contains(database.text(3));
-    return new Collation(
-        own.text(named.isEmpty() ? 1 : 2),
-        byCodePoint,
-        named.isEmpty() || own.isTrue(3),
-        lowerCase(database.text(0), database.text(2)));
+    String name = own.text(named.isEmpty() ? 1 : 2);
+    LowerCase lowerCase = lowerCase(database.text(0), database.text(2));
+    return new Collation(name, byCodePoint, named.isEmpty() || own.isTrue(3), lowerCase);
   }
 
   private static LowerCase lowerCase(String provider, String locale) {

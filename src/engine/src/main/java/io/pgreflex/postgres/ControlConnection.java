@@ -15,8 +15,7 @@ public final class ControlConnection implements CatalogConnection, AutoCloseable
   // catalog queries, whose cost the planner overrates.
   private static final String PREAMBLE =
       Session.pin(true)
-          + "; SET LOCAL search_path = pg_catalog, pg_temp; SET LOCAL row_security = off;"
-          + " SET LOCAL jit = off; "
+          + "; SET LOCAL search_path = pg_catalog, pg_temp; SET LOCAL row_security = off; SET LOCAL jit = off; "
           + LockYield.SHORT_WAITS;
 
   private final Session session;

@@ -63,7 +63,7 @@ public final class Session implements AutoCloseable {
     return unpinned(settings.endpoint(), purpose);
   }
 
-  /** An unpinned session that also takes replication commands. Use only {@link #script} on it. */
+  /** An unpinned session for replication commands. It takes no parameters: use {@link #script}. */
   public static Session openForReplication(ConnectionSettings settings, String purpose) {
     var hosts = new HostSelector(settings.endpoint(), purpose, Map.of("replication", "database"));
     return hosts.connect();

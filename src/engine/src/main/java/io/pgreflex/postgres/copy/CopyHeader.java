@@ -91,8 +91,7 @@ final class CopyHeader {
     if (!fits) {
       throw TextInput.refusal(
           mismatch(table, fields),
-          "Make the header the first line and correct its names, or list the table's columns in"
-              + " the input's order in columns. If there is no header, do not set header.");
+          "Make the header the first line and correct its names, or list the table's columns in the input's order in columns. If there is no header, do not set header.");
     }
     LOG.warnf(
         "The header has %s, which %s has not, so the fields are loaded by position into %s.",

@@ -94,10 +94,7 @@ public final class CopyLoader {
     }
     Object first = rest.next();
     CopyTextWriter writer = new CopyTextWriter(CopyTarget.find(session, table), options, first);
-    return copy(
-        writer.table(),
-        options.forRows(),
-        "Row ",
+    IOBiConsumer<CopyScanner, OutputStream> lines =
         (scanner, out) -> {
           for (Object row = first; ; row = rest.next()) {
             byte[] line = writer.encode(row);
@@ -107,7 +104,8 @@ public final class CopyLoader {
             }
           }
           writer.finish();
-        });
+        };
+    return copy(writer.table(), options.forRows(), "Row ", lines);
   }
 
   private long load(InputStream raw, @Nullable String encoding, String name) {

@@ -91,10 +91,9 @@ final class CopyTextWriter {
       line.append("\\N");
       return;
     }
-    String text =
-        value instanceof String || value instanceof Boolean
-            ? value.toString()
-            : ValueText.format(column.isArray() ? ARRAY : ColumnType.TEXT, value);
+    ColumnType type = column.isArray() ? ARRAY : ColumnType.TEXT;
+    boolean plain = value instanceof String || value instanceof Boolean;
+    String text = plain ? value.toString() : ValueText.format(type, value);
     line.append(
         text.replace("\\", "\\\\").replace("\t", "\\t").replace("\n", "\\n").replace("\r", "\\r"));
   }

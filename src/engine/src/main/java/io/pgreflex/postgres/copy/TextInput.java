@@ -58,10 +58,8 @@ public final class TextInput {
     try {
       return encoding == null ? UTF_8 : Charset.forName(encoding);
     } catch (IllegalArgumentException e) {
-      throw new BadSetting(
-          "There is no encoding %s. Some are UTF-8, UTF-16, windows-1252 and ISO-8859-1."
-              .formatted(encoding),
-          "encoding");
+      String some = "Some are UTF-8, UTF-16, windows-1252 and ISO-8859-1.";
+      throw new BadSetting("There is no encoding " + encoding + ". " + some, "encoding");
     }
   }
 

@@ -92,8 +92,8 @@ public final class Login {
       if (tls) {
         encrypt(channel);
       }
-      var check = new AuthenticationCheck(endpoint, !password.isEmpty());
-      return await(VertxLogin.logIn(channel, check, endpoint, password, startup));
+
+      return await(VertxLogin.logIn(channel, endpoint, password, startup));
     } catch (RuntimeException e) {
       channel.eventLoop().execute(() -> channel.close().isDone());
       throw e;

@@ -8,7 +8,6 @@ import io.pgreflex.postgres.dsn.ConnectionFiles;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PrivateKey;
 import java.security.Provider;
@@ -41,11 +40,7 @@ final class PrivateKeyFile {
       byte[] pkcs8 = decrypt(key, password.toCharArray()).getEncoded();
       return KeyFactory.getInstance(certified.getAlgorithm())
           .generatePrivate(new PKCS8EncodedKeySpec(pkcs8));
-    } catch (GeneralSecurityException
-        | IOException
-        | OperatorCreationException
-        | PKCSException
-        | RuntimeException e) {
+    } catch (Exception e) {
       throw new Fault(
           FailureCode.BAD_SETUP,
           "the client key " + file + (encrypted ? " cannot be decrypted." : " cannot be read."),

@@ -43,13 +43,10 @@ public final class VertxLogin {
     return CONTEXT.nettyEventLoop();
   }
 
-  /** The check stands between the server and the client until the login is done. */
+  /** An {@link AuthenticationCheck} stands between server and client until the login is done. */
   static Future<ProtocolConnection> logIn(
-      Channel channel,
-      ChannelHandler check,
-      Endpoint endpoint,
-      String password,
-      Map<String, String> startup) {
+      Channel channel, Endpoint endpoint, String password, Map<String, String> startup) {
+    var check = new AuthenticationCheck(endpoint, !password.isEmpty());
     Promise<ProtocolConnection> result = eventLoop().newPromise();
     CONTEXT.runOnContext(
         start -> {

@@ -61,8 +61,7 @@ final class CsvFile implements AutoCloseable {
     this.raw = raw;
     InputStream text = TextInput.text(new CheckedInputStream(raw, checksum), settings.encoding());
     CSVFormat format =
-        CSVFormat.DEFAULT
-            .builder()
+        CSVFormat.Builder.create(CSVFormat.DEFAULT)
             .setDelimiter(requireNonNullElse(settings.delimiter(), ","))
             .setQuote(requireNonNullElse(settings.quote(), "\"").charAt(0))
             .setNullString(settings.nullText())

@@ -131,8 +131,7 @@ final class NotifyListener implements AutoCloseable {
     double usage = Double.parseDouble(query(sql.formatted(Sql.literal(probe))).get(0).text(0));
     if (usage > QUEUE_USAGE_TO_REPORT) {
       LOG.warnf(
-          "The server's notification queue is %.0f%% full. Some other listener is not reading, or"
-              + " sits in a transaction; once the queue is full, every NOTIFY fails.",
+          "The server's notification queue is %.0f%% full. Some other listener is not reading, or sits in a transaction; once the queue is full, every NOTIFY fails.",
           100 * usage);
     }
     try {

@@ -29,10 +29,9 @@ interface Sequencer extends AutoCloseable {
         if (delivery == Delivery.REPLICATION || !NO_REPLICATION.contains(e.sqlState())) {
           throw e;
         }
-        Logger.getLogger(Sequencer.class)
-            .infof(
-                "Source %s reads the table of events, in each row's order, as it cannot use replication: %s",
-                outbox.id(), e.problem());
+        String note =
+            "Source %s reads the table of events, in each row's order, as it cannot use replication: %s";
+        Logger.getLogger(Sequencer.class).infof(note, outbox.id(), e.problem());
       }
     }
     return new TableSequencer(outbox, session);

@@ -45,11 +45,12 @@ record PolledTable(
       WHERE conrelid = %s AND contype = 'p' ORDER BY array_position(conkey, attnum)""";
 
   static PolledTable find(CatalogConnection catalog, String name, String column) {
-    ResultRow table =
-        first(
-            catalog.query(TABLE.formatted(Sql.literal(name))),
-            "There is no table " + name + ".",
-            "Create it, or correct its name, in which letter case counts.");
+    List<ResultRow> tables = catalog.query(TABLE.formatted(Sql.literal(name)));
+    if (tables.isEmpty()) {
+      String remedy = "Create it, or correct its name, in which letter case counts.";
+      throw unfit("There is no table " + name + ".", remedy);
+    }
+    ResultRow table = tables.get(0);
     if (table.isTrue(3)) {
       throw unfit("A standby does not show which rows are yet to commit.", "Poll the primary.");
     }
@@ -63,10 +64,9 @@ record PolledTable(
     Watermark watermark = watermark(catalog, table.text(0), name, column);
     List<ResultRow> key = catalog.query(KEY.formatted(table.text(0)));
     if (key.isEmpty()) {
-      throw unfit(
-          "Table %s has no primary key, so rows with the same %s cannot be told apart."
-              .formatted(name, column),
-          "Add one.");
+      String problem =
+          "Table %s has no primary key, so rows with the same %s cannot be told apart.";
+      throw unfit(problem.formatted(name, column), "Add one.");
     }
     List<String> names = key.stream().map(row -> row.text(0)).toList();
     boolean integerKey = key.size() == 1 && Watermark.INTEGERS.contains(key.get(0).text(1));
@@ -124,19 +124,17 @@ record PolledTable(
     String hash =
         "(%d + (hashtextextended(ROW(%s)::text COLLATE \"C\", 0) & %d))"
             .formatted(HASHED, columns, HASHED - 1);
-    return integerKey
-        ? "CASE WHEN %1$s >= 0 AND %1$s < %2$d THEN %1$s ELSE %3$s END"
-            .formatted(columns, HASHED, hash)
-        : hash;
+    String keyOrHash = "CASE WHEN %1$s >= 0 AND %1$s < %2$d THEN %1$s ELSE %3$s END";
+    return integerKey ? keyOrHash.formatted(columns, HASHED, hash) : hash;
   }
 
   private static Watermark watermark(
       CatalogConnection catalog, String oid, String table, String column) {
-    ResultRow facts =
-        first(
-            catalog.query(COLUMN.formatted(oid, Sql.literal(column))),
-            "Table %s has no column %s.".formatted(table, column),
-            "Correct pollSince.");
+    List<ResultRow> columns = catalog.query(COLUMN.formatted(oid, Sql.literal(column)));
+    if (columns.isEmpty()) {
+      throw unfit("Table %s has no column %s.".formatted(table, column), "Correct pollSince.");
+    }
+    ResultRow facts = columns.get(0);
     String label = table + "." + column;
     String type = facts.text(0);
     if (!Watermark.INTEGERS.contains(type) && !Watermark.TIMES.contains(type)) {
@@ -156,10 +154,6 @@ record PolledTable(
       LOG.warnf("%s has no index, so each poll reads the whole table.", label);
     }
     return new Watermark(column, type, facts.integer(1));
-  }
-
-  private static ResultRow first(List<ResultRow> rows, String problemIfNone, String remedy) {
-    return rows.stream().findFirst().orElseThrow(() -> unfit(problemIfNone, remedy));
   }
 
   private static Fault unfit(String problem, String remedy) {

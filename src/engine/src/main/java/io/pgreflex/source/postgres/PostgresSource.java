@@ -65,7 +65,6 @@ public record PostgresSource(PostgresSourceSettings settings, String id) impleme
 
   @Override
   public SourceTables describe() {
-
     try (ControlConnection control = ControlConnection.open(settings.connection())) {
       SourceRequirements.enforce(SourceRequirements.ofVersion(control));
       ResolvedScope resolved = resolve(control);

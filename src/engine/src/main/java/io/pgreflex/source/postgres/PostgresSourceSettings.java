@@ -117,7 +117,7 @@ public record PostgresSourceSettings(
       listed.put(each.table(), new ListedTable(each.table(), each.columns(), each.where()));
     }
     Map<TableName, List<String>> keys = new LinkedHashMap<>();
-    tableKeys.forEach(key -> keys.put(key.name(), key.keyColumns()));
+    tableKeys.forEach(key -> keys.put(TableName.parse(key.table(), "table"), key.keyColumns()));
     Set<Operation> captured =
         operations.isEmpty() ? EnumSet.allOf(Operation.class) : EnumSet.copyOf(operations);
     return new CaptureScope(listed, schemas, Boolean.TRUE.equals(allTables), captured, keys);

@@ -80,10 +80,8 @@ record SourceDiagnosis(List<Finding> findings, ControlConnection control, WalSen
       new SourceRisks(resolved, findings::add)
           .checkWrites(new OwnPublications(resolved).rehearse());
     } catch (Fault refusal) {
-      List<Fault> grants =
-          refusal.code() == FailureCode.NO_PRIVILEGE
-              ? new SourcePrivileges(resolved).toPublish(tables)
-              : List.of();
+      boolean denied = refusal.code() == FailureCode.NO_PRIVILEGE;
+      List<Fault> grants = denied ? new SourcePrivileges(resolved).toPublish(tables) : List.of();
       errors(grants.isEmpty() ? List.of(OwnPublications.explain(refusal, List::of)) : grants);
     }
   }

@@ -12,8 +12,4 @@ public record TableKey(String table, List<String> keyColumns) {
       throw new BadSetting("keyColumns must name at least one column.", "keyColumns");
     }
   }
-
-  TableName name() {
-    return TableName.parse(table, "table");
-  }
 }

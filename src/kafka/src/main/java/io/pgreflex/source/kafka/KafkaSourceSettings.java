@@ -95,11 +95,9 @@ public record KafkaSourceSettings(
 
   @Override
   public Optional<String> renameProblem(String oldId) {
-    return groupId != null
-        ? Optional.empty()
-        : Optional.of(
-            "Its position is kept by its consumer group, which is named after its id. Give it groupId: pgreflex-%s."
-                .formatted(oldId));
+    String problem =
+        "Its position is kept by its consumer group, which is named after its id. Give it groupId: pgreflex-%s.";
+    return groupId != null ? Optional.empty() : Optional.of(problem.formatted(oldId));
   }
 
   public static final class Provider implements KindProvider {}

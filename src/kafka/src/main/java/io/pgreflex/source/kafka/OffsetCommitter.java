@@ -125,13 +125,12 @@ final class OffsetCommitter {
   /** An answer counts only for a partition that has not been restarted since its commit. */
   private void acknowledged(
       Map<TopicPartition, OffsetAndMetadata> offsets, Map<TopicPartition, AssignedPartition> then) {
-    offsets.forEach(
-        (partition, offset) -> {
-          AssignedPartition state = assigned.get(partition);
-          if (state != null && state.equals(then.get(partition))) {
-            unsaved.put(partition, new ReadPosition(state.topicId, offset.offset()));
-          }
-        });
+    for (var each : offsets.entrySet()) {
+      AssignedPartition state = assigned.get(each.getKey());
+      if (state != null && state.equals(then.get(each.getKey()))) {
+        unsaved.put(each.getKey(), new ReadPosition(state.topicId, each.getValue().offset()));
+      }
+    }
   }
 
   /** The consumer's own position also passes what gave no event, which a barrier may wait for. */

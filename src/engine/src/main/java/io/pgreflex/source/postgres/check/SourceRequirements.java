@@ -22,8 +22,7 @@ import java.util.Map;
 public record SourceRequirements(ResolvedScope resolved) {
   private static final int OLDEST_VERSION = 14;
   private static final String SERVER =
-      """
-      SELECT current_setting('wal_level'), current_setting('server_encoding'), pg_is_in_recovery()""";
+      "SELECT current_setting('wal_level'), current_setting('server_encoding'), pg_is_in_recovery()";
 
   private static final String LOOKALIKE =
       """
@@ -132,36 +131,29 @@ public record SourceRequirements(ResolvedScope resolved) {
     ControlConnection control = resolved.control();
     if (control.version() < Publication.FILTERS_SINCE
         && (isNarrowed() || !scope.schemas().isEmpty())) {
-      return List.of(
-          config(
-              "schemas, columns and where need PostgreSQL 15, and %s runs %d."
-                  .formatted(control.endpoint(), control.version()),
-              "Use allTables or whole tables, and filter in a query."));
+      String problem = "schemas, columns and where need PostgreSQL 15, and %s runs %d.";
+      String remedy = "Use allTables or whole tables, and filter in a query.";
+      return List.of(config(problem.formatted(control.endpoint(), control.version()), remedy));
     }
     List<String> schemas = control.texts("SELECT nspname FROM pg_namespace");
     String absent = "There is no schema %s in %s.";
     return scope.schemas().stream()
-        .filter(schema -> !schemas.contains(schema))
-        .map(
-            schema -> config(absent.formatted(schema, control.endpoint()), advice(schema, schemas)))
+        .filter(name -> !schemas.contains(name))
+        .map(name -> config(absent.formatted(name, control.endpoint()), advice(name, schemas)))
         .toList();
   }
 
   private List<Fault> ofBorrowed() {
     String name = resolved.names().publication();
     if (!Publication.all(resolved.control()).containsKey(name)) {
-      return List.of(
-          config(
-              "There is no publication " + name + " in " + resolved.control().endpoint() + ".",
-              "Create it, or say what to track in tables, schemas or allTables."));
+      String remedy = "Create it, or say what to track in tables, schemas or allTables.";
+      String absent = "There is no publication " + name + " in " + resolved.control().endpoint();
+      return List.of(config(absent + ".", remedy));
     }
-    return isNarrowed()
-        ? List.of(
-            config(
-                "columns and where cannot be applied, as the publication %s is not ours to alter."
-                    .formatted(name),
-                "Put them in that publication, or remove publicationName."))
-        : List.of();
+    String problem =
+        "columns and where cannot be applied, as the publication %s is not ours to alter.";
+    String remedy = "Put them in that publication, or remove publicationName.";
+    return isNarrowed() ? List.of(config(problem.formatted(name), remedy)) : List.of();
   }
 
   private boolean isNarrowed() {
@@ -191,9 +183,8 @@ public record SourceRequirements(ResolvedScope resolved) {
     List<ResultRow> similar =
         control.query(LOOKALIKE.formatted(Sql.literal(table.schema()), Sql.literal(table.name())));
     if (similar.isEmpty()) {
-      return config(
-          absent,
-          advice(table.name(), control.texts(NEIGHBOURS.formatted(Sql.literal(table.schema())))));
+      List<String> neighbours = control.texts(NEIGHBOURS.formatted(Sql.literal(table.schema())));
+      return config(absent, advice(table.name(), neighbours));
     }
     TableName other = new TableName(similar.get(0).text(0), similar.get(0).text(1));
     if (!other.equals(table)) {

@@ -93,10 +93,8 @@ public record SourceRisks(ResolvedScope resolved, Consumer<Finding> report) {
     }
     for (TrackedTable table : tables) {
       if (needsIdentity && table.lacksIdentity()) {
-        warn(
-            "The publication %s makes updates or deletes of %s fail."
-                .formatted(name, table.flawed()),
-            table.explainFlaw().remedy());
+        String problem = "The publication %s makes updates or deletes of %s fail.";
+        warn(problem.formatted(name, table.flawed()), table.explainFlaw().remedy());
       }
     }
   }

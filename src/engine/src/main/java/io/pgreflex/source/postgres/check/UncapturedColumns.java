@@ -1,5 +1,7 @@
 package io.pgreflex.source.postgres.check;
 
+import static io.pgreflex.source.postgres.check.SourceRequirements.notStreamed;
+
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ControlConnection;
@@ -7,6 +9,7 @@ import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.TypeCatalog;
 import io.pgreflex.source.postgres.scope.TrackedTable;
 import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,12 +38,9 @@ public final class UncapturedColumns {
     for (ResultRow row : columns.getOrDefault(table.oid(), List.of())) {
       String name = row.text(1);
       if (relation.indexOf(name) < 0) {
-        uncaptured.put(
-            new ColumnDefinition(
-                name, types.resolve(control, row.integer(2), row.integer(3), null)),
-            row.isTrue(4)
-                ? SourceRequirements.notStreamed(table.table(), name)
-                : notListed(table, name));
+        ColumnType type = types.resolve(control, row.integer(2), row.integer(3), null);
+        Fault why = row.isTrue(4) ? notStreamed(table.table(), name) : notListed(table, name);
+        uncaptured.put(new ColumnDefinition(name, type), why);
       }
     }
     return uncaptured;

@@ -25,10 +25,8 @@ public record TableName(String schema, String name) {
   public static TableName parse(String text, String key) {
     Matcher parts = QUALIFIED.matcher(text);
     if (!parts.matches() || text.contains("\0")) {
-      throw new BadSetting(
-          "'%s' is not a table's name. Write schema.table, with double quotes around a part that holds a dot."
-              .formatted(text),
-          key);
+      String form = "Write schema.table, with double quotes around a part that holds a dot.";
+      throw new BadSetting("'" + text + "' is not a table's name. " + form, key);
     }
     return new TableName(
         unquote(requireNonNullElse(parts.group(1), "public")), unquote(parts.group(2)));

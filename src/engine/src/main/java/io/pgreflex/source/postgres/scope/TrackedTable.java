@@ -41,13 +41,19 @@ public record TrackedTable(
 
   /** With any of these, publishing updates would fail the application's, or give unusable rows. */
   enum Flaw {
-    NO_IDENTITY,
-    DEFERRABLE_KEY,
-    KEY_NOT_USED,
-    COLUMNS,
-    FILTER,
-    GENERATED,
-    PARTITION
+    NO_IDENTITY("%s has no replica identity"),
+    DEFERRABLE_KEY("the primary key of %s is deferrable, so it cannot be its replica identity"),
+    KEY_NOT_USED("%s has no replica identity, as it is set to NOTHING or to an index that is gone"),
+    COLUMNS("its columns leave out part of the replica identity of %s"),
+    FILTER("its where uses a column outside the replica identity of %s"),
+    GENERATED("the replica identity of %s holds a generated column that is not streamed"),
+    PARTITION("the replica identity of %s lacks part of its parent's");
+
+    private final String cause;
+
+    Flaw(String cause) {
+      this.cause = cause;
+    }
   }
 
   /** The tables' OIDs, as an array in SQL. */
@@ -68,38 +74,19 @@ public record TrackedTable(
     String identity = "ALTER TABLE " + flawed + " REPLICA IDENTITY ";
     String orFull = mayBeFull ? ", or run: " + identity + "FULL;" : ".";
     String insertsOnly = " or set operations: [insert].";
-    return switch (requireNonNull(flaw)) {
-      case NO_IDENTITY -> fault("%s has no replica identity", "Add a primary key" + orFull);
-      case DEFERRABLE_KEY ->
-          fault(
-              "the primary key of %s is deferrable, so it cannot be its replica identity",
-              "Replace the key with one that is not deferrable" + orFull);
-      case KEY_NOT_USED ->
-          fault(
-              "%s has no replica identity, as it is set to NOTHING or to an index that is gone",
-              "To use the primary key, run: " + identity + "DEFAULT;");
-      case COLUMNS ->
-          fault(
-              "its columns leave out part of the replica identity of %s",
+    String cause = String.format(Locale.ROOT, requireNonNull(flaw).cause, flawed);
+    String remedy =
+        switch (flaw) {
+          case NO_IDENTITY -> "Add a primary key" + orFull;
+          case DEFERRABLE_KEY -> "Replace the key with one that is not deferrable" + orFull;
+          case KEY_NOT_USED -> "To use the primary key, run: " + identity + "DEFAULT;";
+          case COLUMNS ->
               "List every column of the key, remove columns (REPLICA IDENTITY FULL allows no list),"
-                  + insertsOnly);
-      case FILTER ->
-          fault(
-              "its where uses a column outside the replica identity of %s",
-              "Filter in a query" + (mayBeFull ? orFull : ",") + insertsOnly);
-      case GENERATED ->
-          fault(
-              "the replica identity of %s holds a generated column that is not streamed",
-              "Choose an index of ordinary columns: " + identity + "USING INDEX ...;");
-      case PARTITION ->
-          fault(
-              "the replica identity of %s lacks part of its parent's",
-              "Give it the parent's key" + orFull);
-    };
-  }
-
-  private Fault fault(String causeFormat, String remedy) {
-    String cause = String.format(Locale.ROOT, causeFormat, flawed);
+                  + insertsOnly;
+          case FILTER -> "Filter in a query" + (mayBeFull ? orFull : ",") + insertsOnly;
+          case GENERATED -> "Choose an index of ordinary columns: " + identity + "USING INDEX ...;";
+          case PARTITION -> "Give it the parent's key" + orFull;
+        };
     String problem = "Updates and deletes of " + table() + " cannot be captured: " + cause + ".";
     return new Fault(Fault.Kind.CONFIG, problem, remedy);
   }

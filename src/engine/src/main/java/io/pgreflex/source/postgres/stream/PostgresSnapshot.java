@@ -41,12 +41,9 @@ final class PostgresSnapshot implements SourceSnapshot {
   private final BlockingWatch watch;
 
   PostgresSnapshot(
-      ReplicationConnection sender,
-      Position position,
-      ResolvedScope resolved,
-      RelationFactory factory) {
+      ReplicationConnection sender, Position at, ResolvedScope resolved, RelationFactory factory) {
     this.sender = sender;
-    this.position = position;
+    this.position = at;
     this.resolved = resolved;
     this.tables = factory.of(sender, resolved.tables(sender));
     this.watch = new BlockingWatch(resolved.control(), sender);
