@@ -76,12 +76,8 @@ public final class Backoff {
 
   private synchronized Guard guard() {
     if (guard == null) {
-      guard =
-          doubling(-1, longest)
-              .whenResult(Boolean.FALSE::equals)
-              .whenException(thrown -> false)
-              .done()
-              .build();
+      var retry = doubling(-1, longest).whenResult(Boolean.FALSE::equals);
+      guard = retry.whenException(thrown -> false).done().build();
     }
     return guard;
   }

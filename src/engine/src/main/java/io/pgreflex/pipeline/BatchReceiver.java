@@ -19,11 +19,7 @@ public interface BatchReceiver {
   /** The positions that any host has saved, by part. It requires {@link #canPark}. */
   Map<String, String> savedPositions();
 
-  /**
-   * Saves a copy of the broker's positions. It requires {@link #canPark}.
-   *
-   * @param replace whether they replace any that are there
-   */
+  /** Saves a copy of the broker's positions, replacing any if asked. Requires {@link #canPark}. */
   void savePositions(Map<String, String> positions, boolean replace);
 
   boolean isStopping();

@@ -39,9 +39,7 @@ public interface Capture extends AutoCloseable {
    */
   EventBatch read();
 
-  /**
-   * Whether {@link #read} has returned all that there will ever be, as of a file or a single shot.
-   */
+  /** Whether {@link #read} has returned all there will ever be, as of a file or a single shot. */
   default boolean hasEnded() {
     return false;
   }
@@ -55,10 +53,7 @@ public interface Capture extends AutoCloseable {
     return SourceHistory.UNBROKEN;
   }
 
-  /**
-   * The time now by the clock of its commits, if that is known to within a message's transit. It
-   * does no I/O.
-   */
+  /** The time now by its commits' clock, if known to within a message's transit. It does no I/O. */
   default OptionalLong serverMicros() {
     return OptionalLong.empty();
   }

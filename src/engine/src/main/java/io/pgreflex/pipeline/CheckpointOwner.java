@@ -21,9 +21,7 @@ public record CheckpointOwner(
     return new CheckpointOwner(reaction, source, NOBODY, 0, scope, "");
   }
 
-  /**
-   * The text that marks a reaction's transactions. Another config may use the reaction's id too.
-   */
+  /** The text that marks a reaction's transactions. Another config may use the same reaction id. */
   public static String signature(String source, String reaction) {
     return source + " " + reaction;
   }

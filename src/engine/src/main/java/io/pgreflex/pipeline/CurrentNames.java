@@ -44,7 +44,8 @@ public final class CurrentNames {
     for (Event e : events) {
       // Neighbouring events mostly share their commit and their shape.
       if (commit == null || last == null || !e.commit().equals(last.commit())) {
-        commit = of(e.commit());
+        String source = e.commit().source();
+        commit = e.commit().renamed(sources.getOrDefault(source, source));
       }
       if (shape == null || last == null || !e.relation().equals(last.relation())) {
         shape = shapes.computeIfAbsent(e.relation(), this::rename);
@@ -57,15 +58,9 @@ public final class CurrentNames {
     return renamed;
   }
 
-  /**
-   * @param shape a source's table, or the result of a query that was compiled under its present id
-   */
+  /** Renames a source's table, or the result of a query that was compiled under its present id. */
   public Relation of(Relation shape) {
     return shape.isQuery() ? named(shape, shape.feed()) : rename(shape);
-  }
-
-  private Commit of(Commit stored) {
-    return stored.renamed(sources.getOrDefault(stored.source(), stored.source()));
   }
 
   private Relation rename(Relation stored) {
@@ -75,7 +70,7 @@ public final class CurrentNames {
 
   private Relation named(Relation stored, String feed) {
     boolean namedAfterFeed = !stored.isTable() && stored.name().equals(stored.feed());
-    return stored.renamed(
-        feed, namedAfterFeed ? keptTables.getOrDefault(feed, feed) : stored.name());
+    String name = namedAfterFeed ? keptTables.getOrDefault(feed, feed) : stored.name();
+    return stored.renamed(feed, name);
   }
 }

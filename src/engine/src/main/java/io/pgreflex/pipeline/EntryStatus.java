@@ -8,7 +8,6 @@ import io.pgreflex.store.SavedStatus;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -159,9 +158,8 @@ public final class EntryStatus {
   public synchronized void parked(Event event, String reason) {
     lastError = RecordedError.of(new Fault(FailureCode.EVENT_PARKED, reason));
     errors++;
-    LOG.errorf(
-        "%s: event %s of %s is a dead letter: %s",
-        this, event.id(), event.relation().label(), reason);
+    String table = event.relation().label();
+    LOG.errorf("%s: event %s of %s is a dead letter: %s", this, event.id(), table, reason);
   }
 
   /** Reports an error that does not stop the entry. */
@@ -233,16 +231,10 @@ public final class EntryStatus {
   }
 
   public synchronized SavedStatus.Line line() {
-    String cause =
-        Stream.of(detail, reporting).filter(text -> !text.isEmpty()).findFirst().orElse(note);
-    String why = (full + " " + cause).strip();
-    return new SavedStatus.Line(
-        kind,
-        id,
-        shown().toString(),
-        behindSince,
-        why,
-        lastError().map(RecordedError::text).orElse(""));
+    String cause = reporting.isEmpty() ? note : reporting;
+    String why = (full + " " + (detail.isEmpty() ? cause : detail)).strip();
+    String error = lastError().map(RecordedError::text).orElse("");
+    return new SavedStatus.Line(kind, id, shown().toString(), behindSince, why, error);
   }
 
   private State shown() {

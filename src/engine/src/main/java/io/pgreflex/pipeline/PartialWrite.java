@@ -14,9 +14,7 @@ public final class PartialWrite extends RuntimeException {
   private final transient Position reached;
   private final Fault outage;
 
-  /**
-   * @param firstUndone all that was written before this event is durable at the target
-   */
+  /** All that was written before {@code firstUndone} must be durable at the target. */
   public PartialWrite(Event firstUndone, Fault outage) {
     super(outage.getMessage(), outage, false, false);
     this.reached = firstUndone.position();

@@ -14,10 +14,7 @@ public final class PendingBatch {
   private volatile boolean withdrawn;
   private volatile int done;
 
-  /**
-   * @param waitsOutFailures whether a failure is waited out, or else ends it so that the sender
-   *     tries again
-   */
+  /** Unless failures are waited out, one ends the batch so that the sender tries again. */
   public PendingBatch(List<Event> events, boolean waitsOutFailures) {
     this.events = events;
     this.waitsOutFailures = waitsOutFailures;
@@ -65,10 +62,7 @@ public final class PendingBatch {
     end.complete(Optional.of(why));
   }
 
-  /**
-   * Applies a withdrawal between two calls of the reactions, and returns whether the batch has
-   * ended.
-   */
+  /** Applies a withdrawal between two calls of the reactions. Returns whether the batch is over. */
   public boolean endIfWithdrawn() {
     if (withdrawn) {
       abandon(Fault.outage("It was withdrawn."));

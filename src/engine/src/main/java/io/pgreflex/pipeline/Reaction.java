@@ -30,10 +30,7 @@ public interface Reaction {
    */
   default void check(Relation followed) {}
 
-  /**
-   * The faults that would keep this reaction from working now, for {@code doctor}. It changes
-   * nothing.
-   */
+  /** The faults that would keep this reaction from working, for {@code doctor}. Changes nothing. */
   default List<Fault> diagnose() {
     return List.of();
   }

@@ -1,9 +1,9 @@
 package io.pgreflex.pipeline;
 
-import io.pgreflex.fault.FailureCode;
-import io.pgreflex.fault.Fault;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class Rejection extends Exception {
   private static final long serialVersionUID = 1L;
 
-  // Outages that a single row can cause too: a missing file, and a limit on memory or temporary
-  // files.
+  // Outages that one row can cause too: a missing file, and a limit on memory or temporary files.
   private static final Set<String> OF_ONE_ROW = Set.of("58P01", "58P02", "53200", "53400");
 
   private final int from;

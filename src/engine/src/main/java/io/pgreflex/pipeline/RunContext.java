@@ -6,11 +6,7 @@ import io.pgreflex.store.SavedSource;
 import io.pgreflex.store.StateStore;
 import java.util.UUID;
 
-/**
- * What a host holds during one run of an ordered source.
- *
- * @param origin see {@link CheckpointOwner#origin}
- */
+/** What a host holds during one run of an ordered source. See {@link CheckpointOwner#origin}. */
 public record RunContext(
     String source,
     SavedSource.LeaseTerm term,

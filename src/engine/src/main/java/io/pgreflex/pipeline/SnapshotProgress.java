@@ -20,8 +20,8 @@ public final class SnapshotProgress {
     this.table = table;
     // A retry stays down until it has got somewhere, or one fault would be news each time.
     if (status.state() != EntryStatus.State.DOWN) {
-      status.set(
-          EntryStatus.State.SNAPSHOT, "reading the rows of " + table.label() + " from the start.");
+      String text = "reading the rows of " + table.label() + " from the start.";
+      status.set(EntryStatus.State.SNAPSHOT, text);
     }
   }
 
@@ -36,9 +36,8 @@ public final class SnapshotProgress {
   }
 
   private void show(String end) {
-    String text =
-        String.format(
-            Locale.ROOT, "read %,d %s of %s", rows, rows == 1 ? "row" : "rows", table.label());
+    String noun = rows == 1 ? "row" : "rows";
+    String text = String.format(Locale.ROOT, "read %,d %s of %s", rows, noun, table.label());
     status.set(EntryStatus.State.SNAPSHOT, text + end);
   }
 }

@@ -13,10 +13,7 @@ public interface SourceSettings extends KindSettings {
    */
   Source create(String id);
 
-  /**
-   * Describes each thing that the source reads. The list is saved, so that a start notices a
-   * change.
-   */
+  /** Describes each thing that the source reads. The list is saved, so a start notices a change. */
   default List<String> tracked() {
     return List.of();
   }

@@ -72,11 +72,9 @@ public record SourceTables(List<Table> tables, List<ForeignKey> foreignKeys) {
   public Fault withSafeAdvice(Fault mismatch, Relation shape) {
     boolean harmful =
         mismatch.code() == FailureCode.OLD_VALUES_NOT_SENT
-            && tables.stream()
-                .anyMatch(table -> table.shape.isSameTable(shape) && !table.mayBeFull);
+            && tables.stream().anyMatch(each -> each.shape.isSameTable(shape) && !each.mayBeFull);
     String remedy =
-        "Follow a query, which keeps old values. Leave the table's replica identity as it is: not all"
-            + " of its columns are published.";
+        "Follow a query, which keeps old values. Leave the table's replica identity as it is: not all of its columns are published.";
     return harmful ? new Fault(mismatch.code(), mismatch.problem(), remedy) : mismatch;
   }
 
@@ -91,9 +89,7 @@ public record SourceTables(List<Table> tables, List<ForeignKey> foreignKeys) {
         .findFirst();
   }
 
-  /**
-   * @param leftOut the reason of the one uncaptured column that is not added to its table
-   */
+  /** Adds each uncaptured column to its table, except the one whose reason is {@code leftOut}. */
   private boolean compilesWithAllBut(@Nullable Fault leftOut, QuerySettings settings) {
     List<Relation> shapes = new ArrayList<>();
     for (Table table : tables) {

@@ -61,7 +61,7 @@ public final class SupervisedThreads implements AutoCloseable {
       return;
     }
     Thread thread = thread(name + " " + role, work);
-    thread.setUncaughtExceptionHandler((failed, cause) -> fail(cause));
+    thread.setUncaughtExceptionHandler((failed, cause) -> outcome.completeExceptionally(cause));
     threads.add(thread);
     thread.start();
   }
@@ -79,10 +79,6 @@ public final class SupervisedThreads implements AutoCloseable {
 
   public void finish() {
     outcome.complete(true);
-  }
-
-  public void fail(Throwable cause) {
-    outcome.completeExceptionally(cause);
   }
 
   /** Runs the action if a thread fails before the group is closed. */

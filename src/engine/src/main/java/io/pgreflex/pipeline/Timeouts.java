@@ -18,16 +18,14 @@ public final class Timeouts {
 
   private Timeouts() {}
 
-  /**
-   * @throws ExecutionException if the answer is a failure
-   */
+  /** Throws an {@link ExecutionException} if the answer is a failure. */
   public static <T> T await(CompletableFuture<T> answer, Duration limit)
       throws ExecutionException, TimeoutException {
     try {
       if (!answer.isDone()) {
         // The asynchronous form, as the other would interrupt the thread, which here means "stop".
-        CompletionStage<?> guarded =
-            GUARDS.computeIfAbsent(limit, Timeouts::guard).get(answer::copy, CompletionStage.class);
+        Guard guard = GUARDS.computeIfAbsent(limit, Timeouts::guard);
+        CompletionStage<?> guarded = guard.get(answer::copy, CompletionStage.class);
         guarded.handle((value, failure) -> true).toCompletableFuture().get();
       }
       if (!answer.isDone()) {
@@ -40,10 +38,7 @@ public final class Timeouts {
   }
 
   private static Guard guard(Duration limit) {
-    return FaultToleranceGuards.create()
-        .withTimeout()
-        .duration(limit.toMillis(), ChronoUnit.MILLIS)
-        .done()
-        .build();
+    var timeout = FaultToleranceGuards.create().withTimeout();
+    return timeout.duration(limit.toMillis(), ChronoUnit.MILLIS).done().build();
   }
 }

@@ -18,9 +18,7 @@ public final class UnreadableEvent {
 
   private UnreadableEvent() {}
 
-  /**
-   * @param place where it was found. Together with the commit it tells this from any other
-   */
+  /** The place where the message was found, together with the commit, tells it from any other. */
   public static Event of(Commit commit, String place, String body, String reason) {
     Tuple row = Tuple.of(body, ExactJson.write(Map.of("reason", reason)));
     return MessageEvents.of(commit, 0, SHAPE, row, Hash.of(place));

@@ -11,11 +11,7 @@ import java.util.stream.Stream;
 
 /** One reaction's rows of {@code pgreflex.backlog}. */
 public final class Backlog implements BacklogStore {
-  /**
-   * The size of a backlog.
-   *
-   * @param next just past its last event, or the origin if it is empty
-   */
+  /** A backlog's size. {@code next} is just past its last event, or the origin if it is empty. */
   public record Extent(long events, long bytes, Position next) {}
 
   private static final String NEXT_CHUNK =

@@ -3,6 +3,7 @@ package io.pgreflex.store;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ResultRow;
+import io.pgreflex.store.SavedSource.LeaseTerm;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.UUID;
@@ -28,7 +29,7 @@ public final class BacklogConnection implements StoreStatements, AutoCloseable {
   private final StoreConnection leased;
   private final Lease lease;
   private final ConnectionSettings settings;
-  private final SavedSource.LeaseTerm term;
+  private final LeaseTerm term;
   // Made from the lineage, which outlasts a rename of the source.
   private final int key;
   private final long leaseProcess;
@@ -39,10 +40,7 @@ public final class BacklogConnection implements StoreStatements, AutoCloseable {
 
   /** Returns once no connection of an earlier epoch is left. */
   BacklogConnection(
-      StoreConnection leased,
-      Lease lease,
-      ConnectionSettings settings,
-      SavedSource.LeaseTerm term) {
+      StoreConnection leased, Lease lease, ConnectionSettings settings, LeaseTerm term) {
     this.leased = leased;
     this.lease = lease;
     this.settings = settings;
@@ -50,7 +48,7 @@ public final class BacklogConnection implements StoreStatements, AutoCloseable {
     this.key = Lease.keyOf(term.lineage().toString());
     this.leaseProcess = leased.query("SELECT pg_backend_pid()").get(0).number(0);
     String evict = "SELECT pg_terminate_backend(pid, 1000) " + Lease.holderOf(Lease.BACKLOG_CLASS);
-    while (!leased.query(evict, key).isEmpty()) {
+    while (leased.exists(evict, key)) {
       LOG.debug("The backlog's connection of an earlier run was told to end.");
     }
   }
@@ -125,7 +123,7 @@ public final class BacklogConnection implements StoreStatements, AutoCloseable {
 
   private void requireEpoch(StoreConnection connection) {
     String sql = "SELECT FROM pgreflex.sources WHERE lineage = $1 AND epoch = $2";
-    if (connection.query(sql, term.lineage(), term.epoch()).isEmpty()) {
+    if (!connection.exists(sql, term.lineage(), term.epoch())) {
       throw Fault.outage("The backlog cannot be used, because another host has taken over.");
     }
   }

@@ -5,9 +5,7 @@ import io.pgreflex.event.Position;
 import java.util.Collection;
 import java.util.List;
 
-/**
- * The changes that delivery makes to a reaction's dead letters. Each is durable when it returns.
- */
+/** The changes that delivery makes to a reaction's dead letters. Each is durable on return. */
 public interface DeadLetterWriter {
   /** An event that is to be a dead letter. */
   record NewLetter(Event event, DeadLetter.State state, String reason) {}

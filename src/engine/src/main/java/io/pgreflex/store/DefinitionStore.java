@@ -70,8 +70,7 @@ public final class DefinitionStore implements AutoCloseable {
           "This config has no database to keep definitions in.",
           "Name one at its top, with state: {dsn: ...}.");
     }
-    try (StoreConnection connection =
-        new StoreConnection(Session.openUnpinned(database, "definitions"))) {
+    try (var connection = new StoreConnection(Session.openUnpinned(database, "definitions"))) {
       Migrations.apply(connection, database);
       connection.transaction(
           () -> {
@@ -97,11 +96,8 @@ public final class DefinitionStore implements AutoCloseable {
   }
 
   static List<Label> labels(StoreConnection connection) {
-    return connection
-        .query("SELECT id, category, config FROM pgreflex.definitions ORDER BY number")
-        .stream()
-        .map(row -> new Label(row.text(0), row.text(1), row.text(2)))
-        .toList();
+    String sql = "SELECT id, category, config FROM pgreflex.definitions ORDER BY number";
+    return connection.list(row -> new Label(row.text(0), row.text(1), row.text(2)), sql);
   }
 
   private void write(StoreConnection connection, List<Item> items) {

@@ -19,6 +19,7 @@ public final class EntryDeadLetters implements DeadLetterWriter {
   public static final EntryDeadLetters NONE = new EntryDeadLetters(null, "", "");
 
   private static final String OWNED = " WHERE source = $1 AND owner = $2";
+  private static final String REMOVE = "DELETE FROM pgreflex.dead_letters WHERE id = ANY ($1)";
   private static final String OVERTAKE = "state = 'OVERTAKEN', replay = false";
 
   private final @Nullable StoreConnection connection;
@@ -89,13 +90,11 @@ public final class EntryDeadLetters implements DeadLetterWriter {
 
   /** Removes the letters of a replay that were not put back. */
   public void removeReplayed(List<DeadLetter> letters) {
-    query(
-        "DELETE FROM pgreflex.dead_letters WHERE id = ANY ($1) AND ticket IS NOT NULL",
-        ids(letters));
+    query(REMOVE + " AND ticket IS NOT NULL", ids(letters));
   }
 
   public void remove(List<DeadLetter> letters) {
-    query("DELETE FROM pgreflex.dead_letters WHERE id = ANY ($1)", ids(letters));
+    query(REMOVE, ids(letters));
   }
 
   public void removeAll() {

@@ -16,10 +16,7 @@ public final class Lease {
   // Advisory locks with two keys cannot collide with the more common ones that have a single key.
   private static final int CLASS = 0x70677278;
 
-  /**
-   * The class of the lock that marks the open transaction of a row's holder, so that it can be
-   * ended.
-   */
+  /** The class of the lock that marks a row holder's open transaction, so that it can be ended. */
   static final int TRANSACTION_CLASS = CLASS + 1;
 
   /** The class of the lock that marks a {@link BacklogConnection}. */
@@ -64,7 +61,7 @@ public final class Lease {
 
   /** Whether the other connection reaches the server where this process holds the lease's lock. */
   boolean isHeldBy(long process, StoreConnection other) {
-    return !other.query("SELECT " + HOLDER + "AND pid = $2", key, process).isEmpty();
+    return other.exists("SELECT " + HOLDER + "AND pid = $2", key, process);
   }
 
   public boolean tryAcquire() {
@@ -88,22 +85,18 @@ public final class Lease {
 
   public boolean isHeld() {
     String row = "UNION ALL SELECT FROM pgreflex.leases WHERE source = $2 AND " + IS_FRESH;
-    return !connection.query("SELECT " + HOLDER + row, key, source).isEmpty();
+    return connection.exists("SELECT " + HOLDER + row, key, source);
   }
 
   /** Like {@link #isHeld}, for a schema of version 1, which has no rows for leases. */
   boolean isLocked() {
-    return !connection.query("SELECT " + HOLDER, key).isEmpty();
+    return connection.exists("SELECT " + HOLDER, key);
   }
 
   /** Ends the holder's session if the server has been waiting for it for a whole term. */
   public void evictIfSilent() {
-    connection.query(
-        "SELECT pg_terminate_backend(pid) "
-            + HOLDER
-            + "AND a.wait_event_type = 'Client' AND a.state_change < now() - $2::interval",
-        key,
-        TERM);
+    String silent = "AND a.wait_event_type = 'Client' AND a.state_change < now() - $2::interval";
+    connection.query("SELECT pg_terminate_backend(pid) " + HOLDER + silent, key, TERM);
   }
 
   private void tryToInsertRow() {
@@ -118,7 +111,7 @@ public final class Lease {
   /** The caller has the advisory lock, so nobody can be inserting one. */
   private boolean hasNoRow() {
     connection.query(EXPIRE, source);
-    return connection.query("SELECT FROM pgreflex.leases WHERE source = $1", source).isEmpty();
+    return !connection.exists("SELECT FROM pgreflex.leases WHERE source = $1", source);
   }
 
   private boolean lock(String function) {

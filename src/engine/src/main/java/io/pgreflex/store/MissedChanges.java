@@ -28,6 +28,8 @@ public final class MissedChanges extends SourceRows {
       WHERE missed_changes.cause <> excluded.cause
       RETURNING reaction
       """;
+  private static final String OF_REACTION =
+      " FROM pgreflex.missed_changes WHERE source = $1 AND reaction = $2";
   private static final String ITS_FEEDS =
       "string_to_array(coalesce(nullif(feeds, ''), source), ' ')";
 
@@ -35,11 +37,7 @@ public final class MissedChanges extends SourceRows {
     super(connection, source);
   }
 
-  /**
-   * Marks a reaction for all that it follows on this source.
-   *
-   * @param cause whole sentences
-   */
+  /** Marks a reaction for all that it follows on this source. The cause is in whole sentences. */
   public void mark(String reaction, String cause) {
     log(texts(MARK.formatted(ITS_FEEDS, "id = $3"), storable(cause), reaction), cause);
   }
@@ -64,7 +62,7 @@ public final class MissedChanges extends SourceRows {
         """;
     Map<String, MissedChangesMark> marks = new HashMap<>();
     for (ResultRow row : query(sql)) {
-      MissedChangesMark missed =
+      var missed =
           new MissedChangesMark(Instant.ofEpochSecond(row.number(1)), readable(row.text(2)));
       marks.merge(row.text(0), missed, MissedChangesMark::and);
     }
@@ -73,23 +71,17 @@ public final class MissedChanges extends SourceRows {
 
   /** The feeds of which a reaction has missed changes. */
   public Set<String> feedsOf(String reaction) {
-    String sql = "SELECT feed FROM pgreflex.missed_changes WHERE source = $1 AND reaction = $2";
-    return Set.copyOf(texts(sql, reaction));
+    return Set.copyOf(texts("SELECT feed" + OF_REACTION, reaction));
   }
 
   /** Call it in the transaction that makes the refill of this feed certain. */
   public void refilled(String reaction, String feed) {
-    query(
-        "DELETE FROM pgreflex.missed_changes WHERE source = $1 AND reaction = $2 AND feed = $3",
-        reaction,
-        feed);
+    query("DELETE" + OF_REACTION + " AND feed = $3", reaction, feed);
   }
 
   /** Removes a reaction's mark, and returns whether it had one. */
   public boolean acknowledge(String reaction) {
-    String sql =
-        "DELETE FROM pgreflex.missed_changes WHERE source = $1 AND reaction = $2 RETURNING feed";
-    return exists(sql, reaction);
+    return exists("DELETE" + OF_REACTION + " RETURNING feed", reaction);
   }
 
   private static void log(List<String> marked, String cause) {

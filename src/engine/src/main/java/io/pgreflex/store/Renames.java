@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Moves saved state to a new id. The caller holds the lease, and runs it in a transaction. */
 public final class Renames extends SourceRows {
@@ -29,11 +28,7 @@ public final class Renames extends SourceRows {
     super(connection, source);
   }
 
-  /**
-   * Gives this source all the state of another id.
-   *
-   * @param members see {@link SavedEntries.SourceRow}
-   */
+  /** Gives this source all the state of another id. See {@link SavedEntries.SourceRow#members}. */
   public void renameSource(String old, List<String> members) {
     // A start that got nowhere may have left an empty row.
     query("DELETE FROM pgreflex.sources WHERE id = $1");
@@ -44,12 +39,9 @@ public final class Renames extends SourceRows {
         TABLES_BY_SOURCE.stream()
             .map("%1$s AS (UPDATE pgreflex.%1$s SET source = $1 WHERE source = $2)"::formatted)
             .collect(joining(", ", "WITH ", " "));
-    query(
-        others
-            + "UPDATE pgreflex.sources SET id = $1, first_id = coalesce(first_id, id), members = $3"
-            + " WHERE id = $2",
-        old,
-        String.join(" ", members));
+    String sql =
+        "UPDATE pgreflex.sources SET id = $1, first_id = coalesce(first_id, id), members = $3";
+    query(others + sql + " WHERE id = $2", old, String.join(" ", members));
     query("UPDATE pgreflex.definitions SET config = $1 WHERE config = $2", old);
     query("UPDATE pgreflex.sources SET keeper = $1 WHERE keeper = $2", old);
     feed(old, source);
@@ -62,8 +54,7 @@ public final class Renames extends SourceRows {
 
   /** Whether the source's state came from another id. */
   public boolean hasRenamedSource() {
-    String sql = "SELECT first_id IS NOT NULL FROM pgreflex.sources WHERE id = $1";
-    return query(sql).stream().anyMatch(row -> row.isTrue(0));
+    return exists("SELECT FROM pgreflex.sources WHERE id = $1 AND first_id IS NOT NULL");
   }
 
   public void renameQuery(String old, String id) {
@@ -116,12 +107,8 @@ public final class Renames extends SourceRows {
   }
 
   private void feed(String old, String id) {
-    String lists =
-        Stream.of("feeds", "former_feeds")
-            .map(
-                "%1$s = array_to_string(array_replace(string_to_array(%1$s, ' '), $2, $3), ' ')"
-                    ::formatted)
-            .collect(joining(", "));
+    String set = "%1$s = array_to_string(array_replace(string_to_array(%1$s, ' '), $2, $3), ' ')";
+    String lists = set.formatted("feeds") + ", " + set.formatted("former_feeds");
     query("UPDATE pgreflex.reactions SET " + lists + " WHERE source = $1", old, id);
     replace("missed_changes", "feed", old, id);
     replace("pauses", "id", old, id);

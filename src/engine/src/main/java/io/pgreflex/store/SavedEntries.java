@@ -72,11 +72,7 @@ public record SavedEntries(
       List<String> untracked,
       boolean isUnfilled) {}
 
-  /**
-   * Another source that was in the same config as {@code source}.
-   *
-   * @param state the database that keeps its state
-   */
+  /** Another source that was in the same config as {@code source}, and its state's database. */
   public record Sibling(String source, String id, String state) {}
 
   // Columns that the first version of the schema lacks are read through JSON.
@@ -110,17 +106,17 @@ public record SavedEntries(
     if (version == 0) {
       return NONE;
     }
-    List<ResultRow> siblings =
+    String sql = "SELECT source, id, state FROM pgreflex.siblings ORDER BY id";
+    List<Sibling> siblings =
         version == 1
             ? List.of()
-            : connection.query("SELECT source, id, state FROM pgreflex.siblings ORDER BY id");
+            : connection.list(
+                row -> new Sibling(row.text(0), row.text(1), readable(row.text(2))), sql);
     return new SavedEntries(
-        connection.query(SOURCES).stream().map(row -> source(row, connection, version)).toList(),
-        connection.query(QUERIES).stream().map(SavedEntries::query).toList(),
-        connection.query(REACTIONS).stream().map(SavedEntries::reaction).toList(),
-        siblings.stream()
-            .map(row -> new Sibling(row.text(0), row.text(1), readable(row.text(2))))
-            .toList(),
+        connection.list(row -> source(row, connection, version), SOURCES),
+        connection.list(SavedEntries::query, QUERIES),
+        connection.list(SavedEntries::reaction, REACTIONS),
+        siblings,
         DefinitionStore.labels(connection));
   }
 

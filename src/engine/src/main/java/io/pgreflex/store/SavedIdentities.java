@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Records what a source's entries are, which have left the config, and which are to go. */
 public final class SavedIdentities extends SourceRows {
-  private static final String OF_ID = " WHERE source = $1 AND id = $2";
+
   private static final List<String> TABLES = List.of("pgreflex.reactions", "pgreflex.queries");
 
   SavedIdentities(StoreConnection connection, String source) {
@@ -24,16 +24,12 @@ public final class SavedIdentities extends SourceRows {
 
   public void rememberSource(
       @Nullable String config, List<String> databases, List<String> tracked) {
-    query(
-        "UPDATE pgreflex.sources SET config = $2, databases = $3, tracked = $4 WHERE id = $1",
-        config,
-        lines(databases),
-        lines(tracked));
+    String sql =
+        "UPDATE pgreflex.sources SET config = $2, databases = $3, tracked = $4 WHERE id = $1";
+    query(sql, config, lines(databases), lines(tracked));
   }
 
-  /**
-   * @param states by the id of each other source of the config, the database that keeps its state
-   */
+  /** Saves, by the id of each other source of the config, the database that keeps its state. */
   public void rememberSiblings(Map<String, String> states) {
     connection.each(
         states.entrySet(),
@@ -47,11 +43,7 @@ public final class SavedIdentities extends SourceRows {
     query("DELETE FROM pgreflex.siblings" + OF_ID, id);
   }
 
-  /**
-   * Notes that the reaction is in the config.
-   *
-   * @param target empty to keep the one that is known
-   */
+  /** Notes that the reaction is in the config. An empty target keeps the one that is known. */
   public void rememberReaction(
       String id,
       String target,
@@ -90,18 +82,14 @@ public final class SavedIdentities extends SourceRows {
         id);
   }
 
-  /**
-   * @param id that of a reaction or a query
-   */
+  /** The id is that of a reaction or a query. */
   public void setOrphaned(String id, boolean orphaned) {
     for (String table : TABLES) {
       query("UPDATE " + table + " SET orphaned = $3" + OF_ID, id, orphaned);
     }
   }
 
-  /**
-   * For a standby: asks for the lease, if its holder is stopped and these are the saved databases.
-   */
+  /** A standby asks for the lease, if its holder is stopped and these are the saved databases. */
   public void wantLease(List<String> databases) {
     query(
         """
@@ -133,11 +121,8 @@ public final class SavedIdentities extends SourceRows {
 
   /** The ids that {@link #removeForgotten} has yet to remove. */
   public List<String> forgotten() {
-    String sql =
-        TABLES.stream()
-            .map(table -> "SELECT id FROM " + table + " WHERE source = $1 AND forgotten")
-            .collect(joining(" UNION "));
-    return texts(sql);
+    String select = "SELECT id FROM %s WHERE source = $1 AND forgotten";
+    return texts(TABLES.stream().map(select::formatted).collect(joining(" UNION ")));
   }
 
   public void removeForgotten() {

@@ -4,6 +4,7 @@ import io.pgreflex.event.Position;
 import io.pgreflex.postgres.ResultRow;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The state of a source's queries, as of the source's bookmark. */
@@ -15,11 +16,6 @@ public final class SavedQueries extends SourceRows {
    */
   public record Entry(
       String id, long feedNumber, String definition, Position floor, @Nullable Position ceiling) {}
-
-  /** Receives the chunks of a query in order. */
-  public interface Loader {
-    void load(long number, ByteBuffer chunk);
-  }
 
   SavedQueries(StoreConnection connection, String source) {
     super(connection, source);
@@ -36,34 +32,20 @@ public final class SavedQueries extends SourceRows {
 
   /** Starts a query anew, with no chunks. */
   public void replace(Entry entry) {
-    remove(entry.id());
-    query(
-        "INSERT INTO pgreflex.queries VALUES ($1, $2, $3, $4, $5)",
-        entry.id(),
-        entry.feedNumber(),
-        entry.definition(),
-        entry.floor());
+    query("DELETE FROM pgreflex.queries" + OF_ID, entry.id());
+    String sql = "INSERT INTO pgreflex.queries VALUES ($1, $2, $3, $4, $5)";
+    query(sql, entry.id(), entry.feedNumber(), entry.definition(), entry.floor());
   }
 
   /** Keeps its chunks, which the new definition must fit. */
   public void redefine(String id, String definition, @Nullable Position ceiling) {
-    query(
-        "UPDATE pgreflex.queries SET definition = $3, ceiling = $4 WHERE source = $1 AND id = $2",
-        id,
-        definition,
-        ceiling);
-  }
-
-  public void remove(String id) {
-    query("DELETE FROM pgreflex.queries WHERE source = $1 AND id = $2", id);
+    String sql = "UPDATE pgreflex.queries SET definition = $3, ceiling = $4" + OF_ID;
+    query(sql, id, definition, ceiling);
   }
 
   /** Notes that the query needs a new snapshot, and must see nothing from this position on. */
   public void lowerCeiling(String id, Position ceiling) {
-    query(
-        "UPDATE pgreflex.queries SET ceiling = least(ceiling, $3) WHERE source = $1 AND id = $2",
-        id,
-        ceiling);
+    query("UPDATE pgreflex.queries SET ceiling = least(ceiling, $3)" + OF_ID, id, ceiling);
   }
 
   public void append(String id, long firstNumber, List<byte[]> chunks, long keepFrom) {
@@ -71,13 +53,13 @@ public final class SavedQueries extends SourceRows {
     for (byte[] chunk : chunks) {
       query("INSERT INTO pgreflex.query_chunks VALUES ($1, $2, $3, $4)", id, number++, chunk);
     }
-    query(
-        "DELETE FROM pgreflex.query_chunks WHERE source = $1 AND query = $2 AND number < $3",
-        id,
-        keepFrom);
+    String sql =
+        "DELETE FROM pgreflex.query_chunks WHERE source = $1 AND query = $2 AND number < $3";
+    query(sql, id, keepFrom);
   }
 
-  public void load(String id, Loader loader) {
+  /** Passes on the query's chunks in order, each with its number. */
+  public void load(String id, BiConsumer<Long, ByteBuffer> loader) {
     String sql =
         "SELECT int8send(number) || data FROM pgreflex.query_chunks"
             + " WHERE source = $1 AND query = $2 AND number > $3 ORDER BY number LIMIT 8";
@@ -88,7 +70,7 @@ public final class SavedQueries extends SourceRows {
       page = connection.blobs(sql, source, id, last);
       for (ByteBuffer chunk : page) {
         last = chunk.getLong();
-        loader.load(last, chunk.slice());
+        loader.accept(last, chunk.slice());
       }
     } while (!page.isEmpty());
   }

@@ -25,8 +25,6 @@ public final class SavedReactions extends SourceRows {
   public record Entry(
       String id, UUID lineage, Set<String> feeds, boolean paused, boolean afresh, long nudges) {}
 
-  private static final String OF_REACTION = " WHERE source = $1 AND id = $2";
-
   SavedReactions(StoreConnection connection, String source) {
     super(connection, source);
   }
@@ -45,9 +43,8 @@ public final class SavedReactions extends SourceRows {
     for (ResultRow row : query(sql)) {
       Set<String> feeds = row.text(2).isEmpty() ? Set.of() : Set.of(row.text(2).split(" "));
       UUID lineage = UUID.fromString(row.text(1));
-      entries.put(
-          row.text(0),
-          new Entry(row.text(0), lineage, feeds, row.isTrue(3), row.isTrue(4), row.number(5)));
+      String id = row.text(0);
+      entries.put(id, new Entry(id, lineage, feeds, row.isTrue(3), row.isTrue(4), row.number(5)));
     }
     return entries;
   }
@@ -64,22 +61,18 @@ public final class SavedReactions extends SourceRows {
 
   /** Removes it with its checkpoint and its backlog. */
   public void remove(String id) {
-    query("DELETE FROM pgreflex.reactions" + OF_REACTION, id);
+    query("DELETE FROM pgreflex.reactions" + OF_ID, id);
     new Pauses(connection, source).set(id, false);
   }
 
   /** Returns whether the reaction is known. */
   public boolean askAfresh(String id) {
-    String sql = "UPDATE pgreflex.reactions SET afresh = true" + OF_REACTION + " RETURNING id";
-    return exists(sql, id);
+    return exists("UPDATE pgreflex.reactions SET afresh = true" + OF_ID + " RETURNING id", id);
   }
 
   public List<CheckpointMark> marks(UUID lineage) {
-    return connection
-        .query("SELECT scope, position FROM pgreflex.marks WHERE lineage = $1", lineage)
-        .stream()
-        .map(row -> CheckpointMark.of(row.text(0), row.text(1)))
-        .toList();
+    String sql = "SELECT scope, position FROM pgreflex.marks WHERE lineage = $1";
+    return connection.list(row -> CheckpointMark.of(row.text(0), row.text(1)), sql, lineage);
   }
 
   public void saveMarks(UUID lineage, Collection<CheckpointMark> marks) {
@@ -94,9 +87,8 @@ public final class SavedReactions extends SourceRows {
 
   /** By table key, the position from which on a copy of that table's rows is recent enough. */
   public Map<Long, Position> backfills(UUID lineage) {
-    return connection
-        .query("SELECT table_key, since FROM pgreflex.backfills WHERE lineage = $1", lineage)
-        .stream()
+    String sql = "SELECT table_key, since FROM pgreflex.backfills WHERE lineage = $1";
+    return connection.query(sql, lineage).stream()
         .collect(Collectors.toMap(row -> row.number(0), row -> row.position(1)));
   }
 

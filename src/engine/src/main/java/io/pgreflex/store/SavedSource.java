@@ -71,10 +71,8 @@ public final class SavedSource extends SourceRows {
 
   /** Saves a position and leaves the memo, which can be large, as it is. */
   public void save(Position position, String lastCommit) {
-    query(
-        "UPDATE pgreflex.sources SET position = $2, last_commit = $3 WHERE id = $1",
-        position,
-        lastCommit);
+    String sql = "UPDATE pgreflex.sources SET position = $2, last_commit = $3 WHERE id = $1";
+    query(sql, position, lastCommit);
   }
 
   public void saveMemo(String memo) {
@@ -83,11 +81,9 @@ public final class SavedSource extends SourceRows {
 
   /** Saves where a capture starts, which is past any gap. */
   public void save(Bookmark start) {
-    query(
-        "UPDATE pgreflex.sources SET position = $2, memo = $3, last_commit = $4, gap = NULL WHERE id = $1",
-        start.position(),
-        start.memo(),
-        start.lastCommit());
+    String sql =
+        "UPDATE pgreflex.sources SET position = $2, memo = $3, last_commit = $4, gap = NULL WHERE id = $1";
+    query(sql, start.position(), start.memo(), start.lastCommit());
   }
 
   /** Keeps the source from going on until a resync, which then starts a new era. */
@@ -111,9 +107,7 @@ public final class SavedSource extends SourceRows {
 
   /** The ids of all the sources that keep their state in this database. */
   public List<String> neighbours() {
-    return connection.query("SELECT id FROM pgreflex.sources").stream()
-        .map(row -> row.text(0))
-        .toList();
+    return connection.list(row -> row.text(0), "SELECT id FROM pgreflex.sources");
   }
 
   /** Notes whose database keeps the config's definitions. Returns the last one, if that differs. */

@@ -21,11 +21,7 @@ public final class SharedPositions extends SourceRows {
     return query(sql).stream().collect(toMap(row -> row.text(0), row -> row.text(1)));
   }
 
-  /**
-   * Saves all of them, or none.
-   *
-   * @param replace whether they replace any that are there
-   */
+  /** Saves all of them, or none. Those already there are kept unless {@code replace} is set. */
   public void save(Map<String, String> positions, boolean replace) {
     String sql = INSERT + (replace ? "UPDATE SET position = excluded.position" : "NOTHING");
     // In one order, so that two hosts cannot deadlock.

@@ -77,7 +77,7 @@ public final class SignOuts implements AutoCloseable {
 
   private static Map<String, Instant> read(StoreConnection open) {
     Map<String, Instant> all = new HashMap<>();
-    if (!open.query(EXISTS).isEmpty()) {
+    if (open.exists(EXISTS)) {
       open.query("SELECT session, extract(epoch FROM expires)::bigint FROM pgreflex.sign_outs")
           .forEach(row -> all.put(row.text(0), Instant.ofEpochSecond(row.number(1))));
     }

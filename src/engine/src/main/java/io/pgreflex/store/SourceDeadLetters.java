@@ -2,6 +2,7 @@ package io.pgreflex.store;
 
 import static io.pgreflex.store.StoredText.array;
 import static io.pgreflex.store.StoredText.readable;
+import static java.util.stream.Collectors.toMap;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.postgres.ResultRow;
@@ -10,7 +11,6 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** All the dead letters of a source, as an operator or an error handler sees them. */
 public final class SourceDeadLetters extends SourceRows {
@@ -24,11 +24,7 @@ public final class SourceDeadLetters extends SourceRows {
       Instant parkedAt,
       Event event) {}
 
-  /**
-   * Selects dead letters. An empty list means any.
-   *
-   * @param owners ids of reactions or queries
-   */
+  /** Selects dead letters by their ids, and by reaction or query. An empty list means any. */
   public record Selection(List<Long> ids, List<String> owners) {}
 
   private static final String SELECTED =
@@ -61,21 +57,17 @@ public final class SourceDeadLetters extends SourceRows {
   public Map<DeadLetter.State, Long> count(Selection selection) {
     String sql = "SELECT state, count(*) FROM pgreflex.dead_letters" + SELECTED + " GROUP BY state";
     return run(sql, selection).stream()
-        .collect(
-            Collectors.toMap(row -> DeadLetter.State.valueOf(row.text(0)), row -> row.number(1)));
+        .collect(toMap(row -> DeadLetter.State.valueOf(row.text(0)), row -> row.number(1)));
   }
 
   /** Asks the host to try the letters again, and returns the ids of those that it will. */
   public List<Long> replay(Selection selection, boolean force) {
-    return changeAndWake(
-            "UPDATE pgreflex.dead_letters SET replay = true"
-                + SELECTED
-                + " AND owner IN (SELECT id FROM pgreflex.reactions WHERE source = $1)"
-                + (force ? "" : " AND state <> 'OVERTAKEN'"),
-            selection)
-        .stream()
-        .map(row -> row.number(0))
-        .toList();
+    String sql =
+        "UPDATE pgreflex.dead_letters SET replay = true"
+            + SELECTED
+            + " AND owner IN (SELECT id FROM pgreflex.reactions WHERE source = $1)"
+            + (force ? "" : " AND state <> 'OVERTAKEN'");
+    return changeAndWake(sql, selection).stream().map(row -> row.number(0)).toList();
   }
 
   /** How many of the letters the host has yet to try again. */
@@ -90,10 +82,8 @@ public final class SourceDeadLetters extends SourceRows {
    */
   public List<String> discard(Selection selection) {
     String spared = selection.ids().isEmpty() ? " AND state <> 'WAITING'" : "";
-    return changeAndWake("DELETE FROM pgreflex.dead_letters" + SELECTED + spared, selection)
-        .stream()
-        .map(row -> row.text(1))
-        .toList();
+    String sql = "DELETE FROM pgreflex.dead_letters" + SELECTED + spared;
+    return changeAndWake(sql, selection).stream().map(row -> row.text(1)).toList();
   }
 
   private List<ResultRow> changeAndWake(String change, Selection selection) {
@@ -114,18 +104,15 @@ public final class SourceDeadLetters extends SourceRows {
         SELECT id, owner, state, replay, reason, (extract(epoch FROM parked_at) * 1000)::bigint, event
         FROM pgreflex.dead_letters
         """;
-    return run(sql + SELECTED + rest, selection).stream()
-        .map(
-            row ->
-                new Details(
-                    row.number(0),
-                    row.text(1),
-                    DeadLetter.State.valueOf(row.text(2)),
-                    row.isTrue(3),
-                    readable(row.text(4)),
-                    Instant.ofEpochMilli(row.number(5)),
-                    codec.decode(ByteBuffer.wrap(row.bytes(6))).events().get(0)))
-        .toList();
+    return run(sql + SELECTED + rest, selection).stream().map(this::details).toList();
+  }
+
+  private Details details(ResultRow row) {
+    DeadLetter.State state = DeadLetter.State.valueOf(row.text(2));
+    String reason = readable(row.text(4));
+    Instant parkedAt = Instant.ofEpochMilli(row.number(5));
+    Event event = codec.decode(ByteBuffer.wrap(row.bytes(6))).events().get(0);
+    return new Details(row.number(0), row.text(1), state, row.isTrue(3), reason, parkedAt, event);
   }
 
   private List<ResultRow> run(String sql, Selection selection) {

@@ -7,11 +7,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Rows of the store that belong to one source. Its id is $1 in each statement that these methods
- * run.
- */
+/** The store's rows of one source. Its id is $1 in each statement that these methods run. */
 abstract class SourceRows {
+  static final String OF_ID = " WHERE source = $1 AND id = $2";
+
   final StoreConnection connection;
   final String source;
 

@@ -4,7 +4,6 @@ import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Sql;
-import java.util.Optional;
 import java.util.UUID;
 
 /**
@@ -37,18 +36,9 @@ public final class StateStore implements AutoCloseable {
     }
   }
 
-  /** Like {@link #open}, but empty where no host has ever run, so that it creates nothing. */
-  public static Optional<StateStore> find(ConnectionSettings settings, String source) {
-    try (StoreConnection connection = StoreConnection.openForReading(settings)) {
-      return Migrations.version(connection) == 0
-          ? Optional.empty()
-          : Optional.of(open(settings, source));
-    }
-  }
-
   /** Removes all that is saved of a source, and the tables too once they hold nothing. */
   public static void erase(ConnectionSettings settings, String source) {
-    try (StateStore store = find(settings, source).orElse(null)) {
+    try (StateStore store = new StoreAddress(settings, source).find().orElse(null)) {
       if (store != null) {
         store.erase();
       }
@@ -149,9 +139,7 @@ public final class StateStore implements AutoCloseable {
     erase(Sql.DROP_OUR_SCHEMA_IF_EMPTY);
   }
 
-  /**
-   * @param dropSchema the statement to run if the last table has gone
-   */
+  /** Runs the statement {@code dropSchema} if the last table has gone. */
   void erase(String dropSchema) {
     transaction(
         () -> {
@@ -161,9 +149,8 @@ public final class StateStore implements AutoCloseable {
           connection.query("DELETE FROM pgreflex.sources WHERE id = $1", source);
           connection.query("DELETE FROM pgreflex.status WHERE source = $1", source);
           connection.query("DELETE FROM pgreflex.pauses WHERE source = $1", source);
-          if (connection
-              .query("SELECT FROM pgreflex.sources UNION SELECT FROM pgreflex.definitions")
-              .isEmpty()) {
+          String any = "SELECT FROM pgreflex.sources UNION SELECT FROM pgreflex.definitions";
+          if (!connection.exists(any)) {
             Migrations.drop(connection);
             connection.script(dropSchema);
           }

@@ -7,11 +7,7 @@ import io.pgreflex.postgres.Sql;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Where the state of one source is kept.
- *
- * @param database null for a shared source in a config that has no state
- */
+/** Where a source's state is kept. A shared source has no database in a config without state. */
 public record StoreAddress(@Nullable ConnectionSettings database, String source) {
   public boolean isNowhere() {
     return database == null;
@@ -27,7 +23,12 @@ public record StoreAddress(@Nullable ConnectionSettings database, String source)
 
   /** Empty where no host has ever run. It creates nothing. */
   public Optional<StateStore> find() {
-    return database == null ? Optional.empty() : StateStore.find(database, source);
+    if (database == null) {
+      return Optional.empty();
+    }
+    try (StoreConnection connection = StoreConnection.openForReading(database)) {
+      return Migrations.version(connection) == 0 ? Optional.empty() : Optional.of(open());
+    }
   }
 
   /** Whether a host has got as far as saving a position or a reaction. It creates nothing. */
@@ -40,7 +41,7 @@ public record StoreAddress(@Nullable ConnectionSettings database, String source)
           """
           SELECT FROM pgreflex.sources WHERE id = $1 AND position IS NOT NULL
           UNION ALL SELECT FROM pgreflex.reactions WHERE source = $1""";
-      return Migrations.version(connection) > 0 && !connection.query(sql, source).isEmpty();
+      return Migrations.version(connection) > 0 && connection.exists(sql, source);
     }
   }
 

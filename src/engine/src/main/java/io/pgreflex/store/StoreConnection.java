@@ -63,6 +63,14 @@ final class StoreConnection implements StoreStatements, AutoCloseable {
     return blobs;
   }
 
+  <T> List<T> list(Function<ResultRow, T> read, String sql, @Nullable Object... parameters) {
+    return query(sql, parameters).stream().map(read).toList();
+  }
+
+  boolean exists(String sql, @Nullable Object... parameters) {
+    return !query(sql, parameters).isEmpty();
+  }
+
   void script(String sql) {
     run(open -> open.script(sql));
   }
@@ -154,12 +162,11 @@ final class StoreConnection implements StoreStatements, AutoCloseable {
   }
 
   private void run(Consumer<Session> work) {
-    var unused =
-        use(
-            open -> {
-              work.accept(open);
-              return open;
-            });
+    use(
+        open -> {
+          work.accept(open);
+          return open;
+        });
   }
 
   private <T> T use(Function<Session, T> work) {

@@ -49,17 +49,10 @@ public record StoredFigures(
     }
     Map<String, Long> letters = new HashMap<>();
     session.query(LETTERS, source).forEach(row -> letters.put(row.text(0), row.number(1)));
-    return Optional.of(
-        new StoredFigures(
-            withLines ? lines(connection, source) : List.of(),
-            backlogs,
-            letters,
-            version == 1 ? Map.of() : new MissedChanges(connection, source).all()));
-  }
-
-  private static List<SavedStatus.Line> lines(StoreConnection connection, String source) {
-    return new Lease(connection, source).isHeld()
-        ? new SavedStatus(connection, source).read()
-        : List.of();
+    boolean active = withLines && new Lease(connection, source).isHeld();
+    List<SavedStatus.Line> lines = active ? new SavedStatus(connection, source).read() : List.of();
+    Map<String, MissedChangesMark> missed =
+        version == 1 ? Map.of() : new MissedChanges(connection, source).all();
+    return Optional.of(new StoredFigures(lines, backlogs, letters, missed));
   }
 }

@@ -32,14 +32,14 @@ final class OrderedSourceDriver implements SourceDriver {
   OrderedSourceDriver(Pipeline pipeline, PipelineEntries entries) {
     this.pipeline = pipeline;
     this.entries = entries;
-    this.status = entries.source();
+    this.status = entries.source;
   }
 
   /** Keeps the lease through the source's faults. */
   @Override
   public void run() {
-    try (StateStore store = entries.plan().state().open();
-        SupervisedThreads threads = new SupervisedThreads(entries.plan().id())) {
+    try (StateStore store = entries.plan.state().open();
+        SupervisedThreads threads = new SupervisedThreads(entries.plan.id())) {
       // Without its lease or its status a run must not go on.
       threads.onFailure(store::close);
       new SourceLease(entries, store).acquire(threads, this::standBy);
@@ -73,7 +73,7 @@ final class OrderedSourceDriver implements SourceDriver {
     Source known = source;
     try {
       if (current != null) {
-        if (entries.fitCheck().anyFitsAgain()) {
+        if (entries.fitCheck.anyFitsAgain()) {
           current.drain();
         }
       } else if (known != null) {
@@ -85,7 +85,7 @@ final class OrderedSourceDriver implements SourceDriver {
   }
 
   private Source makeSource(StateStore store) {
-    Source made = entries.plan().source().apply(store);
+    Source made = entries.plan.source().apply(store);
     source = made;
     return made;
   }
@@ -103,7 +103,7 @@ final class OrderedSourceDriver implements SourceDriver {
     } catch (RestartRequest restart) {
       LOG.infof("%s starts again: %s.", status, restart.getMessage());
     } catch (QueryFault e) {
-      entries.fitCheck().stopOrReadAgain(e.query(), e.fault());
+      entries.fitCheck.stopOrReadAgain(e.query(), e.fault());
     } catch (Fault fault) {
       if (pipeline.isStopping()) {
         throw fault;
@@ -114,7 +114,7 @@ final class OrderedSourceDriver implements SourceDriver {
   }
 
   private boolean isPaused(StateStore store) {
-    return store.pauses().all().contains(entries.plan().id());
+    return store.pauses().all().contains(entries.plan.id());
   }
 
   private void awaitResume(StateStore store) {

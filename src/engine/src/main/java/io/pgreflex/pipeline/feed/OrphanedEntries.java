@@ -24,10 +24,14 @@ import java.util.function.Predicate;
  * stands still, so on its return the difference from its saved result is just what they lack.
  */
 final class OrphanedEntries {
+  /** The reactions whose backlogs are still filled. */
+  final List<ReactionRow> reactions;
+
+  /** The queries that ran until this start. */
+  final List<String> leavingQueries;
+
   private final PipelinePlan plan;
   private final StateStore store;
-  private final List<ReactionRow> reactions;
-  private final List<String> leavingQueries;
   private final List<OrphanBacklog> backlogs = new ArrayList<>();
 
   OrphanedEntries(PipelinePlan plan, StateStore store) {
@@ -46,18 +50,8 @@ final class OrphanedEntries {
             .toList();
   }
 
-  /** The reactions whose backlogs are still filled. */
-  List<ReactionRow> reactions() {
-    return reactions;
-  }
-
   boolean followAny(Predicate<String> feeds) {
     return reactions.stream().flatMap(reaction -> reaction.feeds().stream()).anyMatch(feeds);
-  }
-
-  /** The queries that ran until this start. */
-  List<String> leavingQueries() {
-    return leavingQueries;
   }
 
   /** Does for the orphans what {@link StartRecorder} does for the reactions in the config. */

@@ -4,6 +4,7 @@ import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.EntryStatus.State;
 import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.SupervisedThreads;
@@ -22,6 +23,7 @@ public final class Pipeline implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(Pipeline.class);
 
   private static final Duration DRAIN = Duration.ofSeconds(20);
+  private static final Set<State> CONNECTED = Set.of(State.RUNNING, State.SNAPSHOT, State.PAUSED);
 
   private final PipelineEntries entries;
   private final EntryStatus status;
@@ -42,7 +44,7 @@ public final class Pipeline implements AutoCloseable {
   public Pipeline(
       PipelinePlan plan, Predicate<String> isInFile, Runnable refused, HostClock clock) {
     this.entries = new PipelineEntries(plan, isInFile, clock);
-    this.status = entries.source();
+    this.status = entries.source;
     this.refusal = new StartRefusal(entries, refused);
     SharedSource shared = plan.shared();
     this.driver =
@@ -67,7 +69,7 @@ public final class Pipeline implements AutoCloseable {
   }
 
   public PipelinePlan plan() {
-    return entries.plan();
+    return entries.plan;
   }
 
   /** The status of the source, and then those of its queries and reactions. */
@@ -82,9 +84,7 @@ public final class Pipeline implements AutoCloseable {
 
   /** Whether the source has reached its database, whatever becomes of its events. */
   public boolean isConnected() {
-    return isStandingBy()
-        || Set.of(EntryStatus.State.RUNNING, EntryStatus.State.SNAPSHOT, EntryStatus.State.PAUSED)
-            .contains(status.state());
+    return isStandingBy() || CONNECTED.contains(status.state());
   }
 
   /** Whether the pipeline's thread has ended unexpectedly, which only a new process can fix. */
@@ -93,7 +93,7 @@ public final class Pipeline implements AutoCloseable {
   }
 
   public boolean isStandingBy() {
-    return status.state() == EntryStatus.State.STANDBY;
+    return status.state() == State.STANDBY;
   }
 
   /** The entries that keep the pipeline from being ready. */
@@ -103,7 +103,7 @@ public final class Pipeline implements AutoCloseable {
       case RUNNING ->
           driver.isCalled()
               ? List.of()
-              : entries.all().stream().filter(each -> !each.isReady()).toList();
+              : status().stream().filter(each -> !each.isReady()).toList();
       default -> List.of(status);
     };
   }
@@ -154,12 +154,9 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  /**
-   * Returns whether the source had been running, so that the backoff starts again from the
-   * shortest.
-   */
+  /** Returns whether the source had been running, in which case the backoff starts afresh. */
   boolean showDown(RuntimeException cause) {
-    boolean ran = status.state() == EntryStatus.State.RUNNING;
+    boolean ran = status.state() == State.RUNNING;
     status.down(cause);
     refusal.failed(cause);
     if (ran) {
@@ -173,7 +170,7 @@ public final class Pipeline implements AutoCloseable {
       dead = true;
       LOG.error(status + " has lost its thread.", cause);
       status.set(
-          EntryStatus.State.STOPPED,
+          State.STOPPED,
           new Fault(FailureCode.THREAD_ENDED, "Its thread has ended: " + cause + "."));
     }
   }

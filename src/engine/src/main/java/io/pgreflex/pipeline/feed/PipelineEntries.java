@@ -28,15 +28,15 @@ import java.util.function.Predicate;
 
 /** A pipeline's source, queries and reactions, with the state that outlives each run. */
 final class PipelineEntries {
-  private final PipelinePlan plan;
-  private final EntryStatus source;
+  final PipelinePlan plan;
+  final EntryStatus source;
+  final List<ReactionState> reactions;
+  final TableFitCheck fitCheck;
+  final HostClock clock;
+  final SourceClock sourceClock;
+  final UnsavedProgress unsaved = new UnsavedProgress(this);
   private final Map<String, EntryStatus> queries = new LinkedHashMap<>();
   private final Map<String, ResultView> views = new HashMap<>();
-  private final List<ReactionState> reactions;
-  private final TableFitCheck fit;
-  private final HostClock clock;
-  private final SourceClock sourceClock;
-  private final UnsavedProgress unsaved = new UnsavedProgress(this);
 
   // The error handlers that follow nothing here.
   private final Map<String, EntryStatus> errorHandlers = new LinkedHashMap<>();
@@ -57,24 +57,8 @@ final class PipelineEntries {
     plan.queries().forEach(query -> views.put(query.id(), new ResultView(query.id(), clock)));
     reactions =
         plan.reactions().stream().map(planned -> new ReactionState(planned, clock)).toList();
-    fit = new TableFitCheck(this, isInFile);
+    fitCheck = new TableFitCheck(this, isInFile);
     plan.errorHandlersApart().forEach(id -> errorHandlers.put(id, new EntryStatus("reaction", id)));
-  }
-
-  PipelinePlan plan() {
-    return plan;
-  }
-
-  EntryStatus source() {
-    return source;
-  }
-
-  SourceClock sourceClock() {
-    return sourceClock;
-  }
-
-  HostClock clock() {
-    return clock;
   }
 
   /** The source's id in its events; see {@link FirstIds}. */
@@ -112,18 +96,6 @@ final class PipelineEntries {
     return query(query).state() == EntryStatus.State.STOPPED;
   }
 
-  TableFitCheck fitCheck() {
-    return fit;
-  }
-
-  UnsavedProgress unsaved() {
-    return unsaved;
-  }
-
-  List<ReactionState> reactions() {
-    return reactions;
-  }
-
   /**
    * Starts a thread for each error handler.
    *
@@ -144,18 +116,16 @@ final class PipelineEntries {
     }
     if (plan.errorHandler() != null) {
       for (String query : queries.keySet()) {
-        owners
-            .computeIfAbsent(plan.errorHandler(), handler -> new HashMap<>())
-            .put(query, row -> true);
+        var reported = owners.computeIfAbsent(plan.errorHandler(), handler -> new HashMap<>());
+        reported.put(query, row -> true);
       }
     }
     for (PlannedReaction handler : owners.keySet()) {
       String id = handler.id();
-      EntryStatus status =
-          all().stream().filter(each -> each.id().equals(id)).findAny().orElseThrow();
+      var status = all().stream().filter(each -> each.id().equals(id)).findAny().orElseThrow();
+      var reported = owners.get(handler);
       threads.start(
-          "errors",
-          new ErrorReporter(handler, status, owners.get(handler), store, ownerOf.apply(id)));
+          "errors", new ErrorReporter(handler, status, reported, store, ownerOf.apply(id)));
     }
   }
 

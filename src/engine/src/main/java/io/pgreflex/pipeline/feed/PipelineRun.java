@@ -29,9 +29,7 @@ final class PipelineRun implements AutoCloseable {
   private @Nullable Capture capture;
   private @Nullable BacklogConnection backlogs;
 
-  /**
-   * @param running is set while the source is streaming, so that another thread can drain it
-   */
+  /** The run sets {@code running} while the source streams, so that another thread can drain it. */
   PipelineRun(
       PipelineEntries entries,
       StateStore store,
@@ -41,7 +39,7 @@ final class PipelineRun implements AutoCloseable {
     this.entries = entries;
     this.store = store;
     this.source = source;
-    entries.fitCheck().use(source);
+    entries.fitCheck.use(source);
   }
 
   /** Returns whether the source has ended, rather than been drained. */
@@ -77,31 +75,31 @@ final class PipelineRun implements AutoCloseable {
   private RunContext open() {
     close();
     SavedSource.LeaseTerm term = store.source().takeOver();
-    entries.unsaved().tookOver(term);
+    entries.unsaved.tookOver(term);
     BacklogConnection fenced = store.backlogConnection(term);
     backlogs = fenced;
     if (term.bookmark() == null) {
-      entries.fitCheck().refuseAny();
-      entries.reactions().forEach(reaction -> reaction.setStateIsNew(true));
+      entries.fitCheck.refuseAny();
+      entries.reactions.forEach(reaction -> reaction.setStateIsNew(true));
     }
     Capture opened = source.open(term.bookmark(), term.resync());
     capture = opened;
-    String origin = entries.plan().identity().origin();
+    String origin = entries.plan.identity().origin();
     RunContext context =
-        new RunContext(entries.plan().id(), term, origin, store, fenced, opened, entries.clock());
+        new RunContext(entries.plan.id(), term, origin, store, fenced, opened, entries.clock);
     EnumLabels.update(store.queries(), opened);
     StartRecorder recorder = new StartRecorder(entries, context);
     narrowed = recorder.narrowsSource();
     store.transaction(
         () -> {
-          entries.unsaved().markIfUnknown(term, opened, store);
+          entries.unsaved.markIfUnknown(term, opened, store);
           recorder.run();
           if (term.bookmark() == null) {
-            entries.unsaved().markIfStateIsLost(opened, store);
+            entries.unsaved.markIfStateIsLost(opened, store);
           }
         });
     if (term.resync()) {
-      entries.reactions().forEach(reaction -> reaction.setGapAccepted(true));
+      entries.reactions.forEach(reaction -> reaction.setGapAccepted(true));
     }
     return context;
   }
@@ -109,12 +107,12 @@ final class PipelineRun implements AutoCloseable {
   private boolean stream(RunContext context, List<LiveQuery> queries, Position until) {
     Set<String> streamed = new HashSet<>(Set.of(context.source()));
     queries.forEach(query -> streamed.add(query.id()));
-    for (ReactionState each : entries.reactions()) {
+    for (ReactionState each : entries.reactions) {
       each.setRepeatable(!narrowed && streamed.containsAll(each.planned().feeds()));
     }
     try (RunningPipeline next = new RunningPipeline(entries, context, queries, until)) {
       running.set(next);
-      entries.unsaved().delivers(context.term().epoch());
+      entries.unsaved.delivers(context.term().epoch());
       return next.perform();
     } catch (Fault e) {
       if (e.code() == FailureCode.STREAM_UNREADABLE) {

@@ -41,14 +41,14 @@ final class QueryLoader {
     RuntimeException first = null;
     for (QuerySettings each : settings) {
       try {
-        queries.put(
-            each, Query.compile(each, capture.tables(), capture.foreignKeys(), old.get(each.id())));
+        Query before = old.get(each.id());
+        queries.put(each, Query.compile(each, capture.tables(), capture.foreignKeys(), before));
       } catch (Fault e) {
         if (first == null) {
           first = QueryFault.blame(each.id(), e);
         } else if (e.kind() == Fault.Kind.CONFIG) {
           // Otherwise each would cost a run of its own.
-          entries.fitCheck().stopQuery(each.id(), e);
+          entries.fitCheck.stopQuery(each.id(), e);
         }
       }
     }
@@ -75,28 +75,23 @@ final class QueryLoader {
 
   private List<LiveQuery> start(boolean bootstrap, Position floor) {
     List<LiveQuery> started = new ArrayList<>();
-    queries.forEach(
-        (settings, query) -> {
-          if (requireNonNullElse(settings.enableBootstrap(), true) == bootstrap) {
-            started.add(
-                LiveQuery.fresh(
-                    settings.id(), query, floor, entries.query(settings.id()), context.store()));
-          }
-        });
+    for (Map.Entry<QuerySettings, Query> each : queries.entrySet()) {
+      String id = each.getKey().id();
+      if (requireNonNullElse(each.getKey().enableBootstrap(), true) == bootstrap) {
+        started.add(
+            LiveQuery.fresh(id, each.getValue(), floor, entries.query(id), context.store()));
+      }
+    }
     return started;
   }
 
   private void read(SourceSnapshot snapshot, List<LiveQuery> reading) {
-    Commit commit =
-        Commit.ofSnapshot(context.source(), snapshot.position())
-            .at(entries.sourceClock().now(context));
+    Commit taken = Commit.ofSnapshot(context.source(), snapshot.position());
+    Commit commit = taken.at(entries.sourceClock.now(context));
     for (Relation table : snapshot.tables()) {
-      List<LiveQuery> users =
-          reading.stream()
-              .filter(each -> each.query().tables().stream().anyMatch(table::isSameTable))
-              .toList();
+      List<LiveQuery> users = reading.stream().filter(each -> each.reads(table)).toList();
       if (!users.isEmpty()) {
-        SnapshotProgress progress = new SnapshotProgress(entries.source(), table, context.clock());
+        SnapshotProgress progress = new SnapshotProgress(entries.source, table, context.clock());
         try {
           snapshot.read(
               table,

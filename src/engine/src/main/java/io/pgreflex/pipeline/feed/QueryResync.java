@@ -1,5 +1,7 @@
 package io.pgreflex.pipeline.feed;
 
+import static io.pgreflex.query.QueryCompatibility.isCurrent;
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.api.Operation;
@@ -25,7 +27,6 @@ import io.pgreflex.store.SavedQueries;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.StateStore;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -63,22 +64,20 @@ final class QueryResync {
     this.start = context.start();
     store.queries().all().forEach(query -> saved.put(query.id(), query));
     this.reactions = store.reactions().all();
-    this.orphans = new OrphanedEntries(entries.plan(), store);
+    this.orphans = new OrphanedEntries(entries.plan, store);
   }
 
   /** How far the followers that are owed rows have come, if that is past the saved state. */
   Optional<Position> whereFollowersAre() {
     Position furthest = Position.ORIGIN;
-    for (ReactionState reaction : entries.reactions()) {
+    for (ReactionState reaction : entries.reactions) {
       Set<String> before = entry(reaction).feeds();
       List<String> owing =
           reaction.planned().feeds().stream()
               .filter(feed -> !feed.equals(context.source()) && !entries.isStopped(feed))
-              .filter(
-                  query ->
-                      isOutdated(query) || !before.contains(query) || needsRefill(reaction, query))
+              .filter(id -> isOutdated(id) || !before.contains(id) || needsRefill(reaction, id))
               .toList();
-      boolean losesAQuery = orphans.leavingQueries().stream().anyMatch(before::contains);
+      boolean losesAQuery = orphans.leavingQueries.stream().anyMatch(before::contains);
       if (losesAQuery || (!before.isEmpty() && !owing.isEmpty())) {
         Optional<Position> position = reaction.furthestStreamed(context, entry(reaction).lineage());
         furthest = furthest.max(position.orElseGet(this::now));
@@ -99,28 +98,23 @@ final class QueryResync {
     return ahead ? Optional.of(furthest) : Optional.empty();
   }
 
-  /**
-   * The reactions that may have handled changes which were then lost, so no replay can match them.
-   */
+  /** The reactions that may have handled changes since lost, so that no replay can match them. */
   Set<String> unsure() {
     return unsure;
   }
 
   /** The queries as they were saved. */
   List<LiveQuery> savedQueries() {
-    entries.fitCheck().checkReactions(context.capture().tables());
+    entries.fitCheck.checkReactions(context.capture().tables());
     Stream<LiveQuery> leaving =
-        orphans.leavingQueries().stream()
+        orphans.leavingQueries.stream()
             .filter(id -> !entries.isStopped(id))
             .map(id -> load(id, null));
     Stream<LiveQuery> staying =
         entries.queries().stream()
-            .filter(
-                settings -> saved.containsKey(settings.id()) && !entries.isStopped(settings.id()))
+            .filter(query -> saved.containsKey(query.id()) && !entries.isStopped(query.id()))
             .map(this::load);
-    return Stream.concat(staying, leaving)
-        .sorted(Comparator.comparing(LiveQuery::feedNumber))
-        .toList();
+    return Stream.concat(staying, leaving).sorted(comparing(LiveQuery::feedNumber)).toList();
   }
 
   List<LiveQuery> perform(Set<String> unsureReactions) {
@@ -147,21 +141,21 @@ final class QueryResync {
         .forEach(settings -> old.put(settings.id(), load(settings).query()));
     QueryLoader loader = new QueryLoader(entries, context, outdated, old);
     List<Relation> shapes = new ArrayList<>(context.capture().tables());
-    live.values().forEach(query -> shapes.add(query.result()));
+    live.values().forEach(query -> shapes.add(query.query().result()));
     loader.results().forEach(shapes::add);
-    entries.fitCheck().checkReactions(shapes);
+    entries.fitCheck.checkReactions(shapes);
     List<LiveQuery> loaded = loader.perform();
 
     loaded.forEach(query -> live.put(query.id(), query));
     store.transaction(
         () -> {
           loaded.forEach(LiveQuery::replaceSaved);
-          for (ReactionState reaction : entries.reactions()) {
+          for (ReactionState reaction : entries.reactions) {
             backlogOwedRows(reaction, live, old, unsureReactions.contains(reaction.id()));
           }
-          orphans.reactions().forEach(orphan -> backlogOwedRows(orphan, loaded, old));
+          orphans.reactions.forEach(orphan -> backlogOwedRows(orphan, loaded, old));
         });
-    return live.values().stream().sorted(Comparator.comparing(LiveQuery::feedNumber)).toList();
+    return live.values().stream().sorted(comparing(LiveQuery::feedNumber)).toList();
   }
 
   private void backlogOwedRows(
@@ -204,8 +198,8 @@ final class QueryResync {
   /** Whether this is the last run of the query's saved state. */
   private boolean isAboutToStop(String query) {
     return !entries.isStopped(query)
-        && (orphans.leavingQueries().contains(query)
-            || (entries.plan().entryIds().contains(query) && isOutdated(query)));
+        && (orphans.leavingQueries.contains(query)
+            || (entries.plan.entryIds().contains(query) && isOutdated(query)));
   }
 
   private boolean needsRefill(ReactionState reaction, String query) {
@@ -220,10 +214,7 @@ final class QueryResync {
     backlogDifference(entry(reaction).lineage(), truncates, query, before);
   }
 
-  /**
-   * The events are placed just before the start, which is after all that the reaction has been
-   * given.
-   */
+  /** The events go just before the start, which is after all that the reaction has been given. */
   private void backlogDifference(
       UUID lineage, boolean truncates, LiveQuery query, @Nullable Query before) {
     Backlog backlog = store.backlog(lineage);
@@ -251,17 +242,12 @@ final class QueryResync {
     return entry == null || entry.ceiling() != null;
   }
 
-  /**
-   * A query that is read again only for the sake of rare values first delivers its waiting changes.
-   */
+  /** A query that is read again only because of rare values first delivers its waiting changes. */
   private boolean shouldCatchUp(String id) {
     SavedQueries.Entry entry = saved.get(id);
     return entry != null
         && Position.END.equals(entry.ceiling())
-        && entries
-            .settings(id)
-            .filter(now -> QueryCompatibility.isCurrent(entry.definition(), now))
-            .isPresent()
+        && entries.settings(id).filter(now -> isCurrent(entry.definition(), now)).isPresent()
         && compatibility(entry) == QueryCompatibility.COMPATIBLE_FOR_ORDINARY_VALUES;
   }
 
@@ -274,9 +260,7 @@ final class QueryResync {
     }
   }
 
-  /**
-   * Progress that the store does not know may also be the difference of an edit that it has lost.
-   */
+  /** Progress unknown to the store may also be the difference of an edit that it has lost. */
   private boolean passedLostChanges(String query, Position known, Optional<Position> reached) {
     SavedQueries.Entry entry = saved.get(query);
     Position ceiling = entry == null ? null : entry.ceiling();

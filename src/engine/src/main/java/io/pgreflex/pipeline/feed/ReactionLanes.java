@@ -38,20 +38,19 @@ final class ReactionLanes {
   private final RunContext context;
   private final BacklogWriter backlogWriter = new BacklogWriter();
   private final Map<String, OrderedLane> lanes = new LinkedHashMap<>();
-  // Lanes with the same interest share their slices, so an event costs the same for fifty as for
-  // one.
+  // Lanes of one interest share their slices, so an event costs the same for fifty as for one.
   private final Map<Interest, List<EventQueue>> alike = new LinkedHashMap<>();
 
   ReactionLanes(PipelineEntries entries, RunContext context) {
     this.entries = entries;
     this.context = context;
     Map<String, SavedReactions.Entry> all = context.store().reactions().all();
-    for (ReactionState reaction : entries.reactions()) {
+    for (ReactionState reaction : entries.reactions) {
       SavedReactions.Entry saved = requireNonNull(all.get(reaction.id()));
       OrderedLane lane = new OrderedLane(reaction, saved, context, backlogWriter);
       lanes.put(reaction.id(), lane);
       boolean spared = reaction.planned().options().ignoresOwnWrites();
-      Set<String> own = entries.plan().identity().signatures(context.source(), reaction.id());
+      Set<String> own = entries.plan.identity().signatures(context.source(), reaction.id());
       Interest interest = new Interest(saved.feeds(), spared ? own : Set.of());
       alike.computeIfAbsent(interest, key -> new ArrayList<>()).add(lane.queue());
     }
@@ -70,10 +69,10 @@ final class ReactionLanes {
 
   void subscribe(EventRouter router) {
     for (Map.Entry<Interest, List<EventQueue>> group : alike.entrySet()) {
-      SliceBuffer.SliceConsumer queues =
-          (slice, bytes) ->
-              group.getValue().forEach(each -> each.add(slice, bytes, this::anyIsIdle));
-      router.subscribe(group.getKey().feeds, new SliceBuffer(queues, group.getKey().sparedWriters));
+      List<EventQueue> queues = group.getValue();
+      SliceBuffer.SliceConsumer toAll =
+          (slice, bytes) -> queues.forEach(each -> each.add(slice, bytes, this::anyIsIdle));
+      router.subscribe(group.getKey().feeds, new SliceBuffer(toAll, group.getKey().sparedWriters));
     }
   }
 

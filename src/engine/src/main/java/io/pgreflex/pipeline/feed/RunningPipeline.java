@@ -18,9 +18,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The threads of a run: the reader, a lane for each reaction, the saver and the periodic checks.
- */
+/** The threads of a run: the reader, each reaction's lane, the saver and the periodic checks. */
 final class RunningPipeline implements AutoCloseable {
   private static final Duration SAVE_EVERY = Duration.ofMillis(200);
   private static final Duration REQUESTS_EVERY = Duration.ofMillis(500);
@@ -45,9 +43,7 @@ final class RunningPipeline implements AutoCloseable {
   private volatile @Nullable RuntimeException cause;
   private volatile boolean arrived;
 
-  /**
-   * @param until it ends by itself after the transaction at this position
-   */
+  /** The run ends by itself after the transaction at {@code until}. */
   RunningPipeline(
       PipelineEntries entries, RunContext context, List<LiveQuery> queries, Position until) {
     this.entries = entries;
@@ -56,7 +52,7 @@ final class RunningPipeline implements AutoCloseable {
     this.queries = queries;
     this.until = until;
     this.lanes = new ReactionLanes(entries, context);
-    this.orphans = new OrphanedEntries(entries.plan(), context.store());
+    this.orphans = new OrphanedEntries(entries.plan, context.store());
     this.savepoints = new SavepointWriter(context, queries, lanes.all(), orphans);
     List<EventQueue> queues = lanes.all().stream().map(OrderedLane::queue).toList();
     this.safe =
@@ -65,10 +61,7 @@ final class RunningPipeline implements AutoCloseable {
     this.threads = new SupervisedThreads(context.source());
   }
 
-  /**
-   * Returns whether the run has reached {@code until} or its source's end, rather than been
-   * drained.
-   */
+  /** Returns true once the run reaches {@code until} or its source's end, and false if drained. */
   boolean perform() {
     context.store().source().setDelivering(true);
     lanes.start(threads);
@@ -96,7 +89,7 @@ final class RunningPipeline implements AutoCloseable {
   }
 
   private void read() {
-    QueryTime time = new QueryTime(entries.firstId(), entries.sourceClock(), context, queries);
+    QueryTime time = new QueryTime(entries.firstId(), entries.sourceClock, context, queries);
     EventRouter router = new EventRouter(context.source(), queries, time);
     lanes.subscribe(router);
     orphans.subscribe(router, context);
@@ -140,9 +133,9 @@ final class RunningPipeline implements AutoCloseable {
   }
 
   private void showRunning() {
-    if (until.equals(Position.END) && entries.source().state() != EntryStatus.State.RUNNING) {
+    if (until.equals(Position.END) && entries.source.state() != EntryStatus.State.RUNNING) {
       entries.started();
-      entries.source().set(EntryStatus.State.RUNNING);
+      entries.source.set(EntryStatus.State.RUNNING);
     }
   }
 
@@ -174,10 +167,7 @@ final class RunningPipeline implements AutoCloseable {
     }
   }
 
-  /**
-   * Lag compares commit times with this host's clock. A difference within the round trip is no
-   * skew.
-   */
+  /** Lag compares commit times with this host's clock. A gap within the round trip is no skew. */
   private void measureClocks() {
     long before = context.clock().micros();
     long source = capture.now();

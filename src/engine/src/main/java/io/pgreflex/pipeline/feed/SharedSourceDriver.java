@@ -16,6 +16,7 @@ import io.pgreflex.store.StateStore;
 import io.pgreflex.store.StoreAddress;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,17 +27,16 @@ record SharedSourceDriver(Pipeline pipeline, PipelineEntries entries, SharedSour
     implements SourceDriver {
   @Override
   public void run() {
-    StoreAddress state = entries.plan().state();
+    StoreAddress state = entries.plan.state();
+    String id = state.source();
     try (StateStore store = state.isNowhere() ? null : state.open();
-        SupervisedThreads threads = new SupervisedThreads(state.source())) {
+        SupervisedThreads threads = new SupervisedThreads(id)) {
       AtomicBoolean leads = new AtomicBoolean();
       if (store != null) {
         register(store);
         threads.start("standby", () -> lead(store, threads, leads));
       }
-      var dispatcher =
-          new BatchDispatcher(
-              state.source(), entries.reactions(), store, leads::get, entries.clock());
+      var dispatcher = new BatchDispatcher(id, entries.reactions, store, leads::get, entries.clock);
       threads.start("delivery", dispatcher);
       threads.start(
           "reader",
@@ -60,15 +60,15 @@ record SharedSourceDriver(Pipeline pipeline, PipelineEntries entries, SharedSour
 
   private void register(StateStore store) {
     // This waits until the plan is known to be current, so that no reaction is left out.
-    var unused = entries.plan().source().apply(store);
+    var unused = entries.plan.source().apply(store);
     if (store.source().takeOver().bookmark() != null) {
       throw new Fault(
           Fault.Kind.CONFIG,
           "The state database holds the position of another source with this id.",
           "Give this source another id.");
     }
-    IdentityReconciler reconciler = new IdentityReconciler(entries.plan(), store);
-    entries.plan().reactions().forEach(each -> store.reactions().follow(each.id(), each.feeds()));
+    IdentityReconciler reconciler = new IdentityReconciler(entries.plan, store);
+    entries.plan.reactions().forEach(each -> store.reactions().follow(each.id(), each.feeds()));
     reconciler.recordShared();
   }
 
@@ -76,11 +76,9 @@ record SharedSourceDriver(Pipeline pipeline, PipelineEntries entries, SharedSour
     new SourceLease(entries, store).acquire(threads, () -> {});
     leads.set(true);
     // With no checkpoint to commit, a letter counts as soon as it is stored.
-    entries.startErrorReporters(
-        threads,
-        store,
-        (reaction, event) -> true,
-        id -> CheckpointOwner.unfenced(id, entries.plan().id(), ErrorReporter.SCOPE));
+    Function<String, CheckpointOwner> ownerOf =
+        id -> CheckpointOwner.unfenced(id, entries.plan.id(), ErrorReporter.SCOPE);
+    entries.startErrorReporters(threads, store, (reaction, event) -> true, ownerOf);
   }
 
   private record Receiver(
@@ -106,7 +104,7 @@ record SharedSourceDriver(Pipeline pipeline, PipelineEntries entries, SharedSour
       if (store != null) {
         store.missedChanges().markAll(cause);
       } else {
-        entries.reactions().forEach(each -> each.status().error("It has missed changes. " + cause));
+        entries.reactions.forEach(each -> each.status().error("It has missed changes. " + cause));
       }
     }
 
@@ -133,7 +131,7 @@ record SharedSourceDriver(Pipeline pipeline, PipelineEntries entries, SharedSour
 
     @Override
     public EntryStatus status() {
-      return entries.source();
+      return entries.source;
     }
   }
 }

@@ -31,7 +31,7 @@ final class SourceLease {
 
   SourceLease(PipelineEntries entries, StateStore store) {
     this.entries = entries;
-    this.plan = entries.plan();
+    this.plan = entries.plan;
     this.store = store;
   }
 

@@ -10,18 +10,11 @@ import java.util.List;
 import java.util.Set;
 
 /** Updates the status, the counts and the result views, on the reader's thread. */
-final class SourceObserver implements AutoCloseable {
-  private final PipelineEntries entries;
-  private final List<LiveQuery> queries;
-
-  SourceObserver(PipelineEntries entries, List<LiveQuery> queries) {
-    this.entries = entries;
-    this.queries = queries;
-  }
+record SourceObserver(PipelineEntries entries, List<LiveQuery> queries) implements AutoCloseable {
 
   /** Follows each feed as a reaction would, and so gets its events in slices. */
   void subscribe(EventRouter router) {
-    follow(router, entries.source(), (slice, bytes) -> {});
+    follow(router, entries.source, (slice, bytes) -> {});
     for (LiveQuery query : queries) {
       ResultView view = resultView(query);
       view.open();
@@ -32,7 +25,7 @@ final class SourceObserver implements AutoCloseable {
   /** Called before a batch is handed out, which may have to wait. */
   void arrived(EventBatch batch) {
     List<Event> events = batch.events();
-    entries.source().behindSince(events.isEmpty() ? 0 : events.get(0).commit().micros());
+    entries.source.behindSince(events.isEmpty() ? 0 : events.get(0).commit().micros());
   }
 
   void handedOut(EventBatch batch) {
@@ -51,14 +44,13 @@ final class SourceObserver implements AutoCloseable {
 
   @Override
   public void close() {
-    entries.source().behindSince(0);
+    entries.source.behindSince(0);
     queries.forEach(query -> resultView(query).shut());
   }
 
   private ResultView resultView(LiveQuery query) {
-    return entries
-        .resultView(query.id())
-        .orElseGet(() -> new ResultView(query.id(), entries.clock()));
+    String id = query.id();
+    return entries.resultView(id).orElseGet(() -> new ResultView(id, entries.clock));
   }
 
   private static void follow(EventRouter router, EntryStatus feed, SliceBuffer.SliceConsumer next) {

@@ -1,5 +1,7 @@
 package io.pgreflex.pipeline.feed;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
@@ -24,7 +26,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +48,7 @@ final class StartRecorder implements Runnable {
   StartRecorder(PipelineEntries entries, RunContext context) {
     SavedSource.LeaseTerm term = context.term();
     this.entries = entries;
-    this.plan = entries.plan();
+    this.plan = entries.plan;
     this.store = context.store();
     this.capture = context.capture();
     this.start = capture.start().position();
@@ -67,7 +68,7 @@ final class StartRecorder implements Runnable {
     store.reactions().all().values().forEach(this::removeIfAfresh);
     new OrphanedEntries(plan, store).prepare(capture, plan.id(), crossesGap());
     Map<String, SavedReactions.Entry> known = store.reactions().all();
-    entries.reactions().forEach(reaction -> register(reaction, known.get(reaction.id())));
+    entries.reactions.forEach(reaction -> register(reaction, known.get(reaction.id())));
     for (PlannedReaction planned : plan.reactions()) {
       // Starting afresh repairs nothing for a reaction that is given no existing rows.
       MissedChangesMark mark = marked.get(planned.id());
@@ -163,12 +164,9 @@ final class StartRecorder implements Runnable {
     } else if (crossesGap() && !isNew) {
       missed.mark(planned.id(), plan.id(), "Source " + plan.id() + " went on across a gap.");
     } else if (asked && !isNew && !capture.newTables().isEmpty()) {
-      String tables =
-          capture.newTables().stream().map(Relation::label).collect(Collectors.joining(", "));
-      missed.mark(
-          planned.id(),
-          plan.id(),
-          "Source %s went on across a gap in %s.".formatted(plan.id(), tables));
+      String tables = capture.newTables().stream().map(Relation::label).collect(joining(", "));
+      String cause = "Source %s went on across a gap in %s.".formatted(plan.id(), tables);
+      missed.mark(planned.id(), plan.id(), cause);
     }
   }
 }

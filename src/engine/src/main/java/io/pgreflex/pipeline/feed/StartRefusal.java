@@ -5,10 +5,7 @@ import java.util.Optional;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Tracks the fault of the set-up that keeps a source from starting. The source keeps trying all the
- * same.
- */
+/** Tracks the set-up fault that keeps a source from starting. The source keeps trying anyway. */
 public final class StartRefusal {
   private static final Logger LOG = Logger.getLogger(StartRefusal.class);
 
@@ -33,16 +30,14 @@ public final class StartRefusal {
         .filter(fault -> !entries.hasStarted() && (!stoodBy || fault.kind() == Fault.Kind.CONFIG));
   }
 
-  /**
-   * Removes what a refused first start has put in the store. The pipeline must have been closed.
-   */
+  /** Removes what a refused first start has put in the store. Close the pipeline first. */
   public void discardFirstStart() {
     if (cause().isPresent() && Boolean.TRUE.equals(wasUnknown)) {
       wasUnknown = false;
       try {
-        entries.plan().state().discardIfNeverStarted();
+        entries.plan.state().discardIfNeverStarted();
       } catch (Fault e) {
-        LOG.debugf("%s leaves its empty state: %s", entries.source(), e.problem());
+        LOG.debugf("%s leaves its empty state: %s", entries.source, e.problem());
       }
     }
   }
@@ -50,14 +45,14 @@ public final class StartRefusal {
   /** Called before anything is written to the store. */
   void beforeStart() {
     if (wasUnknown == null) {
-      wasUnknown = !entries.plan().state().hasStarted();
+      wasUnknown = !entries.plan.state().hasStarted();
     }
   }
 
   void failed(RuntimeException failure) {
     if (failure instanceof Fault fault
         && (fault.kind() == Fault.Kind.CONFIG || fault.kind() == Fault.Kind.SETUP)) {
-      cause = fault.in(entries.source().toString());
+      cause = fault.in(entries.source.toString());
       listener.run();
     } else {
       clear();

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.EntryStatus.State;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.pipeline.lane.ReactionState;
@@ -42,8 +42,7 @@ final class TableFitCheck {
   // Each shape is checked once, since a check may log warnings.
   private final Map<Check, Optional<Fault>> checked = new ConcurrentHashMap<>();
   private final Set<String> stoppedQueries = ConcurrentHashMap.newKeySet();
-  // The queries that were started again and have not run yet. A second try would fail in the same
-  // way.
+  // The queries that were started again and have not run yet. A second try would fail alike.
   private final Set<String> retried = ConcurrentHashMap.newKeySet();
 
   private volatile Supplier<SourceTables> tables = () -> SourceTables.NONE;
@@ -67,7 +66,7 @@ final class TableFitCheck {
         shapes.add(compile(query, now));
       }
     }
-    for (ReactionState reaction : entries.reactions()) {
+    for (ReactionState reaction : entries.reactions) {
       Optional<Fault> mismatch = mismatchOf(reaction, shapes);
       if (mismatch.isPresent() && isInFile.test(reaction.id())) {
         throw mismatch.get().in(reaction.status().toString());
@@ -77,9 +76,7 @@ final class TableFitCheck {
 
   /** Keeps each reaction that cannot handle one of these shapes from opening its sinks. */
   void checkReactions(List<Relation> shapes) {
-    entries
-        .reactions()
-        .forEach(reaction -> reaction.setMismatch(mismatchOf(reaction, shapes).orElse(null)));
+    entries.reactions.forEach(each -> each.setMismatch(mismatchOf(each, shapes).orElse(null)));
   }
 
   /** Prepares the next run for a query that could not go on in this one. */
@@ -94,7 +91,7 @@ final class TableFitCheck {
               cause.problem() + " Without enableBootstrap it cannot be read again.",
               "Run `pgreflex resync` to let it go on from now."));
     } else {
-      entries.query(id).set(EntryStatus.State.STARTING, cause.problem() + " It is read again.");
+      entries.query(id).set(State.STARTING, cause.problem() + " It is read again.");
     }
   }
 
@@ -104,7 +101,7 @@ final class TableFitCheck {
    */
   private boolean restartsInVain(String id) {
     boolean noSnapshot = !entries.settings(id).map(QuerySettings::enableBootstrap).orElse(true);
-    long now = entries.clock().nanos();
+    long now = entries.clock.nanos();
     Deque<Long> recent = restarts.computeIfAbsent(id, query -> new ArrayDeque<>());
     recent.removeIf(at -> now - at > RESTARTS_WITHIN.toNanos());
     recent.add(now);
@@ -114,7 +111,7 @@ final class TableFitCheck {
   void stopQuery(String id, Fault cause) {
     boolean isMismatch =
         cause.kind() == Fault.Kind.CONFIG || cause.code() == FailureCode.NO_PRIVILEGE;
-    entries.query(id).set(EntryStatus.State.STOPPED, isMismatch ? explain(id, cause) : cause);
+    entries.query(id).set(State.STOPPED, isMismatch ? explain(id, cause) : cause);
     if (isMismatch) {
       stoppedQueries.add(id);
     }
@@ -123,9 +120,9 @@ final class TableFitCheck {
   /** Looks at the tables again, and returns whether a new run would get an entry going. */
   boolean anyFitsAgain() {
     stoppedQueries.removeIf(id -> !entries.isStopped(id));
-    retried.removeIf(id -> entries.query(id).state() == EntryStatus.State.RUNNING);
+    retried.removeIf(id -> entries.query(id).state() == State.RUNNING);
     List<ReactionState> waiting =
-        entries.reactions().stream().filter(ReactionState::isMismatch).toList();
+        entries.reactions.stream().filter(ReactionState::isMismatch).toList();
     if (stoppedQueries.isEmpty() && waiting.isEmpty()) {
       return false;
     }
@@ -142,8 +139,7 @@ final class TableFitCheck {
         retried.remove(query.id());
       }
     }
-    fitting.forEach(
-        id -> entries.query(id).set(EntryStatus.State.STARTING, "it fits its tables again."));
+    fitting.forEach(id -> entries.query(id).set(State.STARTING, "it fits its tables again."));
     return !fitting.isEmpty()
         || waiting.stream().anyMatch(each -> mismatchOf(each, shapes).isEmpty());
   }

@@ -2,11 +2,11 @@ package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.pipeline.Capture;
-import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.EntryStatus.State;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.store.SavedSource;
 import io.pgreflex.store.StateStore;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 
 /**
  * Decides whether it is known how far the reactions that are at least once have come. Their only
@@ -30,8 +30,7 @@ final class UnsavedProgress {
   }
 
   void tookOver(SavedSource.LeaseTerm term) {
-    boolean superseded =
-        term.previousEpoch() > epoch || entries.source().state() == EntryStatus.State.STANDBY;
+    boolean superseded = term.previousEpoch() > epoch || entries.source.state() == State.STANDBY;
     epoch = epoch == 0 || superseded ? 0 : term.epoch();
   }
 
@@ -46,23 +45,21 @@ final class UnsavedProgress {
     }
     boolean crossesGap = saved.position().era() != capture.start().position().era();
     if (capture.history().mayHaveGoneBack() || (crossesGap && term.cutShort())) {
-      mark(store, atLeastOnce(), UNKNOWN);
+      mark(store, planned -> true, UNKNOWN);
     }
   }
 
   /** For a start with no saved state, once its reactions are recorded. */
   void markIfStateIsLost(Capture capture, StateStore store) {
     if (capture.history().mayHaveGoneBack()) {
-      mark(store, atLeastOnce().filter(planned -> !planned.isRefillable()), STATE_LOST);
+      mark(store, planned -> !planned.isRefillable(), STATE_LOST);
     }
   }
 
-  private Stream<PlannedReaction> atLeastOnce() {
-    return entries.plan().reactions().stream().filter(each -> !each.isExactlyOnce());
-  }
-
-  private void mark(StateStore store, Stream<PlannedReaction> reactions, String cause) {
-    reactions.forEach(
-        each -> store.missedChanges().mark(each.id(), cause.formatted(entries.plan().id())));
+  /** Marks the affected ones among the reactions that are at least once. */
+  private void mark(StateStore store, Predicate<PlannedReaction> affected, String cause) {
+    entries.plan.reactions().stream()
+        .filter(each -> !each.isExactlyOnce() && affected.test(each))
+        .forEach(each -> store.missedChanges().mark(each.id(), cause.formatted(entries.plan.id())));
   }
 }

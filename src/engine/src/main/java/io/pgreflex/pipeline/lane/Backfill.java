@@ -23,18 +23,8 @@ import org.jspecify.annotations.Nullable;
  * own, while the other reactions go on. Each table commits as one, with a mark that makes the lane
  * skip the streamed changes that the copy holds. A table that was interrupted is copied again.
  */
-final class Backfill {
+record Backfill(LaneContext context, Capture capture, Map<Long, Position> asked) {
   private static final int PAGE_BYTES = 1024 * 1024;
-
-  private final LaneContext context;
-  private final Capture capture;
-  private final Map<Long, Position> asked;
-
-  Backfill(LaneContext context, Capture capture, Map<Long, Position> asked) {
-    this.context = context;
-    this.capture = capture;
-    this.asked = asked;
-  }
 
   boolean isDue() {
     return capture.tables().stream().anyMatch(this::isDue);

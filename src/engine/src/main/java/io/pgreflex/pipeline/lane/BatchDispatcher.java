@@ -59,8 +59,7 @@ public final class BatchDispatcher implements Runnable {
     this.clock = clock;
     this.polledAt = clock.nanos() - POLL.toNanos();
     for (ReactionState reaction : reactions) {
-      EntryDeadLetters letters =
-          store == null ? EntryDeadLetters.NONE : store.deadLetters(reaction.id());
+      var letters = store == null ? EntryDeadLetters.NONE : store.deadLetters(reaction.id());
       lanes.add(new SharedLane(reaction, source, letters, cause -> markMissed(reaction, cause)));
     }
     IntStream sinks = reactions.stream().mapToInt(each -> each.planned().options().sinks());

@@ -53,9 +53,7 @@ final class ChangeChain {
   // Grows with each false alarm, so that a busy application is held ever more rarely.
   private int tolerance = 1;
 
-  /**
-   * @param oneKey whether only changes of the same row count, which shows a loop amid other traffic
-   */
+  /** With {@code oneKey} only changes of one row count, which shows a loop amid other traffic. */
   ChangeChain(boolean oneKey) {
     this.oneKey = oneKey;
   }
@@ -79,11 +77,7 @@ final class ChangeChain {
     return steps;
   }
 
-  /**
-   * Takes note that the events which have arrived are delivered.
-   *
-   * @return for how long to hold the reaction now
-   */
+  /** Notes that the events which have arrived are delivered. Returns how long to hold now. */
   long delivered(Event last, long from, long to) {
     if (ended) {
       restart(last, from);
@@ -97,9 +91,8 @@ final class ChangeChain {
     }
     long hold = 0;
     if (hasHeld() || isSuspect(to)) {
-      hold =
-          SHORTEST_HOLD_MICROS
-              + 2 * Math.max(to - from, Math.min(longestPause, LONGEST_PAUSE_MICROS));
+      long quiet = Math.min(longestPause, LONGEST_PAUSE_MICROS);
+      hold = SHORTEST_HOLD_MICROS + 2 * Math.max(to - from, quiet);
       unjudged.add(new Hold(to, to + hold));
     }
     start = from;

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -16,21 +17,12 @@ import java.util.function.Consumer;
  *
  * <p>A group of letters is stamped with a ticket, and the target commits the next ticket as a mark
  * together with their effects. So after a crash the mark tells which letters are done.
+ *
+ * @param removal removes replayed letters, and with them saves the mark of their replay
  */
-final class DeadLetterReplay {
+record DeadLetterReplay(LaneContext context, Consumer<Runnable> removal) {
   private static final int GROUP_LETTERS = 1000;
   private static final int GROUP_BYTES = 4 * 1024 * 1024;
-
-  private final LaneContext context;
-  private final Consumer<Runnable> removal;
-
-  /**
-   * @param removal removes replayed letters, and with them saves the mark of their replay
-   */
-  DeadLetterReplay(LaneContext context, Consumer<Runnable> removal) {
-    this.context = context;
-    this.removal = removal;
-  }
 
   /** Brings the letters in line with the checkpoint, after a start or an outage. */
   void recover() {
@@ -44,12 +36,8 @@ final class DeadLetterReplay {
 
   void run(SinkWriter writer) {
     List<DeadLetter> all = context.breaker().readLetters();
-    DeadLetter probe =
-        all.stream()
-            .filter(FailureBreaker::isProbe)
-            .findFirst()
-            .filter(oldest -> context.breaker().isOpen())
-            .orElse(null);
+    Optional<DeadLetter> oldest = all.stream().filter(FailureBreaker::isProbe).findFirst();
+    DeadLetter probe = context.breaker().isOpen() ? oldest.orElse(null) : null;
     List<DeadLetter> due = new ArrayList<>();
     List<DeadLetter> staying = new ArrayList<>();
     Set<Long> held = new HashSet<>();

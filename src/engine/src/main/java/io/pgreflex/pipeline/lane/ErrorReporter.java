@@ -30,8 +30,16 @@ import java.util.function.Predicate;
 /**
  * Tells an error handler of each new dead letter. A failure of the handler itself is only logged,
  * so it cannot loop, and its outages hold up nothing but its reports.
+ *
+ * @param owners whose letters to report, each with a test of whether its parking is committed
  */
-public final class ErrorReporter implements Runnable {
+public record ErrorReporter(
+    PlannedReaction handler,
+    EntryStatus status,
+    Map<String, Predicate<Event>> owners,
+    StateStore store,
+    CheckpointOwner checkpointOwner)
+    implements Runnable {
   /** The scope of a reporter's mark. */
   public static final String SCOPE = "reports";
 
@@ -50,42 +58,19 @@ public final class ErrorReporter implements Runnable {
               new ColumnDefinition("row", ColumnType.JSONB),
               new ColumnDefinition("old_row", ColumnType.JSONB)));
 
-  private final PlannedReaction handler;
-  private final Map<String, Predicate<Event>> owners;
-  private final StateStore store;
-  private final CheckpointOwner checkpointOwner;
-  private final EntryStatus status;
-  private final EventRetries retries;
-
-  /**
-   * @param owners whose letters to report, each with a test of whether its parking is committed
-   */
-  public ErrorReporter(
-      PlannedReaction handler,
-      EntryStatus status,
-      Map<String, Predicate<Event>> owners,
-      StateStore store,
-      CheckpointOwner checkpointOwner) {
-    this.handler = handler;
-    this.owners = owners;
-    this.store = store;
-    this.checkpointOwner = checkpointOwner;
-    this.status = status;
-    this.retries = new EventRetries(handler.options().retries());
-  }
-
   @Override
   public void run() {
+    EventRetries retries = new EventRetries(handler.options().retries());
     while (true) {
       Backoff.sleep(POLL);
-      Backoff.USUAL.until(this::tryToReport);
+      Backoff.USUAL.until(() -> tryToReport(retries));
     }
   }
 
-  private boolean tryToReport() {
+  private boolean tryToReport(EventRetries retries) {
     if (next().isPresent()) {
       try (Sink sink = handler.reaction().open(checkpointOwner)) {
-        reportAll(sink);
+        reportAll(sink, retries);
       } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
         if (Thread.currentThread().isInterrupted()) {
           throw e;
@@ -104,14 +89,14 @@ public final class ErrorReporter implements Runnable {
         .findFirst();
   }
 
-  private void reportAll(Sink sink) {
+  private void reportAll(Sink sink, EventRetries retries) {
     // Only the last report can have been committed without being noted in the store.
     Position last = ReactionCheckpoint.of(sink.marks()).get(SCOPE);
     store.allDeadLetters().markReported(last.lsn());
     for (var letter = next(); letter.isPresent(); letter = next()) {
       Event report = report(letter.get());
       try {
-        write(sink, List.of(report));
+        write(sink, List.of(report), retries);
         status.counter().count(List.of(report));
       } catch (Rejection failure) {
         if (failure.doubt() != null) {
@@ -125,7 +110,7 @@ public final class ErrorReporter implements Runnable {
     }
   }
 
-  private void write(Sink sink, List<Event> report) throws Rejection {
+  private static void write(Sink sink, List<Event> report, EventRetries retries) throws Rejection {
     try {
       sink.write(report, false);
     } catch (Rejection first) {

@@ -32,10 +32,7 @@ final class FailureAttribution {
     return false;
   }
 
-  /**
-   * Tries the events that wait behind the one in doubt. It goes on where it last stopped, and ends
-   * when told to.
-   */
+  /** Tries the events behind the one in doubt, from where it last stopped, until told to end. */
   void search(EventQueue queue, SinkWriter writer, BooleanSupplier ending) {
     Event failed = doubted;
     doubted = null;

@@ -74,9 +74,7 @@ final class FailureBreaker {
     return letter.suspect() && letter.state() != DeadLetter.State.OVERTAKEN;
   }
 
-  /**
-   * @param owed whether its retries were skipped
-   */
+  /** An event has failed. It is {@code owed} a replay if its retries were skipped. */
   synchronized void failed(Event event, Rejection rejection, boolean owed) {
     streak.add(event.position());
     if (open || streak.size() >= (rejection.isPassOver() ? PASSED_OVER : FAILURES)) {

@@ -7,6 +7,7 @@ import io.pgreflex.value.Ordering;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The tables in which equal keys can be written differently, as 1.0 and 1.00 or a citext can. Their
@@ -17,21 +18,18 @@ record KeySpellings(Set<Long> tableKeys) {
   static final KeySpellings NONE = new KeySpellings(Set.of());
 
   static KeySpellings of(List<Relation> tables) {
-    return new KeySpellings(
-        tables.stream()
-            .filter(
-                table ->
-                    table.key().stream()
-                        .map(i -> table.columns().get(i).type())
-                        .anyMatch(KeySpellings::varies))
-            .map(Relation::tableKey)
-            .collect(Collectors.toSet()));
+    Stream<Relation> varying = tables.stream().filter(KeySpellings::hasVaryingKey);
+    return new KeySpellings(varying.map(Relation::tableKey).collect(Collectors.toSet()));
   }
 
   boolean freesKey(Event event) {
     return event.before() != null
         && tableKeys.contains(event.relation().tableKey())
         && (event.after() == null || event.key() != event.oldKey());
+  }
+
+  private static boolean hasVaryingKey(Relation table) {
+    return table.key().stream().anyMatch(i -> varies(table.columns().get(i).type()));
   }
 
   private static boolean varies(ColumnType type) {

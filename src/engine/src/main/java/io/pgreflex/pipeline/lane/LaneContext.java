@@ -6,11 +6,7 @@ import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.store.EntryDeadLetters;
 
-/**
- * The parts of one lane that the others work with.
- *
- * @param convertsText see {@link Capture#convertsText}
- */
+/** The parts of one lane that the others work with. See also {@link Capture#convertsText}. */
 record LaneContext(
     ReactionState reaction,
     ReactionCheckpoint checkpoint,

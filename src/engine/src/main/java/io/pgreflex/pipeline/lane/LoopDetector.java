@@ -45,12 +45,10 @@ final class LoopDetector {
   void delivered(List<Event> events) {
     OptionalLong now = capture.serverMicros();
     if (begun.isPresent() && now.isPresent()) {
+      Event last = events.get(events.size() - 1);
       long hold = 0;
       for (ChangeChain chain : chains) {
-        hold =
-            Math.max(
-                hold,
-                chain.delivered(events.get(events.size() - 1), begun.getAsLong(), now.getAsLong()));
+        hold = Math.max(hold, chain.delivered(last, begun.getAsLong(), now.getAsLong()));
       }
       if (hold > 0) {
         Backoff.sleep(Duration.of(hold, ChronoUnit.MICROS).plusMillis(1));

@@ -24,8 +24,7 @@ final class LostWriteCheck {
   // The scope of the mark whose ordinal is the count.
   private static final String SCOPE = "commits";
   private static final String CAUSE =
-      "Its target has lost writes that it had acknowledged: it was flushed, evicted them, restarted"
-          + " from an older snapshot or failed over.";
+      "Its target has lost writes that it had acknowledged: it was flushed, evicted them, restarted from an older snapshot or failed over.";
 
   private static final String AHEAD =
       "It holds changes that the state knows nothing of, and the source may have been restored to before them.";
@@ -85,11 +84,7 @@ final class LostWriteCheck {
     return watched != null && PERIOD.compareTo(wait) < 0 ? PERIOD : wait;
   }
 
-  /**
-   * Call it between deliveries, while the sinks are open.
-   *
-   * @param caughtUp whether no event is waiting
-   */
+  /** Call it between deliveries, while the sinks are open. Caught up means that no event waits. */
   void check(boolean caughtUp) {
     CountingSink sink = watched;
     if (sink == null) {

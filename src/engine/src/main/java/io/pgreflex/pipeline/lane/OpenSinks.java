@@ -12,6 +12,7 @@ import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.pipeline.SupervisedThreads;
+import io.pgreflex.pipeline.lane.ReactionCheckpoint.Share;
 import io.pgreflex.pipeline.watch.EventCounter;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,32 +37,25 @@ final class OpenSinks implements AutoCloseable {
   private final int size;
   private final boolean sharesCommits;
 
-  private OpenSinks(LaneContext context) {
-    String name = context.id();
-    this.checkpoint = context.checkpoint();
-    this.counter = context.status().counter();
-    this.size = context.planned().options().sinks();
-    this.sharesCommits = context.planned().reaction().sharesCommits();
-    this.workers =
-        Executors.newFixedThreadPool(
-            size, work -> SupervisedThreads.thread(name + " worker", work));
-  }
-
-  static OpenSinks open(
+  OpenSinks(
       LaneContext context, Function<String, CheckpointOwner> ownerOfScope, LostWriteCheck losses) {
     context.reaction().requireFit();
     PlannedReaction planned = context.planned();
-    OpenSinks opened = new OpenSinks(context);
+    checkpoint = context.checkpoint();
+    counter = context.status().counter();
+    size = planned.options().sinks();
+    sharesCommits = planned.reaction().sharesCommits();
+    String name = context.id() + " worker";
+    workers = Executors.newFixedThreadPool(size, work -> SupervisedThreads.thread(name, work));
     try {
-      for (int i = 0; i < opened.size; i++) {
-        Sink sink = planned.reaction().open(ownerOfScope.apply(opened.scope(i)));
-        opened.sinks.add(sink);
+      for (int i = 0; i < size; i++) {
+        Sink sink = planned.reaction().open(ownerOfScope.apply(scope(i)));
+        sinks.add(sink);
         losses.opened(sink);
-        opened.writers.add(new SinkWriter(sink, context, losses));
+        writers.add(new SinkWriter(sink, context, losses));
       }
-      return opened;
     } catch (RuntimeException e) {
-      opened.close();
+      close();
       throw e;
     }
   }
@@ -87,10 +81,7 @@ final class OpenSinks implements AutoCloseable {
     return size > 1;
   }
 
-  /**
-   * Delivers, and commits at {@code next} unless there is more to come. Concurrent sinks always
-   * commit.
-   */
+  /** Delivers, and commits at {@code next} unless more is to come. Concurrent sinks always do. */
   void deliver(List<Event> events, boolean more, Position next, KeySpellings spellings) {
     if (areConcurrent()) {
       deliverConcurrently(events, spellings);
@@ -103,12 +94,11 @@ final class OpenSinks implements AutoCloseable {
   private void deliverConcurrently(List<Event> events, KeySpellings spellings) {
     Map<Integer, List<Event>> shares = new HashMap<>();
     for (Event event : events) {
-      int share = ReactionCheckpoint.Share.indexOf(event.key(), size);
+      int share = Share.indexOf(event.key(), size);
       boolean spansShares =
           event.operation() == Operation.TRUNCATE
               || spellings.freesKey(event)
-              || (event.before() != null
-                  && ReactionCheckpoint.Share.indexOf(event.oldKey(), size) != share);
+              || (event.before() != null && Share.indexOf(event.oldKey(), size) != share);
       if (spansShares) {
         forkAndJoin(shares);
         deliver(share, List.of(event), false, event.position().next());
@@ -189,6 +179,6 @@ final class OpenSinks implements AutoCloseable {
   }
 
   private String scope(int share) {
-    return new ReactionCheckpoint.Share(share, size).scope();
+    return new Share(share, size).scope();
   }
 }

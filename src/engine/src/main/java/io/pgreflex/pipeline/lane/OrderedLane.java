@@ -10,6 +10,7 @@ import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.EntryStatus;
 import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.ReactionOptions;
@@ -23,6 +24,7 @@ import io.pgreflex.store.StateStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Function;
 
 /**
  * Drives a {@link ReactionRunner} with the events of its {@link EventQueue}, on a thread of its
@@ -80,9 +82,8 @@ public final class OrderedLane implements Runnable {
     boolean refills = !capture.tables().isEmpty() && reaction.planned().isRefillable();
     losses = new LostWriteCheck(context, capture.history(), refills, positions::markMissed);
     replays = new DeadLetterReplay(context, this::withCheckpoint);
-    runner =
-        new ReactionRunner(
-            context, scope -> run.checkpointOwner(id, lineage, scope), losses, replays);
+    Function<String, CheckpointOwner> ownerOf = scope -> run.checkpointOwner(id, lineage, scope);
+    runner = new ReactionRunner(context, ownerOf, losses, replays);
     backfill = new Backfill(context, capture, store.reactions().backfills(lineage));
     sizer = new BatchSizer(options.sinks());
     spellings = options.sinks() > 1 ? KeySpellings.of(capture.tables()) : KeySpellings.NONE;
@@ -199,9 +200,7 @@ public final class OrderedLane implements Runnable {
     return runner.isPaused() || ending;
   }
 
-  /**
-   * Delivers until a pause, the end or a failure. Returns false after a failure with no progress.
-   */
+  /** Delivers until a pause, the end or a failure. Returns false if it fails with no progress. */
   private boolean work() {
     progressed = false;
     try (runner) {

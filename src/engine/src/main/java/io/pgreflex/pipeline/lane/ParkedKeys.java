@@ -64,7 +64,7 @@ final class ParkedKeys {
       throw new NowhereToPark(event, reason);
     }
     unstored.add(new NewLetter(event, state, reason));
-    remember(state, event);
+    remember(state, event.position(), event.key(), event.oldKey(), event.relation().tableKey());
     if (unstored.size() >= MAX_UNSTORED) {
       flush();
     }
@@ -139,10 +139,6 @@ final class ParkedKeys {
   private boolean isHeld(long key, Event event) {
     Hold hold = holds.get(key);
     return hold != null && hold.since().isBefore(event.position());
-  }
-
-  private void remember(DeadLetter.State state, Event event) {
-    remember(state, event.position(), event.key(), event.oldKey(), event.relation().tableKey());
   }
 
   private synchronized void remember(

@@ -8,10 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/**
- * Records which events a reaction has done, as the furthest mark of each scope. Any thread may use
- * it.
- */
+/** Records which events a reaction has done, as the furthest mark of each scope. Thread-safe. */
 public final class ReactionCheckpoint {
   /** The scope whose ordinal counts the replays of dead letters. */
   static final String REPLAYS = "replays";
@@ -57,11 +54,8 @@ public final class ReactionCheckpoint {
 
   public synchronized void advance(CheckpointMark mark) {
     String scope = mark.scope();
-    Position position =
-        marks
-            .merge(
-                scope, mark, (old, next) -> old.position().isBefore(next.position()) ? next : old)
-            .position();
+    marks.merge(scope, mark, (old, next) -> old.position().isBefore(next.position()) ? next : old);
+    Position position = get(scope);
     int slash = scope.indexOf('/');
     if (scope.startsWith(TABLE)) {
       tables.put(Long.parseLong(scope.substring(TABLE.length())), position);

@@ -40,7 +40,7 @@ final class ReactionRunner implements AutoCloseable {
   boolean attempt(Consumer<OpenSinks> work, Consumer<Throwable> onFailure) {
     try {
       if (sinks == null) {
-        sinks = OpenSinks.open(context, ownerOfScope, losses);
+        sinks = new OpenSinks(context, ownerOfScope, losses);
       }
       work.accept(sinks);
       return true;
@@ -81,9 +81,7 @@ final class ReactionRunner implements AutoCloseable {
     return replayRequested.getAndSet(false);
   }
 
-  /**
-   * Replays dead letters if that was requested or the breaker needs it, and returns whether it did.
-   */
+  /** Replays dead letters on request or for the breaker, and returns whether it did. */
   boolean replayIfDue(OpenSinks open) {
     boolean requested = takeReplayRequest();
     boolean due = context.breaker().needsReplay() || requested;

@@ -119,9 +119,8 @@ public final class ReactionState {
 
   /** Just past the last streamed event that the store knows it to have been given. */
   public Position furthestKnown(StateStore store, UUID current) {
-    return checkpoint(store, current)
-        .furthestStreamed()
-        .max(store.backlog(current).extent().next());
+    Position streamed = checkpoint(store, current).furthestStreamed();
+    return streamed.max(store.backlog(current).extent().next());
   }
 
   /** Like {@link #furthestKnown}, but it also asks the target. Empty if that cannot be reached. */
@@ -131,8 +130,7 @@ public final class ReactionState {
       return Optional.of(known);
     }
     String scope = new ReactionCheckpoint.Share(0, planned.options().sinks()).scope();
-    try (Sink sink =
-        planned.reaction().open(context.checkpointOwner(planned.id(), current, scope))) {
+    try (Sink sink = planned.reaction().open(context.checkpointOwner(id(), current, scope))) {
       return Optional.of(known.max(ReactionCheckpoint.of(sink.marks()).furthestStreamed()));
     } catch (Fault e) {
       status.down(e);

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * Drives a {@link ReactionRunner} with a broker's events. Other hosts park in the same table, so
@@ -43,17 +44,13 @@ final class SharedLane implements AutoCloseable {
       Consumer<String> markMissed) {
     context = LaneContext.of(reaction, new ReactionCheckpoint(), letters, false);
     losses = new LostWriteCheck(context, SourceHistory.UNBROKEN, false, markMissed);
-    runner =
-        new ReactionRunner(
-            context,
-            scope -> CheckpointOwner.unfenced(reaction.id(), source, scope),
-            losses,
-            new DeadLetterReplay(context, Runnable::run));
+    Function<String, CheckpointOwner> ownerOf =
+        scope -> CheckpointOwner.unfenced(reaction.id(), source, scope);
+    var replays = new DeadLetterReplay(context, Runnable::run);
+    runner = new ReactionRunner(context, ownerOf, losses, replays);
   }
 
-  /**
-   * @param paused the ids that the operator has paused
-   */
+  /** Takes the ids that the operator has paused. */
   void applyPauses(String source, Set<String> paused) {
     runner.setPaused(paused.contains(source) || paused.contains(context.id()));
     if (runner.isPaused()) {
@@ -81,12 +78,11 @@ final class SharedLane implements AutoCloseable {
   void idle() {
     context.status().behindSince(0);
     if (!runner.isPaused() && !replayFails) {
-      var unused =
-          attempt(
-              sinks -> {
-                readLetters();
-                losses.check(true);
-              });
+      attempt(
+          sinks -> {
+            readLetters();
+            losses.check(true);
+          });
     }
   }
 

@@ -112,12 +112,8 @@ final class SinkWriter {
     for (int i = 0; context.convertsText() && i < events.size(); i++) {
       Optional<String> reason = UnconvertedCharacter.in(events.get(i));
       if (reason.isPresent()) {
-        Rejection earlier =
-            i == 0
-                ? null
-                : writeToSink(
-                    events.subList(0, i),
-                    events.get(i - 1).commit().equals(events.get(i).commit()));
+        boolean continues = i > 0 && events.get(i - 1).commit().equals(events.get(i).commit());
+        Rejection earlier = i == 0 ? null : writeToSink(events.subList(0, i), continues);
         return earlier != null ? earlier : Rejection.passOver(i, reason.get());
       }
     }
@@ -166,11 +162,7 @@ final class SinkWriter {
       if (!due || (redoLog != null && !redoLog.canRedo())) {
         throw first;
       }
-      EventRetries.Attempt again =
-          () -> {
-            retried.set(true);
-            tryAgain(left, more);
-          };
+      EventRetries.Attempt again = () -> tryAgain(left, more, retried);
       context.retries().after(first, () -> release(left.getFirst(), commit), again);
     } catch (Rejection last) {
       boolean owed = due && !retried.get();
@@ -189,7 +181,8 @@ final class SinkWriter {
     context.parkedKeys().flush();
   }
 
-  private void tryAgain(Deque<Event> left, boolean more) throws Rejection {
+  private void tryAgain(Deque<Event> left, boolean more, AtomicBoolean retried) throws Rejection {
+    retried.set(true);
     context.status().counter().retried();
     Rejection again = attempt(List.copyOf(left), more);
     if (again != null) {
@@ -205,9 +198,7 @@ final class SinkWriter {
     }
   }
 
-  /**
-   * @param owed whether its retries were skipped, so that it is owed one later
-   */
+  /** An event whose retries were skipped is {@code owed} one later. */
   private void park(Event event, Rejection rejection, boolean owed) {
     var state = rejection.isPassOver() ? DeadLetter.State.PASSED_OVER : DeadLetter.State.FAILED;
     context.parkedKeys().park(event, state, rejection.getMessage());

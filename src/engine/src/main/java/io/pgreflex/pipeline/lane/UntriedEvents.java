@@ -21,9 +21,7 @@ final class UntriedEvents {
   private @Nullable Commit failed;
   private boolean endOwed;
 
-  /**
-   * @param more whether the last transaction goes on after these events
-   */
+  /** With {@code more}, the last transaction goes on after these events. */
   UntriedEvents(List<Event> events, boolean more) {
     this.events = events;
     this.more = more;

@@ -47,10 +47,8 @@ final class MergedCapture implements Capture {
     this.turnLog = turnLog;
     this.readers = readers;
     this.arrivals = arrivals;
-    this.history =
-        new MergedHistory(
-            TurnLog.startOf(turnLog.next(), era),
-            readers.stream().map(reader -> reader.capture().history()).toList());
+    var pasts = readers.stream().map(reader -> reader.capture().history()).toList();
+    this.history = new MergedHistory(TurnLog.startOf(turnLog.next(), era), pasts);
     this.start = new Bookmark(start, memo(capture -> capture.start().memo()));
     this.number = TurnLog.turnAt(start);
     this.commit = new Commit(id, era, 0, 0);
@@ -100,10 +98,8 @@ final class MergedCapture implements Capture {
   @Override
   public EventBatch read() {
     arrivals.drainPermits();
-    SavedTurns.Turn turn = turnLog.get(number);
-    if (turn == null) {
-      turn = addTurn();
-    }
+    SavedTurns.Turn stored = turnLog.get(number);
+    SavedTurns.Turn turn = stored != null ? stored : addTurn();
     List<Event> events = turn == null ? List.of() : take(turn);
     if (turn != null && readers.get(turn.member()).hasGivenAllBefore(turn.until())) {
       number++;
@@ -159,9 +155,7 @@ final class MergedCapture implements Capture {
     readers.forEach(ReadAhead::close);
   }
 
-  /**
-   * Adds a turn for the member whose next transaction is the oldest, to stay close to real order.
-   */
+  /** Adds a turn for the member whose next transaction is oldest, to stay close to real order. */
   private SavedTurns.@Nullable Turn addTurn() {
     int chosen = -1;
     long oldest = Long.MAX_VALUE;
@@ -183,8 +177,7 @@ final class MergedCapture implements Capture {
     ReadAhead reader = readers.get(turn.member());
     List<Event> events = new ArrayList<>();
     for (Event e; events.size() < MAX_EVENTS && (e = reader.poll(turn.until())) != null; ) {
-      // Only the turn that leads up to a snapshot can run out of numbers, and no query listens to
-      // it.
+      // Only the turn before a snapshot can run out of numbers, and no query listens to it.
       if (!e.commit().equals(original) && transactions < TurnLog.MAX_TRANSACTIONS) {
         original = e.commit();
         commit = new Commit(id, era, TurnLog.lsn(number, transactions++), original.micros());

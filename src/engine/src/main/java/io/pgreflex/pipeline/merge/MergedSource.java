@@ -6,7 +6,6 @@ import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceTables;
-import io.pgreflex.store.SavedTurns;
 import io.pgreflex.store.StateStore;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,30 +16,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads several sources in turns. Their transactions have no order of their own, so each turn is
  * written to the store before its events are handed on, and a replay follows the same turns.
+ *
+ * @param members by the ids that their tables are to have as feed, in a fixed order. Each must have
+ *     a slot of its own
  */
-public final class MergedSource implements Source {
+public record MergedSource(
+    String id, Map<String, Source> members, StateStore store, HostClock clock) implements Source {
   private static final String LOST_TURNS =
       "Source %s was restored or failed over, and lacks transactions that were read.";
 
-  private final String id;
-  private final Map<String, Source> members;
-  private final SavedTurns turns;
-  private final HostClock clock;
-
-  /**
-   * @param members by the ids that their tables are to have as feed, in a fixed order. Each must
-   *     have a slot of its own
-   */
-  public MergedSource(String id, Map<String, Source> members, StateStore store, HostClock clock) {
-    this.clock = clock;
-    this.id = id;
-    this.members = members;
-    this.turns = store.turns();
-  }
-
   @Override
   public Capture open(@Nullable Bookmark saved, boolean acceptGap) {
-    TurnLog turnLog = new TurnLog(turns);
+    TurnLog turnLog = new TurnLog(store.turns());
     long first = saved == null ? 0 : TurnLog.turnAt(saved.position());
     List<ReadAhead> readers = new ArrayList<>();
     Semaphore arrivals = new Semaphore(0);
@@ -48,12 +35,12 @@ public final class MergedSource implements Source {
     try {
       for (Map.Entry<String, Source> member : members.entrySet()) {
         int index = readers.size();
-        Bookmark own =
-            saved == null
-                ? null
-                : new Bookmark(
-                        turnLog.reached(index, first), saved.memo().lines().toList().get(index))
-                    .withGap(saved.gap());
+        Bookmark own = null;
+        if (saved != null) {
+          Position reached = turnLog.reached(index, first);
+          own =
+              new Bookmark(reached, saved.memo().lines().toList().get(index)).withGap(saved.gap());
+        }
         Capture capture = member.getValue().open(own, acceptGap);
         // Turns are stored ahead of the saved position, and must be replayed as they were.
         if (own != null && capture.history().lacks(turnLog.reached(index, turnLog.next()))) {
@@ -90,7 +77,7 @@ public final class MergedSource implements Source {
     for (int i = 0; i < readers.size(); i++) {
       turnLog.add(i, readers.get(i).capture().start().position());
     }
-    return TurnLog.startOf(
-        turnLog.next(), (saved == null ? Position.ORIGIN : saved.position()).nextEra());
+    long era = (saved == null ? Position.ORIGIN : saved.position()).nextEra();
+    return TurnLog.startOf(turnLog.next(), era);
   }
 }

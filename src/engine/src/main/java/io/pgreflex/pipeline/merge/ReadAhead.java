@@ -52,10 +52,7 @@ final class ReadAhead implements AutoCloseable {
 
   /** The table under the id of the source that the user wrote. */
   Relation rename(Relation table) {
-    if (table.isClock()) {
-      return table;
-    }
-    return renamed.computeIfAbsent(table, t -> under(feed, t));
+    return table.isClock() ? table : renamed.computeIfAbsent(table, t -> under(feed, t));
   }
 
   static Relation under(String feed, Relation t) {
@@ -100,9 +97,7 @@ final class ReadAhead implements AutoCloseable {
     return last.open() ? new Position(commit.era(), commit.lsn() + 1, 0) : last.next();
   }
 
-  /**
-   * The position that the member has reached with no events, if freeing its WAL is worth a turn.
-   */
+  /** The position that the member has reached with no events, if freeing WAL is worth a turn. */
   @Nullable Position idleAdvance(Position from) {
     return !last.open() && throttle.shouldSave(from, last.next(), false) ? last.next() : null;
   }

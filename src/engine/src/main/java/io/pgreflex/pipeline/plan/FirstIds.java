@@ -6,6 +6,7 @@ import io.pgreflex.store.SavedEntries.SourceRow;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
@@ -18,15 +19,11 @@ import java.util.function.UnaryOperator;
  */
 public record FirstIds(String plan, Map<String, String> sources) {
   public static FirstIds of(String plan, SavedEntries saved) {
-    return saved
-        .source(plan)
-        .map(row -> of(row, UnaryOperator.identity()))
-        .orElseGet(() -> of(plan, readBy(plan)));
+    Optional<FirstIds> known = saved.source(plan).map(row -> of(row, UnaryOperator.identity()));
+    return known.orElseGet(() -> of(plan, readBy(plan)));
   }
 
-  /**
-   * @param currentId applies the renames that the saved state has yet to see
-   */
+  /** The function applies the renames that the saved state has yet to see. */
   public static FirstIds of(SourceRow row, UnaryOperator<String> currentId) {
     List<String> saved = row.members().isEmpty() ? readBy(row.id()) : row.members();
     return of(row.firstId(), saved.stream().map(id -> PlanIds.renamed(id, currentId)).toList());

@@ -8,6 +8,7 @@ import io.pgreflex.pipeline.plan.StateChange.Action;
 import io.pgreflex.store.Renames;
 import io.pgreflex.store.SavedEntries;
 import io.pgreflex.store.SavedEntries.ReactionRow;
+import io.pgreflex.store.SavedEntries.SourceRow;
 import io.pgreflex.store.SavedIdentities;
 import io.pgreflex.store.StateStore;
 import java.util.HashMap;
@@ -18,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Carries out the {@link StateChanges} that concern ids and targets. */
 public final class IdentityReconciler {
@@ -71,10 +73,8 @@ public final class IdentityReconciler {
 
   /** Whether the source now leaves out some of what it delivered before. */
   public boolean narrowsSource() {
-    return saved
-        .source(plan.id())
-        .filter(row -> !plan.identity().noLongerTracked(row.tracked()).isEmpty())
-        .isPresent();
+    List<String> before = saved.source(plan.id()).map(SourceRow::tracked).orElse(List.of());
+    return !plan.identity().noLongerTracked(before).isEmpty();
   }
 
   public boolean isFilledAgain(String reaction) {
@@ -137,38 +137,32 @@ public final class IdentityReconciler {
   /** Records a reaction that the store has. */
   public void record(PlannedReaction reaction) {
     Set<String> formerFeeds = new HashSet<>();
-    saved(reaction.id())
-        .ifPresent(
-            row -> {
-              formerFeeds.addAll(row.formerFeeds());
-              row.feeds().stream().filter(feed -> !isOrphanedQuery(feed)).forEach(formerFeeds::add);
-            });
+    ReactionRow row = saved(reaction.id()).orElse(null);
+    if (row != null) {
+      formerFeeds.addAll(row.formerFeeds());
+      row.feeds().stream().filter(feed -> !isOrphanedQuery(feed)).forEach(formerFeeds::add);
+    }
     formerFeeds.removeAll(reaction.feeds());
-    store
-        .identities()
-        .rememberReaction(
-            reaction.id(),
-            plan.identity().target(reaction.id()).toString(),
-            reaction.options().backlogLimitBytes(),
-            reaction.options().ignoresOwnWrites(),
-            formerFeeds,
-            untracked(reaction));
+    SavedIdentities identities = store.identities();
+    identities.rememberReaction(
+        reaction.id(),
+        plan.identity().target(reaction.id()).toString(),
+        reaction.options().backlogLimitBytes(),
+        reaction.options().ignoresOwnWrites(),
+        formerFeeds,
+        untracked(row));
     if (reaction.mirrors() && !reaction.isRefillable()) {
-      store.identities().setUnfilled(reaction.id());
+      identities.setUnfilled(reaction.id());
     }
   }
 
-  /**
-   * The tables that the source has captured for the reaction at some time, and captures no longer.
-   */
-  private List<String> untracked(PlannedReaction reaction) {
-    Stream<String> captured =
-        saved(reaction.id()).filter(row -> row.feeds().contains(plan.id())).stream()
-            .flatMap(
-                row ->
-                    Stream.concat(
-                        row.untracked().stream(),
-                        saved.source(plan.id()).orElseThrow().tracked().stream()));
+  /** The tables that the source once captured for the reaction, and captures no longer. */
+  private List<String> untracked(@Nullable ReactionRow row) {
+    if (row == null || !row.feeds().contains(plan.id())) {
+      return List.of();
+    }
+    List<String> tracked = saved.source(plan.id()).orElseThrow().tracked();
+    Stream<String> captured = Stream.concat(row.untracked().stream(), tracked.stream());
     return plan.identity().noLongerTracked(captured.distinct().toList());
   }
 
@@ -186,10 +180,9 @@ public final class IdentityReconciler {
     sources.remove(plan.id());
     Map<String, String> queries = new HashMap<>();
     store.renames().queryNames(Renames.EVENTS).forEach((id, name) -> queries.put(name, id));
-    return new CurrentNames(
-        sources,
-        queries,
-        reaction.mirrors() ? store.renames().queryNames(reaction.id()) : Map.of());
+    Map<String, String> tables =
+        reaction.mirrors() ? store.renames().queryNames(reaction.id()) : Map.of();
+    return new CurrentNames(sources, queries, tables);
   }
 
   private static void log(StateChange change) {

@@ -50,12 +50,10 @@ public record PlanIdentity(
 
   /** A reaction's signatures on any of the config's plans, under present and former ids. */
   public Set<String> signatures(String plan, String reaction) {
+    List<String> names = List.of(reaction, formerId(reaction));
     return Stream.concat(Stream.of(plan), siblings.keySet().stream())
         .flatMap(source -> Stream.of(source, PlanIds.renamed(source, this::formerId)))
-        .flatMap(
-            source ->
-                Stream.of(reaction, formerId(reaction))
-                    .map(id -> CheckpointOwner.signature(source, id)))
+        .flatMap(source -> names.stream().map(id -> CheckpointOwner.signature(source, id)))
         .collect(Collectors.toSet());
   }
 

@@ -14,6 +14,10 @@ import java.util.stream.Stream;
 public final class SourceChanges {
   private static final String OTHER_CONFIG =
       " If that one belongs to another config, give this config an `id` of its own at its top.";
+  private static final String TAKEN =
+      "Its id was the first id of %s, whose slot and events are still named after it.";
+  private static final String UNDO =
+      "Choose another id. To undo the rename, give it `renamedFrom: %s`.";
 
   private final PipelinePlan plan;
   private final PlanIdentity declared;
@@ -62,13 +66,12 @@ public final class SourceChanges {
   }
 
   private Optional<StateChange> ofAnotherConfig(SourceRow own) {
-    if (own.config() == null
-        || declared.config() == null
-        || own.config().equals(declared.config())) {
+    String config = own.config();
+    if (config == null || declared.config() == null || config.equals(declared.config())) {
       return Optional.empty();
     }
     return refuse(
-        "Its saved state belongs to the config %s.".formatted(own.config()),
+        "Its saved state belongs to the config %s.".formatted(config),
         "Give it another id, or this config a state database of its own. If the config itself was renamed, start it once with no id at its top.");
   }
 
@@ -77,13 +80,7 @@ public final class SourceChanges {
         .filter(row -> row.firstId().equals(plan.id()))
         .map(row -> PlanIds.ownerOf(row.id()))
         .findAny()
-        .flatMap(
-            renamed ->
-                refuse(
-                    "Its id was the first id of %s, whose slot and events are still named after it."
-                        .formatted(renamed),
-                    "Choose another id. To undo the rename, give it `renamedFrom: %s`."
-                        .formatted(renamed)));
+        .flatMap(id -> refuse(TAKEN.formatted(id), UNDO.formatted(id)));
   }
 
   private Optional<StateChange> looksRenamed() {
@@ -93,16 +90,14 @@ public final class SourceChanges {
         .filter(row -> PlanIds.kindOf(row.id()).equals(kind))
         .filter(row -> !kind.equals("workflow") || hasTheSameSteps(row))
         .findFirst()
-        .map(
-            row ->
-                StateChange.likelyRename(
-                    kind,
-                    owner,
-                    PlanIds.ownerOf(row.id()),
-                    kind.equals("workflow")
-                        ? "trigger and steps"
-                        : hasTheSameInput(row) ? "input" : "database and followers",
-                    isSibling(row.id()) || declared.config() != null ? "" : OTHER_CONFIG));
+        .map(this::likelyRename);
+  }
+
+  private StateChange likelyRename(SourceRow row) {
+    String ofSource = hasTheSameInput(row) ? "input" : "database and followers";
+    String same = kind.equals("workflow") ? "trigger and steps" : ofSource;
+    String more = isSibling(row.id()) || declared.config() != null ? "" : OTHER_CONFIG;
+    return StateChange.likelyRename(kind, owner, PlanIds.ownerOf(row.id()), same, more);
   }
 
   private boolean hasTheSameInput(SourceRow row) {

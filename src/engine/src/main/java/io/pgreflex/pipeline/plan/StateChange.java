@@ -31,10 +31,6 @@ public record StateChange(
     MISS_CHANGES
   }
 
-  StateChange(Action action, String kind, String id, String effect) {
-    this(action, kind, id, id, effect, "");
-  }
-
   static StateChange rename(String kind, String id, String old) {
     String effect = "It takes over the saved state of " + old + ".";
     return new StateChange(Action.RENAME, kind, id, old, effect, "");

@@ -101,12 +101,8 @@ public final class StateChanges {
   private void review(PlannedReaction reaction, ReactionRow saved) {
     String id = reaction.id();
     if (saved.isOrphaned()) {
-      String loss =
-          !saved.hasOverflowed()
-              ? ""
-              : reaction.isRefillable()
-                  ? " Its backlog ran over, so it is filled again."
-                  : " Its backlog ran over, so it has missed changes.";
+      String result = reaction.isRefillable() ? "is filled again." : "has missed changes.";
+      String loss = saved.hasOverflowed() ? " Its backlog ran over, so it " + result : "";
       add(Action.ADOPT, "reaction", id, ADOPTED + loss);
     }
     List<String> returned = saved.untracked().stream().filter(declared::tracks).toList();
@@ -232,6 +228,6 @@ public final class StateChanges {
   }
 
   private void add(Action action, String kind, String id, String effect) {
-    changes.add(new StateChange(action, kind, id, effect));
+    changes.add(new StateChange(action, kind, id, id, effect, ""));
   }
 }

@@ -94,8 +94,8 @@ public final class LiveQuery {
     return query;
   }
 
-  public Relation result() {
-    return query.result();
+  public boolean reads(Relation table) {
+    return query.tables().stream().anyMatch(table::isSameTable);
   }
 
   public ResultEmitter emitter(long feedNumber, List<SliceBuffer> buffers) {
@@ -166,9 +166,8 @@ public final class LiveQuery {
     } catch (Fault e) {
       throw QueryFault.blame(id(), e);
     }
-    status.note(
-        String.format(
-            Locale.ROOT, "Its state holds %,d rows, %,d kB.", query.rows(), query.bytes() >> 10));
+    String size = "Its state holds %,d rows, %,d kB.";
+    status.note(String.format(Locale.ROOT, size, query.rows(), query.bytes() >> 10));
     return saved.chunks().isEmpty()
         ? () -> {}
         : () -> store.queries().append(id(), saved.firstNumber(), saved.chunks(), saved.keepFrom());

@@ -46,15 +46,11 @@ public final class ResultEmitter implements ResultListener {
 
   @Override
   public void failure(UUID identity, String reason, Event cause) {
-    errors.add(
+    long ordinal = firstOrdinal + failures++;
+    Relation table = cause.relation();
+    Event row =
         new Event(
-            commit,
-            firstOrdinal + failures++,
-            cause.relation(),
-            cause.operation(),
-            cause.before(),
-            cause.after(),
-            identity),
-        reason);
+            commit, ordinal, table, cause.operation(), cause.before(), cause.after(), identity);
+    errors.add(row, reason);
   }
 }

@@ -9,9 +9,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 
-/**
- * Spills and trims the backlogs of a run on one thread, so that the reader and the saver do not.
- */
+/** Spills and trims a run's backlogs on one thread, so that the reader and the saver do not. */
 public final class BacklogWriter implements Executor {
   private static final Duration TRIM_EVERY = Duration.ofMillis(500);
   private static final Duration DISCONNECT_AFTER = Duration.ofSeconds(5);

@@ -11,6 +11,9 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** A reaction's backlog, within its limit. */
 final class BoundedBacklog {
+  private static final String FULL =
+      "Its backlog is at the limit of %d MB, so the source waits for it and the server keeps the WAL. Nothing is dropped. Mend or resume it, or raise backlogLimitMb.";
+
   private final BacklogStore backlog;
   private final long limit;
   private final EntryStatus status;
@@ -36,10 +39,7 @@ final class BoundedBacklog {
   /** Returns false, and adds nothing, if the backlog is at its limit. */
   boolean append(EventSlice slice) {
     if (bytes.get() >= limit) {
-      status.full(
-          ("Its backlog is at the limit of %d MB, so the source waits for it and the server keeps"
-                  + " the WAL. Nothing is dropped. Mend or resume it, or raise backlogLimitMb.")
-              .formatted(limit >> 20));
+      status.full(FULL.formatted(limit >> 20));
       return false;
     }
     bytes.addAndGet(backlog.append(slice));

@@ -27,9 +27,7 @@ public final class SliceBuffer {
     this(destination, Set.of());
   }
 
-  /**
-   * @param sparedWriters the signatures of a reaction whose own writes to tables are left out
-   */
+  /** The spared writers are the signatures of a reaction whose own table writes are left out. */
   public SliceBuffer(SliceConsumer destination, Set<String> sparedWriters) {
     this.destination = destination;
     this.sparedWriters = sparedWriters;

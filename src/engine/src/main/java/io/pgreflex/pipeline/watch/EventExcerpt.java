@@ -1,12 +1,12 @@
 package io.pgreflex.pipeline.watch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,15 +26,11 @@ final class EventExcerpt {
     List<ColumnDefinition> columns = new ArrayList<>(shape.columns());
     Tuple before = cut(event.before(), columns);
     Tuple after = cut(event.after(), columns);
-    return new Event(
-        event.commit(),
-        event.ordinal(),
+    var small =
         new Relation(
-            shape.feed(), shape.schema(), shape.name(), columns, shape.key(), shape.wholeOldRow()),
-        event.operation(),
-        before,
-        after,
-        event.identity());
+            shape.feed(), shape.schema(), shape.name(), columns, shape.key(), shape.wholeOldRow());
+    return new Event(
+        event.commit(), event.ordinal(), small, event.operation(), before, after, event.identity());
   }
 
   private static @Nullable Tuple cut(@Nullable Tuple row, List<ColumnDefinition> columns) {

@@ -48,10 +48,7 @@ final class ResultWindow {
     }
   }
 
-  /**
-   * Whether the window has the page. One that is short for want of memory counts, if it has any
-   * row.
-   */
+  /** Whether the window has the page. A page cut short by memory counts, if it has any row. */
   boolean has(@Nullable UUID after, int limit) {
     if (start != null && (after == null || after.compareTo(start) < 0)) {
       return false;
