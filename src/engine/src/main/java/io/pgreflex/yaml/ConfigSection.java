@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +60,7 @@ public final class ConfigSection {
 
   /** The whole mapping as it is written, with the variables not filled in. */
   public Map<String, Object> text() {
-    return PlainYaml.plain(node, file);
+    return PlainYaml.members(node, file, PlainYaml::plain);
   }
 
   /** The mappings listed under a key, for a caller that chooses their records one by one. */
@@ -97,22 +98,18 @@ public final class ConfigSection {
     }
   }
 
-  /**
-   * @param path the keys, or list indexes, that lead to the wrong value
-   */
+  /** Reports a mistake at the value that this path of keys, or list indexes, leads to. */
   public void report(String message, String... path) {
     file.report(find(List.of(path)), message);
   }
 
   /** Reports that one of these keys is needed, unless one is there and misspelt or wrong. */
   public void lacks(String message, String... keys) {
+    List<String> wanted = List.of(keys);
     boolean tried =
-        entries.entrySet().stream()
-            .filter(entry -> SpellingHints.closest(entry.getKey(), List.of(keys)).isPresent())
-            .anyMatch(
-                entry ->
-                    !List.of(keys).contains(entry.getKey())
-                        || file.hasMistakeIn(entry.getValue().getValueNode()));
+        entries.keySet().stream()
+            .filter(key -> SpellingHints.closest(key, wanted).isPresent())
+            .anyMatch(key -> !wanted.contains(key) || file.hasMistakeIn(find(List.of(key))));
     if (!tried) {
       report(message);
     }
@@ -159,29 +156,26 @@ public final class ConfigSection {
   /** Reports the keys that are missing, and those that no record has read. */
   void finish() {
     children.forEach(ConfigSection::finish);
-    entries.forEach(
-        (key, entry) -> {
-          if (known.contains(key) || key.startsWith("x-")) {
-            return;
-          }
-          if (ignored.contains(key)) {
-            file.ignore(key);
-          } else if (checksKeys) {
-            SpellingHints.closest(key, known)
-                .ifPresent(
-                    meant -> {
-                      missing.remove(meant);
-                      deferredMistakes.clear();
-                    });
-            file.report(
-                entry.getKeyNode(),
-                MappingEntries.name(entry)
-                    + " is not known here. "
-                    + SpellingHints.hint(key, known));
-          }
-        });
+    entries.forEach(this::checkKey);
     deferredMistakes.forEach(this::report);
     missing.forEach(key -> report("The key " + key + " is required, with a value.", key));
+  }
+
+  private void checkKey(String key, NodeTuple entry) {
+    if (known.contains(key) || key.startsWith("x-")) {
+      return;
+    }
+    if (ignored.contains(key)) {
+      file.ignore(key);
+    } else if (checksKeys) {
+      Optional<String> meant = SpellingHints.closest(key, known);
+      if (meant.isPresent()) {
+        missing.remove(meant.get());
+        deferredMistakes.clear();
+      }
+      String hint = SpellingHints.hint(key, known);
+      file.report(entry.getKeyNode(), MappingEntries.name(entry) + " is not known here. " + hint);
+    }
   }
 
   /** Whether the key is there, with a value. */

@@ -42,9 +42,7 @@ final class MappingEntries {
     return entries;
   }
 
-  /**
-   * Names a key in a message, unless it has no value or is no word: it may be part of a password.
-   */
+  /** Names a key, unless it has no value or is no word, and so may be part of a password. */
   static String name(NodeTuple entry) {
     String key = ((ScalarNode) entry.getKeyNode()).getValue();
     boolean safe =

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.Yaml;
@@ -29,26 +30,31 @@ public final class PlainYaml {
     return new Yaml(options).dump(keys);
   }
 
-  static Map<String, Object> plain(MappingNode mapping, ConfigFile file) {
+  /** Makes maps and lists of a node's mappings and sequences, and converts each scalar. */
+  static @Nullable Object tree(
+      Node node, ConfigFile file, Function<ScalarNode, @Nullable Object> leaf) {
+    if (node instanceof MappingNode mapping) {
+      return members(mapping, file, leaf);
+    }
+    return node instanceof SequenceNode list
+        ? list.getValue().stream().map(item -> tree(item, file, leaf)).toList()
+        : leaf.apply((ScalarNode) node);
+  }
+
+  static Map<String, Object> members(
+      MappingNode mapping, ConfigFile file, Function<ScalarNode, @Nullable Object> leaf) {
     Map<String, Object> keys = new LinkedHashMap<>();
     MappingEntries.of(mapping, file)
-        .forEach((key, entry) -> keys.put(key, value(entry.getValueNode(), file)));
+        .forEach((key, entry) -> keys.put(key, tree(entry.getValueNode(), file, leaf)));
     return keys;
   }
 
-  private static @Nullable Object value(Node node, ConfigFile file) {
-    if (node instanceof MappingNode mapping) {
-      return plain(mapping, file);
-    }
-    if (node instanceof SequenceNode list) {
-      return list.getValue().stream().map(item -> value(item, file)).toList();
-    }
-    ScalarNode scalar = (ScalarNode) node;
+  static @Nullable Object plain(ScalarNode scalar) {
     Object typed = typed(scalar);
     if (typed instanceof BigDecimal number && number.scale() == 0) {
       return number.toBigInteger();
     }
-    return node.getTag().equals(Tag.NULL) ? null : requireNonNullElse(typed, scalar.getValue());
+    return scalar.getTag().equals(Tag.NULL) ? null : requireNonNullElse(typed, scalar.getValue());
   }
 
   /** A boolean or a number, in JSON's spellings only, since to YAML 010 is 8 and no is false. */

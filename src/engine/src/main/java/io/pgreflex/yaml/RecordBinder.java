@@ -7,6 +7,7 @@ import io.pgreflex.api.FileOnly;
 import io.pgreflex.fault.BadSetting;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,24 +62,21 @@ public final class RecordBinder {
         .orElse(null);
   }
 
-  /** The type's {@code template(Object)}, which takes a tree from {@link TreeBinder}. */
+  /** The type's {@code template(Object)}, which takes a tree from {@link ValueBinder}. */
   public static Optional<Function<Object, Object>> template(Class<?> type) {
     return factory(type, "template", Object.class);
   }
 
   private static <T> Optional<Function<T, Object>> factory(
       Class<?> type, String name, Class<T> from) {
-    return Stream.of(type.getMethods())
-        .filter(
-            method ->
-                method.getName().equals(name)
-                    && List.of(method.getParameterTypes()).equals(List.of(from)))
-        .findAny()
-        .map(
-            method -> {
-              method.setAccessible(true);
-              return given -> call(() -> method.invoke(null, given));
-            });
+    for (Method method : type.getMethods()) {
+      if (method.getName().equals(name)
+          && List.of(method.getParameterTypes()).equals(List.of(from))) {
+        method.setAccessible(true);
+        return Optional.of(given -> call(() -> method.invoke(null, given)));
+      }
+    }
+    return Optional.empty();
   }
 
   private static @Nullable Object value(SettingsKey key, ConfigSection section) {
@@ -105,10 +103,8 @@ public final class RecordBinder {
   }
 
   private static Object construct(Class<?> type, @Nullable Object[] values) {
-    Class<?>[] types =
-        Stream.of(type.getRecordComponents())
-            .map(RecordComponent::getType)
-            .toArray(Class<?>[]::new);
+    var components = Stream.of(type.getRecordComponents());
+    Class<?>[] types = components.map(RecordComponent::getType).toArray(Class<?>[]::new);
     Constructor<?> canonical = call(() -> type.getDeclaredConstructor(types));
     canonical.setAccessible(true);
     try {

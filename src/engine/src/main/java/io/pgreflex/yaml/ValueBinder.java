@@ -22,9 +22,7 @@ record ValueBinder(ConfigFile file, String key) {
     return node.getTag().equals(Tag.NULL) && node.getAnchor() == null;
   }
 
-  /**
-   * @param required if false, a number or the like that is empty counts as left out
-   */
+  /** Unless the key is required, a number or the like that is empty counts as left out. */
   @Nullable Object read(Node node, Type type, boolean required) {
     if (type instanceof ParameterizedType generic) {
       Type element = SettingsKey.elementType(generic);
@@ -47,7 +45,7 @@ record ValueBinder(ConfigFile file, String key) {
     }
     Function<Object, Object> template = RecordBinder.template(wanted).orElse(null);
     if (template != null) {
-      Object tree = new TreeBinder(file).read(node);
+      Object tree = PlainYaml.tree(node, file, this::templateLeaf);
       return tree == null || file.hasMistakeIn(node) ? null : template.apply(tree);
     }
     Function<String, Object> conversion =
@@ -71,6 +69,19 @@ record ValueBinder(ConfigFile file, String key) {
     }
   }
 
+  /** Null, a boolean, a number, or text as {@link VariableExpander#split} gives it. */
+  private @Nullable Object templateLeaf(ScalarNode scalar) {
+    Object typed = PlainYaml.typed(scalar);
+    if (!scalar.getTag().startsWith(Tag.PREFIX)) {
+      file.report(scalar, "This value starts with !, so it needs quotes.");
+    } else if (scalar.getTag().equals(Tag.NULL)) {
+      return null;
+    } else if (typed != null) {
+      return typed;
+    }
+    return file.variables().split(scalar.getValue(), mistake -> file.report(scalar, mistake));
+  }
+
   private @Nullable Object list(Node node, Type type) {
     if (!(node instanceof SequenceNode list)) {
       return reject(node, key + " must be a list, such as [a, b].");
@@ -85,13 +96,9 @@ record ValueBinder(ConfigFile file, String key) {
       return reject(node, key + " must hold keys and their values.");
     }
     Map<String, @Nullable Object> values = new LinkedHashMap<>();
+    ValueBinder binder = new ValueBinder(file, "An entry of " + key);
     MappingEntries.of(mapping, file)
-        .forEach(
-            (name, entry) ->
-                values.put(
-                    name,
-                    new ValueBinder(file, "An entry of " + key)
-                        .read(entry.getValueNode(), type, true)));
+        .forEach((name, entry) -> values.put(name, binder.read(entry.getValueNode(), type, true)));
     return values.containsValue(null) ? null : Collections.unmodifiableMap(values);
   }
 

@@ -24,9 +24,7 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.reader.ReaderException;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
-/**
- * Parses a file into a tree of YAML nodes that is known to be small, even with aliases expanded.
- */
+/** Parses a file into a tree of YAML nodes that is small, even with its aliases expanded. */
 final class YamlParser {
   private static final int MAX_BYTES = 1024 * 1024;
   private static final int MAX_DEPTH = 50;

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgreflex.host.admin.Confirmation;
 import java.io.BufferedReader;
-import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.apache.commons.io.function.Uncheck;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -28,11 +28,8 @@ final class ConfirmOption {
   /** Runs a removal that returns whether the operator agreed, and gives the exit code. */
   int run(Predicate<Confirmation> removal) {
     PrintWriter out = spec.commandLine().getOut();
-    boolean agreed =
-        removal.test(
-            new Confirmation(
-                removals -> yes || ask(out, removals),
-                what -> out.println("Removed " + what + ".")));
+    Consumer<String> report = what -> out.println("Removed " + what + ".");
+    boolean agreed = removal.test(new Confirmation(removals -> yes || ask(out, removals), report));
     if (!agreed) {
       spec.commandLine().getErr().println("Nothing was removed. Answer yes, or give --yes.");
     }
@@ -43,11 +40,8 @@ final class ConfirmOption {
     out.println("This removes, for good:");
     removals.forEach(what -> out.println("  " + what));
     out.printf("Go on? [y/N] ");
-    try {
-      String answer = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
-      return answer != null && answer.strip().matches("(?i)y|yes");
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    String answer =
+        Uncheck.get(new BufferedReader(new InputStreamReader(System.in, UTF_8))::readLine);
+    return answer != null && answer.strip().matches("(?i)y|yes");
   }
 }

@@ -4,6 +4,7 @@ import io.pgreflex.host.config.HostConfig;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -22,10 +23,8 @@ final class DevCommand implements Callable<Integer> {
       return QuarkusLaunch.of(config, true).run();
     }
     // Only the JVM of dev mode is sure to have the kinds that the project adds.
-    return QuarkusLaunch.of(
-            config,
-            true,
-            () -> HostConfig.loadWithoutUnknownReactions(config.file(), System.getenv()))
-        .runInDevMode(project.get(), file);
+    Supplier<HostConfig> load =
+        () -> HostConfig.loadWithoutUnknownReactions(config.file(), System.getenv());
+    return QuarkusLaunch.of(config, true, load).runInDevMode(project.get(), file);
   }
 }

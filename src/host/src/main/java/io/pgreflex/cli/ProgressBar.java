@@ -12,9 +12,7 @@ final class ProgressBar implements LongConsumer, AutoCloseable {
   private final long total;
   private long drawnAt = System.nanoTime() - REDRAW_NANOS;
 
-  /**
-   * @param total in bytes, or 0 if it is unknown
-   */
+  /** The total is in bytes, or 0 if it is unknown. */
   ProgressBar(PrintWriter out, long total) {
     this.out = out;
     this.total = total;

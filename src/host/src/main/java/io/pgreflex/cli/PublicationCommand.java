@@ -1,6 +1,5 @@
 package io.pgreflex.cli;
 
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,10 +26,8 @@ final class PublicationCommand {
               description =
                   "For a plain publication that is yours to keep. Default: the source's own.")
           @Nullable String name) {
-    List<String> names = database.open().createPublication(name);
-    spec.commandLine()
-        .getOut()
-        .println("The tables are published in " + String.join(" and ", names) + ".");
+    String names = String.join(" and ", database.open().createPublication(name));
+    spec.commandLine().getOut().println("The tables are published in " + names + ".");
   }
 
   @Command(description = "Drops a publication.")

@@ -1,11 +1,8 @@
 package io.pgreflex.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
@@ -31,13 +28,11 @@ final class ReplayCommand extends AdminCommand implements Runnable {
       paramLabel = "TIME",
       converter = Time.class,
       description = "Up to this time. Default: now.")
-  private @Nullable Instant until;
+  private Instant until = Instant.MAX;
 
   @Override
   public void run() {
-    admin()
-        .replayOutbox(reaction, since, requireNonNullElse(until, Instant.MAX))
-        .forEach(out()::println);
+    admin().replayOutbox(reaction, since, until).forEach(out()::println);
   }
 
   static final class Time implements ITypeConverter<Instant> {

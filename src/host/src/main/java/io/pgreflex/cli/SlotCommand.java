@@ -21,9 +21,8 @@ final class SlotCommand {
       @Mixin DatabaseOptions database,
       @Parameters(paramLabel = "NAME", arity = "0..1", description = "Default: the source's own.")
           @Nullable String name) {
-    spec.commandLine()
-        .getOut()
-        .println("Created the slot " + database.open().createSlot(name) + ".");
+    String slot = database.open().createSlot(name);
+    spec.commandLine().getOut().println("Created the slot " + slot + ".");
   }
 
   @Command(description = "Drops a slot that nobody is reading.")

@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
 
 /** A user's own Quarkus project, which holds their handlers and depends on pgreflex. */
@@ -55,10 +56,10 @@ final class UserProject {
                 .data("version", BuildInfo.version())
                 .data("quarkus", BuildInfo.quarkusVersion())
                 .render();
-        write(folder.resolve(name), text);
+        FileUtils.write(folder.resolve(name).toFile(), text, UTF_8);
       }
       for (String name : COPIES) {
-        write(folder.resolve(name), IOUtils.toString(resource(name), UTF_8));
+        FileUtils.copyURLToFile(resource(name), folder.resolve(name).toFile());
       }
       folder.resolve("pgreflex").toFile().setExecutable(true, false);
     } catch (IOException e) {
@@ -91,16 +92,9 @@ final class UserProject {
     return name.matches("\\w[\\w.-]*") ? name : "handlers";
   }
 
-  private static void write(Path file, String text) throws IOException {
-    Files.createDirectories(requireNonNull(file.getParent()));
-    Files.writeString(file, text);
-  }
-
   static Template template(String name) throws IOException {
-    return Engine.builder()
-        .addDefaults()
-        .build()
-        .parse(IOUtils.toString(resource(name + ".qute"), UTF_8));
+    String text = IOUtils.toString(resource(name + ".qute"), UTF_8);
+    return Engine.builder().addDefaults().build().parse(text);
   }
 
   static URL resource(String name) {

@@ -176,10 +176,7 @@ public final class Admin {
     return SourcePreview.of(editor().readSource(source));
   }
 
-  /**
-   * @param connection the keys of a connection, or only {@code connection} with the name of one or
-   *     of a source
-   */
+  /** Takes the keys of a connection, or only {@code connection} to name one or a source. */
   public DatabaseSurvey survey(Map<String, Object> connection) {
     return DatabaseSurvey.of(editor().readConnection(connection));
   }
@@ -242,9 +239,7 @@ public final class Admin {
     return Doctor.examine(effective());
   }
 
-  /**
-   * @param id that of a source, a query or a reaction
-   */
+  /** Pauses or resumes a source, a query or a reaction. */
   public List<String> setPaused(String id, boolean paused) {
     return new EntryControl(config()).setPaused(id, paused);
   }
@@ -276,9 +271,7 @@ public final class Admin {
     return OutboxReplay.run(config(), reaction, since, until);
   }
 
-  /**
-   * Removes what pgreflex has made for one source, or for all. Returns whether the operator agreed.
-   */
+  /** Removes what pgreflex made for one source, or all. Returns whether the operator agreed. */
   public boolean teardown(@Nullable String source, Confirmation confirmation) {
     return Teardown.run(effective(), source, confirmation);
   }

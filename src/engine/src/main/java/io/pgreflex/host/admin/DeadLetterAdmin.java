@@ -60,7 +60,7 @@ public final class DeadLetterAdmin {
     PipelineStores all = PipelineStores.of(config.merged());
     this.selection = new Selection(ids, owner == null ? List.of() : List.of(owner));
     this.stores = source == null ? all : all.having("source", source, plan -> Stream.of(plan.id()));
-    List<String> owners = all.plans().stream().flatMap(EntryControl::queriesAndReactions).toList();
+    List<String> owners = all.plans().stream().flatMap(p -> p.entryIds().stream()).toList();
     if (owner != null
         && !owners.contains(owner)
         && OrphanSearch.of(config).stream().map(Orphan::id).noneMatch(owner::equals)) {
@@ -87,7 +87,7 @@ public final class DeadLetterAdmin {
   }
 
   public long count() {
-    return sum(stores.map((plan, store) -> count(store.allDeadLetters(), selection)));
+    return count(selection);
   }
 
   public List<Detail> show() {
@@ -113,16 +113,13 @@ public final class DeadLetterAdmin {
   /** A reaction that mirrors its source now differs from it, and so is marked. */
   private long discard(PipelinePlan plan, StateStore store) {
     List<String> owners = new ArrayList<>();
+    String cause = "A dead letter was discarded, so a row may differ.";
     store.transaction(
         () -> {
           owners.addAll(store.allDeadLetters().discard(selection));
           plan.reactions().stream()
               .filter(reaction -> reaction.reaction().mirrors() && owners.contains(reaction.id()))
-              .forEach(
-                  mirror ->
-                      store
-                          .missedChanges()
-                          .mark(mirror.id(), "A dead letter was discarded, so a row may differ."));
+              .forEach(mirror -> store.missedChanges().mark(mirror.id(), cause));
         });
     return owners.size();
   }
@@ -135,8 +132,7 @@ public final class DeadLetterAdmin {
     boolean all = asked.size() >= before;
     if (!all) {
       report.add(
-          ("Not replayed: %d. A letter whose key has moved on would undo later changes, and needs"
-                  + " --force. A query's own letter is cured by correcting the row.")
+          "Not replayed: %d. A letter whose key has moved on would undo later changes, and needs --force. A query's own letter is cured by correcting the row."
               .formatted(before - asked.size()));
     }
     if (asked.isEmpty()) {
@@ -185,11 +181,7 @@ public final class DeadLetterAdmin {
 
   /** Sources whose state is in different databases number their letters separately. */
   private void requireOne(long id) {
-    long found =
-        sum(
-            stores.map(
-                (plan, store) ->
-                    count(store.allDeadLetters(), new Selection(List.of(id), selection.owners()))));
+    long found = count(new Selection(List.of(id), selection.owners()));
     if (found == 0) {
       throw new Fault(
           Fault.Kind.CONFIG,
@@ -208,15 +200,18 @@ public final class DeadLetterAdmin {
       long after, int limit, BiFunction<PipelinePlan, SourceDeadLetters.Details, T> view) {
     List<T> letters = new ArrayList<>();
     stores.forEach(
-        (plan, store) ->
-            store
-                .allDeadLetters()
-                .list(selection, after, limit)
-                .forEach(letter -> letters.add(view.apply(plan, letter))));
+        (plan, store) -> {
+          var found = store.allDeadLetters().list(selection, after, limit);
+          found.forEach(letter -> letters.add(view.apply(plan, letter)));
+        });
     return letters.stream();
   }
 
-  private static long count(SourceDeadLetters letters, Selection which) {
+  private long count(Selection which) {
+    return sum(stores.map((plan, store) -> count(store.allDeadLetters(), which)));
+  }
+
+  static long count(SourceDeadLetters letters, Selection which) {
     return sum(letters.count(which).values());
   }
 

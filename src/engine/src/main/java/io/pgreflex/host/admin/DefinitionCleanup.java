@@ -15,9 +15,7 @@ final class DefinitionCleanup {
 
   private DefinitionCleanup() {}
 
-  /**
-   * @param before the config that still had the definition
-   */
+  /** Takes the config from before the deletion, which still had the definition. */
   static List<String> run(
       EffectiveConfig before, DefinitionCategory category, String id, boolean dropSlot) {
     if (before.stored().stream().anyMatch(each -> each.id().equals(id) && each.overridden())) {
@@ -58,9 +56,8 @@ final class DefinitionCleanup {
   /** Sources that started before this one was created do not yet know where its state is. */
   private static void rememberSource(EffectiveConfig before, String id) {
     try {
-      PipelineStores.of(before.merged())
-          .forEach(
-              (plan, store) -> store.identities().rememberSiblings(plan.identity().siblings()));
+      PipelineStores all = PipelineStores.of(before.merged());
+      all.forEach((plan, store) -> store.identities().rememberSiblings(plan.identity().siblings()));
     } catch (Fault down) {
       LOG.warnf("The source %s may not show as orphaned. %s", id, down.problem());
     }

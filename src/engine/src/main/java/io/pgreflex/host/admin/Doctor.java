@@ -11,7 +11,6 @@ import io.pgreflex.host.config.HostConfig.ConfiguredReaction;
 import io.pgreflex.host.config.HostConfig.ConfiguredSource;
 import io.pgreflex.host.config.QueryPlans;
 import io.pgreflex.host.config.SourceReader;
-import io.pgreflex.host.definition.DefinitionCheck;
 import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.run.StartPreview;
 import io.pgreflex.pipeline.Reaction;
@@ -53,13 +52,12 @@ final class Doctor {
   /** The problems of one reaction and its target. */
   static List<Diagnosis> examineReaction(HostConfig config, String id) {
     Doctor doctor = new Doctor(config);
-    for (ConfiguredReaction reaction : config.reactions()) {
-      if (reaction.options().id().equals(id)) {
-        for (String feed : reaction.options().feeds()) {
-          doctor.shapes.put(feed, DefinitionCheck.shapes(config, feed));
-        }
-        doctor.examine(reaction);
+    ConfiguredReaction reaction = config.reaction(id).orElse(null);
+    if (reaction != null) {
+      for (String feed : reaction.options().feeds()) {
+        doctor.shapes.put(feed, QueryPlans.shapes(config, feed));
       }
+      doctor.examine(reaction);
     }
     return doctor.report.stream().filter(found -> found.level() != Level.OK).toList();
   }
@@ -96,7 +94,7 @@ final class Doctor {
   private void examine(QuerySettings query) {
     String subject = "query " + query.id();
     if (shapes.keySet().containsAll(query.sourceIds())) {
-      attempt(() -> shapes.put(query.id(), DefinitionCheck.shapes(config, query.id())));
+      attempt(() -> shapes.put(query.id(), QueryPlans.shapes(config, query.id())));
       finish(subject);
     } else {
       report.add(

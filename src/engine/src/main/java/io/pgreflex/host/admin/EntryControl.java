@@ -5,8 +5,7 @@ import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.plan.FirstIds;
 import io.pgreflex.pipeline.plan.PipelinePlan;
-import io.pgreflex.query.QuerySettings;
-import io.pgreflex.store.SavedReactions;
+import io.pgreflex.store.SavedReactions.Entry;
 import io.pgreflex.store.StateStore;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,11 +15,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Pauses, resumes and resyncs entries. Each method returns a sentence for each pipeline. */
-final class EntryControl {
-  private final PipelineStores all;
-
+record EntryControl(PipelineStores all) {
   EntryControl(HostConfig config) {
-    this.all = PipelineStores.of(config);
+    this(PipelineStores.of(config));
   }
 
   List<String> setPaused(String id, boolean paused) {
@@ -46,12 +43,9 @@ final class EntryControl {
           if (!store.reactions().askAfresh(reaction)) {
             throw neverRan(reaction);
           }
-          return outcome(
-              "Reaction " + reaction,
-              store,
-              () ->
-                  store.reactions().all().values().stream()
-                      .noneMatch(SavedReactions.Entry::afresh));
+          BooleanSupplier begun =
+              () -> store.reactions().all().values().stream().noneMatch(Entry::afresh);
+          return outcome("Reaction " + reaction, store, begun);
         });
   }
 
@@ -70,28 +64,19 @@ final class EntryControl {
         Fault.Kind.SETUP, "Reaction " + reaction + " has never run.", "Start the host first.");
   }
 
-  static Stream<String> queriesAndReactions(PipelinePlan plan) {
-    return Stream.concat(plan.queries().stream().map(QuerySettings::id), reactions(plan));
-  }
-
   private static String setPaused(PipelinePlan plan, StateStore store, String id, boolean paused) {
     boolean isSource = plan.reads().contains(id);
     store.pauses().set(isSource ? plan.id() : id, paused);
+    String state = paused ? "paused" : "resumed";
     if (isSource) {
-      return "Source "
-          + plan.id()
-          + (paused
-              ? " is paused. Its changes wait in its database, where a slot keeps the WAL."
-              : " is resumed.");
+      String effect = " Its changes wait in its database, where a slot keeps the WAL.";
+      return "Source %s is %s.%s".formatted(plan.id(), state, paused ? effect : "");
     }
     boolean isQuery = reactions(plan).noneMatch(id::equals);
     String effect =
         isQuery ? " Its reactions' events go to their backlogs." : " Its events go to its backlog.";
-    return (isQuery ? "Query " : "Reaction ")
-        + id
-        + (paused
-            ? " is paused on source " + plan.id() + "." + effect
-            : " is resumed on source " + plan.id() + ".");
+    return "%s %s is %s on source %s.%s"
+        .formatted(isQuery ? "Query" : "Reaction", id, state, plan.id(), paused ? effect : "");
   }
 
   /** Also by the first id of a renamed source, which is what its own messages call it. */
@@ -100,9 +85,8 @@ final class EntryControl {
     if (all.plans().stream().noneMatch(plan -> plan.reads().contains(source))) {
       all.forEach(
           (plan, store) -> {
-            if (FirstIds.of(plan.id(), store.identities().entries())
-                .sources()
-                .containsValue(source)) {
+            FirstIds ids = FirstIds.of(plan.id(), store.identities().entries());
+            if (ids.sources().containsValue(source)) {
               renamed.add(plan);
             }
           });
@@ -142,7 +126,7 @@ final class EntryControl {
   }
 
   private static Stream<String> pausable(PipelinePlan plan) {
-    return Stream.concat(plan.reads().stream(), queriesAndReactions(plan));
+    return Stream.concat(plan.reads().stream(), plan.entryIds().stream());
   }
 
   private static Stream<String> reactions(PipelinePlan plan) {

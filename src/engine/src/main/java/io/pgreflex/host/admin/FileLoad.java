@@ -30,9 +30,7 @@ public final class FileLoad {
       END IF; END $$
       """;
 
-  /**
-   * @param time from the start of the load to its commit
-   */
+  /** The time runs from the start of the load to its commit. */
   public record Loaded(long rows, Duration time) {}
 
   private final ConnectionSettings connection;

@@ -12,7 +12,7 @@ import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.store.Backlog;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.SavedStatus;
-import io.pgreflex.store.SourceDeadLetters;
+import io.pgreflex.store.SourceDeadLetters.Selection;
 import io.pgreflex.store.StateStore;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,11 +40,8 @@ final class HostStatus {
   static List<StatusRow> of(EffectiveConfig effective) {
     HostConfig config = effective.merged();
     List<StatusRow> rows = new ArrayList<>();
-    PipelineStores.of(config)
-        .requireReachable()
-        .forEach(
-            (plan, store) ->
-                rows.addAll(new HostStatus(plan, store).rows(retainedBytes(config, plan))));
+    PipelineStores stores = PipelineStores.of(config).requireReachable();
+    stores.forEach((plan, store) -> rows.addAll(new HostStatus(plan, store).rows(config)));
     OrphanSearch.of(effective).forEach(orphan -> rows.add(row(orphan)));
     return rows;
   }
@@ -66,7 +63,7 @@ final class HostStatus {
   }
 
   /** How much WAL the plan's slots hold back, or null if that cannot be told now. */
-  private static @Nullable Long retainedBytes(HostConfig config, PipelinePlan plan) {
+  private @Nullable Long retainedBytes(HostConfig config) {
     try {
       return SourceReader.of(config, null).stream()
           .filter(reader -> reader.hasTables() && reader.state().equals(plan.state()))
@@ -78,7 +75,8 @@ final class HostStatus {
     }
   }
 
-  private List<StatusRow> rows(@Nullable Long retained) {
+  private List<StatusRow> rows(HostConfig config) {
+    Long retained = retainedBytes(config);
     List<StatusRow> rows = new ArrayList<>(List.of(row("source", plan.id(), retained, null)));
     plan.queries().forEach(query -> rows.add(row("query", query.id(), null, null)));
     Map<String, SavedReactions.Entry> reactions = store.reactions().all();
@@ -116,18 +114,11 @@ final class HostStatus {
 
   /** A query or a reaction runs only while its source does. */
   private String state(SavedStatus.Line line) {
-    return active
-        ? lines.stream()
-            .filter(each -> each.kind().equals("source"))
-            .findAny()
-            .map(line::stateUnder)
-            .orElse(line.state())
-        : "no host";
+    var source = lines.stream().filter(each -> each.kind().equals("source")).findAny();
+    return active ? source.map(line::stateUnder).orElse(line.state()) : "no host";
   }
 
   private long deadLetters(String owner) {
-    var counts =
-        store.allDeadLetters().count(new SourceDeadLetters.Selection(List.of(), List.of(owner)));
-    return counts.values().stream().mapToLong(Long::longValue).sum();
+    return DeadLetterAdmin.count(store.allDeadLetters(), new Selection(List.of(), List.of(owner)));
   }
 }

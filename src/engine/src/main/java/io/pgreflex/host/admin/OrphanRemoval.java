@@ -32,11 +32,7 @@ final class OrphanRemoval {
   private final HostConfig config;
   private final OrphanSearch search;
 
-  /**
-   * Searches for the orphans at once.
-   *
-   * @param given a way into a database that the config no longer names
-   */
+  /** Searches at once. {@code given} is a way into a database that the config no longer names. */
   OrphanRemoval(EffectiveConfig effective, @Nullable ConnectionSettings given) {
 
     this.config = effective.merged();
@@ -64,25 +60,18 @@ final class OrphanRemoval {
     var unused = remove(named(id), confirmation);
   }
 
-  /**
-   * The orphans that a teardown must remove too, since nothing would lead to them afterwards.
-   *
-   * @param source the one source that is torn down, or null for all
-   */
+  /** The orphans that nothing would lead to after a teardown of one source, or of all if null. */
   List<Removal> forTeardown(@Nullable String source) {
 
     List<Removal> removals = new ArrayList<>();
     for (FoundOrphan each : search.found()) {
       String plan = each.state().source();
       List<String> reads = PlanIds.sourcesOf(plan);
-      if (each.isPipeline()) {
-        boolean ours = search.isSibling(plan) || reads.stream().anyMatch(config.ids()::contains);
-        if (source == null ? ours : reads.contains(source)) {
-          removals.addAll(removals(each));
-        }
-      } else if (source == null
-          ? config.ids().contains(PlanIds.ownerOf(plan))
-          : source.equals(plan)) {
+      boolean ours = search.isSibling(plan) || reads.stream().anyMatch(config.ids()::contains);
+      boolean ownerIsOurs = config.ids().contains(PlanIds.ownerOf(plan));
+      if (each.isPipeline() && (source == null ? ours : reads.contains(source))) {
+        removals.addAll(removals(each));
+      } else if (!each.isPipeline() && (source == null ? ownerIsOurs : source.equals(plan))) {
         removals.addAll(checkpoints(each));
       }
     }
@@ -105,10 +94,6 @@ final class OrphanRemoval {
     removals.add(state(found));
     removals.addAll(checkpoints(found));
     return removals;
-  }
-
-  private List<Removal> checkpoints(FoundOrphan found) {
-    return found.reactions().stream().flatMap(reaction -> checkpoint(reaction).stream()).toList();
   }
 
   private Removal state(FoundOrphan found) {
@@ -162,20 +147,22 @@ final class OrphanRemoval {
             line -> line.kind().equals("source") && WAITS_FOR_OPERATOR.contains(line.state()));
   }
 
-  private Optional<Removal> checkpoint(ReactionRow reaction) {
-    String address = ReactionTarget.parse(reaction.target()).server();
-    String what = "the checkpoint of %s in %s".formatted(reaction.id(), address);
-    try {
-      return search
-          .servers()
-          .reach(address)
-          .map(database -> new OrphanedCheckpoint(database, reaction.lineage()))
-          .filter(OrphanedCheckpoint::exists)
-          .map(checkpoint -> new Removal(what, checkpoint::remove));
-    } catch (Fault unreachable) {
-      // A few rows stay there, which no other reaction can take for its own.
-      return Optional.empty();
+  private List<Removal> checkpoints(FoundOrphan found) {
+    List<Removal> removals = new ArrayList<>();
+    for (ReactionRow reaction : found.reactions()) {
+      String address = ReactionTarget.parse(reaction.target()).server();
+      String what = "the checkpoint of %s in %s".formatted(reaction.id(), address);
+      try {
+        Optional<ConnectionSettings> target = search.servers().reach(address);
+        target
+            .map(database -> new OrphanedCheckpoint(database, reaction.lineage()))
+            .filter(OrphanedCheckpoint::exists)
+            .ifPresent(checkpoint -> removals.add(new Removal(what, checkpoint::remove)));
+      } catch (Fault unreachable) {
+        // A few rows stay there, which no other reaction can take for its own.
+      }
     }
+    return removals;
   }
 
   private Fault notAnOrphan(String id) {

@@ -38,12 +38,7 @@ final class OutboxReplay {
 
   /** Returns what happened, for each outbox that the reaction follows. */
   static List<String> run(HostConfig config, String reaction, Instant since, Instant until) {
-    List<String> followed =
-        config.reactions().stream()
-            .map(HostConfig.ConfiguredReaction::options)
-            .filter(options -> options.id().equals(reaction))
-            .flatMap(options -> options.sources().stream())
-            .toList();
+    var followed = config.reaction(reaction).map(it -> it.options().sources()).orElse(List.of());
     List<String> report = new ArrayList<>();
     for (SourceReader reader : SourceReader.of(config, null)) {
       if (followed.contains(reader.source())

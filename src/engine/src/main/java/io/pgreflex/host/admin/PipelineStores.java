@@ -42,11 +42,7 @@ record PipelineStores(List<PipelinePlan> plans) {
     return new PipelineStores(plans.stream().filter(test).toList());
   }
 
-  /**
-   * The pipelines that have an entry with this id. It fails if there is none.
-   *
-   * @param kind what the failure calls such an entry
-   */
+  /** The pipelines that have an entry with this id. If none has, the fault names the kind. */
   PipelineStores having(String kind, String id, Function<PipelinePlan, Stream<String>> ids) {
     PipelineStores chosen = where(plan -> ids.apply(plan).anyMatch(id::equals));
     if (chosen.plans.isEmpty()) {

@@ -32,18 +32,14 @@ public final class ReplicationAdmin {
       long retainedBytes,
       @Nullable Long headroomBytes) {}
 
-  /**
-   * @param source the id of the source that reads it, if any does
-   */
+  /** The source is the id of the one that reads the publication, if any does. */
   public record PublicationRow(
       String name, @Nullable String source, String operations, List<String> tables) {}
 
   private final HostConfig.ConfiguredSource own;
   private final List<SourceReader> readers;
 
-  /**
-   * @param source its id, which may be null if the config has only one
-   */
+  /** The source's id may be null if the config has only one. */
   ReplicationAdmin(HostConfig config, @Nullable String source) {
     this(config, choose(config, source));
   }
@@ -56,10 +52,7 @@ public final class ReplicationAdmin {
 
   private static HostConfig.ConfiguredSource choose(HostConfig config, @Nullable String source) {
     List<SourceReader> sources =
-        SourceReader.of(config, source).stream()
-            .filter(SourceReader::isOwn)
-            .filter(SourceReader::hasTables)
-            .toList();
+        SourceReader.of(config, source).stream().filter(r -> r.isOwn() && r.hasTables()).toList();
     if (sources.isEmpty()) {
       throw new Fault(
           Fault.Kind.CONFIG, "Only a source of kind postgres has a slot and a publication.", "");
@@ -136,11 +129,8 @@ public final class ReplicationAdmin {
   }
 
   private @Nullable String reader(Predicate<HostConfig.ConfiguredSource> uses) {
-    return readers.stream()
-        .filter(reader -> uses.test(reader.reader()))
-        .map(SourceReader::source)
-        .findFirst()
-        .orElse(null);
+    var users = readers.stream().filter(reader -> uses.test(reader.reader()));
+    return users.map(SourceReader::source).findFirst().orElse(null);
   }
 
   private <T> T maintain(Function<ReplicationMaintenance, T> work) {

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.definition.MisplacedDefinitions;
@@ -23,20 +22,15 @@ final class Teardown {
   private Teardown() {}
 
   /**
-   * @param source the id of the one source to remove, with the queries that join it to others; or
-   *     null for all
-   * @return whether the operator agreed
+   * Removes one source, with the queries that join it to others, or all sources if it is null.
+   * Returns whether the operator agreed.
    */
   static boolean run(
       EffectiveConfig effective, @Nullable String source, Confirmation confirmation) {
     HostConfig config = effective.merged();
     List<SourceReader> readers = SourceReader.of(config, source);
     List<StoreAddress> states =
-        readers.stream()
-            .map(SourceReader::state)
-            .filter(state -> !state.isNowhere())
-            .distinct()
-            .toList();
+        readers.stream().map(SourceReader::state).filter(s -> !s.isNowhere()).distinct().toList();
     states.forEach(Teardown::requireStopped);
     if (source != null) {
       MisplacedDefinitions.requireHomeStays(effective, source);
@@ -44,8 +38,7 @@ final class Teardown {
 
     // The slots go first, since a target that is down must not keep them filling a disk.
     List<Removal> removals = new ArrayList<>();
-    readers.forEach(
-        reader -> removals.addAll(reader.reader().source().footprint(reader.bookmark())));
+    readers.forEach(each -> removals.addAll(each.reader().source().footprint(each.bookmark())));
     removals.addAll(new OrphanRemoval(effective, null).forTeardown(source));
     if (source == null && !effective.stored().isEmpty()) {
       String ids = effective.stored().stream().map(StoredDefinition::id).collect(joining(", "));
@@ -68,16 +61,13 @@ final class Teardown {
   }
 
   private static void erase(HostConfig config, StoreAddress state) {
-    for (PipelinePlan plan : PipelinePlanner.of(config)) {
-      if (plan.id().equals(state.source())) {
-        config
-            .reactions()
-            .forEach(each -> each.reaction().forget(plan.id(), plan.identity().origin()));
-      }
+    PipelineStores stores = PipelineStores.of(config);
+    for (PipelinePlan plan : stores.where(each -> each.id().equals(state.source())).plans()) {
+      config.reactions().forEach(r -> r.reaction().forget(plan.id(), plan.identity().origin()));
     }
     StateStore.erase(state.connection(), state.source());
     try {
-      PipelineStores.of(config).forgetSibling(state.source());
+      stores.forgetSibling(state.source());
     } catch (Fault anotherSourceIsDown) {
       // That source finds out for itself that nothing is left.
     }

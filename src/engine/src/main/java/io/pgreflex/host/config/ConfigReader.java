@@ -119,13 +119,17 @@ public final class ConfigReader {
     checkLinks(reactions, workflows.errorHandlers);
     List<ConfiguredSource> configured = readAll(sources, this::source);
     if (keys.state == null) {
-      queries.forEach(query -> RenameCheck.checkQuery(query, ids.renames()));
+      queries.forEach(ids::checkRenamedSources);
     }
     if (configured.stream().anyMatch(source -> source.settings().hasToken(keys.adminToken))) {
       top.report(
           "adminToken is also the token of a source, whose senders would then be admins. Use two.",
           "adminToken");
     }
+    List<QuerySettings> ownQueries = readAll(queries, query -> query(query, configured));
+    var ownReactions = readAll(reactions, reaction -> reaction(reaction, configured));
+    String adminToken = secret(top, "adminToken", keys.adminToken, MIN_TOKEN);
+    String secretKey = secret(top, "secretKey", keys.secretKey, MIN_KEY);
     return new HostConfig(
         requireNonNullElse(keys.host, environment.getOrDefault("PGREFLEX_HOST", "127.0.0.1")),
         requireNonNullElse(keys.port, 8080),
@@ -134,19 +138,10 @@ public final class ConfigReader {
         keys.state,
         keys.errorHandler,
         Stream.concat(configured.stream(), workflows.sources.stream()).toList(),
-        readAll(queries, query -> query(query, configured)),
-        Stream.concat(
-                readAll(reactions, reaction -> reaction(reaction, configured)).stream(),
-                workflows.reactions.stream())
-            .toList(),
+        ownQueries,
+        Stream.concat(ownReactions.stream(), workflows.reactions.stream()).toList(),
         new ConfigInput(
-            keys.id,
-            top.text(),
-            top.folder().path(),
-            environment,
-            beans,
-            secret(top, "adminToken", keys.adminToken, MIN_TOKEN),
-            secret(top, "secretKey", keys.secretKey, MIN_KEY)),
+            keys.id, top.text(), top.folder().path(), environment, beans, adminToken, secretKey),
         List.of(),
         ids.renames());
   }
@@ -191,14 +186,13 @@ public final class ConfigReader {
       String id = reads.get(i).sourceId();
       String[] path = {"sources", String.valueOf(i), "sourceId"};
       ids.refer(section, "source", id, path);
-      if (configured.stream()
-          .anyMatch(source -> source.id().equals(id) && source.shared() != null)) {
+      var named = configured.stream().filter(each -> each.id().equals(id)).toList();
+      if (named.stream().anyMatch(each -> each.shared() != null)) {
         section.report(
             "A query needs every change in commit order, and the source %s gives each host a part of them. Run the query where the tables are read, and send its results."
                 .formatted(id),
             path);
-      } else if (configured.stream()
-          .anyMatch(source -> source.id().equals(id) && !source.settings().hasTables())) {
+      } else if (named.stream().anyMatch(each -> !each.settings().hasTables())) {
         section.report(
             "A query reads tables, and the source %s gives messages. Let a reaction follow it."
                 .formatted(id),
@@ -222,16 +216,17 @@ public final class ConfigReader {
     }
     var context = new ReactionSettings.Context(options, beans);
 
-    for (ConfiguredSource source : configured) {
-      if (options.sources().contains(source.id())) {
-        settings
-            .sourceProblem(source.id(), source.settings())
-            .ifPresent(problem -> section.report(problem, "sources"));
-      }
+    var followed =
+        configured.stream().filter(source -> options.sources().contains(source.id())).toList();
+    for (ConfiguredSource source : followed) {
+      var problem = settings.sourceProblem(source.id(), source.settings());
+      problem.ifPresent(text -> section.report(text, "sources"));
     }
     ConfiguredReaction reaction =
         section.attempt(() -> new ConfiguredReaction(options, settings, settings.create(context)));
-    if (reaction != null && options.ignoresOwnWrites() && !knowsOwnWrites(reaction, configured)) {
+    if (reaction != null
+        && options.ignoresOwnWrites()
+        && !knowsOwnWrites(reaction.reaction(), followed)) {
       section.report(
           "ignoreOwnWrites needs a reaction that commits with its checkpoint, and follows the tables of a source of kind postgres. Make this one skip the changes that it has made itself, such as by a column that it sets.",
           "ignoreOwnWrites");
@@ -239,14 +234,9 @@ public final class ConfigReader {
     return reaction;
   }
 
-  private static boolean knowsOwnWrites(
-      ConfiguredReaction reaction, List<ConfiguredSource> configured) {
-    return reaction.reaction().guarantee() == Reaction.Guarantee.EXACTLY_ONCE
-        && configured.stream()
-            .anyMatch(
-                source ->
-                    source.settings().hasTables()
-                        && reaction.options().sources().contains(source.id()));
+  private static boolean knowsOwnWrites(Reaction reaction, List<ConfiguredSource> followed) {
+    return reaction.guarantee() == Reaction.Guarantee.EXACTLY_ONCE
+        && followed.stream().anyMatch(source -> source.settings().hasTables());
   }
 
   private static @Nullable KindSettings settings(
@@ -264,9 +254,7 @@ public final class ConfigReader {
     return null;
   }
 
-  /**
-   * @param namedElsewhere the error handlers of the entries that are not among these reactions
-   */
+  /** Checks the ids that reactions name, given the error handlers that other entries name. */
   public void checkLinks(List<ConfigSection> reactions, Set<@Nullable String> namedElsewhere) {
     Set<@Nullable String> errorHandlers = new HashSet<>(namedElsewhere);
     List<ConfigSection> idle = new ArrayList<>();
@@ -284,12 +272,9 @@ public final class ConfigReader {
       }
     }
     idle.removeIf(reaction -> errorHandlers.contains(ids.of(reaction)));
-    idle.forEach(
-        reaction ->
-            reaction.lacks(
-                "This reaction follows nothing. Give it queries or sources, or name it as an errorHandler.",
-                "queries",
-                "sources"));
+    String message =
+        "This reaction follows nothing. Give it queries or sources, or name it as an errorHandler.";
+    idle.forEach(reaction -> reaction.lacks(message, "queries", "sources"));
   }
 
   private static <T> List<T> readAll(

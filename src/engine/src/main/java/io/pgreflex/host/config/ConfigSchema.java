@@ -51,10 +51,8 @@ public final class ConfigSchema {
   /** Adds the kinds on the class path that a schema lacks, and returns it. */
   public static ObjectNode complete(ObjectNode published) {
     ConfigSchema schema = new ConfigSchema(published);
-    schema.addKinds(
-        (noun, kind) ->
-            new SharedKeys(
-                published.at("/properties/" + noun + "s/items/allOf/0/then/properties"), true));
+    String shared = "/properties/%ss/items/allOf/0/then/properties";
+    schema.addKinds((noun, kind) -> new SharedKeys(published.at(shared.formatted(noun)), true));
     return published;
   }
 
@@ -72,9 +70,7 @@ public final class ConfigSchema {
     }
   }
 
-  /**
-   * @param glossaries gives one for "source" or "reaction" and the name of a kind
-   */
+  /** The function gives a glossary for "source" or "reaction" and the name of a kind. */
   void addKinds(BiFunction<String, String, Glossary> glossaries) {
     addKinds("source", Kinds.sources(), SOURCE_KEYS, glossaries);
     addKinds("reaction", Kinds.reactions(), REACTION_KEYS, glossaries);
@@ -112,9 +108,8 @@ public final class ConfigSchema {
     for (Class<?> record : records) {
       JsonIgnoreProperties ignored = record.getAnnotation(JsonIgnoreProperties.class);
       for (String key : ignored == null ? new String[0] : ignored.value()) {
-        mapping
-            .withObjectProperty("properties")
-            .putIfAbsent(key, node().put("description", "Has no effect."));
+        ObjectNode noEffect = node().put("description", "Has no effect.");
+        mapping.withObjectProperty("properties").putIfAbsent(key, noEffect);
       }
     }
     return mapping;

@@ -7,9 +7,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Refuses the values of Drasi's keys that would have an effect in Drasi, since they have none here.
- */
+/** Refuses the values of Drasi's keys that would have an effect there, and have none here. */
 final class DrasiKeys {
   private DrasiKeys() {}
 
@@ -17,8 +15,7 @@ final class DrasiKeys {
   static void checkAutoStart(ConfigSection section) {
     if (Boolean.FALSE.equals(section.peek("autoStart", Boolean.class))) {
       section.report(
-          "autoStart: false is not supported, as all that is in the config runs. Leave the entry"
-              + " out until it is wanted, or remove this key and use `pgreflex pause ID`.",
+          "autoStart: false is not supported, as all that is in the config runs. Leave the entry out until it is wanted, or remove this key and use `pgreflex pause ID`.",
           "autoStart");
     }
   }
@@ -34,8 +31,7 @@ final class DrasiKeys {
                 .allMatch(key -> Objects.equals(own.get(key), keys.get(key)));
     if (provider != null && !readsTheSource) {
       source.report(
-          "bootstrapProvider can only be the source's own database, as kind: postgres. Remove it."
-              + " To leave out the existing rows, give a query enableBootstrap: false.",
+          "bootstrapProvider can only be the source's own database, as kind: postgres. Remove it. To leave out the existing rows, give a query enableBootstrap: false.",
           "bootstrapProvider");
     }
   }
@@ -60,8 +56,7 @@ final class DrasiKeys {
 
   private static String middleware(String key) {
     return key
-        + " is not supported, and without it the result would differ. Remove it, and reach into"
-        + " JSON in the query, as o.data.zone or with UNWIND.";
+        + " is not supported, and without it the result would differ. Remove it, and reach into JSON in the query, as o.data.zone or with UNWIND.";
   }
 
   private static boolean isGiven(@Nullable Object value) {

@@ -1,12 +1,15 @@
 package io.pgreflex.host.config;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.SpellingHints;
+import io.pgreflex.query.SourceRef;
 import io.pgreflex.yaml.ConfigSection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -86,6 +89,19 @@ public final class EntryIds {
       section.report("Another entry is renamed from %s too.".formatted(old), "renamedFrom");
     } else {
       renames.put(id, old);
+    }
+  }
+
+  /** Without {@code state}, a query keeps its state in the database of its first source by id. */
+  void checkRenamedSources(ConfigSection query) {
+    List<SourceRef> reads = requireNonNull(query.bind(ConfigReader.Reads.class)).sources();
+    List<String> sources = reads.stream().map(SourceRef::sourceId).toList();
+    var before = sources.stream().min(Comparator.comparing(id -> renames.getOrDefault(id, id)));
+    if (!before.equals(sources.stream().sorted().findFirst())) {
+      query.report(
+          "Its state is in the database of the source whose id sorts first, and the rename would change that. Choose ids that keep %s first."
+              .formatted(before.orElseThrow()),
+          "sources");
     }
   }
 

@@ -17,6 +17,7 @@ import io.pgreflex.yaml.ConfigFile;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -67,9 +68,8 @@ public record HostConfig(
     }
 
     /**
-     * The source as a query over several sources reads it, once more.
-     *
-     * @param readerId from {@link FirstIds#reader}; no config can contain it
+     * The source as a query over several sources reads it, once more. The id comes from {@link
+     * FirstIds#reader}, and no config can contain it.
      */
     ConfiguredSource anotherReader(String readerId) {
       SourceSettings other = settings.forAnotherReader();
@@ -106,6 +106,14 @@ public record HostConfig(
             reservedIds.stream())
         .flatMap(ids -> ids)
         .collect(Collectors.toSet());
+  }
+
+  public Optional<ConfiguredSource> source(String id) {
+    return sources.stream().filter(source -> source.id.equals(id)).findFirst();
+  }
+
+  public Optional<ConfiguredReaction> reaction(@Nullable String id) {
+    return reactions.stream().filter(reaction -> reaction.options.id().equals(id)).findFirst();
   }
 
   /** The same settings with other entries. */

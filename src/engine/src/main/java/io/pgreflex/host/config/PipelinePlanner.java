@@ -1,36 +1,49 @@
 package io.pgreflex.host.config;
 
+import io.pgreflex.event.Hash;
+import io.pgreflex.host.config.HostConfig.ConfiguredSource;
 import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.ReactionOptions;
+import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.merge.MergedSource;
 import io.pgreflex.pipeline.plan.FirstIds;
 import io.pgreflex.pipeline.plan.PipelinePlan;
+import io.pgreflex.pipeline.plan.PlanIdentity;
 import io.pgreflex.pipeline.plan.PlanIds;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.StateStore;
 import io.pgreflex.store.StoreAddress;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Groups a config's queries and reactions by the source that feeds them. */
 public final class PipelinePlanner {
   private final HostConfig config;
-  private final EntryIdentities identities;
+  private final Set<String> ids;
+  private final Map<String, ReactionTarget> targets = new HashMap<>();
+  private final Map<String, String> stateAddresses = new HashMap<>();
 
   private PipelinePlanner(HostConfig config) {
     this.config = config;
-    this.identities = new EntryIdentities(config);
+    this.ids = config.ids();
+    config.reactions().forEach(r -> targets.put(r.options().id(), r.settings().target()));
+    for (ConfiguredSource source : config.sources()) {
+      ConnectionSettings state = stateOf(source);
+      if (state != null) {
+        stateAddresses.put(source.id(), state.address());
+      }
+    }
   }
 
   public static List<PipelinePlan> of(HostConfig config) {
@@ -41,11 +54,12 @@ public final class PipelinePlanner {
         .toList();
   }
 
-  public static Stream<ConnectionSettings> stateDatabases(List<PipelinePlan> plans) {
-    return plans.stream().flatMap(plan -> Stream.ofNullable(plan.state().database())).distinct();
+  public static List<ConnectionSettings> stateDatabases(HostConfig config) {
+    var own = config.sources().stream().flatMap(source -> Stream.ofNullable(source.database()));
+    return config.state() != null ? List.of(config.state()) : own.distinct().toList();
   }
 
-  private PipelinePlan plan(HostConfig.ConfiguredSource source) {
+  private PipelinePlan plan(ConfiguredSource source) {
     List<String> id = List.of(source.id());
     List<QuerySettings> queries =
         config.queries().stream().filter(query -> query.sourceIds().equals(id)).toList();
@@ -60,12 +74,13 @@ public final class PipelinePlanner {
     return plan(id, sources, store -> merge(firstIds(id, store), store), List.of(query));
   }
 
-  private MergedSource merge(FirstIds ids, StateStore store) {
+  private MergedSource merge(FirstIds firstIds, StateStore store) {
     Map<String, Source> members = new LinkedHashMap<>();
-    ids.sources()
-        .forEach(
-            (id, first) -> members.put(first, sourceOf(id).anotherReader(ids.reader(id)).source()));
-    return new MergedSource(ids.plan(), members, store, HostClock.SYSTEM);
+    for (var member : firstIds.sources().entrySet()) {
+      String id = member.getKey();
+      members.put(member.getValue(), sourceOf(id).anotherReader(firstIds.reader(id)).source());
+    }
+    return new MergedSource(firstIds.plan(), members, store, HostClock.SYSTEM);
   }
 
   private static FirstIds firstIds(String plan, StateStore store) {
@@ -79,52 +94,66 @@ public final class PipelinePlanner {
       List<QuerySettings> queries) {
     Set<String> feeds = new HashSet<>(Set.of(id));
     queries.forEach(query -> feeds.add(query.id()));
-    HostConfig.ConfiguredSource first = sourceOf(reads.get(0));
-    StoreAddress state =
-        new StoreAddress(config.state() != null ? config.state() : first.database(), id);
+    ConfiguredSource first = sourceOf(reads.get(0));
     return new PipelinePlan(
         id,
         reads,
         source,
         first.shared(),
-        state,
+        new StoreAddress(stateOf(first), id),
         queries,
         reactions(feeds),
         errorHandler(config.errorHandler()),
-        identities.of(id, reads.stream().map(this::sourceOf).toList()));
+        identity(id, reads));
   }
 
-  private HostConfig.ConfiguredSource sourceOf(String id) {
-    return config.sources().stream().filter(each -> each.id().equals(id)).findFirst().orElseThrow();
+  /** The input of a plan and the target of each reaction, for a start to compare. */
+  private PlanIdentity identity(String plan, List<String> reads) {
+    Map<String, String> siblings = new HashMap<>(stateAddresses);
+    siblings.remove(plan);
+    List<String> databases =
+        reads.stream()
+            .flatMap(id -> Stream.ofNullable(sourceOf(id).settings().connection()))
+            .map(ConnectionSettings::address)
+            .toList();
+    List<String> tracked =
+        PlanIds.sourcesOf(plan).isEmpty()
+            ? sourceOf(reads.get(0)).settings().tracked().stream().sorted().toList()
+            : config.queries().stream()
+                .filter(query -> query.id().equals(PlanIds.ownerOf(plan)))
+                .map(query -> "query " + Hash.hex(query.query()))
+                .toList();
+    return new PlanIdentity(
+        config.input().id(), config.renames(), ids, siblings, databases, tracked, targets);
+  }
+
+  private ConfiguredSource sourceOf(String id) {
+    return config.source(id).orElseThrow();
+  }
+
+  private @Nullable ConnectionSettings stateOf(ConfiguredSource source) {
+    return config.state() != null ? config.state() : source.database();
   }
 
   private List<PlannedReaction> reactions(Set<String> feeds) {
     List<PlannedReaction> planned = new ArrayList<>();
     for (HostConfig.ConfiguredReaction reaction : config.reactions()) {
       ReactionOptions options = reaction.options();
-      Set<String> followed =
-          options.feeds().stream().filter(feeds::contains).collect(Collectors.toSet());
-      String own = options.errorHandler();
-      String handler = own != null ? own : config.errorHandler();
+      Set<String> followed = new HashSet<>(options.feeds());
+      followed.retainAll(feeds);
       if (!followed.isEmpty()) {
-        planned.add(
-            new PlannedReaction(
-                options,
-                reaction.reaction(),
-                followed,
-                options.id().equals(handler) ? null : errorHandler(handler)));
+        String id = options.errorHandler() != null ? options.errorHandler() : config.errorHandler();
+        PlannedReaction handler = options.id().equals(id) ? null : errorHandler(id);
+        planned.add(new PlannedReaction(options, reaction.reaction(), followed, handler));
       }
     }
     return planned;
   }
 
   private @Nullable PlannedReaction errorHandler(@Nullable String id) {
-    return config.reactions().stream()
-        .filter(reaction -> reaction.options().id().equals(id))
-        .map(
-            reaction ->
-                new PlannedReaction(reaction.options(), reaction.reaction(), Set.of(), null))
-        .findFirst()
-        .orElse(null);
+    var found = config.reaction(id).orElse(null);
+    return found == null
+        ? null
+        : new PlannedReaction(found.options(), found.reaction(), Set.of(), null);
   }
 }

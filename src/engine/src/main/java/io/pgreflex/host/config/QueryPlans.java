@@ -6,7 +6,6 @@ import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.QuerySettings;
-import java.util.Collection;
 import java.util.List;
 
 /** Compiles a config's queries against the tables as they are now, and changes nothing. */
@@ -20,7 +19,17 @@ public final class QueryPlans {
         .toList();
   }
 
-  public static Query compile(QuerySettings query, HostConfig config) {
+  /** The relation of a query's result, or those of a source's tables. */
+  public static List<Relation> shapes(HostConfig config, String id) {
+    for (QuerySettings query : config.queries()) {
+      if (query.id().equals(id)) {
+        return List.of(compile(query, config).result());
+      }
+    }
+    return tablesOf(List.of(id), config).shapes();
+  }
+
+  private static Query compile(QuerySettings query, HostConfig config) {
     return tablesOf(query.sourceIds(), config).compile(query);
   }
 
@@ -37,7 +46,7 @@ public final class QueryPlans {
   }
 
   /** The tables of the sources among these ids. */
-  public static SourceTables tablesOf(Collection<String> ids, HostConfig config) {
+  private static SourceTables tablesOf(List<String> ids, HostConfig config) {
     return config.sources().stream()
         .filter(each -> ids.contains(each.id()))
         .map(source -> source.source().describe())

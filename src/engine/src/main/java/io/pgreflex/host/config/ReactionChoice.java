@@ -10,7 +10,6 @@ import io.pgreflex.yaml.SettingsKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -46,14 +45,15 @@ public record ReactionChoice(
       FormChoice form = kind.settings().getAnnotation(FormChoice.class);
       List<SettingsKey> keys = kind.keys();
       if (form != null) {
-        List<Control> fields = keys.stream().flatMap(key -> marked(key).stream()).toList();
-        builtIn.put(
-            form.order(),
+        var fields =
+            keys.stream().filter(key -> key.has(Input.class)).map(ReactionChoice::marked).toList();
+        var choice =
             new ReactionChoice(
-                kind.name(), form.title(), form.summary(), kind.takesConnection(), fields));
+                kind.name(), form.title(), form.summary(), kind.takesConnection(), fields);
+        builtIn.put(form.order(), choice);
       } else if (kind.custom() != null
           && keys.stream().allMatch(key -> fits(key) || !key.isRequired())) {
-        List<Control> fields =
+        var fields =
             keys.stream().filter(ReactionChoice::fits).map(ReactionChoice::derived).toList();
         custom.add(new ReactionChoice(kind.name(), kind.name(), "Your own kind", false, fields));
       }
@@ -61,30 +61,20 @@ public record ReactionChoice(
     return Stream.concat(builtIn.values().stream(), custom.stream()).toList();
   }
 
-  private static Optional<Control> marked(SettingsKey key) {
-    return key.annotation(Input.class)
-        .map(
-            input ->
-                new Control(
-                    key.name(),
-                    input.label(),
-                    input.placeholder(),
-                    input.note(),
-                    input.widget().name(),
-                    key.has(Secret.class),
-                    List.of()));
+  private static Control marked(SettingsKey key) {
+    Input input = key.annotation(Input.class).orElseThrow();
+    String widget = input.widget().name();
+    boolean secret = key.has(Secret.class);
+    return new Control(
+        key.name(), input.label(), input.placeholder(), input.note(), widget, secret, List.of());
   }
 
   private static Control derived(SettingsKey key) {
     String note = key.annotation(Description.class).map(Description::value).orElse("");
+    String placeholder = key.isRequired() ? "" : "Optional";
+    boolean secret = key.has(Secret.class);
     return new Control(
-        key.name(),
-        key.name(),
-        key.isRequired() ? "" : "Optional",
-        note,
-        Widget.PLAIN.name(),
-        key.has(Secret.class),
-        options(key));
+        key.name(), key.name(), placeholder, note, Widget.PLAIN.name(), secret, options(key));
   }
 
   /** Whether the API may set the key, and one field can hold its value. */

@@ -3,6 +3,7 @@ package io.pgreflex.host.config;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.HostConfig.ConfiguredSource;
 import io.pgreflex.pipeline.plan.FirstIds;
 import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.pipeline.plan.SourceChanges;
@@ -22,16 +23,14 @@ import org.jspecify.annotations.Nullable;
 public final class SourceReader {
   private final HostConfig.ConfiguredSource origin;
   private final PipelinePlan plan;
-  private HostConfig.@Nullable ConfiguredSource reader;
+  private @Nullable ConfiguredSource reader;
 
   private SourceReader(HostConfig.ConfiguredSource origin, PipelinePlan plan) {
     this.origin = origin;
     this.plan = plan;
   }
 
-  /**
-   * @param only the id of the one source that is wanted, or null for all
-   */
+  /** The readers of the pipelines that read the source with this id, or of all if it is null. */
   public static List<SourceReader> of(HostConfig config, @Nullable String only) {
     List<String> ids = config.sources().stream().map(HostConfig.ConfiguredSource::id).toList();
     if (only != null && !ids.contains(only)) {
@@ -83,6 +82,10 @@ public final class SourceReader {
 
   public boolean hasTables() {
     return origin.settings().hasTables();
+  }
+
+  public boolean hasSlot() {
+    return origin.source().slot() != null;
   }
 
   /** Null if the reader has never run, or if its position is kept among those of other sources. */

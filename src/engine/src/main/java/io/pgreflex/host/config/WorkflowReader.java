@@ -7,6 +7,7 @@ import io.pgreflex.host.config.HostConfig.ConfiguredReaction;
 import io.pgreflex.host.config.HostConfig.ConfiguredSource;
 import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.ReactionSettings;
+import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.workflow.WorkflowReaction;
 import io.pgreflex.yaml.ConfigSection;
@@ -83,9 +84,9 @@ final class WorkflowReader {
     if (keys != null) {
       ids.refer(section, "reaction", keys.errorHandler, "errorHandler");
       errorHandlers.add(keys.errorHandler);
-    }
-    if (keys != null && settings != null) {
-      section.attempt(() -> add(keys, settings));
+      if (settings != null) {
+        section.attempt(() -> add(keys, settings));
+      }
     }
   }
 
@@ -101,18 +102,15 @@ final class WorkflowReader {
     String source = id + "/" + trigger.kind();
     ReactionOptions options = keys.options(id, source);
     WorkflowReaction workflow = settings.create(new ReactionSettings.Context(options, beans));
+    String stateless =
+        "This workflow has no database to keep its position and dead letters in. Name one at the top, with state: {dsn: ...}.";
     ConnectionSettings stateDatabase =
         Stream.concat(Stream.of(state, trigger.database()), workflow.databases().stream())
             .filter(Objects::nonNull)
             .findFirst()
-            .orElseThrow(
-                () ->
-                    new BadSetting(
-                        "This workflow has no database to keep its position and dead letters in. Name one at the top, with state: {dsn: ...}.",
-                        "trigger"));
-    sources.add(
-        new ConfiguredSource(
-            source, trigger.settings(), trigger.settings().create(source), stateDatabase));
+            .orElseThrow(() -> new BadSetting(stateless, "trigger"));
+    SourceSettings input = trigger.settings();
+    sources.add(new ConfiguredSource(source, input, input.create(source), stateDatabase));
     return reactions.add(new ConfiguredReaction(options, settings, workflow));
   }
 }

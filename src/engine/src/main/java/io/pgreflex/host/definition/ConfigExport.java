@@ -6,6 +6,7 @@ import io.pgreflex.host.config.ConfigInput;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.yaml.PlainYaml;
 import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -26,23 +27,19 @@ public final class ConfigExport {
     Map<String, Object> top = new LinkedHashMap<>(file.text());
     if (!effective.stored().isEmpty()
         && effective.home().names().contains(DefinitionHome.NAMELESS)) {
-      // Without this id the stored copies, which are still to be deleted, would be another
-      // config's.
+      // Without this id, the stored copies that are yet to be deleted would be another config's.
       top.putIfAbsent("id", DefinitionHome.NAMELESS);
     }
     top.keySet().removeIf(key -> key.startsWith("x-"));
     Stream.of(DefinitionCategory.values()).forEach(category -> top.remove(category.plural()));
     config = SecretKeys.replace(top, path -> variable("PGREFLEX", path));
     for (DefinitionCategory category : DefinitionCategory.values()) {
-      List<Map<String, Object>> entries =
-          Stream.concat(
-                  file.entries(category.plural()).stream()
-                      .map(keys -> Definition.of(category, keys)),
-                  effective.stored().stream()
-                      .filter(each -> !each.overridden() && each.shown().category() == category)
-                      .map(StoredDefinition::shown))
-              .map(this::entry)
-              .toList();
+      List<Map<String, Object>> entries = new ArrayList<>();
+      file.entries(category.plural())
+          .forEach(keys -> entries.add(entry(Definition.of(category, keys))));
+      effective.stored().stream()
+          .filter(each -> !each.overridden() && each.shown().category() == category)
+          .forEach(each -> entries.add(entry(each.shown())));
       if (category != DefinitionCategory.CONNECTION && !entries.isEmpty()) {
         config.put(category.plural(), entries);
       }
@@ -51,11 +48,9 @@ public final class ConfigExport {
 
   public static String of(EffectiveConfig effective) {
     ConfigExport export = new ConfigExport(effective);
-    String note =
-        export.variables.stream()
-            .map(name -> "#   " + name + "\n")
-            .collect(joining("", "# Secrets are left out. Set these variables:\n", ""));
-    return (export.variables.isEmpty() ? "" : note) + PlainYaml.write(export.config);
+    String note = "# Secrets are left out. Set these variables:\n";
+    String names = export.variables.stream().map(name -> "#   " + name + "\n").collect(joining());
+    return (names.isEmpty() ? "" : note + names) + PlainYaml.write(export.config);
   }
 
   /** A file has no named connections, so each user of one gets its keys. */

@@ -1,6 +1,5 @@
 package io.pgreflex.host.definition;
 
-import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.HostConfig.ConfiguredReaction;
@@ -15,7 +14,7 @@ import java.util.List;
  * Checks new definitions against the databases and the handlers as they are, and changes nothing. A
  * database that is down is no mistake: the pipeline will wait for it.
  */
-public final class DefinitionCheck {
+final class DefinitionCheck {
   private DefinitionCheck() {}
 
   /** Throws the first mistake in the entries with these ids. */
@@ -24,21 +23,11 @@ public final class DefinitionCheck {
       attempt(ids, "source", source.id(), () -> check(config, source));
     }
     for (QuerySettings query : config.queries()) {
-      attempt(ids, "query", query.id(), () -> QueryPlans.compile(query, config));
+      attempt(ids, "query", query.id(), () -> QueryPlans.shapes(config, query.id()));
     }
     for (ConfiguredReaction reaction : config.reactions()) {
       attempt(ids, "reaction", reaction.options().id(), () -> check(config, reaction));
     }
-  }
-
-  /** The relation of a query's result, or those of a source's tables. */
-  public static List<Relation> shapes(HostConfig config, String id) {
-    for (QuerySettings query : config.queries()) {
-      if (query.id().equals(id)) {
-        return List.of(QueryPlans.compile(query, config).result());
-      }
-    }
-    return QueryPlans.tablesOf(List.of(id), config).shapes();
   }
 
   private static void check(HostConfig config, ConfiguredSource source) {
@@ -60,7 +49,7 @@ public final class DefinitionCheck {
             "Choose another, or let a reaction follow that source.");
       }
     }
-    shapes(config, source.id());
+    QueryPlans.shapes(config, source.id());
   }
 
   private static void check(HostConfig config, ConfiguredReaction configured) {
@@ -71,7 +60,7 @@ public final class DefinitionCheck {
     // A check may remember what it has seen, so it is not made on the instance that runs.
     Reaction reaction = configured.settings().create(context);
     for (String feed : configured.options().feeds()) {
-      QueryPlans.check(reaction, feed, shapes(config, feed), config);
+      QueryPlans.check(reaction, feed, QueryPlans.shapes(config, feed), config);
     }
   }
 

@@ -2,30 +2,26 @@ package io.pgreflex.host.definition;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.store.DefinitionStore;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.Base64;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Converts definitions to stored items, and back. One that has secrets is encrypted with AES-GCM.
- */
+/** Converts definitions to stored items, and back. One with secrets is encrypted with AES-GCM. */
 public final class DefinitionCipher {
   private static final int NONCE_BYTES = 12;
   private static final int TAG_BITS = 128;
@@ -43,8 +39,8 @@ public final class DefinitionCipher {
   }
 
   public DefinitionStore.Item seal(Definition definition) {
-    String shown = write(SecretKeys.hide(definition.keys()));
-    String whole = write(definition.keys());
+    String shown = Uncheck.apply(JSON::writeValueAsString, SecretKeys.hide(definition.keys()));
+    String whole = Uncheck.apply(JSON::writeValueAsString, definition.keys());
     String sealed = shown.equals(whole) ? null : encrypt(definition, whole);
     return new DefinitionStore.Item(definition.id(), definition.category().name(), shown, sealed);
   }
@@ -106,19 +102,7 @@ public final class DefinitionCipher {
     return cipher;
   }
 
-  private static String write(Map<String, Object> keys) {
-    try {
-      return JSON.writeValueAsString(keys);
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
   private static Map<String, Object> read(String json) {
-    try {
-      return JSON.readValue(json, new TypeReference<LinkedHashMap<String, Object>>() {});
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Uncheck.get(() -> JSON.readValue(json, new TypeReference<Map<String, Object>>() {}));
   }
 }

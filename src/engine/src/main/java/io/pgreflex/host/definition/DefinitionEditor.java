@@ -44,9 +44,8 @@ public final class DefinitionEditor {
 
   /** The config as {@link #create} would leave it. Nothing is stored. */
   public HostConfig preview(List<Definition> definitions) {
-    return EffectiveConfig.of(
-            file, edited(config.items(), definitions, items -> add(definitions, items)))
-        .merged();
+    List<Item> after = edited(config.items(), definitions, items -> add(definitions, items));
+    return EffectiveConfig.of(file, after).merged();
   }
 
   /** Reads a source without storing it. */
@@ -123,8 +122,7 @@ public final class DefinitionEditor {
   }
 
   private void requireNotInFile(String id) {
-    if (DefinitionList.of(EffectiveConfig.of(file)).stream()
-        .anyMatch(entry -> entry.id().equals(id))) {
+    if (DefinitionList.of(EffectiveConfig.of(file)).stream().anyMatch(it -> it.id().equals(id))) {
       throw refusal(
           id + " is defined in the config file.", "Edit it there. Here it can be paused.");
     }

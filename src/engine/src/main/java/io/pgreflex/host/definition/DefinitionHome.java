@@ -4,7 +4,9 @@ import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.pipeline.plan.PlanIds;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.store.DefinitionStore;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,28 +23,21 @@ public record DefinitionHome(@Nullable ConnectionSettings database, List<String>
   static final String NAMELESS = "default";
 
   public static DefinitionHome of(HostConfig file) {
+    Set<String> names = new LinkedHashSet<>();
     Stream<String> sources = file.sources().stream().map(HostConfig.ConfiguredSource::id);
-    List<String> names =
-        Stream.concat(Stream.ofNullable(file.input().id()), sources)
-            .flatMap(
-                id ->
-                    Stream.of(
-                        id, PlanIds.renamed(id, part -> file.renames().getOrDefault(part, part))))
-            .distinct()
-            .toList();
+    for (String id : Stream.concat(Stream.ofNullable(file.input().id()), sources).toList()) {
+      names.add(id);
+      names.add(PlanIds.renamed(id, part -> file.renames().getOrDefault(part, part)));
+    }
     return new DefinitionHome(
-        databaseWithout(file, null), names.isEmpty() ? List.of(NAMELESS) : names);
+        databaseWithout(file, null), names.isEmpty() ? List.of(NAMELESS) : List.copyOf(names));
   }
 
   /** The database that would be the home once this source had left the file. */
   static @Nullable ConnectionSettings databaseWithout(HostConfig file, @Nullable String source) {
-    return Stream.concat(
-            Stream.ofNullable(file.state()),
-            file.sources().stream()
-                .filter(each -> !each.id().equals(source))
-                .flatMap(each -> Stream.ofNullable(each.database())))
-        .findFirst()
-        .orElse(null);
+    var others = file.sources().stream().filter(each -> !each.id().equals(source));
+    var databases = others.flatMap(each -> Stream.ofNullable(each.database()));
+    return file.state() != null ? file.state() : databases.findFirst().orElse(null);
   }
 
   public DefinitionStore store() {

@@ -111,35 +111,31 @@ final class DefinitionMerger {
         reactions.add(BrokenReaction.inPlaceOf(shown, problem));
       }
     }
-    ConnectionSettings connection =
-        shown.category() == DefinitionCategory.REACTION
-            ? connections.remove(item.id())
-            : connections.get(item.id());
-    stored.add(new StoredDefinition(item, shown, connection, problem, false));
+    stored.add(new StoredDefinition(item, shown, connections.get(item.id()), problem, false));
+    if (shown.category() == DefinitionCategory.REACTION) {
+      connections.remove(item.id());
+    }
   }
 
   private <T> T read(Definition definition, Function<ConfigSection, @Nullable T> reader) {
     boolean takesConnection =
         definition.category() == DefinitionCategory.CONNECTION
             || definition.kind().filter(KnownKind::takesConnection).isPresent();
-    return new FileOnlyKeys(file.input().folder(), file.input().environment())
-        .read(
-            definition,
-            section -> {
-              ids.identify(section);
-              ids.readRename(section);
-              if (takesConnection && !connect(section, definition.id())) {
-                section.acceptOtherKeys();
-                return null;
-              }
-              return reader.apply(section);
-            });
+    var keys = new FileOnlyKeys(file.input().folder(), file.input().environment());
+    return keys.read(
+        definition,
+        section -> {
+          ids.identify(section);
+          ids.readRename(section);
+          if (takesConnection && !connect(section, definition.id())) {
+            section.acceptOtherKeys();
+            return null;
+          }
+          return reader.apply(section);
+        });
   }
 
-  /**
-   * Reads the connection. Beside a named one, keys such as host are unknown, so none can redirect
-   * it.
-   */
+  /** Beside a named connection, keys such as host are unknown, so that none can redirect it. */
   private boolean connect(ConfigSection section, String id) {
     String name =
         requireNonNull(section.bind(ConnectionName.class), "it has no required key").connection;
@@ -150,8 +146,7 @@ final class DefinitionMerger {
     } else if (name != null) {
       String hint = SpellingHints.hint(name, connections.keySet());
       section.report(
-          "No connection or source that works is called %s. %s".formatted(name, hint),
-          "connection");
+          "No connection or source that works is called " + name + ". " + hint, "connection");
     }
     return database != null;
   }

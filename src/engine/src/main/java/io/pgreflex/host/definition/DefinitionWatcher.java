@@ -12,6 +12,7 @@ import io.pgreflex.store.StateStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -73,12 +74,9 @@ public final class DefinitionWatcher implements AutoCloseable {
         store -> {
           List<DefinitionStore.Item> before = awaitApplied(plan, store);
           IdentityReconciler.admit(plan, store);
-          // A definition that is deleted meanwhile is in the first reading, and a new one in the
-          // second.
-          misplaced.requireNone(
-              plan,
-              store.identities().entries(),
-              id -> has(before, id) || has(definitions.read(), id));
+          // The first reading has any definition deleted meanwhile, and the second any new one.
+          Predicate<String> isInHome = id -> has(before, id) || has(definitions.read(), id);
+          misplaced.requireNone(plan, store.identities().entries(), isInHome);
           misplaced.warnIfHomeLeft(store);
           return plan.source().apply(store);
         });

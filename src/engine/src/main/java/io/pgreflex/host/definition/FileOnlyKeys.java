@@ -34,18 +34,13 @@ public final class FileOnlyKeys {
   private final Path folder;
   private final Map<String, String> shared = new HashMap<>();
 
-  /**
-   * @param folder the config's folder
-   */
-  public FileOnlyKeys(Path folder, Map<String, String> environment) {
-    this.folder = folder;
+  public FileOnlyKeys(Path configFolder, Map<String, String> environment) {
+    folder = configFolder;
     shared.putAll(environment);
     shared.keySet().removeIf(name -> !name.startsWith(PREFIX));
   }
 
-  /**
-   * @throws Fault of kind CONFIG, with all the mistakes
-   */
+  /** Throws one {@link Fault} of kind CONFIG for all the mistakes. */
   public <T> T read(Definition definition, Function<ConfigSection, @Nullable T> reader) {
     // Were a query to fail for want of a variable, its saved result would be lost.
     boolean isQuery = definition.category() == DefinitionCategory.QUERY;
@@ -54,11 +49,9 @@ public final class FileOnlyKeys {
       if (String.valueOf(definition.text("kind")).contains("$") || definition.id().contains("$")) {
         throw new BadSetting("kind and id cannot hold a variable.");
       }
-      return ConfigFile.read(
-          definition.toString(),
-          definition.entry(),
-          new ConfigFile.Access(folder, isQuery ? Map.of() : shared, ONLY_SHARED, this::checkPath),
-          reader);
+      var access =
+          new ConfigFile.Access(folder, isQuery ? Map.of() : shared, ONLY_SHARED, this::checkPath);
+      return ConfigFile.read(definition.toString(), definition.entry(), access, reader);
     } catch (BadSetting e) {
       throw new Fault(
           Fault.Kind.CONFIG,

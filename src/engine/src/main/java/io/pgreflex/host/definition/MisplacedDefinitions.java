@@ -7,6 +7,7 @@ import io.pgreflex.fault.Diagnosis;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.pipeline.plan.PipelinePlan;
+import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.store.DefinitionStore.Label;
 import io.pgreflex.store.SavedEntries;
 import io.pgreflex.store.SavedSource;
@@ -41,14 +42,12 @@ public final class MisplacedDefinitions {
   public static void requireHomeStays(EffectiveConfig config, String source) {
     String ids =
         config.stored().stream()
-            .filter(
-                each ->
-                    each.shown().category() != DefinitionCategory.CONNECTION && !each.overridden())
+            .filter(each -> !each.overridden())
+            .filter(each -> each.shown().category() != DefinitionCategory.CONNECTION)
             .map(StoredDefinition::id)
             .collect(joining(", "));
-    if (!ids.isEmpty()
-        && !Objects.equals(
-            config.home().database(), DefinitionHome.databaseWithout(config.file(), source))) {
+    ConnectionSettings next = DefinitionHome.databaseWithout(config.file(), source);
+    if (!ids.isEmpty() && !Objects.equals(config.home().database(), next)) {
       throw new Fault(
           Fault.Kind.SETUP,
           "The database of the source %s holds what was defined through the API (%s)."
@@ -65,19 +64,12 @@ public final class MisplacedDefinitions {
         .toList();
   }
 
-  /**
-   * A sentence, after a space, on the definitions that stopped when a source left. Empty if none.
-   */
+  /** A sentence, after a space, on any definitions that stopped when a source left. */
   public String describeStoppedWith(StoreAddress source, SavedEntries saved) {
     boolean isHome = file.state() != null || source.connection().equals(home.database());
-    Predicate<String> isOurs = name -> name.equals(source.source()) || home.names().contains(name);
-    List<Label> stopped =
-        saved.definitions().stream()
-            .filter(
-                label ->
-                    isOurs.test(label.config())
-                        && !(isHome && home.names().contains(label.config())))
-            .toList();
+    Predicate<String> hasStopped =
+        name -> home.names().contains(name) ? !isHome : name.equals(source.source());
+    var stopped = saved.definitions().stream().filter(l -> hasStopped.test(l.config())).toList();
     String condition =
         isHome
             ? "this config has `id: %s` at its top".formatted(source.source())
@@ -104,8 +96,7 @@ public final class MisplacedDefinitions {
                     "stored definitions",
                     Diagnosis.Level.WARNING,
                     problem.formatted(other.getKey(), other.getValue()),
-                    "If they are this config's, put `id: %s` at its top."
-                        .formatted(other.getKey())))
+                    "If they are this config's, put `id: " + other.getKey() + "` at its top."))
         .toList();
   }
 
@@ -122,8 +113,7 @@ public final class MisplacedDefinitions {
     saved.reactionsOf(plan.id()).forEach(reaction -> followers.add(reaction.id()));
     List<Label> misplaced =
         saved.definitions().stream()
-            .filter(
-                label -> home.names().contains(label.config()) || followers.contains(label.id()))
+            .filter(each -> home.names().contains(each.config()) || followers.contains(each.id()))
             .filter(label -> !label.category().equals(DefinitionCategory.CONNECTION.name()))
             .filter(label -> !file.ids().contains(label.id()) && !isInHome.test(label.id()))
             .toList();
@@ -148,21 +138,17 @@ public final class MisplacedDefinitions {
 
   /** Warns once if the source whose database was the home has left, and taken the way there. */
   void warnIfHomeLeft(StateStore store) {
+    String warning =
+        "The first source, %s, has left the file. Any definitions made through the API were kept in its database, and have stopped, while their slots keep WAL. If there were some, list it first again and move them to the file with `pgreflex export`.";
     file.sources().stream()
         .filter(source -> file.state() == null && source.database() != null)
         .findFirst()
         .flatMap(first -> store.source().replaceKeeper(first.id()))
         .filter(last -> !home.names().contains(last) && !store.source().neighbours().contains(last))
-        .ifPresent(
-            last ->
-                LOG.warnf(
-                    "The first source, %s, has left the file. Any definitions made through the API were kept in its database, and have stopped, while their slots keep WAL. If there were some, list it first again and move them to the file with `pgreflex export`.",
-                    last));
+        .ifPresent(last -> LOG.warnf(warning, last));
   }
 
-  /**
-   * A file that gains its first source looks just like another config, so the operator must say.
-   */
+  /** A file that gains its first source looks like another config, so the operator must say. */
   private void requireNoNamelessOnes(PipelinePlan plan, SavedEntries saved) {
     List<Label> nameless =
         saved.definitions().stream().filter(label -> label.config().equals(NAMELESS)).toList();

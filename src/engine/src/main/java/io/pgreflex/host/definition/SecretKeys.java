@@ -13,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -59,6 +58,11 @@ public final class SecretKeys {
               + VARIABLE
               + "'?(?:\\s|$))(?:'(?:[^'\\\\]++|\\\\.)*+'|(?:[^\\s\\\\]++|\\\\.?)++)(?:\\s*+[^\\s=]++(?!\\s*=))*+");
 
+  /** Gives what takes the place of the plain value at a path. */
+  private interface Leaf {
+    Object apply(List<String> path, Object value);
+  }
+
   private SecretKeys() {}
 
   public static Map<String, Object> hide(Map<String, Object> keys) {
@@ -69,11 +73,10 @@ public final class SecretKeys {
   public static Map<String, Object> replace(
       Map<String, Object> keys, Function<List<String>, String> substitute) {
     var mask = masking(keys);
-    return map(
-        keys,
-        List.of(),
+    Leaf replaced =
         (path, value) ->
-            mask.apply(path, value).toString().contains(HIDDEN) ? substitute.apply(path) : value);
+            mask.apply(path, value).toString().contains(HIDDEN) ? substitute.apply(path) : value;
+    return map(keys, List.of(), replaced);
   }
 
   /**
@@ -87,20 +90,18 @@ public final class SecretKeys {
     var oldMask = masking(old);
     Map<List<String>, Object> secrets = new HashMap<>();
     map(old, List.of(), (path, value) -> requireNonNullElse(secrets.put(path, value), value));
-    Map<String, Object> whole =
-        map(
-            edited.keys(),
-            List.of(),
-            (path, value) -> {
-              if (!value.toString().contains(HIDDEN) || !mask.apply(path, value).equals(value)) {
-                return value;
-              }
-              Object secret = secrets.get(path);
-              if (secret == null || !oldMask.apply(path, secret).equals(value)) {
-                throw refusal(edited, String.join(".", path) + " has a hidden part.");
-              }
-              return secret;
-            });
+    Leaf restored =
+        (path, value) -> {
+          if (!value.toString().contains(HIDDEN) || !mask.apply(path, value).equals(value)) {
+            return value;
+          }
+          Object secret = secrets.get(path);
+          if (secret == null || !oldMask.apply(path, secret).equals(value)) {
+            throw refusal(edited, String.join(".", path) + " has a hidden part.");
+          }
+          return secret;
+        };
+    Map<String, Object> whole = map(edited.keys(), List.of(), restored);
     for (String key : whole.equals(edited.keys()) ? List.<String>of() : destinationKeys(edited)) {
       if (!String.valueOf(whole.get(key)).equals(String.valueOf(old.get(key)))) {
         throw refusal(edited, key + " has changed, so its secrets are not kept.");
@@ -116,18 +117,14 @@ public final class SecretKeys {
   }
 
   /** Returns a function that masks the secrets in each value of these keys. */
-  private static BiFunction<List<String>, Object, Object> masking(Map<String, Object> keys) {
+  private static Leaf masking(Map<String, Object> keys) {
     // In the file, a variable may stand for any kind.
     String name = String.valueOf(keys.get("kind"));
     List<KnownKind> kinds =
         Stream.concat(Kinds.sources().values().stream(), Kinds.reactions().values().stream())
             .filter(kind -> kind.name().equals(name) || name.contains("$"))
             .toList();
-    return (path, value) ->
-        shown(
-            path,
-            value,
-            kinds.stream().anyMatch(kind -> SettingsKey.isSecret(kind.settings(), path)));
+    return (path, value) -> shown(path, value, kinds);
   }
 
   private static Fault refusal(Definition definition, String problem) {
@@ -137,14 +134,14 @@ public final class SecretKeys {
         "Give each secret in full, in place of " + HIDDEN + ".");
   }
 
-  private static Object shown(List<String> path, Object value, boolean marked) {
+  private static Object shown(List<String> path, Object value, List<KnownKind> kinds) {
     String key = path.get(path.size() - 1);
     String parent = path.size() > 1 ? path.get(path.size() - 2) : "";
     String text = value.toString();
     if (text.isEmpty() || ONLY_A_REFERENCE.matcher(text).matches()) {
       return value;
     }
-    if (marked
+    if (kinds.stream().anyMatch(kind -> SettingsKey.isSecret(kind.settings(), path))
         || SECRET_KEY.matcher(key).matches()
         || parent.equals("env")
         || (parent.equals("headers") && !PLAIN_HEADER.matcher(key).matches())
@@ -161,16 +158,11 @@ public final class SecretKeys {
         || (key.equals("url") && !text.matches("(?s)[^?]*://.*"))) {
       return UrlSecrets.hideInUrl(text);
     }
-    if (!(value instanceof String)
-        || !(ADDRESS_KEYS.contains(key) || ADDRESS_KEYS.contains(parent))) {
-      return value;
-    }
-    return hideInAddress(text);
+    boolean isAddress = ADDRESS_KEYS.contains(key) || ADDRESS_KEYS.contains(parent);
+    return isAddress && value instanceof String ? hideInAddress(text) : value;
   }
 
-  /**
-   * Every pattern sees the whole text, since an @ or a ? in a password can mislead each of them.
-   */
+  /** Every pattern sees the whole text, since an @ or a ? in a password can mislead each. */
   private static String hideInAddress(String text) {
     BitSet secret = new BitSet();
     for (Pattern pattern : List.of(USER_INFO, PARAMETER, KEYWORD)) {
@@ -187,18 +179,14 @@ public final class SecretKeys {
   }
 
   /** A copy with each plain value replaced, and without the keys that are null. */
-  private static Map<String, Object> map(
-      Map<?, ?> keys, List<String> path, BiFunction<List<String>, Object, Object> leaf) {
+  private static Map<String, Object> map(Map<?, ?> keys, List<String> path, Leaf leaf) {
     Map<String, Object> copy = new LinkedHashMap<>();
     keys.forEach((key, value) -> copy.put(key.toString(), below(value, path, key, leaf)));
     return copy;
   }
 
   private static @Nullable Object below(
-      @Nullable Object value,
-      List<String> above,
-      Object step,
-      BiFunction<List<String>, Object, Object> leaf) {
+      @Nullable Object value, List<String> above, Object step, Leaf leaf) {
     List<String> path = Stream.concat(above.stream(), Stream.of(step.toString())).toList();
     if (value instanceof Map<?, ?> keys) {
       return map(keys, path, leaf);

@@ -19,8 +19,7 @@ final class UrlSecrets {
   private static final Pattern PLAIN_ARGUMENT =
       Pattern.compile(
           "(?i)[?&]((format|version|api-version|type|mode|lang|page|limit)=[\\w.-]*|[\\w.-]+=(true|false))");
-  // Chat services put the secret in the path. Such a segment is long, and has a digit or both
-  // cases.
+  // Chat services put the secret in a long segment of the path, which has a digit or both cases.
   private static final Pattern LONG_SEGMENT =
       Pattern.compile(
           "(?:^|(?<!/)/)((?=[\\w:.~=%+-]*(?:\\d|[a-z][A-Z]))[\\w:.~=%+-]{20,})(?=[/?#;}]|$)");

@@ -106,7 +106,7 @@ public final class CodeGenerator {
     }
     Set<List<String>> seen = new HashSet<>();
     for (DescribedTable table : tables) {
-      if (!seen.add(List.of(table.schema(), table.name()))) {
+      if (!seen.add(List.of(table.relation().schema(), table.relation().name()))) {
         throw mistake(
             "More than one source tracks " + table.relation().label() + ".",
             "Choose one with --source.");

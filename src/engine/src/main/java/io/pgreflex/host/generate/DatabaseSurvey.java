@@ -27,9 +27,7 @@ public record DatabaseSurvey(
   @Schema(name = "Offered")
   public record OfferedTable(String name, boolean identified) {}
 
-  /**
-   * @param identity whether it is part of the replica identity, which a choice of columns must hold
-   */
+  /** A column. A choice of columns must hold all that are part of the replica identity. */
   public record Attribute(String name, String type, boolean identity) {}
 
   private static final String SCHEMAS =

@@ -37,21 +37,13 @@ record DescribedTable(Relation relation, List<Field> fields) {
     }
   }
 
-  String schema() {
-    return relation.schema();
-  }
-
-  String name() {
-    return relation.name();
-  }
-
   List<Field> key() {
     return relation.key().stream().map(fields::get).toList();
   }
 
   /** The table's name in code, before it is made into an identifier. */
   String title() {
-    return schema().equals("public") ? name() : schema() + "_" + name();
+    return (relation.schema().equals("public") ? "" : relation.schema() + "_") + relation.name();
   }
 
   private static DescribedTable of(Relation relation, Session session) {

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import javax.lang.model.SourceVersion;
 import org.apache.commons.lang3.StringUtils;
 
@@ -22,6 +23,7 @@ final class JavaHandlerFile implements GeneratedFile {
   private final String packageName;
   private final JavaTypes types = new JavaTypes();
   private final UniqueIdentifiers names = new UniqueIdentifiers();
+  private final UniqueIdentifiers titles = new UniqueIdentifiers();
   private final List<Map<String, String>> records = new ArrayList<>();
 
   JavaHandlerFile(Path file) {
@@ -48,28 +50,18 @@ final class JavaHandlerFile implements GeneratedFile {
 
   @Override
   public String render(List<DescribedTable> tables) {
-    UniqueIdentifiers titles = new UniqueIdentifiers();
-    List<Map<String, Object>> described =
-        tables.stream()
-            .map(
-                each ->
-                    table(each, titles.take(UniqueIdentifiers.pascalCase(each.title(), "Table"))))
-            .toList();
+    var described = tables.stream().map(this::table).toList();
+    String bean = bean();
+    Set<String> imports = types.imports();
     return CodeGenerator.render(
         "Handler.java.qute",
         Map.of(
-            "package",
-            packageName,
-            "imports",
-            types.imports(),
-            "class",
-            className,
-            "bean",
-            bean(),
-            "tables",
-            described,
-            "records",
-            records));
+            "package", packageName,
+            "imports", imports,
+            "class", className,
+            "bean", bean,
+            "tables", described,
+            "records", records));
   }
 
   @Override
@@ -81,7 +73,8 @@ final class JavaHandlerFile implements GeneratedFile {
     return StringUtils.uncapitalize(className);
   }
 
-  private Map<String, Object> table(DescribedTable table, String title) {
+  private Map<String, Object> table(DescribedTable table) {
+    String title = titles.take(UniqueIdentifiers.pascalCase(table.title(), "Table"));
     List<String> components = components(table.fields());
     List<Map<String, String>> rows = records(title + "Row", "row", components);
     List<String> key = table.relation().key().stream().map(components::get).toList();
@@ -89,8 +82,8 @@ final class JavaHandlerFile implements GeneratedFile {
         table.relation().wholeOldRow() ? rows : records(title + "Key", "key", key);
     String method = "on" + title;
     return Map.of(
-        "schema", literal(table.schema()),
-        "name", literal(table.name()),
+        "schema", literal(table.relation().schema()),
+        "name", literal(table.relation().name()),
         "method", method,
         "rows", rows,
         "oldRows", oldRows);
@@ -101,15 +94,10 @@ final class JavaHandlerFile implements GeneratedFile {
     List<Map<String, String>> parts = new ArrayList<>();
     UniqueIdentifiers variables = new UniqueIdentifiers();
     for (int from = 0; from == 0 || from < components.size(); from += MAX_COMPONENTS) {
-      String list =
-          components.stream()
-              .skip(from)
-              .limit(MAX_COMPONENTS)
-              .map(component -> "\n      " + component)
-              .collect(joining(","));
-      parts.add(
-          Map.of(
-              "name", names.take(name), "variable", variables.take(variable), "components", list));
+      var part = components.subList(from, Math.min(from + MAX_COMPONENTS, components.size()));
+      String list = part.stream().map(component -> "\n      " + component).collect(joining(","));
+      String type = names.take(name);
+      parts.add(Map.of("name", type, "variable", variables.take(variable), "components", list));
     }
     records.addAll(parts);
     return parts;

@@ -45,11 +45,8 @@ final class NotifyTriggerSql {
             "There is no table " + table + " with a primary key.",
             "Add a key, or correct the name, in which letter case counts.");
       }
-      return render(
-          key.get(0).text(0),
-          key.get(0).text(1),
-          key.stream().map(row -> row.text(2)).toList(),
-          chosen);
+      List<String> columns = key.stream().map(row -> row.text(2)).toList();
+      return render(key.get(0).text(0), key.get(0).text(1), columns, chosen);
     }
   }
 

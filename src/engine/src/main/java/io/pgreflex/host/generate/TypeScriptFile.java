@@ -30,8 +30,8 @@ record TypeScriptFile(Path file) implements GeneratedFile {
     String row = names.take(UniqueIdentifiers.pascalCase(table.title(), "Table")) + "Row";
     String key = "Pick<%s, %s>".formatted(row, anyOf(table.key()));
     return Map.of(
-        "schema", literal(table.schema()),
-        "name", literal(table.name()),
+        "schema", literal(table.relation().schema()),
+        "name", literal(table.relation().name()),
         "row", row,
         "oldRow", table.relation().wholeOldRow() ? row : key,
         "large", anyOf(table.fields().stream().filter(Field::large).toList()),

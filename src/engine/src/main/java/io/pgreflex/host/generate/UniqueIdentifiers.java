@@ -12,9 +12,7 @@ import org.apache.commons.lang3.StringUtils;
 final class UniqueIdentifiers {
   private final Set<String> taken = new HashSet<>();
 
-  /**
-   * {@code order_items} gives {@code OrderItems}, with {@code prefix} where no letter would lead.
-   */
+  /** {@code order_items} gives {@code OrderItems}, with the prefix if no letter would lead. */
   static String pascalCase(String name, String prefix) {
     String words =
         Stream.of(StringUtils.stripAccents(name).split("[^A-Za-z0-9]+", -1))

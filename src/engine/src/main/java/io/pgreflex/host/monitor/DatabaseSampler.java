@@ -3,6 +3,7 @@ package io.pgreflex.host.monitor;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.feed.Pipeline;
 import io.pgreflex.postgres.ConnectionSettings;
@@ -33,16 +34,16 @@ final class DatabaseSampler implements Runnable {
 
   private final ConnectionSettings database;
   private final List<Pipeline> withStateHere;
-  private final List<MonitoredDatabase> databases;
+  // The readers whose slot or NOTIFY queue is in this database.
+  private final List<SourceReader> readers;
   private final WriteRate rate = new WriteRate();
   private volatile DatabaseFigures figures = new DatabaseFigures();
 
-  DatabaseSampler(
-      ConnectionSettings database, List<Pipeline> pipelines, List<MonitoredDatabase> allDatabases) {
+  DatabaseSampler(ConnectionSettings database, List<Pipeline> pipelines, List<SourceReader> all) {
     this.database = database;
     withStateHere =
         pipelines.stream().filter(p -> database.equals(p.plan().state().database())).toList();
-    databases = allDatabases.stream().filter(each -> each.connection().equals(database)).toList();
+    readers = all.stream().filter(each -> each.origin().connection().equals(database)).toList();
   }
 
   /** Empty while the database cannot be reached. */
@@ -72,7 +73,7 @@ final class DatabaseSampler implements Runnable {
       StoredFigures.read(session, id, pipeline.isStandingBy())
           .ifPresent(it -> found.stored.put(id, it));
     }
-    if (!databases.isEmpty()) {
+    if (!readers.isEmpty()) {
       readServer(session, found);
     }
     return found;
@@ -83,12 +84,13 @@ final class DatabaseSampler implements Runnable {
     rate.observe(server.number(0), System.nanoTime());
     Long limit = server.number(1) < 0 ? null : server.number(1);
     List<ReplicationSlot> slots = ReplicationSlot.all(session::script);
-    for (MonitoredDatabase each : databases) {
+    for (SourceReader each : readers) {
+      String pipeline = each.state().source();
       slots.stream()
-          .filter(each::reads)
-          .forEach(slot -> found.addWal(each.pipeline(), wal(slot, limit)));
-      if (each.listens()) {
-        found.queueUsage.put(each.pipeline(), Double.valueOf(server.text(2)));
+          .filter(slot -> each.hasSlot() && slot.name().equals(each.reader().source().slot()))
+          .forEach(slot -> found.addWal(pipeline, wal(slot, limit)));
+      if (each.origin().settings().listens()) {
+        found.queueUsage.put(pipeline, Double.valueOf(server.text(2)));
       }
     }
   }

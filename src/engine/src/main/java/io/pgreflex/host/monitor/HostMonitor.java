@@ -3,6 +3,7 @@ package io.pgreflex.host.monitor;
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.pipeline.EntryStatus;
 import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.pipeline.feed.Pipeline;
@@ -35,16 +36,17 @@ public final class HostMonitor implements AutoCloseable {
 
   /** Watches these pipelines from now on, and drops the history of any other entry. */
   public synchronized void watch(List<Pipeline> pipelines, HostConfig config) {
-    List<MonitoredDatabase> databases = MonitoredDatabase.allOf(config);
+    List<SourceReader> readers =
+        SourceReader.of(config, null).stream()
+            .filter(reader -> reader.hasSlot() || reader.origin().settings().listens())
+            .toList();
     threads.close();
     threads = new SupervisedThreads("monitor");
+    var states = pipelines.stream().flatMap(p -> Stream.ofNullable(p.plan().state().database()));
     List<DatabaseSampler> samplers =
-        Stream.concat(
-                pipelines.stream()
-                    .flatMap(pipeline -> Stream.ofNullable(pipeline.plan().state().database())),
-                databases.stream().map(MonitoredDatabase::connection))
+        Stream.concat(states, readers.stream().map(reader -> reader.origin().connection()))
             .distinct()
-            .map(database -> new DatabaseSampler(database, pipelines, databases))
+            .map(database -> new DatabaseSampler(database, pipelines, readers))
             .toList();
     watched = new Watched(List.copyOf(pipelines), entries(pipelines), samplers);
     samplers.forEach(sampler -> threads.start("sampler", sampler));

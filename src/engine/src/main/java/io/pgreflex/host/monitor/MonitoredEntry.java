@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.MissedChangesMark;
+import io.pgreflex.host.monitor.EntryMetrics.Health;
+import io.pgreflex.host.monitor.PipelineEntry.Condition;
 import io.pgreflex.pipeline.watch.EventCounter;
 import io.pgreflex.pipeline.watch.EventTotals;
 import io.pgreflex.store.StoredFigures;
@@ -24,9 +26,7 @@ final class MonitoredEntry {
   private final List<PipelineEntry> parts;
   private final Map<HistorySpan, MetricHistory> histories = new EnumMap<>(HistorySpan.class);
 
-  /**
-   * @param earlier the entry that it replaces, whose history goes on
-   */
+  /** The history of the earlier entry, which this one replaces, goes on. */
   MonitoredEntry(List<PipelineEntry> parts, @Nullable MonitoredEntry earlier) {
     this.kind = parts.get(0).status().kind();
     this.id = parts.get(0).status().id();
@@ -41,10 +41,8 @@ final class MonitoredEntry {
   }
 
   EntryMetrics read(DatabaseFigures figures) {
-    List<PipelineEntry.Condition> conditions =
-        parts.stream().map(p -> p.condition(figures)).toList();
-    PipelineEntry.Condition worst =
-        Collections.max(conditions, Comparator.comparing(PipelineEntry.Condition::health));
+    List<Condition> conditions = parts.stream().map(p -> p.condition(figures)).toList();
+    Condition worst = Collections.max(conditions, Comparator.comparing(Condition::health));
     boolean isSource = kind.equals("source");
     EntryMetrics.Wal wal = isSource ? figures.wal.get(id) : null;
     List<StoredFigures> stored =
@@ -57,9 +55,7 @@ final class MonitoredEntry {
         kind,
         id,
         worst.state(),
-        warns
-            ? Collections.max(List.of(worst.health(), EntryMetrics.Health.WARNING))
-            : worst.health(),
+        warns ? Collections.max(List.of(worst.health(), Health.WARNING)) : worst.health(),
         worst.detail(),
         Stream.concat(Stream.of(worst), conditions.stream())
             .flatMap(condition -> Stream.ofNullable(condition.lastError()))
@@ -138,13 +134,10 @@ final class MonitoredEntry {
         parts.stream().mapToLong(PipelineEntry::backlogLimit).sum());
   }
 
-  private static double lagSeconds(List<PipelineEntry.Condition> conditions) {
+  private static double lagSeconds(List<Condition> conditions) {
     long now = System.currentTimeMillis();
-    return conditions.stream()
-            .filter(condition -> condition.behindSince() != 0)
-            .mapToLong(condition -> now - condition.behindSince() / 1000)
-            .reduce(0, Math::max)
-        / 1000.0;
+    var behind = conditions.stream().filter(condition -> condition.behindSince() != 0);
+    return behind.mapToLong(each -> now - each.behindSince() / 1000).reduce(0, Math::max) / 1000.0;
   }
 
   private EventTotals totals() {

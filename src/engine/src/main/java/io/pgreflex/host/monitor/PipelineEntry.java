@@ -1,8 +1,9 @@
 package io.pgreflex.host.monitor;
 
+import io.pgreflex.host.monitor.EntryMetrics.LastError;
 import io.pgreflex.pipeline.EntryStatus;
 import io.pgreflex.pipeline.feed.Pipeline;
-import io.pgreflex.store.SavedStatus;
+import io.pgreflex.store.SavedStatus.Line;
 import io.pgreflex.store.StoredFigures;
 import java.time.Instant;
 import java.util.List;
@@ -14,7 +15,7 @@ record PipelineEntry(Pipeline pipeline, EntryStatus status) {
   record Condition(
       String state,
       String detail,
-      EntryMetrics.@Nullable LastError lastError,
+      @Nullable LastError lastError,
       long behindSince,
       @Nullable Instant since) {
 
@@ -43,41 +44,32 @@ record PipelineEntry(Pipeline pipeline, EntryStatus status) {
   }
 
   private Condition own() {
-    SavedStatus.Line line = status.line();
-    EntryMetrics.LastError lastError =
-        status
-            .lastError()
-            .map(
-                error ->
-                    new EntryMetrics.LastError(
-                        error.problem(),
-                        error.remedy(),
-                        error.at(),
-                        error.code(),
-                        status.isCause(error)))
-            .orElse(null);
+    Line line = status.line();
+    var error = status.lastError().orElse(null);
+    LastError lastError =
+        error == null
+            ? null
+            : new LastError(
+                error.problem(), error.remedy(), error.at(), error.code(), status.isCause(error));
     String state = line.stateUnder(pipeline.status().get(0).line());
     return new Condition(state, line.detail(), lastError, line.behindSince(), status.since());
   }
 
   private Condition reportedByActiveHost(@Nullable StoredFigures figures) {
-    List<SavedStatus.Line> lines = figures == null ? List.of() : figures.lines();
-    SavedStatus.Line line = find(lines, status.kind(), status.id());
-    SavedStatus.Line source = find(lines, "source", source());
+    List<Line> lines = figures == null ? List.of() : figures.lines();
+    Line line = find(lines, status.kind(), status.id());
+    Line source = find(lines, "source", source());
     if (line == null || source == null) {
       return new Condition(EntryStatus.State.STANDBY.toString(), "", null, 0, null);
     }
-    EntryMetrics.LastError lastError =
-        line.lastError().isEmpty()
-            ? null
-            : new EntryMetrics.LastError(
-                line.lastError(), "", null, null, line.lastError().equals(line.detail()));
+    String error = line.lastError();
+    LastError lastError =
+        error.isEmpty() ? null : new LastError(error, "", null, null, error.equals(line.detail()));
     return new Condition(
         line.stateUnder(source), line.detail(), lastError, line.behindSince(), null);
   }
 
-  private static SavedStatus.@Nullable Line find(
-      List<SavedStatus.Line> lines, String kind, String id) {
+  private static @Nullable Line find(List<Line> lines, String kind, String id) {
     return lines.stream()
         .filter(line -> line.kind().equals(kind) && line.id().equals(id))
         .findFirst()

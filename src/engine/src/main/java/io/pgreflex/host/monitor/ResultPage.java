@@ -12,8 +12,6 @@ import org.jspecify.annotations.Nullable;
  * @param next where the following page starts, or null at the end
  */
 public record ResultPage(Relation shape, List<Row> rows, long total, @Nullable String next) {
-  /**
-   * @param id the identity of this row's {@link ResultSubscription}
-   */
+  /** A row, with the id that its changes have in a {@link ResultSubscription}. */
   public record Row(String id, Tuple values) {}
 }

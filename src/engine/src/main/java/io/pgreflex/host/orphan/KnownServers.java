@@ -5,7 +5,6 @@ import io.pgreflex.postgres.ConnectionSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,41 +15,34 @@ public final class KnownServers {
   private final @Nullable ConnectionSettings given;
   private final List<ConnectionSettings> connections = new ArrayList<>();
 
-  /**
-   * @param given a connection that the operator has named, which is preferred
-   */
+  /** A connection that the operator has given is preferred to those of the config. */
   KnownServers(HostConfig config, @Nullable ConnectionSettings given) {
     this.given = given;
-    config.sources().stream()
-        .flatMap(source -> Stream.ofNullable(source.database()))
-        .forEach(connections::add);
-    Stream.ofNullable(config.state()).forEach(connections::add);
-    config.reactions().stream()
-        .flatMap(reaction -> Stream.ofNullable(reaction.settings().connection()))
-        .forEach(connections::add);
+    add(given);
+    config.sources().forEach(source -> add(source.database()));
+    add(config.state());
+    config.reactions().forEach(reaction -> add(reaction.settings().connection()));
   }
 
-  /**
-   * @param address as {@link ConnectionSettings#address} gave it
-   */
+  /** A way into the database that has this {@link ConnectionSettings#address}. */
   public Optional<ConnectionSettings> reach(String address) {
-    List<ConnectionSettings> all =
-        Stream.concat(Stream.ofNullable(given), connections.stream()).toList();
-    return all.stream()
-        .filter(known -> known.address().equals(address))
-        .findFirst()
-        .or(() -> all.stream().flatMap(known -> beside(known, address).stream()).findFirst())
-        // The server may have moved since.
-        .or(
-            () ->
-                Optional.ofNullable(given)
-                    .filter(moved -> address.endsWith("/" + moved.endpoint().database())));
+    for (ConnectionSettings known : connections) {
+      if (known.address().equals(address)) {
+        return Optional.of(known);
+      }
+    }
+    for (ConnectionSettings known : connections) {
+      String server = known.endpoint().server() + "/";
+      if (address.startsWith(server)) {
+        return Optional.of(known.withDatabase(address.substring(server.length())));
+      }
+    }
+    // The server may have moved since.
+    return Optional.ofNullable(given)
+        .filter(to -> address.endsWith("/" + to.endpoint().database()));
   }
 
-  private static Optional<ConnectionSettings> beside(ConnectionSettings known, String address) {
-    String server = known.endpoint().server() + "/";
-    return address.startsWith(server)
-        ? Optional.of(known.withDatabase(address.substring(server.length())))
-        : Optional.empty();
+  private void add(@Nullable ConnectionSettings connection) {
+    Optional.ofNullable(connection).ifPresent(connections::add);
   }
 }

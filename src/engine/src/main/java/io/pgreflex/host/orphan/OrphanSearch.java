@@ -58,28 +58,19 @@ public final class OrphanSearch {
   // By id, the address of the state of each source that a saved one remembers as its sibling.
   private final Map<String, String> siblings = new LinkedHashMap<>();
 
-  /**
-   * @param given a way into a database that the config no longer names
-   */
+  /** Searches at once. {@code given} is a way into a database that the config no longer names. */
   public OrphanSearch(EffectiveConfig effective, @Nullable ConnectionSettings given) {
     this.effective = effective;
     this.config = effective.merged();
     this.servers = new KnownServers(config, given);
     this.plans = PipelinePlanner.of(config);
     this.ids = config.ids();
-    stateDatabases(config, plans).forEach(this::search);
+    PipelinePlanner.stateDatabases(config).forEach(this::search);
     Map.copyOf(siblings).forEach(this::searchElsewhere);
   }
 
   public static List<Orphan> of(EffectiveConfig config) {
     return new OrphanSearch(config, null).found.stream().map(FoundOrphan::orphan).toList();
-  }
-
-  public static List<ConnectionSettings> stateDatabases(
-      HostConfig config, List<PipelinePlan> plans) {
-    return config.state() != null
-        ? List.of(config.state())
-        : PipelinePlanner.stateDatabases(plans).toList();
   }
 
   public KnownServers servers() {
@@ -104,13 +95,14 @@ public final class OrphanSearch {
     try {
       SavedEntries saved = SavedEntries.read(database);
       for (SourceRow row : saved.sources()) {
+        if (!seen.add(row.id())) {
+          continue;
+        }
         Optional<PipelinePlan> owner =
             plans.stream()
                 .filter(plan -> new SourceChanges(plan, saved).row().equals(Optional.of(row)))
                 .findAny();
-        if (!seen.add(row.id())) {
-          continue;
-        }
+
         StoreAddress state = new StoreAddress(database, row.id());
         if (owner.isPresent()) {
           addEntries(state, row, saved, owner.get());
@@ -146,9 +138,8 @@ public final class OrphanSearch {
     String detail =
         "It has left the config. Its state is in %s, where any slot of it keeps WAL and anything defined through the API has stopped. %s"
             .formatted(address, why);
-    found.add(
-        new FoundOrphan(
-            pipeline(id, null, detail), new StoreAddress(null, id), null, List.of(), false));
+    Orphan orphan = pipeline(id, null, detail);
+    found.add(new FoundOrphan(orphan, new StoreAddress(null, id), null, List.of(), false));
   }
 
   private boolean wasInThisConfig(SourceRow row, SavedEntries saved) {
@@ -163,9 +154,8 @@ public final class OrphanSearch {
       return;
     }
     MisplacedDefinitions misplaced = new MisplacedDefinitions(effective.file());
-    var source =
-        new OrphanedSource(
-            row, state.connection(), misplaced.filedUnder(row.id(), saved), servers, config);
+    List<String> stopped = misplaced.filedUnder(row.id(), saved);
+    var source = new OrphanedSource(row, state.connection(), stopped, servers, config);
     String detail =
         "It is not in this config, and no host runs it."
             + source.describeSlots()
@@ -194,37 +184,34 @@ public final class OrphanSearch {
     }
     for (QueryRow query : saved.queriesOf(row.id())) {
       if (unclaimed.contains(query.id())) {
-        Orphan orphan = entry(query.id(), row, figures, null);
-        found.add(
-            new FoundOrphan(
-                orphan, state, null, List.of(), row.isRunning() && !query.isOrphaned()));
+        boolean inUse = row.isRunning() && !query.isOrphaned();
+        Orphan orphan = entry(query.id(), row.id(), figures, null);
+        found.add(new FoundOrphan(orphan, state, null, List.of(), inUse));
       }
     }
     for (ReactionRow reaction : saved.reactionsOf(row.id())) {
       if (unclaimed.contains(reaction.id())) {
         boolean inUse = row.isRunning() && !reaction.isOrphaned();
-        Orphan orphan = entry(reaction.id(), row, figures, reaction);
+        Orphan orphan = entry(reaction.id(), row.id(), figures, reaction);
         found.add(new FoundOrphan(orphan, state, null, List.of(reaction), inUse));
       }
     }
   }
 
   private Orphan entry(
-      String id, SourceRow source, StoredFigures figures, @Nullable ReactionRow reaction) {
+      String id, String source, StoredFigures figures, @Nullable ReactionRow reaction) {
     String left =
-        ids.contains(id)
-            ? "It no longer follows " + source.id() + "."
-            : "It is not in this config.";
+        ids.contains(id) ? "It no longer follows " + source + "." : "It is not in this config.";
     long letters = figures.deadLetters().getOrDefault(id, 0L);
     if (reaction == null) {
       String detail = left + " Its saved result is kept.";
-      return new Orphan("query", id, source.id(), null, null, null, null, letters, null, detail);
+      return new Orphan("query", id, source, null, null, null, null, letters, null, detail);
     }
     StoredFigures.Size backlog = figures.backlogs().getOrDefault(id, new StoredFigures.Size(0, 0));
     return new Orphan(
         "reaction",
         id,
-        source.id(),
+        source,
         null,
         backlog.events(),
         backlog.bytes(),

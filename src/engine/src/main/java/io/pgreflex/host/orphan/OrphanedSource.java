@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -54,9 +53,7 @@ public final class OrphanedSource {
   private final DefinitionHome home;
   private final List<SavedSlot> slots = new ArrayList<>();
 
-  /**
-   * @param definitions the ids of the definitions that are filed under its id, and stopped with it
-   */
+  /** The {@code definitions} are the ids of those filed under its id, which stopped with it. */
   OrphanedSource(
       SourceRow row,
       ConnectionSettings state,
@@ -145,14 +142,8 @@ public final class OrphanedSource {
 
   /** For state that was saved without the address of its source. */
   private String likelyServer(String source, ConnectionSettings state) {
-    return config.sources().stream()
-        .filter(each -> each.id().equals(source))
-        .map(HostConfig.ConfiguredSource::database)
-        .filter(Objects::nonNull)
-        .findAny()
-        .orElse(state)
-        .endpoint()
-        .server();
+    var database = config.source(source).map(HostConfig.ConfiguredSource::database).orElse(state);
+    return database.endpoint().server();
   }
 
   /** Another source may have been given the same slot by name. */
@@ -162,16 +153,11 @@ public final class OrphanedSource {
 
   private static String describe(SavedSlot slot) {
     if (slot.retainedBytes != null) {
-      return String.format(
-          Locale.ROOT,
-          " Its slot %s keeps %.1f MB of WAL, and more with every write.",
-          slot.name,
-          slot.retainedBytes / 1024.0 / 1024);
+      String text = " Its slot %s keeps %.1f MB of WAL, and more with every write.";
+      return String.format(Locale.ROOT, text, slot.name, slot.retainedBytes / 1024.0 / 1024);
     }
-    return slot.database != null
-        ? ""
-        : " Its slot %s in %s, which cannot be reached, may keep WAL."
-            .formatted(slot.name, slot.address);
+    String text = " Its slot %s in %s, which cannot be reached, may keep WAL.";
+    return slot.database != null ? "" : text.formatted(slot.name, slot.address);
   }
 
   private static Source outbox(ConnectionSettings database, String id) {

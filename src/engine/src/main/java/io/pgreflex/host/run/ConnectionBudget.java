@@ -3,7 +3,7 @@ package io.pgreflex.host.run;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.host.config.HostConfig.ConfiguredSource;
+import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.postgres.ConnectionLimits;
 import io.pgreflex.postgres.ConnectionSettings;
@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -25,9 +24,7 @@ final class ConnectionBudget {
   // One source holds at most so many, and is never refused.
   private static final int ONE_SOURCE = 3;
 
-  /**
-   * @param owner such as "role app", or empty for the server's {@code max_connections}
-   */
+  /** The owner is, say, "role app". It is empty for the server's {@code max_connections}. */
   private record Limit(String serverId, String owner, long connections) {}
 
   private final Map<Limit, Integer> needed = new LinkedHashMap<>();
@@ -35,25 +32,17 @@ final class ConnectionBudget {
 
   private ConnectionBudget() {}
 
-  /**
-   * One fault for each limit of a server, role or database that would be more than two thirds used.
-   */
+  /** A fault for each limit of a server, role or database that would be over two thirds used. */
   static List<Fault> excesses(HostConfig config, List<PipelinePlan> plans) {
-    Map<String, ConfiguredSource> sources =
-        config.sources().stream().collect(Collectors.toMap(ConfiguredSource::id, source -> source));
+
     List<ConnectionSettings> held = new ArrayList<>();
     for (PipelinePlan plan : plans) {
       Stream.ofNullable(plan.state().database()).forEach(held::add);
-      plan.reads().stream()
-          .flatMap(id -> Stream.ofNullable(sources.get(id)))
-          .flatMap(ConnectionBudget::heldBy)
-          .forEach(held::add);
+      plan.reads().forEach(id -> held.addAll(heldBy(config.source(id).orElseThrow().settings())));
     }
     ConnectionBudget budget = new ConnectionBudget();
     if (held.size() > ONE_SOURCE) {
-      held.stream()
-          .distinct()
-          .forEach(database -> budget.add(database, Collections.frequency(held, database)));
+      held.stream().distinct().forEach(each -> budget.add(each, Collections.frequency(held, each)));
     }
     return budget.needed.entrySet().stream()
         // With a limit of 0, only superusers can connect in any case.
@@ -64,12 +53,9 @@ final class ConnectionBudget {
   }
 
   /** A WAL sender does not count against max_connections. */
-  private static Stream<ConnectionSettings> heldBy(ConfiguredSource source) {
-
-    return Stream.ofNullable(source.settings().connection())
-        .flatMap(
-            database ->
-                Collections.nCopies(source.settings().connectionsHeld(), database).stream());
+  private static List<ConnectionSettings> heldBy(SourceSettings source) {
+    ConnectionSettings database = source.connection();
+    return database == null ? List.of() : Collections.nCopies(source.connectionsHeld(), database);
   }
 
   private void add(ConnectionSettings database, int count) {
@@ -80,10 +66,8 @@ final class ConnectionBudget {
         String server = limits.serverId();
         addressByServerId.putIfAbsent(server, database.endpoint().server());
         needed.merge(new Limit(server, "", limits.maxConnections()), count, Integer::sum);
-        limits
-            .named()
-            .forEach(
-                (owner, max) -> needed.merge(new Limit(server, owner, max), count, Integer::sum));
+        var named = limits.named();
+        named.forEach((who, max) -> needed.merge(new Limit(server, who, max), count, Integer::sum));
       }
     } catch (Fault unreachable) {
       // The sources report that themselves.

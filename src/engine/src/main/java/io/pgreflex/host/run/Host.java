@@ -134,9 +134,7 @@ public final class Host implements AutoCloseable {
     return failure;
   }
 
-  /**
-   * Completes, with what went wrong on the way, if every source is finite and has been delivered.
-   */
+  /** Completes, with what went wrong on the way, if every source is finite and delivered. */
   public CompletableFuture<List<String>> ended() {
     return ended;
   }

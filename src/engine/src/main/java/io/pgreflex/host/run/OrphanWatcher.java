@@ -73,6 +73,8 @@ final class OrphanWatcher implements Runnable {
   }
 
   private static EntryMetrics metricsOf(Orphan orphan, String id) {
+    long bytes = requireNonNullElse(orphan.backlogBytes(), 0L);
+    long limit = requireNonNullElse(orphan.backlogLimitBytes(), 0L);
     Long events = orphan.backlogEvents();
     Long wal = orphan.retainedWalBytes();
     return new EntryMetrics(
@@ -84,12 +86,7 @@ final class OrphanWatcher implements Runnable {
         null,
         new EntryMetrics.Traffic(0, 0, 0, 0, null),
         null,
-        events == null
-            ? null
-            : new EntryMetrics.Backlog(
-                events,
-                requireNonNullElse(orphan.backlogBytes(), 0L),
-                requireNonNullElse(orphan.backlogLimitBytes(), 0L)),
+        events == null ? null : new EntryMetrics.Backlog(events, bytes, limit),
         orphan.deadLetters(),
         orphan.missedChanges(),
         wal == null ? null : new EntryMetrics.Wal(wal, null, null, null),

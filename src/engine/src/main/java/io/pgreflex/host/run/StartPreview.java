@@ -48,18 +48,15 @@ public final class StartPreview {
   Optional<Fault> refusal() {
     List<Fault> excesses = new CopyOnWriteArrayList<>();
     List<Runnable> checks = new ArrayList<>();
-    for (ConnectionSettings database : OrphanSearch.stateDatabases(config, plans)) {
-      checks.add(
-          () -> compare(database, found -> LOG.warn(found.problem() + " " + found.remedy())));
-    }
+    Consumer<Diagnosis> log = found -> LOG.warn(found.problem() + " " + found.remedy());
+    PipelinePlanner.stateDatabases(config).forEach(state -> checks.add(() -> compare(state, log)));
     checks.add(() -> excesses.addAll(ConnectionBudget.excesses(config, plans)));
     List<Thread> threads =
         checks.stream().map(check -> SupervisedThreads.thread("preview", check)).toList();
     threads.forEach(Thread::start);
     threads.forEach(thread -> SupervisedThreads.join(thread, TIMEOUT));
     return changes.stream()
-        .filter(
-            change -> change.action() == Action.REFUSE && effective.stored(change.id()).isEmpty())
+        .filter(each -> each.action() == Action.REFUSE && effective.stored(each.id()).isEmpty())
         .findFirst()
         .map(StateChange::fault)
         .or(() -> excesses.stream().findFirst());
@@ -70,12 +67,8 @@ public final class StartPreview {
     List<Diagnosis> all = new ArrayList<>();
     ConnectionBudget.excesses(config, plans)
         .forEach(excess -> all.add(Diagnosis.of("connections", Level.ERROR, excess)));
-    OrphanSearch.stateDatabases(config, plans).forEach(database -> compare(database, all::add));
-    for (StateChange change : changes) {
-      if (change.action() != Action.ORPHAN) {
-        all.add(diagnosis(change));
-      }
-    }
+    PipelinePlanner.stateDatabases(config).forEach(database -> compare(database, all::add));
+    changes.stream().filter(c -> c.action() != Action.ORPHAN).forEach(c -> all.add(diagnosis(c)));
 
     for (Orphan orphan : OrphanSearch.of(effective)) {
       boolean isNew =
@@ -133,13 +126,11 @@ public final class StartPreview {
     if (own != null
         && saved.source(source.id()).or(() -> saved.source(former)).isEmpty()
         && SavedEntries.read(own).source(former).isPresent()) {
-      changes.add(
-          StateChange.refusal(
-              "source",
-              source.id(),
-              "Its saved state is in %s, and not in the database that state names."
-                  .formatted(own.address()),
-              "Copy it there with `pg_dump --schema pgreflex`, or leave out state. To start anew, first run `pgreflex teardown` without state."));
+      String problem =
+          "Its saved state is in " + own.address() + ", and not in the database that state names.";
+      String remedy =
+          "Copy it there with `pg_dump --schema pgreflex`, or leave out state. To start anew, first run `pgreflex teardown` without state.";
+      changes.add(StateChange.refusal("source", source.id(), problem, remedy));
     }
   }
 
