@@ -62,8 +62,8 @@ public final class MissedChanges extends SourceRows {
         """;
     Map<String, MissedChangesMark> marks = new HashMap<>();
     for (ResultRow row : query(sql)) {
-      var missed =
-          new MissedChangesMark(Instant.ofEpochSecond(row.number(1)), readable(row.text(2)));
+      Instant since = Instant.ofEpochSecond(row.number(1));
+      MissedChangesMark missed = new MissedChangesMark(since, readable(row.text(2)));
       marks.merge(row.text(0), missed, MissedChangesMark::and);
     }
     return marks;

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -107,11 +108,9 @@ public record SavedEntries(
       return NONE;
     }
     String sql = "SELECT source, id, state FROM pgreflex.siblings ORDER BY id";
-    List<Sibling> siblings =
-        version == 1
-            ? List.of()
-            : connection.list(
-                row -> new Sibling(row.text(0), row.text(1), readable(row.text(2))), sql);
+    Function<ResultRow, Sibling> sibling =
+        row -> new Sibling(row.text(0), row.text(1), readable(row.text(2)));
+    List<Sibling> siblings = version == 1 ? List.of() : connection.list(sibling, sql);
     return new SavedEntries(
         connection.list(row -> source(row, connection, version), SOURCES),
         connection.list(SavedEntries::query, QUERIES),

@@ -75,11 +75,8 @@ public final class SavedIdentities extends SourceRows {
 
   /** Notes that the reaction has delivered events which its earlier targets will never get. */
   public void bypassEarlierTargets(String id) {
-    query(
-        "UPDATE pgreflex.reactions SET bypassed_targets = bypassed_targets || left_targets, left_targets = '{}'"
-            + OF_ID
-            + " AND left_targets <> '{}'",
-        id);
+    String change = "bypassed_targets = bypassed_targets || left_targets, left_targets = '{}'";
+    query("UPDATE pgreflex.reactions SET " + change + OF_ID + " AND left_targets <> '{}'", id);
   }
 
   /** The id is that of a reaction or a query. */

@@ -25,9 +25,7 @@ public final class SharedPositions extends SourceRows {
   public void save(Map<String, String> positions, boolean replace) {
     String sql = INSERT + (replace ? "UPDATE SET position = excluded.position" : "NOTHING");
     // In one order, so that two hosts cannot deadlock.
-    connection.each(
-        positions.entrySet().stream().sorted(Map.Entry.comparingByKey()).toList(),
-        sql,
-        each -> new Object[] {source, each.getKey(), each.getValue()});
+    var sorted = positions.entrySet().stream().sorted(Map.Entry.comparingByKey()).toList();
+    connection.each(sorted, sql, each -> new Object[] {source, each.getKey(), each.getValue()});
   }
 }

@@ -37,12 +37,9 @@ final class SourceLease {
 
   /** Waits until this host has the lease, and starts the threads that keep it. */
   void acquire(SupervisedThreads threads, Runnable standingBy) {
+    Optional<SourceRow> saved = new SourceChanges(plan, store.identities().entries()).row();
     Optional<Lease> former =
-        new SourceChanges(plan, store.identities().entries())
-            .row()
-            .map(SourceRow::id)
-            .filter(id -> !id.equals(plan.id()))
-            .map(store::lease);
+        saved.map(SourceRow::id).filter(id -> !id.equals(plan.id())).map(store::lease);
     while (former.filter(Lease::isHeld).isPresent()
         || shouldGiveWay()
         || !store.lease().tryAcquire()) {

@@ -144,13 +144,10 @@ public final class IdentityReconciler {
     }
     formerFeeds.removeAll(reaction.feeds());
     SavedIdentities identities = store.identities();
-    identities.rememberReaction(
-        reaction.id(),
-        plan.identity().target(reaction.id()).toString(),
-        reaction.options().backlogLimitBytes(),
-        reaction.options().ignoresOwnWrites(),
-        formerFeeds,
-        untracked(row));
+    String target = plan.identity().target(reaction.id()).toString();
+    long limit = reaction.options().backlogLimitBytes();
+    boolean spared = reaction.options().ignoresOwnWrites();
+    identities.rememberReaction(reaction.id(), target, limit, spared, formerFeeds, untracked(row));
     if (reaction.mirrors() && !reaction.isRefillable()) {
       identities.setUnfilled(reaction.id());
     }

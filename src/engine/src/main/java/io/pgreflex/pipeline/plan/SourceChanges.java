@@ -105,13 +105,12 @@ public final class SourceChanges {
   }
 
   private boolean losesAnEntryToThisPlan(SourceRow row) {
+    Stream<String> queries = saved.queriesOf(row.id()).stream().map(QueryRow::id);
+    Stream<String> reactions = saved.reactionsOf(row.id()).stream().map(ReactionRow::id);
+    Stream<String> entries = Stream.concat(queries, reactions).map(declared::currentId);
     return !row.databases().isEmpty()
         && declared.noLongerTracked(row.tracked()).size() < row.tracked().size()
-        && Stream.concat(
-                saved.queriesOf(row.id()).stream().map(QueryRow::id),
-                saved.reactionsOf(row.id()).stream().map(ReactionRow::id))
-            .map(declared::currentId)
-            .anyMatch(plan.entryIds()::contains);
+        && entries.anyMatch(plan.entryIds()::contains);
   }
 
   private boolean hasTheSameSteps(SourceRow workflow) {

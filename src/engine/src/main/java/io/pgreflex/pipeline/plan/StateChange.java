@@ -42,20 +42,16 @@ public record StateChange(
 
   /** For a new entry that looks like one which has just left the config. */
   static StateChange likelyRename(String kind, String id, String old, String same, String more) {
-    return refusal(
-        kind,
-        id,
-        "It is new, and has the same %s as %s, which has left the config.".formatted(same, old),
-        "To go on with that one's state, give it `renamedFrom: %1$s`. To start anew, first run `pgreflex forget %1$s`.%2$s"
-            .formatted(old, more));
+    String problem = "It is new, and has the same %s as %s, which has left the config.";
+    String remedy =
+        "To go on with that one's state, give it `renamedFrom: %1$s`. To start anew, first run `pgreflex forget %1$s`.%2$s";
+    return refusal(kind, id, problem.formatted(same, old), remedy.formatted(old, more));
   }
 
   static StateChange ambiguousRename(String kind, String id, String old) {
-    return refusal(
-        kind,
-        id,
-        "It is renamed from %s, but both ids have saved state.".formatted(old),
-        "To go on with its own, remove renamedFrom or run `pgreflex forget %s`.".formatted(old));
+    String problem = "It is renamed from %s, but both ids have saved state.";
+    String remedy = "To go on with its own, remove renamedFrom or run `pgreflex forget %s`.";
+    return refusal(kind, id, problem.formatted(old), remedy.formatted(old));
   }
 
   public String subject() {

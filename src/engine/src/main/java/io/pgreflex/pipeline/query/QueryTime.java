@@ -11,6 +11,7 @@ import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.store.ClockReadings.Reading;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -146,11 +147,8 @@ public final class QueryTime {
     }
     Position from = reached;
     reached = reached.max(end);
-    List<Event> ticks =
-        readings.subMap(from, reached).values().stream()
-            .filter(Reading::tick)
-            .map(this::tick)
-            .toList();
+    Collection<Reading> passed = readings.subMap(from, reached).values();
+    List<Event> ticks = passed.stream().filter(Reading::tick).map(this::tick).toList();
     if (ticks.isEmpty()) {
       return batch;
     }

@@ -85,13 +85,10 @@ public final class SourceClock {
     if (Math.abs(source - host) < FAR_APART) {
       return source;
     }
+    long earlier = Math.min(source, host);
     return saved.all().stream()
-        .reduce((earlier, later) -> later)
-        .map(
-            last ->
-                Math.min(source, host) > last.micros() - TOLERANCE
-                    ? Math.min(source, host)
-                    : Math.max(source, host))
+        .reduce((first, next) -> next)
+        .map(last -> earlier > last.micros() - TOLERANCE ? earlier : Math.max(source, host))
         .orElse(source);
   }
 
