@@ -228,7 +228,7 @@ class ServerSettingsTest {
     f.saved =
         new Bookmark(
             new Position(beforeFork.position().era(), Position.parse(replayed) + 4096, 0),
-            beforeFork.memo());
+            beforeFork.fingerprint());
     f.assertRefused(GAP, "restored or failed over");
     f.saved = beforeFork;
     assertThat(f.start().changes()).hasSize(1000);

@@ -154,7 +154,10 @@ public final class SourceFixture implements AutoCloseable {
     List<EventBatch> batches = Captures.batches(capture);
     saved =
         new Bookmark(
-            batches.get(batches.size() - 1).next(), saved.memo(), capture.lastCommit(), null);
+            batches.get(batches.size() - 1).next(),
+            saved.fingerprint(),
+            capture.lastCommit(),
+            null);
     capture.confirm(saved.position());
     return batches.stream()
         .flatMap(batch -> batch.events().stream())

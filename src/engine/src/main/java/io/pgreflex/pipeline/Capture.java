@@ -69,7 +69,7 @@ public interface Capture extends AutoCloseable {
   /**
    * Called every few seconds to notice what the stream does not show, such as a dropped table.
    *
-   * @return the memo to save from now on
+   * @return the {@link Bookmark#fingerprint} to save from now on
    */
   String check();
 

@@ -35,7 +35,7 @@ public interface MessageCapture extends Capture {
 
   @Override
   default String check() {
-    return start().memo();
+    return start().fingerprint();
   }
 
   @Override

@@ -69,21 +69,21 @@ public final class SavedSource extends SourceRows {
         lineage, row.number(5), bookmark(row), row.isTrue(6), row.isTrue(7), row.number(8));
   }
 
-  /** Saves a position and leaves the memo, which can be large, as it is. */
+  /** Saves a position and leaves the fingerprint, which can be large, as it is. */
   public void save(Position position, String lastCommit) {
     String sql = "UPDATE pgreflex.sources SET position = $2, last_commit = $3 WHERE id = $1";
     query(sql, position, lastCommit);
   }
 
-  public void saveMemo(String memo) {
-    query("UPDATE pgreflex.sources SET memo = $2 WHERE id = $1", memo);
+  public void saveFingerprint(String fingerprint) {
+    query("UPDATE pgreflex.sources SET memo = $2 WHERE id = $1", fingerprint);
   }
 
   /** Saves where a capture starts, which is past any gap. */
   public void save(Bookmark start) {
     String sql =
         "UPDATE pgreflex.sources SET position = $2, memo = $3, last_commit = $4, gap = NULL WHERE id = $1";
-    query(sql, start.position(), start.memo(), start.lastCommit());
+    query(sql, start.position(), start.fingerprint(), start.lastCommit());
   }
 
   /** Keeps the source from going on until a resync, which then starts a new era. */

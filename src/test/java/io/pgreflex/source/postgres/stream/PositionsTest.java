@@ -62,7 +62,7 @@ class PositionsTest {
     assertThat(ids).hasSize(6).doesNotHaveDuplicates();
 
     for (int first : new int[] {0, 3, 4}) {
-      f.saved = new Bookmark(events.get(first).position(), origin.memo());
+      f.saved = new Bookmark(events.get(first).position(), origin.fingerprint());
       f.start().capture.tick();
       List<String> again = new ArrayList<>();
       Eventually.holds(

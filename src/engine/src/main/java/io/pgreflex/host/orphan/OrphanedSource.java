@@ -44,8 +44,8 @@ public final class OrphanedSource {
       @Nullable Bookmark bookmark,
       @Nullable Long retainedBytes) {}
 
-  // An outbox's memo is a token, and a slot's is JSON.
-  private static final String OUTBOX_MEMO = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}";
+  // An outbox's fingerprint is a token, and a slot's is JSON.
+  private static final String OUTBOX_FINGERPRINT = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 
   private final HostConfig config;
   private final KnownServers servers;
@@ -68,7 +68,7 @@ public final class OrphanedSource {
     if (saved == null) {
       return;
     }
-    if (saved.memo().matches(OUTBOX_MEMO)) {
+    if (saved.fingerprint().matches(OUTBOX_FINGERPRINT)) {
       String address = row.databases().stream().findAny().orElse(state.address());
       String name =
           requireNonNull(outbox(servers.reach(address).orElse(state), row.firstId()).slot());
@@ -77,15 +77,15 @@ public final class OrphanedSource {
     }
     FirstIds firstIds = FirstIds.of(row, UnaryOperator.identity());
     List<String> members = List.copyOf(firstIds.sources().keySet());
-    List<String> memos = saved.memo().lines().toList();
-    for (int i = 0; i < Math.min(members.size(), memos.size()); i++) {
-      if (ExactJson.parseOrNull(memos.get(i)) instanceof Map<?, ?> memo
-          && memo.get("slot") instanceof String name) {
+    List<String> fingerprints = saved.fingerprint().lines().toList();
+    for (int i = 0; i < Math.min(members.size(), fingerprints.size()); i++) {
+      if (ExactJson.parseOrNull(fingerprints.get(i)) instanceof Map<?, ?> fingerprint
+          && fingerprint.get("slot") instanceof String name) {
         String address =
             i < row.databases().size()
                 ? row.databases().get(i)
-                : likelyServer(members.get(i), state) + "/" + memo.get("database");
-        Bookmark own = new Bookmark(saved.position(), memos.get(i));
+                : likelyServer(members.get(i), state) + "/" + fingerprint.get("database");
+        Bookmark own = new Bookmark(saved.position(), fingerprints.get(i));
         add(name, firstIds.reader(members.get(i)), address, own);
       }
     }

@@ -160,7 +160,7 @@ final class RunningPipeline implements AutoCloseable {
 
   private void check() {
     try {
-      savepoints.setMemo(capture.check());
+      savepoints.setFingerprint(capture.check());
       measureClocks();
     } catch (Fault e) {
       drain(e);

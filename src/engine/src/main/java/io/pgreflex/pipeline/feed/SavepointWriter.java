@@ -14,8 +14,8 @@ final class SavepointWriter implements SafePosition.SavedState {
   private final List<LiveQuery> queries;
   private final Collection<OrderedLane> lanes;
   private final OrphanedEntries orphans;
-  private volatile String memo;
-  private String savedMemo;
+  private volatile String fingerprint;
+  private String savedFingerprint;
   private String lastCommit;
 
   SavepointWriter(
@@ -28,12 +28,12 @@ final class SavepointWriter implements SafePosition.SavedState {
     this.lanes = lanes;
     this.orphans = orphans;
     this.lastCommit = context.capture().start().lastCommit();
-    this.memo = context.capture().start().memo();
-    this.savedMemo = memo;
+    this.fingerprint = context.capture().start().fingerprint();
+    this.savedFingerprint = fingerprint;
   }
 
-  void setMemo(String latest) {
-    memo = latest;
+  void setFingerprint(String latest) {
+    fingerprint = latest;
   }
 
   void setLastCommit(String latest) {
@@ -50,16 +50,16 @@ final class SavepointWriter implements SafePosition.SavedState {
   private void commit(Position position, String commit, List<Runnable> queryWrites) {
     lanes.forEach(lane -> lane.checkBefore(position));
     orphans.flush();
-    String latest = memo;
+    String latest = fingerprint;
     store.transaction(
         () -> {
           lanes.forEach(OrderedLane::saveCheckpoint);
           queryWrites.forEach(Runnable::run);
           store.source().save(position, commit);
-          if (!latest.equals(savedMemo)) {
-            store.source().saveMemo(latest);
+          if (!latest.equals(savedFingerprint)) {
+            store.source().saveFingerprint(latest);
           }
         });
-    savedMemo = latest;
+    savedFingerprint = latest;
   }
 }

@@ -49,7 +49,7 @@ final class MergedCapture implements Capture {
     this.arrivals = arrivals;
     var pasts = readers.stream().map(reader -> reader.capture().history()).toList();
     this.history = new MergedHistory(TurnLog.startOf(turnLog.next(), era), pasts);
-    this.start = new Bookmark(start, memo(capture -> capture.start().memo()));
+    this.start = new Bookmark(start, fingerprint(capture -> capture.start().fingerprint()));
     this.number = TurnLog.turnAt(start);
     this.commit = new Commit(id, era, 0, 0);
   }
@@ -127,7 +127,7 @@ final class MergedCapture implements Capture {
 
   @Override
   public String check() {
-    return memo(Capture::check);
+    return fingerprint(Capture::check);
   }
 
   @Override
@@ -202,7 +202,7 @@ final class MergedCapture implements Capture {
         .toList();
   }
 
-  private String memo(Function<Capture, String> memo) {
-    return readers.stream().map(ReadAhead::capture).map(memo).collect(joining("\n"));
+  private String fingerprint(Function<Capture, String> fingerprint) {
+    return readers.stream().map(ReadAhead::capture).map(fingerprint).collect(joining("\n"));
   }
 }

@@ -39,7 +39,8 @@ public record MergedSource(
         if (saved != null) {
           Position reached = turnLog.reached(index, first);
           own =
-              new Bookmark(reached, saved.memo().lines().toList().get(index)).withGap(saved.gap());
+              new Bookmark(reached, saved.fingerprint().lines().toList().get(index))
+                  .withGap(saved.gap());
         }
         Capture capture = member.getValue().open(own, acceptGap);
         // Turns are stored ahead of the saved position, and must be replayed as they were.

@@ -52,7 +52,7 @@ record CsvPass(Position from, String fingerprint, long first, long rows, int bat
   }
 
   private static CsvPass of(Bookmark saved) {
-    String[] parts = saved.memo().split(" ", -1);
+    String[] parts = saved.fingerprint().split(" ", -1);
     return new CsvPass(
         saved.position(),
         parts[0],

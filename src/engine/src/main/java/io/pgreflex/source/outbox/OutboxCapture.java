@@ -63,11 +63,11 @@ final class OutboxCapture implements MessageCapture, SourceHistory {
 
   @Override
   public synchronized String check() {
-    if (!registration.hasToken(start.memo())) {
+    if (!registration.hasToken(start.fingerprint())) {
       throw Fault.outage("The source's row in pgstream.readers is gone.");
     }
     registration.release(confirmed);
-    return start.memo();
+    return start.fingerprint();
   }
 
   @Override

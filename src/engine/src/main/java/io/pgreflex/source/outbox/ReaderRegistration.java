@@ -44,13 +44,14 @@ record ReaderRegistration(Session session, long stream, String source) {
     // A position before the confirmed one means that the state was restored. One after a commit
     // that is gone means that the outbox was.
     boolean continues =
-        saved.memo().equals(token) && (next == confirmed || (next > confirmed && !lacks(next - 1)));
+        saved.fingerprint().equals(token)
+            && (next == confirmed || (next > confirmed && !lacks(next - 1)));
     if (continues && saved.gap() == null) {
       return saved;
     }
     if (!acceptGap) {
       // Until the operator has looked, a new token keeps the gap from being forgotten.
-      if (!continues && saved.memo().equals(token)) {
+      if (!continues && saved.fingerprint().equals(token)) {
         session.query("UPDATE pgstream.readers SET token = DEFAULT" + OURS, stream, source);
       }
       throw new Fault(

@@ -45,9 +45,10 @@ record PollSource(PollSettings settings, String id, Duration interval) implement
       if (saved.gap() != null) {
         throw PollHistory.gap(saved.gap());
       }
-      if (!saved.memo().equals(polled.toString())) {
+      if (!saved.fingerprint().equals(polled.toString())) {
         throw PollHistory.gap(
-            "Its watermark is for %s, and says nothing of %s.".formatted(saved.memo(), polled));
+            "Its watermark is for %s, and says nothing of %s."
+                .formatted(saved.fingerprint(), polled));
       }
       new PollHistory(control, polled, saved.position().era(), saved.lastCommit())
           .require(saved.position());

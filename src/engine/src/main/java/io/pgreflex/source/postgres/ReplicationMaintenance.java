@@ -100,7 +100,8 @@ public final class ReplicationMaintenance implements AutoCloseable {
    * @param saved tells whether it made a slot that the config names, or used to name
    */
   public List<Removal> footprint(@Nullable Bookmark saved) {
-    ServerFingerprint fingerprint = saved == null ? null : ServerFingerprint.parse(saved.memo());
+    ServerFingerprint fingerprint =
+        saved == null ? null : ServerFingerprint.parse(saved.fingerprint());
     List<Removal> removals = new ArrayList<>();
     for (ReplicationSlot slot : slots()) {
       boolean byDefault = settings.slotName() == null && slot.name().equals(names.slot());

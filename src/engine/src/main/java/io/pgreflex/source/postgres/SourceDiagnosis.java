@@ -97,7 +97,7 @@ record SourceDiagnosis(List<Finding> findings, ControlConnection control, WalSen
       Bookmark idle = saved == null || running ? null : recheck.verify(saved);
       try (ReplicationConnection sender = senders.open()) {
         if (idle != null) {
-          ServerFingerprint fingerprint = ServerFingerprint.parse(idle.memo());
+          ServerFingerprint fingerprint = ServerFingerprint.parse(idle.fingerprint());
           new ContinuityCheck(resolved, fingerprint)
               .ofStream(sender, idle)
               .or(() -> TableDrift.firstGap(TableDrift.between(fingerprint, resolved, tables)))

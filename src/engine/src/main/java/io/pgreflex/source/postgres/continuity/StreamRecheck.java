@@ -26,7 +26,7 @@ public record StreamRecheck(ResolvedScope resolved, Supplier<ReplicationConnecti
 
   /** Returns the bookmark, with a gap if there is one. The slot must be free. */
   public Bookmark verify(Bookmark saved) {
-    ServerFingerprint fingerprint = ServerFingerprint.parse(saved.memo());
+    ServerFingerprint fingerprint = ServerFingerprint.parse(saved.fingerprint());
     ServerUptime last = fingerprint.life();
     long position = saved.position().lsn();
     var slot = ReplicationSlot.find(resolved.control(), fingerprint.slot()).orElse(null);

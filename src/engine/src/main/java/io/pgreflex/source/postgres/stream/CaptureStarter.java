@@ -73,7 +73,7 @@ public record CaptureStarter(
   }
 
   public StartPoint resume(Bookmark saved, boolean acceptGap) {
-    ServerFingerprint fingerprint = ServerFingerprint.parse(saved.memo());
+    ServerFingerprint fingerprint = ServerFingerprint.parse(saved.fingerprint());
     OwnPublications publications = new OwnPublications(resolved);
     ContinuityCheck continuity = new ContinuityCheck(resolved, fingerprint);
     Optional<String> broken = continuity.ofStream(sender, saved);
