@@ -43,8 +43,8 @@ class ArchitectureTest {
     "reaction, testing postgres template format kafka pipeline " + MODEL,
     "host, yaml postgres template query store pipeline source reaction " + MODEL,
     "quarkus, host pipeline reaction source " + MODEL,
-    "web, quarkus host " + MODEL,
-    "cli, web quarkus host " + MODEL
+    "web, quarkus host pipeline " + MODEL,
+    "cli, web quarkus host pipeline " + MODEL
   })
   void aPackageImportsOnlyThoseBelowIt(String name, String below) {
     String[] allowed =

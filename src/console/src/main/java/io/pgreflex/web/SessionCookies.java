@@ -2,6 +2,7 @@ package io.pgreflex.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgreflex.host.admin.ConsoleSessions.SignIn;
 import io.vertx.core.http.Cookie;
 import io.vertx.core.http.HttpServerRequest;
 import java.security.MessageDigest;
@@ -20,17 +21,14 @@ import org.jspecify.annotations.Nullable;
 record SessionCookies(String token) {
   static final Duration LIFETIME = Duration.ofHours(12);
 
-  /** What a cookie says. It is no secret, since it lacks the signature. */
-  record SignIn(String id, Instant expires) {
-    static SignIn at(Instant now) {
-      return new SignIn(UUID.randomUUID().toString(), now.plus(LIFETIME));
-    }
+  static SignIn newSignIn(Instant now) {
+    return new SignIn(UUID.randomUUID().toString(), now.plus(LIFETIME));
   }
 
   /** A browser sends a host's cookies to all of its ports, and each may have another token. */
   static String name(HttpServerRequest request) {
-    return "pgreflex-"
-        + (request.authority() == null ? 0 : Math.max(0, request.authority().port()));
+    var authority = request.authority();
+    return "pgreflex-" + (authority == null ? 0 : Math.max(0, authority.port()));
   }
 
   boolean isToken(@Nullable String given) {

@@ -1,5 +1,6 @@
 package io.pgreflex.web;
 
+import io.pgreflex.host.admin.ConsoleSessions;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.FormParam;
 import jakarta.ws.rs.GET;
@@ -41,7 +42,7 @@ public final class SignInResource {
     if (given == null || !cookies.isToken(given.strip())) {
       return redirect.header("Location", TokenGuard.SIGN_IN + "?failed=true").build();
     }
-    var signIn = SessionCookies.SignIn.at(Instant.now());
+    var signIn = SessionCookies.newSignIn(Instant.now());
     sessions.begin(signIn);
     NewCookie cookie = cookie(request, cookies.cookie(signIn), SessionCookies.LIFETIME);
     return redirect.header("Location", "/console").cookie(cookie).build();
@@ -50,7 +51,7 @@ public final class SignInResource {
   @POST
   @Path("leave")
   public Response leave(HttpServerRequest request) {
-    SessionCookies.SignIn signIn = new SessionCookies(token.value()).verify(request);
+    var signIn = new SessionCookies(token.value()).verify(request);
     if (signIn != null) {
       sessions.end(signIn);
     }

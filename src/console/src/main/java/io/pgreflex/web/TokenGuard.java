@@ -2,6 +2,8 @@ package io.pgreflex.web;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.ConsoleSessions;
 import io.quarkus.vertx.http.runtime.filters.Filters;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
@@ -10,6 +12,8 @@ import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Disposes;
+import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -51,9 +55,17 @@ public final class TokenGuard {
     this.sessions = sessions;
   }
 
-  /**
-   * The value that a page must send as {@link #CSRF_HEADER}; empty if the request has no cookie.
-   */
+  @Produces
+  @Singleton
+  static ConsoleSessions trackSessions(Admin admin) {
+    return admin.trackSessions();
+  }
+
+  static void close(@Disposes ConsoleSessions sessions) {
+    sessions.close();
+  }
+
+  /** The value that a page must send as {@link #CSRF_HEADER}; empty without a cookie. */
   public static String csrf(RoutingContext context) {
     return context.get(CSRF_HEADER, "");
   }
@@ -68,16 +80,9 @@ public final class TokenGuard {
 
   /** Without this route, Quarkus answers an unknown path of the API with an HTML page. */
   void register(@Observes Router router) {
-    router
-        .route("/api/v1/*")
-        .last()
-        .handler(
-            context ->
-                refuse(
-                    context,
-                    404,
-                    "The API has no such path.",
-                    "GET /api/v1/openapi describes every call."));
+    String problem = "The API has no such path.";
+    String remedy = "GET /api/v1/openapi describes every call.";
+    router.route("/api/v1/*").last().handler(context -> refuse(context, 404, problem, remedy));
   }
 
   private void guard(RoutingContext context) {
@@ -107,7 +112,7 @@ public final class TokenGuard {
       admit(context);
       return;
     }
-    SessionCookies.SignIn signIn = cookies.verify(request);
+    var signIn = cookies.verify(request);
     if (signIn == null) {
       challenge(context, path);
       return;
@@ -131,20 +136,16 @@ public final class TokenGuard {
         || SessionCookies.same(request.getHeader(CSRF_HEADER), csrf)) {
       admit(context);
     } else {
-      refuse(
-          context,
-          403,
-          "The header " + CSRF_HEADER + " is missing or wrong.",
-          "Load the page again.");
+      String problem = "The header " + CSRF_HEADER + " is missing or wrong.";
+      refuse(context, 403, problem, "Load the page again.");
     }
   }
 
   private static void challenge(RoutingContext context, String path) {
     HttpServerRequest request = context.request();
     boolean page = path.equals("/") || path.startsWith("/console");
-    if (page
-        && request.method().equals(HttpMethod.GET)
-        && request.getHeader("HX-Request") == null) {
+    boolean byHtmx = request.getHeader("HX-Request") != null;
+    if (page && request.method().equals(HttpMethod.GET) && !byHtmx) {
       context.response().setStatusCode(303).putHeader("Location", SIGN_IN).end();
       return;
     }
@@ -152,11 +153,9 @@ public final class TokenGuard {
       context.response().putHeader("HX-Redirect", SIGN_IN);
     }
     context.response().putHeader("WWW-Authenticate", "Bearer");
-    refuse(
-        context,
-        401,
-        "The token is missing or wrong.",
-        "Send Authorization: Bearer with the config's adminToken. Without one, the host says at its start where its own is.");
+    String remedy =
+        "Send Authorization: Bearer with the config's adminToken. Without one, the host says at its start where its own is.";
+    refuse(context, 401, "The token is missing or wrong.", remedy);
   }
 
   /**

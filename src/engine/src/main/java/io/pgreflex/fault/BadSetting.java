@@ -9,9 +9,7 @@ public final class BadSetting extends RuntimeException {
 
   private final transient List<String> path;
 
-  /**
-   * @param path the keys, or list indexes, that lead from the record to the wrong value
-   */
+  /** The path is the keys, or list indexes, that lead from the record to the wrong value. */
   public BadSetting(String message, String... path) {
     super(message);
     this.path = List.of(path);

@@ -7,7 +7,7 @@ import org.eclipse.microprofile.openapi.annotations.media.Schema;
  * Records that a reaction has missed changes.
  *
  * @param since when changes were first missed
- * @param cause why they were missed, the last time /
+ * @param cause why they were missed, the last time
  */
 @Schema(name = "MissedMark")
 public record MissedChangesMark(Instant since, String cause) {

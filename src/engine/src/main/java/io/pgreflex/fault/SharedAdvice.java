@@ -4,9 +4,7 @@ package io.pgreflex.fault;
 public final class SharedAdvice {
   /** To end a sentence, as in "Follow a query, or ...". */
   public static final String SET_FULL =
-      "set REPLICA IDENTITY FULL on the table, but only if no publication leaves out any of its"
-          + " columns (as `columns` does, and as happens to generated ones), since its updates"
-          + " would then fail.";
+      "set REPLICA IDENTITY FULL on the table, but only if no publication leaves out any of its columns (as `columns` does, and as happens to generated ones), since its updates would then fail.";
 
   private SharedAdvice() {}
 }

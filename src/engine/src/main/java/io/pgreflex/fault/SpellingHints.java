@@ -13,10 +13,9 @@ public final class SpellingHints {
 
   /** A sentence that suggests the closest known word, or else lists all of them. */
   public static String hint(String word, Collection<String> known) {
-    return closest(word, known)
-        .map(meant -> "Did you mean " + meant + "?")
-        .orElse(
-            known.isEmpty() ? "There are none." : "Choose from: " + String.join(", ", known) + ".");
+    String all =
+        known.isEmpty() ? "There are none." : "Choose from: " + String.join(", ", known) + ".";
+    return closest(word, known).map(meant -> "Did you mean " + meant + "?").orElse(all);
   }
 
   public static Optional<String> closest(String word, Collection<String> known) {

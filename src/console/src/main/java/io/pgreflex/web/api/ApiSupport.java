@@ -33,9 +33,7 @@ final class ApiSupport {
     return new WebApplicationException(error(status, problem, remedy));
   }
 
-  /**
-   * @param loss what the call would do that cannot be undone
-   */
+  /** Refuses an unconfirmed call. {@code loss} says what it would do that cannot be undone. */
   static void requireConfirmed(boolean confirm, String loss) {
     if (!confirm) {
       throw refusal(428, loss, "To go ahead, send it again with confirm=true in the query string.");

@@ -7,11 +7,11 @@ import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.PathParam;
-import jakarta.ws.rs.QueryParam;
 import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
 /** Dead letters. Each call can be narrowed to one reaction or query, to one source, and to ids. */
@@ -20,9 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class DeadLettersResource {
   private static final int MAX_PAGE = 1000;
 
-  /**
-   * @param next what to pass as {@code after}, or null at the end
-   */
+  /** {@code next} is what to pass as {@code after}, or null at the end. */
   record LetterPage(List<DeadLetterAdmin.Summary> letters, long total, @Nullable Long next) {}
 
   record Opened(DeadLetterAdmin.Summary letter, ChangeJson event) {}
@@ -38,58 +36,53 @@ public final class DeadLettersResource {
   @GET
   @Operation(summary = "List a page of them, the oldest first")
   public LetterPage list(
-      @QueryParam("reaction") @Nullable String reaction,
-      @QueryParam("source") @Nullable String source,
-      @QueryParam("after") long after,
-      @QueryParam("limit") @DefaultValue("100") int limit) {
+      @RestQuery @Nullable String reaction,
+      @RestQuery @Nullable String source,
+      @RestQuery long after,
+      @RestQuery @DefaultValue("100") int limit) {
     BadSetting.requireBetween(limit, 1, MAX_PAGE, "limit");
     DeadLetterAdmin letters = admin.letters(List.of(), reaction, source);
     List<DeadLetterAdmin.Summary> page = letters.page(after, limit);
-    return new LetterPage(
-        page, letters.count(), page.size() < limit ? null : page.get(page.size() - 1).id());
+    Long next = page.size() < limit ? null : page.get(page.size() - 1).id();
+    return new LetterPage(page, letters.count(), next);
   }
 
   @GET
   @Path("{id}")
   @Operation(summary = "Show one, with its rows")
-  public Opened show(@PathParam("id") long id, @QueryParam("source") @Nullable String source) {
-    DeadLetterAdmin.Summary letter =
-        admin.letters(List.of(), null, source).page(id - 1, 1).stream()
-            .filter(each -> each.id() == id)
-            .findAny()
-            .orElseThrow(
-                () ->
-                    ApiSupport.refusal(
-                        404,
-                        "There is no dead letter " + id + ".",
-                        "It may have been replayed or discarded."));
-    return new Opened(
-        letter, ChangeJson.of(admin.letters(List.of(id), null, source).events().get(0)));
+  public Opened show(@RestPath long id, @RestQuery @Nullable String source) {
+    var found = admin.letters(List.of(), null, source).page(id - 1, 1);
+    if (found.isEmpty() || found.get(0).id() != id) {
+      throw ApiSupport.refusal(
+          404, "There is no dead letter " + id + ".", "It may have been replayed or discarded.");
+    }
+    var event = admin.letters(List.of(id), null, source).events().get(0);
+    return new Opened(found.get(0), ChangeJson.of(event));
   }
 
   @POST
   @Path("replay")
   @Operation(summary = "Try them again, and wait up to 30 s for the outcome")
   public DeadLetterAdmin.Outcome replay(
-      @QueryParam("id") List<Long> ids,
-      @QueryParam("reaction") @Nullable String reaction,
-      @QueryParam("source") @Nullable String source,
-      @QueryParam("force") boolean force,
-      @QueryParam("confirm") boolean confirm) {
+      @RestQuery List<Long> id,
+      @RestQuery @Nullable String reaction,
+      @RestQuery @Nullable String source,
+      @RestQuery boolean force,
+      @RestQuery boolean confirm) {
     ApiSupport.requireConfirmed(
         confirm || !force, "A forced replay can undo later changes of the same key.");
-    return admin.letters(ids, reaction, source).replay(force);
+    return admin.letters(id, reaction, source).replay(force);
   }
 
   @POST
   @Path("discard")
   @Operation(summary = "Delete them. Those that only wait behind another are kept unless named")
   public Discarded discard(
-      @QueryParam("id") List<Long> ids,
-      @QueryParam("reaction") @Nullable String reaction,
-      @QueryParam("source") @Nullable String source,
-      @QueryParam("confirm") boolean confirm) {
-    DeadLetterAdmin letters = admin.letters(ids, reaction, source);
+      @RestQuery List<Long> id,
+      @RestQuery @Nullable String reaction,
+      @RestQuery @Nullable String source,
+      @RestQuery boolean confirm) {
+    DeadLetterAdmin letters = admin.letters(id, reaction, source);
     ApiSupport.requireConfirmed(
         confirm,
         "This deletes up to " + letters.count() + " dead letters, which are then never delivered.");

@@ -11,17 +11,16 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.PathParam;
-import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.MediaType;
 import java.util.List;
-import java.util.Set;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
 import org.jboss.resteasy.reactive.ResponseStatus;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
 /** The calls that connections, sources, queries and reactions have in common. */
@@ -43,7 +42,7 @@ public abstract class DefinitionResource {
   @GET
   @Path("{id}")
   @Operation(summary = "Show one, with its secrets hidden")
-  public EntryJson show(@PathParam("id") String id) {
+  public EntryJson show(@RestPath String id) {
     return EntryJson.of(require(id), admin);
   }
 
@@ -63,7 +62,7 @@ public abstract class DefinitionResource {
   @Consumes(MediaType.APPLICATION_JSON)
   @Operation(summary = "Replace all of its keys. A secret that is sent as it was shown is kept")
   @RequestBody(content = @Content(schema = @Schema(type = SchemaType.OBJECT)))
-  public EntryJson change(@PathParam("id") String id, @Nullable String body) {
+  public EntryJson change(@RestPath String id, @Nullable String body) {
     require(id);
     Definition given = Definition.of(category, RequestBodies.keys(body));
     if (!given.id().isEmpty() && !given.id().equals(id)) {
@@ -78,13 +77,10 @@ public abstract class DefinitionResource {
   @Path("{id}")
   @Operation(summary = "Delete one that was made here. A source also needs slot=drop or slot=keep")
   public ApiSupport.Report delete(
-      @PathParam("id") String id,
-      @QueryParam("confirm") boolean confirm,
-      @QueryParam("slot") @DefaultValue("") String slot) {
+      @RestPath String id, @RestQuery boolean confirm, @RestQuery @DefaultValue("") String slot) {
     boolean editable = require(id).editable();
-    if (category == DefinitionCategory.SOURCE
-        && editable
-        && !Set.of("drop", "keep").contains(slot)) {
+    boolean slotDecided = slot.equals("drop") || slot.equals("keep");
+    if (category == DefinitionCategory.SOURCE && editable && !slotDecided) {
       throw ApiSupport.refusal(
           428,
           "A slot that nobody reads keeps WAL until the disk is full.",
@@ -98,13 +94,8 @@ public abstract class DefinitionResource {
   }
 
   final DefinitionView require(String id) {
-    return admin
-        .find(category, id)
-        .orElseThrow(
-            () ->
-                ApiSupport.refusal(
-                    404,
-                    "There is no %s %s.".formatted(category, id),
-                    "GET %s/%s lists them.".formatted(ApiSupport.ROOT, category.plural())));
+    String problem = "There is no %s %s.".formatted(category, id);
+    String remedy = "GET %s/%s lists them.".formatted(ApiSupport.ROOT, category.plural());
+    return admin.find(category, id).orElseThrow(() -> ApiSupport.refusal(404, problem, remedy));
   }
 }

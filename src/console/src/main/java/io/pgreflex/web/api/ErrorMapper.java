@@ -11,9 +11,7 @@ import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
 import org.jboss.resteasy.reactive.server.ServerResponseFilter;
 import org.jboss.resteasy.reactive.server.SimpleResourceInfo;
 
-/**
- * Turns a failure into a {@link ApiSupport.Problem} for the API, or into a notice for the console.
- */
+/** Turns a failure into an error body for the API, or into a notice for the console. */
 public final class ErrorMapper {
   @ServerExceptionMapper
   public Response fault(Fault fault, RoutingContext request) {
@@ -57,9 +55,8 @@ public final class ErrorMapper {
           default -> response.getStatusInfo().getReasonPhrase() + ".";
         };
     response.getHeaders().putSingle("Content-Type", MediaType.APPLICATION_JSON);
-    response.setEntity(
-        new ApiSupport.Problem(
-            problem, "GET " + ApiSupport.ROOT + "/openapi describes every call."));
+    String remedy = "GET " + ApiSupport.ROOT + "/openapi describes every call.";
+    response.setEntity(new ApiSupport.Problem(problem, remedy));
   }
 
   private static boolean isPage(RoutingContext request) {

@@ -6,12 +6,12 @@ import io.pgreflex.host.orphan.Orphan;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.PathParam;
-import jakarta.ws.rs.QueryParam;
 import java.util.ArrayList;
 import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
 
 /** The entries that have left the config, and whose saved state is kept. */
 @Path(ApiSupport.ROOT + "/orphans")
@@ -32,8 +32,7 @@ public final class OrphansResource {
   @DELETE
   @Path("{id}")
   @Operation(summary = "Forget one: remove its saved state, slot and publications")
-  public ApiSupport.Report forget(
-      @PathParam("id") String id, @QueryParam("confirm") boolean confirm) {
+  public ApiSupport.Report forget(@RestPath String id, @RestQuery boolean confirm) {
     List<String> report = new ArrayList<>();
     Confirmation confirmation =
         confirm

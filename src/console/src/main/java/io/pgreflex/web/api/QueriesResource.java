@@ -12,9 +12,7 @@ import io.smallrye.mutiny.Multi;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
-import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.sse.OutboundSseEvent;
@@ -28,6 +26,8 @@ import org.eclipse.microprofile.openapi.annotations.media.Content;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
 /** Queries, with their results and their changes. */
@@ -43,9 +43,7 @@ public final class QueriesResource extends RunningEntryResource {
       @JsonRawValue @Schema(type = SchemaType.OBJECT, implementation = Object.class)
           String values) {}
 
-  /**
-   * @param next what to pass as {@code after}, or null at the end
-   */
+  /** {@code next} is what to pass as {@code after}, or null at the end. */
   record Result(List<ResultRow> rows, long total, @Nullable String next) {}
 
   public QueriesResource(Admin admin) {
@@ -56,16 +54,14 @@ public final class QueriesResource extends RunningEntryResource {
   @Path("{id}/result")
   @Operation(summary = "Show a page of its current result")
   public Result result(
-      @PathParam("id") String id,
-      @QueryParam("after") @Nullable String after,
-      @QueryParam("limit") @DefaultValue("100") int limit) {
+      @RestPath String id,
+      @RestQuery @Nullable String after,
+      @RestQuery @DefaultValue("100") int limit) {
     ResultPage page = admin.monitor().result(require(id).id(), after, limit);
-    return new Result(
+    var rows =
         page.rows().stream()
-            .map(row -> new ResultRow(row.id(), RowJson.of(page.shape(), row.values())))
-            .toList(),
-        page.total(),
-        page.next());
+            .map(row -> new ResultRow(row.id(), RowJson.of(page.shape(), row.values())));
+    return new Result(rows.toList(), page.total(), page.next());
   }
 
   @GET
@@ -77,10 +73,9 @@ public final class QueriesResource extends RunningEntryResource {
       content = @Content(schema = @Schema(implementation = ChangeJson.class)))
   @Operation(
       summary = "Follow its changes from now on, as the server-sent events open, change and cut")
-  public Multi<OutboundSseEvent> changes(@PathParam("id") String id, @Context Sse sse) {
+  public Multi<OutboundSseEvent> changes(@RestPath String id, @Context Sse sse) {
     ResultSubscription changes = admin.monitor().changes(require(id).id());
-    // Ticks are dropped while the client is behind, so its changes pile up until the subscription
-    // ends.
+    // Ticks are dropped while the client lags, so its changes pile up until the subscription ends.
     Multi<OutboundSseEvent> live =
         Multi.createFrom()
             .ticks()
@@ -100,11 +95,10 @@ public final class QueriesResource extends RunningEntryResource {
 
   private static Multi<OutboundSseEvent> poll(ResultSubscription changes, long tick, Sse sse) {
     List<Event> events = changes.poll();
-    return events.isEmpty() && tick % TICKS_PER_COMMENT == 0
-        ? Multi.createFrom().item(sse.newEventBuilder().comment("alive").build())
-        : Multi.createFrom()
-            .iterable(events)
-            .map(each -> event(sse, "change", ChangeJson.of(each)));
+    if (events.isEmpty() && tick % TICKS_PER_COMMENT == 0) {
+      return Multi.createFrom().item(sse.newEventBuilder().comment("alive").build());
+    }
+    return Multi.createFrom().iterable(events).map(it -> event(sse, "change", ChangeJson.of(it)));
   }
 
   private static OutboundSseEvent event(Sse sse, String name, Object data) {

@@ -4,10 +4,10 @@ import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.definition.DefinitionCategory;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.PathParam;
-import jakarta.ws.rs.QueryParam;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
 
 /** Reactions. Their dead letters are in {@link DeadLettersResource}. */
 @Path(ApiSupport.ROOT + "/reactions")
@@ -20,8 +20,7 @@ public final class ReactionsResource extends RunningEntryResource {
   @POST
   @Path("{id}/resync")
   @Operation(summary = "Start it as if it were new")
-  public ApiSupport.Report resync(
-      @PathParam("id") String id, @QueryParam("confirm") boolean confirm) {
+  public ApiSupport.Report resync(@RestPath String id, @RestQuery boolean confirm) {
     require(id);
     ApiSupport.requireConfirmed(
         confirm, "This removes the checkpoint, the backlog and the dead letters of " + id + ".");
@@ -31,7 +30,7 @@ public final class ReactionsResource extends RunningEntryResource {
   @POST
   @Path("{id}/acknowledge")
   @Operation(summary = "Stop showing that it has missed changes")
-  public ApiSupport.Report acknowledge(@PathParam("id") String id) {
+  public ApiSupport.Report acknowledge(@RestPath String id) {
     return new ApiSupport.Report(admin.acknowledge(require(id).id()));
   }
 }

@@ -36,10 +36,8 @@ final class RequestBodies {
   private RequestBodies() {}
 
   static Map<String, Object> keys(@Nullable String body) {
-    return read(
-        body,
-        new TypeReference<LinkedHashMap<String, Object>>() {},
-        "an object with the keys of the config");
+    String shape = "an object with the keys of the config";
+    return read(body, new TypeReference<LinkedHashMap<String, Object>>() {}, shape);
   }
 
   /** The lists under connections, sources, queries and reactions. */

@@ -6,7 +6,6 @@ import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.MediaType;
 import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.Operation;
@@ -15,12 +14,10 @@ import org.eclipse.microprofile.openapi.annotations.media.Content;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Looks at a database before anything is defined on it. These are POSTs to keep passwords out of
- * URLs.
- */
+/** Looks at a database before anything is defined on it. POST keeps passwords out of URLs. */
 @Path(ApiSupport.ROOT + "/survey")
 @Consumes(MediaType.APPLICATION_JSON)
 @Tag(name = "Connections")
@@ -44,13 +41,11 @@ public final class SurveysResource {
   @Operation(summary = "List the columns of one of those tables")
   @RequestBody(content = @Content(schema = @Schema(type = SchemaType.OBJECT)))
   public List<DatabaseSurvey.Attribute> columns(
-      @QueryParam("table") @DefaultValue("") String table, @Nullable String body) {
+      @RestQuery @DefaultValue("") String table, @Nullable String body) {
     List<DatabaseSurvey.Attribute> columns = admin.columns(RequestBodies.keys(body), table);
     if (columns.isEmpty()) {
-      throw ApiSupport.refusal(
-          404,
-          "That database has no such table.",
-          "Give table as the survey names it, such as public.orders.");
+      String remedy = "Give table as the survey names it, such as public.orders.";
+      throw ApiSupport.refusal(404, "That database has no such table.", remedy);
     }
     return columns;
   }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.admin.Admin;
-import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.web.console.PageResponses.Page;
 import io.quarkus.qute.TemplateInstance;
 import jakarta.ws.rs.GET;
@@ -33,17 +32,15 @@ public final class DeadLetterPages {
 
   @GET
   public Response list(@RestQuery @Nullable String owner, @RestQuery long after) {
-    return pages.page(
-        new Page("Dead letters", "letters", PageResponses.SLOW_REFRESH),
-        overview -> list(overview, owner, after));
+    var page = new Page("Dead letters", "letters", PageResponses.SLOW_REFRESH);
+    return pages.page(page, overview -> list(overview, owner, after));
   }
 
   @GET
   @Path("letter")
   public Response show(@RestQuery long id, @RestQuery @Nullable String source) {
-    return pages.page(
-        new Page("Dead letter " + id, "letters", PageResponses.SLOW_REFRESH),
-        overview -> show(overview, id, source));
+    var page = new Page("Dead letter " + id, "letters", PageResponses.SLOW_REFRESH);
+    return pages.page(page, overview -> show(overview, id, source));
   }
 
   @POST
@@ -53,7 +50,7 @@ public final class DeadLetterPages {
       @RestQuery @Nullable String owner,
       @RestQuery @Nullable String source,
       @RestQuery boolean force) {
-    DeadLetterAdmin.Outcome outcome = admin.letters(id, owner, source).replay(force);
+    var outcome = admin.letters(id, owner, source).replay(force);
     String report = String.join(" ", outcome.report());
     if (!outcome.complete()) {
       throw new Fault(Fault.Kind.DATA, report, "");
@@ -72,8 +69,7 @@ public final class DeadLetterPages {
   }
 
   private TemplateInstance list(EntryOverview overview, @Nullable String owner, long after) {
-    List<DeadLetterAdmin.Summary> found =
-        admin.letters(List.of(), owner, null).page(after, ROWS + 1);
+    var found = admin.letters(List.of(), owner, null).page(after, ROWS + 1);
     String filter = owner == null ? "" : "?owner=" + owner;
     Long next = found.size() > ROWS ? found.get(ROWS - 1).id() : null;
     return PageTemplates.deadLetters(
@@ -85,25 +81,22 @@ public final class DeadLetterPages {
   }
 
   private TemplateInstance show(EntryOverview overview, long id, @Nullable String source) {
-    List<DeadLetterAdmin.Summary> found = admin.letters(List.of(), null, source).page(id - 1, 1);
+    var found = admin.letters(List.of(), null, source).page(id - 1, 1);
     if (found.isEmpty() || found.get(0).id() != id) {
       return PageTemplates.deadLetterGone();
     }
     Event event = admin.letters(List.of(id), null, source).events().get(0);
-    return PageTemplates.deadLetter(
-        DeadLetterView.of(found.get(0), overview),
-        event.id(),
-        FigureText.date(event.commit().time()),
-        RowDiff.of(event));
+    var letter = DeadLetterView.of(found.get(0), overview);
+    String committed = FigureText.date(event.commit().time());
+    return PageTemplates.deadLetter(letter, event.id(), committed, RowDiff.of(event));
   }
 
   private static List<PageAction> forAll(@Nullable String owner, String filter) {
+    String question =
+        "The failed events of %s are deleted, and never delivered. Those that only wait behind them go on."
+            .formatted(requireNonNullElse(owner, "every reaction and query"));
     return List.of(
         PageAction.button("Replay all", PATH + "/replay" + filter),
-        PageAction.confirmed(
-            "Discard all",
-            PATH + "/discard" + filter,
-            "The failed events of %s are deleted, and never delivered. Those that only wait behind them go on."
-                .formatted(requireNonNullElse(owner, "every reaction and query"))));
+        PageAction.confirmed("Discard all", PATH + "/discard" + filter, question));
   }
 }

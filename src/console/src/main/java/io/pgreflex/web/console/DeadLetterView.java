@@ -3,30 +3,23 @@ package io.pgreflex.web.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgreflex.host.admin.DeadLetterAdmin;
-import io.pgreflex.host.definition.DefinitionCategory;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A dead letter, with what can be done about it. */
 record DeadLetterView(
-    long id,
+    DeadLetterAdmin.Summary summary,
     String url,
-    String owner,
     String ownerUrl,
-    String change,
-    String state,
     Severity severity,
-    String reason,
     String parked,
     String advice,
     List<PageAction> actions) {
 
   static DeadLetterView of(DeadLetterAdmin.Summary letter, EntryOverview overview) {
     String chosen = "?id=" + letter.id() + "&source=" + URLEncoder.encode(letter.source(), UTF_8);
-    boolean ofQuery =
-        overview.all(DefinitionCategory.QUERY).stream()
-            .anyMatch(query -> query.id().equals(letter.reaction()));
+    boolean ofQuery = overview.isQuery(letter.reaction());
     List<PageAction> actions = new ArrayList<>();
     String replay = DeadLetterPages.PATH + "/replay" + chosen;
     if (letter.state().equals("overtaken") && !ofQuery) {
@@ -36,27 +29,17 @@ record DeadLetterView(
     } else if (!ofQuery && !letter.state().equals("waiting")) {
       actions.add(PageAction.button("Replay", replay));
     }
-    actions.add(
-        PageAction.confirmed(
-            "Discard",
-            DeadLetterPages.PATH + "/discard" + chosen,
-            "Dead letter %s is deleted, and its event is never delivered.".formatted(letter.id())));
+    String loss = "Dead letter " + letter.id() + " is deleted, and its event is never delivered.";
+    actions.add(PageAction.confirmed("Discard", DeadLetterPages.PATH + "/discard" + chosen, loss));
     return new DeadLetterView(
-        letter.id(),
+        letter,
         DeadLetterPages.PATH + "/letter" + chosen,
-        letter.reaction(),
-        "/console/"
-            + (ofQuery ? DefinitionCategory.QUERY : DefinitionCategory.REACTION).plural()
-            + "/"
-            + letter.reaction(),
-        letter.change(),
-        letter.state(),
+        (ofQuery ? "/console/queries/" : "/console/reactions/") + letter.reaction(),
         switch (letter.state()) {
           case "failed" -> Severity.BAD;
           case "waiting" -> Severity.IDLE;
           default -> Severity.WARN;
         },
-        letter.reason(),
         FigureText.since(letter.parkedAt()) + " ago",
         ofQuery ? "Correct the row, and it returns to the result." : advice(letter.state()),
         actions);

@@ -7,17 +7,14 @@ import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.host.definition.DefinitionView;
 import io.pgreflex.host.monitor.EntryMetrics;
+import io.pgreflex.host.monitor.EntryMetrics.Health;
 import io.pgreflex.host.orphan.Orphan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Every source, query and reaction at one moment. It comes from memory, so each refresh may read
- * it.
- */
+/** Every source, query and reaction at one moment. It is read from memory, at each refresh. */
 record EntryOverview(List<EntryView> entries, List<EntryMetrics> orphans) {
   EntryOverview(List<EntryView> entries) {
     this(entries, List.of());
@@ -36,18 +33,16 @@ record EntryOverview(List<EntryView> entries, List<EntryMetrics> orphans) {
     List<EntryView> entries = new ArrayList<>();
     for (DefinitionView definition : admin.entries()) {
       if (definition.category() != DefinitionCategory.CONNECTION) {
-        entries.add(
-            view(definition, unmatched.remove(definition.category() + " " + definition.id())));
+        var metrics = unmatched.remove(definition.category() + " " + definition.id());
+        entries.add(new EntryView(definition, metrics == null ? standIn(definition) : metrics));
       }
     }
-    // A query that joins sources has a reader with no definition, shown only while it has a
-    // problem.
-    unmatched.values().stream()
-        .filter(
-            each ->
-                each.kind().equals("source")
-                    && each.health().compareTo(EntryMetrics.Health.WARNING) >= 0)
-        .forEach(each -> entries.add(new EntryView(joinReader(each.id()), each)));
+    // A query that joins sources has a reader with no definition, shown only if it has a problem.
+    for (EntryMetrics each : unmatched.values()) {
+      if (each.kind().equals("source") && each.health().compareTo(Health.WARNING) >= 0) {
+        entries.add(new EntryView(joinReader(each.id()), each));
+      }
+    }
     return new EntryOverview(entries, orphans);
   }
 
@@ -55,17 +50,18 @@ record EntryOverview(List<EntryView> entries, List<EntryMetrics> orphans) {
     return entries.stream().filter(entry -> entry.is(category)).toList();
   }
 
+  boolean isQuery(String id) {
+    return all(DefinitionCategory.QUERY).stream().anyMatch(query -> query.id().equals(id));
+  }
+
   EntryView named(String plural, String id) {
-    return entries.stream()
-        .filter(
-            entry -> entry.id().equals(id) && entry.definition().category().plural().equals(plural))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new Fault(
-                    Fault.Kind.CONFIG,
-                    "There is nothing here called " + id + ".",
-                    "It may have been deleted."));
+    for (EntryView entry : entries) {
+      if (entry.id().equals(id) && entry.definition().category().plural().equals(plural)) {
+        return entry;
+      }
+    }
+    throw new Fault(
+        Fault.Kind.CONFIG, "There is nothing here called " + id + ".", "It may have been deleted.");
   }
 
   public List<EntryView> followedBy(EntryView follower) {
@@ -89,40 +85,21 @@ record EntryOverview(List<EntryView> entries, List<EntryMetrics> orphans) {
   }
 
   private static DefinitionView joinReader(String id) {
+    var source = DefinitionCategory.SOURCE;
     return new DefinitionView(
-        DefinitionCategory.SOURCE,
-        id,
-        EntryView.JOIN_READER,
-        List.of(),
-        null,
-        false,
-        Map.of(),
-        null);
+        source, id, EntryView.JOIN_READER, List.of(), null, false, Map.of(), null);
   }
 
   /** An entry has no metrics until its pipeline exists, or if its definition is wrong. */
-  private static EntryView view(DefinitionView definition, @Nullable EntryMetrics metrics) {
-    if (metrics != null) {
-      return new EntryView(definition, metrics);
-    }
-    String problem = definition.problem();
-    return new EntryView(
-        definition,
-        new EntryMetrics(
-            definition.category().toString(),
-            definition.id(),
-            problem == null ? "waiting" : "stopped",
-            problem == null ? EntryMetrics.Health.IDLE : EntryMetrics.Health.FAILING,
-            requireNonNullElse(problem, ""),
-            null,
-            new EntryMetrics.Traffic(0, 0, 0, 0, null),
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            false,
-            null));
+  private static EntryMetrics standIn(DefinitionView definition) {
+    String kind = definition.category().toString();
+    String id = definition.id();
+    String state = definition.problem() == null ? "waiting" : "stopped";
+    Health health = definition.problem() == null ? Health.IDLE : Health.FAILING;
+    String detail = requireNonNullElse(definition.problem(), "");
+    var traffic = new EntryMetrics.Traffic(0, 0, 0, 0, null);
+    return new EntryMetrics(
+        kind, id, state, health, detail, null, traffic, null, null, null, null, null, null, false,
+        null);
   }
 }

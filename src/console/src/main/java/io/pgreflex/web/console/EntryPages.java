@@ -67,7 +67,6 @@ public final class EntryPages {
   @POST
   @Path(ENTRY + "/delete")
   public Response delete(String plural, String id) {
-
     EntryView entry = find(plural, id);
     List<String> report =
         admin.delete(entry.definition().category(), id, entry.is(DefinitionCategory.SOURCE));

@@ -7,6 +7,7 @@ import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.host.definition.DefinitionView;
 import io.pgreflex.host.monitor.EntryMetrics;
 import java.net.URLEncoder;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -17,9 +18,7 @@ import org.jspecify.annotations.Nullable;
 record EntryView(DefinitionView definition, EntryMetrics metrics) {
   record PastError(String problem, String remedy, String when) {}
 
-  /**
-   * The type of a source that reads several sources for one query. It cannot be paused or resynced.
-   */
+  /** The type of a source that reads several for one query. It cannot be paused or resynced. */
   static final String JOIN_READER = "join";
 
   private static final double BEHIND_SECONDS = 60;
@@ -79,9 +78,8 @@ record EntryView(DefinitionView definition, EntryMetrics metrics) {
   }
 
   public String about() {
-    return StringUtils.capitalize(kind())
-        + (is(DefinitionCategory.QUERY) ? "" : " of kind " + type())
-        + ".";
+    String ofKind = is(DefinitionCategory.QUERY) ? "" : " of kind " + type();
+    return StringUtils.capitalize(kind()) + ofKind + ".";
   }
 
   /** Empty while the entry is failing, since its alert then has the detail. */
@@ -94,10 +92,8 @@ record EntryView(DefinitionView definition, EntryMetrics metrics) {
     if (error == null || isFailing()) {
       return null;
     }
-    String when =
-        error.at() == null
-            ? ""
-            : FigureText.since(error.at()) + " ago, " + FigureText.date(error.at());
+    Instant at = error.at();
+    String when = at == null ? "" : FigureText.since(at) + " ago, " + FigureText.date(at);
     return new PastError(error.problem(), error.remedy(), when);
   }
 
@@ -153,22 +149,17 @@ record EntryView(DefinitionView definition, EntryMetrics metrics) {
   }
 
   PageAction resync() {
-    return PageAction.confirmed(
-        "Resync",
-        url() + "/resync",
+    String question =
         is(DefinitionCategory.SOURCE)
             ? "The tables of %s are read again, which loads its server. Followers of its queries receive the difference. Changes that were missed in a gap stay missed by the others."
-                .formatted(id())
-            : "Reaction %s starts as if it were new. Its backlog and its dead letters are deleted."
-                .formatted(id()));
+            : "Reaction %s starts as if it were new. Its backlog and its dead letters are deleted.";
+    return PageAction.confirmed("Resync", url() + "/resync", question.formatted(id()));
   }
 
   PageAction acknowledge() {
-    return PageAction.confirmed(
-        "Acknowledge",
-        url() + "/acknowledge",
-        "Reaction %s no longer shows that it has missed changes. Its target stays as it is."
-            .formatted(id()));
+    String question =
+        "Reaction %s no longer shows that it has missed changes. Its target stays as it is.";
+    return PageAction.confirmed("Acknowledge", url() + "/acknowledge", question.formatted(id()));
   }
 
   private PageAction delete() {
@@ -179,9 +170,7 @@ record EntryView(DefinitionView definition, EntryMetrics metrics) {
           case REACTION -> "its checkpoint, its backlog and its dead letters";
           default -> "its result";
         };
-    return PageAction.confirmed(
-        "Delete",
-        url() + "/delete",
-        "This deletes the %s %s, with %s.".formatted(kind(), id(), loss));
+    String question = "This deletes the %s %s, with %s.".formatted(kind(), id(), loss);
+    return PageAction.confirmed("Delete", url() + "/delete", question);
   }
 }

@@ -1,6 +1,6 @@
 package io.pgreflex.web.console;
 
-import static java.util.stream.Collectors.joining;
+import static io.pgreflex.web.console.FigureText.decimal;
 
 import io.pgreflex.host.monitor.HistoryPoint;
 import java.time.Duration;
@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.DoubleFunction;
 import java.util.function.Function;
@@ -68,7 +69,7 @@ record HistoryChart(
         "peak " + format.apply(highest),
         since,
         curve,
-        curve + "V100H" + FigureText.decimal(samples.get(0).x(), 10) + "z",
+        curve + "V100H" + decimal(samples.get(0).x(), 10) + "z",
         bars(samples, format));
   }
 
@@ -78,13 +79,11 @@ record HistoryChart(
 
   private static String curve(List<Sample> samples, double highest) {
     double scale = highest > 0 ? 100 / highest : 0;
-    return samples.stream()
-        .map(
-            each ->
-                FigureText.decimal(each.x(), 10)
-                    + " "
-                    + FigureText.decimal(100 - each.value() * scale, 1))
-        .collect(joining(" ", "M", ""));
+    var path = new StringJoiner(" ", "M", "");
+    for (Sample each : samples) {
+      path.add(decimal(each.x(), 10)).add(decimal(100 - each.value() * scale, 1));
+    }
+    return path.toString();
   }
 
   private static List<Bar> bars(List<Sample> samples, DoubleFunction<String> format) {

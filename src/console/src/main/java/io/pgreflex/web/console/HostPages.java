@@ -64,9 +64,8 @@ public final class HostPages {
 
   private static String headline(EntryOverview overview, List<OperatorAlert> alerts) {
     if (!alerts.isEmpty()) {
-      return FigureText.count(alerts.size(), "thing")
-          + (alerts.size() == 1 ? " needs" : " need")
-          + " attention";
+      String verb = alerts.size() == 1 ? " needs" : " need";
+      return FigureText.count(alerts.size(), "thing") + verb + " attention";
     }
     if (overview.entries().isEmpty()) {
       return "Welcome";

@@ -1,5 +1,7 @@
 package io.pgreflex.web.console;
 
+import static io.pgreflex.web.console.Severity.WARN;
+
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.MissedChangesMark;
@@ -17,44 +19,32 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Finds what needs an operator, the worst first. Entries that fail alike are one alert. */
-final class OperatorAlerts {
+/**
+ * Finds what needs an operator, the worst first. Entries that fail alike are one alert.
+ *
+ * @param shown the entry whose page this is for, or null for the overview
+ */
+record OperatorAlerts(EntryOverview overview, List<EntryView> entries, @Nullable EntryView shown) {
   private static final long MUCH_WAL = 4L << 30;
   private static final PageAction DOCTOR = PageAction.link("Run the doctor", "/console/doctor");
 
-  private final EntryOverview overview;
-  private final List<EntryView> entries;
-  private final @Nullable EntryView shown;
-
-  /**
-   * @param shown the entry whose page this is for, or null for the overview
-   */
-  private OperatorAlerts(
-      EntryOverview overview, List<EntryView> entries, @Nullable EntryView shown) {
-    this.overview = overview;
-    this.entries = entries;
-    this.shown = shown;
-  }
-
   static List<OperatorAlert> of(EntryOverview overview) {
-    return Stream.concat(
-            new OperatorAlerts(overview, overview.entries(), null).alerts().stream(),
-            overview.orphans().stream().map(OperatorAlerts::orphan))
-        .toList();
+    List<OperatorAlert> all = new OperatorAlerts(overview, overview.entries(), null).alerts();
+    overview.orphans().forEach(entry -> all.add(orphan(entry)));
+    return all;
   }
 
   private static OperatorAlert orphan(EntryMetrics entry) {
     String title = StringUtils.capitalize(entry.kind()) + " " + entry.id() + " is orphaned";
-    return new OperatorAlert(title, Severity.WARN, title, "", entry.detail(), "", List.of());
+    return new OperatorAlert(title, WARN, title, "", entry.detail(), "", List.of());
   }
 
   /** The alerts of one entry, and of the entries upstream that keep events from reaching it. */
   static List<OperatorAlert> of(EntryOverview overview, EntryView entry) {
     Stream<EntryView> blockers =
         upstream(overview, entry).filter(each -> each.isFailing() || each.isPaused());
-    return new OperatorAlerts(
-            overview, Stream.concat(blockers, Stream.of(entry)).distinct().toList(), entry)
-        .alerts();
+    List<EntryView> entries = Stream.concat(blockers, Stream.of(entry)).distinct().toList();
+    return new OperatorAlerts(overview, entries, entry).alerts();
   }
 
   private static Stream<EntryView> upstream(EntryOverview overview, EntryView entry) {
@@ -86,13 +76,10 @@ final class OperatorAlerts {
 
   private Collection<List<EntryView>> groups(
       Predicate<EntryView> affected, Function<EntryView, String> groupKey) {
+    Function<EntryView, String> key = entry -> entry.kind() + groupKey.apply(entry);
     return entries.stream()
         .filter(affected)
-        .collect(
-            Collectors.groupingBy(
-                entry -> entry.kind() + groupKey.apply(entry),
-                LinkedHashMap::new,
-                Collectors.toList()))
+        .collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()))
         .values();
   }
 
@@ -100,20 +87,16 @@ final class OperatorAlerts {
     EntryView first = group.get(0);
     EntryMetrics.LastError error = currentError(first);
     Instant since = first.metrics().since();
-
     boolean stopped = first.state().equals("stopped");
     FailureCode code = error.code();
     boolean resyncs = stopped && first.canResync() && code != null && code.kind() == Fault.Kind.GAP;
-    return alert(
-        group,
-        Severity.BAD,
+    String predicate =
         since == null
             ? "is " + first.state()
-            : "has been " + first.state() + " for " + FigureText.since(since),
-        error.problem(),
-        error.remedy().isEmpty() ? usualRemedy(first) : error.remedy(),
-        effect(group),
-        resyncs && group.size() == 1 ? first.resync() : DOCTOR);
+            : "has been " + first.state() + " for " + FigureText.since(since);
+    String remedy = error.remedy().isEmpty() ? usualRemedy(first) : error.remedy();
+    PageAction action = resyncs && group.size() == 1 ? first.resync() : DOCTOR;
+    return alert(group, Severity.BAD, predicate, error.problem(), remedy, effect(group), action);
   }
 
   private static EntryMetrics.LastError currentError(EntryView entry) {
@@ -156,14 +139,10 @@ final class OperatorAlerts {
   }
 
   private OperatorAlert missedChanges(EntryView reaction, MissedChangesMark missed) {
-    return alert(
-        List.of(reaction),
-        Severity.WARN,
-        "has missed changes since " + FigureText.date(missed.since()),
-        missed.cause(),
-        "Compare its target with the source and correct it, then acknowledge.",
-        "",
-        reaction.acknowledge());
+    String predicate = "has missed changes since " + FigureText.date(missed.since());
+    String remedy = "Compare its target with the source and correct it, then acknowledge.";
+    PageAction action = reaction.acknowledge();
+    return alert(List.of(reaction), WARN, predicate, missed.cause(), remedy, "", action);
   }
 
   private OperatorAlert retention(EntryView source, EntryMetrics.Wal wal) {
@@ -172,63 +151,50 @@ final class OperatorAlerts {
             ? ""
             : " At this rate it is reached in " + FigureText.seconds(wal.secondsLeft()) + ".";
     boolean limited = wal.limitBytes() != null;
-    return alert(
-        List.of(source),
-        Severity.WARN,
-        "retains " + FigureText.bytes(wal.retainedBytes()) + " of WAL",
+    String predicate = "retains " + FigureText.bytes(wal.retainedBytes()) + " of WAL";
+    String cause =
         limited
             ? "The server drops the slot at " + FigureText.bytes(wal.limitBytes()) + "." + left
-            : "The server has no limit, so its disk can fill.",
+            : "The server has no limit, so its disk can fill.";
+    String remedy =
         "Get the source and any full reaction going, or %s `max_slot_wal_keep_size`."
-            .formatted(limited ? "raise" : "set"),
-        "",
-        PageAction.link("See the slots", "/console/replication?source=" + source.id()));
+            .formatted(limited ? "raise" : "set");
+    var slots = PageAction.link("See the slots", "/console/replication?source=" + source.id());
+    return alert(List.of(source), WARN, predicate, cause, remedy, "", slots);
   }
 
   private OperatorAlert deadLetters(List<EntryView> group) {
     EntryView first = group.get(0);
     EntryMetrics.LastError last = first.metrics().lastError();
     long count = group.stream().mapToLong(EntryView::deadLetters).sum();
-    return alert(
-        group,
-        Severity.WARN,
-        "has " + FigureText.count(count, "dead letter"),
-        last == null || first.isFailing() ? "" : last.problem(),
+    String predicate = "has " + FigureText.count(count, "dead letter");
+    String cause = last == null || first.isFailing() ? "" : last.problem();
+    String remedy =
         first.is(DefinitionCategory.QUERY)
             ? "Correct each row, and it returns to the result."
-            : "Fix the cause and replay, or discard. Until then, later changes of the same rows wait.",
-        "",
-        PageAction.link(
-            "Inspect", group.size() == 1 ? first.deadLettersUrl() : "/console/dead-letters"));
+            : "Fix the cause and replay, or discard. Until then, later changes of the same rows wait.";
+    String url = group.size() == 1 ? first.deadLettersUrl() : "/console/dead-letters";
+    return alert(group, WARN, predicate, cause, remedy, "", PageAction.link("Inspect", url));
   }
 
   private OperatorAlert pause(List<EntryView> group) {
     EntryView first = group.get(0);
-    return alert(
-        group,
-        Severity.WARN,
-        "is paused",
-        "",
-        "Resume when the reason for the pause has passed. A restart does not end it.",
-        effect(group),
-        group.size() == 1 && !first.equals(shown) ? first.pauseOrResume() : null);
+    String remedy = "Resume when the reason for the pause has passed. A restart does not end it.";
+    PageAction resume = group.size() == 1 && !first.equals(shown) ? first.pauseOrResume() : null;
+    return alert(group, WARN, "is paused", "", remedy, effect(group), resume);
   }
 
   private OperatorAlert lag(List<EntryView> group) {
     double worst = group.stream().mapToDouble(EntryView::lag).max().orElseThrow();
-    return alert(
-        group,
-        Severity.WARN,
-        (group.size() == 1 ? "is " : "are up to ") + FigureText.seconds(worst) + " behind",
-        "Changes have come faster than they are handled, or there was an outage.",
-        "Wait if the lag is falling. If not, speed up the target or raise the reaction's `concurrency`.",
-        "",
-        null);
+    String predicate =
+        (group.size() == 1 ? "is " : "are up to ") + FigureText.seconds(worst) + " behind";
+    String cause = "Changes have come faster than they are handled, or there was an outage.";
+    String remedy =
+        "Wait if the lag is falling. If not, speed up the target or raise the reaction's `concurrency`.";
+    return alert(group, WARN, predicate, cause, remedy, "", null);
   }
 
-  /**
-   * @param predicate the rest of the title, in the singular
-   */
+  /** {@code predicate} is the rest of the title, in the singular. */
   private OperatorAlert alert(
       List<EntryView> group,
       Severity severity,
@@ -239,14 +205,10 @@ final class OperatorAlerts {
       @Nullable PageAction action) {
     EntryView first = group.get(0);
     boolean one = group.size() == 1;
-    String title =
-        String.join(
-            " ",
-            StringUtils.capitalize(one ? first.kind() : FigureText.plural(first.kind())),
-            FigureText.some(group.stream().map(EntryView::id).toList()),
-            one
-                ? predicate
-                : predicate.replaceFirst("^is ", "are ").replaceFirst("^has ", "have "));
+    String noun = StringUtils.capitalize(one ? first.kind() : FigureText.plural(first.kind()));
+    String ids = FigureText.some(group.stream().map(EntryView::id).toList());
+    String plural = predicate.replaceFirst("^is ", "are ").replaceFirst("^has ", "have ");
+    String title = noun + " " + ids + " " + (one ? predicate : plural);
     List<PageAction> actions = new ArrayList<>(Stream.ofNullable(action).toList());
     if (!first.equals(shown)) {
       actions.add(PageAction.link(one ? "Open" : "Open " + first.id(), first.url()));

@@ -16,9 +16,7 @@ import org.jspecify.annotations.Nullable;
  * edge's x is in percent of the width, and its y in rows.
  */
 record OverviewGraph(int rows, boolean dense, List<Column> columns, List<Edge> edges) {
-  /**
-   * @param entries one for each row, or null where the row is empty
-   */
+  /** A column has one entry for each row, which is null where the row is empty. */
   record Column(String title, List<@Nullable EntryView> entries) {}
 
   record Edge(Severity severity, String path) {}
@@ -40,13 +38,10 @@ record OverviewGraph(int rows, boolean dense, List<Column> columns, List<Edge> e
     List<Column> columns = new ArrayList<>();
     for (DefinitionCategory category : ORDER) {
       List<@Nullable EntryView> entries = new ArrayList<>(Collections.nCopies(rows, null));
-      overview
-          .all(category)
-          .forEach(entry -> entries.set(requireNonNull(row.get(entry.url())), entry));
+      overview.all(category).forEach(it -> entries.set(requireNonNull(row.get(it.url())), it));
       columns.add(new Column(category.plural(), entries));
     }
-    List<@Nullable EntryView> queries =
-        columns.get(ORDER.indexOf(DefinitionCategory.QUERY)).entries();
+    var queries = columns.get(ORDER.indexOf(DefinitionCategory.QUERY)).entries();
     List<Edge> edges = new ArrayList<>();
     for (EntryView to : overview.entries()) {
       overview
@@ -77,9 +72,7 @@ record OverviewGraph(int rows, boolean dense, List<Column> columns, List<Edge> e
     return to.rate() > 0 ? Severity.BUSY : Severity.IDLE;
   }
 
-  /**
-   * An edge that skips the queries passes in its follower's row, or below a query that is there.
-   */
+  /** An edge that skips the queries passes in its follower's row, or below a query there. */
   private static String path(
       EntryView from, EntryView to, Map<String, Integer> row, List<@Nullable EntryView> queries) {
     int start = left(from) + WIDTH;

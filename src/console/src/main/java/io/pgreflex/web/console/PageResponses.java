@@ -44,9 +44,7 @@ public final class PageResponses {
     this.request = request;
   }
 
-  /**
-   * The engine is shared with the user's project, whose settings must not turn our escaping off.
-   */
+  /** The user's project shares the engine, and its settings must not turn our escaping off. */
   static void alwaysEscape(@Observes EngineBuilder engine) {
     engine.addResultMapper(
         new HtmlEscaper(List.of()) {

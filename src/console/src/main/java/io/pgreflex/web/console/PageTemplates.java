@@ -18,10 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 @CheckedTemplate(basePath = "pgreflex", defaultName = CheckedTemplate.HYPHENATED_ELEMENT_NAME)
 final class PageTemplates {
-  /**
-   * Declares the tags so that they are checked too. Only templates use them, as in <code>
-   * {#pgreflex/icon 'plus' /}</code>.
-   */
+  /** Declares the tags, such as <code>{#pgreflex/icon 'plus' /}</code>, to have them checked. */
   @CheckedTemplate(basePath = "tags/pgreflex")
   static final class TemplateTags {
     static native TemplateInstance action(PageAction it);

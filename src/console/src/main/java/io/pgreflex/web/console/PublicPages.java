@@ -19,15 +19,13 @@ public final class PublicPages {
   private record Asset(String resource, String type) {}
 
   private static final String OURS = "io/pgreflex/web/console/assets/";
+  private static final String HTMX = "META-INF/resources/webjars/htmx.org/2.0.10/dist/";
   private static final Map<String, Asset> ASSETS =
       Map.of(
           "console.css", new Asset(OURS + "console.css", "text/css"),
           "console.js", new Asset(OURS + "console.js", "text/javascript"),
           "icon.svg", new Asset(OURS + "icon.svg", "image/svg+xml"),
-          "htmx.min.js",
-              new Asset(
-                  "META-INF/resources/webjars/htmx.org/2.0.10/dist/htmx.min.js",
-                  "text/javascript"));
+          "htmx.min.js", new Asset(HTMX + "htmx.min.js", "text/javascript"));
 
   @GET
   @Path("sign-in")

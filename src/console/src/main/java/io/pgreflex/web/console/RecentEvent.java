@@ -13,14 +13,12 @@ record RecentEvent(
           case UPDATE -> Severity.BUSY;
           case DELETE, TRUNCATE -> Severity.BAD;
         };
-    return new RecentEvent(
-        event.id(),
-        FigureText.clock(event.commit().time()),
+    String time = FigureText.clock(event.commit().time());
+    String operation =
         event.relation().isMessage()
             ? "message"
-            : event.operation().name().toLowerCase(Locale.ROOT),
-        severity,
-        event.relation().label(),
-        RowDiff.of(event));
+            : event.operation().name().toLowerCase(Locale.ROOT);
+    return new RecentEvent(
+        event.id(), time, operation, severity, event.relation().label(), RowDiff.of(event));
   }
 }

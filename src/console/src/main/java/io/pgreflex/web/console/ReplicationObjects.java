@@ -5,22 +5,18 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.host.admin.Confirmation;
 import io.pgreflex.host.admin.ReplicationAdmin;
+import io.pgreflex.host.admin.ReplicationAdmin.SlotRow;
 import java.net.URLEncoder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The slots and publications that a connection reaches. */
 record ReplicationObjects(List<Slot> slots, List<Publication> publications) {
-  /**
-   * @param free whether a new source may read it
-   * @param drop null while it is being read
-   */
+  /** A new source may read a free slot. One that is being read has no {@code drop}. */
   record Slot(
-      String name,
-      String state,
+      SlotRow row,
       Severity severity,
       String reader,
-      String database,
       String wal,
       boolean free,
       @Nullable PageAction drop) {}
@@ -28,18 +24,14 @@ record ReplicationObjects(List<Slot> slots, List<Publication> publications) {
   record Publication(
       String name, String reader, String operations, String tables, PageAction drop) {}
 
-  /**
-   * @param dropUrl where a drop is posted, up to the parameter that names what is dropped
-   */
+  /** A drop is posted to {@code dropUrl}, followed by the parameter that names its object. */
   static ReplicationObjects of(ReplicationAdmin replication, String dropUrl) {
     return new ReplicationObjects(
         replication.slots().stream().map(slot -> slot(slot, dropUrl)).toList(),
         replication.publications().stream().map(each -> publication(each, dropUrl)).toList());
   }
 
-  /**
-   * Drops the slot if one is named, or else the publication. The page has asked for confirmation.
-   */
+  /** Drops the slot if one is named, or else the publication. The user has confirmed it. */
   static String drop(
       ReplicationAdmin replication, @Nullable String slot, @Nullable String publication) {
     if (slot != null) {
@@ -50,32 +42,24 @@ record ReplicationObjects(List<Slot> slots, List<Publication> publications) {
     return "The publication " + publication + " is dropped.";
   }
 
-  private static Slot slot(ReplicationAdmin.SlotRow slot, String dropUrl) {
+  private static Slot slot(SlotRow slot, String dropUrl) {
     boolean active = slot.state().equals("active");
     boolean idle = slot.state().equals("idle");
-    String left =
-        slot.headroomBytes() == null
-            ? ""
-            : ", " + FigureText.bytes(slot.headroomBytes()) + " to spare";
+    Long headroom = slot.headroomBytes();
+    String left = headroom == null ? "" : ", " + FigureText.bytes(headroom) + " to spare";
     return new Slot(
-        slot.name(),
-        slot.state(),
+        slot,
         active ? Severity.GOOD : idle ? Severity.WARN : Severity.BAD,
         reader(slot.source()),
-        slot.database(),
         FigureText.bytes(slot.retainedBytes()) + " retained" + left,
         idle && slot.source() == null && slot.plugin().equals("pgoutput"),
         active ? null : drop(dropUrl, "slot", slot.name(), slot.source()));
   }
 
-  private static Publication publication(
-      ReplicationAdmin.PublicationRow publication, String dropUrl) {
-    return new Publication(
-        publication.name(),
-        reader(publication.source()),
-        publication.operations(),
-        publication.tables().isEmpty() ? "no tables" : FigureText.some(publication.tables()),
-        drop(dropUrl, "publication", publication.name(), publication.source()));
+  private static Publication publication(ReplicationAdmin.PublicationRow row, String dropUrl) {
+    String tables = row.tables().isEmpty() ? "no tables" : FigureText.some(row.tables());
+    PageAction drop = drop(dropUrl, "publication", row.name(), row.source());
+    return new Publication(row.name(), reader(row.source()), row.operations(), tables, drop);
   }
 
   private static String reader(@Nullable String source) {
@@ -87,9 +71,8 @@ record ReplicationObjects(List<Slot> slots, List<Publication> publications) {
         source == null
             ? "Any other program that reads it misses changes."
             : "Source " + source + " then stops, and needs a resync.";
+    String question = "This drops the %s %s from the server. %s".formatted(kind, name, harm);
     return PageAction.confirmed(
-        "Drop",
-        url + kind + "=" + URLEncoder.encode(name, UTF_8),
-        "This drops the %s %s from the server. %s".formatted(kind, name, harm));
+        "Drop", url + kind + "=" + URLEncoder.encode(name, UTF_8), question);
   }
 }

@@ -39,9 +39,8 @@ public final class ReplicationPages {
             return PageTemplates.replication("", sources, null);
           }
           String chosen = requireNonNullElse(source, sources.get(0));
-          ReplicationObjects objects =
-              ReplicationObjects.of(
-                  admin.replication(chosen), "/console/replication/drop?source=" + chosen + "&");
+          String dropUrl = "/console/replication/drop?source=" + chosen + "&";
+          var objects = ReplicationObjects.of(admin.replication(chosen), dropUrl);
           return PageTemplates.replication(chosen, sources, objects);
         });
   }

@@ -33,20 +33,14 @@ record ResultTable(
               : "There are no further rows.",
           PageAction.pager(query.url(), after == null, page.next()));
     } catch (Fault fault) {
-      return new ResultTable(
-          "",
-          List.of(),
-          List.of(),
-          fault.getMessage(),
-          PageAction.pager(query.url(), after == null, null));
+      var pager = PageAction.pager(query.url(), after == null, null);
+      return new ResultTable("", List.of(), List.of(), fault.getMessage(), pager);
     }
   }
 
   private static Row row(ResultPage.Row row) {
+    var columns = IntStream.range(0, row.values().size());
     return new Row(
-        row.id(),
-        IntStream.range(0, row.values().size())
-            .mapToObj(i -> RowDiff.Cell.of(row.values(), i, MAX_VALUE))
-            .toList());
+        row.id(), columns.mapToObj(i -> RowDiff.Cell.of(row.values(), i, MAX_VALUE)).toList());
   }
 }

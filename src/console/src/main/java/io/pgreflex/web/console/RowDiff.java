@@ -11,9 +11,7 @@ import org.jspecify.annotations.Nullable;
 record RowDiff(boolean hasBefore, boolean hasAfter, List<Field> fields) {
   record Field(String name, Cell before, Cell after, boolean changed) {}
 
-  /**
-   * @param absent whether the text stands for a value that is not there
-   */
+  /** The text of an absent cell stands for a value that is not there. */
   record Cell(String text, boolean absent) {
     private static final Cell NULL = new Cell("NULL", true);
     private static final Cell NOT_SENT = new Cell("not sent", true);
@@ -55,11 +53,8 @@ record RowDiff(boolean hasBefore, boolean hasAfter, List<Field> fields) {
     for (Field field : fields) {
       Cell shown = hasAfter ? field.after() : field.before();
       if (!shown.equals(Cell.NOT_SENT)) {
-        parts.add(
-            field.name()
-                + ": "
-                + (field.changed() ? field.before().text() + " → " : "")
-                + shown.text());
+        String was = field.changed() ? field.before().text() + " → " : "";
+        parts.add(field.name() + ": " + was + shown.text());
       }
     }
     return StringUtils.abbreviate(String.join(", ", parts), "…", MAX_SUMMARY);

@@ -17,7 +17,6 @@ import jakarta.ws.rs.core.MultivaluedMap;
 import jakarta.ws.rs.core.Response;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
@@ -45,18 +44,16 @@ public final class TriggerPages {
   @Path("connect")
   public Response connect(@RestQuery boolean test, MultivaluedMap<String, String> fields) {
     var form = new TriggerForm(fields);
-    return PageResponses.html(
-            test || form.reusesConnection() ? steps(form) : PageTemplates.newWaiting())
-        .build();
+    var content = test || form.reusesConnection() ? steps(form) : PageTemplates.newWaiting();
+    return PageResponses.html(content).build();
   }
 
   @POST
   @Path("columns")
   public Response columns(
       @RestQuery @DefaultValue("") String table, MultivaluedMap<String, String> fields) {
-    Map<String, Object> connection = new TriggerForm(fields).connection();
-    return PageResponses.html(PageTemplates.newColumns(table, admin.columns(connection, table)))
-        .build();
+    var columns = admin.columns(new TriggerForm(fields).connection(), table);
+    return PageResponses.html(PageTemplates.newColumns(table, columns)).build();
   }
 
   @POST
@@ -85,14 +82,9 @@ public final class TriggerPages {
     Optional<String> feed = form.feed();
     List<Definition> trigger;
     if (feed.isPresent()) {
-      boolean query =
-          EntryOverview.of(admin).all(DefinitionCategory.QUERY).stream()
-              .map(EntryView::id)
-              .anyMatch(feed.get()::equals);
-      trigger =
-          List.of(
-              form.reaction(
-                  query ? DefinitionCategory.QUERY : DefinitionCategory.SOURCE, feed.get()));
+      boolean query = EntryOverview.of(admin).isQuery(feed.get());
+      var category = query ? DefinitionCategory.QUERY : DefinitionCategory.SOURCE;
+      trigger = List.of(form.reaction(category, feed.get()));
     } else {
       Definition source = form.source();
       Definition reaction = form.reaction(DefinitionCategory.SOURCE, source.id());
@@ -107,9 +99,8 @@ public final class TriggerPages {
       return review(form, target).status(409).build();
     }
     admin.create(trigger);
-    return PageResponses.redirect(
-        "/console/reactions/" + form.id(),
-        "The trigger is created. Change a row, and it appears here.");
+    String report = "The trigger is created. Change a row, and it appears here.";
+    return PageResponses.redirect("/console/reactions/" + form.id(), report);
   }
 
   private static Response.ResponseBuilder review(TriggerForm form, SourcePreview preview) {
@@ -123,9 +114,7 @@ public final class TriggerPages {
     return PageTemplates.newSteps(
         survey,
         DoctorLine.of(survey.faults()),
-        overview.entries().stream()
-            .filter(entry -> !entry.is(DefinitionCategory.REACTION))
-            .toList(),
+        overview.entries().stream().filter(it -> !it.is(DefinitionCategory.REACTION)).toList(),
         TriggerForm.OPERATIONS,
         admin.reactionChoices(),
         admin.scripts(),

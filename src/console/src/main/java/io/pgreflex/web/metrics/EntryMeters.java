@@ -60,16 +60,15 @@ final class EntryMeters {
 
   private synchronized void refresh() {
     Map<Series, Number> latest = new HashMap<>();
-    admin
-        .host()
-        .map(Host::monitor)
-        .ifPresent(monitor -> monitor.allMetrics().forEach(entry -> read(monitor, entry, latest)));
-    meters.forEach(
-        (series, meter) -> {
-          if (!latest.containsKey(series)) {
-            registry.remove(meter);
-          }
-        });
+    HostMonitor monitor = admin.host().map(Host::monitor).orElse(null);
+    if (monitor != null) {
+      monitor.allMetrics().forEach(entry -> read(monitor, entry, latest));
+    }
+    for (var meter : meters.entrySet()) {
+      if (!latest.containsKey(meter.getKey())) {
+        registry.remove(meter.getValue());
+      }
+    }
     meters.keySet().retainAll(latest.keySet());
     values = latest;
     latest.keySet().forEach(series -> meters.computeIfAbsent(series, this::register));
@@ -77,10 +76,8 @@ final class EntryMeters {
 
   private static void read(HostMonitor monitor, EntryMetrics entry, Map<Series, Number> into) {
     Tags tags = Tags.of("kind", entry.kind(), "id", entry.id());
-    into.put(
-        new Series(
-            "state", false, "1, for the state that it is in.", tags.and("state", entry.state())),
-        1);
+    Tags state = tags.and("state", entry.state());
+    into.put(new Series("state", false, "1, for the state that it is in.", state), 1);
     for (EntryMetric metric : EntryMetric.ALL) {
       Number value = metric.value().apply(entry);
       if (value != null) {
@@ -91,9 +88,8 @@ final class EntryMeters {
     if (latencies != null) {
       long count = latencies.upTo().lastEntry().getValue();
       into.put(new Series("latency.seconds.count", true, LatencyHistogram.HELP, tags), count);
-      into.put(
-          new Series("latency.seconds.sum", true, LatencyHistogram.HELP, tags),
-          latencies.sumSeconds());
+      double sum = latencies.sumSeconds();
+      into.put(new Series("latency.seconds.sum", true, LatencyHistogram.HELP, tags), sum);
     }
   }
 

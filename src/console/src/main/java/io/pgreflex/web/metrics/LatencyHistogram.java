@@ -43,12 +43,10 @@ final class LatencyHistogram extends Collector implements MeterRegistryCustomize
   @Override
   public List<MetricFamilySamples> collect() {
     List<Sample> samples = new ArrayList<>();
-    for (EntryMetrics entry :
-        admin.host().map(host -> host.monitor().allMetrics()).orElse(List.of())) {
-      admin
-          .monitor()
-          .latencies(entry.kind(), entry.id())
-          .ifPresent(latencies -> addSamples(entry, latencies, samples));
+    var entries = admin.host().map(host -> host.monitor().allMetrics()).orElse(List.of());
+    for (EntryMetrics entry : entries) {
+      var latencies = admin.monitor().latencies(entry.kind(), entry.id());
+      latencies.ifPresent(known -> addSamples(entry, known, samples));
     }
     return samples.isEmpty()
         ? List.of()
@@ -58,21 +56,13 @@ final class LatencyHistogram extends Collector implements MeterRegistryCustomize
   private static void addSamples(EntryMetrics entry, Latencies latencies, List<Sample> samples) {
     for (Map.Entry<Double, Long> bucket : latencies.upTo().entrySet()) {
       List<String> values = List.of(entry.id(), entry.kind(), doubleToGoString(bucket.getKey()));
-      samples.add(
-          new Sample(
-              NAME + "_bucket",
-              List.of("id", "kind", "le"),
-              values,
-              bucket.getValue().doubleValue()));
+      double count = bucket.getValue().doubleValue();
+      samples.add(new Sample(NAME + "_bucket", List.of("id", "kind", "le"), values, count));
     }
     List<String> labels = List.of("id", "kind");
     List<String> values = List.of(entry.id(), entry.kind());
-    samples.add(
-        new Sample(
-            NAME + "_count",
-            labels,
-            values,
-            latencies.upTo().lastEntry().getValue().doubleValue()));
+    double total = latencies.upTo().lastEntry().getValue().doubleValue();
+    samples.add(new Sample(NAME + "_count", labels, values, total));
     samples.add(new Sample(NAME + "_sum", labels, values, latencies.sumSeconds()));
   }
 }

@@ -100,9 +100,9 @@ public final class Admin {
     return effective().merged();
   }
 
-  /** The database that all hosts of the config share, if it has one. */
-  public Optional<ConnectionSettings> sharedDatabase() {
-    return Optional.ofNullable(effective().home().database());
+  /** Starts to track the console's sessions, in the database that the config's hosts share. */
+  public ConsoleSessions trackSessions() {
+    return new ConsoleSessions(() -> effective().home().database());
   }
 
   /** The host of this process, if one runs. */

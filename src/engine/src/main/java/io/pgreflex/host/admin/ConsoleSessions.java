@@ -1,12 +1,9 @@
-package io.pgreflex.web;
+package io.pgreflex.host.admin;
 
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.admin.Admin;
 import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.store.SignOuts;
-import jakarta.annotation.PreDestroy;
-import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -14,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,12 +19,14 @@ import org.jspecify.annotations.Nullable;
  * is needed most while the state database is down, so a session that this process has seen stays
  * valid then. Any other must sign in again.
  */
-@Singleton
-final class ConsoleSessions {
+public final class ConsoleSessions {
+  /** What a cookie says. It is no secret, since it lacks the signature. */
+  public record SignIn(String id, Instant expires) {}
+
   private static final long TIMEOUT_SECONDS = 1;
   private static final long RETRY_SECONDS = 2;
 
-  private final Admin admin;
+  private final Supplier<@Nullable ConnectionSettings> sharedDatabase;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(
           work -> SupervisedThreads.thread("sign-outs", work));
@@ -38,24 +38,22 @@ final class ConsoleSessions {
   private boolean retryScheduled;
   private @Nullable SignOuts store;
 
-  ConsoleSessions(Admin admin) {
-    this.admin = admin;
+  ConsoleSessions(Supplier<@Nullable ConnectionSettings> sharedDatabase) {
+    this.sharedDatabase = sharedDatabase;
   }
 
-  void begin(SessionCookies.SignIn signIn) {
+  public void begin(SignIn signIn) {
     known.put(signIn.id(), signIn.expires());
   }
 
-  /**
-   * Returns after one attempt to save the sign-out. If that fails, it is retried in the background.
-   */
-  void end(SessionCookies.SignIn signIn) {
+  /** Returns after trying to save the sign-out once. A failure is retried in the background. */
+  public void end(SignIn signIn) {
     ended.put(signIn.id(), signIn.expires());
     unsaved.put(signIn.id(), signIn.expires());
     var unused = sync().join();
   }
 
-  CompletableFuture<Boolean> isOpen(SessionCookies.SignIn signIn) {
+  public CompletableFuture<Boolean> isOpen(SignIn signIn) {
     CompletableFuture<Boolean> checked =
         known.containsKey(signIn.id())
             ? sync()
@@ -72,8 +70,7 @@ final class ConsoleSessions {
         });
   }
 
-  @PreDestroy
-  void close() {
+  public void close() {
     thread.execute(this::disconnect);
     thread.shutdown();
   }
@@ -120,7 +117,7 @@ final class ConsoleSessions {
 
   /** Returns null if the config has no database. Dev mode may change the database. */
   private @Nullable SignOuts store() {
-    ConnectionSettings database = admin.sharedDatabase().orElse(null);
+    ConnectionSettings database = sharedDatabase.get();
     if (store == null || !store.database().equals(database)) {
       disconnect();
       store = database == null ? null : new SignOuts(database);
