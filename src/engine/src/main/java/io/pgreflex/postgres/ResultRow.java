@@ -38,8 +38,9 @@ public record ResultRow(Tuple row) {
     return Long.parseLong(text(column));
   }
 
+  /** An oid above 2^31 becomes negative, as it is in the replication protocol. */
   public int integer(int column) {
-    return Integer.parseInt(text(column));
+    return (int) number(column);
   }
 
   public boolean isTrue(int column) {
