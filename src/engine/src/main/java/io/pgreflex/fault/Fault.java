@@ -39,7 +39,7 @@ public final class Fault extends RuntimeException {
 
   /**
    * @param problem a sentence that names the object and the cause
-   * @param remedy a sentence that says what to do, or empty if the operator can only wait /
+   * @param remedy a sentence that says what to do, or empty if the operator can only wait
    */
   public Fault(FailureCode code, String problem, String remedy) {
     this(code, problem, remedy, "");
@@ -58,7 +58,23 @@ public final class Fault extends RuntimeException {
     this.sqlState = sqlState;
   }
 
-  public static Fault outage(String problem) {
+  public static Fault config(String problem, String remedy) {
+return new Fault(Kind.CONFIG, problem, remedy);
+}
+
+public static Fault setup(String problem, String remedy) {
+return new Fault(Kind.SETUP, problem, remedy);
+}
+
+public static Fault data(String problem, String remedy) {
+return new Fault(Kind.DATA, problem, remedy);
+}
+
+public static Fault gap(String problem, String remedy) {
+return new Fault(Kind.GAP, problem, remedy);
+}
+
+public static Fault outage(String problem) {
     return new Fault(Kind.OUTAGE, problem, "");
   }
 

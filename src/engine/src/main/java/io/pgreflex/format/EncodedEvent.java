@@ -45,7 +45,7 @@ public record EncodedEvent(String id, byte[] key, byte @Nullable [] body, String
     try (var out = ExactJson.generator(bytes)) {
       content.writeTo(out);
     } catch (IOException e) {
-      throw new Fault(Fault.Kind.DATA, "A value is not usable as JSON: " + e.getMessage(), "");
+      throw Fault.data("A value is not usable as JSON: " + e.getMessage(), "");
     }
     return bytes.toByteArray();
   }

@@ -71,9 +71,7 @@ public final class EventDecoder {
   }
 
   public static Fault untyped() {
-    return new Fault(
-        Fault.Kind.CONFIG,
-        "It was written without its types.",
+    return Fault.config("It was written without its types.",
         "Give the reaction that sends it typed: true.");
   }
 
@@ -230,6 +228,6 @@ public final class EventDecoder {
   }
 
   private static Fault unreadable(String why) {
-    return new Fault(Fault.Kind.DATA, "It is not an event of pgreflex: " + why + ".", "");
+    return Fault.data("It is not an event of pgreflex: " + why + ".", "");
   }
 }

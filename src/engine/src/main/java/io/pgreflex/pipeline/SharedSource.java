@@ -25,6 +25,6 @@ public interface SharedSource extends Source {
 
   @Override
   default Capture open(@Nullable Bookmark saved, boolean acceptGap) {
-    throw new Fault(Fault.Kind.CONFIG, "This source's events come in no commit order.", "");
+    throw Fault.config("This source's events come in no commit order.", "");
   }
 }

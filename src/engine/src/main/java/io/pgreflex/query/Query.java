@@ -57,7 +57,7 @@ public final class Query {
     try {
       plan = new QueryPlan(whole.text(), schema, whole.secret(), memory, failures);
     } catch (QueryError e) {
-      throw new Fault(Fault.Kind.CONFIG, "Query " + id + ", " + e.getMessage(), "");
+      throw Fault.config("Query " + id + ", " + e.getMessage(), "");
     }
     definition = schema.used();
     output = new QueryOutput(plan, Relation.ofQuery(id, plan.columns()), failures);

@@ -92,9 +92,7 @@ public final class OwnedTables {
   public void requireNoOtherOwner(Session session, CheckpointOwner owner, String name) {
     for (ResultRow other :
         session.query(withNamed + OTHER_OWNER.formatted(table), values(owner, SCOPE + name))) {
-      throw new Fault(
-          FailureCode.BAD_SETUP,
-          "%s is kept by another reaction: %s of the source %s, in this or another config."
+      throw Fault.setup("%s is kept by another reaction: %s of the source %s, in this or another config."
               .formatted(name, other.text(0), other.text(1)),
           "Name another table or schema. If that reaction is gone, run `pgreflex forget` for it, or drop the table.");
     }

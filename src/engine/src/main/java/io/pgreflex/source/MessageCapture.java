@@ -27,9 +27,7 @@ public interface MessageCapture extends Capture {
 
   @Override
   default SourceSnapshot snapshot() {
-    throw new Fault(
-        Fault.Kind.CONFIG,
-        "It has messages and no tables, so a query cannot read it.",
+    throw Fault.config("It has messages and no tables, so a query cannot read it.",
         "Give the query a source of kind postgres.");
   }
 

@@ -83,8 +83,7 @@ final class EventCodec {
 
   EventSlice decode(ByteBuffer in) {
     if (in.get() != VERSION) {
-      throw new Fault(
-          Fault.Kind.SETUP, "Events were stored by a newer release.", "Run that release.");
+      throw Fault.setup("Events were stored by a newer release.", "Run that release.");
     }
     boolean open = in.get() != 0;
     List<Relation> shapes = new ArrayList<>();

@@ -56,9 +56,7 @@ final class Migrations {
     connection.script(Sql.ensureSchema("pgreflex"));
     int version = version(connection);
     if (version > LATEST) {
-      throw new Fault(
-          Fault.Kind.SETUP,
-          "Schema pgreflex has version %d, and this release knows only %d."
+      throw Fault.setup("Schema pgreflex has version %d, and this release knows only %d."
               .formatted(version, LATEST),
           "Run the newer release that wrote it.");
     }

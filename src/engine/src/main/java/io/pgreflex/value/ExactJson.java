@@ -204,6 +204,6 @@ public final class ExactJson {
   }
 
   private static Fault invalid(String reason) {
-    return new Fault(Fault.Kind.DATA, "A value is not usable as JSON: " + reason + ".", "");
+    return Fault.data("A value is not usable as JSON: " + reason + ".", "");
   }
 }

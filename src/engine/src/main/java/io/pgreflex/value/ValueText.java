@@ -64,7 +64,7 @@ public final class ValueText {
         | IndexOutOfBoundsException
         | ArithmeticException
         | DateTimeException e) {
-      throw new Fault(Fault.Kind.DATA, "A value is not a valid " + type.name() + ".", "");
+      throw Fault.data("A value is not a valid " + type.name() + ".", "");
     }
   }
 

@@ -118,9 +118,7 @@ public final class ConfigFile {
     if (!mistakes.isEmpty()) {
       Stream<String> lines =
           mistakes.stream().map(m -> name + (isFile ? ":" + m.line : "") + ": " + m.message);
-      throw new Fault(
-          Fault.Kind.CONFIG,
-          lines.collect(joining("\n")),
+      throw Fault.config(lines.collect(joining("\n")),
           variables.hasMetUnset() ? access.ifUnset : "");
     }
     if (!ignored.isEmpty()) {

@@ -132,10 +132,10 @@ final class YamlParser {
   }
 
   private Fault mistake(long lineIndex, String message) {
-    return new Fault(Fault.Kind.CONFIG, place + ":" + (lineIndex + 1) + ": " + message, "");
+    return Fault.config(place + ":" + (lineIndex + 1) + ": " + message, "");
   }
 
   private Fault unreadable(String why) {
-    return new Fault(Fault.Kind.CONFIG, place + " " + why, "");
+    return Fault.config(place + " " + why, "");
   }
 }

@@ -69,7 +69,6 @@ public final class HostApplication implements QuarkusApplication {
         .filter(troubles -> !troubles.isEmpty())
         .map(
             troubles ->
-                new Fault(
-                    Fault.Kind.DATA, "The run has ended, but not all went well.\n" + troubles, ""));
+                Fault.data("The run has ended, but not all went well.\n" + troubles, ""));
   }
 }

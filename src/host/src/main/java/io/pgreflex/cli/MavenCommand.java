@@ -26,7 +26,7 @@ record MavenCommand(Path folder) {
           new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();
       String output = new String(maven.getInputStream().readAllBytes(), UTF_8);
       if (maven.onExit().join().exitValue() != 0) {
-        throw new Fault(Fault.Kind.SETUP, output + "This failed: " + String.join(" ", command), "");
+        throw Fault.setup(output + "This failed: " + String.join(" ", command), "");
       }
       return output;
     } catch (IOException e) {
@@ -73,9 +73,7 @@ record MavenCommand(Path folder) {
   }
 
   private static Fault missing(IOException e) {
-    return new Fault(
-        Fault.Kind.SETUP,
-        "Maven cannot be started: " + e.getMessage() + ".",
+    return Fault.setup("Maven cannot be started: " + e.getMessage() + ".",
         "Install Maven 3.8 or later, so that mvn is on the PATH.");
   }
 }

@@ -90,9 +90,7 @@ record QuarkusLaunch(Map<String, String> properties) {
     try (ServerSocket probe = new ServerSocket()) {
       probe.bind(new InetSocketAddress(config.host(), config.port()));
     } catch (IOException e) {
-      throw new Fault(
-          Fault.Kind.SETUP,
-          "Cannot listen on %s:%d: %s.".formatted(config.host(), config.port(), e.getMessage()),
+      throw Fault.setup("Cannot listen on %s:%d: %s.".formatted(config.host(), config.port(), e.getMessage()),
           "Stop what uses that port, or change port or host in the config.");
     }
   }

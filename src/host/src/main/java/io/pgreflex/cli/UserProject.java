@@ -41,8 +41,7 @@ final class UserProject {
 
     for (String name : Stream.concat(TEMPLATES.stream(), COPIES.stream()).toList()) {
       if (Files.exists(folder.resolve(name))) {
-        throw new Fault(
-            Fault.Kind.CONFIG, folder.resolve(name) + " already exists.", "Name a new folder.");
+        throw Fault.config(folder.resolve(name) + " already exists.", "Name a new folder.");
       }
     }
     try {
@@ -63,9 +62,7 @@ final class UserProject {
       }
       folder.resolve("pgreflex").toFile().setExecutable(true, false);
     } catch (IOException e) {
-      throw new Fault(
-          Fault.Kind.SETUP,
-          "Cannot write to " + folder + ".",
+      throw Fault.setup("Cannot write to " + folder + ".",
           "Name a folder that you may write to.");
     }
   }

@@ -60,6 +60,6 @@ final class KafkaFailures {
         return new Fault(row.code(), problem, row.remedy());
       }
     }
-    return new Fault(FailureCode.BAD_SETUP, problem, "Check bootstrapServers and properties.");
+    return Fault.setup(problem, "Check bootstrapServers and properties.");
   }
 }

@@ -183,15 +183,11 @@ public final class DeadLetterAdmin {
   private void requireOne(long id) {
     long found = count(new Selection(List.of(id), selection.owners()));
     if (found == 0) {
-      throw new Fault(
-          Fault.Kind.CONFIG,
-          "There is no dead letter " + id + ".",
+      throw Fault.config("There is no dead letter " + id + ".",
           "See `pgreflex dead-letters list`.");
     }
     if (found > 1) {
-      throw new Fault(
-          Fault.Kind.CONFIG,
-          "Several sources have a dead letter " + id + ".",
+      throw Fault.config("Several sources have a dead letter " + id + ".",
           "Choose one with --source.");
     }
   }

@@ -60,8 +60,7 @@ record EntryControl(PipelineStores all) {
   }
 
   static Fault neverRan(String reaction) {
-    return new Fault(
-        Fault.Kind.SETUP, "Reaction " + reaction + " has never run.", "Start the host first.");
+    return Fault.setup("Reaction " + reaction + " has never run.", "Start the host first.");
   }
 
   private static String setPaused(PipelinePlan plan, StateStore store, String id, boolean paused) {
@@ -100,7 +99,7 @@ record EntryControl(PipelineStores all) {
       PipelineStores stores, BiFunction<PipelinePlan, StateStore, String> request) {
     List<String> report = stores.requireReachable().map(request);
     if (report.isEmpty()) {
-      throw new Fault(Fault.Kind.SETUP, "No host has run this config yet.", "Start one first.");
+      throw Fault.setup("No host has run this config yet.", "Start one first.");
     }
     return report;
   }
@@ -108,9 +107,7 @@ record EntryControl(PipelineStores all) {
   private static PipelineStores unshared(PipelineStores stores) {
     PipelineStores unshared = stores.where(plan -> plan.shared() == null);
     if (unshared.plans().isEmpty()) {
-      throw new Fault(
-          Fault.Kind.CONFIG,
-          "A source kafka or cloudevents has nothing to read again.",
+      throw Fault.config("A source kafka or cloudevents has nothing to read again.",
           "Resync where the tables are read.");
     }
     return unshared;

@@ -54,13 +54,10 @@ public final class ReplicationAdmin {
     List<SourceReader> sources =
         SourceReader.of(config, source).stream().filter(r -> r.isOwn() && r.hasTables()).toList();
     if (sources.isEmpty()) {
-      throw new Fault(
-          Fault.Kind.CONFIG, "Only a source of kind postgres has a slot and a publication.", "");
+      throw Fault.config("Only a source of kind postgres has a slot and a publication.", "");
     }
     if (sources.size() != 1) {
-      throw new Fault(
-          Fault.Kind.CONFIG,
-          "The config has " + sources.size() + " sources.",
+      throw Fault.config("The config has " + sources.size() + " sources.",
           "Choose one with --source: "
               + sources.stream().map(SourceReader::source).collect(joining(", "))
               + ".");

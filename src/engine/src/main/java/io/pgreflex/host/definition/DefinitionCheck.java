@@ -32,9 +32,7 @@ final class DefinitionCheck {
 
   private static void check(HostConfig config, ConfiguredSource source) {
     if (source.settings().hasToken(config.input().adminToken())) {
-      throw new Fault(
-          Fault.Kind.CONFIG,
-          "Its token is the adminToken, so its senders would be admins.",
+      throw Fault.config("Its token is the adminToken, so its senders would be admins.",
           "Give it one of its own.");
     }
     // Two readers of one slot or stream would take each other's events.
@@ -43,9 +41,7 @@ final class DefinitionCheck {
       if (input != null
           && !source.id().equals(other.id())
           && input.equals(other.source().exclusiveInput())) {
-        throw new Fault(
-            Fault.Kind.CONFIG,
-            "The source %s already reads %s.".formatted(other.id(), input),
+        throw Fault.config("The source %s already reads %s.".formatted(other.id(), input),
             "Choose another, or let a reaction follow that source.");
       }
     }
@@ -71,7 +67,7 @@ final class DefinitionCheck {
       }
     } catch (Fault e) {
       if (e.kind() != Fault.Kind.OUTAGE) {
-        throw new Fault(Fault.Kind.CONFIG, e.problem(), e.remedy()).in(category + " " + id);
+        throw Fault.config(e.problem(), e.remedy()).in(category + " " + id);
       }
     }
   }

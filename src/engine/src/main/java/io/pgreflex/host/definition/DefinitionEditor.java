@@ -129,6 +129,6 @@ public final class DefinitionEditor {
   }
 
   private static Fault refusal(String problem, String remedy) {
-    return new Fault(Fault.Kind.SETUP, problem, remedy);
+    return Fault.setup(problem, remedy);
   }
 }

@@ -104,8 +104,7 @@ final class DefinitionMerger {
       problem =
           e instanceof Fault fault
               ? fault
-              : new Fault(
-                  Fault.Kind.CONFIG, shown + ": It cannot be read: " + e.getClass().getName(), "");
+              : Fault.config(shown + ": It cannot be read: " + e.getClass().getName(), "");
       connections.remove(item.id());
       if (shown.category() == DefinitionCategory.REACTION) {
         reactions.add(BrokenReaction.inPlaceOf(shown, problem));

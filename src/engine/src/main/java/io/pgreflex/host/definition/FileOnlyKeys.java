@@ -53,9 +53,7 @@ public final class FileOnlyKeys {
           new ConfigFile.Access(folder, isQuery ? Map.of() : shared, ONLY_SHARED, this::checkPath);
       return ConfigFile.read(definition.toString(), definition.entry(), access, reader);
     } catch (BadSetting e) {
-      throw new Fault(
-          Fault.Kind.CONFIG,
-          definition + ": " + e.getMessage(),
+      throw Fault.config(definition + ": " + e.getMessage(),
           "Define it in the config file instead.");
     }
   }

@@ -128,9 +128,7 @@ public final class SecretKeys {
   }
 
   private static Fault refusal(Definition definition, String problem) {
-    return new Fault(
-        Fault.Kind.CONFIG,
-        definition + ": " + problem,
+    return Fault.config(definition + ": " + problem,
         "Give each secret in full, in place of " + HIDDEN + ".");
   }
 

@@ -67,7 +67,7 @@ public final class CodeGenerator {
   }
 
   static Fault mistake(String problem, String remedy) {
-    return new Fault(Fault.Kind.CONFIG, problem, remedy);
+    return Fault.config(problem, remedy);
   }
 
   /** Reads only the sources, since a reaction may name the very file that is yet to be written. */
@@ -139,8 +139,7 @@ public final class CodeGenerator {
       if (e instanceof FileAlreadyExistsException && Files.exists(file)) {
         throw mistake(file + " already exists.", "Name another file, or replace it with --force.");
       }
-      throw new Fault(
-          Fault.Kind.SETUP, "Cannot write " + file + ".", "Name a file that you may write to.");
+      throw Fault.setup("Cannot write " + file + ".", "Name a file that you may write to.");
     }
   }
 }

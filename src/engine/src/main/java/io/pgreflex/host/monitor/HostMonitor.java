@@ -91,7 +91,7 @@ public final class HostMonitor implements AutoCloseable {
    */
   public ResultPage result(String query, @Nullable String after, int limit) {
     if (limit < 1 || limit > MAX_PAGE) {
-      throw new Fault(Fault.Kind.CONFIG, "A page has from 1 to " + MAX_PAGE + " rows.", "");
+      throw Fault.config("A page has from 1 to " + MAX_PAGE + " rows.", "");
     }
     ResultRows page = resultView(query).page(after == null ? null : cursor(after), limit);
     List<ResultPage.Row> rows = new ArrayList<>();
@@ -138,16 +138,14 @@ public final class HostMonitor implements AutoCloseable {
     return watched.pipelines().stream()
         .flatMap(pipeline -> pipeline.resultView(query).stream())
         .findFirst()
-        .orElseThrow(() -> new Fault(Fault.Kind.CONFIG, "There is no query " + query + ".", ""));
+        .orElseThrow(() -> Fault.config("There is no query " + query + ".", ""));
   }
 
   private static UUID cursor(String text) {
     try {
       return UUID.fromString(text);
     } catch (IllegalArgumentException e) {
-      throw new Fault(
-          Fault.Kind.CONFIG,
-          "That is not the start of a page.",
+      throw Fault.config("That is not the start of a page.",
           "Pass the next of the page before.");
     }
   }

@@ -19,9 +19,7 @@ final class NowhereToPark extends RuntimeException {
   }
 
   Fault fault() {
-    return new Fault(
-        Fault.Kind.DATA,
-        "Event %s of %s has failed: %s"
+    return Fault.data("Event %s of %s has failed: %s"
             .formatted(event.id(), event.relation().label(), getMessage()),
         "It cannot be parked, as the config has no state.");
   }

@@ -59,6 +59,6 @@ public record StateChange(
   }
 
   public Fault fault() {
-    return new Fault(FailureCode.BAD_CONFIG, "The " + subject() + ": " + effect, remedy);
+    return Fault.config("The " + subject() + ": " + effect, remedy);
   }
 }

@@ -67,9 +67,7 @@ public final class LiveQuery {
 
   /** Without the saved result, nobody can tell what the followers lack. */
   private static Fault unreadable(Fault cause) {
-    return new Fault(
-        Fault.Kind.GAP,
-        cause.problem(),
+    return Fault.gap(cause.problem(),
         "Run the release that saved it, or give the query a new id to start it afresh.");
   }
 

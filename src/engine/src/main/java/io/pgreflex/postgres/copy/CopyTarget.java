@@ -47,7 +47,7 @@ record CopyTarget(String name, List<CopyTarget.Field> columns) {
     List<Field> columns =
         rows.stream().map(row -> new Field(row.text(1), row.text(2).charAt(0))).toList();
     if (columns.isEmpty()) {
-      throw new Fault(Fault.Kind.SETUP, "The table " + name + " has no column to load.", "");
+      throw Fault.setup("The table " + name + " has no column to load.", "");
     }
     return new CopyTarget(rows.get(0).text(0), columns);
   }

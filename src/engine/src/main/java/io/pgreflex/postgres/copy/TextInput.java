@@ -77,9 +77,9 @@ public final class TextInput {
   /** Says why an input could not be read. */
   public static Fault fault(IOException failure) {
     if (failure instanceof NoSuchFileException) {
-      return new Fault(Fault.Kind.SETUP, "there is no such file.", "Check the path.");
+      return Fault.setup("there is no such file.", "Check the path.");
     } else if (failure instanceof AccessDeniedException) {
-      return new Fault(Fault.Kind.SETUP, "it may not be read.", "Check its permissions.");
+      return Fault.setup("it may not be read.", "Check its permissions.");
     } else if (failure instanceof CharacterCodingException) {
       return refusal("it is not text in the expected encoding.", NAME_THE_ENCODING);
     } else if (failure instanceof ZipException || failure instanceof EOFException) {
@@ -89,7 +89,7 @@ public final class TextInput {
   }
 
   public static Fault refusal(String problem, String remedy) {
-    return new Fault(Fault.Kind.DATA, problem, remedy);
+    return Fault.data(problem, remedy);
   }
 
   /** A spreadsheet saves an empty row so, and PostgreSQL a row of NULLs. */

@@ -26,9 +26,7 @@ public final class ConnectionFiles {
   }
 
   public static Fault unreadable(Path file, String what) {
-    return new Fault(
-        FailureCode.BAD_SETUP,
-        "The " + what + " " + file + " cannot be read.",
+    return Fault.setup("The " + what + " " + file + " cannot be read.",
         "Correct its path, its permissions or its content.");
   }
 }

@@ -80,9 +80,7 @@ final class Certificates {
     Certificate[] chain = read(file.get(), "client certificate");
     Path keyFile = endpoint.file(LibpqKeyword.SSLKEY, ".postgresql/postgresql.key").orElse(null);
     if (keyFile == null) {
-      throw new Fault(
-          FailureCode.BAD_SETUP,
-          "the client certificate " + file.get() + " has no key.",
+      throw Fault.setup("the client certificate " + file.get() + " has no key.",
           "Name its file in sslkey or PGSSLKEY.");
     }
     String password = endpoint.text(LibpqKeyword.SSLPASSWORD);

@@ -41,9 +41,7 @@ final class PrivateKeyFile {
       return KeyFactory.getInstance(certified.getAlgorithm())
           .generatePrivate(new PKCS8EncodedKeySpec(pkcs8));
     } catch (Exception e) {
-      throw new Fault(
-          FailureCode.BAD_SETUP,
-          "the client key " + file + (encrypted ? " cannot be decrypted." : " cannot be read."),
+      throw Fault.setup("the client key " + file + (encrypted ? " cannot be decrypted." : " cannot be read."),
           encrypted
               ? "Give its password in sslpassword."
               : "Give the key of the client certificate, as `openssl pkey` writes it.");

@@ -40,7 +40,7 @@ public final class SocketChannels {
     }
     String address = server.address();
     if (!address.isEmpty() && NetUtil.createByteArrayFromIpAddressString(address) == null) {
-      throw new Fault(FailureCode.BAD_SETUP, "hostaddr is not a numeric address.", "Use host.");
+      throw Fault.setup("hostaddr is not a numeric address.", "Use host.");
     }
     try {
       return Stream.of(InetAddress.getAllByName(address.isEmpty() ? server.name() : address))

@@ -103,9 +103,7 @@ final class Tls {
           null);
       return context;
     } catch (GeneralSecurityException | IOException e) {
-      throw new Fault(
-          FailureCode.BAD_SETUP,
-          "its certificates cannot be used: " + e.getMessage() + ".",
+      throw Fault.setup("its certificates cannot be used: " + e.getMessage() + ".",
           "Check sslrootcert, sslcert and sslkey.");
     }
   }

@@ -49,7 +49,7 @@ public record CustomSettings<S extends Record>(ReactionKind<S> kind, S own, Keys
           kind.check(own);
           return List.of();
         } catch (Exception | LinkageError e) {
-          return List.of(new Fault(Fault.Kind.SETUP, "Its check has failed: " + e, ""));
+          return List.of(Fault.setup("Its check has failed: " + e, ""));
         }
       }
     };

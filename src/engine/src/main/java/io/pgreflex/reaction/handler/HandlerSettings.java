@@ -63,9 +63,7 @@ public record HandlerSettings(
     if (context.beans().apply(handler) instanceof Handler bean) {
       return bean;
     }
-    throw new Fault(
-        Fault.Kind.CONFIG,
-        "No handler is named " + handler + ".",
+    throw Fault.config("No handler is named " + handler + ".",
         "Give @Named(\"%s\") to a bean that implements %s."
             .formatted(handler, Handler.class.getName()));
   }

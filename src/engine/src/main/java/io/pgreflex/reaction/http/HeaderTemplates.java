@@ -48,8 +48,7 @@ final class HeaderTemplates {
   static String name(String given) {
     String name = given.toLowerCase(Locale.ROOT);
     if (!NAME.matcher(given).matches() || RESERVED.matcher(name).matches()) {
-      throw new Fault(
-          Fault.Kind.DATA, "The header " + ExactJson.write(given) + " cannot be set.", "");
+      throw Fault.data("The header " + ExactJson.write(given) + " cannot be set.", "");
     }
     return name;
   }

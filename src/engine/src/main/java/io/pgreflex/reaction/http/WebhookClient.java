@@ -66,8 +66,7 @@ final class WebhookClient {
             .setKeepAliveTimeout(KEEP_ALIVE_SECONDS);
     if (rootCertificate != null) {
       if (!Files.isReadable(rootCertificate)) {
-        throw new Fault(
-            Fault.Kind.SETUP, "Cannot read " + rootCertificate + ".", "Correct sslRootCert.");
+        throw Fault.setup("Cannot read " + rootCertificate + ".", "Correct sslRootCert.");
       }
       options.setTrustOptions(new PemTrustOptions().addCertPath(rootCertificate.toString()));
     }
@@ -160,9 +159,7 @@ final class WebhookClient {
     String reason = requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
     String problem = "Cannot reach %s: %s.".formatted(WebhookUrls.origin(url), reason);
     return ExceptionUtils.indexOfType(failure, SSLException.class) >= 0
-        ? new Fault(
-            Fault.Kind.SETUP,
-            problem,
+        ? Fault.setup(problem,
             "If its certificate authority is private, name it in sslRootCert.")
         : Fault.outage(problem);
   }

@@ -37,11 +37,9 @@ record WebhookResponse(int status, @Nullable Duration pause, String body) {
               new Fault(
                   FailureCode.LOGIN_REFUSED, problem, "Check token, headers and signingSecret.");
           case 101, 404, 405, 410, 501 ->
-              new Fault(
-                  Fault.Kind.SETUP, problem, "Check baseUrl, and the route's url and method.");
+              Fault.setup(problem, "Check baseUrl, and the route's url and method.");
           case 300, 301, 302, 303, 304, 305, 307, 308 ->
-              new Fault(
-                  Fault.Kind.SETUP, problem, "Redirects are not followed: use the final URL.");
+              Fault.setup(problem, "Redirects are not followed: use the final URL.");
           // A 500 is often a crash on one body. If every event gets one, the pipeline notices.
           default -> status > 500 ? Fault.outage(problem) : refused;
         };

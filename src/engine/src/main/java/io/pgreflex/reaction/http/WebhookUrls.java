@@ -44,9 +44,7 @@ final class WebhookUrls {
   URI resolve(String url) {
     URI target = parse(ABSOLUTE.matcher(url).matches() ? url : belowBase(url));
     if (allowed.stream().noneMatch(prefix -> isBelow(target, prefix))) {
-      throw new Fault(
-          Fault.Kind.DATA,
-          "Its URL, at %s, is below neither baseUrl nor any of allowedUrls."
+      throw Fault.data("Its URL, at %s, is below neither baseUrl nor any of allowedUrls."
               .formatted(origin(target)),
           "Add it to allowedUrls if it is meant.");
     }
@@ -129,6 +127,6 @@ final class WebhookUrls {
   }
 
   private static Fault refusal(String reason) {
-    return new Fault(Fault.Kind.DATA, "The URL " + reason + ".", "");
+    return Fault.data("The URL " + reason + ".", "");
   }
 }

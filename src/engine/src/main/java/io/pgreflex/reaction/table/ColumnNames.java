@@ -25,9 +25,7 @@ final class ColumnNames {
   /** Refuses a query's result that no table can hold. */
   static void check(Relation result) {
     if (result.columns().size() >= MAX_COLUMNS) {
-      throw new Fault(
-          FailureCode.BAD_CONFIG,
-          "Query %s has more columns than a table can hold beside %s."
+      throw Fault.config("Query %s has more columns than a table can hold beside %s."
               .formatted(result.name(), TableCreator.ROW_ID),
           "Return at most " + (MAX_COLUMNS - 1) + ".");
     }
@@ -47,9 +45,7 @@ final class ColumnNames {
   }
 
   private static Fault refusal(Relation result, String column, String why) {
-    return new Fault(
-        FailureCode.BAD_CONFIG,
-        "The column %s of query %s %s.".formatted(column, result.name(), why),
+    return Fault.config("The column %s of query %s %s.".formatted(column, result.name(), why),
         "Give it another name with AS.");
   }
 }

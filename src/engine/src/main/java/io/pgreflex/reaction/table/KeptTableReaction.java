@@ -51,9 +51,7 @@ final class KeptTableReaction implements Reaction {
   @Override
   public Sink open(CheckpointOwner owner) {
     if (kept.isEmpty() && naming.from() != null) {
-      throw new Fault(
-          Fault.Kind.CONFIG,
-          "from names " + naming.from() + ", which the source does not track.",
+      throw Fault.config("from names " + naming.from() + ", which the source does not track.",
           "Correct it, or add it to the source's tables.");
     }
     BiPredicate<Set<String>, Relation> needsAllRows =
@@ -102,7 +100,7 @@ final class KeptTableReaction implements Reaction {
   private static Stream<Fault> missingGrant(Session session, Name name) {
     String problem = "%s may not create %s.".formatted(session.connection().endpoint(), name);
     return session.query(MISSING_GRANT, name.schema(), name.table()).stream()
-        .map(fix -> new Fault(Fault.Kind.SETUP, problem, "Run: " + fix.text(0)));
+        .map(fix -> Fault.setup(problem, "Run: " + fix.text(0)));
   }
 
   private @Nullable Name nameOf(Relation followed) {
@@ -112,9 +110,7 @@ final class KeptTableReaction implements Reaction {
     }
     Relation other = kept.putIfAbsent(name.truncated(), followed);
     if (other != null && !other.isSameTable(followed)) {
-      throw new Fault(
-          Fault.Kind.CONFIG,
-          "Both %s and %s would be kept in %s."
+      throw Fault.config("Both %s and %s would be kept in %s."
               .formatted(other.label(), followed.label(), name.truncated()),
           naming.table() == null
               ? "Keep them with two reactions, and give each a table or a schema of its own."

@@ -49,7 +49,7 @@ final class ProcessStep implements Step {
     } catch (Rejection e) {
       throw e.isPassOver()
           ? new UnfitMessage(e.getMessage())
-          : new Fault(Fault.Kind.DATA, e.getMessage(), "");
+          : Fault.data(e.getMessage(), "");
     }
   }
 

@@ -35,9 +35,7 @@ record CsvPass(Position from, String fingerprint, long first, long rows, int bat
       return last;
     }
     if (!same && !finished && !again) {
-      throw new Fault(
-          Fault.Kind.SETUP,
-          settings.path() + " has changed since its load was interrupted.",
+      throw Fault.setup(settings.path() + " has changed since its load was interrupted.",
           "Put the earlier file back, or run pgreflex resync to load this one from its first row.");
     }
     return same && !finished ? last : next;
@@ -77,7 +75,7 @@ record CsvPass(Position from, String fingerprint, long first, long rows, int bat
       return new CsvPass(from, file.fingerprint(), from.lsn(), rows, batch, micros);
     } catch (Fault e) {
       // Trying again would not help, and this kind ends a host that is starting.
-      throw new Fault(Fault.Kind.SETUP, e.problem(), e.remedy());
+      throw Fault.setup(e.problem(), e.remedy());
     }
   }
 }

@@ -115,9 +115,7 @@ final class NotifyListener implements AutoCloseable {
     long own = listening.serverProcess();
     for (int i = 0; i < POOLER_CHECKS; i++) {
       if (listening.serverProcess() != own || probing.serverProcess() == own) {
-        throw new Fault(
-            FailureCode.BAD_SETUP,
-            listening.connection().endpoint()
+        throw Fault.setup(listening.connection().endpoint()
                 + " is a pooler in transaction mode, which cannot LISTEN.",
             "Give this source PostgreSQL's own host and port, or a pooler in session mode.");
       }

@@ -24,8 +24,7 @@ record PollHistory(CatalogConnection catalog, PolledTable polled, long era, Stri
   private static final String RECOVERED_SHORT = "SELECT pg_last_wal_replay_lsn() - '0/0' < %d";
 
   static Fault gap(String cause) {
-    return new Fault(
-        Fault.Kind.GAP, cause, "Run `pgreflex resync` to read the table from its start.");
+    return Fault.gap(cause, "Run `pgreflex resync` to read the table from its start.");
   }
 
   @Override

@@ -157,6 +157,6 @@ record PolledTable(
   }
 
   private static Fault unfit(String problem, String remedy) {
-    return new Fault(Fault.Kind.SETUP, problem, remedy);
+    return Fault.setup(problem, remedy);
   }
 }

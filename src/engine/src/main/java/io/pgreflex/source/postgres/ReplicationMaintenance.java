@@ -136,7 +136,7 @@ public final class ReplicationMaintenance implements AutoCloseable {
             String problem = control.endpoint() + " may not remove " + what + ".";
             String remedy = "As its owner, run: " + drop + "; and then repeat this command.";
             throw SourcePrivileges.explain(
-                refusal, () -> List.of(new Fault(Fault.Kind.SETUP, problem, remedy)));
+                refusal, () -> List.of(Fault.setup(problem, remedy)));
           }
         });
   }
@@ -158,9 +158,7 @@ public final class ReplicationMaintenance implements AutoCloseable {
   }
 
   private Fault absent(String kind, String name) {
-    return new Fault(
-        Fault.Kind.CONFIG,
-        "There is no " + kind + " " + name + " in " + control.endpoint() + ".",
+    return Fault.config("There is no " + kind + " " + name + " in " + control.endpoint() + ".",
         "See `pgreflex " + kind + " list`.");
   }
 }

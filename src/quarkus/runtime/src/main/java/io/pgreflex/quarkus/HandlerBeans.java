@@ -31,15 +31,11 @@ public final class HandlerBeans {
   Object find(String name) {
     List<String> found = beanIds.getOrDefault(name, List.of());
     if (found.size() > 1) {
-      throw new Fault(
-          Fault.Kind.CONFIG,
-          "More than one handler is called " + name + ".",
+      throw Fault.config("More than one handler is called " + name + ".",
           "Tell them apart with @Named.");
     }
     if (found.isEmpty()) {
-      throw new Fault(
-          Fault.Kind.CONFIG,
-          "No handler is called %s. %s".formatted(name, SpellingHints.hint(name, beanIds.keySet())),
+      throw Fault.config("No handler is called %s. %s".formatted(name, SpellingHints.hint(name, beanIds.keySet())),
           "A handler is an @ApplicationScoped class that implements Handler, in a project made by"
               + " pgreflex init, and runs in that project's jar.");
     }

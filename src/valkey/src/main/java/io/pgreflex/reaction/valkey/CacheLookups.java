@@ -70,9 +70,7 @@ record CacheLookups(
     }
     for (int i = 1; i < batch.completed(); i++) {
       if (ambiguous.contains(i)) {
-        throw new Fault(
-            Fault.Kind.DATA,
-            "query gave more than one value.",
+        throw Fault.data("query gave more than one value.",
             "Select one column of one row, such as to_json(t).");
       }
       Tuple row = rows.get(i);
@@ -96,9 +94,7 @@ record CacheLookups(
             return;
           }
           if (row.size() != 2 || row.isNull(0)) {
-            throw new Fault(
-                Fault.Kind.CONFIG,
-                "refill must give two columns.",
+            throw Fault.config("refill must give two columns.",
                 "Select the key without its prefix, which cannot be NULL, and then the value.");
           }
           entries.accept(requireNonNull(row.text(0)), row.text(1));

@@ -65,8 +65,7 @@ final class ValkeyServer {
     net.setHostnameVerificationAlgorithm("HTTPS");
     if (rootCertificate != null) {
       if (!Files.isReadable(rootCertificate)) {
-        throw new Fault(
-            Fault.Kind.SETUP, "Cannot read " + rootCertificate + ".", "Correct sslRootCert.");
+        throw Fault.setup("Cannot read " + rootCertificate + ".", "Correct sslRootCert.");
       }
       net.setTrustOptions(new PemTrustOptions().addCertPath(rootCertificate.toString()));
     }
@@ -119,9 +118,7 @@ final class ValkeyServer {
     reason = reason.lines().findFirst().orElse("").replaceFirst("^ERR \\[\\d+] ", "").strip();
     String problem = "Valkey at %s: %s.".formatted(url, reason.replaceFirst("\\.$", ""));
     if (ExceptionUtils.indexOfType(failure, SSLException.class) >= 0) {
-      return new Fault(
-          Fault.Kind.SETUP,
-          problem,
+      return Fault.setup(problem,
           "Use a host name that its certificate has, and name a private certificate authority in sslRootCert.");
     }
     return cause instanceof IOException
@@ -141,9 +138,9 @@ final class ValkeyServer {
           new Fault(
               FailureCode.NO_PRIVILEGE, problem, "Allow it for the user in url, with ACL SETUSER.");
       case "WRONGTYPE" ->
-          new Fault(FailureCode.BAD_SETUP, problem, "Choose a name that nothing else uses.");
+          Fault.setup(problem, "Choose a name that nothing else uses.");
       case "MOVED", "ASK", "CROSSSLOT" ->
-          new Fault(FailureCode.BAD_SETUP, problem, "Use a server that is not in cluster mode.");
+          Fault.setup(problem, "Use a server that is not in cluster mode.");
       default -> Fault.outage(problem);
     };
   }

@@ -213,10 +213,10 @@ public record SourceRequirements(ResolvedScope resolved) {
   }
 
   private static Fault setup(String problem, String remedy) {
-    return new Fault(Fault.Kind.SETUP, problem, remedy);
+    return Fault.setup(problem, remedy);
   }
 
   private static Fault config(String problem, String remedy) {
-    return new Fault(Fault.Kind.CONFIG, problem, remedy);
+    return Fault.config(problem, remedy);
   }
 }

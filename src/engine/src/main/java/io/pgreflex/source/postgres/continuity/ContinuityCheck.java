@@ -17,7 +17,7 @@ import java.util.function.LongSupplier;
 public record ContinuityCheck(ResolvedScope resolved, ServerFingerprint fingerprint) {
   /** The fault that stops a source until the operator accepts the gap. */
   public static Fault gap(ResolvedScope resolved, String cause) {
-    return new Fault(Fault.Kind.GAP, cause + " Changes may have been missed.", remedy(resolved));
+    return Fault.gap(cause + " Changes may have been missed.", remedy(resolved));
   }
 
   public static String remedy(ResolvedScope resolved) {

@@ -88,6 +88,6 @@ public record TrackedTable(
           case PARTITION -> "Give it the parent's key" + orFull;
         };
     String problem = "Updates and deletes of " + table() + " cannot be captured: " + cause + ".";
-    return new Fault(Fault.Kind.CONFIG, problem, remedy);
+    return Fault.config(problem, remedy);
   }
 }

@@ -48,9 +48,7 @@ public record WalSenders(ConnectionSettings connection, ControlConnection contro
   }
 
   public Fault noFreeSlot() {
-    return new Fault(
-        Fault.Kind.SETUP,
-        "Every replication slot of " + control.endpoint() + " is taken.",
+    return Fault.setup("Every replication slot of " + control.endpoint() + " is taken.",
         "Drop an unused one (`pgreflex slot list`, `pgreflex slot drop NAME`), or "
             + raise("max_replication_slots"));
   }
@@ -65,16 +63,12 @@ public record WalSenders(ConnectionSettings connection, ControlConnection contro
   private Fault explain(Fault refusal) {
     Endpoint endpoint = control.endpoint();
     if (refusal.problem().contains("max_wal_senders")) {
-      return new Fault(
-          Fault.Kind.SETUP,
-          "Every WAL sender of " + endpoint + " is in use.",
+      return Fault.setup("Every WAL sender of " + endpoint + " is in use.",
           "Stop an unused consumer (see pg_stat_replication), or " + raise("max_wal_senders"));
     }
     return switch (refusal.sqlState()) {
       case "42501" ->
-          new Fault(
-              Fault.Kind.SETUP,
-              "The role " + endpoint.user() + " may not replicate.",
+          Fault.setup("The role " + endpoint.user() + " may not replicate.",
               "Run: " + grantOfReplication().formatted(Sql.identifier(endpoint.user())));
       // A pooler either refuses the parameter, or ignores it and so makes an ordinary connection.
       case "08P01", "42601" -> poolerByName(endpoint).orElse(pooler(endpoint, BYPASS_POOLER));
@@ -91,7 +85,7 @@ public record WalSenders(ConnectionSettings connection, ControlConnection contro
 
   private static Fault pooler(Endpoint endpoint, String remedy) {
     String problem = endpoint + " is a connection pooler, which does not pass replication on.";
-    return new Fault(Fault.Kind.SETUP, problem, remedy);
+    return Fault.setup(problem, remedy);
   }
 
   private String raise(String setting) {
