@@ -6,7 +6,7 @@
   </formats>
   <files>
     <file>
-      <source>pgreflex</source>
+      <source>${root}/pgreflex</source>
       <fileMode>0755</fileMode>
     </file>
   </files>
@@ -19,7 +19,7 @@
       </excludes>
     </fileSet>
     <fileSet>
-      <directory>${project.basedir}</directory>
+      <directory>${root}</directory>
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>CHANGELOG.md</include>

@@ -46,6 +46,11 @@ class ProjectIT {
   void itBuildsPassesItsTestAndHandlesRealChanges() throws IOException {
     // Without @Named, a handler goes by its class's name.
     edit("src/main/java/app/Announcer.java", "@Named(\"announcer\")", "");
+    edit("src/main/java/app/Announcer.java", "ApplicationScoped", "Dependent");
+    edit(
+        "src/main/java/app/Announcer.java",
+        "@Override",
+        "@jakarta.annotation.PreDestroy void end() { System.out.println(\"Destroyed\"); } @Override");
     assertThat(HostProcess.command("", "init", project.toString()).output())
         .contains("already exists");
     assertThat(start("mvn", "-B", "package").outcome().output())
@@ -55,6 +60,7 @@ class ProjectIT {
       host.awaitReady();
       database.sql("INSERT INTO orders DEFAULT VALUES");
       assertThat(host.awaitOutput("INSERT in orders: {\"id\":1}").terminate().exitCode()).isZero();
+      assertThat(host.output()).containsOnlyOnce("Destroyed");
     }
   }
 

@@ -1,13 +1,13 @@
 package io.pgreflex.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Ports;
 import io.pgreflex.testkit.Programs;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -63,6 +63,23 @@ class RunIT {
       var outcome = HostProcess.run(config(shop.dsn(), "kind: handler, handler: mail")).outcome();
       assertThat(outcome.exitCode()).isEqualTo(2);
       assertThat(outcome.output()).contains("No handler is called mail").doesNotContain("\tat ");
+    }
+  }
+
+  @Test
+  void theConfigMayBeAPipeWithADollarInItsName() {
+    String yaml = config("postgres://127.0.0.1:" + Ports.free(), "kind: log") + "port: ${PORT}";
+    String script = "mkfifo \"$1\"; cat pgreflex.yaml > \"$1\" & exec \"$0\" run -c \"$1\"";
+    try (HostProcess host =
+        HostProcess.start(
+            HostProcess.folderWith(yaml),
+            Map.of(),
+            "sh",
+            "-c",
+            script,
+            HostProcess.LAUNCHER,
+            "a${b}$$")) {
+      Eventually.holds(() -> assertThat(host.readiness().body()).contains("DOWN", "shop"));
     }
   }
 

@@ -1,19 +1,22 @@
 package io.pgreflex.query;
 
-import io.pgreflex.api.Operation;
-import io.pgreflex.event.Commit;
-import io.pgreflex.event.Event;
-import io.pgreflex.event.Tuple;
-import io.pgreflex.fault.Fault;
 import static io.pgreflex.query.ShopEvents.CUSTOMERS;
 import static io.pgreflex.query.ShopEvents.ORDERS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Fault;
+import java.io.File;
 import java.util.List;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The default memory limit, in a process of its own that has a small heap. */
@@ -55,12 +58,7 @@ class HeapTest {
     String java = ProcessHandle.current().info().command().orElseThrow();
     Process process =
         new ProcessBuilder(
-                java,
-                "-Xmx32m",
-                "-XX:+UseSerialGC",
-                "-cp",
-                System.getProperty("java.class.path"),
-                HeapTest.class.getName())
+                java, "-Xmx32m", "-XX:+UseSerialGC", "-cp", classPath(), HeapTest.class.getName())
             .redirectErrorStream(true)
             .start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
@@ -74,6 +72,15 @@ class HeapTest {
     assertThat(output.lines().filter(line -> line.contains("has no room for that")))
         .as(output)
         .hasSameSizeAs(LARGE_VALUES);
+  }
+
+  /** The index of each jar that the JVM opens takes heap, and the tests have hundreds. */
+  private static String classPath() {
+    return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+        .filter(
+            Pattern.compile("classes$|pgreflex-|jackson|re2j|antlr|commons-|netty-common|assertj")
+                .asPredicate())
+        .collect(joining(File.pathSeparator));
   }
 
   public static void main(String[] args) {

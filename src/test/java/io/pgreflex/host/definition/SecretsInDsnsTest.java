@@ -2,6 +2,7 @@ package io.pgreflex.host.definition;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.fault.Redactor;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,7 +28,7 @@ class SecretsInDsnsTest {
           """)
   void areHiddenInBothSyntaxesAndKeptOutOfTheExport(String dsn, String shown) {
     Map<String, Object> keys = Map.of("dsn", dsn);
-    assertThat(SecretKeys.hide(keys)).containsEntry("dsn", shown.replace("*", SecretKeys.HIDDEN));
+    assertThat(SecretKeys.hide(keys)).containsEntry("dsn", shown.replace("*", Redactor.HIDDEN));
     assertThat(SecretKeys.replace(keys, path -> "${DSN}"))
         .containsEntry("dsn", shown.equals(dsn) ? dsn : "${DSN}");
   }

@@ -87,7 +87,7 @@ class CustomReactionTest {
 
     @Override
     public void check(Settings settings) throws IOException {
-      throw new IOException("no route");
+      throw new IOException("no route for " + settings);
     }
 
     @Override
@@ -102,6 +102,8 @@ class CustomReactionTest {
           CALLS.add(change.row().getString("title"));
           if (CALLS.size() == 3) {
             throw new Outage("down");
+          } else if (change.row().getString("title").equals("bad")) {
+            throw new IllegalStateException("refused " + settings.logins());
           }
         }
 
@@ -268,16 +270,26 @@ class CustomReactionTest {
           write(
               KEY
                   + SOURCE
-                  + reaction("kind: probe, command: ls, logins: [{user: ann, phrase: hunter2}]"));
+                  + reaction(
+                      "kind: probe, retryAttempts: 0, command: ls, logins: [{user: ann, phrase: hunter2}]"));
       HostConfig config = HostConfig.load(file, example.environment, name -> name);
-      assertThat(new Admin(config).doctor().toString()).contains("no route");
+      assertThat(new Admin(config).doctor().toString())
+          .contains("no route", "ann")
+          .doesNotContain("hunter2");
       assertThat(new Admin(config).export()).contains("ann").doesNotContain("hunter2");
       try (Host host = Host.start(config)) {
         Eventually.holds(() -> assertThat(host.unready()).isEmpty());
         example.database.sql("INSERT INTO incidents (title) VALUES ('a')");
         Eventually.holds(() -> assertThat(Probe.CALLS).hasSize(6));
+        example.database.sql("INSERT INTO incidents (title) VALUES ('bad')");
+        Eventually.holds(
+            () ->
+                assertThat(example.database.rows("SELECT * FROM pgreflex.dead_letters").toString())
+                    .contains("refused", "phrase=********")
+                    .doesNotContain("hunter2"));
       }
-      assertThat(Probe.CALLS).containsExactly("open", "open", "a", "close", "open", "a", "close");
+      assertThat(Probe.CALLS)
+          .containsExactly("open", "open", "a", "close", "open", "a", "bad", "close");
 
       Admin admin = new Admin(HostConfig.load(write(SOURCE), example.environment, name -> name));
       assertThatThrownBy(() -> admin.create(List.of(define("kind: probe, command: ls"))))

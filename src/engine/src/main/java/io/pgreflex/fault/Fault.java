@@ -59,22 +59,22 @@ public final class Fault extends RuntimeException {
   }
 
   public static Fault config(String problem, String remedy) {
-return new Fault(Kind.CONFIG, problem, remedy);
-}
+    return new Fault(Kind.CONFIG, problem, remedy);
+  }
 
-public static Fault setup(String problem, String remedy) {
-return new Fault(Kind.SETUP, problem, remedy);
-}
+  public static Fault setup(String problem, String remedy) {
+    return new Fault(Kind.SETUP, problem, remedy);
+  }
 
-public static Fault data(String problem, String remedy) {
-return new Fault(Kind.DATA, problem, remedy);
-}
+  public static Fault data(String problem, String remedy) {
+    return new Fault(Kind.DATA, problem, remedy);
+  }
 
-public static Fault gap(String problem, String remedy) {
-return new Fault(Kind.GAP, problem, remedy);
-}
+  public static Fault gap(String problem, String remedy) {
+    return new Fault(Kind.GAP, problem, remedy);
+  }
 
-public static Fault outage(String problem) {
+  public static Fault outage(String problem) {
     return new Fault(Kind.OUTAGE, problem, "");
   }
 

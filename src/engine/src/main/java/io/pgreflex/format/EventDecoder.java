@@ -71,8 +71,8 @@ public final class EventDecoder {
   }
 
   public static Fault untyped() {
-    return Fault.config("It was written without its types.",
-        "Give the reaction that sends it typed: true.");
+    return Fault.config(
+        "It was written without its types.", "Give the reaction that sends it typed: true.");
   }
 
   /** Decodes an envelope, or a CloudEvent in structured mode. */

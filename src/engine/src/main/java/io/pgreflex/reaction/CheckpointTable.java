@@ -179,7 +179,8 @@ WHERE %s AND ((source, reaction) <> ($2, $3) OR scope = 'origin' AND position <>
 
   private Fault denied(Session session) {
     Endpoint endpoint = session.connection().endpoint();
-    return Fault.setup("%s may not keep the checkpoint table %s.".formatted(endpoint, table),
+    return Fault.setup(
+        "%s may not keep the checkpoint table %s.".formatted(endpoint, table),
         "Run: CREATE SCHEMA IF NOT EXISTS %1$s; GRANT USAGE, CREATE ON SCHEMA %1$s TO %2$s; or name a schema of that role in checkpointSchema."
             .formatted(Sql.identifier(schema), Sql.identifier(endpoint.user())));
   }

@@ -48,7 +48,9 @@ public interface EventStatements {
     if (!cause.sqlState().equals("2D000")) {
       return cause;
     }
-    return new Fault(FailureCode.BAD_SETUP, "The procedure runs COMMIT or ROLLBACK itself, so it cannot be applied exactly once: "
+    return new Fault(
+        FailureCode.BAD_SETUP,
+        "The procedure runs COMMIT or ROLLBACK itself, so it cannot be applied exactly once: "
             + cause.problem(),
         "Take that out of the procedure, or set atLeastOnce: true on the reaction and make the"
             + " procedure safe to repeat.",

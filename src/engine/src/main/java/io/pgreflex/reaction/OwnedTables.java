@@ -2,7 +2,6 @@ package io.pgreflex.reaction;
 
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.postgres.ResultRow;
@@ -92,7 +91,8 @@ public final class OwnedTables {
   public void requireNoOtherOwner(Session session, CheckpointOwner owner, String name) {
     for (ResultRow other :
         session.query(withNamed + OTHER_OWNER.formatted(table), values(owner, SCOPE + name))) {
-      throw Fault.setup("%s is kept by another reaction: %s of the source %s, in this or another config."
+      throw Fault.setup(
+          "%s is kept by another reaction: %s of the source %s, in this or another config."
               .formatted(name, other.text(0), other.text(1)),
           "Name another table or schema. If that reaction is gone, run `pgreflex forget` for it, or drop the table.");
     }

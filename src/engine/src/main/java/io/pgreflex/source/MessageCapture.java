@@ -27,7 +27,8 @@ public interface MessageCapture extends Capture {
 
   @Override
   default SourceSnapshot snapshot() {
-    throw Fault.config("It has messages and no tables, so a query cannot read it.",
+    throw Fault.config(
+        "It has messages and no tables, so a query cannot read it.",
         "Give the query a source of kind postgres.");
   }
 

@@ -65,7 +65,8 @@ public final class DefinitionStore implements AutoCloseable {
   /** Replaces the items with the editor's result, while every other editor waits. */
   public void edit(UnaryOperator<List<Item>> editor) {
     if (database == null) {
-      throw Fault.setup("This config has no database to keep definitions in.",
+      throw Fault.setup(
+          "This config has no database to keep definitions in.",
           "Name one at its top, with state: {dsn: ...}.");
     }
     try (var connection = new StoreConnection(Session.openUnpinned(database, "definitions"))) {
@@ -102,7 +103,8 @@ public final class DefinitionStore implements AutoCloseable {
     List<String> ids = items.stream().map(Item::id).toList();
     for (Label other : labels(connection)) {
       if (ids.contains(other.id) && !names.contains(other.config)) {
-        throw Fault.setup("The id %s is taken by the config %s, which keeps its definitions in the same database."
+        throw Fault.setup(
+            "The id %s is taken by the config %s, which keeps its definitions in the same database."
                 .formatted(other.id, other.config),
             "Choose another.");
       }

@@ -1,11 +1,11 @@
 package io.pgreflex.store;
 
-import io.pgreflex.fault.Fault;
-import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.postgres.Sql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Sql;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -56,7 +56,8 @@ final class Migrations {
     connection.script(Sql.ensureSchema("pgreflex"));
     int version = version(connection);
     if (version > LATEST) {
-      throw Fault.setup("Schema pgreflex has version %d, and this release knows only %d."
+      throw Fault.setup(
+          "Schema pgreflex has version %d, and this release knows only %d."
               .formatted(version, LATEST),
           "Run the newer release that wrote it.");
     }

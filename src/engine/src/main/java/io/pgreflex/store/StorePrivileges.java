@@ -45,7 +45,8 @@ public final class StorePrivileges {
   private static Fault denied(ConnectionSettings connection, String... grants) {
     Endpoint endpoint = connection.endpoint();
     String role = " " + Sql.identifier(endpoint.user()) + ";";
-    return Fault.setup(endpoint + " may not keep the state in the schema pgreflex.",
+    return Fault.setup(
+        endpoint + " may not keep the state in the schema pgreflex.",
         "Run: %s or keep the state in another database with state.dsn."
             .formatted(Stream.of(grants).map(grant -> grant + role).collect(joining(" "))));
   }

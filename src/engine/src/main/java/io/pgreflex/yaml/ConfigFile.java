@@ -118,8 +118,8 @@ public final class ConfigFile {
     if (!mistakes.isEmpty()) {
       Stream<String> lines =
           mistakes.stream().map(m -> name + (isFile ? ":" + m.line : "") + ": " + m.message);
-      throw Fault.config(lines.collect(joining("\n")),
-          variables.hasMetUnset() ? access.ifUnset : "");
+      throw Fault.config(
+          lines.collect(joining("\n")), variables.hasMetUnset() ? access.ifUnset : "");
     }
     if (!ignored.isEmpty()) {
       LOG.warnf("%s: these keys have no effect: %s.", name, String.join(", ", ignored));

@@ -9,11 +9,14 @@ import java.lang.reflect.Field;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.function.Failable;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A key of a config, as a component of a settings record declares it. */
@@ -53,6 +56,24 @@ public record SettingsKey(RecordComponent component, Field field) {
     return type instanceof ParameterizedType collection
         ? isSecretBelow(elementType(collection), rest)
         : type instanceof Class<?> nested && nested.isRecord() && isSecret(nested, rest);
+  }
+
+  /** The text of each value that is marked {@link Secret} in these settings, at any depth. */
+  public static Stream<String> secretsIn(@Nullable Object value, boolean secret) {
+    if (value instanceof Map<?, ?> map) {
+      return secretsIn(map.values(), secret);
+    } else if (value instanceof Collection<?> items) {
+      return items.stream().flatMap(item -> secretsIn(item, secret));
+    } else if (value instanceof Record settings) {
+      return Stream.of(settings.getClass().getRecordComponents())
+          .map(SettingsKey::of)
+          .flatMap(key -> secretsIn(key.valueIn(settings), secret || key.has(Secret.class)));
+    }
+    return secret && value != null ? Stream.of(value.toString()) : Stream.empty();
+  }
+
+  private @Nullable Object valueIn(Record settings) {
+    return Failable.get(() -> FieldUtils.readField(field, settings, true));
   }
 
   /** The type of a list's items, or of a map's values. */

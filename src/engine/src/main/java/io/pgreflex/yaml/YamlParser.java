@@ -12,6 +12,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
@@ -45,6 +46,9 @@ final class YamlParser {
           Map.entry("mapping values", "Check the indentation, and quote a value that holds ': '."),
           Map.entry("simple key", "A key needs a colon and a space after it."));
 
+  // A start reads its config before Quarkus and again in it, and a pipe gives its text only once.
+  private static final Map<Path, String> PIPED = new ConcurrentHashMap<>();
+
   private final String place;
   private int nodes;
 
@@ -53,7 +57,10 @@ final class YamlParser {
   }
 
   static MappingNode parse(Path file) {
-    return parse(file.toString(), new YamlParser(file.toString()).read(file));
+    YamlParser reader = new YamlParser(file.toString());
+    String text =
+        Files.isRegularFile(file) ? reader.read(file) : PIPED.computeIfAbsent(file, reader::read);
+    return parse(file.toString(), text);
   }
 
   static MappingNode parse(String place, String text) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.logging.Logger;
+import picocli.CommandLine;
 
 /** The Quarkus application of {@code run} and {@code dev}. It ends when its host does. */
 @QuarkusMain(name = "host")
@@ -28,6 +29,10 @@ public final class HostApplication implements QuarkusApplication {
 
   @Override
   public int run(String... arguments) {
+    // Dev mode that the user starts comes here with the arguments of the command.
+    ConfigOption option = new ConfigOption();
+    new CommandLine(option).setUnmatchedArgumentsAllowed(true).parseArgs(arguments);
+    lifecycle.startUnlessConfigured(option.file());
     var settings = ConfigProvider.getConfig();
     String address =
         "http://%s:%s"
@@ -67,8 +72,6 @@ public final class HostApplication implements QuarkusApplication {
     }
     return Optional.of(String.join("\n", host.ended().getNow(List.of())))
         .filter(troubles -> !troubles.isEmpty())
-        .map(
-            troubles ->
-                Fault.data("The run has ended, but not all went well.\n" + troubles, ""));
+        .map(troubles -> Fault.data("The run has ended, but not all went well.\n" + troubles, ""));
   }
 }

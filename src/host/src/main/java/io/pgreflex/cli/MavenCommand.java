@@ -1,8 +1,8 @@
 package io.pgreflex.cli;
 
-import io.pgreflex.fault.Fault;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgreflex.fault.Fault;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -73,7 +73,8 @@ record MavenCommand(Path folder) {
   }
 
   private static Fault missing(IOException e) {
-    return Fault.setup("Maven cannot be started: " + e.getMessage() + ".",
+    return Fault.setup(
+        "Maven cannot be started: " + e.getMessage() + ".",
         "Install Maven 3.8 or later, so that mvn is on the PATH.");
   }
 }

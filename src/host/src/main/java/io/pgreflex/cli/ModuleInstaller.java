@@ -22,7 +22,8 @@ final class ModuleInstaller {
 
   static void install() throws IOException {
     if (ImageMode.current().isNativeImage()) {
-      throw Fault.setup("A native executable holds no library for a project to depend on.",
+      throw Fault.setup(
+          "A native executable holds no library for a project to depend on.",
           "Run init from the release archive or a checkout.");
     }
     Path folder = Files.createTempDirectory("pgreflex-");

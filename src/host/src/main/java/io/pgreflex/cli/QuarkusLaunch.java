@@ -34,7 +34,7 @@ record QuarkusLaunch(Map<String, String> properties) {
     requireFreePort(config);
     return new QuarkusLaunch(
         Map.of(
-            "quarkus.pgreflex.config", option.file().toString(),
+            "quarkus.pgreflex.config", literal(option.file()),
             "quarkus.pgreflex.reload", String.valueOf(reload),
             "quarkus.http.host", config.host(),
             "quarkus.http.port", String.valueOf(config.port()),
@@ -46,11 +46,13 @@ record QuarkusLaunch(Map<String, String> properties) {
   int run() {
     properties.forEach(System::setProperty);
     CompletableFuture<Integer> exitCode = new CompletableFuture<>();
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> haltIfZero(exitCode.join())));
+    Thread hook = new Thread(() -> haltIfZero(exitCode.join()));
+    Runtime.getRuntime().addShutdownHook(hook);
     try {
       Quarkus.run(
           HostApplication.class,
-          (code, failure) -> exitCode.complete(failure == null ? code : explain(failure)));
+          (code, failure) ->
+              exitCode.complete(failure == null ? code : explain(failure, hook.isAlive())));
     } finally {
       exitCode.complete(ExitCode.SOFTWARE);
     }
@@ -65,13 +67,22 @@ record QuarkusLaunch(Map<String, String> properties) {
                 "-B", "-q", "quarkus:dev", "-Ddebug=false", "-Dquarkus.analytics.disabled=true"));
     Map<String, String> all = new HashMap<>(properties);
     // That JVM has another working directory.
-    all.put("quarkus.pgreflex.config", config.toString());
+    all.put("quarkus.pgreflex.config", literal(config));
     all.forEach((key, value) -> arguments.add("-D" + key + "=" + value));
     return new MavenCommand(project).runRecent(arguments);
   }
 
-  private static int explain(Throwable failure) {
+  /** Quarkus would expand what follows a dollar sign. */
+  private static String literal(Path path) {
+    return path.toString().replace("$", "\\$");
+  }
+
+  private static int explain(Throwable failure, boolean signalled) {
     Throwable cause = ExceptionUtils.getRootCause(failure);
+    if (signalled && cause instanceof IllegalStateException) {
+      // Quarkus cannot start in a JVM that is shutting down.
+      return ExitCode.OK;
+    }
     Fault.Kind kind =
         cause instanceof ConfigurationException ? Fault.Kind.CONFIG : Fault.Kind.SETUP;
     String problem =
@@ -90,7 +101,8 @@ record QuarkusLaunch(Map<String, String> properties) {
     try (ServerSocket probe = new ServerSocket()) {
       probe.bind(new InetSocketAddress(config.host(), config.port()));
     } catch (IOException e) {
-      throw Fault.setup("Cannot listen on %s:%d: %s.".formatted(config.host(), config.port(), e.getMessage()),
+      throw Fault.setup(
+          "Cannot listen on %s:%d: %s.".formatted(config.host(), config.port(), e.getMessage()),
           "Stop what uses that port, or change port or host in the config.");
     }
   }

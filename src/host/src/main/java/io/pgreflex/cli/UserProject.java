@@ -62,8 +62,7 @@ final class UserProject {
       }
       folder.resolve("pgreflex").toFile().setExecutable(true, false);
     } catch (IOException e) {
-      throw Fault.setup("Cannot write to " + folder + ".",
-          "Name a folder that you may write to.");
+      throw Fault.setup("Cannot write to " + folder + ".", "Name a folder that you may write to.");
     }
   }
 

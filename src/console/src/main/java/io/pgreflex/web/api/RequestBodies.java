@@ -71,8 +71,7 @@ final class RequestBodies {
   private static Fault mistake(@Nullable JsonLocation at, String shape) {
     String place =
         at == null ? "" : ", at line %d, column %d".formatted(at.getLineNr(), at.getColumnNr());
-    return new Fault(
-        Fault.Kind.CONFIG,
+    return Fault.config(
         "The body is not the JSON that this call takes" + place + ".",
         "Send %s, with no key twice and at most %d levels.".formatted(shape, MAX_DEPTH));
   }

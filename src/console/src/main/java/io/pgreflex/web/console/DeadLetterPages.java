@@ -53,7 +53,7 @@ public final class DeadLetterPages {
     var outcome = admin.letters(id, owner, source).replay(force);
     String report = String.join(" ", outcome.report());
     if (!outcome.complete()) {
-      throw new Fault(Fault.Kind.DATA, report, "");
+      throw Fault.data(report, "");
     }
     return PageResponses.done(report.isEmpty() ? "There was nothing to replay." : report);
   }

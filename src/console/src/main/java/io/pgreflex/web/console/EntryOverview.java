@@ -60,8 +60,7 @@ record EntryOverview(List<EntryView> entries, List<EntryMetrics> orphans) {
         return entry;
       }
     }
-    throw new Fault(
-        Fault.Kind.CONFIG, "There is nothing here called " + id + ".", "It may have been deleted.");
+    throw Fault.config("There is nothing here called " + id + ".", "It may have been deleted.");
   }
 
   public List<EntryView> followedBy(EntryView follower) {

@@ -50,7 +50,7 @@ record TriggerForm(Map<String, List<String>> fields) {
     put(keys, "schemas", all("schemas"));
     put(keys, "tables", all("tables").stream().map(this::table).toList());
     if (all("operations").isEmpty()) {
-      throw mistake("No operation is ticked.", "Tick at least one.");
+      throw Fault.config("No operation is ticked.", "Tick at least one.");
     }
     if (!all("operations").containsAll(OPERATIONS)) {
       keys.put("operations", all("operations"));
@@ -60,14 +60,14 @@ record TriggerForm(Map<String, List<String>> fields) {
     }
     boolean tracks = Stream.of("allTables", "schemas", "tables").anyMatch(keys::containsKey);
     if (!tracks && text("publicationName").isEmpty()) {
-      throw mistake("Nothing is tracked yet.", "Tick a table or a schema.");
+      throw Fault.config("Nothing is tracked yet.", "Tick a table or a schema.");
     }
     return source(keys);
   }
 
   Definition reaction(DefinitionCategory category, String followed) {
     if (text("id").isEmpty()) {
-      throw mistake("The trigger has no name.", "Give it one, such as new-orders.");
+      throw Fault.config("The trigger has no name.", "Give it one, such as new-orders.");
     }
     Map<String, Object> keys = new LinkedHashMap<>();
     keys.put("kind", text("kind"));
@@ -129,9 +129,5 @@ record TriggerForm(Map<String, List<String>> fields) {
     if (!ObjectUtils.isEmpty(value)) {
       keys.put(key, value);
     }
-  }
-
-  private static Fault mistake(String problem, String remedy) {
-    return new Fault(Fault.Kind.CONFIG, problem, remedy);
   }
 }

@@ -183,12 +183,12 @@ public final class DeadLetterAdmin {
   private void requireOne(long id) {
     long found = count(new Selection(List.of(id), selection.owners()));
     if (found == 0) {
-      throw Fault.config("There is no dead letter " + id + ".",
-          "See `pgreflex dead-letters list`.");
+      throw Fault.config(
+          "There is no dead letter " + id + ".", "See `pgreflex dead-letters list`.");
     }
     if (found > 1) {
-      throw Fault.config("Several sources have a dead letter " + id + ".",
-          "Choose one with --source.");
+      throw Fault.config(
+          "Several sources have a dead letter " + id + ".", "Choose one with --source.");
     }
   }
 

@@ -107,7 +107,8 @@ record EntryControl(PipelineStores all) {
   private static PipelineStores unshared(PipelineStores stores) {
     PipelineStores unshared = stores.where(plan -> plan.shared() == null);
     if (unshared.plans().isEmpty()) {
-      throw Fault.config("A source kafka or cloudevents has nothing to read again.",
+      throw Fault.config(
+          "A source kafka or cloudevents has nothing to read again.",
           "Resync where the tables are read.");
     }
     return unshared;

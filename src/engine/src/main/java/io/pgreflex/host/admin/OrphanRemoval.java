@@ -170,12 +170,14 @@ final class OrphanRemoval {
       return Fault.config(id + " is in the config.", "Take it out of the config first.");
     }
     if (config.renames().containsValue(id)) {
-      return Fault.config("The config names " + id + " in renamedFrom, so any state of it goes to the new id.",
+      return Fault.config(
+          "The config names " + id + " in renamedFrom, so any state of it goes to the new id.",
           "Remove that key first.");
     }
     Stream<String> orphans = search.found().stream().map(each -> each.orphan().id()).distinct();
     String known = String.join(", ", orphans.toList());
-    return Fault.config("Nothing with the id " + id + " is orphaned, unless another host is running it.",
+    return Fault.config(
+        "Nothing with the id " + id + " is orphaned, unless another host is running it.",
         known.isEmpty() ? "" : "These are: " + known + ".");
   }
 }

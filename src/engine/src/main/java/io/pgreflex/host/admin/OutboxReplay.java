@@ -47,7 +47,8 @@ final class OutboxReplay {
       }
     }
     if (report.isEmpty()) {
-      throw Fault.config("The config has no reaction "
+      throw Fault.config(
+          "The config has no reaction "
               + reaction
               + " that follows a source of kind postgres-outbox.",
           "Only those keep their events.");
@@ -67,7 +68,8 @@ final class OutboxReplay {
       var unused = !running || PipelineStores.await(() -> !saved().position().isBefore(head));
       Position end = saved().position();
       if (store.backlog(entry.lineage()).extent().events() > 0) {
-        throw Fault.setup("Reaction " + reaction + " has a backlog, whose events it would get twice.",
+        throw Fault.setup(
+            "Reaction " + reaction + " has a backlog, whose events it would get twice.",
             "Let it catch up first.");
       }
       store.transaction(
@@ -83,7 +85,8 @@ final class OutboxReplay {
   private void queue(StateStore store, List<Event> events) {
     queued += events.size();
     if (queued > MAX_EVENTS) {
-      throw Fault.setup("That is more than the " + MAX_EVENTS + " events of one replay, so none is replayed.",
+      throw Fault.setup(
+          "That is more than the " + MAX_EVENTS + " events of one replay, so none is replayed.",
           "Replay a part at a time, with --until.");
     }
     store.deadLetters(reaction).put(events, DeadLetter.State.WAITING, "A replay was asked for.");

@@ -75,7 +75,8 @@ record PipelineStores(List<PipelinePlan> plans) {
 
   PipelineStores requireReachable() {
     if (!plans.isEmpty() && plans.stream().allMatch(plan -> plan.state().isNowhere())) {
-      throw Fault.config("Workers are reached through a state database, and the config has none.",
+      throw Fault.config(
+          "Workers are reached through a state database, and the config has none.",
           "Give it state. Without it, each worker still has its own console, /q/health and /q/metrics.");
     }
     return this;

@@ -57,7 +57,8 @@ public final class ReplicationAdmin {
       throw Fault.config("Only a source of kind postgres has a slot and a publication.", "");
     }
     if (sources.size() != 1) {
-      throw Fault.config("The config has " + sources.size() + " sources.",
+      throw Fault.config(
+          "The config has " + sources.size() + " sources.",
           "Choose one with --source: "
               + sources.stream().map(SourceReader::source).collect(joining(", "))
               + ".");

@@ -13,6 +13,7 @@ import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +44,7 @@ public final class ConfigSchema {
   }
 
   private final ObjectNode root;
+  private final Set<Class<?>> described = new HashSet<>();
 
   ConfigSchema(ObjectNode root) {
     this.root = root;
@@ -132,7 +134,6 @@ public final class ConfigSchema {
 
   private ObjectNode value(Type type, Glossary glossary) {
     if (type instanceof ParameterizedType generic) {
-
       ObjectNode element = value(SettingsKey.elementType(generic), glossary);
       return generic.getRawType().equals(List.class)
           ? types("array", "null").set("items", element)
@@ -149,7 +150,6 @@ public final class ConfigSchema {
       String words = "^(true|false|yes|no|on|off|)$|[A-Z]|" + VARIABLE;
       return define("switch", types("boolean", "string", "null").put("pattern", words));
     } else if (wanted.isEnum()) {
-
       // Letter case does not count, and a pattern cannot say that. So capitals are let through.
       return choice(SettingsKey.choices(wanted), "^$|[A-Z]|" + VARIABLE);
     }
@@ -157,17 +157,26 @@ public final class ConfigSchema {
   }
 
   private ObjectNode record(Class<?> type, Glossary glossary) {
+    String name = type.getName().replace("io.pgreflex.", "").replace('$', '.');
+    // A record may contain itself.
+    if (!described.add(type)) {
+      return reference(name);
+    }
     ObjectNode mapping = mapping(glossary, List.of(type));
     if (RecordBinder.template(type).isPresent()) {
       mapping.remove("type");
     } else if (RecordBinder.shorthand(type).isPresent()) {
       mapping.withArrayProperty("type").add("string").add("number");
     }
-    return define(type.getName().replace("io.pgreflex.", "").replace('$', '.'), mapping);
+    return define(name, mapping);
   }
 
   private ObjectNode define(String name, ObjectNode schema) {
     root.withObjectProperty("definitions").putIfAbsent(name, schema);
+    return reference(name);
+  }
+
+  private static ObjectNode reference(String name) {
     return node().put("$ref", "#/definitions/" + name);
   }
 

@@ -146,7 +146,8 @@ public final class EntryIds {
 
   /** The fault for a request that names an entry which the config lacks. */
   public static Fault unknown(String kind, String id, Stream<String> known) {
-    return Fault.config("The config has no " + kind + " " + id + ".",
+    return Fault.config(
+        "The config has no " + kind + " " + id + ".",
         "It has: " + known.distinct().collect(joining(", ")) + ".");
   }
 }

@@ -31,7 +31,8 @@ public final class Kinds {
           .forEach(provider -> addBuiltIn(provider.type().getEnclosingClass()));
       ServiceLoader.load(ReactionKind.class, loader).forEach(this::addCustom);
     } catch (ServiceConfigurationError e) {
-      throw Fault.config("A kind cannot be loaded: " + e.getMessage(),
+      throw Fault.config(
+          "A kind cannot be loaded: " + e.getMessage(),
           "META-INF/services must name a public class with a public constructor without parameters.");
     }
   }
@@ -94,7 +95,8 @@ public final class Kinds {
   }
 
   private static Fault refusal(KnownKind kind, String problem) {
-    return Fault.config("The kind %s (%s) %s.".formatted(kind.name(), kind.settings().getName(), problem),
+    return Fault.config(
+        "The kind %s (%s) %s.".formatted(kind.name(), kind.settings().getName(), problem),
         "Rename it.");
   }
 }

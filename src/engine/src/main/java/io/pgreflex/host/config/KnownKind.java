@@ -2,6 +2,7 @@ package io.pgreflex.host.config;
 
 import io.pgreflex.api.Destination;
 import io.pgreflex.api.ReactionKind;
+import io.pgreflex.fault.Redactor;
 import io.pgreflex.pipeline.KindSettings;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.reaction.handler.CustomSettings;
@@ -55,6 +56,7 @@ public record KnownKind(
       ReactionKind<S> kind, ConfigSection section) {
     S own = section.bind(kind.settings());
     CustomSettings.Keys keys = section.bind(CustomSettings.Keys.class);
-    return own == null || keys == null ? null : new CustomSettings<>(kind, own, keys);
+    Redactor secrets = new Redactor(SettingsKey.secretsIn(own, false).toList());
+    return own == null || keys == null ? null : new CustomSettings<>(kind, own, keys, secrets);
   }
 }

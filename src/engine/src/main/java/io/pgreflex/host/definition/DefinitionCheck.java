@@ -32,7 +32,8 @@ final class DefinitionCheck {
 
   private static void check(HostConfig config, ConfiguredSource source) {
     if (source.settings().hasToken(config.input().adminToken())) {
-      throw Fault.config("Its token is the adminToken, so its senders would be admins.",
+      throw Fault.config(
+          "Its token is the adminToken, so its senders would be admins.",
           "Give it one of its own.");
     }
     // Two readers of one slot or stream would take each other's events.
@@ -41,7 +42,8 @@ final class DefinitionCheck {
       if (input != null
           && !source.id().equals(other.id())
           && input.equals(other.source().exclusiveInput())) {
-        throw Fault.config("The source %s already reads %s.".formatted(other.id(), input),
+        throw Fault.config(
+            "The source %s already reads %s.".formatted(other.id(), input),
             "Choose another, or let a reaction follow that source.");
       }
     }

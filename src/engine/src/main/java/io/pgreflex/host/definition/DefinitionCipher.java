@@ -68,7 +68,8 @@ public final class DefinitionCipher {
       byte[] whole = cipher.doFinal(sealed, NONCE_BYTES, sealed.length - NONCE_BYTES);
       return shown.with(read(new String(whole, UTF_8)));
     } catch (GeneralSecurityException e) {
-      throw Fault.config(shown + ": Its secrets were encrypted with another secretKey.",
+      throw Fault.config(
+          shown + ": Its secrets were encrypted with another secretKey.",
           "Restore that key, or give the secrets again.");
     }
   }
@@ -87,7 +88,8 @@ public final class DefinitionCipher {
 
   private Cipher cipher(int mode, Definition owner, byte[] nonce) throws GeneralSecurityException {
     if (secretKey == null) {
-      throw Fault.config(owner + ": It has a secret, and the config has no secretKey to encrypt secrets with.",
+      throw Fault.config(
+          owner + ": It has a secret, and the config has no secretKey to encrypt secrets with.",
           "Set secretKey to the output of `openssl rand -hex 32`, or write the secret as ${%sNAME} and set that variable."
               .formatted(FileOnlyKeys.PREFIX));
     }

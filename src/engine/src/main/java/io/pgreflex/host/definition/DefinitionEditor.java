@@ -62,12 +62,12 @@ public final class DefinitionEditor {
   private void add(List<Definition> definitions, Map<String, Item> items) {
     for (Definition definition : definitions) {
       if (file.ids().contains(definition.id()) || items.containsKey(definition.id())) {
-        throw refusal("The id " + definition.id() + " is taken.", "Choose another.");
+        throw Fault.setup("The id " + definition.id() + " is taken.", "Choose another.");
       }
       items.put(definition.id(), cipher.seal(SecretKeys.keep(definition, Map.of())));
     }
     if (items.size() > MAX_DEFINITIONS) {
-      throw refusal(
+      throw Fault.setup(
           "The API keeps at most " + MAX_DEFINITIONS + " definitions.",
           "Move some to the config file with `pgreflex export`, and delete them here.");
     }
@@ -94,7 +94,7 @@ public final class DefinitionEditor {
     EffectiveConfig earlier = EffectiveConfig.of(file, before);
     for (StoredDefinition each : result.stored()) {
       if (each.problem() != null && !earlier.isWrong(each.id())) {
-        throw refusal(
+        throw Fault.setup(
             "This would break " + each.problem().problem(),
             "Change or delete " + each.id() + " first.");
       }
@@ -123,12 +123,8 @@ public final class DefinitionEditor {
 
   private void requireNotInFile(String id) {
     if (DefinitionList.of(EffectiveConfig.of(file)).stream().anyMatch(it -> it.id().equals(id))) {
-      throw refusal(
+      throw Fault.setup(
           id + " is defined in the config file.", "Edit it there. Here it can be paused.");
     }
-  }
-
-  private static Fault refusal(String problem, String remedy) {
-    return Fault.setup(problem, remedy);
   }
 }

@@ -53,8 +53,8 @@ public final class FileOnlyKeys {
           new ConfigFile.Access(folder, isQuery ? Map.of() : shared, ONLY_SHARED, this::checkPath);
       return ConfigFile.read(definition.toString(), definition.entry(), access, reader);
     } catch (BadSetting e) {
-      throw Fault.config(definition + ": " + e.getMessage(),
-          "Define it in the config file instead.");
+      throw Fault.config(
+          definition + ": " + e.getMessage(), "Define it in the config file instead.");
     }
   }
 

@@ -48,7 +48,8 @@ public final class MisplacedDefinitions {
             .collect(joining(", "));
     ConnectionSettings next = DefinitionHome.databaseWithout(config.file(), source);
     if (!ids.isEmpty() && !Objects.equals(config.home().database(), next)) {
-      throw Fault.setup("The database of the source %s holds what was defined through the API (%s)."
+      throw Fault.setup(
+          "The database of the source %s holds what was defined through the API (%s)."
               .formatted(source, ids),
           "First move that to the file with `pgreflex export`, or delete it.");
     }
@@ -120,9 +121,11 @@ public final class MisplacedDefinitions {
       String found =
           "Its database holds definitions made through the API (%s), ".formatted(ids(misplaced));
       throw home.names().contains(name)
-          ? Fault.setup(found + "but they are now looked for in another.",
+          ? Fault.setup(
+              found + "but they are now looked for in another.",
               "Put the order of the sources, and state, back as they were. To change those, first move the definitions to the file with `pgreflex export`.")
-          : Fault.setup(found + "under a name that this config no longer has.",
+          : Fault.setup(
+              found + "under a name that this config no longer has.",
               "Put `id: %s` at its top.".formatted(name));
     }
     if (file.input().id() == null && file.state() != null && plan.shared() == null) {
@@ -149,7 +152,8 @@ public final class MisplacedDefinitions {
     if (!nameless.isEmpty()
         && !home.names().contains(NAMELESS)
         && SavedSource.peek(plan.state()) == null) {
-      throw Fault.setup("The state database holds definitions (%s) of a config that had no id and no source."
+      throw Fault.setup(
+          "The state database holds definitions (%s) of a config that had no id and no source."
               .formatted(ids(nameless)),
           "If that is this config, put `id: default` at its top. If not, give it any other id.");
     }

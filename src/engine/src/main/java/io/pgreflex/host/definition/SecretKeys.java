@@ -1,5 +1,6 @@
 package io.pgreflex.host.definition;
 
+import static io.pgreflex.fault.Redactor.HIDDEN;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.Fault;
@@ -28,8 +29,6 @@ import org.jspecify.annotations.Nullable;
  * misspelt key, and a stored definition whose kind is no longer on the class path.
  */
 public final class SecretKeys {
-  static final String HIDDEN = "********";
-
   private static final String VARIABLE = "\\$\\{\\w+}";
   private static final Pattern SECRET_KEY =
       Pattern.compile(
@@ -128,8 +127,8 @@ public final class SecretKeys {
   }
 
   private static Fault refusal(Definition definition, String problem) {
-    return Fault.config(definition + ": " + problem,
-        "Give each secret in full, in place of " + HIDDEN + ".");
+    return Fault.config(
+        definition + ": " + problem, "Give each secret in full, in place of " + HIDDEN + ".");
   }
 
   private static Object shown(List<String> path, Object value, List<KnownKind> kinds) {

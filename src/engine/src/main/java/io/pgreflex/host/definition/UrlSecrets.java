@@ -1,6 +1,6 @@
 package io.pgreflex.host.definition;
 
-import static io.pgreflex.host.definition.SecretKeys.HIDDEN;
+import static io.pgreflex.fault.Redactor.HIDDEN;
 
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;

@@ -59,15 +59,11 @@ public final class CodeGenerator {
           case "ts", "mts" -> new TypeScriptFile(file);
           case "java" -> new JavaHandlerFile(file);
           default ->
-              throw mistake(
+              throw Fault.config(
                   "Cannot tell what to write to " + file + ".", "End its name with .ts or .java.");
         };
     save(file, generated.render(tables(source)), overwrite);
     return generated.reactionKeys();
-  }
-
-  static Fault mistake(String problem, String remedy) {
-    return Fault.config(problem, remedy);
   }
 
   /** Reads only the sources, since a reaction may name the very file that is yet to be written. */
@@ -92,7 +88,7 @@ public final class CodeGenerator {
   private List<DescribedTable> tables(@Nullable String only) {
     var sources = sources("postgres", PostgresSourceSettings.class);
     if (only != null && !sources.containsKey(only)) {
-      throw mistake(
+      throw Fault.config(
           "No source of kind postgres is called " + only + ".",
           "Choose from " + sources.keySet() + ".");
     }
@@ -102,12 +98,13 @@ public final class CodeGenerator {
             .flatMap(source -> DescribedTable.allOf(source.getKey(), source.getValue()).stream())
             .toList();
     if (tables.isEmpty()) {
-      throw mistake("The config tracks no table.", "List one under a source of kind postgres.");
+      throw Fault.config(
+          "The config tracks no table.", "List one under a source of kind postgres.");
     }
     Set<List<String>> seen = new HashSet<>();
     for (DescribedTable table : tables) {
       if (!seen.add(List.of(table.relation().schema(), table.relation().name()))) {
-        throw mistake(
+        throw Fault.config(
             "More than one source tracks " + table.relation().label() + ".",
             "Choose one with --source.");
       }
@@ -137,7 +134,8 @@ public final class CodeGenerator {
       }
     } catch (IOException e) {
       if (e instanceof FileAlreadyExistsException && Files.exists(file)) {
-        throw mistake(file + " already exists.", "Name another file, or replace it with --force.");
+        throw Fault.config(
+            file + " already exists.", "Name another file, or replace it with --force.");
       }
       throw Fault.setup("Cannot write " + file + ".", "Name a file that you may write to.");
     }

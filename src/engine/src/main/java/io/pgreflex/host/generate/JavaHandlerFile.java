@@ -3,6 +3,7 @@ package io.pgreflex.host.generate;
 import static io.pgreflex.host.generate.GeneratedFile.literal;
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.fault.Fault;
 import io.pgreflex.host.generate.DescribedTable.Field;
 import java.io.File;
 import java.nio.file.Path;
@@ -37,13 +38,12 @@ final class JavaHandlerFile implements GeneratedFile {
     if (!className.matches("[A-Z]\\w*")
         || JavaTypes.isTaken(className)
         || className.equals("LOG")) {
-      throw CodeGenerator.mistake(
+      throw Fault.config(
           "A handler's class cannot be called " + className + ".",
           "Choose a name such as OrdersHandler.java.");
     }
     if (!packageName.isEmpty() && !SourceVersion.isName(packageName)) {
-      throw CodeGenerator.mistake(
-          packageName + " is not a Java package.", "Choose another folder.");
+      throw Fault.config(packageName + " is not a Java package.", "Choose another folder.");
     }
     names.take(className);
   }

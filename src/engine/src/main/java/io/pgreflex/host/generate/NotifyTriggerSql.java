@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.event.Hash;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
@@ -41,7 +42,7 @@ final class NotifyTriggerSql {
     try (Session session = Session.openUnpinned(settings.connection(), "generate")) {
       List<ResultRow> key = session.query(KEY, table);
       if (key.isEmpty()) {
-        throw CodeGenerator.mistake(
+        throw Fault.config(
             "There is no table " + table + " with a primary key.",
             "Add a key, or correct the name, in which letter case counts.");
       }
@@ -56,8 +57,8 @@ final class NotifyTriggerSql {
       return requireNonNullElse(given, choices.iterator().next());
     }
     throw choices.isEmpty()
-        ? CodeGenerator.mistake("The config has no " + what + ".", "Add one.")
-        : CodeGenerator.mistake(
+        ? Fault.config("The config has no " + what + ".", "Add one.")
+        : Fault.config(
             "A trigger needs one " + what + ".",
             "Choose from " + choices + " with " + option + ".");
   }

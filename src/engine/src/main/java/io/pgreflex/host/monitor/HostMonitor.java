@@ -145,8 +145,7 @@ public final class HostMonitor implements AutoCloseable {
     try {
       return UUID.fromString(text);
     } catch (IllegalArgumentException e) {
-      throw Fault.config("That is not the start of a page.",
-          "Pass the next of the page before.");
+      throw Fault.config("That is not the start of a page.", "Pass the next of the page before.");
     }
   }
 }

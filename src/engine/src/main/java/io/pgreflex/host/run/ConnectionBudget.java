@@ -1,6 +1,5 @@
 package io.pgreflex.host.run;
 
-import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.pipeline.SourceSettings;
@@ -78,7 +77,8 @@ final class ConnectionBudget {
     boolean ofServer = limit.owner.isEmpty();
     String place =
         (ofServer ? "" : "the " + limit.owner + " on ") + addressByServerId.get(limit.serverId);
-    return Fault.config("The sources and workflows would hold %d of the %d connections of %s, and leave the application too few."
+    return Fault.config(
+        "The sources and workflows would hold %d of the %d connections of %s, and leave the application too few."
             .formatted(count, limit.connections, place),
         "Let several reactions or workflow reactions follow one source, keep the state on another server, or raise %s to %d."
             .formatted(

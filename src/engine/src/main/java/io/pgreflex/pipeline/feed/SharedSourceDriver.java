@@ -62,7 +62,8 @@ record SharedSourceDriver(Pipeline pipeline, PipelineEntries entries, SharedSour
     // This waits until the plan is known to be current, so that no reaction is left out.
     var unused = entries.plan.source().apply(store);
     if (store.source().takeOver().bookmark() != null) {
-      throw Fault.config("The state database holds the position of another source with this id.",
+      throw Fault.config(
+          "The state database holds the position of another source with this id.",
           "Give this source another id.");
     }
     IdentityReconciler reconciler = new IdentityReconciler(entries.plan, store);

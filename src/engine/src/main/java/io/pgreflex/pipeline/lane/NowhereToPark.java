@@ -19,7 +19,8 @@ final class NowhereToPark extends RuntimeException {
   }
 
   Fault fault() {
-    return Fault.data("Event %s of %s has failed: %s"
+    return Fault.data(
+        "Event %s of %s has failed: %s"
             .formatted(event.id(), event.relation().label(), getMessage()),
         "It cannot be parked, as the config has no state.");
   }

@@ -181,7 +181,8 @@ final class PositionCheck {
         store.missedChanges().mark(context.id(), WHILE_BEHIND, TARGET_BEHIND);
         markedBehind = true;
       }
-      throw Fault.gap(TARGET_BEHIND,
+      throw Fault.gap(
+          TARGET_BEHIND,
           "Point it back, let it go on without them with `pgreflex resync`, or start it afresh with `pgreflex resync --reaction %s`."
               .formatted(context.id()));
     }

@@ -1,6 +1,5 @@
 package io.pgreflex.pipeline.plan;
 
-import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 
 /**

@@ -67,7 +67,8 @@ public final class LiveQuery {
 
   /** Without the saved result, nobody can tell what the followers lack. */
   private static Fault unreadable(Fault cause) {
-    return Fault.gap(cause.problem(),
+    return Fault.gap(
+        cause.problem(),
         "Run the release that saved it, or give the query a new id to start it afresh.");
   }
 

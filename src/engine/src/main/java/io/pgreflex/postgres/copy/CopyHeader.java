@@ -31,7 +31,7 @@ final class CopyHeader {
     List<String> fields = firstLine(new String(start, UTF_8), options);
     if (fields.isEmpty()) {
       if (options.hasHeader()) {
-        throw TextInput.refusal("it is empty, without even a header.", "Check what wrote it.");
+        throw Fault.data("it is empty, without even a header.", "Check what wrote it.");
       }
       return table;
     }
@@ -40,7 +40,7 @@ final class CopyHeader {
     }
     boolean namesColumns = fields.stream().allMatch(field -> table.column(field) != null);
     if (options.header() == null && namesColumns) {
-      throw TextInput.refusal(
+      throw Fault.data(
           "its first line names the table's columns.",
           "Set header (--header), or set it to false (--no-header) to load that line.");
     }
@@ -65,7 +65,7 @@ final class CopyHeader {
         named.stream().map(c -> (c == null ? rest.next() : c).name()).collect(joining(","));
     String remedy =
         "Say which column each field goes to, in the file's order. Check the order of --columns '%s' and set it. If there is no header, leave out --header.";
-    return TextInput.refusal(mismatch(table, fields), remedy.formatted(columns));
+    return Fault.data(mismatch(table, fields), remedy.formatted(columns));
   }
 
   private static String mismatch(CopyTarget table, List<String> fields) {
@@ -89,7 +89,7 @@ final class CopyHeader {
       fits = named == null ? !looksLikeData : named.equals(table.columns().get(i));
     }
     if (!fits) {
-      throw TextInput.refusal(
+      throw Fault.data(
           mismatch(table, fields),
           "Make the header the first line and correct its names, or list the table's columns in the input's order in columns. If there is no header, do not set header.");
     }

@@ -198,7 +198,7 @@ final class CopyScanner {
   }
 
   private static Malformed refusal(String problem, String remedy) {
-    return new Malformed(TextInput.refusal(problem, remedy));
+    return new Malformed(Fault.data(problem, remedy));
   }
 
   /** A fault at the scanner's {@link #place}. */

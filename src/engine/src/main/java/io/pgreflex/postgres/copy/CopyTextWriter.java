@@ -51,7 +51,7 @@ final class CopyTextWriter {
   void finish() {
     for (int i = 0; hasMaps && i < table.columns().size(); i++) {
       if (!indexes.containsValue(i)) {
-        throw TextInput.refusal(
+        throw Fault.data(
             "no row has the key " + table.columns().get(i).name() + ".",
             "Correct the rows' keys, or columns.");
       }
@@ -99,7 +99,6 @@ final class CopyTextWriter {
   }
 
   private static CopyScanner.Malformed malformed(String problem) {
-    return new CopyScanner.Malformed(
-        TextInput.refusal(problem, "List the columns to load in columns."));
+    return new CopyScanner.Malformed(Fault.data(problem, "List the columns to load in columns."));
   }
 }

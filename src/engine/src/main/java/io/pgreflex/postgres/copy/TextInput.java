@@ -81,20 +81,16 @@ public final class TextInput {
     } else if (failure instanceof AccessDeniedException) {
       return Fault.setup("it may not be read.", "Check its permissions.");
     } else if (failure instanceof CharacterCodingException) {
-      return refusal("it is not text in the expected encoding.", NAME_THE_ENCODING);
+      return Fault.data("it is not text in the expected encoding.", NAME_THE_ENCODING);
     } else if (failure instanceof ZipException || failure instanceof EOFException) {
-      return refusal("its gzip data is damaged or cut short.", "Fetch the file again.");
+      return Fault.data("its gzip data is damaged or cut short.", "Fetch the file again.");
     }
-    return refusal("it cannot be read: " + failure.getMessage() + ".", "");
-  }
-
-  public static Fault refusal(String problem, String remedy) {
-    return Fault.data(problem, remedy);
+    return Fault.data("it cannot be read: " + failure.getMessage() + ".", "");
   }
 
   /** A spreadsheet saves an empty row so, and PostgreSQL a row of NULLs. */
   public static Fault onlyDelimiters() {
-    return refusal(
+    return Fault.data(
         "the line has nothing but delimiters.",
         "Remove it, or set null to the empty text to load it as a row of NULLs.");
   }
@@ -102,18 +98,18 @@ public final class TextInput {
   /** Refuses a first line that shows the delimiter or the encoding to be wrong. */
   public static void checkFirstLine(List<String> fields, boolean delimiterIsGiven) {
     if (fields.stream().anyMatch(field -> field.contains("\0") || field.contains("\ufffd"))) {
-      throw refusal("it is not text in the expected encoding.", NAME_THE_ENCODING);
+      throw Fault.data("it is not text in the expected encoding.", NAME_THE_ENCODING);
     }
     boolean spaced = fields.size() > 1 && fields.stream().skip(1).allMatch(f -> f.startsWith(" "));
     if (spaced && !delimiterIsGiven) {
-      throw refusal(
+      throw Fault.data(
           "its first line has a space after each delimiter, which would become part of the values.",
           "Remove those spaces, or set delimiter to keep them.");
     }
     for (String other : List.of(";", "\t", "|")) {
       if (!delimiterIsGiven && fields.size() == 1 && fields.get(0).contains(other)) {
         String name = other.equals("\t") ? "tab" : "'" + other + "'";
-        throw refusal(
+        throw Fault.data(
             "its first line has no delimiter, but has " + name + ".",
             "Set delimiter to " + name + ".");
       }

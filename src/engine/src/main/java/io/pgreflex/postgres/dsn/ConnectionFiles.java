@@ -2,7 +2,6 @@ package io.pgreflex.postgres.dsn;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,7 +25,8 @@ public final class ConnectionFiles {
   }
 
   public static Fault unreadable(Path file, String what) {
-    return Fault.setup("The " + what + " " + file + " cannot be read.",
+    return Fault.setup(
+        "The " + what + " " + file + " cannot be read.",
         "Correct its path, its permissions or its content.");
   }
 }

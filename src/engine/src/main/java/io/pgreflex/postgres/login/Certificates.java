@@ -3,7 +3,6 @@ package io.pgreflex.postgres.login;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
-import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.dsn.ConnectionFiles;
 import io.pgreflex.postgres.dsn.Endpoint;
@@ -80,7 +79,8 @@ final class Certificates {
     Certificate[] chain = read(file.get(), "client certificate");
     Path keyFile = endpoint.file(LibpqKeyword.SSLKEY, ".postgresql/postgresql.key").orElse(null);
     if (keyFile == null) {
-      throw Fault.setup("the client certificate " + file.get() + " has no key.",
+      throw Fault.setup(
+          "the client certificate " + file.get() + " has no key.",
           "Name its file in sslkey or PGSSLKEY.");
     }
     String password = endpoint.text(LibpqKeyword.SSLPASSWORD);

@@ -2,7 +2,6 @@ package io.pgreflex.postgres.login;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.dsn.ConnectionFiles;
 import java.io.IOException;
@@ -41,7 +40,8 @@ final class PrivateKeyFile {
       return KeyFactory.getInstance(certified.getAlgorithm())
           .generatePrivate(new PKCS8EncodedKeySpec(pkcs8));
     } catch (Exception e) {
-      throw Fault.setup("the client key " + file + (encrypted ? " cannot be decrypted." : " cannot be read."),
+      throw Fault.setup(
+          "the client key " + file + (encrypted ? " cannot be decrypted." : " cannot be read."),
           encrypted
               ? "Give its password in sslpassword."
               : "Give the key of the client certificate, as `openssl pkey` writes it.");

@@ -103,7 +103,8 @@ final class Tls {
           null);
       return context;
     } catch (GeneralSecurityException | IOException e) {
-      throw Fault.setup("its certificates cannot be used: " + e.getMessage() + ".",
+      throw Fault.setup(
+          "its certificates cannot be used: " + e.getMessage() + ".",
           "Check sslrootcert, sslcert and sslkey.");
     }
   }

@@ -8,6 +8,7 @@ import io.pgreflex.api.ReactionKind;
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.Redactor;
 import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.ReactionSettings;
@@ -19,8 +20,8 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of a user's {@link ReactionKind}, whose handlers run like those of kind handler. */
-public record CustomSettings<S extends Record>(ReactionKind<S> kind, S own, Keys keys)
-    implements ReactionSettings {
+public record CustomSettings<S extends Record>(
+    ReactionKind<S> kind, S own, Keys keys, Redactor secrets) implements ReactionSettings {
   /** The keys that every such kind has besides its own. */
   public record Keys(
       @Description("How long one call may take. Default: 30000.") @Nullable Integer timeoutMs) {
@@ -40,7 +41,9 @@ public record CustomSettings<S extends Record>(ReactionKind<S> kind, S own, Keys
         Handler handler = connect();
         Duration timeout = ReactionSettings.timeout(keys.timeoutMs);
         return new ClosingSink(
-            new HandlerSink(owner.reaction(), handler, timeout, abandoned), handler);
+            new HandlerSink(owner.reaction(), handler, timeout, abandoned, secrets),
+            handler,
+            secrets);
       }
 
       @Override
@@ -49,7 +52,7 @@ public record CustomSettings<S extends Record>(ReactionKind<S> kind, S own, Keys
           kind.check(own);
           return List.of();
         } catch (Exception | LinkageError e) {
-          return List.of(Fault.setup("Its check has failed: " + e, ""));
+          return List.of(Fault.setup("Its check has failed: " + secrets.hide(e), ""));
         }
       }
     };
@@ -68,11 +71,12 @@ public record CustomSettings<S extends Record>(ReactionKind<S> kind, S own, Keys
       if (e instanceof InterruptedException) {
         Thread.currentThread().interrupt();
       }
-      throw Fault.outage("The kind %s cannot open its target: %s".formatted(kind.name(), e));
+      throw Fault.outage(
+          "The kind %s cannot open its target: %s".formatted(kind.name(), secrets.hide(e)));
     }
   }
 
-  private record ClosingSink(Sink calls, Handler handler) implements Sink {
+  private record ClosingSink(Sink calls, Handler handler, Redactor secrets) implements Sink {
     @Override
     public void write(List<Event> events, boolean more) throws Rejection {
       calls.write(events, more);
@@ -86,7 +90,8 @@ public record CustomSettings<S extends Record>(ReactionKind<S> kind, S own, Keys
           closeable.close();
         }
       } catch (Exception e) {
-        Logger.getLogger(CustomSettings.class).warn("A handler did not close cleanly.", e);
+        Logger.getLogger(CustomSettings.class)
+            .warn("A handler did not close cleanly.", secrets.hide(e));
       }
     }
   }

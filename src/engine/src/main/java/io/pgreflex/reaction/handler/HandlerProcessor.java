@@ -5,6 +5,7 @@ import io.pgreflex.api.Message;
 import io.pgreflex.api.MessageHandler;
 import io.pgreflex.api.Transformer;
 import io.pgreflex.event.Event;
+import io.pgreflex.fault.Redactor;
 import io.pgreflex.pipeline.EventProcessor;
 import io.pgreflex.pipeline.EventProcessor.Body;
 import io.pgreflex.pipeline.Rejection;
@@ -23,7 +24,7 @@ final class HandlerProcessor implements EventProcessor {
   private final Sink sink;
 
   HandlerProcessor(String reaction, Handler handler, Duration timeout, AbandonedThreads abandoned) {
-    sink = new HandlerSink(reaction, keepingResults(handler), timeout, abandoned);
+    sink = new HandlerSink(reaction, keepingResults(handler), timeout, abandoned, Redactor.NONE);
   }
 
   @Override

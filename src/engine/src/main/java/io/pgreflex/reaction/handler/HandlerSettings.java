@@ -5,6 +5,7 @@ import static io.pgreflex.pipeline.ReactionSettings.timeout;
 import io.pgreflex.api.Handler;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.Redactor;
 import io.pgreflex.pipeline.EventProcessor;
 import io.pgreflex.pipeline.FormChoice;
 import io.pgreflex.pipeline.FormChoice.Input;
@@ -39,7 +40,9 @@ public record HandlerSettings(
   @Override
   public Reaction create(Context context) {
     AbandonedThreads abandoned = new AbandonedThreads(handler);
-    return owner -> new HandlerSink(owner.reaction(), find(context), timeout(timeoutMs), abandoned);
+    return owner ->
+        new HandlerSink(
+            owner.reaction(), find(context), timeout(timeoutMs), abandoned, Redactor.NONE);
   }
 
   @Override
@@ -63,7 +66,8 @@ public record HandlerSettings(
     if (context.beans().apply(handler) instanceof Handler bean) {
       return bean;
     }
-    throw Fault.config("No handler is named " + handler + ".",
+    throw Fault.config(
+        "No handler is named " + handler + ".",
         "Give @Named(\"%s\") to a bean that implements %s."
             .formatted(handler, Handler.class.getName()));
   }

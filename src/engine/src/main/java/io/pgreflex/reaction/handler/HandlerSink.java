@@ -4,6 +4,7 @@ import io.pgreflex.api.Handler;
 import io.pgreflex.api.Outage;
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.Redactor;
 import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
@@ -28,15 +29,22 @@ final class HandlerSink implements Sink {
   private final Handler handler;
   private final Duration timeout;
   private final AbandonedThreads abandoned;
+  private final Redactor secrets;
   private BatchHandoff handoff = new BatchHandoff();
   private Thread thread;
   private @Nullable List<StackTraceElement> lastStack;
 
-  HandlerSink(String reaction, Handler handler, Duration timeout, AbandonedThreads abandoned) {
+  HandlerSink(
+      String reaction,
+      Handler handler,
+      Duration timeout,
+      AbandonedThreads abandoned,
+      Redactor secrets) {
     this.reaction = reaction;
     this.handler = handler;
     this.timeout = timeout;
     this.abandoned = abandoned;
+    this.secrets = secrets;
     thread = start(handoff);
   }
 
@@ -50,9 +58,9 @@ final class HandlerSink implements Sink {
     if (failure == null) {
       return;
     }
-    Throwable cause = failure.cause();
+    Throwable cause = secrets.hide(failure.cause());
     Optional<Throwable> outage =
-        Stream.iterate(cause, Objects::nonNull, Throwable::getCause)
+        Stream.iterate(failure.cause(), Objects::nonNull, Throwable::getCause)
             .limit(MAX_CAUSES)
             .filter(Outage.class::isInstance)
             .findFirst();
@@ -60,9 +68,10 @@ final class HandlerSink implements Sink {
       LOG.debugf(cause, "Reaction %s: the handler reports an outage", reaction);
       throw new PartialWrite(
           failure.call().first(),
-          Fault.outage("The handler reports an outage: " + outage.get().getMessage()));
+          Fault.outage(
+              secrets.hide("The handler reports an outage: " + outage.get().getMessage())));
     }
-    logOnce(failure);
+    logOnce(cause, failure.call().first());
     throw Rejection.ofAll(failure.call().from(), failure.call().to(), cause.toString());
   }
 
@@ -79,13 +88,11 @@ final class HandlerSink implements Sink {
   }
 
   /** Warns once for each stack, since thousands of events may fail in the same way. */
-  private void logOnce(CallFailure failure) {
-    List<StackTraceElement> stack = List.of(failure.cause().getStackTrace());
+  private void logOnce(Throwable cause, Event event) {
+    List<StackTraceElement> stack = List.of(cause.getStackTrace());
     Logger.Level level = stack.equals(lastStack) ? Logger.Level.DEBUG : Logger.Level.WARN;
     lastStack = stack;
-    String event = failure.call().first().id();
-    LOG.logf(
-        level, failure.cause(), "Reaction %s: the handler failed at event %s", reaction, event);
+    LOG.logf(level, cause, "Reaction %s: the handler failed at event %s", reaction, event.id());
   }
 
   private Thread start(BatchHandoff through) {

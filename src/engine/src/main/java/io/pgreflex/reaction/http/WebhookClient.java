@@ -159,8 +159,7 @@ final class WebhookClient {
     String reason = requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
     String problem = "Cannot reach %s: %s.".formatted(WebhookUrls.origin(url), reason);
     return ExceptionUtils.indexOfType(failure, SSLException.class) >= 0
-        ? Fault.setup(problem,
-            "If its certificate authority is private, name it in sslRootCert.")
+        ? Fault.setup(problem, "If its certificate authority is private, name it in sslRootCert.")
         : Fault.outage(problem);
   }
 }

@@ -44,7 +44,8 @@ final class WebhookUrls {
   URI resolve(String url) {
     URI target = parse(ABSOLUTE.matcher(url).matches() ? url : belowBase(url));
     if (allowed.stream().noneMatch(prefix -> isBelow(target, prefix))) {
-      throw Fault.data("Its URL, at %s, is below neither baseUrl nor any of allowedUrls."
+      throw Fault.data(
+          "Its URL, at %s, is below neither baseUrl nor any of allowedUrls."
               .formatted(origin(target)),
           "Add it to allowedUrls if it is meant.");
     }

@@ -1,7 +1,6 @@
 package io.pgreflex.reaction.table;
 
 import io.pgreflex.event.Relation;
-import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Sql;
 import io.pgreflex.value.ColumnDefinition;
@@ -25,7 +24,8 @@ final class ColumnNames {
   /** Refuses a query's result that no table can hold. */
   static void check(Relation result) {
     if (result.columns().size() >= MAX_COLUMNS) {
-      throw Fault.config("Query %s has more columns than a table can hold beside %s."
+      throw Fault.config(
+          "Query %s has more columns than a table can hold beside %s."
               .formatted(result.name(), TableCreator.ROW_ID),
           "Return at most " + (MAX_COLUMNS - 1) + ".");
     }
@@ -45,7 +45,8 @@ final class ColumnNames {
   }
 
   private static Fault refusal(Relation result, String column, String why) {
-    return Fault.config("The column %s of query %s %s.".formatted(column, result.name(), why),
+    return Fault.config(
+        "The column %s of query %s %s.".formatted(column, result.name(), why),
         "Give it another name with AS.");
   }
 }

@@ -51,7 +51,8 @@ final class KeptTableReaction implements Reaction {
   @Override
   public Sink open(CheckpointOwner owner) {
     if (kept.isEmpty() && naming.from() != null) {
-      throw Fault.config("from names " + naming.from() + ", which the source does not track.",
+      throw Fault.config(
+          "from names " + naming.from() + ", which the source does not track.",
           "Correct it, or add it to the source's tables.");
     }
     BiPredicate<Set<String>, Relation> needsAllRows =
@@ -110,7 +111,8 @@ final class KeptTableReaction implements Reaction {
     }
     Relation other = kept.putIfAbsent(name.truncated(), followed);
     if (other != null && !other.isSameTable(followed)) {
-      throw Fault.config("Both %s and %s would be kept in %s."
+      throw Fault.config(
+          "Both %s and %s would be kept in %s."
               .formatted(other.label(), followed.label(), name.truncated()),
           naming.table() == null
               ? "Keep them with two reactions, and give each a table or a schema of its own."

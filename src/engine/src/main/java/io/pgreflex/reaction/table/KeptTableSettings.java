@@ -84,7 +84,8 @@ public record KeptTableSettings(
         && from == null
         && String.valueOf(source.connection()).equals(connection.toString())
         && tables.stream().anyMatch(each -> schema == null || schema.equals(each.schema()))) {
-      throw Fault.config("Its copies would be the very tables that the source %s reads.".formatted(id),
+      throw Fault.config(
+          "Its copies would be the very tables that the source %s reads.".formatted(id),
           "Name another database or schema.");
     }
   }

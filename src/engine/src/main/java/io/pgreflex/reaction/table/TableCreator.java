@@ -6,7 +6,6 @@ import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.postgres.ResultRow;
@@ -107,7 +106,8 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
   private void requireKeys(List<TableStatements> statements) {
     var keyed = statements.stream().filter(TableStatements::hasKey).map(TableStatements::name);
     for (ResultRow table : session.query(KEYLESS, TextArray.of(keyed.map(Tuple::of).toList(), 0))) {
-      throw Fault.setup(table.text(0) + " has no unique index on its key.",
+      throw Fault.setup(
+          table.text(0) + " has no unique index on its key.",
           "Add one. If the table is being restored, the reaction goes on when that is done.");
     }
   }
@@ -142,14 +142,16 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
   }
 
   private Fault unfilled(String cause) {
-    return Fault.gap(cause + ", and changes alone cannot bring its rows back.",
+    return Fault.gap(
+        cause + ", and changes alone cannot bring its rows back.",
         "Fill it again with `pgreflex resync --reaction " + owner.reaction() + "`.");
   }
 
   /** An update or a delete would silently skip a row that row security hides. */
   private void requireVisibleRows(List<Name> names) {
     for (ResultRow table : session.query(HIDING, array(names))) {
-      throw Fault.setup("Row security may hide rows of %s, which would then not be updated or deleted."
+      throw Fault.setup(
+          "Row security may hide rows of %s, which would then not be updated or deleted."
               .formatted(table.text(0)),
           "Run: CREATE POLICY pgreflex ON %s TO %s USING (true); or give that role BYPASSRLS."
               .formatted(table.text(0), Sql.identifier(session.connection().endpoint().user())));
@@ -169,11 +171,13 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
         """;
     if (name.equals(new Name(rows.schema(), rows.name()))
         && !session.query(published, name.schema(), name.table()).isEmpty()) {
-      throw Fault.config(name + " in the target is the very table that the source reads.",
+      throw Fault.config(
+          name + " in the target is the very table that the source reads.",
           "Name another database, table or schema.");
     }
     if (!session.query("SELECT FROM " + name.sql() + " LIMIT 1").isEmpty()) {
-      throw Fault.setup(name + " has rows that this reaction did not write, and would lose them.",
+      throw Fault.setup(
+          name + " has rows that this reaction did not write, and would lose them.",
           "Empty or drop it, or name another table.");
     }
   }

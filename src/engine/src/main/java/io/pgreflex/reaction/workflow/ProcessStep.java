@@ -47,9 +47,7 @@ final class ProcessStep implements Step {
       // Only the sink knows whether the earlier messages are durable.
       throw e.outage();
     } catch (Rejection e) {
-      throw e.isPassOver()
-          ? new UnfitMessage(e.getMessage())
-          : Fault.data(e.getMessage(), "");
+      throw e.isPassOver() ? new UnfitMessage(e.getMessage()) : Fault.data(e.getMessage(), "");
     }
   }
 

@@ -45,7 +45,9 @@ final class StepConnection {
   /** Adds the remedy for a statement that cannot run inside a transaction. */
   static Fault explain(Fault failure) {
     return List.of("25001", "2D000").contains(failure.sqlState())
-        ? new Fault(FailureCode.BAD_SETUP, failure.problem(),
+        ? new Fault(
+            FailureCode.BAD_SETUP,
+            failure.problem(),
             "Add &transacted=false to the step.",
             failure.sqlState())
         : failure;

@@ -161,7 +161,7 @@ final class CsvFile implements AutoCloseable {
   }
 
   private Fault refusal(String problem, String remedy) {
-    return TextInput.refusal(problem, remedy).in(settings.path() + ", line " + line);
+    return Fault.data(problem, remedy).in(settings.path() + ", line " + line);
   }
 
   /** Stops a quote that is never closed from pulling the rest of the file into memory. */

@@ -3,7 +3,6 @@ package io.pgreflex.source.csv;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.postgres.copy.TextInput;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +34,8 @@ record CsvPass(Position from, String fingerprint, long first, long rows, int bat
       return last;
     }
     if (!same && !finished && !again) {
-      throw Fault.setup(settings.path() + " has changed since its load was interrupted.",
+      throw Fault.setup(
+          settings.path() + " has changed since its load was interrupted.",
           "Put the earlier file back, or run pgreflex resync to load this one from its first row.");
     }
     return same && !finished ? last : next;
@@ -67,7 +67,7 @@ record CsvPass(Position from, String fingerprint, long first, long rows, int bat
       while (file.next() != null) {
         rows++;
         if (batch == CsvSettings.WHOLE_FILE && file.chars() > MAX_SINGLE_MESSAGE) {
-          throw TextInput.refusal(
+          throw Fault.data(
               settings.path() + " is larger than the 16 MB of one message.", "Set stream to true.");
         }
       }

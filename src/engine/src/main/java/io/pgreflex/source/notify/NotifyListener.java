@@ -2,7 +2,6 @@ package io.pgreflex.source.notify;
 
 import static java.util.stream.Collectors.joining;
 
-import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.postgres.ResultRow;
@@ -115,7 +114,8 @@ final class NotifyListener implements AutoCloseable {
     long own = listening.serverProcess();
     for (int i = 0; i < POOLER_CHECKS; i++) {
       if (listening.serverProcess() != own || probing.serverProcess() == own) {
-        throw Fault.setup(listening.connection().endpoint()
+        throw Fault.setup(
+            listening.connection().endpoint()
                 + " is a pooler in transaction mode, which cannot LISTEN.",
             "Give this source PostgreSQL's own host and port, or a pooler in session mode.");
       }

@@ -41,7 +41,8 @@ final class OutboxSchema {
             return;
           }
           if (has(session, "subscriptions") || has(session, "events")) {
-            throw Fault.setup("The schema pgstream holds the tables of another program.",
+            throw Fault.setup(
+                "The schema pgstream holds the tables of another program.",
                 "Copy its subscriptions aside, drop it, start again and insert them anew.");
           }
           session.script(Sql.ensureSchema("pgstream"));

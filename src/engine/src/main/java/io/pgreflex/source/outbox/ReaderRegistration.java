@@ -54,7 +54,8 @@ record ReaderRegistration(Session session, long stream, String source) {
       if (!continues && saved.fingerprint().equals(token)) {
         session.query("UPDATE pgstream.readers SET token = DEFAULT" + OURS, stream, source);
       }
-      throw Fault.gap(requireNonNullElse(
+      throw Fault.gap(
+          requireNonNullElse(
                   saved.gap(),
                   "The outbox no longer has the place of source %s in stream %d: it was dropped, it or the state was restored, or streamId has changed."
                       .formatted(source, stream))

@@ -68,7 +68,9 @@ final class SlotSequencer implements Sequencer {
   private static ReplicationConnection connect(OutboxSource outbox, Session session) {
     String level = session.script("SHOW wal_level").get(0).text(0);
     if (!level.equals("logical")) {
-      throw new Fault(FailureCode.BAD_SETUP, "The server's wal_level is " + level + ".",
+      throw new Fault(
+          FailureCode.BAD_SETUP,
+          "The server's wal_level is " + level + ".",
           "Set it to logical and restart PostgreSQL, or leave out delivery.",
           "55000");
     }

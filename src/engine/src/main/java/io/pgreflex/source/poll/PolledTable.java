@@ -48,11 +48,12 @@ record PolledTable(
     List<ResultRow> tables = catalog.query(TABLE.formatted(Sql.literal(name)));
     if (tables.isEmpty()) {
       String remedy = "Create it, or correct its name, in which letter case counts.";
-      throw unfit("There is no table " + name + ".", remedy);
+      throw Fault.setup("There is no table " + name + ".", remedy);
     }
     ResultRow table = tables.get(0);
     if (table.isTrue(3)) {
-      throw unfit("A standby does not show which rows are yet to commit.", "Poll the primary.");
+      throw Fault.setup(
+          "A standby does not show which rows are yet to commit.", "Poll the primary.");
     }
     if (table.isTrue(4)) {
       throw new Fault(
@@ -66,7 +67,7 @@ record PolledTable(
     if (key.isEmpty()) {
       String problem =
           "Table %s has no primary key, so rows with the same %s cannot be told apart.";
-      throw unfit(problem.formatted(name, column), "Add one.");
+      throw Fault.setup(problem.formatted(name, column), "Add one.");
     }
     List<String> names = key.stream().map(row -> row.text(0)).toList();
     boolean integerKey = key.size() == 1 && Watermark.INTEGERS.contains(key.get(0).text(1));
@@ -132,18 +133,19 @@ record PolledTable(
       CatalogConnection catalog, String oid, String table, String column) {
     List<ResultRow> columns = catalog.query(COLUMN.formatted(oid, Sql.literal(column)));
     if (columns.isEmpty()) {
-      throw unfit("Table %s has no column %s.".formatted(table, column), "Correct pollSince.");
+      throw Fault.setup(
+          "Table %s has no column %s.".formatted(table, column), "Correct pollSince.");
     }
     ResultRow facts = columns.get(0);
     String label = table + "." + column;
     String type = facts.text(0);
     if (!Watermark.INTEGERS.contains(type) && !Watermark.TIMES.contains(type)) {
-      throw unfit(
+      throw Fault.setup(
           "%s is of type %s, which cannot be a watermark.".formatted(label, type),
           "Give pollSince a timestamp or an integer that rises as rows are written.");
     }
     if (facts.isTrue(4)) {
-      throw unfit(
+      throw Fault.setup(
           "The sequence of " + label + " has a cache, so sessions use its numbers out of order.",
           "Alter it to CACHE 1, or poll by a timestamp.");
     }
@@ -154,9 +156,5 @@ record PolledTable(
       LOG.warnf("%s has no index, so each poll reads the whole table.", label);
     }
     return new Watermark(column, type, facts.integer(1));
-  }
-
-  private static Fault unfit(String problem, String remedy) {
-    return Fault.setup(problem, remedy);
   }
 }

@@ -135,8 +135,7 @@ public final class ReplicationMaintenance implements AutoCloseable {
           } catch (Fault refusal) {
             String problem = control.endpoint() + " may not remove " + what + ".";
             String remedy = "As its owner, run: " + drop + "; and then repeat this command.";
-            throw SourcePrivileges.explain(
-                refusal, () -> List.of(Fault.setup(problem, remedy)));
+            throw SourcePrivileges.explain(refusal, () -> List.of(Fault.setup(problem, remedy)));
           }
         });
   }
@@ -158,7 +157,8 @@ public final class ReplicationMaintenance implements AutoCloseable {
   }
 
   private Fault absent(String kind, String name) {
-    return Fault.config("There is no " + kind + " " + name + " in " + control.endpoint() + ".",
+    return Fault.config(
+        "There is no " + kind + " " + name + " in " + control.endpoint() + ".",
         "See `pgreflex " + kind + " list`.");
   }
 }

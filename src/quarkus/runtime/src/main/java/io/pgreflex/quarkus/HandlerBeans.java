@@ -4,6 +4,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.SpellingHints;
 import io.pgreflex.host.config.HostConfig;
 import io.quarkus.arc.Arc;
+import io.quarkus.arc.InstanceHandle;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -13,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class HandlerBeans {
   private final Map<String, List<String>> beanIds;
   // A bean of dependent scope would otherwise be made anew for each reaction.
-  private final Map<String, Object> instances = new ConcurrentHashMap<>();
+  private final Map<String, InstanceHandle<Object>> instances = new ConcurrentHashMap<>();
 
   HandlerBeans(Map<String, List<String>> beanIds) {
     this.beanIds = new TreeMap<>(beanIds);
@@ -31,15 +32,26 @@ public final class HandlerBeans {
   Object find(String name) {
     List<String> found = beanIds.getOrDefault(name, List.of());
     if (found.size() > 1) {
-      throw Fault.config("More than one handler is called " + name + ".",
-          "Tell them apart with @Named.");
+      throw Fault.config(
+          "More than one handler is called " + name + ".", "Tell them apart with @Named.");
     }
     if (found.isEmpty()) {
-      throw Fault.config("No handler is called %s. %s".formatted(name, SpellingHints.hint(name, beanIds.keySet())),
+      throw Fault.config(
+          "No handler is called %s. %s".formatted(name, SpellingHints.hint(name, beanIds.keySet())),
           "A handler is an @ApplicationScoped class that implements Handler, in a project made by"
               + " pgreflex init, and runs in that project's jar.");
     }
-    return instances.computeIfAbsent(
-        found.get(0), id -> Arc.container().instance(Arc.container().bean(id)).get());
+    try {
+      return instances
+          .computeIfAbsent(found.get(0), id -> Arc.container().instance(Arc.container().bean(id)))
+          .get();
+    } catch (RuntimeException e) {
+      throw Fault.config("The handler %s cannot be created: %s".formatted(name, e), "");
+    }
+  }
+
+  /** The container itself destroys only the beans that are not of dependent scope. */
+  void destroy() {
+    instances.values().forEach(InstanceHandle::close);
   }
 }

@@ -51,6 +51,13 @@ public final class HostLifecycle {
     closeHost();
   }
 
+  /** For an application that learns its config only from its arguments. */
+  public void startUnlessConfigured(Path file) {
+    if (settings.config().isEmpty()) {
+      start(file);
+    }
+  }
+
   @Produces
   @Singleton
   Admin admin() {
@@ -66,6 +73,7 @@ public final class HostLifecycle {
 
   void onShutdown(@Observes @Priority(0) ShutdownEvent event) {
     stop();
+    handlers.destroy();
   }
 
   /** The config is read first, so that a mistake in it leaves the old host running. */

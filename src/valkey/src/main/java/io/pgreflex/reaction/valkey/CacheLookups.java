@@ -70,8 +70,8 @@ record CacheLookups(
     }
     for (int i = 1; i < batch.completed(); i++) {
       if (ambiguous.contains(i)) {
-        throw Fault.data("query gave more than one value.",
-            "Select one column of one row, such as to_json(t).");
+        throw Fault.data(
+            "query gave more than one value.", "Select one column of one row, such as to_json(t).");
       }
       Tuple row = rows.get(i);
       answers.accept(row == null ? null : row.text(0));
@@ -94,7 +94,8 @@ record CacheLookups(
             return;
           }
           if (row.size() != 2 || row.isNull(0)) {
-            throw Fault.config("refill must give two columns.",
+            throw Fault.config(
+                "refill must give two columns.",
                 "Select the key without its prefix, which cannot be NULL, and then the value.");
           }
           entries.accept(requireNonNull(row.text(0)), row.text(1));

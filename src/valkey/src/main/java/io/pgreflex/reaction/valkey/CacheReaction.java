@@ -34,7 +34,8 @@ final class CacheReaction implements Reaction {
   @Override
   public Sink open(CheckpointOwner owner) {
     if (from != null && kept.get() == null) {
-      throw Fault.config("from names " + from + ", which is not a table that the source tracks.",
+      throw Fault.config(
+          "from names " + from + ", which is not a table that the source tracks.",
           "Write it as schema.table, or leave it out.");
     }
     return server.open(valkey -> new CacheSink(valkey, owner, entries, lookups, this::follows));
@@ -48,7 +49,8 @@ final class CacheReaction implements Reaction {
     }
     Relation other = kept.compareAndExchange(null, followed);
     if (other != null && !other.isSameTable(followed)) {
-      throw Fault.config("Both %s and %s would be kept under %s."
+      throw Fault.config(
+          "Both %s and %s would be kept under %s."
               .formatted(other.label(), followed.label(), entries.prefix()),
           "Choose one with from, and give the other a reaction of its own.");
     }

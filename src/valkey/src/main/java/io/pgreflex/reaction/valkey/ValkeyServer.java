@@ -118,7 +118,8 @@ final class ValkeyServer {
     reason = reason.lines().findFirst().orElse("").replaceFirst("^ERR \\[\\d+] ", "").strip();
     String problem = "Valkey at %s: %s.".formatted(url, reason.replaceFirst("\\.$", ""));
     if (ExceptionUtils.indexOfType(failure, SSLException.class) >= 0) {
-      return Fault.setup(problem,
+      return Fault.setup(
+          problem,
           "Use a host name that its certificate has, and name a private certificate authority in sslRootCert.");
     }
     return cause instanceof IOException
@@ -137,8 +138,7 @@ final class ValkeyServer {
       case "NOPERM" ->
           new Fault(
               FailureCode.NO_PRIVILEGE, problem, "Allow it for the user in url, with ACL SETUSER.");
-      case "WRONGTYPE" ->
-          Fault.setup(problem, "Choose a name that nothing else uses.");
+      case "WRONGTYPE" -> Fault.setup(problem, "Choose a name that nothing else uses.");
       case "MOVED", "ASK", "CROSSSLOT" ->
           Fault.setup(problem, "Use a server that is not in cluster mode.");
       default -> Fault.outage(problem);

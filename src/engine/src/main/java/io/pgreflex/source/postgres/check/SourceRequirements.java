@@ -39,7 +39,7 @@ public record SourceRequirements(ResolvedScope resolved) {
   }
 
   static Fault notStreamed(TableName table, String column) {
-    return config(
+    return Fault.config(
         "The column %s of %s is generated, and PostgreSQL streams no such column unless it is stored and the version is 18 or later."
             .formatted(column, table),
         "Use the columns that it is computed from.");
@@ -54,7 +54,7 @@ public record SourceRequirements(ResolvedScope resolved) {
   public static List<Fault> ofVersion(ControlConnection control) {
     String runs = control.endpoint() + " runs PostgreSQL " + control.version() + ".";
     return control.version() < OLDEST_VERSION
-        ? List.of(setup(runs, "Use 14 or later."))
+        ? List.of(Fault.setup(runs, "Use 14 or later."))
         : List.of();
   }
 
@@ -64,13 +64,13 @@ public record SourceRequirements(ResolvedScope resolved) {
     ResultRow server = control.row(SERVER);
     if (!server.text(0).equals("logical")) {
       faults.add(
-          setup(
+          Fault.setup(
               "The wal_level of %s is %s, not logical.".formatted(endpoint, server.text(0)),
               "Run: ALTER SYSTEM SET wal_level = 'logical'; and restart PostgreSQL. On a hosted server, turn on logical replication in the provider's settings."));
     }
     if (server.text(1).equals("SQL_ASCII")) {
       faults.add(
-          setup(
+          Fault.setup(
               "The encoding of " + endpoint + " is SQL_ASCII, so its text may be any bytes.",
               "Move the tables to a database with a real encoding, such as UTF8."));
     }
@@ -89,7 +89,7 @@ public record SourceRequirements(ResolvedScope resolved) {
         "The slot %s is not a pgoutput slot of the database %s.".formatted(slot.name(), database);
     return slot.plugin().equals("pgoutput") && slot.database().equals(database)
         ? List.of()
-        : List.of(setup(problem, "Choose another slotName."));
+        : List.of(Fault.setup(problem, "Choose another slotName."));
   }
 
   /** Returns the scope's tables, or throws the first fault of {@link #ofScope}. */
@@ -120,7 +120,8 @@ public record SourceRequirements(ResolvedScope resolved) {
         hasColumns(faults, name, key.getValue());
       } else if (!resolved.scope().contains(name)) {
         faults.add(
-            config("tableKeys names " + name + ", which is not tracked.", "Correct the name."));
+            Fault.config(
+                "tableKeys names " + name + ", which is not tracked.", "Correct the name."));
       }
     }
     return faults;
@@ -133,13 +134,15 @@ public record SourceRequirements(ResolvedScope resolved) {
         && (isNarrowed() || !scope.schemas().isEmpty())) {
       String problem = "schemas, columns and where need PostgreSQL 15, and %s runs %d.";
       String remedy = "Use allTables or whole tables, and filter in a query.";
-      return List.of(config(problem.formatted(control.endpoint(), control.version()), remedy));
+      return List.of(
+          Fault.config(problem.formatted(control.endpoint(), control.version()), remedy));
     }
     List<String> schemas = control.texts("SELECT nspname FROM pg_namespace");
     String absent = "There is no schema %s in %s.";
     return scope.schemas().stream()
         .filter(name -> !schemas.contains(name))
-        .map(name -> config(absent.formatted(name, control.endpoint()), advice(name, schemas)))
+        .map(
+            name -> Fault.config(absent.formatted(name, control.endpoint()), advice(name, schemas)))
         .toList();
   }
 
@@ -148,12 +151,12 @@ public record SourceRequirements(ResolvedScope resolved) {
     if (!Publication.all(resolved.control()).containsKey(name)) {
       String remedy = "Create it, or say what to track in tables, schemas or allTables.";
       String absent = "There is no publication " + name + " in " + resolved.control().endpoint();
-      return List.of(config(absent + ".", remedy));
+      return List.of(Fault.config(absent + ".", remedy));
     }
     String problem =
         "columns and where cannot be applied, as the publication %s is not ours to alter.";
     String remedy = "Put them in that publication, or remove publicationName.";
-    return isNarrowed() ? List.of(config(problem.formatted(name), remedy)) : List.of();
+    return isNarrowed() ? List.of(Fault.config(problem.formatted(name), remedy)) : List.of();
   }
 
   private boolean isNarrowed() {
@@ -169,7 +172,8 @@ public record SourceRequirements(ResolvedScope resolved) {
     String remedy = "Its columns are " + String.join(", ", columns) + ".";
     wanted.stream()
         .filter(column -> !columns.contains(column))
-        .forEach(column -> faults.add(config(table + " has no column " + column + ".", remedy)));
+        .forEach(
+            column -> faults.add(Fault.config(table + " has no column " + column + ".", remedy)));
     List<String> generated = table.columns(resolved.control(), isUnstreamed(resolved.control()));
     wanted.stream()
         .filter(generated::contains)
@@ -184,23 +188,24 @@ public record SourceRequirements(ResolvedScope resolved) {
         control.query(LOOKALIKE.formatted(Sql.literal(table.schema()), Sql.literal(table.name())));
     if (similar.isEmpty()) {
       List<String> neighbours = control.texts(NEIGHBOURS.formatted(Sql.literal(table.schema())));
-      return config(absent, advice(table.name(), neighbours));
+      return Fault.config(absent, advice(table.name(), neighbours));
     }
     TableName other = new TableName(similar.get(0).text(0), similar.get(0).text(1));
     if (!other.equals(table)) {
-      return config(absent, "Did you mean " + other + "?");
+      return Fault.config(absent, "Did you mean " + other + "?");
     }
     if (!similar.get(0).isTrue(2)) {
-      return config(
+      return Fault.config(
           table + " is a view, or a foreign or unlogged table, so it has no changes in the WAL.",
           "Track ordinary tables.");
     }
     if (!resolved.borrowed()) {
-      return config(table + " is a partition of another tracked table.", "List only the parent.");
+      return Fault.config(
+          table + " is a partition of another tracked table.", "List only the parent.");
     }
     String publication = resolved.names().publication();
     String alter = "ALTER PUBLICATION " + Sql.identifier(publication);
-    return setup(
+    return Fault.setup(
         "The publication %s does not publish %s under that name.".formatted(publication, table),
         "Run: %s ADD TABLE %s; and for a partitioned table: %s SET (publish_via_partition_root = true);"
             .formatted(alter, table.sql(), alter));
@@ -210,13 +215,5 @@ public record SourceRequirements(ResolvedScope resolved) {
     return SpellingHints.closest(name, known)
         .map(meant -> "Did you mean " + meant + "?")
         .orElse("Create it, or correct its name.");
-  }
-
-  private static Fault setup(String problem, String remedy) {
-    return Fault.setup(problem, remedy);
-  }
-
-  private static Fault config(String problem, String remedy) {
-    return Fault.config(problem, remedy);
   }
 }

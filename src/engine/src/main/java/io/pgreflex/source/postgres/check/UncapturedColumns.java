@@ -47,7 +47,8 @@ public final class UncapturedColumns {
   }
 
   private static Fault notListed(TrackedTable table, String column) {
-    return Fault.config("The column %s of %s is not among those that are published."
+    return Fault.config(
+        "The column %s of %s is not among those that are published."
             .formatted(column, table.table()),
         "Add it to the table's columns.");
   }

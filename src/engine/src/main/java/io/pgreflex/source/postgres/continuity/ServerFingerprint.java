@@ -94,7 +94,8 @@ public record ServerFingerprint(
 
   public static ServerFingerprint parse(String json) {
     if (!json.startsWith("{\"version\":" + VERSION + ",")) {
-      throw Fault.setup("The saved state is of a newer pgreflex, or of another kind of source.",
+      throw Fault.setup(
+          "The saved state is of a newer pgreflex, or of another kind of source.",
           "Run the version that saved it, or give this source another id.");
     }
     return RecordJson.read(json, ServerFingerprint.class);

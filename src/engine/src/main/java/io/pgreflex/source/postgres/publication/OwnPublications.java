@@ -85,7 +85,8 @@ public final class OwnPublications {
   /** Replaces the server's refusal to publish with its likely cause. */
   public static Fault explain(Fault refusal, Supplier<List<Fault>> missingGrants) {
     return refusal.sqlState().equals(FEATURE_NOT_SUPPORTED)
-        ? Fault.config(refusal.problem(),
+        ? Fault.config(
+            refusal.problem(),
             "Use only columns, constants, and built-in immutable functions in where.")
         : SourcePrivileges.explain(refusal, missingGrants);
   }

@@ -38,7 +38,8 @@ public record ListedTable(TableName table, List<String> columns, @Nullable Strin
     }
     Fault refusal = parseFilter(control, all);
     if (refusal != null) {
-      throw Fault.config("The where of " + table + " is not accepted: " + refusal.problem(),
+      throw Fault.config(
+          "The where of " + table + " is not accepted: " + refusal.problem(),
           "Use only the table's own columns, and built-in operators and functions.");
     }
     return all.stream()

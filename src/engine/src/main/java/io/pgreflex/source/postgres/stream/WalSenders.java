@@ -48,7 +48,8 @@ public record WalSenders(ConnectionSettings connection, ControlConnection contro
   }
 
   public Fault noFreeSlot() {
-    return Fault.setup("Every replication slot of " + control.endpoint() + " is taken.",
+    return Fault.setup(
+        "Every replication slot of " + control.endpoint() + " is taken.",
         "Drop an unused one (`pgreflex slot list`, `pgreflex slot drop NAME`), or "
             + raise("max_replication_slots"));
   }
@@ -63,12 +64,14 @@ public record WalSenders(ConnectionSettings connection, ControlConnection contro
   private Fault explain(Fault refusal) {
     Endpoint endpoint = control.endpoint();
     if (refusal.problem().contains("max_wal_senders")) {
-      return Fault.setup("Every WAL sender of " + endpoint + " is in use.",
+      return Fault.setup(
+          "Every WAL sender of " + endpoint + " is in use.",
           "Stop an unused consumer (see pg_stat_replication), or " + raise("max_wal_senders"));
     }
     return switch (refusal.sqlState()) {
       case "42501" ->
-          Fault.setup("The role " + endpoint.user() + " may not replicate.",
+          Fault.setup(
+              "The role " + endpoint.user() + " may not replicate.",
               "Run: " + grantOfReplication().formatted(Sql.identifier(endpoint.user())));
       // A pooler either refuses the parameter, or ignores it and so makes an ordinary connection.
       case "08P01", "42601" -> poolerByName(endpoint).orElse(pooler(endpoint, BYPASS_POOLER));

@@ -39,7 +39,8 @@ public final class ChannelRegistry {
   static ChannelRegistry named(String name) {
     ChannelRegistry channel = OPEN.get(name);
     if (channel == null) {
-      throw Fault.setup("Nothing listens to the channel " + name + ".",
+      throw Fault.setup(
+          "Nothing listens to the channel " + name + ".",
           ("It needs a project with quarkus-messaging, an @Incoming(\"%1$s\") method and"
                   + " mp.messaging.incoming.%1$s.connector=pgreflex. A subscriber that has failed"
                   + " needs a restart.")
