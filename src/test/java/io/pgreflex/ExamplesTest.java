@@ -1,11 +1,11 @@
 package io.pgreflex;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Example;
 import io.pgreflex.testkit.TestWebhook;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package io.pgreflex;
 
-import io.pgreflex.testkit.ManualPage;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.testkit.ManualPage;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,10 +1,10 @@
 package io.pgreflex.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.testkit.TcpProxy;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -1,10 +1,10 @@
 package io.pgreflex.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.testkit.HostProcess;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.net.CookieManager;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -1,9 +1,9 @@
 package io.pgreflex.faults;
 
-import io.pgreflex.event.Position;
-import io.pgreflex.testkit.Unchecked;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.pgreflex.event.Position;
+import io.pgreflex.testkit.Unchecked;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,8 +1,8 @@
 package io.pgreflex.faults;
 
-import io.pgreflex.testkit.Eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.testkit.Eventually;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,9 +1,9 @@
 package io.pgreflex.faults;
 
-import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.HostProcess;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.HostProcess;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;

@@ -1,9 +1,9 @@
 package io.pgreflex.faults;
 
-import io.pgreflex.testkit.HostProcess;
-import io.pgreflex.testkit.TestHost;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.testkit.HostProcess;
+import io.pgreflex.testkit.TestHost;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 

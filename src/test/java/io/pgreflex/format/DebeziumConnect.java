@@ -1,11 +1,11 @@
 package io.pgreflex.format;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.testkit.Ports;
 import io.pgreflex.testkit.Programs;
 import io.pgreflex.testkit.TestBroker;
 import io.pgreflex.testkit.TestDatabase;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,10 +1,10 @@
 package io.pgreflex.pipeline;
 
-import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.TestHost;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.TestHost;
 import java.io.InputStream;
 import java.util.List;
 import org.junit.jupiter.api.Test;

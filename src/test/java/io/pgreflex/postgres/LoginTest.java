@@ -230,9 +230,9 @@ class LoginTest {
     passwords(home.resolve(".pgpass"), "*:*:*:scram:secret", "rw-------");
     Map<String, String> variables = Map.of("HOME", home.toString());
     for (String user : List.of("user=cert", "user=scram")) {
-      new HostSelector(settings(user).endpoint(variables), "test", Map.of()).connect().close();
+      new ServerSelector(settings(user).endpoint(variables), "test", Map.of()).connect().close();
       Endpoint confined = settings(user).confine().endpoint(variables);
-      assertThatThrownBy(() -> new HostSelector(confined, "test", Map.of()).connect())
+      assertThatThrownBy(() -> new ServerSelector(confined, "test", Map.of()).connect())
           .hasMessageMatching(".*(valid client certificate|asks for a password).*");
     }
   }

@@ -1,7 +1,7 @@
 package io.pgreflex.postgres;
 
-import io.pgreflex.testkit.TestPostgres;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
+import io.pgreflex.testkit.TestPostgres;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

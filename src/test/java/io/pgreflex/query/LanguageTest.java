@@ -1,16 +1,16 @@
 package io.pgreflex.query;
 
+import static io.pgreflex.query.QueryTest.assertFault;
+import static io.pgreflex.query.ShopEvents.ORDERS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
-import static io.pgreflex.query.QueryTest.assertFault;
-import static io.pgreflex.query.ShopEvents.ORDERS;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -1,8 +1,8 @@
 package io.pgreflex.query;
 
-import io.pgreflex.event.Commit;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.event.Commit;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.NavigableMap;

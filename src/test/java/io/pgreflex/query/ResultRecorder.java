@@ -1,11 +1,11 @@
 package io.pgreflex.query;
 
-import io.pgreflex.api.Operation;
-import io.pgreflex.event.Event;
-import io.pgreflex.event.Tuple;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Tuple;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;

@@ -1,12 +1,12 @@
 package io.pgreflex.query;
 
-import io.pgreflex.api.Operation;
-import io.pgreflex.fault.Fault;
 import static io.pgreflex.query.QueryTest.assertFault;
 import static io.pgreflex.query.ShopEvents.CUSTOMERS;
 import static io.pgreflex.query.ShopEvents.ORDERS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.api.Operation;
+import io.pgreflex.fault.Fault;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;

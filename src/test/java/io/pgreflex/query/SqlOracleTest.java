@@ -1,17 +1,17 @@
 package io.pgreflex.query;
 
-import io.pgreflex.event.Event;
-import io.pgreflex.event.Tuple;
-import io.pgreflex.pipeline.Capture;
-import io.pgreflex.testkit.Captures;
-import io.pgreflex.testkit.TestDatabase;
-import io.pgreflex.testkit.TestPostgres;
-import io.pgreflex.testkit.Unchecked;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.pipeline.Capture;
 import io.pgreflex.query.ResultRecorder.Change;
+import io.pgreflex.testkit.Captures;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
+import io.pgreflex.testkit.Unchecked;
 import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.ResultSet;

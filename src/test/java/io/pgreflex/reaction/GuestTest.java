@@ -1,11 +1,11 @@
 package io.pgreflex.reaction;
 
-import io.pgreflex.testkit.TargetFaults;
-import io.pgreflex.testkit.TestHost;
-import io.pgreflex.testkit.TestPostgres;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.testkit.TargetFaults;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.time.Duration;

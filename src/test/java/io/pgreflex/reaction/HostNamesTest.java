@@ -1,11 +1,11 @@
 package io.pgreflex.reaction;
 
-import io.pgreflex.reaction.valkey.TestValkey;
-import io.pgreflex.testkit.Samples;
-import io.pgreflex.testkit.TestWebhook;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.reaction.valkey.TestValkey;
+import io.pgreflex.testkit.Samples;
+import io.pgreflex.testkit.TestWebhook;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,5 +1,9 @@
 package io.pgreflex.reaction;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
+
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.api.Message;
 import io.pgreflex.api.MessageHandler;
@@ -10,6 +14,7 @@ import io.pgreflex.event.MessageEvents;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.pipeline.EventProcessor;
+import io.pgreflex.pipeline.EventProcessor.Body;
 import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.Rejection;
@@ -21,11 +26,6 @@ import io.pgreflex.template.TextTemplate;
 import io.pgreflex.testing.TestMessage;
 import io.pgreflex.testkit.Programs;
 import io.pgreflex.value.ColumnType;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.entry;
-
-import io.pgreflex.pipeline.EventProcessor.Body;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package io.pgreflex.shipping;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.Unchecked;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;

@@ -1,9 +1,5 @@
 package io.pgreflex.shipping;
 
-import io.pgreflex.cli.BuildInfo;
-import io.pgreflex.cli.Main;
-import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.testkit.Unchecked;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -22,6 +18,10 @@ import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
+import io.pgreflex.cli.BuildInfo;
+import io.pgreflex.cli.Main;
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.testkit.Unchecked;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,10 +1,10 @@
 package io.pgreflex.shipping;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.cli.BuildInfo;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Unchecked;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;

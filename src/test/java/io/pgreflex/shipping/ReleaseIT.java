@@ -1,9 +1,9 @@
 package io.pgreflex.shipping;
 
-import io.pgreflex.testkit.HostProcess;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.HostProcess.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,8 +1,5 @@
 package io.pgreflex.template;
 
-import io.pgreflex.event.Relation;
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.testkit.Logged;
 import static io.pgreflex.api.Operation.DELETE;
 import static io.pgreflex.api.Operation.INSERT;
 import static io.pgreflex.api.Operation.TRUNCATE;
@@ -10,6 +7,9 @@ import static io.pgreflex.api.Operation.UPDATE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.testkit.Logged;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;

@@ -1,5 +1,7 @@
 package io.pgreflex.testkit;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.Relation;
@@ -7,8 +9,6 @@ import io.pgreflex.pipeline.Capture;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
 import io.pgreflex.source.postgres.SourceTableSettings;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.pgreflex.testkit;
 
-import io.pgreflex.api.Outage;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.api.Outage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,9 +1,9 @@
 package io.pgreflex.testkit;
 
-import io.pgreflex.postgres.ConnectionSettings;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.postgres.ConnectionSettings;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;

@@ -1,12 +1,12 @@
 package io.pgreflex.testkit;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.api.Change;
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.api.Operation;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.run.Host;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

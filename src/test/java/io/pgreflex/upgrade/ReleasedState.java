@@ -1,10 +1,10 @@
 package io.pgreflex.upgrade;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.Unchecked;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.InputStream;
 
 /**

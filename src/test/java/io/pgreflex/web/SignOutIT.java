@@ -1,14 +1,14 @@
 package io.pgreflex.web;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Ports;
 import io.pgreflex.testkit.TargetFaults;
+import io.pgreflex.testkit.TargetFaults.Mode;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.Unchecked;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.pgreflex.testkit.TargetFaults.Mode;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

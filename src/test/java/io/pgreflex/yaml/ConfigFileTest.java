@@ -1,7 +1,5 @@
 package io.pgreflex.yaml;
 
-import io.pgreflex.fault.BadSetting;
-import io.pgreflex.fault.Fault;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +8,8 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.pgreflex.fault.BadSetting;
+import io.pgreflex.fault.Fault;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package io.pgreflex.host.definition;
 
-import io.pgreflex.store.DefinitionStore;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.store.DefinitionStore;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

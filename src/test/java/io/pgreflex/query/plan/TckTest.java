@@ -1,8 +1,5 @@
 package io.pgreflex.query.plan;
 
-import io.pgreflex.query.cypher.QueryError;
-import io.pgreflex.query.state.QueryMemory;
-import io.pgreflex.value.ColumnDefinition;
 import static com.fasterxml.jackson.core.json.JsonReadFeature.ALLOW_BACKSLASH_ESCAPING_ANY_CHARACTER;
 import static com.fasterxml.jackson.core.json.JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS;
 import static com.fasterxml.jackson.core.json.JsonReadFeature.ALLOW_SINGLE_QUOTES;
@@ -11,6 +8,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.pgreflex.query.cypher.QueryError;
+import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.value.ColumnDefinition;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;

@@ -1,9 +1,9 @@
 package io.pgreflex.reaction.channel;
 
-import io.pgreflex.testkit.HostProcess;
-import io.pgreflex.testkit.TestHost;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.testkit.HostProcess;
+import io.pgreflex.testkit.TestHost;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,5 +1,11 @@
 package io.pgreflex.reaction.handler;
 
+import static io.pgreflex.reaction.handler.SinkDriver.assertOutage;
+import static io.pgreflex.reaction.handler.SinkDriver.assertRejected;
+import static io.pgreflex.reaction.handler.SinkDriver.inserts;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.pgreflex.api.AsyncHandler;
 import io.pgreflex.api.Change;
 import io.pgreflex.api.ChangeHandler;
@@ -10,12 +16,6 @@ import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.testkit.Eventually;
-import static io.pgreflex.reaction.handler.SinkDriver.assertOutage;
-import static io.pgreflex.reaction.handler.SinkDriver.assertRejected;
-import static io.pgreflex.reaction.handler.SinkDriver.inserts;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

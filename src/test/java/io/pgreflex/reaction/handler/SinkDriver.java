@@ -1,5 +1,8 @@
 package io.pgreflex.reaction.handler;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
@@ -16,9 +19,6 @@ import io.pgreflex.pipeline.Sink;
 import io.pgreflex.testkit.Unchecked;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import io.pgreflex.value.ColumnType.Kind;
 import java.util.List;
 import java.util.UUID;

@@ -1,14 +1,14 @@
 package io.pgreflex.reaction.http;
 
-import io.pgreflex.pipeline.PartialWrite;
-import io.pgreflex.pipeline.Rejection;
-import io.pgreflex.testkit.Samples;
-import io.pgreflex.value.ExactJson;
 import static io.pgreflex.reaction.http.RawReceiver.withBody;
 import static io.pgreflex.testkit.Samples.item;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgreflex.pipeline.PartialWrite;
+import io.pgreflex.pipeline.Rejection;
+import io.pgreflex.testkit.Samples;
+import io.pgreflex.value.ExactJson;
 import io.vertx.core.net.NetSocket;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;

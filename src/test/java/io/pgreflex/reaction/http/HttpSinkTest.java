@@ -1,5 +1,13 @@
 package io.pgreflex.reaction.http;
 
+import static io.pgreflex.testkit.Samples.item;
+import static io.pgreflex.testkit.Samples.message;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.cloudevents.CloudEvent;
+import io.cloudevents.jackson.JsonFormat;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
@@ -12,14 +20,6 @@ import io.pgreflex.testkit.Samples;
 import io.pgreflex.testkit.SentBodies;
 import io.pgreflex.testkit.TestWebhook;
 import io.pgreflex.value.ExactJson;
-import static io.pgreflex.testkit.Samples.item;
-import static io.pgreflex.testkit.Samples.message;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import io.cloudevents.CloudEvent;
-import io.cloudevents.jackson.JsonFormat;
 import io.vertx.core.MultiMap;
 import java.time.Duration;
 import java.time.Instant;

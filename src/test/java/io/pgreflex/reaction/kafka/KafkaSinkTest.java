@@ -1,12 +1,5 @@
 package io.pgreflex.reaction.kafka;
 
-import io.pgreflex.event.Event;
-import io.pgreflex.pipeline.PartialWrite;
-import io.pgreflex.pipeline.Rejection;
-import io.pgreflex.pipeline.Sink;
-import io.pgreflex.testkit.Samples;
-import io.pgreflex.testkit.TestBroker;
-import io.pgreflex.value.ExactJson;
 import static io.pgreflex.testkit.Samples.item;
 import static io.pgreflex.testkit.Samples.message;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -14,6 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cloudevents.jackson.JsonFormat;
+import io.pgreflex.event.Event;
+import io.pgreflex.pipeline.PartialWrite;
+import io.pgreflex.pipeline.Rejection;
+import io.pgreflex.pipeline.Sink;
+import io.pgreflex.testkit.Samples;
+import io.pgreflex.testkit.TestBroker;
+import io.pgreflex.value.ExactJson;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

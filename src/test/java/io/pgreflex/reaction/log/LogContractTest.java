@@ -1,9 +1,9 @@
 package io.pgreflex.reaction.log;
 
-import io.pgreflex.api.Outage;
-import io.pgreflex.testkit.ReactionContract;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgreflex.api.Outage;
+import io.pgreflex.testkit.ReactionContract;
 import java.io.PrintStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.parallel.Isolated;

@@ -1,5 +1,9 @@
 package io.pgreflex.reaction.log;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.pipeline.Rejection;
@@ -10,10 +14,6 @@ import io.pgreflex.template.Routes;
 import io.pgreflex.template.TextTemplate;
 import io.pgreflex.testkit.Samples;
 import io.pgreflex.value.ExactJson;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,5 +1,7 @@
 package io.pgreflex.reaction.script;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.testkit.Eventually;
@@ -7,8 +9,6 @@ import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Programs;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

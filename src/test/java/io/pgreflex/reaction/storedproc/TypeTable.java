@@ -1,10 +1,10 @@
 package io.pgreflex.reaction.storedproc;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
 import io.pgreflex.testkit.TestDatabase;
-import static java.util.stream.Collectors.joining;
-
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

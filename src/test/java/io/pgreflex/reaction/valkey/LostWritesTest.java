@@ -1,9 +1,9 @@
 package io.pgreflex.reaction.valkey;
 
-import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.TestHost;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.TestHost;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;

@@ -1,9 +1,9 @@
 package io.pgreflex.reaction.valkey;
 
-import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.ReactionContract;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.ReactionContract;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;

@@ -1,13 +1,13 @@
 package io.pgreflex.reaction.valkey;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Ports;
 import io.pgreflex.testkit.Programs;
 import io.pgreflex.testkit.TestCertificate;
 import io.pgreflex.testkit.Unchecked;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;

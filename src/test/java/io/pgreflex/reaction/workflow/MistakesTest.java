@@ -1,10 +1,10 @@
 package io.pgreflex.reaction.workflow;
 
-import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.testkit.HostProcess;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.testkit.HostProcess;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -1,13 +1,13 @@
 package io.pgreflex.reaction.workflow;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.api.Outage;
 import io.pgreflex.api.Transformer;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.Programs;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -151,7 +151,7 @@ class OutboxDeliveryTest {
   void onlyDeliveredEventsExpireAndAFailedOneIsLoggedAndKept() {
     start(TestPostgres.shared(), Delivery.TABLE, "0s");
     List<String> logged = new CopyOnWriteArrayList<>();
-    var logger = java.util.logging.Logger.getLogger(OutboxPages.class.getName());
+    var logger = java.util.logging.Logger.getLogger(OutboxPageReader.class.getName());
     logger.setFilter(
         entry -> logged.add(new java.util.logging.SimpleFormatter().formatMessage(entry)));
     db.sql("INSERT INTO orders VALUES (0), (1)", "INSERT INTO orders VALUES (2)");

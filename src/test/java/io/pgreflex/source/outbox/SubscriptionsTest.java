@@ -1,15 +1,15 @@
 package io.pgreflex.source.outbox;
 
-import io.pgreflex.pipeline.Capture;
-import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.testkit.TestDatabase;
-import io.pgreflex.testkit.TestPostgres;
 import static io.pgreflex.source.outbox.OutboxDatabase.extensions;
 import static io.pgreflex.source.outbox.OutboxDatabase.subscription;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgreflex.pipeline.Capture;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.testkit.TestDatabase;
+import io.pgreflex.testkit.TestPostgres;
 import java.sql.Connection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,9 +1,9 @@
 package io.pgreflex.web.console;
 
-import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Programs;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.Programs;
 import java.util.List;
 import java.util.Map;
 import org.openqa.selenium.By;

@@ -33,7 +33,7 @@ public enum FailureCode {
 
   BAD_CONFIG(Kind.CONFIG, ""),
   OLD_VALUES_NOT_SENT(
-      Kind.CONFIG, "Follow a query, which keeps old values. Or " + SharedAdvice.SET_FULL),
+      Kind.CONFIG, "Follow a query, which keeps old values. Or " + CommonRemedies.SET_FULL),
   /** A reaction keeps triggering itself. It stops until it is resumed. */
   LOOP(Kind.CONFIG, ""),
 

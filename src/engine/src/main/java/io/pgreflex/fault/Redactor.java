@@ -3,7 +3,6 @@ package io.pgreflex.fault;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.pgreflex.reaction.http.ReasonRedactor;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
@@ -50,8 +49,7 @@ public record Redactor(List<String> secrets) {
   }
 
   private static Pattern inAnyEncoding(String secret) {
-    return Pattern.compile(
-        secret.codePoints().mapToObj(ReasonRedactor::spellings).collect(joining()));
+    return Pattern.compile(secret.codePoints().mapToObj(Redactor::spellings).collect(joining()));
   }
 
   /** JSON, URLs and HTML leave letters and digits as they are, and may escape all else. */

@@ -1,8 +1,8 @@
 package io.pgreflex.pipeline;
 
-import io.pgreflex.fault.BadSetting;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgreflex.fault.BadSetting;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

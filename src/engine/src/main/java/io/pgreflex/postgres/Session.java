@@ -65,7 +65,7 @@ public final class Session implements AutoCloseable {
 
   /** An unpinned session for replication commands. It takes no parameters: use {@link #script}. */
   public static Session openForReplication(ConnectionSettings settings, String purpose) {
-    var hosts = new HostSelector(settings.endpoint(), purpose, Map.of("replication", "database"));
+    var hosts = new ServerSelector(settings.endpoint(), purpose, Map.of("replication", "database"));
     return hosts.connect();
   }
 
@@ -91,7 +91,7 @@ public final class Session implements AutoCloseable {
   private static Session unpinned(Endpoint endpoint, String purpose) {
     // A pooler keeps the zone for each client, so it holds even outside a transaction. DateStyle
     // would leak: the JDBC driver sets only ISO, and so would inherit our order of the fields.
-    Session session = new HostSelector(endpoint, purpose, Map.of("TimeZone", "UTC")).connect();
+    Session session = new ServerSelector(endpoint, purpose, Map.of("TimeZone", "UTC")).connect();
     session.pooled = session.orClose(Session::serverProcess) != session.connection.processId();
     return session;
   }

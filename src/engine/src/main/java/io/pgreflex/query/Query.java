@@ -38,7 +38,7 @@ public final class Query {
 
   private final String id;
   private final QueryMemory memory;
-  private final NetFailures failures;
+  private final TransactionRowFailures failures;
   private final NetChange changes;
   private final QueryPlan plan;
   private final QueryDefinition definition;
@@ -51,7 +51,7 @@ public final class Query {
   Query(String id, QueryDefinition whole, @Nullable Integer memoryLimitMb) {
     this.id = id;
     memory = new QueryMemory(id, memoryLimitMb);
-    failures = new NetFailures(id, memory);
+    failures = new TransactionRowFailures(id, memory);
     changes = new NetChange(memory);
     QuerySchema schema = new QuerySchema(whole);
     try {

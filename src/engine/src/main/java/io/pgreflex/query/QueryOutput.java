@@ -18,7 +18,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Converts the rows of a plan's last operator to tuples of the query's result. */
-record QueryOutput(QueryPlan plan, Relation relation, NetFailures failures) {
+record QueryOutput(QueryPlan plan, Relation relation, TransactionRowFailures failures) {
   /** Returns a receiver that converts each row and adds it to a net change. */
   RowReceiver into(NetChange changes, UnaryOperator<Tuple> reshape) {
     return (row, sign) -> {

@@ -1,9 +1,9 @@
 package io.pgreflex.query;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.query.cypher.QueryError;
 import io.pgreflex.query.plan.QueryPlan;
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;

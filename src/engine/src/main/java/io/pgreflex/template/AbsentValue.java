@@ -1,7 +1,7 @@
 package io.pgreflex.template;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.pgreflex.fault.SharedAdvice;
+import io.pgreflex.fault.CommonRemedies;
 import java.util.Map;
 
 /** A value that is missing or was not sent. Unlike NULL, it can be tested for but not written. */
@@ -15,7 +15,7 @@ enum AbsentValue implements TemplateValue {
             ? path + " does not exist in this event."
             : ("PostgreSQL did not send %s: it is a large value that did not change, or an old value"
                     + " outside the replica identity. Test {{#if (sent %s)}}, or %s")
-                .formatted(path, path, SharedAdvice.SET_FULL));
+                .formatted(path, path, CommonRemedies.SET_FULL));
   }
 
   @Override

@@ -6,11 +6,11 @@ import io.pgreflex.fault.Diagnosis;
 import io.pgreflex.fault.Diagnosis.Level;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.Finding;
+import io.pgreflex.host.config.ConfiguredReader;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.HostConfig.ConfiguredReaction;
 import io.pgreflex.host.config.HostConfig.ConfiguredSource;
 import io.pgreflex.host.config.QueryPlans;
-import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.run.StartPreview;
 import io.pgreflex.pipeline.Reaction;
@@ -63,7 +63,7 @@ final class Doctor {
   }
 
   private void examine(ConfiguredSource source) {
-    for (SourceReader reader : SourceReader.of(config, null)) {
+    for (ConfiguredReader reader : ConfiguredReader.of(config, null)) {
       if (reader.source().equals(source.id())) {
         Bookmark saved = savedBookmark(reader);
         attempt(() -> findings.addAll(sourceOf(reader).diagnose(saved)));
@@ -73,7 +73,7 @@ final class Doctor {
     finish("source " + source.id());
   }
 
-  private @Nullable Bookmark savedBookmark(SourceReader reader) {
+  private @Nullable Bookmark savedBookmark(ConfiguredReader reader) {
     try {
       Stream.ofNullable(reader.state().database()).forEach(StorePrivileges::require);
       return reader.bookmark();
@@ -83,7 +83,7 @@ final class Doctor {
     }
   }
 
-  private static Source sourceOf(SourceReader reader) {
+  private static Source sourceOf(ConfiguredReader reader) {
     try {
       return reader.reader().source();
     } catch (Fault stateIsUnreachable) {

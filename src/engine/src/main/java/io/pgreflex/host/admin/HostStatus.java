@@ -2,8 +2,8 @@ package io.pgreflex.host.admin;
 
 import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.MissedChangesMark;
+import io.pgreflex.host.config.ConfiguredReader;
 import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.host.orphan.OrphanSearch;
@@ -65,7 +65,7 @@ final class HostStatus {
   /** How much WAL the plan's slots hold back, or null if that cannot be told now. */
   private @Nullable Long retainedBytes(HostConfig config) {
     try {
-      return SourceReader.of(config, null).stream()
+      return ConfiguredReader.of(config, null).stream()
           .filter(reader -> reader.hasTables() && reader.state().equals(plan.state()))
           .flatMap(reader -> reader.reader().source().retainedBytes().stream().boxed())
           .max(Long::compare)

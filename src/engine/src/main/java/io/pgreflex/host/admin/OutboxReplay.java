@@ -4,8 +4,8 @@ import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.ConfiguredReader;
 import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.pipeline.ReplayableSource;
 import io.pgreflex.store.DeadLetter;
 import io.pgreflex.store.SavedReactions;
@@ -40,7 +40,7 @@ final class OutboxReplay {
   static List<String> run(HostConfig config, String reaction, Instant since, Instant until) {
     var followed = config.reaction(reaction).map(it -> it.options().sources()).orElse(List.of());
     List<String> report = new ArrayList<>();
-    for (SourceReader reader : SourceReader.of(config, null)) {
+    for (ConfiguredReader reader : ConfiguredReader.of(config, null)) {
       if (followed.contains(reader.source())
           && reader.reader().source() instanceof ReplayableSource outbox) {
         report.add(new OutboxReplay(outbox, reader.state(), reaction).run(since, until));

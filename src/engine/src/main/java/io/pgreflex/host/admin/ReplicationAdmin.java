@@ -3,8 +3,8 @@ package io.pgreflex.host.admin;
 import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.ConfiguredReader;
 import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.source.postgres.PostgresSource;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
@@ -37,7 +37,7 @@ public final class ReplicationAdmin {
       String name, @Nullable String source, String operations, List<String> tables) {}
 
   private final HostConfig.ConfiguredSource own;
-  private final List<SourceReader> readers;
+  private final List<ConfiguredReader> readers;
 
   /** The source's id may be null if the config has only one. */
   ReplicationAdmin(HostConfig config, @Nullable String source) {
@@ -47,12 +47,15 @@ public final class ReplicationAdmin {
   /** For a source of kind postgres that need not be in the config. */
   ReplicationAdmin(HostConfig config, HostConfig.ConfiguredSource source) {
     own = source;
-    readers = SourceReader.of(config, null).stream().filter(SourceReader::hasTables).toList();
+    readers =
+        ConfiguredReader.of(config, null).stream().filter(ConfiguredReader::hasTables).toList();
   }
 
   private static HostConfig.ConfiguredSource choose(HostConfig config, @Nullable String source) {
-    List<SourceReader> sources =
-        SourceReader.of(config, source).stream().filter(r -> r.isOwn() && r.hasTables()).toList();
+    List<ConfiguredReader> sources =
+        ConfiguredReader.of(config, source).stream()
+            .filter(r -> r.isOwn() && r.hasTables())
+            .toList();
     if (sources.isEmpty()) {
       throw Fault.config("Only a source of kind postgres has a slot and a publication.", "");
     }
@@ -60,7 +63,7 @@ public final class ReplicationAdmin {
       throw Fault.config(
           "The config has " + sources.size() + " sources.",
           "Choose one with --source: "
-              + sources.stream().map(SourceReader::source).collect(joining(", "))
+              + sources.stream().map(ConfiguredReader::source).collect(joining(", "))
               + ".");
     }
     return sources.get(0).reader();
@@ -85,7 +88,7 @@ public final class ReplicationAdmin {
    */
   public List<String> createPublication(@Nullable String name) {
     List<String> names = new ArrayList<>(maintain(work -> work.createPublication(name)));
-    for (SourceReader reader : readers) {
+    for (ConfiguredReader reader : readers) {
       if (name == null && !reader.isOwn() && reader.source().equals(own.id())) {
         try (ReplicationMaintenance work = connect(reader.reader())) {
           names.addAll(work.createPublication(null));
@@ -128,7 +131,7 @@ public final class ReplicationAdmin {
 
   private @Nullable String reader(Predicate<HostConfig.ConfiguredSource> uses) {
     var users = readers.stream().filter(reader -> uses.test(reader.reader()));
-    return users.map(SourceReader::source).findFirst().orElse(null);
+    return users.map(ConfiguredReader::source).findFirst().orElse(null);
   }
 
   private <T> T maintain(Function<ReplicationMaintenance, T> work) {

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.ConfiguredReader;
 import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.definition.MisplacedDefinitions;
 import io.pgreflex.host.definition.StoredDefinition;
@@ -28,9 +28,13 @@ final class Teardown {
   static boolean run(
       EffectiveConfig effective, @Nullable String source, Confirmation confirmation) {
     HostConfig config = effective.merged();
-    List<SourceReader> readers = SourceReader.of(config, source);
+    List<ConfiguredReader> readers = ConfiguredReader.of(config, source);
     List<StoreAddress> states =
-        readers.stream().map(SourceReader::state).filter(s -> !s.isNowhere()).distinct().toList();
+        readers.stream()
+            .map(ConfiguredReader::state)
+            .filter(s -> !s.isNowhere())
+            .distinct()
+            .toList();
     states.forEach(Teardown::requireStopped);
     if (source != null) {
       MisplacedDefinitions.requireHomeStays(effective, source);

@@ -1,5 +1,7 @@
 package io.pgreflex.host.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.pipeline.SourceSettings;
 import io.pgreflex.postgres.ConnectionSettings;
@@ -8,8 +10,6 @@ import io.pgreflex.source.csv.CsvSettings;
 import io.pgreflex.source.notify.NotifySettings;
 import io.pgreflex.source.poll.PollSettings;
 import io.pgreflex.source.timer.TimerSettings;
-import static java.util.Objects.requireNonNullElse;
-
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

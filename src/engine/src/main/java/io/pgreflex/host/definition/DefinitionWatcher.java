@@ -6,7 +6,7 @@ import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.plan.IdentityReconciler;
 import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.pipeline.plan.StateChange;
-import io.pgreflex.pipeline.plan.StateChanges;
+import io.pgreflex.pipeline.plan.StateChangePlanner;
 import io.pgreflex.store.DefinitionStore;
 import io.pgreflex.store.StateStore;
 import java.time.Duration;
@@ -106,7 +106,7 @@ public final class DefinitionWatcher implements AutoCloseable {
   }
 
   private static boolean wouldOrphan(PipelinePlan plan, StateStore store) {
-    return StateChanges.of(plan, store.identities().entries()).stream()
+    return StateChangePlanner.of(plan, store.identities().entries()).stream()
         .anyMatch(change -> change.action() == StateChange.Action.ORPHAN);
   }
 

@@ -1,9 +1,9 @@
 package io.pgreflex.host.generate;
 
-import io.pgreflex.value.ColumnType;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.host.generate.DescribedTable.Field;
+import io.pgreflex.value.ColumnType;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

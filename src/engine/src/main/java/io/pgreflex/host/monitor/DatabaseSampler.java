@@ -3,7 +3,7 @@ package io.pgreflex.host.monitor;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.Fault;
-import io.pgreflex.host.config.SourceReader;
+import io.pgreflex.host.config.ConfiguredReader;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.feed.Pipeline;
 import io.pgreflex.postgres.ConnectionSettings;
@@ -35,11 +35,12 @@ final class DatabaseSampler implements Runnable {
   private final ConnectionSettings database;
   private final List<Pipeline> withStateHere;
   // The readers whose slot or NOTIFY queue is in this database.
-  private final List<SourceReader> readers;
+  private final List<ConfiguredReader> readers;
   private final WriteRate rate = new WriteRate();
   private volatile DatabaseFigures figures = new DatabaseFigures();
 
-  DatabaseSampler(ConnectionSettings database, List<Pipeline> pipelines, List<SourceReader> all) {
+  DatabaseSampler(
+      ConnectionSettings database, List<Pipeline> pipelines, List<ConfiguredReader> all) {
     this.database = database;
     withStateHere =
         pipelines.stream().filter(p -> database.equals(p.plan().state().database())).toList();
@@ -84,7 +85,7 @@ final class DatabaseSampler implements Runnable {
     rate.observe(server.number(0), System.nanoTime());
     Long limit = server.number(1) < 0 ? null : server.number(1);
     List<ReplicationSlot> slots = ReplicationSlot.all(session::script);
-    for (SourceReader each : readers) {
+    for (ConfiguredReader each : readers) {
       String pipeline = each.state().source();
       slots.stream()
           .filter(slot -> each.hasSlot() && slot.name().equals(each.reader().source().slot()))

@@ -2,8 +2,8 @@ package io.pgreflex.host.monitor;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.host.config.ConfiguredReader;
 import io.pgreflex.host.config.HostConfig;
-import io.pgreflex.host.config.SourceReader;
 import io.pgreflex.pipeline.EntryStatus;
 import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.pipeline.feed.Pipeline;
@@ -36,8 +36,8 @@ public final class HostMonitor implements AutoCloseable {
 
   /** Watches these pipelines from now on, and drops the history of any other entry. */
   public synchronized void watch(List<Pipeline> pipelines, HostConfig config) {
-    List<SourceReader> readers =
-        SourceReader.of(config, null).stream()
+    List<ConfiguredReader> readers =
+        ConfiguredReader.of(config, null).stream()
             .filter(reader -> reader.hasSlot() || reader.origin().settings().listens())
             .toList();
     threads.close();

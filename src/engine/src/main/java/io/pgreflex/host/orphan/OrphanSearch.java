@@ -7,7 +7,7 @@ import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.definition.MisplacedDefinitions;
 import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.pipeline.plan.PlanIds;
-import io.pgreflex.pipeline.plan.SourceChanges;
+import io.pgreflex.pipeline.plan.SavedSourceMatcher;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.store.SavedEntries;
@@ -100,7 +100,7 @@ public final class OrphanSearch {
         }
         Optional<PipelinePlan> owner =
             plans.stream()
-                .filter(plan -> new SourceChanges(plan, saved).row().equals(Optional.of(row)))
+                .filter(plan -> new SavedSourceMatcher(plan, saved).row().equals(Optional.of(row)))
                 .findAny();
 
         StoreAddress state = new StoreAddress(database, row.id());
@@ -145,7 +145,7 @@ public final class OrphanSearch {
   private boolean wasInThisConfig(SourceRow row, SavedEntries saved) {
     return plans.isEmpty()
         ? row.config() == null || row.config().equals(config.input().id())
-        : plans.stream().anyMatch(plan -> new SourceChanges(plan, saved).wasInThisConfig(row));
+        : plans.stream().anyMatch(plan -> new SavedSourceMatcher(plan, saved).wasInThisConfig(row));
   }
 
   private void addSource(StoreAddress state, SourceRow row, SavedEntries saved) {

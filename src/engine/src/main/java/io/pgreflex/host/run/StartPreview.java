@@ -13,7 +13,7 @@ import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.pipeline.plan.StateChange;
 import io.pgreflex.pipeline.plan.StateChange.Action;
-import io.pgreflex.pipeline.plan.StateChanges;
+import io.pgreflex.pipeline.plan.StateChangePlanner;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.Session;
@@ -86,7 +86,7 @@ public final class StartPreview {
       SavedEntries saved = SavedEntries.read(database);
       plans.stream()
           .filter(plan -> database.equals(plan.state().database()))
-          .forEach(plan -> changes.addAll(StateChanges.of(plan, saved)));
+          .forEach(plan -> changes.addAll(StateChangePlanner.of(plan, saved)));
       if (database.equals(effective.home().database())) {
         new MisplacedDefinitions(effective.file()).sourcesOfOtherConfigs(saved).forEach(warnings);
         if (config.state() != null) {

@@ -4,7 +4,7 @@ import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.EntryStatus;
 import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.pipeline.plan.PipelinePlan;
-import io.pgreflex.pipeline.plan.SourceChanges;
+import io.pgreflex.pipeline.plan.SavedSourceMatcher;
 import io.pgreflex.store.Lease;
 import io.pgreflex.store.SavedEntries.SourceRow;
 import io.pgreflex.store.SavedStatus;
@@ -37,7 +37,7 @@ final class SourceLease {
 
   /** Waits until this host has the lease, and starts the threads that keep it. */
   void acquire(SupervisedThreads threads, Runnable standingBy) {
-    Optional<SourceRow> saved = new SourceChanges(plan, store.identities().entries()).row();
+    Optional<SourceRow> saved = new SavedSourceMatcher(plan, store.identities().entries()).row();
     Optional<Lease> former =
         saved.map(SourceRow::id).filter(id -> !id.equals(plan.id())).map(store::lease);
     while (former.filter(Lease::isHeld).isPresent()

@@ -15,7 +15,7 @@ import java.util.OptionalLong;
 final class LoopDetector {
   private final PlannedReaction planned;
   private final Capture capture;
-  private List<ChangeChain> chains = newChains();
+  private List<LoopCandidate> chains = newChains();
 
   // When the delivery at hand began, by the source's clock; empty between deliveries.
   private OptionalLong begun = OptionalLong.empty();
@@ -31,7 +31,7 @@ final class LoopDetector {
       return;
     }
     begun = begun.isPresent() ? begun : capture.serverMicros();
-    for (ChangeChain chain : chains) {
+    for (LoopCandidate chain : chains) {
       chain.arrived(events);
       if (chain.isLoop()) {
         chains = newChains();
@@ -47,7 +47,7 @@ final class LoopDetector {
     if (begun.isPresent() && now.isPresent()) {
       Event last = events.get(events.size() - 1);
       long hold = 0;
-      for (ChangeChain chain : chains) {
+      for (LoopCandidate chain : chains) {
         hold = Math.max(hold, chain.delivered(last, begun.getAsLong(), now.getAsLong()));
       }
       if (hold > 0) {
@@ -69,7 +69,7 @@ final class LoopDetector {
                 planned.id()));
   }
 
-  private static List<ChangeChain> newChains() {
-    return List.of(new ChangeChain(false), new ChangeChain(true));
+  private static List<LoopCandidate> newChains() {
+    return List.of(new LoopCandidate(false), new LoopCandidate(true));
   }
 }

@@ -82,7 +82,7 @@ final class OpenSinks implements AutoCloseable {
   }
 
   /** Delivers, and commits at {@code next} unless more is to come. Concurrent sinks always do. */
-  void deliver(List<Event> events, boolean more, Position next, KeySpellings spellings) {
+  void deliver(List<Event> events, boolean more, Position next, AmbiguousKeys spellings) {
     if (areConcurrent()) {
       deliverConcurrently(events, spellings);
     } else {
@@ -91,7 +91,7 @@ final class OpenSinks implements AutoCloseable {
   }
 
   /** Keeps each key's events in order, and delivers different keys at the same time. */
-  private void deliverConcurrently(List<Event> events, KeySpellings spellings) {
+  private void deliverConcurrently(List<Event> events, AmbiguousKeys spellings) {
     Map<Integer, List<Event>> shares = new HashMap<>();
     for (Event event : events) {
       int share = Share.indexOf(event.key(), size);

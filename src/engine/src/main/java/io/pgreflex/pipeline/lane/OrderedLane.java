@@ -50,7 +50,7 @@ public final class OrderedLane implements Runnable {
   private final Backfill backfill;
   private final BatchSizer sizer;
   private final LoopDetector loops;
-  private final KeySpellings spellings;
+  private final AmbiguousKeys spellings;
   private volatile boolean ending;
   private volatile boolean ended;
   private volatile boolean broken;
@@ -86,7 +86,7 @@ public final class OrderedLane implements Runnable {
     runner = new ReactionRunner(context, ownerOf, losses, replays);
     backfill = new Backfill(context, capture, store.reactions().backfills(lineage));
     sizer = new BatchSizer(options.sinks());
-    spellings = options.sinks() > 1 ? KeySpellings.of(capture.tables()) : KeySpellings.NONE;
+    spellings = options.sinks() > 1 ? AmbiguousKeys.of(capture.tables()) : AmbiguousKeys.NONE;
     loops = new LoopDetector(reaction.planned(), capture);
     runner.setPaused(saved.paused());
     nudges = saved.nudges();

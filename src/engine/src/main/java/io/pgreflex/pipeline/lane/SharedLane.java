@@ -118,7 +118,7 @@ final class SharedLane implements AutoCloseable {
 
   private static void deliver(List<Event> events, OpenSinks sinks) {
     if (!events.isEmpty()) {
-      sinks.deliver(events, false, new EventSlice(events, false).next(), KeySpellings.NONE);
+      sinks.deliver(events, false, new EventSlice(events, false).next(), AmbiguousKeys.NONE);
     }
   }
 

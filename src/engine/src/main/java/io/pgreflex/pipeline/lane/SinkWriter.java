@@ -36,7 +36,7 @@ final class SinkWriter {
   private final CurrentNames names;
 
   // Null if the sink's effects cannot be undone, so that it has no transaction to hold open.
-  private final @Nullable RedoLog redoLog;
+  private final @Nullable UncommittedWrites redoLog;
   private boolean replaying;
 
   SinkWriter(Sink sink, LaneContext context, LostWriteCheck losses) {
@@ -44,7 +44,7 @@ final class SinkWriter {
     this.context = context;
     this.losses = losses;
     this.names = context.reaction().names();
-    this.redoLog = context.planned().isExactlyOnce() ? new RedoLog(sink, names) : null;
+    this.redoLog = context.planned().isExactlyOnce() ? new UncommittedWrites(sink, names) : null;
   }
 
   /**

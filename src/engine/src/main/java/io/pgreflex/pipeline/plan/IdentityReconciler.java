@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out the {@link StateChanges} that concern ids and targets. */
+/** Carries out the {@link StateChangePlanner} that concern ids and targets. */
 public final class IdentityReconciler {
   private static final Logger LOG = Logger.getLogger(IdentityReconciler.class);
 
@@ -34,7 +34,7 @@ public final class IdentityReconciler {
     this.plan = plan;
     this.store = store;
     this.saved = store.identities().entries();
-    this.changes = StateChanges.of(plan, saved);
+    this.changes = StateChangePlanner.of(plan, saved);
   }
 
   /** Before the source is opened: refuses the start, or moves the state of what was renamed. */

@@ -3,7 +3,7 @@ package io.pgreflex.reaction.handler;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Tuple;
-import io.pgreflex.fault.SharedAdvice;
+import io.pgreflex.fault.CommonRemedies;
 import io.pgreflex.value.ColumnDefinition;
 import java.lang.reflect.Type;
 import java.util.List;
@@ -38,7 +38,7 @@ record ColumnReader(String owner, ColumnDefinition column, int index) {
     if (!row.isSent(index)) {
       throw new IllegalStateException(
           "Column %s was not sent, which is not the same as NULL: PostgreSQL sends only the key of an old row, and leaves out a large value that an update did not change. Ask isSent first, use IfSent in a record, or %s"
-              .formatted(label(), SharedAdvice.SET_FULL));
+              .formatted(label(), CommonRemedies.SET_FULL));
     }
     return row.isNull(index);
   }

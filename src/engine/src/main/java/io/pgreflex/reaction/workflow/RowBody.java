@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.RowJson;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.fault.SharedAdvice;
+import io.pgreflex.fault.CommonRemedies;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ExactJson;
 import java.util.AbstractMap;
@@ -50,7 +50,7 @@ final class RowBody extends AbstractMap<String, @Nullable Object> {
       if (!row.isSent(i)) {
         throw new UnfitMessage(
             "The column %s of %s was not sent with this change. Choose the columns with setBody, or %s"
-                .formatted(relation.columnName(i), relation.label(), SharedAdvice.SET_FULL));
+                .formatted(relation.columnName(i), relation.label(), CommonRemedies.SET_FULL));
       }
     }
   }

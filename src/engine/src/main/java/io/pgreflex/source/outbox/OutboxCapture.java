@@ -12,12 +12,15 @@ final class OutboxCapture implements MessageCapture, SourceHistory {
   private final Bookmark start;
   private final ReaderRegistration registration;
   private final Sequencer sequencer;
-  private final OutboxPages pages;
+  private final OutboxPageReader pages;
   private volatile long confirmed;
   private boolean started;
 
   OutboxCapture(
-      Bookmark start, ReaderRegistration registration, Sequencer sequencer, OutboxPages pages) {
+      Bookmark start,
+      ReaderRegistration registration,
+      Sequencer sequencer,
+      OutboxPageReader pages) {
     this.start = start;
     this.registration = registration;
     this.sequencer = sequencer;

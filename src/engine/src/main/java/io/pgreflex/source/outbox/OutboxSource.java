@@ -46,7 +46,7 @@ public record OutboxSource(OutboxSettings settings, String id) implements Replay
       Sequencer sequencer = Sequencer.open(this, reading);
       closers.add(sequencer::close);
       return new OutboxCapture(
-          start, registration, sequencer, new OutboxPages(this, reading, start.position()));
+          start, registration, sequencer, new OutboxPageReader(this, reading, start.position()));
     } catch (RuntimeException e) {
       closers.forEach(Runnable::run);
       throw e;
@@ -70,8 +70,8 @@ public record OutboxSource(OutboxSettings settings, String id) implements Replay
       if (first.isEmpty()) {
         return;
       }
-      OutboxPages pages =
-          new OutboxPages(this, session, new Position(end.era(), first.get(0).number(0), 0));
+      OutboxPageReader pages =
+          new OutboxPageReader(this, session, new Position(end.era(), first.get(0).number(0), 0));
       boolean more = true;
       while (more) {
         List<Event> page = pages.next().events();

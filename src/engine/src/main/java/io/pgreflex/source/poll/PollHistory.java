@@ -11,7 +11,7 @@ import io.pgreflex.postgres.Sql;
  * Tells whether an integer watermark has gone back, so that new rows would come behind it. A time
  * never goes back with a restore.
  *
- * @param note the {@link PollNote} of the position, or empty
+ * @param note the {@link WatermarkFingerprint} of the position, or empty
  */
 record PollHistory(CatalogConnection catalog, PolledTable polled, long era, String note)
     implements SourceHistory {
@@ -33,7 +33,8 @@ record PollHistory(CatalogConnection catalog, PolledTable polled, long era, Stri
   }
 
   void require(Position position) {
-    if (lacks(position) || PollNote.parse(note).filter(this::hasGrownBack).isPresent()) {
+    if (lacks(position)
+        || WatermarkFingerprint.parse(note).filter(this::hasGrownBack).isPresent()) {
       throw gap(
           "%s.%s has gone back to below %d, as after a restore, so new rows would be skipped."
               .formatted(polled.table(), polled.watermark().column(), position.lsn()));
@@ -43,7 +44,7 @@ record PollHistory(CatalogConnection catalog, PolledTable polled, long era, Stri
   /** The history with the note of a later position. */
   PollHistory at(Position position) {
     long lsn = position.lsn();
-    String later = canGoBack(lsn) ? PollNote.take(catalog, polled, lsn).toString() : "";
+    String later = canGoBack(lsn) ? WatermarkFingerprint.take(catalog, polled, lsn).toString() : "";
     return new PollHistory(catalog, polled, era, later);
   }
 
@@ -72,11 +73,12 @@ record PollHistory(CatalogConnection catalog, PolledTable polled, long era, Stri
     if (now.isTrue(1)) {
       return now.textOrNull(2) == null || now.number(2) < number;
     }
-    return hasRows && PollNote.parse(note).filter(this::isOfAnotherServerOrTable).isPresent();
+    return hasRows
+        && WatermarkFingerprint.parse(note).filter(this::isOfAnotherServerOrTable).isPresent();
   }
 
-  private boolean isOfAnotherServerOrTable(PollNote then) {
-    PollNote now = PollNote.take(catalog, polled, then.watermark());
+  private boolean isOfAnotherServerOrTable(WatermarkFingerprint then) {
+    WatermarkFingerprint now = WatermarkFingerprint.take(catalog, polled, then.watermark());
     return !now.serverStart().equals(then.serverStart()) || !now.table().equals(then.table());
   }
 
@@ -84,8 +86,8 @@ record PollHistory(CatalogConnection catalog, PolledTable polled, long era, Stri
    * Whether new rows have already passed the watermark. Another row there may just be an update, so
    * the table must also have been recreated, or the server have lost some of its log.
    */
-  private boolean hasGrownBack(PollNote then) {
-    PollNote now = PollNote.take(catalog, polled, then.watermark());
+  private boolean hasGrownBack(WatermarkFingerprint then) {
+    WatermarkFingerprint now = WatermarkFingerprint.take(catalog, polled, then.watermark());
     return !now.digest().equals(then.digest())
         && (!now.table().equals(then.table())
             || (!now.serverStart().equals(then.serverStart())

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.kafka.AfterHeader;
 import io.pgreflex.kafka.KafkaClientSettings;
+import io.pgreflex.kafka.OrderingHeader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -93,7 +93,7 @@ final class PartitionBarriers {
     List<Future<RecordMetadata>> sent = new ArrayList<>();
     for (int partition : ends.keySet()) {
       var tombstone = new ProducerRecord<byte[], byte[]>(topic, partition, KEY, null);
-      AfterHeader.put(tombstone.headers(), ends);
+      OrderingHeader.put(tombstone.headers(), ends);
       sent.add(producer.send(tombstone));
     }
     for (var each : sent) {

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.CommonRemedies;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.fault.SharedAdvice;
 import io.pgreflex.format.EncodedEvent;
 import io.pgreflex.format.EventFormat;
 import io.pgreflex.format.FormatSettings;
@@ -67,7 +67,7 @@ final class RecordFactory {
           FailureCode.BAD_DATA,
           "A delete of %s lacks the columns of its record's key, as they are not in the replica identity."
               .formatted(event.relation().label()),
-          "Give the reaction a key, or " + SharedAdvice.SET_FULL);
+          "Give the reaction a key, or " + CommonRemedies.SET_FULL);
     }
     MessageHeaders metadata = MessageHeaders.of(event);
     String name = topic(event, metadata);

@@ -1,7 +1,7 @@
 package io.pgreflex.source.kafka;
 
 import io.pgreflex.fault.Fault;
-import io.pgreflex.kafka.AfterHeader;
+import io.pgreflex.kafka.OrderingHeader;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,7 +17,7 @@ import org.apache.kafka.common.TopicPartition;
 /** The partitions that wait at a record, while the others flow. */
 final class WaitingPartitions {
   private final Consumer<byte[], byte[]> consumer;
-  // By partition, the offsets that the group must commit first; see AfterHeader.
+  // By partition, the offsets that the group must commit first; see OrderingHeader.
   private final Map<TopicPartition, Map<TopicPartition, Long>> waiting = new HashMap<>();
   private final Map<TopicPartition, Fault> blocked = new LinkedHashMap<>();
 
@@ -27,7 +27,7 @@ final class WaitingPartitions {
 
   /** Whether the record has to wait. Its partition is then read again from there. */
   boolean mustWait(TopicPartition partition, ConsumerRecord<?, ?> record) {
-    Map<Integer, Long> after = AfterHeader.of(record.headers());
+    Map<Integer, Long> after = OrderingHeader.of(record.headers());
     if (after.isEmpty()) {
       return false;
     }

@@ -5,9 +5,9 @@ import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.CommonRemedies;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.fault.SharedAdvice;
 import io.pgreflex.template.TemplateException;
 import io.pgreflex.template.TextTemplate;
 import io.vertx.redis.client.Command;
@@ -90,7 +90,7 @@ record CacheEntries(
           "key uses a column that PostgreSQL does not send of an old row of "
               + followed.label()
               + ".",
-          "Use its primary key, follow a query, or " + SharedAdvice.SET_FULL);
+          "Use its primary key, follow a query, or " + CommonRemedies.SET_FULL);
     }
   }
 

@@ -6,7 +6,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig.ConfiguredSource;
 import io.pgreflex.pipeline.plan.FirstIds;
 import io.pgreflex.pipeline.plan.PipelinePlan;
-import io.pgreflex.pipeline.plan.SourceChanges;
+import io.pgreflex.pipeline.plan.SavedSourceMatcher;
 import io.pgreflex.store.SavedEntries;
 import io.pgreflex.store.SavedEntries.SourceRow;
 import io.pgreflex.store.SavedSource;
@@ -20,27 +20,27 @@ import org.jspecify.annotations.Nullable;
  * One reader of a source. The source itself is one, and each query that joins it to another source
  * has one more. Each reader of tables has a slot of its own.
  */
-public final class SourceReader {
+public final class ConfiguredReader {
   private final HostConfig.ConfiguredSource origin;
   private final PipelinePlan plan;
   private @Nullable ConfiguredSource reader;
 
-  private SourceReader(HostConfig.ConfiguredSource origin, PipelinePlan plan) {
+  private ConfiguredReader(HostConfig.ConfiguredSource origin, PipelinePlan plan) {
     this.origin = origin;
     this.plan = plan;
   }
 
   /** The readers of the pipelines that read the source with this id, or of all if it is null. */
-  public static List<SourceReader> of(HostConfig config, @Nullable String only) {
+  public static List<ConfiguredReader> of(HostConfig config, @Nullable String only) {
     List<String> ids = config.sources().stream().map(HostConfig.ConfiguredSource::id).toList();
     if (only != null && !ids.contains(only)) {
       throw EntryIds.unknown("source", only, ids.stream());
     }
-    List<SourceReader> readers = new ArrayList<>();
+    List<ConfiguredReader> readers = new ArrayList<>();
     for (PipelinePlan plan : PipelinePlanner.of(config)) {
       for (HostConfig.ConfiguredSource origin : config.sources()) {
         if (plan.reads().contains(origin.id()) && (only == null || plan.reads().contains(only))) {
-          readers.add(new SourceReader(origin, plan));
+          readers.add(new ConfiguredReader(origin, plan));
         }
       }
     }
@@ -100,7 +100,7 @@ public final class SourceReader {
     try {
       return state().isNowhere()
           ? Optional.empty()
-          : new SourceChanges(plan, SavedEntries.read(state().connection())).row();
+          : new SavedSourceMatcher(plan, SavedEntries.read(state().connection())).row();
     } catch (Fault e) {
       // An administrator may publish for a role without the right to read its state.
       if (e.code() == FailureCode.NO_PRIVILEGE) {

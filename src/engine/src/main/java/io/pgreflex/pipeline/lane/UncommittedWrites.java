@@ -16,7 +16,7 @@ import java.util.function.Consumer;
  * transaction is rolled back before each pause between retries, and written again afterwards. So no
  * lock is held while waiting, and the source's transaction still commits as one.
  */
-final class RedoLog {
+final class UncommittedWrites {
   private final Sink sink;
   private final CurrentNames names;
   private final List<Event> events = new ArrayList<>();
@@ -25,7 +25,7 @@ final class RedoLog {
   private boolean incomplete;
   private boolean undone;
 
-  RedoLog(Sink sink, CurrentNames names) {
+  UncommittedWrites(Sink sink, CurrentNames names) {
     this.sink = sink;
     this.names = names;
   }

@@ -18,7 +18,7 @@ import java.util.UUID;
 import java.util.function.Supplier;
 
 /** Collects the rows that fail in a transaction, and reports those that still fail at its end. */
-final class NetFailures implements QueryPlan.Reporter {
+final class TransactionRowFailures implements QueryPlan.Reporter {
   private static final int ENTRY_BYTES = 160;
   private static final Comparator<Failure> ORDER =
       Comparator.comparing(Failure::row).thenComparing(Failure::reason).thenComparing(Failure::id);
@@ -34,7 +34,7 @@ final class NetFailures implements QueryPlan.Reporter {
     }
   }
 
-  NetFailures(String query, QueryMemory memory) {
+  TransactionRowFailures(String query, QueryMemory memory) {
     failureRelation =
         Relation.ofQuery(query, List.of(new ColumnDefinition("row", ColumnType.JSONB)));
     this.memory = memory;

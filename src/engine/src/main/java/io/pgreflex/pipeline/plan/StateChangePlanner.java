@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Works out what a start would do to a plan's saved state. It does no I/O: {@code doctor} prints
  * the answer, and the start carries it out.
  */
-public final class StateChanges {
+public final class StateChangePlanner {
   private static final String ORPHANED =
       "It has left the config, or this source, and is orphaned. Its saved state is kept.";
   private static final String NEW_ADDRESS = "The address of its database has changed.";
@@ -35,14 +35,14 @@ public final class StateChanges {
   private final Map<String, ReactionRow> reactions = new LinkedHashMap<>();
   private boolean movesATarget;
 
-  private StateChanges(PipelinePlan plan) {
+  private StateChangePlanner(PipelinePlan plan) {
     this.plan = plan;
     this.declared = plan.identity();
   }
 
   public static List<StateChange> of(PipelinePlan plan, SavedEntries saved) {
-    StateChanges found = new StateChanges(plan);
-    SourceChanges source = new SourceChanges(plan, saved);
+    StateChangePlanner found = new StateChangePlanner(plan);
+    SavedSourceMatcher source = new SavedSourceMatcher(plan, saved);
     source.find().ifPresent(found.changes::add);
     source.row().ifPresent(row -> found.compare(row, saved));
     return List.copyOf(found.changes);

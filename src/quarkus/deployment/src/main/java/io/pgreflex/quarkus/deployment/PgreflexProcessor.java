@@ -26,7 +26,7 @@ import java.util.Map;
 import org.apache.commons.lang3.StringUtils;
 
 /** Adds the host's beans to an application, and finds the application's handlers. */
-class HostProcessor {
+class PgreflexProcessor {
   @BuildStep
   FeatureBuildItem feature() {
     return new FeatureBuildItem("pgreflex");

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Finds which of the saved sources a plan goes on with, and whether it may. */
-public final class SourceChanges {
+public final class SavedSourceMatcher {
   private static final String OTHER_CONFIG =
       " If that one belongs to another config, give this config an `id` of its own at its top.";
   private static final String TAKEN =
@@ -25,7 +25,7 @@ public final class SourceChanges {
   private final String kind;
   private final String owner;
 
-  public SourceChanges(PipelinePlan plan, SavedEntries saved) {
+  public SavedSourceMatcher(PipelinePlan plan, SavedEntries saved) {
     this.plan = plan;
     this.declared = plan.identity();
     this.saved = saved;

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * target_session_attrs} asks for. A server that is down is skipped. One that refuses the login ends
  * the search.
  */
-final class HostSelector {
+final class ServerSelector {
   private static final String STATE =
       "SELECT pg_catalog.pg_is_in_recovery(), pg_catalog.current_setting('transaction_read_only')::bool";
 
@@ -31,7 +31,7 @@ final class HostSelector {
   private final List<Fault> failures = new ArrayList<>();
 
   /** The parameters are added to the start-up message. */
-  HostSelector(Endpoint endpoint, String purpose, Map<String, String> parameters) {
+  ServerSelector(Endpoint endpoint, String purpose, Map<String, String> parameters) {
     this.endpoint = endpoint;
     startup = new HashMap<>(parameters);
     startup.put("client_encoding", "UTF8");

@@ -15,8 +15,8 @@ import java.util.regex.Pattern;
 import org.jboss.logging.Logger;
 
 /** Makes dev mode compile a source once it is saved. By itself it waits for an HTTP request. */
-public final class SourceWatcher implements HotReplacementSetup {
-  private static final Logger LOG = Logger.getLogger(SourceWatcher.class);
+public final class JavaSourceWatcher implements HotReplacementSetup {
+  private static final Logger LOG = Logger.getLogger(JavaSourceWatcher.class);
   private static final Pattern ANY_NAME = Pattern.compile(".*");
   private static final int MAX_DEPTH = 30;
 

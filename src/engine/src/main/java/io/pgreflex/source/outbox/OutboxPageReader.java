@@ -17,8 +17,8 @@ import java.util.List;
 import org.jboss.logging.Logger;
 
 /** Reads a stream's events in the order of its commits, a bounded part at a time. */
-final class OutboxPages {
-  private static final Logger LOG = Logger.getLogger(OutboxPages.class);
+final class OutboxPageReader {
+  private static final Logger LOG = Logger.getLogger(OutboxPageReader.class);
   private static final int MAX_ROWS = 4000;
   private static final int MAX_BYTES = 1 << 20;
   private static final int BODY = 0;
@@ -51,7 +51,7 @@ final class OutboxPages {
   private long bytes;
   private boolean behind;
 
-  OutboxPages(OutboxSource outbox, Session session, Position start) {
+  OutboxPageReader(OutboxSource outbox, Session session, Position start) {
     this.outbox = outbox;
     this.session = session;
     this.shape = MessageEvents.shape(outbox.id(), ColumnType.JSONB);

@@ -1,12 +1,12 @@
 package io.pgreflex.pipeline.lane;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,13 +18,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Plays a reaction against a writer, on a clock of its own. */
-class ChangeChainTest {
+class LoopCandidateTest {
   private static final Relation ITEMS =
       new Relation("shop", "public", "items", List.of(), List.of(), false);
   private static final long SECOND = 1_000_000;
 
   private final Deque<Event> waiting = new ArrayDeque<>();
-  private final ChangeChain chain = new ChangeChain(false);
+  private final LoopCandidate chain = new LoopCandidate(false);
   private long now = SECOND;
 
   @Test
@@ -34,7 +34,7 @@ class ChangeChainTest {
       int rows = 1 + random.nextInt(random.nextBoolean() ? 3 : 3000);
       long perEvent = 50L + random.nextInt(2000);
       long period = (long) (rows * perEvent / (0.5 + 4 * random.nextDouble()));
-      ChangeChainTest run = new ChangeChainTest();
+      LoopCandidateTest run = new LoopCandidateTest();
       for (long at = SECOND; run.waiting.size() < 100_000; at += period) {
         run.commit(rows, at);
       }

@@ -13,7 +13,7 @@ import java.util.List;
  *
  * <p>All times are in microseconds, by the clock of the source's server.
  */
-final class ChangeChain {
+final class LoopCandidate {
   private static final int LONG = 1000;
   // A slow loop is suspected after fewer steps, and one that multiplies after fewer still.
   private static final int SLOW = 100;
@@ -54,7 +54,7 @@ final class ChangeChain {
   private int tolerance = 1;
 
   /** With {@code oneKey} only changes of one row count, which shows a loop amid other traffic. */
-  ChangeChain(boolean oneKey) {
+  LoopCandidate(boolean oneKey) {
     this.oneKey = oneKey;
   }
 

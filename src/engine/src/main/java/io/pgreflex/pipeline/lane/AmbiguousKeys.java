@@ -13,13 +13,13 @@ import java.util.stream.Stream;
  * The tables in which equal keys can be written differently, as 1.0 and 1.00 or a citext can. Their
  * hashes differ, so an event that frees such a key must be done before any later one begins.
  */
-record KeySpellings(Set<Long> tableKeys) {
+record AmbiguousKeys(Set<Long> tableKeys) {
   /** For a source whose events carry no table's whole types. */
-  static final KeySpellings NONE = new KeySpellings(Set.of());
+  static final AmbiguousKeys NONE = new AmbiguousKeys(Set.of());
 
-  static KeySpellings of(List<Relation> tables) {
-    Stream<Relation> varying = tables.stream().filter(KeySpellings::hasVaryingKey);
-    return new KeySpellings(varying.map(Relation::tableKey).collect(Collectors.toSet()));
+  static AmbiguousKeys of(List<Relation> tables) {
+    Stream<Relation> varying = tables.stream().filter(AmbiguousKeys::hasVaryingKey);
+    return new AmbiguousKeys(varying.map(Relation::tableKey).collect(Collectors.toSet()));
   }
 
   boolean freesKey(Event event) {

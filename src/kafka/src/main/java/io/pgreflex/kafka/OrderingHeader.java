@@ -14,10 +14,10 @@ import org.apache.kafka.common.header.Headers;
  * only when it has committed these offsets of the same topic. They were all written before the
  * record was, so no two records can wait for each other.
  */
-public final class AfterHeader {
+public final class OrderingHeader {
   private static final String HEADER = "pgreflex-after";
 
-  private AfterHeader() {}
+  private OrderingHeader() {}
 
   /** Makes a record wait for these offsets, which are by partition. */
   public static void put(Headers headers, Map<Integer, Long> offsets) {
