@@ -11,7 +11,6 @@ import java.util.Map;
  * }</pre>
  */
 public final class TestMessage {
-
   private TestMessage() {}
 
   public static Message of(String body, Map<String, ?> headers) {

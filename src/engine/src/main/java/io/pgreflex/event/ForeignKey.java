@@ -11,7 +11,6 @@ import java.util.function.UnaryOperator;
  */
 public record ForeignKey(
     String name, Relation from, List<String> columns, Relation to, List<String> referenced) {
-
   public ForeignKey renamed(UnaryOperator<Relation> rename) {
     return new ForeignKey(name, rename.apply(from), columns, rename.apply(to), referenced);
   }

@@ -23,7 +23,6 @@ public record Relation(
     List<Integer> key,
     boolean wholeOldRow,
     List<Integer> declaredKey) {
-
   /** The relation of the empty events that only advance the clock of the queries. */
   public static final Relation CLOCK = new Relation("", "", "", List.of(), List.of(), false);
 

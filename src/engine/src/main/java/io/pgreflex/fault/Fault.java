@@ -2,9 +2,7 @@ package io.pgreflex.fault;
 
 import static java.util.Objects.requireNonNull;
 
-/**
- * A failure described for the operator. It is printed without a stack trace, and holds no secret.
- */
+/** A failure described for the operator, with no secret. It is printed without a stack trace. */
 public final class Fault extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
@@ -78,9 +76,7 @@ public final class Fault extends RuntimeException {
     return new Fault(Kind.OUTAGE, problem, "");
   }
 
-  /**
-   * Restores the interrupt flag, and returns an outage. The host stops its threads by interrupt.
-   */
+  /** Restores the interrupt flag, by which the host stops its threads, and returns an outage. */
   public static Fault interrupted() {
     Thread.currentThread().interrupt();
     return outage("The host is stopping.");

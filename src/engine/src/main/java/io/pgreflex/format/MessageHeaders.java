@@ -15,7 +15,6 @@ public record MessageHeaders(Map<?, ?> members) {
 
   /** Returns null if the header is missing or null. */
   public @Nullable String get(String name) {
-
     return ExactJson.plainText(members.get(name));
   }
 

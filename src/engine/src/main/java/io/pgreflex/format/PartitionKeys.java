@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Computes the key by which a broker partitions and compacts. */
 final class PartitionKeys {
-
   private PartitionKeys() {}
 
   static byte[] of(Event event) {

@@ -16,7 +16,6 @@ public record PlannedReaction(
     Reaction reaction,
     Set<String> feeds,
     @Nullable PlannedReaction errorHandler) {
-
   public String id() {
     return options.id();
   }

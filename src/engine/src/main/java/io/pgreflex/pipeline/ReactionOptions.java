@@ -27,7 +27,6 @@ public record ReactionOptions(
     @Nullable String errorHandler,
     @Nullable Boolean ignoreOwnWrites,
     @Nullable Boolean allowLoops) {
-
   private static final int MAX_CONCURRENCY = 256;
   private static final int MAX_RETRIES = 100;
 

@@ -13,7 +13,6 @@ import java.util.concurrent.TimeoutException;
 
 /** The limit on the wait for a target's answer. */
 public final class Timeouts {
-
   private static final Map<Duration, Guard> GUARDS = new ConcurrentHashMap<>();
 
   private Timeouts() {}

@@ -33,7 +33,6 @@ public record ConnectionSettings(
     @Destination @Nullable Boolean ssl,
     @Nullable Path sslRootCert,
     @JsonIgnore @Nullable Boolean confined) {
-
   public ConnectionSettings {
     BadSetting.requireBetween(port, 1, 65_535, "port");
     if (ssl != null && sslMode != null) {

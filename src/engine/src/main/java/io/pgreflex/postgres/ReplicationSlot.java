@@ -24,7 +24,6 @@ public record ReplicationSlot(
     long retainedBytes,
     @Nullable Long headroomBytes,
     @Nullable String invalidated) {
-
   // Through JSON, since the newer columns are missing in older versions.
   private static final String ALL =
       """

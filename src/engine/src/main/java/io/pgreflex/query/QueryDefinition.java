@@ -29,7 +29,6 @@ record QueryDefinition(
     boolean enableBootstrap,
     List<Relation> tables,
     List<ForeignKey> keys) {
-
   // The version also covers the layout of packed rows and the hashing of their ids.
   private static final int VERSION = 2;
   // Version 1 compared all values by Cypher's rules. Such a query must give the same result again,

@@ -53,7 +53,6 @@ final class QuerySchema implements QueryCatalog {
   public ColumnDefinition column(Relation table, String name, TextRange at) {
     int index = table.indexOf(name);
     if (index < 0) {
-
       String hint = SpellingHints.hint(name, table.columnNames());
       throw at.error(table.label() + " has no column " + name + ". " + hint);
     }

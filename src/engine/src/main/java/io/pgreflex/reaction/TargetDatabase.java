@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A database that a reaction writes to exactly once, by committing its checkpoint there. */
 public final class TargetDatabase {
-
   /** After this many lock conflicts in a row, the lock time-out stops growing. */
   private static final int MAX_CONFLICTS = 3;
 

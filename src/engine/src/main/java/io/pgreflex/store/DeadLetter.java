@@ -20,7 +20,6 @@ public record DeadLetter(
     boolean suspect,
     long ticket,
     int bytes) {
-
   /** Why an event is a dead letter. The names are stored. */
   public enum State {
     /** The event failed, and later events of its key wait. */

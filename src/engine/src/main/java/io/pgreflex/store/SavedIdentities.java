@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Records what a source's entries are, which have left the config, and which are to go. */
 public final class SavedIdentities extends SourceRows {
-
   private static final List<String> TABLES = List.of("pgreflex.reactions", "pgreflex.queries");
 
   SavedIdentities(StoreConnection connection, String source) {

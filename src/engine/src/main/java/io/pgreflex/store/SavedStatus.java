@@ -15,7 +15,6 @@ public final class SavedStatus extends SourceRows {
    */
   public record Line(
       String kind, String id, String state, long behindSince, String detail, String lastError) {
-
     /** The state to show, given its source's line: nothing runs while its source does not. */
     public String stateUnder(Line source) {
       return state.equals("running") && !source.state.equals("running") ? "waiting" : state;

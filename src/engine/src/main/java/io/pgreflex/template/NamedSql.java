@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  * numbered as PostgreSQL does. Text inside quotes or comments is ignored.
  */
 public final class NamedSql {
-
   private static final Pattern SPECIAL =
       Pattern.compile(
           "::|\\$(?<number>\\d{1,5})|:#(?<list>in:)?(?<name>[\\p{L}_][\\p{L}\\w]*+(?:\\.[\\p{L}\\w]++)*+)");

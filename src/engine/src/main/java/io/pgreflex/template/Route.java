@@ -9,7 +9,6 @@ public record Route(
     @Nullable Entry deleted,
     @Nullable Entry truncated)
     implements RouteEntries<Route.Entry> {
-
   /** An empty template skips such changes, with no fallback. */
   public record Entry(String template) {
     /** The entry that the config writes as empty text. */

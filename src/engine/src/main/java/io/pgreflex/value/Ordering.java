@@ -23,7 +23,6 @@ public record Ordering(
     UnaryOperator<String> literal,
     @Nullable String noEquality,
     @Nullable String noOrder) {
-
   /** When values can be compared without computing a key. Each constant implies the later ones. */
   public enum Shortcut {
     /** The text is the key. */

@@ -17,7 +17,6 @@ public record TypeOrigin(
     List<String> labels,
     @Nullable ColumnType subtype,
     Collation collation) {
-
   /** How a type was defined. */
   public enum Form {
     BASE,

@@ -5,7 +5,6 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "acknowledge", description = "Stops showing that a reaction has missed changes.")
 final class AcknowledgeCommand extends AdminCommand implements Runnable {
-
   @Parameters(paramLabel = "ID", description = "The id of the reaction.")
   private String id = "";
 

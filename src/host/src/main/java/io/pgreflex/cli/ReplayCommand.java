@@ -11,7 +11,6 @@ import picocli.CommandLine.TypeConversionException;
 
 @Command(name = "replay", description = "Delivers an outbox's events to one reaction again.")
 final class ReplayCommand extends AdminCommand implements Runnable {
-
   @Parameters(paramLabel = "REACTION", description = "The id of the reaction.")
   private String reaction;
 

@@ -10,7 +10,6 @@ import picocli.CommandLine.ParameterException;
     name = "resync",
     description = "Goes on across a gap: reads the tables again, and delivers the difference.")
 final class ResyncCommand extends AdminCommand implements Runnable {
-
   @Option(names = "--source", paramLabel = "ID", description = "Only this source.")
   private @Nullable String source;
 

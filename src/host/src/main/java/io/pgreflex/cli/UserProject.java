@@ -38,7 +38,6 @@ final class UserProject {
 
   /** Writes a new project, and installs pgreflex in the local Maven repository for it. */
   static void create(Path folder) {
-
     for (String name : Stream.concat(TEMPLATES.stream(), COPIES.stream()).toList()) {
       if (Files.exists(folder.resolve(name))) {
         throw Fault.config(folder.resolve(name) + " already exists.", "Name a new folder.");

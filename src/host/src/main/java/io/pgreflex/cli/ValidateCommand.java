@@ -6,7 +6,6 @@ import picocli.CommandLine.Option;
 
 @Command(name = "validate", description = "Reports every mistake in a config.")
 final class ValidateCommand extends AdminCommand implements Runnable {
-
   @Option(
       names = "--explain",
       description =

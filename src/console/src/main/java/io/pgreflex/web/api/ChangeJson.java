@@ -27,7 +27,6 @@ record ChangeJson(
         @Nullable String before,
     @JsonRawValue @Schema(type = SchemaType.OBJECT, implementation = Object.class)
         @Nullable String after) {
-
   static ChangeJson of(Event event) {
     Tuple before = event.oldRow();
     Tuple after = event.after();

@@ -24,7 +24,6 @@ record EntryJson(
     Map<String, Object> settings,
     @Nullable String problem,
     @Nullable EntryMetrics status) {
-
   static EntryJson of(DefinitionView entry, Admin admin) {
     return new EntryJson(
         entry.id(),

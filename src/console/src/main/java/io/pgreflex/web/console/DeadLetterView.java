@@ -16,7 +16,6 @@ record DeadLetterView(
     String parked,
     String advice,
     List<PageAction> actions) {
-
   static DeadLetterView of(DeadLetterAdmin.Summary letter, EntryOverview overview) {
     String chosen = "?id=" + letter.id() + "&source=" + URLEncoder.encode(letter.source(), UTF_8);
     boolean ofQuery = overview.isQuery(letter.reaction());

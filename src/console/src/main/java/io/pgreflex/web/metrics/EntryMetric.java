@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  */
 record EntryMetric(
     String name, boolean isCounter, String help, Function<EntryMetrics, @Nullable Number> value) {
-
   static final List<EntryMetric> ALL =
       List.of(
           gauge("standby", "1 if another host runs it.", it -> it.standby() ? 1 : 0),

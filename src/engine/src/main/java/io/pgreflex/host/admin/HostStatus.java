@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The state of everything in a config, as its active hosts last reported it. */
 final class HostStatus {
-
   private final PipelinePlan plan;
   private final StateStore store;
   private final boolean active;

@@ -34,14 +34,12 @@ final class OrphanRemoval {
 
   /** Searches at once. {@code given} is a way into a database that the config no longer names. */
   OrphanRemoval(EffectiveConfig effective, @Nullable ConnectionSettings given) {
-
     this.config = effective.merged();
     this.search = new OrphanSearch(effective, given);
   }
 
   /** Returns whether the operator agreed. */
   boolean run(String id, Confirmation confirmation) {
-
     List<FoundOrphan> found = named(id);
     if (found.isEmpty()) {
       throw search.faults().stream().findFirst().orElseGet(() -> notAnOrphan(id));
@@ -62,7 +60,6 @@ final class OrphanRemoval {
 
   /** The orphans that nothing would lead to after a teardown of one source, or of all if null. */
   List<Removal> forTeardown(@Nullable String source) {
-
     List<Removal> removals = new ArrayList<>();
     for (FoundOrphan each : search.found()) {
       String plan = each.state().source();
@@ -83,7 +80,6 @@ final class OrphanRemoval {
   }
 
   private boolean remove(List<FoundOrphan> found, Confirmation confirmation) {
-
     return confirmation.remove(found.stream().flatMap(each -> removals(each).stream()).toList());
   }
 

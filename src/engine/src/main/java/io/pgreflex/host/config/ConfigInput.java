@@ -23,7 +23,6 @@ public record ConfigInput(
     Function<String, Object> beans,
     @Nullable String adminToken,
     @Nullable String secretKey) {
-
   /** The entries under a key of the file. */
   @SuppressWarnings("unchecked") // The file has been validated.
   public List<Map<String, Object>> entries(String key) {

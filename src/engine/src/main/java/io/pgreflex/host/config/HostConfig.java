@@ -46,7 +46,6 @@ public record HostConfig(
     ConfigInput input,
     List<String> reservedIds,
     Map<String, String> renames) {
-
   /** A source, with the database that keeps its state unless the config names one for all. */
   public record ConfiguredSource(
       String id, SourceSettings settings, Source source, @Nullable ConnectionSettings database) {

@@ -31,7 +31,6 @@ record WorkflowSettings(
     @Nullable String checkpointSchema,
     ConfigFolder folder)
     implements ReactionSettings {
-
   @Override
   public WorkflowReaction create(Context context) {
     String id = context.options().id();

@@ -24,7 +24,6 @@ public record DefinitionView(
     boolean editable,
     Map<String, Object> settings,
     @Nullable String problem) {
-
   /** Whether a new definition can name it as its {@code connection}. */
   public boolean isSourceWithConnection() {
     KnownKind known = category == DefinitionCategory.SOURCE ? Kinds.sources().get(kind) : null;

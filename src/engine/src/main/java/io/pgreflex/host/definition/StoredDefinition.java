@@ -21,7 +21,6 @@ public record StoredDefinition(
     @Nullable ConnectionSettings connection,
     @Nullable Fault problem,
     boolean overridden) {
-
   public String id() {
     return item.id();
   }

@@ -19,7 +19,6 @@ import org.eclipse.microprofile.openapi.annotations.media.Schema;
 @Schema(name = "Survey")
 public record DatabaseSurvey(
     String server, List<Diagnosis> faults, List<String> schemas, List<OfferedTable> tables) {
-
   /**
    * @param name as a config spells it
    * @param identified whether its updates and deletes can be captured

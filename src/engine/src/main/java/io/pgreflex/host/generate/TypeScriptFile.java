@@ -13,7 +13,6 @@ import java.util.Map;
 
 /** A script whose argument is a union over the tables. */
 record TypeScriptFile(Path file) implements GeneratedFile {
-
   @Override
   public String render(List<DescribedTable> tables) {
     UniqueIdentifiers names = new UniqueIdentifiers();

@@ -33,7 +33,6 @@ public record EntryMetrics(
     @Nullable Double notifyQueueUsage,
     boolean standby,
     @Nullable Instant since) {
-
   /** From the best to the worst. */
   public enum Health {
     GOOD,
@@ -80,7 +79,6 @@ public record EntryMetrics(
       @Nullable Long limitBytes,
       @Nullable Long headroomBytes,
       @Nullable Long secondsLeft) {
-
     public boolean isTight() {
       return limitBytes != null && headroomBytes != null && headroomBytes < limitBytes / 4;
     }

@@ -18,7 +18,6 @@ record PipelineEntry(Pipeline pipeline, EntryStatus status) {
       @Nullable LastError lastError,
       long behindSince,
       @Nullable Instant since) {
-
     EntryMetrics.Health health() {
       return switch (state) {
         case "running", "reading" -> EntryMetrics.Health.GOOD;

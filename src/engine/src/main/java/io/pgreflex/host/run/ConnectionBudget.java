@@ -33,7 +33,6 @@ final class ConnectionBudget {
 
   /** A fault for each limit of a server, role or database that would be over two thirds used. */
   static List<Fault> excesses(HostConfig config, List<PipelinePlan> plans) {
-
     List<ConnectionSettings> held = new ArrayList<>();
     for (PipelinePlan plan : plans) {
       Stream.ofNullable(plan.state().database()).forEach(held::add);

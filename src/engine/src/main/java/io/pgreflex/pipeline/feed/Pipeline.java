@@ -149,7 +149,6 @@ public final class Pipeline implements AutoCloseable {
       driver.run();
       return true;
     } catch (RuntimeException e) {
-
       return stopping || showDown(e);
     }
   }

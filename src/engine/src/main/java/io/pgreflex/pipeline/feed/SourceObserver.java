@@ -11,7 +11,6 @@ import java.util.Set;
 
 /** Updates the status, the counts and the result views, on the reader's thread. */
 record SourceObserver(PipelineEntries entries, List<LiveQuery> queries) implements AutoCloseable {
-
   /** Follows each feed as a reaction would, and so gets its events in slices. */
   void subscribe(EventRouter router) {
     follow(router, entries.source, (slice, bytes) -> {});

@@ -11,7 +11,6 @@ import java.util.stream.IntStream;
 /** The snapshots of a merge's members, in the order of their readers. */
 record MergedSnapshot(Position position, List<ReadAhead> readers, List<SourceSnapshot> parts)
     implements SourceSnapshot {
-
   @Override
   public List<Relation> tables() {
     return IntStream.range(0, parts.size())

@@ -31,7 +31,6 @@ public record PipelinePlan(
     List<PlannedReaction> reactions,
     @Nullable PlannedReaction errorHandler,
     PlanIdentity identity) {
-
   /** The ids of all that takes part in it, the error handlers too. */
   public Set<String> ids() {
     Set<String> ids = new TreeSet<>(reads);

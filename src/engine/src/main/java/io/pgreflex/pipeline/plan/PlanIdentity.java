@@ -29,7 +29,6 @@ public record PlanIdentity(
     List<String> databases,
     List<String> tracked,
     Map<String, ReactionTarget> targets) {
-
   /** The present id of the entry that was saved under this one. */
   public String currentId(String saved) {
     return renamedFrom.entrySet().stream()

@@ -11,7 +11,6 @@ import io.pgreflex.fault.Fault;
  */
 public record StateChange(
     Action action, String kind, String id, String savedId, String effect, String remedy) {
-
   /** The action that the start takes. */
   public enum Action {
     REFUSE,

@@ -32,7 +32,6 @@ public record CopyOptions(
     @Nullable String escape,
     @Nullable String encoding,
     @Nullable DateOrder dateOrder) {
-
   public enum Format {
     CSV,
     TEXT,

@@ -12,7 +12,6 @@ import org.apache.commons.lang3.StringUtils;
 
 /** Maps PostgreSQL's errors to failure codes. */
 public final class PostgresFailures {
-
   private PostgresFailures() {}
 
   /** Reads the body of an ErrorResponse. Its detail is left out, as it may quote a row. */

@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 /** The arguments of one call. Reading an argument as the wrong type throws a {@link RowError}. */
 @SuppressWarnings("ArrayRecordComponent") // Arguments are only read, never compared.
 public record CallArguments(@Nullable Object[] values) {
-
   public static <T> T as(Class<T> type, String what, @Nullable Object value) {
     if (!type.isInstance(value)) {
       throw RowError.expected(what, value);

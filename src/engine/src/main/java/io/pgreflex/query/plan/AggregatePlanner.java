@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans aggregates and DISTINCT. */
 record AggregatePlanner(QueryPlan plan) {
-
   static boolean isAggregate(Expr expr) {
     return expr.kind() == Expr.Kind.CALL && AggregateFunctions.NAMES.contains(expr.name());
   }

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Compiles the forms that decide which of their parts to evaluate, and how often. */
 record ControlFlow(ExpressionCompiler compiler) {
-
   Term compile(Expr expr) {
     return switch (expr.name()) {
       case "and", "or", "xor" -> connective(expr);

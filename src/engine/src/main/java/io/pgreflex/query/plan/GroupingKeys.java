@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses the key by which a term is grouped or sorted: where possible, the value itself. */
 record GroupingKeys(TypeRules rules) {
-
   /** A group's id is a hash of this key, so the key is the value itself wherever that is right. */
   Expression groupKey(Term term, TextRange at) {
     Typed typed = rules.apply() ? Operands.typeOf(term, at) : null;

@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  * possible.
  */
 record JoinPlanner(QueryPlan plan) {
-
   PlanFragment match(@Nullable PlanFragment outer, Clause.Match match) {
     if (match.optional()) {
       return correlate(plan.orSingle(outer), match, null);

@@ -18,7 +18,6 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Calls a handler for a workflow's step, and returns the result of a {@link Transformer}. */
 final class HandlerProcessor implements EventProcessor {
-
   // By event id, since a call that timed out may still return while a later one runs.
   private final Map<String, Body> results = new ConcurrentHashMap<>();
   private final Sink sink;

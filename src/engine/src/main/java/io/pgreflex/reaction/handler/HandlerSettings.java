@@ -29,7 +29,6 @@ import org.jspecify.annotations.Nullable;
 public record HandlerSettings(
     @Input(label = "Handler", widget = Widget.HANDLER) String handler, @Nullable Integer timeoutMs)
     implements ReactionSettings {
-
   public HandlerSettings {
     if (handler.isBlank()) {
       throw new BadSetting("handler must be the name of a bean.", "handler");

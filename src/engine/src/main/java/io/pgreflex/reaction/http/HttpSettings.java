@@ -54,7 +54,6 @@ public record HttpSettings(
     @Nullable Changes defaultTemplate,
     Map<String, Changes> routes)
     implements ReactionSettings {
-
   private static final int MAX_BATCH = 10_000;
 
   /** The request for each kind of change. */
@@ -76,7 +75,6 @@ public record HttpSettings(
       @Nullable String body,
       Map<String, String> headers,
       @JsonIgnore @Nullable Boolean skip) {
-
     /** The entry that is written as empty text. Such changes are not sent. */
     public static final Entry EMPTY = new Entry(null, null, null, Map.of(), true);
 

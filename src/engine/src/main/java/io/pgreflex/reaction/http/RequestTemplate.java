@@ -22,7 +22,6 @@ record RequestTemplate(
     @Nullable URI fixedUrl,
     @Nullable TextTemplate body,
     Map<String, TextTemplate> headers) {
-
   /** Compiles the entry that the keys in {@code path} lead to. */
   static RequestTemplate of(HttpSettings.Entry entry, WebhookUrls urls, List<String> path) {
     String url = requireNonNullElse(entry.url(), "");

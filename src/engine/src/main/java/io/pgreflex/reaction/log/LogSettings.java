@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 @KindName("log")
 public record LogSettings(@Nullable Route defaultTemplate, Map<String, Route> routes)
     implements ReactionSettings {
-
   private static final OutputStream UNBUFFERED = new FileOutputStream(FileDescriptor.out);
 
   @Override

@@ -36,7 +36,6 @@ public record ScriptSettings(
     @FileOnly @Nullable ScriptRuntime runtime,
     @FileOnly @Secret Map<String, String> env)
     implements ReactionSettings {
-
   public ScriptSettings {
     BadSetting.requireBetween(timeoutMs, 1, Integer.MAX_VALUE, "timeoutMs");
     env.forEach(

@@ -42,7 +42,6 @@ public record KeptTableSettings(
             note = "A missing table is created, and filled with the rows that exist.")
         @Nullable String schema)
     implements ReactionSettings {
-
   @Override
   public Reaction create(Context context) {
     ReactionOptions options = context.options();

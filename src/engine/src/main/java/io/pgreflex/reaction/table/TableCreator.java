@@ -229,7 +229,6 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
 
   /** The target's columns, by the table's name in SQL and then by the column's name. */
   private Map<String, Map<String, TargetColumn>> columns(List<Name> names) {
-
     Map<String, Map<String, TargetColumn>> tables = new HashMap<>();
     for (ResultRow row : session.query(COLUMNS, array(names), OURS)) {
       var column = new TargetColumn(row.text(2), row.text(3), row.isTrue(4), row.isTrue(5));

@@ -18,7 +18,6 @@ public record StepSettings(
     @Nullable MessageExpression setBody,
     @Nullable Header setHeader,
     @Nullable MessageExpression filter) {
-
   public StepSettings {
     if (Stream.of(to, log, process, setBody, setHeader, filter).filter(Objects::nonNull).count()
         != 1) {

@@ -27,11 +27,9 @@ record WorkflowMessage(
     @Nullable Object body,
     Supplier<Map<String, @Nullable Object>> headers,
     boolean ownQuery) {
-
   static WorkflowMessage of(Event event) {
     Relation relation = event.relation();
     if (!relation.isMessage()) {
-
       return new WorkflowMessage(
           event, RowBody.of(relation, event.row()), () -> describe(event), false);
     }

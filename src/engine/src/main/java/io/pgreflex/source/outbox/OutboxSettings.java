@@ -24,7 +24,6 @@ public record OutboxSettings(
     @Nullable String retention,
     @Nullable Delivery delivery)
     implements SourceSettings {
-
   /** How the source learns of commits. AUTO uses replication if the server and role allow it. */
   public enum Delivery {
     AUTO,

@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens a source's stream of outbox events, and replays or removes it for an operator. */
 public record OutboxSource(OutboxSettings settings, String id) implements ReplayableSource {
-
   private static final String SINCE =
       """
       SELECT position FROM pgstream.commits

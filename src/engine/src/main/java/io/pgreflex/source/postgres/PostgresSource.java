@@ -37,7 +37,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A database that is read by logical replication. A start first checks its server and slot. */
 public record PostgresSource(PostgresSourceSettings settings, String id) implements Source {
-
   @Override
   public Capture open(@Nullable Bookmark saved, boolean acceptGap) {
     ControlConnection control = ControlConnection.open(settings.connection());

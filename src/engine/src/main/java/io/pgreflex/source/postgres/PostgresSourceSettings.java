@@ -42,7 +42,6 @@ public record PostgresSourceSettings(
     @Nullable String publicationName,
     List<TableKey> tableKeys)
     implements SourceSettings {
-
   public PostgresSourceSettings {
     boolean all = Boolean.TRUE.equals(allTables);
     boolean some = !tables.isEmpty() || !schemas.isEmpty();

@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  * connects by itself, so it can be run after this is closed.
  */
 public final class ReplicationMaintenance implements AutoCloseable {
-
   private final PostgresSourceSettings settings;
   private final PostgresSource source;
   private final ServerObjectNames names;

@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Rehearses a start for {@code doctor}: changes nothing, and continues after a fault. */
 record SourceDiagnosis(List<Finding> findings, ControlConnection control, WalSenders senders) {
-
   static List<Finding> of(PostgresSource source, @Nullable Bookmark saved) {
     ConnectionSettings connection = source.settings().connection();
     Optional<Fault> pooler = WalSenders.poolerByName(connection.endpoint());

@@ -34,7 +34,6 @@ public record KafkaSourceSettings(
     @Nullable Boolean skipUnreadable,
     @Destination Map<String, String> properties)
     implements SharedSourceSettings {
-
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "enable.auto.commit", "false",

@@ -16,7 +16,6 @@ import org.apache.kafka.clients.admin.TopicDescription;
 
 /** Asks the broker for the ids of a source's topics, which a consumer does not tell. */
 record TopicIds(KafkaSource source, Admin admin) implements AutoCloseable {
-
   /** Describes the topics that exist, by name. */
   Map<String, TopicDescription> describe() {
     var options = new DescribeTopicsOptions().timeoutMs((int) WAIT.toMillis());

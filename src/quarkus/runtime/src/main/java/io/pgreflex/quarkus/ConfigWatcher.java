@@ -13,9 +13,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jboss.logging.Logger;
 
-/**
- * Replaces the host whenever its config or a script is saved. A failure waits for the next save.
- */
+/** Replaces the host whenever its config or a script is saved. A failure waits for a save. */
 final class ConfigWatcher implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(ConfigWatcher.class);
   private static final Pattern SCRIPT = Pattern.compile(".*\\.[cm]?[jt]sx?");

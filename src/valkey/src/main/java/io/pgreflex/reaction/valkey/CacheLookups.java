@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 /** The statements that read a cache's current values over one connection to a database. */
 record CacheLookups(
     TargetConnection connection, @Nullable SqlTemplate query, @Nullable String refill) {
-
   // A row that row security hides would look deleted, so the statement must fail instead.
   private static final String ALL_ROWS = ", set_config('row_security', 'off', true)";
 

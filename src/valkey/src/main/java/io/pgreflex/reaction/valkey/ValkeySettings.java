@@ -56,7 +56,6 @@ public record ValkeySettings(
     @Nullable Integer maxLength,
     @Nullable Integer timeoutMs)
     implements ReactionSettings {
-
   public ValkeySettings {
     BadSetting.requireBetween(ttlSeconds, 1, Integer.MAX_VALUE, "ttlSeconds");
     BadSetting.requireBetween(maxLength, 1, Integer.MAX_VALUE, "maxLength");

@@ -33,7 +33,6 @@ public record ServerFingerprint(
     String scope,
     List<Table> tables,
     @Nullable ServerUptime life) {
-
   private static final int VERSION = 1;
 
   /**

@@ -32,7 +32,6 @@ import java.util.stream.Stream;
  * join the other one by one, as the {@link PublicationSync} finds them fit.
  */
 public final class OwnPublications {
-
   private static final String FEATURE_NOT_SUPPORTED = "0A000";
 
   private final ResolvedScope resolved;

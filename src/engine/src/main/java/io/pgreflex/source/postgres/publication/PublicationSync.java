@@ -24,7 +24,6 @@ import java.util.List;
  * @param comment the routine alters only publications that have this comment
  */
 public record PublicationSync(ServerObjectNames names, ScopeQuery query, String comment) {
-
   private static final String ROUTINE =
       """
       FOR change IN

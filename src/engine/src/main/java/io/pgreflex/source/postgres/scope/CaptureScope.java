@@ -14,7 +14,6 @@ public record CaptureScope(
     boolean all,
     Set<Operation> operations,
     Map<TableName, List<String>> keys) {
-
   static final String OWN_SCHEMA = "pgreflex";
 
   /** The schemas of our state and our outbox, whose rows are never captured. */

@@ -26,7 +26,6 @@ public record Publication(
     List<String> tables,
     String comment,
     String signature) {
-
   /** The version that brought row filters, column lists and schemas to publications. */
   public static final int FILTERS_SINCE = 15;
 

@@ -35,7 +35,6 @@ public record TrackedTable(
     List<File> files,
     @Nullable List<String> columns,
     @Nullable String filter) {
-
   /** A file is uncounted until a VACUUM, an ANALYZE or a rewrite has counted its rows. */
   public record File(int number, boolean uncounted) {}
 

@@ -28,7 +28,6 @@ public record ChannelSettings(
     @Nullable Integer maxInFlight,
     @Nullable Integer timeoutMs)
     implements ReactionSettings {
-
   private static final int MAX_IN_FLIGHT = 10_000;
 
   public ChannelSettings {
