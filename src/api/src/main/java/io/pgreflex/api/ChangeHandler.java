@@ -11,9 +11,7 @@ public interface ChangeHandler extends Handler {
    */
   void handle(Change change) throws Exception;
 
-  /**
-   * For tests. The host calls only {@link #handle(Change)}, so there is no use in overriding this.
-   */
+  /** For tests. The host calls only {@link #handle(Change)}, so do not override this. */
   @Override
   default void handle(Transaction transaction) throws Exception {
     for (Change change : transaction) {

@@ -55,18 +55,6 @@ public enum FailureCode {
     this.remedy = remedy;
   }
 
-  /** The code for a failure that no caller needs to distinguish from others of its kind. */
-  static FailureCode general(Kind kind) {
-    return switch (kind) {
-      case OUTAGE -> UNAVAILABLE;
-      case SETUP -> BAD_SETUP;
-      case CONFIG -> BAD_CONFIG;
-      case DATA -> BAD_DATA;
-      case GAP -> CHANGES_MISSED;
-      case STALE -> OUT_OF_DATE;
-    };
-  }
-
   public Kind kind() {
     return kind;
   }

@@ -43,11 +43,6 @@ public final class Fault extends RuntimeException {
     this(code, problem, remedy, "");
   }
 
-  /** Creates a fault with the general code of its kind. */
-  public Fault(Kind kind, String problem, String remedy) {
-    this(FailureCode.general(kind), problem, remedy);
-  }
-
   public Fault(FailureCode code, String problem, String remedy, String sqlState) {
     super(remedy.isEmpty() ? problem : problem + " " + remedy);
     this.code = code;
@@ -57,23 +52,27 @@ public final class Fault extends RuntimeException {
   }
 
   public static Fault config(String problem, String remedy) {
-    return new Fault(Kind.CONFIG, problem, remedy);
+    return new Fault(FailureCode.BAD_CONFIG, problem, remedy);
   }
 
   public static Fault setup(String problem, String remedy) {
-    return new Fault(Kind.SETUP, problem, remedy);
+    return new Fault(FailureCode.BAD_SETUP, problem, remedy);
   }
 
   public static Fault data(String problem, String remedy) {
-    return new Fault(Kind.DATA, problem, remedy);
+    return new Fault(FailureCode.BAD_DATA, problem, remedy);
   }
 
   public static Fault gap(String problem, String remedy) {
-    return new Fault(Kind.GAP, problem, remedy);
+    return new Fault(FailureCode.CHANGES_MISSED, problem, remedy);
+  }
+
+  public static Fault outage(String problem, String remedy) {
+    return new Fault(FailureCode.UNAVAILABLE, problem, remedy);
   }
 
   public static Fault outage(String problem) {
-    return new Fault(Kind.OUTAGE, problem, "");
+    return outage(problem, "");
   }
 
   /** Restores the interrupt flag, by which the host stops its threads, and returns an outage. */

@@ -44,8 +44,7 @@ public record StandbySlots(CatalogConnection server) {
   }
 
   static Fault holdingBack(String cause) {
-    return new Fault(
-        Fault.Kind.OUTAGE,
+    return Fault.outage(
         "The server holds changes back for a standby in synchronized_standby_slots: " + cause,
         "Start that standby, or take its slot out of the setting and run: SELECT pg_reload_conf();");
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.query.expression.RowIdHasher;
 import io.pgreflex.query.plan.QueryTable;
@@ -42,7 +43,7 @@ final class ColumnLayout {
   }
 
   static Fault stale(String problem) {
-    return new Fault(Fault.Kind.STALE, problem, "Its tables must be read again.");
+    return new Fault(FailureCode.OUT_OF_DATE, problem, "Its tables must be read again.");
   }
 
   /** Hashes the row's key or, in a table without one, all the kept columns. */

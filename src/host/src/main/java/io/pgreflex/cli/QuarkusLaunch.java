@@ -83,11 +83,11 @@ record QuarkusLaunch(Map<String, String> properties) {
       // Quarkus cannot start in a JVM that is shutting down.
       return ExitCode.OK;
     }
-    Fault.Kind kind =
-        cause instanceof ConfigurationException ? Fault.Kind.CONFIG : Fault.Kind.SETUP;
-    String problem =
-        kind == Fault.Kind.CONFIG ? cause.getMessage() : "The host has failed: " + cause;
-    return Main.report(new Fault(kind, String.valueOf(problem), ""), Main.writer(System.err));
+    Fault fault =
+        cause instanceof ConfigurationException
+            ? Fault.config(String.valueOf(cause.getMessage()), "")
+            : Fault.setup("The host has failed: " + cause, "");
+    return Main.report(fault, Main.writer(System.err));
   }
 
   /** A signal is the normal way to stop, yet the JVM would report 128 plus its number. */

@@ -86,7 +86,7 @@ public final class FileLoad {
         throw e;
       }
       throw new Fault(
-          e.kind(),
+          e.code(),
           e.problem() + " It is unknown whether the rows were committed.",
           hasId ? "Run the same command again." : "Look at the table before loading it again.");
     }

@@ -1,6 +1,4 @@
-/**
- * Reads a config, and sorts its entries into one plan for each pipeline. It connects to nothing.
- */
+/** Reads a config, and makes a plan for each pipeline. It connects to nothing. */
 @NullMarked
 package io.pgreflex.host.config;
 

@@ -99,7 +99,7 @@ public final class DefinitionWatcher implements AutoCloseable {
       return items;
     } catch (Fault e) {
       if (Thread.currentThread().isInterrupted() || (applied == null && wouldOrphan(plan, store))) {
-        throw new Fault(Fault.Kind.OUTAGE, e.problem(), e.remedy()).in("The stored definitions");
+        throw Fault.outage(e.problem(), e.remedy()).in("The stored definitions");
       }
       return List.of();
     }

@@ -54,7 +54,7 @@ record DescribedTable(Relation relation, List<Field> fields) {
     for (ColumnDefinition column : relation.columns()) {
       ResultRow row = facts.get(column.name());
       if (row == null) {
-        throw new Fault(Fault.Kind.OUTAGE, relation.label() + " was just altered.", "Try again.");
+        throw Fault.outage(relation.label() + " was just altered.", "Try again.");
       }
       // An old row that is sent fills in what the new one leaves out.
       boolean alwaysSent = relation.wholeOldRow() || relation.key().contains(fields.size());

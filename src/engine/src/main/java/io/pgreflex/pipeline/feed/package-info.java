@@ -1,6 +1,4 @@
-/**
- * Runs a source: the lease, each start, routing to queries and reactions, and the safe position.
- */
+/** Runs a source: the lease, each start, the routing of events, and the safe position. */
 @NullMarked
 package io.pgreflex.pipeline.feed;
 

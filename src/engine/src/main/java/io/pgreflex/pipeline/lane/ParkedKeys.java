@@ -51,8 +51,7 @@ final class ParkedKeys {
 
   void requireRoom() {
     if (count >= MAX_LETTERS) {
-      throw new Fault(
-          Fault.Kind.OUTAGE,
+      throw Fault.outage(
           "It has " + MAX_LETTERS + " dead letters, which is the limit.",
           "Replay or discard some with `pgreflex dead-letters`.");
     }

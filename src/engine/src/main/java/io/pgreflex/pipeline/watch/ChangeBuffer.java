@@ -50,7 +50,7 @@ public final class ChangeBuffer implements AutoCloseable {
   }
 
   synchronized void cutOff(String why) {
-    cut = new Fault(Fault.Kind.OUTAGE, why, "Subscribe again, and then read the result afresh.");
+    cut = Fault.outage(why, "Subscribe again, and then read the result afresh.");
     close();
   }
 }

@@ -103,8 +103,7 @@ final class ResultPager {
   }
 
   private Fault busy() {
-    return new Fault(
-        Fault.Kind.OUTAGE,
+    return Fault.outage(
         "Query " + query + " cannot show its result now: its source is busy or held back.",
         "Try again in a moment.");
   }

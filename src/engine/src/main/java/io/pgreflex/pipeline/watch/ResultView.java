@@ -38,8 +38,7 @@ public final class ResultView {
   public synchronized ChangeBuffer subscribe() {
     requireRunning();
     if (watchers.size() >= MAX_WATCHERS) {
-      throw new Fault(
-          Fault.Kind.OUTAGE,
+      throw Fault.outage(
           "Query " + query + " has " + MAX_WATCHERS + " subscribers, which is the limit.",
           "Close one, or send its changes to a reaction.");
     }
@@ -96,8 +95,7 @@ public final class ResultView {
 
   private synchronized void requireRunning() {
     if (!running) {
-      throw new Fault(
-          Fault.Kind.OUTAGE,
+      throw Fault.outage(
           "Query " + query + " is not running on this host.",
           "Its status says why. On a standby, ask the active host.");
     }

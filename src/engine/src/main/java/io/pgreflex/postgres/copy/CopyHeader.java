@@ -3,6 +3,7 @@ package io.pgreflex.postgres.copy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import java.io.IOException;
 import java.util.Iterator;
@@ -45,7 +46,7 @@ final class CopyHeader {
           "Set header (--header), or set it to false (--no-header) to load that line.");
     }
     if (options.hasHeader() && namesColumns) {
-      return table.only(fields, Fault.Kind.DATA);
+      return table.only(fields, FailureCode.BAD_DATA);
     }
     if (options.hasHeader() && options.columns() == null) {
       if (!skipsOtherNames && fields.size() <= table.columns().size()) {

@@ -2,6 +2,7 @@ package io.pgreflex.postgres.copy;
 
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
@@ -54,10 +55,10 @@ record CopyTarget(String name, List<CopyTarget.Field> columns) {
 
   /** The table with only the listed columns, in their order, or unchanged without a list. */
   CopyTarget only(@Nullable String list) {
-    return list == null ? this : only(List.of(list.split(",", -1)), Fault.Kind.SETUP);
+    return list == null ? this : only(List.of(list.split(",", -1)), FailureCode.BAD_SETUP);
   }
 
-  CopyTarget only(List<String> names, Fault.Kind ifWrong) {
+  CopyTarget only(List<String> names, FailureCode ifWrong) {
     List<Field> chosen = new ArrayList<>();
     for (String each : names) {
       Field column = column(each);

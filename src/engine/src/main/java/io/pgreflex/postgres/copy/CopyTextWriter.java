@@ -2,6 +2,7 @@ package io.pgreflex.postgres.copy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.ValueText;
@@ -29,7 +30,7 @@ final class CopyTextWriter {
     this.options = options;
     this.table =
         options.columns() == null && first instanceof Map<?, ?> map && !map.isEmpty()
-            ? whole.only(map.keySet().stream().map(String::valueOf).toList(), Fault.Kind.DATA)
+            ? whole.only(map.keySet().stream().map(String::valueOf).toList(), FailureCode.BAD_DATA)
             : whole.only(options.columns());
   }
 

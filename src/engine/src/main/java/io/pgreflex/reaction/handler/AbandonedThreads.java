@@ -23,8 +23,7 @@ final class AbandonedThreads {
   void requireFew() {
     threads.removeIf(thread -> !thread.isAlive());
     if (threads.size() >= LIMIT) {
-      throw new Fault(
-          Fault.Kind.OUTAGE,
+      throw Fault.outage(
           "%d calls of handler %s are still running after their time-out."
               .formatted(threads.size(), handler),
           "Give what it waits for a time-out of its own; the log shows where it was.");

@@ -38,8 +38,7 @@ record ScriptCommand(
         return new ScriptCommand(reaction, script, arguments.get(), variables);
       }
     }
-    throw new Fault(
-        Fault.Kind.OUTAGE,
+    throw Fault.outage(
         "Nothing on the PATH can run %s (looked for %s)."
             .formatted(
                 script, runtimes.stream().map(ScriptRuntime::program).collect(joining(", "))),

@@ -72,8 +72,7 @@ final class ScriptProcess implements AutoCloseable {
         }
       }
     } catch (IOException e) {
-      throw new Fault(
-          Fault.Kind.OUTAGE,
+      throw Fault.outage(
           "Script " + command + " cannot be started: " + e + ".",
           "It needs " + command.arguments().get(0) + " to run, and a writable temporary folder.");
     }
@@ -153,8 +152,7 @@ final class ScriptProcess implements AutoCloseable {
         return this;
       }
       LOG.warnf("Script %s did not load: %s", command, failure.trace);
-      throw new Fault(
-          Fault.Kind.OUTAGE,
+      throw Fault.outage(
           "Script " + command + " did not load (" + failure.reason + ").",
           "Its events wait until the file is fixed.");
     } catch (Fault e) {

@@ -134,8 +134,7 @@ final class NotifyListener implements AutoCloseable {
     }
     try {
       if (!arrivals.tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS)) {
-        throw new Fault(
-            Fault.Kind.OUTAGE,
+        throw Fault.outage(
             "A notification sent to test %s did not arrive."
                 .formatted(listening.connection().endpoint()),
             "LISTEN needs a direct connection, or a pooler in session mode.");

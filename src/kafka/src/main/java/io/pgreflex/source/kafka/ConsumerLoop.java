@@ -210,8 +210,7 @@ final class ConsumerLoop implements ConsumerRebalanceListener {
       return Optional.empty();
     } catch (TimeoutException e) {
       return Optional.of(
-          new Fault(
-              Fault.Kind.OUTAGE,
+          Fault.outage(
               "Kafka answers, but no broker coordinates the consumer group.",
               "Check the topic __consumer_offsets. With fewer than three brokers, Kafka can create it"
                   + " only if offsets.topic.replication.factor is lowered."));

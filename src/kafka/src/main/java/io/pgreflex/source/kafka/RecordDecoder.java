@@ -85,14 +85,14 @@ record RecordDecoder(
     if (fault.kind() == Fault.Kind.CONFIG) {
       // Parking would quietly take in the whole topic, as dead letters that nobody can replay.
       throw new Fault(
-          fault.kind(),
+          fault.code(),
           fault.problem(),
           "Give the reaction that writes the topic typed: true, with the format json or cloudevents."
               + " Then use a new topic, or drop the earlier records with skipUnreadable: true.");
     }
     if (!receiver.canPark()) {
       throw new Fault(
-          fault.kind(),
+          fault.code(),
           fault.problem(),
           "Give the config a state database to park it in, or drop it with skipUnreadable: true.");
     }

@@ -76,8 +76,7 @@ public record SourceRequirements(ResolvedScope resolved) {
     }
     if (server.isTrue(2)) {
       // The standby may be about to be promoted.
-      faults.add(
-          new Fault(Fault.Kind.OUTAGE, endpoint + " is a standby.", "Connect to the primary."));
+      faults.add(Fault.outage(endpoint + " is a standby.", "Connect to the primary."));
     }
     return faults;
   }

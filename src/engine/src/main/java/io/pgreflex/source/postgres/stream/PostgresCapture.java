@@ -169,12 +169,14 @@ public final class PostgresCapture implements Capture {
     }
     // The next start repairs these drifts, and reports their tables as new.
     if (!drifts.isEmpty()) {
-      throw new Fault(Fault.Kind.STALE, drifts.get(0).cause(), "");
+      throw new Fault(FailureCode.OUT_OF_DATE, drifts.get(0).cause(), "");
     }
     for (TrackedTable table : now) {
       if (!resolved.borrowed() && table.flaw() == null && table.member() == 0) {
         throw new Fault(
-            Fault.Kind.STALE, "The new table " + table.table() + " is not yet published.", "");
+            FailureCode.OUT_OF_DATE,
+            "The new table " + table.table() + " is not yet published.",
+            "");
       }
     }
     fingerprint = takeFingerprint(now);
