@@ -54,7 +54,7 @@ class FormatsTest {
 
   @Test
   void anExistingRowOfAQueryIsARead() {
-    Commit snapshot = Commit.ofSnapshot("shop", new Position(1, 0x1000, 0));
+    Commit snapshot = Commit.ofRead("shop", new Position(1, 0x1000, 0));
     Relation query = Relation.ofQuery("spend", ITEMS.columns());
     Event row = new Event(snapshot, 0, query, Operation.INSERT, null, Tuple.of("1", "a"), 255);
 

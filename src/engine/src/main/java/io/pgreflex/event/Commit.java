@@ -18,7 +18,7 @@ public record Commit(String source, long era, long lsn, long micros, String firs
    * The synthetic transaction that carries a snapshot taken at {@code position}. Log records are
    * aligned, so one byte earlier is after every commit that the snapshot saw and before all others.
    */
-  public static Commit ofSnapshot(String source, Position position) {
+  public static Commit ofRead(String source, Position position) {
     return new Commit(source, position.era(), position.lsn() - 1, now());
   }
 

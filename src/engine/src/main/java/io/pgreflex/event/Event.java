@@ -82,6 +82,12 @@ public record Event(
     return operation == Operation.TRUNCATE && relation.isMessage();
   }
 
+  /** Whether it comes from reading a table or a query's result, and not from a change. */
+  public boolean isBackfill() {
+    // Log records are aligned, so only Commit.ofRead has an odd position.
+    return (commit.lsn() & 1) == 1 && !relation.isMessage();
+  }
+
   public Position position() {
     return new Position(commit.era(), commit.lsn(), ordinal);
   }

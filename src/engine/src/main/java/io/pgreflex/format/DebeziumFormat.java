@@ -138,7 +138,7 @@ record DebeziumFormat(DebeziumValues values) implements EventFormat {
     out.writeNumberField("ts_ns", micros * 1000);
   }
 
-  /** Only {@link Commit#ofSnapshot} has an odd position, since log records are aligned. */
+  /** Only {@link Commit#ofRead} has an odd position, since log records are aligned. */
   private static boolean isSnapshot(Event event) {
     return event.commit().lsn() % 2 != 0;
   }

@@ -47,6 +47,14 @@ public final class EntryStatus {
     }
   }
 
+  /**
+   * How far the reading of an entry's tables has come.
+   *
+   * @param rowsLeft by the server's estimate
+   * @param secondsLeft at the rate so far; null until there is one
+   */
+  public record ReadFigures(long rowsRead, long rowsLeft, @Nullable Long secondsLeft) {}
+
   /** An error and its time. The remedy may be empty. */
   public record RecordedError(FailureCode code, String problem, String remedy, Instant at) {
     static RecordedError of(Fault fault) {
@@ -72,6 +80,7 @@ public final class EntryStatus {
   private String note = "";
   private long errors;
   private volatile long behindSince;
+  private volatile @Nullable ReadFigures reading;
 
   public EntryStatus(String kind, String id) {
     this.kind = kind;
@@ -185,6 +194,15 @@ public final class EntryStatus {
   /** Sets the commit time of the oldest unfinished event, or 0 if there is none. */
   public void behindSince(long micros) {
     behindSince = micros == 0 ? 0 : counter.onHostClock(micros);
+  }
+
+  public void setReading(@Nullable ReadFigures figures) {
+    reading = figures;
+  }
+
+  /** Empty unless tables are being read for the entry. */
+  public Optional<ReadFigures> reading() {
+    return Optional.ofNullable(reading);
   }
 
   public synchronized State state() {

@@ -12,7 +12,7 @@ import java.io.UncheckedIOException;
 
 /** Brings schema {@code pgreflex} to this release's version. Step N is the resource N.sql. */
 final class Migrations {
-  private static final int LATEST = 2;
+  private static final int LATEST = 3;
 
   private Migrations() {}
 
@@ -47,7 +47,8 @@ final class Migrations {
           pgreflex.reactions, pgreflex.marks, pgreflex.backfills, pgreflex.backlog,
           pgreflex.dead_letters, pgreflex.turns, pgreflex.status, pgreflex.pauses,
           pgreflex.definitions, pgreflex.missed_changes, pgreflex.query_names,
-          pgreflex.siblings, pgreflex.sign_outs, pgreflex.shared_positions, pgreflex.clock_readings;
+          pgreflex.siblings, pgreflex.sign_outs, pgreflex.shared_positions, pgreflex.clock_readings, pgreflex.backfill_chunks,
+          pgreflex.former_results;
         DROP DOMAIN pgreflex.position;
         """);
   }

@@ -20,7 +20,7 @@ public final class SavedReactions extends SourceRows {
    * @param feeds the source and the queries that it followed when it last ran
    * @param paused whether it is, or one of its queries
    * @param afresh whether the operator has asked for it to start again as if it were new
-   * @param nudges changes whenever the operator has done something to its dead letters
+   * @param nudges changes whenever the operator has done something to its dead letters or backfills
    */
   public record Entry(
       String id, UUID lineage, Set<String> feeds, boolean paused, boolean afresh, long nudges) {}

@@ -74,6 +74,10 @@ public final class StateStore implements AutoCloseable {
     return new SavedReactions(connection, source);
   }
 
+  public Backfills backfills(UUID lineage) {
+    return new Backfills(connection, lineage);
+  }
+
   public Backlog backlog(UUID lineage) {
     return new Backlog(connection, connection, lineage);
   }

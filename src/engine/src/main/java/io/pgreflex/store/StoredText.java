@@ -14,7 +14,11 @@ final class StoredText {
   /** Cuts and escapes text, so that a database of any encoding accepts it. */
   static String storable(String text) {
     String cut = text.length() > MAX_LENGTH ? text.substring(0, MAX_LENGTH) + "..." : text;
-    return StringEscapeUtils.escapeJava(cut);
+    return escaped(cut);
+  }
+
+  static String escaped(String text) {
+    return StringEscapeUtils.escapeJava(text);
   }
 
   static String readable(String stored) {

@@ -86,7 +86,7 @@ final class QueryLoader {
   }
 
   private void read(SourceSnapshot snapshot, List<LiveQuery> reading) {
-    Commit taken = Commit.ofSnapshot(context.source(), snapshot.position());
+    Commit taken = Commit.ofRead(context.source(), snapshot.position());
     Commit commit = taken.at(entries.sourceClock.now(context));
     for (Relation table : snapshot.tables()) {
       List<LiveQuery> users = reading.stream().filter(each -> each.reads(table)).toList();

@@ -220,7 +220,7 @@ final class QueryResync {
     Backlog backlog = store.backlog(lineage);
     SliceBuffer buffer = new SliceBuffer((slice, bytes) -> backlog.append(slice));
     ResultEmitter emitter = query.emitter(store.source().nextFeedNumber(), List.of(buffer));
-    emitter.begin(Commit.ofSnapshot(context.source(), start));
+    emitter.begin(Commit.ofRead(context.source(), start));
     if (truncates) {
       emitter.change(Operation.TRUNCATE, Event.NO_IDENTITY, null, null);
     }
@@ -272,7 +272,7 @@ final class QueryResync {
   /** No reaction can be further than the source. */
   private Position now() {
     try (SourceSnapshot snapshot = context.capture().snapshot()) {
-      return Commit.ofSnapshot(context.source(), snapshot.position()).first();
+      return Commit.ofRead(context.source(), snapshot.position()).first();
     }
   }
 

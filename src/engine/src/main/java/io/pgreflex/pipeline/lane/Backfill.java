@@ -72,7 +72,7 @@ record Backfill(LaneContext context, Capture capture, Map<Long, Position> asked)
       this.table = table;
       this.snapshot = snapshot;
       this.writer = writer;
-      this.commit = Commit.ofSnapshot(table.feed(), snapshot.position());
+      this.commit = Commit.ofRead(table.feed(), snapshot.position());
       this.ordinal = Event.firstOrdinalOfCopy(snapshot.tables().indexOf(table));
     }
 

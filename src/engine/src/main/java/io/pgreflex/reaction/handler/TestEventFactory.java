@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the test kit's changes and messages in the way that real ones are made. */
 public final class TestEventFactory implements TestEvents {
-  private static final Commit COMMIT = Commit.ofSnapshot("test", new Position(0, 1, 0));
+  private static final Commit COMMIT = Commit.ofRead("test", new Position(0, 1, 0));
   private static final Relation MESSAGES = MessageEvents.shape(COMMIT.source(), ColumnType.TEXT);
 
   private final AtomicLong ordinals = new AtomicLong();
