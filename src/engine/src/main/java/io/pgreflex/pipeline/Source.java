@@ -1,6 +1,7 @@
 package io.pgreflex.pipeline;
 
 import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Finding;
 import java.util.List;
 import java.util.OptionalLong;
@@ -31,6 +32,17 @@ public interface Source {
    * called every few seconds while no capture is being read, as during a pause or at a gap.
    */
   default void protectWrites() {}
+
+  /**
+   * The transactions that {@link #open} waits for in order to create a slot, each in words. Another
+   * thread calls it every few seconds while the source opens.
+   */
+  default List<String> slotBlockers() {
+    return List.of();
+  }
+
+  /** Refuses a condition in SQL that the server does not accept for one of its tables. */
+  default void checkCondition(Relation table, String condition) {}
 
   /**
    * What would keep the source from working, or could harm its database, for {@code doctor}. It

@@ -8,11 +8,12 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSnapshot;
+import io.pgreflex.source.postgres.PostgresSource;
 import io.pgreflex.source.postgres.SourceFixture;
 import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.Logged;
 import io.pgreflex.testkit.Unchecked;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -229,11 +230,14 @@ class PositionsTest {
   @Test
   void theTransactionThatHoldsUpANewSlotIsNamedAndNoTimeoutEndsTheWait() throws Exception {
     f.sql("ALTER DATABASE " + f.db.name() + " SET lock_timeout = '1s'");
-    try (Logged log = new Logged();
-        Connection open = f.begin("SET application_name = 'forgotten'; INSERT INTO t VALUES (1)")) {
+    try (Connection open =
+        f.begin("SET application_name = 'forgotten'; INSERT INTO t VALUES (1)")) {
       CompletableFuture<SourceFixture> starting = CompletableFuture.supplyAsync(f::start);
-      Eventually.holds(
-          () -> assertThat(log.text()).contains("until the open transaction", "forgotten"));
+      Source source = new PostgresSource(f.settings(), Captures.SOURCE);
+      Eventually.holds(() -> assertThat(source.slotBlockers().toString()).contains("forgotten"));
+      f.db.awaitRows(
+          "SELECT now() - query_start > '1.5 s' FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'CREATE_REPLICATION_SLOT%'",
+          "t");
       open.commit();
       assertThat(starting.get().existing()).containsExactly("t 1");
     }

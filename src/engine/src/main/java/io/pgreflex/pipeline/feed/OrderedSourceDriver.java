@@ -28,6 +28,7 @@ final class OrderedSourceDriver implements SourceDriver {
   private final EntryStatus status;
   private final AtomicReference<@Nullable RunningPipeline> running = new AtomicReference<>();
   private volatile @Nullable Source source;
+  private volatile boolean inRun;
 
   OrderedSourceDriver(Pipeline pipeline, PipelineEntries entries) {
     this.pipeline = pipeline;
@@ -77,10 +78,31 @@ final class OrderedSourceDriver implements SourceDriver {
           current.drain();
         }
       } else if (known != null) {
+        showSlotBlockers(known);
         known.protectWrites();
       }
     } catch (Fault e) {
       // A run finds and shows the source's faults.
+    }
+  }
+
+  private void showSlotBlockers(Source opening) {
+    String blockers = inRun ? String.join(" and ", opening.slotBlockers()) : "";
+    // Under the status's lock, so that this cannot replace the state of a run that has moved on.
+    synchronized (status) {
+      if (!blockers.isEmpty() && inRun && running.get() == null) {
+        status.set(
+            EntryStatus.State.STARTING, "it cannot make its slot until " + blockers + " ends.");
+      }
+    }
+  }
+
+  private boolean perform(PipelineRun run) {
+    inRun = true;
+    try {
+      return run.perform();
+    } finally {
+      inRun = false;
     }
   }
 
@@ -97,7 +119,7 @@ final class OrderedSourceDriver implements SourceDriver {
       if (isPaused(store)) {
         throw new RestartRequest("it is paused, perhaps under its former id");
       }
-      if (!pipeline.isStopping() && next.perform()) {
+      if (!pipeline.isStopping() && perform(next)) {
         pipeline.sourceEnded();
       }
     } catch (RestartRequest restart) {

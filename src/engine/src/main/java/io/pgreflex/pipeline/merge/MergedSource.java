@@ -73,6 +73,11 @@ public record MergedSource(
     members.values().forEach(Source::protectWrites);
   }
 
+  @Override
+  public List<String> slotBlockers() {
+    return members.values().stream().flatMap(member -> member.slotBlockers().stream()).toList();
+  }
+
   private static Position newEra(
       @Nullable Bookmark saved, TurnLog turnLog, List<ReadAhead> readers) {
     for (int i = 0; i < readers.size(); i++) {

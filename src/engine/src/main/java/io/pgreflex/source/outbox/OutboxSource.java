@@ -12,6 +12,7 @@ import io.pgreflex.pipeline.ReplayableSource;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.SlotBlockers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -50,6 +51,11 @@ public record OutboxSource(OutboxSettings settings, String id) implements Replay
       closers.forEach(Runnable::run);
       throw e;
     }
+  }
+
+  @Override
+  public List<String> slotBlockers() {
+    return SlotBlockers.of(settings.connection(), slot());
   }
 
   @Override

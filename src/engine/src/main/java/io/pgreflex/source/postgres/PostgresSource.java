@@ -13,12 +13,15 @@ import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.postgres.ControlConnection;
 import io.pgreflex.postgres.ReplicationConnection;
 import io.pgreflex.postgres.ReplicationSlot;
+import io.pgreflex.postgres.SlotBlockers;
+import io.pgreflex.postgres.Sql;
 import io.pgreflex.source.postgres.check.SourcePrivileges;
 import io.pgreflex.source.postgres.check.SourceRequirements;
 import io.pgreflex.source.postgres.check.UncapturedColumns;
 import io.pgreflex.source.postgres.continuity.StreamRecheck;
 import io.pgreflex.source.postgres.publication.OwnPublications;
 import io.pgreflex.source.postgres.scope.CaptureScope;
+import io.pgreflex.source.postgres.scope.ListedTable;
 import io.pgreflex.source.postgres.scope.Publication;
 import io.pgreflex.source.postgres.scope.RelationFactory;
 import io.pgreflex.source.postgres.scope.ResolvedScope;
@@ -87,6 +90,21 @@ public record PostgresSource(PostgresSourceSettings settings, String id) impleme
   public void protectWrites() {
     try (ControlConnection control = ControlConnection.open(settings.connection())) {
       new OwnPublications(resolve(control)).protectWrites();
+    }
+  }
+
+  @Override
+  public List<String> slotBlockers() {
+    return SlotBlockers.of(settings.connection(), slot());
+  }
+
+  @Override
+  public void checkCondition(Relation table, String condition) {
+    String select = "SELECT FROM " + Sql.table(table.schema(), table.name());
+    try (ControlConnection control = ControlConnection.open(settings.connection())) {
+      control.parse(select + ListedTable.whereClause(condition));
+      // Text that closes the parenthesis around it cannot close a square bracket as well.
+      control.parse(select + " WHERE ARRAY[" + condition + "\n] IS NULL");
     }
   }
 

@@ -9,6 +9,7 @@ import io.pgreflex.pipeline.Removal;
 import io.pgreflex.postgres.ControlConnection;
 import io.pgreflex.postgres.ReplicationConnection;
 import io.pgreflex.postgres.ReplicationSlot;
+import io.pgreflex.postgres.SlotBlockers;
 import io.pgreflex.postgres.Sql;
 import io.pgreflex.source.postgres.check.SourcePrivileges;
 import io.pgreflex.source.postgres.check.SourceRequirements;
@@ -20,7 +21,10 @@ import io.pgreflex.source.postgres.scope.ResolvedScope;
 import io.pgreflex.source.postgres.scope.ServerObjectNames;
 import io.pgreflex.source.postgres.stream.WalSenders;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * connects by itself, so it can be run after this is closed.
  */
 public final class ReplicationMaintenance implements AutoCloseable {
+  private static final Logger LOG = Logger.getLogger(ReplicationMaintenance.class);
+
   private final PostgresSourceSettings settings;
   private final PostgresSource source;
   private final ServerObjectNames names;
@@ -62,7 +68,8 @@ public final class ReplicationMaintenance implements AutoCloseable {
     }
     WalSenders senders = new WalSenders(settings.connection(), control, names.source());
     try (ReplicationConnection sender = senders.open()) {
-      senders.createSlot(sender, slot, false);
+      Set<String> reported = new HashSet<>();
+      senders.createSlot(sender, slot, false, () -> reportBlockers(slot, reported));
     }
     return slot;
   }
@@ -122,6 +129,14 @@ public final class ReplicationMaintenance implements AutoCloseable {
   @Override
   public void close() {
     control.close();
+  }
+
+  private void reportBlockers(String slot, Set<String> reported) {
+    for (String blocker : SlotBlockers.of(control, slot)) {
+      if (reported.add(blocker)) {
+        LOG.warnf("The slot %s cannot be made until %s ends.", slot, blocker);
+      }
+    }
   }
 
   /** Another role may have published for this one, and then only that role can undo it. */

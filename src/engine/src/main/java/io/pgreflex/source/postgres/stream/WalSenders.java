@@ -7,21 +7,14 @@ import io.pgreflex.postgres.ReplicationConnection;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.Sql;
 import io.pgreflex.postgres.dsn.Endpoint;
-import java.util.HashSet;
 import java.util.Optional;
-import java.util.Set;
-import org.jboss.logging.Logger;
 
 /** Opens a source's replication connections and makes slots, with a remedy for each refusal. */
 public record WalSenders(ConnectionSettings connection, ControlConnection control, String source) {
-  private static final Logger LOG = Logger.getLogger(WalSenders.class);
+
   private static final int FAILOVER_SLOTS_SINCE = 17;
   private static final String BYPASS_POOLER =
       "Give this source PostgreSQL's own host and port. PgBouncer's ignore_startup_parameters does not help.";
-  private static final String BLOCKERS =
-      """
-      SELECT format('%%s (user %%s, application "%%s")', pid, usename, application_name)
-      FROM pg_stat_activity WHERE pid = ANY (pg_blocking_pids(%d))""";
 
   public ReplicationConnection open() {
     try {
@@ -33,10 +26,16 @@ public record WalSenders(ConnectionSettings connection, ControlConnection contro
 
   /** Leaves the sender in the slot's snapshot, and returns where its stream starts. */
   public long createSlot(ReplicationConnection sender, String name, boolean temporary) {
+    return createSlot(sender, name, temporary, () -> {});
+  }
+
+  /** The same, and calls {@code waiting} now and then while open transactions hold it up. */
+  public long createSlot(
+      ReplicationConnection sender, String name, boolean temporary, Runnable waiting) {
     boolean failover = !temporary && control.version() >= FAILOVER_SLOTS_SINCE;
-    Set<String> reported = new HashSet<>();
+
     try {
-      return sender.createSlot(name, temporary, failover, () -> reportBlockers(sender, reported));
+      return sender.createSlot(name, temporary, failover, waiting);
     } catch (Fault refusal) {
       throw refusal.sqlState().equals("53400") ? noFreeSlot() : refusal;
     }
@@ -94,15 +93,5 @@ public record WalSenders(ConnectionSettings connection, ControlConnection contro
   private String raise(String setting) {
     long limit = control.row("SHOW " + setting).number(0);
     return "run: ALTER SYSTEM SET %s = %d; and restart PostgreSQL.".formatted(setting, limit + 10);
-  }
-
-  private void reportBlockers(ReplicationConnection sender, Set<String> reported) {
-    for (String blocker : control.texts(BLOCKERS.formatted(sender.pid()))) {
-      if (reported.add(blocker)) {
-        LOG.warnf(
-            "The source %s cannot make its slot until the open transaction of process %s ends.",
-            source, blocker);
-      }
-    }
   }
 }
