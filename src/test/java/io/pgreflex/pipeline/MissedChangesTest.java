@@ -3,6 +3,7 @@ package io.pgreflex.pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.Confirmation;
 import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.host.monitor.EntryMetrics;
 import io.pgreflex.store.StateStore;
@@ -127,7 +128,7 @@ class MissedChangesTest {
 
     rig.target.sql("DROP SCHEMA pgreflex CASCADE");
     rig.launch(config).awaitUnready("lost changes");
-    new Admin(rig.config()).startAfresh("raw");
+    new Admin(rig.config()).startAfresh("raw", Confirmation.GIVEN);
     rig.awaitReady();
     assertThat(rig.marked()).containsExactly("raw");
   }

@@ -3,6 +3,7 @@ package io.pgreflex.pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.Confirmation;
 import io.pgreflex.host.admin.StatusRow;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
@@ -163,7 +164,7 @@ class ResyncTest {
     startAndForgetBackfill(query("true") + SYNC).stop();
     rig.target.sql("DROP SCHEMA pgreflex CASCADE");
     rig.launch(query("true") + SYNC).awaitUnready("lost changes", "resync --reaction sync");
-    new Admin(rig.config()).startAfresh("sync");
+    new Admin(rig.config()).startAfresh("sync", Confirmation.GIVEN);
     awaitCallsInAnyOrder("add|1|1", "add|2|2", "add|3|3");
   }
 

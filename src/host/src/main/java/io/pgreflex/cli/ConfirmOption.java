@@ -7,7 +7,9 @@ import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.commons.io.function.Uncheck;
 import picocli.CommandLine.ExitCode;
@@ -34,6 +36,16 @@ final class ConfirmOption {
       spec.commandLine().getErr().println("Nothing was removed. Answer yes, or give --yes.");
     }
     return agreed ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  /** The same for one that returns its own report, or nothing if the operator did not agree. */
+  int report(Function<Confirmation, Optional<List<String>>> removal) {
+    return run(
+        asking -> {
+          Optional<List<String>> report = removal.apply(asking);
+          report.ifPresent(lines -> lines.forEach(spec.commandLine().getOut()::println));
+          return report.isPresent();
+        });
   }
 
   private static boolean ask(PrintWriter out, List<String> removals) {

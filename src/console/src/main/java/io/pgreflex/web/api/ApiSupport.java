@@ -1,10 +1,14 @@
 package io.pgreflex.web.api;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.host.admin.Confirmation;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** The root path, and the bodies and refusals that all resources of the API share. */
 final class ApiSupport {
@@ -31,6 +35,16 @@ final class ApiSupport {
 
   static WebApplicationException refusal(int status, String problem, String remedy) {
     return new WebApplicationException(error(status, problem, remedy));
+  }
+
+  /** Runs a removal that asks first, and returns its report. Unconfirmed, it lists the losses. */
+  static Report confirmed(boolean confirm, Function<Confirmation, Optional<List<String>>> removal) {
+    List<String> losses = new ArrayList<>();
+    var report =
+        removal.apply(confirm ? Confirmation.GIVEN : Confirmation.withheld(losses::addAll));
+    requireConfirmed(
+        report.isPresent(), "This removes, for good: " + String.join("; ", losses) + ".");
+    return new Report(report.orElseThrow());
   }
 
   /** Refuses an unconfirmed call. {@code loss} says what it would do that cannot be undone. */

@@ -8,6 +8,7 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jboss.resteasy.reactive.RestPath;
@@ -33,14 +34,13 @@ public final class OrphansResource {
   @Path("{id}")
   @Operation(summary = "Forget one: remove its saved state, slot and publications")
   public ApiSupport.Report forget(@RestPath String id, @RestQuery boolean confirm) {
-    List<String> report = new ArrayList<>();
-    Confirmation confirmation =
-        confirm
-            ? Confirmation.given(what -> report.add("Removed " + what + "."))
-            : Confirmation.withheld(report::addAll);
-    boolean agreed = admin.forget(id, null, confirmation);
-    ApiSupport.requireConfirmed(
-        agreed, "This removes, for good: " + String.join("; ", report) + ".");
-    return new ApiSupport.Report(report);
+    return ApiSupport.confirmed(
+        confirm,
+        asking -> {
+          List<String> report = new ArrayList<>();
+          var reporting =
+              new Confirmation(asking.ask(), what -> report.add("Removed " + what + "."));
+          return admin.forget(id, null, reporting) ? Optional.of(report) : Optional.empty();
+        });
   }
 }

@@ -19,12 +19,11 @@ public final class ReactionsResource extends RunningEntryResource {
 
   @POST
   @Path("{id}/resync")
-  @Operation(summary = "Start it as if it were new")
+  @Operation(
+      summary = "Start it as if it were new. A backfill sends rows again and deletes nothing")
   public ApiSupport.Report resync(@RestPath String id, @RestQuery boolean confirm) {
     require(id);
-    ApiSupport.requireConfirmed(
-        confirm, "This removes the checkpoint, the backlog and the dead letters of " + id + ".");
-    return new ApiSupport.Report(admin.startAfresh(id));
+    return ApiSupport.confirmed(confirm, asking -> admin.startAfresh(id, asking));
   }
 
   @POST

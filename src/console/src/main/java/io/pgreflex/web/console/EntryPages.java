@@ -1,6 +1,7 @@
 package io.pgreflex.web.console;
 
 import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.Confirmation;
 import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.host.monitor.HistoryPoint;
 import io.pgreflex.host.monitor.HistorySpan;
@@ -52,7 +53,7 @@ public final class EntryPages {
     if (find(plural, id).is(DefinitionCategory.SOURCE)) {
       admin.resync(id);
     } else {
-      admin.startAfresh(id);
+      admin.startAfresh(id, Confirmation.GIVEN);
     }
     return PageResponses.done(
         "The resync of " + id + " is asked for. Its page shows the progress.");

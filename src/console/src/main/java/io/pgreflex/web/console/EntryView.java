@@ -152,8 +152,13 @@ record EntryView(DefinitionView definition, EntryMetrics metrics) {
     String question =
         is(DefinitionCategory.SOURCE)
             ? "The tables of %s are read again, which loads its server. Followers of its queries receive the difference. Changes that were missed in a gap stay missed by the others."
-            : "Reaction %s starts as if it were new. Its backlog and its dead letters are deleted.";
-    return PageAction.confirmed("Resync", url() + "/resync", question.formatted(id()));
+                .formatted(id())
+            : "Reaction %s starts as if it were new. Its checkpoint, %s and %s are deleted. A backfill sends the rows again, and deletes nothing."
+                .formatted(
+                    id(),
+                    FigureText.count(backlog(), "backlogged event"),
+                    FigureText.count(deadLetters(), "dead letter"));
+    return PageAction.confirmed("Resync", url() + "/resync", question);
   }
 
   PageAction acknowledge() {

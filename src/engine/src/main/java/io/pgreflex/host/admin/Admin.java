@@ -248,8 +248,9 @@ public final class Admin {
     return new EntryControl(config()).resync(source);
   }
 
-  public List<String> startAfresh(String reaction) {
-    return new EntryControl(config()).startAfresh(reaction);
+  /** Deletes a reaction's saved state. Empty if the operator did not agree. */
+  public Optional<List<String>> startAfresh(String reaction, Confirmation confirmation) {
+    return new EntryControl(config()).startAfresh(reaction, confirmation);
   }
 
   /** Removes the mark that a reaction has missed changes. */

@@ -207,6 +207,10 @@ public final class DeadLetterAdmin {
     return sum(stores.map((plan, store) -> count(store.allDeadLetters(), which)));
   }
 
+  static long count(StateStore store, String owner) {
+    return count(store.allDeadLetters(), new Selection(List.of(), List.of(owner)));
+  }
+
   static long count(SourceDeadLetters letters, Selection which) {
     return sum(letters.count(which).values());
   }

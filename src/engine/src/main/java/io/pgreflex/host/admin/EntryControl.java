@@ -9,6 +9,7 @@ import io.pgreflex.store.SavedReactions.Entry;
 import io.pgreflex.store.StateStore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -36,17 +37,13 @@ record EntryControl(PipelineStores all) {
         });
   }
 
-  List<String> startAfresh(String reaction) {
-    return ask(
-        unshared(all.having("reaction", reaction, EntryControl::reactions)),
-        (plan, store) -> {
-          if (!store.reactions().askAfresh(reaction)) {
-            throw neverRan(reaction);
-          }
-          BooleanSupplier begun =
-              () -> store.reactions().all().values().stream().noneMatch(Entry::afresh);
-          return outcome("Reaction " + reaction, store, begun);
-        });
+  /** Empty if the operator did not agree. */
+  Optional<List<String>> startAfresh(String reaction, Confirmation confirmation) {
+    PipelineStores stores = unshared(all.having("reaction", reaction, EntryControl::reactions));
+    if (!confirmation.ask().test(ask(stores, (plan, store) -> savedState(plan, store, reaction)))) {
+      return Optional.empty();
+    }
+    return Optional.of(ask(stores, (plan, store) -> startAfresh(store, reaction)));
   }
 
   List<String> acknowledge(String reaction) {
@@ -61,6 +58,30 @@ record EntryControl(PipelineStores all) {
 
   static Fault neverRan(String reaction) {
     return Fault.setup("Reaction " + reaction + " has never run.", "Start the host first.");
+  }
+
+  /** Describes what a reaction loses when its saved state is removed. */
+  static String describeState(String reaction, String source, long backlogged, long deadLetters) {
+    return "the checkpoint of the reaction %s on %s, with %d events in its backlog and %d dead letters"
+        .formatted(reaction, source, backlogged, deadLetters);
+  }
+
+  private static String savedState(PipelinePlan plan, StateStore store, String reaction) {
+    Entry entry = store.reactions().all().get(reaction);
+    if (entry == null) {
+      throw neverRan(reaction);
+    }
+    long backlogged = store.backlog(entry.lineage()).extent().events();
+    return describeState(reaction, plan.id(), backlogged, DeadLetterAdmin.count(store, reaction));
+  }
+
+  private static String startAfresh(StateStore store, String reaction) {
+    if (!store.reactions().askAfresh(reaction)) {
+      throw neverRan(reaction);
+    }
+    BooleanSupplier begun =
+        () -> store.reactions().all().values().stream().noneMatch(Entry::afresh);
+    return outcome("Reaction " + reaction, store, begun);
   }
 
   private static String setPaused(PipelinePlan plan, StateStore store, String id, boolean paused) {
@@ -127,7 +148,7 @@ record EntryControl(PipelineStores all) {
     return Stream.concat(plan.reads().stream(), plan.entryIds().stream());
   }
 
-  private static Stream<String> reactions(PipelinePlan plan) {
+  static Stream<String> reactions(PipelinePlan plan) {
     return plan.reactions().stream().map(PlannedReaction::id);
   }
 }

@@ -12,7 +12,6 @@ import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.store.Backlog;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.SavedStatus;
-import io.pgreflex.store.SourceDeadLetters.Selection;
 import io.pgreflex.store.StateStore;
 import java.util.ArrayList;
 import java.util.List;
@@ -105,7 +104,7 @@ final class HostStatus {
         retained,
         backlog == null ? null : backlog.events(),
         backlog == null ? null : backlog.bytes(),
-        kind.equals("source") ? null : deadLetters(id),
+        kind.equals("source") ? null : DeadLetterAdmin.count(store, id),
         reaction == null ? null : missedChanges.get(id),
         active ? line.detail() : "",
         line.lastError());
@@ -115,9 +114,5 @@ final class HostStatus {
   private String state(SavedStatus.Line line) {
     var source = lines.stream().filter(each -> each.kind().equals("source")).findAny();
     return active ? source.map(line::stateUnder).orElse(line.state()) : "no host";
-  }
-
-  private long deadLetters(String owner) {
-    return DeadLetterAdmin.count(store.allDeadLetters(), new Selection(List.of(), List.of(owner)));
   }
 }

@@ -1,5 +1,7 @@
 package io.pgreflex.host.admin;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
@@ -114,8 +116,11 @@ final class OrphanRemoval {
         orphan.backlogEvents() == null
             ? "the saved result of the query %s, and its %d dead letters"
                 .formatted(id, orphan.deadLetters())
-            : "the checkpoint of the reaction %s on %s, with %d events in its backlog and %d dead letters"
-                .formatted(id, orphan.source(), orphan.backlogEvents(), orphan.deadLetters());
+            : EntryControl.describeState(
+                id,
+                orphan.source(),
+                orphan.backlogEvents(),
+                requireNonNullElse(orphan.deadLetters(), 0L));
     return new Removal(what, () -> removeEntry(state, id));
   }
 
