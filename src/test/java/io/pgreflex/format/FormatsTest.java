@@ -65,6 +65,26 @@ class FormatsTest {
   }
 
   @Test
+  void onlyAnEventOfABackfillSaysSoAndAWorkerReadsThatBack() {
+    JsonFormat json = new JsonFormat(true);
+    EventFormat cloud = new CloudEventsFormat(json, new WebhookSigner(null));
+    Event change = Samples.item(1, "a");
+    Event read = change.withCommit(Samples.READ);
+    Event oddMessage = Samples.message("1", "{}").withCommit(Samples.READ);
+
+    assertThat(body(json.encode(read).get(0)).get("backfill").booleanValue()).isTrue();
+    assertThat(body(cloud.encode(read).get(0)).get("pgreflexbackfill").booleanValue()).isTrue();
+    for (EventFormat format : List.of(json, cloud)) {
+      for (Event event : List.of(read, change, oddMessage)) {
+        EncodedEvent encoded = format.encode(event).get(0);
+        assertThat(new EventDecoder("in").one(encoded.body()).event().isBackfill())
+            .isEqualTo(body(encoded).toString().contains("backfill"))
+            .isEqualTo(event.equals(read));
+      }
+    }
+  }
+
+  @Test
   void aTypedEventDescribesItselfAndAMessageThenKeepsItsHeaders() {
     JsonFormat typed = new JsonFormat(true);
 

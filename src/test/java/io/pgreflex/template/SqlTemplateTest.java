@@ -10,6 +10,7 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Session;
+import io.pgreflex.testkit.Samples;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
@@ -25,6 +26,15 @@ class SqlTemplateTest {
       OrderEvents.insert("'); DROP TABLE t; {{param after.id}} {#if}");
   private static final Event KEY_ONLY =
       OrderEvents.change(Operation.UPDATE, null, OrderEvents.order("x").only(List.of(0, 5)));
+
+  @Test
+  void anEventSaysWhetherItComesFromABackfill() {
+    Event read = ADDED.withCommit(Samples.READ);
+    assertThat(render("{{param backfill}}", read).parameters()).isEqualTo(Tuple.of("true"));
+    assertThat(render("{{param backfill}}", ADDED).parameters()).isEqualTo(Tuple.of("false"));
+    assertThat(render("{{param this}}", read).parameters().text(0)).contains("\"backfill\":true");
+    assertThat(render("{{param this}}", ADDED).parameters().text(0)).doesNotContain("backfill");
+  }
 
   @Test
   void valuesAreBoundAndNeverPasted() {

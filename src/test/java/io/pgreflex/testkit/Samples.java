@@ -4,6 +4,7 @@ import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.MessageEvents;
+import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.host.config.HostConfig;
@@ -20,6 +21,7 @@ import java.util.UUID;
 
 /** Events and sinks for tests that drive a reaction without a pipeline. */
 public final class Samples {
+  public static final Commit READ = Commit.ofRead("shop", new Position(1, 0x1000, 0));
   public static final Commit COMMIT = new Commit("shop", 1, 0x1000, 1_700_000_000_000_000L);
   public static final Relation ITEMS =
       new Relation(

@@ -185,6 +185,12 @@ class RowTest {
     assertThat(ids).hasSize(2);
   }
 
+  @Test
+  void onlyAnExistingRowCountsAsABackfill() {
+    assertThat(ORDERS.backfill(1, 2, "a").isBackfill()).isTrue();
+    assertThat(ORDERS.insert(1, 2, "a").isBackfill()).isFalse();
+  }
+
   private static Row row(String type, String text) {
     return TestTable.named("public", "t").column("v", type).insert(text).row();
   }

@@ -17,6 +17,7 @@ import io.pgreflex.pipeline.Sink;
 import io.pgreflex.reaction.handler.SinkDriver;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.Programs;
+import io.pgreflex.testkit.Samples;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
 import java.io.IOException;
@@ -40,6 +41,16 @@ class ScriptSinkTest {
       """;
 
   @TempDir Path folder;
+
+  @Test
+  void anEventOfABackfillSaysSo() throws Exception {
+    String script = "export function main({ backfill }) { note(backfill); }";
+    try (Sink sink = open(ScriptRuntime.NODE, script, 30_000)) {
+      Event change = inserts(1).get(0);
+      sink.write(List.of(change.withCommit(Samples.READ), change), false);
+    }
+    assertThat(notes()).containsExactly("true", "undefined");
+  }
 
   @ParameterizedTest
   @EnumSource

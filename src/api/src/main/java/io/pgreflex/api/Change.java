@@ -25,6 +25,14 @@ public interface Change {
   Instant commitTime();
 
   /**
+   * Whether it comes from reading a table or a query's result, as a backfill does, and not from a
+   * transaction of the source.
+   */
+  default boolean isBackfill() {
+    return false;
+  }
+
+  /**
    * The new row, or the deleted one. Of a deleted row only the key is {@linkplain Row#isSent sent},
    * unless its table has REPLICA IDENTITY FULL.
    *

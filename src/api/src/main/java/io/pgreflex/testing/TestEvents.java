@@ -39,6 +39,8 @@ public interface TestEvents {
       @Nullable Object @Nullable [] before,
       @Nullable Object @Nullable [] after);
 
+  Change backfill(TestShape shape, @Nullable Object[] row);
+
   Transaction transaction(Iterator<Change> changes);
 
   Message message(String body, Map<String, ?> headers);

@@ -72,6 +72,11 @@ public final class TestTable {
     return EVENTS.change(shape, Operation.INSERT, null, row);
   }
 
+  /** An existing row, as a backfill delivers it. */
+  public Change backfill(@Nullable Object... row) {
+    return EVENTS.backfill(shape, row);
+  }
+
   /** Begins an update of this old row: {@code update(1, "new").to(1, "paid")}. */
   public Update update(@Nullable Object... oldRow) {
     return row -> EVENTS.change(shape, Operation.UPDATE, oldRow, row);

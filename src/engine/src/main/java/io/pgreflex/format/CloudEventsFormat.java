@@ -34,6 +34,9 @@ record CloudEventsFormat(JsonFormat envelope, WebhookSigner signer) implements E
     out.writeStringField("time", event.commit().time().toString());
     out.writeStringField("partitionkey", new String(key, UTF_8));
     out.writeStringField("datacontenttype", EncodedEvent.JSON);
+    if (event.isBackfill()) {
+      out.writeBooleanField("pgreflexbackfill", true);
+    }
     if (envelope.typed && signer.hasSecret()) {
       out.writeStringField(WebhookSigner.SEAL, signer.seal(event));
     }

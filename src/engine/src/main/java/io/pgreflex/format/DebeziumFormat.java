@@ -28,7 +28,7 @@ record DebeziumFormat(DebeziumValues values) implements EventFormat {
     String id = event.id();
     Tuple after = event.after() == null ? null : PartitionKeys.newestRow(event);
     return switch (event.operation()) {
-      case INSERT -> List.of(envelope(id, event, isSnapshot(event) ? "r" : "c", null, after));
+      case INSERT -> List.of(envelope(id, event, event.isBackfill() ? "r" : "c", null, after));
       case UPDATE -> update(id, event, after);
       case DELETE -> delete(id, event);
       case TRUNCATE -> List.of(envelope(id, event, "t", null, null));
@@ -125,7 +125,7 @@ record DebeziumFormat(DebeziumValues values) implements EventFormat {
     out.writeStringField("connector", "postgresql");
     out.writeStringField("name", event.commit().source());
     writeTime(out, event.commit().micros());
-    out.writeStringField("snapshot", String.valueOf(isSnapshot(event)));
+    out.writeStringField("snapshot", String.valueOf(event.isBackfill()));
     out.writeStringField("schema", event.relation().schema());
     out.writeStringField("table", event.relation().name());
     out.writeNumberField("lsn", event.commit().lsn());
@@ -136,10 +136,5 @@ record DebeziumFormat(DebeziumValues values) implements EventFormat {
     out.writeNumberField("ts_ms", micros / 1000);
     out.writeNumberField("ts_us", micros);
     out.writeNumberField("ts_ns", micros * 1000);
-  }
-
-  /** Only {@link Commit#ofRead} has an odd position, since log records are aligned. */
-  private static boolean isSnapshot(Event event) {
-    return event.commit().lsn() % 2 != 0;
   }
 }

@@ -72,6 +72,10 @@ final class JsonFormat implements EventFormat {
       out.writeStringField("query", relation.name());
     }
     out.writeStringField("timestamp", event.commit().time().toString());
+    if (event.isBackfill()) {
+      // EventDecoder does not need this member: the position in the id says the same.
+      out.writeBooleanField("backfill", true);
+    }
     writeRow(out, "before", relation, event.oldRow());
     writeRow(out, "after", relation, event.after());
     if (typed) {

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 record EventValue(Event event) implements TemplateValue {
   private static final List<String> MEMBERS =
       List.of(
-          "event_id operation query_id schema table timestamp metadata before after".split(" "));
+          "event_id operation query_id schema table timestamp backfill metadata before after"
+              .split(" "));
 
   /** The members, and the aliases that two of them have. */
   static final List<String> KEYS =
@@ -35,6 +36,7 @@ record EventValue(Event event) implements TemplateValue {
       case "schema" -> relation.isTable() ? new JsonValue(relation.schema()) : AbsentValue.MISSING;
       case "table" -> relation.isTable() ? new JsonValue(relation.name()) : AbsentValue.MISSING;
       case "timestamp" -> new JsonValue(event.commit().time().toString());
+      case "backfill" -> new JsonValue(event.isBackfill());
       case "event_id" -> new JsonValue(event.id());
       case "metadata" -> new JsonValue(metadata());
       default -> AbsentValue.MISSING;
@@ -46,6 +48,10 @@ record EventValue(Event event) implements TemplateValue {
     Map<String, TemplateValue> members = new LinkedHashMap<>();
     MEMBERS.forEach(name -> members.put(name, get(name)));
     members.values().removeIf(AbsentValue.class::isInstance);
+    if (!event.isBackfill()) {
+      // As in the format json, a whole event has this member only if it is true.
+      members.remove("backfill");
+    }
     return members;
   }
 

@@ -23,6 +23,7 @@ record ChangeJson(
     String from,
     @Nullable String row,
     Instant committedAt,
+    boolean backfill,
     @JsonRawValue @Schema(type = SchemaType.OBJECT, implementation = Object.class)
         @Nullable String before,
     @JsonRawValue @Schema(type = SchemaType.OBJECT, implementation = Object.class)
@@ -36,6 +37,7 @@ record ChangeJson(
         event.relation().label(),
         event.identity().equals(Event.NO_IDENTITY) ? null : event.identity().toString(),
         event.commit().time(),
+        event.isBackfill(),
         before == null ? null : RowJson.of(event.relation(), before),
         after == null ? null : RowJson.of(event.relation(), after));
   }

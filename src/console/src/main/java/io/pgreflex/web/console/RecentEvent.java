@@ -18,7 +18,7 @@ record RecentEvent(
         event.relation().isMessage()
             ? "message"
             : event.operation().name().toLowerCase(Locale.ROOT);
-    return new RecentEvent(
-        event.id(), time, operation, severity, event.relation().label(), RowDiff.of(event));
+    String table = event.relation().label() + (event.isBackfill() ? " (backfill)" : "");
+    return new RecentEvent(event.id(), time, operation, severity, table, RowDiff.of(event));
   }
 }

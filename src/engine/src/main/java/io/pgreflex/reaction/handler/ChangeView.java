@@ -47,6 +47,11 @@ final class ChangeView implements Change {
   }
 
   @Override
+  public boolean isBackfill() {
+    return event.isBackfill();
+  }
+
+  @Override
   public Row row() {
     Tuple row = event.row();
     if (row == null) {

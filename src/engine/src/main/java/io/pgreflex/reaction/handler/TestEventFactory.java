@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the test kit's changes and messages in the way that real ones are made. */
 public final class TestEventFactory implements TestEvents {
-  private static final Commit COMMIT = Commit.ofRead("test", new Position(0, 1, 0));
+  private static final Commit COMMIT = new Commit("test", 0, 0, Commit.now());
+  private static final Commit READ = Commit.ofRead("test", new Position(0, Long.BYTES, 0));
   private static final Relation MESSAGES = MessageEvents.shape(COMMIT.source(), ColumnType.TEXT);
 
   private final AtomicLong ordinals = new AtomicLong();
@@ -46,9 +47,13 @@ public final class TestEventFactory implements TestEvents {
       before = relation.wholeOldRow() ? before : before.only(relation.key());
       after = after == null ? null : after.completedFrom(before);
     }
-    var event =
-        new Event(COMMIT, ordinals.getAndIncrement(), relation, operation, before, after, 0);
-    return new EventViews().change(event);
+    return change(COMMIT, relation, operation, before, after);
+  }
+
+  @Override
+  public Change backfill(TestShape shape, @Nullable Object[] row) {
+    Relation relation = relation(shape);
+    return change(READ, relation, Operation.INSERT, null, tuple(relation, row));
   }
 
   @Override
@@ -61,6 +66,17 @@ public final class TestEventFactory implements TestEvents {
     long ordinal = ordinals.getAndIncrement();
     Tuple row = Tuple.of(body, ExactJson.write(headers));
     return new MessageView(MessageEvents.of(COMMIT, ordinal, MESSAGES, row, ordinal));
+  }
+
+  private Change change(
+      Commit commit,
+      Relation relation,
+      Operation operation,
+      @Nullable Tuple before,
+      @Nullable Tuple after) {
+    long ordinal = ordinals.getAndIncrement();
+    return new EventViews()
+        .change(new Event(commit, ordinal, relation, operation, before, after, 0));
   }
 
   private static Relation relation(TestShape shape) {

@@ -29,6 +29,9 @@ final class ScriptArguments {
     }
     out.writeStringField("event_id", event.id());
     out.writeStringField("commit_time", commitTime);
+    if (event.isBackfill()) {
+      out.writeBooleanField("backfill", true);
+    }
     out.writeEndObject();
   }
 
