@@ -1,6 +1,5 @@
 package io.pgreflex.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,11 +11,7 @@ import io.pgreflex.store.StateStore;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -28,7 +23,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import picocli.CommandLine;
 
 /** The commands doctor, slot, publication, forget and teardown. */
 class DatabaseCommandsTest {
@@ -303,20 +297,6 @@ class DatabaseCommandsTest {
   }
 
   private String run(int exitCode, String typed, String... arguments) {
-    StringWriter output = new StringWriter();
-    CommandLine line = Main.commandLine(arguments);
-    line.setOut(new PrintWriter(output)).setErr(new PrintWriter(output));
-    InputStream keyboard = System.in;
-    System.setIn(new ByteArrayInputStream(typed.getBytes(UTF_8)));
-    try {
-      int actual =
-          line.execute(
-              Stream.concat(Stream.of(arguments), Stream.of("--config", config().toString()))
-                  .toArray(String[]::new));
-      assertThat(actual).as(output.toString()).isEqualTo(exitCode);
-      return output.toString();
-    } finally {
-      System.setIn(keyboard);
-    }
+    return new InProcessCommands(config()).run(exitCode, typed, arguments);
   }
 }

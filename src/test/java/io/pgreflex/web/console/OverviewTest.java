@@ -127,6 +127,7 @@ class OverviewTest {
             null,
             null,
             null,
+            null,
             standby,
             null));
   }

@@ -61,7 +61,7 @@ class MetricsIT {
               assertThat(names(scrape))
                   .containsAll(namesIn("deploy/grafana/pgreflex.json"))
                   .containsAll(namesIn("deploy/prometheus/alerts.yaml"))
-                  .containsAll(namesIn("docs/monitoring.md"));
+                  .containsAll(documented());
               assertThat(scrape)
                   .contains(
                       "pgreflex_events_total{id=\"shop\",kind=\"source\"} 3.0",
@@ -94,6 +94,13 @@ class MetricsIT {
         .filter(line -> !line.startsWith("#"))
         .collect(joining("\n"))
         .replace(",}", "}");
+  }
+
+  /** Without those that exist only while a table is read, which BackfillIT checks. */
+  private static List<String> documented() throws IOException {
+    return namesIn("docs/monitoring.md").stream()
+        .filter(name -> !name.contains("_reading_"))
+        .toList();
   }
 
   private static List<String> namesIn(String file) throws IOException {

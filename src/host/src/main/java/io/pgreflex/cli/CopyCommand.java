@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.FileLoad;
 import java.io.PrintWriter;
-import java.io.Writer;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Locale;
@@ -103,15 +102,13 @@ final class CopyCommand implements Runnable {
   }
 
   @Override
-  @SuppressWarnings("SystemConsoleNull") // Only Java 22 to 24 have a console without a terminal.
   public void run() {
     FileLoad load = Admin.fileLoad(dsn, table, options);
-    boolean shown = requireNonNullElse(progress, System.console() != null);
-    PrintWriter terminal =
-        shown ? spec.commandLine().getErr() : new PrintWriter(Writer.nullWriter());
+    boolean shown = requireNonNullElse(progress, ProgressBar.hasTerminal());
+    long size = file.toFile().length();
     Optional<FileLoad.Loaded> loaded;
-    try (ProgressBar bar = new ProgressBar(terminal, file.toFile().length())) {
-      loaded = load.run(file, id, bar);
+    try (ProgressBar bar = new ProgressBar(spec.commandLine().getErr(), shown)) {
+      loaded = load.run(file, id, bytes -> bar.draw(bytes, size, bytes / 1_000_000 + " MB"));
     }
     PrintWriter out = spec.commandLine().getOut();
     if (loaded.isEmpty()) {

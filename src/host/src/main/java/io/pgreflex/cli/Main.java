@@ -42,6 +42,7 @@ public final class Main {
           DeadLettersCommand.class,
           PauseCommand.class,
           PauseCommand.Resume.class,
+          BackfillCommand.class,
           ResyncCommand.class,
           AcknowledgeCommand.class,
           SlotCommand.class,

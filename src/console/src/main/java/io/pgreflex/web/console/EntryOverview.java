@@ -98,7 +98,7 @@ record EntryOverview(List<EntryView> entries, List<EntryMetrics> orphans) {
     String detail = requireNonNullElse(definition.problem(), "");
     var traffic = new EntryMetrics.Traffic(0, 0, 0, 0, null);
     return new EntryMetrics(
-        kind, id, state, health, detail, null, traffic, null, null, null, null, null, null, false,
-        null);
+        kind, id, state, health, detail, null, traffic, null, null, null, null, null, null, null,
+        false, null);
   }
 }

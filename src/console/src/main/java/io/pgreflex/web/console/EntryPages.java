@@ -1,6 +1,7 @@
 package io.pgreflex.web.console;
 
 import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.BackfillAdmin;
 import io.pgreflex.host.admin.Confirmation;
 import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.host.monitor.HistoryPoint;
@@ -45,6 +46,20 @@ public final class EntryPages {
   @Path(ENTRY + "/{action:pause|resume}")
   public Response setPaused(String plural, String id, String action) {
     return PageResponses.done(admin.setPaused(find(plural, id).id(), action.equals("pause")));
+  }
+
+  @POST
+  @Path(ENTRY + "/backfill/{action:start|pause|resume|cancel}")
+  public Response backfill(String plural, String id, String action) {
+    BackfillAdmin backfills = admin.backfills(find(plural, id).id(), List.of());
+    List<String> report =
+        switch (action) {
+          case "start" -> backfills.start(null).report();
+          case "pause" -> backfills.pause();
+          case "resume" -> backfills.resume().report();
+          default -> backfills.cancel(Confirmation.GIVEN).orElseThrow();
+        };
+    return PageResponses.done(report);
   }
 
   @POST

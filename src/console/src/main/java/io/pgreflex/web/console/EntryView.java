@@ -97,9 +97,14 @@ record EntryView(DefinitionView definition, EntryMetrics metrics) {
     return new PastError(error.problem(), error.remedy(), when);
   }
 
+  public @Nullable ReadingView reading() {
+    return ReadingView.of(this);
+  }
+
   public List<PageAction> actions() {
     return Stream.of(
             type().equals(JOIN_READER) ? null : pauseOrResume(),
+            is(DefinitionCategory.REACTION) && metrics.reading() == null ? backfill() : null,
             canResync() ? resync() : null,
             definition.editable() ? delete() : null)
         .filter(Objects::nonNull)
@@ -165,6 +170,11 @@ record EntryView(DefinitionView definition, EntryMetrics metrics) {
     String question =
         "Reaction %s no longer shows that it has missed changes. Its target stays as it is.";
     return PageAction.confirmed("Acknowledge", url() + "/acknowledge", question.formatted(id()));
+  }
+
+  private PageAction backfill() {
+    String question = "Reaction %s is sent all the rows of its tables and queries again.";
+    return PageAction.confirmed("Backfill", url() + "/backfill/start", question.formatted(id()));
   }
 
   private PageAction delete() {

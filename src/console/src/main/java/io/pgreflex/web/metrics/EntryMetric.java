@@ -4,6 +4,7 @@ import io.pgreflex.host.monitor.EntryMetrics;
 import io.pgreflex.host.monitor.EntryMetrics.Backlog;
 import io.pgreflex.host.monitor.EntryMetrics.Traffic;
 import io.pgreflex.host.monitor.EntryMetrics.Wal;
+import io.pgreflex.pipeline.EntryStatus.ReadFigures;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,15 @@ record EntryMetric(
           backlog("events", "Events in the backlog.", Backlog::events),
           backlog("bytes", "Size of the backlog.", Backlog::bytes),
           backlog("limit.bytes", "Size at which the source waits.", Backlog::limitBytes),
+          reading("rows.done", "Rows that have been read for it so far.", ReadFigures::rowsRead),
+          reading(
+              "rows.left",
+              "Rows still to be read, by the server's estimate.",
+              ReadFigures::rowsLeft),
+          reading(
+              "time.left.seconds",
+              "Time until they are read, at the rate so far.",
+              ReadFigures::secondsLeft),
           wal("retained.bytes", "WAL that the server keeps for the slot.", Wal::retainedBytes),
           wal("limit.bytes", "The server's max_slot_wal_keep_size.", Wal::limitBytes),
           wal("headroom.bytes", "WAL to go until the slot is lost.", Wal::headroomBytes),
@@ -68,6 +78,12 @@ record EntryMetric(
   private static EntryMetric backlog(String name, String help, Function<Backlog, Long> part) {
     return gauge(
         "backlog." + name, help, it -> it.backlog() == null ? null : part.apply(it.backlog()));
+  }
+
+  private static EntryMetric reading(
+      String name, String help, Function<ReadFigures, @Nullable Long> part) {
+    return gauge(
+        "reading." + name, help, it -> it.reading() == null ? null : part.apply(it.reading()));
   }
 
   private static EntryMetric wal(String name, String help, Function<Wal, @Nullable Long> part) {

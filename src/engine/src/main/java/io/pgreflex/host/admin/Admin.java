@@ -253,6 +253,11 @@ public final class Admin {
     return new EntryControl(config()).startAfresh(reaction, confirmation);
   }
 
+  /** A reaction's backfills of the named tables and queries, or of all if none is named. */
+  public BackfillAdmin backfills(String reaction, List<String> tables) {
+    return new BackfillAdmin(config(), reaction, tables);
+  }
+
   /** Removes the mark that a reaction has missed changes. */
   public List<String> acknowledge(String reaction) {
     return new EntryControl(config()).acknowledge(reaction);

@@ -66,12 +66,16 @@ record EntryControl(PipelineStores all) {
         .formatted(reaction, source, backlogged, deadLetters);
   }
 
-  private static String savedState(PipelinePlan plan, StateStore store, String reaction) {
+  static Entry saved(StateStore store, String reaction) {
     Entry entry = store.reactions().all().get(reaction);
     if (entry == null) {
       throw neverRan(reaction);
     }
-    long backlogged = store.backlog(entry.lineage()).extent().events();
+    return entry;
+  }
+
+  private static String savedState(PipelinePlan plan, StateStore store, String reaction) {
+    long backlogged = store.backlog(saved(store, reaction).lineage()).extent().events();
     return describeState(reaction, plan.id(), backlogged, DeadLetterAdmin.count(store, reaction));
   }
 

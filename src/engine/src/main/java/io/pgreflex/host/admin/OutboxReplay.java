@@ -58,10 +58,7 @@ final class OutboxReplay {
 
   private String run(Instant since, Instant until) {
     try (StateStore store = state.find().orElseThrow(this::neverRan)) {
-      SavedReactions.Entry entry = store.reactions().all().get(reaction);
-      if (entry == null) {
-        throw neverRan();
-      }
+      SavedReactions.Entry entry = EntryControl.saved(store, reaction);
       boolean running = store.lease().isHeld();
       // What was delivered a moment ago is not yet behind the saved position.
       Position head = outbox.head(saved());

@@ -2,6 +2,7 @@ package io.pgreflex.host.monitor;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.MissedChangesMark;
+import io.pgreflex.pipeline.EntryStatus;
 import java.time.Instant;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lagSeconds the age of the oldest change that it has not finished with
  * @param missedChanges null unless it is a reaction that has missed some
+ * @param reading null unless this host is reading tables for it
  * @param notifyQueueUsage of the server's NOTIFY queue, from 0 to 1
  * @param standby whether another host runs it. The figures are then the store's, with no traffic
  * @param since when it entered this state
@@ -29,6 +31,7 @@ public record EntryMetrics(
     @Nullable Backlog backlog,
     @Nullable Long deadLetters,
     @Nullable MissedChangesMark missedChanges,
+    EntryStatus.@Nullable ReadFigures reading,
     @Nullable Wal wal,
     @Nullable Double notifyQueueUsage,
     boolean standby,

@@ -6,6 +6,7 @@ import io.pgreflex.event.Event;
 import io.pgreflex.fault.MissedChangesMark;
 import io.pgreflex.host.monitor.EntryMetrics.Health;
 import io.pgreflex.host.monitor.PipelineEntry.Condition;
+import io.pgreflex.pipeline.EntryStatus.ReadFigures;
 import io.pgreflex.pipeline.watch.EventCounter;
 import io.pgreflex.pipeline.watch.EventTotals;
 import io.pgreflex.store.StoredFigures;
@@ -66,6 +67,7 @@ final class MonitoredEntry {
         kind.equals("reaction") && !stored.isEmpty() ? backlog(stored) : null,
         letters,
         missed,
+        reading(),
         wal,
         isSource ? figures.queueUsage.get(id) : null,
         parts.stream().allMatch(part -> part.pipeline().isStandingBy()),
@@ -112,6 +114,22 @@ final class MonitoredEntry {
         parts.stream().mapToLong(part -> part.status().errors()).sum(),
         latest == null ? 0 : latest.perSecond(),
         latest == null ? null : latest.latencySeconds());
+  }
+
+  private @Nullable ReadFigures reading() {
+    return parts.stream()
+        .flatMap(part -> part.status().reading().stream())
+        .reduce(MonitoredEntry::together)
+        .orElse(null);
+  }
+
+  /** Sources are read side by side, so the slower one decides the time. */
+  private static ReadFigures together(ReadFigures a, ReadFigures b) {
+    Long seconds =
+        a.secondsLeft() == null || b.secondsLeft() == null
+            ? null
+            : Long.valueOf(Math.max(a.secondsLeft(), b.secondsLeft()));
+    return new ReadFigures(a.rowsRead() + b.rowsRead(), a.rowsLeft() + b.rowsLeft(), seconds);
   }
 
   private long deadLetters(List<StoredFigures> stored) {

@@ -89,6 +89,7 @@ final class OrphanWatcher implements Runnable {
         events == null ? null : new EntryMetrics.Backlog(events, bytes, limit),
         orphan.deadLetters(),
         orphan.missedChanges(),
+        null,
         wal == null ? null : new EntryMetrics.Wal(wal, null, null, null),
         null,
         false,
