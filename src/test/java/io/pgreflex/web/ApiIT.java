@@ -332,8 +332,8 @@ class ApiIT {
         .containsExactlyInAnyOrder(
 """
 Attribute Backlog ChangeView Diagnosis Discarded FailureCode Health Instant LetterPage Level
-MissedMark Offered Opened Orphan Outcome PublicationRow Reading Report Result ResultRow
-SlotRow Summary Survey Traffic Trouble View Wal"""
+MissedMark Offered Opened Orphan Outcome PublicationRow ReadFigures Reading Report Result ResultRow
+SlotRow Summary Survey TableProgress Traffic Trouble View Wal"""
                 .split("\\s+", -1));
     assertThat(document.findValuesAsText("$ref"))
         .allMatch(ref -> document.at(ref.substring(1)).has("type"));
