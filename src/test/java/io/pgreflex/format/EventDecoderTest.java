@@ -34,7 +34,7 @@ class EventDecoderTest {
             MessageEvents.gap(Samples.COMMIT, 1, message.relation()),
             new Event(
                 new Commit("shop", Long.MAX_VALUE, -9, 1),
-                Event.firstOrdinalOfCopy(0) + 5,
+                Event.firstOrdinalOfChunks(1) + 5,
                 Samples.ITEMS,
                 Operation.INSERT,
                 null,

@@ -169,7 +169,7 @@ class QueryTest {
           .commit();
     }
     ResultRecorder difference = new ResultRecorder();
-    edited.query().differenceFrom(old.restart().query(), difference);
+    edited.query().differenceFrom(old.restart().running.former(), difference);
     assertThat(difference.lines())
         .startsWith("-1|Ada|?")
         .containsOnly("-1|Ada|?", "2|Ada|? > 2|Ada|20", "+3|Ada|30");

@@ -3,10 +3,14 @@ package io.pgreflex.query;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.event.Commit;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.BiConsumer;
 
 /** A query with its stored chunks, which can be restarted from them. */
 final class RestartableQuery {
@@ -34,8 +38,29 @@ final class RestartableQuery {
 
   ResultRecorder result() {
     ResultRecorder output = new ResultRecorder();
-    query.differenceFrom(null, output);
+    query.emitAll(output);
     return output;
+  }
+
+  /** Its result, as its followers would hold it. */
+  FormerResult former() {
+    return new FormerResult() {
+      @Override
+      public Relation shape() {
+        return query.result();
+      }
+
+      /** So large that it is compared in several parts. */
+      @Override
+      public long bytes() {
+        return Runtime.getRuntime().maxMemory() / 4;
+      }
+
+      @Override
+      public void forEach(BiConsumer<UUID, Tuple> rows) {
+        var unused = query.scan(any -> true, rows);
+      }
+    };
   }
 
   StateDelta save() {

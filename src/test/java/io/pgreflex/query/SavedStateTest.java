@@ -22,7 +22,7 @@ class SavedStateTest {
   private static final String PADDING = "x".repeat(200);
 
   @Test
-  void aQueryWithoutASnapshotKeepsItsRowsWhenItsComparisonsChange() {
+  void aQueryThatReadsNoTablesKeepsItsRowsWhenItsComparisonsChange() {
     String text = "MATCH (o:orders) RETURN o.id, o.total > 1 AS dear";
     QuerySettings settings =
         new QuerySettings("q", text, null, List.of(new SourceRef("shop")), List.of(), false, null);
@@ -33,7 +33,7 @@ class SavedStateTest {
 
     ResultRecorder difference = new ResultRecorder();
     Query.compile(settings, List.of(ORDERS), List.of(), old.query())
-        .differenceFrom(old.query(), difference);
+        .differenceFrom(old.running.former(), difference);
 
     assertThat(difference.lines()).containsExactly("2|f > 2|t");
   }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -35,7 +36,7 @@ class SafePositionTest {
   /** A reaction, with all that it has committed or can find in its backlog after a crash. */
   private record Follower(EventQueue queue, MemoryBacklog backlog, List<Event> committed) {
     void deliver(int limit) {
-      EventSlice slice = queue.take(limit, Duration.ZERO);
+      EventSlice slice = queue.take(limit, Duration.ZERO, Position.END);
       if (slice == null || slice.open()) {
         assertThat(queue.rewind()).isTrue();
       } else {
@@ -97,7 +98,7 @@ class SafePositionTest {
       }
       followers.forEach(each -> each.backlog.duringAppend(() -> {}));
       if (random.nextBoolean()) {
-        assertThat(safe.settle(source.position())).isTrue();
+        assertThat(safe.settle(source.position(), () -> {})).isTrue();
       } else {
         IntStream.range(0, 3).forEach(round -> idleWithAllReactionsDown());
       }
@@ -138,12 +139,12 @@ class SafePositionTest {
       storeFails = false;
     }
 
-    private Runnable capture(Position position) {
+    private Consumer<Runnable> capture(Position position) {
       assertThat(restOfTransaction).as("captured inside a transaction").isEmpty();
       assertThat(position).isEqualTo(source.position());
       int number = captures++;
       List<Event> before = List.copyOf(read);
-      return () -> {
+      return work -> {
         followers.forEach(
             each -> assertThat(each.durable().containsAll(before)).as("durable").isTrue());
         if (storeFails) {

@@ -70,7 +70,7 @@ class ReactionCheckpointTest {
     if (dice == 1) {
       Relation table = RandomEvents.TABLES.get(random.nextInt(2));
       first.stream().filter(event -> event.relation().equals(table)).forEach(done::add);
-      return ReactionCheckpoint.ofCopy(table, end, 1);
+      return new CheckpointMark("table " + table.tableKey(), end);
     }
     int sinks = 1 + random.nextInt(4);
     int sink = random.nextInt(sinks);

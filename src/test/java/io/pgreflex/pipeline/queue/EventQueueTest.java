@@ -137,7 +137,7 @@ class EventQueueTest {
         return;
       }
       // The reaction takes some events and fails.
-      var unused = queue.take(3, Duration.ZERO);
+      var unused = queue.take(3, Duration.ZERO, Position.END);
       restarted = !queue.rewind();
       assertThat(!restarted || forgotten > committed)
           .as("restarts only for what it forgot")
@@ -146,7 +146,7 @@ class EventQueueTest {
     }
 
     private void take() {
-      EventSlice slice = queue.take(1 + random.nextInt(10), Duration.ZERO);
+      EventSlice slice = queue.take(1 + random.nextInt(10), Duration.ZERO, Position.END);
       if (slice == null) {
         assertThat(taken == added.size() || lastIsOpen)
             .as("holds back only an open transaction")

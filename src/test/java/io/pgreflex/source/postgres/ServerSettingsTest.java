@@ -59,7 +59,7 @@ class ServerSettingsTest {
   void oneFreeSenderAndSlotSufficeAndNoneIsExplained() {
     try (ReplicationConnection first = ReplicationConnection.open(f.connection, "other")) {
       first.createSlot("first", true, false, () -> {});
-      first.endSnapshot();
+
       try (ReplicationConnection second = ReplicationConnection.open(f.connection, "other")) {
         assertThat(second.pid()).isNotEqualTo(first.pid());
         assertFault(
@@ -72,7 +72,8 @@ class ServerSettingsTest {
       String senders = "SELECT count(*) FROM pg_stat_replication";
       f.db.awaitRows(senders, "1");
       try (Capture capture = f.settings().create("db").open(null, false)) {
-        capture.snapshot().close();
+        f.capture = capture;
+        assertThat(f.existing()).isEmpty();
         f.db.awaitRows(senders, "1");
         assertThat(Captures.drain(capture)).isEmpty();
       }

@@ -47,7 +47,7 @@ class SettingsTest {
 
   private static void resolved(
       List<SourceTableSettings> tables, List<String> schemas, boolean all) {
-    new PostgresSourceSettings(SHOP, tables, schemas, all, List.of(), null, null, List.of())
+    new PostgresSourceSettings(SHOP, tables, schemas, all, List.of(), null, null, List.of(), null)
         .create("db");
   }
 

@@ -13,7 +13,9 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
-import io.pgreflex.pipeline.SourceSnapshot;
+import io.pgreflex.pipeline.KeyRange;
+import io.pgreflex.pipeline.TableChunk;
+import io.pgreflex.pipeline.TableReader;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.TestDatabase;
@@ -23,6 +25,8 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -75,7 +79,15 @@ public final class SourceFixture implements AutoCloseable {
 
   public PostgresSourceSettings settings() {
     return new PostgresSourceSettings(
-        connection, tables, schemas, allTables, operations, slotName, publicationName, tableKeys);
+        connection,
+        tables,
+        schemas,
+        allTables,
+        operations,
+        slotName,
+        publicationName,
+        tableKeys,
+        null);
   }
 
   public String slot() {
@@ -170,23 +182,33 @@ public final class SourceFixture implements AutoCloseable {
     return events().stream().map(SourceFixture::show).toList();
   }
 
-  /** Each row of a snapshot, such as "t 1|a". */
+  /**
+   * Each row that the tables have now, such as "t 1|a". An ordered table is read in tiny chunks.
+   */
   public List<String> existing() {
-    try (SourceSnapshot snapshot = capture.snapshot()) {
-      return rows(snapshot);
+    List<String> rows = new ArrayList<>();
+    for (Relation table : capture.tables()) {
+      read(table, chunk -> chunk.rows().forEach(row -> rows.add(table.name() + " " + show(row))));
+    }
+    return rows;
+  }
+
+  public void read(Relation table, Consumer<TableChunk> chunks) {
+    TableReader reader = capture.reader();
+    var request = new TableReader.Request(table, null, 1 << 16, Set.of(), true);
+    if (reader.order(table).isEmpty()) {
+      reader.readAll(request, chunks);
+      return;
+    }
+    for (KeyRange rest = KeyRange.ALL; rest != null; ) {
+      TableChunk chunk = reader.readRange(request, rest, 2);
+      chunks.accept(chunk);
+      rest = chunk.rest();
     }
   }
 
   public List<String> newTables() {
     return capture.newTables().stream().map(Relation::name).toList();
-  }
-
-  public static List<String> rows(SourceSnapshot snapshot) {
-    List<String> rows = new ArrayList<>();
-    for (Relation table : snapshot.tables()) {
-      snapshot.read(table, row -> rows.add(table.name() + " " + show(row)));
-    }
-    return rows;
   }
 
   public static String show(Event event) {

@@ -27,6 +27,7 @@ public record Event(
   public static final UUID NO_IDENTITY = new UUID(0, 0);
 
   private static final int ORDINAL_BITS = 40;
+  private static final long CHUNK_ORDINALS = 1L << 62;
   // The objects around a row's bytes: this record, a tuple and its arrays.
   private static final int OVERHEAD = 128;
 
@@ -54,9 +55,14 @@ public record Event(
     return feedNumber << ORDINAL_BITS;
   }
 
-  /** The first ordinal of a table's copy. These count down from the top, clear of any query's. */
-  public static long firstOrdinalOfCopy(int tableIndex) {
-    return firstOrdinal((Long.MAX_VALUE >>> ORDINAL_BITS) - tableIndex);
+  /** The first ordinal of a series of chunks. These are above those of every feed. */
+  public static long firstOrdinalOfChunks(long feedNumber) {
+    return CHUNK_ORDINALS + firstOrdinal(feedNumber);
+  }
+
+  /** Whether an event of a table's chunk has this position. */
+  public static boolean isInChunk(Position position) {
+    return position.ordinal() >= CHUNK_ORDINALS;
   }
 
   /** The only event of a transaction that just advances the clock of the queries. */

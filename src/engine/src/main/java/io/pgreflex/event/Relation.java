@@ -77,6 +77,25 @@ public record Relation(
     return columns.stream().map(ColumnDefinition::name).toList();
   }
 
+  /** The names of the key's columns. */
+  public List<String> keyNames() {
+    return key.stream().map(this::columnName).toList();
+  }
+
+  /** The text of each of a row's key columns. */
+  public List<String> keyOf(Tuple row) {
+    return key.stream().map(column -> String.valueOf(row.text(column))).toList();
+  }
+
+  /** A row of which only the key is sent. */
+  public Tuple rowOf(List<String> keyTexts) {
+    String[] texts = new String[columns.size()];
+    for (int i = 0; i < key.size(); i++) {
+      texts[key.get(i)] = keyTexts.get(i);
+    }
+    return Tuple.of(texts).only(key);
+  }
+
   /** The index of the column with exactly this name, or -1. */
   public int indexOf(String column) {
     for (int i = 0; i < columns.size(); i++) {

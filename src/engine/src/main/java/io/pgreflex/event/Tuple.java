@@ -114,6 +114,15 @@ public final class Tuple {
     return row.build();
   }
 
+  /** This row without its later columns. */
+  public Tuple first(int columns) {
+    Builder row = new Builder(columns);
+    for (int i = 0; i < columns; i++) {
+      row.add(this, i);
+    }
+    return row.build();
+  }
+
   /** This row, with the columns that were not sent taken from an older row of the same shape. */
   public Tuple completedFrom(Tuple older) {
     for (int first = 0; first < size(); first++) {

@@ -2,6 +2,7 @@ package io.pgreflex.event;
 
 import java.util.HexFormat;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -14,12 +15,21 @@ import org.jspecify.annotations.Nullable;
 public final class UnconvertedCharacter {
   private static final String START = "\uFDD0";
   private static final String END = "\uFDD1";
-  private static final Pattern MARK = Pattern.compile(START + "(\\p{XDigit}*)");
+  private static final Pattern MARK = Pattern.compile(START + "(\\p{XDigit}*)" + END + "?");
 
   private UnconvertedCharacter() {}
 
   public static String mark(byte[] character) {
     return START + HexFormat.of().formatHex(character) + END;
+  }
+
+  /** Replaces each placeholder with some text for its bytes. */
+  public static String replace(String text, Function<byte[], String> replacement) {
+    return MARK.matcher(text)
+        .replaceAll(
+            mark ->
+                Matcher.quoteReplacement(
+                    replacement.apply(HexFormat.of().parseHex(mark.group(1)))));
   }
 
   /** Why an event with a placeholder cannot be delivered. Only for sources that convert text. */

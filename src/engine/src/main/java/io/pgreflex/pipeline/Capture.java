@@ -29,8 +29,22 @@ public interface Capture extends AutoCloseable {
   /** The constraints among {@link #tables}. */
   List<ForeignKey> foreignKeys();
 
-  /** The tables' rows as of now, which is never before {@link #start}. */
-  SourceSnapshot snapshot();
+  /** Reads the rows of the {@link #tables}. */
+  TableReader reader();
+
+  /** A position after all that has been committed by now. The stream is sure to reach it. */
+  Position end();
+
+  /**
+   * Whether the stream has passed the position of a {@link TableChunk}, and all that an earlier run
+   * can have delivered. Only the reading thread asks, between transactions.
+   */
+  default boolean hasPassed(Relation table, Position chunk, EventBatch last) {
+    return !last.next().isBefore(chunk);
+  }
+
+  /** Makes {@link #read} wait only briefly for the next second, as a chunk waits for the stream. */
+  default void hurry() {}
 
   /**
    * Returns the events that have arrived, in commit order, up to a few hundred kilobytes. With none

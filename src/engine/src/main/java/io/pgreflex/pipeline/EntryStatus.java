@@ -20,8 +20,10 @@ public final class EntryStatus {
     STARTING(false),
     /** Another host is running the source. */
     STANDBY(false),
-    /** Reading the rows that already exist. */
-    SNAPSHOT(true),
+    /** A query is reading its tables, so its result is not right yet. */
+    READING(false),
+    /** A reaction is being given the rows that already exist. */
+    BACKFILLING(true),
     RUNNING(true),
     PAUSED(true),
     /** The backlog is at its limit, so the source waits. */
@@ -41,7 +43,7 @@ public final class EntryStatus {
     public String toString() {
       return switch (this) {
         case STANDBY -> "standing by";
-        case SNAPSHOT -> "reading";
+        case BACKFILLING -> "reading";
         default -> name().toLowerCase(Locale.ROOT);
       };
     }
@@ -85,6 +87,13 @@ public final class EntryStatus {
   public EntryStatus(String kind, String id) {
     this.kind = kind;
     this.id = id;
+  }
+
+  /** A status that is shown nowhere, for work on an entry whose own must stay as it is. */
+  public static EntryStatus unseen(String kind, String id) {
+    EntryStatus status = new EntryStatus(kind, id);
+    status.state = State.RUNNING;
+    return status;
   }
 
   public String kind() {

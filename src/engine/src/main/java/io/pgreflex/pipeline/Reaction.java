@@ -3,6 +3,7 @@ package io.pgreflex.pipeline;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import java.util.List;
+import java.util.Optional;
 
 /** Acts on events. Order, batches, retries, backlog and dead letters are the pipeline's work. */
 public interface Reaction {
@@ -43,11 +44,16 @@ public interface Reaction {
   default void forget(String source, String origin) {}
 
   /**
-   * Whether the target is meant to equal what it follows. After a gap it then gets a TRUNCATE and
-   * all the rows of each table again.
+   * Whether the target is meant to equal what it follows. After a gap it then gets all the rows
+   * again: behind a TRUNCATE, or else by comparison with its {@link #keptTables}.
    */
   default boolean mirrors() {
     return false;
+  }
+
+  /** Empty unless the reaction can list the rows that it holds. */
+  default Optional<KeptTables> keptTables(CheckpointOwner owner) {
+    return Optional.empty();
   }
 
   /** Whether the effects of several source transactions may be committed together. */

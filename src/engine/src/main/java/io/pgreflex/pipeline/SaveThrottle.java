@@ -26,10 +26,10 @@ public final class SaveThrottle {
   /**
    * The caller must save if this returns true.
    *
-   * @param changed whether there were events between the two positions
+   * @param changed whether there were events between the two positions, or rows were read
    */
   public boolean shouldSave(Position saved, Position now, boolean changed) {
-    if (!clock.hasElapsed(SHORTEST, savedAt) || !saved.isBefore(now)) {
+    if (!clock.hasElapsed(SHORTEST, savedAt) || !(changed || saved.isBefore(now))) {
       return false;
     }
     if (changed || now.lsn() - saved.lsn() >= WORTHWHILE_BYTES) {

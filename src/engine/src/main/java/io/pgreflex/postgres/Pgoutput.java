@@ -20,7 +20,7 @@ public final class Pgoutput {
 
   /** Receives the messages. An old tuple has NULL for every column outside the replica identity. */
   public interface Listener {
-    void begin(long finalLsn, long unixMicros);
+    void begin(long finalLsn, long unixMicros, int xid);
 
     void commit(long endLsn);
 
@@ -56,7 +56,7 @@ public final class Pgoutput {
   static void decode(ByteBuffer in, Listener listener) {
     char type = (char) in.get();
     switch (type) {
-      case 'B' -> listener.begin(in.getLong(), in.getLong() + EPOCH_MICROS);
+      case 'B' -> listener.begin(in.getLong(), in.getLong() + EPOCH_MICROS, in.getInt());
       case 'C' -> listener.commit(in.getLong(in.position() + 1 + Long.BYTES));
       case 'R' -> listener.relation(relation(in, listener));
       case 'I' -> listener.insert(in.getInt(), tuple(in));

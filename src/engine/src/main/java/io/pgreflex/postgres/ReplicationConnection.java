@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Position;
-import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.protocol.PostgresFailures;
 import io.pgreflex.postgres.protocol.ProtocolConnection;
@@ -14,21 +13,20 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.function.Consumer;
 
-/** A connection to a WAL sender: creates slots, reads tables in their snapshots, and streams. */
+/** A connection to a WAL sender: creates slots, and streams. */
 public final class ReplicationConnection implements CatalogConnection, AutoCloseable {
   /** The answer to IDENTIFY_SYSTEM. */
   public record Identity(String systemId, int timeline, long flushed, String database) {}
 
-  // A snapshot has no time limit, and must fail rather than hide rows. The sender's own
-  // time-out is short, so that a frozen host soon frees its slot.
+  // Making a slot has no time limit. The sender's own time-out
+  // is short, so that a frozen host soon frees its slot.
   private static final String SETTINGS =
       """
       SELECT set_config(name, '0', false) FROM pg_catalog.pg_settings WHERE name IN (
         'statement_timeout', 'lock_timeout', 'transaction_timeout',
         'idle_session_timeout', 'idle_in_transaction_session_timeout');
-      SET search_path = pg_catalog, pg_temp; SET row_security = off; SET jit = off;
+      SET search_path = pg_catalog, pg_temp;  SET jit = off;
       SET wal_sender_timeout = '15s'; SET client_min_messages = warning""";
   // Otherwise a sender that waits to make a slot outlives its client. Not every platform has it.
   private static final String DETECT_LOST_CLIENT =
@@ -80,15 +78,15 @@ public final class ReplicationConnection implements CatalogConnection, AutoClose
   }
 
   /**
-   * Makes a slot, and stays in a transaction that sees exactly what comes before its stream.
+   * Makes a slot.
    *
    * @param waiting called now and then while the server waits for open transactions to end
    * @return where the slot's stream starts
    */
   public long createSlot(String name, boolean temporary, boolean failover, Runnable waiting) {
-    session.script("BEGIN READ ONLY ISOLATION LEVEL REPEATABLE READ");
+
     String create = "CREATE_REPLICATION_SLOT %s %s LOGICAL pgoutput %s";
-    String options = failover ? "(SNAPSHOT 'use', FAILOVER true)" : "USE_SNAPSHOT";
+    String options = failover ? "(SNAPSHOT 'nothing', FAILOVER true)" : "NOEXPORT_SNAPSHOT";
     String lifetime = temporary ? "TEMPORARY" : "";
     session.sendQuery(create.formatted(Sql.identifier(name), lifetime, options));
     await('T', REPORT_WAIT_EVERY, waiting);
@@ -97,22 +95,9 @@ public final class ReplicationConnection implements CatalogConnection, AutoClose
     return Position.parse(rows.get(0).text(1));
   }
 
-  /** Releases the snapshot of {@link #createSlot}. */
-  public void endSnapshot() {
-    session.script("COMMIT");
-  }
-
   @Override
   public List<ResultRow> query(String sql) {
     return session.script(sql);
-  }
-
-  /** Passes on a query's rows as they come. */
-  public void read(String sql, Consumer<Tuple> rows) {
-    // A filter may take any time to pass over a large table. TCP keepalives notice a dead server.
-    session.patience(Duration.ofDays(1));
-    session.script(sql, rows);
-    session.patience(SILENCE_LIMIT);
   }
 
   /**

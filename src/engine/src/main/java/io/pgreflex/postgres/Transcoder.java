@@ -12,6 +12,7 @@ import java.util.HexFormat;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 
 /**
  * Converts a database's text to UTF-8. The server would fail a whole stream or result for one
@@ -25,6 +26,8 @@ public final class Transcoder {
   private static final Set<String> NOT_CONVERTIBLE = Set.of("22P05", "22021");
 
   private static final Map<String, Map<Integer, byte[]>> KNOWN = new ConcurrentHashMap<>();
+
+  private static final Pattern UNUSED_IN_WINDOWS = Pattern.compile("[\\x80-\\x9f]");
 
   private final CatalogConnection catalog;
   private final String encoding;
@@ -79,6 +82,25 @@ public final class Transcoder {
       }
     }
     return row.build();
+  }
+
+  /**
+   * A literal for text that {@link #convert} gave, with the bytes that Unicode lacks as they were.
+   */
+  public String literal(String text) {
+    if (!isNeeded()) {
+      return Sql.literal(text);
+    }
+    String escaped = text.replace("\\", "\\\\");
+    if (encoding.startsWith("WIN")) {
+      escaped =
+          UNUSED_IN_WINDOWS
+              .matcher(escaped)
+              .replaceAll(found -> "\\\\x" + Integer.toHexString(found.group().charAt(0)));
+    }
+    return "E"
+        + Sql.literal(
+            UnconvertedCharacter.replace(escaped, HexFormat.of().withPrefix("\\x")::formatHex));
   }
 
   /** Converts the buffer's remaining bytes. */

@@ -13,7 +13,7 @@ import io.pgreflex.query.state.RowId;
 import io.pgreflex.value.ColumnDefinition;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
+import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Maps the columns that a query keeps to their positions in one version of a table. */
@@ -87,6 +87,12 @@ final class ColumnLayout {
     return builder.build(id);
   }
 
+  /** When a kept row last changed, or 0 if the query does not keep that. */
+  long changeTime(byte[] kept) {
+    int column = ArrayUtils.indexOf(indexes, CHANGE_TIME);
+    return column < 0 ? 0 : Long.parseLong(requireNonNull(PackedRow.texts(kept).get(column)));
+  }
+
   /** Whether a later update might leave out one of the kept values. A key is always sent. */
   boolean mayBeToasted(Tuple row) {
     for (int i = identifying; i < indexes.length; i++) {
@@ -122,6 +128,6 @@ final class ColumnLayout {
   }
 
   private static Set<String> keyOf(Relation table) {
-    return table.key().stream().map(table::columnName).collect(Collectors.toSet());
+    return Set.copyOf(table.keyNames());
   }
 }

@@ -12,6 +12,7 @@ import io.pgreflex.query.cypher.QueryError;
 import io.pgreflex.query.plan.QueryPlan;
 import io.pgreflex.query.plan.QueryTable;
 import io.pgreflex.query.plan.TypeRules;
+import io.pgreflex.query.state.PackedRow;
 import io.pgreflex.query.state.QueryClock;
 import io.pgreflex.query.state.QueryMemory;
 import io.pgreflex.query.state.StateJournal;
@@ -23,8 +24,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +48,7 @@ public final class Query {
   private final boolean rowByRow;
   private final IdentityHashMap<Relation, Optional<TableInput>> inputs = new IdentityHashMap<>();
   private boolean touched;
+  private boolean reading;
 
   Query(String id, QueryDefinition whole, @Nullable Integer memoryLimitMb) {
     this.id = id;
@@ -76,8 +78,8 @@ public final class Query {
   }
 
   /**
-   * Compiles the successor of an earlier query. Rows keep their identities, and the rows of the
-   * first transaction, the snapshot, resume their {@code trueFor} timers.
+   * Compiles the successor of an earlier query. Rows keep their identities, and resume their {@code
+   * trueFor} timers as they are read.
    */
   public static Query compile(
       QuerySettings settings,
@@ -93,8 +95,6 @@ public final class Query {
     query.loaded();
     if (earlier != null && whole.enableBootstrap()) {
       query.plan.resumeWaitsOf(earlier.plan);
-      // Even an empty snapshot must be flushed, to release the earlier plan.
-      query.touched = true;
     }
     return query;
   }
@@ -143,7 +143,7 @@ public final class Query {
     if (rowByRow) {
       changes.nextGroup();
     }
-    if (!input.apply(event, plan.clock().micros())) {
+    if (!input.apply(event, plan.clock().micros()) && !reading) {
       String table = event.relation().label();
       String problem =
           "an update of " + table + " left out a large value of a row that is not known";
@@ -169,6 +169,49 @@ public final class Query {
     changes.drainTo(listener);
   }
 
+  /** While its tables are read, a change to a row that it does not know yet is passed over. */
+  public void setReading(boolean now) {
+    if (reading && !now) {
+      plan.dropUnclaimedWaits();
+    }
+    reading = now;
+  }
+
+  /** Grows whenever the kept rows change. */
+  public long version() {
+    return plan.journal().changes();
+  }
+
+  /**
+   * Passes on the keys of the rows that are kept of a table, in one of {@link RowStore#SEGMENTS}.
+   * The table must have a key.
+   */
+  public void heldKeys(Relation table, int segment, Consumer<List<String>> keys) {
+    for (QueryTable kept : plan.tables()) {
+      if (kept.relation().isSameTable(table)) {
+        List<Integer> places =
+            table.keyNames().stream().map(kept.relation().keyNames()::indexOf).toList();
+        kept.rows()
+            .forEachIn(
+                segment,
+                row -> {
+                  List<@Nullable String> texts = PackedRow.texts(row);
+                  keys.accept(
+                      places.stream().map(place -> String.valueOf(texts.get(place))).toList());
+                });
+      }
+    }
+  }
+
+  /** Whether the other is the same query over tables that it keeps in the same way. */
+  public boolean hasSamePlanAs(Query other) {
+    return definition.hasSameSettings(other.definition)
+        && plan.typeRules().agreesWith(other.plan.typeRules())
+        && keptColumns().equals(other.keptColumns())
+        && keys().equals(other.keys())
+        && explain().equals(other.explain());
+  }
+
   /** Whether the result depends on the times of transactions. */
   public boolean needsClock() {
     return needsClock;
@@ -186,18 +229,16 @@ public final class Query {
   }
 
   /**
-   * Emits the changes that turn the old query's result into this one's. An old row is given with
-   * this result's columns, and those that it lacks count as not sent. Failures are not reported
-   * again.
-   *
-   * @param old null to emit every row as an insert
+   * Emits the changes that turn a former result into this one. An old row is given with this
+   * result's columns, and those that it lacks count as not sent. Failures are not reported again.
    */
-  public void differenceFrom(@Nullable Query old, ResultListener listener) {
-    if (old != null) {
-      old.output.replay(-1, old.output.into(changes, new RowReshaper(old.result(), result())));
-    }
-    output.replay(1, output.into(changes, UnaryOperator.identity()));
-    changes.drainTo(listener);
+  public void differenceFrom(FormerResult former, ResultListener listener) {
+    new ResultDifference(output, changes, listener).emitFrom(former);
+  }
+
+  /** Emits every row of the result as an insert. */
+  public void emitAll(ResultListener listener) {
+    new ResultDifference(output, changes, listener).emitAll();
   }
 
   /**
@@ -234,7 +275,7 @@ public final class Query {
           plan.flush();
         };
     failures.mutedDuring(() -> plan.typeRules().whileLoading(rebuild));
-    plan.result().sendTo(output.into(changes, UnaryOperator.identity()));
+    plan.result().sendTo(output.into(changes));
   }
 
   /** How many rows of its tables the query keeps. */
@@ -278,7 +319,7 @@ public final class Query {
     return input.orElse(null);
   }
 
-  // Without a snapshot, the kept rows are the only ones that can be evaluated again.
+  // If its tables are not read, the kept rows are the only ones that can be evaluated again.
   private boolean differsOnlyInRulesFrom(Query earlier) {
     return definition.hasSameSettings(earlier.definition)
         && !plan.typeRules().agreesWith(earlier.plan.typeRules())
@@ -289,9 +330,13 @@ public final class Query {
     return plan.tables().stream().map(table -> ColumnDefinition.portable(table.columns())).toList();
   }
 
+  private List<List<String>> keys() {
+    return tables().stream().map(Relation::keyNames).toList();
+  }
+
   private TableInput newInput(QueryTable table, Relation relation) {
     TableInput input = new TableInput(table, relation, plan.hasher());
-    // A query without a snapshot receives the older relations again after each start.
+    // A query that reads no tables receives the older relations again after each start.
     if (definition.enableBootstrap()
         && !relation.columns().equals(table.relation().columns())
         && QueryCompatibility.of(this, List.of(relation)) == QueryCompatibility.INCOMPATIBLE) {

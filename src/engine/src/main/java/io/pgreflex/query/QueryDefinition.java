@@ -1,7 +1,5 @@
 package io.pgreflex.query;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -40,7 +38,7 @@ record QueryDefinition(
   static QueryDefinition of(
       QuerySettings settings, List<Relation> tables, List<ForeignKey> keys, UUID secret) {
     List<String> sources = settings.sourceIds().stream().sorted().toList();
-    boolean bootstrap = requireNonNullElse(settings.enableBootstrap(), true);
+    boolean bootstrap = settings.readsTables();
     return new QueryDefinition(
             VERSION, secret, settings.query(), sources, settings.joins(), bootstrap, tables, keys)
         .only(table -> sources.contains(table.feed()));

@@ -14,30 +14,23 @@ import java.util.List;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Converts the rows of a plan's last operator to tuples of the query's result. */
 record QueryOutput(QueryPlan plan, Relation relation, TransactionRowFailures failures) {
   /** Returns a receiver that converts each row and adds it to a net change. */
-  RowReceiver into(NetChange changes, UnaryOperator<Tuple> reshape) {
+  RowReceiver into(NetChange changes) {
     return (row, sign) -> {
       Tuple tuple = tuple(row, sign);
       if (tuple != null) {
-        changes.accept(row.id(), reshape.apply(tuple), sign);
+        changes.accept(row.id(), tuple, sign);
       }
     };
   }
 
-  /** Emits every current row with the given sign. Failures are not reported again. */
-  void replay(int sign, RowReceiver receiver) {
-    failures.mutedDuring(() -> plan.result().replay((row, entering) -> receiver.accept(row, sign)));
-  }
-
   long scan(Predicate<UUID> wanted, BiConsumer<UUID, Tuple> rows) {
     long[] total = {0};
-    replay(
-        1,
+    RowReceiver each =
         (row, sign) -> {
           total[0]++;
           UUID identity = row.id().uuid();
@@ -45,7 +38,9 @@ record QueryOutput(QueryPlan plan, Relation relation, TransactionRowFailures fai
           if (tuple != null) {
             rows.accept(identity, tuple);
           }
-        });
+        };
+    // Failures are not reported again.
+    failures.mutedDuring(() -> plan.result().replay(each));
     return total[0];
   }
 

@@ -57,6 +57,11 @@ public record QuerySettings(
     }
   }
 
+  /** Whether it starts with the rows that its tables have. */
+  public boolean readsTables() {
+    return !Boolean.FALSE.equals(enableBootstrap);
+  }
+
   public List<String> sourceIds() {
     return sources.stream().map(SourceRef::sourceId).distinct().toList();
   }

@@ -5,18 +5,16 @@ import io.pgreflex.event.Tuple;
 import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
-import java.util.function.UnaryOperator;
 
 /** Converts a row of an earlier result to the columns of the present one, matched by name. */
-final class RowReshaper implements UnaryOperator<Tuple> {
+final class RowReshaper {
   private final int[] indexes;
 
   RowReshaper(Relation old, Relation now) {
     indexes = now.columns().stream().mapToInt(column -> indexIn(old, column)).toArray();
   }
 
-  @Override
-  public Tuple apply(Tuple row) {
+  Tuple apply(Tuple row) {
     Tuple.Builder reshaped = new Tuple.Builder(indexes.length);
     for (int index : indexes) {
       if (index < 0) {

@@ -55,6 +55,12 @@ final class TableInput {
     if (old == null && !layout.isAllSent(after)) {
       return false;
     }
+    // A row that is read again has not changed just for that.
+    if (old != null
+        && event.isBackfill()
+        && Arrays.equals(old, layout.pack(id, after, old, layout.changeTime(old)))) {
+      return true;
+    }
     byte[] row = layout.pack(id, after, old, micros);
     if (!oldId.equals(id)) {
       remove(oldId);

@@ -108,6 +108,19 @@ public final class TargetDatabase {
     }
   }
 
+  /** Runs a short transaction on a connection of the pool. */
+  public <T> T inTransaction(String reaction, Function<Session, T> work) {
+    try (var pooled =
+        new TargetConnection(
+            this, new TargetPool.Borrower(connection, reaction), options.maxConnections)) {
+      pooled.session().script("BEGIN;" + limits());
+      T result = work.apply(pooled.session());
+      pooled.session().script("COMMIT");
+      pooled.release();
+      return result;
+    }
+  }
+
   /** Returns the faults that a check finds, and any that prevent use of the checkpoint table. */
   public List<Fault> diagnose(Function<Session, List<Fault>> check) {
     try (Session session = Session.openUnpinned(connection, "doctor")) {

@@ -5,7 +5,7 @@ import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
-import io.pgreflex.pipeline.SourceSnapshot;
+import io.pgreflex.pipeline.TableReader;
 import java.util.List;
 
 /** A capture that has only messages: no tables to copy or to query, and nothing to confirm. */
@@ -26,10 +26,15 @@ public interface MessageCapture extends Capture {
   }
 
   @Override
-  default SourceSnapshot snapshot() {
+  default TableReader reader() {
     throw Fault.config(
         "It has messages and no tables, so a query cannot read it.",
         "Give the query a source of kind postgres.");
+  }
+
+  @Override
+  default Position end() {
+    return start().position();
   }
 
   @Override

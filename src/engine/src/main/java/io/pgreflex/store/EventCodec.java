@@ -36,6 +36,7 @@ final class EventCodec {
   private static final int BEFORE = 4;
   private static final int AFTER = 8;
   private static final int IDENTITY = 16;
+  private static final int XID = 32;
 
   // The flags of a shape.
   private static final int WHOLE_OLD_ROW = 1;
@@ -54,7 +55,7 @@ final class EventCodec {
       boolean identified = !identity.equals(Event.NO_IDENTITY);
       Integer shape = shapes.putIfAbsent(event.relation(), shapes.size());
       out.writeByte(
-          (newCommit ? NEW_COMMIT : 0)
+          (newCommit ? NEW_COMMIT | XID : 0)
               | (shape == null ? NEW_SHAPE : 0)
               | (event.before() != null ? BEFORE : 0)
               | (event.after() != null ? AFTER : 0)
@@ -63,6 +64,7 @@ final class EventCodec {
       if (newCommit) {
         write(out, commit.source());
         out.writeLong(commit.era()).writeLong(commit.lsn()).writeLong(commit.micros());
+        out.writeInt(commit.xid());
       }
       if (shape == null) {
         write(out, event.relation());
@@ -92,7 +94,13 @@ final class EventCodec {
     while (in.hasRemaining()) {
       int flags = in.get();
       if ((flags & NEW_COMMIT) != 0) {
-        commit = new Commit(text(in), in.getLong(), in.getLong(), in.getLong());
+        commit =
+            new Commit(
+                text(in),
+                in.getLong(),
+                in.getLong(),
+                in.getLong(),
+                (flags & XID) != 0 ? in.getInt() : Commit.NO_XID);
       }
       if ((flags & NEW_SHAPE) != 0) {
         shapes.add(known.computeIfAbsent(relation(in), shape -> shape));

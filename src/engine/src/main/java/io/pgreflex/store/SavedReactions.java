@@ -1,8 +1,6 @@
 package io.pgreflex.store;
 
 import io.pgreflex.event.CheckpointMark;
-import io.pgreflex.event.Position;
-import io.pgreflex.event.Relation;
 import io.pgreflex.postgres.ResultRow;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -10,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
 
 /** The reactions that follow a source or its queries, and how far each has come. */
 public final class SavedReactions extends SourceRows {
@@ -83,22 +80,5 @@ public final class SavedReactions extends SourceRows {
         ON CONFLICT (lineage, scope) DO UPDATE SET position = greatest(m.position, excluded.position)
         """,
         mark -> new Object[] {lineage, mark.scope(), mark.stored()});
-  }
-
-  /** By table key, the position from which on a copy of that table's rows is recent enough. */
-  public Map<Long, Position> backfills(UUID lineage) {
-    String sql = "SELECT table_key, since FROM pgreflex.backfills WHERE lineage = $1";
-    return connection.query(sql, lineage).stream()
-        .collect(Collectors.toMap(row -> row.number(0), row -> row.position(1)));
-  }
-
-  public void askBackfill(UUID lineage, List<Relation> tables, Position since) {
-    connection.each(
-        tables,
-        """
-        INSERT INTO pgreflex.backfills VALUES ($1, $2, $3)
-        ON CONFLICT (lineage, table_key) DO UPDATE SET since = excluded.since
-        """,
-        table -> new Object[] {lineage, table.tableKey(), since});
   }
 }

@@ -7,7 +7,6 @@ import static io.pgreflex.source.postgres.SourceFixture.VERSIONS;
 import static io.pgreflex.source.postgres.SourceFixture.assertFault;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgreflex.pipeline.SourceSnapshot;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.source.postgres.ReplicationMaintenance;
 import io.pgreflex.source.postgres.SourceFixture;
@@ -149,19 +148,19 @@ class ApplicationWritesTest {
   }
 
   @Test
-  void aSnapshotLetsGoOfATableThatItHasReadAndYieldsOneThatItIsReading() throws SQLException {
+  void aReadLetsGoOfEachChunkAndYieldsATableWithoutAKey() throws SQLException {
     try (SourceFixture f = new SourceFixture().sql(TABLE).track("t", "u")) {
       f.sql("CREATE TABLE u AS SELECT repeat('x', 1000) FROM generate_series(1, 20000)").start();
-      try (SourceSnapshot snapshot = f.capture.snapshot();
-          Connection application = f.begin("SET lock_timeout = '20s'")) {
-        snapshot.read(snapshot.tables().get(0), row -> {});
-        application.createStatement().execute("LOCK t NOWAIT");
+      try (Connection application = f.begin("SET lock_timeout = '20s'")) {
+        f.read(
+            f.capture.tables().get(0),
+            chunk -> Unchecked.run(() -> application.createStatement().execute("LOCK t NOWAIT")));
 
         Runnable lock = () -> Unchecked.run(() -> application.createStatement().execute("LOCK u"));
         assertFault(
-            () -> snapshot.read(snapshot.tables().get(1), row -> lock.run()),
+            () -> f.read(f.capture.tables().get(1), part -> lock.run()),
             OUTAGE,
-            "Another session needs the table public.u");
+            "Another session needs the table");
       }
     }
   }

@@ -9,8 +9,9 @@ import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Source;
-import io.pgreflex.pipeline.SourceSnapshot;
 import io.pgreflex.source.postgres.PostgresSource;
+import io.pgreflex.pipeline.TableChunk;
+import io.pgreflex.pipeline.TableReader;
 import io.pgreflex.source.postgres.SourceFixture;
 import io.pgreflex.testkit.Captures;
 import io.pgreflex.testkit.Eventually;
@@ -20,8 +21,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -184,7 +184,7 @@ class PositionsTest {
   }
 
   @Test
-  void aSnapshotAndTheStreamMeetExactlyWhileOthersWrite() throws Exception {
+  void aChunkAndTheStreamMeetExactlyWhileOthersWrite() throws Exception {
     AtomicBoolean writing = new AtomicBoolean(true);
     CompletableFuture<Void> writer =
         CompletableFuture.runAsync(
@@ -198,33 +198,47 @@ class PositionsTest {
                       }
                     }));
     f.db.awaitRows("SELECT count(*) > 0 FROM t", "t");
-    Map<Position, List<String>> snapshots = new TreeMap<>();
-    f.start();
-    for (int i = 0; i < 3; i++) {
-      try (SourceSnapshot snapshot = f.capture.snapshot()) {
-        snapshots.put(snapshot.position(), SourceFixture.rows(snapshot));
-      }
+    List<TableChunk> chunks = new ArrayList<>();
+    TableReader reader = f.start().capture.reader();
+    var request =
+        new TableReader.Request(f.capture.tables().get(0), null, Long.MAX_VALUE, Set.of(), true);
+    for (int i = 0; i < 20; i++) {
+      reader.readAll(request, chunks::add);
     }
     writing.set(false);
     writer.get();
 
     List<Event> events = f.events();
     List<String> all = f.db.rows("SELECT 't ' || id FROM t ORDER BY id");
-    assertThat(snapshots).hasSize(3);
-    snapshots.forEach(
-        (position, rows) -> {
-          events.stream()
-              .filter(e -> !e.position().isBefore(position))
-              .forEach(e -> rows.add("t " + e.after().text(0)));
-          assertThat(rows).isEqualTo(all);
-        });
+    for (TableChunk chunk : chunks) {
+      List<String> rows = new ArrayList<>();
+      chunk.rows().forEach(row -> rows.add("t " + row.text(0)));
+      for (Event event : events) {
+        if (chunk.snapshot().includes(event.commit().xid())) {
+          assertThat(event.position()).isLessThan(chunk.position());
+        } else {
+          rows.add("t " + event.after().text(0));
+        }
+      }
+      assertThat(rows).isEqualTo(all);
+    }
   }
 
   @Test
-  void aTableThatIsRewrittenUnderASnapshotDoesNotPassForEmpty() {
-    f.sql("INSERT INTO t VALUES (1)").start().sql("ALTER TABLE t ALTER id TYPE bigint");
-    SourceFixture.assertFault(f::existing, Fault.Kind.OUTAGE, "public.t was rewritten");
-    assertThat(f.existing()).containsExactly("t 1");
+  void aTableThatIsRewrittenUnderASnapshotDoesNotPassForEmpty() throws SQLException {
+    f.sql("INSERT INTO t VALUES (1)").start();
+
+    try (Connection migration = f.begin("TRUNCATE t; INSERT INTO t VALUES (2)")) {
+      // The read takes its snapshot, and then waits for its lock.
+      String commit =
+          "DO $$ BEGIN WHILE NOT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND relation = 't'::regclass) LOOP END LOOP; END $$; COMMIT";
+      var committing =
+          CompletableFuture.runAsync(
+              () -> Unchecked.run(() -> migration.createStatement().execute(commit)));
+      SourceFixture.assertFault(f::existing, Fault.Kind.OUTAGE, "public.t was rewritten");
+      committing.join();
+    }
+    assertThat(f.existing()).containsExactly("t 2");
   }
 
   @Test

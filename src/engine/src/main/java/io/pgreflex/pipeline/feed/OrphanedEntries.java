@@ -3,10 +3,10 @@ package io.pgreflex.pipeline.feed;
 import io.pgreflex.event.Position;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.RunContext;
-import io.pgreflex.pipeline.lane.ReactionCheckpoint;
 import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.pipeline.queue.OrphanBacklog;
 import io.pgreflex.pipeline.queue.SliceBuffer;
+import io.pgreflex.store.Backfills;
 import io.pgreflex.store.SavedEntries;
 import io.pgreflex.store.SavedEntries.QueryRow;
 import io.pgreflex.store.SavedEntries.ReactionRow;
@@ -14,7 +14,6 @@ import io.pgreflex.store.StateStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Predicate;
 
 /**
@@ -64,10 +63,10 @@ final class OrphanedEntries {
         store.missedChanges().mark(reaction.id(), cause);
       }
       // Only a reaction that backfills its tables has ever been asked to.
-      UUID lineage = reaction.lineage();
-      if (!store.reactions().backfills(lineage).isEmpty()) {
-        Position copied = ReactionCheckpoint.of(store.reactions().marks(lineage)).furthestCopy();
-        store.reactions().askBackfill(lineage, capture.newTables(), start.max(copied.next()));
+      Backfills backfills = store.backfills(reaction.lineage());
+      if (backfills.all().values().stream().anyMatch(request -> !request.onDemand())) {
+        StartRecorder.askForNewTables(backfills, capture)
+            .ifPresent(cause -> store.missedChanges().mark(reaction.id(), source, cause));
       }
     }
   }

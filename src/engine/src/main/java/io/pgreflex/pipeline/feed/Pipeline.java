@@ -23,7 +23,7 @@ public final class Pipeline implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(Pipeline.class);
 
   private static final Duration DRAIN = Duration.ofSeconds(20);
-  private static final Set<State> CONNECTED = Set.of(State.RUNNING, State.SNAPSHOT, State.PAUSED);
+  private static final Set<State> CONNECTED = Set.of(State.RUNNING, State.PAUSED);
 
   private final PipelineEntries entries;
   private final EntryStatus status;

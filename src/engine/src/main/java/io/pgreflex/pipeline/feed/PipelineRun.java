@@ -9,6 +9,7 @@ import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.lane.ReactionState;
 import io.pgreflex.pipeline.query.EnumLabels;
 import io.pgreflex.pipeline.query.LiveQuery;
+import io.pgreflex.pipeline.query.QueryFault;
 import io.pgreflex.store.BacklogConnection;
 import io.pgreflex.store.SavedSource;
 import io.pgreflex.store.StateStore;
@@ -45,20 +46,20 @@ final class PipelineRun implements AutoCloseable {
   /** Returns whether the source has ended, rather than been drained. */
   boolean perform() {
     RunContext context = open();
-    QueryResync resync = new QueryResync(entries, context);
-    Optional<Position> ahead = resync.whereFollowersAre();
-    Set<String> unsure = resync.unsure();
-    if (ahead.isPresent()) {
-      // Some followers have handled changes that the saved queries lack. A difference from the
-      // saved result would repeat those, so the queries first catch up as they were.
-      if (!stream(context, resync.savedQueries(), ahead.get())) {
-        return false;
+    QueryCatchUp catchUp = new QueryCatchUp(entries, context);
+    Optional<Position> target = catchUp.target();
+    if (target.isPresent()) {
+      try {
+        if (!stream(context, catchUp.savedQueries(), target.get())) {
+          return false;
+        }
+      } catch (QueryFault e) {
+        catchUp.failed(e.query());
+        throw e;
       }
       context = open();
-      resync = new QueryResync(entries, context);
     }
-    List<LiveQuery> queries = resync.perform(unsure);
-    return stream(context, queries, Position.END);
+    return stream(context, new QueryStarter(entries, context).start(), Position.END);
   }
 
   @Override

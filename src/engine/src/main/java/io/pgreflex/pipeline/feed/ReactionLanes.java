@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Event;
+import io.pgreflex.event.Position;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.IntervalTimer;
@@ -19,6 +20,7 @@ import io.pgreflex.store.SavedReactions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +43,10 @@ final class ReactionLanes {
   // Lanes of one interest share their slices, so an event costs the same for fifty as for one.
   private final Map<Interest, List<EventQueue>> alike = new LinkedHashMap<>();
 
-  ReactionLanes(PipelineEntries entries, RunContext context) {
+  private long nudges;
+
+  /** A reaction is also subscribed to the queries that are yet to give it their rows. */
+  ReactionLanes(PipelineEntries entries, RunContext context, Set<String> filling) {
     this.entries = entries;
     this.context = context;
     Map<String, SavedReactions.Entry> all = context.store().reactions().all();
@@ -51,7 +56,9 @@ final class ReactionLanes {
       lanes.put(reaction.id(), lane);
       boolean spared = reaction.planned().options().ignoresOwnWrites();
       Set<String> own = entries.plan.identity().signatures(context.source(), reaction.id());
-      Interest interest = new Interest(saved.feeds(), spared ? own : Set.of());
+      Set<String> feeds = new HashSet<>(saved.feeds());
+      reaction.planned().feeds().stream().filter(filling::contains).forEach(feeds::add);
+      Interest interest = new Interest(feeds, spared ? own : Set.of());
       alike.computeIfAbsent(interest, key -> new ArrayList<>()).add(lane.queue());
     }
   }
@@ -76,9 +83,29 @@ final class ReactionLanes {
     }
   }
 
+  /** Called once a batch has been handed out. */
+  void reach(Position position) {
+    for (OrderedLane lane : lanes.values()) {
+      lane.queue().reach(position);
+    }
+  }
+
+  /** Whether the followers of a query can take more of its differences. */
+  boolean haveRoomFor(String query) {
+    return alike.entrySet().stream()
+        .filter(group -> group.getKey().feeds.contains(query))
+        .flatMap(group -> group.getValue().stream())
+        .noneMatch(EventQueue::isBacklogHalfFull);
+  }
+
   /** Passes on the operator's requests. Returns whether one of them needs a new run. */
-  boolean applyRequests() {
+  boolean applyRequests(Runnable nudged) {
     Map<String, SavedReactions.Entry> saved = context.store().reactions().all();
+    long total = saved.values().stream().mapToLong(SavedReactions.Entry::nudges).sum();
+    if (total != nudges) {
+      nudges = total;
+      nudged.run();
+    }
     lanes.forEach((id, lane) -> Optional.ofNullable(saved.get(id)).ifPresent(lane::applyRequests));
     all().forEach(OrderedLane::showLag);
     return saved.values().stream().anyMatch(SavedReactions.Entry::afresh);

@@ -16,6 +16,7 @@ import io.pgreflex.pipeline.queue.EventQueue;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The threads of a run: the reader, each reaction's lane, the saver and the periodic checks. */
@@ -37,6 +38,7 @@ final class RunningPipeline implements AutoCloseable {
   private final SavepointWriter savepoints;
   private final SafePosition safe;
   private final SourceObserver observer;
+  private final QueryReader reader;
   private final SupervisedThreads threads;
   private volatile boolean draining;
   // Why to stop once all is saved, if it is not simply that the host is stopping.
@@ -51,13 +53,24 @@ final class RunningPipeline implements AutoCloseable {
     this.capture = context.capture();
     this.queries = queries;
     this.until = until;
-    this.lanes = new ReactionLanes(entries, context);
+    this.lanes =
+        new ReactionLanes(
+            entries,
+            context,
+            queries.stream()
+                .filter(LiveQuery::isFilling)
+                .map(LiveQuery::id)
+                .collect(Collectors.toSet()));
     this.orphans = new OrphanedEntries(entries.plan, context.store());
     this.savepoints = new SavepointWriter(context, queries, lanes.all(), orphans);
     List<EventQueue> queues = lanes.all().stream().map(OrderedLane::queue).toList();
     this.safe =
         new SafePosition(context.start(), queues, savepoints, capture::confirm, context.clock());
     this.observer = new SourceObserver(entries, queries);
+    var parts = new QueryReader.Parts(lanes, safe, observer, () -> draining);
+    this.reader =
+        new QueryReader(
+            entries, context, queries, new ResultHandover(entries, context, orphans), parts);
     this.threads = new SupervisedThreads(context.source());
   }
 
@@ -82,6 +95,7 @@ final class RunningPipeline implements AutoCloseable {
   public void close() {
     threads.close();
     observer.close();
+    queries.forEach(LiveQuery::close);
     // A thread that does not end must not write during the next run.
     if (threads.isAlive()) {
       context.store().close();
@@ -110,11 +124,16 @@ final class RunningPipeline implements AutoCloseable {
       router.accept(time.admit(batch));
       savepoints.setLastCommit(capture.lastCommit());
       safe.reach(batch);
+      lanes.reach(batch.next());
       observer.handedOut(batch);
+      // A run that only catches up is followed by one that reads.
+      if (until.equals(Position.END)) {
+        reader.step(batch);
+      }
       last = batch;
     }
     lanes.finish(DRAIN);
-    boolean saved = !last.open() && safe.settle(last.next());
+    boolean saved = !last.open() && safe.settle(last.next(), () -> {});
     lanes.all().forEach(OrderedLane::saveCheckpoint);
     lanes.all().forEach(OrderedLane::showLag);
     context.store().source().setDelivering(!saved);
@@ -144,7 +163,8 @@ final class RunningPipeline implements AutoCloseable {
     observer.pauses(paused);
     if (paused.contains(context.source())) {
       drain();
-    } else if (lanes.applyRequests() || context.store().source().isResyncAsked()) {
+    } else if (lanes.applyRequests(reader::requestsChanged)
+        || context.store().source().isResyncAsked()) {
       drain(new RestartRequest("a resync was asked for"));
     } else if (!context.store().identities().forgotten().isEmpty()) {
       drain(new RestartRequest("an entry is to be forgotten"));

@@ -24,11 +24,11 @@ final class SafePosition {
 
   /** The state that is saved with a position. */
   interface SavedState {
-    /** Captures the state on the reader's thread, and returns the work that commits it. */
-    Runnable capture(Position position);
+    /** Captures the state on the reader's thread. Returns what commits it, with further work. */
+    Consumer<Runnable> capture(Position position);
   }
 
-  private record Savepoint(Position position, Runnable commit, long cutAt) {}
+  private record Savepoint(Position position, Consumer<Runnable> commit, long cutAt) {}
 
   private final List<EventQueue> queues;
   private final SavedState state;
@@ -57,7 +57,7 @@ final class SafePosition {
   void reach(EventBatch batch) {
     changed |= !batch.events().isEmpty();
     if (!batch.open() && pending == null && throttle.shouldSave(cut, batch.next(), changed)) {
-      cut(batch.next());
+      pending = cut(batch.next());
     }
   }
 
@@ -70,33 +70,48 @@ final class SafePosition {
     }
   }
 
-  /** Saves all up to a position at once, for the reader when it stops. Returns whether it could. */
-  synchronized boolean settle(Position position) {
+  /** Says that a query has taken rows, which are worth saving even if the position stays. */
+  void stateChanged() {
+    changed = true;
+  }
+
+  /**
+   * Saves all up to a position at once, for the reader. Returns whether it could. The work runs in
+   * the same transaction, and otherwise not at all.
+   */
+  synchronized boolean settle(Position position, Runnable work) {
     Savepoint earlier = pending;
-    return (earlier == null || store(earlier, EventQueue::spill))
-        && store(cut(position), EventQueue::spill);
+    if (earlier != null && !store(earlier, EventQueue::spill)) {
+      return false;
+    }
+    // The saver must never store this state without the work, so it is cut only once it can be
+    // stored.
+    return secure(position, EventQueue::spill) && commit(cut(position), work);
   }
 
   private Savepoint cut(Position position) {
     cut = position;
     changed = false;
-    Savepoint point = new Savepoint(position, state.capture(position), clock.nanos());
-    pending = point;
-    return point;
+    return new Savepoint(position, state.capture(position), clock.nanos());
+  }
+
+  private boolean secure(Position position, Consumer<EventQueue> ifBehind) {
+    behind(position).forEach(ifBehind);
+    return behind(position).findAny().isEmpty();
   }
 
   private boolean store(Savepoint point, Consumer<EventQueue> ifBehind) {
-    behind(point).forEach(ifBehind);
-    if (behind(point).findAny().isPresent()) {
-      return false;
-    }
-    point.commit().run();
+    return secure(point.position(), ifBehind) && commit(point, () -> {});
+  }
+
+  private boolean commit(Savepoint point, Runnable work) {
+    point.commit().accept(work);
     confirm.accept(point.position());
     pending = null;
     return true;
   }
 
-  private Stream<EventQueue> behind(Savepoint point) {
-    return queues.stream().filter(queue -> !queue.isSafeBefore(point.position()));
+  private Stream<EventQueue> behind(Position position) {
+    return queues.stream().filter(queue -> !queue.isSafeBefore(position));
   }
 }

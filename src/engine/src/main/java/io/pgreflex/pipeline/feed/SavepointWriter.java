@@ -7,6 +7,7 @@ import io.pgreflex.pipeline.query.LiveQuery;
 import io.pgreflex.store.StateStore;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Commits a position together with the queries' changes and the reactions' checkpoints. */
 final class SavepointWriter implements SafePosition.SavedState {
@@ -41,13 +42,13 @@ final class SavepointWriter implements SafePosition.SavedState {
   }
 
   @Override
-  public Runnable capture(Position position) {
+  public Consumer<Runnable> capture(Position position) {
     String commit = lastCommit;
     List<Runnable> queryWrites = queries.stream().map(LiveQuery::save).toList();
-    return () -> commit(position, commit, queryWrites);
+    return work -> commit(position, commit, queryWrites, work);
   }
 
-  private void commit(Position position, String commit, List<Runnable> queryWrites) {
+  private void commit(Position position, String commit, List<Runnable> queryWrites, Runnable work) {
     lanes.forEach(lane -> lane.checkBefore(position));
     orphans.flush();
     String latest = fingerprint;
@@ -55,6 +56,7 @@ final class SavepointWriter implements SafePosition.SavedState {
         () -> {
           lanes.forEach(OrderedLane::saveCheckpoint);
           queryWrites.forEach(Runnable::run);
+          work.run();
           store.source().save(position, commit);
           if (!latest.equals(savedFingerprint)) {
             store.source().saveFingerprint(latest);

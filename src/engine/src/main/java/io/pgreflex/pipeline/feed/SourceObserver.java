@@ -13,12 +13,23 @@ import java.util.Set;
 record SourceObserver(PipelineEntries entries, List<LiveQuery> queries) implements AutoCloseable {
   /** Follows each feed as a reaction would, and so gets its events in slices. */
   void subscribe(EventRouter router) {
-    follow(router, entries.source, (slice, bytes) -> {});
+    router.subscribe(Set.of(entries.source.id()), counting(entries.source, (slice, bytes) -> {}));
     for (LiveQuery query : queries) {
-      ResultView view = resultView(query);
-      view.open();
-      follow(router, entries.query(query.id()), view::accept);
+      router.subscribe(Set.of(query.id()), newBuffer(query));
+      if (!query.isFilling()) {
+        filled(query);
+      }
     }
+  }
+
+  /** A buffer for changes of a query's result. */
+  SliceBuffer newBuffer(LiveQuery query) {
+    return counting(entries.query(query.id()), resultView(query)::accept);
+  }
+
+  /** Only the result of a filled query can be shown. */
+  void filled(LiveQuery query) {
+    resultView(query).open();
   }
 
   /** Called before a batch is handed out, which may have to wait. */
@@ -33,12 +44,8 @@ record SourceObserver(PipelineEntries entries, List<LiveQuery> queries) implemen
     }
   }
 
-  /** A paused query goes on running, and only its followers wait. */
   void pauses(Set<String> paused) {
-    for (LiveQuery query : queries) {
-      boolean held = paused.contains(query.id());
-      entries.query(query.id()).set(held ? EntryStatus.State.PAUSED : EntryStatus.State.RUNNING);
-    }
+    queries.forEach(query -> query.showState(paused.contains(query.id())));
   }
 
   @Override
@@ -52,13 +59,13 @@ record SourceObserver(PipelineEntries entries, List<LiveQuery> queries) implemen
     return entries.resultView(id).orElseGet(() -> new ResultView(id, entries.clock));
   }
 
-  private static void follow(EventRouter router, EntryStatus feed, SliceBuffer.SliceConsumer next) {
+  private static SliceBuffer counting(EntryStatus feed, SliceBuffer.SliceConsumer next) {
     SliceBuffer.SliceConsumer counted =
         (slice, bytes) -> {
           feed.counter().count(slice.events());
           feed.counter().time(slice.events());
           next.add(slice, bytes);
         };
-    router.subscribe(Set.of(feed.id()), new SliceBuffer(counted));
+    return new SliceBuffer(counted);
   }
 }

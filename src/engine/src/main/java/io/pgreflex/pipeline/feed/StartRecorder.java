@@ -1,6 +1,9 @@
 package io.pgreflex.pipeline.feed;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.partitioningBy;
+import static java.util.stream.Collectors.toSet;
 
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
@@ -13,19 +16,24 @@ import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.lane.ReactionState;
 import io.pgreflex.pipeline.plan.IdentityReconciler;
 import io.pgreflex.pipeline.plan.PipelinePlan;
+import io.pgreflex.pipeline.query.SavedReads;
+import io.pgreflex.pipeline.read.ReadProgress;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.QueryCompatibility;
 import io.pgreflex.query.QuerySettings;
+import io.pgreflex.store.Backfills;
 import io.pgreflex.store.MissedChanges;
 import io.pgreflex.store.SavedQueries;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.SavedSource;
 import io.pgreflex.store.StateStore;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -102,23 +110,60 @@ final class StartRecorder implements Runnable {
     } else if (settings.isPresent()
         && (asked
             || !QueryCompatibility.isCurrent(query.definition(), settings.get())
-            || isOutOfDate(query))) {
+            || !readNewTables(query, settings.get()))) {
       store.queries().lowerCeiling(query.id(), Position.END);
     }
   }
 
-  /** Whether its columns compare otherwise now, or it lacks the rows of a table. */
-  private boolean isOutOfDate(SavedQueries.Entry entry) {
+  /** Has a query read the tables whose rows it lacks. Returns false if that would not be enough. */
+  private boolean readNewTables(SavedQueries.Entry entry, QuerySettings settings) {
     Query query;
     try {
       query = Query.restore(entry.id(), entry.definition(), null);
     } catch (Fault itsOwn) {
       // Loading it fails in the same way, and stops only this query.
-      return true;
+      return false;
     }
-    return QueryCompatibility.of(query, capture.tables()) != QueryCompatibility.COMPATIBLE
-        || query.tables().stream()
-            .anyMatch(used -> capture.newTables().stream().anyMatch(used::isSameTable));
+    List<Relation> lacking =
+        capture.newTables().stream()
+            .filter(table -> query.tables().stream().anyMatch(table::isSameTable))
+            .toList();
+    SavedReads reads = SavedReads.parse(entry.reads()).with(lacking, ReadProgress.COMPARING);
+    if (!lacking.isEmpty()) {
+      store.queries().saveReads(entry.id(), reads.json());
+    }
+    return QueryCompatibility.of(query, capture.tables()) == QueryCompatibility.COMPATIBLE
+        && (lacking.isEmpty() || settings.readsTables())
+        && reads.tables().stream().allMatch(read -> isReadable(read, query, entry.filling()));
+  }
+
+  /** Only a query that is being filled can take the rows of a table that has no order. */
+  private boolean isReadable(SavedReads.Table read, Query query, boolean filling) {
+    List<String> key =
+        query.tables().stream().filter(read::names).findAny().orElseThrow().keyNames();
+    return capture.tables().stream()
+        .filter(table -> read.names(table) && table.keyNames().equals(key))
+        .anyMatch(table -> filling || !capture.reader().order(table).isEmpty());
+  }
+
+  /**
+   * Asks for the new tables that a follower has never been given. It would get any other's rows a
+   * second time, so for those this returns what it has missed.
+   */
+  static Optional<String> askForNewTables(Backfills backfills, Capture capture) {
+    Set<Long> given = backfills.all().keySet();
+    Map<Boolean, List<Relation>> known =
+        capture.newTables().stream()
+            .collect(partitioningBy(table -> given.contains(table.tableKey())));
+    backfills.ask(requireNonNull(known.get(false)));
+    return Optional.of(requireNonNull(known.get(true)))
+        .filter(tables -> !tables.isEmpty())
+        .map(
+            tables -> "Rows of %s may have come or gone without events.".formatted(labels(tables)));
+  }
+
+  private static String labels(List<Relation> tables) {
+    return tables.stream().map(Relation::label).collect(joining(", "));
   }
 
   private void removeIfAfresh(SavedReactions.Entry reaction) {
@@ -137,6 +182,19 @@ final class StartRecorder implements Runnable {
     }
   }
 
+  private void endUnfollowed(Backfills backfills, PlannedReaction planned) {
+    Stream<Relation> tables =
+        planned.feeds().contains(plan.id()) ? capture.tables().stream() : Stream.of();
+    Stream<Relation> results =
+        planned.feeds().stream().map(feed -> Relation.ofQuery(feed, List.of()));
+    Set<Long> followed = Stream.concat(tables, results).map(Relation::tableKey).collect(toSet());
+    backfills.all().values().stream()
+        .filter(
+            request ->
+                request.state() != Backfills.State.DONE && !followed.contains(request.tableKey()))
+        .forEach(backfills::finish);
+  }
+
   /** A new query among its feeds is added later, together with that query's rows. */
   private void register(ReactionState reaction, SavedReactions.@Nullable Entry known) {
     PlannedReaction planned = reaction.planned();
@@ -147,6 +205,8 @@ final class StartRecorder implements Runnable {
     reconciler.record(planned);
     // The source repeats these, and may have to: their transaction's start need not be among them.
     store.backlog(lineage).dropFrom(start);
+    Backfills backfills = store.backfills(lineage);
+    endUnfollowed(backfills, planned);
     if (!followsTables) {
       return;
     }
@@ -154,17 +214,18 @@ final class StartRecorder implements Runnable {
     boolean mirrors = planned.isRefillable();
     boolean refills =
         mirrors && (asked || crossesGap() || missed.feedsOf(planned.id()).contains(plan.id()));
-    if (planned.backfillsTables()) {
-      boolean all = isNew || refills;
-      Position since = start.max(reaction.checkpoint(store, lineage).furthestCopy().next());
-      store.reactions().askBackfill(lineage, all ? capture.tables() : capture.newTables(), since);
+    if (planned.backfillsTables() && (isNew || mirrors)) {
+      backfills.ask(isNew || refills ? capture.tables() : capture.newTables());
+    } else if (planned.backfillsTables()) {
+      askForNewTables(backfills, capture)
+          .ifPresent(cause -> missed.mark(planned.id(), plan.id(), cause));
     }
     if (refills) {
       missed.refilled(planned.id(), plan.id());
     } else if (crossesGap() && !isNew) {
       missed.mark(planned.id(), plan.id(), "Source " + plan.id() + " went on across a gap.");
     } else if (asked && !isNew && !capture.newTables().isEmpty()) {
-      String tables = capture.newTables().stream().map(Relation::label).collect(joining(", "));
+      String tables = labels(capture.newTables());
       String cause = "Source %s went on across a gap in %s.".formatted(plan.id(), tables);
       missed.mark(planned.id(), plan.id(), cause);
     }

@@ -1,7 +1,5 @@
 package io.pgreflex.pipeline.feed;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
@@ -38,6 +36,7 @@ final class TableFitCheck {
 
   private final PipelineEntries entries;
   private final Map<String, Deque<Long>> restarts = new HashMap<>();
+  private final Set<String> outOfDate = new HashSet<>();
   private final Predicate<String> isInFile;
   // Each shape is checked once, since a check may log warnings.
   private final Map<Check, Optional<Fault>> checked = new ConcurrentHashMap<>();
@@ -91,21 +90,27 @@ final class TableFitCheck {
               cause.problem() + " Without enableBootstrap it cannot be read again.",
               "Run `pgreflex resync` to let it go on from now."));
     } else {
+      outOfDate.add(id);
       entries.query(id).set(State.STARTING, cause.problem() + " It is read again.");
     }
   }
 
   /**
    * Notes that a query is out of date, and returns whether starting it again has not helped. One
-   * that takes no snapshot meets the same changes again each time.
+   * that reads no tables meets the same changes again each time.
    */
   private boolean restartsInVain(String id) {
-    boolean noSnapshot = !entries.settings(id).map(QuerySettings::enableBootstrap).orElse(true);
+    boolean readsNothing = !entries.settings(id).map(QuerySettings::readsTables).orElse(true);
     long now = entries.clock.nanos();
     Deque<Long> recent = restarts.computeIfAbsent(id, query -> new ArrayDeque<>());
     recent.removeIf(at -> now - at > RESTARTS_WITHIN.toNanos());
     recent.add(now);
-    return noSnapshot && recent.size() > MAX_RESTARTS;
+    return readsNothing && recent.size() > MAX_RESTARTS;
+  }
+
+  /** Tells once whether the last run ended because this query was out of date. */
+  boolean wasOutOfDate(String id) {
+    return outOfDate.remove(id);
   }
 
   void stopQuery(String id, Fault cause) {
@@ -147,7 +152,7 @@ final class TableFitCheck {
   /** Returns the shape of the query's result, or throws why it could not be filled. */
   private static Relation compile(QuerySettings settings, SourceTables source) {
     Query query = source.compile(settings);
-    if (requireNonNullElse(settings.enableBootstrap(), true)) {
+    if (settings.readsTables()) {
       source.requireReadable(query);
     }
     return query.result();

@@ -1,117 +1,272 @@
 package io.pgreflex.pipeline.lane;
 
-import io.pgreflex.api.Operation;
-import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
-import io.pgreflex.event.ForeignKey;
+import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
-import io.pgreflex.event.Tuple;
-import io.pgreflex.pipeline.Capture;
-import io.pgreflex.pipeline.SnapshotProgress;
-import io.pgreflex.pipeline.SourceSnapshot;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.RunContext;
+import io.pgreflex.pipeline.lane.BackfillRequests.Task;
+import io.pgreflex.pipeline.queue.EventQueue;
+import io.pgreflex.pipeline.read.ChunkedRead;
+import io.pgreflex.pipeline.read.ReadReport;
+import io.pgreflex.pipeline.read.TableRead;
 import io.pgreflex.store.EntryDeadLetters;
-import java.util.ArrayList;
-import java.util.HashSet;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a reaction the rows that a source's tables already have, straight from a snapshot of its
- * own, while the other reactions go on. Each table commits as one, with a mark that makes the lane
- * skip the streamed changes that the copy holds. A table that was interrupted is copied again.
+ * Gives a reaction the rows of its tables, on its lane and between its changes.
+ *
+ * <p>The lane delivers the stream up to a chunk's position, and then the chunk. A chunk is recorded
+ * in the store first, so that a restart repeats the very same events. A kept table needs no record,
+ * since a chunk that is read again does it no harm.
  */
-record Backfill(LaneContext context, Capture capture, Map<Long, Position> asked) {
-  private static final int PAGE_BYTES = 1024 * 1024;
+final class Backfill {
+  private static final Duration POLL = Duration.ofMillis(100);
+  private static final int MIN_ROWS = 64;
 
+  private record Delivering(TableRead read, ChunkDelivery chunk) {}
+
+  private final LaneContext context;
+  private final RunContext run;
+  private final BackfillRequests requests;
+  private final BatchSizer sizer;
+  private final ChunkedRead chunks;
+  private final ReadReport report;
+  private volatile boolean reload = true;
+  private @Nullable Delivering delivering;
+  private boolean progressed;
+  // How many parts of the chunk on its way have been recorded.
+  private int parts;
+  // The last change that was not delivered as it came.
+  private @Nullable Event withheld;
+
+  Backfill(LaneContext context, RunContext run, BackfillRequests requests, BatchSizer sizer) {
+    this.context = context;
+    this.run = run;
+    this.requests = requests;
+    this.sizer = sizer;
+    chunks = new ChunkedRead(run);
+    report = new ReadReport(context.status(), context.clock());
+  }
+
+  /** Any thread may call this. */
+  void requestsChanged() {
+    reload = true;
+  }
+
+  /** Called whenever the sinks have been opened, since the stream then goes back a little. */
+  void prepare() {
+    progressed = false;
+    reload = true;
+    loadIfDue();
+  }
+
+  /** Whether any table is still to be read, if only once it is resumed. */
   boolean isDue() {
-    return capture.tables().stream().anyMatch(this::isDue);
+    return !requests.all().isEmpty();
   }
 
-  void run(SinkWriter writer) {
-    try (SourceSnapshot snapshot = capture.snapshot()) {
-      Set<Long> visited = new HashSet<>();
-      snapshot.tables().forEach(table -> copyAfterParents(table, snapshot, writer, visited));
+  /** Whether the lane should look again soon. */
+  boolean isActive() {
+    return delivering != null || requests.next().isPresent();
+  }
+
+  /** Whether it has delivered since {@link #prepare}, or has nothing to deliver. */
+  boolean hasProgressed() {
+    return progressed || !isActive();
+  }
+
+  /** The lane must deliver nothing from this position on, until the next {@link #step}. */
+  Position barrier() {
+    return chunks.position().orElse(Position.END);
+  }
+
+  /** What the reaction is to get of the next changes. */
+  List<Event> admit(List<Event> events) {
+    if (!isDue()) {
+      return events;
     }
+    List<Event> admitted = chunks.admit(events);
+    if (!admitted.equals(events)) {
+      withheld = events.get(events.size() - 1);
+    }
+    // A hole must be known before the change that left it is passed for good.
+    requests.all().stream()
+        .filter(task -> task.read().takeNews())
+        .forEach(task -> requests.save(task, 0, () -> {}));
+    return admitted;
   }
 
-  private boolean isDue(Relation table) {
-    Position since = asked.getOrDefault(table.tableKey(), Position.ORIGIN);
-    return context.checkpoint().copiedAt(table.tableKey()).isBefore(since);
+  /** See {@link ChunkDelivery#peek}. */
+  @Nullable EventSlice peek(Position from) {
+    return delivering == null ? null : delivering.chunk.peek(from);
   }
 
-  /** The target may well have the same foreign keys. */
-  private void copyAfterParents(
-      Relation table, SourceSnapshot snapshot, SinkWriter writer, Set<Long> visited) {
-    if (!isDue(table) || !visited.add(table.tableKey())) {
+  /** Does one piece of work between two transactions. Returns false if it is the stream's turn. */
+  boolean step(OpenSinks sinks, EventQueue queue, BooleanSupplier stopping) {
+    loadIfDue();
+    if (!isDue()) {
+      return false;
+    }
+    show();
+    if (delivering != null) {
+      deliver(delivering, sinks, stopping);
+      return true;
+    }
+    if (chunks.canFetch()) {
+      requests.next().ifPresent(task -> fetch(task.read()));
+    }
+    Task task = chunks.current().flatMap(requests::of).orElse(null);
+    if (task == null) {
+      return false;
+    }
+    run.capture().hurry();
+    if (chunks.position().isEmpty()) {
+      poll(task);
+    } else if (queue.hasTakenAllBefore(barrier())) {
+      place(task, sinks);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private void loadIfDue() {
+    if (!reload) {
       return;
     }
-    for (ForeignKey key : capture.foreignKeys()) {
-      if (key.from().tableKey() == table.tableKey()) {
-        snapshot.tables().stream()
-            .filter(parent -> parent.tableKey() == key.to().tableKey())
-            .forEach(parent -> copyAfterParents(parent, snapshot, writer, visited));
+    reload = false;
+    requests.load();
+    chunks.watch(requests.reads());
+    if (delivering != null && requests.of(delivering.read).isEmpty()) {
+      delivering = null;
+    }
+    for (Task task : requests.all()) {
+      if (delivering == null && task.request().recorded() > 0) {
+        deliverRecorded(task.read(), task.request().recorded());
       }
     }
-    new Copy(table, snapshot, writer).run();
+    if (!isDue()) {
+      report.clear();
+    }
   }
 
-  /** The copy of one table. */
-  private final class Copy {
-    private final Relation table;
-    private final SourceSnapshot snapshot;
-    private final SinkWriter writer;
-    private final Commit commit;
-    private List<Event> page = new ArrayList<>();
-    private long bytes;
-    private long ordinal;
+  private void fetch(TableRead read) {
+    parts = 0;
+    chunks.fetch(read, Math.max(MIN_ROWS, 2 * sizer.events()), requests::heldKeys);
+  }
 
-    Copy(Relation table, SourceSnapshot snapshot, SinkWriter writer) {
-      this.table = table;
-      this.snapshot = snapshot;
-      this.writer = writer;
-      this.commit = Commit.ofRead(table.feed(), snapshot.position());
-      this.ordinal = Event.firstOrdinalOfCopy(snapshot.tables().indexOf(table));
-    }
-
-    void run() {
-      dropLetters();
-      if (context.planned().mirrors()) {
-        add(Operation.TRUNCATE, null);
+  private void poll(Task task) {
+    try {
+      List<Event> part = chunks.poll(POLL);
+      if (!part.isEmpty()) {
+        record(part);
       }
-      SnapshotProgress progress = new SnapshotProgress(context.status(), table, context.clock());
-      snapshot.read(
-          table,
-          row -> {
-            add(Operation.INSERT, row);
-            progress.row();
-          });
-      writer.write(page, false, position -> {});
-      writer.commit(
-          ReactionCheckpoint.ofCopy(table, snapshot.position(), context.clock().micros()));
-      progress.done();
-    }
-
-    /** The copy takes the place of all earlier events of the table, and of any earlier attempt. */
-    private void dropLetters() {
-      EntryDeadLetters letters = context.letters();
-      letters.remove(letters.all().stream().filter(l -> l.tableKey() == table.tableKey()).toList());
-      context.parkedKeys().reset(letters.all());
-    }
-
-    private void add(Operation operation, @Nullable Tuple row) {
-      if (bytes >= PAGE_BYTES) {
-        context.parkedKeys().requireRoom();
-        // Only a target that can roll back gains from seeing the pages as one transaction.
-        writer.write(page, context.planned().isExactlyOnce(), position -> {});
-        page = new ArrayList<>();
-        bytes = 0;
+    } catch (Fault e) {
+      // The operator's request must not keep the reaction from its changes.
+      if (!task.request().onDemand() || e.kind() == Fault.Kind.OUTAGE) {
+        throw e;
       }
-      Event event = new Event(commit, ordinal++, table, operation, null, row, 0);
-      page.add(event);
-      bytes += event.bytes();
+      context
+          .status()
+          .error(
+              "The backfill of %s has ended. %s".formatted(task.request().label(), e.getMessage()));
+      finish(task);
     }
+  }
+
+  private void record(List<Event> part) {
+    if (parts == 0) {
+      requests.recorded().clear();
+    }
+    requests.recorded().put(parts++, part);
+  }
+
+  private void place(Task task, OpenSinks sinks) {
+    TableRead read = task.read();
+    // From now on a replay would treat those changes otherwise.
+    if (withheld != null) {
+      sinks.commitThrough(withheld);
+      withheld = null;
+    }
+    if (!read.hasBegun() && context.planned().mirrors() && !task.request().onDemand()) {
+      dropLetters(read.table());
+    }
+    List<Event> events = chunks.complete().orElse(null);
+    if (events == null) {
+      return;
+    }
+    // The last of several parts is never empty.
+    int count = parts + (events.isEmpty() ? 0 : 1);
+    if (parts == 0 && (events.isEmpty() || requests.areOfKeptTables())) {
+      delivering =
+          new Delivering(read, new ChunkDelivery(context, part -> events, count, isAtomic(read)));
+    } else {
+      requests.save(task, count, () -> record(events));
+      IntFunction<List<Event>> inHand =
+          part -> part == count - 1 ? events : requests.recorded().get(part);
+      delivering = new Delivering(read, new ChunkDelivery(context, inHand, count, isAtomic(read)));
+    }
+    // The source reads the next chunk while the target takes this one.
+    if (!read.isDone() && chunks.canFetch()) {
+      fetch(read);
+    }
+  }
+
+  private void deliverRecorded(TableRead read, int count) {
+    delivering =
+        new Delivering(
+            read, new ChunkDelivery(context, requests.recorded()::get, count, isAtomic(read)));
+  }
+
+  private boolean isAtomic(TableRead read) {
+    return requests.areOfKeptTables() && !read.isOrdered();
+  }
+
+  private void deliver(Delivering now, OpenSinks sinks, BooleanSupplier stopping) {
+    if (!now.chunk.isDone()) {
+      now.chunk.deliverNext(sinks, sizer, stopping);
+    }
+    progressed = true;
+    if (now.chunk.isDone()) {
+      Task task = requests.of(now.read).orElseThrow();
+      if (now.read.isDone()) {
+        finish(task);
+      } else {
+        requests.save(task, 0, requests.recorded()::clear);
+      }
+      delivering = null;
+    }
+  }
+
+  private void finish(Task task) {
+    requests.finish(task);
+    report.finished(task.read());
+    chunks.watch(requests.reads());
+    if (!isDue()) {
+      report.clear();
+    }
+  }
+
+  /** The read takes the place of all earlier events of the table. */
+  private void dropLetters(Relation table) {
+    EntryDeadLetters letters = context.letters();
+    letters.remove(letters.all().stream().filter(l -> l.tableKey() == table.tableKey()).toList());
+    context.parkedKeys().reset(letters.all());
+  }
+
+  private void show() {
+    Optional<Task> next = requests.next();
+    String waiting =
+        next.isEmpty()
+            ? "The backfill is paused."
+            : chunks.obstacle().map(Fault::getMessage).orElse("");
+    report.show(requests.reads(), next.orElse(requests.all().get(0)).read(), waiting);
   }
 }

@@ -3,10 +3,10 @@ package io.pgreflex.pipeline.lane;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
-import io.pgreflex.pipeline.queue.EventQueue;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +33,8 @@ final class FailureAttribution {
   }
 
   /** Tries the events behind the one in doubt, from where it last stopped, until told to end. */
-  void search(EventQueue queue, SinkWriter writer, BooleanSupplier ending) {
+  void search(
+      Function<Position, @Nullable EventSlice> later, SinkWriter writer, BooleanSupplier ending) {
     Event failed = doubted;
     doubted = null;
     if (failed == null) {
@@ -42,7 +43,7 @@ final class FailureAttribution {
     String statement = statementOf(failed);
     searched = failed.position().equals(searchedFor) ? searched : failed.position().next();
     searchedFor = failed.position();
-    for (EventSlice slice = queue.peek(searched); slice != null; slice = queue.peek(searched)) {
+    for (EventSlice slice = later.apply(searched); slice != null; slice = later.apply(searched)) {
       for (Event event : slice.events()) {
         if (ending.getAsBoolean()) {
           return;

@@ -90,6 +90,16 @@ final class OpenSinks implements AutoCloseable {
     }
   }
 
+  /** Commits that all up to this event is done, though some of it was given to no sink. */
+  void commitThrough(Event event) {
+    Position next = event.position().next();
+    for (int share = 0; share < size; share++) {
+      if (checkpoint.get(scope(share)).isBefore(next)) {
+        writers.get(share).commit(mark(share, next, List.of(event)));
+      }
+    }
+  }
+
   /** Keeps each key's events in order, and delivers different keys at the same time. */
   private void deliverConcurrently(List<Event> events, AmbiguousKeys spellings) {
     Map<Integer, List<Event>> shares = new HashMap<>();
@@ -169,13 +179,14 @@ final class OpenSinks implements AutoCloseable {
 
   /** The position is nearly always in the last of the events' transactions. */
   private CheckpointMark mark(int share, Position position, List<Event> events) {
+    String scope = new Share(share, size, Event.isInChunk(position)).scope();
     for (int i = events.size() - 1; i >= 0; i--) {
       Commit commit = events.get(i).commit();
       if (commit.lsn() == position.lsn()) {
-        return new CheckpointMark(scope(share), position, commit.micros());
+        return new CheckpointMark(scope, position, commit.micros());
       }
     }
-    return new CheckpointMark(scope(share), position);
+    return new CheckpointMark(scope, position);
   }
 
   private String scope(int share) {

@@ -13,6 +13,7 @@ import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.EntryStatus;
 import io.pgreflex.pipeline.HostClock;
+import io.pgreflex.pipeline.KeptTables;
 import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.RestartRequest;
 import io.pgreflex.pipeline.RunContext;
@@ -23,8 +24,10 @@ import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.StateStore;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Drives a {@link ReactionRunner} with the events of its {@link EventQueue}, on a thread of its
@@ -36,6 +39,9 @@ public final class OrderedLane implements Runnable {
   private static final Duration IDLE = Duration.ofSeconds(10);
   // Yielding to the application is usual, and counts as an outage only when it goes on.
   private static final Duration YIELD = Duration.ofSeconds(5);
+
+  private static final Set<EntryStatus.State> RUNNING =
+      Set.of(EntryStatus.State.RUNNING, EntryStatus.State.BACKFILLING);
 
   private final LaneContext context;
   private final EntryStatus status;
@@ -78,14 +84,17 @@ public final class OrderedLane implements Runnable {
     queue = new EventQueue(backlog, options.backlogLimitBytes(), status, backlogWriter, clock);
     ReactionCheckpoint checkpoint = reaction.checkpoint(store, lineage);
     context = LaneContext.of(reaction, checkpoint, store.deadLetters(id), capture.convertsText());
-    positions = new PositionCheck(context, run, lineage);
+    positions = new PositionCheck(context, run);
     boolean refills = !capture.tables().isEmpty() && reaction.planned().isRefillable();
     losses = new LostWriteCheck(context, capture.history(), refills, positions::markMissed);
     replays = new DeadLetterReplay(context, this::withCheckpoint);
     Function<String, CheckpointOwner> ownerOf = scope -> run.checkpointOwner(id, lineage, scope);
     runner = new ReactionRunner(context, ownerOf, losses, replays);
-    backfill = new Backfill(context, capture, store.reactions().backfills(lineage));
     sizer = new BatchSizer(options.sinks());
+    KeptTables kept = reaction.planned().reaction().keptTables(ownerOf.apply("")).orElse(null);
+    var requests =
+        new BackfillRequests(context, run, store.backfills(lineage), kept, this::withCheckpoint);
+    backfill = new Backfill(context, run, requests, sizer);
     spellings = options.sinks() > 1 ? AmbiguousKeys.of(capture.tables()) : AmbiguousKeys.NONE;
     loops = new LoopDetector(reaction.planned(), capture);
     runner.setPaused(saved.paused());
@@ -102,7 +111,7 @@ public final class OrderedLane implements Runnable {
     return context.checkpoint().covers(event);
   }
 
-  /** Follows the operator's pauses and changes to the dead letters. */
+  /** Follows the operator's pauses and changes to the dead letters and the backfills. */
   public void applyRequests(SavedReactions.Entry saved) {
     if (saved.paused() != runner.isPaused()) {
       runner.setPaused(saved.paused());
@@ -111,6 +120,7 @@ public final class OrderedLane implements Runnable {
     if (saved.nudges() != nudges) {
       nudges = saved.nudges();
       runner.requestReplay();
+      backfill.requestsChanged();
       queue.wake();
     }
   }
@@ -220,30 +230,47 @@ public final class OrderedLane implements Runnable {
       positions.meetTarget(sinks);
     }
     replays.recover();
-    if (backfill.isDue()) {
-      queue.stalled(true);
-      backfill.run(sinks.first());
-      saveCheckpoint();
-    }
+    backfill.prepare();
     if (context.planned().isExactlyOnce()) {
-      context.attribution().search(queue, sinks.first(), this::shouldStop);
+      context.attribution().search(this::peek, sinks.first(), this::shouldStop);
     }
     runner.requestReplay();
     queue.wake();
+  }
+
+  private @Nullable EventSlice peek(Position from) {
+    EventSlice ofChunk = backfill.peek(from);
+    return ofChunk != null ? ofChunk : queue.peek(from);
   }
 
   private void step(OpenSinks sinks) {
     if (!midTransaction && runner.replayIfDue(sinks)) {
       saveCheckpoint();
     }
-    boolean fresh = status.state() != EntryStatus.State.RUNNING;
-    Duration wait = context.breaker().isPending() ? POLL : losses.limit(IDLE);
-    EventSlice slice = queue.take(sizer.events(), fresh ? Duration.ZERO : wait);
+    if (midTransaction || !backfill.step(sinks, queue, this::shouldStop)) {
+      takeAndDeliver(sinks);
+    }
+    // It stays down until it has got somewhere, or one fault would be news at each try.
+    if (status.state() == EntryStatus.State.DOWN && !midTransaction && !backfill.hasProgressed()) {
+      return;
+    }
+    if (!midTransaction) {
+      losses.check(queue.isIdle() && !backfill.isDue());
+      progressed = true;
+      progressedAt = clock.nanos();
+    }
+    showState();
+  }
+
+  private void takeAndDeliver(OpenSinks sinks) {
+    boolean fresh = !RUNNING.contains(status.state()) && !backfill.isActive();
+    boolean soon = context.breaker().isPending() || backfill.isActive();
+    Duration wait = soon ? POLL : losses.limit(IDLE);
+    EventSlice slice = queue.take(sizer.events(), fresh ? Duration.ZERO : wait, backfill.barrier());
     if (slice != null) {
       if (status.state() != EntryStatus.State.DOWN) {
         showState();
       }
-
       long start = clock.nanos();
       progressedAt = progressed ? start : progressedAt;
       loops.arrived(slice.events());
@@ -254,26 +281,21 @@ public final class OrderedLane implements Runnable {
       }
     } else if (context.breaker().isOpen()) {
       Backoff.sleep(POLL);
-    } else if (!midTransaction && !fresh) {
+    } else if (!midTransaction && !fresh && !backfill.isActive()) {
       sinks.verify();
     }
-    if (!midTransaction) {
-      losses.check(queue.isIdle());
-      progressed = true;
-      progressedAt = clock.nanos();
-    }
-    showState();
   }
 
+  /** The other reactions do not wait for one that is being backfilled. */
   private void showState() {
-    queue.stalled(context.breaker().isOpen());
-    runner.showRunning();
+    queue.stalled(context.breaker().isOpen() || backfill.isActive());
+    runner.show(backfill.isDue() ? EntryStatus.State.BACKFILLING : EntryStatus.State.RUNNING);
   }
 
   private void deliver(EventSlice slice, OpenSinks sinks) {
     positions.inspect(slice);
     context.parkedKeys().requireRoom();
-    List<Event> events = context.checkpoint().pending(slice.events());
+    List<Event> events = context.checkpoint().pending(backfill.admit(slice.events()));
     boolean more =
         slice.open() && !sinks.areConcurrent() && !context.reaction().splitsLargeTransaction();
     if (midTransaction || !events.isEmpty()) {

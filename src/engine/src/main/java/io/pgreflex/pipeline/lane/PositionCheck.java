@@ -14,7 +14,6 @@ import io.pgreflex.store.DeadLetter;
 import io.pgreflex.store.StateStore;
 import java.util.Comparator;
 import java.util.List;
-import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +35,7 @@ final class PositionCheck {
   private final LaneContext context;
   private final StateStore store;
   private final String source;
-  private final UUID lineage;
+
   private final SourceHistory history;
   private final Position start;
   private final boolean gapAccepted;
@@ -45,11 +44,11 @@ final class PositionCheck {
   // The last transaction that was handled, while the source has yet to repeat it.
   private volatile @Nullable CheckpointMark awaited;
 
-  PositionCheck(LaneContext context, RunContext run, UUID lineage) {
+  PositionCheck(LaneContext context, RunContext run) {
     this.context = context;
     this.store = run.store();
     this.source = run.source();
-    this.lineage = lineage;
+
     this.history = run.capture().history();
     this.start = run.start();
     this.gapAccepted = context.reaction().isGapAccepted();
@@ -137,16 +136,6 @@ final class PositionCheck {
             .filter(mark -> mark.position().era() == start.era() && mark.micros() != 0)
             .filter(mark -> history.mayHaveLost(mark.micros()))
             .toList();
-    List<CheckpointMark> copies = doubtful.stream().filter(ReactionCheckpoint::isOfCopy).toList();
-    ReactionCheckpoint saved =
-        ReactionCheckpoint.of(copies.isEmpty() ? List.of() : store.reactions().marks(lineage));
-    if (!saved.beyond(copies).isEmpty()) {
-      // A copy leaves nothing in the stream to know it by.
-      markMissed(
-          "It was given a table's rows just before the source restarted, and the source may have lost some of them.");
-      store.reactions().saveMarks(lineage, copies);
-      refillIfMirror();
-    }
     if (context.reaction().isRepeatable()) {
       awaited =
           doubtful.stream()

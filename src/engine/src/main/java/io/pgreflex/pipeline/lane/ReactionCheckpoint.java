@@ -3,7 +3,6 @@ package io.pgreflex.pipeline.lane;
 import io.pgreflex.event.CheckpointMark;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
-import io.pgreflex.event.Relation;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,17 +12,24 @@ public final class ReactionCheckpoint {
   /** The scope whose ordinal counts the replays of dead letters. */
   static final String REPLAYS = "replays";
 
+  // Release 0.1.0 copied a table as one, and noted the position of that copy in such a scope.
   private static final String TABLE = "table ";
+  // Chunks are not in the order of the stream's events, so they have marks of their own.
+  private static final String CHUNKS = "chunks ";
 
   /** The keys that one of {@code of} concurrent sinks takes. */
-  record Share(int index, int of) {
+  record Share(int index, int of, boolean ofChunks) {
+    Share(int index, int of) {
+      this(index, of, false);
+    }
+
     static int indexOf(long key, int of) {
       // The hash's low bits are weak, so they are mixed with the rest.
       return (int) (((key * 0x9E3779B97F4A7C15L) >>> 33) % of);
     }
 
     String scope() {
-      return index + "/" + of;
+      return (ofChunks ? CHUNKS : "") + index + "/" + of;
     }
   }
 
@@ -39,17 +45,8 @@ public final class ReactionCheckpoint {
     return checkpoint;
   }
 
-  /** The mark of a table whose rows were copied under a snapshot at this position. */
-  static CheckpointMark ofCopy(Relation table, Position snapshot, long micros) {
-    return new CheckpointMark(TABLE + table.tableKey(), snapshot, micros);
-  }
-
-  static boolean isOfCopy(CheckpointMark mark) {
-    return mark.scope().startsWith(TABLE);
-  }
-
   static boolean isOfStream(CheckpointMark mark) {
-    return !isOfCopy(mark) && mark.scope().indexOf('/') > 0;
+    return !mark.scope().startsWith(CHUNKS) && mark.scope().indexOf('/') > 0;
   }
 
   public synchronized void advance(CheckpointMark mark) {
@@ -61,7 +58,9 @@ public final class ReactionCheckpoint {
       tables.put(Long.parseLong(scope.substring(TABLE.length())), position);
     } else if (slash > 0) {
       int of = Integer.parseInt(scope.substring(slash + 1));
-      shares.put(new Share(Integer.parseInt(scope.substring(0, slash)), of), position);
+      boolean ofChunks = scope.startsWith(CHUNKS);
+      int index = Integer.parseInt(scope.substring(ofChunks ? CHUNKS.length() : 0, slash));
+      shares.put(new Share(index, of, ofChunks), position);
     } else {
       return;
     }
@@ -79,18 +78,16 @@ public final class ReactionCheckpoint {
     return List.copyOf(marks.values());
   }
 
-  /** The latest snapshot that a table was copied from. */
-  public synchronized Position furthestCopy() {
-    return tables.values().stream().reduce(Position.ORIGIN, Position::max);
-  }
-
   private synchronized Position furthest() {
     return furthest;
   }
 
   /** No streamed event from here on has been handled. */
   synchronized Position furthestStreamed() {
-    return shares.values().stream().reduce(Position.ORIGIN, Position::max);
+    return marks.values().stream()
+        .filter(ReactionCheckpoint::isOfStream)
+        .map(CheckpointMark::position)
+        .reduce(Position.ORIGIN, Position::max);
   }
 
   synchronized Position get(String scope) {
@@ -108,7 +105,9 @@ public final class ReactionCheckpoint {
     }
     for (Map.Entry<Share, Position> mark : shares.entrySet()) {
       Share share = mark.getKey();
-      if (position.isBefore(mark.getValue()) && Share.indexOf(key, share.of()) == share.index()) {
+      if (share.ofChunks() == Event.isInChunk(position)
+          && position.isBefore(mark.getValue())
+          && Share.indexOf(key, share.of()) == share.index()) {
         return true;
       }
     }
@@ -121,7 +120,7 @@ public final class ReactionCheckpoint {
 
   /** The events that are still to do. */
   List<Event> pending(List<Event> events) {
-    return events.get(0).position().isBefore(furthest())
+    return !events.isEmpty() && events.get(0).position().isBefore(furthest())
         ? events.stream().filter(event -> !covers(event)).toList()
         : events;
   }

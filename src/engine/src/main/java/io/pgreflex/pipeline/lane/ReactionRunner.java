@@ -65,10 +65,10 @@ final class ReactionRunner implements AutoCloseable {
     return paused;
   }
 
-  /** Shows the reaction as running, unless all its events fail. */
-  void showRunning() {
+  /** Shows the state of a reaction that is at work, unless all its events fail. */
+  void show(EntryStatus.State state) {
     if (!context.breaker().isOpen()) {
-      context.status().set(EntryStatus.State.RUNNING);
+      context.status().set(state);
     }
   }
 

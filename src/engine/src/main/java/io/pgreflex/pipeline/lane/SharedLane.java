@@ -99,7 +99,8 @@ final class SharedLane implements AutoCloseable {
   }
 
   private boolean attempt(Consumer<OpenSinks> work) {
-    return runner.attempt(work.andThen(sinks -> runner.showRunning()), context.status()::down);
+    return runner.attempt(
+        work.andThen(sinks -> runner.show(EntryStatus.State.RUNNING)), context.status()::down);
   }
 
   private void replay(OpenSinks sinks) {

@@ -36,7 +36,7 @@ final class SinkWriter {
   private final CurrentNames names;
 
   // Null if the sink's effects cannot be undone, so that it has no transaction to hold open.
-  private final @Nullable UncommittedWrites redoLog;
+  private final @Nullable UncommittedWrites uncommitted;
   private boolean replaying;
 
   SinkWriter(Sink sink, LaneContext context, LostWriteCheck losses) {
@@ -44,7 +44,8 @@ final class SinkWriter {
     this.context = context;
     this.losses = losses;
     this.names = context.reaction().names();
-    this.redoLog = context.planned().isExactlyOnce() ? new UncommittedWrites(sink, names) : null;
+    this.uncommitted =
+        context.planned().isExactlyOnce() ? new UncommittedWrites(sink, names) : null;
   }
 
   /**
@@ -70,8 +71,8 @@ final class SinkWriter {
     } finally {
       context.parkedKeys().flush();
     }
-    if (more && redoLog != null) {
-      redoLog.overflow();
+    if (more && uncommitted != null) {
+      uncommitted.overflow();
     }
   }
 
@@ -97,13 +98,21 @@ final class SinkWriter {
     }
   }
 
+  /** Undoes all since the last commit, for good. */
+  void rollback() {
+    sink.rollback();
+    if (uncommitted != null) {
+      uncommitted.clear();
+    }
+  }
+
   void commit(CheckpointMark mark) {
     context.parkedKeys().flush();
     sink.commit(mark);
     losses.committed(sink);
     context.checkpoint().advance(mark);
-    if (redoLog != null) {
-      redoLog.committed();
+    if (uncommitted != null) {
+      uncommitted.clear();
     }
   }
 
@@ -121,8 +130,8 @@ final class SinkWriter {
   }
 
   private @Nullable Rejection writeToSink(List<Event> events, boolean more) {
-    if (redoLog != null) {
-      redoLog.redo();
+    if (uncommitted != null) {
+      uncommitted.redo();
     }
     try {
       sink.write(names.of(events), more);
@@ -135,7 +144,7 @@ final class SinkWriter {
       written(events.subList(0, e.from()));
       Fault doubt = e.doubt();
       if (doubt != null && !replaying && !context.attribution().isAtFault(events.get(e.from()))) {
-        throw redoLog == null ? new PartialWrite(events.get(e.from()), doubt) : doubt;
+        throw uncommitted == null ? new PartialWrite(events.get(e.from()), doubt) : doubt;
       }
       return e;
     }
@@ -148,8 +157,8 @@ final class SinkWriter {
     context.parkedKeys().written(events);
     context.status().counter().count(events);
     context.breaker().succeeded();
-    if (redoLog != null) {
-      redoLog.add(events);
+    if (uncommitted != null) {
+      uncommitted.add(events);
     }
   }
 
@@ -159,7 +168,7 @@ final class SinkWriter {
     boolean due = context.retries().areWanted() && !replaying && !first.isPassOver();
     AtomicBoolean retried = new AtomicBoolean();
     try {
-      if (!due || (redoLog != null && !redoLog.canRedo())) {
+      if (!due || (uncommitted != null && !uncommitted.canRedo())) {
         throw first;
       }
       EventRetries.Attempt again = () -> tryAgain(left, more, retried);
@@ -175,8 +184,8 @@ final class SinkWriter {
   }
 
   private void release(Event failing, Consumer<Position> commit) {
-    if (redoLog != null) {
-      redoLog.release(failing.commit(), commit);
+    if (uncommitted != null) {
+      uncommitted.release(failing.commit(), commit);
     }
     context.parkedKeys().flush();
   }

@@ -42,7 +42,7 @@ final class UncommittedWrites {
     incomplete = true;
   }
 
-  void committed() {
+  void clear() {
     events.clear();
     incomplete = false;
   }

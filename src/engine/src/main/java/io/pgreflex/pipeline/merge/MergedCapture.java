@@ -13,7 +13,6 @@ import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.SourceHistory;
-import io.pgreflex.pipeline.SourceSnapshot;
 import io.pgreflex.store.SavedTurns;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,16 +77,28 @@ final class MergedCapture implements Capture {
     return keys;
   }
 
-  /** Adds a turn for each member up to its own snapshot, so that together they have a position. */
   @Override
-  public SourceSnapshot snapshot() {
-    List<SourceSnapshot> parts = new ArrayList<>();
-    for (ReadAhead reader : readers) {
-      SourceSnapshot part = reader.capture().snapshot();
-      var unused = turnLog.add(parts.size(), part.position());
-      parts.add(part);
+  public MergedTableReader reader() {
+    return new MergedTableReader(readers);
+  }
+
+  /** Adds a turn for each member up to its own end. No other thread may be reading. */
+  @Override
+  public Position end() {
+    for (int i = 0; i < readers.size(); i++) {
+      var unused = turnLog.add(i, readers.get(i).capture().end());
     }
-    return new MergedSnapshot(TurnLog.startOf(turnLog.next(), era), readers, parts);
+    return TurnLog.startOf(turnLog.next(), era);
+  }
+
+  @Override
+  public boolean hasPassed(Relation table, Position chunk, EventBatch last) {
+    return turnLog.get(number) == null && reader().memberOf(table).hasGivenAllBefore(chunk);
+  }
+
+  @Override
+  public void hurry() {
+    readers.forEach(reader -> reader.capture().hurry());
   }
 
   @Override
@@ -177,10 +188,12 @@ final class MergedCapture implements Capture {
     ReadAhead reader = readers.get(turn.member());
     List<Event> events = new ArrayList<>();
     for (Event e; events.size() < MAX_EVENTS && (e = reader.poll(turn.until())) != null; ) {
-      // Only the turn before a snapshot can run out of numbers, and no query listens to it.
+      // Only a turn of end() can run out of numbers. Its last transactions then count as one.
       if (!e.commit().equals(original) && transactions < TurnLog.MAX_TRANSACTIONS) {
         original = e.commit();
-        commit = new Commit(id, era, TurnLog.lsn(number, transactions++), original.micros());
+        commit =
+            new Commit(
+                id, era, TurnLog.lsn(number, transactions++), original.micros(), original.xid());
       }
       Relation table = reader.renameQuickly(e.relation());
       events.add(new Event(commit, e.ordinal(), table, e.operation(), e.before(), e.after(), 0));

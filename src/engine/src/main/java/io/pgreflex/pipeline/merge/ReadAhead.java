@@ -46,6 +46,10 @@ final class ReadAhead implements AutoCloseable {
     this.last = new EventBatch(List.of(), capture.start().position(), false);
   }
 
+  String feed() {
+    return feed;
+  }
+
   Capture capture() {
     return capture;
   }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** The turns, in memory and in the store, and their place among a merge's positions. */
 final class TurnLog {
   private static final int TURN_BITS = 24;
-  // Like PostgreSQL's, these positions leave room for a snapshot between any two.
+  // Like PostgreSQL's, these positions leave room for a chunk between any two.
   private static final int ALIGNMENT = 8;
   static final int MAX_TRANSACTIONS = (1 << TURN_BITS) / ALIGNMENT;
 

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
+import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.queue.SliceBuffer;
 import io.pgreflex.pipeline.watch.ResultView;
 import io.pgreflex.query.Query;
@@ -18,6 +20,8 @@ import io.pgreflex.store.SavedQueries;
 import io.pgreflex.store.StateStore;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A query in a pipeline: which transactions it is to see, where its changes go, and its saving. */
@@ -31,35 +35,48 @@ public final class LiveQuery {
   private final Position ceiling;
   // The shape of the result, under the name that the query had before any rename.
   private final Relation eventShape;
+  private final QueryRead read;
+  private @Nullable String savedReads;
+  private volatile boolean filling;
+  private volatile boolean reading;
+  private volatile @Nullable Fault readFailure;
+  private List<SliceBuffer> followers = List.of();
   private ResultEmitter emitter;
   private Commit commit = new Commit("", 0, 0, 0);
   // The current transaction, at the time that the query is to see.
   private Commit timed = commit;
   private boolean listening;
 
-  private LiveQuery(SavedQueries.Entry entry, Query query, EntryStatus status, StateStore store) {
+  /** Runs a query whose state is that of the entry. */
+  public LiveQuery(SavedQueries.Entry entry, Query query, EntryStatus status, RunContext run) {
     this.entry = entry;
     this.query = query;
     this.status = status;
 
-    this.store = store;
+    this.store = run.store();
     this.errors = new RowErrors(store.deadLetters(entry.id()), status);
     this.ceiling = requireNonNullElse(entry.ceiling(), Position.END);
     String name = store.renames().queryNames(Renames.EVENTS).get(entry.id());
     this.eventShape = name == null ? query.result() : query.result().renamed(name, name);
-    this.emitter = emitter(entry.feedNumber(), List.of());
+    this.emitter = emitter(List.of());
+    this.savedReads = entry.reads();
+    this.filling = entry.filling();
+    try {
+      this.read = new QueryRead(run, query, SavedReads.parse(entry.reads()), status);
+    } catch (Fault e) {
+      throw QueryFault.blame(entry.id(), e);
+    }
+    this.reading = !read.isDone();
   }
 
-  public static LiveQuery load(
-      SavedQueries.Entry entry,
-      @Nullable Integer memoryLimitMb,
-      EntryStatus status,
-      StateStore store) {
+  /** Loads a query's saved state. */
+  public static Query load(
+      SavedQueries.Entry entry, @Nullable Integer memoryLimitMb, StateStore store) {
     try {
       Query query = Query.restore(entry.id(), entry.definition(), memoryLimitMb);
       store.queries().load(entry.id(), query::load);
       query.loaded();
-      return new LiveQuery(entry, query, status, store);
+      return query;
     } catch (Fault e) {
       throw QueryFault.blame(entry.id(), e.kind() == Fault.Kind.STALE ? unreadable(e) : e);
     }
@@ -70,15 +87,6 @@ public final class LiveQuery {
     return Fault.gap(
         cause.problem(),
         "Run the release that saved it, or give the query a new id to start it afresh.");
-  }
-
-  /** A query that is yet to be loaded from a snapshot, which finds its rows' errors again. */
-  public static LiveQuery fresh(
-      String id, Query query, Position floor, EntryStatus status, StateStore store) {
-    store.deadLetters(id).removeAll();
-    long number = store.source().nextFeedNumber();
-    var entry = new SavedQueries.Entry(id, number, query.definition(), floor, null);
-    return new LiveQuery(entry, query, status, store);
   }
 
   public String id() {
@@ -93,26 +101,70 @@ public final class LiveQuery {
     return query;
   }
 
-  public boolean reads(Relation table) {
-    return query.tables().stream().anyMatch(table::isSameTable);
+  public QueryRead read() {
+    return read;
   }
 
-  public ResultEmitter emitter(long feedNumber, List<SliceBuffer> buffers) {
-    return new ResultEmitter(eventShape, feedNumber, buffers, errors);
+  /** Whether its followers get nothing until it has read its tables. */
+  public boolean isFilling() {
+    return filling;
+  }
+
+  public ResultEmitter emitter(List<SliceBuffer> buffers) {
+    return new ResultEmitter(eventShape, buffers, errors);
   }
 
   public void connect(List<SliceBuffer> buffers) {
-    emitter = emitter(entry.feedNumber(), buffers);
-
-    status.set(EntryStatus.State.RUNNING);
+    followers = buffers;
+    emitter = emitter(filling ? List.of() : buffers);
+    showState(false);
   }
 
-  public void seed(Event row) {
-    blaming(() -> query.accept(row));
+  /** Called once its followers have been given its result. */
+  public void filled() {
+    filling = false;
+    connect(followers);
   }
 
-  public void endSeeding(Commit snapshot) {
-    blaming(() -> evaluate(snapshot, snapshot));
+  /** A paused query goes on running, and only its followers wait. Any thread may call this. */
+  public synchronized void showState(boolean paused) {
+    Fault failure = readFailure;
+    if (failure != null) {
+      status.set(EntryStatus.State.DOWN, failure);
+    } else if (filling || reading) {
+      status.set(EntryStatus.State.READING);
+    } else {
+      status.set(paused ? EntryStatus.State.PAUSED : EntryStatus.State.RUNNING);
+    }
+  }
+
+  /** See {@link QueryRead#poll}. */
+  public Optional<List<Event>> pollRead(EventBatch last, boolean mayFetch) {
+    Optional<List<Event>> rows = read.poll(last, mayFetch);
+    readFailure = read.failure().orElse(null);
+    return rows;
+  }
+
+  /**
+   * Applies rows that were read, between two transactions.
+   *
+   * @param at carries the position and the time that the rows are to have
+   * @return whether a replay without these rows could go otherwise
+   */
+  public boolean take(List<Event> rows, Commit at, ResultEmitter output) {
+    long before = query.version();
+    try {
+      rows.forEach(row -> query.accept(query.needsClock() ? row.withCommit(at) : row));
+      if (!rows.isEmpty()) {
+        query.commit(at, output);
+      }
+      errors.flush();
+      read.taken();
+    } catch (Fault e) {
+      throw halt(e, at.first().next());
+    }
+    reading = !read.isDone();
+    return query.version() != before || (query.needsClock() && !rows.isEmpty());
   }
 
   public void begin(Commit next, long micros) {
@@ -123,22 +175,29 @@ public final class LiveQuery {
 
   public void accept(Event event) {
     try {
-      if (listening) {
+      if (read.admits(event) && listening) {
         query.accept(timed.micros() == commit.micros() ? event : event.withCommit(timed));
       }
     } catch (Fault e) {
-      throw halt(e);
+      throw halt(e, commit.first());
     }
   }
 
   public void commit() {
     try {
       if (listening) {
-        evaluate(commit, timed);
+        emitter.begin(commit, Event.firstOrdinal(entry.feedNumber()));
+        query.commit(timed, emitter);
+        errors.flush();
       }
     } catch (Fault e) {
-      throw halt(e);
+      throw halt(e, commit.first());
     }
+  }
+
+  /** Whether its clock has run so far ahead of the source's that it must be filled anew. */
+  public static boolean isAhead(Query query, long now) {
+    return query.clock() > now + 2 * SourceClock.TOLERANCE;
   }
 
   /** Whether one of the query's timers is due. */
@@ -146,8 +205,8 @@ public final class LiveQuery {
     return entry.ceiling() == null && query.nextWake().orElse(Long.MAX_VALUE) <= nowMicros;
   }
 
-  boolean isAheadOf(long micros) {
-    return entry.ceiling() == null && query.clock() > micros;
+  boolean isAheadOf(long now) {
+    return entry.ceiling() == null && isAhead(query, now);
   }
 
   /** A query's clock cannot go back, so the next run reads it again, as of this position. */
@@ -165,16 +224,21 @@ public final class LiveQuery {
     } catch (Fault e) {
       throw QueryFault.blame(id(), e);
     }
-    String size = "Its state holds %,d rows, %,d kB.";
-    status.note(String.format(Locale.ROOT, size, query.rows(), query.bytes() >> 10));
-    return saved.chunks().isEmpty()
-        ? () -> {}
-        : () -> store.queries().append(id(), saved.firstNumber(), saved.chunks(), saved.keepFrom());
-  }
-
-  /** See {@link Query#differenceFrom}. */
-  public void differenceFrom(@Nullable Query old, ResultEmitter output) {
-    blaming(() -> query.differenceFrom(old, output));
+    if (!reading) {
+      String size = "Its state holds %,d rows, %,d kB.";
+      status.note(String.format(Locale.ROOT, size, query.rows(), query.bytes() >> 10));
+    }
+    String reads = read.progress().json();
+    boolean readsChanged = !Objects.equals(reads, savedReads);
+    savedReads = reads;
+    return () -> {
+      if (!saved.chunks().isEmpty()) {
+        store.queries().append(id(), saved.firstNumber(), saved.chunks(), saved.keepFrom());
+      }
+      if (readsChanged) {
+        store.queries().saveReads(id(), reads);
+      }
+    };
   }
 
   /** Answers the requests to see the result. */
@@ -182,12 +246,13 @@ public final class LiveQuery {
     blaming(() -> view.serve(query, busy));
   }
 
-  public void replaceSaved() {
-    store.queries().replace(entry);
-    save().run();
+  /** Gives up any chunk that is on its way. */
+  public void close() {
+    read.abandon();
   }
 
-  private void blaming(Runnable work) {
+  /** Does work on the query, and blames the query for the faults that are its own. */
+  public void blaming(Runnable work) {
     try {
       work.run();
     } catch (Fault e) {
@@ -195,17 +260,11 @@ public final class LiveQuery {
     }
   }
 
-  private void evaluate(Commit transaction, Commit atItsTime) {
-    emitter.begin(transaction);
-    query.commit(atItsTime, emitter);
-    errors.flush();
-  }
-
   /** The query's memory now holds part of a transaction, so the next run rebuilds it up to here. */
-  private RuntimeException halt(Fault fault) {
+  private RuntimeException halt(Fault fault, Position at) {
     RuntimeException blamed = QueryFault.blame(id(), fault);
     if (blamed instanceof QueryFault) {
-      store.queries().lowerCeiling(id(), commit.first());
+      store.queries().lowerCeiling(id(), at);
     }
     return blamed;
   }

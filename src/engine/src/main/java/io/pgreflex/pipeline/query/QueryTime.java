@@ -87,7 +87,7 @@ public final class QueryTime {
     long now = clock.now(context);
     boolean wanted = false;
     for (LiveQuery query : queries) {
-      boolean ahead = query.isAheadOf(now + 2 * TOLERANCE);
+      boolean ahead = query.isAheadOf(now);
       if (ahead && passedAllReplay) {
         throw query.restartClock(last.next());
       }

@@ -14,22 +14,29 @@ import org.jspecify.annotations.Nullable;
 /** Makes events of the changes to a query's result. */
 public final class ResultEmitter implements ResultListener {
   private final Relation result;
-  private final long firstOrdinal;
+
   private final List<SliceBuffer> buffers;
   private final RowErrors errors;
   private Commit commit = new Commit("", 0, 0, 0);
+  private long firstOrdinal;
   private long changes;
   private long failures;
 
-  ResultEmitter(Relation result, long feedNumber, List<SliceBuffer> buffers, RowErrors errors) {
+  ResultEmitter(Relation result, List<SliceBuffer> buffers, RowErrors errors) {
     this.result = result;
-    this.firstOrdinal = Event.firstOrdinal(feedNumber);
+
     this.buffers = buffers;
     this.errors = errors;
   }
 
-  public void begin(Commit next) {
+  /** The first ordinal that the current transaction has not used. */
+  public long nextOrdinal() {
+    return firstOrdinal + Math.max(changes, failures);
+  }
+
+  public void begin(Commit next, long ordinal) {
     commit = next;
+    firstOrdinal = ordinal;
     changes = 0;
     failures = 0;
   }

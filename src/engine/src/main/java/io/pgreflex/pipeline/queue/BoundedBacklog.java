@@ -47,6 +47,17 @@ final class BoundedBacklog {
     return true;
   }
 
+  /** Takes note of events that were committed to the backlog by another way. */
+  synchronized void extended() {
+    Backlog.Extent extent = backlog.extent();
+    bytes.set(extent.bytes());
+    next = next.max(extent.next());
+  }
+
+  boolean isHalfFull() {
+    return bytes.get() > limit / 2;
+  }
+
   long oldestCommitMicros(Position from) {
     return backlog.oldestCommitMicros(from);
   }
@@ -56,7 +67,7 @@ final class BoundedBacklog {
   }
 
   /** See {@link EventQueue#trim}. */
-  void dropBefore(Position committed, boolean caughtUp, Runnable saveCheckpoint) {
+  synchronized void dropBefore(Position committed, boolean caughtUp, Runnable saveCheckpoint) {
     if (bytes.get() > 0 && (dropped.isBefore(committed) || caughtUp)) {
       saveCheckpoint.run();
       bytes.addAndGet(-backlog.dropBefore(committed));

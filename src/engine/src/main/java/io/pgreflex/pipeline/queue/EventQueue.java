@@ -43,6 +43,9 @@ public final class EventQueue {
   private @Nullable EventSlice rest;
   private long heldOthersNanos;
   private boolean woken;
+  // The reader has added all before the first, and the reaction waits for it to pass the second.
+  private volatile Position reached = Position.ORIGIN;
+  private volatile Position awaited = Position.END;
   private volatile boolean stalled;
   private volatile boolean closing;
 
@@ -82,6 +85,36 @@ public final class EventQueue {
         notifyAll();
       }
     }
+  }
+
+  /** Says that every transaction before this position has been added. */
+  public void reach(Position position) {
+    reached = position;
+    if (!position.isBefore(awaited)) {
+      awaited = Position.END;
+      wake();
+    }
+  }
+
+  /** Whether no event before this position is left to take, or still to come. */
+  public synchronized boolean hasTakenAllBefore(Position position) {
+    if (rest != null) {
+      return !rest.first().isBefore(position);
+    }
+    awaited = position;
+    boolean added = !reached.isBefore(position);
+    awaited = added ? Position.END : position;
+    return added && !taken.isBefore(backlog.next().max(memory.next()));
+  }
+
+  /** Call it after committing events to the backlog, while memory holds none. */
+  public void backlogExtended() {
+    backlog.extended();
+    wake();
+  }
+
+  public boolean isBacklogHalfFull() {
+    return backlog.isHalfFull();
   }
 
   /** Whether all before this position is committed or in the backlog. */
@@ -163,15 +196,20 @@ public final class EventQueue {
 
   /**
    * The next events: whole transactions with about {@code limit} events, or a part of a transaction
-   * that does not fit in memory. Null if none came in time.
+   * that does not fit in memory. Null if none came in time, or none is {@code before}.
    */
-  public @Nullable EventSlice take(int limit, Duration wait) {
+  public @Nullable EventSlice take(int limit, Duration wait, Position before) {
     EventSlice run = rest != null ? rest : nextRun(wait);
-    if (run == null) {
+    if (run == null || !run.first().isBefore(before)) {
+      rest = run;
       return null;
     }
     List<Event> events = run.events();
-    int end = EventBatch.endOfTransaction(events, Math.min(limit, events.size()) - 1);
+    int last = Math.min(limit, events.size()) - 1;
+    while (!events.get(last).position().isBefore(before)) {
+      last--;
+    }
+    int end = EventBatch.endOfTransaction(events, last);
     boolean all = end == events.size();
     rest = all ? null : new EventSlice(events.subList(end, events.size()), run.open());
     EventSlice step = all ? run : new EventSlice(events.subList(0, end), false);

@@ -8,7 +8,7 @@ import java.util.Set;
 
 /** Gathers one reaction's events into slices, so that threads exchange batches. */
 public final class SliceBuffer {
-  private static final long SLICE_BYTES = 256 * 1024;
+  public static final long SLICE_BYTES = 256 * 1024;
 
   /** Where the slices go. */
   public interface SliceConsumer {

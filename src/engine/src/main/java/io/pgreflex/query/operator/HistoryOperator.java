@@ -10,6 +10,7 @@ import io.pgreflex.query.state.QueryClock;
 import io.pgreflex.query.state.QueryMemory;
 import io.pgreflex.query.state.RowId;
 import io.pgreflex.query.state.RowStore;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.TreeSet;
@@ -31,8 +32,6 @@ public final class HistoryOperator extends Operator {
   private final IdMap<Entry> touched;
   private final TreeSet<Entry> timers =
       new TreeSet<>(Comparator.<Entry>comparingLong(e -> e.due).thenComparing(e -> e.id));
-
-  private @Nullable RowStore inherited;
 
   private static final class Entry {
     final RowId id;
@@ -69,9 +68,16 @@ public final class HistoryOperator extends Operator {
     return timers.isEmpty() ? QueryClock.NEVER : timers.first().due;
   }
 
-  /** Until the end of this transaction, a new row inherits its state from the earlier operator. */
+  /** A row that arrives later goes on with the state that it had in the earlier operator. */
   public void inheritFrom(HistoryOperator earlier) {
-    inherited = earlier.states;
+    earlier.states.forEach(states::put);
+  }
+
+  /** Drops the inherited states of the rows that have not arrived. */
+  public void dropUnclaimed() {
+    List<RowId> ids = new ArrayList<>();
+    states.forEach(state -> ids.add(PackedRow.id(state)));
+    ids.stream().filter(id -> entries.get(id) == null).forEach(states::remove);
   }
 
   @Override
@@ -96,7 +102,6 @@ public final class HistoryOperator extends Operator {
         send(entry, 1);
       }
     }
-    inherited = null;
   }
 
   @Override
@@ -127,7 +132,7 @@ public final class HistoryOperator extends Operator {
   }
 
   private void evaluate(Entry entry, OperatorRow row, boolean changed) {
-    byte[] saved = (inherited != null ? inherited : states).get(entry.id);
+    byte[] saved = states.get(entry.id);
     List<@Nullable String> state = saved == null ? List.of() : PackedRow.texts(saved);
     HistoryFunction.Evaluation evaluation;
     try {
@@ -144,7 +149,7 @@ public final class HistoryOperator extends Operator {
     }
     if (evaluation.state().isEmpty()) {
       states.remove(entry.id);
-    } else if (inherited != null || !evaluation.state().equals(state)) {
+    } else if (!evaluation.state().equals(state)) {
       states.put(PackedRow.of(entry.id, evaluation.state()));
     }
   }

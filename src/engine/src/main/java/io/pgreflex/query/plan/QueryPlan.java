@@ -110,6 +110,11 @@ public final class QueryPlan {
         });
   }
 
+  /** Ends what {@link #resumeWaitsOf} began, once all rows have arrived. */
+  public void dropUnclaimedWaits() {
+    waits.values().forEach(operators -> operators.forEach(HistoryOperator::dropUnclaimed));
+  }
+
   public List<QueryTable> tables() {
     return List.copyOf(tables.values());
   }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * id, so that growing never needs much memory at once and compaction can go segment by segment.
  */
 public final class RowStore {
-  static final int SEGMENTS = 256;
+  public static final int SEGMENTS = 256;
   private static final int ARRAY_HEADER = 16;
 
   private final StateJournal journal;
@@ -60,6 +60,10 @@ public final class RowStore {
 
   public void forEach(Consumer<byte[]> action) {
     segments.forEach(segment -> segment.forEach(action));
+  }
+
+  public void forEachIn(int segment, Consumer<byte[]> action) {
+    segments.get(segment).forEach(action);
   }
 
   void number(int number) {

@@ -29,6 +29,7 @@ public final class StateJournal {
   private boolean logging = true;
   private boolean overflowed;
   private long nextCheck = MIN_SLICE;
+  private long changes;
   private long nextNumber;
   private long keepFrom;
   private long savedBytes;
@@ -58,6 +59,11 @@ public final class StateJournal {
   /** Fills the stores from those of another plan of the same text. */
   public void copyFrom(StateJournal other) {
     byName.forEach((name, store) -> requireNonNull(other.byName.get(name)).forEach(store::put));
+  }
+
+  /** Grows with every change to a store. */
+  public long changes() {
+    return changes;
   }
 
   public long nextNumber() {
@@ -140,6 +146,7 @@ public final class StateJournal {
 
   // A log that outgrows the rows themselves is dropped, and the next save writes them all instead.
   private boolean accepts() {
+    changes++;
     if (unsaved.bytes() > nextCheck) {
       nextCheck = unsaved.bytes() + MIN_SLICE;
       if (unsaved.bytes() > 2 * liveBytes()) {

@@ -1,8 +1,12 @@
 package io.pgreflex.reaction.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.CheckpointOwner;
+import io.pgreflex.pipeline.HeldKeys;
+import io.pgreflex.pipeline.KeptTables;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.postgres.ConnectionSettings;
@@ -11,9 +15,8 @@ import io.pgreflex.reaction.TargetDatabase;
 import io.pgreflex.reaction.table.KeptTableNames.Name;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,14 +58,18 @@ final class KeptTableReaction implements Reaction {
           "from names " + naming.from() + ", which the source does not track.",
           "Correct it, or add it to the source's tables.");
     }
-    BiPredicate<Set<String>, Relation> needsAllRows =
-        (owned, followed) -> backfills && naming.replacesOneOf(owned, followed);
     return target.open(
         owner,
         connection ->
             new KeptTableWriter(
                 this::nameOf,
-                () -> new TableCreator(connection.session(), target, owner, needsAllRows)));
+                () -> creator(connection.session(), owner),
+                chunk -> keys(connection.session(), chunk.get(0).relation()).mayHaveAnyOf(chunk)));
+  }
+
+  @Override
+  public Optional<KeptTables> keptTables(CheckpointOwner owner) {
+    return Optional.of(new Tables(owner));
   }
 
   @Override
@@ -96,6 +103,52 @@ final class KeptTableReaction implements Reaction {
   @Override
   public boolean backfillsByDefault() {
     return true;
+  }
+
+  private TableCreator creator(Session session, CheckpointOwner owner) {
+    return new TableCreator(
+        session,
+        target,
+        owner,
+        (owned, followed) -> backfills && naming.replacesOneOf(owned, followed));
+  }
+
+  private KeptKeys keys(Session session, Relation table) {
+    return KeptKeys.of(session, requireNonNull(nameOf(table)).sql(), table);
+  }
+
+  private final class Tables implements KeptTables {
+    // Each table takes a few of the server's locks until the transaction ends.
+    private static final int ADOPTED_AT_ONCE = 50;
+
+    private final CheckpointOwner owner;
+
+    Tables(CheckpointOwner owner) {
+      this.owner = owner;
+    }
+
+    @Override
+    public boolean keeps(Relation table) {
+      return nameOf(table) != null;
+    }
+
+    @Override
+    public void adopt(List<Relation> tables) {
+      for (int from = 0; from < tables.size(); from += ADOPTED_AT_ONCE) {
+        List<Relation> some = tables.subList(from, Math.min(tables.size(), from + ADOPTED_AT_ONCE));
+        var unused =
+            target.inTransaction(
+                id,
+                session ->
+                    creator(session, owner)
+                        .fit(some, any -> true, table -> requireNonNull(nameOf(table))));
+      }
+    }
+
+    @Override
+    public HeldKeys.Page page(Relation table, @Nullable List<String> from) {
+      return target.inTransaction(id, session -> keys(session, table).page(from));
+    }
   }
 
   private static Stream<Fault> missingGrant(Session session, Name name) {

@@ -2,10 +2,12 @@ package io.pgreflex.reaction.table;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.postgres.StatementBatch;
 import io.pgreflex.reaction.EventStatements;
+import io.pgreflex.reaction.EventStatements.Unwritable;
 import io.pgreflex.reaction.table.KeptTableNames.Name;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,10 +24,18 @@ import org.jspecify.annotations.Nullable;
 final class KeptTableWriter implements EventStatements {
   private final Function<Relation, @Nullable Name> naming;
   private final Supplier<TableCreator> creator;
+  private final Predicate<List<Event>> overlap;
   private final IdentityHashMap<Relation, Optional<TableStatements>> tables =
       new IdentityHashMap<>();
 
-  KeptTableWriter(Function<Relation, @Nullable Name> naming, Supplier<TableCreator> creator) {
+  private boolean mayBeHeld;
+
+  /** {@code overlap} tells whether a kept table may have some of a chunk's rows already. */
+  KeptTableWriter(
+      Function<Relation, @Nullable Name> naming,
+      Supplier<TableCreator> creator,
+      Predicate<List<Event>> overlap) {
+    this.overlap = overlap;
     this.naming = naming;
     this.creator = creator;
   }
@@ -32,21 +43,39 @@ final class KeptTableWriter implements EventStatements {
   @Override
   public void prepare(List<Event> events) {
     IdentityHashMap<Relation, Event> unknown = new IdentityHashMap<>();
-    List<Event> firsts = new ArrayList<>();
+    List<Relation> kept = new ArrayList<>();
     for (Event event : events) {
       Relation relation = event.relation();
       if (!tables.containsKey(relation)
           && unknown.putIfAbsent(relation, event) == null
           && naming.apply(relation) != null) {
-        firsts.add(event);
+        kept.add(relation);
       }
     }
     List<TableStatements> fitted =
-        firsts.isEmpty()
+        kept.isEmpty()
             ? List.of()
-            : creator.get().fit(firsts, relation -> requireNonNull(naming.apply(relation)));
+            : creator
+                .get()
+                .fit(
+                    kept,
+                    relation ->
+                        requireNonNull(unknown.get(relation)).operation() == Operation.TRUNCATE,
+                    relation -> requireNonNull(naming.apply(relation)));
     unknown.keySet().forEach(relation -> tables.put(relation, Optional.empty()));
     fitted.forEach(table -> tables.put(table.relation(), Optional.of(table)));
+    mayBeHeld = isChunk(events) && overlap.test(events);
+  }
+
+  /** Whether these are rows of a table's chunk, in the order of their keys. */
+  private boolean isChunk(List<Event> events) {
+    Event first = events.get(0);
+    return events.size() > 1
+        && Event.isInChunk(first.position())
+        && first.operation() == Operation.INSERT
+        && events.get(events.size() - 1).relation().equals(first.relation())
+        && !first.relation().key().isEmpty()
+        && naming.apply(first.relation()) != null;
   }
 
   @Override
@@ -61,7 +90,7 @@ final class KeptTableWriter implements EventStatements {
 
   @Override
   public boolean addAll(StatementBatch batch, List<Event> events) throws Unwritable {
-    add(batch, events, true);
+    add(batch, events, !mayBeHeld);
     return true;
   }
 

@@ -51,7 +51,7 @@ final class NetRowChanges {
     Operation operation = event.operation();
     if (operation == Operation.INSERT && !table.isComplete(event)) {
       throw new Unwritable(
-          "An update moved this row into the source's filter, and PostgreSQL did not send its large columns. Copy the table again with `pgreflex resync --reaction`.");
+          "An update moved this row into the source's filter, and PostgreSQL did not send its large columns. Copy the table again with `pgreflex backfill`.");
     }
     if (operation == Operation.INSERT && byKey.isEmpty()) {
       inserts.add(event);
@@ -64,7 +64,7 @@ final class NetRowChanges {
     }
     flush(batch);
     switch (operation) {
-      case TRUNCATE -> table.truncate(batch);
+      case TRUNCATE -> table.truncate(batch, event);
       case DELETE -> table.delete(batch, List.of(event));
       default -> table.update(batch, List.of(event));
     }

@@ -2,8 +2,6 @@ package io.pgreflex.reaction.table;
 
 import static java.util.stream.Collectors.joining;
 
-import io.pgreflex.api.Operation;
-import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
@@ -22,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * Creates a kept table or adds the columns that it lacks, and checks that it is safe to write.
@@ -70,24 +69,24 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
   private record TargetColumn(String bareType, String type, boolean isGenerated, boolean isOurs) {}
 
   /**
-   * Prepares the tables in the sink's open transaction, given the first event of each relation. If
-   * all fit already, as after a restart, this takes four queries in total.
+   * Prepares the tables in the sink's open transaction, for relations that it has not met. If all
+   * fit already, as after a restart, this takes four queries in total.
    */
-  List<TableStatements> fit(List<Event> firsts, Function<Relation, Name> naming) {
-    List<Name> names = firsts.stream().map(Event::relation).map(naming).toList();
+  List<TableStatements> fit(
+      List<Relation> relations, Predicate<Relation> isFill, Function<Relation, Name> naming) {
+    List<Name> names = relations.stream().map(naming).toList();
     requireVisibleRows(names);
     target.ownedTables().renew(session, owner, array(names));
     Set<String> owned = target.ownedTables().of(session, owner);
     Map<String, Map<String, TargetColumn>> tables = columns(names);
     List<TableStatements> statements = new ArrayList<>();
-    for (Event first : firsts) {
-      Relation rows = first.relation();
+    for (Relation rows : relations) {
       Name name = naming.apply(rows);
       Map<String, TargetColumn> columns = tables.get(name.sql());
       if (columns == null
           || !owned.contains(name.sql())
           || !alterations(name, rows, columns).isEmpty()) {
-        columns = build(name, first);
+        columns = build(name, rows, isFill.test(rows));
         tables.put(name.sql(), columns);
       }
       Map<String, String> types = new HashMap<>();
@@ -112,14 +111,13 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
     }
   }
 
-  private Map<String, TargetColumn> build(Name name, Event first) {
-    Relation rows = first.relation();
+  private Map<String, TargetColumn> build(Name name, Relation rows, boolean isFill) {
     // Concurrent sinks may see a new table at the same time.
     session.query("SELECT pg_advisory_xact_lock(hashtext($1), 1)", name.sql());
     boolean exists =
         !session.query("SELECT WHERE to_regclass($1) IS NOT NULL", name.sql()).isEmpty();
     Set<String> owned = target.ownedTables().of(session, owner);
-    boolean isFill = first.operation() == Operation.TRUNCATE;
+
     if (!owned.contains(name.sql())) {
       if (exists) {
         target.ownedTables().requireNoOtherOwner(session, owner, name.sql());
@@ -162,7 +160,7 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
     return TextArray.of(names.stream().map(name -> Tuple.of(name.sql())).toList(), 0);
   }
 
-  /** Refuses a table that holds other data, since keeping a table starts by emptying it. */
+  /** Refuses a table that holds other data, since keeping a table deletes all other rows. */
   private void requireFree(Name name, Relation rows) {
     String published =
         """

@@ -74,8 +74,9 @@ final class TableStatements {
     return relation.isQuery() ? event.identity() : row.only(key);
   }
 
-  void truncate(StatementBatch batch) {
-    batch.add("TRUNCATE " + table);
+  /** A refill deletes, so that the table's readers neither wait nor see it empty. */
+  void truncate(StatementBatch batch, Event event) {
+    batch.add((event.isBackfill() ? "DELETE FROM " : "TRUNCATE ") + table);
   }
 
   /** The fastest way to insert, for rows that the table cannot have yet. */
@@ -107,7 +108,19 @@ final class TableStatements {
         " INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM r"
             .formatted(table, list(columns, this::quoted), list(columns, i -> value(NEW, i)));
     List<Integer> others = columns.stream().filter(i -> !key.contains(i)).toList();
-    if (hasKey() && !others.isEmpty()) {
+    if (hasKey() && events.get(0).isBackfill()) {
+      // Most of a chunk's rows are there already, and those are left as they are.
+      String differs =
+          "ROW(%s)::text <> ROW(%s)::text"
+              .formatted(list(others, i -> "t." + quoted(i)), list(others, i -> value(NEW, i)));
+      if (!others.isEmpty()) {
+        sql +=
+            ", changed AS (UPDATE %s t SET %s FROM r WHERE %s AND %s)"
+                .formatted(table, set(others), matches(NEW), differs);
+      }
+      insert +=
+          " WHERE NOT EXISTS (SELECT FROM %s t WHERE %s OFFSET 0)".formatted(table, matches(NEW));
+    } else if (hasKey() && !others.isEmpty()) {
       // ON CONFLICT DO UPDATE is slower, as it locks each row before it updates it.
       String keys = list(key, i -> "r." + alias(NEW, i));
       sql +=

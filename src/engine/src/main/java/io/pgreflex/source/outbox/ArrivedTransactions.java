@@ -70,7 +70,7 @@ final class ArrivedTransactions implements ReplicationStream.Listener {
   }
 
   @Override
-  public void begin(long finalLsn, long unixMicros) {
+  public void begin(long finalLsn, long unixMicros, int xid) {
     inTransaction = true;
     micros = unixMicros;
   }

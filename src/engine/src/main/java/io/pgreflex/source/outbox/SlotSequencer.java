@@ -133,7 +133,7 @@ final class SlotSequencer implements Sequencer {
     }
     String waiting = "Source %s makes its slot once open transactions end.";
     long start = sender.createSlot(name, false, false, () -> LOG.infof(waiting, source));
-    sender.endSnapshot();
+
     TableSequencer.sweep(session, registration.stream());
     registration.saveSlotRead(session.batch(), publication, start).run();
     return start;

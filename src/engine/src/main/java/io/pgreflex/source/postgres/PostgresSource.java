@@ -20,6 +20,7 @@ import io.pgreflex.source.postgres.check.SourceRequirements;
 import io.pgreflex.source.postgres.check.UncapturedColumns;
 import io.pgreflex.source.postgres.continuity.StreamRecheck;
 import io.pgreflex.source.postgres.publication.OwnPublications;
+import io.pgreflex.source.postgres.read.PostgresTableReader;
 import io.pgreflex.source.postgres.scope.CaptureScope;
 import io.pgreflex.source.postgres.scope.ListedTable;
 import io.pgreflex.source.postgres.scope.Publication;
@@ -55,7 +56,10 @@ public record PostgresSource(PostgresSourceSettings settings, String id) impleme
       CaptureStarter starter = new CaptureStarter(resolved, senders, sender);
       StartPoint start =
           verified == null ? starter.first(acceptGap) : starter.resume(verified, acceptGap);
-      return new PostgresCapture(resolved, senders, sender, start);
+      var limits =
+          new PostgresTableReader.ReadLimits(
+              settings.connection(), settings.maxReadRowsPerSecond());
+      return new PostgresCapture(resolved, limits, sender, start);
     } catch (RuntimeException e) {
       control.close();
       if (sender != null) {

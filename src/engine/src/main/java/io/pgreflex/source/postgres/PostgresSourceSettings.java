@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param operations the operations to capture; empty for all
  * @param publicationName one that exists already is used as it is, and never altered
+ * @param maxReadRowsPerSecond caps the reading of existing rows, for all entries together
  */
 @JsonIgnoreProperties("bootstrapProvider")
 @KindName("postgres")
@@ -40,7 +41,8 @@ public record PostgresSourceSettings(
     List<Operation> operations,
     @Nullable String slotName,
     @Nullable String publicationName,
-    List<TableKey> tableKeys)
+    List<TableKey> tableKeys,
+    @Nullable Integer maxReadRowsPerSecond)
     implements SourceSettings {
   public PostgresSourceSettings {
     boolean all = Boolean.TRUE.equals(allTables);
@@ -58,6 +60,7 @@ public record PostgresSourceSettings(
           "schemas");
     }
     checkTables(tables, schemas);
+    BadSetting.requireBetween(maxReadRowsPerSecond, 1, Integer.MAX_VALUE, "maxReadRowsPerSecond");
     if (slotName != null) {
       ServerObjectNames.checkSlot(slotName);
     }
@@ -69,7 +72,7 @@ public record PostgresSourceSettings(
   /** For work on the slot and the publications of a source whose keys are no longer known. */
   public static PostgresSourceSettings ofAllTables(ConnectionSettings connection) {
     return new PostgresSourceSettings(
-        connection, List.of(), List.of(), true, List.of(), null, null, List.of());
+        connection, List.of(), List.of(), true, List.of(), null, null, List.of(), null);
   }
 
   @Override
@@ -88,7 +91,15 @@ public record PostgresSourceSettings(
     boolean scopeIsPublication = tables.isEmpty() && schemas.isEmpty() && allTables == null;
     String publication = scopeIsPublication ? publicationName : null;
     return new PostgresSourceSettings(
-        connection, tables, schemas, allTables, operations, null, publication, tableKeys);
+        connection,
+        tables,
+        schemas,
+        allTables,
+        operations,
+        null,
+        publication,
+        tableKeys,
+        maxReadRowsPerSecond);
   }
 
   @Override

@@ -59,7 +59,10 @@ public record SourcePrivileges(ResolvedScope resolved) {
     return faults;
   }
 
-  /** The tables that the role may not read in full, with the reasons. Only snapshots need that. */
+  /**
+   * The tables that the role may not read in full, with the reasons. The stream needs no such
+   * right.
+   */
   public Map<TrackedTable, Fault> unreadable(List<TrackedTable> tables) {
     Map<Integer, TrackedTable> byOid = new HashMap<>();
     tables.forEach(table -> byOid.put(table.oid(), table));

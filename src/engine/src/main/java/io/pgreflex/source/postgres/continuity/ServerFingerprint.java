@@ -1,10 +1,10 @@
 package io.pgreflex.source.postgres.continuity;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.RecordJson;
 import io.pgreflex.postgres.ReplicationConnection;
 import io.pgreflex.source.postgres.scope.CaptureScope;
 import io.pgreflex.source.postgres.scope.Publication;
-import io.pgreflex.source.postgres.scope.RecordJson;
 import io.pgreflex.source.postgres.scope.ResolvedScope;
 import io.pgreflex.source.postgres.scope.TableName;
 import io.pgreflex.source.postgres.scope.TrackedTable;

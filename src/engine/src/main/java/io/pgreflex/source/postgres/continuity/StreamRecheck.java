@@ -90,7 +90,7 @@ public record StreamRecheck(ResolvedScope resolved, Supplier<ReplicationConnecti
     }
 
     @Override
-    public void begin(long finalLsn, long unixMicros) {
+    public void begin(long finalLsn, long unixMicros, int xid) {
       arrived |= finalLsn >= until;
       if (!arrived) {
         lsn = finalLsn;

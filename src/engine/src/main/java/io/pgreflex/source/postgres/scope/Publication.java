@@ -3,6 +3,7 @@ package io.pgreflex.source.postgres.scope;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.pgreflex.api.Operation;
 import io.pgreflex.postgres.ControlConnection;
+import io.pgreflex.postgres.RecordJson;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;

@@ -7,6 +7,7 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.postgres.CatalogConnection;
 import io.pgreflex.postgres.Pgoutput.Attribute;
 import io.pgreflex.postgres.Pgoutput.RelationMessage;
+import io.pgreflex.postgres.RecordJson;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.TypeCatalog;
 import io.pgreflex.value.ColumnDefinition;

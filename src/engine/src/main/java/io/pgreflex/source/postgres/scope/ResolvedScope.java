@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.postgres.CatalogConnection;
 import io.pgreflex.postgres.ControlConnection;
+import io.pgreflex.postgres.RecordJson;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.Sql;
 import java.util.List;

@@ -3,6 +3,7 @@ package io.pgreflex.source.postgres.scope;
 import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.postgres.ControlConnection;
+import io.pgreflex.postgres.RecordJson;
 import io.pgreflex.postgres.Sql;
 import java.util.List;
 import java.util.Map;

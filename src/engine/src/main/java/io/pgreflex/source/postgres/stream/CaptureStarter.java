@@ -62,7 +62,7 @@ public record CaptureStarter(
     }
     Position position = new Position(Position.ORIGIN.nextEra(), slot.confirmed(), 0);
     return new StartPoint(
-        position, false, false, table -> true, NO_COMMIT, newHistory(position, wasReadByUs(slot)));
+        position, false, table -> true, NO_COMMIT, newHistory(position, wasReadByUs(slot)));
   }
 
   /** A slot of another name may be from another tool, which says nothing of our reactions. */
@@ -99,7 +99,7 @@ public record CaptureStarter(
     Predicate<TableName> isNew = table -> !unbroken.contains(table);
     WalHistory history = history(continuity, saved.position());
     return new StartPoint(
-        saved.position(), fingerprint.madeSlot(), false, isNew, saved.lastCommit(), history);
+        saved.position(), fingerprint.madeSlot(), isNew, saved.lastCommit(), history);
   }
 
   private WalHistory history(ContinuityCheck continuity, Position saved) {
@@ -129,6 +129,6 @@ public record CaptureStarter(
     Position position = new Position(last.nextEra(), senders.createSlot(sender, name, false), 0);
     boolean made = old.isEmpty() || madeOldSlot;
     WalHistory history = newHistory(position, restored);
-    return new StartPoint(position, made, true, table -> true, NO_COMMIT, history);
+    return new StartPoint(position, made, table -> true, NO_COMMIT, history);
   }
 }

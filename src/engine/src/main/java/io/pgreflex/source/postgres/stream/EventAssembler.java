@@ -103,8 +103,8 @@ final class EventAssembler implements ReplicationStream.Listener {
   }
 
   @Override
-  public void begin(long finalLsn, long unixMicros) {
-    commit = new Commit(source, era, finalLsn, unixMicros);
+  public void begin(long finalLsn, long unixMicros, int xid) {
+    commit = new Commit(source, era, finalLsn, unixMicros, xid);
     inTransaction = true;
     ordinal = 0;
   }

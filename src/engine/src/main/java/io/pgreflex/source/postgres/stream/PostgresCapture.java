@@ -9,7 +9,7 @@ import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.SourceHistory;
-import io.pgreflex.pipeline.SourceSnapshot;
+import io.pgreflex.pipeline.TableReader;
 import io.pgreflex.postgres.ReplicationConnection;
 import io.pgreflex.postgres.ReplicationStream;
 import io.pgreflex.postgres.SlotConfirmer;
@@ -20,11 +20,12 @@ import io.pgreflex.source.postgres.continuity.ServerFingerprint;
 import io.pgreflex.source.postgres.continuity.StreamRecheck;
 import io.pgreflex.source.postgres.continuity.TableDrift;
 import io.pgreflex.source.postgres.publication.OwnPublications;
+import io.pgreflex.source.postgres.read.PostgresTableReader;
+import io.pgreflex.source.postgres.read.PostgresTableReader.ReadLimits;
 import io.pgreflex.source.postgres.scope.RelationFactory;
 import io.pgreflex.source.postgres.scope.ResolvedScope;
 import io.pgreflex.source.postgres.scope.TableName;
 import io.pgreflex.source.postgres.scope.TrackedTable;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,16 +33,15 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** An open source. Streaming starts at the first read, so a first snapshot shares its sender. */
+/** An open source. Streaming starts at the first read, once the saved queries are loaded. */
 public final class PostgresCapture implements Capture {
   private static final Logger LOG = Logger.getLogger(PostgresCapture.class);
 
   private final ResolvedScope resolved;
-  private final WalSenders senders;
+
   private final StartPoint start;
   private final ReplicationConnection.Identity server;
   private final RelationFactory factory;
@@ -50,28 +50,26 @@ public final class PostgresCapture implements Capture {
   private final Bookmark bookmark;
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
   private final AtomicLong confirmed;
-  // The sender that the source opened, until a snapshot or the stream takes it.
-  private final AtomicReference<@Nullable ReplicationConnection> firstSender;
-  private final List<ReplicationConnection> opened = new ArrayList<>();
-  private boolean closed;
+  private final ReplicationConnection sender;
+  private final PostgresTableReader reader;
   private volatile ServerFingerprint fingerprint;
   private volatile @Nullable ReplicationStream stream;
   private volatile @Nullable StreamPoller poller;
   private volatile @Nullable SlotConfirmer confirmer;
 
   public PostgresCapture(
-      ResolvedScope resolved, WalSenders senders, ReplicationConnection sender, StartPoint start) {
+      ResolvedScope resolved, ReadLimits limits, ReplicationConnection sender, StartPoint start) {
     this.resolved = resolved;
-    this.senders = senders;
+    this.sender = sender;
     this.start = start;
     server = sender.identity();
-    firstSender = new AtomicReference<>(sender);
-    opened.add(sender);
+
     confirmed = new AtomicLong(start.position().lsn());
     factory = new RelationFactory(resolved);
     ticks = new WalTicks(resolved.source(), resolved.control(), start.position());
     List<TrackedTable> tracked = resolved.tables();
     tables = factory.of(resolved.control(), tracked);
+    reader = new PostgresTableReader(resolved, factory, tracked, limits, start.position().era());
     fingerprint = takeFingerprint(tracked);
     bookmark = new Bookmark(start.position(), fingerprint.json(), start.lastCommit(), null);
   }
@@ -99,15 +97,18 @@ public final class PostgresCapture implements Capture {
   }
 
   @Override
-  public SourceSnapshot snapshot() {
-    ReplicationConnection first = firstSender.getAndSet(null);
-    if (first != null && start.inSnapshot()) {
-      return new PostgresSnapshot(first, start.position(), resolved, factory);
-    }
-    ReplicationConnection sender = first != null ? first : openSender();
-    long lsn = senders.createSlot(sender, "pgreflex_snapshot_" + sender.pid(), true);
-    return new PostgresSnapshot(
-        sender, new Position(start.position().era(), lsn, 0), resolved, factory);
+  public TableReader reader() {
+    return reader;
+  }
+
+  @Override
+  public Position end() {
+    return reader.end();
+  }
+
+  @Override
+  public void hurry() {
+    Optional.ofNullable(poller).ifPresent(StreamPoller::hurry);
   }
 
   @Override
@@ -158,6 +159,7 @@ public final class PostgresCapture implements Capture {
 
   @Override
   public String check() {
+    reader.closeIdleSessions();
     requireNoGap();
     Optional.ofNullable(confirmer).ifPresent(SlotConfirmer::retry);
     List<TrackedTable> now = resolved.tables();
@@ -194,9 +196,9 @@ public final class PostgresCapture implements Capture {
   }
 
   @Override
-  public synchronized void close() {
-    closed = true;
-    opened.forEach(ReplicationConnection::close);
+  public void close() {
+    sender.close();
+    reader.close();
     resolved.control().close();
   }
 
@@ -204,11 +206,6 @@ public final class PostgresCapture implements Capture {
     // The server's own warning comes only with the next change, and until then all would look well.
     SourceRequirements.enforce(
         new StandbySlots(resolved.control()).obstacle(resolved.names().slot()).stream().toList());
-    ReplicationConnection first = firstSender.getAndSet(null);
-    if (first != null && start.inSnapshot()) {
-      first.endSnapshot();
-    }
-    ReplicationConnection sender = first != null ? first : openSender();
     ReplicationStream changes =
         sender.start(resolved.names().slot(), start.position().lsn(), resolved.publications());
     // The server would silently skip to the slot's position, if that has moved since the check.
@@ -220,20 +217,6 @@ public final class PostgresCapture implements Capture {
     stream = changes;
     poller = started;
     return started;
-  }
-
-  private ReplicationConnection openSender() {
-    ReplicationConnection sender = senders.open();
-    synchronized (this) {
-      opened.add(sender);
-      if (closed
-          || !sender.identity().systemId().equals(server.systemId())
-          || sender.identity().timeline() != server.timeline()) {
-        sender.close();
-        throw Fault.outage("The server is no longer the one that the source connected to.");
-      }
-    }
-    return sender;
   }
 
   private void requireNoGap() {

@@ -17,6 +17,8 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class StreamPoller {
   private static final long IDLE_NANOS = MILLISECONDS.toNanos(100);
+  private static final long HURRIED_NANOS = MILLISECONDS.toNanos(1);
+  private static final long HURRY_FOR_NANOS = MILLISECONDS.toNanos(1000);
   private static final long LINGER_NANOS = MILLISECONDS.toNanos(2);
   private static final long BEHIND_MICROS = 25_000;
   private static final long SHORTEST_PAUSE_MICROS = 200;
@@ -32,13 +34,23 @@ final class StreamPoller {
 
   private long pauseMicros = SHORTEST_PAUSE_MICROS;
 
+  private volatile long hurriedUntil = System.nanoTime();
+  private boolean hurried;
+
   StreamPoller(ReplicationStream stream, EventAssembler assembler) {
     this.stream = stream;
     this.assembler = assembler;
   }
 
+  /** See {@link Capture#hurry}. */
+  void hurry() {
+    hurriedUntil = System.nanoTime() + HURRY_FOR_NANOS;
+  }
+
   EventBatch read() {
-    long deadline = System.nanoTime() + IDLE_NANOS;
+    long now = System.nanoTime();
+    hurried = now - hurriedUntil < 0;
+    long deadline = now + (hurried ? HURRIED_NANOS : IDLE_NANOS);
     boolean more = true;
     while (more && !assembler.isFull()) {
       more = stream.hasFrame() ? stream.poll(0, assembler) : await(deadline);
@@ -55,7 +67,7 @@ final class StreamPoller {
     if (left <= 0) {
       return false;
     }
-    if (!behind) {
+    if (!behind || (hurried && !gathered)) {
       return stream.poll(gathered ? 0 : left, assembler);
     }
     if (stream.staleness() < DRAINED_MICROS) {

@@ -1,11 +1,10 @@
-package io.pgreflex.source.postgres.scope;
+package io.pgreflex.postgres;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.pgreflex.postgres.CatalogConnection;
 import java.util.List;
 import org.apache.commons.io.function.Uncheck;
 
-/** Maps records to and from JSON, for the saved fingerprint and for catalog queries. */
+/** Maps records to and from JSON, for saved state and for catalog queries. */
 public final class RecordJson {
   private static final ObjectMapper MAPPER = new ObjectMapper();
 
@@ -20,7 +19,7 @@ public final class RecordJson {
   }
 
   /** The rows of a query, whose columns are named like the record's components. */
-  static <T> List<T> rows(CatalogConnection catalog, String query, Class<T> type) {
+  public static <T> List<T> rows(CatalogConnection catalog, String query, Class<T> type) {
     return catalog.texts("SELECT to_json(q) FROM (" + query + ") q").stream()
         .map(row -> read(row, type))
         .toList();

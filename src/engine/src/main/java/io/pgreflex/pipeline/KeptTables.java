@@ -1,0 +1,13 @@
+package io.pgreflex.pipeline;
+
+import io.pgreflex.event.Relation;
+import java.util.List;
+
+/** The tables of a target that can be compared with the source, and so need only the difference. */
+public interface KeptTables extends HeldKeys {
+  /** Whether the target keeps this table of the source. */
+  boolean keeps(Relation table);
+
+  /** Creates the tables or takes them over, so that they accept changes before they are filled. */
+  void adopt(List<Relation> tables);
+}

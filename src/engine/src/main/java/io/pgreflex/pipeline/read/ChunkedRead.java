@@ -1,0 +1,232 @@
+package io.pgreflex.pipeline.read;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.HeldKeys;
+import io.pgreflex.pipeline.RestartRequest;
+import io.pgreflex.pipeline.RunContext;
+import io.pgreflex.pipeline.TableChunk;
+import io.pgreflex.pipeline.TableReader;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads tables for one follower, which is a reaction or a query, while their changes flow on. It is
+ * used by the follower's thread alone.
+ *
+ * <p>The follower passes every change through {@link #admit}. It starts a chunk with {@link
+ * #fetch}, and {@link #poll}s until the chunk has a {@link #position}. Once the stream has passed
+ * that position, {@link #complete} gives the rows exactly as they are at that place in the stream.
+ */
+public final class ChunkedRead {
+  private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
+  private static final long MAX_BYTES = Math.min(4 << 20, Runtime.getRuntime().maxMemory() / 128);
+
+  /** A chunk from its request until its place in the stream. */
+  private static final class Attempt {
+    final TableRead read;
+    final ChunkStep step;
+    final ChunkFetch fetch;
+    @Nullable Commit commit;
+    @Nullable TableChunk last;
+    long earlierRows;
+
+    Attempt(TableRead read, ChunkStep step, ChunkFetch fetch) {
+      this.read = read;
+      this.step = step;
+      this.fetch = fetch;
+    }
+  }
+
+  private final RunContext run;
+  private final PassedCommits passed = new PassedCommits();
+  private final IdentityHashMap<Relation, Optional<TableRead>> byShape = new IdentityHashMap<>();
+  private List<TableRead> reads = List.of();
+  private long ordinal;
+  private @Nullable Attempt attempt;
+  private @Nullable ChunkStep lastStep;
+  private @Nullable TableRead lastRead;
+  private @Nullable Fault obstacle;
+  private long failedAt;
+
+  public ChunkedRead(RunContext run) {
+    this.run = run;
+  }
+
+  /** Sets the reads whose changes are watched, and gives up any chunk that is on its way. */
+  public void watch(List<TableRead> unfinished) {
+    abandon();
+    reads = unfinished;
+    byShape.clear();
+  }
+
+  /** Returns what the follower is to get of the next changes. */
+  public List<Event> admit(List<Event> events) {
+    Map<TableRead, List<Event>> byRead = new HashMap<>();
+    for (Event event : events) {
+      readOf(event)
+          .ifPresent(read -> byRead.computeIfAbsent(read, r -> new ArrayList<>()).add(event));
+    }
+    if (byRead.isEmpty()) {
+      return events;
+    }
+    Map<TableRead, ChangeFilter> filters = new HashMap<>();
+    byRead.forEach((read, own) -> filters.put(read, new ChangeFilter(read, own)));
+    List<Event> admitted = new ArrayList<>(events.size());
+    for (Event event : events) {
+      Optional<TableRead> read = readOf(event);
+      read.ifPresent(each -> observe(each, event));
+      Event result = read.isEmpty() ? event : requireNonNull(filters.get(read.get())).apply(event);
+      if (result != null) {
+        admitted.add(result);
+      }
+    }
+    return admitted;
+  }
+
+  /** Whether a chunk may be started: none is on its way, and no pause is due. */
+  public boolean canFetch() {
+    return attempt == null
+        && !run.capture().reader().isResting()
+        && (obstacle == null || run.clock().hasElapsed(RETRY_AFTER, failedAt));
+  }
+
+  /** Starts the next chunk of a table, with at most this many rows. */
+  public void fetch(TableRead read, int limit, HeldKeys held) {
+    if (!read.equals(lastRead)) {
+      passed.doubt();
+    }
+    ChunkStep step = ChunkStep.next(read, lastStep, limit, held);
+    TableReader reader = run.capture().reader();
+    TableReader.Request request = passed.request(read, MAX_BYTES);
+    if (ordinal == 0) {
+      ordinal = Event.firstOrdinalOfChunks(run.store().source().nextFeedNumber());
+    }
+    attempt = new Attempt(read, step, new ChunkFetch(parts -> step.fetch(reader, request, parts)));
+    lastRead = read;
+  }
+
+  /** The read whose chunk is on its way or in hand. */
+  public Optional<TableRead> current() {
+    return Optional.ofNullable(attempt).map(each -> each.read);
+  }
+
+  /**
+   * Waits for the chunk. A table without an order comes in many parts, and all but the last are
+   * returned here. They count only if {@link #complete} follows.
+   */
+  public List<Event> poll(Duration wait) {
+    Attempt now = attempt;
+    TableChunk part;
+    try {
+      part = now == null || now.last != null ? null : now.fetch.poll(wait);
+    } catch (Fault e) {
+      giveWay(e);
+      if (e.code() != FailureCode.LOCK_CONFLICT) {
+        throw e;
+      }
+      return List.of();
+    }
+    if (now == null || part == null) {
+      return List.of();
+    } else if (!part.order().equals(now.read.order)) {
+      throw new RestartRequest("the key of " + part.table().label() + " has changed");
+    } else if (!part.more()) {
+      now.last = part;
+      return List.of();
+    }
+    now.earlierRows += part.rows().size();
+    return events(
+        now, part, out -> part.rows().forEach(row -> out.add(Operation.INSERT, null, row)));
+  }
+
+  /** The position that the stream must pass for the chunk in hand; empty if there is none. */
+  public Optional<Position> position() {
+    return Optional.ofNullable(attempt).map(each -> each.last).map(TableChunk::position);
+  }
+
+  /** Ends the chunk in hand. Empty if too much has changed meanwhile, so that it is read again. */
+  public Optional<List<Event>> complete() {
+    Attempt now = requireNonNull(attempt);
+    TableChunk chunk = requireNonNull(now.last);
+    if (!now.fetch.canPatch(chunk.table())) {
+      String problem = chunk.table().label() + " changed too much while it was being read.";
+      giveWay(new Fault(FailureCode.LOCK_CONFLICT, problem, ""));
+      return Optional.empty();
+    }
+    List<Event> events =
+        events(now, chunk, out -> now.step.complete(now.read, chunk, now.fetch.unseen(), out));
+    now.read.count(now.earlierRows);
+    passed.removeIncluded(chunk.snapshot());
+    lastStep = now.step;
+    attempt = null;
+    obstacle = null;
+    return Optional.of(events);
+  }
+
+  /** Why the last chunk could not be read, until one is. */
+  public Optional<Fault> obstacle() {
+    return Optional.ofNullable(obstacle);
+  }
+
+  public void abandon() {
+    if (attempt != null) {
+      attempt.fetch.abandon();
+      attempt = null;
+      passed.doubt();
+    }
+  }
+
+  private void giveWay(Fault cause) {
+    abandon();
+    obstacle = cause;
+    failedAt = run.clock().nanos();
+  }
+
+  private Optional<TableRead> readOf(Event event) {
+    return byShape
+        .computeIfAbsent(
+            event.relation(),
+            shape -> reads.stream().filter(read -> read.table.isSameTable(shape)).findAny())
+        .filter(read -> !read.isDone());
+  }
+
+  private void observe(TableRead read, Event event) {
+    passed.add(event.commit());
+    if (attempt != null && attempt.read.equals(read)) {
+      attempt.fetch.observe(event);
+    }
+  }
+
+  /** All parts of a chunk are one transaction, which begins with the TRUNCATE if one is due. */
+  private List<Event> events(Attempt of, TableChunk part, Consumer<ChunkStep.Output> changes) {
+    boolean clears = of.commit == null && of.read.clears && !of.read.hasBegun();
+    Commit commit =
+        requireNonNullElseGet(of.commit, () -> Commit.ofRead(part.table().feed(), part.position()));
+    of.commit = commit;
+    List<Event> events = new ArrayList<>(part.rows().size() + 1);
+    ChunkStep.Output out =
+        (operation, before, after) ->
+            events.add(new Event(commit, ordinal++, part.table(), operation, before, after, 0));
+    if (clears) {
+      out.add(Operation.TRUNCATE, null, null);
+    }
+    changes.accept(out);
+    return events;
+  }
+}

@@ -1,0 +1,5 @@
+/** Reads tables in chunks, and fits each chunk into the stream of their changes. */
+@NullMarked
+package io.pgreflex.pipeline.read;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,17 @@
+package io.pgreflex.query;
+
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+
+/** The rows that a query's followers hold, while the query itself has been replaced. */
+public interface FormerResult {
+  Relation shape();
+
+  /** About how much heap all the rows would take. */
+  long bytes();
+
+  /** Passes on each row with its identity. It may be called several times. */
+  void forEach(BiConsumer<UUID, Tuple> rows);
+}

@@ -1,0 +1,87 @@
+package io.pgreflex.reaction.table;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.pipeline.HeldKeys;
+import io.pgreflex.postgres.RecordJson;
+import io.pgreflex.postgres.ResultRow;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the keys of one kept table, in the order of its own index. */
+record KeptKeys(Session session, String table, Relation relation, List<Integer> indexed) {
+  private static final int PAGE = 5000;
+  private static final String INDEXES =
+      """
+      SELECT array_to_json(ARRAY(SELECT attname FROM unnest(indkey[0:indnkeyatts - 1]) WITH ORDINALITY k (number, place)
+        JOIN pg_attribute ON attrelid = indrelid AND attnum = number ORDER BY place))
+      FROM pg_index WHERE indrelid = $1::text::regclass AND indisunique ORDER BY indisprimary DESC""";
+
+  static KeptKeys of(Session session, String table, Relation relation) {
+    for (ResultRow index : session.query(INDEXES, table)) {
+      List<Integer> columns =
+          Stream.of(RecordJson.read(index.text(0), String[].class)).map(relation::indexOf).toList();
+      if (Set.copyOf(columns).equals(Set.copyOf(relation.key()))) {
+        return new KeptKeys(session, table, relation, columns);
+      }
+    }
+    return new KeptKeys(session, table, relation, relation.key());
+  }
+
+  /** The keys are cast to the source's types, since they are compared with the source's by text. */
+  HeldKeys.Page page(@Nullable List<String> from) {
+    String keys =
+        relation.key().stream()
+            .map(i -> column(i) + "::" + relation.columns().get(i).type().name())
+            .collect(joining(", "));
+    String above = from == null ? "true" : compared(">", relation.rowOf(from));
+    String sql =
+        "SELECT %s FROM %s t WHERE %s ORDER BY %s LIMIT %s"
+            .formatted(keys, table, above, columns(), PAGE);
+    List<List<String>> page = new ArrayList<>();
+    for (ResultRow row : session.script(sql)) {
+      page.add(IntStream.range(0, relation.key().size()).mapToObj(row::text).toList());
+    }
+    return new HeldKeys.Page(page, page.size() < PAGE ? null : page.get(PAGE - 1));
+  }
+
+  /**
+   * Guesses cheaply whether the table has any of a chunk's rows. It only chooses between COPY and a
+   * comparison, and a COPY that meets a row is done again by comparison.
+   */
+  boolean mayHaveAnyOf(List<Event> chunk) {
+    if (!indexed.equals(relation.declaredKey())) {
+      return true;
+    }
+    String from = compared(">=", requireNonNull(chunk.get(0).row()));
+    String to = compared("<=", requireNonNull(chunk.get(chunk.size() - 1).row()));
+    String sql =
+        "SELECT FROM %s t WHERE %s AND %s ORDER BY %s LIMIT 1"
+            .formatted(table, from, to, columns());
+    return !session.script(sql).isEmpty();
+  }
+
+  private String compared(String operator, Tuple row) {
+    String values =
+        indexed.stream().map(i -> Sql.literal(String.valueOf(row.text(i)))).collect(joining(", "));
+    return "(%s) %s (%s)".formatted(columns(), operator, values);
+  }
+
+  private String columns() {
+    return indexed.stream().map(this::column).collect(joining(", "));
+  }
+
+  private String column(int index) {
+    return "t." + Sql.identifier(relation.columnName(index));
+  }
+}

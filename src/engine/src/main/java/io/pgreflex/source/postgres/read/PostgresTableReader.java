@@ -1,0 +1,259 @@
+package io.pgreflex.source.postgres.read;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.FailureCode;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.KeyRange;
+import io.pgreflex.pipeline.TableChunk;
+import io.pgreflex.pipeline.TableReader;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Transcoder;
+import io.pgreflex.source.postgres.check.SourcePrivileges;
+import io.pgreflex.source.postgres.scope.RelationFactory;
+import io.pgreflex.source.postgres.scope.ResolvedScope;
+import io.pgreflex.source.postgres.scope.TableName;
+import io.pgreflex.source.postgres.scope.TrackedTable;
+import io.vertx.redis.client.Request;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a source's tables on ordinary connections. It holds no lock between two chunks. */
+public final class PostgresTableReader implements TableReader, AutoCloseable {
+  private static final Duration CHUNK_LIMIT = Duration.ofSeconds(4);
+  private static final String QUERY_CANCELED = "57014";
+  private static final String UNDEFINED_COLUMN = "42703";
+  // A table that was never analysed has no estimate, and a hundred bytes a row is then a guess.
+  private static final String EXPECTED =
+      """
+      SELECT coalesce(sum(CASE WHEN reltuples < 0 THEN relpages * 80.0 ELSE reltuples END), 0)::int8
+      FROM pg_class WHERE relkind = 'r' AND oid = ANY ((%d)::oid || '{%s}'::int[]::oid[])""";
+
+  private record Version(String id, TableSelect select) {}
+
+  /**
+   * What a chunk's statements have found. {@code scanned} counts the rows that a filter left out.
+   */
+  private record Found(List<Tuple> rows, @Nullable KeyRange rest, int scanned) {}
+
+  private final ResolvedScope resolved;
+  private final RelationFactory factory;
+  private final Transcoder transcoder;
+  private final Map<TableName, TrackedTable> tables = new HashMap<>();
+  private final Map<Relation, KeyOrder> orders = new ConcurrentHashMap<>();
+  private final Map<Integer, Version> versions = new ConcurrentHashMap<>();
+  private final ReadSessions sessions;
+  private final ReadPace pace;
+  private final long era;
+
+  public PostgresTableReader(
+      ResolvedScope resolved,
+      RelationFactory factory,
+      List<TrackedTable> tracked,
+      ReadLimits limits,
+      long era) {
+    this.resolved = resolved;
+    this.factory = factory;
+    this.era = era;
+    transcoder = resolved.control().transcoder();
+    tracked.forEach(table -> tables.put(table.table(), table));
+    sessions = new ReadSessions(limits.connection(), resolved.control());
+    pace = new ReadPace(limits.rowsPerSecond());
+  }
+
+  /** Where a source reads, and how fast at most. */
+  public record ReadLimits(ConnectionSettings connection, @Nullable Integer rowsPerSecond) {}
+
+  /** See {@link Capture#end}. */
+  public Position end() {
+    String sql = "SET LOCAL synchronous_commit = local; SELECT pg_current_wal_insert_lsn();";
+    return new Position(
+        era, Position.parse(resolved.control().row(sql + ReadTransaction.FLUSH).text(0)), 0);
+  }
+
+  @Override
+  public String order(Relation table) {
+    return orderOf(table).id();
+  }
+
+  @Override
+  public long expectedRows(Relation table) {
+    TrackedTable tracked = tracked(table);
+    String partitions = tracked.partitions().stream().map(String::valueOf).collect(joining(","));
+    return resolved.control().row(EXPECTED.formatted(tracked.oid(), partitions)).number(0);
+  }
+
+  @Override
+  public Set<List<String>> inRange(Relation table, KeyRange range, Collection<List<String>> keys) {
+    return orderOf(table).inRange(resolved.control(), range, keys);
+  }
+
+  @Override
+  public boolean isResting() {
+    return pace.isResting();
+  }
+
+  @Override
+  public TableChunk readRange(Request request, KeyRange range, int limit) {
+    return readChunk(
+        request,
+        (transaction, select) -> {
+          int oid = select.table().oid();
+          long start = System.nanoTime();
+          RangeScan scan = new RangeScan(transaction, select, request, pace.rows(oid, limit));
+          KeyRange rest = scan.run(range);
+          pace.measured(
+              oid,
+              scan.scanned(),
+              (double) request.maxBytes() / Math.max(1, scan.bytes()),
+              System.nanoTime() - start);
+          return new Found(scan.wantedRows(), rest, scan.scanned());
+        });
+  }
+
+  @Override
+  public TableChunk readKeys(Request request, List<List<String>> keys, boolean onlyKeys) {
+    return readChunk(
+        request,
+        (transaction, select) -> {
+          List<Tuple> rows = new ArrayList<>();
+          transaction.rows(select.byKeys(keys, request.where(), onlyKeys), transcoder, rows::add);
+          return new Found(rows, null, keys.size());
+        });
+  }
+
+  @Override
+  public void readAll(Request request, Consumer<TableChunk> parts) {
+    parts.accept(
+        read(
+            request,
+            session -> {
+              // A filter may take any time to pass over a large table. TCP keepalives notice a dead
+              // server.
+              session.patience(Duration.ofDays(1));
+              ReadTransaction transaction =
+                  ReadTransaction.begin(session, tracked(request.table()), request, Duration.ZERO);
+              TableSelect select = select(transaction, request);
+              List<Tuple> rows = new ArrayList<>();
+              long[] bytes = {0};
+              Consumer<Tuple> gather =
+                  row -> {
+                    if (bytes[0] >= request.maxBytes()) {
+                      parts.accept(chunk(transaction, select, List.copyOf(rows), null, true));
+                      rows.clear();
+                      bytes[0] = 0;
+                    }
+                    rows.add(row);
+                    bytes[0] += RangeScan.bytesOf(row);
+                  };
+              long pid = transaction.row("SELECT pg_backend_pid()").number(0);
+              new BlockingWatch(resolved.control(), session, pid)
+                  .during(() -> transaction.rows(select.all(request.where()), transcoder, gather));
+              transaction.commit(select);
+              return chunk(transaction, select, rows, null, false);
+            }));
+  }
+
+  public void closeIdleSessions() {
+    sessions.closeIfUnused();
+  }
+
+  @Override
+  public void close() {
+    sessions.close();
+  }
+
+  private TableChunk readChunk(
+      Request request, BiFunction<ReadTransaction, TableSelect, Found> statements) {
+    pace.await();
+    return read(
+        request,
+        session -> {
+          session.patience(Duration.ofMinutes(1));
+          ReadTransaction transaction =
+              ReadTransaction.begin(session, tracked(request.table()), request, CHUNK_LIMIT);
+          TableSelect select = select(transaction, request);
+          long start = System.nanoTime();
+          boolean isOrdered = !select.order().columns().isEmpty();
+          Found found =
+              isOrdered ? statements.apply(transaction, select) : new Found(List.of(), null, 0);
+          transaction.commit(select);
+          pace.rest(found.scanned, System.nanoTime() - start, transaction.serverIsBusy);
+          return chunk(transaction, select, found.rows, found.rest, false);
+        });
+  }
+
+  private TableChunk read(Request request, Function<Session, TableChunk> work) {
+    TrackedTable table = tracked(request.table());
+    try {
+      return sessions.use(work);
+    } catch (Fault e) {
+      if (e.sqlState().equals(QUERY_CANCELED)) {
+        pace.timedOut(table.oid());
+        throw new Fault(
+            FailureCode.LOCK_CONFLICT, "A chunk of " + table.table() + " took too long.", "");
+      }
+      boolean altered = e.sqlState().equals(UNDEFINED_COLUMN) && request.where() == null;
+      if (altered || (e.code() == FailureCode.LOCK_CONFLICT && !e.sqlState().isEmpty())) {
+        throw new Fault(
+            FailureCode.LOCK_CONFLICT, "Another session is using " + table.table() + " alone.", "");
+      }
+      throw SourcePrivileges.explain(
+          e, () -> new SourcePrivileges(resolved).unreadable(List.of(table)).values());
+    }
+  }
+
+  private TableChunk chunk(
+      ReadTransaction transaction,
+      TableSelect select,
+      List<Tuple> rows,
+      @Nullable KeyRange rest,
+      boolean more) {
+    Position position = new Position(era, transaction.lsn, 0);
+    return new TableChunk(
+        select.shape(), select.order().id(), transaction.snapshot, position, rows, rest, more);
+  }
+
+  /** The table as this transaction sees it, since it may be altered between two chunks. */
+  private TableSelect select(ReadTransaction transaction, Request request) {
+    TrackedTable known = tracked(request.table());
+    Version last = versions.get(known.oid());
+    if (last != null && last.id.equals(transaction.version)) {
+      return last.select;
+    }
+    // Another's publication lists its columns by name.
+    Stream<TrackedTable> now =
+        resolved.borrowed() ? resolved.tables(transaction).stream() : Stream.of();
+    TrackedTable table = now.filter(each -> each.oid() == known.oid()).findAny().orElse(known);
+    Relation shape = requireNonNull(factory.of(transaction, List.of(table)).get(table));
+    TableSelect select =
+        new TableSelect(table, shape, KeyOrder.of(transaction, table, shape, transcoder));
+    versions.put(known.oid(), new Version(transaction.version, select));
+    return select;
+  }
+
+  private KeyOrder orderOf(Relation table) {
+    return orders.computeIfAbsent(
+        table, shape -> KeyOrder.of(resolved.control(), tracked(shape), shape, transcoder));
+  }
+
+  private TrackedTable tracked(Relation table) {
+    return requireNonNull(tables.get(new TableName(table.schema(), table.name())));
+  }
+}

@@ -1,0 +1,99 @@
+package io.pgreflex.source.postgres.read;
+
+import io.pgreflex.event.Tuple;
+import io.pgreflex.pipeline.KeyRange;
+import io.pgreflex.pipeline.TableReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the first rows of a range of keys, up to a number of rows and of bytes. */
+final class RangeScan {
+  // The objects around a row's bytes, once it is an event.
+  private static final int ROW_OVERHEAD = 128;
+
+  private final ReadTransaction transaction;
+  private final TableSelect select;
+  private final TableReader.Request request;
+  private final int limit;
+  private final List<Tuple> rows = new ArrayList<>();
+  private long bytes;
+
+  RangeScan(
+      ReadTransaction transaction, TableSelect select, TableReader.Request request, int limit) {
+    this.transaction = transaction;
+    this.select = select;
+    this.request = request;
+    this.limit = limit;
+  }
+
+  static long bytesOf(Tuple row) {
+    return ROW_OVERHEAD + row.bytes().length + (long) Integer.BYTES * row.size();
+  }
+
+  /** Returns what is left of the range, or null if nothing is. */
+  @Nullable KeyRange run(KeyRange range) {
+    KeyOrder order = select.order();
+    for (String keys : order.above(range.after())) {
+      if (!isFull()) {
+        transaction.rows(
+            select.range(keys, request.where(), limit - rows.size()),
+            order.transcoder(),
+            this::add);
+      }
+    }
+    if (rows.isEmpty() || (range.last() == null && !isFull())) {
+      return null;
+    }
+    List<String> reached = keyOf(rows.get(rows.size() - 1));
+    List<String> last = range.last();
+    if (last == null) {
+      // Later rows come as changes. Without an end, a slow follower would never catch up with them.
+      List<Tuple> greatest = new ArrayList<>();
+      transaction.rows(select.greatestKey(), order.transcoder(), greatest::add);
+      last = keyOf(greatest.get(0));
+    } else if (order.inRange(transaction, range, List.of(reached)).isEmpty()) {
+      Set<List<String>> within =
+          order.inRange(transaction, range, rows.stream().map(this::keyOf).toList());
+      rows.removeIf(row -> !within.contains(keyOf(row)));
+      return null;
+    }
+    return isFull() && !reached.equals(last) ? new KeyRange(reached, last) : null;
+  }
+
+  /** The rows that meet the table's filter and the request's condition. */
+  List<Tuple> wantedRows() {
+    int columns = select.shape().columns().size();
+    return select.isFiltered(request.where())
+        ? rows.stream()
+            .filter(row -> "t".equals(row.text(columns)))
+            .map(row -> row.first(columns))
+            .toList()
+        : rows;
+  }
+
+  int scanned() {
+    return rows.size();
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  /** Rows beyond the room are dropped, and come again with the next chunk. */
+  private void add(Tuple row) {
+    if (!isFull()) {
+      rows.add(row);
+      bytes += bytesOf(row);
+    }
+  }
+
+  private boolean isFull() {
+    return rows.size() >= limit || bytes >= request.maxBytes() * 5 / 4;
+  }
+
+  private List<String> keyOf(Tuple row) {
+    return select.shape().keyOf(row);
+  }
+}
