@@ -47,7 +47,7 @@ class BackfillHistoryIT {
   private static final String THINGS = "SELECT region || id, version, length(large) FROM things";
 
   private final ObjectMapper json = new ObjectMapper();
-  private final TestPostgres server = TestPostgres.own("synchronous_standby_names = 'nobody'", "synchronous_commit = local");
+  private final TestPostgres server = TestPostgres.own();
   private final TestHost rig = new TestHost(server.newDatabase(), TestPostgres.shared().newDatabase());
   private final TestWebhook webhook = new TestWebhook();
 
@@ -85,6 +85,8 @@ class BackfillHistoryIT {
   private void run(long seed, int kills) throws Exception {
     Random random = new Random(seed);
     createTarget();
+    rig.source.sql("ALTER DATABASE " + rig.source.name() + " SET synchronous_commit = local");
+    server.reload("SET synchronous_standby_names = 'nobody'");
     HostProcess host;
     try (ChangingRows rows = new ChangingRows(rig.source)) {
       rows.start(seed);

@@ -39,7 +39,7 @@ class LargeIT {
   }
 
   @Test
-  void aSnapshotAndATransactionLargerThanTheHeapPassThrough() {
+  void aBackfillAndATransactionLargerThanTheHeapPassThrough() {
     passThrough(100_000, 1000, "-Xmx80m");
   }
 
@@ -65,7 +65,7 @@ class LargeIT {
             + ") FROM generate_series(%d, %d) i";
     rig.source.sql(String.format(insert, 1, rows));
     try (HostProcess first =
-        run(heap).awaitOutput("Reaction all: reading the rows of public.items")) {
+        run(heap).awaitOutput("Reaction all is reading")) {
       rig.target.awaitRows("SELECT pg_relation_size('kept') > 0", "t");
       first.kill();
     }

@@ -38,8 +38,10 @@ class TimeTest {
     old.at("12:00").insert(ORDERS, "1|7|5|unpaid").insert(ORDERS, "2|7|5|unpaid").commit();
     old.at("12:10").insert(ORDERS, "3|7|5|unpaid").commit();
     ShopEvents shop = old.restart().successor("\n" + UNPAID).at("12:20");
+    shop.query().setReading(true);
     shop.insert(ORDERS, "1|7|5|unpaid").insert(ORDERS, "2|7|5|paid").insert(ORDERS, "3|7|5|unpaid");
     assertThat(shop.insert(ORDERS, "4|7|5|unpaid").commit()).containsExactly("+1");
+    shop.query().setReading(false);
     assertThat(shop.at("12:21").update(ORDERS, "2|7|5|unpaid").commit()).isEmpty();
     assertThat(shop.restart().at("12:25").commit()).containsExactly("+3");
     assertThat(shop.at("12:35").commit()).containsExactly("+4");

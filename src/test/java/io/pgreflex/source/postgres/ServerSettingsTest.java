@@ -74,7 +74,7 @@ class ServerSettingsTest {
       try (Capture capture = f.settings().create("db").open(null, false)) {
         f.capture = capture;
         assertThat(f.existing()).isEmpty();
-        f.db.awaitRows(senders, "1");
+ f.db.awaitRows(senders, "2");
         assertThat(Captures.drain(capture)).isEmpty();
       }
     }

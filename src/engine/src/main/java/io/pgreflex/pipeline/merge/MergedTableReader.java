@@ -4,7 +4,6 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.pipeline.KeyRange;
 import io.pgreflex.pipeline.TableChunk;
 import io.pgreflex.pipeline.TableReader;
-import io.vertx.redis.client.Request;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
