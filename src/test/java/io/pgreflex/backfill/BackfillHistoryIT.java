@@ -1,5 +1,6 @@
 package io.pgreflex.backfill;
 
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import java.util.stream.Collectors;
 import io.pgreflex.testkit.Eventually;
@@ -50,6 +51,7 @@ class BackfillHistoryIT {
   private final TestPostgres server = TestPostgres.own();
   private final TestHost rig = new TestHost(server.newDatabase(), TestPostgres.shared().newDatabase());
   private final TestWebhook webhook = new TestWebhook();
+  private HostProcess host;
 
   private static String procedure(String id, int concurrency) {
     return """
@@ -65,6 +67,7 @@ class BackfillHistoryIT {
 
   @AfterEach
   void close() {
+    Optional.ofNullable(host).ifPresent(HostProcess::close);
     webhook.close();
     rig.target.close();
     server.close();
@@ -87,11 +90,10 @@ class BackfillHistoryIT {
     createTarget();
     rig.source.sql("ALTER DATABASE " + rig.source.name() + " SET synchronous_commit = local");
     server.reload("SET synchronous_standby_names = 'nobody'");
-    HostProcess host;
     try (ChangingRows rows = new ChangingRows(rig.source)) {
       rows.start(seed);
       host = start();
-      awaitProgress(host, 1);
+      awaitProgress(1);
       // It passes one host's stream, and is still invisible to the next host's reads.
       try (AutoCloseable held = rows.holdBackCommit()) {
         awaitStatus("is not visible yet");
@@ -101,17 +103,15 @@ class BackfillHistoryIT {
         awaitStatus("is not visible yet");
       }
       for (int i = 1; i < kills; i++) {
-        awaitProgress(host, 1 + random.nextInt(500));
+        awaitProgress(1 + random.nextInt(500));
         host.kill();
         host = start();
       }
       host.awaitReady();
-      rig.source.awaitRows("SELECT DISTINCT state FROM pgreflex.backfills", "DONE");
+      rig.source.awaitRows("SELECT label, rows_read, progress FROM pgreflex.backfills WHERE state <> 'DONE'");
     }
-    try (HostProcess last = host) {
       Eventually.holds(this::checkAll);
-      assertThat(rig.source.rows("SELECT cause FROM pgreflex.missed_changes UNION SELECT reason FROM pgreflex.dead_letters")).as(last.output()).isEmpty();
-    }
+      assertThat(rig.source.rows("SELECT cause FROM pgreflex.missed_changes UNION SELECT reason FROM pgreflex.dead_letters")).as(host.output()).isEmpty();
   }
 
   private void createTarget() {
@@ -139,7 +139,7 @@ class BackfillHistoryIT {
     Eventually.holds(() -> assertThat(rig.source.rows("SELECT detail FROM pgreflex.status").toString()).contains(text));
   }
 
-  private void awaitProgress(HostProcess host, int calls) {
+  private void awaitProgress(int calls) {
     String count = "SELECT count(*) FROM calls";
     long goal = Long.parseLong(rig.target.value(count)) + calls;
     Eventually.holds(() -> assertThat(Long.parseLong(rig.target.value(count))).as(host.output()).isGreaterThanOrEqualTo(goal));

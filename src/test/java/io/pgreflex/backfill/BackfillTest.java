@@ -137,7 +137,7 @@ class BackfillTest {
     rig.source.sql(
         "CREATE EXTENSION citext; DROP TABLE items",
         "CREATE TABLE items AS SELECT " + key + " AS code, i AS id, i / 300 AS n FROM generate_series(1, 700) i",
-        "ALTER TABLE items ADD PRIMARY KEY (n, code)");
+        "ALTER TABLE items ADD PRIMARY KEY (n, code), REPLICA IDENTITY FULL");
     rig.start(TestHost.SHOP + FOLLOWER).target.awaitRows(ADDED, "700|700");
     assertThat(rig.target.rows("SELECT id FROM calls ORDER BY seq")).isEqualTo(rig.source.rows("SELECT id FROM items ORDER BY n, code"));
   }

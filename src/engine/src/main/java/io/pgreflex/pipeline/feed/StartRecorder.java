@@ -129,12 +129,13 @@ final class StartRecorder implements Runnable {
             .filter(table -> query.tables().stream().anyMatch(table::isSameTable))
             .toList();
     SavedReads reads = SavedReads.parse(entry.reads()).with(lacking, ReadProgress.COMPARING);
-    if (!lacking.isEmpty()) {
-      store.queries().saveReads(entry.id(), reads.json());
-    }
-    return QueryCompatibility.of(query, capture.tables()) == QueryCompatibility.COMPATIBLE
+    boolean suffices = QueryCompatibility.of(query, capture.tables()) == QueryCompatibility.COMPATIBLE
         && (lacking.isEmpty() || settings.readsTables())
         && reads.tables().stream().allMatch(read -> isReadable(read, query, entry.filling()));
+    if (suffices && !lacking.isEmpty()) {
+      store.queries().saveReads(entry.id(), reads.json());
+    }
+    return suffices;
   }
 
   /** Only a query that is being filled can take the rows of a table that has no order. */
