@@ -1,27 +1,27 @@
 package io.pgreflex.backfill;
 
-import java.util.Optional;
-import org.junit.jupiter.api.AfterEach;
-import java.util.stream.Collectors;
-import io.pgreflex.testkit.Eventually;
-import io.pgreflex.testkit.HostProcess;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import java.util.Set;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
-import io.pgreflex.testkit.TestHost;
-import io.pgreflex.testkit.TestPostgres;
-import io.pgreflex.testkit.TestWebhook;
-import io.pgreflex.testkit.Unchecked;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.HostProcess;
+import io.pgreflex.testkit.TestHost;
+import io.pgreflex.testkit.TestPostgres;
+import io.pgreflex.testkit.TestWebhook;
+import io.pgreflex.testkit.Unchecked;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every kind of follower is filled under writes, kills and a commit that is not yet visible. */
 class BackfillHistoryIT {
@@ -49,7 +49,8 @@ class BackfillHistoryIT {
 
   private final ObjectMapper json = new ObjectMapper();
   private final TestPostgres server = TestPostgres.own();
-  private final TestHost rig = new TestHost(server.newDatabase(), TestPostgres.shared().newDatabase());
+  private final TestHost rig =
+      new TestHost(server.newDatabase(), TestPostgres.shared().newDatabase());
   private final TestWebhook webhook = new TestWebhook();
   private HostProcess host;
 
@@ -108,10 +109,15 @@ class BackfillHistoryIT {
         host = start();
       }
       host.awaitReady();
-      rig.source.awaitRows("SELECT label, rows_read, progress FROM pgreflex.backfills WHERE state <> 'DONE'");
+      rig.source.awaitRows(
+          "SELECT label, rows_read, progress FROM pgreflex.backfills WHERE state <> 'DONE'");
     }
-      Eventually.holds(this::checkAll);
-      assertThat(rig.source.rows("SELECT cause FROM pgreflex.missed_changes UNION SELECT reason FROM pgreflex.dead_letters")).as(host.output()).isEmpty();
+    Eventually.holds(this::checkAll);
+    assertThat(
+            rig.source.rows(
+                "SELECT cause FROM pgreflex.missed_changes UNION SELECT reason FROM pgreflex.dead_letters"))
+        .as(host.output())
+        .isEmpty();
   }
 
   private void createTarget() {
@@ -132,17 +138,26 @@ class BackfillHistoryIT {
   }
 
   private HostProcess start() {
-    return HostProcess.run(CONFIG, Map.of("SOURCE", rig.source.dsn(), "TARGET", rig.target.dsn(), "WEBHOOK", webhook.url()));
+    return HostProcess.run(
+        CONFIG,
+        Map.of("SOURCE", rig.source.dsn(), "TARGET", rig.target.dsn(), "WEBHOOK", webhook.url()));
   }
 
   private void awaitStatus(String text) {
-    Eventually.holds(() -> assertThat(rig.source.rows("SELECT detail FROM pgreflex.status").toString()).contains(text));
+    Eventually.holds(
+        () ->
+            assertThat(rig.source.rows("SELECT detail FROM pgreflex.status").toString())
+                .contains(text));
   }
 
   private void awaitProgress(int calls) {
     String count = "SELECT count(*) FROM calls";
     long goal = Long.parseLong(rig.target.value(count)) + calls;
-    Eventually.holds(() -> assertThat(Long.parseLong(rig.target.value(count))).as(host.output()).isGreaterThanOrEqualTo(goal));
+    Eventually.holds(
+        () ->
+            assertThat(Long.parseLong(rig.target.value(count)))
+                .as(host.output())
+                .isGreaterThanOrEqualTo(goal));
   }
 
   private void checkAll() {
@@ -155,8 +170,13 @@ class BackfillHistoryIT {
         "SELECT key, whole ->> 'version', whole ->> 'size', whole ->> 'name' FROM result",
         "SELECT region || t.id, version, length(large), name FROM things t JOIN owners o ON o.id = owner");
     for (String id : List.of("single", "threefold")) {
-      assertSame("SELECT n, sum(copies) FROM tagged WHERE reaction = '" + id + "' GROUP BY 1 HAVING sum(copies) <> 0", counts);
-      String calls = "SELECT json_build_object('before', before, 'after', after) FROM calls WHERE reaction = '%s' ORDER BY seq";
+      assertSame(
+          "SELECT n, sum(copies) FROM tagged WHERE reaction = '"
+              + id
+              + "' GROUP BY 1 HAVING sum(copies) <> 0",
+          counts);
+      String calls =
+          "SELECT json_build_object('before', before, 'after', after) FROM calls WHERE reaction = '%s' ORDER BY seq";
       checkHistory(id, rig.target.rows(calls.formatted(id)).stream().map(this::parse).toList());
     }
     checkHistory("webhook", firstOfEachId());
@@ -171,16 +191,25 @@ class BackfillHistoryIT {
         assertThat(first == null || first.equals(event)).as("%s repeats %s", event, first).isTrue();
       }
     }
-    return events.values().stream().filter(event -> event.get("table").asText().equals("things")).toList();
+    return events.values().stream()
+        .filter(event -> event.get("table").asText().equals("things"))
+        .toList();
   }
 
   private void checkHistory(String follower, List<JsonNode> events) {
-    Set<Long> ended = rig.source.rows("TABLE ended").stream().map(Long::valueOf).collect(Collectors.toSet());
+    Set<Long> ended =
+        rig.source.rows("TABLE ended").stream().map(Long::valueOf).collect(Collectors.toSet());
     KeyHistories histories = new KeyHistories(ended);
     for (JsonNode event : events) {
       JsonNode after = event.path("after");
       Integer size = after.has("large") ? after.get("large").asText().length() : null;
-      histories.apply(new KeyHistories.Step(keyOf(event.path("before")), keyOf(after), after.path("version").asLong(), after.path("previous").asLong(), size));
+      histories.apply(
+          new KeyHistories.Step(
+              keyOf(event.path("before")),
+              keyOf(after),
+              after.path("version").asLong(),
+              after.path("previous").asLong(),
+              size));
     }
     assertEqual(follower, histories.rows(), rig.source.rows(THINGS));
   }
@@ -198,7 +227,9 @@ class BackfillHistoryIT {
   }
 
   private static void assertEqual(String what, List<String> actual, List<String> expected) {
-    assertThat(actual.stream().sorted().toList()).as(what).containsExactlyElementsOf(expected.stream().sorted().toList());
+    assertThat(actual.stream().sorted().toList())
+        .as(what)
+        .containsExactlyElementsOf(expected.stream().sorted().toList());
   }
 
   private JsonNode parse(String text) {

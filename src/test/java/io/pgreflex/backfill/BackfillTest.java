@@ -1,29 +1,31 @@
 package io.pgreflex.backfill;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.AfterEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.api.Change;
 import io.pgreflex.api.ChangeHandler;
-import java.sql.Connection;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
-import org.junit.jupiter.params.provider.CsvSource;
 import io.pgreflex.testkit.Eventually;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.sql.SQLException;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.TestWebhook;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A first backfill, and what it leaves alone. */
 class BackfillTest {
   private static final String FILL = "INSERT INTO items SELECT i, i FROM generate_series(1, %d) i";
-  private static final String FOLLOWER = "reactions:\n" + TestHost.recorder("all", "sources: [shop], backfill: true");
-  private static final String ADDED = "SELECT count(*), count(DISTINCT id) FROM calls WHERE op = 'add'";
+  private static final String FOLLOWER =
+      "reactions:\n" + TestHost.recorder("all", "sources: [shop], backfill: true");
+  private static final String ADDED =
+      "SELECT count(*), count(DISTINCT id) FROM calls WHERE op = 'add'";
 
   private final TestHost rig = TestHost.withItems();
 
@@ -37,7 +39,10 @@ class BackfillTest {
     rig.source.sql(FILL.formatted(500));
     try (TestWebhook webhook = new TestWebhook()) {
       webhook.behave((request, header) -> webhook.received().size() % 200 == 0 ? 429 : 204);
-      rig.start(TestHost.SHOP + "reactions: [{kind: http, id: hook, sources: [shop], backfill: true, baseUrl: '%s'}]".formatted(webhook.url()));
+      rig.start(
+          TestHost.SHOP
+              + "reactions: [{kind: http, id: hook, sources: [shop], backfill: true, baseUrl: '%s'}]"
+                  .formatted(webhook.url()));
       rig.source.awaitRows("SELECT state FROM pgreflex.backfills", "DONE");
 
       assertThat(webhook.bodies()).hasSize(502);
@@ -55,14 +60,20 @@ class BackfillTest {
           changes.add(change);
           altered.await();
         };
-    rig.bean("stuck", stuck).launch(TestHost.SHOP + "reactions: [{kind: handler, id: h, sources: [shop], backfill: true, handler: stuck}]");
+    rig.bean("stuck", stuck)
+        .launch(
+            TestHost.SHOP
+                + "reactions: [{kind: handler, id: h, sources: [shop], backfill: true, handler: stuck}]");
     Eventually.holds(() -> assertThat(changes).isNotEmpty());
 
-    rig.source.sql("SET lock_timeout = '5s'; ALTER TABLE items ADD extra int DEFAULT 7, ALTER n TYPE bigint");
+    rig.source.sql(
+        "SET lock_timeout = '5s'; ALTER TABLE items ADD extra int DEFAULT 7, ALTER n TYPE bigint");
     altered.countDown();
 
     Eventually.holds(() -> assertThat(changes).hasSize(2000));
-    assertThat(changes.stream().map(change -> change.row().getInt("id"))).isSorted().doesNotHaveDuplicates();
+    assertThat(changes.stream().map(change -> change.row().getInt("id")))
+        .isSorted()
+        .doesNotHaveDuplicates();
     assertThat(changes.get(1999).row().getInt("extra")).isEqualTo(7);
   }
 
@@ -72,7 +83,11 @@ class BackfillTest {
     rig.start(TestHost.SHOP + direct).source.sql("INSERT INTO items VALUES (1, 1)");
     try (Connection open = rig.source.connect()) {
       open.createStatement().execute("BEGIN; INSERT INTO items VALUES (2, 2)");
-      rig.start(TestHost.SHOP + "queries: [{id: total, sources: [shop], query: 'MATCH (i:items) RETURN sum(i.n) AS n'}]\n" + direct + "- {kind: postgres-table, id: kept, queries: [total], dsn: '${TARGET}'}");
+      rig.start(
+          TestHost.SHOP
+              + "queries: [{id: total, sources: [shop], query: 'MATCH (i:items) RETURN sum(i.n) AS n'}]\n"
+              + direct
+              + "- {kind: postgres-table, id: kept, queries: [total], dsn: '${TARGET}'}");
       rig.source.sql("INSERT INTO items VALUES (4, 4)");
       rig.awaitCalls("add|1|1", "add|4|4");
       rig.target.awaitRows("SELECT n FROM total", "5");
@@ -84,8 +99,10 @@ class BackfillTest {
   @Test
   void othersFlowWhileAQueryIsFilledAndItGoesOnFromWhereItWas() {
     rig.source.sql(FILL.formatted(3000));
-    String entries = "queries: [{id: total, sources: [shop], query: 'MATCH (i:items) RETURN 0 AS id, count(*) AS n'}]\nreactions:\n"
-        + TestHost.recorder("direct", "sources: [shop]") + TestHost.recorder("sum", "queries: [total]");
+    String entries =
+        "queries: [{id: total, sources: [shop], query: 'MATCH (i:items) RETURN 0 AS id, count(*) AS n'}]\nreactions:\n"
+            + TestHost.recorder("direct", "sources: [shop]")
+            + TestHost.recorder("sum", "queries: [total]");
     rig.launch(capped(200) + entries).awaitUnready("Query total is reading", "rows so far");
     rig.source.sql("INSERT INTO items VALUES (-1, 1)");
     rig.awaitCalls("add|-1|1");
@@ -102,9 +119,11 @@ class BackfillTest {
     rig.source.sql(FILL.formatted(600));
     rig.source.sql("ALTER DATABASE " + rig.source.name() + " SET transaction_timeout = '1s'");
     rig.start(capped(300) + FOLLOWER);
-    String own = "SELECT count(*) FROM pg_replication_slots WHERE database = current_database() UNION ALL SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'walsender' AND datname = current_database()";
+    String own =
+        "SELECT count(*) FROM pg_replication_slots WHERE database = current_database() UNION ALL SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'walsender' AND datname = current_database()";
 
-    Eventually.holds(() -> assertThat(rig.target.value("SELECT count(*) > 0 FROM calls")).isEqualTo("t"));
+    Eventually.holds(
+        () -> assertThat(rig.target.value("SELECT count(*) > 0 FROM calls")).isEqualTo("t"));
     assertThat(rig.source.rows(own)).containsExactly("1", "1");
     rig.target.awaitRows(ADDED, "600|600");
   }
@@ -116,10 +135,12 @@ class BackfillTest {
         "CREATE TABLE known AS SELECT i AS id FROM generate_series(1, 300) i WHERE i <> 123",
         "ALTER TABLE known ADD PRIMARY KEY (id)",
         "ALTER TABLE calls ADD FOREIGN KEY (id) REFERENCES known DEFERRABLE INITIALLY DEFERRED");
-    rig.launch(TestHost.SHOP + FOLLOWER.replace("backfill: true", "backfill: true, retryAttempts: 0"));
+    rig.launch(
+        TestHost.SHOP + FOLLOWER.replace("backfill: true", "backfill: true, retryAttempts: 0"));
 
     rig.target.awaitRows(ADDED, "299|299");
-    assertThat(rig.source.value("SELECT reason FROM pgreflex.dead_letters")).contains("foreign key");
+    assertThat(rig.source.value("SELECT reason FROM pgreflex.dead_letters"))
+        .contains("foreign key");
   }
 
   @ParameterizedTest
@@ -136,21 +157,30 @@ class BackfillTest {
   void aKeyOfAnyTypeIsACursorBesideAnotherColumn(String key) {
     rig.source.sql(
         "CREATE EXTENSION citext; DROP TABLE items",
-        "CREATE TABLE items AS SELECT " + key + " AS code, i AS id, i / 300 AS n FROM generate_series(1, 700) i",
+        "CREATE TABLE items AS SELECT "
+            + key
+            + " AS code, i AS id, i / 300 AS n FROM generate_series(1, 700) i",
         "ALTER TABLE items ADD PRIMARY KEY (n, code), REPLICA IDENTITY FULL");
     rig.start(TestHost.SHOP + FOLLOWER).target.awaitRows(ADDED, "700|700");
-    assertThat(rig.target.rows("SELECT id FROM calls ORDER BY seq")).isEqualTo(rig.source.rows("SELECT id FROM items ORDER BY n, code"));
+    assertThat(rig.target.rows("SELECT id FROM calls ORDER BY seq"))
+        .isEqualTo(rig.source.rows("SELECT id FROM items ORDER BY n, code"));
   }
 
   @Test
   void onlyThePublishedRowsAndColumnsAreRead() {
     TestPostgres.assumeAtLeast(15);
     rig.source.sql(FILL.formatted(2000));
-    String narrowed = TestHost.SHOP.replace("public.items", "{name: items, columns: [id, n], where: 'id % 500 = 0'}");
-    rig.start(narrowed + FOLLOWER + "- {kind: postgres-table, id: copy, sources: [shop], dsn: '${TARGET}'}");
+    String narrowed =
+        TestHost.SHOP.replace(
+            "public.items", "{name: items, columns: [id, n], where: 'id % 500 = 0'}");
+    rig.start(
+        narrowed
+            + FOLLOWER
+            + "- {kind: postgres-table, id: copy, sources: [shop], dsn: '${TARGET}'}");
 
     rig.awaitCalls("add|500|500", "add|1000|1000", "add|1500|1500", "add|2000|2000");
-    rig.target.awaitRows("TABLE items ORDER BY 1", "500|500", "1000|1000", "1500|1500", "2000|2000");
+    rig.target.awaitRows(
+        "TABLE items ORDER BY 1", "500|500", "1000|1000", "1500|1500", "2000|2000");
   }
 
   private static String capped(int rowsPerSecond) {

@@ -1,15 +1,16 @@
 package io.pgreflex.backfill;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.sql.Connection;
-import java.util.List;
-import java.util.Random;
-import java.sql.SQLException;
-import java.sql.Statement;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.Unchecked;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * A source whose rows are written while they are read. Each version of a row has a number of its
@@ -77,7 +78,9 @@ final class ChangingRows implements AutoCloseable {
   AutoCloseable holdBackCommit() {
     var commit =
         CompletableFuture.runAsync(
-            () -> source.sql("SET synchronous_commit = on; UPDATE things SET owner = 7 WHERE (region, id) IN (SELECT region, id FROM things WHERE id % 20 = 3 FOR UPDATE SKIP LOCKED)"));
+            () ->
+                source.sql(
+                    "SET synchronous_commit = on; UPDATE things SET owner = 7 WHERE (region, id) IN (SELECT region, id FROM things WHERE id % 20 = 3 FOR UPDATE SKIP LOCKED)"));
     String held = " FROM pg_stat_activity WHERE wait_event = 'SyncRep'";
     source.awaitRows("SELECT count(*)" + held, "1");
     return () -> {
@@ -112,11 +115,15 @@ final class ChangingRows implements AutoCloseable {
     int n = random.nextInt(50);
     return switch (random.nextInt(10)) {
       case 0 -> "DELETE FROM things WHERE id = " + id;
-      case 1 -> "INSERT INTO things (id, region, owner, large) VALUES (%d, '%s', %d, repeat('y', 3001))".formatted(id, region, n);
+      case 1 ->
+          "INSERT INTO things (id, region, owner, large) VALUES (%d, '%s', %d, repeat('y', 3001))"
+              .formatted(id, region, n);
       case 2, 3, 4 -> "UPDATE things SET region = '%s' WHERE id = %d".formatted(region, id);
       case 5 -> "UPDATE things SET id = %d WHERE id = %d".formatted(random.nextInt(ROWS + 200), id);
       case 6 -> "UPDATE owners SET name = 'owner %d' WHERE id = %d".formatted(id, n);
-      case 7 -> "INSERT INTO tags VALUES (%d); DELETE FROM tags WHERE ctid = (SELECT ctid FROM tags WHERE n = %d LIMIT 1)".formatted(n, id % 50);
+      case 7 ->
+          "INSERT INTO tags VALUES (%d); DELETE FROM tags WHERE ctid = (SELECT ctid FROM tags WHERE n = %d LIMIT 1)"
+              .formatted(n, id % 50);
       default -> "UPDATE things SET owner = %d WHERE id = %d".formatted(n, id);
     };
   }

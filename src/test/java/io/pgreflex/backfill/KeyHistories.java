@@ -1,12 +1,13 @@
 package io.pgreflex.backfill;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.jspecify.annotations.Nullable;
 
 /** Replays what a follower of {@code things} was given, and checks each step of each key. */
 final class KeyHistories {
@@ -17,7 +18,12 @@ final class KeyHistories {
    * @param key null for a delete
    * @param size the length of the large value; null if it was not sent
    */
-  record Step(@Nullable String oldKey, @Nullable String key, long version, long previous, @Nullable Integer size) {}
+  record Step(
+      @Nullable String oldKey,
+      @Nullable String key,
+      long version,
+      long previous,
+      @Nullable Integer size) {}
 
   private record Row(long version, int size) {}
 
@@ -36,7 +42,9 @@ final class KeyHistories {
       assertThat(old).as("the row that %s changes", step).isNotNull();
     }
     if (step.key == null) {
-      assertThat(ended.contains(old.version)).as("%s follows the last change of %s", step, old).isTrue();
+      assertThat(ended.contains(old.version))
+          .as("%s follows the last change of %s", step, old)
+          .isTrue();
       return;
     }
     if (old == null) {

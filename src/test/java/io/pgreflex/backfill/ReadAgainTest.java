@@ -1,24 +1,27 @@
 package io.pgreflex.backfill;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pgreflex.host.admin.Admin;
-import org.junit.jupiter.api.AfterEach;
+import io.pgreflex.testkit.TestHost;
 import java.sql.Connection;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import io.pgreflex.testkit.TestHost;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What followers get when rows have come or gone without events. */
 class ReadAgainTest {
-  private static final String BIG = "queries: [{id: big, sources: [shop], %s query: 'MATCH (i:items) WHERE i.n > 10 RETURN i.id, i.n%s'}]\n";
+  private static final String BIG =
+      "queries: [{id: big, sources: [shop], %s query: 'MATCH (i:items) WHERE i.n > 10 RETURN i.id, i.n%s'}]\n";
   private static final String CALLS = "SELECT op, count(*) FROM calls GROUP BY 1 ORDER BY 1";
-  private static final String READS = "SELECT count(*) FROM pgreflex.queries WHERE reads IS NOT NULL OR ceiling IS NOT NULL";
+  private static final String READS =
+      "SELECT count(*) FROM pgreflex.queries WHERE reads IS NOT NULL OR ceiling IS NOT NULL";
   // What the calls amount to. A row that was added twice, or removed twice, shows as such.
   private static final String HELD =
       "SELECT id, sum(CASE op WHEN 'add' THEN 1 WHEN 'del' THEN -1 END) FROM calls GROUP BY 1 HAVING sum(CASE op WHEN 'add' THEN 1 WHEN 'del' THEN -1 END) <> 0 ORDER BY 1";
@@ -35,12 +38,22 @@ class ReadAgainTest {
   void theChangesThatTheLogStillHasComeFirst(boolean keyed) {
     partition(keyed);
     rig.source.sql("INSERT INTO items SELECT i, 1 FROM generate_series(1, 70) i");
-    String config = TestHost.SHOP + BIG.formatted("", "") + "reactions:\n" + TestHost.recorder("alerts", "queries: [big]")
-        + "- {kind: storedproc-postgres, id: direct, sources: [shop], backfill: true, dsn: '${TARGET}', defaultTemplate: {deleted: \"CALL record('gone', {{param before.id}}, NULL)\"}}";
+    String config =
+        TestHost.SHOP
+            + BIG.formatted("", "")
+            + "reactions:\n"
+            + TestHost.recorder("alerts", "queries: [big]")
+            + "- {kind: storedproc-postgres, id: direct, sources: [shop], backfill: true, dsn: '${TARGET}', defaultTemplate: {deleted: \"CALL record('gone', {{param before.id}}, NULL)\"}}";
     rig.start(config);
     awaitBackfills();
 
-    rig.stop().source.sql("DELETE FROM items WHERE id <= 50", "UPDATE items SET n = 20", "UPDATE items SET n = 1", "DROP TABLE old");
+    rig.stop()
+        .source
+        .sql(
+            "DELETE FROM items WHERE id <= 50",
+            "UPDATE items SET n = 20",
+            "UPDATE items SET n = 1",
+            "DROP TABLE old");
     rig.start(config).target.awaitRows(CALLS, "add|20", "del|20", "gone|50");
   }
 
@@ -48,20 +61,27 @@ class ReadAgainTest {
   void aDroppedPartitionRepeatsNothingAndGivesThoseWhoHoldRowsTheDifference() {
     partition(true);
     rig.source.sql("INSERT INTO items SELECT i, 20 FROM generate_series(-5, 30) i");
-    rig.start(TestHost.SHOP + BIG.formatted("", "") + "reactions:\n"
-        + TestHost.recorder("direct", "sources: [shop], backfill: true")
-        + "- {kind: postgres-table, id: copy, sources: [shop], queries: [big], dsn: '${TARGET}'}");
+    rig.start(
+        TestHost.SHOP
+            + BIG.formatted("", "")
+            + "reactions:\n"
+            + TestHost.recorder("direct", "sources: [shop], backfill: true")
+            + "- {kind: postgres-table, id: copy, sources: [shop], queries: [big], dsn: '${TARGET}'}");
     rig.target.awaitRows(CALLS, "add|36");
     awaitBackfills();
-    String versions = "SELECT id, xmin FROM items WHERE id >= 0 UNION ALL SELECT id, xmin FROM big WHERE id >= 0 ";
+    String versions =
+        "SELECT id, xmin FROM items WHERE id >= 0 UNION ALL SELECT id, xmin FROM big WHERE id >= 0 ";
     rig.target.awaitRows("SELECT count(*) FROM big", "36");
     List<String> before = rig.target.rows(versions);
 
     rig.source.sql("DROP TABLE old");
-    rig.target.awaitRows("SELECT count(*) FROM items UNION ALL SELECT count(*) FROM big", "31", "31");
+    rig.target.awaitRows(
+        "SELECT count(*) FROM items UNION ALL SELECT count(*) FROM big", "31", "31");
     awaitBackfills();
 
-    assertThat(rig.target.rows(versions)).as("rows that were equal are not written").containsExactlyInAnyOrderElementsOf(before);
+    assertThat(rig.target.rows(versions))
+        .as("rows that were equal are not written")
+        .containsExactlyInAnyOrderElementsOf(before);
     assertThat(rig.target.rows(CALLS)).containsExactly("add|36");
     assertThat(rig.marked()).containsExactly("direct");
   }
@@ -71,7 +91,8 @@ class ReadAgainTest {
     String followed = "reactions:\n" + TestHost.recorder("alerts", "queries: [big]");
     rig.start(TestHost.SHOP + BIG.formatted("memoryLimitMb: 1,", ", i.note") + followed);
     // These come within one savepoint, so the follower is ahead of the saved state.
-    rig.source.sql("DO $$ BEGIN FOR i IN 1..400 LOOP INSERT INTO items VALUES (i, 20, repeat('x', 5000)); COMMIT; END LOOP; END $$");
+    rig.source.sql(
+        "DO $$ BEGIN FOR i IN 1..400 LOOP INSERT INTO items VALUES (i, 20, repeat('x', 5000)); COMMIT; END LOOP; END $$");
     rig.awaitUnready("memoryLimitMb");
     rig.awaitConfirmed();
 
@@ -79,15 +100,19 @@ class ReadAgainTest {
     rig.awaitConfirmed();
     rig.start(TestHost.SHOP + BIG.formatted("memoryLimitMb: 50,", ", i.note") + followed);
 
-    rig.target.awaitRows(HELD, rig.source.rows("SELECT id, 1 FROM items ORDER BY 1").toArray(String[]::new));
+    rig.target.awaitRows(
+        HELD, rig.source.rows("SELECT id, 1 FROM items ORDER BY 1").toArray(String[]::new));
     assertThat(rig.marked()).isEmpty();
   }
 
   @Test
   void aQueryThatFillsMostOfItsLimitCanBeReadAgainAndCanBeMadeToKeepLess() {
-    rig.source.sql("INSERT INTO items SELECT i, 20, repeat('x', 500) FROM generate_series(1, 30000) i");
-    String followed = "reactions:\n" + TestHost.recorder("alerts", "queries: [big], backfill: false");
-    rig.start(TestHost.SHOP + BIG.formatted("memoryLimitMb: 28,", ", size(i.note) AS size") + followed);
+    rig.source.sql(
+        "INSERT INTO items SELECT i, 20, repeat('x', 500) FROM generate_series(1, 30000) i");
+    String followed =
+        "reactions:\n" + TestHost.recorder("alerts", "queries: [big], backfill: false");
+    rig.start(
+        TestHost.SHOP + BIG.formatted("memoryLimitMb: 28,", ", size(i.note) AS size") + followed);
 
     new Admin(rig.host()).resync(null);
     rig.source.awaitRows(READS, "0");
@@ -102,11 +127,14 @@ class ReadAgainTest {
   void aReaderOfAKeptTableNeitherWaitsNorSeesItEmpty(boolean keyed) throws SQLException {
     partition(keyed);
     rig.source.sql("INSERT INTO items SELECT i, 20 FROM generate_series(-5, 30) i");
-    rig.start(TestHost.SHOP + "reactions: [{kind: postgres-table, id: copy, sources: [shop], dsn: '${TARGET}'}]");
+    rig.start(
+        TestHost.SHOP
+            + "reactions: [{kind: postgres-table, id: copy, sources: [shop], dsn: '${TARGET}'}]");
     awaitBackfills();
 
     // A TRUNCATE would wait for this transaction, and would hide the rows from its snapshot.
-    try (Connection reader = rig.target.connect(); Statement statement = reader.createStatement()) {
+    try (Connection reader = rig.target.connect();
+        Statement statement = reader.createStatement()) {
       statement.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT FROM items");
       rig.source.sql("DROP TABLE old");
       rig.target.awaitRows("SELECT count(*) FROM items", "31");
@@ -122,11 +150,13 @@ class ReadAgainTest {
   private void partition(boolean keyed) {
     rig.source.sql(
         "DROP TABLE items",
-        "CREATE TABLE items (id int %s, n int, note text) PARTITION BY RANGE (id)".formatted(keyed ? "PRIMARY KEY" : ""),
+        "CREATE TABLE items (id int %s, n int, note text) PARTITION BY RANGE (id)"
+            .formatted(keyed ? "PRIMARY KEY" : ""),
         "CREATE TABLE old PARTITION OF items FOR VALUES FROM (MINVALUE) TO (0)",
         "CREATE TABLE recent PARTITION OF items FOR VALUES FROM (0) TO (MAXVALUE)");
     if (!keyed) {
-      Stream.of("items", "old", "recent").forEach(table -> rig.source.sql("ALTER TABLE " + table + " REPLICA IDENTITY FULL"));
+      Stream.of("items", "old", "recent")
+          .forEach(table -> rig.source.sql("ALTER TABLE " + table + " REPLICA IDENTITY FULL"));
     }
   }
 }

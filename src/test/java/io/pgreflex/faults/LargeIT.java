@@ -64,8 +64,7 @@ class LargeIT {
             + noteLength
             + ") FROM generate_series(%d, %d) i";
     rig.source.sql(String.format(insert, 1, rows));
-    try (HostProcess first =
-        run(heap).awaitOutput("Reaction all is reading")) {
+    try (HostProcess first = run(heap).awaitOutput("Reaction all is reading")) {
       rig.target.awaitRows("SELECT pg_relation_size('kept') > 0", "t");
       first.kill();
     }

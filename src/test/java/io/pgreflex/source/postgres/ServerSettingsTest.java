@@ -58,7 +58,7 @@ class ServerSettingsTest {
   @Test
   void oneFreeSenderAndSlotSufficeAndNoneIsExplained() {
     try (ReplicationConnection first = ReplicationConnection.open(f.connection, "other")) {
-      first.createSlot("first", true, false, () -> {});
+      first.createSlot("first", false, () -> {});
 
       try (ReplicationConnection second = ReplicationConnection.open(f.connection, "other")) {
         assertThat(second.pid()).isNotEqualTo(first.pid());
@@ -74,11 +74,14 @@ class ServerSettingsTest {
       try (Capture capture = f.settings().create("db").open(null, false)) {
         f.capture = capture;
         assertThat(f.existing()).isEmpty();
- f.db.awaitRows(senders, "2");
+        f.db.awaitRows(senders, "2");
         assertThat(Captures.drain(capture)).isEmpty();
       }
     }
-    f.stop().sql("SELECT pg_create_logical_replication_slot('second', 'pgoutput')");
+    f.stop()
+        .sql(
+            "SELECT pg_drop_replication_slot('first')",
+            "SELECT pg_create_logical_replication_slot('second', 'pgoutput')");
     f.slotName = "third";
     f.assertRefused(SETUP, "Every replication slot", "max_replication_slots = 12");
 

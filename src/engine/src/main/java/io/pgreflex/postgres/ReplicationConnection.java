@@ -83,12 +83,12 @@ public final class ReplicationConnection implements CatalogConnection, AutoClose
    * @param waiting called now and then while the server waits for open transactions to end
    * @return where the slot's stream starts
    */
-  public long createSlot(String name, boolean temporary, boolean failover, Runnable waiting) {
+  public long createSlot(String name, boolean failover, Runnable waiting) {
 
-    String create = "CREATE_REPLICATION_SLOT %s %s LOGICAL pgoutput %s";
+    String create = "CREATE_REPLICATION_SLOT %s LOGICAL pgoutput %s";
     String options = failover ? "(SNAPSHOT 'nothing', FAILOVER true)" : "NOEXPORT_SNAPSHOT";
-    String lifetime = temporary ? "TEMPORARY" : "";
-    session.sendQuery(create.formatted(Sql.identifier(name), lifetime, options));
+
+    session.sendQuery(create.formatted(Sql.identifier(name), options));
     await('T', REPORT_WAIT_EVERY, waiting);
     List<ResultRow> rows = new ArrayList<>();
     session.awaitReady(row -> rows.add(new ResultRow(row)), () -> {});

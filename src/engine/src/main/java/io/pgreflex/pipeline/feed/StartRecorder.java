@@ -129,9 +129,10 @@ final class StartRecorder implements Runnable {
             .filter(table -> query.tables().stream().anyMatch(table::isSameTable))
             .toList();
     SavedReads reads = SavedReads.parse(entry.reads()).with(lacking, ReadProgress.COMPARING);
-    boolean suffices = QueryCompatibility.of(query, capture.tables()) == QueryCompatibility.COMPATIBLE
-        && (lacking.isEmpty() || settings.readsTables())
-        && reads.tables().stream().allMatch(read -> isReadable(read, query, entry.filling()));
+    boolean suffices =
+        QueryCompatibility.of(query, capture.tables()) == QueryCompatibility.COMPATIBLE
+            && (lacking.isEmpty() || settings.readsTables())
+            && reads.tables().stream().allMatch(read -> isReadable(read, query, entry.filling()));
     if (suffices && !lacking.isEmpty()) {
       store.queries().saveReads(entry.id(), reads.json());
     }

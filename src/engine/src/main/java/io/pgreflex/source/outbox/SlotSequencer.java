@@ -132,7 +132,7 @@ final class SlotSequencer implements Sequencer {
       slot.drop(session::script);
     }
     String waiting = "Source %s makes its slot once open transactions end.";
-    long start = sender.createSlot(name, false, false, () -> LOG.infof(waiting, source));
+    long start = sender.createSlot(name, false, () -> LOG.infof(waiting, source));
 
     TableSequencer.sweep(session, registration.stream());
     registration.saveSlotRead(session.batch(), publication, start).run();

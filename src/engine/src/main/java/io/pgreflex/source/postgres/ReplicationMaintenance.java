@@ -69,7 +69,7 @@ public final class ReplicationMaintenance implements AutoCloseable {
     WalSenders senders = new WalSenders(settings.connection(), control, names.source());
     try (ReplicationConnection sender = senders.open()) {
       Set<String> reported = new HashSet<>();
-      senders.createSlot(sender, slot, false, () -> reportBlockers(slot, reported));
+      senders.createSlot(sender, slot, () -> reportBlockers(slot, reported));
     }
     return slot;
   }

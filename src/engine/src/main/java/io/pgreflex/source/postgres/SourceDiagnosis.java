@@ -51,10 +51,8 @@ record SourceDiagnosis(List<Finding> findings, ControlConnection control, WalSen
     Optional<ReplicationSlot> slot = resolved.slot();
     slot.ifPresent(found -> errors(SourceRequirements.ofSlot(found, control)));
     tryToReplicate(resolved, tables, slot.filter(ReplicationSlot::isActive).isPresent(), saved);
-    if (!senders.hasFreeSlot()) {
-      // Even with a slot of its own, the source still needs a second one for each resync.
-      Fault full = senders.noFreeSlot();
-      findings.add(slot.isPresent() ? Finding.warning(full) : Finding.error(full));
+    if (slot.isEmpty() && !senders.hasFreeSlot()) {
+      findings.add(Finding.error(senders.noFreeSlot()));
     }
     List<Fault> ofScope = new SourceRequirements(resolved).ofScope(tables);
     errors(ofScope);

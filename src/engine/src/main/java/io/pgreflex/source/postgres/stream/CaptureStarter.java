@@ -126,7 +126,7 @@ public record CaptureStarter(
           resolved.source(), name);
       old.get().drop(resolved.control());
     }
-    Position position = new Position(last.nextEra(), senders.createSlot(sender, name, false), 0);
+    Position position = new Position(last.nextEra(), senders.createSlot(sender, name, () -> {}), 0);
     boolean made = old.isEmpty() || madeOldSlot;
     WalHistory history = newHistory(position, restored);
     return new StartPoint(position, made, table -> true, NO_COMMIT, history);

@@ -24,18 +24,11 @@ public record WalSenders(ConnectionSettings connection, ControlConnection contro
     }
   }
 
-  /** Leaves the sender in the slot's snapshot, and returns where its stream starts. */
-  public long createSlot(ReplicationConnection sender, String name, boolean temporary) {
-    return createSlot(sender, name, temporary, () -> {});
-  }
-
-  /** The same, and calls {@code waiting} now and then while open transactions hold it up. */
-  public long createSlot(
-      ReplicationConnection sender, String name, boolean temporary, Runnable waiting) {
-    boolean failover = !temporary && control.version() >= FAILOVER_SLOTS_SINCE;
+  /** See {@link ReplicationConnection#createSlot}. */
+  public long createSlot(ReplicationConnection sender, String name, Runnable waiting) {
 
     try {
-      return sender.createSlot(name, temporary, failover, waiting);
+      return sender.createSlot(name, control.version() >= FAILOVER_SLOTS_SINCE, waiting);
     } catch (Fault refusal) {
       throw refusal.sqlState().equals("53400") ? noFreeSlot() : refusal;
     }
