@@ -47,7 +47,7 @@ class BackfillCommandTest {
             SOURCE + TestHost.recorder("raw", "sources: [shop], queries: [big], backfill: false")));
 
     assertThat(backfill(0, "--table", "items", "--where", "n < 2 -- the first", "--wait"))
-        .contains("of public.items for", "after 1 row.");
+        .contains("of public.items for", "after 1 row ");
     rig.awaitCalls("add|1|1");
     backfill(0, "--table", "public.parts", "--wait");
     rig.awaitCalls("add|1|1", "add|9|9");
@@ -93,7 +93,7 @@ class BackfillCommandTest {
 
     rig.start(RAW).source.sql("INSERT INTO items VALUES (4, 4)");
     rig.awaitCalls("add|4|4");
-    assertThat(backfill(0, "--resume", "--wait")).contains("is resumed", "after 1 row.");
+    assertThat(backfill(0, "--resume", "--wait")).contains("is resumed", "after 1 row ");
     rig.awaitCalls("add|4|4", "add|2|2");
     assertThat(rig.marked()).isEmpty();
   }

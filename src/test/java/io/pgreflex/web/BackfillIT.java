@@ -26,7 +26,9 @@ class BackfillIT {
   void aBackfillIsStartedWatchedPausedAndCancelledThroughTheApi() {
     try (TestHost rig = TestHost.withItems()) {
       rig.source.sql(
-          "INSERT INTO items SELECT i, i FROM generate_series(1, 300000) i; ANALYZE items");
+          "INSERT INTO items SELECT i, i FROM generate_series(1, 30000) i; ANALYZE items");
+      // The target is too slow for a backfill of all the rows to end by itself.
+      rig.target.sql("ALTER TABLE calls ADD pace text DEFAULT pg_sleep(0.001)::text");
       String config =
           (TestHost.SHOP
                   + "adminToken: "

@@ -88,6 +88,8 @@ final class BackfillCommand extends AdminCommand implements Callable<Integer> {
     try (ProgressBar bar = new ProgressBar(err, onTerminal)) {
       rows = new BackfillWatcher(backfills, bar).await();
     }
-    out().println("The backfill has ended, after " + BackfillWatcher.rows(rows) + ".");
+    // The rows of a query's result are not counted.
+    String read = rows == 0 ? "" : ", after " + BackfillWatcher.rows(rows) + " of tables";
+    out().println("The backfill has ended" + read + ".");
   }
 }

@@ -54,7 +54,7 @@ final class BackfillWatcher {
       return "";
     }
     double nanosPerRow = (double) (System.nanoTime() - sinceNanos) / (done - rowsThen);
-    Duration time = Duration.ofNanos((long) (nanosPerRow * left));
+    Duration time = Duration.ofSeconds((long) Math.ceil(nanosPerRow * left / 1e9));
     return ", %d:%02d:%02d left"
         .formatted(time.toHours(), time.toMinutesPart(), time.toSecondsPart());
   }
