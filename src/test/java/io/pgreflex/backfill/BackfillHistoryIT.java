@@ -10,6 +10,7 @@ import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.TestWebhook;
 import io.pgreflex.testkit.Unchecked;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -227,9 +228,11 @@ class BackfillHistoryIT {
   }
 
   private static void assertEqual(String what, List<String> actual, List<String> expected) {
-    assertThat(actual.stream().sorted().toList())
-        .as(what)
-        .containsExactlyElementsOf(expected.stream().sorted().toList());
+    List<String> extra = new ArrayList<>(actual);
+    List<String> missing = expected.stream().filter(row -> !extra.remove(row)).toList();
+    assertThat(extra.isEmpty() && missing.isEmpty())
+        .as("%s has %s, and lacks %s", what, extra, missing)
+        .isTrue();
   }
 
   private JsonNode parse(String text) {

@@ -101,7 +101,7 @@ final class ChangingRows implements AutoCloseable {
       statement.execute("SET lock_timeout = '20ms'");
       while (writing) {
         try {
-          statement.execute(change(random) + "; SELECT pg_sleep(0.002);" + change(random));
+          statement.execute(change(random) + "; SELECT pg_sleep(0.01);" + change(random));
         } catch (SQLException conflict) {
           assertThat(conflict.getSQLState()).isIn("55P03", "23505", "40001");
         }

@@ -19,6 +19,7 @@ enum Scenario {
   STATE,
   MIRROR,
   BACKFILL,
+  FIRST_COPY,
   INSERT,
   KAFKA,
   WEBHOOK,
@@ -103,6 +104,14 @@ enum Scenario {
                   Pgreflex.withHandlers("backfill"),
                   new Debezium("snapshot", Finish::tally)),
               2);
+      case FIRST_COPY ->
+          rate(
+              "First copy of a table",
+              track.existing(
+                  inserts,
+                  Pgreflex.stock("mirror", Finish::copy),
+                  new Subscription(Finish::copy, true)),
+              1);
       case INSERT ->
           alone(
               "The step insert, exactly once",

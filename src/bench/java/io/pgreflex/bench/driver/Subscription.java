@@ -4,7 +4,11 @@ import java.sql.SQLException;
 import java.time.Instant;
 
 /** PostgreSQL's own logical replication, with its default settings. */
-record Subscription(Finish finish) implements Contender {
+record Subscription(Finish finish, boolean copiesData) implements Contender {
+  Subscription(Finish finish) {
+    this(finish, false);
+  }
+
   @Override
   public String name() {
     return "Subscription";
@@ -22,7 +26,7 @@ record Subscription(Finish finish) implements Contender {
         .target()
         .run(
             "CREATE SUBSCRIPTION mirror CONNECTION '%s' PUBLICATION mirror WITH (%s)"
-                .formatted(stage.source().dsn(), "create_slot = false, copy_data = false"));
+                .formatted(stage.source().dsn(), "create_slot = false, copy_data = " + copiesData));
     return new Running() {
       @Override
       public Instant started() {

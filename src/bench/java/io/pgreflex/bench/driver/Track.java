@@ -54,7 +54,13 @@ record Track(Server source, Server target, int targetPort, Scenario scenario, in
       // The first to read the rows would otherwise pay for their hint bits.
       stage.source().run("VACUUM orders");
       peer.createSlot(stage);
-      return inTurn(ours, peer, contender -> catchUp(contender, stage, written));
+      return inTurn(
+          ours,
+          peer,
+          contender -> {
+            load.reset(stage.target());
+            return catchUp(contender, stage, written);
+          });
     }
   }
 

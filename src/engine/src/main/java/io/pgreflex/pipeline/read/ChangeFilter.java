@@ -75,10 +75,9 @@ final class ChangeFilter {
 
   private Event pass(Event event) {
     Tuple row = event.after();
-    if (row != null && !row.isAllSent() && !oldKey(event).equals(newKey(event))) {
-      boolean mayLack =
-          read.phase() != ReadProgress.Phase.HOLES || read.holes.containsKey(oldKey(event));
-      var unused = mayLack && read.addHole(newKey(event), event.position());
+    boolean movesInPart = row != null && !row.isAllSent() && !oldKey(event).equals(newKey(event));
+    if (movesInPart && read.mayOvertake(oldKey(event))) {
+      var unused = read.addHole(newKey(event), event.position());
     }
     return event;
   }

@@ -43,7 +43,7 @@ sealed interface ChunkStep {
     return switch (read.phase()) {
       case CATCHING_UP -> new Deletes(new HeldKeys.Page(List.of(), null));
       case DELETES -> new Deletes(held.page(read.table, read.held()));
-      default -> new Range(read.unreadRange(), limit);
+      default -> new Range(read.askRange(), limit);
     };
   }
 

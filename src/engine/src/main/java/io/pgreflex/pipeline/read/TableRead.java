@@ -31,6 +31,7 @@ public final class TableRead {
   private ReadProgress progress;
   private @Nullable String flaw;
   private boolean hasNews;
+  private boolean rangeAsked;
 
   public TableRead(
       TableReader reader,
@@ -117,6 +118,21 @@ public final class TableRead {
 
   KeyRange unreadRange() {
     return progress.unread();
+  }
+
+  /** The unread range, for a chunk that is about to be read. */
+  KeyRange askRange() {
+    rangeAsked = true;
+    return progress.unread();
+  }
+
+  /** Whether a row that moves could end up behind the read, without having been read. */
+  boolean mayOvertake(List<String> oldKey) {
+    return switch (progress.phase()) {
+      case CATCHING_UP, DELETES -> false;
+      case ROWS -> rangeAsked || !progress.unread().equals(KeyRange.ALL);
+      case HOLES -> holes.containsKey(oldKey);
+    };
   }
 
   /** Whether the chunk that was made last already has the effect of this event. */

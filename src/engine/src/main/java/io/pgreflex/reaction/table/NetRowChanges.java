@@ -66,7 +66,7 @@ final class NetRowChanges {
     switch (operation) {
       case TRUNCATE -> table.truncate(batch, event);
       case DELETE -> table.delete(batch, List.of(event));
-      default -> table.update(batch, List.of(event));
+      default -> table.move(batch, event);
     }
   }
 

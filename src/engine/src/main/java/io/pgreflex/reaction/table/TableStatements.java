@@ -103,10 +103,8 @@ final class TableStatements {
       update(batch, events);
       return;
     }
-    String sql = "WITH r AS (SELECT %s)".formatted(unnest(NEW, columns, 0));
-    String insert =
-        " INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM r"
-            .formatted(table, list(columns, this::quoted), list(columns, i -> value(NEW, i)));
+    String sql = rows();
+    String insert = insert();
     List<Integer> others = columns.stream().filter(i -> !key.contains(i)).toList();
     if (hasKey() && events.get(0).isBackfill()) {
       // Most of a chunk's rows are there already, and those are left as they are.
@@ -118,8 +116,7 @@ final class TableStatements {
             ", changed AS (UPDATE %s t SET %s FROM r WHERE %s AND %s)"
                 .formatted(table, set(others), matches(NEW), differs);
       }
-      insert +=
-          " WHERE NOT EXISTS (SELECT FROM %s t WHERE %s OFFSET 0)".formatted(table, matches(NEW));
+      insert += ifAbsent();
     } else if (hasKey() && !others.isEmpty()) {
       // ON CONFLICT DO UPDATE is slower, as it locks each row before it updates it.
       String keys = list(key, i -> "r." + alias(NEW, i));
@@ -139,8 +136,29 @@ final class TableStatements {
         arrays(match(), events, Event::oldRow).toArray());
   }
 
+  /**
+   * Applies an update that changes a row's key, or a row without one. While the table is being
+   * read, it may lack the row, or still have one that is gone under the new key.
+   */
+  void move(StatementBatch batch, Event event) {
+    List<Event> one = List.of(event);
+    if (hasKey()) {
+      List<Object> keys = arrays(key, one, Event::after);
+      keys.addAll(arrays(key, one, Event::oldRow));
+      String rows = unnest(NEW, key, 0) + ", " + unnest(OLD, key, key.size());
+      batch.add(
+          "DELETE FROM %s t USING (SELECT %s) r WHERE %s AND NOT (%s)"
+              .formatted(table, rows, matches(NEW), matches(OLD)),
+          keys.toArray());
+    }
+    update(batch, one);
+    if (hasKey() && isComplete(event)) {
+      batch.add(rows() + insert() + ifAbsent(), arrays(columns, one, Event::after).toArray());
+    }
+  }
+
   /** Sets only the columns that were sent, and can change the key. */
-  void update(StatementBatch batch, List<Event> events) {
+  private void update(StatementBatch batch, List<Event> events) {
     List<Integer> sent = sent(events.get(0));
     List<Object> parameters = arrays(sent, events, Event::after);
     parameters.addAll(arrays(match(), events, Event::oldRow));
@@ -149,6 +167,20 @@ final class TableStatements {
         "UPDATE %s t SET %s FROM (SELECT %s) r WHERE %s"
             .formatted(table, set(sent), rows, matches(OLD)),
         parameters.toArray());
+  }
+
+  private String rows() {
+    return "WITH r AS (SELECT %s)".formatted(unnest(NEW, columns, 0));
+  }
+
+  private String insert() {
+    return " INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM r"
+        .formatted(table, list(columns, this::quoted), list(columns, i -> value(NEW, i)));
+  }
+
+  /** OFFSET makes the server look each row up. */
+  private String ifAbsent() {
+    return " WHERE NOT EXISTS (SELECT FROM %s t WHERE %s OFFSET 0)".formatted(table, matches(NEW));
   }
 
   private String set(List<Integer> of) {
