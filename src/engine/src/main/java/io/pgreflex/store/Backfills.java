@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One reaction's requests for the rows of its tables and queries: the latest for each. */
 public final class Backfills {
-  /** A cancelled request is done. */
+  /** A request that was cancelled, or has failed, is done too. */
   public enum State {
     DUE,
     PAUSED,
@@ -30,6 +30,7 @@ public final class Backfills {
    * @param progress null until the read has begun
    * @param rowsExpected the server's estimate; 0 if it has none
    * @param recorded how many parts of its last chunk are stored and not yet delivered
+   * @param failure why it ended before its last row; null if it did not
    * @param since null unless release 0.1.0 made the request. A copy from then on has met it
    */
   public record Request(
@@ -43,6 +44,7 @@ public final class Backfills {
       long rowsRead,
       long rowsExpected,
       int recorded,
+      @Nullable String failure,
       @Nullable Position since) {}
 
   private static final String OF_REQUEST = " WHERE lineage = $1 AND table_key = $2 AND number = $3";
@@ -51,7 +53,7 @@ public final class Backfills {
       INSERT INTO pgreflex.backfills AS b (lineage, table_key, label, on_demand, condition)
       VALUES ($1, $2, $3, $4, $5)
       ON CONFLICT (lineage, table_key) DO UPDATE SET label = $3, on_demand = $4, condition = $5,
-        number = b.number + 1, state = 'DUE', since = NULL, progress = NULL, rows_read = 0,
+        number = b.number + 1, state = 'DUE', since = NULL, progress = NULL, failure = NULL, rows_read = 0,
         rows_expected = 0, recorded = 0""";
 
   private final StoreConnection connection;
@@ -67,7 +69,7 @@ public final class Backfills {
     String sql =
         """
         SELECT table_key, label, number, state, on_demand, condition, progress, rows_read,
-          rows_expected, recorded, since
+          rows_expected, recorded, since, failure
         FROM pgreflex.backfills WHERE lineage = $1 ORDER BY label""";
     Map<Long, Request> requests = new LinkedHashMap<>();
     connection.list(Backfills::request, sql, lineage).forEach(r -> requests.put(r.tableKey, r));
@@ -85,7 +87,7 @@ public final class Backfills {
     nudge();
   }
 
-  /** Pauses, resumes or ends a request that is not done, with a notice to a running host. */
+  /** Pauses or resumes a request that is not done, with a notice to a running host. */
   public void set(Request request, State state) {
     update(request, "state = CASE state WHEN 'DONE' THEN state ELSE $4 END", state);
     nudge();
@@ -99,6 +101,12 @@ public final class Backfills {
 
   public void finish(Request request) {
     update(request, "state = 'DONE', progress = NULL, recorded = 0");
+  }
+
+  /** Ends a request before its last row, with a notice to a running host. */
+  public void abort(Request request, String why) {
+    update(request, "state = 'DONE', progress = NULL, recorded = 0, failure = $4", escaped(why));
+    nudge();
   }
 
   /** The parts of the one chunk that is recorded at a time. */
@@ -137,6 +145,7 @@ public final class Backfills {
         row.number(7),
         row.number(8),
         row.integer(9),
+        row.textOrNull(11) == null ? null : readable(row.text(11)),
         row.textOrNull(10) == null ? null : row.position(10));
   }
 }

@@ -9,6 +9,8 @@ ALTER TABLE pgreflex.backfills
   ADD on_demand boolean NOT NULL DEFAULT false,
   ADD condition text,
   ADD progress text,
+  -- Why it ended before its last row, if it did.
+  ADD failure text,
   ADD rows_read bigint NOT NULL DEFAULT 0,
   ADD rows_expected bigint NOT NULL DEFAULT 0,
   -- How many parts of backfill_chunks are yet to be delivered for it.

@@ -1,5 +1,6 @@
 package io.pgreflex.cli;
 
+import io.pgreflex.fault.Fault;
 import io.pgreflex.host.admin.BackfillAdmin;
 import io.pgreflex.host.admin.BackfillAdmin.TableProgress;
 import io.pgreflex.pipeline.Backoff;
@@ -22,7 +23,7 @@ final class BackfillWatcher {
     this.bar = bar;
   }
 
-  /** Returns how many rows were read. */
+  /** Returns how many rows were read, or throws why not all were. */
   long await() {
     while (true) {
       List<TableProgress> tables = backfills.progress();
@@ -30,6 +31,12 @@ final class BackfillWatcher {
       List<TableProgress> unfinished =
           tables.stream().filter(it -> !it.state().equals("done")).toList();
       if (unfinished.isEmpty()) {
+        for (TableProgress table : tables) {
+          if (table.failure() != null) {
+            throw Fault.setup(
+                "The backfill of %s has ended early.".formatted(table.table()), table.failure());
+          }
+        }
         return done;
       }
       long left =

@@ -22,9 +22,10 @@ public final class BackfillAdmin {
   /**
    * The latest backfill of one table, or of a query's result.
    *
-   * @param state due, paused or done. One that was cancelled is done
+   * @param state due, paused or done. One that was cancelled or has failed is done
    * @param onDemand whether an operator asked for it
    * @param rowsExpected the server's estimate; 0 if there is none yet
+   * @param failure why it ended before its last row; null if it did not
    */
   public record TableProgress(
       String source,
@@ -33,7 +34,8 @@ public final class BackfillAdmin {
       boolean onDemand,
       @Nullable String where,
       long rowsRead,
-      long rowsExpected) {}
+      long rowsExpected,
+      @Nullable String failure) {}
 
   /**
    * @param report what was done, in sentences
@@ -157,7 +159,11 @@ public final class BackfillAdmin {
     if (now == null || now.number() != saved.request.number() || now.state() == State.DONE) {
       return false;
     }
-    backfills.set(now, state);
+    if (state == State.DONE) {
+      backfills.abort(now, "It was cancelled.");
+    } else {
+      backfills.set(now, state);
+    }
     if (state == State.DONE && !now.onDemand()) {
       String label = now.label();
       boolean isQuery = saved.plan.queries().stream().anyMatch(query -> query.id().equals(label));
@@ -209,6 +215,7 @@ public final class BackfillAdmin {
         request.onDemand(),
         request.where(),
         request.rowsRead(),
-        request.rowsExpected());
+        request.rowsExpected(),
+        request.failure());
   }
 }

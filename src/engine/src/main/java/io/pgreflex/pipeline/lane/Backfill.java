@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class Backfill {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final int MIN_ROWS = 64;
+  private static final int MAX_ROWS = 1 << 17;
 
   private record Delivering(TableRead read, ChunkDelivery chunk) {}
 
@@ -43,6 +44,7 @@ final class Backfill {
   private boolean progressed;
   // How many parts of the chunk on its way have been recorded.
   private int parts;
+  private int limit = MIN_ROWS;
   // The last change that was not delivered as it came.
   private @Nullable Event withheld;
 
@@ -159,7 +161,7 @@ final class Backfill {
 
   private void fetch(TableRead read) {
     parts = 0;
-    chunks.fetch(read, Math.max(MIN_ROWS, 2 * sizer.events()), requests::heldKeys);
+    chunks.fetch(read, limit, requests::heldKeys);
   }
 
   private void poll(Task task) {
@@ -177,7 +179,8 @@ final class Backfill {
           .status()
           .error(
               "The backfill of %s has ended. %s".formatted(task.request().label(), e.getMessage()));
-      finish(task);
+      requests.abort(task, e.getMessage());
+      reload = true;
     }
   }
 
@@ -202,6 +205,7 @@ final class Backfill {
     if (events == null) {
       return;
     }
+    resize(events.size());
     // The last of several parts is never empty.
     int count = parts + (events.isEmpty() ? 0 : 1);
     if (parts == 0 && (events.isEmpty() || requests.areOfKeptTables())) {
@@ -217,6 +221,15 @@ final class Backfill {
     if (!read.isDone() && chunks.canFetch()) {
       fetch(read);
     }
+  }
+
+  /**
+   * A chunk is to hold two batches. After one that a filter has thinned out, it reaches further.
+   */
+  private void resize(int delivered) {
+    long wanted = Math.max(MIN_ROWS, 2L * sizer.events());
+    long reach = wanted * limit / Math.max(1, delivered);
+    limit = (int) Math.min(MAX_ROWS, Math.max(wanted, Math.min(reach, 4L * limit)));
   }
 
   private void deliverRecorded(TableRead read, int count) {

@@ -114,11 +114,16 @@ final class BackfillRequests {
         });
   }
 
+  void abort(Task task, String why) {
+    saved.abort(task.request, why);
+    tasks.remove(task);
+  }
+
   void finish(Task task) {
     withCheckpoint.accept(
         () -> {
           recorded.clear();
-          task.read.takeFlaw().ifPresent(this::markMissed);
+          save(task, 0, () -> {});
           saved.finish(task.request);
         });
     tasks.remove(task);

@@ -20,6 +20,7 @@ public final class ReadReport {
   // The rows that had been read when the rate began to be measured; negative before that.
   private long rowsAtStart = -1;
   private long shownAt;
+  private String lastWaiting = "";
 
   public ReadReport(EntryStatus status, HostClock clock) {
     this.status = status;
@@ -29,10 +30,12 @@ public final class ReadReport {
   /** {@code waiting} says why nothing is being read, or is empty. */
   public void show(List<TableRead> unfinished, TableRead current, String waiting) {
     long rows = finishedRows + unfinished.stream().mapToLong(TableRead::rows).sum();
-    if (rowsAtStart < 0) {
+    // The time that it has waited says nothing of its rate.
+    if (rowsAtStart < 0 || !waiting.equals(lastWaiting)) {
+      lastWaiting = waiting;
       rowsAtStart = rows;
       startedAt = clock.nanos();
-    } else if (!clock.hasElapsed(EVERY, shownAt)) {
+    } else if (waiting.isEmpty() && !clock.hasElapsed(EVERY, shownAt)) {
       return;
     }
     shownAt = clock.nanos();
