@@ -12,7 +12,7 @@ final class EditableConfig {
       """
       state: {dsn: '${STATE}'}
       sources:
-      - {kind: postgres, id: bank, dsn: '${SOURCE}', tables: [public.accounts]}
+      - {kind: postgres, id: bank, dsn: '${SOURCE}', tables: [public.accounts], maxReadRowsPerSecond: 200}
       - {kind: postgres-outbox, id: events, dsn: '${SOURCE}'}
       queries:
       - {id: rows, sources: [{sourceId: bank}], query: 'MATCH (a:accounts) RETURN a.id, a.version'}

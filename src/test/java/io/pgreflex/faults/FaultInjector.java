@@ -1,6 +1,7 @@
 package io.pgreflex.faults;
 
 import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.BackfillAdmin;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.Unchecked;
@@ -77,6 +78,7 @@ final class FaultInjector {
         deployment.webhook.close();
         deployment.webhook.start();
       }
+      case BACKFILL -> backfill();
       case PAUSE_OR_RESUME -> setPaused(!paused);
       case REMOVE_OR_PUT_BACK_REACTION -> hosts.restartAround(config::removeOrPutBackReaction);
       case RENAME_REACTION -> hosts.restartAround(config::renameReaction);
@@ -114,6 +116,19 @@ final class FaultInjector {
       case RESTART_TARGET, CRASH_TARGET, RESTORE_TARGET -> deployment.target.server();
       default -> deployment.source.server();
     };
+  }
+
+  /** Has the kept tables read again, unless that is going on already. */
+  private void backfill() {
+    for (String id : List.of("copy", "table")) {
+      Eventually.holds(
+          () -> {
+            BackfillAdmin backfills = new Admin(deployment.config()).backfills(id, List.of());
+            if (backfills.progress().stream().allMatch(table -> table.state().equals("done"))) {
+              var unused = backfills.start(null);
+            }
+          });
+    }
   }
 
   /** A pause sends a reaction's events through its backlog. */

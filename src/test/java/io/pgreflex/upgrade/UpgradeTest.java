@@ -2,6 +2,7 @@ package io.pgreflex.upgrade;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.event.Relation;
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.run.Host;
@@ -81,6 +82,35 @@ class UpgradeTest {
           .containsExactly("upgrade_writer");
       assertThat(shop.rows(FLOORS)).isEqualTo(floors);
       assertThat(shop.rows("SELECT reaction, cause FROM pgreflex.missed_changes")).isEmpty();
+    }
+  }
+
+  /** That release committed a table's copy as one, so a kill left only the request for it. */
+  @Test
+  void aBackfillThatWasKilledIsCarriedOn() {
+    try (ReleasedState released = new ReleasedState(TestPostgres.shared())) {
+      String orders =
+          "'table "
+              + new Relation("", "public", "orders", List.of(), List.of(), false).tableKey()
+              + "'";
+      released.shop.sql(
+          "DELETE FROM pgreflex.marks WHERE scope = " + orders,
+          "UPDATE orders SET status = 'late' WHERE id = 1");
+      released.report.sql(
+          "DELETE FROM pgreflex.pgreflex_checkpoints WHERE scope = " + orders,
+          "TRUNCATE mirror.orders");
+      List<String> customers =
+          released.report.rows("SELECT id, xmin FROM mirror.customers ORDER BY 1");
+
+      try (Host host = Host.start(config(released))) {
+        released.shop.awaitRows(
+            "SELECT state, rows_read FROM pgreflex.backfills ORDER BY 2", "DONE|0", "DONE|5");
+        assertThat(host.failure()).isNotDone();
+      }
+      assertThat(released.report.rows(ORDERS.formatted("mirror")))
+          .isEqualTo(released.shop.rows(ORDERS.formatted("public")));
+      assertThat(released.report.rows("SELECT id, xmin FROM mirror.customers ORDER BY 1"))
+          .isEqualTo(customers);
     }
   }
 

@@ -6,6 +6,7 @@ import static io.pgreflex.store.StoredText.readable;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.postgres.ResultRow;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -29,7 +30,8 @@ public final class Backfills {
    * @param where a condition in SQL that the rows must meet
    * @param progress null until the read has begun
    * @param rowsExpected the server's estimate; 0 if it has none
-   * @param recorded how many parts of its last chunk are stored and not yet delivered
+   * @param recorded how many parts of its last chunk are stored. The checkpoint says if they are
+   *     delivered
    * @param failure why it ended before its last row; null if it did not
    * @param since null unless release 0.1.0 made the request. A copy from then on has met it
    */
@@ -100,18 +102,27 @@ public final class Backfills {
   }
 
   public void finish(Request request) {
-    update(request, "state = 'DONE', progress = NULL, recorded = 0");
+    end(request, null);
   }
 
   /** Ends a request before its last row, with a notice to a running host. */
   public void abort(Request request, String why) {
-    update(request, "state = 'DONE', progress = NULL, recorded = 0, failure = $4", escaped(why));
+    end(request, escaped(why));
     nudge();
   }
 
-  /** The parts of the one chunk that is recorded at a time. */
-  public StoredSlices chunk() {
-    return new StoredSlices(connection, "backfill_chunks", "lineage", lineage);
+  /** The parts of a request's last chunk. */
+  public StoredSlices chunk(Request request) {
+    return new StoredSlices(
+        connection, "backfill_chunks", "lineage, table_key", lineage, request.tableKey);
+  }
+
+  private void end(Request request, @Nullable String failure) {
+    update(
+        request,
+        "state = 'DONE', progress = NULL, recorded = 0, failure = coalesce(failure, $4)",
+        failure);
+    chunk(request).clear();
   }
 
   private void ask(Collection<Relation> tables, boolean onDemand, @Nullable String where) {
@@ -121,11 +132,11 @@ public final class Backfills {
         table -> new Object[] {lineage, table.tableKey(), escaped(table.label()), onDemand, where});
   }
 
-  private void update(Request request, String set, Object... values) {
+  private void update(Request request, String set, @Nullable Object... values) {
     Stream<Object> key = Stream.of(lineage, request.tableKey, request.number);
     connection.query(
         "UPDATE pgreflex.backfills SET " + set + OF_REQUEST,
-        Stream.concat(key, Stream.of(values)).toArray());
+        Stream.concat(key, Arrays.stream(values)).toArray());
   }
 
   private void nudge() {

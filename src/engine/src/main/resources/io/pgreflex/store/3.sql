@@ -13,18 +13,20 @@ ALTER TABLE pgreflex.backfills
   ADD failure text,
   ADD rows_read bigint NOT NULL DEFAULT 0,
   ADD rows_expected bigint NOT NULL DEFAULT 0,
-  -- How many parts of backfill_chunks are yet to be delivered for it.
+  -- How many parts its last chunk has in backfill_chunks.
   ADD recorded int NOT NULL DEFAULT 0;
 
 UPDATE pgreflex.backfills b SET state = 'DONE' FROM pgreflex.marks m
 WHERE m.lineage = b.lineage AND m.scope = 'table ' || b.table_key AND m.position >= b.since;
 
--- The chunk that a reaction is being given. The table cannot be read as it was a second time.
+-- The last chunk of a request. The table cannot be read as it was a second time.
 CREATE TABLE pgreflex.backfill_chunks (
-  lineage uuid REFERENCES pgreflex.reactions (lineage) ON DELETE CASCADE,
+  lineage uuid,
+  table_key bigint,
   part int,
   data bytea NOT NULL,
-  PRIMARY KEY (lineage, part)
+  PRIMARY KEY (lineage, table_key, part),
+  FOREIGN KEY (lineage, table_key) REFERENCES pgreflex.backfills ON DELETE CASCADE
 );
 
 ALTER TABLE pgreflex.queries

@@ -118,7 +118,7 @@ final class Backfill {
     }
     show();
     if (delivering != null) {
-      deliver(delivering, sinks, stopping);
+      deliverNext(delivering, sinks, stopping);
       return true;
     }
     if (chunks.canFetch()) {
@@ -150,13 +150,18 @@ final class Backfill {
       delivering = null;
     }
     for (Task task : requests.all()) {
-      if (delivering == null && task.request().recorded() > 0) {
-        deliverRecorded(task.read(), task.request().recorded());
+      if (delivering == null && task.request().recorded() > 0 && isUndelivered(task)) {
+        deliver(task.read(), task.request().recorded(), task.recorded()::get);
       }
     }
     if (!isDue()) {
       report.clear();
     }
+  }
+
+  private boolean isUndelivered(Task task) {
+    List<Event> last = task.recorded().get(task.request().recorded() - 1);
+    return task.read().isDone() || !context.checkpoint().pending(last).isEmpty();
   }
 
   private void fetch(TableRead read) {
@@ -168,7 +173,7 @@ final class Backfill {
     try {
       List<Event> part = chunks.poll(POLL);
       if (!part.isEmpty()) {
-        record(part);
+        record(task, parts++, part);
       }
     } catch (Fault e) {
       // The operator's request must not keep the reaction from its changes.
@@ -184,11 +189,13 @@ final class Backfill {
     }
   }
 
-  private void record(List<Event> part) {
-    if (parts == 0) {
-      requests.recorded().clear();
+  private static void record(Task task, int number, List<Event> part) {
+    if (number == 0) {
+      task.recorded().clear();
     }
-    requests.recorded().put(parts++, part);
+    if (!part.isEmpty()) {
+      task.recorded().put(number, part);
+    }
   }
 
   private void place(Task task, OpenSinks sinks) {
@@ -206,43 +213,32 @@ final class Backfill {
       return;
     }
     resize(events.size());
-    // The last of several parts is never empty.
-    int count = parts + (events.isEmpty() ? 0 : 1);
-    if (parts == 0 && (events.isEmpty() || requests.areOfKeptTables())) {
-      delivering =
-          new Delivering(read, new ChunkDelivery(context, part -> events, count, isAtomic(read)));
-    } else {
-      requests.save(task, count, () -> record(events));
-      IntFunction<List<Event>> inHand =
-          part -> part == count - 1 ? events : requests.recorded().get(part);
-      delivering = new Delivering(read, new ChunkDelivery(context, inHand, count, isAtomic(read)));
-    }
-    // The source reads the next chunk while the target takes this one.
+    int earlier = parts;
+    // The source reads the next chunk while this one is recorded and delivered.
     if (!read.isDone() && chunks.canFetch()) {
       fetch(read);
     }
+    // The last of several parts is never empty.
+    int count = earlier + (events.isEmpty() ? 0 : 1);
+    if (earlier > 0 || !requests.areOfKeptTables()) {
+      requests.save(task, count, () -> record(task, earlier, events));
+    }
+    deliver(read, count, part -> part == earlier ? events : task.recorded().get(part));
   }
 
-  /**
-   * A chunk is to hold two batches. After one that a filter has thinned out, it reaches further.
-   */
+  /** A chunk is to hold two batches. After one that a filter thinned out, it reaches further. */
   private void resize(int delivered) {
     long wanted = Math.max(MIN_ROWS, 2L * sizer.events());
     long reach = wanted * limit / Math.max(1, delivered);
     limit = (int) Math.min(MAX_ROWS, Math.max(wanted, Math.min(reach, 4L * limit)));
   }
 
-  private void deliverRecorded(TableRead read, int count) {
-    delivering =
-        new Delivering(
-            read, new ChunkDelivery(context, requests.recorded()::get, count, isAtomic(read)));
+  private void deliver(TableRead read, int count, IntFunction<List<Event>> byNumber) {
+    boolean atomic = requests.areOfKeptTables() && !read.isOrdered();
+    delivering = new Delivering(read, new ChunkDelivery(context, byNumber, count, atomic));
   }
 
-  private boolean isAtomic(TableRead read) {
-    return requests.areOfKeptTables() && !read.isOrdered();
-  }
-
-  private void deliver(Delivering now, OpenSinks sinks, BooleanSupplier stopping) {
+  private void deliverNext(Delivering now, OpenSinks sinks, BooleanSupplier stopping) {
     if (!now.chunk.isDone()) {
       now.chunk.deliverNext(sinks, sizer, stopping);
     }
@@ -251,8 +247,8 @@ final class Backfill {
       Task task = requests.of(now.read).orElseThrow();
       if (now.read.isDone()) {
         finish(task);
-      } else {
-        requests.save(task, 0, requests.recorded()::clear);
+      } else if (requests.areOfKeptTables()) {
+        requests.save(task, 0, () -> {});
       }
       delivering = null;
     }

@@ -27,14 +27,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables that one reaction is still to be given, in their order, and their saved progress. */
 final class BackfillRequests {
-  /** A request with its read. */
-  record Task(Request request, TableRead read) {}
+  /** A request with its read, and the stored parts of its last chunk. */
+  record Task(Request request, TableRead read, StoredSlices recorded) {}
 
   private final LaneContext context;
   private final RunContext run;
   private final Capture capture;
   private final Backfills saved;
-  private final StoredSlices recorded;
+
   private final @Nullable KeptTables kept;
   private final Consumer<Runnable> withCheckpoint;
   private @Nullable List<ForeignKey> foreignKeys;
@@ -51,7 +51,7 @@ final class BackfillRequests {
     this.run = run;
     this.capture = run.capture();
     this.saved = saved;
-    this.recorded = saved.chunk();
+
     this.kept = kept;
     this.withCheckpoint = withCheckpoint;
   }
@@ -83,11 +83,6 @@ final class BackfillRequests {
 
   Optional<Task> of(TableRead read) {
     return tasks.stream().filter(task -> task.read.equals(read)).findAny();
-  }
-
-  /** The parts of the chunk that is being delivered. */
-  StoredSlices recorded() {
-    return recorded;
   }
 
   boolean areOfKeptTables() {
@@ -122,7 +117,6 @@ final class BackfillRequests {
   void finish(Task task) {
     withCheckpoint.accept(
         () -> {
-          recorded.clear();
           save(task, 0, () -> {});
           saved.finish(task.request);
         });
@@ -164,7 +158,7 @@ final class BackfillRequests {
             .map(Task::read)
             .findAny()
             .orElseGet(() -> newRead(table, request));
-    loaded.add(new Task(request, read));
+    loaded.add(new Task(request, read, saved.chunk(request)));
   }
 
   private List<ForeignKey> foreignKeys() {

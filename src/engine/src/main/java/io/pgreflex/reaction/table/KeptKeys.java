@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the keys of one kept table, in the order of its own index. */
-record KeptKeys(Session session, String table, Relation relation, List<Integer> indexed) {
+record KeptKeys(String table, Relation relation, List<Integer> indexed) {
   private static final int PAGE = 5000;
   private static final String INDEXES =
       """
@@ -32,14 +32,14 @@ record KeptKeys(Session session, String table, Relation relation, List<Integer> 
       List<Integer> columns =
           Stream.of(RecordJson.read(index.text(0), String[].class)).map(relation::indexOf).toList();
       if (Set.copyOf(columns).equals(Set.copyOf(relation.key()))) {
-        return new KeptKeys(session, table, relation, columns);
+        return new KeptKeys(table, relation, columns);
       }
     }
-    return new KeptKeys(session, table, relation, relation.key());
+    return new KeptKeys(table, relation, relation.key());
   }
 
   /** The keys are cast to the source's types, since they are compared with the source's by text. */
-  HeldKeys.Page page(@Nullable List<String> from) {
+  HeldKeys.Page page(Session session, @Nullable List<String> from) {
     String keys =
         relation.key().stream()
             .map(i -> column(i) + "::" + relation.columns().get(i).type().name())
@@ -59,7 +59,7 @@ record KeptKeys(Session session, String table, Relation relation, List<Integer> 
    * Guesses cheaply whether the table has any of a chunk's rows. It only chooses between COPY and a
    * comparison, and a COPY that meets a row is done again by comparison.
    */
-  boolean mayHaveAnyOf(List<Event> chunk) {
+  boolean mayHaveAnyOf(Session session, List<Event> chunk) {
     if (!indexed.equals(relation.declaredKey())) {
       return true;
     }

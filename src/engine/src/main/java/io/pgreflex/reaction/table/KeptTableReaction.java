@@ -13,6 +13,7 @@ import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.reaction.TargetDatabase;
 import io.pgreflex.reaction.table.KeptTableNames.Name;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -58,13 +59,18 @@ final class KeptTableReaction implements Reaction {
           "from names " + naming.from() + ", which the source does not track.",
           "Correct it, or add it to the source's tables.");
     }
+    IdentityHashMap<Relation, KeptKeys> known = new IdentityHashMap<>();
     return target.open(
         owner,
         connection ->
             new KeptTableWriter(
                 this::nameOf,
                 () -> creator(connection.session(), owner),
-                chunk -> keys(connection.session(), chunk.get(0).relation()).mayHaveAnyOf(chunk)));
+                chunk ->
+                    known
+                        .computeIfAbsent(
+                            chunk.get(0).relation(), table -> keys(connection.session(), table))
+                        .mayHaveAnyOf(connection.session(), chunk)));
   }
 
   @Override
@@ -147,7 +153,7 @@ final class KeptTableReaction implements Reaction {
 
     @Override
     public HeldKeys.Page page(Relation table, @Nullable List<String> from) {
-      return target.inTransaction(id, session -> keys(session, table).page(from));
+      return target.inTransaction(id, session -> keys(session, table).page(session, from));
     }
   }
 
