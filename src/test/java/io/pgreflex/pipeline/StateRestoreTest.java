@@ -2,12 +2,14 @@ package io.pgreflex.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.DeadLetterAdmin;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestHost;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -113,5 +115,37 @@ class StateRestoreTest extends RestoreFixture {
 
     awaitEqual();
     Eventually.holds(() -> assertThat(rig.marked()).containsExactly("calls", "log"));
+  }
+
+  @Test
+  void aFollowerThatHadNotAnsweredYetWhenTheStateWentBackIsMarked() throws InterruptedException {
+    rig = TestHost.withItems();
+    CountDownLatch called = new CountDownLatch(1);
+    CountDownLatch answer = new CountDownLatch(1);
+    ChangeHandler slow =
+        change -> {
+          called.countDown();
+          answer.await();
+        };
+    try (TestDatabase state = server.newDatabase()) {
+      rig.bean("slow", slow)
+          .start(
+              "state: {dsn: '%s'}\n".formatted(state.dsn())
+                  + TestHost.SHOP
+                  + KEPT_TABLES
+                  + "- {kind: handler, id: slow, queries: [q], handler: slow}");
+      backup = server.backup();
+      rig.awaitConfirmed();
+      insert(1, 1);
+      called.await();
+
+      server.restore(backup);
+      rig.awaitUnready("the state was restored");
+      answer.countDown();
+
+      resyncAfter("stopped");
+      assertThat(rig.marked()).containsExactly("slow");
+      rig.stop();
+    }
   }
 }

@@ -11,8 +11,8 @@ import java.util.function.Predicate;
 /**
  * Decides whether it is known how far the reactions that are at least once have come. Their only
  * checkpoint is in the store, which lags by a second and can go back with the source. The process
- * that delivered last remembers the rest. Any other cannot tell whether they were given
- * transactions that were then lost, and so marks them.
+ * that delivered last remembers what they have acknowledged since. Any other cannot tell whether
+ * they were given transactions that were then lost, and so marks them.
  */
 final class UnsavedProgress {
   private static final String UNKNOWN =
@@ -30,7 +30,8 @@ final class UnsavedProgress {
   }
 
   void tookOver(SavedSource.LeaseTerm term) {
-    boolean superseded = term.previousEpoch() > epoch || entries.source.state() == State.STANDBY;
+    // An earlier epoch is that of a restored store, which hides who has delivered since.
+    boolean superseded = term.previousEpoch() != epoch || entries.source.state() == State.STANDBY;
     epoch = epoch == 0 || superseded ? 0 : term.epoch();
   }
 
@@ -40,11 +41,12 @@ final class UnsavedProgress {
 
   void markIfUnknown(SavedSource.LeaseTerm term, Capture capture, StateStore store) {
     Bookmark saved = term.bookmark();
-    if (saved == null || epoch != 0) {
+    if (saved == null) {
       return;
     }
     boolean crossesGap = saved.position().era() != capture.start().position().era();
-    if (capture.history().mayHaveGoneBack() || (crossesGap && term.cutShort())) {
+    // A run that was cut short may have sent events that were never acknowledged.
+    if ((crossesGap && term.cutShort()) || (epoch == 0 && capture.history().mayHaveGoneBack())) {
       mark(store, planned -> true, UNKNOWN);
     }
   }
