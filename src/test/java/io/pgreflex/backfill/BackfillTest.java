@@ -167,6 +167,46 @@ class BackfillTest {
   }
 
   @Test
+  void aKeyThatBreaksItsDomainsConstraintIsACursorToo() {
+    rig.source.sql(
+        "CREATE DOMAIN code AS int; ALTER TABLE items ALTER id TYPE code",
+        FILL.formatted(700),
+        "ALTER DOMAIN code ADD CHECK (VALUE > 1000) NOT VALID");
+    rig.start(TestHost.SHOP + FOLLOWER).target.awaitRows(ADDED, "700|700");
+  }
+
+  @Test
+  void aKeysLabelThatIsRenamedStartsTheTableAgainAndMarksTheFollower() {
+    rig.source.sql(
+        "CREATE TYPE size AS ENUM ('s', 'm'); ALTER TABLE items ADD size size DEFAULT 's'",
+        "ALTER TABLE items DROP CONSTRAINT items_pkey, ADD PRIMARY KEY (size, id)",
+        FILL.formatted(600));
+    rig.launch(capped(300) + FOLLOWER).target.awaitRows("SELECT count(*) > 0 FROM calls", "t");
+
+    rig.source.sql("ALTER TYPE size RENAME VALUE 's' TO 'small'");
+
+    rig.target.awaitRows("SELECT count(DISTINCT id) FROM calls", "600");
+    assertThat(rig.marked()).containsExactly("all");
+  }
+
+  @Test
+  void largeRowsThatMoveBehindTheReadComeWholeInSeveralChunks() {
+    rig.source.sql(
+        "ALTER TABLE items ALTER note SET STORAGE EXTERNAL",
+        FILL.formatted(400),
+        "UPDATE items SET note = repeat('x', 500000) WHERE id > 370");
+    rig.launch(capped(200) + FOLLOWER.replace("{{param after.n}}", "length({{param after.note}})"))
+        .target
+        .awaitRows("SELECT count(*) > 0 FROM calls", "t");
+
+    rig.source.sql("UPDATE items SET id = -id WHERE id > 370");
+
+    rig.target.awaitRows(ADDED, "400|400");
+    assertThat(rig.target.rows("SELECT n, count(*) FROM calls WHERE id < 0 GROUP BY 1"))
+        .containsExactly("500000|30");
+  }
+
+  @Test
   void onlyThePublishedRowsAndColumnsAreRead() {
     TestPostgres.assumeAtLeast(15);
     rig.source.sql(FILL.formatted(2000));

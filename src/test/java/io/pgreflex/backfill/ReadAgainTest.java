@@ -2,13 +2,18 @@ package io.pgreflex.backfill;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.api.ChangeHandler;
+import io.pgreflex.api.Operation;
 import io.pgreflex.host.admin.Admin;
+import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -19,6 +24,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ReadAgainTest {
   private static final String BIG =
       "queries: [{id: big, sources: [shop], %s query: 'MATCH (i:items) WHERE i.n > 10 RETURN i.id, i.n%s'}]\n";
+  private static final String KEPT =
+      TestHost.SHOP
+          + "reactions: [{kind: postgres-table, id: copy, sources: [shop], dsn: '${TARGET}'}]";
   private static final String CALLS = "SELECT op, count(*) FROM calls GROUP BY 1 ORDER BY 1";
   private static final String READS =
       "SELECT count(*) FROM pgreflex.queries WHERE reads IS NOT NULL OR ceiling IS NOT NULL";
@@ -127,9 +135,7 @@ class ReadAgainTest {
   void aReaderOfAKeptTableNeitherWaitsNorSeesItEmpty(boolean keyed) throws SQLException {
     partition(keyed);
     rig.source.sql("INSERT INTO items SELECT i, 20 FROM generate_series(-5, 30) i");
-    rig.start(
-        TestHost.SHOP
-            + "reactions: [{kind: postgres-table, id: copy, sources: [shop], dsn: '${TARGET}'}]");
+    rig.start(KEPT);
     awaitBackfills();
 
     // A TRUNCATE would wait for this transaction, and would hide the rows from its snapshot.
@@ -141,6 +147,63 @@ class ReadAgainTest {
       ResultSet count = statement.executeQuery("SELECT count(*) FROM items");
       assertThat(count.next() && count.getInt(1) == 36).isTrue();
     }
+  }
+
+  @Test
+  void aHandlerThatWasAheadOfTheSavedQueryGetsTheDifferenceOfAnEdit() {
+    Set<Integer> held = ConcurrentHashMap.newKeySet();
+    ChangeHandler holder =
+        change -> {
+          int id = change.row().getInt("id");
+          var unused = change.operation() == Operation.DELETE ? held.remove(id) : held.add(id);
+        };
+    String config =
+        TestHost.SHOP
+            + BIG.formatted("", "")
+            + "reactions: [{kind: handler, id: h, queries: [big], handler: holder}]";
+    rig.bean("holder", holder).start(config);
+    rig.source.sql(
+        "ALTER TABLE pgreflex.sources ADD CONSTRAINT nothing_is_saved CHECK (false) NOT VALID",
+        "INSERT INTO items VALUES (1, 20), (2, 40)");
+    Eventually.holds(() -> assertThat(held).hasSize(2));
+    rig.stop().source.sql("ALTER TABLE pgreflex.sources DROP CONSTRAINT nothing_is_saved");
+
+    rig.start(config.replace("> 10", "> 30")).source.sql("INSERT INTO items VALUES (3, 40)");
+
+    Eventually.holds(() -> assertThat(held).contains(3));
+    assertThat(held).containsExactlyInAnyOrder(2, 3);
+  }
+
+  @Test
+  void aHeldKeyThatItsTypeNoLongerAcceptsIsDeleted() {
+    rig.source.sql(
+        "DROP TABLE items; CREATE TYPE size AS ENUM ('s', 'm', 'l')",
+        "CREATE TABLE items (id size PRIMARY KEY, n int)",
+        "INSERT INTO items VALUES ('s', 20), ('m', 20), ('l', 20)");
+    rig.start(KEPT);
+    rig.target.awaitRows("SELECT count(*) FROM items", "3");
+
+    rig.source.sql("ALTER TYPE size RENAME VALUE 'm' TO 'medium'");
+    new Admin(rig.config()).resync(null);
+
+    rig.target.awaitRows("SELECT id FROM items ORDER BY id::text", "l", "medium", "s");
+  }
+
+  @Test
+  void aKeptTableIsReplacedWhereTheSourceHasAnotherKey() {
+    rig.source.sql("INSERT INTO items VALUES (1, 20), (2, 30)");
+    rig.start(KEPT).target.awaitRows("SELECT count(*) FROM items", "2");
+
+    rig.stop()
+        .source
+        .sql(
+            "DROP TABLE items; CREATE TABLE items (code text PRIMARY KEY, id int, n int)",
+            "INSERT INTO items VALUES ('a', 2, 5), ('b', 3, 6)");
+    rig.target.sql("ALTER TABLE items DROP CONSTRAINT items_pkey, ADD code text UNIQUE");
+    rig.launch(KEPT).awaitUnready("resync");
+    new Admin(rig.config()).resync(null);
+
+    rig.target.awaitRows("SELECT code, id, n FROM items ORDER BY 1", "a|2|5", "b|3|6");
   }
 
   private void awaitBackfills() {

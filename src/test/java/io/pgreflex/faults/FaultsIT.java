@@ -69,11 +69,8 @@ class FaultsIT {
 
   private void start() {
     deployment.subscribe();
-    // The first start has nothing to deliver to a follower of tables until its slot exists.
-    deployment
-        .state
-        .database()
-        .awaitRows("SELECT state FROM pgreflex.status WHERE kind = 'source'", "running", "running");
+    // A follower gets nothing until its slot exists and its query has been filled.
+    deployment.state.database().awaitRows("SELECT DISTINCT state FROM pgreflex.status", "running");
   }
 
   private void round(List<InjectedFault> faults) {

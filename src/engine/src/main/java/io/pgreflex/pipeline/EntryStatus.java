@@ -5,6 +5,7 @@ import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.watch.EventCounter;
 import io.pgreflex.store.SavedStatus;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
@@ -68,11 +69,15 @@ public final class EntryStatus {
     }
   }
 
+  // A host that is ready has usually delivered its small tables, and does not wait for large ones.
+  private static final Duration SHORT_BACKFILL = Duration.ofSeconds(5);
+
   private final String kind;
   private final String id;
   private final EventCounter counter = new EventCounter();
   private State state = State.STARTING;
   private Instant since = Instant.now();
+  private Instant readyFrom = Instant.MIN;
   private String detail = "";
   private @Nullable RecordedError lastError;
   private @Nullable RecordedError stateCause;
@@ -135,6 +140,9 @@ public final class EntryStatus {
       LOG.infof("%s is %s.", this, next);
     }
     since = next == state ? since : Instant.now();
+    if (state == State.STARTING) {
+      readyFrom = next == State.BACKFILLING ? since.plus(SHORT_BACKFILL) : Instant.MIN;
+    }
     state = next;
     detail = why;
   }
@@ -238,7 +246,7 @@ public final class EntryStatus {
 
   /** Whether the host may count as ready. */
   public synchronized boolean isReady() {
-    return shown().ready;
+    return shown().ready && (state != State.BACKFILLING || Instant.now().isAfter(readyFrom));
   }
 
   /** Why the entry's work is not a success: it is still down, or an event has failed. */

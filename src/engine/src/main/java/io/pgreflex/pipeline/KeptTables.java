@@ -8,6 +8,9 @@ public interface KeptTables extends HeldKeys {
   /** Whether the target keeps this table of the source. */
   boolean keeps(Relation table);
 
+  /** Whether its rows can be found by the table's key, which may have changed since. */
+  boolean isComparable(Relation table);
+
   /** Creates the tables or takes them over, so that they accept changes before they are filled. */
   void adopt(List<Relation> tables);
 }

@@ -37,8 +37,11 @@ public interface TableReader {
   /** The first rows of a range. A range without an end gets one: the greatest key of now. */
   TableChunk readRange(Request request, KeyRange range, int limit);
 
-  /** The rows that have these keys. With {@code onlyKeys} their other columns are NULL. */
-  TableChunk readKeys(Request request, List<List<String>> keys, boolean onlyKeys);
+  /** The rows that have these keys. The chunk has a rest if they may not all have fitted. */
+  TableChunk readKeys(Request request, List<List<String>> keys);
+
+  /** Those of the keys that the table has, as rows whose other columns are NULL. */
+  TableChunk findKeys(Request request, List<List<String>> keys);
 
   /** All the rows under one snapshot, for a table without an order. The consumer must be quick. */
   void readAll(Request request, Consumer<TableChunk> parts);

@@ -249,6 +249,11 @@ public final class Query {
     return output.scan(wanted, rows);
   }
 
+  /** Whether the query should be saved before it is given more, to stay within its limit. */
+  public boolean isSaveUrgent() {
+    return plan.journal().isSaveUrgent();
+  }
+
   /** Call it between transactions. A newly compiled query numbers its chunks from 0. */
   public StateDelta save() {
     plan.clock().save();

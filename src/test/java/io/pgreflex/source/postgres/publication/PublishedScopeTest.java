@@ -107,17 +107,17 @@ class PublishedScopeTest {
   }
 
   @Test
-  void columnsAndWhereNarrowTheSnapshotAndTheStreamAlike() {
+  void columnsAndWhereNarrowTheReadAndTheStreamAlike() {
     TestPostgres.assumeAtLeast(15);
     try (SourceFixture f = new SourceFixture()) {
       f.sql(TABLE, "INSERT INTO t VALUES (1, 'out', 's'), (101, 'in', 's')");
       f.track("t", List.of("v", "id"), "id > 100").start();
+      assertThat(f.existing()).containsExactly("t 101|in");
+
       f.sql(
           "UPDATE t SET id = 102 WHERE id = 1",
           "UPDATE t SET id = 2 WHERE id = 101",
           "DELETE FROM t WHERE id = 2");
-
-      assertThat(f.existing()).containsExactly("t 101|in");
       assertThat(f.changes()).containsExactly("INSERT t 102|out", "DELETE t 101|?");
     }
   }
@@ -241,7 +241,7 @@ class PublishedScopeTest {
   }
 
   @Test
-  void aSnapshotKeepsToAnExistingPublicationsColumnsAndFilter() {
+  void aReadKeepsToAnExistingPublicationsColumnsAndFilter() {
     TestPostgres.assumeAtLeast(15);
     try (SourceFixture f = new SourceFixture()) {
       f.publicationName = "theirs";

@@ -125,9 +125,9 @@ class ChangesTest {
           "INSERT INTO " + table + " VALUES (1, 'x', 0)");
       f.publicationName = "Odd, \"Name's\"";
       f.track(table, List.of("Select", "a\"b"), "\"Select\" > 0 -- a comment").start();
-      f.sql("ALTER TABLE " + table + " ADD d int", "INSERT INTO " + table + " VALUES (2, 'y', 0)");
-
       assertThat(f.existing()).containsExactly("O'Brien's \"100%\", $1 \\ é 1|x");
+
+      f.sql("ALTER TABLE " + table + " ADD d int", "INSERT INTO " + table + " VALUES (2, 'y', 0)");
       assertThat(f.changes()).containsExactly("INSERT O'Brien's \"100%\", $1 \\ é 2|y");
       f.check();
     }
@@ -158,15 +158,15 @@ class ChangesTest {
 
   @ParameterizedTest
   @MethodSource(VERSIONS)
-  void aGeneratedColumnIsInTheSnapshotOnlyIfItIsInTheStream(TestPostgres server) {
+  void aGeneratedColumnIsReadOnlyIfItIsInTheStream(TestPostgres server) {
     try (SourceFixture f = new SourceFixture(server.newDatabase())) {
       f.sql(
           "CREATE TABLE t (id int, twice int GENERATED ALWAYS AS (2 * id) STORED)",
           "ALTER TABLE t REPLICA IDENTITY FULL; INSERT INTO t VALUES (1)");
-      f.track("t").start().sql("DELETE FROM t");
-
       String row = server.major() < 18 ? "t 1" : "t 1|2";
-      assertThat(f.existing()).containsExactly(row);
+      assertThat(f.track("t").start().existing()).containsExactly(row);
+
+      f.sql("DELETE FROM t");
       assertThat(f.changes()).containsExactly("DELETE " + row);
     }
   }

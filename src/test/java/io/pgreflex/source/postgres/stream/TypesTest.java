@@ -108,10 +108,11 @@ class TypesTest {
               "extra_float_digits = -3",
               "standard_conforming_strings = off")
           .forEach(setting -> f.sql("ALTER DATABASE " + f.db.name() + " SET " + setting));
-      f.track("t").start().sql("INSERT INTO t SELECT * FROM t");
 
       String row = cases.stream().map(c -> c[2]).collect(joining("|", "t ", ""));
-      assertThat(f.existing()).containsExactly(row);
+      assertThat(f.track("t").start().existing()).containsExactly(row);
+
+      f.sql("INSERT INTO t SELECT * FROM t");
       Event event = f.events().get(0);
       assertThat(SourceFixture.show(event)).isEqualTo("INSERT " + row);
       List<ColumnType> types =
@@ -139,9 +140,9 @@ class TypesTest {
         new SourceFixture(
             TestPostgres.shared().newDatabase("ENCODING 'LATIN1' TEMPLATE template0"))) {
       f.sql("CREATE TABLE \"café\" (v text PRIMARY KEY); INSERT INTO \"café\" VALUES ('thé')");
-      f.track("café").start().sql("INSERT INTO \"café\" VALUES ('crème')");
+      assertThat(f.track("café").start().existing()).containsExactly("café thé");
 
-      assertThat(f.existing()).containsExactly("café thé");
+      f.sql("INSERT INTO \"café\" VALUES ('crème')");
       assertThat(f.changes()).containsExactly("INSERT café crème");
     }
   }

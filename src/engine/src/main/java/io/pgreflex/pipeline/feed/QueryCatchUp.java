@@ -71,7 +71,10 @@ final class QueryCatchUp {
       if (losesAQuery || (!row.feeds().isEmpty() && !due.isEmpty())) {
         Optional<Position> reached = reaction.furthestStreamed(context, row.lineage());
         furthest = furthest.max(reached.orElse(Position.ORIGIN));
-        toEnd |= reached.isEmpty() || due.stream().anyMatch(this::hasChangesInLog);
+        // Only an exactly-once target knows what it was given after the last savepoint.
+        boolean unknown =
+            reached.isEmpty() || (context.term().cutShort() && !reaction.planned().isExactlyOnce());
+        toEnd |= unknown || due.stream().anyMatch(this::hasChangesInLog);
         Position known = reaction.furthestKnown(store, row.lineage());
         due.stream()
             .filter(

@@ -91,6 +91,8 @@ final class QueryReader {
     run.safe.stateChanged();
     if (changed.get() && !query.isFilling()) {
       commit(at, () -> handover.give(query.id(), changes));
+    } else if (query.query().isSaveUrgent()) {
+      commit(at, () -> {});
     }
   }
 

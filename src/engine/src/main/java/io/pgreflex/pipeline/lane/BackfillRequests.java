@@ -171,12 +171,13 @@ final class BackfillRequests {
         kept != null && request.where() == null ? ReadProgress.COMPARING : ReadProgress.NEW;
     String json = request.progress();
     ReadProgress progress = json == null ? first : RecordJson.read(json, ReadProgress.class);
-    return new TableRead(capture.reader(), table, purpose(request), request.where(), progress);
+    return new TableRead(
+        capture.reader(), table, purpose(table, request), request.where(), progress);
   }
 
-  private ReadPurpose purpose(Request request) {
+  private ReadPurpose purpose(Relation table, Request request) {
     if (kept != null && request.where() == null) {
-      return ReadPurpose.KEPT_TABLE;
+      return kept.isComparable(named(table)) ? ReadPurpose.KEPT_TABLE : ReadPurpose.REPLACEMENT;
     } else if (request.onDemand()) {
       return ReadPurpose.REPEAT;
     } else if (context.planned().mirrors()) {

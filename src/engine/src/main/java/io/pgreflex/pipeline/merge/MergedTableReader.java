@@ -35,8 +35,13 @@ record MergedTableReader(List<ReadAhead> members) implements TableReader {
   }
 
   @Override
-  public TableChunk readKeys(Request request, List<List<String>> keys, boolean onlyKeys) {
-    return renamed(request, of(request.table()).readKeys(request, keys, onlyKeys));
+  public TableChunk readKeys(Request request, List<List<String>> keys) {
+    return renamed(request, of(request.table()).readKeys(request, keys));
+  }
+
+  @Override
+  public TableChunk findKeys(Request request, List<List<String>> keys) {
+    return renamed(request, of(request.table()).findKeys(request, keys));
   }
 
   @Override

@@ -40,18 +40,23 @@ sealed interface ChunkStep {
       // These are the rows with large values.
       return new Holes(read.holes.keySet().stream().limit(Math.min(limit, 100)).toList());
     }
-    return switch (read.phase()) {
-      case CATCHING_UP -> new Deletes(new HeldKeys.Page(List.of(), null));
-      case DELETES -> new Deletes(held.page(read.table, read.held()));
-      default -> new Range(read.askRange(), limit);
-    };
+    if (read.phase() == Phase.CATCHING_UP) {
+      return new Deletes(new HeldKeys.Page(List.of(), null));
+    } else if (read.phase() == Phase.DELETES) {
+      HeldKeys.Page page = held.page(read.table, read.held());
+      if (!page.keys().isEmpty() || page.next() != null) {
+        return new Deletes(page);
+      }
+      read.advance(Phase.ROWS, null, KeyRange.ALL, read.progress().position(), 0);
+    }
+    return new Range(read.askRange(), limit);
   }
 
   /** Looks up keys that the follower holds, and deletes those that the source does not have. */
   record Deletes(HeldKeys.Page page) implements ChunkStep {
     @Override
     public void fetch(TableReader reader, TableReader.Request request, Consumer<TableChunk> parts) {
-      parts.accept(reader.readKeys(request, page.keys(), true));
+      parts.accept(reader.findKeys(request, page.keys()));
     }
 
     @Override
@@ -107,13 +112,15 @@ sealed interface ChunkStep {
   record Holes(List<List<String>> keys) implements ChunkStep {
     @Override
     public void fetch(TableReader reader, TableReader.Request request, Consumer<TableChunk> parts) {
-      parts.accept(reader.readKeys(request, keys, false));
+      parts.accept(reader.readKeys(request, keys));
     }
 
     @Override
     public void complete(TableRead read, TableChunk chunk, List<Event> unseen, Output out) {
       ChunkPatch patch = new ChunkPatch(chunk, unseen);
-      keys.stream().filter(key -> !patch.rows().containsKey(key)).forEach(read.holes::remove);
+      if (chunk.rest() == null) {
+        keys.stream().filter(key -> !patch.rows().containsKey(key)).forEach(read.holes::remove);
+      }
       give(read, patch, key -> false, out);
       read.advance(read.phase(), read.held(), read.unreadRange(), chunk.position(), 0);
     }

@@ -144,7 +144,7 @@ public final class ChunkedRead {
     }
     if (now == null || part == null) {
       return List.of();
-    } else if (!part.order().equals(now.read.order)) {
+    } else if (now.read.isOrdered() && !part.order().equals(now.read.order)) {
       throw new RestartRequest("the key of " + part.table().label() + " has changed");
     } else if (!part.more()) {
       now.last = part;

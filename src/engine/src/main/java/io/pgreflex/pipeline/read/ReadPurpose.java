@@ -10,18 +10,21 @@ public enum ReadPurpose {
   KEPT_TABLE,
   /** So does a query. */
   QUERY,
+  /** A kept table has no such key as the source's, so all its rows are replaced at once. */
+  REPLACEMENT,
   /** The rows are sent again among the changes. */
   REPEAT;
 
   /** Whether the changes of a row are left out until the row itself has been given. */
   boolean withholds(boolean ordered) {
-    // A query takes the rows of an unordered table as they arrive, and so before its snapshot's
-    // turn.
+    // A query takes the rows of an unordered table as they arrive, before its snapshot's turn.
     return this == FIRST_COPY || this == REFILL || (this == QUERY && !ordered);
   }
 
   /** Whether the rows follow a TRUNCATE. */
   boolean clears(boolean ordered) {
-    return this == REFILL || (!ordered && (this == KEPT_TABLE || this == QUERY));
+    return this == REFILL
+        || this == REPLACEMENT
+        || (!ordered && (this == KEPT_TABLE || this == QUERY));
   }
 }

@@ -42,7 +42,7 @@ public final class TableRead {
     this.reader = reader;
     this.table = table;
     this.where = where;
-    order = reader.order(table);
+    order = purpose == ReadPurpose.REPLACEMENT ? "" : reader.order(table);
     withholds = purpose.withholds(isOrdered());
     clears = purpose.clears(isOrdered());
     expectedRows = reader.expectedRows(table);

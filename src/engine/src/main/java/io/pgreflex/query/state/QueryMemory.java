@@ -33,6 +33,12 @@ public final class QueryMemory {
     return bytes;
   }
 
+  /** How much the query may still grow. */
+  public long room() {
+    long shared = share() - totalOfAll();
+    return limitMb == null ? shared : Math.min(shared, limitMb * MB - bytes);
+  }
+
   /** Throws a SETUP fault past the limit, after which the query must be discarded. */
   public void add(long change) {
     bytes += change;
@@ -49,16 +55,23 @@ public final class QueryMemory {
     if (limitMb != null && bytes > limitMb * MB) {
       throw exceeded("its memoryLimitMb of " + limitMb, "Raise memoryLimitMb");
     }
-    int percent = limitMb == null ? DEFAULT_PERCENT : MOST_PERCENT;
-    long share = Runtime.getRuntime().maxMemory() / 100 * percent;
-    if (total > share) {
+    if (total > share()) {
       System.gc();
-      if (totalOfAll() > share) {
+      if (totalOfAll() > share()) {
         throw exceeded(
-            "the %d MB (%d%% of the heap) that all queries share".formatted(share / MB, percent),
+            "the %d MB (%d%% of the heap) that all queries share"
+                .formatted(share() / MB, percent()),
             "Give the process a larger heap with -Xmx");
       }
     }
+  }
+
+  private int percent() {
+    return limitMb == null ? DEFAULT_PERCENT : MOST_PERCENT;
+  }
+
+  private long share() {
+    return Runtime.getRuntime().maxMemory() / 100 * percent();
   }
 
   private long totalOfAll() {

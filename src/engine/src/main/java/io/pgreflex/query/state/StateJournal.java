@@ -66,6 +66,11 @@ public final class StateJournal {
     return changes;
   }
 
+  /** Whether the unsaved changes, which are a second copy of their rows, take half the room. */
+  public boolean isSaveUrgent() {
+    return unsaved.bytes() > memory.room();
+  }
+
   public long nextNumber() {
     return nextNumber;
   }

@@ -13,6 +13,7 @@ import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,17 +26,40 @@ record KeptKeys(String table, Relation relation, List<Integer> indexed) {
       """
       SELECT array_to_json(ARRAY(SELECT attname FROM unnest(indkey[0:indnkeyatts - 1]) WITH ORDINALITY k (number, place)
         JOIN pg_attribute ON attrelid = indrelid AND attnum = number ORDER BY place))
-      FROM pg_index WHERE indrelid = $1::text::regclass AND indisunique ORDER BY indisprimary DESC""";
+      FROM pg_index WHERE indrelid = to_regclass($1) AND indisunique ORDER BY indisprimary DESC""";
+
+  private static final String NULLABLE =
+      "SELECT attname FROM pg_attribute WHERE attrelid = $1::text::regclass AND NOT attnotnull";
 
   static KeptKeys of(Session session, String table, Relation relation) {
-    for (ResultRow index : session.query(INDEXES, table)) {
-      List<Integer> columns =
-          Stream.of(RecordJson.read(index.text(0), String[].class)).map(relation::indexOf).toList();
-      if (Set.copyOf(columns).equals(Set.copyOf(relation.key()))) {
-        return new KeptKeys(table, relation, columns);
-      }
+    return new KeptKeys(
+        table, relation, indexOnKey(session, table, relation).orElse(relation.key()));
+  }
+
+  /** Whether each row can be found by the key, in a table that need not have been made yet. */
+  static boolean identifyRows(Session session, String table, Relation relation) {
+    if (indexOnKey(session, table, relation).isEmpty()) {
+      return !session.query("SELECT WHERE to_regclass($1) IS NULL", table).isEmpty();
     }
-    return new KeptKeys(table, relation, relation.key());
+    return session.query(NULLABLE, table).stream()
+        .map(column -> column.text(0))
+        .filter(relation.keyNames()::contains)
+        .map(
+            name ->
+                "SELECT FROM %s WHERE %s IS NULL LIMIT 1".formatted(table, Sql.identifier(name)))
+        .allMatch(nulls -> session.script(nulls).isEmpty());
+  }
+
+  private static Optional<List<Integer>> indexOnKey(
+      Session session, String table, Relation relation) {
+    return session.query(INDEXES, table).stream()
+        .map(
+            index ->
+                Stream.of(RecordJson.read(index.text(0), String[].class))
+                    .map(relation::indexOf)
+                    .toList())
+        .filter(columns -> Set.copyOf(columns).equals(Set.copyOf(relation.key())))
+        .findFirst();
   }
 
   /** The keys are cast to the source's types, since they are compared with the source's by text. */

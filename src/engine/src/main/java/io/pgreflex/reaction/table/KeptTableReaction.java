@@ -139,6 +139,12 @@ final class KeptTableReaction implements Reaction {
     }
 
     @Override
+    public boolean isComparable(Relation table) {
+      String name = requireNonNull(nameOf(table)).sql();
+      return target.inTransaction(id, session -> KeptKeys.identifyRows(session, name, table));
+    }
+
+    @Override
     public void adopt(List<Relation> tables) {
       for (int from = 0; from < tables.size(); from += ADOPTED_AT_ONCE) {
         List<Relation> some = tables.subList(from, Math.min(tables.size(), from + ADOPTED_AT_ONCE));

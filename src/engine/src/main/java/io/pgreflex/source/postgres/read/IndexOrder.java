@@ -3,6 +3,7 @@ package io.pgreflex.source.postgres.read;
 import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.KeyRange;
 import io.pgreflex.postgres.CatalogConnection;
 import io.pgreflex.postgres.ResultRow;
@@ -25,21 +26,30 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns in the order of the index; empty if there is none to read by
  */
-record KeyOrder(List<Column> columns, Transcoder transcoder) {
+record IndexOrder(List<Column> columns, Transcoder transcoder) {
+  /** An expression over pg_attribute. A key that is kept as text is void once a label changes. */
+  static final String ENUM_LABELS =
+      "(SELECT md5(string_agg(quote_literal(enumlabel), '' ORDER BY enumsortorder)) FROM pg_enum WHERE enumtypid = atttypid)";
+
+  // Keys are cast to the index's own type, since a row need not meet its domain's constraints.
   private static final String COLUMNS =
       """
       WITH part AS (
-        SELECT indexrelid, indisprimary, place, attname, format_type(atttypid, -1) AS type,
+        SELECT indexrelid, indisprimary, place, attname, format_type(compared.oid, -1) AS type,
           coalesce(' COLLATE ' || nullif(attcollation, 0)::regcollation, '') AS collated,
-          opcnamespace::regnamespace AS operators, attnum || typcategory::text || attcollation AS id,
+          opcnamespace::regnamespace AS operators,
+          concat(attnum, t.typcategory, attcollation, %3$s) AS id,
           attnotnull AND attname = ANY (%2$s) AND opcdefault AND options = 0
             AND sorted = attcollation AND opcmethod = (SELECT oid FROM pg_am WHERE amname = 'btree')
-            AND NOT (typtype = 'd' AND typcategory = 'E') AS fits
+            AND NOT (t.typtype = 'd' AND t.typcategory = 'E') AND has_schema_privilege(opcnamespace, 'USAGE')
+            AND has_schema_privilege(compared.typnamespace, 'USAGE') AS fits
         FROM pg_index
         CROSS JOIN unnest(indkey::int2[], indclass::oid[], indcollation::oid[], indoption::int2[])
           WITH ORDINALITY k (number, class, sorted, options, place)
         LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = number
         LEFT JOIN pg_type t ON t.oid = atttypid LEFT JOIN pg_opclass o ON o.oid = class
+        LEFT JOIN pg_type compared ON compared.oid = coalesce(
+          (SELECT oid FROM pg_type WHERE oid = opcintype AND typtype <> 'p'), atttypid)
         WHERE indrelid = (%1$d)::oid AND indisunique AND indimmediate AND indisvalid AND indpred IS NULL
           AND place <= indnkeyatts AND indnkeyatts = cardinality(%2$s))
       SELECT attname, type, collated, operators, id FROM part WHERE indexrelid = (
@@ -57,18 +67,18 @@ record KeyOrder(List<Column> columns, Transcoder transcoder) {
     }
   }
 
-  static KeyOrder of(
+  static IndexOrder of(
       CatalogConnection catalog, TrackedTable table, Relation shape, Transcoder text) {
     List<String> key = shape.keyNames();
     String names = key.stream().map(Sql::literal).collect(joining(", ", "ARRAY[", "]::name[]"));
     List<Column> columns = new ArrayList<>();
-    for (ResultRow row : catalog.query(COLUMNS.formatted(table.oid(), names))) {
+    for (ResultRow row : catalog.query(COLUMNS.formatted(table.oid(), names, ENUM_LABELS))) {
       String name = table.table().sql() + "." + Sql.identifier(row.text(0));
       columns.add(
           new Column(
               name, key.indexOf(row.text(0)), row.text(1), row.text(2), row.text(3), row.text(4)));
     }
-    return new KeyOrder(columns, text);
+    return new IndexOrder(columns, text);
   }
 
   /** See {@link TableReader#order}. */
@@ -121,19 +131,40 @@ record KeyOrder(List<Column> columns, Transcoder transcoder) {
         .collect(joining(" AND "));
   }
 
+  /** Those of the keys that the columns' types accept. A follower may hold others from before. */
+  List<List<String>> valid(CatalogConnection server, List<List<String>> keys) {
+    try {
+      server.query("SELECT %s FROM %s".formatted(typed(), unnest(keys)));
+      return keys;
+    } catch (Fault e) {
+      if (!isInvalidKey(e)) {
+        throw e;
+      }
+    }
+    if (keys.size() == 1) {
+      return List.of();
+    }
+    int half = keys.size() / 2;
+    return Stream.of(keys.subList(0, half), keys.subList(half, keys.size()))
+        .flatMap(part -> valid(server, part).stream())
+        .toList();
+  }
+
+  /** Whether the server may have refused a key's text, with a data exception. */
+  static boolean isInvalidKey(Fault failure) {
+    return failure.sqlState().startsWith("22");
+  }
+
   /** Sorts the keys together with the range's bounds. That takes no lock on the table. */
   Set<List<String>> inRange(
       CatalogConnection server, KeyRange range, Collection<List<String>> keys) {
     List<List<String>> all = new ArrayList<>(keys);
     Stream.of(range.after(), range.last()).filter(Objects::nonNull).forEach(all::add);
-    String sorted =
-        columns.stream()
-            .map(c -> "k" + c.place + "::" + c.type + c.collated)
-            .collect(joining(", "));
+
     Set<List<String>> within = new HashSet<>();
     boolean inside = range.after() == null;
     for (ResultRow row :
-        server.query("SELECT n FROM %s ORDER BY %s, n".formatted(unnest(all), sorted))) {
+        server.query("SELECT n FROM %s ORDER BY %s, n".formatted(unnest(all), typed()))) {
       int index = row.integer(0) - 1;
       if (index >= keys.size()) {
         inside = !inside;
@@ -142,5 +173,11 @@ record KeyOrder(List<Column> columns, Transcoder transcoder) {
       }
     }
     return within;
+  }
+
+  private String typed() {
+    return columns.stream()
+        .map(c -> "k" + c.place + "::" + c.type + c.collated)
+        .collect(joining(", "));
   }
 }

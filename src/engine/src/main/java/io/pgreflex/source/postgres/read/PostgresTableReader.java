@@ -55,7 +55,7 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
   private final RelationFactory factory;
   private final Transcoder transcoder;
   private final Map<TableName, TrackedTable> tables = new HashMap<>();
-  private final Map<Relation, KeyOrder> orders = new ConcurrentHashMap<>();
+  private final Map<Relation, IndexOrder> orders = new ConcurrentHashMap<>();
   private final Map<Integer, Version> versions = new ConcurrentHashMap<>();
   private final ReadSessions sessions;
   private final ReadPace pace;
@@ -113,28 +113,43 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
     return readChunk(
         request,
         (transaction, select) -> {
-          int oid = select.table().oid();
           long start = System.nanoTime();
-          RangeScan scan = new RangeScan(transaction, select, request, pace.rows(oid, limit));
+          ChunkRows rows =
+              new ChunkRows(pace.rows(select.table().oid(), limit), request.maxBytes());
+          RangeScan scan = new RangeScan(transaction, select, request, rows);
           KeyRange rest = scan.run(range);
-          pace.measured(
-              oid,
-              scan.scanned(),
-              (double) request.maxBytes() / Math.max(1, scan.bytes()),
-              System.nanoTime() - start);
-          return new Found(scan.wantedRows(), rest, scan.scanned());
+          pace.measured(select.table().oid(), rows, System.nanoTime() - start);
+          return new Found(scan.wantedRows(), rest, rows.list.size());
         });
   }
 
   @Override
-  public TableChunk readKeys(Request request, List<List<String>> keys, boolean onlyKeys) {
+  public TableChunk readKeys(Request request, List<List<String>> keys) {
     return readChunk(
         request,
         (transaction, select) -> {
-          List<Tuple> rows = new ArrayList<>();
-          transaction.rows(select.byKeys(keys, request.where(), onlyKeys), transcoder, rows::add);
-          return new Found(rows, null, keys.size());
+          long start = System.nanoTime();
+          int oid = select.table().oid();
+          ChunkRows rows = new ChunkRows(pace.rows(oid, keys.size() + 1), request.maxBytes());
+          transaction.rows(
+              select.byKeys(keys, request.where(), false, rows.room()), transcoder, rows::add);
+          if (rows.isFull()) {
+            pace.measured(oid, rows, System.nanoTime() - start);
+          }
+          return new Found(rows.list, rows.isFull() ? KeyRange.ALL : null, rows.list.size());
         });
+  }
+
+  @Override
+  public TableChunk findKeys(Request request, List<List<String>> keys) {
+    try {
+      return findValidKeys(request, keys);
+    } catch (Fault e) {
+      if (!IndexOrder.isInvalidKey(e)) {
+        throw e;
+      }
+      return findValidKeys(request, orderOf(request.table()).valid(resolved.control(), keys));
+    }
   }
 
   @Override
@@ -159,7 +174,7 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
                       bytes[0] = 0;
                     }
                     rows.add(row);
-                    bytes[0] += RangeScan.bytesOf(row);
+                    bytes[0] += ChunkRows.bytesOf(row);
                   };
               long pid = transaction.row("SELECT pg_backend_pid()").number(0);
               new BlockingWatch(resolved.control(), session, pid)
@@ -178,6 +193,17 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
     sessions.close();
   }
 
+  private TableChunk findValidKeys(Request request, List<List<String>> keys) {
+    return readChunk(
+        request,
+        (transaction, select) -> {
+          List<Tuple> rows = new ArrayList<>();
+          transaction.rows(
+              select.byKeys(keys, request.where(), true, keys.size()), transcoder, rows::add);
+          return new Found(rows, null, keys.size());
+        });
+  }
+
   private TableChunk readChunk(
       Request request, BiFunction<ReadTransaction, TableSelect, Found> statements) {
     pace.await();
@@ -189,7 +215,8 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
               ReadTransaction.begin(session, tracked(request.table()), request, CHUNK_LIMIT);
           TableSelect select = select(transaction, request);
           long start = System.nanoTime();
-          boolean isOrdered = !select.order().columns().isEmpty();
+          // In another order, the keys that were asked for mean nothing.
+          boolean isOrdered = select.order().id().equals(order(request.table()));
           Found found =
               isOrdered ? statements.apply(transaction, select) : new Found(List.of(), null, 0);
           transaction.commit(select);
@@ -242,14 +269,14 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
     TrackedTable table = now.filter(each -> each.oid() == known.oid()).findAny().orElse(known);
     Relation shape = requireNonNull(factory.of(transaction, List.of(table)).get(table));
     TableSelect select =
-        new TableSelect(table, shape, KeyOrder.of(transaction, table, shape, transcoder));
+        new TableSelect(table, shape, IndexOrder.of(transaction, table, shape, transcoder));
     versions.put(known.oid(), new Version(transaction.version, select));
     return select;
   }
 
-  private KeyOrder orderOf(Relation table) {
+  private IndexOrder orderOf(Relation table) {
     return orders.computeIfAbsent(
-        table, shape -> KeyOrder.of(resolved.control(), tracked(shape), shape, transcoder));
+        table, shape -> IndexOrder.of(resolved.control(), tracked(shape), shape, transcoder));
   }
 
   private TrackedTable tracked(Relation table) {

@@ -10,40 +10,35 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the first rows of a range of keys, up to a number of rows and of bytes. */
 final class RangeScan {
-  // The objects around a row's bytes, once it is an event.
-  private static final int ROW_OVERHEAD = 128;
 
   private final ReadTransaction transaction;
   private final TableSelect select;
   private final TableReader.Request request;
-  private final int limit;
-  private final List<Tuple> rows = new ArrayList<>();
-  private long bytes;
+  private final ChunkRows found;
+  private final List<Tuple> rows;
 
   RangeScan(
-      ReadTransaction transaction, TableSelect select, TableReader.Request request, int limit) {
+      ReadTransaction transaction,
+      TableSelect select,
+      TableReader.Request request,
+      ChunkRows found) {
     this.transaction = transaction;
     this.select = select;
     this.request = request;
-    this.limit = limit;
-  }
-
-  static long bytesOf(Tuple row) {
-    return ROW_OVERHEAD + row.bytes().length + (long) Integer.BYTES * row.size();
+    this.found = found;
+    rows = found.list;
   }
 
   /** Returns what is left of the range, or null if nothing is. */
   @Nullable KeyRange run(KeyRange range) {
-    KeyOrder order = select.order();
+    IndexOrder order = select.order();
     for (String keys : order.above(range.after())) {
-      if (!isFull()) {
+      if (!found.isFull()) {
         transaction.rows(
-            select.range(keys, request.where(), limit - rows.size()),
-            order.transcoder(),
-            this::add);
+            select.range(keys, request.where(), found.room()), order.transcoder(), found::add);
       }
     }
-    if (rows.isEmpty() || (range.last() == null && !isFull())) {
+    if (rows.isEmpty() || (range.last() == null && !found.isFull())) {
       return null;
     }
     List<String> reached = keyOf(rows.get(rows.size() - 1));
@@ -59,7 +54,7 @@ final class RangeScan {
       rows.removeIf(row -> !within.contains(keyOf(row)));
       return null;
     }
-    return isFull() && !reached.equals(last) ? new KeyRange(reached, last) : null;
+    return found.isFull() && !reached.equals(last) ? new KeyRange(reached, last) : null;
   }
 
   /** The rows that meet the table's filter and the request's condition. */
@@ -71,26 +66,6 @@ final class RangeScan {
             .map(row -> row.first(columns))
             .toList()
         : rows;
-  }
-
-  int scanned() {
-    return rows.size();
-  }
-
-  long bytes() {
-    return bytes;
-  }
-
-  /** Rows beyond the room are dropped, and come again with the next chunk. */
-  private void add(Tuple row) {
-    if (!isFull()) {
-      rows.add(row);
-      bytes += bytesOf(row);
-    }
-  }
-
-  private boolean isFull() {
-    return rows.size() >= limit || bytes >= request.maxBytes() * 5 / 4;
   }
 
   private List<String> keyOf(Tuple row) {

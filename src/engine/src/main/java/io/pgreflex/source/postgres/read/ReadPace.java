@@ -30,8 +30,10 @@ final class ReadPace {
     return (int) Math.max(1, Math.min(wanted, Math.min(capped, fits)));
   }
 
-  /** Learns from a chunk of a table. {@code room} is how many times its size would have fitted. */
-  synchronized void measured(int table, int rows, double room, long nanos) {
+  /** Learns from a chunk of a table. */
+  synchronized void measured(int table, ChunkRows chunk, long nanos) {
+    int rows = chunk.list.size();
+    double room = chunk.timesFitting();
     // A distant server takes long however few rows it is asked for.
     double quicker = Math.max((double) AIM_NANOS / nanos, (double) FIRST_ROWS / Math.max(rows, 1));
     fitting.put(table, (long) (Math.max(rows, 1) * Math.min(MAX_GROWTH, Math.min(room, quicker))));

@@ -12,10 +12,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The statements that read one version of a table, as the stream would send its rows. */
-record TableSelect(TrackedTable table, Relation shape, KeyOrder order) {
+record TableSelect(TrackedTable table, Relation shape, IndexOrder order) {
   // The catalog is the snapshot's, while the name and the function look at the present. A table
-  // that
-  // was rewritten after the snapshot was taken looks empty in it.
+  // that was rewritten after the snapshot was taken looks empty in it.
   private static final String REPLACED =
       """
       SELECT %2$s::regclass <> (%1$d)::oid OR EXISTS (SELECT FROM pg_class
@@ -25,11 +24,11 @@ record TableSelect(TrackedTable table, Relation shape, KeyOrder order) {
   /** An expression whose value changes with the table's columns, its indexes and its identity. */
   static String version(int oid) {
     return """
-        (SELECT concat((SELECT string_agg(concat_ws(' ', attnum, attname, atttypid, atttypmod, attcollation, attnotnull), ',' ORDER BY attnum)
+        (SELECT concat((SELECT string_agg(concat_ws(' ', attnum, attname, atttypid, atttypmod, attcollation, attnotnull, %s), ',' ORDER BY attnum)
             FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0), relreplident,
           ARRAY(SELECT indexrelid || indisreplident::text FROM pg_index WHERE indrelid = c.oid AND indisunique AND indisvalid ORDER BY 1))
         FROM pg_class c WHERE oid = (%d)::oid)"""
-        .formatted(oid);
+        .formatted(IndexOrder.ENUM_LABELS, oid);
   }
 
   /** To be run once the table is locked. */
@@ -65,10 +64,15 @@ record TableSelect(TrackedTable table, Relation shape, KeyOrder order) {
   }
 
   /** OFFSET makes the server look each key up, whatever it guesses of the sizes. */
-  String byKeys(List<List<String>> keys, @Nullable String where, boolean onlyKeys) {
-    return "SELECT found.* FROM %s, LATERAL (SELECT %s%s WHERE %s AND %s OFFSET 0) found"
+  String byKeys(List<List<String>> keys, @Nullable String where, boolean onlyKeys, int limit) {
+    return "SELECT found.* FROM %s, LATERAL (SELECT %s%s WHERE %s AND %s OFFSET 0) found LIMIT %s"
         .formatted(
-            order.unnest(keys), columns(onlyKeys), from(), order.matches(), condition(where));
+            order.unnest(keys),
+            columns(onlyKeys),
+            from(),
+            order.matches(),
+            condition(where),
+            limit);
   }
 
   private String columns(boolean onlyKeys) {
