@@ -19,3 +19,12 @@ BEGIN
 END $$;
 
 CREATE SCHEMA work;
+
+-- It takes about 10,000 rows a second, and waits for most of that time.
+CREATE PROCEDURE take_slowly(order_id bigint) LANGUAGE plpgsql AS $$
+BEGIN
+  INSERT INTO orders (id) VALUES (order_id);
+  IF order_id % 100 = 0 THEN
+    PERFORM pg_sleep(0.009);
+  END IF;
+END $$;

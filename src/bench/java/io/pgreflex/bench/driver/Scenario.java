@@ -20,6 +20,7 @@ enum Scenario {
   MIRROR,
   BACKFILL,
   FIRST_COPY,
+  LONG_BACKFILL,
   INSERT,
   KAFKA,
   WEBHOOK,
@@ -112,6 +113,7 @@ enum Scenario {
                   Pgreflex.stock("mirror", Finish::copy),
                   new Subscription(Finish::copy, true)),
               1);
+      case LONG_BACKFILL -> LongBackfill.run(track, 20 * rows, Orders.paced(LATENCY_ROWS));
       case INSERT ->
           alone(
               "The step insert, exactly once",
@@ -149,7 +151,11 @@ enum Scenario {
   }
 
   boolean hasSize() {
-    return this != START && this != IDLE && this != SOAK && this != CONSOLE;
+    return this != START
+        && this != IDLE
+        && this != SOAK
+        && this != CONSOLE
+        && this != LONG_BACKFILL;
   }
 
   private static List<Figure> rate(String name, Race race, double goal) {

@@ -36,14 +36,7 @@ record Track(Server source, Server target, int targetPort, Scenario scenario, in
       load.prepare(stage);
       ours.createSlot(stage);
       peer.createSlot(stage);
-      Written written = load.writeTo(stage.source());
-      return inTurn(
-          ours,
-          peer,
-          contender -> {
-            load.reset(stage.target());
-            return catchUp(contender, stage, written);
-          });
+      return catchUpInTurn(stage, load, load.writeTo(stage.source()), ours, peer);
     }
   }
 
@@ -54,13 +47,7 @@ record Track(Server source, Server target, int targetPort, Scenario scenario, in
       // The first to read the rows would otherwise pay for their hint bits.
       stage.source().run("VACUUM orders");
       peer.createSlot(stage);
-      return inTurn(
-          ours,
-          peer,
-          contender -> {
-            load.reset(stage.target());
-            return catchUp(contender, stage, written);
-          });
+      return catchUpInTurn(stage, load, written, ours, peer);
     }
   }
 
@@ -120,6 +107,17 @@ record Track(Server source, Server target, int targetPort, Scenario scenario, in
     }
     Outcome theirs = turn.take(peer);
     return new Race(turn.take(ours), peer.name(), theirs);
+  }
+
+  private Race catchUpInTurn(
+      Stage stage, Load load, Written written, Contender ours, Contender peer) throws Exception {
+    return inTurn(
+        ours,
+        peer,
+        contender -> {
+          load.reset(stage.target());
+          return catchUp(contender, stage, written);
+        });
   }
 
   static Outcome catchUp(Contender contender, Stage stage, Written written) throws Exception {

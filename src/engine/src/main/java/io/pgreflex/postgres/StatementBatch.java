@@ -25,7 +25,7 @@ public final class StatementBatch {
 
   private final Session session;
   private final Map<String, byte[]> prepared = new HashMap<>();
-  private ByteBuf out = allocate();
+  private ByteBuf out = Unpooled.buffer(1024);
   private int lengthIndex;
   private int statements;
   private int completed;
@@ -176,7 +176,8 @@ public final class StatementBatch {
   private void sendIfLarge() {
     if (out.readableBytes() >= SEND_THRESHOLD) {
       send();
-      out = allocate();
+      // More is likely to follow, and growing a buffer copies it.
+      out = Unpooled.buffer(2 * SEND_THRESHOLD);
     }
   }
 
@@ -192,9 +193,5 @@ public final class StatementBatch {
 
   private void end() {
     out.setInt(lengthIndex, out.writerIndex() - lengthIndex);
-  }
-
-  private static ByteBuf allocate() {
-    return Unpooled.buffer(1024);
   }
 }

@@ -47,10 +47,12 @@ final class ChunkPatch {
       return;
     }
     List<String> oldKey = ChangeFilter.oldKey(event);
-    Tuple old = rows.remove(oldKey);
+    Tuple row = event.after();
+    // A row that keeps its key keeps its place in the chunk's order.
+    boolean stays = row != null && ChangeFilter.newKey(event).equals(oldKey);
+    Tuple old = stays ? rows.get(oldKey) : rows.remove(oldKey);
     boolean isForeign = foreign.remove(oldKey) || old == null;
     changed.remove(oldKey);
-    Tuple row = event.after();
     if (row != null) {
       List<String> key = ChangeFilter.newKey(event);
       rows.put(key, old == null ? row : row.completedFrom(old));

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChunkedRead {
   private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
-  private static final long MAX_BYTES = Math.min(4 << 20, Runtime.getRuntime().maxMemory() / 128);
+  private static final long MAX_BYTES = Math.min(8 << 20, Runtime.getRuntime().maxMemory() / 128);
 
   /** A chunk from its request until its place in the stream. */
   private static final class Attempt {

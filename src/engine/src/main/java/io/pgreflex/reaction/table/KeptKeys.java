@@ -8,13 +8,13 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.pipeline.HeldKeys;
 import io.pgreflex.postgres.RecordJson;
-import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -62,37 +62,42 @@ record KeptKeys(String table, Relation relation, List<Integer> indexed) {
         .findFirst();
   }
 
-  /** The keys are cast to the source's types, since they are compared with the source's by text. */
   HeldKeys.Page page(Session session, @Nullable List<String> from) {
-    String keys =
-        relation.key().stream()
-            .map(i -> column(i) + "::" + relation.columns().get(i).type().name())
-            .collect(joining(", "));
-    String above = from == null ? "true" : compared(">", relation.rowOf(from));
-    String sql =
-        "SELECT %s FROM %s t WHERE %s ORDER BY %s LIMIT %s"
-            .formatted(keys, table, above, columns(), PAGE);
-    List<List<String>> page = new ArrayList<>();
-    for (ResultRow row : session.script(sql)) {
-      page.add(IntStream.range(0, relation.key().size()).mapToObj(row::text).toList());
-    }
+    List<List<String>> page =
+        keys(session, from == null ? "true" : compared(">", relation.rowOf(from)), PAGE);
     return new HeldKeys.Page(page, page.size() < PAGE ? null : page.get(PAGE - 1));
   }
 
   /**
-   * Guesses cheaply whether the table has any of a chunk's rows. It only chooses between COPY and a
-   * comparison, and a COPY that meets a row is done again by comparison.
+   * Guesses cheaply which of a chunk's rows the table has, as from changes that came before them.
+   * It only chooses between COPY and a comparison, and a COPY that meets a row is done again by
+   * comparison.
    */
-  boolean mayHaveAnyOf(Session session, List<Event> chunk) {
+  Predicate<Event> heldAmong(Session session, List<Event> chunk) {
     if (!indexed.equals(relation.declaredKey())) {
-      return true;
+      return row -> true;
     }
     String from = compared(">=", requireNonNull(chunk.get(0).row()));
     String to = compared("<=", requireNonNull(chunk.get(chunk.size() - 1).row()));
+    int few = 1 + chunk.size() / 4;
+    Set<List<String>> held = new HashSet<>(keys(session, from + " AND " + to, few));
+    return held.isEmpty() || held.size() == few
+        ? row -> !held.isEmpty()
+        : row -> held.contains(relation.keyOf(requireNonNull(row.row())));
+  }
+
+  /** The keys are cast to the source's types, since they are compared with the source's by text. */
+  private List<List<String>> keys(Session session, String condition, int limit) {
+    String keys =
+        relation.key().stream()
+            .map(i -> column(i) + "::" + relation.columns().get(i).type().name())
+            .collect(joining(", "));
     String sql =
-        "SELECT FROM %s t WHERE %s AND %s ORDER BY %s LIMIT 1"
-            .formatted(table, from, to, columns());
-    return !session.script(sql).isEmpty();
+        "SELECT %s FROM %s t WHERE %s ORDER BY %s LIMIT %s"
+            .formatted(keys, table, condition, columns(), limit);
+    return session.script(sql).stream()
+        .map(row -> IntStream.range(0, relation.key().size()).mapToObj(row::text).toList())
+        .toList();
   }
 
   private String compared(String operator, Tuple row) {

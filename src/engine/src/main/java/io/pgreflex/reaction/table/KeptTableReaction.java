@@ -70,7 +70,7 @@ final class KeptTableReaction implements Reaction {
                     known
                         .computeIfAbsent(
                             chunk.get(0).relation(), table -> keys(connection.session(), table))
-                        .mayHaveAnyOf(connection.session(), chunk)));
+                        .heldAmong(connection.session(), chunk)));
   }
 
   @Override

@@ -24,17 +24,17 @@ import org.jspecify.annotations.Nullable;
 final class KeptTableWriter implements EventStatements {
   private final Function<Relation, @Nullable Name> naming;
   private final Supplier<TableCreator> creator;
-  private final Predicate<List<Event>> overlap;
+  private final Function<List<Event>, Predicate<Event>> overlap;
   private final IdentityHashMap<Relation, Optional<TableStatements>> tables =
       new IdentityHashMap<>();
 
-  private boolean mayBeHeld;
+  private Predicate<Event> mayBeHeld = row -> false;
 
-  /** {@code overlap} tells whether a kept table may have some of a chunk's rows already. */
+  /** {@code overlap} tells which of a chunk's rows a kept table may have already. */
   KeptTableWriter(
       Function<Relation, @Nullable Name> naming,
       Supplier<TableCreator> creator,
-      Predicate<List<Event>> overlap) {
+      Function<List<Event>, Predicate<Event>> overlap) {
     this.overlap = overlap;
     this.naming = naming;
     this.creator = creator;
@@ -64,7 +64,7 @@ final class KeptTableWriter implements EventStatements {
                     relation -> requireNonNull(naming.apply(relation)));
     unknown.keySet().forEach(relation -> tables.put(relation, Optional.empty()));
     fitted.forEach(table -> tables.put(table.relation(), Optional.of(table)));
-    mayBeHeld = isChunk(events) && overlap.test(events);
+    mayBeHeld = isChunk(events) ? overlap.apply(events) : row -> false;
   }
 
   /** Whether these are rows of a table's chunk, in the order of their keys. */
@@ -85,16 +85,17 @@ final class KeptTableWriter implements EventStatements {
 
   @Override
   public void add(StatementBatch batch, Event event) throws Unwritable {
-    add(batch, List.of(event), false);
+    add(batch, List.of(event), row -> true);
   }
 
   @Override
   public boolean addAll(StatementBatch batch, List<Event> events) throws Unwritable {
-    add(batch, events, !mayBeHeld);
+    add(batch, events, mayBeHeld);
     return true;
   }
 
-  private void add(StatementBatch batch, List<Event> events, boolean mayCopy) throws Unwritable {
+  private void add(StatementBatch batch, List<Event> events, Predicate<Event> held)
+      throws Unwritable {
     Map<String, NetRowChanges> byTable = new LinkedHashMap<>();
     for (Event event : events) {
       TableStatements table = requireNonNull(tables.get(event.relation())).orElse(null);
@@ -106,7 +107,7 @@ final class KeptTableWriter implements EventStatements {
         if (changes != null) {
           changes.flush(batch);
         }
-        changes = new NetRowChanges(table, mayCopy);
+        changes = new NetRowChanges(table, held);
         byTable.put(table.name(), changes);
       }
       changes.add(batch, event);

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the net effect of a series of events on one table, to apply it in few statements. */
@@ -32,15 +33,15 @@ final class NetRowChanges {
   }
 
   private final TableStatements table;
-  private final boolean mayCopy;
+  private final Predicate<Event> mayBeHeld;
   // The inserts that came before any other change. They need no look-up by key.
   private final List<Event> inserts = new ArrayList<>();
   private final Map<Object, Net> byKey = new LinkedHashMap<>();
 
-  /** With {@code mayCopy}, the table is assumed not to have the inserted rows yet. */
-  NetRowChanges(TableStatements table, boolean mayCopy) {
+  /** The table is assumed to lack any inserted row that does not meet {@code mayBeHeld}. */
+  NetRowChanges(TableStatements table, Predicate<Event> mayBeHeld) {
     this.table = table;
-    this.mayCopy = mayCopy;
+    this.mayBeHeld = mayBeHeld;
   }
 
   TableStatements table() {
@@ -94,13 +95,13 @@ final class NetRowChanges {
   }
 
   private void flushInserts(StatementBatch batch) {
-    if (inserts.isEmpty()) {
-      return;
+    List<Event> held = new ArrayList<>();
+    inserts.removeIf(row -> mayBeHeld.test(row) && held.add(row));
+    if (!held.isEmpty()) {
+      table.put(batch, held);
     }
-    if (mayCopy) {
+    if (!inserts.isEmpty()) {
       table.copy(batch, inserts);
-    } else {
-      table.put(batch, inserts);
     }
     inserts.clear();
   }
