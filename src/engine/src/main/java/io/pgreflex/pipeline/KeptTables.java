@@ -13,4 +13,7 @@ public interface KeptTables extends HeldKeys {
 
   /** Creates the tables or takes them over, so that they accept changes before they are filled. */
   void adopt(List<Relation> tables);
+
+  /** Frees the connection, as is due after a failure too. The next call opens another. */
+  void disconnect();
 }

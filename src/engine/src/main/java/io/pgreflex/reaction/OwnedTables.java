@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 public final class OwnedTables {
   static final String SCOPE = "owns ";
 
-  // $1 to $4 are the owner's source, reaction, lineage and origin, and $5 its kept tables.
+  // $1 to $4 are the owner's source, reaction, lineage and origin, and $5 the tables in question.
   private static final String WITH_TABLES =
       """
       WITH owners AS MATERIALIZED (
@@ -58,6 +58,7 @@ public final class OwnedTables {
   private final String table;
   private final Supplier<List<String>> kept;
   private final String withOwn;
+  private final String withOwnNamed;
   private final String withNamed;
 
   /** {@code kept} gives the names in SQL of the tables that the reaction keeps now. */
@@ -65,24 +66,31 @@ public final class OwnedTables {
     this.table = table;
     this.kept = kept;
     this.withOwn = with("source = $1 AND reaction = $2");
+    this.withOwnNamed =
+        with(
+            "source = $1 AND reaction = $2 AND substr(scope, "
+                + (SCOPE.length() + 1)
+                + ") = ANY ($5::text[])");
     this.withNamed = with("scope = $6");
   }
 
   /** The tables that this reaction has adopted, except any whose name another table has taken. */
   public Set<String> of(Session session, CheckpointOwner owner) {
-    String sql = withOwn + "SELECT name FROM tables WHERE mine AND NOT (replaced AND present)";
-    return session.query(sql, values(owner)).stream()
-        .map(row -> row.text(0))
-        .collect(Collectors.toSet());
+    return adopted(session, withOwn, values(owner, List.of()));
+  }
+
+  /** The same among these names, which is quick however many others there are. */
+  public Set<String> among(Session session, CheckpointOwner owner, List<String> names) {
+    return adopted(session, withOwnNamed, values(owner, names));
   }
 
   /** Moves these tables to the current lineage, after their reaction has started afresh. */
-  public void renew(Session session, CheckpointOwner owner, byte[] names) {
+  public void renew(Session session, CheckpointOwner owner, List<String> names) {
     session.query(
-        withOwn
+        withOwnNamed
             + """
-            UPDATE %s c SET lineage = $3, epoch = $7 FROM tables t
-            WHERE (c.lineage, c.scope) = (t.lineage, t.scope) AND mine AND NOT replaced AND t.lineage <> $3 AND name = ANY ($6::text[])"""
+            UPDATE %s c SET lineage = $3, epoch = $6 FROM tables t
+            WHERE (c.lineage, c.scope) = (t.lineage, t.scope) AND mine AND NOT replaced AND t.lineage <> $3"""
                 .formatted(table),
         values(owner, names, owner.epoch()));
   }
@@ -90,7 +98,8 @@ public final class OwnedTables {
   /** Even an empty table has only one owner. */
   public void requireNoOtherOwner(Session session, CheckpointOwner owner, String name) {
     for (ResultRow other :
-        session.query(withNamed + OTHER_OWNER.formatted(table), values(owner, SCOPE + name))) {
+        session.query(
+            withNamed + OTHER_OWNER.formatted(table), values(owner, List.of(), SCOPE + name))) {
       throw Fault.setup(
           "%s is kept by another reaction: %s of the source %s, in this or another config."
               .formatted(name, other.text(0), other.text(1)),
@@ -125,7 +134,7 @@ public final class OwnedTables {
   /** Whether {@link #reconcile} would record a change of a kept table. */
   boolean anyChanged(Session session, CheckpointOwner owner) {
     String sql = withOwn + "SELECT FROM tables WHERE kept AND news IS NOT NULL";
-    return !kept.get().isEmpty() && !session.query(sql, values(owner)).isEmpty();
+    return !kept.get().isEmpty() && !session.query(sql, values(owner, kept.get())).isEmpty();
   }
 
   /**
@@ -135,7 +144,7 @@ public final class OwnedTables {
   void reconcile(StatementBatch batch, CheckpointOwner owner) {
     batch.add(
         withOwn + RECONCILE.formatted(table, CheckpointTable.IS_MARK, GIVEN_UP),
-        values(owner, Position.ORIGIN));
+        values(owner, kept.get(), Position.ORIGIN));
   }
 
   private String with(String condition) {
@@ -143,8 +152,13 @@ public final class OwnedTables {
     return WITH_TABLES.formatted(table, SCOPE.length() + 1, SCOPE, condition, mine);
   }
 
-  private Object[] values(CheckpointOwner owner, Object... more) {
-    byte[] names = TextArray.of(kept.get().stream().map(Tuple::of).toList(), 0);
+  private static Set<String> adopted(Session session, String with, Object[] values) {
+    String sql = with + "SELECT name FROM tables WHERE mine AND NOT (replaced AND present)";
+    return session.query(sql, values).stream().map(row -> row.text(0)).collect(Collectors.toSet());
+  }
+
+  private static Object[] values(CheckpointOwner owner, List<String> tables, Object... more) {
+    byte[] names = TextArray.of(tables.stream().map(Tuple::of).toList(), 0);
     return Stream.concat(
             Stream.of(owner.source(), owner.reaction(), owner.lineage(), owner.origin(), names),
             Stream.of(more))

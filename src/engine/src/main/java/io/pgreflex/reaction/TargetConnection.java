@@ -1,6 +1,7 @@
 package io.pgreflex.reaction;
 
 import io.pgreflex.postgres.Session;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One sink's use of its target's pool. It holds a session from first use until released. */
@@ -27,6 +28,15 @@ public final class TargetConnection implements AutoCloseable {
       hold(held);
     }
     return held;
+  }
+
+  /** Runs a short transaction, and releases the session. After a failure it must be closed. */
+  public <T> T inTransaction(Function<Session, T> work) {
+    session().script("BEGIN;" + limits());
+    T result = work.apply(session());
+    session().script("COMMIT");
+    release();
+    return result;
   }
 
   /** The statement that sets our limits until the transaction ends, for a short transaction. */

@@ -95,8 +95,7 @@ public final class TargetDatabase {
 
   /** Connects, and leaves the pool again if the connection cannot be used. */
   public <T> T open(String reaction, Function<TargetConnection, T> use) {
-    var borrower = new TargetPool.Borrower(connection, reaction);
-    var pooled = new TargetConnection(this, borrower, options.maxConnections);
+    TargetConnection pooled = connection(reaction);
     try {
       var unused = pooled.session();
       T opened = use.apply(pooled);
@@ -108,17 +107,10 @@ public final class TargetDatabase {
     }
   }
 
-  /** Runs a short transaction on a connection of the pool. */
-  public <T> T inTransaction(String reaction, Function<Session, T> work) {
-    try (var pooled =
-        new TargetConnection(
-            this, new TargetPool.Borrower(connection, reaction), options.maxConnections)) {
-      pooled.session().script("BEGIN;" + limits());
-      T result = work.apply(pooled.session());
-      pooled.session().script("COMMIT");
-      pooled.release();
-      return result;
-    }
+  /** A place in the pool, which connects when it is first used. */
+  public TargetConnection connection(String reaction) {
+    return new TargetConnection(
+        this, new TargetPool.Borrower(connection, reaction), options.maxConnections);
   }
 
   /** Returns the faults that a check finds, and any that prevent use of the checkpoint table. */

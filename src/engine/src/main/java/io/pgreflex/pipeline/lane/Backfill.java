@@ -69,6 +69,11 @@ final class Backfill {
     loadIfDue();
   }
 
+  /** Called whenever the sinks have been closed. */
+  void disconnect() {
+    requests.disconnect();
+  }
+
   /** Whether any table is still to be read, if only once it is resumed. */
   boolean isDue() {
     return !requests.all().isEmpty();
@@ -154,8 +159,13 @@ final class Backfill {
         deliver(task.read(), task.request().recorded(), task.recorded()::get);
       }
     }
+    restIfDone();
+  }
+
+  private void restIfDone() {
     if (!isDue()) {
       report.clear();
+      disconnect();
     }
   }
 
@@ -226,9 +236,9 @@ final class Backfill {
     deliver(read, count, part -> part == earlier ? events : task.recorded().get(part));
   }
 
-  /** A chunk is to hold two batches. After one that a filter thinned out, it reaches further. */
+  /** A chunk is to hold one batch. After one that a filter thinned out, it reaches further. */
   private void resize(int delivered) {
-    long wanted = Math.max(MIN_ROWS, 2L * sizer.events());
+    long wanted = Math.max(MIN_ROWS, sizer.events());
     long reach = wanted * limit / Math.max(1, delivered);
     limit = (int) Math.min(MAX_ROWS, Math.max(wanted, Math.min(reach, 4L * limit)));
   }
@@ -258,9 +268,7 @@ final class Backfill {
     requests.finish(task);
     report.finished(task.read());
     chunks.watch(requests.reads());
-    if (!isDue()) {
-      report.clear();
-    }
+    restIfDone();
   }
 
   /** The read takes the place of all earlier events of the table. */

@@ -123,6 +123,10 @@ final class BackfillRequests {
     tasks.remove(task);
   }
 
+  void disconnect() {
+    Optional.ofNullable(kept).ifPresent(KeptTables::disconnect);
+  }
+
   private void markMissed(String cause) {
     run.store().missedChanges().mark(context.id(), run.source(), cause);
   }

@@ -215,6 +215,8 @@ public final class OrderedLane implements Runnable {
     progressed = false;
     try (runner) {
       return runner.attempt(this::work, this::recover) || progressed || isStopped();
+    } finally {
+      backfill.disconnect();
     }
   }
 

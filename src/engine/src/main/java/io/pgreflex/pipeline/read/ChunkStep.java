@@ -47,7 +47,7 @@ sealed interface ChunkStep {
       if (!page.keys().isEmpty() || page.next() != null) {
         return new Deletes(page);
       }
-      read.advance(Phase.ROWS, null, KeyRange.ALL, read.progress().position(), 0);
+      read.skip(Phase.DELETES, Phase.ROWS);
     }
     return new Range(read.askRange(), limit);
   }

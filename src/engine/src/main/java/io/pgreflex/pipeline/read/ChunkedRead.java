@@ -15,6 +15,7 @@ import io.pgreflex.pipeline.RestartRequest;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.TableChunk;
 import io.pgreflex.pipeline.TableReader;
+import io.pgreflex.pipeline.read.ReadProgress.Phase;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -172,6 +173,10 @@ public final class ChunkedRead {
     List<Event> events =
         events(now, chunk, out -> now.step.complete(now.read, chunk, now.fetch.unseen(), out));
     now.read.count(now.earlierRows);
+    // The follower has now passed all that the source's log had when any of the reads began.
+    reads.stream()
+        .filter(read -> read.table.feed().equals(now.read.table.feed()))
+        .forEach(read -> read.skip(Phase.CATCHING_UP, Phase.DELETES));
     passed.removeIncluded(chunk.snapshot());
     lastStep = now.step;
     attempt = null;

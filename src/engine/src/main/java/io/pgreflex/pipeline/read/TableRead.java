@@ -162,6 +162,15 @@ public final class TableRead {
     return false;
   }
 
+  /** Leaves out a step that has nothing to do. */
+  void skip(Phase needless, Phase next) {
+    ReadProgress p = progress;
+    if (p.phase() == needless) {
+      progress =
+          new ReadProgress(next, p.order(), null, KeyRange.ALL, List.of(), p.position(), p.rows());
+    }
+  }
+
   void count(long read) {
     advance(phase(), held(), unreadRange(), progress.position(), read);
   }

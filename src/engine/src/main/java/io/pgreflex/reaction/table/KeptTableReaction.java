@@ -1,6 +1,7 @@
 package io.pgreflex.reaction.table;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
@@ -11,6 +12,7 @@ import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
+import io.pgreflex.reaction.TargetConnection;
 import io.pgreflex.reaction.TargetDatabase;
 import io.pgreflex.reaction.table.KeptTableNames.Name;
 import java.util.IdentityHashMap;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -128,6 +131,7 @@ final class KeptTableReaction implements Reaction {
     private static final int ADOPTED_AT_ONCE = 50;
 
     private final CheckpointOwner owner;
+    private @Nullable TargetConnection connection;
 
     Tables(CheckpointOwner owner) {
       this.owner = owner;
@@ -141,7 +145,7 @@ final class KeptTableReaction implements Reaction {
     @Override
     public boolean isComparable(Relation table) {
       String name = requireNonNull(nameOf(table)).sql();
-      return target.inTransaction(id, session -> KeptKeys.identifyRows(session, name, table));
+      return inTransaction(session -> KeptKeys.identifyRows(session, name, table));
     }
 
     @Override
@@ -149,8 +153,7 @@ final class KeptTableReaction implements Reaction {
       for (int from = 0; from < tables.size(); from += ADOPTED_AT_ONCE) {
         List<Relation> some = tables.subList(from, Math.min(tables.size(), from + ADOPTED_AT_ONCE));
         var unused =
-            target.inTransaction(
-                id,
+            inTransaction(
                 session ->
                     creator(session, owner)
                         .fit(some, any -> true, table -> requireNonNull(nameOf(table))));
@@ -159,7 +162,18 @@ final class KeptTableReaction implements Reaction {
 
     @Override
     public HeldKeys.Page page(Relation table, @Nullable List<String> from) {
-      return target.inTransaction(id, session -> keys(session, table).page(session, from));
+      return inTransaction(session -> keys(session, table).page(session, from));
+    }
+
+    @Override
+    public void disconnect() {
+      Optional.ofNullable(connection).ifPresent(TargetConnection::close);
+      connection = null;
+    }
+
+    private <T> T inTransaction(Function<Session, T> work) {
+      connection = requireNonNullElseGet(connection, () -> target.connection(id));
+      return connection.inTransaction(work);
     }
   }
 

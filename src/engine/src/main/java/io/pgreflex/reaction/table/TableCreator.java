@@ -76,8 +76,9 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
       List<Relation> relations, Predicate<Relation> isFill, Function<Relation, Name> naming) {
     List<Name> names = relations.stream().map(naming).toList();
     requireVisibleRows(names);
-    target.ownedTables().renew(session, owner, array(names));
-    Set<String> owned = target.ownedTables().of(session, owner);
+    List<String> quoted = names.stream().map(Name::sql).toList();
+    target.ownedTables().renew(session, owner, quoted);
+    Set<String> owned = target.ownedTables().among(session, owner, quoted);
     Map<String, Map<String, TargetColumn>> tables = columns(names);
     List<TableStatements> statements = new ArrayList<>();
     for (Relation rows : relations) {
@@ -116,14 +117,14 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
     session.query("SELECT pg_advisory_xact_lock(hashtext($1), 1)", name.sql());
     boolean exists =
         !session.query("SELECT WHERE to_regclass($1) IS NOT NULL", name.sql()).isEmpty();
-    Set<String> owned = target.ownedTables().of(session, owner);
+    boolean isOwned = !target.ownedTables().among(session, owner, List.of(name.sql())).isEmpty();
 
-    if (!owned.contains(name.sql())) {
+    if (!isOwned) {
       if (exists) {
         target.ownedTables().requireNoOtherOwner(session, owner, name.sql());
         requireFree(name, rows);
       }
-      if (!isFill && needsAllRows.test(owned, rows)) {
+      if (!isFill && needsAllRows.test(target.ownedTables().of(session, owner), rows)) {
         throw unfilled(name + " is not the table that it has kept so far");
       }
     } else if (!exists && !isFill) {
@@ -132,7 +133,7 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
     if (!exists) {
       create(name, rows);
     }
-    if (!exists || !owned.contains(name.sql())) {
+    if (!exists || !isOwned) {
       target.ownedTables().adopt(session, owner, name.sql());
     }
     alterations(name, rows, columns(name)).forEach(session::script);
