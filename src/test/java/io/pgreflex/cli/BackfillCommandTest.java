@@ -114,6 +114,16 @@ class BackfillCommandTest {
   }
 
   @Test
+  void aConditionThatFailsOnARowEndsTheBackfillAndTheWaitButNotTheReaction() {
+    rig.start(configure(RAW));
+
+    assertThat(backfill(1, "--where", "1 / (n - 2) > 0", "--wait")).contains("division by zero");
+
+    rig.source.sql("INSERT INTO items VALUES (4, 4)");
+    rig.awaitCalls("add|4|4");
+  }
+
+  @Test
   void aRefusalNamesItsCauseAndAsksForNothing() {
     rig.source.sql(
         "CREATE TABLE log (line text); ALTER TABLE log REPLICA IDENTITY FULL",

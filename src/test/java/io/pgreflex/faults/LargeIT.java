@@ -50,6 +50,23 @@ class LargeIT {
   }
 
   @Test
+  void aHostThatFreezesInTheMiddleOfAScanLosesItsLock() {
+    rig.source.sql(
+        "ALTER TABLE items DROP CONSTRAINT items_pkey, REPLICA IDENTITY FULL",
+        "INSERT INTO items SELECT i, 0, repeat('x', 100000) FROM generate_series(1, 3000) i");
+    String scans =
+        "SELECT count(*) > 0 FROM pg_stat_activity WHERE application_name = 'pgreflex read' AND datname = current_database() AND wait_event = 'ClientWrite'";
+    try (HostProcess host = run("-Xmx80m")) {
+      rig.source.awaitRows(scans, "t");
+      host.pause();
+
+      rig.source.awaitRows(scans, "t");
+      rig.source.sql("SET lock_timeout = '15s'; ALTER TABLE items ADD extra int");
+      host.resume();
+    }
+  }
+
+  @Test
   void aValueOfAHundredMegabytesArrivesWhole() {
     try (HostProcess host = run("-Xmx1g").awaitReady()) {
       rig.source.sql("INSERT INTO items VALUES (1, 1, repeat('x', 100 * 1024 * 1024))");
