@@ -109,10 +109,10 @@ class BackfillHistoryIT {
         host.kill();
         host = start();
       }
-      host.awaitReady();
-      rig.source.awaitRows(
-          "SELECT label, rows_read, progress FROM pgreflex.backfills WHERE state <> 'DONE'");
+      host.awaitOutput("Reaction single is running");
     }
+    rig.source.awaitRows(
+        "SELECT id, state, detail, last_error FROM pgreflex.status WHERE state <> 'running'");
     Eventually.holds(this::checkAll);
     assertThat(
             rig.source.rows(

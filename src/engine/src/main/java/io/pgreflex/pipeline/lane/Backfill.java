@@ -29,7 +29,6 @@ import org.jspecify.annotations.Nullable;
 final class Backfill {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final int MIN_ROWS = 64;
-  private static final int MAX_ROWS = 1 << 17;
 
   private record Delivering(TableRead read, ChunkDelivery chunk) {}
 
@@ -44,7 +43,7 @@ final class Backfill {
   private boolean progressed;
   // How many parts of the chunk on its way have been recorded.
   private int parts;
-  private int limit = MIN_ROWS;
+
   // The last change that was not delivered as it came.
   private @Nullable Event withheld;
 
@@ -176,7 +175,8 @@ final class Backfill {
 
   private void fetch(TableRead read) {
     parts = 0;
-    chunks.fetch(read, limit, requests::heldKeys);
+    // The reaction's changes wait for a chunk, so it holds one batch.
+    chunks.fetch(read, Math.max(MIN_ROWS, sizer.events()), requests::heldKeys);
   }
 
   private void poll(Task task) {
@@ -222,7 +222,7 @@ final class Backfill {
     if (events == null) {
       return;
     }
-    resize(events.size());
+
     int earlier = parts;
     // The source reads the next chunk while this one is recorded and delivered.
     if (!read.isDone() && chunks.canFetch()) {
@@ -234,13 +234,6 @@ final class Backfill {
       requests.save(task, count, () -> record(task, earlier, events));
     }
     deliver(read, count, part -> part == earlier ? events : task.recorded().get(part));
-  }
-
-  /** A chunk is to hold one batch. After one that a filter thinned out, it reaches further. */
-  private void resize(int delivered) {
-    long wanted = Math.max(MIN_ROWS, sizer.events());
-    long reach = wanted * limit / Math.max(1, delivered);
-    limit = (int) Math.min(MAX_ROWS, Math.max(wanted, Math.min(reach, 4L * limit)));
   }
 
   private void deliver(TableRead read, int count, IntFunction<List<Event>> byNumber) {

@@ -114,9 +114,10 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
         request,
         (transaction, select) -> {
           long start = System.nanoTime();
+          int reach = select.isFiltered(request.where()) ? Integer.MAX_VALUE : limit;
           ChunkRows rows =
-              new ChunkRows(pace.rows(select.table().oid(), limit), request.maxBytes());
-          RangeScan scan = new RangeScan(transaction, select, request, rows);
+              new ChunkRows(pace.rows(select.table().oid(), reach), request.maxBytes());
+          RangeScan scan = new RangeScan(transaction, select, request, rows, limit);
           KeyRange rest = scan.run(range);
           pace.measured(select.table().oid(), rows, System.nanoTime() - start);
           return new Found(scan.wantedRows(), rest, rows.list.size());

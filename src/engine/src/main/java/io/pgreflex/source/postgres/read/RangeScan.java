@@ -16,12 +16,17 @@ final class RangeScan {
   private final TableReader.Request request;
   private final ChunkRows found;
   private final List<Tuple> rows;
+  private final int limit;
+  private int wanted;
 
+  /** {@code limit} counts only the rows that are wanted. */
   RangeScan(
       ReadTransaction transaction,
       TableSelect select,
       TableReader.Request request,
-      ChunkRows found) {
+      ChunkRows found,
+      int limit) {
+    this.limit = limit;
     this.transaction = transaction;
     this.select = select;
     this.request = request;
@@ -33,12 +38,12 @@ final class RangeScan {
   @Nullable KeyRange run(KeyRange range) {
     IndexOrder order = select.order();
     for (String keys : order.above(range.after())) {
-      if (!found.isFull()) {
+      if (!isFull()) {
         transaction.rows(
-            select.range(keys, request.where(), found.room()), order.transcoder(), found::add);
+            select.range(keys, request.where(), found.room()), order.transcoder(), this::add);
       }
     }
-    if (rows.isEmpty() || (range.last() == null && !found.isFull())) {
+    if (rows.isEmpty() || (range.last() == null && !isFull())) {
       return null;
     }
     List<String> reached = keyOf(rows.get(rows.size() - 1));
@@ -54,18 +59,30 @@ final class RangeScan {
       rows.removeIf(row -> !within.contains(keyOf(row)));
       return null;
     }
-    return found.isFull() && !reached.equals(last) ? new KeyRange(reached, last) : null;
+    return isFull() && !reached.equals(last) ? new KeyRange(reached, last) : null;
   }
 
   /** The rows that meet the table's filter and the request's condition. */
   List<Tuple> wantedRows() {
     int columns = select.shape().columns().size();
     return select.isFiltered(request.where())
-        ? rows.stream()
-            .filter(row -> "t".equals(row.text(columns)))
-            .map(row -> row.first(columns))
-            .toList()
+        ? rows.stream().filter(this::isWanted).map(row -> row.first(columns)).toList()
         : rows;
+  }
+
+  private void add(Tuple row) {
+    if (!isFull()) {
+      found.add(row);
+      wanted += isWanted(row) ? 1 : 0;
+    }
+  }
+
+  private boolean isFull() {
+    return found.isFull() || wanted == limit;
+  }
+
+  private boolean isWanted(Tuple row) {
+    return !select.isFiltered(request.where()) || "t".equals(row.text(row.size() - 1));
   }
 
   private List<String> keyOf(Tuple row) {
