@@ -24,7 +24,7 @@
     <commonmark.version>0.27.1</commonmark.version>
     <excludedGroups>long</excludedGroups>
     <!-- The tests mostly wait for servers, and are too short to repay the optimising compiler. -->
-    <forkCount>3</forkCount>
+    <forkCount>4</forkCount>
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>
 

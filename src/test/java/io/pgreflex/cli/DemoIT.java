@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class DemoIT {
@@ -29,6 +30,7 @@ class DemoIT {
   }
 
   @Test
+  @Tag("long")
   void itsLinkOpensTheConsoleAndASignalLeavesNoServerAndNoFiles() throws Exception {
     try (HostProcess demo =
         HostProcess.start(Path.of("."), Map.of(), HostProcess.LAUNCHER, "demo")) {

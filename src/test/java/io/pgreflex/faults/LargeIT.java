@@ -50,6 +50,7 @@ class LargeIT {
   }
 
   @Test
+  @Tag("long")
   void aHostThatFreezesInTheMiddleOfAScanLosesItsLock() {
     rig.source.sql(
         "ALTER TABLE items DROP CONSTRAINT items_pkey, REPLICA IDENTITY FULL",
@@ -67,6 +68,7 @@ class LargeIT {
   }
 
   @Test
+  @Tag("long")
   void aValueOfAHundredMegabytesArrivesWhole() {
     try (HostProcess host = run("-Xmx1g").awaitReady()) {
       rig.source.sql("INSERT INTO items VALUES (1, 1, repeat('x', 100 * 1024 * 1024))");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.TestHost;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A result row that the heap cannot hold stops its query, and never the process. */
@@ -20,6 +21,7 @@ class LargeResultIT {
           """;
 
   @Test
+  @Tag("long")
   void aCollectThatOutgrowsTheHeapStopsOnlyItsQueryAtEveryStart() {
     try (TestHost rig = TestHost.withItems()) {
       Map<String, String> variables =

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -126,7 +127,19 @@ class BadEventsTest {
   }
 
   @Test
-  void goodRowsArriveBehindAndAmongTenThousandBadOnes() {
+  void goodRowsArriveBehindAndAmongManyBadOnes() {
+    goodRowsArriveBehindAndAmong(1000);
+  }
+
+  @Test
+  @Tag("long")
+  void alsoAmongTenThousand() {
+    goodRowsArriveBehindAndAmong(10_000);
+  }
+
+  /** Nine tenths of the bad rows come first, and the rest take turns with as many good ones. */
+  private void goodRowsArriveBehindAndAmong(int bad) {
+    int good = bad / 10;
     List<Integer> handled = new CopyOnWriteArrayList<>();
     ChangeHandler handler =
         change -> {
@@ -144,16 +157,17 @@ class BadEventsTest {
                 + "- {kind: handler, id: h, sources: [shop], handler: picky}");
 
     rig.source.sql(
-        "INSERT INTO items SELECT i, 13 FROM generate_series(1, 9000) i",
-        "DO $$ BEGIN FOR i IN 9001..11000 LOOP INSERT INTO items VALUES (i, 13 * (i % 2)); COMMIT; END LOOP; END $$");
+        "INSERT INTO items SELECT i, 13 FROM generate_series(1, %d) i".formatted(bad - good),
+        "DO $$ BEGIN FOR i IN %d..%d LOOP INSERT INTO items VALUES (i, 13 * (i %% 2)); COMMIT; END LOOP; END $$"
+            .formatted(bad - good + 1, bad + good));
 
     Eventually.holds(
         Duration.ofMinutes(3),
         () ->
             assertThat(rig.target.rows("SELECT count(*), count(DISTINCT id) FROM calls"))
-                .containsExactly("1000|1000"));
-    Eventually.holds(() -> assertThat(handled).hasSize(1000).isSorted());
-    assertThat(letters().count()).isEqualTo(20_000);
+                .containsExactly(good + "|" + good));
+    Eventually.holds(() -> assertThat(handled).hasSize(good).isSorted());
+    assertThat(letters().count()).isEqualTo(2L * bad);
     rig.awaitReady();
   }
 

@@ -11,7 +11,9 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** One database of a test, reached as the superuser through a driver that is not ours. */
 public record TestDatabase(TestPostgres server, String name) implements AutoCloseable {
@@ -52,29 +54,47 @@ public record TestDatabase(TestPostgres server, String name) implements AutoClos
   static List<String> rows(Callable<Connection> connect, String query) {
     return Unchecked.get(
         () -> {
-          try (Connection connection = connect.call();
-              Statement statement = connection.createStatement();
-              ResultSet result = statement.executeQuery(query)) {
-            List<String> rows = new ArrayList<>();
-            while (result.next()) {
-              List<String> values = new ArrayList<>();
-              for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-                values.add(requireNonNullElse(result.getString(i), "NULL"));
-              }
-              rows.add(String.join("|", values));
-            }
-            return rows;
+          try (Connection connection = connect.call()) {
+            return rows(connection, query);
           }
         });
+  }
+
+  private static List<String> rows(Connection connection, String query) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet result = statement.executeQuery(query)) {
+      List<String> rows = new ArrayList<>();
+      while (result.next()) {
+        List<String> values = new ArrayList<>();
+        for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+          values.add(requireNonNullElse(result.getString(i), "NULL"));
+        }
+        rows.add(String.join("|", values));
+      }
+      return rows;
+    }
   }
 
   public String value(String query) {
     return rows(query).get(0);
   }
 
-  /** Waits until the query gives exactly these rows. */
+  /**
+   * Waits until the query gives exactly these rows. Connecting costs far more than asking again.
+   */
   public void awaitRows(String query, String... expected) {
-    Eventually.holds(() -> assertThat(rows(query)).containsExactly(expected));
+    AtomicReference<Connection> held = new AtomicReference<>();
+    try {
+      Eventually.holds(
+          () -> {
+            if (held.get() == null || held.get().isClosed()) {
+              held.set(connect());
+            }
+            assertThat(rows(held.get(), query)).containsExactly(expected);
+          });
+    } finally {
+      Optional.ofNullable(held.get()).ifPresent(connection -> Unchecked.run(connection::close));
+    }
   }
 
   /** Drops the database with its slots, which would hold back the server's log. */

@@ -15,6 +15,7 @@ import java.net.InetSocketAddress;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class KafkaIT {
@@ -45,6 +46,7 @@ class KafkaIT {
 
   /** Only the package shows a missing library, since the tests' broker brings its own. */
   @Test
+  @Tag("long")
   void thePackagedHostLogsInWithATokenFromAnOAuthEndpoint() throws IOException {
     TestBroker broker = TestBroker.shared();
     String topic = broker.newTopic();
