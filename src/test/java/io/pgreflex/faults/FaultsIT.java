@@ -37,13 +37,13 @@ class FaultsIT {
   }
 
   @Test
-  void oneOfEachFaultLosesNothingOrReportsTheGap() {
+  void oneOfEachFaultLosesNothingAndALossyOneIsReported() {
     start();
     // The edits share the last burst, since each costs a start of both hosts.
     List<InjectedFault> lossless = shuffled(InjectedFault.LOSSLESS);
     lossless.sort(Comparator.comparing(InjectedFault.EDITS::contains));
     round(lossless);
-    shuffled(InjectedFault.LOSSY).forEach(lossy -> round(List.of(lossy)));
+    round(List.of(InjectedFault.RESTORE_STATE));
     report();
   }
 

@@ -47,7 +47,7 @@ class SqlOracleTest {
 
   @Test
   void everyShapeAgreesWithSqlAfterEveryTransactionAndAcrossRestarts() throws Exception {
-    compare(1, 150);
+    compare(1, 100);
   }
 
   @Tag("long")

@@ -16,7 +16,8 @@ public final class Eventually {
     Awaitility.await()
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(50))
+        // Asking takes the cores from whatever a long wait is for.
+        .pollInterval((polls, last) -> Duration.ofMillis(Math.min(30 + 10L * polls, 200)))
         .atMost(limit)
         .ignoreExceptions()
         .dontCatchUncaughtExceptions()
