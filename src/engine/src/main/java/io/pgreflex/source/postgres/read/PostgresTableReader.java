@@ -1,8 +1,5 @@
 package io.pgreflex.source.postgres.read;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
@@ -17,20 +14,15 @@ import io.pgreflex.postgres.Transcoder;
 import io.pgreflex.source.postgres.check.SourcePrivileges;
 import io.pgreflex.source.postgres.scope.RelationFactory;
 import io.pgreflex.source.postgres.scope.ResolvedScope;
-import io.pgreflex.source.postgres.scope.TableName;
 import io.pgreflex.source.postgres.scope.TrackedTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a source's tables on ordinary connections. It holds no lock between two chunks. */
@@ -38,13 +30,6 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
   private static final Duration CHUNK_LIMIT = Duration.ofSeconds(4);
   private static final String QUERY_CANCELED = "57014";
   private static final String UNDEFINED_COLUMN = "42703";
-  // A table that was never analysed has no estimate, and a hundred bytes a row is then a guess.
-  private static final String EXPECTED =
-      """
-      SELECT coalesce(sum(CASE WHEN reltuples < 0 THEN relpages * 80.0 ELSE reltuples END), 0)::int8
-      FROM pg_class WHERE relkind = 'r' AND oid = ANY ((%d)::oid || '{%s}'::int[]::oid[])""";
-
-  private record Version(String id, TableSelect select) {}
 
   /**
    * What a chunk's statements have found. {@code scanned} counts the rows that a filter left out.
@@ -52,11 +37,9 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
   private record Found(List<Tuple> rows, @Nullable KeyRange rest, int scanned) {}
 
   private final ResolvedScope resolved;
-  private final RelationFactory factory;
+  private final ReadCatalog catalog;
   private final Transcoder transcoder;
-  private final Map<TableName, TrackedTable> tables = new HashMap<>();
-  private final Map<Relation, IndexOrder> orders = new ConcurrentHashMap<>();
-  private final Map<Integer, Version> versions = new ConcurrentHashMap<>();
+
   private final ReadSessions sessions;
   private final ReadPace pace;
   private final long era;
@@ -68,10 +51,10 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
       ReadLimits limits,
       long era) {
     this.resolved = resolved;
-    this.factory = factory;
+
     this.era = era;
     transcoder = resolved.control().transcoder();
-    tracked.forEach(table -> tables.put(table.table(), table));
+    catalog = new ReadCatalog(resolved, factory, tracked);
     sessions = new ReadSessions(limits.connection(), resolved.control());
     pace = new ReadPace(limits.rowsPerSecond());
   }
@@ -88,19 +71,17 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
 
   @Override
   public String order(Relation table) {
-    return orderOf(table).id();
+    return catalog.order(table).id();
   }
 
   @Override
   public long expectedRows(Relation table) {
-    TrackedTable tracked = tracked(table);
-    String partitions = tracked.partitions().stream().map(String::valueOf).collect(joining(","));
-    return resolved.control().row(EXPECTED.formatted(tracked.oid(), partitions)).number(0);
+    return catalog.expectedRows(table);
   }
 
   @Override
   public Set<List<String>> inRange(Relation table, KeyRange range, Collection<List<String>> keys) {
-    return orderOf(table).inRange(resolved.control(), range, keys);
+    return catalog.order(table).inRange(resolved.control(), range, keys);
   }
 
   @Override
@@ -149,7 +130,7 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
       if (!IndexOrder.isInvalidKey(e)) {
         throw e;
       }
-      return findValidKeys(request, orderOf(request.table()).valid(resolved.control(), keys));
+      return findValidKeys(request, catalog.order(request.table()).valid(resolved.control(), keys));
     }
   }
 
@@ -163,8 +144,9 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
               // server.
               session.patience(Duration.ofDays(1));
               ReadTransaction transaction =
-                  ReadTransaction.begin(session, tracked(request.table()), request, Duration.ZERO);
-              TableSelect select = select(transaction, request);
+                  ReadTransaction.begin(
+                      session, catalog.tracked(request.table()), request, Duration.ZERO);
+              TableSelect select = catalog.select(transaction, request.table());
               List<Tuple> rows = new ArrayList<>();
               long[] bytes = {0};
               Consumer<Tuple> gather =
@@ -213,8 +195,9 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
         session -> {
           session.patience(Duration.ofMinutes(1));
           ReadTransaction transaction =
-              ReadTransaction.begin(session, tracked(request.table()), request, CHUNK_LIMIT);
-          TableSelect select = select(transaction, request);
+              ReadTransaction.begin(
+                  session, catalog.tracked(request.table()), request, CHUNK_LIMIT);
+          TableSelect select = catalog.select(transaction, request.table());
           long start = System.nanoTime();
           // In another order, the keys that were asked for mean nothing.
           boolean isOrdered = select.order().id().equals(order(request.table()));
@@ -227,7 +210,7 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
   }
 
   private TableChunk read(Request request, Function<Session, TableChunk> work) {
-    TrackedTable table = tracked(request.table());
+    TrackedTable table = catalog.tracked(request.table());
     try {
       return sessions.use(work);
     } catch (Fault e) {
@@ -255,32 +238,5 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
     Position position = new Position(era, transaction.lsn, 0);
     return new TableChunk(
         select.shape(), select.order().id(), transaction.snapshot, position, rows, rest, more);
-  }
-
-  /** The table as this transaction sees it, since it may be altered between two chunks. */
-  private TableSelect select(ReadTransaction transaction, Request request) {
-    TrackedTable known = tracked(request.table());
-    Version last = versions.get(known.oid());
-    if (last != null && last.id.equals(transaction.version)) {
-      return last.select;
-    }
-    // Another's publication lists its columns by name.
-    Stream<TrackedTable> now =
-        resolved.borrowed() ? resolved.tables(transaction).stream() : Stream.of();
-    TrackedTable table = now.filter(each -> each.oid() == known.oid()).findAny().orElse(known);
-    Relation shape = requireNonNull(factory.of(transaction, List.of(table)).get(table));
-    TableSelect select =
-        new TableSelect(table, shape, IndexOrder.of(transaction, table, shape, transcoder));
-    versions.put(known.oid(), new Version(transaction.version, select));
-    return select;
-  }
-
-  private IndexOrder orderOf(Relation table) {
-    return orders.computeIfAbsent(
-        table, shape -> IndexOrder.of(resolved.control(), tracked(shape), shape, transcoder));
-  }
-
-  private TrackedTable tracked(Relation table) {
-    return requireNonNull(tables.get(new TableName(table.schema(), table.name())));
   }
 }
