@@ -74,6 +74,22 @@ class ApplicationWritesTest {
   }
 
   @Test
+  void aStartNeverDropsTheEventTriggerThatAMigrationMayBeAboutToRun() {
+    try (SourceFixture f = new SourceFixture()) {
+      String triggers = "SELECT oid, evtfoid FROM pg_event_trigger ORDER BY 1";
+      f.sql("CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE u (id int PRIMARY KEY)");
+      List<String> first = f.track("t").start().stop().db.rows(triggers);
+
+      f.track("t", "u")
+          .start()
+          .stop()
+          .sql("ALTER TABLE u DROP CONSTRAINT u_pkey; UPDATE u SET id = 1");
+
+      assertThat(f.db.rows(triggers)).hasSize(2).isEqualTo(first);
+    }
+  }
+
+  @Test
   void aKeyThatGoesInACascadeFailsNoWrite() {
     try (SourceFixture f = new SourceFixture()) {
       f.sql(

@@ -66,10 +66,12 @@ public record PublicationSync(ServerObjectNames names, ScopeQuery query, String 
       %s""";
   private static final String WARN =
       "EXCEPTION WHEN OTHERS THEN RAISE WARNING 'pgreflex could not update its publications: %', SQLERRM;";
+  // It is replaced in place, since DDL of the application that is under way would fail without it.
   private static final String FUNCTION =
       """
-      DROP FUNCTION IF EXISTS %1$s CASCADE;
-      CREATE FUNCTION %1$s RETURNS %2$s LANGUAGE plpgsql SECURITY DEFINER
+      IF (SELECT pg_get_userbyid(proowner) <> current_user FROM pg_proc WHERE oid = to_regprocedure('%1$s'))
+      THEN DROP FUNCTION %1$s CASCADE; END IF;
+      CREATE OR REPLACE FUNCTION %1$s RETURNS %2$s LANGUAGE plpgsql SECURITY DEFINER
         SET search_path = pg_catalog, pg_temp SET lock_timeout = '500ms' SET jit = off
         SET standard_conforming_strings = on SET TimeZone = 'UTC' SET DateStyle = 'ISO, YMD'
         AS %3$s;""";
@@ -89,11 +91,15 @@ public record PublicationSync(ServerObjectNames names, ScopeQuery query, String 
         BEGIN
           IF EXISTS (%5$s) THEN %6$s; END IF;
           %4$s
-          CREATE EVENT TRIGGER %1$s ON ddl_command_end
-            WHEN TAG IN ('CREATE TABLE', 'CREATE TABLE AS', 'SELECT INTO', 'ALTER TABLE', 'DROP INDEX',
-              'CREATE SCHEMA', 'ALTER SCHEMA', 'ALTER TYPE')
-            EXECUTE FUNCTION %1$s.after_ddl();
-          CREATE EVENT TRIGGER %7$s ON sql_drop EXECUTE FUNCTION %1$s.after_ddl();
+          IF NOT EXISTS (SELECT FROM pg_event_trigger WHERE evtname = '%1$s') THEN
+            CREATE EVENT TRIGGER %1$s ON ddl_command_end
+              WHEN TAG IN ('CREATE TABLE', 'CREATE TABLE AS', 'SELECT INTO', 'ALTER TABLE', 'DROP INDEX',
+                'CREATE SCHEMA', 'ALTER SCHEMA', 'ALTER TYPE')
+              EXECUTE FUNCTION %1$s.after_ddl();
+          END IF;
+          IF NOT EXISTS (SELECT FROM pg_event_trigger WHERE evtname = '%7$s') THEN
+            CREATE EVENT TRIGGER %7$s ON sql_drop EXECUTE FUNCTION %1$s.after_ddl();
+          END IF;
           BEGIN
             ALTER EVENT TRIGGER %1$s ENABLE ALWAYS; ALTER EVENT TRIGGER %7$s ENABLE ALWAYS;
           EXCEPTION WHEN insufficient_privilege THEN NULL; END;
