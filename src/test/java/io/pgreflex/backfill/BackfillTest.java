@@ -207,6 +207,17 @@ class BackfillTest {
   }
 
   @Test
+  void aTableThatLeavesInMidBackfillAndReturnsIsNamedAsUnfinished() {
+    rig.source.sql(FILL.formatted(600), "CREATE TABLE other (id int PRIMARY KEY)");
+    rig.launch(capped(100) + FOLLOWER).target.awaitRows("SELECT count(*) > 0 FROM calls", "t");
+
+    rig.start(TestHost.SHOP.replace("items", "other") + FOLLOWER).start(TestHost.SHOP + FOLLOWER);
+
+    assertThat(rig.source.rows("SELECT cause FROM pgreflex.missed_changes").toString())
+        .contains("backfill of public.items was not finished");
+  }
+
+  @Test
   void onlyThePublishedRowsAndColumnsAreRead() {
     TestPostgres.assumeAtLeast(15);
     rig.source.sql(FILL.formatted(2000));

@@ -136,6 +136,25 @@ class KeptTableTest {
   }
 
   @Test
+  void aRowWithoutAKeyIsSearchedForOnce() {
+    rig.source.sql(
+        "ALTER TABLE items DROP CONSTRAINT items_pkey, REPLICA IDENTITY FULL",
+        "INSERT INTO items SELECT i, 0 FROM generate_series(1, 500) i");
+    rig.start(keptTable("dsn: '${TARGET}'")).target.awaitRows("SELECT count(*) FROM items", "500");
+    rig.target.sql(
+        """
+        CREATE TABLE scans (n bigint);
+        CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$
+          BEGIN INSERT INTO scans VALUES (pg_stat_get_xact_numscans(tg_relid)); RETURN NULL; END $$;
+        CREATE TRIGGER note AFTER UPDATE OR DELETE ON items EXECUTE FUNCTION note()""");
+
+    rig.source.sql("UPDATE items SET n = 1 WHERE id = 500; DELETE FROM items WHERE id = 499");
+
+    awaitEqual("SELECT id, n FROM %s ORDER BY 1", "items", "items");
+    assertThat(Long.parseLong(rig.target.value("SELECT max(n) FROM scans"))).isBetween(1L, 20L);
+  }
+
+  @Test
   void aRowThatEntersAFilterWithoutItsLargeColumnIsParked() {
     TestPostgres.assumeAtLeast(15);
     rig.source.sql(

@@ -153,15 +153,26 @@ final class StartRecorder implements Runnable {
    * second time, so for those this returns what it has missed.
    */
   static Optional<String> askForNewTables(Backfills backfills, Capture capture) {
-    Set<Long> given = backfills.all().keySet();
+    Map<Long, Backfills.Request> given = backfills.all();
     Map<Boolean, List<Relation>> known =
         capture.newTables().stream()
-            .collect(partitioningBy(table -> given.contains(table.tableKey())));
+            .collect(partitioningBy(table -> given.containsKey(table.tableKey())));
     backfills.ask(requireNonNull(known.get(false)));
-    return Optional.of(requireNonNull(known.get(true)))
-        .filter(tables -> !tables.isEmpty())
-        .map(
-            tables -> "Rows of %s may have come or gone without events.".formatted(labels(tables)));
+    List<Relation> returned = requireNonNull(known.get(true));
+    List<Relation> unfinished =
+        returned.stream()
+            .filter(table -> requireNonNull(given.get(table.tableKey())).failure() != null)
+            .toList();
+    String lacking =
+        unfinished.isEmpty()
+            ? ""
+            : " Its backfill of %s was not finished, and `pgreflex backfill` sends the rows."
+                .formatted(labels(unfinished));
+    return returned.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "Rows of %s may have come or gone without events.".formatted(labels(returned))
+                + lacking);
   }
 
   private static String labels(List<Relation> tables) {
@@ -194,7 +205,8 @@ final class StartRecorder implements Runnable {
         .filter(
             request ->
                 request.state() != Backfills.State.DONE && !followed.contains(request.tableKey()))
-        .forEach(backfills::finish);
+        .forEach(
+            request -> backfills.abort(request, "It was taken out of what the reaction follows."));
   }
 
   /** A new query among its feeds is added later, together with that query's rows. */

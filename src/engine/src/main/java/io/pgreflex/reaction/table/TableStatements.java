@@ -131,8 +131,7 @@ final class TableStatements {
 
   void delete(StatementBatch batch, List<Event> events) {
     batch.add(
-        "DELETE FROM %s t USING (SELECT %s) r WHERE %s"
-            .formatted(table, unnest(OLD, match(), 0), matches(OLD)),
+        "DELETE FROM %s t USING %s".formatted(table, oldRows(unnest(OLD, match(), 0))),
         arrays(match(), events, Event::oldRow).toArray());
   }
 
@@ -164,8 +163,7 @@ final class TableStatements {
     parameters.addAll(arrays(match(), events, Event::oldRow));
     String rows = unnest(NEW, sent, 0) + ", " + unnest(OLD, match(), sent.size());
     batch.add(
-        "UPDATE %s t SET %s FROM (SELECT %s) r WHERE %s"
-            .formatted(table, set(sent), rows, matches(OLD)),
+        "UPDATE %s t SET %s FROM %s".formatted(table, set(sent), oldRows(rows)),
         parameters.toArray());
   }
 
@@ -191,20 +189,28 @@ final class TableStatements {
     return hasKey() ? key : columns;
   }
 
-  /** Without a key, matches one row that is equal in every column: as text, since json has no =. */
   private String matches(String side) {
+    return key.stream()
+        .map(i -> "t." + quoted(i) + " = " + value(side, i))
+        .collect(joining(" AND "));
+  }
+
+  /**
+   * The FROM items and the WHERE that find each event's old row. Without a key, that is one row
+   * which is equal in every column: as text, since json has no =.
+   */
+  private String oldRows(String selected) {
+    String from = "(SELECT " + selected + ") r";
     if (hasKey()) {
-      return key.stream()
-          .map(i -> "t." + quoted(i) + " = " + value(side, i))
-          .collect(joining(" AND "));
+      return from + " WHERE " + matches(OLD);
     }
     String same = "e.%s::text IS NOT DISTINCT FROM %s::text";
     String equal =
         columns.stream()
-            .map(i -> same.formatted(quoted(i), value(side, i)))
+            .map(i -> same.formatted(quoted(i), value(OLD, i)))
             .collect(joining(" AND "));
-    return "(t.tableoid, t.ctid) = (SELECT tableoid, ctid FROM %s e WHERE %s LIMIT 1)"
-        .formatted(table, equal);
+    return "%s, LATERAL (SELECT tableoid, ctid FROM %s e WHERE %s LIMIT 1) found WHERE t.ctid = found.ctid AND t.tableoid = found.tableoid"
+        .formatted(from, table, equal);
   }
 
   /**
