@@ -189,6 +189,32 @@ class ReadAgainTest {
     rig.target.awaitRows("SELECT id FROM items ORDER BY id::text", "l", "medium", "s");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"DROP CONSTRAINT items_pkey, ADD PRIMARY KEY (n)", "RENAME id TO code"})
+  void aResyncGivesAKeptTableTheSourcesNewKey(String alteration) {
+    rig.source.sql("INSERT INTO items VALUES (1, 20), (2, 30)");
+    rig.start(KEPT).target.awaitRows("SELECT count(*) FROM items", "2");
+    rig.source.sql("ALTER TABLE items " + alteration, "UPDATE items SET note = 'a' WHERE n = 20");
+    rig.awaitUnready("The key of public.items is now", "pgreflex resync");
+
+    new Admin(rig.config()).resync(null);
+    rig.awaitReady().source.sql("UPDATE items SET note = 'b' WHERE n = 30");
+
+    rig.target.awaitRows("SELECT n, note FROM items ORDER BY 1", "20|a", "30|b");
+  }
+
+  @Test
+  void aStrayKeyThatOnlyTheTargetsTypeCanHoldIsDeleted() {
+    rig.source.sql("INSERT INTO items VALUES (1, 20)");
+    rig.target.sql("CREATE TABLE items (id bigint PRIMARY KEY)");
+    rig.start(KEPT).target.awaitRows("SELECT id FROM items", "1");
+    rig.target.sql("INSERT INTO items VALUES (9999999999)");
+
+    new Admin(rig.config()).resync(null);
+
+    rig.target.awaitRows("SELECT id FROM items", "1");
+  }
+
   @Test
   void aKeptTableIsReplacedWhereTheSourceHasAnotherKey() {
     rig.source.sql("INSERT INTO items VALUES (1, 20), (2, 30)");

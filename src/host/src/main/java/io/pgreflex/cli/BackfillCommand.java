@@ -19,7 +19,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "backfill",
-    description = "Sends a reaction the rows of its tables and queries again. Nothing is deleted.")
+    description =
+        "Sends a reaction the rows of its tables and queries again. Its backlog and dead letters stay.")
 final class BackfillCommand extends AdminCommand implements Callable<Integer> {
   @Mixin private ConfirmOption confirm;
 

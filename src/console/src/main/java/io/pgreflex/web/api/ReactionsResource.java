@@ -32,7 +32,9 @@ public final class ReactionsResource extends RunningEntryResource {
 
   @POST
   @Path("{id}/backfill")
-  @Operation(summary = "Send it the rows of its tables and queries again. Nothing is deleted")
+  @Operation(
+      summary =
+          "Send it the rows of its tables and queries again. Its backlog and dead letters stay")
   public ApiSupport.Report backfill(
       @RestPath String id,
       @RestQuery List<String> table,

@@ -167,7 +167,9 @@ public final class BackfillAdmin {
     if (state == State.DONE && !now.onDemand()) {
       String label = now.label();
       boolean isQuery = saved.plan.queries().stream().anyMatch(query -> query.id().equals(label));
-      String cause = "Its backfill of " + label + " was cancelled.";
+      String cause =
+          "Its backfill of %s was cancelled, and `pgreflex backfill %s` sends the rows."
+              .formatted(label, reaction);
       store.missedChanges().mark(reaction, isQuery ? label : saved.plan.id(), cause);
     }
     return true;
@@ -188,6 +190,10 @@ public final class BackfillAdmin {
         hostRuns
             ? "`pgreflex status` shows the progress."
             : "No host is running, so it " + next + " with the next one.");
+    if (stores.map((plan, store) -> EntryControl.saved(store, reaction).paused()).contains(true)) {
+      report.add(
+          "The reaction is paused, so nothing is read until `pgreflex resume " + reaction + "`.");
+    }
     return new Outcome(report, labels, hostRuns);
   }
 

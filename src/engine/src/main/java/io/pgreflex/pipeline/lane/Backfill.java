@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Backfill {
   private static final Duration POLL = Duration.ofMillis(100);
-  private static final int MIN_ROWS = 64;
+  private static final int MIN_ROWS = 8;
 
   private record Delivering(TableRead read, ChunkDelivery chunk) {}
 

@@ -181,7 +181,9 @@ final class BackfillRequests {
 
   private ReadPurpose purpose(Relation table, Request request) {
     if (kept != null && request.where() == null) {
-      return kept.isComparable(named(table)) ? ReadPurpose.KEPT_TABLE : ReadPurpose.REPLACEMENT;
+      return table.key().isEmpty() || kept.isComparable(named(table))
+          ? ReadPurpose.KEPT_TABLE
+          : ReadPurpose.REPLACEMENT;
     } else if (request.onDemand()) {
       return ReadPurpose.REPEAT;
     } else if (context.planned().mirrors()) {

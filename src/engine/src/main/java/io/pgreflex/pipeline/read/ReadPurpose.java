@@ -10,7 +10,7 @@ public enum ReadPurpose {
   KEPT_TABLE,
   /** So does a query. */
   QUERY,
-  /** A kept table has no such key as the source's, so all its rows are replaced at once. */
+  /** A kept table has another key than the source, so it takes no change until it is replaced. */
   REPLACEMENT,
   /** The rows are sent again among the changes. */
   REPEAT;
@@ -18,7 +18,7 @@ public enum ReadPurpose {
   /** Whether the changes of a row are left out until the row itself has been given. */
   boolean withholds(boolean ordered) {
     // A query takes the rows of an unordered table as they arrive, before its snapshot's turn.
-    return this == FIRST_COPY || this == REFILL || (this == QUERY && !ordered);
+    return this == QUERY ? !ordered : this != KEPT_TABLE && this != REPEAT;
   }
 
   /** Whether the rows follow a TRUNCATE. */

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.HeldKeys;
 import io.pgreflex.postgres.RecordJson;
 import io.pgreflex.postgres.Session;
@@ -14,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the keys of one kept table, in the order of its own index. */
 record KeptKeys(String table, Relation relation, List<Integer> indexed) {
   private static final int PAGE = 5000;
+  private static final String DATA_EXCEPTION = "22";
   private static final String INDEXES =
       """
       SELECT array_to_json(ARRAY(SELECT attname FROM unnest(indkey[0:indnkeyatts - 1]) WITH ORDINALITY k (number, place)
@@ -63,8 +66,25 @@ record KeptKeys(String table, Relation relation, List<Integer> indexed) {
   }
 
   HeldKeys.Page page(Session session, @Nullable List<String> from) {
-    List<List<String>> page =
-        keys(session, from == null ? "true" : compared(">", relation.rowOf(from)), PAGE);
+    String above = from == null ? "true" : compared(">", relation.rowOf(from));
+    List<List<String>> page;
+    session.script("SAVEPOINT page");
+    try {
+      // As the source's types, since they are compared with the source's keys by their text.
+      page =
+          keys(
+              session,
+              i -> column(i) + "::" + relation.columns().get(i).type().name(),
+              above,
+              PAGE);
+    } catch (Fault e) {
+      if (!e.sqlState().startsWith(DATA_EXCEPTION)) {
+        throw e;
+      }
+      // A column of a wider type holds a key that the source cannot have.
+      session.script("ROLLBACK TO page");
+      page = keys(session, this::column, above, PAGE);
+    }
     return new HeldKeys.Page(page, page.size() < PAGE ? null : page.get(PAGE - 1));
   }
 
@@ -80,18 +100,15 @@ record KeptKeys(String table, Relation relation, List<Integer> indexed) {
     String from = compared(">=", requireNonNull(chunk.get(0).row()));
     String to = compared("<=", requireNonNull(chunk.get(chunk.size() - 1).row()));
     int few = 1 + chunk.size() / 4;
-    Set<List<String>> held = new HashSet<>(keys(session, from + " AND " + to, few));
+    Set<List<String>> held = new HashSet<>(keys(session, this::column, from + " AND " + to, few));
     return held.isEmpty() || held.size() == few
         ? row -> !held.isEmpty()
         : row -> held.contains(relation.keyOf(requireNonNull(row.row())));
   }
 
-  /** The keys are cast to the source's types, since they are compared with the source's by text. */
-  private List<List<String>> keys(Session session, String condition, int limit) {
-    String keys =
-        relation.key().stream()
-            .map(i -> column(i) + "::" + relation.columns().get(i).type().name())
-            .collect(joining(", "));
+  private List<List<String>> keys(
+      Session session, Function<Integer, String> value, String condition, int limit) {
+    String keys = relation.key().stream().map(value).collect(joining(", "));
     String sql =
         "SELECT %s FROM %s t WHERE %s ORDER BY %s LIMIT %s"
             .formatted(keys, table, condition, columns(), limit);

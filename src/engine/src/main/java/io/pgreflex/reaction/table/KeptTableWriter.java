@@ -53,18 +53,21 @@ final class KeptTableWriter implements EventStatements {
       }
     }
     List<TableStatements> fitted =
-        kept.isEmpty()
-            ? List.of()
-            : creator
-                .get()
-                .fit(
-                    kept,
-                    relation ->
-                        requireNonNull(unknown.get(relation)).operation() == Operation.TRUNCATE,
-                    relation -> requireNonNull(naming.apply(relation)));
+        kept.isEmpty() ? List.of() : fit(kept, relation -> requireNonNull(unknown.get(relation)));
     unknown.keySet().forEach(relation -> tables.put(relation, Optional.empty()));
     fitted.forEach(table -> tables.put(table.relation(), Optional.of(table)));
     mayBeHeld = isChunk(events) ? overlap.apply(events) : row -> false;
+  }
+
+  private List<TableStatements> fit(List<Relation> kept, Function<Relation, Event> firstEvent) {
+    Predicate<Relation> emptied =
+        relation -> firstEvent.apply(relation).operation() == Operation.TRUNCATE;
+    TableCreator target = creator.get();
+    List<TableStatements> fitted =
+        target.fit(kept, emptied, relation -> requireNonNull(naming.apply(relation)));
+    new KeyIndexes(target.session())
+        .require(fitted, emptied.and(relation -> firstEvent.apply(relation).isBackfill()));
+    return fitted;
   }
 
   /** Whether these are rows of a table's chunk, in the order of their keys. */

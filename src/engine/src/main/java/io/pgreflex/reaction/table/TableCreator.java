@@ -36,7 +36,7 @@ record TableCreator(
   static final String ROW_ID = "pgreflex_row";
 
   /** The comment on the columns that pgreflex created. Only their types are ever changed. */
-  private static final String OURS = "Kept by pgreflex.";
+  static final String OURS = "Kept by pgreflex.";
 
   private static final String COLUMNS =
       """
@@ -60,17 +60,12 @@ record TableCreator(
           AND EXISTS (SELECT FROM unnest(polroles) r WHERE r = 0 OR pg_has_role(r, 'USAGE')))
       """;
 
-  private static final String KEYLESS =
-"""
-SELECT name FROM unnest($1::text[]) name
-WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND indisunique)""";
-
   /** A column as the target has it. */
   private record TargetColumn(String bareType, String type, boolean isGenerated, boolean isOurs) {}
 
   /**
    * Prepares the tables in the sink's open transaction, for relations that it has not met. If all
-   * fit already, as after a restart, this takes four queries in total.
+   * fit already, as after a restart, this takes four queries in all.
    */
   List<TableStatements> fit(
       List<Relation> relations, Predicate<Relation> isFill, Function<Relation, Name> naming) {
@@ -98,18 +93,8 @@ WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(name) AND in
       }
       statements.add(new TableStatements(name.sql(), rows, types));
     }
-    requireKeys(statements);
-    return statements;
-  }
 
-  /** A restore creates the key last, and would add its rows to any that were written meanwhile. */
-  private void requireKeys(List<TableStatements> statements) {
-    var keyed = statements.stream().filter(TableStatements::hasKey).map(TableStatements::name);
-    for (ResultRow table : session.query(KEYLESS, TextArray.of(keyed.map(Tuple::of).toList(), 0))) {
-      throw Fault.setup(
-          table.text(0) + " has no unique index on its key.",
-          "Add one. If the table is being restored, the reaction goes on when that is done.");
-    }
+    return statements;
   }
 
   private Map<String, TargetColumn> build(Name name, Relation rows, boolean isFill) {

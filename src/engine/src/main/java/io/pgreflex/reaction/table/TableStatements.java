@@ -57,6 +57,10 @@ final class TableStatements {
     return !key.isEmpty();
   }
 
+  List<String> keyNames() {
+    return key.stream().map(this::name).toList();
+  }
+
   /** The columns that the event's new row has a value or NULL for. */
   List<Integer> sent(Event event) {
     Tuple row = requireNonNull(event.after());
