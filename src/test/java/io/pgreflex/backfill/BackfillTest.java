@@ -107,8 +107,9 @@ class BackfillTest {
     rig.source.sql("INSERT INTO items VALUES (-1, 1)");
     rig.awaitCalls("add|-1|1");
 
-    rig.stop();
     String read = "SELECT substring(reads FROM 'rows\\W+(\\d+)') FROM pgreflex.queries";
+    Eventually.holds(() -> assertThat(rig.source.value(read)).isNotEqualTo("0"));
+    rig.stop();
     assertThat(Integer.parseInt(rig.source.value(read))).isBetween(1, 2999);
     rig.start(TestHost.SHOP + entries).awaitCalls("add|-1|1", "add|0|3001");
   }
@@ -181,7 +182,7 @@ class BackfillTest {
         "CREATE TYPE size AS ENUM ('s', 'm'); ALTER TABLE items ADD size size DEFAULT 's'",
         "ALTER TABLE items DROP CONSTRAINT items_pkey, ADD PRIMARY KEY (size, id)",
         FILL.formatted(600));
-    rig.launch(capped(300) + FOLLOWER).target.awaitRows("SELECT count(*) > 0 FROM calls", "t");
+    rig.launch(capped(150) + FOLLOWER).target.awaitRows("SELECT count(*) > 0 FROM calls", "t");
 
     rig.source.sql("ALTER TYPE size RENAME VALUE 's' TO 'small'");
 
@@ -195,7 +196,7 @@ class BackfillTest {
         "ALTER TABLE items ALTER note SET STORAGE EXTERNAL",
         FILL.formatted(400),
         "UPDATE items SET note = repeat('x', 500000) WHERE id > 370");
-    rig.launch(capped(200) + FOLLOWER.replace("{{param after.n}}", "length({{param after.note}})"))
+    rig.launch(capped(100) + FOLLOWER.replace("{{param after.n}}", "length({{param after.note}})"))
         .target
         .awaitRows("SELECT count(*) > 0 FROM calls", "t");
 

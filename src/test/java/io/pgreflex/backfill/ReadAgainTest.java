@@ -163,7 +163,12 @@ class ReadAgainTest {
             + "reactions: [{kind: handler, id: h, queries: [big], handler: holder}]";
     rig.bean("holder", holder).start(config);
     rig.source.sql(
-        "ALTER TABLE pgreflex.sources ADD CONSTRAINT nothing_is_saved CHECK (false) NOT VALID",
+        """
+        DO $$ BEGIN
+          LOCK pgreflex.sources;
+          EXECUTE format('ALTER TABLE pgreflex.sources ADD CONSTRAINT nothing_is_saved CHECK (position = %L)',
+            (SELECT position FROM pgreflex.sources));
+        END $$""",
         "INSERT INTO items VALUES (1, 20), (2, 40)");
     Eventually.holds(() -> assertThat(held).hasSize(2));
     rig.stop().source.sql("ALTER TABLE pgreflex.sources DROP CONSTRAINT nothing_is_saved");
