@@ -113,6 +113,7 @@ class BackfillHistoryIT {
     }
     rig.source.awaitRows(
         "SELECT id, state, detail, last_error FROM pgreflex.status WHERE state <> 'running'");
+    rig.source.awaitRows("SELECT DISTINCT state, failure FROM pgreflex.backfills", "DONE|NULL");
     Eventually.holds(this::checkAll);
     assertThat(
             rig.source.rows(

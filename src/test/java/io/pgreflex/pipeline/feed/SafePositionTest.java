@@ -8,6 +8,7 @@ import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.EntryStatus;
+import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.queue.EventQueue;
 import io.pgreflex.testkit.ManualClock;
 import io.pgreflex.testkit.MemoryBacklog;
@@ -74,7 +75,7 @@ class SafePositionTest {
       confirmed = stored;
       for (int count = 1 + random.nextInt(3); count > 0; count--) {
         MemoryBacklog backlog = new MemoryBacklog();
-        EntryStatus status = new EntryStatus("reaction", "r" + count);
+        EntryStatus status = new EntryStatus("reaction", "r" + count, HostClock.SYSTEM);
         followers.add(
             new Follower(
                 new EventQueue(backlog, Long.MAX_VALUE, status, spills::add, clock),

@@ -39,7 +39,11 @@ class EventQueueTest {
     MemoryBacklog backlog = new MemoryBacklog();
     EventQueue queue =
         new EventQueue(
-            backlog, 100, new EntryStatus("reaction", "r"), spills::add, new ManualClock());
+            backlog,
+            100,
+            new EntryStatus("reaction", "r", new ManualClock()),
+            spills::add,
+            new ManualClock());
     RandomEvents source = new RandomEvents(new Random(1));
     Runnable addOneMb =
         () -> queue.add(new EventSlice(source.transaction(1), false), KB * KB, () -> true);
@@ -77,7 +81,11 @@ class EventQueueTest {
       long limit = random.nextBoolean() ? 20 : Long.MAX_VALUE;
       queue =
           new EventQueue(
-              backlog, limit, new EntryStatus("reaction", "r"), spills::add, new ManualClock());
+              backlog,
+              limit,
+              new EntryStatus("reaction", "r", new ManualClock()),
+              spills::add,
+              new ManualClock());
       // With one thread, nothing could end a wait for room.
       queue.closing();
       backlog.duringAppend(

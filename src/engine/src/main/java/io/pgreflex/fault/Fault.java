@@ -107,6 +107,11 @@ public final class Fault extends RuntimeException {
     return sqlState;
   }
 
+  /** Whether the server has refused a value, with an error of the class "data exception". */
+  public boolean isDataException() {
+    return sqlState.startsWith("22");
+  }
+
   @Override
   public String getMessage() {
     return requireNonNull(super.getMessage());

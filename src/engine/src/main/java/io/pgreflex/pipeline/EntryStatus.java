@@ -74,10 +74,11 @@ public final class EntryStatus {
 
   private final String kind;
   private final String id;
+  private final HostClock clock;
   private final EventCounter counter = new EventCounter();
   private State state = State.STARTING;
   private Instant since = Instant.now();
-  private Instant readyFrom = Instant.MIN;
+  private @Nullable Long firstBackfillAt;
   private String detail = "";
   private @Nullable RecordedError lastError;
   private @Nullable RecordedError stateCause;
@@ -89,14 +90,15 @@ public final class EntryStatus {
   private volatile long behindSince;
   private volatile @Nullable ReadFigures reading;
 
-  public EntryStatus(String kind, String id) {
+  public EntryStatus(String kind, String id, HostClock clock) {
     this.kind = kind;
     this.id = id;
+    this.clock = clock;
   }
 
   /** A status that is shown nowhere, for work on an entry whose own must stay as it is. */
   public static EntryStatus unseen(String kind, String id) {
-    EntryStatus status = new EntryStatus(kind, id);
+    EntryStatus status = new EntryStatus(kind, id, HostClock.SYSTEM);
     status.state = State.RUNNING;
     return status;
   }
@@ -141,7 +143,7 @@ public final class EntryStatus {
     }
     since = next == state ? since : Instant.now();
     if (state == State.STARTING) {
-      readyFrom = next == State.BACKFILLING ? since.plus(SHORT_BACKFILL) : Instant.MIN;
+      firstBackfillAt = next == State.BACKFILLING ? clock.nanos() : null;
     }
     state = next;
     detail = why;
@@ -246,7 +248,11 @@ public final class EntryStatus {
 
   /** Whether the host may count as ready. */
   public synchronized boolean isReady() {
-    return shown().ready && (state != State.BACKFILLING || Instant.now().isAfter(readyFrom));
+    boolean mayEndSoon =
+        state == State.BACKFILLING
+            && firstBackfillAt != null
+            && !clock.hasElapsed(SHORT_BACKFILL, firstBackfillAt);
+    return shown().ready && !mayEndSoon;
   }
 
   /** Why the entry's work is not a success: it is still down, or an event has failed. */

@@ -22,4 +22,11 @@ public record TableChunk(
     Position position,
     List<Tuple> rows,
     @Nullable KeyRange rest,
-    boolean more) {}
+    boolean more) {
+  /** The rest of a read by keys whose rows may not all have fitted. */
+  public static final KeyRange CUT_SHORT = KeyRange.ALL;
+
+  public boolean isCutShort() {
+    return rest != null;
+  }
+}

@@ -37,7 +37,7 @@ public interface TableReader {
   /** The first rows of a range. A range without an end gets one: the greatest key of now. */
   TableChunk readRange(Request request, KeyRange range, int limit);
 
-  /** The rows that have these keys. The chunk has a rest if they may not all have fitted. */
+  /** The rows that have these keys. The chunk is cut short if they may not all have fitted. */
   TableChunk readKeys(Request request, List<List<String>> keys);
 
   /** Those of the keys that the table has, as rows whose other columns are NULL. */

@@ -3,6 +3,7 @@ package io.pgreflex.postgres;
 import io.pgreflex.event.Tuple;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** One column of many rows as a {@code text[]} parameter, in binary, which needs no escaping. */
 public final class TextArray {
@@ -28,5 +29,9 @@ public final class TextArray {
       }
     }
     return out.array();
+  }
+
+  public static byte[] ofTexts(Stream<String> texts) {
+    return of(texts.map(Tuple::of).toList(), 0);
   }
 }

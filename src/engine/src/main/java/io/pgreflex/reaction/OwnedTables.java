@@ -1,7 +1,6 @@
 package io.pgreflex.reaction;
 
 import io.pgreflex.event.Position;
-import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.postgres.ResultRow;
@@ -158,7 +157,7 @@ public final class OwnedTables {
   }
 
   private static Object[] values(CheckpointOwner owner, List<String> tables, Object... more) {
-    byte[] names = TextArray.of(tables.stream().map(Tuple::of).toList(), 0);
+    byte[] names = TextArray.ofTexts(tables.stream());
     return Stream.concat(
             Stream.of(owner.source(), owner.reaction(), owner.lineage(), owner.origin(), names),
             Stream.of(more))

@@ -51,14 +51,16 @@ final class PipelineEntries {
     this.clock = clock;
     storedQueries = plan.queries();
     firstId = plan.id();
-    source = new EntryStatus("source", plan.id());
+    source = new EntryStatus("source", plan.id(), clock);
     sourceClock = new SourceClock(source, clock);
-    plan.queries().forEach(query -> queries.put(query.id(), new EntryStatus("query", query.id())));
+    plan.queries()
+        .forEach(query -> queries.put(query.id(), new EntryStatus("query", query.id(), clock)));
     plan.queries().forEach(query -> views.put(query.id(), new ResultView(query.id(), clock)));
     reactions =
         plan.reactions().stream().map(planned -> new ReactionState(planned, clock)).toList();
     fitCheck = new TableFitCheck(this, isInFile);
-    plan.errorHandlersApart().forEach(id -> errorHandlers.put(id, new EntryStatus("reaction", id)));
+    plan.errorHandlersApart()
+        .forEach(id -> errorHandlers.put(id, new EntryStatus("reaction", id, clock)));
   }
 
   /** The source's id in its events; see {@link FirstIds}. */
@@ -68,7 +70,9 @@ final class PipelineEntries {
 
   EntryStatus query(String id) {
     EntryStatus own = queries.get(id);
-    return own != null ? own : leaving.computeIfAbsent(id, gone -> new EntryStatus("query", gone));
+    return own != null
+        ? own
+        : leaving.computeIfAbsent(id, gone -> new EntryStatus("query", gone, clock));
   }
 
   /** The plan's queries, over their sources' {@link FirstIds}. */

@@ -222,7 +222,6 @@ final class Backfill {
     if (events == null) {
       return;
     }
-
     int earlier = parts;
     // The source reads the next chunk while this one is recorded and delivered.
     if (!read.isDone() && chunks.canFetch()) {

@@ -34,7 +34,6 @@ final class BackfillRequests {
   private final RunContext run;
   private final Capture capture;
   private final Backfills saved;
-
   private final @Nullable KeptTables kept;
   private final Consumer<Runnable> withCheckpoint;
   private @Nullable List<ForeignKey> foreignKeys;
@@ -51,7 +50,6 @@ final class BackfillRequests {
     this.run = run;
     this.capture = run.capture();
     this.saved = saved;
-
     this.kept = kept;
     this.withCheckpoint = withCheckpoint;
   }

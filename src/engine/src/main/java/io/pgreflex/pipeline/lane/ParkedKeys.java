@@ -100,7 +100,6 @@ final class ParkedKeys {
 
   private synchronized List<Event> admitEach(List<Event> events) {
     List<Event> admitted = new ArrayList<>(events.size());
-
     for (Event event : events) {
       long table = event.relation().tableKey();
       if (isHeld(event.key(), event) || isHeld(event.oldKey(), event) || isHeld(table, event)) {

@@ -33,7 +33,7 @@ public final class ReactionState {
   public ReactionState(PlannedReaction planned, HostClock clock) {
     this.clock = clock;
     this.planned = planned;
-    this.status = new EntryStatus("reaction", planned.id());
+    this.status = new EntryStatus("reaction", planned.id(), clock);
   }
 
   public String id() {

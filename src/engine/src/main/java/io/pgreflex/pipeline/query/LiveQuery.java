@@ -29,7 +29,6 @@ public final class LiveQuery {
   private final SavedQueries.Entry entry;
   private final Query query;
   private final EntryStatus status;
-
   private final StateStore store;
   private final RowErrors errors;
   private final Position ceiling;
@@ -52,7 +51,6 @@ public final class LiveQuery {
     this.entry = entry;
     this.query = query;
     this.status = status;
-
     this.store = run.store();
     this.errors = new RowErrors(store.deadLetters(entry.id()), status);
     this.ceiling = requireNonNullElse(entry.ceiling(), Position.END);

@@ -118,7 +118,7 @@ sealed interface ChunkStep {
     @Override
     public void complete(TableRead read, TableChunk chunk, List<Event> unseen, Output out) {
       ChunkPatch patch = new ChunkPatch(chunk, unseen);
-      if (chunk.rest() == null) {
+      if (!chunk.isCutShort()) {
         keys.stream().filter(key -> !patch.rows().containsKey(key)).forEach(read.holes::remove);
       }
       give(read, patch, key -> false, out);

@@ -8,7 +8,6 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.HeldKeys;
-import io.pgreflex.postgres.RecordJson;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
 import java.util.HashSet;
@@ -18,18 +17,11 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the keys of one kept table, in the order of its own index. */
 record KeptKeys(String table, Relation relation, List<Integer> indexed) {
   private static final int PAGE = 5000;
-  private static final String DATA_EXCEPTION = "22";
-  private static final String INDEXES =
-      """
-      SELECT array_to_json(ARRAY(SELECT attname FROM unnest(indkey[0:indnkeyatts - 1]) WITH ORDINALITY k (number, place)
-        JOIN pg_attribute ON attrelid = indrelid AND attnum = number ORDER BY place))
-      FROM pg_index WHERE indrelid = to_regclass($1) AND indisunique ORDER BY indisprimary DESC""";
 
   private static final String NULLABLE =
       "SELECT attname FROM pg_attribute WHERE attrelid = $1::text::regclass AND NOT attnotnull";
@@ -55,14 +47,9 @@ record KeptKeys(String table, Relation relation, List<Integer> indexed) {
 
   private static Optional<List<Integer>> indexOnKey(
       Session session, String table, Relation relation) {
-    return session.query(INDEXES, table).stream()
-        .map(
-            index ->
-                Stream.of(RecordJson.read(index.text(0), String[].class))
-                    .map(relation::indexOf)
-                    .toList())
-        .filter(columns -> Set.copyOf(columns).equals(Set.copyOf(relation.key())))
-        .findFirst();
+    return new KeyIndexes(session)
+        .columnsOfIndex(table, relation.keyNames())
+        .map(names -> names.stream().map(relation::indexOf).toList());
   }
 
   HeldKeys.Page page(Session session, @Nullable List<String> from) {
@@ -78,7 +65,7 @@ record KeptKeys(String table, Relation relation, List<Integer> indexed) {
               above,
               PAGE);
     } catch (Fault e) {
-      if (!e.sqlState().startsWith(DATA_EXCEPTION)) {
+      if (!e.isDataException()) {
         throw e;
       }
       // A column of a wider type holds a key that the source cannot have.

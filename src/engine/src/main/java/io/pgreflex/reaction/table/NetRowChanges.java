@@ -96,12 +96,15 @@ final class NetRowChanges {
 
   private void flushInserts(StatementBatch batch) {
     List<Event> held = new ArrayList<>();
-    inserts.removeIf(row -> mayBeHeld.test(row) && held.add(row));
+    List<Event> absent = new ArrayList<>(inserts.size());
+    for (Event row : inserts) {
+      (mayBeHeld.test(row) ? held : absent).add(row);
+    }
     if (!held.isEmpty()) {
       table.put(batch, held);
     }
-    if (!inserts.isEmpty()) {
-      table.copy(batch, inserts);
+    if (!absent.isEmpty()) {
+      table.copy(batch, absent);
     }
     inserts.clear();
   }

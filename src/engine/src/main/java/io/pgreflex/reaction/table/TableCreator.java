@@ -3,7 +3,6 @@ package io.pgreflex.reaction.table;
 import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.event.Relation;
-import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.postgres.ResultRow;
@@ -65,7 +64,7 @@ record TableCreator(
 
   /**
    * Prepares the tables in the sink's open transaction, for relations that it has not met. If all
-   * fit already, as after a restart, this takes four queries in all.
+   * fit already, as after a restart, the number of queries does not grow with them.
    */
   List<TableStatements> fit(
       List<Relation> relations, Predicate<Relation> isFill, Function<Relation, Name> naming) {
@@ -93,7 +92,6 @@ record TableCreator(
       }
       statements.add(new TableStatements(name.sql(), rows, types));
     }
-
     return statements;
   }
 
@@ -143,7 +141,7 @@ record TableCreator(
   }
 
   private static byte[] array(List<Name> names) {
-    return TextArray.of(names.stream().map(name -> Tuple.of(name.sql())).toList(), 0);
+    return TextArray.ofTexts(names.stream().map(Name::sql));
   }
 
   /** Refuses a table that holds other data, since keeping a table deletes all other rows. */

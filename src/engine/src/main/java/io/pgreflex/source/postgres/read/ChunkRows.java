@@ -19,20 +19,24 @@ final class ChunkRows {
     this.maxBytes = maxBytes;
   }
 
-  static long bytesOf(Tuple row) {
-    return ROW_OVERHEAD + row.bytes().length + (long) Integer.BYTES * row.size();
-  }
-
   void add(Tuple row) {
     if (!isFull()) {
       list.add(row);
-      bytes += bytesOf(row);
+      bytes += ROW_OVERHEAD + row.bytes().length + (long) Integer.BYTES * row.size();
     }
   }
 
   /** The size is what a chunk aims at, so it may pass that a little. */
   boolean isFull() {
     return list.size() >= limit || bytes >= maxBytes * 5 / 4;
+  }
+
+  /** Takes the rows out, which makes room for more. */
+  List<Tuple> drain() {
+    List<Tuple> rows = List.copyOf(list);
+    list.clear();
+    bytes = 0;
+    return rows;
   }
 
   int room() {

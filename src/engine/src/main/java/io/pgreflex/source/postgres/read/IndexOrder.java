@@ -137,7 +137,7 @@ record IndexOrder(List<Column> columns, Transcoder transcoder) {
       server.query("SELECT %s FROM %s".formatted(typed(), unnest(keys)));
       return keys;
     } catch (Fault e) {
-      if (!isInvalidKey(e)) {
+      if (!e.isDataException()) {
         throw e;
       }
     }
@@ -148,11 +148,6 @@ record IndexOrder(List<Column> columns, Transcoder transcoder) {
     return Stream.of(keys.subList(0, half), keys.subList(half, keys.size()))
         .flatMap(part -> valid(server, part).stream())
         .toList();
-  }
-
-  /** Whether the server may have refused a key's text, with a data exception. */
-  static boolean isInvalidKey(Fault failure) {
-    return failure.sqlState().startsWith("22");
   }
 
   /** Sorts the keys together with the range's bounds. That takes no lock on the table. */

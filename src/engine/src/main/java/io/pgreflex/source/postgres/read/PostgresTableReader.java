@@ -39,7 +39,6 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
   private final ResolvedScope resolved;
   private final ReadCatalog catalog;
   private final Transcoder transcoder;
-
   private final ReadSessions sessions;
   private final ReadPace pace;
   private final long era;
@@ -51,7 +50,6 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
       ReadLimits limits,
       long era) {
     this.resolved = resolved;
-
     this.era = era;
     transcoder = resolved.control().transcoder();
     catalog = new ReadCatalog(resolved, factory, tracked);
@@ -118,7 +116,8 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
           if (rows.isFull()) {
             pace.measured(oid, rows, System.nanoTime() - start);
           }
-          return new Found(rows.list, rows.isFull() ? KeyRange.ALL : null, rows.list.size());
+          return new Found(
+              rows.list, rows.isFull() ? TableChunk.CUT_SHORT : null, rows.list.size());
         });
   }
 
@@ -127,7 +126,7 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
     try {
       return findValidKeys(request, keys);
     } catch (Fault e) {
-      if (!IndexOrder.isInvalidKey(e)) {
+      if (!e.isDataException()) {
         throw e;
       }
       return findValidKeys(request, catalog.order(request.table()).valid(resolved.control(), keys));
@@ -147,23 +146,19 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
                   ReadTransaction.begin(
                       session, catalog.tracked(request.table()), request, Duration.ZERO);
               TableSelect select = catalog.select(transaction, request.table());
-              List<Tuple> rows = new ArrayList<>();
-              long[] bytes = {0};
+              ChunkRows rows = new ChunkRows(Integer.MAX_VALUE, request.maxBytes());
               Consumer<Tuple> gather =
                   row -> {
-                    if (bytes[0] >= request.maxBytes()) {
-                      parts.accept(chunk(transaction, select, List.copyOf(rows), null, true));
-                      rows.clear();
-                      bytes[0] = 0;
+                    if (rows.isFull()) {
+                      parts.accept(chunk(transaction, select, rows.drain(), null, true));
                     }
                     rows.add(row);
-                    bytes[0] += ChunkRows.bytesOf(row);
                   };
               long pid = transaction.row("SELECT pg_backend_pid()").number(0);
               new BlockingWatch(resolved.control(), session, pid)
                   .during(() -> transaction.rows(select.all(request.where()), transcoder, gather));
               transaction.commit(select);
-              return chunk(transaction, select, rows, null, false);
+              return chunk(transaction, select, rows.drain(), null, false);
             }));
   }
 

@@ -10,12 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the first rows of a range of keys, up to a number of rows and of bytes. */
 final class RangeScan {
-
   private final ReadTransaction transaction;
   private final TableSelect select;
   private final TableReader.Request request;
   private final ChunkRows found;
-  private final List<Tuple> rows;
+
   private final int limit;
   private int wanted;
 
@@ -31,12 +30,12 @@ final class RangeScan {
     this.select = select;
     this.request = request;
     this.found = found;
-    rows = found.list;
   }
 
   /** Returns what is left of the range, or null if nothing is. */
   @Nullable KeyRange run(KeyRange range) {
     IndexOrder order = select.order();
+    List<Tuple> rows = found.list;
     for (String keys : order.above(range.after())) {
       if (!isFull()) {
         transaction.rows(
@@ -66,8 +65,8 @@ final class RangeScan {
   List<Tuple> wantedRows() {
     int columns = select.shape().columns().size();
     return select.isFiltered(request.where())
-        ? rows.stream().filter(this::isWanted).map(row -> row.first(columns)).toList()
-        : rows;
+        ? found.list.stream().filter(this::isWanted).map(row -> row.first(columns)).toList()
+        : found.list;
   }
 
   private void add(Tuple row) {
