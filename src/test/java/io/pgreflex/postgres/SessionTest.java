@@ -7,6 +7,7 @@ import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.login.VertxLogin;
 import io.pgreflex.testkit.Logged;
+import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -26,6 +27,16 @@ class SessionTest {
       warned.script(
           "DO $$ BEGIN RAISE WARNING 'disk is low'; RAISE WARNING 'disk is low'; RAISE NOTICE 'chatter'; END $$");
       assertThat(logged.text()).containsOnlyOnce("warns: disk is low").doesNotContain("chatter");
+    }
+  }
+
+  @Test
+  void aDatabasesLimitOnIdleSessionsDoesNotApply() {
+    try (TestDatabase database = TestPostgres.shared().newDatabase()) {
+      database.sql("ALTER DATABASE " + database.name() + " SET idle_session_timeout = '1h'");
+      try (Session session = Session.openUnpinned(database.settings(), "test")) {
+        assertThat(session.script("SHOW idle_session_timeout").get(0).text(0)).isEqualTo("0");
+      }
     }
   }
 

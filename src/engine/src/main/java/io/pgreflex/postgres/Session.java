@@ -93,7 +93,14 @@ public final class Session implements AutoCloseable {
     // would leak: the JDBC driver sets only ISO, and so would inherit our order of the fields.
     Session session = new ServerSelector(endpoint, purpose, Map.of("TimeZone", "UTC")).connect();
     session.pooled = session.orClose(Session::serverProcess) != session.connection.processId();
-    return session;
+    return session.pooled ? session : session.orClose(Session::allowIdling);
+  }
+
+  /** A limit that is meant for people's sessions would end ours whenever nothing changes. */
+  private Session allowIdling() {
+    script(
+        "SELECT pg_catalog.set_config('idle_session_timeout', '0', false) WHERE pg_catalog.current_setting('idle_session_timeout', true) <> '0'");
+    return this;
   }
 
   private Session pinSettings() {

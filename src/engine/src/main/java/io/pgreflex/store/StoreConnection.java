@@ -40,10 +40,7 @@ final class StoreConnection implements StoreStatements, AutoCloseable {
     StoreConnection connection = new StoreConnection(session);
     try {
       // A role's own limits are meant for applications, and would end a large resync.
-      session.set(
-          "statement_timeout = 0",
-          "idle_in_transaction_session_timeout = 0",
-          "idle_session_timeout = 0");
+      session.set("statement_timeout = 0", "idle_in_transaction_session_timeout = 0");
       return connection;
     } catch (RuntimeException e) {
       connection.close();
