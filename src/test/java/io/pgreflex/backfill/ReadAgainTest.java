@@ -149,6 +149,36 @@ class ReadAgainTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void aQuerysKeptTableIsRepairedByItsDifferenceAndKeepsTheUsersColumns(int concurrency) {
+    rig.source.sql("INSERT INTO items SELECT i, 20 FROM generate_series(1, 2500) i");
+    rig.start(
+        TestHost.SHOP
+            + BIG.formatted("", "")
+            + "reactions: [{kind: postgres-table, id: kept, queries: [big], dsn: '${TARGET}', concurrency: %d}]"
+                .formatted(concurrency));
+    rig.target.awaitRows("SELECT count(*) FROM big", "2500");
+    rig.target.sql(
+        "ALTER TABLE big ADD remark text; UPDATE big SET remark = 'mine'",
+        "UPDATE big SET n = 0 WHERE id = 1; DELETE FROM big WHERE id = 2",
+        "INSERT INTO big (id, pgreflex_row) SELECT -i, md5(i::text)::uuid FROM generate_series(1, 5000) i",
+        "INSERT INTO big (id, pgreflex_row) SELECT 0, repeat(digit, 32)::uuid FROM unnest('{0,f}'::text[]) digit");
+    String versions = "SELECT id, xmin FROM big WHERE id > 2 ORDER BY 1";
+    List<String> before = rig.target.rows(versions);
+
+    new Admin(rig.config()).backfills("kept", List.of()).start(null);
+
+    rig.target.awaitRows(
+        "SELECT n, remark, count(*) FROM big GROUP BY 1, 2 ORDER BY 2",
+        "20|mine|2499",
+        "20|NULL|1");
+    assertThat(rig.target.rows(versions))
+        .as("rows that were equal are not written")
+        .isEqualTo(before);
+    assertThat(rig.source.rows("SELECT reason FROM pgreflex.dead_letters")).isEmpty();
+  }
+
   @Test
   void aHandlerThatWasAheadOfTheSavedQueryGetsTheDifferenceOfAnEdit() {
     Set<Integer> held = ConcurrentHashMap.newKeySet();

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param before the old row of an update or a delete, as far as it was sent; null for an update
  *     that sent none. See {@link #oldRow}
  * @param after the new row of an insert or an update
- * @param identity the id of a query's row, or the key of a message; otherwise {@link #NO_IDENTITY}
+ * @param identity the id of a query's row, or the key of a message; otherwise {@link #NO_IDENTITY}.
+ *     A TRUNCATE of a query's kept table spares the rows up to it
  */
 public record Event(
     Commit commit,
@@ -78,7 +79,9 @@ public record Event(
     return new Event(commit, ordinal, relation, operation, before, row, identity);
   }
 
-  /** The new row or, for a delete, the old one. Null for a TRUNCATE. */
+  /**
+   * The new row or, for a delete, the old one. Null for a TRUNCATE, unless it lists rows to spare.
+   */
   public @Nullable Tuple row() {
     return after != null ? after : before;
   }
@@ -139,7 +142,7 @@ public record Event(
 
   private long keyOf(@Nullable Tuple row) {
     long hash = relation.tableKey();
-    if (row == null) {
+    if (row == null || operation == Operation.TRUNCATE) {
       return hash;
     } else if (!relation.isTable()) {
       return (hash ^ identity.getLeastSignificantBits()) << 1 | 1;

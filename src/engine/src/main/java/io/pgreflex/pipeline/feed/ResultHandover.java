@@ -8,6 +8,7 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
+import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.query.LiveQuery;
@@ -122,17 +123,23 @@ final class ResultHandover {
   }
 
   private void giveAll(LiveQuery query, PlannedReaction planned, UUID lineage, Position at) {
+    CheckpointOwner owner = context.checkpointOwner(planned.id(), lineage, "");
+    boolean keepsTable = planned.reaction().keptTables(owner).isPresent();
     backlog(
         query,
         lineage,
         at,
         emitter -> {
-          if (planned.mirrors()) {
+          if (keepsTable) {
+            emitter.truncateOthers(query.query());
+          } else if (planned.mirrors()) {
             emitter.change(Operation.TRUNCATE, Event.NO_IDENTITY, null, null);
-            store.missedChanges().refilled(planned.id(), query.id());
           }
           query.query().emitAll(emitter);
         });
+    if (planned.mirrors()) {
+      store.missedChanges().refilled(planned.id(), query.id());
+    }
   }
 
   private void backlog(LiveQuery query, UUID lineage, Position at, Consumer<ResultEmitter> work) {

@@ -5,8 +5,11 @@ import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
+import io.pgreflex.pipeline.SparedRows;
 import io.pgreflex.pipeline.queue.SliceBuffer;
+import io.pgreflex.query.Query;
 import io.pgreflex.query.ResultListener;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** Makes events of the changes to a query's result. */
 public final class ResultEmitter implements ResultListener {
   private final Relation result;
-
   private final List<SliceBuffer> buffers;
   private final RowErrors errors;
   private Commit commit = new Commit("", 0, 0, 0);
@@ -24,7 +26,6 @@ public final class ResultEmitter implements ResultListener {
 
   ResultEmitter(Relation result, List<SliceBuffer> buffers, RowErrors errors) {
     this.result = result;
-
     this.buffers = buffers;
     this.errors = errors;
   }
@@ -44,11 +45,26 @@ public final class ResultEmitter implements ResultListener {
   @Override
   public void change(
       Operation operation, UUID identity, @Nullable Tuple before, @Nullable Tuple after) {
-    Event event =
-        new Event(commit, firstOrdinal + changes++, result, operation, before, after, identity);
-    for (SliceBuffer buffer : buffers) {
-      buffer.add(event);
-    }
+    add(new Event(commit, firstOrdinal + changes++, result, operation, before, after, identity));
+  }
+
+  /** Has a kept table delete every row that the query's result lacks; see {@link SparedRows}. */
+  public void truncateOthers(Query query) {
+    List<UUID> spared = new ArrayList<>();
+    var unused = query.scan(any -> true, (identity, row) -> spared.add(identity));
+    spared.sort(SparedRows.ORDER);
+    change(
+        Operation.TRUNCATE,
+        spared.isEmpty() ? Event.NO_IDENTITY : spared.get(spared.size() - 1),
+        null,
+        null);
+    Relation shape = SparedRows.shapeFor(result);
+    SparedRows.forEachRange(
+        spared,
+        range ->
+            add(
+                new Event(
+                    commit, firstOrdinal + changes++, shape, Operation.TRUNCATE, range, null, 0)));
   }
 
   @Override
@@ -59,5 +75,11 @@ public final class ResultEmitter implements ResultListener {
         new Event(
             commit, ordinal, table, cause.operation(), cause.before(), cause.after(), identity);
     errors.add(row, reason);
+  }
+
+  private void add(Event event) {
+    for (SliceBuffer buffer : buffers) {
+      buffer.add(event);
+    }
   }
 }

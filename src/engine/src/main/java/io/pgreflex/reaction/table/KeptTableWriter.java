@@ -5,16 +5,21 @@ import static java.util.Objects.requireNonNull;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
+import io.pgreflex.pipeline.SparedRows;
 import io.pgreflex.postgres.StatementBatch;
 import io.pgreflex.reaction.EventStatements;
 import io.pgreflex.reaction.EventStatements.Unwritable;
 import io.pgreflex.reaction.table.KeptTableNames.Name;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -48,15 +53,38 @@ final class KeptTableWriter implements EventStatements {
       Relation relation = event.relation();
       if (!tables.containsKey(relation)
           && unknown.putIfAbsent(relation, event) == null
-          && naming.apply(relation) != null) {
+          && naming.apply(relation) != null
+          && !SparedRows.isShape(relation)) {
         kept.add(relation);
       }
     }
     List<TableStatements> fitted =
         kept.isEmpty() ? List.of() : fit(kept, relation -> requireNonNull(unknown.get(relation)));
-    unknown.keySet().forEach(relation -> tables.put(relation, Optional.empty()));
+    unknown.keySet().forEach(relation -> tables.put(relation, unfitted(relation)));
     fitted.forEach(table -> tables.put(table.relation(), Optional.of(table)));
-    mayBeHeld = isChunk(events) ? overlap.apply(events) : row -> false;
+    mayBeHeld = isChunk(events) ? overlap.apply(events) : heldOfResults(events);
+  }
+
+  /** Spared rows name a table that the result's own shape has fitted. Any other is not kept. */
+  private Optional<TableStatements> unfitted(Relation relation) {
+    return Optional.ofNullable(SparedRows.isShape(relation) ? naming.apply(relation) : null)
+        .map(name -> new TableStatements(name.sql(), relation, Map.of()));
+  }
+
+  /** A whole result that is given again finds most of its rows in the table. */
+  private Predicate<Event> heldOfResults(List<Event> events) {
+    Map<TableStatements, List<Event>> given = new HashMap<>();
+    for (Event event : events) {
+      if (event.isBackfill()
+          && event.relation().isQuery()
+          && event.operation() == Operation.INSERT) {
+        requireNonNull(tables.get(event.relation()))
+            .ifPresent(table -> given.computeIfAbsent(table, any -> new ArrayList<>()).add(event));
+      }
+    }
+    Set<UUID> held = new HashSet<>();
+    given.forEach((table, rows) -> held.addAll(table.held(creator.get().session(), rows)));
+    return row -> !held.isEmpty() && held.contains(row.identity());
   }
 
   private List<TableStatements> fit(List<Relation> kept, Function<Relation, Event> firstEvent) {

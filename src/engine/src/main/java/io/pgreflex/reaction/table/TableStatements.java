@@ -6,13 +6,16 @@ import static java.util.stream.Collectors.joining;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
+import io.pgreflex.pipeline.SparedRows;
 import io.pgreflex.postgres.CopyRows;
+import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
 import io.pgreflex.postgres.StatementBatch;
 import io.pgreflex.postgres.TextArray;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -80,7 +83,33 @@ final class TableStatements {
 
   /** A refill deletes, so that the table's readers neither wait nor see it empty. */
   void truncate(StatementBatch batch, Event event) {
-    batch.add((event.isBackfill() ? "DELETE FROM " : "TRUNCATE ") + table);
+    String delete = "DELETE FROM " + table;
+    if (SparedRows.isShape(relation)) {
+      SparedRows spared = SparedRows.of(event);
+      String others =
+          " WHERE %1$s::uuid BETWEEN $1 AND $2 AND %1$s::uuid NOT IN (SELECT unnest($3::uuid[]))";
+      batch.add(
+          delete + others.formatted(TableCreator.ROW_ID),
+          spared.first(),
+          spared.last(),
+          spared.identities());
+    } else if (!event.identity().equals(Event.NO_IDENTITY)) {
+      batch.add(
+          delete + " WHERE (%s::uuid <= $1) IS NOT TRUE".formatted(TableCreator.ROW_ID),
+          event.identity());
+    } else {
+      batch.add(event.isBackfill() ? delete : "TRUNCATE " + table);
+    }
+  }
+
+  /** The identities of those rows of a query's result that the table has. */
+  List<UUID> held(Session session, List<Event> rows) {
+    String sql =
+        "SELECT r.%s FROM (SELECT %s) r WHERE %s"
+            .formatted(alias(NEW, ROW_ID), unnest(NEW, key, 0), exists());
+    return session.query(sql, (Object) identities(rows)).stream()
+        .map(row -> UUID.fromString(row.text(0)))
+        .toList();
   }
 
   /** The fastest way to insert, for rows that the table cannot have yet. */
@@ -180,9 +209,13 @@ final class TableStatements {
         .formatted(table, list(columns, this::quoted), list(columns, i -> value(NEW, i)));
   }
 
-  /** OFFSET makes the server look each row up. */
   private String ifAbsent() {
-    return " WHERE NOT EXISTS (SELECT FROM %s t WHERE %s OFFSET 0)".formatted(table, matches(NEW));
+    return " WHERE NOT " + exists();
+  }
+
+  /** OFFSET makes the server look each row up. */
+  private String exists() {
+    return "EXISTS (SELECT FROM %s t WHERE %s OFFSET 0)".formatted(table, matches(NEW));
   }
 
   private String set(List<Integer> of) {
@@ -233,12 +266,13 @@ final class TableStatements {
     List<Tuple> rows = events.stream().map(event -> requireNonNull(side.apply(event))).toList();
     List<Object> arrays = new ArrayList<>();
     for (int column : of) {
-      arrays.add(
-          column == ROW_ID
-              ? TextArray.of(events.stream().map(e -> Tuple.of("" + e.identity())).toList(), 0)
-              : TextArray.of(rows, column));
+      arrays.add(column == ROW_ID ? identities(events) : TextArray.of(rows, column));
     }
     return arrays;
+  }
+
+  private static byte[] identities(List<Event> events) {
+    return TextArray.ofTexts(events.stream().map(event -> event.identity().toString()));
   }
 
   private String value(String side, int column) {

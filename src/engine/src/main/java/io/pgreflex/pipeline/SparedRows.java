@@ -1,0 +1,62 @@
+package io.pgreflex.pipeline;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.value.ColumnDefinition;
+import io.pgreflex.value.ColumnType;
+import java.util.Comparator;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * The rows that a TRUNCATE spares in one range of a query's identities. A kept table that is given
+ * a whole result again thus deletes only the rows that are gone, and the others keep the columns
+ * that the user has added. Each range stands alone, so it may be committed or parked by itself.
+ *
+ * @param identities as the text of an array
+ */
+public record SparedRows(String first, String last, String identities) {
+  private static final int PAGE = 1000;
+  // A kept result can have no column pgreflex_row, so this is no result's shape.
+  private static final List<ColumnDefinition> COLUMNS =
+      Stream.of("first", "last", "pgreflex_row")
+          .map(name -> new ColumnDefinition(name, ColumnType.TEXT))
+          .toList();
+
+  /** PostgreSQL's order, unlike that of {@link UUID#compareTo}. */
+  public static final Comparator<UUID> ORDER =
+      Comparator.comparing(UUID::getMostSignificantBits, Long::compareUnsigned)
+          .thenComparing(UUID::getLeastSignificantBits, Long::compareUnsigned);
+
+  /** The ranges up to the last of the identities, which are in {@link #ORDER}, as events' rows. */
+  public static void forEachRange(List<UUID> sorted, Consumer<Tuple> ranges) {
+    for (int from = 0; from < sorted.size(); from += PAGE) {
+      // A range begins with the row that ended the one before.
+      List<UUID> page = sorted.subList(Math.max(0, from - 1), Math.min(sorted.size(), from + PAGE));
+      UUID first = from == 0 ? Event.NO_IDENTITY : page.get(0);
+      String array = page.stream().map(UUID::toString).collect(joining(",", "{", "}"));
+      ranges.accept(Tuple.of(first.toString(), page.get(page.size() - 1).toString(), array));
+    }
+  }
+
+  /** The shape of the events that carry a result's ranges. */
+  public static Relation shapeFor(Relation result) {
+    return Relation.ofQuery(result.name(), COLUMNS);
+  }
+
+  public static boolean isShape(Relation relation) {
+    return relation.isQuery() && relation.columns().equals(COLUMNS);
+  }
+
+  public static SparedRows of(Event event) {
+    Tuple row = requireNonNull(event.before());
+    return new SparedRows(
+        requireNonNull(row.text(0)), requireNonNull(row.text(1)), requireNonNull(row.text(2)));
+  }
+}
