@@ -36,6 +36,8 @@ class SessionTest {
       database.sql("ALTER DATABASE " + database.name() + " SET idle_session_timeout = '1h'");
       try (Session session = Session.openUnpinned(database.settings(), "test")) {
         assertThat(session.script("SHOW idle_session_timeout").get(0).text(0)).isEqualTo("0");
+        session.script(Session.RESET);
+        assertThat(session.script("SHOW idle_session_timeout").get(0).text(0)).isEqualTo("0");
       }
     }
   }

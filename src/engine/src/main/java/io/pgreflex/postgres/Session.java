@@ -38,6 +38,13 @@ public final class Session implements AutoCloseable {
           "array_nulls", "on",
           "xmloption", "content");
 
+  // A limit that is meant for people's sessions would end ours whenever nothing changes.
+  private static final String ALLOW_IDLING =
+      "SELECT pg_catalog.set_config('idle_session_timeout', '0', false) WHERE pg_catalog.current_setting('idle_session_timeout', true) <> '0'";
+
+  /** The statements that give an unpinned session its first settings again. */
+  public static final String RESET = "RESET ALL; " + ALLOW_IDLING;
+
   private final ProtocolConnection connection;
   private Duration silenceLimit = Duration.ofMinutes(5);
   private boolean pooled;
@@ -96,10 +103,8 @@ public final class Session implements AutoCloseable {
     return session.pooled ? session : session.orClose(Session::allowIdling);
   }
 
-  /** A limit that is meant for people's sessions would end ours whenever nothing changes. */
   private Session allowIdling() {
-    script(
-        "SELECT pg_catalog.set_config('idle_session_timeout', '0', false) WHERE pg_catalog.current_setting('idle_session_timeout', true) <> '0'");
+    script(ALLOW_IDLING);
     return this;
   }
 

@@ -62,7 +62,7 @@ public final class TargetConnection implements AutoCloseable {
   public void release() {
     if (limited) {
       limited = false;
-      session().script("RESET ALL");
+      session().script(Session.RESET);
     }
     giveBack();
   }

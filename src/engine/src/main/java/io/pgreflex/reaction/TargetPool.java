@@ -31,7 +31,7 @@ final class TargetPool {
   private static final int POOLER_SHARE = 5;
 
   // Session state that one reaction's procedures have set must not affect another's.
-  private static final String RESET = "RESET ALL; RESET ROLE; DISCARD TEMP; ";
+  private static final String RESET = Session.RESET + "; RESET ROLE; DISCARD TEMP; ";
 
   /** One sink. Borrowers are compared by identity. */
   static final class Borrower {
