@@ -193,7 +193,7 @@ class OrphansTest {
     rig.launch(config.formatted("first", "queries: [big]"))
         .source
         .sql("DELETE FROM items WHERE id = 1");
-    rig.awaitUnready("has rows that this reaction did not write");
+    rig.awaitUnready("is kept by another reaction: second");
     assertThat(rig.target.value("SELECT count(*) FROM kept")).isEqualTo("2");
   }
 
