@@ -3,7 +3,6 @@ package io.pgreflex.source.postgres.read;
 import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.event.Relation;
-import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.KeyRange;
 import io.pgreflex.postgres.CatalogConnection;
 import io.pgreflex.postgres.ResultRow;
@@ -56,6 +55,21 @@ record IndexOrder(List<Column> columns, Transcoder transcoder) {
         SELECT indexrelid FROM part GROUP BY indexrelid, indisprimary HAVING every(fits IS TRUE)
         ORDER BY indisprimary DESC, indexrelid LIMIT 1)
       ORDER BY place""";
+
+  // Errors that are caught on the server cost no round trip, and stay out of its log.
+  private static final String FIND_VALID =
+      """
+      DECLARE pgreflex_key record; valid int[] = '{}';
+      BEGIN
+        FOR pgreflex_key IN SELECT * FROM %s LOOP
+          BEGIN
+            PERFORM %s;
+            valid = valid || pgreflex_key.n::int;
+          EXCEPTION WHEN data_exception THEN NULL;
+          END;
+        END LOOP;
+        PERFORM set_config('pgreflex.valid', valid::text, true);
+      END""";
 
   /**
    * @param place among the texts of a key
@@ -133,20 +147,11 @@ record IndexOrder(List<Column> columns, Transcoder transcoder) {
 
   /** Those of the keys that the columns' types accept. A follower may hold others from before. */
   List<List<String>> valid(CatalogConnection server, List<List<String>> keys) {
-    try {
-      server.query("SELECT %s FROM %s".formatted(typed(), unnest(keys)));
-      return keys;
-    } catch (Fault e) {
-      if (!e.isDataException()) {
-        throw e;
-      }
-    }
-    if (keys.size() == 1) {
-      return List.of();
-    }
-    int half = keys.size() / 2;
-    return Stream.of(keys.subList(0, half), keys.subList(half, keys.size()))
-        .flatMap(part -> valid(server, part).stream())
+    String block = Sql.literal(FIND_VALID.formatted(unnest(keys), typed()));
+    return server
+        .query("DO " + block + "; SELECT unnest(current_setting('pgreflex.valid')::int[])")
+        .stream()
+        .map(row -> keys.get(row.integer(0) - 1))
         .toList();
   }
 
@@ -172,7 +177,7 @@ record IndexOrder(List<Column> columns, Transcoder transcoder) {
 
   private String typed() {
     return columns.stream()
-        .map(c -> "k" + c.place + "::" + c.type + c.collated)
+        .map(c -> "pgreflex_key.k" + c.place + "::" + c.type + c.collated)
         .collect(joining(", "));
   }
 }
