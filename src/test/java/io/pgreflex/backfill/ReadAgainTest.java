@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What followers get when rows have come or gone without events. */
@@ -218,10 +219,13 @@ class ReadAgainTest {
     rig.start(KEPT);
     rig.target.awaitRows("SELECT count(*) FROM items", "3");
 
+    rig.target.sql("ALTER TABLE items ADD remark text; UPDATE items SET remark = 'mine'");
+
     rig.source.sql("ALTER TYPE size RENAME VALUE 'm' TO 'medium'");
     new Admin(rig.config()).resync(null);
 
-    rig.target.awaitRows("SELECT id FROM items ORDER BY id::text", "l", "medium", "s");
+    rig.target.awaitRows(
+        "SELECT id, remark FROM items ORDER BY id::text", "l|mine", "medium|NULL", "s|mine");
   }
 
   @ParameterizedTest
@@ -239,15 +243,50 @@ class ReadAgainTest {
   }
 
   @Test
-  void aStrayKeyThatOnlyTheTargetsTypeCanHoldIsDeleted() {
+  void aNewKeyDoesNotCostTheUsersColumns() {
+    rig.source.sql("INSERT INTO items VALUES (1, 20), (2, 30)");
+    rig.start(KEPT).target.awaitRows("SELECT count(*) FROM items", "2");
+    rig.target.sql("ALTER TABLE items ADD remark text; UPDATE items SET remark = 'mine'");
+    rig.source.sql("ALTER TABLE items RENAME id TO code", "DELETE FROM items WHERE code = 1");
+    new Admin(rig.config()).resync(null);
+    rig.awaitUnready("would lose the column remark");
+
+    rig.target.sql("ALTER TABLE items RENAME id TO code");
+
+    rig.target.awaitRows("SELECT code, remark FROM items", "2|mine");
+  }
+
+  @Test
+  void valuesThatDoNotFitAnEditedColumnAreNamedWithARemedy() {
+    String config =
+        TestHost.SHOP
+            + BIG
+            + "reactions: [{kind: postgres-table, id: kept, queries: [big], dsn: '${TARGET}'}]";
+    rig.source.sql("INSERT INTO items VALUES (1, 20, 'a'), (2, 30, '30')");
+    rig.start(config.formatted("", ", i.note AS x"))
+        .target
+        .awaitRows("SELECT count(*) FROM big", "2");
+    rig.launch(config.formatted("", ", i.n AS x"))
+        .awaitUnready("UPDATE \"public\".\"big\" SET \"x\" = NULL", "backfill kept");
+
+    rig.target.sql("UPDATE big SET x = NULL");
+    new Admin(rig.config()).backfills("kept", List.of()).start(null);
+
+    rig.target.awaitRows("SELECT x + 1 FROM big ORDER BY 1", "21", "31");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"bigint, 9999999999", "text, 001", "numeric, 1.25"})
+  void aStrayKeyThatOnlyTheTargetsTypeCanHoldIsDeleted(String type, String stray) {
     rig.source.sql("INSERT INTO items VALUES (1, 20)");
-    rig.target.sql("CREATE TABLE items (id bigint PRIMARY KEY)");
+    rig.target.sql("CREATE TABLE items (id %s PRIMARY KEY, remark text)".formatted(type));
     rig.start(KEPT).target.awaitRows("SELECT id FROM items", "1");
-    rig.target.sql("INSERT INTO items VALUES (9999999999)");
+    rig.target.sql(
+        "UPDATE items SET remark = 'mine'; INSERT INTO items VALUES ('%s')".formatted(stray));
 
     new Admin(rig.config()).resync(null);
 
-    rig.target.awaitRows("SELECT id FROM items", "1");
+    rig.target.awaitRows("SELECT id, remark FROM items", "1|mine");
   }
 
   @Test

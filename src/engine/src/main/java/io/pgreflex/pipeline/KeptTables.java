@@ -8,7 +8,10 @@ public interface KeptTables extends HeldKeys {
   /** Whether the target keeps this table of the source. */
   boolean keeps(Relation table);
 
-  /** Whether its rows can be found by the table's key, which may have changed since. */
+  /**
+   * Whether its rows can be found by the table's key, which may have changed since. If not, they
+   * are replaced, so this fails where that would lose data of the user's.
+   */
   boolean isComparable(Relation table);
 
   /** Creates the tables or takes them over, so that they accept changes before they are filled. */

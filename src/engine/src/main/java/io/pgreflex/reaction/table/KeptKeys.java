@@ -12,17 +12,20 @@ import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the keys of one kept table, in the order of its own index. */
 record KeptKeys(String table, Relation relation, List<Integer> indexed) {
   private static final int PAGE = 5000;
-
+  private static final String TYPE =
+      "SELECT format_type(pg_typeof((SELECT %s FROM %s t LIMIT 0)), -1)";
   private static final String NULLABLE =
       "SELECT attname FROM pg_attribute WHERE attrelid = $1::text::regclass AND NOT attnotnull";
 
@@ -57,13 +60,9 @@ record KeptKeys(String table, Relation relation, List<Integer> indexed) {
     List<List<String>> page;
     session.script("SAVEPOINT page");
     try {
-      // As the source's types, since they are compared with the source's keys by their text.
-      page =
-          keys(
-              session,
-              i -> column(i) + "::" + relation.columns().get(i).type().name(),
-              above,
-              PAGE);
+      Map<Integer, String> values =
+          relation.key().stream().collect(Collectors.toMap(i -> i, i -> asAtSource(session, i)));
+      page = keys(session, values::get, above, PAGE);
     } catch (Fault e) {
       if (!e.isDataException()) {
         throw e;
@@ -91,6 +90,19 @@ record KeptKeys(String table, Relation relation, List<Integer> indexed) {
     return held.isEmpty() || held.size() == few
         ? row -> !held.isEmpty()
         : row -> held.contains(relation.keyOf(requireNonNull(row.row())));
+  }
+
+  /**
+   * A key's column as the source would print it, since keys are compared by their text. A value
+   * that no key of the source is stored as, such as 007 for an integer, keeps its own text.
+   */
+  private String asAtSource(Session session, int index) {
+    String type = session.query(TYPE.formatted(column(index), table)).get(0).text(0);
+    String printed =
+        "format('%%s', %s::%s)"
+            .formatted(column(index), relation.columns().get(index).type().name());
+    return "CASE WHEN %1$s::%2$s = %3$s THEN %1$s ELSE format('%%s', %3$s) END"
+        .formatted(printed, type, column(index));
   }
 
   private List<List<String>> keys(

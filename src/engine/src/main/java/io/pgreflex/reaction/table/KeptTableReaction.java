@@ -145,7 +145,14 @@ final class KeptTableReaction implements Reaction {
     @Override
     public boolean isComparable(Relation table) {
       String name = requireNonNull(nameOf(table)).sql();
-      return inTransaction(session -> KeptKeys.identifyRows(session, name, table));
+      return inTransaction(
+          session -> {
+            boolean comparable = KeptKeys.identifyRows(session, name, table);
+            if (!comparable) {
+              UserData.requireNone(session, name, table);
+            }
+            return comparable;
+          });
     }
 
     @Override

@@ -14,6 +14,7 @@ import io.pgreflex.reaction.table.KeptTableNames.Name;
 import io.pgreflex.value.ColumnDefinition;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -119,8 +120,23 @@ record TableCreator(
     if (!exists || !isOwned) {
       target.ownedTables().adopt(session, owner, name.sql());
     }
-    alterations(name, rows, columns(name)).forEach(session::script);
+    alterations(name, rows, columns(name)).forEach((column, sql) -> alter(name, column, sql));
     return columns(name);
+  }
+
+  private void alter(Name name, String column, String sql) {
+    try {
+      session.script(sql);
+    } catch (Fault e) {
+      if (!e.isDataException()) {
+        throw e;
+      }
+      throw Fault.setup(
+          "The column %s of %s has values that do not fit its new type: %s"
+              .formatted(column, name, e.problem()),
+          "Run: UPDATE %s SET %s = NULL; and then `pgreflex backfill %s`."
+              .formatted(name.sql(), Sql.identifier(column), owner.reaction()));
+    }
   }
 
   private Fault unfilled(String cause) {
@@ -179,19 +195,22 @@ record TableCreator(
     }
   }
 
-  private static List<String> alterations(
+  /** The statement that each column needs, if it needs one. */
+  private static Map<String, String> alterations(
       Name name, Relation rows, Map<String, TargetColumn> columns) {
-    List<String> statements = new ArrayList<>();
+    Map<String, String> statements = new LinkedHashMap<>();
     if (rows.isQuery() && !columns.containsKey(ROW_ID)) {
-      statements.add("ALTER TABLE %s ADD %s uuid NOT NULL UNIQUE".formatted(name.sql(), ROW_ID));
+      statements.put(
+          ROW_ID, "ALTER TABLE %s ADD %s uuid NOT NULL UNIQUE".formatted(name.sql(), ROW_ID));
     }
     for (ColumnDefinition wanted : rows.columns()) {
       TargetColumn actual = columns.get(ColumnNames.in(columns.keySet(), wanted.name()));
       String type = wanted.type().name();
       if (actual == null) {
-        statements.add(add(name, wanted));
+        statements.put(wanted.name(), add(name, wanted));
       } else if (actual.isOurs && !actual.type.equals(type)) {
-        statements.add(
+        statements.put(
+            wanted.name(),
             "ALTER TABLE %1$s ALTER %2$s TYPE %3$s USING %2$s::text::%3$s"
                 .formatted(name.sql(), Sql.identifier(wanted.name()), type));
       }

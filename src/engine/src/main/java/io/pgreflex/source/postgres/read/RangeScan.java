@@ -14,7 +14,6 @@ final class RangeScan {
   private final TableSelect select;
   private final TableReader.Request request;
   private final ChunkRows found;
-
   private final int limit;
   private int wanted;
 
