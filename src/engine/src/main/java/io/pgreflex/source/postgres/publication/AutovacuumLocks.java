@@ -3,6 +3,7 @@ package io.pgreflex.source.postgres.publication;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ControlConnection;
+import io.pgreflex.postgres.LockYield;
 import io.pgreflex.source.postgres.scope.TrackedTable;
 import java.util.List;
 
@@ -37,8 +38,10 @@ record AutovacuumLocks(ControlConnection control) {
       if (vacuumed.isEmpty()) {
         throw e;
       }
-      vacuumed.forEach(table -> control.query(WAIT_FOR_CANCEL.formatted(table)));
-      control.query(script);
+      vacuumed.stream().skip(1).forEach(table -> control.query(WAIT_FOR_CANCEL.formatted(table)));
+      // The last lock is kept, since its vacuum could start again before the script does.
+      String lastWait = WAIT_FOR_CANCEL.formatted(vacuumed.get(0));
+      control.query(String.join(";", lastWait, LockYield.SHORT_WAITS, script));
     }
   }
 }
