@@ -75,8 +75,10 @@ final class FaultInjector {
       case LOSE_TARGET_COMMIT_REPLY -> deployment.target.proxy().loseNextCommitReply();
       case LOSE_STATE_COMMIT_REPLY -> deployment.state.proxy().loseNextCommitReply();
       case RESTART_WEBHOOK -> {
-        deployment.webhook.close();
-        deployment.webhook.start();
+        synchronized (deployment.webhook) {
+          deployment.webhook.close();
+          deployment.webhook.start();
+        }
       }
       case BACKFILL -> backfill();
       case PAUSE_OR_RESUME -> setPaused(!paused);
