@@ -70,8 +70,9 @@ public final class TestWebhook implements AutoCloseable {
   public void start() {
     var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
     threads = Executors.newCachedThreadPool();
-    server =
-        Unchecked.get(() -> certificate == null ? HttpServer.create(address, 0) : secure(address));
+    // A process that another thread is starting holds a copy of the closed socket for a moment.
+    Eventually.holds(
+        () -> server = certificate == null ? HttpServer.create(address, 0) : secure(address));
     server.setExecutor(threads);
     server.createContext("/", exchange -> Unchecked.run(() -> handle(exchange)));
     server.start();
