@@ -172,14 +172,23 @@ class OutboxDeliveryTest {
 
     stop();
     assertThatThrownBy(this::reopen).hasMessageContaining("the state was restored");
-    saved =
-        new Bookmark(
-            events.get(1).commit().first(), db.value("SELECT token FROM pgstream.readers"));
+    saved = new Bookmark(events.get(1).commit().first(), saved.fingerprint());
     outbox =
         new OutboxSource(new OutboxSettings(db.settings(), 1L, "1h", Delivery.TABLE), "events");
     reopen().capture.confirm(new Position(0, Long.MAX_VALUE, 0));
     unused = capture.check();
     assertThat(db.rows(kept)).containsExactly("0", "2");
+  }
+
+  @Test
+  void aHostThatWakesWithAnOldBookmarkLeavesTheActiveOneItsPlace() {
+    start(TestPostgres.shared(), Delivery.TABLE, "7d");
+    db.sql("INSERT INTO orders VALUES (1)", "INSERT INTO orders VALUES (2)");
+    capture.confirm(read(2).get(1).commit().first());
+    String token = capture.check();
+
+    assertThatThrownBy(() -> outbox.open(saved, false)).hasMessageContaining("no longer has");
+    assertThat(capture.check()).isEqualTo(token);
   }
 
   @Test

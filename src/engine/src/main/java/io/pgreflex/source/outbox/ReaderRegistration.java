@@ -50,8 +50,9 @@ record ReaderRegistration(Session session, long stream, String source) {
       return saved;
     }
     if (!acceptGap) {
-      // Until the operator has looked, a new token keeps the gap from being forgotten.
-      if (!continues && saved.fingerprint().equals(token)) {
+      // Lost commits can regrow, so a new token keeps that gap from being forgotten. A bookmark
+      // that is behind stays so, and may be that of a host which has lost its lease.
+      if (!continues && next > confirmed && saved.fingerprint().equals(token)) {
         session.query("UPDATE pgstream.readers SET token = DEFAULT" + OURS, stream, source);
       }
       throw Fault.gap(
