@@ -37,7 +37,7 @@ class BackfillHistoryIT {
         query: 'MATCH (t:things)-[:OF]->(o:owners) RETURN t.region, t.id, t.version, size(t.large) AS size, o.name'
       - {id: counts, sources: [shop], query: 'MATCH (t:tags) RETURN t.n, count(*) AS copies'}
       reactions:
-      - {kind: postgres-table, id: copy, sources: [shop], dsn: '${TARGET}'}
+      - {kind: postgres-table, id: copy, sources: [shop], dsn: '${TARGET}', concurrency: 2}
       - {kind: postgres-table, id: kept, queries: [counts], dsn: '${TARGET}'}
       - {kind: http, id: webhook, sources: [shop], backfill: true, baseUrl: '${WEBHOOK}', batchSize: 50}
       - {kind: storedproc-postgres, id: follower, queries: [joined], dsn: '${TARGET}', defaultTemplate: {

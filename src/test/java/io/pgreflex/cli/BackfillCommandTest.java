@@ -59,6 +59,17 @@ class BackfillCommandTest {
   }
 
   @Test
+  void aTableThatIsFollowedButNotKeptIsNotOffered() {
+    rig.source.sql("CREATE TABLE parts (id int PRIMARY KEY)");
+    rig.start(
+        configure(
+            SOURCE
+                + "- {kind: postgres-table, id: raw, sources: [shop], from: items, dsn: '${TARGET}'}"));
+
+    assertThat(backfill(0, "--wait")).contains("public.items").doesNotContain("parts");
+  }
+
+  @Test
   void aBackfillLeavesTheBacklogAndTheDeadLettersAndAResyncAsksBeforeItDeletesThem() {
     rig.target.sql("INSERT INTO refused VALUES (4)");
     rig.start(configure(SOURCE + TestHost.recorder("raw", "sources: [shop], retryAttempts: 0")));

@@ -201,7 +201,7 @@ public final class SourceFixture implements AutoCloseable {
       return;
     }
     for (KeyRange rest = KeyRange.ALL; rest != null; ) {
-      TableChunk chunk = reader.readRange(request, rest, 2);
+      TableChunk chunk = reader.readRange(request, rest, 2, null);
       chunks.accept(chunk);
       rest = chunk.rest();
     }

@@ -5,9 +5,6 @@ import java.util.List;
 
 /** The tables of a target that can be compared with the source, and so need only the difference. */
 public interface KeptTables extends HeldKeys {
-  /** Whether the target keeps this table of the source. */
-  boolean keeps(Relation table);
-
   /**
    * Whether its rows can be found by the table's key, which may have changed since. If not, they
    * are replaced, so this fails where that would lose data of the user's.

@@ -31,6 +31,11 @@ public interface Reaction {
    */
   default void check(Relation followed) {}
 
+  /** Whether it does anything with the rows of a table that it follows. */
+  default boolean takes(Relation followed) {
+    return true;
+  }
+
   /** The faults that would keep this reaction from working, for {@code doctor}. Changes nothing. */
   default List<Fault> diagnose() {
     return List.of();

@@ -26,6 +26,11 @@ public record TableChunk(
   /** The rest of a read by keys whose rows may not all have fitted. */
   public static final KeyRange CUT_SHORT = KeyRange.ALL;
 
+  /** The same rows, to be placed later in the stream. */
+  public TableChunk at(Position later) {
+    return new TableChunk(table, order, snapshot, later, rows, rest, more);
+  }
+
   public boolean isCutShort() {
     return rest != null;
   }

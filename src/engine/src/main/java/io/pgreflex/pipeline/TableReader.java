@@ -1,6 +1,7 @@
 package io.pgreflex.pipeline;
 
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.FailureCode;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -34,8 +35,14 @@ public interface TableReader {
   /** The server's estimate, or 0. */
   long expectedRows(Relation table);
 
-  /** The first rows of a range. A range without an end gets one: the greatest key of now. */
-  TableChunk readRange(Request request, KeyRange range, int limit);
+  /**
+   * The first rows of a range. A range without an end gets one: the greatest key of now.
+   *
+   * @param foresee may be told the likely {@link TableChunk#rest} before the rows are read, which
+   *     costs a scan of their keys
+   */
+  TableChunk readRange(
+      Request request, KeyRange range, int limit, @Nullable Consumer<KeyRange> foresee);
 
   /** The rows that have these keys. The chunk is cut short if they may not all have fitted. */
   TableChunk readKeys(Request request, List<List<String>> keys);

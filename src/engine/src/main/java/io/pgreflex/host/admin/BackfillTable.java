@@ -41,7 +41,9 @@ record BackfillTable(
           tables.add(new BackfillTable(plan, reaction, source, shape, unreadable, unfinished));
         };
     if (reaction.feeds().contains(plan.id())) {
-      source.describe().tables().forEach(table -> add.accept(table.shape(), table.unreadable()));
+      source.describe().tables().stream()
+          .filter(table -> reaction.reaction().takes(table.shape()))
+          .forEach(table -> add.accept(table.shape(), table.unreadable()));
     }
     plan.queries().stream()
         .filter(query -> reaction.feeds().contains(query.id()))

@@ -11,6 +11,7 @@ import io.pgreflex.pipeline.queue.EventQueue;
 import io.pgreflex.pipeline.read.ChunkedRead;
 import io.pgreflex.pipeline.read.ReadReport;
 import io.pgreflex.pipeline.read.TableRead;
+import io.pgreflex.store.DeadLetter;
 import io.pgreflex.store.EntryDeadLetters;
 import java.time.Duration;
 import java.util.List;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * since a chunk that is read again does it no harm.
  */
 final class Backfill {
-  private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration POLL = Duration.ofMillis(10);
   private static final int MIN_ROWS = 8;
 
   private record Delivering(TableRead read, ChunkDelivery chunk) {}
@@ -125,9 +126,7 @@ final class Backfill {
       deliverNext(delivering, sinks, stopping);
       return true;
     }
-    if (chunks.canFetch()) {
-      requests.next().ifPresent(task -> fetch(task.read()));
-    }
+    fetchMore();
     Task task = chunks.current().flatMap(requests::of).orElse(null);
     if (task == null) {
       return false;
@@ -173,10 +172,19 @@ final class Backfill {
     return task.read().isDone() || !context.checkpoint().pending(last).isEmpty();
   }
 
-  private void fetch(TableRead read) {
-    parts = 0;
-    // The reaction's changes wait for a chunk, so it holds one batch.
-    chunks.fetch(read, Math.max(MIN_ROWS, sizer.events()), requests::heldKeys);
+  private void fetchMore() {
+    // One connection to the source outruns one sink.
+    boolean splits = requests.areOfKeptTables() && context.planned().options().sinks() > 1;
+    for (TableRead read : requests.readable()) {
+      // A table without an order would hold its snapshot while the last chunk is delivered.
+      if (!read.isOrdered() && delivering != null) {
+        return;
+      } else if (chunks.canFetch(read)) {
+        parts = 0;
+        // The reaction's changes wait for a chunk, so it holds one batch.
+        chunks.fetch(read, Math.max(MIN_ROWS, sizer.events()), requests::heldKeys, splits);
+      }
+    }
   }
 
   private void poll(Task task) {
@@ -223,16 +231,15 @@ final class Backfill {
       return;
     }
     int earlier = parts;
-    // The source reads the next chunk while this one is recorded and delivered.
-    if (!read.isDone() && chunks.canFetch()) {
-      fetch(read);
-    }
     // The last of several parts is never empty.
     int count = earlier + (events.isEmpty() ? 0 : 1);
+    // This comes first, as the read has moved on, and the next chunk may fail to start.
+    deliver(read, count, part -> part == earlier ? events : task.recorded().get(part));
+    // The source reads on while this chunk is recorded and delivered.
+    fetchMore();
     if (earlier > 0 || !requests.areOfKeptTables()) {
       requests.save(task, count, () -> record(task, earlier, events));
     }
-    deliver(read, count, part -> part == earlier ? events : task.recorded().get(part));
   }
 
   private void deliver(TableRead read, int count, IntFunction<List<Event>> byNumber) {
@@ -259,15 +266,18 @@ final class Backfill {
   private void finish(Task task) {
     requests.finish(task);
     report.finished(task.read());
-    chunks.watch(requests.reads());
     restIfDone();
   }
 
   /** The read takes the place of all earlier events of the table. */
   private void dropLetters(Relation table) {
     EntryDeadLetters letters = context.letters();
-    letters.remove(letters.all().stream().filter(l -> l.tableKey() == table.tableKey()).toList());
-    context.parkedKeys().reset(letters.all());
+    List<DeadLetter> own =
+        letters.all().stream().filter(l -> l.tableKey() == table.tableKey()).toList();
+    if (!own.isEmpty()) {
+      letters.remove(own);
+      context.parkedKeys().reset(letters.all());
+    }
   }
 
   private void show() {

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that one reaction is still to be given, in their order, and their saved progress. */
@@ -77,6 +78,20 @@ final class BackfillRequests {
   /** The first that is not paused. */
   Optional<Task> next() {
     return tasks.stream().filter(task -> task.request.state() == Backfills.State.DUE).findFirst();
+  }
+
+  /** The tables to read now. Only kept tables take the rows of two tables in any order. */
+  List<TableRead> readable() {
+    List<TableRead> due =
+        tasks.stream()
+            .filter(task -> task.request.state() == Backfills.State.DUE && !task.read.isDone())
+            .map(Task::read)
+            .limit(kept == null ? 1 : 2)
+            .toList();
+    return due.size() == 2
+            && parentsOf(due.get(1).table()).anyMatch(due.get(0).table()::isSameTable)
+        ? due.subList(0, 1)
+        : due;
   }
 
   Optional<Task> of(TableRead read) {
@@ -142,15 +157,11 @@ final class BackfillRequests {
     Position since = request.since();
     boolean copied =
         since != null && !context.checkpoint().copiedAt(table.tableKey()).isBefore(since);
-    if (copied || (kept != null && !kept.keeps(named(table)))) {
+    if (copied || !context.planned().reaction().takes(named(table))) {
       saved.finish(request);
       return;
     }
-    for (ForeignKey key : foreignKeys()) {
-      if (key.from().isSameTable(table)) {
-        addAfterParents(key.to(), requests, loaded);
-      }
-    }
+    parentsOf(table).forEach(parent -> addAfterParents(parent, requests, loaded));
     TableRead read =
         tasks.stream()
             .filter(
@@ -163,9 +174,9 @@ final class BackfillRequests {
     loaded.add(new Task(request, read, saved.chunk(request)));
   }
 
-  private List<ForeignKey> foreignKeys() {
+  private Stream<Relation> parentsOf(Relation table) {
     foreignKeys = requireNonNullElseGet(foreignKeys, capture::foreignKeys);
-    return foreignKeys;
+    return foreignKeys.stream().filter(key -> key.from().isSameTable(table)).map(ForeignKey::to);
   }
 
   private TableRead newRead(Relation table, Request request) {

@@ -36,6 +36,7 @@ final class OpenSinks implements AutoCloseable {
   private final EventCounter counter;
   private final int size;
   private final boolean sharesCommits;
+  private final boolean mirrorsExactly;
 
   OpenSinks(
       LaneContext context, Function<String, CheckpointOwner> ownerOfScope, LostWriteCheck losses) {
@@ -45,6 +46,7 @@ final class OpenSinks implements AutoCloseable {
     counter = context.status().counter();
     size = planned.options().sinks();
     sharesCommits = planned.reaction().sharesCommits();
+    mirrorsExactly = planned.mirrors() && planned.isExactlyOnce();
     String name = context.id() + " worker";
     workers = Executors.newFixedThreadPool(size, work -> SupervisedThreads.thread(name, work));
     try {
@@ -83,10 +85,13 @@ final class OpenSinks implements AutoCloseable {
 
   /** Delivers, and commits at {@code next} unless more is to come. Concurrent sinks always do. */
   void deliver(List<Event> events, boolean more, Position next, AmbiguousKeys spellings) {
-    if (areConcurrent()) {
-      deliverConcurrently(events, spellings);
+    if (!areConcurrent()) {
+      deliver(Share.ALL, events, more, next);
+    } else if (mirrorsExactly && events.stream().anyMatch(event -> spansShares(event, spellings))) {
+      // Each such event would cost a commit of every sink, and one sink takes a whole batch sooner.
+      deliver(Share.ALL, events, false, events.get(events.size() - 1).position().next());
     } else {
-      deliver(0, events, more, next);
+      deliverConcurrently(events, spellings);
     }
   }
 
@@ -95,7 +100,7 @@ final class OpenSinks implements AutoCloseable {
     Position next = event.position().next();
     for (int share = 0; share < size; share++) {
       if (checkpoint.get(scope(share)).isBefore(next)) {
-        writers.get(share).commit(mark(share, next, List.of(event)));
+        writers.get(share).commit(mark(new Share(share, size), next, List.of(event)));
       }
     }
   }
@@ -105,13 +110,9 @@ final class OpenSinks implements AutoCloseable {
     Map<Integer, List<Event>> shares = new HashMap<>();
     for (Event event : events) {
       int share = Share.indexOf(event.key(), size);
-      boolean spansShares =
-          event.operation() == Operation.TRUNCATE
-              || spellings.freesKey(event)
-              || (event.before() != null && Share.indexOf(event.oldKey(), size) != share);
-      if (spansShares) {
+      if (spansShares(event, spellings)) {
         forkAndJoin(shares);
-        deliver(share, List.of(event), false, event.position().next());
+        deliver(new Share(share, size), List.of(event), false, event.position().next());
       } else {
         shares.computeIfAbsent(share, index -> new ArrayList<>()).add(event);
       }
@@ -127,12 +128,19 @@ final class OpenSinks implements AutoCloseable {
     sinks.forEach(Sink::close);
   }
 
+  private boolean spansShares(Event event, AmbiguousKeys spellings) {
+    return event.operation() == Operation.TRUNCATE
+        || spellings.freesKey(event)
+        || (event.before() != null
+            && Share.indexOf(event.oldKey(), size) != Share.indexOf(event.key(), size));
+  }
+
   private void forkAndJoin(Map<Integer, List<Event>> shares) {
     List<Callable<Object>> work = new ArrayList<>();
     shares.forEach(
         (share, events) -> {
           Position next = events.get(events.size() - 1).position().next();
-          work.add(Executors.callable(() -> deliver(share, events, false, next)));
+          work.add(Executors.callable(() -> deliver(new Share(share, size), events, false, next)));
         });
     shares.clear();
     try {
@@ -146,7 +154,7 @@ final class OpenSinks implements AutoCloseable {
     }
   }
 
-  private void deliver(int share, List<Event> events, boolean more, Position next) {
+  private void deliver(Share share, List<Event> events, boolean more, Position next) {
     int from = 0;
     while (!sharesCommits && from < events.size()) {
       int to = EventBatch.endOfTransaction(events, from);
@@ -159,8 +167,8 @@ final class OpenSinks implements AutoCloseable {
     deliverAsOne(share, from == 0 ? events : events.subList(from, events.size()), more, next);
   }
 
-  private void deliverAsOne(int share, List<Event> events, boolean more, Position next) {
-    SinkWriter writer = writers.get(share);
+  private void deliverAsOne(Share share, List<Event> events, boolean more, Position next) {
+    SinkWriter writer = writers.get(share.index());
     Consumer<Position> commit = position -> writer.commit(mark(share, position, events));
     try {
       writer.write(events, more, commit);
@@ -178,8 +186,8 @@ final class OpenSinks implements AutoCloseable {
   }
 
   /** The position is nearly always in the last of the events' transactions. */
-  private CheckpointMark mark(int share, Position position, List<Event> events) {
-    String scope = new Share(share, size, Event.isInChunk(position)).scope();
+  private static CheckpointMark mark(Share share, Position position, List<Event> events) {
+    String scope = new Share(share.index(), share.of(), Event.isInChunk(position)).scope();
     for (int i = events.size() - 1; i >= 0; i--) {
       Commit commit = events.get(i).commit();
       if (commit.lsn() == position.lsn()) {

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PositionCheck {
   private static final String TARGET_BEHIND =
-      "Its target has lost changes that it had committed: it is another database, or was restored.";
+      "Its target has lost changes that it had committed: it is another database, it was restored, or a kept table was dropped.";
 
   // Stands in for a feed, in a mark that is removed if the target turns out to be whole.
   private static final String WHILE_BEHIND = "(target)";

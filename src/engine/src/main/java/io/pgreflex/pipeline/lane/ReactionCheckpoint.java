@@ -19,6 +19,8 @@ public final class ReactionCheckpoint {
 
   /** The keys that one of {@code of} concurrent sinks takes. */
   record Share(int index, int of, boolean ofChunks) {
+    static final Share ALL = new Share(0, 1);
+
     Share(int index, int of) {
       this(index, of, false);
     }

@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads each table of a merge from its own member. A chunk keeps that member's position. */
 record MergedTableReader(List<ReadAhead> members) implements TableReader {
@@ -30,8 +31,9 @@ record MergedTableReader(List<ReadAhead> members) implements TableReader {
   }
 
   @Override
-  public TableChunk readRange(Request request, KeyRange range, int limit) {
-    return renamed(request, of(request.table()).readRange(request, range, limit));
+  public TableChunk readRange(
+      Request request, KeyRange range, int limit, @Nullable Consumer<KeyRange> foresee) {
+    return renamed(request, of(request.table()).readRange(request, range, limit, foresee));
   }
 
   @Override

@@ -80,9 +80,7 @@ public final class QueryRead {
    */
   public Optional<List<Event>> poll(EventBatch last, boolean mayFetch) {
     TableRead read = reads.get(0);
-    if (mayFetch && chunks.canFetch()) {
-      chunks.fetch(read, CHUNK_ROWS, this::heldKeys);
-    }
+    fetchIf(mayFetch, read);
     String waiting =
         mayFetch
             ? chunks.obstacle().map(Fault::getMessage).orElse("")
@@ -102,9 +100,7 @@ public final class QueryRead {
             .filter(at -> run.capture().hasPassed(read.table(), at, last))
             .flatMap(at -> chunks.complete());
     // The source reads the next chunk while the query takes this one.
-    if (rows.isPresent() && mayFetch && !read.isDone() && chunks.canFetch()) {
-      chunks.fetch(read, CHUNK_ROWS, this::heldKeys);
-    }
+    fetchIf(mayFetch && rows.isPresent(), read);
     return rows;
   }
 
@@ -134,6 +130,12 @@ public final class QueryRead {
 
   void abandon() {
     chunks.abandon();
+  }
+
+  private void fetchIf(boolean wanted, TableRead read) {
+    if (wanted && chunks.canFetch(read)) {
+      chunks.fetch(read, CHUNK_ROWS, this::heldKeys, false);
+    }
   }
 
   /** Any other failure is tried again, and keeps only this query waiting. */

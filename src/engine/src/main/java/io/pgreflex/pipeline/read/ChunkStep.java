@@ -14,6 +14,7 @@ import io.pgreflex.pipeline.read.ReadProgress.Phase;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +33,10 @@ sealed interface ChunkStep {
   /** Called at the chunk's place in the stream. It also advances the read. */
   void complete(TableRead read, TableChunk chunk, List<Event> unseen, Output out);
 
-  /** Holes take turns with the range, so that neither can keep the other waiting. */
-  static ChunkStep next(TableRead read, @Nullable ChunkStep last, int limit, HeldKeys held) {
+  static ChunkStep next(TableRead read, int limit, HeldKeys held, boolean splits) {
     if (!read.isOrdered()) {
       return new Whole();
-    } else if (!read.holes.isEmpty() && (read.phase() == Phase.HOLES || last instanceof Range)) {
+    } else if (!read.holes.isEmpty() && (read.phase() == Phase.HOLES || read.holesAreNext)) {
       // These are the rows with large values.
       return new Holes(read.holes.keySet().stream().limit(Math.min(limit, 100)).toList());
     }
@@ -49,7 +49,7 @@ sealed interface ChunkStep {
       }
       read.skip(Phase.DELETES, Phase.ROWS);
     }
-    return new Range(read.askRange(), limit);
+    return Range.of(read.askRange(), limit, splits);
   }
 
   /** Looks up keys that the follower holds, and deletes those that the source does not have. */
@@ -73,11 +73,21 @@ sealed interface ChunkStep {
     }
   }
 
-  /** Reads the next rows in the order of their keys. */
-  record Range(KeyRange range, int limit) implements ChunkStep {
+  /**
+   * Reads the next rows in the order of their keys.
+   *
+   * @param foreseen gets the rest of the range before the rows are read; null if nobody needs that
+   */
+  record Range(KeyRange range, int limit, @Nullable AtomicReference<KeyRange> foreseen)
+      implements ChunkStep {
+    static Range of(KeyRange range, int limit, boolean splits) {
+      return new Range(range, limit, splits ? new AtomicReference<>() : null);
+    }
+
     @Override
     public void fetch(TableReader reader, TableReader.Request request, Consumer<TableChunk> parts) {
-      parts.accept(reader.readRange(request, range, limit));
+      parts.accept(
+          reader.readRange(request, range, limit, foreseen == null ? null : foreseen::set));
     }
 
     @Override

@@ -14,10 +14,11 @@ import io.pgreflex.pipeline.HeldKeys;
 import io.pgreflex.pipeline.RestartRequest;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.TableChunk;
-import io.pgreflex.pipeline.TableReader;
 import io.pgreflex.pipeline.read.ReadProgress.Phase;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -33,34 +34,22 @@ import org.jspecify.annotations.Nullable;
  * <p>The follower passes every change through {@link #admit}. It starts a chunk with {@link
  * #fetch}, and {@link #poll}s until the chunk has a {@link #position}. Once the stream has passed
  * that position, {@link #complete} gives the rows exactly as they are at that place in the stream.
+ * Several chunks may be on their way. They take their places in the order in which they began.
  */
 public final class ChunkedRead {
   private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
   private static final long MAX_BYTES = Math.min(8 << 20, Runtime.getRuntime().maxMemory() / 128);
 
-  /** A chunk from its request until its place in the stream. */
-  private static final class Attempt {
-    final TableRead read;
-    final ChunkStep step;
-    final ChunkFetch fetch;
-    @Nullable Commit commit;
-    @Nullable TableChunk last;
-    long earlierRows;
-
-    Attempt(TableRead read, ChunkStep step, ChunkFetch fetch) {
-      this.read = read;
-      this.step = step;
-      this.fetch = fetch;
-    }
-  }
+  private static final int MAX_PENDING = 2;
 
   private final RunContext run;
   private final PassedCommits passed = new PassedCommits();
   private final IdentityHashMap<Relation, Optional<TableRead>> byShape = new IdentityHashMap<>();
   private List<TableRead> reads = List.of();
   private long ordinal;
-  private @Nullable Attempt attempt;
-  private @Nullable ChunkStep lastStep;
+  private final Deque<PendingChunk> pending = new ArrayDeque<>();
+  // The follower goes this far for an earlier chunk, so a later one cannot be placed before it.
+  private Position earliest = Position.ORIGIN;
   private @Nullable TableRead lastRead;
   private @Nullable Fault obstacle;
   private long failedAt;
@@ -100,39 +89,50 @@ public final class ChunkedRead {
     return admitted;
   }
 
-  /** Whether a chunk may be started: none is on its way, and no pause is due. */
-  public boolean canFetch() {
-    return attempt == null
+  /** Whether a chunk of this table may be started. */
+  public boolean canFetch(TableRead read) {
+    return !read.isDone()
+        && (pending.isEmpty() || canRunBeside(read))
         && !run.capture().reader().isResting()
         && (obstacle == null || run.clock().hasElapsed(RETRY_AFTER, failedAt));
   }
 
-  /** Starts the next chunk of a table, with at most this many rows. */
-  public void fetch(TableRead read, int limit, HeldKeys held) {
+  /**
+   * Starts the next chunk of a table, with at most this many rows.
+   *
+   * @param splits whether the range after it may be read at the same time
+   */
+  public void fetch(TableRead read, int limit, HeldKeys held, boolean splits) {
     if (!read.equals(lastRead)) {
       passed.doubt();
     }
-    ChunkStep step = ChunkStep.next(read, lastStep, limit, held);
-    TableReader reader = run.capture().reader();
-    TableReader.Request request = passed.request(read, MAX_BYTES);
+    ChunkStep step =
+        lastOf(read)
+            .flatMap(PendingChunk::foreseenRest)
+            .<ChunkStep>map(rest -> ChunkStep.Range.of(rest, limit, splits))
+            .orElseGet(() -> ChunkStep.next(read, limit, held, splits));
     if (ordinal == 0) {
       ordinal = Event.firstOrdinalOfChunks(run.store().source().nextFeedNumber());
     }
-    attempt = new Attempt(read, step, new ChunkFetch(parts -> step.fetch(reader, request, parts)));
+    if (pending.isEmpty()) {
+      earliest = Position.ORIGIN;
+    }
+    pending.add(
+        new PendingChunk(read, step, run.capture().reader(), passed.request(read, MAX_BYTES)));
     lastRead = read;
   }
 
-  /** The read whose chunk is on its way or in hand. */
+  /** The read whose chunk comes next. */
   public Optional<TableRead> current() {
-    return Optional.ofNullable(attempt).map(each -> each.read);
+    return Optional.ofNullable(pending.peek()).map(each -> each.read);
   }
 
   /**
-   * Waits for the chunk. A table without an order comes in many parts, and all but the last are
-   * returned here. They count only if {@link #complete} follows.
+   * Waits for the next chunk. A table without an order comes in many parts, and all but the last
+   * are returned here. They count only if {@link #complete} follows.
    */
   public List<Event> poll(Duration wait) {
-    Attempt now = attempt;
+    PendingChunk now = pending.peek();
     TableChunk part;
     try {
       part = now == null || now.last != null ? null : now.fetch.poll(wait);
@@ -148,7 +148,8 @@ public final class ChunkedRead {
     } else if (now.read.isOrdered() && !part.order().equals(now.read.order)) {
       throw new RestartRequest("the key of " + part.table().label() + " has changed");
     } else if (!part.more()) {
-      now.last = part;
+      earliest = earliest.max(part.position());
+      now.last = part.at(earliest);
       return List.of();
     }
     now.earlierRows += part.rows().size();
@@ -158,12 +159,12 @@ public final class ChunkedRead {
 
   /** The position that the stream must pass for the chunk in hand; empty if there is none. */
   public Optional<Position> position() {
-    return Optional.ofNullable(attempt).map(each -> each.last).map(TableChunk::position);
+    return Optional.ofNullable(pending.peek()).map(each -> each.last).map(TableChunk::position);
   }
 
   /** Ends the chunk in hand. Empty if too much has changed meanwhile, so that it is read again. */
   public Optional<List<Event>> complete() {
-    Attempt now = requireNonNull(attempt);
+    PendingChunk now = pending.element();
     TableChunk chunk = requireNonNull(now.last);
     if (!now.fetch.canPatch(chunk.table())) {
       String problem = chunk.table().label() + " changed too much while it was being read.";
@@ -173,13 +174,16 @@ public final class ChunkedRead {
     List<Event> events =
         events(now, chunk, out -> now.step.complete(now.read, chunk, now.fetch.unseen(), out));
     now.read.count(now.earlierRows);
+    now.read.holesAreNext = now.step instanceof ChunkStep.Range;
     // The follower has now passed all that the source's log had when any of the reads began.
     reads.stream()
         .filter(read -> read.table.feed().equals(now.read.table.feed()))
         .forEach(read -> read.skip(Phase.CATCHING_UP, Phase.DELETES));
     passed.removeIncluded(chunk.snapshot());
-    lastStep = now.step;
-    attempt = null;
+    pending.remove();
+    if (pending.stream().anyMatch(PendingChunk::isMisplaced)) {
+      abandon();
+    }
     obstacle = null;
     return Optional.of(events);
   }
@@ -190,11 +194,26 @@ public final class ChunkedRead {
   }
 
   public void abandon() {
-    if (attempt != null) {
-      attempt.fetch.abandon();
-      attempt = null;
+    if (!pending.isEmpty()) {
+      pending.forEach(chunk -> chunk.fetch.abandon());
+      pending.clear();
       passed.doubt();
     }
+  }
+
+  /** A table without an order holds its snapshot until all of it is taken, so it is read alone. */
+  private boolean canRunBeside(TableRead read) {
+    return pending.size() < MAX_PENDING
+        && read.isOrdered()
+        && pending.element().read.isOrdered()
+        && read.phase() != Phase.CATCHING_UP
+        && lastOf(read)
+            .map(last -> read.holes.isEmpty() && last.foreseenRest().isPresent())
+            .orElse(true);
+  }
+
+  private Optional<PendingChunk> lastOf(TableRead read) {
+    return pending.stream().filter(chunk -> chunk.read.equals(read)).reduce((first, last) -> last);
   }
 
   private void giveWay(Fault cause) {
@@ -213,13 +232,15 @@ public final class ChunkedRead {
 
   private void observe(TableRead read, Event event) {
     passed.add(event.commit());
-    if (attempt != null && attempt.read.equals(read)) {
-      attempt.fetch.observe(event);
+    for (PendingChunk chunk : pending) {
+      if (chunk.read.equals(read)) {
+        chunk.fetch.observe(event);
+      }
     }
   }
 
   /** All parts of a chunk are one transaction, which begins with the TRUNCATE if one is due. */
-  private List<Event> events(Attempt of, TableChunk part, Consumer<ChunkStep.Output> changes) {
+  private List<Event> events(PendingChunk of, TableChunk part, Consumer<ChunkStep.Output> changes) {
     boolean clears = of.commit == null && of.read.clears && !of.read.hasBegun();
     Commit commit =
         requireNonNullElseGet(of.commit, () -> Commit.ofRead(part.table().feed(), part.position()));

@@ -26,6 +26,8 @@ public final class TableRead {
   final boolean clears;
   final Map<List<String>, Position> holes = new LinkedHashMap<>();
 
+  // Holes take turns with the range, so that neither can keep the other waiting.
+  boolean holesAreNext;
   private final TableReader reader;
   private final long expectedRows;
   private ReadProgress progress;

@@ -89,6 +89,11 @@ final class KeptTableReaction implements Reaction {
   }
 
   @Override
+  public boolean takes(Relation followed) {
+    return naming.of(followed) != null;
+  }
+
+  @Override
   public Guarantee guarantee() {
     return Guarantee.EXACTLY_ONCE;
   }
@@ -135,11 +140,6 @@ final class KeptTableReaction implements Reaction {
 
     Tables(CheckpointOwner owner) {
       this.owner = owner;
-    }
-
-    @Override
-    public boolean keeps(Relation table) {
-      return nameOf(table) != null;
     }
 
     @Override

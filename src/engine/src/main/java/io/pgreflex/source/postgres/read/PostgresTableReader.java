@@ -5,6 +5,7 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.KeyRange;
 import io.pgreflex.pipeline.TableChunk;
 import io.pgreflex.pipeline.TableReader;
@@ -88,7 +89,8 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
   }
 
   @Override
-  public TableChunk readRange(Request request, KeyRange range, int limit) {
+  public TableChunk readRange(
+      Request request, KeyRange range, int limit, @Nullable Consumer<KeyRange> foresee) {
     return readChunk(
         request,
         (transaction, select) -> {
@@ -97,6 +99,9 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
           ChunkRows rows =
               new ChunkRows(pace.rows(select.table().oid(), reach), request.maxBytes());
           RangeScan scan = new RangeScan(transaction, select, request, rows, limit);
+          if (foresee != null) {
+            scan.foreseeRest(range).ifPresent(foresee);
+          }
           KeyRange rest = scan.run(range);
           pace.measured(select.table().oid(), rows, System.nanoTime() - start);
           return new Found(scan.wantedRows(), rest, rows.list.size());

@@ -5,6 +5,7 @@ import io.pgreflex.pipeline.KeyRange;
 import io.pgreflex.pipeline.TableReader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +59,16 @@ final class RangeScan {
       return null;
     }
     return isFull() && !reached.equals(last) ? new KeyRange(reached, last) : null;
+  }
+
+  /** What {@link #run} will leave, unless the rows turn out to be too large. */
+  Optional<KeyRange> foreseeRest(KeyRange range) {
+    List<Tuple> reached = new ArrayList<>();
+    if (range.last() != null && !select.isFiltered(request.where())) {
+      transaction.rows(
+          select.nthKey(range.after(), found.room()), select.order().transcoder(), reached::add);
+    }
+    return reached.stream().map(row -> new KeyRange(keyOf(row), range.last())).findAny();
   }
 
   /** The rows that meet the table's filter and the request's condition. */

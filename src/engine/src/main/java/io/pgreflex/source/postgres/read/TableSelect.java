@@ -59,6 +59,14 @@ record TableSelect(TrackedTable table, Relation shape, IndexOrder order) {
         + limit;
   }
 
+  String nthKey(@Nullable List<String> after, int n) {
+    String first = "(SELECT " + columns(true) + from() + " WHERE ";
+    return order.above(after).stream()
+        .map(keys -> first + keys + order.orderBy("") + " LIMIT " + n + ")")
+        .collect(
+            joining(" UNION ALL ", "SELECT * FROM (", ") keys OFFSET " + (n - 1) + " LIMIT 1"));
+  }
+
   String greatestKey() {
     return "SELECT " + columns(true) + from() + order.orderBy(" DESC") + " LIMIT 1";
   }
