@@ -2,8 +2,11 @@ package io.pgreflex.backfill;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgreflex.host.admin.Admin;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestPostgres;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
@@ -47,6 +50,23 @@ class ParallelReadTest {
     String overlaps = "SELECT (SELECT min(at) FROM %s) < (SELECT max(at) FROM %s)";
     assertThat(rig.target.value(overlaps.formatted("b", "a"))).isEqualTo("t");
     assertThat(rig.target.value(overlaps.formatted("c", "b"))).isEqualTo("f");
+  }
+
+  @Test
+  void aLockOnOneTableDoesNotHoldUpTheOther() throws SQLException {
+    rig.source.sql(
+        "CREATE TABLE a (id int PRIMARY KEY); CREATE TABLE b (LIKE a INCLUDING ALL)",
+        "INSERT INTO a SELECT generate_series(1, 3000)");
+    rig.start(CONFIG.formatted("a, b", 1))
+        .source
+        .awaitRows("SELECT DISTINCT state FROM pgreflex.backfills", "DONE");
+    rig.target.sql("DELETE FROM a");
+
+    try (Connection holder = rig.source.connect()) {
+      holder.createStatement().execute("BEGIN; LOCK b");
+      new Admin(rig.config()).backfills("copy", List.of()).start(null);
+      rig.target.awaitRows("SELECT count(*) FROM a", "3000");
+    }
   }
 
   @Test

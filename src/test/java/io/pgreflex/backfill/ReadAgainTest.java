@@ -216,13 +216,13 @@ class ReadAgainTest {
         "DROP TABLE items; CREATE TYPE size AS ENUM ('s', 'm', 'l')",
         "CREATE TABLE items (id size PRIMARY KEY, n int)",
         "INSERT INTO items VALUES ('s', 20), ('m', 20), ('l', 20)");
+    rig.target.sql("CREATE TABLE items (id text PRIMARY KEY)");
     rig.start(KEPT);
     rig.target.awaitRows("SELECT count(*) FROM items", "3");
 
     rig.target.sql("ALTER TABLE items ADD remark text; UPDATE items SET remark = 'mine'");
 
     rig.source.sql("ALTER TYPE size RENAME VALUE 'm' TO 'medium'");
-    new Admin(rig.config()).resync(null);
 
     rig.target.awaitRows(
         "SELECT id, remark FROM items ORDER BY id::text", "l|mine", "medium|NULL", "s|mine");
@@ -230,14 +230,11 @@ class ReadAgainTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"DROP CONSTRAINT items_pkey, ADD PRIMARY KEY (n)", "RENAME id TO code"})
-  void aResyncGivesAKeptTableTheSourcesNewKey(String alteration) {
+  void aKeptTableGetsTheSourcesNewKey(String alteration) {
     rig.source.sql("INSERT INTO items VALUES (1, 20), (2, 30)");
     rig.start(KEPT).target.awaitRows("SELECT count(*) FROM items", "2");
     rig.source.sql("ALTER TABLE items " + alteration, "UPDATE items SET note = 'a' WHERE n = 20");
-    rig.awaitUnready("The key of public.items is now", "pgreflex resync");
-
-    new Admin(rig.config()).resync(null);
-    rig.awaitReady().source.sql("UPDATE items SET note = 'b' WHERE n = 30");
+    rig.source.sql("UPDATE items SET note = 'b' WHERE n = 30");
 
     rig.target.awaitRows("SELECT n, note FROM items ORDER BY 1", "20|a", "30|b");
   }
@@ -247,11 +244,12 @@ class ReadAgainTest {
     rig.source.sql("INSERT INTO items VALUES (1, 20), (2, 30)");
     rig.start(KEPT).target.awaitRows("SELECT count(*) FROM items", "2");
     rig.target.sql("ALTER TABLE items ADD remark text; UPDATE items SET remark = 'mine'");
-    rig.source.sql("ALTER TABLE items RENAME id TO code", "DELETE FROM items WHERE code = 1");
-    new Admin(rig.config()).resync(null);
+    rig.source.sql(
+        "ALTER TABLE items DROP id, ADD code serial PRIMARY KEY",
+        "DELETE FROM items WHERE code = 1");
     rig.awaitUnready("would lose the column remark");
 
-    rig.target.sql("ALTER TABLE items RENAME id TO code");
+    rig.target.sql("ALTER TABLE items ADD code int UNIQUE; UPDATE items SET code = id");
 
     rig.target.awaitRows("SELECT code, remark FROM items", "2|mine");
   }
@@ -276,17 +274,24 @@ class ReadAgainTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"bigint, 9999999999", "text, 001", "numeric, 1.25"})
-  void aStrayKeyThatOnlyTheTargetsTypeCanHoldIsDeleted(String type, String stray) {
-    rig.source.sql("INSERT INTO items VALUES (1, 20)");
+  @CsvSource({
+    "int, bigint, 9999999999",
+    "int, text, 001",
+    "int, numeric, 1.25",
+    "int, numeric, NaN",
+    "int, 'numeric(20,2)', 5000000000",
+    "numeric, 'numeric(20,4)', 2"
+  })
+  void aStrayKeyThatOnlyTheTargetsTypeCanHoldIsDeleted(String own, String type, String stray) {
+    rig.source.sql("ALTER TABLE items ALTER id TYPE " + own, "INSERT INTO items VALUES (1, 20)");
     rig.target.sql("CREATE TABLE items (id %s PRIMARY KEY, remark text)".formatted(type));
-    rig.start(KEPT).target.awaitRows("SELECT id FROM items", "1");
+    rig.start(KEPT).target.awaitRows("SELECT count(*) FROM items", "1");
     rig.target.sql(
         "UPDATE items SET remark = 'mine'; INSERT INTO items VALUES ('%s')".formatted(stray));
 
     new Admin(rig.config()).resync(null);
 
-    rig.target.awaitRows("SELECT id, remark FROM items", "1|mine");
+    rig.target.awaitRows("SELECT id::numeric = 1, remark FROM items", "t|mine");
   }
 
   @Test
@@ -300,8 +305,7 @@ class ReadAgainTest {
             "DROP TABLE items; CREATE TABLE items (code text PRIMARY KEY, id int, n int)",
             "INSERT INTO items VALUES ('a', 2, 5), ('b', 3, 6)");
     rig.target.sql("ALTER TABLE items DROP CONSTRAINT items_pkey, ADD code text UNIQUE");
-    rig.launch(KEPT).awaitUnready("resync");
-    new Admin(rig.config()).resync(null);
+    rig.launch(KEPT);
 
     rig.target.awaitRows("SELECT code, id, n FROM items ORDER BY 1", "a|2|5", "b|3|6");
   }

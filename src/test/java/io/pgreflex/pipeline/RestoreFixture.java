@@ -38,7 +38,9 @@ abstract class RestoreFixture {
 
   @AfterEach
   void close() {
-    rig.close();
+    if (rig != null) {
+      rig.close();
+    }
     if (backup != null) {
       backup.close();
     }

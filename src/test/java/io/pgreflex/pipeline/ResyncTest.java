@@ -1,10 +1,7 @@
 package io.pgreflex.pipeline;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.Confirmation;
-import io.pgreflex.host.admin.StatusRow;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
 import java.sql.Connection;
@@ -44,19 +41,12 @@ class ResyncTest {
   }
 
   @Test
-  void aTableThatIsRecreatedUnderARunningHostStopsTheSourceUntilAResync() {
+  void aTableThatIsRecreatedUnderARunningHostIsFollowed() {
     startAndForgetBackfill(query("true") + SYNC);
     rig.source.sql(
         "UPDATE items SET n = 30 WHERE id = 3",
         "CREATE TABLE fresh (LIKE items INCLUDING ALL); INSERT INTO fresh SELECT * FROM items WHERE id > 1;"
             + " DROP TABLE items; ALTER TABLE fresh RENAME TO items");
-    rig.awaitUnready("stopped", "public.items", "pgreflex resync");
-    Eventually.holds(
-        () ->
-            assertThat(new Admin(rig.config()).status())
-                .extracting(StatusRow::state)
-                .containsExactly("stopped", "waiting", "waiting"));
-    new Admin(rig.config()).resync(null);
     rig.awaitCalls("set|3|30", "del|1|NULL");
   }
 

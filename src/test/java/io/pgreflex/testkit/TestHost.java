@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /**
  * A host in this process, between a source database and a target database of its own. A config
@@ -30,6 +31,7 @@ public final class TestHost implements AutoCloseable {
   public final TestDatabase source;
   public final TestDatabase target;
   private final Map<String, Object> beans = new ConcurrentHashMap<>();
+  private String role = "postgres";
   private HostConfig config;
   private Host host;
 
@@ -75,6 +77,30 @@ public final class TestHost implements AutoCloseable {
         .formatted(id, keys, RECORD);
   }
 
+  /** Makes the host connect as a new role that owns both databases, and is no superuser. */
+  public TestHost asOwner() {
+    role = "owner_" + source.name();
+    source.sql("CREATE ROLE %s LOGIN REPLICATION PASSWORD 'secret'".formatted(role));
+    Stream.of(source, target)
+        .forEach(db -> db.sql("ALTER DATABASE %s OWNER TO %s".formatted(db.name(), role)));
+    return this;
+  }
+
+  /** The role that the host connects as. */
+  public String role() {
+    return role;
+  }
+
+  /** The variables that a config may use. */
+  public Map<String, String> variables() {
+    String login = role.equals("postgres") ? "postgres@" : role + ":secret@";
+    return Map.of(
+        "SOURCE",
+        source.dsn().replace("postgres@", login),
+        "TARGET",
+        target.dsn().replace("postgres@", login));
+  }
+
   public TestHost bean(String name, Object handler) {
     beans.put(name, handler);
     return this;
@@ -96,8 +122,7 @@ public final class TestHost implements AutoCloseable {
   /** Reads a config without starting it. */
   public HostConfig load(String yaml) {
     Path file = HostProcess.folderWith(yaml).resolve("pgreflex.yaml");
-    return HostConfig.load(
-        file, Map.of("SOURCE", source.dsn(), "TARGET", target.dsn()), beans::get);
+    return HostConfig.load(file, variables(), beans::get);
   }
 
   public TestHost awaitReady() {

@@ -90,7 +90,7 @@ class CsvTest {
       while (!capture.hasEnded() && messages.size() < limit) {
         EventBatch next = capture.read();
         messages.addAll(next.events());
-        saved = new Bookmark(next.next(), capture.check());
+        saved = new Bookmark(next.next(), capture.fingerprint());
       }
     }
     return messages;

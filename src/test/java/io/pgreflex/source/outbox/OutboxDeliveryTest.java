@@ -3,6 +3,7 @@ package io.pgreflex.source.outbox;
 import static io.pgreflex.source.outbox.OutboxDatabase.extensions;
 import static io.pgreflex.source.outbox.OutboxDatabase.subscription;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgreflex.event.Bookmark;
@@ -164,10 +165,10 @@ class OutboxDeliveryTest {
         .contains("subscription k has failed: division by zero");
 
     String kept = "SELECT payload #> '{new,id}' FROM pgstream.events ORDER BY seq";
-    var unused = capture.check();
+    capture.check();
     assertThat(db.rows(kept)).containsExactly("0", "1", "2");
     capture.confirm(events.get(1).commit().first());
-    unused = capture.check();
+    capture.check();
     assertThat(db.rows(kept)).containsExactly("0", "2");
 
     stop();
@@ -176,7 +177,7 @@ class OutboxDeliveryTest {
     outbox =
         new OutboxSource(new OutboxSettings(db.settings(), 1L, "1h", Delivery.TABLE), "events");
     reopen().capture.confirm(new Position(0, Long.MAX_VALUE, 0));
-    unused = capture.check();
+    capture.check();
     assertThat(db.rows(kept)).containsExactly("0", "2");
   }
 
@@ -185,10 +186,10 @@ class OutboxDeliveryTest {
     start(TestPostgres.shared(), Delivery.TABLE, "7d");
     db.sql("INSERT INTO orders VALUES (1)", "INSERT INTO orders VALUES (2)");
     capture.confirm(read(2).get(1).commit().first());
-    String token = capture.check();
+    capture.check();
 
     assertThatThrownBy(() -> outbox.open(saved, false)).hasMessageContaining("no longer has");
-    assertThat(capture.check()).isEqualTo(token);
+    assertThatCode(capture::check).doesNotThrowAnyException();
   }
 
   @Test

@@ -128,7 +128,7 @@ class PollTest {
     Bookmark saved;
     try (Capture capture = open("at", null)) {
       await(capture, -1, 1);
-      saved = new Bookmark(next, capture.check());
+      saved = new Bookmark(next, capture.fingerprint());
     }
     database.sql("INSERT INTO events VALUES (2)");
     try (Capture capture = open("at", saved)) {

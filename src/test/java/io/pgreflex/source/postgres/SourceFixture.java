@@ -14,6 +14,7 @@ import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.KeyRange;
+import io.pgreflex.pipeline.TableChange;
 import io.pgreflex.pipeline.TableChunk;
 import io.pgreflex.pipeline.TableReader;
 import io.pgreflex.postgres.ConnectionSettings;
@@ -158,7 +159,8 @@ public final class SourceFixture implements AutoCloseable {
   }
 
   public void check() {
-    saved = new Bookmark(saved.position(), capture.check(), saved.lastCommit(), null);
+    capture.check();
+    saved = new Bookmark(saved.position(), capture.fingerprint(), saved.lastCommit(), null);
   }
 
   /** What has been committed and not yet read. Its position is saved and confirmed. */
@@ -167,7 +169,7 @@ public final class SourceFixture implements AutoCloseable {
     saved =
         new Bookmark(
             batches.get(batches.size() - 1).next(),
-            saved.fingerprint(),
+            capture.fingerprint(),
             capture.lastCommit(),
             null);
     capture.confirm(saved.position());
@@ -208,7 +210,10 @@ public final class SourceFixture implements AutoCloseable {
   }
 
   public List<String> newTables() {
-    return capture.newTables().stream().map(Relation::name).toList();
+    return capture.changes().stream()
+        .filter(TableChange::outdatesCopies)
+        .map(change -> change.table().name())
+        .toList();
   }
 
   public static String show(Event event) {

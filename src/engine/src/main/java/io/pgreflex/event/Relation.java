@@ -69,6 +69,13 @@ public record Relation(
     return feed.equals(other.feed) && schema.equals(other.schema) && name.equals(other.name);
   }
 
+  /** Whether the other is the same table with the same key, and columns that are read alike. */
+  public boolean isReadLike(Relation other) {
+    return isSameTable(other)
+        && key.equals(other.key)
+        && ColumnDefinition.portable(columns).equals(ColumnDefinition.portable(other.columns));
+  }
+
   public String columnName(int index) {
     return columns.get(index).name();
   }

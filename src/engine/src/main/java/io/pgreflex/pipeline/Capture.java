@@ -8,7 +8,9 @@ import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.UnconvertedCharacter;
+import io.pgreflex.fault.Fault;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
@@ -23,8 +25,25 @@ public interface Capture extends AutoCloseable {
   /** The tables as they are now. */
   List<Relation> tables();
 
-  /** The {@link #tables} whose earlier changes were not captured, such as newly listed ones. */
-  List<Relation> newTables();
+  /** What has happened to the {@link #tables} without events. At a first start, each is new. */
+  default List<TableChange> changes() {
+    return List.of();
+  }
+
+  /** One for each of the {@link #tables}. */
+  default List<TableLayout> layouts() {
+    return List.of();
+  }
+
+  /** The definitions that some of the {@link #tables} have by now, in their order. */
+  default List<TableDefinition> definitions(List<Relation> tables) {
+    throw new UnsupportedOperationException();
+  }
+
+  /** Names a table that the config lists and the source has lost. The others flow. */
+  default Optional<Fault> missingTable() {
+    return Optional.empty();
+  }
 
   /** The constraints among {@link #tables}. */
   List<ForeignKey> foreignKeys();
@@ -80,12 +99,13 @@ public interface Capture extends AutoCloseable {
   /** Lets the server forget all before {@code position}. Nothing else may confirm a position. */
   void confirm(Position position);
 
-  /**
-   * Called every few seconds to notice what the stream does not show, such as a dropped table.
-   *
-   * @return the {@link Bookmark#fingerprint} to save from now on
-   */
-  String check();
+  /** Called every few seconds to notice what the stream does not show, such as a dropped table. */
+  default void check() {}
+
+  /** The {@link Bookmark#fingerprint} to save with any position that has been read. */
+  default String fingerprint() {
+    return start().fingerprint();
+  }
 
   /** Asks for the time by the clock that its commit times come from. */
   default long now() {

@@ -1,5 +1,7 @@
 package io.pgreflex.pipeline;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
@@ -9,6 +11,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -83,6 +87,8 @@ public final class EntryStatus {
   private @Nullable RecordedError lastError;
   private @Nullable RecordedError stateCause;
   private @Nullable RecordedError reportingCause;
+  private @Nullable RecordedError trouble;
+  private String remark = "";
   private String full = "";
   private String reporting = "";
   private String note = "";
@@ -171,6 +177,25 @@ public final class EntryStatus {
     reporting = "";
   }
 
+  /** Shows the entry as down for one of its tables, while the others flow. Null clears that. */
+  public synchronized void setTrouble(@Nullable Fault cause) {
+    if (cause == null) {
+      trouble = null;
+    } else if (trouble == null || !trouble.text().equals(cause.getMessage())) {
+      trouble = RecordedError.of(cause);
+      lastError = trouble;
+      LOG.errorf("%s is down for one of its tables. %s", this, trouble.text());
+    }
+  }
+
+  /** Sets a text that is shown beside any other, and is logged once. */
+  public synchronized void remark(String text) {
+    if (!text.isEmpty() && !text.equals(remark)) {
+      LOG.warnf("%s: %s", this, text);
+    }
+    remark = text;
+  }
+
   private Fault explain(Throwable failure, String known) {
     Throwable cause = failure instanceof PartialWrite partial ? partial.outage() : failure;
     if (cause instanceof Fault fault) {
@@ -239,7 +264,9 @@ public final class EntryStatus {
 
   /** Whether this error is why the entry is down or stopped now. */
   public synchronized boolean isCause(RecordedError error) {
-    return error.equals(stateCause) || (!reporting.isEmpty() && error.equals(reportingCause));
+    return error.equals(stateCause)
+        || error.equals(trouble)
+        || (!reporting.isEmpty() && error.equals(reportingCause));
   }
 
   public synchronized long errors() {
@@ -272,8 +299,10 @@ public final class EntryStatus {
   }
 
   public synchronized SavedStatus.Line line() {
-    String cause = reporting.isEmpty() ? note : reporting;
-    String why = (full + " " + (detail.isEmpty() ? cause : detail)).strip();
+    String cause =
+        StringUtils.firstNonEmpty(detail, trouble == null ? "" : trouble.text(), reporting, note);
+    String why =
+        Stream.of(full, cause, remark).filter(StringUtils::isNotEmpty).collect(joining(" "));
     String error = lastError().map(RecordedError::text).orElse("");
     return new SavedStatus.Line(kind, id, shown().toString(), behindSince, why, error);
   }
@@ -282,7 +311,10 @@ public final class EntryStatus {
     if (!full.isEmpty()) {
       return State.FULL;
     }
-    return state == State.RUNNING && !reporting.isEmpty() ? State.DOWN : state;
+    boolean works = state == State.RUNNING || state == State.BACKFILLING;
+    return (state == State.RUNNING && !reporting.isEmpty()) || (works && trouble != null)
+        ? State.DOWN
+        : state;
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.pgreflex.pipeline;
 
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.Finding;
 import java.util.List;
 import java.util.Optional;
 
@@ -41,6 +42,16 @@ public interface Reaction {
     return List.of();
   }
 
+  /** What would go wrong with a source's tables. An error refuses a first start. It does no I/O. */
+  default List<Finding> examine(SourceTables followed) {
+    return List.of();
+  }
+
+  /** Like {@link #diagnose}, for what is less than an error. */
+  default List<Fault> risks() {
+    return List.of();
+  }
+
   /**
    * Removes the checkpoints that the target keeps for a source, for {@code teardown}.
    *
@@ -53,6 +64,11 @@ public interface Reaction {
    * again: behind a TRUNCATE, or else by comparison with its {@link #keptTables}.
    */
   default boolean mirrors() {
+    return false;
+  }
+
+  /** Whether it has {@link #keptTables}, and alters them as their {@link TableLayout}s change. */
+  default boolean followsLayouts() {
     return false;
   }
 

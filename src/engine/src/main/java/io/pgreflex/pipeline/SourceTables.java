@@ -23,12 +23,16 @@ public record SourceTables(List<Table> tables, List<ForeignKey> foreignKeys) {
   /**
    * @param shape that which its events would have
    * @param unreadable why its existing rows cannot be read; null if they can
+   * @param flaw see {@link TableLayout#flaw}
+   * @param listed see {@link TableLayout#listed}
    * @param uncaptured the columns that it has and its events lack, each with the reason
    * @param mayBeFull whether REPLICA IDENTITY FULL would leave its updates working
    */
   public record Table(
       Relation shape,
       @Nullable Fault unreadable,
+      @Nullable Fault flaw,
+      boolean listed,
       Map<ColumnDefinition, Fault> uncaptured,
       boolean mayBeFull) {}
 
@@ -45,7 +49,15 @@ public record SourceTables(List<Table> tables, List<ForeignKey> foreignKeys) {
   public SourceTables renamed(UnaryOperator<Relation> rename) {
     return new SourceTables(
         tables.stream()
-            .map(t -> new Table(rename.apply(t.shape), t.unreadable, t.uncaptured, t.mayBeFull))
+            .map(
+                t ->
+                    new Table(
+                        rename.apply(t.shape),
+                        t.unreadable,
+                        t.flaw,
+                        t.listed,
+                        t.uncaptured,
+                        t.mayBeFull))
             .toList(),
         foreignKeys.stream().map(key -> key.renamed(rename)).toList());
   }
@@ -59,11 +71,12 @@ public record SourceTables(List<Table> tables, List<ForeignKey> foreignKeys) {
     }
   }
 
-  /** Throws why the query's tables cannot be read. */
+  /** Throws why the query's tables cannot be read, or its result could not stay right. */
   public void requireReadable(Query query) {
     for (Table table : tables) {
-      if (table.unreadable != null && query.tables().stream().anyMatch(table.shape::isSameTable)) {
-        throw table.unreadable;
+      Fault obstacle = table.flaw != null ? table.flaw : table.unreadable;
+      if (obstacle != null && query.reads(table.shape)) {
+        throw obstacle;
       }
     }
   }

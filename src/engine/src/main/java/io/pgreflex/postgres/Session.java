@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -198,6 +199,30 @@ public final class Session implements AutoCloseable {
   public void transaction(Runnable work) {
     script("BEGIN");
     finish(true, work);
+  }
+
+  /**
+   * Runs work in an open transaction. If the server refuses it, it is undone and the fault
+   * returned.
+   */
+  public Optional<Fault> attempt(Runnable work) {
+    script("SAVEPOINT attempt");
+    try {
+      work.run();
+      script("RELEASE attempt");
+      return Optional.empty();
+    } catch (Fault refusal) {
+      if (refusal.kind() == Fault.Kind.OUTAGE) {
+        throw refusal;
+      }
+      script("ROLLBACK TO attempt; RELEASE attempt");
+      return Optional.of(refusal);
+    }
+  }
+
+  /** The same for statements. */
+  public Optional<Fault> attempt(String sql) {
+    return attempt(() -> script(sql));
   }
 
   /**

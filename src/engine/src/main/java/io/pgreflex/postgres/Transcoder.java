@@ -110,6 +110,11 @@ public final class Transcoder {
     return new String(isNeeded() ? convert(bytes, 0, bytes.length) : bytes, UTF_8);
   }
 
+  /** Converts stored bytes that the server has encoded in hex. */
+  public String textOfHex(String hex) {
+    return text(ByteBuffer.wrap(HexFormat.of().parseHex(hex)));
+  }
+
   private byte[] convert(byte[] stored, int from, int to) {
     ByteArrayOutputStream out = new ByteArrayOutputStream(to - from + 16);
     int plain = from;

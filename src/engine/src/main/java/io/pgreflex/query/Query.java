@@ -15,6 +15,7 @@ import io.pgreflex.query.plan.TypeRules;
 import io.pgreflex.query.state.PackedRow;
 import io.pgreflex.query.state.QueryClock;
 import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.query.state.RowStore;
 import io.pgreflex.query.state.StateJournal;
 import io.pgreflex.value.ColumnDefinition;
 import java.nio.ByteBuffer;
@@ -22,6 +23,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -123,6 +125,18 @@ public final class Query {
 
   public List<Relation> tables() {
     return plan.tables().stream().map(QueryTable::relation).toList();
+  }
+
+  public boolean reads(Relation table) {
+    return tables().stream().anyMatch(table::isSameTable);
+  }
+
+  /** Whether it keeps any of these columns of a table. */
+  public boolean keepsAny(Relation table, Set<String> columns) {
+    return plan.tables().stream()
+        .filter(kept -> kept.relation().isSameTable(table))
+        .flatMap(kept -> kept.columns().stream())
+        .anyMatch(column -> columns.contains(column.name()));
   }
 
   /**

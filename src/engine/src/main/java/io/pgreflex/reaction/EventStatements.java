@@ -43,6 +43,15 @@ public interface EventStatements {
     return false;
   }
 
+  /**
+   * Called when statements have failed and been undone. It throws if the events are not the cause.
+   *
+   * @return whether {@link #addAll} now has another way, which may succeed
+   */
+  default boolean learnFrom(Fault failure) {
+    return false;
+  }
+
   /** Adds a remedy to a failure that is not the fault of an event. */
   default Fault explain(Fault cause) {
     if (!cause.sqlState().equals("2D000")) {

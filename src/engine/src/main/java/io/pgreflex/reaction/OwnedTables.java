@@ -8,6 +8,7 @@ import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.StatementBatch;
 import io.pgreflex.postgres.TextArray;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -21,6 +22,7 @@ import java.util.stream.Stream;
  */
 public final class OwnedTables {
   static final String SCOPE = "owns ";
+  private static final String NOTE = SCOPE + "columns ";
 
   // $1 to $4 are the owner's source, reaction, lineage and origin, and $5 the tables in question.
   private static final String WITH_TABLES =
@@ -128,6 +130,45 @@ public final class OwnedTables {
         owner.epoch(),
         owner.source(),
         owner.reaction());
+  }
+
+  /** What was last noted of these tables' sources, by their names. */
+  public Map<String, String> notes(Session session, CheckpointOwner owner, List<String> names) {
+    // A host that has been replaced would undo its successor's work.
+    if (!session
+        .query(
+            "SELECT FROM %s WHERE lineage = $1 AND epoch > $2".formatted(table),
+            owner.lineage(),
+            owner.epoch())
+        .isEmpty()) {
+      throw CheckpointTable.superseded();
+    }
+    String sql =
+        "SELECT name, position FROM unnest($1::text[]) name JOIN %s ON scope = $2 || name"
+            .formatted(table);
+    return session.query(sql, TextArray.ofTexts(names.stream()), NOTE).stream()
+        .collect(Collectors.toMap(row -> row.text(0), row -> row.text(1)));
+  }
+
+  public void note(Session session, CheckpointOwner owner, String name, String text) {
+    session.query(
+        """
+      WITH noted AS (
+        UPDATE %1$s SET lineage = $1, position = $3, epoch = $4, source = $5, reaction = $6 WHERE scope = $2 RETURNING 1)
+      INSERT INTO %1$s SELECT $1, $2, $3, $4, $5, $6 WHERE NOT EXISTS (TABLE noted)"""
+            .formatted(table),
+        owner.lineage(),
+        NOTE + name,
+        text,
+        owner.epoch(),
+        owner.source(),
+        owner.reaction());
+  }
+
+  /** Whether any reaction keeps the table. */
+  public boolean hasOwner(Session session, String name) {
+    return !session.query("SELECT WHERE to_regclass($1) IS NOT NULL", table).isEmpty()
+        && !session.query("SELECT FROM " + table + " WHERE scope = $1", SCOPE + name).isEmpty();
   }
 
   /** Whether {@link #reconcile} would record a change of a kept table. */

@@ -22,17 +22,23 @@ record StatementSink(TargetConnection connection, TargetDatabase target, EventSt
       return;
     }
     statements.prepare(events);
-    StatementBatch batch = connection.session().batch().add("SAVEPOINT write");
-    try {
-      if (events.size() == 1 || !statements.addAll(batch, events)) {
-        writeEach(batch, events);
-        return;
+    for (int way = 0; way < 2; way++) {
+      StatementBatch batch = connection.session().batch().add("SAVEPOINT write");
+      try {
+        if (events.size() == 1 || !statements.addAll(batch, events)) {
+          writeEach(batch, events);
+          return;
+        }
+        Fault failure = run(batch);
+        if (failure == null) {
+          return;
+        } else if (!statements.learnFrom(failure)) {
+          break;
+        }
+      } catch (EventStatements.Unwritable e) {
+        var unused = run(batch.add("ROLLBACK TO write"));
+        break;
       }
-      if (run(batch) == null) {
-        return;
-      }
-    } catch (EventStatements.Unwritable e) {
-      var unused = run(batch.add("ROLLBACK TO write"));
     }
     writeEach(connection.session().batch().add("SAVEPOINT write"), events);
   }
@@ -57,6 +63,7 @@ record StatementSink(TargetConnection connection, TargetDatabase target, EventSt
     }
     Fault failure = run(batch);
     if (failure != null) {
+      var unused = statements.learnFrom(failure);
       int culprit =
           IntStream.range(0, added)
               .filter(i -> ends[i] > batch.completed())

@@ -16,11 +16,6 @@ public interface MessageCapture extends Capture {
   }
 
   @Override
-  default List<Relation> newTables() {
-    return List.of();
-  }
-
-  @Override
   default List<ForeignKey> foreignKeys() {
     return List.of();
   }
@@ -35,11 +30,6 @@ public interface MessageCapture extends Capture {
   @Override
   default Position end() {
     return start().position();
-  }
-
-  @Override
-  default String check() {
-    return start().fingerprint();
   }
 
   @Override

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
+import io.pgreflex.event.Relation;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.store.DeadLetterWriter.NewLetter;
 import java.util.Collection;
@@ -131,6 +132,16 @@ public final class EntryDeadLetters implements DeadLetterWriter {
 
   public void replaySuspects() {
     query(update("flooded = false, replay = state <> 'OVERTAKEN'", "flooded"), source, owner);
+  }
+
+  /** Asks for a replay of a table's failed events, and returns whether it has any. */
+  public boolean replayTable(Relation table) {
+    return !query(
+            update("replay = true", "table_key = $3 AND state = 'FAILED' RETURNING id"),
+            source,
+            owner,
+            table.tableKey())
+        .isEmpty();
   }
 
   private List<ResultRow> query(String sql, Object... parameters) {

@@ -57,19 +57,18 @@ class GapsTest {
       delimiter = '|',
       textBlock =
           """
-          DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY) | dropped and created again
-          ALTER TABLE t RENAME TO old; CREATE TABLE t (id int PRIMARY KEY) | dropped and created again
-          ALTER PUBLICATION pgreflex_db DROP TABLE t | removed from the publication
-          ALTER PUBLICATION pgreflex_db DROP TABLE t; ALTER PUBLICATION pgreflex_db ADD TABLE t | at least for a time
-          ALTER TABLE t REPLICA IDENTITY NOTHING | has no replica identity
+          DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY) | replaced by another
+          ALTER TABLE t RENAME TO old; CREATE TABLE t (id int PRIMARY KEY) | replaced by another
+          ALTER PUBLICATION pgreflex_db DROP TABLE t | out of its publication
+          ALTER PUBLICATION pgreflex_db DROP TABLE t; ALTER PUBLICATION pgreflex_db ADD TABLE t | out of its publication
+          ALTER TABLE t REPLICA IDENTITY NOTHING | lost its replica identity
           """)
-  void aGapInOneTableIsSeenWhileRunningAndCostsTheOthersNothing(String damage, String cause) {
+  void aTableThatMissedChangesIsReadAgainAndCostsTheOthersNothing(String damage, String cause) {
     Position before = f.start().saved.position();
     f.sql(damage, "INSERT INTO u VALUES (1)");
-    assertFault(f::check, GAP, "public.t", cause, RESYNC);
-    f.assertRefused(GAP, cause);
+    assertFault(f::check, STALE, "public.t", cause);
 
-    assertThat(f.start(true).saved.position()).isEqualTo(before);
+    assertThat(f.start().saved.position()).isEqualTo(before);
     assertThat(f.newTables()).containsExactly("t");
     assertThat(f.sql("INSERT INTO t VALUES (2)").changes())
         .containsExactly("INSERT u 1", "INSERT t 2");
@@ -140,20 +139,22 @@ class GapsTest {
   }
 
   @Test
-  void aTruncatedPartitionIsNoticedButNotARewrittenOneOrATruncatedRoot() {
+  void aTruncatedPartitionIsToldFromARewrittenOneAndFromATruncatedRoot() {
     f.sql(
         "CREATE TABLE p (id int PRIMARY KEY) PARTITION BY LIST (id)",
         "CREATE TABLE one PARTITION OF p FOR VALUES IN (1)",
         "CREATE TABLE two PARTITION OF p FOR VALUES IN (2)");
-    f.track("p", "t").start();
-    for (String harmless : List.of("VACUUM FULL one", "TRUNCATE p", "CLUSTER two USING two_pkey")) {
-      f.sql(harmless).check();
+    f.track("p", "t").start().sql("TRUNCATE p").events();
+    f.check();
+    for (String rewrite : List.of("VACUUM FULL one", "CLUSTER two USING two_pkey")) {
+      assertFault(f.sql(rewrite)::check, STALE, "public.p has a new file");
+      f.start();
     }
 
     f.sql(
         "INSERT INTO p VALUES (1), (2)",
-        "ANALYZE p",
-        "BEGIN; TRUNCATE one; INSERT INTO one VALUES (1); COMMIT");
+        "BEGIN; TRUNCATE one; INSERT INTO one VALUES (1); COMMIT",
+        "ANALYZE p");
     assertFault(f::check, STALE, "public.p had a partition truncated");
     assertThat(f.start().newTables()).containsExactly("p");
   }

@@ -1,8 +1,8 @@
 package io.pgreflex.source.postgres.publication;
 
 import static io.pgreflex.fault.Fault.Kind.CONFIG;
-import static io.pgreflex.fault.Fault.Kind.GAP;
 import static io.pgreflex.fault.Fault.Kind.OUTAGE;
+import static io.pgreflex.fault.Fault.Kind.STALE;
 import static io.pgreflex.source.postgres.SourceFixture.VERSIONS;
 import static io.pgreflex.source.postgres.SourceFixture.assertFault;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -40,8 +40,8 @@ class ApplicationWritesTest {
       assertThat(f.warnings()).anyMatch(text -> text.contains(RISK + " a running host notices"));
       f.start().sql("ALTER TABLE t DROP CONSTRAINT t_pkey");
 
-      assertFault(f::check, GAP, "no replica identity");
-      f.sql("UPDATE t SET v = 2", "ALTER TABLE t ADD PRIMARY KEY (id)").start(true).events();
+      assertFault(f::check, STALE, "lost its replica identity");
+      f.sql("UPDATE t SET v = 2", "ALTER TABLE t ADD PRIMARY KEY (id)").start().events();
       assertThat(f.sql("DELETE FROM t").changes()).containsExactly("DELETE t 1|?");
 
       ConnectionSettings reader = f.connection;
@@ -68,7 +68,7 @@ class ApplicationWritesTest {
               "ALTER TABLE t RENAME v TO w; ALTER TABLE t REPLICA IDENTITY FULL",
               "ALTER TABLE u DROP CONSTRAINT u_pkey, ADD PRIMARY KEY (v)");
 
-      assertFault(f::check, GAP, "no longer has a usable replica identity");
+      assertFault(f::check, STALE, "lost its replica identity");
       f.sql("UPDATE t SET w = 2; DELETE FROM u");
     }
   }

@@ -1,8 +1,8 @@
 package io.pgreflex.source.postgres.publication;
 
 import static io.pgreflex.fault.Fault.Kind.CONFIG;
-import static io.pgreflex.fault.Fault.Kind.GAP;
 import static io.pgreflex.fault.Fault.Kind.SETUP;
+import static io.pgreflex.fault.Fault.Kind.STALE;
 import static io.pgreflex.source.postgres.SourceFixture.VERSIONS;
 import static io.pgreflex.source.postgres.SourceFixture.assertFault;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -84,7 +84,8 @@ class PublishedScopeTest {
           "CREATE TABLE billing.bills (id int PRIMARY KEY); INSERT INTO billing.bills VALUES (1)",
           "DELETE FROM billing.bills; INSERT INTO other VALUES (1); INSERT INTO t VALUES (1), (2)");
 
-      assertThat(f.changes())
+      assertFault(f::changes, STALE, "billing.bills");
+      assertThat(f.start().changes())
           .containsExactly("INSERT bills 1", "DELETE bills 1", "INSERT t 2|NULL|NULL");
       f.check();
     }
@@ -99,7 +100,7 @@ class PublishedScopeTest {
         f.sql(TABLE);
         holder.rollback();
       }
-      assertFault(f::check, Fault.Kind.STALE, "public.t is not yet published");
+      assertFault(f::check, STALE, "public.t is new");
       assertThat(f.start().newTables()).containsExactly("t");
       f.sql("INSERT INTO t VALUES (1); DELETE FROM t");
       assertThat(f.events()).hasSize(2);
@@ -184,7 +185,7 @@ class PublishedScopeTest {
               new SourceTableSettings("t", List.of("id", "v"), null), SourceTableSettings.of("u"));
       f.start().sql("DELETE FROM u", "ALTER TABLE t REPLICA IDENTITY FULL; DELETE FROM t");
 
-      assertFault(f::check, GAP, "public.t no longer has a usable replica identity");
+      assertFault(f::check, STALE, "public.t lost its replica identity");
     }
   }
 
@@ -204,7 +205,7 @@ class PublishedScopeTest {
       assertFault(f::existing, SETUP, "BYPASSRLS");
 
       f.sql("ALTER TABLE t DROP CONSTRAINT t_pkey");
-      assertFault(f::check, GAP, "no replica identity");
+      assertFault(f::check, STALE, "lost its replica identity");
       f.sql("DELETE FROM t").stop().track().allTables = true;
       f.saved = null;
       f.assertRefused(SETUP, "may not publish schemas or allTables");
@@ -236,7 +237,7 @@ class PublishedScopeTest {
           .containsExactlyInAnyOrder("Theirs|t", "Theirs|u");
 
       f.sql("ALTER PUBLICATION \"Theirs\" DROP TABLE u");
-      assertFault(f::check, GAP, "public.u", "removed from the publication");
+      assertFault(f::check, STALE, "public.u", "removed from the publication");
     }
   }
 

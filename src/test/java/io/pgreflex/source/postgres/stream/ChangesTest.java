@@ -109,7 +109,8 @@ class ChangesTest {
               "(\"a\", \"text\", \"ok\")",
               "(\"b\", \"integer\", \"7\")",
               "(\"c\", \"numeric(4,1)\", \"7.0\")");
-      assertThat(log.text()).contains("The columns of public.t are now [id, c]");
+      assertThat(log.text())
+          .contains("public.t was rewritten for its new column c, and lost the column a");
     }
   }
 

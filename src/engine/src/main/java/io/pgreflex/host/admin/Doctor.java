@@ -1,5 +1,7 @@
 package io.pgreflex.host.admin;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Diagnosis;
@@ -15,6 +17,7 @@ import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.run.StartPreview;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.StorePrivileges;
 import java.util.ArrayList;
@@ -34,6 +37,8 @@ final class Doctor {
   private final Set<Finding> findings = new LinkedHashSet<>();
   // The relations that each source and query emits, by its id, where that could be read.
   private final Map<String, List<Relation>> shapes = new HashMap<>();
+
+  private final Map<String, SourceTables> described = new HashMap<>();
 
   private Doctor(HostConfig config) {
     this.config = config;
@@ -69,7 +74,11 @@ final class Doctor {
         attempt(() -> findings.addAll(sourceOf(reader).diagnose(saved)));
       }
     }
-    attempt(() -> shapes.put(source.id(), source.source().describe().shapes()));
+    attempt(
+        () -> {
+          described.put(source.id(), source.source().describe());
+          shapes.put(source.id(), requireNonNull(described.get(source.id())).shapes());
+        });
     finish("source " + source.id());
   }
 
@@ -95,6 +104,7 @@ final class Doctor {
     String subject = "query " + query.id();
     if (shapes.keySet().containsAll(query.sourceIds())) {
       attempt(() -> shapes.put(query.id(), QueryPlans.shapes(config, query.id())));
+      attempt(() -> QueryPlans.requireReadable(query, config));
       finish(subject);
     } else {
       report.add(
@@ -108,8 +118,10 @@ final class Doctor {
       attempt(() -> QueryPlans.check(reaction, feed, shapes.getOrDefault(feed, List.of()), config));
     }
     attempt(() -> reaction.diagnose().forEach(fault -> findings.add(Finding.error(fault))));
+    attempt(() -> reaction.risks().forEach(fault -> findings.add(Finding.warning(fault))));
     for (ConfiguredSource source : config.sources()) {
       if (configured.options().sources().contains(source.id())) {
+        findings.addAll(reaction.examine(described.getOrDefault(source.id(), SourceTables.NONE)));
         List<Relation> tables = shapes.getOrDefault(source.id(), List.of());
         attempt(() -> configured.settings().diagnoseSource(source.id(), source.settings(), tables));
       }

@@ -33,6 +33,14 @@ public final class QueryPlans {
     return tablesOf(query.sourceIds(), config).compile(query);
   }
 
+  /** See {@link SourceTables#requireReadable}. */
+  public static void requireReadable(QuerySettings query, HostConfig config) {
+    SourceTables tables = tablesOf(query.sourceIds(), config);
+    if (query.readsTables()) {
+      tables.requireReadable(tables.compile(query));
+    }
+  }
+
   /** Throws why a reaction cannot handle the shapes of a feed. */
   public static void check(
       Reaction reaction, String feed, List<Relation> shapes, HostConfig config) {

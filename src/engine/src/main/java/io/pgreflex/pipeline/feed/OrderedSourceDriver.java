@@ -129,6 +129,9 @@ final class OrderedSourceDriver implements SourceDriver {
     } catch (Fault fault) {
       if (pipeline.isStopping()) {
         throw fault;
+      } else if (fault.kind() == Fault.Kind.STALE) {
+        LOG.infof("%s starts again. %s", status, fault.getMessage());
+        return status.state() == EntryStatus.State.RUNNING;
       }
       return waitOut(fault, store);
     }

@@ -6,7 +6,6 @@ import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.pipeline.queue.OrphanBacklog;
 import io.pgreflex.pipeline.queue.SliceBuffer;
-import io.pgreflex.store.Backfills;
 import io.pgreflex.store.SavedEntries;
 import io.pgreflex.store.SavedEntries.QueryRow;
 import io.pgreflex.store.SavedEntries.ReactionRow;
@@ -63,10 +62,12 @@ final class OrphanedEntries {
         store.missedChanges().mark(reaction.id(), cause);
       }
       // Only a reaction that backfills its tables has ever been asked to.
-      Backfills backfills = store.backfills(reaction.lineage());
-      if (backfills.all().values().stream().anyMatch(request -> !request.onDemand())) {
-        StartRecorder.askForNewTables(backfills, capture)
-            .ifPresent(cause -> store.missedChanges().mark(reaction.id(), source, cause));
+      boolean backfills =
+          store.backfills(reaction.lineage()).all().values().stream()
+              .anyMatch(request -> !request.onDemand());
+      if (reaction.feeds().contains(source)) {
+        new FollowerRepair(capture, store, source, reaction.id(), reaction.lineage())
+            .ofOrphan(backfills);
       }
     }
   }

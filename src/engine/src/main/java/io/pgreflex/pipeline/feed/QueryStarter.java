@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the queries ready to run. One that has missed changes keeps its state, and reads its tables
@@ -86,7 +85,7 @@ final class QueryStarter {
     for (QuerySettings settings : running) {
       try {
         if (saved(settings).map(entry -> entry.ceiling() != null).orElse(true)) {
-          compiled.put(settings, compile(settings, null));
+          compiled.put(settings, QueryRepair.compile(settings, capture, null));
         }
       } catch (Fault e) {
         if (!failures.isEmpty() && e.kind() == Fault.Kind.CONFIG) {
@@ -113,7 +112,7 @@ final class QueryStarter {
       store.transaction(() -> repair(saved, fresh));
       return;
     }
-    Query successor = compile(settings, old);
+    Query successor = QueryRepair.compile(settings, capture, old);
     store.transaction(
         () -> {
           if (!saved.filling()) {
@@ -154,10 +153,6 @@ final class QueryStarter {
     store.queries().append(id, inherited.firstNumber(), inherited.chunks(), inherited.keepFrom());
     // Reading the tables finds the rows' errors again.
     store.deadLetters(id).removeAll();
-  }
-
-  private Query compile(QuerySettings settings, @Nullable Query earlier) {
-    return Query.compile(settings, capture.tables(), capture.foreignKeys(), earlier);
   }
 
   private Optional<SavedQueries.Entry> saved(QuerySettings settings) {

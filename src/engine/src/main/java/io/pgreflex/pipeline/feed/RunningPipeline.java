@@ -76,6 +76,7 @@ final class RunningPipeline implements AutoCloseable {
 
   /** Returns true once the run reaches {@code until} or its source's end, and false if drained. */
   boolean perform() {
+    entries.source.setTrouble(capture.missingTable().orElse(null));
     context.store().source().setDelivering(true);
     lanes.start(threads);
     threads.start("reader", this::read);
@@ -180,7 +181,7 @@ final class RunningPipeline implements AutoCloseable {
 
   private void check() {
     try {
-      savepoints.setFingerprint(capture.check());
+      capture.check();
       measureClocks();
     } catch (Fault e) {
       drain(e);

@@ -1,6 +1,7 @@
 package io.pgreflex.pipeline.feed;
 
 import io.pgreflex.event.Position;
+import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.lane.OrderedLane;
 import io.pgreflex.pipeline.query.LiveQuery;
@@ -15,7 +16,7 @@ final class SavepointWriter implements SafePosition.SavedState {
   private final List<LiveQuery> queries;
   private final Collection<OrderedLane> lanes;
   private final OrphanedEntries orphans;
-  private volatile String fingerprint;
+  private final Capture capture;
   private String savedFingerprint;
   private String lastCommit;
 
@@ -29,12 +30,8 @@ final class SavepointWriter implements SafePosition.SavedState {
     this.lanes = lanes;
     this.orphans = orphans;
     this.lastCommit = context.capture().start().lastCommit();
-    this.fingerprint = context.capture().start().fingerprint();
-    this.savedFingerprint = fingerprint;
-  }
-
-  void setFingerprint(String latest) {
-    fingerprint = latest;
+    this.capture = context.capture();
+    this.savedFingerprint = capture.start().fingerprint();
   }
 
   void setLastCommit(String latest) {
@@ -51,7 +48,7 @@ final class SavepointWriter implements SafePosition.SavedState {
   private void commit(Position position, String commit, List<Runnable> queryWrites, Runnable work) {
     lanes.forEach(lane -> lane.checkBefore(position));
     orphans.flush();
-    String latest = fingerprint;
+    String latest = capture.fingerprint();
     store.transaction(
         () -> {
           lanes.forEach(OrderedLane::saveCheckpoint);

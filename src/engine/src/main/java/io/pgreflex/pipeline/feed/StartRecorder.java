@@ -1,24 +1,18 @@
 package io.pgreflex.pipeline.feed;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toSet;
 
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
-import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.MissedChangesMark;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.EntryStatus;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.RunContext;
+import io.pgreflex.pipeline.TableChange.Effect;
 import io.pgreflex.pipeline.lane.ReactionState;
 import io.pgreflex.pipeline.plan.IdentityReconciler;
 import io.pgreflex.pipeline.plan.PipelinePlan;
-import io.pgreflex.pipeline.query.SavedReads;
-import io.pgreflex.pipeline.read.ReadProgress;
-import io.pgreflex.query.Query;
 import io.pgreflex.query.QueryCompatibility;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.Backfills;
@@ -110,73 +104,9 @@ final class StartRecorder implements Runnable {
     } else if (settings.isPresent()
         && (asked
             || !QueryCompatibility.isCurrent(query.definition(), settings.get())
-            || !readNewTables(query, settings.get()))) {
+            || !new QueryRepair(capture, store.queries(), query, settings.get()).ask())) {
       store.queries().lowerCeiling(query.id(), Position.END);
     }
-  }
-
-  /** Has a query read the tables whose rows it lacks. Returns false if that would not be enough. */
-  private boolean readNewTables(SavedQueries.Entry entry, QuerySettings settings) {
-    Query query;
-    try {
-      query = Query.restore(entry.id(), entry.definition(), null);
-    } catch (Fault itsOwn) {
-      // Loading it fails in the same way, and stops only this query.
-      return false;
-    }
-    List<Relation> lacking =
-        capture.newTables().stream()
-            .filter(table -> query.tables().stream().anyMatch(table::isSameTable))
-            .toList();
-    SavedReads reads = SavedReads.parse(entry.reads()).with(lacking, ReadProgress.COMPARING);
-    boolean suffices =
-        QueryCompatibility.of(query, capture.tables()) == QueryCompatibility.COMPATIBLE
-            && (lacking.isEmpty() || settings.readsTables())
-            && reads.tables().stream().allMatch(read -> isReadable(read, query, entry.filling()));
-    if (suffices && !lacking.isEmpty()) {
-      store.queries().saveReads(entry.id(), reads.json());
-    }
-    return suffices;
-  }
-
-  /** Only a query that is being filled can take the rows of a table that has no order. */
-  private boolean isReadable(SavedReads.Table read, Query query, boolean filling) {
-    List<String> key =
-        query.tables().stream().filter(read::names).findAny().orElseThrow().keyNames();
-    return capture.tables().stream()
-        .filter(table -> read.names(table) && table.keyNames().equals(key))
-        .anyMatch(table -> filling || !capture.reader().order(table).isEmpty());
-  }
-
-  /**
-   * Asks for the new tables that a follower has never been given. It would get any other's rows a
-   * second time, so for those this returns what it has missed.
-   */
-  static Optional<String> askForNewTables(Backfills backfills, Capture capture) {
-    Map<Long, Backfills.Request> given = backfills.all();
-    Map<Boolean, List<Relation>> known =
-        capture.newTables().stream()
-            .collect(partitioningBy(table -> given.containsKey(table.tableKey())));
-    backfills.ask(requireNonNull(known.get(false)));
-    List<Relation> returned = requireNonNull(known.get(true));
-    List<Relation> unfinished =
-        returned.stream()
-            .filter(table -> requireNonNull(given.get(table.tableKey())).failure() != null)
-            .toList();
-    String lacking =
-        unfinished.isEmpty()
-            ? ""
-            : " Its backfill of %s was not finished, and `pgreflex backfill` sends the rows."
-                .formatted(labels(unfinished));
-    return returned.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            "Rows of %s may have come or gone without events.".formatted(labels(returned))
-                + lacking);
-  }
-
-  private static String labels(List<Relation> tables) {
-    return tables.stream().map(Relation::label).collect(joining(", "));
   }
 
   private void removeIfAfresh(SavedReactions.Entry reaction) {
@@ -228,20 +158,23 @@ final class StartRecorder implements Runnable {
     boolean mirrors = planned.isRefillable();
     boolean refills =
         mirrors && (asked || crossesGap() || missed.feedsOf(planned.id()).contains(plan.id()));
-    if (planned.backfillsTables() && (isNew || mirrors)) {
-      backfills.ask(isNew || refills ? capture.tables() : capture.newTables());
-    } else if (planned.backfillsTables()) {
-      askForNewTables(backfills, capture)
-          .ifPresent(cause -> missed.mark(planned.id(), plan.id(), cause));
+    FollowerRepair repair = new FollowerRepair(capture, store, plan.id(), planned.id(), lineage);
+    if (refills || (isNew && planned.backfillsTables())) {
+      backfills.ask(capture.tables());
+    } else if (mirrors) {
+      repair.ofMirror(planned.reaction().followsLayouts());
+    } else if (!isNew) {
+      repair.ofOther(
+          planned.backfillsTables(),
+          change ->
+              planned.reaction().takes(reaction.names().of(change.table()))
+                  && (change.has(Effect.MISSED)
+                      || (planned.mirrors() && change.has(Effect.VALUES))));
     }
     if (refills) {
       missed.refilled(planned.id(), plan.id());
     } else if (crossesGap() && !isNew) {
       missed.mark(planned.id(), plan.id(), "Source " + plan.id() + " went on across a gap.");
-    } else if (asked && !isNew && !capture.newTables().isEmpty()) {
-      String tables = labels(capture.newTables());
-      String cause = "Source %s went on across a gap in %s.".formatted(plan.id(), tables);
-      missed.mark(planned.id(), plan.id(), cause);
     }
   }
 }

@@ -3,6 +3,7 @@ package io.pgreflex.pipeline.feed;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.Finding;
 import io.pgreflex.pipeline.EntryStatus.State;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceTables;
@@ -69,6 +70,14 @@ final class TableFitCheck {
       Optional<Fault> mismatch = mismatchOf(reaction, shapes);
       if (mismatch.isPresent() && isInFile.test(reaction.id())) {
         throw mismatch.get().in(reaction.status().toString());
+      }
+      if (isInFile.test(reaction.id()) && reaction.planned().feeds().contains(entries.plan.id())) {
+        for (Finding finding : reaction.planned().reaction().examine(now)) {
+          if (finding.fatal()) {
+            throw Fault.config(finding.problem(), finding.remedy())
+                .in(reaction.status().toString());
+          }
+        }
       }
     }
   }

@@ -37,6 +37,7 @@ final class Backfill {
   private final RunContext run;
   private final BackfillRequests requests;
   private final BatchSizer sizer;
+  private final Runnable replay;
   private final ChunkedRead chunks;
   private final ReadReport report;
   private volatile boolean reload = true;
@@ -48,12 +49,18 @@ final class Backfill {
   // The last change that was not delivered as it came.
   private @Nullable Event withheld;
 
-  Backfill(LaneContext context, RunContext run, BackfillRequests requests, BatchSizer sizer) {
+  Backfill(
+      LaneContext context,
+      RunContext run,
+      BackfillRequests requests,
+      BatchSizer sizer,
+      Runnable replay) {
+    this.replay = replay;
     this.context = context;
     this.run = run;
     this.requests = requests;
     this.sizer = sizer;
-    chunks = new ChunkedRead(run);
+    chunks = new ChunkedRead(run, requests.areOfKeptTables());
     report = new ReadReport(context.status(), context.clock());
   }
 
@@ -84,6 +91,10 @@ final class Backfill {
     return delivering != null || requests.next().isPresent();
   }
 
+  boolean hasSetAside() {
+    return requests.hasSetAside();
+  }
+
   /** Whether it has delivered since {@link #prepare}, or has nothing to deliver. */
   boolean hasProgressed() {
     return progressed || !isActive();
@@ -96,10 +107,8 @@ final class Backfill {
 
   /** What the reaction is to get of the next changes. */
   List<Event> admit(List<Event> events) {
-    if (!isDue()) {
-      return events;
-    }
-    List<Event> admitted = chunks.admit(events);
+    List<Event> fitting = requests.fitting(events, this::requestsChanged);
+    List<Event> admitted = isDue() ? chunks.admit(fitting) : fitting;
     if (!admitted.equals(events)) {
       withheld = events.get(events.size() - 1);
     }
@@ -117,6 +126,9 @@ final class Backfill {
 
   /** Does one piece of work between two transactions. Returns false if it is the stream's turn. */
   boolean step(OpenSinks sinks, EventQueue queue, BooleanSupplier stopping) {
+    if (requests.retrySetAside()) {
+      reload = true;
+    }
     loadIfDue();
     if (!isDue()) {
       return false;
@@ -182,7 +194,7 @@ final class Backfill {
       } else if (chunks.canFetch(read)) {
         parts = 0;
         // The reaction's changes wait for a chunk, so it holds one batch.
-        chunks.fetch(read, Math.max(MIN_ROWS, sizer.events()), requests::heldKeys, splits);
+        chunks.fetch(read, Math.max(MIN_ROWS, sizer.events()), requests.heldKeys(), splits);
       }
     }
   }
@@ -266,6 +278,10 @@ final class Backfill {
   private void finish(Task task) {
     requests.finish(task);
     report.finished(task.read());
+    // A row may have been refused for a unique value that another has given up since.
+    if (requests.areOfKeptTables() && context.letters().replayTable(task.read().table())) {
+      replay.run();
+    }
     restIfDone();
   }
 

@@ -1,8 +1,8 @@
 package io.pgreflex.pipeline.lane;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
+import io.pgreflex.event.Event;
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
@@ -19,9 +19,11 @@ import io.pgreflex.store.Backfills.Request;
 import io.pgreflex.store.StoredSlices;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,7 @@ final class BackfillRequests {
   private final Capture capture;
   private final Backfills saved;
   private final @Nullable KeptTables kept;
+  private final @Nullable KeptTableFitter fitter;
   private final Consumer<Runnable> withCheckpoint;
   private @Nullable List<ForeignKey> foreignKeys;
   private List<Task> tasks = new ArrayList<>();
@@ -52,19 +55,60 @@ final class BackfillRequests {
     this.capture = run.capture();
     this.saved = saved;
     this.kept = kept;
+    this.fitter = kept == null ? null : new KeptTableFitter(context, run, saved, kept);
     this.withCheckpoint = withCheckpoint;
   }
 
   /** Reads the requests again. One that is unchanged keeps its read. */
   void load() {
+    Optional.ofNullable(fitter).ifPresent(KeptTableFitter::fitAll);
     Map<Long, Request> requests = new HashMap<>(saved.all());
     requests.values().removeIf(request -> request.state() == Backfills.State.DONE);
     List<Task> loaded = new ArrayList<>();
     capture.tables().forEach(table -> addAfterParents(table, requests, loaded));
-    if (kept != null && !loaded.isEmpty()) {
-      kept.adopt(loaded.stream().map(task -> named(task.read.table())).toList());
-    }
     tasks = loaded;
+  }
+
+  /** Whether a kept table waits to be fitted. */
+  boolean hasSetAside() {
+    return fitter != null && fitter.hasSetAside();
+  }
+
+  /** Returns whether a kept table that was set aside is to be read now. */
+  boolean retrySetAside() {
+    return fitter != null && fitter.retry();
+  }
+
+  /**
+   * The events that the kept tables can take. {@code asked} runs if a table must be read for the
+   * others.
+   */
+  List<Event> fitting(List<Event> events, Runnable asked) {
+    if (fitter == null) {
+      return events;
+    }
+    List<Event> fitting = new ArrayList<>(events.size());
+    Set<Relation> lacking = new HashSet<>();
+    for (Event event : events) {
+      Relation table = event.relation();
+      if (!table.isTable() || (fitter.flows(table) && fitter.fits(event))) {
+        fitting.add(event);
+      } else if (fitter.flows(table) && !context.checkpoint().covers(event)) {
+        lacking.add(table);
+      }
+    }
+    for (Relation table : lacking) {
+      if (tasks.stream()
+          .noneMatch(
+              task ->
+                  task.read.table().isSameTable(table)
+                      && task.request.where() == null
+                      && !task.read.hasBegun())) {
+        fitter.lacksRows(table);
+        asked.run();
+      }
+    }
+    return fitting.size() == events.size() ? events : fitting;
   }
 
   List<Task> all() {
@@ -75,16 +119,15 @@ final class BackfillRequests {
     return tasks.stream().map(Task::read).toList();
   }
 
-  /** The first that is not paused. */
   Optional<Task> next() {
-    return tasks.stream().filter(task -> task.request.state() == Backfills.State.DUE).findFirst();
+    return due().findFirst();
   }
 
   /** The tables to read now. Only kept tables take the rows of two tables in any order. */
   List<TableRead> readable() {
     List<TableRead> due =
-        tasks.stream()
-            .filter(task -> task.request.state() == Backfills.State.DUE && !task.read.isDone())
+        due()
+            .filter(task -> !task.read.isDone())
             .map(Task::read)
             .limit(kept == null ? 1 : 2)
             .toList();
@@ -102,8 +145,8 @@ final class BackfillRequests {
     return kept != null;
   }
 
-  HeldKeys.Page heldKeys(Relation table, @Nullable List<String> from) {
-    return requireNonNull(kept).page(named(table), from);
+  HeldKeys heldKeys() {
+    return kept != null ? kept : HeldKeys.NONE;
   }
 
   /** Saves a task's progress and the checkpoint, in one transaction with the other change. */
@@ -134,10 +177,30 @@ final class BackfillRequests {
           saved.finish(task.request);
         });
     tasks.remove(task);
+    Optional.ofNullable(fitter).ifPresent(tables -> tables.finished(task.read));
   }
 
   void disconnect() {
     Optional.ofNullable(kept).ifPresent(KeptTables::disconnect);
+  }
+
+  /** Those that are not paused, and do not refer to a table that is. */
+  private Stream<Task> due() {
+    Set<Long> paused = new HashSet<>();
+    return tasks.stream()
+        .filter(
+            task -> {
+              boolean waits =
+                  task.request.state() != Backfills.State.DUE
+                      || (!paused.isEmpty()
+                          && parentsOf(task.read.table())
+                              .map(Relation::tableKey)
+                              .anyMatch(paused::contains));
+              if (waits) {
+                paused.add(task.request.tableKey());
+              }
+              return !waits;
+            });
   }
 
   private void markMissed(String cause) {
@@ -159,6 +222,11 @@ final class BackfillRequests {
         since != null && !context.checkpoint().copiedAt(table.tableKey()).isBefore(since);
     if (copied || !context.planned().reaction().takes(named(table))) {
       saved.finish(request);
+      return;
+    } else if (fitter != null && !fitter.flows(table)) {
+      if (fitter.leavesOut(table)) {
+        saved.abort(request, "The table is left out.");
+      }
       return;
     }
     parentsOf(table).forEach(parent -> addAfterParents(parent, requests, loaded));
@@ -190,9 +258,7 @@ final class BackfillRequests {
 
   private ReadPurpose purpose(Relation table, Request request) {
     if (kept != null && request.where() == null) {
-      return table.key().isEmpty() || kept.isComparable(named(table))
-          ? ReadPurpose.KEPT_TABLE
-          : ReadPurpose.REPLACEMENT;
+      return kept.isComparable(named(table)) ? ReadPurpose.KEPT_TABLE : ReadPurpose.REPLACEMENT;
     } else if (request.onDemand()) {
       return ReadPurpose.REPEAT;
     } else if (context.planned().mirrors()) {

@@ -24,7 +24,6 @@ import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.StateStore;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -39,9 +38,6 @@ public final class OrderedLane implements Runnable {
   private static final Duration IDLE = Duration.ofSeconds(10);
   // Yielding to the application is usual, and counts as an outage only when it goes on.
   private static final Duration YIELD = Duration.ofSeconds(5);
-
-  private static final Set<EntryStatus.State> RUNNING =
-      Set.of(EntryStatus.State.RUNNING, EntryStatus.State.BACKFILLING);
 
   private final LaneContext context;
   private final EntryStatus status;
@@ -94,7 +90,7 @@ public final class OrderedLane implements Runnable {
     KeptTables kept = reaction.planned().reaction().keptTables(ownerOf.apply("")).orElse(null);
     var requests =
         new BackfillRequests(context, run, store.backfills(lineage), kept, this::withCheckpoint);
-    backfill = new Backfill(context, run, requests, sizer);
+    backfill = new Backfill(context, run, requests, sizer, runner::requestReplay);
     spellings = options.sinks() > 1 ? AmbiguousKeys.of(capture.tables()) : AmbiguousKeys.NONE;
     loops = new LoopDetector(reaction.planned(), capture);
     runner.setPaused(saved.paused());
@@ -265,8 +261,8 @@ public final class OrderedLane implements Runnable {
   }
 
   private void takeAndDeliver(OpenSinks sinks) {
-    boolean fresh = !RUNNING.contains(status.state()) && !backfill.isActive();
-    boolean soon = context.breaker().isPending() || backfill.isActive();
+    boolean fresh = status.state() != workingState() && !backfill.isActive();
+    boolean soon = context.breaker().isPending() || backfill.isActive() || backfill.hasSetAside();
     Duration wait = soon ? POLL : losses.limit(IDLE);
     EventSlice slice = queue.take(sizer.events(), fresh ? Duration.ZERO : wait, backfill.barrier());
     if (slice != null) {
@@ -283,7 +279,7 @@ public final class OrderedLane implements Runnable {
       }
     } else if (context.breaker().isOpen()) {
       Backoff.sleep(POLL);
-    } else if (!midTransaction && !fresh && !backfill.isActive()) {
+    } else if (!midTransaction && !fresh && !backfill.isActive() && !backfill.hasSetAside()) {
       sinks.verify();
     }
   }
@@ -291,7 +287,11 @@ public final class OrderedLane implements Runnable {
   /** The other reactions do not wait for one that is being backfilled. */
   private void showState() {
     queue.stalled(context.breaker().isOpen() || backfill.isActive());
-    runner.show(backfill.isDue() ? EntryStatus.State.BACKFILLING : EntryStatus.State.RUNNING);
+    runner.show(workingState());
+  }
+
+  private EntryStatus.State workingState() {
+    return backfill.isDue() ? EntryStatus.State.BACKFILLING : EntryStatus.State.RUNNING;
   }
 
   private void deliver(EventSlice slice, OpenSinks sinks) {
@@ -325,7 +325,9 @@ public final class OrderedLane implements Runnable {
   private void recover(Throwable cause) {
     boolean refused = cause instanceof SinkWriter.Refused;
     broken = cause instanceof Fault fault && fault.kind() != Fault.Kind.OUTAGE;
-    boolean yields = cause instanceof Fault fault && fault.code() == FailureCode.LOCK_CONFLICT;
+    boolean yields =
+        cause instanceof Fault fault
+            && (fault.code() == FailureCode.LOCK_CONFLICT || fault.kind() == Fault.Kind.STALE);
     if (cause instanceof Fault fault && fault.code() == FailureCode.LOOP) {
       status.set(EntryStatus.State.STOPPED, fault);
     } else if (yields && !clock.hasElapsed(YIELD, progressedAt)) {

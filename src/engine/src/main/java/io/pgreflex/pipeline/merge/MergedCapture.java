@@ -13,11 +13,14 @@ import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.SourceHistory;
+import io.pgreflex.pipeline.TableChange;
+import io.pgreflex.pipeline.TableLayout;
 import io.pgreflex.store.SavedTurns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -60,12 +63,17 @@ final class MergedCapture implements Capture {
 
   @Override
   public List<Relation> tables() {
-    return all(Capture::tables);
+    return all(Capture::tables, (table, reader) -> reader.rename(table));
   }
 
   @Override
-  public List<Relation> newTables() {
-    return all(Capture::newTables);
+  public List<TableChange> changes() {
+    return all(Capture::changes, (change, reader) -> change.of(reader.rename(change.table())));
+  }
+
+  @Override
+  public List<TableLayout> layouts() {
+    return all(Capture::layouts, (layout, reader) -> layout.of(reader.rename(layout.shape())));
   }
 
   @Override
@@ -137,8 +145,13 @@ final class MergedCapture implements Capture {
   }
 
   @Override
-  public String check() {
-    return fingerprint(Capture::check);
+  public void check() {
+    readers.forEach(reader -> reader.capture().check());
+  }
+
+  @Override
+  public String fingerprint() {
+    return fingerprint(Capture::fingerprint);
   }
 
   @Override
@@ -209,9 +222,11 @@ final class MergedCapture implements Capture {
     }
   }
 
-  private List<Relation> all(Function<Capture, List<Relation>> tables) {
+  private <T> List<T> all(Function<Capture, List<T>> ofMember, BiFunction<T, ReadAhead, T> rename) {
     return readers.stream()
-        .flatMap(reader -> tables.apply(reader.capture()).stream().map(reader::rename))
+        .flatMap(
+            reader ->
+                ofMember.apply(reader.capture()).stream().map(each -> rename.apply(each, reader)))
         .toList();
   }
 

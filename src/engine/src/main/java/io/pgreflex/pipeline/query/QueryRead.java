@@ -36,7 +36,7 @@ public final class QueryRead {
   QueryRead(RunContext run, Query query, SavedReads saved, EntryStatus status) {
     this.run = run;
     this.query = query;
-    chunks = new ChunkedRead(run);
+    chunks = new ChunkedRead(run, false);
     report = new ReadReport(status, run.clock());
     for (SavedReads.Table each : saved.tables()) {
       Relation table =

@@ -41,11 +41,11 @@ sealed interface ChunkStep {
       return new Holes(read.holes.keySet().stream().limit(Math.min(limit, 100)).toList());
     }
     if (read.phase() == Phase.CATCHING_UP) {
-      return new Deletes(new HeldKeys.Page(List.of(), null));
+      return new Deletes(held, new HeldKeys.Page(List.of(), null));
     } else if (read.phase() == Phase.DELETES) {
       HeldKeys.Page page = held.page(read.table, read.held());
       if (!page.keys().isEmpty() || page.next() != null) {
-        return new Deletes(page);
+        return new Deletes(held, page);
       }
       read.skip(Phase.DELETES, Phase.ROWS);
     }
@@ -53,7 +53,7 @@ sealed interface ChunkStep {
   }
 
   /** Looks up keys that the follower holds, and deletes those that the source does not have. */
-  record Deletes(HeldKeys.Page page) implements ChunkStep {
+  record Deletes(HeldKeys held, HeldKeys.Page page) implements ChunkStep {
     @Override
     public void fetch(TableReader reader, TableReader.Request request, Consumer<TableChunk> parts) {
       parts.accept(reader.findKeys(request, page.keys()));
@@ -62,11 +62,11 @@ sealed interface ChunkStep {
     @Override
     public void complete(TableRead read, TableChunk chunk, List<Event> unseen, Output out) {
       Set<List<String>> present = new ChunkPatch(chunk, unseen).rows().keySet();
-      for (List<String> key : page.keys()) {
-        if (!present.contains(key)) {
-          out.add(Operation.DELETE, chunk.table().rowOf(key), null);
-        }
-      }
+      Set<List<String>> asked = new HashSet<>(page.keys());
+      List<List<String>> gone = page.keys().stream().filter(key -> !present.contains(key)).toList();
+      List<List<String>> others = present.stream().filter(key -> !asked.contains(key)).toList();
+      (gone.isEmpty() || others.isEmpty() ? gone : held.unlike(read.table, gone, others))
+          .forEach(key -> out.add(Operation.DELETE, chunk.table().rowOf(key), null));
       boolean goesOn = read.phase() == Phase.CATCHING_UP || page.next() != null;
       read.advance(
           goesOn ? Phase.DELETES : Phase.ROWS, page.next(), KeyRange.ALL, chunk.position(), 0);

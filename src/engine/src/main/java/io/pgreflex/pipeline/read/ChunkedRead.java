@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,7 +43,10 @@ public final class ChunkedRead {
 
   private static final int MAX_PENDING = 2;
 
+  private record Obstacle(Fault cause, long metAt) {}
+
   private final RunContext run;
+  private final boolean keepsShape;
   private final PassedCommits passed = new PassedCommits();
   private final IdentityHashMap<Relation, Optional<TableRead>> byShape = new IdentityHashMap<>();
   private List<TableRead> reads = List.of();
@@ -51,10 +55,11 @@ public final class ChunkedRead {
   // The follower goes this far for an earlier chunk, so a later one cannot be placed before it.
   private Position earliest = Position.ORIGIN;
   private @Nullable TableRead lastRead;
-  private @Nullable Fault obstacle;
-  private long failedAt;
+  private final Map<TableRead, Obstacle> obstacles = new LinkedHashMap<>();
 
-  public ChunkedRead(RunContext run) {
+  /** With {@code keepsShape}, a table that is altered waits for the run that knows of it. */
+  public ChunkedRead(RunContext run, boolean keepsShape) {
+    this.keepsShape = keepsShape;
     this.run = run;
   }
 
@@ -62,6 +67,7 @@ public final class ChunkedRead {
   public void watch(List<TableRead> unfinished) {
     abandon();
     reads = unfinished;
+    obstacles.keySet().retainAll(unfinished);
     byShape.clear();
   }
 
@@ -91,10 +97,11 @@ public final class ChunkedRead {
 
   /** Whether a chunk of this table may be started. */
   public boolean canFetch(TableRead read) {
+    Obstacle obstacle = obstacles.get(read);
     return !read.isDone()
         && (pending.isEmpty() || canRunBeside(read))
         && !run.capture().reader().isResting()
-        && (obstacle == null || run.clock().hasElapsed(RETRY_AFTER, failedAt));
+        && (obstacle == null || run.clock().hasElapsed(RETRY_AFTER, obstacle.metAt));
   }
 
   /**
@@ -145,6 +152,9 @@ public final class ChunkedRead {
     }
     if (now == null || part == null) {
       return List.of();
+    } else if (keepsShape && !part.table().isReadLike(now.read.table)) {
+      giveWay(new Fault(FailureCode.LOCK_CONFLICT, part.table().label() + " was altered.", ""));
+      return List.of();
     } else if (now.read.isOrdered() && !part.order().equals(now.read.order)) {
       throw new RestartRequest("the key of " + part.table().label() + " has changed");
     } else if (!part.more()) {
@@ -184,13 +194,13 @@ public final class ChunkedRead {
     if (pending.stream().anyMatch(PendingChunk::isMisplaced)) {
       abandon();
     }
-    obstacle = null;
+    obstacles.remove(now.read);
     return Optional.of(events);
   }
 
   /** Why the last chunk could not be read, until one is. */
   public Optional<Fault> obstacle() {
-    return Optional.ofNullable(obstacle);
+    return obstacles.values().stream().findFirst().map(Obstacle::cause);
   }
 
   public void abandon() {
@@ -216,10 +226,15 @@ public final class ChunkedRead {
     return pending.stream().filter(chunk -> chunk.read.equals(read)).reduce((first, last) -> last);
   }
 
+  /** Gives up the next chunk's table for a moment. Any other goes on. */
   private void giveWay(Fault cause) {
-    abandon();
-    obstacle = cause;
-    failedAt = run.clock().nanos();
+    TableRead read = pending.element().read;
+    pending.stream()
+        .filter(chunk -> chunk.read.equals(read))
+        .forEach(chunk -> chunk.fetch.abandon());
+    pending.removeIf(chunk -> chunk.read.equals(read));
+    passed.doubt();
+    obstacles.put(read, new Obstacle(cause, run.clock().nanos()));
   }
 
   private Optional<TableRead> readOf(Event event) {

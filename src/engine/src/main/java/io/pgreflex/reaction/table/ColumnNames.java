@@ -16,17 +16,12 @@ final class ColumnNames {
 
   private ColumnNames() {}
 
-  /** Truncates a long name as PostgreSQL does, unless the table's encoding holds it whole. */
-  static String in(Set<String> existing, String name) {
-    return existing.contains(name) ? name : Sql.truncated(name);
-  }
-
   /** Refuses a query's result that no table can hold. */
   static void check(Relation result) {
     if (result.columns().size() >= MAX_COLUMNS) {
       throw Fault.config(
           "Query %s has more columns than a table can hold beside %s."
-              .formatted(result.name(), TableCreator.ROW_ID),
+              .formatted(result.name(), KeptResult.ROW_ID),
           "Return at most " + (MAX_COLUMNS - 1) + ".");
     }
     Map<String, String> taken = new HashMap<>();
@@ -36,7 +31,7 @@ final class ColumnNames {
       if (other != null) {
         throw refusal(
             result, name, "is the same as " + other + " once PostgreSQL has cut both to 63 bytes");
-      } else if (name.equals(TableCreator.ROW_ID)) {
+      } else if (name.equals(KeptResult.ROW_ID)) {
         throw refusal(result, name, "has the name under which the table keeps each row's identity");
       } else if (SYSTEM.contains(name)) {
         throw refusal(result, name, "has the name of one of PostgreSQL's system columns");

@@ -2,76 +2,95 @@ package io.pgreflex.reaction.table;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.HeldKeys;
+import io.pgreflex.pipeline.TableDefinition;
+import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
+import io.pgreflex.value.ColumnType;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the keys of one kept table, in the order of its own index. */
-record KeptKeys(String table, Relation relation, List<Integer> indexed) {
+/**
+ * Reads the keys of one kept table, in the order of its own index. The user may have given a key
+ * another type than the source's, which then spells the same key otherwise.
+ */
+final class KeptKeys {
   private static final int PAGE = 5000;
-  private static final String TYPE =
-      "SELECT format_type(pg_typeof((SELECT %s FROM %s t LIMIT 0)), -1)";
-  private static final String NULLABLE =
-      "SELECT attname FROM pg_attribute WHERE attrelid = $1::text::regclass AND NOT attnotnull";
+  private static final String TEXT = "text|character varying";
 
-  static KeptKeys of(Session session, String table, Relation relation) {
-    return new KeptKeys(
-        table, relation, indexOnKey(session, table, relation).orElse(relation.key()));
+  private final TargetTable target;
+  private final Relation relation;
+  private final List<Integer> indexed;
+  private final List<Integer> retyped;
+
+  KeptKeys(TargetTable target, Relation relation, TableDefinition source) {
+    this.target = target;
+    this.relation = relation;
+    indexed =
+        target
+            .indexOn(relation.keyNames())
+            .map(index -> index.columns().stream().map(relation::indexOf).toList())
+            .orElse(relation.key());
+    Map<String, String> declared =
+        source.columns().stream()
+            .collect(toMap(TableDefinition.Column::name, TableDefinition.Column::type));
+    retyped =
+        relation.key().stream()
+            .filter(i -> !column(i).ours() && !column(i).bareType().matches(TEXT))
+            .filter(
+                i ->
+                    !column(i).type().equals(declared.get(relation.columnName(i)))
+                        && !column(i).type().equals(type(i).name()))
+            .toList();
   }
 
-  /** Whether each row can be found by the key, in a table that need not have been made yet. */
-  static boolean identifyRows(Session session, String table, Relation relation) {
-    if (indexOnKey(session, table, relation).isEmpty()) {
-      return !session.query("SELECT WHERE to_regclass($1) IS NULL", table).isEmpty();
-    }
-    return session.query(NULLABLE, table).stream()
-        .map(column -> column.text(0))
-        .filter(relation.keyNames()::contains)
-        .map(
-            name ->
-                "SELECT FROM %s WHERE %s IS NULL LIMIT 1".formatted(table, Sql.identifier(name)))
-        .allMatch(nulls -> session.script(nulls).isEmpty());
-  }
-
-  private static Optional<List<Integer>> indexOnKey(
-      Session session, String table, Relation relation) {
-    return new KeyIndexes(session)
-        .columnsOfIndex(table, relation.keyNames())
-        .map(names -> names.stream().map(relation::indexOf).toList());
+  /** Whether each row can be found by the key. A text such as 007 cannot, once it is a number. */
+  boolean identifyRows(Session session) {
+    Stream<String> unfindable =
+        Stream.concat(
+            relation.key().stream().filter(i -> !column(i).notNull()).map(i -> sql(i) + " IS NULL"),
+            retyped.stream()
+                .filter(i -> type(i).origin() == null && type(i).kind() == ColumnType.Kind.TEXT)
+                .map(i -> "true"));
+    return target.indexOn(relation.keyNames()).isPresent()
+        && unfindable.allMatch(
+            row ->
+                session
+                    .script("SELECT FROM %s t WHERE %s LIMIT 1".formatted(target.name(), row))
+                    .isEmpty());
   }
 
   HeldKeys.Page page(Session session, @Nullable List<String> from) {
-    String above = from == null ? "true" : compared(">", relation.rowOf(from));
-    List<List<String>> page;
-    session.script("SAVEPOINT page");
-    try {
-      Map<Integer, String> values =
-          relation.key().stream().collect(Collectors.toMap(i -> i, i -> asAtSource(session, i)));
-      page = keys(session, values::get, above, PAGE);
-    } catch (Fault e) {
-      if (!e.isDataException()) {
-        throw e;
-      }
-      // A column of a wider type holds a key that the source cannot have.
-      session.script("ROLLBACK TO page");
-      page = keys(session, this::column, above, PAGE);
+    List<List<String>> page =
+        keys(session, from == null ? "true" : compared(">", relation.rowOf(from)), PAGE);
+    return new HeldKeys.Page(
+        retyped.isEmpty() ? page : asAtSource(session, page),
+        page.size() < PAGE ? null : page.get(PAGE - 1));
+  }
+
+  /** Those of the keys that the table stores as it does none of the {@code others}. */
+  List<List<String>> unlike(Session session, List<List<String>> keys, List<List<String>> others) {
+    if (retyped.isEmpty()) {
+      return keys;
     }
-    return new HeldKeys.Page(page, page.size() < PAGE ? null : page.get(PAGE - 1));
+    String sql =
+        "SELECT n FROM %1$s WHERE (%2$s) NOT IN (SELECT %2$s FROM %3$s)"
+            .formatted(stored(keys), list(relation.key(), this::sql), stored(others));
+    return session.script(sql).stream().map(row -> keys.get(row.integer(0))).toList();
   }
 
   /**
@@ -86,47 +105,94 @@ record KeptKeys(String table, Relation relation, List<Integer> indexed) {
     String from = compared(">=", requireNonNull(chunk.get(0).row()));
     String to = compared("<=", requireNonNull(chunk.get(chunk.size() - 1).row()));
     int few = 1 + chunk.size() / 4;
-    Set<List<String>> held = new HashSet<>(keys(session, this::column, from + " AND " + to, few));
-    return held.isEmpty() || held.size() == few
+    Set<List<String>> held = new HashSet<>();
+    // The key's type may refuse a value, which is then found in its own row.
+    if (session.attempt(() -> held.addAll(keys(session, from + " AND " + to, few))).isPresent()) {
+      return row -> true;
+    }
+    return held.isEmpty() || held.size() == few || !retyped.isEmpty()
         ? row -> !held.isEmpty()
         : row -> held.contains(relation.keyOf(requireNonNull(row.row())));
   }
 
-  /**
-   * A key's column as the source would print it, since keys are compared by their text. A value
-   * that no key of the source is stored as, such as 007 for an integer, keeps its own text.
-   */
-  private String asAtSource(Session session, int index) {
-    String type = session.query(TYPE.formatted(column(index), table)).get(0).text(0);
-    String printed =
-        "format('%%s', %s::%s)"
-            .formatted(column(index), relation.columns().get(index).type().name());
-    return "CASE WHEN %1$s::%2$s = %3$s THEN %1$s ELSE format('%%s', %3$s) END"
-        .formatted(printed, type, column(index));
+  /** Spells keys as the source would. One that is no key of the source's type keeps its text. */
+  private List<List<String>> asAtSource(Session session, List<List<String>> keys) {
+    List<List<String>> spelt = new ArrayList<>();
+    String sql =
+        "SELECT %s FROM %s ORDER BY n"
+            .formatted(list(relation.key(), this::asAtSource), stored(keys));
+    if (keys.isEmpty()
+        || session.attempt(() -> spelt.addAll(texts(session.script(sql)))).isEmpty()) {
+      return spelt;
+    } else if (keys.size() == 1) {
+      return keys;
+    }
+    spelt.addAll(asAtSource(session, keys.subList(0, keys.size() / 2)));
+    spelt.addAll(asAtSource(session, keys.subList(keys.size() / 2, keys.size())));
+    return spelt;
   }
 
-  private List<List<String>> keys(
-      Session session, Function<Integer, String> value, String condition, int limit) {
-    String keys = relation.key().stream().map(value).collect(joining(", "));
-    String sql =
-        "SELECT %s FROM %s t WHERE %s ORDER BY %s LIMIT %s"
-            .formatted(keys, table, condition, columns(), limit);
-    return session.script(sql).stream()
+  private String asAtSource(int index) {
+    String printed = "format('%%s', %s::%s)".formatted(sql(index), type(index).name());
+    return "CASE WHEN %1$s::%2$s = %3$s THEN %1$s ELSE format('%%s', %3$s) END"
+        .formatted(printed, column(index).bareType(), sql(index));
+  }
+
+  /** A FROM item with the keys as the table would have them, and the index of each in n. */
+  private String stored(List<List<String>> keys) {
+    List<String> rows = new ArrayList<>();
+    for (List<String> key : keys) {
+      Tuple row = relation.rowOf(key);
+      rows.add(
+          "(%s, %s)"
+              .formatted(
+                  rows.size(),
+                  list(relation.key(), i -> literal(row, i) + "::" + column(i).type())));
+    }
+    return "(VALUES %s) t (n, %s)"
+        .formatted(String.join(", ", rows), Sql.identifiers(relation.keyNames()));
+  }
+
+  private List<List<String>> keys(Session session, String condition, int limit) {
+    return texts(
+        session.script(
+            "SELECT %s FROM %s t WHERE %s ORDER BY %s LIMIT %s"
+                .formatted(
+                    list(relation.key(), this::sql),
+                    target.name(),
+                    condition,
+                    list(indexed, this::sql),
+                    limit)));
+  }
+
+  private List<List<String>> texts(List<ResultRow> rows) {
+    return rows.stream()
         .map(row -> IntStream.range(0, relation.key().size()).mapToObj(row::text).toList())
         .toList();
   }
 
   private String compared(String operator, Tuple row) {
-    String values =
-        indexed.stream().map(i -> Sql.literal(String.valueOf(row.text(i)))).collect(joining(", "));
-    return "(%s) %s (%s)".formatted(columns(), operator, values);
+    return "(%s) %s (%s)"
+        .formatted(list(indexed, this::sql), operator, list(indexed, i -> literal(row, i)));
   }
 
-  private String columns() {
-    return indexed.stream().map(this::column).collect(joining(", "));
-  }
-
-  private String column(int index) {
+  private String sql(int index) {
     return "t." + Sql.identifier(relation.columnName(index));
+  }
+
+  private TargetTable.Column column(int index) {
+    return requireNonNull(target.column(relation.columnName(index)));
+  }
+
+  private ColumnType type(int index) {
+    return relation.columns().get(index).type();
+  }
+
+  private static String literal(Tuple row, int column) {
+    return Sql.literal(String.valueOf(row.text(column)));
+  }
+
+  private static String list(List<Integer> columns, Function<Integer, String> each) {
+    return columns.stream().map(each).collect(joining(", "));
   }
 }

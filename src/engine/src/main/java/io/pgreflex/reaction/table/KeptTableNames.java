@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.event.Relation;
 import io.pgreflex.postgres.Sql;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the kept table for a relation. Names are exact, as in a source's list of tables. */
@@ -39,20 +38,5 @@ record KeptTableNames(@Nullable String table, @Nullable String from, @Nullable S
     return table != null
         ? Name.of(table)
         : new Name(requireNonNullElse(schema, own.schema), own.table);
-  }
-
-  /**
-   * Whether this table replaces one of those kept so far. Otherwise it may be a table that the
-   * source has only just gained.
-   *
-   * @param kept their names in SQL
-   */
-  boolean replacesOneOf(Set<String> kept, Relation followed) {
-    if (followed.isQuery() || table != null) {
-      return !kept.isEmpty();
-    }
-    return schema != null
-        && !kept.isEmpty()
-        && kept.stream().noneMatch(name -> name.startsWith(Sql.identifier(schema) + "."));
   }
 }

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param table the one table to keep. Without it, each followed table or query gets one of its name
  * @param from which of a source's tables that is a copy of
  * @param schema where to keep the tables when {@code table} is not given
+ * @param adopt whether a table that has rows is taken over, and made equal to its source
  */
 @FormChoice(order = 6, title = "Table", summary = "Keep an exact copy")
 @KindName("postgres-table")
@@ -40,7 +41,8 @@ public record KeptTableSettings(
             label = "Schema of the copies",
             placeholder = "That of each table",
             note = "A missing table is created, and filled with the rows that exist.")
-        @Nullable String schema)
+        @Nullable String schema,
+    @Nullable Boolean adopt)
     implements ReactionSettings {
   @Override
   public Reaction create(Context context) {
@@ -61,7 +63,8 @@ public record KeptTableSettings(
         new TargetDatabase.Options(
             commandTimeoutMs, checkpointSchema, maxConnections, options.ignoresOwnWrites()),
         new KeptTableNames(table, from, schema),
-        !Boolean.FALSE.equals(options.backfill()));
+        !Boolean.FALSE.equals(options.backfill()),
+        Boolean.TRUE.equals(adopt));
   }
 
   @Override

@@ -34,18 +34,16 @@ final class NetRowChanges {
 
   private final TableStatements table;
   private final Predicate<Event> mayBeHeld;
+  private final boolean reinserts;
   // The inserts that came before any other change. They need no look-up by key.
   private final List<Event> inserts = new ArrayList<>();
   private final Map<Object, Net> byKey = new LinkedHashMap<>();
 
   /** The table is assumed to lack any inserted row that does not meet {@code mayBeHeld}. */
-  NetRowChanges(TableStatements table, Predicate<Event> mayBeHeld) {
+  NetRowChanges(TableStatements table, Predicate<Event> mayBeHeld, boolean reinserts) {
+    this.reinserts = reinserts;
     this.table = table;
     this.mayBeHeld = mayBeHeld;
-  }
-
-  TableStatements table() {
-    return table;
   }
 
   void add(StatementBatch batch, Event event) throws Unwritable {
@@ -72,6 +70,14 @@ final class NetRowChanges {
   }
 
   void flush(StatementBatch batch) {
+    // An earlier insert may need a unique value that one of the later changes frees.
+    if (reinserts && table.hasKey()) {
+      Map<Object, Net> later = new LinkedHashMap<>(byKey);
+      byKey.clear();
+      inserts.forEach(row -> byKey.put(requireNonNull(onlyKey(row)), new Net(row, true)));
+      later.forEach((key, net) -> byKey.merge(key, net, Net::then));
+      inserts.clear();
+    }
     flushInserts(batch);
     List<Event> deletes = new ArrayList<>();
     Map<List<Integer>, List<Event>> bySentColumns = new LinkedHashMap<>();
@@ -90,7 +96,7 @@ final class NetRowChanges {
     if (!deletes.isEmpty()) {
       table.delete(batch, deletes);
     }
-    bySentColumns.values().forEach(updates -> table.put(batch, updates));
+    bySentColumns.values().forEach(updates -> table.put(batch, updates, reinserts));
     flushInserts(batch);
   }
 
@@ -101,7 +107,7 @@ final class NetRowChanges {
       (mayBeHeld.test(row) ? held : absent).add(row);
     }
     if (!held.isEmpty()) {
-      table.put(batch, held);
+      table.put(batch, held, reinserts);
     }
     if (!absent.isEmpty()) {
       table.copy(batch, absent);

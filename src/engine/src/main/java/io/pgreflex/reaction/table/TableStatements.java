@@ -1,6 +1,7 @@
 package io.pgreflex.reaction.table;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.event.Event;
@@ -12,7 +13,9 @@ import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
 import io.pgreflex.postgres.StatementBatch;
 import io.pgreflex.postgres.TextArray;
+import io.pgreflex.value.ColumnType;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -22,30 +25,52 @@ import org.jspecify.annotations.Nullable;
 
 /** The statements that write one relation to one table. Each column is sent as a text array. */
 final class TableStatements {
-  /** Stands for {@link TableCreator#ROW_ID} among the indexes of columns. */
+  /** Stands for {@link KeptResult#ROW_ID} among the indexes of columns. */
   private static final int ROW_ID = -1;
 
   private static final String NEW = "new";
   private static final String OLD = "old";
+  private static final String ADVANCE =
+      """
+  SELECT setval(seqrelid, $2) FROM pg_sequence WHERE seqrelid = $1::text::regclass AND $2::int8 <= seqmax
+    AND $2 > coalesce(pg_sequence_last_value(seqrelid), seqstart - 1)""";
 
+  /**
+   * How a source's table is written.
+   *
+   * @param asReplica whether its foreign keys and triggers are not to act
+   * @param setsRole whether the session must be told so
+   * @param setsSharedSequences whether it also sets sequences that it does not own
+   * @param addKey the statement that follows the deletion of all its rows, if any
+   */
+  record Style(
+      boolean asReplica, boolean setsRole, boolean setsSharedSequences, @Nullable String addKey) {
+    static final Style OF_RESULT = new Style(false, false, false, null);
+  }
+
+  final TargetTable target;
+  final Style style;
   private final String table;
   private final Relation relation;
-  // The writable columns' types, by name and without modifiers. A cast to varchar(3) would silently
-  // truncate a value that an assignment refuses.
-  private final Map<String, String> types;
+  // The columns that are written, by their index in the relation.
+  private final Map<Integer, TargetTable.Column> written = new LinkedHashMap<>();
   private final List<Integer> columns;
   private final List<Integer> key;
 
-  TableStatements(String table, Relation relation, Map<String, String> types) {
-    this.table = table;
+  TableStatements(TargetTable target, Relation relation, Style style) {
+    this.target = target;
+    this.style = style;
+    this.table = target.name();
     this.relation = relation;
-    this.types = types;
     this.key = relation.isQuery() ? List.of(ROW_ID) : relation.key();
-    this.columns =
-        IntStream.range(relation.isQuery() ? ROW_ID : 0, relation.columns().size())
-            .filter(i -> types.containsKey(name(i)))
-            .boxed()
-            .toList();
+    for (int i = relation.isQuery() ? ROW_ID : 0; i < relation.columns().size(); i++) {
+      TargetTable.Column column =
+          target.column(i == ROW_ID ? KeptResult.ROW_ID : relation.columnName(i));
+      if (column != null && (column.expression() == null || key.contains(i))) {
+        written.put(i, column);
+      }
+    }
+    this.columns = written.keySet().stream().filter(i -> column(i).expression() == null).toList();
   }
 
   String name() {
@@ -60,8 +85,11 @@ final class TableStatements {
     return !key.isEmpty();
   }
 
-  List<String> keyNames() {
-    return key.stream().map(this::name).toList();
+  /**
+   * Whether rows can be in each other's way, and be deleted and inserted again without a cascade.
+   */
+  boolean canReinsert() {
+    return hasKey() && target.indexes().size() > 1 && (style.asReplica() || !target.referenced());
   }
 
   /** The columns that the event's new row has a value or NULL for. */
@@ -89,16 +117,20 @@ final class TableStatements {
       String others =
           " WHERE %1$s::uuid BETWEEN $1 AND $2 AND %1$s::uuid NOT IN (SELECT unnest($3::uuid[]))";
       batch.add(
-          delete + others.formatted(TableCreator.ROW_ID),
+          delete + others.formatted(KeptResult.ROW_ID),
           spared.first(),
           spared.last(),
           spared.identities());
     } else if (!event.identity().equals(Event.NO_IDENTITY)) {
       batch.add(
-          delete + " WHERE (%s::uuid <= $1) IS NOT TRUE".formatted(TableCreator.ROW_ID),
+          delete + " WHERE (%s::uuid <= $1) IS NOT TRUE".formatted(KeptResult.ROW_ID),
           event.identity());
     } else {
-      batch.add(event.isBackfill() ? delete : "TRUNCATE " + table);
+      // TRUNCATE refuses a table that another refers to, even in a replica.
+      batch.add(event.isBackfill() || style.asReplica() ? delete : "TRUNCATE " + table);
+      if (event.isBackfill() && style.addKey() != null) {
+        batch.add(style.addKey());
+      }
     }
   }
 
@@ -131,23 +163,24 @@ final class TableStatements {
   }
 
   /** Upserts rows that have different keys and were all sent with the same columns. */
-  void put(StatementBatch batch, List<Event> events) {
-    if (!isComplete(events.get(0))) {
-      update(batch, events);
+  void put(StatementBatch batch, List<Event> events, boolean reinserts) {
+    List<Integer> others = sent(events.get(0)).stream().filter(i -> !key.contains(i)).toList();
+    if (hasKey() && ((reinserts && canReinsert()) || refusesUpdate(others))) {
+      reinsert(batch, events, others);
+      insertIfAbsent(batch, events);
+      return;
+    } else if (!isComplete(events.get(0))) {
+      update(batch, events, others);
       return;
     }
     String sql = rows();
     String insert = insert();
-    List<Integer> others = columns.stream().filter(i -> !key.contains(i)).toList();
     if (hasKey() && events.get(0).isBackfill()) {
       // Most of a chunk's rows are there already, and those are left as they are.
-      String differs =
-          "ROW(%s)::text <> ROW(%s)::text"
-              .formatted(list(others, i -> "t." + quoted(i)), list(others, i -> value(NEW, i)));
       if (!others.isEmpty()) {
         sql +=
             ", changed AS (UPDATE %s t SET %s FROM r WHERE %s AND %s)"
-                .formatted(table, set(others), matches(NEW), differs);
+                .formatted(table, set(others), matches(NEW), differs(others));
       }
       insert += ifAbsent();
     } else if (hasKey() && !others.isEmpty()) {
@@ -159,7 +192,7 @@ final class TableStatements {
       insert += " WHERE (" + keys + ") NOT IN (TABLE found)";
     }
     String conflict = hasKey() ? " ON CONFLICT (" + list(key, this::quoted) + ") DO NOTHING" : "";
-    batch.add(sql + insert + conflict, arrays(columns, events, Event::after).toArray());
+    batch.add(sql + insert + conflict, rowValues(events));
   }
 
   void delete(StatementBatch batch, List<Event> events) {
@@ -183,25 +216,112 @@ final class TableStatements {
               .formatted(table, rows, matches(NEW), matches(OLD)),
           keys.toArray());
     }
-    update(batch, one);
-    if (hasKey() && isComplete(event)) {
-      batch.add(rows() + insert() + ifAbsent(), arrays(columns, one, Event::after).toArray());
+    if (refusesUpdate(sent(event))) {
+      reinsert(batch, one, sent(event));
+    } else {
+      update(batch, one, sent(event));
+    }
+    if (hasKey()) {
+      insertIfAbsent(batch, one);
     }
   }
 
-  /** Sets only the columns that were sent, and can change the key. */
-  private void update(StatementBatch batch, List<Event> events) {
-    List<Integer> sent = sent(events.get(0));
-    List<Object> parameters = arrays(sent, events, Event::after);
-    parameters.addAll(arrays(match(), events, Event::oldRow));
-    String rows = unnest(NEW, sent, 0) + ", " + unnest(OLD, match(), sent.size());
+  /** Keeps each sequence ahead of the values of its column, so that the target can take inserts. */
+  void advanceSequences(StatementBatch batch, List<Event> events) {
+    written.forEach(
+        (index, column) -> {
+          TargetTable.Sequence sequence = column.sequence();
+          if (index == ROW_ID
+              || sequence == null
+              || !sequence.settable()
+              || !(sequence.owned() || style.setsSharedSequences())
+              || relation.columns().get(index).type().kind() != ColumnType.Kind.INTEGER) {
+            return;
+          }
+          events.stream()
+              .map(Event::after)
+              .filter(row -> row != null && !row.isNull(index))
+              .mapToLong(row -> Long.parseLong(requireNonNull(row.text(index))))
+              .max()
+              .ifPresent(greatest -> batch.add(ADVANCE, sequence.sql(), greatest));
+        });
+  }
+
+  private void update(StatementBatch batch, List<Event> events, List<Integer> changed) {
+    if (!changed.isEmpty()) {
+      batch.add(
+          "UPDATE %s t SET %s FROM %s".formatted(table, set(changed), changes(changed)),
+          parameters(events, changed));
+    }
+  }
+
+  /**
+   * An update that no identity column refuses, and in which rows can swap unique values: the count
+   * makes all the old rows go before the first new one comes. The other columns keep their values.
+   */
+  private void reinsert(StatementBatch batch, List<Event> events, List<Integer> changed) {
+    if (changed.isEmpty()) {
+      return;
+    }
+    Map<String, String> values = new LinkedHashMap<>();
+    target.columns().stream()
+        .filter(column -> column.expression() == null)
+        .map(column -> Sql.identifier(column.name()))
+        .forEach(name -> values.put(name, "t." + name));
+    changed.forEach(i -> values.put(quoted(i), value(NEW, i)));
+    String sql =
+        """
+        WITH gone AS (DELETE FROM %1$s t USING %2$s AND %3$s RETURNING %4$s)
+        INSERT INTO %1$s (%5$s) OVERRIDING SYSTEM VALUE SELECT * FROM gone WHERE (SELECT count(*) FROM gone) > 0""";
+    String returned =
+        values.keySet().stream()
+            .map(name -> values.get(name) + " AS " + name)
+            .collect(joining(", "));
     batch.add(
-        "UPDATE %s t SET %s FROM %s".formatted(table, set(sent), oldRows(rows)),
-        parameters.toArray());
+        sql.formatted(
+            table,
+            changes(changed),
+            differs(changed),
+            returned,
+            String.join(", ", values.keySet())),
+        parameters(events, changed));
+  }
+
+  private void insertIfAbsent(StatementBatch batch, List<Event> events) {
+    if (isComplete(events.get(0))) {
+      batch.add(rows() + insert() + ifAbsent(), rowValues(events));
+    }
+  }
+
+  /**
+   * The {@link #oldRows} of events, beside their new values. It takes their {@link #parameters}.
+   */
+  private String changes(List<Integer> changed) {
+    return oldRows(unnest(NEW, changed, 0) + ", " + unnest(OLD, match(), changed.size()));
+  }
+
+  private Object[] parameters(List<Event> events, List<Integer> changed) {
+    List<Object> parameters = arrays(changed, events, Event::after);
+    parameters.addAll(
+        arrays(match(), events, event -> requireNonNullElse(event.before(), event.after())));
+    return parameters.toArray();
+  }
+
+  private boolean refusesUpdate(List<Integer> changed) {
+    return changed.stream().anyMatch(i -> column(i).refusesUpdate());
+  }
+
+  private String differs(List<Integer> compared) {
+    return "ROW(%s)::text <> ROW(%s)::text"
+        .formatted(list(compared, i -> "t." + quoted(i)), list(compared, i -> value(NEW, i)));
   }
 
   private String rows() {
-    return "WITH r AS (SELECT %s)".formatted(unnest(NEW, columns, 0));
+    return "WITH r AS (SELECT %s)".formatted(unnest(NEW, List.copyOf(written.keySet()), 0));
+  }
+
+  private Object[] rowValues(List<Event> events) {
+    return arrays(List.copyOf(written.keySet()), events, Event::after).toArray();
   }
 
   private String insert() {
@@ -276,7 +396,7 @@ final class TableStatements {
   }
 
   private String value(String side, int column) {
-    return "r." + alias(side, column) + "::" + types.get(name(column));
+    return "r." + alias(side, column) + "::" + column(column).bareType();
   }
 
   private static String alias(String side, int column) {
@@ -284,13 +404,11 @@ final class TableStatements {
   }
 
   private String quoted(int column) {
-    return Sql.identifier(name(column));
+    return Sql.identifier(column(column).name());
   }
 
-  private String name(int column) {
-    return column == ROW_ID
-        ? TableCreator.ROW_ID
-        : ColumnNames.in(types.keySet(), relation.columnName(column));
+  private TargetTable.Column column(int index) {
+    return requireNonNull(written.get(index));
   }
 
   private static String list(List<Integer> columns, Function<Integer, String> each) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.TableDefinition;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.TextArray;
 
@@ -19,10 +20,11 @@ final class UserData {
 
   private UserData() {}
 
-  static void requireNone(Session session, String table, Relation relation) {
-    byte[] written = TextArray.ofTexts(relation.columnNames().stream());
+  static void requireNone(
+      Session session, String table, Relation relation, TableDefinition source) {
+    byte[] written = TextArray.ofTexts(source.columns().stream().map(TableDefinition.Column::name));
     String attached =
-        session.query(ATTACHED, table, written, TableCreator.OURS).stream()
+        session.query(ATTACHED, table, written, TargetTable.OURS).stream()
             .map(row -> row.text(0))
             .collect(joining(", "));
     if (!attached.isEmpty() && !session.query("SELECT FROM " + table + " LIMIT 1").isEmpty()) {

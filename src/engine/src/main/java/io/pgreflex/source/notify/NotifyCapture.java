@@ -81,9 +81,8 @@ final class NotifyCapture implements MessageCapture {
   }
 
   @Override
-  public String check() {
+  public void check() {
     listener.check();
-    return "";
   }
 
   @Override

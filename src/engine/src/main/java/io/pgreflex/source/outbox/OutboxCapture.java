@@ -65,12 +65,11 @@ final class OutboxCapture implements MessageCapture, SourceHistory {
   }
 
   @Override
-  public synchronized String check() {
+  public synchronized void check() {
     if (!registration.hasToken(start.fingerprint())) {
       throw Fault.outage("The source's row in pgstream.readers is gone.");
     }
     registration.release(confirmed);
-    return start.fingerprint();
   }
 
   @Override

@@ -37,6 +37,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A database that is read by logical replication. A start first checks its server and slot. */
@@ -74,7 +75,7 @@ public record PostgresSource(PostgresSourceSettings settings, String id) impleme
     try (ControlConnection control = ControlConnection.open(settings.connection())) {
       SourceRequirements.enforce(SourceRequirements.ofVersion(control));
       ResolvedScope resolved = resolve(control);
-      List<TrackedTable> tracked = new SourceRequirements(resolved).checkedTables();
+      List<TrackedTable> tracked = new SourceRequirements(resolved).checkedTables(Set.of());
       RelationFactory factory = new RelationFactory(resolved);
       Map<TrackedTable, Relation> tables = factory.of(control, tracked);
       Map<TrackedTable, Fault> unreadable = new SourcePrivileges(resolved).unreadable(tracked);
@@ -84,7 +85,13 @@ public record PostgresSource(PostgresSourceSettings settings, String id) impleme
         Relation relation = requireNonNull(tables.get(table));
         var missing = uncaptured.of(table, relation);
         described.add(
-            new SourceTables.Table(relation, unreadable.get(table), missing, table.mayBeFull()));
+            new SourceTables.Table(
+                relation,
+                unreadable.get(table),
+                table.incompleteness().orElse(null),
+                resolved.scope().listed().containsKey(table.table()),
+                missing,
+                table.mayBeFull()));
       }
       return new SourceTables(described, factory.foreignKeys(tables));
     }

@@ -64,7 +64,7 @@ public final class ReplicationMaintenance implements AutoCloseable {
     ServerObjectNames.checkSlot(slot);
     SourceRequirements.enforce(SourceRequirements.ofServer(control));
     if (slot.equals(names.slot())) {
-      new OwnPublications(source.resolve(control)).publish(false);
+      new OwnPublications(source.resolve(control)).publish(false, Set.of());
     }
     WalSenders senders = new WalSenders(settings.connection(), control, names.source());
     try (ReplicationConnection sender = senders.open()) {
@@ -81,7 +81,7 @@ public final class ReplicationMaintenance implements AutoCloseable {
   public List<String> createPublication(@Nullable String name) {
     ResolvedScope resolved = source.resolve(control);
     if (name == null) {
-      new OwnPublications(resolved).publish(false);
+      new OwnPublications(resolved).publish(false, Set.of());
       return resolved.publications();
     }
     ServerObjectNames.checkPublication(name);

@@ -14,7 +14,6 @@ import io.pgreflex.source.postgres.check.SourceRisks;
 import io.pgreflex.source.postgres.continuity.ContinuityCheck;
 import io.pgreflex.source.postgres.continuity.ServerFingerprint;
 import io.pgreflex.source.postgres.continuity.StreamRecheck;
-import io.pgreflex.source.postgres.continuity.TableDrift;
 import io.pgreflex.source.postgres.publication.OwnPublications;
 import io.pgreflex.source.postgres.scope.ResolvedScope;
 import io.pgreflex.source.postgres.scope.TrackedTable;
@@ -23,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Rehearses a start for {@code doctor}: changes nothing, and continues after a fault. */
@@ -50,11 +50,11 @@ record SourceDiagnosis(List<Finding> findings, ControlConnection control, WalSen
     List<TrackedTable> tables = resolved.tables();
     Optional<ReplicationSlot> slot = resolved.slot();
     slot.ifPresent(found -> errors(SourceRequirements.ofSlot(found, control)));
-    tryToReplicate(resolved, tables, slot.filter(ReplicationSlot::isActive).isPresent(), saved);
+    tryToReplicate(resolved, slot.filter(ReplicationSlot::isActive).isPresent(), saved);
     if (slot.isEmpty() && !senders.hasFreeSlot()) {
       findings.add(Finding.error(senders.noFreeSlot()));
     }
-    List<Fault> ofScope = new SourceRequirements(resolved).ofScope(tables);
+    List<Fault> ofScope = new SourceRequirements(resolved).ofScope(tables, Set.of());
     errors(ofScope);
 
     if (!resolved.borrowed() && ofScope.isEmpty()) {
@@ -83,11 +83,7 @@ record SourceDiagnosis(List<Finding> findings, ControlConnection control, WalSen
     }
   }
 
-  private void tryToReplicate(
-      ResolvedScope resolved,
-      List<TrackedTable> tables,
-      boolean running,
-      @Nullable Bookmark saved) {
+  private void tryToReplicate(ResolvedScope resolved, boolean running, @Nullable Bookmark saved) {
     try {
       // A running host moves the slot on from the bookmark, and looks for gaps itself.
       var recheck = new StreamRecheck(resolved, senders::open);
@@ -97,7 +93,6 @@ record SourceDiagnosis(List<Finding> findings, ControlConnection control, WalSen
           ServerFingerprint fingerprint = ServerFingerprint.parse(idle.fingerprint());
           new ContinuityCheck(resolved, fingerprint)
               .ofStream(sender, idle)
-              .or(() -> TableDrift.firstGap(TableDrift.between(fingerprint, resolved, tables)))
               .ifPresent(cause -> errors(List.of(ContinuityCheck.gap(resolved, cause))));
         }
       }

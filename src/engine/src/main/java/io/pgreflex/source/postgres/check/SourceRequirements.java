@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Checks a source's server and tables, for both a start and {@code doctor}. */
 public record SourceRequirements(ResolvedScope resolved) {
@@ -33,7 +34,7 @@ public record SourceRequirements(ResolvedScope resolved) {
   private static final String NEIGHBOURS = "SELECT tablename FROM pg_tables WHERE schemaname = %s";
 
   /** The condition on pg_attribute for a generated column that the server does not stream. */
-  static String isUnstreamed(ControlConnection control) {
+  public static String isUnstreamed(ControlConnection control) {
     boolean streamsStored = control.version() >= Publication.GENERATED_COLUMNS_SINCE;
     return streamsStored ? "attgenerated = 'v'" : "attgenerated <> ''";
   }
@@ -92,21 +93,23 @@ public record SourceRequirements(ResolvedScope resolved) {
   }
 
   /** Returns the scope's tables, or throws the first fault of {@link #ofScope}. */
-  public List<TrackedTable> checkedTables() {
+  public List<TrackedTable> checkedTables(Set<TableName> mayBeMissing) {
     List<TrackedTable> tables = resolved.tables();
-    enforce(ofScope(tables));
+    enforce(ofScope(tables, mayBeMissing));
     return tables;
   }
 
   /** The faults that keep the scope from being tracked as it is written. */
-  public List<Fault> ofScope(List<TrackedTable> tables) {
+  public List<Fault> ofScope(List<TrackedTable> tables, Set<TableName> mayBeMissing) {
     List<Fault> faults = new ArrayList<>(resolved.borrowed() ? ofBorrowed() : ofOwn());
     Map<TableName, TrackedTable> found = new HashMap<>();
     tables.forEach(table -> found.put(table.table(), table));
     for (ListedTable named : resolved.scope().listed().values()) {
       TrackedTable table = found.get(named.table());
       if (table == null) {
-        faults.add(missing(named.table()));
+        if (!mayBeMissing.contains(named.table())) {
+          faults.add(missing(named.table()));
+        }
       } else if (hasColumns(faults, named.table(), named.columns()) && named.isNarrowed()) {
         if (table.flaw() != null && !table.lacksIdentity()) {
           faults.add(table.explainFlaw());
@@ -180,7 +183,7 @@ public record SourceRequirements(ResolvedScope resolved) {
     return columns.containsAll(wanted);
   }
 
-  private Fault missing(TableName table) {
+  public Fault missing(TableName table) {
     ControlConnection control = resolved.control();
     String absent = "There is no table " + table + " in " + control.endpoint() + ".";
     List<ResultRow> similar =

@@ -24,10 +24,6 @@ public record SourceRisks(ResolvedScope resolved, Consumer<Finding> report) {
       SELECT current_setting('max_slot_wal_keep_size') = '-1',
          coalesce((SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()), false),
         coalesce(inet_client_addr() <<= ANY ('{127.0.0.0/8, ::1}'::inet[]), true)""";
-  private static final String UNTRACKED_HEIRS =
-      """
-      SELECT inhrelid::regclass, inhparent::regclass FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid
-      WHERE inhparent = ANY (%1$s) AND inhrelid <> ALL (%1$s) AND NOT relispartition ORDER BY 1""";
 
   public void check(List<TrackedTable> tables) {
     checkServer();
@@ -39,17 +35,7 @@ public record SourceRisks(ResolvedScope resolved, Consumer<Finding> report) {
             "Start its consumer, or run `pgreflex slot drop " + slot.name() + "`.");
       }
     }
-    for (TrackedTable table : tables) {
-      if (table.flaw() != null) {
-        report.accept(Finding.warning(table.explainFlaw()));
-      }
-    }
-    for (ResultRow heir :
-        resolved.control().query(UNTRACKED_HEIRS.formatted(TrackedTable.oids(tables)))) {
-      warn(
-          heir.text(0) + " inherits from " + heir.text(1) + ", but its rows are not captured.",
-          "Add it to tables.");
-    }
+    tables.forEach(table -> table.incompleteness().map(Finding::warning).ifPresent(report));
     Publication theirs = Publication.all(resolved.control()).get(resolved.names().publication());
     if (resolved.borrowed() && theirs != null) {
       checkBorrowed(theirs, tables);

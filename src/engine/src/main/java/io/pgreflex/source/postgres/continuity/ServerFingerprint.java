@@ -1,5 +1,9 @@
 package io.pgreflex.source.postgres.continuity;
 
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.RecordJson;
 import io.pgreflex.postgres.ReplicationConnection;
@@ -7,9 +11,9 @@ import io.pgreflex.source.postgres.scope.CaptureScope;
 import io.pgreflex.source.postgres.scope.Publication;
 import io.pgreflex.source.postgres.scope.ResolvedScope;
 import io.pgreflex.source.postgres.scope.TableName;
-import io.pgreflex.source.postgres.scope.TrackedTable;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param publications each one's {@link Publication#signature}, by name
  * @param scope the {@link CaptureScope#fingerprint}
  * @param life the server's uptime; null in what release 0.1.0 saved
+ * @param sightings by the table's OID
  */
 public record ServerFingerprint(
     int version,
@@ -31,31 +36,17 @@ public record ServerFingerprint(
     boolean madeSlot,
     Map<String, String> publications,
     String scope,
-    List<Table> tables,
-    @Nullable ServerUptime life) {
+    List<SavedTable> tables,
+    @Nullable ServerUptime life,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) Map<Integer, Sighting> sightings) {
   private static final int VERSION = 1;
 
-  /**
-   * The saved part of a {@link TrackedTable}.
-   *
-   * @param updates whether its updates and deletes were being captured
-   */
-  public record Table(
-      TableName name,
-      int oid,
-      int member,
-      boolean updates,
-      String scope,
-      List<Integer> partitions,
-      List<Integer> files) {}
-
+  /** A fingerprint with no tables yet. */
   public static ServerFingerprint of(
       ReplicationConnection.Identity server,
       boolean madeSlot,
       ServerUptime last,
-      ResolvedScope resolved,
-      List<TrackedTable> tables) {
-    CaptureScope scope = resolved.scope();
+      ResolvedScope resolved) {
     return new ServerFingerprint(
         VERSION,
         server.systemId(),
@@ -64,20 +55,52 @@ public record ServerFingerprint(
         resolved.names().slot(),
         madeSlot,
         signatures(resolved),
-        scope.fingerprint(),
-        tables.stream().map(table -> entry(scope, table)).toList(),
-        ServerUptime.of(resolved.control(), server.timeline(), last));
+        resolved.scope().fingerprint(),
+        List.of(),
+        ServerUptime.of(resolved.control(), server.timeline(), last),
+        Map.of());
   }
 
-  static Table entry(CaptureScope scope, TrackedTable table) {
-    return new Table(
-        table.table(),
-        table.oid(),
-        table.member(),
-        scope.needsIdentity() && table.flaw() == null,
-        scope.fingerprint(table.table()),
-        table.partitions(),
-        table.files().stream().map(TrackedTable.File::number).toList());
+  /** With the server's present uptime. */
+  ServerFingerprint refreshed(ResolvedScope resolved) {
+    ServerUptime now = ServerUptime.of(resolved.control(), timeline, life);
+    return new ServerFingerprint(
+        version,
+        systemId,
+        timeline,
+        database,
+        slot,
+        madeSlot,
+        publications,
+        scope,
+        tables,
+        now,
+        sightings);
+  }
+
+  ServerFingerprint with(List<SavedTable> others, Map<Integer, Sighting> seen) {
+    return new ServerFingerprint(
+        version,
+        systemId,
+        timeline,
+        database,
+        slot,
+        madeSlot,
+        publications,
+        scope,
+        others,
+        life,
+        seen);
+  }
+
+  /** The tables that have been tracked. The source goes on while one of them is missing. */
+  public Set<TableName> tableNames() {
+    return tables.stream().map(SavedTable::name).collect(toSet());
+  }
+
+  /** The listed tables that the catalog lacked. */
+  public List<TableName> missingTables() {
+    return tables.stream().filter(SavedTable::isMissing).map(SavedTable::name).toList();
   }
 
   /** The signature of each of the source's publications that exists. */

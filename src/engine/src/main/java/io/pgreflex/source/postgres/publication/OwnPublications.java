@@ -15,6 +15,7 @@ import io.pgreflex.source.postgres.scope.CaptureScope;
 import io.pgreflex.source.postgres.scope.Publication;
 import io.pgreflex.source.postgres.scope.ResolvedScope;
 import io.pgreflex.source.postgres.scope.ServerObjectNames;
+import io.pgreflex.source.postgres.scope.TableName;
 import io.pgreflex.source.postgres.scope.TrackedTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,8 +54,8 @@ public final class OwnPublications {
    *
    * @param repair whether to redefine them even if they were made for this scope
    */
-  public void publish(boolean repair) {
-    List<TrackedTable> tables = new SourceRequirements(resolved).checkedTables();
+  public void publish(boolean repair, Set<TableName> mayBeMissing) {
+    List<TrackedTable> tables = new SourceRequirements(resolved).checkedTables(mayBeMissing);
     if (resolved.borrowed()) {
       return;
     }
@@ -123,7 +124,7 @@ public final class OwnPublications {
 
   /** Makes a single publication of the scope's present tables, which is then the user's to keep. */
   public void createPlain(String name) {
-    List<TrackedTable> tables = new SourceRequirements(resolved).checkedTables();
+    List<TrackedTable> tables = new SourceRequirements(resolved).checkedTables(Set.of());
     List<String> script = new ArrayList<>();
     script.add(
         "CREATE PUBLICATION " + Sql.identifier(name) + " WITH " + options(scope.operations()));

@@ -61,6 +61,10 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
   /** Where a source reads, and how fast at most. */
   public record ReadLimits(ConnectionSettings connection, @Nullable Integer rowsPerSecond) {}
 
+  public TrackedTable tracked(Relation table) {
+    return catalog.tracked(table);
+  }
+
   /** See {@link Capture#end}. */
   public Position end() {
     String sql = "SET LOCAL synchronous_commit = local; SELECT pg_current_wal_insert_lsn();";

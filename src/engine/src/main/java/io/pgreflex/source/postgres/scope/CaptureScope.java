@@ -19,6 +19,9 @@ public record CaptureScope(
   /** The schemas of our state and our outbox, whose rows are never captured. */
   public static final Set<String> OWN_SCHEMAS = Set.of(OWN_SCHEMA, "pgstream");
 
+  /** The scratch tables that pg_repack makes in its schema. */
+  static final String REPACK_TABLES = "^(table|log)_[0-9]+$";
+
   /** Whether the scope includes tables that are created later. */
   public boolean isWide() {
     return all || !schemas.isEmpty();
@@ -35,6 +38,7 @@ public record CaptureScope(
 
   public boolean contains(TableName table) {
     return !OWN_SCHEMAS.contains(table.schema())
+        && !(table.schema().equals("repack") && table.name().matches(REPACK_TABLES))
         && (all || isOpen() || schemas.contains(table.schema()) || listed.containsKey(table));
   }
 

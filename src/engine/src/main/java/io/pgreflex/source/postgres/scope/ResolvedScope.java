@@ -24,8 +24,11 @@ public record ResolvedScope(
   private static final String TABLES =
       """
       SELECT s.oid::int, s.nspname AS schema, s.relname AS name, partitioned, flaw, flawed, partitions,
-             ARRAY(SELECT json_build_object('number', relfilenode::int, 'uncounted', reltuples < 0)
-                   FROM pg_class WHERE oid = ANY (partitions::oid[]) ORDER BY oid) AS files,
+             CASE WHEN partitioned THEN (WITH RECURSIVE below (oid) AS (
+                 SELECT s.oid UNION ALL SELECT inhrelid FROM below JOIN pg_inherits ON inhparent = oid)
+               SELECT min(oid)::regclass::text FROM below JOIN pg_class USING (oid)
+               WHERE relkind = 'f' OR relkind = 'r' AND relpersistence <> 'p') END AS unlogged,
+             (SELECT min(inhrelid)::regclass::text FROM pg_inherits WHERE inhparent = s.oid AND NOT partitioned) AS heir,
              coalesce((SELECT min(r.oid)::int FROM pg_publication_rel r
                        JOIN pg_publication p ON p.oid = r.prpubid
                        WHERE r.prrelid = s.oid AND p.pubname IN (%s)), 0) AS member,

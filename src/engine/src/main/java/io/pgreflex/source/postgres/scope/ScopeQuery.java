@@ -24,6 +24,7 @@ public final class ScopeQuery {
         FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
         WHERE c.relkind IN ('r', 'p') AND c.relpersistence = 'p' AND c.oid >= 16384
           AND n.nspname NOT IN ('pgreflex', 'pgstream',  'information_schema')
+          AND NOT (n.nspname = 'repack' AND c.relname ~ '%6$s')
           AND (%1$s OR %2$s::jsonb -> n.nspname::text ? c.relname::text) AND (%3$s)
         UNION ALL
         SELECT tree.root, c.oid FROM tree
@@ -93,6 +94,7 @@ public final class ScopeQuery {
 
   /** The condition narrows the tables to look at, which it knows as {@code c}. */
   public String sql(String condition) {
-    return SQL.formatted(wide, named, condition, needsIdentity, streamsGenerated);
+    return SQL.formatted(
+        wide, named, condition, needsIdentity, streamsGenerated, CaptureScope.REPACK_TABLES);
   }
 }

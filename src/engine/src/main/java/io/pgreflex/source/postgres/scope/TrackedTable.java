@@ -3,10 +3,12 @@ package io.pgreflex.source.postgres.scope;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param mayBeFull whether REPLICA IDENTITY FULL suits it. That fails updates under a column list,
  *     or with a generated column that a publication leaves out
  * @param partitions the OIDs of its leaves
- * @param files those of the same leaves, in the same order
+ * @param unlogged one of them that is unlogged or foreign, as SQL
+ * @param heir a table that inherits from it, as SQL
  * @param columns those that are published; null for all
  * @param filter the condition that published rows meet
  */
@@ -32,12 +35,10 @@ public record TrackedTable(
     int member,
     boolean mayBeFull,
     List<Integer> partitions,
-    List<File> files,
+    @Nullable String unlogged,
+    @Nullable String heir,
     @Nullable List<String> columns,
     @Nullable String filter) {
-  /** A file is uncounted until a VACUUM, an ANALYZE or a rewrite has counted its rows. */
-  public record File(int number, boolean uncounted) {}
-
   /** With any of these, publishing updates would fail the application's, or give unusable rows. */
   enum Flaw {
     NO_IDENTITY("%s has no replica identity"),
@@ -64,8 +65,36 @@ public record TrackedTable(
     return new TableName(schema, name);
   }
 
+  /** The fault for two looks at the catalog that do not agree. */
+  public Fault changedMeanwhile() {
+    return new Fault(FailureCode.OUT_OF_DATE, "The table " + table() + " is being altered.", "");
+  }
+
   public boolean lacksIdentity() {
     return flaw == Flaw.NO_IDENTITY || flaw == Flaw.DEFERRABLE_KEY || flaw == Flaw.KEY_NOT_USED;
+  }
+
+  /**
+   * Why the rows that SQL finds in it cannot be kept up to date from its events, if they cannot.
+   */
+  public Optional<Fault> incompleteness() {
+    if (flaw != null) {
+      return Optional.of(explainFlaw());
+    } else if (unlogged != null) {
+      return Optional.of(
+          Fault.config(
+              "The partition %s of %s is unlogged or foreign, so its changes are not in the WAL."
+                  .formatted(unlogged, table()),
+              "Run: ALTER TABLE %s SET LOGGED; or detach it.".formatted(unlogged)));
+    }
+    return Optional.ofNullable(heir)
+        .map(
+            child ->
+                Fault.config(
+                    "%s inherits from %s, but its changes are those of another table."
+                        .formatted(child, table()),
+                    "Run: ALTER TABLE %s NO INHERIT %s; or make it a partition."
+                        .formatted(child, table().sql())));
   }
 
   /** Describes the flaw, which must exist, and its remedy. */

@@ -1,5 +1,7 @@
 package io.pgreflex.source.postgres.stream;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
@@ -10,16 +12,13 @@ import io.pgreflex.source.postgres.continuity.ContinuityCheck;
 import io.pgreflex.source.postgres.continuity.ServerFingerprint;
 import io.pgreflex.source.postgres.continuity.ServerUptime;
 import io.pgreflex.source.postgres.continuity.StreamRecheck;
-import io.pgreflex.source.postgres.continuity.TableDrift;
+import io.pgreflex.source.postgres.continuity.TableWatch.Baseline;
 import io.pgreflex.source.postgres.continuity.WalHistory;
 import io.pgreflex.source.postgres.publication.OwnPublications;
 import io.pgreflex.source.postgres.scope.ResolvedScope;
-import io.pgreflex.source.postgres.scope.TableName;
-import java.util.HashSet;
-import java.util.List;
+import io.pgreflex.source.postgres.scope.TrackedTable;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jboss.logging.Logger;
 
 /** Prepares the publications and the slot, in that order, and decides where a capture begins. */
@@ -56,13 +55,13 @@ public record CaptureStarter(
       String cause = "The slot %s exists, but %s, so what it holds cannot be read.";
       throw ContinuityCheck.gap(resolved, cause.formatted(slot.name(), why));
     }
-    publications.publish(false);
+    publications.publish(false, Set.of());
     if (slot == null || !readable) {
       return startWithNewSlot(Position.ORIGIN, false, false);
     }
     Position position = new Position(Position.ORIGIN.nextEra(), slot.confirmed(), 0);
     return new StartPoint(
-        position, false, table -> true, NO_COMMIT, newHistory(position, wasReadByUs(slot)));
+        position, false, Baseline.NONE, NO_COMMIT, newHistory(position, wasReadByUs(slot)));
   }
 
   /** A slot of another name may be from another tool, which says nothing of our reactions. */
@@ -77,29 +76,30 @@ public record CaptureStarter(
     OwnPublications publications = new OwnPublications(resolved);
     ContinuityCheck continuity = new ContinuityCheck(resolved, fingerprint);
     Optional<String> broken = continuity.ofStream(sender, saved);
-    List<TableDrift> drifts = TableDrift.between(fingerprint, resolved, resolved.tables());
-    Optional<String> gap = broken.or(() -> TableDrift.firstGap(drifts));
-    if (gap.isPresent() && !acceptGap) {
+    if (broken.isPresent() && !acceptGap) {
       publications.protectWrites();
-      throw ContinuityCheck.gap(resolved, gap.get());
+      throw ContinuityCheck.gap(resolved, broken.get());
     }
     boolean restored = broken.isPresent() && !continuity.lostOnlyItsSlot(sender, saved);
-    publications.publish(gap.isPresent());
+    Set<Integer> unpublished =
+        resolved.tables().stream()
+            .filter(table -> table.member() == 0)
+            .map(TrackedTable::oid)
+            .collect(toSet());
+    publications.publish(
+        broken.isPresent(), broken.isPresent() ? Set.of() : fingerprint.tableNames());
     if (broken.isPresent()) {
       LOG.warnf("The source %s starts afresh, as asked. %s", resolved.source(), broken.get());
       return startWithNewSlot(
           saved.position(), fingerprint.madeSlot(resolved.names().slot()), restored);
     }
-    Set<TableName> unbroken = new HashSet<>();
-    fingerprint.tables().forEach(table -> unbroken.add(table.name()));
-    for (TableDrift drift : drifts) {
-      LOG.warnf("Source %s: %s", resolved.source(), drift.cause());
-      unbroken.remove(drift.table());
-    }
-    Predicate<TableName> isNew = table -> !unbroken.contains(table);
     WalHistory history = history(continuity, saved.position());
     return new StartPoint(
-        saved.position(), fingerprint.madeSlot(), isNew, saved.lastCommit(), history);
+        saved.position(),
+        fingerprint.madeSlot(),
+        new Baseline(fingerprint, unpublished),
+        saved.lastCommit(),
+        history);
   }
 
   private WalHistory history(ContinuityCheck continuity, Position saved) {
@@ -129,6 +129,6 @@ public record CaptureStarter(
     Position position = new Position(last.nextEra(), senders.createSlot(sender, name, () -> {}), 0);
     boolean made = old.isEmpty() || madeOldSlot;
     WalHistory history = newHistory(position, restored);
-    return new StartPoint(position, made, table -> true, NO_COMMIT, history);
+    return new StartPoint(position, made, Baseline.NONE, NO_COMMIT, history);
   }
 }

@@ -160,7 +160,7 @@ final class EventAssembler implements ReplicationStream.Listener {
   private void change(int oid, Operation operation, @Nullable Tuple old, @Nullable Tuple current) {
     // Counted before anything is skipped, so that an event's id does not depend on the config.
     long eventOrdinal = ordinal++;
-    Relation table = relations.find(oid);
+    Relation table = relations.find(oid, operation, commit);
     if (table == null || !operations.contains(operation)) {
       return;
     }

@@ -9,6 +9,9 @@ import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.SourceHistory;
+import io.pgreflex.pipeline.TableChange;
+import io.pgreflex.pipeline.TableDefinition;
+import io.pgreflex.pipeline.TableLayout;
 import io.pgreflex.pipeline.TableReader;
 import io.pgreflex.postgres.ReplicationConnection;
 import io.pgreflex.postgres.ReplicationStream;
@@ -18,20 +21,20 @@ import io.pgreflex.source.postgres.check.SourceRequirements;
 import io.pgreflex.source.postgres.continuity.ContinuityCheck;
 import io.pgreflex.source.postgres.continuity.ServerFingerprint;
 import io.pgreflex.source.postgres.continuity.StreamRecheck;
-import io.pgreflex.source.postgres.continuity.TableDrift;
+import io.pgreflex.source.postgres.continuity.TableWatch;
 import io.pgreflex.source.postgres.publication.OwnPublications;
 import io.pgreflex.source.postgres.read.PostgresTableReader;
 import io.pgreflex.source.postgres.read.PostgresTableReader.ReadLimits;
+import io.pgreflex.source.postgres.scope.DefinitionQuery;
 import io.pgreflex.source.postgres.scope.RelationFactory;
 import io.pgreflex.source.postgres.scope.ResolvedScope;
-import io.pgreflex.source.postgres.scope.TableName;
 import io.pgreflex.source.postgres.scope.TrackedTable;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -43,16 +46,17 @@ public final class PostgresCapture implements Capture {
   private final ResolvedScope resolved;
 
   private final StartPoint start;
-  private final ReplicationConnection.Identity server;
+
   private final RelationFactory factory;
   private final WalTicks ticks;
-  private final Map<TrackedTable, Relation> tables;
+  private final Map<TrackedTable, Relation> tables = new LinkedHashMap<>();
+  private final TableWatch watch;
   private final Bookmark bookmark;
-  private final Set<String> warned = ConcurrentHashMap.newKeySet();
+
   private final AtomicLong confirmed;
   private final ReplicationConnection sender;
   private final PostgresTableReader reader;
-  private volatile ServerFingerprint fingerprint;
+  private volatile long streamed;
   private volatile @Nullable ReplicationStream stream;
   private volatile @Nullable StreamPoller poller;
   private volatile @Nullable SlotConfirmer confirmer;
@@ -62,16 +66,19 @@ public final class PostgresCapture implements Capture {
     this.resolved = resolved;
     this.sender = sender;
     this.start = start;
-    server = sender.identity();
+    streamed = start.position().lsn();
 
     confirmed = new AtomicLong(start.position().lsn());
     factory = new RelationFactory(resolved);
     ticks = new WalTicks(resolved.source(), resolved.control(), start.position());
-    List<TrackedTable> tracked = resolved.tables();
-    tables = factory.of(resolved.control(), tracked);
-    reader = new PostgresTableReader(resolved, factory, tracked, limits, start.position().era());
-    fingerprint = takeFingerprint(tracked);
-    bookmark = new Bookmark(start.position(), fingerprint.json(), start.lastCommit(), null);
+    var server =
+        ServerFingerprint.of(
+            sender.identity(), start.madeSlot(), start.history().uptime(), resolved);
+    watch = new TableWatch(resolved, server, start.baseline(), start.position(), this::readShapes);
+    reader =
+        new PostgresTableReader(
+            resolved, factory, List.copyOf(tables.keySet()), limits, start.position().era());
+    bookmark = new Bookmark(start.position(), watch.json(), start.lastCommit(), null);
   }
 
   @Override
@@ -85,10 +92,25 @@ public final class PostgresCapture implements Capture {
   }
 
   @Override
-  public List<Relation> newTables() {
-    return tables().stream()
-        .filter(t -> start.isNew().test(new TableName(t.schema(), t.name())))
-        .toList();
+  public List<TableChange> changes() {
+    return watch.changes();
+  }
+
+  @Override
+  public List<TableLayout> layouts() {
+    return watch.layouts();
+  }
+
+  @Override
+  public List<TableDefinition> definitions(List<Relation> shapes) {
+    return DefinitionQuery.of(resolved.control(), shapes.stream().map(reader::tracked).toList());
+  }
+
+  @Override
+  public Optional<Fault> missingTable() {
+    return watch.fingerprint().missingTables().stream()
+        .findFirst()
+        .map(new SourceRequirements(resolved)::missing);
   }
 
   @Override
@@ -120,7 +142,9 @@ public final class PostgresCapture implements Capture {
   public EventBatch read() {
     try {
       StreamPoller reading = poller;
-      return ticks.addTo((reading != null ? reading : startStreaming()).read());
+      EventBatch batch = (reading != null ? reading : startStreaming()).read();
+      streamed = batch.next().lsn();
+      return ticks.addTo(batch);
     } catch (Fault fault) {
       throw explain(fault);
     }
@@ -158,31 +182,24 @@ public final class PostgresCapture implements Capture {
   }
 
   @Override
-  public String check() {
+  public void check() {
     reader.closeIdleSessions();
     requireNoGap();
     Optional.ofNullable(confirmer).ifPresent(SlotConfirmer::retry);
-    List<TrackedTable> now = resolved.tables();
-    List<TableDrift> drifts = TableDrift.between(fingerprint, resolved, now);
-    Optional<String> gap = TableDrift.firstGap(drifts);
-    if (gap.isPresent()) {
-      new OwnPublications(resolved).protectWrites();
-      throw ContinuityCheck.gap(resolved, gap.get());
-    }
-    // The next start repairs these drifts, and reports their tables as new.
-    if (!drifts.isEmpty()) {
-      throw new Fault(FailureCode.OUT_OF_DATE, drifts.get(0).cause(), "");
-    }
-    for (TrackedTable table : now) {
-      if (!resolved.borrowed() && table.flaw() == null && table.member() == 0) {
-        throw new Fault(
-            FailureCode.OUT_OF_DATE,
-            "The new table " + table.table() + " is not yet published.",
-            "");
+    try {
+      watch.check(streamed);
+    } catch (Fault e) {
+      if (e.kind() == Fault.Kind.STALE) {
+        // The application's writes may be failing, and the next start is seconds away.
+        new OwnPublications(resolved).protectWrites();
       }
+      throw e;
     }
-    fingerprint = takeFingerprint(now);
-    return fingerprint.json();
+  }
+
+  @Override
+  public String fingerprint() {
+    return watch.json();
   }
 
   @Override
@@ -210,7 +227,7 @@ public final class PostgresCapture implements Capture {
         sender.start(resolved.names().slot(), start.position().lsn(), resolved.publications());
     // The server would silently skip to the slot's position, if that has moved since the check.
     requireNoGap();
-    RelationCache relations = new RelationCache(resolved, factory, tables);
+    RelationCache relations = new RelationCache(resolved, factory, watch);
     var assembler = new EventAssembler(resolved, relations, start.position());
     var started = new StreamPoller(changes, assembler);
     confirmer = new SlotConfirmer(changes, resolved.control());
@@ -221,7 +238,7 @@ public final class PostgresCapture implements Capture {
 
   private void requireNoGap() {
     Optional<String> broken =
-        new ContinuityCheck(resolved, fingerprint).ofSlotAndPublications(confirmed::get);
+        new ContinuityCheck(resolved, watch.fingerprint()).ofSlotAndPublications(confirmed::get);
     if (broken.isPresent()) {
       throw ContinuityCheck.gap(resolved, broken.get());
     }
@@ -240,13 +257,13 @@ public final class PostgresCapture implements Capture {
         ContinuityCheck.remedy(resolved));
   }
 
-  private ServerFingerprint takeFingerprint(List<TrackedTable> tracked) {
+  private Map<TrackedTable, Relation> readShapes(List<TrackedTable> tracked) {
+    tables.putAll(factory.of(resolved.control(), tracked));
     for (TrackedTable table : tracked) {
-      if (table.flaw() != null && warned.add(table.table().sql())) {
-        LOG.warnf("Source %s: %s", resolved.source(), table.explainFlaw().getMessage());
-      }
+      table
+          .incompleteness()
+          .ifPresent(flaw -> LOG.warnf("Source %s: %s", resolved.source(), flaw.getMessage()));
     }
-    return ServerFingerprint.of(
-        server, start.madeSlot(), start.history().uptime(), resolved, tracked);
+    return tables;
   }
 }

@@ -2,14 +2,15 @@ package io.pgreflex.source.postgres.stream;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Commit;
 import io.pgreflex.event.Relation;
 import io.pgreflex.postgres.Pgoutput.RelationMessage;
+import io.pgreflex.source.postgres.continuity.TableWatch;
 import io.pgreflex.source.postgres.scope.CaptureScope;
 import io.pgreflex.source.postgres.scope.RelationFactory;
 import io.pgreflex.source.postgres.scope.ResolvedScope;
 import io.pgreflex.source.postgres.scope.TableName;
-import io.pgreflex.source.postgres.scope.TrackedTable;
-import io.pgreflex.value.ColumnDefinition;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -24,34 +25,40 @@ final class RelationCache {
 
   private final ResolvedScope resolved;
   private final RelationFactory factory;
-  private final Set<Integer> tracked;
+  private final TableWatch watch;
   // Relations are made at the first change, since partitions are announced too but never have one.
   private final Map<Integer, RelationMessage> announced = new HashMap<>();
   private final Map<Integer, Optional<Relation>> byOid = new HashMap<>();
   private final Set<String> reported = new HashSet<>();
+  private int lastAnnounced;
   private int lastOid;
   private @Nullable Relation last;
 
-  /** The tables are those at the start, which stay captured even if they are renamed. */
-  RelationCache(
-      ResolvedScope resolved, RelationFactory factory, Map<TrackedTable, Relation> tables) {
+  RelationCache(ResolvedScope resolved, RelationFactory factory, TableWatch watch) {
     this.resolved = resolved;
     this.factory = factory;
-    tables.forEach((table, relation) -> byOid.put(table.oid(), Optional.of(relation)));
-    tracked = Set.copyOf(byOid.keySet());
+    this.watch = watch;
   }
 
   void announce(RelationMessage table) {
     announced.put(table.oid(), table);
+    lastAnnounced = table.oid();
     lastOid = 0;
   }
 
-  /** Returns null if the table's changes are not wanted. */
-  @Nullable Relation find(int oid) {
+  /** The table of a change. Returns null if its changes are not wanted. */
+  @Nullable Relation find(int oid, Operation operation, Commit commit) {
+    if (operation == Operation.TRUNCATE) {
+      watch.sawTruncate(oid, commit);
+    } else if (lastAnnounced != 0 && lastAnnounced != oid) {
+      // A partition is announced just before its first change, which has its root's OID.
+      watch.sawPartition(oid, lastAnnounced, commit);
+    }
+    lastAnnounced = 0;
     if (oid != lastOid) {
       RelationMessage table = announced.remove(oid);
       if (table != null) {
-        byOid.put(oid, resolve(table));
+        byOid.put(oid, resolve(table, commit));
       }
       last = requireNonNull(byOid.get(oid)).orElse(null);
       lastOid = oid;
@@ -59,10 +66,11 @@ final class RelationCache {
     return last;
   }
 
-  private Optional<Relation> resolve(RelationMessage table) {
+  private Optional<Relation> resolve(RelationMessage table, Commit commit) {
     TableName name = new TableName(table.namespace(), table.name());
     String source = resolved.source();
-    if (!resolved.scope().contains(name) && !tracked.contains(table.oid())) {
+    // A table stays captured if it is renamed.
+    if (!resolved.scope().contains(name) && watch.shapeOf(table.oid()) == null) {
       if (!CaptureScope.OWN_SCHEMAS.contains(name.schema()) && reported.add(name.sql())) {
         LOG.infof(
             "The source %s passes over %s, which is published but not tracked.", source, name);
@@ -70,13 +78,7 @@ final class RelationCache {
       return Optional.empty();
     }
     Relation relation = factory.of(resolved.control(), table);
-    Relation before = byOid.getOrDefault(table.oid(), Optional.empty()).orElse(relation);
-    if (!ColumnDefinition.portable(before.columns())
-        .equals(ColumnDefinition.portable(relation.columns()))) {
-      LOG.warnf(
-          "The columns of %s are now %s. Rows that an ALTER TABLE changed cause no events; `pgreflex resync --source %s` reads them again.",
-          name, relation.columns().stream().map(ColumnDefinition::name).toList(), source);
-    }
+    watch.sawShape(table, relation, commit);
     return Optional.of(relation);
   }
 }

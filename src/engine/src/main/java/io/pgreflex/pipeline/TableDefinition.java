@@ -1,0 +1,59 @@
+package io.pgreflex.pipeline;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a kept table needs to know to be made and altered like its source. Names in SQL have their
+ * schemas.
+ *
+ * @param database tells whether a target is the same database
+ * @param constraints by name, a hash of each check, unique index and exclusion constraint
+ * @param triggers their names
+ * @param partitions each after its parent
+ */
+public record TableDefinition(
+    String database,
+    List<Column> columns,
+    Map<String, String> constraints,
+    List<String> triggers,
+    @Nullable String partitionKey,
+    List<Partition> partitions) {
+  /** The expression that gives {@link #database}. */
+  public static final String DATABASE =
+      "extract(epoch FROM pg_postmaster_start_time()) || current_database()";
+
+  /**
+   * @param type in SQL
+   * @param expression null unless it is generated
+   * @param userTypes those within its type that are not built in, the innermost first
+   */
+  public record Column(
+      int number,
+      String name,
+      String type,
+      boolean notNull,
+      @Nullable String expression,
+      List<UserType> userTypes) {}
+
+  /**
+   * @param sql its name in SQL
+   * @param labels null unless it is an enum
+   * @param base null unless it is a domain
+   */
+  public record UserType(
+      String sql,
+      String schema,
+      String name,
+      @Nullable String extension,
+      @Nullable List<String> labels,
+      @Nullable String base) {}
+
+  /**
+   * @param parent the name of its parent, or null if that is the table itself
+   * @param key null unless it has partitions too
+   */
+  public record Partition(
+      String name, @Nullable String parent, String bound, @Nullable String key) {}
+}

@@ -1,0 +1,279 @@
+package io.pgreflex.reaction.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.TableDefinition;
+import io.pgreflex.pipeline.TableLayout;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Sql;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a kept table the columns that its source has now, in an open transaction. */
+final class ColumnMigration {
+  private static final Logger LOG = Logger.getLogger(ColumnMigration.class);
+
+  /** By the names that the table's columns had, those that they have now. */
+  final Map<String, String> renamed = new HashMap<>();
+
+  /** The columns that are no longer written, under their new names. */
+  final List<String> retired = new ArrayList<>();
+
+  /** Whether some column's values are not the source's. */
+  boolean lacksValues;
+
+  private final Session session;
+  private final TargetTypes types;
+  private final TableLayout layout;
+  private final TableDefinition source;
+  private final @Nullable SourceNote note;
+  private TargetTable table;
+
+  /** {@code note} is null for a table that was never fitted, or only by release 0.1.0. */
+  ColumnMigration(
+      TargetTypes types,
+      TargetTable table,
+      TableLayout layout,
+      TableDefinition source,
+      @Nullable SourceNote note) {
+    this.session = types.session();
+    this.types = types;
+    this.table = table;
+    this.layout = layout;
+    this.source = source;
+    this.note = note;
+  }
+
+  /** Returns the table as it is then. */
+  TargetTable run() {
+    List<SourceNote.Column> gone = new ArrayList<>(note == null ? List.of() : note.columns());
+    source.columns().forEach(column -> gone.remove(former(column)));
+    gone.removeIf(column -> table.column(column.name()) == null);
+    // A view must not go on showing the old column where another has taken its name.
+    List<String> succeeded =
+        gone.stream()
+            .map(SourceNote.Column::name)
+            .filter(
+                name -> source.columns().stream().anyMatch(column -> column.name().equals(name)))
+            .toList();
+    new DependentViews(session, table.name(), succeeded)
+        .around(
+            () -> {
+              gone.forEach(this::retire);
+              rename();
+              dropOutdatedExpressions();
+              retype();
+              add();
+            });
+    followLabels();
+    return table;
+  }
+
+  private void retire(SourceNote.Column gone) {
+    String name = gone.name();
+    if (requireNonNull(table.column(name)).expression() != null) {
+      alter("DROP " + Sql.identifier(name));
+      return;
+    }
+    String kept =
+        IntStream.iterate(1, n -> n + 1)
+            .mapToObj(n -> Sql.truncated("dropped" + (n == 1 ? "" : n) + "_" + name))
+            .filter(free -> table.column(free) == null)
+            .findFirst()
+            .orElseThrow();
+    List<String> views = new DependentViews(session, table.name(), List.of(name)).names();
+    LOG.warnf(
+        "The source has dropped the column %s, so %s keeps its last values as %s.%s",
+        name,
+        table.name(),
+        kept,
+        views.isEmpty() ? "" : " These views still show them: " + String.join(", ", views) + ".");
+    alter("RENAME %s TO %s".formatted(Sql.identifier(name), Sql.identifier(kept)));
+    alter(
+        "ALTER %1$s DROP IDENTITY IF EXISTS, ALTER %1$s DROP DEFAULT"
+            .formatted(Sql.identifier(kept)));
+    renamed.put(name, kept);
+    retired.add(kept);
+  }
+
+  /** Columns may have swapped their names, so all give them up first. */
+  private void rename() {
+    List<String> first = new ArrayList<>();
+    List<String> then = new ArrayList<>();
+    for (TableDefinition.Column column : source.columns()) {
+      SourceNote.Column was = former(column);
+      if (was != null && !was.name().equals(column.name()) && table.column(was.name()) != null) {
+        String interim = "pgreflex_" + column.number();
+        first.add(table.alter() + "RENAME %s TO %s".formatted(Sql.identifier(was.name()), interim));
+        then.add(
+            table.alter() + "RENAME %s TO %s".formatted(interim, Sql.identifier(column.name())));
+        renamed.put(was.name(), column.name());
+      }
+    }
+    first.addAll(then);
+    apply(first);
+  }
+
+  private void dropOutdatedExpressions() {
+    for (TableDefinition.Column column : source.columns()) {
+      SourceNote.Column was = former(column);
+      TargetTable.Column actual = table.column(column.name());
+      if (actual == null
+          || actual.expression() == null
+          || was == null
+          || was.expression() == null) {
+        continue;
+      }
+      boolean follows =
+          was.type().equals(column.type())
+              && (was.expression().equals(column.expression())
+                  || actual.expression().equals(column.expression()));
+      if (!follows) {
+        alter(
+            (column.expression() == null ? "ALTER %s DROP EXPRESSION" : "DROP %s")
+                .formatted(Sql.identifier(column.name())));
+      }
+    }
+  }
+
+  /** A type that the user has chosen is left alone. One that was the source's goes on being so. */
+  private void retype() {
+    for (TableDefinition.Column column : source.columns()) {
+      SourceNote.Column was = former(column);
+      TargetTable.Column actual = table.column(column.name());
+      if (actual == null
+          || actual.expression() != null
+          || !isStreamed(column)
+          || actual.type().equals(column.type())) {
+        continue;
+      }
+      boolean follows =
+          was == null
+              ? actual.ours() && !actual.type().equals(builtIn(column))
+              : (actual.ours() || actual.type().equals(was.type()))
+                  && !was.type().equals(column.type());
+      String type = follows ? types.of(column, builtIn(column)) : actual.type();
+      if (!type.equals(actual.type())) {
+        new DependentViews(session, table.name(), List.of(column.name()))
+            .around(() -> retype(column, type));
+        lacksValues = true;
+      }
+    }
+  }
+
+  /** The values need only be a start, as the table is compared with the source afterwards. */
+  private void retype(TableDefinition.Column column, String type) {
+    String name = Sql.identifier(column.name());
+    String retype = "ALTER %s TYPE %s USING ".formatted(name, type);
+    String noDefault = "ALTER %s DROP DEFAULT, ".formatted(name);
+    boolean converted =
+        Stream.of(retype + name + "::" + type, noDefault + retype + name + "::text::" + type)
+            .anyMatch(change -> session.attempt(table.alter() + change).isEmpty());
+    if (converted) {
+      table = TargetTable.of(session, table.name());
+    } else if (table
+        .primaryKey()
+        .filter(key -> key.columns().contains(column.name()))
+        .isPresent()) {
+      retire(new SourceNote.Column(column.number(), column.name(), type, true, null));
+    } else {
+      alter("ALTER %s DROP NOT NULL, ".formatted(name) + noDefault + retype + "NULL");
+    }
+  }
+
+  private void add() {
+    List<String> plain = new ArrayList<>();
+    List<String> generated = new ArrayList<>();
+    for (TableDefinition.Column column : source.columns()) {
+      TargetTable.Column actual = table.column(column.name());
+      boolean isNew =
+          note != null && note.identity().equals(layout.identity()) && former(column) == null;
+      if (!isStreamed(column)) {
+        addGenerated(column, actual).ifPresent(generated::add);
+      } else if (actual == null) {
+        String type = types.of(column, builtIn(column));
+        String initial = isNew ? layout.initial().get(column.number()) : null;
+        plain.add(
+            TargetTable.addColumn(
+                table.name(),
+                column.name(),
+                type + (initial == null ? "" : " DEFAULT " + Sql.literal(initial))));
+        if (initial != null) {
+          plain.add(table.alter() + "ALTER " + Sql.identifier(column.name()) + " DROP DEFAULT");
+        }
+        lacksValues |= !isNew;
+      } else {
+        lacksValues |= isNew;
+      }
+    }
+    plain.addAll(generated);
+    apply(plain);
+  }
+
+  /** The stream lacks such a column, so the target computes it too. */
+  private Optional<String> addGenerated(
+      TableDefinition.Column column, TargetTable.@Nullable Column actual) {
+    String generated = "GENERATED ALWAYS AS (" + column.expression() + ") STORED";
+    if (actual != null && actual.expression() == null) {
+      throw Fault.setup(
+          "The source generates its column %s and does not stream it, but %s has a plain one."
+              .formatted(column.name(), table.name()),
+          "Run: %sDROP %s; and it is added as %s."
+              .formatted(table.alter(), Sql.identifier(column.name()), generated));
+    }
+    String builtIn = column.userTypes().isEmpty() ? column.type() : "text";
+    return actual != null
+        ? Optional.empty()
+        : Optional.of(
+            TargetTable.addColumn(
+                table.name(), column.name(), types.of(column, builtIn) + " " + generated));
+  }
+
+  private void followLabels() {
+    for (TableDefinition.Column column : source.columns()) {
+      TargetTable.Column actual = table.column(column.name());
+      if (actual != null && !actual.bareType().matches("text(\\[])?")) {
+        column
+            .userTypes()
+            .forEach(
+                type ->
+                    types.followLabels(
+                        type,
+                        note == null
+                            ? List.of()
+                            : note.labels().getOrDefault(type.sql(), List.of())));
+      }
+    }
+  }
+
+  private boolean isStreamed(TableDefinition.Column column) {
+    return layout.numbers().contains(column.number());
+  }
+
+  private String builtIn(TableDefinition.Column column) {
+    return layout.shape().columns().get(layout.numbers().indexOf(column.number())).type().name();
+  }
+
+  private SourceNote.@Nullable Column former(TableDefinition.Column column) {
+    return note == null ? null : note.former(layout, column);
+  }
+
+  private void alter(String change) {
+    apply(List.of(table.alter() + change));
+  }
+
+  private void apply(List<String> statements) {
+    if (!statements.isEmpty()) {
+      session.script(String.join("; ", statements));
+      table = TargetTable.of(session, table.name());
+    }
+  }
+}

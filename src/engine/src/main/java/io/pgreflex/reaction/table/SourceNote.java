@@ -1,0 +1,57 @@
+package io.pgreflex.reaction.table;
+
+import io.pgreflex.pipeline.TableDefinition;
+import io.pgreflex.pipeline.TableLayout;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a kept table was last fitted to. It is stored in the target as JSON, in the transaction that
+ * alters the table, so the names of its components must not change.
+ *
+ * @param identity see {@link TableLayout#identity}
+ * @param key the names of the key's columns
+ * @param keyPending whether the table gets that key only when its rows are replaced
+ * @param constraints see {@link TableDefinition#constraints}
+ * @param labels by each enum's name
+ */
+record SourceNote(
+    String identity,
+    List<Column> columns,
+    List<String> key,
+    boolean keyPending,
+    Map<String, String> constraints,
+    Map<String, List<String>> labels) {
+
+  /** See {@link TableDefinition.Column}. */
+  record Column(
+      int number, String name, String type, boolean notNull, @Nullable String expression) {}
+
+  static SourceNote of(TableLayout layout, TableDefinition source, boolean keyPending) {
+    Map<String, List<String>> labels = new TreeMap<>();
+    source.columns().stream()
+        .flatMap(column -> column.userTypes().stream())
+        .forEach(type -> labels.computeIfAbsent(type.sql(), name -> type.labels()));
+    return new SourceNote(
+        layout.identity(),
+        source.columns().stream()
+            .map(c -> new Column(c.number(), c.name(), c.type(), c.notNull(), c.expression()))
+            .toList(),
+        layout.shape().keyNames(),
+        keyPending,
+        source.constraints(),
+        labels);
+  }
+
+  /** What a column was before. In a table that has replaced the source, only its name can tell. */
+  @Nullable Column former(TableLayout layout, TableDefinition.Column now) {
+    boolean sameTable = identity.equals(layout.identity());
+    return columns.stream()
+        .filter(
+            column -> sameTable ? column.number == now.number() : column.name.equals(now.name()))
+        .findAny()
+        .orElse(null);
+  }
+}
