@@ -1,4 +1,5 @@
 port: ${BENCH_PORT}
+adminToken: only-for-the-benchmark
 
 sources:
   - { kind: postgres, id: shop, dsn: "${BENCH_SOURCE}", tables: [public.orders] }

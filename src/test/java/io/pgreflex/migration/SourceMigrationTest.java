@@ -81,6 +81,29 @@ class SourceMigrationTest extends MigrationFixture {
   }
 
   @Test
+  void aFollowerThatHoldsNoRowsIsMarkedAndTheErrorHandlerIsToldOnce() {
+    atSource(ITEMS);
+    atTarget("CREATE TABLE told (reaction text, kind text, error text, letter int)");
+    rig.start(
+        tracking("items")
+            + """
+    errorHandler: ops
+    reactions:
+    - {kind: log, id: log, sources: [shop]}
+    - {kind: storedproc-postgres, id: ops, dsn: '${TARGET}', defaultTemplate: {added: "INSERT INTO told VALUES
+        ({{param after.reaction}}, {{param after.transaction_type}}, {{param after.error}}, {{param after.dead_letter}})"}}
+    """);
+
+    atSource("ALTER TABLE items ALTER v TYPE bigint USING v * 100; INSERT INTO items VALUES (0)");
+
+    rig.source.awaitRows("SELECT reaction, report FROM pgreflex.missed_changes", "log|NULL");
+    assertThat(rig.target.rows("SELECT reaction, kind, letter, error FROM told"))
+        .singleElement()
+        .asString()
+        .startsWith("log|missed|NULL|The table public.items had its column v rewritten");
+  }
+
+  @Test
   void aQueryThatLosesItsColumnStopsAloneAndNamesIt() {
     atSource(ITEMS);
     rig.start(tracking("items") + queries(List.of("items")) + "reactions:\n" + COPY);

@@ -21,6 +21,7 @@ enum Scenario {
   BACKFILL,
   FIRST_COPY,
   LONG_BACKFILL,
+  LARGE_MIRROR,
   INSERT,
   KAFKA,
   WEBHOOK,
@@ -114,6 +115,7 @@ enum Scenario {
                   new Subscription(Finish::copy, true)),
               1);
       case LONG_BACKFILL -> LongBackfill.run(track, 20 * rows, Orders.paced(LATENCY_ROWS));
+      case LARGE_MIRROR -> LargeMirror.run(track, 10 * rows);
       case INSERT ->
           alone(
               "The step insert, exactly once",
@@ -155,7 +157,8 @@ enum Scenario {
         && this != IDLE
         && this != SOAK
         && this != CONSOLE
-        && this != LONG_BACKFILL;
+        && this != LONG_BACKFILL
+        && this != LARGE_MIRROR;
   }
 
   private static List<Figure> rate(String name, Race race, double goal) {

@@ -37,7 +37,7 @@ class SafePositionTest {
   /** A reaction, with all that it has committed or can find in its backlog after a crash. */
   private record Follower(EventQueue queue, MemoryBacklog backlog, List<Event> committed) {
     void deliver(int limit) {
-      EventSlice slice = queue.take(limit, Duration.ZERO, Position.END);
+      EventSlice slice = queue.take(limit, Duration.ZERO, () -> Position.END);
       if (slice == null || slice.open()) {
         assertThat(queue.rewind()).isTrue();
       } else {

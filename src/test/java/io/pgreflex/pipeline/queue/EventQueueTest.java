@@ -145,7 +145,7 @@ class EventQueueTest {
         return;
       }
       // The reaction takes some events and fails.
-      var unused = queue.take(3, Duration.ZERO, Position.END);
+      var unused = queue.take(3, Duration.ZERO, () -> Position.END);
       restarted = !queue.rewind();
       assertThat(!restarted || forgotten > committed)
           .as("restarts only for what it forgot")
@@ -154,7 +154,7 @@ class EventQueueTest {
     }
 
     private void take() {
-      EventSlice slice = queue.take(1 + random.nextInt(10), Duration.ZERO, Position.END);
+      EventSlice slice = queue.take(1 + random.nextInt(10), Duration.ZERO, () -> Position.END);
       if (slice == null) {
         assertThat(taken == added.size() || lastIsOpen)
             .as("holds back only an open transaction")

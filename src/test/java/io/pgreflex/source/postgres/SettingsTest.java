@@ -47,7 +47,8 @@ class SettingsTest {
 
   private static void resolved(
       List<SourceTableSettings> tables, List<String> schemas, boolean all) {
-    new PostgresSourceSettings(SHOP, tables, schemas, all, List.of(), null, null, List.of(), null)
+    new PostgresSourceSettings(
+            SHOP, tables, schemas, all, List.of(), null, null, List.of(), null, null)
         .create("db");
   }
 

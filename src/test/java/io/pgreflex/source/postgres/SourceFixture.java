@@ -88,6 +88,7 @@ public final class SourceFixture implements AutoCloseable {
         slotName,
         publicationName,
         tableKeys,
+        null,
         null);
   }
 

@@ -128,6 +128,7 @@ class OverviewTest {
             null,
             null,
             null,
+            null,
             standby,
             null));
   }

@@ -33,6 +33,9 @@ public interface KeptTables extends HeldKeys {
   /** Whether a fitted table's rows can be found by the source's key. If not, they are replaced. */
   boolean isComparable(Relation table);
 
+  /** The rows of a fitted table, or of a query's result, whose only key is a row's identity. */
+  HeldRows rowsOf(Relation table);
+
   /** Frees the connection, as is due after a failure too. The next call opens another. */
   void disconnect();
 }

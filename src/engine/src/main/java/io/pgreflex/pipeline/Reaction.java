@@ -68,7 +68,7 @@ public interface Reaction {
   }
 
   /** Whether it has {@link #keptTables}, and alters them as their {@link TableLayout}s change. */
-  default boolean followsLayouts() {
+  default boolean keepsTables() {
     return false;
   }
 

@@ -3,7 +3,9 @@ package io.pgreflex.pipeline;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Finding;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,11 @@ public interface Source {
    */
   default List<String> slotBlockers() {
     return List.of();
+  }
+
+  /** How often the queries and kept tables that follow it are verified unasked. */
+  default Optional<Duration> verifyEvery() {
+    return Optional.empty();
   }
 
   /** Refuses a condition in SQL that the server does not accept for one of its tables. */

@@ -2,6 +2,7 @@ package io.pgreflex.pipeline;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,11 @@ public record TableDefinition(
   /** The expression that gives {@link #database}. */
   public static final String DATABASE =
       "extract(epoch FROM pg_postmaster_start_time()) || current_database()";
+
+  /** By the columns' names. */
+  public Map<String, String> types() {
+    return columns.stream().collect(Collectors.toMap(Column::name, Column::type));
+  }
 
   /**
    * @param type in SQL

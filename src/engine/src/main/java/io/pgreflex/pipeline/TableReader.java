@@ -1,5 +1,6 @@
 package io.pgreflex.pipeline;
 
+import io.pgreflex.event.Checksum;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.FailureCode;
 import java.util.Collection;
@@ -43,6 +44,14 @@ public interface TableReader {
    */
   TableChunk readRange(
       Request request, KeyRange range, int limit, @Nullable Consumer<KeyRange> foresee);
+
+  /**
+   * The {@link Checksum} of at most this many rows above a key, as the two values of the chunk's
+   * only row. Its rest begins after the last of them.
+   *
+   * @param hash see {@link HeldRows.Ranges#hash}
+   */
+  TableChunk checksum(Request request, @Nullable List<String> after, int limit, String hash);
 
   /** The rows that have these keys. The chunk is cut short if they may not all have fitted. */
   TableChunk readKeys(Request request, List<List<String>> keys);

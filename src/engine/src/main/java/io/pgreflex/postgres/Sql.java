@@ -71,4 +71,9 @@ public final class Sql {
   public static String literal(String text) {
     return "'" + text.replace("'", "''") + "'";
   }
+
+  /** The count and the sum of a query's only column, which holds hashes of rows. NULL is no row. */
+  public static String checksum(String hashes) {
+    return "SELECT count(hash), coalesce(sum(hash), 0) FROM (" + hashes + ") hashes (hash)";
+  }
 }

@@ -217,6 +217,16 @@ public final class Query {
     }
   }
 
+  /** For rows of this shape, of one of its {@link #tables}. */
+  public KeptRowAudit audit(Relation shape) {
+    QueryTable table =
+        plan.tables().stream()
+            .filter(kept -> kept.relation().isSameTable(shape))
+            .findAny()
+            .orElseThrow();
+    return new KeptRowAudit(table, shape, plan.hasher(), clock());
+  }
+
   /** Whether the other is the same query over tables that it keeps in the same way. */
   public boolean hasSamePlanAs(Query other) {
     return definition.hasSameSettings(other.definition)

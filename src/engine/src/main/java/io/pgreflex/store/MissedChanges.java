@@ -6,9 +6,11 @@ import static io.pgreflex.store.StoredText.storable;
 import io.pgreflex.fault.MissedChangesMark;
 import io.pgreflex.postgres.ResultRow;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jboss.logging.Logger;
 
@@ -24,7 +26,7 @@ public final class MissedChanges extends SourceRows {
       """
       INSERT INTO pgreflex.missed_changes (source, reaction, feed, cause)
       SELECT source, id, unnest(%s), $2 FROM pgreflex.reactions WHERE source = $1 AND %s
-      ON CONFLICT (source, reaction, feed) DO UPDATE SET cause = excluded.cause
+      ON CONFLICT (source, reaction, feed) DO UPDATE SET cause = excluded.cause, report = excluded.report
       WHERE missed_changes.cause <> excluded.cause
       RETURNING reaction
       """;
@@ -32,6 +34,9 @@ public final class MissedChanges extends SourceRows {
       " FROM pgreflex.missed_changes WHERE source = $1 AND reaction = $2";
   private static final String ITS_FEEDS =
       "string_to_array(coalesce(nullif(feeds, ''), source), ' ')";
+
+  /** A mark that an error handler is yet to be told of. */
+  public record Unreported(long id, String reaction, String cause) {}
 
   MissedChanges(StoreConnection connection, String source) {
     super(connection, source);
@@ -67,6 +72,26 @@ public final class MissedChanges extends SourceRows {
       marks.merge(row.text(0), missed, MissedChangesMark::and);
     }
     return marks;
+  }
+
+  public Optional<Unreported> firstUnreported(Collection<String> reactions) {
+    String sql =
+        "SELECT report, reaction, cause FROM pgreflex.missed_changes WHERE source = $1 AND reaction = ANY ($2::text[]) AND report IS NOT NULL ORDER BY report LIMIT 1";
+    return list(
+            row -> new Unreported(row.number(0), row.text(1), readable(row.text(2))),
+            sql,
+            StoredText.array(reactions))
+        .stream()
+        .findFirst();
+  }
+
+  /** One report serves all the reaction's feeds that were marked for the same cause. */
+  public void markReported(long id) {
+    query(
+        """
+    UPDATE pgreflex.missed_changes SET report = NULL WHERE source = $1
+    AND (reaction, cause) IN (SELECT reaction, cause FROM pgreflex.missed_changes WHERE report = $2)""",
+        id);
   }
 
   /** The feeds of which a reaction has missed changes. */

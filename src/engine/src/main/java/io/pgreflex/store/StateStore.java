@@ -99,6 +99,10 @@ public final class StateStore implements AutoCloseable {
     return new MissedChanges(connection, source);
   }
 
+  public Verifications verifications() {
+    return new Verifications(connection, source);
+  }
+
   public Pauses pauses() {
     return new Pauses(connection, source);
   }

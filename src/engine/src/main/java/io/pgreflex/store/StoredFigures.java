@@ -15,12 +15,14 @@ import java.util.Optional;
  * @param backlogs by reaction, for those that have one
  * @param deadLetters by reaction or query, for those that have any
  * @param missedChanges by reaction, for those that have missed any
+ * @param verifications by reaction or query, for those that have had one
  */
 public record StoredFigures(
     List<SavedStatus.Line> lines,
     Map<String, Size> backlogs,
     Map<String, Long> deadLetters,
-    Map<String, MissedChangesMark> missedChanges) {
+    Map<String, MissedChangesMark> missedChanges,
+    Map<String, Verifications.Latest> verifications) {
   private static final String BACKLOGS =
       """
       SELECT id, sum(events), sum(length(data))
@@ -53,6 +55,8 @@ public record StoredFigures(
     List<SavedStatus.Line> lines = active ? new SavedStatus(connection, source).read() : List.of();
     Map<String, MissedChangesMark> missed =
         version == 1 ? Map.of() : new MissedChanges(connection, source).all();
-    return Optional.of(new StoredFigures(lines, backlogs, letters, missed));
+    Map<String, Verifications.Latest> verified =
+        version < 4 ? Map.of() : new Verifications(connection, source).all();
+    return Optional.of(new StoredFigures(lines, backlogs, letters, missed, verified));
   }
 }

@@ -43,6 +43,7 @@ public final class Main {
           PauseCommand.class,
           PauseCommand.Resume.class,
           BackfillCommand.class,
+          VerifyCommand.class,
           ResyncCommand.class,
           AcknowledgeCommand.class,
           SlotCommand.class,

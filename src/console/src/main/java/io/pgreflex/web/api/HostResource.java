@@ -2,6 +2,7 @@ package io.pgreflex.web.api;
 
 import io.pgreflex.fault.Diagnosis;
 import io.pgreflex.host.admin.Admin;
+import io.pgreflex.host.admin.VerifyAdmin.EntryVerdict;
 import io.pgreflex.host.definition.Definition;
 import io.pgreflex.host.monitor.EntryMetrics;
 import jakarta.ws.rs.Consumes;
@@ -18,6 +19,7 @@ import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jboss.resteasy.reactive.ResponseStatus;
+import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
 /** The calls about the host as a whole. */
@@ -42,6 +44,21 @@ public final class HostResource {
   @Operation(summary = "Check every database and target, and change nothing")
   public List<Diagnosis> doctor() {
     return admin.doctor();
+  }
+
+  @POST
+  @Path("verify")
+  @Operation(summary = "Start to compare kept tables and the rows of queries with their sources")
+  public List<EntryVerdict> verify(
+      @RestQuery @Nullable String reaction, @RestQuery boolean repair) {
+    return admin.verification(reaction).start(repair);
+  }
+
+  @GET
+  @Path("verify")
+  @Operation(summary = "Show the latest verification of each query and kept table")
+  public List<EntryVerdict> verdicts(@RestQuery @Nullable String reaction) {
+    return admin.verification(reaction).latest();
   }
 
   @POST

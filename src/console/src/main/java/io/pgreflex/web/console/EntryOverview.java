@@ -99,6 +99,6 @@ record EntryOverview(List<EntryView> entries, List<EntryMetrics> orphans) {
     var traffic = new EntryMetrics.Traffic(0, 0, 0, 0, null);
     return new EntryMetrics(
         kind, id, state, health, detail, null, traffic, null, null, null, null, null, null, null,
-        false, null);
+        null, false, null);
   }
 }

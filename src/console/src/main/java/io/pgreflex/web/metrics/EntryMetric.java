@@ -3,6 +3,7 @@ package io.pgreflex.web.metrics;
 import io.pgreflex.host.monitor.EntryMetrics;
 import io.pgreflex.host.monitor.EntryMetrics.Backlog;
 import io.pgreflex.host.monitor.EntryMetrics.Traffic;
+import io.pgreflex.host.monitor.EntryMetrics.Verified;
 import io.pgreflex.host.monitor.EntryMetrics.Wal;
 import io.pgreflex.pipeline.EntryStatus.ReadFigures;
 import java.util.List;
@@ -34,6 +35,18 @@ record EntryMetric(
               "missed.changes",
               "1 if it has missed changes that are neither repaired nor acknowledged.",
               EntryMetric::missedChanges),
+          verified(
+              "differing.rows",
+              "Rows that differed at its last verification.",
+              Verified::differingRows),
+          verified(
+              "unverified.tables",
+              "Tables that its last verification could not compare.",
+              Verified::unverifiedTables),
+          verified(
+              "timestamp.seconds",
+              "When its last verification ended.",
+              it -> it.at().getEpochSecond()),
           backlog("events", "Events in the backlog.", Backlog::events),
           backlog("bytes", "Size of the backlog.", Backlog::bytes),
           backlog("limit.bytes", "Size at which the source waits.", Backlog::limitBytes),
@@ -78,6 +91,11 @@ record EntryMetric(
   private static EntryMetric backlog(String name, String help, Function<Backlog, Long> part) {
     return gauge(
         "backlog." + name, help, it -> it.backlog() == null ? null : part.apply(it.backlog()));
+  }
+
+  private static EntryMetric verified(String name, String help, Function<Verified, Long> part) {
+    return gauge(
+        "verify." + name, help, it -> it.verified() == null ? null : part.apply(it.verified()));
   }
 
   private static EntryMetric reading(

@@ -258,6 +258,11 @@ public final class Admin {
     return new BackfillAdmin(config(), reaction, tables);
   }
 
+  /** The verification of one reaction with the queries that it follows, or of all entries. */
+  public VerifyAdmin verification(@Nullable String reaction) {
+    return new VerifyAdmin(config(), reaction);
+  }
+
   /** Removes the mark that a reaction has missed changes. */
   public List<String> acknowledge(String reaction) {
     return new EntryControl(config()).acknowledge(reaction);

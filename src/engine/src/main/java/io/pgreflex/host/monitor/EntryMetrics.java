@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lagSeconds the age of the oldest change that it has not finished with
  * @param missedChanges null unless it is a reaction that has missed some
+ * @param verified null unless it has been verified
  * @param reading null unless this host is reading tables for it
  * @param notifyQueueUsage of the server's NOTIFY queue, from 0 to 1
  * @param standby whether another host runs it. The figures are then the store's, with no traffic
@@ -31,6 +32,7 @@ public record EntryMetrics(
     @Nullable Backlog backlog,
     @Nullable Long deadLetters,
     @Nullable MissedChangesMark missedChanges,
+    @Nullable Verified verified,
     EntryStatus.@Nullable ReadFigures reading,
     @Nullable Wal wal,
     @Nullable Double notifyQueueUsage,
@@ -41,7 +43,9 @@ public record EntryMetrics(
     GOOD,
     /** Not delivering, through no fault of its own: starting, waiting, paused or standing by. */
     IDLE,
-    /** Delivering, but with dead letters, missed changes or little WAL to spare. */
+    /**
+     * Delivering, but with dead letters, missed changes, rows that differ or little WAL to spare.
+     */
     WARNING,
     FAILING
   }
@@ -67,6 +71,20 @@ public record EntryMetrics(
    */
   public record Traffic(
       long events, long retries, long errors, double perSecond, @Nullable Double latencySeconds) {}
+
+  /**
+   * What its last verification found.
+   *
+   * @param unverifiedTables those that could not be compared to their end
+   */
+  public record Verified(Instant at, long differingRows, long unverifiedTables) {
+    Verified plus(Verified other) {
+      return new Verified(
+          at.isBefore(other.at) ? at : other.at,
+          differingRows + other.differingRows,
+          unverifiedTables + other.unverifiedTables);
+    }
+  }
 
   /** The events that wait in the store for a reaction. */
   public record Backlog(long events, long bytes, long limitBytes) {}

@@ -10,6 +10,7 @@ import io.pgreflex.pipeline.EntryStatus.ReadFigures;
 import io.pgreflex.pipeline.watch.EventCounter;
 import io.pgreflex.pipeline.watch.EventTotals;
 import io.pgreflex.store.StoredFigures;
+import io.pgreflex.store.TableVerdict;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -50,8 +51,12 @@ final class MonitoredEntry {
         parts.stream().flatMap(p -> Stream.ofNullable(figures.stored.get(p.source()))).toList();
     Long letters = isSource || stored.isEmpty() ? null : deadLetters(stored);
     MissedChangesMark missed = kind.equals("reaction") ? missedChanges(stored) : null;
+    EntryMetrics.Verified verified = isSource ? null : verified(stored);
     boolean warns =
-        missed != null || (letters != null && letters > 0) || (wal != null && wal.isTight());
+        missed != null
+            || (verified != null && verified.differingRows() > 0)
+            || (letters != null && letters > 0)
+            || (wal != null && wal.isTight());
     return new EntryMetrics(
         kind,
         id,
@@ -67,6 +72,7 @@ final class MonitoredEntry {
         kind.equals("reaction") && !stored.isEmpty() ? backlog(stored) : null,
         letters,
         missed,
+        verified,
         reading(),
         wal,
         isSource ? figures.queueUsage.get(id) : null,
@@ -140,6 +146,24 @@ final class MonitoredEntry {
     return stored.stream()
         .flatMap(each -> Stream.ofNullable(each.missedChanges().get(id)))
         .reduce(MissedChangesMark::and)
+        .orElse(null);
+  }
+
+  private EntryMetrics.@Nullable Verified verified(List<StoredFigures> stored) {
+    return stored.stream()
+        .flatMap(each -> Stream.ofNullable(each.verifications().get(id)))
+        .flatMap(
+            latest ->
+                Stream.ofNullable(latest.endedAt())
+                    .map(
+                        at ->
+                            new EntryMetrics.Verified(
+                                at,
+                                latest.found().stream().mapToLong(TableVerdict::differences).sum(),
+                                latest.found().stream()
+                                    .filter(table -> table.problem() != null)
+                                    .count())))
+        .reduce(EntryMetrics.Verified::plus)
         .orElse(null);
   }
 

@@ -90,6 +90,7 @@ final class OrphanWatcher implements Runnable {
         orphan.deadLetters(),
         orphan.missedChanges(),
         null,
+        null,
         wal == null ? null : new EntryMetrics.Wal(wal, null, null, null),
         null,
         false,

@@ -114,7 +114,7 @@ final class PipelineRun implements AutoCloseable {
     try (RunningPipeline next = new RunningPipeline(entries, context, queries, until)) {
       running.set(next);
       entries.unsaved.delivers(context.term().epoch());
-      return next.perform();
+      return next.perform(source.verifyEvery());
     } catch (Fault e) {
       if (e.code() == FailureCode.STREAM_UNREADABLE) {
         store.source().setGap(e.problem());

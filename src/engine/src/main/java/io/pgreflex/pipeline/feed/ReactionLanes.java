@@ -16,6 +16,7 @@ import io.pgreflex.pipeline.lane.ReactionState;
 import io.pgreflex.pipeline.queue.BacklogWriter;
 import io.pgreflex.pipeline.queue.EventQueue;
 import io.pgreflex.pipeline.queue.SliceBuffer;
+import io.pgreflex.pipeline.verify.ResultPages;
 import io.pgreflex.store.SavedReactions;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,6 +39,8 @@ final class ReactionLanes {
 
   private final PipelineEntries entries;
   private final RunContext context;
+  final ResultPages pages = new ResultPages();
+
   private final BacklogWriter backlogWriter = new BacklogWriter();
   private final Map<String, OrderedLane> lanes = new LinkedHashMap<>();
   // Lanes of one interest share their slices, so an event costs the same for fifty as for one.
@@ -52,7 +55,7 @@ final class ReactionLanes {
     Map<String, SavedReactions.Entry> all = context.store().reactions().all();
     for (ReactionState reaction : entries.reactions) {
       SavedReactions.Entry saved = requireNonNull(all.get(reaction.id()));
-      OrderedLane lane = new OrderedLane(reaction, saved, context, backlogWriter);
+      OrderedLane lane = new OrderedLane(reaction, saved, context, backlogWriter, pages);
       lanes.put(reaction.id(), lane);
       boolean spared = reaction.planned().options().ignoresOwnWrites();
       Set<String> own = entries.plan.identity().signatures(context.source(), reaction.id());

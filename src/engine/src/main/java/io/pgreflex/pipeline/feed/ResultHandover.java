@@ -8,7 +8,6 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
-import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.query.LiveQuery;
@@ -123,14 +122,12 @@ final class ResultHandover {
   }
 
   private void giveAll(LiveQuery query, PlannedReaction planned, UUID lineage, Position at) {
-    CheckpointOwner owner = context.checkpointOwner(planned.id(), lineage, "");
-    boolean keepsTable = planned.reaction().keptTables(owner).isPresent();
     backlog(
         query,
         lineage,
         at,
         emitter -> {
-          if (keepsTable) {
+          if (planned.reaction().keepsTables()) {
             emitter.truncateOthers(query.query());
           } else if (planned.mirrors()) {
             emitter.change(Operation.TRUNCATE, Event.NO_IDENTITY, null, null);

@@ -13,8 +13,10 @@ import io.pgreflex.pipeline.lane.OrderedLane;
 import io.pgreflex.pipeline.query.LiveQuery;
 import io.pgreflex.pipeline.query.QueryTime;
 import io.pgreflex.pipeline.queue.EventQueue;
+import io.pgreflex.store.Verifications;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +41,7 @@ final class RunningPipeline implements AutoCloseable {
   private final SafePosition safe;
   private final SourceObserver observer;
   private final QueryReader reader;
+  private final QueryVerifier verifier;
   private final SupervisedThreads threads;
   private volatile boolean draining;
   // Why to stop once all is saved, if it is not simply that the host is stopping.
@@ -68,14 +71,15 @@ final class RunningPipeline implements AutoCloseable {
         new SafePosition(context.start(), queues, savepoints, capture::confirm, context.clock());
     this.observer = new SourceObserver(entries, queries);
     var parts = new QueryReader.Parts(lanes, safe, observer, () -> draining);
-    this.reader =
-        new QueryReader(
-            entries, context, queries, new ResultHandover(entries, context, orphans), parts);
+    var handover = new ResultHandover(entries, context, orphans);
+    this.reader = new QueryReader(entries, context, queries, handover, parts);
+    this.verifier =
+        new QueryVerifier(entries, context, queries, lanes.pages, handover::isOwedToAny);
     this.threads = new SupervisedThreads(context.source());
   }
 
   /** Returns true once the run reaches {@code until} or its source's end, and false if drained. */
-  boolean perform() {
+  boolean perform(Optional<Duration> verifyEvery) {
     entries.source.setTrouble(capture.missingTable().orElse(null));
     context.store().source().setDelivering(true);
     lanes.start(threads);
@@ -83,6 +87,10 @@ final class RunningPipeline implements AutoCloseable {
     threads.every(SAVE_EVERY, "saver", safe::advance);
     threads.every(REQUESTS_EVERY, "requests", this::applyRequests);
     threads.start("checker", this::keepChecking);
+    verifyEvery
+        .map(
+            every -> new VerificationSchedule(entries.plan, context.store().verifications(), every))
+        .ifPresent(schedule -> threads.every(CHECK_EVERY, "schedule", schedule::askIfDue));
     threads.await();
     return arrived;
   }
@@ -97,6 +105,7 @@ final class RunningPipeline implements AutoCloseable {
     threads.close();
     observer.close();
     queries.forEach(LiveQuery::close);
+    verifier.close();
     // A thread that does not end must not write during the next run.
     if (threads.isAlive()) {
       context.store().close();
@@ -130,6 +139,9 @@ final class RunningPipeline implements AutoCloseable {
       // A run that only catches up is followed by one that reads.
       if (until.equals(Position.END)) {
         reader.step(batch);
+        if (verifier.step(batch)) {
+          drain(new RestartRequest("a query is to be repaired"));
+        }
       }
       last = batch;
     }
@@ -162,6 +174,7 @@ final class RunningPipeline implements AutoCloseable {
   private void applyRequests() {
     Set<String> paused = context.store().pauses().all();
     observer.pauses(paused);
+    passOnVerifications();
     if (paused.contains(context.source())) {
       drain();
     } else if (lanes.applyRequests(reader::requestsChanged)
@@ -169,6 +182,15 @@ final class RunningPipeline implements AutoCloseable {
       drain(new RestartRequest("a resync was asked for"));
     } else if (!context.store().identities().forgotten().isEmpty()) {
       drain(new RestartRequest("an entry is to be forgotten"));
+    }
+  }
+
+  private void passOnVerifications() {
+    if (until.equals(Position.END) && !entries.plan.verifiableIds().isEmpty()) {
+      List<Verifications.Request> due =
+          draining ? List.of() : context.store().verifications().due();
+      verifier.verify(due);
+      lanes.all().forEach(lane -> lane.verify(due));
     }
   }
 

@@ -162,7 +162,7 @@ final class StartRecorder implements Runnable {
     if (refills || (isNew && planned.backfillsTables())) {
       backfills.ask(capture.tables());
     } else if (mirrors) {
-      repair.ofMirror(planned.reaction().followsLayouts());
+      repair.ofMirror(planned.reaction().keepsTables());
     } else if (!isNew) {
       repair.ofOther(
           planned.backfillsTables(),

@@ -119,6 +119,15 @@ final class Backfill {
     return admitted;
   }
 
+  /** Delivers the events of a chunk that was read for a comparison, at its place in the stream. */
+  void mend(List<Event> events, OpenSinks sinks) {
+    List<Event> numbered = chunks.renumber(events);
+    ChunkDelivery chunk = new ChunkDelivery(context, part -> numbered, 1, false);
+    while (!chunk.isDone()) {
+      chunk.deliverNext(sinks, sizer, () -> false);
+    }
+  }
+
   /** See {@link ChunkDelivery#peek}. */
   @Nullable EventSlice peek(Position from) {
     return delivering == null ? null : delivering.chunk.peek(from);

@@ -1,5 +1,6 @@
 package io.pgreflex.pipeline.lane;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.pgreflex.event.Event;
@@ -143,6 +144,17 @@ final class BackfillRequests {
 
   boolean areOfKeptTables() {
     return kept != null;
+  }
+
+  /** Only for kept tables. */
+  KeptTableFitter fitter() {
+    return requireNonNull(fitter);
+  }
+
+  /** Asks for all rows of some tables and queries. */
+  void askAgain(List<Relation> tables) {
+    saved.ask(tables.stream().filter(Relation::isTable).toList());
+    saved.askOnDemand(tables.stream().filter(Relation::isQuery).toList(), null);
   }
 
   HeldKeys heldKeys() {

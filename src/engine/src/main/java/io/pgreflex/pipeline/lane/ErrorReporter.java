@@ -16,6 +16,7 @@ import io.pgreflex.pipeline.EntryStatus;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
+import io.pgreflex.store.MissedChanges;
 import io.pgreflex.store.SourceDeadLetters;
 import io.pgreflex.store.StateStore;
 import io.pgreflex.value.ColumnDefinition;
@@ -28,8 +29,8 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Tells an error handler of each new dead letter. A failure of the handler itself is only logged,
- * so it cannot loop, and its outages hold up nothing but its reports.
+ * Tells an error handler of each new dead letter, and of missed changes. A failure of the handler
+ * itself is only logged, so it cannot loop, and its outages hold up nothing but its reports.
  *
  * @param owners whose letters to report, each with a test of whether its parking is committed
  */
@@ -83,18 +84,19 @@ public record ErrorReporter(
     return true;
   }
 
-  private Optional<SourceDeadLetters.Details> next() {
+  private Optional<Event> next() {
     return store.allDeadLetters().firstUnreported(owners.keySet()).stream()
         .filter(letter -> requireNonNull(owners.get(letter.owner())).test(letter.event()))
-        .findFirst();
+        .findFirst()
+        .map(this::report)
+        .or(() -> store.missedChanges().firstUnreported(owners.keySet()).map(this::report));
   }
 
   private void reportAll(Sink sink, EventRetries retries) {
     // Only the last report can have been committed without being noted in the store.
-    Position last = ReactionCheckpoint.of(sink.marks()).get(SCOPE);
-    store.allDeadLetters().markReported(last.lsn());
-    for (var letter = next(); letter.isPresent(); letter = next()) {
-      Event report = report(letter.get());
+    markReported(ReactionCheckpoint.of(sink.marks()).get(SCOPE));
+    for (var next = next(); next.isPresent(); next = next()) {
+      Event report = next.get();
       try {
         write(sink, List.of(report), retries);
         status.counter().count(List.of(report));
@@ -102,12 +104,22 @@ public record ErrorReporter(
         if (failure.doubt() != null) {
           throw failure.doubt();
         }
-        status.error("it failed on dead letter " + letter.get().id() + ": " + failure.getMessage());
+        String letter = requireNonNull(report.after()).text(0);
+        status.error(
+            "it failed on "
+                + (letter == null ? "missed changes" : "dead letter " + letter)
+                + ": "
+                + failure.getMessage());
       }
       sink.commit(new CheckpointMark(SCOPE, report.position()));
-      store.allDeadLetters().markReported(letter.get().id());
+      markReported(report.position());
       status.reportsUp();
     }
+  }
+
+  private void markReported(Position report) {
+    store.allDeadLetters().markReported(report.lsn());
+    store.missedChanges().markReported(report.lsn());
   }
 
   private static void write(Sink sink, List<Event> report, EventRetries retries) throws Rejection {
@@ -137,8 +149,17 @@ public record ErrorReporter(
             table.name(),
             row == null ? null : RowJson.of(table, row),
             oldRow == null ? null : RowJson.of(table, oldRow));
-    long micros = letter.parkedAt().toEpochMilli() * 1000;
-    Commit commit = new Commit(checkpointOwner.source(), 0, letter.id(), micros);
-    return new Event(commit, 0, REPORT, Operation.INSERT, null, report, letter.id());
+    return event(letter.id(), letter.parkedAt().toEpochMilli() * 1000, report);
+  }
+
+  private Event report(MissedChanges.Unreported mark) {
+    Tuple report =
+        Tuple.of(null, mark.reaction(), mark.cause(), null, "missed", null, null, null, null);
+    return event(mark.id(), Commit.now(), report);
+  }
+
+  private Event event(long id, long micros, Tuple report) {
+    Commit commit = new Commit(checkpointOwner.source(), 0, id, micros);
+    return new Event(commit, 0, REPORT, Operation.INSERT, null, report, id);
   }
 }

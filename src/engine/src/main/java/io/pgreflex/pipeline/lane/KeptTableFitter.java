@@ -8,6 +8,7 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.HeldRows;
 import io.pgreflex.pipeline.KeptTables;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.ShapeFitter;
@@ -88,6 +89,24 @@ final class KeptTableFitter {
 
   boolean hasSetAside() {
     return !setAside.isEmpty();
+  }
+
+  KeptTables kept() {
+    return kept;
+  }
+
+  /** The source's tables that the reaction keeps. */
+  List<Relation> tables() {
+    return layouts.stream().map(TableLayout::shape).toList();
+  }
+
+  /** Throws why the table is set aside, if it is. */
+  HeldRows rowsOf(Relation table) {
+    Fault trouble = setAside.get(table);
+    if (trouble != null) {
+      throw trouble;
+    }
+    return kept.rowsOf(named(table));
   }
 
   /** Fits those that need it. This may ask for their rows. */

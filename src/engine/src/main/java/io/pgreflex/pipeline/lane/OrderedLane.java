@@ -19,9 +19,11 @@ import io.pgreflex.pipeline.RestartRequest;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.queue.BacklogWriter;
 import io.pgreflex.pipeline.queue.EventQueue;
+import io.pgreflex.pipeline.verify.ResultPages;
 import io.pgreflex.store.BacklogStore;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.StateStore;
+import io.pgreflex.store.Verifications;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
@@ -50,6 +52,7 @@ public final class OrderedLane implements Runnable {
   private final DeadLetterReplay replays;
   private final ReactionRunner runner;
   private final Backfill backfill;
+  private final KeptTableVerifier verifier;
   private final BatchSizer sizer;
   private final LoopDetector loops;
   private final AmbiguousKeys spellings;
@@ -68,7 +71,8 @@ public final class OrderedLane implements Runnable {
       ReactionState reaction,
       SavedReactions.Entry saved,
       RunContext run,
-      BacklogWriter backlogWriter) {
+      BacklogWriter backlogWriter,
+      ResultPages pages) {
     String id = reaction.id();
     ReactionOptions options = reaction.planned().options();
     Capture capture = run.capture();
@@ -91,6 +95,7 @@ public final class OrderedLane implements Runnable {
     var requests =
         new BackfillRequests(context, run, store.backfills(lineage), kept, this::withCheckpoint);
     backfill = new Backfill(context, run, requests, sizer, runner::requestReplay);
+    verifier = new KeptTableVerifier(context, run, backfill, requests, pages);
     spellings = options.sinks() > 1 ? AmbiguousKeys.of(capture.tables()) : AmbiguousKeys.NONE;
     loops = new LoopDetector(reaction.planned(), capture);
     runner.setPaused(saved.paused());
@@ -117,6 +122,13 @@ public final class OrderedLane implements Runnable {
       nudges = saved.nudges();
       runner.requestReplay();
       backfill.requestsChanged();
+      queue.wake();
+    }
+  }
+
+  /** Takes the source's due requests. */
+  public void verify(List<Verifications.Request> due) {
+    if (context.planned().reaction().keepsTables() && verifier.slot.offer(context.id(), due)) {
       queue.wake();
     }
   }
@@ -212,6 +224,7 @@ public final class OrderedLane implements Runnable {
     try (runner) {
       return runner.attempt(this::work, this::recover) || progressed || isStopped();
     } finally {
+      verifier.slot.abandon();
       backfill.disconnect();
     }
   }
@@ -245,7 +258,8 @@ public final class OrderedLane implements Runnable {
     if (!midTransaction && runner.replayIfDue(sinks)) {
       saveCheckpoint();
     }
-    if (midTransaction || !backfill.step(sinks, queue, this::shouldStop)) {
+    if (midTransaction
+        || !(backfill.step(sinks, queue, this::shouldStop) || verifier.step(sinks, queue))) {
       takeAndDeliver(sinks);
     }
     // It stays down until it has got somewhere, or one fault would be news at each try.
@@ -262,9 +276,10 @@ public final class OrderedLane implements Runnable {
 
   private void takeAndDeliver(OpenSinks sinks) {
     boolean fresh = status.state() != workingState() && !backfill.isActive();
-    boolean soon = context.breaker().isPending() || backfill.isActive() || backfill.hasSetAside();
+    boolean working = backfill.isActive() || backfill.hasSetAside() || verifier.isActive();
+    boolean soon = context.breaker().isPending() || working;
     Duration wait = soon ? POLL : losses.limit(IDLE);
-    EventSlice slice = queue.take(sizer.events(), fresh ? Duration.ZERO : wait, backfill.barrier());
+    EventSlice slice = queue.take(sizer.events(), fresh ? Duration.ZERO : wait, this::barrier);
     if (slice != null) {
       if (status.state() != EntryStatus.State.DOWN) {
         showState();
@@ -279,14 +294,18 @@ public final class OrderedLane implements Runnable {
       }
     } else if (context.breaker().isOpen()) {
       Backoff.sleep(POLL);
-    } else if (!midTransaction && !fresh && !backfill.isActive() && !backfill.hasSetAside()) {
+    } else if (!midTransaction && !fresh && !working) {
       sinks.verify();
     }
   }
 
+  private Position barrier() {
+    return backfill.isActive() ? backfill.barrier() : verifier.barrier();
+  }
+
   /** The other reactions do not wait for one that is being backfilled. */
   private void showState() {
-    queue.stalled(context.breaker().isOpen() || backfill.isActive());
+    queue.stalled(context.breaker().isOpen() || backfill.isActive() || verifier.isActive());
     runner.show(workingState());
   }
 
@@ -297,6 +316,7 @@ public final class OrderedLane implements Runnable {
   private void deliver(EventSlice slice, OpenSinks sinks) {
     positions.inspect(slice);
     context.parkedKeys().requireRoom();
+    verifier.observe(slice.events());
     List<Event> events = context.checkpoint().pending(backfill.admit(slice.events()));
     boolean more =
         slice.open() && !sinks.areConcurrent() && !context.reaction().splitsLargeTransaction();

@@ -7,9 +7,11 @@ import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.store.StateStore;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +78,13 @@ public record MergedSource(
   @Override
   public List<String> slotBlockers() {
     return members.values().stream().flatMap(member -> member.slotBlockers().stream()).toList();
+  }
+
+  @Override
+  public Optional<Duration> verifyEvery() {
+    return members.values().stream()
+        .flatMap(member -> member.verifyEvery().stream())
+        .min(Duration::compareTo);
   }
 
   private static Position newEra(

@@ -37,6 +37,12 @@ record MergedTableReader(List<ReadAhead> members) implements TableReader {
   }
 
   @Override
+  public TableChunk checksum(
+      Request request, @Nullable List<String> after, int limit, String hash) {
+    return renamed(request, of(request.table()).checksum(request, after, limit, hash));
+  }
+
+  @Override
   public TableChunk readKeys(Request request, List<List<String>> keys) {
     return renamed(request, of(request.table()).readKeys(request, keys));
   }

@@ -47,6 +47,18 @@ public record PipelinePlan(
         .toList();
   }
 
+  /**
+   * The ids of its queries and kept tables that are meant to hold all the rows that they follow.
+   */
+  public List<String> verifiableIds() {
+    return Stream.concat(
+            queries.stream().filter(QuerySettings::readsTables).map(QuerySettings::id),
+            reactions.stream()
+                .filter(each -> each.reaction().keepsTables() && each.isRefillable())
+                .map(PlannedReaction::id))
+        .toList();
+  }
+
   /** The ids of the error handlers that are not among its reactions. */
   public List<String> errorHandlersApart() {
     return Stream.concat(

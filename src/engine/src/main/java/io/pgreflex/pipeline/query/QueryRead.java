@@ -6,7 +6,6 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.EntryStatus;
-import io.pgreflex.pipeline.HeldKeys;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.read.ChunkedRead;
 import io.pgreflex.pipeline.read.ReadProgress;
@@ -14,12 +13,10 @@ import io.pgreflex.pipeline.read.ReadPurpose;
 import io.pgreflex.pipeline.read.ReadReport;
 import io.pgreflex.pipeline.read.TableRead;
 import io.pgreflex.query.Query;
-import io.pgreflex.query.state.RowStore;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** The reading of a query's tables, one after another, on the source's thread. */
 public final class QueryRead {
@@ -134,7 +131,7 @@ public final class QueryRead {
 
   private void fetchIf(boolean wanted, TableRead read) {
     if (wanted && chunks.canFetch(read)) {
-      chunks.fetch(read, CHUNK_ROWS, this::heldKeys, false);
+      chunks.fetch(read, CHUNK_ROWS, new QueryKeys(query), false);
     }
   }
 
@@ -148,15 +145,5 @@ public final class QueryRead {
       }
       return List.of();
     }
-  }
-
-  private HeldKeys.Page heldKeys(Relation table, @Nullable List<String> from) {
-    List<List<String>> keys = new ArrayList<>();
-    int segment = from == null ? 0 : Integer.parseInt(from.get(0));
-    while (segment < RowStore.SEGMENTS && keys.size() < CHUNK_ROWS) {
-      query.heldKeys(table, segment++, keys::add);
-    }
-    return new HeldKeys.Page(
-        keys, segment < RowStore.SEGMENTS ? List.of(String.valueOf(segment)) : null);
   }
 }

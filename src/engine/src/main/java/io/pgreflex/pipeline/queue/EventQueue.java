@@ -14,6 +14,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -196,10 +197,12 @@ public final class EventQueue {
 
   /**
    * The next events: whole transactions with about {@code limit} events, or a part of a transaction
-   * that does not fit in memory. Null if none came in time, or none is {@code before}.
+   * that does not fit in memory. Null if none came in time, or none is before the barrier, which
+   * may come during the wait.
    */
-  public @Nullable EventSlice take(int limit, Duration wait, Position before) {
+  public @Nullable EventSlice take(int limit, Duration wait, Supplier<Position> barrier) {
     EventSlice run = rest != null ? rest : nextRun(wait);
+    Position before = barrier.get();
     if (run == null || !run.first().isBefore(before)) {
       rest = run;
       return null;

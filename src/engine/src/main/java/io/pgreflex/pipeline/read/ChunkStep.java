@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The next chunk of a {@link TableRead}: what to ask the source, and what its answer amounts to.
  */
-sealed interface ChunkStep {
+interface ChunkStep {
   /** Takes the changes that a chunk amounts to. */
   interface Output {
     void add(Operation operation, @Nullable Tuple before, @Nullable Tuple after);
@@ -69,7 +69,11 @@ sealed interface ChunkStep {
           .forEach(key -> out.add(Operation.DELETE, chunk.table().rowOf(key), null));
       boolean goesOn = read.phase() == Phase.CATCHING_UP || page.next() != null;
       read.advance(
-          goesOn ? Phase.DELETES : Phase.ROWS, page.next(), KeyRange.ALL, chunk.position(), 0);
+          goesOn ? Phase.DELETES : Phase.ROWS,
+          page.next(),
+          read.unreadRange(),
+          chunk.position(),
+          0);
     }
   }
 

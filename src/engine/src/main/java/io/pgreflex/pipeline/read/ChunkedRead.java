@@ -63,6 +63,15 @@ public final class ChunkedRead {
     this.run = run;
   }
 
+  /**
+   * One whose events are not delivered as they are, so that it takes no ordinals from the store.
+   */
+  public static ChunkedRead forComparing(RunContext run) {
+    ChunkedRead chunks = new ChunkedRead(run, true);
+    chunks.ordinal = Event.firstOrdinalOfChunks(0);
+    return chunks;
+  }
+
   /** Sets the reads whose changes are watched, and gives up any chunk that is on its way. */
   public void watch(List<TableRead> unfinished) {
     abandon();
@@ -110,17 +119,44 @@ public final class ChunkedRead {
    * @param splits whether the range after it may be read at the same time
    */
   public void fetch(TableRead read, int limit, HeldKeys held, boolean splits) {
-    if (!read.equals(lastRead)) {
-      passed.doubt();
-    }
-    ChunkStep step =
+    start(
+        read,
         lastOf(read)
             .flatMap(PendingChunk::foreseenRest)
             .<ChunkStep>map(rest -> ChunkStep.Range.of(rest, limit, splits))
-            .orElseGet(() -> ChunkStep.next(read, limit, held, splits));
+            .orElseGet(() -> ChunkStep.next(read, limit, held, splits)));
+  }
+
+  /** Starts a chunk that gives no events. */
+  public void fetch(TableRead read, RangeChecksum checksum) {
+    start(read, checksum);
+  }
+
+  /**
+   * Gives the events of a {@link #forComparing comparison} their places among this follower's
+   * chunks.
+   */
+  public List<Event> renumber(List<Event> events) {
+    beginOrdinals();
+    return events.stream()
+        .map(
+            e ->
+                new Event(
+                    e.commit(), ordinal++, e.relation(), e.operation(), e.before(), e.after(), 0))
+        .toList();
+  }
+
+  private void beginOrdinals() {
     if (ordinal == 0) {
       ordinal = Event.firstOrdinalOfChunks(run.store().source().nextFeedNumber());
     }
+  }
+
+  private void start(TableRead read, ChunkStep step) {
+    if (!read.equals(lastRead)) {
+      passed.doubt();
+    }
+    beginOrdinals();
     if (pending.isEmpty()) {
       earliest = Position.ORIGIN;
     }

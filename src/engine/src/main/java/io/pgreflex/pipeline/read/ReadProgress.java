@@ -47,6 +47,11 @@ public record ReadProgress(
    */
   public record Hole(List<String> key, Position since) {}
 
+  /** For comparing the rows of one range. */
+  public static ReadProgress comparing(KeyRange range) {
+    return new ReadProgress(Phase.DELETES, null, null, range, List.of(), Position.ORIGIN, 0);
+  }
+
   private static ReadProgress at(Phase phase) {
     return new ReadProgress(phase, null, null, KeyRange.ALL, List.of(), Position.ORIGIN, 0);
   }

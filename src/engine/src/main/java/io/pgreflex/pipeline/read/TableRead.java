@@ -144,11 +144,13 @@ public final class TableRead {
 
   /** Those of the keys that no chunk has covered yet. */
   Set<List<String>> unread(Collection<List<String>> keys) {
-    if (progress.phase() == Phase.HOLES || keys.isEmpty()) {
-      return Set.of();
-    }
-    KeyRange range = progress.unread();
-    return range.equals(KeyRange.ALL) ? Set.copyOf(keys) : reader.inRange(table, range, keys);
+    return progress.phase() == Phase.HOLES ? Set.of() : within(progress.unread(), keys);
+  }
+
+  Set<List<String>> within(KeyRange range, Collection<List<String>> keys) {
+    return keys.isEmpty() || range.equals(KeyRange.ALL)
+        ? Set.copyOf(keys)
+        : reader.inRange(table, range, keys);
   }
 
   /** Returns false if there are too many, and the row is therefore given without those values. */
@@ -169,7 +171,7 @@ public final class TableRead {
     ReadProgress p = progress;
     if (p.phase() == needless) {
       progress =
-          new ReadProgress(next, p.order(), null, KeyRange.ALL, List.of(), p.position(), p.rows());
+          new ReadProgress(next, p.order(), null, p.unread(), List.of(), p.position(), p.rows());
     }
   }
 

@@ -25,6 +25,15 @@ public final class ScanOperator extends Operator {
     return pass(packed, sign, next());
   }
 
+  /** What {@link #accept} would return, without any effect. */
+  public boolean wants(byte[] packed) {
+    try {
+      return condition.holds(rowOf(packed).slots());
+    } catch (RuntimeException e) {
+      return true;
+    }
+  }
+
   @Override
   public void replay(RowReceiver receiver) {
     rows.forEach(packed -> pass(packed, 1, receiver));

@@ -51,6 +51,11 @@ public final class QueryTable {
     return matters;
   }
 
+  /** What {@link #send} would return, without any effect. */
+  public boolean wants(byte[] row) {
+    return scans.stream().anyMatch(scan -> scan.wants(row));
+  }
+
   /** Marks the column as kept, and returns its index in a packed row. */
   int use(ColumnDefinition column) {
     if (!columns.contains(column)) {

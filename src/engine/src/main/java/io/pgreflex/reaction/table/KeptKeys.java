@@ -2,16 +2,16 @@ package io.pgreflex.reaction.table;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.pipeline.HeldKeys;
-import io.pgreflex.pipeline.TableDefinition;
+import io.pgreflex.pipeline.KeyRange;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
+import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -22,7 +22,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the keys of one kept table, in the order of its own index. The user may have given a key
@@ -37,7 +36,8 @@ final class KeptKeys {
   private final List<Integer> indexed;
   private final List<Integer> retyped;
 
-  KeptKeys(TargetTable target, Relation relation, TableDefinition source) {
+  /** {@code declared} has the type of each column at the source, by its name. */
+  KeptKeys(TargetTable target, Relation relation, Map<String, String> declared) {
     this.target = target;
     this.relation = relation;
     indexed =
@@ -45,9 +45,6 @@ final class KeptKeys {
             .indexOn(relation.keyNames())
             .map(index -> index.columns().stream().map(relation::indexOf).toList())
             .orElse(relation.key());
-    Map<String, String> declared =
-        source.columns().stream()
-            .collect(toMap(TableDefinition.Column::name, TableDefinition.Column::type));
     retyped =
         relation.key().stream()
             .filter(i -> !column(i).ours() && !column(i).bareType().matches(TEXT))
@@ -56,6 +53,16 @@ final class KeptKeys {
                     !column(i).type().equals(declared.get(relation.columnName(i)))
                         && !column(i).type().equals(type(i).name()))
             .toList();
+  }
+
+  /** Those of a query's table, whose key is a row's identity. */
+  static KeptKeys ofResult(TargetTable table, Relation result) {
+    var identity = List.of(new ColumnDefinition(KeptResult.ROW_ID, ColumnType.TEXT));
+    Relation keyed = new Relation(result.feed(), "", result.name(), identity, List.of(0), false);
+    return new KeptKeys(
+        table,
+        keyed,
+        Map.of(KeptResult.ROW_ID, requireNonNull(table.column(KeptResult.ROW_ID)).type()));
   }
 
   /** Whether each row can be found by the key. A text such as 007 cannot, once it is a number. */
@@ -74,12 +81,17 @@ final class KeptKeys {
                     .isEmpty());
   }
 
-  HeldKeys.Page page(Session session, @Nullable List<String> from) {
-    List<List<String>> page =
-        keys(session, from == null ? "true" : compared(">", relation.rowOf(from)), PAGE);
+  /** The first keys of a range. */
+  HeldKeys.Page page(Session session, KeyRange range) {
+    List<List<String>> page = keys(session, within(range), PAGE);
     return new HeldKeys.Page(
         retyped.isEmpty() ? page : asAtSource(session, page),
         page.size() < PAGE ? null : page.get(PAGE - 1));
+  }
+
+  /** A query for an expression of each of a range's first rows. */
+  String select(String expression, KeyRange range, int limit) {
+    return select(expression, within(range), limit);
   }
 
   /** Those of the keys that the table stores as it does none of the {@code others}. */
@@ -88,7 +100,7 @@ final class KeptKeys {
       return keys;
     }
     String sql =
-        "SELECT n FROM %1$s WHERE (%2$s) NOT IN (SELECT %2$s FROM %3$s)"
+        "SELECT pgreflex_n FROM %1$s WHERE (%2$s) NOT IN (SELECT %2$s FROM %3$s)"
             .formatted(stored(keys), list(relation.key(), this::sql), stored(others));
     return session.script(sql).stream().map(row -> keys.get(row.integer(0))).toList();
   }
@@ -119,7 +131,7 @@ final class KeptKeys {
   private List<List<String>> asAtSource(Session session, List<List<String>> keys) {
     List<List<String>> spelt = new ArrayList<>();
     String sql =
-        "SELECT %s FROM %s ORDER BY n"
+        "SELECT %s FROM %s ORDER BY pgreflex_n"
             .formatted(list(relation.key(), this::asAtSource), stored(keys));
     if (keys.isEmpty()
         || session.attempt(() -> spelt.addAll(texts(session.script(sql)))).isEmpty()) {
@@ -138,7 +150,9 @@ final class KeptKeys {
         .formatted(printed, column(index).bareType(), sql(index));
   }
 
-  /** A FROM item with the keys as the table would have them, and the index of each in n. */
+  /**
+   * A FROM item with the keys as the table would have them, and the index of each in pgreflex_n.
+   */
   private String stored(List<List<String>> keys) {
     List<String> rows = new ArrayList<>();
     for (List<String> key : keys) {
@@ -149,20 +163,22 @@ final class KeptKeys {
                   rows.size(),
                   list(relation.key(), i -> literal(row, i) + "::" + column(i).type())));
     }
-    return "(VALUES %s) t (n, %s)"
+    return "(VALUES %s) t (pgreflex_n, %s)"
         .formatted(String.join(", ", rows), Sql.identifiers(relation.keyNames()));
   }
 
   private List<List<String>> keys(Session session, String condition, int limit) {
-    return texts(
-        session.script(
-            "SELECT %s FROM %s t WHERE %s ORDER BY %s LIMIT %s"
-                .formatted(
-                    list(relation.key(), this::sql),
-                    target.name(),
-                    condition,
-                    list(indexed, this::sql),
-                    limit)));
+    return texts(session.script(select(list(relation.key(), this::sql), condition, limit)));
+  }
+
+  private String select(String expression, String condition, int limit) {
+    return "SELECT %s FROM %s t WHERE %s ORDER BY %s LIMIT %s"
+        .formatted(expression, target.name(), condition, list(indexed, this::sql), limit);
+  }
+
+  private String within(KeyRange range) {
+    return (range.after() == null ? "true" : compared(">", relation.rowOf(range.after())))
+        + (range.last() == null ? "" : " AND " + compared("<=", relation.rowOf(range.last())));
   }
 
   private List<List<String>> texts(List<ResultRow> rows) {

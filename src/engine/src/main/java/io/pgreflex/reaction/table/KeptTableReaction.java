@@ -59,7 +59,7 @@ final class KeptTableReaction implements Reaction {
   }
 
   @Override
-  public boolean followsLayouts() {
+  public boolean keepsTables() {
     return true;
   }
 

@@ -7,7 +7,9 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.HeldKeys;
+import io.pgreflex.pipeline.HeldRows;
 import io.pgreflex.pipeline.KeptTables;
+import io.pgreflex.pipeline.KeyRange;
 import io.pgreflex.pipeline.ShapeFitter;
 import io.pgreflex.pipeline.TableDefinition;
 import io.pgreflex.postgres.RecordJson;
@@ -82,13 +84,38 @@ final class Mirrors implements KeptTables {
 
   @Override
   public HeldKeys.Page page(Relation table, @Nullable List<String> from) {
-    return inTransaction(session -> mirrorOf(table).keys().page(session, from));
+    return inTransaction(session -> mirrorOf(table).keys().page(session, new KeyRange(from, null)));
   }
 
   @Override
   public List<List<String>> unlike(
       Relation table, List<List<String>> keys, List<List<String>> others) {
     return inTransaction(session -> mirrorOf(table).keys().unlike(session, keys, others));
+  }
+
+  @Override
+  public HeldRows rowsOf(Relation table) {
+    if (table.isTable()) {
+      Mirror mirror = mirrorOf(table);
+      return new KeptRows(
+          this, mirror.statements(), mirror.keys(), mirror.source().types(), mirror.comparable());
+    }
+    Name name = nameOf(table);
+    TargetTable kept =
+        inTransaction(session -> TargetTable.of(session, List.of(name.sql()))).get(name.sql());
+    if (kept == null
+        || table.columnNames().stream().anyMatch(column -> kept.column(column) == null)
+        || kept.column(KeptResult.ROW_ID) == null) {
+      throw Fault.setup(
+          name + " or one of its columns is missing.",
+          "Run `pgreflex backfill " + owner.reaction() + "`.");
+    }
+    return new KeptRows(
+        this,
+        new TableStatements(kept, table, TableStatements.Style.OF_RESULT),
+        KeptKeys.ofResult(kept, table),
+        Map.of(),
+        true);
   }
 
   @Override
@@ -105,7 +132,7 @@ final class Mirrors implements KeptTables {
     return requireNonNull(reaction.nameOf(table));
   }
 
-  private <T> T inTransaction(Function<Session, T> work) {
+  <T> T inTransaction(Function<Session, T> work) {
     connection =
         requireNonNullElseGet(connection, () -> reaction.target.connection(owner.reaction()));
     return connection.inTransaction(work);
@@ -200,7 +227,7 @@ final class Mirrors implements KeptTables {
       if (isNew) {
         requirements.ofSequences().forEach(risk -> LOG.warn(risk.getMessage()));
       }
-      KeptKeys keys = new KeptKeys(table, shape, source);
+      KeptKeys keys = new KeptKeys(table, shape, source.types());
       boolean comparable = shape.key().isEmpty() || keys.identifyRows(session);
       if (!comparable && (wanted.isAsked() || result.addKey() != null)) {
         UserData.requireNone(session, table.name(), shape, source);

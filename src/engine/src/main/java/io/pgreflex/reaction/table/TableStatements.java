@@ -9,6 +9,7 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.pipeline.SparedRows;
 import io.pgreflex.postgres.CopyRows;
+import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
 import io.pgreflex.postgres.StatementBatch;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The statements that write one relation to one table. Each column is sent as a text array. */
@@ -142,6 +144,37 @@ final class TableStatements {
     return session.query(sql, (Object) identities(rows)).stream()
         .map(row -> UUID.fromString(row.text(0)))
         .toList();
+  }
+
+  /** The columns that are written, by their indexes in the relation. */
+  Map<Integer, TargetTable.Column> values() {
+    Map<Integer, TargetTable.Column> values = new LinkedHashMap<>(written);
+    values.keySet().removeIf(i -> i == ROW_ID || !columns.contains(i));
+    return values;
+  }
+
+  /**
+   * Looks up the rows of inserts, or of deletes. It gives each one's number with NULL if the table
+   * lacks it, or else with whether the table has other values.
+   */
+  List<ResultRow> lookUp(Session session, List<Event> events) {
+    List<Integer> compared = events.get(0).after() == null ? List.of() : columns;
+    List<Integer> all = Stream.concat(key.stream(), compared.stream()).distinct().toList();
+    // The table may round a value, or pad it, as it stores it.
+    String sql =
+        """
+    SELECT n, (SELECT ROW(%s)::text <> ROW(%s)::text FROM %s t WHERE %s)
+    FROM (SELECT %s, generate_series(0, $%s::int) AS n) r"""
+            .formatted(
+                list(compared, i -> "t." + quoted(i)),
+                list(compared, i -> "r." + alias(NEW, i) + "::" + column(i).type()),
+                table,
+                matches(NEW),
+                unnest(NEW, all, 0),
+                all.size() + 1);
+    List<Object> parameters = arrays(all, events, Event::row);
+    parameters.add(events.size() - 1);
+    return session.query(sql, parameters.toArray());
   }
 
   /** The fastest way to insert, for rows that the table cannot have yet. */

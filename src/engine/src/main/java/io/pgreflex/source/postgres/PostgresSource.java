@@ -33,9 +33,12 @@ import io.pgreflex.source.postgres.stream.CaptureStarter;
 import io.pgreflex.source.postgres.stream.PostgresCapture;
 import io.pgreflex.source.postgres.stream.StartPoint;
 import io.pgreflex.source.postgres.stream.WalSenders;
+import io.pgreflex.value.Durations;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -68,6 +71,11 @@ public record PostgresSource(PostgresSourceSettings settings, String id) impleme
       }
       throw e;
     }
+  }
+
+  @Override
+  public Optional<Duration> verifyEvery() {
+    return Optional.ofNullable(settings.verifyEvery()).map(Durations::parse);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.pgreflex.source.postgres;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgreflex.api.Operation;
@@ -14,6 +16,8 @@ import io.pgreflex.source.postgres.scope.CaptureScope;
 import io.pgreflex.source.postgres.scope.ListedTable;
 import io.pgreflex.source.postgres.scope.ServerObjectNames;
 import io.pgreflex.source.postgres.scope.TableName;
+import io.pgreflex.value.Durations;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -42,7 +46,8 @@ public record PostgresSourceSettings(
     @Nullable String slotName,
     @Nullable String publicationName,
     List<TableKey> tableKeys,
-    @Nullable Integer maxReadRowsPerSecond)
+    @Nullable Integer maxReadRowsPerSecond,
+    @Nullable String verifyEvery)
     implements SourceSettings {
   public PostgresSourceSettings {
     boolean all = Boolean.TRUE.equals(allTables);
@@ -61,6 +66,11 @@ public record PostgresSourceSettings(
     }
     checkTables(tables, schemas);
     BadSetting.requireBetween(maxReadRowsPerSecond, 1, Integer.MAX_VALUE, "maxReadRowsPerSecond");
+    if (verifyEvery != null
+        && requireNonNullElse(Durations.parse(verifyEvery), Duration.ZERO).toSeconds() < 1) {
+      throw new BadSetting(
+          "verifyEvery must be a time of a second or more, such as 30m, 6h or 1d.", "verifyEvery");
+    }
     if (slotName != null) {
       ServerObjectNames.checkSlot(slotName);
     }
@@ -72,7 +82,7 @@ public record PostgresSourceSettings(
   /** For work on the slot and the publications of a source whose keys are no longer known. */
   public static PostgresSourceSettings ofAllTables(ConnectionSettings connection) {
     return new PostgresSourceSettings(
-        connection, List.of(), List.of(), true, List.of(), null, null, List.of(), null);
+        connection, List.of(), List.of(), true, List.of(), null, null, List.of(), null, null);
   }
 
   @Override
@@ -99,7 +109,8 @@ public record PostgresSourceSettings(
         null,
         publication,
         tableKeys,
-        maxReadRowsPerSecond);
+        maxReadRowsPerSecond,
+        verifyEvery);
   }
 
   @Override

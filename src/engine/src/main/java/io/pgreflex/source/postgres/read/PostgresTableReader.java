@@ -10,6 +10,7 @@ import io.pgreflex.pipeline.KeyRange;
 import io.pgreflex.pipeline.TableChunk;
 import io.pgreflex.pipeline.TableReader;
 import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Transcoder;
 import io.pgreflex.source.postgres.check.SourcePrivileges;
@@ -109,6 +110,25 @@ public final class PostgresTableReader implements TableReader, AutoCloseable {
           KeyRange rest = scan.run(range);
           pace.measured(select.table().oid(), rows, System.nanoTime() - start);
           return new Found(scan.wantedRows(), rest, rows.list.size());
+        });
+  }
+
+  @Override
+  public TableChunk checksum(
+      Request request, @Nullable List<String> after, int limit, String hash) {
+    return readChunk(
+        request,
+        (transaction, select) -> {
+          int rows = pace.capped(limit);
+          List<Tuple> last = new ArrayList<>();
+          transaction.rows(select.nthKey(after, rows), transcoder, last::add);
+          ResultRow sum = transaction.row(select.checksum(after, rows, hash));
+          KeyRange rest =
+              last.isEmpty() ? null : new KeyRange(select.shape().keyOf(last.get(0)), null);
+          return new Found(
+              List.of(Tuple.of(sum.text(0), sum.text(1))),
+              rest,
+              rest == null ? sum.integer(0) : rows);
         });
   }
 

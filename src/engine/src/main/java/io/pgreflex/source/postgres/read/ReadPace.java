@@ -25,9 +25,15 @@ final class ReadPace {
   }
 
   synchronized int rows(int table, int wanted) {
-    long capped = rowsPerSecond == null ? wanted : rowsPerSecond / CHUNKS_A_SECOND;
-    long fits = fitting.getOrDefault(table, (long) FIRST_ROWS);
-    return (int) Math.max(1, Math.min(wanted, Math.min(capped, fits)));
+    return (int)
+        Math.max(1, Math.min(capped(wanted), fitting.getOrDefault(table, (long) FIRST_ROWS)));
+  }
+
+  /** The rows that the operator's limit allows one chunk. */
+  int capped(int wanted) {
+    return rowsPerSecond == null
+        ? wanted
+        : Math.max(1, Math.min(wanted, rowsPerSecond / CHUNKS_A_SECOND));
   }
 
   /** Learns from a chunk of a table. */

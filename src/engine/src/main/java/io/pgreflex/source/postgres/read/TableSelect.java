@@ -60,11 +60,13 @@ record TableSelect(TrackedTable table, Relation shape, IndexOrder order) {
   }
 
   String nthKey(@Nullable List<String> after, int n) {
-    String first = "(SELECT " + columns(true) + from() + " WHERE ";
-    return order.above(after).stream()
-        .map(keys -> first + keys + order.orderBy("") + " LIMIT " + n + ")")
-        .collect(
-            joining(" UNION ALL ", "SELECT * FROM (", ") keys OFFSET " + (n - 1) + " LIMIT 1"));
+    return above(after, n, columns(true)) + " OFFSET " + (n - 1) + " LIMIT 1";
+  }
+
+  /** Of those among the first rows above a key that meet the table's filter. */
+  String checksum(@Nullable List<String> after, int n, String hash) {
+    return Sql.checksum(
+        above(after, n, "CASE WHEN " + condition(null) + " THEN " + hash + " END") + " LIMIT " + n);
   }
 
   String greatestKey() {
@@ -81,6 +83,14 @@ record TableSelect(TrackedTable table, Relation shape, IndexOrder order) {
             order.matches(),
             condition(where),
             limit);
+  }
+
+  /** A query that begins with the first rows above a key, in their order. */
+  private String above(@Nullable List<String> after, int n, String selected) {
+    String first = "(SELECT " + selected + from() + " WHERE ";
+    return order.above(after).stream()
+        .map(keys -> first + keys + order.orderBy("") + " LIMIT " + n + ")")
+        .collect(joining(" UNION ALL ", "SELECT * FROM (", ") keys"));
   }
 
   private String columns(boolean onlyKeys) {

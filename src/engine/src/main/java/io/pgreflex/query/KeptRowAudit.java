@@ -1,0 +1,87 @@
+package io.pgreflex.query;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgreflex.api.Operation;
+import io.pgreflex.event.Checksum;
+import io.pgreflex.event.Event;
+import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
+import io.pgreflex.query.expression.RowIdHasher;
+import io.pgreflex.query.plan.QueryTable;
+import io.pgreflex.query.state.PackedRow;
+import io.pgreflex.query.state.RowId;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Compares the rows that a query keeps of a table with rows that were read. It changes nothing. */
+public final class KeptRowAudit {
+  private final QueryTable table;
+  private final ColumnLayout layout;
+  private final RowIdHasher hasher;
+  private final long clock;
+
+  KeptRowAudit(QueryTable table, Relation shape, RowIdHasher hasher, long clock) {
+    this.table = table;
+    this.layout = new ColumnLayout(table, shape, hasher);
+    this.hasher = hasher;
+    this.clock = clock;
+  }
+
+  /**
+   * The operation that an insert or a delete would amount to, or null if it would change nothing.
+   */
+  public @Nullable Operation effectOf(Event event) {
+    Tuple row = requireNonNull(event.row());
+    RowId id = layout.id(row);
+    byte[] kept = table.rows().get(id);
+    if (event.operation() == Operation.DELETE) {
+      return kept == null ? null : Operation.DELETE;
+    } else if (kept == null) {
+      return isWanted(row) ? Operation.INSERT : null;
+    }
+    return Arrays.equals(kept, layout.pack(id, row, kept, layout.changeTime(kept)))
+        ? null
+        : Operation.UPDATE;
+  }
+
+  /** Of the rows that it must keep. */
+  public Checksum checksum() {
+    Checksum[] total = {Checksum.EMPTY};
+    table.rows().forEach(kept -> total[0] = total[0].plus(checksumOf(PackedRow.texts(kept))));
+    return total[0];
+  }
+
+  /** What a row of the table would add to {@link #checksum()}. */
+  public Checksum checksumOf(Tuple row) {
+    return checksumOf(PackedRow.texts(layout.pack(layout.id(row), row, null, 0)));
+  }
+
+  private Checksum checksumOf(List<@Nullable String> texts) {
+    if (!isWanted(texts)) {
+      return Checksum.EMPTY;
+    }
+    return new Checksum(1, PackedRow.id(at(texts, 0)).low());
+  }
+
+  private boolean isWanted(Tuple row) {
+    return isWanted(PackedRow.texts(layout.pack(layout.id(row), row, null, 0)));
+  }
+
+  /** When a row last changed is not known, so a condition on that must hold at both extremes. */
+  private boolean isWanted(List<@Nullable String> texts) {
+    return table.wants(at(texts, 0)) && table.wants(at(texts, clock));
+  }
+
+  /** The row as if it had changed at this time, with a hash of its values for its id. */
+  private byte[] at(List<@Nullable String> texts, long micros) {
+    int changed = table.columns().indexOf(QueryTable.CHANGED);
+    if (changed >= 0) {
+      texts.set(changed, Long.toString(micros));
+    }
+    hasher.start();
+    texts.forEach(hasher::add);
+    return PackedRow.of(hasher.id(), texts);
+  }
+}
