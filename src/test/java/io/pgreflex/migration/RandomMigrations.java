@@ -109,7 +109,7 @@ final class RandomMigrations {
           script.replace(
               "EXTRA",
               any(
-                  "SELECT attname FROM pg_attribute WHERE attrelid = 'items'::regclass AND attname LIKE 'x%' ORDER BY attnum"));
+                  "SELECT attname FROM pg_attribute WHERE attrelid = 'items'::regclass AND attname ~ '^x[0-9]' ORDER BY attnum"));
     }
     script =
         script
