@@ -88,6 +88,13 @@ groups:
           summary: "The reaction {{ $labels.id }} has missed changes."
           description: "`pgreflex status` gives the cause. Correct its target, and run `pgreflex acknowledge`."
 
+      - alert: PgreflexRowsDiffer
+        expr: max by (job, kind, id) (pgreflex_verify_differing_rows) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "Rows of the {{ $labels.kind }} {{ $labels.id }} differ from their source."
+          description: "`pgreflex verify --repair` lists and mends them."
+
       - alert: PgreflexDeadLetters
         expr: max by (job, kind, id) (pgreflex_dead_letters) > 0
         for: 5m
