@@ -74,6 +74,41 @@ class BackfillIT {
     }
   }
 
+  @Test
+  void aKeptTableIsVerifiedAndRepairedThroughTheCommandAndTheApi() {
+    try (TestHost rig = TestHost.withItems()) {
+      rig.source.sql("INSERT INTO items VALUES (1, 1), (2, 2)");
+      String config =
+          (TestHost.SHOP
+                  + "adminToken: "
+                  + TOKEN
+                  + "\nreactions: [{kind: postgres-table, id: copy, sources: [shop], dsn: '${TARGET}'}]")
+              .replace("${SOURCE}", rig.source.dsn())
+              .replace("${TARGET}", rig.target.dsn());
+      try (HostProcess host = HostProcess.run(config, Map.of("PORT", "" + port))) {
+        host.awaitReady();
+        rig.target.sql("UPDATE items SET n = 0 WHERE id = 2");
+
+        HostProcess.Outcome found = HostProcess.command(config, "verify");
+        assertThat(found.exitCode()).isOne();
+        assertThat(found.output())
+            .contains(
+                "public.items: 0 missing, 0 extra and 1 with other values, of 2 rows",
+                "(id)=(2) has other values.");
+        Eventually.holds(
+            () ->
+                assertThat(send("GET", "/q/metrics", ""))
+                    .contains("pgreflex_verify_differing_rows{id=\"copy\",kind=\"reaction\"} 1"));
+
+        assertThat(send("POST", "/api/v1/verify?reaction=copy&repair=true", ""))
+            .contains("\"due\":true");
+        Eventually.holds(
+            () -> assertThat(send("GET", "/api/v1/verify", "")).contains("\"equal\":true"));
+        assertThat(rig.target.rows("SELECT n FROM items ORDER BY 1")).containsExactly("1", "2");
+      }
+    }
+  }
+
   private String send(String method, String path, String body) {
     HttpRequest request =
         HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))

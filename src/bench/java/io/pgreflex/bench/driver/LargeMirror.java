@@ -21,7 +21,8 @@ record LargeMirror(Stage stage, Running host) {
       try (Running host = Pgreflex.stock("mirror", Finish::copy).start(stage, rows)) {
         Pgreflex.awaitReady(host, stage);
         host.await("the first copy", () -> stage.source().has(READ));
-        stage.target().run("VACUUM ANALYZE orders", "CHECKPOINT"); stage.source().run("CHECKPOINT");
+        stage.target().run("VACUUM ANALYZE orders", "CHECKPOINT");
+        stage.source().run("CHECKPOINT");
         return new LargeMirror(stage, host).measure(rows);
       }
     }

@@ -55,7 +55,8 @@ public final class Backfills {
       INSERT INTO pgreflex.backfills AS b (lineage, table_key, label, on_demand, condition)
       VALUES ($1, $2, $3, $4, $5)
       ON CONFLICT (lineage, table_key) DO UPDATE SET label = $3, on_demand = $4, condition = $5,
-        number = b.number + 1, state = 'DUE', since = NULL, progress = NULL, failure = NULL, rows_read = 0,
+        state = CASE WHEN b.state = 'PAUSED' AND NOT $4 THEN b.state ELSE 'DUE' END,
+        number = b.number + 1, since = NULL, progress = NULL, failure = NULL, rows_read = 0,
         rows_expected = 0, recorded = 0""";
 
   private final StoreConnection connection;
@@ -78,7 +79,7 @@ public final class Backfills {
     return requests;
   }
 
-  /** Asks for these tables from their start, in place of any earlier request. */
+  /** Asks for these tables from their start, in place of any earlier request. A pause stays. */
   public void ask(Collection<Relation> tables) {
     ask(tables, false, null);
   }
