@@ -331,9 +331,9 @@ class ApiIT {
         .toIterable()
         .containsExactlyInAnyOrder(
 """
-Attribute Backlog ChangeView Diagnosis Discarded FailureCode Health Instant LetterPage Level
+Attribute Backlog ChangeView Diagnosis Discarded EntryVerdict FailureCode Health Instant LetterPage Level
 MissedMark Offered Opened Orphan Outcome PublicationRow ReadFigures Reading Report Result ResultRow
-SlotRow Summary Survey TableProgress Traffic Trouble View Wal"""
+SlotRow Summary Survey TableProgress TableVerdict Traffic Trouble Verified View Wal"""
                 .split("\\s+", -1));
     assertThat(document.findValuesAsText("$ref"))
         .allMatch(ref -> document.at(ref.substring(1)).has("type"));

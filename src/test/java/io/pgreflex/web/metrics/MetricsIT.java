@@ -29,8 +29,9 @@ class MetricsIT {
       """
       logFormat: json
       sources:
-      - {kind: postgres, id: shop, dsn: '${DSN}', tables: [public.items]}
+      - {kind: postgres, id: shop, dsn: '${DSN}', tables: [public.items], verifyEvery: 1d}
       - {kind: postgres-notify, id: alerts, dsn: '${DSN}', channels: [alerts]}
+      queries: [{id: ids, sources: [shop], query: 'MATCH (i:items) RETURN i.id'}]
       reactions:
       - kind: storedproc-postgres
         id: copy

@@ -3,6 +3,7 @@ package io.pgreflex.store;
 import static io.pgreflex.store.StoredText.escaped;
 import static io.pgreflex.store.StoredText.readable;
 
+import io.pgreflex.fault.TableVerdict;
 import io.pgreflex.postgres.RecordJson;
 import io.pgreflex.postgres.ResultRow;
 import java.time.Instant;

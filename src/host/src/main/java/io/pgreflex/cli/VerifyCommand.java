@@ -1,9 +1,9 @@
 package io.pgreflex.cli;
 
+import io.pgreflex.fault.TableVerdict;
 import io.pgreflex.host.admin.VerifyAdmin;
 import io.pgreflex.host.admin.VerifyAdmin.EntryVerdict;
 import io.pgreflex.pipeline.Backoff;
-import io.pgreflex.store.TableVerdict;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

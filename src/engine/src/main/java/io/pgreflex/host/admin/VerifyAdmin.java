@@ -2,10 +2,10 @@ package io.pgreflex.host.admin;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.TableVerdict;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.store.StateStore;
-import io.pgreflex.store.TableVerdict;
 import io.pgreflex.store.Verifications;
 import java.time.Instant;
 import java.util.ArrayList;

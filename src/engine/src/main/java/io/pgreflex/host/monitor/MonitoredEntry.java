@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.MissedChangesMark;
+import io.pgreflex.fault.TableVerdict;
 import io.pgreflex.host.monitor.EntryMetrics.Health;
 import io.pgreflex.host.monitor.PipelineEntry.Condition;
 import io.pgreflex.pipeline.EntryStatus.ReadFigures;
 import io.pgreflex.pipeline.watch.EventCounter;
 import io.pgreflex.pipeline.watch.EventTotals;
 import io.pgreflex.store.StoredFigures;
-import io.pgreflex.store.TableVerdict;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;

@@ -13,7 +13,7 @@ import io.pgreflex.pipeline.read.TableRead;
 import java.util.List;
 
 /** A comparison that reads the source's table in chunks, one at a time. */
-abstract class ChunkComparison implements Comparison {
+abstract class ChunkComparison implements TableComparison {
   final RunContext run;
   final Relation table;
   final HeldRows held;
@@ -35,10 +35,10 @@ abstract class ChunkComparison implements Comparison {
   void takePart(List<Event> events) {}
 
   /** Takes a chunk, or its last part, while the follower is at its place in the stream. */
-  abstract void take(List<Event> events, Tally tally);
+  abstract void take(List<Event> events, Differences found);
 
   @Override
-  public final boolean step(Follower follower, Tally tally) {
+  public final boolean step(Follower follower, Differences found) {
     if (chunks.current().isEmpty() && chunks.canFetch(read)) {
       fetch();
     }
@@ -52,7 +52,7 @@ abstract class ChunkComparison implements Comparison {
     } else if (!follower.hasPassed(table, barrier())) {
       return false;
     }
-    chunks.complete().ifPresent(events -> take(events, tally));
+    chunks.complete().ifPresent(events -> take(events, found));
     return true;
   }
 

@@ -64,13 +64,13 @@ final class RangeComparison extends ChunkComparison {
   }
 
   @Override
-  void take(List<Event> events, Tally tally) {
+  void take(List<Event> events, Differences found) {
     if (byRows == null) {
-      compare(requireNonNull(asked), requireNonNull(ranges), tally);
+      compare(requireNonNull(asked), requireNonNull(ranges), found);
       return;
     }
-    tally.add(events.isEmpty() ? List.of() : held.differences(events));
-    tally.compared(events.stream().filter(event -> event.operation() == Operation.INSERT).count());
+    found.add(events.isEmpty() ? List.of() : held.differences(events));
+    found.compared(events.stream().filter(event -> event.operation() == Operation.INSERT).count());
     if (read.isDone()) {
       pass(byRows);
       byRows = null;
@@ -83,7 +83,7 @@ final class RangeComparison extends ChunkComparison {
     chunks.fetch(read, asked);
   }
 
-  private void compare(RangeChecksum source, HeldRows.Ranges target, Tally tally) {
+  private void compare(RangeChecksum source, HeldRows.Ranges target, Differences found) {
     KeyRange range = source.range();
     asked = null;
     if (!source.isOutdated()) {
@@ -97,7 +97,7 @@ final class RangeComparison extends ChunkComparison {
       Checksum kept = target.checksum(range, source.limit() + 1);
       heldNanos = run.clock().nanosSince(start);
       if (kept.equals(source.checksum())) {
-        tally.compared(kept.rows());
+        found.compared(kept.rows());
         pass(range);
         return;
       }

@@ -17,7 +17,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Compares the kept table of a query with its result, page by page. */
-public final class ResultComparison implements Comparison {
+public final class ResultComparison implements TableComparison {
   private static final int ROWS_AT_ONCE = 4096;
 
   private final ResultPages pages;
@@ -35,7 +35,7 @@ public final class ResultComparison implements Comparison {
   }
 
   @Override
-  public boolean step(Follower follower, Tally tally) {
+  public boolean step(Follower follower, Differences found) {
     if (next.isCompletedExceptionally()) {
       throw Fault.outage("The query " + query + " is not running.");
     }
@@ -46,10 +46,10 @@ public final class ResultComparison implements Comparison {
     HeldRows held = heldOf.apply(page.shape());
     List<Event> rows = page.rows();
     for (int from = 0; from < rows.size(); from += ROWS_AT_ONCE) {
-      tally.add(held.differences(rows.subList(from, Math.min(rows.size(), from + ROWS_AT_ONCE))));
+      found.add(held.differences(rows.subList(from, Math.min(rows.size(), from + ROWS_AT_ONCE))));
     }
-    tally.compared(rows.size());
-    findExtra(page, held.ranges().orElseThrow().keysIn(page.range()), tally);
+    found.compared(rows.size());
+    findExtra(page, held.ranges().orElseThrow().keysIn(page.range()), found);
     done = page.number() == page.count() - 1;
     next = done ? next : pages.ask(query, page.number() + 1, page.count());
     return true;
@@ -73,12 +73,12 @@ public final class ResultComparison implements Comparison {
     next.cancel(false);
   }
 
-  private static void findExtra(Page page, HeldKeys held, Tally tally) {
+  private static void findExtra(Page page, HeldKeys held, Differences found) {
     Set<UUID> wanted = page.rows().stream().map(Event::identity).collect(Collectors.toSet());
     List<String> from = null;
     do {
       HeldKeys.Page keys = held.page(page.shape(), from);
-      tally.add(
+      found.add(
           keys.keys().stream()
               .map(key -> UUID.fromString(key.get(0)))
               .filter(identity -> !wanted.contains(identity))

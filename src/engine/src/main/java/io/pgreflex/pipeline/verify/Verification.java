@@ -6,11 +6,11 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.fault.TableVerdict;
 import io.pgreflex.pipeline.EntryStatus;
 import io.pgreflex.pipeline.HeldRows;
 import io.pgreflex.pipeline.IntervalTimer;
 import io.pgreflex.pipeline.RunContext;
-import io.pgreflex.store.TableVerdict;
 import io.pgreflex.store.Verifications.Request;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ public final class Verification {
   private static final Duration REPORT_EVERY = Duration.ofSeconds(1);
 
   /** A table to compare. Starting its comparison may throw why it cannot be compared. */
-  public record Part(Relation table, Supplier<Comparison> start) {
+  public record Part(Relation table, Supplier<TableComparison> start) {
     /** For a table of the source. */
     public static Part of(RunContext run, Relation table, Supplier<HeldRows> rows) {
       return new Part(
@@ -51,8 +51,8 @@ public final class Verification {
   private final IntervalTimer reports;
   private final List<TableVerdict> verdicts = new ArrayList<>();
   private final List<Relation> unmended = new ArrayList<>();
-  private @Nullable Comparison comparison;
-  private @Nullable Tally tally;
+  private @Nullable TableComparison comparison;
+  private @Nullable Differences found;
 
   public Verification(RunContext run, Request request, List<Part> parts) {
     this.run = run;
@@ -69,7 +69,7 @@ public final class Verification {
     return verdicts.size() == parts.size();
   }
 
-  /** See {@link Comparison#barrier}. */
+  /** See {@link TableComparison#barrier}. */
   public Position barrier() {
     return comparison == null ? Position.END : comparison.barrier();
   }
@@ -80,11 +80,11 @@ public final class Verification {
     }
   }
 
-  /** See {@link Comparison#step}. */
+  /** See {@link TableComparison#step}. */
   public boolean step(Follower follower) {
     Part part = parts.get(verdicts.size());
-    Tally counted = requireNonNullElseGet(tally, () -> new Tally(part.table));
-    tally = counted;
+    Differences counted = requireNonNullElseGet(found, () -> new Differences(part.table));
+    found = counted;
     if (reports.isDue()) {
       run.store()
           .verifications()
@@ -92,7 +92,7 @@ public final class Verification {
               request, counted.rows() + verdicts.stream().mapToLong(TableVerdict::rows).sum());
     }
     boolean worked;
-    Comparison current;
+    TableComparison current;
     try {
       current = requireNonNullElseGet(comparison, part.start);
       comparison = current;
@@ -150,7 +150,7 @@ public final class Verification {
   }
 
   public void abandon() {
-    Optional.ofNullable(comparison).ifPresent(Comparison::abandon);
+    Optional.ofNullable(comparison).ifPresent(TableComparison::abandon);
   }
 
   private long differences() {
@@ -161,6 +161,6 @@ public final class Verification {
     abandon();
     verdicts.add(verdict);
     comparison = null;
-    tally = null;
+    found = null;
   }
 }

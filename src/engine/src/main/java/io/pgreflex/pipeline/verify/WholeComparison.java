@@ -57,10 +57,10 @@ final class WholeComparison extends ChunkComparison {
   }
 
   @Override
-  void take(List<Event> events, Tally tally) {
+  void take(List<Event> events, Differences found) {
     takePart(events);
-    tally.compared(expected.rows());
-    tally.add(expected, held.checksum());
+    found.compared(expected.rows());
+    found.add(expected, held.checksum());
   }
 
   private Checksum checksumOf(List<Tuple> rows) {

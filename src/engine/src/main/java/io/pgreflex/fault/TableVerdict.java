@@ -1,4 +1,4 @@
-package io.pgreflex.store;
+package io.pgreflex.fault;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -5,9 +5,9 @@ import io.pgreflex.event.Position;
 import java.util.List;
 
 /** The comparison of one table, in steps between its follower's transactions. */
-public interface Comparison {
+public interface TableComparison {
   /** Does some work, and notes what differs. Returns false if it is the stream's turn. */
-  boolean step(Follower follower, Tally tally);
+  boolean step(Follower follower, Differences found);
 
   boolean isDone();
 

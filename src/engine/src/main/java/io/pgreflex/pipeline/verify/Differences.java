@@ -6,8 +6,8 @@ import io.pgreflex.api.Operation;
 import io.pgreflex.event.Checksum;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.TableVerdict;
 import io.pgreflex.pipeline.HeldRows.Difference;
-import io.pgreflex.store.TableVerdict;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashSet;
@@ -18,7 +18,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Counts what differs in one table. */
-public final class Tally {
+public final class Differences {
   private static final int EXAMPLES = 20;
   private static final int EXAMPLE_LENGTH = 200;
   private static final int REMEMBERED = 100_000;
@@ -31,7 +31,7 @@ public final class Tally {
   private List<Event> mending = new ArrayList<>();
   private long rows;
 
-  Tally(Relation table) {
+  Differences(Relation table) {
     this.table = table;
   }
 
