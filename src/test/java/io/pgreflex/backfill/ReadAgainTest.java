@@ -255,7 +255,7 @@ class ReadAgainTest {
   }
 
   @Test
-  void valuesThatDoNotFitAnEditedColumnAreNamedWithARemedy() {
+  void valuesThatDoNotFitAnEditedColumnAreReplaced() {
     String config =
         TestHost.SHOP
             + BIG
@@ -264,11 +264,7 @@ class ReadAgainTest {
     rig.start(config.formatted("", ", i.note AS x"))
         .target
         .awaitRows("SELECT count(*) FROM big", "2");
-    rig.launch(config.formatted("", ", i.n AS x"))
-        .awaitUnready("UPDATE \"public\".\"big\" SET \"x\" = NULL", "backfill kept");
-
-    rig.target.sql("UPDATE big SET x = NULL");
-    new Admin(rig.config()).backfills("kept", List.of()).start(null);
+    rig.launch(config.formatted("", ", i.n AS x"));
 
     rig.target.awaitRows("SELECT x + 1 FROM big ORDER BY 1", "21", "31");
   }

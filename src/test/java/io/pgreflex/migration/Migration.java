@@ -21,6 +21,22 @@ enum Migration {
   TEXT_TO_NUMBER("ALTER TABLE @ ALTER note TYPE int USING length(note)"),
   LABEL(Shape.ENUM, "ALTER TYPE @_size RENAME VALUE 'm' TO 'medium'"),
   NEW_LABEL(Shape.ENUM, "ALTER TYPE @_size ADD VALUE 'xl'", "UPDATE @ SET v = 'xl' WHERE id = 1"),
+  PASSING_LABEL(
+      Shape.ENUM,
+      "ALTER TYPE @_size ADD VALUE 'x'",
+      "UPDATE @ SET v = 'x' WHERE id = 1",
+      "ALTER TYPE @_size RENAME VALUE 'x' TO 'xl'"),
+  LABEL_AND_BACK(
+      Shape.ENUM,
+      "ALTER TYPE @_size RENAME VALUE 's' TO 'x'; ALTER TYPE @_size RENAME VALUE 'm' TO 's'; UPDATE @ SET code = code; ALTER TYPE @_size RENAME VALUE 's' TO 'm'; ALTER TYPE @_size RENAME VALUE 'x' TO 's'"),
+  NEW_COMPOSITE(
+      "CREATE TYPE @_pair AS (a int); ALTER TABLE @ ADD w @_pair; UPDATE @ SET w = ROW(1); ALTER TYPE @_pair ADD ATTRIBUTE b int"),
+  PASSING_ROWS(
+      Shape.PARTITIONED,
+      "CREATE TABLE @_more PARTITION OF @ FOR VALUES FROM (100) TO (200)",
+      "INSERT INTO @ VALUES (100, 1, '', 100)",
+      "TRUNCATE @_more"),
+  OTHER_TYPE("ALTER TABLE @ ALTER v TYPE uuid USING md5(v::text)::uuid"),
   RENAME_KEY("ALTER TABLE @ RENAME id TO pk"),
   OTHER_KEY("ALTER TABLE @ DROP CONSTRAINT @_pkey, ADD PRIMARY KEY (code)"),
   REWRITE_KEY("ALTER TABLE @ ALTER id TYPE bigint USING id + 5"),

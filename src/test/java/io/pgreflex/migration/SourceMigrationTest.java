@@ -104,6 +104,29 @@ class SourceMigrationTest extends MigrationFixture {
   }
 
   @Test
+  void aRetypeMarksNoFollowerOfAQueryAndAJoinFollowsItsForeignKey() {
+    atSource(
+        ITEMS,
+        "CREATE TABLE refs (id int PRIMARY KEY, a int CONSTRAINT rel REFERENCES items, b int); INSERT INTO refs VALUES (1, 1, 2)");
+    rig.start(
+        tracking("items, refs")
+            + """
+    queries: [{id: q, sources: [shop], query: 'MATCH (r:refs)-[:rel]->(i:items) RETURN i.v'}]
+    reactions:
+    - {kind: log, id: log, queries: [q]}
+    - {kind: postgres-table, id: result, queries: [q], dsn: '${TARGET}'}
+    """);
+
+    atSource("ALTER TABLE items ALTER v TYPE bigint; UPDATE items SET v = v + 10");
+    rig.target.awaitRows("SELECT v FROM q", "11");
+    atSource(
+        "ALTER TABLE refs DROP CONSTRAINT rel, ADD CONSTRAINT rel FOREIGN KEY (b) REFERENCES items");
+
+    rig.target.awaitRows("SELECT v FROM q", "12");
+    assertThat(rig.marked()).isEmpty();
+  }
+
+  @Test
   void aQueryThatLosesItsColumnStopsAloneAndNamesIt() {
     atSource(ITEMS);
     rig.start(tracking("items") + queries(List.of("items")) + "reactions:\n" + COPY);

@@ -3,8 +3,11 @@ package io.pgreflex.migration;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -140,6 +143,55 @@ class TargetSchemaTest extends MigrationFixture {
     awaitMirrored("items");
     awaitSame(
         "SELECT pg_typeof(id), pg_typeof(kinds), pg_typeof(height), pg_typeof(at) FROM items");
+  }
+
+  @Test
+  void theTargetsTypesFollowAndAColumnOfTheUsersIsNotOverwritten() {
+    String schema =
+        "CREATE DOMAIN amount AS numeric(9,2); CREATE DOMAIN small AS int NOT NULL CHECK (VALUE < 9); CREATE TYPE pair AS (a int, b int);"
+            + "CREATE TABLE items (id int PRIMARY KEY, amount amount, a small, b small, pair pair)";
+    atSource(schema, "INSERT INTO items VALUES (1, 1, 1, 1, '(1,2)')");
+    atTarget(schema, "ALTER TABLE items ADD note text DEFAULT 'mine'");
+    rig.start(tracking("items") + "reactions:\n" + COPY);
+
+    atSource(
+        "ALTER DOMAIN amount RENAME TO old; CREATE DOMAIN amount AS numeric(9,4); ALTER TABLE items ALTER amount TYPE amount",
+        "ALTER DOMAIN small DROP NOT NULL; ALTER DOMAIN small DROP CONSTRAINT small_check; ALTER TYPE pair DROP ATTRIBUTE a, ADD ATTRIBUTE c text, ADD ATTRIBUTE d int",
+        "INSERT INTO items VALUES (2, 1.2345, NULL, 10, '(1,x,3)')");
+    awaitMirrored("items");
+
+    atSource("ALTER TABLE items ADD note text; INSERT INTO items (id, note) VALUES (3, 'theirs')");
+    rig.awaitUnready("has values of its own");
+    atTarget("ALTER TABLE items RENAME note TO mine");
+    awaitMirrored("items");
+    assertThat(rig.target.rows("SELECT DISTINCT mine FROM items")).containsExactly("mine");
+    assertNoDeadLetters();
+  }
+
+  @Test
+  void theTargetsPartitionsFollowInAWideScope() {
+    String schema =
+        "CREATE TABLE parts (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE solo (id int PRIMARY KEY);"
+            + IntStream.rangeClosed(1, 4)
+                .mapToObj("CREATE TABLE p%1$d PARTITION OF parts FOR VALUES IN (%1$d);"::formatted)
+                .collect(Collectors.joining());
+    atSource(schema, "INSERT INTO parts VALUES (1), (2), (3), (4); INSERT INTO solo VALUES (5)");
+    atTarget(schema);
+    startWide("allTables: true", "reactions:\n" + COPY);
+
+    atSource(
+        """
+    ALTER TABLE parts DETACH PARTITION p1; INSERT INTO p1 VALUES (11);
+    ALTER TABLE parts DETACH PARTITION p2; ALTER TABLE parts ATTACH PARTITION p2 FOR VALUES IN (2, 12);
+    DROP TABLE p3; CREATE TABLE wider PARTITION OF parts FOR VALUES IN (3, 13);
+    ALTER TABLE p4 RENAME TO old; CREATE TABLE p4 PARTITION OF parts FOR VALUES IN (14);
+    ALTER TABLE parts ATTACH PARTITION solo FOR VALUES IN (5, 15);
+    INSERT INTO parts VALUES (12), (13), (14), (15)""");
+
+    awaitSame("SELECT tableoid::regclass, id FROM parts");
+    awaitMirrored("p1");
+    assertThat(rig.target.rows("TABLE p3")).isEmpty();
+    assertNoDeadLetters();
   }
 
   private void awaitAll() {

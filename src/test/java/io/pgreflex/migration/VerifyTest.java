@@ -65,6 +65,22 @@ class VerifyTest extends MigrationFixture {
   }
 
   @Test
+  void aRepairTakesThePlaceOfARowsDeadLetters() {
+    atSource(ITEMS.formatted(1));
+    rig.start(
+        tracking("items")
+            + "reactions:\n"
+            + COPY.replace("id: copy", "id: copy, retryAttempts: 0"));
+    atTarget("ALTER TABLE items ADD CONSTRAINT small CHECK (v < 9)");
+    atSource("UPDATE items SET v = 9", "INSERT INTO items VALUES (2, 2)");
+    rig.target.awaitRows("SELECT id, v FROM items ORDER BY 1", "1|1", "2|2");
+    atTarget("ALTER TABLE items DROP CONSTRAINT small");
+
+    assertThat(verify(true)).containsExactly("copy public.items 2: 0 0 0");
+    assertNoDeadLetters();
+  }
+
+  @Test
   void writesThatGoOnCauseNoFalseAlarm() throws Exception {
     atSource(
         ITEMS.formatted(9000), "CREATE TABLE tags (v int); ALTER TABLE tags REPLICA IDENTITY FULL");

@@ -47,6 +47,8 @@ public record TableDefinition(
    * @param sql its name in SQL
    * @param labels null unless it is an enum
    * @param base null unless it is a domain
+   * @param checks by name, a hash of each of a domain's checks
+   * @param attributes those of a composite
    */
   public record UserType(
       String sql,
@@ -54,7 +56,13 @@ public record TableDefinition(
       String name,
       @Nullable String extension,
       @Nullable List<String> labels,
-      @Nullable String base) {}
+      @Nullable String base,
+      boolean notNull,
+      Map<String, String> checks,
+      List<Attribute> attributes) {}
+
+  /** {@code type} is in SQL. */
+  public record Attribute(int number, String name, String type) {}
 
   /**
    * @param parent the name of its parent, or null if that is the table itself

@@ -47,8 +47,12 @@ final class VerifyCommand extends AdminCommand implements Callable<Integer> {
       }
     }
     verdicts.forEach(this::print);
-    if (!repair && verdicts.stream().anyMatch(VerifyCommand::differs)) {
-      out().println("`pgreflex verify --repair` mends what differs.");
+    if (verdicts.stream().anyMatch(VerifyCommand::differs)) {
+      out()
+          .println(
+              repair
+                  ? "If the target has refused rows, `pgreflex dead-letters list` says why."
+                  : "`pgreflex verify --repair` mends what differs.");
     }
     return verdicts.stream().allMatch(EntryVerdict::equal) ? ExitCode.OK : ExitCode.SOFTWARE;
   }

@@ -19,7 +19,12 @@ record FollowerRepair(
 
   /** {@code followsLayouts} says that it renames and adds columns by itself. */
   void ofMirror(boolean followsLayouts) {
-    store.backfills(lineage).ask(tables(change -> !followsLayouts || change.outdatesCopies()));
+    store
+        .backfills(lineage)
+        .ask(
+            tables(
+                change ->
+                    change.outdatesCopies() || !(followsLayouts || change.columns().isEmpty())));
   }
 
   /** An orphan may be a mirror, which its mark has refilled when it returns. */

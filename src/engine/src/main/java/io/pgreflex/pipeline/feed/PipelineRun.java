@@ -54,7 +54,7 @@ final class PipelineRun implements AutoCloseable {
           return false;
         }
       } catch (QueryFault e) {
-        catchUp.failed(e.query());
+        catchUp.failed(e.query(), e.fault());
         throw e;
       }
       context = open();

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -109,9 +110,20 @@ final class QueryCatchUp {
     return queries;
   }
 
-  /** Gives up on a query that failed while it was catching up for the last time. */
-  void failed(String query) {
-    if (isAboutToStop(query)) {
+  /**
+   * Gives up on a query that failed while it was catching up for the last time, unless it has only
+   * now met the change from which it is out of date. The next run then goes that far.
+   */
+  void failed(String query, Fault cause) {
+    boolean metItsEnd =
+        cause.kind() == Fault.Kind.STALE
+            && store.queries().all().stream()
+                .anyMatch(
+                    now ->
+                        now.id().equals(query)
+                            && !Objects.equals(
+                                now.ceiling(), requireNonNull(saved.get(query)).ceiling()));
+    if (isAboutToStop(query) && !metItsEnd) {
       store.queries().lowerCeiling(query, start);
       store.reactions().all().values().stream()
           .filter(row -> row.feeds().contains(query))

@@ -3,7 +3,6 @@ package io.pgreflex.pipeline.lane;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
-import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.lane.BackfillRequests.Task;
@@ -16,8 +15,11 @@ import io.pgreflex.store.EntryDeadLetters;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -121,6 +123,8 @@ final class Backfill {
 
   /** Delivers the events of a chunk that was read for a comparison, at its place in the stream. */
   void mend(List<Event> events, OpenSinks sinks) {
+    Set<Long> keys = events.stream().map(Event::key).collect(Collectors.toSet());
+    dropLetters(letter -> keys.contains(letter.key()) || keys.contains(letter.oldKey()));
     List<Event> numbered = chunks.renumber(events);
     ChunkDelivery chunk = new ChunkDelivery(context, part -> numbered, 1, false);
     while (!chunk.isDone()) {
@@ -245,7 +249,7 @@ final class Backfill {
       withheld = null;
     }
     if (!read.hasBegun() && context.planned().mirrors() && !task.request().onDemand()) {
-      dropLetters(read.table());
+      dropLetters(letter -> letter.tableKey() == read.table().tableKey());
     }
     List<Event> events = chunks.complete().orElse(null);
     if (events == null) {
@@ -294,11 +298,10 @@ final class Backfill {
     restIfDone();
   }
 
-  /** The read takes the place of all earlier events of the table. */
-  private void dropLetters(Relation table) {
+  /** Rows that are read take the place of their earlier events. */
+  private void dropLetters(Predicate<DeadLetter> superseded) {
     EntryDeadLetters letters = context.letters();
-    List<DeadLetter> own =
-        letters.all().stream().filter(l -> l.tableKey() == table.tableKey()).toList();
+    List<DeadLetter> own = letters.all().stream().filter(superseded).toList();
     if (!own.isEmpty()) {
       letters.remove(own);
       context.parkedKeys().reset(letters.all());

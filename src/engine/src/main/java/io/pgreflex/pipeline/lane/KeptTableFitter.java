@@ -38,6 +38,7 @@ final class KeptTableFitter {
   private static final Duration LOCK_PATIENCE = Duration.ofSeconds(10);
   // An attempt may rewrite a large table before it fails.
   private static final int REST = 10;
+  private static final int SHOWN = 5;
 
   private final LaneContext context;
   private final RunContext run;
@@ -160,7 +161,14 @@ final class KeptTableFitter {
     retryAt =
         context.clock().nanos()
             + Math.max(RETRY.toNanos(), REST * context.clock().nanosSince(start));
-    context.status().setTrouble(setAside.values().stream().findFirst().orElse(null));
+    context
+        .status()
+        .setTrouble(
+            setAside.values().stream().limit(SHOWN).reduce(KeptTableFitter::both).orElse(null));
+  }
+
+  private static Fault both(Fault first, Fault second) {
+    return new Fault(first.code(), first.getMessage() + " " + second.problem(), second.remedy());
   }
 
   private void fitOrSetAside(List<TableLayout> some, Set<Long> asked) {

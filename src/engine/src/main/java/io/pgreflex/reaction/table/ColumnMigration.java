@@ -35,6 +35,7 @@ final class ColumnMigration {
   private final TableLayout layout;
   private final TableDefinition source;
   private final @Nullable SourceNote note;
+  private final boolean adopts;
   private TargetTable table;
 
   /** {@code note} is null for a table that was never fitted, or only by release 0.1.0. */
@@ -43,7 +44,9 @@ final class ColumnMigration {
       TargetTable table,
       TableLayout layout,
       TableDefinition source,
-      @Nullable SourceNote note) {
+      @Nullable SourceNote note,
+      boolean adopts) {
+    this.adopts = adopts;
     this.session = types.session();
     this.types = types;
     this.table = table;
@@ -73,7 +76,7 @@ final class ColumnMigration {
               retype();
               add();
             });
-    followLabels();
+    followTypes();
     return table;
   }
 
@@ -91,7 +94,7 @@ final class ColumnMigration {
             .orElseThrow();
     List<String> views = new DependentViews(session, table.name(), List.of(name)).names();
     LOG.warnf(
-        "The source has dropped the column %s, so %s keeps its last values as %s.%s",
+        "The source has dropped or replaced the column %s, so %s renames it to %s and no longer writes it.%s",
         name,
         table.name(),
         kept,
@@ -149,17 +152,18 @@ final class ColumnMigration {
     for (TableDefinition.Column column : source.columns()) {
       SourceNote.Column was = former(column);
       TargetTable.Column actual = table.column(column.name());
-      if (actual == null
-          || actual.expression() != null
-          || !isStreamed(column)
-          || actual.type().equals(column.type())) {
+      if (actual == null || actual.expression() != null || !isStreamed(column)) {
+        continue;
+      }
+      boolean hasOtherBase = note != null && note.hasOtherBase(column);
+      if (actual.type().equals(column.type()) && !hasOtherBase) {
         continue;
       }
       boolean follows =
           was == null
               ? actual.ours() && !actual.type().equals(builtIn(column))
               : (actual.ours() || actual.type().equals(was.type()))
-                  && !was.type().equals(column.type());
+                  && (hasOtherBase || !was.type().equals(column.type()));
       String type = follows ? types.of(column, builtIn(column)) : actual.type();
       if (!type.equals(actual.type())) {
         new DependentViews(session, table.name(), List.of(column.name()))
@@ -210,12 +214,32 @@ final class ColumnMigration {
           plain.add(table.alter() + "ALTER " + Sql.identifier(column.name()) + " DROP DEFAULT");
         }
         lacksValues |= !isNew;
-      } else {
-        lacksValues |= isNew;
+      } else if (note != null && former(column) == null) {
+        requireNoValues(actual, isNew ? layout.initial().get(column.number()) : null);
+        lacksValues = true;
       }
     }
     plain.addAll(generated);
     apply(plain);
+  }
+
+  /**
+   * The user may have added the column before the source did, or have one of their own by that
+   * name.
+   */
+  private void requireNoValues(TargetTable.Column column, @Nullable String initial) {
+    String name = Sql.identifier(column.name());
+    String own =
+        "SELECT FROM %s WHERE %s::text IS DISTINCT FROM %s::%s::text AND %2$s::text IS NOT NULL LIMIT 1"
+            .formatted(
+                table.name(), name, initial == null ? "NULL" : Sql.literal(initial), column.type());
+    boolean isKey = layout.shape().keyNames().contains(column.name());
+    if (!adopts && !isKey && !column.ours() && !session.script(own).isEmpty()) {
+      throw Fault.setup(
+          "The source has gained the column %s, and %s has values of its own under that name."
+              .formatted(column.name(), table.name()),
+          "To keep them, rename that column. To have them replaced, set them to NULL or set adopt: true.");
+    }
   }
 
   /** The stream lacks such a column, so the target computes it too. */
@@ -237,7 +261,7 @@ final class ColumnMigration {
                 table.name(), column.name(), types.of(column, builtIn) + " " + generated));
   }
 
-  private void followLabels() {
+  private void followTypes() {
     for (TableDefinition.Column column : source.columns()) {
       TargetTable.Column actual = table.column(column.name());
       if (actual != null && !actual.bareType().matches("text(\\[])?")) {
@@ -245,11 +269,8 @@ final class ColumnMigration {
             .userTypes()
             .forEach(
                 type ->
-                    types.followLabels(
-                        type,
-                        note == null
-                            ? List.of()
-                            : note.labels().getOrDefault(type.sql(), List.of())));
+                    types.follow(
+                        type, note == null ? type : note.types().getOrDefault(type.sql(), type)));
       }
     }
   }

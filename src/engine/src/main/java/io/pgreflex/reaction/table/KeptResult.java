@@ -1,7 +1,6 @@
 package io.pgreflex.reaction.table;
 
 import io.pgreflex.event.Relation;
-import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
 import io.pgreflex.reaction.table.KeptTableNames.Name;
@@ -18,6 +17,20 @@ import org.jspecify.annotations.Nullable;
 record KeptResult(TableClaims claims, Name name, Relation result) {
   /** A result's rows need not be distinct, so its table has this column for their identity. */
   static final String ROW_ID = "pgreflex_row";
+
+  // A value that the new type refuses has changed, so the result's difference writes it again.
+  private static final String CLEAR_UNFIT =
+      """
+    DECLARE pgreflex_old record;
+    BEGIN
+      FOR pgreflex_old IN SELECT tableoid AS leaf, ctid AS place, %2$s::text AS value FROM %1$s LOOP
+        BEGIN
+          PERFORM pgreflex_old.value::%3$s;
+        EXCEPTION WHEN data_exception THEN
+          UPDATE %1$s SET %2$s = NULL WHERE ctid = pgreflex_old.place AND tableoid = pgreflex_old.leaf;
+        END;
+      END LOOP;
+    END""";
 
   /**
    * @param isFill whether the whole result follows
@@ -85,19 +98,26 @@ record KeptResult(TableClaims claims, Name name, Relation result) {
   }
 
   private void alter(String column, String sql) {
-    try {
-      new DependentViews(claims.session(), name.sql(), List.of(column))
-          .around(() -> claims.session().script(sql));
-    } catch (Fault e) {
-      if (!e.isDataException()) {
-        throw e;
-      }
-      throw Fault.setup(
-          "The column %s of %s has values that do not fit its new type: %s"
-              .formatted(column, name, e.problem()),
-          "Run: UPDATE %s SET %s = NULL; and then `pgreflex backfill %s`."
-              .formatted(name.sql(), Sql.identifier(column), claims.owner().reaction()));
-    }
+    Session session = claims.session();
+    new DependentViews(session, name.sql(), List.of(column))
+        .around(
+            () ->
+                session
+                    .attempt(sql)
+                    .ifPresent(
+                        refusal -> {
+                          if (!refusal.isDataException()) {
+                            throw refusal;
+                          }
+                          String type = result.columns().get(result.indexOf(column)).type().name();
+                          session.script(
+                              "DO "
+                                  + Sql.literal(
+                                      CLEAR_UNFIT.formatted(
+                                          name.sql(), Sql.identifier(column), type))
+                                  + "; "
+                                  + sql);
+                        }));
   }
 
   private boolean isOwned() {

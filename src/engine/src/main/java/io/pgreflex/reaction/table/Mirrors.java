@@ -59,7 +59,11 @@ final class Mirrors implements KeptTables {
               session.patience(Duration.ofDays(1));
               Fitting fitting = new Fitting(session, tables, definitions);
               for (int i = 0; i < tables.size(); i++) {
-                fitting.fit(tables.get(i), sources.get(i));
+                try {
+                  fitting.fit(tables.get(i), sources.get(i));
+                } catch (Fault e) {
+                  throw withRemedy(e);
+                }
               }
               lacking.accept(fitting.lacking);
               return fitting.mirrors;
@@ -124,6 +128,16 @@ final class Mirrors implements KeptTables {
     connection = null;
   }
 
+  private static Fault withRemedy(Fault refusal) {
+    return refusal.remedy().isEmpty()
+            && !refusal.sqlState().isEmpty()
+            && refusal.kind() != Fault.Kind.OUTAGE
+        ? Fault.setup(
+            refusal.problem(),
+            "Drop or rename what is in the way, or alter the kept table as its source was altered. It then goes on by itself.")
+        : refusal;
+  }
+
   private Mirror mirrorOf(Relation table) {
     return requireNonNull(reaction.mirrors.get(nameOf(table)));
   }
@@ -185,7 +199,7 @@ final class Mirrors implements KeptTables {
       SourceNote note = noted == null ? null : RecordJson.read(noted, SourceNote.class);
       TargetTypes types = new TargetTypes(session, database.equals(source.database()));
       TableMigration.Result result =
-          new TableMigration(types, wanted, source, note)
+          new TableMigration(claims, types, wanted, source, note)
               .run(
                   requireNonNullElseGet(before, () -> TargetTable.of(session, name.sql())),
                   name,

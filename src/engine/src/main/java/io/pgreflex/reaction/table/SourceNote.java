@@ -1,9 +1,12 @@
 package io.pgreflex.reaction.table;
 
 import io.pgreflex.pipeline.TableDefinition;
+import io.pgreflex.pipeline.TableDefinition.Partition;
+import io.pgreflex.pipeline.TableDefinition.UserType;
 import io.pgreflex.pipeline.TableLayout;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param key the names of the key's columns
  * @param keyPending whether the table gets that key only when its rows are replaced
  * @param constraints see {@link TableDefinition#constraints}
- * @param labels by each enum's name
+ * @param types those that are not built in, by their names in SQL
  */
 record SourceNote(
     String identity,
@@ -23,17 +26,18 @@ record SourceNote(
     List<String> key,
     boolean keyPending,
     Map<String, String> constraints,
-    Map<String, List<String>> labels) {
+    Map<String, UserType> types,
+    List<Partition> partitions) {
 
   /** See {@link TableDefinition.Column}. */
   record Column(
       int number, String name, String type, boolean notNull, @Nullable String expression) {}
 
   static SourceNote of(TableLayout layout, TableDefinition source, boolean keyPending) {
-    Map<String, List<String>> labels = new TreeMap<>();
-    source.columns().stream()
-        .flatMap(column -> column.userTypes().stream())
-        .forEach(type -> labels.computeIfAbsent(type.sql(), name -> type.labels()));
+    Map<String, UserType> types = new TreeMap<>();
+    source
+        .columns()
+        .forEach(column -> column.userTypes().forEach(type -> types.put(type.sql(), type)));
     return new SourceNote(
         layout.identity(),
         source.columns().stream()
@@ -42,7 +46,15 @@ record SourceNote(
         layout.shape().keyNames(),
         keyPending,
         source.constraints(),
-        labels);
+        types,
+        source.partitions());
+  }
+
+  /** Whether a domain of the column has been replaced by one of the same name with another base. */
+  boolean hasOtherBase(TableDefinition.Column now) {
+    return now.userTypes().stream()
+        .anyMatch(
+            type -> !Objects.equals(types.getOrDefault(type.sql(), type).base(), type.base()));
   }
 
   /** What a column was before. In a table that has replaced the source, only its name can tell. */

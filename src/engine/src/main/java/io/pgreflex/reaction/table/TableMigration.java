@@ -1,7 +1,5 @@
 package io.pgreflex.reaction.table;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.KeptTables;
@@ -12,12 +10,12 @@ import io.pgreflex.postgres.Sql;
 import io.pgreflex.reaction.table.KeptTableNames.Name;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Alters one kept table as its source was altered, in an open transaction. */
 record TableMigration(
+    TableClaims claims,
     TargetTypes types,
     KeptTables.Wanted wanted,
     TableDefinition source,
@@ -33,7 +31,8 @@ record TableMigration(
     requireSameColumns(layout);
     List<String> relaxed = droppedConstraints(before);
     relaxed.forEach(session::script);
-    ColumnMigration columns = new ColumnMigration(types, before, layout, source, note);
+    ColumnMigration columns =
+        new ColumnMigration(types, before, layout, source, note, claims.adopts());
     TargetTable table = columns.run();
     List<String> formerKey =
         note == null
@@ -53,11 +52,16 @@ record TableMigration(
     nullable.forEach(
         column ->
             session.attempt(before.alter() + "ALTER " + Sql.identifier(column) + " DROP NOT NULL"));
-    addPartitions(table, name);
+    // A table that is never read again keeps the rows that the source has lost.
+    boolean movesRows =
+        table.partitionKey() != null
+            && table.partitionKey().equals(source.partitionKey())
+            && new PartitionMigration(claims, name, source.partitions())
+                .run(note == null || !wanted.isRefillable() ? List.of() : note.partitions());
     return new Result(
         keyMayChange || !nullable.isEmpty() ? TargetTable.of(session, name.sql()) : table,
         addKey,
-        columns.lacksValues);
+        columns.lacksValues || movesRows);
   }
 
   /** The definition is read later than the layout, and the next run knows of what came between. */
@@ -121,31 +125,5 @@ record TableMigration(
       }
     }
     return names;
-  }
-
-  /** One that the target has under another name overlaps, and is refused without harm. */
-  private void addPartitions(TargetTable table, Name name) {
-    if (table.partitionKey() == null || !table.partitionKey().equals(source.partitionKey())) {
-      return;
-    }
-    Session session = types.session();
-    String sql =
-        "SELECT relname FROM pg_partition_tree($1::text::regclass) JOIN pg_class ON oid = relid";
-    Set<String> existing =
-        session.query(sql, table.name()).stream().map(row -> row.text(0)).collect(toSet());
-    for (TableDefinition.Partition partition : source.partitions()) {
-      if (!existing.contains(partition.name())) {
-        var unused =
-            session.attempt(
-                "CREATE TABLE %s PARTITION OF %s %s %s"
-                    .formatted(
-                        Sql.table(name.schema(), partition.name()),
-                        partition.parent() == null
-                            ? table.name()
-                            : Sql.table(name.schema(), partition.parent()),
-                        partition.bound(),
-                        partition.key() == null ? "" : "PARTITION BY " + partition.key()));
-      }
-    }
   }
 }

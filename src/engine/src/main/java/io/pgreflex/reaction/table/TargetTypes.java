@@ -6,9 +6,7 @@ import io.pgreflex.pipeline.TableDefinition;
 import io.pgreflex.pipeline.TableDefinition.UserType;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -18,11 +16,10 @@ record TargetTypes(Session session, boolean isSourceDatabase) {
   private static final String FIND =
       """
       SELECT format_type(t.oid, NULL) FROM pg_type t JOIN pg_namespace n ON n.oid = typnamespace
-      WHERE typname = $2 AND has_schema_privilege(n.oid, 'USAGE') AND (typtype = 'e') = $4 AND (nspname = $1 OR EXISTS (
+      WHERE typname = $2 AND has_schema_privilege(n.oid, 'USAGE') AND (typtype = 'e') = $4
+        AND ($5::text IS NULL OR typbasetype >= 16384 OR format_type(typbasetype, typtypmod) = $5) AND (nspname = $1 OR EXISTS (
         SELECT FROM pg_depend JOIN pg_extension x ON x.oid = refobjid
         WHERE classid = 'pg_type'::regclass AND objid = t.oid AND extname = $3))""";
-  private static final String LABELS =
-      "SELECT enumlabel FROM pg_enum WHERE enumtypid = $1::text::regtype ORDER BY enumsortorder";
 
   /** The column's type in the target, or else the built-in one that holds its values. */
   String of(TableDefinition.Column column, String builtIn) {
@@ -42,41 +39,18 @@ record TargetTypes(Session session, boolean isSourceDatabase) {
   }
 
   /**
-   * Gives the target's enum the labels that the source's has gained or renamed since {@code
-   * former}.
+   * Alters the target's type of this name as the source's was altered since it was {@code former}.
    */
-  void followLabels(UserType type, List<String> former) {
-    List<String> wanted = type.labels();
-    String name = wanted == null || isSourceDatabase ? null : find(type).orElse(null);
-    if (wanted == null || name == null) {
-      return;
-    }
-    List<String> labels =
-        new ArrayList<>(session.query(LABELS, name).stream().map(row -> row.text(0)).toList());
-    int place = 0;
-    for (String label : wanted) {
-      if (!labels.contains(label)) {
-        String next = place < labels.size() ? labels.get(place) : null;
-        if (next != null && former.contains(next) && !wanted.contains(next)) {
-          session.script(
-              "ALTER TYPE %s RENAME VALUE %s TO %s"
-                  .formatted(name, Sql.literal(next), Sql.literal(label)));
-          labels.set(place, label);
-        } else {
-          session.script(
-              "ALTER TYPE %s ADD VALUE %s %s"
-                  .formatted(
-                      name, Sql.literal(label), next == null ? "" : "BEFORE " + Sql.literal(next)));
-          labels.add(place, label);
-        }
-      }
-      place = labels.indexOf(label) + 1;
+  void follow(UserType type, UserType former) {
+    if (!isSourceDatabase && (type.labels() != null || !type.equals(former))) {
+      find(type).ifPresent(name -> new TypeMigration(session, name, former, type).run());
     }
   }
 
   private Optional<String> find(UserType type) {
     return session
-        .query(FIND, type.schema(), type.name(), type.extension(), type.labels() != null)
+        .query(
+            FIND, type.schema(), type.name(), type.extension(), type.labels() != null, type.base())
         .stream()
         .map(row -> row.text(0))
         .findFirst();

@@ -13,7 +13,7 @@ final class UserData {
   private static final String ATTACHED =
       """
       SELECT format('the column %I', attname) FROM pg_attribute
-      WHERE attrelid = $1::text::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
+      WHERE attrelid = $1::text::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = '' AND attname !~ '^dropped[0-9]*_'
         AND attname <> ALL ($2::text[]::name[]) AND col_description(attrelid, attnum) IS DISTINCT FROM $3
       UNION SELECT format('the references from %s', conrelid::regclass) FROM pg_constraint
       WHERE confrelid = $1::text::regclass AND contype = 'f' ORDER BY 1""";

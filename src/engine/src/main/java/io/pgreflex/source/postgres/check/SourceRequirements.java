@@ -171,7 +171,10 @@ public record SourceRequirements(ResolvedScope resolved) {
       return true;
     }
     List<String> columns = table.columns(resolved.control(), "true");
-    String remedy = "Its columns are " + String.join(", ", columns) + ".";
+    String remedy =
+        "Correct the source's columns or tableKeys. Its columns are "
+            + String.join(", ", columns)
+            + ".";
     wanted.stream()
         .filter(column -> !columns.contains(column))
         .forEach(

@@ -2,6 +2,7 @@ package io.pgreflex.source.postgres.continuity;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.pgreflex.postgres.CatalogConnection;
 import io.pgreflex.postgres.ControlConnection;
 import io.pgreflex.postgres.RecordJson;
 import io.pgreflex.postgres.Sql;
@@ -27,12 +28,14 @@ record CatalogTable(int oid, Definition definition, List<Leaf> leaves) {
         'dropped', (SELECT count(*) FROM pg_attribute WHERE attrelid = c.oid AND attisdropped),
         'key', ARRAY(SELECT unnest(indkey[0:indnkeyatts - 1]) FROM pg_index WHERE indrelid = c.oid AND indisvalid
           AND indimmediate AND CASE c.relreplident WHEN 'i' THEN indisreplident ELSE indisprimary END ORDER BY 1),
+        'references', ARRAY(SELECT hashtext(concat(conname, conkey, confrelid, confkey)) FROM pg_constraint
+          WHERE conrelid = c.oid AND contype = 'f' AND conparentid = 0 ORDER BY 1),
         'columns', ARRAY(
           SELECT json_build_object('number', attnum, 'name', attname,
             'streamed', NOT (%s),
             'type', concat_ws(' ', atttypid, atttypmod, attcollation, CASE WHEN attgenerated <> '' THEN md5(adbin::text) END),
             'version', coalesce('default ' || d.oid, a.xmin::text),
-            'typeParts', CASE WHEN atttypid < 16384 THEN '{}' ELSE ARRAY(%s) END)
+            'typeParts', CASE WHEN atttypid < 16384 THEN '{}' ELSE ARRAY(SELECT hash FROM (%s) parts ORDER BY 1) END)
           FROM pg_attribute a LEFT JOIN pg_attrdef d ON (adrelid, adnum) = (attrelid, attnum)
           WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped
             AND (t.columns IS NULL OR attname = ANY (t.columns)) ORDER BY attnum)) AS definition,
@@ -42,24 +45,33 @@ record CatalogTable(int oid, Definition definition, List<Leaf> leaves) {
               WHERE inhrelid = ANY (ARRAY(SELECT relid::oid FROM pg_partition_ancestors(leaf.oid) WHERE relid <> c.oid))))
           FROM pg_class leaf WHERE leaf.oid = ANY (t.leaves::oid[]) ORDER BY leaf.oid) AS leaves
       FROM json_to_recordset(%s) t (oid int, columns name[], leaves int[]) JOIN pg_class c ON c.oid = t.oid::oid""";
+  // Each enum label and composite within the type of the column a, and the command that last
+  // altered it.
   private static final String TYPE_PARTS =
       """
-      WITH RECURSIVE part (oid) AS (
-        SELECT a.atttypid UNION
-        SELECT unnest(ARRAY[typelem, typbasetype]
-          || ARRAY(SELECT atttypid FROM pg_attribute WHERE attrelid = typrelid AND attnum > 0)
-          || ARRAY(SELECT rngsubtype FROM pg_range WHERE part.oid IN (rngtypid, rngmultitypid)))
-        FROM part JOIN pg_type USING (oid) WHERE part.oid >= 16384)
-      SELECT hashtext(e.oid || ' ' || enumlabel) FROM part JOIN pg_enum e ON enumtypid = part.oid UNION
-      SELECT hashtext(string_agg(f.attnum || ' ' || f.attname, ' ' ORDER BY f.attnum))
-      FROM part JOIN pg_type USING (oid) JOIN pg_attribute f ON f.attrelid = typrelid AND f.attnum > 0 GROUP BY typrelid
-      ORDER BY 1""";
+    WITH RECURSIVE part (oid) AS (
+      SELECT a.atttypid UNION
+      SELECT unnest(ARRAY[typelem, typbasetype]
+        || ARRAY(SELECT atttypid FROM pg_attribute WHERE attrelid = typrelid AND attnum > 0)
+        || ARRAY(SELECT rngsubtype FROM pg_range WHERE part.oid IN (rngtypid, rngmultitypid)))
+      FROM part JOIN pg_type USING (oid) WHERE part.oid >= 16384)
+    SELECT hashtext(e.oid || ' ' || e.xmin || ' ' || enumlabel) AS hash, ARRAY[-age(e.xmin), e.cmin::text::int8] AS altered
+    FROM part JOIN pg_enum e ON enumtypid = part.oid UNION
+    SELECT hashtext(string_agg(f.attnum || ' ' || f.attname, ' ' ORDER BY f.attnum)), max(ARRAY[-age(f.xmin), f.cmin::text::int8])
+    FROM part JOIN pg_type USING (oid) JOIN pg_attribute f ON f.attrelid = typrelid AND f.attnum > 0 GROUP BY typrelid""";
+  // A column's dependency on its type is as old as the column.
+  private static final String ALTERED_TYPES =
+      """
+    SELECT attnum FROM pg_attribute a JOIN pg_depend d ON (classid, objid, objsubid, refobjid) = ('pg_class'::regclass, attrelid, attnum, atttypid)
+    WHERE attrelid = (%d)::oid AND EXISTS (SELECT FROM (%s) parts WHERE altered > ARRAY[-age(d.xmin), d.cmin::text::int8])""";
 
   /**
    * @param dropped how many columns it has ever lost
    * @param key the numbers of its key's columns
+   * @param references a hash of each foreign key, on which a query may join
    */
-  record Definition(List<Column> columns, int dropped, List<Integer> key, int file) {
+  record Definition(
+      List<Column> columns, int dropped, List<Integer> key, List<Integer> references, int file) {
     List<Column> streamed() {
       return columns.stream().filter(Column::streamed).toList();
     }
@@ -84,6 +96,14 @@ record CatalogTable(int oid, Definition definition, List<Leaf> leaves) {
   record Leaf(int oid, int file, int xid, String attachment) {}
 
   private record Asked(int oid, @Nullable List<String> columns, List<Integer> leaves) {}
+
+  /** Whether the type of a column was altered after the column got it. */
+  boolean hasAlteredType(CatalogConnection catalog, Column column) {
+    return !column.typeParts().isEmpty()
+        && catalog
+            .texts(ALTERED_TYPES.formatted(oid, TYPE_PARTS))
+            .contains(String.valueOf(column.number()));
+  }
 
   /** By OID. A table that has just been dropped is missing. */
   static Map<Integer, CatalogTable> of(ControlConnection control, List<TrackedTable> tables) {

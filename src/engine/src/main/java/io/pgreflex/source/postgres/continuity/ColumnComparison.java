@@ -7,12 +7,18 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /**
  * Compares two definitions of one table, column by column. A rewrite gives it, or its leaves, a new
  * file.
  */
-record ColumnComparison(Definition before, Definition now, boolean hasNewFile, TableDrift drift) {
+record ColumnComparison(
+    Definition before,
+    Definition now,
+    boolean hasNewFile,
+    Predicate<Column> hasAlteredType,
+    TableDrift drift) {
   void run() {
     Map<Integer, Column> old = new HashMap<>();
     before.columns().forEach(column -> old.put(column.number(), column));
@@ -32,6 +38,9 @@ record ColumnComparison(Definition before, Definition now, boolean hasNewFile, T
         drift.found("lost a column");
       }
     }
+    if (!now.references().equals(before.references())) {
+      drift.found("has other foreign keys");
+    }
     if (!now.key().equals(before.key())) {
       drift.reordered = true;
       drift.found("has another key", Effect.ROWS);
@@ -43,6 +52,8 @@ record ColumnComparison(Definition before, Definition now, boolean hasNewFile, T
       changed(column, "has a new column in place of %s", Effect.MISSED);
     } else if (hasNewFile) {
       changed(column, "was rewritten for its new column %s", Effect.MISSED);
+    } else if (hasAlteredType.test(column)) {
+      changed(column, "gained the column %s, whose type was then altered", Effect.MISSED);
     } else {
       drift.added.add(column.number());
       drift.columns.add(column.name());

@@ -86,7 +86,8 @@ record LeafComparison(
     }
     int xid = unexplained.get(0).xid();
     boolean allAtOnce =
-        replaced.size() == before.files().size()
+        replaced.stream().map(Leaf::oid).toList().containsAll(before.partitions())
+            && !before.partitions().isEmpty()
             && replaced.stream().allMatch(leaf -> leaf.xid() == xid);
     Awaited awaited = before.details() == null ? null : before.details().history().awaited();
     if (allAtOnce && (awaited == null || awaited.xid() != xid)) {

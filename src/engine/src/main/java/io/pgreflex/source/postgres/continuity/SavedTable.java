@@ -78,10 +78,13 @@ record SavedTable(
     return oid == 0;
   }
 
-  /** The file that a leaf had, or null if it was none of the table's. */
+  /** The file that a leaf had. One that was none of the table's was made with that of its OID. */
   @Nullable Integer fileOf(int leaf) {
     int index = partitions.indexOf(leaf);
-    return index < 0 || index >= files.size() ? null : files.get(index);
+    if (index < 0) {
+      return leaf == oid ? null : leaf;
+    }
+    return index < files.size() ? files.get(index) : null;
   }
 
   /** This table with the files that its leaves had before, so that they are compared again. */

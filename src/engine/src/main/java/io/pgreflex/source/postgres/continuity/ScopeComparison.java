@@ -112,7 +112,13 @@ final class ScopeComparison {
         boolean hasNewFile =
             old.file() != now.definition().file()
                 || !LeafComparison.replaced(before, now).isEmpty();
-        new ColumnComparison(old, now.definition(), hasNewFile, drift).run();
+        new ColumnComparison(
+                old,
+                now.definition(),
+                hasNewFile,
+                column -> now.hasAlteredType(control, column),
+                drift)
+            .run();
       }
       new LeafComparison(control, before, now, seen(table), streamed, lsn, drift).run();
       history =
@@ -164,7 +170,10 @@ final class ScopeComparison {
         && (isSameScope() ? now.member() != before.member() : wasUnpublished.test(table))) {
       drift.found("was out of its publication for a time", Effect.ROWS, Effect.MISSED);
     } else if (seen(table).incomplete()) {
-      drift.found("had another name or no replica identity for a time", Effect.ROWS, Effect.MISSED);
+      drift.found(
+          "had another name, another label or no replica identity for a time",
+          Effect.ROWS,
+          Effect.MISSED);
     } else if (before.details() != null && before.details().flaw().isEmpty() != flaw.isEmpty()) {
       drift.found(
           flaw.isEmpty() ? "can be captured whole again" : "cannot be captured whole",

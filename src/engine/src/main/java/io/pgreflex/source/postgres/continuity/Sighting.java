@@ -9,7 +9,8 @@ import java.util.TreeSet;
  *
  * @param partitions those that had changes, and that the fingerprint lacks
  * @param truncatedBy the last transaction that truncated the whole table, or 0
- * @param incomplete whether it had changes while it lacked a replica identity, or had another name
+ * @param incomplete whether it had changes while it lacked a replica identity, or under a name or
+ *     with a label that it has lost
  */
 record Sighting(Set<Integer> partitions, int truncatedBy, boolean incomplete) {
   static final Sighting NONE = new Sighting(Set.of(), 0, false);

@@ -161,6 +161,17 @@ public final class TableWatch {
     }
   }
 
+  /** Takes a value that its enum lacked at the start. Throws OUT_OF_DATE if it may be new. */
+  public synchronized void sawUnknownLabel(int table, Relation shape, Commit commit) {
+    if (commit.lsn() >= knownUntil) {
+      throw outOfDate("An enum of " + shape.label() + " has another label.");
+    }
+    SavedTable saved = byOid.get(table);
+    if (saved != null && isNews(saved, commit)) {
+      saw(table, new Sighting(Set.of(), 0, true));
+    }
+  }
+
   public synchronized void sawPartition(int table, int partition, Commit commit) {
     SavedTable saved = byOid.get(table);
     if (saved != null && isNews(saved, commit) && !saved.partitions().contains(partition)) {

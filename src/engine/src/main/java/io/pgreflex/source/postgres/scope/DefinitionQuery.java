@@ -49,7 +49,10 @@ public final class DefinitionQuery {
         'extension', (SELECT extname FROM pg_depend JOIN pg_extension x ON x.oid = refobjid
           WHERE classid = 'pg_type'::regclass AND objid = p.oid AND deptype = 'e'),
         'labels', CASE typtype WHEN 'e' THEN ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid = p.oid ORDER BY enumsortorder) END,
-        'base', CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) END)
+        'base', CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) END, 'notNull', typnotnull,
+        'checks', (SELECT coalesce(json_object_agg(conname, md5(conbin::text)), '{}') FROM pg_constraint WHERE contypid = p.oid AND contype = 'c'),
+        'attributes', ARRAY(SELECT json_build_object('number', attnum, 'name', attname, 'type', format_type(atttypid, atttypmod))
+          FROM pg_attribute WHERE attrelid = typrelid AND attnum > 0 AND NOT attisdropped ORDER BY attnum))
       FROM part JOIN pg_type p USING (oid) JOIN pg_namespace n ON n.oid = typnamespace
       WHERE p.oid >= 16384 AND (typtype = 'd' OR typcategory <> 'A') ORDER BY depth DESC""";
 

@@ -166,6 +166,9 @@ final class EventAssembler implements ReplicationStream.Listener {
     }
     Tuple before = converted(old == null || table.wholeOldRow() ? old : old.only(table.key()));
     Tuple after = converted(current);
+    if (after != null) {
+      relations.inspect(after, commit);
+    }
     if (after != null && before != null) {
       after = after.completedFrom(before);
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Relation;
+import io.pgreflex.event.Tuple;
 import io.pgreflex.postgres.Pgoutput.RelationMessage;
 import io.pgreflex.source.postgres.continuity.TableWatch;
 import io.pgreflex.source.postgres.scope.CaptureScope;
@@ -30,6 +31,8 @@ final class RelationCache {
   private final Map<Integer, RelationMessage> announced = new HashMap<>();
   private final Map<Integer, Optional<Relation>> byOid = new HashMap<>();
   private final Set<String> reported = new HashSet<>();
+  private final Map<Integer, EnumColumns> enums = new HashMap<>();
+  private @Nullable EnumColumns lastEnums;
   private int lastAnnounced;
   private int lastOid;
   private @Nullable Relation last;
@@ -61,9 +64,17 @@ final class RelationCache {
         byOid.put(oid, resolve(table, commit));
       }
       last = requireNonNull(byOid.get(oid)).orElse(null);
+      lastEnums = enums.get(oid);
       lastOid = oid;
     }
     return last;
+  }
+
+  /** Takes a new row of the table that was just found. */
+  void inspect(Tuple row, Commit commit) {
+    if (!requireNonNull(lastEnums).knowLabelsOf(row)) {
+      watch.sawUnknownLabel(lastOid, requireNonNull(last), commit);
+    }
   }
 
   private Optional<Relation> resolve(RelationMessage table, Commit commit) {
@@ -79,6 +90,7 @@ final class RelationCache {
     }
     Relation relation = factory.of(resolved.control(), table);
     watch.sawShape(table, relation, commit);
+    enums.put(table.oid(), new EnumColumns(relation));
     return Optional.of(relation);
   }
 }
