@@ -243,6 +243,8 @@ class SourceMigrationTest extends MigrationFixture {
                     .formatted(table)));
     awaitRight(tables);
     assertThat(rig.awaitReady().marked()).isEmpty();
+    assertThat(rig.host().monitor().metrics("reaction", "copy").orElseThrow().traffic().errors())
+        .isZero();
     assertNoDeadLetters();
   }
 

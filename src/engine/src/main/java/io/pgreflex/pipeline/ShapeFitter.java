@@ -1,8 +1,11 @@
 package io.pgreflex.pipeline;
 
+import io.pgreflex.event.EnumColumns;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +18,7 @@ public final class ShapeFitter {
   private final TableLayout layout;
   private final Relation shape;
   private final boolean lenient;
+  private final EnumColumns enums;
   // The last shape that needed no change. Most events have it.
   private volatile Relation alike;
 
@@ -23,14 +27,23 @@ public final class ShapeFitter {
     this.layout = layout;
     this.shape = layout.shape();
     this.lenient = lenient;
+    enums = new EnumColumns(shape);
     alike = shape;
   }
 
+  /** One with a label that its enum has lost does not, since the target's may have lost it too. */
   public boolean fits(Event event) {
-    return isAlike(event.relation()) || places(event) != null;
+    if (lenient || enums.isEmpty()) {
+      return isAlike(event.relation()) || places(event) != null;
+    }
+    Event fitted = fit(event);
+    return fitted != null
+        && Stream.of(fitted.before(), fitted.after())
+            .filter(Objects::nonNull)
+            .allMatch(enums::knowLabelsOf);
   }
 
-  /** Null unless the event {@link #fits}. */
+  /** Null if too little can be told of the event's columns. */
   public @Nullable Event fit(Event event) {
     if (isAlike(event.relation())) {
       return event;

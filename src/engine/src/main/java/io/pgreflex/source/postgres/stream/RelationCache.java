@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
+import io.pgreflex.event.EnumColumns;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.postgres.Pgoutput.RelationMessage;

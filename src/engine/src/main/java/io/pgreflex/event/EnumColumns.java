@@ -1,9 +1,7 @@
-package io.pgreflex.source.postgres.stream;
+package io.pgreflex.event;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.pgreflex.event.Relation;
-import io.pgreflex.event.Tuple;
 import io.pgreflex.value.ColumnType;
 import io.pgreflex.value.NestedLiterals;
 import io.pgreflex.value.TypeOrigin;
@@ -16,12 +14,12 @@ import org.jspecify.annotations.Nullable;
  * A table's columns that hold an enum or an array of one. The catalog keeps no trace of a label
  * that was added and then renamed, but the rows of that time have it.
  */
-final class EnumColumns {
+public final class EnumColumns {
   private record Column(int index, ColumnType type, Set<String> labels) {}
 
   private final List<Column> columns = new ArrayList<>();
 
-  EnumColumns(Relation table) {
+  public EnumColumns(Relation table) {
     for (int i = 0; i < table.columns().size(); i++) {
       ColumnType type = table.columns().get(i).type();
       TypeOrigin origin = requireNonNullElse(type.element(), type).origin();
@@ -31,7 +29,7 @@ final class EnumColumns {
     }
   }
 
-  boolean knowLabelsOf(Tuple row) {
+  public boolean knowLabelsOf(Tuple row) {
     for (Column column : columns) {
       String text = row.isSent(column.index) ? row.text(column.index) : null;
       if (text != null
@@ -42,6 +40,10 @@ final class EnumColumns {
       }
     }
     return true;
+  }
+
+  public boolean isEmpty() {
+    return columns.isEmpty();
   }
 
   private static boolean knows(Column column, @Nullable Object value) {
