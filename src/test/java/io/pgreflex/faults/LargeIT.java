@@ -39,6 +39,7 @@ class LargeIT {
   }
 
   @Test
+  @Tag("long")
   void aBackfillAndATransactionLargerThanTheHeapPassThrough() {
     passThrough(100_000, 1000, "-Xmx80m");
   }

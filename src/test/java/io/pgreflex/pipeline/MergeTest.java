@@ -10,6 +10,7 @@ import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestWorkers;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class MergeTest {
@@ -31,6 +32,7 @@ class MergeTest {
    * Each write adds one to a sum, so any change that is lost, doubled or reordered breaks a run.
    */
   @Test
+  @Tag("long")
   void aJoinAcrossSourcesDeliversEachChangeOnceThoughItIsCutOffAgainAndAgain() {
     try (TestHost rig = TestHost.withItems()) {
       rig.source.sql("INSERT INTO items VALUES (1, 0), (2, 0)");

@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The source goes back in time. */
 class SourceRestoreTest extends RestoreFixture {
   @Test
+  @Tag("long")
   void promotingAStandbyThatLagsIsAGapEvenWithSynchronizedSlots() {
     TestPostgres.assumeAtLeast(17);
     sourceGoesBack();
@@ -56,6 +57,7 @@ class SourceRestoreTest extends RestoreFixture {
    */
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
+  @Tag("long")
   void aCopyOfTheFilesIsNoticedAfterItsLogHasGrownPastTheTargets(boolean withNewRows) {
     restoreFilesAndOutgrow(sourceGoesBack(), CONFIG, withNewRows);
 

@@ -17,6 +17,7 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The default memory limit, in a process of its own that has a small heap. */
@@ -54,6 +55,7 @@ class HeapTest {
       };
 
   @Test
+  @Tag("long")
   void everyKindOfStateAndEveryLargeValueStopsItsQueryBeforeTheHeapIsFull() throws Exception {
     String java = ProcessHandle.current().info().command().orElseThrow();
     Process process =

@@ -19,6 +19,7 @@ class GuestTest {
       "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'";
 
   @Test
+  @Tag("long")
   void threeHundredReactionsLeaveTheApplicationItsConnectionsAndShareNoSettings() {
     try (TestHost rig = TestHost.on(TestPostgres.shared())) {
       rig.source.sql("CREATE TABLE items (id int PRIMARY KEY)");

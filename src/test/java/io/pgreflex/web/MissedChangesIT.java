@@ -13,6 +13,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class MissedChangesIT {
@@ -24,6 +25,7 @@ class MissedChangesIT {
   private final int port = Ports.free();
 
   @Test
+  @Tag("long")
   void theMarkShowsEverywhereUntilItIsAcknowledged() {
     try (TestHost rig = TestHost.withItems()) {
       String config =

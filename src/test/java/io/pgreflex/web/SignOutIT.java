@@ -15,6 +15,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SignOutIT {
@@ -33,6 +34,7 @@ class SignOutIT {
   }
 
   @Test
+  @Tag("long")
   void signingOutEndsTheSessionOnEveryHostAlsoOnOneThatStartsLaterOrWhileTheStoreIsDown() {
     int first = Ports.free();
     int second = Ports.free();

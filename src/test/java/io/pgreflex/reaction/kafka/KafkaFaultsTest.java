@@ -9,6 +9,7 @@ import io.pgreflex.testkit.TestBroker;
 import io.pgreflex.testkit.TestHost;
 import java.io.IOException;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class KafkaFaultsTest {
@@ -21,6 +22,7 @@ class KafkaFaultsTest {
           """;
 
   @Test
+  @Tag("long")
   void aBrokerThatHoldsLosesAnAnswerOrIsDownLosesNoEventAndParksNone() throws IOException {
     try (BrokerRelay relay = new BrokerRelay();
         TestBroker broker = new TestBroker(relay.port());
