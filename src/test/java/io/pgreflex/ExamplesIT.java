@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The examples whose process matters: its exit code, its variables and its log. */
@@ -47,6 +48,7 @@ class ExamplesIT {
   }
 
   @Test
+  @Tag("long")
   void aLoadExitsWithAStatusThatTellsWhetherItWentWell() {
     try (Example example = new Example("csv-load")) {
       TestDatabase database = example.database;

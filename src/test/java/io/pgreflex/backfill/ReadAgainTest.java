@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -115,6 +116,7 @@ class ReadAgainTest {
   }
 
   @Test
+  @Tag("long")
   void aQueryThatFillsMostOfItsLimitCanBeReadAgainAndCanBeMadeToKeepLess() {
     rig.source.sql(
         "INSERT INTO items SELECT i, 20, repeat('x', 500) FROM generate_series(1, 30000) i");

@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -52,16 +53,15 @@ class RandomMigrationIT {
     Optional.ofNullable(rig).ifPresent(TestHost::close);
   }
 
-  @ParameterizedTest
-  @MethodSource("io.pgreflex.testkit.TestPostgres#versions")
-  void allThatIsKeptEqualsSqlAfterEachRound(TestPostgres server) {
-    run(server, Long.getLong("migration.seed", server.major()), 2, RandomMigrations.kinds() / 2);
+  @Test
+  void allThatIsKeptEqualsSqlAfterEachRound() {
+    run(TestPostgres.shared(), Long.getLong("migration.seed", 0), 2, RandomMigrations.kinds() / 2);
   }
 
   @ParameterizedTest
   @MethodSource("seeds")
   @Tag("long")
-  void alsoInManySmallRounds(TestPostgres server, long seed) {
+  void alsoInManySmallRoundsAndOnTheOldestServer(TestPostgres server, long seed) {
     run(server, seed, RandomMigrations.kinds() / 2, 2);
   }
 

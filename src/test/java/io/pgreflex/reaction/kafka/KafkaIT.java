@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 
 class KafkaIT {
   @Test
+  @Tag("long")
   void thePackagedHostWritesToKafkaAndLogsNothingOfItsClient() {
     TestBroker broker = TestBroker.shared();
     String topic = broker.newTopic();

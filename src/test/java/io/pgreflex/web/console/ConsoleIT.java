@@ -14,6 +14,7 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
@@ -87,6 +88,7 @@ class ConsoleIT {
   }
 
   @Test
+  @Tag("long")
   void aTriggerMadeInTheFormDeliversTheChosenColumnsAndRows() {
     TestPostgres.assumeAtLeast(15);
     try (var webhook = new TestWebhook()) {
