@@ -41,8 +41,9 @@ class EditedUpgradeTest {
       released.shop.sql("INSERT INTO orders VALUES (6, 1, 60, 'paid')");
       try (Host host = Host.start(edited)) {
         released.report.awaitRows(CALLS.formatted("torn"), "2 3 4 5 6");
-        Eventually.holds(
-            () -> assertThat(host.unready().toString()).contains("other.orders is not the table"));
+        released.report.awaitRows(
+            "SELECT id FROM other.orders ORDER BY 1",
+            released.shop.rows("SELECT id FROM orders ORDER BY 1").toArray(String[]::new));
       }
       try (Host host = Host.start(load(released, original.replace("id: torn", "id: whole")))) {
         Eventually.holds(() -> assertThat(host.unready()).isEmpty());

@@ -128,6 +128,10 @@ final class ScopeComparison {
       drift.effects.add(Effect.VALUES);
     }
     boolean awaits = drift.awaited != null && !drift.effects.contains(Effect.MISSED);
+    if (drift.awaited != null && !awaits) {
+      // What has given all the leaves new files may have been a TRUNCATE as well.
+      drift.effects.add(Effect.ROWS);
+    }
     SavedTable entry =
         SavedTable.of(scope, table, now, history.awaiting(awaits ? drift.awaited : null));
     entries.add(awaits ? entry.withFilesOf(requireNonNull(before)) : entry);
