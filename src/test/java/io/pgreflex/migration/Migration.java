@@ -26,6 +26,14 @@ enum Migration {
       "ALTER TYPE @_size ADD VALUE 'x'",
       "UPDATE @ SET v = 'x' WHERE id = 1",
       "ALTER TYPE @_size RENAME VALUE 'x' TO 'xl'"),
+  PASSING_LABEL_OF_A_FIELD(
+      Shape.COMPOSITE,
+      "ALTER TYPE @_size ADD VALUE 'x'",
+      "UPDATE @ SET v.sizes = '{x}' WHERE id = 1",
+      "ALTER TYPE @_size RENAME VALUE 'x' TO 'xl'"),
+  PARTITION_MADE_FILLED_AND_TRUNCATED(
+      Shape.PARTITIONED,
+      "CREATE TABLE @_next PARTITION OF @ FOR VALUES FROM (100) TO (200); INSERT INTO @ VALUES (100, 1, '', 100); TRUNCATE @_next; INSERT INTO @ VALUES (101, 1, '', 101)"),
   LABEL_AND_BACK(
       Shape.ENUM,
       "ALTER TYPE @_size RENAME VALUE 's' TO 'x'; ALTER TYPE @_size RENAME VALUE 'm' TO 's'; UPDATE @ SET code = code; ALTER TYPE @_size RENAME VALUE 's' TO 'm'; ALTER TYPE @_size RENAME VALUE 'x' TO 's'"),
@@ -68,6 +76,8 @@ enum Migration {
     KEYLESS("CREATE TABLE @ " + COLUMNS + "); ALTER TABLE @ REPLICA IDENTITY FULL;" + FILL),
     ENUM(
         "CREATE TYPE @_size AS ENUM ('s', 'm'); CREATE TABLE @ (id int PRIMARY KEY, v @_size, code int); INSERT INTO @ VALUES (1, 's', 1), (2, 'm', 2)"),
+    COMPOSITE(
+        "CREATE TYPE @_size AS ENUM ('s'); CREATE TYPE @_fit AS (n int, sizes @_size[]); CREATE TABLE @ (id int PRIMARY KEY, v @_fit, code int); INSERT INTO @ VALUES (1, '(1,{s})', 1), (2, NULL, 2)"),
     PARTITIONED(
         "CREATE TABLE @ "
             + COLUMNS

@@ -213,6 +213,40 @@ class SourceMigrationTest extends MigrationFixture {
     }
   }
 
+  @Test
+  void aReplacedFunctionOfAGeneratedColumnStopsItsTableUntilTheTargetHasIt() {
+    String function =
+        "CREATE OR REPLACE FUNCTION scaled(n int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT n * %s'";
+    try (TestHost old = TestHost.on(TestPostgres.oldest())) {
+      old.target.sql(function.formatted(2));
+      old.source.sql(
+          function.formatted(2),
+          "CREATE TABLE items (id int PRIMARY KEY, v int GENERATED ALWAYS AS (scaled(id)) STORED); INSERT INTO items VALUES (1)");
+      old.start(tracking("items") + "reactions:\n" + COPY)
+          .target
+          .awaitRows("SELECT v FROM items", "2");
+
+      old.source.sql(function.formatted(3) + "; UPDATE items SET id = id");
+      old.awaitUnready("has replaced public.scaled(integer)");
+      old.target.sql(function.formatted(" 3"));
+
+      old.target.awaitRows("SELECT v FROM items", "3");
+    }
+  }
+
+  @Test
+  void valuesThatCannotBeReadAgainAreNotLostToANewType() {
+    atSource(ITEMS);
+    rig.start(tracking("items") + "reactions:\n" + COPY.replace("}\n", ", backfill: false}"));
+    atSource("INSERT INTO items VALUES (21, 1, 'abc')");
+    rig.target.awaitRows("SELECT note FROM items", "abc");
+
+    atSource("ALTER TABLE items ALTER note TYPE int USING length(note)");
+
+    rig.awaitUnready("cannot be cast");
+    assertThat(rig.target.rows("SELECT note FROM items")).containsExactly("abc");
+  }
+
   private void migrate(Role role, List<Migration> migrations, boolean stopped) {
     connectAs(role);
     List<String> tables = migrations.stream().map(Migration::table).toList();

@@ -25,6 +25,18 @@ public record TableDefinition(
   public static final String DATABASE =
       "extract(epoch FROM pg_postmaster_start_time()) || current_database()";
 
+  /** The expression that hashes the body of a row of pg_proc, whatever its layout. */
+  public static final String FUNCTION_HASH =
+      "md5(regexp_replace(coalesce(pg_get_function_sqlbody(pg_proc.oid), prosrc), '[[:space:]]', '', 'g'))";
+
+  /**
+   * The FROM item and condition that give the functions which the generated column {@code a} calls.
+   */
+  public static final String FUNCTIONS =
+"""
+pg_proc WHERE a.attgenerated <> '' AND pg_proc.oid >= 16384 AND pg_proc.oid = ANY (ARRAY(
+  SELECT (regexp_matches(adbin::text, 'funcid ([0-9]+)', 'g'))[1]::oid FROM pg_attrdef WHERE (adrelid, adnum) = (a.attrelid, a.attnum)))""";
+
   /** By the columns' names. */
   public Map<String, String> types() {
     return columns.stream().collect(Collectors.toMap(Column::name, Column::type));
@@ -33,6 +45,8 @@ public record TableDefinition(
   /**
    * @param type in SQL
    * @param expression null unless it is generated
+   * @param functions by signature, the {@link #FUNCTION_HASH} of each that the expression calls and
+   *     that is not built in
    * @param userTypes those within its type that are not built in, the innermost first
    */
   public record Column(
@@ -41,6 +55,7 @@ public record TableDefinition(
       String type,
       boolean notNull,
       @Nullable String expression,
+      Map<String, String> functions,
       List<UserType> userTypes) {}
 
   /**

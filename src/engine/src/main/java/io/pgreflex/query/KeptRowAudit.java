@@ -13,10 +13,13 @@ import io.pgreflex.query.state.PackedRow;
 import io.pgreflex.query.state.RowId;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares the rows that a query keeps of a table with rows that were read. It changes nothing. */
 public final class KeptRowAudit {
+  private static final RowId ANY_ID = new RowId(0, 0);
+
   private final QueryTable table;
   private final ColumnLayout layout;
   private final RowIdHasher hasher;
@@ -62,7 +65,10 @@ public final class KeptRowAudit {
     if (!isWanted(texts)) {
       return Checksum.EMPTY;
     }
-    return new Checksum(1, PackedRow.id(at(texts, 0)).low());
+    changedAt(texts, 0);
+    hasher.start();
+    texts.forEach(hasher::add);
+    return new Checksum(1, hasher.id().low());
   }
 
   private boolean isWanted(Tuple row) {
@@ -71,17 +77,15 @@ public final class KeptRowAudit {
 
   /** When a row last changed is not known, so a condition on that must hold at both extremes. */
   private boolean isWanted(List<@Nullable String> texts) {
-    return table.wants(at(texts, 0)) && table.wants(at(texts, clock));
+    return LongStream.of(0, clock)
+        .allMatch(micros -> table.wants(PackedRow.of(ANY_ID, changedAt(texts, micros))));
   }
 
-  /** The row as if it had changed at this time, with a hash of its values for its id. */
-  private byte[] at(List<@Nullable String> texts, long micros) {
+  private List<@Nullable String> changedAt(List<@Nullable String> texts, long micros) {
     int changed = table.columns().indexOf(QueryTable.CHANGED);
     if (changed >= 0) {
       texts.set(changed, Long.toString(micros));
     }
-    hasher.start();
-    texts.forEach(hasher::add);
-    return PackedRow.of(hasher.id(), texts);
+    return texts;
   }
 }

@@ -52,6 +52,11 @@ final class RangeComparison extends ChunkComparison {
   }
 
   @Override
+  public boolean namesRows() {
+    return true;
+  }
+
+  @Override
   void fetch() {
     if (byRows != null) {
       chunks.fetch(read, FEWEST, keys, false);

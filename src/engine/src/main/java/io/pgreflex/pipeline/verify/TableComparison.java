@@ -18,4 +18,9 @@ public interface TableComparison {
   default void observe(List<Event> changes) {}
 
   void abandon();
+
+  /** Whether it names each row that differs, so that those can be mended one by one. */
+  default boolean namesRows() {
+    return false;
+  }
 }

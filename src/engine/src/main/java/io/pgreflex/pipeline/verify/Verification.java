@@ -106,7 +106,7 @@ public final class Verification {
       return true;
     }
     List<Event> mending = counted.takeMending();
-    boolean mends = current instanceof RangeComparison;
+    boolean mends = current.namesRows();
     if (request.repair() && mends && !mending.isEmpty()) {
       follower.mend(mending);
     }

@@ -3,6 +3,7 @@ package io.pgreflex.reaction.table;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.KeptTables;
 import io.pgreflex.pipeline.TableDefinition;
 import io.pgreflex.pipeline.TableLayout;
 import io.pgreflex.postgres.Session;
@@ -36,13 +37,14 @@ final class ColumnMigration {
   private final TableDefinition source;
   private final @Nullable SourceNote note;
   private final boolean adopts;
+  private final boolean isRefillable;
   private TargetTable table;
 
   /** {@code note} is null for a table that was never fitted, or only by release 0.1.0. */
   ColumnMigration(
       TargetTypes types,
       TargetTable table,
-      TableLayout layout,
+      KeptTables.Wanted wanted,
       TableDefinition source,
       @Nullable SourceNote note,
       boolean adopts) {
@@ -50,7 +52,8 @@ final class ColumnMigration {
     this.session = types.session();
     this.types = types;
     this.table = table;
-    this.layout = layout;
+    this.layout = wanted.layout();
+    this.isRefillable = wanted.isRefillable();
     this.source = source;
     this.note = note;
   }
@@ -135,8 +138,10 @@ final class ColumnMigration {
           || was.expression() == null) {
         continue;
       }
+      requireReplacedFunctions(was, column);
       boolean follows =
           was.type().equals(column.type())
+              && was.functions().equals(column.functions())
               && (was.expression().equals(column.expression())
                   || actual.expression().equals(column.expression()));
       if (!follows) {
@@ -145,6 +150,25 @@ final class ColumnMigration {
                 .formatted(Sql.identifier(column.name())));
       }
     }
+  }
+
+  /** The source's code is not ours to run in the target. */
+  private void requireReplacedFunctions(SourceNote.Column was, TableDefinition.Column column) {
+    String same =
+        "SELECT FROM pg_proc WHERE oid = to_regprocedure($1::text) AND %s = $2"
+            .formatted(TableDefinition.FUNCTION_HASH);
+    column
+        .functions()
+        .forEach(
+            (function, hash) -> {
+              if (!hash.equals(was.functions().getOrDefault(function, hash))
+                  && session.query(same, function, hash).isEmpty()) {
+                throw Fault.setup(
+                    "The source has replaced %s, with which %s computes its column %s."
+                        .formatted(function, table.name(), column.name()),
+                    "Replace that function in the target too. The column is then computed anew.");
+              }
+            });
   }
 
   /** A type that the user has chosen is left alone. One that was the source's goes on being so. */
@@ -183,11 +207,16 @@ final class ColumnMigration {
             .anyMatch(change -> session.attempt(table.alter() + change).isEmpty());
     if (converted) {
       table = TargetTable.of(session, table.name());
+    } else if (!isRefillable) {
+      throw Fault.setup(
+          "The source's column %s is now of the type %s, and the values in %s cannot be cast to that."
+              .formatted(column.name(), type, table.name()),
+          "Convert them: %s%s...; It then goes on by itself.".formatted(table.alter(), retype));
     } else if (table
         .primaryKey()
         .filter(key -> key.columns().contains(column.name()))
         .isPresent()) {
-      retire(new SourceNote.Column(column.number(), column.name(), type, true, null));
+      retire(new SourceNote.Column(column.number(), column.name(), type, true, null, Map.of()));
     } else {
       alter("ALTER %s DROP NOT NULL, ".formatted(name) + noDefault + retype + "NULL");
     }

@@ -78,7 +78,7 @@ record KeptRows(
   @Override
   public List<Difference> differences(List<Event> chunk) {
     List<Difference> differences = new ArrayList<>();
-    for (ResultRow found : mirrors.inTransaction(session -> table.lookUp(session, chunk))) {
+    for (ResultRow found : mirrors.inTransaction(session -> table.written.lookUp(session, chunk))) {
       Event event = chunk.get(found.integer(0));
       boolean isHeld = found.textOrNull(1) != null;
       if (event.operation() == Operation.DELETE ? isHeld : !isHeld) {
@@ -98,7 +98,7 @@ record KeptRows(
   /** The outer hash keeps changes of two rows from cancelling out in the sum. */
   @Override
   public String hash() {
-    return table.values().values().stream()
+    return table.written.values().values().stream()
         .map(
             column ->
                 Sql.identifier(column.name())
@@ -128,6 +128,7 @@ record KeptRows(
     List<String> stored = new ArrayList<>();
     List<Object> arrays = new ArrayList<>();
     table
+        .written
         .values()
         .forEach(
             (index, column) -> {

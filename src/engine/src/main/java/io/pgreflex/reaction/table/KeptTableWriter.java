@@ -173,7 +173,7 @@ final class KeptTableWriter implements EventStatements {
       }
     }
     Set<UUID> held = new HashSet<>();
-    given.forEach((table, rows) -> held.addAll(table.held(connection.session(), rows)));
+    given.forEach((table, rows) -> held.addAll(table.written.held(connection.session(), rows)));
     return row -> !held.isEmpty() && held.contains(row.identity());
   }
 

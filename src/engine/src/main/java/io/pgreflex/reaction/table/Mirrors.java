@@ -9,7 +9,6 @@ import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.HeldKeys;
 import io.pgreflex.pipeline.HeldRows;
 import io.pgreflex.pipeline.KeptTables;
-import io.pgreflex.pipeline.KeyRange;
 import io.pgreflex.pipeline.ShapeFitter;
 import io.pgreflex.pipeline.TableDefinition;
 import io.pgreflex.postgres.RecordJson;
@@ -88,13 +87,13 @@ final class Mirrors implements KeptTables {
 
   @Override
   public HeldKeys.Page page(Relation table, @Nullable List<String> from) {
-    return inTransaction(session -> mirrorOf(table).keys().page(session, new KeyRange(from, null)));
+    return rowsOf(table).page(table, from);
   }
 
   @Override
   public List<List<String>> unlike(
       Relation table, List<List<String>> keys, List<List<String>> others) {
-    return inTransaction(session -> mirrorOf(table).keys().unlike(session, keys, others));
+    return rowsOf(table).unlike(table, keys, others);
   }
 
   @Override

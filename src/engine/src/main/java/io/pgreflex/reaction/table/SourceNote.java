@@ -31,7 +31,12 @@ record SourceNote(
 
   /** See {@link TableDefinition.Column}. */
   record Column(
-      int number, String name, String type, boolean notNull, @Nullable String expression) {}
+      int number,
+      String name,
+      String type,
+      boolean notNull,
+      @Nullable String expression,
+      Map<String, String> functions) {}
 
   static SourceNote of(TableLayout layout, TableDefinition source, boolean keyPending) {
     Map<String, UserType> types = new TreeMap<>();
@@ -41,7 +46,10 @@ record SourceNote(
     return new SourceNote(
         layout.identity(),
         source.columns().stream()
-            .map(c -> new Column(c.number(), c.name(), c.type(), c.notNull(), c.expression()))
+            .map(
+                c ->
+                    new Column(
+                        c.number(), c.name(), c.type(), c.notNull(), c.expression(), c.functions()))
             .toList(),
         layout.shape().keyNames(),
         keyPending,

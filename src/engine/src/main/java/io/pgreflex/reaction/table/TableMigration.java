@@ -32,7 +32,7 @@ record TableMigration(
     List<String> relaxed = droppedConstraints(before);
     relaxed.forEach(session::script);
     ColumnMigration columns =
-        new ColumnMigration(types, before, layout, source, note, claims.adopts());
+        new ColumnMigration(types, before, wanted, source, note, claims.adopts());
     TargetTable table = columns.run();
     List<String> formerKey =
         note == null

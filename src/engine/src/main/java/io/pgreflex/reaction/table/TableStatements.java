@@ -1,5 +1,11 @@
 package io.pgreflex.reaction.table;
 
+import static io.pgreflex.reaction.table.WrittenColumns.NEW;
+import static io.pgreflex.reaction.table.WrittenColumns.OLD;
+import static io.pgreflex.reaction.table.WrittenColumns.ROW_ID;
+import static io.pgreflex.reaction.table.WrittenColumns.alias;
+import static io.pgreflex.reaction.table.WrittenColumns.list;
+import static io.pgreflex.reaction.table.WrittenColumns.unnest;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -9,29 +15,16 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.pipeline.SparedRows;
 import io.pgreflex.postgres.CopyRows;
-import io.pgreflex.postgres.ResultRow;
-import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
 import io.pgreflex.postgres.StatementBatch;
-import io.pgreflex.postgres.TextArray;
 import io.pgreflex.value.ColumnType;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The statements that write one relation to one table. Each column is sent as a text array. */
 final class TableStatements {
-  /** Stands for {@link KeptResult#ROW_ID} among the indexes of columns. */
-  private static final int ROW_ID = -1;
-
-  private static final String NEW = "new";
-  private static final String OLD = "old";
   private static final String ADVANCE =
       """
   SELECT setval(seqrelid, $2) FROM pg_sequence WHERE seqrelid = $1::text::regclass AND $2::int8 <= seqmax
@@ -54,8 +47,7 @@ final class TableStatements {
   final Style style;
   private final String table;
   private final Relation relation;
-  // The columns that are written, by their index in the relation.
-  private final Map<Integer, TargetTable.Column> written = new LinkedHashMap<>();
+  final WrittenColumns written;
   private final List<Integer> columns;
   private final List<Integer> key;
 
@@ -64,15 +56,9 @@ final class TableStatements {
     this.style = style;
     this.table = target.name();
     this.relation = relation;
-    this.key = relation.isQuery() ? List.of(ROW_ID) : relation.key();
-    for (int i = relation.isQuery() ? ROW_ID : 0; i < relation.columns().size(); i++) {
-      TargetTable.Column column =
-          target.column(i == ROW_ID ? KeptResult.ROW_ID : relation.columnName(i));
-      if (column != null && (column.expression() == null || key.contains(i))) {
-        written.put(i, column);
-      }
-    }
-    this.columns = written.keySet().stream().filter(i -> column(i).expression() == null).toList();
+    written = new WrittenColumns(target, relation);
+    key = written.key;
+    columns = written.columns;
   }
 
   String name() {
@@ -136,51 +122,10 @@ final class TableStatements {
     }
   }
 
-  /** The identities of those rows of a query's result that the table has. */
-  List<UUID> held(Session session, List<Event> rows) {
-    String sql =
-        "SELECT r.%s FROM (SELECT %s) r WHERE %s"
-            .formatted(alias(NEW, ROW_ID), unnest(NEW, key, 0), exists());
-    return session.query(sql, (Object) identities(rows)).stream()
-        .map(row -> UUID.fromString(row.text(0)))
-        .toList();
-  }
-
-  /** The columns that are written, by their indexes in the relation. */
-  Map<Integer, TargetTable.Column> values() {
-    Map<Integer, TargetTable.Column> values = new LinkedHashMap<>(written);
-    values.keySet().removeIf(i -> i == ROW_ID || !columns.contains(i));
-    return values;
-  }
-
-  /**
-   * Looks up the rows of inserts, or of deletes. It gives each one's number with NULL if the table
-   * lacks it, or else with whether the table has other values.
-   */
-  List<ResultRow> lookUp(Session session, List<Event> events) {
-    List<Integer> compared = events.get(0).after() == null ? List.of() : columns;
-    List<Integer> all = Stream.concat(key.stream(), compared.stream()).distinct().toList();
-    // The table may round a value, or pad it, as it stores it.
-    String sql =
-        """
-    SELECT n, (SELECT ROW(%s)::text <> ROW(%s)::text FROM %s t WHERE %s)
-    FROM (SELECT %s, generate_series(0, $%s::int) AS n) r"""
-            .formatted(
-                list(compared, i -> "t." + quoted(i)),
-                list(compared, i -> "r." + alias(NEW, i) + "::" + column(i).type()),
-                table,
-                matches(NEW),
-                unnest(NEW, all, 0),
-                all.size() + 1);
-    List<Object> parameters = arrays(all, events, Event::row);
-    parameters.add(events.size() - 1);
-    return session.query(sql, parameters.toArray());
-  }
-
   /** The fastest way to insert, for rows that the table cannot have yet. */
   void copy(StatementBatch batch, List<Event> inserts) {
     CopyRows rows =
-        batch.copy("COPY %s (%s) FROM STDIN".formatted(table, list(columns, this::quoted)));
+        batch.copy("COPY %s (%s) FROM STDIN".formatted(table, list(columns, written::quoted)));
     for (Event event : inserts) {
       Tuple row = requireNonNull(event.after());
       for (int column : columns) {
@@ -213,7 +158,7 @@ final class TableStatements {
       if (!others.isEmpty()) {
         sql +=
             ", changed AS (UPDATE %s t SET %s FROM r WHERE %s AND %s)"
-                .formatted(table, set(others), matches(NEW), differs(others));
+                .formatted(table, set(others), written.matches(NEW), differs(others));
       }
       insert += ifAbsent();
     } else if (hasKey() && !others.isEmpty()) {
@@ -221,17 +166,18 @@ final class TableStatements {
       String keys = list(key, i -> "r." + alias(NEW, i));
       sql +=
           ", found AS (UPDATE %s t SET %s FROM r WHERE %s RETURNING %s)"
-              .formatted(table, set(others), matches(NEW), keys);
+              .formatted(table, set(others), written.matches(NEW), keys);
       insert += " WHERE (" + keys + ") NOT IN (TABLE found)";
     }
-    String conflict = hasKey() ? " ON CONFLICT (" + list(key, this::quoted) + ") DO NOTHING" : "";
+    String conflict =
+        hasKey() ? " ON CONFLICT (" + list(key, written::quoted) + ") DO NOTHING" : "";
     batch.add(sql + insert + conflict, rowValues(events));
   }
 
   void delete(StatementBatch batch, List<Event> events) {
     batch.add(
         "DELETE FROM %s t USING %s".formatted(table, oldRows(unnest(OLD, match(), 0))),
-        arrays(match(), events, Event::oldRow).toArray());
+        written.arrays(match(), events, Event::oldRow).toArray());
   }
 
   /**
@@ -241,12 +187,12 @@ final class TableStatements {
   void move(StatementBatch batch, Event event) {
     List<Event> one = List.of(event);
     if (hasKey()) {
-      List<Object> keys = arrays(key, one, Event::after);
-      keys.addAll(arrays(key, one, Event::oldRow));
+      List<Object> keys = written.arrays(key, one, Event::after);
+      keys.addAll(written.arrays(key, one, Event::oldRow));
       String rows = unnest(NEW, key, 0) + ", " + unnest(OLD, key, key.size());
       batch.add(
           "DELETE FROM %s t USING (SELECT %s) r WHERE %s AND NOT (%s)"
-              .formatted(table, rows, matches(NEW), matches(OLD)),
+              .formatted(table, rows, written.matches(NEW), written.matches(OLD)),
           keys.toArray());
     }
     if (refusesUpdate(sent(event))) {
@@ -261,7 +207,7 @@ final class TableStatements {
 
   /** Keeps each sequence ahead of the values of its column, so that the target can take inserts. */
   void advanceSequences(StatementBatch batch, List<Event> events) {
-    written.forEach(
+    written.byIndex.forEach(
         (index, column) -> {
           TargetTable.Sequence sequence = column.sequence();
           if (index == ROW_ID
@@ -301,7 +247,7 @@ final class TableStatements {
         .filter(column -> column.expression() == null)
         .map(column -> Sql.identifier(column.name()))
         .forEach(name -> values.put(name, "t." + name));
-    changed.forEach(i -> values.put(quoted(i), value(NEW, i)));
+    changed.forEach(i -> values.put(written.quoted(i), written.value(NEW, i)));
     String sql =
         """
         WITH gone AS (DELETE FROM %1$s t USING %2$s AND %3$s RETURNING %4$s)
@@ -334,55 +280,48 @@ final class TableStatements {
   }
 
   private Object[] parameters(List<Event> events, List<Integer> changed) {
-    List<Object> parameters = arrays(changed, events, Event::after);
+    List<Object> parameters = written.arrays(changed, events, Event::after);
     parameters.addAll(
-        arrays(match(), events, event -> requireNonNullElse(event.before(), event.after())));
+        written.arrays(
+            match(), events, event -> requireNonNullElse(event.before(), event.after())));
     return parameters.toArray();
   }
 
   private boolean refusesUpdate(List<Integer> changed) {
-    return changed.stream().anyMatch(i -> column(i).refusesUpdate());
+    return changed.stream().anyMatch(i -> written.column(i).refusesUpdate());
   }
 
   private String differs(List<Integer> compared) {
     return "ROW(%s)::text <> ROW(%s)::text"
-        .formatted(list(compared, i -> "t." + quoted(i)), list(compared, i -> value(NEW, i)));
+        .formatted(
+            list(compared, i -> "t." + written.quoted(i)),
+            list(compared, i -> written.value(NEW, i)));
   }
 
   private String rows() {
-    return "WITH r AS (SELECT %s)".formatted(unnest(NEW, List.copyOf(written.keySet()), 0));
+    return "WITH r AS (SELECT %s)".formatted(unnest(NEW, List.copyOf(written.byIndex.keySet()), 0));
   }
 
   private Object[] rowValues(List<Event> events) {
-    return arrays(List.copyOf(written.keySet()), events, Event::after).toArray();
+    return written.arrays(List.copyOf(written.byIndex.keySet()), events, Event::after).toArray();
   }
 
   private String insert() {
     return " INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM r"
-        .formatted(table, list(columns, this::quoted), list(columns, i -> value(NEW, i)));
+        .formatted(
+            table, list(columns, written::quoted), list(columns, i -> written.value(NEW, i)));
   }
 
   private String ifAbsent() {
-    return " WHERE NOT " + exists();
-  }
-
-  /** OFFSET makes the server look each row up. */
-  private String exists() {
-    return "EXISTS (SELECT FROM %s t WHERE %s OFFSET 0)".formatted(table, matches(NEW));
+    return " WHERE NOT " + written.exists();
   }
 
   private String set(List<Integer> of) {
-    return list(of, i -> quoted(i) + " = " + value(NEW, i));
+    return list(of, i -> written.quoted(i) + " = " + written.value(NEW, i));
   }
 
   private List<Integer> match() {
     return hasKey() ? key : columns;
-  }
-
-  private String matches(String side) {
-    return key.stream()
-        .map(i -> "t." + quoted(i) + " = " + value(side, i))
-        .collect(joining(" AND "));
   }
 
   /**
@@ -392,59 +331,14 @@ final class TableStatements {
   private String oldRows(String selected) {
     String from = "(SELECT " + selected + ") r";
     if (hasKey()) {
-      return from + " WHERE " + matches(OLD);
+      return from + " WHERE " + written.matches(OLD);
     }
     String same = "e.%s::text IS NOT DISTINCT FROM %s::text";
     String equal =
         columns.stream()
-            .map(i -> same.formatted(quoted(i), value(OLD, i)))
+            .map(i -> same.formatted(written.quoted(i), written.value(OLD, i)))
             .collect(joining(" AND "));
     return "%s, LATERAL (SELECT tableoid, ctid FROM %s e WHERE %s LIMIT 1) found WHERE t.ctid = found.ctid AND t.tableoid = found.tableoid"
         .formatted(from, table, equal);
-  }
-
-  /**
-   * The subqueries hide the arrays' lengths. A planner that knew them would join a large batch to
-   * the whole table, where looking each row up is quicker.
-   */
-  private static String unnest(String side, List<Integer> of, int parametersBefore) {
-    String column = "unnest((SELECT $%s::text[])) AS %s";
-    return IntStream.range(0, of.size())
-        .mapToObj(n -> column.formatted(parametersBefore + n + 1, alias(side, of.get(n))))
-        .collect(joining(", "));
-  }
-
-  private List<Object> arrays(
-      List<Integer> of, List<Event> events, Function<Event, @Nullable Tuple> side) {
-    List<Tuple> rows = events.stream().map(event -> requireNonNull(side.apply(event))).toList();
-    List<Object> arrays = new ArrayList<>();
-    for (int column : of) {
-      arrays.add(column == ROW_ID ? identities(events) : TextArray.of(rows, column));
-    }
-    return arrays;
-  }
-
-  private static byte[] identities(List<Event> events) {
-    return TextArray.ofTexts(events.stream().map(event -> event.identity().toString()));
-  }
-
-  private String value(String side, int column) {
-    return "r." + alias(side, column) + "::" + column(column).bareType();
-  }
-
-  private static String alias(String side, int column) {
-    return side + (column - ROW_ID);
-  }
-
-  private String quoted(int column) {
-    return Sql.identifier(column(column).name());
-  }
-
-  private TargetTable.Column column(int index) {
-    return requireNonNull(written.get(index));
-  }
-
-  private static String list(List<Integer> columns, Function<Integer, String> each) {
-    return columns.stream().map(each).collect(joining(", "));
   }
 }

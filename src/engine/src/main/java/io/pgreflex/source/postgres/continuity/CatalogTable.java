@@ -2,6 +2,7 @@ package io.pgreflex.source.postgres.continuity;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.pgreflex.pipeline.TableDefinition;
 import io.pgreflex.postgres.CatalogConnection;
 import io.pgreflex.postgres.ControlConnection;
 import io.pgreflex.postgres.RecordJson;
@@ -33,7 +34,8 @@ record CatalogTable(int oid, Definition definition, List<Leaf> leaves) {
         'columns', ARRAY(
           SELECT json_build_object('number', attnum, 'name', attname,
             'streamed', NOT (%s),
-            'type', concat_ws(' ', atttypid, atttypmod, attcollation, CASE WHEN attgenerated <> '' THEN md5(adbin::text) END),
+            'type', concat_ws(' ', atttypid, atttypmod, attcollation, CASE WHEN attgenerated <> '' THEN md5(concat(adbin,
+              (SELECT string_agg(md5(concat(prosrc, prosqlbody)), '' ORDER BY pg_proc.oid) FROM %s))) END),
             'version', coalesce('default ' || d.oid, a.xmin::text),
             'typeParts', CASE WHEN atttypid < 16384 THEN '{}' ELSE ARRAY(SELECT hash FROM (%s) parts ORDER BY 1) END)
           FROM pg_attribute a LEFT JOIN pg_attrdef d ON (adrelid, adnum) = (attrelid, attnum)
@@ -118,6 +120,7 @@ record CatalogTable(int oid, Definition definition, List<Leaf> leaves) {
     String sql =
         SQL.formatted(
             SourceRequirements.isUnstreamed(control),
+            TableDefinition.FUNCTIONS,
             TYPE_PARTS,
             Sql.literal(RecordJson.write(asked)));
     return RecordJson.rows(control, sql, CatalogTable.class).stream()

@@ -42,6 +42,14 @@ record LeafComparison(
         SELECT FROM pg_class next WHERE next.relfilenode::int8 = c.relfilenode::int8 + 1
           AND next.oid = ANY (c.reltoastrelid || ARRAY(SELECT indexrelid FROM pg_index WHERE indrelid = c.oid))))""";
 
+  // A subtransaction has a later id than its parent, which is all that the stream names.
+  private static final String MADE_SINCE =
+      "SELECT FROM pg_attribute WHERE attrelid = (%d)::oid AND attnum = -1 AND age(xmin) <= age('%s'::xid)";
+
+  static boolean mayHaveMade(CatalogConnection catalog, int xid, int leaf) {
+    return !catalog.query(MADE_SINCE.formatted(leaf, Integer.toUnsignedString(xid))).isEmpty();
+  }
+
   /** The leaves that have another file than before. */
   static List<Leaf> replaced(SavedTable before, CatalogTable now) {
     return now.leaves().stream()
@@ -65,6 +73,9 @@ record LeafComparison(
             .toList();
     if (any(BROUGHT_ROWS, attached)) {
       drift.found("gained a partition, whose rows came without events", Effect.ROWS, Effect.MISSED);
+    }
+    if (seen.filledAsMade()) {
+      drift.found("had a partition made and filled at once", Effect.ROWS);
     }
     compareFiles();
   }

@@ -61,24 +61,12 @@ public record ServerFingerprint(
         Map.of());
   }
 
-  /** With the server's present uptime. */
-  ServerFingerprint refreshed(ResolvedScope resolved) {
-    ServerUptime now = ServerUptime.of(resolved.control(), timeline, life);
-    return new ServerFingerprint(
-        version,
-        systemId,
-        timeline,
-        database,
-        slot,
-        madeSlot,
-        publications,
-        scope,
-        tables,
-        now,
-        sightings);
+  ServerFingerprint with(List<SavedTable> others, Map<Integer, Sighting> seen) {
+    return with(others, seen, life);
   }
 
-  ServerFingerprint with(List<SavedTable> others, Map<Integer, Sighting> seen) {
+  ServerFingerprint with(
+      List<SavedTable> others, Map<Integer, Sighting> seen, @Nullable ServerUptime uptime) {
     return new ServerFingerprint(
         version,
         systemId,
@@ -89,7 +77,7 @@ public record ServerFingerprint(
         publications,
         scope,
         others,
-        life,
+        uptime,
         seen);
   }
 

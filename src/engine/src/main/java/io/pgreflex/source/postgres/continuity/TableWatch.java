@@ -62,7 +62,7 @@ public final class TableWatch {
     // The stream is to explain these files, and has perhaps done so already.
     Map<Integer, Sighting> pending =
         new HashMap<>(baseline.saved() == null ? Map.of() : baseline.saved().sightings());
-    pending.replaceAll((oid, seen) -> new Sighting(Set.of(), seen.truncatedBy(), false));
+    pending.replaceAll((oid, seen) -> Sighting.ofTruncate(seen.truncatedBy()));
     fingerprint = server;
     update(server.with(found.entries, pending));
     shapesOf
@@ -127,13 +127,13 @@ public final class TableWatch {
         throw outOfDate("The table " + table.table() + " is not published yet.");
       }
     }
-    ServerFingerprint refreshed = before.refreshed(resolved);
+    ServerUptime uptime = ServerUptime.of(resolved.control(), before.timeline(), before.life());
     synchronized (this) {
       Map<Integer, Sighting> pending = new HashMap<>(fingerprint.sightings());
       pending
           .entrySet()
           .removeIf(seen -> seen.getValue().equals(before.sightings().get(seen.getKey())));
-      update(refreshed.with(found.entries, pending));
+      update(before.with(found.entries, pending, uptime));
       before
           .sightings()
           .forEach(
@@ -157,7 +157,7 @@ public final class TableWatch {
         && isNews(saved, commit)
         && (!known.isSameTable(shape)
             || (saved.updates() && !message.identityFull() && shape.key().isEmpty()))) {
-      saw(message.oid(), new Sighting(Set.of(), 0, true));
+      saw(message.oid(), Sighting.INCOMPLETE);
     }
   }
 
@@ -168,21 +168,31 @@ public final class TableWatch {
     }
     SavedTable saved = byOid.get(table);
     if (saved != null && isNews(saved, commit)) {
-      saw(table, new Sighting(Set.of(), 0, true));
+      saw(table, Sighting.INCOMPLETE);
     }
   }
 
-  public synchronized void sawPartition(int table, int partition, Commit commit) {
-    SavedTable saved = byOid.get(table);
-    if (saved != null && isNews(saved, commit) && !saved.partitions().contains(partition)) {
-      saw(table, new Sighting(Set.of(partition), 0, false));
+  /** Takes the first change of a partition. */
+  public void sawPartition(int table, int partition, Commit commit) {
+    boolean asMade = LeafComparison.mayHaveMade(resolved.control(), commit.xid(), partition);
+    synchronized (this) {
+      SavedTable saved = byOid.get(table);
+      if (saved == null || !isNews(saved, commit)) {
+        return;
+      }
+      if (!saved.partitions().contains(partition)) {
+        saw(table, Sighting.ofPartition(partition));
+      }
+      if (asMade) {
+        saw(table, Sighting.FILLED_AS_MADE);
+      }
     }
   }
 
   public synchronized void sawTruncate(int table, Commit commit) {
     SavedTable saved = byOid.get(table);
     if (saved != null && !saved.files().isEmpty()) {
-      saw(table, new Sighting(Set.of(), commit.xid(), false));
+      saw(table, Sighting.ofTruncate(commit.xid()));
     }
   }
 

@@ -23,6 +23,7 @@ public final class DefinitionQuery {
           SELECT json_build_object('number', attnum, 'name', attname, 'type', format_type(atttypid, atttypmod),
             'notNull', attnotnull,
             'expression', (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE (adrelid, adnum) = (attrelid, attnum) AND attgenerated <> ''),
+            'functions', (SELECT coalesce(json_object_agg(pg_proc.oid::regprocedure::text, %s), '{}') FROM %s),
             'userTypes', CASE WHEN atttypid < 16384 THEN '{}' ELSE ARRAY(%s) END)
           FROM pg_attribute a WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped
             AND (t.columns IS NULL OR attname = ANY (t.columns)) ORDER BY attnum),
@@ -70,7 +71,12 @@ public final class DefinitionQuery {
   public static List<TableDefinition> of(ControlConnection catalog, List<TrackedTable> tables) {
     var asked = tables.stream().map(t -> new Asked(t.oid(), t.columns(), t.partitions())).toList();
     String sql =
-        SQL.formatted(TableDefinition.DATABASE, USER_TYPES, Sql.literal(RecordJson.write(asked)));
+        SQL.formatted(
+            TableDefinition.DATABASE,
+            TableDefinition.FUNCTION_HASH,
+            TableDefinition.FUNCTIONS,
+            USER_TYPES,
+            Sql.literal(RecordJson.write(asked)));
     Map<Integer, TableDefinition> found =
         catalog.texts(AS_STORED.formatted(sql)).stream()
             .map(hex -> RecordJson.read(catalog.transcoder().textOfHex(hex), Row.class))

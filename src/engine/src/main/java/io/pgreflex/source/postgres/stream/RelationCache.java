@@ -30,13 +30,14 @@ final class RelationCache {
   private final TableWatch watch;
   // Relations are made at the first change, since partitions are announced too but never have one.
   private final Map<Integer, RelationMessage> announced = new HashMap<>();
-  private final Map<Integer, Optional<Relation>> byOid = new HashMap<>();
+  private final Map<Integer, Optional<Wanted>> byOid = new HashMap<>();
   private final Set<String> reported = new HashSet<>();
-  private final Map<Integer, EnumColumns> enums = new HashMap<>();
-  private @Nullable EnumColumns lastEnums;
+
   private int lastAnnounced;
   private int lastOid;
-  private @Nullable Relation last;
+  private @Nullable Wanted last;
+
+  private record Wanted(Relation relation, EnumColumns enums) {}
 
   RelationCache(ResolvedScope resolved, RelationFactory factory, TableWatch watch) {
     this.resolved = resolved;
@@ -65,20 +66,20 @@ final class RelationCache {
         byOid.put(oid, resolve(table, commit));
       }
       last = requireNonNull(byOid.get(oid)).orElse(null);
-      lastEnums = enums.get(oid);
+
       lastOid = oid;
     }
-    return last;
+    return last == null ? null : last.relation;
   }
 
   /** Takes a new row of the table that was just found. */
   void inspect(Tuple row, Commit commit) {
-    if (!requireNonNull(lastEnums).knowLabelsOf(row)) {
-      watch.sawUnknownLabel(lastOid, requireNonNull(last), commit);
+    if (!requireNonNull(last).enums.knowLabelsOf(row)) {
+      watch.sawUnknownLabel(lastOid, last.relation, commit);
     }
   }
 
-  private Optional<Relation> resolve(RelationMessage table, Commit commit) {
+  private Optional<Wanted> resolve(RelationMessage table, Commit commit) {
     TableName name = new TableName(table.namespace(), table.name());
     String source = resolved.source();
     // A table stays captured if it is renamed.
@@ -91,7 +92,6 @@ final class RelationCache {
     }
     Relation relation = factory.of(resolved.control(), table);
     watch.sawShape(table, relation, commit);
-    enums.put(table.oid(), new EnumColumns(relation));
-    return Optional.of(relation);
+    return Optional.of(new Wanted(relation, new EnumColumns(relation)));
   }
 }
