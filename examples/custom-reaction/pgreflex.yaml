@@ -1,5 +1,5 @@
 # Adds the kind of reaction "pager". It needs a Maven project around it:
-#   pgreflex init ~/pager && cp -r . ~/pager && cd ~/pager
+#   pgreflex init --host ~/pager && cp -r . ~/pager && cd ~/pager
 #   PAGER_URL=http://localhost:9000/alerts PAGER_KEY=abc ./pgreflex run
 #   psql "$DATABASE_URL" -c "INSERT INTO incidents (title) VALUES ('Disk full')"
 port: ${PORT:-8080}

@@ -42,7 +42,7 @@ class ArchitectureTest {
     "format, " + MODEL,
     "reaction, testing postgres template format kafka pipeline " + MODEL,
     "host, yaml postgres template query store pipeline source reaction " + MODEL,
-    "quarkus, host pipeline reaction source " + MODEL,
+    "quarkus, testing postgres host pipeline reaction source " + MODEL,
     "web, quarkus host pipeline " + MODEL,
     "cli, web quarkus host pipeline " + MODEL
   })

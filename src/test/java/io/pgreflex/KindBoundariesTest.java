@@ -22,30 +22,36 @@ class KindBoundariesTest {
       Map.of(
           // A workflow is made of other kinds: its trigger is a source, and its steps call code.
           "host.config.Workflow",
-              List.of(
-                  "reaction.workflow.",
-                  "reaction.handler.HandlerSettings",
-                  "reaction.script.ScriptSettings",
-                  "source.csv.CsvSettings",
-                  "source.notify.NotifySettings",
-                  "source.poll.PollSettings",
-                  "source.timer.TimerSettings"),
+          List.of(
+              "reaction.workflow.",
+              "reaction.handler.HandlerSettings",
+              "reaction.script.ScriptSettings",
+              "source.csv.CsvSettings",
+              "source.notify.NotifySettings",
+              "source.poll.PollSettings",
+              "source.timer.TimerSettings"),
           // A user's kind runs as a handler does.
-          "host.config.KnownKind", List.of("reaction.handler.CustomSettings"),
+          "host.config.KnownKind",
+          List.of("reaction.handler.CustomSettings"),
           // The commands slot and publication exist only for the source postgres.
-          "host.admin.ReplicationAdmin", List.of("source.postgres."),
+          "host.admin.ReplicationAdmin",
+          List.of("source.postgres."),
           // The command generate and the form's survey write code for tables and for their
           // triggers.
           "host.generate.",
-              List.of(
-                  "source.postgres.",
-                  "source.notify.NotifySettings",
-                  "reaction.script.ScriptValues"),
+          List.of(
+              "source.postgres.", "source.notify.NotifySettings", "reaction.script.ScriptValues"),
           // An orphan's settings have left the config, and its saved state does not name its kind.
           "host.orphan.OrphanedSource",
-              List.of("source.postgres.PostgresSourceSettings", "source.outbox.OutboxSettings"),
-          // The half of the reaction channel that is a bean.
-          "quarkus.ChannelConnector", List.of("reaction.channel.ChannelRegistry"));
+          List.of("source.postgres.PostgresSourceSettings", "source.outbox.OutboxSettings"),
+          // Annotated methods are handlers that need no entry in the config.
+          "host.config.MethodEntries",
+          List.of("reaction.handler.OnChangeMethod"),
+          "host.run.MethodCheck",
+          List.of("reaction.handler.OnChangeMethod"),
+          // The extension has the halves of these kinds that are beans.
+          "quarkus.",
+          List.of("reaction.channel.ChannelRegistry", "reaction.handler."));
 
   @Test
   void nothingOutsideAKindDependsOnIt() {

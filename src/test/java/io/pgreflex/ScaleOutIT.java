@@ -58,7 +58,7 @@ class ScaleOutIT {
   @BeforeAll
   static void build() throws IOException {
     Path project = parent.resolve("app");
-    assertThat(HostProcess.command("", "init", project.toString()).exitCode()).isZero();
+    assertThat(HostProcess.command("", "init", "--host", project.toString()).exitCode()).isZero();
     Files.writeString(project.resolve("src/main/java/app/Journal.java"), HANDLER);
     var build = HostProcess.start(project, Map.of(), "mvn", "-B", "-DskipTests", "package");
     assertThat(build.outcome().output()).contains("BUILD SUCCESS");

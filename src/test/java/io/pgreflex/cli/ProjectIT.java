@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
+import io.pgreflex.testkit.MavenProject;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -33,8 +33,7 @@ class ProjectIT {
     project = parent.resolve("my handlers");
     database =
         TestPostgres.shared().newDatabase().sql("CREATE TABLE orders (id serial PRIMARY KEY)");
-    var outcome = HostProcess.command("", "init", project.toString());
-    assertThat(outcome.exitCode()).as(outcome.output()).isZero();
+    MavenProject.init(project, "--host");
   }
 
   @AfterEach
@@ -43,6 +42,7 @@ class ProjectIT {
   }
 
   @Test
+  @Tag("long")
   void itBuildsPassesItsTestAndHandlesRealChanges() throws IOException {
     // Without @Named, a handler goes by its class's name.
     edit("src/main/java/app/Announcer.java", "@Named(\"announcer\")", "");
@@ -51,7 +51,7 @@ class ProjectIT {
         "src/main/java/app/Announcer.java",
         "@Override",
         "@jakarta.annotation.PreDestroy void end() { System.out.println(\"Destroyed\"); } @Override");
-    assertThat(HostProcess.command("", "init", project.toString()).output())
+    assertThat(HostProcess.command("", "init", "--host", project.toString()).output())
         .contains("already exists");
     assertThat(start("mvn", "-B", "package").outcome().output())
         .contains("Tests run: 1, Failures: 0, Errors: 0", "BUILD SUCCESS");
@@ -77,13 +77,13 @@ class ProjectIT {
         start(
             "sh",
             "-c",
-            "exec java -Dquarkus.http.port=$PORT -Dquarkus.pgreflex.config=pgreflex.yaml -jar target/quarkus-app/quarkus-run.jar")) {
-      application.awaitReady();
+            "exec java  -Dquarkus.pgreflex.config=pgreflex.yaml -jar target/quarkus-app/quarkus-run.jar")) {
+      application.awaitOutput("started in");
       database.sql("INSERT INTO orders DEFAULT VALUES");
       application.awaitOutput("INSERT in orders: {\"id\":1}").terminate();
     }
     assertThat(project.resolve("target/quarkus-app/lib/main"))
-        .isDirectoryNotContaining("regex:.*(kafka|redis|console)[^/]*");
+        .isDirectoryNotContaining("regex:.*(kafka|redis|console|vertx-http|health)[^/]*");
   }
 
   @Test
@@ -131,8 +131,7 @@ class ProjectIT {
     return HostProcess.start(project, Map.of("DATABASE_URL", database.dsn()), command);
   }
 
-  private void edit(String name, String old, String replacement) throws IOException {
-    Path file = project.resolve(name);
-    Files.writeString(file, Files.readString(file).replace(old, replacement));
+  private void edit(String name, String old, String replacement) {
+    new MavenProject(project).edit(name, old, replacement);
   }
 }

@@ -101,7 +101,7 @@ class ReleaseIT {
   @Tag("long")
   void initWorksFromTheArchiveAndGivesAProjectTheSameDockerfiles() {
     Path project = folder.resolve("handlers");
-    Outcome outcome = launch(Map.of(), "init", project.toString());
+    Outcome outcome = launch(Map.of(), "init", "--host", project.toString());
     assertThat(outcome.exitCode()).as(outcome.output()).isZero();
     for (String name : List.of("pgreflex", "deploy/Dockerfile", "deploy/Dockerfile.native")) {
       assertThat(project.resolve(name)).hasSameBinaryContentAs(Path.of(name));

@@ -114,9 +114,13 @@ public final class HostProcess implements AutoCloseable {
 
   /** Waits for the process to end by itself. Its standard input is closed. */
   public Outcome outcome() {
+    return outcome(PATIENCE);
+  }
+
+  public Outcome outcome(Duration patience) {
     try (this) {
       Unchecked.run(process.getOutputStream()::close);
-      boolean ended = Unchecked.get(() -> process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS));
+      boolean ended = Unchecked.get(() -> process.waitFor(patience.toSeconds(), TimeUnit.SECONDS));
       assertThat(ended).as("still running, with the output:%n%s", output()).isTrue();
       return new Outcome(process.exitValue(), output());
     }

@@ -36,7 +36,7 @@ class ChannelIT {
   @Test
   void anIncomingMethodGetsEventsAndItsExceptionParksOne(@TempDir Path parent) throws IOException {
     Path project = parent.resolve("app");
-    assertThat(HostProcess.command("", "init", project.toString()).exitCode()).isZero();
+    assertThat(HostProcess.command("", "init", "--host", project.toString()).exitCode()).isZero();
     Path pom = project.resolve("pom.xml");
     Files.writeString(
         pom,

@@ -28,7 +28,7 @@ class CustomReactionIT {
 
   @BeforeEach
   void init() throws IOException {
-    var init = HostProcess.command("", "init", project.toString());
+    var init = HostProcess.command("", "init", "--host", project.toString());
     assertThat(init.exitCode()).as(init.output()).isZero();
     FileUtils.copyDirectory(Path.of("examples/custom-reaction").toFile(), project.toFile());
   }

@@ -1,5 +1,6 @@
 package io.pgreflex.pipeline;
 
+import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.Finding;
@@ -24,6 +25,23 @@ public interface Reaction {
 
   default Guarantee guarantee() {
     return Guarantee.AT_LEAST_ONCE;
+  }
+
+  /**
+   * Whether its guarantee depends on code, so that its checkpoint may have to move into its target.
+   */
+  default boolean mayChangeGuarantee() {
+    return false;
+  }
+
+  /** Its target, if its settings do not tell. */
+  default Optional<ReactionTarget> targetInCode() {
+    return Optional.empty();
+  }
+
+  /** The events that it acts on. Its sinks are not given the others. */
+  default List<Event> select(List<Event> events) {
+    return events;
   }
 
   /**

@@ -18,8 +18,19 @@ public record ReactionTarget(String server, String subject) {
   /** Stands for a target that was not recorded. */
   public static final ReactionTarget UNKNOWN = new ReactionTarget("", "");
 
+  private static final String METHOD = "@OnChange";
+
   public static ReactionTarget of(String server, @Nullable Object... subject) {
     return new ReactionTarget(server, Hash.hex(Arrays.toString(subject)));
+  }
+
+  /** An annotated method is known by what it follows, since its name may change. */
+  public static ReactionTarget ofMethod(@Nullable Object... followed) {
+    return of(METHOD, followed);
+  }
+
+  public boolean isMethod() {
+    return server.equals(METHOD);
   }
 
   /** The part of a URL that may count as a target: all but its credentials and its query. */

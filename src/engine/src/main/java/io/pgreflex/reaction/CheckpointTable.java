@@ -13,6 +13,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The table in a target that holds the marks of the reactions that write to it. Two configs may use
@@ -29,6 +31,10 @@ final class CheckpointTable {
       """
       SELECT 'held' FROM %1$s WHERE lineage = $1 AND scope = $2 AND epoch = $3
         AND EXISTS (SELECT FROM %1$s WHERE lineage = $1 AND scope = $4 AND position COLLATE "C" >= $5)""";
+
+  private static final String EVICT =
+      "SELECT pg_terminate_backend(a.pid) FROM %s c JOIN pg_stat_activity a ON a.backend_xid = c.xmax";
+  private static final Pattern PARAMETER = Pattern.compile("\\$(\\d)");
 
   private final String schema;
   private final String table;
@@ -70,11 +76,7 @@ final class CheckpointTable {
     String older = " WHERE lineage = $1 AND epoch <= $2";
     StatementBatch batch = session.batch();
     // A frozen host, or a dead connection that the server has not noticed, would hold its row.
-    batch.add(
-        "SELECT pg_terminate_backend(a.pid) FROM %s c JOIN pg_stat_activity a ON a.backend_xid = c.xmax%s"
-            .formatted(table, older),
-        owner.lineage(),
-        owner.epoch());
+    batch.add(EVICT.formatted(table) + older, owner.lineage(), owner.epoch());
     // This waits for a commit that is under way, so the marks below include it.
     batch.add("UPDATE " + table + " SET epoch = $2" + older, owner.lineage(), owner.epoch());
     String insert = INSERT.formatted(table) + " DO NOTHING";
@@ -103,6 +105,26 @@ WHERE %s AND ((source, reaction) <> ($2, $3) OR scope = 'origin' AND position <>
     }
     return new Claimed(
         owner, rows.stream().map(row -> CheckpointMark.of(row.text(0), row.text(1))).toList());
+  }
+
+  /** See {@link TargetCheckpoint#lock}. This and the next have their values inline. */
+  String lockStatement(CheckpointOwner owner, CheckpointMark last) {
+    return inline(held, heldValues(owner, last)) + " FOR UPDATE";
+  }
+
+  String recordStatement(CheckpointOwner owner, CheckpointMark mark) {
+    return inline(record, row(owner, mark.scope(), mark.stored()));
+  }
+
+  /**
+   * Ends the session whose transaction holds the owner's row, unless another host has taken over.
+   */
+  void evict(Session session, CheckpointOwner owner) {
+    session.query(
+        EVICT.formatted(table) + " WHERE lineage = $1 AND scope = $2 AND epoch = $3",
+        owner.lineage(),
+        owner.scope(),
+        owner.epoch());
   }
 
   boolean hasOtherLineage(Session session, CheckpointOwner owner) {
@@ -208,12 +230,12 @@ WHERE %s AND ((source, reaction) <> ($2, $3) OR scope = 'origin' AND position <>
 
     @Override
     public void lock(StatementBatch batch, CheckpointMark last) {
-      batch.add(held + " FOR UPDATE", heldValues(last));
+      batch.add(held + " FOR UPDATE", heldValues(owner, last));
     }
 
     @Override
     public boolean isHeld(Session session, CheckpointMark last) {
-      return !session.query(held, heldValues(last)).isEmpty();
+      return !session.query(held, heldValues(owner, last)).isEmpty();
     }
 
     @Override
@@ -225,11 +247,20 @@ WHERE %s AND ((source, reaction) <> ($2, $3) OR scope = 'origin' AND position <>
     public void record(StatementBatch batch, CheckpointMark mark) {
       batch.add(record, row(owner, mark.scope(), mark.stored()));
     }
+  }
 
-    private Object[] heldValues(CheckpointMark last) {
-      return new Object[] {
-        owner.lineage(), owner.scope(), owner.epoch(), last.scope(), last.position()
-      };
-    }
+  private static Object[] heldValues(CheckpointOwner owner, CheckpointMark last) {
+    return new Object[] {
+      owner.lineage(), owner.scope(), owner.epoch(), last.scope(), last.position()
+    };
+  }
+
+  private static String inline(String sql, Object[] values) {
+    return PARAMETER
+        .matcher(sql)
+        .replaceAll(
+            found ->
+                Matcher.quoteReplacement(
+                    Sql.literal(values[Integer.parseInt(found.group(1)) - 1].toString())));
   }
 }

@@ -1,6 +1,8 @@
 package io.pgreflex.reaction;
 
 import io.pgreflex.event.CheckpointMark;
+import io.pgreflex.event.Position;
+import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.StatementBatch;
 import java.util.List;
@@ -13,6 +15,14 @@ interface TargetCheckpoint {
   /** The marks that the target held when the sink was opened. */
   default List<CheckpointMark> marks() {
     return List.of();
+  }
+
+  /** The one among them that only this owner moves. */
+  default CheckpointMark markOf(CheckpointOwner owner) {
+    return marks().stream()
+        .filter(mark -> mark.scope().equals(owner.scope()))
+        .findAny()
+        .orElse(new CheckpointMark(owner.scope(), Position.ORIGIN));
   }
 
   /**

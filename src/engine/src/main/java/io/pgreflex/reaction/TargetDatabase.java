@@ -93,6 +93,11 @@ public final class TargetDatabase {
         });
   }
 
+  /** For a sink that writes through the application's connections. */
+  public ApplicationCheckpoint claim(CheckpointOwner owner) {
+    return new ApplicationCheckpoint(connection, checkpoints, owner, options.signsWrites);
+  }
+
   /** Connects, and leaves the pool again if the connection cannot be used. */
   public <T> T open(String reaction, Function<TargetConnection, T> use) {
     TargetConnection pooled = connection(reaction);

@@ -20,8 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Commits another sink's writes together with the checkpoint, in one transaction of the target. */
 final class TargetSink implements Sink {
   /** Tells a source in the same database which reaction wrote this transaction. */
-  private static final String SIGN =
-      "SELECT pg_logical_emit_message(true, 'pgreflex.reaction', $1::text)";
+  static final String SIGN = "SELECT pg_logical_emit_message(true, 'pgreflex.reaction', %s::text)";
 
   // Frees the locks of a host that is frozen or cut off.
   private static final String LIMIT_IDLING =
@@ -58,11 +57,7 @@ final class TargetSink implements Sink {
     this.checkpoint = checkpoint;
     this.writer = writer;
     this.lockWaits = target.lockWaits(owner);
-    this.committed =
-        checkpoint.marks().stream()
-            .filter(mark -> mark.scope().equals(owner.scope()))
-            .findAny()
-            .orElse(new CheckpointMark(owner.scope(), Position.ORIGIN));
+    this.committed = checkpoint.markOf(owner);
   }
 
   @Override
@@ -159,7 +154,7 @@ final class TargetSink implements Sink {
       batch.add(LIMIT_IDLING);
     }
     if (target.signsWrites()) {
-      batch.add(SIGN, CheckpointOwner.signature(owner.source(), owner.reaction()));
+      batch.add(SIGN.formatted("$1"), CheckpointOwner.signature(owner.source(), owner.reaction()));
     }
     // A deferred constraint fails at COMMIT, which names no event. The pipeline then retries ever
     // smaller groups of transactions. If the same write recurs, constraints are checked at once.

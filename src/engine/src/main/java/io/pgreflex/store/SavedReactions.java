@@ -81,4 +81,9 @@ public final class SavedReactions extends SourceRows {
         """,
         mark -> new Object[] {lineage, mark.scope(), mark.stored()});
   }
+
+  public void removeMark(UUID lineage, String scope) {
+    connection.query(
+        "DELETE FROM pgreflex.marks WHERE lineage = $1 AND scope = $2", lineage, scope);
+  }
 }

@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.fault.Fault;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -21,6 +23,13 @@ import org.yaml.snakeyaml.nodes.Node;
 /** A config file that is being read, with the mistakes found in it so far. */
 public final class ConfigFile {
   private static final Logger LOG = Logger.getLogger(ConfigFile.class);
+
+  /** Where the keys come from. Only a file has lines, and only the API is not trusted. */
+  private enum Origin {
+    FILE,
+    API,
+    CODE
+  }
 
   private record Mistake(int line, int offset, String message) {}
 
@@ -38,16 +47,17 @@ public final class ConfigFile {
       BiConsumer<String, Path> paths) {}
 
   private final String name;
-  private final boolean isFile;
+  private final Origin origin;
+  private final List<ConfigFile> included = new ArrayList<>();
   private final Access access;
   private final VariableExpander variables;
   private final Set<String> ignored = new LinkedHashSet<>();
   private final Set<Mistake> mistakes =
       new TreeSet<>(Comparator.comparingInt(Mistake::offset).thenComparing(Mistake::message));
 
-  private ConfigFile(String name, boolean isFile, Access access) {
+  private ConfigFile(String name, Origin origin, Access access) {
     this.name = name;
-    this.isFile = isFile;
+    this.origin = origin;
     this.access = access;
     this.variables = new VariableExpander(access.environment);
   }
@@ -58,9 +68,23 @@ public final class ConfigFile {
    */
   public static <T> T read(
       Path file, Map<String, String> environment, Function<ConfigSection, @Nullable T> reader) {
-    Path folder = file.toAbsolutePath().resolveSibling(".").normalize();
-    var access = new Access(folder, environment, "", (key, path) -> {});
-    return new ConfigFile(file.toString(), true, access).read(YamlParser.parse(file), reader);
+    Access access = access(file.toAbsolutePath().resolveSibling("."), environment);
+    return new ConfigFile(file.toString(), Origin.FILE, access)
+        .read(YamlParser.parse(file), reader);
+  }
+
+  /**
+   * The same with no file, for a reader that {@linkplain ConfigSection#include includes} all
+   * entries.
+   */
+  public static <T> T readEmpty(
+      String name, Map<String, String> environment, Function<ConfigSection, @Nullable T> reader) {
+    return new ConfigFile(name, Origin.CODE, access(Path.of("").toAbsolutePath(), environment))
+        .read(YamlParser.parse(name, "{}"), reader);
+  }
+
+  private static Access access(Path folder, Map<String, String> environment) {
+    return new Access(folder.normalize(), environment, "", (key, path) -> {});
   }
 
   /** Reads keys that came through the API. Each mistake starts with {@code name}. */
@@ -69,7 +93,7 @@ public final class ConfigFile {
       Map<String, Object> keys,
       Access access,
       Function<ConfigSection, @Nullable T> reader) {
-    return new ConfigFile(name, false, access)
+    return new ConfigFile(name, Origin.API, access)
         .read(YamlParser.parse(name, PlainYaml.write(keys)), reader);
   }
 
@@ -81,8 +105,16 @@ public final class ConfigFile {
     return requireNonNull(result);
   }
 
-  boolean isFile() {
-    return isFile;
+  boolean isFromApi() {
+    return origin == Origin.API;
+  }
+
+  /** A section that is read with this file, and whose mistakes start with {@code place}. */
+  ConfigSection include(String place, Map<String, Object> keys) {
+    ConfigFile part = new ConfigFile(place, Origin.CODE, access);
+    included.add(part);
+    return new ConfigSection(
+        part, YamlParser.parse(place, PlainYaml.write(keys).replace("${", "$${")));
   }
 
   VariableExpander variables() {
@@ -114,12 +146,18 @@ public final class ConfigFile {
     ignored.add(key);
   }
 
+  private Stream<String> mistakeLines() {
+    return mistakes.stream()
+        .map(m -> name + (origin == Origin.FILE ? ":" + m.line : "") + ": " + m.message);
+  }
+
   private void throwOrWarn() {
-    if (!mistakes.isEmpty()) {
-      Stream<String> lines =
-          mistakes.stream().map(m -> name + (isFile ? ":" + m.line : "") + ": " + m.message);
-      throw Fault.config(
-          lines.collect(joining("\n")), variables.hasMetUnset() ? access.ifUnset : "");
+    String lines =
+        Stream.concat(Stream.of(this), included.stream())
+            .flatMap(ConfigFile::mistakeLines)
+            .collect(joining("\n"));
+    if (!lines.isEmpty()) {
+      throw Fault.config(lines, variables.hasMetUnset() ? access.ifUnset : "");
     }
     if (!ignored.isEmpty()) {
       LOG.warnf("%s: these keys have no effect: %s.", name, String.join(", ", ignored));

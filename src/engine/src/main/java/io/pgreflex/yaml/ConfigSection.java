@@ -4,10 +4,12 @@ import io.pgreflex.fault.BadSetting;
 import io.pgreflex.fault.SpellingHints;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -32,6 +34,7 @@ public final class ConfigSection {
   private final List<ConfigSection> children = new ArrayList<>();
   // Mistakes of the whole mapping wait for finish(), since a misspelt key may be their cause.
   private final List<String> deferredMistakes = new ArrayList<>();
+  private final Map<String, List<ConfigSection>> included = new HashMap<>();
   private boolean checksKeys = true;
   private @Nullable Record preset;
 
@@ -60,7 +63,35 @@ public final class ConfigSection {
 
   /** The whole mapping as it is written, with the variables not filled in. */
   public Map<String, Object> text() {
-    return PlainYaml.members(node, file, PlainYaml::plain);
+    Map<String, Object> text = PlainYaml.members(node, file, PlainYaml::plain);
+    included.forEach(
+        (key, sections) -> {
+          List<Object> all =
+              new ArrayList<>(text.get(key) instanceof List<?> own ? own : List.of());
+          sections.forEach(section -> all.add(section.text()));
+          text.put(key, all);
+        });
+    return text;
+  }
+
+  /**
+   * Adds a mapping to the list under a key, unless the list has one with the same id. Its values
+   * are taken as they are.
+   *
+   * @param place what its mistakes start with
+   */
+  public void include(String key, String place, Map<String, Object> keys) {
+    if (!lists(key, keys.get("id"))) {
+      included.computeIfAbsent(key, none -> new ArrayList<>()).add(file.include(place, keys));
+    }
+  }
+
+  /** Whether the file itself lists a mapping with this id under a key. */
+  public boolean lists(String key, @Nullable Object id) {
+    return PlainYaml.members(node, file, PlainYaml::plain).get(key) instanceof List<?> own
+        && own.stream()
+            .anyMatch(
+                each -> each instanceof Map<?, ?> entry && Objects.equals(entry.get("id"), id));
   }
 
   /** The mappings listed under a key, for a caller that chooses their records one by one. */
@@ -75,6 +106,7 @@ public final class ConfigSection {
         }
       }
     }
+    sections.addAll(included.getOrDefault(key, List.of()));
     children.addAll(sections);
     return sections;
   }
@@ -138,7 +170,7 @@ public final class ConfigSection {
   }
 
   public boolean isFromApi() {
-    return !file.isFile();
+    return file.isFromApi();
   }
 
   public ConfigFolder folder() {

@@ -1,6 +1,7 @@
 package io.pgreflex.cli;
 
 import io.pgreflex.host.config.HostConfig;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import picocli.CommandLine.Option;
 
@@ -16,13 +17,20 @@ final class ConfigOption {
     return file;
   }
 
+  void resolveIn(Path folder) {
+    file = folder.resolve(file);
+  }
+
+  /**
+   * Whether there is no file of the usual name, as in an application that has only annotated
+   * methods.
+   */
+  boolean isAbsent() {
+    return file.endsWith("pgreflex.yaml") && Files.notExists(file);
+  }
+
   /** For a command that does not run the host, and so has no handlers to find. */
   HostConfig loadFile() {
-    return HostConfig.load(
-        file,
-        System.getenv(),
-        name -> {
-          throw new IllegalStateException("handlers exist only in a running host");
-        });
+    return HostConfig.load(file, System.getenv(), name -> name);
   }
 }

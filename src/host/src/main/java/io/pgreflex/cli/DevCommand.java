@@ -2,11 +2,13 @@ package io.pgreflex.cli;
 
 import io.pgreflex.host.config.HostConfig;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "dev",
@@ -14,13 +16,22 @@ import picocli.CommandLine.Mixin;
 final class DevCommand implements Callable<Integer> {
   @Mixin private ConfigOption config;
 
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "DIR",
+      description = "The folder of a project, or of the config (default: this one).")
+  private Path folder = Path.of("");
+
   /** Outside a Maven project there is no Java to compile, and this JVM follows the other files. */
   @Override
   public Integer call() {
+    config.resolveIn(folder);
     Path file = config.file().toAbsolutePath().normalize();
     Optional<Path> project = UserProject.around(file);
     if (project.isEmpty()) {
       return QuarkusLaunch.of(config, true).run();
+    } else if (config.isAbsent()) {
+      return new MavenCommand(project.get()).runDevMode(Map.of());
     }
     // Only the JVM of dev mode is sure to have the kinds that the project adds.
     Supplier<HostConfig> load =

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -34,10 +35,12 @@ record MavenCommand(Path folder) {
     }
   }
 
-  /** Runs Maven 3.9 or later on this terminal, and returns its exit code. */
-  int runRecent(List<String> arguments) {
+  /** Runs Quarkus dev mode on this terminal, and returns its exit code. */
+  int runDevMode(Map<String, String> properties) {
     List<String> command = new ArrayList<>(recent());
-    command.addAll(arguments);
+    command.addAll(
+        List.of("-B", "-q", "quarkus:dev", "-Ddebug=false", "-Dquarkus.analytics.disabled=true"));
+    properties.forEach((key, value) -> command.add("-D" + key + "=" + value));
     try {
       Process maven = new ProcessBuilder(command).directory(folder.toFile()).inheritIO().start();
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(maven)));

@@ -8,9 +8,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -61,15 +59,10 @@ record QuarkusLaunch(Map<String, String> properties) {
 
   /** Runs it in Quarkus dev mode, which has a JVM of its own, and returns its exit code. */
   int runInDevMode(Path project, Path config) {
-    List<String> arguments =
-        new ArrayList<>(
-            List.of(
-                "-B", "-q", "quarkus:dev", "-Ddebug=false", "-Dquarkus.analytics.disabled=true"));
     Map<String, String> all = new HashMap<>(properties);
     // That JVM has another working directory.
     all.put("quarkus.pgreflex.config", literal(config));
-    all.forEach((key, value) -> arguments.add("-D" + key + "=" + value));
-    return new MavenCommand(project).runRecent(arguments);
+    return new MavenCommand(project).runDevMode(all);
   }
 
   /** Quarkus would expand what follows a dollar sign. */

@@ -82,6 +82,7 @@ public final class ConfigReader {
   private final EntryIds ids;
   private final Function<String, Object> beans;
   private boolean skipsUnknownReactions;
+  private @Nullable String defaultName;
 
   public ConfigReader(EntryIds ids, Function<String, Object> beans) {
     this.ids = ids;
@@ -90,6 +91,11 @@ public final class ConfigReader {
 
   ConfigReader skippingUnknownReactions() {
     skipsUnknownReactions = true;
+    return this;
+  }
+
+  ConfigReader namedByDefault(@Nullable String name) {
+    defaultName = name;
     return this;
   }
 
@@ -141,7 +147,13 @@ public final class ConfigReader {
         ownQueries,
         Stream.concat(ownReactions.stream(), workflows.reactions.stream()).toList(),
         new ConfigInput(
-            keys.id, top.text(), top.folder().path(), environment, beans, adminToken, secretKey),
+            keys.id != null ? keys.id : defaultName,
+            top.text(),
+            top.folder().path(),
+            environment,
+            beans,
+            adminToken,
+            secretKey),
         List.of(),
         ids.renames());
   }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The ids of a config's sources, queries and reactions, which share one name space. */
 public final class EntryIds {
-  private static final String PATTERN = "[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}";
+  static final String PATTERN = "[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}";
 
   @JsonIgnoreProperties({
     "autoStart",

@@ -14,6 +14,7 @@ import io.pgreflex.pipeline.plan.PlanIds;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.yaml.ConfigFile;
+import io.pgreflex.yaml.ConfigSection;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -88,6 +89,24 @@ public record HostConfig(
       Path file, Map<String, String> environment, Function<String, Object> beans) {
     return ConfigFile.read(
         file, environment, top -> new ConfigReader(new EntryIds(), beans).config(top, environment));
+  }
+
+  /** The same with an application's methods, for which there need be no file. */
+  public static HostConfig load(
+      @Nullable Path file,
+      Map<String, String> environment,
+      Function<String, Object> beans,
+      MethodEntries methods) {
+    Function<ConfigSection, @Nullable HostConfig> reader =
+        top -> {
+          String name = methods.addTo(top) ? methods.application() : null;
+          return new ConfigReader(new EntryIds(), beans)
+              .namedByDefault(name)
+              .config(top, environment);
+        };
+    return file == null
+        ? ConfigFile.readEmpty("@OnChange", environment, reader)
+        : ConfigFile.read(file, environment, reader);
   }
 
   /** Loads a config for a project whose own kinds of reaction are not on this class path. */

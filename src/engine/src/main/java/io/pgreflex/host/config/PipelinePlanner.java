@@ -37,7 +37,12 @@ public final class PipelinePlanner {
   private PipelinePlanner(HostConfig config) {
     this.config = config;
     this.ids = config.ids();
-    config.reactions().forEach(r -> targets.put(r.options().id(), r.settings().target()));
+    config
+        .reactions()
+        .forEach(
+            r ->
+                targets.put(
+                    r.options().id(), r.reaction().targetInCode().orElseGet(r.settings()::target)));
     for (ConfiguredSource source : config.sources()) {
       ConnectionSettings state = stateOf(source);
       if (state != null) {

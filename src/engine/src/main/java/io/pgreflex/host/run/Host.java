@@ -9,6 +9,7 @@ import io.pgreflex.host.definition.StoredDefinition;
 import io.pgreflex.host.monitor.HostMonitor;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.HostClock;
+import io.pgreflex.pipeline.IntervalTimer;
 import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.pipeline.feed.Pipeline;
@@ -17,11 +18,13 @@ import io.pgreflex.pipeline.plan.PlanIds;
 import io.pgreflex.store.DefinitionStore;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jboss.logging.Logger;
 
@@ -98,7 +101,7 @@ public final class Host implements AutoCloseable {
       return List.of("The host is starting.");
     }
     List<Pipeline> pipelines = pipelines(running);
-    boolean standsBy = pipelines.stream().allMatch(Pipeline::isStandingBy);
+    boolean standsBy = isStandingBy();
     List<String> reasons = new ArrayList<>();
     pipelines.stream()
         .filter(pipeline -> standsBy || !pipeline.isStandingBy())
@@ -122,6 +125,52 @@ public final class Host implements AutoCloseable {
     return started
         && (!running.isEmpty() || watcher.readFailure().isEmpty())
         && running.values().stream().allMatch(each -> each.stored || each.pipeline.isConnected());
+  }
+
+  /** Whether another host runs all of its sources. */
+  public boolean isStandingBy() {
+    return started
+        && !running.isEmpty()
+        && pipelines(running).stream().allMatch(Pipeline::isStandingBy);
+  }
+
+  /**
+   * Waits until each source captures, stands by or is down, or the host has failed. Returns false
+   * at the time-out.
+   */
+  public boolean awaitStart(Duration timeout) {
+    return await(
+        timeout,
+        () ->
+            failure.isDone()
+                || (started
+                    && pipelines(running).stream().noneMatch(Pipeline::isStarting)
+                    && refusal().isEmpty()));
+  }
+
+  /**
+   * Waits until all that was committed before now has been handled. Returns false at the time-out.
+   */
+  public boolean awaitHandled(Duration timeout) {
+    Map<Pipeline, BooleanSupplier> tests = new HashMap<>();
+    return await(
+        timeout,
+        () ->
+            started
+                && pipelines(running).stream()
+                    .allMatch(
+                        each -> tests.computeIfAbsent(each, Pipeline::caughtUp).getAsBoolean()));
+  }
+
+  private static boolean await(Duration timeout, BooleanSupplier done) {
+    IntervalTimer timer = new IntervalTimer(timeout, HostClock.SYSTEM);
+    while (!done.getAsBoolean()) {
+      if (timer.isDue()) {
+        return false;
+      }
+      Backoff.sleep(Duration.ofMillis(2));
+    }
+    return true;
   }
 
   /** False once a thread has died that nothing starts again. */

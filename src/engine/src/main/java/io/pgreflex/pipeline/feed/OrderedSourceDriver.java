@@ -9,7 +9,10 @@ import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.pipeline.query.QueryFault;
 import io.pgreflex.store.StateStore;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +61,20 @@ final class OrderedSourceDriver implements SourceDriver {
       current.drain();
     }
     return current != null;
+  }
+
+  @Override
+  public BooleanSupplier caughtUp() {
+    Map<RunningPipeline, BooleanSupplier> tests = new HashMap<>();
+    return () -> {
+      RunningPipeline current = running.get();
+      try {
+        return current != null
+            && tests.computeIfAbsent(current, RunningPipeline::caughtUp).getAsBoolean();
+      } catch (Fault runHasEnded) {
+        return false;
+      }
+    };
   }
 
   private void standBy() {

@@ -84,7 +84,7 @@ final class OrphanedEntries {
     for (ReactionRow reaction : reactions) {
       OrphanBacklog backlog = new OrphanBacklog(reaction, context);
       backlogs.add(backlog);
-      Set<String> own = plan.identity().signatures(plan.id(), reaction.id());
+      Set<String> own = plan.identity().signatures(plan.id(), reaction.id(), reaction.lineage());
       SliceBuffer buffer = new SliceBuffer(backlog, reaction.ignoresOwnWrites() ? own : Set.of());
       router.subscribe(reaction.feeds(), buffer);
     }

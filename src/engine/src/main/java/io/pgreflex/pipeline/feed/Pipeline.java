@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jboss.logging.Logger;
 
@@ -87,6 +88,17 @@ public final class Pipeline implements AutoCloseable {
     return isStandingBy() || CONNECTED.contains(status.state());
   }
 
+  public boolean isStarting() {
+    return status.state() == State.STARTING;
+  }
+
+  /** See {@link SourceDriver#caughtUp}. Tables that are being read count too. */
+  public BooleanSupplier caughtUp() {
+    BooleanSupplier stream = driver.caughtUp();
+    return () ->
+        status().stream().allMatch(each -> each.state() == State.RUNNING) && stream.getAsBoolean();
+  }
+
   /** Whether the pipeline's thread has ended unexpectedly, which only a new process can fix. */
   public boolean isDead() {
     return dead;
@@ -156,8 +168,8 @@ public final class Pipeline implements AutoCloseable {
   /** Returns whether the source had been running, in which case the backoff starts afresh. */
   boolean showDown(RuntimeException cause) {
     boolean ran = status.state() == State.RUNNING;
-    status.down(cause);
     refusal.failed(cause);
+    status.down(cause);
     if (ran) {
       Backoff.sleep(Backoff.SHORTEST);
     }

@@ -58,7 +58,8 @@ final class ReactionLanes {
       OrderedLane lane = new OrderedLane(reaction, saved, context, backlogWriter, pages);
       lanes.put(reaction.id(), lane);
       boolean spared = reaction.planned().options().ignoresOwnWrites();
-      Set<String> own = entries.plan.identity().signatures(context.source(), reaction.id());
+      Set<String> own =
+          entries.plan.identity().signatures(context.source(), reaction.id(), saved.lineage());
       Set<String> feeds = new HashSet<>(saved.feeds());
       reaction.planned().feeds().stream().filter(filling::contains).forEach(feeds::add);
       Interest interest = new Interest(feeds, spared ? own : Set.of());

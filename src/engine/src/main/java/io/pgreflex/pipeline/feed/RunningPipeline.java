@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -93,6 +94,16 @@ final class RunningPipeline implements AutoCloseable {
         .ifPresent(schedule -> threads.every(CHECK_EVERY, "schedule", schedule::askIfDue));
     threads.await();
     return arrived;
+  }
+
+  /** See {@link SourceDriver#caughtUp}. */
+  BooleanSupplier caughtUp() {
+    Position end = capture.end();
+    return () -> {
+      capture.hurry();
+      return until.equals(Position.END)
+          && lanes.all().stream().allMatch(lane -> lane.queue().hasCommittedAllBefore(end));
+    };
   }
 
   void drain() {

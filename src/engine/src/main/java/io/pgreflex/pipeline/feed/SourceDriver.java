@@ -1,5 +1,7 @@
 package io.pgreflex.pipeline.feed;
 
+import java.util.function.BooleanSupplier;
+
 /** Runs a source of one sort for its {@link Pipeline}: an ordered one, or a shared one. */
 interface SourceDriver {
   /** Runs the source until the pipeline is stopping, or throws why the store or broker is lost. */
@@ -11,5 +13,10 @@ interface SourceDriver {
   /** See {@link SharedSource#isCalled}. */
   default boolean isCalled() {
     return false;
+  }
+
+  /** Returns a test of whether all that is committed at the source by now has been handled. */
+  default BooleanSupplier caughtUp() {
+    return () -> true;
   }
 }

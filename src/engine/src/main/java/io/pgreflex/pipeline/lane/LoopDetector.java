@@ -27,7 +27,7 @@ final class LoopDetector {
 
   /** Called before events are delivered. It throws if they prove a loop. */
   void arrived(List<Event> events) {
-    if (planned.options().allowsLoops()) {
+    if (planned.options().allowsLoops() || events.isEmpty()) {
       return;
     }
     begun = begun.isPresent() ? begun : capture.serverMicros();
@@ -44,7 +44,7 @@ final class LoopDetector {
   /** Called after their commit. It waits a moment if a loop is suspected. */
   void delivered(List<Event> events) {
     OptionalLong now = capture.serverMicros();
-    if (begun.isPresent() && now.isPresent()) {
+    if (begun.isPresent() && now.isPresent() && !events.isEmpty()) {
       Event last = events.get(events.size() - 1);
       long hold = 0;
       for (LoopCandidate chain : chains) {

@@ -83,6 +83,9 @@ public final class OrderedLane implements Runnable {
     BacklogStore backlog = run.backlogs().backlog(lineage);
     queue = new EventQueue(backlog, options.backlogLimitBytes(), status, backlogWriter, clock);
     ReactionCheckpoint checkpoint = reaction.checkpoint(store, lineage);
+    if (!reaction.planned().isExactlyOnce() && checkpoint.leaveTarget()) {
+      store.reactions().removeMark(lineage, ReactionCheckpoint.IN_TARGET.scope());
+    }
     context = LaneContext.of(reaction, checkpoint, store.deadLetters(id), capture.convertsText());
     positions = new PositionCheck(context, run);
     boolean refills = !capture.tables().isEmpty() && reaction.planned().isRefillable();
@@ -286,11 +289,12 @@ public final class OrderedLane implements Runnable {
       }
       long start = clock.nanos();
       progressedAt = progressed ? start : progressedAt;
-      loops.arrived(slice.events());
+      List<Event> own = context.planned().reaction().select(slice.events());
+      loops.arrived(own);
       deliver(slice, sinks);
       sizer.took(slice.events().size(), clock.nanos() - start);
       if (!midTransaction) {
-        loops.delivered(slice.events());
+        loops.delivered(own);
       }
     } else if (context.breaker().isOpen()) {
       Backoff.sleep(POLL);
@@ -317,7 +321,11 @@ public final class OrderedLane implements Runnable {
     positions.inspect(slice);
     context.parkedKeys().requireRoom();
     verifier.observe(slice.events());
-    List<Event> events = context.checkpoint().pending(backfill.admit(slice.events()));
+    List<Event> events =
+        context
+            .planned()
+            .reaction()
+            .select(context.checkpoint().pending(backfill.admit(slice.events())));
     boolean more =
         slice.open() && !sinks.areConcurrent() && !context.reaction().splitsLargeTransaction();
     if (midTransaction || !events.isEmpty()) {

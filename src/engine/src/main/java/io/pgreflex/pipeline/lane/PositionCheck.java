@@ -58,6 +58,7 @@ final class PositionCheck {
       context.checkpoint().clear();
       known.stream().map(this::upToStart).forEach(context.checkpoint()::advance);
     } else {
+
       checkSource(known.stream().filter(mark -> start.isBefore(mark.position())).toList());
       context.reaction().setGapAccepted(false);
     }
@@ -80,7 +81,10 @@ final class PositionCheck {
       checkReplays(target.get(ReactionCheckpoint.REPLAYS).ordinal());
     }
     List<CheckpointMark> lost = target.beyond(context.checkpoint().marks());
-    if (!lost.isEmpty()) {
+    if (movesIntoTarget()) {
+      lost.forEach(sinks.first()::commit);
+      sinks.first().commit(ReactionCheckpoint.IN_TARGET);
+    } else if (!lost.isEmpty()) {
       goOnWithout(lost, sinks.first()::commit);
     }
     marks.forEach(context.checkpoint()::advance);
@@ -117,6 +121,14 @@ final class PositionCheck {
     if (mark != null && mark.position().isBefore(position) && queue.isIdle() && awaited != null) {
       throw aheadOfSource(mark);
     }
+  }
+
+  /**
+   * A handler that has just become exactly once has lost nothing, though its target has no marks.
+   */
+  private boolean movesIntoTarget() {
+    return context.planned().reaction().mayChangeGuarantee()
+        && !context.checkpoint().beyond(List.of(ReactionCheckpoint.IN_TARGET)).isEmpty();
   }
 
   private CheckpointMark upToStart(CheckpointMark mark) {

@@ -12,6 +12,12 @@ public final class ReactionCheckpoint {
   /** The scope whose ordinal counts the replays of dead letters. */
   static final String REPLAYS = "replays";
 
+  /**
+   * Says that the other marks were committed in the target; see {@link
+   * Reaction#mayChangeGuarantee}.
+   */
+  static final CheckpointMark IN_TARGET = new CheckpointMark("in target", Position.ORIGIN.next());
+
   // Release 0.1.0 copied a table as one, and noted the position of that copy in such a scope.
   private static final String TABLE = "table ";
   // Chunks are not in the order of the stream's events, so they have marks of their own.
@@ -67,6 +73,11 @@ public final class ReactionCheckpoint {
       return;
     }
     furthest = furthest.max(position);
+  }
+
+  /** Returns whether it had that mark. */
+  synchronized boolean leaveTarget() {
+    return marks.remove(IN_TARGET.scope()) != null;
   }
 
   synchronized void clear() {

@@ -6,6 +6,7 @@ import io.pgreflex.pipeline.ReactionTarget;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,17 +44,25 @@ public record PlanIdentity(
     return Long.toHexString(Hash.of(databases.toString()));
   }
 
+  PlanIdentity withRenames(Map<String, String> others) {
+    return new PlanIdentity(config, others, ids, siblings, databases, tracked, targets);
+  }
+
   String formerId(String id) {
     return renamedFrom.getOrDefault(id, id);
   }
 
-  /** A reaction's signatures on any of the config's plans, under present and former ids. */
-  public Set<String> signatures(String plan, String reaction) {
+  /**
+   * A reaction's signatures on any of the config's plans, under present and former ids, and its
+   * lineage.
+   */
+  public Set<String> signatures(String plan, String reaction, UUID lineage) {
     List<String> names = List.of(reaction, formerId(reaction));
-    return Stream.concat(Stream.of(plan), siblings.keySet().stream())
-        .flatMap(source -> Stream.of(source, PlanIds.renamed(source, this::formerId)))
-        .flatMap(source -> names.stream().map(id -> CheckpointOwner.signature(source, id)))
-        .collect(Collectors.toSet());
+    Stream<String> byIds =
+        Stream.concat(Stream.of(plan), siblings.keySet().stream())
+            .flatMap(source -> Stream.of(source, PlanIds.renamed(source, this::formerId)))
+            .flatMap(source -> names.stream().map(id -> CheckpointOwner.signature(source, id)));
+    return Stream.concat(byIds, Stream.of(lineage.toString())).collect(Collectors.toSet());
   }
 
   ReactionTarget target(String reaction) {

@@ -28,7 +28,7 @@ public final class StateChangePlanner {
   private static final String ADOPTED = "It was orphaned, and goes on with its saved state.";
 
   private final PipelinePlan plan;
-  private final PlanIdentity declared;
+  private PlanIdentity declared;
   private final List<StateChange> changes = new ArrayList<>();
   // The saved entries that nothing in the plan has claimed so far.
   private final Map<String, QueryRow> queries = new LinkedHashMap<>();
@@ -49,6 +49,7 @@ public final class StateChangePlanner {
   }
 
   private void compare(SourceRow source, SavedEntries saved) {
+    declared = MethodRenames.addTo(plan, saved.reactionsOf(source.id()));
     saved.queriesOf(source.id()).forEach(query -> queries.put(query.id(), query));
     saved.reactionsOf(source.id()).forEach(reaction -> reactions.put(reaction.id(), reaction));
     FirstIds firstIds = FirstIds.of(source, declared::currentId);
@@ -121,7 +122,7 @@ public final class StateChangePlanner {
     String id = reaction.id();
     ReactionTarget before = ReactionTarget.parse(saved.target());
     ReactionTarget now = declared.target(id);
-    if (!now.differsFrom(before) || now.equals(ReactionTarget.NOWHERE)) {
+    if (!now.differsFrom(before) || now.equals(ReactionTarget.NOWHERE) || now.isMethod()) {
       return;
     }
     boolean backfills = reaction.backfillsQueries();
@@ -187,7 +188,8 @@ public final class StateChangePlanner {
     // A config that returns to its own reactions has the older claim.
     boolean returns = changes.stream().anyMatch(change -> change.action() == Action.ADOPT);
     for (ReactionRow orphan : followersOfTables(source).toList()) {
-      if (returns) {
+      // Deleting a method must not keep its application from starting.
+      if (returns || ReactionTarget.parse(orphan.target()).isMethod()) {
         String effect = "Its source has stopped capturing " + String.join(", ", dropped) + ".";
         add(Action.MISS_CHANGES, "reaction", orphan.id(), effect);
       } else {

@@ -124,6 +124,13 @@ public final class EventQueue {
     return oldest == null || !oldest.max(committed).isBefore(position);
   }
 
+  /** Whether all before this position has been added, and is committed. */
+  public synchronized boolean hasCommittedAllBefore(Position position) {
+    return !reached.isBefore(position)
+        && isSafeBefore(position)
+        && !(committed.isBefore(backlog.next()) && committed.isBefore(position));
+  }
+
   public synchronized boolean isIdle() {
     return memory.first() == null && !committed.isBefore(backlog.next());
   }

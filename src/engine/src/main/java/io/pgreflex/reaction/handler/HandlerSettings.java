@@ -4,8 +4,6 @@ import static io.pgreflex.pipeline.ReactionSettings.timeout;
 
 import io.pgreflex.api.Handler;
 import io.pgreflex.fault.BadSetting;
-import io.pgreflex.fault.Fault;
-import io.pgreflex.fault.Redactor;
 import io.pgreflex.pipeline.EventProcessor;
 import io.pgreflex.pipeline.FormChoice;
 import io.pgreflex.pipeline.FormChoice.Input;
@@ -38,10 +36,7 @@ public record HandlerSettings(
 
   @Override
   public Reaction create(Context context) {
-    AbandonedThreads abandoned = new AbandonedThreads(handler);
-    return owner ->
-        new HandlerSink(
-            owner.reaction(), find(context), timeout(timeoutMs), abandoned, Redactor.NONE);
+    return new HandlerReaction(handler, context, timeout(timeoutMs));
   }
 
   @Override
@@ -57,18 +52,8 @@ public record HandlerSettings(
   /** For a step of a workflow. Each sink needs one of its own. */
   public EventProcessor processor(Context context) {
     String id = context.options().id();
-    return new HandlerProcessor(
-        id, find(context), timeout(timeoutMs), new AbandonedThreads(handler));
-  }
-
-  private Handler find(Context context) {
-    if (context.beans().apply(handler) instanceof Handler bean) {
-      return bean;
-    }
-    throw Fault.config(
-        "No handler is named " + handler + ".",
-        "Give @Named(\"%s\") to a bean that implements %s."
-            .formatted(handler, Handler.class.getName()));
+    Handler bean = new HandlerReaction(handler, context, timeout(timeoutMs)).find().handler();
+    return new HandlerProcessor(id, bean, timeout(timeoutMs), new AbandonedThreads(handler));
   }
 
   public static final class Provider implements KindProvider {}

@@ -3,6 +3,7 @@ package io.pgreflex.reaction.handler;
 import io.pgreflex.api.Column;
 import io.pgreflex.api.IfSent;
 import io.pgreflex.event.Tuple;
+import io.pgreflex.fault.SpellingHints;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.ParameterizedType;
@@ -19,9 +20,16 @@ final class RecordMapper {
   private final Constructor<?> constructor;
   private final List<Function<Tuple, @Nullable Object>> readers;
 
+  private final List<Integer> required;
+
   RecordMapper(List<ColumnReader> columns, Class<?> record) {
     RecordComponent[] components = record.getRecordComponents();
     readers = Stream.of(components).map(each -> reader(columnOf(each, columns), each)).toList();
+    required =
+        Stream.of(components)
+            .filter(each -> each.getType() != IfSent.class)
+            .map(each -> columnOf(each, columns).index())
+            .toList();
     Class<?>[] types = Stream.of(components).map(RecordComponent::getType).toArray(Class<?>[]::new);
     try {
       constructor = record.getDeclaredConstructor(types);
@@ -29,6 +37,11 @@ final class RecordMapper {
       throw new IllegalArgumentException(record + " is not registered for reflection.", e);
     }
     constructor.setAccessible(true);
+  }
+
+  /** The indexes of the columns that a row must have been sent with. */
+  List<Integer> required() {
+    return required;
   }
 
   Object map(Tuple row) {
@@ -66,13 +79,19 @@ final class RecordMapper {
       matches = matching(columns, other -> fold(other).equals(fold(name)));
     }
     if (matches.size() != 1) {
+      List<String> names = columns.stream().map(column -> column.column().name()).toList();
+      String hint =
+          SpellingHints.closest(name, matches.isEmpty() ? names : List.of())
+              .map(meant -> " Did you mean " + meant + "?")
+              .orElse("");
       throw new IllegalArgumentException(
-          "%s.%s matches %s of the columns %s. Name its column with @Column."
+          "%s.%s matches %s of the columns %s.%s Name its column with @Column."
               .formatted(
                   component.getDeclaringRecord().getSimpleName(),
                   component.getName(),
                   matches.isEmpty() ? "none" : "more than one",
-                  columns.stream().map(column -> column.column().name()).toList()));
+                  names,
+                  hint));
     }
     return matches.get(0);
   }

@@ -1,8 +1,8 @@
 package io.pgreflex.source.postgres;
 
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.postgres.TableName;
 import io.pgreflex.source.postgres.scope.CaptureScope;
-import io.pgreflex.source.postgres.scope.TableName;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

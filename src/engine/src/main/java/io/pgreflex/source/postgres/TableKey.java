@@ -1,7 +1,7 @@
 package io.pgreflex.source.postgres;
 
 import io.pgreflex.fault.BadSetting;
-import io.pgreflex.source.postgres.scope.TableName;
+import io.pgreflex.postgres.TableName;
 import java.util.List;
 
 /** An entry of {@code tableKeys}: what identifies a row of a table with REPLICA IDENTITY FULL. */

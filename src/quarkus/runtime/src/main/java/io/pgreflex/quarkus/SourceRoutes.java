@@ -1,21 +1,18 @@
 package io.pgreflex.quarkus;
 
-import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.pipeline.HttpSource;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
-import jakarta.inject.Singleton;
 import java.util.Optional;
 
 /** Puts each {@link HttpSource} on the host's port, as Knative routes to only one. */
-@Singleton
 public final class SourceRoutes {
-  private final Admin admin;
+  private final HostLifecycle lifecycle;
 
-  public SourceRoutes(Admin admin) {
-    this.admin = admin;
+  SourceRoutes(HostLifecycle lifecycle) {
+    this.lifecycle = lifecycle;
   }
 
   void mount(@Observes Router router) {
@@ -25,12 +22,12 @@ public final class SourceRoutes {
 
   private void receive(RoutingContext context) {
     String id = context.pathParam("source");
-    Optional<Host> host = admin.host();
+    Optional<Host> host = lifecycle.host();
     if (host.flatMap(running -> running.shared(id)).orElse(null) instanceof HttpSource source) {
       source.receive(context.request());
-    } else if (host.isEmpty()
-        || host.get().config().sources().stream()
-            .anyMatch(each -> each.id().equals(id) && each.source() instanceof HttpSource)) {
+    } else if (lifecycle.config().stream()
+        .flatMap(config -> config.sources().stream())
+        .anyMatch(each -> each.id().equals(id) && each.source() instanceof HttpSource)) {
       // The port opens a moment before the source starts.
       context.request().resume();
       var unused = context.response().setStatusCode(503).end();

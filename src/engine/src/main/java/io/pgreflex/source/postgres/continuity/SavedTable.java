@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.TableLayout;
+import io.pgreflex.postgres.TableName;
 import io.pgreflex.source.postgres.scope.CaptureScope;
-import io.pgreflex.source.postgres.scope.TableName;
 import io.pgreflex.source.postgres.scope.TrackedTable;
 import java.util.List;
 import java.util.Map;

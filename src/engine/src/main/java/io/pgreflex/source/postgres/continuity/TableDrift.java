@@ -1,8 +1,8 @@
 package io.pgreflex.source.postgres.continuity;
 
 import io.pgreflex.pipeline.TableChange.Effect;
+import io.pgreflex.postgres.TableName;
 import io.pgreflex.source.postgres.continuity.SavedTable.Awaited;
-import io.pgreflex.source.postgres.scope.TableName;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.event.Relation;
 import io.pgreflex.postgres.CatalogConnection;
+import io.pgreflex.postgres.TableName;
 import io.pgreflex.source.postgres.scope.RelationFactory;
 import io.pgreflex.source.postgres.scope.ResolvedScope;
-import io.pgreflex.source.postgres.scope.TableName;
 import io.pgreflex.source.postgres.scope.TrackedTable;
 import java.util.HashMap;
 import java.util.List;

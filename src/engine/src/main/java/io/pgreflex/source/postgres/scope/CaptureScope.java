@@ -2,6 +2,7 @@ package io.pgreflex.source.postgres.scope;
 
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Hash;
+import io.pgreflex.postgres.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -3,6 +3,7 @@ package io.pgreflex.source.postgres.scope;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.postgres.ControlConnection;
 import io.pgreflex.postgres.Sql;
+import io.pgreflex.postgres.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -9,6 +9,7 @@ import io.pgreflex.postgres.Pgoutput.Attribute;
 import io.pgreflex.postgres.Pgoutput.RelationMessage;
 import io.pgreflex.postgres.RecordJson;
 import io.pgreflex.postgres.ResultRow;
+import io.pgreflex.postgres.TableName;
 import io.pgreflex.postgres.TypeCatalog;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.pgreflex.postgres.ControlConnection;
 import io.pgreflex.postgres.RecordJson;
 import io.pgreflex.postgres.Sql;
+import io.pgreflex.postgres.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

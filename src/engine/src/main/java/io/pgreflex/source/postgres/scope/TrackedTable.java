@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.TableName;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;

@@ -1,4 +1,4 @@
-package io.pgreflex.web.metrics;
+package io.pgreflex.quarkus.metrics;
 
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -11,11 +11,9 @@ import io.pgreflex.host.monitor.HostMonitor;
 import io.pgreflex.host.monitor.Latencies;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.pipeline.SupervisedThreads;
-import io.vertx.ext.web.Router;
-import io.vertx.ext.web.RoutingContext;
+import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.PreDestroy;
 import jakarta.enterprise.event.Observes;
-import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,8 +23,9 @@ import java.util.function.ToDoubleFunction;
  * Publishes each {@link EntryMetric} as Micrometer meters. A meter exists only while its value is
  * known. The values are copied from the monitor's memory, so no pipeline waits for a registry.
  */
-@Singleton
-final class EntryMeters {
+public final class EntryMeters {
+  static final String LATENCY_HELP = "Time since an event's commit in the source.";
+
   private static final Duration REFRESH = Duration.ofSeconds(5);
 
   private record Series(String name, boolean isCounter, String help, Tags tags) {}
@@ -42,9 +41,7 @@ final class EntryMeters {
     this.registry = registry;
   }
 
-  /** A scrape gets the values of its own moment. Registries that push them rely on the timer. */
-  void start(@Observes Router router) {
-    router.get("/q/metrics").order(-1).blockingHandler(this::beforeScrape, false);
+  void start(@Observes StartupEvent event) {
     threads.every(REFRESH, "refresh", this::refresh);
   }
 
@@ -53,12 +50,7 @@ final class EntryMeters {
     threads.close();
   }
 
-  private void beforeScrape(RoutingContext scrape) {
-    refresh();
-    scrape.next();
-  }
-
-  private synchronized void refresh() {
+  synchronized void refresh() {
     Map<Series, Number> latest = new HashMap<>();
     HostMonitor monitor = admin.host().map(Host::monitor).orElse(null);
     if (monitor != null) {
@@ -87,9 +79,9 @@ final class EntryMeters {
     Latencies latencies = monitor.latencies(entry.kind(), entry.id()).orElse(null);
     if (latencies != null) {
       long count = latencies.upTo().lastEntry().getValue();
-      into.put(new Series("latency.seconds.count", true, LatencyHistogram.HELP, tags), count);
+      into.put(new Series("latency.seconds.count", true, LATENCY_HELP, tags), count);
       double sum = latencies.sumSeconds();
-      into.put(new Series("latency.seconds.sum", true, LatencyHistogram.HELP, tags), sum);
+      into.put(new Series("latency.seconds.sum", true, LATENCY_HELP, tags), sum);
     }
   }
 

@@ -1,5 +1,5 @@
 /** The metrics at /q/metrics. They name sources, queries and reactions, and hold no row data. */
 @NullMarked
-package io.pgreflex.web.metrics;
+package io.pgreflex.quarkus.metrics;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package io.pgreflex.web.metrics;
+package io.pgreflex.quarkus.metrics;
 
 import io.pgreflex.host.monitor.EntryMetrics;
 import io.pgreflex.host.monitor.EntryMetrics.Backlog;

@@ -1,4 +1,4 @@
-package io.pgreflex.web.metrics;
+package io.pgreflex.quarkus.metrics;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
@@ -9,7 +9,8 @@ import io.pgreflex.host.monitor.Latencies;
 import io.prometheus.client.Collector;
 import io.prometheus.client.Collector.MetricFamilySamples.Sample;
 import io.quarkus.micrometer.runtime.MeterRegistryCustomizer;
-import jakarta.inject.Singleton;
+import io.vertx.ext.web.Router;
+import jakarta.enterprise.event.Observes;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,15 +21,25 @@ import java.util.Map;
  * batch, and Micrometer has no meter that takes a weighted sample or reads buckets from elsewhere.
  * Other registries get its count and its sum from {@link EntryMeters}.
  */
-@Singleton
-final class LatencyHistogram extends Collector implements MeterRegistryCustomizer {
+public final class PrometheusExport extends Collector implements MeterRegistryCustomizer {
   private static final String NAME = "pgreflex_latency_seconds";
-  static final String HELP = "Time since an event's commit in the source.";
-
   private final Admin admin;
 
-  LatencyHistogram(Admin admin) {
+  PrometheusExport(Admin admin) {
     this.admin = admin;
+  }
+
+  /** A scrape gets the values of its own moment. Registries that push them rely on a timer. */
+  void refreshBeforeScrape(@Observes Router router, EntryMeters meters) {
+    router
+        .get("/q/metrics")
+        .order(-1)
+        .blockingHandler(
+            scrape -> {
+              meters.refresh();
+              scrape.next();
+            },
+            false);
   }
 
   @Override
@@ -50,7 +61,7 @@ final class LatencyHistogram extends Collector implements MeterRegistryCustomize
     }
     return samples.isEmpty()
         ? List.of()
-        : List.of(new MetricFamilySamples(NAME, Type.HISTOGRAM, HELP, samples));
+        : List.of(new MetricFamilySamples(NAME, Type.HISTOGRAM, EntryMeters.LATENCY_HELP, samples));
   }
 
   private static void addSamples(EntryMetrics entry, Latencies latencies, List<Sample> samples) {

@@ -1,10 +1,8 @@
-package io.pgreflex.source.postgres.scope;
+package io.pgreflex.postgres;
 
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.fault.BadSetting;
-import io.pgreflex.postgres.CatalogConnection;
-import io.pgreflex.postgres.Sql;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,0 +1,92 @@
+package io.pgreflex.reaction;
+
+import io.pgreflex.event.CheckpointMark;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.pipeline.CheckpointOwner;
+import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.postgres.Session;
+import io.pgreflex.postgres.Sql;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * One sink's checkpoint in a database that it writes to through the application's own connections.
+ * It is claimed on a session of ours, and moved by statements that any driver can run.
+ */
+public final class ApplicationCheckpoint {
+  // We yield in a lock conflict, as TargetDatabase explains. The session's other settings are the
+  // application's.
+  private static final String LIMITS =
+"""
+SELECT set_config('lock_timeout', greatest(1, extract(epoch FROM current_setting('deadlock_timeout')::interval) * 400)::int::text, true),
+  set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)""";
+
+  private final ConnectionSettings database;
+  private final CheckpointOwner owner;
+  private final CheckpointTable table;
+  private final String settings;
+  private TargetCheckpoint claimed = TargetCheckpoint.NONE;
+  private boolean hasOtherLineage;
+
+  ApplicationCheckpoint(
+      ConnectionSettings database,
+      CheckpointTable table,
+      CheckpointOwner owner,
+      boolean signsWrites) {
+    this.database = database;
+    this.table = table;
+    this.owner = owner;
+    // Unlike its id, a reaction's lineage outlasts a rename that no config tells of.
+    settings =
+        LIMITS
+            + (signsWrites
+                ? "; " + TargetSink.SIGN.formatted(Sql.literal(owner.lineage().toString()))
+                : "");
+    if (owner.isFenced()) {
+      try (Session session = Session.openUnpinned(database, owner.reaction())) {
+        claimed = table.claim(session, owner);
+        hasOtherLineage = table.hasOtherLineage(session, owner);
+      }
+    }
+  }
+
+  public List<CheckpointMark> marks() {
+    return claimed.marks();
+  }
+
+  public CheckpointMark ownMark() {
+    return claimed.markOf(owner);
+  }
+
+  public boolean hasOtherLineage() {
+    return hasOtherLineage;
+  }
+
+  /**
+   * Locks the checkpoint, as the first work of a transaction.
+   *
+   * @param execute runs statements, and tells whether the first of them gave a row
+   */
+  public void begin(CheckpointMark last, Predicate<String> execute) {
+    if (!execute.test(
+        (owner.isFenced() ? table.lockStatement(owner, last) + "; " : "") + settings)) {
+      throw CheckpointTable.superseded();
+    }
+  }
+
+  public void record(CheckpointMark mark, Consumer<String> execute) {
+    if (owner.isFenced()) {
+      execute.accept(table.recordStatement(owner, mark));
+    }
+  }
+
+  /** Ends the open transaction's session, so that work which cannot be stopped writes no more. */
+  public void evict() {
+    try (Session session = Session.openUnpinned(database, owner.reaction())) {
+      table.evict(session, owner);
+    } catch (Fault unreachable) {
+      // The next claim ends it.
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package io.pgreflex.reaction.handler;
+
+import io.pgreflex.event.CheckpointMark;
+import io.pgreflex.fault.Fault;
+import io.pgreflex.postgres.protocol.PostgresFailures;
+import io.pgreflex.reaction.ApplicationCheckpoint;
+import io.pgreflex.reaction.handler.ApplicationDatabase.Call;
+import io.pgreflex.reaction.handler.ApplicationDatabase.OpenTransaction;
+import io.vertx.pgclient.PgException;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A transaction of the application, which a lane's thread and a handler's take turns in. */
+final class HandlerTransaction {
+  // It also fails if the handler has swallowed the error of a statement.
+  private static final String CHECK_DEFERRED =
+      "SAVEPOINT deferred; SET CONSTRAINTS ALL IMMEDIATE; ROLLBACK TO deferred; RELEASE deferred";
+
+  private final OpenTransaction open;
+  private final ApplicationCheckpoint checkpoint;
+  private volatile boolean checksEachCall;
+  private volatile @Nullable Fault databaseFailure;
+  private boolean calling;
+  private boolean interrupted;
+  private boolean ended;
+
+  HandlerTransaction(
+      ApplicationDatabase database, ApplicationCheckpoint checkpoint, CheckpointMark last) {
+    this.open = orFault(database::begin);
+    this.checkpoint = checkpoint;
+    try {
+      checkpoint.begin(last, this::execute);
+    } catch (RuntimeException e) {
+      open.rollback();
+      throw e;
+    }
+  }
+
+  /** Has a call fail for what would otherwise fail a later call, or the commit. */
+  void checkEachCall(boolean check) {
+    checksEachCall = check;
+  }
+
+  /** Runs on the handler's thread. */
+  void include(Call call) throws Exception {
+    enter();
+    boolean wasInterrupted = false;
+    try {
+      open.include(call);
+      if (checksEachCall) {
+        var unused = open.execute(CHECK_DEFERRED);
+      }
+    } catch (Exception e) {
+      wasInterrupted = e instanceof InterruptedException;
+      databaseFailure = ofDatabase(e).orElse(null);
+      throw e;
+    } finally {
+      if (leave(wasInterrupted)) {
+        open.rollback();
+      }
+    }
+  }
+
+  /** The database's part in the call that has failed, if it had one. */
+  Optional<Fault> databaseFailure() {
+    return Optional.ofNullable(databaseFailure);
+  }
+
+  void commit(CheckpointMark mark) {
+    checkpoint.record(mark, this::execute);
+    orFault(
+        () -> {
+          open.commit();
+          return true;
+        });
+  }
+
+  /**
+   * A call that has not ended keeps the transaction until it does, since without one its next
+   * statement would commit by itself.
+   */
+  void rollback() {
+    boolean abandoned;
+    boolean mayGoOn;
+    synchronized (this) {
+      ended = true;
+      abandoned = calling;
+      mayGoOn = calling || interrupted;
+    }
+    if (mayGoOn) {
+      checkpoint.evict();
+    }
+    if (!abandoned) {
+      open.rollback();
+    }
+  }
+
+  private synchronized void enter() {
+    if (ended) {
+      throw new CancellationException("Its transaction has ended.");
+    }
+    calling = true;
+  }
+
+  /** Returns whether the transaction was given up during the call. */
+  private synchronized boolean leave(boolean wasInterrupted) {
+    calling = false;
+    interrupted |= wasInterrupted;
+    return ended;
+  }
+
+  private boolean execute(String sql) {
+    return orFault(() -> open.execute(sql));
+  }
+
+  private static <T> T orFault(Callable<T> work) {
+    try {
+      return work.call();
+    } catch (InterruptedException e) {
+      throw Fault.interrupted();
+    } catch (Exception e) {
+      throw ofDatabase(e)
+          .orElseGet(
+              () ->
+                  Fault.outage(
+                      "The application's datasource has failed: "
+                          + ExceptionUtils.getRootCauseMessage(e)));
+    }
+  }
+
+  /** A transaction manager reports the cause of a failed commit as suppressed. */
+  private static Optional<Fault> ofDatabase(Throwable failure) {
+    for (Throwable each : ExceptionUtils.getThrowableList(failure)) {
+      String state =
+          each instanceof SQLException jdbc
+              ? jdbc.getSQLState()
+              : each instanceof PgException vertx ? vertx.getSqlState() : null;
+      if (state != null) {
+        return Optional.of(PostgresFailures.of(state, String.valueOf(each.getMessage())));
+      }
+    }
+    return Stream.of(failure.getSuppressed())
+        .flatMap(each -> ofDatabase(each).stream())
+        .findFirst();
+  }
+}

@@ -1,0 +1,1 @@
+CREATE TABLE notes (form text, total int);
