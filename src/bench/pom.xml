@@ -14,6 +14,7 @@
     <module>../..</module>
     <module>handlers</module>
     <module>messaging</module>
+    <module>application</module>
     <module>driver</module>
   </modules>
 

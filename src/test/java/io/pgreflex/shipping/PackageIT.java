@@ -95,7 +95,7 @@ class PackageIT {
           - { <<: *login, kind: postgres, id: again, tables: [orders] }
           - { <<: *kafka, id: back, topics: [%2$s] }
         reactions:
-          - { <<: *kafka, id: out, sources: [again], topic: %2$s, typed: true, backfill: true }
+          - { <<: *kafka, id: out, sources: [again], topic: %2$s, typed: true, backfill: true, properties: {compression.type: lz4} }
           - kind: log
             id: print
             sources: [back]
@@ -119,7 +119,18 @@ class PackageIT {
     }
   }
 
-  private static String get(String path) throws Exception {
+  @Test @EnabledIfSystemProperty(named = NATIVE, matches = ".+")
+void aCodecThatTheExecutableLacksIsRefused() throws IOException {
+String yaml = """
+sources: [{kind: postgres, id: shop, tables: [orders]}]
+reactions: [{kind: kafka, id: out, sources: [shop], bootstrapServers: "localhost:1", properties: {compression.type: zstd}}]
+""";
+String config = Files.writeString(folder.resolve("codec.yaml"), yaml).toString();
+
+assertThat(shop.start(Map.of(), "validate", "--config", config).outcome().output()).contains("codec.yaml:2", "Use lz4 or gzip");
+}
+
+private static String get(String path) throws Exception {
     var request =
         HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + PORT + path))
             .header("Authorization", "Bearer " + InstalledShop.TOKEN);

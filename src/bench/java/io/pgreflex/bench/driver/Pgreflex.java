@@ -40,7 +40,10 @@ record Pgreflex(Path config, Path project, Map<String, Object> extra, WarmUp war
         config(config), BENCH.resolve(project), Map.of(), (host, stage) -> {}, Finish::tally);
   }
 
-  static Path config(String name) {
+  /** It has no config, and ignores the launcher's arguments. */
+static Pgreflex application(Finish finish) { return packaged("application", "none").until(finish); }
+
+static Path config(String name) {
     return BENCH.resolve("configs/" + name + ".yaml");
   }
 
@@ -86,7 +89,7 @@ record Pgreflex(Path config, Path project, Map<String, Object> extra, WarmUp war
         Map.of(
             "BENCH_SOURCE", stage.source().dsn(),
             "BENCH_TARGET", stage.target().dsn(),
-            "BENCH_PORT", stage.port(),
+            "BENCH_TARGET_JDBC", stage.target().jdbcUrl(), "BENCH_PORT", stage.port(),
             "BENCH_ROWS", rows));
 
     return new Child(stage, name(), variables, launcher(stage), "run", "--config", config);

@@ -17,17 +17,17 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** The one table that maps the Kafka client's exceptions to codes and remedies. */
 final class KafkaFailures {
-  private record Row(Class<? extends Exception> type, FailureCode code, String remedy) {
-    Row(Class<? extends Exception> type, FailureCode code) {
+  private record Row(Class<? extends Throwable> type, FailureCode code, String remedy) {
+    Row(Class<? extends Throwable> type, FailureCode code) {
       this(type, code, code.remedy());
     }
   }
 
-  // The first row that fits any exception in the chain of causes counts.
+  private static final String NO_CODEC = "A native executable has neither snappy nor zstd, and on the JVM they need a /tmp that allows programs. Have the records compressed with lz4 or gzip.";
+
+// The first row that fits any exception in the chain of causes counts.
   private static final List<Row> TABLE =
-      List.of(
-          new Row(
-              RecordTooLargeException.class,
+      List.of(new Row(LinkageError.class, FailureCode.BAD_SETUP, NO_CODEC), new Row(RecordTooLargeException.class,
               FailureCode.BAD_DATA,
               "Raise the topic's max.message.bytes, and max.request.size under properties."),
           new Row(
