@@ -29,6 +29,7 @@ class KindBoundariesTest {
                   "source.csv.CsvSettings",
                   "source.notify.NotifySettings",
                   "source.poll.PollSettings",
+                  "source.timer.CronSettings",
                   "source.timer.TimerSettings"),
           // A user's kind runs as a handler does.
           "host.config.KnownKind", List.of("reaction.handler.CustomSettings"),

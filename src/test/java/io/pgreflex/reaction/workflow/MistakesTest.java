@@ -56,6 +56,17 @@ class MistakesTest {
           timer://t                              | no database to keep
           timer://t?period=soon                  | must be a duration
           timer://t?period=1m30s&delay=-1s       | delay must be a duration
+          cron://c                               | Say when it is due
+          cron://c?at=0+3+*+*+*                  | five fields with spaces
+          cron://c?at=0 24 * * *                 | the hour cannot be 24. Use *, a value from 0 to 23
+          cron://c?at=0 22-2 * * *               | the hour cannot be 22-2
+          cron://c?at=*/0 * * * *                | the minute cannot be */0
+          cron://c?at=0 0 1,L * *                | the day of the month cannot be 1,L
+          cron://c?at=0 0 12 ? * MON             | the day of the month cannot be ?
+          cron://c?at=0 0 30 2 *                 | is never due
+          cron://c?at=@daily&zone=Europe/Pariss  | Did you mean Europe/Paris?
+          cron://c?at=@daily&tz=UTC              | tz is not known here. Choose from: at, missed, zone
+          cron://c?at=@daily&missed=some         | missed must be latest, all or none
           postgres://?dsn=${DSN}&chanel=a        | To listen
           kafka://topic                          | A trigger is
           """)

@@ -72,6 +72,9 @@ public interface Capture extends AutoCloseable {
    */
   EventBatch read();
 
+  /** Adds what the source has to say to its status. The reading thread calls it after each read. */
+  default void show(EntryStatus status) {}
+
   /** Whether {@link #read} has returned all there will ever be, as of a file or a single shot. */
   default boolean hasEnded() {
     return false;

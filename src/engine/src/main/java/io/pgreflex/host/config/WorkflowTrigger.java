@@ -9,6 +9,7 @@ import io.pgreflex.reaction.workflow.EndpointUri;
 import io.pgreflex.source.csv.CsvSettings;
 import io.pgreflex.source.notify.NotifySettings;
 import io.pgreflex.source.poll.PollSettings;
+import io.pgreflex.source.timer.CronSettings;
 import io.pgreflex.source.timer.TimerSettings;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * The source that a workflow's trigger stands for.
  *
  * @param kind part of the source's id, since one kind cannot go on from another's position
- * @param subject the channel, table, file or timer
+ * @param subject the channel, table, file, timer or schedule
  * @param database null unless the trigger has one
  */
 record WorkflowTrigger(
@@ -30,8 +31,11 @@ record WorkflowTrigger(
         switch (uri.scheme()) {
           case "postgres", "postgresql", "sql" -> postgres(uri);
           case "timer" -> timer(uri);
+          case "cron" -> cron(uri);
           case "csv" -> csv(uri, folder);
-          default -> throw new BadSetting("A trigger is postgres://, sql://, timer:// or csv://.");
+          default ->
+              throw new BadSetting(
+                  "A trigger is postgres://, sql://, timer://, cron:// or csv://.");
         };
     uri.finish();
     return trigger;
@@ -71,6 +75,16 @@ record WorkflowTrigger(
             uri.duration("period", Duration.ofSeconds(1)),
             requireNonNullElse(uri.number("repeatCount"), 0));
     return new WorkflowTrigger("timer", uri.path(), timer, null);
+  }
+
+  private static WorkflowTrigger cron(EndpointUri uri) {
+    String at = uri.text("at");
+    String zone = uri.text("zone");
+    String missed = uri.text("missed");
+    // A misspelt parameter is part of the one before it, which would be blamed.
+    uri.finish();
+    return new WorkflowTrigger(
+        "cron", uri.path(), new CronSettings(uri.path(), at, zone, missed), null);
   }
 
   private static WorkflowTrigger csv(EndpointUri uri, Path folder) {

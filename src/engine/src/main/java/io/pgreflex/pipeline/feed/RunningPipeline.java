@@ -130,6 +130,7 @@ final class RunningPipeline implements AutoCloseable {
         break;
       }
       showRunning();
+      capture.show(entries.source);
       observer.arrived(batch);
       router.accept(time.admit(batch));
       savepoints.setLastCommit(capture.lastCommit());

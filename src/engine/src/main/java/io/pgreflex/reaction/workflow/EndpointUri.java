@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 public final class EndpointUri {
   private static final String NAMES =
       "dsn|driver|channel|pollInterval|pollSince|query|outputType|batch|transacted|key|file|columns"
-          + "|format|header|delimiter|null|quote|escape|encoding|dateOrder|stream|repeatCount|period|delay";
+          + "|format|header|delimiter|null|quote|escape|encoding|dateOrder|stream|repeatCount|period|delay"
+          + "|at|zone|missed";
   private static final Pattern SHAPE = Pattern.compile("(?s)([a-z]+)://(.*?)(?:\\?(\\w+=.*))?");
   private static final Pattern NEXT = Pattern.compile("&(?=(?:" + NAMES + ")=)");
   private static final Pattern OTHER = Pattern.compile("[&?](\\w+)=");

@@ -1,6 +1,7 @@
 package io.pgreflex.source.timer;
 
 import io.pgreflex.fault.BadSetting;
+import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSettings;
 import java.time.Duration;
@@ -9,7 +10,7 @@ import java.util.List;
 /**
  * The keys of the trigger {@code timer}.
  *
- * @param delay from the host's start to the first tick
+ * @param delay the least time from the host's start to a tick
  * @param repeatCount how many ticks each run of the host has, or 0 for no end
  */
 public record TimerSettings(String name, Duration delay, Duration period, int repeatCount)
@@ -22,7 +23,17 @@ public record TimerSettings(String name, Duration delay, Duration period, int re
 
   @Override
   public Source create(String id) {
-    return new TimerSource(id, this);
+    return repeatCount > 0
+        ? new CountedTimer(id, this, HostClock.SYSTEM)
+        : new EndlessTimer(id, this, HostClock.SYSTEM);
+  }
+
+  long delayMicros() {
+    return delay.toMillis() * 1000;
+  }
+
+  long periodMicros() {
+    return period.toMillis() * 1000;
   }
 
   @Override

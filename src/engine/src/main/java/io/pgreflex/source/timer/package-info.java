@@ -1,4 +1,7 @@
-/** The trigger {@code timer://}: a message with no body, once or at intervals. */
+/**
+ * The triggers {@code timer://} and {@code cron://}: a message with no body, once, at intervals or
+ * at the times of a calendar.
+ */
 @NullMarked
 package io.pgreflex.source.timer;
 
