@@ -24,13 +24,14 @@ class ArchitectureTest {
       new ClassFileImporter()
           .withImportOption(place -> !place.contains("test-classes"))
           .importPackages("io.pgreflex");
-  private static final String MODEL = "api fault value event";
+  private static final String MODEL = "api fault value event trace";
 
   @ParameterizedTest
   @CsvSource({
     "fault, ''",
     "value, api fault",
     "event, api fault value",
+    "trace, api fault value event",
     "yaml, " + MODEL,
     "postgres, " + MODEL,
     "template, " + MODEL,

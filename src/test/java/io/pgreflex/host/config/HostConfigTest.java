@@ -25,6 +25,16 @@ class HostConfigTest {
   }
 
   @Test
+  void aCollectorIsOptionalAndItsUrlHoldsNoSecret() throws IOException {
+    assertThat(load(SHOP + "otlpEndpoint: ${OTLP:-}").otlpEndpoint()).isNull();
+    assertThat(mistakes(SHOP + "otlpEndpoint: http://u:${SECRET}@127.0.0.1:4318"))
+        .singleElement()
+        .asString()
+        .startsWith("2: otlpEndpoint must be a URL")
+        .doesNotContain("hunter2");
+  }
+
+  @Test
   void secretsStayOutOfABlueprintsText() throws IOException {
     HostConfig config =
         load(

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.MessageEvents;
 import io.pgreflex.event.Tuple;
+import io.pgreflex.trace.Traces;
 import io.pgreflex.value.ExactJson;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -36,6 +37,10 @@ record CloudEventsFormat(JsonFormat envelope, WebhookSigner signer) implements E
     out.writeStringField("datacontenttype", EncodedEvent.JSON);
     if (event.isBackfill()) {
       out.writeBooleanField("pgreflexbackfill", true);
+    }
+    // The extension for distributed tracing has the names of the W3C's headers.
+    for (var header : Traces.current().headers(event).entrySet()) {
+      out.writeStringField(header.getKey(), header.getValue());
     }
     if (envelope.typed && signer.hasSecret()) {
       out.writeStringField(WebhookSigner.SEAL, signer.seal(event));

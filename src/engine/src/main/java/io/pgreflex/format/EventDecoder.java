@@ -15,6 +15,7 @@ import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.trace.Traces;
 import io.pgreflex.value.ColumnDefinition;
 import java.io.IOException;
 import java.time.DateTimeException;
@@ -112,13 +113,18 @@ public final class EventDecoder {
     if (outer.get("specversion") == null) {
       return new Decoded(event(outer), null);
     }
+    Event event = dataOf(outer);
+    Traces.received(event, outer::get);
+    return new Decoded(event, outer.get(WebhookSigner.SEAL));
+  }
+
+  private Event dataOf(EnvelopeFields outer) {
     String encoded = outer.get("data_base64");
     EnvelopeFields data = outer.data();
-    String seal = outer.get(WebhookSigner.SEAL);
     if (encoded != null) {
-      return new Decoded(one(Base64.getDecoder().decode(encoded)).event, seal);
+      return one(Base64.getDecoder().decode(encoded)).event;
     } else if (data != null && data.get("shape") != null) {
-      return new Decoded(event(data), seal);
+      return event(data);
     }
     boolean ours = outer.require("type").startsWith(CloudEventsFormat.TYPE);
     throw ours ? untyped() : unreadable("it is a CloudEvent of another type");

@@ -32,14 +32,19 @@ record QuarkusLaunch(Map<String, String> properties) {
     // The host reads the file again, and logs its warnings then.
     HostConfig config = EarlyLog.silently(loader);
     requireFreePort(config);
-    return new QuarkusLaunch(
-        Map.of(
-            "quarkus.pgreflex.config", literal(option.file()),
-            "quarkus.pgreflex.reload", String.valueOf(reload),
-            "quarkus.http.host", config.host(),
-            "quarkus.http.port", String.valueOf(config.port()),
-            "quarkus.log.level", config.logLevel(),
-            "quarkus.log.console.json.enabled", String.valueOf(config.logsJson())));
+    Map<String, String> properties =
+        new HashMap<>(
+            Map.of(
+                "quarkus.pgreflex.config", literal(option.file()),
+                "quarkus.pgreflex.reload", String.valueOf(reload),
+                "quarkus.http.host", config.host(),
+                "quarkus.http.port", String.valueOf(config.port()),
+                "quarkus.log.level", config.logLevel(),
+                "quarkus.log.console.json.enabled", String.valueOf(config.logsJson())));
+    if (config.otlpEndpoint() != null) {
+      properties.put(HostTraces.ENDPOINT, config.otlpEndpoint());
+    }
+    return new QuarkusLaunch(properties);
   }
 
   /** Runs {@link HostApplication} in this JVM, and returns its exit code. */

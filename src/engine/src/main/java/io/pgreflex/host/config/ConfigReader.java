@@ -63,6 +63,7 @@ public final class ConfigReader {
       @Nullable Integer port,
       @Nullable LogLevel logLevel,
       @Nullable LogFormat logFormat,
+      @Nullable String otlpEndpoint,
       @Nullable String adminToken,
       @Nullable String secretKey,
       @Nullable ConnectionSettings state,
@@ -135,6 +136,7 @@ public final class ConfigReader {
         requireNonNullElse(keys.port, 8080),
         requireNonNullElse(keys.logLevel, LogLevel.INFO).name(),
         keys.logFormat == LogFormat.JSON,
+        otlpEndpoint(top, keys.otlpEndpoint),
         keys.state,
         keys.errorHandler,
         Stream.concat(configured.stream(), workflows.sources.stream()).toList(),
@@ -144,6 +146,17 @@ public final class ConfigReader {
             keys.id, top.text(), top.folder().path(), environment, beans, adminToken, secretKey),
         List.of(),
         ids.renames());
+  }
+
+  /** An empty one counts as left out, so that ${NAME:-} makes it optional. */
+  private static @Nullable String otlpEndpoint(ConfigSection top, @Nullable String given) {
+    String url = requireNonNullElse(given, "").strip();
+    if (!url.isEmpty() && !url.matches("https?://[^/@?#\\s]+(/[^?#\\s]*)?")) {
+      top.report(
+          "otlpEndpoint must be a URL such as http://localhost:4318, with no password or query. Put credentials in OTEL_EXPORTER_OTLP_HEADERS.",
+          "otlpEndpoint");
+    }
+    return url.isEmpty() ? null : url;
   }
 
   /** An empty secret counts as left out, so that ${NAME:-} makes it optional. */

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A validated config, with its sources and reactions built and nothing connected.
  *
+ * @param otlpEndpoint where the stock host sends its traces
  * @param state where state is kept, or null for each source's own database
  * @param errorHandler the id of the reaction that is told of dead letters, unless a reaction names
  *     its own
@@ -38,6 +39,7 @@ public record HostConfig(
     int port,
     String logLevel,
     boolean logsJson,
+    @Nullable String otlpEndpoint,
     @Nullable ConnectionSettings state,
     @Nullable String errorHandler,
     List<ConfiguredSource> sources,
@@ -127,6 +129,7 @@ public record HostConfig(
         port,
         logLevel,
         logsJson,
+        otlpEndpoint,
         state,
         errorHandler,
         sources,

@@ -68,11 +68,16 @@ final class ChunkDelivery {
       }
       List<Event> all = parts.apply(part);
       boolean more = part < count - 1;
-      writer.write(pending(all), more, position -> {});
-      if (!more) {
-        String scope = new ReactionCheckpoint.Share(0, 1, true).scope();
-        writer.commit(new CheckpointMark(scope, new EventSlice(all, false).next()));
-      }
+      List<Event> pending = pending(all);
+      writer.trace(
+          pending,
+          () -> {
+            writer.write(pending, more, position -> {});
+            if (!more) {
+              String scope = new ReactionCheckpoint.Share(0, 1, true).scope();
+              writer.commit(new CheckpointMark(scope, new EventSlice(all, false).next()));
+            }
+          });
     }
     loaded = count;
   }

@@ -69,8 +69,8 @@ record DeadLetterReplay(LaneContext context, Consumer<Runnable> removal) {
 
   private void deliver(List<DeadLetter> group, SinkWriter writer) {
     long ticket = ticket();
-    writer.replay(context.letters().checkOut(group, ticket));
-    writer.commit(new CheckpointMark(ReactionCheckpoint.REPLAYS, new Position(0, 0, ticket + 1)));
+    var mark = new CheckpointMark(ReactionCheckpoint.REPLAYS, new Position(0, 0, ticket + 1));
+    writer.replay(context.letters().checkOut(group, ticket), mark);
     removal.accept(() -> context.letters().removeReplayed(group));
   }
 

@@ -168,6 +168,10 @@ final class OpenSinks implements AutoCloseable {
   }
 
   private void deliverAsOne(Share share, List<Event> events, boolean more, Position next) {
+    writers.get(share.index()).trace(events, () -> writeAndCommit(share, events, more, next));
+  }
+
+  private void writeAndCommit(Share share, List<Event> events, boolean more, Position next) {
     SinkWriter writer = writers.get(share.index());
     Consumer<Position> commit = position -> writer.commit(mark(share, position, events));
     try {

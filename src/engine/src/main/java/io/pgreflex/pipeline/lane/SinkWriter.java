@@ -10,6 +10,7 @@ import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.store.DeadLetter;
+import io.pgreflex.trace.Traces;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -34,6 +35,7 @@ final class SinkWriter {
   private final LaneContext context;
   private final LostWriteCheck losses;
   private final CurrentNames names;
+  private final LaneTraces traces;
 
   // Null if the sink's effects cannot be undone, so that it has no transaction to hold open.
   private final @Nullable UncommittedWrites uncommitted;
@@ -44,8 +46,14 @@ final class SinkWriter {
     this.context = context;
     this.losses = losses;
     this.names = context.reaction().names();
+    this.traces = new LaneTraces(context);
     this.uncommitted =
         context.planned().isExactlyOnce() ? new UncommittedWrites(sink, names) : null;
+  }
+
+  /** Runs a {@link #write} of these events and its commit, within their spans. */
+  void trace(List<Event> events, Runnable delivery) {
+    traces.deliver(events, delivery);
   }
 
   /**
@@ -76,11 +84,16 @@ final class SinkWriter {
     }
   }
 
-  /** Tries dead letters once more. Their retries are spent. */
-  void replay(List<Event> events) {
+  /** Tries dead letters once more, and commits. Their retries are spent. */
+  void replay(List<Event> events, CheckpointMark mark) {
     replaying = true;
     try {
-      write(events, false, position -> {});
+      traces.replay(
+          events,
+          () -> {
+            write(events, false, position -> {});
+            commit(mark);
+          });
     } finally {
       replaying = false;
     }
@@ -142,6 +155,9 @@ final class SinkWriter {
       throw e;
     } catch (Rejection e) {
       written(events.subList(0, e.from()));
+      if (e.from() < e.to()) {
+        Traces.current().rejected(events.get(e.from()));
+      }
       Fault doubt = e.doubt();
       if (doubt != null && !replaying && !context.attribution().isAtFault(events.get(e.from()))) {
         throw uncommitted == null ? new PartialWrite(events.get(e.from()), doubt) : doubt;
@@ -156,6 +172,7 @@ final class SinkWriter {
     }
     context.parkedKeys().written(events);
     context.status().counter().count(events);
+    Traces.current().written(events);
     context.breaker().succeeded();
     if (uncommitted != null) {
       uncommitted.add(events);

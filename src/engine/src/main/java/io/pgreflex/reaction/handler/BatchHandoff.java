@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.trace.DeliverySpans;
+import io.pgreflex.trace.Traces;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -26,7 +28,10 @@ import org.jspecify.annotations.Nullable;
 final class BatchHandoff {
   /** The arguments of one {@link Sink#write}, and its outcome: a failure or null. */
   record Batch(
-      List<Event> events, boolean more, CompletableFuture<@Nullable CallFailure> outcome) {}
+      List<Event> events,
+      boolean more,
+      DeliverySpans spans,
+      CompletableFuture<@Nullable CallFailure> outcome) {}
 
   /** A call, with its first event and its range in the last batch: empty if it began earlier. */
   record Call(Event first, int from, int to, long startNanos) {}
@@ -44,7 +49,7 @@ final class BatchHandoff {
    */
   @Nullable CallFailure deliver(
       List<Event> events, boolean more, Duration timeout, Supplier<Throwable> giveUp) {
-    Batch batch = new Batch(events, more, new CompletableFuture<>());
+    Batch batch = new Batch(events, more, Traces.current(), new CompletableFuture<>());
     latest = batch;
     arrivals.release();
     long limit = timeout.toNanos();

@@ -7,6 +7,7 @@ import io.pgreflex.api.MessageHandler;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventBatch;
 import io.pgreflex.reaction.handler.BatchHandoff.Batch;
+import io.pgreflex.trace.DeliverySpans;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -23,7 +24,7 @@ final class HandlerCaller implements Runnable {
   private final Handler handler;
   private final BatchHandoff handoff;
   private final EventViews views = new EventViews();
-  private Batch batch = new Batch(List.of(), false, new CompletableFuture<>());
+  private Batch batch = new Batch(List.of(), false, DeliverySpans.NONE, new CompletableFuture<>());
   private int next;
 
   HandlerCaller(Handler handler, BatchHandoff handoff) {
@@ -41,7 +42,9 @@ final class HandlerCaller implements Runnable {
         while (failure == null && next < batch.events().size()) {
           // An interrupt that one call left behind is not meant for the next.
           Thread.interrupted();
-          failure = call();
+          try (var unused = batch.spans().enter(batch.events().get(next))) {
+            failure = call();
+          }
         }
       }
     } catch (CancellationException stopped) {

@@ -8,6 +8,7 @@ import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.template.TemplateException;
+import io.pgreflex.trace.Traces;
 import io.vertx.core.http.HttpClient;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,7 +76,7 @@ record HttpSink(RequestFactory requests, WebhookClient webhook, int batchSize, H
       parts.clear();
       WebhookResponse response;
       try {
-        response = webhook.send(client, request);
+        response = webhook.send(client, request, Traces.current().headers(events.get(from)));
       } catch (Fault outage) {
         throw new PartialWrite(events.get(from), outage);
       }

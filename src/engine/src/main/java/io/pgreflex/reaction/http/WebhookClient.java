@@ -25,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
@@ -78,7 +79,7 @@ final class WebhookClient {
   }
 
   /** Throws a fault if no response came in time. */
-  WebhookResponse send(HttpClient client, WebhookRequest request) {
+  WebhookResponse send(HttpClient client, WebhookRequest request, Map<String, String> trace) {
     URI url = request.head().url();
     awaitRetryAfter(url);
     CompletableFuture<HttpClientResponse> head = new CompletableFuture<>();
@@ -89,7 +90,7 @@ final class WebhookClient {
         };
     Future<WebhookResponse> responded =
         client
-            .request(options(request))
+            .request(options(request, trace))
             .compose(opened -> opened.send(request.body()).compose(read))
             .onFailure(head::completeExceptionally);
     try {
@@ -134,7 +135,7 @@ final class WebhookClient {
     }
   }
 
-  private RequestOptions options(WebhookRequest request) {
+  private RequestOptions options(WebhookRequest request, Map<String, String> trace) {
     URI url = request.head().url();
     String path = url.getRawPath().isEmpty() ? "/" : url.getRawPath();
     HostAndPort server = WebhookUrls.server(url);
@@ -150,6 +151,7 @@ final class WebhookClient {
             .putHeader("user-agent", "pgreflex")
             .putHeader("idempotency-key", id);
     request.head().headers().forEach(options::putHeader);
+    trace.forEach(options::putHeader);
     signer.headers(id, request.body().getBytes()).forEach(options::putHeader);
     return options;
   }

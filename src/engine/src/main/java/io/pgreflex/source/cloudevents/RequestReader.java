@@ -8,6 +8,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.format.EncodedEvent;
 import io.pgreflex.format.EventDecoder;
 import io.pgreflex.format.WebhookSigner;
+import io.pgreflex.trace.Traces;
 import io.vertx.core.MultiMap;
 import java.security.MessageDigest;
 import java.util.List;
@@ -55,15 +56,20 @@ final class RequestReader {
 
   private List<EventDecoder.Decoded> decode(MultiMap headers, byte[] body) {
     try {
-      String seal = headers.get("ce-" + WebhookSigner.SEAL);
       return switch (mode(headers)) {
-        case BINARY -> List.of(new EventDecoder.Decoded(decoder.one(body).event(), seal));
+        case BINARY -> List.of(binary(headers, body));
         case STRUCTURED -> List.of(decoder.one(body));
         case BATCH -> decoder.batch(body);
       };
     } catch (Fault unreadable) {
       throw new RequestRefusal(400, unreadable.getMessage());
     }
+  }
+
+  private EventDecoder.Decoded binary(MultiMap headers, byte[] body) {
+    Event event = decoder.one(body).event();
+    Traces.received(event, name -> headers.get("ce-" + name));
+    return new EventDecoder.Decoded(event, headers.get("ce-" + WebhookSigner.SEAL));
   }
 
   private static Mode mode(MultiMap headers) {

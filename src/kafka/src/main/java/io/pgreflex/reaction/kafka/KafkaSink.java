@@ -10,6 +10,8 @@ import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.reaction.kafka.BatchSend.Outcome;
+import io.pgreflex.trace.DeliverySpans;
+import io.pgreflex.trace.Traces;
 import io.pgreflex.value.ExactJson;
 import java.time.Duration;
 import java.util.HashSet;
@@ -105,8 +107,14 @@ final class KafkaSink implements Sink {
   }
 
   private Outcome send(List<Event> events) {
+    DeliverySpans spans = Traces.current();
     var outcome =
-        sender.submit(() -> new BatchSend(client, producer, records, written).send(events, singly));
+        sender.submit(
+            () -> {
+              try (var unused = spans.bind()) {
+                return new BatchSend(client, producer, records, written).send(events, singly);
+              }
+            });
     try {
       return await(outcome);
     } catch (ExecutionException e) {

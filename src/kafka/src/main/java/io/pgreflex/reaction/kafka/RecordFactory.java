@@ -14,6 +14,7 @@ import io.pgreflex.format.FormatSettings;
 import io.pgreflex.format.MessageHeaders;
 import io.pgreflex.kafka.KafkaClientSettings;
 import io.pgreflex.template.TextTemplate;
+import io.pgreflex.trace.Traces;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -79,6 +80,7 @@ final class RecordFactory {
       var record =
           new ProducerRecord<>(name, given != null ? given : encoded.key(), encoded.body());
       metadata.headers().forEach((header, value) -> set(record, header, value));
+      Traces.current().headers(event).forEach((header, value) -> set(record, header, value));
       set(record, KafkaClientSettings.ID_HEADER, encoded.id());
       if (encoded.contentType().equals(EncodedEvent.CLOUD_EVENT)) {
         set(record, CONTENT_TYPE, EncodedEvent.CLOUD_EVENT);

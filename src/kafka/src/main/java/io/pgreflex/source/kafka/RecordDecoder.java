@@ -10,12 +10,14 @@ import io.pgreflex.kafka.KafkaClientSettings;
 import io.pgreflex.pipeline.BatchReceiver;
 import io.pgreflex.pipeline.PendingBatch;
 import io.pgreflex.pipeline.UnreadableEvent;
+import io.pgreflex.trace.Traces;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the records of a poll into events, up to the first of each partition that has to wait. */
@@ -46,12 +48,18 @@ record RecordDecoder(
           break;
         }
         if (event != null) {
+          Traces.received(event, name -> header(record, name));
           events.add(event);
           places.add(new PolledBatch.Place(partition, record.offset()));
         }
       }
     }
     return new PolledBatch(new PendingBatch(events, true), places);
+  }
+
+  private static @Nullable String header(ConsumerRecord<?, ?> record, String name) {
+    Header header = record.headers().lastHeader(name);
+    return header == null || header.value() == null ? null : new String(header.value(), UTF_8);
   }
 
   /** Any thread may call this. An unreadable record is left to {@link #event}, in order. */
