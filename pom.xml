@@ -24,6 +24,7 @@
     <module>src/quarkus/runtime</module>
     <module>src/quarkus/deployment</module>
     <module>src/console</module>
+    <module>src/console/deployment</module>
     <module>src/host</module>
   </modules>
 

@@ -41,6 +41,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The packaged host, with a token of its own making. */
 class ApiIT {
@@ -75,7 +76,11 @@ class ApiIT {
                 "PORT",
                 "" + PORT,
                 "PGDATABASE",
-                rig.source.name()));
+                rig.source.name(),
+                "QUARKUS_HTTP_PROXY_PROXY_ADDRESS_FORWARDING",
+                "true",
+                "QUARKUS_HTTP_PROXY_ENABLE_FORWARDED_PREFIX",
+                "true"));
     host.awaitReady().awaitOutput("its token is in");
     tokenFile = Path.of(find("its token is in (\\S+)", host.output()));
     token = Files.readString(tokenFile).strip();
@@ -106,7 +111,6 @@ class ApiIT {
             "GET /q/openapi",
             "GET /q/dev-ui",
             "GET /q/health-ui",
-            "GET /webjars/x",
             "GET //api//v1/status",
             "GET /api;a/v1;b/status",
             "GET /%61pi/v1/status",
@@ -164,6 +168,55 @@ class ApiIT {
         .isEqualTo(403);
     assertThat(send(resume, "", "Cookie", cookie, TokenGuard.CSRF_HEADER, csrf).statusCode())
         .isEqualTo(200);
+  }
+
+  @Test
+  void redirectsLinksAndTheCookieFollowAForwardedPrefix() {
+    String prefix = "X-Forwarded-Prefix";
+    assertThat(send("GET /", "", prefix, "/tools/pg/").headers().firstValue("Location"))
+        .hasValue("/tools/pg/console");
+    assertThat(send("GET /console", "", prefix, "/tools/pg").headers().firstValue("Location"))
+        .hasValue("/tools/pg/console/sign-in");
+    var entered = send("GET /console/enter?token=" + token, "", prefix, "/tools/pg").headers();
+    assertThat(entered.firstValue("Location")).hasValue("/tools/pg/console");
+    String cookie = entered.firstValue("Set-Cookie").orElseThrow();
+    assertThat(cookie).contains("Path=/tools/pg;");
+    String[] headers = {prefix, "/tools/pg", "Cookie", find("([^;]+)", cookie)};
+    assertThat(send("GET /console/reactions/sync", "", headers).body())
+        .contains("hx-post=\"/tools/pg/console/reactions/sync/pause")
+        .doesNotContain("href=\"/console", "src=\"/console", "post=\"/console");
+    assertThat(send("GET /api/v1/nothing", "", headers).body())
+        .contains("GET /tools/pg/api/v1/openapi");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"//example.invalid", "/\\example.invalid", "/a\"><b>", "/a;b", "/.."})
+  void aForwardedPrefixThatIsNoPlainPathIsIgnored(String prefix) {
+    var answer = send("GET /console", "", "X-Forwarded-Prefix", prefix);
+    assertThat(answer.headers().firstValue("Location")).hasValue("/console/sign-in");
+  }
+
+  @Test
+  void aPathThatOnlyResemblesOursIsLeftAlone() {
+    for (String path : List.of("/consoles", "/api/v10", "/api", "/webjars/htmx.org")) {
+      assertThat(send("GET " + path, "", "Accept", "*/*").statusCode()).as(path).isEqualTo(404);
+    }
+  }
+
+  @Test
+  void everyAssetOfAPageIsServedWithoutTheToken() {
+    String page = send("GET /console/sign-in", "", "Accept", "*/*").body();
+    assertThat(Pattern.compile("/console/assets/[\\w.]+").matcher(page).results())
+        .isNotEmpty()
+        .allMatch(asset -> send("GET " + asset.group(), "", "Accept", "*/*").statusCode() == 200);
+  }
+
+  @Test
+  void aBodyOfAnotherTypeIsRefused() {
+    String[] headers = {"Authorization", "Bearer " + token, "Content-Type", "text/plain"};
+    var answer = send("POST /api/v1/sources", "{}", headers);
+    assertThat(answer.statusCode()).isEqualTo(415);
+    assertThat(answer.body()).contains("Content-Type: application/json");
   }
 
   @Test
@@ -335,6 +388,8 @@ Attribute Backlog ChangeView Diagnosis Discarded EntryVerdict FailureCode Health
 MissedMark Offered Opened Orphan Outcome PublicationRow ReadFigures Reading Report Result ResultRow
 SlotRow Summary Survey TableProgress TableVerdict Traffic Trouble Verified View Wal"""
                 .split("\\s+", -1));
+    assertThat(document.at("/paths/~1api~1v1~1sources/post/requestBody").findValuesAsText("type"))
+        .containsExactly("object");
     assertThat(document.findValuesAsText("$ref"))
         .allMatch(ref -> document.at(ref.substring(1)).has("type"));
     Set<String> described = new TreeSet<>();
@@ -358,7 +413,7 @@ SlotRow Summary Survey TableProgress TableVerdict Traffic Trouble Verified View 
   private static Set<String> routes() {
     Set<String> routes = new TreeSet<>();
     for (JavaClass resource : new ClassFileImporter().importPackages("io.pgreflex.web")) {
-      var base = resource.tryGetAnnotationOfType(jakarta.ws.rs.Path.class);
+      var base = resource.tryGetAnnotationOfType(MountedAt.class);
       for (Method method : base.isEmpty() ? new Method[0] : resource.reflect().getMethods()) {
         var own = method.getAnnotation(jakarta.ws.rs.Path.class);
         String path =

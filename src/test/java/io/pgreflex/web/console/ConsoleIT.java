@@ -1,5 +1,6 @@
 package io.pgreflex.web.console;
 
+import static java.net.http.HttpResponse.BodyHandlers.discarding;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.testkit.Eventually;
@@ -9,6 +10,8 @@ import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.TestWebhook;
 import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
@@ -18,12 +21,14 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
-/** An operator's work, in a real browser against the packaged host. */
+/** An operator's work, in a real browser against the packaged host, under a proxy's prefix. */
 class ConsoleIT {
   private static final String TOKEN = "the-token-of-this-test";
+  private static final String PREFIX = "/tools/pg";
   private static final String COLUMN = "<img class=injected src=x>";
   private static final String VALUE = "</td><b class=injected>{bold}</b>";
 
+  private static String origin;
   private static TestDatabase database;
   private static HostProcess host;
   private static Browser browser;
@@ -31,7 +36,8 @@ class ConsoleIT {
   @BeforeAll
   static void signIn() {
     int port = Ports.free();
-    browser = new Browser("http://127.0.0.1:" + port);
+    origin = "http://127.0.0.1:" + port;
+    browser = new Browser(origin + PREFIX);
     database = TestPostgres.shared().newDatabase();
     database.sql(
         "CREATE TABLE orders (id int PRIMARY KEY, note text, total int)",
@@ -64,8 +70,16 @@ class ConsoleIT {
               added: { template: "INSERT INTO invoices VALUES ({{param after.id}}, {{param after.note}})" }
         """
             .formatted(TOKEN);
-    host = HostProcess.run(config, Map.of("DSN", database.dsn(), "PORT", "" + port)).awaitReady();
-    browser.open("/console");
+    var variables =
+        Map.of(
+            "DSN",
+            database.dsn(),
+            "PORT",
+            "" + port,
+            "QUARKUS_PGREFLEX_CONSOLE_PROXY_PREFIX",
+            PREFIX);
+    host = HostProcess.run(config, variables).awaitReady();
+    browser.open("/");
     browser.type("[name=token]", "wrong" + Keys.ENTER);
     browser.awaitText("main", "not this host's token");
     browser.type("[name=token]", TOKEN + Keys.ENTER);
@@ -76,6 +90,7 @@ class ConsoleIT {
   void markupStayedTextAndNoScriptFailed() {
     assertThat(browser.count(".injected")).isZero();
     assertThat(browser.complaints()).isEmpty();
+    assertThat(browser.source()).doesNotContainPattern("(href|src|action|hx-\\w+)=\"/console");
   }
 
   @AfterAll
@@ -143,6 +158,22 @@ class ConsoleIT {
       assertThat(browser.text(".graph")).doesNotContain("welcome");
       database.awaitRows(
           "SELECT slot_name FROM pg_replication_slots WHERE slot_name LIKE '%welcome%'");
+    }
+  }
+
+  @Test
+  void theTokenIsNeededWhetherOrNotTheProxyStripsItsPrefix() throws Exception {
+    HttpClient http = HttpClient.newHttpClient();
+    for (String path :
+        List.of(
+            "/api/v1/status",
+            PREFIX + "/api/v1/status",
+            "/tools//%70g/api;a/v1/status",
+            PREFIX + "/console/assets/../../api/v1/status")) {
+      var request = HttpRequest.newBuilder(URI.create(origin + path));
+      assertThat(http.send(request.build(), discarding()).statusCode()).as(path).isEqualTo(401);
+      request.header("Authorization", "Bearer " + TOKEN);
+      assertThat(http.send(request.build(), discarding()).statusCode()).as(path).isEqualTo(200);
     }
   }
 

@@ -1,75 +1,43 @@
 package io.pgreflex.web;
 
 import io.pgreflex.quarkus.HostLifecycle;
+import io.quarkus.runtime.configuration.ConfigurationException;
 import jakarta.inject.Singleton;
-import java.io.Console;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.HexFormat;
-import java.util.Set;
-import org.eclipse.microprofile.config.ConfigProvider;
-import org.jboss.logging.Logger;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
-/** The token that opens the API and the console: the config's, or else a random one. */
+/** The token that opens the API and the console: the setting's, the config's, or a random one. */
 @Singleton
-public final class AdminToken {
-  private static final Logger LOG = Logger.getLogger(AdminToken.class);
+final class AdminToken {
   // A system property outlives the restarts of dev mode, so its user stays signed in.
   private static final String PROPERTY = "pgreflex.random-token";
   private static final int BYTES = 24;
+  private static final int MIN_LENGTH = 16;
 
   private final String random =
       (String) System.getProperties().computeIfAbsent(PROPERTY, name -> generate());
   private final HostLifecycle lifecycle;
-  private @Nullable Path file;
+  private final Optional<String> setting;
 
-  AdminToken(HostLifecycle lifecycle) {
+  AdminToken(HostLifecycle lifecycle, ConsoleConfig settings) {
     this.lifecycle = lifecycle;
-  }
-
-  public String value() {
-    return lifecycle.config().map(config -> config.input().adminToken()).orElse(random);
-  }
-
-  /** Gives a random token to the local user alone. The log, which others may read, never has it. */
-  @SuppressWarnings("SystemConsoleNull") // See terminal().
-  public void announce(String address) {
-    Console terminal = terminal();
-    if (!value().equals(random)) {
-      LOG.infof("The console is at %s/console", address);
-    } else if (terminal != null && isLocal()) {
-      terminal.printf("Open the console: %s/console/enter?token=%s%n", address, random);
-    } else {
-      try {
-        // Only the owner can read a temporary file.
-        file = Files.writeString(Files.createTempFile("pgreflex-token-", ""), random + "\n");
-        LOG.infof("The console is at %s/console and its token is in %s", address, file);
-      } catch (IOException e) {
-        LOG.warn(
-            "The API and the console stay locked: there is nowhere to write a token. Set adminToken in the config.");
-      }
+    setting = settings.token().map(String::strip);
+    if (setting.filter(token -> token.length() < MIN_LENGTH).isPresent()) {
+      throw new ConfigurationException(
+          "quarkus.pgreflex.console.token must have at least " + MIN_LENGTH + " characters.");
     }
   }
 
-  public void withdraw() {
-    if (file != null && !file.toFile().delete()) {
-      LOG.debugf("%s was not deleted.", file);
-    }
+  String value() {
+    return setting
+        .or(() -> lifecycle.config().map(config -> config.input().adminToken()))
+        .orElse(random);
   }
 
-  // On Java 22 to 24 there is a console even when the output is redirected.
-  private static @Nullable Console terminal() {
-    int java = Runtime.version().feature();
-    return java >= 22 && java <= 24 ? null : System.console();
-  }
-
-  /** In a container, even a terminal is copied to the log. */
-  private static boolean isLocal() {
-    String host = ConfigProvider.getConfig().getValue("quarkus.http.host", String.class);
-    return Set.of("127.0.0.1", "localhost", "::1").contains(host);
+  /** The token in force, if it is the random one. No other may be shown. */
+  Optional<String> ifRandom() {
+    return Optional.of(random).filter(value()::equals);
   }
 
   private static String generate() {

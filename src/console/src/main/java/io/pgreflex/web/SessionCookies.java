@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgreflex.host.admin.ConsoleSessions.SignIn;
 import io.vertx.core.http.Cookie;
-import io.vertx.core.http.HttpServerRequest;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,10 +24,11 @@ record SessionCookies(String token) {
     return new SignIn(UUID.randomUUID().toString(), now.plus(LIFETIME));
   }
 
-  /** A browser sends a host's cookies to all of its ports, and each may have another token. */
-  static String name(HttpServerRequest request) {
-    var authority = request.authority();
-    return "pgreflex-" + (authority == null ? 0 : Math.max(0, authority.port()));
+  /** A browser sends a cookie to all ports and lower paths, and each may have another token. */
+  static String name(ConsoleRequest request) {
+    var authority = request.context().request().authority();
+    int port = authority == null ? 0 : Math.max(0, authority.port());
+    return "pgreflex-" + port + request.base().replace('/', '.');
   }
 
   boolean isToken(@Nullable String given) {
@@ -40,8 +40,8 @@ record SessionCookies(String token) {
     return claim + "." + sign("cookie " + claim);
   }
 
-  @Nullable SignIn verify(HttpServerRequest request) {
-    Cookie cookie = request.getCookie(name(request));
+  @Nullable SignIn verify(ConsoleRequest request) {
+    Cookie cookie = request.context().request().getCookie(name(request));
     return cookie == null ? null : verify(cookie.getValue(), Instant.now());
   }
 

@@ -14,8 +14,8 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Signs a browser in, by exchanging the token for a cookie, and signs it out. */
-@Path("/console")
-public final class SignInResource {
+@MountedAt(ConsolePaths.PAGES)
+public class SignInResource {
   private final AdminToken token;
   private final ConsoleSessions sessions;
 
@@ -27,46 +27,54 @@ public final class SignInResource {
   /** For the link that a terminal shows. The redirect takes the token out of the address bar. */
   @GET
   @Path("enter")
-  public Response follow(@QueryParam("token") @Nullable String given, HttpServerRequest request) {
-    return enter(given, request);
+  public Response follow(@QueryParam("token") @Nullable String given) {
+    return enter(given);
   }
 
   @POST
   @Path("enter")
-  public Response enter(@FormParam("token") @Nullable String given, HttpServerRequest request) {
+  public Response enter(@FormParam("token") @Nullable String given) {
+    ConsoleRequest request = ConsoleRequest.current();
     SessionCookies cookies = new SessionCookies(token.value());
     var redirect =
         Response.status(Response.Status.SEE_OTHER)
             .header("Cache-Control", "no-store")
             .header("Referrer-Policy", "no-referrer");
     if (given == null || !cookies.isToken(given.strip())) {
-      return redirect.header("Location", TokenGuard.SIGN_IN + "?failed=true").build();
+      return redirect
+          .header("Location", request.base() + ConsolePaths.SIGN_IN + "?failed=true")
+          .build();
     }
     var signIn = SessionCookies.newSignIn(Instant.now());
     sessions.begin(signIn);
     NewCookie cookie = cookie(request, cookies.cookie(signIn), SessionCookies.LIFETIME);
-    return redirect.header("Location", "/console").cookie(cookie).build();
+    return redirect.header("Location", request.base() + ConsolePaths.PAGES).cookie(cookie).build();
   }
 
   @POST
   @Path("leave")
-  public Response leave(HttpServerRequest request) {
+  public Response leave() {
+    ConsoleRequest request = ConsoleRequest.current();
     var signIn = new SessionCookies(token.value()).verify(request);
     if (signIn != null) {
       sessions.end(signIn);
     }
     NewCookie none = cookie(request, "", Duration.ZERO);
-    return Response.noContent().header("HX-Redirect", TokenGuard.SIGN_IN).cookie(none).build();
+    return Response.noContent()
+        .header("HX-Redirect", request.base() + ConsolePaths.SIGN_IN)
+        .cookie(none)
+        .build();
   }
 
-  private static NewCookie cookie(HttpServerRequest request, String value, Duration lifetime) {
+  private static NewCookie cookie(ConsoleRequest request, String value, Duration lifetime) {
+    HttpServerRequest http = request.context().request();
     return new NewCookie.Builder(SessionCookies.name(request))
         .value(value)
-        .path("/")
+        .path(request.base().isEmpty() ? "/" : request.base())
         .maxAge((int) lifetime.toSeconds())
         .httpOnly(true)
         .sameSite(NewCookie.SameSite.LAX)
-        .secure(request.isSSL() || "https".equals(request.getHeader("X-Forwarded-Proto")))
+        .secure(http.isSSL() || "https".equals(http.getHeader("X-Forwarded-Proto")))
         .build();
   }
 }

@@ -1,4 +1,4 @@
-/** Who may use the API and the console. */
+/** Where the API and the console are, and who may use them. */
 @NullMarked
 package io.pgreflex.web;
 

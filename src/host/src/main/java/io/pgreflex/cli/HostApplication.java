@@ -4,7 +4,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.quarkus.HostLifecycle;
-import io.pgreflex.web.AdminToken;
+import io.pgreflex.web.ConsoleAnnouncer;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.annotations.QuarkusMain;
@@ -20,11 +20,11 @@ public final class HostApplication implements QuarkusApplication {
   private static final Logger LOG = Logger.getLogger(HostApplication.class);
 
   private final HostLifecycle lifecycle;
-  private final AdminToken token;
+  private final ConsoleAnnouncer console;
 
-  HostApplication(HostLifecycle lifecycle, AdminToken token) {
+  HostApplication(HostLifecycle lifecycle, ConsoleAnnouncer console) {
     this.lifecycle = lifecycle;
-    this.token = token;
+    this.console = console;
   }
 
   @Override
@@ -45,14 +45,12 @@ public final class HostApplication implements QuarkusApplication {
     try (SupervisedThreads threads = new SupervisedThreads("heap")) {
       threads.every(
           OldGenerationCollector.PERIOD, "collector", OldGenerationCollector::collectIfDoubled);
-      token.announce(address);
+      console.announce(address);
       Quarkus.waitForExit();
       Optional<Fault> failure = host.flatMap(HostApplication::failure);
       // Before Quarkus shuts down, so that a source can still answer its requests.
       lifecycle.stop();
       return failure.map(fault -> Main.report(fault, Main.writer(System.err))).orElse(0);
-    } finally {
-      token.withdraw();
     }
   }
 

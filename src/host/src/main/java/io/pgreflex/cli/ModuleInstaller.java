@@ -16,7 +16,15 @@ import org.apache.commons.io.FileUtils;
 final class ModuleInstaller {
   // The build puts these into the jar of the stock host, beside their parent's pom.
   private static final List<String> MODULES =
-      List.of("api", "engine", "kafka", "valkey", "quarkus", "quarkus-deployment", "console");
+      List.of(
+          "api",
+          "engine",
+          "kafka",
+          "valkey",
+          "quarkus",
+          "quarkus-deployment",
+          "console",
+          "console-deployment");
 
   private ModuleInstaller() {}
 

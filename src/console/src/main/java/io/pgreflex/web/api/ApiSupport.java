@@ -2,17 +2,18 @@ package io.pgreflex.web.api;
 
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.admin.Confirmation;
+import io.pgreflex.web.ConsoleRequest;
 import jakarta.ws.rs.WebApplicationException;
-import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The root path, and the bodies and refusals that all resources of the API share. */
+/** The bodies and refusals that all resources of the API share. */
 final class ApiSupport {
-  static final String ROOT = "/api/v1";
+  static final String YAML_TYPE = "application/yaml;charset=UTF-8";
 
   /** The body of every error. */
   record Problem(String problem, String remedy) {
@@ -26,15 +27,14 @@ final class ApiSupport {
 
   private ApiSupport() {}
 
-  static Response error(int status, String problem, String remedy) {
-    return Response.status(status)
-        .type(MediaType.APPLICATION_JSON)
-        .entity(new Problem(problem, remedy))
-        .build();
+  /** A header of the current request; empty if it has none. */
+  static String header(String name) {
+    return Objects.toString(ConsoleRequest.current().context().request().getHeader(name), "");
   }
 
   static WebApplicationException refusal(int status, String problem, String remedy) {
-    return new WebApplicationException(error(status, problem, remedy));
+    return new WebApplicationException(
+        Response.status(status).entity(new Problem(problem, remedy)).build());
   }
 
   /** Runs a removal that asks first, and returns its report. Unconfirmed, it lists the losses. */

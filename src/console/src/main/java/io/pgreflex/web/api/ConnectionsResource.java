@@ -2,13 +2,14 @@ package io.pgreflex.web.api;
 
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.definition.DefinitionCategory;
-import jakarta.ws.rs.Path;
+import io.pgreflex.web.ConsolePaths;
+import io.pgreflex.web.MountedAt;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 
 /** Databases under a name, for sources and reactions to share. */
-@Path(ApiSupport.ROOT + "/connections")
+@MountedAt(ConsolePaths.API + "/connections")
 @Tag(name = "Connections")
-public final class ConnectionsResource extends DefinitionResource {
+public class ConnectionsResource extends DefinitionResource {
   public ConnectionsResource(Admin admin) {
     super(admin, DefinitionCategory.CONNECTION);
   }

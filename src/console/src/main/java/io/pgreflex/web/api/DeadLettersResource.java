@@ -3,6 +3,8 @@ package io.pgreflex.web.api;
 import io.pgreflex.fault.BadSetting;
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.DeadLetterAdmin;
+import io.pgreflex.web.ConsolePaths;
+import io.pgreflex.web.MountedAt;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
@@ -15,9 +17,9 @@ import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
 /** Dead letters. Each call can be narrowed to one reaction or query, to one source, and to ids. */
-@Path(ApiSupport.ROOT + "/dead-letters")
+@MountedAt(ConsolePaths.API + "/dead-letters")
 @Tag(name = "Dead letters")
-public final class DeadLettersResource {
+public class DeadLettersResource {
   private static final int MAX_PAGE = 1000;
 
   /** {@code next} is what to pass as {@code after}, or null at the end. */

@@ -1,17 +1,19 @@
 package io.pgreflex.web.api;
 
+import static jakarta.ws.rs.core.MediaType.APPLICATION_JSON;
+
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.definition.Definition;
 import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.host.definition.DefinitionView;
-import jakarta.ws.rs.Consumes;
+import io.pgreflex.web.ConsolePaths;
+import io.pgreflex.web.ConsoleRequest;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.core.MediaType;
 import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
@@ -47,10 +49,10 @@ public abstract class DefinitionResource {
   }
 
   @POST
-  @Consumes(MediaType.APPLICATION_JSON)
   @ResponseStatus(201)
   @Operation(summary = "Create one, from the keys that it would have in the config")
-  @RequestBody(content = @Content(schema = @Schema(type = SchemaType.OBJECT)))
+  @RequestBody(
+      content = @Content(mediaType = APPLICATION_JSON, schema = @Schema(type = SchemaType.OBJECT)))
   public EntryJson create(@Nullable String body) {
     Definition definition = Definition.of(category, RequestBodies.keys(body));
     admin.create(List.of(definition));
@@ -59,9 +61,9 @@ public abstract class DefinitionResource {
 
   @PUT
   @Path("{id}")
-  @Consumes(MediaType.APPLICATION_JSON)
   @Operation(summary = "Replace all of its keys. A secret that is sent as it was shown is kept")
-  @RequestBody(content = @Content(schema = @Schema(type = SchemaType.OBJECT)))
+  @RequestBody(
+      content = @Content(mediaType = APPLICATION_JSON, schema = @Schema(type = SchemaType.OBJECT)))
   public EntryJson change(@RestPath String id, @Nullable String body) {
     require(id);
     Definition given = Definition.of(category, RequestBodies.keys(body));
@@ -93,9 +95,10 @@ public abstract class DefinitionResource {
     return new ApiSupport.Report(admin.delete(category, id, slot.equals("drop")));
   }
 
-  final DefinitionView require(String id) {
+  DefinitionView require(String id) {
     String problem = "There is no %s %s.".formatted(category, id);
-    String remedy = "GET %s/%s lists them.".formatted(ApiSupport.ROOT, category.plural());
+    String root = ConsoleRequest.current().base() + ConsolePaths.API;
+    String remedy = "GET %s/%s lists them.".formatted(root, category.plural());
     return admin.find(category, id).orElseThrow(() -> ApiSupport.refusal(404, problem, remedy));
   }
 }

@@ -1,16 +1,18 @@
 package io.pgreflex.web.api;
 
+import static jakarta.ws.rs.core.MediaType.APPLICATION_JSON;
+
 import io.pgreflex.fault.Diagnosis;
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.VerifyAdmin.EntryVerdict;
 import io.pgreflex.host.definition.Definition;
 import io.pgreflex.host.monitor.EntryMetrics;
-import jakarta.ws.rs.Consumes;
+import io.pgreflex.web.ConsolePaths;
+import io.pgreflex.web.MountedAt;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
-import jakarta.ws.rs.core.MediaType;
 import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
@@ -23,9 +25,9 @@ import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
 /** The calls about the host as a whole. */
-@Path(ApiSupport.ROOT)
+@MountedAt(ConsolePaths.API)
 @Tag(name = "Host")
-public final class HostResource {
+public class HostResource {
   private final Admin admin;
 
   public HostResource(Admin admin) {
@@ -63,10 +65,10 @@ public final class HostResource {
 
   @POST
   @Path("definitions")
-  @Consumes(MediaType.APPLICATION_JSON)
   @ResponseStatus(201)
   @Operation(summary = "Create lists of connections, sources, queries and reactions: all or none")
-  @RequestBody(content = @Content(schema = @Schema(type = SchemaType.OBJECT)))
+  @RequestBody(
+      content = @Content(mediaType = APPLICATION_JSON, schema = @Schema(type = SchemaType.OBJECT)))
   public List<EntryJson> create(@Nullable String body) {
     List<Definition> definitions = RequestBodies.definitions(body);
     admin.create(definitions);
@@ -77,7 +79,7 @@ public final class HostResource {
 
   @GET
   @Path("export")
-  @Produces("application/yaml;charset=UTF-8")
+  @Produces(ApiSupport.YAML_TYPE)
   @Operation(
       summary = "Give the file and what was made here as one config, with variables for secrets")
   public String export() {

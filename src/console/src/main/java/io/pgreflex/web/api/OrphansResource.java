@@ -3,6 +3,8 @@ package io.pgreflex.web.api;
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.Confirmation;
 import io.pgreflex.host.orphan.Orphan;
+import io.pgreflex.web.ConsolePaths;
+import io.pgreflex.web.MountedAt;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -15,9 +17,9 @@ import org.jboss.resteasy.reactive.RestPath;
 import org.jboss.resteasy.reactive.RestQuery;
 
 /** The entries that have left the config, and whose saved state is kept. */
-@Path(ApiSupport.ROOT + "/orphans")
+@MountedAt(ConsolePaths.API + "/orphans")
 @Tag(name = "Orphans")
-public final class OrphansResource {
+public class OrphansResource {
   private final Admin admin;
 
   public OrphansResource(Admin admin) {

@@ -8,6 +8,8 @@ import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.host.monitor.ResultPage;
 import io.pgreflex.host.monitor.ResultSubscription;
+import io.pgreflex.web.ConsolePaths;
+import io.pgreflex.web.MountedAt;
 import io.smallrye.mutiny.Multi;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
@@ -31,9 +33,9 @@ import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
 /** Queries, with their results and their changes. */
-@Path(ApiSupport.ROOT + "/queries")
+@MountedAt(ConsolePaths.API + "/queries")
 @Tag(name = "Queries")
-public final class QueriesResource extends RunningEntryResource {
+public class QueriesResource extends RunningEntryResource {
   private static final Duration TICK = Duration.ofMillis(100);
   // A comment every 15 s keeps proxies from closing a quiet stream, and detects a lost client.
   private static final int TICKS_PER_COMMENT = 150;
@@ -102,10 +104,6 @@ public final class QueriesResource extends RunningEntryResource {
   }
 
   private static OutboundSseEvent event(Sse sse, String name, Object data) {
-    return sse.newEventBuilder()
-        .name(name)
-        .mediaType(MediaType.APPLICATION_JSON_TYPE)
-        .data(data)
-        .build();
+    return sse.newEventBuilder().name(name).data(ResponseBodies.json(data)).build();
   }
 }

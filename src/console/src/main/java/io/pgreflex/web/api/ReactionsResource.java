@@ -3,6 +3,8 @@ package io.pgreflex.web.api;
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.BackfillAdmin;
 import io.pgreflex.host.definition.DefinitionCategory;
+import io.pgreflex.web.ConsolePaths;
+import io.pgreflex.web.MountedAt;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -15,9 +17,9 @@ import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
 /** Reactions. Their dead letters are in {@link DeadLettersResource}. */
-@Path(ApiSupport.ROOT + "/reactions")
+@MountedAt(ConsolePaths.API + "/reactions")
 @Tag(name = "Reactions")
-public final class ReactionsResource extends RunningEntryResource {
+public class ReactionsResource extends RunningEntryResource {
   public ReactionsResource(Admin admin) {
     super(admin, DefinitionCategory.REACTION);
   }

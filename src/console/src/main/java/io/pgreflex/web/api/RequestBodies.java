@@ -13,6 +13,8 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.definition.Definition;
 import io.pgreflex.host.definition.DefinitionCategory;
+import io.pgreflex.web.ConsoleRequest;
+import jakarta.ws.rs.core.MediaType;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,11 +62,23 @@ final class RequestBodies {
   }
 
   private static <T> T read(@Nullable String body, TypeReference<T> type, String shape) {
+    requireJsonType();
     try {
       return Optional.ofNullable(JSON.readValue(requireNonNullElse(body, ""), type))
           .orElseThrow(() -> mistake(null, shape));
     } catch (JsonProcessingException e) {
       throw mistake(e.getLocation(), shape);
+    }
+  }
+
+  /** With {@code @Consumes}, Quarkus would warn an application that has no JSON provider. */
+  private static void requireJsonType() {
+    String type = ApiSupport.header("Content-Type").split(";", 2)[0].strip();
+    if (!type.isEmpty() && !type.equalsIgnoreCase(MediaType.APPLICATION_JSON)) {
+      throw ApiSupport.refusal(
+          415,
+          "The body must be sent with Content-Type: application/json.",
+          ConsoleRequest.current().openApiHint());
     }
   }
 

@@ -4,6 +4,8 @@ import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.Confirmation;
 import io.pgreflex.host.admin.ReplicationAdmin;
 import io.pgreflex.host.definition.DefinitionCategory;
+import io.pgreflex.web.ConsolePaths;
+import io.pgreflex.web.MountedAt;
 import io.pgreflex.web.api.ApiSupport.Report;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
@@ -18,9 +20,9 @@ import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
 /** Sources, with the slots and publications of their databases. */
-@Path(ApiSupport.ROOT + "/sources")
+@MountedAt(ConsolePaths.API + "/sources")
 @Tag(name = "Sources")
-public final class SourcesResource extends RunningEntryResource {
+public class SourcesResource extends RunningEntryResource {
   public SourcesResource(Admin admin) {
     super(admin, DefinitionCategory.SOURCE);
   }

@@ -1,12 +1,14 @@
 package io.pgreflex.web.api;
 
+import static jakarta.ws.rs.core.MediaType.APPLICATION_JSON;
+
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.generate.DatabaseSurvey;
-import jakarta.ws.rs.Consumes;
+import io.pgreflex.web.ConsolePaths;
+import io.pgreflex.web.MountedAt;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.core.MediaType;
 import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
@@ -18,10 +20,9 @@ import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at a database before anything is defined on it. POST keeps passwords out of URLs. */
-@Path(ApiSupport.ROOT + "/survey")
-@Consumes(MediaType.APPLICATION_JSON)
+@MountedAt(ConsolePaths.API + "/survey")
 @Tag(name = "Connections")
-public final class SurveysResource {
+public class SurveysResource {
   private final Admin admin;
 
   public SurveysResource(Admin admin) {
@@ -31,7 +32,8 @@ public final class SurveysResource {
   @POST
   @Operation(
       summary = "Test a connection, given by its keys or its name, and list its schemas and tables")
-  @RequestBody(content = @Content(schema = @Schema(type = SchemaType.OBJECT)))
+  @RequestBody(
+      content = @Content(mediaType = APPLICATION_JSON, schema = @Schema(type = SchemaType.OBJECT)))
   public DatabaseSurvey tables(@Nullable String body) {
     return admin.survey(RequestBodies.keys(body));
   }
@@ -39,7 +41,8 @@ public final class SurveysResource {
   @POST
   @Path("columns")
   @Operation(summary = "List the columns of one of those tables")
-  @RequestBody(content = @Content(schema = @Schema(type = SchemaType.OBJECT)))
+  @RequestBody(
+      content = @Content(mediaType = APPLICATION_JSON, schema = @Schema(type = SchemaType.OBJECT)))
   public List<DatabaseSurvey.Attribute> columns(
       @RestQuery @DefaultValue("") String table, @Nullable String body) {
     List<DatabaseSurvey.Attribute> columns = admin.columns(RequestBodies.keys(body), table);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.pgreflex.event.Event;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.admin.Admin;
+import io.pgreflex.web.MountedAt;
 import io.pgreflex.web.console.PageResponses.Page;
 import io.quarkus.qute.TemplateInstance;
 import jakarta.ws.rs.GET;
@@ -16,8 +17,8 @@ import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
 /** Dead letters. An action without an id is for all the letters of the owner, or of everyone. */
-@Path(DeadLetterPages.PATH)
-public final class DeadLetterPages {
+@MountedAt(DeadLetterPages.PATH)
+public class DeadLetterPages {
   static final String PATH = "/console/dead-letters";
 
   private static final int ROWS = 25;

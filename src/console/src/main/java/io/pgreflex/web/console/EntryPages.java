@@ -6,6 +6,7 @@ import io.pgreflex.host.admin.Confirmation;
 import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.host.monitor.HistoryPoint;
 import io.pgreflex.host.monitor.HistorySpan;
+import io.pgreflex.web.MountedAt;
 import io.pgreflex.web.console.PageResponses.Page;
 import io.quarkus.qute.TemplateInstance;
 import jakarta.ws.rs.GET;
@@ -18,8 +19,8 @@ import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
 /** The page of one source, query or reaction, and its buttons. */
-@Path("/console")
-public final class EntryPages {
+@MountedAt("/console")
+public class EntryPages {
   private static final String ENTRY = "{plural:sources|queries|reactions}/{id}";
 
   private final Admin admin;

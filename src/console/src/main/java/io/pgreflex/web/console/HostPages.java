@@ -4,10 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.definition.DefinitionCategory;
+import io.pgreflex.web.MountedAt;
 import io.pgreflex.web.console.PageResponses.Page;
 import io.quarkus.qute.TemplateInstance;
-import io.vertx.ext.web.Router;
-import jakarta.enterprise.event.Observes;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
@@ -15,19 +14,14 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The pages about the host as a whole. */
-@Path("/console")
-public final class HostPages {
+@MountedAt("/console")
+public class HostPages {
   private final Admin admin;
   private final PageResponses pages;
 
   HostPages(Admin admin, PageResponses pages) {
     this.admin = admin;
     this.pages = pages;
-  }
-
-  // A Jakarta REST resource at / would clash with one in a user's project.
-  static void redirectHome(@Observes Router router) {
-    router.get("/").handler(request -> request.redirect("/console"));
   }
 
   @GET

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.admin.Admin;
+import io.pgreflex.web.ConsoleRequest;
 import io.pgreflex.web.TokenGuard;
 import io.quarkus.qute.EngineBuilder;
 import io.quarkus.qute.HtmlEscaper;
@@ -86,7 +87,9 @@ public final class PageResponses {
 
   /** Sends the browser to another page, which shows the report as a notice. */
   static Response redirect(String url, String report) {
-    return secured(report, "text/plain").header("HX-Redirect", url).build();
+    return secured(report, "text/plain")
+        .header("HX-Redirect", ConsoleRequest.current().base() + url)
+        .build();
   }
 
   static Response.ResponseBuilder html(TemplateInstance template) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgreflex.host.config.ReactionChoice;
 import io.pgreflex.host.generate.DatabaseSurvey;
+import io.pgreflex.web.ConsoleRequest;
 import io.quarkus.qute.CheckedTemplate;
 import io.quarkus.qute.RawString;
 import io.quarkus.qute.TemplateExtension;
@@ -112,6 +113,12 @@ final class PageTemplates {
   static native TemplateInstance newReplication(ReplicationObjects objects);
 
   static native TemplateInstance newReview(List<DoctorLine> findings, String script, String name);
+
+  /** In a template, {@code pgreflex:base}. It goes before every path that a browser follows. */
+  @TemplateExtension(namespace = "pgreflex")
+  static String base() {
+    return ConsoleRequest.current().base();
+  }
 
   /** In a template, {@code pgreflex:encoded(text)}. */
   @TemplateExtension(namespace = "pgreflex")

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.definition.DefinitionCategory;
+import io.pgreflex.web.MountedAt;
 import io.pgreflex.web.console.PageResponses.Page;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
@@ -15,8 +16,8 @@ import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
 /** The slots and publications where a source reads. */
-@Path("/console/replication")
-public final class ReplicationPages {
+@MountedAt("/console/replication")
+public class ReplicationPages {
   private final Admin admin;
   private final PageResponses pages;
 

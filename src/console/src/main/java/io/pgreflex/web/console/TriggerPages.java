@@ -7,6 +7,7 @@ import io.pgreflex.host.definition.DefinitionCategory;
 import io.pgreflex.host.definition.DefinitionView;
 import io.pgreflex.host.generate.DatabaseSurvey;
 import io.pgreflex.host.generate.SourcePreview;
+import io.pgreflex.web.MountedAt;
 import io.pgreflex.web.console.PageResponses.Page;
 import io.quarkus.qute.TemplateInstance;
 import jakarta.ws.rs.DefaultValue;
@@ -22,8 +23,8 @@ import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
 /** The new-trigger form. Each step posts all of its fields, so the host keeps no draft. */
-@Path("/console/new")
-public final class TriggerPages {
+@MountedAt("/console/new")
+public class TriggerPages {
   record ConnectionChoice(String id, String note) {}
 
   private final Admin admin;

@@ -7,11 +7,11 @@ const on = (event, listener) => document.addEventListener(event, listener);
 const onClick = (selector, listener) =>
   on("click", ({ target }) => target.closest(selector) && listener(target.closest(selector)));
 
-root.dataset.theme = localStorage.theme ?? "";
+root.dataset.theme = localStorage.pgreflexTheme ?? "";
 onClick("#theme", () => {
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   const next = (root.dataset.theme || system) === "dark" ? "light" : "dark";
-  root.dataset.theme = localStorage.theme = next === system ? "" : next;
+  root.dataset.theme = localStorage.pgreflexTheme = next === system ? "" : next;
 });
 
 // A live page fetches itself and is patched in place, which keeps focus, scrolling and what is open.
@@ -87,11 +87,11 @@ on("htmx:beforeSwap", (event) => {
 });
 
 on("htmx:beforeOnLoad", ({ detail: { xhr } }) => {
-  if (xhr.status === 200 && xhr.getResponseHeader("HX-Redirect")) sessionStorage.news = xhr.responseText;
+  if (xhr.status === 200 && xhr.getResponseHeader("HX-Redirect")) sessionStorage.pgreflexNews = xhr.responseText;
 });
 on("DOMContentLoaded", () => {
-  if (sessionStorage.news && byId("notices")) notify("good", sessionStorage.news);
-  delete sessionStorage.news;
+  if (sessionStorage.pgreflexNews && byId("notices")) notify("good", sessionStorage.pgreflexNews);
+  delete sessionStorage.pgreflexNews;
 });
 
 function notify(tone, text) {
