@@ -20,8 +20,8 @@ final class FallbackRoutes {
   void register(@Observes Router router, ConsoleBuildConfig settings) {
     Route home = router.get(paths.route().isEmpty() ? "/" : paths.route());
     if (PathPrefix.of(settings.path()).isEmpty()) {
-      // The path is shared with the application, whose own page wins.
-      home.last();
+      // The path is shared with the application, whose own page wins. Dev mode's comes last.
+      home.order(Integer.MAX_VALUE - 1);
     }
     home.handler(
         context -> context.redirect(proxy.publicBase(context.request()) + ConsolePaths.PAGES));

@@ -6,6 +6,7 @@ import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.ConsoleSessions;
 import io.quarkus.vertx.http.runtime.filters.Filters;
 import io.vertx.core.Future;
+import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
@@ -32,6 +33,7 @@ public final class TokenGuard {
   /** Before Quarkus' own filters, security included. */
   static final int PRIORITY = 10_000;
 
+  private static final String HAD_BEARER = "pgreflex.bearer";
   private static final int MAX_BODY_BYTES = 256 * 1024;
   private static final List<HttpMethod> SAFE_METHODS = List.of(HttpMethod.GET, HttpMethod.HEAD);
 
@@ -90,15 +92,9 @@ public final class TokenGuard {
 
   private void authenticate(ConsoleRequest call) {
     RoutingContext context = call.context();
-    HttpServerRequest request = context.request();
     context.response().putHeader("Cache-Control", "no-store");
     SessionCookies cookies = new SessionCookies(token.value());
-    String[] credentials =
-        requireNonNullElse(request.getHeader("Authorization"), "").split(" +", 2);
-    if (credentials[0].equalsIgnoreCase("Bearer")
-        && cookies.isToken(credentials[credentials.length - 1])) {
-      // The application's own bearer authentication would refuse our token.
-      request.headers().remove("Authorization");
+    if (takeBearer(context, cookies)) {
       admit(call);
       return;
     }
@@ -117,6 +113,21 @@ public final class TokenGuard {
                 challenge(call);
               }
             });
+  }
+
+  /**
+   * Removes the header if it holds our token, which the application's own bearer authentication
+   * would refuse. The answer is kept for a request that is routed again.
+   */
+  private static boolean takeBearer(RoutingContext context, SessionCookies cookies) {
+    MultiMap headers = context.request().headers();
+    String[] credentials = requireNonNullElse(headers.get("Authorization"), "").split(" +", 2);
+    if (credentials[0].equalsIgnoreCase("Bearer")
+        && cookies.isToken(credentials[credentials.length - 1])) {
+      headers.remove("Authorization");
+      context.put(HAD_BEARER, true);
+    }
+    return context.get(HAD_BEARER, false);
   }
 
   private static void checkCsrf(ConsoleRequest call, String csrf) {
