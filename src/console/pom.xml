@@ -33,10 +33,6 @@
     </dependency>
     <dependency>
       <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-micrometer-registry-prometheus</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.quarkus</groupId>
       <artifactId>quarkus-qute</artifactId>
       <exclusions>
         <!-- Dev mode would fetch this debugger of templates. A build step turns it off. -->

@@ -48,6 +48,15 @@
     </dependency>
     <dependency>
       <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-micrometer-registry-prometheus</artifactId>
+    </dependency>
+    <!-- For a project's own resources. -->
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-rest-jackson</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
       <artifactId>quarkus-logging-json</artifactId>
     </dependency>
     <dependency>
@@ -74,10 +83,22 @@
       <artifactId>opentelemetry-exporter-sender-jdk</artifactId>
     </dependency>
 
-    <!-- So that it is built first, and init can install it. -->
+    <!-- So that they are built first, and init can install them. -->
     <dependency>
       <groupId>io.pgreflex</groupId>
       <artifactId>pgreflex-quarkus-deployment</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.pgreflex</groupId>
+      <artifactId>pgreflex-console-deployment</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
       <exclusions>
@@ -428,6 +449,7 @@
       <properties>
         <quarkus.native.enabled>true</quarkus.native.enabled>
         <quarkus.native.add-all-charsets>true</quarkus.native.add-all-charsets>
+        <quarkus.redis.health.enabled>false</quarkus.redis.health.enabled>
         <assembly.skipAssembly>true</assembly.skipAssembly>
         <it.test>PackageIT</it.test>
       </properties>
@@ -436,10 +458,6 @@
         <dependency>
           <groupId>io.quarkus</groupId>
           <artifactId>quarkus-kafka-client</artifactId>
-        </dependency>
-        <dependency>
-          <groupId>io.quarkus</groupId>
-          <artifactId>quarkus-reactive-pg-client</artifactId>
         </dependency>
         <dependency>
           <groupId>io.quarkus</groupId>

@@ -33,7 +33,7 @@
     </dependency>
     <dependency>
       <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-micrometer-registry-prometheus-deployment</artifactId>
+      <artifactId>quarkus-devui-deployment-spi</artifactId>
     </dependency>
     <dependency>
       <groupId>io.quarkus</groupId>

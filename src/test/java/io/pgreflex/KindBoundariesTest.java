@@ -22,15 +22,15 @@ class KindBoundariesTest {
       Map.of(
           // A workflow is made of other kinds: its trigger is a source, and its steps call code.
           "host.config.Workflow",
-              List.of(
-                  "reaction.workflow.",
-                  "reaction.handler.HandlerSettings",
-                  "reaction.script.ScriptSettings",
-                  "source.csv.CsvSettings",
-                  "source.notify.NotifySettings",
-                  "source.poll.PollSettings",
-                  "source.timer.CronSettings",
-                  "source.timer.TimerSettings"),
+          List.of(
+              "reaction.workflow.",
+              "reaction.handler.HandlerSettings",
+              "reaction.script.ScriptSettings",
+              "source.csv.CsvSettings",
+              "source.notify.NotifySettings",
+              "source.poll.PollSettings",
+              "source.timer.CronSettings",
+              "source.timer.TimerSettings"),
           // A user's kind runs as a handler does.
           "host.config.KnownKind",
           List.of("reaction.handler.CustomSettings"),

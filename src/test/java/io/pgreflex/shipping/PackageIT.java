@@ -63,6 +63,7 @@ class PackageIT {
   @Test
   void itServesItsProbesMetricsApiAndConsole() throws Exception {
     assertThat(get("/q/health/group/connected")).contains("UP");
+    assertThat(get("/q/health")).doesNotContainIgnoringCase("redis").doesNotContain("Reactive");
     assertThat(get("/q/metrics")).contains("pgreflex_");
     assertThat(get("/api/v1/queries")).contains("big-orders");
     assertThat(get("/console")).contains("big-orders");
@@ -119,18 +120,21 @@ class PackageIT {
     }
   }
 
-  @Test @EnabledIfSystemProperty(named = NATIVE, matches = ".+")
-void aCodecThatTheExecutableLacksIsRefused() throws IOException {
-String yaml = """
+  @Test
+  @EnabledIfSystemProperty(named = NATIVE, matches = ".+")
+  void aCodecThatTheExecutableLacksIsRefused() throws IOException {
+    String yaml =
+"""
 sources: [{kind: postgres, id: shop, tables: [orders]}]
 reactions: [{kind: kafka, id: out, sources: [shop], bootstrapServers: "localhost:1", properties: {compression.type: zstd}}]
 """;
-String config = Files.writeString(folder.resolve("codec.yaml"), yaml).toString();
+    String config = Files.writeString(folder.resolve("codec.yaml"), yaml).toString();
 
-assertThat(shop.start(Map.of(), "validate", "--config", config).outcome().output()).contains("codec.yaml:2", "Use lz4 or gzip");
-}
+    assertThat(shop.start(Map.of(), "validate", "--config", config).outcome().output())
+        .contains("codec.yaml:2", "Use lz4 or gzip");
+  }
 
-private static String get(String path) throws Exception {
+  private static String get(String path) throws Exception {
     var request =
         HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + PORT + path))
             .header("Authorization", "Bearer " + InstalledShop.TOKEN);

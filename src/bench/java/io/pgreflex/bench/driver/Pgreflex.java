@@ -41,9 +41,11 @@ record Pgreflex(Path config, Path project, Map<String, Object> extra, WarmUp war
   }
 
   /** It has no config, and ignores the launcher's arguments. */
-static Pgreflex application(Finish finish) { return packaged("application", "none").until(finish); }
+  static Pgreflex application(Finish finish) {
+    return packaged("application", "none").until(finish);
+  }
 
-static Path config(String name) {
+  static Path config(String name) {
     return BENCH.resolve("configs/" + name + ".yaml");
   }
 
@@ -87,10 +89,16 @@ static Path config(String name) {
     Map<String, Object> variables = new HashMap<>(extra);
     variables.putAll(
         Map.of(
-            "BENCH_SOURCE", stage.source().dsn(),
-            "BENCH_TARGET", stage.target().dsn(),
-            "BENCH_TARGET_JDBC", stage.target().jdbcUrl(), "BENCH_PORT", stage.port(),
-            "BENCH_ROWS", rows));
+            "BENCH_SOURCE",
+            stage.source().dsn(),
+            "BENCH_TARGET",
+            stage.target().dsn(),
+            "BENCH_TARGET_JDBC",
+            stage.target().jdbcUrl(),
+            "BENCH_PORT",
+            stage.port(),
+            "BENCH_ROWS",
+            rows));
 
     return new Child(stage, name(), variables, launcher(stage), "run", "--config", config);
   }

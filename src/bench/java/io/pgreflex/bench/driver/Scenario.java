@@ -22,7 +22,9 @@ enum Scenario {
   FIRST_COPY,
   LONG_BACKFILL,
   LARGE_MIRROR,
-  INSERT, METHOD, KAFKA,
+  INSERT,
+  METHOD,
+  KAFKA,
   WEBHOOK,
   VALKEY,
   CHANNEL,
@@ -119,8 +121,11 @@ enum Scenario {
           alone(
               "The step insert, exactly once",
               track.alone(inserts, Pgreflex.stock("insert", Finish::copy)));
-      case METHOD -> alone("A transactional method that inserts a row", track.alone(inserts, Pgreflex.application(Finish::copy)));
-case KAFKA ->  Deliveries.toKafka(track, inserts);
+      case METHOD ->
+          alone(
+              "A transactional method that inserts a row",
+              track.alone(inserts, Pgreflex.application(Finish::copy)));
+      case KAFKA -> Deliveries.toKafka(track, inserts);
       case WEBHOOK -> Deliveries.toWebhook(track, rows, PER_COMMIT);
       case VALKEY -> Deliveries.toValkey(track, inserts);
       case CHANNEL ->

@@ -262,9 +262,11 @@ class OnChangeTest {
     app.start(new Forms())
         .handle(
             "DO $$ BEGIN FOR i IN 3..11 LOOP INSERT INTO orders SELECT generate_series(5 * i + 1, 5 * i + 5); COMMIT; END LOOP; END $$",
-            "INSERT INTO users VALUES (1)").handle("INSERT INTO orders SELECT generate_series(1, 15)");
+            "INSERT INTO users VALUES (1)")
+        .handle("INSERT INTO orders SELECT generate_series(1, 15)");
 
-    assertThat(app.database.rows("SELECT count(*), count(DISTINCT id) FROM ledger")).containsExactly("118|59");
+    assertThat(app.database.rows("SELECT count(*), count(DISTINCT id) FROM ledger"))
+        .containsExactly("118|59");
     assertThat(app.database.rows("TABLE users")).containsExactly("1", "2");
   }
 }

@@ -30,9 +30,10 @@ public final class KafkaClientSettings {
   /** How long a request for metadata or offsets may take. */
   public static final Duration WAIT = Duration.ofSeconds(5);
 
-  private static final boolean IS_NATIVE = System.getProperty("org.graalvm.nativeimage.imagecode") != null;
-private static final String CODEC = "compression.type";
-private static final String JAAS = "sasl.jaas.config";
+  private static final boolean IS_NATIVE =
+      System.getProperty("org.graalvm.nativeimage.imagecode") != null;
+  private static final String CODEC = "compression.type";
+  private static final String JAAS = "sasl.jaas.config";
   private static final Pattern SERVER =
       Pattern.compile("\\s*(\\w+://)?[\\w.:%\\[\\]-]+:\\d{1,5}\\s*");
   private static final Pattern SECRET = Pattern.compile("password|secret|jaas|keystore\\.key");
@@ -65,9 +66,10 @@ private static final String JAAS = "sasl.jaas.config";
       }
     }
     if (IS_NATIVE && properties.getOrDefault(CODEC, "").strip().matches("(?i)snappy|zstd")) {
-throw new BadSetting("A native executable has neither snappy nor zstd. Use lz4 or gzip.", "properties", CODEC);
-}
-// JMX and telemetry cost memory, and nothing here reads them.
+      throw new BadSetting(
+          "A native executable has neither snappy nor zstd. Use lz4 or gzip.", "properties", CODEC);
+    }
+    // JMX and telemetry cost memory, and nothing here reads them.
     config.put("metric.reporters", "");
     config.put("enable.metrics.push", "false");
     config.putAll(defaults);

@@ -23,11 +23,15 @@ final class KafkaFailures {
     }
   }
 
-  private static final String NO_CODEC = "A native executable has neither snappy nor zstd, and on the JVM they need a /tmp that allows programs. Have the records compressed with lz4 or gzip.";
+  private static final String NO_CODEC =
+      "A native executable has neither snappy nor zstd, and on the JVM they need a /tmp that allows programs. Have the records compressed with lz4 or gzip.";
 
-// The first row that fits any exception in the chain of causes counts.
+  // The first row that fits any exception in the chain of causes counts.
   private static final List<Row> TABLE =
-      List.of(new Row(LinkageError.class, FailureCode.BAD_SETUP, NO_CODEC), new Row(RecordTooLargeException.class,
+      List.of(
+          new Row(LinkageError.class, FailureCode.BAD_SETUP, NO_CODEC),
+          new Row(
+              RecordTooLargeException.class,
               FailureCode.BAD_DATA,
               "Raise the topic's max.message.bytes, and max.request.size under properties."),
           new Row(

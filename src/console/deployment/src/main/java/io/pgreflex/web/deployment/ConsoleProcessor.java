@@ -19,6 +19,8 @@ import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
 import io.quarkus.deployment.builditem.FeatureBuildItem;
 import io.quarkus.deployment.builditem.GeneratedResourceBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.NativeImageResourceBuildItem;
+import io.quarkus.devui.spi.page.CardPageBuildItem;
+import io.quarkus.devui.spi.page.Page;
 import io.quarkus.resteasy.reactive.server.deployment.ResteasyReactiveDeploymentBuildItem;
 import io.quarkus.resteasy.reactive.server.spi.AnnotationsTransformerBuildItem;
 import io.quarkus.resteasy.reactive.spi.AdditionalResourceClassBuildItem;
@@ -65,6 +67,22 @@ class ConsoleProcessor {
         beans.getValue(),
         PathPrefix.of(http.getRootPath()),
         PathPrefix.of(rest.getApplicationPath()) + path(settings));
+  }
+
+  @BuildStep(onlyIf = IsDevelopment.class)
+  CardPageBuildItem devUiCard(
+      HttpRootPathBuildItem http,
+      ResteasyReactiveDeploymentBuildItem rest,
+      ConsoleBuildConfig settings) {
+    String url =
+        PathPrefix.of(http.getRootPath())
+            + PathPrefix.of(rest.getApplicationPath())
+            + path(settings)
+            + "/console";
+    CardPageBuildItem card = new CardPageBuildItem();
+    card.addPage(
+        Page.externalPageBuilder("Console").url(url).doNotEmbed().icon("font-awesome-solid:gauge"));
+    return card;
   }
 
   /** The API writes its own JSON. Without a type, Quarkus would warn that it has no provider. */

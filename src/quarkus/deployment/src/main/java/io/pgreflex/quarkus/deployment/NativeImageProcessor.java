@@ -19,6 +19,9 @@ class NativeImageProcessor {
   private static final String FAULT_TOLERANCE =
       "io.smallrye.faulttolerance.standalone.StandaloneSpi$LazyDependenciesHolder";
 
+  // SCRAM finds its rules for normalising a password through it.
+  private static final String PASSWORD_PROFILES = "com.ongres.stringprep.Profile";
+
   @BuildStep
   IndexDependencyBuildItem indexModules() {
     return new IndexDependencyBuildItem("io.pgreflex", null);
@@ -46,8 +49,7 @@ class NativeImageProcessor {
         ReflectiveClassBuildItem.builder(rules.reflective()).methods().fields().build());
     Stream.concat(rules.withLiveState().stream(), Stream.of(FAULT_TOLERANCE))
         .forEach(name -> initializedAtRunTime.produce(new RuntimeInitializedClassBuildItem(name)));
-    rules
-        .services()
+    Stream.concat(rules.services().stream(), Stream.of(PASSWORD_PROFILES))
         .forEach(
             name -> services.produce(ServiceProviderBuildItem.allProvidersFromClassPath(name)));
   }
