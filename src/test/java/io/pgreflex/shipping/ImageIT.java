@@ -3,6 +3,7 @@ package io.pgreflex.shipping;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -110,7 +111,7 @@ class ImageIT {
         .addAll((ArrayNode) image.get("Cmd"));
     variables.forEach(process.putArray("env").addAll((ArrayNode) image.get("Env"))::add);
     bundle
-        .withArray("/linux/namespaces")
+        .withArray(JsonPointer.compile("/linux/namespaces"))
         .removeIf(each -> each.get("type").asText().equals("network"));
     ArrayNode mounts = bundle.withArray("/mounts");
     mounts.addPOJO(Map.of("destination", "/tmp", "type", "tmpfs", "source", "tmpfs"));
