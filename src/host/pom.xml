@@ -82,6 +82,11 @@
       <groupId>io.opentelemetry</groupId>
       <artifactId>opentelemetry-exporter-sender-jdk</artifactId>
     </dependency>
+    <!-- The SDK cannot be linked into a native image without it. -->
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-api-incubator</artifactId>
+    </dependency>
 
     <!-- So that they are built first, and init can install them. -->
     <dependency>

@@ -1,4 +1,5 @@
 package io.pgreflex.quarkus;
+import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNull;
 
@@ -65,10 +66,9 @@ public final class HandlerBeans {
         transactional.contains(name) ? Arc.container().instance(JtaDatabase.class).get() : null;
     OnChangeMethod method = methods.get(name);
     if (method != null) {
-      boolean isReactive = method.signature().connectionIndex() >= 0;
+      ReactiveDatabase reactive = method.signature().connectionIndex() < 0 ? null : Arc.container().instance(ReactiveDatabase.class).get();
       return new ApplicationHandler(
-          handlerOf(method),
-          isReactive ? Arc.container().instance(VertxDatabase.class).get() : jta,
+          handlerOf(method, reactive), reactive != null ? reactive : jta,
           method);
     }
     List<String> found = beanIds.getOrDefault(name, List.of());
@@ -89,7 +89,7 @@ public final class HandlerBeans {
     instances.values().forEach(InstanceHandle::close);
   }
 
-  private Handler handlerOf(OnChangeMethod annotated) {
+  private Handler handlerOf(OnChangeMethod annotated, @Nullable ReactiveDatabase reactive) {
     Object bean = instance(annotated.id(), requireNonNull(beansOfMethods.get(annotated.id())));
     Method method = annotated.method();
     method.setAccessible(true);
@@ -98,9 +98,9 @@ public final class HandlerBeans {
         arguments ->
             RequestScope.around(
                 () -> {
-                  if (connection >= 0) {
+                  if (reactive != null) {
                     arguments[connection] =
-                        VertxDatabase.connection(method.getParameterTypes()[connection]);
+                        reactive.connection(method.getParameterTypes()[connection]);
                   }
                   try {
                     AsyncResults.awaitAny(method.invoke(bean, arguments));

@@ -9,7 +9,7 @@ import jakarta.enterprise.inject.Instance;
 import org.eclipse.microprofile.config.ConfigProvider;
 
 /** The default reactive datasource, whose connection a method takes as a parameter. */
-public final class VertxDatabase implements ApplicationDatabase {
+public final class VertxDatabase implements ReactiveDatabase {
   private static final ThreadLocal<SqlConnection> CURRENT = new ThreadLocal<>();
 
   private final Instance<Pool> pool;
@@ -18,8 +18,7 @@ public final class VertxDatabase implements ApplicationDatabase {
     this.pool = pool;
   }
 
-  /** The connection of the call that this thread is making, as a parameter of this type. */
-  static Object connection(Class<?> type) {
+  @Override public Object connection(Class<?> type) {
     SqlConnection connection = CURRENT.get();
     return type.isInstance(connection)
         ? connection

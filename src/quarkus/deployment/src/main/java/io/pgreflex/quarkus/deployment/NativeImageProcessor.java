@@ -1,4 +1,6 @@
 package io.pgreflex.quarkus.deployment;
+import java.util.List;
+import io.quarkus.deployment.builditem.ExtensionSslNativeSupportBuildItem;
 
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
@@ -15,14 +17,13 @@ import java.util.stream.Stream;
 /** Tells GraalVM what it cannot find by following the code. */
 @BuildSteps(onlyIf = NativeOrNativeSourcesBuild.class)
 class NativeImageProcessor {
-  // It starts a timer's thread.
-  private static final String FAULT_TOLERANCE =
-      "io.smallrye.faulttolerance.standalone.StandaloneSpi$LazyDependenciesHolder";
+  // The PostgreSQL client's driver, and SCRAM's rules for normalising a password.
+private static final List<String> LIBRARY_SERVICES = List.of("io.vertx.sqlclient.spi.Driver", "com.ongres.stringprep.Profile");
 
-  // SCRAM finds its rules for normalising a password through it.
-  private static final String PASSWORD_PROFILES = "com.ongres.stringprep.Profile";
+@BuildStep
+ExtensionSslNativeSupportBuildItem tls() { return new ExtensionSslNativeSupportBuildItem("pgreflex"); }
 
-  @BuildStep
+@BuildStep
   IndexDependencyBuildItem indexModules() {
     return new IndexDependencyBuildItem("io.pgreflex", null);
   }
@@ -47,9 +48,9 @@ class NativeImageProcessor {
     NativeImageRules rules = new NativeImageRules(index.getIndex());
     reflective.produce(
         ReflectiveClassBuildItem.builder(rules.reflective()).methods().fields().build());
-    Stream.concat(rules.withLiveState().stream(), Stream.of(FAULT_TOLERANCE))
+    rules.withLiveState()
         .forEach(name -> initializedAtRunTime.produce(new RuntimeInitializedClassBuildItem(name)));
-    Stream.concat(rules.services().stream(), Stream.of(PASSWORD_PROFILES))
+    Stream.concat(rules.services().stream(), LIBRARY_SERVICES.stream())
         .forEach(
             name -> services.produce(ServiceProviderBuildItem.allProvidersFromClassPath(name)));
   }
