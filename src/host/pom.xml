@@ -82,11 +82,6 @@
       <groupId>io.opentelemetry</groupId>
       <artifactId>opentelemetry-exporter-sender-jdk</artifactId>
     </dependency>
-    <!-- The SDK cannot be linked into a native image without it. -->
-    <dependency>
-      <groupId>io.opentelemetry</groupId>
-      <artifactId>opentelemetry-api-incubator</artifactId>
-    </dependency>
 
     <!-- So that they are built first, and init can install them. -->
     <dependency>
@@ -467,6 +462,15 @@
         <dependency>
           <groupId>io.quarkus</groupId>
           <artifactId>quarkus-redis-client</artifactId>
+        </dependency>
+        <!-- OpenTelemetry's SDK cannot be linked without these. -->
+        <dependency>
+          <groupId>io.opentelemetry</groupId>
+          <artifactId>opentelemetry-api-incubator</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>io.grpc</groupId>
+          <artifactId>grpc-stub</artifactId>
         </dependency>
       </dependencies>
       <build>

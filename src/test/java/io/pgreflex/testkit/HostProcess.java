@@ -21,7 +21,10 @@ public final class HostProcess implements AutoCloseable {
   /** What a command that has ended left behind. Its output includes standard error. */
   public record Outcome(int exitCode, String output) {}
 
-  public static final String LAUNCHER = Path.of("pgreflex").toAbsolutePath().toString();
+  public static final String SCRIPT = Path.of("pgreflex").toAbsolutePath().toString();
+
+  /** The native executable, if that is what was built. */
+  public static final String LAUNCHER = System.getProperty("native.image.path", SCRIPT);
 
   private static final Duration PATIENCE = Duration.ofMinutes(2);
   // These processes end before the optimising compiler has repaid its time.

@@ -13,8 +13,12 @@ public record MavenProject(Path folder) {
   /** Runs {@code init}, which also installs the modules that were just built. */
   public static MavenProject init(Path folder, String... options) {
     var outcome =
-        HostProcess.command(
-            "", ArrayUtils.addAll(new String[] {"init", folder.toString()}, options));
+        HostProcess.start(
+                folder.getParent(),
+                Map.of(),
+                ArrayUtils.addAll(
+                    new String[] {HostProcess.SCRIPT, "init", folder.toString()}, options))
+            .outcome();
     assertThat(outcome.exitCode()).as(outcome.output()).isZero();
     return new MavenProject(folder);
   }

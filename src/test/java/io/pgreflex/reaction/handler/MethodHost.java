@@ -8,6 +8,7 @@ import io.pgreflex.host.config.MethodEntries;
 import io.pgreflex.host.run.Host;
 import io.pgreflex.host.run.MethodCheck;
 import io.pgreflex.postgres.ConnectionSettings;
+import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.TestDatabase;
 import io.pgreflex.testkit.TestPostgres;
 import io.pgreflex.testkit.Unchecked;
@@ -21,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 
 /** Runs the annotated methods of plain objects, as the extension does those of beans. */
 final class MethodHost implements AutoCloseable {
@@ -33,7 +35,9 @@ final class MethodHost implements AutoCloseable {
               "CREATE TABLE orders (id int PRIMARY KEY, total numeric)",
               "CREATE TABLE users (id int PRIMARY KEY)",
               "CREATE TABLE ledger (id int)");
+  final Semaphore connections = new Semaphore(2);
   boolean transactional;
+  String yaml;
   private Host host;
   private HostConfig config;
 
@@ -68,7 +72,7 @@ final class MethodHost implements AutoCloseable {
     }
     config =
         HostConfig.load(
-            null,
+            yaml == null ? null : HostProcess.folderWith(yaml).resolve("pgreflex.yaml"),
             Map.of(),
             handlers::get,
             new MethodEntries("shop", "app", database::settings, methods));
@@ -108,6 +112,11 @@ final class MethodHost implements AutoCloseable {
     @Override
     public ConnectionSettings settings() {
       return database.settings();
+    }
+
+    @Override
+    public Semaphore connections() {
+      return connections;
     }
 
     @Override

@@ -7,13 +7,19 @@ import io.pgreflex.api.Change;
 import io.pgreflex.api.OnChange;
 import io.pgreflex.api.Operation;
 import io.pgreflex.api.Transaction;
+import io.pgreflex.host.admin.StatusRow;
 import io.pgreflex.host.orphan.Orphan;
+import io.pgreflex.testkit.Eventually;
+import io.pgreflex.testkit.Unchecked;
 import java.math.BigDecimal;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -75,7 +81,7 @@ class OnChangeTest {
       }
     }
     app.database.sql("INSERT INTO users VALUES (1)");
-    app.start(new Forms()).handle();
+    app.start(new Forms());
 
     app.handle(
         "INSERT INTO orders VALUES (7, 9); INSERT INTO users VALUES (2)",
@@ -165,7 +171,7 @@ class OnChangeTest {
         calls.add("count " + order.id());
       }
     }
-    app.start(new Before()).handle().handle("INSERT INTO orders VALUES (1)").stop();
+    app.start(new Before()).handle("INSERT INTO orders VALUES (1)").stop();
     String lineages = "SELECT lineage FROM pgreflex.reactions";
     List<String> before = app.database.sql("INSERT INTO orders VALUES (2)").rows(lineages);
 
@@ -177,6 +183,12 @@ class OnChangeTest {
             "count 3");
     assertThat(app.database.rows(lineages)).containsExactlyInAnyOrderElementsOf(before);
     assertThat(app.admin().orphans()).extracting(Orphan::id).containsExactly("Before.deleted");
+
+    app.start(new Before()).handle();
+    assertThat(app.admin().status())
+        .filteredOn(row -> row.missedChanges() != null)
+        .extracting(StatusRow::id)
+        .containsExactly("Before.deleted");
   }
 
   @Test
@@ -207,6 +219,54 @@ class OnChangeTest {
         .containsExactly("1");
     assertThat(app.database.rows("SELECT count(*) FROM pgreflex.dead_letters"))
         .containsExactly("4");
+    Eventually.holds(() -> assertThat(app.connections.availablePermits()).isEqualTo(2));
+  }
+
+  @Test
+  void anEntryOfTheFileAddsToTheAnnotation() {
+    class Billing {
+      @OnChange(table = "orders", concurrency = 2, retryAttempts = 1)
+      void book(Key order) {}
+    }
+    app.yaml = "reactions: [{id: Billing.book, retryAttempts: 5}]";
+
+    assertThat(app.start(new Billing()).admin().config().reactions())
+        .singleElement()
+        .extracting(each -> each.options().sinks(), each -> each.options().retries())
+        .containsExactly(2, 5);
+  }
+
+  @Test
+  @Tag("long")
+  void theApplicationWinsADeadlock() throws SQLException {
+    CountDownLatch locked = new CountDownLatch(1);
+    class Slow {
+      @OnChange(table = "orders")
+      void count(Key order) throws SQLException {
+        MethodHost.write(
+            order.id() == 2
+                ? "SELECT pg_sleep(0.9)"
+                : "UPDATE ledger SET id = id WHERE id = " + order.id());
+        locked.countDown();
+      }
+    }
+    app.transactional = true;
+    app.database.sql("INSERT INTO ledger VALUES (1), (3)");
+    app.start(new Slow());
+
+    try (Connection application = app.database.connect();
+        Statement statement = application.createStatement()) {
+      statement.execute("BEGIN; UPDATE ledger SET id = id WHERE id = 3");
+      app.database.sql("INSERT INTO orders SELECT generate_series(1, 3)");
+      Unchecked.run(locked::await);
+      statement.execute("UPDATE ledger SET id = -1 WHERE id = 1; COMMIT");
+    }
+
+    assertThat(
+            app.handle()
+                .database
+                .rows("SELECT min(id), (SELECT count(*) FROM pgreflex.dead_letters) FROM ledger"))
+        .containsExactly("-1|0");
   }
 
   @Test

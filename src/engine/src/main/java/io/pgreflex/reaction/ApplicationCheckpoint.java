@@ -7,6 +7,7 @@ import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.postgres.Sql;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -26,21 +27,21 @@ SELECT set_config('lock_timeout', greatest(1, extract(epoch FROM current_setting
   private final CheckpointOwner owner;
   private final CheckpointTable table;
   private final String settings;
+  private final LockWaits lockWaits;
+  private volatile long begunAt;
+  private volatile long checkAtMillis;
   private TargetCheckpoint claimed = TargetCheckpoint.NONE;
   private boolean hasOtherLineage;
 
-  ApplicationCheckpoint(
-      ConnectionSettings database,
-      CheckpointTable table,
-      CheckpointOwner owner,
-      boolean signsWrites) {
+  ApplicationCheckpoint(ConnectionSettings database, TargetDatabase target, CheckpointOwner owner) {
     this.database = database;
-    this.table = table;
+    this.table = target.checkpoints();
     this.owner = owner;
+    this.lockWaits = target.lockWaits(owner);
     // Unlike its id, a reaction's lineage outlasts a rename that no config tells of.
     settings =
         LIMITS
-            + (signsWrites
+            + (target.signsWrites()
                 ? "; " + TargetSink.SIGN.formatted(Sql.literal(owner.lineage().toString()))
                 : "");
     if (owner.isFenced()) {
@@ -73,12 +74,31 @@ SELECT set_config('lock_timeout', greatest(1, extract(epoch FROM current_setting
         (owner.isFenced() ? table.lockStatement(owner, last) + "; " : "") + settings)) {
       throw CheckpointTable.superseded();
     }
+    begunAt = System.nanoTime();
+    checkAtMillis = lockWaits.waitsAnyway() ? Long.MAX_VALUE : LockWaits.QUICK_MILLIS;
+  }
+
+  /**
+   * Called before each piece of work. A transaction that has grown old waits for no lock; see
+   * {@link LockWaits}.
+   */
+  public void limitWaiting(Consumer<String> execute) {
+    long age = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - begunAt);
+    if (age >= checkAtMillis) {
+      checkAtMillis = 2 * age;
+      execute.accept(LockWaits.NEVER_WAIT_IF_SLOW.replace("$1", String.valueOf(checkAtMillis)));
+    }
+  }
+
+  public void yielded() {
+    lockWaits.yielded();
   }
 
   public void record(CheckpointMark mark, Consumer<String> execute) {
     if (owner.isFenced()) {
       execute.accept(table.recordStatement(owner, mark));
     }
+    lockWaits.committed();
   }
 
   /** Ends the open transaction's session, so that work which cannot be stopped writes no more. */

@@ -33,7 +33,7 @@ final class CheckpointTable {
         AND EXISTS (SELECT FROM %1$s WHERE lineage = $1 AND scope = $4 AND position COLLATE "C" >= $5)""";
 
   private static final String EVICT =
-      "SELECT pg_terminate_backend(a.pid) FROM %s c JOIN pg_stat_activity a ON a.backend_xid = c.xmax";
+      "SELECT pg_terminate_backend(a.pid, 5000) FROM %s c JOIN pg_stat_activity a ON a.backend_xid = c.xmax";
   private static final Pattern PARAMETER = Pattern.compile("\\$(\\d)");
 
   private final String schema;

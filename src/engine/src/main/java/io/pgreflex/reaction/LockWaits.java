@@ -15,7 +15,7 @@ final class LockWaits {
       "SELECT set_config('lock_timeout', '1', true) WHERE $1::int8 * interval '2 ms' > current_setting('deadlock_timeout')::interval";
 
   // For a transaction faster than this, the server's deadlock_timeout is not checked.
-  private static final long QUICK_MILLIS = 100;
+  static final long QUICK_MILLIS = 100;
   // After this many conflicts in a row a transaction waits anyway, so that it does not starve.
   private static final int WAIT_EVERY = 16;
 
@@ -45,8 +45,12 @@ final class LockWaits {
     isSmall = small;
     slowestMillis = begunAt - slowestAt < REMEMBER_NANOS ? slowestMillis : 0;
     long expected = Math.max(slowestMillis, Math.max(lastCommitMillis, lastFailureMillis));
-    boolean waits = expected < QUICK_MILLIS || conflicts % WAIT_EVERY == WAIT_EVERY - 1;
+    boolean waits = expected < QUICK_MILLIS || waitsAnyway();
     return waits ? OptionalLong.empty() : OptionalLong.of(expected);
+  }
+
+  synchronized boolean waitsAnyway() {
+    return conflicts % WAIT_EVERY == WAIT_EVERY - 1;
   }
 
   synchronized void committed() {

@@ -95,7 +95,7 @@ public final class TargetDatabase {
 
   /** For a sink that writes through the application's connections. */
   public ApplicationCheckpoint claim(CheckpointOwner owner) {
-    return new ApplicationCheckpoint(connection, checkpoints, owner, options.signsWrites);
+    return new ApplicationCheckpoint(connection, this, owner);
   }
 
   /** Connects, and leaves the pool again if the connection cannot be used. */

@@ -9,7 +9,6 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -17,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 
 /**
@@ -75,23 +75,37 @@ public final class ConfigSection {
   }
 
   /**
-   * Adds a mapping to the list under a key, unless the list has one with the same id. Its values
-   * are taken as they are.
+   * Adds a mapping to the list under a key. If the list has one with the same id, that gets the
+   * keys which it lacks. Values are taken as they are.
    *
    * @param place what its mistakes start with
    */
   public void include(String key, String place, Map<String, Object> keys) {
-    if (!lists(key, keys.get("id"))) {
-      included.computeIfAbsent(key, none -> new ArrayList<>()).add(file.include(place, keys));
+    ConfigSection section = file.include(place, keys);
+    MappingNode own = listed(key, String.valueOf(keys.get("id")));
+    if (own == null) {
+      included.computeIfAbsent(key, none -> new ArrayList<>()).add(section);
+    } else {
+      section.entries.keySet().removeAll(MappingEntries.of(own, file).keySet());
+      own.getValue().addAll(section.entries.values());
     }
   }
 
   /** Whether the file itself lists a mapping with this id under a key. */
-  public boolean lists(String key, @Nullable Object id) {
-    return PlainYaml.members(node, file, PlainYaml::plain).get(key) instanceof List<?> own
-        && own.stream()
-            .anyMatch(
-                each -> each instanceof Map<?, ?> entry && Objects.equals(entry.get("id"), id));
+  public boolean lists(String key, String id) {
+    return listed(key, id) != null;
+  }
+
+  private @Nullable MappingNode listed(String key, String id) {
+    for (int i = 0;
+        find(List.of(key)) instanceof SequenceNode list && i < list.getValue().size();
+        i++) {
+      if (find(List.of(key, String.valueOf(i), "id")) instanceof ScalarNode found
+          && found.getValue().equals(id)) {
+        return list.getValue().get(i) instanceof MappingNode mapping ? mapping : null;
+      }
+    }
+    return null;
   }
 
   /** The mappings listed under a key, for a caller that chooses their records one by one. */

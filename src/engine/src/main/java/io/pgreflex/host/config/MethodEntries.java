@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 
 /**
  * The source, queries and reactions that an application's annotated methods stand for. An entry of
- * the config file with the same id takes the place of one.
+ * the config file with the same id wins: key by key, or for the source as a whole.
  *
  * @param application its name, which keeps another application from taking over the source
  * @param datasource asked only if a method follows it

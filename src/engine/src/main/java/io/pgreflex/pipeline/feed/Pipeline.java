@@ -88,8 +88,13 @@ public final class Pipeline implements AutoCloseable {
     return isStandingBy() || CONNECTED.contains(status.state());
   }
 
+  /** A query that is being filled takes a change for a row that was there, so it counts too. */
   public boolean isStarting() {
-    return status.state() == State.STARTING;
+    return status.state() == State.STARTING
+        || (status.state() == State.RUNNING
+            && plan().queries().stream()
+                .map(query -> entries.query(query.id()).state())
+                .anyMatch(state -> state == State.STARTING || state == State.READING));
   }
 
   /** See {@link SourceDriver#caughtUp}. Tables that are being read count too. */

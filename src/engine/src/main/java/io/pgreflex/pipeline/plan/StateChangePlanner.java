@@ -1,5 +1,6 @@
 package io.pgreflex.pipeline.plan;
 
+import io.pgreflex.event.Relation;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.pipeline.plan.StateChange.Action;
@@ -106,7 +107,11 @@ public final class StateChangePlanner {
       String loss = saved.hasOverflowed() ? " Its backlog ran over, so it " + result : "";
       add(Action.ADOPT, "reaction", id, ADOPTED + loss);
     }
-    List<String> returned = saved.untracked().stream().filter(declared::tracks).toList();
+    List<String> returned =
+        saved.untracked().stream()
+            .filter(declared::tracks)
+            .filter(item -> mayTake(reaction, item))
+            .toList();
     if (!returned.isEmpty() && !reaction.isRefillable() && plan.shared() == null) {
       String effect = "For a time its source did not capture " + String.join(", ", returned) + ".";
       add(Action.MISS_CHANGES, "reaction", id, effect);
@@ -116,6 +121,17 @@ public final class StateChangePlanner {
     } else {
       reviewTarget(reaction, saved);
     }
+  }
+
+  /** A method follows only some of its source's tables. */
+  private boolean mayTake(PlannedReaction reaction, String tracked) {
+    String[] name = tracked.split("\\.", 2);
+    return !declared.target(reaction.id()).isMethod()
+        || !tracked.matches("\\w+\\.\\w+")
+        || (reaction.feeds().contains(plan.id())
+            && reaction
+                .reaction()
+                .takes(new Relation(plan.id(), name[0], name[1], List.of(), List.of(), false)));
   }
 
   private void reviewTarget(PlannedReaction reaction, ReactionRow saved) {

@@ -1,6 +1,7 @@
 package io.pgreflex.reaction.handler;
 
 import io.pgreflex.postgres.ConnectionSettings;
+import java.util.concurrent.Semaphore;
 
 /**
  * A PostgreSQL database that an application writes to through a pool and transactions of its own.
@@ -27,6 +28,9 @@ public interface ApplicationDatabase {
 
   /** How pgreflex itself reaches the database, as the same role. */
   ConnectionSettings settings();
+
+  /** A permit for each connection that all handlers together may hold. */
+  Semaphore connections();
 
   OpenTransaction begin() throws Exception;
 }

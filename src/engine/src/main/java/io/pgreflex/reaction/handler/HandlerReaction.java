@@ -29,6 +29,7 @@ final class HandlerReaction implements Reaction {
   private final AbandonedThreads abandoned;
   private final AtomicReference<Position> suspectUntil = new AtomicReference<>(Position.ORIGIN);
   private volatile @Nullable ApplicationHandler found;
+  private @Nullable TargetDatabase target;
 
   HandlerReaction(String name, ReactionSettings.Context context, Duration timeout) {
     this.name = name;
@@ -121,10 +122,14 @@ final class HandlerReaction implements Reaction {
         .ifPresent(database -> target(database).forget(source, context.options().id(), origin));
   }
 
-  private TargetDatabase target(ApplicationDatabase database) {
-    return new TargetDatabase(
-        database.settings(),
-        new TargetDatabase.Options(null, null, null, context.options().ignoresOwnWrites()));
+  private synchronized TargetDatabase target(ApplicationDatabase database) {
+    if (target == null) {
+      target =
+          new TargetDatabase(
+              database.settings(),
+              new TargetDatabase.Options(null, null, null, context.options().ignoresOwnWrites()));
+    }
+    return target;
   }
 
   private Optional<ApplicationDatabase> database() {

@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,7 @@ final class HandlerTransaction {
 
   private final OpenTransaction open;
   private final ApplicationCheckpoint checkpoint;
+  private final Semaphore connections;
   private volatile boolean checksEachCall;
   private volatile @Nullable Fault databaseFailure;
   private boolean calling;
@@ -31,12 +33,23 @@ final class HandlerTransaction {
 
   HandlerTransaction(
       ApplicationDatabase database, ApplicationCheckpoint checkpoint, CheckpointMark last) {
-    this.open = orFault(database::begin);
     this.checkpoint = checkpoint;
+    connections = database.connections();
+    try {
+      connections.acquire();
+    } catch (InterruptedException e) {
+      throw Fault.interrupted();
+    }
+    try {
+      open = orFault(database::begin);
+    } catch (RuntimeException e) {
+      connections.release();
+      throw e;
+    }
     try {
       checkpoint.begin(last, this::execute);
     } catch (RuntimeException e) {
-      open.rollback();
+      undo();
       throw e;
     }
   }
@@ -51,6 +64,7 @@ final class HandlerTransaction {
     enter();
     boolean wasInterrupted = false;
     try {
+      checkpoint.limitWaiting(this::execute);
       open.include(call);
       if (checksEachCall) {
         var unused = open.execute(CHECK_DEFERRED);
@@ -61,7 +75,7 @@ final class HandlerTransaction {
       throw e;
     } finally {
       if (leave(wasInterrupted)) {
-        open.rollback();
+        undo();
       }
     }
   }
@@ -78,26 +92,31 @@ final class HandlerTransaction {
           open.commit();
           return true;
         });
+    connections.release();
   }
 
   /**
    * A call that has not ended keeps the transaction until it does, since without one its next
    * statement would commit by itself.
    */
-  void rollback() {
-    boolean abandoned;
-    boolean mayGoOn;
-    synchronized (this) {
-      ended = true;
-      abandoned = calling;
-      mayGoOn = calling || interrupted;
+  synchronized void rollback() {
+    if (ended) {
+      return;
     }
-    if (mayGoOn) {
+    ended = true;
+    // Under the lock, or the connection could be back in the pool by the time that its session
+    // ends.
+    if (calling || interrupted) {
       checkpoint.evict();
     }
-    if (!abandoned) {
-      open.rollback();
+    if (!calling) {
+      undo();
     }
+  }
+
+  private void undo() {
+    open.rollback();
+    connections.release();
   }
 
   private synchronized void enter() {
@@ -136,6 +155,9 @@ final class HandlerTransaction {
   /** A transaction manager reports the cause of a failed commit as suppressed. */
   private static Optional<Fault> ofDatabase(Throwable failure) {
     for (Throwable each : ExceptionUtils.getThrowableList(failure)) {
+      if (each instanceof Fault own && !own.sqlState().isEmpty()) {
+        return Optional.of(own);
+      }
       String state =
           each instanceof SQLException jdbc
               ? jdbc.getSQLState()

@@ -6,6 +6,7 @@ import io.pgreflex.api.Handler;
 import io.pgreflex.event.CheckpointMark;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
@@ -154,6 +155,9 @@ final class TransactionalSink implements Sink {
       if (wasSpoilt && suspectUntil.get().isBefore(reached)) {
         throw suspectEarlierCalls(cause);
       } else if (!wasSpoilt && cause.kind() == Fault.Kind.OUTAGE) {
+        if (cause.code() == FailureCode.LOCK_CONFLICT) {
+          checkpoint.yielded();
+        }
         throw cause;
       }
       throw e;

@@ -1,5 +1,4 @@
 package io.pgreflex.quarkus;
-import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNull;
 
@@ -21,6 +20,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 
 /** The application's handlers and annotated methods, by the names that a config calls them. */
 public final class HandlerBeans {
@@ -66,10 +66,12 @@ public final class HandlerBeans {
         transactional.contains(name) ? Arc.container().instance(JtaDatabase.class).get() : null;
     OnChangeMethod method = methods.get(name);
     if (method != null) {
-      ReactiveDatabase reactive = method.signature().connectionIndex() < 0 ? null : Arc.container().instance(ReactiveDatabase.class).get();
+      ReactiveDatabase reactive =
+          method.signature().connectionIndex() < 0
+              ? null
+              : Arc.container().instance(ReactiveDatabase.class).get();
       return new ApplicationHandler(
-          handlerOf(method, reactive), reactive != null ? reactive : jta,
-          method);
+          handlerOf(method, reactive), reactive != null ? reactive : jta, method);
     }
     List<String> found = beanIds.getOrDefault(name, List.of());
     if (found.size() > 1) {

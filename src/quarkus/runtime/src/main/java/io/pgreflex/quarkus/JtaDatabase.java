@@ -9,6 +9,7 @@ import jakarta.transaction.TransactionManager;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
 import org.eclipse.microprofile.config.ConfigProvider;
@@ -27,6 +28,8 @@ public final class JtaDatabase implements ApplicationDatabase {
   }
 
   private final TransactionManager manager;
+  private final DefaultDatasource configured = new DefaultDatasource(ConfigProvider.getConfig());
+  private final Semaphore connections = configured.shareOfPool("jdbc");
   private final Instance<DataSource> datasource;
   private final List<Flusher> flushers;
 
@@ -39,7 +42,12 @@ public final class JtaDatabase implements ApplicationDatabase {
 
   @Override
   public ConnectionSettings settings() {
-    return new DefaultDatasource(ConfigProvider.getConfig()).settings();
+    return configured.settings();
+  }
+
+  @Override
+  public Semaphore connections() {
+    return connections;
   }
 
   @Override
@@ -49,6 +57,13 @@ public final class JtaDatabase implements ApplicationDatabase {
       manager.begin();
     } finally {
       manager.setTransactionTimeout(0);
+    }
+    try {
+      // Hibernate cleans up after a rollback only on the thread that has opened its session.
+      flushers.forEach(Flusher::flush);
+    } catch (RuntimeException e) {
+      manager.rollback();
+      throw e;
     }
     return new Suspended(manager.suspend());
   }

@@ -1,24 +1,27 @@
 package io.pgreflex.quarkus;
 
 import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.reaction.handler.ApplicationDatabase;
 import io.vertx.sqlclient.Pool;
 import io.vertx.sqlclient.SqlConnection;
 import io.vertx.sqlclient.Transaction;
 import jakarta.enterprise.inject.Instance;
+import java.util.concurrent.Semaphore;
 import org.eclipse.microprofile.config.ConfigProvider;
 
 /** The default reactive datasource, whose connection a method takes as a parameter. */
 public final class VertxDatabase implements ReactiveDatabase {
   private static final ThreadLocal<SqlConnection> CURRENT = new ThreadLocal<>();
 
+  private final DefaultDatasource configured = new DefaultDatasource(ConfigProvider.getConfig());
+  private final Semaphore connections = configured.shareOfPool("reactive");
   private final Instance<Pool> pool;
 
   VertxDatabase(Instance<Pool> pool) {
     this.pool = pool;
   }
 
-  @Override public Object connection(Class<?> type) {
+  @Override
+  public Object connection(Class<?> type) {
     SqlConnection connection = CURRENT.get();
     return type.isInstance(connection)
         ? connection
@@ -27,7 +30,12 @@ public final class VertxDatabase implements ReactiveDatabase {
 
   @Override
   public ConnectionSettings settings() {
-    return new DefaultDatasource(ConfigProvider.getConfig()).settings();
+    return configured.settings();
+  }
+
+  @Override
+  public Semaphore connections() {
+    return connections;
   }
 
   @Override

@@ -30,7 +30,8 @@ public final class HandlerDiscovery {
   /**
    * The application's datasources.
    *
-   * @param jdbc whether the default one is PostgreSQL through JDBC
+   * @param jdbc whether the default one is PostgreSQL through JDBC, and calls can share its
+   *     transactions
    * @param hasOtherJdbc whether there is a further one, which could not join the same transaction
    * @param reactive whether the reactive PostgreSQL client is there
    */
@@ -95,7 +96,7 @@ public final class HandlerDiscovery {
       transactional.add(annotated.id());
     } else if (isTransactional) {
       LOG.warnf(
-          "%s is called at least once, and not exactly once. That needs a plain @Transactional, and PostgreSQL as the default JDBC datasource.",
+          "%s is called at least once, and not exactly once. That needs a plain @Transactional, PostgreSQL as the default JDBC datasource, and no multitenancy in Hibernate.",
           annotated);
     }
   }

@@ -1,29 +1,32 @@
 package io.pgreflex.quarkus.deployment;
-import java.util.List;
-import io.quarkus.deployment.builditem.ExtensionSslNativeSupportBuildItem;
 
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.annotations.BuildSteps;
 import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
+import io.quarkus.deployment.builditem.ExtensionSslNativeSupportBuildItem;
 import io.quarkus.deployment.builditem.IndexDependencyBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.NativeImageResourcePatternsBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.ReflectiveClassBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.RuntimeInitializedClassBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.ServiceProviderBuildItem;
 import io.quarkus.deployment.pkg.steps.NativeOrNativeSourcesBuild;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Tells GraalVM what it cannot find by following the code. */
 @BuildSteps(onlyIf = NativeOrNativeSourcesBuild.class)
 class NativeImageProcessor {
   // The PostgreSQL client's driver, and SCRAM's rules for normalising a password.
-private static final List<String> LIBRARY_SERVICES = List.of("io.vertx.sqlclient.spi.Driver", "com.ongres.stringprep.Profile");
+  private static final List<String> LIBRARY_SERVICES =
+      List.of("io.vertx.sqlclient.spi.Driver", "com.ongres.stringprep.Profile");
 
-@BuildStep
-ExtensionSslNativeSupportBuildItem tls() { return new ExtensionSslNativeSupportBuildItem("pgreflex"); }
+  @BuildStep
+  ExtensionSslNativeSupportBuildItem tls() {
+    return new ExtensionSslNativeSupportBuildItem("pgreflex");
+  }
 
-@BuildStep
+  @BuildStep
   IndexDependencyBuildItem indexModules() {
     return new IndexDependencyBuildItem("io.pgreflex", null);
   }
@@ -48,7 +51,8 @@ ExtensionSslNativeSupportBuildItem tls() { return new ExtensionSslNativeSupportB
     NativeImageRules rules = new NativeImageRules(index.getIndex());
     reflective.produce(
         ReflectiveClassBuildItem.builder(rules.reflective()).methods().fields().build());
-    rules.withLiveState()
+    rules
+        .withLiveState()
         .forEach(name -> initializedAtRunTime.produce(new RuntimeInitializedClassBuildItem(name)));
     Stream.concat(rules.services().stream(), LIBRARY_SERVICES.stream())
         .forEach(

@@ -1,10 +1,10 @@
 package io.pgreflex.quarkus.deployment;
-import java.util.stream.Stream;
 
 import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.FieldInfo;
 import org.jboss.jandex.IndexView;
@@ -14,21 +14,31 @@ record NativeImageRules(IndexView index) {
   private static final Pattern LIVE_TYPE =
       Pattern.compile("io\\.vertx\\..*|java\\..*(Executor|ExecutorService|Random|Thread)");
 
-  private static final List<String> OF_LIBRARIES = List.of("io.smallrye.faulttolerance.standalone.StandaloneSpi$LazyDependenciesHolder", "io.vertx.pgclient.impl.codec.StartupMessage");
+  private static final List<String> OF_LIBRARIES =
+      List.of(
+          "io.smallrye.faulttolerance.standalone.StandaloneSpi$LazyDependenciesHolder",
+          "io.vertx.pgclient.impl.codec.StartupMessage");
 
-/** Our settings, commands and JSON, and any record, since a handler may give it to Row.as. */
+  /** Our settings, commands and JSON, and any record, since a handler may give it to Row.as. */
   List<String> reflective() {
     // The extension's beans need none, and some of them cannot be linked without another extension.
-return names(type -> (isOurs(type) || type.isRecord()) && !type.name().toString().startsWith("io.pgreflex.quarkus."));
+    return names(
+        type ->
+            (isOurs(type) || type.isRecord())
+                && !type.name().toString().startsWith("io.pgreflex.quarkus."));
   }
 
-  /** The classes whose static fields hold threads, buffers or randomness, which the build must not make. */
-List<String> withLiveState() {
-List<String> ours = names(type -> isOurs(type) && type.fields().stream().anyMatch(NativeImageRules::isLive));
-return Stream.concat(ours.stream(), OF_LIBRARIES.stream()).toList();
-}
+  /**
+   * The classes whose static fields hold threads, buffers or randomness, which the build must not
+   * make.
+   */
+  List<String> withLiveState() {
+    List<String> ours =
+        names(type -> isOurs(type) && type.fields().stream().anyMatch(NativeImageRules::isLive));
+    return Stream.concat(ours.stream(), OF_LIBRARIES.stream()).toList();
+  }
 
-/** Our interfaces that have a file in META-INF/services. */
+  /** Our interfaces that have a file in META-INF/services. */
   List<String> services() {
     ClassLoader loader = Thread.currentThread().getContextClassLoader();
     return names(

@@ -34,6 +34,7 @@ import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.StreamSupport;
 import org.apache.commons.lang3.ClassUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.eclipse.microprofile.config.ConfigProvider;
@@ -132,12 +133,13 @@ class PgreflexProcessor {
     HandlerDiscovery found =
         new HandlerDiscovery(
             new HandlerDiscovery.Datasources(
-                jdbc.stream()
-                    .anyMatch(
-                        each ->
-                            each.isDefault()
-                                && each.isTransactionIntegrationEnabled()
-                                && each.getDbKind().startsWith("postgres")),
+                !hasTenants()
+                    && jdbc.stream()
+                        .anyMatch(
+                            each ->
+                                each.isDefault()
+                                    && each.isTransactionIntegrationEnabled()
+                                    && each.getDbKind().startsWith("postgres")),
                 jdbc.size() > 1,
                 capabilities.isPresent(Capability.REACTIVE_PG_CLIENT)));
     for (BeanInfo bean : beans.beanStream().withBeanType(Handler.class)) {
@@ -160,6 +162,19 @@ class PgreflexProcessor {
         .scope(Singleton.class)
         .supplier(recorder.handlers(found.beanIds, found.withMethods, found.transactional))
         .done();
+  }
+
+  /** A Hibernate session has one tenant, so calls could not share it. */
+  private static boolean hasTenants() {
+    var config = ConfigProvider.getConfig();
+    return StreamSupport.stream(config.getPropertyNames().spliterator(), false)
+        .filter(name -> name.matches("quarkus\\.hibernate-orm(\\..+)?\\.multitenant"))
+        .anyMatch(
+            name ->
+                !config
+                    .getOptionalValue(name, String.class)
+                    .orElse("none")
+                    .equalsIgnoreCase("none"));
   }
 
   private static boolean hasMethods(BeanInfo bean, IndexView index) {

@@ -63,9 +63,7 @@ class TracesProcessor {
         NativeImageResourcePatternsBuildItem.builder()
             .includeGlob("io/opentelemetry/**/version.properties")
             .build());
-    // They keep random numbers and threads in static fields.
-    for (String name : List.of("io.opentelemetry.sdk", "io.opentelemetry.exporter")) {
-      initializedAtRunTime.produce(new RuntimeInitializedPackageBuildItem(name));
-    }
+    // Its classes keep random numbers and threads in static fields.
+    initializedAtRunTime.produce(new RuntimeInitializedPackageBuildItem("io.opentelemetry"));
   }
 }
