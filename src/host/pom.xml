@@ -451,7 +451,7 @@
         <quarkus.native.add-all-charsets>true</quarkus.native.add-all-charsets>
         <quarkus.redis.health.enabled>false</quarkus.redis.health.enabled>
         <assembly.skipAssembly>true</assembly.skipAssembly>
-        <it.test>PackageIT</it.test>
+        <it.test>PackageIT,ApiIT,BackfillIT,CloudEventsIT,ConsoleIT,ExamplesIT,FaultsIT,MetricsIT,OperatingIT,RunIT,ValidateIT</it.test>
       </properties>
       <!-- They adapt their clients to a native image. On the JVM they would only slow the start. -->
       <dependencies>
