@@ -15,11 +15,16 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Whichever package was built: the native executable, or else the archive, unpacked elsewhere. The
@@ -132,6 +137,26 @@ reactions: [{kind: kafka, id: out, sources: [shop], bootstrapServers: "localhost
 
     assertThat(shop.start(Map.of(), "validate", "--config", config).outcome().output())
         .contains("codec.yaml:2", "Use lz4 or gzip");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"snappy", "zstd"})
+  @EnabledIfSystemProperty(named = NATIVE, matches = ".+")
+  void aTopicInSuchACodecIsReportedWithItsRemedy(String codec) {
+    TestBroker broker = TestBroker.shared();
+    String topic = broker.newTopic();
+    Map<String, Object> settings =
+        Map.of("bootstrap.servers", broker.address(), "compression.type", codec);
+    try (var producer =
+        new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+      var unused = producer.send(new ProducerRecord<>(topic, "{}"));
+    }
+    String yaml =
+        "sources: [{kind: kafka, id: in, bootstrapServers: '%s', topics: [%s]}]\nreactions: [{kind: log, id: log, sources: [in]}]";
+
+    try (HostProcess worker = HostProcess.run(yaml.formatted(broker.address(), topic))) {
+      worker.awaitOutput("compressed with lz4 or gzip");
+    }
   }
 
   private static String get(String path) throws Exception {

@@ -124,7 +124,8 @@ enum Scenario {
       case METHOD ->
           alone(
               "A transactional method that inserts a row",
-              track.alone(Orders.inserts(rows / 2, PER_COMMIT), Pgreflex.application(Finish::copy)));
+              track.alone(
+                  Orders.inserts(rows / 2, PER_COMMIT), Pgreflex.application(Finish::copy)));
       case KAFKA -> Deliveries.toKafka(track, inserts);
       case WEBHOOK -> Deliveries.toWebhook(track, rows, PER_COMMIT);
       case VALKEY -> Deliveries.toValkey(track, inserts);

@@ -1,5 +1,6 @@
 package io.pgreflex.quarkus.deployment;
 
+import io.quarkus.bootstrap.classloading.QuarkusClassLoader;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.annotations.BuildSteps;
@@ -40,6 +41,22 @@ class NativeImageProcessor {
                 .toList())
         .includeGlob("io/pgreflex/build.properties")
         .build();
+  }
+
+  /** Quarkus' own extension for Kafka does not register these. */
+  @BuildStep
+  void kafkaOAuth(BuildProducer<ReflectiveClassBuildItem> reflective) {
+    Stream.of(
+            "DefaultJwtValidator",
+            "ClientJwtValidator",
+            "DefaultJwtRetriever",
+            "ClientCredentialsJwtRetriever",
+            "FileJwtRetriever",
+            "JwtBearerJwtRetriever",
+            "OAuthBearerLoginCallbackHandler")
+        .map(name -> "org.apache.kafka.common.security.oauthbearer." + name)
+        .filter(QuarkusClassLoader::isClassPresentAtRuntime)
+        .forEach(name -> reflective.produce(ReflectiveClassBuildItem.builder(name).build()));
   }
 
   @BuildStep
