@@ -30,6 +30,11 @@
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-credentials</artifactId>
     </dependency>
+    <!-- Only the library. Fault Tolerance cannot be linked into a native image without it. -->
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+    </dependency>
     <!-- Each is used if the application has it. -->
     <dependency>
       <groupId>io.quarkus</groupId>

@@ -106,6 +106,24 @@ class OnChangeTest {
   }
 
   @Test
+  @Tag("long")
+  void aBackfillGivesNothingToAMethodThatTakesNoInserts() {
+    class Deletes {
+      @OnChange(table = "users", on = Operation.DELETE)
+      void call(Key user) {
+        calls.add("deleted " + user.id());
+      }
+    }
+    app.database.sql("INSERT INTO users VALUES (1), (2)");
+
+    app.start(new Deletes()).admin().backfills("Deletes.call", List.of()).start(null);
+    app.database.awaitRows("SELECT state FROM pgreflex.backfills", "DONE");
+    app.handle("DELETE FROM users WHERE id = 2");
+
+    assertThat(calls).containsExactly("deleted 2");
+  }
+
+  @Test
   void aWrongTableOrColumnFailsTheStart() {
     record Misspelt(int id, BigDecimal totl) {}
     class Table {

@@ -84,6 +84,6 @@ final class ChunkDelivery {
 
   private List<Event> pending(List<Event> all) {
     context.parkedKeys().requireRoom();
-    return context.checkpoint().pending(all);
+    return context.pending(all);
   }
 }

@@ -1,10 +1,12 @@
 package io.pgreflex.pipeline.lane;
 
+import io.pgreflex.event.Event;
 import io.pgreflex.pipeline.Capture;
 import io.pgreflex.pipeline.EntryStatus;
 import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.store.EntryDeadLetters;
+import java.util.List;
 
 /** The parts of one lane that the others work with. See also {@link Capture#convertsText}. */
 record LaneContext(
@@ -43,5 +45,10 @@ record LaneContext(
 
   HostClock clock() {
     return reaction.clock();
+  }
+
+  /** Those of the events that the reaction acts on, and has not done yet. */
+  List<Event> pending(List<Event> events) {
+    return planned().reaction().select(checkpoint.pending(events));
   }
 }

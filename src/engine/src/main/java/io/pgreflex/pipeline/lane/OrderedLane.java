@@ -321,11 +321,7 @@ public final class OrderedLane implements Runnable {
     positions.inspect(slice);
     context.parkedKeys().requireRoom();
     verifier.observe(slice.events());
-    List<Event> events =
-        context
-            .planned()
-            .reaction()
-            .select(context.checkpoint().pending(backfill.admit(slice.events())));
+    List<Event> events = context.pending(backfill.admit(slice.events()));
     boolean more =
         slice.open() && !sinks.areConcurrent() && !context.reaction().splitsLargeTransaction();
     if (midTransaction || !events.isEmpty()) {

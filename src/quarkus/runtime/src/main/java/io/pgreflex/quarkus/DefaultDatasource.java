@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.Semaphore;
 import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -106,15 +105,6 @@ public record DefaultDatasource(Config config) {
     } catch (BadSetting e) {
       throw Fault.config(key + ": " + e.getMessage(), "");
     }
-  }
-
-  /** Handlers leave the application half of its pool. The client is jdbc or reactive. */
-  Semaphore shareOfPool(String client) {
-    return new Semaphore(
-        Math.max(
-            1,
-            config.getOptionalValue(PREFIX + client + ".max-size", Integer.class).orElse(20) / 2),
-        true);
   }
 
   /** What the application gives beside its URL, under the names of JDBC's parameters. */

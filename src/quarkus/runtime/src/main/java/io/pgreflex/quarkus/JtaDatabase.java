@@ -1,7 +1,5 @@
 package io.pgreflex.quarkus;
 
-import io.pgreflex.postgres.ConnectionSettings;
-import io.pgreflex.reaction.handler.ApplicationDatabase;
 import jakarta.enterprise.inject.Instance;
 import jakarta.transaction.Status;
 import jakarta.transaction.Transaction;
@@ -9,14 +7,12 @@ import jakarta.transaction.TransactionManager;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
-import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.logging.Logger;
 
 /** The default JDBC datasource, within transactions that a {@code @Transactional} handler joins. */
-public final class JtaDatabase implements ApplicationDatabase {
+public final class JtaDatabase extends DefaultPool {
   private static final Logger LOG = Logger.getLogger(JtaDatabase.class);
 
   // Each call has a time-out of its own, and a source's transaction may be of any size.
@@ -28,26 +24,15 @@ public final class JtaDatabase implements ApplicationDatabase {
   }
 
   private final TransactionManager manager;
-  private final DefaultDatasource configured = new DefaultDatasource(ConfigProvider.getConfig());
-  private final Semaphore connections = configured.shareOfPool("jdbc");
   private final Instance<DataSource> datasource;
   private final List<Flusher> flushers;
 
   JtaDatabase(
       TransactionManager manager, Instance<DataSource> datasource, Instance<Flusher> flushers) {
+    super("jdbc");
     this.manager = manager;
     this.datasource = datasource;
     this.flushers = flushers.stream().toList();
-  }
-
-  @Override
-  public ConnectionSettings settings() {
-    return configured.settings();
-  }
-
-  @Override
-  public Semaphore connections() {
-    return connections;
   }
 
   @Override

@@ -1,22 +1,18 @@
 package io.pgreflex.quarkus;
 
-import io.pgreflex.postgres.ConnectionSettings;
 import io.vertx.sqlclient.Pool;
 import io.vertx.sqlclient.SqlConnection;
 import io.vertx.sqlclient.Transaction;
 import jakarta.enterprise.inject.Instance;
-import java.util.concurrent.Semaphore;
-import org.eclipse.microprofile.config.ConfigProvider;
 
 /** The default reactive datasource, whose connection a method takes as a parameter. */
-public final class VertxDatabase implements ReactiveDatabase {
+public final class VertxDatabase extends DefaultPool implements ReactiveDatabase {
   private static final ThreadLocal<SqlConnection> CURRENT = new ThreadLocal<>();
 
-  private final DefaultDatasource configured = new DefaultDatasource(ConfigProvider.getConfig());
-  private final Semaphore connections = configured.shareOfPool("reactive");
   private final Instance<Pool> pool;
 
   VertxDatabase(Instance<Pool> pool) {
+    super("reactive");
     this.pool = pool;
   }
 
@@ -26,16 +22,6 @@ public final class VertxDatabase implements ReactiveDatabase {
     return type.isInstance(connection)
         ? connection
         : io.vertx.mutiny.sqlclient.SqlConnection.newInstance(connection);
-  }
-
-  @Override
-  public ConnectionSettings settings() {
-    return configured.settings();
-  }
-
-  @Override
-  public Semaphore connections() {
-    return connections;
   }
 
   @Override
