@@ -67,5 +67,9 @@ jobs:
         run: mvn verify -Dnative -Dtest=ManifestsTest
       - uses: actions/upload-artifact@v4
         with: { name: native, path: target/*-runner }
+      - name: Build an application natively, and kill it
+        run: >-
+          mvn verify -Plong -Dtest=None -Dsurefire.failIfNoSpecifiedTests=false
+          -Dnative.image.path="$(ls "$PWD"/target/*-runner)" -Dit.test='ApplicationIT#theLedger*'
       - run: docker build -f deploy/Dockerfile.native -t pgreflex:0.1.0 .
       - run: .ci/try-image
