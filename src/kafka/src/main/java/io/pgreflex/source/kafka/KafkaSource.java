@@ -42,7 +42,7 @@ record KafkaSource(
     try (TopicIds ids = new TopicIds(this, client.admin())) {
       consumer = new KafkaConsumer<>(config);
       new ConsumerLoop(this, consumer, ids, receiver, Duration.ofMillis(pollInterval)).run();
-    } catch (KafkaException e) {
+    } catch (KafkaException | LinkageError e) {
       throw e.getCause() instanceof Fault ours ? ours : client.fault(e);
     } finally {
       if (consumer != null) {

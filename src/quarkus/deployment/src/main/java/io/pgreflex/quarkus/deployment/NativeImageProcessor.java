@@ -43,18 +43,12 @@ class NativeImageProcessor {
         .build();
   }
 
-  /** Quarkus' own extension for Kafka does not register these. */
+  /** Quarkus registers Kafka's validator of OAuth tokens only if this type is reachable. */
   @BuildStep
   void kafkaOAuth(BuildProducer<ReflectiveClassBuildItem> reflective) {
     Stream.of(
-            "DefaultJwtValidator",
-            "ClientJwtValidator",
-            "DefaultJwtRetriever",
-            "ClientCredentialsJwtRetriever",
-            "FileJwtRetriever",
-            "JwtBearerJwtRetriever",
-            "OAuthBearerLoginCallbackHandler")
-        .map(name -> "org.apache.kafka.common.security.oauthbearer." + name)
+            "org.jose4j.keys.resolvers.VerificationKeyResolver",
+            "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginCallbackHandler")
         .filter(QuarkusClassLoader::isClassPresentAtRuntime)
         .forEach(name -> reflective.produce(ReflectiveClassBuildItem.builder(name).build()));
   }
