@@ -76,6 +76,7 @@ class BackfillHistoryIT {
   }
 
   @Test
+  @Tag("long")
   void eachRowComesOnceAndThenOnlyItsLaterChanges() throws Exception {
     run(Long.getLong("backfill.seed", 1), 2);
   }

@@ -135,6 +135,7 @@ class ReadAgainTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
+  @Tag("long")
   void aReaderOfAKeptTableNeitherWaitsNorSeesItEmpty(boolean keyed) throws SQLException {
     partition(keyed);
     rig.source.sql("INSERT INTO items SELECT i, 20 FROM generate_series(-5, 30) i");
@@ -280,6 +281,7 @@ class ReadAgainTest {
     "int, 'numeric(20,2)', 5000000000",
     "numeric, 'numeric(20,4)', 2"
   })
+  @Tag("long")
   void aStrayKeyThatOnlyTheTargetsTypeCanHoldIsDeleted(String own, String type, String stray) {
     rig.source.sql("ALTER TABLE items ALTER id TYPE " + own, "INSERT INTO items VALUES (1, 20)");
     rig.target.sql("CREATE TABLE items (id %s PRIMARY KEY, remark text)".formatted(type));

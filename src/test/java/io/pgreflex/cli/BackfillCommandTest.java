@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -70,6 +71,7 @@ class BackfillCommandTest {
   }
 
   @Test
+  @Tag("long")
   void aBackfillLeavesTheBacklogAndTheDeadLettersAndAResyncAsksBeforeItDeletesThem() {
     rig.target.sql("INSERT INTO refused VALUES (4)");
     rig.start(configure(SOURCE + TestHost.recorder("raw", "sources: [shop], retryAttempts: 0")));
@@ -92,6 +94,7 @@ class BackfillCommandTest {
   }
 
   @Test
+  @Tag("long")
   void aPausedBackfillLetsChangesPassAndACancelledOneSendsNothing() {
     rig.start(configure(RAW)).stop();
     Eventually.holds(() -> assertThat(raw().state()).isEqualTo("no host"));

@@ -164,6 +164,7 @@ class SourceMigrationTest extends MigrationFixture {
 
   @ParameterizedTest
   @EnumSource
+  @Tag("long")
   void whatCannotBeCapturedIsRefusedWithItsRemedyAndTheOtherTablesFlow(Role role) {
     connectAs(role);
     atSource(
@@ -214,6 +215,7 @@ class SourceMigrationTest extends MigrationFixture {
   }
 
   @Test
+  @Tag("long")
   void aReplacedFunctionOfAGeneratedColumnStopsItsTableUntilTheTargetHasIt() {
     String function =
         "CREATE OR REPLACE FUNCTION scaled(n int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT n * %s'";

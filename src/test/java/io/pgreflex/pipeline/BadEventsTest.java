@@ -127,6 +127,7 @@ class BadEventsTest {
   }
 
   @Test
+  @Tag("long")
   void goodRowsArriveBehindAndAmongManyBadOnes() {
     goodRowsArriveBehindAndAmong(1000);
   }

@@ -118,6 +118,7 @@ class QueryClockTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, -1})
+  @Tag("long")
   void aHostThatIsAnHourOffFiresATimerOnTime(int hours) {
     try (TestPostgres server = TestPostgres.own(new FakeClock(Duration.ofHours(hours)));
         TestHost rig = TestHost.withItems(server, server)) {

@@ -207,6 +207,7 @@ class SourceRestoreTest extends RestoreFixture {
 
   @ParameterizedTest
   @ValueSource(strings = {"", "state: {dsn: '${TARGET}'}\n"})
+  @Tag("long")
   void anOutboxAndAPolledTableNoticeARestore(String state) {
     sourceGoesBack()
         .source

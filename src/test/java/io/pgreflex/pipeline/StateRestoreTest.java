@@ -43,6 +43,7 @@ class StateRestoreTest extends RestoreFixture {
   }
 
   @Test
+  @Tag("long")
   void aStateThatGoesBackToBeforeAQuerysEditLeavesNoFollowerWrongInSilence() {
     rig = TestHost.withItems();
     try (TestDatabase state = server.newDatabase()) {

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -69,6 +70,7 @@ class StoredDefinitionsTest {
   }
 
   @Test
+  @Tag("long")
   void aReactionWhoseSecretCannotBeReadKeepsItsEventsAndStopsNoOther() {
     String file = TestHost.SHOP + "reactions:\n" + TestHost.recorder("own", "sources: [shop]");
     rig.start(KEY + file);

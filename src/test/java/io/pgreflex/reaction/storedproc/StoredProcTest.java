@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -111,6 +112,7 @@ class StoredProcTest {
   }
 
   @Test
+  @Tag("long")
   void aSlowCallIsItsEventsFaultButALockedTableIsAnOutage() throws SQLException {
     try (TestHost rig = TestHost.withItems()) {
       rig.start(
