@@ -4,19 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
+import io.pgreflex.testkit.MavenProject;
 import io.pgreflex.testkit.TestHost;
 import io.pgreflex.testkit.TestWebhook;
-import io.quarkus.qute.Qute;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.ResourceBundle;
-import java.util.Set;
-import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -38,15 +33,6 @@ class TracesIT {
         }
       }
       """;
-  private static final String REACTOR =
-      """
-      <project>
-        <modelVersion>4.0.0</modelVersion>
-        <groupId>app</groupId><artifactId>all</artifactId><version>1</version><packaging>pom</packaging>
-        <modules><module>product</module><module>app</module></modules>
-      </project>
-      """;
-
   private final TestHost rig = TestHost.withItems();
   private final TestWebhook collector = new TestWebhook();
   private final TestWebhook webhook = new TestWebhook();
@@ -100,26 +86,18 @@ class TracesIT {
     assertThat(log).contains("] io.pgreflex.trace.Traces");
   }
 
-  /** It is built in one reactor with a copy of the product, so that nothing is installed. */
   @Test
   void anApplicationsOwnSpansNestUnderTheDelivery(@TempDir Path folder) throws IOException {
-    FileUtils.copyDirectory(new File("."), folder.resolve("product").toFile(), TracesIT::isSource);
-    Files.writeString(folder.resolve("pom.xml"), REACTOR);
     Path app = folder.resolve("app");
+    MavenProject project = MavenProject.init(app, "--host").add("quarkus-opentelemetry");
     Path code = Files.createDirectories(app.resolve("src/main/java/app"));
     Files.writeString(code.resolve("Audit.java"), HANDLER);
-    Files.writeString(app.resolve("pom.xml"), projectWithTelemetry());
+
     Files.writeString(
         app.resolve("pgreflex.yaml"),
         TestHost.SHOP
             + "port: ${PORT}\nreactions: [{kind: handler, id: it, sources: [shop], handler: audit}]");
-    try (var build =
-        HostProcess.start(
-            folder, Map.of(), "mvn", "-B", "-Dquick", "-Dmaven.test.skip", "package")) {
-      Eventually.holds(Duration.ofMinutes(10), () -> assertThat(build.output()).contains("BUILD "));
-      assertThat(build.outcome().output()).contains("BUILD SUCCESS");
-    }
-
+    assertThat(project.build("-DskipTests")).contains("BUILD SUCCESS");
     Map<String, String> variables = new HashMap<>(rig.variables());
     variables.put("QUARKUS_OTEL_EXPORTER_OTLP_ENDPOINT", collector.url());
     variables.put("QUARKUS_OTEL_EXPORTER_OTLP_PROTOCOL", "http/protobuf");
@@ -134,28 +112,6 @@ class TracesIT {
           () -> assertThat(collector.bodies().toString()).contains("deliver it", "own work"));
       assertThat(host.output()).doesNotContain("Traces are exported by OTLP");
     }
-  }
-
-  /** The pom that init writes, with the extension added. */
-  private static String projectWithTelemetry() throws IOException {
-    var build = ResourceBundle.getBundle("io.pgreflex.build");
-    String extension =
-        "<dependency><groupId>io.quarkus</groupId><artifactId>quarkus-opentelemetry</artifactId></dependency>";
-    return Qute.fmt(
-            Files.readString(
-                Path.of("src/host/src/main/resources/io/pgreflex/project/pom.xml.qute")),
-            Map.of(
-                "artifact",
-                "app",
-                "version",
-                build.getString("version"),
-                "quarkus",
-                build.getString("quarkus")))
-        .replaceFirst("</dependencyManagement>\\s*<dependencies>", "$0" + extension);
-  }
-
-  private static boolean isSource(File file) {
-    return !Set.of("target", ".git").contains(file.getName());
   }
 
   /** Returns the log of a host that has delivered a change, and has stopped. */
