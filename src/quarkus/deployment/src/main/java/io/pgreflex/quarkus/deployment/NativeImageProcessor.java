@@ -43,11 +43,12 @@ class NativeImageProcessor {
         .build();
   }
 
-  /** Quarkus registers Kafka's validator of OAuth tokens only if this type is reachable. */
+  /** Quarkus leaves out these classes of Kafka, and makes the validator depend on the resolver. */
   @BuildStep
   void kafkaOAuth(BuildProducer<ReflectiveClassBuildItem> reflective) {
     Stream.of(
             "org.jose4j.keys.resolvers.VerificationKeyResolver",
+            "org.apache.kafka.common.security.oauthbearer.DefaultJwtValidator",
             "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginCallbackHandler")
         .filter(QuarkusClassLoader::isClassPresentAtRuntime)
         .forEach(name -> reflective.produce(ReflectiveClassBuildItem.builder(name).build()));
