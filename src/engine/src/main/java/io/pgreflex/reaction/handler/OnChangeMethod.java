@@ -118,6 +118,7 @@ public final class OnChangeMethod {
     return followed.isQuery() || tables.contains(new TableName(followed.schema(), followed.name()));
   }
 
+  @SuppressWarnings("ReferenceEquality") // Events share their relation, and equals is slow.
   List<Event> select(List<Event> events) {
     List<Event> selected = new ArrayList<>(events.size());
     Relation last = null;
