@@ -142,7 +142,8 @@ final class TransactionalSink implements Sink {
 
   private void call(HandlerTransaction transaction, Write write) throws Rejection {
     if (!write.events.isEmpty()) {
-      transaction.checkEachCall(write.events.get(0).position().isBefore(suspectUntil.get()));
+      transaction.checkEachCall(
+          write.events.get(0).position().isBefore(requireNonNull(suspectUntil.get())));
       reached = write.events.get(write.events.size() - 1).position().next();
     }
     try {
@@ -152,7 +153,7 @@ final class TransactionalSink implements Sink {
     } catch (Rejection e) {
       Fault cause = transaction.databaseFailure().orElseThrow(() -> e);
       boolean wasSpoilt = cause.sqlState().equals(IN_FAILED_TRANSACTION);
-      if (wasSpoilt && suspectUntil.get().isBefore(reached)) {
+      if (wasSpoilt && requireNonNull(suspectUntil.get()).isBefore(reached)) {
         throw suspectEarlierCalls(cause);
       } else if (!wasSpoilt && cause.kind() == Fault.Kind.OUTAGE) {
         if (cause.code() == FailureCode.LOCK_CONFLICT) {
