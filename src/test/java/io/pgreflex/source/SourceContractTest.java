@@ -95,14 +95,14 @@ class SourceContractTest {
       rig.source.sql("NOTIFY items, '{\"id\": %d}'".formatted(id));
     }
 
-    /** A connection that is newer than the lease has sent the probe that follows LISTEN. */
+    /** A connection newer than the lease, the oldest lock, has sent the probe after LISTEN. */
     @Override
     protected void awaitListening() {
       String sql =
           """
           SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND pid <> %s
             AND application_name = 'pgreflex probe' AND query LIKE '%%pg_notify%%'
-            AND backend_start > (SELECT max(backend_start) FROM pg_stat_activity JOIN pg_locks USING (pid)
+            AND backend_start > (SELECT min(backend_start) FROM pg_stat_activity JOIN pg_locks USING (pid)
               WHERE datname = current_database() AND locktype = 'advisory' AND granted)"""
               .formatted(prober);
       Eventually.holds(() -> prober = rig.source.value(sql));
