@@ -17,6 +17,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Random;
 import org.apache.commons.io.FileUtils;
@@ -38,7 +39,11 @@ class ApplicationIT {
   void aNewProjectPassesItsTestWithNoDatabaseSetUp() {
     MavenProject project = MavenProject.init(parent.resolve("my shop"));
 
-    assertThat(project.build("-Dquarkus.build.skip", "-DargLine=-XX:TieredStopAtLevel=1"))
+    assertThat(
+            project
+                .start(Map.of(), "mvn", "-B", "test", "-DargLine=-XX:TieredStopAtLevel=1")
+                .outcome(Duration.ofMinutes(10))
+                .output())
         .contains("Tests run: 1, Failures: 0, Errors: 0", "BUILD SUCCESS")
         .doesNotContain("Unrecognized");
   }
