@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.run.Host;
+import io.pgreflex.host.run.HostWaits;
 import io.pgreflex.pipeline.FaultToleranceGuards;
 import io.pgreflex.pipeline.Sink;
 import io.pgreflex.testing.TestEvents;
@@ -55,7 +56,7 @@ class NativeImageRulesTest {
       // As the first retry or time-out does.
       var unused = FaultToleranceGuards.create();
       try (Host host = Host.start(HostConfig.load(config, Map.of(), name -> name))) {
-        if (!host.awaitHandled(Duration.ofMinutes(1))) {
+        if (!HostWaits.awaitHandled(host, Duration.ofMinutes(1))) {
           throw new AssertionError(host.unready());
         }
       }

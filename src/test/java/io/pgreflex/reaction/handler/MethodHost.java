@@ -6,6 +6,7 @@ import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.MethodEntries;
 import io.pgreflex.host.run.Host;
+import io.pgreflex.host.run.HostWaits;
 import io.pgreflex.host.run.MethodCheck;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.testkit.HostProcess;
@@ -78,7 +79,7 @@ final class MethodHost implements AutoCloseable {
             new MethodEntries("shop", "app", database::settings, methods));
     MethodCheck.run(config, methods);
     host = Host.start(config);
-    assertThat(host.awaitStart(Duration.ofMinutes(1))).isTrue();
+    assertThat(HostWaits.awaitStart(host, Duration.ofMinutes(1))).isTrue();
     if (host.failure().isDone()) {
       throw host.failure().join();
     }
@@ -88,7 +89,9 @@ final class MethodHost implements AutoCloseable {
   /** Commits each script, and waits until all is handled. */
   MethodHost handle(String... scripts) {
     database.sql(scripts);
-    assertThat(host.awaitHandled(Duration.ofMinutes(1))).as(host.unready().toString()).isTrue();
+    assertThat(HostWaits.awaitHandled(host, Duration.ofMinutes(1)))
+        .as(host.unready().toString())
+        .isTrue();
     return this;
   }
 
@@ -131,9 +134,11 @@ final class MethodHost implements AutoCloseable {
         }
 
         @Override
-        public boolean execute(String sql) throws SQLException {
+        public Optional<String> execute(String sql) throws SQLException {
           Statement statement = connection.createStatement();
-          return statement.execute(sql) && statement.getResultSet().next();
+          return statement.execute(sql) && statement.getResultSet().next()
+              ? Optional.of(statement.getResultSet().getString(1))
+              : Optional.empty();
         }
 
         @Override

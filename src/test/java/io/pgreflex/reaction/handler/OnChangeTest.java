@@ -242,6 +242,31 @@ class OnChangeTest {
   }
 
   @Test
+  void aCallDoesNotGetTheSettingsOfAnother() {
+    class Booking {
+      @OnChange(table = "orders")
+      void book(Key order) throws SQLException {
+        switch (order.id()) {
+          case 2, 5 -> MethodHost.write("SET LOCAL app.clerk = 'it''s'");
+          case 3 ->
+              MethodHost.write(
+                  "SET LOCAL TimeZone = 'Asia/Tokyo'; SET LOCAL ROLE pg_write_all_data");
+          default -> {}
+        }
+        MethodHost.write("INSERT INTO ledger VALUES (" + order.id() + ")");
+      }
+    }
+    app.database.sql(
+        "ALTER TABLE ledger ADD note text DEFAULT concat(current_setting('app.clerk', true), nullif(current_setting('role'), 'none'), current_setting('TimeZone') = 'Asia/Tokyo')");
+    app.transactional = true;
+    app.start(new Booking())
+        .handle("INSERT INTO orders SELECT generate_series(1, 4)")
+        .handle("INSERT INTO orders VALUES (5), (6)");
+    assertThat(app.database.rows("SELECT note FROM ledger ORDER BY id"))
+        .containsExactly("f", "it'sf", "pg_write_all_datat", "f", "it'sf", "f");
+  }
+
+  @Test
   void anEntryOfTheFileAddsToTheAnnotation() {
     class Billing {
       @OnChange(table = "orders", concurrency = 2, retryAttempts = 1)

@@ -21,7 +21,7 @@ public final class Fault extends RuntimeException {
     DATA,
     /** Changes were missed. The source stops until the operator asks for a resync. */
     GAP,
-    /** A query's saved rows no longer match its tables. They are read again automatically. */
+    /** The work was based on something that has changed. It is done again automatically. */
     STALE
   }
 

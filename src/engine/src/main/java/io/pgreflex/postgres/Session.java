@@ -84,11 +84,17 @@ public final class Session implements AutoCloseable {
    * @param local whether they last only until the transaction ends
    */
   public static String pin(boolean local) {
-    String durable = "replace(current_setting('synchronous_commit'), 'off', 'on')";
+
     return PINNED.entrySet().stream()
             .map(s -> "set_config('%s', '%s', %s), ".formatted(s.getKey(), s.getValue(), local))
             .collect(joining("", "SELECT ", ""))
-        + "set_config('synchronous_commit', %s, %s)".formatted(durable, local);
+        + durableCommit(local);
+  }
+
+  /** The call that makes commits durable, and keeps a setting that waits for more. */
+  public static String durableCommit(boolean local) {
+    return "set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), %s)"
+        .formatted(local);
   }
 
   /** Another unpinned session with the same settings. It works even if this one is closed. */

@@ -16,12 +16,6 @@ import java.util.function.Predicate;
  * It is claimed on a session of ours, and moved by statements that any driver can run.
  */
 public final class ApplicationCheckpoint {
-  // We yield in a lock conflict, as TargetDatabase explains. The session's other settings are the
-  // application's.
-  private static final String LIMITS =
-"""
-SELECT set_config('lock_timeout', greatest(1, extract(epoch FROM current_setting('deadlock_timeout')::interval) * 400)::int::text, true),
-  set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)""";
 
   private final ConnectionSettings database;
   private final CheckpointOwner owner;
@@ -40,7 +34,7 @@ SELECT set_config('lock_timeout', greatest(1, extract(epoch FROM current_setting
     this.lockWaits = target.lockWaits(owner);
     // Unlike its id, a reaction's lineage outlasts a rename that no config tells of.
     settings =
-        LIMITS
+        target.applicationLimits()
             + (target.signsWrites()
                 ? "; " + TargetSink.SIGN.formatted(Sql.literal(owner.lineage().toString()))
                 : "");

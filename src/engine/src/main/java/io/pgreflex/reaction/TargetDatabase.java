@@ -160,20 +160,31 @@ public final class TargetDatabase {
     return limits(timeout, MAX_CONFLICTS, false);
   }
 
+  /** For a transaction of the application, whose other settings are left alone. */
+  String applicationLimits() {
+    return "SELECT "
+        + lockTimeout(timeout, MAX_CONFLICTS, true)
+        + ", "
+        + Session.durableCommit(true);
+  }
+
   private static String limits(Duration timeout, int conflicts, boolean local) {
     return String.format(
         Locale.ROOT,
-        """
-        %s, set_config('statement_timeout', '%d', %b),
-        set_config('lock_timeout', greatest(1, least(%d,
-          extract(epoch FROM current_setting('deadlock_timeout')::interval) * %d))::int::text, %3$b),
-        set_config('idle_in_transaction_session_timeout', '0', %3$b)
-        """,
+        "%s, set_config('statement_timeout', '%d', %b), %s, set_config('idle_in_transaction_session_timeout', '0', %3$b)",
         Session.pin(local),
         timeout.toMillis(),
         local,
+        lockTimeout(timeout, conflicts, local));
+  }
+
+  private static String lockTimeout(Duration timeout, int conflicts, boolean local) {
+    return String.format(
+        Locale.ROOT,
+        "set_config('lock_timeout', greatest(1, least(%d, extract(epoch FROM current_setting('deadlock_timeout')::interval) * %d))::int::text, %b)",
         timeout.toMillis() * 4 / 5,
-        50 << conflicts);
+        50 << conflicts,
+        local);
   }
 
   /** How long to wait for a response. The server sends hundreds of results at once. */

@@ -7,6 +7,7 @@ import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.QuerySettings;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Compiles a config's queries against the tables as they are now, and changes nothing. */
 public final class QueryPlans {
@@ -44,11 +45,17 @@ public final class QueryPlans {
   /** Throws why a reaction cannot handle the shapes of a feed. */
   public static void check(
       Reaction reaction, String feed, List<Relation> shapes, HostConfig config) {
+    check(reaction, shapes, () -> tablesOf(List.of(feed), config));
+  }
+
+  /** The same, where {@code tables} describes the feed. */
+  public static void check(
+      Reaction reaction, List<Relation> shapes, Supplier<SourceTables> tables) {
     for (Relation shape : shapes) {
       try {
         reaction.check(shape);
       } catch (Fault misfit) {
-        throw tablesOf(List.of(feed), config).withSafeAdvice(misfit, shape);
+        throw tables.get().withSafeAdvice(misfit, shape);
       }
     }
   }

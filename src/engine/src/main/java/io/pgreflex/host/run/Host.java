@@ -9,7 +9,6 @@ import io.pgreflex.host.definition.StoredDefinition;
 import io.pgreflex.host.monitor.HostMonitor;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.HostClock;
-import io.pgreflex.pipeline.IntervalTimer;
 import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.SupervisedThreads;
 import io.pgreflex.pipeline.feed.Pipeline;
@@ -18,13 +17,11 @@ import io.pgreflex.pipeline.plan.PlanIds;
 import io.pgreflex.store.DefinitionStore;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jboss.logging.Logger;
 
@@ -134,43 +131,17 @@ public final class Host implements AutoCloseable {
         && pipelines(running).stream().allMatch(Pipeline::isStandingBy);
   }
 
-  /**
-   * Waits until each source captures, stands by or is down, or the host has failed. Returns false
-   * at the time-out.
-   */
-  public boolean awaitStart(Duration timeout) {
-    return await(
-        timeout,
-        () ->
-            failure.isDone()
-                || (started
-                    && pipelines(running).stream().noneMatch(Pipeline::isStarting)
-                    && refusal().isEmpty()));
+  /** Whether each source captures, stands by or is down, or the host has failed. */
+  boolean hasSettled() {
+    return failure.isDone()
+        || (started
+            && pipelines(running).stream().noneMatch(Pipeline::isStarting)
+            && refusal().isEmpty());
   }
 
-  /**
-   * Waits until all that was committed before now has been handled. Returns false at the time-out.
-   */
-  public boolean awaitHandled(Duration timeout) {
-    Map<Pipeline, BooleanSupplier> tests = new HashMap<>();
-    return await(
-        timeout,
-        () ->
-            started
-                && pipelines(running).stream()
-                    .allMatch(
-                        each -> tests.computeIfAbsent(each, Pipeline::caughtUp).getAsBoolean()));
-  }
-
-  private static boolean await(Duration timeout, BooleanSupplier done) {
-    IntervalTimer timer = new IntervalTimer(timeout, HostClock.SYSTEM);
-    while (!done.getAsBoolean()) {
-      if (timer.isDue()) {
-        return false;
-      }
-      Backoff.sleep(Duration.ofMillis(2));
-    }
-    return true;
+  /** Empty until it has started. */
+  Optional<List<Pipeline>> startedPipelines() {
+    return started ? Optional.of(pipelines(running)) : Optional.empty();
   }
 
   /** False once a thread has died that nothing starts again. */

@@ -1,12 +1,11 @@
 package io.pgreflex.host.run;
 
-import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.Finding;
 import io.pgreflex.fault.SpellingHints;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.HostConfig.ConfiguredReaction;
-import io.pgreflex.pipeline.Reaction;
+import io.pgreflex.host.config.QueryPlans;
 import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.postgres.TableName;
 import io.pgreflex.query.Query;
@@ -63,7 +62,7 @@ public final class MethodCheck {
         for (Finding finding : configured.reaction().examine(tables)) {
           throw Fault.config(finding.problem(), finding.remedy());
         }
-        tables.shapes().forEach(shape -> check(configured.reaction(), shape, tables));
+        QueryPlans.check(configured.reaction(), tables.shapes(), () -> tables);
       } else {
         Query compiled = tables.compile(query);
         tables.requireReadable(compiled);
@@ -71,14 +70,6 @@ public final class MethodCheck {
       }
     } catch (Fault e) {
       throw e.in(method.toString());
-    }
-  }
-
-  private static void check(Reaction reaction, Relation shape, SourceTables tables) {
-    try {
-      reaction.check(shape);
-    } catch (Fault mismatch) {
-      throw tables.withSafeAdvice(mismatch, shape);
     }
   }
 

@@ -1,6 +1,7 @@
 package io.pgreflex.reaction.handler;
 
 import io.pgreflex.postgres.ConnectionSettings;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 
 /**
@@ -17,8 +18,8 @@ public interface ApplicationDatabase {
     /** Makes the call within this transaction, and sends all of its writes before it returns. */
     void include(Call call) throws Exception;
 
-    /** Runs statements, and tells whether the first of them gave a row. */
-    boolean execute(String sql) throws Exception;
+    /** Runs statements, and returns the first value of the first of them, as text. */
+    Optional<String> execute(String sql) throws Exception;
 
     void commit() throws Exception;
 

@@ -28,6 +28,7 @@ final class HandlerReaction implements Reaction {
   private final Duration timeout;
   private final AbandonedThreads abandoned;
   private final AtomicReference<Position> suspectUntil = new AtomicReference<>(Position.ORIGIN);
+  private final CallSettings callSettings = new CallSettings();
   private volatile @Nullable ApplicationHandler found;
   private @Nullable TargetDatabase target;
 
@@ -71,7 +72,7 @@ final class HandlerReaction implements Reaction {
     return database == null
         ? sinkOf.apply(handler)
         : new TransactionalSink(
-            database, target(database).claim(owner), suspectUntil, handler, sinkOf);
+            database, target(database).claim(owner), suspectUntil, callSettings, handler, sinkOf);
   }
 
   @Override

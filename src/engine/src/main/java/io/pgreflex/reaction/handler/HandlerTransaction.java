@@ -25,6 +25,7 @@ final class HandlerTransaction {
   private final OpenTransaction open;
   private final ApplicationCheckpoint checkpoint;
   private final Semaphore connections;
+  private final CallSettings.Initial settings;
   private volatile boolean checksEachCall;
   private volatile @Nullable Fault databaseFailure;
   private boolean calling;
@@ -32,7 +33,10 @@ final class HandlerTransaction {
   private boolean ended;
 
   HandlerTransaction(
-      ApplicationDatabase database, ApplicationCheckpoint checkpoint, CheckpointMark last) {
+      ApplicationDatabase database,
+      ApplicationCheckpoint checkpoint,
+      CallSettings callSettings,
+      CheckpointMark last) {
     this.checkpoint = checkpoint;
     connections = database.connections();
     try {
@@ -47,7 +51,8 @@ final class HandlerTransaction {
       throw e;
     }
     try {
-      checkpoint.begin(last, this::execute);
+      checkpoint.begin(last, sql -> execute(sql).isPresent());
+      settings = callSettings.read(this::execute);
     } catch (RuntimeException e) {
       undo();
       throw e;
@@ -69,6 +74,7 @@ final class HandlerTransaction {
       if (checksEachCall) {
         var unused = open.execute(CHECK_DEFERRED);
       }
+      settings.afterCall();
     } catch (Exception e) {
       wasInterrupted = e instanceof InterruptedException;
       databaseFailure = ofDatabase(e).orElse(null);
@@ -86,6 +92,7 @@ final class HandlerTransaction {
   }
 
   void commit(CheckpointMark mark) {
+    settings.beforeCommit();
     checkpoint.record(mark, this::execute);
     orFault(
         () -> {
@@ -133,7 +140,7 @@ final class HandlerTransaction {
     return ended;
   }
 
-  private boolean execute(String sql) {
+  private Optional<String> execute(String sql) {
     return orFault(() -> open.execute(sql));
   }
 

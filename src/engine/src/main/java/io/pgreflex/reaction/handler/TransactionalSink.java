@@ -35,6 +35,7 @@ final class TransactionalSink implements Sink {
   private final ApplicationDatabase database;
   private final ApplicationCheckpoint checkpoint;
   private final AtomicReference<Position> suspectUntil;
+  private final CallSettings settings;
   private final Sink calls;
   private final List<Write> kept = new ArrayList<>();
   private long keptBytes;
@@ -53,11 +54,13 @@ final class TransactionalSink implements Sink {
       ApplicationDatabase database,
       ApplicationCheckpoint checkpoint,
       AtomicReference<Position> suspectUntil,
+      CallSettings settings,
       Handler handler,
       Function<Handler, Sink> sinkOf) {
     this.database = database;
     this.checkpoint = checkpoint;
     this.suspectUntil = suspectUntil;
+    this.settings = settings;
     committed = checkpoint.ownMark();
     calls = sinkOf.apply(HandlerWrappers.around(handler, this::include));
   }
@@ -100,7 +103,7 @@ final class TransactionalSink implements Sink {
     try {
       transaction.commit(mark);
     } catch (Fault e) {
-      throw suspectEarlierCalls(e).in("The commit failed");
+      throw e.kind() == Fault.Kind.STALE ? e : suspectEarlierCalls(e).in("The commit failed");
     }
     open = null;
     committed = mark;
@@ -123,7 +126,7 @@ final class TransactionalSink implements Sink {
   private HandlerTransaction transaction() {
     HandlerTransaction current = open;
     if (current == null) {
-      current = new HandlerTransaction(database, checkpoint, committed);
+      current = new HandlerTransaction(database, checkpoint, settings, committed);
       open = current;
       for (Write write : kept) {
         repeat(current, write);

@@ -7,6 +7,7 @@ import io.pgreflex.host.admin.Confirmation;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.host.config.MethodEntries;
 import io.pgreflex.host.run.Host;
+import io.pgreflex.host.run.HostWaits;
 import io.pgreflex.host.run.MethodCheck;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.testing.PendingChanges;
@@ -92,7 +93,7 @@ public final class HostLifecycle {
           host()
               .orElseThrow(
                   () -> new IllegalStateException("pgreflex is not running in this application."));
-      if (!running.awaitHandled(timeout)) {
+      if (!HostWaits.awaitHandled(running, timeout)) {
         throw new IllegalStateException(
             "Some changes are still not handled after %d ms. %s"
                 .formatted(timeout.toMillis(), String.join(" ", running.unready()))
@@ -135,7 +136,9 @@ public final class HostLifecycle {
   private void start(@Nullable Path file) {
     if (file != null && reloads()) {
       watcher = ConfigWatcher.start(file.toAbsolutePath(), this);
-      host().filter(any -> !settings.dedicated()).ifPresent(started -> started.awaitStart(START));
+      host()
+          .filter(any -> !settings.dedicated())
+          .ifPresent(started -> HostWaits.awaitStart(started, START));
       return;
     }
     try {
@@ -155,7 +158,7 @@ public final class HostLifecycle {
    * down.
    */
   private static void awaitStart(Host started, boolean hasNoFile) {
-    if (!started.awaitStart(START)) {
+    if (!HostWaits.awaitStart(started, START)) {
       LOG.warnf(
           "The application starts before its changes are captured. %s",
           String.join(" ", started.unready()));

@@ -7,7 +7,8 @@ import jakarta.transaction.TransactionManager;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import javax.sql.DataSource;
 import org.jboss.logging.Logger;
 
@@ -77,16 +78,18 @@ public final class JtaDatabase extends DefaultPool {
     }
 
     @Override
-    public boolean execute(String sql) throws Exception {
-      AtomicBoolean hasRow = new AtomicBoolean();
+    public Optional<String> execute(String sql) throws Exception {
+      AtomicReference<String> value = new AtomicReference<>();
       within(
           () -> {
             try (Connection connection = datasource.get().getConnection();
                 Statement statement = connection.createStatement()) {
-              hasRow.set(statement.execute(sql) && statement.getResultSet().next());
+              if (statement.execute(sql) && statement.getResultSet().next()) {
+                value.set(statement.getResultSet().getString(1));
+              }
             }
           });
-      return hasRow.get();
+      return Optional.ofNullable(value.get());
     }
 
     @Override

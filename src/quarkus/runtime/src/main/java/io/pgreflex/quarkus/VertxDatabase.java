@@ -4,6 +4,7 @@ import io.vertx.sqlclient.Pool;
 import io.vertx.sqlclient.SqlConnection;
 import io.vertx.sqlclient.Transaction;
 import jakarta.enterprise.inject.Instance;
+import java.util.Optional;
 
 /** The default reactive datasource, whose connection a method takes as a parameter. */
 public final class VertxDatabase extends DefaultPool implements ReactiveDatabase {
@@ -50,8 +51,10 @@ public final class VertxDatabase extends DefaultPool implements ReactiveDatabase
     }
 
     @Override
-    public boolean execute(String sql) throws Exception {
-      return AsyncResults.await(connection.query(sql).execute()).iterator().hasNext();
+    public Optional<String> execute(String sql) throws Exception {
+      return AsyncResults.await(connection.query(sql).execute()).stream()
+          .findFirst()
+          .map(row -> String.valueOf(row.getValue(0)));
     }
 
     @Override
