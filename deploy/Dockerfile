@@ -12,7 +12,10 @@ COPY $APP/quarkus /opt/pgreflex/app/quarkus
 COPY $APP/app /opt/pgreflex/app/app
 COPY $APP/quarkus-run.jar /opt/pgreflex/app/
 COPY pgreflex /opt/pgreflex/
-ENV PATH=/opt/pgreflex:$PATH PGREFLEX_HOST=0.0.0.0
+ENV PATH=/opt/pgreflex:$PATH PGREFLEX_HOST=0.0.0.0 PGREFLEX_CACHE_DIR=/var/cache/pgreflex
+# Any user may make a private folder there.
+RUN install -d -m 1777 /var/cache/pgreflex
+VOLUME /var/cache/pgreflex
 WORKDIR /etc/pgreflex
 USER 65534:65534
 EXPOSE 8080

@@ -42,7 +42,7 @@ spec:
           env:
             - name: NAMESPACE
               valueFrom: { fieldRef: { fieldPath: metadata.namespace } }
-          # The heap may take 70% of the limit. Raise it for queries that keep many rows.
+          # The heap may take 70% of the limit. Queries keep on disk what does not fit.
           resources:
             requests: { cpu: 250m, memory: 512Mi }
             limits: { memory: 512Mi }
@@ -67,9 +67,12 @@ spec:
           volumeMounts:
             - { name: config, mountPath: /etc/pgreflex, readOnly: true }
             - { name: tmp, mountPath: /tmp }
+            - { name: cache, mountPath: /var/cache/pgreflex }
       volumes:
         - { name: config, configMap: { name: pgreflex-reader } }
         - { name: tmp, emptyDir: { sizeLimit: 128Mi } }
+        # The queries' state beyond their memory. It outlasts a container, and a new pod rebuilds it.
+        - { name: cache, emptyDir: {} }
 ---
 apiVersion: v1
 kind: Service

@@ -359,6 +359,9 @@
         <configuration>
           <workingDirectory>${root}</workingDirectory>
           <skip>${maven.test.skip}</skip>
+          <environmentVariables>
+            <PGREFLEX_CACHE_DIR>${project.build.directory}/cache</PGREFLEX_CACHE_DIR>
+          </environmentVariables>
           <systemPropertyVariables>
             <postgres.version>${postgres.version}</postgres.version>
             <postgres.oldest.version>${postgres.oldest.version}</postgres.oldest.version>
@@ -396,6 +399,9 @@
         <version>3.5.4</version>
         <configuration>
           <workingDirectory>${root}</workingDirectory>
+          <environmentVariables>
+            <PGREFLEX_CACHE_DIR>${project.build.directory}/cache</PGREFLEX_CACHE_DIR>
+          </environmentVariables>
           <systemPropertyVariables>
             <postgres.version>${postgres.version}</postgres.version>
             <postgres.oldest.version>${postgres.oldest.version}</postgres.oldest.version>

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.pgreflex.api.ChangeHandler;
 import io.pgreflex.api.Operation;
 import io.pgreflex.host.admin.Admin;
+import io.pgreflex.query.CacheDamage;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
 import java.sql.Connection;
@@ -97,18 +98,20 @@ class ReadAgainTest {
   }
 
   @Test
-  void aQueryThatStoppedAtItsLimitGivesTheDifferenceFromWhatItsFollowerGot() {
+  void aQueryThatStoppedForLackOfRoomGivesTheDifferenceFromWhatItsFollowerGot() {
     String followed = "reactions:\n" + TestHost.recorder("alerts", "queries: [big]");
     rig.start(TestHost.SHOP + BIG.formatted("memoryLimitMb: 1,", ", i.note") + followed);
+    Runnable repair = CacheDamage.block(rig.source);
     // These come within one savepoint, so the follower is ahead of the saved state.
     rig.source.sql(
         "DO $$ BEGIN FOR i IN 1..400 LOOP INSERT INTO items VALUES (i, 20, repeat('x', 5000)); COMMIT; END LOOP; END $$");
-    rig.awaitUnready("memoryLimitMb");
+    rig.awaitUnready("cannot use its cache");
     rig.awaitConfirmed();
 
     rig.source.sql("DELETE FROM items WHERE id % 2 = 0");
     rig.awaitConfirmed();
-    rig.start(TestHost.SHOP + BIG.formatted("memoryLimitMb: 50,", ", i.note") + followed);
+    repair.run();
+    rig.start(TestHost.SHOP + BIG.formatted("memoryLimitMb: 1,", ", i.note") + followed);
 
     rig.target.awaitRows(
         HELD, rig.source.rows("SELECT id, 1 FROM items ORDER BY 1").toArray(String[]::new));
@@ -117,13 +120,13 @@ class ReadAgainTest {
 
   @Test
   @Tag("long")
-  void aQueryThatFillsMostOfItsLimitCanBeReadAgainAndCanBeMadeToKeepLess() {
+  void aQueryLargerThanItsMemoryCanBeReadAgainAndCanBeMadeToKeepLess() {
     rig.source.sql(
         "INSERT INTO items SELECT i, 20, repeat('x', 500) FROM generate_series(1, 30000) i");
     String followed =
         "reactions:\n" + TestHost.recorder("alerts", "queries: [big], backfill: false");
     rig.start(
-        TestHost.SHOP + BIG.formatted("memoryLimitMb: 28,", ", size(i.note) AS size") + followed);
+        TestHost.SHOP + BIG.formatted("memoryLimitMb: 4,", ", size(i.note) AS size") + followed);
 
     new Admin(rig.host()).resync(null);
     rig.source.awaitRows(READS, "0");

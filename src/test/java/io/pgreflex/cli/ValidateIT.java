@@ -44,7 +44,9 @@ class ValidateIT {
               .formatted(shop.dsn());
       var plan = HostProcess.command(config, "validate", "--explain");
       assertThat(plan.exitCode()).as(plan.output()).isZero();
-      assertThat(plan.output()).contains("Query big", "orders", "total").doesNotContain("note");
+      assertThat(plan.output())
+          .contains("Query big", "orders", "total", "Size: up to about")
+          .doesNotContain("note");
 
       var wrong = HostProcess.command(config.replace("o.total", "o.totl"), "validate", "--explain");
       assertThat(wrong.exitCode()).isEqualTo(2);

@@ -33,6 +33,7 @@ final class EditableConfig {
           deleted: 'seen {{event_id}} {{before.id}}|DELETE|NULL .'}}
       """;
 
+  volatile boolean onDisk;
   private volatile boolean removed;
   private volatile boolean renamed;
   private volatile String queriedId = "queried";
@@ -42,8 +43,13 @@ final class EditableConfig {
   String yaml() {
     String queried = renamed ? queriedId + ", renamedFrom: " + otherId() : queriedId;
     String direct = "- {kind: storedproc-postgres, id: direct, sources: [bank], %s}\n";
-    return YAML.formatted(
-            buckets, queried, CALLS.formatted("queried"), CALLS.formatted("threefold"), copyTable())
+    return YAML.replace("query:", onDisk ? "memoryLimitMb: 0, query:" : "query:")
+            .formatted(
+                buckets,
+                queried,
+                CALLS.formatted("queried"),
+                CALLS.formatted("threefold"),
+                copyTable())
         + (removed ? "" : direct.formatted(CALLS.formatted("direct")));
   }
 

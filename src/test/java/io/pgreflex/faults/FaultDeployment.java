@@ -1,6 +1,7 @@
 package io.pgreflex.faults;
 
 import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.query.CacheDamage;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.HostProcess;
 import io.pgreflex.testkit.TcpProxy;
@@ -11,7 +12,9 @@ import io.pgreflex.testkit.TestWebhook;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /** Two hosts, with a server each for the source, the state and the target, behind proxies. */
 final class FaultDeployment implements AutoCloseable {
@@ -44,7 +47,11 @@ final class FaultDeployment implements AutoCloseable {
   final EditableConfig config = new EditableConfig();
   final HostPair hosts;
 
-  FaultDeployment() {
+  private final Path caches = HostProcess.folderWith("");
+  private final Random damage = new Random(1);
+
+  FaultDeployment(boolean onDisk) {
+    config.onDisk = onDisk;
     target
         .database()
         .sql(
@@ -56,7 +63,7 @@ final class FaultDeployment implements AutoCloseable {
               INSERT INTO calls (reaction, op, id, version) VALUES ('outbox', e ->> 'tg_op',
                 coalesce(e #>> '{new,id}', e #>> '{old,id}')::int, (e #>> '{new,version}')::bigint) $$;
             """);
-    hosts = new HostPair(() -> HostProcess.run(config.yaml(), variables()));
+    hosts = new HostPair(this::launch);
   }
 
   /** Once a host has installed the outbox. */
@@ -86,13 +93,34 @@ final class FaultDeployment implements AutoCloseable {
     sites.forEach(Site::close);
   }
 
+  private HostProcess launch() {
+    try {
+      switch (damage.nextInt(4)) {
+        case 0 -> CacheDamage.cutAFile(caches, damage);
+        case 1 -> FileUtils.deleteQuietly(caches.toFile());
+        default -> {}
+      }
+    } catch (RuntimeException changedMeanwhile) {
+      // The other host has replaced that checkpoint.
+    }
+    return HostProcess.run(config.yaml(), variables());
+  }
+
   private Map<String, String> variables() {
     return Map.of(
-        "SOURCE", source.proxy().dsn(source.database()),
-        "STATE", state.proxy().dsn(state.database()),
-        "TARGET", target.proxy().dsn(target.database()),
-        "WEBHOOK", webhook.url(),
-        "BROKER", broker.address(),
-        "TOPIC", topic);
+        "PGREFLEX_CACHE_DIR",
+        caches.toString(),
+        "SOURCE",
+        source.proxy().dsn(source.database()),
+        "STATE",
+        state.proxy().dsn(state.database()),
+        "TARGET",
+        target.proxy().dsn(target.database()),
+        "WEBHOOK",
+        webhook.url(),
+        "BROKER",
+        broker.address(),
+        "TOPIC",
+        topic);
   }
 }

@@ -24,11 +24,16 @@ class FaultsIT {
 
   private final long seed = Long.getLong("faults.seed", 1);
   private final Random random = new Random(seed);
-  private final FaultDeployment deployment = new FaultDeployment();
+  private final FaultDeployment deployment = new FaultDeployment(isOnDisk());
   private final DeliveredChanges deliveries = new DeliveredChanges(deployment);
   private final FaultInjector saboteur = new FaultInjector(deployment, random);
   private final DeliveryAudit audit = new DeliveryAudit(deployment, deliveries);
   private final Map<InjectedFault, Integer> caused = new TreeMap<>();
+
+  /** Whether the queries have next to no memory. */
+  boolean isOnDisk() {
+    return false;
+  }
 
   @AfterEach
   void close() {

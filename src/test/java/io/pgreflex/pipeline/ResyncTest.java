@@ -2,6 +2,7 @@ package io.pgreflex.pipeline;
 
 import io.pgreflex.host.admin.Admin;
 import io.pgreflex.host.admin.Confirmation;
+import io.pgreflex.query.CacheDamage;
 import io.pgreflex.testkit.Eventually;
 import io.pgreflex.testkit.TestHost;
 import java.sql.Connection;
@@ -133,13 +134,16 @@ class ResyncTest {
   }
 
   @Test
-  void aQueryAtItsMemoryLimitStopsAloneAndGoesOnOnceThatIsRaised() {
-    String config = query("true").replace("id: q,", "id: q, memoryLimitMb: %d,") + SYNC;
-    startAndForgetBackfill(config.formatted(1));
-    rig.source.sql("INSERT INTO items SELECT i, i FROM generate_series(4, 50003) i");
-    rig.awaitUnready("Query q is stopped", "memoryLimitMb").awaitConfirmed();
-    rig.start(config.formatted(100));
-    rig.target.awaitRows("SELECT count(*), count(DISTINCT id) FROM calls", "50000|50000");
+  void aQueryThatCannotUseItsDiskStopsAloneAndGoesOnOnceItCan() {
+    String config = query("true").replace("id: q,", "id: q, memoryLimitMb: 1,") + SYNC;
+    startAndForgetBackfill(config);
+    Runnable repair = CacheDamage.block(rig.source);
+    rig.source.sql("INSERT INTO items SELECT i, i FROM generate_series(4, 20003) i");
+    rig.awaitUnready("Query q is stopped", "cannot use its cache", "PGREFLEX_CACHE_DIR")
+        .awaitConfirmed();
+    repair.run();
+    rig.start(config);
+    rig.target.awaitRows("SELECT count(*), count(DISTINCT id) FROM calls", "20000|20000");
   }
 
   @Test

@@ -56,7 +56,8 @@ class HeapTest {
 
   @Test
   @Tag("long")
-  void everyKindOfStateAndEveryLargeValueStopsItsQueryBeforeTheHeapIsFull() throws Exception {
+  void everyKindOfStateOutgrowsTheHeapAndEveryLargeValueStopsItsQueryBeforeItIsFull()
+      throws Exception {
     String java = ProcessHandle.current().info().command().orElseThrow();
     Process process =
         new ProcessBuilder(
@@ -65,10 +66,7 @@ class HeapTest {
             .start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     assertThat(process.waitFor()).as(output).isZero();
-    assertThat(
-            output
-                .lines()
-                .filter(line -> line.contains("(50% of the heap) that all queries share")))
+    assertThat(output.lines().filter(line -> line.equals("on disk: true")))
         .as(output)
         .hasSameSizeAs(QUERIES);
     assertThat(output.lines().filter(line -> line.contains("has no room for that")))
@@ -80,7 +78,8 @@ class HeapTest {
   private static String classPath() {
     return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
         .filter(
-            Pattern.compile("classes$|pgreflex-|jackson|re2j|antlr|commons-|netty-common|assertj")
+            Pattern.compile(
+                    "classes$|pgreflex-|jackson|re2j|antlr|commons-|netty-common|netty-buffer|rocksdb|jboss-logging|assertj")
                 .asPredicate())
         .collect(joining(File.pathSeparator));
   }
@@ -96,17 +95,17 @@ class HeapTest {
       }
     }
     for (String query : QUERIES) {
-      try {
-        flood(new ShopEvents("MATCH (o:orders) " + query));
-      } catch (Fault e) {
-        System.out.println(e.getMessage());
+      ShopEvents shop = new ShopEvents("MATCH (o:orders) " + query);
+      try (shop.running) {
+        flood(shop);
+        System.out.println("on disk: " + shop.query().storage().isPartlyOnDisk());
       }
     }
   }
 
   // In ever larger transactions.
   private static void flood(ShopEvents shop) {
-    for (int id = 1; id < 1 << 24; id++) {
+    for (int id = 1; id <= 1 << 18; id++) {
       shop.insert(CUSTOMERS, id + "|Ada|NULL").insert(ORDERS, id + "|" + id + "|" + id + ".50|new");
       if (Integer.bitCount(id) == 1) {
         shop.query().commit(new Commit("shop", 0, 0, 1), DISCARD);

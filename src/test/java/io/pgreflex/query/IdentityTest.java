@@ -6,9 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.event.Relation;
 import io.pgreflex.query.expression.RowIdHasher;
-import io.pgreflex.query.state.IdMap;
-import io.pgreflex.query.state.QueryMemory;
 import io.pgreflex.query.state.RowId;
+import io.pgreflex.query.state.StateCodec;
+import io.pgreflex.query.state.StateMap;
+import io.pgreflex.query.state.StateStorage;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
 import java.math.BigDecimal;
@@ -47,7 +48,7 @@ class IdentityTest {
     Query now = Query.compile(settings, List.of(codes), List.of());
     Query old =
         Query.restore("q", now.definition().replace("\"version\":2", "\"version\":1"), null);
-    old.loaded();
+    var unused = RestartableQuery.empty(old);
     for (Query query : List.of(old, now)) {
       new ShopEvents(query).insert(codes, "ab  |::1|{a,NULL}|{\"a\": 1.0}").commit();
     }
@@ -95,12 +96,12 @@ class IdentityTest {
 
   @Test
   void idsThatShareAHalfAreToldApart() {
-    IdMap<RowId> map = new IdMap<>(new QueryMemory("q", null), RowId::low);
+    StateMap<Boolean> map = StateStorage.unused().newMap(StateCodec.NO_VALUE);
     List<RowId> ids = IntStream.range(0, 100).mapToObj(i -> new RowId(i / 10, i % 10)).toList();
-    ids.forEach(id -> map.put(id, id));
+    ids.forEach(id -> map.put(id, true));
     ids.stream().filter(id -> id.low() % 2 == 0).forEach(map::remove);
     assertThat(ids)
-        .allSatisfy(id -> assertThat(map.get(id)).isEqualTo(id.low() % 2 == 0 ? null : id));
+        .allSatisfy(id -> assertThat(map.get(id)).isEqualTo(id.low() % 2 == 0 ? null : true));
   }
 
   private RowId id(List<Object> values) {

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgreflex.event.Relation;
+import io.pgreflex.event.SizeEstimate;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -236,24 +238,45 @@ class QueryTest {
   }
 
   @Test
-  void explainShowsThePlanAndTheColumnsThatAreKept() {
+  void explainShowsThePlanAndWhatIsKept() {
     ShopEvents shop =
         new ShopEvents(
             """
             MATCH (o:orders), (c:customers) WHERE c.id = o.customer_id AND o.status <> 'void'
             RETURN c.name, sum(o.total) AS spend ORDER BY spend DESC LIMIT 10
             """);
-    assertThat(shop.query().explain())
+    assertThat(
+            shop.query()
+                .explain(
+                    (table, columns, distinct) ->
+                        Optional.of(new SizeEstimate(distinct ? 1000 : 1_000_000, 20))))
         .isEqualTo(
             """
             Top 10 by spend DESC
               Return name, spend
                 Aggregate sum(o.total) by c.name
                   Join, indexed, on c.id = o.customer_id
-                    Scan public.orders AS o where o.status <> 'void'
                     Scan public.customers AS c
+                    Partial aggregate by customer_id
+                      Scan public.orders AS o where o.status <> 'void'
             Keeps of public.orders: id, status, customer_id, total
+              Why: the table does not send old values. Under REPLICA IDENTITY FULL no row would be kept
+              Size: up to about 1,000,000 rows, 99 MB
             Keeps of public.customers: id, name
+              Why: the table does not send old values
+              Size: up to about 1,000,000 rows, 99 MB
+            Keeps sums of public.orders by customer_id
+              Why: the join then needs no index of its rows
+              Size: up to about 1,000 rows, 351 KB
+            Keeps an index of public.customers
+              Why: a change on the other side of its join must find its matches
+              Size: up to about 1,000,000 rows, 85 MB
+            Keeps the groups
+              Why: a change then touches only its own
+              Size: about 300 bytes for each group
+            Keeps all rows of the ranking, in order
+              Why: any may come to be among the first
+              Size: one entry for each row
             """);
   }
 

@@ -7,11 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.api.Operation;
 import io.pgreflex.fault.Fault;
-import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -108,14 +107,12 @@ class SavedStateTest {
   void aChunkThatIsMissingCutShortOrOfAnotherVersionMakesTheQueryStale() {
     ShopEvents shop = filled(10);
     byte[] chunk = shop.running.save().chunks().get(0);
-    Supplier<Query> fresh = () -> Query.restore("q", shop.query().definition(), null);
-    Query gapped = fresh.get();
-    gapped.load(4, ByteBuffer.wrap(chunk));
-    assertFault(() -> gapped.load(6, ByteBuffer.wrap(chunk)), Fault.Kind.STALE, "chunk 6");
-    assertFault(
-        () -> fresh.get().load(0, ByteBuffer.wrap(chunk, 0, 50)), Fault.Kind.STALE, "query q");
-    assertFault(
-        () -> fresh.get().load(0, ByteBuffer.wrap(new byte[] {99})), Fault.Kind.STALE, "query q");
+    shop.running.put(2, chunk);
+    assertFault(shop.running::load, Fault.Kind.STALE, "chunk 2");
+    for (byte[] damaged : List.of(Arrays.copyOf(chunk, 50), new byte[] {99})) {
+      shop.running.put(0, damaged);
+      assertFault(shop.running::load, Fault.Kind.STALE, "query q cannot be read at chunk 0");
+    }
   }
 
   // If this fails, saved state and checkpoints in the field no longer fit: raise the definition's
@@ -127,25 +124,16 @@ class SavedStateTest {
             .query()
             .definition()
             .replaceFirst("[-0-9a-f]{36}", "01234567-89ab-cdef-0123-456789abcdef");
-    ShopEvents shop = new ShopEvents(Query.restore("q", definition, null));
-    shop.query().loaded();
+    ShopEvents shop = new ShopEvents(RestartableQuery.empty(Query.restore("q", definition, null)));
     shop.insert(ORDERS, "1|7|2.50|new").insert(CUSTOMERS, "7|Ada|NULL").commit();
     assertThat(
-            HexFormat.of().formatHex(shop.running.save().chunks().get(0))
+            HexFormat.of()
+                    .formatHex(shop.running.save().chunks().get(0))
+                    .replaceFirst("^02.{16}", "02-")
                 + " "
                 + shop.running.result().changes.get(0).identity())
         .isEqualTo(
-            "01081968e9f9a71ff690ebfabf6d71ba3c76910131013704322e35300416726253caae3454733cbe3d63b5471155013703416461 7d7518ef-3150-d49e-397e-dab2e4e0d350");
-  }
-
-  @Test
-  void pastItsMemoryLimitAQueryStopsWithTheRemedy() {
-    ShopEvents shop = new ShopEvents(limited(TOTALS, 1));
-    assertFault(
-        () -> IntStream.range(0, 10_000).forEach(id -> shop.insert(ORDERS, id + "|7|1|" + PADDING)),
-        Fault.Kind.SETUP,
-        "Query q holds 1 MB",
-        "Raise memoryLimitMb");
+            "02-081968e9f9a71ff690ebfabf6d71ba3c76910131013704322e35300416726253caae3454733cbe3d63b5471155013703416461 7d7518ef-3150-d49e-397e-dab2e4e0d350");
   }
 
   @Test
@@ -156,20 +144,20 @@ class SavedStateTest {
             MATCH (o:orders)-[:PLACED_BY]->(c) WHERE drasi.trueFor(o.total >= 0, duration('PT0S'))
             RETURN o.id % 900 AS g, collect(DISTINCT o.status), max(o.total), count(DISTINCT o.id) ORDER BY g LIMIT 5
             """);
-    long empty = shop.query().bytes();
+    long empty = shop.query().storage().bytes();
     for (int id = 0; id < 3000; id++) {
       shop.insert(ORDERS, id + "|" + id / 3 + "|" + id + "|s" + id % 7)
           .insert(CUSTOMERS, id + "|Ada|NULL");
     }
     shop.commit();
     assertThat(shop.query().rows()).isEqualTo(6000);
-    long full = shop.query().bytes();
+    long full = shop.query().storage().bytes();
     shop.send(CUSTOMERS, Operation.TRUNCATE, null, null)
         .send(ORDERS, Operation.TRUNCATE, null, null)
         .commit();
     shop.running.save();
     assertThat(shop.query().rows()).isZero();
-    assertThat(shop.query().bytes() - empty).isBetween(0L, (full - empty) / 4);
+    assertThat(shop.query().storage().bytes() - empty).isBetween(0L, (full - empty) / 4);
   }
 
   private static ShopEvents filled(int rows) {

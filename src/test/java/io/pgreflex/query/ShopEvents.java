@@ -41,11 +41,17 @@ final class ShopEvents {
   }
 
   ShopEvents(QuerySettings settings) {
-    this(Query.compile(settings, List.of(ORDERS, CUSTOMERS), List.of(PLACED_BY)));
+    this(
+        Query.compile(settings, List.of(ORDERS, CUSTOMERS), List.of(PLACED_BY)),
+        settings.memoryLimitMb());
   }
 
   ShopEvents(Query query) {
-    running = new RestartableQuery(query);
+    this(query, null);
+  }
+
+  ShopEvents(Query query, Integer memoryLimitMb) {
+    running = new RestartableQuery(query, memoryLimitMb);
     at("12:00");
   }
 

@@ -31,6 +31,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,17 +48,25 @@ class SqlOracleTest {
 
   @Test
   void everyShapeAgreesWithSqlAfterEveryTransactionAndAcrossRestarts() throws Exception {
-    compare(1, 100);
+    compare(1, 100, null);
   }
 
   @Tag("long")
   @ParameterizedTest
   @ValueSource(longs = {2, 3})
   void theSameOverManyMoreTransactions(long seed) throws Exception {
-    compare(seed, 500);
+    compare(seed, 500, null);
   }
 
-  private static void compare(long seed, int transactions) throws Exception {
+  @Tag("long")
+  @ParameterizedTest
+  @ValueSource(longs = {4, 5})
+  void theSameWithNearlyAllStateOnDiskAndWithCachesThatAreDeletedOrDamaged(long seed)
+      throws Exception {
+    compare(seed, 200, 0);
+  }
+
+  private static void compare(long seed, int transactions, Integer memoryLimitMb) throws Exception {
     RandomWrites writes = new RandomWrites(seed);
     Random restarts = new Random(seed);
     try (TestDatabase db =
@@ -70,7 +79,7 @@ class SqlOracleTest {
       sql.setEscapeProcessing(false);
       sql.execute(
           "SET session_replication_role = replica; SET TimeZone = UTC; SET IntervalStyle = iso_8601; SET jit = off");
-      List<Subject> subjects = subjects(capture, sql);
+      List<Subject> subjects = subjects(capture, sql, memoryLimitMb);
       Set<String> seen = new TreeSet<>();
       for (int i = 0; i < transactions; i++) {
         String transaction = writes.transaction();
@@ -82,6 +91,7 @@ class SqlOracleTest {
           subject.maybeRestart(restarts);
         }
       }
+      subjects.forEach(subject -> subject.restarted.close());
       assertThat(seen).contains("TRUNCATE", "key change", "unchanged TOAST");
       assertThat(subjects)
           .hasSizeGreaterThan(50)
@@ -97,19 +107,22 @@ class SqlOracleTest {
         event.operation().name(), toast ? "unchanged TOAST" : "", rekeyed ? "key change" : "");
   }
 
-  private static List<Subject> subjects(Capture capture, Statement sql) throws Exception {
+  private static List<Subject> subjects(Capture capture, Statement sql, Integer memoryLimitMb)
+      throws Exception {
     List<Subject> subjects = new ArrayList<>();
     try (InputStream in = SqlOracleTest.class.getResourceAsStream("shapes.txt")) {
       for (String shape : new String(in.readAllBytes(), UTF_8).split("\n\n", -1)) {
         if (!shape.startsWith("#")) {
-          subjects.add(new Subject(shape.lines().toList(), capture, sql));
+          subjects.add(new Subject(shape.lines().toList(), capture, sql, memoryLimitMb));
         }
       }
     }
     return subjects;
   }
 
-  /** One shape, run twice: without a break, and with restarts. */
+  /**
+   * One shape, run twice: without a break, and with restarts, failovers and perhaps little memory.
+   */
   private static final class Subject {
     final String title;
     int changes;
@@ -120,7 +133,7 @@ class SqlOracleTest {
     private final RestartableQuery restarted;
     private final Map<UUID, String> follower = new HashMap<>();
 
-    Subject(List<String> shape, Capture capture, Statement sql) {
+    Subject(List<String> shape, Capture capture, Statement sql, Integer memoryLimitMb) {
       title = shape.get(0);
       identifying = title.charAt(0) - '0';
       question = shape.get(2);
@@ -138,7 +151,9 @@ class SqlOracleTest {
           new RestartableQuery(Query.compile(settings, capture.tables(), capture.foreignKeys()));
       restarted =
           new RestartableQuery(
-              Query.compile(settings, capture.tables(), capture.foreignKeys(), steady.query()));
+              RestartableQuery.empty(
+                  Query.restore("q", steady.query().definition(), memoryLimitMb)),
+              memoryLimitMb);
       follower.putAll(rowsOf(steady));
     }
 
@@ -173,11 +188,18 @@ class SqlOracleTest {
     }
 
     void maybeRestart(Random random) {
-      int choice = random.nextInt(10);
-      if (choice == 0) {
-        restarted.restart();
-      } else if (choice < 5) {
-        restarted.save();
+      switch (random.nextInt(40)) {
+        case 0, 1 -> restarted.restart();
+        case 2 -> restarted.restart(folder -> FileUtils.deleteQuietly(folder.toFile()));
+        case 3 -> restarted.restart(folder -> CacheDamage.cutAFile(folder, random));
+        case 4, 5 -> restarted.failOver();
+        case 6 -> {
+          restarted.save();
+          restarted.crash();
+        }
+        case 7, 8, 9, 10, 11, 12 -> restarted.feedStandby();
+        case 13, 14, 15, 16, 17, 18 -> restarted.save();
+        default -> {}
       }
     }
 

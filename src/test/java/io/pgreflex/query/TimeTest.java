@@ -152,8 +152,9 @@ class TimeTest {
       })
   void restartsChangeNothingThatIsEmittedWhateverTheCommitTimes(String rest) {
     ShopEvents steady = new ShopEvents("MATCH (o:orders) " + rest);
-    ShopEvents restarted = new ShopEvents(Query.restore("q", steady.query().definition(), null));
-    restarted.query().loaded();
+    ShopEvents restarted =
+        new ShopEvents(
+            RestartableQuery.empty(Query.restore("q", steady.query().definition(), null)));
     Random random = new Random(1);
     int emitted = 0;
     for (int minute = 5; minute < 600; minute++) {

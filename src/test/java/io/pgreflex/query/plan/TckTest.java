@@ -9,7 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.pgreflex.query.cypher.QueryError;
-import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.query.expression.ValueStorage;
+import io.pgreflex.query.state.StateStorage;
 import io.pgreflex.value.ColumnDefinition;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -92,13 +93,13 @@ class TckTest {
     List<String> names = List.of();
     try {
       QueryPlan plan =
-          new QueryPlan(
+          QueryPlan.of(
               scenario.query(),
               new AnyCatalog(),
               new UUID(0, 0),
-              new QueryMemory("tck", null),
+              new ValueStorage(StateStorage.unused()),
               (id, sign, reason, row) -> errors.add(reason));
-      plan.flush();
+      plan.start();
       int width = plan.columns().size();
       plan.result().replay((row, sign) -> rows.add(Arrays.asList(row.slots()).subList(0, width)));
       names = plan.columns().stream().map(ColumnDefinition::name).toList();

@@ -26,8 +26,8 @@ public enum FailureCode {
   NO_PRIVILEGE(Kind.SETUP, "Grant the privilege to the role that pgreflex connects as."),
   /** A running host or another consumer holds what a command would change. */
   IN_USE(Kind.SETUP, "Stop it first."),
-  /** A query has exceeded its memory limit. Only that query stops. */
-  MEMORY_LIMIT(Kind.SETUP, ""),
+  /** A query has no room on the disk, or none in the heap for one value. Only that query stops. */
+  NO_ROOM(Kind.SETUP, ""),
   /** A value was refused with an SQLSTATE that usually means bad set-up. Its event is parked. */
   VALUE_REFUSED(Kind.SETUP, ""),
 

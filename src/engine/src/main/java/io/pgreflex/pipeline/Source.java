@@ -2,6 +2,7 @@ package io.pgreflex.pipeline;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Relation;
+import io.pgreflex.event.SizeEstimate;
 import io.pgreflex.fault.Finding;
 import java.time.Duration;
 import java.util.List;
@@ -45,6 +46,11 @@ public interface Source {
 
   /** How often the queries and kept tables that follow it are verified unasked. */
   default Optional<Duration> verifyEvery() {
+    return Optional.empty();
+  }
+
+  /** See {@link SizeEstimate.Estimator}. */
+  default Optional<SizeEstimate> estimate(Relation table, List<String> columns, boolean distinct) {
     return Optional.empty();
   }
 

@@ -8,6 +8,7 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
@@ -34,14 +35,28 @@ public record SparedRows(String first, String last, String identities) {
       Comparator.comparing(UUID::getMostSignificantBits, Long::compareUnsigned)
           .thenComparing(UUID::getLeastSignificantBits, Long::compareUnsigned);
 
-  /** The ranges up to the last of the identities, which are in {@link #ORDER}, as events' rows. */
-  public static void forEachRange(List<UUID> sorted, Consumer<Tuple> ranges) {
-    for (int from = 0; from < sorted.size(); from += PAGE) {
-      // A range begins with the row that ended the one before.
-      List<UUID> page = sorted.subList(Math.max(0, from - 1), Math.min(sorted.size(), from + PAGE));
-      UUID first = from == 0 ? Event.NO_IDENTITY : page.get(0);
-      String array = page.stream().map(UUID::toString).collect(joining(",", "{", "}"));
-      ranges.accept(Tuple.of(first.toString(), page.get(page.size() - 1).toString(), array));
+  /** The ranges up to the last of the identities, which come in {@link #ORDER}, as events' rows. */
+  public static void forEachRange(Consumer<Consumer<UUID>> sorted, Consumer<Tuple> ranges) {
+    List<UUID> page = new ArrayList<>();
+    // A range begins with the row that ended the one before.
+    UUID[] first = {Event.NO_IDENTITY};
+    Runnable end =
+        () -> {
+          UUID last = page.get(page.size() - 1);
+          String array = page.stream().map(UUID::toString).collect(joining(",", "{", "}"));
+          ranges.accept(Tuple.of(first[0].toString(), last.toString(), array));
+          first[0] = last;
+          page.retainAll(List.of(last));
+        };
+    sorted.accept(
+        identity -> {
+          if (page.size() > PAGE) {
+            end.run();
+          }
+          page.add(identity);
+        });
+    if (!page.isEmpty()) {
+      end.run();
     }
   }
 

@@ -35,9 +35,13 @@ final class ColumnLayout {
     if (!keyOf(relation).equals(keyOf(table.relation()))) {
       throw stale("The key of " + relation.label() + " has changed.");
     }
+    if (table.sums() != null && !relation.wholeOldRow()) {
+      throw stale(relation.label() + " no longer has REPLICA IDENTITY FULL.");
+    }
     indexes = kept.stream().mapToInt(column -> indexOf(column, relation)).toArray();
     inlineBytes = kept.stream().mapToInt(ColumnLayout::inlineBytes).toArray();
-    identifying = relation.key().isEmpty() ? kept.size() : relation.key().size();
+    identifying =
+        relation.key().isEmpty() || table.sums() != null ? kept.size() : relation.key().size();
     this.hasher = hasher;
     ofTable = hasher.start().add(relation.feed()).add(relation.schema()).add(relation.name()).id();
   }
@@ -46,7 +50,7 @@ final class ColumnLayout {
     return new Fault(FailureCode.OUT_OF_DATE, problem, "Its tables must be read again.");
   }
 
-  /** Hashes the row's key or, in a table without one, all the kept columns. */
+  /** Hashes the row's key or, in a table that has none or is only summed, all the kept columns. */
   RowId id(Tuple row) {
     hasher.start();
     for (int i = 0; i < identifying; i++) {

@@ -9,9 +9,6 @@ import java.util.function.BiConsumer;
 public interface FormerResult {
   Relation shape();
 
-  /** About how much heap all the rows would take. */
-  long bytes();
-
-  /** Passes on each row with its identity. It may be called several times. */
+  /** Passes on each row with its identity. */
   void forEach(BiConsumer<UUID, Tuple> rows);
 }

@@ -8,9 +8,11 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.query.expression.RowIdHasher;
+import io.pgreflex.query.operator.PartialAggregate;
 import io.pgreflex.query.plan.QueryTable;
 import io.pgreflex.query.state.PackedRow;
 import io.pgreflex.query.state.RowId;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -24,12 +26,38 @@ public final class KeptRowAudit {
   private final ColumnLayout layout;
   private final RowIdHasher hasher;
   private final long clock;
+  private final List<Integer> keyPlaces;
 
   KeptRowAudit(QueryTable table, Relation shape, RowIdHasher hasher, long clock) {
     this.table = table;
     this.layout = new ColumnLayout(table, shape, hasher);
     this.hasher = hasher;
     this.clock = clock;
+    keyPlaces = shape.keyNames().stream().map(table.relation().keyNames()::indexOf).toList();
+  }
+
+  /** Whether its rows can be told apart by their keys. */
+  public boolean hasKeys() {
+    return !table.relation().key().isEmpty() && table.sums() == null;
+  }
+
+  /** The keys, in the shape's order, of the rows in a range of {@link StateMap#SLICES}. */
+  public List<List<String>> keysIn(int from, int to) {
+    List<List<String>> keys = new ArrayList<>();
+    table
+        .rows()
+        .forEachIn(
+            from,
+            to,
+            row -> {
+              List<@Nullable String> texts = PackedRow.texts(row);
+              keys.add(keyPlaces.stream().map(place -> String.valueOf(texts.get(place))).toList());
+            });
+    return keys;
+  }
+
+  public long rows() {
+    return table.rows().rows();
   }
 
   /**
@@ -51,6 +79,10 @@ public final class KeptRowAudit {
 
   /** Of the rows that it must keep. */
   public Checksum checksum() {
+    PartialAggregate sums = table.sums();
+    if (sums != null) {
+      return sums.checksum();
+    }
     Checksum[] total = {Checksum.EMPTY};
     table.rows().forEach(kept -> total[0] = total[0].plus(checksumOf(PackedRow.texts(kept))));
     return total[0];
@@ -58,7 +90,9 @@ public final class KeptRowAudit {
 
   /** What a row of the table would add to {@link #checksum()}. */
   public Checksum checksumOf(Tuple row) {
-    return checksumOf(PackedRow.texts(layout.pack(layout.id(row), row, null, 0)));
+    byte[] packed = layout.pack(layout.id(row), row, null, 0);
+    PartialAggregate sums = table.sums();
+    return sums != null ? sums.checksumOf(packed) : checksumOf(PackedRow.texts(packed));
   }
 
   private Checksum checksumOf(List<@Nullable String> texts) {

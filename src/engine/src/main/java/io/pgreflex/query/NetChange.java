@@ -1,14 +1,19 @@
 package io.pgreflex.query;
 
+import io.netty.buffer.ByteBuf;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Tuple;
-import io.pgreflex.query.state.IdMap;
-import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.query.state.KeySpace;
 import io.pgreflex.query.state.RowId;
+import io.pgreflex.query.state.StateCodec;
+import io.pgreflex.query.state.StateMap;
+import io.pgreflex.query.state.StateStorage;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the rows that enter and leave a result in a transaction, and emits the net change. */
@@ -16,40 +21,60 @@ final class NetChange {
   private static final int ENTRY_BYTES = 72;
   private static final int ARRAY_BYTES = 20;
 
-  private final QueryMemory memory;
-  private final IdMap<Entry> entries;
+  private final StateMap<Entry> entries;
+  private final KeySpace sorted;
   private long group;
 
-  private static final class Entry implements Comparable<Entry> {
-    final RowId id;
-    final long group;
-    byte @Nullable [] before;
-    byte @Nullable [] after;
-
-    Entry(RowId id, long group) {
-      this.id = id;
-      this.group = group;
-    }
-
-    // Values are compared before ids, so that the order does not depend on the query's secret.
+  /** The rows are the bytes of tuples. */
+  @SuppressWarnings("ArrayRecordComponent") // Entries are compared by compareTo, never by equals.
+  private record Entry(long group, byte @Nullable [] after, byte @Nullable [] before, RowId id)
+      implements Comparable<Entry> {
+    // Deletes come first, so that a target with a unique key accepts the rows that follow. Values
+    // are
+    // compared before ids, so that the order does not depend on the query's secret.
     @Override
     public int compareTo(Entry other) {
-      int order = Long.compare(group, other.group);
+      int order = Boolean.compare(after != null, other.after != null);
+      order = order != 0 ? order : Long.compare(group, other.group);
       order = order != 0 ? order : Arrays.compareUnsigned(after, other.after);
       order = order != 0 ? order : Arrays.compareUnsigned(before, other.before);
       return order != 0 ? order : id.compareTo(other.id);
     }
 
-    long bytes() {
+    long heapBytes() {
       return ENTRY_BYTES
           + (before == null ? 0L : ARRAY_BYTES + before.length)
           + (after == null ? 0L : ARRAY_BYTES + after.length);
     }
+
+    /** These bytes have the order of {@link #compareTo}, since no tuple begins with another. */
+    void write(ByteBuf out) {
+      out.writeBoolean(after != null).writeLong(group).writeBytes(ArrayUtils.nullToEmpty(after));
+      out.writeBoolean(before != null).writeBytes(ArrayUtils.nullToEmpty(before));
+      out.writeLong(id.high() ^ Long.MIN_VALUE).writeLong(id.low() ^ Long.MIN_VALUE);
+    }
+
+    static Entry read(ByteBuffer in) {
+      boolean hasAfter = in.get() != 0;
+      return new Entry(
+          in.getLong(),
+          hasAfter ? Tuple.read(in).bytes() : null,
+          in.get() != 0 ? Tuple.read(in).bytes() : null,
+          new RowId(in.getLong() ^ Long.MIN_VALUE, in.getLong() ^ Long.MIN_VALUE));
+    }
+
+    void emit(ResultListener listener) {
+      Operation operation =
+          after == null ? Operation.DELETE : before == null ? Operation.INSERT : Operation.UPDATE;
+      listener.change(operation, id.uuid(), tuple(before), tuple(after));
+    }
   }
 
-  NetChange(QueryMemory memory) {
-    this.memory = memory;
-    entries = new IdMap<>(memory, entry -> entry.id.low());
+  NetChange(StateStorage storage) {
+    entries =
+        storage.newMap(
+            StateCodec.of(Entry::heapBytes, Entry::write, (id, in) -> Entry.read(in.nioBuffer())));
+    sorted = storage.newKeySpace();
   }
 
   /** Starts a new group: rows first touched from now on are emitted after the earlier ones. */
@@ -58,41 +83,32 @@ final class NetChange {
   }
 
   void accept(RowId id, Tuple row, int sign) {
-    Entry entry = entries.get(id);
-    long bytes = entry == null ? 0 : entry.bytes();
-    if (entry == null) {
-      entry = new Entry(id, group);
-      entry.before = sign < 0 ? row.bytes() : null;
-      entries.put(id, entry);
-    }
-    entry.after = sign > 0 ? row.bytes() : null;
-    if (Arrays.equals(entry.before, entry.after)) {
+    Entry earlier = entries.get(id);
+    byte[] before = earlier != null ? earlier.before : sign < 0 ? row.bytes() : null;
+    byte[] after = sign > 0 ? row.bytes() : null;
+    if (Arrays.equals(before, after)) {
       entries.remove(id);
-      memory.add(-bytes);
     } else {
-      memory.add(entry.bytes() - bytes);
+      entries.put(id, new Entry(earlier == null ? group : earlier.group, after, before, id));
     }
   }
 
-  /** Emits deletes first, so that a target with a unique key accepts the rows that follow. */
+  /** The order is the same whether or not the change fits the memory. */
   void drainTo(ResultListener listener) {
-    if (entries.size() == 0) {
+    if (entries.isUnused()) {
       return;
     }
-    List<Entry> all = entries.drain();
-    Collections.sort(all);
-    for (Entry entry : all) {
-      if (entry.after == null) {
-        listener.change(Operation.DELETE, entry.id.uuid(), tuple(entry.before), null);
-      }
+    if (entries.isInHeap()) {
+      List<Entry> all = new ArrayList<>();
+      entries.forEach((id, entry) -> all.add(entry));
+      Collections.sort(all);
+      all.forEach(entry -> entry.emit(listener));
+    } else {
+      entries.forEach((id, entry) -> sorted.addKey(entry::write));
+      sorted.forEachKey(key -> Entry.read(key).emit(listener));
+      sorted.clear();
     }
-    for (Entry entry : all) {
-      if (entry.after != null) {
-        Operation operation = entry.before == null ? Operation.INSERT : Operation.UPDATE;
-        listener.change(operation, entry.id.uuid(), tuple(entry.before), tuple(entry.after));
-      }
-      memory.add(-entry.bytes());
-    }
+    entries.clear();
   }
 
   private static @Nullable Tuple tuple(byte @Nullable [] bytes) {

@@ -6,19 +6,19 @@ import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.ForeignKey;
 import io.pgreflex.event.Relation;
+import io.pgreflex.event.SizeEstimate;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.query.cypher.QueryError;
+import io.pgreflex.query.disk.CacheRoot;
+import io.pgreflex.query.expression.ValueStorage;
 import io.pgreflex.query.plan.QueryPlan;
 import io.pgreflex.query.plan.QueryTable;
 import io.pgreflex.query.plan.TypeRules;
-import io.pgreflex.query.state.PackedRow;
 import io.pgreflex.query.state.QueryClock;
-import io.pgreflex.query.state.QueryMemory;
-import io.pgreflex.query.state.RowStore;
-import io.pgreflex.query.state.StateJournal;
+import io.pgreflex.query.state.StateCheckpoints;
+import io.pgreflex.query.state.StateStorage;
 import io.pgreflex.value.ColumnDefinition;
-import java.nio.ByteBuffer;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
@@ -34,37 +34,44 @@ import org.jspecify.annotations.Nullable;
  * A continuous query, for use by one thread. Its output depends only on the transactions that it is
  * given: a query that was saved and loaded in between emits the same changes, in the same order.
  *
- * <p>After any {@link Fault} the query is in the middle of a change, and must be discarded.
+ * <p>After any {@link Fault} the query is in the middle of a change, and must be discarded. One
+ * that has been given rows must be closed.
  */
-public final class Query {
+public final class Query implements AutoCloseable {
   private static final int MAX_RELATIONS = 4096;
 
   private final String id;
-  private final QueryMemory memory;
+  private final StateStorage storage;
   private final TransactionRowFailures failures;
   private final NetChange changes;
   private final QueryPlan plan;
   private final QueryDefinition definition;
   private final QueryOutput output;
+  private final WholeResult whole;
+  private final QueryPersistence persistence;
   private final boolean needsClock;
   private final boolean rowByRow;
   private final IdentityHashMap<Relation, Optional<TableInput>> inputs = new IdentityHashMap<>();
   private boolean touched;
   private boolean reading;
 
-  Query(String id, QueryDefinition whole, @Nullable Integer memoryLimitMb) {
+  Query(String id, QueryDefinition given, @Nullable Integer memoryLimitMb) {
     this.id = id;
-    memory = new QueryMemory(id, memoryLimitMb);
-    failures = new TransactionRowFailures(id, memory);
-    changes = new NetChange(memory);
-    QuerySchema schema = new QuerySchema(whole);
+    storage = new StateStorage(id, memoryLimitMb, CacheRoot.folderOf(given.secret()));
+    ValueStorage values = new ValueStorage(storage);
+    failures = new TransactionRowFailures(id, values);
+    changes = new NetChange(storage);
+    QuerySchema schema = new QuerySchema(given);
     try {
-      plan = new QueryPlan(whole.text(), schema, whole.secret(), memory, failures);
+      plan = QueryPlan.of(given.text(), schema, given.secret(), values, failures);
     } catch (QueryError e) {
       throw Fault.config("Query " + id + ", " + e.getMessage(), "");
     }
     definition = schema.used();
     output = new QueryOutput(plan, Relation.ofQuery(id, plan.columns()), failures);
+    whole = new WholeResult(output, changes, storage);
+    var checkpoints = new StateCheckpoints(storage, () -> definition() + explain());
+    persistence = new QueryPersistence(id, output, output.into(changes), checkpoints);
     needsClock = plan.needsClock();
     rowByRow = plan.isRowByRow();
   }
@@ -94,7 +101,7 @@ public final class Query {
     if (earlier != null && !whole.enableBootstrap() && query.differsOnlyInRulesFrom(earlier)) {
       query.plan.journal().copyFrom(earlier.plan.journal());
     }
-    query.loaded();
+    query.persistence.start();
     if (earlier != null && whole.enableBootstrap()) {
       query.plan.resumeWaitsOf(earlier.plan);
     }
@@ -102,7 +109,7 @@ public final class Query {
   }
 
   /**
-   * An empty query, ready for {@link #load} and then {@link #loaded}.
+   * An empty query, ready for {@link QueryPersistence#load}.
    *
    * @throws Fault of kind STALE for a definition of another version, which is never current
    */
@@ -142,7 +149,8 @@ public final class Query {
   /**
    * Applies an event. Events of tables that the query does not use are ignored.
    *
-   * @throws Fault of kind STALE if the kept rows no longer fit, or SETUP past the memory limit
+   * @throws Fault of kind STALE if the kept rows no longer fit, or SETUP if there is no room for
+   *     them
    */
   public void accept(Event event) {
     TableInput input = inputFor(event.relation());
@@ -150,6 +158,7 @@ public final class Query {
       return;
     }
     touched = true;
+    persistence.changing();
     if (needsClock) {
       plan.clock().advance(event.commit().micros());
     }
@@ -178,6 +187,7 @@ public final class Query {
       plan.clock().advance(commit.micros());
     }
     touched = false;
+    persistence.changing();
     plan.flush();
     failures.drainTo(listener, commit);
     changes.drainTo(listener);
@@ -186,6 +196,7 @@ public final class Query {
   /** While its tables are read, a change to a row that it does not know yet is passed over. */
   public void setReading(boolean now) {
     if (reading && !now) {
+      persistence.changing();
       plan.dropUnclaimedWaits();
     }
     reading = now;
@@ -196,35 +207,14 @@ public final class Query {
     return plan.journal().changes();
   }
 
-  /**
-   * Passes on the keys of the rows that are kept of a table, in one of {@link RowStore#SEGMENTS}.
-   * The table must have a key.
-   */
-  public void heldKeys(Relation table, int segment, Consumer<List<String>> keys) {
-    for (QueryTable kept : plan.tables()) {
-      if (kept.relation().isSameTable(table)) {
-        List<Integer> places =
-            table.keyNames().stream().map(kept.relation().keyNames()::indexOf).toList();
-        kept.rows()
-            .forEachIn(
-                segment,
-                row -> {
-                  List<@Nullable String> texts = PackedRow.texts(row);
-                  keys.accept(
-                      places.stream().map(place -> String.valueOf(texts.get(place))).toList());
-                });
-      }
-    }
+  /** Whether it keeps only sums of this table, and so cannot be repaired row by row. */
+  public boolean keepsOnlySums(Relation table) {
+    return kept(table).sums() != null;
   }
 
   /** For rows of this shape, of one of its {@link #tables}. */
   public KeptRowAudit audit(Relation shape) {
-    QueryTable table =
-        plan.tables().stream()
-            .filter(kept -> kept.relation().isSameTable(shape))
-            .findAny()
-            .orElseThrow();
-    return new KeptRowAudit(table, shape, plan.hasher(), clock());
+    return new KeptRowAudit(kept(shape), shape, plan.hasher(), clock());
   }
 
   /** Whether the other is the same query over tables that it keeps in the same way. */
@@ -257,12 +247,17 @@ public final class Query {
    * result's columns, and those that it lacks count as not sent. Failures are not reported again.
    */
   public void differenceFrom(FormerResult former, ResultListener listener) {
-    new ResultDifference(output, changes, listener).emitFrom(former);
+    persistence.reading(() -> whole.emitDifference(former, listener));
   }
 
   /** Emits every row of the result as an insert. */
   public void emitAll(ResultListener listener) {
-    new ResultDifference(output, changes, listener).emitAll();
+    persistence.reading(() -> whole.emitAll(listener));
+  }
+
+  /** Passes on the identities of the result's rows, in PostgreSQL's order of UUIDs. */
+  public void forEachIdentity(Consumer<UUID> action) {
+    persistence.reading(() -> whole.forEachIdentity(action));
   }
 
   /**
@@ -273,38 +268,8 @@ public final class Query {
     return output.scan(wanted, rows);
   }
 
-  /** Whether the query should be saved before it is given more, to stay within its limit. */
-  public boolean isSaveUrgent() {
-    return plan.journal().isSaveUrgent();
-  }
-
-  /** Call it between transactions. A newly compiled query numbers its chunks from 0. */
-  public StateDelta save() {
-    plan.clock().save();
-    StateJournal journal = plan.journal();
-    long first = journal.nextNumber();
-    List<byte[]> chunks = journal.save();
-    return new StateDelta(first, chunks, journal.keepFrom());
-  }
-
-  /** Takes the stored chunks in order. Throws a STALE fault if one is missing or unreadable. */
-  public void load(long number, ByteBuffer chunk) {
-    if (!plan.journal().load(number, chunk)) {
-      throw ColumnLayout.stale(
-          "The saved rows of query " + id + " cannot be read at chunk " + number + ".");
-    }
-  }
-
-  /** Rebuilds the operators' state from the loaded rows. */
-  public void loaded() {
-    plan.clock().restore();
-    Runnable rebuild =
-        () -> {
-          plan.tables().forEach(table -> table.rows().forEach(row -> table.send(row, 1)));
-          plan.flush();
-        };
-    failures.mutedDuring(() -> plan.typeRules().whileLoading(rebuild));
-    plan.result().sendTo(output.into(changes));
+  public QueryPersistence persistence() {
+    return persistence;
   }
 
   /** How many rows of its tables the query keeps. */
@@ -312,14 +277,25 @@ public final class Query {
     return plan.tables().stream().mapToLong(table -> table.rows().rows()).sum();
   }
 
-  /** About how much heap the query holds. */
-  public long bytes() {
-    return memory.bytes();
+  /** For its size, and the place of its cache. */
+  public StateStorage storage() {
+    return storage;
   }
 
-  /** The plan and the columns that are kept, as lines for people to read. */
-  public String explain() {
-    return plan.explain();
+  @Override
+  public void close() {
+    try (storage) {
+      persistence.finish();
+    }
+  }
+
+  /** The plan and its state, as lines for people to read. */
+  public String explain(SizeEstimate.Estimator estimator) {
+    return plan.explain(estimator);
+  }
+
+  String explain() {
+    return explain((table, columns, distinct) -> Optional.empty());
   }
 
   TypeRules typeRules() {
@@ -329,6 +305,13 @@ public final class Query {
   /** An empty query of the same text, compiled with the present types of its columns. */
   Query withTypesOf(List<Relation> tables) {
     return new Query(id, definition.withTypesOf(tables), null);
+  }
+
+  private QueryTable kept(Relation table) {
+    return plan.tables().stream()
+        .filter(kept -> kept.relation().isSameTable(table))
+        .findAny()
+        .orElseThrow();
   }
 
   private @Nullable TableInput inputFor(Relation relation) {

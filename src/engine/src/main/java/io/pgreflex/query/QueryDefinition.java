@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * sources. It is stored as JSON, so the names of its components must not change.
  *
  * @param secret goes into every id, so that whoever writes rows cannot make two ids collide
+ * @param mayKeepOnlySums false for a query that does not read its tables, and for one that 0.1.0
+ *     saved
  */
 record QueryDefinition(
     int version,
@@ -26,7 +28,8 @@ record QueryDefinition(
     List<DeclaredJoin> joins,
     boolean enableBootstrap,
     List<Relation> tables,
-    List<ForeignKey> keys) {
+    List<ForeignKey> keys,
+    boolean mayKeepOnlySums) {
   // The version also covers the layout of packed rows and the hashing of their ids.
   private static final int VERSION = 2;
   // Version 1 compared all values by Cypher's rules. Such a query must give the same result again,
@@ -40,7 +43,15 @@ record QueryDefinition(
     List<String> sources = settings.sourceIds().stream().sorted().toList();
     boolean bootstrap = settings.readsTables();
     return new QueryDefinition(
-            VERSION, secret, settings.query(), sources, settings.joins(), bootstrap, tables, keys)
+            VERSION,
+            secret,
+            settings.query(),
+            sources,
+            settings.joins(),
+            bootstrap,
+            tables,
+            keys,
+            bootstrap)
         .only(table -> sources.contains(table.feed()));
   }
 
@@ -63,7 +74,8 @@ record QueryDefinition(
   QueryDefinition only(Predicate<Relation> test) {
     List<Relation> kept = tables.stream().filter(test).toList();
     var among = keys.stream().filter(key -> test.test(key.from()) && test.test(key.to())).toList();
-    return new QueryDefinition(version, secret, text, sources, joins, enableBootstrap, kept, among);
+    return new QueryDefinition(
+        version, secret, text, sources, joins, enableBootstrap, kept, among, mayKeepOnlySums);
   }
 
   boolean followsTypes() {
@@ -74,7 +86,7 @@ record QueryDefinition(
   QueryDefinition withTypesOf(List<Relation> present) {
     List<Relation> retyped = tables.stream().map(table -> retyped(table, present)).toList();
     return new QueryDefinition(
-        VERSION, secret, text, sources, joins, enableBootstrap, retyped, keys);
+        VERSION, secret, text, sources, joins, enableBootstrap, retyped, keys, mayKeepOnlySums);
   }
 
   private static Relation retyped(Relation table, List<Relation> present) {

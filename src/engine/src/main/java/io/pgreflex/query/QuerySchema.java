@@ -60,6 +60,11 @@ final class QuerySchema implements QueryCatalog {
   }
 
   @Override
+  public boolean mayKeepOnlySums() {
+    return definition.mayKeepOnlySums();
+  }
+
+  @Override
   public boolean followsTypes() {
     return definition.followsTypes();
   }

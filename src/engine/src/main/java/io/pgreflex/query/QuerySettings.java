@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * An entry of {@code queries} in the config.
  *
  * @param enableBootstrap false to leave out the rows that exist at the start
- * @param memoryLimitMb null to share half of the heap with the other queries
+ * @param memoryLimitMb the memory past which its state goes to the disk; null to share half of the
+ *     heap with the other queries
  */
 @JsonIgnoreProperties({
   "autoStart",
@@ -49,7 +50,7 @@ public record QuerySettings(
       throw new BadSetting(
           "A query needs a source, as in sources: [{ sourceId: shop }].", "sources");
     }
-    BadSetting.requireBetween(memoryLimitMb, 1, Integer.MAX_VALUE, "memoryLimitMb");
+    BadSetting.requireBetween(memoryLimitMb, 0, Integer.MAX_VALUE, "memoryLimitMb");
     try {
       QueryPlan.check(query);
     } catch (QueryError e) {

@@ -7,6 +7,7 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.Tuple;
 import io.pgreflex.query.expression.RowIdHasher;
+import io.pgreflex.query.operator.PartialAggregate;
 import io.pgreflex.query.plan.QueryTable;
 import io.pgreflex.query.state.PackedRow;
 import io.pgreflex.query.state.RowId;
@@ -33,7 +34,11 @@ final class TableInput {
 
   /** Returns false, and skips the event, if its row is unknown and was sent only in part. */
   boolean apply(Event event, long micros) {
-    if (event.operation() == Operation.TRUNCATE) {
+    PartialAggregate sums = table.sums();
+    if (event.operation() == Operation.TRUNCATE && sums != null) {
+      sums.truncate();
+      return true;
+    } else if (event.operation() == Operation.TRUNCATE) {
       rows.forEach(row -> table.send(row, -1));
       rows.clear();
       return true;
@@ -43,7 +48,10 @@ final class TableInput {
     if (before != null && after != null) {
       after = after.completedFrom(before);
     }
-    if (relation.key().isEmpty()) {
+    if (sums != null) {
+      applyToSums(event, before, after);
+      return true;
+    } else if (relation.key().isEmpty()) {
       return applyWithoutKey(before, after, micros);
     } else if (after == null) {
       remove(layout.id(requireNonNull(before)));
@@ -81,6 +89,27 @@ final class TableInput {
         .filter(row::isSent)
         .forEach(i -> key.put(relation.columnName(i), row.text(i)));
     return ExactJson.write(Map.of(relation.name(), key));
+  }
+
+  private void applyToSums(Event event, @Nullable Tuple before, @Nullable Tuple after) {
+    byte[] old = event.operation() == Operation.INSERT ? null : packWhole(before);
+    byte[] row = event.operation() == Operation.DELETE ? null : packWhole(after);
+    if (!Arrays.equals(old, row)) {
+      if (old != null) {
+        table.send(old, -1);
+      }
+      if (row != null) {
+        table.send(row, 1);
+      }
+    }
+  }
+
+  private byte[] packWhole(@Nullable Tuple row) {
+    if (row == null || !layout.isAllSent(row)) {
+      throw ColumnLayout.stale(
+          "A change of " + relation.label() + " has left out a value that is summed.");
+    }
+    return layout.pack(layout.id(row), row, null, 0);
   }
 
   // Equal rows are numbered from 0, and the one with the highest number is removed first.

@@ -4,11 +4,15 @@ import io.pgreflex.event.Position;
 import io.pgreflex.postgres.ResultRow;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The state of a source's queries, as of the source's bookmark. */
 public final class SavedQueries extends SourceRows {
+  private static final String CHUNKS =
+      "FROM pgreflex.query_chunks WHERE source = $1 AND query = $2 AND EXISTS (SELECT FROM pgreflex.queries WHERE source = $1 AND id = $2 AND feed_number = $3)";
+
   /**
    * A query's state holds what happened in [floor, ceiling), on top of the rows that it has read.
    *
@@ -99,16 +103,26 @@ public final class SavedQueries extends SourceRows {
     query(sql, id, keepFrom);
   }
 
-  /** Passes on the query's chunks in order, each with its number. */
-  public void load(String id, BiConsumer<Long, ByteBuffer> loader) {
+  /** The first bytes of a chunk, unless it is gone or the query has been started anew. */
+  public Optional<ByteBuffer> head(Entry query, long number, int bytes) {
+    String sql = "SELECT substring(data FOR $5::int) " + CHUNKS + " AND number = $4";
+    return connection.blobs(sql, source, query.id(), query.feedNumber(), number, bytes).stream()
+        .findAny();
+  }
+
+  /**
+   * Passes on the chunks after one in order, each with its number, for as long as the one before is
+   * there.
+   */
+  public void load(Entry query, long after, BiConsumer<Long, ByteBuffer> loader) {
     String sql =
-        "SELECT int8send(number) || data FROM pgreflex.query_chunks"
-            + " WHERE source = $1 AND query = $2 AND number > $3 ORDER BY number LIMIT 8";
+        "SELECT int8send(number) || data %1$s AND number > $4 AND ($4 < 0 OR EXISTS (SELECT %1$s AND number = $4)) ORDER BY number LIMIT 8"
+            .formatted(CHUNKS);
     // A page at a time, so that the lease can be renewed in between.
     List<ByteBuffer> page;
-    long last = -1;
+    long last = after;
     do {
-      page = connection.blobs(sql, source, id, last);
+      page = connection.blobs(sql, source, query.id(), query.feedNumber(), last);
       for (ByteBuffer chunk : page) {
         last = chunk.getLong();
         loader.accept(last, chunk.slice());

@@ -1,6 +1,7 @@
 package io.pgreflex.host.config;
 
 import io.pgreflex.event.Relation;
+import io.pgreflex.event.SizeEstimate;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.SourceTables;
@@ -15,8 +16,15 @@ public final class QueryPlans {
 
   /** A paragraph for each query. */
   public static List<String> explain(HostConfig config) {
+    SizeEstimate.Estimator estimator =
+        (table, columns, distinct) ->
+            config
+                .source(table.feed())
+                .flatMap(each -> each.source().estimate(table, columns, distinct));
     return config.queries().stream()
-        .map(query -> "Query " + query.id() + "\n" + compile(query, config).explain().indent(2))
+        .map(
+            query ->
+                "Query " + query.id() + "\n" + compile(query, config).explain(estimator).indent(2))
         .toList();
   }
 

@@ -40,6 +40,7 @@ final class EventRouter {
   }
 
   void accept(EventBatch batch) {
+    queries.forEach(query -> query.expect(batch.events()));
     for (Event event : batch.events()) {
       if (!event.commit().equals(current)) {
         endTransaction();

@@ -154,8 +154,10 @@ public final class Pipeline implements AutoCloseable {
   }
 
   private void supervise() {
-    while (!stopping) {
-      Backoff.USUAL.until(() -> stopping || runDriver());
+    try (entries.loaded) {
+      while (!stopping) {
+        Backoff.USUAL.until(() -> stopping || runDriver());
+      }
     }
   }
 

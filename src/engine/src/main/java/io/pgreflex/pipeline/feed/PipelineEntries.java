@@ -11,6 +11,7 @@ import io.pgreflex.pipeline.lane.ReactionState;
 import io.pgreflex.pipeline.plan.FirstIds;
 import io.pgreflex.pipeline.plan.IdentityReconciler;
 import io.pgreflex.pipeline.plan.PipelinePlan;
+import io.pgreflex.pipeline.query.LoadedQueries;
 import io.pgreflex.pipeline.query.SourceClock;
 import io.pgreflex.pipeline.watch.ResultView;
 import io.pgreflex.query.QuerySettings;
@@ -34,6 +35,7 @@ final class PipelineEntries {
   final TableFitCheck fitCheck;
   final HostClock clock;
   final SourceClock sourceClock;
+  final LoadedQueries loaded = new LoadedQueries();
   final UnsavedProgress unsaved = new UnsavedProgress(this);
   private final Map<String, EntryStatus> queries = new LinkedHashMap<>();
   private final Map<String, ResultView> views = new HashMap<>();

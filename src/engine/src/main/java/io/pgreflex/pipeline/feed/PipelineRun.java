@@ -122,6 +122,7 @@ final class PipelineRun implements AutoCloseable {
       throw e;
     } finally {
       running.set(null);
+      entries.loaded.closeChanged();
     }
   }
 }

@@ -99,12 +99,15 @@ final class QueryCatchUp {
       if (stops
           || (entries.settings(id).isPresent() && !entries.isStopped(id) && !isOutdated(id))) {
         Integer limit =
-            stops
-                ? Integer.valueOf(Integer.MAX_VALUE)
-                : entries.settings(id).map(QuerySettings::memoryLimitMb).orElse(null);
+            entries
+                .settings(id)
+                .filter(any -> !stops)
+                .map(QuerySettings::memoryLimitMb)
+                .orElse(null);
         EntryStatus status =
             entries.isStopped(id) ? EntryStatus.unseen("query", id) : entries.query(id);
-        queries.add(new LiveQuery(entry, LiveQuery.load(entry, limit, store), status, context));
+        queries.add(
+            new LiveQuery(entry, entries.loaded.load(entry, limit, store), status, context));
       }
     }
     return queries;

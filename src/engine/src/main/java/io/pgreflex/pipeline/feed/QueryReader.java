@@ -57,11 +57,15 @@ final class QueryReader {
     asked = true;
   }
 
-  void step(EventBatch last) {
+  /** It is {@code idle} if the source had nothing ready. */
+  void step(EventBatch last, boolean idle) {
     if (last.open()) {
       return;
     }
     for (LiveQuery query : queries) {
+      if (query.maintain(idle)) {
+        context.capture().hurry();
+      }
       if (!query.read().isDone()) {
         boolean mayFetch = query.isFilling() || run.lanes.haveRoomFor(query.id());
         query.pollRead(last, mayFetch).ifPresent(rows -> take(query, rows, last.next()));
@@ -91,7 +95,7 @@ final class QueryReader {
     run.safe.stateChanged();
     if (changed.get() && !query.isFilling()) {
       commit(at, () -> handover.give(query.id(), changes));
-    } else if (query.query().isSaveUrgent()) {
+    } else if (query.query().persistence().isSaveUrgent()) {
       commit(at, () -> {});
     }
   }

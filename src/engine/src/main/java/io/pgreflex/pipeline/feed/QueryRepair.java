@@ -42,6 +42,7 @@ record QueryRepair(
     boolean suffices =
         stillFits(query, !changes.isEmpty())
             && (lacking.isEmpty() || settings.readsTables())
+            && lacking.stream().noneMatch(query::keepsOnlySums)
             && reads.tables().stream().allMatch(read -> isReadable(read, query));
     if (suffices && !lacking.isEmpty()) {
       saved.saveReads(entry.id(), reads.json());

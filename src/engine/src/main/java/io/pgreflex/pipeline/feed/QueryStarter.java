@@ -54,14 +54,22 @@ final class QueryStarter {
         running.add(settings);
       }
     }
-    // One at a time and before any other is loaded, so that no two states share the heap.
-    compileOutdated(running).forEach(this::renew);
+    entries.loaded.retain(id -> running.stream().anyMatch(settings -> settings.id().equals(id)));
+    compileOutdated(running)
+        .forEach(
+            (settings, fresh) -> {
+              try (fresh) {
+                renew(settings, fresh);
+              } catch (Fault e) {
+                throw QueryFault.blame(settings.id(), e);
+              }
+            });
 
     List<LiveQuery> live = new ArrayList<>();
     for (SavedQueries.Entry entry : store.queries().all()) {
       running.stream()
           .filter(settings -> settings.id().equals(entry.id()))
-          .map(settings -> LiveQuery.load(entry, settings.memoryLimitMb(), store))
+          .map(settings -> entries.loaded.load(entry, settings.memoryLimitMb(), store))
           .forEach(
               query -> live.add(new LiveQuery(entry, query, entries.query(entry.id()), context)));
     }
@@ -106,28 +114,32 @@ final class QueryStarter {
       store.transaction(() -> replace(settings, fresh));
       return;
     }
-    // Its own limit may be what has stopped it.
-    Query old = LiveQuery.load(saved, Integer.MAX_VALUE, store);
+
+    Query old = entries.loaded.load(saved, settings.memoryLimitMb(), store);
     if (isRepairable(settings, old, fresh)) {
       store.transaction(() -> repair(saved, fresh));
       return;
     }
-    Query successor = QueryRepair.compile(settings, capture, old);
-    store.transaction(
-        () -> {
-          if (!saved.filling()) {
-            StoredResult.write(old, store.queries().formerResult(saved.id()));
-          }
-          replace(settings, successor);
-        });
+    try (Query successor = QueryRepair.compile(settings, capture, old)) {
+      store.transaction(
+          () -> {
+            if (!saved.filling()) {
+              StoredResult.write(old, store.queries().formerResult(saved.id()));
+            }
+            replace(settings, successor);
+          });
+    }
+    entries.loaded.discard(saved.id());
   }
 
-  /** The rows of a table without an order cannot be compared chunk by chunk. */
+  /** Neither sums nor the rows of a table without an order can be compared chunk by chunk. */
   private boolean isRepairable(QuerySettings settings, Query old, Query fresh) {
     return settings.readsTables()
         && old.hasSamePlanAs(fresh)
         && !(old.needsClock() && LiveQuery.isAhead(old, entries.sourceClock.now(context)))
-        && fresh.tables().stream().noneMatch(table -> capture.reader().order(table).isEmpty());
+        && fresh.tables().stream()
+            .noneMatch(
+                table -> old.keepsOnlySums(table) || capture.reader().order(table).isEmpty());
   }
 
   private void repair(SavedQueries.Entry saved, Query fresh) {
@@ -149,7 +161,7 @@ final class QueryStarter {
     store
         .queries()
         .replace(new SavedQueries.Entry(id, number, query.definition(), floor, null, reads, true));
-    StateDelta inherited = query.save();
+    StateDelta inherited = query.persistence().save();
     store.queries().append(id, inherited.firstNumber(), inherited.chunks(), inherited.keepFrom());
     // Reading the tables finds the rows' errors again.
     store.deadLetters(id).removeAll();

@@ -28,9 +28,8 @@ import org.jspecify.annotations.Nullable;
  * the source's thread, between two batches.
  */
 final class QueryVerifier {
-  // Each page costs a pass over the whole result.
-  private static final int PAGES = 16;
-  private static final int ONE_PAGE_ROWS = 50_000;
+  // Each page costs a pass over the whole result, and is held in the heap.
+  private static final long PAGE_ROWS = Runtime.getRuntime().maxMemory() / 8192;
 
   private final PipelineEntries entries;
   private final RunContext context;
@@ -131,7 +130,7 @@ final class QueryVerifier {
     caughtUp = requireNonNullElseGet(caughtUp, context.capture()::end);
     if (isSettled(live) && !at.isBefore(caughtUp) && !isOwed.test(live.id())) {
       Query query = live.query();
-      int count = wanted.count() > 0 ? wanted.count() : query.rows() > ONE_PAGE_ROWS ? PAGES : 1;
+      int count = wanted.count() > 0 ? wanted.count() : pagesFor(live);
       var page =
           new ResultPages.Page(query.result(), at, wanted.number(), count, new ArrayList<>());
       live.blaming(
@@ -141,6 +140,12 @@ final class QueryVerifier {
                   (identity, row) -> page.rows().add(page.event(Operation.INSERT, identity, row))));
       wanted.page().complete(page);
     }
+  }
+
+  private static int pagesFor(LiveQuery live) {
+    long[] rows = {0};
+    live.blaming(() -> rows[0] = live.query().scan(any -> false, (identity, row) -> {}));
+    return Integer.highestOneBit(Math.toIntExact(2 * (rows[0] / PAGE_ROWS) + 1));
   }
 
   private static boolean isSettled(LiveQuery query) {

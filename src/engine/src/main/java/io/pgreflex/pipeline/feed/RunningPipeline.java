@@ -29,6 +29,7 @@ final class RunningPipeline implements AutoCloseable {
   private static final Duration CHECK_EVERY = Duration.ofSeconds(3);
   // With hundreds of tables, a check is real work for the server.
   private static final int CHECK_REST = 200;
+  private static final Duration IDLE_AFTER = Duration.ofMillis(5);
   private static final Duration DRAIN = Duration.ofSeconds(5);
 
   private final PipelineEntries entries;
@@ -119,6 +120,7 @@ final class RunningPipeline implements AutoCloseable {
     verifier.close();
     // A thread that does not end must not write during the next run.
     if (threads.isAlive()) {
+      queries.forEach(query -> query.query().persistence().abandon());
       context.store().close();
     }
   }
@@ -133,6 +135,7 @@ final class RunningPipeline implements AutoCloseable {
     EventBatch last = new EventBatch(List.of(), context.start(), false);
     while (!draining && !hasArrived(last)) {
       EventBatch batch;
+      long askedAt = context.clock().nanos();
       try {
         time.wake(last);
         batch = capture.read();
@@ -140,6 +143,7 @@ final class RunningPipeline implements AutoCloseable {
         drain(e);
         break;
       }
+      boolean idle = batch.events().isEmpty() || context.clock().hasElapsed(IDLE_AFTER, askedAt);
       showRunning();
       capture.show(entries.source);
       observer.arrived(batch);
@@ -150,7 +154,7 @@ final class RunningPipeline implements AutoCloseable {
       observer.handedOut(batch);
       // A run that only catches up is followed by one that reads.
       if (until.equals(Position.END)) {
-        reader.step(batch);
+        reader.step(batch, idle);
         if (verifier.step(batch)) {
           drain(new RestartRequest("a query is to be repaired"));
         }

@@ -47,6 +47,7 @@ final class SourceLease {
       former.ifPresent(Lease::evictIfSilent);
       store.lease().evictIfSilent();
       standingBy.run();
+      entries.loaded.follow(plan.queries(), store);
       Backoff.sleep(POLL);
     }
     threads.every(RENEWAL, "lease", store.lease()::renew);

@@ -15,6 +15,7 @@ import io.pgreflex.pipeline.queue.SliceBuffer;
 import io.pgreflex.pipeline.watch.ResultView;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.StateDelta;
+import io.pgreflex.query.state.StateStorage;
 import io.pgreflex.store.Renames;
 import io.pgreflex.store.SavedQueries;
 import io.pgreflex.store.StateStore;
@@ -65,26 +66,6 @@ public final class LiveQuery {
       throw QueryFault.blame(entry.id(), e);
     }
     this.reading = !read.isDone();
-  }
-
-  /** Loads a query's saved state. */
-  public static Query load(
-      SavedQueries.Entry entry, @Nullable Integer memoryLimitMb, StateStore store) {
-    try {
-      Query query = Query.restore(entry.id(), entry.definition(), memoryLimitMb);
-      store.queries().load(entry.id(), query::load);
-      query.loaded();
-      return query;
-    } catch (Fault e) {
-      throw QueryFault.blame(entry.id(), e.kind() == Fault.Kind.STALE ? unreadable(e) : e);
-    }
-  }
-
-  /** Without the saved result, nobody can tell what the followers lack. */
-  private static Fault unreadable(Fault cause) {
-    return Fault.gap(
-        cause.problem(),
-        "Run the release that saved it, or give the query a new id to start it afresh.");
   }
 
   public String id() {
@@ -171,10 +152,16 @@ public final class LiveQuery {
     listening = !next.first().isBefore(entry.floor()) && next.first().isBefore(ceiling);
   }
 
+  /** Announces the events that {@link #accept} is about to be given. */
+  public void expect(List<Event> events) {
+    blaming(() -> read.expect(events));
+  }
+
   public void accept(Event event) {
     try {
-      if (read.admits(event) && listening) {
-        query.accept(timed.micros() == commit.micros() ? event : event.withCommit(timed));
+      Event admitted = read.admit(event);
+      if (admitted != null && listening) {
+        query.accept(timed.micros() == commit.micros() ? admitted : admitted.withCommit(timed));
       }
     } catch (Fault e) {
       throw halt(e, commit.first());
@@ -218,20 +205,28 @@ public final class LiveQuery {
   public Runnable save() {
     StateDelta saved;
     try {
-      saved = query.save();
+      saved = query.persistence().save();
     } catch (Fault e) {
       throw QueryFault.blame(id(), e);
     }
     if (!reading) {
-      String size = "Its state holds %,d rows, %,d kB.";
-      status.note(String.format(Locale.ROOT, size, query.rows(), query.bytes() >> 10));
+      StateStorage storage = query.storage();
+      String size =
+          storage.isPartlyOnDisk()
+              ? "Its state holds %,d rows, on disk and with %,d kB in memory."
+              : "Its state holds %,d rows, %,d kB.";
+      status.note(String.format(Locale.ROOT, size, query.rows(), storage.bytes() >> 10));
     }
     String reads = read.progress().json();
     boolean readsChanged = !Objects.equals(reads, savedReads);
     savedReads = reads;
     return () -> {
       if (!saved.chunks().isEmpty()) {
-        store.queries().append(id(), saved.firstNumber(), saved.chunks(), saved.keepFrom());
+        blaming(
+            () ->
+                store
+                    .queries()
+                    .append(id(), saved.firstNumber(), saved.chunks(), saved.keepFrom()));
       }
       if (readsChanged) {
         store.queries().saveReads(id(), reads);
@@ -242,6 +237,15 @@ public final class LiveQuery {
   /** Answers the requests to see the result. */
   public void show(ResultView view, boolean busy) {
     blaming(() -> view.serve(query, busy));
+  }
+
+  /** Works a little on its local cache, between transactions. Returns whether more is due. */
+  public boolean maintain(boolean idle) {
+    try {
+      return query.persistence().maintain(idle && !reading);
+    } catch (Fault e) {
+      throw QueryFault.blame(id(), e);
+    }
   }
 
   /** Gives up any chunk that is on its way. */

@@ -21,7 +21,7 @@ public final class QueryFault extends RuntimeException {
     boolean own =
         switch (fault.kind()) {
           case CONFIG, STALE, GAP -> true;
-          default -> fault.code() == FailureCode.MEMORY_LIMIT;
+          default -> fault.code() == FailureCode.NO_ROOM;
         };
     return own ? new QueryFault(query, fault) : fault;
   }

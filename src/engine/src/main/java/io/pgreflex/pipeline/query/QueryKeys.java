@@ -2,9 +2,9 @@ package io.pgreflex.pipeline.query;
 
 import io.pgreflex.event.Relation;
 import io.pgreflex.pipeline.HeldKeys;
+import io.pgreflex.query.KeptRowAudit;
 import io.pgreflex.query.Query;
-import io.pgreflex.query.state.RowStore;
-import java.util.ArrayList;
+import io.pgreflex.query.state.StateMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,11 +14,10 @@ record QueryKeys(Query query) implements HeldKeys {
 
   @Override
   public Page page(Relation table, @Nullable List<String> from) {
-    List<List<String>> keys = new ArrayList<>();
-    int segment = from == null ? 0 : Integer.parseInt(from.get(0));
-    while (segment < RowStore.SEGMENTS && keys.size() < PAGE) {
-      query.heldKeys(table, segment++, keys::add);
-    }
-    return new Page(keys, segment < RowStore.SEGMENTS ? List.of(String.valueOf(segment)) : null);
+    KeptRowAudit kept = query.audit(table);
+    int start = from == null ? 0 : Integer.parseInt(from.get(0));
+    int end = start + StateMap.slicesWith(PAGE, kept.rows());
+    return new Page(
+        kept.keysIn(start, end), end < StateMap.SLICES ? List.of(String.valueOf(end)) : null);
   }
 }

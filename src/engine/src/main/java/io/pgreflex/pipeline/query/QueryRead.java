@@ -14,9 +14,12 @@ import io.pgreflex.pipeline.read.ReadReport;
 import io.pgreflex.pipeline.read.TableRead;
 import io.pgreflex.query.Query;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The reading of a query's tables, one after another, on the source's thread. */
 public final class QueryRead {
@@ -28,6 +31,7 @@ public final class QueryRead {
   private final ChunkedRead chunks;
   private final ReadReport report;
   private final List<TableRead> reads = new ArrayList<>();
+  private @Nullable Deque<Event> admitted;
 
   /** Throws a CONFIG fault if the source no longer has one of the tables. */
   QueryRead(RunContext run, Query query, SavedReads saved, EntryStatus status) {
@@ -43,8 +47,7 @@ public final class QueryRead {
               .orElseThrow(
                   () ->
                       new Fault(FailureCode.OUT_OF_DATE, "The table " + each.name() + " is gone."));
-      reads.add(
-          new TableRead(run.capture().reader(), table, ReadPurpose.QUERY, null, each.progress()));
+      reads.add(readOf(table, each.progress()));
     }
     chunks.watch(List.copyOf(reads));
     query.setReading(!reads.isEmpty());
@@ -64,9 +67,18 @@ public final class QueryRead {
         reads.stream().map(read -> SavedReads.Table.of(read.table(), read.progress())).toList());
   }
 
-  /** Whether the query is to see this change. */
-  boolean admits(Event event) {
-    return reads.isEmpty() || !chunks.admit(List.of(event)).isEmpty();
+  /** Takes the next changes all at once, since the source may have to compare their keys. */
+  void expect(List<Event> events) {
+    admitted = reads.isEmpty() ? null : new ArrayDeque<>(chunks.admit(events));
+  }
+
+  /** What the query is to see of the next change; null if nothing. */
+  @Nullable Event admit(Event event) {
+    if (admitted == null) {
+      return event;
+    }
+    Event next = admitted.peek();
+    return next != null && next.position().equals(event.position()) ? admitted.remove() : null;
   }
 
   /**
@@ -111,12 +123,9 @@ public final class QueryRead {
     // Rows that lack values were passed over, so the table is read once more.
     if (read.takeFlaw().isPresent()) {
       reads.add(
-          new TableRead(
-              run.capture().reader(),
+          readOf(
               read.table(),
-              ReadPurpose.QUERY,
-              null,
-              ReadProgress.COMPARING));
+              query.keepsOnlySums(read.table()) ? ReadProgress.NEW : ReadProgress.COMPARING));
     }
     chunks.watch(List.copyOf(reads));
     if (reads.isEmpty()) {
@@ -127,6 +136,12 @@ public final class QueryRead {
 
   void abandon() {
     chunks.abandon();
+  }
+
+  /** Sums cannot tell a row that they have from a new one, so they must get each exactly once. */
+  private TableRead readOf(Relation table, ReadProgress progress) {
+    ReadPurpose purpose = query.keepsOnlySums(table) ? ReadPurpose.REFILL : ReadPurpose.QUERY;
+    return new TableRead(run.capture().reader(), table, purpose, null, progress);
   }
 
   private void fetchIf(boolean wanted, TableRead read) {

@@ -24,7 +24,7 @@ public record QueryRows(Query query, Relation table, KeptRowAudit audit) impleme
 
   @Override
   public boolean hasKey() {
-    return !table.key().isEmpty();
+    return audit.hasKeys();
   }
 
   @Override

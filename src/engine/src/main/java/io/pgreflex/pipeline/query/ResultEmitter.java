@@ -9,7 +9,7 @@ import io.pgreflex.pipeline.SparedRows;
 import io.pgreflex.pipeline.queue.SliceBuffer;
 import io.pgreflex.query.Query;
 import io.pgreflex.query.ResultListener;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -50,17 +50,16 @@ public final class ResultEmitter implements ResultListener {
 
   /** Has a kept table delete every row that the query's result lacks; see {@link SparedRows}. */
   public void truncateOthers(Query query) {
-    List<UUID> spared = new ArrayList<>();
-    var unused = query.scan(any -> true, (identity, row) -> spared.add(identity));
-    spared.sort(SparedRows.ORDER);
-    change(
-        Operation.TRUNCATE,
-        spared.isEmpty() ? Event.NO_IDENTITY : spared.get(spared.size() - 1),
-        null,
-        null);
+    UUID[] last = {Event.NO_IDENTITY};
+    var unused =
+        query.scan(
+            any -> true,
+            (identity, row) ->
+                last[0] = Collections.max(List.of(identity, last[0]), SparedRows.ORDER));
+    change(Operation.TRUNCATE, last[0], null, null);
     Relation shape = SparedRows.shapeFor(result);
     SparedRows.forEachRange(
-        spared,
+        query::forEachIdentity,
         range ->
             add(
                 new Event(

@@ -58,11 +58,6 @@ public final class StoredResult implements FormerResult {
   }
 
   @Override
-  public long bytes() {
-    return parts * SliceBuffer.SLICE_BYTES;
-  }
-
-  @Override
   public void forEach(BiConsumer<UUID, Tuple> rows) {
     for (int part = 1; part < parts; part++) {
       slices

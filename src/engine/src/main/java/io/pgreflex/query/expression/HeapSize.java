@@ -1,8 +1,8 @@
 package io.pgreflex.query.expression;
 
+import io.pgreflex.query.state.RowId;
 import io.pgreflex.value.ColumnType;
 import java.math.BigDecimal;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -21,13 +21,17 @@ public final class HeapSize {
 
   private HeapSize() {}
 
-  /** Excludes the bytes of a packed row, also under a {@link TextValue}: its store counts them. */
+  /** Includes the whole packed row that a {@link TextValue} is a part of. */
   public static long of(@Nullable Object value) {
-    if (value == null || value instanceof byte[] || value instanceof Boolean) {
+    if (value == null || value instanceof Boolean) {
       return 0;
+    } else if (value instanceof byte[] packed) {
+      return HEADER + packed.length;
     } else if (value instanceof Long || value instanceof Double) {
       return SMALL;
-    } else if (value instanceof TextValue) {
+    } else if (value instanceof TextValue text) {
+      return 3L * HEADER + text.bytes().length;
+    } else if (value instanceof RowId) {
       return 2L * HEADER;
     } else if (value instanceof KeyedValue keyed) {
       return SMALL + of(keyed.key()) + of(keyed.value());
@@ -36,7 +40,11 @@ public final class HeapSize {
     } else if (value instanceof String text) {
       return MEDIUM + (isWide(text) ? 2L : 1L) * text.length();
     } else if (value instanceof Object[] slots) {
-      return HEADER + ofAll(Arrays.asList(slots));
+      long bytes = HEADER;
+      for (Object slot : slots) {
+        bytes += POINTER + of(slot);
+      }
+      return bytes;
     } else if (value instanceof List<?> items) {
       return MEDIUM + ofAll(items);
     } else if (value instanceof Map<?, ?> members) {

@@ -2,26 +2,29 @@ package io.pgreflex.query.function;
 
 import static java.util.Objects.requireNonNull;
 
+import io.netty.buffer.ByteBuf;
 import io.pgreflex.query.expression.Arithmetic;
 import io.pgreflex.query.expression.CypherDuration;
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.ExpressionTypes;
+import io.pgreflex.query.expression.HeapSize;
 import io.pgreflex.query.expression.KeyedValue;
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.expression.SortedMultiset;
+import io.pgreflex.query.expression.ValueStorage;
 import io.pgreflex.query.operator.Accumulator;
-import io.pgreflex.query.state.QueryMemory;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * sum and avg. All values are added exactly, floats too, so that removing a value leaves no
  * rounding error and the order of adding does not matter.
  */
-final class SumAccumulator implements Accumulator {
+final class SumAccumulator implements Accumulator.Partial {
   // Stand-ins for the scale of numbers that are not decimals. The widest kind is the greatest.
   private static final int INTEGER = -1;
   private static final int FLOAT = Integer.MAX_VALUE;
@@ -29,7 +32,7 @@ final class SumAccumulator implements Accumulator {
   private static final long MAX_UNITS = Long.MAX_VALUE / 2;
 
   private final boolean average;
-  private final QueryMemory memory;
+  private final ValueStorage storage;
   // A column's values mostly have one scale. Those are summed in a long, without allocation.
   private int usualScale = FLOAT;
   private long usualCount;
@@ -40,14 +43,14 @@ final class SumAccumulator implements Accumulator {
   private final class Rest {
     long count;
     BigDecimal total = BigDecimal.ZERO;
-    final SortedMultiset scales = new SortedMultiset(memory);
+    final SortedMultiset scales = new SortedMultiset(storage);
     // NaN, infinities and durations.
-    final SortedMultiset others = new SortedMultiset(memory);
+    final SortedMultiset others = new SortedMultiset(storage);
   }
 
-  SumAccumulator(boolean average, QueryMemory memory) {
+  SumAccumulator(boolean average, ValueStorage storage) {
     this.average = average;
-    this.memory = memory;
+    this.storage = storage;
   }
 
   /** Wraps an argument so that its type is checked on evaluation, as accumulators must not fail. */
@@ -66,8 +69,7 @@ final class SumAccumulator implements Accumulator {
   public void add(Object argument, int sign) {
     Object value = requireNonNull(KeyedValue.valueOf(argument));
     if (!(value instanceof Number number) || !Arithmetic.isFinite(number)) {
-      rest().count += sign;
-      rest().others.add(value, sign);
+      countOther(value, sign);
       return;
     }
     BigDecimal exact = Arithmetic.decimal(number);
@@ -75,21 +77,76 @@ final class SumAccumulator implements Accumulator {
         number instanceof Long
             ? INTEGER
             : number instanceof Double ? FLOAT : Math.max(0, exact.scale());
-    if (usualScale == FLOAT) {
-      usualScale = scale;
+    count(scale, sign);
+    addToTotal(exact, sign);
+  }
+
+  @Override
+  public void addAll(Partial partial, int sign) {
+    SumAccumulator other = (SumAccumulator) partial;
+    other.forEachScale((scale, times) -> count((int) (long) scale, sign * times));
+    if (other.rest != null) {
+      other.rest.others.forEach((value, times) -> countOther(value, sign * times));
     }
-    boolean usual = scale == usualScale && scale != FLOAT;
-    if (usual) {
-      usualCount += sign;
-    } else {
-      rest().count += sign;
-      rest().scales.add((long) scale, sign);
+    addToTotal(other.total(), sign);
+  }
+
+  /** The total, and then how many terms have each scale, or are each of NaN and the infinities. */
+  @Override
+  public String text() {
+    StringBuilder text = new StringBuilder(total().toString());
+    ObjLongConsumer<Object> append =
+        (kind, times) -> text.append(' ').append(kind).append('=').append(times);
+    forEachScale(append);
+    if (rest != null) {
+      rest.others.forEach(append);
     }
-    boolean small = usual && exact.scale() >= 0 && exact.precision() <= LONG_DIGITS;
-    if (small && Math.abs(units) < MAX_UNITS) {
-      units += sign * exact.scaleByPowerOfTen(exact.scale()).longValue();
-    } else {
-      rest().total = rest().total.add(sign > 0 ? exact : exact.negate());
+    return text.toString();
+  }
+
+  @Override
+  public void parse(String text) {
+    String[] parts = text.split("[ =]", -1);
+    for (int i = 1; i < parts.length; i += 2) {
+      double kind = Double.parseDouble(parts[i]);
+      long times = Long.parseLong(parts[i + 1]);
+      if (Double.isFinite(kind)) {
+        count((int) kind, times);
+      } else {
+        countOther(kind, times);
+      }
+    }
+    addToTotal(new BigDecimal(parts[0]), 1);
+  }
+
+  @Override
+  public long heapBytes() {
+    return 48
+        + (rest == null
+            ? 0
+            : 32 + HeapSize.of(rest.total) + rest.scales.heapBytes() + rest.others.heapBytes());
+  }
+
+  @Override
+  public void write(ByteBuf out) {
+    out.writeInt(usualScale).writeLong(usualCount).writeLong(units).writeBoolean(rest != null);
+    if (rest != null) {
+      storage.codec().write(rest.total, out.writeLong(rest.count));
+      rest.scales.write(out);
+      rest.others.write(out);
+    }
+  }
+
+  @Override
+  public void read(ByteBuf in) {
+    usualScale = in.readInt();
+    usualCount = in.readLong();
+    units = in.readLong();
+    if (in.readBoolean()) {
+      rest().count = in.readLong();
+      rest().total = (BigDecimal) requireNonNull(storage.codec().read(in));
+      rest().scales.read(in);
+      rest().others.read(in);
     }
   }
 
@@ -110,11 +167,10 @@ final class SumAccumulator implements Accumulator {
 
   // The result has the greatest scale among its terms, as in PostgreSQL.
   private Object ofNumbers() {
-    BigDecimal total =
-        units == 0 ? BigDecimal.ZERO : BigDecimal.valueOf(units, Math.max(0, usualScale));
+    BigDecimal total = total();
     int scale = usualCount == 0 ? INTEGER : usualScale;
     if (rest != null) {
-      total = total.add(rest.total);
+
       scale = rest.scales.last() instanceof Long other ? Math.max(scale, other.intValue()) : scale;
     }
     if (scale == FLOAT) {
@@ -128,6 +184,50 @@ final class SumAccumulator implements Accumulator {
     List<Object> terms = new ArrayList<>();
     values.forEach((value, times) -> terms.add(Arithmetic.multiply(value, times)));
     return terms.stream().reduce(Arithmetic::add).orElseThrow();
+  }
+
+  private void count(int scale, long times) {
+    if (usualScale == FLOAT) {
+      usualScale = scale;
+    }
+    if (scale == usualScale && scale != FLOAT) {
+      usualCount += times;
+    } else {
+      rest().count += times;
+      rest().scales.add((long) scale, times);
+    }
+  }
+
+  private void countOther(Object value, long times) {
+    rest().count += times;
+    rest().others.add(value, times);
+  }
+
+  private void forEachScale(ObjLongConsumer<Object> action) {
+    if (usualCount != 0) {
+      action.accept((long) usualScale, usualCount);
+    }
+    if (rest != null) {
+      rest.scales.forEach(action);
+    }
+  }
+
+  private void addToTotal(BigDecimal term, int sign) {
+    boolean fits =
+        term.scale() == Math.max(0, usualScale)
+            && term.precision() <= LONG_DIGITS
+            && Math.abs(units) < MAX_UNITS;
+    if (fits) {
+      units += sign * term.scaleByPowerOfTen(term.scale()).longValue();
+    } else if (term.signum() != 0) {
+      rest().total = rest().total.add(sign > 0 ? term : term.negate());
+    }
+  }
+
+  private BigDecimal total() {
+    BigDecimal usual =
+        units == 0 ? BigDecimal.ZERO : BigDecimal.valueOf(units, Math.max(0, usualScale));
+    return rest == null ? usual : usual.add(rest.total);
   }
 
   private Rest rest() {

@@ -1,12 +1,17 @@
 package io.pgreflex.query.operator;
 
+import static java.util.Objects.requireNonNullElseGet;
+
+import io.netty.buffer.ByteBuf;
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.expression.RowIdHasher;
 import io.pgreflex.query.expression.SortedMultiset;
-import io.pgreflex.query.state.IdMap;
-import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.query.expression.ValueStorage;
 import io.pgreflex.query.state.RowId;
+import io.pgreflex.query.state.StateCodec;
+import io.pgreflex.query.state.StateMap;
+import io.pgreflex.query.state.StateStorage;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
@@ -20,91 +25,113 @@ import org.jspecify.annotations.Nullable;
  * transaction, so the row itself is never stored.
  */
 public final class AggregateOperator extends Operator {
-  private static final int GROUP_BYTES = 96;
-  private static final int ACCUMULATOR_BYTES = 52;
+  private static final int GROUP_BYTES = 32;
   private static final RowId ONLY_GROUP = new RowId(2, 2);
 
   private final Grouping grouping;
 
-  private final QueryMemory memory;
-  private final IdMap<Group> groups;
-  private final IdMap<Group> touched;
+  private final ValueStorage values;
+  private final StateMap<Group> groups;
+  private final StateMap<Boolean> touched;
+  private long transaction = 1;
 
   /**
    * @param identity the values that identify a group
    * @param keys the same values in the form that is emitted, such as a column's own text
-   * @param arguments one for each accumulator, which is never given a null
+   * @param arguments one for each accumulator, which is never given a null. Null if the input comes
+   *     from a {@link PartialAggregate}
    * @param resultFailures receives a group whose aggregates fail, as a row of just its keys
    */
   public record Grouping(
       List<Expression> identity,
       List<Expression> keys,
-      List<Expression> arguments,
+      @Nullable List<Expression> arguments,
       List<Supplier<Accumulator>> accumulators,
       RowIdHasher hasher,
       RowFailures failures,
       RowFailures resultFailures) {}
 
-  private static final class Group {
-    final RowId id;
+  private final class Group {
     // The keys of each member. Equal ones may be written differently, and the least is shown.
-    final SortedMultiset spellings;
-    final Accumulator[] accumulators;
+    final SortedMultiset spellings = new SortedMultiset(values);
+    final Accumulators accumulators = new Accumulators(grouping.accumulators());
+    long touchedIn;
 
-    Group(RowId id, List<Supplier<Accumulator>> suppliers, QueryMemory memory) {
-      this.id = id;
-      spellings = new SortedMultiset(memory);
-      accumulators = new Accumulator[suppliers.size()];
-      Arrays.setAll(accumulators, i -> suppliers.get(i).get());
+    long heapBytes() {
+      return GROUP_BYTES + spellings.heapBytes() + accumulators.heapBytes();
+    }
+
+    void write(ByteBuf out) {
+      spellings.write(out.writeLong(touchedIn));
+      accumulators.write(out);
+    }
+
+    Group read(ByteBuf in) {
+      touchedIn = in.readLong();
+      spellings.read(in);
+      accumulators.read(in);
+      return this;
     }
   }
 
-  public AggregateOperator(Operator input, Grouping grouping, QueryMemory memory) {
+  public AggregateOperator(Operator input, Grouping grouping, ValueStorage values) {
     this.grouping = grouping;
-
-    this.memory = memory;
-    groups = new IdMap<>(memory, group -> group.id.low());
-    touched = new IdMap<>(memory, group -> group.id.low());
+    this.values = values;
+    StateStorage storage = values.storage();
+    groups =
+        storage.newMap(
+            StateCodec.of(Group::heapBytes, Group::write, (id, in) -> new Group().read(in)));
+    touched = storage.newMap(StateCodec.NO_VALUE);
+    storage.keep(out -> out.writeLong(transaction), in -> transaction = in.readLong());
     input.sendTo(this::accept);
+  }
+
+  @Override
+  public void start() {
     if (grouping.keys().isEmpty()) {
-      touch(ONLY_GROUP).spellings.add(new Object[0], 1);
+      Group group = touch(ONLY_GROUP);
+      group.spellings.add(new Object[0], 1);
+      groups.put(ONLY_GROUP, group);
     }
   }
 
   @Override
   public void flush() {
-    touched.drain().forEach(group -> send(group, 1, next()));
+    if (!touched.isUnused()) {
+      touched.forEach((id, any) -> send(id, groups.get(id), 1, next()));
+      touched.clear();
+      transaction++;
+    }
   }
 
   @Override
   public void replay(RowReceiver receiver) {
-    groups.forEach(group -> send(group, 1, receiver));
+    groups.forEach((id, group) -> send(id, group, 1, receiver));
   }
 
   private void accept(OperatorRow row, int sign) {
     RowId id;
     @Nullable Object[] keys;
-    @Nullable Object[] arguments;
+    Contribution part;
     try {
       id = grouping.keys().isEmpty() ? ONLY_GROUP : groupOf(row);
       keys = Expression.evalAll(grouping.keys(), row.slots());
-      arguments = Expression.evalAll(grouping.arguments(), row.slots());
+      List<Expression> arguments = grouping.arguments();
+      part =
+          arguments == null
+              ? PartialAggregate.contributionOf(row)
+              : Contribution.of(Expression.evalAll(arguments, row.slots()));
     } catch (RuntimeException e) {
       grouping.failures().report(row, sign, RowError.of(e));
       return;
     }
     Group group = touch(id);
-    group.spellings.add(keys, sign);
-    for (int i = 0; i < arguments.length; i++) {
-      Object argument = arguments[i];
-      if (argument != null) {
-        group.accumulators[i].add(argument, sign);
-      }
-    }
-    if (group.spellings.first() == null) {
-      touched.remove(id);
+    group.spellings.add(keys, sign * part.rows());
+    part.addTo(group.accumulators, sign);
+    if (group.spellings.isEmpty()) {
       groups.remove(id);
-      memory.add(-groupBytes());
+    } else {
+      groups.put(id, group);
     }
   }
 
@@ -117,25 +144,22 @@ public final class AggregateOperator extends Operator {
   }
 
   private Group touch(RowId id) {
-    Group group = groups.get(id);
-    if (group == null) {
-      group = new Group(id, grouping.accumulators(), memory);
-      groups.put(id, group);
-      memory.add(groupBytes());
-    }
-    if (touched.put(id, group) == null) {
-      send(group, -1, next());
+    Group group = requireNonNullElseGet(groups.get(id), Group::new);
+    if (group.touchedIn != transaction) {
+      group.touchedIn = transaction;
+      touched.put(id, true);
+      send(id, group, -1, next());
     }
     return group;
   }
 
-  private void send(Group group, int sign, RowReceiver receiver) {
-    if (group.spellings.first() instanceof Object[] keys) {
+  private void send(RowId id, @Nullable Group group, int sign, RowReceiver receiver) {
+    if (group != null && group.spellings.first() instanceof Object[] keys) {
       OperatorRow row =
-          new OperatorRow(group.id, Arrays.copyOf(keys, keys.length + group.accumulators.length));
+          new OperatorRow(id, Arrays.copyOf(keys, keys.length + group.accumulators.size()));
       try {
-        for (int i = 0; i < group.accumulators.length; i++) {
-          row.slots()[keys.length + i] = group.accumulators[i].result();
+        for (int i = 0; i < group.accumulators.size(); i++) {
+          row.slots()[keys.length + i] = group.accumulators.get(i).result();
         }
       } catch (RuntimeException e) {
         grouping.resultFailures().report(row, sign, RowError.of(e));
@@ -143,9 +167,5 @@ public final class AggregateOperator extends Operator {
       }
       receiver.accept(row, sign);
     }
-  }
-
-  private long groupBytes() {
-    return GROUP_BYTES + (long) ACCUMULATOR_BYTES * grouping.accumulators().size();
   }
 }

@@ -1,12 +1,12 @@
 package io.pgreflex.query.operator;
 
-import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.query.expression.ValueStorage;
 import io.pgreflex.query.state.RowId;
 
 /** Emits each left row, with one more slot that says whether any right row matches it. */
 public final class ExistsJoin extends HashJoin {
-  public ExistsJoin(JoinCondition condition, QueryMemory memory) {
-    super(condition, memory);
+  public ExistsJoin(JoinCondition condition, ValueStorage values) {
+    super(condition, values);
   }
 
   @Override

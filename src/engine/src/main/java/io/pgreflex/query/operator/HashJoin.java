@@ -3,7 +3,7 @@ package io.pgreflex.query.operator;
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.expression.RowIdHasher;
-import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.query.expression.ValueStorage;
 import io.pgreflex.query.state.RowId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,10 +21,10 @@ abstract class HashJoin extends Operator {
     void accept(OperatorRow row, RowId key, int sign);
   }
 
-  HashJoin(JoinCondition condition, QueryMemory memory) {
+  HashJoin(JoinCondition condition, ValueStorage values) {
     this.condition = condition;
-    lefts = new JoinIndex(condition.left().input(), memory);
-    rights = new JoinIndex(condition.right().input(), memory);
+    lefts = new JoinIndex(condition.left().input(), values);
+    rights = new JoinIndex(condition.right().input(), values);
     condition.left().input().sendTo(keyed(condition.left(), this::acceptLeft));
     condition.right().input().sendTo(keyed(condition.right(), this::acceptRight));
   }

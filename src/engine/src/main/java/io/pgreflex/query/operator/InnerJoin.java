@@ -1,12 +1,12 @@
 package io.pgreflex.query.operator;
 
-import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.query.expression.ValueStorage;
 import io.pgreflex.query.state.RowId;
 
 /** Emits each pair of a left and a right row that match. */
 public final class InnerJoin extends HashJoin {
-  public InnerJoin(JoinCondition condition, QueryMemory memory) {
-    super(condition, memory);
+  public InnerJoin(JoinCondition condition, ValueStorage values) {
+    super(condition, values);
   }
 
   @Override

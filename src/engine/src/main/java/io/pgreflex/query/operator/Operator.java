@@ -1,5 +1,8 @@
 package io.pgreflex.query.operator;
 
+import io.pgreflex.query.state.RowId;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Keeps a set of rows up to date. Every operator holds to this contract:
  *
@@ -9,6 +12,7 @@ package io.pgreflex.query.operator;
  *   <li>Within a transaction, rows may come and go in any order. After {@link #flush} the set
  *       depends only on the input's rows and not on their history.
  *   <li>A row for which an expression fails is reported and left out, and nothing else changes.
+ *   <li>Its state is in the query's {@link StateStorage}, and nowhere else.
  * </ul>
  */
 public abstract class Operator {
@@ -18,6 +22,9 @@ public abstract class Operator {
     next = receiver;
   }
 
+  /** Called once, unless the operator's state comes from a checkpoint. */
+  public void start() {}
+
   /** Ends a transaction. The inputs have been flushed already. */
   public void flush() {}
 
@@ -26,5 +33,19 @@ public abstract class Operator {
 
   final RowReceiver next() {
     return next;
+  }
+
+  /** What an index is to hold for one of its rows; null if the index need not change. */
+  @Nullable Object indexEntry(OperatorRow row) {
+    return row;
+  }
+
+  /** The reverse of {@link #indexEntry}. */
+  OperatorRow rowOf(Object entry) {
+    return (OperatorRow) entry;
+  }
+
+  RowId idOf(Object entry) {
+    return rowOf(entry).id();
   }
 }

@@ -31,6 +31,20 @@ public record OperatorRow(RowId id, @Nullable Object[] slots) {
     return other != null && ValueOrder.compareExactly(slots, other.slots) == 0;
   }
 
+  /** The row as one value, which a {@link ValueCodec} can write. */
+  @Nullable Object[] flat() {
+    return with(id).slots;
+  }
+
+  static OperatorRow ofFlat(Object value) {
+    Object[] flat = (Object[]) value;
+    return new OperatorRow(idOfFlat(flat), Arrays.copyOf(flat, flat.length - 1));
+  }
+
+  static RowId idOfFlat(Object[] flat) {
+    return (RowId) flat[flat.length - 1];
+  }
+
   long footprint() {
     return 56 + HeapSize.of(slots);
   }

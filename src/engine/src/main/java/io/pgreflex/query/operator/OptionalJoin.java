@@ -1,14 +1,14 @@
 package io.pgreflex.query.operator;
 
-import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.query.expression.ValueStorage;
 import io.pgreflex.query.state.RowId;
 
 /** Emits each pair that matches, and each unmatched left row with nulls on its right. */
 public final class OptionalJoin extends HashJoin {
   private final OperatorRow nulls;
 
-  public OptionalJoin(JoinCondition condition, QueryMemory memory) {
-    super(condition, memory);
+  public OptionalJoin(JoinCondition condition, ValueStorage values) {
+    super(condition, values);
     nulls = new OperatorRow(RowId.ZERO, new Object[condition.right().width()]);
   }
 

@@ -2,92 +2,101 @@ package io.pgreflex.query.operator;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pgreflex.query.state.QueryMemory;
+import io.pgreflex.query.expression.SortedMultiset;
+import io.pgreflex.query.expression.ValueStorage;
 import java.util.Comparator;
-import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Implements SKIP and LIMIT. Every row is kept, in one of three sorted sets, so a change moves at
  * most one row across each edge of the window.
  */
 public final class RankOperator extends Operator {
-  private static final int ENTRY_BYTES = 40;
-
   private final long skip;
   private final long limit;
-  private final QueryMemory memory;
-  private final Comparator<OperatorRow> order;
-  private final TreeSet<OperatorRow> ahead;
-  private final TreeSet<OperatorRow> window;
-  private final TreeSet<OperatorRow> behind;
+  private final Comparator<Object> order;
+  private final Section ahead;
+  private final Section window;
+  private final Section behind;
+
+  /** Rows in their {@link OperatorRow#flat} form. */
+  private final class Section {
+    final SortedMultiset rows;
+    final boolean isShown;
+    long size;
+
+    Section(ValueStorage values, boolean isShown) {
+      this.isShown = isShown;
+      rows = new SortedMultiset(order, values);
+      values
+          .storage()
+          .keep(
+              out -> rows.write(out.writeLong(size)),
+              in -> {
+                size = in.readLong();
+                rows.read(in);
+              });
+    }
+
+    /** Whether the row comes no later than its last. */
+    boolean reaches(Object row) {
+      return size > 0 && order.compare(row, requireNonNull(rows.last())) <= 0;
+    }
+
+    void add(Object row, int sign) {
+      rows.add(row, sign);
+      size += sign;
+      if (isShown) {
+        next().accept(OperatorRow.ofFlat(row), sign);
+      }
+    }
+
+    void move(@Nullable Object row, Section to) {
+      if (row != null) {
+        add(row, -1);
+        to.add(row, 1);
+      }
+    }
+  }
 
   /** Rows that tie are ranked by id, which is arbitrary but stable. */
   public RankOperator(
-      Operator input, Comparator<Object[]> bySlots, long skip, long limit, QueryMemory memory) {
+      Operator input, Comparator<Object[]> bySlots, long skip, long limit, ValueStorage values) {
     this.skip = skip;
     this.limit = limit;
-    this.memory = memory;
-    order = Comparator.comparing(OperatorRow::slots, bySlots).thenComparing(OperatorRow::id);
-    ahead = new TreeSet<>(order);
-    window = new TreeSet<>(order);
-    behind = new TreeSet<>(order);
-    input.sendTo(this::accept);
+    order =
+        Comparator.comparing(
+            (Object row) -> (Object[]) row, bySlots.thenComparing(OperatorRow::idOfFlat));
+    ahead = new Section(values, false);
+    window = new Section(values, true);
+    behind = new Section(values, false);
+    // With no window, nothing can ever be shown.
+    if (limit > 0) {
+      input.sendTo(this::accept);
+    }
   }
 
   @Override
   public void replay(RowReceiver receiver) {
-    window.forEach(row -> receiver.accept(row, 1));
+    window.rows.forEach((row, once) -> receiver.accept(OperatorRow.ofFlat(row), 1));
   }
 
-  private void accept(OperatorRow row, int sign) {
-    memory.add(sign * (ENTRY_BYTES + row.footprint()));
-    if (sign > 0) {
-      add(row);
+  private void accept(OperatorRow changed, int sign) {
+    Object row = changed.flat();
+    if (ahead.size < skip || ahead.reaches(row)) {
+      ahead.add(row, sign);
     } else {
-      remove(row);
+      (window.size < limit || window.reaches(row) ? window : behind).add(row, sign);
     }
-  }
-
-  private void add(OperatorRow row) {
-    ahead.add(row);
-    if (ahead.size() <= skip) {
-      return;
+    if (ahead.size > skip) {
+      ahead.move(ahead.rows.last(), window);
+    } else if (ahead.size < skip) {
+      window.move(window.rows.first(), ahead);
     }
-    OperatorRow passed = requireNonNull(ahead.pollLast());
-    if (window.size() == limit && (limit == 0 || order.compare(passed, window.last()) > 0)) {
-      behind.add(passed);
-      return;
+    if (window.size > limit) {
+      window.move(window.rows.last(), behind);
+    } else if (window.size < limit) {
+      behind.move(behind.rows.first(), window);
     }
-    enter(passed);
-    if (window.size() > limit) {
-      behind.add(leave(window.last()));
-    }
-  }
-
-  private void remove(OperatorRow row) {
-    if (ahead.remove(row)) {
-      OperatorRow following = window.isEmpty() ? behind.pollFirst() : leave(window.first());
-      if (following != null) {
-        ahead.add(following);
-      }
-    } else if (window.contains(row)) {
-      leave(row);
-    } else {
-      behind.remove(row);
-    }
-    if (window.size() < limit && !behind.isEmpty()) {
-      enter(requireNonNull(behind.pollFirst()));
-    }
-  }
-
-  private void enter(OperatorRow row) {
-    window.add(row);
-    next().accept(row, 1);
-  }
-
-  private OperatorRow leave(OperatorRow row) {
-    window.remove(row);
-    next().accept(row, -1);
-    return row;
   }
 }

@@ -4,6 +4,7 @@ import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.RowError;
 import io.pgreflex.query.state.PackedRow;
 import io.pgreflex.query.state.RowStore;
+import org.jspecify.annotations.Nullable;
 
 /** Emits the rows of a table for which a condition holds. The one slot is the packed row. */
 public final class ScanOperator extends Operator {
@@ -28,7 +29,7 @@ public final class ScanOperator extends Operator {
   /** What {@link #accept} would return, without any effect. */
   public boolean wants(byte[] packed) {
     try {
-      return condition.holds(rowOf(packed).slots());
+      return holds(packed);
     } catch (RuntimeException e) {
       return true;
     }
@@ -39,8 +40,21 @@ public final class ScanOperator extends Operator {
     rows.forEach(packed -> pass(packed, 1, receiver));
   }
 
-  OperatorRow rowOf(byte[] packed) {
-    return new OperatorRow(PackedRow.id(packed).variant(occurrence), new Object[] {packed});
+  /** Just the array that the table holds anyway. */
+  @Override
+  @Nullable Object indexEntry(OperatorRow row) {
+    return row.slots()[0];
+  }
+
+  @Override
+  OperatorRow rowOf(Object packed) {
+    return new OperatorRow(
+        PackedRow.id((byte[]) packed).variant(occurrence), new Object[] {packed});
+  }
+
+  /** Throws if the condition fails. */
+  boolean holds(byte[] packed) {
+    return condition.holds(new Object[] {packed});
   }
 
   private boolean pass(byte[] packed, int sign, RowReceiver receiver) {

@@ -6,14 +6,9 @@ import io.pgreflex.query.state.RowId;
 public final class SingleRowOperator extends Operator {
   private static final OperatorRow ROW = new OperatorRow(new RowId(1, 1), new Object[0]);
 
-  private boolean sent;
-
   @Override
-  public void flush() {
-    if (!sent) {
-      sent = true;
-      replay(next());
-    }
+  public void start() {
+    replay(next());
   }
 
   @Override

@@ -5,7 +5,10 @@ import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.function.AggregateFunctions;
 import io.pgreflex.query.operator.AggregateOperator;
+import io.pgreflex.query.operator.PartialAggregate;
 import io.pgreflex.query.operator.RowFailures;
+import io.pgreflex.query.operator.ScanOperator;
+import io.pgreflex.value.ColumnDefinition;
 import io.pgreflex.value.ColumnType;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,24 +38,20 @@ record AggregatePlanner(QueryPlan plan) {
       scope = scope.with(key, term.type(), term.table(), term.lineage());
     }
     RowFailures resultFailures = plan.failures(scope);
-    List<Expr> different = new ArrayList<>();
     List<AggregateFunctions.Call> aggregates = new ArrayList<>();
     for (Expr call : calls) {
-      if (scope.find(call) == null) {
-        ExpressionErrors.checkArity(call, 1, 1);
-        Term argument =
-            call.isCall("count") ? compiler.carried(call.arg(0)) : compiler.value(call.arg(0));
-        AggregateFunctions.Call aggregate = aggregate(call, argument, fragment.scope());
-        different.add(call);
-        aggregates.add(aggregate);
-        scope = scope.with(call, aggregate.type(), null, lineage(call, argument));
-      }
+      Term argument = argument(call, fragment.scope());
+      AggregateFunctions.Call aggregate = aggregate(call, argument, fragment.scope());
+      aggregates.add(aggregate);
+      scope = scope.with(call, aggregate.type(), null, lineage(call, argument));
     }
     var grouping =
         new AggregateOperator.Grouping(
             identity,
             terms.stream().map(Term::stored).toList(),
-            aggregates.stream().map(AggregateFunctions.Call::argument).toList(),
+            input.isPartial()
+                ? null
+                : aggregates.stream().map(AggregateFunctions.Call::argument).toList(),
             aggregates.stream().map(AggregateFunctions.Call::accumulator).toList(),
             plan.hasher(),
             plan.failures(fragment.scope()),
@@ -60,9 +59,51 @@ record AggregatePlanner(QueryPlan plan) {
     String title =
         calls.isEmpty()
             ? "Distinct "
-            : "Aggregate " + QueryPlan.text(different, ", ") + (keys.isEmpty() ? "" : " by ");
-    var operator = new AggregateOperator(fragment.operator(), grouping, plan.memory);
+            : "Aggregate " + QueryPlan.text(calls, ", ") + (keys.isEmpty() ? "" : " by ");
+    boolean keepsValues = calls.stream().anyMatch(call -> !AggregatePushdown.isSum(call));
+    plan.kept.add(
+        keepsValues
+            ? KeptState.of(
+                "the groups, with each value of min, max, collect and DISTINCT",
+                "any value may leave",
+                "one entry for each different value of each group")
+            : KeptState.of(
+                "the groups",
+                "a change then touches only its own",
+                "about 300 bytes for each group"));
+    var operator = new AggregateOperator(fragment.operator(), grouping, plan.values);
     return plan.add(operator, scope, title + QueryPlan.text(keys, ", "), fragment);
+  }
+
+  /** The first part of aggregates, on the scan of one table. */
+  PlanFragment partial(PlanFragment scan, QueryTable table, AggregatePushdown pushdown) {
+    VariableScope scope = scan.scope();
+    List<AggregateFunctions.Call> aggregates =
+        pushdown.calls().stream()
+            .map(call -> aggregate(call, argument(call, scope), scope))
+            .toList();
+    List<String> kept = table.columns().stream().map(ColumnDefinition::name).toList();
+    var definition =
+        new PartialAggregate.Definition(
+            kept.size(),
+            pushdown.shared().stream().map(kept::indexOf).toList(),
+            aggregates.stream().map(AggregateFunctions.Call::argument).toList(),
+            aggregates.stream().map(AggregateFunctions.Call::accumulator).toList(),
+            plan.hasher(),
+            plan.failures(scope));
+    var operator = new PartialAggregate((ScanOperator) scan.operator(), definition, plan.values);
+    if (!pushdown.keepsRows()) {
+      table.keepOnly(operator);
+    }
+    plan.kept.add(KeptState.sums(table, pushdown.shared(), pushdown.keepsRows()));
+    String by = pushdown.shared().isEmpty() ? "" : " by " + String.join(", ", pushdown.shared());
+    return plan.add(operator, scope.withHiddenSlot(), "Partial aggregate" + by, scan);
+  }
+
+  private Term argument(Expr call, VariableScope scope) {
+    ExpressionErrors.checkArity(call, 1, 1);
+    ExpressionCompiler compiler = plan.compiler(scope);
+    return call.isCall("count") ? compiler.carried(call.arg(0)) : compiler.value(call.arg(0));
   }
 
   private static @Nullable ColumnLineage lineage(Expr call, Term argument) {
@@ -90,7 +131,7 @@ record AggregatePlanner(QueryPlan plan) {
         ofRows
             ? argument.value()
             : keys.argument(call.name(), call.isDistinct(), argument, call.at());
-    AggregateFunctions aggregates = new AggregateFunctions(plan.memory);
+    AggregateFunctions aggregates = new AggregateFunctions(plan.values);
     return call.isCall("collect")
         ? aggregates.collect(call.isDistinct(), type, value, scope.order())
         : aggregates.call(call.name(), call.isDistinct(), type, value);

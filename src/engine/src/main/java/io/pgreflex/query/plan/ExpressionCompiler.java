@@ -169,7 +169,7 @@ record ExpressionCompiler(QueryPlan plan, VariableScope scope) {
     try {
       return Term.computed(type, new Expression.Constant(code.eval(new Object[0])));
     } catch (RuntimeException e) {
-      if (e instanceof Fault fault && fault.code() == FailureCode.MEMORY_LIMIT) {
+      if (e instanceof Fault fault && fault.code() == FailureCode.NO_ROOM) {
         // The query is valid. It will stop when it runs if the heap is still too small.
         return Term.computed(type, code);
       }

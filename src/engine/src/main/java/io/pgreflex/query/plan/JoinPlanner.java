@@ -11,13 +11,16 @@ import io.pgreflex.query.operator.InnerJoin;
 import io.pgreflex.query.operator.JoinCondition;
 import io.pgreflex.query.operator.Operator;
 import io.pgreflex.query.operator.OptionalJoin;
+import io.pgreflex.query.operator.PartialAggregate;
 import io.pgreflex.query.operator.ScanOperator;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +39,34 @@ record JoinPlanner(QueryPlan plan) {
     return joinAll(outer, pattern, union(scope.names(), pattern.variables()), where(match));
   }
 
+  /** Plans a query's first MATCH with one table last, and that one summed before the join. */
+  PlanFragment summing(Clause.Match match, AggregatePushdown pushdown) {
+    MatchPattern pattern = new MatchPattern(plan, match, VariableScope.EMPTY);
+    PendingConditions conditions =
+        new PendingConditions(pattern.variables(), conditions(pattern, match));
+    Map<Boolean, List<MatchPattern.Node>> isSummed =
+        pattern.nodes.stream()
+            .collect(
+                Collectors.partitioningBy(node -> node.variable().equals(pushdown.variable())));
+    PlanFragment others = joinNodes(null, requireNonNull(isSummed.get(false)), conditions);
+    MatchPattern.Node node = requireNonNull(isSummed.get(true)).get(0);
+    PlanFragment scan = scan(node, conditions.takeFor(Set.of(node.variable())));
+    if (pushdown.sumsWouldDo()) {
+      plan.summable.add(node.table());
+    }
+    // With no join to spare and no rows to replace, there is nothing to gain.
+    if (others == null && pushdown.keepsRows()) {
+      return scan;
+    }
+    PlanFragment sums = new AggregatePlanner(plan).partial(scan, node.table(), pushdown);
+    return (others == null ? sums : join(others, sums, conditions.take(any -> true))).asPartial();
+  }
+
+  /** Those of the pattern, and then those of the WHERE. */
+  static List<Expr> conditions(MatchPattern pattern, Clause.Match match) {
+    return Stream.concat(pattern.conditions.stream(), where(match).stream()).toList();
+  }
+
   /** Adds a slot for the value of an EXISTS. */
   PlanFragment exists(PlanFragment outer, Expr exists) {
     return correlate(outer, (Clause.Match) requireNonNull(exists.value()), exists);
@@ -48,8 +79,7 @@ record JoinPlanner(QueryPlan plan) {
     Set<String> visible = union(outside, pattern.variables());
     Predicate<Expr> isCorrelated = each -> !Collections.disjoint(each.variables(), outside);
     List<Expr> where = new ArrayList<>(where(match));
-    List<Expr> correlated =
-        Stream.concat(pattern.conditions.stream(), where.stream()).filter(isCorrelated).toList();
+    List<Expr> correlated = conditions(pattern, match).stream().filter(isCorrelated).toList();
     pattern.conditions.removeIf(isCorrelated);
     where.removeIf(isCorrelated);
 
@@ -60,11 +90,11 @@ record JoinPlanner(QueryPlan plan) {
     JoinCondition condition = joinCondition(left, right, correlated);
     if (exists == null) {
       VariableScope scope = left.scope().joinedTo(right.scope());
-      Operator join = new OptionalJoin(condition, plan.memory);
+      Operator join = new OptionalJoin(condition, plan.values);
       return plan.add(join, scope, title("Optional join", condition, correlated), left, right);
     }
     VariableScope scope = left.scope().with(exists, ExpressionTypes.BOOLEAN, null, null);
-    Operator join = new ExistsJoin(condition, plan.memory);
+    Operator join = new ExistsJoin(condition, plan.values);
     return plan.add(join, scope, title("Exists", condition, correlated), left, right);
   }
 
@@ -78,7 +108,18 @@ record JoinPlanner(QueryPlan plan) {
 
     PlanFragment fragment =
         start == null ? null : plan.filter(start, conditions.takeFor(start.scope().names()));
-    List<MatchPattern.Node> nodes = new ArrayList<>(pattern.nodes);
+    fragment = joinNodes(fragment, pattern.nodes, conditions);
+    List<Expr> rest = new ArrayList<>(conditions.take(each -> true));
+    rest.addAll(heldBack);
+    return plan.filter(plan.orSingle(fragment), rest);
+  }
+
+  private @Nullable PlanFragment joinNodes(
+      @Nullable PlanFragment start,
+      List<MatchPattern.Node> unjoined,
+      PendingConditions conditions) {
+    PlanFragment fragment = start;
+    List<MatchPattern.Node> nodes = new ArrayList<>(unjoined);
     while (!nodes.isEmpty()) {
       Set<String> bound = fragment == null ? Set.of() : fragment.scope().names();
       MatchPattern.Node node =
@@ -93,9 +134,7 @@ record JoinPlanner(QueryPlan plan) {
               ? scan
               : join(fragment, scan, conditions.takeFor(union(bound, scan.scope().names())));
     }
-    List<Expr> rest = new ArrayList<>(conditions.take(each -> true));
-    rest.addAll(heldBack);
-    return plan.filter(plan.orSingle(fragment), rest);
+    return fragment;
   }
 
   // A function with history must also see a row while the conditions beside it are false.
@@ -113,6 +152,7 @@ record JoinPlanner(QueryPlan plan) {
     Expression condition = plan.compiler(scope).conditions(conditions);
     var scan = new ScanOperator(table.rows(), node.occurrence(), condition, plan.failures(scope));
     table.feed(scan);
+    plan.scanned.put(scan, table);
     String name = node.variable().startsWith(" ") ? "" : " AS " + node.variable();
     String filter = conditions.isEmpty() ? "" : " where " + QueryPlan.text(conditions, " AND ");
     return plan.add(scan, scope, "Scan " + table.relation().label() + name + filter);
@@ -121,7 +161,7 @@ record JoinPlanner(QueryPlan plan) {
   private PlanFragment join(PlanFragment left, PlanFragment right, List<Expr> conditions) {
     JoinCondition condition = joinCondition(left, right, conditions);
     VariableScope scope = left.scope().joinedTo(right.scope());
-    Operator join = new InnerJoin(condition, plan.memory);
+    Operator join = new InnerJoin(condition, plan.values);
     return plan.add(join, scope, title("Join", condition, conditions), left, right);
   }
 
@@ -156,6 +196,16 @@ record JoinPlanner(QueryPlan plan) {
   }
 
   private JoinCondition.Side side(PlanFragment fragment, List<Expression> key) {
+    QueryTable table = plan.scanned.get(fragment.operator());
+    if (table != null) {
+      plan.kept.add(KeptState.index(table));
+    } else if (!(fragment.operator() instanceof PartialAggregate)) {
+      plan.kept.add(
+          KeptState.of(
+              "an index of the rows of: " + fragment.step(),
+              KeptState.TO_FIND_MATCHES,
+              "one entry for each row"));
+    }
     return new JoinCondition.Side(
         fragment.operator(), fragment.scope().width(), key, plan.failures(fragment.scope()));
   }

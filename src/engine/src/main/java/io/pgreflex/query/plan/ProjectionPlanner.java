@@ -19,19 +19,34 @@ import org.jspecify.annotations.Nullable;
 record ProjectionPlanner(QueryPlan plan, Clause.Projection clause, boolean last) {
   private static final int MAX_ITEMS = 1600;
 
+  /** Without calls, the clause has no aggregate. */
+  record Grouping(List<Expr> keys, List<Expr> calls) {}
+
+  Grouping grouping(VariableScope scope) {
+    Map<String, Expr> items = items(scope);
+    List<Expr> keys =
+        items.values().stream()
+            .filter(value -> !value.contains(AggregatePlanner::isAggregate))
+            .toList();
+    List<Expr> calls = new ArrayList<>();
+    if (keys.size() < items.size()) {
+      Stream.concat(items.values().stream(), sortKeys(items).stream())
+          .flatMap(each -> each.find(AggregatePlanner::isAggregate).stream())
+          .filter(call -> calls.stream().noneMatch(call::sameAs))
+          .forEachOrdered(calls::add);
+    }
+    return new Grouping(keys, calls);
+  }
+
   PlanFragment project(PlanFragment input) {
     Map<String, Expr> items = items(input.scope());
     List<Expr> values = List.copyOf(items.values());
-    List<Expr> sortKeys = clause.order().stream().map(key -> sortKey(key.value(), items)).toList();
+    List<Expr> sortKeys = sortKeys(items);
     List<Expr> all = Stream.concat(values.stream(), sortKeys.stream()).toList();
-
     PlanFragment fragment = input;
-    if (values.stream().anyMatch(value -> value.contains(AggregatePlanner::isAggregate))) {
-      List<Expr> keys =
-          values.stream().filter(value -> !value.contains(AggregatePlanner::isAggregate)).toList();
-      List<Expr> calls =
-          all.stream().flatMap(each -> each.find(AggregatePlanner::isAggregate).stream()).toList();
-      fragment = new AggregatePlanner(plan).group(fragment, keys, calls);
+    Grouping grouping = grouping(input.scope());
+    if (!grouping.calls.isEmpty()) {
+      fragment = new AggregatePlanner(plan).group(fragment, grouping.keys, grouping.calls);
     }
     if (clause.distinct()) {
       fragment = new AggregatePlanner(plan).group(fragment, values, List.of());
@@ -58,6 +73,10 @@ record ProjectionPlanner(QueryPlan plan, Clause.Projection clause, boolean last)
       throw clause.at().error("There must be from 1 to " + MAX_ITEMS + " items.");
     }
     return items;
+  }
+
+  private List<Expr> sortKeys(Map<String, Expr> items) {
+    return clause.order().stream().map(key -> sortKey(key.value(), items)).toList();
   }
 
   // In ORDER BY a name refers to an item, except within a sort key that repeats a whole item.
@@ -104,7 +123,12 @@ record ProjectionPlanner(QueryPlan plan, Clause.Projection clause, boolean last)
     VariableScope scope = fragment.scope();
     String title =
         "Top" + (clause.limit() == null ? "" : " " + limit) + (skip == 0 ? "" : " after " + skip);
-    var rank = new RankOperator(fragment.operator(), scope.order(), skip, limit, plan.memory);
+    plan.kept.add(
+        KeptState.of(
+            "all rows of the ranking, in order",
+            "any may come to be among the first",
+            "one entry for each row"));
+    var rank = new RankOperator(fragment.operator(), scope.order(), skip, limit, plan.values);
     return plan.add(rank, scope, title + (order.isEmpty() ? "" : " by " + order), fragment);
   }
 

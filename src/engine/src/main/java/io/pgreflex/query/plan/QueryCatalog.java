@@ -23,4 +23,9 @@ public interface QueryCatalog {
       return new JoinPath(to, toColumns, from, fromColumns);
     }
   }
+
+  /** Whether sums may take the place of a table's rows. It decides what the saved state means. */
+  default boolean mayKeepOnlySums() {
+    return false;
+  }
 }

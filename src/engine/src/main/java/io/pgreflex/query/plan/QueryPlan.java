@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.pgreflex.event.Relation;
+import io.pgreflex.event.SizeEstimate;
 import io.pgreflex.query.cypher.Clause;
 import io.pgreflex.query.cypher.CypherReader;
 import io.pgreflex.query.cypher.Expr;
@@ -11,6 +12,7 @@ import io.pgreflex.query.cypher.TextRange;
 import io.pgreflex.query.expression.Expression;
 import io.pgreflex.query.expression.ExpressionTypes;
 import io.pgreflex.query.expression.RowIdHasher;
+import io.pgreflex.query.expression.ValueStorage;
 import io.pgreflex.query.operator.HistoryOperator;
 import io.pgreflex.query.operator.Operator;
 import io.pgreflex.query.operator.RowFailures;
@@ -18,9 +20,9 @@ import io.pgreflex.query.operator.ScanOperator;
 import io.pgreflex.query.operator.SingleRowOperator;
 import io.pgreflex.query.operator.StatelessOperator;
 import io.pgreflex.query.state.QueryClock;
-import io.pgreflex.query.state.QueryMemory;
 import io.pgreflex.query.state.RowId;
 import io.pgreflex.query.state.StateJournal;
+import io.pgreflex.query.state.StateStorage;
 import io.pgreflex.value.ColumnDefinition;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,10 +40,14 @@ import org.jspecify.annotations.Nullable;
 /** The operators of a query, wired from its tables to its result. */
 public final class QueryPlan {
   final QueryCatalog catalog;
-  final QueryMemory memory;
+  final ValueStorage values;
   // The variables that patterns have given to relationships.
   final Set<String> relationships = new HashSet<>();
 
+  // The state besides the tables' rows, and the tables that could do without theirs.
+  final List<KeptState> kept = new ArrayList<>();
+  final Set<QueryTable> summable = new HashSet<>();
+  final Map<Operator, QueryTable> scanned = new HashMap<>();
   private final TypeRules typeRules;
   private final UUID secret;
 
@@ -55,6 +61,9 @@ public final class QueryPlan {
   // The calls of trueFor, by the text of their condition.
   private final Map<String, List<HistoryOperator>> waits = new HashMap<>();
 
+  private final List<Clause> clauses;
+  // The same plan with no aggregate below its join. Null for that plan itself.
+  private final @Nullable QueryPlan draft;
   private final PlanFragment result;
 
   /** Receives the rows for which an expression fails, as {@link RowFailures} does. */
@@ -63,23 +72,41 @@ public final class QueryPlan {
     void report(RowId id, int sign, String reason, Supplier<String> row);
   }
 
-  /** Throws a {@link QueryError} for the first mistake. */
-  public QueryPlan(
-      String text, QueryCatalog catalog, UUID secret, QueryMemory memory, Reporter reporter) {
+  private QueryPlan(
+      List<Clause> clauses,
+      QueryCatalog catalog,
+      UUID secret,
+      ValueStorage values,
+      Reporter reporter,
+      @Nullable QueryPlan draft) {
+    this.clauses = clauses;
     this.catalog = catalog;
     typeRules = new TypeRules(catalog.followsTypes());
     this.secret = secret;
-    this.memory = memory;
+    this.values = values;
     this.reporter = reporter;
-    journal = new StateJournal(memory);
+    this.draft = draft;
+    journal = new StateJournal(values.storage());
     clock = new QueryClock(journal);
-    result = plan(CypherReader.parse(text));
+    result = plan(draft == null ? null : AggregatePushdown.find(draft, clauses).orElse(null));
+  }
+
+  /** Throws a {@link QueryError} for the first mistake. */
+  public static QueryPlan of(
+      String text, QueryCatalog catalog, UUID secret, ValueStorage values, Reporter reporter) {
+    QueryPlan draft = draft(text, catalog);
+    return new QueryPlan(draft.clauses, catalog, secret, values, reporter, draft);
   }
 
   /** Finds the mistakes that can be found without knowing the tables. */
   public static QueryPlan check(String text) {
+    return draft(text, new AnyCatalog());
+  }
+
+  private static QueryPlan draft(String text, QueryCatalog catalog) {
     Reporter nobody = (id, sign, reason, row) -> {};
-    return new QueryPlan(text, new AnyCatalog(), new UUID(0, 0), new QueryMemory("", null), nobody);
+    ValueStorage unused = new ValueStorage(StateStorage.unused());
+    return new QueryPlan(CypherReader.parse(text), catalog, new UUID(0, 0), unused, nobody, null);
   }
 
   public TypeRules typeRules() {
@@ -156,23 +183,50 @@ public final class QueryPlan {
     return due;
   }
 
+  /** Gives a new plan the rows of its stores. */
+  public void start() {
+    operators.forEach(Operator::start);
+    tables.values().forEach(QueryTable::sendSaved);
+    flush();
+  }
+
+  /** Brings the stores up to date for a savepoint. */
+  public void save() {
+    clock.save();
+    tables.values().forEach(QueryTable::save);
+  }
+
   /** Ends a transaction. */
   public void flush() {
     operators.forEach(Operator::flush);
   }
 
-  public String explain() {
+  /** The steps, and what is kept for them. */
+  public String explain(SizeEstimate.Estimator estimator) {
+    Stream<KeptState> rows =
+        tables().stream()
+            .filter(table -> table.sums() == null)
+            .map(table -> KeptState.rows(table, summable.contains(table)));
     return result.outline()
-        + tables().stream().map(table -> table.explain() + "\n").collect(joining());
+        + Stream.concat(rows, kept.stream())
+            .map(state -> state.describe(estimator))
+            .collect(joining());
   }
 
   ExpressionCompiler compiler(VariableScope scope) {
     return new ExpressionCompiler(this, scope);
   }
 
+  /** Saved rows have their columns in the order in which the draft first uses them. */
   QueryTable table(Relation relation) {
-    return tables.computeIfAbsent(
-        relation, r -> new QueryTable(r, journal.newStore("table " + r.feed() + " " + r.label())));
+    QueryTable table =
+        tables.computeIfAbsent(
+            relation,
+            r -> new QueryTable(r, journal.newStore("table " + r.feed() + " " + r.label())));
+    if (draft != null) {
+      draft.table(relation).columns().forEach(table::use);
+    }
+    return table;
   }
 
   RowFailures failures(VariableScope scope) {
@@ -187,7 +241,7 @@ public final class QueryPlan {
       histories.add(history);
     }
     String below = Stream.of(inputs).map(input -> input.outline().indent(2)).collect(joining());
-    return new PlanFragment(operator, scope, description + "\n" + below);
+    return new PlanFragment(operator, scope, description + "\n" + below, false);
   }
 
   void addWait(String condition, HistoryOperator history) {
@@ -215,11 +269,14 @@ public final class QueryPlan {
     return parts.stream().map(part -> part.at().text()).collect(joining(separator));
   }
 
-  private PlanFragment plan(List<Clause> clauses) {
+  private PlanFragment plan(@Nullable AggregatePushdown pushdown) {
     PlanFragment fragment = null;
     for (int i = 0; i < clauses.size(); i++) {
       if (clauses.get(i) instanceof Clause.Match match) {
-        fragment = new JoinPlanner(this).match(fragment, match);
+        fragment =
+            i == 0 && pushdown != null
+                ? new JoinPlanner(this).summing(match, pushdown)
+                : new JoinPlanner(this).match(fragment, match);
       } else if (clauses.get(i) instanceof Clause.Unwind unwind) {
         fragment = unwind(orSingle(fragment), unwind);
       } else if (clauses.get(i) instanceof Clause.Projection projection) {

@@ -2,6 +2,7 @@ package io.pgreflex.query.plan;
 
 import io.pgreflex.event.Relation;
 import io.pgreflex.query.expression.ExpressionTypes;
+import io.pgreflex.query.operator.PartialAggregate;
 import io.pgreflex.query.operator.ScanOperator;
 import io.pgreflex.query.state.PackedRow;
 import io.pgreflex.query.state.RowStore;
@@ -22,10 +23,12 @@ public final class QueryTable {
   private final List<ColumnDefinition> columns = new ArrayList<>();
   private final List<ScanOperator> scans = new ArrayList<>();
   private int occurrences;
+  private @Nullable PartialAggregate sums;
 
   QueryTable(Relation relation, RowStore rows) {
     this.relation = relation;
     this.rows = rows;
+    rows.setFollower(this::load);
     relation.key().forEach(index -> use(relation.columns().get(index)));
   }
 
@@ -35,6 +38,11 @@ public final class QueryTable {
 
   public RowStore rows() {
     return rows;
+  }
+
+  /** Null unless the {@link #rows} are sums, in place of the table's own rows. */
+  public @Nullable PartialAggregate sums() {
+    return sums;
   }
 
   /** The layout of a packed row, starting with the key. */
@@ -64,6 +72,25 @@ public final class QueryTable {
     return columns.indexOf(column);
   }
 
+  void keepOnly(PartialAggregate partial) {
+    sums = partial;
+    partial.saveTo(rows);
+  }
+
+  void sendSaved() {
+    rows.forEach(row -> load(row, 1));
+  }
+
+  void save() {
+    if (sums != null) {
+      sums.save();
+    }
+  }
+
+  int scans() {
+    return scans.size();
+  }
+
   int nextOccurrence() {
     return occurrences++;
   }
@@ -83,10 +110,18 @@ public final class QueryTable {
     return named;
   }
 
-  String explain() {
-    List<String> names =
-        columns.stream().map(c -> c.equals(CHANGED) ? "(time of change)" : c.name()).toList();
-    String kept = names.isEmpty() ? "no column" : String.join(", ", names);
-    return "Keeps of " + relation.label() + ": " + kept;
+  List<String> columnNames() {
+    return columns.stream()
+        .filter(column -> !column.equals(CHANGED))
+        .map(ColumnDefinition::name)
+        .toList();
+  }
+
+  private void load(byte[] row, int sign) {
+    if (sums != null) {
+      sums.load(row, sign);
+    } else {
+      var unused = send(row, sign);
+    }
   }
 }

@@ -135,7 +135,10 @@ record StatefulPlanner(QueryPlan plan) {
     RowFailures failures = plan.failures(fragment.scope());
     HistoryOperator operator =
         new HistoryOperator(
-            fragment.operator(), history, states, plan.clock(), failures, plan.memory);
+            fragment.operator(), history, states, plan.clock(), failures, plan.values);
+    plan.kept.add(
+        KeptState.of(
+            "the rows of " + at.text(), "each has a past or a timer", "one entry for each row"));
     if (call.isCall(TRUE_FOR)) {
       plan.addWait(call.arg(0).at().text(), operator);
     }

@@ -76,6 +76,11 @@ record VariableScope(
     return new VariableScope(width + 1, named, more, order);
   }
 
+  /** Adds a slot that no expression can name. */
+  VariableScope withHiddenSlot() {
+    return new VariableScope(width + 1, variables, computed, order);
+  }
+
   /** Adds slots for sort keys. */
   VariableScope sortedBy(List<Boolean> descending) {
     return new VariableScope(

@@ -1,18 +1,20 @@
 package io.pgreflex.query.state;
 
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * The saved form of changes to stores. A chunk is a version byte and then records. A record is a
- * varint that holds the store's number and the kind of change, then a row with its length, an id,
- * or nothing.
+ * The saved form of changes to stores. A chunk is a version byte, eight random bytes for its {@link
+ * StateStamp}, and then records. Version 1 lacks the random bytes. A record is a varint that holds
+ * the store's number and the kind of change, then a row with its length, an id, or nothing.
  */
 final class ChunkCodec {
-  private static final byte VERSION = 1;
+  private static final byte VERSION = 2;
+  private static final byte WITHOUT_STAMP = 1;
+  private static final int CHUNK_HEADER = 1 + Long.BYTES;
   private static final int MAX_BYTES = 1 << 20;
   private static final int FIRST_BYTES = 1 << 12;
   private static final int RECORD_HEADER = 10;
@@ -21,18 +23,19 @@ final class ChunkCodec {
   private static final int CLEAR = 2;
   private static final int KINDS = 4;
 
-  private final QueryMemory memory;
-  private List<byte[]> full = new ArrayList<>();
+  private final UnsavedChunks full;
   private ByteBuffer open = ByteBuffer.allocate(FIRST_BYTES);
-  private long fullBytes;
 
-  ChunkCodec(QueryMemory memory) {
-    this.memory = memory;
+  ChunkCodec(UnsavedChunks full) {
+    this.full = full;
   }
 
   /** Applies the changes in a chunk. Returns false if the chunk is of another version. */
   static boolean apply(ByteBuffer chunk, List<RowStore> stores) {
-    if (chunk.get() != VERSION) {
+    byte version = chunk.get();
+    if (version == VERSION) {
+      var unused = chunk.getLong();
+    } else if (version != WITHOUT_STAMP) {
       return false;
     }
     while (chunk.hasRemaining()) {
@@ -54,7 +57,7 @@ final class ChunkCodec {
   }
 
   long bytes() {
-    return fullBytes + open.position();
+    return full.bytes() + open.position();
   }
 
   void put(int store, byte[] row) {
@@ -75,21 +78,17 @@ final class ChunkCodec {
   /** Ensures that there is a chunk, even if it is empty. */
   void touch() {
     if (open.position() == 0) {
-      open.put(VERSION);
+      open.put(VERSION).putLong(ThreadLocalRandom.current().nextLong());
     }
   }
 
   List<byte[]> take() {
     seal();
-    List<byte[]> taken = full;
-    full = new ArrayList<>();
-    memory.add(-fullBytes);
-    fullBytes = 0;
-    return taken;
+    return full.take();
   }
 
   private void begin(int store, int kind, int length) {
-    int needed = RECORD_HEADER + length;
+    int needed = CHUNK_HEADER + RECORD_HEADER + length;
     if (open.position() + needed > MAX_BYTES) {
       seal();
     }
@@ -106,8 +105,6 @@ final class ChunkCodec {
     if (length > 0) {
       full.add(Arrays.copyOf(open.array(), length));
       open = length > MAX_BYTES ? ByteBuffer.allocate(FIRST_BYTES) : open.clear();
-      fullBytes += length;
-      memory.add(length);
     }
   }
 

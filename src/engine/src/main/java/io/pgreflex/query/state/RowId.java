@@ -11,6 +11,10 @@ public record RowId(long high, long low) implements Comparable<RowId> {
   public static final RowId ZERO = new RowId(0, 0);
   private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
+  public static RowId of(UUID uuid) {
+    return new RowId(uuid.getMostSignificantBits(), uuid.getLeastSignificantBits());
+  }
+
   /** The id of a pair, which is the same in whatever order several rows are paired. */
   public RowId plus(RowId other) {
     return new RowId(high + other.high, low + other.low);

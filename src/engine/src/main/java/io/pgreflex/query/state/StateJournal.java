@@ -12,7 +12,7 @@ import java.util.TreeMap;
  * Logs the changes to a query's stores, and keeps that log short.
  *
  * <p>Once the saved chunks hold more garbage than live rows, a sweep begins: each save also writes
- * some segments again. When all have been written, the chunks from before the sweep can go.
+ * some slices again. When all have been written, the chunks from before the sweep can go.
  */
 public final class StateJournal {
   // Below these sizes, compaction would cost more than it saves.
@@ -21,25 +21,40 @@ public final class StateJournal {
   // A chunk's cost in a table besides its bytes, so that many tiny chunks are compacted too.
   private static final long CHUNK_OVERHEAD = 128;
   private static final int NO_SWEEP = -1;
+  private static final int SWEEP_STEP = StateMap.SLICES / 256;
 
-  private final QueryMemory memory;
+  private final StateStorage storage;
+  private final UnsavedChunks full;
   private final ChunkCodec unsaved;
   private final NavigableMap<String, RowStore> byName = new TreeMap<>();
   private List<RowStore> stores = List.of();
   private boolean logging = true;
+  private boolean following;
   private boolean overflowed;
   private long nextCheck = MIN_SLICE;
   private long changes;
-  private long nextNumber;
+  private StateStamp stamp = StateStamp.NONE;
   private long keepFrom;
   private long savedBytes;
-  private int sweptSegments = NO_SWEEP;
+  private int sweptSlices = NO_SWEEP;
   private long sweepFrom;
   private long sweepBytes;
 
-  public StateJournal(QueryMemory memory) {
-    this.memory = memory;
-    unsaved = new ChunkCodec(memory);
+  public StateJournal(StateStorage storage) {
+    this.storage = storage;
+    full = new UnsavedChunks(storage);
+    unsaved = new ChunkCodec(full);
+    storage.keep(
+        out ->
+            out.writeLong(stamp.number())
+                .writeLong(stamp.hash())
+                .writeLong(keepFrom)
+                .writeLong(savedBytes),
+        in -> {
+          stamp = new StateStamp(in.readLong(), in.readLong());
+          keepFrom = in.readLong();
+          savedBytes = in.readLong();
+        });
   }
 
   /** Stores are numbered by name, so the saved form does not depend on the order of planning. */
@@ -47,7 +62,7 @@ public final class StateJournal {
     if (byName.containsKey(name)) {
       return newStore(name + "'");
     }
-    RowStore store = new RowStore(this, memory);
+    RowStore store = new RowStore(this, storage);
     byName.put(name, store);
     stores = List.copyOf(byName.values());
     for (int i = 0; i < stores.size(); i++) {
@@ -66,32 +81,62 @@ public final class StateJournal {
     return changes;
   }
 
-  /** Whether the unsaved changes, which are a second copy of their rows, take half the room. */
+  /** Whether the unsaved changes, which are a second copy of their rows, take much room. */
   public boolean isSaveUrgent() {
-    return unsaved.bytes() > memory.room();
+    return full.areMany();
   }
 
   public long nextNumber() {
-    return nextNumber;
+    return stamp.number() + 1;
+  }
+
+  /** That of the last chunk that was saved or loaded. */
+  public StateStamp stamp() {
+    return stamp;
+  }
+
+  public boolean hasUnsavedChanges() {
+    return unsaved.bytes() > 0 || overflowed;
+  }
+
+  /**
+   * Runs work during which the stores' changes come from saved chunks. They are not logged again,
+   * and each store's follower is told of them.
+   */
+  public void follow(Runnable work) {
+    following = true;
+    try {
+      work.run();
+    } finally {
+      following = false;
+    }
+  }
+
+  boolean isFollowing() {
+    return following;
   }
 
   public long keepFrom() {
     return keepFrom;
   }
 
-  /** The chunks of the changes since the last call, numbered from {@link #nextNumber}. */
+  /**
+   * The chunks of the changes since the last call, numbered from {@link #nextNumber}. Those of the
+   * last call must have been stored.
+   */
   public List<byte[]> save() {
-    if (unsaved.bytes() == 0 && !overflowed) {
+    full.deleteTaken();
+    if (!hasUnsavedChanges()) {
       return List.of();
     }
     long live = liveBytes();
     boolean wasteful = savedBytes + unsaved.bytes() - live > Math.max(live, MIN_GARBAGE);
-    if (overflowed || (wasteful && sweptSegments == NO_SWEEP)) {
-      sweptSegments = 0;
-      sweepFrom = nextNumber;
+    if (overflowed || (wasteful && sweptSlices == NO_SWEEP)) {
+      sweptSlices = 0;
+      sweepFrom = nextNumber();
       sweepBytes = 0;
     }
-    if (sweptSegments != NO_SWEEP) {
+    if (sweptSlices != NO_SWEEP) {
       // Twice the pace of the changes, so that the sweep always gets ahead of the garbage.
       sweep(
           overflowed ? Long.MAX_VALUE : unsaved.bytes() + Math.max(MIN_SLICE, 2 * unsaved.bytes()));
@@ -100,14 +145,16 @@ public final class StateJournal {
     long bytes = unsaved.bytes();
     List<byte[]> chunks = unsaved.take();
     bytes += CHUNK_OVERHEAD * chunks.size();
-    nextNumber += chunks.size();
+    stamp =
+        StateStamp.of(
+            stamp.number() + chunks.size(), ByteBuffer.wrap(chunks.get(chunks.size() - 1)));
     savedBytes += bytes;
     sweepBytes += bytes;
     nextCheck = MIN_SLICE;
-    if (sweptSegments == RowStore.SEGMENTS) {
+    if (sweptSlices == StateMap.SLICES) {
       keepFrom = sweepFrom;
       savedBytes = sweepBytes;
-      sweptSegments = NO_SWEEP;
+      sweptSlices = NO_SWEEP;
     }
     return chunks;
   }
@@ -116,10 +163,10 @@ public final class StateJournal {
   public boolean load(long number, ByteBuffer chunk) {
     if (savedBytes == 0) {
       keepFrom = number;
-    } else if (number != nextNumber) {
+    } else if (number != nextNumber()) {
       return false;
     }
-    nextNumber = number + 1;
+    stamp = StateStamp.of(number, chunk);
     savedBytes += chunk.remaining() + CHUNK_OVERHEAD;
     logging = false;
     try {
@@ -159,15 +206,17 @@ public final class StateJournal {
         overflowed = true;
       }
     }
-    return logging && !overflowed;
+    return logging && !following && !overflowed;
   }
 
   private void sweep(long untilBytes) {
     overflowed = false;
     nextCheck = Long.MAX_VALUE;
-    for (; sweptSegments < RowStore.SEGMENTS && unsaved.bytes() < untilBytes; sweptSegments++) {
+    for (;
+        sweptSlices < StateMap.SLICES && unsaved.bytes() < untilBytes;
+        sweptSlices += SWEEP_STEP) {
       for (RowStore store : stores) {
-        store.rewrite(sweptSegments);
+        store.rewrite(sweptSlices, sweptSlices + SWEEP_STEP);
       }
     }
   }

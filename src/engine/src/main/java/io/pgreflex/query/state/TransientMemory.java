@@ -4,7 +4,7 @@ import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 
 /**
- * Guards short-lived allocations, which {@link QueryMemory} does not count: a large value while it
+ * Guards short-lived allocations, which {@link StateStorage} does not count: a large value while it
  * is parsed, computed or written. Callers check before they allocate, because the process exits on
  * an OutOfMemoryError.
  */
@@ -22,7 +22,7 @@ public final class TransientMemory {
       System.gc();
       if (bytes > free()) {
         throw new Fault(
-            FailureCode.MEMORY_LIMIT,
+            FailureCode.NO_ROOM,
             "One row or value of the query needs about %d MB to compute and deliver, and the heap of %d MB has no room for that."
                 .formatted(Math.max(1, bytes >> 20), HEAP >> 20),
             "Give the process a larger heap with -Xmx, or make the value smaller, as with smaller groups for collect().");

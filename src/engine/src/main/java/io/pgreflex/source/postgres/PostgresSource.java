@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Relation;
+import io.pgreflex.event.SizeEstimate;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.Finding;
 import io.pgreflex.pipeline.Capture;
@@ -41,10 +42,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A database that is read by logical replication. A start first checks its server and slot. */
 public record PostgresSource(PostgresSourceSettings settings, String id) implements Source {
+  private static final Pattern PLANNED = Pattern.compile(" rows=(\\d+) width=(\\d+)\\)$");
+
   @Override
   public Capture open(@Nullable Bookmark saved, boolean acceptGap) {
     ControlConnection control = ControlConnection.open(settings.connection());
@@ -124,6 +128,27 @@ public record PostgresSource(PostgresSourceSettings settings, String id) impleme
       control.parse(select + ListedTable.whereClause(condition));
       // Text that closes the parenthesis around it cannot close a square bracket as well.
       control.parse(select + " WHERE ARRAY[" + condition + "\n] IS NULL");
+    }
+  }
+
+  @Override
+  public Optional<SizeEstimate> estimate(Relation table, List<String> columns, boolean distinct) {
+    String select =
+        "SELECT %s %s FROM %s"
+            .formatted(
+                distinct ? "DISTINCT" : "",
+                Sql.identifiers(columns),
+                Sql.table(table.schema(), table.name()));
+    try (ControlConnection control = ControlConnection.open(settings.connection())) {
+      return PLANNED
+          .matcher(control.row("EXPLAIN " + select).text(0))
+          .results()
+          .findFirst()
+          .map(
+              plan ->
+                  new SizeEstimate(Long.parseLong(plan.group(1)), Long.parseLong(plan.group(2))));
+    } catch (Fault unreadable) {
+      return Optional.empty();
     }
   }
 

@@ -7,13 +7,18 @@ import io.quarkus.deployment.annotations.BuildSteps;
 import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
 import io.quarkus.deployment.builditem.ExtensionSslNativeSupportBuildItem;
 import io.quarkus.deployment.builditem.IndexDependencyBuildItem;
+import io.quarkus.deployment.builditem.nativeimage.JniRuntimeAccessBuildItem;
+import io.quarkus.deployment.builditem.nativeimage.NativeImageResourceBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.NativeImageResourcePatternsBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.ReflectiveClassBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.RuntimeInitializedClassBuildItem;
+import io.quarkus.deployment.builditem.nativeimage.RuntimeInitializedPackageBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.ServiceProviderBuildItem;
+import io.quarkus.deployment.pkg.builditem.NativeImageRunnerBuildItem;
 import io.quarkus.deployment.pkg.steps.NativeOrNativeSourcesBuild;
 import java.util.List;
 import java.util.stream.Stream;
+import org.rocksdb.util.Environment;
 
 /** Tells GraalVM what it cannot find by following the code. */
 @BuildSteps(onlyIf = NativeOrNativeSourcesBuild.class)
@@ -41,6 +46,25 @@ class NativeImageProcessor {
                 .toList())
         .includeGlob("io/pgreflex/build.properties")
         .build();
+  }
+
+  /** The library itself is one of the jar's resources, and is loaded only when a query needs it. */
+  @BuildStep
+  void rocksDb(
+      NativeImageRunnerBuildItem builder,
+      BuildProducer<NativeImageResourceBuildItem> resources,
+      BuildProducer<JniRuntimeAccessBuildItem> jni,
+      BuildProducer<RuntimeInitializedPackageBuildItem> initializedAtRunTime) {
+    String processor = System.getProperty("os.arch").equals("aarch64") ? "-aarch64" : "64";
+    resources.produce(
+        new NativeImageResourceBuildItem(
+            builder.isContainerBuild()
+                ? "librocksdbjni-linux" + processor + ".so"
+                : Environment.getJniLibraryFileName("rocksdb")));
+    jni.produce(
+        new JniRuntimeAccessBuildItem(
+            true, true, true, "org.rocksdb.RocksDBException", "org.rocksdb.Status"));
+    initializedAtRunTime.produce(new RuntimeInitializedPackageBuildItem("org.rocksdb"));
   }
 
   /** Quarkus leaves out these classes of Kafka, and makes the validator depend on the resolver. */
