@@ -130,7 +130,7 @@ class SourceRestoreTest extends RestoreFixture {
         """;
     restoreFilesAndOutgrow(sourceGoesBack(), config, true);
 
-    rig.launch(config).awaitUnready("Source shop is stopped", "Source q@shop+stock is stopped");
+    rig.launch(config).awaitUnready("Source shop is stopped", "Source q@shop+stock is");
 
     resyncAfter(WENT_BACK);
   }

@@ -58,6 +58,6 @@ public final class Captures {
   public static PostgresSourceSettings ofTables(ConnectionSettings connection, String... tables) {
     List<SourceTableSettings> named = Stream.of(tables).map(SourceTableSettings::of).toList();
     return new PostgresSourceSettings(
-        connection, named, List.of(), null, List.of(), null, null, List.of(), null, null);
+        connection, named, List.of(), null, List.of(), null, null, List.of(), null, null, null);
   }
 }

@@ -48,7 +48,7 @@ class SettingsTest {
   private static void resolved(
       List<SourceTableSettings> tables, List<String> schemas, boolean all) {
     new PostgresSourceSettings(
-            SHOP, tables, schemas, all, List.of(), null, null, List.of(), null, null)
+            SHOP, tables, schemas, all, List.of(), null, null, List.of(), null, null, null)
         .create("db");
   }
 

@@ -89,6 +89,7 @@ public final class SourceFixture implements AutoCloseable {
         publicationName,
         tableKeys,
         null,
+        null,
         null);
   }
 

@@ -66,6 +66,12 @@ public interface Capture extends AutoCloseable {
   default void hurry() {}
 
   /**
+   * Names the only tables whose events the run needs, if it has no followers but its queries. It is
+   * called once the {@link #start} is saved, and before any event or chunk is read.
+   */
+  default void follow(List<Relation> tables) {}
+
+  /**
    * Returns the events that have arrived, in commit order, up to a few hundred kilobytes. With none
    * it waits about 100 ms and returns an empty batch, whose position may still have moved. The
    * connection survives any time without a call.

@@ -1,6 +1,7 @@
 package io.pgreflex.pipeline;
 
 import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.SizeEstimate;
 import io.pgreflex.fault.Finding;
@@ -24,6 +25,16 @@ public interface Source {
    * @throws Fault of kind GAP if changes were missed and {@code acceptGap} is false
    */
   Capture open(@Nullable Bookmark saved, boolean acceptGap);
+
+  /**
+   * Connects to the tables of a source that has some, while its own pipeline reads the stream.
+   *
+   * @param saved that pipeline's bookmark
+   * @param start where the caller's events begin. Its era is that of all positions
+   */
+  default OpenTables openTables(Bookmark saved, Position start) {
+    throw new UnsupportedOperationException();
+  }
 
   /** The tables as they are now. It creates and changes nothing, and any thread may call it. */
   default SourceTables describe() {

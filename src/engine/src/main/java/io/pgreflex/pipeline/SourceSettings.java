@@ -28,9 +28,14 @@ public interface SourceSettings extends KindSettings {
     return false;
   }
 
-  /** The settings of a further reader of the same tables, for a query over several sources. */
-  default SourceSettings forAnotherReader() {
+  /** The settings with which release 0.1.0 read the tables for a query over several sources. */
+  default SourceSettings forFormerReader() {
     return this;
+  }
+
+  /** How much the source may keep for each query over several sources. */
+  default long relayLogLimitBytes() {
+    return 0;
   }
 
   /** How many of {@code max_connections} a running source holds in its {@link #connection}. */

@@ -5,6 +5,7 @@ import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ResultRow;
 import io.pgreflex.store.SavedSource.LeaseTerm;
 import java.nio.ByteBuffer;
+import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
@@ -56,6 +57,20 @@ public final class BacklogConnection implements StoreStatements, AutoCloseable {
   /** Not for a write that must commit with other state; that uses {@link StateStore#backlog}. */
   public BacklogStore backlog(UUID lineage) {
     return new Backlog(leased, this, lineage);
+  }
+
+  /** The source's side of its relay logs, for the run that has this connection. */
+  public RelayWrites relayWrites(String source) {
+    return new RelayWrites(this, source, term.epoch());
+  }
+
+  /** Runs one statement for each item, in one transaction. */
+  <T> void each(Collection<T> items, String sql, Function<T, @Nullable Object[]> parameters) {
+    use(
+        connection -> {
+          connection.each(items, sql, parameters);
+          return connection;
+        });
   }
 
   @Override

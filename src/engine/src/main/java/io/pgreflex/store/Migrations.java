@@ -12,7 +12,7 @@ import java.io.UncheckedIOException;
 
 /** Brings schema {@code pgreflex} to this release's version. Step N is the resource N.sql. */
 final class Migrations {
-  private static final int LATEST = 4;
+  private static final int LATEST = 5;
 
   private Migrations() {}
 
@@ -48,7 +48,8 @@ final class Migrations {
           pgreflex.dead_letters, pgreflex.turns, pgreflex.status, pgreflex.pauses,
           pgreflex.definitions, pgreflex.missed_changes, pgreflex.query_names,
           pgreflex.siblings, pgreflex.sign_outs, pgreflex.shared_positions, pgreflex.clock_readings, pgreflex.backfill_chunks,
-          pgreflex.former_results, pgreflex.verifications;
+          pgreflex.former_results, pgreflex.verifications,
+          pgreflex.relay_logs, pgreflex.relay_slices;
         DROP DOMAIN pgreflex.position;
         """);
   }

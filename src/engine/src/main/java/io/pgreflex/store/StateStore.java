@@ -119,6 +119,14 @@ public final class StateStore implements AutoCloseable {
     return new SavedTurns(connection, source);
   }
 
+  public RelayLogs relayLogs() {
+    return new RelayLogs(connection, source);
+  }
+
+  public RelayLog relayLog(UUID id) {
+    return new RelayLog(connection, id);
+  }
+
   public SavedStatus savedStatus() {
     return new SavedStatus(connection, source);
   }

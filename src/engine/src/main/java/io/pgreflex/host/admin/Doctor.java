@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class Doctor {
   private final HostConfig config;
   private final List<Diagnosis> report = new ArrayList<>();
-  // Those of the entry at hand. A set, since a source's readers share their server and its faults.
+  // Those of the entry at hand. A set, since several checks can meet the same fault.
   private final Set<Finding> findings = new LinkedHashSet<>();
   // The relations that each source and query emits, by its id, where that could be read.
   private final Map<String, List<Relation>> shapes = new HashMap<>();
@@ -68,12 +68,9 @@ final class Doctor {
   }
 
   private void examine(ConfiguredSource source) {
-    for (ConfiguredReader reader : ConfiguredReader.of(config, null)) {
-      if (reader.source().equals(source.id())) {
-        Bookmark saved = savedBookmark(reader);
-        attempt(() -> findings.addAll(sourceOf(reader).diagnose(saved)));
-      }
-    }
+    ConfiguredReader reader = ConfiguredReader.of(config, source.id()).get(0);
+    Bookmark saved = savedBookmark(reader);
+    attempt(() -> findings.addAll(sourceOf(reader).diagnose(saved)));
     attempt(
         () -> {
           described.put(source.id(), source.source().describe());

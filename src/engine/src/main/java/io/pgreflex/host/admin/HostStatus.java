@@ -1,15 +1,18 @@
 package io.pgreflex.host.admin;
 
+import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.MissedChangesMark;
 import io.pgreflex.host.config.ConfiguredReader;
 import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.orphan.Orphan;
 import io.pgreflex.host.orphan.OrphanSearch;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.plan.PipelinePlan;
 import io.pgreflex.store.Backlog;
+import io.pgreflex.store.RelayLogs;
 import io.pgreflex.store.SavedReactions;
 import io.pgreflex.store.SavedStatus;
 import io.pgreflex.store.StateStore;
@@ -60,7 +63,7 @@ final class HostStatus {
         "");
   }
 
-  /** How much WAL the plan's slots hold back, or null if that cannot be told now. */
+  /** How much WAL the plan's slot holds back, or null if that cannot be told now. */
   private @Nullable Long retainedBytes(HostConfig config) {
     try {
       return ConfiguredReader.of(config, null).stream()
@@ -73,26 +76,48 @@ final class HostStatus {
     }
   }
 
+  /** What waits in the relay logs of a query over several sources, if that can be told now. */
+  private Backlog.@Nullable Extent relayed(HostConfig config) {
+    try {
+      return PipelinePlanner.membersOf(config, plan).stream()
+          .flatMap(member -> RelayLogs.peek(member.state(), member.reader()).stream())
+          .map(log -> new Backlog.Extent(log.events(), log.bytes(), Position.ORIGIN))
+          .reduce(
+              (a, b) ->
+                  new Backlog.Extent(a.events() + b.events(), a.bytes() + b.bytes(), a.next()))
+          .orElse(null);
+    } catch (Fault unreachable) {
+      return null;
+    }
+  }
+
   private List<StatusRow> rows(HostConfig config) {
     Long retained = retainedBytes(config);
-    List<StatusRow> rows = new ArrayList<>(List.of(row("source", plan.id(), retained, null)));
+    List<StatusRow> rows =
+        new ArrayList<>(List.of(row("source", plan.id(), retained, relayed(config))));
     plan.queries().forEach(query -> rows.add(row("query", query.id(), null, null)));
     Map<String, SavedReactions.Entry> reactions = store.reactions().all();
     for (PlannedReaction planned : plan.reactions()) {
-      rows.add(row("reaction", planned.id(), null, reactions.get(planned.id())));
+      SavedReactions.Entry saved = reactions.get(planned.id());
+      rows.add(
+          row(
+              "reaction",
+              planned.id(),
+              null,
+              saved == null ? null : store.backlog(saved.lineage()).extent()));
     }
     plan.errorHandlersApart().forEach(id -> rows.add(row("reaction", id, null, null)));
     return rows;
   }
 
   private StatusRow row(
-      String kind, String id, @Nullable Long retained, SavedReactions.@Nullable Entry reaction) {
+      String kind, String id, @Nullable Long retained, Backlog.@Nullable Extent backlog) {
     SavedStatus.Line line =
         lines.stream()
             .filter(each -> each.kind().equals(kind) && each.id().equals(id))
             .findFirst()
             .orElse(new SavedStatus.Line(kind, id, "not started", 0, "", ""));
-    Backlog.Extent backlog = reaction == null ? null : store.backlog(reaction.lineage()).extent();
+
     long lagMillis =
         line.behindSince() == 0 ? 0 : System.currentTimeMillis() - line.behindSince() / 1000;
     return new StatusRow(
@@ -105,7 +130,7 @@ final class HostStatus {
         backlog == null ? null : backlog.events(),
         backlog == null ? null : backlog.bytes(),
         kind.equals("source") ? null : DeadLetterAdmin.count(store, id),
-        reaction == null ? null : missedChanges.get(id),
+        kind.equals("reaction") ? missedChanges.get(id) : null,
         active ? line.detail() : "",
         line.lastError());
   }

@@ -53,9 +53,7 @@ public final class ReplicationAdmin {
 
   private static HostConfig.ConfiguredSource choose(HostConfig config, @Nullable String source) {
     List<ConfiguredReader> sources =
-        ConfiguredReader.of(config, source).stream()
-            .filter(r -> r.isOwn() && r.hasTables())
-            .toList();
+        ConfiguredReader.of(config, source).stream().filter(ConfiguredReader::hasTables).toList();
     if (sources.isEmpty()) {
       throw Fault.config("Only a source of kind postgres has a slot and a publication.", "");
     }
@@ -82,20 +80,9 @@ public final class ReplicationAdmin {
     return maintain(work -> work.createSlot(name));
   }
 
-  /**
-   * See {@link ReplicationMaintenance#createPublication}. The source's own include those through
-   * which a query over several sources reads it.
-   */
+  /** See {@link ReplicationMaintenance#createPublication}. */
   public List<String> createPublication(@Nullable String name) {
-    List<String> names = new ArrayList<>(maintain(work -> work.createPublication(name)));
-    for (ConfiguredReader reader : readers) {
-      if (name == null && !reader.isOwn() && reader.source().equals(own.id())) {
-        try (ReplicationMaintenance work = connect(reader.reader())) {
-          names.addAll(work.createPublication(null));
-        }
-      }
-    }
-    return names.stream().distinct().toList();
+    return maintain(work -> work.createPublication(name));
   }
 
   public boolean dropSlot(String name, Confirmation confirmation) {
@@ -135,13 +122,9 @@ public final class ReplicationAdmin {
   }
 
   private <T> T maintain(Function<ReplicationMaintenance, T> work) {
-    try (ReplicationMaintenance maintenance = connect(own)) {
+    try (ReplicationMaintenance maintenance = new ReplicationMaintenance(settings(own), own.id())) {
       return work.apply(maintenance);
     }
-  }
-
-  private static ReplicationMaintenance connect(HostConfig.ConfiguredSource source) {
-    return new ReplicationMaintenance(settings(source), source.id());
   }
 
   private static PostgresSourceSettings settings(HostConfig.ConfiguredSource source) {

@@ -6,6 +6,7 @@ import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.ConfiguredReader;
 import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.host.definition.EffectiveConfig;
 import io.pgreflex.host.definition.MisplacedDefinitions;
 import io.pgreflex.host.definition.StoredDefinition;
@@ -29,12 +30,12 @@ final class Teardown {
       EffectiveConfig effective, @Nullable String source, Confirmation confirmation) {
     HostConfig config = effective.merged();
     List<ConfiguredReader> readers = ConfiguredReader.of(config, source);
+    List<PipelinePlan> plans =
+        PipelineStores.of(config)
+            .where(plan -> source == null || plan.reads().contains(source))
+            .plans();
     List<StoreAddress> states =
-        readers.stream()
-            .map(ConfiguredReader::state)
-            .filter(s -> !s.isNowhere())
-            .distinct()
-            .toList();
+        plans.stream().map(PipelinePlan::state).filter(s -> !s.isNowhere()).toList();
     states.forEach(Teardown::requireStopped);
     if (source != null) {
       MisplacedDefinitions.requireHomeStays(effective, source);
@@ -43,6 +44,9 @@ final class Teardown {
     // The slots go first, since a target that is down must not keep them filling a disk.
     List<Removal> removals = new ArrayList<>();
     readers.forEach(each -> removals.addAll(each.reader().source().footprint(each.bookmark())));
+    plans.stream()
+        .flatMap(plan -> PipelinePlanner.membersOf(config, plan).stream())
+        .forEach(member -> removals.addAll(member.footprint()));
     removals.addAll(new OrphanRemoval(effective, null).forTeardown(source));
     if (source == null && !effective.stored().isEmpty()) {
       String ids = effective.stored().stream().map(StoredDefinition::id).collect(joining(", "));

@@ -11,15 +11,11 @@ import io.pgreflex.store.SavedEntries;
 import io.pgreflex.store.SavedEntries.SourceRow;
 import io.pgreflex.store.SavedSource;
 import io.pgreflex.store.StoreAddress;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One reader of a source. The source itself is one, and each query that joins it to another source
- * has one more. Each reader of tables has a slot of its own.
- */
+/** A source of a config together with its saved state, by which its slot may have another name. */
 public final class ConfiguredReader {
   private final HostConfig.ConfiguredSource origin;
   private final PipelinePlan plan;
@@ -30,21 +26,24 @@ public final class ConfiguredReader {
     this.plan = plan;
   }
 
-  /** The readers of the pipelines that read the source with this id, or of all if it is null. */
+  /** The source with this id, or all if it is null. */
   public static List<ConfiguredReader> of(HostConfig config, @Nullable String only) {
     List<String> ids = config.sources().stream().map(HostConfig.ConfiguredSource::id).toList();
     if (only != null && !ids.contains(only)) {
       throw EntryIds.unknown("source", only, ids.stream());
     }
-    List<ConfiguredReader> readers = new ArrayList<>();
-    for (PipelinePlan plan : PipelinePlanner.of(config)) {
-      for (HostConfig.ConfiguredSource origin : config.sources()) {
-        if (plan.reads().contains(origin.id()) && (only == null || plan.reads().contains(only))) {
-          readers.add(new ConfiguredReader(origin, plan));
-        }
-      }
-    }
-    return readers;
+    return PipelinePlanner.of(config).stream()
+        .filter(plan -> only == null || plan.id().equals(only))
+        .flatMap(
+            plan ->
+                config.source(plan.id()).map(origin -> new ConfiguredReader(origin, plan)).stream())
+        .toList();
+  }
+
+  static FirstIds firstIds(PipelinePlan plan) {
+    return saved(plan)
+        .map(row -> FirstIds.of(row, plan.identity()::currentId))
+        .orElseGet(() -> FirstIds.of(plan.id(), SavedEntries.NONE));
   }
 
   /** The id in the config. */
@@ -57,7 +56,6 @@ public final class ConfiguredReader {
     return origin;
   }
 
-  /** The state of the pipeline that this reader feeds. */
   public StoreAddress state() {
     return plan.state();
   }
@@ -65,19 +63,9 @@ public final class ConfiguredReader {
   /** The source under the id that its slot is named after. The first call asks the store. */
   public synchronized HostConfig.ConfiguredSource reader() {
     if (reader == null) {
-      String id =
-          saved()
-              .map(row -> FirstIds.of(row, plan.identity()::currentId))
-              .orElseGet(() -> FirstIds.of(plan.id(), SavedEntries.NONE))
-              .reader(source());
-      reader = isOwn() ? origin.as(id) : origin.anotherReader(id);
+      reader = origin.as(firstIds(plan).plan());
     }
     return reader;
-  }
-
-  /** Whether this reader is the source itself. */
-  public boolean isOwn() {
-    return plan.id().equals(source());
   }
 
   public boolean hasTables() {
@@ -88,19 +76,18 @@ public final class ConfiguredReader {
     return origin.source().slot() != null;
   }
 
-  /** Null if the reader has never run, or if its position is kept among those of other sources. */
+  /** Null if the source has never run. */
   public @Nullable Bookmark bookmark() {
-    return saved()
-        .filter(row -> isOwn())
+    return saved(plan)
         .map(row -> SavedSource.peek(new StoreAddress(state().database(), row.id())))
         .orElse(null);
   }
 
-  private Optional<SourceRow> saved() {
+  private static Optional<SourceRow> saved(PipelinePlan plan) {
     try {
-      return state().isNowhere()
+      return plan.state().isNowhere()
           ? Optional.empty()
-          : new SavedSourceMatcher(plan, SavedEntries.read(state().connection())).row();
+          : new SavedSourceMatcher(plan, SavedEntries.read(plan.state().connection())).row();
     } catch (Fault e) {
       // An administrator may publish for a role without the right to read its state.
       if (e.code() == FailureCode.NO_PRIVILEGE) {

@@ -9,7 +9,6 @@ import io.pgreflex.pipeline.ReactionSettings;
 import io.pgreflex.pipeline.SharedSource;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceSettings;
-import io.pgreflex.pipeline.plan.FirstIds;
 import io.pgreflex.pipeline.plan.PlanIds;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.query.QuerySettings;
@@ -67,15 +66,6 @@ public record HostConfig(
     /** The source, if all hosts read it at once. */
     public @Nullable SharedSource shared() {
       return source instanceof SharedSource shared ? shared : null;
-    }
-
-    /**
-     * The source as a query over several sources reads it, once more. The id comes from {@link
-     * FirstIds#reader}, and no config can contain it.
-     */
-    ConfiguredSource anotherReader(String readerId) {
-      SourceSettings other = settings.forAnotherReader();
-      return new ConfiguredSource(readerId, other, other.create(readerId), database);
     }
   }
 

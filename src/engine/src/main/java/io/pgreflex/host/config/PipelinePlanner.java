@@ -2,11 +2,12 @@ package io.pgreflex.host.config;
 
 import io.pgreflex.event.Hash;
 import io.pgreflex.host.config.HostConfig.ConfiguredSource;
-import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.PlannedReaction;
 import io.pgreflex.pipeline.ReactionOptions;
 import io.pgreflex.pipeline.ReactionTarget;
 import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.SourceSettings;
+import io.pgreflex.pipeline.merge.MergeMember;
 import io.pgreflex.pipeline.merge.MergedSource;
 import io.pgreflex.pipeline.plan.FirstIds;
 import io.pgreflex.pipeline.plan.PipelinePlan;
@@ -19,7 +20,6 @@ import io.pgreflex.store.StoreAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -59,6 +59,13 @@ public final class PipelinePlanner {
         .toList();
   }
 
+  /** The sources of a query over several; none for any other plan. It asks the store. */
+  public static List<MergeMember> membersOf(HostConfig config, PipelinePlan plan) {
+    return plan.reads().size() == 1
+        ? List.of()
+        : new PipelinePlanner(config).members(ConfiguredReader.firstIds(plan));
+  }
+
   public static List<ConnectionSettings> stateDatabases(HostConfig config) {
     var own = config.sources().stream().flatMap(source -> Stream.ofNullable(source.database()));
     return config.state() != null ? List.of(config.state()) : own.distinct().toList();
@@ -76,16 +83,29 @@ public final class PipelinePlanner {
   private PipelinePlan merge(QuerySettings query) {
     List<String> sources = query.sourceIds().stream().sorted().toList();
     String id = PlanIds.ofMerge(query.id(), sources);
-    return plan(id, sources, store -> merge(firstIds(id, store), store), List.of(query));
+    return plan(id, sources, store -> merge(firstIds(id, store), store, query), List.of(query));
   }
 
-  private MergedSource merge(FirstIds firstIds, StateStore store) {
-    Map<String, Source> members = new LinkedHashMap<>();
-    for (var member : firstIds.sources().entrySet()) {
-      String id = member.getKey();
-      members.put(member.getValue(), sourceOf(id).anotherReader(firstIds.reader(id)).source());
+  private MergedSource merge(FirstIds firstIds, StateStore store, QuerySettings query) {
+    return new MergedSource(firstIds.plan(), members(firstIds), store, query.readsTables());
+  }
+
+  private List<MergeMember> members(FirstIds firstIds) {
+    List<MergeMember> members = new ArrayList<>();
+    for (var each : firstIds.sources().entrySet()) {
+      ConfiguredSource source = sourceOf(each.getKey());
+      SourceSettings settings = source.settings();
+      Source former = settings.forFormerReader().create(firstIds.reader(source.id()));
+      members.add(
+          new MergeMember(
+              each.getValue(),
+              firstIds.plan(),
+              new StoreAddress(stateOf(source), source.id()),
+              settings.relayLogLimitBytes(),
+              id -> source.as(id).source(),
+              former));
     }
-    return new MergedSource(firstIds.plan(), members, store, HostClock.SYSTEM);
+    return members;
   }
 
   private static FirstIds firstIds(String plan, StateStore store) {

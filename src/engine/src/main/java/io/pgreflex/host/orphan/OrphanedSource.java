@@ -6,16 +6,21 @@ import static java.util.stream.Collectors.joining;
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
+import io.pgreflex.host.config.PipelinePlanner;
 import io.pgreflex.host.definition.DefinitionHome;
 import io.pgreflex.pipeline.Removal;
 import io.pgreflex.pipeline.Source;
+import io.pgreflex.pipeline.merge.MergeMember;
 import io.pgreflex.pipeline.plan.FirstIds;
+import io.pgreflex.pipeline.plan.PlanIds;
 import io.pgreflex.postgres.ConnectionSettings;
 import io.pgreflex.postgres.ReplicationSlot;
 import io.pgreflex.postgres.Session;
 import io.pgreflex.source.outbox.OutboxSettings;
 import io.pgreflex.source.postgres.PostgresSourceSettings;
+import io.pgreflex.store.RelayLogs;
 import io.pgreflex.store.SavedEntries.SourceRow;
+import io.pgreflex.store.StoreAddress;
 import io.pgreflex.value.ExactJson;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +31,10 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The slots and definitions that an orphaned source, or query over several, has left behind. */
+/**
+ * The slots, relay logs and definitions that an orphaned source, or query over several, has left
+ * behind.
+ */
 public final class OrphanedSource {
   /**
    * One of its slots.
@@ -52,6 +60,9 @@ public final class OrphanedSource {
   private final List<String> definitions;
   private final DefinitionHome home;
   private final List<SavedSlot> slots = new ArrayList<>();
+  // The states of the sources that may keep a relay log for it.
+  private final List<StoreAddress> relaying = new ArrayList<>();
+  private final String firstId;
 
   /** The {@code definitions} are the ids of those filed under its id, which stopped with it. */
   OrphanedSource(
@@ -64,6 +75,12 @@ public final class OrphanedSource {
     this.home = new DefinitionHome(state, List.of(row.id()));
     this.config = config;
     this.servers = servers;
+    this.firstId = row.firstId();
+    for (String member : PlanIds.sourcesOf(row.id())) {
+      PipelinePlanner.of(config).stream()
+          .filter(plan -> plan.id().equals(plan.identity().currentId(member)))
+          .forEach(plan -> relaying.add(plan.state()));
+    }
     Bookmark saved = row.bookmark();
     if (saved == null) {
       return;
@@ -98,9 +115,11 @@ public final class OrphanedSource {
         .orElse(null);
   }
 
-  /** A sentence for each slot that may keep WAL, each after a space. */
+  /** A sentence for each slot that may keep WAL, and for each relay log, each after a space. */
   String describeSlots() {
-    return slots.stream().map(OrphanedSource::describe).collect(joining());
+    return Stream.concat(
+            slots.stream().map(OrphanedSource::describe), relaying.stream().map(this::describeLog))
+        .collect(joining());
   }
 
   public List<Removal> removals() {
@@ -115,6 +134,7 @@ public final class OrphanedSource {
         removals.addAll(source.footprint(isInConfig(slot) ? null : slot.bookmark));
       }
     }
+    relaying.forEach(state -> MergeMember.logRemoval(state, firstId).ifPresent(removals::add));
     if (!definitions.isEmpty()) {
       String what = "what was defined through the API beside it: " + String.join(", ", definitions);
       removals.add(new Removal(what, home.store()::erase));
@@ -158,6 +178,24 @@ public final class OrphanedSource {
     }
     String text = " Its slot %s in %s, which cannot be reached, may keep WAL.";
     return slot.database != null ? "" : text.formatted(slot.name, slot.address);
+  }
+
+  private String describeLog(StoreAddress state) {
+    String text = " Source %s keeps %.1f MB of changes for it, and at most %d MB.";
+    try {
+      return RelayLogs.peek(state, firstId)
+          .map(
+              log ->
+                  String.format(
+                      Locale.ROOT,
+                      text,
+                      state.source(),
+                      log.bytes() / 1024.0 / 1024,
+                      log.limitBytes() >> 20))
+          .orElse("");
+    } catch (Fault reportedByThatSource) {
+      return "";
+    }
   }
 
   private static Source outbox(ConnectionSettings database, String id) {

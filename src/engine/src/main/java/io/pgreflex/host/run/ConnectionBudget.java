@@ -1,5 +1,7 @@
 package io.pgreflex.host.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgreflex.fault.Fault;
 import io.pgreflex.host.config.HostConfig;
 import io.pgreflex.pipeline.SourceSettings;
@@ -10,9 +12,11 @@ import io.pgreflex.postgres.Session;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -34,9 +38,18 @@ final class ConnectionBudget {
   /** A fault for each limit of a server, role or database that would be over two thirds used. */
   static List<Fault> excesses(HostConfig config, List<PipelinePlan> plans) {
     List<ConnectionSettings> held = new ArrayList<>();
+    Set<String> relaying = new HashSet<>();
     for (PipelinePlan plan : plans) {
       Stream.ofNullable(plan.state().database()).forEach(held::add);
-      plan.reads().forEach(id -> held.addAll(heldBy(config.source(id).orElseThrow().settings())));
+      for (String id : plan.reads()) {
+        HostConfig.ConfiguredSource source = config.source(id).orElseThrow();
+        held.addAll(heldBy(source.settings()));
+        if (plan.reads().size() > 1) {
+          // One reads the relay log, and one writes all of the source's logs.
+          ConnectionSettings state = requireNonNullElse(config.state(), source.connection());
+          held.addAll(Collections.nCopies(relaying.add(id) ? 2 : 1, state));
+        }
+      }
     }
     ConnectionBudget budget = new ConnectionBudget();
     if (held.size() > ONE_SOURCE) {

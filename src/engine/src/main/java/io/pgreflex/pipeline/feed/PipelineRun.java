@@ -106,6 +106,9 @@ final class PipelineRun implements AutoCloseable {
   }
 
   private boolean stream(RunContext context, List<LiveQuery> queries, Position until) {
+    context
+        .capture()
+        .follow(queries.stream().flatMap(each -> each.query().tables().stream()).toList());
     Set<String> streamed = new HashSet<>(Set.of(context.source()));
     queries.forEach(query -> streamed.add(query.id()));
     for (ReactionState each : entries.reactions) {

@@ -13,6 +13,7 @@ import io.pgreflex.pipeline.lane.OrderedLane;
 import io.pgreflex.pipeline.query.LiveQuery;
 import io.pgreflex.pipeline.query.QueryTime;
 import io.pgreflex.pipeline.queue.EventQueue;
+import io.pgreflex.pipeline.relay.RelayWriter;
 import io.pgreflex.store.Verifications;
 import java.time.Duration;
 import java.util.List;
@@ -44,6 +45,7 @@ final class RunningPipeline implements AutoCloseable {
   private final SourceObserver observer;
   private final QueryReader reader;
   private final QueryVerifier verifier;
+  private final RelayWriter relay;
   private final SupervisedThreads threads;
   private volatile boolean draining;
   // Why to stop once all is saved, if it is not simply that the host is stopping.
@@ -77,6 +79,7 @@ final class RunningPipeline implements AutoCloseable {
     this.reader = new QueryReader(entries, context, queries, handover, parts);
     this.verifier =
         new QueryVerifier(entries, context, queries, lanes.pages, handover::isOwedToAny);
+    this.relay = new RelayWriter(context);
     this.threads = new SupervisedThreads(context.source());
   }
 
@@ -88,6 +91,7 @@ final class RunningPipeline implements AutoCloseable {
     threads.start("reader", this::read);
     threads.every(SAVE_EVERY, "saver", safe::advance);
     threads.every(REQUESTS_EVERY, "requests", this::applyRequests);
+    threads.start("relay", relay::watch);
     threads.start("checker", this::keepChecking);
     verifyEvery
         .map(
@@ -148,6 +152,7 @@ final class RunningPipeline implements AutoCloseable {
       capture.show(entries.source);
       observer.arrived(batch);
       router.accept(time.admit(batch));
+      relay.accept(batch);
       savepoints.setLastCommit(capture.lastCommit());
       safe.reach(batch);
       lanes.reach(batch.next());

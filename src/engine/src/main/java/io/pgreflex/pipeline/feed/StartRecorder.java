@@ -13,6 +13,7 @@ import io.pgreflex.pipeline.TableChange.Effect;
 import io.pgreflex.pipeline.lane.ReactionState;
 import io.pgreflex.pipeline.plan.IdentityReconciler;
 import io.pgreflex.pipeline.plan.PipelinePlan;
+import io.pgreflex.pipeline.relay.RelayWriter;
 import io.pgreflex.query.QueryCompatibility;
 import io.pgreflex.query.QuerySettings;
 import io.pgreflex.store.Backfills;
@@ -46,9 +47,11 @@ final class StartRecorder implements Runnable {
   private final Position saved;
   private final boolean asked;
   private final IdentityReconciler reconciler;
+  private final RunContext context;
 
   StartRecorder(PipelineEntries entries, RunContext context) {
     SavedSource.LeaseTerm term = context.term();
+    this.context = context;
     this.entries = entries;
     this.plan = entries.plan;
     this.store = context.store();
@@ -63,8 +66,12 @@ final class StartRecorder implements Runnable {
   @Override
   public void run() {
     store.source().save(capture.start());
-    store.source().setResync(false);
+    // One that was asked for while the source was opening is left for the next run.
+    if (asked) {
+      store.source().setResync(false);
+    }
     reconciler.record();
+    RelayWriter.recordStart(context, crossesGap());
     store.queries().all().forEach(this::review);
     Map<String, MissedChangesMark> marked = store.missedChanges().all();
     store.reactions().all().values().forEach(this::removeIfAfresh);

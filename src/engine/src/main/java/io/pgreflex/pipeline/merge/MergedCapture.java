@@ -101,12 +101,17 @@ final class MergedCapture implements Capture {
 
   @Override
   public boolean hasPassed(Relation table, Position chunk, EventBatch last) {
-    return turnLog.get(number) == null && reader().memberOf(table).hasGivenAllBefore(chunk);
+    return turnLog.get(number) == null && reader().memberOf(table).hasPassed(table, chunk);
   }
 
   @Override
   public void hurry() {
     readers.forEach(reader -> reader.capture().hurry());
+  }
+
+  @Override
+  public void follow(List<Relation> tables) {
+    readers.forEach(reader -> reader.follow(tables));
   }
 
   @Override
@@ -120,11 +125,14 @@ final class MergedCapture implements Capture {
     SavedTurns.Turn stored = turnLog.get(number);
     SavedTurns.Turn turn = stored != null ? stored : addTurn();
     List<Event> events = turn == null ? List.of() : take(turn);
-    if (turn != null && readers.get(turn.member()).hasGivenAllBefore(turn.until())) {
+    if (turn != null && isOver(turn)) {
       number++;
       transactions = 0;
       original = null;
     } else if (events.isEmpty()) {
+      if (turn != null) {
+        readers.get(turn.member()).rethrow();
+      }
       awaitArrival();
     }
     return new EventBatch(events, TurnLog.startOf(number, era), transactions > 0);
@@ -146,7 +154,7 @@ final class MergedCapture implements Capture {
 
   @Override
   public void check() {
-    readers.forEach(reader -> reader.capture().check());
+    readers.forEach(ReadAhead::check);
   }
 
   @Override
@@ -184,11 +192,12 @@ final class MergedCapture implements Capture {
     int chosen = -1;
     long oldest = Long.MAX_VALUE;
     for (int i = 0; i < readers.size(); i++) {
-      Event next = readers.get(i).peek();
-      Position idle = next == null ? readers.get(i).idleAdvance(turnLog.reached(i, number)) : null;
+      readers.get(i).requireCurrent(turnLog.reached(i, number));
+      Position idle = readers.get(i).lastTurnOfSlot();
       if (idle != null) {
         return turnLog.add(i, idle);
       }
+      Event next = readers.get(i).peek();
       if (next != null && next.commit().micros() < oldest) {
         oldest = next.commit().micros();
         chosen = i;
@@ -212,6 +221,12 @@ final class MergedCapture implements Capture {
       events.add(new Event(commit, e.ordinal(), table, e.operation(), e.before(), e.after(), 0));
     }
     return events;
+  }
+
+  /** A turn of {@link #end} may reach beyond a log that was then closed. */
+  private boolean isOver(SavedTurns.Turn turn) {
+    ReadAhead reader = readers.get(turn.member());
+    return reader.hasGivenAllBefore(turn.until()) || reader.isExhausted();
   }
 
   private void awaitArrival() {

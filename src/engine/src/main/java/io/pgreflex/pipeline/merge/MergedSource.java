@@ -2,60 +2,54 @@ package io.pgreflex.pipeline.merge;
 
 import io.pgreflex.event.Bookmark;
 import io.pgreflex.event.Position;
+import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
-import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceTables;
 import io.pgreflex.store.StateStore;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads several sources in turns. Their transactions have no order of their own, so each turn is
  * written to the store before its events are handed on, and a replay follows the same turns.
  *
- * @param members by the ids that their tables are to have as feed, in a fixed order. Each must have
- *     a slot of its own
+ * @param members in a fixed order
+ * @param readsTables whether its query can be repaired, so that a member's gap need not stop it
  */
 public record MergedSource(
-    String id, Map<String, Source> members, StateStore store, HostClock clock) implements Source {
-  private static final String LOST_TURNS =
-      "Source %s was restored or failed over, and lacks transactions that were read.";
+    String id, List<MergeMember> members, StateStore store, boolean readsTables) implements Source {
+  private static final Logger LOG = Logger.getLogger(MergedSource.class);
 
   @Override
   public Capture open(@Nullable Bookmark saved, boolean acceptGap) {
     TurnLog turnLog = new TurnLog(store.turns());
-    long first = saved == null ? 0 : TurnLog.turnAt(saved.position());
     List<ReadAhead> readers = new ArrayList<>();
     Semaphore arrivals = new Semaphore(0);
-    boolean continues = saved != null;
+    String gap = saved == null ? null : saved.gap();
+    if (gap != null && !acceptGap) {
+      throw stop(gap);
+    }
     try {
-      for (Map.Entry<String, Source> member : members.entrySet()) {
-        int index = readers.size();
-        Bookmark own = null;
-        if (saved != null) {
-          Position reached = turnLog.reached(index, first);
-          own =
-              new Bookmark(reached, saved.fingerprint().lines().toList().get(index))
-                  .withGap(saved.gap());
-        }
-        Capture capture = member.getValue().open(own, acceptGap);
-        // Turns are stored ahead of the saved position, and must be replayed as they were.
-        if (own != null && capture.history().lacks(turnLog.reached(index, turnLog.next()))) {
-          capture.close();
-          capture =
-              member.getValue().open(own.withGap(LOST_TURNS.formatted(member.getKey())), acceptGap);
-        }
-        readers.add(new ReadAhead(member.getKey(), capture, arrivals, clock));
-        continues &= own != null && own.position().era() == capture.start().position().era();
+      for (MergeMember member : members) {
+        MergeMember.Opened opened =
+            member.open(saved == null ? null : progress(readers.size(), saved, turnLog));
+        readers.add(new ReadAhead(member, opened, arrivals));
+        gap = gap != null ? gap : opened.gap();
+      }
+      if (gap != null && !acceptGap && !readsTables) {
+        store.source().setGap(gap);
+        throw stop(gap + " Without enableBootstrap its tables cannot be read again.");
+      } else if (gap != null) {
+        LOG.warnf("Source %s reads its tables again. %s", id, gap);
       }
       Position start =
-          saved != null && continues ? saved.position() : newEra(saved, turnLog, readers);
+          saved != null && gap == null ? saved.position() : newEra(saved, turnLog, readers);
       return new MergedCapture(id, start, turnLog, readers, arrivals);
     } catch (RuntimeException e) {
       readers.forEach(ReadAhead::close);
@@ -65,26 +59,36 @@ public record MergedSource(
 
   @Override
   public SourceTables describe() {
-    return members.entrySet().stream()
-        .map(each -> each.getValue().describe().renamed(t -> ReadAhead.under(each.getKey(), t)))
+    return members.stream()
+        .map(each -> each.source().describe().renamed(t -> ReadAhead.under(each.feed(), t)))
         .reduce(SourceTables.NONE, SourceTables::plus);
   }
 
   @Override
   public void protectWrites() {
-    members.values().forEach(Source::protectWrites);
-  }
-
-  @Override
-  public List<String> slotBlockers() {
-    return members.values().stream().flatMap(member -> member.slotBlockers().stream()).toList();
+    members.forEach(member -> member.former().protectWrites());
   }
 
   @Override
   public Optional<Duration> verifyEvery() {
-    return members.values().stream()
-        .flatMap(member -> member.verifyEvery().stream())
+    return members.stream()
+        .flatMap(member -> member.source().verifyEvery().stream())
         .min(Duration::compareTo);
+  }
+
+  private Fault stop(String cause) {
+    return Fault.gap(
+        cause + " Changes may have been missed.",
+        "Run `pgreflex resync --source %s` to go on from now."
+            .formatted(members.get(0).state().source()));
+  }
+
+  private static MergeMember.Progress progress(int member, Bookmark saved, TurnLog turnLog) {
+    long first = TurnLog.turnAt(saved.position());
+    String fingerprint = saved.fingerprint().lines().toList().get(member);
+    Bookmark own = new Bookmark(turnLog.reached(member, first), fingerprint).withGap(saved.gap());
+    return new MergeMember.Progress(
+        own, turnLog.reached(member, turnLog.next()), first == turnLog.next());
   }
 
   private static Position newEra(

@@ -5,10 +5,9 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.EventBatch;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
+import io.pgreflex.fault.FailureCode;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.Capture;
-import io.pgreflex.pipeline.HostClock;
-import io.pgreflex.pipeline.SaveThrottle;
 import io.pgreflex.pipeline.SupervisedThreads;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -25,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 final class ReadAhead implements AutoCloseable {
   private static final int AHEAD = 4;
 
-  private final String feed;
+  private final MergeMember member;
+  private final Position until;
   private final Capture capture;
   private final Semaphore arrivals;
   private final SupervisedThreads threads;
@@ -33,21 +33,23 @@ final class ReadAhead implements AutoCloseable {
   private final Deque<Event> events = new ArrayDeque<>();
   private final Map<Relation, Relation> renamed = new ConcurrentHashMap<>();
   private final IdentityHashMap<Relation, Relation> recent = new IdentityHashMap<>();
-  private final SaveThrottle throttle;
+
   private EventBatch last;
   private boolean started;
+  private volatile boolean ended;
+  private boolean mayHaveFormerSlot;
 
-  ReadAhead(String feed, Capture capture, Semaphore arrivals, HostClock clock) {
-    this.throttle = new SaveThrottle(clock);
-    this.feed = feed;
-    this.capture = capture;
+  ReadAhead(MergeMember member, MergeMember.Opened opened, Semaphore arrivals) {
+    this.member = member;
+    this.capture = opened.capture();
+    this.until = opened.until();
     this.arrivals = arrivals;
-    this.threads = new SupervisedThreads(feed);
+    this.threads = new SupervisedThreads(member.feed());
     this.last = new EventBatch(List.of(), capture.start().position(), false);
   }
 
   String feed() {
-    return feed;
+    return member.feed();
   }
 
   Capture capture() {
@@ -56,7 +58,7 @@ final class ReadAhead implements AutoCloseable {
 
   /** The table under the id of the source that the user wrote. */
   Relation rename(Relation table) {
-    return table.isClock() ? table : renamed.computeIfAbsent(table, t -> under(feed, t));
+    return table.isClock() ? table : renamed.computeIfAbsent(table, t -> under(feed(), t));
   }
 
   static Relation under(String feed, Relation t) {
@@ -78,9 +80,7 @@ final class ReadAhead implements AutoCloseable {
       last = batches.remove();
       events.addAll(last.events());
     }
-    if (events.isEmpty()) {
-      threads.rethrow();
-    }
+
     return events.peek();
   }
 
@@ -101,9 +101,48 @@ final class ReadAhead implements AutoCloseable {
     return last.open() ? new Position(commit.era(), commit.lsn() + 1, 0) : last.next();
   }
 
-  /** The position that the member has reached with no events, if freeing WAL is worth a turn. */
-  @Nullable Position idleAdvance(Position from) {
-    return !last.open() && throttle.shouldSave(from, last.next(), false) ? last.next() : null;
+  /** See {@link Capture#hasPassed}. */
+  boolean hasPassed(Relation table, Position chunk) {
+    return peek() != null ? hasGivenAllBefore(chunk) : capture.hasPassed(table, chunk, last);
+  }
+
+  /** Whether all has been taken that its log will ever have. */
+  boolean isExhausted() {
+    return ended && peek() == null;
+  }
+
+  /** Throws the member's failure, once all that came before it has been taken. */
+  void rethrow() {
+    if (threads.hasFailed() && peek() == null) {
+      threads.rethrow();
+    }
+  }
+
+  /** Between two turns, ends the run if the member is to be opened anew. */
+  void requireCurrent(Position reached) {
+    rethrow();
+    if (isExhausted() || !reached.isBefore(until)) {
+      String why = ended ? "has been closed" : "takes the place of a slot";
+      throw new Fault(
+          FailureCode.OUT_OF_DATE,
+          "The relay log of source " + member.state().source() + " " + why + ".");
+    }
+  }
+
+  /** The end of a turn without events, if that is all that a slot lacks to reach its relay log. */
+  @Nullable Position lastTurnOfSlot() {
+    return peek() == null && !last.open() && !last.next().isBefore(until) ? last.next() : null;
+  }
+
+  /** See {@link Capture#follow}. The start is saved, so a slot that was left is of no more use. */
+  void follow(List<Relation> tables) {
+    capture.follow(tables.stream().filter(table -> table.feed().equals(feed())).toList());
+    mayHaveFormerSlot = until.equals(Position.END) && !member.dropFormerSlot();
+  }
+
+  void check() {
+    capture.check();
+    mayHaveFormerSlot = mayHaveFormerSlot && !member.dropFormerSlot();
   }
 
   @Override
@@ -113,9 +152,10 @@ final class ReadAhead implements AutoCloseable {
   }
 
   private void readAhead() {
-    while (true) {
+    while (!ended) {
       try {
         batches.put(capture.read());
+        ended = capture.hasEnded();
         arrivals.release();
       } catch (InterruptedException e) {
         throw Fault.interrupted();

@@ -37,7 +37,7 @@ public record FirstIds(String plan, Map<String, String> sources) {
     return new FirstIds(firstId, sources);
   }
 
-  /** The id that a source is read under, which its slot and publications are named after. */
+  /** The id that a source's slot and publications are named after. A merge had its own in 0.1.0. */
   public String reader(String source) {
     String first = sources.getOrDefault(source, source);
     return first.equals(plan) ? first : first + "/" + plan;

@@ -3,11 +3,13 @@ package io.pgreflex.source.postgres;
 import static java.util.Objects.requireNonNull;
 
 import io.pgreflex.event.Bookmark;
+import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.event.SizeEstimate;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.Finding;
 import io.pgreflex.pipeline.Capture;
+import io.pgreflex.pipeline.OpenTables;
 import io.pgreflex.pipeline.Removal;
 import io.pgreflex.pipeline.Source;
 import io.pgreflex.pipeline.SourceTables;
@@ -19,6 +21,7 @@ import io.pgreflex.postgres.Sql;
 import io.pgreflex.source.postgres.check.SourcePrivileges;
 import io.pgreflex.source.postgres.check.SourceRequirements;
 import io.pgreflex.source.postgres.check.UncapturedColumns;
+import io.pgreflex.source.postgres.continuity.ServerFingerprint;
 import io.pgreflex.source.postgres.continuity.StreamRecheck;
 import io.pgreflex.source.postgres.publication.OwnPublications;
 import io.pgreflex.source.postgres.read.PostgresTableReader;
@@ -32,6 +35,7 @@ import io.pgreflex.source.postgres.scope.ServerObjectNames;
 import io.pgreflex.source.postgres.scope.TrackedTable;
 import io.pgreflex.source.postgres.stream.CaptureStarter;
 import io.pgreflex.source.postgres.stream.PostgresCapture;
+import io.pgreflex.source.postgres.stream.PostgresTables;
 import io.pgreflex.source.postgres.stream.StartPoint;
 import io.pgreflex.source.postgres.stream.WalSenders;
 import io.pgreflex.value.Durations;
@@ -64,15 +68,24 @@ public record PostgresSource(PostgresSourceSettings settings, String id) impleme
       CaptureStarter starter = new CaptureStarter(resolved, senders, sender);
       StartPoint start =
           verified == null ? starter.first(acceptGap) : starter.resume(verified, acceptGap);
-      var limits =
-          new PostgresTableReader.ReadLimits(
-              settings.connection(), settings.maxReadRowsPerSecond());
-      return new PostgresCapture(resolved, limits, sender, start);
+      return new PostgresCapture(resolved, readLimits(), sender, start);
     } catch (RuntimeException e) {
       control.close();
       if (sender != null) {
         sender.close();
       }
+      throw e;
+    }
+  }
+
+  @Override
+  public OpenTables openTables(Bookmark saved, Position start) {
+    ControlConnection control = ControlConnection.open(settings.connection());
+    try {
+      return new PostgresTables(
+          resolve(control), readLimits(), ServerFingerprint.parse(saved.fingerprint()), start);
+    } catch (RuntimeException e) {
+      control.close();
       throw e;
     }
   }
@@ -208,5 +221,10 @@ public record PostgresSource(PostgresSourceSettings settings, String id) impleme
       throw Fault.outage(
           "The slot %s is in use by process %d.".formatted(slot.name(), slot.activePid()));
     }
+  }
+
+  private PostgresTableReader.ReadLimits readLimits() {
+    return new PostgresTableReader.ReadLimits(
+        settings.connection(), settings.maxReadRowsPerSecond());
   }
 }

@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * @param operations the operations to capture; empty for all
  * @param publicationName one that exists already is used as it is, and never altered
  * @param maxReadRowsPerSecond caps the reading of existing rows, for all entries together
+ * @param relayLogLimitMb how much may wait for each query over several sources
  */
 @JsonIgnoreProperties("bootstrapProvider")
 @KindName("postgres")
@@ -47,7 +48,8 @@ public record PostgresSourceSettings(
     @Nullable String publicationName,
     List<TableKey> tableKeys,
     @Nullable Integer maxReadRowsPerSecond,
-    @Nullable String verifyEvery)
+    @Nullable String verifyEvery,
+    @Nullable Integer relayLogLimitMb)
     implements SourceSettings {
   public PostgresSourceSettings {
     boolean all = Boolean.TRUE.equals(allTables);
@@ -66,6 +68,7 @@ public record PostgresSourceSettings(
     }
     checkTables(tables, schemas);
     BadSetting.requireBetween(maxReadRowsPerSecond, 1, Integer.MAX_VALUE, "maxReadRowsPerSecond");
+    BadSetting.requireBetween(relayLogLimitMb, 1, Integer.MAX_VALUE, "relayLogLimitMb");
     if (verifyEvery != null
         && requireNonNullElse(Durations.parse(verifyEvery), Duration.ZERO).toSeconds() < 1) {
       throw new BadSetting(
@@ -82,7 +85,7 @@ public record PostgresSourceSettings(
   /** For work on the slot and the publications of a source whose keys are no longer known. */
   public static PostgresSourceSettings ofAllTables(ConnectionSettings connection) {
     return new PostgresSourceSettings(
-        connection, List.of(), List.of(), true, List.of(), null, null, List.of(), null, null);
+        connection, List.of(), List.of(), true, List.of(), null, null, List.of(), null, null, null);
   }
 
   @Override
@@ -95,9 +98,9 @@ public record PostgresSourceSettings(
     return true;
   }
 
-  /** A slot has one reader, so the copy has its own, and a publication unless it needs ours. */
+  /** That reader had a slot of its own, and a publication unless it needed ours. */
   @Override
-  public SourceSettings forAnotherReader() {
+  public SourceSettings forFormerReader() {
     boolean scopeIsPublication = tables.isEmpty() && schemas.isEmpty() && allTables == null;
     String publication = scopeIsPublication ? publicationName : null;
     return new PostgresSourceSettings(
@@ -110,7 +113,13 @@ public record PostgresSourceSettings(
         publication,
         tableKeys,
         maxReadRowsPerSecond,
-        verifyEvery);
+        verifyEvery,
+        relayLogLimitMb);
+  }
+
+  @Override
+  public long relayLogLimitBytes() {
+    return (long) requireNonNullElse(relayLogLimitMb, 1024) << 20;
   }
 
   @Override

@@ -37,12 +37,14 @@ final class WalTicks {
     return server.row("SELECT " + NOW).number(0);
   }
 
-  /** Any thread may call this. At most one tick is pending. */
-  void request() {
+  /** Any thread may call this. At most one tick is pending. Returns the position that it needs. */
+  long request() {
     // Having an id is what makes the transaction write a commit record.
     ResultRow row =
         server.row("SELECT " + NOW + ", pg_current_wal_insert_lsn(), pg_current_xact_id()");
-    pending.compareAndSet(null, new Pending(Position.parse(row.text(1)), row.number(0)));
+    long lsn = Position.parse(row.text(1));
+    pending.compareAndSet(null, new Pending(lsn, row.number(0)));
+    return lsn + BEFORE_RECORD;
   }
 
   /** Must see every batch. Appends the pending tick to the first batch that has passed it. */
