@@ -120,14 +120,14 @@ final class RocksStore implements OrderedStore, AutoCloseable {
   /** It reads a few entries at a time, so that no iterator is open while the visitor runs. */
   @Override
   public void scan(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
-    byte[] next = from;
-    for (List<byte[]> part; !(part = read(next, to)).isEmpty(); ) {
+    List<byte[]> part = read(from, to);
+    while (!part.isEmpty()) {
       for (int i = 0; i < part.size(); i += 2) {
         if (!visitor.test(part.get(i), part.get(i + 1))) {
           return;
         }
       }
-      next = ArrayUtils.add(part.get(part.size() - 2), (byte) 0);
+      part = read(ArrayUtils.add(part.get(part.size() - 2), (byte) 0), to);
     }
   }
 

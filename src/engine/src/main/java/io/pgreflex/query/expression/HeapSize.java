@@ -26,7 +26,7 @@ public final class HeapSize {
     if (value == null || value instanceof Boolean) {
       return 0;
     } else if (value instanceof byte[] packed) {
-      return HEADER + packed.length;
+      return (long) HEADER + packed.length;
     } else if (value instanceof Long || value instanceof Double) {
       return SMALL;
     } else if (value instanceof TextValue text) {

@@ -40,8 +40,10 @@ public final class SortedMultiset {
       root.insert(0, only, count);
       root.count(value, times, order);
       setOnly(null, 0);
-    } else if ((count += times) == 0) {
+    } else if (count + times == 0) {
       setOnly(null, 0);
+    } else {
+      count += times;
     }
   }
 

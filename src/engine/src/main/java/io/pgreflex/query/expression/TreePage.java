@@ -70,8 +70,10 @@ final class TreePage {
     int at = search(value, order);
     if (at < 0) {
       insert(-at - 1, value, times);
-    } else if ((numbers[at] += times) == 0) {
+    } else if (numbers[at] + times == 0) {
       remove(at);
+    } else {
+      numbers[at] += times;
     }
   }
 

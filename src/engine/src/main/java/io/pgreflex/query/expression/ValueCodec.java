@@ -88,8 +88,10 @@ public final class ValueCodec {
           new Form<>(
               LocalDateTime.class,
               (time, out) ->
-                  out.writeLong(time.toEpochSecond(ZoneOffset.UTC)).writeInt(time.getNano()),
-              in -> LocalDateTime.ofEpochSecond(in.readLong(), in.readInt(), ZoneOffset.UTC)),
+                  out.writeLong(time.toLocalDate().toEpochDay())
+                      .writeLong(time.toLocalTime().toNanoOfDay()),
+              in ->
+                  LocalDate.ofEpochDay(in.readLong()).atTime(LocalTime.ofNanoOfDay(in.readLong()))),
           new Form<>(
               List.class,
               (items, out) -> writeSlots(items.toArray(), out),
@@ -97,11 +99,7 @@ public final class ValueCodec {
           new Form<>(Map.class, this::writeMap, this::readMap),
           new Form<>(
               CypherDuration.class,
-              (length, out) ->
-                  out.writeLong(length.months())
-                      .writeLong(length.days())
-                      .writeLong(length.time().getSeconds())
-                      .writeInt(length.time().getNano()),
+              ValueCodec::writeDuration,
               in ->
                   new CypherDuration(
                       in.readLong(),
@@ -175,6 +173,12 @@ public final class ValueCodec {
     byte[] digits = number.unscaledValue().toByteArray();
     writeBytes(digits, 0, digits.length, out);
     out.writeInt(number.scale());
+  }
+
+  private static void writeDuration(CypherDuration length, ByteBuf out) {
+    Duration time = length.time();
+    out.writeLong(length.months()).writeLong(length.days()).writeLong(time.getSeconds());
+    out.writeInt(time.getNano());
   }
 
   private void writeZoned(ZonedDateTime time, ByteBuf out) {

@@ -12,60 +12,61 @@ import org.jspecify.annotations.Nullable;
 public record KeySpace(DiskCache disk, int number) {
   private static final int PREFIX = Short.BYTES;
 
-  /** A key with room for this many bytes of the caller's. */
-  ByteBuffer key(int bytes) {
-    return ByteBuffer.allocate(PREFIX + bytes).putShort((short) number);
-  }
-
   /** Adds a key with no value, for a caller that only has them sorted. */
   public void addKey(Consumer<ByteBuf> writer) {
-    disk.store()
-        .put(
-            StateStorage.encode(out -> writer.accept(out.writeShort(number))),
-            ArrayUtils.EMPTY_BYTE_ARRAY);
-  }
-
-  void put(ByteBuffer key, byte[] value) {
-    disk.store().put(key.array(), value);
-  }
-
-  byte @Nullable [] get(ByteBuffer key) {
-    return disk.store().get(key.array());
-  }
-
-  void delete(ByteBuffer key) {
-    disk.store().delete(key.array());
-  }
-
-  void deleteBefore(ByteBuffer key) {
-    disk.store().deleteRange(key(0).array(), key.array());
+    put(
+        StateStorage.encode(out -> writer.accept(out.writeShort(number))),
+        ArrayUtils.EMPTY_BYTE_ARRAY);
   }
 
   /** Visits the caller's part of each key, in order. */
   public void forEachKey(Consumer<ByteBuffer> action) {
     scan(
-        key(0),
-        null,
+        key(),
+        end(),
         (key, value) -> {
           action.accept(key);
           return true;
         });
   }
 
-  /** Without {@code to}, it goes to the end. */
-  void scan(ByteBuffer from, @Nullable ByteBuffer to, BiPredicate<ByteBuffer, byte[]> visitor) {
-    disk.store()
-        .scan(
-            from.array(),
-            (to == null ? end() : to).array(),
-            (key, value) -> visitor.test(ByteBuffer.wrap(key).position(PREFIX), value));
-  }
-
   public void clear() {
     deleteBefore(end());
   }
 
-  private ByteBuffer end() {
-    return new KeySpace(disk, number + 1).key(0);
+  /** The key of these numbers. Without any, it comes before all others. */
+  byte[] key(long... parts) {
+    ByteBuffer key = ByteBuffer.allocate(PREFIX + Long.BYTES * parts.length);
+    key.putShort((short) number);
+    for (long part : parts) {
+      key.putLong(part);
+    }
+    return key.array();
+  }
+
+  /** A key after all others. */
+  byte[] end() {
+    return new KeySpace(disk, number + 1).key();
+  }
+
+  void put(byte[] key, byte[] value) {
+    disk.store().put(key, value);
+  }
+
+  byte @Nullable [] get(byte[] key) {
+    return disk.store().get(key);
+  }
+
+  void delete(byte[] key) {
+    disk.store().delete(key);
+  }
+
+  void deleteBefore(byte[] key) {
+    disk.store().deleteRange(key(), key);
+  }
+
+  void scan(byte[] from, byte[] to, BiPredicate<ByteBuffer, byte[]> visitor) {
+    disk.store()
+        .scan(from, to, (key, value) -> visitor.test(ByteBuffer.wrap(key).position(PREFIX), value));
   }
 }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.netty.buffer.Unpooled;
 import io.pgreflex.event.Hash;
 import io.pgreflex.query.disk.DiskCache;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -147,9 +146,9 @@ public final class StateCheckpoints {
     }
     // Backwards, since writing a value may add to an earlier variable: the table of types.
     for (int i = storage.variables.size(); i > 0; i--) {
-      variables.put(key(i), StateStorage.encode(storage.variables.get(i - 1).writer()));
+      variables.put(variables.key(i), StateStorage.encode(storage.variables.get(i - 1).writer()));
     }
-    variables.put(key(0), nameOf(saved).getBytes(UTF_8));
+    variables.put(variables.key(0), nameOf(saved).getBytes(UTF_8));
     deleteOlder();
     disk.checkpoint(nameOf(saved));
     hasOlder = true;
@@ -160,13 +159,9 @@ public final class StateCheckpoints {
 
   /** The name is inside too, since a torn list of files can make a store open as an earlier one. */
   private boolean read(String name, List<byte[]> values) {
-    variables.scan(key(0), null, (key, value) -> values.add(value));
+    variables.scan(variables.key(), variables.end(), (key, value) -> values.add(value));
     return values.size() == storage.variables.size() + 1
         && name.equals(new String(values.get(0), UTF_8));
-  }
-
-  private ByteBuffer key(int number) {
-    return variables.key(Integer.BYTES).putInt(number);
   }
 
   private String nameOf(StateStamp stamp) {

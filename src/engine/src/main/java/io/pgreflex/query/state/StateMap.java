@@ -1,7 +1,6 @@
 package io.pgreflex.query.state;
 
 import io.netty.buffer.Unpooled;
-import java.nio.ByteBuffer;
 import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
@@ -210,7 +209,7 @@ public final class StateMap<V> {
   private void scan(int from, int to, BiPredicate<RowId, V> visitor) {
     keys.scan(
         startOf(from),
-        to == SLICES ? null : startOf(to),
+        to == SLICES ? keys.end() : startOf(to),
         (key, stored) -> {
           RowId id = new RowId(key.getLong(), key.getLong());
           return visitor.test(id, decode(id, stored));
@@ -221,12 +220,12 @@ public final class StateMap<V> {
     return codec.read(id, Unpooled.wrappedBuffer(stored));
   }
 
-  private ByteBuffer startOf(int slice) {
-    return key(new RowId((long) slice << SLICE_SHIFT, 0));
+  private byte[] startOf(int slice) {
+    return keys.key((long) slice << SLICE_SHIFT);
   }
 
-  private ByteBuffer key(RowId id) {
-    return keys.key(RowId.BYTES).putLong(id.high()).putLong(id.low());
+  private byte[] key(RowId id) {
+    return keys.key(id.high(), id.low());
   }
 
   private CacheSegment segmentOf(long high) {

@@ -2,7 +2,6 @@ package io.pgreflex.query.state;
 
 import static java.util.Objects.requireNonNull;
 
-import java.nio.ByteBuffer;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +49,7 @@ final class UnsavedChunks {
     storage.adjust(chunk.length);
     if (heapBytes > limit()) {
       storage.disk.setNeeded();
-      takeFromHeap().forEach(each -> keys.put(key(next++), each));
+      takeFromHeap().forEach(each -> keys.put(keys.key(next++), each));
     }
   }
 
@@ -65,7 +64,7 @@ final class UnsavedChunks {
       @Override
       public byte[] get(int index) {
         return index < onDisk
-            ? requireNonNull(keys.get(key(from + index)))
+            ? requireNonNull(keys.get(keys.key(from + index)))
             : rest.get(index - onDisk);
       }
 
@@ -78,7 +77,7 @@ final class UnsavedChunks {
 
   void deleteTaken() {
     if (kept < first) {
-      keys.deleteBefore(key(first));
+      keys.deleteBefore(keys.key(first));
       kept = first;
     }
   }
@@ -93,9 +92,5 @@ final class UnsavedChunks {
 
   private long limit() {
     return Math.max(MIN_IN_HEAP, storage.heapBudget() / 4);
-  }
-
-  private ByteBuffer key(long number) {
-    return keys.key(Long.BYTES).putLong(number);
   }
 }
