@@ -63,6 +63,23 @@ class CacheTest {
   }
 
   @Test
+  void aRowsChangesAreMergedButEveryKeyThatItPassesThroughIsDeleted() {
+    rig.source.sql("ALTER TABLE items REPLICA IDENTITY FULL", "INSERT INTO items VALUES (1, 10)");
+    rig.start(config("prefix: 'n:', key: '{{after.n}}', value: '{{after.note}}'"));
+    valkey.awaitEntries("n:10=");
+    valkey.run("SET", "n:11", "the application's");
+    valkey.run("CONFIG", "RESETSTAT");
+
+    rig.source.sql(
+        "UPDATE items SET n = 11; UPDATE items SET n = 12;"
+            + " UPDATE items SET note = concat(note, 'x');".repeat(9));
+
+    valkey.awaitEntries("n:12=xxxxxxxxx");
+    assertThat(String.join("\n", valkey.run("INFO", "commandstats")))
+        .contains("cmdstat_set:calls=3,");
+  }
+
+  @Test
   void aCacheWhoseTemplatesChangeIsFilledAgain() {
     rig.source.sql("INSERT INTO items VALUES (1, 10)");
     rig.start(config("prefix: 'i:', key: '{{after.id}}', value: '{{after.n}}'"));
@@ -75,10 +92,10 @@ class CacheTest {
   void aRowThatWasNotSentInFullIsDeletedRatherThanCachedInPart() {
     rig.source.sql("ALTER TABLE items ALTER note SET STORAGE EXTERNAL");
     rig.start(config("prefix: 'i:', key: '{{after.id}}', value: '{{after}}'"));
-    rig.source.sql(
-        "INSERT INTO items VALUES (1, 1, repeat('x', 9000))",
-        "UPDATE items SET n = 2",
-        "INSERT INTO items VALUES (2, 2)");
+    rig.source.sql("INSERT INTO items VALUES (1, 1, repeat('x', 9000))");
+    // Merged with the insert, the update would be complete.
+    valkey.awaitEntries("i:1={\"id\":1,\"n\":1,\"note\":\"" + "x".repeat(9000) + "\"}");
+    rig.source.sql("UPDATE items SET n = 2", "INSERT INTO items VALUES (2, 2)");
     valkey.awaitEntries("i:2={\"id\":2,\"n\":2,\"note\":null}");
   }
 

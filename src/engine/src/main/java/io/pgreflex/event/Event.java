@@ -131,6 +131,20 @@ public record Event(
     return keyOf(before != null ? before : after);
   }
 
+  /** Whether it changes one row that has a key, and leaves that key as it is. */
+  public boolean keepsKey() {
+    if (operation == Operation.TRUNCATE || !relation.isTable()) {
+      return operation != Operation.TRUNCATE && relation.isQuery();
+    }
+    Tuple row = requireNonNull(row());
+    for (int column : relation.key()) {
+      if (!row.isSent(column) || (before != null && !before.sameAs(column, row, column))) {
+        return false;
+      }
+    }
+    return !relation.key().isEmpty();
+  }
+
   /** About how much memory this event holds. */
   public long bytes() {
     return OVERHEAD + bytes(before) + bytes(after);

@@ -6,6 +6,7 @@ import io.pgreflex.fault.Fault;
 import io.pgreflex.fault.Finding;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Acts on events. Order, batches, retries, backlog and dead letters are the pipeline's work. */
 public interface Reaction {
@@ -83,6 +84,23 @@ public interface Reaction {
    */
   default boolean mirrors() {
     return false;
+  }
+
+  /**
+   * Whether only the last state of each row matters to the target. A row's changes may then arrive
+   * as one, through {@link Sink#tryWrite}, so an update or a delete may be of a row that the target
+   * has never had.
+   */
+  default boolean takesNetChanges() {
+    return false;
+  }
+
+  /**
+   * Where the target keeps an event's row, if the row's key alone does not tell. Only changes with
+   * equal answers are merged. Null if the event moves its row, or if there is no telling.
+   */
+  default @Nullable String targetKeyOf(Event event) {
+    return "";
   }
 
   /** Whether it has {@link #keptTables}, and alters them as their {@link TableLayout}s change. */

@@ -65,6 +65,11 @@ public final class Rejection extends Exception {
     return new Rejection(index, index + 1, true, reason, null);
   }
 
+  /** The same failure, as an index into a list that has this many more events in front. */
+  public Rejection shifted(int events) {
+    return new Rejection(from + events, to + events, passOver, getMessage(), doubt);
+  }
+
   public int from() {
     return from;
   }

@@ -24,6 +24,24 @@ public interface Sink extends AutoCloseable {
   void write(List<Event> events, boolean more) throws Rejection;
 
   /**
+   * Applies a net change; see {@link Reaction#takesNetChanges}.
+   *
+   * @return false if any event fails. The changes that it stands for are then written instead, so
+   *     an exactly-once sink must override this to undo all of it
+   */
+  default boolean tryWrite(List<Event> net, boolean more) {
+    try {
+      write(net, more);
+      return true;
+    } catch (Rejection e) {
+      return false;
+    } catch (PartialWrite e) {
+      // A part of a net change is no position in the stream.
+      throw e.outage();
+    }
+  }
+
+  /**
    * Makes all that was written durable. Once this returns, the source may forget those events. An
    * exactly-once sink stores {@code mark}, in place of any of the same scope, atomically with them.
    */

@@ -33,14 +33,18 @@ public interface EventStatements {
   /** Adds the statements for one event, which may be none. */
   void add(StatementBatch batch, Event event) throws Unwritable;
 
-  /**
-   * A faster way to the same effect as adding each event, if there is one. If it fails, the events
-   * are added one by one to find the cause.
-   *
-   * @return false if it has added nothing
-   */
-  default boolean addAll(StatementBatch batch, List<Event> events) throws Unwritable {
+  /** Whether {@link #addAll} is faster for these events than adding each. */
+  default boolean canAddAll(List<Event> events) {
     return false;
+  }
+
+  /**
+   * Has the effect of adding each event. If it fails, they are added one by one to find the cause.
+   */
+  default void addAll(StatementBatch batch, List<Event> events) throws Unwritable {
+    for (Event event : events) {
+      add(batch, event);
+    }
   }
 
   /**

@@ -22,25 +22,15 @@ record StatementSink(TargetConnection connection, TargetDatabase target, EventSt
       return;
     }
     statements.prepare(events);
-    for (int way = 0; way < 2; way++) {
-      StatementBatch batch = connection.session().batch().add("SAVEPOINT write");
-      try {
-        if (events.size() == 1 || !statements.addAll(batch, events)) {
-          writeEach(batch, events);
-          return;
-        }
-        Fault failure = run(batch);
-        if (failure == null) {
-          return;
-        } else if (!statements.learnFrom(failure)) {
-          break;
-        }
-      } catch (EventStatements.Unwritable e) {
-        var unused = run(batch.add("ROLLBACK TO write"));
-        break;
-      }
+    if (!statements.canAddAll(events) || !writeTogether(events)) {
+      writeEach(events);
     }
-    writeEach(connection.session().batch().add("SAVEPOINT write"), events);
+  }
+
+  @Override
+  public boolean tryWrite(List<Event> net, boolean more) {
+    statements.prepare(net);
+    return writeTogether(net);
   }
 
   @Override
@@ -48,7 +38,30 @@ record StatementSink(TargetConnection connection, TargetDatabase target, EventSt
     statements.forgetPrepared();
   }
 
-  private void writeEach(StatementBatch batch, List<Event> events) throws Rejection {
+  /** Returns false if it has failed, and been undone. */
+  private boolean writeTogether(List<Event> events) {
+    for (int way = 0; way < 2; way++) {
+      StatementBatch batch = savepoint();
+      try {
+        statements.addAll(batch, events);
+      } catch (EventStatements.Unwritable e) {
+        var unused = run(batch.add("ROLLBACK TO write"));
+        return false;
+      }
+      Fault failure = run(batch);
+      if (failure == null || !statements.learnFrom(failure)) {
+        return failure == null;
+      }
+    }
+    return false;
+  }
+
+  private StatementBatch savepoint() {
+    return connection.session().batch().add("SAVEPOINT write");
+  }
+
+  private void writeEach(List<Event> events) throws Rejection {
+    StatementBatch batch = savepoint();
     // The number of statements in the batch after each event.
     int[] ends = new int[events.size()];
     int added = 0;

@@ -85,11 +85,19 @@ final class TargetSink implements Sink {
     if (events.isEmpty()) {
       return;
     }
-    Position last = events.get(events.size() - 1).position();
     try {
-      begin(List.of(events.get(0).position(), last), events.size(), more);
-      connection.session().patience(target.patience(1));
+      beginWrite(events, more);
       writer.write(events, more);
+    } catch (Fault e) {
+      throw counted(e);
+    }
+  }
+
+  @Override
+  public boolean tryWrite(List<Event> net, boolean more) {
+    try {
+      beginWrite(net, more);
+      return writer.tryWrite(net, more);
     } catch (Fault e) {
       throw counted(e);
     }
@@ -138,6 +146,12 @@ final class TargetSink implements Sink {
       lockWaits.yielded();
     }
     return failure;
+  }
+
+  private void beginWrite(List<Event> events, boolean more) {
+    Position last = events.get(events.size() - 1).position();
+    begin(List.of(events.get(0).position(), last), events.size(), more);
+    connection.session().patience(target.patience(1));
   }
 
   private void begin(List<Position> range, int events, boolean more) {

@@ -53,7 +53,7 @@ public final class OrderedLane implements Runnable {
   private final ReactionRunner runner;
   private final Backfill backfill;
   private final KeptTableVerifier verifier;
-  private final BatchSizer sizer;
+  private final BatchCollector batches;
   private final LoopDetector loops;
   private final AmbiguousKeys spellings;
   private volatile boolean ending;
@@ -93,7 +93,8 @@ public final class OrderedLane implements Runnable {
     replays = new DeadLetterReplay(context, this::withCheckpoint);
     Function<String, CheckpointOwner> ownerOf = scope -> run.checkpointOwner(id, lineage, scope);
     runner = new ReactionRunner(context, ownerOf, losses, replays);
-    sizer = new BatchSizer(options.sinks());
+    var sizer = new BatchSizer(options.sinks());
+    batches = new BatchCollector(context, queue, sizer, this::barrier);
     KeptTables kept = reaction.planned().reaction().keptTables(ownerOf.apply("")).orElse(null);
     var requests =
         new BackfillRequests(context, run, store.backfills(lineage), kept, this::withCheckpoint);
@@ -282,21 +283,12 @@ public final class OrderedLane implements Runnable {
     boolean working = backfill.isActive() || backfill.hasSetAside() || verifier.isActive();
     boolean soon = context.breaker().isPending() || working;
     Duration wait = soon ? POLL : losses.limit(IDLE);
-    EventSlice slice = queue.take(sizer.events(), fresh ? Duration.ZERO : wait, this::barrier);
-    if (slice != null) {
-      if (status.state() != EntryStatus.State.DOWN) {
-        showState();
-      }
-      long start = clock.nanos();
-      progressedAt = progressed ? start : progressedAt;
-      List<Event> own = context.planned().reaction().select(slice.events());
-      loops.arrived(own);
-      deliver(slice, sinks);
-      sizer.took(slice.events().size(), clock.nanos() - start);
-      if (!midTransaction) {
-        loops.delivered(own);
-      }
-    } else if (context.breaker().isOpen()) {
+    boolean mayBeLong = !working && !midTransaction;
+    if (batches.deliverNext(
+        fresh ? Duration.ZERO : wait, mayBeLong, slice -> deliver(slice, sinks))) {
+      return;
+    }
+    if (context.breaker().isOpen()) {
       Backoff.sleep(POLL);
     } else if (!midTransaction && !fresh && !working) {
       sinks.verify();
@@ -318,6 +310,12 @@ public final class OrderedLane implements Runnable {
   }
 
   private void deliver(EventSlice slice, OpenSinks sinks) {
+    if (status.state() != EntryStatus.State.DOWN) {
+      showState();
+    }
+    progressedAt = progressed ? clock.nanos() : progressedAt;
+    List<Event> own = context.planned().reaction().select(slice.events());
+    loops.arrived(own);
     positions.inspect(slice);
     context.parkedKeys().requireRoom();
     verifier.observe(slice.events());
@@ -335,6 +333,7 @@ public final class OrderedLane implements Runnable {
         hasDelivered = true;
       }
       queue.commitTaken();
+      loops.delivered(own);
     } else {
       if (context.reaction().keepsLargeTransaction()) {
         queue.spill();
@@ -360,7 +359,7 @@ public final class OrderedLane implements Runnable {
       status.down(refused ? Fault.outage(requireNonNull(cause.getMessage())) : cause);
     }
     queue.stalled(true);
-    sizer.reset();
+    batches.failed();
     if (midTransaction) {
       midTransaction = false;
       context.reaction().largeTransactionFailed(refused);

@@ -5,7 +5,6 @@ import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.UnconvertedCharacter;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.CurrentNames;
 import io.pgreflex.pipeline.PartialWrite;
 import io.pgreflex.pipeline.Rejection;
 import io.pgreflex.pipeline.Sink;
@@ -34,7 +33,7 @@ final class SinkWriter {
   private final Sink sink;
   private final LaneContext context;
   private final LostWriteCheck losses;
-  private final CurrentNames names;
+  private final NetChangeWriter output;
   private final LaneTraces traces;
 
   // Null if the sink's effects cannot be undone, so that it has no transaction to hold open.
@@ -45,10 +44,10 @@ final class SinkWriter {
     this.sink = sink;
     this.context = context;
     this.losses = losses;
-    this.names = context.reaction().names();
+    this.output =
+        new NetChangeWriter(sink, context.planned().reaction(), context.reaction().names());
     this.traces = new LaneTraces(context);
-    this.uncommitted =
-        context.planned().isExactlyOnce() ? new UncommittedWrites(sink, names) : null;
+    this.uncommitted = context.planned().isExactlyOnce() ? new UncommittedWrites(output) : null;
   }
 
   /** Runs a {@link #write} of these events and its commit, within their spans. */
@@ -102,7 +101,7 @@ final class SinkWriter {
   /** Whether an exactly-once sink accepts the event. Its effect is undone. */
   boolean wouldAccept(Event event) {
     try {
-      sink.write(names.of(List.of(event)), false);
+      output.write(List.of(event), false);
       return true;
     } catch (Rejection e) {
       return false;
@@ -147,7 +146,7 @@ final class SinkWriter {
       uncommitted.redo();
     }
     try {
-      sink.write(names.of(events), more);
+      output.write(events, more);
       written(events);
       return null;
     } catch (PartialWrite e) {

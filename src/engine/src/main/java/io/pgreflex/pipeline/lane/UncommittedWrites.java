@@ -4,9 +4,7 @@ import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.Position;
 import io.pgreflex.fault.Fault;
-import io.pgreflex.pipeline.CurrentNames;
 import io.pgreflex.pipeline.Rejection;
-import io.pgreflex.pipeline.Sink;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -17,17 +15,15 @@ import java.util.function.Consumer;
  * lock is held while waiting, and the source's transaction still commits as one.
  */
 final class UncommittedWrites {
-  private final Sink sink;
-  private final CurrentNames names;
+  private final NetChangeWriter output;
   private final List<Event> events = new ArrayList<>();
 
   // The open transaction has earlier parts, which are too large to keep.
   private boolean incomplete;
   private boolean undone;
 
-  UncommittedWrites(Sink sink, CurrentNames names) {
-    this.sink = sink;
-    this.names = names;
+  UncommittedWrites(NetChangeWriter output) {
+    this.output = output;
   }
 
   void add(List<Event> written) {
@@ -61,7 +57,7 @@ final class UncommittedWrites {
     List<Event> own = List.copyOf(events.subList(earlier, events.size()));
     events.subList(earlier, events.size()).clear();
     if (earlier == 0 || !own.isEmpty()) {
-      sink.rollback();
+      output.sink().rollback();
       undone = true;
     }
     if (earlier > 0) {
@@ -79,7 +75,7 @@ final class UncommittedWrites {
     }
     undone = false;
     try {
-      sink.write(names.of(List.copyOf(events)), true);
+      output.write(List.copyOf(events), true);
     } catch (Rejection e) {
       throw Fault.outage("An event that had succeeded has failed when repeated: " + e.getMessage());
     }

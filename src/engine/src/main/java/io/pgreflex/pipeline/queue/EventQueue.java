@@ -42,6 +42,8 @@ public final class EventQueue {
   private @Nullable Position forgotten;
   // The remainder of the slices that are being taken step by step.
   private @Nullable EventSlice rest;
+  // The bytes of a long batch, which do not count against the capacity until it is committed.
+  private long exempt;
   private long heldOthersNanos;
   private boolean woken;
   // The reader has added all before the first, and the reaction waits for it to pass the second.
@@ -229,6 +231,20 @@ public final class EventQueue {
     return step;
   }
 
+  /**
+   * Takes further whole transactions for the same commit, if any are waiting.
+   *
+   * @param held the bytes that have been taken for it so far. The source may add as many more
+   */
+  public @Nullable EventSlice takeMore(int limit, long held, Supplier<Position> barrier) {
+    synchronized (this) {
+      exempt = held;
+      notifyAll();
+    }
+    rest = rest != null ? rest : nextRun(Duration.ZERO);
+    return rest == null || rest.open() ? null : take(limit, Duration.ZERO, barrier);
+  }
+
   /** Some of the events from a position on, without taking them. Null if there are none yet. */
   public @Nullable EventSlice peek(Position from) {
     synchronized (this) {
@@ -243,6 +259,7 @@ public final class EventQueue {
   public synchronized void commitTaken() {
     committed = taken;
     forgotten = null;
+    exempt = 0;
     memory.dropBefore(committed);
     if (isIdle()) {
       heldOthersNanos = 0;
@@ -264,6 +281,7 @@ public final class EventQueue {
   public synchronized boolean rewind() {
     taken = committed;
     rest = null;
+    exempt = 0;
     return forgotten == null;
   }
 
@@ -295,7 +313,7 @@ public final class EventQueue {
   }
 
   private synchronized boolean holds(long bytes) {
-    return memory.bytes() >= bytes;
+    return memory.bytes() - exempt >= bytes;
   }
 
   private synchronized boolean isNotWorthWaitingFor() {

@@ -44,10 +44,12 @@ final class ProcedureCalls implements EventStatements {
   }
 
   @Override
-  public boolean addAll(StatementBatch batch, List<Event> events) throws Unwritable {
-    if (events.size() < WORTH_BINDING_AHEAD || !onlyCalls) {
-      return false;
-    }
+  public boolean canAddAll(List<Event> events) {
+    return events.size() >= WORTH_BINDING_AHEAD && onlyCalls;
+  }
+
+  @Override
+  public void addAll(StatementBatch batch, List<Event> events) throws Unwritable {
     CallBatcher calls = new CallBatcher(batch);
     for (Event event : events) {
       BoundSql call = render(event);
@@ -56,7 +58,6 @@ final class ProcedureCalls implements EventStatements {
       }
     }
     calls.execute();
-    return true;
   }
 
   /** Returns null if the event is to be skipped. */

@@ -129,6 +129,11 @@ final class KeptTableReaction implements Reaction {
   }
 
   @Override
+  public boolean takesNetChanges() {
+    return true;
+  }
+
+  @Override
   public boolean backfillsByDefault() {
     return true;
   }

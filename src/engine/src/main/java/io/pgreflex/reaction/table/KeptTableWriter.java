@@ -79,9 +79,13 @@ final class KeptTableWriter implements EventStatements {
   }
 
   @Override
-  public boolean addAll(StatementBatch batch, List<Event> events) throws Unwritable {
+  public boolean canAddAll(List<Event> events) {
+    return events.size() > 1;
+  }
+
+  @Override
+  public void addAll(StatementBatch batch, List<Event> events) throws Unwritable {
     add(batch, events, reinserts ? row -> true : mayBeHeld);
-    return true;
   }
 
   /** The source may have a new label or partition, or have dropped a constraint, with no event. */
@@ -218,11 +222,11 @@ final class KeptTableWriter implements EventStatements {
     } else if (hasSetRole) {
       batch.add("SET LOCAL session_replication_role = DEFAULT");
     }
-    NetRowChanges changes = new NetRowChanges(run.table, held, reinserts);
+    RowGroups groups = new RowGroups(run.table, held, reinserts);
     for (Event event : run.events) {
-      changes.add(batch, event);
+      groups.add(batch, event);
     }
-    changes.flush(batch);
+    groups.flush(batch);
     run.table.advanceSequences(batch, run.events);
   }
 

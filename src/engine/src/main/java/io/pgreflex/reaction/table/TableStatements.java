@@ -92,11 +92,6 @@ final class TableStatements {
     return sent(event).size() == columns.size();
   }
 
-  /** Returns equal objects for the same row of the table. */
-  Object keyOf(Event event, Tuple row) {
-    return relation.isQuery() ? event.identity() : row.only(key);
-  }
-
   /** A refill deletes, so that the table's readers neither wait nor see it empty. */
   void truncate(StatementBatch batch, Event event) {
     String delete = "DELETE FROM " + table;

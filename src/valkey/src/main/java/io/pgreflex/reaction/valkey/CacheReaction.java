@@ -1,10 +1,12 @@
 package io.pgreflex.reaction.valkey;
 
+import io.pgreflex.event.Event;
 import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.pipeline.CheckpointOwner;
 import io.pgreflex.pipeline.Reaction;
 import io.pgreflex.pipeline.Sink;
+import io.pgreflex.template.TemplateException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -71,6 +73,25 @@ final class CacheReaction implements Reaction {
   @Override
   public boolean mirrors() {
     return true;
+  }
+
+  @Override
+  public boolean takesNetChanges() {
+    return true;
+  }
+
+  /** Every key that a row passes through must be written or deleted. */
+  @Override
+  public @Nullable String targetKeyOf(Event event) {
+    if (!follows(event.relation())) {
+      return null;
+    }
+    try {
+      String key = entries.keyOf(event);
+      return event.before() != null && entries.formerKeyOf(event, key).isPresent() ? null : key;
+    } catch (TemplateException e) {
+      return null;
+    }
   }
 
   @Override
