@@ -42,6 +42,13 @@
   </build>
 
   <profiles>
+    <!-- Flink is a large download, which only a run needs. -->
+    <profile>
+      <id>flink</id>
+      <modules>
+        <module>flink</module>
+      </modules>
+    </profile>
     <!-- JDK 17 sets the standard for warnings, as in the product's build. -->
     <profile>
       <id>lint</id>

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -24,6 +25,7 @@ final class Child implements Running {
   private final Instant started = Instant.now();
   private final Path log;
   private final Process process;
+  private final Optional<Path> cgroup;
 
   Child(Stage stage, String name, Map<String, Object> variables, Object... command)
       throws IOException {
@@ -33,6 +35,7 @@ final class Child implements Running {
     variables.forEach((key, value) -> builder.environment().put(key, value.toString()));
     process = builder.redirectOutput(log.toFile()).start();
     ALIVE.add(process);
+    cgroup = MemoryCap.enforce(process, variables);
   }
 
   /** For a benchmark that is interrupted. */
@@ -105,12 +108,15 @@ final class Child implements Running {
   }
 
   @Override
-  public void close() throws InterruptedException {
+  public void close() throws InterruptedException, IOException {
     process.destroy();
     if (!process.waitFor(1, TimeUnit.MINUTES)) {
       process.destroyForcibly().waitFor();
     }
     ALIVE.remove(process);
+    if (cgroup.isPresent()) {
+      Files.deleteIfExists(cgroup.get());
+    }
   }
 
   /** The number in the pattern's group. */

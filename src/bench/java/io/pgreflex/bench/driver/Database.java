@@ -50,8 +50,12 @@ final class Database implements AutoCloseable {
 
   /** Creates a publication and a slot, both of this name. */
   void publish(String slot) throws SQLException {
+    publish(slot, "TABLE orders, TABLES IN SCHEMA work");
+  }
+
+  void publish(String slot, String tables) throws SQLException {
     run(
-        "CREATE PUBLICATION " + slot + " FOR TABLE orders, TABLES IN SCHEMA work",
+        "CREATE PUBLICATION " + slot + " FOR " + tables,
         "SELECT pg_create_logical_replication_slot('" + slot + "', 'pgoutput')");
   }
 

@@ -97,6 +97,8 @@ record Pgreflex(Path config, Path project, Map<String, Object> extra, WarmUp war
             stage.target().jdbcUrl(),
             "BENCH_PORT",
             stage.port(),
+            "PGREFLEX_CACHE_DIR",
+            stage.cache(),
             "BENCH_ROWS",
             rows));
 
@@ -105,6 +107,11 @@ record Pgreflex(Path config, Path project, Map<String, Object> extra, WarmUp war
 
   static void awaitReady(Running host, Stage stage) throws Exception {
     host.await("/q/health/ready", () -> status(stage, "GET", "/q/health/ready") == 200);
+  }
+
+  /** A host writes its queries' cache when it is idle. */
+  static void letWriteCache() throws InterruptedException {
+    Thread.sleep(20_000);
   }
 
   /** Makes a request with no body, and returns its status, or 0 if nothing listens. */

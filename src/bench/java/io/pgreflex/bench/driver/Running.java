@@ -25,7 +25,11 @@ interface Running extends AutoCloseable {
   default void requireAlive() throws IOException {}
 
   default void await(String what, Callable<Boolean> condition) throws Exception {
-    Instant deadline = Instant.now().plus(PATIENCE);
+    await(what, PATIENCE, condition);
+  }
+
+  default void await(String what, Duration patience, Callable<Boolean> condition) throws Exception {
+    Instant deadline = Instant.now().plus(patience);
     while (!condition.call()) {
       requireAlive();
       if (Instant.now().isAfter(deadline)) {

@@ -16,6 +16,9 @@ enum Scenario {
   LATENCY,
   SCRIPT,
   JOIN,
+  JOIN_SUM,
+  JOIN_SUM_DISK,
+  LARGE_QUERY,
   STATE,
   MIRROR,
   BACKFILL,
@@ -92,7 +95,10 @@ enum Scenario {
               "Join and aggregate, against an empty drain",
               track.drain(inserts, Pgreflex.withHandlers("join"), counter),
               1.5);
-      case STATE -> state(track, rows / 2);
+      case JOIN_SUM -> JoinSum.inHeap(track, rows);
+      case JOIN_SUM_DISK -> JoinSum.onDisk(track, 3 * rows);
+      case LARGE_QUERY -> LargeQuery.run(track, rows);
+      case STATE -> StoredJoin.run(track, rows / 2);
       case MIRROR ->
           rate(
               "Mirror a table",
@@ -185,20 +191,6 @@ enum Scenario {
     return List.of(
         race.compare("Insert to handler, p50", "ms", Outcome::p50Millis, atMost(0.5)),
         race.compare("Insert to handler, p99", "ms", Outcome::p99Millis, atMost(1)));
-  }
-
-  private static List<Figure> state(Track track, long rows) throws Exception {
-    Load updates = Orders.updates(rows, PER_COMMIT);
-    Track.Loaded small = track.withState(rows, updates, Pgreflex.withHandlers("join"));
-    Track.Loaded large = track.withState(10 * rows, updates, Pgreflex.withHandlers("join"));
-    Race race = new Race(large.outcome(), "a tenth of the state", small.outcome());
-    double more = 9.0 * rows;
-
-    return List.of(
-        race.compare("Cost of a change to the join", "us", o -> 1e6 / o.rate(), atMost(1.5)),
-        Figure.alone("Heap for each stored row", "B", (large.heap() - small.heap()) / more),
-        Figure.alone("Saved for each stored row", "B", (large.saved() - small.saved()) / more),
-        Figure.alone("Restart with that state", "s", large.outcome().startSeconds()));
   }
 
   /** As it is typed on the command line. */

@@ -23,6 +23,7 @@ final class Server implements AutoCloseable {
             .setServerConfig("shared_buffers", "512MB")
             .setServerConfig("max_wal_size", "8GB")
             .setServerConfig("checkpoint_timeout", "1h")
+            .setServerConfig("track_commit_timestamp", "on")
             // It would otherwise run during the turn of one contender and not the other's.
             .setServerConfig("autovacuum", "off")
             .setOutputRedirector(ProcessBuilder.Redirect.DISCARD)

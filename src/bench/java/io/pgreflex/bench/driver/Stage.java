@@ -18,6 +18,11 @@ record Stage(Database source, Database target, Path folder, int port) implements
     }
   }
 
+  /** Where pgreflex keeps its queries' state on disk. */
+  Path cache() {
+    return folder.resolve("cache");
+  }
+
   /** Leaves a contender nothing of the earlier writes to pay for. */
   void settle() throws SQLException {
     source.run("CHECKPOINT");

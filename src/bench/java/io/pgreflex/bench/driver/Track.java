@@ -12,12 +12,6 @@ import org.apache.commons.io.FileUtils;
 record Track(Server source, Server target, int targetPort, Scenario scenario, int run) {
   static final String STREAMS = "SELECT 1 FROM pg_stat_replication WHERE state = 'streaming'";
 
-  /**
-   * @param heap the bytes of live objects
-   * @param saved the bytes of the state's tables
-   */
-  record Loaded(Outcome outcome, long heap, long saved) {}
-
   interface Turn {
     Outcome take(Contender contender) throws Exception;
   }
@@ -54,6 +48,7 @@ record Track(Server source, Server target, int targetPort, Scenario scenario, in
   /** A drain that has no peer. */
   Outcome alone(Load load, Contender ours) throws Exception {
     try (Stage stage = stage()) {
+      load.prepare(stage);
       ours.createSlot(stage);
       return catchUp(ours, stage, load.writeTo(stage.source()));
     }
@@ -75,29 +70,6 @@ record Track(Server source, Server target, int targetPort, Scenario scenario, in
             }
           }
         });
-  }
-
-  /** pgreflex reads existing orders into a query, is stopped, and then catches up with a load. */
-  Loaded withState(long orders, Load load, Pgreflex pgreflex) throws Exception {
-    try (Stage stage = stage()) {
-      Orders.inserts(orders, orders).writeTo(stage.source());
-      try (Child first = pgreflex.start(stage, 1)) {
-        Pgreflex.awaitReady(first, stage);
-        // Once a later change has come through, the query has all the rows.
-        Finish.tally(first, stage, Orders.updates(1, 1).writeTo(stage.source()));
-      }
-      long saved =
-          stage
-              .source()
-              .number(
-                  "SELECT sum(pg_total_relation_size(oid)) FROM pg_class"
-                      + " WHERE relnamespace = 'pgreflex'::regnamespace AND relkind = 'r'");
-      Written written = load.writeTo(stage.source());
-      stage.settle();
-      try (Child second = pgreflex.start(stage, written.rows())) {
-        return new Loaded(Finish.tally(second, stage, written), second.liveHeapBytes(), saved);
-      }
-    }
   }
 
   /** They take turns in going first, since the second may find more in the page cache. */
