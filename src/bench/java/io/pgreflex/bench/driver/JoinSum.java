@@ -20,8 +20,8 @@ record JoinSum(long orders, boolean wholeOldRows) implements Load {
           .warmedBy((host, stage) -> new CustomerTotals(stage, TABLE).awaitTable(host));
 
   private static final int PER_COMMIT = 100;
-  // At about 100 bytes a stored row, a million orders are ten times this.
-  private static final int STATE_MB_PER_MILLION = 10;
+  // At about 110 bytes a stored row, three million orders are ten times this.
+  private static final int STATE_MB = 32;
   private static final MemoryCap CAP = MemoryCap.ofMegabytes(768);
 
   static List<Figure> inHeap(Track track, long orders) throws Exception {
@@ -30,13 +30,12 @@ record JoinSum(long orders, boolean wholeOldRows) implements Load {
   }
 
   static List<Figure> onDisk(Track track, long orders) throws Exception {
-    int megabytes = (int) Math.max(8, orders * STATE_MB_PER_MILLION / 1_000_000);
-    System.err.printf("  %d MB for the state, in %s%n", megabytes, CAP);
+    System.err.printf("  %d MB for the state, in %s%n", STATE_MB, CAP);
     Path config = Benchmark.ROOT.resolve("src/bench/driver/target/join-sum-disk.yaml");
-    String limit = "    memoryLimitMb: " + megabytes + "\n";
+    String limit = "    memoryLimitMb: " + STATE_MB + "\n";
     Files.writeString(
         config, Files.readString(HOST.config()).replace("    joins:", limit + "    joins:"));
-    Flink flink = new Flink("rocksdb", megabytes, CAP);
+    Flink flink = new Flink("rocksdb", STATE_MB, CAP);
     return compare(
         "Join and sum with state on disk", 2, track, orders, CAP.on(HOST.reading(config)), flink);
   }
