@@ -28,6 +28,6 @@ WITH (
 );
 
 INSERT INTO bought
-SELECT c.id, c.region, SUM(o.quantity), COUNT(*), SUM(o.id)
+SELECT c.id, c.region, SUM(o.quantity), COUNT(*), SUM(${ID})
 FROM orders o JOIN customers c ON o.customer_id = c.id
 GROUP BY c.id, c.region;

@@ -13,10 +13,12 @@ import org.apache.commons.io.IOUtils;
 /**
  * Flink SQL with its CDC and JDBC connectors, in a process of its own. It runs flink.sql.
  *
+ * @param summedId the expression whose sum is the column ids
  * @param backend where it keeps its state: hashmap or rocksdb
  * @param stateMegabytes its managed memory, which bounds RocksDB
  */
-record Flink(String backend, int stateMegabytes, MemoryCap cap) implements Contender {
+record Flink(String summedId, String backend, int stateMegabytes, MemoryCap cap)
+    implements Contender {
   private static final String TABLE = "flink_bought";
   private static final Path BUILD = Benchmark.ROOT.resolve("src/bench/flink/target");
 
@@ -68,6 +70,8 @@ record Flink(String backend, int stateMegabytes, MemoryCap cap) implements Conte
     Path folder = Files.createDirectories(stage.folder().resolve("flink"));
     Map<String, Object> values =
         Map.of(
+            "ID",
+            summedId,
             "BACKEND",
             backend,
             "STATE_MB",

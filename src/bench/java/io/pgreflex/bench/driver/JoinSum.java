@@ -22,10 +22,13 @@ record JoinSum(long orders, boolean wholeOldRows) implements Load {
   private static final int PER_COMMIT = 100;
   // At about 110 bytes a stored row, three million orders are ten times this.
   private static final int STATE_MB = 32;
+  // The order's id, but from both tables. Flink otherwise sums before the join, and stores no
+  // order.
+  private static final String JOINED_ID = "o.id + c.id - o.customer_id";
   private static final MemoryCap CAP = MemoryCap.ofMegabytes(768);
 
   static List<Figure> inHeap(Track track, long orders) throws Exception {
-    Flink flink = new Flink("hashmap", 128, MemoryCap.NONE);
+    Flink flink = new Flink("o.id", "hashmap", 128, MemoryCap.NONE);
     return compare("Join and sum into a table", 3, track, orders, HOST, flink);
   }
 
@@ -33,9 +36,9 @@ record JoinSum(long orders, boolean wholeOldRows) implements Load {
     System.err.printf("  %d MB for the state, in %s%n", STATE_MB, CAP);
     Path config = Benchmark.ROOT.resolve("src/bench/driver/target/join-sum-disk.yaml");
     String limit = "    memoryLimitMb: " + STATE_MB + "\n";
-    Files.writeString(
-        config, Files.readString(HOST.config()).replace("    joins:", limit + "    joins:"));
-    Flink flink = new Flink("rocksdb", STATE_MB, CAP);
+    String yaml = Files.readString(HOST.config()).replace("sum(o.id)", "sum(" + JOINED_ID + ")");
+    Files.writeString(config, yaml.replace("    joins:", limit + "    joins:"));
+    Flink flink = new Flink(JOINED_ID, "rocksdb", STATE_MB, CAP);
     return compare(
         "Join and sum with state on disk", 2, track, orders, CAP.on(HOST.reading(config)), flink);
   }
