@@ -8,15 +8,15 @@ import io.pgreflex.pipeline.HostClock;
 import io.pgreflex.pipeline.queue.EventQueue;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a lane's batches from its queue. A reaction that takes net changes and is behind gets long
  * batches, which are bounded by the rows that they change. Their events stay in the queue until the
  * commit, so a failure or a spill finds them as they were.
  */
-final class BatchCollector {
+final class BatchCollector implements AutoCloseable {
   private static final long BEHIND_MICROS = 500_000;
   private static final Duration LONGEST = Duration.ofSeconds(1);
   private static final Duration POLL = Duration.ofMillis(10);
@@ -31,43 +31,50 @@ final class BatchCollector {
   private static final long BYTES = Math.min(BUDGET, 32 << 20);
   private static final Semaphore ROOM = new Semaphore((int) Math.min(BUDGET / BYTES, 1024));
 
+  final BatchSizer sizer;
+
   private final LaneContext context;
   private final HostClock clock;
   private final EventQueue queue;
-  private final BatchSizer sizer;
+
   private final Supplier<Position> barrier;
   private long restingSince;
+  // Of the batch at hand: the rows that it changes, and whether it has a share of ROOM.
+  private int rows;
+  private boolean hasRoom;
   // A failure is narrowed down in short batches, until the events of the failed one are done.
   private Position taken = Position.ORIGIN;
   private Position failed = Position.ORIGIN;
 
-  BatchCollector(
-      LaneContext context, EventQueue queue, BatchSizer sizer, Supplier<Position> barrier) {
+  BatchCollector(LaneContext context, EventQueue queue, Supplier<Position> barrier) {
     this.context = context;
     this.clock = context.clock();
     this.queue = queue;
-    this.sizer = sizer;
+    this.sizer = new BatchSizer(context.planned().options().sinks());
     this.barrier = barrier;
     restingSince = clock.nanos() - REST.toNanos();
   }
 
-  /** Returns false if no events came in time. */
-  boolean deliverNext(Duration wait, boolean mayBeLong, Consumer<EventSlice> delivery) {
-    EventSlice first = queue.take(sizer.events(), wait, barrier);
-    if (first == null) {
-      return false;
+  /** As {@link EventQueue#take}. */
+  @Nullable EventSlice take(Duration wait, boolean mayBeLong) {
+    EventSlice slice = queue.take(sizer.events(), wait, barrier);
+    if (slice == null) {
+      return null;
     }
-    if (mayBeLong && isWorthExtending(first) && ROOM.tryAcquire()) {
-      try {
-        LongBatch batch = extend(first);
-        deliver(batch.slice(), batch.rows(), delivery);
-      } finally {
-        ROOM.release();
-      }
-    } else {
-      deliver(first, first.events().size(), delivery);
+    rows = slice.events().size();
+    hasRoom = mayBeLong && isWorthExtending(slice) && ROOM.tryAcquire();
+    if (hasRoom) {
+      LongBatch batch = extend(slice);
+      slice = batch.slice();
+      rows = batch.rows();
     }
-    return true;
+    taken = slice.next();
+    return slice;
+  }
+
+  void delivered(long nanos) {
+    sizer.took(rows, nanos);
+    close();
   }
 
   void failed() {
@@ -75,11 +82,13 @@ final class BatchCollector {
     failed = failed.max(taken);
   }
 
-  private void deliver(EventSlice slice, int rows, Consumer<EventSlice> delivery) {
-    taken = slice.next();
-    long start = clock.nanos();
-    delivery.accept(slice);
-    sizer.took(rows, clock.nanos() - start);
+  /** Gives back the room of the batch at hand. Further batches may be taken. */
+  @Override
+  public void close() {
+    if (hasRoom) {
+      hasRoom = false;
+      ROOM.release();
+    }
   }
 
   private boolean isWorthExtending(EventSlice first) {

@@ -93,12 +93,11 @@ public final class OrderedLane implements Runnable {
     replays = new DeadLetterReplay(context, this::withCheckpoint);
     Function<String, CheckpointOwner> ownerOf = scope -> run.checkpointOwner(id, lineage, scope);
     runner = new ReactionRunner(context, ownerOf, losses, replays);
-    var sizer = new BatchSizer(options.sinks());
-    batches = new BatchCollector(context, queue, sizer, this::barrier);
+    batches = new BatchCollector(context, queue, this::barrier);
     KeptTables kept = reaction.planned().reaction().keptTables(ownerOf.apply("")).orElse(null);
     var requests =
         new BackfillRequests(context, run, store.backfills(lineage), kept, this::withCheckpoint);
-    backfill = new Backfill(context, run, requests, sizer, runner::requestReplay);
+    backfill = new Backfill(context, run, requests, batches.sizer, runner::requestReplay);
     verifier = new KeptTableVerifier(context, run, backfill, requests, pages);
     spellings = options.sinks() > 1 ? AmbiguousKeys.of(capture.tables()) : AmbiguousKeys.NONE;
     loops = new LoopDetector(reaction.planned(), capture);
@@ -225,7 +224,8 @@ public final class OrderedLane implements Runnable {
   /** Delivers until a pause, the end or a failure. Returns false if it fails with no progress. */
   private boolean work() {
     progressed = false;
-    try (runner) {
+    try (runner;
+        batches) {
       return runner.attempt(this::work, this::recover) || progressed || isStopped();
     } finally {
       verifier.slot.abandon();
@@ -281,14 +281,22 @@ public final class OrderedLane implements Runnable {
   private void takeAndDeliver(OpenSinks sinks) {
     boolean fresh = status.state() != workingState() && !backfill.isActive();
     boolean working = backfill.isActive() || backfill.hasSetAside() || verifier.isActive();
-    boolean soon = context.breaker().isPending() || working;
-    Duration wait = soon ? POLL : losses.limit(IDLE);
-    boolean mayBeLong = !working && !midTransaction;
-    if (batches.deliverNext(
-        fresh ? Duration.ZERO : wait, mayBeLong, slice -> deliver(slice, sinks))) {
-      return;
-    }
-    if (context.breaker().isOpen()) {
+    Duration wait = context.breaker().isPending() || working ? POLL : losses.limit(IDLE);
+    EventSlice slice = batches.take(fresh ? Duration.ZERO : wait, !working && !midTransaction);
+    if (slice != null) {
+      if (status.state() != EntryStatus.State.DOWN) {
+        showState();
+      }
+      long start = clock.nanos();
+      progressedAt = progressed ? start : progressedAt;
+      List<Event> own = context.planned().reaction().select(slice.events());
+      loops.arrived(own);
+      deliver(slice, sinks);
+      batches.delivered(clock.nanos() - start);
+      if (!midTransaction) {
+        loops.delivered(own);
+      }
+    } else if (context.breaker().isOpen()) {
       Backoff.sleep(POLL);
     } else if (!midTransaction && !fresh && !working) {
       sinks.verify();
@@ -310,12 +318,6 @@ public final class OrderedLane implements Runnable {
   }
 
   private void deliver(EventSlice slice, OpenSinks sinks) {
-    if (status.state() != EntryStatus.State.DOWN) {
-      showState();
-    }
-    progressedAt = progressed ? clock.nanos() : progressedAt;
-    List<Event> own = context.planned().reaction().select(slice.events());
-    loops.arrived(own);
     positions.inspect(slice);
     context.parkedKeys().requireRoom();
     verifier.observe(slice.events());
@@ -333,7 +335,6 @@ public final class OrderedLane implements Runnable {
         hasDelivered = true;
       }
       queue.commitTaken();
-      loops.delivered(own);
     } else {
       if (context.reaction().keepsLargeTransaction()) {
         queue.spill();
