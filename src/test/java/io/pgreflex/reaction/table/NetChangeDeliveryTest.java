@@ -6,12 +6,9 @@ import io.pgreflex.testkit.TestHost;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** A kept table that is behind gets the net change of many transactions. */
 class NetChangeDeliveryTest {
-  private static final String ROWS = "SELECT id, n, md5(note) FROM items ORDER BY 1";
 
   private final TestHost rig = TestHost.withItems();
 
@@ -41,38 +38,6 @@ class NetChangeDeliveryTest {
         "FAILED|1",
         "WAITING|230");
     assertThat(Integer.parseInt(rig.target.value("SELECT max(writes) FROM items"))).isLessThan(100);
-  }
-
-  @Tag("long")
-  @ParameterizedTest
-  @ValueSource(ints = {1, 4})
-  void rowsThatChangeOftenEndEqualThoughTheTargetsConnectionsAreCut(int concurrency) {
-    rig.source.sql(
-        "ALTER TABLE items ALTER note SET STORAGE EXTERNAL",
-        "INSERT INTO items SELECT i, 0, repeat(i::text, 3000) FROM generate_series(1, 100) i");
-    String config = config("sources: [shop], concurrency: " + concurrency);
-    rig.start(config).target.awaitRows("SELECT count(*) FROM items", "100");
-    rig.stop()
-        .source
-        .sql(
-            repeat(
-                3000,
-                """
-                UPDATE items SET n = n + 1;
-                UPDATE items SET note = repeat(i::text, 3000) WHERE id = i % 97 AND i % 10 = 0;
-                UPDATE items SET id = -id WHERE id = i / 700 AND i % 700 = 0;
-                DELETE FROM items WHERE id = 50 + i % 13;
-                INSERT INTO items VALUES (50 + (i + 5) % 13, i) ON CONFLICT DO NOTHING"""));
-
-    rig.start(config);
-    for (int passed : new int[] {500, 1500}) {
-      rig.target.awaitRows("SELECT n > %d FROM items WHERE id = 100".formatted(passed), "t");
-      rig.target.sql(
-          "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE 'pgreflex%'");
-    }
-
-    rig.target.awaitRows(ROWS, rig.source.rows(ROWS).toArray(String[]::new));
-    rig.source.awaitRows("SELECT count(*) FROM pgreflex.dead_letters", "0");
   }
 
   @Tag("long")
@@ -107,7 +72,7 @@ class NetChangeDeliveryTest {
   }
 
   /** So many transactions, each with its number as i. */
-  private static String repeat(int times, String sql) {
+  static String repeat(int times, String sql) {
     return "DO $$ BEGIN FOR i IN 1..%d LOOP SET LOCAL synchronous_commit = off; %s; COMMIT; END LOOP; END $$"
         .formatted(times, sql);
   }
