@@ -10,7 +10,6 @@ import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
-import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
@@ -36,6 +35,7 @@ import org.rocksdb.util.Environment;
  */
 final class RocksStore implements OrderedStore, AutoCloseable {
   private static final int BATCH_BYTES = 1 << 17;
+  private static final int FIRST_READ_BYTES = 1 << 11;
   private static final int BLOOM_BITS = 10;
   // Each read goes through the ranges that were deleted since the last flush.
   private static final int MAX_DELETED_RANGES = 64;
@@ -120,14 +120,16 @@ final class RocksStore implements OrderedStore, AutoCloseable {
   /** It reads a few entries at a time, so that no iterator is open while the visitor runs. */
   @Override
   public void scan(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
-    List<byte[]> part = read(from, to);
-    while (!part.isEmpty()) {
+    byte[] next = from;
+    // Many visitors want only the first entry.
+    for (int bytes = FIRST_READ_BYTES; next != null; bytes = Math.min(BATCH_BYTES, 4 * bytes)) {
+      List<byte[]> part = new ArrayList<>();
+      next = read(next, to, bytes, part);
       for (int i = 0; i < part.size(); i += 2) {
         if (!visitor.test(part.get(i), part.get(i + 1))) {
           return;
         }
       }
-      part = read(ArrayUtils.add(part.get(part.size() - 2), (byte) 0), to);
     }
   }
 
@@ -177,26 +179,26 @@ final class RocksStore implements OrderedStore, AutoCloseable {
         .setInfoLogLevel(InfoLogLevel.ERROR_LEVEL);
   }
 
-  /** Keys and values in turn. */
-  private List<byte[]> read(byte[] from, byte[] to) {
-    List<byte[]> part = new ArrayList<>();
-    run(
-        () -> {
-          writeBatch();
-          try (Slice end = new Slice(to);
-              ReadOptions once = new ReadOptions().setFillCache(false).setIterateUpperBound(end);
-              RocksIterator entries = database.newIterator(once)) {
-            entries.seek(from);
-            for (long bytes = 0; bytes < BATCH_BYTES && entries.isValid(); entries.next()) {
-              byte[] key = entries.key();
-              byte[] value = entries.value();
-              Collections.addAll(part, key, value);
-              bytes += key.length + value.length;
-            }
-            entries.status();
-          }
-        });
-    return part;
+  /** Adds keys and values in turn, and returns the next key, or null at the end. */
+  private synchronized byte @Nullable [] read(
+      byte[] from, byte[] to, int limit, List<byte[]> part) {
+    run(this::writeBatch);
+    try (Slice end = new Slice(to);
+        ReadOptions range =
+            new ReadOptions().setFillCache(limit == FIRST_READ_BYTES).setIterateUpperBound(end);
+        RocksIterator entries = database.newIterator(range)) {
+      entries.seek(from);
+      for (long bytes = 0; bytes < limit && entries.isValid(); entries.next()) {
+        byte[] key = entries.key();
+        byte[] value = entries.value();
+        Collections.addAll(part, key, value);
+        bytes += key.length + value.length;
+      }
+      entries.status();
+      return entries.isValid() ? entries.key() : null;
+    } catch (RocksDBException e) {
+      throw failure.apply(e);
+    }
   }
 
   private synchronized void write(int bytes, Work addition) {

@@ -1,6 +1,7 @@
 package io.pgreflex.query.operator;
 
 import io.pgreflex.query.expression.HeapSize;
+import io.pgreflex.query.state.RowId;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
 
@@ -21,6 +22,10 @@ final class IndexPage {
 
   static long heapBytes(Object entry) {
     return entry instanceof OperatorRow row ? row.footprint() : HeapSize.of(entry);
+  }
+
+  static int hashOf(RowId row) {
+    return (int) row.low();
   }
 
   int size() {

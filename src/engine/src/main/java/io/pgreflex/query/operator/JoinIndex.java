@@ -1,12 +1,7 @@
 package io.pgreflex.query.operator;
 
-import static java.util.Objects.requireNonNull;
-
-import io.netty.buffer.ByteBuf;
-import io.pgreflex.query.expression.ValueCodec;
 import io.pgreflex.query.expression.ValueStorage;
 import io.pgreflex.query.state.RowId;
-import io.pgreflex.query.state.StateCodec;
 import io.pgreflex.query.state.StateMap;
 import java.util.function.Predicate;
 
@@ -15,17 +10,20 @@ import java.util.function.Predicate;
  * them, among which its rows are divided by linear hashing. So a change costs the same however many
  * rows share its key.
  */
-final class JoinIndex implements StateCodec<Object> {
-  private static final int ONE_ENTRY = 0;
+final class JoinIndex {
+
+  private static final int OVERFLOW_FROM = 8;
 
   private final Operator input;
-  private final ValueCodec codec;
+
   private final StateMap<Object> pages;
+  private final IndexOverflow overflow;
 
   JoinIndex(Operator input, ValueStorage values) {
     this.input = input;
-    codec = values.codec();
-    pages = values.storage().newMap(this);
+    IndexCodec codec = new IndexCodec(input, values.codec());
+    pages = values.storage().newMap(codec);
+    overflow = new IndexOverflow(values.storage().newKeySpace(), codec);
   }
 
   void add(RowId key, OperatorRow row) {
@@ -38,10 +36,20 @@ final class JoinIndex implements StateCodec<Object> {
       pages.put(key.variant(0), entry);
       return;
     }
+    if (held instanceof IndexPage large
+        && pages.hasEvicted()
+        && (large.pages > 1 || large.size() >= OVERFLOW_FROM)) {
+      held = moveToOverflow(key, large);
+    }
+    if (held instanceof IndexOverflow.Count count) {
+      overflow.add(key, row.id(), entry);
+      pages.put(key.variant(0), new IndexOverflow.Count(count.rows() + 1));
+      return;
+    }
     IndexPage first = asPage(held);
-    int number = pageOf(hash(row.id()), first.pages);
+    int number = pageOf(IndexPage.hashOf(row.id()), first.pages);
     IndexPage page = page(key, first, number);
-    page.add(entry, hash(row.id()));
+    page.add(entry, IndexPage.hashOf(row.id()));
     store(key, number, page);
     if (page.isOverfull()) {
       resize(key, first, first.pages + 1);
@@ -52,11 +60,19 @@ final class JoinIndex implements StateCodec<Object> {
     if (input.indexEntry(row) == null) {
       return;
     }
-    if (!(pages.get(key.variant(0)) instanceof IndexPage first)) {
+    Object held = pages.get(key.variant(0));
+    if (held instanceof IndexOverflow.Count count) {
+      overflow.remove(key, row.id());
+      if (count.rows() > 1) {
+        pages.put(key.variant(0), new IndexOverflow.Count(count.rows() - 1));
+        return;
+      }
+    }
+    if (!(held instanceof IndexPage first)) {
       pages.remove(key.variant(0));
       return;
     }
-    int hash = hash(row.id());
+    int hash = IndexPage.hashOf(row.id());
     int number = pageOf(hash, first.pages);
     IndexPage page = page(key, first, number);
     for (int i = 0; i < page.size(); i++) {
@@ -82,51 +98,46 @@ final class JoinIndex implements StateCodec<Object> {
     return visit(key, test, true);
   }
 
-  @Override
-  public long heapBytes(Object held) {
-    return held instanceof IndexPage page ? page.heapBytes() : IndexPage.heapBytes(held);
-  }
-
-  @Override
-  public void write(Object held, ByteBuf out) {
-    if (held instanceof IndexPage page) {
-      out.writeInt(page.pages).writeInt(page.size());
-      for (int i = 0; i < page.size(); i++) {
-        writeEntry(page.entry(i), out);
-      }
-    } else {
-      writeEntry(held, out.writeInt(ONE_ENTRY));
-    }
-  }
-
-  @Override
-  public Object read(RowId id, ByteBuf in) {
-    int count = in.readInt();
-    if (count == ONE_ENTRY) {
-      return readEntry(in);
-    }
-    IndexPage page = new IndexPage();
-    page.pages = count;
-    for (int size = in.readInt(); page.size() < size; ) {
-      Object entry = readEntry(in);
-      page.add(entry, hash(input.idOf(entry)));
-    }
-    return page;
-  }
-
   private boolean visit(RowId key, Predicate<OperatorRow> test, boolean all) {
     Object held = pages.get(key.variant(0));
-    if (!(held instanceof IndexPage first)) {
+    if (!(held instanceof IndexPage || held instanceof IndexOverflow.Count)) {
       return held != null && test.test(input.rowOf(held));
     }
-    boolean any = false;
-    for (int number = 0; number < first.pages && (all || !any); number++) {
+    boolean[] any = {false};
+    Predicate<Object> visitor =
+        entry -> {
+          any[0] |= test.test(input.rowOf(entry));
+          return all || !any[0];
+        };
+    if (held instanceof IndexPage first) {
+      visitPages(key, first, visitor);
+    } else {
+      overflow.visit(key, visitor);
+    }
+    return any[0];
+  }
+
+  private void visitPages(RowId key, IndexPage first, Predicate<Object> visitor) {
+    for (int number = 0; number < first.pages; number++) {
       IndexPage page = page(key, first, number);
-      for (int i = 0; i < page.size() && (all || !any); i++) {
-        any |= test.test(input.rowOf(page.entry(i)));
+      for (int i = 0; i < page.size(); i++) {
+        if (!visitor.test(page.entry(i))) {
+          return;
+        }
       }
     }
-    return any;
+  }
+
+  private IndexOverflow.Count moveToOverflow(RowId key, IndexPage first) {
+    long rows = 0;
+    for (int number = 0; number < first.pages; number++) {
+      IndexPage page = page(key, first, number);
+      for (int i = 0; i < page.size(); i++, rows++) {
+        overflow.add(key, input.idOf(page.entry(i)), page.entry(i));
+      }
+      pages.remove(key.variant(number));
+    }
+    return new IndexOverflow.Count(rows);
   }
 
   /** Adds or removes the last page. It shares its rows with one earlier page, and with no other. */
@@ -165,21 +176,8 @@ final class JoinIndex implements StateCodec<Object> {
       return page;
     }
     IndexPage page = new IndexPage();
-    page.add(held, hash(input.idOf(held)));
+    page.add(held, IndexPage.hashOf(input.idOf(held)));
     return page;
-  }
-
-  private void writeEntry(Object entry, ByteBuf out) {
-    codec.write(entry instanceof OperatorRow row ? row.flat() : entry, out);
-  }
-
-  private Object readEntry(ByteBuf in) {
-    Object value = requireNonNull(codec.read(in));
-    return value instanceof byte[] ? value : OperatorRow.ofFlat(value);
-  }
-
-  private static int hash(RowId id) {
-    return (int) id.low();
   }
 
   private static int pageOf(int hash, int pages) {

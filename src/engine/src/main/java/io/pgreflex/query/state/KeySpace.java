@@ -35,7 +35,7 @@ public record KeySpace(DiskCache disk, int number) {
   }
 
   /** The key of these numbers. Without any, it comes before all others. */
-  byte[] key(long... parts) {
+  public byte[] key(long... parts) {
     ByteBuffer key = ByteBuffer.allocate(PREFIX + Long.BYTES * parts.length);
     key.putShort((short) number);
     for (long part : parts) {
@@ -49,6 +49,10 @@ public record KeySpace(DiskCache disk, int number) {
     return new KeySpace(disk, number + 1).key();
   }
 
+  public void put(byte[] key, Consumer<ByteBuf> writer) {
+    put(key, StateStorage.encode(writer));
+  }
+
   void put(byte[] key, byte[] value) {
     disk.store().put(key, value);
   }
@@ -57,7 +61,7 @@ public record KeySpace(DiskCache disk, int number) {
     return disk.store().get(key);
   }
 
-  void delete(byte[] key) {
+  public void delete(byte[] key) {
     disk.store().delete(key);
   }
 
@@ -65,7 +69,7 @@ public record KeySpace(DiskCache disk, int number) {
     disk.store().deleteRange(key(), key);
   }
 
-  void scan(byte[] from, byte[] to, BiPredicate<ByteBuffer, byte[]> visitor) {
+  public void scan(byte[] from, byte[] to, BiPredicate<ByteBuffer, byte[]> visitor) {
     disk.store()
         .scan(from, to, (key, value) -> visitor.test(ByteBuffer.wrap(key).position(PREFIX), value));
   }

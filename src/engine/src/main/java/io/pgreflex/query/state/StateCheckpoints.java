@@ -146,7 +146,7 @@ public final class StateCheckpoints {
     }
     // Backwards, since writing a value may add to an earlier variable: the table of types.
     for (int i = storage.variables.size(); i > 0; i--) {
-      variables.put(variables.key(i), StateStorage.encode(storage.variables.get(i - 1).writer()));
+      variables.put(variables.key(i), storage.variables.get(i - 1).writer());
     }
     variables.put(variables.key(0), nameOf(saved).getBytes(UTF_8));
     deleteOlder();

@@ -27,6 +27,7 @@ public final class StateMap<V> {
   private final StateCodec<V> codec;
   private CacheSegment[] segments = {new CacheSegment(true)};
   private boolean isOnDisk;
+  private boolean hasEvicted;
   private boolean isUnused = true;
   // An id that the disk was just seen to lack. It is usually put next.
   private @Nullable RowId absent;
@@ -83,6 +84,11 @@ public final class StateMap<V> {
   /** Whether nothing has been put since it was last cleared. */
   public boolean isUnused() {
     return isUnused;
+  }
+
+  /** Whether it has had to make room since it was loaded. */
+  public boolean hasEvicted() {
+    return hasEvicted;
   }
 
   public boolean isInHeap() {
@@ -149,6 +155,7 @@ public final class StateMap<V> {
     CacheSegment segment = segments[number];
     long before = segment.bytes();
     segment.evict(this::write);
+    hasEvicted = true;
     storage.adjust(segment.bytes() - before);
   }
 
@@ -202,7 +209,7 @@ public final class StateMap<V> {
     if (value == CacheSegment.REMOVED) {
       keys.delete(key(id));
     } else {
-      keys.put(key(id), StateStorage.encode(out -> codec.write(cast(value), out)));
+      keys.put(key(id), out -> codec.write(cast(value), out));
     }
   }
 
