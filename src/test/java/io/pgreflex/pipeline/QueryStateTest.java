@@ -123,6 +123,38 @@ class QueryStateTest {
   }
 
   @Test
+  void aSourceThatIsBehindMergesTransactionsOnlyBeyondWhatItsKeptTableHas() {
+    String config = CONFIG.formatted("");
+    rig.start(config);
+    awaitEqual();
+    String slot =
+        rig.stop()
+            .source
+            .value(
+                "SELECT slot_name FROM pg_replication_slots WHERE database = current_database()");
+    rig.source.sql(
+        "CREATE TABLE bookmark AS TABLE pgreflex.sources; CREATE TABLE chunks AS TABLE pgreflex.query_chunks",
+        "SELECT pg_copy_logical_replication_slot('%s', '%1$s_copy')".formatted(slot));
+    rig.start(config).source.sql("UPDATE orders SET total = total + 1 WHERE id = 1");
+    awaitEqual();
+
+    // As after a crash, the table has a change that the saved state lacks. A later one undoes it.
+    rig.stop()
+        .source
+        .sql(
+            "UPDATE pgreflex.sources s SET position = b.position, last_commit = b.last_commit FROM bookmark b; DELETE FROM pgreflex.query_chunks; INSERT INTO pgreflex.query_chunks TABLE chunks",
+            "SELECT pg_drop_replication_slot('%s')".formatted(slot),
+            "SELECT pg_copy_logical_replication_slot('%s_copy', '%1$s')".formatted(slot),
+            "SELECT pg_drop_replication_slot('%s_copy')".formatted(slot),
+            "UPDATE orders SET total = total - 1 WHERE id = 1",
+            "DO $$ BEGIN FOR i IN 1..1000 LOOP SET LOCAL synchronous_commit = off; UPDATE orders SET total = i WHERE customer = 2 AND id < 500; COMMIT; END LOOP; END $$",
+            "SELECT pg_sleep(0.6)");
+    rig.start(config);
+    awaitEqual();
+    assertThat(rig.marked()).isEmpty();
+  }
+
+  @Test
   @Tag("long")
   void aQueryOnDiskIsRepairedAndOutlivesTheDeletionOfItsCache() {
     rig.start(CONFIG.formatted("memoryLimitMb: 0"));

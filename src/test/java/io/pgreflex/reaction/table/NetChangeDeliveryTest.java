@@ -63,7 +63,7 @@ class NetChangeDeliveryTest {
     rig.start(config).target.awaitRows("SELECT min(items), max(items) FROM sums", "61|61");
 
     assertThat(Long.parseLong(rig.target.value("SELECT last_value FROM writes")))
-        .isLessThan(600_000 / 2);
+        .isLessThan(600_000 / 4);
   }
 
   private static String config(String keys) {

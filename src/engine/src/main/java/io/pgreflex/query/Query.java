@@ -180,6 +180,12 @@ public final class Query implements AutoCloseable {
 
   /** Ends a transaction, and emits its failures and then its net change, deletes first. */
   public void commit(Commit commit, ResultListener listener) {
+    flush(commit);
+    emit(commit, listener);
+  }
+
+  /** The first half of {@link #commit}. The query may be saved between the two. */
+  public void flush(Commit commit) {
     if (!touched) {
       if (plan.nextDue() > commit.micros()) {
         return;
@@ -189,8 +195,15 @@ public final class Query implements AutoCloseable {
     touched = false;
     persistence.changing();
     plan.flush();
-    failures.drainTo(listener, commit);
-    changes.drainTo(listener);
+  }
+
+  /** The second half. */
+  public void emit(Commit commit, ResultListener listener) {
+    persistence.reading(
+        () -> {
+          failures.drainTo(listener, commit);
+          changes.drainTo(listener);
+        });
   }
 
   /** While its tables are read, a change to a row that it does not know yet is passed over. */
@@ -224,6 +237,11 @@ public final class Query implements AutoCloseable {
         && keptColumns().equals(other.keptColumns())
         && keys().equals(other.keys())
         && explain().equals(other.explain());
+  }
+
+  /** Whether each row of the result depends on only one row of a table. */
+  public boolean isRowByRow() {
+    return rowByRow;
   }
 
   /** Whether the result depends on the times of transactions. */

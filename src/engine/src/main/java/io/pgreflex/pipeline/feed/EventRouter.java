@@ -39,11 +39,12 @@ final class EventRouter {
     return followers.computeIfAbsent(feed, id -> new ArrayList<>());
   }
 
-  void accept(EventBatch batch) {
+  /** If it is {@code merging}, the queries are not told where transactions end. */
+  void accept(EventBatch batch, boolean merging) {
     queries.forEach(query -> query.expect(batch.events()));
     for (Event event : batch.events()) {
       if (!event.commit().equals(current)) {
-        endTransaction();
+        endTransaction(merging);
         current = event.commit();
         ofTransaction = takingWritesOf(batch.writers().get(current));
         long micros = time.of(current);
@@ -61,7 +62,7 @@ final class EventRouter {
       }
     }
     if (!batch.open()) {
-      endTransaction();
+      endTransaction(merging);
     }
     buffers.forEach(SliceBuffer::flush);
   }
@@ -72,9 +73,11 @@ final class EventRouter {
         : ofSource.stream().filter(buffer -> buffer.takesWritesOf(writer)).toList();
   }
 
-  private void endTransaction() {
+  private void endTransaction(boolean merging) {
     if (current != null) {
-      queries.forEach(LiveQuery::commit);
+      if (!merging) {
+        queries.forEach(LiveQuery::commit);
+      }
       buffers.forEach(SliceBuffer::endTransaction);
       current = null;
     }

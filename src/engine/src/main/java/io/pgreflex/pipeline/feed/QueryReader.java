@@ -3,7 +3,6 @@ package io.pgreflex.pipeline.feed;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
 import io.pgreflex.event.EventBatch;
-import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
 import io.pgreflex.pipeline.Backoff;
 import io.pgreflex.pipeline.RestartRequest;
@@ -11,9 +10,7 @@ import io.pgreflex.pipeline.RunContext;
 import io.pgreflex.pipeline.query.LiveQuery;
 import io.pgreflex.pipeline.queue.SliceBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -79,23 +76,43 @@ final class QueryReader {
     meetRequests(last.next());
   }
 
+  /**
+   * Saves a savepoint, and with it puts what the queries have flushed into their followers'
+   * backlogs. Returns the number of changes.
+   */
+  long handOver(List<LiveQuery> flushed, Commit commit, Position at) {
+    long[] changes = {0};
+    commit(
+        at,
+        () -> {
+          for (LiveQuery query : flushed) {
+            List<SliceBuffer> buffers =
+                List.of(handover.backlogsOf(query.id()), run.observer.newBuffer(query));
+            handover.emit(
+                query,
+                commit,
+                buffers,
+                emitter -> {
+                  query.emit(commit, emitter);
+                  changes[0] += emitter.changes();
+                });
+          }
+        });
+    return changes[0];
+  }
+
   private void take(LiveQuery query, List<Event> rows, Position at) {
-    List<EventSlice> changes = new ArrayList<>();
-    List<SliceBuffer> buffers =
-        query.isFilling()
-            ? List.of()
-            : List.of(
-                new SliceBuffer((slice, bytes) -> changes.add(slice)),
-                run.observer.newBuffer(query));
     Commit commit = Commit.ofRead(context.source(), at);
     Commit timed =
         query.query().needsClock() ? commit.at(entries.sourceClock.now(context)) : commit;
-    AtomicBoolean changed = new AtomicBoolean();
-    handover.emit(query, commit, buffers, emitter -> changed.set(query.take(rows, timed, emitter)));
+    boolean changed = query.take(rows, timed);
     run.safe.stateChanged();
-    if (changed.get() && !query.isFilling()) {
-      commit(at, () -> handover.give(query.id(), changes));
-    } else if (query.query().persistence().isSaveUrgent()) {
+    if (changed && !query.isFilling()) {
+      var unused = handOver(List.of(query), commit, at);
+      return;
+    }
+    handover.emit(query, commit, List.of(), emitter -> query.emit(commit, emitter));
+    if (query.query().persistence().isSaveUrgent()) {
       commit(at, () -> {});
     }
   }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.pgreflex.api.Operation;
 import io.pgreflex.event.Commit;
 import io.pgreflex.event.Event;
-import io.pgreflex.event.EventSlice;
 import io.pgreflex.event.Position;
 import io.pgreflex.event.Relation;
 import io.pgreflex.pipeline.PlannedReaction;
@@ -93,14 +92,16 @@ final class ResultHandover {
     }
   }
 
-  /** Runs in a transaction. It stores the changes of a query's result for all its followers. */
-  void give(String query, List<EventSlice> changes) {
+  /**
+   * A buffer that stores the changes of a query's result for all its followers. Use it in a
+   * transaction.
+   */
+  SliceBuffer backlogsOf(String query) {
     Map<String, SavedReactions.Entry> saved = store.reactions().all();
     Stream<UUID> running =
         followers(query).stream().map(each -> requireNonNull(saved.get(each.id())).lineage());
-    Stream.concat(running, orphansOf(query))
-        .map(store::backlog)
-        .forEach(backlog -> changes.forEach(backlog::append));
+    List<Backlog> backlogs = Stream.concat(running, orphansOf(query)).map(store::backlog).toList();
+    return new SliceBuffer((slice, bytes) -> backlogs.forEach(backlog -> backlog.append(slice)));
   }
 
   /** Lets the work emit one transaction of a query's changes, just before a position. */

@@ -45,6 +45,7 @@ final class RunningPipeline implements AutoCloseable {
   private final SourceObserver observer;
   private final QueryReader reader;
   private final QueryVerifier verifier;
+  private final MiniBatch miniBatch;
   private final RelayWriter relay;
   private final SupervisedThreads threads;
   private volatile boolean draining;
@@ -80,6 +81,9 @@ final class RunningPipeline implements AutoCloseable {
     this.verifier =
         new QueryVerifier(entries, context, queries, lanes.pages, handover::isOwedToAny);
     this.relay = new RelayWriter(context);
+    boolean mayMerge = until.equals(Position.END) && orphans.reactions.isEmpty();
+    this.miniBatch =
+        new MiniBatch(context, entries.plan.reactions(), lanes, queries, reader, mayMerge);
     this.threads = new SupervisedThreads(context.source());
   }
 
@@ -137,6 +141,7 @@ final class RunningPipeline implements AutoCloseable {
     observer.subscribe(router);
     queries.forEach(query -> query.connect(router.followersOf(query.id())));
     EventBatch last = new EventBatch(List.of(), context.start(), false);
+    Position reached = last.next();
     while (!draining && !hasArrived(last)) {
       EventBatch batch;
       long askedAt = context.clock().nanos();
@@ -151,21 +156,17 @@ final class RunningPipeline implements AutoCloseable {
       showRunning();
       capture.show(entries.source);
       observer.arrived(batch);
-      router.accept(time.admit(batch));
+      boolean merging = miniBatch.takes(batch, last);
+      router.accept(time.admit(batch), merging);
       relay.accept(batch);
       savepoints.setLastCommit(capture.lastCommit());
-      safe.reach(batch);
-      lanes.reach(batch.next());
-      observer.handedOut(batch);
-      // A run that only catches up is followed by one that reads.
-      if (until.equals(Position.END)) {
-        reader.step(batch, idle);
-        if (verifier.step(batch)) {
-          drain(new RestartRequest("a query is to be repaired"));
-        }
-      }
+      // To all else, an unfinished mini-batch is an open transaction.
+      boolean unfinished = merging && miniBatch.goesOnAfter(batch);
+      handedOut(unfinished ? new EventBatch(batch.events(), reached, true) : batch, idle);
+      reached = unfinished ? reached : batch.next();
       last = batch;
     }
+    miniBatch.end(last);
     lanes.finish(DRAIN);
     boolean saved = !last.open() && safe.settle(last.next(), () -> {});
     lanes.all().forEach(OrderedLane::saveCheckpoint);
@@ -179,6 +180,19 @@ final class RunningPipeline implements AutoCloseable {
     }
     arrived = !draining;
     threads.finish();
+  }
+
+  private void handedOut(EventBatch batch, boolean idle) {
+    safe.reach(batch);
+    lanes.reach(batch.next());
+    observer.handedOut(batch);
+    // A run that only catches up is followed by one that reads.
+    if (until.equals(Position.END)) {
+      reader.step(batch, idle);
+      if (verifier.step(batch)) {
+        drain(new RestartRequest("a query is to be repaired"));
+      }
+    }
   }
 
   private boolean hasArrived(EventBatch last) {

@@ -115,6 +115,10 @@ public final class OrderedLane implements Runnable {
     return context.checkpoint().covers(event);
   }
 
+  public boolean hasDoneNothingFrom(Position position) {
+    return positions.isBefore(position);
+  }
+
   /** Follows the operator's pauses and changes to the dead letters and the backfills. */
   public void applyRequests(SavedReactions.Entry saved) {
     if (saved.paused() != runner.isPaused()) {

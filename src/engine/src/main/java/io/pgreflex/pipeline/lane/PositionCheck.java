@@ -39,7 +39,7 @@ final class PositionCheck {
   private final SourceHistory history;
   private final Position start;
   private final boolean gapAccepted;
-  private boolean hasMetTarget;
+  private volatile boolean hasMetTarget;
   private boolean markedBehind;
   // The last transaction that was handled, while the source has yet to repeat it.
   private volatile @Nullable CheckpointMark awaited;
@@ -94,6 +94,13 @@ final class PositionCheck {
     }
     markedBehind = false;
     hasMetTarget = true;
+  }
+
+  /** Whether the reaction's checkpoint is known in full, and has no event from this position on. */
+  boolean isBefore(Position position) {
+    return (hasMetTarget || !context.planned().isExactlyOnce())
+        && awaited == null
+        && !position.isBefore(context.checkpoint().furthestStreamed());
   }
 
   /** Looks for the awaited transaction, before any event is skipped as done. */

@@ -125,25 +125,52 @@ public final class LiveQuery {
   }
 
   /**
-   * Applies rows that were read, between two transactions.
+   * Applies rows that were read, between two transactions. {@link #emit} must follow.
    *
    * @param at carries the position and the time that the rows are to have
    * @return whether a replay without these rows could go otherwise
    */
-  public boolean take(List<Event> rows, Commit at, ResultEmitter output) {
+  public boolean take(List<Event> rows, Commit at) {
     long before = query.version();
     try {
       rows.forEach(row -> query.accept(query.needsClock() ? row.withCommit(at) : row));
       if (!rows.isEmpty()) {
-        query.commit(at, output);
+        query.flush(at);
       }
-      errors.flush();
       read.taken();
     } catch (Fault e) {
       throw halt(e, at.first().next());
     }
     reading = !read.isDone();
     return query.version() != before || (query.needsClock() && !rows.isEmpty());
+  }
+
+  /** Emits what has been flushed. */
+  public void emit(Commit at, ResultEmitter output) {
+    try {
+      query.emit(at, output);
+      errors.flush();
+    } catch (Fault e) {
+      throw halt(e, at.first().next());
+    }
+  }
+
+  /** Ends the transactions that were not {@link #commit}ted. {@link #emit} must follow. */
+  public void flush() {
+    try {
+      query.flush(timed);
+    } catch (Fault e) {
+      throw halt(e, commit.first());
+    }
+  }
+
+  /** Whether it would give the same result for the transactions from here on if they were one. */
+  public boolean canMergeFrom(Position position) {
+    return !filling
+        && read.isDone()
+        && !query.needsClock()
+        && entry.ceiling() == null
+        && !position.isBefore(entry.floor());
   }
 
   public void begin(Commit next, long micros) {

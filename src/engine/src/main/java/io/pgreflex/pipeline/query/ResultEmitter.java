@@ -35,6 +35,11 @@ public final class ResultEmitter implements ResultListener {
     return firstOrdinal + Math.max(changes, failures);
   }
 
+  /** Of the current transaction. */
+  public long changes() {
+    return changes;
+  }
+
   public void begin(Commit next, long ordinal) {
     commit = next;
     firstOrdinal = ordinal;
