@@ -23,8 +23,9 @@ import org.jspecify.annotations.Nullable;
  * rows. With {@link #saveTo}, the groups even take the place of the table's rows in the saved
  * state.
  *
- * <p>A change is passed on at once, as its group's shared row with a {@link Contribution}. So rows
- * do not leave as they entered, and only an aggregate, or an inner join before one, may follow.
+ * <p>A change is passed on at once, as its group's shared row with a {@link Contribution}. A group
+ * that changes often in one transaction leaves instead, and comes back whole at its end. So rows do
+ * not leave as they entered, and only an aggregate, or an inner join before one, may follow.
  */
 public final class PartialAggregate extends Operator {
   /**
@@ -42,18 +43,24 @@ public final class PartialAggregate extends Operator {
   // The second slot of a row. The index changes only when a group begins or ends.
   private record Change(Contribution part, boolean isFirstOrLast) {}
 
+  private static final int PASSED_SINGLY = 2;
+
   private final ScanOperator input;
   private final Definition definition;
   private final PackedRow.Builder builder = new PackedRow.Builder();
   private final StateMap<PartialGroup> groups;
   private final StateMap<Boolean> unsaved;
+  private final StateMap<Boolean> heldBack;
   private @Nullable RowStore saved;
+  private long transaction;
 
   public PartialAggregate(ScanOperator input, Definition definition, ValueStorage values) {
     this.input = input;
     this.definition = definition;
     groups = values.storage().newMap(PartialGroup.codec(values.codec(), definition.accumulators()));
     unsaved = values.storage().newMap(StateCodec.NO_VALUE);
+    heldBack = values.storage().newMap(StateCodec.NO_VALUE);
+    values.storage().keep(out -> out.writeLong(transaction), in -> transaction = in.readLong());
     input.sendTo(this::accept);
   }
 
@@ -93,6 +100,7 @@ public final class PartialAggregate extends Operator {
   }
 
   public void truncate() {
+    flush();
     groups.forEach((id, group) -> send(group, group, true, -1));
     groups.clear();
     unsaved.clear();
@@ -114,6 +122,21 @@ public final class PartialAggregate extends Operator {
     } catch (RuntimeException leftOut) {
       return Checksum.EMPTY;
     }
+  }
+
+  @Override
+  public void flush() {
+    if (!heldBack.isUnused()) {
+      heldBack.forEach(
+          (id, any) -> {
+            PartialGroup group = groups.get(id);
+            if (group != null && group.changes > PASSED_SINGLY) {
+              send(group, group, true, 1);
+            }
+          });
+      heldBack.clear();
+    }
+    transaction++;
   }
 
   @Override
@@ -150,21 +173,29 @@ public final class PartialAggregate extends Operator {
     PartialGroup held = groups.get(id);
     PartialGroup group =
         held != null ? held : new PartialGroup(sharedRow(id, packed), definition.accumulators());
+    long changes = group.countChange(transaction);
+    if (changes == PASSED_SINGLY + 1) {
+      send(group, group, true, -1);
+      heldBack.put(id, true);
+    }
+    if (saved != null && changes == 1) {
+      unsaved.put(id, true);
+    }
     group.checksum =
         sign > 0 ? group.checksum.plus(hashOf(packed)) : group.checksum.minus(hashOf(packed));
     if (group.rows() <= 0 && !group.checksum.equals(Checksum.EMPTY)) {
       throw new Fault(FailureCode.OUT_OF_DATE, "A row has left that was not in its sums.");
     }
     part.addTo(group.totals, sign);
-    if (saved != null) {
-      unsaved.put(id, true);
-    }
+
     if (group.rows() == 0) {
       groups.remove(id);
     } else {
       groups.put(id, group);
     }
-    send(group, part, held == null || group.rows() == 0, sign);
+    if (changes <= PASSED_SINGLY) {
+      send(group, part, held == null || group.rows() == 0, sign);
+    }
   }
 
   private RowId groupOf(byte[] packed) {

@@ -14,13 +14,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows of a table that agree in all that a query uses of them outside its aggregates. */
 final class PartialGroup implements Contribution {
-  private static final int FIXED_BYTES = 56;
+  private static final int FIXED_BYTES = 72;
 
   /** A packed row with the values that they share, and NULL for the other columns. */
   final byte[] shared;
 
   final Accumulators totals;
   Checksum checksum = Checksum.EMPTY;
+  // How often it has changed in the last transaction that changed it.
+  long changes;
+  private long changedIn = -1;
 
   PartialGroup(byte[] shared, List<Supplier<Accumulator>> accumulators) {
     this.shared = shared;
@@ -48,10 +51,13 @@ final class PartialGroup implements Contribution {
         group -> FIXED_BYTES + HeapSize.of(group.shared) + group.totals.heapBytes(),
         (group, out) -> {
           values.write(group.shared, out);
+          out.writeLong(group.changes).writeLong(group.changedIn);
           group.totals.write(out.writeLong(group.rows()).writeLong(group.checksum.sum()));
         },
         (id, in) -> {
           var group = new PartialGroup((byte[]) requireNonNull(values.read(in)), accumulators);
+          group.changes = in.readLong();
+          group.changedIn = in.readLong();
           group.checksum = new Checksum(in.readLong(), in.readLong());
           group.totals.read(in);
           return group;
@@ -66,6 +72,13 @@ final class PartialGroup implements Contribution {
       texts.add(totals.partial(i).text());
     }
     return PackedRow.of(PackedRow.id(shared), texts);
+  }
+
+  /** Returns which of its changes in this transaction that is, from 1. */
+  long countChange(long transaction) {
+    changes = changedIn == transaction ? changes + 1 : 1;
+    changedIn = transaction;
+    return changes;
   }
 
   @Override

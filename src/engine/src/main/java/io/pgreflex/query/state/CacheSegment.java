@@ -8,7 +8,6 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
 import java.util.function.LongFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,18 +26,21 @@ final class CacheSegment {
 
   // It has been read since the last eviction.
   private static final int USED = 4;
-  // An entry's marks share an int with its size, which is rounded up to leave them room.
-  private static final int MARKS = 7;
+  private static final int PRESENT = 8;
+  // An entry's size is in the same word as its marks, above them.
+  private static final int MARK_BITS = 4;
+  private static final int MARKS = (1 << MARK_BITS) - 1;
+  private static final int WORDS = 3;
   private static final int MIN_CAPACITY = 4;
   private static final int KEPT_CAPACITY = 32;
-  private static final int SLOT_BYTES = RowId.BYTES + 2 * Integer.BYTES;
+  private static final int SLOT_BYTES = WORDS * Long.BYTES + Integer.BYTES;
 
   /** Whether the disk has no entry that this lacks. */
   boolean isComplete;
 
-  private long[] ids = {};
+  // For each slot: the two halves of its id and its marks, side by side so that one read gets them.
+  private long[] words = {};
   private @Nullable Object[] values = {};
-  private int[] marks = {};
   private int size;
   private int dirty;
   private long valueBytes;
@@ -64,46 +66,41 @@ final class CacheSegment {
 
   @Nullable Object get(RowId id) {
     int slot = slotOf(id.high(), id.low());
-    Object value = values[slot];
-    if (value != null) {
-      marks[slot] |= USED;
+    if (!has(slot, PRESENT)) {
+      return null;
     }
-    return value;
+    words[WORDS * slot + 2] |= USED;
+    return values[slot];
   }
 
   boolean has(RowId id) {
-    return values[slotOf(id.high(), id.low())] != null;
+    return has(slotOf(id.high(), id.low()), PRESENT);
   }
 
   /** An entry that is there already becomes dirty, and keeps its other marks. */
   void put(RowId id, Object value, long bytes, int marksIfNew) {
     int slot = slotOf(id.high(), id.low());
-    int flags = values[slot] == null ? marksIfNew : (marks[slot] & MARKS) | DIRTY;
-    insert(
-        slot,
-        id.high(),
-        id.low(),
-        value,
-        ((int) Math.min(Integer.MAX_VALUE, bytes + MARKS) & ~MARKS) | flags);
+    long marks = has(slot, PRESENT) ? (marks(slot) & MARKS) | DIRTY : marksIfNew | PRESENT;
+    insert(slot, id.high(), id.low(), value, (bytes << MARK_BITS) | marks);
   }
 
   void remove(RowId id) {
     int slot = slotOf(id.high(), id.low());
-    if (values[slot] == null ? !isComplete : (marks[slot] & STORED) != 0) {
+    if (has(slot, PRESENT) ? has(slot, STORED) : !isComplete) {
       put(id, REMOVED, 0, DIRTY | STORED);
-    } else if (values[slot] != null) {
+    } else if (has(slot, PRESENT)) {
       delete(slot);
     }
   }
 
   /** An eviction meanwhile does no harm, since that makes new arrays. */
   void forEach(BiConsumer<RowId, Object> action) {
-    long[] keys = ids;
+    long[] ids = words;
     @Nullable Object[] all = values;
     for (int slot = 0; slot < all.length; slot++) {
       Object value = all[slot];
       if (value != null && value != REMOVED) {
-        action.accept(new RowId(keys[2 * slot], keys[2 * slot + 1]), value);
+        action.accept(new RowId(ids[WORDS * slot], ids[WORDS * slot + 1]), value);
       }
     }
   }
@@ -111,11 +108,8 @@ final class CacheSegment {
   /** Passes on at most this many dirty entries, which then count as clean. Returns how many. */
   int writeBack(int limit, BiConsumer<RowId, Object> disk) {
     int count = Math.min(limit, dirty);
-    for (int slot = 0, left = count; left > 0; slot++) {
-      if ((marks[slot] & DIRTY) != 0) {
-        write(slot, disk);
-        left--;
-      }
+    for (int slot = 0, rest = dirty - count; dirty > rest; slot++) {
+      writeIfDirty(slot, disk);
     }
     if (count > 0 && dirty == 0) {
       retain(slot -> values[slot] != REMOVED);
@@ -125,25 +119,24 @@ final class CacheSegment {
 
   /** Drops the entries that have not been read since the last call. */
   void evict(BiConsumer<RowId, Object> disk) {
-    IntPredicate stays = slot -> (marks[slot] & USED) != 0 && values[slot] != REMOVED;
+    IntPredicate stays = slot -> has(slot, USED) && values[slot] != REMOVED;
     for (int slot = 0; slot < values.length; slot++) {
-      if (values[slot] != null && !stays.test(slot)) {
+      if (has(slot, PRESENT) && !stays.test(slot)) {
         isComplete &= values[slot] == REMOVED;
-        if ((marks[slot] & DIRTY) != 0) {
-          write(slot, disk);
-        }
+        writeIfDirty(slot, disk);
       }
     }
     retain(stays);
-    Arrays.setAll(marks, slot -> marks[slot] & ~USED);
+    for (int slot = 0; slot < values.length; slot++) {
+      words[WORDS * slot + 2] &= ~USED;
+    }
   }
 
   /** Gives each entry to the segment that the function names. */
   void moveTo(LongFunction<CacheSegment> byHighHalf) {
     for (int slot = 0; slot < values.length; slot++) {
-      Object value = values[slot];
-      if (value != null) {
-        byHighHalf.apply(ids[2 * slot]).add(ids[2 * slot], ids[2 * slot + 1], value, marks[slot]);
+      if (has(slot, PRESENT)) {
+        byHighHalf.apply(words[WORDS * slot]).copy(words, values, slot);
       }
     }
   }
@@ -154,31 +147,47 @@ final class CacheSegment {
       rebuild(MIN_CAPACITY, slot -> false);
     }
     Arrays.fill(values, null);
-    Arrays.fill(marks, 0);
+    Arrays.fill(words, 0);
     size = 0;
     dirty = 0;
     valueBytes = 0;
     isComplete = true;
   }
 
-  private void write(int slot, BiConsumer<RowId, Object> disk) {
-    disk.accept(new RowId(ids[2 * slot], ids[2 * slot + 1]), requireNonNull(values[slot]));
-    marks[slot] = (marks[slot] & ~DIRTY) | STORED;
-    dirty--;
+  private long marks(int slot) {
+    return words[WORDS * slot + 2];
   }
 
-  private void add(long high, long low, Object value, int mark) {
-    insert(slotOf(high, low), high, low, value, mark);
+  private boolean has(int slot, int mark) {
+    return (marks(slot) & mark) != 0;
   }
 
-  private void insert(int slot, long high, long low, Object value, int mark) {
-    size += values[slot] == null ? 1 : 0;
-    count(marks[slot], -1);
-    count(mark, 1);
-    ids[2 * slot] = high;
-    ids[2 * slot + 1] = low;
-    values[slot] = value;
-    marks[slot] = mark;
+  private void writeIfDirty(int slot, BiConsumer<RowId, Object> disk) {
+    if (has(slot, DIRTY)) {
+      disk.accept(
+          new RowId(words[WORDS * slot], words[WORDS * slot + 1]), requireNonNull(values[slot]));
+      words[WORDS * slot + 2] = (marks(slot) & ~DIRTY) | STORED;
+      dirty--;
+    }
+  }
+
+  /** Takes an entry from the arrays of another table. */
+  private void copy(long[] from, @Nullable Object[] itsValues, int slot) {
+    long high = from[WORDS * slot];
+    long low = from[WORDS * slot + 1];
+    insert(slotOf(high, low), high, low, requireNonNull(itsValues[slot]), from[WORDS * slot + 2]);
+  }
+
+  private void insert(int slot, long high, long low, Object value, long marks) {
+    // Storing a reference into an old array makes work for the collector, even the same one.
+    if (!has(slot, PRESENT) || values[slot] != value) {
+      values[slot] = value;
+    }
+    count(marks(slot), -1);
+    count(marks, 1);
+    words[WORDS * slot] = high;
+    words[WORDS * slot + 1] = low;
+    words[WORDS * slot + 2] = marks;
     if (size > values.length / 4 * 3) {
       rebuild(2 * values.length, any -> true);
     }
@@ -186,27 +195,27 @@ final class CacheSegment {
 
   /** Closes the hole with the later entries of its run, so that no tombstone is needed. */
   private void delete(int slot) {
-    count(marks[slot], -1);
+    count(marks(slot), -1);
     int hole = slot;
     int mask = values.length - 1;
-    for (int next = (hole + 1) & mask; values[next] != null; next = (next + 1) & mask) {
-      if (((next - home(ids[2 * next])) & mask) >= ((next - hole) & mask)) {
-        System.arraycopy(ids, 2 * next, ids, 2 * hole, 2);
+    for (int next = (hole + 1) & mask; has(next, PRESENT); next = (next + 1) & mask) {
+      if (((next - home(words[WORDS * next])) & mask) >= ((next - hole) & mask)) {
+        System.arraycopy(words, WORDS * next, words, WORDS * hole, WORDS);
         values[hole] = values[next];
-        marks[hole] = marks[next];
         hole = next;
       }
     }
     values[hole] = null;
-    marks[hole] = 0;
-    if (--size < values.length / 8 && values.length > KEPT_CAPACITY) {
+    words[WORDS * hole + 2] = 0;
+    if (size < values.length / 8 && values.length > KEPT_CAPACITY) {
       rebuild(values.length / 2, any -> true);
     }
   }
 
-  private void count(int mark, int sign) {
-    valueBytes += (long) sign * (mark & ~MARKS);
-    dirty += sign * (mark & DIRTY);
+  private void count(long marks, int sign) {
+    size += (marks & PRESENT) != 0 ? sign : 0;
+    dirty += (marks & DIRTY) != 0 ? sign : 0;
+    valueBytes += sign * (marks >> MARK_BITS);
   }
 
   private int home(long high) {
@@ -215,42 +224,41 @@ final class CacheSegment {
 
   private int slotOf(long high, long low) {
     int slot = home(high);
-    while (values[slot] != null && (ids[2 * slot] != high || ids[2 * slot + 1] != low)) {
+    while (has(slot, PRESENT) && (words[WORDS * slot] != high || words[WORDS * slot + 1] != low)) {
       slot = (slot + 1) & (values.length - 1);
     }
     return slot;
   }
 
   private void retain(IntPredicate stays) {
-    int kept =
-        (int)
-            IntStream.range(0, values.length)
-                .filter(slot -> values[slot] != null && stays.test(slot))
-                .count();
+    int kept = slots(stays).cardinality();
     if (kept < size || size == 0) {
       rebuild(Math.max(MIN_CAPACITY, 2 * Integer.highestOneBit(kept * 4 / 3 + 1)), stays);
     }
   }
 
-  private void rebuild(int capacity, IntPredicate stays) {
-    BitSet kept = new BitSet(values.length);
+  private BitSet slots(IntPredicate test) {
+    BitSet found = new BitSet(values.length);
     for (int slot = 0; slot < values.length; slot++) {
-      if (values[slot] != null && stays.test(slot)) {
-        kept.set(slot);
+      if (has(slot, PRESENT) && test.test(slot)) {
+        found.set(slot);
       }
     }
-    long[] oldIds = ids;
+    return found;
+  }
+
+  private void rebuild(int capacity, IntPredicate stays) {
+    BitSet kept = slots(stays);
+    long[] oldWords = words;
     @Nullable Object[] oldValues = values;
-    int[] oldMarks = marks;
-    ids = new long[2 * capacity];
+    words = new long[WORDS * capacity];
     values = new Object[capacity];
-    marks = new int[capacity];
     size = 0;
     dirty = 0;
     valueBytes = 0;
     multiplier = ThreadLocalRandom.current().nextLong() | 1;
     for (int slot = kept.nextSetBit(0); slot >= 0; slot = kept.nextSetBit(slot + 1)) {
-      add(oldIds[2 * slot], oldIds[2 * slot + 1], requireNonNull(oldValues[slot]), oldMarks[slot]);
+      copy(oldWords, oldValues, slot);
     }
   }
 }
