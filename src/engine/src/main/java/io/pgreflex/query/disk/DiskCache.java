@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -36,7 +36,7 @@ public final class DiskCache implements AutoCloseable {
 
   private final String query;
   private final Path folder;
-  private final LongSupplier memory;
+  private final Supplier<NativeMemory> memory;
   private @Nullable FolderLock lock;
   private volatile @Nullable Path workFolder;
   private volatile @Nullable RocksStore store;
@@ -49,7 +49,7 @@ public final class DiskCache implements AutoCloseable {
    * @param folder the query's own, in the {@link CacheRoot}
    * @param memory gives the native memory of a store that is being opened
    */
-  public DiskCache(String query, Path folder, LongSupplier memory) {
+  public DiskCache(String query, Path folder, Supplier<NativeMemory> memory) {
     this.query = query;
     this.folder = folder;
     this.memory = memory;
@@ -186,7 +186,7 @@ public final class DiskCache implements AutoCloseable {
     if (checkpoint != null) {
       copy(checkpoint, work);
     }
-    RocksStore opened = new RocksStore(work, memory.getAsLong(), this::failed);
+    RocksStore opened = new RocksStore(work, memory.get(), this::failed);
     store = opened;
     return opened;
   }

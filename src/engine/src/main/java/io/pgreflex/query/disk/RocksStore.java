@@ -40,9 +40,11 @@ final class RocksStore implements OrderedStore, AutoCloseable {
   // Each read goes through the ranges that were deleted since the last flush.
   private static final int MAX_DELETED_RANGES = 64;
   private static boolean isLibraryLoaded;
+  private static @Nullable LRUCache sharedBlocks;
 
   private final Function<Exception, Fault> failure;
   private final LRUCache blocks;
+  private final boolean sharesBlocks;
   private final BloomFilter filter = new BloomFilter(BLOOM_BITS);
   private final Options options;
   private final WriteOptions unlogged = new WriteOptions().setDisableWAL(true);
@@ -58,13 +60,14 @@ final class RocksStore implements OrderedStore, AutoCloseable {
   /**
    * Call {@link #loadLibrary} first.
    *
-   * @param memory the bytes of native memory that it may take
    * @param failure makes the fault that a later error is thrown as
    */
-  RocksStore(Path folder, long memory, Function<Exception, Fault> failure) throws RocksDBException {
+  RocksStore(Path folder, NativeMemory memory, Function<Exception, Fault> failure)
+      throws RocksDBException {
     this.failure = failure;
-    blocks = new LRUCache(memory / 2, 0);
-    options = options(memory / 4);
+    sharesBlocks = memory.isShared();
+    blocks = blockCache(memory);
+    options = options(memory.writeBuffer());
     try {
       database = RocksDB.open(options, folder.toString());
     } catch (RocksDBException e) {
@@ -153,6 +156,15 @@ final class RocksStore implements OrderedStore, AutoCloseable {
     }
   }
 
+  private static synchronized LRUCache blockCache(NativeMemory memory) {
+    LRUCache cache =
+        memory.isShared() && sharedBlocks != null
+            ? sharedBlocks
+            : new LRUCache(memory.blockCache(), 0);
+    sharedBlocks = memory.isShared() ? cache : sharedBlocks;
+    return cache;
+  }
+
   private Options options(long writeBuffer) {
     // The filters and the indexes are in parts, so that they too fit the cache at any size.
     var tables =
@@ -229,6 +241,9 @@ final class RocksStore implements OrderedStore, AutoCloseable {
   }
 
   private void closeParts() {
-    Stream.of(batch, unlogged, options, filter, blocks).forEach(part -> part.close());
+    Stream.of(batch, unlogged, options, filter).forEach(part -> part.close());
+    if (!sharesBlocks) {
+      blocks.close();
+    }
   }
 }

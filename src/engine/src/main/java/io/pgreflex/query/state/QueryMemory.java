@@ -19,6 +19,10 @@ final class QueryMemory {
     this.limitMb = limitMb;
   }
 
+  boolean hasOwnLimit() {
+    return limitMb != null;
+  }
+
   /**
    * Notes what the query holds, and returns what it may hold: whatever the others leave, but at
    * least an equal share. Those that have more than theirs make way when they next ask.

@@ -5,6 +5,7 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.pgreflex.fault.Fault;
 import io.pgreflex.query.disk.DiskCache;
+import io.pgreflex.query.disk.NativeMemory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -126,8 +127,8 @@ public final class StateStorage implements AutoCloseable {
     checkAt = Math.max(heapBytes + MIN_HEAP, Math.min(budget, heapBytes + STEP));
   }
 
-  private long reserveNativeMemory() {
+  private NativeMemory reserveNativeMemory() {
     nativeBytes = Math.min(MAX_NATIVE, Math.max(MIN_NATIVE, memory.budget(heapBytes) / 3));
-    return nativeBytes;
+    return new NativeMemory(nativeBytes, !memory.hasOwnLimit());
   }
 }
