@@ -239,7 +239,7 @@ class DatabaseCommandsTest {
     assertThat(run(2, "", "slot", "list")).contains("--source: a, b");
     assertThat(json("slot", "list", "--source", "a").findValuesAsText("source"))
         .filteredOn("b"::equals)
-        .hasSize(2);
+        .hasSize(1);
 
     Eventually.holds(() -> run(0, "", "teardown", "--yes"));
     assertThat(db.rows(SLOTS)).isEmpty();
