@@ -6,7 +6,10 @@ import static io.pgreflex.query.ShopEvents.ORDERS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgreflex.api.Operation;
+import io.pgreflex.event.Commit;
+import io.pgreflex.event.Relation;
 import io.pgreflex.fault.Fault;
+import io.pgreflex.query.state.PackedRow;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -134,6 +137,35 @@ class SavedStateTest {
                 + shop.running.result().changes.get(0).identity())
         .isEqualTo(
             "02-081968e9f9a71ff690ebfabf6d71ba3c76910131013704322e35300416726253caae3454733cbe3d63b5471155013703416461 7d7518ef-3150-d49e-397e-dab2e4e0d350");
+  }
+
+  @Test
+  void theSavedFormOfSumsNeverChanges() {
+    Relation full = new Relation("shop", "public", "orders", ORDERS.columns(), ORDERS.key(), true);
+    String definition =
+        Query.compile(
+                RestartableQuery.settings(
+                    "MATCH (o:orders) RETURN o.status, count(*), avg(o.total * 2)"),
+                List.of(full),
+                List.of())
+            .definition()
+            .replaceFirst("[-0-9a-f]{36}", "01234567-89ab-cdef-0123-456789abcdef");
+    ShopEvents shop = new ShopEvents(RestartableQuery.empty(Query.restore("q", definition, null)));
+    shop.insert(full, "1|7|2.50|new").insert(full, "2|8|NaN|new").commit();
+    byte[] chunk = shop.running.save().chunks().get(0);
+    assertThat(PackedRow.texts(Arrays.copyOfRange(chunk, 11, chunk.length)))
+        .containsExactly(null, "new", null, "2", "283297316739333688", "2", "5.00 2=1 NaN=1");
+  }
+
+  @Test
+  void aRowThatJoinsNothingDoesNotFail() {
+    ShopEvents shop = new ShopEvents("MATCH (o:orders)-[:PLACED_BY]->(c) RETURN sum(o.id * 2)");
+    shop.insert(CUSTOMERS, "7|Ada|NULL")
+        .insert(ORDERS, "1|7|1|new")
+        .insert(ORDERS, Long.MAX_VALUE + "|8|1|new");
+    ResultRecorder output = shop.running.commit(new Commit("shop", 0, 0, 1));
+    assertThat(output.lines()).containsExactly("0 > 2");
+    assertThat(output.failures).isEmpty();
   }
 
   @Test

@@ -150,6 +150,32 @@ RETURN o.id % 60 AS g, max(c.name), sum(o.total) AS s, count(DISTINCT o.status) 
     }
   }
 
+  @Test
+  void aTransactionThatFitsTheMemoryNeedsNoDisk() {
+    ShopEvents shop = new ShopEvents(settings("MATCH (o:orders) RETURN sum(size(o.status))", 24));
+    try (shop.running) {
+      IntStream.range(0, 800).forEach(id -> shop.insert(ORDERS, id + "|7|1|" + "x".repeat(10_000)));
+      assertThat(shop.commit()).containsExactly("0 > 8000000");
+      assertThat(shop.query().storage().folder()).doesNotExist();
+    }
+  }
+
+  @Test
+  void wideRowsThatBeginAlikeComeInTheSameOrderFromTheDisk() {
+    ShopEvents roomy = new ShopEvents("MATCH (o:orders)-[:PLACED_BY]->(c) RETURN c.name, o.id");
+    ShopEvents small =
+        new ShopEvents(
+            RestartableQuery.empty(Query.restore("q", roomy.query().definition(), 0)), 0);
+    try (small.running) {
+      for (ShopEvents shop : List.of(roomy, small)) {
+        shop.insert(CUSTOMERS, "7|" + "x".repeat(40_000) + "|NULL");
+        IntStream.range(0, 20).forEach(id -> shop.insert(ORDERS, id + "|7|1|s"));
+      }
+      assertThat(small.commit()).hasSize(20).isEqualTo(roomy.commit());
+      assertThat(small.restart().result()).hasSize(20);
+    }
+  }
+
   /** Customers have few and many orders. The last rounds take most of the rows away again. */
   private static ResultRecorder write(ShopEvents shop, int round, int writes, Random random) {
     shop.at("12:%02d".formatted(round));

@@ -13,13 +13,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the rows that enter and leave a result in a transaction, and emits the net change. */
 final class NetChange {
   private static final int ENTRY_BYTES = 72;
   private static final int ARRAY_BYTES = 20;
+  // Rows are sorted by this much of them, since the disk needs short keys.
+  private static final int SORTED_BYTES = 256;
 
   private final StateMap<Entry> entries;
   private final KeySpace sorted;
@@ -36,8 +37,8 @@ final class NetChange {
     public int compareTo(Entry other) {
       int order = Boolean.compare(after != null, other.after != null);
       order = order != 0 ? order : Long.compare(group, other.group);
-      order = order != 0 ? order : Arrays.compareUnsigned(after, other.after);
-      order = order != 0 ? order : Arrays.compareUnsigned(before, other.before);
+      order = order != 0 ? order : compare(after, other.after);
+      order = order != 0 ? order : compare(before, other.before);
       return order != 0 ? order : id.compareTo(other.id);
     }
 
@@ -48,9 +49,23 @@ final class NetChange {
     }
 
     /** These bytes have the order of {@link #compareTo}, since no tuple begins with another. */
+    void writeSortKey(ByteBuf out) {
+      write(SORTED_BYTES, out);
+    }
+
     void write(ByteBuf out) {
-      out.writeBoolean(after != null).writeLong(group).writeBytes(ArrayUtils.nullToEmpty(after));
-      out.writeBoolean(before != null).writeBytes(ArrayUtils.nullToEmpty(before));
+      write(Integer.MAX_VALUE, out);
+    }
+
+    private void write(int limit, ByteBuf out) {
+      out.writeBoolean(after != null).writeLong(group);
+      if (after != null) {
+        out.writeBytes(after, 0, Math.min(limit, after.length));
+      }
+      out.writeBoolean(before != null);
+      if (before != null) {
+        out.writeBytes(before, 0, Math.min(limit, before.length));
+      }
       out.writeLong(id.high() ^ Long.MIN_VALUE).writeLong(id.low() ^ Long.MIN_VALUE);
     }
 
@@ -104,11 +119,18 @@ final class NetChange {
       Collections.sort(all);
       all.forEach(entry -> entry.emit(listener));
     } else {
-      entries.forEach((id, entry) -> sorted.addKey(entry::write));
-      sorted.forEachKey(key -> Entry.read(key).emit(listener));
+      entries.forEach((id, entry) -> sorted.add(entry::writeSortKey, entry::write));
+      sorted.forEach(value -> Entry.read(value).emit(listener));
       sorted.clear();
     }
     entries.clear();
+  }
+
+  private static int compare(byte @Nullable [] a, byte @Nullable [] b) {
+    return a == null || b == null
+        ? Boolean.compare(a != null, b != null)
+        : Arrays.compareUnsigned(
+            a, 0, Math.min(SORTED_BYTES, a.length), b, 0, Math.min(SORTED_BYTES, b.length));
   }
 
   private static @Nullable Tuple tuple(byte @Nullable [] bytes) {

@@ -17,6 +17,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,9 @@ public final class DiskCache implements AutoCloseable {
   private static final String WORK = "work-";
   // The queries' folders that have failed. They are used again only by a query that needs a disk.
   private static final Set<Path> UNRELIABLE = ConcurrentHashMap.newKeySet();
+
+  // Those in which new files have been damaged once. A second time, the disk is at fault.
+  private static final Set<Path> DAMAGED = ConcurrentHashMap.newKeySet();
 
   private final String query;
   private final Path folder;
@@ -191,13 +195,13 @@ public final class DiskCache implements AutoCloseable {
     return opened;
   }
 
-  /** A table's file never changes, so the two can share it. */
+  /** A file of data never changes, so the two can share it. */
   private static void copy(Path checkpoint, Path work) throws IOException {
     try (Stream<Path> files = Files.list(checkpoint)) {
       for (Path file : files.toList()) {
         Path copy = work.resolve(file.getFileName());
         var unused =
-            file.toString().endsWith(".sst")
+            FilenameUtils.isExtension(file.toString(), "sst", "blob")
                 ? Files.createLink(copy, file)
                 : Files.copy(file, copy);
       }
@@ -233,7 +237,7 @@ public final class DiskCache implements AutoCloseable {
     boolean isDeleted =
         cause instanceof NoSuchFileException
             || String.valueOf(cause.getMessage()).contains("No such file");
-    if ((isDamaged && isRestored) || (isDeleted && workFolder != null)) {
+    if ((isDamaged && (isRestored || DAMAGED.add(folder))) || (isDeleted && workFolder != null)) {
       return Fault.outage(problem(cause) + " It is rebuilt from the saved state.");
     }
     UNRELIABLE.add(folder);
@@ -252,7 +256,7 @@ public final class DiskCache implements AutoCloseable {
   }
 
   private static String remedy() {
-    return "Make room on that disk, or set "
+    return "Make room on that disk or mend it, or set "
         + CacheRoot.VARIABLE
         + " to a folder that this user can write to, and start pgreflex again.";
   }

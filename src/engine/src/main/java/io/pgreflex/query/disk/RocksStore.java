@@ -1,6 +1,7 @@
 package io.pgreflex.query.disk;
 
 import io.pgreflex.fault.Fault;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
+import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 import org.rocksdb.util.Environment;
@@ -36,6 +38,8 @@ import org.rocksdb.util.Environment;
 final class RocksStore implements OrderedStore, AutoCloseable {
   private static final int BATCH_BYTES = 1 << 17;
   private static final int FIRST_READ_BYTES = 1 << 11;
+  // Values of this size are kept apart, so that compactions do not copy them again and again.
+  private static final int BLOB_BYTES = 1 << 15;
   private static final int BLOOM_BITS = 10;
   // Each read goes through the ranges that were deleted since the last flush.
   private static final int MAX_DELETED_RANGES = 64;
@@ -47,7 +51,8 @@ final class RocksStore implements OrderedStore, AutoCloseable {
   private final boolean sharesBlocks;
   private final BloomFilter filter = new BloomFilter(BLOOM_BITS);
   private final Options options;
-  private final WriteOptions unlogged = new WriteOptions().setDisableWAL(true);
+  // RocksDB's own wait for its flushes cannot be interrupted, and never ends if the disk is full.
+  private final WriteOptions unlogged = new WriteOptions().setDisableWAL(true).setNoSlowdown(true);
   private final WriteBatch batch = new WriteBatch();
   private final RocksDB database;
   private long batchBytes;
@@ -141,6 +146,7 @@ final class RocksStore implements OrderedStore, AutoCloseable {
     run(
         () -> {
           writeBatch();
+          requireNoBackgroundError();
           try (Checkpoint checkpoint = Checkpoint.create(database)) {
             checkpoint.createCheckpoint(folder.toString());
           }
@@ -187,6 +193,9 @@ final class RocksStore implements OrderedStore, AutoCloseable {
         .setAllowConcurrentMemtableWrite(false)
         .setAvoidFlushDuringShutdown(true)
         .setAllowFAllocate(false)
+        .setEnableBlobFiles(true)
+        .setMinBlobSize(BLOB_BYTES)
+        .setEnableBlobGarbageCollection(true)
         .setStatsDumpPeriodSec(0)
         .setInfoLogLevel(InfoLogLevel.ERROR_LEVEL);
   }
@@ -222,10 +231,31 @@ final class RocksStore implements OrderedStore, AutoCloseable {
   }
 
   private void writeBatch() throws RocksDBException {
-    if (batchBytes > 0) {
-      database.write(unlogged, batch);
-      batch.clear();
-      batchBytes = 0;
+    while (batchBytes > 0) {
+      try {
+        database.write(unlogged, batch);
+        batch.clear();
+        batchBytes = 0;
+      } catch (RocksDBException e) {
+        if (e.getStatus() == null || e.getStatus().getCode() != Status.Code.Incomplete) {
+          throw e;
+        }
+        requireNoBackgroundError();
+        try {
+          Thread.sleep(1);
+        } catch (InterruptedException stop) {
+          throw Fault.interrupted();
+        }
+      }
+    }
+  }
+
+  private void requireNoBackgroundError() throws RocksDBException {
+    if (database.getLongProperty("rocksdb.background-errors") > 0) {
+      throw new RocksDBException(
+          "its files could not be written, and its disk has "
+              + FileUtils.byteCountToDisplaySize(new File(database.getName()).getUsableSpace())
+              + " free");
     }
   }
 

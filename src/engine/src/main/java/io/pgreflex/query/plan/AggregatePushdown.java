@@ -4,6 +4,7 @@ import io.pgreflex.event.Relation;
 import io.pgreflex.query.cypher.Clause;
 import io.pgreflex.query.cypher.Expr;
 import io.pgreflex.query.expression.ExpressionTypes;
+import io.pgreflex.value.ColumnType;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -14,6 +15,9 @@ import java.util.stream.Stream;
 /**
  * Says that the aggregates after the first MATCH can be computed in parts, on one of its tables and
  * before the join. That gives the same result if they are counts and sums of that table alone.
+ *
+ * <p>Where no rows are kept, this choice decides what the saved state means. So for a saved
+ * definition it must never change.
  *
  * @param variable the table's node
  * @param shared the columns that are used of it outside the aggregates and its own conditions
@@ -100,14 +104,30 @@ record AggregatePushdown(
     return isSum(call) && (isCounted || isNumber(argument, node));
   }
 
+  /** It must not be able to fail, or a row that joins nothing would become a dead letter. */
   private static boolean isNumber(Expr expr, MatchPattern.Node node) {
-    if (isColumn(expr, node)) {
-      Relation table = node.table().relation();
-      return ExpressionTypes.isNumber(table.columns().get(table.indexOf(expr.name())).type());
+    if (!isCallOf(expr, ARITHMETIC)) {
+      return ExpressionTypes.isNumber(typeOf(expr, node));
     }
-    return expr.kind() == Expr.Kind.LITERAL
-        ? expr.value() instanceof Number
-        : isCallOf(expr, ARITHMETIC) && expr.args().stream().allMatch(each -> isNumber(each, node));
+    boolean mayOverflow =
+        !expr.contains(
+                each ->
+                    Set.of(ColumnType.Kind.NUMERIC, ColumnType.Kind.FLOAT)
+                        .contains(typeOf(each, node).kind()))
+            && !expr.args().stream()
+                .allMatch(
+                    each -> Set.of("smallint", "integer").contains(typeOf(each, node).name()));
+    return !mayOverflow && expr.args().stream().allMatch(each -> isNumber(each, node));
+  }
+
+  /** Known only for a literal and for a column of the node. */
+  private static ColumnType typeOf(Expr expr, MatchPattern.Node node) {
+    Relation table = node.table().relation();
+    return isColumn(expr, node)
+        ? table.columns().get(table.indexOf(expr.name())).type()
+        : expr.kind() == Expr.Kind.LITERAL
+            ? ExpressionTypes.of(expr.value())
+            : ExpressionTypes.DYNAMIC;
   }
 
   /** Whether the other tables are tied by equalities without it, and it by one to them. */

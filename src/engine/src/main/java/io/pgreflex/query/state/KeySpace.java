@@ -5,27 +5,24 @@ import io.pgreflex.query.disk.DiskCache;
 import java.nio.ByteBuffer;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
-import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The keys on the disk that begin with one number, and so belong to one structure. */
 public record KeySpace(DiskCache disk, int number) {
   private static final int PREFIX = Short.BYTES;
 
-  /** Adds a key with no value, for a caller that only has them sorted. */
-  public void addKey(Consumer<ByteBuf> writer) {
-    put(
-        StateStorage.encode(out -> writer.accept(out.writeShort(number))),
-        ArrayUtils.EMPTY_BYTE_ARRAY);
+  /** Adds a value, for a caller that only has them sorted. */
+  public void add(Consumer<ByteBuf> key, Consumer<ByteBuf> value) {
+    put(StateStorage.encode(out -> key.accept(out.writeShort(number))), value);
   }
 
-  /** Visits the caller's part of each key, in order. */
-  public void forEachKey(Consumer<ByteBuffer> action) {
+  /** Visits the values in the order of their keys. */
+  public void forEach(Consumer<ByteBuffer> action) {
     scan(
         key(),
         end(),
         (key, value) -> {
-          action.accept(key);
+          action.accept(ByteBuffer.wrap(value));
           return true;
         });
   }

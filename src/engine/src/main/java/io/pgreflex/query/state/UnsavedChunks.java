@@ -6,7 +6,10 @@ import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The chunks of the next savepoint. Those of a large transaction wait on the disk. */
+/**
+ * The chunks of the next savepoint. Those of a transaction that is too large for the memory wait on
+ * the disk.
+ */
 final class UnsavedChunks {
   private static final long MIN_IN_HEAP = 2 << 20;
 
@@ -37,7 +40,7 @@ final class UnsavedChunks {
     return bytes;
   }
 
-  /** Whether they will soon have to go to the disk. */
+  /** Whether they take a good part of the memory. */
   boolean areMany() {
     return bytes > limit() / 2;
   }
@@ -47,7 +50,7 @@ final class UnsavedChunks {
     bytes += chunk.length;
     heapBytes += chunk.length;
     storage.adjust(chunk.length);
-    if (heapBytes > limit()) {
+    if (heapBytes > limit() && storage.heapBytes() + MIN_IN_HEAP > storage.heapBudget() / 8 * 7) {
       storage.disk.setNeeded();
       takeFromHeap().forEach(each -> keys.put(keys.key(next++), each));
     }
