@@ -42,7 +42,7 @@ spec:
           env:
             - name: NAMESPACE
               valueFrom: { fieldRef: { fieldPath: metadata.namespace } }
-          # The heap may take 60% of the limit. Queries keep on disk what does not fit.
+          # The heap may take 55% of the limit. Queries keep on disk what does not fit.
           resources:
             requests: { cpu: 250m, memory: 512Mi }
             limits: { memory: 512Mi }

@@ -21,6 +21,9 @@ final class MiniBatch {
   private static final long BEHIND_MICROS = 500_000;
   private static final Duration LONGEST = Duration.ofSeconds(1);
   // One that has not halved the changes was not worth its savepoint.
+  // One that has not halved the changes was not worth its savepoint. The first often has few
+  // events.
+  private static final int USELESS_IN_A_ROW = 3;
   private static final Duration REST_IF_USELESS = Duration.ofSeconds(30);
 
   private final ReactionLanes lanes;
@@ -33,6 +36,7 @@ final class MiniBatch {
   private final Position unrecordedEnd;
   private @Nullable Commit last;
   private long events;
+  private int useless;
   private long begunAt;
   private long restingSince;
 
@@ -98,7 +102,8 @@ final class MiniBatch {
     if (commit != null && !batch.open()) {
       last = null;
       queries.forEach(LiveQuery::flush);
-      if (2 * reader.handOver(queries, commit, batch.next()) > events) {
+      useless = 2 * reader.handOver(queries, commit, batch.next()) > events ? useless + 1 : 0;
+      if (useless >= USELESS_IN_A_ROW) {
         restingSince = context.clock().nanos();
       }
     }
