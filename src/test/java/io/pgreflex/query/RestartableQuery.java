@@ -97,13 +97,17 @@ final class RestartableQuery implements SavedChunks, AutoCloseable {
   }
 
   void restart() {
-    restart(folder -> {});
+    save();
+    query.close();
+    query = load();
   }
 
-  /** The action gets the folder of its cache, while it is stopped. */
+  /** The action gets the folder of its cache, while it and its standby are stopped. */
   void restart(Consumer<Path> meanwhile) {
     save();
     query.close();
+    Optional.ofNullable(standby).ifPresent(Query::close);
+    standby = null;
     meanwhile.accept(query.storage().folder());
     query = load();
   }

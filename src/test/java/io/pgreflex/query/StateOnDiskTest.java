@@ -9,6 +9,7 @@ import io.pgreflex.event.Commit;
 import io.pgreflex.fault.Fault;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Random;
@@ -134,6 +135,19 @@ RETURN o.id % 60 AS g, max(c.name), sum(o.total) AS s, count(DISTINCT o.status) 
           .hasMessageContaining("rebuilt");
       shop.running.crash();
       assertThat(shop.result()).isEqualTo(result);
+    }
+  }
+
+  @Test
+  void aFolderThatIsDeletedBeforeItsFirstUseDoesNotStopTheQuery() throws IOException {
+    ShopEvents shop = new ShopEvents(settings(LIST, 1));
+    Path folder = Files.createDirectories(shop.query().storage().folder());
+    try (shop.running) {
+      shop.running.restart();
+      FileUtils.deleteDirectory(folder.toFile());
+      assertThatThrownBy(
+              () -> IntStream.range(0, 20_000).forEach(id -> shop.insert(ORDERS, id + "|7|1|s")))
+          .hasMessageContaining("It is rebuilt");
     }
   }
 

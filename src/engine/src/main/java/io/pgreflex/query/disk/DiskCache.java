@@ -41,7 +41,7 @@ public final class DiskCache implements AutoCloseable {
   private final String query;
   private final Path folder;
   private final Supplier<NativeMemory> memory;
-  private @Nullable FolderLock lock;
+  private volatile @Nullable FolderLock lock;
   private volatile @Nullable Path workFolder;
   private volatile @Nullable RocksStore store;
   private volatile boolean isRestored;
@@ -237,7 +237,7 @@ public final class DiskCache implements AutoCloseable {
     boolean isDeleted =
         cause instanceof NoSuchFileException
             || String.valueOf(cause.getMessage()).contains("No such file");
-    if ((isDamaged && (isRestored || DAMAGED.add(folder))) || (isDeleted && workFolder != null)) {
+    if ((isDamaged && (isRestored || DAMAGED.add(folder))) || (isDeleted && lock != null)) {
       return Fault.outage(problem(cause) + " It is rebuilt from the saved state.");
     }
     UNRELIABLE.add(folder);
