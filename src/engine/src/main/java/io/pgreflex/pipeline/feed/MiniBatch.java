@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class MiniBatch {
   private static final long BEHIND_MICROS = 500_000;
   private static final Duration LONGEST = Duration.ofSeconds(1);
-  // One that has not halved the changes was not worth its savepoint.
   // One that has not halved the changes was not worth its savepoint. The first often has few
   // events.
   private static final int USELESS_IN_A_ROW = 3;
